@@ -1,0 +1,158 @@
+//! The kinds of finding, and how each is explained to a maker.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Info,
+    Warn,
+    Fail,
+}
+
+/// Checks that run together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Group {
+    Topology,
+    Intersections,
+    Walls,
+    Overhangs,
+    Fit,
+}
+
+impl Group {
+    pub const ALL: [Self; 5] = [Self::Topology, Self::Intersections, Self::Walls, Self::Overhangs, Self::Fit];
+
+    pub fn name(self) -> &'static str {
+        ["topology", "intersections", "walls", "overhangs", "fit"][self as usize]
+    }
+}
+
+impl std::str::FromStr for Group {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let group = Self::ALL.into_iter().find(|group| group.name().eq_ignore_ascii_case(text.trim()));
+        group.ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+pub struct About {
+    pub title: &'static str,
+    pub group: Group,
+    pub severity: Severity,
+    /// What one place is called.
+    pub place: &'static str,
+    /// What the finding's count counts.
+    pub element: &'static str,
+    /// What it means for the print.
+    pub meaning: &'static str,
+    /// What usually causes it, and what to do.
+    pub remedy: &'static str,
+}
+
+impl Kind {
+    /// False for what only describes a weld.
+    pub fn is_check(self) -> bool {
+        !matches!(self, Self::ClosedSeams | Self::MovedVertices)
+    }
+
+    /// Whether it describes the shape or its triangles, as nearly every sound part has some.
+    pub fn is_commonplace(self) -> bool {
+        matches!(self, Self::Overhangs | Self::SharpEdges | Self::Slivers | Self::WarpedPolygons)
+    }
+}
+
+macro_rules! kinds {
+    ($($kind:ident: $title:literal, $group:ident, $severity:ident, $place:literal, $element:literal, $meaning:literal, $remedy:literal;)*) => {
+        /// In the order that findings of one severity are listed.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Kind { $($kind),* }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
+
+            pub fn about(self) -> &'static About {
+                match self {
+                    $(Self::$kind => &About {
+                        title: $title, group: Group::$group, severity: Severity::$severity,
+                        place: $place, element: $element, meaning: $meaning, remedy: $remedy,
+                    }),*
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    BoundaryEdges: "Holes", Topology, Fail, "hole", "boundary edge",
+        "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
+        "Usually a deleted face, or surfaces that were never joined. Fill it in your modeller; a hairline crack may close with a weld.";
+    MisorientedEdges: "Flipped faces", Topology, Fail, "flipped patch", "misoriented edge",
+        "These faces point into the part, so a slicer may swap inside and outside around them.",
+        "Usually a mirrored or redrawn face. Recalculate normals in your modeller, or fix the winding on export.";
+    InvertedShells: "Inside out", Topology, Fail, "inside-out shell", "inverted shell",
+        "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
+        "Usually a negative scale. Flip its normals in your modeller, or fix the winding on export.";
+    NoVolume: "No volume", Topology, Fail, "flat object", "object",
+        "The surface encloses nothing, so there is nothing to print.",
+        "Usually a double-sided sheet or a zero scale. Give it a thickness.";
+    TooLarge: "Too large", Fit, Fail, "oversized plate", "plate",
+        "It does not fit the build volume at any turn about Z.",
+        "Check the unit, lay it on another face, move objects closer together, or split it.";
+    NonManifoldEdges: "Non-manifold edges", Topology, Warn, "non-manifold seam", "edge",
+        "Three or more faces meet on one edge. Bodies that touch there print as a weak joint; a loose extra face leaves the surface open.",
+        "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
+    OpenByIndex: "Unjoined vertices", Topology, Warn, "unjoined mesh", "boundary edge",
+        "The surface is closed, but neighbouring triangles do not share their vertices. Slicers that weld print it; stricter programs call it open.",
+        "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
+    UnappliedGeometry: "Not applied", Topology, Warn, "unapplied feature", "feature",
+        "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
+        "Export a plain mesh from the program that made it to check the final shape.";
+    SelfIntersections: "Cuts through itself", Intersections, Warn, "self-intersection", "triangle",
+        "One shell passes through or touches itself. A slicer may leave a gap or a stray wall there.",
+        "Usually a tight offset, a folded face or a failed boolean. Remesh the area, or unite the part with itself.";
+    OverlappingShells: "Overlapping shells", Intersections, Warn, "overlap", "triangle",
+        "Separate shells overlap or touch. Slicers unite them, so the volume given here is an upper bound.",
+        "Usually bodies exported without a union. Unite them in your modeller to be sure.";
+    Collisions: "Objects collide", Intersections, Warn, "collision", "pair",
+        "Two objects on one plate take up the same space, and would print fused together.",
+        "Move them apart, or make them parts of one object if they belong together.";
+    ThinWalls: "Thin walls", Walls, Warn, "thin wall", "place",
+        "The material is thinner than the printer's minimum here. It may be skipped, or break off.",
+        "Thicken it, scale the part up, or print with a finer nozzle.";
+    NonManifoldVertices: "Pinched vertices", Topology, Warn, "pinched vertex", "vertex",
+        "Two surfaces meet in a single point, which will not hold when printed.",
+        "Usually bodies that touch at a corner. Overlap or separate them.";
+    DuplicateTriangles: "Duplicate triangles", Topology, Warn, "duplicate", "triangle",
+        "The same triangle is there more than once, which can make a slicer misjudge inside and outside.",
+        "Usually a face or body copied in place. Delete the copy, or drop duplicates on export.";
+    DegenerateTriangles: "Degenerate triangles", Topology, Warn, "degenerate spot", "triangle",
+        "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
+        "Usually rounding on export. Dissolve them in your modeller, or export with more precision.";
+    Islands: "Starts in mid-air", Overhangs, Info, "island", "island",
+        "Printing begins here with nothing below or beside it.",
+        "Add a support, or lay the part on another face.";
+    Overhangs: "Overhangs", Overhangs, Info, "overhang", "triangle",
+        "These faces lean out further than the printer manages unaided. Short flat ones may bridge.",
+        "Add supports or a chamfer, or lay the part on another face.";
+    StrayShells: "Stray specks", Overhangs, Info, "speck", "shell",
+        "A loose shell too small to print.",
+        "Usually left over from a boolean or a scan. Delete it.";
+    OrphanVertices: "Orphan vertices", Topology, Info, "orphan vertex", "vertex",
+        "No triangle uses these vertices. They do not print, but some programs count them in the size.",
+        "Usually left by deleted faces. Delete loose geometry, or drop orphans on export.";
+    SharpEdges: "Knife edges", Walls, Info, "knife edge", "edge",
+        "Two faces meet at under 20°, finer than a nozzle draws. The edge will print blunt or short.",
+        "Chamfer it if its exact shape matters.";
+    Slivers: "Slivers", Walls, Info, "sliver patch", "triangle",
+        "These triangles are over a thousand times longer than wide. They print well, but can upset booleans and smoothing.",
+        "Usual in CAD exports. Limit the edge length on export if they cause trouble.";
+    WarpedPolygons: "Non-flat polygons", Walls, Info, "non-flat patch", "polygon",
+        "These faces bend by over 20°, and each program may split them into triangles differently.",
+        "Triangulate in your modeller to settle the shape.";
+    ClosedSeams: "Closed seams", Topology, Info, "closed seam", "edge", "These edges were open before the weld.", "";
+    MovedVertices: "Moved vertices", Topology, Info, "moved vertex", "vertex", "The weld moved these onto a neighbour.", "";
+}

@@ -1,0 +1,74 @@
+//! The other material of an object around one of its meshes: further shells, and further parts.
+//! A wall or a low point that rests against it is neither thin nor in mid-air.
+
+use crate::{Model, Shape};
+use glam::{DAffine3, DVec3};
+use std::ops::ControlFlow;
+
+/// A gap narrower than this closes when it is printed.
+pub(super) const CONTACT_MM: f64 = 0.02;
+const MOST_NEIGHBOURS: usize = 256;
+
+pub(super) struct Surroundings<'a> {
+    own: &'a Shape,
+    /// The object's other parts nearby: their sizing and shape, and the way into their space.
+    neighbours: Vec<(usize, &'a Shape, DAffine3)>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(model: &'a Model, index: usize) -> Self {
+        let (instances, placement) = (&model.scene.instances, &model.placements[index]);
+        let mut neighbours = Vec::new();
+        // An object's instances are consecutive.
+        let is_sibling = |other: usize| {
+            other != index
+                && instances.get(other).is_some_and(|other| other.object == instances[index].object)
+        };
+        if is_sibling(index + 1) || is_sibling(index.wrapping_sub(1)) {
+            let reach = placement.bounds.grown(CONTACT_MM);
+            model.placement_tree().visit(
+                |branch| branch.bounds().overlaps(&reach),
+                |other| {
+                    let (other, placed) = (other as usize, &model.placements[other as usize]);
+                    if is_sibling(other) && placed.counted && placed.bounds.overlaps(&reach) {
+                        neighbours.extend(placed.inverse().map(|inverse| {
+                            (placed.sizing, model.shape(other).as_printed(), inverse * placement.transform)
+                        }));
+                    }
+                    if neighbours.len() < MOST_NEIGHBOURS {
+                        ControlFlow::Continue(())
+                    } else {
+                        ControlFlow::Break(())
+                    }
+                },
+            );
+        }
+        Self { own: model.shape(index).as_printed(), neighbours }
+    }
+
+    /// Equal for placements of one mesh whose neighbours lie alike.
+    pub fn key(&self) -> Vec<(usize, [i64; 12])> {
+        let mut key: Vec<_> = self
+            .neighbours
+            .iter()
+            .map(|(sizing, _, transfer)| {
+                (*sizing, transfer.to_cols_array().map(|value| (value * 1e6).round() as i64))
+            })
+            .collect();
+        key.sort_unstable();
+        key
+    }
+
+    pub fn has_other_shells(&self) -> bool {
+        self.own.shells().list.iter().filter(|shell| shell.volume > 0.0).nth(1).is_some()
+    }
+
+    /// Whether a point of the mesh's own space, outside the shell at hand, is in material.
+    pub fn fill(&self, point: DVec3, other_shells: bool) -> bool {
+        (other_shells && self.own.contains(point))
+            || self
+                .neighbours
+                .iter()
+                .any(|(_, shape, transfer)| shape.contains(transfer.transform_point3(point)))
+    }
+}

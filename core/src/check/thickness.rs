@@ -1,0 +1,228 @@
+//! The parts of a surface with little material behind them.
+//!
+//! A large triangle is cut to the shadows of the faces opposite it, so that a small thin spot under
+//! it is found exactly. A small triangle gets one ray.
+
+use crate::geometry::triangle::{self, Triangle};
+use crate::geometry::{Ray, clip};
+use crate::polygon::fan;
+use crate::tree::{Branch, Content};
+use crate::{Bounds, Progress, Shape};
+use glam::DVec3;
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+
+/// Faces are opposite when their normals are within 30° of it.
+const OPPOSITE_COSINE: f64 = -0.866_025;
+const MOST_SHADOWS: usize = 48;
+
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub triangle: u32,
+    pub corners: Triangle,
+    pub depths: [f64; 3],
+}
+
+pub(super) struct Gauge<'a, F> {
+    pub shape: &'a Shape,
+    /// Material deeper than this is not looked for.
+    pub reach: f64,
+    /// Whether other material covers a point (with its normal and depth) or thickens it enough.
+    pub is_backed: F,
+    pub progress: &'a Progress,
+}
+
+/// Normals fall in one of 54 cells, three by three on each face of a cube.
+fn direction_cell(normal: DVec3) -> usize {
+    let axis = normal.abs().max_position();
+    let band = |other: usize| {
+        let slope = normal[(axis + other) % 3] / normal[axis].abs();
+        usize::from(slope > -0.27) + usize::from(slope > 0.27)
+    };
+    (2 * axis + usize::from(normal[axis] < 0.0)) * 9 + band(1) * 3 + band(2)
+}
+
+/// For each cell, those that may hold a normal opposite to one of its own.
+static OPPOSITE_CELLS: LazyLock<[u64; 54]> = LazyLock::new(|| {
+    const EDGES: [f64; 4] = [-1.0, -0.27, 0.27, 1.0];
+    let cap = |cell: usize| {
+        let corner = |u: usize, v: usize| {
+            let mut corner = [
+                if (cell / 9).is_multiple_of(2) { 1.0 } else { -1.0 },
+                EDGES[cell / 3 % 3 + u],
+                EDGES[cell % 3 + v],
+            ];
+            corner.rotate_right(cell / 18);
+            DVec3::from(corner).normalize()
+        };
+        let corners = [corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1)];
+        let middle = corners.iter().sum::<DVec3>().normalize();
+        (middle, corners.map(|corner| corner.angle_between(middle)).into_iter().fold(0.0, f64::max))
+    };
+    let caps: [_; 54] = std::array::from_fn(cap);
+    caps.map(|(middle, spread)| {
+        let may_oppose = |other: &usize| {
+            middle.angle_between(-caps[*other].0) <= spread + caps[*other].1 + 30.1_f64.to_radians()
+        };
+        (0..54).filter(may_oppose).fold(0, |cells, other| cells | 1 << other)
+    })
+});
+
+impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Gauge<'_, F> {
+    pub fn measure(&self) -> Vec<Patch> {
+        let mesh = &self.shape.mesh;
+        let directions =
+            self.shape.tree().gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
+        // Faces closer than this are the two sides of a contact, not of a wall.
+        let start = (self.reach * 1e-3).min(self.shape.bounds().diagonal() * 1e-4);
+        let search = Search { gauge: self, directions, start, inverted: self.shape.inverted_shells() };
+        self.shape.tree().root().map(|root| search.below(root, 0)).unwrap_or_default()
+    }
+}
+
+struct Search<'a, F> {
+    gauge: &'a Gauge<'a, F>,
+    /// For each node of the tree, the cells of its triangles' normals.
+    directions: Vec<u64>,
+    start: f64,
+    inverted: &'a [u32],
+}
+
+impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
+    /// Skips whole branches that have no opposite face within reach, which is most of most parts.
+    fn below(&self, branch: Branch, depth: usize) -> Vec<Patch> {
+        let tree = self.gauge.shape.tree();
+        let own = self.directions[branch.index];
+        let opposite =
+            (0..54).filter(|cell| own >> cell & 1 != 0).fold(0, |cells, cell| cells | OPPOSITE_CELLS[cell]);
+        let near = branch.bounds().grown(self.gauge.reach);
+        let is_near =
+            |other: Branch| self.directions[other.index] & opposite != 0 && other.bounds().overlaps(&near);
+        let mut patches = Vec::new();
+        if self.gauge.progress.is_cancelled() || tree.visit(is_near, |_| ControlFlow::Break(())).is_none() {
+            return patches;
+        }
+        match branch.content() {
+            Content::Fork([first, second]) if depth < 14 => {
+                let (first, second) =
+                    rayon::join(|| self.below(first, depth + 1), || self.below(second, depth + 1));
+                patches = [first, second].concat();
+            }
+            Content::Fork(children) => {
+                children.into_iter().for_each(|child| patches.extend(self.below(child, depth + 1)))
+            }
+            Content::Leaf(slots) => {
+                tree.order()[slots].iter().for_each(|&id| self.measure_triangle(id, &mut patches))
+            }
+        }
+        patches
+    }
+
+    fn measure_triangle(&self, id: u32, patches: &mut Vec<Patch>) {
+        let shape = self.gauge.shape;
+        let corners = shape.mesh.points(id);
+        // Behind an inverted shell's faces is air.
+        if !triangle::is_degenerate(corners)
+            && self.inverted.binary_search(&shape.shells().of_triangle[id as usize]).is_err()
+        {
+            Face { search: self, id, normal: triangle::normal(corners), patches }.measure(corners);
+        }
+    }
+}
+
+struct Face<'a, F> {
+    search: &'a Search<'a, F>,
+    id: u32,
+    normal: DVec3,
+    patches: &'a mut Vec<Patch>,
+}
+
+impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
+    fn grain(&self) -> f64 {
+        self.search.gauge.reach / 2.0
+    }
+
+    fn is_opposite(&self, other: Triangle) -> bool {
+        triangle::normal(other).dot(self.normal) <= OPPOSITE_COSINE
+    }
+
+    /// The opposite face that ends the wall behind a point, and its depth.
+    fn wall_behind(&self, point: DVec3) -> Option<(u32, f64)> {
+        let Gauge { shape, reach, is_backed, .. } = self.search.gauge;
+        let ray = Ray { origin: point, direction: -self.normal };
+        let hit =
+            shape.tree().first_hit(&shape.mesh, &ray, self.search.start..*reach, |other| other != self.id)?;
+        let ends_wall =
+            self.is_opposite(shape.mesh.points(hit.triangle)) && !is_backed(point, self.normal, hit.distance);
+        ends_wall.then_some((hit.triangle, hit.distance))
+    }
+
+    fn sample(&mut self, corners: Triangle) {
+        if let Some((_, depth)) = self.wall_behind(triangle::centroid(corners)) {
+            self.patches.push(Patch { triangle: self.id, corners, depths: [depth; 3] });
+        }
+    }
+
+    fn measure(&mut self, piece: Triangle) {
+        if triangle::longest_squared(piece) <= self.grain().powi(2) {
+            return self.sample(piece);
+        }
+        match self.shadows(piece) {
+            Some(shadows) => {
+                shadows.into_iter().for_each(|(other, shadow)| self.keep_visible(other, shadow, piece[0]))
+            }
+            None if triangle::area(piece) <= self.grain().powi(2) => self.sample(piece),
+            None => triangle::halves(piece).into_iter().for_each(|half| self.measure(half)),
+        }
+    }
+
+    /// The parts of opposite faces that lie behind the piece within reach, unless there are too many.
+    fn shadows(&self, piece: Triangle) -> Option<Vec<(u32, Triangle)>> {
+        let Gauge { shape, reach, .. } = self.search.gauge;
+        let prism: [DVec3; 6] = std::array::from_fn(|corner| {
+            piece[corner % 3] - self.normal * [self.search.start, *reach][corner / 3]
+        });
+        let bounds: Bounds = prism.into_iter().collect();
+        let opposite = OPPOSITE_CELLS[direction_cell(self.normal)];
+        // Each wall of the prism as a direction into it and a point on it.
+        let side =
+            |corner: usize| (self.normal.cross(piece[(corner + 1) % 3] - piece[corner]), piece[corner]);
+        let walls = [(-self.normal, prism[0]), (self.normal, prism[3]), side(0), side(1), side(2)];
+        let may_reach = |branch: Branch| {
+            self.search.directions[branch.index] & opposite != 0 && branch.may_touch(&bounds, &prism) && {
+                let corners = branch.corners();
+                walls.iter().all(|&(inward, on)| corners.iter().any(|&corner| inward.dot(corner - on) >= 0.0))
+            }
+        };
+        let (mut shadows, mut outline) = (Vec::new(), Vec::new());
+        let too_many = shape.tree().visit(may_reach, |other| {
+            let corners = shape.mesh.points(other);
+            if self.is_opposite(corners) {
+                outline.splice(.., corners);
+                walls.iter().for_each(|&(inward, on)| clip(&mut outline, |point| inward.dot(point - on)));
+                let parts = fan(outline.len()).map(|part| part.map(|corner| outline[corner]));
+                shadows.extend(
+                    parts.filter(|&part| !triangle::is_thinner_than(part, 1e-9)).map(|part| (other, part)),
+                );
+            }
+            if shadows.len() > MOST_SHADOWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        too_many.is_none().then_some(shadows)
+    }
+
+    /// Keeps the parts of a shadow that no nearer face hides.
+    fn keep_visible(&mut self, other: u32, shadow: Triangle, on_face: DVec3) {
+        let [a, b, c] = shadow;
+        let depths = [a, c, b].map(|corner| self.normal.dot(on_face - corner));
+        let corners = [a + self.normal * depths[0], c + self.normal * depths[1], b + self.normal * depths[2]];
+        let middle = triangle::centroid(corners);
+        let shows = |point: DVec3| self.wall_behind(point).is_some_and(|(hit, _)| hit == other);
+        let middle_shows = shows(middle);
+        let is_small = triangle::area(corners) <= self.grain().powi(2);
+        if !is_small && corners.iter().any(|corner| shows(corner.lerp(middle, 0.1)) != middle_shows) {
+            triangle::halves(shadow).into_iter().for_each(|half| self.keep_visible(other, half, on_face));
+        } else if middle_shows {
+            self.patches.push(Patch { triangle: self.id, corners, depths });
+        }
+    }
+}

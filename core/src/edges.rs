@@ -1,0 +1,271 @@
+//! Which triangles share each edge, and everything irregular that shows around a vertex.
+
+use crate::Mesh;
+use crate::disjoint::DisjointSets;
+use crate::mesh::{NONE, RUN, is_collapsed, next_corner, previous_corner};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Collapsed triangles have no part in any of this.
+pub struct EdgeTable {
+    /// For each corner, the next one on the same edge: a ring in falling order.
+    ring: Vec<AtomicU32>,
+    /// For each vertex inside one closed, evenly wound fan, one of its corners.
+    fan_corner: Vec<u32>,
+    /// Every edge but those with one triangle in each direction.
+    pub irregular: Vec<IrregularEdge>,
+    /// One corner at each vertex with more than one fan.
+    pub pinches: Vec<u32>,
+    /// Triangles on the same three vertices as an earlier one.
+    pub duplicates: Vec<u32>,
+    pub orphans: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct IrregularEdge {
+    /// The first corner on the edge.
+    pub corner: u32,
+    /// How many triangles run along that corner's direction, and how many against it.
+    pub along: u32,
+    pub against: u32,
+}
+
+impl IrregularEdge {
+    pub fn is_boundary(&self) -> bool {
+        self.along + self.against == 1
+    }
+
+    pub fn is_misoriented(&self) -> bool {
+        self.along == 2 && self.against == 0
+    }
+
+    pub fn is_non_manifold(&self) -> bool {
+        self.along + self.against > 2
+    }
+
+    pub fn is_balanced(&self) -> bool {
+        self.along == self.against
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    irregular: Vec<IrregularEdge>,
+    pinches: Vec<u32>,
+    duplicates: Vec<u32>,
+    orphans: Vec<u32>,
+}
+
+impl EdgeTable {
+    pub fn new(mesh: &Mesh) -> Self {
+        let ring: Vec<_> = (0..3 * mesh.triangles.len() as u32)
+            .into_par_iter()
+            .with_min_len(RUN)
+            .map(AtomicU32::new)
+            .collect();
+        let mut fan_corner = vec![NONE; mesh.positions.len()];
+        let spans: Vec<_> = mesh.triangles.par_chunks(SPAN_RUN).map(vertex_span).collect();
+        let share = vertices_per_task(mesh, &spans);
+        let found: Vec<Found> = (fan_corner.par_chunks_mut(share).enumerate())
+            .map(|(task, fan_corner)| {
+                let vertices = (task * share) as u32..(task * share + fan_corner.len()) as u32;
+                let (ends, corners) = corners_by_vertex(mesh, &spans, vertices.clone());
+                let (mut found, mut start) = (Found::default(), 0);
+                for ((vertex, &end), fan_corner) in vertices.zip(&ends).zip(fan_corner) {
+                    let corners = &corners[start..end as usize];
+                    start = end as usize;
+                    if link_regular_fan(mesh, corners, &ring) {
+                        *fan_corner = corners[0];
+                    } else {
+                        found.link_any_vertex(mesh, vertex, corners, &ring);
+                    }
+                }
+                found
+            })
+            .collect();
+        let mut table = Self {
+            ring,
+            fan_corner,
+            irregular: vec![],
+            pinches: vec![],
+            duplicates: vec![],
+            orphans: vec![],
+        };
+        for found in found {
+            table.irregular.extend(found.irregular);
+            table.pinches.extend(found.pinches);
+            table.duplicates.extend(found.duplicates);
+            table.orphans.extend(found.orphans);
+        }
+        table
+    }
+
+    /// The next corner on the same edge; the corner itself on a boundary.
+    #[inline]
+    pub fn across(&self, corner: u32) -> u32 {
+        self.ring[corner as usize].load(Relaxed)
+    }
+
+    /// The other corner, on an edge with exactly two.
+    #[inline]
+    pub fn twin(&self, corner: u32) -> Option<u32> {
+        Some(self.across(corner)).filter(|&other| other != corner && self.across(other) == corner)
+    }
+
+    /// The corners round a vertex in turn, if they are one closed, evenly wound fan.
+    #[inline]
+    pub fn fan(&self, vertex: u32) -> Option<impl Iterator<Item = u32> + Clone> {
+        let first = Some(self.fan_corner[vertex as usize]).filter(|&corner| corner != NONE)?;
+        Some(std::iter::successors(Some(first), move |&corner| {
+            Some(next_corner(self.across(corner))).filter(|&next| next != first)
+        }))
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.irregular.iter().all(IrregularEdge::is_balanced)
+    }
+
+    pub fn boundary(&self) -> impl Iterator<Item = u32> {
+        self.irregular.iter().filter(|edge| edge.is_boundary()).map(|edge| edge.corner)
+    }
+}
+
+const SPAN_RUN: usize = 1024;
+
+fn vertex_span(run: &[[u32; 3]]) -> Range<u32> {
+    let (low, high) =
+        run.as_flattened().iter().fold((NONE, 0), |(low, high), &vertex| (low.min(vertex), high.max(vertex)));
+    low..high + 1
+}
+
+/// A task reads every run of triangles whose span reaches its vertices. Tasks small enough for the
+/// cache pay off only where spans are short, as they are in nearly every real file.
+fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
+    let reads: usize = spans.iter().map(|span| span.len() / RUN + 1).sum();
+    if reads <= 3 * spans.len() {
+        RUN
+    } else {
+        mesh.positions.len().div_ceil(rayon::current_num_threads()).max(RUN)
+    }
+}
+
+/// A counting sort of the corners at some vertices: where each vertex's list ends, and the lists.
+fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> (Vec<u32>, Vec<u32>) {
+    let runs = (mesh.triangles.as_flattened().chunks(3 * SPAN_RUN).zip(spans).enumerate())
+        .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
+        .map(|(index, (run, _))| ((index * 3 * SPAN_RUN) as u32, run));
+    let mut ends = vec![0_u32; vertices.len()];
+    for (_, run) in runs.clone() {
+        for vertex in run {
+            if let Some(count) = ends.get_mut(vertex.wrapping_sub(vertices.start) as usize) {
+                *count += 1;
+            }
+        }
+    }
+    let mut total = 0;
+    for end in &mut ends {
+        total += std::mem::replace(end, total);
+    }
+    let mut corners = vec![0; total as usize];
+    for (first, run) in runs {
+        for (corner, vertex) in (first..).zip(run) {
+            if let Some(end) = ends.get_mut(vertex.wrapping_sub(vertices.start) as usize) {
+                corners[*end as usize] = corner;
+                *end += 1;
+            }
+        }
+    }
+    (ends, corners)
+}
+
+/// The usual vertex: links the edges that leave it and returns true if its few triangles close one
+/// evenly wound fan. Anything else is left for [`Found::link_any_vertex`] to redo.
+#[inline]
+fn link_regular_fan(mesh: &Mesh, corners: &[u32], ring: &[AtomicU32]) -> bool {
+    match corners.len() {
+        3..=8 => link_fan_of::<8>(mesh, corners, ring),
+        9..=32 => link_fan_of::<32>(mesh, corners, ring),
+        _ => false,
+    }
+}
+
+#[inline]
+fn link_fan_of<const MOST: usize>(mesh: &Mesh, corners: &[u32], ring: &[AtomicU32]) -> bool {
+    let (mut ahead, mut behind, mut arriving) = ([NONE; MOST], [NONE; MOST], [NONE; MOST]);
+    for (slot, &corner) in corners.iter().enumerate().take(MOST) {
+        let triangle = mesh.triangles[corner as usize / 3];
+        if is_collapsed(triangle) {
+            return false;
+        }
+        arriving[slot] = previous_corner(corner);
+        (ahead[slot], behind[slot]) = (mesh.vertex_at(next_corner(corner)), mesh.vertex_at(arriving[slot]));
+    }
+    // For each triangle, the last slot whose arriving edge comes from where its leaving edge goes.
+    let mut partner = [NONE; MOST];
+    for (slot, &from) in behind.iter().enumerate().take(corners.len()) {
+        for other in 0..MOST {
+            partner[other] = if ahead[other] == from { slot as u32 } else { partner[other] };
+        }
+    }
+    let mut slot = 0;
+    for step in 1..=corners.len() {
+        let Some(&twin) = arriving.get(partner[slot] as usize) else { return false };
+        ring[corners[slot] as usize].store(twin, Relaxed);
+        slot = partner[slot] as usize;
+        if slot == 0 {
+            return step == corners.len();
+        }
+    }
+    false
+}
+
+impl Found {
+    fn link_any_vertex(&mut self, mesh: &Mesh, vertex: u32, corners: &[u32], ring: &[AtomicU32]) {
+        if corners.is_empty() {
+            return self.orphans.push(vertex);
+        }
+        let corners: Vec<u32> = corners
+            .iter()
+            .copied()
+            .filter(|&corner| !is_collapsed(mesh.triangles[corner as usize / 3]))
+            .collect();
+        let far_ends =
+            |corner| [mesh.vertex_at(next_corner(corner)), mesh.vertex_at(previous_corner(corner))];
+        // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
+        let mut spokes = Vec::with_capacity(2 * corners.len());
+        for (slot, &corner) in (0..).zip(&corners) {
+            let [ahead, behind] = far_ends(corner);
+            spokes.extend([(ahead, corner, slot), (behind, previous_corner(corner), slot)]);
+        }
+        spokes.sort_unstable();
+        let mut fans = DisjointSets::new(corners.len());
+        for edge in spokes.chunk_by(|a, b| a.0 == b.0) {
+            let (far_end, first, first_slot) = edge[0];
+            let (mut previous, mut along) = (edge[edge.len() - 1].1, 0);
+            for &(_, corner, slot) in edge {
+                fans.join(first_slot, slot);
+                along += u32::from(mesh.vertex_at(corner) == mesh.vertex_at(first));
+                // Each end writes the edges that leave it.
+                if mesh.vertex_at(corner) == vertex {
+                    ring[corner as usize].store(previous, Relaxed);
+                }
+                previous = corner;
+            }
+            let against = edge.len() as u32 - along;
+            if vertex < far_end && (along, against) != (1, 1) {
+                self.irregular.push(IrregularEdge { corner: first, along, against });
+            }
+        }
+        if (1..corners.len() as u32).any(|slot| fans.find(slot) != 0) {
+            self.pinches.push(corners[0]);
+        }
+        let mut lowest_here: Vec<_> = (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
+            .filter(|([a, b], _)| vertex < *a.min(b))
+            .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
+            .collect();
+        lowest_here.sort_unstable();
+        self.duplicates
+            .extend(lowest_here.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1));
+    }
+}

@@ -1,0 +1,136 @@
+//! A model's printed parts as one placed mesh, for formats that hold no more than that.
+
+use crate::attributes::{Attributes, NO_COLOR, Rgba, flip_if};
+use crate::mesh::NONE;
+use crate::scene::Body;
+use crate::{Mesh, Model, Result, Scene, limits};
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
+
+pub(crate) struct Flat<'a> {
+    /// For its materials, textures and metadata.
+    pub scene: &'a Scene,
+    /// Each placement is a set, or several if it has its own.
+    pub body: Body,
+}
+
+impl<'a> Flat<'a> {
+    pub fn of(model: &'a Model) -> Result<Self> {
+        limits::FLATTENED_TRIANGLES.check(model.triangle_count())?;
+        limits::VERTICES.check(
+            model.counted().map(|(index, _)| model.shape(index).mesh.positions.len()).sum::<usize>(),
+        )?;
+        let scene = &*model.scene;
+        let name_of = |index: usize| scene.instance_name(&scene.instances[index]);
+        if let [only] = &model.placements[..]
+            && only.transform == DAffine3::IDENTITY
+        {
+            return Ok(Self { scene, body: model.shape(0).to_body(name_of(0)) });
+        }
+        let (mut mesh, mut attributes) = (Mesh::default(), Attributes::default());
+        let (mut names, mut starts) = (Vec::new(), Vec::new());
+        for (index, placement) in model.counted() {
+            let (shape, first, base) =
+                (model.shape(index), mesh.triangles.len(), mesh.positions.len() as u32);
+            let picks = shape.attributes.picks(shape.mesh.triangles.len(), |_| placement.is_mirrored());
+            mesh.positions
+                .extend(shape.mesh.positions.iter().map(|&position| placement.place(position) + 0.0));
+            let triangle = |pick: &crate::attributes::Pick| {
+                flip_if(shape.mesh.triangles[pick.triangle as usize], pick.flipped)
+                    .map(|vertex| base + vertex)
+            };
+            mesh.triangles.extend(picks.iter().map(triangle));
+            mesh.lines.extend(shape.mesh.lines.iter().map(|line| line.map(|vertex| base + vertex)));
+            let turn = placement.normal_matrix();
+            attributes.append(first, &shape.attributes, &picks, |normal| {
+                (turn * normal.as_dvec3()).normalize_or_zero().as_vec3()
+            });
+
+            let (own, name) = (names.len() as u32, name_of(index));
+            let inner = shape.attributes.set_names.iter().map(|set| {
+                if name.is_empty() || model.placements.len() == 1 {
+                    set.clone()
+                } else {
+                    format!("{name} / {set}")
+                }
+            });
+            names.extend([name.clone()].into_iter().chain(inner));
+            for (offset, pick) in picks.iter().enumerate() {
+                let set = own + shape.attributes.sets.get(pick.triangle).map_or(0, |set| set + 1);
+                if starts.last().is_none_or(|&(_, last)| last != set) {
+                    starts.push((first + offset, set));
+                }
+            }
+        }
+        let name = attributes.set_runs(names, &starts, mesh.triangles.len());
+        Ok(Self { scene, body: Body::new(name, mesh, attributes) })
+    }
+
+    pub fn name_at(&self, triangle: u32) -> &str {
+        self.body.attributes.set_name(triangle).unwrap_or(&self.body.name)
+    }
+
+    /// Each face's corners. A polygon is one face if reading it gives its triangles again.
+    pub fn faces(&self) -> impl Iterator<Item = Vec<u32>> {
+        let (mesh, mut next) = (&self.body.mesh, 0);
+        let mut polygons = self.body.attributes.polygons.iter().peekable();
+        std::iter::from_fn(move || {
+            let polygon = polygons
+                .next_if(|polygon| polygon.first == next)
+                .filter(|polygon| polygon.is_reproducible(mesh));
+            let corners: Vec<u32> = polygon
+                .map_or_else(|| (3 * next..3 * next + 3).collect(), |polygon| polygon.corners().collect());
+            let is_left = (next as usize) < mesh.triangles.len();
+            next += corners.len() as u32 - 2;
+            is_left.then_some(corners)
+        })
+    }
+
+    /// A colour for each vertex, unless corners at a vertex differ and each triangle has one colour.
+    pub fn vertex_colors(&self) -> Option<Vec<Rgba>> {
+        let (mesh, attributes) = (&self.body.mesh, &self.body.attributes);
+        if attributes.colors.is_empty() {
+            return None;
+        }
+        let mut colors = vec![None; mesh.positions.len()];
+        let (mut vertices_agree, mut faces_agree) = (true, true);
+        for triangle in mesh.triangle_ids() {
+            let own = attributes.colors.get(triangle).unwrap_or_default();
+            faces_agree &= own == [own[0]; 3];
+            for (vertex, color) in mesh.triangles[triangle as usize].into_iter().zip(own) {
+                vertices_agree &= *colors[vertex as usize].get_or_insert(color) == color;
+            }
+        }
+        (vertices_agree || !faces_agree)
+            .then(|| colors.into_iter().map(|color| color.unwrap_or(NO_COLOR)).collect())
+    }
+}
+
+/// Vertices for formats that keep a corner's values on its vertex. Every vertex keeps its index,
+/// and gets a copy for each further value.
+pub(crate) struct SplitVertices<V> {
+    pub vertices: Vec<(u32, V)>,
+    pub of_corner: Vec<u32>,
+}
+
+impl<V: Copy + Default + Eq + Hash> SplitVertices<V> {
+    pub fn new(mesh: &Mesh, value_at: impl Fn(u32) -> V) -> Self {
+        let mut vertices: Vec<_> = mesh.positions.iter().map(|_| (NONE, V::default())).collect();
+        let mut copies = FxHashMap::default();
+        let index = |(corner, &vertex): (u32, &u32)| {
+            let entry = (vertex, value_at(corner));
+            if vertices[vertex as usize].0 == NONE || vertices[vertex as usize] == entry {
+                vertices[vertex as usize] = entry;
+                return vertex;
+            }
+            *copies.entry(entry).or_insert_with(|| {
+                vertices.push(entry);
+                vertices.len() as u32 - 1
+            })
+        };
+        let of_corner = (0..).zip(mesh.triangles.as_flattened()).map(index).collect();
+        (0..mesh.positions.len()).for_each(|vertex| vertices[vertex].0 = vertex as u32);
+        Self { vertices, of_corner }
+    }
+}

@@ -1,0 +1,26 @@
+//! glTF 2.0, as `.gltf` and as `.glb`.
+
+mod accessor;
+mod container;
+mod mesh;
+mod read;
+mod schema;
+mod write;
+
+pub(super) use read::read;
+pub(crate) use write::write;
+
+/// glTF colours are linear, and ours are sRGB.
+fn to_srgb(linear: f64) -> f64 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
+}
+
+fn to_linear(color: crate::attributes::Rgba) -> [f32; 4] {
+    let [r, g, b, a] = color.map(|channel| f32::from(channel) / 255.0);
+    let linear = |srgb: f32| if srgb <= 0.040_45 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
+    [linear(r), linear(g), linear(b), a]
+}
+
+fn from_linear([r, g, b, a]: [f64; 4]) -> crate::attributes::Rgba {
+    crate::attributes::color_from_unit([to_srgb(r), to_srgb(g), to_srgb(b), a])
+}

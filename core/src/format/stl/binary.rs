@@ -1,0 +1,153 @@
+//! Binary STL: an 80-byte header, a count, and 50 bytes a triangle.
+
+use super::soup::Soup;
+use crate::attributes::{Attributes, NO_COLOR, Rgba};
+use crate::format::blocks::Blocks;
+use crate::format::sniff::Content;
+use crate::format::{Format, Input, text};
+use crate::scene::{Body, Integrity};
+use crate::{Error, Result, Scene, amount, limits};
+use std::io::{Read, SeekFrom};
+
+const HEADER: usize = 84;
+const RECORD: usize = 50;
+pub(super) const COLOR_BIT: u16 = 0x8000;
+
+fn stated_count(head: &[u8]) -> Option<u64> {
+    Some(u32::from_le_bytes(*head.get(80..)?.first_chunk()?).into())
+}
+
+#[inline]
+fn vector(record: &[u8; RECORD], index: usize) -> [f32; 3] {
+    let floats = record.as_chunks::<4>().0;
+    [0, 1, 2].map(|axis| f32::from_le_bytes(floats[3 * index + axis]))
+}
+
+/// Whether these bytes are a triangle, and not padding, text or another format.
+fn is_plausible(record: &[u8; RECORD]) -> bool {
+    let corners = [1, 2, 3].map(|corner| vector(record, corner));
+    let is_ordinary = |value: &f32| *value == 0.0 || (1e-20..1e10).contains(&value.abs());
+    let is_text = record.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    corners.as_flattened().iter().all(is_ordinary)
+        && (corners[0] != corners[1] || corners[1] != corners[2])
+        && !is_text
+}
+
+fn are_triangles(bytes: &[u8]) -> bool {
+    let records = bytes.as_chunks::<RECORD>().0;
+    let sample = &records[..records.len().min(16)];
+    2 * sample.iter().filter(|record| is_plausible(record)).count() > sample.len()
+}
+
+pub(in crate::format) fn has_exact_length(head: &[u8], length: u64) -> bool {
+    stated_count(head).is_some_and(|count| count > 0 && length == HEADER as u64 + count * RECORD as u64)
+}
+
+pub(in crate::format) fn begins_with_triangles(head: &[u8]) -> bool {
+    let stated =
+        stated_count(head).filter(|&count| count > 0).map_or(usize::MAX, |count| count as usize * RECORD);
+    head.get(HEADER..).is_some_and(|records| are_triangles(&records[..records.len().min(stated)]))
+}
+
+/// For binary bytes too few to hold a triangle.
+pub(in crate::format) fn identify_stub(head: &[u8]) -> Result<Content> {
+    match stated_count(head) {
+        Some(_) => Ok(Content::BinaryStl),
+        None => Err(Error::CutShort(format!("{} are too few for any mesh", amount::bytes(head.len())))),
+    }
+}
+
+pub(in crate::format) fn read_binary(mut input: Input) -> Result<Scene> {
+    let mut scene = Scene { format: Format::Stl, single_precision: true, ..Scene::default() };
+    let mut header = [0; HEADER];
+    input.source.read_exact(&mut header)?;
+    let count = real_count(&mut input, stated_count(&header).unwrap_or(0), &mut scene)?;
+    limits::TRIANGLES.check(count)?;
+    input.source.seek(SeekFrom::Start(HEADER as u64))?;
+
+    let (mut soup, mut attribute_words) = (Soup::expecting(count as usize), Vec::new());
+    let parse = |block: &[u8]| {
+        let records = block.as_chunks::<RECORD>().0;
+        let mut soup = Soup::expecting(2 * records.len());
+        records
+            .iter()
+            .for_each(|record| soup.push([vector(record, 1), vector(record, 2), vector(record, 3)]));
+        let words = records.iter().map(|record| u16::from_le_bytes([record[48], record[49]]));
+        (soup, if words.clone().any(|word| word != 0) { words.collect() } else { Vec::new() })
+    };
+    let whole_records = |bytes: &[u8]| Some(bytes.len() - bytes.len() % RECORD);
+    Blocks::new(input.source.take(count * RECORD as u64), input.length, input.progress, whole_records)
+        .process(parse, |(block, words)| {
+            if !words.is_empty() {
+                attribute_words.resize(soup.len(), 0);
+                attribute_words.extend(words);
+            }
+            soup.append(&block)
+        })?;
+    if (soup.len() as u64) < count {
+        return Err(Error::CutShort("it shrank while it was being read".into()));
+    }
+    let attributes = colors(&header[..80], attribute_words, soup.len());
+    scene.add_object(Body::new(String::new(), soup.into_mesh(), attributes));
+    let title = text::name(header[..80].split(|&byte| byte == 0).next().unwrap_or_default());
+    if !title.is_empty()
+        && title.chars().all(|c| !c.is_control() && c != char::REPLACEMENT_CHARACTER)
+        && !title.contains("COLOR=")
+    {
+        scene.metadata.push((super::write::HEADER_KEY.into(), title));
+    }
+    Ok(scene)
+}
+
+/// How many triangles to read, where the header and the length may disagree.
+fn real_count(input: &mut Input, stated: u64, scene: &mut Scene) -> Result<u64> {
+    let body = input.length - HEADER as u64;
+    let (present, stray) = (body / RECORD as u64, body % RECORD as u64);
+    let mut surplus = Vec::new();
+    if stated < present {
+        input.source.seek(SeekFrom::Start(HEADER as u64 + stated * RECORD as u64))?;
+        input.source.take(16 * RECORD as u64).read_to_end(&mut surplus)?;
+    }
+    let count = if stated < present && !are_triangles(&surplus) { stated } else { present };
+    if (stated > present || stated == 0) && count == present && (stray > 0 || present == 0 && stated > 0) {
+        let of = if stated > 0 { format!(" of {}", amount::count(stated)) } else { String::new() };
+        return Err(Error::CutShort(format!("it ends inside triangle {}{of}", amount::count(present + 1))));
+    }
+    if count != stated {
+        scene.integrity = if stated > count || stated == 0 { Integrity::Short } else { Integrity::Unproven };
+        let (stated, count) = (amount::counted(stated, "triangle"), amount::count(count));
+        scene.recovered(format!("The header says {stated}, but the file holds {count}. Those were read."));
+    }
+    let trailing = body - count * RECORD as u64;
+    if trailing > 0 {
+        scene.integrity = Integrity::Unproven;
+        scene.recovered(format!("Ignored {} after the last triangle.", amount::bytes(trailing as usize)));
+    }
+    Ok(count)
+}
+
+/// Magics puts `COLOR=` in the header, red in the low bits, and sets the top bit for "the header's
+/// colour". VisCAM and SolidView put blue there, and set it for "this colour".
+fn colors(header: &[u8], mut words: Vec<u16>, triangles: usize) -> Attributes {
+    let default = memchr::memmem::find(header, b"COLOR=")
+        .and_then(|at| header[at + 6..].first_chunk::<3>())
+        .map(|&[r, g, b]| [r, g, b, 255]);
+    // Some writers fill the field with spaces or ones; and no part is meant to be all black.
+    let is_filler = words.iter().all(|&word| word == u16::MAX || word == 0x2020);
+    let color = |word: u16| -> Rgba {
+        let [low, middle, high] =
+            [0, 5, 10].map(|shift| ((u32::from(word >> shift & 31) * 255 + 15) / 31) as u8);
+        match (default, word & COLOR_BIT != 0) {
+            (Some(default), has_bit) if has_bit || is_filler => default,
+            (Some(_), _) => [low, middle, high, 255],
+            (None, true) if !is_filler => [high, middle, low, 255],
+            (None, _) => NO_COLOR,
+        }
+    };
+    let mut attributes = Attributes::default();
+    if default.is_some() {
+        words.resize(triangles, 0);
+    }
+    words.iter().enumerate().for_each(|(triangle, &word)| attributes.colors.set(triangle, [color(word); 3]));
+    attributes
+}

@@ -1,0 +1,379 @@
+//! Writing 3MF: the core, with the Materials extension and triangle sets where they are needed.
+
+use super::{OWN_PREFIX, SCHEMAS};
+use crate::attributes::{NO_COLOR, Rgba};
+use crate::interner::Interner;
+use crate::mesh::is_collapsed;
+use crate::scene::{Body, Instance, Purpose};
+use crate::{Result, Scene};
+use glam::DAffine3;
+use std::fmt::Write as _;
+use std::io::{Cursor, Write};
+use zip::write::{SimpleFileOptions, ZipWriter};
+
+const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
+const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+/// The only metadata names that may go without a namespace.
+const KNOWN_METADATA: [&str; 9] = [
+    "Title",
+    "Designer",
+    "Description",
+    "Copyright",
+    "LicenseTerms",
+    "Rating",
+    "CreationDate",
+    "ModificationDate",
+    "Application",
+];
+const UNCOLORED: Rgba = [204, 204, 204, 255];
+
+/// The ids of the fixed property groups. Two for each texture follow, and then the objects'.
+const MATERIALS: usize = 1;
+const COLORS: usize = 2;
+
+/// As XML text. Line ends and tabs are escaped so that attributes keep them; XML has no way to
+/// write the other control characters.
+fn escape(text: &str) -> String {
+    let text =
+        text.replace(|c: char| (c < ' ' && !"\t\n\r".contains(c)) || "\u{fffe}\u{ffff}".contains(c), " ");
+    quick_xml::escape::escape(text).replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;")
+}
+
+fn name_attribute(name: &str) -> String {
+    if name.is_empty() { String::new() } else { format!(" name=\"{}\"", escape(name)) }
+}
+
+fn transform_attribute(transform: DAffine3) -> String {
+    match transform == DAffine3::IDENTITY {
+        true => String::new(),
+        false => format!(
+            " transform=\"{}\"",
+            transform.to_cols_array().map(|value| (value + 0.0).to_string()).join(" ")
+        ),
+    }
+}
+
+fn hex(color: Rgba) -> String {
+    format!("#{:08X}", u32::from_be_bytes(if color == NO_COLOR { UNCOLORED } else { color }))
+}
+
+/// The scene is in mm with Z up, and has no collapsed triangles, which 3MF forbids.
+pub(crate) fn write(scene: &Scene) -> Result<Vec<u8>> {
+    let texture_paths: Vec<_> = scene
+        .textures
+        .iter()
+        .enumerate()
+        .map(|(index, texture)| format!("3D/Textures/{index}.{}", texture.extension()))
+        .collect();
+    let mut writer = Writer {
+        scene,
+        colors: Interner::with_capacity(0),
+        uvs: scene.textures.iter().map(|_| Interner::with_capacity(0)).collect(),
+        uses_materials: false,
+    };
+    let model = writer.model(&texture_paths).map_err(std::io::Error::other)?;
+    let used_textures = || {
+        texture_paths
+            .iter()
+            .zip(&scene.textures)
+            .zip(&writer.uvs)
+            .filter(|(_, uvs)| !uvs.keys.is_empty())
+            .map(|(texture, _)| texture)
+    };
+    let thumbnail =
+        scene.thumbnail.as_ref().map(|image| (format!("Metadata/thumbnail.{}", image.extension()), image));
+
+    let relationships = |targets: Vec<(&str, String)>| {
+        let entry = |(index, (target, kind)): (usize, &(&str, String))| {
+            format!("<Relationship Id=\"rel{index}\" Target=\"/{target}\" Type=\"{kind}\"/>")
+        };
+        format!(
+            "{DECLARATION}<Relationships xmlns=\"{PACKAGE}/relationships\">{}</Relationships>",
+            targets.iter().enumerate().map(entry).collect::<String>()
+        )
+    };
+    let types = [
+        ("rels", "application/vnd.openxmlformats-package.relationships+xml"),
+        ("model", "application/vnd.ms-package.3dmanufacturing-3dmodel+xml"),
+        ("png", "image/png"),
+        ("jpg", "image/jpeg"),
+    ];
+    let types = types
+        .map(|(extension, kind)| format!("<Default Extension=\"{extension}\" ContentType=\"{kind}\"/>"))
+        .concat();
+    let mut root = vec![("3D/3dmodel.model", format!("{SCHEMAS}2013/01/3dmodel"))];
+    root.extend(
+        thumbnail
+            .as_ref()
+            .map(|(path, _)| (path.as_str(), format!("{PACKAGE}/relationships/metadata/thumbnail"))),
+    );
+
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut add = |name: &str, bytes: &[u8]| {
+        let options = SimpleFileOptions::default()
+            .compression_level(Some(3))
+            .large_file(bytes.len() as u64 >= u32::MAX.into());
+        zip.start_file(name, options).map_err(std::io::Error::from)?;
+        zip.write_all(bytes)
+    };
+    add(
+        "[Content_Types].xml",
+        format!("{DECLARATION}<Types xmlns=\"{PACKAGE}/content-types\">{types}</Types>").as_bytes(),
+    )?;
+    add("_rels/.rels", relationships(root).as_bytes())?;
+    add("3D/3dmodel.model", model.as_bytes())?;
+    if used_textures().next().is_some() {
+        add(
+            "3D/_rels/3dmodel.model.rels",
+            relationships(
+                used_textures()
+                    .map(|(path, _)| (path.as_str(), format!("{SCHEMAS}2013/01/3dtexture")))
+                    .collect(),
+            )
+            .as_bytes(),
+        )?;
+    }
+    used_textures()
+        .chain(thumbnail.as_ref().map(|(path, image)| (path, *image)))
+        .try_for_each(|(path, image)| add(path, &image.bytes))?;
+    Ok(zip.finish().map_err(std::io::Error::from)?.into_inner())
+}
+
+struct Writer<'a> {
+    scene: &'a Scene,
+    colors: Interner<[u32; 3]>,
+    /// For each texture.
+    uvs: Vec<Interner<[u32; 3]>>,
+    uses_materials: bool,
+}
+
+impl Writer<'_> {
+    fn model(&mut self, texture_paths: &[String]) -> Result<String, std::fmt::Error> {
+        let scene = self.scene;
+        let first_object = COLORS + 1 + 2 * scene.textures.len();
+        let (mut objects, mut build) = (String::new(), String::new());
+        // A mesh that is an object by itself takes that object's name, if all its users agree on one.
+        let parts_by_object: Vec<&[Instance]> =
+            scene.instances.chunk_by(|a, b| a.object == b.object).collect();
+        let mut names: Vec<Option<String>> = vec![None; scene.bodies.len()];
+        for parts in &parts_by_object {
+            for part in *parts {
+                let own = if part.name.is_empty() { &scene.bodies[part.body].name } else { &part.name };
+                let name = if parts.len() == 1 { scene.instance_name(part) } else { own.clone() };
+                let agreed = names[part.body].get_or_insert_with(|| name.clone());
+                if *agreed != name {
+                    agreed.clear();
+                }
+            }
+        }
+        for (index, body) in scene.bodies.iter().enumerate() {
+            self.mesh(&mut objects, body, first_object + index, names[index].as_ref().unwrap_or(&body.name))?;
+        }
+        for (id, parts) in (first_object + scene.bodies.len()..).zip(parts_by_object) {
+            match parts {
+                [only] if names[only.body] == Some(scene.instance_name(only)) => {
+                    writeln!(
+                        build,
+                        "<item objectid=\"{}\"{}/>",
+                        first_object + only.body,
+                        transform_attribute(only.transform)
+                    )?;
+                }
+                _ => {
+                    let name = if let [only] = parts {
+                        scene.instance_name(only)
+                    } else {
+                        scene.objects[parts[0].object].name.clone()
+                    };
+                    writeln!(
+                        objects,
+                        "<object id=\"{id}\" type=\"model\"{}><components>",
+                        name_attribute(&name)
+                    )?;
+                    for part in parts {
+                        writeln!(
+                            objects,
+                            "<component objectid=\"{}\"{}/>",
+                            first_object + part.body,
+                            transform_attribute(part.transform)
+                        )?;
+                    }
+                    writeln!(objects, "</components></object>")?;
+                    writeln!(build, "<item objectid=\"{id}\"/>")?;
+                }
+            }
+        }
+
+        let mut out = format!(
+            "{DECLARATION}<model unit=\"millimeter\" xml:lang=\"en-US\" xmlns=\"{SCHEMAS}core/2015/02\""
+        );
+        writeln!(
+            out,
+            " xmlns:m=\"{SCHEMAS}material/2015/02\" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\" xmlns:{OWN_PREFIX}=\"urn:meshloupe\">"
+        )?;
+        write_metadata(&mut out, scene)?;
+        writeln!(out, "<resources>")?;
+        self.groups(&mut out, texture_paths)?;
+        write!(out, "{objects}</resources>\n<build>\n{build}</build>\n</model>\n")?;
+        Ok(out)
+    }
+
+    fn groups(&self, out: &mut String, texture_paths: &[String]) -> std::fmt::Result {
+        if self.uses_materials {
+            writeln!(out, "<basematerials id=\"{MATERIALS}\">")?;
+            for material in &self.scene.materials {
+                let name = if material.name.is_empty() { "Material" } else { &material.name };
+                writeln!(out, "<base name=\"{}\" displaycolor=\"{}\"/>", escape(name), hex(material.color))?;
+            }
+            writeln!(out, "</basematerials>")?;
+        }
+        if !self.colors.keys.is_empty() {
+            writeln!(out, "<m:colorgroup id=\"{COLORS}\">")?;
+            self.colors.keys.iter().try_for_each(|color| {
+                writeln!(out, "<m:color color=\"{}\"/>", hex(color[0].to_be_bytes()))
+            })?;
+            writeln!(out, "</m:colorgroup>")?;
+        }
+        for (index, uvs) in self.uvs.iter().enumerate().filter(|(_, uvs)| !uvs.keys.is_empty()) {
+            let (image, kind) = (COLORS + 1 + 2 * index, self.scene.textures[index].mime_type());
+            writeln!(
+                out,
+                "<m:texture2d id=\"{image}\" path=\"/{}\" contenttype=\"{kind}\"/>",
+                texture_paths[index]
+            )?;
+            writeln!(out, "<m:texture2dgroup id=\"{}\" texid=\"{image}\">", image + 1)?;
+            uvs.keys
+                .iter()
+                .map(|uv| uv.map(f32::from_bits))
+                .try_for_each(|[u, v, _]| writeln!(out, "<m:tex2coord u=\"{u}\" v=\"{v}\"/>"))?;
+            writeln!(out, "</m:texture2dgroup>")?;
+        }
+        Ok(())
+    }
+
+    /// A triangle's group, and its corners' entries there.
+    fn property(&mut self, body: &Body, triangle: u32) -> Option<(usize, [u32; 3])> {
+        let attributes = &body.attributes;
+        if let (Some(texture), Some(uvs)) =
+            (self.scene.texture_of(attributes, triangle), attributes.uvs.get(triangle))
+        {
+            return Some((
+                COLORS + 2 + 2 * texture,
+                uvs.map(|uv| self.uvs[texture].index([uv.x.to_bits(), uv.y.to_bits(), 0])),
+            ));
+        }
+        if attributes.colors.get(triangle).is_some() {
+            return Some((
+                COLORS,
+                self.scene
+                    .colors_of(attributes, triangle)
+                    .map(|color| self.colors.index([u32::from_be_bytes(color), 0, 0])),
+            ));
+        }
+        let material = attributes
+            .materials
+            .get(triangle)
+            .filter(|&material| self.scene.materials[material as usize].color != NO_COLOR)?;
+        self.uses_materials = true;
+        Some((MATERIALS, [material; 3]))
+    }
+
+    fn mesh(&mut self, out: &mut String, body: &Body, id: usize, name: &str) -> std::fmt::Result {
+        let mesh = &body.mesh;
+        let properties: Vec<_> = if self.scene.has_colors() {
+            mesh.triangle_ids().map(|triangle| self.property(body, triangle)).collect()
+        } else {
+            Vec::new()
+        };
+        // An object with any property needs a default, which its plain triangles then take.
+        let default =
+            properties.iter().flatten().next().map(|&(group, entries)| match properties.contains(&None) {
+                true => (COLORS, self.colors.index([u32::from_be_bytes(UNCOLORED), 0, 0])),
+                false => (group, entries[0]),
+            });
+        let kind = match body.purpose {
+            Purpose::Solid => "model",
+            Purpose::Support => "support",
+            Purpose::Surface => "surface",
+        };
+        write!(out, "<object id=\"{id}\" type=\"{kind}\"{}", name_attribute(name))?;
+        default.iter().try_for_each(|(group, entry)| write!(out, " pid=\"{group}\" pindex=\"{entry}\""))?;
+        writeln!(out, "><mesh>\n<vertices>")?;
+        mesh.positions.iter().try_for_each(|point| {
+            writeln!(out, "<vertex x=\"{}\" y=\"{}\" z=\"{}\"/>", point.x, point.y, point.z)
+        })?;
+        writeln!(out, "</vertices>\n<triangles>")?;
+        for (index, &[a, b, c]) in mesh.triangles.iter().enumerate() {
+            debug_assert!(!is_collapsed([a, b, c]));
+            write!(out, "<triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"")?;
+            match properties.get(index).copied().flatten() {
+                Some((group, [a, b, c])) if a != b || b != c => {
+                    write!(out, " pid=\"{group}\" p1=\"{a}\" p2=\"{b}\" p3=\"{c}\"")?
+                }
+                Some((group, [entry, ..])) if Some((group, entry)) != default => {
+                    write!(out, " pid=\"{group}\" p1=\"{entry}\"")?
+                }
+                _ => {}
+            }
+            writeln!(out, "/>")?;
+        }
+        writeln!(out, "</triangles>")?;
+        write_sets(out, body)?;
+        writeln!(out, "</mesh></object>")
+    }
+}
+
+fn write_metadata(out: &mut String, scene: &Scene) -> std::fmt::Result {
+    let mut written = std::collections::BTreeSet::new();
+    for (name, value) in &scene.metadata {
+        // A slicer takes a file that names it as the application for one of its own projects.
+        let claims_slicer = name == "Application"
+            && ["slic", "bambu", "cura"].iter().any(|slicer| value.to_lowercase().contains(slicer));
+        let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if is_plain && !claims_slicer && written.insert(name) {
+            let prefix = if KNOWN_METADATA.contains(&name.as_str()) {
+                String::new()
+            } else {
+                format!("{OWN_PREFIX}:")
+            };
+            writeln!(out, "<metadata name=\"{prefix}{name}\">{}</metadata>", escape(value))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_sets(out: &mut String, body: &Body) -> std::fmt::Result {
+    let attributes = &body.attributes;
+    if attributes.set_names.is_empty() {
+        return Ok(());
+    }
+    let mut ranges = vec![String::new(); attributes.set_names.len()];
+    for run in body
+        .mesh
+        .triangle_ids()
+        .collect::<Vec<_>>()
+        .chunk_by(|&a, &b| attributes.sets.get(a) == attributes.sets.get(b))
+    {
+        if let Some(set) = attributes.sets.get(run[0]) {
+            write!(
+                ranges[set as usize],
+                "<t:refrange startindex=\"{}\" endindex=\"{}\"/>",
+                run[0],
+                run[run.len() - 1]
+            )?;
+        }
+    }
+    writeln!(out, "<t:trianglesets>")?;
+    for (index, (name, ranges)) in
+        attributes.set_names.iter().zip(ranges).enumerate().filter(|(_, (_, ranges))| !ranges.is_empty())
+    {
+        let name = if name.is_empty() { "Set" } else { name };
+        writeln!(
+            out,
+            "<t:triangleset name=\"{}\" identifier=\"set{index}\">{ranges}</t:triangleset>",
+            escape(name)
+        )?;
+    }
+    writeln!(out, "</t:trianglesets>")
+}

@@ -1,0 +1,98 @@
+//! What a ray meets in a placed model.
+
+use crate::Model;
+use crate::geometry::{Ray, triangle};
+use glam::DVec3;
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Picked {
+    pub placement: usize,
+    /// In the placement's shape; [`crate::Shape::triangle_in_file`] gives the file's.
+    pub triangle: u32,
+    pub distance: f64,
+    pub point: DVec3,
+    /// Outward, by the winding.
+    pub normal: DVec3,
+    pub corners: [DVec3; 3],
+}
+
+impl Model {
+    /// The first triangle within `span` of the ray that `accept` (placement, triangle) lets count.
+    /// Builds the trees that it needs; see [`Self::build_trees`].
+    pub fn pick(&self, ray: &Ray, span: Range<f64>, accept: impl Fn(usize, u32) -> bool) -> Option<Picked> {
+        let mut first = None;
+        self.placement_tree().along(ray, span.clone(), |index, limit| {
+            let (index, placement) = (index as usize, &self.placements[index as usize]);
+            let shape = self.shape(index).as_printed();
+            let hit = placement.inverse().and_then(|inverse| {
+                shape.tree().first_hit(
+                    &shape.mesh,
+                    &ray.transformed(&inverse),
+                    span.start..*limit,
+                    |triangle| accept(index, triangle),
+                )
+            });
+            if let Some(hit) = hit {
+                let points = shape.mesh.points(hit.triangle);
+                *limit = hit.distance;
+                first = Some(Picked {
+                    placement: index,
+                    triangle: hit.triangle,
+                    distance: hit.distance,
+                    point: ray.at(hit.distance),
+                    normal: (placement.normal_matrix() * triangle::cross(points)).normalize_or_zero(),
+                    corners: points.map(|point| placement.place(point)),
+                });
+            }
+        });
+        first
+    }
+
+    /// How much material lies behind a picked point, along its inward normal.
+    pub fn thickness_at(&self, picked: &Picked) -> Option<f64> {
+        let inward = Ray { origin: picked.point, direction: -picked.normal };
+        let start = self.placements[picked.placement].bounds.diagonal() * 1e-7;
+        let behind = self.pick(&inward, start..f64::INFINITY, |placement, triangle| {
+            placement == picked.placement && triangle != picked.triangle
+        })?;
+        (behind.normal.dot(inward.direction) > 0.0).then_some(behind.distance)
+    }
+
+    /// The direction nearest to `preferred` from which a ball of `radius` round the point is in plain
+    /// view, or failing that the most open one.
+    pub fn clear_view(
+        &self,
+        point: DVec3,
+        radius: f64,
+        preferred: DVec3,
+        accept: impl Fn(usize, u32) -> bool + Copy,
+    ) -> DVec3 {
+        const CANDIDATES: usize = 96;
+        let preferred = preferred.normalize_or(DVec3::Z);
+        let (u, v) = preferred.any_orthonormal_pair();
+        let spiral = (0..CANDIDATES).map(|step| {
+            let (height, angle) = (1.0 - 2.0 * step as f64 / CANDIDATES as f64, step as f64 * 2.399_963);
+            preferred * height + (u * angle.cos() + v * angle.sin()) * (1.0 - height * height).sqrt()
+        });
+        let free_length = |direction: DVec3| {
+            let (u, v) = direction.any_orthonormal_pair();
+            // A narrow cone of rays, so that a glimpse through a slit does not count.
+            let length = |lean: DVec3| {
+                let ray = Ray { origin: point, direction: direction + lean * 0.12 };
+                self.pick(&ray, radius * 0.05..f64::INFINITY, accept)
+                    .map_or(f64::INFINITY, |hit| hit.distance)
+            };
+            [DVec3::ZERO, u, -u, v, -v].map(length).into_iter().fold(f64::INFINITY, f64::min)
+        };
+        let mut best = (preferred, 0.0);
+        for direction in spiral {
+            match free_length(direction) {
+                f64::INFINITY => return direction,
+                length if length > 2.0 * best.1 => best = (direction, length),
+                _ => {}
+            }
+        }
+        best.0
+    }
+}
