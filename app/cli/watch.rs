@@ -1,0 +1,83 @@
+//! `meshloupe check --watch`.
+
+use super::args::Check;
+use super::json::{self, CheckJson};
+use super::terminal::{self, BOLD, WEAK, styled};
+use super::{Blame, Failure, Status, check, text};
+use meshloupe_core::compare::Comparison;
+use meshloupe_core::watch::{Event, Mode, Watch};
+use meshloupe_core::{Model, Progress, Report, Scene};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub fn run(args: &Check) -> Result<Status, Failure> {
+    let files: Vec<PathBuf> = check::expand(&args.paths).into_iter().collect::<Result<_, _>>()?;
+    // With no room in the channel, saves that come faster than they are checked merge into one.
+    let (sender, events) = std::sync::mpsc::sync_channel(0);
+    let watch = |(index, file): (usize, &PathBuf)| {
+        let sender = sender.clone();
+        Watch::start(file.clone(), Mode::default(), move |event| _ = sender.send((index, event)))
+    };
+    let _watches: Vec<_> = files.iter().enumerate().map(watch).collect();
+    let mut last_good: Vec<Option<(Model, Report)>> = files.iter().map(|_| None).collect();
+    for (index, event) in events {
+        let file = &files[index];
+        let outcome = match event {
+            Event::Loaded { scene, .. } => print_save(file, scene, &mut last_good[index], args).blame(file),
+            Event::Failed(error) => Err(error).blame(file),
+            Event::Missing => {
+                terminal::note(&format!("{} is not there; waiting for it", file.display()));
+                continue;
+            }
+            Event::Saving => continue,
+        };
+        if let Err(failure) = outcome {
+            failure.print(args.json);
+        }
+    }
+    Ok(Status::Fine)
+}
+
+fn print_save(
+    file: &Path,
+    scene: Arc<Scene>,
+    last_good: &mut Option<(Model, Report)>,
+    args: &Check,
+) -> meshloupe_core::Result<()> {
+    let (printer, progress) = (args.checks.printer(), Progress::default());
+    let model = Model::new(scene, args.reading.options());
+    let report = Report::of(&model, args.checks.groups(), &printer.criteria(), &progress)?;
+    let comparison = last_good
+        .as_ref()
+        .map(|(old, old_report)| Comparison::new((old, old_report), (&model, &report), &progress));
+    let change = comparison.as_ref().map(|comparison| {
+        comparison.as_ref().map_or_else(|error| format!("not compared: {error}"), Comparison::summary)
+    });
+    match change {
+        _ if args.json => json::print(file, CheckJson::new(&model, &report, change)),
+        None => terminal::print(&text::report(file, &model, &report, &printer)),
+        Some(change) => {
+            let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
+            terminal::print(&format!(
+                "{} {}  {} · {change}\n",
+                styled(WEAK, &time),
+                styled(BOLD, &file.to_string_lossy()),
+                text::headline(&report)
+            ));
+            for place in comparison
+                .iter()
+                .flatten()
+                .flat_map(|comparison| &comparison.places.new)
+                .take(text::LISTED_PLACES)
+            {
+                terminal::print(&format!(
+                    "         new {}: {}\n",
+                    place.kind.about().place,
+                    text::place(place, &model, &printer)
+                ));
+            }
+        }
+    }
+    *last_good = Some((model, report));
+    Ok(())
+}

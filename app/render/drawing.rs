@@ -1,0 +1,309 @@
+//! A model as vertex and index lists, ready to upload. Made off the UI thread.
+
+use super::{Rgba, Space};
+use crate::shared::Shared;
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use image::RgbaImage;
+use meshloupe_core::attributes::{NO_COLOR, WHITE};
+use meshloupe_core::clusters::{Cluster, Clusters};
+use meshloupe_core::simplify::simplify;
+use meshloupe_core::{Mesh, Model, Progress, Result, Shape, normals};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+const CREASE_DEGREES: f64 = 30.0;
+/// A piece's largest buffer is then 8 MB, which every adapter can hold.
+const PIECE_TRIANGLES: usize = 1 << 17;
+/// Simplifying stops at a mesh this small.
+const ROUGHEST_TRIANGLES: usize = 6_000;
+const TEXTURE_SIDE: u32 = 2048;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shading {
+    Flat,
+    #[default]
+    Crease,
+    Smooth,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    pub shading: Shading,
+    pub file_colors: bool,
+    pub wireframe: bool,
+}
+
+impl Style {
+    pub const BARE: Self = Self { shading: Shading::Flat, file_colors: false, wireframe: false };
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
+pub(super) struct Detail {
+    /// Zero for flat shading.
+    normal: [i16; 4],
+    color: Rgba,
+    uv_bits: [u32; 2],
+}
+
+pub(super) struct Piece {
+    pub positions: Shared<Vec<[f32; 3]>>,
+    pub details: Option<Shared<Vec<Detail>>>,
+    pub indices: Shared<Vec<u32>>,
+    /// Two for each of `indices`.
+    pub wire_indices: Option<Shared<Vec<u32>>>,
+    pub runs: Vec<Run>,
+}
+
+/// Consecutive triangles of one set and one texture.
+pub(super) struct Run {
+    pub indices: Range<u32>,
+    /// The part, where parts are sets.
+    pub set: Option<usize>,
+    pub texture: Option<usize>,
+    pub cluster: Option<Cluster>,
+}
+
+pub(super) struct Level {
+    pub pieces: Vec<Piece>,
+    pub triangles: usize,
+}
+
+pub(super) struct ShapeDrawing {
+    pub space: Space,
+    /// The full mesh, then ever rougher ones.
+    pub levels: Vec<Level>,
+}
+
+pub struct Drawing {
+    /// `None` for a first sketch.
+    pub style: Option<Style>,
+    pub has_rough_levels: bool,
+    pub(super) shapes: Vec<ShapeDrawing>,
+    /// Each with its smaller copies.
+    pub(super) textures: Vec<Option<Shared<Vec<RgbaImage>>>>,
+}
+
+impl Drawing {
+    /// The least that shows the whole model: flat, grey, and in file order.
+    pub fn sketch(model: &Model) -> Self {
+        let shapes = model.shapes.par_iter().map(|shape| {
+            let source = Source::new(model, shape, Style::BARE, &[]);
+            let order: Vec<u32> = shape.mesh.triangle_ids().collect();
+            ShapeDrawing { space: source.space, levels: vec![source.level(&shape.mesh, None, &order, &[])] }
+        });
+        Self { style: None, has_rough_levels: false, shapes: shapes.collect(), textures: Vec::new() }
+    }
+
+    pub fn new(model: &Model, style: Style, with_rough_levels: bool, progress: &Progress) -> Result<Self> {
+        let decode = |texture: &meshloupe_core::Texture| {
+            Some(Shared::new(with_smaller_copies(texture.decode(TEXTURE_SIDE).ok()?)))
+        };
+        let textures: Vec<_> = model
+            .scene
+            .textures
+            .par_iter()
+            .map(|texture| style.file_colors.then(|| decode(texture))?)
+            .collect();
+        let shapes = model.shapes.par_iter().map(|shape| {
+            progress.check()?;
+            let source = Source::new(model, shape, style, &textures);
+            let clusters = Clusters::new(&shape.mesh, |id| source.group(id));
+            progress.check()?;
+            let mut levels = vec![source.level(&shape.mesh, None, &clusters.order, &clusters.list)];
+            if with_rough_levels {
+                levels.extend(source.rough_levels());
+            }
+            Ok(ShapeDrawing { space: source.space, levels })
+        });
+        Ok(Self {
+            style: Some(style),
+            has_rough_levels: with_rough_levels,
+            shapes: shapes.collect::<Result<_>>()?,
+            textures,
+        })
+    }
+}
+
+fn with_smaller_copies(image: RgbaImage) -> Vec<RgbaImage> {
+    let halved = |image: &RgbaImage| {
+        (image.width().max(image.height()) > 1).then(|| {
+            image::imageops::thumbnail(image, (image.width() / 2).max(1), (image.height() / 2).max(1))
+        })
+    };
+    std::iter::successors(Some(image), halved).collect()
+}
+
+enum Normals {
+    Flat,
+    ByVertex(Vec<Vec3>),
+    ByCorner(Vec<[Vec3; 3]>),
+}
+
+struct Source<'a> {
+    model: &'a Model,
+    shape: &'a Shape,
+    style: Style,
+    space: Space,
+    normals: Normals,
+    has_colors: bool,
+    textures: &'a [Option<Shared<Vec<RgbaImage>>>],
+}
+
+impl<'a> Source<'a> {
+    fn new(
+        model: &'a Model,
+        shape: &'a Shape,
+        style: Style,
+        textures: &'a [Option<Shared<Vec<RgbaImage>>>],
+    ) -> Self {
+        let normals = match style.shading {
+            Shading::Flat => Normals::Flat,
+            Shading::Crease => Normals::ByCorner(normals::creased(&shape.mesh, CREASE_DEGREES)),
+            Shading::Smooth => Normals::ByVertex(normals::smooth(&shape.mesh)),
+        };
+        let has_colors = style.file_colors
+            && !(shape.attributes.colors.is_empty() && shape.attributes.materials.is_empty());
+        Self { model, shape, style, space: Space::around(shape.bounds()), normals, has_colors, textures }
+    }
+
+    /// A triangle's set and texture.
+    fn group(&self, id: u32) -> (Option<usize>, Option<usize>) {
+        let texture =
+            self.has_colors.then(|| self.model.scene.texture_of(&self.shape.attributes, id)).flatten();
+        (
+            self.model.parts_are_sets().then(|| self.model.part_of(0, id)),
+            texture.filter(|&texture| self.textures[texture].is_some()),
+        )
+    }
+
+    fn detail(&self, id: u32, corner: usize, is_rough: bool) -> Detail {
+        let normal = match &self.normals {
+            Normals::ByVertex(normals) if !is_rough => {
+                normals[self.shape.mesh.triangles[id as usize][corner] as usize]
+            }
+            Normals::ByCorner(normals) if !is_rough => normals[id as usize][corner],
+            _ => Vec3::ZERO,
+        };
+        let mut detail = Detail {
+            normal: (normal * 32767.0).extend(0.0).as_i16vec4().to_array(),
+            color: NO_COLOR,
+            uv_bits: [0; 2],
+        };
+        if self.has_colors {
+            detail.color = self.model.scene.colors_of(&self.shape.attributes, id)[corner];
+            if let Some(uvs) = self.shape.attributes.uvs.get(id).filter(|_| self.group(id).1.is_some()) {
+                detail.uv_bits = [uvs[corner].x, 1.0 - uvs[corner].y].map(f32::to_bits);
+                detail.color = if detail.color == NO_COLOR { WHITE } else { detail.color };
+            }
+        }
+        detail
+    }
+
+    fn rough_levels(&self) -> Vec<Level> {
+        let mut levels: Vec<Level> = Vec::new();
+        let mut finer: Option<meshloupe_core::simplify::Simplified> = None;
+        for cells in [512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 16.0] {
+            let triangles = levels.last().map_or(self.shape.mesh.triangles.len(), |level| level.triangles);
+            if triangles <= ROUGHEST_TRIANGLES {
+                break;
+            }
+            let mut rough = simplify(
+                finer.as_ref().map_or(&self.shape.mesh, |finer| &finer.mesh),
+                self.shape.bounds(),
+                cells,
+            );
+            if rough.sources.len() < triangles * 2 / 3 && !rough.sources.is_empty() {
+                rough
+                    .sources
+                    .iter_mut()
+                    .for_each(|id| *id = finer.as_ref().map_or(*id, |finer| finer.sources[*id as usize]));
+                let mut order: Vec<u32> = rough.mesh.triangle_ids().collect();
+                order.sort_by_key(|&id| self.group(rough.sources[id as usize]));
+                levels.push(self.level(&rough.mesh, Some(&rough.sources), &order, &[]));
+                finer = Some(rough);
+            }
+        }
+        levels
+    }
+
+    /// `sources` names the shape's own triangle for each of a rough mesh's.
+    fn level(&self, mesh: &Mesh, sources: Option<&[u32]>, order: &[u32], clusters: &[Cluster]) -> Level {
+        let source = |id: u32| sources.map_or(id, |sources| sources[id as usize]);
+        let piece = |(index, ids): (usize, &[u32])| {
+            let span = (index * PIECE_TRIANGLES) as u32..(index * PIECE_TRIANGLES + ids.len()) as u32;
+            let run = |triangles: Range<u32>, cluster: Option<&Cluster>| {
+                let (set, texture) = self.group(source(ids[triangles.start as usize]));
+                Run {
+                    indices: 3 * triangles.start..3 * triangles.end,
+                    set,
+                    texture,
+                    cluster: cluster.cloned(),
+                }
+            };
+            let mut runs = Vec::new();
+            if clusters.is_empty() {
+                for same in ids.chunk_by(|&a, &b| self.group(source(a)) == self.group(source(b))) {
+                    let start = runs.last().map_or(0, |last: &Run| last.indices.end / 3);
+                    runs.push(run(start..start + same.len() as u32, None));
+                }
+            }
+            let within = clusters[clusters.partition_point(|cluster| cluster.run.end <= span.start)..]
+                .iter()
+                .take_while(|cluster| cluster.run.start < span.end);
+            runs.extend(within.map(|cluster| {
+                run(
+                    cluster.run.start.max(span.start) - span.start
+                        ..cluster.run.end.min(span.end) - span.start,
+                    Some(cluster),
+                )
+            }));
+            self.piece(mesh, sources, ids, runs)
+        };
+        Level {
+            pieces: order.par_chunks(PIECE_TRIANGLES).enumerate().map(piece).collect(),
+            triangles: order.len(),
+        }
+    }
+
+    fn piece(&self, mesh: &Mesh, sources: Option<&[u32]>, ids: &[u32], runs: Vec<Run>) -> Piece {
+        let is_rich = self.has_colors || (sources.is_none() && !matches!(self.normals, Normals::Flat));
+        let (mut positions, mut details, mut indices) =
+            (Vec::new(), Vec::new(), Vec::with_capacity(3 * ids.len()));
+        // For each of the mesh's vertices its latest copy here, and for each copy the one before.
+        let mut latest: FxHashMap<u32, u32> =
+            FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
+        let mut earlier: Vec<Option<u32>> = Vec::new();
+        for &id in ids {
+            for (corner, vertex) in mesh.triangles[id as usize].into_iter().enumerate() {
+                let detail = is_rich.then(|| {
+                    self.detail(sources.map_or(id, |sources| sources[id as usize]), corner, sources.is_some())
+                });
+                let known = latest.get(&vertex).copied();
+                let copies = std::iter::successors(known, |&copy| earlier[copy as usize]);
+                let found = detail
+                    .map_or(known, |detail| copies.take(8).find(|&copy| details[copy as usize] == detail));
+                indices.push(found.unwrap_or_else(|| {
+                    latest.insert(vertex, positions.len() as u32);
+                    positions.push(self.space.local(mesh.position(vertex)));
+                    details.extend(detail);
+                    earlier.push(known);
+                    positions.len() as u32 - 1
+                }));
+            }
+        }
+        let wires =
+            || Shared::new(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, b, b, c, c, a]).collect());
+        Piece {
+            positions: Shared::new(positions),
+            details: is_rich.then(|| Shared::new(details)),
+            wire_indices: (self.style.wireframe && sources.is_none()).then(wires),
+            indices: Shared::new(indices),
+            runs,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Drawing a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
+
+mod camera;
+mod drawing;
+mod frame;
+mod overlay;
+mod params;
+mod pipelines;
+mod plan;
+mod renderer;
+mod target;
+mod uploads;
+
+pub use camera::{Camera, View};
+pub use drawing::{Drawing, Shading, Style};
+pub use frame::{Colors, Cut, Frame, Layer, Quality, Ramp};
+pub use overlay::{Depth, Overlay, OverlayBuilder};
+pub use renderer::{Drawn, Renderer, device_descriptor};
+pub use uploads::texture_descriptor;
+
+use glam::{DAffine3, DVec3};
+use meshloupe_core::Bounds;
+
+/// sRGB with straight alpha.
+pub type Rgba = [u8; 4];
+
+/// Coordinates about a middle, scaled to about one, which is what single precision holds best.
+#[derive(Clone, Copy)]
+struct Space {
+    origin: DVec3,
+    scale: f64,
+}
+
+impl Space {
+    fn around(bounds: Bounds) -> Self {
+        Self {
+            origin: bounds.centre(),
+            scale: Some(bounds.diagonal()).filter(|&size| size > 0.0).unwrap_or(1.0),
+        }
+    }
+
+    #[inline]
+    fn local(&self, point: DVec3) -> [f32; 3] {
+        ((point - self.origin) / self.scale).as_vec3().to_array()
+    }
+
+    fn to_parent(self) -> DAffine3 {
+        DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.scale))
+    }
+}

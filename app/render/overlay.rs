@@ -1,0 +1,109 @@
+//! Lines, dots and faces that are drawn over the model.
+
+use super::{Ramp, Rgba, Space};
+use crate::shared::Shared;
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+use meshloupe_core::Bounds;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Stroke {
+    ends: [[f32; 3]; 2],
+    color: Rgba,
+    /// In points.
+    width: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct FaceVertex {
+    position: [f32; 3],
+    color: Rgba,
+    value: f32,
+}
+
+/// How an overlay gets on with the surface.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Behind what it touches, and never cut by a section.
+    Backdrop,
+    OnSurface,
+    /// On the surface, and dimmed where the part hides it.
+    ThroughSurface,
+    /// Solid, and in the section's own plane.
+    Cap,
+}
+
+/// Lists of at most this many, which every adapter can hold. A multiple of three.
+const CHUNK: usize = 3 << 19;
+
+pub struct Overlay {
+    pub(super) space: Space,
+    pub(super) bounds: Bounds,
+    pub(super) depth: Depth,
+    pub(super) ramp: Option<Ramp>,
+    pub(super) strokes: Vec<Shared<Vec<Stroke>>>,
+    pub(super) faces: Vec<Shared<Vec<FaceVertex>>>,
+}
+
+impl Overlay {
+    pub(super) fn triangles(&self) -> usize {
+        self.strokes
+            .iter()
+            .map(|strokes| 2 * strokes.len())
+            .chain(self.faces.iter().map(|faces| faces.len() / 3))
+            .sum()
+    }
+}
+
+pub struct OverlayBuilder {
+    space: Space,
+    bounds: Bounds,
+    strokes: Vec<Stroke>,
+    faces: Vec<FaceVertex>,
+}
+
+impl OverlayBuilder {
+    /// For things in or near `bounds`, in mm.
+    pub fn around(bounds: Bounds) -> Self {
+        Self { space: Space::around(bounds), bounds, strokes: Vec::new(), faces: Vec::new() }
+    }
+
+    /// How many lines and faces it has.
+    pub fn count(&self) -> usize {
+        self.strokes.len() + self.faces.len() / 3
+    }
+
+    pub fn line(&mut self, ends: [DVec3; 2], color: Rgba, width: f32) {
+        self.bounds = self.bounds.with(ends[0]).with(ends[1]);
+        self.strokes.push(Stroke { ends: ends.map(|end| self.space.local(end)), color, width });
+    }
+
+    pub fn dot(&mut self, point: DVec3, color: Rgba, width: f32) {
+        self.line([point; 2], color, width);
+    }
+
+    /// `values` pick from the ramp, if the overlay gets one.
+    pub fn face(&mut self, corners: [DVec3; 3], color: Rgba, values: [f32; 3]) {
+        self.faces.extend((0..3).map(|corner| FaceVertex {
+            position: self.space.local(corners[corner]),
+            color,
+            value: values[corner],
+        }));
+    }
+
+    pub fn finish(self, depth: Depth, ramp: Option<Ramp>) -> Shared<Overlay> {
+        fn chunked<T: Clone>(list: Vec<T>) -> Vec<Shared<Vec<T>>> {
+            list.chunks(CHUNK).map(|chunk| Shared::new(chunk.to_vec())).collect()
+        }
+        Shared::new(Overlay {
+            space: self.space,
+            bounds: self.bounds,
+            depth,
+            ramp,
+            strokes: chunked(self.strokes),
+            faces: chunked(self.faces),
+        })
+    }
+}

@@ -1,0 +1,248 @@
+//! Render pipelines, each made when it is first needed so that none delays the first picture.
+
+use super::drawing::Detail;
+use super::overlay::{FaceVertex, Stroke};
+use super::params::Params;
+use super::plan::Instance;
+use rustc_hash::FxHashMap;
+use wgpu::{CompareFunction, VertexStepMode, vertex_attr_array};
+
+pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+
+const SURFACE: &str =
+    concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/surface.wgsl"));
+const OVERLAY: &str =
+    concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/overlay.wgsl"));
+const COMPOSITE: &str = include_str!("../../shaders/composite.wgsl");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Program {
+    Plain,
+    Rich,
+    Textured,
+    Glass,
+    Wire,
+    Strokes,
+    Faces,
+}
+
+/// Which fragments are drawn, by depth.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Test {
+    /// The nearest, which then hide others.
+    Solid,
+    InFront,
+    Behind,
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    pub program: Program,
+    pub test: Test,
+    pub has_section: bool,
+    pub samples: u32,
+}
+
+pub(super) struct Pipelines {
+    device: wgpu::Device,
+    pub params_layout: wgpu::BindGroupLayout,
+    pub texture_layout: wgpu::BindGroupLayout,
+    pub composite_layout: wgpu::BindGroupLayout,
+    modules: [wgpu::ShaderModule; 3],
+    made: FxHashMap<Key, wgpu::RenderPipeline>,
+    composites: [Option<wgpu::RenderPipeline>; 2],
+    window_format: wgpu::TextureFormat,
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device, window_format: wgpu::TextureFormat) -> Self {
+        let layout = |types: &[wgpu::BindingType]| {
+            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+                ty,
+                count: None,
+            };
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &(0..).zip(types).map(entry).collect::<Vec<_>>(),
+            })
+        };
+        let uniform = |size: usize| wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: size > 0,
+            min_binding_size: wgpu::BufferSize::new(size as u64),
+        };
+        let texture = wgpu::BindingType::Texture {
+            sample_type: Default::default(),
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let module = |source: &str| {
+            device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            })
+        };
+        Self {
+            device: device.clone(),
+            params_layout: layout(&[uniform(size_of::<Params>())]),
+            texture_layout: layout(&[
+                texture,
+                wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            ]),
+            composite_layout: layout(&[texture, uniform(0)]),
+            modules: [SURFACE, OVERLAY, COMPOSITE].map(module),
+            made: FxHashMap::default(),
+            composites: [None, None],
+            window_format,
+        }
+    }
+
+    pub fn get(&mut self, key: Key) -> wgpu::RenderPipeline {
+        if !self.made.contains_key(&key) {
+            self.made.insert(key, self.make(key));
+        }
+        self.made[&key].clone()
+    }
+
+    fn make(&self, Key { program, test, has_section, samples }: Key) -> wgpu::RenderPipeline {
+        use wgpu::PrimitiveTopology::{LineList, TriangleList, TriangleStrip};
+        fn list<T>(
+            step_mode: VertexStepMode,
+            attributes: &[wgpu::VertexAttribute],
+        ) -> Option<wgpu::VertexBufferLayout<'_>> {
+            Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+        }
+        let surface = [
+            list::<Instance>(
+                VertexStepMode::Instance,
+                &const {
+                    vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Unorm8x4, 8 => Float32x2]
+                },
+            ),
+            list::<[f32; 3]>(VertexStepMode::Vertex, &const { vertex_attr_array![0 => Float32x3] }),
+            list::<Detail>(
+                VertexStepMode::Vertex,
+                &const { vertex_attr_array![1 => Snorm16x4, 2 => Unorm8x4, 3 => Float32x2] },
+            ),
+        ];
+        let strokes = [list::<Stroke>(
+            VertexStepMode::Instance,
+            &const { vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32] },
+        )];
+        let faces = [list::<FaceVertex>(
+            VertexStepMode::Vertex,
+            &const { vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32] },
+        )];
+        let (module, vertex, fragment, buffers, topology) = match program {
+            Program::Plain => (0, "plain_vertex", "plain_fragment", &surface[..2], TriangleList),
+            Program::Rich => (0, "rich_vertex", "rich_fragment", &surface[..], TriangleList),
+            Program::Textured => (0, "rich_vertex", "textured_fragment", &surface[..], TriangleList),
+            Program::Glass => (0, "plain_vertex", "glass_fragment", &surface[..2], TriangleList),
+            Program::Wire => (0, "plain_vertex", "wire_fragment", &surface[..2], LineList),
+            Program::Strokes => (1, "stroke_vertex", "stroke_fragment", &strokes[..], TriangleStrip),
+            Program::Faces => (1, "face_vertex", "face_fragment", &faces[..], TriangleList),
+        };
+        // Blending leaves alpha alone, since that marks the selected part.
+        let keep = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::Zero,
+            dst_factor: wgpu::BlendFactor::One,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let blend = (test != Test::Solid)
+            .then_some(wgpu::BlendState { alpha: keep, ..wgpu::BlendState::ALPHA_BLENDING });
+        let constants = [("has_section", f64::from(u8::from(has_section)))];
+        let groups = [Some(&self.params_layout), Some(&self.texture_layout)];
+        let depth_compare = match test {
+            Test::Solid | Test::InFront => CompareFunction::GreaterEqual,
+            Test::Behind => CompareFunction::Less,
+            Test::Always => CompareFunction::Always,
+        };
+        self.assemble(Recipe {
+            module,
+            entries: [vertex, fragment],
+            groups: &groups[..if program == Program::Textured { 2 } else { 1 }],
+            buffers,
+            constants: if module == 0 { &constants } else { &[] },
+            topology,
+            color: wgpu::ColorTargetState { blend, ..COLOR_FORMAT.into() },
+            depth: Some(wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(test == Test::Solid),
+                depth_compare: Some(depth_compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            samples,
+        })
+    }
+
+    pub fn composite(&mut self, has_outline: bool) -> wgpu::RenderPipeline {
+        let flag = |value: bool| f64::from(u8::from(value));
+        let pipeline = self.composites[usize::from(has_outline)].take().unwrap_or_else(|| {
+            self.assemble(Recipe {
+                module: 2,
+                entries: ["cover", "copy"],
+                groups: &[Some(&self.composite_layout)],
+                buffers: &[],
+                constants: &[
+                    ("has_outline", flag(has_outline)),
+                    ("target_is_srgb", flag(self.window_format.is_srgb())),
+                ],
+                topology: wgpu::PrimitiveTopology::TriangleList,
+                color: self.window_format.into(),
+                depth: None,
+                samples: 1,
+            })
+        });
+        self.composites[usize::from(has_outline)].insert(pipeline).clone()
+    }
+
+    fn assemble(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: recipe.groups,
+            immediate_size: 0,
+        });
+        let (module, options) = (
+            &self.modules[recipe.module],
+            wgpu::PipelineCompilationOptions { constants: recipe.constants, ..Default::default() },
+        );
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(recipe.entries[1]),
+            layout: Some(&layout),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(recipe.entries[0]),
+                compilation_options: options.clone(),
+                buffers: recipe.buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(recipe.entries[1]),
+                compilation_options: options,
+                targets: &[Some(recipe.color)],
+            }),
+            primitive: wgpu::PrimitiveState { topology: recipe.topology, ..Default::default() },
+            depth_stencil: recipe.depth,
+            multisample: wgpu::MultisampleState { count: recipe.samples, ..Default::default() },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+struct Recipe<'a> {
+    module: usize,
+    entries: [&'a str; 2],
+    groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    constants: &'a [(&'a str, f64)],
+    topology: wgpu::PrimitiveTopology,
+    color: wgpu::ColorTargetState,
+    depth: Option<wgpu::DepthStencilState>,
+    samples: u32,
+}

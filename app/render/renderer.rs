@@ -1,0 +1,292 @@
+//! Draws frames offscreen, and copies them into a window's render pass.
+
+use super::params::{Params, unit};
+use super::pipelines::{Key, Pipelines, Program, Test};
+use super::plan::{Draw, Plan};
+use super::target::{SAMPLES, Target};
+use super::uploads::{Uploads, bind, filled_buffer};
+use super::{Depth, Frame, Overlay};
+use rustc_hash::FxHashMap;
+use std::time::{Duration, Instant};
+use wgpu::BufferUsages;
+
+/// A frame with more triangles is timed, which costs a wait for the GPU.
+const TIMED_TRIANGLES: usize = 4_000;
+/// Software takes three times as long with anti-aliasing, so it gets that only for small models.
+const SOFTWARE_ANTIALIASED_TRIANGLES: usize = 400_000;
+
+/// The adapter's own limits, which are often far above the default ones.
+pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
+}
+
+/// What the last picture took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Drawn {
+    /// Of the levels of detail chosen.
+    pub triangles: usize,
+    /// What culling left of those.
+    pub submitted: usize,
+    pub took: Option<Duration>,
+    pub uploaded_bytes: u64,
+}
+
+struct Slot {
+    target: Target,
+    frame: Frame,
+    composite: (wgpu::RenderPipeline, wgpu::BindGroup),
+    is_used: bool,
+}
+
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pipelines: Pipelines,
+    uploads: Uploads,
+    slots: FxHashMap<u64, Slot>,
+    is_software: bool,
+}
+
+enum Geometry<'a> {
+    Surface(&'a [Draw<'a>]),
+    Overlay(&'a Overlay),
+}
+
+/// Some geometry, and how to draw it. `None` for the program means each piece's own.
+struct Step<'a> {
+    geometry: Geometry<'a>,
+    program: Option<Program>,
+    test: Test,
+    params: Params,
+}
+
+impl Renderer {
+    pub fn new(
+        adapter: &wgpu::Adapter,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        window_format: wgpu::TextureFormat,
+    ) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            pipelines: Pipelines::new(device, window_format),
+            uploads: Uploads::new(device, queue),
+            slots: FxHashMap::default(),
+            is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+        }
+    }
+
+    /// Frees the views that were not drawn since the last call, and all that only they showed.
+    pub fn release_unused(&mut self) {
+        self.slots.retain(|_, slot| std::mem::take(&mut slot.is_used));
+        self.uploads.sweep();
+    }
+
+    /// Brings a view's picture up to date. `None` if it already was.
+    pub fn draw(&mut self, slot: u64, frame: &Frame, size: [u32; 2], scale: f32) -> Option<Drawn> {
+        let size = size.map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
+        if let Some(known) =
+            self.slots.get_mut(&slot).filter(|known| known.target.size == size && known.frame == *frame)
+        {
+            known.is_used = true;
+            return None;
+        }
+        let mut target = self
+            .slots
+            .remove(&slot)
+            .map(|old| old.target)
+            .filter(|old| old.size == size)
+            .unwrap_or_else(|| Target::new(&self.device, size));
+        self.uploads.sweep();
+        let (aspect, mut instances) = (f64::from(size[0]) / f64::from(size[1]), Vec::new());
+        let solid = Plan::new(frame, &frame.solid, None, aspect, &mut instances);
+        let ghost = frame
+            .ghost
+            .as_ref()
+            .map(|ghost| Plan::new(frame, ghost, Some(frame.colors.ghost), aspect, &mut instances))
+            .unwrap_or_default();
+        let steps = steps(frame, Params::new(frame, size, scale), &solid, &ghost);
+        let triangles = solid.triangles + ghost.triangles;
+        let load = triangles + frame.overlays.iter().map(|overlay| overlay.triangles()).sum::<usize>();
+        let antialiased =
+            frame.quality.antialiased && !(self.is_software && load > SOFTWARE_ANTIALIASED_TRIANGLES);
+
+        let params = filled_buffer(
+            &self.device,
+            &self.queue,
+            &steps.iter().map(|step| step.params).collect::<Vec<_>>(),
+            BufferUsages::UNIFORM,
+        );
+        let one = wgpu::BufferBinding {
+            buffer: &params,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Params>() as u64),
+        };
+        let params = bind(&self.device, &self.pipelines.params_layout, [wgpu::BindingResource::Buffer(one)]);
+        let instances = filled_buffer(&self.device, &self.queue, &instances, BufferUsages::VERTEX);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let mut pass = target.begin(&self.device, &mut encoder, frame.colors.background, antialiased);
+        for (index, step) in steps.iter().enumerate() {
+            pass.set_bind_group(0, &params, &[(index * size_of::<Params>()) as u32]);
+            let key = Key {
+                program: Program::Plain,
+                test: step.test,
+                has_section: false,
+                samples: if antialiased { SAMPLES } else { 1 },
+            };
+            match step.geometry {
+                Geometry::Surface(draws) => {
+                    pass.set_vertex_buffer(0, instances.slice(..));
+                    self.draw_surface(
+                        &mut pass,
+                        frame,
+                        draws,
+                        step.program,
+                        Key { has_section: frame.cut.is_some(), ..key },
+                    );
+                }
+                Geometry::Overlay(overlay) => self.draw_overlay(
+                    &mut pass,
+                    overlay,
+                    Key { program: step.program.unwrap_or(Program::Faces), ..key },
+                ),
+            }
+        }
+        drop(pass);
+        let start = Instant::now();
+        self.queue.submit([encoder.finish()]);
+        let took = (triangles > TIMED_TRIANGLES
+            && self.device.poll(wgpu::PollType::wait_indefinitely()).is_ok())
+        .then(|| start.elapsed());
+
+        let [r, g, b, _] = unit(frame.colors.outline);
+        let style = filled_buffer(&self.device, &self.queue, &[r, g, b, 2.0 * scale], BufferUsages::UNIFORM);
+        let group = bind(
+            &self.device,
+            &self.pipelines.composite_layout,
+            [wgpu::BindingResource::TextureView(&target.picture), style.as_entire_binding()],
+        );
+        let composite = (self.pipelines.composite(frame.solid.selected.is_some()), group);
+        self.slots.insert(slot, Slot { target, frame: frame.clone(), composite, is_used: true });
+        let submitted = solid.printed.iter().map(|draw| draw.indices.len() / 3 * draw.instances.len()).sum();
+        Some(Drawn { triangles, submitted, took, uploaded_bytes: self.uploads.bytes() })
+    }
+
+    /// Copies a view's picture over the pass's viewport.
+    pub fn composite(&self, slot: u64, pass: &mut wgpu::RenderPass) {
+        if let Some(Slot { composite: (pipeline, group), .. }) = self.slots.get(&slot) {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+
+    fn draw_surface(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        frame: &Frame,
+        draws: &[Draw],
+        program: Option<Program>,
+        key: Key,
+    ) {
+        for same in draws.chunk_by(|a, b| std::ptr::eq(a.piece, b.piece) && a.texture == b.texture) {
+            let piece = same[0].piece;
+            let texture = same[0]
+                .texture
+                .filter(|_| program.is_none())
+                .and_then(|texture| frame.solid.drawing.textures[texture].as_ref());
+            let own = if texture.is_some() {
+                Program::Textured
+            } else {
+                piece.details.as_ref().map_or(Program::Plain, |_| Program::Rich)
+            };
+            let (indices, stretch) = match (program, &piece.wire_indices) {
+                (Some(Program::Wire), Some(wires)) => (wires, 2),
+                (Some(Program::Wire), None) => continue,
+                _ => (&piece.indices, 1),
+            };
+            pass.set_pipeline(&self.pipelines.get(Key { program: program.unwrap_or(own), ..key }));
+            pass.set_vertex_buffer(1, self.uploads.buffer(&piece.positions, BufferUsages::VERTEX).slice(..));
+            if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
+                pass.set_vertex_buffer(2, self.uploads.buffer(details, BufferUsages::VERTEX).slice(..));
+            }
+            if let Some(texture) = texture {
+                pass.set_bind_group(1, &self.uploads.texture(texture, &self.pipelines.texture_layout), &[]);
+            }
+            pass.set_index_buffer(
+                self.uploads.buffer(indices, BufferUsages::INDEX).slice(..),
+                wgpu::IndexFormat::Uint32,
+            );
+            same.iter().for_each(|draw| {
+                pass.draw_indexed(
+                    draw.indices.start * stretch..draw.indices.end * stretch,
+                    0,
+                    draw.instances.clone(),
+                )
+            });
+        }
+    }
+
+    fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: Key) {
+        for strokes in overlay.strokes.iter().filter(|_| key.program == Program::Strokes) {
+            pass.set_pipeline(&self.pipelines.get(key));
+            pass.set_vertex_buffer(0, self.uploads.buffer(strokes, BufferUsages::VERTEX).slice(..));
+            pass.draw(0..4, 0..strokes.len() as u32);
+        }
+        for faces in overlay.faces.iter().filter(|_| key.program == Program::Faces) {
+            pass.set_pipeline(&self.pipelines.get(key));
+            pass.set_vertex_buffer(0, self.uploads.buffer(faces, BufferUsages::VERTEX).slice(..));
+            pass.draw(0..faces.len() as u32, 0..1);
+        }
+    }
+}
+
+/// The order of drawing: what is solid, what lies on it, glass, and then lines.
+fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Vec<Step<'a>> {
+    let surface = |draws: &'a [Draw], program, test, params| Step {
+        geometry: Geometry::Surface(draws),
+        program,
+        test,
+        params,
+    };
+    let overlays = |depths: &'static [Depth], program, test, pull, opacity| {
+        frame.overlays.iter().filter(move |overlay| depths.contains(&overlay.depth)).map(move |overlay| {
+            let placed =
+                params.placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp).with(pull, opacity);
+            let params =
+                if matches!(overlay.depth, Depth::Backdrop | Depth::Cap) { placed.uncut() } else { placed };
+            Step { geometry: Geometry::Overlay(overlay), program: Some(program), test, params }
+        })
+    };
+    let mut printed = params;
+    if solid.is_rough {
+        // Simplifying folds thin walls through each other, and that is no defect of the part.
+        printed.back_color[3] = 0.0;
+    }
+    let mut steps = vec![surface(&solid.printed, None, Test::Solid, printed)];
+    steps.extend(overlays(&[Depth::Cap], Program::Faces, Test::Solid, 0.0, 1.0));
+    // A rough mesh strays from the true surface, where the overlays are.
+    let slack = if solid.is_rough { 8.0 } else { 0.0 };
+    steps.extend(overlays(&[Depth::ThroughSurface], Program::Faces, Test::Behind, 0.6 + slack, 0.14));
+    steps.extend(overlays(
+        &[Depth::OnSurface, Depth::ThroughSurface],
+        Program::Faces,
+        Test::InFront,
+        0.6 + slack,
+        1.0,
+    ));
+    steps.push(surface(&solid.printed, Some(Program::Wire), Test::InFront, params.with(1.5, 0.3)));
+    steps.extend(overlays(&[Depth::Backdrop], Program::Strokes, Test::InFront, -2.0, 1.0));
+    steps.push(surface(&ghost.printed, Some(Program::Glass), Test::InFront, params.with(-1.0 - slack, 0.22)));
+    steps.push(surface(&solid.helpers, Some(Program::Glass), Test::Always, params.with(0.0, 0.2)));
+    steps.extend(overlays(&[Depth::ThroughSurface], Program::Strokes, Test::Behind, 6.0 + slack, 0.28));
+    steps.extend(overlays(
+        &[Depth::Cap, Depth::OnSurface, Depth::ThroughSurface],
+        Program::Strokes,
+        Test::InFront,
+        6.0 + slack,
+        1.0,
+    ));
+    steps
+}

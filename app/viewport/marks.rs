@@ -1,0 +1,78 @@
+//! Places as things to draw: their edges, faces and points, and a pin each.
+
+use crate::render::{Depth, Overlay, OverlayBuilder};
+use crate::shared::Shared;
+use crate::theme::kind_color;
+use glam::DVec3;
+use meshloupe_core::Model;
+use meshloupe_core::check::{Kind, Place};
+use std::collections::BTreeSet;
+
+/// Past this many lines and faces, places get only their pin.
+const MOST_MARKS: usize = 1_500_000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pin {
+    pub position: DVec3,
+    pub kind: Kind,
+    /// Among its finding's places.
+    pub index: usize,
+    pub is_new: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Marks {
+    pub overlays: Vec<Shared<Overlay>>,
+    pub pins: Shared<Vec<Pin>>,
+}
+
+impl Marks {
+    /// Each list is numbered by itself.
+    pub fn new<'a>(
+        model: &Model,
+        lists: impl IntoIterator<Item = &'a [Place]>,
+        hidden: &BTreeSet<usize>,
+    ) -> Self {
+        let (mut defects, mut shading) =
+            (OverlayBuilder::around(model.bounds), OverlayBuilder::around(model.bounds));
+        let mut pins = Vec::new();
+        for (index, place) in lists.into_iter().flat_map(|places| places.iter().enumerate()) {
+            if place
+                .spot
+                .triangle
+                .is_some_and(|triangle| hidden.contains(&model.part_of(place.placement, triangle)))
+            {
+                continue;
+            }
+            pins.push(Pin { position: place.position, kind: place.kind, index, is_new: false });
+            let (marks, placement) = (&place.spot.marks, &model.placements[place.placement]);
+            if defects.count() + shading.count() + Self::size_of(place) > MOST_MARKS {
+                continue;
+            }
+            let overlay = if place.kind.is_commonplace() { &mut shading } else { &mut defects };
+            let color = kind_color(place.kind).to_array();
+            let width = if place.kind.is_commonplace() || marks.segments.len() > 2000 { 2.0 } else { 3.5 };
+            marks
+                .segments
+                .iter()
+                .for_each(|ends| overlay.line(ends.map(|end| placement.place(end)), color, width));
+            marks.points.iter().for_each(|&point| overlay.dot(placement.place(point), color, 8.0));
+            marks
+                .faces(&model.shape(place.placement).mesh)
+                .for_each(|face| overlay.face(face.map(|corner| placement.place(corner)), color, [0.0; 3]));
+        }
+        Self {
+            overlays: vec![
+                shading.finish(Depth::OnSurface, None),
+                defects.finish(Depth::ThroughSurface, None),
+            ],
+            pins: Shared::new(pins),
+        }
+    }
+
+    /// How many lines, faces and dots a place is drawn with.
+    pub fn size_of(place: &Place) -> usize {
+        let marks = &place.spot.marks;
+        marks.segments.len() + marks.triangles.len() + marks.patches.len() + marks.points.len()
+    }
+}

@@ -1,0 +1,40 @@
+// Copies the finished picture into the window, with a line round the selected part.
+
+struct Style {
+    outline: vec3f,
+    width_px: f32,
+}
+
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var<uniform> style: Style;
+
+override has_outline: bool = false;
+override target_is_srgb: bool = false;
+
+struct Point {
+    @builtin(position) clip_position: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn cover(@builtin(vertex_index) corner: u32) -> Point {
+    let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
+    return Point(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
+}
+
+fn texel(at: vec2f) -> vec4f {
+    return textureLoad(picture, vec2u(clamp(at, vec2f(0.0), vec2f(textureDimensions(picture)) - 1.0)), 0);
+}
+
+@fragment
+fn copy(in: Point) -> @location(0) vec4f {
+    let at = in.uv * vec2f(textureDimensions(picture));
+    let own = texel(at);
+    var color = own.rgb;
+    if has_outline {
+        let step = vec2f(style.width_px, 0.0);
+        let nearby = min(min(texel(at + step.xy).a, texel(at - step.xy).a), min(texel(at + step.yx).a, texel(at - step.yx).a));
+        color = mix(color, style.outline, saturate(own.a - nearby));
+    }
+    return vec4f(select(color, pow(color, vec3f(2.2)), target_is_srgb), 1.0);
+}

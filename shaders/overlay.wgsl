@@ -1,0 +1,99 @@
+// What is drawn on the mesh: thick lines, dots (lines of no length) and coloured faces.
+
+struct Stroke {
+    @builtin(position) clip_position: vec4f,
+    @location(0) position: vec3f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+    // The ends in pixels, so that the fragment can measure its distance from the line.
+    @location(2) @interpolate(flat, either) ends: vec4f,
+    @location(3) @interpolate(flat, either) radius: f32,
+}
+
+// Just beyond the near plane.
+const NEAREST: f32 = -0.0012;
+
+fn to_view(local: vec3f) -> vec3f {
+    return (params.view_from_local * vec4f(local, 1.0)).xyz;
+}
+
+fn to_pixels(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * params.size_px;
+}
+
+// Moves an end that is outside a plane along the line, onto the plane.
+fn trimmed(end: vec3f, other: vec3f, plane: vec4f) -> vec3f {
+    let here = dot(plane, vec4f(end, 1.0));
+    let there = dot(plane, vec4f(other, 1.0));
+    return select(end, mix(end, other, here / (here - there)), here < 0.0 && there >= 0.0);
+}
+
+@vertex
+fn stroke_vertex(
+    @builtin(vertex_index) corner: u32,
+    @location(0) start: vec3f,
+    @location(1) end: vec3f,
+    @location(2) color: vec4f,
+    @location(3) width: f32,
+) -> Stroke {
+    var a = to_view(start);
+    var b = to_view(end);
+    if params.perspective > 0.0 {
+        // Ends behind the eye or far off the screen have no useful place in pixels.
+        var planes = array(
+            vec4f(0.0, 0.0, -1.0, NEAREST),
+            vec4f(1.0, 0.0, -4.0, 0.0),
+            vec4f(-1.0, 0.0, -4.0, 0.0),
+            vec4f(0.0, 1.0, -4.0, 0.0),
+            vec4f(0.0, -1.0, -4.0, 0.0),
+        );
+        for (var side = 0; side < 5; side++) {
+            a = trimmed(a, b, planes[side]);
+            b = trimmed(b, a, planes[side]);
+        }
+    }
+    let clip_a = params.projection * vec4f(pulled(a), 1.0);
+    let clip_b = params.projection * vec4f(pulled(b), 1.0);
+    let ends = vec4f(to_pixels(clip_a), to_pixels(clip_b));
+    let span = ends.zw - ends.xy;
+    let along = select(vec2f(1.0, 0.0), normalize(span), dot(span, span) > 1e-6);
+    let is_end = corner >= 2u;
+    let radius = width * params.scale * 0.5;
+    let offset = (along * select(-1.0, 1.0, is_end) + vec2f(-along.y, along.x) * select(-1.0, 1.0, (corner & 1u) == 1u)) * (radius + 0.75);
+    let clip = select(clip_a, clip_b, is_end);
+    let moved = clip.xy + offset * vec2f(2.0, -2.0) / params.size_px * clip.w;
+    return Stroke(vec4f(moved, clip.zw), select(a, b, is_end), color, ends, radius);
+}
+
+@fragment
+fn stroke_fragment(in: Stroke) -> @location(0) vec4f {
+    let span = in.ends.zw - in.ends.xy;
+    let from_start = in.clip_position.xy - in.ends.xy;
+    let gap = length(from_start - span * saturate(dot(from_start, span) / (dot(span, span) + 1e-6)));
+    let cover = select(saturate(in.radius + 0.5 - gap), 0.0, is_cut_away(in.position));
+    return vec4f(in.color.rgb, in.color.a * params.opacity * cover);
+}
+
+struct Face {
+    @builtin(position) clip_position: vec4f,
+    @location(0) position: vec3f,
+    @location(1) @interpolate(flat, either) color: vec4f,
+    @location(2) value: f32,
+}
+
+@vertex
+fn face_vertex(@location(0) local: vec3f, @location(1) color: vec4f, @location(2) value: f32) -> Face {
+    let position = to_view(local);
+    return Face(params.projection * vec4f(pulled(position), 1.0), position, color, value);
+}
+
+@fragment
+fn face_fragment(in: Face) -> @location(0) vec4f {
+    let normal = face_normal(in.position);
+    if is_cut_away(in.position) {
+        discard;
+    }
+    let span = params.ramp_span.y - params.ramp_span.x;
+    let color = select(in.color.rgb, ramp_color((in.value - params.ramp_span.x) / span), span > 0.0);
+    // Less shading than the part gets, so that the colour stays the one in the legend.
+    return vec4f(mix(color, lit(color, normal), 0.6), in.color.a * params.opacity);
+}
