@@ -75,3 +75,16 @@ pub fn measures(totals: &Totals) -> String {
         amount::area(totals.area_mm2)
     )
 }
+
+pub fn time_of_day() -> String {
+    jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string()
+}
+
+/// `48212` as `48k`, for a narrow column.
+pub fn compact(count: usize) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        1_000..1_000_000 => format!("{}k", amount::significant(count as f64 / 1e3, 2)),
+        _ => format!("{}M", amount::significant(count as f64 / 1e6, 2)),
+    }
+}

@@ -46,7 +46,7 @@ fn lit(color: vec3f, normal: vec3f) -> vec3f {
     let key = max(dot(normal, vec3f(-0.42, 0.57, 0.71)), 0.0);
     let fill = max(dot(normal, vec3f(0.74, -0.12, 0.66)), 0.0);
     let sky = 0.5 + 0.5 * dot(normal, params.up);
-    return color * sqrt(0.10 + 0.12 * sky + 0.72 * key * (0.4 + 0.6 * key) + 0.20 * fill);
+    return color * sqrt(0.12 + 0.16 * sky + 0.80 * key * (0.5 + 0.5 * key) + 0.24 * fill);
 }
 
 fn ramp_color(fraction: f32) -> vec3f {

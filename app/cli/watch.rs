@@ -57,7 +57,7 @@ fn print_save(
         _ if args.json => json::print(file, CheckJson::new(&model, &report, change)),
         None => terminal::print(&text::report(file, &model, &report, &printer)),
         Some(change) => {
-            let time = jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string();
+            let time = crate::words::time_of_day();
             terminal::print(&format!(
                 "{} {}  {} · {change}\n",
                 styled(WEAK, &time),

@@ -141,7 +141,7 @@ impl Camera {
 
     /// From the same side, as close as shows all of the box with a margin.
     pub fn framing(self, bounds: Bounds, aspect: f64) -> Self {
-        const MARGIN: f64 = 1.3;
+        const MARGIN: f64 = 1.15;
         if bounds.is_empty() {
             return self;
         }

@@ -80,26 +80,17 @@ pub(super) struct ShapeDrawing {
 }
 
 pub struct Drawing {
-    /// `None` for a first sketch.
-    pub style: Option<Style>,
-    pub has_rough_levels: bool,
+    pub style: Style,
+    /// Whether it has clusters to cull and rough meshes for a moving camera.
+    pub is_refined: bool,
     pub(super) shapes: Vec<ShapeDrawing>,
     /// Each with its smaller copies.
     pub(super) textures: Vec<Option<Shared<Vec<RgbaImage>>>>,
 }
 
 impl Drawing {
-    /// The least that shows the whole model: flat, grey, and in file order.
-    pub fn sketch(model: &Model) -> Self {
-        let shapes = model.shapes.par_iter().map(|shape| {
-            let source = Source::new(model, shape, Style::BARE, &[]);
-            let order: Vec<u32> = shape.mesh.triangle_ids().collect();
-            ShapeDrawing { space: source.space, levels: vec![source.level(&shape.mesh, None, &order, &[])] }
-        });
-        Self { style: None, has_rough_levels: false, shapes: shapes.collect(), textures: Vec::new() }
-    }
-
-    pub fn new(model: &Model, style: Style, with_rough_levels: bool, progress: &Progress) -> Result<Self> {
+    /// Without `is_refined` it is in file order, which is quick to make.
+    pub fn new(model: &Model, style: Style, is_refined: bool, progress: &Progress) -> Result<Self> {
         let decode = |texture: &meshloupe_core::Texture| {
             Some(Shared::new(with_smaller_copies(texture.decode(TEXTURE_SIDE).ok()?)))
         };
@@ -112,20 +103,21 @@ impl Drawing {
         let shapes = model.shapes.par_iter().map(|shape| {
             progress.check()?;
             let source = Source::new(model, shape, style, &textures);
-            let clusters = Clusters::new(&shape.mesh, |id| source.group(id));
-            progress.check()?;
-            let mut levels = vec![source.level(&shape.mesh, None, &clusters.order, &clusters.list)];
-            if with_rough_levels {
-                levels.extend(source.rough_levels());
-            }
+            let levels = if is_refined {
+                let clusters = Clusters::new(&shape.mesh, |id| source.group(id));
+                progress.check()?;
+                [source.level(&shape.mesh, None, &clusters.order, &clusters.list)]
+                    .into_iter()
+                    .chain(source.rough_levels())
+                    .collect()
+            } else {
+                let mut order: Vec<u32> = shape.mesh.triangle_ids().collect();
+                order.sort_by_key(|&id| source.group(id));
+                vec![source.level(&shape.mesh, None, &order, &[])]
+            };
             Ok(ShapeDrawing { space: source.space, levels })
         });
-        Ok(Self {
-            style: Some(style),
-            has_rough_levels: with_rough_levels,
-            shapes: shapes.collect::<Result<_>>()?,
-            textures,
-        })
+        Ok(Self { style, is_refined, shapes: shapes.collect::<Result<_>>()?, textures })
     }
 }
 

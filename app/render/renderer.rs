@@ -12,8 +12,6 @@ use wgpu::BufferUsages;
 
 /// A frame with more triangles is timed, which costs a wait for the GPU.
 const TIMED_TRIANGLES: usize = 4_000;
-/// Software takes three times as long with anti-aliasing, so it gets that only for small models.
-const SOFTWARE_ANTIALIASED_TRIANGLES: usize = 400_000;
 
 /// The adapter's own limits, which are often far above the default ones.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -44,7 +42,6 @@ pub struct Renderer {
     pipelines: Pipelines,
     uploads: Uploads,
     slots: FxHashMap<u64, Slot>,
-    is_software: bool,
 }
 
 enum Geometry<'a> {
@@ -61,19 +58,13 @@ struct Step<'a> {
 }
 
 impl Renderer {
-    pub fn new(
-        adapter: &wgpu::Adapter,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        window_format: wgpu::TextureFormat,
-    ) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, window_format: wgpu::TextureFormat) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
             pipelines: Pipelines::new(device, window_format),
             uploads: Uploads::new(device, queue),
             slots: FxHashMap::default(),
-            is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
         }
     }
 
@@ -108,9 +99,7 @@ impl Renderer {
             .unwrap_or_default();
         let steps = steps(frame, Params::new(frame, size, scale), &solid, &ghost);
         let triangles = solid.triangles + ghost.triangles;
-        let load = triangles + frame.overlays.iter().map(|overlay| overlay.triangles()).sum::<usize>();
-        let antialiased =
-            frame.quality.antialiased && !(self.is_software && load > SOFTWARE_ANTIALIASED_TRIANGLES);
+        let antialiased = frame.quality.antialiased;
 
         let params = filled_buffer(
             &self.device,
@@ -251,13 +240,25 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
         params,
     };
     let overlays = |depths: &'static [Depth], program, test, pull, opacity| {
-        frame.overlays.iter().filter(move |overlay| depths.contains(&overlay.depth)).map(move |overlay| {
-            let placed =
-                params.placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp).with(pull, opacity);
-            let params =
-                if matches!(overlay.depth, Depth::Backdrop | Depth::Cap) { placed.uncut() } else { placed };
-            Step { geometry: Geometry::Overlay(overlay), program: Some(program), test, params }
-        })
+        // A heat map is as large as the mesh under it, so it waits while that is rough.
+        let is_affordable = |overlay: &Overlay| {
+            overlay.ramp.is_none() || !solid.is_rough || overlay.triangles() < 4 * solid.triangles
+        };
+        frame
+            .overlays
+            .iter()
+            .filter(move |overlay| depths.contains(&overlay.depth) && is_affordable(overlay))
+            .map(move |overlay| {
+                let placed = params
+                    .placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp)
+                    .with(pull, opacity);
+                let params = if matches!(overlay.depth, Depth::Backdrop | Depth::Cap) {
+                    placed.uncut()
+                } else {
+                    placed
+                };
+                Step { geometry: Geometry::Overlay(overlay), program: Some(program), test, params }
+            })
     };
     let mut printed = params;
     if solid.is_rough {

@@ -80,7 +80,7 @@ fn pins(stage: &Stage, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
     let spread = on_screen.filter(|(at, _)| taken.insert([at.x, at.y].map(|side| (side / spacing) as i32)));
     let is_hidden = |pin: &Pin| {
         let (sight, eye) = camera.sight_from(pin.position);
-        stage.pick(&sight, 0.004..eye).is_some()
+        stage.pick(&sight, 0.004 + pin.depth_mm / sight.direction.length()..eye).is_some()
     };
     let mut shown: Vec<_> = spread.map(|(at, pin)| (!is_hidden(&pin), at, pin)).collect();
     shown.reverse();

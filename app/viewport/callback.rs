@@ -12,12 +12,18 @@ const FRAME_TIME: Duration = Duration::from_millis(16);
 #[derive(Clone, Default)]
 pub struct Pace {
     last: Arc<Mutex<Drawn>>,
-    pub is_software: bool,
+    is_software: bool,
 }
 
 impl Pace {
     pub fn last(&self) -> Drawn {
         *self.last.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Software takes three times as long with anti-aliasing, so it does that only for a small model
+    /// whose picture has stopped changing.
+    pub fn affords_antialiasing(&self, triangles: usize, is_settled: bool) -> bool {
+        !self.is_software || (is_settled && triangles <= 400_000)
     }
 
     /// How many triangles fit a frame, going by the last one.
@@ -39,7 +45,7 @@ pub fn install(
 ) -> Pace {
     let pace =
         Pace { is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu, ..Pace::default() };
-    host.callback_resources.insert(Renderer::new(adapter, device, queue, format));
+    host.callback_resources.insert(Renderer::new(device, queue, format));
     host.callback_resources.insert(pace.clone());
     pace
 }

@@ -18,6 +18,21 @@ pub struct Pin {
     /// Among its finding's places.
     pub index: usize,
     pub is_new: bool,
+    /// It counts as in view behind this much material: a thin wall is seen from either side.
+    pub depth_mm: f64,
+}
+
+impl Pin {
+    /// The pins again, with those of `new` places marked so.
+    pub fn flagged<'a>(pins: impl IntoIterator<Item = &'a Self>, new: &[Place]) -> Shared<Vec<Self>> {
+        let key = |kind: Kind, position: DVec3| (kind, position.to_array().map(f64::to_bits));
+        let new: BTreeSet<_> = new.iter().map(|place| key(place.kind, place.position)).collect();
+        Shared::new(
+            pins.into_iter()
+                .map(|pin| Self { is_new: new.contains(&key(pin.kind, pin.position)), ..*pin })
+                .collect(),
+        )
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -44,7 +59,13 @@ impl Marks {
             {
                 continue;
             }
-            pins.push(Pin { position: place.position, kind: place.kind, index, is_new: false });
+            pins.push(Pin {
+                position: place.position,
+                kind: place.kind,
+                index,
+                is_new: false,
+                depth_mm: 3.0 * place.spot.thickness_mm.unwrap_or(0.0),
+            });
             let (marks, placement) = (&place.spot.marks, &model.placements[place.placement]);
             if defects.count() + shading.count() + Self::size_of(place) > MOST_MARKS {
                 continue;

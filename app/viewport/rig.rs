@@ -53,6 +53,11 @@ impl Rig {
         self.flight = Some(Flight { from, to, started: None, seconds: 0.22 + 0.4 * effort.min(1.0) });
     }
 
+    pub fn set_orthographic(&mut self, orthographic: bool) {
+        self.camera.orthographic = orthographic;
+        self.flight.iter_mut().for_each(|flight| flight.to.orthographic = orthographic);
+    }
+
     pub fn jump_to(&mut self, camera: Camera) {
         (self.camera, self.flight) = (camera, None);
     }

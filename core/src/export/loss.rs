@@ -58,6 +58,9 @@ impl LossKind {
 pub struct Loss {
     pub kind: LossKind,
     pub message: String,
+    /// How many of whatever the message counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub count: Option<usize>,
     /// Where it shows, if it is at one place.
     #[serde(rename = "place_mm", skip_serializing_if = "Option::is_none")]
     pub place: Option<Bounds>,
@@ -68,13 +71,18 @@ struct Losses(Vec<Loss>);
 
 impl Losses {
     fn add(&mut self, kind: LossKind, message: String, place: Option<Bounds>) {
-        self.0.push(Loss { kind, message, place });
+        self.0.push(Loss { kind, message, count: None, place });
     }
 
     /// `message` gets the amount in words, if there is any.
     fn count(&mut self, kind: LossKind, count: usize, noun: &str, message: impl FnOnce(String) -> String) {
         if count > 0 {
-            self.add(kind, message(counted(count, noun)), None);
+            self.0.push(Loss {
+                kind,
+                message: message(counted(count, noun)),
+                count: Some(count),
+                place: None,
+            });
         }
     }
 }
@@ -139,7 +147,12 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
     ];
     for (kind, count, noun, message) in harms.into_iter().filter(|harm| harm.1 > 0) {
         let place = changes.new.iter().find(|place| place.kind == kind).map(|place| place.bounds);
-        losses.add(LossKind::Topology, format!("{message} {}.", counted(count, noun)), place);
+        losses.0.push(Loss {
+            kind: LossKind::Topology,
+            message: format!("{message} {}.", counted(count, noun)),
+            count: Some(count),
+            place,
+        });
     }
     if losses.0.is_empty() {
         let merged = lost(|totals| totals.vertices - totals.orphan_vertices);

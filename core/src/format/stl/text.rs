@@ -38,7 +38,10 @@ pub(in crate::format) fn read_text(input: Input) -> Result<Scene> {
             match block.problem {
                 Some((offset, Some(problem))) => return Err(invalid!("line {}: {problem}", line + offset)),
                 Some((offset, None)) => {
-                    return Err(Error::CutShort(format!("it ends inside a facet, at line {}", line + offset)));
+                    return Err(Error::CutShort(format!(
+                        "it ends inside a facet, at line {}",
+                        line + offset
+                    )));
                 }
                 None => line += block.lines,
             }

@@ -1,0 +1,243 @@
+//! Work off the UI thread. A job has one input at a time, and a newer one cancels the one it outdates.
+
+use meshloupe_core::{Error, Progress, Result};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What all jobs share: a way to wake the window, and what to tell the user about them.
+#[derive(Clone, Default)]
+pub struct Background(Arc<Mutex<Activity>>);
+
+#[derive(Default)]
+struct Activity {
+    window: Option<egui::Context>,
+    /// By a number of their own, with when they began.
+    running: Vec<(u64, Progress, Instant)>,
+    started: u64,
+    failures: Vec<String>,
+}
+
+impl Background {
+    pub fn attach(&self, window: &egui::Context) {
+        lock(&self.0).window = Some(window.clone());
+    }
+
+    pub fn wake(&self) {
+        self.wake_after(Duration::ZERO);
+    }
+
+    fn wake_after(&self, delay: Duration) {
+        let window = lock(&self.0).window.clone();
+        // A delay, however short, gives one frame; none gives two.
+        window.inspect(|window| window.request_repaint_after(delay.max(Duration::from_nanos(1))));
+    }
+
+    pub fn is_idle(&self) -> bool {
+        lock(&self.0).running.is_empty()
+    }
+
+    /// The oldest job's stage and how far it is, once it has taken long enough to be worth showing.
+    pub fn progress(&self) -> Option<(&'static str, f32)> {
+        lock(&self.0)
+            .running
+            .iter()
+            .find(|(.., since)| since.elapsed() > Duration::from_millis(150))
+            .map(|(_, progress, _)| progress.state())
+    }
+
+    pub fn take_failures(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0).failures)
+    }
+
+    fn begin(&self, progress: &Progress) -> u64 {
+        self.wake_after(Duration::from_millis(200));
+        let mut activity = lock(&self.0);
+        activity.started += 1;
+        let entry = (activity.started, progress.clone(), Instant::now());
+        activity.running.push(entry);
+        activity.started
+    }
+
+    fn end(&self, number: u64) {
+        lock(&self.0).running.retain(|entry| entry.0 != number);
+        self.wake();
+    }
+}
+
+/// What a running job can do.
+pub struct Task<'a, T> {
+    pub progress: &'a Progress,
+    /// Shows a result that a better one will follow.
+    pub publish: &'a dyn Fn(T),
+}
+
+/// An input that helps a job along, and never makes it run again.
+#[derive(Clone)]
+pub struct Hint<T>(pub T);
+
+impl<T> PartialEq for Hint<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+type Work<K, T> = fn(&K, &Task<T>) -> Result<T>;
+
+struct State<K, T> {
+    wanted: Option<K>,
+    is_waiting: bool,
+    running: Option<Progress>,
+    outcome: Option<(K, Result<T, String>)>,
+}
+
+pub struct Job<K, T> {
+    state: Arc<Mutex<State<K, T>>>,
+    /// For the message if it fails: "Checking".
+    name: &'static str,
+    work: Work<K, T>,
+    background: Background,
+}
+
+impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T> {
+    pub fn new(background: &Background, name: &'static str, work: Work<K, T>) -> Self {
+        Self {
+            state: Arc::new(Mutex::new(State {
+                wanted: None,
+                is_waiting: false,
+                running: None,
+                outcome: None,
+            })),
+            name,
+            work,
+            background: background.clone(),
+        }
+    }
+
+    /// Asks for the result for `key`, and returns it if it is there, whole or in part.
+    pub fn get(&self, key: K) -> Option<T> {
+        self.want(key);
+        self.outcome()?.ok()
+    }
+
+    /// For the input last asked for.
+    pub fn outcome(&self) -> Option<Result<T, String>> {
+        let state = lock(&self.state);
+        state
+            .outcome
+            .as_ref()
+            .filter(|outcome| Some(&outcome.0) == state.wanted.as_ref())
+            .map(|outcome| outcome.1.clone())
+    }
+
+    /// The newest result, which may be for an earlier input.
+    pub fn latest(&self) -> Option<T> {
+        lock(&self.state).outcome.as_ref()?.1.as_ref().ok().cloned()
+    }
+
+    /// Stops it, and lets go of what it holds.
+    pub fn clear(&self) {
+        let mut state = lock(&self.state);
+        (state.wanted, state.is_waiting, state.outcome) = (None, false, None);
+        state.running.iter().for_each(Progress::cancel);
+    }
+
+    pub fn want(&self, key: K) {
+        let mut state = lock(&self.state);
+        if state.wanted.as_ref() == Some(&key) {
+            return;
+        }
+        (state.wanted, state.is_waiting) = (Some(key), true);
+        if let Some(running) = &state.running {
+            // Its thread goes on to the new input, so that there is never more than one at work.
+            return running.cancel();
+        }
+        let progress = state.running.insert(Progress::default()).clone();
+        let first = self.background.begin(&progress);
+        let (shared, name, work, background) =
+            (self.state.clone(), self.name, self.work, self.background.clone());
+        std::thread::spawn(move || {
+            let mut number = first;
+            while let Some((key, progress)) = take_waiting(&shared) {
+                let previous = std::mem::replace(&mut number, background.begin(&progress));
+                lock(&background.0).running.retain(|entry| entry.0 != previous);
+                let store = |outcome| {
+                    let mut state = lock(&shared);
+                    state.outcome = state.wanted.is_some().then(|| (key.clone(), outcome));
+                    drop(state);
+                    background.wake();
+                };
+                let _ = progress.begin(name);
+                let task = Task { progress: &progress, publish: &|early| store(Ok(early)) };
+                let failure = match catch_unwind(AssertUnwindSafe(|| {
+                    work(&key, &task).map(|result| store(Ok(result)))
+                })) {
+                    Ok(Ok(()) | Err(Error::Cancelled)) => continue,
+                    Ok(Err(error)) => error.to_string(),
+                    Err(_) => "an internal error, which is a fault in Meshloupe and not in the file".into(),
+                };
+                lock(&background.0).failures.push(format!("{name} failed: {failure}"));
+                store(Err(failure));
+            }
+            background.end(number);
+        });
+    }
+}
+
+fn take_waiting<K: Clone, T>(state: &Mutex<State<K, T>>) -> Option<(K, Progress)> {
+    let mut state = lock(state);
+    state.running = std::mem::take(&mut state.is_waiting).then(Progress::default);
+    state.wanted.clone().zip(state.running.clone())
+}
+
+impl<K, T> Drop for Job<K, T> {
+    fn drop(&mut self) {
+        let mut state = lock(&self.state);
+        state.is_waiting = false;
+        state.running.iter().for_each(Progress::cancel);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn wait(background: &Background) {
+        while !background.is_idle() {
+            std::thread::yield_now();
+        }
+    }
+
+    #[test]
+    fn a_newer_input_cancels_the_older() {
+        let background = Background::default();
+        let job = Job::new(&background, "Counting", |&input: &u32, task| {
+            while input == 1 {
+                task.progress.check()?;
+            }
+            Ok(input * 10)
+        });
+        job.want(1);
+        job.want(2);
+        wait(&background);
+        assert_eq!(job.get(2), Some(20));
+        assert!(background.take_failures().is_empty());
+    }
+
+    #[test]
+    fn a_panic_becomes_a_message_and_the_job_goes_on() {
+        let background = Background::default();
+        let job = Job::new(&background, "Dividing", |&input: &u32, _| Ok(10 / input));
+        job.want(0);
+        wait(&background);
+        assert!(matches!(job.outcome(), Some(Err(_))));
+        assert!(background.take_failures()[0].starts_with("Dividing failed"));
+        job.want(5);
+        wait(&background);
+        assert_eq!(job.latest(), Some(2));
+    }
+}
