@@ -3,10 +3,8 @@
 pub const CHECK_CIRCLE: &str = "\u{E184}";
 pub const X_CIRCLE: &str = "\u{E4F8}";
 pub const WARNING: &str = "\u{E4E0}";
-pub const INFO: &str = "\u{E2CE}";
 pub const CARET_LEFT: &str = "\u{E138}";
 pub const CARET_RIGHT: &str = "\u{E13A}";
-pub const CARET_DOWN: &str = "\u{E136}";
 pub const EYE: &str = "\u{E220}";
 pub const EYE_SLASH: &str = "\u{E224}";
 pub const COPY: &str = "\u{E1CA}";

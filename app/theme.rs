@@ -62,7 +62,7 @@ pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
 pub const SECTION_CAP: Rgba = rgba(0x4f8fe0);
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
 /// Thin to thick.
-const THICKNESS: [Rgba; 5] = [rgba(0xb3122e), rgba(0xf2762e), rgba(0xf7dc6a), rgba(0x86cfc0), rgba(0x5b93d6)];
+const THICKNESS: [Rgba; 5] = [rgba(0xe0342c), rgba(0xf5dc6e), rgba(0xa5d894), rgba(0x66c0c8), rgba(0x5b93d6)];
 
 impl Palette {
     pub fn of(ui: &egui::Ui) -> &'static Self {
@@ -99,13 +99,14 @@ impl Palette {
         Ramp {
             colors: [rgba(0xe2571b), rgba(0xf5a869), self.part, rgba(0x6db3f2), rgba(0x1f6fe0)],
             span: [-most_mm, most_mm],
+            has_step: false,
         }
     }
 }
 
 /// The limit falls on the second colour.
 pub fn thickness_ramp(min_wall_mm: f64) -> Ramp {
-    Ramp { colors: THICKNESS, span: [0.0, 4.0 * min_wall_mm as f32] }
+    Ramp { colors: THICKNESS, span: [0.0, 4.0 * min_wall_mm as f32], has_step: true }
 }
 
 /// From the Okabe-Ito and Tol palettes, which stay apart under the common kinds of colour blindness.

@@ -49,6 +49,7 @@ pub fn amounts(finding: &Finding, totals: &Totals) -> String {
 
 pub fn describe(place: &Place, printer: &Printer) -> String {
     match place.spot.thickness_mm {
+        Some(..0.005) => format!("under 0.01 mm, over {}", amount::area(place.area_mm2)),
         Some(thickness) => format!(
             "{}{}, over {}",
             amount::length(thickness),

@@ -22,6 +22,7 @@ struct Params {
     back_color: vec4f,
     ramp: array<vec4f, 5>,
     scale: f32,
+    ramp_has_step: f32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -41,17 +42,19 @@ fn face_normal(position: vec3f) -> vec3f {
     return normal * inverseSqrt(dot(normal, normal) + 1e-20);
 }
 
-// Two lights that follow the camera, and a sky. The square root stands in for sRGB encoding.
-fn lit(color: vec3f, normal: vec3f) -> vec3f {
-    let key = max(dot(normal, vec3f(-0.42, 0.57, 0.71)), 0.0);
+// Two lights that follow the camera, and a sky. The key light is near, so that flat faces get a
+// gradient and parallel ones differ. The square root stands in for sRGB encoding.
+fn lit(color: vec3f, position: vec3f, normal: vec3f) -> vec3f {
+    let to_key = vec3f(-0.48, 0.50, -0.22) - clamp(position, vec3f(-0.6, -0.6, -1.6), vec3f(0.6, 0.6, -0.6));
+    let key = max(dot(normal, normalize(to_key)), 0.0);
     let fill = max(dot(normal, vec3f(0.74, -0.12, 0.66)), 0.0);
     let sky = 0.5 + 0.5 * dot(normal, params.up);
-    return color * sqrt(0.12 + 0.16 * sky + 0.80 * key * (0.5 + 0.5 * key) + 0.24 * fill);
+    return color * sqrt(0.17 + 0.12 * sky + 0.76 * key * (0.4 + 0.6 * key) + 0.12 * fill + 0.10 * normal.z);
 }
 
 fn ramp_color(fraction: f32) -> vec3f {
     let at = clamp(fraction, 0.0, 1.0) * 4.0;
-    var color = mix(params.ramp[0].rgb, params.ramp[1].rgb, saturate(at));
+    var color = mix(params.ramp[0].rgb, params.ramp[1].rgb, select(saturate(at), step(0.99, at), params.ramp_has_step > 0.0));
     color = mix(color, params.ramp[2].rgb, saturate(at - 1.0));
     color = mix(color, params.ramp[3].rgb, saturate(at - 2.0));
     return mix(color, params.ramp[4].rgb, saturate(at - 3.0));

@@ -95,5 +95,5 @@ fn face_fragment(in: Face) -> @location(0) vec4f {
     let span = params.ramp_span.y - params.ramp_span.x;
     let color = select(in.color.rgb, ramp_color((in.value - params.ramp_span.x) / span), span > 0.0);
     // Less shading than the part gets, so that the colour stays the one in the legend.
-    return vec4f(mix(color, lit(color, normal), 0.6), in.color.a * params.opacity);
+    return vec4f(mix(color, lit(color, in.position, normal), 0.6), in.color.a * params.opacity);
 }

@@ -75,7 +75,7 @@ fn shade(color: vec4f, position: vec3f, face: vec3f, stored: vec3f, mirror_and_b
     }
     let normal = select(face, normalize(stored + face * 1e-6), is_front && dot(stored, stored) > 0.01);
     let shows_back = !is_front && params.back_color.a > 0.0;
-    return vec4f(lit(select(base, params.back_color.rgb, shows_back), normal), color.a);
+    return vec4f(lit(select(base, params.back_color.rgb, shows_back), position, normal), color.a);
 }
 
 // Discarding is slow, so only pipelines for a section do it.
@@ -117,7 +117,7 @@ fn glass_fragment(in: Plain) -> @location(0) vec4f {
     if has_section && is_cut_away(in.position) {
         discard;
     }
-    return vec4f(lit(in.color.rgb, face), params.opacity * (1.6 - abs(face.z)));
+    return vec4f(lit(in.color.rgb, in.position, face), params.opacity * (1.6 - abs(face.z)));
 }
 
 @fragment

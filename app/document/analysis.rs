@@ -1,7 +1,7 @@
 //! From a scene to what the window shows: first the picture, then the topology, then the rest.
 
 use crate::jobs::{Background, Hint, Job, Task, lock};
-use crate::render::{Drawing, Style};
+use crate::render::{Drawing, Layer, Style};
 use crate::shared::Shared;
 use meshloupe_core::check::{Criteria, Group};
 use meshloupe_core::{Model, Options, Part, Report, Result, Scene};
@@ -121,7 +121,7 @@ struct Checked {
 }
 
 pub(super) struct Analysis {
-    drawing: Job<(Shared<Model>, Style), (Shared<Model>, Shared<Drawing>)>,
+    drawing: Job<(Shared<Model>, Style), Layer>,
     checks: Job<(Shared<Model>, Criteria, Hint<Checked>), Checked>,
     /// The model of the frame before.
     shown: Option<Shared<Model>>,
@@ -132,7 +132,7 @@ impl Analysis {
     pub fn new(background: &Background) -> Self {
         Self {
             drawing: Job::new(background, "Shading", |(model, style), task| {
-                Ok((model.clone(), Shared::new(Drawing::new(model, *style, true, task.progress)?)))
+                Ok(Layer::new(model.clone(), Shared::new(Drawing::new(model, *style, true, task.progress)?)))
             }),
             checks: Job::new(background, "Checking", |(_, criteria, Hint(earlier)), task| {
                 check(earlier.clone(), criteria, task)
@@ -151,8 +151,8 @@ impl Analysis {
             self.background.wake();
             return snapshot;
         }
-        if let Some((_, drawing)) = self.drawing.latest().filter(|(drawn, _)| *drawn == model) {
-            snapshot.drawing = drawing;
+        if let Some(drawn) = self.drawing.latest().filter(|drawn| drawn.model == model) {
+            snapshot.drawing = drawn.drawing;
         }
         if snapshot.drawing.style != style
             || snapshot.drawing.is_refined

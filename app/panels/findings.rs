@@ -130,6 +130,7 @@ impl Tour {
             is_selected: is_open,
             is_weak: finding.severity == Severity::Info && !is_open,
             reserved: 44.0,
+            ..Row::default()
         };
         let tooltips = [Command::PreviousPlace, Command::NextPlace].map(|command| command.tooltip(ui.ctx()));
         let (response, step) = row

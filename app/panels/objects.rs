@@ -74,11 +74,12 @@ impl Objects {
                         .unwrap_or("negative")
                         .into(),
                     _ if !part.counted => "not printed".into(),
-                    Some(plate) => words::printable(&model.scene.plates[plate]).chars().take(12).collect(),
+                    Some(plate) => format!("plate {}", plate + 1),
                     None => String::new(),
                 };
                 let name = words::printable(&part.name);
                 let row = Row {
+                    keeps_end: true,
                     text: &name,
                     detail: &detail,
                     is_selected: self.selected == Some(index),
@@ -102,6 +103,15 @@ impl Objects {
                         .clicked(),
                     )
                 });
+                let plate = part
+                    .plate
+                    .map(|plate| format!("\n{}", words::printable(&model.scene.plates[plate])))
+                    .unwrap_or_default();
+                let about = format!(
+                    "{}\n{}{plate}",
+                    amount::size(part.bounds.size()),
+                    amount::counted(part.triangles, "triangle")
+                );
                 if toggled {
                     self.hidden = Shared::new(
                         self.hidden.symmetric_difference(&BTreeSet::from([index])).copied().collect(),
@@ -111,14 +121,7 @@ impl Objects {
                     self.selected = Some(index);
                     actions.push(Command::Isolate.into());
                 }
-                if response
-                    .on_hover_text(format!(
-                        "{}\n{}",
-                        amount::size(part.bounds.size()),
-                        amount::counted(part.triangles, "triangle")
-                    ))
-                    .clicked()
-                {
+                if response.on_hover_text(about).clicked() {
                     self.selected = Some(index).filter(|_| self.selected != Some(index));
                 }
             },

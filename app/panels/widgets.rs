@@ -100,6 +100,8 @@ pub struct Row<'a> {
     pub detail_color: Option<Color32>,
     pub is_selected: bool,
     pub is_weak: bool,
+    /// Whether text that is too long loses its start, for names that differ at their end.
+    pub keeps_end: bool,
     /// Kept free at the right end, for buttons.
     pub reserved: f32,
 }
@@ -140,10 +142,19 @@ impl Row<'_> {
             rect.left() + if self.swatch.is_some() { 23.0 } else { 6.0 },
             if self.is_weak { palette.weak } else { palette.text },
         );
-        let mut job = egui::text::LayoutJob::simple_singleline(self.text.to_owned(), BODY, color);
-        job.wrap = egui::text::TextWrapping::truncate_at_width(detail.left() - left - 6.0);
+        let room = detail.left() - left - 6.0;
+        let whole = painter.layout_no_wrap(self.text.to_owned(), BODY, color).size().x;
+        let is_cut = whole > room;
+        let letters = self.text.chars().count();
+        let dropped = (letters as f32 * (1.0 - room / whole)).ceil() as usize + 3;
+        let shown = if is_cut && self.keeps_end {
+            ['…'].into_iter().chain(self.text.chars().skip(dropped)).collect()
+        } else {
+            self.text.to_owned()
+        };
+        let mut job = egui::text::LayoutJob::simple_singleline(shown, BODY, color);
+        job.wrap = egui::text::TextWrapping::truncate_at_width(room);
         let text = painter.layout_job(job);
-        let is_cut = text.elided;
         painter.galley(pos2(left, rect.center().y - text.size().y / 2.0), text, color);
         let result =
             buttons(&mut ui.new_child(

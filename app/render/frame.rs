@@ -69,6 +69,8 @@ impl Cut {
 pub struct Ramp {
     pub colors: [Rgba; 5],
     pub span: [f32; 2],
+    /// Whether all below the second colour gets the first, so that a limit shows as an edge.
+    pub has_step: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -28,6 +28,8 @@ pub(super) struct FaceVertex {
 pub enum Depth {
     /// Behind what it touches, and never cut by a section.
     Backdrop,
+    /// A backdrop that shows only from above, so as not to cover the part's underside.
+    Floor,
     OnSurface,
     /// On the surface, and dimmed where the part hides it.
     ThroughSurface,

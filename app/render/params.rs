@@ -23,7 +23,8 @@ pub(super) struct Params {
     pub back_color: [f32; 4],
     ramp: [[f32; 4]; 5],
     scale: f32,
-    padding: [f32; 55],
+    ramp_has_step: f32,
+    padding: [f32; 54],
 }
 
 pub(super) fn unit(color: Rgba) -> [f32; 4] {
@@ -70,6 +71,7 @@ impl Params {
             view_from_local,
             ramp: ramp.colors.map(unit),
             ramp_span: ramp.span,
+            ramp_has_step: u8::from(ramp.has_step).into(),
             ..self
         })
     }

@@ -106,7 +106,12 @@ impl<'a> Planner<'a, '_> {
         } else {
             self.frame.colors.helpers[model.scene.instances[index].role as usize]
         };
-        let [r, g, b, _] = self.tint.unwrap_or(own);
+        // Glass cannot be outlined, so a selected helper takes the outline's colour.
+        let [r, g, b, _] = self.tint.unwrap_or(if is_selected && !placement.counted {
+            self.frame.colors.outline
+        } else {
+            own
+        });
         let bed = (self.beds[model.object_of(index)] + 0.01 - camera.eye().z) / camera.distance + 1e-6;
         Instance {
             rows: [0, 1, 2].map(|row| view.row(row).as_vec4().to_array()),

@@ -252,7 +252,7 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
                 let placed = params
                     .placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp)
                     .with(pull, opacity);
-                let params = if matches!(overlay.depth, Depth::Backdrop | Depth::Cap) {
+                let params = if matches!(overlay.depth, Depth::Backdrop | Depth::Floor | Depth::Cap) {
                     placed.uncut()
                 } else {
                     placed
@@ -278,7 +278,13 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
         1.0,
     ));
     steps.push(surface(&solid.printed, Some(Program::Wire), Test::InFront, params.with(1.5, 0.3)));
-    steps.extend(overlays(&[Depth::Backdrop], Program::Strokes, Test::InFront, -2.0, 1.0));
+    let eye = frame.camera.homogeneous_eye();
+    let backdrops: &[Depth] = if eye.z >= frame.solid.model.bounds.min.z * eye.w {
+        &[Depth::Floor, Depth::Backdrop]
+    } else {
+        &[Depth::Backdrop]
+    };
+    steps.extend(overlays(backdrops, Program::Strokes, Test::InFront, -2.0, 1.0));
     steps.push(surface(&ghost.printed, Some(Program::Glass), Test::InFront, params.with(-1.0 - slack, 0.22)));
     steps.push(surface(&solid.helpers, Some(Program::Glass), Test::Always, params.with(0.0, 0.2)));
     steps.extend(overlays(&[Depth::ThroughSurface], Program::Strokes, Test::Behind, 6.0 + slack, 0.28));

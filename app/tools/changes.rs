@@ -40,7 +40,7 @@ pub struct Changes {
     baseline: Baseline,
     other_file: Job<PathBuf, Shared<Scene>>,
     comparing: Job<CompareKey, Compared>,
-    painting: Job<PaintKey, (Shared<Overlay>, Shared<Drawing>)>,
+    painting: Job<PaintKey, (Shared<Overlay>, Layer)>,
     shows_ghost: bool,
     /// The save whose line the user closed.
     dismissed: Option<usize>,
@@ -71,7 +71,7 @@ impl Changes {
                     let ghost = Drawing::new(old, Style::BARE, old.triangle_count() > 50_000, task.progress)?;
                     Ok((
                         scenery::heat_map(&comparison.field, comparison.new.bbox_mm, hidden, *ramp),
-                        Shared::new(ghost),
+                        Layer::new(old.clone(), Shared::new(ghost)),
                     ))
                 },
             ),
@@ -183,7 +183,7 @@ impl Changes {
             .then(|| self.painting.get((compared.clone(), stage.frame.solid.hidden.clone(), ramp)));
         if let Some((heat_map, ghost)) = painted.flatten() {
             stage.frame.overlays.insert(0, heat_map);
-            stage.frame.ghost = self.shows_ghost.then(|| Layer::new(compared.old.clone(), ghost));
+            stage.frame.ghost = self.shows_ghost.then_some(ghost);
             let labels = vec![
                 (0.0, format!("−{}", amount::length(most))),
                 (0.5, "0".into()),

@@ -11,7 +11,7 @@ use egui::{Align2, Rect, RichText, Sense, Ui, vec2};
 use glam::{DAffine3, DQuat};
 use meshloupe_core::export::{Export, Loss, LossKind, Target};
 use meshloupe_core::scene::NoteKind;
-use meshloupe_core::{Error, Model, Options, Result, Scene};
+use meshloupe_core::{Error, Model, Options, Result, Scene, amount};
 use std::collections::BTreeSet;
 
 const COLUMNS: [Target; 5] = [Target::Stl, Target::Obj, Target::ThreeMf, Target::Ply, Target::Glb];
@@ -141,7 +141,7 @@ impl Formats {
                 kinds.iter().copied().map(Some).chain(kinds.is_empty().then_some(None)).zip(1..)
             {
                 let of_kind = |losses: &Shared<Vec<Loss>>| {
-                    losses.iter().find(|loss| Some(loss.kind) == kind).map(|loss| loss.count)
+                    losses.iter().find(|loss| Some(loss.kind) == kind).map(cell_text)
                 };
                 let (text, color) = match losses(if is_chosen { self.target } else { target })
                     .map(|losses| losses.map(of_kind))
@@ -149,7 +149,7 @@ impl Formats {
                     None => ("…".into(), palette.weak),
                     Some(None) => (icons::X.into(), palette.bad),
                     Some(Some(None)) => (icons::CHECK.into(), palette.good),
-                    Some(Some(Some(count))) => (count.map_or("lost".into(), words::compact), palette.warn),
+                    Some(Some(Some(text))) => (text, palette.warn),
                 };
                 cell(row, &text, SMALL, color);
             }
@@ -216,5 +216,15 @@ impl Formats {
             primary_button(ui, &format!("Export as {}…", self.target.name()))
         });
         actions.extend(export.inner.clicked().then_some(Action::Ask(Purpose::Export(self.target))));
+    }
+}
+
+fn cell_text(loss: &Loss) -> String {
+    match (loss.count, loss.shift_mm) {
+        (Some(count), _) => words::compact(count),
+        (_, Some(mm)) if mm < 1e-4 => format!("{} nm", (mm * 1e6).ceil()),
+        (_, Some(mm)) if mm < 0.1 => format!("{} µm", amount::significant(mm * 1e3, 1)),
+        (_, Some(mm)) => format!("{} mm", amount::significant(mm, 1)),
+        _ => "lost".into(),
     }
 }

@@ -115,7 +115,7 @@ fn callout(stage: &Stage, painter: &Painter, rect: Rect, focus: &Focus) {
     let (camera, palette) = (&stage.frame.camera, stage.palette);
     let Some(at) = to_screen(camera, rect, focus.position).filter(|at| rect.contains(*at)) else { return };
     let title = painter.layout_no_wrap(focus.title.clone(), theme::bold(13.0), palette.text);
-    let detail = painter.layout(focus.detail.clone(), SMALL, palette.weak, 240.0);
+    let detail = painter.layout(focus.detail.clone(), SMALL, palette.weak, (rect.width() - 40.0).min(300.0));
     let size = vec2(title.size().x.max(detail.size().x) + 20.0, title.size().y + detail.size().y + 16.0);
     let top = focus
         .bounds
@@ -225,15 +225,17 @@ fn legend(palette: &Palette, painter: &Painter, corner: Pos2, legend: &Legend) {
             let inside = plate(vec2(210.0, 48.0));
             painter.text(inside.min, Align2::LEFT_TOP, title, SMALL, palette.text);
             let mut bar = egui::Mesh::default();
-            for (stop, [r, g, b, _]) in (0..).zip(ramp.colors) {
+            let step = (0.25, ramp.colors[usize::from(!ramp.has_step)]);
+            let [first, rest @ ..] = [0, 1, 2, 3, 4].map(|stop| (stop as f32 / 4.0, ramp.colors[stop]));
+            for (fraction, [r, g, b, _]) in [first, step].into_iter().chain(rest) {
                 [20.0, 30.0].iter().for_each(|y| {
                     bar.colored_vertex(
-                        inside.min + vec2(inside.width() * stop as f32 / 4.0, *y),
+                        inside.min + vec2(inside.width() * fraction, *y),
                         Color32::from_rgb(r, g, b),
                     )
                 });
             }
-            (0..8).for_each(|corner| bar.add_triangle(corner, corner + 1, corner + 2));
+            (0..10).for_each(|corner| bar.add_triangle(corner, corner + 1, corner + 2));
             painter.add(bar);
             for (fraction, text) in labels {
                 let anchor = [Align2::LEFT_BOTTOM, Align2::CENTER_BOTTOM, Align2::RIGHT_BOTTOM]

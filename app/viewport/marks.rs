@@ -72,12 +72,16 @@ impl Marks {
             }
             let overlay = if place.kind.is_commonplace() { &mut shading } else { &mut defects };
             let color = kind_color(place.kind).to_array();
-            let width = if place.kind.is_commonplace() || marks.segments.len() > 2000 { 2.0 } else { 3.5 };
+            let [width, dot_width] = match place.kind {
+                Kind::MovedVertices => [1.5, 6.0],
+                kind if kind.is_commonplace() || marks.segments.len() > 2000 => [2.0, 8.0],
+                _ => [3.5, 8.0],
+            };
             marks
                 .segments
                 .iter()
                 .for_each(|ends| overlay.line(ends.map(|end| placement.place(end)), color, width));
-            marks.points.iter().for_each(|&point| overlay.dot(placement.place(point), color, 8.0));
+            marks.points.iter().for_each(|&point| overlay.dot(placement.place(point), color, dot_width));
             marks
                 .faces(&model.shape(place.placement).mesh)
                 .for_each(|face| overlay.face(face.map(|corner| placement.place(corner)), color, [0.0; 3]));

@@ -51,7 +51,7 @@ pub fn grid(bounds: Bounds, palette: &Palette) -> Shared<Overlay> {
             }
         }
     }
-    lines.finish(Depth::Backdrop, None)
+    lines.finish(Depth::Floor, None)
 }
 
 pub fn boxes(boxes: &[Bounds], color: Color32) -> Shared<Overlay> {

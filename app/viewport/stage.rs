@@ -166,7 +166,7 @@ impl Stage {
         let (camera, model) = (self.frame.camera, &self.frame.solid.model);
         let (whole, own) = (model.bounds.diagonal(), focus.bounds.diagonal());
         let radius = if own > whole * 1e-9 {
-            (own * 2.5).min(own * 0.4 + whole * 0.12).max(own * 0.35)
+            (own * 2.5).min(own * 0.4 + whole * 0.12).max(own * 0.35).max(whole * 0.012)
         } else {
             whole * 0.08
         };
@@ -180,8 +180,8 @@ impl Stage {
             let accept = |placement, triangle| self.accepts(placement, triangle);
             direction = model.clear_view(focus.position, radius, direction, accept);
             let ahead =
-                model.pick(&Ray { origin: focus.position, direction }, radius * 0.05..f64::INFINITY, accept);
-            room = ahead.map_or(room, |hit| hit.distance * 0.9);
+                model.pick(&Ray { origin: focus.position, direction }, radius * 0.01..f64::INFINITY, accept);
+            room = ahead.filter(|hit| hit.normal.dot(direction) < 0.0).map_or(room, |hit| hit.distance * 0.9);
         }
         let around = Bounds::EMPTY.with(focus.position).grown(radius * 0.6).union(focus.bounds);
         let framed = camera.looking_back_along(direction).framing(around, aspect);

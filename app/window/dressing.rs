@@ -19,6 +19,7 @@ use std::sync::Arc;
 const INSTANT_MARKS: usize = 30_000;
 
 type Hidden = Shared<BTreeSet<usize>>;
+type Pins = Shared<Vec<Pin>>;
 type MarksKey = (Shared<Model>, Vec<Shared<Finding>>, Hidden);
 
 pub struct Dressing {
@@ -27,7 +28,7 @@ pub struct Dressing {
     build_volume: Memo<(Shared<Model>, DVec3, Color32), Shared<Overlay>>,
     few_marks: Memo<MarksKey, Option<Marks>>,
     many_marks: Job<MarksKey, Marks>,
-    flagged_pins: Memo<(Shared<Vec<Pin>>, Shared<Comparison>), Shared<Vec<Pin>>>,
+    flagged_pins: Memo<(Pins, Shared<Comparison>), Pins>,
     normals: Job<(Shared<Model>, Hidden, Color32), Shared<Overlay>>,
     thickness: Job<(Shared<Model>, Hidden, Ramp), Shared<Overlay>>,
 }

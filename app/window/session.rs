@@ -127,12 +127,14 @@ impl Session {
             FileState::Missing => Some("The file is gone. It opens again as soon as it is back.".into()),
             _ => None,
         };
-        if self.sidebar.show(ui, &snapshot, settings, stale_because.is_some(), actions) {
+        // Two pictures need the room, and the weld's table has the verdict too.
+        let has_room = self.tabs.open != Some(Tab::Weld) || ui.available_width() >= 1100.0;
+        if has_room && self.sidebar.show(ui, &snapshot, settings, stale_because.is_some(), actions) {
             self.go_to_tour(settings);
         }
         self.tabs.show(ui, &snapshot, (self.compared.as_ref(), &self.history), settings, is_on, actions);
         super::toolbar::show(ui, &snapshot.model, settings, is_on, actions);
-        if let Some(reason) = stale_because {
+        if let Some(reason) = &stale_because {
             banner(
                 ui,
                 "stale",
@@ -153,7 +155,7 @@ impl Session {
             .compared
             .as_ref()
             .zip(self.history.saves.last())
-            .filter(|_| self.tabs.open != Some(Tab::Weld))
+            .filter(|_| self.tabs.open != Some(Tab::Weld) && stale_because.is_none())
         {
             self.tabs.changes.line(ui, rect, compared, save.number);
         }

@@ -250,13 +250,15 @@ impl View {
         let replaced = [None, Some(Kind::ThinWalls), Some(Kind::Overhangs)][surface as usize];
         match &snapshot.report {
             Some(report) => {
-                let marks = self.dressing.marks(
+                let mut marks = self.dressing.marks(
                     &stage,
                     report,
                     sidebar.tour.open,
                     replaced,
                     compared.map(|compared| &compared.comparison),
                 );
+                // They would cover the colours of the change, and their pins say enough.
+                marks.overlays.retain(|_| !deviation.is_some_and(|compared| compared.comparison.has_moved()));
                 stage.with_marks(&marks)
             }
             None => stage,

@@ -9,6 +9,16 @@ impl DisjointSets {
         Self { parent: (0..count as u32).collect() }
     }
 
+    /// The sets of several, one after the other, each numbered on from the one before.
+    pub fn concatenated(parts: impl Iterator<Item = Self>, count: usize) -> Self {
+        let mut parent = Vec::with_capacity(count);
+        for part in parts {
+            let offset = parent.len() as u32;
+            parent.extend(part.parent.iter().map(|item| item + offset));
+        }
+        Self { parent }
+    }
+
     /// The lowest member of the item's set.
     #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {

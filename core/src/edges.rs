@@ -70,15 +70,14 @@ impl EdgeTable {
         let found: Vec<Found> = (fan_corner.par_chunks_mut(share).enumerate())
             .map(|(task, fan_corner)| {
                 let vertices = (task * share) as u32..(task * share + fan_corner.len()) as u32;
-                let (ends, corners) = corners_by_vertex(mesh, &spans, vertices.clone());
+                let (ends, spokes) = corners_by_vertex(mesh, &spans, vertices.clone());
                 let (mut found, mut start) = (Found::default(), 0);
                 for ((vertex, &end), fan_corner) in vertices.zip(&ends).zip(fan_corner) {
-                    let corners = &corners[start..end as usize];
-                    start = end as usize;
-                    if link_regular_fan(mesh, corners, &ring) {
-                        *fan_corner = corners[0];
+                    let own = std::mem::replace(&mut start, end as usize)..end as usize;
+                    if spokes.link_regular_fan(own.clone(), &ring) {
+                        *fan_corner = spokes.corners[own.start].leaving;
                     } else {
-                        found.link_any_vertex(mesh, vertex, corners, &ring);
+                        found.link_any_vertex(mesh, vertex, &spokes.corners[own], &ring);
                     }
                 }
                 found
@@ -150,14 +149,32 @@ fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
     }
 }
 
-/// A counting sort of the corners at some vertices: where each vertex's list ends, and the lists.
-fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> (Vec<u32>, Vec<u32>) {
-    let runs = (mesh.triangles.as_flattened().chunks(3 * SPAN_RUN).zip(spans).enumerate())
+/// A triangle's corner, as seen from its vertex.
+#[derive(Clone, Copy, Default)]
+struct Corner {
+    /// The corner itself, which names the edge that leaves the vertex.
+    leaving: u32,
+    /// The vertex that the triangle's other edge comes from.
+    behind: u32,
+}
+
+/// The corners at some vertices, sorted by vertex.
+struct Spokes {
+    corners: Vec<Corner>,
+    /// Where each corner's leaving edge goes. Padded, so that a whole vector can be read anywhere.
+    ahead: Vec<u32>,
+}
+
+const WIDEST_FAN: usize = 32;
+
+/// A counting sort. Also returns where each vertex's corners end.
+fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> (Vec<u32>, Spokes) {
+    let runs = (mesh.triangles.chunks(SPAN_RUN).zip(spans).enumerate())
         .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
-        .map(|(index, (run, _))| ((index * 3 * SPAN_RUN) as u32, run));
+        .map(|(index, (run, _))| ((index * SPAN_RUN) as u32, run));
     let mut ends = vec![0_u32; vertices.len()];
     for (_, run) in runs.clone() {
-        for vertex in run {
+        for vertex in run.as_flattened() {
             if let Some(count) = ends.get_mut(vertex.wrapping_sub(vertices.start) as usize) {
                 *count += 1;
             }
@@ -167,70 +184,68 @@ fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) ->
     for end in &mut ends {
         total += std::mem::replace(end, total);
     }
-    let mut corners = vec![0; total as usize];
+    let (mut corners, mut ahead) =
+        (vec![Corner::default(); total as usize], vec![0; total as usize + WIDEST_FAN]);
     for (first, run) in runs {
-        for (corner, vertex) in (first..).zip(run) {
-            if let Some(end) = ends.get_mut(vertex.wrapping_sub(vertices.start) as usize) {
-                corners[*end as usize] = corner;
-                *end += 1;
+        for (triangle, &[a, b, c]) in (first..).zip(run) {
+            // All three places are taken before any is filled, so that the loads need not wait for the stores.
+let mut take = |vertex: u32| ends.get_mut(vertex.wrapping_sub(vertices.start) as usize).map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize;
+for (side, (place, next, behind)) in (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)]) {
+if let Some(corner) = corners.get_mut(place) {
+(*corner, ahead[place]) = (Corner { leaving: 3 * triangle + side, behind }, next);
+}
+}
+}
+}
+(ends, Spokes { corners, ahead })
+}
+
+impl Spokes {
+    /// The usual vertex: links the edges that leave it and returns true if its few triangles close one
+    /// evenly wound fan, which a collapsed triangle never does. Anything else is left for
+    /// [`Found::link_any_vertex`].
+    #[inline]
+    fn link_regular_fan(&self, own: Range<usize>, ring: &[AtomicU32]) -> bool {
+        match own.len() {
+            3..=8 => self.link_fan_of::<8>(own, ring),
+            9..=WIDEST_FAN => self.link_fan_of::<WIDEST_FAN>(own, ring),
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
+    fn link_fan_of<const MOST: usize>(&self, own: Range<usize>, ring: &[AtomicU32]) -> bool {
+        let Some(ahead) = self.ahead[own.start..].first_chunk::<MOST>() else { return false };
+        let corners = &self.corners[own];
+        // For each triangle, a bit for each slot whose other edge comes from where its leaving edge goes.
+        let mut partners = [0_u32; MOST];
+        for (slot, corner) in corners.iter().enumerate() {
+            for other in 0..MOST {
+                partners[other] |= u32::from(ahead[other] == corner.behind).wrapping_neg() & (1 << slot);
             }
         }
-    }
-    (ends, corners)
+        let mut slot = 0;
+let is_one_cycle = (1..=corners.len()).all(|step| {
+slot = partners[slot % MOST].trailing_zeros() as usize;
+slot < MOST && (slot == 0) == (step == corners.len())
+});
+if is_one_cycle {
+for (corner, partner) in corners.iter().zip(partners) {
+ring[corner.leaving as usize].store(previous_corner(corners[partner.trailing_zeros() as usize].leaving), Relaxed);
 }
-
-/// The usual vertex: links the edges that leave it and returns true if its few triangles close one
-/// evenly wound fan. Anything else is left for [`Found::link_any_vertex`] to redo.
-#[inline]
-fn link_regular_fan(mesh: &Mesh, corners: &[u32], ring: &[AtomicU32]) -> bool {
-    match corners.len() {
-        3..=8 => link_fan_of::<8>(mesh, corners, ring),
-        9..=32 => link_fan_of::<32>(mesh, corners, ring),
-        _ => false,
-    }
 }
-
-#[inline]
-fn link_fan_of<const MOST: usize>(mesh: &Mesh, corners: &[u32], ring: &[AtomicU32]) -> bool {
-    let (mut ahead, mut behind, mut arriving) = ([NONE; MOST], [NONE; MOST], [NONE; MOST]);
-    for (slot, &corner) in corners.iter().enumerate().take(MOST) {
-        let triangle = mesh.triangles[corner as usize / 3];
-        if is_collapsed(triangle) {
-            return false;
-        }
-        arriving[slot] = previous_corner(corner);
-        (ahead[slot], behind[slot]) = (mesh.vertex_at(next_corner(corner)), mesh.vertex_at(arriving[slot]));
-    }
-    // For each triangle, the last slot whose arriving edge comes from where its leaving edge goes.
-    let mut partner = [NONE; MOST];
-    for (slot, &from) in behind.iter().enumerate().take(corners.len()) {
-        for other in 0..MOST {
-            partner[other] = if ahead[other] == from { slot as u32 } else { partner[other] };
-        }
-    }
-    let mut slot = 0;
-    for step in 1..=corners.len() {
-        let Some(&twin) = arriving.get(partner[slot] as usize) else { return false };
-        ring[corners[slot] as usize].store(twin, Relaxed);
-        slot = partner[slot] as usize;
-        if slot == 0 {
-            return step == corners.len();
-        }
-    }
-    false
+is_one_cycle
+}
 }
 
 impl Found {
-    fn link_any_vertex(&mut self, mesh: &Mesh, vertex: u32, corners: &[u32], ring: &[AtomicU32]) {
+    fn link_any_vertex(&mut self, mesh: &Mesh, vertex: u32, corners: &[Corner], ring: &[AtomicU32]) {
         if corners.is_empty() {
             return self.orphans.push(vertex);
         }
-        let corners: Vec<u32> = corners
-            .iter()
-            .copied()
-            .filter(|&corner| !is_collapsed(mesh.triangles[corner as usize / 3]))
-            .collect();
-        let far_ends =
+        let is_whole = |&corner: &u32| !is_collapsed(mesh.triangles[corner as usize / 3]);
+let corners: Vec<u32> = corners.iter().map(|corner| corner.leaving).filter(is_whole).collect();
+let far_ends =
             |corner| [mesh.vertex_at(next_corner(corner)), mesh.vertex_at(previous_corner(corner))];
         // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
         let mut spokes = Vec::with_capacity(2 * corners.len());

@@ -52,7 +52,7 @@ impl<K: Key> Interner<K> {
     }
 
     /// The slot that holds the key, or the empty one where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, key: &K, hash: u32) -> usize {
         let mask = self.slots.len() as u32 - 1;
         let mut at = hash & mask;
@@ -70,7 +70,7 @@ impl<K: Key> Interner<K> {
         (self.slots[self.probe(&key, key.hash())] & (self.slots.len() as u32 - 1)).checked_sub(1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, key: K) -> u32 {
         let hash = key.hash();
         let at = self.probe(&key, hash);
@@ -93,7 +93,9 @@ impl<K: Key> Interner<K> {
             std::hint::black_box(
                 batch.iter().fold(0, |touched, key| touched ^ self.slots[key.hash() as usize & mask]),
             );
-            indices.extend(batch.iter().map(|&key| self.index(key)));
+            for &key in batch {
+                indices.push(self.index(key));
+            }
         }
     }
 
@@ -102,7 +104,10 @@ impl<K: Key> Interner<K> {
         self.slots = vec![0; self.slots.len() * 2];
         let mask = self.slots.len() as u32 - 1;
         for (index, key) in self.keys.iter().enumerate() {
-            let at = self.probe(key, key.hash());
+            let mut at = (key.hash() & mask) as usize;
+            while self.slots[at] != 0 {
+                at = (at + 1) & mask as usize;
+            }
             self.slots[at] = key.hash() & !mask | (index as u32 + 1);
         }
     }

@@ -28,7 +28,7 @@ pub fn next_corner(corner: u32) -> u32 {
 
 #[inline]
 pub fn previous_corner(corner: u32) -> u32 {
-    if corner.is_multiple_of(3) { corner + 2 } else { corner - 1 }
+    (corner + 3 * u32::from(corner.is_multiple_of(3))) - 1
 }
 
 #[inline]

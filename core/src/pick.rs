@@ -75,22 +75,27 @@ impl Model {
             let (height, angle) = (1.0 - 2.0 * step as f64 / CANDIDATES as f64, step as f64 * 2.399_963);
             preferred * height + (u * angle.cos() + v * angle.sin()) * (1.0 - height * height).sqrt()
         });
-        let free_length = |direction: DVec3| {
-            let (u, v) = direction.any_orthonormal_pair();
-            // A narrow cone of rays, so that a glimpse through a slit does not count.
-            let length = |lean: DVec3| {
-                let ray = Ray { origin: point, direction: direction + lean * 0.12 };
-                self.pick(&ray, radius * 0.05..f64::INFINITY, accept)
-                    .map_or(f64::INFINITY, |hit| hit.distance)
-            };
-            [DVec3::ZERO, u, -u, v, -v].map(length).into_iter().fold(f64::INFINITY, f64::min)
+        // How far the view is free, or nothing if the ray runs inside the material.
+        let free_length = |direction: DVec3| match self.pick(
+            &Ray { origin: point, direction },
+            radius * 0.01..f64::INFINITY,
+            accept,
+        ) {
+            None => f64::INFINITY,
+            Some(hit) if hit.normal.dot(direction) < 0.0 => hit.distance,
+            Some(_) => 0.0,
         };
         let mut best = (preferred, 0.0);
         for direction in spiral {
-            match free_length(direction) {
-                f64::INFINITY => return direction,
-                length if length > 2.0 * best.1 => best = (direction, length),
-                _ => {}
+            let ((u, v), length) = (direction.any_orthonormal_pair(), free_length(direction));
+            // A narrow cone of rays, so that a glimpse through a slit comes second.
+            if length == f64::INFINITY
+                && [u, -u, v, -v].iter().all(|lean| free_length(direction + lean * 0.12) == f64::INFINITY)
+            {
+                return direction;
+            }
+            if length > 2.0 * best.1 {
+                best = (direction, length);
             }
         }
         best.0

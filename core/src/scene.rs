@@ -83,6 +83,9 @@ pub enum Role {
 }
 
 impl Role {
+    pub const HELPERS: [Self; 4] =
+        [Self::Negative, Self::Modifier, Self::SupportBlocker, Self::SupportEnforcer];
+
     pub fn name(self) -> &'static str {
         ["part", "negative volume", "modifier", "support blocker", "support enforcer"][self as usize]
     }

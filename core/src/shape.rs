@@ -98,11 +98,13 @@ impl Shape {
         cached(&self.tree, || BoxTree::of_mesh(&self.mesh, self.bounds()))
     }
 
-    /// The closed mesh that an exact weld gives, if this one is open only by index.
+    /// What an exact weld gives, if this mesh is open only by index, or nearly so: a few real holes
+    /// would be lost among its thousands of open edges.
     pub fn sealed(&self) -> Option<&Arc<Self>> {
         let seal = || {
-            let welded = (!self.edges().is_closed() && self.is_closed_by_position())
-                .then(|| weld_exact(&self.mesh, None))??;
+            let welded = (!self.edges().is_closed()
+                && self.open_by_position() * 10 <= self.edges().boundary().count())
+            .then(|| weld_exact(&self.mesh, None))??;
             Some(Arc::new(self.with_mesh(welded.mesh)))
         };
         cached(&self.sealed, seal).as_ref()
@@ -113,7 +115,8 @@ impl Shape {
         self.sealed().map_or(self, Arc::as_ref)
     }
 
-    fn is_closed_by_position(&self) -> bool {
+    /// How many edges would still be unbalanced after an exact weld.
+    fn open_by_position(&self) -> usize {
         let surplus = |edge: &crate::edges::IrregularEdge| {
             let [from, to] = self.mesh.edge_points(edge.corner).map(position_key);
             let direction = from.cmp(&to) as i64;
@@ -121,7 +124,10 @@ impl Shape {
         };
         let mut edges: Vec<_> = self.edges().irregular.par_iter().map(surplus).collect();
         edges.par_sort_unstable();
-        edges.chunk_by(|a, b| a.0 == b.0).all(|uses| uses.iter().map(|edge| edge.1).sum::<i64>() == 0)
+        edges
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|uses| uses.iter().map(|edge| edge.1).sum::<i64>() != 0)
+            .count()
     }
 
     /// Closed shells of negative volume that lie in no outward shell.

@@ -93,16 +93,27 @@ impl Shells {
     }
 }
 
+/// Each run joins its own triangles, in parallel; then the edges between runs join those.
 fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
-    let mut sets = DisjointSets::new(mesh.triangles.len());
-    for triangle in mesh.triangle_ids() {
-        for corner in 3 * triangle..3 * triangle + 3 {
-            let neighbour = edges.across(corner) / 3;
-            if neighbour < triangle {
-                sets.join(neighbour, triangle);
+    const LONG_RUN: usize = 4 * RUN;
+    let within_run = |start: u32| {
+        let count = LONG_RUN.min(mesh.triangles.len() - start as usize);
+        let (mut sets, mut outward) = (DisjointSets::new(count), Vec::new());
+        for triangle in start..start + count as u32 {
+            for corner in 3 * triangle..3 * triangle + 3 {
+                match edges.across(corner) / 3 {
+                    neighbour if neighbour < start => outward.push([neighbour, triangle]),
+                    neighbour if neighbour < triangle => sets.join(neighbour - start, triangle - start),
+                    _ => {}
+                }
             }
         }
-    }
+        (sets, outward)
+    };
+    let (runs, outward): (Vec<_>, Vec<_>) =
+        mesh.triangle_ids().into_par_iter().step_by(LONG_RUN).map(within_run).unzip();
+    let mut sets = DisjointSets::concatenated(runs.into_iter(), mesh.triangles.len());
+    outward.into_iter().flatten().for_each(|[a, b]| sets.join(a, b));
     sets.into_labels(|triangle| is_collapsed(mesh.triangles[triangle]))
 }
 

@@ -55,6 +55,7 @@ pub fn show(ui: &mut Ui, sweep: Option<&Sweep>, chosen_mm: Option<f64>) -> Optio
     let counts = [0.0]
         .into_iter()
         .chain((1..9).step_by(if top > 4.0 { 2 } else { 1 }).map(|power| 0.5 + f64::from(power)))
+        .filter(|&mark| mark < top)
         .collect();
     let plot = Plot::new("sweep")
         .height(HEIGHT)
@@ -90,8 +91,13 @@ pub fn show(ui: &mut Ui, sweep: Option<&Sweep>, chosen_mm: Option<f64>) -> Optio
                         .border_width(0.0),
                 );
             }
-            plot.line(Line::new("Harm", stairs(|step| step.harm)).color(harm).width(2.0));
-            plot.line(Line::new("Open edges", stairs(|step| step.boundary_edges)).color(open).width(2.0));
+            plot.line(Line::new("Harm", stairs(|step| step.harm)).color(harm).width(2.0).allow_band(false));
+            plot.line(
+                Line::new("Open edges", stairs(|step| step.boundary_edges))
+                    .color(open)
+                    .width(2.0)
+                    .allow_band(false),
+            );
             if let Some(chosen) = chosen_mm {
                 plot.vline(VLine::new("Chosen", along(chosen)).color(palette.text).width(1.5));
             }

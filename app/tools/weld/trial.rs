@@ -102,7 +102,7 @@ impl Trial {
         );
         let mut marks = Marks::new(
             &model,
-            [&effects.closed_seams[..], &effects.moved_vertices].into_iter().chain(defects(&report)),
+            [&effects.moved_vertices[..], &effects.closed_seams].into_iter().chain(defects(&report)),
             &Default::default(),
         );
         marks.pins = Pin::flagged(marks.pins.iter().filter(|pin| pin.kind.is_check()), &effects.new_defects);

@@ -9,6 +9,7 @@ use egui::{Align2, Rect, Sense, Stroke, Ui, vec2};
 impl WeldTool {
     pub fn arrangement_controls(&mut self, ui: &mut Ui) {
         ui.weak("Before and after");
+        ui.add_space(6.0);
         ui.selectable_value(&mut self.arrangement, Arrangement::SideBySide, "Side by side");
         ui.selectable_value(&mut self.arrangement, Arrangement::Wipe, "Wipe");
         if ui

@@ -45,6 +45,8 @@ pub struct Spot {
     /// Overrides the kind's own.
     pub(crate) severity: Option<Severity>,
     pub(crate) point: DVec3,
+    /// Its middle, which stays put when its triangles change and its pin hops to another.
+    pub(crate) centre: DVec3,
     pub(crate) facing: DVec3,
     pub(crate) bounds: Bounds,
     length: f64,
@@ -69,6 +71,7 @@ impl Spot {
             count,
             triangle: near.peek().copied(),
             point: point.unwrap_or_default(),
+            centre: bounds.centre(),
             facing: near.map(|id| triangle::cross(mesh.points(id))).sum(),
             bounds,
             length: marks.length(DMat3::IDENTITY),
@@ -103,7 +106,7 @@ impl Spot {
 
     /// Stands for a whole mesh, with nothing to draw but its pin.
     pub(crate) fn of_bounds(bounds: Bounds, count: usize) -> Self {
-        Self { count, point: bounds.centre(), bounds, ..Self::default() }
+        Self { count, point: bounds.centre(), centre: bounds.centre(), bounds, ..Self::default() }
     }
 
     pub(crate) fn counting(self, count: usize) -> Self {
@@ -153,6 +156,7 @@ pub struct Place {
     pub kind: Kind,
     pub placement: usize,
     pub position: DVec3,
+    pub(crate) centre: DVec3,
     /// The side from which it is likely to be seen best, or zero.
     pub facing: DVec3,
     pub bounds: Bounds,
@@ -175,6 +179,7 @@ impl Place {
             kind,
             placement: index,
             position: placement.place(spot.point),
+            centre: placement.place(spot.centre),
             facing: (placement.normal_matrix() * spot.facing).normalize_or_zero(),
             bounds: spot.bounds.transformed(&placement.transform),
             length_mm,

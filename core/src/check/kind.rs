@@ -106,7 +106,7 @@ kinds! {
         "Three or more faces meet on one edge. Bodies that touch there print as a weak joint; a loose extra face leaves the surface open.",
         "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
     OpenByIndex: "Unjoined vertices", Topology, Warn, "unjoined mesh", "boundary edge",
-        "The surface is closed, but neighbouring triangles do not share their vertices. Slicers that weld print it; stricter programs call it open.",
+        "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
         "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
     UnappliedGeometry: "Not applied", Topology, Warn, "unapplied feature", "feature",
         "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",

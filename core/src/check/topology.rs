@@ -82,7 +82,10 @@ fn hole_spots(shape: &Shape) -> Spots {
         let lid: DVec3 = segments.iter().map(|[from, to]| (to - centre).cross(from - centre)).sum();
         let is_a_crack = lid.length() < 0.02 * spot.bounds.size().length_squared();
         let is_a_sheet = lid.normalize_or_zero().dot(spot.facing.normalize_or_zero()) < -0.9;
-        if !is_a_crack {
+        // The middle of a ring right round the part is nowhere near the defect.
+        let is_a_girdle = rim.len() > 24 && spot.bounds.diagonal() > 0.2 * shape.bounds().diagonal();
+        spot.centre = centre;
+        if !is_a_crack && !is_a_girdle {
             spot.point = centre;
             spot.facing = if is_a_sheet { spot.facing } else { lid };
         }

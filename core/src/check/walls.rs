@@ -83,6 +83,19 @@ pub(super) fn check(model: &Model, min_wall_mm: f64, progress: &Progress) -> (Wa
     (totals, Finding::gather(model, Kind::ThinWalls, found.iter().map(|(index, (_, spots))| (index, spots))))
 }
 
+/// Lettering, thread ends and the tips of ribs are thin by the letter, and no maker would call them
+/// walls. The area, which counts both sides, and the least thickness are in units of the limit.
+fn is_surface_detail(area: f64, thinnest: f64) -> bool {
+    let runs_out_to_an_edge = thinnest < 0.02;
+    area < if runs_out_to_an_edge {
+        8.0
+    } else if thinnest > 0.5 {
+        2.0
+    } else {
+        0.25
+    }
+}
+
 fn places(
     shape: &Shape,
     Measured { patches, mm_per_unit, to_mesh }: Measured,
@@ -104,16 +117,15 @@ fn places(
         )
     };
     let patches: Vec<_> = patches.into_iter().map(with_cells).collect();
-    // A speck smaller than the nozzle's own dot is a detail of the surface, not a wall.
-    let least_area = (limit * limit / 4.0).min(shape.shells().area() * 1e-3);
+    let whole_area = shape.shells().area();
     let mut totals = WallTotals::default();
     let spot = |place: Vec<(Patch, [u32; 6])>| {
         let area: f64 = place.iter().map(|(patch, _)| triangle::area(patch.corners)).sum();
-        if area < least_area {
+        let thinnest = place.iter().flat_map(|(patch, _)| patch.depths).fold(f64::INFINITY, f64::min);
+        if area < whole_area * 0.01 && is_surface_detail(area / (limit * limit), thinnest / limit) {
             return None;
         }
-        let thinnest =
-            place.iter().flat_map(|(patch, _)| patch.depths).fold(f64::INFINITY, f64::min) * mm_per_unit;
+        let thinnest = thinnest * mm_per_unit;
         totals.thin_area_mm2 += area * mm_per_unit * mm_per_unit;
         totals.min_wall_mm = Some(totals.min_wall_mm.map_or(thinnest, |least| least.min(thinnest)));
         let patches: Vec<_> =

@@ -36,22 +36,18 @@ impl PlaceChanges {
 fn pair_off(old: &mut Vec<&Place>, new: &mut Vec<&Place>, slack: f64, carry: impl Fn(DVec3) -> DVec3) {
     /// Bounds the search in a heap of places.
     const MOST_CANDIDATES: usize = 512;
-    // A hole's pin is its centre. Other pins hop from triangle to triangle, but their box stays.
-    let centre = |place: &Place| {
-        if place.kind == Kind::BoundaryEdges { place.position } else { place.bounds.centre() }
-    };
     let tree =
-        BoxTree::of_boxes(&new.iter().map(|place| Bounds::EMPTY.with(centre(place))).collect::<Vec<_>>());
+        BoxTree::of_boxes(&new.iter().map(|place| Bounds::EMPTY.with(place.centre)).collect::<Vec<_>>());
     let mut taken = vec![false; new.len()];
     old.retain(|place| {
-        let (position, size) = (carry(centre(place)), place.bounds.diagonal());
+        let (position, size) = (carry(place.centre), place.bounds.diagonal());
         let reach = slack + size / 4.0;
         let (mut nearest, mut seen) = (None, 0);
         tree.visit(
             |branch| branch.bounds().distance_squared(position) <= reach * reach,
             |index| {
                 let other = new[index as usize];
-                let (distance, other_size) = (centre(other).distance(position), other.bounds.diagonal());
+                let (distance, other_size) = (other.centre.distance(position), other.bounds.diagonal());
                 let is_alike =
                     distance <= reach && other_size.max(size) <= 3.0 * other_size.min(size) + slack;
                 if !taken[index as usize] && is_alike && nearest.is_none_or(|(least, _)| distance < least) {

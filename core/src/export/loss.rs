@@ -61,6 +61,9 @@ pub struct Loss {
     /// How many of whatever the message counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
+    /// How far vertices move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shift_mm: Option<f64>,
     /// Where it shows, if it is at one place.
     #[serde(rename = "place_mm", skip_serializing_if = "Option::is_none")]
     pub place: Option<Bounds>,
@@ -71,7 +74,7 @@ struct Losses(Vec<Loss>);
 
 impl Losses {
     fn add(&mut self, kind: LossKind, message: String, place: Option<Bounds>) {
-        self.0.push(Loss { kind, message, count: None, place });
+        self.0.push(Loss { kind, message, count: None, shift_mm: None, place });
     }
 
     /// `message` gets the amount in words, if there is any.
@@ -81,6 +84,7 @@ impl Losses {
                 kind,
                 message: message(counted(count, noun)),
                 count: Some(count),
+                shift_mm: None,
                 place: None,
             });
         }
@@ -151,6 +155,7 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
             kind: LossKind::Topology,
             message: format!("{message} {}.", counted(count, noun)),
             count: Some(count),
+            shift_mm: None,
             place,
         });
     }
@@ -234,7 +239,7 @@ fn structure(losses: &mut Losses, model: &Model, back: &Model) {
         format!("Drops {lines}.")
     });
 
-    for role in [Role::Negative, Role::Modifier, Role::SupportBlocker, Role::SupportEnforcer] {
+    for role in Role::HELPERS {
         let helpers: Vec<_> = scene
             .instances
             .iter()
@@ -277,11 +282,14 @@ fn precision(losses: &mut Losses, written: &Flat, read: &Flat) {
             format!(" and collapses {}", counted(collapsed.len(), "triangle"))
         };
         let place = Bounds::of_triangle(old.points(collapsed.first().copied().unwrap_or(farthest)));
-        losses.add(
-            LossKind::Precision,
-            format!("Single precision moves vertices by up to {}{effect}.", amount::length(shift)),
-            Some(place),
-        );
+        let message = format!("Single precision moves vertices by up to {}{effect}.", amount::length(shift));
+        losses.0.push(Loss {
+            kind: LossKind::Precision,
+            message,
+            count: None,
+            shift_mm: Some(shift),
+            place: Some(place),
+        });
     }
 }
 

@@ -67,9 +67,11 @@ impl<'a> Scanner<'a> {
     }
 
     /// Skips white space, line ends too.
-    #[inline]
+    #[inline(always)]
     pub fn skip_space(&mut self) {
-        self.take_while(|byte| byte <= b' ');
+        while self.peek().is_some_and(|byte| byte <= b' ') {
+            self.at += 1;
+        }
     }
 
     /// Skips white space within the line.
@@ -92,8 +94,29 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next word as a number. If it is none, the scanner stays where it was.
-    #[inline]
-    pub fn number<T: fast_float2::FastFloat>(&mut self) -> Option<T> {
+    #[inline(always)]
+    pub fn number(&mut self) -> Option<f64> {
+        let rest = self.rest();
+        match short_decimal(rest) {
+            Some((value, length)) if rest.get(length).is_none_or(|&byte| byte <= b' ') => {
+                self.at += length;
+                Some(value)
+            }
+            _ => self.any_number(),
+        }
+    }
+
+    /// A number, which need not end the word.
+    #[inline(always)]
+    pub fn leading_number(&mut self) -> Option<f64> {
+        let (value, length) =
+            short_decimal(self.rest()).or_else(|| fast_float2::parse_partial(self.rest()).ok())?;
+        self.at += length;
+        Some(value)
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self) -> Option<f64> {
         let rest = self.rest();
         match fast_float2::parse_partial(rest) {
             Ok((value, length)) if rest.get(length).is_none_or(|&byte| byte <= b' ') => {
@@ -106,12 +129,12 @@ impl<'a> Scanner<'a> {
 
     /// A decimal comma, a comment with no space before it, or what C libraries print for a non-number.
     #[cold]
-    fn odd_number<T: fast_float2::FastFloat>(&mut self) -> Option<T> {
+    fn odd_number(&mut self) -> Option<f64> {
         let word = Self::new(self.rest()).word();
         let text = String::from_utf8_lossy(word).to_ascii_lowercase();
         if ["nan(", "#ind", "#qnan", "#snan", "#inf"].iter().any(|spelling| text.contains(spelling)) {
             self.at += word.len();
-            return fast_float2::parse("nan").ok();
+            return Some(f64::NAN);
         }
         let text = text.split('#').next()?;
         let value = fast_float2::parse(text.replace(',', ".")).ok().filter(|_| !text.ends_with(','))?;
@@ -121,22 +144,105 @@ impl<'a> Scanner<'a> {
     }
 
     /// Digits with an optional sign, which need not end the word.
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
         let rest = self.rest();
         let signed = usize::from(matches!(rest.first(), Some(b'-' | b'+')));
-        let (mut value, mut end) = (0_i64, signed);
-        while let Some(digit) = rest.get(end).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10)
-        {
-            value = value.wrapping_mul(10).wrapping_add(i64::from(digit));
-            end += 1;
-        }
+        let (value, end) = digits(rest, signed, 0);
         (1..=18).contains(&(end - signed)).then(|| {
             self.at += end;
-            if rest[0] == b'-' { -value } else { value }
+            if rest[0] == b'-' { -(value as i64) } else { value as i64 }
         })
     }
+
+    /// Steps over `text` if that comes next.
+    #[inline(always)]
+    pub fn expect<const N: usize>(&mut self, text: &[u8; N]) -> Option<()> {
+        (self.rest().first_chunk() == Some(text)).then(|| self.at += N)
+    }
+}
+
+/// Appends the digits from `at` on to `value`, and returns where they end. Up to eight are taken
+/// at once, as the bytes of one number.
+#[inline(always)]
+fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    const SHIFTS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+    while let Some(eight) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
+        let figures = u64::from_le_bytes(*eight) ^ (EACH * 0x30);
+        let count =
+            ((figures.wrapping_add(EACH * 0x76) | figures) & (EACH * 0x80)).trailing_zeros() as usize / 8;
+        let aligned = figures.unbounded_shl(64 - 8 * count as u32);
+        let pairs = (aligned.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+        (value, at) = (
+            value.wrapping_mul(SHIFTS[count]).wrapping_add(fours.wrapping_mul(1 + (10_000 << 32)) >> 32),
+            at + count,
+        );
+        if count < 8 {
+            return (value, at);
+        }
+    }
+    few_digits(bytes, at, value)
+}
+
+/// The same one by one, which is quicker where there are only two or three.
+#[inline(always)]
+fn few_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
+    while let Some(digit) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
+        (value, at) = (value.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+    }
+    (value, at)
+}
+
+/// A number of up to 15 digits with a small exponent, and its length. Both its digits and its power
+/// of ten are exact in double precision, so one operation rounds it correctly. That is nearly every
+/// number in a mesh, and inlined it takes half the time of the general parser.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    const POWERS: [f64; 23] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
+        1e18, 1e19, 1e20, 1e21, 1e22,
+    ];
+    let is_negative = bytes.first() == Some(&b'-');
+    let (mut value, mut at) = few_digits(bytes, usize::from(is_negative), 0);
+    let (mut count, mut exponent) = (at - usize::from(is_negative), 0);
+    if bytes.get(at) == Some(&b'.') {
+        let start = at + 1;
+        (value, at) = digits(bytes, start, value);
+        (count, exponent) = (count + at - start, start as i64 - at as i64);
+    }
+    if let Some(&[b'e' | b'E', sign, ..]) = bytes.get(at..) {
+        let start = at + 1 + usize::from(sign == b'-' || sign == b'+');
+        let (power, end) =
+            Some(few_digits(bytes, start, 0)).filter(|(_, end)| (1..=3).contains(&(end - start)))?;
+        (exponent, at) = (exponent + if sign == b'-' { -(power as i64) } else { power as i64 }, end);
+    }
+    let power = POWERS.get(exponent.unsigned_abs() as usize).filter(|_| (1..=15).contains(&count))?;
+    let size = if exponent < 0 { value as i64 as f64 / power } else { value as i64 as f64 * power };
+    Some((if is_negative { -size } else { size }, at))
 }
 
 pub(super) const DECIMAL_COMMA_NOTE: &str =
     "Numbers are written with decimal commas, which were read as decimal points.";
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_exactly_as_the_standard_library_reads_them() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let (value, decimals) =
+                ((random.f64() - 0.5) * 10_f64.powi(random.i32(-12..14)), random.usize(0..20));
+            let text =
+                if random.bool() { format!("{value:.decimals$}") } else { format!("{value:.decimals$E}") };
+            let padded = format!("{text}{}", " 7".repeat(random.usize(0..6)));
+            assert_eq!(Scanner::new(padded.as_bytes()).number(), text.parse().ok(), "{text}");
+        }
+        for text in ["-", ".", "1e", "1e+", "1x", "e5", "1.2.3", "\u{e9}", "1:"] {
+            assert_eq!(Scanner::new(format!("{text}        ").as_bytes()).number(), None, "{text}");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! The welds themselves. Triangles keep their order, and survivors keep theirs.
 
 use crate::Mesh;
-use crate::interner::{Interner, position_key};
+use crate::interner::{Interner, Key, position_key};
 use crate::mesh::{NONE, RUN};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -39,21 +39,63 @@ pub fn weld_within(mesh: &Mesh, tolerance: f64, scale: DMat3, eligible: Option<&
     apply(mesh, joins, max_shift)
 }
 
-/// For each vertex, the first one at its position.
+/// A vertex that equals any other at its position.
+#[derive(Clone, Copy)]
+struct Located<'a> {
+    position: &'a DVec3,
+    hash: u32,
+    vertex: u32,
+}
+
+impl PartialEq for Located<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.position == other.position
+    }
+}
+
+impl Key for Located<'_> {
+    fn hash(&self) -> u32 {
+        self.hash
+    }
+}
+
+/// For each vertex, the first one at its position. Vertices are dealt out by their hash, so that
+/// each thread has a table of its own, small enough for its cache.
 fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
-    let mut seen = Interner::with_capacity(mesh.positions.len());
-    let mut first = Vec::new();
-    let join = |(vertex, &position): (u32, &DVec3)| {
-        if eligible.is_some_and(|eligible| !eligible[vertex as usize]) {
-            return vertex;
+    let shards = (mesh.positions.len() / RUN).next_power_of_two().min(256);
+    let deal = |(run, positions): (usize, &[DVec3])| {
+        let mut dealt: Vec<Vec<[u32; 2]>> =
+            (0..shards).map(|_| Vec::with_capacity(positions.len() / shards * 5 / 4)).collect();
+        for (vertex, &position) in (run * 4 * RUN..)
+            .zip(positions)
+            .filter(|(vertex, _)| eligible.is_none_or(|eligible| eligible[*vertex]))
+        {
+            let hash = position_key(position).hash();
+            dealt[(hash >> 24) as usize & (shards - 1)].push([hash, vertex as u32]);
         }
-        let index = seen.index(position_key(position)) as usize;
-        if index == first.len() {
-            first.push(vertex);
-        }
-        first[index]
+        dealt
     };
-    (0..).zip(&mesh.positions).map(join).collect()
+    let dealt: Vec<_> = mesh.positions.par_chunks(4 * RUN).enumerate().map(deal).collect();
+    let repeats = |shard: usize| {
+        let (mut seen, mut repeats) = (
+            Interner::with_capacity(2 * dealt.iter().map(|run| run[shard].len()).sum::<usize>()),
+            Vec::new(),
+        );
+        for &[hash, vertex] in dealt.iter().flat_map(|run| &run[shard]) {
+            let index = seen.index(Located { position: &mesh.positions[vertex as usize], hash, vertex });
+            repeats.extend(
+                Some([vertex, seen.keys[index as usize].vertex]).filter(|[_, first]| *first != vertex),
+            );
+        }
+        repeats
+    };
+    let mut first: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+    for [vertex, earlier] in
+        (0..shards).into_par_iter().map(repeats).collect::<Vec<_>>().into_iter().flatten()
+    {
+        first[vertex as usize] = earlier;
+    }
+    first
 }
 
 /// `joins` names, for each vertex, itself or an earlier survivor.

@@ -61,7 +61,7 @@ pub(super) fn after_last_line(bytes: &[u8]) -> Option<usize> {
 
 pub(super) fn parse(bytes: &[u8]) -> Block {
     let mut parser = Parser { scanner: Scanner::new(bytes), block: Block::default() };
-    while parser.scanner.peek().is_some() {
+    while parser.skip_plain_lines() {
         if let Err(problem) = parser.statement() {
             let is_last_line = !parser.scanner.rest().iter().any(|&byte| text::is_line_end(byte));
             parser.block.problem = Some((parser.block.lines, Some(problem).filter(|_| !is_last_line)));
@@ -78,7 +78,48 @@ struct Parser<'a> {
     block: Block,
 }
 
+/// Three values with one space before each, and then the end of the line.
+#[inline(always)]
+fn plain_triple<'a, T>(
+    scanner: &mut Scanner<'a>,
+    value: impl Fn(&mut Scanner<'a>) -> Option<T>,
+) -> Option<[T; 3]> {
+    scanner.expect(b" ")?;
+    let first = value(scanner)?;
+    scanner.expect(b" ")?;
+    let second = value(scanner)?;
+    scanner.expect(b" ")?;
+    let third = value(scanner)?;
+    scanner.expect(b"\n").or_else(|| scanner.expect(b"\r\n"))?;
+    Some([first, second, third])
+}
+
 impl Parser<'_> {
+    /// Reads bare positions and triangles, which most large files consist of, up to the next line of
+    /// any other form. Returns whether there is one.
+    fn skip_plain_lines(&mut self) -> bool {
+        let (mut ahead, block) = (Scanner::new(self.scanner.rest()), &mut self.block);
+        let taken = loop {
+            let (start, keyword) = (ahead.at, ahead.peek());
+            ahead.at += usize::from(keyword.is_some());
+            if keyword == Some(b'v')
+                && let Some(position) = plain_triple(&mut ahead, Scanner::leading_number)
+            {
+                block.positions.push(position.into());
+            } else if keyword == Some(b'f')
+                && let Some([a @ (1..), b @ (1..), c @ (1..)]) = plain_triple(&mut ahead, Scanner::integer)
+            {
+                block.corners.extend_from_slice(&[a - 1, b - 1, c - 1]);
+                block.elements.push(Element { is_face: true, corners: 3, line: block.lines as u32 });
+            } else {
+                break start;
+            }
+            block.lines += 1;
+        };
+        self.scanner.at += taken;
+        self.scanner.peek().is_some()
+    }
+
     #[inline]
     fn next_line(&mut self) {
         if self.scanner.peek() != Some(b'\n') {

@@ -89,9 +89,16 @@ impl Reader {
         self.normals.extend(&block.normals);
         limits::VERTICES.check(self.mesh.positions.len())?;
 
-        let (mut statements, mut first) = (block.statements.into_iter().peekable(), 0);
+        let mut statements = block.statements.into_iter().peekable();
         let mut vertices = Vec::new();
-        for (index, element) in block.elements.iter().enumerate() {
+        let plain =
+            if self.material.is_none() && statements.peek().is_none() && block.corner_extras.is_empty() {
+                self.add_plain_triangles(&block.elements, &block.corners)
+            } else {
+                0
+            };
+        let mut first = 3 * plain;
+        for (index, element) in block.elements.iter().enumerate().skip(plain) {
             while let Some((_, statement)) = statements.next_if(|statement| statement.0 == index) {
                 self.apply(statement);
             }
@@ -135,6 +142,19 @@ impl Reader {
             None => self.line += block.lines,
         }
         limits::TRIANGLES.check(self.mesh.triangles.len())
+    }
+
+    /// Adds the first elements, for as long as they are triangles on known vertices, and returns how many.
+    fn add_plain_triangles(&mut self, elements: &[parse::Element], corners: &[Reference]) -> usize {
+        let (known, triangles) = (self.mesh.positions.len() as u64, corners.as_chunks::<3>().0);
+        let is_plain = |(element, corners): &(&parse::Element, &[Reference; 3])| {
+            element.is_face && element.corners == 3 && corners.iter().all(|&vertex| (vertex as u64) < known)
+        };
+        let plain = elements.iter().zip(triangles).take_while(is_plain).count();
+        self.mesh
+            .triangles
+            .extend(triangles[..plain].iter().map(|&[a, b, c]| [a as u32, b as u32, c as u32]));
+        plain
     }
 
     #[cold]

@@ -26,13 +26,15 @@ impl Soup {
         self.triangles.len()
     }
 
-    #[inline]
-    pub fn push(&mut self, [a, b, c]: [[f32; 3]; 3]) {
+    #[inline(always)]
+    fn index(&mut self, [x, y, z]: [f32; 3]) -> u32 {
         // Adding zero turns −0 into 0.
-        let mut index = |[x, y, z]: [f32; 3]| {
-            self.positions.index([(x + 0.0).to_bits(), (y + 0.0).to_bits(), (z + 0.0).to_bits()])
-        };
-        let triangle = [index(a), index(b), index(c)];
+        self.positions.index([(x + 0.0).to_bits(), (y + 0.0).to_bits(), (z + 0.0).to_bits()])
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, [a, b, c]: [[f32; 3]; 3]) {
+        let triangle = [self.index(a), self.index(b), self.index(c)];
         self.triangles.push(triangle);
     }
 

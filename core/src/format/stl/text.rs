@@ -120,6 +120,9 @@ impl Block {
         let mut corners: Vec<[f32; 3]> = Vec::new();
         let mut in_facet = false;
         loop {
+            if !in_facet {
+                self.parse_plain_facets(scanner);
+            }
             scanner.skip_space();
             let word = scanner.word();
             let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
@@ -162,6 +165,17 @@ impl Block {
         }
     }
 
+    /// Reads facets written to the letter, as nearly all are, up to anything else.
+    fn parse_plain_facets(&mut self, scanner: &mut Scanner) {
+        let mut ahead = Scanner::new(scanner.rest());
+        let mut taken = 0;
+        while let Some(corners) = plain_facet(&mut ahead) {
+            self.soup.push(corners);
+            (taken, self.ends_solid) = (ahead.at, Some(false));
+        }
+        scanner.at += taken;
+    }
+
     #[inline]
     fn close_facet(&mut self, corners: &mut Vec<[f32; 3]>) -> Result<(), Option<String>> {
         match corners[..] {
@@ -187,6 +201,29 @@ impl Block {
     }
 }
 
+#[inline(always)]
+fn plain_facet(scanner: &mut Scanner) -> Option<[[f32; 3]; 3]> {
+    keyword(scanner, b"facet normal")?;
+    skip_normal(scanner);
+    keyword(scanner, b"outer loop")?;
+    let mut corners = [[0.0; 3]; 3];
+    for corner in &mut corners {
+        keyword(scanner, b"vertex ")?;
+        for coordinate in corner {
+            scanner.skip_space();
+            *coordinate = scanner.number()? as f32;
+        }
+    }
+    keyword(scanner, b"endloop")?;
+    keyword(scanner, b"endfacet").filter(|()| !scanner.saw_decimal_comma).map(|()| corners)
+}
+
+#[inline(always)]
+fn keyword<const N: usize>(scanner: &mut Scanner, text: &[u8; N]) -> Option<()> {
+    scanner.skip_space();
+    scanner.expect(text)
+}
+
 /// Jumps over the stored normal, unless the facet's corners are on the same line.
 #[inline]
 fn skip_normal(scanner: &mut Scanner) {
@@ -196,10 +233,10 @@ fn skip_normal(scanner: &mut Scanner) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn coordinate(scanner: &mut Scanner) -> Result<f32, Option<String>> {
     scanner.skip_space();
-    scanner.number().ok_or_else(|| {
+    scanner.number().map(|value| value as f32).ok_or_else(|| {
         let mut ahead = Scanner::new(scanner.rest());
         let word = ahead.word();
         ahead.peek().map(|_| format!("expected a coordinate, found {}", text::excerpt(word)))

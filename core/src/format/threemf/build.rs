@@ -334,15 +334,16 @@ impl Builder<'_> {
 }
 
 fn describe_helpers(scene: &mut Scene) {
-    for role in [Role::Negative, Role::Modifier, Role::SupportBlocker, Role::SupportEnforcer] {
+    let described = |role: Role| {
         let count = scene.instances.iter().filter(|instance| instance.role == role).count();
-        let effect = if role == Role::Negative { ", and not subtracted" } else { "" };
-        if count > 0 {
-            scene.ignored(format!(
-                "Shown, but left out of the totals{effect}: {}.",
-                amount::counted(count, role.name())
-            ));
-        }
+        (count > 0).then(|| {
+            amount::counted(count, role.name())
+                + if role == Role::Negative { " (not subtracted)" } else { "" }
+        })
+    };
+    let helpers: Vec<_> = Role::HELPERS.into_iter().filter_map(described).collect();
+    if !helpers.is_empty() {
+        scene.ignored(format!("Shown, but left out of the totals: {}.", helpers.join(", ")));
     }
     match scene.objects.iter().filter(|object| !object.printable).count() {
         0 => {}
@@ -363,6 +364,6 @@ fn describe_helpers(scene: &mut Scene) {
         scene.ignored(format!("Not built: {what}."));
     }
     if !scene.slicer_data.is_empty() {
-        scene.ignored(format!("The slicer's {} do not affect the checks.", scene.slicer_data.join(", ")));
+        scene.ignored(format!("Not used by the checks: the slicer's {}.", scene.slicer_data.join(", ")));
     }
 }

@@ -149,34 +149,24 @@ fn take_all<T>(bytes: &[u8], tag: impl Fn(&mut Scanner) -> Option<T>, list: &mut
     }
 }
 
-#[inline]
-fn expect<const N: usize>(scanner: &mut Scanner, text: &[u8; N]) -> Option<()> {
-    (scanner.rest().first_chunk() == Some(text)).then(|| scanner.at += N)
-}
-
-#[inline]
+#[inline(always)]
 fn close(scanner: &mut Scanner) -> Option<()> {
-    expect(scanner, b"\"/>").or_else(|| expect(scanner, b"\" />"))
+    scanner.expect(b"\"/>").or_else(|| scanner.expect(b"\" />"))
 }
 
 #[inline]
 fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
-    let number = |scanner: &mut Scanner| {
-        let (value, length) = fast_float2::parse_partial::<f64, _>(scanner.rest()).ok()?;
-        scanner.at += length;
-        Some(value)
-    };
-    let x = expect(scanner, b"<vertex x=\"").and_then(|()| number(scanner))?;
-    let y = expect(scanner, b"\" y=\"").and_then(|()| number(scanner))?;
-    let z = expect(scanner, b"\" z=\"").and_then(|()| number(scanner))?;
+    let x = scanner.expect(b"<vertex x=\"").and_then(|()| scanner.leading_number())?;
+    let y = scanner.expect(b"\" y=\"").and_then(|()| scanner.leading_number())?;
+    let z = scanner.expect(b"\" z=\"").and_then(|()| scanner.leading_number())?;
     close(scanner).map(|()| DVec3::new(x, y, z))
 }
 
 #[inline]
 fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
-    let index = |scanner: &mut Scanner| u32::try_from(scanner.integer()?).ok();
-    let a = expect(scanner, b"<triangle v1=\"").and_then(|()| index(scanner))?;
-    let b = expect(scanner, b"\" v2=\"").and_then(|()| index(scanner))?;
-    let c = expect(scanner, b"\" v3=\"").and_then(|()| index(scanner))?;
-    close(scanner).map(|()| [a, b, c])
+    let a = scanner.expect(b"<triangle v1=\"").and_then(|()| scanner.integer())?;
+    let b = scanner.expect(b"\" v2=\"").and_then(|()| scanner.integer())?;
+    let c = scanner.expect(b"\" v3=\"").and_then(|()| scanner.integer())?;
+    close(scanner)?;
+    Some([a.try_into().ok()?, b.try_into().ok()?, c.try_into().ok()?])
 }
