@@ -56,7 +56,7 @@ fn stroke_vertex(
     let ends = vec4f(to_pixels(clip_a), to_pixels(clip_b));
     let span = ends.zw - ends.xy;
     let along = select(vec2f(1.0, 0.0), normalize(span), dot(span, span) > 1e-6);
-    let is_end = corner >= 2u;
+    let is_end = (corner & 2u) != 0u;
     let radius = width * params.scale * 0.5;
     let offset = (along * select(-1.0, 1.0, is_end) + vec2f(-along.y, along.x) * select(-1.0, 1.0, (corner & 1u) == 1u)) * (radius + 0.75);
     let clip = select(clip_a, clip_b, is_end);

@@ -38,14 +38,32 @@ pub enum Depth {
 }
 
 /// Lists of at most this many, which every adapter can hold. A multiple of three.
-const CHUNK: usize = 3 << 19;
+const CHUNK: usize = 3 << 16;
+
+/// Each stroke four times, once for each corner of its quad. Instancing would save the copies, but
+/// Mesa's software driver makes a draw of each instance, and leaks memory on every one.
+pub(super) struct Quads {
+    pub corners: Shared<Vec<[Stroke; 4]>>,
+    pub indices: Shared<Vec<u32>>,
+}
+
+impl Quads {
+    fn new(strokes: &[Stroke]) -> Self {
+        let indices =
+            (0..strokes.len() as u32).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
+        Self {
+            corners: Shared::new(strokes.iter().map(|&stroke| [stroke; 4]).collect()),
+            indices: Shared::new(indices.collect()),
+        }
+    }
+}
 
 pub struct Overlay {
     pub(super) space: Space,
     pub(super) bounds: Bounds,
     pub(super) depth: Depth,
     pub(super) ramp: Option<Ramp>,
-    pub(super) strokes: Vec<Shared<Vec<Stroke>>>,
+    pub(super) strokes: Vec<Quads>,
     pub(super) faces: Vec<Shared<Vec<FaceVertex>>>,
 }
 
@@ -53,7 +71,7 @@ impl Overlay {
     pub(super) fn triangles(&self) -> usize {
         self.strokes
             .iter()
-            .map(|strokes| 2 * strokes.len())
+            .map(|quads| quads.indices.len() / 3)
             .chain(self.faces.iter().map(|faces| faces.len() / 3))
             .sum()
     }
@@ -96,16 +114,13 @@ impl OverlayBuilder {
     }
 
     pub fn finish(self, depth: Depth, ramp: Option<Ramp>) -> Shared<Overlay> {
-        fn chunked<T: Clone>(list: Vec<T>) -> Vec<Shared<Vec<T>>> {
-            list.chunks(CHUNK).map(|chunk| Shared::new(chunk.to_vec())).collect()
-        }
         Shared::new(Overlay {
             space: self.space,
             bounds: self.bounds,
             depth,
             ramp,
-            strokes: chunked(self.strokes),
-            faces: chunked(self.faces),
+            strokes: self.strokes.chunks(CHUNK).map(Quads::new).collect(),
+            faces: self.faces.chunks(CHUNK).map(|chunk| Shared::new(chunk.to_vec())).collect(),
         })
     }
 }

@@ -109,7 +109,7 @@ impl Pipelines {
     }
 
     fn make(&self, Key { program, test, has_section, samples }: Key) -> wgpu::RenderPipeline {
-        use wgpu::PrimitiveTopology::{LineList, TriangleList, TriangleStrip};
+        use wgpu::PrimitiveTopology::{LineList, TriangleList};
         fn list<T>(
             step_mode: VertexStepMode,
             attributes: &[wgpu::VertexAttribute],
@@ -130,7 +130,7 @@ impl Pipelines {
             ),
         ];
         let strokes = [list::<Stroke>(
-            VertexStepMode::Instance,
+            VertexStepMode::Vertex,
             &const { vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32] },
         )];
         let faces = [list::<FaceVertex>(
@@ -143,7 +143,7 @@ impl Pipelines {
             Program::Textured => (0, "rich_vertex", "textured_fragment", &surface[..], TriangleList),
             Program::Glass => (0, "plain_vertex", "glass_fragment", &surface[..2], TriangleList),
             Program::Wire => (0, "plain_vertex", "wire_fragment", &surface[..2], LineList),
-            Program::Strokes => (1, "stroke_vertex", "stroke_fragment", &strokes[..], TriangleStrip),
+            Program::Strokes => (1, "stroke_vertex", "stroke_fragment", &strokes[..], TriangleList),
             Program::Faces => (1, "face_vertex", "face_fragment", &faces[..], TriangleList),
         };
         // Blending leaves alpha alone, since that marks the selected part.

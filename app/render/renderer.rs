@@ -218,10 +218,14 @@ impl Renderer {
     }
 
     fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: Key) {
-        for strokes in overlay.strokes.iter().filter(|_| key.program == Program::Strokes) {
+        for quads in overlay.strokes.iter().filter(|_| key.program == Program::Strokes) {
             pass.set_pipeline(&self.pipelines.get(key));
-            pass.set_vertex_buffer(0, self.uploads.buffer(strokes, BufferUsages::VERTEX).slice(..));
-            pass.draw(0..4, 0..strokes.len() as u32);
+            pass.set_vertex_buffer(0, self.uploads.buffer(&quads.corners, BufferUsages::VERTEX).slice(..));
+            pass.set_index_buffer(
+                self.uploads.buffer(&quads.indices, BufferUsages::INDEX).slice(..),
+                wgpu::IndexFormat::Uint32,
+            );
+            pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
         }
         for faces in overlay.faces.iter().filter(|_| key.program == Program::Faces) {
             pass.set_pipeline(&self.pipelines.get(key));

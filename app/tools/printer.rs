@@ -152,14 +152,9 @@ fn keep(ui: &mut Ui, Settings { printer, own_printers, .. }: &mut Settings) {
             || own_printers.iter().find(|own| own.name == printer.name).map(|own| own.name.clone());
         let mut name: String = ui.data(|data| data.get_temp(id)).or_else(own_name).unwrap_or_default();
         ui.horizontal(|ui| {
-            ui.name_inputs("Printer name", |ui| {
-                ui.add(
-                    egui::TextEdit::singleline(&mut name)
-                        .hint_text("Name of your printer")
-                        .desired_width(ui.available_width() - 76.0)
-                        .margin(4.0),
-                )
-            });
+            let field = egui::TextEdit::singleline(&mut name).hint_text("Name of your printer");
+            ui.add(field.desired_width(ui.available_width() - 76.0).margin(4.0))
+                .accessible_name("Printer name");
             let exists = own_printers.iter().any(|own| own.name == name.trim());
             if ui
                 .add_enabled(

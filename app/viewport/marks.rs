@@ -9,7 +9,7 @@ use meshloupe_core::check::{Kind, Place};
 use std::collections::BTreeSet;
 
 /// Past this many lines and faces, places get only their pin.
-const MOST_MARKS: usize = 1_500_000;
+const MOST_MARKS: usize = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pin {

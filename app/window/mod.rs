@@ -42,7 +42,7 @@ fn native_options() -> eframe::NativeOptions {
 /// Runs until the window is closed. The error says what is missing.
 pub fn run(file: Option<PathBuf>, options: Options) -> Result<(), String> {
     // Made first, so that the file is read while the window opens.
-    let mut workbench = Workbench::new(file, options, Store::usual_path());
+    let mut workbench = Workbench::new(file, options, Store::usual_path()).with_system_dialog();
     for _ in 0..ATTEMPTS {
         let lent = &mut workbench;
         let create: eframe::AppCreator = Box::new(move |context| {

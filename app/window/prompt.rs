@@ -137,7 +137,7 @@ impl Prompt {
                 .hint_text("Path of a file")
                 .desired_width(ui.available_width() - 160.0)
                 .margin(4.0);
-            let field = ui.name_inputs("Path", |ui| ui.add(field));
+            let field = ui.add(field).accessible_name("Path");
             if std::mem::take(&mut self.needs_focus) {
                 field.request_focus();
             }

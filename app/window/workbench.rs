@@ -35,6 +35,8 @@ pub struct Workbench {
     prompt: Option<Prompt>,
     outputs: Outputs,
     notice: Option<Notice>,
+    /// Without it, paths are typed.
+    uses_system_dialog: bool,
     shows_keys: bool,
     pace: Pace,
     window_title: String,
@@ -54,6 +56,7 @@ impl Workbench {
             prompt: None,
             outputs: Outputs::new(&background),
             notice: trouble.map(|text| Notice { text, is_trouble: true }),
+            uses_system_dialog: false,
             shows_keys: false,
             pace: Pace::default(),
             window_title: String::new(),
@@ -62,6 +65,10 @@ impl Workbench {
         };
         file.into_iter().for_each(|file| workbench.open(file, options));
         workbench
+    }
+
+    pub fn with_system_dialog(self) -> Self {
+        Self { uses_system_dialog: true, ..self }
     }
 
     pub fn attach(&mut self, context: &eframe::CreationContext) {
@@ -164,7 +171,7 @@ impl Workbench {
         self.prompt = Some(Prompt::new(
             purpose,
             document.map(|document| (document.name.as_str(), document.path.as_deref())),
-            with_dialog,
+            with_dialog && self.uses_system_dialog,
             &self.background,
         ));
     }

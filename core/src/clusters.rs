@@ -32,9 +32,9 @@ impl Clusters {
         let mut order = morton_order(mesh.triangles.len(), |id| triangle::centroid(mesh.points(id)));
         order.par_sort_by_key(|&id| group(id));
         let facing = |&id: &u32| {
-            let normal = triangle::cross(mesh.points(id));
-            let axis = normal.abs().max_position();
-            (axis, normal[axis] < 0.0)
+            // Adding zero keeps the faces along an axis together, whatever the sign of their zeros.
+            let normal = triangle::cross(mesh.points(id)) + 0.0;
+            (normal.abs().max_position(), normal.is_negative_bitmask())
         };
         let blocks: Vec<&mut [u32]> = order
             .chunk_by_mut(|&a, &b| group(a) == group(b))

@@ -189,15 +189,20 @@ fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) ->
     for (first, run) in runs {
         for (triangle, &[a, b, c]) in (first..).zip(run) {
             // All three places are taken before any is filled, so that the loads need not wait for the stores.
-let mut take = |vertex: u32| ends.get_mut(vertex.wrapping_sub(vertices.start) as usize).map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize;
-for (side, (place, next, behind)) in (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)]) {
-if let Some(corner) = corners.get_mut(place) {
-(*corner, ahead[place]) = (Corner { leaving: 3 * triangle + side, behind }, next);
-}
-}
-}
-}
-(ends, Spokes { corners, ahead })
+            let mut take = |vertex: u32| {
+                ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
+                    .map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize
+            };
+            for (side, (place, next, behind)) in
+                (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
+            {
+                if let Some(corner) = corners.get_mut(place) {
+                    (*corner, ahead[place]) = (Corner { leaving: 3 * triangle + side, behind }, next);
+                }
+            }
+        }
+    }
+    (ends, Spokes { corners, ahead })
 }
 
 impl Spokes {
@@ -225,17 +230,18 @@ impl Spokes {
             }
         }
         let mut slot = 0;
-let is_one_cycle = (1..=corners.len()).all(|step| {
-slot = partners[slot % MOST].trailing_zeros() as usize;
-slot < MOST && (slot == 0) == (step == corners.len())
-});
-if is_one_cycle {
-for (corner, partner) in corners.iter().zip(partners) {
-ring[corner.leaving as usize].store(previous_corner(corners[partner.trailing_zeros() as usize].leaving), Relaxed);
-}
-}
-is_one_cycle
-}
+        let is_one_cycle = (1..=corners.len()).all(|step| {
+            slot = partners[slot % MOST].trailing_zeros() as usize;
+            slot < MOST && (slot == 0) == (step == corners.len())
+        });
+        if is_one_cycle {
+            for (corner, partner) in corners.iter().zip(partners) {
+                ring[corner.leaving as usize]
+                    .store(previous_corner(corners[partner.trailing_zeros() as usize].leaving), Relaxed);
+            }
+        }
+        is_one_cycle
+    }
 }
 
 impl Found {
@@ -244,8 +250,8 @@ impl Found {
             return self.orphans.push(vertex);
         }
         let is_whole = |&corner: &u32| !is_collapsed(mesh.triangles[corner as usize / 3]);
-let corners: Vec<u32> = corners.iter().map(|corner| corner.leaving).filter(is_whole).collect();
-let far_ends =
+        let corners: Vec<u32> = corners.iter().map(|corner| corner.leaving).filter(is_whole).collect();
+        let far_ends =
             |corner| [mesh.vertex_at(next_corner(corner)), mesh.vertex_at(previous_corner(corner))];
         // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
         let mut spokes = Vec::with_capacity(2 * corners.len());

@@ -15,6 +15,8 @@ use std::sync::LazyLock;
 /// Faces are opposite when their normals are within 30° of it.
 const OPPOSITE_COSINE: f64 = -0.866_025;
 const MOST_SHADOWS: usize = 48;
+/// However large a triangle is, it is cut into no more pieces than this.
+const MOST_PIECES: f64 = 262_144.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
@@ -125,7 +127,9 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
         if !triangle::is_degenerate(corners)
             && self.inverted.binary_search(&shape.shells().of_triangle[id as usize]).is_err()
         {
-            Face { search: self, id, normal: triangle::normal(corners), patches }.measure(corners);
+            let least_area = (self.gauge.reach.powi(2) / 4.0).max(triangle::area(corners) / MOST_PIECES);
+            Face { search: self, id, normal: triangle::normal(corners), least_area, patches }
+                .measure(corners, triangle::area(corners));
         }
     }
 }
@@ -134,14 +138,12 @@ struct Face<'a, F> {
     search: &'a Search<'a, F>,
     id: u32,
     normal: DVec3,
+    /// A piece this small is not cut again.
+    least_area: f64,
     patches: &'a mut Vec<Patch>,
 }
 
 impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
-    fn grain(&self) -> f64 {
-        self.search.gauge.reach / 2.0
-    }
-
     fn is_opposite(&self, other: Triangle) -> bool {
         triangle::normal(other).dot(self.normal) <= OPPOSITE_COSINE
     }
@@ -163,16 +165,17 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
         }
     }
 
-    fn measure(&mut self, piece: Triangle) {
-        if triangle::longest_squared(piece) <= self.grain().powi(2) {
+    /// `area` is the piece's, handed down so that rounding cannot keep it from shrinking.
+    fn measure(&mut self, piece: Triangle, area: f64) {
+        if triangle::longest_squared(piece) <= self.search.gauge.reach.powi(2) / 4.0 {
             return self.sample(piece);
         }
         match self.shadows(piece) {
-            Some(shadows) => {
-                shadows.into_iter().for_each(|(other, shadow)| self.keep_visible(other, shadow, piece[0]))
-            }
-            None if triangle::area(piece) <= self.grain().powi(2) => self.sample(piece),
-            None => triangle::halves(piece).into_iter().for_each(|half| self.measure(half)),
+            Some(shadows) => shadows.into_iter().for_each(|(other, shadow)| {
+                self.keep_visible(other, shadow, piece[0], triangle::area(shadow).min(area))
+            }),
+            None if area <= self.least_area => self.sample(piece),
+            None => triangle::halves(piece).into_iter().for_each(|half| self.measure(half, area / 2.0)),
         }
     }
 
@@ -211,16 +214,20 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
     }
 
     /// Keeps the parts of a shadow that no nearer face hides.
-    fn keep_visible(&mut self, other: u32, shadow: Triangle, on_face: DVec3) {
+    fn keep_visible(&mut self, other: u32, shadow: Triangle, on_face: DVec3, area: f64) {
         let [a, b, c] = shadow;
         let depths = [a, c, b].map(|corner| self.normal.dot(on_face - corner));
         let corners = [a + self.normal * depths[0], c + self.normal * depths[1], b + self.normal * depths[2]];
         let middle = triangle::centroid(corners);
         let shows = |point: DVec3| self.wall_behind(point).is_some_and(|(hit, _)| hit == other);
         let middle_shows = shows(middle);
-        let is_small = triangle::area(corners) <= self.grain().powi(2);
-        if !is_small && corners.iter().any(|corner| shows(corner.lerp(middle, 0.1)) != middle_shows) {
-            triangle::halves(shadow).into_iter().for_each(|half| self.keep_visible(other, half, on_face));
+
+        if area > self.least_area
+            && corners.iter().any(|corner| shows(corner.lerp(middle, 0.1)) != middle_shows)
+        {
+            triangle::halves(shadow)
+                .into_iter()
+                .for_each(|half| self.keep_visible(other, half, on_face, area / 2.0));
         } else if middle_shows {
             self.patches.push(Patch { triangle: self.id, corners, depths });
         }

@@ -48,7 +48,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self {
             other,
             noise,
-            grain: (2.0 * area / PIECES).sqrt(),
+            grain: (2.0 * area / PIECES).sqrt().max(16.0 * noise),
             pieces: Vec::new(),
             worst: (0.0, DVec3::ZERO),
         };

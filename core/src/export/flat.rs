@@ -87,23 +87,33 @@ impl<'a> Flat<'a> {
         })
     }
 
-    /// A colour for each vertex, unless corners at a vertex differ and each triangle has one colour.
+    /// A colour for each vertex that can carry its corners'. `None` where the colours are plainly the faces'.
     pub fn vertex_colors(&self) -> Option<Vec<Rgba>> {
         let (mesh, attributes) = (&self.body.mesh, &self.body.attributes);
         if attributes.colors.is_empty() {
             return None;
         }
-        let mut colors = vec![None; mesh.positions.len()];
-        let (mut vertices_agree, mut faces_agree) = (true, true);
-        for triangle in mesh.triangle_ids() {
-            let own = attributes.colors.get(triangle).unwrap_or_default();
-            faces_agree &= own == [own[0]; 3];
-            for (vertex, color) in mesh.triangles[triangle as usize].into_iter().zip(own) {
-                vertices_agree &= *colors[vertex as usize].get_or_insert(color) == color;
-            }
+        let corners = |triangle: u32| {
+            mesh.triangles[triangle as usize]
+                .into_iter()
+                .zip(attributes.colors.get(triangle).unwrap_or_default())
+        };
+        let (mut colors, mut is_disputed) =
+            (vec![None; mesh.positions.len()], vec![false; mesh.positions.len()]);
+        for (vertex, color) in mesh.triangle_ids().flat_map(corners) {
+            is_disputed[vertex as usize] |= *colors[vertex as usize].get_or_insert(color) != color;
         }
-        (vertices_agree || !faces_agree)
-            .then(|| colors.into_iter().map(|color| color.unwrap_or(NO_COLOR)).collect())
+        let mut colors: Vec<_> = colors
+            .iter()
+            .zip(&is_disputed)
+            .map(|(color, &is_disputed)| color.filter(|_| !is_disputed).unwrap_or(NO_COLOR))
+            .collect();
+        // Nothing but its vertices can carry a blend, so that settles a dispute.
+        let blended = mesh.triangles_where(|triangle| {
+            attributes.colors.get(triangle).is_some_and(|own| own != [own[0]; 3])
+        });
+        blended.iter().copied().flat_map(corners).for_each(|(vertex, color)| colors[vertex as usize] = color);
+        (!blended.is_empty() || !is_disputed.contains(&true)).then_some(colors)
     }
 }
 

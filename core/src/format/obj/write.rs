@@ -23,7 +23,7 @@ pub(crate) fn write(flat: &Flat, output: &mut Output) -> Result<()> {
     for corners in flat.faces() {
         let triangle = corners[0] / 3;
         let (set, material) =
-            (attributes.sets.get(triangle), library.material_for(flat, triangle, vertex_colors.is_some()));
+            (attributes.sets.get(triangle), library.material_for(flat, triangle, vertex_colors.as_deref()));
         if set != current.0 {
             writeln!(faces, "o {}", set.map_or("", |set| &set_names[set as usize]))?;
         }
@@ -117,7 +117,13 @@ struct Library {
 
 impl Library {
     /// Colours that the vertices cannot carry become a material each.
-    fn material_for(&mut self, flat: &Flat, triangle: u32, colors_on_vertices: bool) -> Option<usize> {
+    fn material_for(&mut self, flat: &Flat, triangle: u32, vertex_colors: Option<&[Rgba]>) -> Option<usize> {
+        let is_colored = |colors: &[Rgba]| {
+            flat.body.mesh.triangles[triangle as usize]
+                .iter()
+                .all(|&vertex| colors[vertex as usize] != NO_COLOR)
+        };
+        let colors_on_vertices = vertex_colors.is_some_and(is_colored);
         let attributes = &flat.body.attributes;
         let own = flat.scene.material_of(attributes, triangle);
         let color = if colors_on_vertices {

@@ -249,7 +249,7 @@ fn solid_name(scanner: &mut Scanner) -> String {
     let line = scanner.rest_of_line();
     let lower = line[..line.len().min(1024)].to_ascii_lowercase();
     let find = |words: &[u8]| memchr::memmem::find(&lower, words);
-    let facet = find(b" facet normal ").filter(|_| find(b" outer loop vertex ").is_some());
+    let facet = find(b"facet normal").filter(|_| find(b"outer loop").is_some());
     let name = &line[..facet.unwrap_or(line.len())];
     scanner.at = start + name.len();
     text::name(name)

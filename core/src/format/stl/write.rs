@@ -38,7 +38,10 @@ pub(crate) fn write_binary(flat: &Flat, out: &mut Vec<u8>) -> Result<()> {
 pub(crate) fn write_text(flat: &Flat, out: &mut Vec<u8>) -> Result<()> {
     let ids: Vec<u32> = flat.body.mesh.triangle_ids().collect();
     for solid in ids.chunk_by(|&a, &b| flat.body.attributes.sets.get(a) == flat.body.attributes.sets.get(b)) {
-        let name = one_line(flat.name_at(solid[0])).replace(" outer loop ", " outer  loop ");
+        // These words would make the name pass for a facet.
+        let name = one_line(flat.name_at(solid[0]));
+        let name =
+            if name.to_ascii_lowercase().contains("facet normal") { name.replace(' ', "_") } else { name };
         writeln!(out, "solid {name}")?;
         for &id in solid {
             let [normal, corners @ ..] = facet(flat, id);

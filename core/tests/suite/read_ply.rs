@@ -1,0 +1,40 @@
+use crate::support::documents::TEXT_PLY;
+use crate::support::*;
+
+#[test]
+fn text_opens_as_it_is_really_saved() {
+    assert_cube(TEXT_PLY, false);
+    text_variants(TEXT_PLY).into_iter().for_each(|variant| assert_cube(variant, false));
+}
+
+#[test]
+fn big_endian_records_with_unknown_properties_are_read() {
+    let header = "ply\nformat binary_big_endian 1.0\nelement vertex 8\nproperty short quality\nproperty double x\nproperty double y\nproperty double z\n\
+        element face 12\nproperty list ushort uchar vertex_index\nend_header\n";
+    let mut bytes = header.as_bytes().to_vec();
+    cube().positions.iter().for_each(|point| {
+        bytes.extend([10, 10].into_iter().chain(point.to_array().into_iter().flat_map(f64::to_be_bytes)))
+    });
+    cube()
+        .triangles
+        .iter()
+        .for_each(|triangle| bytes.extend([0, 3].into_iter().chain(triangle.map(|vertex| vertex as u8))));
+    assert_cube(&bytes, true);
+    assert_refused(&bytes[..bytes.len() - 2], "ends inside face 12 of 12");
+}
+
+#[test]
+fn strips_restart_and_alternate() {
+    let text = TEXT_PLY.replace("face 6", "tristrips 1").replace("list uchar", "list int");
+    let text = format!("{}9 0 1 2 3 -1 4 5 6 7\n", &text[..text.find("4 0 2 3 1").unwrap()]);
+    assert_eq!(opened(text).shapes[0].mesh.triangles, [[0, 1, 2], [1, 3, 2], [4, 5, 6], [5, 7, 6]]);
+}
+
+#[test]
+fn bad_files_say_what_is_wrong() {
+    assert_refused(TEXT_PLY.replace("face 6", "face 0"), "point cloud");
+    assert_refused(TEXT_PLY.replace("4 1 3 7 5", "4 1 3 7 8"), "face 6: it names vertex 8");
+    assert_refused(TEXT_PLY.replace("10 10 10", "10 ten 10"), "line 17");
+    assert_refused(TEXT_PLY.replace("vertex 8", "vertex 500000000"), "cut short");
+    assert_refused(&TEXT_PLY[..60], "cut short");
+}

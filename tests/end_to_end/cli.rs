@@ -1,0 +1,310 @@
+use crate::shapes::*;
+use crate::{BINARY, Folder};
+use meshloupe_core::export::Target;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Run {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+
+    fn lines(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn json(&self) -> Value {
+        <[Value; 1]>::try_from(self.lines()).unwrap()[0].clone()
+    }
+}
+
+impl Folder {
+    fn with_parts() -> Self {
+        let folder = Self::new();
+        folder.write("sound.stl", stl(cube()));
+        folder.write("holed.stl", stl(without(cube(), 2)));
+        folder.write("thin.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5])));
+        folder
+    }
+
+    fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(BINARY);
+        command
+            .current_dir(self.path(""))
+            .args(words.split_whitespace())
+            .env("XDG_CONFIG_HOME", self.path("config"));
+        ["DISPLAY", "WAYLAND_DISPLAY", "NO_COLOR", "CLICOLOR_FORCE"]
+            .iter()
+            .for_each(|name| _ = command.env_remove(name));
+        command
+    }
+
+    fn run(&self, words: &str) -> Run {
+        Run::of(&mut self.command(words))
+    }
+}
+
+#[test]
+fn the_exit_status_follows_the_verdict_and_the_flags() {
+    let folder = Folder::with_parts();
+    let expected = [
+        ("check sound.stl", 0),
+        ("check holed.stl", 1),
+        ("check thin.stl", 0),
+        ("check thin.stl --fail-on warn", 1),
+        ("check thin.stl --fail-on warn --min-wall 0.4", 0),
+        ("check thin.stl --fail-on warn --only topology,overhangs", 0),
+        ("check sound.stl --bed 5x50x50", 1),
+        ("check sound.stl --printer mk3 --unit inch", 1),
+        ("check sound.stl --printer mk3", 0),
+        ("check sound.stl --printer prusa", 2),
+        ("check sound.stl --weld -1", 2),
+        ("check gone.stl sound.stl", 2),
+    ];
+    expected.into_iter().for_each(|(words, status)| assert_eq!(folder.run(words).status, status, "{words}"));
+}
+
+#[test]
+fn json_has_the_documented_keys() {
+    let report = Folder::with_parts().run("check --json holed.stl").json();
+    assert_eq!(
+        [&report["schema"], &report["file"], &report["format"], &report["verdict"], &report["notes"]],
+        [&json!(1), &json!("holed.stl"), &json!("stl"), &json!("fail"), &json!([])]
+    );
+    assert_eq!(
+        [&report["totals"]["holes"], &report["totals"]["volume_mm3"], &report["totals"]["bbox_mm"]["max"]],
+        [&json!(1), &Value::Null, &json!([10.0, 10.0, 10.0])]
+    );
+    let finding = &report["findings"][0];
+    assert_eq!(
+        [&finding["kind"], &finding["severity"], &finding["count"], &finding["places"][0]["object"]],
+        [&json!("boundary_edges"), &json!("fail"), &json!(3), &json!("Object 1")]
+    );
+    assert_eq!(finding["places"][0]["position_mm"][2], 10.0);
+    let documented = include_str!("../../docs/checks.md");
+    let kinds = meshloupe_core::check::Kind::ALL
+        .iter()
+        .filter(|kind| kind.is_check())
+        .map(|kind| json!(kind).as_str().unwrap().to_owned());
+    kinds
+        .chain(report["totals"].as_object().unwrap().keys().cloned())
+        .for_each(|key| assert!(documented.contains(&format!("`{key}`")), "{key} is not in docs/checks.md"));
+}
+
+#[test]
+fn a_folder_is_checked_in_order_past_an_unreadable_file() {
+    let folder = Folder::with_parts();
+    ["deep/模型.STL", ".git/skipped.stl"].iter().for_each(|name| _ = folder.write(name, stl(cube())));
+    ["notes.txt", "page.obj"].iter().for_each(|name| _ = folder.write(name, "<html>"));
+    let run = folder.run("check --json .");
+    let seen: Vec<_> = run
+        .lines()
+        .iter()
+        .map(|line| {
+            format!(
+                "{} {}",
+                line["file"].as_str().unwrap().replace('\\', "/"),
+                line["verdict"].as_str().unwrap_or("error")
+            )
+        })
+        .collect();
+    assert_eq!(
+        seen,
+        [
+            "./deep/模型.STL pass",
+            "./holed.stl fail",
+            "./page.obj error",
+            "./sound.stl pass",
+            "./thin.stl warn"
+        ]
+    );
+    assert_eq!(run.status, 2);
+}
+
+#[test]
+fn names_never_reach_the_terminal_or_the_page_as_anything_but_text() {
+    let folder = Folder::new();
+    let obj = String::from_utf8(file_of(cube(), Target::Obj)).unwrap();
+    folder.write(
+        "a.obj",
+        obj.replacen(
+            "f 1 3 4",
+            "o \x1b]0;owned\x07\u{9b}<script>alert(1)</script>\nf 1 3 4\nf 1 4 3\no rest",
+            1,
+        ),
+    );
+    for words in ["check a.obj --report a.html", "check a.obj --json", "convert a.obj a.ply --dry-run"] {
+        let out = folder.run(words).out;
+        assert!(out.contains("owned") && !out.contains(|c: char| c.is_control() && c != '\n'), "{out:?}");
+    }
+    let page = std::fs::read_to_string(folder.path("a.html")).unwrap();
+    assert!(
+        page.contains("&lt;script&gt;")
+            && !page.contains("<script")
+            && page.matches("data:image/png").count() >= 2
+    );
+}
+
+#[test]
+fn colour_is_for_terminals_that_want_it() {
+    let folder = Folder::with_parts();
+    let is_coloured = |variables: &[&str]| {
+        Run::of(folder.command("check holed.stl").envs(variables.iter().map(|name| (name, "1"))))
+            .out
+            .contains('\x1b')
+    };
+    assert_eq!(
+        [&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(is_coloured),
+        [false, true, false]
+    );
+    assert!(folder.run("completions bash").out.contains("--min-wall"));
+}
+
+#[test]
+fn a_closed_pipe_is_quiet() {
+    let (folder, (reader, writer)) = (Folder::with_parts(), std::io::pipe().unwrap());
+    drop(reader);
+    let run = Run::of(folder.command("check .").stdout(writer));
+    assert_eq!((run.status, run.err.as_str()), (141, ""));
+}
+
+#[test]
+fn watching_prints_a_line_for_each_save() {
+    let folder = Folder::with_parts();
+    let mut child = folder.command("check holed.stl --watch --json").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap())
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let first = lines.next().unwrap();
+    folder.write("holed.stl", "<html>");
+    let second = lines.next().unwrap();
+    folder.write("holed.stl", stl(cuboid([0.0; 3], [10.0, 10.0, 11.5])));
+    let third = lines.next().unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(
+        (&first["verdict"], second["error"].is_string(), &third["change"]),
+        (&json!("fail"), true, &json!("1 hole fixed · 1.5 mm taller"))
+    );
+}
+
+#[test]
+fn the_advised_weld_converts_a_cracked_part_to_a_sound_one() {
+    let folder = Folder::with_parts();
+    folder.write("cracked.stl", stl(inverted(cracked(&cube(), 0.002))));
+    let sweep = folder.run("weld cracked.stl --json").json();
+    assert_eq!(sweep["steps"][0]["boundary_edges"], 36);
+    assert_eq!(
+        folder
+            .run(&format!("convert cracked.stl fixed.3mf --fix-winding --weld {}", sweep["recommended_mm"]))
+            .status,
+        0
+    );
+    assert_eq!(folder.run("check fixed.3mf --json").json()["verdict"], "pass");
+    assert_eq!(folder.run("weld holed.stl --json").json()["recommended_mm"], Value::Null);
+    assert!(folder.run("weld sound.stl").out.contains("No weld is needed"));
+}
+
+#[test]
+fn nothing_that_exists_is_replaced_unasked() {
+    let folder = Folder::with_parts();
+    let thin = std::fs::read(folder.path("thin.stl")).unwrap();
+    for words in [
+        "convert sound.stl thin.stl",
+        "convert thin.stl ./thin.stl --force --unit cm",
+        "render sound.stl -o thin.stl",
+        "check sound.stl --report thin.stl",
+    ] {
+        assert_eq!(
+            (folder.run(words).status, std::fs::read(folder.path("thin.stl")).unwrap()),
+            (2, thin.clone()),
+            "{words}"
+        );
+    }
+    assert_eq!(
+        folder.run("convert sound.stl new.obj --dry-run --json --unit cm").json()["losses"][0]["kind"],
+        "units"
+    );
+    assert!(!folder.path("new.obj").exists());
+    assert_eq!(
+        folder.run("convert sound.stl thin.stl --force").status
+            + folder.run("diff sound.stl thin.stl").status,
+        0
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
+    let folder = Folder::with_parts();
+    folder.write("large.stl", stl(ring(4000)));
+    // Past a limit on file size a write fails as on a full disk, or else the process is killed in it.
+    for (trap, status) in [("trap '' XFSZ;", 2), ("", -1)] {
+        let script =
+            format!("{trap} ulimit -c 0; ulimit -f 16; exec \"$0\" convert large.stl sound.stl --force");
+        assert_eq!(
+            Run::of(Command::new("sh").current_dir(folder.path("")).args(["-c", &script, BINARY])).status,
+            status
+        );
+        assert_eq!(std::fs::read(folder.path("sound.stl")).unwrap(), stl(cube()));
+    }
+}
+
+#[test]
+fn diff_tells_what_changed() {
+    let folder = Folder::with_parts();
+    folder.write("same.obj", file_of(cube(), Target::Obj));
+    assert_eq!(
+        (folder.run("diff sound.stl same.obj").status, folder.run("diff sound.stl same.obj").out.trim()),
+        (0, "no change")
+    );
+    let run = folder.run("diff holed.stl sound.stl --json");
+    assert_eq!(
+        (run.status, &run.json()["identical"], &run.json()["fixed"][0]["kind"], &run.json()["new"]),
+        (1, &json!(false), &json!("boundary_edges"), &json!([]))
+    );
+}
+
+#[test]
+fn render_needs_no_display_and_shows_the_defect() {
+    let folder = Folder::with_parts();
+    let hole_pixels = |name: &str| {
+        assert_eq!(folder.run(&format!("render {name} -o out.png --size 400x300 --view top")).status, 0);
+        let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (400, 300));
+        picture.pixels().filter(|pixel| pixel.0 == [255, 90, 31]).count()
+    };
+    assert!(hole_pixels("holed.stl") > 300 && hole_pixels("sound.stl") == 0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_or_no_driver_it_says_so_and_prints_the_report() {
+    let (folder, screen) = (Folder::with_parts(), crate::screen::Screen::new());
+    let mut driverless = screen.command(BINARY);
+    driverless.arg(folder.path("holed.stl")).envs(
+        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
+            .map(|name| (name, folder.path("none.json"))),
+    );
+    for (run, missing) in [(folder.run("holed.stl"), "no display"), (Run::of(&mut driverless), "driver")] {
+        assert!(
+            run.err.contains(missing)
+                && !run.err.contains("panicked")
+                && run.out.contains("Won't print: 1 hole")
+                && run.status == 1,
+            "{}",
+            run.err
+        );
+    }
+}

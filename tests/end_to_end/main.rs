@@ -1,0 +1,37 @@
+//! The product as people use it: the command line, the UI, the renderer, and a real window.
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod driver;
+mod picture;
+#[cfg(target_os = "linux")]
+mod real_window;
+#[cfg(target_os = "linux")]
+#[path = "../support/screen.rs"]
+mod screen;
+mod settings;
+#[path = "../../core/tests/suite/support/shapes.rs"]
+mod shapes;
+mod tools;
+mod ui;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_meshloupe");
+
+/// A scratch folder.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> std::path::PathBuf {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+}

@@ -1,0 +1,71 @@
+//! The binary in a real window, under Xvfb.
+
+use crate::screen::Screen;
+use crate::shapes::*;
+use crate::{BINARY, Folder};
+use std::time::Duration;
+
+const VIEW: [u64; 4] = [420, 160, 1200, 680];
+const REST: Duration = Duration::from_millis(800);
+
+#[test]
+fn dragging_and_saving_both_change_the_picture() {
+    let (folder, screen) = (Folder::new(), Screen::new());
+    let _window = screen.launch(BINARY, &folder.write("part.stl", stl(cube())));
+    screen.wait_until("a pass", |screen| screen.verdict() == Some(0));
+    let first = screen.settled(VIEW, REST);
+    screen.xdotool("mousemove 800 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 840 410 sleep 0.3 mousemove 880 420 sleep 0.3 mouseup 1 sleep 0.3 mousemove 100 700");
+    screen.wait_until("another side", |screen| {
+        screen.pixels(VIEW, 4).iter().zip(&first).filter(|(a, b)| a != b).count() > first.len() / 10
+    });
+    let turned = screen.settled(VIEW, REST);
+    folder.write("part.stl", stl(without(cube(), 2)));
+    screen.wait_until("the hole", |screen| {
+        screen.verdict() == Some(2) && screen.pixels(VIEW, 4).contains(&[31, 90, 255])
+    });
+    folder.write("part.stl", stl(cube()));
+    screen.wait_until("the same picture from the same camera", |screen| screen.pixels(VIEW, 4) == turned);
+}
+
+#[test]
+fn after_a_thousand_rapid_saves_the_last_shows_and_memory_is_flat() {
+    let (folder, screen) = (Folder::new(), Screen::new());
+    let versions = [stl(holed(ring(8000), 3)), stl(holed(ring(8000), 5))];
+    let window = screen.launch(BINARY, &folder.write("part.stl", &versions[0]));
+    screen.wait_until("a failure", |screen| screen.verdict() == Some(2));
+    let save_often = |times: usize| {
+        for index in 0..times {
+            folder.write("part.stl", &versions[index % 2]);
+            std::thread::sleep(Duration::from_millis(index as u64 % 25));
+        }
+        folder.write("part.stl", stl(cube()));
+        screen.wait_until("the last save", |screen| screen.verdict() == Some(0));
+        screen.settled(VIEW, REST);
+        window.megabytes("VmRSS")
+    };
+    // Keeping each of these saves would take about a megabyte.
+    let (warm, later) = (save_often(200), save_often(1000));
+    assert!(later < warm + 80.0, "{warm} MB grew to {later} MB");
+}
+
+#[test]
+fn the_system_dialog_opens_a_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let (folder, screen) = (Folder::new(), Screen::new());
+    // With no desktop portal, the dialog is whatever `zenity` is.
+    let dialog = folder.write(
+        "zenity",
+        format!("#!/bin/sh\necho '{}'\n", folder.write("holed.stl", stl(without(cube(), 2))).display()),
+    );
+    std::fs::set_permissions(dialog, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = screen.command(BINARY);
+    command
+        .arg(folder.write("sound.stl", stl(cube())))
+        .env("PATH", folder.path(""))
+        .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", folder.path("none").display()));
+    let _window = crate::screen::Running(command.stderr(std::process::Stdio::null()).spawn().unwrap());
+    screen.wait_until("a pass", |screen| screen.verdict() == Some(0));
+    screen.xdotool("search --onlyvisible --name Meshloupe windowfocus --sync sleep 0.5");
+    screen.xdotool("key ctrl+o");
+    screen.wait_until("the chosen file", |screen| screen.verdict() == Some(2));
+}

@@ -1,0 +1,86 @@
+use crate::Folder;
+use meshloupe::settings::{Settings, Store};
+use serde_json::Value;
+
+/// Every field of version 1, none at its default. It must open whole in every later release.
+const VERSION_1: &str = r#"{"version": 1, "theme": "light", "recent": ["/parts/a.stl"], "shading": "flat", "wireframe": true, "normals": true,
+    "bounding_box": true, "grid": false, "file_colors": true, "orthographic": true, "material": {"name": "Wax", "grams_per_cm3": 0.9},
+    "printer": {"name": "Mine", "build_volume_mm": [1.0, 2.0, 3.0], "min_wall_mm": 0.6, "overhang_degrees": 50.0, "nozzle_mm": 0.25},
+    "own_printers": [{"name": "Resin", "build_volume_mm": null, "min_wall_mm": 0.3, "overhang_degrees": 30.0, "nozzle_mm": null}]}"#;
+
+fn changed(mut settings: Settings) -> Settings {
+    settings.grid ^= true;
+    settings
+}
+
+#[test]
+fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
+    let (folder, stored) = (Folder::new(), VERSION_1.replacen('{', r#"{"later": [1],"#, 1));
+    let (mut store, settings, message) =
+        Store::open(Some(folder.write("settings.json", format!("\u{feff}{stored}"))));
+    assert_eq!(
+        (serde_json::to_value(&settings).unwrap(), message),
+        (serde_json::from_str::<Value>(&stored).unwrap(), None)
+    );
+    store.save(&changed(settings.clone())).unwrap();
+    assert_eq!(Store::open(Some(folder.path("settings.json"))).1, changed(settings));
+}
+
+#[test]
+fn a_damaged_file_is_set_aside() {
+    let folder = Folder::new();
+    for (number, damaged) in (1..).zip([&VERSION_1[..90], &VERSION_1.replace("0.6", "-1"), ""]) {
+        let (mut store, settings, message) = Store::open(Some(folder.write("settings.json", damaged)));
+        assert!(message.unwrap().contains("set aside"));
+        store.save(&changed(settings)).unwrap();
+        assert_eq!(
+            std::fs::read_to_string(folder.path(&format!("settings.damaged-{number}.json"))).unwrap(),
+            damaged
+        );
+    }
+}
+
+#[test]
+fn a_newer_file_is_left_alone() {
+    let (folder, newer) = (Folder::new(), VERSION_1.replace("\"version\": 1", "\"version\": 99"));
+    let (mut store, settings, _) = Store::open(Some(folder.write("settings.json", &newer)));
+    store.save(&changed(settings)).unwrap();
+    assert_eq!(std::fs::read_to_string(folder.path("settings.json")).unwrap(), newer);
+}
+
+#[test]
+fn one_window_does_not_drop_a_printer_that_another_saved() {
+    let folder = Folder::new();
+    let [(mut first, mut with_printer, _), (mut second, other, _)] =
+        [0, 1].map(|_| Store::open(Some(folder.path("settings.json"))));
+    with_printer.own_printers.push(Default::default());
+    first.save(&with_printer).and_then(|()| second.save(&changed(other))).unwrap();
+    assert_eq!(Store::open(Some(folder.path("settings.json"))).1.own_printers.len(), 1);
+}
+
+#[test]
+fn the_documented_limits_are_those_of_the_code() {
+    use meshloupe_core::limits::*;
+    let limits = [
+        TRIANGLES,
+        VERTICES,
+        PLACED_TRIANGLES,
+        FLATTENED_TRIANGLES,
+        INSTANCES,
+        NESTING,
+        POLYGON_CORNERS,
+        CONCAVE_CORNERS,
+        INFLATED_BYTES,
+        INFLATION,
+    ];
+    for limit in limits.into_iter().chain([
+        ACCESSOR_VALUES,
+        STATEMENT_BYTES,
+        ATTACHMENT_BYTES,
+        BUFFER_BYTES,
+        TEXTURE_SIDE,
+    ]) {
+        let row = format!("| {} | {} |", meshloupe_core::amount::count(limit.most), limit.of);
+        assert!(include_str!("../../docs/formats.md").contains(&row), "{row}");
+    }
+}

@@ -1,0 +1,158 @@
+//! The tabs and the tools.
+
+use crate::Folder;
+use crate::driver::Driver;
+use crate::shapes::*;
+use egui::{Key, Modifiers, vec2};
+use meshloupe_core::glam::DVec3;
+
+#[test]
+fn the_weld_is_advised_previewed_and_only_then_applied() {
+    let mut driver = Driver::sample("Knob");
+    driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("↓ prints");
+    assert!(driver.shows("Won't print"));
+    assert_eq!(driver.click("Closed seams").stage().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
+    let plot = driver.rect_of("Sweep plot");
+    assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("↑ "));
+    assert!(!driver.enter("Tolerance", "0.001").shows("↓ prints"));
+    driver.click("Take the advice").click("Wipe");
+    let handle = driver.rect_of("Wipe handle").center();
+    assert_eq!(
+        driver.drag(handle, handle + vec2(100.0, 0.0)).rect_of("Wipe handle").center().x,
+        handle.x + 100.0
+    );
+    assert!(driver.press(Key::X).click("Use for all checks").shows("Will print"));
+    assert!(driver.click("Undo").shows("Won't print"));
+}
+
+#[test]
+fn a_weld_that_fuses_solids_says_so() {
+    let folder = Folder::new();
+    let mut driver =
+        Driver::open(&folder.write("part.stl", stl(joined([cube(), moved(cube(), [10.005, 0.0, 0.0])]))));
+    assert!(
+        driver
+            .press(Key::W)
+            .wait_for("No weld is needed")
+            .enter("Tolerance", "0.01")
+            .shows("This fuses 1 separate solid")
+    );
+}
+
+#[test]
+fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
+    let folder = Folder::new();
+    let touching = joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]);
+    let mut driver =
+        Driver::open(&folder.write("part.obj", file_of(touching, meshloupe_core::export::Target::Obj)));
+    assert!(
+        driver
+            .press_with(Modifiers::COMMAND, Key::E)
+            .click("STL")
+            .shows("Separate bodies fuse along 1 edge.")
+    );
+    assert_eq!(
+        driver.click("Show where: Topology").stage().focus.as_ref().unwrap().position,
+        DVec3::new(10.0, 10.0, 5.0)
+    );
+    let target = folder.write("out.stl", "mine");
+    driver.click("Export as STL…").enter("Path", &target.to_string_lossy()).wait_for("already exists");
+    assert_eq!(std::fs::read(&target).unwrap(), b"mine");
+    driver.click("Replace").wait_for("Saved");
+    assert_eq!(std::fs::metadata(&target).unwrap().len(), 84 + 24 * 50);
+    driver
+        .press_with(Modifiers::COMMAND, Key::S)
+        .enter("Path", &folder.path("report").to_string_lossy())
+        .wait_for("report.html");
+    assert!(std::fs::read_to_string(folder.path("report.html")).unwrap().contains("Will print"));
+    driver
+        .press_with(Modifiers::COMMAND, Key::P)
+        .enter("Path", &folder.path("view").to_string_lossy())
+        .wait_for("view.png");
+    assert_eq!(
+        image::open(folder.path("view.png")).unwrap().width() as f32,
+        driver.rect_of("Viewport").width()
+    );
+    driver
+        .press_with(Modifiers::COMMAND, Key::D)
+        .enter("Path", &target.to_string_lossy())
+        .wait_for("Since out.stl");
+    driver
+        .press_with(Modifiers::COMMAND, Key::P)
+        .enter("Path", &folder.path("gone/view").to_string_lossy())
+        .wait_for("Saving failed");
+}
+
+#[test]
+fn changes_are_shown_against_any_recent_save() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("part.stl", stl(cube())));
+    assert!(driver.click("Changes").shows("Nothing to compare yet"));
+    folder.write("part.stl", stl(cuboid([0.0; 3], [10.0, 10.0, 11.5])));
+    let stage = driver.wait_for("1.5 mm taller · volume +15%").stage();
+    assert!(stage.frame.ghost.is_some() && stage.legend.is_some());
+    folder.write("part.stl", stl(without(cuboid([0.0; 3], [10.0, 10.0, 12.0]), 2)));
+    assert!(driver.wait_for("1 new hole · 0.5 mm taller").stage().pins[0].is_new);
+    assert!(driver.click("Save 1, as opened").shows("Since save 1: 1 new hole · 2 mm taller"));
+    assert_eq!(driver.click("New defects").stage().focus.as_ref().unwrap().position.z, 12.0);
+}
+
+#[test]
+fn limits_change_the_verdict_and_are_remembered() {
+    let folder = Folder::new();
+    let (file, settings) = (
+        folder.write("part.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5]))),
+        Some(folder.path("settings.json")),
+    );
+    let mut driver = Driver::with_settings(Some(&file), settings.clone());
+    assert!(driver.wait_for("1 thin wall").press(Key::T).stage().legend.is_some());
+    assert!(driver.click("Printer").enter("Minimum wall", "0.4").shows("Will print"));
+    assert!(
+        driver.click("Check the build volume").enter("Build width", "20").shows("Too large for the printer")
+    );
+    driver.enter("Printer name", "Tiny").click("Save");
+    assert!(
+        Driver::with_settings(Some(&file), settings)
+            .wait_for("Too large for the printer")
+            .click("Printer")
+            .shows("Remove from my printers")
+    );
+}
+
+#[test]
+fn laying_a_part_on_a_face_changes_its_overhangs() {
+    let folder = Folder::new();
+    let bracket =
+        prism(&[[5.0, 10.0], [25.0, 10.0], [25.0, 15.0], [0.0, 15.0], [0.0, 0.0], [5.0, 0.0]], 10.0);
+    let mut driver = Driver::open(&folder.write("part.stl", stl(bracket)));
+    let foot = driver.press(Key::P).press(Key::L).on_screen([2.5, 0.0, 5.0]);
+    assert!(driver.click_at(foot).shows("200 mm²") && driver.stage().frame.overhang_degrees.is_some());
+    assert!(!driver.press_with(Modifiers::SHIFT, Key::L).shows("200 mm²"));
+}
+
+#[test]
+fn measuring_snaps_to_vertices_and_hovering_tells_the_wall() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [30.0, 40.0, 2.0]))));
+    let [from, to, middle] =
+        [[0.0, 0.0, 2.0], [30.0, 40.0, 2.0], [20.0, 10.0, 2.0]].map(|point| driver.on_screen(point));
+    assert!(
+        driver
+            .press(Key::M)
+            .click_at(from + vec2(5.0, 0.0))
+            .click_at(to - vec2(4.0, -2.0))
+            .shows("Distance 50 mm")
+    );
+    driver.0.hover_at(middle);
+    assert!(driver.settle().shows("20, 10, 2 mm · triangle 2 of Object 1 · wall 2 mm, 5.0 nozzle widths"));
+}
+
+#[test]
+fn a_section_is_dragged_through_the_part() {
+    let mut driver = Driver::sample("Gear");
+    let plane = |driver: &Driver| driver.stage().frame.cut.unwrap().plane;
+    assert_eq!((plane(driver.press(Key::C).click("Z")).axis, plane(&driver).position_mm), (2, 8.0));
+    let handle = driver.rect_of("Section handle").center();
+    assert!(plane(driver.drag(handle, handle - vec2(0.0, 30.0))).position_mm > 9.0);
+    assert!(driver.press(Key::C).stage().frame.cut.is_none());
+}
