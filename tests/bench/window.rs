@@ -44,9 +44,10 @@ fn open_and_drag(screen: &Screen, program: &str, file: &Path, rest: Duration) ->
     screen.wait_until("an empty screen", |screen| !shows_part(screen));
     let (window, first_picture) = timed(|| {
         let size = if program == "fstl" { &["-geometry", "1280x800+0+0"][..] } else { &[] };
-let window = Running(screen.command(program).args(size).arg(file).stderr(Stdio::null()).spawn().unwrap());
-screen.wait_until("the part", shows_part);
-window
+        let window =
+            Running(screen.command(program).args(size).arg(file).stderr(Stdio::null()).spawn().unwrap());
+        screen.wait_until("the part", shows_part);
+        window
     });
     screen.settled([0, 0, 1280, 800], rest);
     [first_picture, frame_time(screen), window.megabytes("VmHWM")]

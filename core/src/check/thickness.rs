@@ -15,6 +15,8 @@ use std::sync::LazyLock;
 /// Faces are opposite when their normals are within 30° of it.
 const OPPOSITE_COSINE: f64 = -0.866_025;
 const MOST_SHADOWS: usize = 48;
+/// At the hub of a fan every opposite triangle is near, though few cast a shadow.
+const MOST_TRIED: usize = 128;
 /// However large a triangle is, it is cut into no more pieces than this.
 const MOST_PIECES: f64 = 262_144.0;
 
@@ -197,7 +199,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
                 walls.iter().all(|&(inward, on)| corners.iter().any(|&corner| inward.dot(corner - on) >= 0.0))
             }
         };
-        let (mut shadows, mut outline) = (Vec::new(), Vec::new());
+        let (mut shadows, mut outline, mut tried) = (Vec::new(), Vec::new(), 0);
         let too_many = shape.tree().visit(may_reach, |other| {
             let corners = shape.mesh.points(other);
             if self.is_opposite(corners) {
@@ -208,7 +210,12 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
                     parts.filter(|&part| !triangle::is_thinner_than(part, 1e-9)).map(|part| (other, part)),
                 );
             }
-            if shadows.len() > MOST_SHADOWS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            tried += 1;
+            if shadows.len() > MOST_SHADOWS || tried > MOST_TRIED {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         too_many.is_none().then_some(shadows)
     }
