@@ -92,6 +92,8 @@ pub struct Store {
     /// `None` where nothing may be written.
     path: Option<PathBuf>,
     saved: Settings,
+    /// The settings before a change that could not be written.
+    unwritten_since: Option<Settings>,
 }
 
 impl Store {
@@ -116,7 +118,7 @@ impl Store {
             ),
             Some((Ok(bytes), path)) => Self::parse(&bytes, path),
         };
-        (Self { path, saved: settings.clone() }, settings, message)
+        (Self { path, saved: settings.clone(), unwritten_since: None }, settings, message)
     }
 
     fn parse(bytes: &[u8], path: PathBuf) -> (Option<PathBuf>, Settings, Option<String>) {
@@ -140,30 +142,46 @@ impl Store {
     /// Writes what has changed, over what another window may have saved meanwhile.
     pub fn save(&mut self, settings: &Settings) -> Result<(), String> {
         let Some(path) = self.path.clone().filter(|_| *settings != self.saved) else { return Ok(()) };
-        let (on_disk, mut merged, _) = Self::open(Some(path.clone()));
+        // A failure is reported once, and what it left unwritten goes out with the next change.
         let before = std::mem::replace(&mut self.saved, settings.clone());
+        let before = self.unwritten_since.get_or_insert(before);
+        let (on_disk, theirs, _) = Self::open(Some(path.clone()));
         if on_disk.path.is_none() {
             return Ok(());
         }
-        let theirs = std::mem::take(&mut merged.own_printers);
-        let is_known = |printer: &Printer| {
-            before.own_printers.iter().chain(&settings.own_printers).any(|known| known.name == printer.name)
-        };
-        let own_printers = settings
-            .own_printers
-            .iter()
-            .cloned()
-            .chain(theirs.into_iter().filter(|printer| !is_known(printer)))
-            .collect();
         let write = || {
+            let merged = settings.merged(before, if path.exists() { &theirs } else { before });
+            let bytes =
+                merged.and_then(|merged| serde_json::to_vec_pretty(&merged)).map_err(std::io::Error::from)?;
             path.parent().into_iter().try_for_each(std::fs::create_dir_all)?;
-            write_atomically(
-                &path,
-                &serde_json::to_vec_pretty(&Settings { own_printers, ..settings.clone() })
-                    .map_err(std::io::Error::from)?,
-                true,
-            )
+            write_atomically(&path, &bytes, true)
         };
-        write().map_err(|error| format!("The settings were not saved: {error}."))
+        write().map_err(|error| format!("The settings were not saved: {error}."))?;
+        self.unwritten_since = None;
+        Ok(())
+    }
+}
+
+impl Settings {
+    /// `theirs`, with each setting and each own printer that differs between `before` and these.
+    fn merged(&self, before: &Self, theirs: &Self) -> serde_json::Result<serde_json::Value> {
+        let is_edited = |name: &str| {
+            let [mine, old] =
+                [self, before].map(|side| side.own_printers.iter().find(|printer| printer.name == name));
+            mine != old
+        };
+        let kept = theirs.own_printers.iter().filter(|printer| !is_edited(&printer.name));
+        let printers: Vec<_> =
+            kept.chain(self.own_printers.iter().filter(|printer| is_edited(&printer.name))).collect();
+
+        let [mine, before, merged] = [self, before, theirs].map(serde_json::to_value);
+        let (mine, before, mut merged) = (mine?, before?, merged?);
+        for (key, value) in
+            mine.as_object().into_iter().flatten().filter(|(key, value)| before[key] != **value)
+        {
+            merged[key] = value.clone();
+        }
+        merged["own_printers"] = serde_json::to_value(printers)?;
+        Ok(merged)
     }
 }

@@ -1,7 +1,7 @@
 //! Wording that the window, the terminal and the HTML report share.
 
 use crate::printers::Printer;
-use meshloupe_core::check::{Finding, Kind, Place, Totals};
+use meshloupe_core::check::{Finding, Group, Kind, Place, Totals};
 use meshloupe_core::{Model, Report, amount};
 use std::path::Path;
 
@@ -27,7 +27,11 @@ pub fn sentence(message: &str) -> String {
 
 /// `Won't print: 2 holes`.
 pub fn headline(report: &Report) -> String {
+    let groups: Vec<_> = report.groups.iter().map(|group| group.name()).collect();
     match report.reason() {
+        reason if reason.is_empty() && groups.len() < Group::ALL.len() => {
+            format!("Passes: {}", groups.join(", "))
+        }
         reason if reason.is_empty() => report.verdict().in_words().into(),
         reason => format!("{}: {reason}", report.verdict().in_words()),
     }

@@ -5,6 +5,7 @@ use super::terminal::{self, GOOD, WARN, WEAK, styled};
 use super::{Blame, Failure, Status, json, load};
 use crate::words::printable;
 use meshloupe_core::export::{Export, Target};
+use meshloupe_core::scene::NoteKind;
 use meshloupe_core::{Error, Progress, amount};
 
 pub fn run(args: &Convert) -> Result<Status, Failure> {
@@ -17,7 +18,20 @@ pub fn run(args: &Convert) -> Result<Status, Failure> {
     let target = target.blame(output)?;
     let model = load(input, args.options())?;
     let export = Export::new(&model, target, output, &Progress::default()).blame(input)?;
+    let sources: Vec<_> = model.scene.sidecars.iter().chain([input]).cloned().collect();
+    let saved = if args.dry_run {
+        export.output.spare(output, &sources)
+    } else {
+        export.output.save(output, &sources, args.force)
+    };
+    let with_advice = |error: Error| match error {
+        Error::Exists(_) => format!("{error}; add --force to replace"),
+        _ => error.to_string(),
+    };
+    saved.map_err(with_advice).blame(output)?;
     if !args.json {
+        let has_ignored = model.scene.notes.iter().any(|note| note.kind == NoteKind::Ignored);
+        let qualifier = if has_ignored { " of what was read" } else { " of this model" };
         let mut lines: Vec<_> = model
             .scene
             .notes
@@ -31,20 +45,9 @@ pub fn run(args: &Convert) -> Result<Status, Failure> {
             export
                 .losses
                 .is_empty()
-                .then(|| styled(GOOD, &format!("{} loses nothing of this model.", target.name())) + "\n"),
+                .then(|| styled(GOOD, &format!("{} loses nothing{qualifier}.", target.name())) + "\n"),
         );
         terminal::print(&lines.concat());
-    }
-    if !args.dry_run {
-        let sources: Vec<_> = model.scene.sidecars.iter().chain([input]).cloned().collect();
-        let with_advice = |error: Error| {
-            if matches!(error, Error::Exists(_)) {
-                format!("{error}; add --force to replace it")
-            } else {
-                error.to_string()
-            }
-        };
-        export.output.save(output, &sources, args.force).map_err(with_advice).blame(output)?;
     }
     let written: Vec<_> = export
         .output

@@ -7,23 +7,43 @@ use super::{Blame, Failure, Status, check, text};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::watch::{Event, Mode, Watch};
 use meshloupe_core::{Model, Progress, Report, Scene};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const RESCAN: Duration = Duration::from_secs(1);
+/// Each watch takes one of the user's few file event queues, so further files are only polled.
+const MOST_WITH_EVENTS: usize = 32;
+
+struct Followed {
+    _watch: Watch,
+    last_good: Option<(Model, Report)>,
+}
 
 pub fn run(args: &Check) -> Result<Status, Failure> {
-    let files: Vec<PathBuf> = check::expand(&args.paths).into_iter().collect::<Result<_, _>>()?;
+    let mut found: Vec<PathBuf> = check::expand(&args.paths).into_iter().collect::<Result<_, _>>()?;
     // With no room in the channel, saves that come faster than they are checked merge into one.
     let (sender, events) = std::sync::mpsc::sync_channel(0);
-    let watch = |(index, file): (usize, &PathBuf)| {
-        let sender = sender.clone();
-        Watch::start(file.clone(), Mode::default(), move |event| _ = sender.send((index, event)))
-    };
-    let _watches: Vec<_> = files.iter().enumerate().map(watch).collect();
-    let mut last_good: Vec<Option<(Model, Report)>> = files.iter().map(|_| None).collect();
-    for (index, event) in events {
-        let file = &files[index];
+    let (mut followed, mut scanned) = (BTreeMap::new(), Instant::now());
+    loop {
+        if scanned.elapsed() > RESCAN {
+            (found, scanned) = (check::expand(&args.paths).into_iter().flatten().collect(), Instant::now());
+        }
+        for file in found.drain(..) {
+            let mode = if followed.len() < MOST_WITH_EVENTS { Mode::default() } else { Mode::Polling };
+            followed.entry(file).or_insert_with_key(|file: &PathBuf| {
+                let (sender, name) = (sender.clone(), file.clone());
+                let watch =
+                    Watch::start(file.clone(), mode, move |event| _ = sender.send((name.clone(), event)));
+                Followed { _watch: watch, last_good: None }
+            });
+        }
+        let Ok((file, event)) = events.recv_timeout(RESCAN) else { continue };
+        let file = &file;
+        let Some(Followed { last_good, .. }) = followed.get_mut(file) else { continue };
         let outcome = match event {
-            Event::Loaded { scene, .. } => print_save(file, scene, &mut last_good[index], args).blame(file),
+            Event::Loaded { scene, .. } => print_save(file, scene, last_good, args).blame(file),
             Event::Failed(error) => Err(error).blame(file),
             Event::Missing => {
                 terminal::note(&format!("{} is not there; waiting for it", file.display()));
@@ -35,7 +55,6 @@ pub fn run(args: &Check) -> Result<Status, Failure> {
             failure.print(args.json);
         }
     }
-    Ok(Status::Fine)
 }
 
 fn print_save(

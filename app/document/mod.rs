@@ -34,6 +34,8 @@ pub enum FileState {
 struct Disk {
     state: FileState,
     history: History,
+    /// Of the last save, so that reading it again does not count as another.
+    modified: Option<std::time::SystemTime>,
 }
 
 pub struct Document {
@@ -93,11 +95,18 @@ impl Document {
     fn receiver(&self) -> impl FnMut(Event) + Send + use<> {
         let (disk, loader, background) =
             (self.disk.clone(), Arc::downgrade(&self.loader), self.background.clone());
+        let (path, mut is_first) = (self.path.clone(), true);
         move |event| {
             let mut disk = crate::jobs::lock(&disk);
             let state = match event {
                 Event::Loaded { scene, took } => {
-                    disk.history.add(Shared(scene.clone()), took);
+                    let modified = path.as_ref().and_then(|path| path.metadata().ok()?.modified().ok());
+                    let is_reread = std::mem::replace(&mut disk.modified, modified) == modified && is_first;
+                    match disk.history.saves.last_mut().filter(|_| is_reread) {
+                        Some(last) => last.scene = Shared(scene.clone()),
+                        None => disk.history.add(Shared(scene.clone()), took),
+                    }
+                    is_first = false;
                     // Straight to the job, with no frame drawn in between. That wakes the window.
                     loader.upgrade().inspect(|loader| loader.load(Shared(scene)));
                     disk.state = FileState::Current;

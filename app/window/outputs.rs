@@ -17,8 +17,8 @@ pub enum Output {
     Screenshot { stage: Box<Stage>, size: [u32; 2], scale: f32 },
 }
 
-/// What to tell the user; or what was to be saved where, and the file that is in the way.
-type Outcome = Result<String, (Purpose, PathBuf, PathBuf)>;
+/// What to tell the user; or what was to be saved where, and which files are in the way.
+type Outcome = Result<String, (Purpose, PathBuf, String)>;
 type Request = Hint<(Output, Purpose, PathBuf, bool)>;
 
 pub struct Outputs {
@@ -35,7 +35,7 @@ impl Outputs {
         let job =
             Job::new(&self.background, "Saving", |Hint((output, purpose, path, replace)): &Request, task| {
                 match write(output, path, *replace, task.progress) {
-                    Err(Error::Exists(existing)) => Ok(Err((*purpose, path.clone(), existing))),
+                    Err(error @ Error::Exists(_)) => Ok(Err((*purpose, path.clone(), error.to_string()))),
                     written => written.map(|()| Ok(format!("Saved {}", path.display()))),
                 }
             });

@@ -25,8 +25,8 @@ pub struct Prompt {
     /// While the system's dialog is open: its answer, and how long that took.
     dialog: Option<Receiver<(Option<PathBuf>, Duration)>>,
     has_no_dialog: bool,
-    /// The file that is in the way.
-    existing: Option<PathBuf>,
+    /// Which files are in the way.
+    existing: Option<String>,
     needs_focus: bool,
 }
 
@@ -99,7 +99,7 @@ impl Prompt {
         Self { purpose, text, dialog, has_no_dialog: false, existing: None, needs_focus: true }
     }
 
-    pub fn confirming(purpose: Purpose, path: &Path, existing: PathBuf) -> Self {
+    pub fn confirming(purpose: Purpose, path: &Path, existing: String) -> Self {
         Self {
             purpose,
             text: path.to_string_lossy().into_owned(),
@@ -161,10 +161,7 @@ impl Prompt {
             }
         });
         if let Some(existing) = &self.existing {
-            ui.colored_label(
-                Palette::of(ui).warn,
-                format!("{} already exists.", words::printable(&existing.to_string_lossy())),
-            );
+            ui.colored_label(Palette::of(ui).warn, format!("{}.", words::printable(existing)));
         } else if self.has_no_dialog {
             hint(
                 ui,

@@ -9,6 +9,8 @@ use glam::{Vec2, Vec3};
 pub type Rgba = [u8; 4];
 /// Marks a corner that has no colour of its own.
 pub const NO_COLOR: Rgba = [0; 4];
+/// Written in its place by formats that colour all of a mesh or none of it.
+pub(crate) const UNCOLORED: Rgba = [204, 204, 204, 255];
 pub const WHITE: Rgba = [255; 4];
 
 /// A colour from channels in 0..=1. Zero alpha is what writers leave when they have none.

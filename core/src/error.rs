@@ -17,8 +17,9 @@ pub enum Error {
     NotAMesh(String),
     #[error("over the limit of {0}")]
     Limit(String),
-    #[error("{} already exists", .0.display())]
-    Exists(std::path::PathBuf),
+    /// Every file that is in the way.
+    #[error("{}", in_the_way(.0))]
+    Exists(Vec<std::path::PathBuf>),
     #[error("cancelled")]
     Cancelled,
 }
@@ -31,6 +32,11 @@ fn describe(error: &std::io::Error) -> String {
         std::io::ErrorKind::PermissionDenied => "permission denied".into(),
         _ => error.to_string(),
     }
+}
+
+fn in_the_way(files: &[std::path::PathBuf]) -> String {
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    format!("{} already exist{}", names.join(" and "), if files.len() == 1 { "s" } else { "" })
 }
 
 macro_rules! invalid {

@@ -86,7 +86,7 @@ fn slider_to_screen(screen: &Screen) -> f64 {
     let step = |index: usize| {
         screen.settled([0, 0, 1280, 800], Duration::from_millis(400));
         let before = counts(screen);
-        screen.xdotool(&format!("mousemove {} 275", [1075, 1000][index % 2]));
+        screen.xdotool(&format!("mousemove {} 275", [1100, 1000][index % 2]));
         1e3 * timed(|| screen.wait_until("new counts", |screen| counts(screen) != before)).1
     };
     let time = median((0..11).map(step).collect());

@@ -200,6 +200,26 @@ fn watching_prints_a_line_for_each_save() {
 }
 
 #[test]
+fn a_watched_folder_picks_up_a_new_file() {
+    let folder = Folder::new();
+    folder.write("first.stl", stl(cube()));
+    let mut child = folder.command("check . --watch --json").stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let first = lines.next().unwrap();
+    std::fs::rename(folder.write("new.tmp", stl(inverted(cube()))), folder.path("second.stl")).unwrap();
+    let second = lines.next().unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(
+        first.contains("first.stl") && second.contains("second.stl") && second.contains("inverted_shells")
+    );
+}
+
+#[test]
+fn a_partial_check_promises_no_print() {
+    assert!(Folder::with_parts().run("check sound.stl --only topology").out.contains("Passes: topology"));
+}
+
+#[test]
 fn the_advised_weld_converts_a_cracked_part_to_a_sound_one() {
     let folder = Folder::with_parts();
     folder.write("cracked.stl", stl(inverted(cracked(&cube(), 0.002))));

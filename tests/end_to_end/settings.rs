@@ -56,6 +56,11 @@ fn one_window_does_not_drop_a_printer_that_another_saved() {
     with_printer.own_printers.push(Default::default());
     first.save(&with_printer).and_then(|()| second.save(&changed(other))).unwrap();
     assert_eq!(Store::open(Some(folder.path("settings.json"))).1.own_printers.len(), 1);
+
+    (with_printer.own_printers[0].min_wall_mm, with_printer.wireframe) = (2.0, true);
+    let (mut third, stale, _) = Store::open(Some(folder.path("settings.json")));
+    first.save(&with_printer).and_then(|()| third.save(&changed(stale))).unwrap();
+    assert_eq!(Store::open(Some(folder.path("settings.json"))).1, with_printer);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::attributes::NO_COLOR;
 use crate::check::{Kind, Totals};
 use crate::compare::PlaceChanges;
 use crate::geometry::triangle;
-use crate::scene::{Role, Scene};
+use crate::scene::{Purpose, Role, Scene};
 use crate::{Bounds, Model, Report, Result};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -207,6 +207,16 @@ fn structure(losses: &mut Losses, model: &Model, back: &Model) {
         .filter(|(instance, placement)| instance.role == Role::Printed && !placement.counted);
     losses.count(LossKind::Objects, disabled.count(), "part", |parts| {
         format!("Leaves out {parts} marked as not printable.")
+    });
+    let marked = |model: &Model| {
+        let is_marked = |&(index, _): &(usize, _)| {
+            model.shape(index).purpose != Purpose::Solid
+                || !model.scene.objects[model.object_of(index)].printable
+        };
+        model.counted().filter(is_marked).count()
+    };
+    losses.count(LossKind::Objects, marked(model).saturating_sub(marked(back)), "part", |parts| {
+        format!("Drops the mark \"surface\", \"support\" or \"not printable\" from {parts}.")
     });
     losses.count(LossKind::Objects, scene.unbuilt_bodies().len(), "mesh", |meshes| {
         format!("Leaves out {meshes} outside the build.")

@@ -100,7 +100,7 @@ impl Export {
             )
         });
         let flat = Flat::of(arranged.as_ref().unwrap_or(model))?;
-        if flat.body.mesh.triangles.is_empty() {
+        if flat.body.mesh.triangles.iter().all(|corners| crate::mesh::is_collapsed(*corners)) {
             return Err(crate::error::invalid!("no triangle is left to write: all are collapsed"));
         }
         match target {

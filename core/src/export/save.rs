@@ -8,12 +8,18 @@ use std::path::{Path, PathBuf};
 impl Output {
     /// The files that saving at `path` writes, the main one last.
     pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
-        self.sidecars.iter().map(|sidecar| path.with_file_name(&sidecar.0)).chain([path.to_owned()]).collect()
+        // Sidecars are read from beside a link's target.
+        let target =
+            path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
+        self.sidecars
+            .iter()
+            .map(|sidecar| target.with_file_name(&sidecar.0))
+            .chain([path.to_owned()])
+            .collect()
     }
 
-    /// Fails with [`Error::Exists`], and writes nothing, if any file is in the way and `replace` is false.
-    /// `sources`, the files that the model came from, are never replaced.
-    pub fn save(&self, path: &Path, sources: &[PathBuf], replace: bool) -> Result<()> {
+    /// Fails if saving at `path` would replace one of `sources`, the files that the model came from.
+    pub fn spare(&self, path: &Path, sources: &[PathBuf]) -> Result<()> {
         let sources: Vec<_> = sources.iter().filter_map(|source| source.canonicalize().ok()).collect();
         if let Some(source) =
             self.paths(path).iter().find(|path| path.canonicalize().is_ok_and(|path| sources.contains(&path)))
@@ -23,6 +29,13 @@ impl Output {
                 source.display()
             )));
         }
+        Ok(())
+    }
+
+    /// Fails with [`Error::Exists`], and writes nothing, if any file is in the way and `replace` is false.
+    /// `sources` are never replaced.
+    pub fn save(&self, path: &Path, sources: &[PathBuf], replace: bool) -> Result<()> {
+        self.spare(path, sources)?;
         let contents = self.sidecars.iter().map(|sidecar| &sidecar.1[..]).chain([&self.bytes[..]]);
         write_all(self.paths(path).into_iter().zip(contents).collect(), replace)
     }
@@ -36,8 +49,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8], replace: bool) -> Result<()> 
 /// Every file is complete on disk before the first one takes its name.
 fn write_all(files: Vec<(PathBuf, &[u8])>, replace: bool) -> Result<()> {
     let mut finished = Vec::new();
-    if let Some((path, _)) = files.iter().rfind(|(path, _)| !replace && path.symlink_metadata().is_ok()) {
-        return Err(Error::Exists(path.clone()));
+    let paths = files.iter().rev().map(|(path, _)| path.clone());
+    let in_the_way: Vec<_> = paths.filter(|path| !replace && path.symlink_metadata().is_ok()).collect();
+    if !in_the_way.is_empty() {
+        return Err(Error::Exists(in_the_way));
     }
     for (path, bytes) in files {
         // A symbolic link stays one, and its target is replaced.

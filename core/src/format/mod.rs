@@ -48,6 +48,10 @@ impl Format {
 
 /// Reads a mesh file and the sidecar files that it names.
 pub fn read_file(path: &Path, progress: &Progress) -> Result<Scene> {
+    read_file_with(path, &Sidecars::beside(path), progress)
+}
+
+pub(crate) fn read_file_with(path: &Path, sidecars: &Sidecars, progress: &Progress) -> Result<Scene> {
     // Opening a pipe or a device could wait for ever.
     match std::fs::metadata(path)? {
         metadata if metadata.is_dir() => {
@@ -58,7 +62,7 @@ pub fn read_file(path: &Path, progress: &Progress) -> Result<Scene> {
         }
         _ => {}
     }
-    let mut scene = read(&mut std::fs::File::open(path)?, &Sidecars::beside(path), progress)?;
+    let mut scene = read(&mut std::fs::File::open(path)?, sidecars, progress)?;
     if let Some(named) = Format::from_extension(path).filter(|&named| named != scene.format) {
         scene.recovered(format!(
             "The name says {}, but the content is {}, and was read as that.",

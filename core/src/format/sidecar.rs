@@ -4,11 +4,13 @@ use crate::error::invalid;
 use crate::limits::{self, Limit};
 use crate::texture::Texture;
 use crate::{Result, Scene};
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 
 pub(crate) enum Sidecars<'a> {
-    InFolder(PathBuf),
+    InFolder { folder: PathBuf, wanted: Mutex<BTreeSet<PathBuf>> },
     InMemory(&'a [(String, Vec<u8>)]),
 }
 
@@ -16,13 +18,24 @@ impl Sidecars<'_> {
     /// A symbolic link's sidecars are beside its target.
     pub fn beside(model: &Path) -> Self {
         let model = model.canonicalize().unwrap_or_else(|_| model.to_owned());
-        Self::InFolder(model.parent().unwrap_or(Path::new(".")).to_owned())
+        Self::InFolder {
+            folder: model.parent().unwrap_or(Path::new(".")).to_owned(),
+            wanted: Mutex::default(),
+        }
     }
 
-    /// Reads a local regular file, and records it in the scene so that it is watched.
+    /// Every file that was looked for, found or not.
+    pub fn into_wanted(self) -> Vec<PathBuf> {
+        match self {
+            Self::InFolder { wanted, .. } => wanted.into_inner().into_iter().flatten().collect(),
+            Self::InMemory(_) => Vec::new(),
+        }
+    }
+
+    /// Reads a local regular file, and records it in the scene so that no export replaces it.
     pub fn read(&self, name: &str, limit: &Limit, scene: &mut Scene) -> Result<Vec<u8>> {
-        let folder = match self {
-            Self::InFolder(folder) => folder,
+        let (folder, wanted) = match self {
+            Self::InFolder { folder, wanted } => (folder, wanted),
             Self::InMemory(files) => {
                 return files
                     .iter()
@@ -35,7 +48,7 @@ impl Sidecars<'_> {
             return Err(invalid!("it is not a local file, and nothing is ever downloaded"));
         }
         let path = locate(folder, &name.replace('\\', "/"));
-        if !scene.sidecars.contains(&path) {
+        if wanted.lock().is_ok_and(|mut wanted| wanted.insert(path.clone())) {
             scene.sidecars.push(path.clone());
         }
         let metadata = std::fs::metadata(&path)?;

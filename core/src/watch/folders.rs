@@ -21,8 +21,7 @@ impl Folders {
         let forward = move |event: notify::Result<notify::Event>| {
             _ = event.map(|event| signals.send(Signal::Files(event)))
         };
-        // Opens and closes after reading are left out, or our own reads would come back as events.
-        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ALL_ACCESS);
         let watcher =
             (mode == Mode::EventsAndPolling).then(|| RecommendedWatcher::new(forward, config).ok()).flatten();
         Self { watcher, watched: BTreeMap::new(), names: BTreeSet::new() }

@@ -3,8 +3,9 @@
 use super::folders::Folders;
 use super::stamp::{Identity, Stamp};
 use super::{Event, Mode, Signal};
+use crate::format::{Sidecars, read_file_with};
 use crate::scene::Integrity;
-use crate::{EdgeTable, Error, Progress, Result, Scene, read_file};
+use crate::{EdgeTable, Error, Progress, Result, Scene};
 use notify::EventKind;
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use std::collections::BTreeMap;
@@ -38,6 +39,10 @@ struct Session<F> {
     folders: Folders,
     /// Files that were written to and not yet closed.
     open: BTreeMap<PathBuf, Identity>,
+    /// How often each file is open, for those followed since they were last whole.
+    handles: BTreeMap<PathBuf, (Identity, u32)>,
+    /// The sidecars that the last read looked for, even if it failed.
+    wanted: Vec<PathBuf>,
     change: Option<Change>,
     model_changed: bool,
     said_saving: bool,
@@ -60,6 +65,8 @@ pub(super) fn run(
         stamps: Vec::new(),
         folders: Folders::new(mode, signals),
         open: BTreeMap::new(),
+        handles: BTreeMap::new(),
+        wanted: Vec::new(),
         change: None,
         model_changed: true,
         said_saving: false,
@@ -137,6 +144,12 @@ impl<F: FnMut(Event)> Session<F> {
         }
         let path = event.paths.last().filter(|path| self.folders.names.contains(*path))?;
         let is_model = self.stamps[0].as_ref().is_none_or(|model| model.target == *path);
+        if let (EventKind::Access(access), Some((_, count))) = (event.kind, self.handles.get_mut(path)) {
+            *count = if matches!(access, AccessKind::Open(_)) { *count + 1 } else { count.saturating_sub(1) };
+            if *count == 0 {
+                self.open.remove(path);
+            }
+        }
         match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write))
             | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Both)) => {
@@ -146,7 +159,15 @@ impl<F: FnMut(Event)> Session<F> {
             EventKind::Modify(ModifyKind::Data(_)) | EventKind::Create(_) => {
                 // A link is made whole, with no close to follow.
                 let is_write = |stamp: &Stamp| {
-                    matches!(event.kind, EventKind::Modify(_)) || (stamp.length == 0 && stamp.target == *path)
+                    // Nor does one follow when a file is truncated or dated by its name.
+                    let was_as_long =
+                        |old: &Stamp| old.target == *path && (1..=old.length).contains(&stamp.length);
+                    let is_unopened = self.handles.get(path) == Some(&(stamp.identity, 0))
+                        && self.stamps.iter().flatten().any(was_as_long);
+                    match event.kind {
+                        EventKind::Modify(_) => !is_unopened,
+                        _ => stamp.length == 0 && stamp.target == *path,
+                    }
                 };
                 if let Some(stamp) =
                     Stamp::of(path).filter(|stamp| is_write(stamp) && Folders::reports_closes())
@@ -175,6 +196,24 @@ impl<F: FnMut(Event)> Session<F> {
         }
     }
 
+    /// Turns to the files that the last read wanted, which nothing is writing to now.
+    fn follow_sidecars(&mut self) {
+        let stamp_of = |file: &PathBuf| {
+            self.files
+                .iter()
+                .position(|known| known == file)
+                .map_or_else(|| Stamp::of(file), |index| self.stamps[index].clone())
+        };
+        let files: Vec<_> = self.files[..1].iter().chain(&self.wanted).cloned().collect();
+        (self.stamps, self.files) = (files.iter().map(stamp_of).collect(), files);
+        self.folders.follow(&self.files);
+        let handles = self.stamps.iter().flatten().map(|stamp| {
+            let known = self.handles.get(&stamp.target).filter(|(identity, _)| *identity == stamp.identity);
+            (stamp.target.clone(), known.copied().unwrap_or((stamp.identity, 0)))
+        });
+        self.handles = handles.collect();
+    }
+
     fn read_or_report(&mut self) -> Result<()> {
         let Some(change) = &mut self.change else { return Ok(()) };
         let event = match change.held.take() {
@@ -182,27 +221,24 @@ impl<F: FnMut(Event)> Session<F> {
             None => {
                 // It is reported after the next look, unless that finds it changed again.
                 let start = Instant::now();
+                let sidecars = Sidecars::beside(&self.files[0]);
                 let read = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-                    read_file(&self.files[0], &self.progress)
+                    read_file_with(&self.files[0], &sidecars, &self.progress)
                 }));
+                self.wanted = sidecars.into_wanted();
                 let read =
                     read.unwrap_or_else(|_| Err(Error::Invalid("reading it failed unexpectedly".into())));
                 change.held =
                     Some((read.and_then(|scene| unless_abandoned(scene, self.integrity)), start.elapsed()));
                 return self.progress.check();
             }
-            Some((Err(error), _)) => Event::Failed(error),
+            Some((Err(error), _)) => {
+                self.follow_sidecars();
+                Event::Failed(error)
+            }
             Some((Ok(scene), took)) => {
-                let stamp_of = |file: &PathBuf| {
-                    self.files
-                        .iter()
-                        .position(|known| known == file)
-                        .map_or_else(|| Stamp::of(file), |index| self.stamps[index].clone())
-                };
-                let files: Vec<_> = self.files[..1].iter().chain(&scene.sidecars).cloned().collect();
-                (self.stamps, self.files, self.integrity) =
-                    (files.iter().map(stamp_of).collect(), files, Some(scene.integrity));
-                self.folders.follow(&self.files);
+                self.integrity = Some(scene.integrity);
+                self.follow_sidecars();
                 Event::Loaded { scene: scene.into(), took }
             }
         };

@@ -211,13 +211,18 @@ fn nothing_is_replaced_unasked_and_a_source_never() {
         .unwrap();
     let output = export(&placed(scene), Target::Obj).output;
     fs::write(&library, "mine").unwrap();
-    assert!(matches!(output.save(&path, &[], false), Err(Error::Exists(existing)) if existing == library));
+    assert!(
+        matches!(output.save(&path, &[], false), Err(Error::Exists(files)) if files == [library.clone()])
+    );
     assert!(output.save(&path, std::slice::from_ref(&library), true).is_err());
     assert_eq!(
         (fs::read_to_string(&library).unwrap().as_str(), fs::read_dir(folder.path()).unwrap().count()),
         ("mine", 1)
     );
     output.save(&path, &[], true).unwrap();
+    assert!(
+        matches!(output.save(&path, &[], false), Err(Error::Exists(files)) if files.contains(&library) && files[0] == path)
+    );
     assert_eq!(
         (
             read_file(&path, &Progress::default()).unwrap().textures.len(),
@@ -225,4 +230,24 @@ fn nothing_is_replaced_unasked_and_a_source_never() {
         ),
         (1, 3)
     );
+}
+
+#[test]
+fn a_part_that_a_weld_collapses_entirely_is_not_written() {
+    let options = Options { weld: Weld::Within(100.0), ..Options::default() };
+    let model = Model::new(Scene::of_mesh(cube()).into(), options);
+    for target in Target::ALL {
+        let error = Export::new(&model, target, "a".as_ref(), &Progress::default()).err().unwrap();
+        assert!(error.to_string().contains("collapsed"), "{target:?}: {error}");
+    }
+}
+
+#[test]
+fn a_surface_that_becomes_a_solid_is_a_loss() {
+    let mut scene = Scene::of_mesh(cube());
+    scene.bodies[0].purpose = meshloupe_core::scene::Purpose::Surface;
+    let is_reported = |target| {
+        export(&placed(scene.clone()), target).losses.iter().any(|loss| loss.message.contains("surface"))
+    };
+    assert_eq!([Target::Glb, Target::Stl, Target::ThreeMf].map(is_reported), [true, true, false]);
 }

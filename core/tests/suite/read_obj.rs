@@ -169,3 +169,8 @@ fn a_sidecar_is_only_a_nearby_regular_file_and_a_missing_one_is_a_note() {
         assert_eq!((scene.textures.len(), scene.notes.len()), (0, 1), "{name}");
     }
 }
+
+#[test]
+fn a_mistake_on_an_unended_last_line_is_not_called_a_cut() {
+    assert_refused("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 0 1 2", "counted from 1");
+}

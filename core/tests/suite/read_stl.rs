@@ -122,3 +122,10 @@ fn what_is_not_a_mesh_is_named() {
     ];
     cases.into_iter().for_each(|(bytes, words)| assert_refused(bytes, words));
 }
+
+#[test]
+fn a_garbled_corner_is_an_error_and_not_another_shape() {
+    let text = String::from_utf8(file_of(cube(), Target::TextStl)).unwrap();
+    assert_refused(text.replacen("vertex", "vertx", 3), "no word \"vertex\"");
+    assert_refused(text.replacen("vertex ", "vertex 1 ", 1), "line 4: a vertex has more than three");
+}

@@ -195,3 +195,37 @@ fn sidecars_are_watched_even_before_they_exist() {
     fs::write(folder.path().join("look.mtl"), "newmtl a\n").unwrap();
     watched.expect("2");
 }
+
+#[test]
+fn a_change_that_no_close_follows_is_read_after_a_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let watched = Watched::started(folder.path(), Target::Obj, Mode::default());
+    watched.expect_nothing_for(Duration::from_millis(300));
+    // A reader's close is not a writer's, so this is a change with none to follow.
+    let reader = fs::File::open(folder.path().join("part.obj")).unwrap();
+    if reader.set_modified(std::time::UNIX_EPOCH).is_ok() {
+        drop(reader);
+        watched.expect("1");
+    }
+    fs::write(&watched.path, cubes(2, Target::Obj)).unwrap();
+    watched.expect("2");
+}
+
+#[test]
+fn a_buffer_that_arrives_late_is_picked_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let document = serde_json::json!({
+        "asset": { "version": "2.0" },
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 36, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 432 }],
+        "buffers": [{ "uri": "late.bin", "byteLength": 432 }],
+    });
+    fs::write(folder.path().join("part.gltf"), document.to_string()).unwrap();
+    let watched = Watched::new(&folder.path().join("part.gltf"), Mode::default());
+    watched.expect("failed");
+    let numbers: Vec<u8> = (0..108_u8).flat_map(|number| f32::from(number).powi(2).to_le_bytes()).collect();
+    fs::write(folder.path().join("late.bin"), numbers).unwrap();
+    watched.expect("1");
+}

@@ -63,8 +63,10 @@ pub(super) fn parse(bytes: &[u8]) -> Block {
     let mut parser = Parser { scanner: Scanner::new(bytes), block: Block::default() };
     while parser.skip_plain_lines() {
         if let Err(problem) = parser.statement() {
-            let is_last_line = !parser.scanner.rest().iter().any(|&byte| text::is_line_end(byte));
-            parser.block.problem = Some((parser.block.lines, Some(problem).filter(|_| !is_last_line)));
+            let rest = parser.scanner.rest();
+            let is_cut =
+                !rest.iter().any(|&byte| text::is_line_end(byte)) && !rest.trim_ascii().contains(&b' ');
+            parser.block.problem = Some((parser.block.lines, Some(problem).filter(|_| !is_cut)));
             break;
         }
         parser.next_line();

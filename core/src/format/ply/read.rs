@@ -75,7 +75,7 @@ pub(in crate::format) fn read(input: Input) -> Result<Scene> {
         vertices.find(&["x"]).is_some_and(|x| vertices.properties[x].scalar == Scalar::F32);
     let mut reader =
         Reader { vertex_count: vertices.count, texture_count: scene.materials.len(), ..Reader::default() };
-    let mut values = Values { scanner: Scanner::new(&bytes), encoding: header.encoding };
+    let mut values = Values { scanner: Scanner::new(&bytes), encoding: header.encoding, has_run_on: false };
     values.scanner.at = header.data_start;
     let mut unused = Vec::new();
     for element in &header.elements {
@@ -116,6 +116,10 @@ pub(in crate::format) fn read(input: Input) -> Result<Scene> {
         scene.recovered(text::DECIMAL_COMMA_NOTE);
     }
     if !values.scanner.rest().trim_ascii().is_empty() {
+        // Every record after an undeclared value was read from the wrong place.
+        if header.encoding == Encoding::Text && values.has_run_on {
+            return Err(invalid!("its lines hold more values than its header declares"));
+        }
         scene.recovered(format!(
             "Ignored {} after the last record.",
             amount::bytes(values.scanner.rest().len())

@@ -8,6 +8,8 @@ use crate::{Error, Result, amount};
 pub(super) struct Values<'a> {
     pub scanner: Scanner<'a>,
     pub encoding: Encoding,
+    /// Whether a text record ended in the middle of a line.
+    pub has_run_on: bool,
 }
 
 /// One record: for each property its value, or its list's values.
@@ -75,6 +77,10 @@ impl Values<'_> {
         for index in first..if element.properties.is_empty() { 0 } else { element.count } {
             self.fill(element, &mut record).ok_or_else(|| self.problem(element, index))?;
             each(index, &record)?;
+            if self.encoding == Encoding::Text && index + 1 < element.count {
+                self.scanner.skip_blanks();
+                self.has_run_on |= self.scanner.peek().is_some_and(|byte| !text::is_line_end(byte));
+            }
         }
         Ok(())
     }

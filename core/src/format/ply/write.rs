@@ -1,13 +1,11 @@
 //! Writing binary PLY, with textures beside it.
 
-use crate::attributes::{NO_COLOR, Rgba};
+use crate::attributes::{NO_COLOR, Rgba, UNCOLORED};
 use crate::export::{Flat, Output, SplitVertices};
 use crate::format::text::one_line;
 use glam::Vec3;
 use std::io::{Result, Write};
 
-/// PLY colours all of a mesh or none of it.
-const UNCOLORED: Rgba = [204, 204, 204, 255];
 const COLOR_PROPERTIES: &str =
     "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty uchar alpha\n";
 

@@ -118,7 +118,7 @@ fn parse(bytes: &[u8]) -> Block {
 impl Block {
     fn parse_facets(&mut self, scanner: &mut Scanner) -> Result<(), Option<String>> {
         let mut corners: Vec<[f32; 3]> = Vec::new();
-        let mut in_facet = false;
+        let (mut in_facet, mut lacks_corners) = (false, false);
         loop {
             if !in_facet {
                 self.parse_plain_facets(scanner);
@@ -128,12 +128,19 @@ impl Block {
             let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
             if is(b"vertex") {
                 corners.push([coordinate(scanner)?, coordinate(scanner)?, coordinate(scanner)?]);
-                in_facet = true;
+                scanner.skip_blanks();
+                if scanner.number().is_some() {
+                    return Err(Some("a vertex has more than three coordinates".into()));
+                }
+                (in_facet, lacks_corners) = (true, false);
             } else if is(b"facet") {
                 self.close_facet(&mut corners)?;
-                (in_facet, self.ends_solid) = (true, Some(false));
+                (in_facet, lacks_corners, self.ends_solid) = (true, false, Some(false));
                 skip_normal(scanner);
             } else if is(b"endloop") || is(b"endfacet") {
+                if lacks_corners {
+                    return Err(Some("a facet has numbers, but no word \"vertex\" before them".into()));
+                }
                 self.close_facet(&mut corners)?;
                 in_facet &= is(b"endloop");
             } else if is(b"solid") {
@@ -161,6 +168,9 @@ impl Block {
                     && self.soup.len() > 1
                     && !scanner.bytes.to_ascii_lowercase().windows(8).any(|word| word == b"endfacet");
                 return if in_facet && !is_unclosing { Err(None) } else { Ok(()) };
+            } else if is(b"loop") {
+                scanner.skip_space();
+                lacks_corners = Scanner::new(scanner.rest()).rest_of_line().iter().any(u8::is_ascii_digit);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Writing 3MF: the core, with the Materials extension and triangle sets where they are needed.
 
 use super::{OWN_PREFIX, SCHEMAS};
-use crate::attributes::{NO_COLOR, Rgba};
+use crate::attributes::{NO_COLOR, Rgba, UNCOLORED};
 use crate::interner::Interner;
 use crate::mesh::is_collapsed;
 use crate::scene::{Body, Instance, Purpose};
@@ -25,7 +25,6 @@ const KNOWN_METADATA: [&str; 9] = [
     "ModificationDate",
     "Application",
 ];
-const UNCOLORED: Rgba = [204, 204, 204, 255];
 
 /// The ids of the fixed property groups. Two for each texture follow, and then the objects'.
 const MATERIALS: usize = 1;
