@@ -27,6 +27,10 @@ fn trimmed(end: vec3f, other: vec3f, plane: vec4f) -> vec3f {
     return select(end, mix(end, other, here / (here - there)), here < 0.0 && there >= 0.0);
 }
 
+fn trimmed_line(line: mat2x3f, plane: vec4f) -> mat2x3f {
+    return mat2x3f(trimmed(line[0], line[1], plane), trimmed(line[1], line[0], plane));
+}
+
 @vertex
 fn stroke_vertex(
     @builtin(vertex_index) corner: u32,
@@ -35,22 +39,17 @@ fn stroke_vertex(
     @location(2) color: vec4f,
     @location(3) width: f32,
 ) -> Stroke {
-    var a = to_view(start);
-    var b = to_view(end);
-    if params.perspective > 0.0 {
-        // Ends behind the eye or far off the screen have no useful place in pixels.
-        var planes = array(
-            vec4f(0.0, 0.0, -1.0, NEAREST),
-            vec4f(1.0, 0.0, -4.0, 0.0),
-            vec4f(-1.0, 0.0, -4.0, 0.0),
-            vec4f(0.0, 1.0, -4.0, 0.0),
-            vec4f(0.0, -1.0, -4.0, 0.0),
-        );
-        for (var side = 0; side < 5; side++) {
-            a = trimmed(a, b, planes[side]);
-            b = trimmed(b, a, planes[side]);
-        }
-    }
+    // In perspective, ends behind the eye or far off the screen have no useful place in pixels.
+    // Otherwise the planes are zero, which trims nothing: Mesa 22's software driver would compile
+    // a branch on `params` anew at each draw, and keep every copy.
+    var line = mat2x3f(to_view(start), to_view(end));
+    line = trimmed_line(line, vec4f(0.0, 0.0, -1.0, NEAREST) * params.perspective);
+    line = trimmed_line(line, vec4f(1.0, 0.0, -4.0, 0.0) * params.perspective);
+    line = trimmed_line(line, vec4f(-1.0, 0.0, -4.0, 0.0) * params.perspective);
+    line = trimmed_line(line, vec4f(0.0, 1.0, -4.0, 0.0) * params.perspective);
+    line = trimmed_line(line, vec4f(0.0, -1.0, -4.0, 0.0) * params.perspective);
+    let a = line[0];
+    let b = line[1];
     let clip_a = params.projection * vec4f(pulled(a), 1.0);
     let clip_b = params.projection * vec4f(pulled(b), 1.0);
     let ends = vec4f(to_pixels(clip_a), to_pixels(clip_b));

@@ -41,7 +41,7 @@ pub enum Depth {
 const CHUNK: usize = 3 << 16;
 
 /// Each stroke four times, once for each corner of its quad. Instancing would save the copies, but
-/// Mesa's software driver makes a draw of each instance, and leaks memory on every one.
+/// Mesa's software driver makes a draw of each instance, which is slow.
 pub(super) struct Quads {
     pub corners: Shared<Vec<[Stroke; 4]>>,
     pub indices: Shared<Vec<u32>>,

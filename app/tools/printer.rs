@@ -111,19 +111,17 @@ fn choose(ui: &mut Ui, settings: &mut Settings) {
     });
 }
 
+/// Named, or a screen reader would call it by its unit.
+fn number(ui: &mut Ui, name: &str, field: DragValue) {
+    property(ui, name, |ui| ui.add(field).accessible_name(name));
+}
+
 fn limits(ui: &mut Ui, printer: &mut Printer) {
-    property(ui, "Minimum wall", |ui| ui.add(millimetres(&mut printer.min_wall_mm, 0.01..=100.0, 0.01)));
-    property(ui, "Overhang from vertical", |ui| {
-        ui.add(
-            DragValue::new(&mut printer.overhang_degrees)
-                .range(0.0..=90.0)
-                .speed(0.25)
-                .max_decimals(1)
-                .suffix("°"),
-        )
-    });
+    number(ui, "Minimum wall", millimetres(&mut printer.min_wall_mm, 0.01..=100.0, 0.01));
+    let degrees = DragValue::new(&mut printer.overhang_degrees).range(0.0..=90.0).speed(0.25);
+    number(ui, "Overhang from vertical", degrees.max_decimals(1).suffix("°"));
     if let Some(nozzle) = &mut printer.nozzle_mm {
-        property(ui, "Nozzle", |ui| ui.add(millimetres(nozzle, 0.05..=10.0, 0.01)));
+        number(ui, "Nozzle", millimetres(nozzle, 0.05..=10.0, 0.01));
     }
     let mut has_volume = printer.build_volume_mm.is_some();
     ui.checkbox(&mut has_volume, "Check the build volume");
@@ -132,9 +130,9 @@ fn limits(ui: &mut Ui, printer: &mut Printer) {
     if let Some(size) = &mut printer.build_volume_mm {
         ui.horizontal(|ui| {
             for (axis, name) in ["Build width", "Build depth", "Build height"].into_iter().enumerate() {
-                ui.name_inputs(name, |ui| {
-                    ui.add(millimetres(&mut size[axis], 1.0..=100_000.0, 1.0)).on_hover_text(name)
-                });
+                ui.add(millimetres(&mut size[axis], 1.0..=100_000.0, 1.0))
+                    .on_hover_text(name)
+                    .accessible_name(name);
             }
         });
     }

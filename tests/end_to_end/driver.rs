@@ -106,11 +106,12 @@ impl Driver {
     }
 
     /// Replaces the text of the input with this label, and presses Enter.
+    #[track_caller]
     pub fn enter(&mut self, label: &str, text: &str) -> &mut Self {
         let is_input = |node: &egui_kittest::Node| {
             matches!(node.accesskit_node().role(), Role::SpinButton | Role::TextInput)
         };
-        self.wait_for(label).0.get_all_by_label(label).find(is_input).unwrap().focus();
+        self.wait_for(label).0.get_all_by_label(label).find(is_input).expect(label).focus();
         self.settle().press_with(Modifiers::COMMAND, Key::A).0.event(egui::Event::Text(text.into()));
         self.settle().press(Key::Enter)
     }

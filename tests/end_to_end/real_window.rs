@@ -45,7 +45,7 @@ fn after_a_thousand_rapid_saves_the_last_shows_and_memory_is_flat() {
     };
     // Keeping each of these saves would take about a megabyte.
     let (warm, later) = (save_often(200), save_often(1000));
-    assert!(later < warm + 80.0, "{warm} MB grew to {later} MB");
+    assert!(later < warm + 50.0, "{warm} MB grew to {later} MB");
 }
 
 #[test]
