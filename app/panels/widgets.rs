@@ -192,8 +192,9 @@ pub fn list(
     });
 }
 
-pub fn panel_frame(palette: &Palette, margin: Margin) -> Frame {
-    Frame::new().fill(palette.panel).inner_margin(margin)
+/// With no fill: the window is cleared to the panels' colour, which is far quicker in software.
+pub fn panel_frame(margin: Margin) -> Frame {
+    Frame::new().inner_margin(margin)
 }
 
 /// A strip across the top of the view. `buttons` are laid out from the right.

@@ -125,7 +125,7 @@ impl Prompt {
             }
         }
         egui::Panel::top("prompt")
-            .frame(panel_frame(Palette::of(ui), Margin::symmetric(12, 8)))
+            .frame(panel_frame(Margin::symmetric(12, 8)))
             .show(ui, |ui| self.line(ui))
             .inner
     }

@@ -9,7 +9,6 @@ use crate::panels::widgets::{heading, hint, panel_frame};
 use crate::panels::{size, verdict};
 use crate::render::Style;
 use crate::settings::Settings;
-use crate::theme::Palette;
 use crate::tools::changes::{Changes, Compared};
 use crate::tools::formats::Formats;
 use crate::tools::printer;
@@ -66,7 +65,7 @@ impl Sidebar {
         Panel::left("answer")
             .exact_size(width)
             .resizable(false)
-            .frame(panel_frame(Palette::of(ui), Margin::ZERO))
+            .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| scrolling(ui, "answer", contents))
             .inner
     }
@@ -115,15 +114,15 @@ impl Tabs {
         actions: &mut Vec<Action>,
     ) {
         let Some(tab) = self.open else { return };
-        let (model, palette) = (&snapshot.model, Palette::of(ui));
+        let model = &snapshot.model;
         Panel::right("tool")
             .exact_size(if ui.available_width() < 800.0 { 296.0 } else { 320.0 })
             .resizable(false)
-            .frame(panel_frame(palette, Margin::ZERO))
+            .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| {
                 if tab == Tab::Weld {
                     Panel::bottom("weld buttons")
-                        .frame(panel_frame(palette, Margin::symmetric(12, 8)))
+                        .frame(panel_frame(Margin::symmetric(12, 8)))
                         .show(ui, |ui| self.weld.buttons(ui, model, actions));
                 }
                 scrolling(ui, tab as u8, |ui| match tab {

@@ -5,12 +5,11 @@ use crate::icons;
 use crate::panels::widgets::{command_button, panel_frame};
 use crate::render::Shading;
 use crate::settings::Settings;
-use crate::theme::Palette;
 use egui::{Margin, Ui};
 use meshloupe_core::Model;
 
 pub fn strip(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {
-    egui::Panel::top(id).frame(panel_frame(Palette::of(ui), Margin::symmetric(8, 4))).show(ui, |ui| {
+    egui::Panel::top(id).frame(panel_frame(Margin::symmetric(8, 4))).show(ui, |ui| {
         ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
         ui.horizontal_wrapped(contents);
     });

@@ -266,13 +266,11 @@ impl Workbench {
             title,
             is_on: &is_on,
         };
-        Panel::top("menu")
-            .frame(panel_frame(palette, Margin::symmetric(6, 5)))
-            .show(ui, |ui| bar.show(ui, actions));
+        Panel::top("menu").frame(panel_frame(Margin::symmetric(6, 5))).show(ui, |ui| bar.show(ui, actions));
         if let Some(session) = session {
             let progress = self.background.progress();
             Panel::bottom("status")
-                .frame(panel_frame(palette, Margin::symmetric(12, 4)))
+                .frame(panel_frame(Margin::symmetric(12, 4)))
                 .show(ui, |ui| status::show(ui, &session.status_line(), progress));
         }
         if let Some(Notice { text, is_trouble }) = &self.notice {
@@ -317,7 +315,9 @@ impl eframe::App for Workbench {
         self.session.iter_mut().for_each(|session| session.update(&self.settings));
         self.bars(ui, &mut actions);
         let (is_on, palette) = (self.is_on(ui), Palette::of(ui));
-        egui::CentralPanel::default().frame(egui::Frame::new().fill(palette.viewport)).show(ui, |ui| {
+        let is_covered = self.session.as_ref().is_some_and(Session::has_model);
+        let fill = if is_covered { egui::Color32::TRANSPARENT } else { palette.viewport };
+        egui::CentralPanel::default().frame(egui::Frame::new().fill(fill)).show(ui, |ui| {
             match &mut self.session {
                 Some(session) => session.show(ui, &mut self.settings, &self.pace, &is_on, &mut actions),
                 None => self.start_page.show(ui, &self.settings.recent, &mut actions),
@@ -347,6 +347,10 @@ impl eframe::App for Workbench {
         if !ui.input(|input| input.pointer.any_down()) {
             self.save_settings();
         }
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 
     fn on_exit(&mut self) {

@@ -55,6 +55,8 @@ impl Screen {
                 "-nolisten",
                 "tcp",
                 "-noreset",
+                // It would be drawn into the pixels that are compared.
+                "-nocursor",
                 "-screen",
                 "0",
                 "1280x800x24",
