@@ -39,7 +39,8 @@ pub fn show(
                 .speed(0.01)
                 .max_decimals(2)
                 .suffix(" g/cm³"),
-        );
+        )
+        .accessible_name("Density");
         egui::ComboBox::from_id_salt("material")
             .width(70.0)
             .selected_text(words::printable(&settings.material.name))

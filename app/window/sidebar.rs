@@ -127,7 +127,11 @@ impl Tabs {
                 }
                 scrolling(ui, tab as u8, |ui| match tab {
                     Tab::Printer => printer::show(ui, settings, snapshot.report.as_deref(), is_on, actions),
-                    Tab::Weld => self.weld.show(ui, model, &settings.printer, actions),
+                    Tab::Weld => {
+                        self.weld.show(ui, model, &settings.printer, actions);
+                        // A moved slider starts its weld now, and not a frame later.
+                        self.weld.update(model, settings.style());
+                    }
                     Tab::Formats => self.formats.show(ui, model, actions),
                     Tab::Changes => self.changes.show(ui, compared, history, &settings.printer, actions),
                 });

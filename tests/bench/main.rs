@@ -40,6 +40,8 @@ fn main() {
         ("awkward", awkward::run),
         #[cfg(target_os = "linux")]
         ("window", window::run),
+        #[cfg(target_os = "linux")]
+        ("latency", window::latency),
         ("huge", whole_runs::huge),
         #[cfg(target_os = "linux")]
         ("huge", window::huge),

@@ -117,7 +117,13 @@ pub fn run() {
     {
         print_row(name, (0..5).map(|_| open_and_drag(&screen, program, &file, REST)).collect());
     }
-    println!();
+}
+
+pub fn latency() {
+    if !is_installed("Xvfb") || !is_installed("xdotool") {
+        return println!("Xvfb and xdotool are needed.");
+    }
+    let screen = Screen::new();
     println!("Save to a failure on screen, 50,000 triangles: {:.0} ms", save_to_screen(&screen));
     println!("Weld slider to screen, 200,000 triangles: {:.0} ms", slider_to_screen(&screen));
 }

@@ -2,7 +2,7 @@
 
 use crate::jobs::Task;
 use crate::panels::findings::Tour;
-use crate::render::{Drawing, Layer, Style};
+use crate::render::{Drawing, Layer, Shading, Style};
 use crate::shared::Shared;
 use crate::viewport::{Marks, Pin};
 use meshloupe_core::check::{Place, Totals, Verdict};
@@ -91,6 +91,9 @@ impl Trial {
     pub fn run((baseline, options): &(Shared<Baseline>, Options), task: &Task<Self>) -> Result<Self> {
         let before = &baseline.before.layer.model;
         let model = Shared::new(Model::new(before.scene.clone(), *options));
+        // Flat shading needs no normals, and on fine triangles it looks much the same until those come.
+        let shading =
+            if model.triangle_count() > LARGE_TRIANGLES { Shading::Flat } else { baseline.style.shading };
         // This much is never cancelled, or a steady drag would show nothing until it stops.
         let ((report, effects), drawing) = rayon::join(
             || {
@@ -98,7 +101,7 @@ impl Trial {
                 let effects = Effects::new((before, &baseline.report), (&model, &report));
                 (report, Shared::new(effects))
             },
-            || Drawing::new(&model, baseline.style, false, &Progress::default()),
+            || Drawing::new(&model, Style { shading, ..baseline.style }, false, &Progress::default()),
         );
         let mut marks = Marks::new(
             &model,
@@ -111,7 +114,11 @@ impl Trial {
         let mut trial =
             Self { baseline: baseline.clone(), column: Column::of(&model, &report), step, effects, after };
         (task.publish)(trial.clone());
-        task.progress.check()?;
+        // The rest waits until that has been drawn, and is not wanted if the slider moves on.
+        for _ in 0..30 {
+            std::thread::sleep(std::time::Duration::from_millis(4));
+            task.progress.check()?;
+        }
         model.build_trees();
         if model.triangle_count() > LARGE_TRIANGLES {
             trial.after.layer.drawing =

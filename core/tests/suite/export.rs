@@ -194,10 +194,9 @@ fn names_stay_text() {
     for target in Target::ALL {
         let export = export(&model, target);
         assert_cube(&export.output.bytes, false);
-        assert_eq!(
-            opened(&export.output.bytes).parts()[0].name == name,
-            matches!(target, Target::ThreeMf | Target::Glb)
-        );
+        let kept = opened(&export.output.bytes).parts()[0].name.clone();
+        assert_eq!(kept == name, target == Target::Glb);
+        assert!(target != Target::ThreeMf || kept == name.replace('\n', " "));
     }
 }
 

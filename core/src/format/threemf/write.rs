@@ -30,12 +30,11 @@ const KNOWN_METADATA: [&str; 9] = [
 const MATERIALS: usize = 1;
 const COLORS: usize = 2;
 
-/// As XML text. Line ends and tabs are escaped so that attributes keep them; XML has no way to
-/// write the other control characters.
+/// As XML text. Control characters become spaces: XML has no way to write most of them, and lib3mf
+/// refuses the numeric references that would keep a line end in an attribute.
 fn escape(text: &str) -> String {
-    let text =
-        text.replace(|c: char| (c < ' ' && !"\t\n\r".contains(c)) || "\u{fffe}\u{ffff}".contains(c), " ");
-    quick_xml::escape::escape(text).replace('\n', "&#10;").replace('\r', "&#13;").replace('\t', "&#9;")
+    let text = text.replace(|c: char| c < ' ' || "\u{fffe}\u{ffff}".contains(c), " ");
+    quick_xml::escape::escape(text).into_owned()
 }
 
 fn name_attribute(name: &str) -> String {
@@ -336,7 +335,11 @@ fn write_metadata(out: &mut String, scene: &Scene) -> std::fmt::Result {
             } else {
                 format!("{OWN_PREFIX}:")
             };
-            writeln!(out, "<metadata name=\"{prefix}{name}\">{}</metadata>", escape(value))?;
+            writeln!(
+                out,
+                "<metadata name=\"{prefix}{name}\">{}</metadata>",
+                value.lines().map(escape).collect::<Vec<_>>().join("\n")
+            )?;
         }
     }
     Ok(())
@@ -347,30 +350,21 @@ fn write_sets(out: &mut String, body: &Body) -> std::fmt::Result {
     if attributes.set_names.is_empty() {
         return Ok(());
     }
-    let mut ranges = vec![String::new(); attributes.set_names.len()];
-    for run in body
-        .mesh
-        .triangle_ids()
-        .collect::<Vec<_>>()
-        .chunk_by(|&a, &b| attributes.sets.get(a) == attributes.sets.get(b))
-    {
-        if let Some(set) = attributes.sets.get(run[0]) {
-            write!(
-                ranges[set as usize],
-                "<t:refrange startindex=\"{}\" endindex=\"{}\"/>",
-                run[0],
-                run[run.len() - 1]
-            )?;
+    // One by one, since lib3mf knows no ranges.
+    let mut members = vec![String::new(); attributes.set_names.len()];
+    for id in body.mesh.triangle_ids() {
+        if let Some(set) = attributes.sets.get(id) {
+            write!(members[set as usize], "<t:ref index=\"{id}\"/>")?;
         }
     }
     writeln!(out, "<t:trianglesets>")?;
-    for (index, (name, ranges)) in
-        attributes.set_names.iter().zip(ranges).enumerate().filter(|(_, (_, ranges))| !ranges.is_empty())
+    for (index, (name, members)) in
+        attributes.set_names.iter().zip(members).enumerate().filter(|(_, (_, members))| !members.is_empty())
     {
         let name = if name.is_empty() { "Set" } else { name };
         writeln!(
             out,
-            "<t:triangleset name=\"{}\" identifier=\"set{index}\">{ranges}</t:triangleset>",
+            "<t:triangleset name=\"{}\" identifier=\"set{index}\">{members}</t:triangleset>",
             escape(name)
         )?;
     }
