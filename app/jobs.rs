@@ -216,8 +216,10 @@ mod tests {
     fn a_newer_input_cancels_the_older() {
         let background = Background::default();
         let job = Job::new(&background, "Counting", |&input: &u32, task| {
-            while input == 1 {
-                task.progress.check()?;
+            if input == 1 {
+                loop {
+                    task.progress.check()?;
+                }
             }
             Ok(input * 10)
         });

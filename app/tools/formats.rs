@@ -100,7 +100,7 @@ impl Formats {
         );
         let (width, row_middle) =
             ((rect.width() - 74.0) / 5.0, |row: usize| rect.top() + 3.0 + LINE * (row as f32 + 0.5));
-        let titles = kinds.iter().map(|kind| kind.title()).chain(kinds.is_empty().then_some("Anything"));
+        let titles = kinds.iter().map(|kind| kind.title()).chain(kinds.is_empty().then_some("Keeps all"));
         titles.zip(1..).for_each(|(title, row)| {
             _ = ui.painter().text(
                 [rect.left(), row_middle(row)].into(),
