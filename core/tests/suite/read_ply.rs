@@ -40,9 +40,11 @@ fn bad_files_say_what_is_wrong() {
 }
 
 #[test]
-fn values_that_the_header_does_not_declare_are_an_error() {
+fn values_that_the_header_does_not_declare_never_become_faces() {
     let header = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
         element face 2\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n9 0 0\n0 9 0\n";
-    assert_refused(format!("{header}3 0 2 1 0 0 0\n3 0 1 2 0 0 0\n"), "more values than its header");
+    let scene = read_bytes(format!("{header}3 0 2 1 0 0 0\n3 0 1 2 0 0 0\n").as_bytes()).unwrap();
+    assert_eq!((&scene.bodies[0].mesh.triangles[..], scene.notes.len()), (&[[0, 2, 1], [0, 1, 2]][..], 1));
+    assert_refused(format!("{header}3 0 2 1 0 0 0 3 0 1 2 0 0 0\n"), "more values than its header");
     assert_eq!(totals(format!("{header}3 0 2 1 3 0 1 2\n")).triangles, 2);
 }

@@ -75,7 +75,18 @@ pub(in crate::format) fn read(input: Input) -> Result<Scene> {
         vertices.find(&["x"]).is_some_and(|x| vertices.properties[x].scalar == Scalar::F32);
     let mut reader =
         Reader { vertex_count: vertices.count, texture_count: scene.materials.len(), ..Reader::default() };
-    let mut values = Values { scanner: Scanner::new(&bytes), encoding: header.encoding, has_run_on: false };
+    let lines = || {
+        bytes[header.data_start..]
+            .par_split(|&byte| text::is_line_end(byte))
+            .filter(|line| !line.trim_ascii().is_empty())
+    };
+    let records = header.elements.iter().fold(0, |sum: usize, element| sum.saturating_add(element.count));
+    let mut values = Values {
+        scanner: Scanner::new(&bytes),
+        encoding: header.encoding,
+        has_run_on: false,
+        has_a_line_each: header.encoding == Encoding::Text && lines().count() == records,
+    };
     values.scanner.at = header.data_start;
     let mut unused = Vec::new();
     for element in &header.elements {
@@ -111,6 +122,9 @@ pub(in crate::format) fn read(input: Input) -> Result<Scene> {
     }
     if !unused.is_empty() {
         scene.ignored(format!("Ignored the data named {}.", unused[..unused.len().min(12)].join(", ")));
+    }
+    if values.has_run_on && values.has_a_line_each {
+        scene.recovered("Its lines hold more values than its header declares; those were ignored.");
     }
     if values.scanner.saw_decimal_comma {
         scene.recovered(text::DECIMAL_COMMA_NOTE);

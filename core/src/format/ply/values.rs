@@ -10,6 +10,8 @@ pub(super) struct Values<'a> {
     pub encoding: Encoding,
     /// Whether a text record ended in the middle of a line.
     pub has_run_on: bool,
+    /// Whether there are as many lines as records, so that the rest of a line is surplus.
+    pub has_a_line_each: bool,
 }
 
 /// One record: for each property its value, or its list's values.
@@ -77,9 +79,14 @@ impl Values<'_> {
         for index in first..if element.properties.is_empty() { 0 } else { element.count } {
             self.fill(element, &mut record).ok_or_else(|| self.problem(element, index))?;
             each(index, &record)?;
-            if self.encoding == Encoding::Text && index + 1 < element.count {
+            if self.encoding == Encoding::Text {
                 self.scanner.skip_blanks();
-                self.has_run_on |= self.scanner.peek().is_some_and(|byte| !text::is_line_end(byte));
+                if self.scanner.peek().is_some_and(|byte| !text::is_line_end(byte)) {
+                    self.has_run_on = true;
+                    if self.has_a_line_each {
+                        self.scanner.rest_of_line();
+                    }
+                }
             }
         }
         Ok(())
