@@ -201,6 +201,11 @@ pub fn panel_frame(margin: Margin) -> Frame {
 pub fn banner(ui: &mut Ui, id: &str, color: Color32, text: RichText, buttons: impl FnOnce(&mut Ui)) {
     let frame = Frame::new().fill(Palette::of(ui).tinted(color)).inner_margin(Margin::symmetric(12, 6));
     egui::Panel::top(id).frame(frame).show_separator_line(false).show(ui, |ui| {
-        egui::Sides::new().shrink_left().wrap().show(ui, |ui| ui.label(text), buttons);
+        let (label, ()) = egui::Sides::new().shrink_left().wrap().show(ui, |ui| ui.label(text), buttons);
+        // A panel takes its height from the frame before, so wrapped text needs one more.
+        let (id, height) = (ui.make_persistent_id("text height"), label.rect.height());
+        if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<f32>(id), height)) != height {
+            ui.request_repaint();
+        }
     });
 }
