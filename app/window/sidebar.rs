@@ -18,7 +18,8 @@ use egui::{Margin, Panel, ScrollArea, Ui};
 use meshloupe_core::Options;
 
 fn scrolling<R>(ui: &mut Ui, id: impl egui::AsIdSalt, contents: impl FnOnce(&mut Ui) -> R) -> R {
-    ScrollArea::vertical()
+    // Sideways too, so that a long value never widens the panel and makes the view redraw.
+    ScrollArea::both()
         .id_salt(id)
         .auto_shrink(false)
         .show(ui, |ui| egui::Frame::new().inner_margin(12).show(ui, contents).inner)

@@ -3,6 +3,7 @@
 use crate::screen::{Running, Screen};
 use crate::shapes::{cracked, holed, ring, stl};
 use crate::{BINARY, inputs, median, timed};
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -83,10 +84,12 @@ fn slider_to_screen(screen: &Screen) -> f64 {
     screen.settled([0, 0, 1280, 800], REST);
     screen.xdotool("mousemove 1000 275 sleep 0.3 mousedown 1");
     let counts = |screen: &Screen| screen.pixels([1200, 340, 1270, 375], 2);
+    // One process for all the moves, so that its start and end are in no measurement.
+    let mut pointer = Running(screen.command("xdotool").arg("-").stdin(Stdio::piped()).spawn().unwrap());
     let step = |index: usize| {
         screen.settled([0, 0, 1280, 800], Duration::from_millis(400));
         let before = counts(screen);
-        screen.xdotool(&format!("mousemove {} 275", [1100, 1000][index % 2]));
+        writeln!(pointer.0.stdin.as_mut().unwrap(), "mousemove {} 275", [1085, 1000][index % 2]).unwrap();
         1e3 * timed(|| screen.wait_until("new counts", |screen| counts(screen) != before)).1
     };
     let time = median((0..11).map(step).collect());

@@ -24,14 +24,10 @@ impl WeldTool {
             ui.label(
                 sweep.as_ref().map_or("Trying every tolerance…".into(), |sweep| sweep.advice.to_string()),
             );
-            let advised = sweep.as_ref().and_then(|sweep| sweep.advice.tolerance_mm());
-            if advised.is_some() && advised != self.chosen_mm() && ui.button("Take the advice").clicked() {
-                self.tolerance_mm = None;
-            }
         });
         self.tolerance_mm = plot::show(ui, sweep.as_deref(), self.chosen_mm()).or(self.tolerance_mm);
         let (size, mut tolerance) = (model.bounds.diagonal().max(1e-9), self.chosen_mm().unwrap_or(0.0));
-        ui.spacing_mut().slider_width = ui.available_width() - 96.0;
+        ui.spacing_mut().slider_width = ui.available_width() - 124.0;
         let slider = egui::Slider::new(&mut tolerance, 0.0..=size * 0.05)
             .logarithmic(true)
             .smallest_positive(size * 1e-7)
@@ -48,8 +44,15 @@ impl WeldTool {
         {
             self.tolerance_mm = Some(tolerance.max(0.0));
         }
-        ui.checkbox(&mut self.boundary_only, "Only vertices on open edges")
-            .on_hover_text("Leaves fine detail elsewhere alone");
+        // Below the slider, so that its coming does not move that under the pointer.
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut self.boundary_only, "Only on open edges")
+                .on_hover_text("Welds only the vertices there, and leaves fine detail elsewhere alone");
+            let advised = sweep.as_ref().and_then(|sweep| sweep.advice.tolerance_mm());
+            if advised.is_some() && advised != self.chosen_mm() && ui.button("Take the advice").clicked() {
+                self.tolerance_mm = None;
+            }
+        });
 
         if let Some(trial) = self.trial.latest() {
             table(ui, &trial);
