@@ -7,7 +7,7 @@ use glam::Vec3;
 use image::RgbaImage;
 use meshloupe_core::attributes::{NO_COLOR, WHITE};
 use meshloupe_core::clusters::{Cluster, Clusters};
-use meshloupe_core::simplify::simplify;
+use meshloupe_core::simplify::{Simplified, simplify};
 use meshloupe_core::{Mesh, Model, Progress, Result, Shape, normals};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -19,6 +19,7 @@ const CREASE_DEGREES: f64 = 30.0;
 const PIECE_TRIANGLES: usize = 1 << 17;
 /// Simplifying stops at a mesh this small.
 const ROUGHEST_TRIANGLES: usize = 6_000;
+const SKETCH_CELLS: f64 = 64.0;
 const TEXTURE_SIDE: u32 = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,12 +84,25 @@ pub struct Drawing {
     pub style: Style,
     /// Whether it has clusters to cull and rough meshes for a moving camera.
     pub is_refined: bool,
+    /// Whether even its first level is rough.
+    pub(super) is_sketch: bool,
     pub(super) shapes: Vec<ShapeDrawing>,
     /// Each with its smaller copies.
     pub(super) textures: Vec<Option<Shared<Vec<RgbaImage>>>>,
 }
 
 impl Drawing {
+    /// One rough mesh, quick to make and to draw, for a model that is about to change again.
+    pub fn sketch(model: &Model) -> Self {
+        let textures = vec![None; model.scene.textures.len()];
+        let shapes = model.shapes.par_iter().map(|shape| {
+            let source = Source::new(model, shape, Style::BARE, &textures);
+            let level = source.rough_level(&simplify(&shape.mesh, shape.bounds(), SKETCH_CELLS));
+            ShapeDrawing { space: source.space, levels: vec![level] }
+        });
+        Self { style: Style::BARE, is_refined: false, is_sketch: true, shapes: shapes.collect(), textures }
+    }
+
     /// Without `is_refined` it is in file order, which is quick to make.
     pub fn new(model: &Model, style: Style, is_refined: bool, progress: &Progress) -> Result<Self> {
         let decode = |texture: &meshloupe_core::Texture| {
@@ -117,7 +131,7 @@ impl Drawing {
             };
             Ok(ShapeDrawing { space: source.space, levels })
         });
-        Ok(Self { style, is_refined, shapes: shapes.collect::<Result<_>>()?, textures })
+        Ok(Self { style, is_refined, is_sketch: false, shapes: shapes.collect::<Result<_>>()?, textures })
     }
 }
 
@@ -196,9 +210,15 @@ impl<'a> Source<'a> {
         detail
     }
 
+    fn rough_level(&self, rough: &Simplified) -> Level {
+        let mut order: Vec<u32> = rough.mesh.triangle_ids().collect();
+        order.sort_by_key(|&id| self.group(rough.sources[id as usize]));
+        self.level(&rough.mesh, Some(&rough.sources), &order, &[])
+    }
+
     fn rough_levels(&self) -> Vec<Level> {
         let mut levels: Vec<Level> = Vec::new();
-        let mut finer: Option<meshloupe_core::simplify::Simplified> = None;
+        let mut finer: Option<Simplified> = None;
         for cells in [512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 16.0] {
             let triangles = levels.last().map_or(self.shape.mesh.triangles.len(), |level| level.triangles);
             if triangles <= ROUGHEST_TRIANGLES {
@@ -214,9 +234,7 @@ impl<'a> Source<'a> {
                     .sources
                     .iter_mut()
                     .for_each(|id| *id = finer.as_ref().map_or(*id, |finer| finer.sources[*id as usize]));
-                let mut order: Vec<u32> = rough.mesh.triangle_ids().collect();
-                order.sort_by_key(|&id| self.group(rough.sources[id as usize]));
-                levels.push(self.level(&rough.mesh, Some(&rough.sources), &order, &[]));
+                levels.push(self.rough_level(&rough));
                 finer = Some(rough);
             }
         }

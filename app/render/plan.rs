@@ -78,7 +78,7 @@ impl<'a> Plan<'a> {
                 .position(|level| level.triangles as f64 <= levels[0].triangles as f64 * share)
                 .unwrap_or(levels.len() - 1);
             plan.triangles += levels[level].triangles * batch.len();
-            plan.is_rough |= level > 0;
+            plan.is_rough |= level > 0 || layer.drawing.is_sketch;
             let draws =
                 if model.placements[batch[0]].counted { &mut plan.printed } else { &mut plan.helpers };
             batch

@@ -83,14 +83,15 @@ fn slider_to_screen(screen: &Screen) -> f64 {
     screen.xdotool("mousemove 1110 17 sleep 0.5 click 1");
     screen.settled([0, 0, 1280, 800], REST);
     screen.xdotool("mousemove 1000 275 sleep 0.3 mousedown 1");
-    let counts = |screen: &Screen| screen.pixels([1200, 340, 1270, 375], 2);
+    // The title of the picture after the weld, which is drawn with it and with the new counts.
+    let title = |screen: &Screen| screen.pixels([715, 115, 750, 127], 1);
     // One process for all the moves, so that its start and end are in no measurement.
     let mut pointer = Running(screen.command("xdotool").arg("-").stdin(Stdio::piped()).spawn().unwrap());
     let step = |index: usize| {
         screen.settled([0, 0, 1280, 800], Duration::from_millis(400));
-        let before = counts(screen);
+        let before = title(screen);
         writeln!(pointer.0.stdin.as_mut().unwrap(), "mousemove {} 275", [1085, 1000][index % 2]).unwrap();
-        1e3 * timed(|| screen.wait_until("new counts", |screen| counts(screen) != before)).1
+        1e3 * timed(|| screen.wait_until("a new picture", |screen| title(screen) != before)).1
     };
     let time = median((0..11).map(step).collect());
     screen.xdotool("mouseup 1");

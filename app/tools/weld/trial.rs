@@ -2,14 +2,14 @@
 
 use crate::jobs::Task;
 use crate::panels::findings::Tour;
-use crate::render::{Drawing, Layer, Shading, Style};
+use crate::render::{Drawing, Layer, Style};
 use crate::shared::Shared;
 use crate::viewport::{Marks, Pin};
 use meshloupe_core::check::{Place, Totals, Verdict};
 use meshloupe_core::weld::{Effects, Step};
 use meshloupe_core::{Model, Options, Progress, Report, Result, Scene, Weld};
 
-/// A larger model gets rough meshes too, so that it can be turned.
+/// A larger model is drawn rough while the slider or the camera moves.
 const LARGE_TRIANGLES: usize = 50_000;
 
 /// A column of the table.
@@ -91,9 +91,7 @@ impl Trial {
     pub fn run((baseline, options): &(Shared<Baseline>, Options), task: &Task<Self>) -> Result<Self> {
         let before = &baseline.before.layer.model;
         let model = Shared::new(Model::new(before.scene.clone(), *options));
-        // Flat shading needs no normals, and on fine triangles it looks much the same until those come.
-        let shading =
-            if model.triangle_count() > LARGE_TRIANGLES { Shading::Flat } else { baseline.style.shading };
+        let is_large = model.triangle_count() > LARGE_TRIANGLES;
         // This much is never cancelled, or a steady drag would show nothing until it stops.
         let ((report, effects), drawing) = rayon::join(
             || {
@@ -101,7 +99,13 @@ impl Trial {
                 let effects = Effects::new((before, &baseline.report), (&model, &report));
                 (report, Shared::new(effects))
             },
-            || Drawing::new(&model, Style { shading, ..baseline.style }, false, &Progress::default()),
+            || {
+                if is_large {
+                    Ok(Drawing::sketch(&model))
+                } else {
+                    Drawing::new(&model, baseline.style, false, &Progress::default())
+                }
+            },
         );
         let mut marks = Marks::new(
             &model,
@@ -120,7 +124,7 @@ impl Trial {
             task.progress.check()?;
         }
         model.build_trees();
-        if model.triangle_count() > LARGE_TRIANGLES {
+        if is_large {
             trial.after.layer.drawing =
                 Shared::new(Drawing::new(&model, baseline.style, true, task.progress)?);
         }
