@@ -86,6 +86,8 @@ fn pins(stage: &Stage, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
     shown.reverse();
     shown.sort_by_key(|(is_in_view, ..)| *is_in_view);
     let is_crowded = stage.pins.len() > MOST_PINS;
+    // More labels than a dozen would bury the part.
+    let labels_new = shown.iter().filter(|(.., pin)| pin.is_new).count() <= 12;
     let (stem, radius) = if is_crowded { (PIN_STEM * 0.4, 4.0) } else { (PIN_STEM, PIN_RADIUS) };
     for &(is_in_view, at, pin) in shown
         .iter()
@@ -98,7 +100,7 @@ fn pins(stage: &Stage, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
         if pin.index < 99 && !is_crowded {
             painter.text(at + stem, Align2::CENTER_CENTER, pin.index + 1, theme::bold(10.0), ink);
         }
-        if pin.is_new {
+        if pin.is_new && labels_new {
             label(
                 painter,
                 stage.palette,
