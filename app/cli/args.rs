@@ -1,13 +1,18 @@
 //! The command line's grammar.
 
-use crate::portrait::Surface;
-use crate::printers::Printer;
-use crate::render::View;
+use super::values::{
+    LimitArgs, build_volume, long_about, only_help, picture_size, plane, written_extensions,
+};
+use crate::picture::SurfaceMap;
+use crate::render::ViewAngle;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use glam::DVec3;
-use meshloupe_core::check::Group;
-use meshloupe_core::section::Plane;
-use meshloupe_core::{Options, Repairs, Unit, Up, Weld};
+use meshloupe_core::base::{Unit, Up};
+use meshloupe_core::check::{Group, Printer, PrinterChoice};
+use meshloupe_core::edit::{CleanUp, Edit, Recipe, Weld};
+use meshloupe_core::project::Pipeline;
+use meshloupe_core::scene::Options;
+use meshloupe_core::slice::Plane;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -18,15 +23,13 @@ Examples:
   meshloupe weld scan.stl                     find a safe weld tolerance
   meshloupe convert scan.stl out.3mf --weld 0.01
   meshloupe diff old.stl new.3mf
-  meshloupe render part.stl -o part.png
+  meshloupe render part.stl -o preview.png
 
 Exit status: 0 fine; 1 it won't print, or the files differ; 2 unreadable input or wrong usage.";
 
 /// See whether a part will print, where it is broken, and what changed at the last save.
-///
-/// Reads STL, OBJ, 3MF, PLY and glTF.
 #[derive(Parser)]
-#[command(name = "meshloupe", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(name = "meshloupe", version, long_about = long_about(), after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     /// Open this in a window and watch it; without one, a start page with samples
     #[arg(value_hint = ValueHint::FilePath)]
@@ -34,32 +37,38 @@ pub struct Cli {
     #[command(flatten)]
     pub reading: Reading,
     #[command(subcommand)]
-    pub command: Option<Command>,
+    pub command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-pub enum Command {
+pub enum CliCommand {
     /// Check files, or all the mesh files below a folder
     #[command(
         after_help = "Examples:\n  meshloupe check part.stl --printer mk3\n  meshloupe check parts/ --report report.html\n  meshloupe check part.3mf --json --only topology"
     )]
-    Check(Check),
+    Check(CheckArgs),
     /// Try every weld tolerance, and recommend one
     #[command(after_help = "Example:\n  meshloupe weld scan.stl --boundary-only")]
-    Weld(Sweep),
-    /// Write a mesh as STL, OBJ, 3MF, PLY or GLB, and say what that loses
+    Weld(WeldArgs),
+    /// Write a mesh in another format, and say what that loses
     #[command(
         after_help = "Examples:\n  meshloupe convert project.3mf part.stl --dry-run\n  meshloupe convert scan.stl fixed.3mf --weld 0.01 --fix-winding"
     )]
-    Convert(Convert),
+    Convert(ConvertArgs),
     /// Say what changed between two files
     #[command(
         after_help = "Examples:\n  meshloupe diff old.stl new.3mf\n  git difftool -y -x 'meshloupe diff' -- part.stl"
     )]
-    Diff(Diff),
+    Diff(DiffArgs),
     /// Draw a part and its defects into a PNG, with no display
     #[command(after_help = "Example:\n  meshloupe render part.stl -o cut.png --view front --section y=0")]
-    Render(Render),
+    Render(RenderArgs),
+    /// List the built-in printers
+    Printers {
+        /// One JSON object a line, a line a printer
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  meshloupe completions bash > ~/.local/share/bash-completion/completions/meshloupe"
@@ -72,10 +81,10 @@ pub enum Command {
 pub struct Reading {
     /// How to merge vertices: auto, none, exact, or a distance in mm
     #[arg(long, value_name = "HOW", default_value = "auto")]
-    weld: Weld,
+    pub weld: Weld,
     /// Weld only vertices on an open edge, which leaves fine detail alone
     #[arg(long)]
-    boundary_only: bool,
+    pub boundary_only: bool,
     /// What the file's numbers are in: micron, mm, cm, inch, foot or m
     #[arg(long)]
     unit: Option<Unit>,
@@ -85,49 +94,37 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn options(self) -> Options {
-        Options {
-            weld: self.weld,
-            boundary_only: self.boundary_only,
-            unit: self.unit,
-            up: self.up,
-            ..Options::default()
-        }
+    pub fn recipe(self) -> Recipe {
+        let unedited = Recipe { options: Options { unit: self.unit, up: self.up }, edits: Vec::new() };
+        unedited.with_mesh_edits([Edit::Weld { weld: self.weld, boundary_only: self.boundary_only }])
     }
 }
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Checks")]
 pub struct Checks {
-    /// Run only these groups: topology, intersections, walls, overhangs, fit
-    #[arg(long, value_name = "GROUP,...", value_delimiter = ',')]
+    #[arg(help = only_help(), long, value_name = "GROUP,...", value_delimiter = ',')]
     only: Vec<Group>,
-    /// The thinnest wall that prints [default: 0.8, or the printer's]
-    #[arg(long, value_name = "MM", value_parser = positive)]
-    min_wall: Option<f64>,
-    /// The steepest lean from vertical that prints [default: 45, or the printer's]
-    #[arg(long, value_name = "DEG", value_parser = angle)]
-    overhang: Option<f64>,
+    #[command(flatten)]
+    limits: LimitArgs,
     /// The build volume in mm, such as 220x220x250
     #[arg(long, value_name = "XxYxZ", value_parser = build_volume, conflicts_with = "printer")]
     bed: Option<DVec3>,
-    /// A built-in printer, by part of its name, such as mk3 or "a1 mini"
+    /// A printer that `meshloupe printers` lists, such as mk4 or "a1 mini" [default: a slicer project's own]
     #[arg(long, value_name = "NAME", value_parser = Printer::find)]
     printer: Option<Printer>,
 }
 
 impl Checks {
-    pub fn groups(&self) -> &[Group] {
-        if self.only.is_empty() { &Group::ALL } else { &self.only }
-    }
-
-    pub fn printer(&self) -> Printer {
-        let base = self.printer.clone().unwrap_or_default();
-        Printer {
-            min_wall_mm: self.min_wall.unwrap_or(base.min_wall_mm),
-            overhang_degrees: self.overhang.unwrap_or(base.overhang_degrees),
-            build_volume_mm: self.bed.or(base.build_volume_mm),
-            ..base
+    pub fn pipeline(&self, reading: Reading) -> Pipeline {
+        Pipeline {
+            recipe: reading.recipe(),
+            printer: PrinterChoice {
+                named: self.printer.clone(),
+                build_volume_mm: self.bed,
+                limits: self.limits.0.clone(),
+            },
+            groups: if self.only.is_empty() { Group::ALL.to_vec() } else { self.only.clone() },
         }
     }
 }
@@ -140,7 +137,7 @@ pub enum FailOn {
 }
 
 #[derive(Args, Default)]
-pub struct Check {
+pub struct CheckArgs {
     #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
     /// Check again after each save, until stopped
@@ -162,7 +159,7 @@ pub struct Check {
 }
 
 #[derive(Args)]
-pub struct Sweep {
+pub struct WeldArgs {
     pub file: PathBuf,
     /// One JSON object
     #[arg(long)]
@@ -172,11 +169,10 @@ pub struct Sweep {
 }
 
 #[derive(Args)]
-pub struct Convert {
+pub struct ConvertArgs {
     #[arg(value_name = "IN")]
     pub input: PathBuf,
-    /// Its extension picks the format: stl, obj, 3mf, ply or glb
-    #[arg(value_name = "OUT")]
+    #[arg(value_name = "OUT", help = format!("Its extension picks the format: {}", written_extensions()))]
     pub output: PathBuf,
     /// Only say what would be lost
     #[arg(long)]
@@ -191,33 +187,37 @@ pub struct Convert {
     #[arg(long)]
     pub json: bool,
     /// Drop vertices that nothing uses
-    #[arg(long, help_heading = "Repairs")]
+    #[arg(long, help_heading = "Clean-up")]
     drop_orphans: bool,
     /// Drop triangles that repeat a vertex
-    #[arg(long, help_heading = "Repairs")]
+    #[arg(long, help_heading = "Clean-up")]
     drop_collapsed: bool,
     /// Drop copies of a triangle
-    #[arg(long, help_heading = "Repairs")]
+    #[arg(long, help_heading = "Clean-up")]
     drop_duplicates: bool,
     /// Make the winding consistent and outward; cavities stay cavities
-    #[arg(long, help_heading = "Repairs")]
+    #[arg(long, help_heading = "Clean-up")]
     fix_winding: bool,
     #[command(flatten)]
     reading: Reading,
 }
 
-impl Convert {
-    pub fn options(&self) -> Options {
+impl ConvertArgs {
+    pub fn recipe(&self) -> Recipe {
         let Self { drop_orphans, drop_collapsed, drop_duplicates, fix_winding, .. } = *self;
-        Options {
-            repairs: Repairs { drop_collapsed, drop_duplicates, fix_winding, drop_orphans },
-            ..self.reading.options()
-        }
+        let mut recipe = self.reading.recipe();
+        recipe.edits.push(Edit::CleanUp(CleanUp {
+            drop_collapsed,
+            drop_duplicates,
+            fix_winding,
+            drop_orphans,
+        }));
+        recipe
     }
 }
 
 #[derive(Args)]
-pub struct Diff {
+pub struct DiffArgs {
     pub old: PathBuf,
     pub new: PathBuf,
     /// One JSON object
@@ -230,18 +230,18 @@ pub struct Diff {
 }
 
 #[derive(Args)]
-pub struct Render {
+pub struct RenderArgs {
     pub file: PathBuf,
-    /// Where to write; it replaces only a PNG
+    /// Where to write; it replaces only a PNG, and never the model's texture
     #[arg(short, long, value_name = "OUT.png")]
     pub output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = picture_size)]
     pub size: [u32; 2],
     #[arg(long, value_name = "NAME", default_value = "iso", ignore_case = true)]
-    pub view: View,
+    pub view: ViewAngle,
     /// What the surface's colour tells
     #[arg(long, value_name = "BY", default_value = "plain")]
-    pub shade: Surface,
+    pub shade: SurfaceMap,
     /// Cut the part open at a plane, such as z=5
     #[arg(long, value_name = "AXIS=MM", value_parser = plane)]
     pub section: Option<Plane>,
@@ -255,39 +255,4 @@ pub struct Render {
     pub checks: Checks,
     #[command(flatten)]
     pub reading: Reading,
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|value: &f64| *value > 0.0 && value.is_finite())
-        .ok_or("expected a number above zero, such as 0.8")
-}
-
-fn angle(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|degrees| (0.0..=90.0).contains(degrees)).ok_or("expected an angle from 0 to 90")
-}
-
-fn sides<const N: usize>(text: &str) -> Option<[f64; N]> {
-    text.split(['x', 'X', '×']).map(|side| positive(side).ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
-fn build_volume(text: &str) -> Result<DVec3, &'static str> {
-    sides(text).map(DVec3::from).ok_or("expected three sizes in mm, such as 220x220x250")
-}
-
-fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let size = sides(text)
-        .filter(|size| size.iter().all(|side| side.fract() == 0.0 && (16.0..=8192.0).contains(side)));
-    size.map(|size| size.map(|side| side as u32))
-        .ok_or("expected two sizes from 16 to 8192 pixels, such as 1280x800")
-}
-
-fn plane(text: &str) -> Result<Plane, &'static str> {
-    let plane = text.split_once('=').and_then(|(axis, position)| {
-        let axis = ["x", "y", "z"].iter().position(|name| name.eq_ignore_ascii_case(axis))?;
-        Some(Plane { axis, position_mm: position.parse().ok().filter(|mm: &f64| mm.is_finite())? })
-    });
-    plane.ok_or("expected an axis and a position in mm, such as z=5")
 }

@@ -1,123 +1,89 @@
 //! `meshloupe check`.
 
-use super::args::{Check, FailOn};
-use super::json::{self, CheckJson};
-use super::{Blame, Failure, Status, load, save_regenerable, terminal, text};
-use crate::html::{self, Page};
-use crate::shared::Shared;
-use meshloupe_core::check::Verdict;
-use meshloupe_core::{Format, Model, Progress, Report, amount};
+use super::args::{CheckArgs, FailOn};
+use super::{Failure, Status, WithFile, interrupt, json, terminal, text};
+use crate::picture::HtmlReport;
+use meshloupe_core::base::{Error, Pool, Progress, Result, readable};
+use meshloupe_core::check::{Checked, Group, Verdict};
+use meshloupe_core::export::Destination;
+use meshloupe_core::project::{Listing, Pipeline};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::channel;
 
-/// The files that the paths mean, in order. A folder that cannot be listed, or has none, is a failure.
-pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf, Failure>> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            files.push(Ok(path.clone()));
-            continue;
-        }
-        let before = files.len();
-        // Hidden entries are version control, editors' backups and macOS resource files.
-        let is_visible = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        for entry in walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible) {
-            match entry {
-                Ok(entry) if Format::from_extension(entry.path()).is_some() && !entry.path().is_dir() => {
-                    files.push(Ok(entry.into_path()))
-                }
-                Ok(_) => {}
-                Err(error) => files.push(Err(&error).blame(error.path().unwrap_or(path))),
-            }
-        }
-        if files.len() == before {
-            files.push(Err("there is no STL, OBJ, 3MF, PLY or glTF file in this folder").blame(path));
-        }
-    }
-    files
-}
-
-type Checked = Result<(PathBuf, Shared<Model>, Report), Failure>;
-
-fn check(file: PathBuf, args: &Check) -> Checked {
-    let model = load(&file, args.reading.options())?;
-    let report =
-        Report::of(&model, args.checks.groups(), &args.checks.printer().criteria(), &Progress::default())
-            .blame(&file)?;
-    Ok((file, model, report))
-}
-
-pub fn run(args: &Check) -> Result<Status, Failure> {
-    let files = expand(&args.paths);
-    let (total, printer) = (files.len(), args.checks.printer());
+pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
+    let listing = Listing::of(&args.paths);
+    let total = listing.entries.len();
     let bar =
         if total > 1 { indicatif::ProgressBar::new(total as u64) } else { indicatif::ProgressBar::hidden() };
-    let mut page = args.report.as_ref().map(|_| Page::new(printer.clone()));
-    let (mut verdicts, mut unreadable) = ([0; 3], 0);
-    in_order(
-        files,
-        |file| check(file?, args),
-        |checked| {
-            match checked {
-                Ok((file, model, report)) => {
-                    bar.suspend(|| match args.json {
-                        true => json::print(&file, CheckJson::new(&model, &report, None)),
-                        false => terminal::print(
-                            &(text::report(&file, &model, &report, &printer)
-                                + if total > 1 { "\n" } else { "" }),
-                        ),
-                    });
-                    page.iter_mut().for_each(|page| page.add(&file, Ok((&model, &report))));
-                    verdicts[report.verdict() as usize] += 1;
-                }
-                Err(failure) => {
-                    bar.suspend(|| failure.print(args.json));
-                    page.iter_mut().for_each(|page| page.add(&failure.file, Err(&failure.message)));
-                    unreadable += 1;
-                }
+    let mut page = args.report.as_ref().map(|_| HtmlReport::start());
+    let mut sources: Vec<PathBuf> = listing.entries.iter().map(|(file, _)| file.clone()).collect();
+    // `None` for a file that could not be checked.
+    let mut verdicts: Vec<Option<Verdict>> = Vec::new();
+    check_in_order(listing, args.checks.pipeline(args.reading), |file, checked| {
+        let checked = checked.with_file(file);
+        bar.suspend(|| match &checked {
+            Ok(checked) if args.json => json::print(file, &checked.report),
+            Ok(checked) => {
+                terminal::print(&(text::report(file, checked) + if total > 1 { "\n" } else { "" }))
             }
-            bar.inc(1);
-        },
-    );
+            Err(failure) => _ = failure.print(args.json),
+        });
+        if let Some(page) = &mut page {
+            page.add(file, checked.as_ref().map_err(|failure| failure.message.as_str()));
+            sources.extend(checked.iter().flat_map(|checked| checked.model.scene().sources()).cloned());
+        }
+        verdicts.push(checked.ok().map(|checked| checked.report.verdict()));
+        bar.inc(1);
+    });
     bar.finish_and_clear();
-    let [pass, warn, fail] = verdicts;
     if total > 1 && !args.json {
-        terminal::print(&format!(
-            "{}: {pass} will print, {warn} with care, {fail} won't, {unreadable} unreadable\n",
-            amount::counted(total, "file")
+        terminal::print(&tally(
+            &verdicts,
+            args.checks.pipeline(args.reading).groups.len() >= Group::ALL.len(),
         ));
     }
     if let Some((page, path)) = page.zip(args.report.as_deref()) {
-        save_regenerable(path, page.finish().as_bytes(), html::OPENING.as_bytes(), "a Meshloupe report")?;
+        interrupt::leave_no_partial_files();
+        let destination = Destination { path, sources: &sources, replace: HtmlReport::OWN_KIND_ONLY };
+        destination.save(page.finish().as_bytes()).with_file(path)?;
     }
     let least_failing = if args.fail_on == FailOn::Warn { Verdict::Warn } else { Verdict::Fail };
-    Ok(match (unreadable, verdicts[least_failing as usize..].iter().sum()) {
-        (1.., _) => Status::Unusable,
-        (0, 0) => Status::Fine,
-        _ => Status::Finding,
+    Ok(if verdicts.contains(&None) {
+        Status::Unusable
+    } else if verdicts.iter().flatten().any(|&verdict| verdict >= least_failing) {
+        Status::Finding
+    } else {
+        Status::Fine
     })
 }
 
-/// Works on a few files at once, and hands the results over in order. These are threads of their
-/// own, so that no more files are in memory than that, however the work within each is shared out.
-fn in_order(
-    files: Vec<Result<PathBuf, Failure>>,
-    work: impl Fn(Result<PathBuf, Failure>) -> Checked + Sync,
-    mut each: impl FnMut(Checked),
-) {
-    let (mut files, at_once) = (files.into_iter(), (2 * rayon::current_num_threads()).min(8));
-    std::thread::scope(|scope| {
-        let mut running = VecDeque::new();
-        loop {
-            let start = |file: Result<PathBuf, Failure>| {
-                (file.as_deref().unwrap_or(Path::new("")).to_owned(), scope.spawn(|| work(file)))
-            };
-            let room = at_once - running.len();
-            running.extend(files.by_ref().take(room).map(start));
-            let Some((file, thread)) = running.pop_front() else { break };
-            each(thread.join().unwrap_or_else(|_| Err("checking it failed unexpectedly").blame(&file)));
-        }
+fn tally(verdicts: &[Option<Verdict>], is_every_group_asked: bool) -> String {
+    let [pass, warn, fail, unreadable] =
+        [Some(Verdict::Pass), Some(Verdict::Warn), Some(Verdict::Fail), None]
+            .map(|wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count());
+    let passing = if is_every_group_asked { "will print" } else { "pass these checks" };
+    format!(
+        "{}: {pass} {passing}, {warn} with care, {fail} won't, {unreadable} unreadable\n",
+        readable::counted(verdicts.len(), "file")
+    )
+}
+
+/// Works on a few files at once, so that no more are in memory than that, and hands the results over in order.
+fn check_in_order(listing: Listing, pipeline: Pipeline, mut each: impl FnMut(&Path, Result<Checked>)) {
+    let at_once = (2 * rayon::current_num_threads()).min(Pool::THREADS);
+    let mut started = listing.entries.into_iter().map(|(file, listed)| {
+        let (sender, result) = channel();
+        let (pipeline, path) = (pipeline.clone(), file.clone());
+        Pool::spawn(move || {
+            _ = sender.send(listed.and_then(|()| pipeline.run_on_file(&path, &Progress::default())))
+        });
+        (file, result)
     });
+    let mut running = VecDeque::new();
+    loop {
+        running.extend(started.by_ref().take(at_once - running.len()));
+        let Some((file, result)) = running.pop_front() else { break };
+        each(&file, result.recv().unwrap_or(Err(Error::Internal)));
+    }
 }

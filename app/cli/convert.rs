@@ -1,73 +1,74 @@
 //! `meshloupe convert`.
 
-use super::args::Convert;
-use super::terminal::{self, GOOD, WARN, WEAK, styled};
-use super::{Blame, Failure, Status, json, load};
-use crate::words::printable;
-use meshloupe_core::export::{Export, Target};
+use super::args::ConvertArgs;
+use super::terminal::{GOOD, WARN, WEAK, styled};
+use super::values::written_extensions;
+use super::{Failure, Status, WithFile, interrupt, json, terminal};
+use crate::support::wording;
+use meshloupe_core::base::{Error, Progress, Result, readable};
+use meshloupe_core::export::{Destination, Export, Replace};
+use meshloupe_core::io::{Target, read_file};
 use meshloupe_core::scene::NoteKind;
-use meshloupe_core::{Error, Progress, amount};
 
-pub fn run(args: &Convert) -> Result<Status, Failure> {
-    let (input, output) = (&args.input, &args.output);
-    let target = match (Target::from_extension(output), args.text) {
-        (Some(Target::Stl), true) => Ok(Target::TextStl),
-        (Some(_), true) => Err("only STL can be written as --text"),
-        (target, _) => target.ok_or("the name must end in .stl, .obj, .3mf, .ply or .glb"),
+pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
+    let (input, output, progress) = (&args.input, &args.output, Progress::default());
+    let target = match Target::for_path(output).next() {
+        Some(usual) if args.text && usual == Target::STL => Ok(Target::TEXT_STL),
+        Some(_) if args.text => Err("only STL can be written as --text".to_owned()),
+        usual => usual.ok_or_else(|| format!("the name must end in {}", written_extensions())),
     };
-    let target = target.blame(output)?;
-    let model = load(input, args.options())?;
-    let export = Export::new(&model, target, output, &Progress::default()).blame(input)?;
-    let sources: Vec<_> = model.scene.sidecars.iter().chain([input]).cloned().collect();
-    let saved = if args.dry_run {
-        export.output.spare(output, &sources)
-    } else {
-        export.output.save(output, &sources, args.force)
-    };
+    let target = target.with_file(output)?;
+    let model = read_file(input, &progress)
+        .and_then(|scene| args.recipe().model(scene.into(), &progress))
+        .with_file(input)?;
+    let export = Export::new(&model, target, output, &progress).with_file(input)?;
+
+    let replace = if args.force || args.dry_run { Replace::Anything } else { Replace::Nothing };
+    let destination = Destination { path: output, sources: model.scene().sources(), replace };
+    let paths = export.paths(output);
+    interrupt::leave_no_partial_files();
+    let saved = if args.dry_run { destination.check(&paths) } else { export.save(&destination) };
     let with_advice = |error: Error| match error {
         Error::Exists(_) => format!("{error}; add --force to replace"),
         _ => error.to_string(),
     };
-    saved.map_err(with_advice).blame(output)?;
-    if !args.json {
-        let has_ignored = model.scene.notes.iter().any(|note| note.kind == NoteKind::Ignored);
-        let qualifier = if has_ignored { " of what was read" } else { " of this model" };
-        let mut lines: Vec<_> = model
-            .scene
-            .notes
-            .iter()
-            .map(|note| format!("{} {}\n", styled(WEAK, "note"), printable(&note.message)))
-            .collect();
-        lines.extend(export.losses.iter().map(|loss| {
-            format!("{} {}: {}\n", styled(WARN, "loss"), loss.kind.title(), printable(&loss.message))
-        }));
-        lines.extend(
-            export
-                .losses
-                .is_empty()
-                .then(|| styled(GOOD, &format!("{} loses nothing{qualifier}.", target.name())) + "\n"),
-        );
-        terminal::print(&lines.concat());
-    }
-    let written: Vec<_> = export
-        .output
-        .paths(output)
-        .iter()
-        .filter(|_| !args.dry_run)
-        .map(|path| path.to_string_lossy().into_owned())
-        .collect();
+    saved.map_err(with_advice).with_file(output)?;
+
+    let read_notes = model.scene().notes();
+    let notes: Vec<_> = read_notes.iter().map(|note| &note.message).chain(&export.notes).collect();
+    let written: Vec<_> = paths.iter().filter(|_| !args.dry_run).map(|path| path.to_string_lossy()).collect();
     if args.json {
-        let notes: Vec<_> = model.scene.notes.iter().map(|note| &note.message).collect();
         json::print(
             input,
             serde_json::json!({ "losses": export.losses, "written": written, "notes": notes }),
         );
-    } else if !args.dry_run {
-        terminal::print(&format!(
-            "Wrote {} ({}).\n",
-            printable(&written.join(", ")),
-            amount::bytes(export.output.bytes.len())
+        return Ok(Status::Fine);
+    }
+    let mut lines: Vec<_> =
+        notes.iter().map(|note| format!("{} {}", styled(WEAK, "note"), wording::printable(note))).collect();
+    for loss in &export.losses {
+        lines.push(format!(
+            "{} {}: {}",
+            styled(WARN, "loss"),
+            loss.kind.title(),
+            wording::printable(&loss.message)
         ));
     }
+    if export.losses.is_empty() {
+        let what = if read_notes.iter().any(|note| note.kind == NoteKind::Ignored) {
+            "what was read"
+        } else {
+            "this model"
+        };
+        lines.push(styled(GOOD, &format!("{} loses nothing of {what}.", target.name)));
+    }
+    if !args.dry_run {
+        lines.push(format!(
+            "Wrote {} ({}).",
+            wording::printable(&written.join(", ")),
+            readable::bytes(export.bytes().len())
+        ));
+    }
+    terminal::print(&(lines.join("\n") + "\n"));
     Ok(Status::Fine)
 }

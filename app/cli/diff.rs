@@ -1,42 +1,52 @@
 //! `meshloupe diff`.
 
-use super::args::Diff;
-use super::terminal::{self, BAD, BOLD, GOOD, styled};
-use super::{Blame, Failure, Status, json, load, text};
+use super::args::DiffArgs;
+use super::terminal::{BAD, BOLD, GOOD, styled};
+use super::{Failure, Status, WithFile, json, terminal, text};
+use meshloupe_core::base::{Progress, Result, readable};
+use meshloupe_core::check::Place;
 use meshloupe_core::compare::Comparison;
-use meshloupe_core::{Progress, Report, amount};
 
-pub fn run(args: &Diff) -> Result<Status, Failure> {
-    let (printer, progress) = (args.checks.printer(), Progress::default());
-    let checked = |file| {
-        let model = load(file, args.reading.options())?;
-        Report::of(&model, args.checks.groups(), &printer.criteria(), &progress)
-            .map(|report| (model, report))
-            .blame(file)
-    };
-    let ((old, old_report), (new, new_report)) = (checked(&args.old)?, checked(&args.new)?);
-    let comparison = Comparison::new((&old, &old_report), (&new, &new_report), &progress).blame(&args.new)?;
+pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
+    let (pipeline, progress) = (args.checks.pipeline(args.reading), Progress::default());
+    let checked = |file| pipeline.run_on_file(file, &progress).with_file(file);
+    let (old, new) = (checked(&args.old)?, checked(&args.new)?);
+    let comparison = Comparison::new(&old, &new, &progress).with_file(&args.new)?;
     if args.json {
-        json::print(&args.new, json::comparison(&comparison, &args.old, &old, &new));
+        let body = serde_json::json!({
+            "old_file": args.old.to_string_lossy(),
+            "identical": comparison.identical,
+            "summary": comparison.summary(),
+            "max_deviation_mm": comparison.max_deviation_mm(),
+            "new_from_old_mm": comparison.deviations_mm[0],
+            "old_from_new_mm": comparison.deviations_mm[1],
+            "farthest_point_mm": comparison.farthest_point,
+            "fixed": comparison.places.fixed,
+            "new": comparison.places.new,
+            "old_totals": old.report.totals,
+            "new_totals": new.report.totals,
+        });
+        json::print(&args.new, body);
     } else {
         let mut lines = vec![styled(BOLD, &comparison.summary())];
         if let Some(point) = comparison.farthest_point {
             let deviation = comparison.max_deviation_mm();
             lines.push(format!(
                 "  largest deviation {} at ({})",
-                amount::length(deviation),
-                amount::point(point, deviation)
+                readable::length(deviation),
+                readable::point(point, deviation)
             ));
         }
-        for (places, model, style, word) in
-            [(&comparison.places.new, &new, BAD, "new"), (&comparison.places.fixed, &old, GOOD, "fixed")]
-        {
-            let line = |place: &meshloupe_core::check::Place| {
+        for (places, model, style, word) in [
+            (&comparison.places.new, &new.model, BAD, "new"),
+            (&comparison.places.fixed, &old.model, GOOD, "fixed"),
+        ] {
+            let line = |place: &Place| {
                 format!(
                     "  {} {}: {}",
                     styled(style, word),
                     place.kind.about().place,
-                    text::place(place, model, &printer)
+                    text::place(place, model)
                 )
             };
             lines.extend(places.iter().take(4 * text::LISTED_PLACES).map(line));
@@ -44,8 +54,8 @@ pub fn run(args: &Diff) -> Result<Status, Failure> {
         if !comparison.identical {
             lines.push(format!(
                 "  was: {}\n  now: {}",
-                text::headline(&old_report),
-                text::headline(&new_report)
+                text::headline(&old.report),
+                text::headline(&new.report)
             ));
         }
         terminal::print(&(lines.join("\n") + "\n"));

@@ -1,38 +1,37 @@
 //! `meshloupe render`.
 
-use super::args::Render;
-use super::{Blame, Failure, Status, json, load, save_regenerable};
-use crate::portrait::Portrait;
+use super::args::RenderArgs;
+use super::{Failure, Status, WithFile, interrupt, json};
+use crate::picture::{OffscreenRenderer, PNG_ONLY, ReportImages, encode_png, theme};
 use crate::render::Cut;
-use crate::theme;
-use crate::viewport::{Still, png};
-use meshloupe_core::{Progress, Report};
+use meshloupe_core::base::{Progress, Result};
+use meshloupe_core::export::Destination;
 
-pub fn run(args: &Render) -> Result<Status, Failure> {
-    let (file, [width, height], printer) = (&args.file, args.size, args.checks.printer());
-    let model = load(file, args.reading.options())?;
-    let report =
-        Report::of(&model, args.checks.groups(), &printer.criteria(), &Progress::default()).blame(file)?;
+pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
+    let (file, [width, height]) = (&args.file, args.size);
+    let checked =
+        args.checks.pipeline(args.reading).run_on_file(file, &Progress::default()).with_file(file)?;
     let palette = if args.light { &theme::LIGHT } else { &theme::DARK };
-    let portrait = Portrait::new(&model, &report, &printer, palette, f64::from(width) / f64::from(height))
-        .blame(file)?;
-    let stage = portrait
-        .overview(args.view, args.shade, args.section.map(|plane| Cut { plane, keeps_high_side: false }))
-        .blame(file)?;
-    let scale = (height.min(width) as f32 / 800.0).clamp(0.5, 8.0).max(if height.min(width) >= 400 {
-        1.0
-    } else {
-        0.0
-    });
-    let picture = Still::new()
-        .and_then(|mut still| still.picture(&stage, args.size, scale))
-        .and_then(png)
-        .blame(file)?;
-    save_regenerable(&args.output, &picture, b"\x89PNG", "a PNG image")?;
+    let cut = args.section.map(|plane| Cut { plane, keeps_high_side: false });
+    let contents = ReportImages::new(&checked, palette, f64::from(width) / f64::from(height))
+        .and_then(|images| images.overview(args.view, args.shade, cut))
+        .with_file(file)?;
+    // Labels keep their usual size in all but a thumbnail, and grow with a large picture.
+    let scale = match height.min(width) {
+        ..400 => 0.5,
+        side => (side as f32 / 800.0).clamp(1.0, 8.0),
+    };
+    let picture =
+        OffscreenRenderer::new().and_then(|mut offscreen| offscreen.picture(&contents, args.size, scale));
+    let bytes = picture.and_then(encode_png).with_file(file)?;
+    interrupt::leave_no_partial_files();
+    let destination =
+        Destination { path: &args.output, sources: checked.model.scene().sources(), replace: PNG_ONLY };
+    destination.save(&bytes).with_file(&args.output)?;
     if args.json {
         json::print(
             file,
-            serde_json::json!({ "written": [args.output.to_string_lossy()], "verdict": report.verdict() }),
+            serde_json::json!({ "written": [args.output.to_string_lossy()], "verdict": checked.report.verdict() }),
         );
     }
     Ok(Status::Fine)

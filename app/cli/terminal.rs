@@ -1,6 +1,6 @@
 //! Standard output and error. Colour goes only to a terminal that wants it.
 
-use crate::words::printable;
+use crate::support::wording::printable;
 use anstyle::{AnsiColor, Style};
 use std::io::Write;
 

@@ -1,43 +1,51 @@
 //! A report for reading in a terminal.
 
 use super::terminal::{BAD, BOLD, GOOD, WARN, WEAK, styled};
-use crate::printers::Printer;
-use crate::words;
-use meshloupe_core::check::{Place, Severity};
-use meshloupe_core::{Model, Report, amount};
+use crate::support::wording;
+use meshloupe_core::base::readable;
+use meshloupe_core::check::{Checked, Place, Report, Severity, Verdict};
+use meshloupe_core::model::Model;
 use std::path::Path;
 
 pub const LISTED_PLACES: usize = 5;
 
 pub fn headline(report: &Report) -> String {
-    styled([GOOD, WARN, BAD][report.verdict() as usize], &words::headline(report))
+    let style = match report.verdict() {
+        Verdict::Pass => GOOD,
+        Verdict::Warn => WARN,
+        Verdict::Fail => BAD,
+    };
+    styled(style, &wording::headline(report))
 }
 
-pub fn place(place: &Place, model: &Model, printer: &Printer) -> String {
-    let object = words::object_of(place, model).map(|object| format!(" in {object}")).unwrap_or_default();
-    format!(
-        "{} {}",
-        words::describe(place, printer),
-        styled(WEAK, &format!("at ({}){object}", place.coordinates()))
-    )
+pub fn place(place: &Place, model: &Model) -> String {
+    let object = wording::object_of(place, model).map(|object| format!(" in {object}")).unwrap_or_default();
+    format!("{} {}", wording::describe(place), styled(WEAK, &format!("at ({}){object}", place.coordinates())))
 }
 
-pub fn report(file: &Path, model: &Model, report: &Report, printer: &Printer) -> String {
+pub fn report(file: &Path, Checked { model, report }: &Checked) -> String {
+    let judged_by: Vec<_> =
+        [wording::printer(&report.printer())].into_iter().chain(wording::skipped(report)).collect();
     let mut lines = vec![
         format!("{}  {}", styled(BOLD, &file.to_string_lossy()), headline(report)),
         format!(
             "  {}",
-            styled(WEAK, &format!("{} · {}", model.scene.format.name(), words::measures(&report.totals)))
+            styled(WEAK, &format!("{} · {}", model.scene().format_name(), wording::measures(&report.totals)))
         ),
+        format!("  {}", styled(WEAK, &judged_by.join(" · "))),
     ];
     for finding in &report.findings {
         let about = finding.kind.about();
-        let (style, word) = [(WEAK, "info"), (WARN, "warn"), (BAD, "fail")][finding.severity as usize];
+        let (style, word) = match finding.severity {
+            Severity::Info => (WEAK, "info"),
+            Severity::Warn => (WARN, "warn"),
+            Severity::Fail => (BAD, "fail"),
+        };
         lines.push(format!(
             "  {}  {}: {}",
             styled(style, word),
             styled(BOLD, about.title),
-            words::amounts(finding, &report.totals)
+            wording::amounts(finding, &report.totals)
         ));
         if finding.severity > Severity::Info {
             lines.extend([about.meaning, about.remedy].map(|text| format!("        {}", styled(WEAK, text))));
@@ -45,18 +53,14 @@ pub fn report(file: &Path, model: &Model, report: &Report, printer: &Printer) ->
                 (1..)
                     .zip(&finding.places)
                     .take(LISTED_PLACES)
-                    .map(|(number, listed)| format!("        {number}. {}", place(listed, model, printer))),
+                    .map(|(number, listed)| format!("        {number}. {}", place(listed, model))),
             );
             let more = finding.place_count.saturating_sub(LISTED_PLACES);
-            lines.extend((more > 0).then(|| format!("        and {} more", amount::count(more))));
+            lines.extend((more > 0).then(|| format!("        and {} more", readable::count(more))));
         }
     }
     lines.extend(
-        model
-            .scene
-            .notes
-            .iter()
-            .map(|note| format!("  {}  {}", styled(WEAK, "note"), words::printable(&note.message))),
+        report.notes.iter().map(|note| format!("  {}  {}", styled(WEAK, "note"), wording::printable(note))),
     );
     lines.join("\n") + "\n"
 }

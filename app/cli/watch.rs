@@ -1,102 +1,122 @@
 //! `meshloupe check --watch`.
 
-use super::args::Check;
-use super::json::{self, CheckJson};
-use super::terminal::{self, BOLD, WEAK, styled};
-use super::{Blame, Failure, Status, check, text};
+use super::args::CheckArgs;
+use super::terminal::{BOLD, WEAK, styled};
+use super::{Failure, Status, WithFile, json, terminal, text};
+use crate::support::wording;
+use meshloupe_core::base::{Error, Progress, Result};
+use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
-use meshloupe_core::watch::{Event, Mode, Watch};
-use meshloupe_core::{Model, Progress, Report, Scene};
-use std::collections::BTreeMap;
+use meshloupe_core::model::Model;
+use meshloupe_core::project::{FileEvent, Follower, Pipeline};
+use meshloupe_core::scene::Scene;
+use meshloupe_core::watch::WatchMode;
+use serde::Serialize;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::channel;
 
-const RESCAN: Duration = Duration::from_secs(1);
-/// Each watch takes one of the user's few file event queues, so further files are only polled.
-const MOST_WITH_EVENTS: usize = 32;
+/// The files saved last keep their whole model, with its BVH, since they are likely to be saved again.
+const WARM_MODELS: usize = 4;
 
-struct Followed {
-    _watch: Watch,
-    last_good: Option<(Model, Report)>,
+/// A file's last good save.
+struct LastGood {
+    /// After the edits.
+    scene: Arc<Scene>,
+    report: Arc<Report>,
 }
 
-pub fn run(args: &Check) -> Result<Status, Failure> {
-    let mut found: Vec<PathBuf> = check::expand(&args.paths).into_iter().collect::<Result<_, _>>()?;
-    // With no room in the channel, saves that come faster than they are checked merge into one.
-    let (sender, events) = std::sync::mpsc::sync_channel(0);
-    let (mut followed, mut scanned) = (BTreeMap::new(), Instant::now());
-    loop {
-        if scanned.elapsed() > RESCAN {
-            (found, scanned) = (check::expand(&args.paths).into_iter().flatten().collect(), Instant::now());
+struct WatchLog {
+    pipeline: Pipeline,
+    as_json: bool,
+    last_good: BTreeMap<PathBuf, LastGood>,
+    warm: VecDeque<Arc<Model>>,
+}
+
+pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
+    let (sender, events) = channel();
+    let _follower = Follower::of_paths(args.paths.clone(), WatchMode::default(), move |file, event| {
+        if !matches!(event, FileEvent::Saving | FileEvent::Reading(_)) {
+            let _ = sender.send((file.to_owned(), event));
         }
-        for file in found.drain(..) {
-            let mode = if followed.len() < MOST_WITH_EVENTS { Mode::default() } else { Mode::Polling };
-            followed.entry(file).or_insert_with_key(|file: &PathBuf| {
-                let (sender, name) = (sender.clone(), file.clone());
-                let watch =
-                    Watch::start(file.clone(), mode, move |event| _ = sender.send((name.clone(), event)));
-                Followed { _watch: watch, last_good: None }
-            });
-        }
-        let Ok((file, event)) = events.recv_timeout(RESCAN) else { continue };
-        let file = &file;
-        let Some(Followed { last_good, .. }) = followed.get_mut(file) else { continue };
-        let outcome = match event {
-            Event::Loaded { scene, .. } => print_save(file, scene, last_good, args).blame(file),
-            Event::Failed(error) => Err(error).blame(file),
-            Event::Missing => {
-                terminal::note(&format!("{} is not there; waiting for it", file.display()));
-                continue;
+    });
+    let pipeline = args.checks.pipeline(args.reading);
+    let mut log =
+        WatchLog { pipeline, as_json: args.json, last_good: BTreeMap::new(), warm: VecDeque::new() };
+    while let Ok(first) = events.recv() {
+        // Saves that come faster than they are checked merge into one.
+        let latest: BTreeMap<PathBuf, FileEvent> = [first].into_iter().chain(events.try_iter()).collect();
+        for (file, event) in latest {
+            if let Err(failure) = Error::catching_panic(|| log.on_event(&file, event)).with_file(&file) {
+                failure.print(args.json);
             }
-            Event::Saving => continue,
-        };
-        if let Err(failure) = outcome {
-            failure.print(args.json);
         }
     }
+    Ok(Status::Fine)
 }
 
-fn print_save(
-    file: &Path,
-    scene: Arc<Scene>,
-    last_good: &mut Option<(Model, Report)>,
-    args: &Check,
-) -> meshloupe_core::Result<()> {
-    let (printer, progress) = (args.checks.printer(), Progress::default());
-    let model = Model::new(scene, args.reading.options());
-    let report = Report::of(&model, args.checks.groups(), &printer.criteria(), &progress)?;
-    let comparison = last_good
-        .as_ref()
-        .map(|(old, old_report)| Comparison::new((old, old_report), (&model, &report), &progress));
-    let change = comparison.as_ref().map(|comparison| {
-        comparison.as_ref().map_or_else(|error| format!("not compared: {error}"), Comparison::summary)
-    });
-    match change {
-        _ if args.json => json::print(file, CheckJson::new(&model, &report, change)),
-        None => terminal::print(&text::report(file, &model, &report, &printer)),
-        Some(change) => {
-            let time = crate::words::time_of_day();
-            terminal::print(&format!(
-                "{} {}  {} · {change}\n",
-                styled(WEAK, &time),
-                styled(BOLD, &file.to_string_lossy()),
-                text::headline(&report)
-            ));
-            for place in comparison
+impl WatchLog {
+    fn on_event(&mut self, file: &Path, event: FileEvent) -> Result<()> {
+        let name = wording::printable(&file.to_string_lossy());
+        match event {
+            FileEvent::Loaded { scene, .. } => return self.print_save(file, scene),
+            FileEvent::Failed(error) => return Err(error),
+            FileEvent::Missing if file.is_dir() => {
+                terminal::note(&format!("{name} has no mesh file; waiting for one"))
+            }
+            FileEvent::Missing => terminal::note(&format!("{name} is not there; waiting for it")),
+            FileEvent::Removed if self.last_good.remove(file).is_some() => {
+                terminal::note(&format!("{name} is gone"))
+            }
+            FileEvent::Removed | FileEvent::Saving | FileEvent::Reading(_) => {}
+        }
+        Ok(())
+    }
+
+    fn print_save(&mut self, file: &Path, scene: Arc<Scene>) -> Result<()> {
+        let progress = Progress::default();
+        let new = self.pipeline.run(scene, &progress)?;
+        let kept = LastGood { scene: new.model.scene().clone(), report: new.report.clone() };
+        let comparison = self.last_good.insert(file.to_owned(), kept).map(|LastGood { scene, report }| {
+            let warm = self
+                .warm
                 .iter()
-                .flatten()
-                .flat_map(|comparison| &comparison.places.new)
-                .take(text::LISTED_PLACES)
-            {
+                .position(|model| Arc::ptr_eq(model.scene(), &scene))
+                .and_then(|index| self.warm.remove(index));
+            let model = warm.unwrap_or_else(|| Model::new(scene, self.pipeline.recipe.options).into());
+            Comparison::new(&Checked { model, report }, &new, &progress)
+        });
+        self.warm.push_front(new.model.clone());
+        self.warm.truncate(WARM_MODELS);
+
+        let summary = |comparison: &Result<Comparison>| {
+            comparison.as_ref().map_or_else(|error| format!("not compared: {error}"), Comparison::summary)
+        };
+        let change = comparison.as_ref().map(summary);
+        if self.as_json {
+            #[derive(Serialize)]
+            struct WatchedReport<'a> {
+                #[serde(flatten)]
+                report: &'a Report,
+                #[serde(skip_serializing_if = "Option::is_none")]
+                change: Option<String>,
+            }
+            json::print(file, WatchedReport { report: &new.report, change });
+        } else if let Some(change) = change {
+            let (time, name) = (styled(WEAK, &wording::time_of_day()), styled(BOLD, &file.to_string_lossy()));
+            terminal::print(&format!("{time} {name}  {} · {change}\n", text::headline(&new.report)));
+            let new_places = comparison.iter().flatten().flat_map(|comparison| &comparison.places.new);
+            for place in new_places.take(text::LISTED_PLACES) {
                 terminal::print(&format!(
                     "         new {}: {}\n",
                     place.kind.about().place,
-                    text::place(place, &model, &printer)
+                    text::place(place, &new.model)
                 ));
             }
+        } else {
+            terminal::print(&text::report(file, &new));
         }
+        Ok(())
     }
-    *last_good = Some((model, report));
-    Ok(())
 }

@@ -1,15 +1,20 @@
 //! `meshloupe weld`.
 
-use super::terminal::{self, BAD, BOLD, GOOD, WEAK, styled};
-use super::{Blame, Failure, Status, args, json};
-use meshloupe_core::weld::{Step, Sweep};
-use meshloupe_core::{Progress, Weld, amount, read_file};
+use super::terminal::{BAD, BOLD, GOOD, WEAK, styled};
+use super::{Failure, Status, WithFile, args, json, terminal};
+use meshloupe_core::base::{Progress, Result, readable};
+use meshloupe_core::compare::{WeldStep, WeldSweep};
+use meshloupe_core::edit::Weld;
+use meshloupe_core::io::read_file;
 
-pub fn run(args: &args::Sweep) -> Result<Status, Failure> {
-    let (file, progress) = (&args.file, Progress::default());
-    let sweep =
-        Sweep::new(&read_file(file, &progress).blame(file)?.into(), args.reading.options(), &progress)
-            .blame(file)?;
+pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
+    let (file, reading, progress) = (&args.file, args.reading, Progress::default());
+    let asked_mm = if let Weld::Within(mm) = reading.weld { Some(mm) } else { None };
+    let untouched = reading.recipe().with_mesh_edits([]);
+    let sweep = read_file(file, &progress)
+        .and_then(|scene| untouched.model(scene.into(), &progress))
+        .and_then(|model| WeldSweep::new(&model, reading.boundary_only, asked_mm, &progress))
+        .with_file(file)?;
     let recommended = sweep.advice.tolerance_mm();
     if args.json {
         json::print(
@@ -26,7 +31,8 @@ pub fn run(args: &args::Sweep) -> Result<Status, Failure> {
     )];
     // Tolerances that give the same mesh are shown by their smallest.
     for same in sweep.steps.chunk_by(|a, b| {
-        Step { tolerance_mm: b.tolerance_mm, ..*a } == *b && Some(b.tolerance_mm) != recommended
+        WeldStep { tolerance_mm: b.tolerance_mm, ..*a } == *b
+            && ![recommended, asked_mm].contains(&Some(b.tolerance_mm))
     }) {
         let step = same[0];
         let [a, b, c, d, e] = [
@@ -36,13 +42,13 @@ pub fn run(args: &args::Sweep) -> Result<Status, Failure> {
             step.collapsed_triangles,
             step.shells,
         ]
-        .map(amount::count);
+        .map(readable::count);
         let remark = match step {
             _ if Some(step.tolerance_mm) == recommended => styled(GOOD, "  recommended"),
-            Step { fused_solids: 1.., .. } => styled(BAD, "  fuses solids"),
-            Step { harm: 1.., .. } => styled(BAD, "  does harm"),
+            WeldStep { fused_solids: 1.., .. } => styled(BAD, "  fuses solids"),
+            WeldStep { harm: 1.., .. } => styled(BAD, "  does harm"),
             _ => String::new(),
-        };
+        } + if Some(step.tolerance_mm) == asked_mm { "  as asked" } else { "" };
         lines.push(
             row([
                 Weld::from_mm(step.tolerance_mm).to_string(),
@@ -51,7 +57,7 @@ pub fn run(args: &args::Sweep) -> Result<Status, Failure> {
                 c,
                 d,
                 e,
-                amount::length(step.max_shift_mm),
+                readable::length(step.max_shift_mm),
             ]) + &remark,
         );
     }

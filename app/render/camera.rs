@@ -1,8 +1,7 @@
 //! A camera that orbits a point, with Z up. All of it is in mm and double precision.
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
-use meshloupe_core::Bounds;
-use meshloupe_core::geometry::Ray;
+use meshloupe_core::geometry::{Bounds, Ray};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 /// Half the view's height at the camera's distance: a field of about 30°.
@@ -11,7 +10,7 @@ const HALF_HEIGHT: f64 = 0.27;
 const NEAR: f64 = 0.001;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum View {
+pub enum ViewAngle {
     Iso,
     Front,
     Back,
@@ -21,7 +20,7 @@ pub enum View {
     Bottom,
 }
 
-impl View {
+impl ViewAngle {
     /// Yaw and pitch.
     fn angles(self) -> (f64, f64) {
         match self {
@@ -49,12 +48,12 @@ pub struct Camera {
 impl Default for Camera {
     fn default() -> Self {
         Self { target: DVec3::ZERO, distance: 100.0, yaw: 0.0, pitch: 0.0, orthographic: false }
-            .seen_from(View::Iso)
+            .seen_from(ViewAngle::Iso)
     }
 }
 
 impl Camera {
-    pub fn seen_from(self, view: View) -> Self {
+    pub fn seen_from(self, view: ViewAngle) -> Self {
         let (yaw, pitch) = view.angles();
         Self { yaw, pitch, ..self }
     }

@@ -1,40 +1,42 @@
 //! All that one picture depends on. An equal frame is not drawn again.
 
-use super::{Camera, Drawing, Overlay, Rgba};
-use crate::shared::Shared;
+use super::{Camera, Overlay, RenderMeshes, Rgba};
+use crate::support::ByIdentity;
 use glam::{DVec3, DVec4};
-use meshloupe_core::Model;
-use meshloupe_core::section::Plane;
+use meshloupe_core::model::Model;
+use meshloupe_core::scene::Role;
+use meshloupe_core::slice::Plane;
 use std::collections::BTreeSet;
 
 #[derive(Clone, PartialEq)]
 pub struct Frame {
     pub camera: Camera,
     pub colors: Colors,
-    pub solid: Layer,
+    pub solid: ModelPass,
     /// Drawn as glass, where it stands out of the solid.
-    pub ghost: Option<Layer>,
-    pub overlays: Vec<Shared<Overlay>>,
+    pub ghost: Option<ModelPass>,
+    pub overlays: Vec<ByIdentity<Overlay>>,
     pub cut: Option<Cut>,
-    /// Shades faces by how far they lean, against this limit.
-    pub overhang_degrees: Option<f64>,
+    /// Shades faces by how far they lean, against the printer's `overhang_descent`.
+    pub overhang_descent: Option<f64>,
     pub quality: Quality,
 }
 
+/// One model in a frame.
 #[derive(Clone, PartialEq)]
-pub struct Layer {
-    pub model: Shared<Model>,
-    pub drawing: Shared<Drawing>,
+pub struct ModelPass {
+    pub model: ByIdentity<Model>,
+    pub meshes: ByIdentity<RenderMeshes>,
     /// Parts, as in [`Model::parts`].
-    pub hidden: Shared<BTreeSet<usize>>,
+    pub hidden: ByIdentity<BTreeSet<usize>>,
     pub selected: Option<usize>,
     /// Whether the checks have shown that no back face can be seen from outside.
     pub is_airtight: bool,
 }
 
-impl Layer {
-    pub fn new(model: Shared<Model>, drawing: Shared<Drawing>) -> Self {
-        Self { model, drawing, hidden: Shared::default(), selected: None, is_airtight: false }
+impl ModelPass {
+    pub fn new(model: ByIdentity<Model>, meshes: ByIdentity<RenderMeshes>) -> Self {
+        Self { model, meshes, hidden: ByIdentity::default(), selected: None, is_airtight: false }
     }
 }
 
@@ -80,8 +82,19 @@ pub struct Colors {
     pub back_face: Rgba,
     pub outline: Rgba,
     pub ghost: Rgba,
-    /// For what is not printed, by [`meshloupe_core::scene::Role`].
-    pub helpers: [Rgba; 5],
+
     /// On the bed; at the limit; unused; just past it; flat.
     pub overhang: [Rgba; 5],
+}
+
+/// For what is not printed. These are drawn as glass, which reads alike in both themes.
+pub(super) fn helper_color(role: Role) -> Rgba {
+    let rgb: u32 = match role {
+        Role::Printed => 0x9aa3b0,
+        Role::Negative => 0xe8705f,
+        Role::Modifier => 0xe6c84f,
+        Role::SupportBlocker => 0xd87bc0,
+        Role::SupportEnforcer => 0x5fa8ec,
+    };
+    (rgb << 8 | 255).to_be_bytes()
 }

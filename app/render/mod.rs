@@ -1,25 +1,27 @@
 //! Drawing a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
 
 mod camera;
-mod drawing;
 mod frame;
+mod meshes;
 mod overlay;
 mod params;
 mod pipelines;
 mod plan;
 mod renderer;
 mod target;
+mod timing;
 mod uploads;
 
-pub use camera::{Camera, View};
-pub use drawing::{Drawing, Shading, Style};
-pub use frame::{Colors, Cut, Frame, Layer, Quality, Ramp};
-pub use overlay::{Depth, Overlay, OverlayBuilder};
-pub use renderer::{Drawn, Renderer, device_descriptor};
+pub use camera::{Camera, ViewAngle};
+pub use frame::{Colors, Cut, Frame, ModelPass, Quality, Ramp};
+pub use meshes::{RenderMeshes, Shading, Style};
+pub use overlay::{DepthMode, Overlay, OverlayBuilder};
+pub use renderer::{Drawn, NO_DRIVER, Renderer, device_descriptor};
+pub use timing::FrameTiming;
 pub use uploads::texture_descriptor;
 
 use glam::{DAffine3, DVec3};
-use meshloupe_core::Bounds;
+use meshloupe_core::geometry::Bounds;
 
 /// sRGB with straight alpha.
 pub type Rgba = [u8; 4];

@@ -1,10 +1,10 @@
 //! Lines, dots and faces that are drawn over the model.
 
 use super::{Ramp, Rgba, Space};
-use crate::shared::Shared;
+use crate::support::ByIdentity;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
-use meshloupe_core::Bounds;
+use meshloupe_core::geometry::Bounds;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -25,7 +25,7 @@ pub(super) struct FaceVertex {
 
 /// How an overlay gets on with the surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
+pub enum DepthMode {
     /// Behind what it touches, and never cut by a section.
     Backdrop,
     /// A backdrop that shows only from above, so as not to cover the part's underside.
@@ -43,8 +43,8 @@ const CHUNK: usize = 3 << 16;
 /// Each stroke four times, once for each corner of its quad. Instancing would save the copies, but
 /// Mesa's software driver makes a draw of each instance, which is slow.
 pub(super) struct Quads {
-    pub corners: Shared<Vec<[Stroke; 4]>>,
-    pub indices: Shared<Vec<u32>>,
+    pub corners: ByIdentity<Vec<[Stroke; 4]>>,
+    pub indices: ByIdentity<Vec<u32>>,
 }
 
 impl Quads {
@@ -52,8 +52,8 @@ impl Quads {
         let indices =
             (0..strokes.len() as u32).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
         Self {
-            corners: Shared::new(strokes.iter().map(|&stroke| [stroke; 4]).collect()),
-            indices: Shared::new(indices.collect()),
+            corners: ByIdentity::new(strokes.iter().map(|&stroke| [stroke; 4]).collect()),
+            indices: ByIdentity::new(indices.collect()),
         }
     }
 }
@@ -61,10 +61,10 @@ impl Quads {
 pub struct Overlay {
     pub(super) space: Space,
     pub(super) bounds: Bounds,
-    pub(super) depth: Depth,
+    pub(super) depth: DepthMode,
     pub(super) ramp: Option<Ramp>,
     pub(super) strokes: Vec<Quads>,
-    pub(super) faces: Vec<Shared<Vec<FaceVertex>>>,
+    pub(super) faces: Vec<ByIdentity<Vec<FaceVertex>>>,
 }
 
 impl Overlay {
@@ -113,14 +113,14 @@ impl OverlayBuilder {
         }));
     }
 
-    pub fn finish(self, depth: Depth, ramp: Option<Ramp>) -> Shared<Overlay> {
-        Shared::new(Overlay {
+    pub fn finish(self, depth: DepthMode, ramp: Option<Ramp>) -> ByIdentity<Overlay> {
+        ByIdentity::new(Overlay {
             space: self.space,
             bounds: self.bounds,
             depth,
             ramp,
             strokes: self.strokes.chunks(CHUNK).map(Quads::new).collect(),
-            faces: self.faces.chunks(CHUNK).map(|chunk| Shared::new(chunk.to_vec())).collect(),
+            faces: self.faces.chunks(CHUNK).map(|chunk| ByIdentity::new(chunk.to_vec())).collect(),
         })
     }
 }

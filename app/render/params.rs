@@ -3,7 +3,7 @@
 use super::{Camera, Frame, Ramp, Rgba};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec3, DVec4};
-use meshloupe_core::Bounds;
+use meshloupe_core::geometry::Bounds;
 
 /// Padded to a size that any adapter accepts as a dynamic offset.
 #[repr(C)]
@@ -27,6 +27,8 @@ pub(super) struct Params {
     padding: [f32; 54],
 }
 
+const _: () = assert!(size_of::<Params>() == 512);
+
 pub(super) fn unit(color: Rgba) -> [f32; 4] {
     color.map(|channel| f32::from(channel) / 255.0)
 }
@@ -37,7 +39,7 @@ impl Params {
         let models = [&frame.solid]
             .into_iter()
             .chain(&frame.ghost)
-            .flat_map(|layer| &layer.model.placements)
+            .flat_map(|model_pass| model_pass.model.placements())
             .map(|placement| placement.bounds);
         let everything: Bounds = models.chain(frame.overlays.iter().map(|overlay| overlay.bounds)).collect();
         let in_view = |plane: DVec4| {
@@ -51,9 +53,7 @@ impl Params {
                 .to_cols_array(),
             clip: frame.cut.map_or(DVec4::W, |cut| in_view(cut.equation())).as_vec4().to_array(),
             up: (camera.axes().transpose() * DVec3::Z).as_vec3().to_array(),
-            overhang_sine: frame
-                .overhang_degrees
-                .map_or(2.0, |limit| (limit + 0.5).min(90.0).to_radians().sin() as f32),
+            overhang_sine: frame.overhang_descent.map_or(2.0, |descent| descent as f32),
             size_px: size.map(|side| side as f32),
             pixel: (Camera::view_height() / f64::from(size[1])) as f32,
             perspective: if camera.orthographic { 0.0 } else { 1.0 },

@@ -1,10 +1,11 @@
 //! Render pipelines, each made when it is first needed so that none delays the first picture.
 
-use super::drawing::Detail;
+use super::meshes::Detail;
 use super::overlay::{FaceVertex, Stroke};
 use super::params::Params;
-use super::plan::Instance;
+use super::plan::GpuInstance;
 use rustc_hash::FxHashMap;
+use std::hash::Hash;
 use wgpu::{CompareFunction, VertexStepMode, vertex_attr_array};
 
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -38,7 +39,7 @@ pub(super) enum Test {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
+pub(super) struct PipelineKey {
     pub program: Program,
     pub test: Test,
     pub has_section: bool,
@@ -51,7 +52,7 @@ pub(super) struct Pipelines {
     pub texture_layout: wgpu::BindGroupLayout,
     pub composite_layout: wgpu::BindGroupLayout,
     modules: [wgpu::ShaderModule; 3],
-    made: FxHashMap<Key, wgpu::RenderPipeline>,
+    made: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
     composites: [Option<wgpu::RenderPipeline>; 2],
     window_format: wgpu::TextureFormat,
 }
@@ -101,14 +102,14 @@ impl Pipelines {
         }
     }
 
-    pub fn get(&mut self, key: Key) -> wgpu::RenderPipeline {
+    pub fn get(&mut self, key: PipelineKey) -> wgpu::RenderPipeline {
         if !self.made.contains_key(&key) {
             self.made.insert(key, self.make(key));
         }
         self.made[&key].clone()
     }
 
-    fn make(&self, Key { program, test, has_section, samples }: Key) -> wgpu::RenderPipeline {
+    fn make(&self, PipelineKey { program, test, has_section, samples }: PipelineKey) -> wgpu::RenderPipeline {
         use wgpu::PrimitiveTopology::{LineList, TriangleList};
         fn list<T>(
             step_mode: VertexStepMode,
@@ -117,7 +118,7 @@ impl Pipelines {
             Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
         }
         let surface = [
-            list::<Instance>(
+            list::<GpuInstance>(
                 VertexStepMode::Instance,
                 &const {
                     vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Unorm8x4, 8 => Float32x2]

@@ -1,11 +1,12 @@
-//! Which triangles of a layer to draw: its level of detail, its instances, and what culling leaves.
+//! Which triangles of a model to draw: its level of detail, its instances, and what culling leaves.
 
-use super::drawing::{Piece, Run};
-use super::{Frame, Layer, Rgba};
+use super::meshes::{DrawRun, MeshChunk};
+use super::{Frame, ModelPass, Rgba};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec3, DVec4};
-use meshloupe_core::clusters::is_outside;
-use meshloupe_core::{Bounds, Placement};
+use meshloupe_core::check::ON_BED_MM;
+use meshloupe_core::geometry::Bounds;
+use meshloupe_core::model::Placement;
 use std::ops::Range;
 
 /// Up to this many instances of a mesh are culled cluster by cluster; more are drawn in one call.
@@ -13,14 +14,14 @@ const MOST_CULLED_INSTANCES: usize = 4;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Instance {
+pub(super) struct GpuInstance {
     rows: [[f32; 4]; 3],
     color: Rgba,
     mirror_and_bed: [f32; 2],
 }
 
 pub(super) struct Draw<'a> {
-    pub piece: &'a Piece,
+    pub piece: &'a MeshChunk,
     pub indices: Range<u32>,
     pub instances: Range<u32>,
     pub texture: Option<usize>,
@@ -37,37 +38,38 @@ pub(super) struct Plan<'a> {
 
 struct Planner<'a, 'b> {
     frame: &'a Frame,
-    layer: &'a Layer,
+    model_pass: &'a ModelPass,
     /// The view's four sides, in view space.
     sides: [DVec4; 4],
-    beds: Vec<f64>,
+
     tint: Option<Rgba>,
-    instances: &'b mut Vec<Instance>,
+    instances: &'b mut Vec<GpuInstance>,
 }
 
 impl<'a> Plan<'a> {
     /// Adds the instances that its draws use. `tint` replaces the parts' colours.
     pub fn new(
         frame: &'a Frame,
-        layer: &'a Layer,
+        model_pass: &'a ModelPass,
         tint: Option<Rgba>,
         aspect: f64,
-        instances: &mut Vec<Instance>,
+        instances: &mut Vec<GpuInstance>,
     ) -> Self {
-        let (model, projection) = (&*layer.model, frame.camera.projection(aspect, Bounds::EMPTY));
+        let (model, projection) = (&*model_pass.model, frame.camera.projection(aspect, Bounds::EMPTY));
         let sides = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)]
             .map(|(row, sign)| projection.row(3) * 1.01 + projection.row(row) * sign);
-        let mut planner = Planner { frame, layer, sides, beds: model.bed_heights(), tint, instances };
+        let mut planner = Planner { frame, model_pass, sides, tint, instances };
         let world_sides = planner.sides_in(DAffine3::IDENTITY);
         let is_shown = |&index: &usize| {
-            let is_hidden = !model.parts_are_sets() && layer.hidden.contains(&index);
-            !(is_hidden || frame.quality.culled && is_outside(&model.placements[index].bounds, &world_sides))
+            let is_hidden = !model.parts_are_sets() && model_pass.hidden.contains(&index);
+            !(is_hidden
+                || frame.quality.culled && is_outside(&model.placements()[index].bounds, &world_sides))
         };
-        let batch_key = |&index: &usize| (model.placements[index].shape, model.placements[index].counted);
-        let mut shown: Vec<usize> = (0..model.placements.len()).filter(is_shown).collect();
+        let batch_key = |&index: &usize| (model.placements()[index].shape, model.placements()[index].counted);
+        let mut shown: Vec<usize> = (0..model.placements().len()).filter(is_shown).collect();
         shown.sort_by_key(batch_key);
 
-        let levels = |index: usize| &layer.drawing.shapes[model.placements[index].shape].levels;
+        let levels = |index: usize| &model_pass.meshes.shapes[model.placements()[index].shape].levels;
         let full: usize = shown.iter().map(|&index| levels(index)[0].triangles).sum();
         let share = frame.quality.triangle_budget.map_or(1.0, |budget| budget as f64 / full as f64);
         let mut plan = Self::default();
@@ -78,9 +80,9 @@ impl<'a> Plan<'a> {
                 .position(|level| level.triangles as f64 <= levels[0].triangles as f64 * share)
                 .unwrap_or(levels.len() - 1);
             plan.triangles += levels[level].triangles * batch.len();
-            plan.is_rough |= level > 0 || layer.drawing.is_sketch;
+            plan.is_rough |= level > 0 || model_pass.meshes.is_sketch;
             let draws =
-                if model.placements[batch[0]].counted { &mut plan.printed } else { &mut plan.helpers };
+                if model.placements()[batch[0]].counted { &mut plan.printed } else { &mut plan.helpers };
             batch
                 .chunks(if batch.len() > MOST_CULLED_INSTANCES { batch.len() } else { 1 })
                 .for_each(|together| planner.add(together, &levels[level].pieces, draws));
@@ -95,16 +97,17 @@ impl<'a> Planner<'a, '_> {
         self.sides.map(|side| to_view * side)
     }
 
-    fn instance(&self, index: usize, is_selected: bool) -> Instance {
-        let (model, camera) = (&self.layer.model, &self.frame.camera);
-        let placement = &model.placements[index];
+    fn instance(&self, index: usize, is_selected: bool) -> GpuInstance {
+        let (model, camera) = (&self.model_pass.model, &self.frame.camera);
+        let placement = &model.placements()[index];
         let view = DMat4::from(
-            camera.view(placement.transform * self.layer.drawing.shapes[placement.shape].space.to_parent()),
+            camera
+                .view(placement.transform * self.model_pass.meshes.shapes[placement.shape].space.to_parent()),
         );
         let own = if placement.counted {
             self.frame.colors.part
         } else {
-            self.frame.colors.helpers[model.scene.instances[index].role as usize]
+            super::frame::helper_color(placement.role)
         };
         // Glass cannot be outlined, so a selected helper takes the outline's colour.
         let [r, g, b, _] = self.tint.unwrap_or(if is_selected && !placement.counted {
@@ -112,8 +115,8 @@ impl<'a> Planner<'a, '_> {
         } else {
             own
         });
-        let bed = (self.beds[model.object_of(index)] + 0.01 - camera.eye().z) / camera.distance + 1e-6;
-        Instance {
+        let bed = (placement.bed_mm + ON_BED_MM - camera.eye().z) / camera.distance + 1e-6;
+        GpuInstance {
             rows: [0, 1, 2].map(|row| view.row(row).as_vec4().to_array()),
             color: [r, g, b, if is_selected { 0 } else { 255 }],
             mirror_and_bed: [if placement.is_mirrored() { -1.0 } else { 1.0 }, bed as f32],
@@ -125,27 +128,27 @@ impl<'a> Planner<'a, '_> {
         let camera = &self.frame.camera;
         let is_outside = camera.orthographic
             || placement.bounds.grown(camera.distance * 0.01).distance_squared(camera.eye()) > 0.0;
-        let has_openings =
-            self.frame.cut.is_some() || (self.layer.model.parts_are_sets() && !self.layer.hidden.is_empty());
+        let has_openings = self.frame.cut.is_some()
+            || (self.model_pass.model.parts_are_sets() && !self.model_pass.hidden.is_empty());
         let inverse = placement
             .inverse()
-            .filter(|_| self.layer.is_airtight && placement.counted && is_outside && !has_openings)?;
+            .filter(|_| self.model_pass.is_airtight && placement.counted && is_outside && !has_openings)?;
         Some(DMat4::from(inverse) * camera.homogeneous_eye()).filter(|eye| eye.truncate() != DVec3::ZERO)
     }
 
-    fn add(&mut self, together: &[usize], pieces: &'a [Piece], draws: &mut Vec<Draw<'a>>) {
-        let (layer, first) = (self.layer, self.instances.len() as u32);
-        let by_sets = layer.model.parts_are_sets();
+    fn add(&mut self, together: &[usize], pieces: &'a [MeshChunk], draws: &mut Vec<Draw<'a>>) {
+        let (model_pass, first) = (self.model_pass, self.instances.len() as u32);
+        let by_sets = model_pass.model.parts_are_sets();
         for &index in together {
-            self.instances.push(self.instance(index, !by_sets && layer.selected == Some(index)));
+            self.instances.push(self.instance(index, !by_sets && model_pass.selected == Some(index)));
         }
         if by_sets {
             self.instances.push(self.instance(0, true));
         }
-        let placement = &layer.model.placements[together[0]];
+        let placement = &model_pass.model.placements()[together[0]];
         let culling = (together.len() == 1 && self.frame.quality.culled)
             .then(|| (self.sides_in(placement.transform), self.eye_for_culling(placement)));
-        let is_culled = |run: &Run| {
+        let is_culled = |run: &DrawRun| {
             let test = run.cluster.as_ref().zip(culling.as_ref());
             test.is_some_and(|(cluster, (sides, eye))| {
                 is_outside(&cluster.bounds, sides) || eye.is_some_and(|eye| cluster.faces_away_from(eye))
@@ -155,9 +158,9 @@ impl<'a> Planner<'a, '_> {
             for run in piece
                 .runs
                 .iter()
-                .filter(|run| !run.set.is_some_and(|set| layer.hidden.contains(&set)) && !is_culled(run))
+                .filter(|run| !run.set.is_some_and(|set| model_pass.hidden.contains(&set)) && !is_culled(run))
             {
-                let start = first + u32::from(run.set.is_some() && run.set == layer.selected);
+                let start = first + u32::from(run.set.is_some() && run.set == model_pass.selected);
                 let next = Draw {
                     piece,
                     indices: run.indices.clone(),
@@ -177,4 +180,10 @@ impl<'a> Planner<'a, '_> {
             }
         }
     }
+}
+
+/// Whether a box lies wholly outside one of the planes, each positive on its inner side.
+fn is_outside(bounds: &Bounds, planes: &[DVec4]) -> bool {
+    let (centre, half) = (bounds.centre(), bounds.size() / 2.0);
+    planes.iter().any(|plane| plane.dot(centre.extend(1.0)) + plane.truncate().abs().dot(half) < 0.0)
 }

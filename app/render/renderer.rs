@@ -1,36 +1,36 @@
 //! Draws frames offscreen, and copies them into a window's render pass.
 
 use super::params::{Params, unit};
-use super::pipelines::{Key, Pipelines, Program, Test};
+use super::pipelines::{PipelineKey, Pipelines, Program, Test};
 use super::plan::{Draw, Plan};
-use super::target::{SAMPLES, Target};
+use super::target::{RenderTarget, SAMPLES};
 use super::uploads::{Uploads, bind, filled_buffer};
-use super::{Depth, Frame, Overlay};
+use super::{DepthMode, Frame, FrameTiming, Overlay};
 use rustc_hash::FxHashMap;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use wgpu::BufferUsages;
 
-/// A frame with more triangles is timed, which costs a wait for the GPU.
-const TIMED_TRIANGLES: usize = 4_000;
+pub const NO_DRIVER: &str =
+    "there is no Vulkan, Metal, Direct3D or OpenGL driver. On Debian or Ubuntu, install mesa-vulkan-drivers";
 
 /// The adapter's own limits, which are often far above the default ones.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
 }
 
-/// What the last picture took.
+/// What the last picture was made of.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drawn {
     /// Of the levels of detail chosen.
     pub triangles: usize,
     /// What culling left of those.
     pub submitted: usize,
-    pub took: Option<Duration>,
+
     pub uploaded_bytes: u64,
 }
 
 struct Slot {
-    target: Target,
+    target: RenderTarget,
     frame: Frame,
     composite: (wgpu::RenderPipeline, wgpu::BindGroup),
     is_used: bool,
@@ -42,29 +42,36 @@ pub struct Renderer {
     pipelines: Pipelines,
     uploads: Uploads,
     slots: FxHashMap<u64, Slot>,
+    timing: FrameTiming,
 }
 
-enum Geometry<'a> {
+enum StepGeometry<'a> {
     Surface(&'a [Draw<'a>]),
     Overlay(&'a Overlay),
 }
 
 /// Some geometry, and how to draw it. `None` for the program means each piece's own.
-struct Step<'a> {
-    geometry: Geometry<'a>,
+struct DrawStep<'a> {
+    geometry: StepGeometry<'a>,
     program: Option<Program>,
     test: Test,
     params: Params,
 }
 
 impl Renderer {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, window_format: wgpu::TextureFormat) -> Self {
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        window_format: wgpu::TextureFormat,
+        timing: FrameTiming,
+    ) -> Self {
         Self {
             device: device.clone(),
             queue: queue.clone(),
             pipelines: Pipelines::new(device, window_format),
             uploads: Uploads::new(device, queue),
             slots: FxHashMap::default(),
+            timing,
         }
     }
 
@@ -74,21 +81,21 @@ impl Renderer {
         self.uploads.sweep();
     }
 
-    /// Brings a view's picture up to date. `None` if it already was.
-    pub fn draw(&mut self, slot: u64, frame: &Frame, size: [u32; 2], scale: f32) -> Option<Drawn> {
+    /// Brings a view's picture up to date.
+    pub fn draw(&mut self, slot: u64, frame: &Frame, size: [u32; 2], scale: f32) {
         let size = size.map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
         if let Some(known) =
             self.slots.get_mut(&slot).filter(|known| known.target.size == size && known.frame == *frame)
         {
             known.is_used = true;
-            return None;
+            return;
         }
         let mut target = self
             .slots
             .remove(&slot)
             .map(|old| old.target)
             .filter(|old| old.size == size)
-            .unwrap_or_else(|| Target::new(&self.device, size));
+            .unwrap_or_else(|| RenderTarget::new(&self.device, size));
         self.uploads.sweep();
         let (aspect, mut instances) = (f64::from(size[0]) / f64::from(size[1]), Vec::new());
         let solid = Plan::new(frame, &frame.solid, None, aspect, &mut instances);
@@ -118,36 +125,33 @@ impl Renderer {
         let mut pass = target.begin(&self.device, &mut encoder, frame.colors.background, antialiased);
         for (index, step) in steps.iter().enumerate() {
             pass.set_bind_group(0, &params, &[(index * size_of::<Params>()) as u32]);
-            let key = Key {
+            let key = PipelineKey {
                 program: Program::Plain,
                 test: step.test,
                 has_section: false,
                 samples: if antialiased { SAMPLES } else { 1 },
             };
             match step.geometry {
-                Geometry::Surface(draws) => {
+                StepGeometry::Surface(draws) => {
                     pass.set_vertex_buffer(0, instances.slice(..));
                     self.draw_surface(
                         &mut pass,
                         frame,
                         draws,
                         step.program,
-                        Key { has_section: frame.cut.is_some(), ..key },
+                        PipelineKey { has_section: frame.cut.is_some(), ..key },
                     );
                 }
-                Geometry::Overlay(overlay) => self.draw_overlay(
+                StepGeometry::Overlay(overlay) => self.draw_overlay(
                     &mut pass,
                     overlay,
-                    Key { program: step.program.unwrap_or(Program::Faces), ..key },
+                    PipelineKey { program: step.program.unwrap_or(Program::Faces), ..key },
                 ),
             }
         }
         drop(pass);
         let start = Instant::now();
-        self.queue.submit([encoder.finish()]);
-        let took = (triangles > TIMED_TRIANGLES
-            && self.device.poll(wgpu::PollType::wait_indefinitely()).is_ok())
-        .then(|| start.elapsed());
+        let submission = self.queue.submit([encoder.finish()]);
 
         let [r, g, b, _] = unit(frame.colors.outline);
         let style = filled_buffer(&self.device, &self.queue, &[r, g, b, 2.0 * scale], BufferUsages::UNIFORM);
@@ -159,7 +163,11 @@ impl Renderer {
         let composite = (self.pipelines.composite(frame.solid.selected.is_some()), group);
         self.slots.insert(slot, Slot { target, frame: frame.clone(), composite, is_used: true });
         let submitted = solid.printed.iter().map(|draw| draw.indices.len() / 3 * draw.instances.len()).sum();
-        Some(Drawn { triangles, submitted, took, uploaded_bytes: self.uploads.bytes() })
+        self.timing.record(
+            Drawn { triangles, submitted, uploaded_bytes: self.uploads.bytes() },
+            submission,
+            start,
+        );
     }
 
     /// Copies a view's picture over the pass's viewport.
@@ -177,14 +185,14 @@ impl Renderer {
         frame: &Frame,
         draws: &[Draw],
         program: Option<Program>,
-        key: Key,
+        key: PipelineKey,
     ) {
         for same in draws.chunk_by(|a, b| std::ptr::eq(a.piece, b.piece) && a.texture == b.texture) {
             let piece = same[0].piece;
             let texture = same[0]
                 .texture
                 .filter(|_| program.is_none())
-                .and_then(|texture| frame.solid.drawing.textures[texture].as_ref());
+                .and_then(|texture| frame.solid.meshes.textures[texture].as_ref());
             let own = if texture.is_some() {
                 Program::Textured
             } else {
@@ -195,7 +203,7 @@ impl Renderer {
                 (Some(Program::Wire), None) => continue,
                 _ => (&piece.indices, 1),
             };
-            pass.set_pipeline(&self.pipelines.get(Key { program: program.unwrap_or(own), ..key }));
+            pass.set_pipeline(&self.pipelines.get(PipelineKey { program: program.unwrap_or(own), ..key }));
             pass.set_vertex_buffer(1, self.uploads.buffer(&piece.positions, BufferUsages::VERTEX).slice(..));
             if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
                 pass.set_vertex_buffer(2, self.uploads.buffer(details, BufferUsages::VERTEX).slice(..));
@@ -217,7 +225,7 @@ impl Renderer {
         }
     }
 
-    fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: Key) {
+    fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: PipelineKey) {
         for quads in overlay.strokes.iter().filter(|_| key.program == Program::Strokes) {
             pass.set_pipeline(&self.pipelines.get(key));
             pass.set_vertex_buffer(0, self.uploads.buffer(&quads.corners, BufferUsages::VERTEX).slice(..));
@@ -236,14 +244,14 @@ impl Renderer {
 }
 
 /// The order of drawing: what is solid, what lies on it, glass, and then lines.
-fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Vec<Step<'a>> {
-    let surface = |draws: &'a [Draw], program, test, params| Step {
-        geometry: Geometry::Surface(draws),
+fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Vec<DrawStep<'a>> {
+    let surface = |draws: &'a [Draw], program, test, params| DrawStep {
+        geometry: StepGeometry::Surface(draws),
         program,
         test,
         params,
     };
-    let overlays = |depths: &'static [Depth], program, test, pull, opacity| {
+    let overlays = |depths: &'static [DepthMode], program, test, pull, opacity| {
         // A heat map is as large as the mesh under it, so it waits while that is rough.
         let is_affordable = |overlay: &Overlay| {
             overlay.ramp.is_none() || !solid.is_rough || overlay.triangles() < 4 * solid.triangles
@@ -256,12 +264,13 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
                 let placed = params
                     .placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp)
                     .with(pull, opacity);
-                let params = if matches!(overlay.depth, Depth::Backdrop | Depth::Floor | Depth::Cap) {
-                    placed.uncut()
-                } else {
-                    placed
-                };
-                Step { geometry: Geometry::Overlay(overlay), program: Some(program), test, params }
+                let params =
+                    if matches!(overlay.depth, DepthMode::Backdrop | DepthMode::Floor | DepthMode::Cap) {
+                        placed.uncut()
+                    } else {
+                        placed
+                    };
+                DrawStep { geometry: StepGeometry::Overlay(overlay), program: Some(program), test, params }
             })
     };
     let mut printed = params;
@@ -270,12 +279,12 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
         printed.back_color[3] = 0.0;
     }
     let mut steps = vec![surface(&solid.printed, None, Test::Solid, printed)];
-    steps.extend(overlays(&[Depth::Cap], Program::Faces, Test::Solid, 0.0, 1.0));
+    steps.extend(overlays(&[DepthMode::Cap], Program::Faces, Test::Solid, 0.0, 1.0));
     // A rough mesh strays from the true surface, where the overlays are.
     let slack = if solid.is_rough { 8.0 } else { 0.0 };
-    steps.extend(overlays(&[Depth::ThroughSurface], Program::Faces, Test::Behind, 0.6 + slack, 0.14));
+    steps.extend(overlays(&[DepthMode::ThroughSurface], Program::Faces, Test::Behind, 0.6 + slack, 0.14));
     steps.extend(overlays(
-        &[Depth::OnSurface, Depth::ThroughSurface],
+        &[DepthMode::OnSurface, DepthMode::ThroughSurface],
         Program::Faces,
         Test::InFront,
         0.6 + slack,
@@ -283,17 +292,17 @@ fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan)
     ));
     steps.push(surface(&solid.printed, Some(Program::Wire), Test::InFront, params.with(1.5, 0.3)));
     let eye = frame.camera.homogeneous_eye();
-    let backdrops: &[Depth] = if eye.z >= frame.solid.model.bounds.min.z * eye.w {
-        &[Depth::Floor, Depth::Backdrop]
+    let backdrops: &[DepthMode] = if eye.z >= frame.solid.model.bounds().min.z * eye.w {
+        &[DepthMode::Floor, DepthMode::Backdrop]
     } else {
-        &[Depth::Backdrop]
+        &[DepthMode::Backdrop]
     };
     steps.extend(overlays(backdrops, Program::Strokes, Test::InFront, -2.0, 1.0));
     steps.push(surface(&ghost.printed, Some(Program::Glass), Test::InFront, params.with(-1.0 - slack, 0.22)));
     steps.push(surface(&solid.helpers, Some(Program::Glass), Test::Always, params.with(0.0, 0.2)));
-    steps.extend(overlays(&[Depth::ThroughSurface], Program::Strokes, Test::Behind, 6.0 + slack, 0.28));
+    steps.extend(overlays(&[DepthMode::ThroughSurface], Program::Strokes, Test::Behind, 6.0 + slack, 0.28));
     steps.extend(overlays(
-        &[Depth::Cap, Depth::OnSurface, Depth::ThroughSurface],
+        &[DepthMode::Cap, DepthMode::OnSurface, DepthMode::ThroughSurface],
         Program::Strokes,
         Test::InFront,
         6.0 + slack,

@@ -7,7 +7,7 @@ use wgpu::TextureUsages;
 
 pub(super) const SAMPLES: u32 = 4;
 
-pub(super) struct Target {
+pub(super) struct RenderTarget {
     pub size: [u32; 2],
     pub picture: wgpu::TextureView,
     depth: Option<wgpu::TextureView>,
@@ -15,7 +15,7 @@ pub(super) struct Target {
     multisampled: Option<[wgpu::TextureView; 2]>,
 }
 
-impl Target {
+impl RenderTarget {
     pub fn new(device: &wgpu::Device, size: [u32; 2]) -> Self {
         let descriptor = texture_descriptor(
             size,

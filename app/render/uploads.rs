@@ -1,6 +1,6 @@
 //! GPU copies of shared lists and images. Each lives as long as its original, so a reload frees them.
 
-use crate::shared::Shared;
+use crate::support::ByIdentity;
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 use std::any::Any;
@@ -11,7 +11,7 @@ use wgpu::util::DeviceExt;
 struct Copies<G>(FxHashMap<usize, (Weak<dyn Any + Send + Sync>, G)>);
 
 impl<G: Clone> Copies<G> {
-    fn get<T: Any + Send + Sync>(&mut self, original: &Shared<T>, upload: impl FnOnce() -> G) -> G {
+    fn get<T: Any + Send + Sync>(&mut self, original: &ByIdentity<T>, upload: impl FnOnce() -> G) -> G {
         self.0
             .entry(Arc::as_ptr(&original.0).addr())
             .or_insert_with(|| (Arc::downgrade(&original.0) as _, upload()))
@@ -52,7 +52,7 @@ impl Uploads {
 
     pub fn buffer<T: bytemuck::Pod + Send + Sync>(
         &mut self,
-        list: &Shared<Vec<T>>,
+        list: &ByIdentity<Vec<T>>,
         usage: wgpu::BufferUsages,
     ) -> wgpu::Buffer {
         self.buffers.get(list, || filled_buffer(&self.device, &self.queue, list, usage))
@@ -60,7 +60,7 @@ impl Uploads {
 
     pub fn texture(
         &mut self,
-        levels: &Shared<Vec<RgbaImage>>,
+        levels: &ByIdentity<Vec<RgbaImage>>,
         layout: &wgpu::BindGroupLayout,
     ) -> wgpu::BindGroup {
         self.textures.get(levels, || {

@@ -1,8 +1,9 @@
 //! The engine of Meshloupe: reads, welds, checks, compares, writes and watches meshes for 3D
 //! printing. It has no GUI or GPU dependency.
 //!
-//! Data flows one way, and each stage's result is immutable: bytes become a [`Scene`], a weld and a
-//! unit make that a [`Model`], and the checks give a [`Report`].
+//! Data flows one way, and each stage's result is immutable: bytes become a [`Scene`], each
+//! [`edit::Edit`] makes a new one, a unit makes that a [`Model`], and the checks give a [`Report`].
+//! [`project::Pipeline`] does all of it in one call.
 //!
 //! ```
 //! use meshloupe_core::check::{Kind, Verdict};
@@ -20,58 +21,45 @@
 //! # Ok::<(), meshloupe_core::Error>(())
 //! ```
 
-pub mod amount;
-pub mod attributes;
-mod bounds;
-pub mod check;
-pub mod clusters;
-pub mod compare;
-mod disjoint;
-mod edges;
-mod error;
-pub mod export;
-pub mod field;
-mod format;
-pub mod geometry;
-mod interner;
-pub mod limits;
-pub mod mesh;
-mod model;
-pub mod normals;
-mod parts;
-mod pick;
-mod polygon;
-mod progress;
-mod repair;
-pub mod scene;
-pub mod section;
-mod shape;
-mod shells;
-pub mod simplify;
-mod texture;
-mod tree;
-mod units;
-pub mod watch;
-pub mod weld;
-mod winding;
+#![warn(missing_docs)]
 
-pub use bounds::Bounds;
+// Each folder imports only from those before it.
+pub mod base;
+
+pub mod geometry;
+
+pub mod mesh;
+
+pub mod spatial;
+
+pub mod scene;
+
+pub mod io;
+
+pub mod model;
+
+pub mod slice;
+
+pub mod edit;
+
+pub mod check;
+
+pub mod compare;
+
+pub mod export;
+
+pub mod watch;
+
+pub mod project;
+
+#[cfg(test)]
+extern crate self as meshloupe_core;
+#[cfg(test)]
+mod tests;
+
+pub use base::{Error, Progress, Result};
 pub use check::Report;
-pub use edges::{EdgeTable, IrregularEdge};
-pub use error::{Error, Result};
-pub use format::{Format, read_bytes, read_file};
 pub use glam;
-pub use mesh::Mesh;
-pub use model::{Model, Options, Placement};
-pub use parts::Part;
-pub use pick::Picked;
-pub use polygon::Polygon;
-pub use progress::Progress;
-pub use repair::Repairs;
-pub use scene::Scene;
-pub use shape::Shape;
-pub use shells::{Shell, Shells};
-pub use texture::Texture;
-pub use tree::{BoxTree, Hit, Nearest};
-pub use units::{Unit, Up};
-pub use weld::Weld;
+pub use io::{read_bytes, read_file};
+pub use model::Model;
+pub use scene::{Options, Scene};

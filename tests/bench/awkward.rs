@@ -2,13 +2,14 @@
 
 use crate::shapes::*;
 use crate::timed;
-use meshloupe_core::check::{Criteria, Group};
+use meshloupe_core::edit::{Edit, Weld};
 use meshloupe_core::glam::{DAffine3, DQuat, DVec3};
-use meshloupe_core::scene::Instance;
-use meshloupe_core::{Mesh, Model, Options, Progress, Report, Scene, Weld};
+use meshloupe_core::mesh::Mesh;
+use meshloupe_core::project::Pipeline;
+use meshloupe_core::{Progress, Scene};
 
 fn tilted(mesh: Mesh) -> Scene {
-    Scene::of_mesh(transformed(mesh, DAffine3::from_quat(DQuat::from_scaled_axis(DVec3::new(0.5, 0.6, 0.2)))))
+    scene_of(transformed(mesh, DAffine3::from_quat(DQuat::from_scaled_axis(DVec3::new(0.5, 0.6, 0.2)))))
 }
 
 /// A disc whose faces are each one fan round their middle.
@@ -29,15 +30,10 @@ fn spread(index: usize) -> DVec3 {
 }
 
 fn instances(count: usize, place: fn(usize) -> DVec3) -> Scene {
-    let mut scene = Scene::of_mesh(prism(&circle(4.0, 64), 5.0));
-    let instance = |object: usize| Instance {
-        object,
-        transform: DAffine3::from_rotation_translation(DQuat::from_rotation_z(object as f64), place(object)),
-        ..scene.instances[0].clone()
+    let transform = |object: usize| {
+        DAffine3::from_rotation_translation(DQuat::from_rotation_z(object as f64), place(object))
     };
-    scene.instances = (0..count).map(instance).collect();
-    scene.objects = vec![scene.objects[0].clone(); count];
-    scene
+    instanced(prism(&circle(4.0, 64), 5.0), &(0..count).map(transform).collect::<Vec<_>>())
 }
 
 type Case = (&'static str, usize, fn(usize) -> Scene, Weld);
@@ -50,18 +46,18 @@ const CASES: [Case; 10] = [
         Weld::Auto,
     ),
     ("a fan round one vertex", 100_000, |sides| tilted(disc(sides, 5.0)), Weld::Auto),
-    ("two fans, a thin wall apart", 100_000, |sides| Scene::of_mesh(disc(sides, 0.3)), Weld::Auto),
+    ("two fans, a thin wall apart", 100_000, |sides| scene_of(disc(sides, 0.3)), Weld::Auto),
     (
         "small shells",
         100_000,
-        |count| Scene::of_mesh(joined((0..count).map(|index| moved(cube(), spread(index).into())))),
+        |count| scene_of(joined((0..count).map(|index| moved(cube(), spread(index).into())))),
         Weld::Auto,
     ),
     (
         "cavities in one solid",
         100_000,
         |count| {
-            Scene::of_mesh(joined(
+            scene_of(joined(
                 (0..count)
                     .map(|index| moved(inverted(cube()), spread(index).into()))
                     .chain([cuboid([-5.0; 3], [700.0; 3])]),
@@ -74,11 +70,11 @@ const CASES: [Case; 10] = [
     (
         "coincident triangles",
         100_000,
-        |count| Scene::of_mesh(Mesh::new(cube().positions, vec![[0, 1, 2]; count])),
+        |count| scene_of(Mesh::new(cube().positions, vec![[0, 1, 2]; count])),
         Weld::Auto,
     ),
-    ("coincident cubes", 100_000, |count| Scene::of_mesh(joined(vec![cube(); count])), Weld::Auto),
-    ("triangles welded at 20 mm", 2_000_000, |count| Scene::of_mesh(ring(count)), Weld::Within(20.0)),
+    ("coincident cubes", 100_000, |count| scene_of(joined(vec![cube(); count])), Weld::Auto),
+    ("triangles welded at 20 mm", 2_000_000, |count| scene_of(ring(count)), Weld::Within(20.0)),
 ];
 
 pub fn run() {
@@ -86,19 +82,13 @@ pub fn run() {
     for (name, count, make, weld) in CASES {
         let [small, large] = [count / 4, count].map(|count| {
             let scene = make(count).into();
-            timed(|| {
-                Report::of(
-                    &Model::new(scene, Options { weld, ..Options::default() }),
-                    &Group::ALL,
-                    &Criteria::default(),
-                    &Progress::default(),
-                )
-            })
-            .1
+            let mut pipeline = Pipeline::default();
+            pipeline.recipe.edits.push(Edit::Weld { weld, boundary_only: false });
+            timed(|| pipeline.run(scene, &Progress::default())).1
         });
         println!(
             "| {name} | {} | {large:.2} | {:.1}× |",
-            meshloupe_core::amount::count(count),
+            meshloupe_core::base::readable::count(count),
             large / small
         );
     }

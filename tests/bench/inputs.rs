@@ -1,9 +1,10 @@
 //! The benchmark part in every format, with the digits that exporters commonly write.
 
 use crate::shapes::{file_of, holed, ring, stl};
-use meshloupe_core::Mesh;
-use meshloupe_core::export::Target;
+use meshloupe_core::export::{Destination, Replace};
 use meshloupe_core::geometry::triangle;
+use meshloupe_core::io::Target;
+use meshloupe_core::mesh::Mesh;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -25,14 +26,14 @@ pub fn file(name: &str) -> PathBuf {
             }
             "ascii.stl" => text_stl(&part(500_000)).unwrap().into(),
             "part.obj" => obj(&part(2_000_000)).unwrap().into(),
-            "part.ply" => file_of(part(2_000_000), Target::Ply),
+            "part.ply" => file_of(part(2_000_000), Target::PLY),
             _ => {
                 let mut mesh = part(2_000_000);
                 mesh.positions.iter_mut().for_each(|position| *position = (*position * 1e7).round() / 1e7);
-                file_of(mesh, Target::ThreeMf)
+                file_of(mesh, Target::THREE_MF)
             }
         };
-        meshloupe_core::export::write_atomically(&path, &bytes, true).unwrap();
+        Destination { path: &path, sources: &[], replace: Replace::Anything }.save(&bytes).unwrap();
     }
     path
 }

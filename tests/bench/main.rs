@@ -1,13 +1,14 @@
 //! `cargo bench -- [SECTION...]`: the figures of `docs/performance.md`, on inputs that it makes itself.
-//! With no section named, all but `huge` run. Peers are timed where they are installed.
+//! With no section named, all but `huge` and `limits` run. Peers are timed where they are installed.
 #![allow(clippy::unwrap_used)]
 
 mod awkward;
 mod inputs;
+mod limits;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;
-#[path = "../../core/tests/suite/support/shapes.rs"]
+#[path = "../../core/src/tests/support/shapes.rs"]
 mod shapes;
 mod stages;
 mod whole_runs;
@@ -42,14 +43,14 @@ fn main() {
         ("window", window::run),
         #[cfg(target_os = "linux")]
         ("latency", window::latency),
+        ("limits", limits::run),
         ("huge", whole_runs::huge),
         #[cfg(target_os = "linux")]
         ("huge", window::huge),
     ];
-    for (name, run) in sections
-        .iter()
-        .filter(|(name, _)| asked.iter().any(|word| word == name) || asked.is_empty() && *name != "huge")
-    {
+    for (name, run) in sections.iter().filter(|(name, _)| {
+        asked.iter().any(|word| word == name) || asked.is_empty() && !["huge", "limits"].contains(name)
+    }) {
         println!("\n## {name}\n");
         run();
     }

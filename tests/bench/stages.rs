@@ -1,36 +1,37 @@
 //! Where the time goes, within one process.
 
 use crate::{inputs, median, timed};
-use meshloupe::render::{Drawing, Shading, Style};
-use meshloupe_core::check::{Criteria, Group};
-use meshloupe_core::{Model, Options, Progress, Report, Weld, read_file};
+use meshloupe::render::{RenderMeshes, Shading, Style};
+use meshloupe_core::check::Group;
+use meshloupe_core::edit::{Edit, Weld};
+use meshloupe_core::project::Pipeline;
+use meshloupe_core::{Model, Options, Progress, Report, read_file};
+use std::sync::Arc;
 
 fn once() -> Vec<(&'static str, f64)> {
     let progress = Progress::default();
-    let (scene, reading) =
-        timed(|| std::sync::Arc::new(read_file(&inputs::file("part.stl"), &progress).unwrap()));
-    let model = Model::new(scene.clone(), Options::default());
-    let mut times = vec![
-        ("read and merge", reading),
-        ("edge table", timed(|| model.shapes[0].edges()).1),
-        ("shells and measures", timed(|| model.shapes[0].shells()).1),
-    ];
-    times.push(("box tree", timed(|| model.build_trees()).1));
-    let mut report = Report::new(&model);
-    times.extend(Group::ALL[1..4].iter().map(|&group| {
-        (group.name(), timed(|| report.run(group, &model, &Criteria::default(), &progress)).1)
-    }));
-    times.push((
-        "weld at 0.01 mm",
-        timed(|| Model::new(scene, Options { weld: Weld::Within(0.01), ..Options::default() })).1,
-    ));
+    let (scene, reading) = timed(|| Arc::new(read_file(&inputs::file("part.stl"), &progress).unwrap()));
+    let (model, joining) = timed(|| Arc::new(Model::new(scene.clone(), Options::default())));
+    let (topology, measuring) = timed(|| Report::of_topology(&model));
+    let mut times =
+        vec![("read and merge", reading), ("edge table", joining), ("shells and topology", measuring)];
+    times.push(("BVH", timed(|| model.build_bvhs()).1));
+    for group in [Group::Intersections, Group::Walls, Group::Overhangs] {
+        let pipeline = Pipeline { groups: vec![group], ..Pipeline::default() };
+        times.push((group.name(), timed(|| pipeline.check(model.clone(), Some(&topology), &progress)).1));
+    }
+    let weld = Edit::Weld { weld: Weld::Within(0.01), boundary_only: false };
+    times.push(("weld at 0.01 mm", timed(|| weld.apply(scene, Options::default(), &progress)).1));
     times.push((
         "buffers for the first picture",
-        timed(|| Drawing::new(&model, Style::BARE, false, &progress)).1,
+        timed(|| RenderMeshes::new(&model, Style::BARE, false, &progress)).1,
     ));
     times.push((
         "normals, clusters, rough meshes",
-        timed(|| Drawing::new(&model, Style { shading: Shading::Crease, ..Style::BARE }, true, &progress)).1,
+        timed(|| {
+            RenderMeshes::new(&model, Style { shading: Shading::Crease, ..Style::BARE }, true, &progress)
+        })
+        .1,
     ));
     times
 }

@@ -75,8 +75,10 @@ fn save_to_screen(screen: &Screen) -> f64 {
 /// Milliseconds from a move of the weld's slider to new counts and a new picture.
 fn slider_to_screen(screen: &Screen) -> f64 {
     let (path, mut mesh) = (screen.folder.path().join("cracked.stl"), ring(200_000));
-    let torn =
-        cracked(&meshloupe_core::Mesh::new(mesh.positions.clone(), mesh.triangles.split_off(198_000)), 0.002);
+    let torn = cracked(
+        &meshloupe_core::mesh::Mesh::new(mesh.positions.clone(), mesh.triangles.split_off(198_000)),
+        0.002,
+    );
     std::fs::write(&path, stl(crate::shapes::joined([mesh, torn]))).unwrap();
     let _window = screen.launch(BINARY, &path);
     screen.wait_until("the part", shows_part);

@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-use meshloupe::viewport::Stage;
-use meshloupe::window::Workbench;
+use meshloupe::picture::ViewContents;
+use meshloupe::ui::Workbench;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -116,8 +116,13 @@ impl Driver {
         self.settle().press(Key::Enter)
     }
 
-    pub fn stage(&self) -> &Stage {
-        self.0.state().stage().unwrap()
+    pub fn drop_file(&mut self, file: PathBuf) -> &mut Self {
+        self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file)));
+        self.settle()
+    }
+
+    pub fn contents(&self) -> &ViewContents {
+        self.0.state().contents().unwrap()
     }
 
     pub fn rect_of(&self, label: &str) -> egui::Rect {
@@ -125,7 +130,19 @@ impl Driver {
     }
 
     pub fn on_screen(&self, point: [f64; 3]) -> egui::Pos2 {
-        meshloupe::viewport::to_screen(&self.stage().frame.camera, self.rect_of("Viewport"), point.into())
+        meshloupe::picture::to_screen(&self.contents().frame.camera, self.rect_of("Viewport"), point.into())
             .unwrap()
+    }
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
     }
 }

@@ -2,7 +2,11 @@
 #![allow(clippy::unwrap_used)]
 
 mod cli;
+#[cfg(target_os = "linux")]
+mod cli_on_linux;
+mod documents;
 mod driver;
+mod layering;
 mod picture;
 #[cfg(target_os = "linux")]
 mod real_window;
@@ -10,7 +14,7 @@ mod real_window;
 #[path = "../support/screen.rs"]
 mod screen;
 mod settings;
-#[path = "../../core/tests/suite/support/shapes.rs"]
+#[path = "../../core/src/tests/support/shapes.rs"]
 mod shapes;
 mod tools;
 mod ui;

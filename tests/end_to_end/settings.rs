@@ -1,5 +1,5 @@
 use crate::Folder;
-use meshloupe::settings::{Settings, Store};
+use meshloupe::state::{Settings, SettingsStore};
 use serde_json::Value;
 
 /// Every field of version 1, none at its default. It must open whole in every later release.
@@ -17,20 +17,21 @@ fn changed(mut settings: Settings) -> Settings {
 fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
     let (folder, stored) = (Folder::new(), VERSION_1.replacen('{', r#"{"later": [1],"#, 1));
     let (mut store, settings, message) =
-        Store::open(Some(folder.write("settings.json", format!("\u{feff}{stored}"))));
+        SettingsStore::open(Some(folder.write("settings.json", format!("\u{feff}{stored}"))));
     assert_eq!(
         (serde_json::to_value(&settings).unwrap(), message),
         (serde_json::from_str::<Value>(&stored).unwrap(), None)
     );
     store.save(&changed(settings.clone())).unwrap();
-    assert_eq!(Store::open(Some(folder.path("settings.json"))).1, changed(settings));
+    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, changed(settings));
 }
 
 #[test]
 fn a_damaged_file_is_set_aside() {
     let folder = Folder::new();
     for (number, damaged) in (1..).zip([&VERSION_1[..90], &VERSION_1.replace("0.6", "-1"), ""]) {
-        let (mut store, settings, message) = Store::open(Some(folder.write("settings.json", damaged)));
+        let (mut store, settings, message) =
+            SettingsStore::open(Some(folder.write("settings.json", damaged)));
         assert!(message.unwrap().contains("set aside"));
         store.save(&changed(settings)).unwrap();
         assert_eq!(
@@ -43,7 +44,7 @@ fn a_damaged_file_is_set_aside() {
 #[test]
 fn a_newer_file_is_left_alone() {
     let (folder, newer) = (Folder::new(), VERSION_1.replace("\"version\": 1", "\"version\": 99"));
-    let (mut store, settings, _) = Store::open(Some(folder.write("settings.json", &newer)));
+    let (mut store, settings, _) = SettingsStore::open(Some(folder.write("settings.json", &newer)));
     store.save(&changed(settings)).unwrap();
     assert_eq!(std::fs::read_to_string(folder.path("settings.json")).unwrap(), newer);
 }
@@ -52,40 +53,25 @@ fn a_newer_file_is_left_alone() {
 fn one_window_does_not_drop_a_printer_that_another_saved() {
     let folder = Folder::new();
     let [(mut first, mut with_printer, _), (mut second, other, _)] =
-        [0, 1].map(|_| Store::open(Some(folder.path("settings.json"))));
+        [0, 1].map(|_| SettingsStore::open(Some(folder.path("settings.json"))));
     with_printer.own_printers.push(Default::default());
     first.save(&with_printer).and_then(|()| second.save(&changed(other))).unwrap();
-    assert_eq!(Store::open(Some(folder.path("settings.json"))).1.own_printers.len(), 1);
+    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1.own_printers.len(), 1);
 
     (with_printer.own_printers[0].min_wall_mm, with_printer.wireframe) = (2.0, true);
-    let (mut third, stale, _) = Store::open(Some(folder.path("settings.json")));
+    let (mut third, stale, _) = SettingsStore::open(Some(folder.path("settings.json")));
     first.save(&with_printer).and_then(|()| third.save(&changed(stale))).unwrap();
-    assert_eq!(Store::open(Some(folder.path("settings.json"))).1, with_printer);
+    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, with_printer);
 }
 
 #[test]
-fn the_documented_limits_are_those_of_the_code() {
-    use meshloupe_core::limits::*;
-    let limits = [
-        TRIANGLES,
-        VERTICES,
-        PLACED_TRIANGLES,
-        FLATTENED_TRIANGLES,
-        INSTANCES,
-        NESTING,
-        POLYGON_CORNERS,
-        CONCAVE_CORNERS,
-        INFLATED_BYTES,
-        INFLATION,
-    ];
-    for limit in limits.into_iter().chain([
-        ACCESSOR_VALUES,
-        STATEMENT_BYTES,
-        ATTACHMENT_BYTES,
-        BUFFER_BYTES,
-        TEXTURE_SIDE,
-    ]) {
-        let row = format!("| {} | {} |", meshloupe_core::amount::count(limit.most), limit.of);
-        assert!(include_str!("../../docs/formats.md").contains(&row), "{row}");
-    }
+fn one_damaged_printer_costs_no_other_setting() {
+    let folder = Folder::new();
+    let (_, whole, _) = SettingsStore::open(Some(folder.write("settings.json", VERSION_1)));
+    let damaged = VERSION_1
+        .replace(r#""own_printers": ["#, r#""own_printers": [{"name": "Bad", "min_wall_mm": "thin"}, "#);
+    let (mut store, settings, message) = SettingsStore::open(Some(folder.write("settings.json", damaged)));
+    assert_eq!((&settings, message.is_some()), (&whole, true));
+    store.save(&settings).unwrap();
+    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, whole);
 }

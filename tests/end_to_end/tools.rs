@@ -11,7 +11,7 @@ fn the_weld_is_advised_previewed_and_only_then_applied() {
     let mut driver = Driver::sample("Knob");
     driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("↓ prints");
     assert!(driver.shows("Won't print"));
-    assert_eq!(driver.click("Closed seams").stage().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
+    assert_eq!(driver.click("Closed seams").contents().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
     let plot = driver.rect_of("Sweep plot");
     assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("↑ "));
     assert!(!driver.enter("Tolerance", "0.001").shows("↓ prints"));
@@ -44,7 +44,7 @@ fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
     let folder = Folder::new();
     let touching = joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]);
     let mut driver =
-        Driver::open(&folder.write("part.obj", file_of(touching, meshloupe_core::export::Target::Obj)));
+        Driver::open(&folder.write("part.obj", file_of(touching, meshloupe_core::io::Target::OBJ)));
     assert!(
         driver
             .press_with(Modifiers::COMMAND, Key::E)
@@ -52,7 +52,7 @@ fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
             .shows("Separate bodies fuse along 1 edge.")
     );
     assert_eq!(
-        driver.click("Show where: Topology").stage().focus.as_ref().unwrap().position,
+        driver.click("Show where: Topology").contents().focus.as_ref().unwrap().position,
         DVec3::new(10.0, 10.0, 5.0)
     );
     let target = folder.write("out.stl", "mine");
@@ -89,12 +89,12 @@ fn changes_are_shown_against_any_recent_save() {
     let mut driver = Driver::open(&folder.write("part.stl", stl(cube())));
     assert!(driver.click("Changes").shows("Nothing to compare yet"));
     folder.write("part.stl", stl(cuboid([0.0; 3], [10.0, 10.0, 11.5])));
-    let stage = driver.wait_for("1.5 mm taller · volume +15%").stage();
-    assert!(stage.frame.ghost.is_some() && stage.legend.is_some());
+    let contents = driver.wait_for("1.5 mm taller · volume +15%").contents();
+    assert!(contents.frame.ghost.is_some() && contents.legend.is_some());
     folder.write("part.stl", stl(without(cuboid([0.0; 3], [10.0, 10.0, 12.0]), 2)));
-    assert!(driver.wait_for("1 new hole · 0.5 mm taller").stage().pins[0].is_new);
+    assert!(driver.wait_for("1 new hole · 0.5 mm taller").contents().pins[0].is_new);
     assert!(driver.click("Save 1, as opened").shows("Since save 1: 1 new hole · 2 mm taller"));
-    assert_eq!(driver.click("New defects").stage().focus.as_ref().unwrap().position.z, 12.0);
+    assert_eq!(driver.click("New defects").contents().focus.as_ref().unwrap().position.z, 12.0);
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn limits_change_the_verdict_and_are_remembered() {
         Some(folder.path("settings.json")),
     );
     let mut driver = Driver::with_settings(Some(&file), settings.clone());
-    assert!(driver.wait_for("1 thin wall").press(Key::T).stage().legend.is_some());
+    assert!(driver.wait_for("1 thin wall").press(Key::T).contents().legend.is_some());
     assert!(driver.click("Printer").enter("Minimum wall", "0.4").shows("Will print"));
     assert!(
         driver.click("Check the build volume").enter("Build width", "20").shows("Too large for the printer")
@@ -126,7 +126,7 @@ fn laying_a_part_on_a_face_changes_its_overhangs() {
         prism(&[[5.0, 10.0], [25.0, 10.0], [25.0, 15.0], [0.0, 15.0], [0.0, 0.0], [5.0, 0.0]], 10.0);
     let mut driver = Driver::open(&folder.write("part.stl", stl(bracket)));
     let foot = driver.press(Key::P).press(Key::L).on_screen([2.5, 0.0, 5.0]);
-    assert!(driver.click_at(foot).shows("200 mm²") && driver.stage().frame.overhang_degrees.is_some());
+    assert!(driver.click_at(foot).shows("200 mm²") && driver.contents().frame.overhang_descent.is_some());
     assert!(!driver.press_with(Modifiers::SHIFT, Key::L).shows("200 mm²"));
 }
 
@@ -150,9 +150,48 @@ fn measuring_snaps_to_vertices_and_hovering_tells_the_wall() {
 #[test]
 fn a_section_is_dragged_through_the_part() {
     let mut driver = Driver::sample("Gear");
-    let plane = |driver: &Driver| driver.stage().frame.cut.unwrap().plane;
+    let plane = |driver: &Driver| driver.contents().frame.cut.unwrap().plane;
     assert_eq!((plane(driver.press(Key::C).click("Z")).axis, plane(&driver).position_mm), (2, 8.0));
     let handle = driver.rect_of("Section handle").center();
     assert!(plane(driver.drag(handle, handle - vec2(0.0, 30.0))).position_mm > 9.0);
-    assert!(driver.press(Key::C).stage().frame.cut.is_none());
+    assert!(driver.press(Key::C).contents().frame.cut.is_none());
+}
+
+#[test]
+fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alone() {
+    let folder = Folder::new();
+    let mut driver =
+        Driver::open(&folder.write("plate.stl", stl(cracked(&cuboid([0.0; 3], [30.0, 30.0, 0.3]), 0.002))));
+    assert!(!driver.click("Weld").wait_for("↓ with care").shows("↓ prints"));
+    driver.click("Export…").wait_for("With what you tried: weld at");
+    driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
+    assert!(driver.shows("Won't print") && !driver.shows("As edited here"));
+    assert_eq!(folder.run("check out.3mf --json").json()["totals"]["closed"], true);
+}
+
+#[test]
+fn replace_saves_the_model_that_it_asked_about() {
+    let folder = Folder::new();
+    let (target, other) = (folder.write("out.3mf", "mine"), folder.write("other.stl", stl(ring(600))));
+    let mut driver = Driver::open(&folder.write("part.stl", stl(cube())));
+    driver
+        .click("Formats")
+        .click("Export as 3MF…")
+        .enter("Path", &target.to_string_lossy())
+        .wait_for("already exists");
+    driver.drop_file(other).wait_for("other.stl").click("Replace").wait_for("Saved");
+    assert_eq!(folder.run("diff out.3mf part.stl").status, 0);
+}
+
+#[test]
+fn a_screenshot_never_replaces_the_models_texture() {
+    let folder = Folder::new();
+    image::RgbImage::new(2, 2).save(folder.path("scan.png")).unwrap();
+    folder.write("scan.mtl", "newmtl a\nmap_Kd scan.png\n");
+    let scan = folder
+        .write("scan.obj", "mtllib scan.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    let mut driver = Driver::open(&scan);
+    driver.press_with(Modifiers::COMMAND, Key::P).enter("Path", &folder.path("scan.png").to_string_lossy());
+    assert!(!driver.wait_for("is a source of this model").shows("Replace"));
+    assert_eq!(image::open(folder.path("scan.png")).unwrap().width(), 2);
 }

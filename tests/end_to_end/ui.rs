@@ -4,7 +4,7 @@ use crate::Folder;
 use crate::driver::Driver;
 use crate::shapes::*;
 use egui::{Key, Modifiers, vec2};
-use meshloupe_core::export::Target;
+use meshloupe_core::io::Target;
 
 #[test]
 fn each_sample_shows_what_its_card_promises() {
@@ -23,11 +23,14 @@ fn one_key_flies_to_each_defect_in_turn() {
     let mut driver = Driver::sample("Motor bracket");
     for title in ["Hole 1 of 2", "Hole 2 of 2", "Flipped patch 1 of 1", "Orphan vertex 1 of 1", "Hole 1 of 2"]
     {
-        let stage = driver.press(Key::N).stage();
-        let (focus, camera) = (stage.focus.as_ref().unwrap(), stage.frame.camera);
+        let contents = driver.press(Key::N).contents();
+        let (focus, camera) = (contents.focus.as_ref().unwrap(), contents.frame.camera);
         assert_eq!(focus.title, title);
         assert!(camera.project(focus.position).unwrap().length() < 0.2);
-        assert!(stage.pick(&camera.sight_from(focus.position).0, 0.01..1.0).is_none(), "{title} is hidden");
+        assert!(
+            contents.pick(&camera.sight_from(focus.position).0, 0.01..1.0).is_none(),
+            "{title} is hidden"
+        );
     }
     driver.0.event(egui::Event::Copy);
     driver.0.step();
@@ -41,16 +44,19 @@ fn one_key_flies_to_each_defect_in_turn() {
 fn a_finding_and_a_pin_can_be_clicked() {
     let mut driver = Driver::sample("Motor bracket");
     let head = driver.on_screen([-20.0, -38.0, 14.0]) - vec2(0.0, 24.0);
-    assert_eq!(driver.click_at(head).stage().focus.as_ref().unwrap().title, "Orphan vertex 1 of 1");
-    assert_eq!(driver.click("Flipped faces").stage().focus.as_ref().unwrap().title, "Flipped patch 1 of 1");
-    assert!(driver.press(Key::Escape).stage().focus.is_none());
+    assert_eq!(driver.click_at(head).contents().focus.as_ref().unwrap().title, "Orphan vertex 1 of 1");
+    assert_eq!(
+        driver.click("Flipped faces").contents().focus.as_ref().unwrap().title,
+        "Flipped patch 1 of 1"
+    );
+    assert!(driver.press(Key::Escape).contents().focus.is_none());
 }
 
 #[test]
 fn a_save_keeps_the_camera_and_the_place_and_a_bad_one_keeps_the_model() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", stl(without(without(ring(3000), 2000), 10))));
-    let before = driver.press(Key::N).stage().clone();
+    let before = driver.press(Key::N).contents().clone();
     let position = before.focus.as_ref().unwrap().position;
     let kept = (0..3000)
         .find(|&id| {
@@ -58,7 +64,7 @@ fn a_save_keeps_the_camera_and_the_place_and_a_bad_one_keeps_the_model() {
         })
         .unwrap();
     folder.write("part.stl", stl(without(ring(3000), kept as usize)));
-    let after = driver.wait_for("1 hole fixed").stage();
+    let after = driver.wait_for("1 hole fixed").contents();
     assert_eq!((after.frame.camera, after.focus.as_ref().unwrap().position), (before.frame.camera, position));
     folder.write("part.stl", &stl(cube())[..200]);
     assert!(driver.wait_for("Showing the last good save. The file is cut short").shows("1 hole"));
@@ -68,22 +74,11 @@ fn a_save_keeps_the_camera_and_the_place_and_a_bad_one_keeps_the_model() {
 
 #[test]
 fn files_open_by_typed_path_by_dropping_and_from_the_recent_list() {
-    #[derive(Debug)]
-    struct Dropped(std::path::PathBuf);
-    impl egui::DroppedFile for Dropped {
-        fn path(&self) -> &std::path::Path {
-            &self.0
-        }
-
-        fn bytes(&self) -> Result<Vec<u8>, String> {
-            std::fs::read(&self.0).map_err(|error| error.to_string())
-        }
-    }
     let (folder, mut driver) = (Folder::new(), Driver::with_settings(None, None));
     let typed = folder.write("my part.stl", stl(cube()));
     driver.click("Type a path…").enter("Path", &format!("\"{}\"", typed.display())).wait_for("Will print");
-    driver.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(folder.write("page.stl", "<html>"))));
     driver
+        .drop_file(folder.write("page.stl", "<html>"))
         .wait_for("This is a web page")
         .press_with(Modifiers::COMMAND, Key::W)
         .click("my part.stl")
@@ -102,7 +97,7 @@ fn the_unit_picker_shows_each_size_and_applies_one() {
 fn objects_are_hidden_isolated_and_selected_by_name_across_saves() {
     let folder = Folder::new();
     let solid = |name: &str, x| {
-        String::from_utf8(file_of(moved(cube(), [x, 0.0, 0.0]), Target::TextStl)).unwrap().replacen(
+        String::from_utf8(file_of(moved(cube(), [x, 0.0, 0.0]), Target::TEXT_STL)).unwrap().replacen(
             "solid ",
             &format!("solid {name}"),
             1,
@@ -110,26 +105,26 @@ fn objects_are_hidden_isolated_and_selected_by_name_across_saves() {
     };
     let mut driver = Driver::open(&folder.write("part.stl", solid("base", 0.0) + &solid("lid", 20.0)));
     let on_lid = driver.on_screen([25.0, 5.0, 10.0]);
-    assert_eq!(driver.click_at(on_lid).stage().frame.solid.selected, Some(1));
-    assert_eq!(*driver.click("Hide base").stage().frame.solid.hidden, [0].into());
+    assert_eq!(driver.click_at(on_lid).contents().frame.solid.selected, Some(1));
+    assert_eq!(*driver.click("Hide base").contents().frame.solid.hidden, [0].into());
     folder.write("part.stl", solid("pin", 40.0) + &solid("base", 0.0) + &solid("lid", 20.0));
-    let layer = &driver.wait_for("3 objects").stage().frame.solid;
-    assert_eq!((&*layer.hidden, layer.selected), (&[1].into(), Some(2)));
-    assert_eq!(*driver.click("Isolate pin").stage().frame.solid.hidden, [1, 2].into());
+    let model_pass = &driver.wait_for("3 objects").contents().frame.solid;
+    assert_eq!((&*model_pass.hidden, model_pass.selected), (&[1].into(), Some(2)));
+    assert_eq!(*driver.click("Isolate pin").contents().frame.solid.hidden, [1, 2].into());
 }
 
 #[test]
 fn the_camera_orbits_pans_zooms_and_pivots() {
     let mut driver = Driver::sample("Gear");
-    let (start, middle) = (driver.stage().frame.camera, driver.rect_of("Viewport").center());
-    let orbited = driver.drag(middle, middle + vec2(100.0, 0.0)).stage().frame.camera;
+    let (start, middle) = (driver.contents().frame.camera, driver.rect_of("Viewport").center());
+    let orbited = driver.drag(middle, middle + vec2(100.0, 0.0)).contents().frame.camera;
     assert!(orbited.yaw < start.yaw - 0.5 && orbited.target == start.target);
     let cursor = driver.press(Key::Num5).on_screen([6.0, 3.0, 16.0]);
     driver.0.hover_at(cursor);
     driver.0.event(egui::Event::Zoom(2.0));
     assert!(
         driver.settle().on_screen([6.0, 3.0, 16.0]).distance(cursor) < 1.0
-            && driver.stage().frame.camera.distance < start.distance * 0.7
+            && driver.contents().frame.camera.distance < start.distance * 0.7
     );
     for pressed in [true, false, true, false] {
         driver.0.event(egui::Event::PointerButton {
@@ -155,18 +150,54 @@ fn the_camera_orbits_pans_zooms_and_pivots() {
 fn a_list_of_many_places_draws_only_those_in_view() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", stl(cracked(&ring(30_000), 0.01))));
-    driver.press_with(Modifiers::SHIFT, Key::N);
-    assert!(
-        egui_kittest::kittest::Queryable::query_all_by_label_contains(&driver.click("Holes").0, "around")
-            .count()
-            < 12
-    );
+    driver.click("Holes");
+    let rows = egui_kittest::kittest::Queryable::query_all_by_label_contains(&driver.0, "around").count();
+    assert!((5..12).contains(&rows), "{rows}");
+}
+
+#[test]
+fn reloading_reads_the_file_once_and_leaves_watching_off() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("my part.stl", stl(cube())));
+    driver.press_with(Modifiers::SHIFT, Key::R).wait_for("not watching");
+    folder.write("my part.stl", stl(without(cube(), 0)));
+    assert!(driver.press_with(Modifiers::COMMAND, Key::R).wait_for("Won't print").shows("not watching"));
+    folder.write("my part.stl", stl(cube()));
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(driver.settle().shows("Won't print"));
+    assert!(!driver.press_with(Modifiers::SHIFT, Key::R).wait_for("Will print").shows("not watching"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_address_can_be_typed() {
+    let (folder, mut driver) = (Folder::new(), Driver::with_settings(None, None));
+    let address =
+        format!("file://{}", folder.write("my part.stl", stl(cube())).display()).replace(' ', "%20");
+    assert!(driver.click("Type a path…").enter("Path", &address).wait_for("Will print").shows("my part.stl"));
+}
+
+#[test]
+fn edits_are_undone_and_redone_and_outlast_a_save() {
+    let folder = Folder::new();
+    let mut driver =
+        Driver::open(&folder.write("part.stl", stl(cracked(&cuboid([0.0; 3], [10.0, 20.0, 30.0]), 0.002))));
+    driver.click("Weld").wait_for("↓ prints").click("Use for all checks").click("Weld").click("Y up");
+    let state = |driver: &mut Driver| {
+        (driver.shows("Will print"), driver.contents().frame.solid.model.bounds().size().z.round())
+    };
+    assert_eq!(state(&mut driver), (true, 20.0));
+    assert_eq!(state(driver.press_with(Modifiers::COMMAND, Key::Z)), (true, 30.0));
+    assert_eq!(state(driver.press_with(Modifiers::COMMAND, Key::Z)), (false, 30.0));
+    assert_eq!(state(driver.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)), (true, 30.0));
+    folder.write("part.stl", stl(cracked(&cuboid([0.0; 3], [10.0, 20.0, 40.0]), 0.002)));
+    assert_eq!(state(driver.wait_for("10 mm taller")), (true, 40.0));
 }
 
 #[test]
 fn a_lost_device_closes_the_window_and_the_next_one_says_why() {
     let mut device = None;
-    let mut workbench = meshloupe::window::Workbench::new(None, Default::default(), None);
+    let mut workbench = meshloupe::ui::Workbench::new(None, Default::default(), None);
     let mut driver = Driver(egui_kittest::Harness::builder().wgpu().build_eframe(|context| {
         device = context.wgpu_render_state.as_ref().map(|state| state.device.clone());
         workbench.attach(context);

@@ -1,69 +1,97 @@
 //! Objects on one plate that take up the same space. Objects that only touch do not.
 
-use super::{Finding, Kind, Spot};
-use crate::geometry::triangle::{self, Triangle};
-use crate::geometry::{meeting_segments, triangles_meet};
-use crate::{Bounds, Model, Progress};
+use super::{Check, Finding, Group, Kind, MeshDefect, Outcome, Subject, Totals};
+use crate::base::{Progress, limits};
+use crate::geometry::{Bounds, Triangle, meeting_segments, triangle, triangles_meet};
+use crate::model::Model;
 use glam::DVec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
 
 /// How deep one must reach into the other. Faces drawn to touch differ by less once they are triangles.
 const DEPTH_MM: f64 = 0.02;
 
-pub(super) fn check(model: &Model, progress: &Progress) -> Option<Finding> {
-    let plate = |placement: usize| model.scene.objects[model.object_of(placement)].plate;
-    let first_collision = |index: usize| {
-        let inner = model.placements[index].bounds.grown(-DEPTH_MM);
-        let found = model.placement_tree().visit(
-            |branch| branch.bounds().overlaps(&inner) && !progress.is_cancelled(),
-            |other| {
-                let (other, placed) = (other as usize, &model.placements[other as usize]);
-                let can_collide = placed.counted
-                    && model.object_of(other) != model.object_of(index)
-                    && plate(other) == plate(index);
-                let point = (can_collide && placed.bounds.overlaps(&inner))
-                    .then(|| point_inside(model, index, other))
-                    .flatten();
-                point.map_or(ControlFlow::Continue(()), |point| ControlFlow::Break((index, other, point)))
-            },
-        );
-        found.filter(|_| !inner.is_empty())
-    };
+pub(super) const CHECK: Check =
+    Check { group: Group::Intersections, kinds: &[Kind::Collisions], settings: &[], run };
+
+struct Collision {
+    placement: usize,
+    other: usize,
+    /// On the first one's surface, in its own space.
+    point: DVec3,
+    triangle: u32,
+}
+
+fn run(&Subject { model, progress, .. }: &Subject, _: &mut Totals) -> Outcome {
+    model.build_bvhs();
     let counted: Vec<usize> = model.counted().map(|(index, _)| index).collect();
-    let mut collisions: Vec<_> = counted.into_par_iter().filter_map(first_collision).collect();
-    let objects = |&(a, b, _): &(usize, usize, _)| (model.object_of(a.min(b)), model.object_of(a.max(b)));
+    // A heap of objects has pairs beyond counting, so each gets its share of the places that are listed.
+    let most_partners = (limits::LISTED_PLACES / counted.len().max(1)).max(1);
+    let partners = |index: usize| collisions_of(model, index, most_partners, progress);
+    let mut collisions: Vec<_> = counted.into_par_iter().flat_map_iter(partners).collect();
+    let objects = |collision: &Collision| {
+        let [a, b] = [collision.placement, collision.other].map(|index| model.object_of(index));
+        (a.min(b), a.max(b))
+    };
     collisions.sort_by_key(objects);
     collisions.dedup_by_key(|collision| objects(collision));
-    let spot = |(index, other, (point, triangle)): (usize, usize, (DVec3, u32))| {
-        let spot = Spot::of_point(&model.shape(index).mesh, point, Some(triangle));
-        (index, spot.with_detail(format!("runs into {}", model.name_at(other, None))))
+    let defect = |Collision { placement, other, point, triangle }| {
+        let defect = MeshDefect::of_point(&model.shape(placement).mesh, point, Some(triangle));
+        (placement, defect.with_detail(format!("runs into {}", model.name_at(other, None))))
     };
-    Finding::of_single_spots(model, Kind::Collisions, collisions.into_iter().map(spot))
+    Outcome::found([Finding::of_single_defects(model, Kind::Collisions, collisions.into_iter().map(defect))])
+}
+
+/// One for each other object that a placement reaches into, up to `most`.
+fn collisions_of(model: &Model, index: usize, most: usize, progress: &Progress) -> Vec<Collision> {
+    let inner = model.placements[index].bounds.grown(-DEPTH_MM);
+    let mut found = Vec::new();
+    let mut settled = FxHashSet::from_iter([model.object_of(index)]);
+    model.placement_bvh().visit(
+        |branch| !inner.is_empty() && branch.bounds().overlaps(&inner) && !progress.is_cancelled(),
+        |other| {
+            let other = other as usize;
+            let placed = &model.placements[other];
+            if placed.counted
+                && placed.bounds.overlaps(&inner)
+                && model.plate_of(other) == model.plate_of(index)
+                && !settled.contains(&model.object_of(other))
+                && let Some((point, triangle)) = point_inside(model, index, other)
+            {
+                settled.insert(model.object_of(other));
+                found.push(Collision { placement: index, other, point, triangle });
+            }
+            if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        },
+    );
+    found
 }
 
 /// A point of one placement's surface, in its own space, whose material is well inside the other.
 fn point_inside(model: &Model, index: usize, other: usize) -> Option<(DVec3, u32)> {
     let (here, there) = (&model.placements[index], &model.placements[other]);
-    let (shape, obstacle) = (model.shape(index).as_printed(), model.shape(other).as_printed());
-    let (from_world, to_obstacle) = (here.inverse()?, there.inverse()?);
-    let transfer = to_obstacle * here.transform;
+    let (shape, obstacle) = (model.shape(index), model.shape(other));
+    let (own_from_world, obstacle_from_world) = (here.inverse()?, there.inverse()?);
+    let obstacle_from_own = obstacle_from_world * here.transform;
     let normal_matrix = here.normal_matrix();
     let is_deep = |point: DVec3, face: Triangle| {
         let inward = -(normal_matrix * triangle::cross(face)).normalize_or_zero();
-        let probe = here.place(point) + inward * 2.0 * DEPTH_MM;
-        let local = to_obstacle.transform_point3(probe);
+        let probe = here.to_world(point) + inward * 2.0 * DEPTH_MM;
+        let local = obstacle_from_world.transform_point3(probe);
         let depth = || {
             obstacle
-                .tree()
+                .bvh()
                 .nearest(&obstacle.mesh, local, 0.0)
-                .map_or(0.0, |nearest| there.place(nearest.point).distance(probe))
+                .map_or(0.0, |nearest| there.to_world(nearest.point).distance(probe))
         };
-        obstacle.contains(local) && depth() > DEPTH_MM && shape.contains(from_world.transform_point3(probe))
+        obstacle.contains(local)
+            && depth() > DEPTH_MM
+            && shape.contains(own_from_world.transform_point3(probe))
     };
     let try_triangle = |id: u32| {
         let face = shape.mesh.points(id);
-        let moved = face.map(|corner| transfer.transform_point3(corner));
+        let moved = face.map(|corner| obstacle_from_own.transform_point3(corner));
         let bounds = Bounds::of_triangle(moved);
         if !bounds.overlaps(&obstacle.bounds()) || triangle::is_degenerate(moved) {
             return None;
@@ -75,13 +103,16 @@ fn point_inside(model: &Model, index: usize, other: usize) -> Option<(DVec3, u32
                 .reject_from_normalized(triangle::normal(moved))
                 .try_normalize()?;
             let (start, step) = (
-                there.place(from.midpoint(to)),
+                there.to_world(from.midpoint(to)),
                 there.transform.transform_vector3(deeper).normalize_or_zero(),
             );
-            Some(triangle::nearest_point(face, from_world.transform_point3(start + step * 4.0 * DEPTH_MM)))
+            Some(triangle::nearest_point(
+                face,
+                own_from_world.transform_point3(start + step * 4.0 * DEPTH_MM),
+            ))
         };
         Some(triangle::centroid(face)).filter(|&point| is_deep(point, face)).or_else(|| {
-            obstacle.tree().visit(
+            obstacle.bvh().visit(
                 |branch| branch.may_touch(&bounds, &moved),
                 |crossed| {
                     let crossed = obstacle.mesh.points(crossed);
@@ -95,8 +126,8 @@ fn point_inside(model: &Model, index: usize, other: usize) -> Option<(DVec3, u32
             )
         })
     };
-    shape.tree().visit(
-        |branch| branch.bounds().transformed(&transfer).overlaps(&obstacle.bounds()),
+    shape.bvh().visit(
+        |branch| branch.bounds().transformed(&obstacle_from_own).overlaps(&obstacle.bounds()),
         |id| try_triangle(id).map_or(ControlFlow::Continue(()), |point| ControlFlow::Break((point, id))),
     )
 }

@@ -1,86 +1,201 @@
-//! Whether each plate fits the build volume, by size, at some turn about Z.
+//! Whether each plate fits the printer, by size: anywhere on the bed, at some turn about Z.
 
-use super::{Finding, Kind, Spot};
-use crate::geometry::turn;
-use crate::{Bounds, Model, amount};
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use super::{Check, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Printer, Setting, Subject, Totals};
+use crate::base::readable;
+use crate::geometry::{Bounds, ConvexOutline, clip, triangle};
+use crate::model::{Model, Placement};
+use glam::{DAffine3, DQuat, DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+pub(super) const CHECK: Check =
+    Check { group: Group::Fit, kinds: &[Kind::TooLarge], settings: &[Setting::Bed], run };
 
 /// A part drawn at the bed's size fits, whatever rounding did to it.
 const SLACK_MM: f64 = 1e-3;
+/// Turns are tried a hundredth of a degree apart.
+const TURNS: usize = 18_000;
+/// Of the turns that fit the bed's box, how many are tried against its outline and excluded areas.
+const MOST_SHAPED_TURNS: usize = 720;
+/// Directions in which a line is sought between the hull and an excluded area.
+const SEPARATING_AXES: usize = 64;
+const QUARTER_TURNS: [f64; 4] = [0.0, FRAC_PI_2, PI, PI + FRAC_PI_2];
 
-pub(super) fn check(model: &Model, volume: DVec3) -> Option<Finding> {
-    let plate_of = |index: usize| model.scene.objects[model.object_of(index)].plate;
-    let room = volume + SLACK_MM;
-    let misfit = |members: &Vec<usize>| {
-        let size = members.iter().map(|&index| model.placements[index].bounds).collect::<Bounds>().size();
-        let outline = || hull(members.par_iter().flat_map_iter(|&index| footprint(model, index)).collect());
-        let problem = match size {
-            _ if size.z > room.z => format!("{} too tall", amount::length(size.z - volume.z)),
-            _ if size.cmple(room).all() || fits_turned(&outline(), room.xy()) => return None,
-            _ => format!(
-                "too wide for a {} × {} mm bed",
-                amount::significant(volume.x, 4),
-                amount::significant(volume.y, 4)
-            ),
+fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
+    let Some(volume) = printer.build_volume_mm else { return Outcome::Skipped("no build volume is set") };
+    let bed = Bed::of(printer, volume.xy());
+    let misfit = |mut members: Vec<usize>| {
+        members.retain(|&index| {
+            model.placements[index].bounds.max.z > model.placements[index].bed_mm - ON_BED_MM
+        });
+        let on_bed = |&index: &usize| {
+            let Placement { bounds: Bounds { min, max }, bed_mm, .. } = model.placements[index];
+            Bounds { min: min.with_z(0.0), max: max.with_z(max.z - bed_mm) }
         };
-        let width = |&&index: &&usize| model.placements[index].bounds.diagonal().to_bits();
-        let largest = *members.iter().max_by_key(width)?;
+        let bounds: Bounds = members.iter().map(on_bed).collect();
+        let largest =
+            *members.iter().max_by_key(|&&index| model.placements[index].bounds.diagonal().to_bits())?;
+        let problem = if bounds.size().z > volume.z + SLACK_MM {
+            format!("{} too tall", readable::length(bounds.size().z - volume.z))
+        } else {
+            bed.problem_with(model, &members, bounds)?
+        };
+        let plates = &model.scene.plates;
         let plate =
-            plate_of(largest).map(|plate| format!("{}: ", model.scene.plates[plate])).unwrap_or_default();
-        Some((
-            largest,
-            Spot::of_bounds(model.shape(largest).bounds(), 1)
-                .with_detail(format!("{plate}{}, {problem}", amount::size(size))),
-        ))
+            model.plate_of(largest).filter(|_| plates.len() > 1).map(|plate| format!("{}: ", plates[plate]));
+        let detail = format!("{}{}, {problem}", plate.unwrap_or_default(), readable::size(bounds.size()));
+        Some((largest, MeshDefect::of_bounds(model.shape(largest).bounds(), 1).with_detail(detail)))
     };
-    Finding::of_single_spots(model, Kind::TooLarge, model.plates().iter().filter_map(misfit))
+
+    Outcome::found([Finding::of_single_defects(
+        model,
+        Kind::TooLarge,
+        model.plates().into_iter().filter_map(misfit),
+    )])
 }
 
-fn footprint(model: &Model, index: usize) -> Vec<DVec2> {
-    let mesh = &model.shape(index).mesh;
-    let used = mesh.positions.iter().zip(mesh.used_vertices()).filter(|(_, used)| *used);
-    hull(used.map(|(&position, _)| model.placements[index].place(position).xy()).collect())
+struct Bed<'a> {
+    size: DVec2,
+    /// Taken as convex.
+    outline: ConvexOutline,
+    excluded: &'a [[DVec2; 2]],
+    is_plain: bool,
 }
 
-/// The convex hull, counter-clockwise from the leftmost point.
-fn hull(mut points: Vec<DVec2>) -> Vec<DVec2> {
-    points.par_sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
-    let half = |points: &mut dyn Iterator<Item = &DVec2>| {
-        let mut chain: Vec<DVec2> = Vec::new();
-        for &point in points {
-            while chain.last_chunk().is_some_and(|&[a, b]| turn(a, b, point) <= 0.0) {
-                chain.pop();
-            }
-            chain.push(point);
+/// A plate's content is turned about the origin, then moved.
+#[derive(Clone, Copy)]
+struct Pose {
+    angle: f64,
+    shift: DVec2,
+}
+
+impl<'a> Bed<'a> {
+    fn of(printer: &'a Printer, size: DVec2) -> Self {
+        let is_shaped = printer.bed_outline_mm.len() > 2;
+        let corners = if is_shaped {
+            printer.bed_outline_mm.clone()
+        } else {
+            box_corners([DVec2::ZERO, size]).to_vec()
+        };
+        let excluded = &printer.excluded_areas_mm;
+        Self {
+            size,
+            outline: ConvexOutline::around(corners),
+            excluded,
+            is_plain: !is_shaped && excluded.is_empty(),
         }
-        chain.pop();
-        chain
-    };
-    [half(&mut points.iter()), half(&mut points.iter().rev())].concat()
+    }
+
+    fn problem_with(&self, model: &Model, members: &[usize], bounds: Bounds) -> Option<String> {
+        let fits_at =
+            |hull: &ConvexOutline, angle: f64| self.poses(hull, angle).any(|pose| self.is_clear(hull, pose));
+        let in_its_box = ConvexOutline::around(box_corners([bounds.min.xy(), bounds.max.xy()]).to_vec());
+        if QUARTER_TURNS.iter().any(|&angle| fits_at(&in_its_box, angle)) {
+            return None;
+        }
+        let hull = ConvexOutline::around(
+            members.par_iter().flat_map_iter(|&index| footprint(model, index)).collect(),
+        );
+        // A tight fit is usually flush with a side; the even steps find the diagonal ones.
+        let flush = hull.side_angles().flat_map(|side| [-side, FRAC_PI_2 - side]);
+        let fits_the_box = |&angle: &f64| {
+            DVec2::new(hull.width(-angle), hull.width(FRAC_PI_2 - angle)).cmple(self.size + SLACK_MM).all()
+        };
+        let turns: Vec<f64> = flush
+            .chain((0..TURNS).map(|step| PI * step as f64 / TURNS as f64))
+            .filter(fits_the_box)
+            .collect();
+        if self.is_plain && !turns.is_empty() {
+            return None;
+        }
+        let some_turns =
+            turns.iter().step_by(turns.len() / MOST_SHAPED_TURNS + 1).flat_map(|&angle| [angle, angle + PI]);
+        let mut on_the_bed =
+            QUARTER_TURNS.into_iter().chain(some_turns).flat_map(|angle| self.poses(&hull, angle)).peekable();
+        let [width, depth] = self.size.to_array().map(|side| readable::significant(side, 4));
+        if on_the_bed.peek().is_none() {
+            return Some(format!("too wide for a {width} × {depth} mm bed"));
+        }
+        // An excluded area may lie in a notch of the part, or between parts.
+        let mut square_poses = QUARTER_TURNS.into_iter().flat_map(|angle| self.poses(&hull, angle));
+        let fits = on_the_bed.any(|pose| self.is_clear(&hull, pose))
+            || square_poses
+                .any(|pose| !members.par_iter().any(|&index| self.is_covered_by(model, index, pose)));
+        (!fits).then(|| format!("cannot avoid the excluded area of a {width} × {depth} mm bed"))
+    }
+
+    /// The extreme ways to put a turned hull within the outline: the corners of its inner-fit polygon.
+    fn poses(&self, hull: &ConvexOutline, angle: f64) -> impl Iterator<Item = Pose> + use<> {
+        let reach = |direction: f64| hull.support(direction - angle);
+        let low = DVec2::new(reach(PI), reach(-FRAC_PI_2)) - SLACK_MM;
+        let high = self.size - DVec2::new(reach(0.0), reach(FRAC_PI_2)) + SLACK_MM;
+        let mut shifts: Vec<DVec3> = Vec::new();
+        if low.cmple(high).all() {
+            shifts.extend(box_corners([low, high]).map(|corner| corner.extend(0.0)));
+        }
+        for [from, to] in self.outline.sides() {
+            let outward = -(to - from).perp().normalize_or_zero();
+            let room = outward.dot(from) - reach(outward.to_angle()) + SLACK_MM / 2.0;
+            clip(&mut shifts, |shift| room - outward.dot(shift.xy()));
+        }
+        shifts.into_iter().map(move |shift| Pose { angle, shift: shift.xy() })
+    }
+
+    /// Whether a line separates the hull from each excluded area.
+    fn is_clear(&self, hull: &ConvexOutline, Pose { angle, shift }: Pose) -> bool {
+        self.excluded.iter().all(|&area| {
+            (0..SEPARATING_AXES).map(|step| TAU * step as f64 / SEPARATING_AXES as f64).any(|heading| {
+                let axis = DVec2::from_angle(heading);
+                let reach = hull.support(heading - angle) + axis.dot(shift);
+                box_corners(area).iter().all(|corner| axis.dot(*corner) >= reach - SLACK_MM)
+            })
+        })
+    }
+
+    /// Whether a triangle of the placement reaches over an excluded area.
+    fn is_covered_by(&self, model: &Model, index: usize, Pose { angle, shift }: Pose) -> bool {
+        let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
+        let bed_from_world = DAffine3::from_rotation_translation(
+            DQuat::from_rotation_z(angle),
+            shift.extend(-placement.bed_mm),
+        );
+        let bed_from_mesh = bed_from_world * placement.transform;
+        self.excluded.iter().any(|&[low, high]| {
+            let column =
+                Bounds { min: (low + SLACK_MM).extend(-ON_BED_MM), max: (high - SLACK_MM).extend(f64::MAX) };
+            let reaches_in = |&corners: &[u32; 3]| {
+                let corners = mesh.points_of(corners).map(|corner| bed_from_mesh.transform_point3(corner));
+                Bounds::of_triangle(corners).overlaps(&column) && {
+                    let mut outline = corners.to_vec();
+                    for axis in 0..2 {
+                        clip(&mut outline, |point| point[axis] - column.min[axis]);
+                        clip(&mut outline, |point| column.max[axis] - point[axis]);
+                    }
+                    !outline.is_empty()
+                }
+            };
+            placement.bounds.transformed(&bed_from_world).overlaps(&column)
+                && mesh.triangles.par_iter().any(reaches_in)
+        })
+    }
 }
 
-fn fits_turned(hull: &[DVec2], bed: DVec2) -> bool {
-    const STEPS: usize = 18_000;
-    if hull.is_empty() {
-        return true;
+fn box_corners([low, high]: [DVec2; 2]) -> [DVec2; 4] {
+    [low, low.with_x(high.x), high, high.with_x(low.x)]
+}
+
+/// The convex hull, from above, of what a placement has above its bed.
+fn footprint(model: &Model, index: usize) -> Vec<DVec2> {
+    let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
+    let height = |point: DVec3| point.z - placement.bed_mm + ON_BED_MM;
+    let used = mesh.positions.iter().zip(mesh.used_vertices()).filter(|(_, used)| *used);
+    let mut points: Vec<DVec3> = used.map(|(&position, _)| placement.to_world(position)).collect();
+    if height(placement.bounds.min) < 0.0 {
+        points.retain(|&point| height(point) >= 0.0);
+        let placed = mesh.triangle_ids().map(|id| mesh.points(id).map(|corner| placement.to_world(corner)));
+        points.extend(
+            placed.filter_map(|corners| triangle::level_segment(corners, corners.map(height))).flatten(),
+        );
     }
-    // Sides turn steadily left, so the farthest corner in a direction is a binary search away.
-    let mut headings: Vec<(f64, DVec2)> = (0..hull.len())
-        .map(|side| ((hull[(side + 1) % hull.len()] - hull[side]).to_angle(), hull[side]))
-        .collect();
-    headings.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let farthest = |angle: f64| {
-        let heading = (angle + FRAC_PI_2 + PI).rem_euclid(2.0 * PI) - PI;
-        headings[headings.partition_point(|side| side.0 < heading) % headings.len()]
-            .1
-            .dot(DVec2::from_angle(angle))
-    };
-    let width = |angle: f64| farthest(angle) + farthest(angle + PI);
-    // A tight fit is usually flush with a side; the even steps find the diagonal ones.
-    let flush = headings.iter().flat_map(|side| [side.0, side.0 + FRAC_PI_2]);
-    flush
-        .chain((0..STEPS).map(|step| PI * step as f64 / STEPS as f64))
-        .any(|angle| width(angle) <= bed.x && width(angle + FRAC_PI_2) <= bed.y)
+    ConvexOutline::around(points.iter().map(|point| point.xy()).collect()).corners
 }

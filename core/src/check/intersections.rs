@@ -1,39 +1,54 @@
 //! Triangles that touch or cross another of their own mesh.
 
-use super::{Finding, Kind, Marks, Spot, Spots};
-use crate::disjoint::group_by_shared;
-use crate::geometry::{meeting_segments, seen_along, triangle, triangles_meet, turn};
-use crate::mesh::{NONE, RUN};
-use crate::tree::SmallBox;
-use crate::{Bounds, Mesh, Model, Progress, Shape};
+use super::{Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Subject, Totals};
+use crate::base::{CHUNK_LEN, NONE, Progress, group_by_shared};
+use crate::geometry::{Bounds, meeting_segments, orient2d, seen_along, triangle, triangles_meet};
+use crate::mesh::Mesh;
+use crate::model::Shape;
+use crate::spatial::CompactBox;
 use rayon::prelude::*;
 use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// In a tangle with more pairs than this, one partner for each triangle has to do.
 const MOST_PAIRS: usize = 500_000;
 
-pub(super) fn check(model: &Model, progress: &Progress) -> (usize, Vec<Finding>) {
+pub(super) const CHECK: Check = Check {
+    group: Group::Intersections,
+    kinds: &[Kind::SelfIntersections, Kind::OverlappingShells],
+    settings: &[],
+    run,
+};
+
+struct Crossings {
+    triangles: usize,
+    within_shells: MeshDefects,
+    between_shells: MeshDefects,
+}
+
+fn run(&Subject { model, progress, .. }: &Subject, totals: &mut Totals) -> Outcome {
+    model.build_bvhs();
     let found = model.per_shape(|shape| {
-        let shape = shape.as_printed();
         let pairs = meeting_pairs(shape, progress);
-        let total = distinct(&pairs).len();
+        let triangles = distinct(&pairs).len();
         let shell = |triangle: u32| shape.shells().of_triangle[triangle as usize];
         let (within, between) = pairs.into_iter().partition(|&[a, b]| shell(a) == shell(b));
-        (total, [within, between].map(|pairs| curves(&shape.mesh, pairs)))
+        Crossings {
+            triangles,
+            within_shells: curves(&shape.mesh, within),
+            between_shells: curves(&shape.mesh, between),
+        }
     });
-    let finding = |(index, kind): (usize, Kind)| {
-        Finding::gather(model, kind, found.iter().map(|(placement, found)| (placement, &found.1[index])))
-    };
-    let findings = [Kind::SelfIntersections, Kind::OverlappingShells]
-        .into_iter()
-        .enumerate()
-        .filter_map(finding)
-        .collect();
-    (found.iter().map(|(_, found)| found.0).sum(), findings)
+    totals.self_intersecting_triangles = Some(found.iter().map(|(_, found)| found.triangles).sum());
+    Outcome::found([
+        Finding::gather(model, Kind::SelfIntersections, found.each(|found| &found.within_shells)),
+        Finding::gather(model, Kind::OverlappingShells, found.each(|found| &found.between_shells)),
+    ])
 }
 
 /// The triangles that `self_intersecting_triangles` counts, in order.
+#[cfg(test)]
 pub fn intersecting_triangles(shape: &Shape) -> Vec<u32> {
     distinct(&meeting_pairs(shape, &Progress::default()))
 }
@@ -45,19 +60,24 @@ fn distinct(pairs: &[[u32; 2]]) -> Vec<u32> {
     triangles
 }
 
-fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> Spots {
+fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
     let curve = |pairs: Vec<[u32; 2]>| {
         let segments =
             pairs.iter().flat_map(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b))).collect();
         let triangles = distinct(&pairs);
-        Spot::new(mesh, Marks { segments, ..Marks::default() }, triangles.len(), triangles)
+        MeshDefect::new(
+            mesh,
+            DefectGeometry { segments, ..DefectGeometry::default() },
+            triangles.len(),
+            triangles,
+        )
     };
     group_by_shared(pairs, mesh.triangles.len(), |&pair| pair).into_iter().map(curve).collect()
 }
 
-/// A triangle as the search needs it, stored in the tree's order.
+/// A triangle as the search needs it, stored in the BVH's order.
 struct Candidate {
-    bounds: SmallBox,
+    bounds: CompactBox,
     /// Its vertices whose fans cannot touch themselves, and [`NONE`] for the others.
     safe_vertices: [u32; 3],
     id: u32,
@@ -77,14 +97,14 @@ impl Candidate {
 }
 
 fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
-    let (mesh, tree) = (&*shape.mesh, shape.tree());
+    let (mesh, bvh) = (&*shape.mesh, shape.bvh());
     let is_safe = safe_vertices(shape);
     let candidate = |&id: &u32| {
         let points = mesh.points(id);
         let bounds = if triangle::is_degenerate(points) {
-            SmallBox::EMPTY
+            CompactBox::EMPTY
         } else {
-            tree.small_box(Bounds::of_triangle(points))
+            bvh.compact_box(Bounds::of_triangle(points))
         };
         Candidate {
             bounds,
@@ -93,19 +113,19 @@ fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
             id,
         }
     };
-    let candidates: Vec<_> = tree.order().par_iter().with_min_len(RUN).map(candidate).collect();
+    let candidates: Vec<_> = bvh.order().par_iter().with_min_len(CHUNK_LEN).map(candidate).collect();
     let mut pairs = every_pair(shape, &candidates, progress)
         .unwrap_or_else(|| one_partner_each(shape, &candidates, progress));
-    if !tree.copies.is_empty() {
+    if !bvh.copies.is_empty() {
         let partners: rustc_hash::FxHashMap<u32, u32> =
             pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();
-        pairs.extend(tree.copies.iter().filter_map(|(kept, copy)| Some([*copy, *partners.get(kept)?])));
+        pairs.extend(bvh.copies.iter().filter_map(|(kept, copy)| Some([*copy, *partners.get(kept)?])));
     }
     pairs
 }
 
 fn every_pair(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Option<Vec<[u32; 2]>> {
-    let searches = shape.tree().pair_searches();
+    let searches = shape.bvh().pair_searches();
     let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let found = searches.par_iter().map(|search| {
         let mut pairs = Vec::new();
@@ -130,7 +150,7 @@ fn every_pair(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> O
 }
 
 fn one_partner_each(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Vec<[u32; 2]> {
-    let searches = shape.tree().leaf_searches();
+    let searches = shape.bvh().leaf_searches();
     let found = searches.into_par_iter().flat_map_iter(|(slots, search)| {
         let mut alone: Vec<_> =
             candidates[slots].iter().filter(|one| one.bounds.overlaps(&one.bounds)).collect();
@@ -165,7 +185,7 @@ fn safe_vertices(shape: &Shape) -> Vec<bool> {
         let (centre, mut from, mut laps) =
             (seen_along(axis, mesh.position(vertex)), seen_along(axis, first), 0);
         for to in [second].into_iter().chain(rim).chain([first]).map(|point| seen_along(axis, point)) {
-            if turn(centre, from, to) * normal[axis].signum() <= 0.0 {
+            if orient2d(centre, from, to) * normal[axis].signum() <= 0.0 {
                 return false;
             }
             laps += u32::from((from.y < centre.y) & (to.y >= centre.y));
@@ -173,5 +193,5 @@ fn safe_vertices(shape: &Shape) -> Vec<bool> {
         }
         laps == 1
     };
-    (0..mesh.positions.len() as u32).into_par_iter().with_min_len(RUN).map(is_safe).collect()
+    (0..mesh.positions.len() as u32).into_par_iter().with_min_len(CHUNK_LEN).map(is_safe).collect()
 }

@@ -1,21 +1,35 @@
 //! Low points that a printer would have to begin in mid-air.
 
-use super::overhangs::ON_BED_MM;
+use super::overhangs::per_pose;
 use super::surroundings::{CONTACT_MM, Surroundings};
-use super::{Spot, Spots};
-use crate::Model;
+use super::{
+    Check, Finding, Group, Kind, MeshDefect, MeshDefects, ON_BED_MM, Outcome, PrintLimit, Setting, Subject,
+    Totals,
+};
+use crate::base::NONE;
 use crate::geometry::triangle;
-use crate::mesh::{NONE, is_collapsed};
+use crate::mesh::is_collapsed;
+use crate::model::Model;
+
+pub(super) const CHECK: Check = Check {
+    group: Group::Overhangs,
+    kinds: &[Kind::Islands],
+    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
+    run,
+};
+
+fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
+    let found = per_pose(model, |index| islands(model, index, printer.layer_mm()));
+    Outcome::found([Finding::gather(model, Kind::Islands, found.iter())])
+}
 
 /// A bump that joins the rest within one layer is texture, not an island.
-const LAYER_MM: f64 = 0.2;
-
-pub(super) fn islands(model: &Model, index: usize, bed: f64) -> Spots {
-    let (placement, shape) = (&model.placements[index], model.shape(index).as_printed());
+fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
+    let (placement, shape) = (&model.placements[index], model.shape(index));
     let (mesh, edges) = (&shape.mesh, shape.edges());
-    let Some(inverse) = placement.inverse() else { return Spots::default() };
+    let Some(inverse) = placement.inverse() else { return MeshDefects::default() };
     let heights: Vec<f64> =
-        mesh.positions.iter().map(|&position| placement.place(position).z - bed).collect();
+        mesh.positions.iter().map(|&position| placement.to_world(position).z - placement.bed_mm).collect();
     let height = |vertex: u32| heights[vertex as usize];
     let lowest = |id: u32| mesh.triangles[id as usize].map(height).into_iter().fold(f64::INFINITY, f64::min);
 
@@ -50,7 +64,7 @@ pub(super) fn islands(model: &Model, index: usize, bed: f64) -> Spots {
                 rise += (normal_matrix * triangle::cross(mesh.points(id))).z;
             }
             for corner in (3 * id..3 * id + 3)
-                .filter(|&corner| mesh.edge(corner).iter().any(|&end| height(end) < floor + LAYER_MM))
+                .filter(|&corner| mesh.edge(corner).iter().any(|&end| height(end) < floor + layer_mm))
             {
                 let neighbour = edges.across(corner) / 3;
                 match std::mem::replace(&mut filled_by[neighbour as usize], start) {
@@ -70,7 +84,8 @@ pub(super) fn islands(model: &Model, index: usize, bed: f64) -> Spots {
     let down = inverse.transform_vector3(glam::DVec3::NEG_Z * CONTACT_MM);
     let unsupported =
         starts.into_iter().map(|corner| (mesh.edge_points(corner)[0], corner / 3)).filter(|&(point, id)| {
-            !surroundings.fill(point.lerp(triangle::centroid(mesh.points(id)), 1e-3) + down, other_shells)
+            !surroundings
+                .is_in_material(point.lerp(triangle::centroid(mesh.points(id)), 1e-3) + down, other_shells)
         });
-    unsupported.map(|(point, id)| Spot::of_point(mesh, point, Some(id))).collect()
+    unsupported.map(|(point, id)| MeshDefect::of_point(mesh, point, Some(id))).collect()
 }

@@ -1,47 +1,81 @@
 //! The kinds of finding, and how each is explained to a maker.
 
-use serde::Serialize;
+use super::Verdict;
+use crate::base::{Result, readable};
+use serde::{Deserialize, Serialize};
+use std::hash::Hash;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// What a finding does to the print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// Nothing; it is only worth knowing.
     Info,
+    /// It prints, perhaps not as drawn.
     Warn,
+    /// It won't print as it is.
     Fail,
 }
 
-/// Checks that run together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Group {
-    Topology,
-    Intersections,
-    Walls,
-    Overhangs,
-    Fit,
+impl Severity {
+    /// The verdict of a report whose worst finding has this severity.
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Info => Verdict::Pass,
+            Self::Warn => Verdict::Warn,
+            Self::Fail => Verdict::Fail,
+        }
+    }
 }
 
-impl Group {
-    pub const ALL: [Self; 5] = [Self::Topology, Self::Intersections, Self::Walls, Self::Overhangs, Self::Fit];
+macro_rules! groups {
+    ($($group:ident: $name:literal;)*) => {
+        /// Checks that are selected together.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[non_exhaustive]
+        pub enum Group { $(#[doc = concat!("`--only ", $name, "`.")] #[serde(rename = $name)] $group),* }
 
-    pub fn name(self) -> &'static str {
-        ["topology", "intersections", "walls", "overhangs", "fit"][self as usize]
-    }
+        impl Group {
+            /// In the order that they run.
+            pub const ALL: &[Self] = &[$(Self::$group),*];
+
+            /// As `--only` takes it.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$group => $name),* }
+            }
+
+            pub(super) fn stage(self) -> &'static str {
+                match self { $(Self::$group => concat!("Checking ", $name)),* }
+            }
+        }
+    };
+}
+
+groups! {
+    Topology: "topology";
+    Intersections: "intersections";
+    Walls: "walls";
+    Overhangs: "overhangs";
+    Fit: "fit";
 }
 
 impl std::str::FromStr for Group {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let group = Self::ALL.into_iter().find(|group| group.name().eq_ignore_ascii_case(text.trim()));
-        group.ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+        let group = Self::ALL.iter().copied().find(|group| group.name().eq_ignore_ascii_case(text.trim()));
+        group.ok_or_else(|| {
+            format!("expected {}", readable::alternatives(Self::ALL.iter().map(|group| group.name())))
+        })
     }
 }
 
+/// How a kind of finding is explained.
 pub struct About {
+    /// Its heading.
     pub title: &'static str,
-    pub group: Group,
-    pub severity: Severity,
+    /// Unless a place says otherwise.
+    pub(super) severity: Severity,
     /// What one place is called.
     pub place: &'static str,
     /// What the finding's count counts.
@@ -53,31 +87,32 @@ pub struct About {
 }
 
 impl Kind {
-    /// False for what only describes a weld.
-    pub fn is_check(self) -> bool {
-        !matches!(self, Self::ClosedSeams | Self::MovedVertices)
-    }
-
     /// Whether it describes the shape or its triangles, as nearly every sound part has some.
-    pub fn is_commonplace(self) -> bool {
-        matches!(self, Self::Overhangs | Self::SharpEdges | Self::Slivers | Self::WarpedPolygons)
+    pub fn is_informational(self) -> bool {
+        matches!(
+            self,
+            Self::Overhangs | Self::HairlineCracks | Self::SharpEdges | Self::Slivers | Self::WarpedPolygons
+        )
     }
 }
 
 macro_rules! kinds {
-    ($($kind:ident: $title:literal, $group:ident, $severity:ident, $place:literal, $element:literal, $meaning:literal, $remedy:literal;)*) => {
-        /// In the order that findings of one severity are listed.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+    ($($kind:ident: $title:literal, $severity:ident, $place:literal, $element:literal, $meaning:literal, $remedy:literal;)*) => {
+        /// What was found. Findings of one severity are listed in this order.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[non_exhaustive]
         #[serde(rename_all = "snake_case")]
-        pub enum Kind { $($kind),* }
+        pub enum Kind { $(#[doc = $meaning] $kind),* }
 
         impl Kind {
+            /// Every kind.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
+            /// Its words.
             pub fn about(self) -> &'static About {
                 match self {
                     $(Self::$kind => &About {
-                        title: $title, group: Group::$group, severity: Severity::$severity,
+                        title: $title,  severity: Severity::$severity,
                         place: $place, element: $element, meaning: $meaning, remedy: $remedy,
                     }),*
                 }
@@ -87,72 +122,75 @@ macro_rules! kinds {
 }
 
 kinds! {
-    BoundaryEdges: "Holes", Topology, Fail, "hole", "boundary edge",
+    BoundaryEdges: "Holes", Fail, "hole", "boundary edge",
         "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
-        "Usually a deleted face, or surfaces that were never joined. Fill it in your modeller; a hairline crack may close with a weld.";
-    MisorientedEdges: "Flipped faces", Topology, Fail, "flipped patch", "misoriented edge",
+        "Usually a deleted face, or surfaces that were never joined. Fill it in your modeller; a narrow one may close with a weld.";
+    MisorientedEdges: "Flipped faces", Fail, "flipped patch", "misoriented edge",
         "These faces point into the part, so a slicer may swap inside and outside around them.",
         "Usually a mirrored or redrawn face. Recalculate normals in your modeller, or fix the winding on export.";
-    InvertedShells: "Inside out", Topology, Fail, "inside-out shell", "inverted shell",
+    InvertedShells: "Inside out", Fail, "inside-out shell", "inverted shell",
         "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
         "Usually a negative scale. Flip its normals in your modeller, or fix the winding on export.";
-    NoVolume: "No volume", Topology, Fail, "flat object", "object",
+    NoVolume: "No volume", Fail, "flat object", "object",
         "The surface encloses nothing, so there is nothing to print.",
         "Usually a double-sided sheet or a zero scale. Give it a thickness.";
-    TooLarge: "Too large", Fit, Fail, "oversized plate", "plate",
+    TooLarge: "Too large", Fail, "oversized plate", "plate",
         "It does not fit the build volume at any turn about Z.",
         "Check the unit, lay it on another face, move objects closer together, or split it.";
-    NonManifoldEdges: "Non-manifold edges", Topology, Warn, "non-manifold seam", "edge",
+    NonManifoldEdges: "Non-manifold edges", Warn, "non-manifold seam", "edge",
         "Three or more faces meet on one edge. Bodies that touch there print as a weak joint; a loose extra face leaves the surface open.",
         "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
-    OpenByIndex: "Unjoined vertices", Topology, Warn, "unjoined mesh", "boundary edge",
+    OpenByIndex: "Unjoined vertices", Warn, "unjoined mesh", "boundary edge",
         "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
         "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
-    UnappliedGeometry: "Not applied", Topology, Warn, "unapplied feature", "feature",
+    UnappliedGeometry: "Not applied", Warn, "unapplied feature", "feature",
         "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
         "Export a plain mesh from the program that made it to check the final shape.";
-    SelfIntersections: "Cuts through itself", Intersections, Warn, "self-intersection", "triangle",
+    SelfIntersections: "Cuts through itself", Warn, "self-intersection", "triangle",
         "One shell passes through or touches itself. A slicer may leave a gap or a stray wall there.",
         "Usually a tight offset, a folded face or a failed boolean. Remesh the area, or unite the part with itself.";
-    OverlappingShells: "Overlapping shells", Intersections, Warn, "overlap", "triangle",
+    OverlappingShells: "Overlapping shells", Warn, "overlap", "triangle",
         "Separate shells overlap or touch. Slicers unite them, so the volume given here is an upper bound.",
         "Usually bodies exported without a union. Unite them in your modeller to be sure.";
-    Collisions: "Objects collide", Intersections, Warn, "collision", "pair",
+    Collisions: "Objects collide", Warn, "collision", "pair",
         "Two objects on one plate take up the same space, and would print fused together.",
         "Move them apart, or make them parts of one object if they belong together.";
-    ThinWalls: "Thin walls", Walls, Warn, "thin wall", "place",
+    ThinWalls: "Thin walls", Warn, "thin wall", "place",
         "The material is thinner than the printer's minimum here. It may be skipped, or break off.",
         "Thicken it, scale the part up, or print with a finer nozzle.";
-    NonManifoldVertices: "Pinched vertices", Topology, Warn, "pinched vertex", "vertex",
+    NonManifoldVertices: "Pinched vertices", Warn, "pinched vertex", "vertex",
         "Two surfaces meet in a single point, which will not hold when printed.",
         "Usually bodies that touch at a corner. Overlap or separate them.";
-    DuplicateTriangles: "Duplicate triangles", Topology, Warn, "duplicate", "triangle",
+    DuplicateTriangles: "Duplicate triangles", Warn, "duplicate", "triangle",
         "The same triangle is there more than once, which can make a slicer misjudge inside and outside.",
         "Usually a face or body copied in place. Delete the copy, or drop duplicates on export.";
-    DegenerateTriangles: "Degenerate triangles", Topology, Warn, "degenerate spot", "triangle",
+    DegenerateTriangles: "Degenerate triangles", Warn, "degenerate spot", "triangle",
         "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
         "Usually rounding on export. Dissolve them in your modeller, or export with more precision.";
-    Islands: "Starts in mid-air", Overhangs, Info, "island", "island",
+    Islands: "Starts in mid-air", Info, "island", "island",
         "Printing begins here with nothing below or beside it.",
         "Add a support, or lay the part on another face.";
-    Overhangs: "Overhangs", Overhangs, Info, "overhang", "triangle",
+    Overhangs: "Overhangs", Info, "overhang", "triangle",
         "These faces lean out further than the printer manages unaided. Short flat ones may bridge.",
         "Add supports or a chamfer, or lay the part on another face.";
-    StrayShells: "Stray specks", Overhangs, Info, "speck", "shell",
+    StrayShells: "Stray specks", Info, "speck", "shell",
         "A loose shell too small to print.",
         "Usually left over from a boolean or a scan. Delete it.";
-    OrphanVertices: "Orphan vertices", Topology, Info, "orphan vertex", "vertex",
+    HairlineCracks: "Hairline cracks", Info, "hairline crack", "edge",
+        "The two sides of a seam differ only by rounding. Slicers close it, and so do the other findings here; stricter programs call those edges open.",
+        "Usual in exports from SolidWorks and other CAD programs. The recommended weld closes it for good.";
+    OrphanVertices: "Orphan vertices", Info, "orphan vertex", "vertex",
         "No triangle uses these vertices. They do not print, but some programs count them in the size.",
         "Usually left by deleted faces. Delete loose geometry, or drop orphans on export.";
-    SharpEdges: "Knife edges", Walls, Info, "knife edge", "edge",
+    SharpEdges: "Knife edges", Info, "knife edge", "edge",
         "Two faces meet at under 20°, finer than a nozzle draws. The edge will print blunt or short.",
         "Chamfer it if its exact shape matters.";
-    Slivers: "Slivers", Walls, Info, "sliver patch", "triangle",
+    Slivers: "Slivers", Info, "sliver patch", "triangle",
         "These triangles are over a thousand times longer than wide. They print well, but can upset booleans and smoothing.",
         "Usual in CAD exports. Limit the edge length on export if they cause trouble.";
-    WarpedPolygons: "Non-flat polygons", Walls, Info, "non-flat patch", "polygon",
+    WarpedPolygons: "Non-flat polygons", Info, "non-flat patch", "polygon",
         "These faces bend by over 20°, and each program may split them into triangles differently.",
         "Triangulate in your modeller to settle the shape.";
-    ClosedSeams: "Closed seams", Topology, Info, "closed seam", "edge", "These edges were open before the weld.", "";
-    MovedVertices: "Moved vertices", Topology, Info, "moved vertex", "vertex", "The weld moved these onto a neighbour.", "";
+    ClosedSeams: "Closed seams", Info, "closed seam", "edge", "These edges were open before the weld.", "";
+    MovedVertices: "Moved vertices", Info, "moved vertex", "vertex", "The weld moved these onto a neighbour.", "";
 }

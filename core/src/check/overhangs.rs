@@ -1,82 +1,96 @@
-//! What faces the bed: overhangs, contact, islands and loose specks.
+//! What faces the bed: overhangs, and what rests on it.
 
-use super::islands::islands;
 use super::surroundings::Surroundings;
-use super::topology::shell_spots;
-use super::{Criteria, Finding, Kind, OverhangTotals, Spots, triangle_spots};
-use crate::geometry::triangle;
-use crate::model::Placement;
-use crate::{Model, Shell};
+use super::{
+    Check, Finding, Group, Kind, MeshDefects, Outcome, OverhangTotals, PrintLimit, Printer, Setting, Subject,
+    Totals, triangle_defects,
+};
+use crate::geometry::{clip, triangle};
+use crate::mesh::fan;
+use crate::model::{Model, PerPlacement, Placement};
+use glam::DVec3;
+
+pub(super) const CHECK: Check = Check {
+    group: Group::Overhangs,
+    kinds: &[Kind::Overhangs],
+    settings: &[Setting::Limit(PrintLimit::OVERHANG)],
+    run,
+};
 
 /// Faces this close to the bed rest on it.
-pub(super) const ON_BED_MM: f64 = 0.01;
+pub const ON_BED_MM: f64 = 0.01;
 /// A face drawn at the limit is no overhang.
 const MARGIN_DEGREES: f64 = 0.5;
+/// A face near the bed lies on it if its normal points down by more than this: 45°, with the margin.
+const LYING_DESCENT: f64 = 0.713;
 
-pub(super) fn check(model: &Model, criteria: &Criteria) -> (OverhangTotals, Vec<Finding>) {
-    let beds = model.bed_heights();
-    let bed_of = |index: usize| beds[model.object_of(index)];
-    // Instances turned about Z or moved over the plate share their result.
-    let pose = |index: usize, placement: &Placement| {
-        let up = placement
-            .transform
-            .matrix3
-            .row(2)
-            .normalize_or_zero()
-            .extend(placement.bounds.min.z - bed_of(index));
-        (placement.sizing, (up * 1e7).round().as_i64vec4(), Surroundings::of(model, index).key())
-    };
-    model.per_shape(|shape| _ = shape.as_printed().shells());
-    let found = model.once_per(pose, |index| {
-        let (totals, overhangs) = overhangs(model, index, bed_of(index), criteria.overhang_degrees);
-        (totals, [overhangs, islands(model, index, bed_of(index))])
-    });
-    let mut totals = OverhangTotals::default();
-    for (_, (part, _)) in found.iter() {
-        totals.overhang_area_mm2 += part.overhang_area_mm2;
-        totals.bed_contact_mm2 += part.bed_contact_mm2;
+impl Printer {
+    /// A face overhangs if its unit normal points down by more than this.
+    pub fn overhang_descent(&self) -> f64 {
+        (self.overhang_degrees + MARGIN_DEGREES).min(90.0).to_radians().sin()
     }
-    let finding = |kind, which: usize| {
-        Finding::gather(model, kind, found.iter().map(|(index, (_, spots))| (index, &spots[which])))
-    };
-    let specks =
-        model.once_per(|_, placement| placement.sizing, |index| specks(model, index, criteria.min_wall_mm));
-    let findings = [
-        finding(Kind::Overhangs, 0),
-        finding(Kind::Islands, 1),
-        Finding::gather(model, Kind::StrayShells, specks.iter()),
-    ];
-    (totals, findings.into_iter().flatten().collect())
 }
 
-fn overhangs(model: &Model, index: usize, bed: f64, limit_degrees: f64) -> (OverhangTotals, Spots) {
-    let (placement, mesh) = (&model.placements[index], &model.shape(index).as_printed().mesh);
+fn run(&Subject { model, printer, .. }: &Subject, totals: &mut Totals) -> Outcome {
+    let found = per_pose(model, |index| measure(model, index, printer.overhang_descent()));
+    let sum = totals.overhangs.insert(OverhangTotals::default());
+    for (_, (part, _)) in found.iter() {
+        sum.overhang_area_mm2 += part.overhang_area_mm2;
+        sum.bed_contact_mm2 += part.bed_contact_mm2;
+    }
+    Outcome::found([Finding::gather(
+        model,
+        Kind::Overhangs,
+        found.iter().map(|(index, (_, defects))| (index, defects)),
+    )])
+}
+
+/// Runs `work` once for all the placements that differ only by a turn about Z or a move over the plate.
+pub(super) fn per_pose<T: Send>(model: &Model, work: impl Fn(usize) -> T + Sync) -> PerPlacement<T> {
+    let pose = |index: usize, placement: &Placement| {
+        let up = placement.transform.matrix3.row(2).normalize_or_zero();
+        let stance = up.extend(placement.bounds.min.z - placement.bed_mm);
+        (placement.scale_class, (stance * 1e7).round().as_i64vec4(), Surroundings::of(model, index).key())
+    };
+    model.per_shape(|shape| _ = shape.shells());
+    model.once_per(pose, work)
+}
+
+fn measure(model: &Model, index: usize, overhang_descent: f64) -> (OverhangTotals, MeshDefects) {
+    let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
     let normal_matrix = placement.normal_matrix();
     let cross = |id: u32| normal_matrix * triangle::cross(mesh.points(id));
-    let least_descent = (limit_degrees + MARGIN_DEGREES).min(90.0).to_radians().sin();
-    let is_on_bed =
-        |&id: &u32| mesh.points(id).iter().all(|&corner| placement.place(corner).z - bed <= ON_BED_MM);
-    let facing_down = mesh.triangles_where(|id| {
-        -cross(id).z > least_descent * cross(id).length() && !triangle::is_degenerate(mesh.points(id))
-    });
-    let (on_bed, overhanging): (Vec<u32>, Vec<u32>) = facing_down.into_iter().partition(is_on_bed);
-    let area = |triangles: &[u32]| triangles.iter().fold(0.0, |sum, &id| sum + cross(id).length() / 2.0);
-    (
-        OverhangTotals { overhang_area_mm2: area(&overhanging), bed_contact_mm2: area(&on_bed) },
-        triangle_spots(mesh, overhanging),
-    )
-}
-
-/// Shells no wider than a wall in any direction, beside others that are. Cavities are not specks.
-fn specks(model: &Model, index: usize, min_wall_mm: f64) -> Spots {
-    let shape = model.shape(index).as_printed();
-    let shells = &shape.shells().list;
-    let is_tiny = |shell: &Shell| {
-        shell.bounds.transformed(&model.placements[index].transform).size().max_element() < min_wall_mm
+    let descends = |id: u32, descent: f64| -cross(id).z > descent * cross(id).length();
+    let height = |point: DVec3| point.z - placement.bed_mm;
+    let placed = |id: u32| mesh.points(id).map(|corner| placement.to_world(corner));
+    let is_sunk = height(placement.bounds.min) < -ON_BED_MM;
+    // The area vector of the part of a triangle that is above the bed.
+    let above_bed = |id: u32| {
+        if !is_sunk {
+            return cross(id) / 2.0;
+        }
+        let mut outline = placed(id).to_vec();
+        clip(&mut outline, height);
+        let area: f64 =
+            fan(outline.len()).map(|corners| triangle::area(corners.map(|corner| outline[corner]))).sum();
+        cross(id).normalize_or_zero() * area
     };
-    let tiny = (0..)
-        .zip(shells)
-        .filter(|(_, shell)| is_tiny(shell) && !shell.faces_inward())
-        .map(|(shell, _)| shell);
-    shell_spots(shape, &if shells.iter().all(is_tiny) { Vec::new() } else { tiny.collect() })
+
+    let facing_down = mesh.triangles_where(|id| {
+        descends(id, overhang_descent.min(LYING_DESCENT)) && !triangle::is_degenerate(mesh.points(id))
+    });
+    let is_on_bed = |&id: &u32| placed(id).into_iter().all(|corner| height(corner) <= ON_BED_MM);
+    let (mut lying, mut overhanging): (Vec<u32>, Vec<u32>) = facing_down.into_iter().partition(is_on_bed);
+    lying.retain(|&id| descends(id, LYING_DESCENT));
+    overhanging.retain(|&id| descends(id, overhang_descent));
+    let area = |triangles: &[u32]| triangles.iter().fold(0.0, |sum, &id| sum + above_bed(id).length());
+    let mut bed_contact_mm2 = area(&lying);
+    if is_sunk {
+        // The cut at the bed closes what is above it, so their areas seen from above cancel.
+        bed_contact_mm2 += mesh.triangle_ids().map(|id| above_bed(id).z).sum::<f64>().max(0.0);
+    }
+    (
+        OverhangTotals { overhang_area_mm2: area(&overhanging), bed_contact_mm2 },
+        triangle_defects(mesh, overhanging),
+    )
 }

@@ -1,12 +1,12 @@
 //! Slivers, knife edges and non-flat polygons: worth knowing, and never a reason to fail.
 
-use super::{Finding, Kind, Spot, Spots, chains, outlined_spots};
-use crate::disjoint::group_by_shared;
-use crate::geometry::triangle::{self, Triangle};
-use crate::mesh::RUN;
-use crate::model::Placement;
-use crate::polygon::Polygon;
-use crate::{Model, Shape};
+use super::{
+    Check, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Subject, Totals, chains, outlined_defects,
+};
+use crate::base::{CHUNK_LEN, group_by_shared};
+use crate::geometry::{Triangle, triangle};
+use crate::mesh::Polygon;
+use crate::model::{Placement, Shape};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
@@ -14,22 +14,32 @@ const SLIVER_RATIO: f64 = 1e-3;
 const KNIFE_DEGREES: f32 = 20.0;
 const WARP_DEGREES: f32 = 20.0;
 
-pub(super) fn check(model: &Model) -> Vec<Finding> {
-    let found = model.once_per(
-        |_, placement| placement.sizing,
-        |index| spots(model.shape(index).as_printed(), &model.placements[index]),
-    );
-    let finding = |(which, kind): (usize, Kind)| {
-        Finding::gather(model, kind, found.iter().map(|(index, spots)| (index, &spots[which])))
-    };
-    [Kind::Slivers, Kind::SharpEdges, Kind::WarpedPolygons]
-        .into_iter()
-        .enumerate()
-        .filter_map(finding)
-        .collect()
+pub(super) const CHECK: Check = Check {
+    group: Group::Walls,
+    kinds: &[Kind::Slivers, Kind::SharpEdges, Kind::WarpedPolygons],
+    settings: &[],
+    run,
+};
+
+struct Blemishes {
+    slivers: MeshDefects,
+    knife_edges: MeshDefects,
+    warped: MeshDefects,
 }
 
-fn spots(shape: &Shape, placement: &Placement) -> [Spots; 3] {
+fn run(&Subject { model, .. }: &Subject, _: &mut Totals) -> Outcome {
+    let found = model.once_per(
+        |_, placement| placement.scale_class,
+        |index| blemishes(model.shape(index), &model.placements[index]),
+    );
+    Outcome::found([
+        Finding::gather(model, Kind::Slivers, found.each(|found| &found.slivers)),
+        Finding::gather(model, Kind::SharpEdges, found.each(|found| &found.knife_edges)),
+        Finding::gather(model, Kind::WarpedPolygons, found.each(|found| &found.warped)),
+    ])
+}
+
+fn blemishes(shape: &Shape, placement: &Placement) -> Blemishes {
     let (mesh, edges) = (&shape.mesh, shape.edges());
     let placed = |id: u32| -> Triangle { mesh.points(id).map(|corner| placement.transform.matrix3 * corner) };
     // Zero for a sliver, whose normal is mostly rounding.
@@ -39,7 +49,8 @@ fn spots(shape: &Shape, placement: &Placement) -> [Spots; 3] {
             .map_or(DVec3::ZERO, triangle::normal)
             .as_vec3()
     };
-    let normals: Vec<Vec3> = mesh.triangle_ids().into_par_iter().with_min_len(RUN).map(normal).collect();
+    let normals: Vec<Vec3> =
+        mesh.triangle_ids().into_par_iter().with_min_len(CHUNK_LEN).map(normal).collect();
     let slivers = mesh.triangles_where(|id| {
         normals[id as usize] == Vec3::ZERO && !triangle::is_degenerate(mesh.points(id))
     });
@@ -55,8 +66,11 @@ fn spots(shape: &Shape, placement: &Placement) -> [Spots; 3] {
             is_convex && edges.twin(corner).is_some() && mesh.vertex_at(corner) != mesh.vertex_at(other)
         }
     };
-    let knives =
-        (0..3 * mesh.triangles.len() as u32).into_par_iter().with_min_len(RUN).filter(is_knife).collect();
+    let knives = (0..3 * mesh.triangles.len() as u32)
+        .into_par_iter()
+        .with_min_len(CHUNK_LEN)
+        .filter(is_knife)
+        .collect();
 
     let is_warped = |polygon: &&Polygon| {
         let mut own =
@@ -67,13 +81,13 @@ fn spots(shape: &Shape, placement: &Placement) -> [Spots; 3] {
     let warped = group_by_shared(warped, mesh.positions.len(), |polygon| {
         polygon.corners().map(|corner| mesh.vertex_at(corner)).collect::<Vec<_>>()
     });
-    let warped_spot = |patch: Vec<&Polygon>| {
-        Spot::of_triangles(mesh, patch.iter().flat_map(|polygon| polygon.triangles()).collect())
+    let warped_defect = |patch: Vec<&Polygon>| {
+        MeshDefect::of_triangles(mesh, patch.iter().flat_map(|polygon| polygon.triangles()).collect())
             .counting(patch.len())
     };
-    [
-        outlined_spots(mesh, slivers),
-        chains(mesh, knives).iter().map(|chain| Spot::of_edges(mesh, chain)).collect(),
-        warped.into_iter().map(warped_spot).collect(),
-    ]
+    Blemishes {
+        slivers: outlined_defects(mesh, slivers),
+        knife_edges: chains(mesh, knives).iter().map(|chain| MeshDefect::of_edges(mesh, chain)).collect(),
+        warped: warped.into_iter().map(warped_defect).collect(),
+    }
 }

@@ -1,7 +1,7 @@
 //! The other material of an object around one of its meshes: further shells, and further parts.
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
-use crate::{Model, Shape};
+use crate::model::{Model, Shape};
 use glam::{DAffine3, DVec3};
 use std::ops::ControlFlow;
 
@@ -11,7 +11,7 @@ const MOST_NEIGHBOURS: usize = 256;
 
 pub(super) struct Surroundings<'a> {
     own: &'a Shape,
-    /// The object's other parts nearby: their sizing and shape, and the way into their space.
+    /// The object's other parts nearby: their scale class and shape, and the way into their space.
     neighbours: Vec<(usize, &'a Shape, DAffine3)>,
 }
 
@@ -26,13 +26,13 @@ impl<'a> Surroundings<'a> {
         };
         if is_sibling(index + 1) || is_sibling(index.wrapping_sub(1)) {
             let reach = placement.bounds.grown(CONTACT_MM);
-            model.placement_tree().visit(
+            model.placement_bvh().visit(
                 |branch| branch.bounds().overlaps(&reach),
                 |other| {
                     let (other, placed) = (other as usize, &model.placements[other as usize]);
                     if is_sibling(other) && placed.counted && placed.bounds.overlaps(&reach) {
                         neighbours.extend(placed.inverse().map(|inverse| {
-                            (placed.sizing, model.shape(other).as_printed(), inverse * placement.transform)
+                            (placed.scale_class, &**model.shape(other), inverse * placement.transform)
                         }));
                     }
                     if neighbours.len() < MOST_NEIGHBOURS {
@@ -43,7 +43,7 @@ impl<'a> Surroundings<'a> {
                 },
             );
         }
-        Self { own: model.shape(index).as_printed(), neighbours }
+        Self { own: model.shape(index), neighbours }
     }
 
     /// Equal for placements of one mesh whose neighbours lie alike.
@@ -51,8 +51,8 @@ impl<'a> Surroundings<'a> {
         let mut key: Vec<_> = self
             .neighbours
             .iter()
-            .map(|(sizing, _, transfer)| {
-                (*sizing, transfer.to_cols_array().map(|value| (value * 1e6).round() as i64))
+            .map(|(scale_class, _, transfer)| {
+                (*scale_class, transfer.to_cols_array().map(|value| (value * 1e6).round() as i64))
             })
             .collect();
         key.sort_unstable();
@@ -64,7 +64,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Whether a point of the mesh's own space, outside the shell at hand, is in material.
-    pub fn fill(&self, point: DVec3, other_shells: bool) -> bool {
+    pub fn is_in_material(&self, point: DVec3, other_shells: bool) -> bool {
         (other_shells && self.own.contains(point))
             || self
                 .neighbours

@@ -1,19 +1,17 @@
 //! The parts of a surface with little material behind them.
 //!
-//! A large triangle is cut to the shadows of the faces opposite it, so that a small thin spot under
-//! it is found exactly. A small triangle gets one ray.
+//! For a large triangle, the opposite faces are clipped to the prism behind it (their *shadows*), so that
+//! a small thin spot under it is found exactly. A small triangle gets one ray.
 
-use crate::geometry::triangle::{self, Triangle};
-use crate::geometry::{Ray, clip};
-use crate::polygon::fan;
-use crate::tree::{Branch, Content};
-use crate::{Bounds, Progress, Shape};
+use crate::base::Progress;
+use crate::geometry::{Bounds, Ray, Triangle, clip, triangle};
+use crate::mesh::fan;
+use crate::model::{OPPOSITE_COSINE, Shape};
+use crate::spatial::{Branch, Content};
 use glam::DVec3;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
-/// Faces are opposite when their normals are within 30° of it.
-const OPPOSITE_COSINE: f64 = -0.866_025;
 const MOST_SHADOWS: usize = 48;
 /// At the hub of a fan every opposite triangle is near, though few cast a shadow.
 const MOST_TRIED: usize = 128;
@@ -27,7 +25,7 @@ pub(super) struct Patch {
     pub depths: [f64; 3],
 }
 
-pub(super) struct Gauge<'a, F> {
+pub(super) struct ThicknessProbe<'a, F> {
     pub shape: &'a Shape,
     /// Material deeper than this is not looked for.
     pub reach: f64,
@@ -72,20 +70,20 @@ static OPPOSITE_CELLS: LazyLock<[u64; 54]> = LazyLock::new(|| {
     })
 });
 
-impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Gauge<'_, F> {
+impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> ThicknessProbe<'_, F> {
     pub fn measure(&self) -> Vec<Patch> {
         let mesh = &self.shape.mesh;
         let directions =
-            self.shape.tree().gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
+            self.shape.bvh().gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
         // Faces closer than this are the two sides of a contact, not of a wall.
         let start = (self.reach * 1e-3).min(self.shape.bounds().diagonal() * 1e-4);
-        let search = Search { gauge: self, directions, start, inverted: self.shape.inverted_shells() };
-        self.shape.tree().root().map(|root| search.below(root, 0)).unwrap_or_default()
+        let search = Search { probe: self, directions, start, inverted: self.shape.inverted_shells() };
+        self.shape.bvh().root().map(|root| search.below(root, 0)).unwrap_or_default()
     }
 }
 
 struct Search<'a, F> {
-    gauge: &'a Gauge<'a, F>,
+    probe: &'a ThicknessProbe<'a, F>,
     /// For each node of the tree, the cells of its triangles' normals.
     directions: Vec<u64>,
     start: f64,
@@ -95,15 +93,15 @@ struct Search<'a, F> {
 impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
     /// Skips whole branches that have no opposite face within reach, which is most of most parts.
     fn below(&self, branch: Branch, depth: usize) -> Vec<Patch> {
-        let tree = self.gauge.shape.tree();
+        let tree = self.probe.shape.bvh();
         let own = self.directions[branch.index];
         let opposite =
             (0..54).filter(|cell| own >> cell & 1 != 0).fold(0, |cells, cell| cells | OPPOSITE_CELLS[cell]);
-        let near = branch.bounds().grown(self.gauge.reach);
+        let near = branch.bounds().grown(self.probe.reach);
         let is_near =
             |other: Branch| self.directions[other.index] & opposite != 0 && other.bounds().overlaps(&near);
         let mut patches = Vec::new();
-        if self.gauge.progress.is_cancelled() || tree.visit(is_near, |_| ControlFlow::Break(())).is_none() {
+        if self.probe.progress.is_cancelled() || tree.visit(is_near, |_| ControlFlow::Break(())).is_none() {
             return patches;
         }
         match branch.content() {
@@ -123,13 +121,13 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
     }
 
     fn measure_triangle(&self, id: u32, patches: &mut Vec<Patch>) {
-        let shape = self.gauge.shape;
+        let shape = self.probe.shape;
         let corners = shape.mesh.points(id);
         // Behind an inverted shell's faces is air.
         if !triangle::is_degenerate(corners)
             && self.inverted.binary_search(&shape.shells().of_triangle[id as usize]).is_err()
         {
-            let least_area = (self.gauge.reach.powi(2) / 4.0).max(triangle::area(corners) / MOST_PIECES);
+            let least_area = (self.probe.reach.powi(2) / 4.0).max(triangle::area(corners) / MOST_PIECES);
             Face { search: self, id, normal: triangle::normal(corners), least_area, patches }
                 .measure(corners, triangle::area(corners));
         }
@@ -152,10 +150,10 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
 
     /// The opposite face that ends the wall behind a point, and its depth.
     fn wall_behind(&self, point: DVec3) -> Option<(u32, f64)> {
-        let Gauge { shape, reach, is_backed, .. } = self.search.gauge;
+        let ThicknessProbe { shape, reach, is_backed, .. } = self.search.probe;
         let ray = Ray { origin: point, direction: -self.normal };
         let hit =
-            shape.tree().first_hit(&shape.mesh, &ray, self.search.start..*reach, |other| other != self.id)?;
+            shape.bvh().first_hit(&shape.mesh, &ray, self.search.start..*reach, |other| other != self.id)?;
         let ends_wall =
             self.is_opposite(shape.mesh.points(hit.triangle)) && !is_backed(point, self.normal, hit.distance);
         ends_wall.then_some((hit.triangle, hit.distance))
@@ -169,7 +167,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
 
     /// `area` is the piece's, handed down so that rounding cannot keep it from shrinking.
     fn measure(&mut self, piece: Triangle, area: f64) {
-        if triangle::longest_squared(piece) <= self.search.gauge.reach.powi(2) / 4.0 {
+        if triangle::longest_squared(piece) <= self.search.probe.reach.powi(2) / 4.0 {
             return self.sample(piece);
         }
         match self.shadows(piece) {
@@ -183,7 +181,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
 
     /// The parts of opposite faces that lie behind the piece within reach, unless there are too many.
     fn shadows(&self, piece: Triangle) -> Option<Vec<(u32, Triangle)>> {
-        let Gauge { shape, reach, .. } = self.search.gauge;
+        let ThicknessProbe { shape, reach, .. } = self.search.probe;
         let prism: [DVec3; 6] = std::array::from_fn(|corner| {
             piece[corner % 3] - self.normal * [self.search.start, *reach][corner / 3]
         });
@@ -200,7 +198,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             }
         };
         let (mut shadows, mut outline, mut tried) = (Vec::new(), Vec::new(), 0);
-        let too_many = shape.tree().visit(may_reach, |other| {
+        let too_many = shape.bvh().visit(may_reach, |other| {
             let corners = shape.mesh.points(other);
             if self.is_opposite(corners) {
                 outline.splice(.., corners);

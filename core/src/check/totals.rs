@@ -1,55 +1,83 @@
 //! The numbers of a report, summed over placed instances. Field names are the JSON keys.
 
-use crate::geometry::triangle;
-use crate::mesh::{RUN, is_collapsed};
-use crate::{Bounds, Model, Shape};
+use crate::base::CHUNK_LEN;
+use crate::geometry::{Bounds, triangle};
+use crate::mesh::is_collapsed;
+use crate::model::{Model, Shape};
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+/// What a model adds up to. Those of its topology are as the file stores it, with every seam open.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
+    /// Collapsed ones included.
     pub triangles: usize,
+    /// Orphans included.
     pub vertices: usize,
+    /// Over the vertices that triangles use.
     pub bbox_mm: Bounds,
+    /// Of all triangles.
     pub area_mm2: f64,
+    /// Whether every edge is used equally often in each direction.
     pub closed: bool,
+    /// The signed volume, if it is closed.
     pub volume_mm3: Option<f64>,
+    /// Edges with one triangle.
     pub boundary_edges: usize,
+    /// Connected groups of boundary edges.
     pub holes: usize,
+    /// Edges whose two triangles run the same way.
     pub misoriented_edges: usize,
+    /// Edges with three or more triangles.
     pub non_manifold_edges: usize,
+    /// Vertices whose triangles form more than one fan.
     pub non_manifold_vertices: usize,
+    /// Groups of triangles connected through edges.
     pub shells: usize,
+    /// Closed shells of negative volume that are no cavity.
     pub inverted_shells: usize,
+    /// Collapsed, or no higher than a millionth of their longest edge.
     pub degenerate_triangles: usize,
     /// Of the degenerate ones, those that repeat a vertex.
     pub collapsed_triangles: usize,
+    /// Further triangles on the same three vertices.
     pub duplicate_triangles: usize,
+    /// Vertices that no triangle uses.
     pub orphan_vertices: usize,
+    /// Triangles that meet another of their mesh, if intersections were checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub self_intersecting_triangles: Option<usize>,
+    /// If walls were checked.
     #[serde(flatten)]
     pub walls: Option<WallTotals>,
+    /// If overhangs were checked.
     #[serde(flatten)]
     pub overhangs: Option<OverhangTotals>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+/// What the wall check measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WallTotals {
+    /// Both sides of every thin wall.
     pub thin_area_mm2: f64,
+    /// The thinnest of them.
     pub min_wall_mm: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+/// What the overhang check measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OverhangTotals {
+    /// Faces that lean past the limit.
     pub overhang_area_mm2: f64,
+    /// What rests on the bed.
     pub bed_contact_mm2: f64,
 }
 
 impl Totals {
-    pub fn of(model: &Model) -> Self {
+    /// Those that need no check.
+    pub(crate) fn of(model: &Model) -> Self {
         let mut sum = Self { bbox_mm: model.bounds, closed: true, volume_mm3: Some(0.0), ..Self::default() };
-        for (index, part) in model.per_shape(Self::in_own_space).iter() {
+        for (index, part) in model.per_shape(|shape| Self::in_own_space(shape.as_stored())).iter() {
             let growth = model.placements[index].transform.matrix3.determinant().abs();
             sum.volume_mm3 = sum.volume_mm3.zip(part.volume_mm3).map(|(sum, volume)| sum + volume * growth);
             sum.closed &= part.closed;
@@ -68,7 +96,7 @@ impl Totals {
             sum.orphan_vertices += part.orphan_vertices;
         }
         sum.area_mm2 = model
-            .once_per(|_, placement| placement.sizing, |index| placed_area(model, index))
+            .once_per(|_, placement| placement.scale_class, |index| placed_area(model, index))
             .iter()
             .map(|(_, area)| area)
             .sum();
@@ -83,7 +111,7 @@ impl Totals {
             closed: edges.is_closed(),
             volume_mm3: edges.is_closed().then(|| shells.volume()),
             boundary_edges: edges.boundary().count(),
-            holes: super::topology::holes(shape).len(),
+            holes: super::holes::rims(shape).len(),
             misoriented_edges: edges.irregular.iter().filter(|edge| edge.is_misoriented()).count(),
             non_manifold_edges: edges.irregular.iter().filter(|edge| edge.is_non_manifold()).count(),
             non_manifold_vertices: edges.pinches.len(),
@@ -105,7 +133,7 @@ impl Totals {
 fn placed_area(model: &Model, index: usize) -> f64 {
     let (placement, shape) = (&model.placements[index], model.shape(index));
     if let Some(scale) = placement.uniform_scale() {
-        return shape.shells().area() * scale * scale;
+        return shape.as_stored().shells().area() * scale * scale;
     }
     let normal_matrix = placement.normal_matrix();
     let of_run = |run: &[[u32; 3]]| {
@@ -113,5 +141,5 @@ fn placed_area(model: &Model, index: usize) -> f64 {
             .map(|&corners| (normal_matrix * triangle::cross(shape.mesh.points_of(corners))).length())
             .sum()
     };
-    shape.mesh.triangles.par_chunks(RUN).map(of_run).collect::<Vec<f64>>().iter().sum::<f64>() / 2.0
+    shape.mesh.triangles.par_chunks(CHUNK_LEN).map(of_run).collect::<Vec<f64>>().iter().sum::<f64>() / 2.0
 }

@@ -1,19 +1,21 @@
 //! Thin walls, as places and as a map.
 
 use super::surroundings::{CONTACT_MM, Surroundings};
-use super::thickness::{Gauge, Patch};
-use super::{Finding, Kind, Marks, Spot, Spots, WallTotals};
-use crate::attributes::flip_if;
-use crate::disjoint::group_by_shared;
-use crate::field::{Field, FieldPatch};
+use super::thickness::{Patch, ThicknessProbe};
+use super::{
+    Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Printer,
+    Setting, Subject, Totals, WallTotals,
+};
+use crate::base::{GRID_OFFSET, Interner, Progress, Result, group_by_shared, limits, position_key, readable};
 use crate::geometry::triangle;
-use crate::interner::{Interner, position_key};
-use crate::model::Shared;
-use crate::{Mesh, Model, Progress, Result, Shape};
+use crate::mesh::{Mesh, flip_if};
+use crate::model::{FieldPatch, Model, PerPlacement, ScalarField, Shape};
 use glam::{DMat3, DVec3};
 
 /// A wall drawn at the limit is not thin.
 const MARGIN: f64 = 0.99;
+/// A larger share of the surface is never mere detail.
+const MOST_DETAIL_SHARE: f64 = 0.01;
 
 /// Patches in a space where a unit is `mm_per_unit` in every direction.
 struct Measured {
@@ -28,9 +30,10 @@ fn measure<T: Send>(
     reach_mm: f64,
     progress: &Progress,
     finish: impl Fn(usize, Measured) -> T + Sync,
-) -> Shared<T> {
+) -> PerPlacement<T> {
+    model.build_bvhs();
     let work = |index: usize| {
-        let (placement, own) = (&model.placements[index], model.shape(index).as_printed());
+        let (placement, own) = (&model.placements[index], &**model.shape(index));
         let stretched;
         let (shape, mm_per_unit, to_mesh) = match (placement.uniform_scale(), placement.inverse()) {
             (Some(scale), _) => (own, scale, DMat3::IDENTITY),
@@ -61,47 +64,70 @@ fn measure<T: Send>(
         let surroundings = Surroundings::of(model, index);
         let other_shells = surroundings.has_other_shells();
         let is_backed = |point: DVec3, normal: DVec3, depth: f64| {
-            let is_filled = |depth: f64| surroundings.fill(to_mesh * (point - normal * depth), other_shells);
+            let is_filled =
+                |depth: f64| surroundings.is_in_material(to_mesh * (point - normal * depth), other_shells);
             is_filled(-gap) || (is_filled(depth + gap) && is_filled(reach))
         };
         finish(
             index,
-            Measured { patches: Gauge { shape, reach, is_backed, progress }.measure(), mm_per_unit, to_mesh },
+            Measured {
+                patches: ThicknessProbe { shape, reach, is_backed, progress }.measure(),
+                mm_per_unit,
+                to_mesh,
+            },
         )
     };
-    model.once_per(|index, placement| (placement.sizing, Surroundings::of(model, index).key()), work)
+    model.once_per(|index, placement| (placement.scale_class, Surroundings::of(model, index).key()), work)
 }
 
-pub(super) fn check(model: &Model, min_wall_mm: f64, progress: &Progress) -> (WallTotals, Option<Finding>) {
-    let found = measure(model, min_wall_mm * MARGIN, progress, |index, measured| {
-        places(model.shape(index).as_printed(), measured, min_wall_mm)
+pub(super) const CHECK: Check = Check {
+    group: Group::Walls,
+    kinds: &[Kind::ThinWalls],
+    settings: &[Setting::Limit(PrintLimit::NOZZLE), Setting::Limit(PrintLimit::MIN_WALL)],
+    run,
+};
+
+fn run(&Subject { model, printer, progress }: &Subject, totals: &mut Totals) -> Outcome {
+    let found = measure(model, printer.min_wall_mm * MARGIN, progress, |index, measured| {
+        places(model.shape(index), measured, printer)
     });
-    let totals = WallTotals {
+    totals.walls = Some(WallTotals {
         thin_area_mm2: found.iter().fold(0.0, |sum, (_, (totals, _))| sum + totals.thin_area_mm2),
         min_wall_mm: found.iter().filter_map(|(_, (totals, _))| totals.min_wall_mm).reduce(f64::min),
-    };
-    (totals, Finding::gather(model, Kind::ThinWalls, found.iter().map(|(index, (_, spots))| (index, spots))))
+    });
+    Outcome::found([Finding::gather(model, Kind::ThinWalls, found.each(|(_, defects)| defects))])
 }
 
 /// Lettering, thread ends and the tips of ribs are thin by the letter, and no maker would call them
 /// walls. The area, which counts both sides, and the least thickness are in units of the limit.
 fn is_surface_detail(area: f64, thinnest: f64) -> bool {
-    let runs_out_to_an_edge = thinnest < 0.02;
-    area < if runs_out_to_an_edge {
-        8.0
-    } else if thinnest > 0.5 {
-        2.0
-    } else {
-        0.25
+    const RUNS_OUT_TO_AN_EDGE: f64 = 0.02;
+    const ONE_LINE: f64 = 0.5;
+    let largest_detail = match thinnest {
+        ..RUNS_OUT_TO_AN_EDGE => 8.0,
+        ..=ONE_LINE => 0.25,
+        _ => 2.0,
+    };
+    area < largest_detail
+}
+
+fn describe(thickness_mm: f64, area_mm2: f64, printer: &Printer) -> String {
+    /// Less than this is a wall that runs out to an edge, and its digits mean nothing.
+    const LEAST_STATED_MM: f64 = 0.005;
+    let area = readable::area(area_mm2);
+    if thickness_mm < LEAST_STATED_MM {
+        return format!("under 0.01 mm, over {area}");
     }
+
+    format!("{}, over {area}", printer.describe_wall(thickness_mm))
 }
 
 fn places(
     shape: &Shape,
     Measured { patches, mm_per_unit, to_mesh }: Measured,
-    min_wall_mm: f64,
-) -> (WallTotals, Spots) {
-    let limit = min_wall_mm / mm_per_unit;
+    printer: &Printer,
+) -> (WallTotals, MeshDefects) {
+    let limit = printer.min_wall_mm / mm_per_unit;
     // Patches are one place where their corners, on either side of the wall, share a grid cell.
     let mut cells = Interner::with_capacity(patches.len());
     let with_cells = |patch: Patch| {
@@ -112,17 +138,19 @@ fn places(
         (
             patch,
             std::array::from_fn::<_, 6, _>(|index| {
-                cells.index(position_key((point(index) / limit + 0.4142).floor()))
+                cells.index(position_key((point(index) / limit + GRID_OFFSET).floor()))
             }),
         )
     };
     let patches: Vec<_> = patches.into_iter().map(with_cells).collect();
     let whole_area = shape.shells().area();
     let mut totals = WallTotals::default();
-    let spot = |place: Vec<(Patch, [u32; 6])>| {
+    let defect = |place: Vec<(Patch, [u32; 6])>| {
         let area: f64 = place.iter().map(|(patch, _)| triangle::area(patch.corners)).sum();
         let thinnest = place.iter().flat_map(|(patch, _)| patch.depths).fold(f64::INFINITY, f64::min);
-        if area < whole_area * 0.01 && is_surface_detail(area / (limit * limit), thinnest / limit) {
+        if area < whole_area * MOST_DETAIL_SHARE
+            && is_surface_detail(area / (limit * limit), thinnest / limit)
+        {
             return None;
         }
         let thinnest = thinnest * mm_per_unit;
@@ -133,31 +161,36 @@ fn places(
         let (largest, _) = place
             .iter()
             .max_by(|a, b| triangle::area(a.0.corners).total_cmp(&triangle::area(b.0.corners)))?;
-        let mut spot = Spot::new(&shape.mesh, Marks { patches, ..Marks::default() }, 1, [largest.triangle]);
-        spot.point = to_mesh * triangle::centroid(largest.corners);
-        spot.thickness_mm = Some(thinnest);
-        Some(spot)
+        let mut defect = MeshDefect::new(
+            &shape.mesh,
+            DefectGeometry { patches, ..DefectGeometry::default() },
+            1,
+            [largest.triangle],
+        );
+        defect.point = to_mesh * triangle::centroid(largest.corners);
+        defect.thickness_mm = Some(thinnest);
+        Some(defect.with_detail(describe(thinnest, area * mm_per_unit * mm_per_unit, printer)))
     };
-    let spots = group_by_shared(patches, cells.keys.len(), |(_, cells)| *cells)
+    let defects = group_by_shared(patches, cells.keys.len(), |(_, cells)| *cells)
         .into_iter()
-        .filter_map(spot)
+        .filter_map(defect)
         .collect();
-    (totals, spots)
+    (totals, defects)
 }
 
 /// The wall thickness in mm, wherever it is under `reach_mm`.
-pub fn thickness_map(model: &Model, reach_mm: f64, progress: &Progress) -> Result<Field> {
-    const MOST_PATCHES: usize = 8_000_000;
+pub fn thickness_map(model: &Model, reach_mm: f64, progress: &Progress) -> Result<ScalarField> {
     progress.begin("Measuring walls")?;
-    model.build_trees();
+
     let measured = measure(model, reach_mm, progress, |_, measured| measured);
     progress.check()?;
+    limits::MAP_PATCHES.check(measured.iter().map(|(_, measured)| measured.patches.len()).sum::<usize>())?;
     let placed = measured.iter().flat_map(|(index, measured)| {
         measured.patches.iter().map(move |patch| FieldPatch {
             part: model.part_of(index, patch.triangle) as u32,
-            corners: patch.corners.map(|corner| model.placements[index].place(measured.to_mesh * corner)),
+            corners: patch.corners.map(|corner| model.placements[index].to_world(measured.to_mesh * corner)),
             values_mm: patch.depths.map(|depth| (depth * measured.mm_per_unit) as f32),
         })
     });
-    Ok(placed.take(MOST_PATCHES).collect())
+    Ok(placed.collect())
 }

@@ -1,7 +1,10 @@
-//! How far one surface is from another, over its faces and not only at its vertices.
+//! The one-sided Hausdorff distance from one surface to another, sampled over its faces and refined by
+//! a beam search.
 
-use crate::geometry::triangle::{self, Triangle};
-use crate::{Nearest, Progress, Result, Shape};
+use crate::base::{Progress, Result};
+use crate::geometry::{Triangle, triangle};
+use crate::model::Shape;
+use crate::spatial::Nearest;
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -26,7 +29,7 @@ impl Piece {
     }
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct DeviationSampler<'a> {
     other: &'a Shape,
     noise: f64,
     grain: f64,
@@ -35,7 +38,7 @@ pub(super) struct Survey<'a> {
     worst: (f64, DVec3),
 }
 
-impl<'a> Survey<'a> {
+impl<'a> DeviationSampler<'a> {
     /// Measures some triangles of `own` against `other`.
     pub fn new(
         own: &Shape,
@@ -45,15 +48,15 @@ impl<'a> Survey<'a> {
         progress: &Progress,
     ) -> Result<Self> {
         let area: f64 = triangles.iter().map(|&id| triangle::area(own.mesh.points(id))).sum();
-        let mut survey = Self {
+        let mut sampler = Self {
             other,
             noise,
             grain: (2.0 * area / PIECES).sqrt().max(16.0 * noise),
             pieces: Vec::new(),
             worst: (0.0, DVec3::ZERO),
         };
-        if triangles.is_empty() || other.tree().root().is_none() {
-            return Ok(survey);
+        if triangles.is_empty() || other.bvh().root().is_none() {
+            return Ok(sampler);
         }
         let mut is_needed = vec![false; own.mesh.positions.len()];
         triangles
@@ -61,7 +64,7 @@ impl<'a> Survey<'a> {
             .flat_map(|&id| own.mesh.triangles[id as usize])
             .for_each(|vertex| is_needed[vertex as usize] = true);
         let sample = |(&position, is_needed): (&DVec3, bool)| {
-            (is_needed && !progress.is_cancelled()).then(|| survey.sample(position))
+            (is_needed && !progress.is_cancelled()).then(|| sampler.sample(position))
         };
         let at_vertex: Vec<_> = own.mesh.positions.par_iter().zip(is_needed).map(sample).collect();
         let pieces = triangles.par_iter().flat_map_iter(|&id| {
@@ -70,14 +73,14 @@ impl<'a> Survey<'a> {
                 own.mesh.triangles[id as usize].map(|vertex| at_vertex[vertex as usize]),
                 progress.is_cancelled(),
             ) {
-                survey.divide(id, own.mesh.points(id), [a, b, c], false, &mut pieces);
+                sampler.divide(id, own.mesh.points(id), [a, b, c], false, &mut pieces);
             }
             pieces
         });
-        survey.pieces = pieces.collect();
+        sampler.pieces = pieces.collect();
         progress.check()?;
-        survey.climb();
-        Ok(survey)
+        sampler.climb();
+        Ok(sampler)
     }
 
     pub fn worst(&self) -> (f64, DVec3) {
@@ -85,7 +88,7 @@ impl<'a> Survey<'a> {
     }
 
     fn sample(&self, point: DVec3) -> Nearest {
-        let nearest = self.other.tree().nearest(&self.other.mesh, point, self.noise).unwrap_or(Nearest {
+        let nearest = self.other.bvh().nearest(&self.other.mesh, point, self.noise).unwrap_or(Nearest {
             triangle: 0,
             distance: 0.0,
             point,

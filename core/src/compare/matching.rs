@@ -1,8 +1,6 @@
 //! The triangles that only one of two meshes has.
 
-use crate::Mesh;
-use crate::tree::oriented_identity;
-use crate::weld::{weld_exact, weld_within};
+use crate::mesh::{Mesh, oriented_identity, weld_exact, weld_within};
 use glam::DMat3;
 use rayon::prelude::*;
 

@@ -1,78 +1,146 @@
-//! A model's printed parts as a scene in mm, for formats that keep objects and instances.
+//! A model as a scene in mm, for formats that keep objects or instances. An object stays one object.
 
-use super::Target;
-use crate::attributes::Pick;
-use crate::format::Format;
-use crate::mesh::{NONE, is_collapsed};
-use crate::model::classify;
-use crate::scene::{Body, Instance, Object};
-use crate::{Model, Scene, Shape, Unit};
-use glam::DAffine3;
-use std::sync::Arc;
+use crate::base::Unit;
+use crate::mesh::{TriangleCopy, is_collapsed};
+use crate::model::Model;
+use crate::scene::{Body, Instance, Object, Scene};
+use glam::{DAffine3, DMat3, DVec3};
+use rustc_hash::FxHashMap;
 
-pub(super) fn arrange(model: &Model, target: Target) -> Scene {
-    let source = &model.scene;
-    let mut scene = Scene {
-        format: Format::ThreeMf,
-        unit: Some(Unit::Millimetre),
-        materials: source.materials.clone(),
-        textures: source.textures.clone(),
-        metadata: source.metadata.clone(),
-        thumbnail: source.thumbnail.clone(),
-        ..Scene::default()
-    };
-    // A slicer shows a scale in a transform as a resized part, so 3MF gets the unit in its vertices.
-    let baked = if target == Target::ThreeMf { model.options.to_world(source) } else { DAffine3::IDENTITY };
-    let has_surface =
-        |index: &usize| model.shape(*index).mesh.triangles.iter().any(|&triangle| !is_collapsed(triangle));
-    let placed: Vec<usize> = model.counted().map(|(index, _)| index).filter(has_surface).collect();
-    let (bodies, firsts) = classify(placed.iter().map(|&index| model.placements[index].shape));
-    for index in firsts.into_iter().map(|first| placed[first]) {
-        let body = model.shape(index).to_body(source.bodies[source.instances[index].body].name.clone());
-        scene.bodies.push(if target == Target::ThreeMf {
-            for_3mf(body, baked)
-        } else {
-            grouped_by_look(body)
-        });
-    }
-    let (objects, firsts) = classify(placed.iter().map(|&index| model.object_of(index)));
-    scene.objects = firsts
-        .iter()
-        .map(|&first| Object { printable: true, ..source.objects[model.object_of(placed[first])].clone() })
-        .collect();
-    for ((&index, body), object) in placed.iter().zip(bodies).zip(objects) {
-        let placed = model.placements[index].transform;
-        let transform = if placed == baked { DAffine3::IDENTITY } else { placed * baked.inverse() };
-        scene.instances.push(Instance { body, object, transform, ..source.instances[index].clone() });
-    }
-    if let ([only], true) = (&scene.instances[..], model.parts_are_sets())
-        && let Some(solids) = separate_solids(&scene.bodies[0])
-    {
-        let transform = only.transform;
-        (scene.bodies, scene.objects, scene.instances) = Default::default();
-        solids.into_iter().for_each(|solid| scene.add_object(solid));
-        scene.instances.iter_mut().for_each(|instance| instance.transform = transform);
-    }
-    scene
+/// Axes that are this far from square make a shear: the cosine between them.
+const SHEAR: f64 = 1e-6;
+
+/// A scene under construction. Parts that come out alike share a body.
+struct Arrangement<'a> {
+    model: &'a Model,
+    scene: Scene,
+    bodies: FxHashMap<(usize, [u64; 12]), usize>,
 }
 
-fn for_3mf(mut body: Body, baked: DAffine3) -> Body {
-    let kept: Vec<_> = body
-        .mesh
-        .triangle_ids()
-        .filter(|&id| !is_collapsed(body.mesh.triangles[id as usize]))
-        .map(Pick::plain)
-        .collect();
-    if kept.len() < body.mesh.triangles.len() {
-        body = body.picked(&kept);
+impl<'a> Arrangement<'a> {
+    fn new(model: &'a Model) -> Self {
+        let source = &model.scene;
+        let scene = Scene {
+            unit: Some(Unit::Millimetre),
+            materials: source.materials.clone(),
+            textures: source.textures.clone(),
+            metadata: source.metadata.clone(),
+            thumbnail: source.thumbnail.clone(),
+            ..Scene::default()
+        };
+        Self { model, scene, bodies: FxHashMap::default() }
     }
-    if baked != DAffine3::IDENTITY {
-        Arc::make_mut(&mut body.mesh)
-            .positions
-            .iter_mut()
-            .for_each(|position| *position = baked.transform_point3(*position) + 0.0);
+
+    /// The printed placements with a surface, object by object.
+    fn objects(&self) -> Vec<Vec<usize>> {
+        let mut objects = self.model.grouped_by(|index| self.model.object_of(index));
+        for parts in &mut objects {
+            parts.retain(|&index| self.model.body(index).mesh.has_surface());
+        }
+        objects.retain(|parts| !parts.is_empty());
+        objects
     }
-    body
+
+    fn begin_object(&mut self, first_part: usize) {
+        let name = self.model.scene.objects[self.model.object_of(first_part)].name.clone();
+        self.scene.objects.push(Object { name, ..Object::default() });
+    }
+
+    /// Adds a placement to the last object, with `baked` applied to its vertices and `transform` after that.
+    fn add(&mut self, index: usize, baked: DAffine3, transform: DAffine3, prepare: fn(Body) -> Body) {
+        let instance = &self.model.scene.instances[index];
+        let bodies = &mut self.scene.bodies;
+        let body = *self
+            .bodies
+            .entry((instance.body, baked.to_cols_array().map(f64::to_bits)))
+            .or_insert_with(|| {
+                bodies.push(prepare(self.model.body(index).transformed(baked)));
+                bodies.len() - 1
+            });
+        self.scene.instances.push(Instance {
+            body,
+            object: self.scene.objects.len() - 1,
+            transform,
+            ..instance.clone()
+        });
+    }
+}
+
+/// For [`Writer::Instances`].
+pub(super) fn as_instances(model: &Model) -> Scene {
+    let mut arrangement = Arrangement::new(model);
+    for parts in arrangement.objects() {
+        arrangement.begin_object(parts[0]);
+        for index in parts {
+            let placed = model.placements[index].transform;
+            if is_decomposable(placed.matrix3) {
+                arrangement.add(index, DAffine3::IDENTITY, placed, grouped_by_look);
+            } else {
+                let shift = DAffine3::from_translation(placed.translation);
+                arrangement.add(index, DAffine3::from_mat3(placed.matrix3), shift, grouped_by_look);
+            }
+        }
+    }
+    arrangement.scene
+}
+
+/// Into a scale and a rotation, as glTF requires.
+fn is_decomposable(linear: DMat3) -> bool {
+    let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize);
+    [x.dot(y), y.dot(z), z.dot(x)].iter().all(|cosine| cosine.abs() <= SHEAR)
+}
+
+/// For [`Writer::Objects`].
+pub(super) fn as_objects(model: &Model) -> Scene {
+    let mut arrangement = Arrangement::new(model);
+    // A slicer shows a scale in a transform as a resized part, so the unit goes into the vertices.
+    let world_from_file = model.options.world_from_file(&model.scene);
+    let objects = arrangement.objects();
+    let helpers = helpers_of(model, &objects);
+    for (parts, helpers) in objects.into_iter().zip(helpers) {
+        arrangement.begin_object(parts[0]);
+        let first = model.scene.instances[parts[0]].transform;
+        let is_flattening = !first.inverse().is_finite() && parts.len() + helpers.len() > 1;
+        let frame = if is_flattening { DAffine3::IDENTITY } else { first };
+        let transform = if frame == DAffine3::IDENTITY {
+            frame
+        } else {
+            world_from_file * frame * world_from_file.inverse()
+        };
+        for index in parts.into_iter().chain(helpers) {
+            let baked = world_from_file * model.scene.instances[index].relative_to(frame);
+            arrangement.add(index, baked, transform, without_collapsed);
+        }
+    }
+    arrangement.scene
+}
+
+/// The helper volumes that act on each object. Cura's may be objects of their own, and act on all that they overlap.
+fn helpers_of(model: &Model, objects: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let slots: FxHashMap<usize, usize> =
+        objects.iter().enumerate().map(|(slot, parts)| (model.object_of(parts[0]), slot)).collect();
+    let mut helpers = vec![Vec::new(); objects.len()];
+    for helper in model.helpers().filter(|&index| model.body(index).mesh.has_surface()) {
+        let bounds = model.placements[helper].bounds;
+        let overlaps =
+            |&slot: &usize| objects[slot].iter().any(|&part| model.placements[part].bounds.overlaps(&bounds));
+        let owners = match slots.get(&model.object_of(helper)) {
+            Some(&slot) => vec![slot],
+            None => (0..objects.len()).filter(overlaps).collect(),
+        };
+        for slot in owners {
+            helpers[slot].push(helper);
+        }
+    }
+    helpers
+}
+
+fn without_collapsed(body: Body) -> Body {
+    let kept = body.mesh.triangles_where(|id| !is_collapsed(body.mesh.triangles[id as usize]));
+    if kept.len() == body.mesh.triangles.len() {
+        return body;
+    }
+    body.with_triangles(&kept.into_iter().map(TriangleCopy::plain).collect::<Vec<_>>())
 }
 
 fn grouped_by_look(body: Body) -> Body {
@@ -80,38 +148,7 @@ fn grouped_by_look(body: Body) -> Body {
     if body.mesh.triangle_ids().is_sorted_by_key(look) {
         return body;
     }
-    let mut picks: Vec<_> = body.mesh.triangle_ids().map(Pick::plain).collect();
-    picks.sort_by_key(|pick| look(pick.triangle));
-    body.picked(&picks)
-}
-
-/// A body for each set, if the sets are solids of their own: not regions of one surface, and not cavities.
-fn separate_solids(body: &Body) -> Option<Vec<Body>> {
-    let (mesh, attributes) = (&body.mesh, &body.attributes);
-    let mut owner = vec![NONE; mesh.positions.len()];
-    let mut members = vec![Vec::new(); attributes.set_names.len() + 1];
-    for triangle in mesh.triangle_ids() {
-        let set = attributes.sets.get(triangle).unwrap_or(attributes.set_names.len() as u32);
-        members[set as usize].push(triangle);
-        if mesh.triangles[triangle as usize]
-            .iter()
-            .any(|&vertex| ![NONE, set].contains(&std::mem::replace(&mut owner[vertex as usize], set)))
-        {
-            return None;
-        }
-    }
-    let mut orphans: Vec<u32> =
-        (0..).zip(&owner).filter(|(_, owner)| **owner == NONE).map(|(vertex, _)| vertex).collect();
-    let solid = |triangles: &Vec<u32>| {
-        let solid = body.extract(
-            attributes.set_name(triangles[0]).unwrap_or_default().to_owned(),
-            triangles,
-            &std::mem::take(&mut orphans),
-        );
-        let shape = Shape::new(&solid);
-        (shape.edges().is_closed() && shape.shells().volume() > 0.0).then_some(solid)
-    };
-    mesh.lines
-        .is_empty()
-        .then(|| members.iter().filter(|triangles| !triangles.is_empty()).map(solid).collect())?
+    let mut copies: Vec<_> = body.mesh.triangle_ids().map(TriangleCopy::plain).collect();
+    copies.sort_by_key(|copy| look(copy.triangle));
+    body.with_triangles(&copies)
 }

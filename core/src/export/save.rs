@@ -1,81 +1,176 @@
-//! Putting files on disk so that a failure leaves the old ones whole.
+//! The one way that a file is written. It never replaces a source, and a failure leaves the old file whole.
 
-use super::Output;
-use crate::{Error, Result};
-use std::io::Write;
+use crate::base::{Error, Result, lock};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use tempfile::TempPath;
 
-impl Output {
-    /// The files that saving at `path` writes, the main one last.
-    pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
-        // Sidecars are read from beside a link's target.
-        let target =
-            path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
-        self.sidecars
-            .iter()
-            .map(|sidecar| target.with_file_name(&sidecar.0))
-            .chain([path.to_owned()])
-            .collect()
+/// What a save may replace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replace {
+    /// Nothing: a file in the way is an [`Error::Exists`].
+    Nothing,
+    /// Only a file of its own kind, so that a slip cannot cost one that could not be made again.
+    SameKind {
+        /// How every such file begins.
+        opening: &'static [u8],
+        /// `a PNG image`.
+        name: &'static str,
+    },
+    /// Any file but a source.
+    Anything,
+}
+
+/// Where to save, and what must survive it.
+#[derive(Clone, Copy)]
+pub struct Destination<'a> {
+    /// The main file.
+    pub path: &'a Path,
+    /// The [`Scene::sources`] of everything that the output was made from.
+    pub sources: &'a [PathBuf],
+    /// What may be in the way.
+    pub replace: Replace,
+}
+
+/// The temporary files of the saves under way.
+static UNFINISHED: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new());
+
+/// Deletes the temporary files of the saves under way, and holds those saves where they are. For a
+/// program that is about to end, as after Ctrl+C.
+pub fn discard_unfinished_files() {
+    let mut unfinished = lock(&UNFINISHED);
+    unfinished.clear();
+    std::mem::forget(unfinished);
+}
+
+impl Destination<'_> {
+    /// Saves one file. It has either its old content or all of the new, whatever happens meanwhile.
+    pub fn save(&self, bytes: &[u8]) -> Result<()> {
+        self.save_all(vec![(self.path.to_owned(), bytes)])
     }
 
-    /// Fails if saving at `path` would replace one of `sources`, the files that the model came from.
-    pub fn spare(&self, path: &Path, sources: &[PathBuf]) -> Result<()> {
-        let sources: Vec<_> = sources.iter().filter_map(|source| source.canonicalize().ok()).collect();
-        if let Some(source) =
-            self.paths(path).iter().find(|path| path.canonicalize().is_ok_and(|path| sources.contains(&path)))
-        {
-            return Err(Error::Invalid(format!(
-                "{} is a source of this model, and is never replaced. Choose another name",
-                source.display()
-            )));
+    /// Fails as saving these files would, for what is in the way, and writes nothing.
+    pub fn check(&self, paths: &[PathBuf]) -> Result<()> {
+        for path in paths {
+            if self.sources.iter().any(|source| is_same_place(source, path)) {
+                let path = path.display();
+                return Err(Error::Refused(format!(
+                    "{path} is a source of this model, and is never replaced. Choose another name"
+                )));
+            }
+            if std::fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+                return Err(Error::Refused(format!("{} is not a regular file", path.display())));
+            }
+        }
+        let in_the_way: Vec<_> =
+            paths.iter().rev().filter(|path| path.symlink_metadata().is_ok()).cloned().collect();
+        match self.replace {
+            Replace::Nothing if !in_the_way.is_empty() => Err(Error::Exists(in_the_way)),
+            Replace::SameKind { opening, name } => {
+                for path in in_the_way.iter().filter(|path| path.exists()) {
+                    let mut start = Vec::new();
+                    File::open(path)?.take(opening.len() as u64).read_to_end(&mut start)?;
+                    if !start.is_empty() && start != opening {
+                        return Err(Error::Refused(format!(
+                            "it exists and is not {name}, so it was left as it is"
+                        )));
+                    }
+                }
+                Ok(())
+            }
+            Replace::Nothing | Replace::Anything => Ok(()),
+        }
+    }
+
+    /// Every file is complete on disk before the first one takes its name.
+    pub(super) fn save_all(&self, files: Vec<(PathBuf, &[u8])>) -> Result<()> {
+        self.check(&files.iter().map(|(path, _)| path.clone()).collect::<Vec<_>>())?;
+        let mut written = Vec::new();
+        for (path, bytes) in files {
+            // A symbolic link stays one, and its target is replaced.
+            let path = path.canonicalize().unwrap_or(path);
+            written.push((Unfinished::beside(&path, bytes)?, path));
+        }
+        // Held throughout, so that Ctrl+C cannot come between a model and its sidecars.
+        let mut unfinished = lock(&UNFINISHED);
+        for (Unfinished(name), path) in &written {
+            let Some(temporary) = unfinished.remove(name) else { return Err(Error::Cancelled) };
+            take_name(temporary, path, self.replace != Replace::Nothing)?;
         }
         Ok(())
     }
+}
 
-    /// Fails with [`Error::Exists`], and writes nothing, if any file is in the way and `replace` is false.
-    /// `sources` are never replaced.
-    pub fn save(&self, path: &Path, sources: &[PathBuf], replace: bool) -> Result<()> {
-        self.spare(path, sources)?;
-        let contents = self.sidecars.iter().map(|sidecar| &sidecar.1[..]).chain([&self.bytes[..]]);
-        write_all(self.paths(path).into_iter().zip(contents).collect(), replace)
+/// Whether two paths are one file, or would be once it is made.
+fn is_same_place(a: &Path, b: &Path) -> bool {
+    // Telling files apart opens them, and opening a pipe could wait for ever.
+    if a.is_file() && b.is_file() {
+        return same_file::is_same_file(a, b)
+            .unwrap_or_else(|_| a.canonicalize().ok() == b.canonicalize().ok());
+    }
+    let is_named_alike = a.file_name().zip(b.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+    is_named_alike && !b.exists() && same_file::is_same_file(folder_of(a), folder_of(b)).unwrap_or(false)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A key of [`UNFINISHED`]. Dropping it deletes the file, unless that has taken its real name.
+struct Unfinished(PathBuf);
+
+impl Unfinished {
+    fn beside(path: &Path, bytes: &[u8]) -> Result<Self> {
+        let (mut file, unfinished) = {
+            let mut all = lock(&UNFINISHED);
+            // Made like any new file, so that it gets the user's usual permissions.
+            let made = tempfile::Builder::new()
+                .prefix(".meshloupe-")
+                .make_in(folder_of(path), |path| File::create_new(path))?;
+            let (file, temporary) = made.into_parts();
+            let name = temporary.to_path_buf();
+            all.insert(name.clone(), temporary);
+            (file, Self(name))
+        };
+        if let Ok(old) = std::fs::metadata(path) {
+            where_supported(file.set_permissions(old.permissions()))?;
+        }
+        file.write_all(bytes)?;
+        where_supported(file.sync_all())?;
+        Ok(unfinished)
     }
 }
 
-/// The file has either its old content or all of the new, whatever happens meanwhile.
-pub fn write_atomically(path: &Path, bytes: &[u8], replace: bool) -> Result<()> {
-    write_all(vec![(path.to_owned(), bytes)], replace)
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        lock(&UNFINISHED).remove(&self.0);
+    }
 }
 
-/// Every file is complete on disk before the first one takes its name.
-fn write_all(files: Vec<(PathBuf, &[u8])>, replace: bool) -> Result<()> {
-    let mut finished = Vec::new();
-    let paths = files.iter().rev().map(|(path, _)| path.clone());
-    let in_the_way: Vec<_> = paths.filter(|path| !replace && path.symlink_metadata().is_ok()).collect();
-    if !in_the_way.is_empty() {
-        return Err(Error::Exists(in_the_way));
-    }
-    for (path, bytes) in files {
-        // A symbolic link stays one, and its target is replaced.
-        let path = path.canonicalize().unwrap_or(path);
-        let old = std::fs::metadata(&path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Err(Error::Invalid(format!("{} is not a regular file", path.display())));
+/// Memory cards and network drives may have neither modes nor syncing. A full or failing disk is still an error.
+fn where_supported(outcome: std::io::Result<()>) -> std::io::Result<()> {
+    /// macOS's ENOTSUP, which has no `ErrorKind`.
+    const NOT_SUPPORTED: i32 = 45;
+    outcome.or_else(|error| match error.kind() {
+        ErrorKind::Unsupported | ErrorKind::PermissionDenied | ErrorKind::InvalidInput => Ok(()),
+        _ if cfg!(target_os = "macos") && error.raw_os_error() == Some(NOT_SUPPORTED) => Ok(()),
+        _ => Err(error),
+    })
+}
+
+fn take_name(temporary: TempPath, path: &Path, replaces: bool) -> Result<()> {
+    let temporary = if replaces {
+        temporary
+    } else {
+        let Err(failure) = temporary.persist_noclobber(path) else { return Ok(()) };
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::Exists(vec![path.to_owned()]));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made like any new file, so that it gets the user's usual permissions.
-        let mut file = tempfile::Builder::new()
-            .prefix(".meshloupe-")
-            .make_in(folder, |path| std::fs::File::create_new(path))?;
-        if let Some(old) = old {
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        finished.push((file, path));
-    }
-    for (file, path) in finished {
-        if replace { file.persist(path) } else { file.persist_noclobber(path) }
-            .map_err(|failure| failure.error)?;
-    }
-    Ok(())
+        // This file system has no exclusive rename, and no hard links.
+        failure.path
+    };
+    Ok(temporary.persist(path).map_err(|failure| failure.error)?)
 }

@@ -1,7 +1,7 @@
 //! Whether two triangles touch, decided exactly, and where.
 
 use super::triangle::{self, Triangle};
-use super::{clip, seen_along, turn};
+use super::{clip, orient2d, seen_along};
 use glam::{DVec2, DVec3};
 
 #[inline]
@@ -46,7 +46,7 @@ pub fn triangles_meet(first: Triangle, second: Triangle) -> bool {
 /// Triangles on one edge overlap only when their tips lie in one plane, on the same side.
 fn folded(triangle @ [tip, a, b]: Triangle, other_tip: DVec3) -> bool {
     let axis = facing_axis(triangle);
-    let lean = |point| sign(turn(seen_along(axis, a), seen_along(axis, b), seen_along(axis, point)));
+    let lean = |point| sign(orient2d(seen_along(axis, a), seen_along(axis, b), seen_along(axis, point)));
     lean(tip) == lean(other_tip) && side(triangle, other_tip) == 0
 }
 
@@ -91,12 +91,12 @@ fn segment_meets([from, to]: [DVec3; 2], sides: [i8; 2], triangle @ [a, b, c]: T
 
 /// In a plane, they are apart only if the segment's line or one of the triangle's separates them.
 fn flat_segment_meets([from, to]: [DVec2; 2], triangle @ [a, b, c]: [DVec2; 3]) -> bool {
-    let outside = -sign(turn(a, b, c));
-    let separates = |(p, q)| sign(turn(p, q, from)) == outside && sign(turn(p, q, to)) == outside;
+    let outside = -sign(orient2d(a, b, c));
+    let separates = |(p, q)| sign(orient2d(p, q, from)) == outside && sign(orient2d(p, q, to)) == outside;
     if [(a, b), (b, c), (c, a)].into_iter().any(separates) {
         return false;
     }
-    let leans = triangle.map(|corner| sign(turn(from, to, corner)));
+    let leans = triangle.map(|corner| sign(orient2d(from, to, corner)));
     leans != [1; 3] && leans != [-1; 3]
 }
 

@@ -1,7 +1,7 @@
 //! Ear clipping that keeps every corner. Crates for this drop corners that are in line with their
 //! neighbours, which would open a crack along the next face.
 
-use super::turn;
+use super::orient2d;
 use glam::DVec2;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -66,7 +66,7 @@ impl<'a> Ring<'a> {
         let next: Vec<_> = (0..count).map(|corner| (corner + 1) % count).collect();
         let can_block = |&corner: &usize| {
             let [a, b, c] = [points[previous[corner]], points[corner], points[next[corner]]];
-            turn(a, b, c) <= 0.0 || in_line(a, c, b)
+            orient2d(a, b, c) <= 0.0 || in_line(a, c, b)
         };
         let blockers = [0, 1].map(|axis| {
             let mut sorted: Vec<_> = (0..count).filter(can_block).collect();
@@ -92,7 +92,7 @@ impl<'a> Ring<'a> {
             // A repeated corner costs one triangle with no area, whenever it goes.
             _ if a == b || b == c => return true,
             Standard::Sound if in_line(a, c, b) => return false,
-            _ if turn(a, b, c) < 0.0 => return false,
+            _ if orient2d(a, b, c) < 0.0 => return false,
             _ => {}
         }
         let margin = a.distance(c) * 1e-5;
@@ -112,7 +112,7 @@ impl<'a> Ring<'a> {
             {
                 return false;
             }
-            let turns = [turn(a, b, point), turn(b, c, point), turn(c, a, point)];
+            let turns = [orient2d(a, b, point), orient2d(b, c, point), orient2d(c, a, point)];
             match standard {
                 Standard::Sound => {
                     turns[0] >= 0.0 && turns[1] >= 0.0 && (turns[2] >= 0.0 || in_line(a, c, point))

@@ -1,8 +1,9 @@
 //! Measures of one triangle.
 
 use super::Ray;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
+/// Three corners, counter-clockwise as seen from outside.
 pub type Triangle = [DVec3; 3];
 
 /// Along the normal, and twice as long as the area.
@@ -12,7 +13,7 @@ pub fn cross([a, b, c]: Triangle) -> DVec3 {
 }
 
 #[inline]
-pub fn area(triangle: Triangle) -> f64 {
+pub(crate) fn area(triangle: Triangle) -> f64 {
     cross(triangle).length() * 0.5
 }
 
@@ -22,44 +23,46 @@ pub fn normal(triangle: Triangle) -> DVec3 {
     cross(triangle).normalize_or_zero()
 }
 
+/// The mean of its corners.
 #[inline]
 pub fn centroid([a, b, c]: Triangle) -> DVec3 {
     a + ((b - a) + (c - a)) / 3.0
 }
 
 #[inline]
-pub fn longest_squared([a, b, c]: Triangle) -> f64 {
+pub(crate) fn longest_squared([a, b, c]: Triangle) -> f64 {
     let longer = |x: f64, y: f64| if x > y { x } else { y };
     longer(longer(a.distance_squared(b), b.distance_squared(c)), c.distance_squared(a))
 }
 
 /// Whether the height is at most `ratio` times the longest edge.
 #[inline]
-pub fn is_thinner_than(triangle: Triangle, ratio: f64) -> bool {
+pub(crate) fn is_thinner_than(triangle: Triangle, ratio: f64) -> bool {
     cross(triangle).length_squared() <= (longest_squared(triangle) * ratio).powi(2)
 }
 
 #[inline]
-pub fn is_degenerate(triangle: Triangle) -> bool {
-    is_thinner_than(triangle, 1e-6)
+pub(crate) fn is_degenerate(triangle: Triangle) -> bool {
+    const FLAT_RATIO: f64 = 1e-6;
+    is_thinner_than(triangle, FLAT_RATIO)
 }
 
 /// The corner that the longest edge leaves.
 #[inline]
-pub fn longest_edge([a, b, c]: Triangle) -> usize {
+pub(crate) fn longest_edge([a, b, c]: Triangle) -> usize {
     DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)).max_position()
 }
 
 /// The two halves on either side of the longest edge's middle.
-pub fn halves(triangle: Triangle) -> [Triangle; 2] {
+pub(crate) fn halves(triangle: Triangle) -> [Triangle; 2] {
     let first = longest_edge(triangle);
     let [a, b, c] = [triangle[first], triangle[(first + 1) % 3], triangle[(first + 2) % 3]];
     [[a, a.midpoint(b), c], [a.midpoint(b), b, c]]
 }
 
-/// How far along the ray it is hit, and whether from the front.
+/// How far along the ray it is hit, and whether from the front (Möller-Trumbore).
 #[inline]
-pub fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
+pub(crate) fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
     // A little slack, so that no ray slips between two neighbours.
     const SLACK: f64 = 1e-11;
     let (ab, ac, from_a) = (b - a, c - a, ray.origin - a);
@@ -74,12 +77,12 @@ pub fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
     (v >= -SLACK && u + v <= 1.0 + SLACK).then(|| (ac.dot(other) / determinant, determinant > 0.0))
 }
 
-pub fn nearest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
+pub(crate) fn nearest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
     let along = (point - from).dot(to - from) / from.distance_squared(to);
     if along > 0.0 { from + (to - from) * along.min(1.0) } else { from }
 }
 
-pub fn nearest_point(triangle: Triangle, point: DVec3) -> DVec3 {
+pub(crate) fn nearest_point(triangle: Triangle, point: DVec3) -> DVec3 {
     let normal = cross(triangle);
     let has_area = normal.length_squared() > 0.0;
     let mut nearest: Option<DVec3> = None;
@@ -97,7 +100,7 @@ pub fn nearest_point(triangle: Triangle, point: DVec3) -> DVec3 {
 /// Where the triangle crosses the level at which its corners' `heights` are zero. Seen from above,
 /// the material lies to the left. A corner at the level counts as above it.
 #[inline]
-pub fn level_segment(triangle: Triangle, heights: [f64; 3]) -> Option<[DVec3; 2]> {
+pub(crate) fn level_segment(triangle: Triangle, heights: [f64; 3]) -> Option<[DVec3; 2]> {
     let (mut down, mut up) = (None, None);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         // Always measured from the low end, so that both triangles on an edge get the same point.
@@ -111,4 +114,10 @@ pub fn level_segment(triangle: Triangle, heights: [f64; 3]) -> Option<[DVec3; 2]
         }
     }
     Some([down?, up?])
+}
+
+/// Takes a face's [`cross`] to that of the transformed face, still pointing outward under a mirror.
+pub(crate) fn normal_matrix(linear: DMat3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if linear.determinant() < 0.0 { -1.0 } else { 1.0 }
 }

@@ -1,12 +1,10 @@
 //! Telling that a file has changed without reading it.
 
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stamp {
-    /// Where its links lead.
-    pub target: PathBuf,
     pub identity: Identity,
     pub length: u64,
     modified: Option<SystemTime>,
@@ -29,12 +27,15 @@ impl Stamp {
     /// `None` if there is no such file.
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = std::fs::metadata(path).ok()?;
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         Some(Self {
-            target,
             identity: identity(&metadata),
             length: metadata.len(),
             modified: metadata.modified().ok(),
         })
+    }
+
+    /// How long ago it was written, if the clocks agree.
+    pub fn age(&self) -> Option<Duration> {
+        self.modified?.elapsed().ok()
     }
 }

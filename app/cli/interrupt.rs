@@ -1,0 +1,26 @@
+//! Ctrl+C while a file is being written.
+
+use meshloupe_core::export::discard_unfinished_files;
+
+/// From now on, an interrupt deletes the temporary files of any save before it ends the process.
+#[cfg(unix)]
+pub fn leave_no_partial_files() {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            discard_unfinished_files();
+            // Dying of the signal, and not with a status, is what stops a shell's loop.
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+}
+
+#[cfg(not(unix))]
+pub fn leave_no_partial_files() {
+    const INTERRUPTED: i32 = 130;
+    let _ = ctrlc::set_handler(|| {
+        discard_unfinished_files();
+        std::process::exit(INTERRUPTED);
+    });
+}

@@ -1,0 +1,20 @@
+//! What is drawn: a view's contents, its overlays and labels, in a window or into an image. It takes no input.
+
+mod annotations;
+mod callback;
+mod contents;
+mod html;
+mod markers;
+mod offscreen;
+pub mod overlays;
+mod report_images;
+pub mod theme;
+
+pub use annotations::{label, to_screen};
+pub use callback::{install_renderer, paint_housekeeping};
+pub use contents::{Focus, Legend, ViewContents};
+pub use html::HtmlReport;
+pub use markers::{Markers, Pin};
+pub use offscreen::{OffscreenRenderer, PNG_ONLY, encode_png};
+pub use report_images::{ReportImages, SurfaceMap};
+pub use theme::Palette;

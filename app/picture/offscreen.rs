@@ -1,0 +1,133 @@
+//! Pictures with no window, through the same renderer and the same labels.
+
+use super::{ViewContents, callback, theme};
+use crate::render::{FrameTiming, NO_DRIVER, device_descriptor, texture_descriptor};
+use egui::{Rect, Vec2};
+use image::RgbaImage;
+use meshloupe_core::base::Result;
+use meshloupe_core::export::Replace;
+use std::sync::mpsc::{Receiver, channel};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// A picture may replace an earlier one unasked, and nothing else.
+pub const PNG_ONLY: Replace = Replace::SameKind { opening: b"\x89PNG", name: "a PNG image" };
+
+pub struct OffscreenRenderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    context: egui::Context,
+    host: egui_wgpu::Renderer,
+    errors: Receiver<String>,
+    pub timing: FrameTiming,
+}
+
+impl OffscreenRenderer {
+    pub fn new() -> Result<Self, String> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let adapter =
+            pollster::block_on(instance.request_adapter(&Default::default())).map_err(|_| NO_DRIVER)?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+            .map_err(|error| error.to_string())?;
+        let (report, errors) = channel();
+        device.on_uncaptured_error(std::sync::Arc::new(move |error| _ = report.send(error.to_string())));
+        let mut host = egui_wgpu::Renderer::new(
+            &device,
+            FORMAT,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        let timing = callback::install_renderer(&mut host, &adapter, &device, &queue, FORMAT);
+        let context = egui::Context::default();
+        theme::install(&context);
+        Ok(Self { device, queue, context, host, errors, timing })
+    }
+
+    /// `size` is in pixels, of which `scale` make a point.
+    pub fn picture(
+        &mut self,
+        contents: &ViewContents,
+        size: [u32; 2],
+        scale: f32,
+    ) -> Result<RgbaImage, String> {
+        let largest = self.device.limits().max_texture_dimension_2d;
+        if size.iter().any(|&side| side > largest) {
+            return Err(format!("this graphics adapter draws at most {largest} pixels along a side"));
+        }
+        let rect = Rect::from_min_size(egui::Pos2::ZERO, Vec2::from(size.map(|side| side as f32)) / scale);
+        let mut input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let mut output = self.context.run_ui(input, |ui| {
+            contents.paint(ui.painter(), rect, 0);
+        });
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.host.update_texture(&self.device, &self.queue, id, delta));
+        }
+        output.textures_delta.free.drain().for_each(|id| self.host.free_texture(&id));
+        let primitives = self.context.tessellate(output.shapes, scale);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: scale };
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        self.host.update_buffers(&self.device, &self.queue, &mut encoder, &primitives, &screen);
+        let texture = self.device.create_texture(&texture_descriptor(
+            size,
+            FORMAT,
+            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        ));
+        let view = texture.create_view(&Default::default());
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &view,
+            resolve_target: None,
+            ops: Default::default(),
+            depth_slice: None,
+        };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        self.host.render(&mut pass.forget_lifetime(), &primitives, &screen);
+        self.read_back(encoder, &texture)
+            .map_err(|error| format!("drawing failed: {}", self.errors.try_recv().unwrap_or(error)))
+    }
+
+    fn read_back(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+    ) -> Result<RgbaImage, String> {
+        let (width, height) = (texture.width(), texture.height());
+        let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: u64::from(stride) * u64::from(height),
+            usage,
+            mapped_at_creation: false,
+        });
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        self.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| error.to_string())?;
+        if let Ok(error) = self.errors.try_recv() {
+            return Err(error);
+        }
+        let rows = buffer.get_mapped_range(..).map_err(|error| error.to_string())?;
+        let pixels =
+            rows.chunks(stride as usize).flat_map(|row| &row[..4 * width as usize]).copied().collect();
+        RgbaImage::from_raw(width, height, pixels).ok_or_else(|| "the picture is incomplete".into())
+    }
+}
+
+pub fn encode_png(picture: RgbaImage) -> Result<Vec<u8>, String> {
+    use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+    let mut bytes = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Adaptive);
+    image::DynamicImage::from(picture)
+        .into_rgb8()
+        .write_with_encoder(encoder)
+        .map_err(|error| error.to_string())?;
+    Ok(bytes)
+}

@@ -1,0 +1,88 @@
+//! How fast this adapter draws, measured off the UI thread.
+
+use super::Drawn;
+use meshloupe_core::base::lock;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// What a frame of a moving camera should take.
+const FRAME_TIME: Duration = Duration::from_millis(16);
+/// A frame with fewer triangles says nothing about their cost.
+const TIMED_TRIANGLES: usize = 4_000;
+/// Software takes three times as long with anti-aliasing, so it does that only up to this size.
+const SOFTWARE_ANTIALIASED_TRIANGLES: usize = 400_000;
+
+/// Clones share one record.
+#[derive(Clone, Default)]
+pub struct FrameTiming {
+    record: Arc<Mutex<TimingRecord>>,
+    to_timer: Option<Sender<Submitted>>,
+    is_software: bool,
+}
+
+#[derive(Default)]
+struct TimingRecord {
+    last: Drawn,
+    triangle_budget: Option<usize>,
+}
+
+struct Submitted {
+    triangles: usize,
+    submission: wgpu::SubmissionIndex,
+    at: Instant,
+}
+
+impl FrameTiming {
+    /// Starts the thread that waits for the GPU. It ends with the last clone.
+    pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Self {
+        let (to_timer, frames) = channel();
+        let record = Arc::<Mutex<TimingRecord>>::default();
+        let (device, shared) = (device.clone(), record.clone());
+        std::thread::spawn(move || {
+            let mut free_since = Instant::now();
+            for Submitted { triangles, submission, at } in frames {
+                if device
+                    .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+                    .is_ok()
+                {
+                    // Time spent queued behind the frame before is not this one's.
+                    let took = at.max(free_since).elapsed();
+                    lock(&shared).triangle_budget =
+                        Some((triangles as f64 * FRAME_TIME.div_duration_f64(took)) as usize);
+                }
+                free_since = Instant::now();
+            }
+        });
+        Self {
+            record,
+            to_timer: Some(to_timer),
+            is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+        }
+    }
+
+    pub(super) fn record(&self, drawn: Drawn, submission: wgpu::SubmissionIndex, at: Instant) {
+        let mut record = lock(&self.record);
+        record.last = drawn;
+        match &self.to_timer {
+            Some(timer) if drawn.triangles > TIMED_TRIANGLES => {
+                _ = timer.send(Submitted { triangles: drawn.triangles, submission, at })
+            }
+            // A frame too light to be timed says only that some more will fit.
+            _ => record.triangle_budget = Some(4 * drawn.triangles.max(TIMED_TRIANGLES / 2)),
+        }
+    }
+
+    pub fn last(&self) -> Drawn {
+        lock(&self.record).last
+    }
+
+    pub fn affords_antialiasing(&self, triangles: usize, is_settled: bool) -> bool {
+        !self.is_software || (is_settled && triangles <= SOFTWARE_ANTIALIASED_TRIANGLES)
+    }
+
+    /// How many triangles fit a frame, going by the last one that was timed.
+    pub fn triangle_budget(&self) -> Option<usize> {
+        lock(&self.record).triangle_budget
+    }
+}

@@ -1,0 +1,8 @@
+//! Background jobs, comparing by identity, and the wording that every output shares.
+
+mod by_identity;
+mod jobs;
+pub mod wording;
+
+pub use by_identity::{ByIdentity, Memo};
+pub use jobs::{IgnoredInKey, Job, JobMonitor, Task};

@@ -1,0 +1,100 @@
+//! Wording that the window, the terminal and the HTML report share.
+
+use meshloupe_core::base::readable;
+use meshloupe_core::check::{Finding, Kind, Place, Printer, Report, Totals};
+use meshloupe_core::edit::Recipe;
+use meshloupe_core::model::Model;
+use std::path::Path;
+
+/// Text from a file, with nothing in it that a terminal would obey or that would reorder a line.
+pub fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    };
+    text.replace(['\n', '\r', '\t'], " ").replace(is_unsafe, "\u{fffd}")
+}
+
+pub fn file_name(path: &Path) -> String {
+    printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+}
+
+/// An error's message as a sentence.
+pub fn sentence(message: &str) -> String {
+    let mut letters = message.chars();
+    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    printable(&format!("{first}{}{}", letters.as_str(), if message.ends_with('.') { "" } else { "." }))
+}
+
+/// `Won't print: 2 holes`.
+pub fn headline(report: &Report) -> String {
+    match report.reason() {
+        reason if reason.is_empty() => report.headline(),
+        reason => format!("{}: {reason}", report.headline()),
+    }
+}
+
+/// `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
+pub fn printer(printer: &Printer) -> String {
+    let process = printer.nozzle_mm.map_or("resin".into(), |mm| format!("{} nozzle", readable::length(mm)));
+    let parts = [Some(printable(&printer.name)), printer.build_volume_mm.map(readable::size), Some(process)];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// A phrase for each group that could not run: `fit not checked: no build volume is set`.
+pub fn skipped(report: &Report) -> impl Iterator<Item = String> {
+    report.skipped.iter().map(|(group, reason)| format!("{} not checked: {reason}", group.name()))
+}
+
+/// `weld at 0.01 mm; fix winding`, or nothing.
+pub fn mesh_edits(recipe: &Recipe) -> String {
+    recipe.mesh_edits().map(|edit| edit.to_string()).collect::<Vec<_>>().join("; ")
+}
+
+/// `2 holes, 14 boundary edges`.
+pub fn amounts(finding: &Finding, totals: &Totals) -> String {
+    let about = finding.kind.about();
+    let places = readable::counted(finding.place_count, about.place);
+    match (finding.kind, totals.walls, totals.overhangs) {
+        (Kind::ThinWalls, Some(walls), _) => format!("{places}, {}", readable::area(walls.thin_area_mm2)),
+        (Kind::Overhangs, _, Some(overhangs)) => {
+            format!("{places}, {}", readable::area(overhangs.overhang_area_mm2))
+        }
+        _ if finding.count == finding.place_count => places,
+        _ => format!("{places}, {}", readable::counted(finding.count, about.element)),
+    }
+}
+
+pub fn describe(place: &Place) -> String {
+    printable(&place.describe())
+}
+
+/// The place's object, where the model has more than one.
+pub fn object_of(place: &Place, model: &Model) -> Option<String> {
+    (model.placements().len() > 1 || model.parts_are_sets()).then(|| printable(&place.object))
+}
+
+/// `40 × 20 × 12.5 mm · 48,212 triangles · 12 cm³`.
+pub fn measures(totals: &Totals) -> String {
+    let volume =
+        totals.volume_mm3.map(|volume| format!(" · {}", readable::volume(volume))).unwrap_or_default();
+    format!(
+        "{} · {} · {}{volume}",
+        readable::size(totals.bbox_mm.size()),
+        readable::counted(totals.triangles, "triangle"),
+        readable::area(totals.area_mm2)
+    )
+}
+
+pub fn time_of_day() -> String {
+    jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string()
+}
+
+/// `48212` as `48k`, for a narrow column.
+pub fn compact(count: usize) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        1_000..1_000_000 => format!("{}k", readable::significant(count as f64 / 1e3, 2)),
+        _ => format!("{}M", readable::significant(count as f64 / 1e6, 2)),
+    }
+}

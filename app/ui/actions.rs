@@ -1,0 +1,79 @@
+//! Every change that the user can ask for.
+
+use super::commands::Command;
+use super::outputs::Output;
+use crate::picture::Focus;
+use crate::render::Cut;
+use crate::state::Settings;
+use glam::DVec3;
+use meshloupe_core::check::Kind;
+use meshloupe_core::edit::Recipe;
+use meshloupe_core::export::Replace;
+use std::any::Any;
+use std::path::PathBuf;
+
+pub enum Action {
+    Command(Command),
+    Open(PathBuf),
+    OpenSample(usize),
+    CompareWith(PathBuf),
+    /// Asks where to save it.
+    AskToSave(Output),
+    Save {
+        output: Output,
+        path: PathBuf,
+        replace: Replace,
+    },
+    ClosePrompt,
+    CloseNotice,
+    SetSettings(Box<Settings>),
+    /// A new revision of the document.
+    Revise(Recipe),
+    /// Turns the model so that a face with this normal lies on the bed.
+    LayOn(DVec3),
+    /// To a place that no finding lists.
+    GoTo(Focus),
+    GoToPlace {
+        kind: Kind,
+        index: usize,
+    },
+    CloseFinding,
+    SelectPart(Option<usize>),
+    ToggleHidden(usize),
+    MeasureTo(DVec3),
+    SetCut(Cut),
+    /// Has the Formats tab measure and export this, in place of the document's own recipe.
+    ExportTrial(Recipe),
+    /// New choices for the tool whose choices have this type.
+    SetChoices(Box<dyn Any>),
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Command(command)
+    }
+}
+
+/// Lets widgets edit a copy of a tool's choices, and asks for the change if they made one.
+pub fn edit_choices<T: Any + Clone + PartialEq>(
+    choices: &T,
+    actions: &mut Vec<Action>,
+    edit: impl FnOnce(&mut T, &mut Vec<Action>),
+) {
+    let mut copy = choices.clone();
+    edit(&mut copy, actions);
+    if copy != *choices {
+        actions.push(Action::SetChoices(Box::new(copy)));
+    }
+}
+
+impl Action {
+    /// Takes over the choices that [`edit_choices`] asked for, if they are of this type.
+    pub fn update_choices<T: Any + Clone>(&self, choices: &mut T) {
+        if let Self::SetChoices(any) = self
+            && let Some(new) = any.downcast_ref()
+        {
+            choices.clone_from(new);
+        }
+    }
+}

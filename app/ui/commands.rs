@@ -1,0 +1,250 @@
+//! The commands of the menus, with their names and keys.
+
+use crate::render::ViewAngle;
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+/// The tabs of the panel on the right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tab {
+    Printer,
+    Weld,
+    Formats,
+    Changes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Open,
+    TypePath,
+    Reload,
+    Watch,
+    CompareWith,
+    Export,
+    SaveReport,
+    SaveScreenshot,
+    Close,
+    Quit,
+    Undo,
+    Redo,
+    NextPlace,
+    PreviousPlace,
+    CopyCoordinates,
+    Section,
+    Measure,
+    LayFlat,
+    StandAsInFile,
+    Thickness,
+    Overhangs,
+    Tab(Tab),
+    FlipWeld,
+    Isolate,
+    ShowAll,
+    Cancel,
+    Fit,
+    Look(ViewAngle),
+    Orthographic,
+    Shading,
+    Wireframe,
+    Normals,
+    BoundingBox,
+    Grid,
+    FileColors,
+    Theme,
+    Keys,
+}
+
+const PLAIN: Modifiers = Modifiers::NONE;
+const CTRL: Modifiers = Modifiers::COMMAND;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+
+/// Each menu's groups of commands. The keys and the help sheet come from here too.
+pub const MENUS: [(&str, &[&[Command]]); 5] = [
+    (
+        "File",
+        &[
+            &[Command::Open, Command::TypePath],
+            &[Command::Reload, Command::Watch, Command::CompareWith],
+            &[Command::Export, Command::SaveReport, Command::SaveScreenshot],
+            &[Command::Close, Command::Quit],
+        ],
+    ),
+    ("Edit", &[&[Command::Undo, Command::Redo]]),
+    (
+        "Inspect",
+        &[
+            &[Command::NextPlace, Command::PreviousPlace, Command::CopyCoordinates],
+            &[
+                Command::Section,
+                Command::Measure,
+                Command::Thickness,
+                Command::Overhangs,
+                Command::LayFlat,
+                Command::StandAsInFile,
+            ],
+            &[
+                Command::Tab(Tab::Printer),
+                Command::Tab(Tab::Weld),
+                Command::Tab(Tab::Formats),
+                Command::Tab(Tab::Changes),
+                Command::FlipWeld,
+            ],
+            &[Command::Isolate, Command::ShowAll, Command::Cancel],
+        ],
+    ),
+    (
+        "View",
+        &[
+            &[
+                Command::Fit,
+                Command::Look(ViewAngle::Iso),
+                Command::Look(ViewAngle::Front),
+                Command::Look(ViewAngle::Back),
+                Command::Look(ViewAngle::Left),
+                Command::Look(ViewAngle::Right),
+                Command::Look(ViewAngle::Top),
+                Command::Look(ViewAngle::Bottom),
+                Command::Orthographic,
+            ],
+            &[
+                Command::Shading,
+                Command::Wireframe,
+                Command::Normals,
+                Command::BoundingBox,
+                Command::Grid,
+                Command::FileColors,
+                Command::Theme,
+            ],
+        ],
+    ),
+    ("Help", &[&[Command::Keys]]),
+];
+
+fn listed() -> impl DoubleEndedIterator<Item = Command> {
+    MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten()).copied()
+}
+
+impl Command {
+    fn label_and_key(self) -> (&'static str, Modifiers, Key) {
+        match self {
+            Self::Open => ("Open…", CTRL, Key::O),
+            Self::TypePath => ("Open a typed path…", CTRL, Key::L),
+            Self::Reload => ("Reload", CTRL, Key::R),
+            Self::Watch => ("Watch for saves", SHIFT, Key::R),
+            Self::CompareWith => ("Compare with…", CTRL, Key::D),
+            Self::Export => ("Export…", CTRL, Key::E),
+            Self::SaveReport => ("Save report…", CTRL, Key::S),
+            Self::SaveScreenshot => ("Save screenshot…", CTRL, Key::P),
+            Self::Close => ("Close", CTRL, Key::W),
+            Self::Quit => ("Quit", CTRL, Key::Q),
+            Self::Undo => ("Undo", CTRL, Key::Z),
+            Self::Redo => ("Redo", CTRL | SHIFT, Key::Z),
+            Self::NextPlace => ("Next defect", PLAIN, Key::N),
+            Self::PreviousPlace => ("Previous defect", SHIFT, Key::N),
+            Self::CopyCoordinates => ("Copy coordinates", CTRL, Key::C),
+            Self::Section => ("Section", PLAIN, Key::C),
+            Self::Measure => ("Measure", PLAIN, Key::M),
+            Self::Thickness => ("Wall thickness map", PLAIN, Key::T),
+            Self::Overhangs => ("Overhang map", PLAIN, Key::H),
+            Self::LayFlat => ("Lay on a face", PLAIN, Key::L),
+            Self::StandAsInFile => ("Stand as in the file", SHIFT, Key::L),
+            Self::Tab(Tab::Printer) => ("Printer", PLAIN, Key::P),
+            Self::Tab(Tab::Weld) => ("Weld", PLAIN, Key::W),
+            Self::Tab(Tab::Formats) => ("Formats", PLAIN, Key::A),
+            Self::Tab(Tab::Changes) => ("Changes", PLAIN, Key::D),
+            Self::FlipWeld => ("Flip before and after", PLAIN, Key::X),
+            Self::Isolate => ("Isolate the selected object", PLAIN, Key::I),
+            Self::ShowAll => ("Show all objects", SHIFT, Key::I),
+            Self::Cancel => ("Deselect", PLAIN, Key::Escape),
+            Self::Fit => ("Fit", PLAIN, Key::F),
+            Self::Look(ViewAngle::Iso) => ("From a corner", PLAIN, Key::Num0),
+            Self::Look(ViewAngle::Front) => ("Front", PLAIN, Key::Num1),
+            Self::Look(ViewAngle::Back) => ("Back", PLAIN, Key::Num2),
+            Self::Look(ViewAngle::Left) => ("Left", PLAIN, Key::Num3),
+            Self::Look(ViewAngle::Right) => ("Right", PLAIN, Key::Num4),
+            Self::Look(ViewAngle::Top) => ("Top", PLAIN, Key::Num5),
+            Self::Look(ViewAngle::Bottom) => ("Bottom", PLAIN, Key::Num6),
+            Self::Orthographic => ("Orthographic", PLAIN, Key::O),
+            Self::Shading => ("Next shading", PLAIN, Key::S),
+            Self::Wireframe => ("Edges", PLAIN, Key::E),
+            Self::Normals => ("Normals", PLAIN, Key::V),
+            Self::BoundingBox => ("Box and sizes", PLAIN, Key::B),
+            Self::Grid => ("Grid", PLAIN, Key::G),
+            Self::FileColors => ("File's colours", PLAIN, Key::K),
+            Self::Theme => ("Light theme", SHIFT, Key::T),
+            Self::Keys => ("Keys and mouse", PLAIN, Key::Questionmark),
+        }
+    }
+
+    /// Those that open a tab, in order.
+    pub fn tabs() -> impl DoubleEndedIterator<Item = Self> {
+        listed().filter(|command| matches!(command, Self::Tab(_)))
+    }
+
+    pub fn label(self) -> &'static str {
+        self.label_and_key().0
+    }
+
+    fn shortcut(self) -> KeyboardShortcut {
+        let (_, modifiers, key) = self.label_and_key();
+        KeyboardShortcut::new(modifiers, key)
+    }
+
+    pub fn key_text(self, ctx: &egui::Context) -> String {
+        if self.shortcut().logical_key == Key::Questionmark {
+            "?".into()
+        } else {
+            ctx.format_shortcut(&self.shortcut())
+        }
+    }
+
+    /// `Fit (F)`.
+    pub fn tooltip(self, ctx: &egui::Context) -> String {
+        format!("{} ({})", self.label().trim_end_matches('…'), self.key_text(ctx))
+    }
+
+    pub fn needs_model(self) -> bool {
+        !matches!(
+            self,
+            Self::Open
+                | Self::TypePath
+                | Self::Reload
+                | Self::Watch
+                | Self::Close
+                | Self::Quit
+                | Self::Theme
+                | Self::Keys
+                | Self::Cancel
+        )
+    }
+
+    /// The commands whose keys were pressed in this frame, unless the user is typing.
+    pub fn pressed(ctx: &egui::Context) -> Vec<Self> {
+        let is_typing = ctx.text_edit_focused();
+        let command = |event: &egui::Event| match *event {
+            egui::Event::Copy if !is_typing => Some(Self::CopyCoordinates),
+            egui::Event::Key { key, pressed: true, modifiers, .. } if !is_typing || modifiers.command => {
+                // Some layouts need Shift to type a digit or a question mark.
+                let is_letter = key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
+                let held = Modifiers { shift: modifiers.shift && is_letter, ..modifiers };
+                let is_pressed = |command: &Self| {
+                    command.shortcut().logical_key == key && held.matches_exact(command.shortcut().modifiers)
+                };
+                // A text field has its own undo.
+                listed()
+                    .find(is_pressed)
+                    .filter(|command| !is_typing || !matches!(command, Self::Undo | Self::Redo))
+            }
+            _ => None,
+        };
+        ctx.input(|input| input.events.iter().filter_map(command).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_key_is_used_twice() {
+        let keys: std::collections::HashSet<_> = super::listed().map(super::Command::shortcut).collect();
+        assert_eq!(keys.len(), super::listed().count());
+    }
+}

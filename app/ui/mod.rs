@@ -1,0 +1,23 @@
+//! The window. Whatever is drawn only reads state and asks for changes, as `Action`s, which
+//! `window/dispatch.rs` carries out after the frame.
+
+// Each imports only from those before it.
+mod icons;
+
+mod commands;
+
+mod outputs;
+
+mod actions;
+
+mod widgets;
+
+mod viewport;
+
+mod panels;
+
+mod tools;
+
+mod window;
+
+pub use window::{Workbench, run_window};

@@ -1,0 +1,90 @@
+//! The bar at the top: the menus, the file's state, and the tool tabs.
+
+use crate::picture::theme;
+use crate::state::SAMPLES;
+use crate::support::wording;
+use crate::ui::actions::Action;
+use crate::ui::commands::{Command, MENUS};
+use crate::ui::icons;
+use crate::ui::widgets::command_button;
+use egui::{Align, Button, Layout, RichText, Ui};
+use std::path::PathBuf;
+
+pub struct MenuBar<'a> {
+    pub recent: &'a [PathBuf],
+    pub has_model: bool,
+    /// The file's name, and what is happening to it.
+    pub title: Option<(&'a str, String)>,
+    pub is_on: &'a dyn Fn(Command) -> bool,
+    pub is_available: &'a dyn Fn(Command) -> bool,
+}
+
+impl MenuBar<'_> {
+    pub fn show(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        egui::MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 8.0;
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (name, groups) in MENUS {
+                ui.menu_button(name, |ui| self.menu(ui, groups, actions));
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                for tab in Command::tabs().rev().filter(|_| self.has_model) {
+                    command_button(ui, tab.label(), tab, (self.is_on)(tab), actions);
+                }
+                if let Some((name, state)) = &self.title {
+                    let mut text = egui::text::LayoutJob::default();
+                    RichText::new(*name).font(theme::bold(13.0)).append_to(
+                        &mut text,
+                        ui.style(),
+                        Default::default(),
+                        Align::Center,
+                    );
+                    RichText::new(format!("   {state}")).weak().append_to(
+                        &mut text,
+                        ui.style(),
+                        Default::default(),
+                        Align::Center,
+                    );
+                    ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
+                }
+            });
+        });
+    }
+
+    fn menu(&self, ui: &mut Ui, groups: &[&[Command]], actions: &mut Vec<Action>) {
+        ui.set_min_width(230.0);
+        ui.spacing_mut().item_spacing.y = 1.0;
+        for (index, group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            for command in *group {
+                let tick =
+                    if (self.is_on)(*command) { format!("{}   ", icons::CHECK) } else { String::new() };
+                let button = Button::new(command.label()).shortcut_text(tick + &command.key_text(ui.ctx()));
+                if ui.add_enabled((self.is_available)(*command), button).clicked() {
+                    actions.push((*command).into());
+                }
+            }
+            if group[0] == Command::Open {
+                ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
+                    ui.menu_button("Open recent", |ui| {
+                        let chosen = self.recent.iter().filter(|file| {
+                            ui.button(wording::file_name(file))
+                                .on_hover_text(wording::printable(&file.to_string_lossy()))
+                                .clicked()
+                        });
+                        actions.extend(chosen.cloned().map(Action::Open));
+                    })
+                });
+                ui.menu_button("Open a sample", |ui| {
+                    actions.extend(
+                        (0..SAMPLES.len())
+                            .filter(|&sample| ui.button(SAMPLES[sample].name).clicked())
+                            .map(Action::OpenSample),
+                    )
+                });
+            }
+        }
+    }
+}

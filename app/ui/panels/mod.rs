@@ -1,0 +1,15 @@
+//! The parts of the window that are always there. Each draws from what it is given, and answers
+//! with actions.
+
+pub mod findings;
+pub mod help;
+pub mod menu;
+pub mod part_list;
+pub mod placeholder;
+pub mod sidebar;
+pub mod size;
+pub mod start;
+
+pub mod status;
+pub mod toolbar;
+pub mod verdict;

@@ -1,0 +1,22 @@
+//! The tabs on the right. Each is a [`Tool`] that owns its choices and its jobs.
+
+mod changes;
+mod formats;
+mod place_stepper;
+mod printer;
+pub mod tool;
+mod weld;
+
+use super::tools::tool::Tool;
+use crate::support::JobMonitor;
+use meshloupe_core::edit::Recipe;
+
+/// Every tool, one for each `Tab`.
+pub fn all_tools(jobs: &JobMonitor, recipe: &Recipe) -> Vec<Box<dyn Tool>> {
+    vec![
+        Box::new(printer::PrinterTool),
+        Box::new(weld::WeldTool::new(jobs, recipe)),
+        Box::new(formats::FormatsTool::new(jobs)),
+        Box::new(changes::ChangesTool::new(jobs)),
+    ]
+}

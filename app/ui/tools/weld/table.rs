@@ -1,0 +1,127 @@
+//! The table that sets the trial beside the file as stored, and with an exact weld.
+
+use crate::picture::theme::SMALL;
+use crate::picture::{Palette, theme};
+use crate::support::{ByIdentity, Task};
+use egui::{Align, Layout, RichText, Ui, vec2};
+use meshloupe_core::base::{Progress, Result, readable};
+use meshloupe_core::check::{Checked, Group, Totals, Verdict};
+use meshloupe_core::edit::{Edit, Weld};
+use meshloupe_core::project::Pipeline;
+use meshloupe_core::scene::Scene;
+
+#[derive(Clone)]
+pub struct Column {
+    totals: Totals,
+    max_shift_mm: f64,
+    /// `None` while checks that could change it are still to run.
+    verdict: Option<Verdict>,
+}
+
+impl Column {
+    pub fn of(Checked { model, report }: &Checked) -> Self {
+        let verdict =
+            Some(report.verdict()).filter(|&verdict| verdict == Verdict::Fail || report.is_complete());
+        Self { totals: report.totals.clone(), max_shift_mm: model.max_shift_mm(), verdict }
+    }
+
+    /// With the same verdict that the sidebar would give.
+    pub fn with_verdict(checked: &Checked, pipeline: &Pipeline, progress: &Progress) -> Result<Self> {
+        match Self::of(checked) {
+            Self { verdict: None, .. } => {
+                Ok(Self::of(&pipeline.check(checked.model.clone(), Some(&checked.report), progress)?))
+            }
+            settled => Ok(settled),
+        }
+    }
+}
+
+pub fn measure_fixed_columns(
+    (scene, pipeline): &(ByIdentity<Scene>, Pipeline),
+    task: &Task<[Column; 2]>,
+) -> Result<[Column; 2]> {
+    let topology_of = |weld| {
+        let recipe = pipeline.recipe.with_mesh_edits([Edit::Weld { weld, boundary_only: false }]);
+        Pipeline { recipe, groups: vec![Group::Topology], ..pipeline.clone() }
+            .run(scene.0.clone(), task.progress)
+    };
+    let (stored, exact) = (topology_of(Weld::None)?, topology_of(Weld::Exact)?);
+    (task.publish)([Column::of(&stored), Column::of(&exact)]);
+    Ok([
+        Column::with_verdict(&stored, pipeline, task.progress)?,
+        Column::with_verdict(&exact, pipeline, task.progress)?,
+    ])
+}
+
+/// A row's name, its text, and a number that is better when it is lower.
+type TableRow = (&'static str, fn(&Column) -> (String, Option<usize>));
+
+fn judged(count: usize) -> (String, Option<usize>) {
+    (readable::count(count), Some(count))
+}
+
+const ROWS: [TableRow; 9] = [
+    ("Vertices", |column| (readable::count(column.totals.vertices), None)),
+    ("Open edges", |column| judged(column.totals.boundary_edges)),
+    ("Holes", |column| judged(column.totals.holes)),
+    ("Non-manifold", |column| judged(column.totals.non_manifold_edges)),
+    ("Collapsed", |column| judged(column.totals.collapsed_triangles)),
+    ("Shells", |column| (readable::count(column.totals.shells), None)),
+    ("Volume", |column| (column.totals.volume_mm3.map_or("open".into(), readable::volume), None)),
+    ("Largest shift", |column| (format!("{} mm", readable::significant(column.max_shift_mm, 2)), None)),
+    ("Verdict", |column| match column.verdict {
+        Some(Verdict::Pass) => ("prints".into(), Some(0)),
+        Some(Verdict::Warn) => ("with care".into(), Some(1)),
+        Some(Verdict::Fail) => ("won't print".into(), Some(2)),
+        None => ("checking…".into(), None),
+    }),
+];
+
+/// Each column is marked against the one on its left.
+pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
+    let (palette, width) = (Palette::of(ui), ui.available_width());
+
+    let line = |ui: &mut Ui, name: &str, cells: [RichText; 3]| {
+        ui.allocate_ui_with_layout(vec2(width, 16.0), Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for cell in cells.into_iter().rev() {
+                ui.allocate_ui_with_layout(
+                    vec2(width * 0.24, 16.0),
+                    Layout::right_to_left(Align::Center),
+                    |ui| {
+                        ui.take_available_width();
+                        ui.add(egui::Label::new(cell).truncate())
+                    },
+                );
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.label(RichText::new(name).font(SMALL).weak())
+            });
+        });
+    };
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let chosen = match weld {
+            Weld::Within(mm) => format!("{} mm", readable::significant(mm, 2)),
+            _ => "Chosen".into(),
+        };
+        line(
+            ui,
+            "",
+            ["As stored", "Exact", &chosen].map(|title| RichText::new(title).font(theme::bold(11.5))),
+        );
+        for (name, measure) in ROWS {
+            let cell = |index: usize| {
+                let (text, score) = measure(columns[index]);
+                let (_, on_the_left) = measure(columns[index.saturating_sub(1)]);
+                match score.zip(on_the_left).map_or(std::cmp::Ordering::Equal, |(own, other)| own.cmp(&other))
+                {
+                    std::cmp::Ordering::Less => RichText::new(format!("↓ {text}")).color(palette.good),
+                    std::cmp::Ordering::Greater => RichText::new(format!("↑ {text}")).color(palette.bad),
+                    std::cmp::Ordering::Equal => RichText::new(text),
+                }
+            };
+            line(ui, name, [0, 1, 2].map(|index| cell(index).font(SMALL)));
+        }
+    });
+}

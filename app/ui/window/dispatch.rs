@@ -1,0 +1,229 @@
+//! The one place where what the user asked for changes the window's state.
+
+use super::Workbench;
+use super::prompt::{PathPurpose, Prompt};
+use super::session::Session;
+use super::viewport::PointerMode;
+use crate::picture::SurfaceMap;
+use crate::state::{Document, Revisions, SAMPLES, Settings, Snapshot, Theme};
+use crate::support::ByIdentity;
+use crate::ui::actions::Action;
+use crate::ui::commands::{Command, Tab};
+use crate::ui::outputs::{Output, OutputContent};
+use crate::ui::panels::findings::FindingNavigator;
+use crate::ui::tools::tool::ToolContext;
+use crate::ui::viewport::measure::Measure;
+use egui::Ui;
+use glam::{DQuat, DVec3};
+use meshloupe_core::base::readable;
+use meshloupe_core::check::Report;
+use meshloupe_core::edit::Recipe;
+use std::path::PathBuf;
+
+impl Workbench {
+    pub(super) fn act(&mut self, action: Action, ui: &Ui) {
+        if matches!(action, Action::Command(command) if !self.is_available(command)) {
+            return;
+        }
+        self.in_session(|session| session.toolbox.act(&action));
+        match action {
+            Action::Command(command) => self.run(command, ui),
+            Action::Open(file) => self.open(file, Recipe::default()),
+            Action::OpenSample(index) => {
+                self.begin(Document::of_sample(&SAMPLES[index], self.settings.preferences(), &self.jobs))
+            }
+            Action::CompareWith(_) => self.in_session(|session| session.toolbox.open = Some(Tab::Changes)),
+            Action::AskToSave(output) => self.ask(PathPurpose::Save(output), true),
+            Action::Save { output, path, replace } => self.outputs.save(output, path, replace),
+            Action::ClosePrompt => self.prompt = None,
+            Action::CloseNotice => self.notice = None,
+            Action::SetSettings(settings) => self.settings = *settings,
+            Action::Revise(recipe) => self.revise(|_| recipe),
+            Action::LayOn(normal) => {
+                self.revise(|recipe| {
+                    recipe
+                        .turned((DQuat::from_rotation_arc(normal, DVec3::NEG_Z) * recipe.turn()).normalize())
+                });
+                self.in_session(|session| session.viewport.finish_laying_flat());
+            }
+            Action::GoTo(focus) => self.in_session(|session| {
+                session.sidebar.navigator.leave_place();
+                session.viewport.go_to(&focus);
+            }),
+            Action::GoToPlace { kind, index } => self.navigate(|navigator, report| {
+                report.finding(kind).map(|finding| navigator.go(finding, index)).is_some()
+            }),
+            Action::CloseFinding => self.in_session(|session| session.sidebar.navigator.leave()),
+            Action::SelectPart(part) => self.in_session(|session| session.sidebar.parts.select(part)),
+            Action::ToggleHidden(part) => {
+                self.in_session(|session| session.sidebar.parts.toggle_hidden(part))
+            }
+            Action::MeasureTo(point) => self.in_session(|session| session.viewport.measure_to(point)),
+            Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
+            // Only for the tools, which have heard it.
+            Action::ExportTrial(_) | Action::SetChoices(_) => {}
+        }
+    }
+
+    fn run(&mut self, command: Command, ui: &Ui) {
+        let settings = &mut self.settings;
+        match command {
+            Command::Open => self.ask(PathPurpose::Open, true),
+            Command::TypePath => self.ask(PathPurpose::Open, false),
+            Command::CompareWith => self.ask(PathPurpose::Compare, true),
+            Command::Reload => self.in_session(|session| session.document.reload()),
+            Command::Watch => {
+                self.in_session(|session| session.document.set_watching(!session.document.is_watching()))
+            }
+            Command::Export => self.open_export(),
+            Command::SaveReport => self.ask_to_save(|session, snapshot, settings| {
+                let pipeline = Box::new(settings.preferences().pipeline(&snapshot.recipe));
+                Some(OutputContent::Report { name: session.document.name.clone(), pipeline })
+            }),
+            Command::SaveScreenshot => self.ask_to_save(|session, _, _| session.viewport.screenshot()),
+            Command::Close => self.session = None,
+            Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
+
+            Command::Undo => self.in_session(|session| session.document.revise(Revisions::undo)),
+            Command::Redo => self.in_session(|session| session.document.revise(Revisions::redo)),
+            Command::StandAsInFile => self.revise(|recipe| recipe.turned(DQuat::IDENTITY)),
+
+            Command::NextPlace => self.navigate(|navigator, report| navigator.step(report, 1)),
+            Command::PreviousPlace => self.navigate(|navigator, report| navigator.step(report, -1)),
+            Command::CopyCoordinates => {
+                if let Some(focus) = self.contents().and_then(|contents| contents.focus.as_ref()) {
+                    ui.copy_text(readable::point(focus.position, focus.bounds.diagonal()));
+                }
+            }
+            Command::Section => self.in_session(|session| session.viewport.toggle_section()),
+            Command::Measure => self.in_session(|session| {
+                session.viewport.toggle_pointer(PointerMode::Measure(Measure::default()))
+            }),
+            Command::LayFlat => {
+                self.in_session(|session| session.viewport.toggle_pointer(PointerMode::LayFlat))
+            }
+            Command::Thickness => {
+                self.in_session(|session| session.viewport.toggle_surface(SurfaceMap::Thickness))
+            }
+            Command::Overhangs => {
+                self.in_session(|session| session.viewport.toggle_surface(SurfaceMap::Overhang))
+            }
+            Command::Tab(tab) => self.in_session(|session| {
+                session.toolbox.open = Some(tab).filter(|_| session.toolbox.open != Some(tab));
+                session.viewport.focus = None;
+            }),
+            Command::FlipWeld => self.in_session(|session| session.toolbox.open = Some(Tab::Weld)),
+            Command::Isolate => self.in_session(|session| {
+                session.sidebar.parts.isolate();
+                session.viewport.fit_soon();
+            }),
+            Command::ShowAll => {
+                self.in_session(|session| session.sidebar.parts.hidden = ByIdentity::default())
+            }
+            Command::Cancel => self.cancel(),
+
+            Command::Fit => self.in_session(|session| session.viewport.fit_soon()),
+            Command::Look(angle) => self.in_session(|session| session.viewport.look_from(angle)),
+            Command::Orthographic => settings.orthographic ^= true,
+            Command::Shading => settings.shading = settings.shading.next(),
+            Command::Wireframe => settings.wireframe ^= true,
+            Command::Normals => settings.normals ^= true,
+            Command::BoundingBox => settings.bounding_box ^= true,
+            Command::Grid => settings.grid ^= true,
+            Command::FileColors => settings.file_colors ^= true,
+            Command::Theme => {
+                settings.theme = if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark }
+            }
+            Command::Keys => self.shows_keys ^= true,
+        }
+    }
+
+    pub(super) fn is_available(&self, command: Command) -> bool {
+        let revisions = self.session.as_ref().map(|session| session.document.revisions());
+        match command {
+            Command::Undo => revisions.is_some_and(Revisions::can_undo),
+            Command::Redo => revisions.is_some_and(Revisions::can_redo),
+            _ => !command.needs_model() || self.contents().is_some(),
+        }
+    }
+
+    fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
+        if let Some(session) = &mut self.session {
+            change(session);
+        }
+    }
+
+    fn revise(&mut self, next: impl FnOnce(&Recipe) -> Recipe) {
+        self.in_session(|session| {
+            session.document.revise(|revisions| revisions.push(next(revisions.current())))
+        });
+    }
+
+    /// Flies to the place that `step` goes to, if it says that it went.
+    fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
+        self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
+            if let Some(report) = snapshot.as_ref().and_then(|snapshot| snapshot.report.as_ref())
+                && step(&mut sidebar.navigator, report)
+                && let Some(focus) = sidebar.navigator.focus(report)
+            {
+                viewport.go_to(&focus);
+                viewport.focus = None;
+            }
+        });
+    }
+
+    pub(super) fn open(&mut self, file: PathBuf, recipe: Recipe) {
+        if file.is_file() {
+            self.settings.remember(&file);
+        }
+        self.begin(Document::open(file, recipe, self.settings.preferences(), &self.jobs));
+    }
+
+    fn begin(&mut self, document: Document) {
+        self.session = Some(Session::new(document, &self.jobs));
+        // A question about saving is about its own model, and still stands.
+        self.prompt.take_if(|prompt| !prompt.is_for_saving());
+    }
+
+    fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
+        let document = self.session.as_ref().map(|session| &session.document);
+        let source = document.map(|document| document.path.as_deref().unwrap_or(document.name.as_ref()));
+        self.prompt = Some(Prompt::new(purpose, source, with_dialog && self.uses_system_dialog, &self.jobs));
+    }
+
+    fn ask_to_save(&mut self, content: impl FnOnce(&Session, &Snapshot, &Settings) -> Option<OutputContent>) {
+        if let Some(session) = &self.session
+            && let Some(snapshot) = &session.snapshot
+            && let Some(content) = content(session, snapshot, &self.settings)
+        {
+            self.ask(PathPurpose::Save(Output::new(snapshot, content)), true);
+        }
+    }
+
+    fn open_export(&mut self) {
+        let Some(Session { snapshot: Some(snapshot), history, toolbox, .. }) = &mut self.session else {
+            return;
+        };
+        let context = ToolContext { snapshot, history, settings: &self.settings };
+        if let Some(trial) = toolbox.open_tool().and_then(|tool| tool.trial_recipe(context)) {
+            toolbox.act(&Action::ExportTrial(trial));
+        }
+        toolbox.open = Some(Tab::Formats);
+    }
+
+    /// Puts away the topmost thing.
+    fn cancel(&mut self) {
+        if self.shows_keys || self.prompt.is_some() || self.notice.is_some() {
+            self.shows_keys = false;
+            self.prompt = None;
+            self.notice = None;
+            return;
+        }
+        self.in_session(|session| {
+            if !session.viewport.put_tool_away() {
+                session.sidebar.navigator.leave();
+                session.sidebar.parts.select(None);
+            }
+        });
+    }
+}

@@ -1,0 +1,151 @@
+//! One open file, with the user's place in it.
+
+use super::toolbox::Toolbox;
+use super::viewport::{Viewport, ViewportInputs};
+use crate::picture::Palette;
+use crate::render::FrameTiming;
+use crate::state::{Document, FileState, History, Settings, Snapshot};
+use crate::support::{JobMonitor, wording};
+use crate::ui::actions::Action;
+use crate::ui::commands::Command;
+use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar};
+use crate::ui::panels::{placeholder, toolbar};
+use crate::ui::tools::tool::ToolContext;
+use crate::ui::widgets::banner;
+use egui::{RichText, Ui};
+use glam::DQuat;
+use meshloupe_core::base::readable;
+
+pub struct Session {
+    pub document: Document,
+    pub snapshot: Option<Snapshot>,
+    pub history: History,
+    pub sidebar: Sidebar,
+    pub toolbox: Toolbox,
+    pub viewport: Viewport,
+}
+
+impl Session {
+    pub fn new(document: Document, jobs: &JobMonitor) -> Self {
+        Self {
+            toolbox: Toolbox::new(jobs, document.revisions().current()),
+            document,
+            snapshot: None,
+            history: History::default(),
+            sidebar: Sidebar::default(),
+            viewport: Viewport::new(jobs),
+        }
+    }
+
+    pub fn has_model(&self) -> bool {
+        self.snapshot.is_some()
+    }
+
+    /// The commands that are toggles, and whether each is on.
+    pub fn switches(&self) -> Vec<(Command, bool)> {
+        let own = [
+            (Command::Watch, self.document.is_watching()),
+            (Command::StandAsInFile, self.document.revisions().current().turn() == DQuat::IDENTITY),
+        ];
+        own.into_iter()
+            .chain(self.toolbox.open.map(|tab| (Command::Tab(tab), true)))
+            .chain(self.viewport.switches())
+            .collect()
+    }
+
+    pub fn file_status(&self) -> String {
+        let saved = self
+            .history
+            .saves
+            .last()
+            .filter(|save| save.number > 1)
+            .map(|save| format!(" · saved {}", save.time))
+            .unwrap_or_default();
+        match self.document.state() {
+            _ if self.document.path.is_none() => "sample".into(),
+            _ if !self.document.is_watching() => "not watching".into(),
+            FileState::Reading => "reading…".into(),
+            FileState::Saving => "being saved…".into(),
+            FileState::Current => format!("watching{saved}"),
+            FileState::Unreadable(_) | FileState::Missing if self.has_model() => "stale · watching".into(),
+            FileState::Unreadable(_) | FileState::Missing => "watching".into(),
+        }
+    }
+
+    pub fn status_line(&self) -> String {
+        let Some(Snapshot { model, source, .. }) = &self.snapshot else { return String::new() };
+        let read_in = self
+            .history
+            .save_of(source)
+            .map(|save| save.read_in.as_secs_f64())
+            .filter(|&seconds| seconds > 0.0);
+        let read_in = read_in
+            .map(|seconds| format!(" · read in {} ms", readable::significant(seconds * 1e3, 2)))
+            .unwrap_or_default();
+        let counts = format!(
+            "{} · {}{read_in}",
+            model.scene().format_name(),
+            readable::counted(model.triangle_count(), "triangle")
+        );
+        self.viewport.under_cursor.clone().unwrap_or(counts)
+    }
+
+    /// Takes in what the jobs have finished, and starts what is needed next.
+    pub fn update(&mut self, settings: &Settings) {
+        self.snapshot = self.document.snapshot(&settings.preferences());
+        self.history = self.document.history();
+        if let Some(snapshot) = &self.snapshot {
+            self.sidebar.follow(snapshot);
+        }
+        self.update_tools(settings);
+    }
+
+    pub fn update_tools(&mut self, settings: &Settings) {
+        if let Some(snapshot) = &self.snapshot {
+            self.toolbox.update(ToolContext { snapshot, history: &self.history, settings });
+        }
+    }
+
+    /// Only the camera and the caches of what is drawn change here.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        settings: &Settings,
+        timing: &FrameTiming,
+        is_on: &dyn Fn(Command) -> bool,
+        actions: &mut Vec<Action>,
+    ) {
+        let Some(snapshot) = &self.snapshot else { return placeholder::show(ui, &self.document, actions) };
+        let context = ToolContext { snapshot, history: &self.history, settings };
+        let stale_because = match self.document.state() {
+            FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
+            FileState::Missing if self.document.is_watching() => {
+                Some("The file is gone. It opens again as soon as it is back.".into())
+            }
+            FileState::Missing => Some("The file is gone.".into()),
+            _ => None,
+        };
+        let has_usual_picture = self.toolbox.pictures().is_none();
+        if has_usual_picture || ui.available_width() >= ROOMY_WIDTH {
+            self.sidebar.show(ui, snapshot, settings, stale_because.is_some(), actions);
+        }
+        self.toolbox.show(ui, context, is_on, actions);
+        toolbar::show(ui, &snapshot.model, settings, is_on, actions);
+        if let Some(reason) = &stale_because {
+            banner(
+                ui,
+                "stale",
+                Palette::of(ui).warn,
+                RichText::new(format!("Showing the last good save. {reason}")),
+                |_| {},
+            );
+        }
+        let inputs = ViewportInputs { snapshot, sidebar: &self.sidebar, settings, timing };
+        let view = self.viewport.show(ui, &inputs, &mut self.toolbox, actions);
+        if has_usual_picture && stale_because.is_none() {
+            for tool in &self.toolbox.tools {
+                tool.float(ui, view, context, actions);
+            }
+        }
+    }
+}

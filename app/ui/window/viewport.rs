@@ -1,0 +1,362 @@
+//! The middle of the window: it composes the view, moves the camera, and says what was clicked.
+
+use super::toolbox::Toolbox;
+use crate::picture::{Focus, Palette, Pin, SurfaceMap, ViewContents, label};
+use crate::render::{Camera, Cut, Frame, FrameTiming, ModelPass, Quality, ViewAngle};
+use crate::state::{Settings, Snapshot};
+use crate::support::JobMonitor;
+use crate::ui::actions::Action;
+use crate::ui::commands::Command;
+use crate::ui::outputs::OutputContent;
+use crate::ui::panels::sidebar::Sidebar;
+use crate::ui::viewport::camera_controller::CameraController;
+use crate::ui::viewport::measure::{Measure, describe_point, snapped};
+use crate::ui::viewport::overlay_cache::OverlayCache;
+use crate::ui::viewport::section_plane::SectionPlane;
+use crate::ui::widgets::strip;
+use egui::{Pos2, Rect, Response, Sense, Ui};
+use glam::{DQuat, DVec3};
+use meshloupe_core::base::{Unit, Up};
+use meshloupe_core::check::{Kind, Printer};
+use meshloupe_core::geometry::Bounds;
+
+/// A picture that has not changed for this long is drawn again at its best.
+const SETTLE_SECONDS: f64 = 0.25;
+/// Of a pin's head, in points.
+const PIN_RADIUS: f32 = 11.0;
+
+/// What the view shows in one frame.
+pub struct ViewportInputs<'a> {
+    pub snapshot: &'a Snapshot,
+    pub sidebar: &'a Sidebar,
+
+    pub settings: &'a Settings,
+    pub timing: &'a FrameTiming,
+}
+
+#[derive(Default)]
+pub enum PointerMode {
+    #[default]
+    Select,
+    Measure(Measure),
+    LayFlat,
+}
+
+pub struct Viewport {
+    /// A place that no finding lists, such as a closed seam.
+    pub focus: Option<Focus>,
+    pub under_cursor: Option<String>,
+    controller: CameraController,
+    pointer: PointerMode,
+    surface: SurfaceMap,
+    section: Option<SectionPlane>,
+    overlay_cache: OverlayCache,
+    /// As last drawn: the contents, one picture's rectangle, and the pixels in a point.
+    shown: Option<(ViewContents, Rect, f32)>,
+    changed_at: f64,
+    /// The unit and the axes that the camera was fitted to.
+    fitted_to: Option<((Unit, Up), DQuat)>,
+    needs_fit: bool,
+    /// The camera that the last fit gave. Until it is moved, it keeps fitting as the view changes shape.
+    fitted: Option<Camera>,
+    jobs: JobMonitor,
+}
+
+impl Viewport {
+    pub fn new(jobs: &JobMonitor) -> Self {
+        Self {
+            focus: None,
+            under_cursor: None,
+            controller: CameraController::default(),
+            pointer: PointerMode::default(),
+            surface: SurfaceMap::Plain,
+            section: None,
+            overlay_cache: OverlayCache::new(jobs),
+            shown: None,
+            changed_at: 0.0,
+            fitted_to: None,
+            needs_fit: false,
+            fitted: None,
+            jobs: jobs.clone(),
+        }
+    }
+
+    pub fn contents(&self) -> Option<&ViewContents> {
+        self.shown.as_ref().map(|shown| &shown.0)
+    }
+
+    /// The view as it was last drawn, at its best.
+    pub fn screenshot(&self) -> Option<OutputContent> {
+        let (mut contents, rect, scale) = self.shown.clone()?;
+        contents.frame.quality = Quality::BEST;
+        let size = [rect.width(), rect.height()].map(|side| (side * scale).max(1.0) as u32);
+        Some(OutputContent::Screenshot { contents: Box::new(contents), size, scale })
+    }
+
+    pub fn switches(&self) -> [(Command, bool); 5] {
+        [
+            (Command::Section, self.section.is_some()),
+            (Command::Measure, matches!(self.pointer, PointerMode::Measure(_))),
+            (Command::LayFlat, matches!(self.pointer, PointerMode::LayFlat)),
+            (Command::Thickness, self.surface == SurfaceMap::Thickness),
+            (Command::Overhangs, self.surface == SurfaceMap::Overhang),
+        ]
+    }
+
+    pub fn toggle_surface(&mut self, surface: SurfaceMap) {
+        self.surface = if self.surface == surface { SurfaceMap::Plain } else { surface };
+    }
+
+    pub fn fit_soon(&mut self) {
+        self.needs_fit = true;
+    }
+
+    /// Returns whether there was one.
+    pub fn put_tool_away(&mut self) -> bool {
+        !matches!(std::mem::take(&mut self.pointer), PointerMode::Select) || self.focus.take().is_some()
+    }
+
+    pub fn go_to(&mut self, focus: &Focus) {
+        if let Some((contents, rect, _)) = &self.shown {
+            self.controller.fly_to(contents.camera_for(focus, rect.aspect_ratio().into()));
+        }
+        self.focus = Some(focus.clone());
+        self.jobs.wake();
+    }
+
+    pub fn look_from(&mut self, angle: ViewAngle) {
+        self.needs_fit = self.fitted == Some(self.controller.goal());
+        self.controller.fly_to(self.controller.goal().seen_from(angle));
+    }
+
+    pub fn toggle_pointer(&mut self, mode: PointerMode) {
+        let is_in_it = std::mem::discriminant(&self.pointer) == std::mem::discriminant(&mode);
+        self.pointer = if is_in_it { PointerMode::Select } else { mode };
+    }
+
+    pub fn measure_to(&mut self, point: DVec3) {
+        if let PointerMode::Measure(measure) = &mut self.pointer {
+            measure.add(point);
+        }
+    }
+
+    pub fn finish_laying_flat(&mut self) {
+        self.pointer = PointerMode::Select;
+        self.surface = SurfaceMap::Overhang;
+    }
+
+    pub fn toggle_section(&mut self) {
+        let frame = self.contents().filter(|_| self.section.is_none()).map(|contents| &contents.frame);
+        self.section =
+            frame.map(|frame| SectionPlane::new(&self.jobs, frame.solid.model.bounds(), &frame.camera));
+    }
+
+    pub fn set_cut(&mut self, cut: Cut) {
+        if let Some(section) = &mut self.section {
+            section.cut = cut;
+        }
+    }
+
+    /// Returns its rectangle.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        inputs: &ViewportInputs,
+        toolbox: &mut Toolbox,
+        actions: &mut Vec<Action>,
+    ) -> Rect {
+        if let Some(pictures) = toolbox.pictures() {
+            strip(ui, "pictures", |ui| pictures.controls(ui, actions));
+        } else if let Some(section) = &self.section {
+            strip(ui, "section", |ui| {
+                section.controls(ui, inputs.snapshot.model.bounds(), &self.controller.camera, actions)
+            });
+        }
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(16.0)), Sense::click_and_drag());
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
+        let frames = toolbox.pictures().map_or([rect; 2], |pictures| pictures.frames(rect));
+        let active =
+            frames[usize::from(response.hover_pos().is_some_and(|cursor| !frames[0].contains(cursor)))];
+
+        self.aim(inputs, frames[0]);
+        if let Some((contents, ..)) = &self.shown {
+            self.controller.steer(&response, active, contents);
+        }
+        let is_moving = self.controller.advance(ui.ctx());
+        let is_replaced = toolbox.pictures().is_some_and(|pictures| pictures.is_ready());
+        let mut contents = self.setting(inputs, Palette::of(ui));
+        if is_replaced {
+            self.overlay_cache.add_thickness(&mut contents, None);
+        } else {
+            contents = self.with_findings(contents, inputs, toolbox);
+        }
+        contents.frame.quality = self.quality(ui, &contents.frame, inputs.timing, is_moving);
+        let mut heads = Vec::new();
+        if let Some(pictures) = toolbox.pictures().filter(|_| is_replaced) {
+            pictures.paint(ui, rect, &contents, actions);
+        } else {
+            heads = contents.paint(&ui.painter_at(rect), rect, 0);
+            if let Some(section) = &self.section {
+                section.handle(ui, &contents, rect, actions);
+            }
+        }
+        actions.extend(self.point(ui, &response, (&contents, active), &heads, &inputs.snapshot.printer));
+        self.shown = Some((contents, frames[0], ui.pixels_per_point()));
+        rect
+    }
+
+    /// Fits the camera when that is asked for, or when the model has another unit or stands another way.
+    fn aim(&mut self, inputs: &ViewportInputs, rect: Rect) {
+        let (snapshot, hidden) = (inputs.snapshot, &inputs.sidebar.parts.hidden);
+        let was_fitted = self.fitted == Some(self.controller.goal());
+        self.controller.set_orthographic(inputs.settings.orthographic);
+        let reading = (snapshot.recipe.options.for_scene(&snapshot.source), snapshot.recipe.turn());
+        let is_another_space = self.fitted_to.replace(reading) != Some(reading);
+        let is_reshaped = was_fitted
+            && self
+                .shown
+                .as_ref()
+                .is_some_and(|shown| (shown.1.aspect_ratio() / rect.aspect_ratio() - 1.0).abs() > 0.001);
+        if !(std::mem::take(&mut self.needs_fit) || is_another_space || is_reshaped) {
+            return;
+        }
+        let shown = snapshot.parts.iter().enumerate().filter(|(index, _)| !hidden.contains(index));
+        let bounds = Some(shown.map(|(_, part)| part.bounds).collect::<Bounds>())
+            .filter(|bounds| !bounds.is_empty())
+            .unwrap_or(snapshot.model.bounds());
+        let camera = *self.fitted.insert(self.controller.goal().framing(bounds, rect.aspect_ratio().into()));
+        if is_another_space || is_reshaped {
+            self.controller.jump_to(camera)
+        } else {
+            self.controller.fly_to(camera)
+        }
+        if is_another_space {
+            (self.focus, self.section, self.pointer) = (None, None, PointerMode::Select);
+        }
+    }
+
+    /// The model in its surroundings, with nothing marked on it.
+    fn setting(&mut self, inputs: &ViewportInputs, palette: &'static Palette) -> ViewContents {
+        let ViewportInputs { snapshot, sidebar, settings, .. } = *inputs;
+        let model_pass = ModelPass {
+            hidden: sidebar.parts.hidden.clone(),
+            selected: sidebar.parts.selected,
+            is_airtight: snapshot.is_airtight(),
+            ..ModelPass::new(snapshot.model.clone(), snapshot.meshes.clone())
+        };
+        let mut contents = ViewContents::new(model_pass, self.controller.camera, palette);
+        self.overlay_cache.add_surroundings(&mut contents, settings, &snapshot.printer);
+        contents.focus = self.focus.clone().or_else(|| sidebar.navigator.focus(snapshot.report.as_ref()?));
+        contents
+    }
+
+    fn with_findings(
+        &mut self,
+        mut contents: ViewContents,
+        inputs: &ViewportInputs,
+        toolbox: &mut Toolbox,
+    ) -> ViewContents {
+        let Snapshot { printer, report, .. } = inputs.snapshot;
+        let surface = if toolbox.tools.iter().any(|tool| tool.colors_surface()) {
+            SurfaceMap::Plain
+        } else {
+            self.surface
+        };
+        self.overlay_cache
+            .add_thickness(&mut contents, (surface == SurfaceMap::Thickness).then_some(printer.min_wall_mm));
+        let shown_by_map = match surface {
+            SurfaceMap::Plain => None,
+            SurfaceMap::Thickness => Some(Kind::ThinWalls),
+            SurfaceMap::Overhang => {
+                contents.show_overhangs(printer);
+                Some(Kind::Overhangs)
+            }
+        };
+        if let Some(section) = &self.section {
+            section.apply(&mut contents);
+        }
+        let open = inputs.sidebar.navigator.open;
+        let markers =
+            report.as_ref().map(|report| self.overlay_cache.markers(&contents, report, open, shown_by_map));
+        let mut markers = markers.unwrap_or_default();
+        for tool in &mut toolbox.tools {
+            tool.decorate(&mut contents, &mut markers);
+        }
+        contents.with_markers(&markers)
+    }
+
+    fn quality(&mut self, ui: &Ui, frame: &Frame, timing: &FrameTiming, is_moving: bool) -> Quality {
+        let now = ui.input(|input| input.time);
+        if self.contents().is_none_or(|last| Frame { quality: frame.quality, ..last.frame.clone() } != *frame)
+            || ui.input(|input| input.pointer.is_decidedly_dragging())
+        {
+            self.changed_at = now;
+        }
+        let (triangles, wait) = (frame.solid.model.triangle_count(), self.changed_at + SETTLE_SECONDS - now);
+        let antialiased = timing.affords_antialiasing(triangles, wait <= 0.0 && !is_moving);
+        if !antialiased && timing.affords_antialiasing(triangles, true) {
+            ui.request_repaint_after_secs(wait.max(0.0) as f32 + 0.03);
+        }
+        Quality { antialiased, triangle_budget: timing.triangle_budget().filter(|_| is_moving), culled: true }
+    }
+
+    fn point(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        (contents, rect): (&ViewContents, Rect),
+        heads: &[(Pos2, Pin)],
+        printer: &Printer,
+    ) -> Option<Action> {
+        let (model, painter) = (&contents.frame.solid.model, ui.painter_at(rect));
+        let cursor = response.hover_pos().filter(|_| !response.dragged());
+        let picked = cursor.and_then(|cursor| contents.pick_at(rect, cursor));
+        let under_cursor = picked.map(|picked| describe_point(&picked, model, printer));
+        if std::mem::replace(&mut self.under_cursor, under_cursor) != self.under_cursor && !response.dragged()
+        {
+            // The status line was drawn before this.
+            self.jobs.wake();
+        }
+        let click = cursor.filter(|_| response.clicked() && !response.double_clicked());
+        let (instruction, action) = match &self.pointer {
+            PointerMode::Select => {
+                let hovered = cursor
+                    .and_then(|cursor| heads.iter().rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS));
+                if let Some((_, pin)) = hovered {
+                    ui.set_cursor_icon(egui::CursorIcon::PointingHand);
+                    return click.map(|_| Action::GoToPlace { kind: pin.kind, index: pin.index });
+                }
+                return click.map(|_| {
+                    Action::SelectPart(picked.map(|picked| model.part_of(picked.placement, picked.triangle)))
+                });
+            }
+            PointerMode::Measure(measure) => {
+                measure.paint(&painter, contents, rect, cursor);
+                let clicked =
+                    cursor.filter(|_| response.clicked()).and_then(|click| snapped(contents, rect, click));
+                (measure.instruction(), clicked.map(|(point, _)| Action::MeasureTo(point)))
+            }
+            PointerMode::LayFlat => {
+                let face = picked.filter(|picked| click.is_some() && picked.normal != DVec3::ZERO);
+                (
+                    "Click the face that should lie on the bed.".into(),
+                    face.map(|face| Action::LayOn(face.normal)),
+                )
+            }
+        };
+        if cursor.is_some() {
+            ui.set_cursor_icon(egui::CursorIcon::Crosshair);
+        }
+        let plate = label(
+            &painter,
+            contents.palette,
+            rect.center_bottom() - egui::vec2(0.0, 44.0),
+            egui::Align2::CENTER_BOTTOM,
+            instruction.clone(),
+        );
+        ui.interact(plate, ui.make_persistent_id("instruction"), Sense::hover())
+            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &instruction));
+        action
+    }
+}

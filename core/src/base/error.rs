@@ -1,0 +1,72 @@
+//! Why a file could not be read or a job did not finish.
+
+/// Every message is written for the person who opened the file, and leaves out the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The system refused to read or write. Trying again may help.
+    #[error("{}", describe(.0))]
+    Io(#[from] std::io::Error),
+    /// The file has no bytes, or only white space.
+    #[error("the file is empty; if it is still being saved, try again when that has finished")]
+    Empty,
+    /// The file ends inside a record.
+    #[error("the file is cut short: {0}. Save or download it again")]
+    CutShort(String),
+    /// The format is known, and its content is broken at a named place.
+    #[error("{0}")]
+    Invalid(String),
+    /// What the file really is, and what to do about it.
+    #[error("{0}")]
+    NotAMesh(String),
+    /// One of the [`super::limits`] would be passed.
+    #[error("over the limit of {0}")]
+    Limit(String),
+    /// Every file that is in the way of a save.
+    #[error("{}", in_the_way(.0))]
+    Exists(Vec<std::path::PathBuf>),
+    /// What was asked cannot be done, for this reason, though the file is sound.
+    #[error("{0}")]
+    Refused(String),
+    /// The work panicked.
+    #[error("an internal error, which is a fault in Meshloupe and not in the file")]
+    Internal,
+    /// The job's [`super::Progress`] was cancelled.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Error {
+    /// Whether the file is there and the system would not give it, as while a virus scanner holds it.
+    pub(crate) fn may_pass(&self) -> bool {
+        use std::io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound, OutOfMemory};
+        matches!(self, Self::Io(error)
+            if !matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput | OutOfMemory))
+    }
+
+    /// Runs `work`, and turns a panic into [`Self::Internal`].
+    pub fn catching_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(Err(Self::Internal))
+    }
+}
+
+/// A result whose error is usually an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+fn describe(error: &std::io::Error) -> String {
+    match error.kind() {
+        std::io::ErrorKind::NotFound => "no such file or folder".into(),
+        std::io::ErrorKind::PermissionDenied => "permission denied".into(),
+        _ => error.to_string(),
+    }
+}
+
+fn in_the_way(files: &[std::path::PathBuf]) -> String {
+    let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+    format!("{} already exist{}", names.join(" and "), if files.len() == 1 { "s" } else { "" })
+}
+
+macro_rules! invalid {
+    ($($message:tt)*) => { $crate::base::Error::Invalid(format!($($message)*)) };
+}
+pub(crate) use invalid;

@@ -1,0 +1,24 @@
+//! Errors, progress, input limits, units, and the small containers that everything else builds on.
+
+mod error;
+mod index;
+mod interner;
+pub mod limits;
+mod pool;
+mod progress;
+pub mod readable;
+mod sync;
+mod union_find;
+mod units;
+
+pub(crate) use error::invalid;
+pub use error::{Error, Result};
+pub(crate) use index::{CHUNK_LEN, Classes, NONE};
+pub(crate) use interner::{GRID_OFFSET, InternKey, Interner, position_key};
+pub(crate) use limits::InputLimit;
+pub use pool::Pool;
+pub use progress::Progress;
+pub(crate) use sync::cached;
+pub use sync::lock;
+pub(crate) use union_find::{DisjointSets, group_by_shared};
+pub use units::{Unit, Up};

@@ -1,0 +1,50 @@
+//! How a long job reports where it is, and learns that nobody waits for it any more.
+
+use super::{Error, Result, lock};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Mutex};
+
+/// Clones share one state. Pass `&Progress::default()` when nobody is watching.
+#[derive(Clone, Default)]
+pub struct Progress(Arc<ProgressState>);
+
+#[derive(Default)]
+struct ProgressState {
+    cancelled: AtomicBool,
+    fraction_bits: AtomicU32,
+    stage: Mutex<&'static str>,
+}
+
+impl Progress {
+    /// Asks the job to stop, which it does with [`Error::Cancelled`].
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// Fails once the job is cancelled.
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// Names the stage that the job is at, and fails once it is cancelled.
+    pub fn begin(&self, stage: &'static str) -> Result<()> {
+        *lock(&self.0.stage) = stage;
+        self.advance(0.0)
+    }
+
+    pub(crate) fn advance(&self, fraction: f64) -> Result<()> {
+        self.0.fraction_bits.store((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
+        self.check()
+    }
+
+    /// The stage's name and how much of it is done.
+    pub fn state(&self) -> (&'static str, f32) {
+        let stage = *lock(&self.0.stage);
+        (stage, f32::from_bits(self.0.fraction_bits.load(Relaxed)))
+    }
+}

@@ -1,0 +1,118 @@
+//! Numbers as people read them: with units and sensible digits.
+
+use glam::DVec3;
+
+/// `48212` as `48,212`.
+pub fn count(number: impl TryInto<u64>) -> String {
+    let digits = number.try_into().unwrap_or(u64::MAX).to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 hole`, `2 holes`, `3 vertices`.
+pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    let plural = || match noun {
+        _ if noun.ends_with("vertex") => noun.replace("vertex", "vertices"),
+        _ if noun.ends_with("ch") || noun.ends_with("sh") => format!("{noun}es"),
+        _ => format!("{noun}s"),
+    };
+    format!("{} {}", count(number), if number == 1 { noun.to_owned() } else { plural() })
+}
+
+/// At least `digits` significant digits, with no trailing zeros.
+pub fn significant(value: f64, digits: i32) -> String {
+    let size = value.abs();
+    if size == 0.0 {
+        return "0".into();
+    }
+    if !(1e-6..1e12).contains(&size) {
+        return format!("{value:.1e}");
+    }
+    let decimals = (digits - 1 - size.log10().floor() as i32).max(0) as usize;
+    match decimals {
+        0 => format!("{}{}", if value < 0.0 { "-" } else { "" }, count(size.round() as u64)),
+        _ => format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+    }
+}
+
+/// `12.5 mm`.
+pub fn length(mm: f64) -> String {
+    format!("{} mm", significant(mm, 3))
+}
+
+/// `12.5 mm²`, or cm² when large.
+pub fn area(mm2: f64) -> String {
+    if mm2 >= 1e4 {
+        format!("{} cm²", significant(mm2 / 1e2, 4))
+    } else {
+        format!("{} mm²", significant(mm2, 3))
+    }
+}
+
+/// `12.5 mm³`, or cm³ when large.
+pub fn volume(mm3: f64) -> String {
+    match mm3.abs() >= 1e3 {
+        true => format!("{} cm³", significant(mm3 / 1e3, 4)),
+        false => format!("{} mm³", significant(mm3, 3)),
+    }
+}
+
+/// `40 × 20 × 12.5 mm`.
+pub fn size(mm: DVec3) -> String {
+    let noise = mm.max_element() * 1e-9;
+    let [x, y, z] = mm.to_array().map(|side| significant(if side < noise { 0.0 } else { side }, 4));
+    format!("{x} × {y} × {z} mm")
+}
+
+/// Coordinates as a modeller accepts them, to a micron or to a hundredth of `feature_mm`.
+pub fn point(mm: DVec3, feature_mm: f64) -> String {
+    let decimals =
+        if feature_mm > 0.0 { (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0) } else { 3.0 } as usize;
+    let [x, y, z] = mm.to_array().map(|value| {
+        let text = format!("{value:.decimals$}");
+        match text.trim_end_matches('0').trim_end_matches('.') {
+            "-0" => "0".to_owned(),
+            text => text.to_owned(),
+        }
+    });
+    format!("{x}, {y}, {z}")
+}
+
+/// `48 kB`.
+pub fn bytes(size: usize) -> String {
+    match size {
+        ..1_000 => counted(size, "byte"),
+        1_000..1_000_000 => format!("{} kB", significant(size as f64 / 1e3, 2)),
+        _ => format!("{} MB", significant(size as f64 / 1e6, 2)),
+    }
+}
+
+/// `a, b or c`.
+pub fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    match words.into_iter().collect::<Vec<_>>().as_slice() {
+        [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_read_naturally() {
+        assert_eq!(counted(1, "hole"), "1 hole");
+        assert_eq!(counted(48_212, "orphan vertex"), "48,212 orphan vertices");
+        assert_eq!(size(DVec3::new(40.0, 1200.04, 12.5)), "40 × 1,200 × 12.5 mm");
+        assert_eq!(length(0.000_123_4), "0.000123 mm");
+        assert_eq!(volume(-1000.0), "-1 cm³");
+        assert_eq!(point(DVec3::new(-1e-9, 100.0, 2.5), 10.0), "0, 100, 2.5");
+    }
+}

@@ -1,0 +1,17 @@
+//! Locks and lazy values that are safe to use from rayon's workers and after a job's panic.
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+/// Locks a mutex even if a job panicked while holding it: a panic is reported, and ends only that job.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Like [`OnceLock::get_or_init`], but never waits: a rayon worker that waited could be the very
+/// thread that the value is waiting for. Two callers may both compute it, so ask before fanning out.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
+}

@@ -1,0 +1,72 @@
+//! What a check declares, is given and returns.
+
+use super::{Finding, Group, Kind, PrintLimit, Printer, Totals};
+use crate::base::Progress;
+use crate::model::Model;
+
+/// A row of [`super::CHECKS`].
+pub struct Check {
+    /// What `--only` selects it by.
+    pub group: Group,
+    /// The findings that it can make. No two checks share a kind.
+    pub kinds: &'static [Kind],
+    /// What it reads of the printer. It runs again only when one of these changes.
+    pub settings: &'static [Setting],
+    /// It may set its own totals. Once cancelled it may return anything, which is then thrown away.
+    pub run: fn(&Subject, &mut Totals) -> Outcome,
+}
+
+pub enum Setting {
+    Limit(&'static PrintLimit),
+    /// The build volume, with the bed's outline and excluded areas.
+    Bed,
+}
+
+pub struct Subject<'a> {
+    pub model: &'a Model,
+    /// Only the declared settings are the real printer's, so a check cannot depend on another unnoticed.
+    pub printer: &'a Printer,
+    pub progress: &'a Progress,
+}
+
+pub enum Outcome {
+    Ran(Vec<Finding>),
+    /// Why it could not, as a phrase: `no build volume is set`.
+    Skipped(&'static str),
+}
+
+impl Outcome {
+    /// From what [`Finding::gather`] gave for each kind.
+    pub fn found(findings: impl IntoIterator<Item = Option<Finding>>) -> Self {
+        Self::Ran(findings.into_iter().flatten().collect())
+    }
+}
+
+impl Check {
+    /// The default printer, with this check's settings taken from `printer`. Resin stays resin.
+    pub fn view_of(&self, printer: &Printer) -> Printer {
+        let default = Printer::default();
+        let mut view = Printer { nozzle_mm: printer.nozzle_mm.and(default.nozzle_mm), ..default };
+        // In the table's order, since setting one limit can move a later one.
+        for limit in PrintLimit::ALL {
+            let is_declared =
+                |setting: &Setting| matches!(setting, Setting::Limit(own) if own.key == limit.key);
+            if let Some(value) = limit.get(printer).filter(|_| self.settings.iter().any(is_declared)) {
+                limit.set(&mut view, value);
+            }
+        }
+        if self.settings.iter().any(|setting| matches!(setting, Setting::Bed)) {
+            view.build_volume_mm = printer.build_volume_mm;
+            view.bed_outline_mm.clone_from(&printer.bed_outline_mm);
+            view.excluded_areas_mm.clone_from(&printer.excluded_areas_mm);
+        }
+        view
+    }
+}
+
+impl Kind {
+    /// The group of the check that finds it. `None` for what only describes a weld.
+    pub fn group(self) -> Option<Group> {
+        super::CHECKS.iter().find(|check| check.kinds.contains(&self)).map(|check| check.group)
+    }
+}

@@ -1,0 +1,199 @@
+//! What changed between two versions of a model.
+
+use super::deviation::DeviationSampler;
+use super::{PlaceChanges, deviation, matching};
+use crate::base::{Progress, Result, readable};
+use crate::check::{Checked, Kind, Totals};
+use crate::mesh::Mesh;
+use crate::model::{FieldPatch, Model, ScalarField, Shape};
+use crate::scene::Role;
+use glam::DVec3;
+use std::sync::Arc;
+
+/// Positions this close, as a share of the largest coordinate, differ only by rounding.
+const SINGLE_PRECISION_NOISE: f64 = 2.5e-7;
+const DOUBLE_PRECISION_NOISE: f64 = 1e-13;
+
+/// How a new version of a model differs from the old.
+pub struct Comparison {
+    /// The same placed, oriented triangles by position, in any order, in the parts and in the negative
+    /// volumes. Where either file has single precision, positions are equal within that.
+    pub identical: bool,
+    /// How far the new surface gets from the old, and the old from the new: the one-sided Hausdorff distances.
+    pub deviations_mm: [f64; 2],
+    /// Where the larger of them is.
+    pub farthest_point: Option<DVec3>,
+    /// On the new surface: positive where material was added, negative where it was removed.
+    pub field: ScalarField,
+    /// The defects that went and came.
+    pub places: PlaceChanges,
+    old: Totals,
+    new: Totals,
+    are_parts_identical: bool,
+    /// The kinds of helper volume that differ.
+    changed_helpers: Vec<Role>,
+    /// Text formats commonly keep six digits, and a difference beyond those is no change of shape.
+    negligible_mm: f64,
+}
+
+/// The printed parts as one shape: the model's own if it has just one, with its BVH.
+fn surface(model: &Model) -> Result<Arc<Shape>> {
+    let body = model.flatten()?.body;
+    let own = model.shapes.iter().find(|shape| Arc::ptr_eq(&shape.mesh, &body.mesh));
+    Ok(own.cloned().unwrap_or_else(|| Arc::new(Shape::new(&body))))
+}
+
+fn helper_volumes(model: &Model, role: Role) -> Result<Arc<Mesh>> {
+    Ok(model
+        .merged(&model.helpers().filter(|&index| model.placements[index].role == role).collect::<Vec<_>>())?
+        .mesh)
+}
+
+impl Comparison {
+    /// Fails if it is cancelled, or a model places too many triangles.
+    pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+        progress.begin("Comparing")?;
+        let (old_report, new_report) = (&old.report, &new.report);
+        let (old, new) = (&*old.model, &*new.model);
+        let (old_surface, new_surface) = (surface(old)?, surface(new)?);
+        let reach = old.bounds.union(new.bounds).max_abs_coordinate();
+        let is_single = old.scene.single_precision || new.scene.single_precision;
+        let noise = reach * if is_single { SINGLE_PRECISION_NOISE } else { DOUBLE_PRECISION_NOISE };
+        let mut changed_helpers = Vec::new();
+        for role in Role::HELPERS {
+            let unmatched =
+                matching::unmatched([&*helper_volumes(old, role)?, &*helper_volumes(new, role)?], noise);
+            if unmatched.iter().any(|triangles| !triangles.is_empty()) {
+                changed_helpers.push(role);
+            }
+        }
+        let [only_old, only_new] = matching::unmatched([&old_surface.mesh, &new_surface.mesh], noise);
+        let mut forward = DeviationSampler::new(&new_surface, &only_new, &old_surface, noise, progress)?;
+        let mut backward = DeviationSampler::new(&old_surface, &only_old, &new_surface, noise, progress)?;
+        // A small dent could fall between the samples of the flat face that it replaced, so each surface is
+        // also sampled nearest to the other's worst points.
+        let (on_old, on_new) = (forward.footprints(), backward.footprints());
+        forward.probe(&on_new);
+        backward.probe(&on_old);
+
+        // Where each placement's triangles start in the flattened surface.
+        let (mut starts, mut start) = (Vec::new(), 0);
+        for (index, _) in new.counted() {
+            starts.push((start, index));
+            start += new.shape(index).mesh.triangles.len() as u32;
+        }
+        let patch = |piece: &deviation::Piece| {
+            let (start, index) = starts[starts.partition_point(|&(start, _)| start <= piece.triangle) - 1];
+            FieldPatch {
+                part: new.part_of(index, piece.triangle - start) as u32,
+                corners: piece.corners,
+                values_mm: piece.distances.map(|distance| distance as f32),
+            }
+        };
+        let (forward_worst, backward_worst) = (forward.worst(), backward.worst());
+        let farthest = if forward_worst.0 >= backward_worst.0 { forward_worst } else { backward_worst };
+        let are_parts_identical = only_old.is_empty() && only_new.is_empty();
+        Ok(Self {
+            identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
+            are_parts_identical,
+            changed_helpers,
+            deviations_mm: [forward_worst.0, backward_worst.0],
+            farthest_point: (farthest.0 > 0.0).then_some(farthest.1),
+            field: forward.pieces.iter().map(patch).collect(),
+            places: PlaceChanges::between(old_report, new_report),
+            old: old_report.totals.clone(),
+            new: new_report.totals.clone(),
+            negligible_mm: (reach * 1e-5).min(old.bounds.diagonal() * 1e-4).max(noise),
+        })
+    }
+
+    /// The Hausdorff distance between the two surfaces.
+    pub fn max_deviation_mm(&self) -> f64 {
+        self.deviations_mm[0].max(self.deviations_mm[1])
+    }
+
+    /// Whether the surface moved by more than a file's rounding.
+    pub fn has_moved(&self) -> bool {
+        self.max_deviation_mm() > self.negligible_mm
+    }
+
+    /// The [`Self::phrases`] in one line.
+    pub fn summary(&self) -> String {
+        self.phrases().join(" · ")
+    }
+
+    /// `2 holes fixed, 1 new`, `1.5 mm taller`, `volume +3%`. It is `no change` only if they are identical.
+    pub fn phrases(&self) -> Vec<String> {
+        let mut phrases: Vec<String> =
+            Kind::ALL.iter().filter_map(|&kind| self.defect_phrase(kind)).collect();
+        let moved = || format!("surface moved up to {}", readable::length(self.max_deviation_mm()));
+        if self.has_moved() {
+            let shape = self.shape_phrases();
+            phrases.extend(if shape.is_empty() { vec![moved()] } else { shape });
+        } else if phrases.is_empty() && !self.are_parts_identical {
+            let [old, new] = [&self.old, &self.new].map(|totals| readable::count(totals.triangles));
+            let is_only_rounded = old == new && self.max_deviation_mm() > 0.0;
+            phrases.push(if is_only_rounded {
+                moved()
+            } else {
+                format!("same shape, other triangles ({new}, was {old})")
+            });
+        }
+        phrases.extend(self.changed_helpers.iter().map(|role| format!("{}s changed", role.name())));
+        if phrases.is_empty() {
+            phrases.push("no change".into());
+        }
+        phrases
+    }
+
+    fn defect_phrase(&self, kind: Kind) -> Option<String> {
+        let [fixed, new] = [&self.places.fixed, &self.places.new]
+            .map(|places| places.iter().filter(|place| place.kind == kind).count());
+        let noun = kind.about().place;
+        match (fixed, new) {
+            (0, 0) => None,
+            (_, 0) => Some(format!("{} fixed", readable::counted(fixed, noun))),
+            (0, _) => Some(readable::counted(new, &format!("new {noun}"))),
+            _ => Some(format!("{} fixed, {} new", readable::counted(fixed, noun), readable::count(new))),
+        }
+    }
+
+    fn shape_phrases(&self) -> Vec<String> {
+        let growth = self.new.bbox_mm.size() - self.old.bbox_mm.size();
+        let words = [("narrower", "wider"), ("shallower", "deeper"), ("shorter", "taller")];
+        let mut phrases = Vec::new();
+        for (growth, (less, more)) in growth.to_array().into_iter().zip(words) {
+            if growth.abs() > 2.0 * self.negligible_mm {
+                phrases.push(format!(
+                    "{} {}",
+                    readable::length(growth.abs()),
+                    if growth > 0.0 { more } else { less }
+                ));
+            }
+        }
+        let sign = |value: f64| if value > 0.0 { "+" } else { "−" };
+        if let Some((old, new)) = self
+            .old
+            .volume_mm3
+            .zip(self.new.volume_mm3)
+            .filter(|&(old, new)| old > 0.0 && new > 0.0 && (new / old - 1.0).abs() >= 1e-3)
+        {
+            phrases.push(format!(
+                "volume {}{}%",
+                sign(new - old),
+                readable::significant((new / old - 1.0).abs() * 100.0, 2)
+            ));
+        }
+        let overhangs = self
+            .old
+            .overhangs
+            .zip(self.new.overhangs)
+            .map(|(old, new)| new.overhang_area_mm2 - old.overhang_area_mm2);
+        phrases.extend(
+            overhangs
+                .filter(|change| change.abs() >= 1.0)
+                .map(|change| format!("overhang {}{}", sign(change), readable::area(change.abs()))),
+        );
+        phrases
+    }
+}

@@ -1,0 +1,10 @@
+//! Edits, each from a scene to a new scene. Meshes that an edit leaves alone stay shared.
+
+mod clean_up;
+mod step;
+mod turn;
+mod weld;
+
+pub use clean_up::CleanUp;
+pub use step::{Edit, Recipe};
+pub use weld::Weld;

@@ -1,0 +1,127 @@
+//! One edit, and a list of them.
+
+use super::{CleanUp, Weld, turn, weld};
+use crate::base::{Progress, Result, readable};
+use crate::model::Model;
+use crate::scene::{Body, Options, Scene};
+use glam::DQuat;
+use rayon::prelude::*;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// A change to a scene. It names nothing by index, so it can be made again on the file's next save.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Merges vertices.
+    Weld {
+        /// Which of them.
+        weld: Weld,
+        /// Only those on a boundary edge.
+        boundary_only: bool,
+    },
+    /// Drops and flips triangles.
+    CleanUp(CleanUp),
+    /// Turns everything about the origin, in the world's axes.
+    Turn(DQuat),
+}
+
+impl Edit {
+    /// The edited scene. [`crate::model::Shape::triangle_in_file`] says where each of its triangles came from.
+    pub fn apply(&self, scene: Arc<Scene>, options: Options, progress: &Progress) -> Result<Arc<Scene>> {
+        progress.check()?;
+        if self.does_nothing() {
+            return Ok(scene);
+        }
+        let mut edited = match *self {
+            Self::Weld { weld, boundary_only } => weld::apply(scene, weld, boundary_only, options, progress)?,
+            Self::CleanUp(steps) => steps.apply(scene, progress)?,
+            Self::Turn(rotation) => turn::apply(scene, rotation, options)?,
+        };
+        edited.edits.push(self.to_string());
+        Ok(Arc::new(edited))
+    }
+
+    fn does_nothing(&self) -> bool {
+        matches!(self, Self::Weld { weld: Weld::Auto, .. }) || *self == Self::CleanUp(CleanUp::default())
+    }
+}
+
+impl std::fmt::Display for Edit {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Weld { weld, boundary_only } => {
+                let scope = if *boundary_only { ", open edges only" } else { "" };
+                match weld {
+                    Weld::Within(mm) => write!(formatter, "weld at {mm} mm{scope}"),
+                    _ => write!(formatter, "weld {weld}{scope}"),
+                }
+            }
+            Self::CleanUp(steps) => formatter.write_str(&steps.names().join(", ")),
+            Self::Turn(rotation) => {
+                let (axis, angle) = rotation.to_axis_angle();
+                let degrees = readable::significant(angle.to_degrees(), 4);
+                write!(formatter, "turn {degrees}° about ({})", readable::point(axis, 1.0))
+            }
+        }
+    }
+}
+
+/// Everything that makes a model of a file: how its numbers are taken, and the edits in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recipe {
+    /// The unit and the up axis.
+    pub options: Options,
+    /// Made in order.
+    pub edits: Vec<Edit>,
+}
+
+impl Recipe {
+    /// What its turns add up to.
+    pub fn turn(&self) -> DQuat {
+        let add = |sum: DQuat, edit: &Edit| if let Edit::Turn(turn) = edit { *turn * sum } else { sum };
+        self.edits.iter().fold(DQuat::IDENTITY, add)
+    }
+
+    /// With this turn in place of its own.
+    pub fn turned(&self, turn: DQuat) -> Self {
+        let last = (turn != DQuat::IDENTITY).then_some(Edit::Turn(turn));
+        Self { options: self.options, edits: self.mesh_edits().chain(last).collect() }
+    }
+
+    /// The edits that change a mesh, and not only how it stands.
+    pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
+        self.edits.iter().copied().filter(|edit| !matches!(edit, Edit::Turn(_)))
+    }
+
+    /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
+    pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        let edits = edits.into_iter().filter(|edit| !edit.does_nothing()).collect();
+        Self { options: self.options, edits }.turned(self.turn())
+    }
+
+    /// Makes the edits, and the model of the result.
+    pub fn model(&self, scene: Arc<Scene>, progress: &Progress) -> Result<Model> {
+        let edited =
+            self.edits.iter().try_fold(scene, |scene, edit| edit.apply(scene, self.options, progress))?;
+        progress.begin("Joining edges")?;
+        Ok(Model::new(edited, self.options))
+    }
+}
+
+/// Maps items in parallel, with progress by the share of them that is done.
+pub(super) fn map_with_progress<T: Sync>(
+    items: &[T],
+    progress: &Progress,
+    edit: impl Fn(&T) -> Result<Body> + Sync,
+) -> Result<Vec<Body>> {
+    let done = AtomicUsize::new(0);
+    let step = |item| {
+        progress.check()?;
+        let body = edit(item)?;
+        progress.advance((done.fetch_add(1, Relaxed) + 1) as f64 / items.len() as f64)?;
+        Ok(body)
+    };
+    items.par_iter().map(step).collect()
+}

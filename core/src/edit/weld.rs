@@ -1,0 +1,135 @@
+//! Merging vertices.
+
+use super::step::map_with_progress;
+use crate::base::{Classes, Progress, Result, limits, readable};
+use crate::mesh::{EdgeTable, Mesh, Welded, weld_exact, weld_within};
+use crate::scene::{Body, Indexing, Instance, Options, Scene, stretch_key};
+use glam::DMat3;
+use std::str::FromStr;
+use std::sync::Arc;
+
+/// Which vertices become one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Weld {
+    /// Exact for formats that split vertices, none for those that store topology.
+    #[default]
+    Auto,
+    /// The file's own indexing.
+    None,
+    /// Those at equal positions.
+    Exact,
+    /// Those within a distance in mm, as placed.
+    Within(f64),
+}
+
+impl Weld {
+    /// Zero is the exact weld.
+    pub fn from_mm(tolerance: f64) -> Self {
+        if tolerance > 0.0 { Self::Within(tolerance) } else { Self::Exact }
+    }
+}
+
+pub(super) fn apply(
+    scene: Arc<Scene>,
+    weld: Weld,
+    boundary_only: bool,
+    options: Options,
+    progress: &Progress,
+) -> Result<Scene> {
+    progress.begin("Welding")?;
+    let is_exact_by_default = scene.indexing != Indexing::Topology;
+    let mut scene = Arc::unwrap_or_clone(if weld == Weld::None { scene } else { scene.with_default_weld() });
+    let eligible = |body: &Body| boundary_only.then(|| boundary_vertices(&body.mesh));
+    let or_same = |body: &Body, welded: Option<Welded>| {
+        Ok(welded.map_or_else(|| body.clone(), |welded| body.with_vertices(welded)))
+    };
+    match weld {
+        Weld::None if scene.indexing == Indexing::MergedOnReading => {
+            limits::VERTICES
+                .check(scene.bodies.iter().map(|body| 3 * body.mesh.triangles.len()).sum::<usize>())?;
+            let unshare = |body: &Body| Ok(Body { mesh: Arc::new(body.mesh.unshared()), ..body.clone() });
+            scene.bodies = map_with_progress(&scene.bodies, progress, unshare)?;
+        }
+        Weld::Exact if !is_exact_by_default => {
+            let exact = |body: &Body| or_same(body, weld_exact(&body.mesh, eligible(body).as_deref()));
+            scene.bodies = map_with_progress(&scene.bodies, progress, exact)?;
+        }
+        Weld::Within(tolerance) => {
+            let scales = separate_by_scale(&mut scene, options);
+            let within = |(body, scale): &(&Body, Option<DMat3>)| {
+                or_same(
+                    body,
+                    scale.and_then(|scale| {
+                        weld_within(&body.mesh, tolerance, scale, eligible(body).as_deref())
+                    }),
+                )
+            };
+            scene.bodies =
+                map_with_progress(&scene.bodies.iter().zip(scales).collect::<Vec<_>>(), progress, within)?;
+        }
+        Weld::Auto | Weld::None | Weld::Exact => {}
+    }
+    scene.indexing = Indexing::Topology;
+    Ok(scene)
+}
+
+/// A tolerance is in mm as placed, so a body gets a copy for each further size that it is placed at.
+/// Returns each body's scale, or `None` if nothing places it.
+fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> {
+    let world_from_file = options.world_from_file(scene).matrix3;
+    let scale = |instance: &Instance| world_from_file * instance.transform.matrix3;
+    let classes =
+        Classes::by_key(scene.instances.iter().map(|instance| (instance.body, stretch_key(scale(instance)))));
+    let mut scales = vec![None; scene.bodies.len()];
+    let mut body_of_class = Vec::new();
+    for first in classes.firsts {
+        let instance = &scene.instances[first];
+        let mut body = instance.body;
+        if scales[body].is_some() {
+            scene.bodies.push(scene.bodies[body].clone());
+            scales.push(None);
+            body = scales.len() - 1;
+        }
+        scales[body] = Some(scale(instance));
+        body_of_class.push(body);
+    }
+    for (instance, class) in scene.instances.iter_mut().zip(classes.of_item) {
+        instance.body = body_of_class[class];
+    }
+    scales
+}
+
+fn boundary_vertices(mesh: &Mesh) -> Vec<bool> {
+    let mut is_on_boundary = vec![false; mesh.positions.len()];
+    for vertex in EdgeTable::new(mesh).boundary().flat_map(|corner| mesh.edge(corner)) {
+        is_on_boundary[vertex as usize] = true;
+    }
+    is_on_boundary
+}
+
+impl FromStr for Weld {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "none" => Ok(Self::None),
+            "exact" => Ok(Self::Exact),
+            number => match number.parse::<f64>() {
+                Ok(mm) if mm >= 0.0 && mm.is_finite() => Ok(Self::from_mm(mm)),
+                _ => Err("expected auto, none, exact, or a distance in mm such as 0.01".into()),
+            },
+        }
+    }
+}
+
+impl std::fmt::Display for Weld {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Auto => formatter.write_str("auto"),
+            Self::None => formatter.write_str("none"),
+            Self::Exact => formatter.write_str("exact"),
+            Self::Within(mm) => formatter.write_str(&readable::length(*mm)),
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The objects, instances and helper volumes that an export loses.
+
+use super::LossKind;
+use super::loss::Losses;
+use crate::base::readable;
+use crate::check::ON_BED_MM;
+use crate::model::{Model, Placement};
+use crate::scene::{Body, MeshType, ObjectState, Role};
+use std::collections::BTreeSet;
+
+pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
+    let scene = &model.scene;
+    if (model.options.unit.or(scene.unit)).is_some() && back.scene.unit.is_none() {
+        losses.add(LossKind::Units, "The unit is not stored. The numbers are in mm.".into(), None);
+    }
+    let parts =
+        |model: &Model| model.parts().iter().filter(|part| part.counted && part.triangles > 0).count();
+    let objects = |model: &Model| {
+        model.counted().map(|(index, _)| model.object_of(index)).collect::<BTreeSet<_>>().len()
+    };
+    if objects(back) < objects(model) {
+        let (before, after) = (readable::counted(objects(model), "object"), readable::count(objects(back)));
+        losses.add(
+            LossKind::Objects,
+            format!("Merges {before} into {after}, which a slicer places as one."),
+            None,
+        );
+    } else if parts(back) < parts(model) {
+        let (before, after) = (readable::counted(parts(model), "part"), readable::count(parts(back)));
+        losses.add(LossKind::Objects, format!("Merges {before} into {after}."), None);
+    }
+    for (state, why) in
+        [(ObjectState::Disabled, "marked as not printable"), (ObjectState::Parked, "parked off every plate")]
+    {
+        let is_left_out = |(index, placement): &(usize, &Placement)| {
+            placement.role == Role::Printed
+                && !placement.counted
+                && scene.objects[model.object_of(*index)].state == state
+        };
+        let left_out = model.placements.iter().enumerate().filter(is_left_out).count();
+        losses.count(LossKind::Objects, left_out, "part", |parts| format!("Leaves out {parts} {why}."));
+    }
+    let off_the_bed = model.grouped_by(|index| model.object_of(index)).into_iter().filter(|parts| {
+        let lowest =
+            parts.iter().map(|&index| model.placements[index].bounds.min.z).fold(f64::INFINITY, f64::min);
+        lowest.is_finite() && (lowest - model.placements[parts[0]].bed_mm).abs() > ON_BED_MM
+    });
+    losses.count(LossKind::SlicerData, off_the_bed.count(), "object", |objects| {
+        format!("Forgets the bed for {objects} sunk into it or raised above it, so a slicer may stand them on their lowest point.")
+    });
+    let marked = |model: &Model| {
+        let is_marked = |&(index, _): &(usize, _)| {
+            model.shape(index).mesh_type != MeshType::Model
+                || model.scene.objects[model.object_of(index)].state == ObjectState::Disabled
+        };
+        model.counted().filter(is_marked).count()
+    };
+    losses.count(LossKind::Objects, marked(model).saturating_sub(marked(back)), "part", |parts| {
+        format!("Drops the mark \"surface\", \"support\" or \"not printable\" from {parts}.")
+    });
+    losses.count(LossKind::Objects, scene.unbuilt_bodies().len(), "mesh", |meshes| {
+        format!("Leaves out {meshes} outside the build.")
+    });
+    scene
+        .unapplied
+        .iter()
+        .for_each(|what| losses.add(LossKind::Objects, format!("Leaves out {what}."), None));
+
+    let shared = |model: &Model| {
+        model.counted().count()
+            - model
+                .counted()
+                .map(|(index, _)| model.scene.instances[index].body)
+                .collect::<BTreeSet<_>>()
+                .len()
+    };
+    losses.count(LossKind::Instances, shared(model).saturating_sub(shared(back)), "instance", |copies| {
+        format!("Stores a full copy of the mesh for {copies}.")
+    });
+    let lost = |count: fn(&Body) -> usize| {
+        let total = |model: &Model| model.counted().map(|(index, _)| count(model.body(index))).sum::<usize>();
+        total(model).saturating_sub(total(back))
+    };
+    losses.count(LossKind::Polygons, lost(|body| body.attributes.polygons.len()), "polygon", |polygons| {
+        format!("Splits {polygons} into triangles.")
+    });
+    losses.count(LossKind::Lines, lost(|body| body.mesh.lines.len()), "line segment", |lines| {
+        format!("Drops {lines}.")
+    });
+
+    for role in Role::HELPERS {
+        let has_role = |placement: &&Placement| placement.role == role;
+        let helpers: Vec<_> = model.placements.iter().filter(has_role).collect();
+        let lost = helpers.len().saturating_sub(back.placements.iter().filter(has_role).count());
+        if lost > 0 {
+            let is_cut_lost = role == Role::Negative && back.cutters().count() < model.cutters().count();
+            let effect =
+                if is_cut_lost { ", so the cut is lost and the part prints solid there" } else { "" };
+            let place = (lost == helpers.len()).then(|| helpers[0].bounds);
+            losses.add(
+                LossKind::SlicerData,
+                format!("Leaves out {}{effect}.", readable::counted(lost, role.name())),
+                place,
+            );
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Convex outlines: hulls, their widths, and clipping.
+
+use super::orient2d;
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use std::f64::consts::{FRAC_PI_2, PI};
+
+/// Keeps the part of a convex outline where `height` is not negative (Sutherland-Hodgman).
+pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
+    let sides = outline.len();
+    for index in 0..sides {
+        let (from, to) = (outline[index], outline[(index + 1) % sides]);
+        let (here, there) = (height(from), height(to));
+        if here >= 0.0 {
+            outline.push(from);
+        }
+        if (here > 0.0 && there < 0.0) || (here < 0.0 && there > 0.0) {
+            outline.push(from.lerp(to, here / (here - there)));
+        }
+    }
+    outline.drain(..sides);
+}
+
+/// A convex hull in the plane, counter-clockwise.
+pub struct ConvexOutline {
+    pub corners: Vec<DVec2>,
+    /// Each side's angle with the corner that it leaves, by rising angle.
+    headings: Vec<(f64, DVec2)>,
+}
+
+impl ConvexOutline {
+    /// By Andrew's monotone chain.
+    pub fn around(mut points: Vec<DVec2>) -> Self {
+        points.par_sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
+        let half = |points: &mut dyn Iterator<Item = &DVec2>| {
+            let mut chain: Vec<DVec2> = Vec::new();
+            for &point in points {
+                while chain.last_chunk().is_some_and(|&[a, b]| orient2d(a, b, point) <= 0.0) {
+                    chain.pop();
+                }
+                chain.push(point);
+            }
+            chain.pop();
+            chain
+        };
+        let corners = [half(&mut points.iter()), half(&mut points.iter().rev())].concat();
+        let mut outline = Self { corners, headings: Vec::new() };
+        outline.headings = outline.sides().map(|[from, to]| ((to - from).to_angle(), from)).collect();
+        outline.headings.sort_by(|a, b| a.0.total_cmp(&b.0));
+        outline
+    }
+
+    pub fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> + Clone {
+        let next = self.corners.iter().cycle().skip(1);
+        self.corners.iter().zip(next).map(|(&from, &to)| [from, to])
+    }
+
+    pub fn side_angles(&self) -> impl Iterator<Item = f64> + Clone {
+        self.headings.iter().map(|side| side.0)
+    }
+
+    /// The support function: how far it reaches in the direction at `angle`.
+    pub fn support(&self, angle: f64) -> f64 {
+        if self.headings.is_empty() {
+            return 0.0;
+        }
+        // Sides turn steadily left, so the farthest corner is a binary search away.
+        let heading = (angle + FRAC_PI_2 + PI).rem_euclid(2.0 * PI) - PI;
+        let side = self.headings.partition_point(|side| side.0 < heading) % self.headings.len();
+        self.headings[side].1.dot(DVec2::from_angle(angle))
+    }
+
+    pub fn width(&self, angle: f64) -> f64 {
+        self.support(angle) + self.support(angle + PI)
+    }
+}

@@ -1,0 +1,64 @@
+//! The part of glTF's JSON that is read. The `gltf` crate holds transforms in single precision and
+//! reads no quantized positions, and both matter for measuring.
+
+use crate::base::{Result, invalid};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
+
+macro_rules! objects {
+    ($($name:ident { $($field:ident: $type:ty),* $(,)? })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        pub(super) struct $name { $(pub $field: $type),* }
+    )*};
+}
+
+objects! {
+    GltfDocument {
+        asset: Option<Asset>, extensions_required: Vec<String>, extensions_used: Vec<String>,
+        scene: Option<usize>, scenes: Vec<SceneRoots>, nodes: Vec<Node>, meshes: Vec<GltfMesh>,
+        accessors: Vec<Accessor>, buffer_views: Vec<BufferView>, buffers: Vec<Buffer>,
+        materials: Vec<GltfMaterial>, textures: Vec<GltfTexture>, images: Vec<Image>,
+        animations: Vec<serde::de::IgnoredAny>, skins: Vec<Skin>, samplers: Vec<Sampler>,
+    }
+    Asset { version: String, generator: String, copyright: String, extras: Value }
+    SceneRoots { nodes: Vec<usize> }
+    Node {
+        name: Option<String>, children: Vec<usize>, mesh: Option<usize>, skin: Option<usize>, weights: Vec<f64>,
+        matrix: Option<[f64; 16]>, translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>,
+        extensions: Map<String, Value>,
+    }
+    GltfMesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64> }
+    Primitive {
+        attributes: BTreeMap<String, usize>, indices: Option<usize>, material: Option<usize>, mode: Option<u32>,
+        targets: Vec<BTreeMap<String, usize>>, extensions: Map<String, Value>, extras: Value,
+    }
+    Accessor {
+        buffer_view: Option<usize>, byte_offset: usize, component_type: u32, normalized: bool,
+        count: usize, r#type: String, sparse: Option<Sparse>,
+    }
+    Sparse { count: usize, indices: SparseData, values: SparseData }
+    SparseData { buffer_view: usize, byte_offset: usize, component_type: u32 }
+    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize> }
+    Buffer { uri: Option<String> }
+    GltfMaterial {
+        name: Option<String>, pbr_metallic_roughness: PbrSurface, alpha_mode: Option<String>,
+        normal_texture: Option<TextureUse>, occlusion_texture: Option<TextureUse>, emissive_texture: Option<TextureUse>,
+    }
+    PbrSurface {
+        base_color_factor: Option<[f64; 4]>, base_color_texture: Option<TextureUse>,
+        metallic_roughness_texture: Option<TextureUse>,
+    }
+    TextureUse { index: usize, tex_coord: usize, extensions: Map<String, Value> }
+    GltfTexture { source: Option<usize>, sampler: Option<usize> }
+    Sampler { wrap_s: Option<u32>, wrap_t: Option<u32> }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize> }
+    Image { uri: Option<String>, buffer_view: Option<usize> }
+    TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<usize> }
+}
+
+/// An entry that another one names by number.
+pub(super) fn entry<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| invalid!("{what} {index} is named, but not defined"))
+}

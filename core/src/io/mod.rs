@@ -1,0 +1,29 @@
+//! One table of formats, with a reader and writers for each. Content decides which reader runs, never
+//! the name.
+
+mod blocks;
+mod finish;
+mod flat;
+mod format;
+mod read;
+mod sidecar;
+mod sniff;
+mod text;
+
+mod gltf;
+mod obj;
+mod ply;
+mod stl;
+mod threemf;
+
+/// Every format. Where two claim a file equally, the earlier one gets it.
+const FORMATS: &[Format] = &[stl::FORMAT, obj::FORMAT, threemf::FORMAT, ply::FORMAT, gltf::FORMAT];
+
+pub(crate) use flat::{FlatMesh, SplitVertices};
+pub(crate) use format::{Claim, OutputFiles, Writer};
+pub use format::{Format, Target};
+pub(crate) use read::{Input, read_file_with, read_output};
+pub use read::{read_bytes, read_file};
+pub(crate) use sidecar::Sidecars;
+pub(crate) use sniff::Head;
+pub use text::whole as decode_text;

@@ -1,0 +1,74 @@
+//! From a file or its bytes to a scene.
+
+use super::finish::finish;
+use super::{Format, Head, OutputFiles, Sidecars, sniff};
+use crate::base::{Error, Progress, Result, limits};
+use crate::scene::Scene;
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+
+/// Reads a mesh file and the sidecar files that it names.
+pub fn read_file(path: &Path, progress: &Progress) -> Result<Scene> {
+    read_file_with(path, &Sidecars::beside(path), progress)
+}
+
+pub fn read_file_with(path: &Path, sidecars: &Sidecars, progress: &Progress) -> Result<Scene> {
+    // Opening a pipe or a device could wait for ever.
+    let metadata = std::fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(Error::NotAMesh("this is a folder, not a mesh file".into()));
+    }
+    if !metadata.is_file() {
+        return Err(Error::NotAMesh("this is not a regular file; save it to disk first".into()));
+    }
+    let mut scene = read(&mut std::fs::File::open(path)?, sidecars, progress)?;
+    if let Some(named) = Format::by_extension(path).filter(|named| named.name != scene.format) {
+        let (named, content) = (named.name, scene.format);
+        scene
+            .recovered(format!("The name says {named}, but the content is {content}, and was read as that."));
+    }
+    scene.sources = [std::path::absolute(path)?].into_iter().chain(sidecars.named()).collect();
+    Ok(scene)
+}
+
+/// Reads a mesh file that is in memory. It has no sidecars.
+pub fn read_bytes(bytes: &[u8]) -> Result<Scene> {
+    read(&mut Cursor::new(bytes), &Sidecars::InMemory(&[]), &Progress::default())
+}
+
+/// Reads files as [`read_file`] would once they are saved.
+pub fn read_output(files: &OutputFiles, progress: &Progress) -> Result<Scene> {
+    read(&mut Cursor::new(&files.bytes), &Sidecars::InMemory(&files.sidecars), progress)
+}
+
+pub trait ReadSeek: Read + Seek + Send {}
+impl<T: Read + Seek + Send> ReadSeek for T {}
+
+/// What a reader gets. Files are read and never mapped: a modeller may truncate one meanwhile.
+pub struct Input<'a> {
+    pub source: &'a mut dyn ReadSeek,
+    pub length: u64,
+    pub sidecars: &'a Sidecars<'a>,
+    pub progress: &'a Progress,
+}
+
+impl Input<'_> {
+    /// For readers that need the whole file at once.
+    pub fn read_all(&mut self) -> Result<Vec<u8>> {
+        limits::BUFFER_BYTES.check(self.length)?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(self.length as usize).map_err(std::io::Error::from)?;
+        self.source.take(self.length).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+fn read(source: &mut dyn ReadSeek, sidecars: &Sidecars, progress: &Progress) -> Result<Scene> {
+    progress.begin("Reading")?;
+    let length = source.seek(SeekFrom::End(0))?;
+    source.rewind()?;
+    let format = sniff::identify(&Head::read(source, length)?)?;
+    source.rewind()?;
+    let scene = (format.read)(Input { source, length, sidecars, progress })?;
+    finish(Scene { format: format.name, ..scene })
+}

@@ -1,0 +1,172 @@
+//! A `<mesh>` element. Nearly all of a file is plain `<vertex>` and `<triangle>` tags, which are read
+//! straight from the bytes; the XML parser gets everything else.
+
+use super::xml::{Element, Xml};
+use crate::base::{NONE, Result, limits, readable};
+use crate::io::text;
+use crate::io::text::Scanner;
+use crate::mesh::{Attributes, Blank, Channel, Mesh};
+use glam::DVec3;
+
+/// A triangle's property group, and the entry for each corner. Any may be [`NONE`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PropertyUse(pub [u32; 4]);
+
+impl Blank for PropertyUse {
+    const BLANK: Self = Self([NONE; 4]);
+}
+
+#[derive(Default)]
+pub(super) struct MeshElement {
+    pub mesh: Mesh,
+    pub attributes: Attributes,
+    pub properties: Channel<PropertyUse>,
+    pub is_painted: bool,
+    pub has_beams: bool,
+    pub quirks: text::Quirks,
+}
+
+const PAINT: [&str; 8] = [
+    "paint_supports",
+    "paint_seam",
+    "paint_color",
+    "paint_fuzzy_skin",
+    "custom_supports",
+    "custom_seam",
+    "mmu_segmentation",
+    "fuzzy_skin",
+];
+
+impl MeshElement {
+    pub fn read(xml: &mut Xml, element: &Element, object: u32) -> Result<Self> {
+        let mut read = Self::default();
+        while let Some(child) = xml.child(element)? {
+            match child.name() {
+                "vertices" if child.prefix() == element.prefix() => read.vertices(xml, &child, object)?,
+                "triangles" if child.prefix() == element.prefix() => read.triangles(xml, &child, object)?,
+                "trianglesets" => read.sets(xml, &child)?,
+                "beamlattice" => read.has_beams = true,
+                _ => {}
+            }
+        }
+        let vertices = read.mesh.positions.len();
+        match read.mesh.triangles.as_flattened().iter().position(|&vertex| vertex as usize >= vertices) {
+            None => Ok(read),
+            Some(corner) => Err(xml.problem(format!(
+                "triangle {} of object {object} names vertex {}, but there are only {}",
+                corner / 3 + 1,
+                read.mesh.vertex_at(corner as u32),
+                readable::count(vertices)
+            ))),
+        }
+    }
+
+    fn vertices(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
+        loop {
+            xml.take_plain(list, |bytes| take_all(bytes, plain_vertex, &mut self.mesh.positions));
+            limits::VERTICES.check(self.mesh.positions.len())?;
+            let Some(vertex) = xml.child(list)? else { return Ok(()) };
+            if vertex.name() == "vertex" && vertex.prefix() == list.prefix() {
+                let mut coordinate = |axis: &str| {
+                    let value = vertex.get(axis).unwrap_or_default();
+                    let mut scanner = Scanner::new(value.trim().as_bytes());
+                    let number = scanner.number().filter(|_| scanner.peek().is_none());
+                    self.quirks.decimal_comma |= scanner.quirks.decimal_comma;
+                    let (index, found) = (self.mesh.positions.len() + 1, text::excerpt(value.as_bytes()));
+                    number.ok_or_else(|| {
+                        xml.problem(format!("vertex {index} of object {object} has {found} for {axis}"))
+                    })
+                };
+                let position = DVec3::new(coordinate("x")?, coordinate("y")?, coordinate("z")?);
+                self.mesh.positions.push(position);
+            }
+        }
+    }
+
+    fn triangles(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
+        loop {
+            xml.take_plain(list, |bytes| take_all(bytes, plain_triangle, &mut self.mesh.triangles));
+            let index = self.mesh.triangles.len();
+            limits::TRIANGLES.check(index)?;
+            let Some(triangle) = xml.child(list)? else { return Ok(()) };
+            if triangle.name() == "triangle" && triangle.prefix() == list.prefix() {
+                let mut numbers = [NONE; 7];
+                for (name, value) in triangle.attributes() {
+                    match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"].iter().position(|known| *known == name)
+                    {
+                        Some(slot) => numbers[slot] = value.trim().parse().unwrap_or(NONE),
+                        None => {
+                            self.is_painted |=
+                                !value.is_empty() && PAINT.contains(&name.rsplit(':').next().unwrap_or(name))
+                        }
+                    }
+                }
+                let [a, b, c, properties @ ..] = numbers;
+                if [a, b, c].contains(&NONE) {
+                    return Err(xml.problem(format!(
+                        "triangle {} of object {object} lacks a valid v1, v2 or v3",
+                        index + 1
+                    )));
+                }
+                self.mesh.triangles.push([a, b, c]);
+                self.properties.set(index, PropertyUse(properties));
+            }
+        }
+    }
+
+    fn sets(&mut self, xml: &mut Xml, list: &Element) -> Result<()> {
+        // Sets may overlap, but not so much that listing them takes longer than the triangles did.
+        let mut allowance = 16 * self.mesh.triangles.len();
+        while let Some(set) = xml.child(list)? {
+            let number = self.attributes.set_names.len() as u32;
+            self.attributes.set_names.push(set.get("name").unwrap_or_default());
+            while let Some(member) = xml.child(&set)? {
+                let first: usize = member.parse("index").or(member.parse("startindex")).unwrap_or(usize::MAX);
+                let end = member
+                    .parse("endindex")
+                    .unwrap_or(first)
+                    .saturating_add(1)
+                    .min(self.mesh.triangles.len());
+                for triangle in (first..end).take(allowance) {
+                    self.attributes.sets.set(triangle, number);
+                    allowance -= 1;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads tags for as long as they are plain, and returns how many bytes they took.
+#[inline]
+fn take_all<T>(bytes: &[u8], tag: impl Fn(&mut Scanner) -> Option<T>, list: &mut Vec<T>) -> usize {
+    let (mut scanner, mut taken) = (Scanner::new(bytes), 0);
+    loop {
+        scanner.skip_space();
+        let Some(value) = tag(&mut scanner) else { return taken };
+        list.push(value);
+        taken = scanner.at;
+    }
+}
+
+#[inline(always)]
+fn close(scanner: &mut Scanner) -> Option<()> {
+    scanner.expect(b"\"/>").or_else(|| scanner.expect(b"\" />"))
+}
+
+#[inline]
+fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
+    let x = scanner.expect(b"<vertex x=\"").and_then(|()| scanner.leading_number())?;
+    let y = scanner.expect(b"\" y=\"").and_then(|()| scanner.leading_number())?;
+    let z = scanner.expect(b"\" z=\"").and_then(|()| scanner.leading_number())?;
+    close(scanner).map(|()| DVec3::new(x, y, z))
+}
+
+#[inline]
+fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
+    let a = scanner.expect(b"<triangle v1=\"").and_then(|()| scanner.integer())?;
+    let b = scanner.expect(b"\" v2=\"").and_then(|()| scanner.integer())?;
+    let c = scanner.expect(b"\" v3=\"").and_then(|()| scanner.integer())?;
+    close(scanner)?;
+    Some([a.try_into().ok()?, b.try_into().ok()?, c.try_into().ok()?])
+}

@@ -1,0 +1,33 @@
+//! 3MF: the core, Production and Materials, and what slicers add to their projects.
+
+mod beds;
+mod build;
+mod cura;
+mod mesh;
+mod notes;
+mod package;
+mod part;
+mod printer;
+mod properties;
+mod slicer;
+mod write;
+mod write_objects;
+mod xml;
+
+use super::{Claim, Format, Head, Target, Writer};
+
+pub(super) const FORMAT: Format =
+    Format { name: "3MF", extensions: &["3mf"], claim, read: build::read, targets: &[Target::THREE_MF] };
+
+impl Target {
+    /// 3MF, with an object's parts and helper volumes in the form that PrusaSlicer reads.
+    pub const THREE_MF: Self = Self { name: "3MF", extension: "3mf", writer: Writer::Objects(write::write) };
+}
+
+fn claim(head: &Head) -> Option<Claim> {
+    (head.bytes.starts_with(b"PK\x03\x04") || head.bytes.starts_with(b"PK\x05\x06")).then_some(Claim::Certain)
+}
+
+const SCHEMAS: &str = "http://schemas.microsoft.com/3dmanufacturing/";
+/// For metadata from other formats, whose names 3MF allows only in a namespace.
+const OWN_PREFIX: &str = "meshloupe";

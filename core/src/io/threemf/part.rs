@@ -1,0 +1,232 @@
+//! One model part: its resources and its build, as written.
+
+use super::mesh::MeshElement;
+use super::properties::PropertyGroup;
+use super::xml::{Element, Xml};
+use super::{OWN_PREFIX, SCHEMAS};
+use crate::base::{Error, NONE, Result, Unit, limits};
+use crate::io::text::{Quirks, Scanner};
+use crate::scene::{MeshType, Role};
+use glam::DAffine3;
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub(super) struct ModelPart {
+    pub unit: Option<Unit>,
+    pub metadata: Vec<(String, String)>,
+    pub objects: Vec<ObjectElement>,
+    pub groups: FxHashMap<u32, PropertyGroup>,
+    pub items: Vec<Reference>,
+    /// Extensions that it uses and that were not read.
+    pub ignored: Vec<&'static str>,
+}
+
+#[derive(Default)]
+pub(super) struct ObjectElement {
+    pub id: u32,
+    pub name: String,
+    pub mesh_type: MeshType,
+    /// Of type `other`, which the build should never reach.
+    pub is_other: bool,
+    /// From Cura's own settings.
+    pub role: Role,
+    /// Where Cura's object has children, the component that holds its own mesh and takes its role.
+    pub own_mesh: Option<u32>,
+    pub has_settings: bool,
+    pub default_property: [u32; 2],
+    pub mesh: Option<MeshElement>,
+    pub components: Vec<Reference>,
+    /// Its geometry, or some of it, is this.
+    pub unapplied: Option<&'static str>,
+}
+
+/// A build item or a component.
+#[derive(Clone)]
+pub(super) struct Reference {
+    pub object: u32,
+    /// The model part that the object is in, if another.
+    pub path: Option<String>,
+    pub transform: DAffine3,
+    pub printable: bool,
+    pub quirks: Quirks,
+}
+
+const READ: [&str; 4] = ["core/", "material/", "production/", "trianglesets/"];
+/// Known, and not read: by a word of their address, with their name.
+const UNREAD: [(&str, &str); 7] = [
+    ("/beamlattice/", "beam lattice"),
+    ("/slice/", "slice"),
+    ("/booleanoperations/", "boolean operations"),
+    ("/displacement/", "displacement"),
+    ("/volumetric/", "volumetric"),
+    ("/implicit/", "implicit"),
+    ("/mirroring/", "mirroring"),
+];
+
+impl ModelPart {
+    pub fn read(xml: &mut Xml, model: &Element) -> Result<Self> {
+        if model.name() != "model" {
+            return Err(xml.problem("it is not a 3MF model"));
+        }
+        let mut part = Self::default();
+        part.check_extensions(model)?;
+        let unit = model.get("unit").map(|unit| {
+            unit.trim().parse().map_err(|_| xml.problem(format!("\"{unit}\" is not a 3MF unit")))
+        });
+        part.unit = unit.transpose()?;
+        while let Some(child) = xml.child(model)? {
+            match child.name() {
+                _ if child.prefix() != model.prefix() => {}
+                "metadata" => {
+                    let name =
+                        child.get("name").unwrap_or_default().replacen(&format!("{OWN_PREFIX}:"), "", 1);
+                    part.metadata.push((name, xml.text(&child)?));
+                }
+                "resources" => part.resources(xml, &child)?,
+                "build" => part.items.extend(references(xml, &child, "item")?),
+                _ => {}
+            }
+        }
+        part.metadata.retain(|(name, value)| !name.is_empty() && !value.trim().is_empty());
+        Ok(part)
+    }
+
+    fn check_extensions(&mut self, model: &Element) -> Result<()> {
+        for prefix in model.get("requiredextensions").unwrap_or_default().split_whitespace() {
+            let address = model.get(&format!("xmlns:{prefix}")).unwrap_or_else(|| prefix.to_owned());
+            if address.contains("/securecontent/") {
+                return Err(Error::NotAMesh(
+                    "its content is encrypted (3MF secure content). Ask its maker for a plain copy".into(),
+                ));
+            }
+            match UNREAD.iter().find(|(word, _)| address.contains(word)) {
+                Some((_, name)) => self.ignored.push(name),
+                None if address
+                    .strip_prefix(SCHEMAS)
+                    .is_some_and(|rest| READ.iter().any(|known| rest.starts_with(known))) => {}
+                None => {
+                    return Err(Error::Invalid(format!(
+                        "it requires the 3MF extension {address}, which Meshloupe does not know. Export it again without that"
+                    )));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn resources(&mut self, xml: &mut Xml, resources: &Element) -> Result<()> {
+        while let Some(resource) = xml.child(resources)? {
+            if resource.name() == "object" && resource.prefix() == resources.prefix() {
+                self.objects.push(ObjectElement::read(xml, &resource)?);
+                limits::INSTANCES.check(self.objects.len())?;
+            } else if let (Some(group), Some(id)) =
+                (PropertyGroup::read(xml, &resource)?, resource.parse("id"))
+            {
+                self.groups.entry(id).or_insert(group);
+            } else if resource.name() == "slicestack" {
+                self.ignored.push("slice");
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ObjectElement {
+    fn read(xml: &mut Xml, element: &Element) -> Result<Self> {
+        let kind = element.get("type").unwrap_or_default().to_ascii_lowercase();
+        let mut object = Self {
+            id: element.parse("id").ok_or_else(|| xml.problem("an object has no valid id"))?,
+            name: element.get("name").unwrap_or_default(),
+            mesh_type: MeshType::ALL.into_iter().find(|known| known.name() == kind).unwrap_or_default(),
+            is_other: kind == "other",
+            default_property: ["pid", "pindex"].map(|name| element.parse(name).unwrap_or(NONE)),
+            unapplied: stand_in_for(element),
+            ..Self::default()
+        };
+        while let Some(child) = xml.child(element)? {
+            match (child.name(), child.prefix() == element.prefix()) {
+                ("mesh", true) => object.mesh = Some(MeshElement::read(xml, &child, object.id)?),
+                ("components", true) => object.components.extend(references(xml, &child, "component")?),
+                ("metadatagroup" | "settings", _) => object.cura_settings(xml, &child)?,
+                ("displacementmesh", _) => {
+                    object.mesh = Some(MeshElement::read(xml, &child, object.id)?);
+                    object.unapplied = Some("a displacement map");
+                }
+                ("booleanshape", _) => {
+                    object.components.push(Reference::read(xml, &child)?);
+                    object.unapplied = Some("boolean operations");
+                }
+                ("levelset", _) => object.unapplied = Some("a volumetric level set"),
+                ("mirrormesh" | "mirromesh", _) => object.unapplied = Some("a mirrored copy of another mesh"),
+                _ => {}
+            }
+        }
+        if object.mesh.as_ref().is_some_and(|mesh| mesh.has_beams) {
+            object.unapplied = Some("a beam lattice");
+        }
+        Ok(object)
+    }
+
+    fn cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
+        while let Some(setting) = xml.child(settings)? {
+            let name = setting.get("name").or(setting.get("key")).unwrap_or_default();
+            self.has_settings |= name.starts_with("cura:");
+            let value = xml.text(&setting)?;
+            if name == "mesh_node_objectid" {
+                self.own_mesh = value.trim().parse().ok();
+            }
+            if value.trim().eq_ignore_ascii_case("true") {
+                self.role = match name.trim_start_matches("cura:") {
+                    "infill_mesh" | "cutting_mesh" => Role::Modifier,
+                    "anti_overhang_mesh" => Role::SupportBlocker,
+                    "support_mesh" => Role::SupportEnforcer,
+                    _ => self.role,
+                };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What the real geometry is, if the object's mesh only stands in for it.
+fn stand_in_for(object: &Element) -> Option<&'static str> {
+    if object.get_prefixed("meshresolution").is_some_and(|resolution| resolution == "lowres") {
+        return Some("slices, beside a rough stand-in mesh");
+    }
+    let resolution = object.get_prefixed("modelresolution")?;
+    (resolution != "fullres").then_some("a full-resolution model, for which this mesh only stands in")
+}
+
+fn references(xml: &mut Xml, list: &Element, name: &str) -> Result<Vec<Reference>> {
+    let mut references = Vec::new();
+    while let Some(element) = xml.child(list)? {
+        if element.name() == name && element.prefix() == list.prefix() {
+            references.push(Reference::read(xml, &element)?);
+            limits::INSTANCES.check(references.len())?;
+        }
+    }
+    Ok(references)
+}
+
+impl Reference {
+    fn read(xml: &Xml, element: &Element) -> Result<Self> {
+        let object = element
+            .parse("objectid")
+            .ok_or_else(|| xml.problem(format!("a <{}> has no valid objectid", element.name())))?;
+        let written = element.get("transform").unwrap_or_default();
+        let mut scanner = Scanner::new(written.as_bytes());
+        let transform = match (&scanner.numbers()[..], scanner.peek()) {
+            ([], None) => DAffine3::IDENTITY,
+            (numbers, None) if numbers.len() == 12 => DAffine3::from_cols_slice(numbers),
+            _ => return Err(xml.problem(format!("a transform of object {object} is not twelve numbers"))),
+        };
+        let printable = !matches!(element.get("printable").as_deref(), Some("0" | "false"));
+        Ok(Self {
+            object,
+            path: element.get_prefixed("path").filter(|path| !path.is_empty()),
+            transform,
+            printable,
+            quirks: scanner.quirks,
+        })
+    }
+}

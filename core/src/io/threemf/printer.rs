@@ -1,0 +1,82 @@
+//! The printer that a slicer's project was saved with.
+
+use super::cura;
+use super::package::Package;
+use crate::base::limits;
+use crate::geometry::Bounds;
+use crate::scene::ProjectPrinter;
+use glam::{DVec2, Vec3Swizzles};
+use serde_json::Value;
+
+/// `prusa3` is PrusaSlicer 3's project, or null. Settings that cannot be read give no printer.
+pub(super) fn read(package: &Package, prusa3: &Value) -> Option<ProjectPrinter> {
+    let printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
+        let entries = text.lines().filter_map(|line| line.trim_start_matches(';').split_once('='));
+        from_settings(&entries.map(|(key, value)| (key.trim(), value.trim())).collect())
+    } else if let Ok(Some(text)) = package.text("Metadata/project_settings.config") {
+        from_settings(&serde_json::from_str(&text).ok()?)
+    } else if let Some(container) = prusa3["config_containers"].get(0) {
+        from_prusa3(container)
+    } else {
+        cura::printer(package)?
+    };
+    (printer != ProjectPrinter::default()).then_some(printer)
+}
+
+/// PrusaSlicer 3 keeps the same keys in sections, and the nozzle with the hardware.
+pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
+    let (sections, hardware) = (&container["configuration"], &container["preset"]["hw_config"]);
+    let settings = sections.as_object().into_iter().flatten().filter_map(|(_, section)| section.as_object());
+    let printer = from_settings(&settings.flatten().map(|(key, value)| (key, value.clone())).collect());
+    ProjectPrinter {
+        name: hardware["config_name"].as_str().map(str::to_owned).or(printer.name),
+        nozzle_mm: length(&hardware["tools"]["0"]["features"]["nozzle_diameter"]).or(printer.nozzle_mm),
+        uses_resin: printer.uses_resin || sections["sla_printer_settings"].is_object(),
+        ..printer
+    }
+}
+
+/// By PrusaSlicer's keys or by Bambu Studio's.
+fn from_settings(settings: &Value) -> ProjectPrinter {
+    let either = |prusa: &str, bambu: &str| settings.get(prusa).unwrap_or(&settings[bambu]);
+    let text = |key: &&str| {
+        settings[key].as_str().map(|name| name.trim_matches('"')).filter(|name| !name.is_empty())
+    };
+    let rectangle = |corners: &[DVec2]| {
+        let bounds: Bounds = corners.iter().map(|corner| corner.extend(0.0)).collect();
+        (bounds.size().xy().min_element() > 0.0).then(|| [bounds.min.xy(), bounds.max.xy()])
+    };
+    ProjectPrinter {
+        name: ["printer_settings_id", "printer_model"].iter().find_map(text).map(str::to_owned),
+        bed: points(either("bed_shape", "printable_area")),
+        // The slicer takes the box round each four points.
+        excluded: points(&settings["bed_exclude_area"]).chunks(4).filter_map(rectangle).collect(),
+        height_mm: length(either("max_print_height", "printable_height")),
+        nozzle_mm: length(&settings["nozzle_diameter"]),
+        layer_height_mm: length(&settings["layer_height"]),
+        uses_resin: settings["printer_technology"] == "SLA",
+    }
+}
+
+/// The numbers in a value, in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.
+fn numbers(value: &Value) -> Vec<f64> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(numbers).collect(),
+        Value::String(text) => text.split([',', 'x']).map_while(|word| word.trim().parse().ok()).collect(),
+        other => other.as_f64().into_iter().collect(),
+    }
+}
+
+/// The first number, which is the first extruder's where there are several.
+pub(super) fn length(value: &Value) -> Option<f64> {
+    numbers(value).first().copied().filter(|&mm| mm > 0.0 && mm < limits::COORDINATE)
+}
+
+fn points(value: &Value) -> Vec<DVec2> {
+    /// A round bed has 72.
+    const MOST_CORNERS: usize = 720;
+    let points: Vec<DVec2> = numbers(value).as_chunks().0.iter().copied().map(DVec2::from).collect();
+    let is_sensible =
+        points.len() <= MOST_CORNERS && points.iter().all(|point| limits::is_finite(&point.extend(0.0)));
+    if is_sensible { points } else { Vec::new() }
+}

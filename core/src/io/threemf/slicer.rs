@@ -1,0 +1,184 @@
+//! What PrusaSlicer, Bambu Studio and OrcaSlicer keep beside the model: names, helper volumes, plates.
+
+use super::package::Package;
+use super::xml::{Element, Xml};
+use crate::base::{Result, invalid};
+use crate::scene::Role;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+use std::ops::Range;
+
+#[derive(Default)]
+pub(super) struct SlicerProject {
+    /// By the id of an object in the root part.
+    pub objects: FxHashMap<u32, ObjectSettings>,
+    pub plates: Vec<String>,
+    /// By an object's id and the number of its instance.
+    pub plate_of: FxHashMap<(u32, usize), usize>,
+    /// PrusaSlicer 3's: the places in the build of the items that are not printed.
+    pub disabled_items: FxHashSet<usize>,
+    /// PrusaSlicer 3's project, which also holds its printer and beds.
+    pub prusa3: Value,
+    /// Whether objects or their parts have more than names and roles.
+    has_object_settings: bool,
+}
+
+#[derive(Default)]
+pub(super) struct ObjectSettings {
+    pub name: String,
+    /// PrusaSlicer's: runs of the object's one mesh.
+    pub volumes: Vec<(Range<u32>, Volume)>,
+    /// Bambu's and PrusaSlicer 3's: by the id of a component's object, in order.
+    pub parts: Vec<(u32, Volume)>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Volume {
+    pub name: String,
+    pub role: Role,
+}
+
+pub(super) const PRUSA_OBJECTS: &str = "Metadata/Slic3r_PE_model.config";
+const SETTINGS: [&str; 2] = [PRUSA_OBJECTS, "Metadata/model_settings.config"];
+const PRUSA3_PROJECT: &str = "Metadata/PrusaSlicer3_project.json";
+
+/// Each role as PrusaSlicer spells it, and as Bambu Studio does.
+const ROLES: [(Role, &str, &str); 5] = [
+    (Role::Printed, "ModelPart", "normal_part"),
+    (Role::Negative, "NegativeVolume", "negative_part"),
+    (Role::Modifier, "ParameterModifier", "modifier_part"),
+    (Role::SupportBlocker, "SupportBlocker", "support_blocker"),
+    (Role::SupportEnforcer, "SupportEnforcer", "support_enforcer"),
+];
+
+fn role_named(name: &str) -> Role {
+    ROLES.iter().find(|(_, prusa, bambu)| [*prusa, *bambu].contains(&name)).map_or(Role::Printed, |row| row.0)
+}
+
+pub(super) fn prusa_name(role: Role) -> &'static str {
+    ROLES.iter().find(|row| row.0 == role).map_or(ROLES[0].1, |row| row.1)
+}
+
+impl SlicerProject {
+    /// A damaged settings part is an error: without it, helper volumes would pass for parts.
+    pub fn read(package: &Package) -> Result<Self> {
+        let mut project = Self::default();
+        for index in SETTINGS.iter().filter_map(|name| package.find(name)) {
+            package.parse(index, |xml, root| {
+                while let Some(child) = xml.child(root)? {
+                    match (child.name(), child.parse("id")) {
+                        ("object", Some(id)) => {
+                            let object = object(xml, &child, &mut project.has_object_settings)?;
+                            project.objects.insert(id, object);
+                        }
+                        ("plate", _) => project.plate(xml, &child)?,
+                        _ => {}
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        if let Some(text) = package.text(PRUSA3_PROJECT)? {
+            project.prusa3 = serde_json::from_str(&text)
+                .map_err(|error| invalid!("{PRUSA3_PROJECT} is damaged: {error}"))?;
+            project.add_prusa3_objects();
+        }
+        Ok(project)
+    }
+
+    fn add_prusa3_objects(&mut self) {
+        let list = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
+        let id = |value: &Value| u32::try_from(value["id"].as_u64()?).ok();
+        for object in list(&self.prusa3["objects"]) {
+            let part = |volume: &Value| {
+                let role = role_named(volume["type"].as_str().unwrap_or_default());
+                Some((id(volume)?, Volume { name: String::new(), role }))
+            };
+            let parts = list(&object["volumes"]).iter().filter_map(part).collect();
+            self.objects
+                .extend(id(&object).map(|id| (id, ObjectSettings { parts, ..ObjectSettings::default() })));
+            let disabled =
+                list(&object["instances"]).into_iter().filter(|instance| instance["printable"] == false);
+            self.disabled_items
+                .extend(disabled.filter_map(|instance| Some(instance["ord"].as_u64()? as usize)));
+        }
+    }
+
+    fn plate(&mut self, xml: &mut Xml, plate: &Element) -> Result<()> {
+        let index = self.plates.len();
+        let settings = settings(xml, plate, |xml, child| {
+            let instance = settings(xml, child, |_, _| Ok(()))?;
+            let number = |key: &str| instance.get(key)?.parse::<u32>().ok();
+            self.plate_of.extend(
+                number("object_id")
+                    .map(|object| ((object, number("instance_id").unwrap_or(0) as usize), index)),
+            );
+            Ok(())
+        })?;
+        let name = settings.get("plater_name").filter(|name| !name.is_empty()).cloned();
+        self.plates.push(name.unwrap_or_else(|| {
+            format!("Plate {}", settings.get("plater_id").cloned().unwrap_or_else(|| (index + 1).to_string()))
+        }));
+        Ok(())
+    }
+
+    /// Whether a slicer saved the package with its print settings. Without those, slicers import it as
+    /// a plain model and stand each object on the bed.
+    pub fn has_print_settings(package: &Package) -> bool {
+        package.find(PRUSA3_PROJECT).is_some()
+            || package.names.iter().map(|name| name.to_ascii_lowercase()).any(|name| {
+                name.starts_with("cura/")
+                    || name.ends_with("slic3r_pe.config")
+                    || (name.ends_with("_settings.config") && !name.ends_with("model_settings.config"))
+            })
+    }
+
+    /// The slicer's own data in the package, by name.
+    pub fn data_in(&self, package: &Package) -> Vec<String> {
+        let kinds = [
+            (Self::has_print_settings(package), "print settings"),
+            (self.has_object_settings, "object settings"),
+            (package.first_ending(&["facets_annotation.json"]).is_some(), "painting"),
+            (package.first_ending(&[".gcode"]).is_some(), "sliced G-code"),
+        ];
+        kinds.iter().filter(|kind| kind.0).map(|kind| kind.1.to_owned()).collect()
+    }
+}
+
+/// An element's `<metadata key value>` children. `other` gets the rest.
+fn settings(
+    xml: &mut Xml,
+    element: &Element,
+    mut other: impl FnMut(&mut Xml, &Element) -> Result<()>,
+) -> Result<FxHashMap<String, String>> {
+    let mut settings = FxHashMap::default();
+    while let Some(child) = xml.child(element)? {
+        match child.name() {
+            "metadata" => settings.extend(child.get("key").zip(child.get("value"))),
+            _ => other(xml, &child)?,
+        }
+    }
+    Ok(settings)
+}
+
+fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<ObjectSettings> {
+    let mut object = ObjectSettings::default();
+    let mut own = settings(xml, element, |xml, child| {
+        let mut settings = settings(xml, child, |_, _| Ok(()))?;
+        let kind = child.get("subtype").or(settings.remove("volume_type")).or(settings.remove("part_type"));
+        let is_old_modifier = settings.remove("modifier").is_some_and(|value| value == "1");
+        let role =
+            kind.as_deref().map_or(if is_old_modifier { Role::Modifier } else { Role::Printed }, role_named);
+        let volume = Volume { name: settings.remove("name").unwrap_or_default(), role };
+        *has_more |= !settings.is_empty();
+        match (child.parse("firstid"), child.parse::<u32>("lastid"), child.parse("id")) {
+            (Some(first), Some(last), _) => object.volumes.push((first..last.saturating_add(1), volume)),
+            (_, _, Some(id)) => object.parts.push((id, volume)),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    object.name = own.remove("name").unwrap_or_default();
+    *has_more |= !own.is_empty();
+    Ok(object)
+}

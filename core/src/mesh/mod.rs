@@ -1,0 +1,24 @@
+//! A mesh as flat arrays, what it carries, and what follows from its indices: edges, shells and welds.
+
+mod arrays;
+mod attributes;
+mod edges;
+pub mod normals;
+mod polygon;
+mod seams;
+mod shells;
+mod simplify;
+mod weld;
+
+pub use arrays::Mesh;
+pub(crate) use arrays::{is_collapsed, next_corner, oriented_identity, previous_corner};
+
+pub(crate) use attributes::{
+    Attributes, Blank, Channel, NO_COLOR, Rgba, TriangleCopy, UNCOLORED, WHITE, color_from_unit, flip_if,
+};
+pub(crate) use edges::{EdgeTable, IrregularEdge};
+pub(crate) use polygon::{Polygon, fan, retriangulate_concave, triangulate};
+pub(crate) use seams::{CLOSED_FOR_EACH_LEFT, close_by_index, close_hairlines};
+pub(crate) use shells::{Shell, Shells};
+pub use simplify::{Simplified, simplify};
+pub(crate) use weld::{Welded, weld_exact, weld_within};

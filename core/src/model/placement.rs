@@ -1,0 +1,54 @@
+//! An instance as it stands in the world.
+
+use crate::geometry::{Bounds, triangle};
+use crate::scene::Role;
+use glam::{DAffine3, DMat3, DVec3};
+
+/// Where one instance puts its shape.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// An index into [`super::Model::shapes`].
+    pub shape: usize,
+    /// Equal for placements of one shape that differ only by a rigid motion or a mirror.
+    pub(crate) scale_class: usize,
+    /// From the mesh's own space to mm, Z up.
+    pub transform: DAffine3,
+    /// In mm.
+    pub bounds: Bounds,
+    /// Whether it is printed, and so in the totals.
+    pub counted: bool,
+    /// What a slicer does with it.
+    pub role: Role,
+    /// The Z of the bed that its object stands on: 0 in a slicer's project, else the object's lowest point.
+    pub bed_mm: f64,
+}
+
+impl Placement {
+    /// The factor by which lengths grow, if that is the same in every direction.
+    pub(crate) fn uniform_scale(&self) -> Option<f64> {
+        let metric = self.transform.matrix3.transpose() * self.transform.matrix3;
+        let mean = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z) / 3.0;
+        (mean > 0.0 && metric.abs_diff_eq(DMat3::IDENTITY * mean, mean * 1e-5)).then(|| mean.sqrt())
+    }
+
+    /// Whether the transform reverses the winding.
+    pub fn is_mirrored(&self) -> bool {
+        self.transform.matrix3.determinant() < 0.0
+    }
+
+    /// Takes an outward normal, scaled by its face's area, to the placed face's.
+    pub fn normal_matrix(&self) -> DMat3 {
+        triangle::normal_matrix(self.transform.matrix3)
+    }
+
+    /// A point of the mesh, in mm.
+    #[inline]
+    pub fn to_world(&self, point: DVec3) -> DVec3 {
+        self.transform.transform_point3(point)
+    }
+
+    /// `None` if the transform flattens the mesh.
+    pub fn inverse(&self) -> Option<DAffine3> {
+        Some(self.transform.inverse()).filter(DAffine3::is_finite)
+    }
+}

@@ -1,0 +1,17 @@
+//! A length that varies over a surface, for colouring it.
+
+use glam::DVec3;
+
+/// The patches of a surface that have a value.
+pub type ScalarField = Vec<FieldPatch>;
+
+/// A placed triangle, or a piece of one, with a value at each corner.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldPatch {
+    /// As in [`super::Model::parts`].
+    pub part: u32,
+    /// In mm.
+    pub corners: [DVec3; 3],
+    /// One for each corner.
+    pub values_mm: [f32; 3],
+}

@@ -1,0 +1,21 @@
+//! A file as it was read, or as an edit left it: bodies, the instances that place them, and objects.
+
+mod body;
+mod contents;
+mod material;
+mod note;
+mod options;
+mod placing;
+mod slicer;
+mod texture;
+
+pub(crate) use body::{Body, MeshType, Provenance};
+pub use contents::Scene;
+pub(crate) use contents::{Indexing, Integrity};
+pub(crate) use material::Material;
+pub use note::{Note, NoteKind};
+pub use options::Options;
+pub use placing::Role;
+pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
+pub(crate) use slicer::ProjectPrinter;
+pub use texture::Texture;

@@ -1,0 +1,128 @@
+//! Objects, and the instances that place bodies in them.
+
+use super::{Body, Scene};
+use glam::{DAffine3, DMat3};
+use std::hash::Hash;
+
+/// What a slicer places on the bed as one: a 3MF build item, or the whole of any other file.
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    pub name: String,
+    pub plate: Option<usize>,
+    pub state: ObjectState,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ObjectState {
+    #[default]
+    Printable,
+    /// Marked as not printable.
+    Disabled,
+    /// Off every plate of a slicer's project.
+    Parked,
+}
+
+/// A body, placed as a part of an object. An object's instances are consecutive.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub body: usize,
+    pub object: usize,
+    /// The name of this part of the object, if it has its own.
+    pub name: String,
+    pub role: Role,
+    /// In the file's own unit and axes.
+    pub transform: DAffine3,
+}
+
+impl Instance {
+    /// Its transform within `frame`, with no rounding where the two are equal.
+    pub fn relative_to(&self, frame: DAffine3) -> DAffine3 {
+        if self.transform == frame { DAffine3::IDENTITY } else { frame.inverse() * self.transform }
+    }
+}
+
+/// What a slicer does with a part of an object. All but `Printed` are *helper volumes*.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// Material.
+    #[default]
+    Printed,
+    /// Cut out of the material.
+    Negative,
+    /// Changes the settings within it.
+    Modifier,
+    /// Keeps supports out.
+    SupportBlocker,
+    /// Asks for supports.
+    SupportEnforcer,
+}
+
+impl Role {
+    pub(crate) const HELPERS: [Self; 4] =
+        [Self::Negative, Self::Modifier, Self::SupportBlocker, Self::SupportEnforcer];
+
+    /// `negative volume`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Printed => "part",
+            Self::Negative => "negative volume",
+            Self::Modifier => "modifier",
+            Self::SupportBlocker => "support blocker",
+            Self::SupportEnforcer => "support enforcer",
+        }
+    }
+}
+
+/// Equal for transforms that stretch alike, to about six digits.
+pub fn stretch_key(linear: DMat3) -> [i64; 10] {
+    let metric = (linear.transpose() * linear).to_cols_array();
+    let exponent = (metric[0] + metric[4] + metric[8]).log2().round();
+    let step = (exponent - 20.0).exp2();
+    std::array::from_fn(|index| metric.get(index).map_or(exponent, |value| (value / step).round()) as i64)
+}
+
+impl Scene {
+    /// Adds a body as an object of its own.
+    pub(crate) fn add_object(&mut self, body: Body) {
+        self.instances.push(Instance {
+            body: self.bodies.len(),
+            object: self.objects.len(),
+            name: String::new(),
+            role: Role::Printed,
+            transform: DAffine3::IDENTITY,
+        });
+        self.objects.push(Object { name: body.name.clone(), ..Object::default() });
+        self.bodies.push(body);
+    }
+
+    /// The name that the file gives an instance, which may be empty.
+    pub(crate) fn instance_name(&self, instance: &Instance) -> String {
+        let object = &self.objects[instance.object].name;
+        let part = if instance.name.is_empty() { &self.bodies[instance.body].name } else { &instance.name };
+        match (object.is_empty(), part.is_empty() || part == object) {
+            (true, _) => part.clone(),
+            (false, true) => object.clone(),
+            (false, false) => format!("{object} / {part}"),
+        }
+    }
+
+    /// The bodies with triangles that no instance places.
+    pub(crate) fn unbuilt_bodies(&self) -> Vec<&Body> {
+        let mut built = vec![false; self.bodies.len()];
+        self.instances.iter().for_each(|instance| built[instance.body] = true);
+        self.bodies
+            .iter()
+            .zip(built)
+            .filter(|(body, built)| !built && !body.mesh.triangles.is_empty())
+            .map(|(body, _)| body)
+            .collect()
+    }
+
+    /// For each object, whether it is printed: those that are printable, or all if none is.
+    pub(crate) fn printed_objects(&self) -> Vec<bool> {
+        let is_printable = |object: &Object| object.state == ObjectState::Printable;
+        let mut parts = self.instances.iter().filter(|instance| instance.role == Role::Printed);
+        let is_any_printable = parts.any(|instance| is_printable(&self.objects[instance.object]));
+        self.objects.iter().map(|object| is_printable(object) || !is_any_printable).collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! Cuts through a model.
+
+mod section;
+
+pub use section::{Plane, Section};

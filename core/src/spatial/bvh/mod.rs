@@ -1,0 +1,235 @@
+//! The bounding volume hierarchy (BVH): one a mesh, shared by every search.
+//!
+//! Ordinary triangles form a linear BVH along a Morton curve. Needles, whose boxes would all overlap,
+//! form a second subtree whose nodes also carry an oriented bounding box (OBB).
+
+mod build;
+mod morton;
+mod needles;
+mod obb;
+mod pairs;
+mod search;
+
+pub(crate) use morton::morton_order;
+pub use search::Nearest;
+
+use crate::base::position_key;
+use crate::geometry::{Bounds, triangle};
+use crate::mesh::{Mesh, oriented_identity};
+use build::{Items, Subtree};
+use glam::{DVec3, Vec3A};
+use obb::Obb;
+
+use std::ops::{ControlFlow, Range};
+
+/// A triangle this thin for its length fills little of its box.
+const NEEDLE_RATIO: f64 = 1.0 / 24.0;
+
+/// Single precision, relative to the tree's origin. Rounding keeps order, so two of these overlap
+/// whenever the true boxes do.
+#[derive(Clone, Copy)]
+pub(crate) struct CompactBox {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl CompactBox {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline]
+    fn new(bounds: Bounds, origin: DVec3) -> Self {
+        Self { min: (bounds.min - origin).as_vec3a(), max: (bounds.max - origin).as_vec3a() }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct BvhNode {
+    min: [f32; 3],
+    /// A leaf's first slot. Otherwise how far ahead the second child is; the first one is next.
+    link: u32,
+    max: [f32; 3],
+    /// Zero unless this is a leaf.
+    items: u32,
+}
+
+impl BvhNode {
+    fn new(bounds: CompactBox, link: usize, items: usize) -> Self {
+        Self { min: bounds.min.into(), link: link as u32, max: bounds.max.into(), items: items as u32 }
+    }
+
+    #[inline]
+    fn compact_box(&self) -> CompactBox {
+        CompactBox { min: self.min.into(), max: self.max.into() }
+    }
+
+    fn parent_of(first: &Self, second: &Self, link: usize) -> Self {
+        let (a, b) = (first.compact_box(), second.compact_box());
+        Self::new(CompactBox { min: a.min.min(b.min), max: a.max.max(b.max) }, link, 0)
+    }
+}
+
+pub struct Bvh {
+    origin: DVec3,
+    nodes: Vec<BvhNode>,
+    /// For the last nodes, which are the needles' subtree.
+    obb: Vec<Obb>,
+    /// The item in each slot.
+    order: Vec<u32>,
+    /// Of a pile of coincident triangles the tree holds one. These are (that one, another).
+    pub(crate) copies: Vec<(u32, u32)>,
+}
+
+/// A node, as searches see it.
+#[derive(Clone, Copy)]
+pub(crate) struct Branch<'a> {
+    tree: &'a Bvh,
+    pub index: usize,
+}
+
+pub(crate) enum Content<'a> {
+    Fork([Branch<'a>; 2]),
+    /// Slots.
+    Leaf(Range<usize>),
+}
+
+impl Bvh {
+    pub fn of_mesh(mesh: &Mesh, bounds: Bounds) -> Self {
+        let items = Items {
+            origin: bounds.centre(),
+            bounds: |id| Bounds::of_triangle(mesh.points(id)),
+            identity: |id| oriented_identity(mesh.points(id).map(position_key)),
+        };
+        let needles = mesh.triangles_where(|id| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO));
+        let mut upcoming = needles.iter().peekable();
+        let ordinary: Vec<u32> =
+            mesh.triangle_ids().filter(|id| upcoming.next_if_eq(&id).is_none()).collect();
+        let (first, second) = rayon::join(
+            || morton::build(&items, &ordinary),
+            || needles::build(&items, mesh, &needles, ordinary.len()),
+        );
+        let order = [first.1, second.1].concat();
+        Self::assemble(items.origin, first.0.into_iter().chain(second.0).reduce(Subtree::fork), order)
+    }
+
+    pub fn of_boxes(boxes: &[Bounds]) -> Self {
+        let origin = boxes.iter().copied().collect::<Bounds>().centre();
+        let items = Items { origin, bounds: |id: u32| boxes[id as usize], identity: |id: u32| id };
+        let filled: Vec<u32> =
+            (0..).zip(boxes).filter(|(_, bounds)| !bounds.is_empty()).map(|(id, _)| id).collect();
+        let (subtree, order) = morton::build(&items, &filled);
+        Self::assemble(origin, subtree, order)
+    }
+
+    fn assemble(origin: DVec3, subtree: Option<Subtree>, order: Vec<u32>) -> Self {
+        let flat = subtree.map(Subtree::flatten).unwrap_or_default();
+        Self { origin, nodes: flat.nodes, obb: flat.obb, order, copies: flat.copies }
+    }
+
+    pub(crate) fn root(&self) -> Option<Branch<'_>> {
+        (!self.nodes.is_empty()).then_some(Branch { tree: self, index: 0 })
+    }
+
+    pub(crate) fn order(&self) -> &[u32] {
+        &self.order
+    }
+
+    pub(crate) fn compact_box(&self, bounds: Bounds) -> CompactBox {
+        CompactBox::new(bounds, self.origin)
+    }
+
+    /// Calls `each` with the items of every leaf that `enter` lets the search reach, until it breaks.
+    pub(crate) fn visit<B>(
+        &self,
+        mut enter: impl FnMut(Branch) -> bool,
+        mut each: impl FnMut(u32) -> ControlFlow<B>,
+    ) -> Option<B> {
+        self.root()?.visit(&mut enter, &mut each).break_value()
+    }
+
+    /// Like [`Self::visit`], to the end.
+    pub(crate) fn for_each(&self, enter: impl FnMut(Branch) -> bool, mut each: impl FnMut(u32)) {
+        self.visit::<()>(enter, |item| {
+            each(item);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// For each node, the union of its items' bits.
+    pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
+        use rayon::prelude::*;
+        let of_leaf = |node: &BvhNode| match node.items {
+            0 => 0,
+            items => self.order[node.link as usize..][..items as usize]
+                .iter()
+                .fold(0, |bits, &item| bits | bits_of(item)),
+        };
+        let mut bits: Vec<u64> = self.nodes.par_iter().with_min_len(4096).map(of_leaf).collect();
+        for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| node.items == 0) {
+            bits[index] = bits[index + 1] | bits[index + node.link as usize];
+        }
+        bits
+    }
+}
+
+impl<'a> Branch<'a> {
+    #[inline]
+    fn node(&self) -> &'a BvhNode {
+        &self.tree.nodes[self.index]
+    }
+
+    #[inline]
+    fn obb(&self) -> Option<&'a Obb> {
+        self.tree.obb.get((self.index + self.tree.obb.len()).wrapping_sub(self.tree.nodes.len()))
+    }
+
+    #[inline]
+    pub fn content(&self) -> Content<'a> {
+        let BvhNode { link, items, .. } = *self.node();
+        match items {
+            0 => Content::Fork([1, link as usize].map(|ahead| Self { index: self.index + ahead, ..*self })),
+            _ => Content::Leaf(link as usize..(link + items) as usize),
+        }
+    }
+
+    /// Grown by what single precision may have cut off.
+    #[inline]
+    pub fn bounds(&self) -> Bounds {
+        let small = self.node().compact_box();
+        let slack = small.min.abs().max(small.max.abs()) * 2.5e-7 + f32::MIN_POSITIVE;
+        let origin = self.tree.origin;
+        Bounds { min: origin + (small.min - slack).as_dvec3(), max: origin + (small.max + slack).as_dvec3() }
+    }
+
+    /// False only if nothing here reaches the convex hull of `points`, whose box is `bounds`.
+    #[inline]
+    pub fn may_touch(&self, bounds: &Bounds, points: &[DVec3]) -> bool {
+        self.bounds().overlaps(bounds) && self.obb().is_none_or(|obb| obb.may_touch(points))
+    }
+
+    /// The corners of the tightest box known.
+    pub fn corners(&self) -> [DVec3; 8] {
+        self.obb().map_or_else(|| self.bounds().corners(), Obb::corners)
+    }
+
+    pub fn visit<B>(
+        self,
+        enter: &mut impl FnMut(Branch) -> bool,
+        each: &mut impl FnMut(u32) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        if !enter(self) {
+            return ControlFlow::Continue(());
+        }
+        match self.content() {
+            Content::Fork([first, second]) => {
+                first.visit(enter, each)?;
+                second.visit(enter, each)
+            }
+            Content::Leaf(slots) => self.tree.order[slots].iter().try_for_each(|&item| each(item)),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The core's tests, by subject. They make their own inputs.
+#![allow(clippy::unwrap_used)]
+
+mod cancelling;
+mod compare;
+mod export;
+mod geometry;
+mod objects;
+mod printers;
+mod printing;
+mod projects;
+mod properties;
+mod read_3mf;
+mod read_gltf;
+mod read_obj;
+mod read_ply;
+mod read_stl;
+mod reports;
+mod robustness;
+mod saving;
+mod support;
+mod topology;
+mod watch;
+mod weld;

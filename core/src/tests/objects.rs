@@ -1,0 +1,95 @@
+//! An object stays one object through every reader and writer.
+
+use crate::tests::support::documents::{prusa_project, text_of};
+use crate::tests::support::*;
+
+/// An OBJ of two named solids: a leg, and a top on it that overhangs by 900 mm².
+fn table() -> Model {
+    let solids = text_of(
+        joined([cuboid([10.0, 10.0, 0.0], [20.0, 20.0, 21.0]), cuboid([0.0, 0.0, 20.0], [30.0, 30.0, 25.0])]),
+        Target::OBJ,
+    );
+    let lines = |start: &'static str| solids.lines().filter(move |line| line.starts_with(start));
+    let faces: Vec<_> = lines("f ").collect();
+    opened(
+        lines("v ")
+            .chain(["o leg"])
+            .chain(faces[..12].iter().copied())
+            .chain(["o top"])
+            .chain(faces[12..].iter().copied())
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )
+}
+
+#[test]
+fn an_assembly_keeps_its_one_bed_and_its_names() {
+    for target in TARGETS {
+        let back = placed(read_back(&export(&table(), target)));
+        let report = checked(&back);
+        assert_eq!(
+            (back.scene.objects.len(), report.finding(Kind::Collisions).is_some()),
+            (1, false),
+            "{target:?}"
+        );
+        assert_near(report.totals.overhangs.unwrap().overhang_area_mm2, 900.0, 1e-5);
+        if [Target::OBJ, Target::THREE_MF, Target::GLB].contains(&target) {
+            assert_eq!(
+                back.parts().into_iter().map(|part| part.name).collect::<Vec<_>>(),
+                ["leg", "top"],
+                "{target:?}"
+            );
+            assert!(export(&table(), target).losses.is_empty(), "{target:?}");
+        }
+    }
+}
+
+#[test]
+fn a_3mf_keeps_helper_volumes_as_runs_of_one_mesh() {
+    for (name, role) in [
+        ("NegativeVolume", Role::Negative),
+        ("ParameterModifier", Role::Modifier),
+        ("SupportBlocker", Role::SupportBlocker),
+        ("SupportEnforcer", Role::SupportEnforcer),
+    ] {
+        let export = export(&opened(prusa_project(name)), Target::THREE_MF);
+        let parts = placed(read_back(&export)).parts();
+        assert_eq!(parts.iter().map(|part| part.role).collect::<Vec<_>>(), [Role::Printed, role]);
+        assert_eq!(
+            (parts[1].name.as_str(), parts[1].bounds.max.z, export.notes.len()),
+            ("Block / Bore", 20.0, 1)
+        );
+        let mut archive = zip::ZipArchive::new(std::io::Cursor::new(export.bytes())).unwrap();
+        let mut part = |name| std::io::read_to_string(archive.by_name(name).unwrap()).unwrap();
+        // PrusaSlicer makes an object of each component.
+        assert!(!part("3D/3dmodel.model").contains("<component"));
+        assert!(part("Metadata/Slic3r_PE_model.config").contains(name));
+    }
+}
+
+#[test]
+fn a_glb_has_no_node_that_is_sheared() {
+    let mut shear = at(5.0, 0.0, 0.0);
+    shear.matrix3.z_axis.x = 0.5;
+    let sheared = placed(instanced(cube(), &[shear]));
+    let back = placed(read_back(&export(&sheared, Target::GLB)));
+    let axes = back.placements[0].transform.matrix3;
+    assert!(
+        [axes.x_axis.dot(axes.z_axis), axes.x_axis.dot(axes.y_axis), axes.y_axis.dot(axes.z_axis)]
+            .iter()
+            .all(|dot| dot.abs() < 1e-9)
+    );
+    assert!(back.bounds.max.abs_diff_eq(sheared.bounds.max, 1e-5));
+}
+
+#[test]
+fn too_many_placed_triangles_are_refused_before_any_are_copied() {
+    let crowd: Vec<_> = (0..100_000).map(|index| at(f64::from(index) * 200.0, 0.0, 0.0)).collect();
+    let crowd = placed(instanced(ring(1900), &crowd));
+    for target in TARGETS {
+        assert!(matches!(
+            Export::new(&crowd, target, "a".as_ref(), &Progress::default()),
+            Err(Error::Limit(_))
+        ));
+    }
+}
