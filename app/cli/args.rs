@@ -1,7 +1,7 @@
 //! The command line's grammar.
 
 use super::values::{
-    LimitArgs, build_volume, long_about, only_help, picture_size, plane, written_extensions,
+    LimitArgs, build_volume, height, long_about, only_help, picture_size, plane, written_extensions,
 };
 use crate::picture::SurfaceMap;
 use crate::render::ViewAngle;
@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use glam::DVec3;
 use meshloupe_core::base::{Unit, Up};
 use meshloupe_core::check::{Group, Printer, PrinterChoice};
-use meshloupe_core::edit::{CleanUp, Edit, Recipe, Weld};
+use meshloupe_core::edit::{CleanUp, Edit, Recipe, Scale, Weld};
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::Options;
 use meshloupe_core::slice::Plane;
@@ -22,6 +22,7 @@ Examples:
   meshloupe check part.stl --watch            a line for each save
   meshloupe weld scan.stl                     find a safe weld tolerance
   meshloupe convert scan.stl out.3mf --weld 0.01
+  meshloupe orient part.stl                   the best ways to stand it
   meshloupe diff old.stl new.3mf
   meshloupe render part.stl -o preview.png
 
@@ -50,6 +51,11 @@ pub enum CliCommand {
     /// Try every weld tolerance, and recommend one
     #[command(after_help = "Example:\n  meshloupe weld scan.stl --boundary-only")]
     Weld(WeldArgs),
+    /// Find the best ways to stand a part on the bed
+    #[command(
+        after_help = "Examples:\n  meshloupe orient part.stl\n  meshloupe convert part.stl stood.3mf --orient best"
+    )]
+    Orient(OrientArgs),
     /// Write a mesh in another format, and say what that loses
     #[command(
         after_help = "Examples:\n  meshloupe convert project.3mf part.stl --dry-run\n  meshloupe convert scan.stl fixed.3mf --weld 0.01 --fix-winding"
@@ -91,12 +97,41 @@ pub struct Reading {
     /// The file's up axis: y or z
     #[arg(long, value_name = "AXIS")]
     up: Option<Up>,
+    /// Resize it by a factor, such as 2 or 150%, or to a height, such as 40mm
+    #[arg(long, value_name = "FACTOR|HEIGHT")]
+    scale: Option<Scale>,
 }
 
 impl Reading {
     pub fn recipe(self) -> Recipe {
-        let unedited = Recipe { options: Options { unit: self.unit, up: self.up }, edits: Vec::new() };
+        let unedited = Recipe {
+            options: Options { unit: self.unit, up: self.up },
+            edits: self.scale.map(Edit::Scale).into_iter().collect(),
+        };
         unedited.with_mesh_edits([Edit::Weld { weld: self.weld, boundary_only: self.boundary_only }])
+    }
+}
+
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Printer")]
+pub struct PrinterArgs {
+    /// A printer that `meshloupe printers` lists, such as mk4 or "a1 mini" [default: a slicer project's own]
+    #[arg(long, value_name = "NAME", value_parser = Printer::find)]
+    printer: Option<Printer>,
+    /// The build volume in mm, such as 220x220x250
+    #[arg(long, value_name = "XxYxZ", value_parser = build_volume, conflicts_with = "printer")]
+    bed: Option<DVec3>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl PrinterArgs {
+    pub fn choice(&self) -> PrinterChoice {
+        PrinterChoice {
+            named: self.printer.clone(),
+            build_volume_mm: self.bed,
+            limits: self.limits.0.clone(),
+        }
     }
 }
 
@@ -105,25 +140,19 @@ impl Reading {
 pub struct Checks {
     #[arg(help = only_help(), long, value_name = "GROUP,...", value_delimiter = ',')]
     only: Vec<Group>,
+    /// Make mesh flaws and all thin walls warnings, though they change no layer
+    #[arg(long)]
+    strict: bool,
     #[command(flatten)]
-    limits: LimitArgs,
-    /// The build volume in mm, such as 220x220x250
-    #[arg(long, value_name = "XxYxZ", value_parser = build_volume, conflicts_with = "printer")]
-    bed: Option<DVec3>,
-    /// A printer that `meshloupe printers` lists, such as mk4 or "a1 mini" [default: a slicer project's own]
-    #[arg(long, value_name = "NAME", value_parser = Printer::find)]
-    printer: Option<Printer>,
+    printer: PrinterArgs,
 }
 
 impl Checks {
     pub fn pipeline(&self, reading: Reading) -> Pipeline {
         Pipeline {
             recipe: reading.recipe(),
-            printer: PrinterChoice {
-                named: self.printer.clone(),
-                build_volume_mm: self.bed,
-                limits: self.limits.0.clone(),
-            },
+            strict: self.strict,
+            printer: self.printer.choice(),
             groups: if self.only.is_empty() { Group::ALL.to_vec() } else { self.only.clone() },
         }
     }
@@ -169,6 +198,23 @@ pub struct WeldArgs {
 }
 
 #[derive(Args)]
+pub struct OrientArgs {
+    pub file: PathBuf,
+    /// One JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub printer: PrinterArgs,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Orient {
+    Best,
+}
+
+#[derive(Args)]
 pub struct ConvertArgs {
     #[arg(value_name = "IN")]
     pub input: PathBuf,
@@ -186,6 +232,9 @@ pub struct ConvertArgs {
     /// One JSON object
     #[arg(long)]
     pub json: bool,
+    /// Stand it as `meshloupe orient` suggests first
+    #[arg(long, value_name = "HOW")]
+    pub orient: Option<Orient>,
     /// Drop vertices that nothing uses
     #[arg(long, help_heading = "Clean-up")]
     drop_orphans: bool,
@@ -199,20 +248,17 @@ pub struct ConvertArgs {
     #[arg(long, help_heading = "Clean-up")]
     fix_winding: bool,
     #[command(flatten)]
+    pub printer: PrinterArgs,
+    #[command(flatten)]
     reading: Reading,
 }
 
 impl ConvertArgs {
     pub fn recipe(&self) -> Recipe {
         let Self { drop_orphans, drop_collapsed, drop_duplicates, fix_winding, .. } = *self;
-        let mut recipe = self.reading.recipe();
-        recipe.edits.push(Edit::CleanUp(CleanUp {
-            drop_collapsed,
-            drop_duplicates,
-            fix_winding,
-            drop_orphans,
-        }));
-        recipe
+        let recipe = self.reading.recipe();
+        let clean_up = Edit::CleanUp(CleanUp { drop_collapsed, drop_duplicates, fix_winding, drop_orphans });
+        recipe.with_mesh_edits(recipe.mesh_edits().chain([clean_up]))
     }
 }
 
@@ -237,14 +283,18 @@ pub struct RenderArgs {
     pub output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = picture_size)]
     pub size: [u32; 2],
-    #[arg(long, value_name = "NAME", default_value = "iso", ignore_case = true)]
-    pub view: ViewAngle,
+    /// Where it is seen from [default: iso; below for the overhang map, above for a layer]
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    pub view: Option<ViewAngle>,
     /// What the surface's colour tells
     #[arg(long, value_name = "BY", default_value = "plain")]
     pub shade: SurfaceMap,
     /// Cut the part open at a plane, such as z=5
     #[arg(long, value_name = "AXIS=MM", value_parser = plane)]
     pub section: Option<Plane>,
+    /// Show the layer at this height above the bed, with what was found in it
+    #[arg(long, value_name = "MM", value_parser = height, conflicts_with_all = ["section", "shade"])]
+    pub layer: Option<f64>,
     /// On a light background
     #[arg(long)]
     pub light: bool,

@@ -1,14 +1,15 @@
 //! `meshloupe convert`.
 
-use super::args::ConvertArgs;
+use super::args::{ConvertArgs, Orient};
 use super::terminal::{GOOD, WARN, WEAK, styled};
 use super::values::written_extensions;
-use super::{Failure, Status, WithFile, interrupt, json, terminal};
+use super::{Failure, Status, WithFile, interrupt, json, orient, terminal};
 use crate::support::wording;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::export::{Destination, Export, Replace};
 use meshloupe_core::io::{Target, read_file};
 use meshloupe_core::scene::NoteKind;
+use std::sync::Arc;
 
 pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
     let (input, output, progress) = (&args.input, &args.output, Progress::default());
@@ -18,9 +19,12 @@ pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
         usual => usual.ok_or_else(|| format!("the name must end in {}", written_extensions())),
     };
     let target = target.with_file(output)?;
-    let model = read_file(input, &progress)
-        .and_then(|scene| args.recipe().model(scene.into(), &progress))
-        .with_file(input)?;
+    let scene = Arc::new(read_file(input, &progress).with_file(input)?);
+    let recipe = match args.orient {
+        Some(Orient::Best) => orient::stood_best(&scene, &args.recipe(), &args.printer).with_file(input)?,
+        None => args.recipe(),
+    };
+    let model = recipe.model(scene, &progress).with_file(input)?;
     let export = Export::new(&model, target, output, &progress).with_file(input)?;
 
     let replace = if args.force || args.dry_run { Replace::Anything } else { Replace::Nothing };
@@ -40,12 +44,13 @@ pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
     if args.json {
         json::print(
             input,
-            serde_json::json!({ "losses": export.losses, "written": written, "notes": notes }),
+            serde_json::json!({ "losses": export.losses, "written": written, "notes": notes, "edits": model.scene().edits() }),
         );
         return Ok(Status::Fine);
     }
     let mut lines: Vec<_> =
         notes.iter().map(|note| format!("{} {}", styled(WEAK, "note"), wording::printable(note))).collect();
+    lines.extend(model.scene().edits().iter().map(|edit| format!("{} {edit}", styled(WEAK, "edit"))));
     for loss in &export.losses {
         lines.push(format!(
             "{} {}: {}",

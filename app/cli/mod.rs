@@ -6,6 +6,7 @@ mod convert;
 mod diff;
 mod interrupt;
 mod json;
+mod orient;
 mod printers;
 mod render;
 mod terminal;
@@ -63,6 +64,7 @@ pub fn run() -> ExitCode {
         Some(CliCommand::Check(args)) if args.watch => (watch::run(&args), args.json),
         Some(CliCommand::Check(args)) => (check::run(&args), args.json),
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
+        Some(CliCommand::Orient(args)) => (orient::run(&args), args.json),
         Some(CliCommand::Convert(args)) => (convert::run(&args), args.json),
         Some(CliCommand::Diff(args)) => (diff::run(&args), args.json),
         Some(CliCommand::Render(args)) => (render::run(&args), args.json),

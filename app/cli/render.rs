@@ -2,8 +2,8 @@
 
 use super::args::RenderArgs;
 use super::{Failure, Status, WithFile, interrupt, json};
-use crate::picture::{OffscreenRenderer, PNG_ONLY, ReportImages, encode_png, theme};
-use crate::render::Cut;
+use crate::picture::{OffscreenRenderer, PNG_ONLY, ReportImages, SurfaceMap, encode_png, theme};
+use crate::render::{Cut, ViewAngle};
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::export::Destination;
 
@@ -13,9 +13,16 @@ pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
         args.checks.pipeline(args.reading).run_on_file(file, &Progress::default()).with_file(file)?;
     let palette = if args.light { &theme::LIGHT } else { &theme::DARK };
     let cut = args.section.map(|plane| Cut { plane, keeps_high_side: false });
-    let contents = ReportImages::new(&checked, palette, f64::from(width) / f64::from(height))
-        .and_then(|images| images.overview(args.view, args.shade, cut))
-        .with_file(file)?;
+    let images =
+        ReportImages::new(&checked, palette, f64::from(width) / f64::from(height)).with_file(file)?;
+    let contents = match (args.layer, args.shade) {
+        (Some(height_mm), _) => images.layer(args.view.unwrap_or(ViewAngle::Above), height_mm),
+        (None, SurfaceMap::Overhang) => {
+            images.overview(args.view.unwrap_or(ViewAngle::Below), args.shade, cut)
+        }
+        (None, _) => images.overview(args.view.unwrap_or(ViewAngle::Iso), args.shade, cut),
+    };
+    let contents = contents.with_file(file)?;
     // Labels keep their usual size in all but a thumbnail, and grow with a large picture.
     let scale = match height.min(width) {
         ..400 => 0.5,

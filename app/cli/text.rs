@@ -3,19 +3,49 @@
 use super::terminal::{BAD, BOLD, GOOD, WARN, WEAK, styled};
 use crate::support::wording;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Checked, Place, Report, Severity, Verdict};
+use meshloupe_core::check::{Checked, Judgement, ObjectVerdict, Place, Report, Severity, Verdict};
 use meshloupe_core::model::Model;
 use std::path::Path;
 
 pub const LISTED_PLACES: usize = 5;
 
+const LISTED_OBJECTS: usize = 24;
+
 pub fn headline(report: &Report) -> String {
-    let style = match report.verdict() {
+    judgement(&report.judgement())
+}
+
+fn judgement(judgement: &Judgement) -> String {
+    let style = match judgement.verdict {
         Verdict::Pass => GOOD,
         Verdict::Warn => WARN,
         Verdict::Fail => BAD,
     };
-    styled(style, &wording::headline(report))
+    styled(style, &wording::with_reason(judgement))
+}
+
+/// Worst first. Nothing if all say the same as the whole.
+fn objects(report: &Report) -> Vec<String> {
+    let (mut objects, whole): (Vec<_>, _) = (report.objects.iter().collect(), report.judgement());
+    if objects.iter().all(|object| object.judgement == whole) {
+        return Vec::new();
+    }
+    objects.sort_by_key(|object| std::cmp::Reverse((object.judgement.verdict, object.judgement.supports)));
+    let line = |object: &&ObjectVerdict| {
+        let plate = object.plate.as_ref().map(|plate| format!(" ({plate})")).unwrap_or_default();
+        format!(
+            "  {}  {}",
+            wording::printable(&format!("{}{plate}", object.name)),
+            judgement(&object.judgement)
+        )
+    };
+    let more = objects.len().saturating_sub(LISTED_OBJECTS);
+    objects
+        .iter()
+        .take(LISTED_OBJECTS)
+        .map(line)
+        .chain((more > 0).then(|| format!("  and {} more", readable::count(more))))
+        .collect()
 }
 
 pub fn place(place: &Place, model: &Model) -> String {
@@ -34,6 +64,8 @@ pub fn report(file: &Path, Checked { model, report }: &Checked) -> String {
         ),
         format!("  {}", styled(WEAK, &judged_by.join(" · "))),
     ];
+    lines.extend(wording::layers(report).map(|layers| format!("  {}", styled(WEAK, &layers))));
+    lines.extend(objects(report));
     for finding in &report.findings {
         let about = finding.kind.about();
         let (style, word) = match finding.severity {

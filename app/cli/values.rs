@@ -25,7 +25,11 @@ impl Args for LimitArgs {
             let default = limit.get(&Printer::default()).unwrap_or_default();
             Arg::new(limit.key)
                 .long(limit.key)
-                .value_name(if limit.unit == "mm" { "MM" } else { "DEG" })
+                .value_name(match limit.unit {
+                    "mm" => "MM",
+                    "°" => "DEG",
+                    _ => "NUMBER",
+                })
                 .help(format!("{} [default: {default}, or the printer's]", limit.help))
                 .value_parser(parse)
         }))
@@ -99,4 +103,12 @@ pub fn plane(text: &str) -> Result<Plane, &'static str> {
         Some(Plane { axis, position_mm: position.parse().ok().filter(|mm: &f64| mm.is_finite())? })
     });
     plane.ok_or("expected an axis and a position in mm, such as z=5")
+}
+
+pub fn height(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|mm: &f64| *mm >= 0.0 && mm.is_finite())
+        .ok_or("expected a height above the bed in mm, such as 4.2")
 }

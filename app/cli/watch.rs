@@ -77,7 +77,7 @@ impl WatchLog {
     fn print_save(&mut self, file: &Path, scene: Arc<Scene>) -> Result<()> {
         let progress = Progress::default();
         let new = self.pipeline.run(scene, &progress)?;
-        let kept = LastGood { scene: new.model.scene().clone(), report: new.report.clone() };
+        let kept = LastGood { scene: new.model.scene().clone(), report: new.report.without_layers().into() };
         let comparison = self.last_good.insert(file.to_owned(), kept).map(|LastGood { scene, report }| {
             let warm = self
                 .warm
@@ -105,7 +105,11 @@ impl WatchLog {
             json::print(file, WatchedReport { report: &new.report, change });
         } else if let Some(change) = change {
             let (time, name) = (styled(WEAK, &wording::time_of_day()), styled(BOLD, &file.to_string_lossy()));
-            terminal::print(&format!("{time} {name}  {} · {change}\n", text::headline(&new.report)));
+            terminal::print(&format!(
+                "{time} {name}  {} · {}\n",
+                text::headline(&new.report),
+                wording::printable(&change)
+            ));
             let new_places = comparison.iter().flatten().flat_map(|comparison| &comparison.places.new);
             for place in new_places.take(text::LISTED_PLACES) {
                 terminal::print(&format!(

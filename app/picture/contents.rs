@@ -1,7 +1,7 @@
 //! One view, complete: the 3D frame and what is written over it.
 
 use super::{Markers, Palette, Pin, annotations, callback, overlays, theme};
-use crate::render::{Camera, Frame, ModelPass, Quality, Ramp};
+use crate::render::{Camera, Frame, ModelPass, Quality, Ramp, ViewAngle};
 use crate::support::{ByIdentity, wording};
 use egui::{Color32, Painter, Pos2, Rect};
 use glam::DVec3;
@@ -174,6 +174,11 @@ impl ViewContents {
         } else {
             whole * 0.08
         };
+        let around = Bounds::EMPTY.with(focus.position).grown(radius * 0.6).union(focus.bounds);
+        if self.frame.cut.is_some_and(|cut| cut.plane.axis == 2 && !cut.keeps_high_side) {
+            // What would hide it from above is cut away.
+            return Camera { yaw: camera.yaw, ..camera.seen_from(ViewAngle::Above) }.framing(around, aspect);
+        }
         let current = camera.axes().z_axis;
         // A little from the side, since a face seen square-on shows no depth.
         let mut direction =
@@ -189,7 +194,6 @@ impl ViewContents {
                 .filter(|hit| hit.normal.dot(direction) < 0.0)
                 .map_or(room, |hit| hit.point.distance(focus.position) * 0.9);
         }
-        let around = Bounds::EMPTY.with(focus.position).grown(radius * 0.6).union(focus.bounds);
         let framed = camera.looking_back_along(direction).framing(around, aspect);
         // In a cavity the camera goes inside; with no room even for that, it looks through the wall.
         if room < framed.distance && room > own { Camera { distance: room, ..framed } } else { framed }

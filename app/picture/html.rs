@@ -5,7 +5,7 @@ use crate::render::ViewAngle;
 use crate::support::wording;
 use base64::Engine;
 use meshloupe_core::base::{Result, readable};
-use meshloupe_core::check::{Checked, Finding, Group, Report, Severity, Verdict};
+use meshloupe_core::check::{Checked, Finding, Group, Kind, ObjectVerdict, Report, Severity, Verdict};
 use meshloupe_core::export::Replace;
 use meshloupe_core::model::Model;
 use std::fmt::Write;
@@ -80,6 +80,12 @@ impl HtmlReport {
             wording::measures(&report.totals),
             escaped(&what_was_checked(report))
         );
+        if let Some(layers) = wording::layers(report) {
+            write!(out, "<p class=\"weak\">{}</p>", escaped(&layers))?;
+        }
+        if !report.objects.is_empty() {
+            write!(out, "<table>{}</table>", report.objects.iter().map(object_row).collect::<String>())?;
+        }
         if let Some(overview) =
             images.as_ref().and_then(|images| images.overview(ViewAngle::Iso, SurfaceMap::Plain, None).ok())
         {
@@ -113,6 +119,14 @@ impl HtmlReport {
                     contents.focus.as_ref().map_or("", |focus| &focus.title),
                 );
             }
+            let in_layers = images
+                .as_ref()
+                .filter(|_| finding.severity > Severity::Info || finding.kind == Kind::Unsupported);
+            if let Some(layer) =
+                in_layers.zip(finding.places.first()).and_then(|(images, place)| images.layer_of(place))
+            {
+                out += &self.picture(&layer, 560, 1.0, "Its layer");
+            }
             write!(out, "</div>{}</details>", place_table(finding, model))?;
         }
         for note in &report.notes {
@@ -136,6 +150,12 @@ impl HtmlReport {
             self.articles
         )
     }
+}
+
+fn object_row(ObjectVerdict { name, plate, judgement, .. }: &ObjectVerdict) -> String {
+    let [name, plate, words] =
+        [name, plate.as_deref().unwrap_or(""), &wording::with_reason(judgement)].map(escaped);
+    format!("<tr><td>{name}<td>{plate}<td class=\"{}\">{words}", style_class(judgement.verdict))
 }
 
 fn place_table(finding: &Finding, model: &Model) -> String {

@@ -109,7 +109,6 @@ pub fn heat_map(
 
 pub fn caps(section: &Section, bounds: Bounds) -> ByIdentity<Overlay> {
     let mut caps = OverlayBuilder::around(bounds);
-    section.caps.iter().for_each(|&cap| caps.face(cap, theme::SECTION_CAP, [0.0; 3]));
-    section.outline.iter().for_each(|&ends| caps.line(ends, theme::SECTION_EDGE, 1.5));
+    caps.section(section, theme::SECTION_CAP.to_array(), theme::SECTION_EDGE, 1.5);
     caps.finish(DepthMode::Cap, None)
 }

@@ -1,10 +1,11 @@
 //! A checked model set up for still pictures: `render`, and the HTML report.
 
-use super::{Focus, Legend, Markers, Palette, ViewContents, overlays, theme};
+use super::{Focus, LayerDrawing, LayerScale, Legend, Markers, Palette, Pin, ViewContents, overlays, theme};
 use crate::render::{Camera, Cut, ModelPass, RenderMeshes, Shading, Style, ViewAngle};
 use crate::support::ByIdentity;
-use meshloupe_core::base::{Progress, Result};
-use meshloupe_core::check::{Checked, Finding, Kind, Printer, Report, thickness_map};
+use meshloupe_core::base::{Error, Progress, Result, readable};
+use meshloupe_core::check::{Checked, Finding, Group, Kind, Place, Printer, Report, thickness_map};
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Section;
 use std::collections::BTreeSet;
 
@@ -33,7 +34,7 @@ impl<'a> ReportImages<'a> {
     ) -> Result<Self> {
         model.build_bvhs();
         // A file's own colours could be taken for defects, so they show only where there are none.
-        let file_colors = report.findings.iter().all(|finding| finding.kind.is_informational());
+        let file_colors = report.findings.iter().all(|finding| !finding.is_prominent());
         let meshes = RenderMeshes::new(
             model,
             Style { shading: Shading::Crease, file_colors, wireframe: false },
@@ -56,9 +57,9 @@ impl<'a> ReportImages<'a> {
             .framing(model.placements().iter().map(|placement| placement.bounds).collect(), self.aspect);
         let mut markers =
             Markers::new(model, findings.iter().map(|finding| &finding.places[..]), &BTreeSet::new());
-        markers.pins = ByIdentity::new(
-            markers.pins.iter().copied().filter(|pin| !pin.kind.is_informational()).collect(),
-        );
+        let is_pinned =
+            |pin: &Pin| findings.iter().any(|finding| finding.kind == pin.kind && finding.is_prominent());
+        markers.pins = ByIdentity::new(markers.pins.iter().copied().filter(is_pinned).collect());
         ViewContents::new(self.model_pass.clone(), camera, self.palette).with_grid().with_markers(&markers)
     }
 
@@ -66,8 +67,9 @@ impl<'a> ReportImages<'a> {
     pub fn overview(&self, view: ViewAngle, surface: SurfaceMap, cut: Option<Cut>) -> Result<ViewContents> {
         let (model, progress) = (&self.model_pass.model, Progress::default());
         let is_shown = |finding: &&Finding| match finding.kind {
-            Kind::Overhangs | Kind::ThinWalls => surface == SurfaceMap::Plain,
-            kind => !kind.is_informational(),
+            Kind::Unsupported => surface == SurfaceMap::Plain,
+            Kind::ThinWalls if surface != SurfaceMap::Plain => false,
+            _ => finding.is_prominent(),
         };
         let findings: Vec<&Finding> =
             self.report.findings.iter().map(|finding| &**finding).filter(is_shown).collect();
@@ -114,6 +116,34 @@ impl<'a> ReportImages<'a> {
             ));
         }
         Ok(contents)
+    }
+
+    /// The layer at a height above the bed.
+    pub fn layer(&self, view: ViewAngle, height_mm: f64) -> Result<ViewContents> {
+        let (model, refuse) = (&self.model_pass.model, |reason: String| Err(Error::Refused(reason)));
+        let Some(sliced) = &self.report.sliced else {
+            let reason =
+                self.report.skipped.get(&Group::Layers).map_or("--only leaves them out", String::as_str);
+            return refuse(format!("it has no layers to show: {reason}"));
+        };
+        let scale = LayerScale::new(model, self.printer.layer_mm());
+        let top = scale.top_of(scale.count - 1);
+        if height_mm > top + scale.layer_mm {
+            return refuse(format!("its last layer ends at {}", readable::length(top)));
+        }
+        let layer = scale.layer_at(scale.bed_mm + height_mm);
+        let mut contents = self.contents(view, &[]);
+        let shown = Bounds { max: model.bounds().max.with_z(scale.middle_of(layer)), ..model.bounds() };
+        contents.frame.camera = contents.frame.camera.framing(shown, self.aspect);
+        LayerDrawing::new(model, sliced, scale, layer, &BTreeSet::new()).add_to(&mut contents);
+        Ok(contents)
+    }
+
+    /// The layer that a place is in, if the layers found it.
+    pub fn layer_of(&self, place: &Place) -> Option<ViewContents> {
+        let (model, layer_mm) = (&self.model_pass.model, self.printer.layer_mm());
+        let height_mm = place.layer_z_mm(model, layer_mm) - LayerScale::new(model, layer_mm).bed_mm;
+        place.is_in_layers().then(|| self.layer(ViewAngle::Above, height_mm).ok())?
     }
 
     /// The first places of a finding, close up.

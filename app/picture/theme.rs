@@ -59,7 +59,9 @@ pub const LIGHT: Palette = Palette {
 };
 
 pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
-pub const SECTION_CAP: Rgba = rgba(0x4f8fe0);
+pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
+pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
+pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
 /// Thin to thick.
 const THICKNESS: [Rgba; 5] = [rgba(0xe0342c), rgba(0xf5dc6e), rgba(0xa5d894), rgba(0x66c0c8), rgba(0x5b93d6)];
@@ -119,7 +121,16 @@ pub fn kind_color(kind: Kind) -> Color32 {
         Kind::BoundaryEdges => 0xff5a1f,
         Kind::MisorientedEdges => 0xe879c0,
         Kind::InvertedShells => 0xaa4499,
-        Kind::NoVolume | Kind::TooLarge => 0xcc3311,
+        Kind::NoLayers | Kind::NoVolume | Kind::TooLarge => 0xcc3311,
+        Kind::LostFeatures => 0xff3b4e,
+        Kind::TightGaps => 0xff4fd8,
+        Kind::FloatingParts => 0xff8c42,
+        Kind::PoorBedContact | Kind::SuspectUnit => 0xf0e442,
+        Kind::HiddenShells => 0xc77dff,
+        Kind::TrappedResin => 0xffa94d,
+        Kind::SuctionCups => 0xff6f91,
+        Kind::Unsupported => 0xf2542d,
+        Kind::Bridges => 0x2fd6a3,
         Kind::NonManifoldEdges => 0xf0e442,
         Kind::NonManifoldVertices => 0xbbcc33,
         Kind::OpenByIndex | Kind::UnappliedGeometry => 0xddaa33,

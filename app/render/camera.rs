@@ -18,6 +18,10 @@ pub enum ViewAngle {
     Right,
     Top,
     Bottom,
+    /// From a corner, steeply down
+    Above,
+    /// From a corner, looking up
+    Below,
 }
 
 impl ViewAngle {
@@ -25,6 +29,8 @@ impl ViewAngle {
     fn angles(self) -> (f64, f64) {
         match self {
             Self::Iso => (0.55, 0.5),
+            Self::Above => (0.55, 0.95),
+            Self::Below => (0.55, -0.5),
             Self::Front => (0.0, 0.0),
             Self::Back => (PI, 0.0),
             Self::Left => (-FRAC_PI_2, 0.0),

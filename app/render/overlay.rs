@@ -5,6 +5,7 @@ use crate::support::ByIdentity;
 use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use meshloupe_core::geometry::Bounds;
+use meshloupe_core::slice::Section;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -111,6 +112,15 @@ impl OverlayBuilder {
             color,
             value: values[corner],
         }));
+    }
+
+    pub fn section(&mut self, section: &Section, fill: Rgba, edge: Rgba, width: f32) {
+        for &cap in &section.caps {
+            self.face(cap, fill, [0.0; 3]);
+        }
+        for &ends in &section.outline {
+            self.line(ends, edge, width);
+        }
     }
 
     pub fn finish(self, depth: DepthMode, ramp: Option<Ramp>) -> ByIdentity<Overlay> {

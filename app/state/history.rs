@@ -42,7 +42,9 @@ impl History {
 
     pub(super) fn add(&mut self, scene: ByIdentity<Scene>, read_in: Duration) {
         for kept in self.saves.iter_mut().rev().skip(1).filter_map(|save| save.kept.0.as_mut()) {
-            kept.model = None;
+            if kept.model.take().is_some() {
+                kept.report = kept.report.without_layers().into();
+            }
         }
         let number = self.saves.last().map_or(1, |last| last.number + 1);
         self.saves.push(PastSave {

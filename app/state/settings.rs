@@ -90,17 +90,7 @@ impl Settings {
     }
 
     pub(super) fn is_sensible(&self) -> bool {
-        let is_sensible = |printer: &Printer| {
-            let sizes = printer
-                .build_volume_mm
-                .iter()
-                .flat_map(|size| size.to_array())
-                .chain(printer.nozzle_mm)
-                .chain(printer.layer_height_mm)
-                .chain([printer.min_wall_mm]);
-            sizes.into_iter().all(|size| size > 0.0) && (0.0..=90.0).contains(&printer.overhang_degrees)
-        };
-        self.own_printers.iter().chain([&self.printer]).all(is_sensible)
+        self.own_printers.iter().chain([&self.printer]).all(Printer::is_sensible)
     }
 
     /// `theirs`, with each setting and each own printer that differs between `before` and these.

@@ -1,7 +1,10 @@
 //! Wording that the window, the terminal and the HTML report share.
 
+use glam::DVec3;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Finding, Kind, Place, Printer, Report, Totals};
+use meshloupe_core::check::{
+    Finding, Judgement, Kind, Orientation, Place, PrintMaterial, Printer, Report, Severity, Totals,
+};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
 use std::path::Path;
@@ -26,12 +29,13 @@ pub fn sentence(message: &str) -> String {
     printable(&format!("{first}{}{}", letters.as_str(), if message.ends_with('.') { "" } else { "." }))
 }
 
-/// `Won't print: 2 holes`.
+/// `Needs repair: 2 holes`.
 pub fn headline(report: &Report) -> String {
-    match report.reason() {
-        reason if reason.is_empty() => report.headline(),
-        reason => format!("{}: {reason}", report.headline()),
-    }
+    with_reason(&report.judgement())
+}
+
+pub fn with_reason(Judgement { headline, reason, .. }: &Judgement) -> String {
+    if reason.is_empty() { headline.clone() } else { format!("{headline}: {reason}") }
 }
 
 /// `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
@@ -56,7 +60,9 @@ pub fn amounts(finding: &Finding, totals: &Totals) -> String {
     let about = finding.kind.about();
     let places = readable::counted(finding.place_count, about.place);
     match (finding.kind, totals.walls, totals.overhangs) {
-        (Kind::ThinWalls, Some(walls), _) => format!("{places}, {}", readable::area(walls.thin_area_mm2)),
+        (Kind::ThinWalls, Some(walls), _) if finding.severity == Severity::Info => {
+            format!("{places}, {}", readable::area(walls.thin_area_mm2))
+        }
         (Kind::Overhangs, _, Some(overhangs)) => {
             format!("{places}, {}", readable::area(overhangs.overhang_area_mm2))
         }
@@ -84,6 +90,49 @@ pub fn measures(totals: &Totals) -> String {
         readable::counted(totals.triangles, "triangle"),
         readable::area(totals.area_mm2)
     )
+}
+
+/// `240 layers of 0.2 mm · 15.5 cm³ printed · 19.3 g in solid PLA`.
+pub fn layers(report: &Report) -> Option<String> {
+    let (totals, printer) = (report.totals.layers?, report.printer());
+    Some(format!(
+        "{} of {} · {} printed · {} g in solid {}",
+        readable::counted(totals.layers, "layer"),
+        readable::length(printer.layer_mm()),
+        readable::volume(totals.printed_volume_mm3),
+        readable::significant(totals.mass_g, 3),
+        PrintMaterial::default().for_printer(&printer).name
+    ))
+}
+
+/// `On its left side`.
+pub fn pose_name(pose: &Orientation) -> String {
+    let sides = [
+        (DVec3::NEG_Z, "As it stands"),
+        (DVec3::Z, "Upside down"),
+        (DVec3::NEG_X, "On its left side"),
+        (DVec3::X, "On its right side"),
+        (DVec3::NEG_Y, "On its front"),
+        (DVec3::Y, "On its back"),
+    ];
+    let side = sides.iter().find(|(down, _)| down.abs_diff_eq(pose.down, 1e-3));
+    side.map_or_else(
+        || format!("Tipped by {:.0}°", pose.down.angle_between(DVec3::NEG_Z).to_degrees()),
+        |(_, name)| (*name).into(),
+    )
+}
+
+/// Its supports, its contact with the bed and its height.
+pub fn pose_facts(pose: &Orientation) -> [String; 3] {
+    [
+        if pose.supports {
+            format!("Supports under {}", readable::area(pose.unsupported_area_mm2))
+        } else {
+            "No supports".into()
+        },
+        format!("{} on the bed", readable::area(pose.bed_contact_mm2)),
+        format!("{} tall", readable::length(pose.height_mm)),
+    ]
 }
 
 pub fn time_of_day() -> String {

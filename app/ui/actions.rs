@@ -5,7 +5,7 @@ use super::outputs::Output;
 use crate::picture::Focus;
 use crate::render::Cut;
 use crate::state::Settings;
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use meshloupe_core::check::Kind;
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::Replace;
@@ -29,6 +29,8 @@ pub enum Action {
     SetSettings(Box<Settings>),
     /// A new revision of the document.
     Revise(Recipe),
+    /// Turns the model on from how it stands.
+    Turn(DQuat),
     /// Turns the model so that a face with this normal lies on the bed.
     LayOn(DVec3),
     /// To a place that no finding lists.
@@ -42,6 +44,15 @@ pub enum Action {
     ToggleHidden(usize),
     MeasureTo(DVec3),
     SetCut(Cut),
+    /// Opens the Layers view at a height.
+    ShowLayer(f64),
+    /// Opens it at a place, and flies there.
+    ShowLayerOf {
+        kind: Kind,
+        index: usize,
+    },
+    /// By its number, or all of them.
+    ShowPlate(Option<usize>),
     /// Has the Formats tab measure and export this, in place of the document's own recipe.
     ExportTrial(Recipe),
     /// New choices for the tool whose choices have this type.

@@ -7,6 +7,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tab {
     Printer,
+    Orient,
     Weld,
     Formats,
     Changes,
@@ -29,6 +30,9 @@ pub enum Command {
     NextPlace,
     PreviousPlace,
     CopyCoordinates,
+    Layers,
+    LayerUp,
+    LayerDown,
     Section,
     Measure,
     LayFlat,
@@ -73,6 +77,7 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
         "Inspect",
         &[
             &[Command::NextPlace, Command::PreviousPlace, Command::CopyCoordinates],
+            &[Command::Layers, Command::LayerUp, Command::LayerDown],
             &[
                 Command::Section,
                 Command::Measure,
@@ -83,6 +88,7 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
             ],
             &[
                 Command::Tab(Tab::Printer),
+                Command::Tab(Tab::Orient),
                 Command::Tab(Tab::Weld),
                 Command::Tab(Tab::Formats),
                 Command::Tab(Tab::Changes),
@@ -103,6 +109,8 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
                 Command::Look(ViewAngle::Right),
                 Command::Look(ViewAngle::Top),
                 Command::Look(ViewAngle::Bottom),
+                Command::Look(ViewAngle::Above),
+                Command::Look(ViewAngle::Below),
                 Command::Orthographic,
             ],
             &[
@@ -141,6 +149,9 @@ impl Command {
             Self::NextPlace => ("Next defect", PLAIN, Key::N),
             Self::PreviousPlace => ("Previous defect", SHIFT, Key::N),
             Self::CopyCoordinates => ("Copy coordinates", CTRL, Key::C),
+            Self::Layers => ("Layers", PLAIN, Key::Y),
+            Self::LayerUp => ("Layer up", PLAIN, Key::ArrowUp),
+            Self::LayerDown => ("Layer down", PLAIN, Key::ArrowDown),
             Self::Section => ("Section", PLAIN, Key::C),
             Self::Measure => ("Measure", PLAIN, Key::M),
             Self::Thickness => ("Wall thickness map", PLAIN, Key::T),
@@ -148,6 +159,7 @@ impl Command {
             Self::LayFlat => ("Lay on a face", PLAIN, Key::L),
             Self::StandAsInFile => ("Stand as in the file", SHIFT, Key::L),
             Self::Tab(Tab::Printer) => ("Printer", PLAIN, Key::P),
+            Self::Tab(Tab::Orient) => ("Orient", PLAIN, Key::U),
             Self::Tab(Tab::Weld) => ("Weld", PLAIN, Key::W),
             Self::Tab(Tab::Formats) => ("Formats", PLAIN, Key::A),
             Self::Tab(Tab::Changes) => ("Changes", PLAIN, Key::D),
@@ -163,6 +175,8 @@ impl Command {
             Self::Look(ViewAngle::Right) => ("Right", PLAIN, Key::Num4),
             Self::Look(ViewAngle::Top) => ("Top", PLAIN, Key::Num5),
             Self::Look(ViewAngle::Bottom) => ("Bottom", PLAIN, Key::Num6),
+            Self::Look(ViewAngle::Above) => ("From above", PLAIN, Key::Num7),
+            Self::Look(ViewAngle::Below) => ("From below", PLAIN, Key::Num8),
             Self::Orthographic => ("Orthographic", PLAIN, Key::O),
             Self::Shading => ("Next shading", PLAIN, Key::S),
             Self::Wireframe => ("Edges", PLAIN, Key::E),

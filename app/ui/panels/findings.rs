@@ -1,14 +1,15 @@
 //! The findings, and stepping through their places.
 
 use crate::picture::{Focus, Palette, theme};
+use crate::state::Snapshot;
 use crate::support::{ByIdentity, wording};
 use crate::ui::actions::Action;
-use crate::ui::commands::Command;
+use crate::ui::commands::{Command, Tab};
 use crate::ui::widgets::{Row, heading, hint, icon_button};
 use crate::ui::{icons, widgets};
 use egui::{Margin, RichText, Ui};
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Finding, Kind, Place, Report, Severity};
+use meshloupe_core::check::{Finding, Kind, Place, Report, Severity, Totals};
 use meshloupe_core::model::Model;
 use std::sync::Arc;
 
@@ -34,6 +35,13 @@ impl FindingNavigator {
     pub fn focus(&self, report: &Report) -> Option<Focus> {
         let (place, index) = self.at.as_ref()?;
         Some(Focus::on(place, *index, report.finding(place.kind)?.place_count))
+    }
+
+    /// The height of the layer that the place is in.
+    pub fn layer_z_mm(&self, snapshot: &Snapshot) -> Option<f64> {
+        let (place, index) = self.at.as_ref()?;
+        let current = snapshot.report.as_ref()?.finding(place.kind)?.places.get(*index)?;
+        Some(current.layer_z_mm(&snapshot.model, snapshot.printer.layer_mm()))
     }
 
     /// Stays at the same place in a newer report, if that still has it.
@@ -91,23 +99,96 @@ impl FindingNavigator {
         next.is_some()
     }
 
-    pub fn show(&self, ui: &mut Ui, model: &Model, report: &Report, actions: &mut Vec<Action>) {
+    /// What bears on the print.
+    pub fn show_findings(&self, ui: &mut Ui, model: &Model, report: &Report, actions: &mut Vec<Action>) {
         heading(ui, "Findings");
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for finding in &report.findings {
-                let chosen = ui.push_id(finding.kind, |ui| {
-                    let from_row = self.finding_row(ui, finding, report, actions);
-                    let frame =
-                        egui::Frame::new().inner_margin(Margin { left: 17, right: 0, top: 3, bottom: 8 });
-                    let from_list = (self.open == Some(finding.kind))
-                        .then(|| frame.show(ui, |ui| self.details(ui, finding, model, actions)).inner);
-                    from_row.or(from_list.flatten())
-                });
-                actions.extend(chosen.inner.map(|index| Action::GoToPlace { kind: finding.kind, index }));
+            for finding in report.findings.iter().filter(|finding| !is_about_the_mesh(finding)) {
+                self.finding(ui, finding, model, report, actions);
             }
             passed(ui, report);
         });
+    }
+
+    /// The box and three counts that always show, then the other flaws that change no layer.
+    pub fn show_mesh(&self, ui: &mut Ui, model: &Model, report: &Report, actions: &mut Vec<Action>) {
+        let Totals { bbox_mm: bounds, boundary_edges, degenerate_triangles, orphan_vertices, .. } =
+            report.totals;
+        heading(ui, "Mesh");
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            let [from, to] =
+                [bounds.min, bounds.max].map(|corner| readable::point(corner, bounds.diagonal()));
+            let size = Row {
+                text: "Bounding box",
+                detail: &readable::size(bounds.size()),
+                is_weak: true,
+                ..Row::default()
+            }
+            .show(ui);
+            actions.extend(
+                size.on_hover_text(format!("From {from}\nto {to}"))
+                    .clicked()
+                    .then_some(Command::BoundingBox.into()),
+            );
+            let counts = [
+                (
+                    "Boundary edges",
+                    boundary_edges,
+                    &[Kind::BoundaryEdges, Kind::HairlineCracks, Kind::OpenByIndex][..],
+                ),
+                ("Degenerate triangles", degenerate_triangles, &[Kind::DegenerateTriangles]),
+                ("Orphan vertices", orphan_vertices, &[Kind::OrphanVertices]),
+            ];
+            for (text, count, kinds) in counts {
+                let found = kinds.iter().find_map(|&kind| report.finding(kind));
+                match found.filter(|finding| finding.kind.about().title == text) {
+                    Some(finding) => self.finding(ui, finding, model, report, actions),
+                    None => {
+                        let row =
+                            Row { text, detail: &readable::count(count), is_weak: true, ..Row::default() }
+                                .show(ui);
+                        actions.extend(
+                            found
+                                .filter(|_| row.clicked())
+                                .map(|finding| Action::GoToPlace { kind: finding.kind, index: 0 }),
+                        );
+                    }
+                }
+            }
+            let is_listed =
+                |finding: &Finding| counts.iter().any(|(text, ..)| finding.kind.about().title == *text);
+            for finding in
+                report.findings.iter().filter(|finding| is_about_the_mesh(finding) && !is_listed(finding))
+            {
+                self.finding(ui, finding, model, report, actions);
+            }
+            if (Row { text: "Format loss", detail: icons::CARET_RIGHT, is_weak: true, ..Row::default() })
+                .show(ui)
+                .clicked()
+            {
+                actions.push(Command::Tab(Tab::Formats).into());
+            }
+        });
+    }
+
+    fn finding(
+        &self,
+        ui: &mut Ui,
+        finding: &Finding,
+        model: &Model,
+        report: &Report,
+        actions: &mut Vec<Action>,
+    ) {
+        let chosen = ui.push_id(finding.kind, |ui| {
+            let from_row = self.finding_row(ui, finding, report, actions);
+            let frame = egui::Frame::new().inner_margin(Margin { left: 17, right: 0, top: 3, bottom: 8 });
+            let from_list = (self.open == Some(finding.kind))
+                .then(|| frame.show(ui, |ui| self.details(ui, finding, model, actions)).inner);
+            from_row.or(from_list.flatten())
+        });
+        actions.extend(chosen.inner.map(|index| Action::GoToPlace { kind: finding.kind, index }));
     }
 
     /// Returns the place that the user chose.
@@ -122,7 +203,11 @@ impl FindingNavigator {
         let row = Row {
             swatch: Some(theme::kind_color(finding.kind)),
             text: about.title,
-            detail: &readable::count(finding.place_count),
+            detail: &readable::count(if finding.kind == Kind::DegenerateTriangles {
+                finding.count
+            } else {
+                finding.place_count
+            }),
             detail_color: Some(Palette::of(ui).severity(finding.severity)),
             is_selected: is_open,
             is_weak: finding.severity == Severity::Info && !is_open,
@@ -196,9 +281,20 @@ impl FindingNavigator {
                     ),
                 );
             });
+            if place.layers.is_some() && ui.button("Show its layer").clicked() {
+                actions.extend(current.map(|index| Action::ShowLayerOf { kind: finding.kind, index }));
+            }
         }
         chosen
     }
+}
+
+fn is_about_the_mesh(finding: &Finding) -> bool {
+    let is_untidy = matches!(
+        finding.kind,
+        Kind::OrphanVertices | Kind::StrayShells | Kind::Slivers | Kind::WarpedPolygons | Kind::SharpEdges
+    );
+    !finding.is_prominent() && (finding.kind.is_mesh_flaw() || is_untidy)
 }
 
 fn passed(ui: &mut Ui, report: &Report) {

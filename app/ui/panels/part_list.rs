@@ -1,5 +1,6 @@
 //! The model's parts: hiding, isolating and selecting them.
 
+use crate::picture::Palette;
 use crate::support::{ByIdentity, wording};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
@@ -7,6 +8,8 @@ use crate::ui::widgets::{Row, heading, icon_button};
 use crate::ui::{icons, widgets};
 use egui::Ui;
 use meshloupe_core::base::readable;
+use meshloupe_core::check::{ObjectVerdict, Report};
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Part;
 use meshloupe_core::scene::Role;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,7 +18,10 @@ use std::collections::{BTreeMap, BTreeSet};
 pub struct PartList {
     pub hidden: ByIdentity<BTreeSet<usize>>,
     pub selected: Option<usize>,
+    /// The number of the one plate that is shown.
+    pub plate: Option<usize>,
     parts: ByIdentity<Vec<Part>>,
+    report: Option<ByIdentity<Report>>,
     needs_reveal: std::cell::Cell<bool>,
 }
 
@@ -29,7 +35,8 @@ fn identities(parts: &[Part]) -> impl Iterator<Item = (&str, usize)> {
 
 impl PartList {
     /// Keeps what is hidden and selected across a save, by name.
-    pub fn follow(&mut self, parts: &ByIdentity<Vec<Part>>) {
+    pub fn follow(&mut self, parts: &ByIdentity<Vec<Part>>, report: Option<&ByIdentity<Report>>) {
+        self.report = report.filter(|report| report.is_complete()).cloned();
         let old = std::mem::replace(&mut self.parts, parts.clone());
         if old != *parts && (self.selected.is_some() || !self.hidden.is_empty()) {
             let (old, new): (Vec<_>, BTreeMap<_, _>) =
@@ -38,6 +45,73 @@ impl PartList {
             self.selected = self.selected.and_then(carried);
             self.hidden = ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
         }
+        if old != *parts
+            && let Some(plate) = self.plate
+        {
+            self.show_plate(Some(plate).filter(|&plate| parts.iter().any(|part| part.is_on_plate(plate))));
+        }
+    }
+
+    pub fn show_plate(&mut self, plate: Option<usize>) {
+        let is_elsewhere = |index: &usize| plate.is_some_and(|plate| !self.parts[*index].is_on_plate(plate));
+        self.hidden = ByIdentity::new((0..self.parts.len()).filter(is_elsewhere).collect());
+        self.plate = plate;
+    }
+
+    pub fn plate_bounds(&self) -> Option<Bounds> {
+        let plate = self.plate?;
+        Some(
+            self.parts
+                .iter()
+                .filter(|part| part.counted && part.is_on_plate(plate))
+                .map(|part| part.bounds)
+                .collect(),
+        )
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &ObjectVerdict> {
+        self.report.iter().flat_map(|report| &report.objects)
+    }
+
+    /// Each plate with the verdict of its worst object.
+    pub fn plate_selector(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let plates: BTreeMap<usize, &str> = self
+            .parts
+            .iter()
+            .filter_map(|part| part.plate.as_ref())
+            .map(|(number, name)| (*number, name.as_str()))
+            .collect();
+        if plates.len() < 2 {
+            return;
+        }
+        let name = |plate: Option<usize>| {
+            plate
+                .and_then(|plate| plates.get(&plate))
+                .map_or(format!("All {} plates", plates.len()), |name| wording::printable(name))
+        };
+        let rows = |ui: &mut Ui| {
+            for plate in [None].into_iter().chain(plates.keys().copied().map(Some)) {
+                let own = self.objects().filter(|object| {
+                    plate.is_none_or(|plate| self.parts[object.placements[0]].is_on_plate(plate))
+                });
+                let worst = own
+                    .map(|object| &object.judgement)
+                    .max_by_key(|judgement| (judgement.verdict, judgement.supports));
+                let row = Row {
+                    swatch: worst.map(|worst| Palette::of(ui).verdict(worst.verdict)),
+                    text: &name(plate),
+                    detail: worst.map_or("", |worst| &worst.headline),
+                    is_selected: plate == self.plate,
+                    ..Row::default()
+                };
+                actions.extend(row.show(ui).clicked().then_some(Action::ShowPlate(plate)));
+            }
+        };
+        let selector = egui::ComboBox::from_id_salt("plate")
+            .width(ui.available_width())
+            .truncate()
+            .selected_text(name(self.plate));
+        ui.name_inputs("Plate", |ui| selector.show_ui(ui, rows));
     }
 
     pub fn select(&mut self, part: Option<usize>) {
@@ -63,14 +137,24 @@ impl PartList {
         if parts.len() < 2 {
             return;
         }
-        heading(ui, &readable::counted(parts.len(), "object"));
+        let listed: Vec<usize> = (0..parts.len())
+            .filter(|&index| self.plate.is_none_or(|plate| parts[index].is_on_plate(plate)))
+            .collect();
+        heading(ui, &readable::counted(listed.len(), "object"));
         widgets::list(
             ui,
             "objects",
-            parts.len(),
+            listed.len(),
             7.5,
-            self.selected.filter(|_| self.needs_reveal.take()),
-            |ui, index| {
+            self.selected
+                .filter(|_| self.needs_reveal.take())
+                .and_then(|part| listed.binary_search(&part).ok()),
+            |ui, row| {
+                let index = listed[row];
+                let judgement = self
+                    .objects()
+                    .find(|object| object.placements.contains(&index))
+                    .map(|object| &object.judgement);
                 let (part, is_hidden) = (&parts[index], self.hidden.contains(&index));
                 let detail = match part.role {
                     Role::Negative => "negative".into(),
@@ -84,6 +168,7 @@ impl PartList {
                 };
                 let name = wording::printable(&part.name);
                 let row = Row {
+                    swatch: judgement.map(|judgement| Palette::of(ui).verdict(judgement.verdict)),
                     keeps_end: true,
                     text: &name,
                     detail: &detail,
@@ -113,8 +198,10 @@ impl PartList {
                     .as_ref()
                     .map(|(_, name)| format!("\n{}", wording::printable(name)))
                     .unwrap_or_default();
+                let verdict =
+                    judgement.map(|judgement| wording::with_reason(judgement) + "\n").unwrap_or_default();
                 let about = format!(
-                    "{}\n{}{plate}",
+                    "{verdict}{}\n{}{plate}",
                     readable::size(part.bounds.size()),
                     readable::counted(part.triangles, "triangle")
                 );
@@ -129,7 +216,7 @@ impl PartList {
                 }
             },
         );
-        if !self.hidden.is_empty() {
+        if !self.hidden.is_empty() && self.plate.is_none() {
             widgets::command_button(
                 ui,
                 &format!("Show the {} hidden", readable::count(self.hidden.len())),

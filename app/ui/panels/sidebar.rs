@@ -1,13 +1,14 @@
 //! The panel on the left: the answer, the size, the findings and the parts.
 
 use crate::state::{Settings, Snapshot};
-use crate::support::wording;
+use crate::support::{ByIdentity, Memo, wording};
 use crate::ui::actions::Action;
 use crate::ui::panels::findings::FindingNavigator;
 use crate::ui::panels::part_list::PartList;
 use crate::ui::panels::{size, verdict};
 use crate::ui::widgets::{heading, hint, panel_frame, scrolling};
 use egui::{Margin, Panel, Ui};
+use meshloupe_core::check::Report;
 
 /// A narrower window has no room for the sidebar beside two pictures.
 pub const ROOMY_WIDTH: f32 = 1100.0;
@@ -16,14 +17,23 @@ pub const ROOMY_WIDTH: f32 = 1100.0;
 pub struct Sidebar {
     pub navigator: FindingNavigator,
     pub parts: PartList,
+    on_plate: Memo<(ByIdentity<Report>, usize), ByIdentity<Report>>,
 }
 
 impl Sidebar {
-    pub fn follow(&mut self, snapshot: &Snapshot) {
-        self.parts.follow(&snapshot.parts);
-        if let Some(report) = &snapshot.report {
+    /// Returns the snapshot with only the chosen plate's findings.
+    pub fn follow(&mut self, snapshot: &Snapshot) -> Snapshot {
+        self.parts.follow(&snapshot.parts, snapshot.report.as_ref());
+        let on_plate = |(report, plate): &(ByIdentity<Report>, usize)| {
+            ByIdentity::new(report.narrowed(|placement| snapshot.parts[placement].is_on_plate(*plate)))
+        };
+        let narrowed =
+            snapshot.report.clone().zip(self.parts.plate).map(|key| self.on_plate.get(key, on_plate));
+        let report = narrowed.or(snapshot.report.clone());
+        if let Some(report) = &report {
             self.navigator.follow(report, snapshot.model.bounds().diagonal());
         }
+        Snapshot { report, ..snapshot.clone() }
     }
 
     pub fn show(
@@ -35,14 +45,16 @@ impl Sidebar {
         actions: &mut Vec<Action>,
     ) {
         let contents = |ui: &mut Ui| {
+            self.parts.plate_selector(ui, actions);
             verdict::show(ui, snapshot, is_stale, actions);
-            size::headline(ui, snapshot, actions);
+            size::headline(ui, snapshot, self.parts.plate_bounds(), actions);
             if let Some(report) = &snapshot.report {
-                self.navigator.show(ui, &snapshot.model, report, actions);
+                self.navigator.show_findings(ui, &snapshot.model, report, actions);
             }
             self.parts.show(ui, actions);
             if let Some(report) = &snapshot.report {
-                size::amounts(ui, report, &settings.material);
+                self.navigator.show_mesh(ui, &snapshot.model, report, actions);
+                size::amounts(ui, report, &settings.material.clone().for_printer(&snapshot.printer));
             }
             if !snapshot.source.notes().is_empty() {
                 heading(ui, "Notes from reading");

@@ -3,26 +3,22 @@
 use crate::picture::theme;
 use crate::state::Snapshot;
 use crate::ui::actions::Action;
-use crate::ui::widgets::{fact, heading, hint, property};
+use crate::ui::widgets::{fact, heading, property};
 use egui::{RichText, Ui};
 use glam::DQuat;
 use meshloupe_core::base::{Unit, Up, readable};
-use meshloupe_core::check::{Kind, PrintMaterial, Report};
+use meshloupe_core::check::{PrintMaterial, Report};
 use meshloupe_core::edit::Recipe;
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Options;
 
-pub fn headline(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
+pub fn headline(ui: &mut Ui, snapshot: &Snapshot, plate: Option<Bounds>, actions: &mut Vec<Action>) {
     let Snapshot { model, recipe, source: scene, .. } = snapshot;
-    let (options, size) = (recipe.options, model.bounds().size());
+    let (options, size) = (recipe.options, plate.unwrap_or(model.bounds()).size());
     let (own, _) = Options::default().for_scene(scene);
     let (unit, up) = options.for_scene(scene);
     ui.add_space(4.0);
-    let corners = format!(
-        "From {}\nto {}",
-        readable::point(model.bounds().min, size.length()),
-        readable::point(model.bounds().max, size.length())
-    );
-    ui.label(RichText::new(readable::size(size)).font(theme::bold(15.0))).on_hover_text(corners);
+    ui.label(RichText::new(readable::size(size)).font(theme::bold(15.0)));
     property(ui, if scene.unit().is_some() { "File's unit" } else { "Read as" }, |ui| {
         for (axis, name) in [(Up::Y, "Y up"), (Up::Z, "Z up")] {
             if ui
@@ -55,35 +51,29 @@ pub fn headline(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
             }
         });
     });
-    if scene.unit().is_none() && options.unit.is_none() && !(2.0..3000.0).contains(&size.max_element()) {
-        hint(
-            ui,
-            format!(
-                "{} stores no unit. If this size is wrong, pick the one that it was drawn in.",
-                scene.format_name()
-            ),
-        );
-    }
 }
 
 pub fn amounts(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
     let totals = &report.totals;
     heading(ui, "Amounts");
-    let bound = if report.finding(Kind::OverlappingShells).is_some() { "at most " } else { "" };
-    fact(
-        ui,
-        "Volume",
-        totals
-            .volume_mm3
-            .map_or("not closed".into(), |volume| format!("{bound}{}", readable::volume(volume))),
-    );
-    if let Some(volume) = totals.volume_mm3.filter(|&volume| volume > 0.0) {
+    if let Some(layers) = totals.layers {
+        fact(
+            ui,
+            "Layers",
+            format!(
+                "{} of {}",
+                readable::count(layers.layers),
+                readable::length(report.printer().layer_mm())
+            ),
+        );
+        fact(ui, "Printed volume", readable::volume(layers.printed_volume_mm3));
         fact(
             ui,
             &format!("Solid {}", material.name),
-            format!("{bound}{} g", readable::significant(volume / 1000.0 * material.grams_per_cm3, 3)),
+            format!("{} g", readable::significant(material.grams(layers.printed_volume_mm3), 3)),
         );
     }
+    fact(ui, "Mesh volume", totals.volume_mm3.map_or("not closed".into(), readable::volume));
     fact(ui, "Area", readable::area(totals.area_mm2));
     fact(ui, "Triangles", readable::count(totals.triangles));
     fact(ui, "Vertices", readable::count(totals.vertices));

@@ -34,11 +34,11 @@ pub fn show(
             actions.push(Action::SetSettings(changed));
         }
         let colors = model.scene().has_colors().then_some(("Colours", Command::FileColors));
-        for (text, command) in [("Edges", Command::Wireframe)]
-            .into_iter()
-            .chain(colors)
-            .chain([("Walls", Command::Thickness), ("Overhangs", Command::Overhangs)])
-        {
+        for (text, command) in [("Edges", Command::Wireframe)].into_iter().chain(colors).chain([
+            ("Layers", Command::Layers),
+            ("Walls", Command::Thickness),
+            ("Overhangs", Command::Overhangs),
+        ]) {
             command_button(ui, text, command, is_on(command), actions);
         }
         ui.add_space(8.0);

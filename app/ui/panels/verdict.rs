@@ -4,10 +4,13 @@ use crate::picture::{Palette, theme};
 use crate::state::Snapshot;
 use crate::support::wording;
 use crate::ui::actions::Action;
+use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
-use crate::ui::widgets::{card, hint};
+use crate::ui::widgets::{card, hint, primary_button};
 use egui::{RichText, Ui};
-use meshloupe_core::check::Verdict;
+use meshloupe_core::check::{Kind, Report, Verdict};
+use meshloupe_core::edit::Recipe;
+use meshloupe_core::scene::Options;
 
 pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<Action>) {
     let palette = Palette::of(ui);
@@ -16,12 +19,15 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
     // A failure stands whatever the other checks find; anything better has to wait for them.
     let settled = snapshot.report.as_ref().filter(|_| is_final || verdict == Some(Verdict::Fail));
     let (icon, title, color) = match settled {
-        Some(report) => (icon_of(report.verdict()), report.headline(), palette.verdict(report.verdict())),
+        Some(report) => {
+            (icon_of(report.verdict()), report.judgement().headline, palette.verdict(report.verdict()))
+        }
         None if snapshot.has_given_up => (icons::WARNING, "Not fully checked".into(), palette.warn),
         None => (icons::HOURGLASS, "Checking…".into(), palette.weak),
     };
     let color = if is_stale { palette.weak } else { color };
-    let reason = snapshot.report.as_ref().map(|report| report.reason()).filter(|reason| !reason.is_empty());
+    let reason =
+        snapshot.report.as_ref().map(|report| report.judgement().reason).filter(|reason| !reason.is_empty());
     card(ui, palette.tinted(color), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.horizontal(|ui| {
@@ -30,17 +36,26 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
         });
         match reason {
             Some(reason) => _ = ui.label(wording::sentence(&reason).trim_end_matches('.')),
-            None if is_final => _ = ui.label("No defects found"),
+            None if is_final => _ = ui.label(snapshot.report.as_deref().map_or("", good_news)),
             None => {}
         }
         if !is_final && !snapshot.has_given_up && verdict.is_some() {
             hint(ui, "Some checks are still running.");
+        }
+        if let Some((text, action)) =
+            settled.filter(|_| !is_stale).and_then(|report| next_step(report, &snapshot.recipe))
+        {
+            ui.add_space(6.0);
+            actions.extend(primary_button(ui, &text).clicked().then_some(action));
         }
         if is_stale {
             hint(ui, "This is the last good save, not the file as it is now.");
         }
     });
     hint(ui, wording::printer(&snapshot.printer));
+    if let Some(scale) = snapshot.recipe.scale() {
+        hint(ui, format!("With a {scale}."));
+    }
     let edits = wording::mesh_edits(&snapshot.recipe);
     if !edits.is_empty() {
         let undo = |ui: &mut Ui| ui.small_button("Undo").on_hover_text("Show the file as it is").clicked();
@@ -53,6 +68,42 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
             actions.push(Action::Revise(snapshot.recipe.with_mesh_edits([])));
         }
     }
+}
+
+fn good_news(report: &Report) -> &'static str {
+    match report.judgement().supports {
+        Some(true) => "Part of it is printed over air",
+        Some(false) => "No supports needed",
+        None => "No defects found",
+    }
+}
+
+/// The one thing to do about the verdict.
+fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
+    if let Some(unit) =
+        report.finding(Kind::SuspectUnit).and_then(|finding| finding.places.first()?.likely_unit())
+    {
+        let options = Options { unit: Some(unit), ..recipe.options };
+        return Some((
+            format!("Read as {}", unit.plural()),
+            Action::Revise(Recipe { options, ..recipe.clone() }),
+        ));
+    }
+    let worst = report
+        .findings
+        .first()
+        .filter(|finding| finding.is_prominent())
+        .or(report.finding(Kind::Unsupported))?;
+    let (kind, index) = (worst.kind, 0);
+    Some(match kind {
+        Kind::Unsupported | Kind::PoorBedContact | Kind::TooLarge => {
+            ("Find the best way up".into(), Command::Tab(Tab::Orient).into())
+        }
+        _ if worst.places.first()?.is_in_layers() => {
+            ("Show it in the layers".into(), Action::ShowLayerOf { kind, index })
+        }
+        _ => ("Show where".into(), Action::GoToPlace { kind, index }),
+    })
 }
 
 fn icon_of(verdict: Verdict) -> &'static str {

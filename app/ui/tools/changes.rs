@@ -12,7 +12,7 @@ use crate::ui::widgets::{Row, card, fact, heading, hint, icon_button};
 use crate::ui::{icons, widgets};
 use egui::{Align2, Margin, Rect, RichText, Ui, vec2};
 use meshloupe_core::base::{Result, readable};
-use meshloupe_core::check::{Checked, Place, Report, Severity};
+use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::io::read_file;
@@ -56,9 +56,6 @@ struct CompareInputs {
 struct Compared {
     old: ByIdentity<Model>,
     comparison: ByIdentity<Comparison>,
-    /// The severity of the worst new defect, and of the worst fixed one.
-    worst_new: Option<Severity>,
-    worst_fixed: Option<Severity>,
 }
 
 type PaintInputs = (Compared, Bounds, ByIdentity<BTreeSet<usize>>, Ramp);
@@ -85,15 +82,7 @@ fn compare(inputs: &CompareInputs, task: &Task<Compared>) -> Result<Compared> {
     let old = pipeline.check(model, kept.map(|kept| &*kept.report), task.progress)?;
     let new = Checked { model: inputs.new.0.clone(), report: inputs.new_report.0.clone() };
     let comparison = ByIdentity::new(Comparison::new(&old, &new, task.progress)?);
-    let worst = |places: &[Place], report: &Report| {
-        places.iter().filter_map(|place| report.finding(place.kind)).map(|finding| finding.severity).max()
-    };
-    Ok(Compared {
-        worst_new: worst(&comparison.places.new, &new.report),
-        worst_fixed: worst(&comparison.places.fixed, &old.report),
-        old: ByIdentity(old.model),
-        comparison,
-    })
+    Ok(Compared { old: ByIdentity(old.model), comparison })
 }
 
 fn paint(
@@ -183,9 +172,9 @@ impl Tool for ChangesTool {
             return;
         };
         let palette = Palette::of(ui);
-        let color = if compared.worst_new > Some(Severity::Info) {
+        let color = if !compared.comparison.places.new.is_empty() {
             palette.bad
-        } else if compared.worst_fixed > Some(Severity::Info) {
+        } else if !compared.comparison.places.fixed.is_empty() {
             palette.good
         } else {
             palette.accent
@@ -195,7 +184,7 @@ impl Tool for ChangesTool {
             reference => format!("Since {}: ", reference.name()),
         };
         let text = ui.painter().layout(
-            since + &compared.comparison.summary(),
+            since + &wording::printable(&compared.comparison.summary()),
             theme::bold(16.0),
             palette.text,
             view.width() - 80.0,
@@ -283,7 +272,7 @@ impl ChangesTool {
         if let Some(compared) = &self.compared {
             hint(ui, format!("Since {}", reference.name()));
             for phrase in compared.comparison.phrases() {
-                ui.label(RichText::new(phrase).font(theme::bold(14.0)));
+                ui.label(RichText::new(wording::printable(&phrase)).font(theme::bold(14.0)));
             }
         } else if let Some(failure) = unreadable.or_else(|| self.comparing.outcome()?.err()) {
             ui.colored_label(Palette::of(ui).bad, wording::sentence(&failure));

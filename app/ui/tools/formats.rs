@@ -118,7 +118,7 @@ impl Tool for FormatsTool {
 
 impl FormatsTool {
     pub fn new(jobs: &JobMonitor) -> Self {
-        let choices = FormatChoices { target: Target::THREE_MF, keeps_turn: false };
+        let choices = FormatChoices { target: Target::THREE_MF, keeps_turn: true };
         Self { choices, trial: None, table: Job::new(jobs, "Measuring losses", measure) }
     }
 

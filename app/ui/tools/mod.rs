@@ -2,6 +2,7 @@
 
 mod changes;
 mod formats;
+mod orient;
 mod place_stepper;
 mod printer;
 pub mod tool;
@@ -15,6 +16,7 @@ use meshloupe_core::edit::Recipe;
 pub fn all_tools(jobs: &JobMonitor, recipe: &Recipe) -> Vec<Box<dyn Tool>> {
     vec![
         Box::new(printer::PrinterTool),
+        Box::new(orient::OrientTool::new(jobs)),
         Box::new(weld::WeldTool::new(jobs, recipe)),
         Box::new(formats::FormatsTool::new(jobs)),
         Box::new(changes::ChangesTool::new(jobs)),

@@ -107,10 +107,7 @@ fn views(ui: &mut Ui, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>
     if is_on(Command::StandAsInFile) {
         return;
     }
-    hint(
-        ui,
-        "The part is turned in this view only. An export keeps the file's own position unless you say otherwise.",
-    );
+    hint(ui, "The part is turned here and in what you export. Its file stays as it is.");
     command_button(ui, Command::StandAsInFile.label(), Command::StandAsInFile, false, actions);
 }
 

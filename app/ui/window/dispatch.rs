@@ -6,7 +6,7 @@ use super::session::Session;
 use super::viewport::PointerMode;
 use crate::picture::SurfaceMap;
 use crate::state::{Document, Revisions, SAMPLES, Settings, Snapshot, Theme};
-use crate::support::ByIdentity;
+
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::outputs::{Output, OutputContent};
@@ -39,11 +39,12 @@ impl Workbench {
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
             Action::Revise(recipe) => self.revise(|_| recipe),
+            Action::Turn(turn) => self.revise(|recipe| {
+                let sum = (turn * recipe.turn()).normalize();
+                recipe.turned(if sum.is_near_identity() { DQuat::IDENTITY } else { sum })
+            }),
             Action::LayOn(normal) => {
-                self.revise(|recipe| {
-                    recipe
-                        .turned((DQuat::from_rotation_arc(normal, DVec3::NEG_Z) * recipe.turn()).normalize())
-                });
+                self.act(Action::Turn(DQuat::from_rotation_arc(normal, DVec3::NEG_Z)), ui);
                 self.in_session(|session| session.viewport.finish_laying_flat());
             }
             Action::GoTo(focus) => self.in_session(|session| {
@@ -60,6 +61,16 @@ impl Workbench {
             }
             Action::MeasureTo(point) => self.in_session(|session| session.viewport.measure_to(point)),
             Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
+            Action::ShowLayer(z_mm) => self.in_session(|session| session.viewport.show_layer(z_mm)),
+            Action::ShowLayerOf { kind, index } => {
+                self.in_session(|session| session.viewport.show_layer(0.0));
+                self.act(Action::GoToPlace { kind, index }, ui);
+            }
+            Action::ShowPlate(plate) => self.in_session(|session| {
+                session.sidebar.parts.show_plate(plate);
+                session.sidebar.navigator.leave();
+                session.viewport.fit_soon();
+            }),
             // Only for the tools, which have heard it.
             Action::ExportTrial(_) | Action::SetChoices(_) => {}
         }
@@ -95,6 +106,24 @@ impl Workbench {
                     ui.copy_text(readable::point(focus.position, focus.bounds.diagonal()));
                 }
             }
+            Command::Layers => self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
+                if let Some(snapshot) = snapshot {
+                    viewport.toggle_layers(
+                        sidebar.navigator.layer_z_mm(snapshot).unwrap_or(snapshot.model.bounds().centre().z),
+                    );
+                }
+            }),
+            Command::LayerUp | Command::LayerDown => {
+                self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
+                    if let Some(snapshot) = snapshot {
+                        viewport.step_layers(
+                            snapshot.layer_scale(),
+                            if command == Command::LayerUp { 1 } else { -1 },
+                        );
+                        sidebar.navigator.leave_place();
+                    }
+                })
+            }
             Command::Section => self.in_session(|session| session.viewport.toggle_section()),
             Command::Measure => self.in_session(|session| {
                 session.viewport.toggle_pointer(PointerMode::Measure(Measure::default()))
@@ -117,9 +146,7 @@ impl Workbench {
                 session.sidebar.parts.isolate();
                 session.viewport.fit_soon();
             }),
-            Command::ShowAll => {
-                self.in_session(|session| session.sidebar.parts.hidden = ByIdentity::default())
-            }
+            Command::ShowAll => self.in_session(|session| session.sidebar.parts.show_plate(None)),
             Command::Cancel => self.cancel(),
 
             Command::Fit => self.in_session(|session| session.viewport.fit_soon()),
@@ -143,6 +170,9 @@ impl Workbench {
         match command {
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
+            Command::LayerUp | Command::LayerDown => {
+                self.session.as_ref().is_some_and(|session| session.viewport.shows_layers())
+            }
             _ => !command.needs_model() || self.contents().is_some(),
         }
     }
@@ -161,11 +191,16 @@ impl Workbench {
 
     /// Flies to the place that `step` goes to, if it says that it went.
     fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
-        self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
-            if let Some(report) = snapshot.as_ref().and_then(|snapshot| snapshot.report.as_ref())
+        self.in_session(|Session { viewed, sidebar, viewport, .. }| {
+            if let Some(snapshot) = viewed
+                && let Some(report) = &snapshot.report
                 && step(&mut sidebar.navigator, report)
                 && let Some(focus) = sidebar.navigator.focus(report)
             {
+                if let Some(z_mm) = sidebar.navigator.layer_z_mm(snapshot).filter(|_| viewport.shows_layers())
+                {
+                    viewport.show_layer(z_mm);
+                }
                 viewport.go_to(&focus);
                 viewport.focus = None;
             }

@@ -19,6 +19,8 @@ use meshloupe_core::base::readable;
 pub struct Session {
     pub document: Document,
     pub snapshot: Option<Snapshot>,
+    /// The snapshot, with only the chosen plate's findings.
+    pub viewed: Option<Snapshot>,
     pub history: History,
     pub sidebar: Sidebar,
     pub toolbox: Toolbox,
@@ -31,6 +33,7 @@ impl Session {
             toolbox: Toolbox::new(jobs, document.revisions().current()),
             document,
             snapshot: None,
+            viewed: None,
             history: History::default(),
             sidebar: Sidebar::default(),
             viewport: Viewport::new(jobs),
@@ -94,9 +97,7 @@ impl Session {
     pub fn update(&mut self, settings: &Settings) {
         self.snapshot = self.document.snapshot(&settings.preferences());
         self.history = self.document.history();
-        if let Some(snapshot) = &self.snapshot {
-            self.sidebar.follow(snapshot);
-        }
+        self.viewed = self.snapshot.as_ref().map(|snapshot| self.sidebar.follow(snapshot));
         self.update_tools(settings);
     }
 
@@ -115,7 +116,9 @@ impl Session {
         is_on: &dyn Fn(Command) -> bool,
         actions: &mut Vec<Action>,
     ) {
-        let Some(snapshot) = &self.snapshot else { return placeholder::show(ui, &self.document, actions) };
+        let Some((snapshot, viewed)) = self.snapshot.as_ref().zip(self.viewed.as_ref()) else {
+            return placeholder::show(ui, &self.document, actions);
+        };
         let context = ToolContext { snapshot, history: &self.history, settings };
         let stale_because = match self.document.state() {
             FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
@@ -127,7 +130,7 @@ impl Session {
         };
         let has_usual_picture = self.toolbox.pictures().is_none();
         if has_usual_picture || ui.available_width() >= ROOMY_WIDTH {
-            self.sidebar.show(ui, snapshot, settings, stale_because.is_some(), actions);
+            self.sidebar.show(ui, viewed, settings, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);
         toolbar::show(ui, &snapshot.model, settings, is_on, actions);
@@ -140,7 +143,7 @@ impl Session {
                 |_| {},
             );
         }
-        let inputs = ViewportInputs { snapshot, sidebar: &self.sidebar, settings, timing };
+        let inputs = ViewportInputs { snapshot: viewed, sidebar: &self.sidebar, settings, timing };
         let view = self.viewport.show(ui, &inputs, &mut self.toolbox, actions);
         if has_usual_picture && stale_because.is_none() {
             for tool in &self.toolbox.tools {

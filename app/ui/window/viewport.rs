@@ -1,7 +1,7 @@
 //! The middle of the window: it composes the view, moves the camera, and says what was clicked.
 
 use super::toolbox::Toolbox;
-use crate::picture::{Focus, Palette, Pin, SurfaceMap, ViewContents, label};
+use crate::picture::{Focus, LayerScale, Palette, Pin, SurfaceMap, ViewContents, label};
 use crate::render::{Camera, Cut, Frame, FrameTiming, ModelPass, Quality, ViewAngle};
 use crate::state::{Settings, Snapshot};
 use crate::support::JobMonitor;
@@ -10,6 +10,7 @@ use crate::ui::commands::Command;
 use crate::ui::outputs::OutputContent;
 use crate::ui::panels::sidebar::Sidebar;
 use crate::ui::viewport::camera_controller::CameraController;
+use crate::ui::viewport::layer_view::LayerView;
 use crate::ui::viewport::measure::{Measure, describe_point, snapped};
 use crate::ui::viewport::overlay_cache::OverlayCache;
 use crate::ui::viewport::section_plane::SectionPlane;
@@ -19,6 +20,7 @@ use glam::{DQuat, DVec3};
 use meshloupe_core::base::{Unit, Up};
 use meshloupe_core::check::{Kind, Printer};
 use meshloupe_core::geometry::Bounds;
+use meshloupe_core::slice::Plane;
 
 /// A picture that has not changed for this long is drawn again at its best.
 const SETTLE_SECONDS: f64 = 0.25;
@@ -50,6 +52,7 @@ pub struct Viewport {
     pointer: PointerMode,
     surface: SurfaceMap,
     section: Option<SectionPlane>,
+    layers: Option<LayerView>,
     overlay_cache: OverlayCache,
     /// As last drawn: the contents, one picture's rectangle, and the pixels in a point.
     shown: Option<(ViewContents, Rect, f32)>,
@@ -71,6 +74,7 @@ impl Viewport {
             pointer: PointerMode::default(),
             surface: SurfaceMap::Plain,
             section: None,
+            layers: None,
             overlay_cache: OverlayCache::new(jobs),
             shown: None,
             changed_at: 0.0,
@@ -93,8 +97,9 @@ impl Viewport {
         Some(OutputContent::Screenshot { contents: Box::new(contents), size, scale })
     }
 
-    pub fn switches(&self) -> [(Command, bool); 5] {
+    pub fn switches(&self) -> [(Command, bool); 6] {
         [
+            (Command::Layers, self.layers.is_some()),
             (Command::Section, self.section.is_some()),
             (Command::Measure, matches!(self.pointer, PointerMode::Measure(_))),
             (Command::LayFlat, matches!(self.pointer, PointerMode::LayFlat)),
@@ -103,8 +108,50 @@ impl Viewport {
         ]
     }
 
+    /// Overhangs face down, so their map is seen from below.
     pub fn toggle_surface(&mut self, surface: SurfaceMap) {
+        let was_overhangs = self.surface == SurfaceMap::Overhang;
         self.surface = if self.surface == surface { SurfaceMap::Plain } else { surface };
+        self.layers = None;
+        if self.surface == SurfaceMap::Overhang {
+            self.tilt_to(ViewAngle::Below);
+        } else if was_overhangs {
+            self.tilt_to(ViewAngle::Iso);
+        }
+    }
+
+    /// Takes that view's pitch, unless the camera is on its side of the bed already.
+    fn tilt_to(&mut self, angle: ViewAngle) {
+        let camera = self.controller.goal();
+        let pitch = camera.seen_from(angle).pitch;
+        if pitch * camera.pitch <= 0.0 {
+            self.needs_fit = self.fitted == Some(camera);
+            self.controller.fly_to(Camera { pitch, ..camera });
+        }
+    }
+
+    pub fn shows_layers(&self) -> bool {
+        self.layers.is_some()
+    }
+
+    /// It opens at the place that the user is at, or else at half height.
+    pub fn toggle_layers(&mut self, z_mm: f64) {
+        if self.layers.take().is_none() {
+            self.show_layer(z_mm);
+            self.tilt_to(ViewAngle::Above);
+        }
+    }
+
+    pub fn show_layer(&mut self, z_mm: f64) {
+        self.layers.get_or_insert_with(|| LayerView::new(&self.jobs, z_mm)).z_mm = z_mm;
+        self.section = None;
+        self.surface = SurfaceMap::Plain;
+    }
+
+    pub fn step_layers(&mut self, scale: LayerScale, step: isize) {
+        if let Some(layers) = &mut self.layers {
+            layers.step(scale, step);
+        }
     }
 
     pub fn fit_soon(&mut self) {
@@ -117,7 +164,12 @@ impl Viewport {
     }
 
     pub fn go_to(&mut self, focus: &Focus) {
-        if let Some((contents, rect, _)) = &self.shown {
+        if let Some((contents, rect, _)) = &mut self.shown {
+            if let Some(layers) = &self.layers {
+                // The view may have opened since the last frame.
+                contents.frame.cut =
+                    Some(Cut { plane: Plane { axis: 2, position_mm: layers.z_mm }, keeps_high_side: false });
+            }
             self.controller.fly_to(contents.camera_for(focus, rect.aspect_ratio().into()));
         }
         self.focus = Some(focus.clone());
@@ -146,6 +198,7 @@ impl Viewport {
     }
 
     pub fn toggle_section(&mut self) {
+        self.layers = None;
         let frame = self.contents().filter(|_| self.section.is_none()).map(|contents| &contents.frame);
         self.section =
             frame.map(|frame| SectionPlane::new(&self.jobs, frame.solid.model.bounds(), &frame.camera));
@@ -167,6 +220,8 @@ impl Viewport {
     ) -> Rect {
         if let Some(pictures) = toolbox.pictures() {
             strip(ui, "pictures", |ui| pictures.controls(ui, actions));
+        } else if let Some(layers) = &self.layers {
+            strip(ui, "layers", |ui| layers.controls(ui, inputs.snapshot, actions));
         } else if let Some(section) = &self.section {
             strip(ui, "section", |ui| {
                 section.controls(ui, inputs.snapshot.model.bounds(), &self.controller.camera, actions)
@@ -232,7 +287,10 @@ impl Viewport {
             self.controller.fly_to(camera)
         }
         if is_another_space {
-            (self.focus, self.section, self.pointer) = (None, None, PointerMode::Select);
+            self.focus = None;
+            self.section = None;
+            self.layers = None;
+            self.pointer = PointerMode::Select;
         }
     }
 
@@ -275,6 +333,11 @@ impl Viewport {
         };
         if let Some(section) = &self.section {
             section.apply(&mut contents);
+        }
+        if let Some(layers) = &self.layers {
+            // The layer shows its own findings.
+            layers.apply(&mut contents, inputs.snapshot);
+            return contents;
         }
         let open = inputs.sidebar.navigator.open;
         let markers =

@@ -45,6 +45,18 @@ impl Unit {
         self.spellings()[0]
     }
 
+    /// `inches`.
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Micron => "microns",
+            Self::Millimetre => "millimetres",
+            Self::Centimetre => "centimetres",
+            Self::Inch => "inches",
+            Self::Foot => "feet",
+            Self::Metre => "metres",
+        }
+    }
+
     fn spellings(self) -> &'static [&'static str] {
         match self {
             Self::Micron => &["micron", "microns"],

@@ -45,6 +45,21 @@ impl PrintMaterial {
     pub fn catalogue() -> &'static [Self] {
         &CATALOGUE.materials
     }
+
+    /// This one if the printer takes its kind, or else the usual one that it does.
+    pub fn for_printer(self, printer: &Printer) -> Self {
+        let suits = |material: &Self| (material.name == "Resin") == printer.nozzle_mm.is_none();
+        if suits(&self) {
+            self
+        } else {
+            Self::catalogue().iter().find(|material| suits(material)).cloned().unwrap_or(self)
+        }
+    }
+
+    /// The mass of a solid volume.
+    pub fn grams(&self, mm3: f64) -> f64 {
+        mm3 / 1000.0 * self.grams_per_cm3
+    }
 }
 
 impl Default for PrintMaterial {

@@ -1,11 +1,12 @@
 //! Defects in a mesh's own space, which all of its placements share.
 
 use super::Severity;
-use crate::base::{group_by_shared, limits};
+use crate::base::{Unit, group_by_shared, limits};
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::Mesh;
 use crate::model::Shape;
 use glam::{DMat3, DVec3};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// What to draw, in a mesh's own space.
@@ -45,6 +46,11 @@ pub(crate) struct MeshDefect {
     /// A triangle here, which tells the set that it is in.
     pub triangle: Option<u32>,
     pub thickness_mm: Option<f64>,
+    pub volume_mm3: Option<f64>,
+    /// The layers that it is in, from zero.
+    pub layers: Option<Range<usize>>,
+    /// The unit that would suit.
+    pub unit: Option<Unit>,
     pub detail: Option<String>,
     /// Overrides the kind's own.
     pub severity: Option<Severity>,

@@ -22,7 +22,7 @@ const SEPARATING_AXES: usize = 64;
 const QUARTER_TURNS: [f64; 4] = [0.0, FRAC_PI_2, PI, PI + FRAC_PI_2];
 
 fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
-    let Some(volume) = printer.build_volume_mm else { return Outcome::Skipped("no build volume is set") };
+    let Some(volume) = printer.build_volume_mm else { return Outcome::skipped("no build volume is set") };
     let bed = Bed::of(printer, volume.xy());
     let misfit = |mut members: Vec<usize>| {
         members.retain(|&index| {

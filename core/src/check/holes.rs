@@ -1,16 +1,22 @@
 //! Holes: where each is, and how wide.
 
-use super::{Check, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Subject, Totals, chains};
+use super::{
+    Check, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Setting, Subject, Totals,
+    chains,
+};
 use crate::geometry::{Bounds, ConvexOutline, triangle};
 use crate::mesh::Mesh;
 use crate::model::Shape;
 use crate::spatial::Bvh;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
-use std::f64::consts::FRAC_PI_2;
 
-pub(super) const CHECK: Check =
-    Check { group: Group::Topology, kinds: &[Kind::BoundaryEdges], settings: &[], run };
+pub(super) const CHECK: Check = Check {
+    group: Group::Topology,
+    kinds: &[Kind::BoundaryEdges],
+    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
+    run,
+};
 
 /// A rim is a crack if twice the area within it is under this share of its diagonal squared.
 const CRACK_AREA: f64 = 0.02;
@@ -27,8 +33,9 @@ const FACING_COSINE: f64 = -0.7;
 const CRACK_NARROWNESS: f64 = 4.0;
 const GAP_SAMPLES: usize = 3;
 
-fn run(&Subject { model, .. }: &Subject, _: &mut Totals) -> Outcome {
-    Outcome::found([Finding::gather(model, Kind::BoundaryEdges, model.per_shape(holes).iter())])
+fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
+    let found = Finding::gather(model, Kind::BoundaryEdges, model.per_shape(holes).iter());
+    Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer.layer_mm()))])
 }
 
 /// Each connected group of boundary edges, by the corners that they leave.
@@ -68,16 +75,12 @@ fn holes(shape: &Shape) -> MeshDefects {
     rims.par_iter().map(|rim| hole(rim, Some(&open_edges))).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Across the rim where it is narrowest, seen along its lid's normal (rotating calipers).
+/// Across the rim where it is narrowest, seen along its lid's normal .
 fn narrowest_span(segments: &[[DVec3; 2]], lid: DVec3) -> DVec3 {
     let (u, v) = lid.normalize_or(DVec3::Z).any_orthonormal_pair();
     let start = segments[0][0];
     let flat = segments.iter().map(|[from, _]| DVec2::new(u.dot(from - start), v.dot(from - start)));
-    let hull = ConvexOutline::around(flat.collect());
-    let spans =
-        hull.side_angles().map(|angle| DVec2::from_angle(angle + FRAC_PI_2) * hull.width(angle + FRAC_PI_2));
-    let narrowest =
-        spans.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default();
+    let narrowest = ConvexOutline::around(flat.collect()).narrowest_span();
     u * narrowest.x + v * narrowest.y
 }
 

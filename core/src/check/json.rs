@@ -1,7 +1,11 @@
 //! A report as it is saved: the JSON that scripts rely on. `docs/command-line.md` lists the keys.
 //! What follows from the rest is written for them, and ignored on loading.
 
-use super::{Finding, Group, Kind, MeshDefect, Place, Report, ReportSettings, Severity, Totals, Verdict};
+use super::{
+    Finding, Group, Judgement, Kind, MeshDefect, ObjectVerdict, Place, Report, ReportSettings, Severity,
+    Totals, Verdict,
+};
+use crate::base::Unit;
 use crate::geometry::Bounds;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
@@ -14,6 +18,9 @@ pub(super) struct ReportJson {
     verdict: Verdict,
     #[serde(default)]
     headline: String,
+    supports: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    objects: Vec<ObjectVerdict>,
     groups: Vec<Group>,
     #[serde(default)]
     skipped: BTreeMap<Group, String>,
@@ -36,6 +43,7 @@ struct FindingJson {
 #[derive(Serialize, Deserialize)]
 pub(super) struct PlaceJson {
     kind: Kind,
+    severity: Option<Severity>,
     object: Arc<str>,
     position_mm: DVec3,
     centre_mm: Option<DVec3>,
@@ -52,6 +60,13 @@ pub(super) struct PlaceJson {
     area_mm2: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     thickness_mm: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volume_mm3: Option<f64>,
+    /// The first and the last, counted from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layers: Option<[usize; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<Unit>,
 }
 
 impl From<Report> for ReportJson {
@@ -64,10 +79,22 @@ impl From<Report> for ReportJson {
             message: finding.kind.about().meaning.into(),
             places: finding.places.clone(),
         };
-        let (verdict, headline) = (report.verdict(), report.headline());
-        let Report { format, totals, findings, groups, skipped, notes, settings } = report;
+        let Judgement { verdict, headline, supports, .. } = report.judgement();
+        let Report { format, totals, findings, objects, groups, skipped, notes, settings, .. } = report;
         let findings = findings.iter().map(finding).collect();
-        Self { format, verdict, headline, groups, skipped, settings, totals, findings, notes }
+        Self {
+            format,
+            verdict,
+            headline,
+            supports,
+            objects,
+            groups,
+            skipped,
+            settings,
+            totals,
+            findings,
+            notes,
+        }
     }
 }
 
@@ -76,15 +103,18 @@ impl From<ReportJson> for Report {
         let finding = |FindingJson { kind, severity, count, place_count, places, .. }| {
             Arc::new(Finding { kind, severity, count, place_count, places })
         };
-        let ReportJson { format, groups, skipped, settings, totals, findings, notes, .. } = json;
+        let ReportJson { format, objects, groups, skipped, settings, totals, findings, notes, .. } = json;
         Self {
             format,
             totals,
             findings: findings.into_iter().map(finding).collect(),
+            objects,
             groups,
             skipped,
             notes,
             settings,
+            sliced: None,
+            by_check: Vec::new(),
         }
     }
 }
@@ -93,6 +123,7 @@ impl From<Place> for PlaceJson {
     fn from(place: Place) -> Self {
         Self {
             kind: place.kind,
+            severity: Some(place.severity),
             description: place.describe(),
             object: place.object,
             position_mm: place.position,
@@ -105,6 +136,12 @@ impl From<Place> for PlaceJson {
             width_mm: place.width_mm,
             area_mm2: (place.area_mm2 > 0.0).then_some(place.area_mm2),
             thickness_mm: place.defect.thickness_mm,
+            volume_mm3: place.defect.volume_mm3,
+            layers: place
+                .layers
+                .filter(|layers| !layers.is_empty())
+                .map(|layers| [layers.start + 1, layers.end]),
+            unit: place.defect.unit,
         }
     }
 }
@@ -113,8 +150,11 @@ impl From<PlaceJson> for Place {
     fn from(json: PlaceJson) -> Self {
         let mut defect = MeshDefect::of_bounds(json.bbox_mm, json.count).with_detail(json.description);
         defect.thickness_mm = json.thickness_mm;
+        defect.volume_mm3 = json.volume_mm3;
+        defect.unit = json.unit;
         Self {
             kind: json.kind,
+            severity: json.severity.unwrap_or(json.kind.about().severity),
             object: json.object,
             placement: 0,
             position: json.position_mm,
@@ -125,6 +165,7 @@ impl From<PlaceJson> for Place {
             width_mm: json.width_mm,
             area_mm2: json.area_mm2.unwrap_or(0.0),
             triangle_in_file: json.triangle,
+            layers: json.layers.map(|[first, last]| first.saturating_sub(1)..last),
             defect: Arc::new(defect),
         }
     }

@@ -57,6 +57,7 @@ groups! {
     Walls: "walls";
     Overhangs: "overhangs";
     Fit: "fit";
+    Layers: "layers";
 }
 
 impl std::str::FromStr for Group {
@@ -91,7 +92,28 @@ impl Kind {
     pub fn is_informational(self) -> bool {
         matches!(
             self,
-            Self::Overhangs | Self::HairlineCracks | Self::SharpEdges | Self::Slivers | Self::WarpedPolygons
+            Self::Overhangs
+                | Self::Unsupported
+                | Self::Bridges
+                | Self::HairlineCracks
+                | Self::SharpEdges
+                | Self::Slivers
+                | Self::WarpedPolygons
+        )
+    }
+
+    /// Whether it is a fault of the mesh that changes no layer. Booleans and print services do mind these.
+    pub fn is_mesh_flaw(self) -> bool {
+        matches!(
+            self,
+            Self::HairlineCracks
+                | Self::OpenByIndex
+                | Self::DegenerateTriangles
+                | Self::DuplicateTriangles
+                | Self::NonManifoldEdges
+                | Self::NonManifoldVertices
+                | Self::SelfIntersections
+                | Self::OverlappingShells
         )
     }
 }
@@ -122,6 +144,15 @@ macro_rules! kinds {
 }
 
 kinds! {
+    NoLayers: "Nothing to print", Fail, "object with no layers", "object",
+        "No layer of it gets any material, so the slicer refuses it.",
+        "Usually the wrong unit, or a surface with no thickness. Check the size.";
+    NoVolume: "No volume", Fail, "flat object", "object",
+        "The surface encloses nothing, so there is nothing to print.",
+        "Usually a double-sided sheet or a zero scale. Give it a thickness.";
+    TooLarge: "Too large", Fail, "oversized plate", "plate",
+        "It does not fit the printer, at any position or turn about Z.",
+        "Check the unit, lay it on another face, move objects closer together, or split it.";
     BoundaryEdges: "Holes", Fail, "hole", "boundary edge",
         "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
         "Usually a deleted face, or surfaces that were never joined. Fill it in your modeller; a narrow one may close with a weld.";
@@ -131,47 +162,71 @@ kinds! {
     InvertedShells: "Inside out", Fail, "inside-out shell", "inverted shell",
         "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
         "Usually a negative scale. Flip its normals in your modeller, or fix the winding on export.";
-    NoVolume: "No volume", Fail, "flat object", "object",
-        "The surface encloses nothing, so there is nothing to print.",
-        "Usually a double-sided sheet or a zero scale. Give it a thickness.";
-    TooLarge: "Too large", Fail, "oversized plate", "plate",
-        "It does not fit the build volume at any turn about Z.",
-        "Check the unit, lay it on another face, move objects closer together, or split it.";
-    NonManifoldEdges: "Non-manifold edges", Warn, "non-manifold seam", "edge",
-        "Three or more faces meet on one edge. Bodies that touch there print as a weak joint; a loose extra face leaves the surface open.",
-        "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
-    OpenByIndex: "Unjoined vertices", Warn, "unjoined mesh", "boundary edge",
-        "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
-        "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
+    SuspectUnit: "Wrong unit?", Warn, "suspect unit", "unit",
+        "At this size it is mostly too small to print, or absurdly large. In another unit it would be ordinary.",
+        "Usually exported in inches or metres. Read it in that unit, or export it again in millimetres.";
     UnappliedGeometry: "Not applied", Warn, "unapplied feature", "feature",
         "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
         "Export a plain mesh from the program that made it to check the final shape.";
-    SelfIntersections: "Cuts through itself", Warn, "self-intersection", "triangle",
-        "One shell passes through or touches itself. A slicer may leave a gap or a stray wall there.",
-        "Usually a tight offset, a folded face or a failed boolean. Remesh the area, or unite the part with itself.";
-    OverlappingShells: "Overlapping shells", Warn, "overlap", "triangle",
-        "Separate shells overlap or touch. Slicers unite them, so the volume given here is an upper bound.",
-        "Usually bodies exported without a union. Unite them in your modeller to be sure.";
+    FloatingParts: "Floats", Warn, "floating part", "body",
+        "This body starts in mid-air, with nothing of its object to hold it. The slicer warns of it, or prints it as loose strands.",
+        "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.";
+    PoorBedContact: "Won't stick", Warn, "poor foothold", "body",
+        "Too little of it is in the first layer to hold it, so it may come loose or topple.",
+        "Lay it on a flat face, cut the base flat, or print it with a brim or supports.";
+    LostFeatures: "Vanishes", Warn, "lost feature", "place",
+        "The slicer prints nothing here: it is under a quarter of the nozzle wide, or lies between two layers.",
+        "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.";
+    TightGaps: "Fuses", Warn, "tight gap", "place",
+        "This gap is too narrow to stay open. Parts that should move will print as one.",
+        "Usually a clearance left at its drawing value. Widen it to 0.2 mm or more.";
+    TrappedResin: "Traps resin", Warn, "resin trap", "hollow",
+        "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
+        "Add two drains of 2 mm or more, one of them at the pin.";
+    SuctionCups: "Suction cup", Warn, "suction cup", "hollow",
+        "While it prints, this hollow is open only towards the vat. Each layer pulls a vacuum, which can tear the wall or the part off.",
+        "Add a vent at the pin, or tilt the part and raise it on supports.";
+    HiddenShells: "Hidden inside", Warn, "hidden shell", "shell",
+        "This surface is inside the material. Most slicers fill it solid, and some leave it hollow.",
+        "If it is meant to be a cavity, subtract it or flip its normals. Otherwise delete it.";
     Collisions: "Objects collide", Warn, "collision", "pair",
         "Two objects on one plate take up the same space, and would print fused together.",
         "Move them apart, or make them parts of one object if they belong together.";
+    Unsupported: "Needs supports", Info, "unsupported area", "area",
+        "This is printed over air, and is neither a short bridge nor a narrow ledge.",
+        "Switch on supports in the slicer, add a chamfer, or lay the part on another face.";
+    Bridges: "Bridges", Info, "bridge", "span",
+        "These spans are held at both ends, and short enough to print without supports.",
+        "Nothing is needed. Their undersides will be a little rough.";
     ThinWalls: "Thin walls", Warn, "thin wall", "place",
-        "The material is thinner than the printer's minimum here. It may be skipped, or break off.",
+        "The material is thin here. Under one line wide it is printed wider than drawn, or skipped; under two it is weak.",
         "Thicken it, scale the part up, or print with a finer nozzle.";
-    NonManifoldVertices: "Pinched vertices", Warn, "pinched vertex", "vertex",
-        "Two surfaces meet in a single point, which will not hold when printed.",
+    NonManifoldEdges: "Non-manifold edges", Info, "non-manifold seam", "edge",
+        "Three or more faces meet on one edge. Bodies that only touch there slice as drawn; a loose extra face leaves the surface open.",
+        "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
+    OpenByIndex: "Unjoined vertices", Info, "unjoined mesh", "boundary edge",
+        "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
+        "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
+    SelfIntersections: "Cuts through itself", Info, "self-intersection", "triangle",
+        "One shell passes through or touches itself. Slicers fill it all the same; booleans and print services may refuse it.",
+        "Usually a tight offset, a folded face or a failed boolean. Remesh the area, or unite the part with itself.";
+    OverlappingShells: "Overlapping shells", Info, "overlap", "triangle",
+        "Separate shells overlap or touch. Slicers unite them, and so does the printed volume given here.",
+        "Usually bodies exported without a union. Unite them in your modeller to be sure.";
+    NonManifoldVertices: "Pinched vertices", Info, "pinched vertex", "vertex",
+        "Two surfaces meet in a single point, which changes no layer but upsets booleans.",
         "Usually bodies that touch at a corner. Overlap or separate them.";
-    DuplicateTriangles: "Duplicate triangles", Warn, "duplicate", "triangle",
-        "The same triangle is there more than once, which can make a slicer misjudge inside and outside.",
+    DuplicateTriangles: "Duplicate triangles", Info, "duplicate", "triangle",
+        "The same triangle is there more than once, which upsets booleans and repairs.",
         "Usually a face or body copied in place. Delete the copy, or drop duplicates on export.";
-    DegenerateTriangles: "Degenerate triangles", Warn, "degenerate spot", "triangle",
+    DegenerateTriangles: "Degenerate triangles", Info, "degenerate spot", "triangle",
         "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
         "Usually rounding on export. Dissolve them in your modeller, or export with more precision.";
     Islands: "Starts in mid-air", Info, "island", "island",
         "Printing begins here with nothing below or beside it.",
         "Add a support, or lay the part on another face.";
     Overhangs: "Overhangs", Info, "overhang", "triangle",
-        "These faces lean out further than the printer manages unaided. Short flat ones may bridge.",
+        "These faces lean out further than the printer manages unaided. Narrow ones and bridges still need no supports.",
         "Add supports or a chamfer, or lay the part on another face.";
     StrayShells: "Stray specks", Info, "speck", "shell",
         "A loose shell too small to print.",

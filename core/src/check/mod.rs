@@ -5,18 +5,21 @@ mod defect;
 mod finding;
 mod json;
 mod kind;
+mod orient;
 mod printer;
 mod registry;
 mod report;
 mod surroundings;
 mod thickness;
 mod totals;
+mod verdict;
 
 mod collisions;
 mod fit;
 mod holes;
 mod intersections;
 mod islands;
+mod layers;
 mod overhangs;
 mod quality;
 mod seams;
@@ -39,6 +42,7 @@ const CHECKS: &[Check] = &[
     islands::CHECK,
     specks::CHECK,
     fit::CHECK,
+    layers::CHECK,
 ];
 
 pub use catalogue::{CatalogueEntry, PrintMaterial};
@@ -48,9 +52,12 @@ pub use finding::{Finding, Place};
 #[cfg(test)]
 pub(crate) use intersections::intersecting_triangles;
 pub use kind::{About, Group, Kind, Severity};
+pub use layers::{LayerPicture, Sliced};
+pub use orient::Orientation;
 pub use overhangs::ON_BED_MM;
 pub use printer::{PrintLimit, Printer, PrinterChoice};
 pub(crate) use registry::{Check, Outcome, Setting, Subject};
-pub use report::{Checked, Report, ReportSettings, Verdict};
-pub use totals::{OverhangTotals, Totals, WallTotals};
+pub use report::{Checked, Report, ReportSettings};
+pub use totals::{LayerTotals, OverhangTotals, Totals, WallTotals};
+pub use verdict::{Judgement, ObjectVerdict, Verdict};
 pub use walls::thickness_map;

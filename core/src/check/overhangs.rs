@@ -47,11 +47,8 @@ fn run(&Subject { model, printer, .. }: &Subject, totals: &mut Totals) -> Outcom
 
 /// Runs `work` once for all the placements that differ only by a turn about Z or a move over the plate.
 pub(super) fn per_pose<T: Send>(model: &Model, work: impl Fn(usize) -> T + Sync) -> PerPlacement<T> {
-    let pose = |index: usize, placement: &Placement| {
-        let up = placement.transform.matrix3.row(2).normalize_or_zero();
-        let stance = up.extend(placement.bounds.min.z - placement.bed_mm);
-        (placement.scale_class, (stance * 1e7).round().as_i64vec4(), Surroundings::of(model, index).key())
-    };
+    let pose =
+        |index: usize, placement: &Placement| (placement.stance(), Surroundings::of(model, index).key());
     model.per_shape(|shape| _ = shape.shells());
     model.once_per(pose, work)
 }

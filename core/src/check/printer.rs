@@ -12,6 +12,10 @@ const NOZZLES_PER_WALL: f64 = 2.0;
 const LAYERS_PER_NOZZLE: f64 = 2.0;
 const RESIN_WALL_MM: f64 = 0.5;
 const RESIN_LAYER_MM: f64 = 0.05;
+/// Less than this between two bodies is closed by the squash of their lines.
+const CLEARANCE_MM: f64 = 0.15;
+/// PrusaSlicer's limit for a straight run over air.
+const BRIDGE_MM: f64 = 16.0;
 const UNNAMED: &str = "Any printer";
 
 /// The limits that the checks judge by. A stored printer that lacks a field gets the default's.
@@ -31,6 +35,12 @@ pub struct Printer {
     /// `None` for the usual one: half the nozzle, or 0.05 mm for resin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layer_height_mm: Option<f64>,
+    /// The least gap that keeps two bodies apart. `None` for 0.15 mm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clearance_mm: Option<f64>,
+    /// The longest span that needs no support. `None` for 16 mm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bridge_mm: Option<f64>,
     /// The corners of a bed that is no rectangle, from the build volume's low corner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bed_outline_mm: Vec<DVec2>,
@@ -48,6 +58,8 @@ impl Default for Printer {
             overhang_degrees: 45.0,
             nozzle_mm: Some(0.4),
             layer_height_mm: None,
+            clearance_mm: None,
+            bridge_mm: None,
             bed_outline_mm: Vec::new(),
             excluded_areas_mm: Vec::new(),
         }
@@ -93,6 +105,29 @@ impl Printer {
             .unwrap_or_else(|| self.nozzle_mm.map_or(RESIN_LAYER_MM, |nozzle| nozzle / LAYERS_PER_NOZZLE))
     }
 
+    pub(crate) fn clearance_mm(&self) -> f64 {
+        self.clearance_mm.unwrap_or(CLEARANCE_MM)
+    }
+
+    pub(crate) fn bridge_mm(&self) -> f64 {
+        self.bridge_mm.unwrap_or(BRIDGE_MM)
+    }
+
+    /// Whether its minimum wall is a real limit: one that was set, or that of resin. Two nozzle widths are only advice.
+    pub(crate) fn has_firm_min_wall(&self) -> bool {
+        self.nozzle_mm.is_none_or(|nozzle| self.min_wall_mm != NOZZLES_PER_WALL * nozzle)
+    }
+
+    /// Whether every limit is one that could have been set.
+    pub fn is_sensible(&self) -> bool {
+        let is_in_range = |limit: &&PrintLimit| {
+            limit.get(self).is_none_or(|value| value > 0.0 || limit.range.contains(&value))
+        };
+        PrintLimit::ALL.iter().all(is_in_range)
+            && self.overhang_degrees <= 90.0
+            && self.build_volume_mm.is_none_or(|size| size.min_element() > 0.0)
+    }
+
     /// `0.6 mm, 1.5 nozzle widths`.
     pub fn describe_wall(&self, thickness_mm: f64) -> String {
         let widths = self.nozzle_mm.map(|nozzle| format!(", {:.1} nozzle widths", thickness_mm / nozzle));
@@ -136,7 +171,8 @@ const LENGTHS: RangeInclusive<f64> = 0.001..=10_000.0;
 
 impl PrintLimit {
     /// In the order that they are applied and shown.
-    pub const ALL: &[&Self] = &[Self::NOZZLE, Self::LAYER_HEIGHT, Self::MIN_WALL, Self::OVERHANG];
+    pub const ALL: &[&Self] =
+        &[Self::NOZZLE, Self::LAYER_HEIGHT, Self::MIN_WALL, Self::OVERHANG, Self::BRIDGE, Self::CLEARANCE];
 
     pub(crate) const NOZZLE: &Self = &Self {
         key: "nozzle",
@@ -173,6 +209,25 @@ impl PrintLimit {
         range: 0.0..=90.0,
         get: |printer| Some(printer.overhang_degrees),
         set: |printer, degrees| printer.overhang_degrees = degrees,
+    };
+
+    pub(crate) const BRIDGE: &Self = &Self {
+        key: "bridge",
+        label: "Longest bridge",
+        help: "The longest span, held at both ends, that needs no support",
+        unit: "mm",
+        range: 0.0..=10_000.0,
+        get: |printer| Some(printer.bridge_mm()),
+        set: |printer, mm| printer.bridge_mm = Some(mm),
+    };
+    pub(crate) const CLEARANCE: &Self = &Self {
+        key: "clearance",
+        label: "Clearance",
+        help: "The least gap that keeps two bodies from fusing",
+        unit: "mm",
+        range: 0.0..=10.0,
+        get: |printer| Some(printer.clearance_mm()),
+        set: |printer, mm| printer.clearance_mm = Some(mm),
     };
 
     /// `None` where it does not apply to this printer.

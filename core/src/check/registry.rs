@@ -1,14 +1,15 @@
 //! What a check declares, is given and returns.
 
-use super::{Finding, Group, Kind, PrintLimit, Printer, Totals};
+use super::{Finding, Group, Kind, PrintLimit, Printer, Sliced, Totals};
 use crate::base::Progress;
 use crate::model::Model;
+use std::sync::Arc;
 
 /// A row of [`super::CHECKS`].
 pub struct Check {
     /// What `--only` selects it by.
     pub group: Group,
-    /// The findings that it can make. No two checks share a kind.
+    /// The findings that it can make. Where two checks find one kind, the worse finding stands.
     pub kinds: &'static [Kind],
     /// What it reads of the printer. It runs again only when one of these changes.
     pub settings: &'static [Setting],
@@ -29,16 +30,22 @@ pub struct Subject<'a> {
     pub progress: &'a Progress,
 }
 
-pub enum Outcome {
-    Ran(Vec<Finding>),
-    /// Why it could not, as a phrase: `no build volume is set`.
-    Skipped(&'static str),
+#[derive(Default)]
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    /// Why it could not run, as a phrase: `no build volume is set`. That skips its group.
+    pub skipped: Option<&'static str>,
+    pub sliced: Option<Arc<Sliced>>,
 }
 
 impl Outcome {
     /// From what [`Finding::gather`] gave for each kind.
     pub fn found(findings: impl IntoIterator<Item = Option<Finding>>) -> Self {
-        Self::Ran(findings.into_iter().flatten().collect())
+        Self { findings: findings.into_iter().flatten().collect(), ..Self::default() }
+    }
+
+    pub fn skipped(reason: &'static str) -> Self {
+        Self { skipped: Some(reason), ..Self::default() }
     }
 }
 
@@ -65,7 +72,7 @@ impl Check {
 }
 
 impl Kind {
-    /// The group of the check that finds it. `None` for what only describes a weld.
+    /// The group of the first check that finds it. `None` for what only describes a weld.
     pub fn group(self) -> Option<Group> {
         super::CHECKS.iter().find(|check| check.kinds.contains(&self)).map(|check| check.group)
     }

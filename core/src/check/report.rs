@@ -1,24 +1,15 @@
 //! What the checks add up to: one verdict, with its reasons and all that it depends on.
 
 use super::json::ReportJson;
-use super::{CHECKS, Check, Finding, Group, Kind, Outcome, Printer, Subject, Totals};
+use super::{
+    CHECKS, Finding, Group, Kind, ObjectVerdict, Outcome, Printer, Severity, Sliced, Subject, Totals,
+};
 use crate::base::{Error, Progress, Result, Unit, Up};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// The answer, which follows the worst finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// Nothing that was checked harms the print.
-    Pass,
-    /// It prints, with care.
-    Warn,
-    /// It won't print as it is.
-    Fail,
-}
 
 /// All that a report depends on, besides the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +22,26 @@ pub struct ReportSettings {
     pub up: Up,
     /// The edits made before checking, in words.
     pub edits: Vec<String>,
+    /// Whether mesh flaws and all thin walls are warnings.
+    #[serde(default)]
+    pub strict: bool,
+    /// Whether the minimum wall was set, so that anything under it is a warning.
+    #[serde(default)]
+    pub min_wall_is_set: bool,
+}
+
+impl ReportSettings {
+    pub(crate) fn plain(model: &Model, printer: Printer) -> Self {
+        let (unit, up) = model.options.for_scene(&model.scene);
+        Self {
+            unit,
+            up,
+            edits: model.scene.edits.clone(),
+            strict: false,
+            min_wall_is_set: printer.has_firm_min_wall(),
+            printer,
+        }
+    }
 }
 
 /// The result of checking a model. Cheap to clone.
@@ -46,6 +57,8 @@ pub struct Report {
     pub totals: Totals,
     /// Worst first.
     pub findings: Vec<Arc<Finding>>,
+    /// A verdict for each object, if there are several.
+    pub objects: Vec<ObjectVerdict>,
     /// The groups that ran.
     pub groups: Vec<Group>,
     /// The groups that were asked for and could not run, and why.
@@ -54,6 +67,10 @@ pub struct Report {
     pub notes: Vec<String>,
     /// `None` only in a loaded report that recorded none.
     pub settings: Option<ReportSettings>,
+    /// The layers, if they were checked and the report was not loaded.
+    pub sliced: Option<Arc<Sliced>>,
+    /// What each check found, by its place in the registry. `findings` is made from these.
+    pub(super) by_check: Vec<(usize, Arc<Finding>)>,
 }
 
 /// A model with its report. Cheap to clone.
@@ -68,59 +85,57 @@ pub struct Checked {
 impl Report {
     /// Runs the checks of `groups`. Fails if cancelled, or if none of them can run.
     pub fn of(model: &Model, printer: &Printer, groups: &[Group], progress: &Progress) -> Result<Self> {
-        Self::of_totals(model).rechecked(model, printer, groups, progress)
+        Self::of_totals(model).rechecked(
+            model,
+            ReportSettings::plain(model, printer.clone()),
+            groups,
+            progress,
+        )
     }
 
-    /// Only the topology checks, which need no printer.
+    /// Only the topology checks, with the default printer.
     pub fn of_topology(model: &Model) -> Self {
         let mut report = Self::of_totals(model);
-        for check in CHECKS.iter().filter(|check| check.group == Group::Topology) {
-            report.run(check, model, &Printer::default(), &Progress::default());
+        for index in (0..CHECKS.len()).filter(|&index| CHECKS[index].group == Group::Topology) {
+            report.run(index, model, &Printer::default(), &Progress::default());
         }
+        report.sum_up(model);
         report
     }
 
-    fn of_totals(model: &Model) -> Self {
-        let scene = &model.scene;
-        let (unit, up) = model.options.for_scene(scene);
+    /// With no check run yet.
+    pub(crate) fn of_totals(model: &Model) -> Self {
         Self {
-            format: scene.format_name().to_lowercase(),
+            format: model.scene.format_name().to_lowercase(),
             totals: Totals::of(model),
             findings: Vec::new(),
+            objects: Vec::new(),
             groups: Vec::new(),
             skipped: BTreeMap::new(),
-            notes: scene.notes.iter().map(|note| note.message.clone()).collect(),
-            settings: Some(ReportSettings {
-                printer: Printer::default(),
-                unit,
-                up,
-                edits: scene.edits.clone(),
-            }),
+            notes: model.scene.notes.iter().map(|note| note.message.clone()).collect(),
+            settings: Some(ReportSettings::plain(model, Printer::default())),
+            sliced: None,
+            by_check: Vec::new(),
         }
     }
 
-    /// This report of `model` for another printer, or with further groups. A check runs again only if
+    /// This report of `model` with other settings, or with further groups. A check runs again only if
     /// a setting that it declares has changed.
     pub(crate) fn rechecked(
         &self,
         model: &Model,
-        printer: &Printer,
+        settings: ReportSettings,
         groups: &[Group],
         progress: &Progress,
     ) -> Result<Self> {
-        let mut report = self.clone();
-        let before = report
-            .settings
-            .as_mut()
-            .map(|settings| std::mem::replace(&mut settings.printer, printer.clone()));
-        for check in CHECKS {
-            let is_unchanged =
-                || before.as_ref().is_some_and(|before| check.view_of(before) == check.view_of(printer));
-            let is_due =
-                if self.was_asked(check.group) { !is_unchanged() } else { groups.contains(&check.group) };
-            if is_due {
+        let (before, printer) = (self.printer(), settings.printer.clone());
+        let is_loaded = self.by_check.is_empty() && !self.findings.is_empty();
+        let mut report = Self { settings: Some(settings), ..self.clone() };
+        for (index, check) in CHECKS.iter().enumerate() {
+            let is_outdated = is_loaded || check.view_of(&before) != check.view_of(&printer);
+            if if self.was_asked(check.group) { is_outdated } else { groups.contains(&check.group) } {
                 progress.begin(check.group.stage())?;
-                report.run(check, model, printer, progress);
+                report.run(index, model, &printer, progress);
                 progress.check()?;
             }
         }
@@ -131,26 +146,58 @@ impl Report {
                 .map(|(group, reason)| format!(": {} is skipped, as {reason}", group.name()));
             return Err(Error::Refused(format!("nothing was checked{}", reasons.collect::<String>())));
         }
+        report.sum_up(model);
         Ok(report)
     }
 
-    fn run(&mut self, check: &Check, model: &Model, printer: &Printer, progress: &Progress) {
-        let subject = Subject { model, printer: &check.view_of(printer), progress };
-        self.findings.retain(|finding| !check.kinds.contains(&finding.kind));
-        self.groups.retain(|&group| group != check.group);
-        match (check.run)(&subject, &mut self.totals) {
-            Outcome::Ran(findings) => {
-                debug_assert!(findings.iter().all(|finding| check.kinds.contains(&finding.kind)));
-                self.findings.extend(findings.into_iter().map(Arc::new));
-                self.findings.sort_by_key(|finding| (std::cmp::Reverse(finding.severity), finding.kind));
-                self.skipped.remove(&check.group);
-                self.groups.push(check.group);
-                self.groups.sort();
-            }
-            Outcome::Skipped(reason) => {
-                self.skipped.insert(check.group, reason.into());
-            }
+    fn run(&mut self, index: usize, model: &Model, printer: &Printer, progress: &Progress) {
+        let check = &CHECKS[index];
+        let Outcome { findings, skipped, sliced } =
+            (check.run)(&Subject { model, printer: &check.view_of(printer), progress }, &mut self.totals);
+        debug_assert!(findings.iter().all(|finding| check.kinds.contains(&finding.kind)));
+        self.by_check.retain(|(earlier, _)| *earlier != index);
+        self.by_check.extend(findings.into_iter().map(|finding| (index, Arc::new(finding))));
+        if check.group == Group::Layers {
+            self.sliced = sliced.or(self.sliced.take()).filter(|_| skipped.is_none());
         }
+        self.groups.retain(|&group| group != check.group);
+        if let Some(reason) = skipped {
+            self.skipped.insert(check.group, reason.into());
+        } else {
+            self.skipped.remove(&check.group);
+            self.groups.push(check.group);
+            self.groups.sort();
+        }
+    }
+
+    /// One finding for each kind, as severe as the settings make it, and each object's verdict.
+    fn sum_up(&mut self, model: &Model) {
+        let (strict, min_wall_is_set) = self
+            .settings
+            .as_ref()
+            .map_or((false, false), |settings| (settings.strict, settings.min_wall_is_set));
+        let raised = |finding: &Arc<Finding>| {
+            let is_raised = if finding.kind == Kind::ThinWalls {
+                strict || min_wall_is_set
+            } else {
+                strict && finding.kind.is_mesh_flaw()
+            };
+            if is_raised && finding.severity == Severity::Info {
+                Arc::new(finding.at_least(Severity::Warn))
+            } else {
+                finding.clone()
+            }
+        };
+        let mut found: Vec<(usize, Arc<Finding>)> =
+            self.by_check.iter().map(|(index, finding)| (*index, raised(finding))).collect();
+        found.sort_by_key(|(index, finding)| (finding.kind, Reverse(finding.severity), *index));
+        let merged = |same: &[(usize, Arc<Finding>)]| {
+            let equals = same[1..].iter().filter(|(_, other)| other.severity == same[0].1.severity);
+            equals.fold(same[0].1.clone(), |first, (_, other)| Arc::new(first.joined(other)))
+        };
+        self.findings = found.chunk_by(|a, b| a.1.kind == b.1.kind).map(merged).collect();
+        self.findings.sort_by_key(|finding| (Reverse(finding.severity), finding.kind));
+        self.objects = self.object_verdicts(model);
     }
 
     fn was_asked(&self, group: Group) -> bool {
@@ -167,38 +214,13 @@ impl Report {
         self.settings.as_ref().map(|settings| settings.printer.clone()).unwrap_or_default()
     }
 
+    /// Without [`Self::sliced`], which is most of its memory.
+    pub fn without_layers(&self) -> Self {
+        Self { sliced: None, ..self.clone() }
+    }
+
     /// The finding of one kind, if there is one.
     pub fn finding(&self, kind: Kind) -> Option<&Arc<Finding>> {
         self.findings.iter().find(|finding| finding.kind == kind)
-    }
-
-    /// By the checks that ran.
-    pub fn verdict(&self) -> Verdict {
-        self.findings.iter().map(|finding| finding.severity.verdict()).max().unwrap_or(Verdict::Pass)
-    }
-
-    /// The verdict in words: `Will print`. It claims no more than the checks that ran: `Passes: topology`.
-    pub fn headline(&self) -> String {
-        let ran = || self.groups.iter().map(|group| group.name()).collect::<Vec<_>>().join(", ");
-        match self.verdict() {
-            Verdict::Fail => "Won't print".into(),
-            Verdict::Warn if self.is_complete() => "Prints, with care".into(),
-            Verdict::Pass if self.is_complete() => "Will print".into(),
-            Verdict::Warn => format!("Passes {}, with care", ran()),
-            Verdict::Pass => format!("Passes: {}", ran()),
-        }
-    }
-
-    /// The findings that decide the verdict: `2 holes, 1 flipped patch`. Empty for a pass.
-    pub fn reason(&self) -> String {
-        let verdict = self.verdict();
-        let decides =
-            |finding: &&Arc<Finding>| verdict != Verdict::Pass && finding.severity.verdict() == verdict;
-        let deciding: Vec<_> =
-            self.findings.iter().filter(decides).map(|finding| finding.summary()).collect();
-        match deciding.len() {
-            ..=3 => deciding.join(", "),
-            _ => format!("{} and more", deciding[..2].join(", ")),
-        }
     }
 }

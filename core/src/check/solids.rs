@@ -42,8 +42,8 @@ fn unapplied(model: &Model) -> Option<Finding> {
     let defect = |index: usize, detail: String| {
         (index, MeshDefect::of_bounds(model.shape(index).bounds(), 1).with_detail(detail))
     };
-    let cutters = model.cutters().map(|index| defect(index, "negative volume, not subtracted".into()));
+
     let (first, _) = model.counted().next()?;
     let features = scene.unapplied.iter().map(|what| defect(first, what.clone()));
-    Finding::of_single_defects(model, Kind::UnappliedGeometry, cutters.chain(features))
+    Finding::of_single_defects(model, Kind::UnappliedGeometry, features)
 }

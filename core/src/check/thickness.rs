@@ -17,6 +17,8 @@ const MOST_SHADOWS: usize = 48;
 const MOST_TRIED: usize = 128;
 /// However large a triangle is, it is cut into no more pieces than this.
 const MOST_PIECES: f64 = 262_144.0;
+/// A wall whose thickness varies by less than this share has one thickness.
+const EVEN_SHARE: f64 = 0.05;
 
 #[derive(Clone, Copy)]
 pub(super) struct Patch {
@@ -106,9 +108,10 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
         }
         match branch.content() {
             Content::Fork([first, second]) if depth < 14 => {
-                let (first, second) =
+                let more;
+                (patches, more) =
                     rayon::join(|| self.below(first, depth + 1), || self.below(second, depth + 1));
-                patches = [first, second].concat();
+                patches.extend(more);
             }
             Content::Fork(children) => {
                 children.into_iter().for_each(|child| patches.extend(self.below(child, depth + 1)))
@@ -171,6 +174,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             return self.sample(piece);
         }
         match self.shadows(piece) {
+            Some(shadows) if shadows.len() > 1 && self.keep_if_even(piece, &shadows, area) => {}
             Some(shadows) => shadows.into_iter().for_each(|(other, shadow)| {
                 self.keep_visible(other, shadow, piece[0], triangle::area(shadow).min(area))
             }),
@@ -216,6 +220,25 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             }
         });
         too_many.is_none().then_some(shadows)
+    }
+
+    /// Keeps the piece whole if one wall of one thickness lies behind all of it, as in any shelled part.
+    fn keep_if_even(&mut self, piece: Triangle, shadows: &[(u32, Triangle)], area: f64) -> bool {
+        let depths =
+            || shadows.iter().flat_map(|(_, shadow)| shadow).map(|corner| self.normal.dot(piece[0] - corner));
+        let (least, most) = (depths().fold(f64::MAX, f64::min), depths().fold(0.0, f64::max));
+        let covered: f64 =
+            shadows.iter().map(|&(_, shadow)| -self.normal.dot(triangle::cross(shadow)) / 2.0).sum();
+        let middle = triangle::centroid(piece);
+        let shows = |point: DVec3| self.wall_behind(point).is_some_and(|(_, depth)| depth >= least * 0.99);
+        let is_even = most - least <= EVEN_SHARE * most
+            && (covered - area).abs() <= 1e-3 * area
+            && shows(middle)
+            && (area <= self.least_area || piece.iter().all(|corner| shows(corner.lerp(middle, 0.1))));
+        if is_even {
+            self.patches.push(Patch { triangle: self.id, corners: piece, depths: [least; 3] });
+        }
+        is_even
     }
 
     /// Keeps the parts of a shadow that no nearer face hides.

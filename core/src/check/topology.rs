@@ -1,8 +1,8 @@
 //! Faults in how triangles are joined and wound.
 
 use super::{
-    Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Severity, Subject, Totals,
-    outlined_defects, shell_defects, triangle_defects,
+    Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Setting,
+    Severity, Subject, Totals, outlined_defects, shell_defects, triangle_defects,
 };
 use crate::base::group_by_shared;
 use crate::mesh::IrregularEdge;
@@ -19,16 +19,17 @@ pub(super) const CHECK: Check = Check {
         Kind::DegenerateTriangles,
         Kind::OrphanVertices,
     ],
-    settings: &[],
+    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
     run,
 };
 
-fn run(&Subject { model, .. }: &Subject, _: &mut Totals) -> Outcome {
+fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
     let find = |kind, defects: fn(&Shape) -> MeshDefects| {
         Finding::gather(model, kind, model.per_shape(defects).iter())
     };
     Outcome::found([
-        find(Kind::MisorientedEdges, flipped_patches),
+        find(Kind::MisorientedEdges, flipped_patches)
+            .map(|patches| patches.with_layers_at_stake(model, printer.layer_mm())),
         find(Kind::InvertedShells, |shape| shell_defects(shape, shape.inverted_shells())),
         find(Kind::NonManifoldEdges, non_manifold_seams),
         find(Kind::NonManifoldVertices, pinches),
@@ -96,7 +97,7 @@ fn non_manifold_seams(shape: &Shape) -> MeshDefects {
     let defect = |seam: Vec<IrregularEdge>| {
         let mut defect = MeshDefect::of_edges(mesh, &seam.iter().map(|edge| edge.corner).collect::<Vec<_>>());
         defect.severity =
-            Some(if seam.iter().all(IrregularEdge::is_balanced) { Severity::Warn } else { Severity::Fail });
+            Some(if seam.iter().all(IrregularEdge::is_balanced) { Severity::Info } else { Severity::Fail });
         defect
     };
     group_by_shared(edges, mesh.positions.len(), |edge| mesh.edge(edge.corner))

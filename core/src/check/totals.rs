@@ -53,6 +53,20 @@ pub struct Totals {
     /// If overhangs were checked.
     #[serde(flatten)]
     pub overhangs: Option<OverhangTotals>,
+    /// If the layers were checked.
+    #[serde(flatten)]
+    pub layers: Option<LayerTotals>,
+}
+
+/// What the layers add up to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LayerTotals {
+    /// Of the tallest object.
+    pub layers: usize,
+    /// With shells united and negative volumes subtracted.
+    pub printed_volume_mm3: f64,
+    /// Of that volume, solid, in PLA or in resin.
+    pub mass_g: f64,
 }
 
 /// What the wall check measures.

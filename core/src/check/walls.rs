@@ -4,7 +4,7 @@ use super::surroundings::{CONTACT_MM, Surroundings};
 use super::thickness::{Patch, ThicknessProbe};
 use super::{
     Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Printer,
-    Setting, Subject, Totals, WallTotals,
+    Setting, Severity, Subject, Totals, WallTotals,
 };
 use crate::base::{GRID_OFFSET, Interner, Progress, Result, group_by_shared, limits, position_key, readable};
 use crate::geometry::triangle;
@@ -168,6 +168,8 @@ fn places(
             [largest.triangle],
         );
         defect.point = to_mesh * triangle::centroid(largest.corners);
+        // Whether it matters is for the layers to say, or for a limit that the user set.
+        defect.severity = Some(Severity::Info);
         defect.thickness_mm = Some(thinnest);
         Some(defect.with_detail(describe(thinnest, area * mm_per_unit * mm_per_unit, printer)))
     };

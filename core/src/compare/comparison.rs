@@ -3,7 +3,7 @@
 use super::deviation::DeviationSampler;
 use super::{PlaceChanges, deviation, matching};
 use crate::base::{Progress, Result, readable};
-use crate::check::{Checked, Kind, Totals};
+use crate::check::{Checked, Kind, Place, Severity, Totals};
 use crate::mesh::Mesh;
 use crate::model::{FieldPatch, Model, ScalarField, Shape};
 use crate::scene::Role;
@@ -25,10 +25,13 @@ pub struct Comparison {
     pub farthest_point: Option<DVec3>,
     /// On the new surface: positive where material was added, negative where it was removed.
     pub field: ScalarField,
-    /// The defects that went and came.
+    /// The defects that went and came, of those that bear on the verdict.
     pub places: PlaceChanges,
     old: Totals,
     new: Totals,
+    /// Whether the old and the new need them.
+    supports: [Option<bool>; 2],
+    has_named_objects: bool,
     are_parts_identical: bool,
     /// The kinds of helper volume that differ.
     changed_helpers: Vec<Role>,
@@ -93,6 +96,10 @@ impl Comparison {
         let (forward_worst, backward_worst) = (forward.worst(), backward.worst());
         let farthest = if forward_worst.0 >= backward_worst.0 { forward_worst } else { backward_worst };
         let are_parts_identical = only_old.is_empty() && only_new.is_empty();
+        let mut places = PlaceChanges::between(old_report, new_report);
+        for places in [&mut places.fixed, &mut places.new] {
+            places.retain(|place| place.severity > Severity::Info);
+        }
         Ok(Self {
             identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
             are_parts_identical,
@@ -100,7 +107,9 @@ impl Comparison {
             deviations_mm: [forward_worst.0, backward_worst.0],
             farthest_point: (farthest.0 > 0.0).then_some(farthest.1),
             field: forward.pieces.iter().map(patch).collect(),
-            places: PlaceChanges::between(old_report, new_report),
+            places,
+            supports: [old_report, new_report].map(|report| report.judgement().supports),
+            has_named_objects: new.placements.len() > 1 || new.parts_are_sets(),
             old: old_report.totals.clone(),
             new: new_report.totals.clone(),
             negligible_mm: (reach * 1e-5).min(old.bounds.diagonal() * 1e-4).max(noise),
@@ -126,6 +135,11 @@ impl Comparison {
     pub fn phrases(&self) -> Vec<String> {
         let mut phrases: Vec<String> =
             Kind::ALL.iter().filter_map(|&kind| self.defect_phrase(kind)).collect();
+        match self.supports {
+            [Some(false), Some(true)] => phrases.push("now needs supports".into()),
+            [Some(true), Some(false)] => phrases.push("no longer needs supports".into()),
+            _ => {}
+        }
         let moved = || format!("surface moved up to {}", readable::length(self.max_deviation_mm()));
         if self.has_moved() {
             let shape = self.shape_phrases();
@@ -148,14 +162,25 @@ impl Comparison {
 
     fn defect_phrase(&self, kind: Kind) -> Option<String> {
         let [fixed, new] = [&self.places.fixed, &self.places.new]
-            .map(|places| places.iter().filter(|place| place.kind == kind).count());
+            .map(|places| places.iter().filter(|place| place.kind == kind).collect::<Vec<_>>());
         let noun = kind.about().place;
-        match (fixed, new) {
-            (0, 0) => None,
-            (_, 0) => Some(format!("{} fixed", readable::counted(fixed, noun))),
-            (0, _) => Some(readable::counted(new, &format!("new {noun}"))),
-            _ => Some(format!("{} fixed, {} new", readable::counted(fixed, noun), readable::count(new))),
-        }
+        let gaps = |places: &[&Place]| match places {
+            [first, rest @ ..]
+                if self.has_named_objects && rest.iter().all(|place| place.object == first.object) =>
+            {
+                format!("{} is", first.object)
+            }
+            [_] => "a gap is".into(),
+            _ => format!("{} are", readable::counted(places.len(), "gap")),
+        };
+        Some(match (fixed.len(), new.len()) {
+            (0, 0) => return None,
+            (0, _) if kind == Kind::TightGaps => format!("{} now fused", gaps(&new)),
+            (_, 0) if kind == Kind::TightGaps => format!("{} no longer fused", gaps(&fixed)),
+            (fixed, 0) => format!("{} fixed", readable::counted(fixed, noun)),
+            (0, new) => readable::counted(new, &format!("new {noun}")),
+            (fixed, new) => format!("{} fixed, {} new", readable::counted(fixed, noun), readable::count(new)),
+        })
     }
 
     fn shape_phrases(&self) -> Vec<String> {
@@ -184,16 +209,6 @@ impl Comparison {
                 readable::significant((new / old - 1.0).abs() * 100.0, 2)
             ));
         }
-        let overhangs = self
-            .old
-            .overhangs
-            .zip(self.new.overhangs)
-            .map(|(old, new)| new.overhang_area_mm2 - old.overhang_area_mm2);
-        phrases.extend(
-            overhangs
-                .filter(|change| change.abs() >= 1.0)
-                .map(|change| format!("overhang {}{}", sign(change), readable::area(change.abs()))),
-        );
         phrases
     }
 }

@@ -2,9 +2,12 @@
 
 mod clean_up;
 mod step;
-mod turn;
+mod transform;
 mod weld;
 
 pub use clean_up::CleanUp;
 pub use step::{Edit, Recipe};
 pub use weld::Weld;
+
+pub use transform::Scale;
+pub(crate) use transform::turned;

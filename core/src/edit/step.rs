@@ -1,6 +1,6 @@
 //! One edit, and a list of them.
 
-use super::{CleanUp, Weld, turn, weld};
+use super::{CleanUp, Scale, Weld, transform, weld};
 use crate::base::{Progress, Result, readable};
 use crate::model::Model;
 use crate::scene::{Body, Options, Scene};
@@ -25,6 +25,8 @@ pub enum Edit {
     CleanUp(CleanUp),
     /// Turns everything about the origin, in the world's axes.
     Turn(DQuat),
+    /// Scales everything about the origin.
+    Scale(Scale),
 }
 
 impl Edit {
@@ -37,7 +39,8 @@ impl Edit {
         let mut edited = match *self {
             Self::Weld { weld, boundary_only } => weld::apply(scene, weld, boundary_only, options, progress)?,
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
-            Self::Turn(rotation) => turn::apply(scene, rotation, options)?,
+            Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
+            Self::Scale(scale) => transform::scaled(scene, scale, options)?,
         };
         edited.edits.push(self.to_string());
         Ok(Arc::new(edited))
@@ -59,6 +62,7 @@ impl std::fmt::Display for Edit {
                 }
             }
             Self::CleanUp(steps) => formatter.write_str(&steps.names().join(", ")),
+            Self::Scale(scale) => scale.fmt(formatter),
             Self::Turn(rotation) => {
                 let (axis, angle) = rotation.to_axis_angle();
                 let degrees = readable::significant(angle.to_degrees(), 4);
@@ -86,19 +90,31 @@ impl Recipe {
 
     /// With this turn in place of its own.
     pub fn turned(&self, turn: DQuat) -> Self {
-        let last = (turn != DQuat::IDENTITY).then_some(Edit::Turn(turn));
-        Self { options: self.options, edits: self.mesh_edits().chain(last).collect() }
+        self.in_order(self.mesh_edits(), turn)
     }
 
-    /// The edits that change a mesh, and not only how it stands.
+    /// Its scale, if it has one.
+    pub fn scale(&self) -> Option<Scale> {
+        self.edits.iter().find_map(|edit| if let Edit::Scale(scale) = edit { Some(*scale) } else { None })
+    }
+
+    /// The scale comes last, so that a height is that of the part as it stands.
+    fn in_order(&self, mesh_edits: impl Iterator<Item = Edit>, turn: DQuat) -> Self {
+        let turn = (turn != DQuat::IDENTITY).then_some(Edit::Turn(turn));
+        Self {
+            options: self.options,
+            edits: mesh_edits.chain(turn).chain(self.scale().map(Edit::Scale)).collect(),
+        }
+    }
+
+    /// The edits that change a mesh, and not only its pose or size.
     pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().copied().filter(|edit| !matches!(edit, Edit::Turn(_)))
+        self.edits.iter().copied().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_)))
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
     pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        let edits = edits.into_iter().filter(|edit| !edit.does_nothing()).collect();
-        Self { options: self.options, edits }.turned(self.turn())
+        self.in_order(edits.into_iter().filter(|edit| !edit.does_nothing()), self.turn())
     }
 
     /// Makes the edits, and the model of the result.

@@ -51,8 +51,7 @@ impl ConvexOutline {
     }
 
     pub fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> + Clone {
-        let next = self.corners.iter().cycle().skip(1);
-        self.corners.iter().zip(next).map(|(&from, &to)| [from, to])
+        super::sides(&self.corners)
     }
 
     pub fn side_angles(&self) -> impl Iterator<Item = f64> + Clone {
@@ -68,6 +67,14 @@ impl ConvexOutline {
         let heading = (angle + FRAC_PI_2 + PI).rem_euclid(2.0 * PI) - PI;
         let side = self.headings.partition_point(|side| side.0 < heading) % self.headings.len();
         self.headings[side].1.dot(DVec2::from_angle(angle))
+    }
+
+    /// From one side to the other where it is narrowest (rotating calipers).
+    pub fn narrowest_span(&self) -> DVec2 {
+        let spans = self
+            .side_angles()
+            .map(|angle| DVec2::from_angle(angle + FRAC_PI_2) * self.width(angle + FRAC_PI_2));
+        spans.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
     }
 
     pub fn width(&self, angle: f64) -> f64 {

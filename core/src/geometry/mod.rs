@@ -4,14 +4,18 @@ mod bounds;
 mod contact;
 mod convex;
 mod ear_clip;
+mod pairs;
 mod predicates;
 mod ray;
+mod region;
 pub mod triangle;
 
 pub use bounds::Bounds;
 pub(crate) use contact::{meeting_segments, triangles_meet};
 pub(crate) use convex::{ConvexOutline, clip};
 pub(crate) use ear_clip::ear_clip;
+pub(crate) use pairs::overlapping_pairs;
 pub(crate) use predicates::{orient2d, seen_along};
 pub use ray::Ray;
+pub(crate) use region::{Region, Segment, distance_to_segment, flat_bounds, nearest_on_segment, sides};
 pub use triangle::Triangle;

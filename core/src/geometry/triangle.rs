@@ -121,3 +121,22 @@ pub(crate) fn normal_matrix(linear: DMat3) -> DMat3 {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
     DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if linear.determinant() < 0.0 { -1.0 } else { 1.0 }
 }
+
+/// The nearest two points of two triangles that do not cross, one on each.
+pub(crate) fn nearest_points(first: Triangle, second: Triangle) -> [DVec3; 2] {
+    let edges = |[a, b, c]: Triangle| [[a, b], [b, c], [c, a]];
+    let between_edges = |[from, to]: [DVec3; 2], [start, end]: [DVec3; 2]| {
+        let across = (end - start).cross((to - from).cross(end - start));
+        let share = across.dot(start - from) / across.dot(to - from);
+        let own = from.lerp(to, if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 });
+        [own, nearest_on_segment(start, end, own)]
+    };
+    let corners = first
+        .map(|corner| [corner, nearest_point(second, corner)])
+        .into_iter()
+        .chain(second.map(|corner| [nearest_point(first, corner), corner]));
+    let crossings =
+        edges(first).into_iter().flat_map(|own| edges(second).map(|other| between_edges(own, other)));
+    let apart = |[a, b]: &[DVec3; 2]| a.distance_squared(*b);
+    corners.chain(crossings).min_by(|a, b| apart(a).total_cmp(&apart(b))).unwrap_or([first[0], second[0]])
+}

@@ -22,6 +22,13 @@ pub struct Part {
     pub bounds: Bounds,
 }
 
+impl Part {
+    /// By the plate's number.
+    pub fn is_on_plate(&self, number: usize) -> bool {
+        self.plate.as_ref().is_some_and(|(own, _)| *own == number)
+    }
+}
+
 impl Model {
     /// Whether parts are the sets of one mesh. The triangles in no set are then the last part.
     pub fn parts_are_sets(&self) -> bool {

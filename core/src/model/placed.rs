@@ -44,7 +44,17 @@ impl Model {
             Arc::new(shape)
         };
         let shapes: Vec<_> = bodies.firsts.par_iter().map(shape).collect();
-        let mut placements = place(&scene, options, &shapes, &bodies.of_item);
+        Self::placed(scene, options, shapes, &bodies.of_item)
+    }
+
+    /// Of a scene that differs from its own only in its instances' transforms. The shapes are shared.
+    pub(crate) fn rearranged(&self, scene: Scene) -> Self {
+        let shape_of: Vec<usize> = self.placements.iter().map(|placement| placement.shape).collect();
+        Self::placed(scene.into(), self.options, self.shapes.clone(), &shape_of)
+    }
+
+    fn placed(scene: Arc<Scene>, options: Options, shapes: Vec<Arc<Shape>>, shape_of: &[usize]) -> Self {
+        let mut placements = place(&scene, options, &shapes, shape_of);
         if !(scene.has_bed_at_zero && options.for_scene(&scene).1 == scene.up) {
             rest_on_lowest_points(&scene, &mut placements);
         }
@@ -73,6 +83,11 @@ impl Model {
     /// The box over what is printed.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// Of the tallest object, from its bed.
+    pub(crate) fn height_mm(&self) -> f64 {
+        self.counted().map(|(_, placement)| placement.bounds.max.z - placement.bed_mm).fold(0.0, f64::max)
     }
 
     /// Each distinct mesh.

@@ -31,6 +31,12 @@ impl Placement {
         (mean > 0.0 && metric.abs_diff_eq(DMat3::IDENTITY * mean, mean * 1e-5)).then(|| mean.sqrt())
     }
 
+    /// Equal for placements that differ only by a turn about Z, a mirror across an upright plane, or a move over the bed.
+    pub(crate) fn stance(&self) -> (usize, glam::I64Vec4) {
+        let up = self.transform.matrix3.row(2).normalize_or_zero();
+        (self.scale_class, (up.extend(self.bounds.min.z - self.bed_mm) * 1e7).round().as_i64vec4())
+    }
+
     /// Whether the transform reverses the winding.
     pub fn is_mirrored(&self) -> bool {
         self.transform.matrix3.determinant() < 0.0

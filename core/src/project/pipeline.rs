@@ -1,7 +1,7 @@
 //! From a scene to a report.
 
 use crate::base::{Progress, Result};
-use crate::check::{Checked, Group, PrinterChoice, Report};
+use crate::check::{Checked, Group, PrintLimit, PrinterChoice, Report, ReportSettings};
 use crate::edit::Recipe;
 use crate::io::read_file;
 use crate::model::Model;
@@ -18,11 +18,18 @@ pub struct Pipeline {
     pub printer: PrinterChoice,
     /// The checks to run.
     pub groups: Vec<Group>,
+    /// Makes mesh flaws and all thin walls warnings.
+    pub strict: bool,
 }
 
 impl Default for Pipeline {
     fn default() -> Self {
-        Self { recipe: Recipe::default(), printer: PrinterChoice::default(), groups: Group::ALL.to_vec() }
+        Self {
+            recipe: Recipe::default(),
+            printer: PrinterChoice::default(),
+            groups: Group::ALL.to_vec(),
+            strict: false,
+        }
     }
 }
 
@@ -40,10 +47,13 @@ impl Pipeline {
     /// The second half alone, for a caller that shows the model first. With an `earlier` report of the
     /// same model, only the checks run that it lacks or whose settings have changed.
     pub fn check(&self, model: Arc<Model>, earlier: Option<&Report>, progress: &Progress) -> Result<Checked> {
-        let printer = self.printer.for_scene(&model.scene);
+        let mut settings = ReportSettings::plain(&model, self.printer.for_scene(&model.scene));
+        settings.strict = self.strict;
+        settings.min_wall_is_set |=
+            self.printer.limits.iter().any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
         let report = match earlier {
-            Some(earlier) => earlier.rechecked(&model, &printer, &self.groups, progress)?,
-            None => Report::of(&model, &printer, &self.groups, progress)?,
+            Some(earlier) => earlier.rechecked(&model, settings, &self.groups, progress)?,
+            None => Report::of_totals(&model).rechecked(&model, settings, &self.groups, progress)?,
         };
         Ok(Checked { model, report: report.into() })
     }

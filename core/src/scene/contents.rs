@@ -67,6 +67,11 @@ pub enum Integrity {
 }
 
 impl Scene {
+    /// The edits that were made to it, in words.
+    pub fn edits(&self) -> &[String] {
+        &self.edits
+    }
+
     /// One mesh, as one object, in mm with Z up.
     pub fn of_mesh(mesh: Mesh) -> Result<Self> {
         Self::of_instances(mesh, &[DAffine3::IDENTITY])

@@ -1,5 +1,10 @@
-//! Cuts through a model.
+//! Cuts through a model: one section, or an object's whole stack of layers.
 
+mod contour;
 mod section;
+mod solid;
+mod stack;
 
 pub use section::{Plane, Section};
+pub(crate) use solid::TIE_MM;
+pub(crate) use stack::{Layer, LayerStack};

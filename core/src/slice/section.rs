@@ -1,9 +1,14 @@
 //! A cut through a model, square to an axis.
 
-use crate::base::{Progress, Result};
-use crate::geometry::{Bounds, Triangle, seen_along, triangle};
+use super::contour::contours;
+use crate::base::{CHUNK_LEN, Progress, Result};
+use crate::geometry::{Bounds, Region, Triangle};
 use crate::model::Model;
-use glam::{DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
+use rayon::prelude::*;
+
+/// Outlines are united at this size, whatever the model's, since regions have a fixed precision.
+const WORKING_SIZE_MM: f64 = 1000.0;
 
 /// A plane square to an axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,12 +19,12 @@ pub struct Plane {
     pub position_mm: f64,
 }
 
-/// What a plane cuts, in mm.
-#[derive(Default)]
+/// A flat region in space, ready to draw. In mm.
+#[derive(Clone, Debug, Default)]
 pub struct Section {
-    /// Where it meets the surface, in no order.
+    /// Its edges, in no order.
     pub outline: Vec<[DVec3; 2]>,
-    /// Covers the material, and leaves cavities open.
+    /// Covers it, and leaves its holes open.
     pub caps: Vec<Triangle>,
 }
 
@@ -28,88 +33,58 @@ impl Section {
     pub fn new(
         model: &Model,
         plane: Plane,
-        accept: impl Fn(usize, u32) -> bool,
+        accept: impl Fn(usize, u32) -> bool + Sync,
         progress: &Progress,
     ) -> Result<Self> {
         let mut section = Self::default();
         let spans =
             |bounds: Bounds| (bounds.min[plane.axis]..=bounds.max[plane.axis]).contains(&plane.position_mm);
+        let axes = [1, 2, 0].map(|ahead| DVec3::AXES[(plane.axis + ahead) % 3]);
         for (index, placement) in model.counted().filter(|(_, placement)| spans(placement.bounds)) {
             progress.check()?;
-            let (shape, first) = (model.shape(index), section.outline.len());
-            shape.bvh().for_each(
-                |branch| spans(branch.bounds().transformed(&placement.transform)),
-                |id| {
-                    let corners = shape.mesh.points(id).map(|corner| placement.to_world(corner));
-                    let cut = triangle::level_segment(
-                        corners,
-                        corners.map(|corner| corner[plane.axis] - plane.position_mm),
-                    )
-                    .filter(|_| accept(index, id));
-                    section.outline.extend(
-                        cut.map(|[from, to]| if placement.is_mirrored() { [to, from] } else { [from, to] }),
-                    );
-                },
-            );
-            let flat: Vec<_> = section.outline[first..]
-                .iter()
-                .map(|ends| ends.map(|end| seen_along(plane.axis, end)))
+            let mut origin = placement.bounds.centre();
+            origin[plane.axis] = plane.position_mm;
+            let scale = placement.bounds.diagonal().max(f64::MIN_POSITIVE) / WORKING_SIZE_MM;
+            let world_from_plane =
+                DAffine3::from_mat3_translation(DMat3::from_cols(axes[0], axes[1], axes[2]) * scale, origin);
+            let mesh = &model.shape(index).mesh;
+            let place = |vertex: u32| {
+                let offset = (placement.to_world(mesh.position(vertex)) - origin) / scale;
+                DVec3::from(axes.map(|axis| axis.dot(offset)))
+            };
+            let is_above: Vec<bool> = (0..mesh.positions.len() as u32)
+                .into_par_iter()
+                .with_min_len(CHUNK_LEN)
+                .map(|vertex| place(vertex).z >= 0.0)
                 .collect();
-            fill(&flat, |corners| {
-                let [a, b, c, d] = corners.map(|corner| {
-                    let mut point = [plane.position_mm, corner.x, corner.y];
-                    point.rotate_right(plane.axis);
-                    DVec3::from(point)
-                });
-                section.caps.extend([[a, b, c], [a, c, d]]);
+            let crossing = mesh.triangles_where(|id| {
+                let sides = mesh.triangles[id as usize].map(|vertex| is_above[vertex as usize]);
+                sides != [sides[0]; 3] && accept(index, id)
             });
+            let cut = contours(crossing.iter().map(|&id| &mesh.triangles[id as usize]), place);
+            section.add(&cut.outlines.pieces(), world_from_plane);
         }
         Ok(section)
     }
+
+    /// Adds connected regions of a plane.
+    pub(crate) fn add(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
+        self.add_outline(pieces, world_from_plane);
+        self.add_caps(pieces, world_from_plane);
+    }
+
+    pub(crate) fn add_outline(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
+        self.outline
+            .extend(pieces.iter().flat_map(Region::edges).map(|ends| in_space(ends, world_from_plane)));
+    }
+
+    pub(crate) fn add_caps(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
+        self.caps.extend(
+            pieces.iter().flat_map(Region::triangles).map(|corners| in_space(corners, world_from_plane)),
+        );
+    }
 }
 
-/// Covers what the segments wind round with trapezoids, band by band. An open outline leaves only
-/// the bands at its gap unfilled.
-fn fill(segments: &[[DVec2; 2]], mut emit: impl FnMut([DVec2; 4])) {
-    const MOST_BANDS: usize = 3000;
-    let mut levels: Vec<f64> = segments.as_flattened().iter().map(|end| end.y).collect();
-    levels.sort_by(f64::total_cmp);
-    let finest = if levels.len() > 2 * MOST_BANDS {
-        (levels[levels.len() - 1] - levels[0]) / MOST_BANDS as f64
-    } else {
-        0.0
-    };
-    levels.dedup_by(|next, kept| *next - *kept <= finest);
-    let mut waiting: Vec<_> = segments
-        .iter()
-        .map(|&[from, to]| if from.y < to.y { (from, to, -1) } else { (to, from, 1) })
-        .collect();
-    waiting.sort_by(|a, b| b.0.y.total_cmp(&a.0.y));
-    let mut crossing = Vec::new();
-    for band in levels.windows(2) {
-        let middle = band[0].midpoint(band[1]);
-        while let Some(segment) = waiting.pop_if(|segment| segment.0.y <= middle) {
-            crossing.push(segment);
-        }
-        crossing.retain(|segment| segment.1.y > middle);
-        let at = |&(low, high, _): &(DVec2, DVec2, i32), y: f64| {
-            DVec2::new(low.x + (high.x - low.x) * ((y - low.y) / (high.y - low.y)).clamp(0.0, 1.0), y)
-        };
-        crossing.sort_by(|a, b| at(a, middle).x.total_cmp(&at(b, middle).x));
-        if crossing.iter().map(|segment| segment.2).sum::<i32>() != 0 {
-            continue;
-        }
-        let mut winding = 0;
-        for pair in crossing.windows(2) {
-            winding += pair[0].2;
-            if winding > 0 {
-                emit([
-                    at(&pair[0], band[0]),
-                    at(&pair[1], band[0]),
-                    at(&pair[1], band[1]),
-                    at(&pair[0], band[1]),
-                ]);
-            }
-        }
-    }
+fn in_space<const N: usize>(points: [DVec2; N], world_from_plane: DAffine3) -> [DVec3; N] {
+    points.map(|point| world_from_plane.transform_point3(point.extend(0.0)))
 }

@@ -23,11 +23,11 @@ fn a_check_that_could_not_run_says_so_and_claims_nothing() {
     );
     let report = only(&[Group::Topology, Group::Fit]).unwrap();
     assert_eq!(
-        (report.headline().as_str(), &report.groups[..]),
+        (report.judgement().headline.as_str(), &report.groups[..]),
         ("Passes: topology", &[Group::Topology][..])
     );
     assert!(report.skipped.contains_key(&Group::Fit));
-    assert_eq!(only(Group::ALL).unwrap().headline(), "Will print");
+    assert_eq!(only(Group::ALL).unwrap().judgement().headline, "Will print");
 }
 
 #[test]

@@ -8,7 +8,7 @@ pub(super) fn describe(scene: &mut Scene) {
         let count = scene.instances.iter().filter(|instance| instance.role == role).count();
         (count > 0).then(|| {
             readable::counted(count, role.name())
-                + if role == Role::Negative { " (not subtracted)" } else { "" }
+                + if role == Role::Negative { " (subtracted from the layers)" } else { "" }
         })
     };
     let helpers: Vec<_> = Role::HELPERS.into_iter().filter_map(described).collect();

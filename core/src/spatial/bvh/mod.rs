@@ -151,14 +151,6 @@ impl Bvh {
         self.root()?.visit(&mut enter, &mut each).break_value()
     }
 
-    /// Like [`Self::visit`], to the end.
-    pub(crate) fn for_each(&self, enter: impl FnMut(Branch) -> bool, mut each: impl FnMut(u32)) {
-        self.visit::<()>(enter, |item| {
-            each(item);
-            ControlFlow::Continue(())
-        });
-    }
-
     /// For each node, the union of its items' bits.
     pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
         use rayon::prelude::*;

@@ -1,0 +1,217 @@
+//! Regions of the plane. All polygon booleans, offsets and triangulation go through this module.
+
+use super::Bounds;
+use clipper2_rust as clipper;
+use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
+use glam::DVec2;
+
+/// Clipper works in whole numbers, here of 0.1 µm.
+const STEPS_PER_MM: f64 = 1e4;
+/// Corners sharper than 60° are cut off when a region grows.
+const MITER_LIMIT: f64 = 2.0;
+
+pub type Segment = [DVec2; 2];
+
+/// Closed outlines, in mm, with the inside on their left.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Region {
+    pub loops: Vec<Vec<DVec2>>,
+}
+
+fn to_path(outline: &[DVec2]) -> clipper::Path64 {
+    let steps = outline.iter().map(|point| (point * STEPS_PER_MM).round().as_i64vec2());
+    steps.map(|point| Point64::new(point.x, point.y)).collect()
+}
+
+fn from_path(path: &clipper::Path64) -> Vec<DVec2> {
+    path.iter().map(|point| DVec2::new(point.x as f64, point.y as f64) / STEPS_PER_MM).collect()
+}
+
+pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
+    outline.iter().zip(outline.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
+}
+
+/// Positive if counter-clockwise.
+fn signed_area(outline: &[DVec2]) -> f64 {
+    sides(outline).map(|[from, to]| (from - outline[0]).perp_dot(to - outline[0])).sum::<f64>() / 2.0
+}
+
+/// The box round some points, at Z = 0.
+pub fn flat_bounds<'a>(points: impl IntoIterator<Item = &'a DVec2>) -> Bounds {
+    points.into_iter().map(|point| point.extend(0.0)).collect()
+}
+
+pub fn nearest_on_segment([from, to]: Segment, point: DVec2) -> DVec2 {
+    let along = to - from;
+    let share = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+    from + along * share.clamp(0.0, 1.0)
+}
+
+pub fn distance_to_segment(segment: Segment, point: DVec2) -> f64 {
+    point.distance(nearest_on_segment(segment, point))
+}
+
+impl<'a> FromIterator<&'a Self> for Region {
+    /// Their outlines together, not yet united.
+    fn from_iter<I: IntoIterator<Item = &'a Self>>(regions: I) -> Self {
+        Self { loops: regions.into_iter().flat_map(|region| &region.loops).cloned().collect() }
+    }
+}
+
+impl Region {
+    fn paths(&self) -> Paths64 {
+        self.loops.iter().map(|outline| to_path(outline)).collect()
+    }
+
+    fn of_paths(paths: &Paths64) -> Self {
+        Self { loops: paths.iter().map(from_path).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.loops.is_empty()
+    }
+
+    /// No point moves by more than `tolerance` (Douglas-Peucker). The result is the same wherever each
+    /// outline starts and in whatever order they come, and equal outlines become one.
+    pub fn simplified(&self, tolerance: f64) -> Self {
+        let simplify = |outline: &Vec<DVec2>| {
+            let mut path = to_path(outline);
+            let lowest = (0..path.len()).min_by_key(|&index| (path[index].x, path[index].y))?;
+            path.rotate_left(lowest);
+            path.push(path[0]);
+            let mut path = clipper::ramer_douglas_peucker(&path, tolerance * STEPS_PER_MM);
+            path.pop_if(|last| *last == to_path(&outline[lowest..=lowest])[0]);
+            (path.len() > 2).then_some(path)
+        };
+        let mut paths: Paths64 = self.loops.iter().filter_map(simplify).collect();
+        paths.sort_by(|a, b| {
+            a.iter().map(|point| (point.x, point.y)).cmp(b.iter().map(|point| (point.x, point.y)))
+        });
+        paths.dedup();
+        Self::of_paths(&paths)
+    }
+
+    /// Both are filled by the non-zero rule.
+    fn combined(&self, operation: ClipType, other: &Self) -> Self {
+        Self::of_paths(&clipper::boolean_op_64(operation, FillRule::NonZero, &self.paths(), &other.paths()))
+    }
+
+    pub fn minus(&self, other: &Self) -> Self {
+        if self.is_empty() { Self::default() } else { self.combined(ClipType::Difference, other) }
+    }
+
+    pub fn intersection(&self, other: &Self) -> Self {
+        self.combined(ClipType::Intersection, other)
+    }
+
+    /// Where the outlines wind clockwise.
+    pub fn inside_out(&self) -> Self {
+        Self::of_paths(&clipper::union_subjects_64(&self.paths(), FillRule::Negative))
+    }
+
+    /// A negative distance shrinks it.
+    pub fn grown(&self, mm: f64) -> Self {
+        let steps = mm * STEPS_PER_MM;
+        Self::of_paths(&clipper::inflate_paths_64(
+            &self.paths(),
+            steps,
+            JoinType::Miter,
+            EndType::Polygon,
+            MITER_LIMIT,
+            0.0,
+        ))
+    }
+
+    /// With every gap narrower than `mm` filled (morphological closing).
+    pub fn closed(&self, mm: f64) -> Self {
+        self.grown(mm / 2.0).grown(-mm / 2.0)
+    }
+
+    /// Its connected pieces after uniting, each with its outer outline first and then its holes.
+    pub fn pieces(&self) -> Vec<Self> {
+        let mut tree = clipper::PolyTree64::new();
+        clipper::boolean_op_tree_64(
+            ClipType::Union,
+            FillRule::NonZero,
+            &self.paths(),
+            &Paths64::new(),
+            &mut tree,
+        );
+        let piece = |face: &clipper::PolyFace64| Self {
+            loops: [&face.outer].into_iter().chain(&face.holes).map(from_path).collect(),
+        };
+        clipper::poly_tree_to_faces64(&tree).iter().map(piece).collect()
+    }
+
+    /// Of one of the [`Self::pieces`].
+    pub fn triangles(&self) -> Vec<[DVec2; 3]> {
+        let points = self.loops.concat();
+        let starts = self
+            .loops
+            .iter()
+            .scan(0, |start, outline| Some(std::mem::replace(start, *start + outline.len())));
+        let (holes, mut corners): (Vec<usize>, Vec<usize>) = (starts.skip(1).collect(), Vec::new());
+        earcut::Earcut::new().earcut(points.iter().map(DVec2::to_array), &holes, &mut corners);
+        corners.as_chunks().0.iter().map(|corners| corners.map(|corner| points[corner])).collect()
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Segment> + Clone {
+        self.loops.iter().flat_map(|outline| sides(outline))
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.loops.iter().map(Vec::len).sum()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        flat_bounds(self.loops.iter().flatten())
+    }
+
+    pub fn area(&self) -> f64 {
+        self.loops.iter().map(|outline| signed_area(outline)).sum()
+    }
+
+    pub fn perimeter(&self) -> f64 {
+        self.edges().map(|[from, to]| from.distance(to)).sum()
+    }
+
+    /// Four times the area over the perimeter: a disc's diameter, and twice the width of a long strip.
+    pub fn hydraulic_diameter(&self) -> f64 {
+        4.0 * self.area() / self.perimeter().max(f64::MIN_POSITIVE)
+    }
+
+    /// Of a united region.
+    pub fn contains(&self, point: DVec2) -> bool {
+        let crosses = |[from, to]: &Segment| {
+            (from.y > point.y) != (to.y > point.y)
+                && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
+        };
+        self.edges().filter(crosses).count() % 2 == 1
+    }
+
+    /// Whether two united regions share some area.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        /// Less than this is two outlines that only touch.
+        const INSET_MM: f64 = 1e-3;
+        let reaches_into = |own: &Self, other: &Self| {
+            let just_inside =
+                |[from, to]: Segment| from.midpoint(to) + (to - from).perp().normalize_or_zero() * INSET_MM;
+            own.edges().take(3).any(|edge| other.contains(just_inside(edge)))
+        };
+        reaches_into(self, other) || reaches_into(other, self) || !self.intersection(other).is_empty()
+    }
+
+    /// Along the line through `point`, how far it is to the outline against `direction`, and with it.
+    pub fn reach_both_ways(&self, point: DVec2, direction: DVec2) -> [f64; 2] {
+        let mut reach = [f64::INFINITY; 2];
+        for [from, to] in self.edges() {
+            let (here, there) = (direction.perp_dot(from - point), direction.perp_dot(to - point));
+            if (here > 0.0) != (there > 0.0) {
+                let along = direction.dot(from.lerp(to, here / (here - there)) - point);
+                let side = &mut reach[usize::from(along > 0.0)];
+                *side = side.min(along.abs());
+            }
+        }
+        reach
+    }
+}
