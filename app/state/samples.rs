@@ -36,7 +36,7 @@ pub static SAMPLES: [Sample; 4] = [
     },
     Sample {
         name: "Enclosure",
-        about: "Thin walls and overhangs",
+        about: "A thin wall, and an overhang",
         file: include_bytes!("../../assets/samples/enclosure.3mf"),
         damage: |_| {},
     },

@@ -1,4 +1,4 @@
-// A case for a small circuit board. Its divider and its label window are too thin to print.
+// A case for a small circuit board. Its divider is under one line wide, and its label window needs supports.
 $fn = 32;
 module outline(inset) offset(5 - inset) square([56, 34], center = true);
 difference() {
@@ -13,4 +13,4 @@ for (x = [-25, 25], y = [-14, 14]) translate([x, y, 1]) difference() {
     cylinder(6, d = 6);
     translate([0, 0, 1.5]) cylinder(6, d = 2.5);
 }
-translate([-8, -9, 1]) cube([0.5, 29.5, 11]);
+translate([-8, -9, 1]) cube([0.3, 29.5, 11]);

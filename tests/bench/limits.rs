@@ -290,6 +290,7 @@ fn polygon(folder: &Path, corners: usize, ripple: f64) -> Result<()> {
 }
 
 /// An accessor with no view, which is all zeros, of `values` for each byte past the free allowance.
+/// Each of its elements costs three values, and one for its implied index.
 fn blank_accessor(folder: &Path, values: usize) -> Result<()> {
     const BYTES: usize = 1 << 20;
     let mut buffer = bytemuck::bytes_of(&[0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]).to_vec();
@@ -300,7 +301,7 @@ fn blank_accessor(folder: &Path, values: usize) -> Result<()> {
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }, { "attributes": { "POSITION": 1 }, "mode": 1 }] }],
         "accessors": [
             { "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" },
-            { "componentType": 5126, "count": ((32 << 20) + values * BYTES) / 3 - 100, "type": "VEC3" },
+            { "componentType": 5126, "count": ((32 << 20) + values * BYTES) / 4 - 100, "type": "VEC3" },
         ],
         "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
         "buffers": [{ "uri": "a.bin", "byteLength": BYTES }],

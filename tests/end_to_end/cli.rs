@@ -35,7 +35,7 @@ impl Folder {
         let folder = Self::new();
         folder.write("sound.stl", stl(cube()));
         folder.write("holed.stl", stl(without(cube(), 2)));
-        folder.write("thin.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5])));
+        folder.write("thin.stl", stl(finned(0.3)));
         folder
     }
 
@@ -64,7 +64,9 @@ fn the_exit_status_follows_the_verdict_and_the_flags() {
         ("check holed.stl", 1),
         ("check thin.stl", 0),
         ("check thin.stl --fail-on warn", 1),
-        ("check thin.stl --fail-on warn --min-wall 0.4", 0),
+        ("check thin.stl --fail-on warn --nozzle 0.25 --strict", 1),
+        ("check thin.stl --fail-on warn --scale 2", 0),
+        ("check thin.stl --fail-on warn --scale 2 --min-wall 0.8", 1),
         ("check thin.stl --fail-on warn --only topology,overhangs", 0),
         ("check sound.stl --bed 5x50x50", 1),
         ("check sound.stl --printer mk3 --unit inch", 1),
@@ -316,7 +318,7 @@ fn with_no_display_or_no_driver_it_says_so_and_prints_the_report() {
         assert!(
             run.err.contains(missing)
                 && !run.err.contains("panicked")
-                && run.out.contains("Won't print: 1 hole")
+                && run.out.contains("Needs repair: 1 hole")
                 && run.status == 1,
             "{}",
             run.err
@@ -388,7 +390,8 @@ fn each_clean_up_flag_does_its_own_step() {
 
 #[test]
 fn render_cuts_and_shades() {
-    let folder = Folder::with_parts();
+    let folder = Folder::new();
+    folder.write("thin.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5])));
     let pixels = |flags: &str, is_wanted: fn([u8; 3]) -> bool| {
         assert_eq!(
             folder.run(&format!("render thin.stl -o out.png --size 400x300 --view top {flags}")).status,
@@ -405,4 +408,43 @@ fn render_cuts_and_shades() {
     let is_red = |[red, green, _]: [u8; 3]| red > 120 && green < red / 2;
     assert!(pixels("--section z=0.25", is_blue) > 10_000 && pixels("", is_blue) < 1000);
     assert!(pixels("--shade thickness", is_red) > 10_000 && pixels("--shade overhang", is_red) < 1000);
+}
+
+#[test]
+fn orient_suggests_and_convert_applies_it_with_a_scale() {
+    let folder = Folder::new();
+    folder.write("table.stl", stl(table(40.0)));
+    let first = &folder.run("orient table.stl --json").json()["orientations"][0];
+    assert_eq!(
+        [&first["down"], &first["supports"], &first["height_mm"]],
+        [&json!([0.0, 0.0, 1.0]), &json!(false), &json!(13.0)]
+    );
+    assert!(folder.run("orient table.stl").out.contains("1. Upside down"));
+    assert_eq!(folder.run("convert table.stl out.3mf --orient best --scale 26mm").status, 0);
+    let [before, after] =
+        ["table.stl", "out.3mf"].map(|file| folder.run(&format!("check --json {file}")).json());
+    assert_eq!([&before["headline"], &after["headline"]], ["Will print, with supports", "Will print"]);
+    assert_eq!(after["totals"]["layers"], 130);
+}
+
+#[test]
+fn render_draws_a_layer_and_refuses_one_above_the_part() {
+    let folder = Folder::new();
+    folder.write("table.stl", stl(table(12.0)));
+    let is_bridged = |height: &str| {
+        assert_eq!(
+            folder.run(&format!("render table.stl -o layer.png --size 400x400 --layer {height}")).status,
+            0
+        );
+        let picture = image::open(folder.path("layer.png")).unwrap().into_rgb8();
+        picture
+            .pixels()
+            .filter(|&&image::Rgb([red, green, blue])| green > 150 && green / 2 > red && green > blue)
+            .count()
+            > 2000
+    };
+    assert_eq!([is_bridged("10"), is_bridged("10.2")], [false, true]);
+    assert!(
+        folder.run("render table.stl -o layer.png --layer 50").err.contains("its last layer ends at 13 mm")
+    );
 }

@@ -10,7 +10,7 @@ use meshloupe_core::glam::DVec3;
 fn the_weld_is_advised_previewed_and_only_then_applied() {
     let mut driver = Driver::sample("Knob");
     driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("↓ prints");
-    assert!(driver.shows("Won't print"));
+    assert!(driver.shows("Needs repair"));
     assert_eq!(driver.click("Closed seams").contents().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
     let plot = driver.rect_of("Sweep plot");
     assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("↑ "));
@@ -22,7 +22,7 @@ fn the_weld_is_advised_previewed_and_only_then_applied() {
         handle.x + 100.0
     );
     assert!(driver.press(Key::X).click("Use for all checks").shows("Will print"));
-    assert!(driver.click("Undo").shows("Won't print"));
+    assert!(driver.click("Undo").shows("Needs repair"));
 }
 
 #[test]
@@ -100,15 +100,12 @@ fn changes_are_shown_against_any_recent_save() {
 #[test]
 fn limits_change_the_verdict_and_are_remembered() {
     let folder = Folder::new();
-    let (file, settings) = (
-        folder.write("part.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5]))),
-        Some(folder.path("settings.json")),
-    );
+    let (file, settings) = (folder.write("part.stl", stl(finned(0.3))), Some(folder.path("settings.json")));
     let mut driver = Driver::with_settings(Some(&file), settings.clone());
     assert!(driver.wait_for("1 thin wall").press(Key::T).contents().legend.is_some());
-    assert!(driver.click("Printer").enter("Minimum wall", "0.4").shows("Will print"));
+    assert!(driver.click("Printer").enter("Nozzle", "0.25").shows("Will print"));
     assert!(
-        driver.click("Check the build volume").enter("Build width", "20").shows("Too large for the printer")
+        driver.click("Check the build volume").enter("Build width", "8").shows("Too large for the printer")
     );
     driver.enter("Printer name", "Tiny").click("Save");
     assert!(
@@ -160,12 +157,11 @@ fn a_section_is_dragged_through_the_part() {
 #[test]
 fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alone() {
     let folder = Folder::new();
-    let mut driver =
-        Driver::open(&folder.write("plate.stl", stl(cracked(&cuboid([0.0; 3], [30.0, 30.0, 0.3]), 0.002))));
+    let mut driver = Driver::open(&folder.write("plate.stl", stl(cracked(&finned(0.3), 0.002))));
     assert!(!driver.click("Weld").wait_for("↓ with care").shows("↓ prints"));
     driver.click("Export…").wait_for("With what you tried: weld at");
     driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
-    assert!(driver.shows("Won't print") && !driver.shows("As edited here"));
+    assert!(driver.shows("Needs repair") && !driver.shows("As edited here"));
     assert_eq!(folder.run("check out.3mf --json").json()["totals"]["closed"], true);
 }
 

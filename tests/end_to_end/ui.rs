@@ -9,10 +9,10 @@ use meshloupe_core::io::Target;
 #[test]
 fn each_sample_shows_what_its_card_promises() {
     for (name, reason) in [
-        ("Gear", "No defects found"),
+        ("Gear", "No supports needed"),
         ("Motor bracket", "2 holes, 1 flipped patch"),
         ("Knob", "8 holes"),
-        ("Enclosure", "2 thin walls"),
+        ("Enclosure", "1 thin wall"),
     ] {
         assert!(Driver::sample(name).shows(reason), "{name}");
     }
@@ -21,8 +21,7 @@ fn each_sample_shows_what_its_card_promises() {
 #[test]
 fn one_key_flies_to_each_defect_in_turn() {
     let mut driver = Driver::sample("Motor bracket");
-    for title in ["Hole 1 of 2", "Hole 2 of 2", "Flipped patch 1 of 1", "Orphan vertex 1 of 1", "Hole 1 of 2"]
-    {
+    for title in ["Hole 1 of 2", "Hole 2 of 2", "Flipped patch 1 of 1", "Hole 1 of 2"] {
         let contents = driver.press(Key::N).contents();
         let (focus, camera) = (contents.focus.as_ref().unwrap(), contents.frame.camera);
         assert_eq!(focus.title, title);
@@ -43,8 +42,9 @@ fn one_key_flies_to_each_defect_in_turn() {
 #[test]
 fn a_finding_and_a_pin_can_be_clicked() {
     let mut driver = Driver::sample("Motor bracket");
-    let head = driver.on_screen([-20.0, -38.0, 14.0]) - vec2(0.0, 24.0);
-    assert_eq!(driver.click_at(head).contents().focus.as_ref().unwrap().title, "Orphan vertex 1 of 1");
+    let pin = driver.contents().pins[1];
+    let head = driver.on_screen(pin.position.into()) - vec2(0.0, 24.0);
+    assert_eq!(driver.click_at(head).contents().focus.as_ref().unwrap().title, "Hole 2 of 2");
     assert_eq!(
         driver.click("Flipped faces").contents().focus.as_ref().unwrap().title,
         "Flipped patch 1 of 1"
@@ -161,10 +161,10 @@ fn reloading_reads_the_file_once_and_leaves_watching_off() {
     let mut driver = Driver::open(&folder.write("my part.stl", stl(cube())));
     driver.press_with(Modifiers::SHIFT, Key::R).wait_for("not watching");
     folder.write("my part.stl", stl(without(cube(), 0)));
-    assert!(driver.press_with(Modifiers::COMMAND, Key::R).wait_for("Won't print").shows("not watching"));
+    assert!(driver.press_with(Modifiers::COMMAND, Key::R).wait_for("Needs repair").shows("not watching"));
     folder.write("my part.stl", stl(cube()));
     std::thread::sleep(std::time::Duration::from_millis(500));
-    assert!(driver.settle().shows("Won't print"));
+    assert!(driver.settle().shows("Needs repair"));
     assert!(!driver.press_with(Modifiers::SHIFT, Key::R).wait_for("Will print").shows("not watching"));
 }
 
@@ -219,4 +219,27 @@ fn a_lost_device_closes_the_window_and_the_next_one_says_why() {
     assert!(driver.0.state_mut().take_lost_device());
     driver.0.step();
     assert!(driver.shows("The graphics device was lost"));
+}
+
+#[test]
+fn the_verdict_card_leads_to_the_layer_and_the_arrows_move_through_the_print() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(
+        &folder.write("part.stl", stl(joined([cube(), cuboid([0.0, 0.0, 13.0], [10.0, 10.0, 20.0])]))),
+    );
+    let layer = |driver: &Driver| (driver.contents().frame.cut.unwrap().plane.position_mm / 0.2) as usize;
+    assert_eq!(layer(driver.wait_for("1 floating part").click("Show it in the layers")), 65);
+    assert_eq!(layer(driver.press(Key::ArrowUp).press(Key::ArrowUp).press(Key::ArrowDown)), 66);
+    assert!(driver.press(Key::Y).contents().frame.cut.is_none());
+    assert!(driver.press(Key::Num0).press(Key::H).contents().frame.camera.pitch < 0.0);
+}
+
+#[test]
+fn the_verdict_card_offers_the_unit_and_the_best_way_up() {
+    let folder = Folder::new();
+    let in_metres = transformed(table(40.0), glam::DAffine3::from_scale(glam::DVec3::splat(0.001)));
+    let mut driver = Driver::open(&folder.write("part.stl", stl(in_metres)));
+    assert!(driver.wait_for("Won't print").click("Read as metres").shows("Will print, with supports"));
+    assert!(driver.click("Find the best way up").click("Upside down").shows("No supports needed"));
+    assert!(driver.press_with(Modifiers::COMMAND, Key::Z).shows("with supports"));
 }

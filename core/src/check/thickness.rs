@@ -174,7 +174,7 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             return self.sample(piece);
         }
         match self.shadows(piece) {
-            Some(shadows) if shadows.len() > 1 && self.keep_if_even(piece, &shadows, area) => {}
+            Some(shadows) if shadows.len() > 1 && self.keep_if_tiled(piece, &shadows, area) => {}
             Some(shadows) => shadows.into_iter().for_each(|(other, shadow)| {
                 self.keep_visible(other, shadow, piece[0], triangle::area(shadow).min(area))
             }),
@@ -222,23 +222,30 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
         too_many.is_none().then_some(shadows)
     }
 
-    /// Keeps the piece whole if one wall of one thickness lies behind all of it, as in any shelled part.
-    fn keep_if_even(&mut self, piece: Triangle, shadows: &[(u32, Triangle)], area: f64) -> bool {
-        let depths =
-            || shadows.iter().flat_map(|(_, shadow)| shadow).map(|corner| self.normal.dot(piece[0] - corner));
-        let (least, most) = (depths().fold(f64::MAX, f64::min), depths().fold(0.0, f64::max));
+    /// Keeps the piece whole if the shadows tile it, so that one wall lies behind all of it, as in any shelled part.
+    fn keep_if_tiled(&mut self, piece: Triangle, shadows: &[(u32, Triangle)], area: f64) -> bool {
+        let depth_of = |point: DVec3| self.normal.dot(piece[0] - point);
+        let behind = || shadows.iter().flat_map(|(_, shadow)| *shadow);
+        let (least, most) =
+            (behind().map(depth_of).fold(f64::MAX, f64::min), behind().map(depth_of).fold(0.0, f64::max));
         let covered: f64 =
             shadows.iter().map(|&(_, shadow)| -self.normal.dot(triangle::cross(shadow)) / 2.0).sum();
-        let middle = triangle::centroid(piece);
+        let (middle, is_small) = (triangle::centroid(piece), area <= (2.0 * self.search.probe.reach).powi(2));
         let shows = |point: DVec3| self.wall_behind(point).is_some_and(|(_, depth)| depth >= least * 0.99);
-        let is_even = most - least <= EVEN_SHARE * most
-            && (covered - area).abs() <= 1e-3 * area
+        let is_whole = (covered - area).abs() <= 1e-3 * area
+            && (is_small || most - least <= EVEN_SHARE * most)
             && shows(middle)
-            && (area <= self.least_area || piece.iter().all(|corner| shows(corner.lerp(middle, 0.1))));
-        if is_even {
-            self.patches.push(Patch { triangle: self.id, corners: piece, depths: [least; 3] });
+            && (is_small || piece.iter().all(|corner| shows(corner.lerp(middle, 0.1))));
+        if is_whole {
+            let under = |corner: DVec3| {
+                let offset = |point: &DVec3| (point - corner).cross(self.normal).length_squared();
+                behind().min_by(|a, b| offset(a).total_cmp(&offset(b))).map_or(least, depth_of)
+            };
+            let mut depths = piece.map(under);
+            depths[DVec3::from(depths).min_position()] = least;
+            self.patches.push(Patch { triangle: self.id, corners: piece, depths });
         }
-        is_even
+        is_whole
     }
 
     /// Keeps the parts of a shadow that no nearer face hides.

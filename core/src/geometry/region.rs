@@ -78,9 +78,15 @@ impl Region {
             let mut path = to_path(outline);
             let lowest = (0..path.len()).min_by_key(|&index| (path[index].x, path[index].y))?;
             path.rotate_left(lowest);
+            // As two open halves: given a closed path, Clipper drops its last corner.
+            let highest = (0..path.len()).max_by_key(|&index| (path[index].x, path[index].y))?;
             path.push(path[0]);
-            let mut path = clipper::ramer_douglas_peucker(&path, tolerance * STEPS_PER_MM);
-            path.pop_if(|last| *last == to_path(&outline[lowest..=lowest])[0]);
+            let half = |half: &[Point64]| {
+                let mut kept = clipper::ramer_douglas_peucker(&half.to_vec(), tolerance * STEPS_PER_MM);
+                kept.pop();
+                kept
+            };
+            let path = [half(&path[..=highest]), half(&path[highest..])].concat();
             (path.len() > 2).then_some(path)
         };
         let mut paths: Paths64 = self.loops.iter().filter_map(simplify).collect();

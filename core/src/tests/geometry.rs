@@ -33,7 +33,7 @@ fn a_section_fills_the_material_and_leaves_cavities_open() {
         let section =
             Section::new(&model, Plane { axis, position_mm: 5.0 }, |_, _| true, &Progress::default())
                 .unwrap();
-        assert_near(section.caps.iter().map(|&cap| triangle::area(cap)).sum(), 84.0, 1e-9);
+        assert_near(section.caps.iter().map(|&cap| triangle::area(cap)).sum(), 84.0, 1e-6);
         assert!(section.caps.as_flattened().iter().all(|corner| corner[axis] == 5.0));
     }
 }

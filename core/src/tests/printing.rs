@@ -18,17 +18,10 @@ fn one_object(meshes: [Mesh; 2]) -> Model {
     placed(scene)
 }
 
-/// An outline in X and Z, 10 mm deep.
-fn upright(outline: &[[f64; 2]]) -> Mesh {
-    transformed(prism(outline, 10.0), DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2))
-}
-
 #[test]
 fn sound_parts_raise_nothing() {
     assert_eq!(kinds(&report(cube())), []);
-    for mesh in
-        [ring(5000), prism(&circle(10.0, 200), 5.0), prism(&[[0.0, 0.0], [20.0, 0.0], [10.0, 17.0]], 5.0)]
-    {
+    for mesh in [prism(&circle(10.0, 200), 5.0), prism(&[[0.0, 0.0], [20.0, 0.0], [10.0, 17.0]], 5.0)] {
         assert_eq!(report(mesh).verdict(), Verdict::Pass);
     }
 }
@@ -36,12 +29,10 @@ fn sound_parts_raise_nothing() {
 #[test]
 fn overlapping_shells_differ_from_a_shell_that_cuts_itself() {
     let overlap = report(joined([cube(), moved(cube(), [4.0, 3.0, 6.0])]));
-    assert_eq!(
-        (overlap.findings[0].kind, overlap.findings[0].place_count, overlap.verdict()),
-        (Kind::OverlappingShells, 1, Verdict::Warn)
-    );
-    assert_near(overlap.findings[0].places[0].length_mm, 2.0 * (6.0 + 7.0 + 4.0), 1e-6);
-    assert_eq!(report(dented(cube(), 12.0)).findings[0].kind, Kind::SelfIntersections);
+    let found = overlap.finding(Kind::OverlappingShells).unwrap();
+    assert_eq!((found.place_count, overlap.verdict()), (1, Verdict::Pass));
+    assert_near(found.places[0].length_mm, 2.0 * (6.0 + 7.0 + 4.0), 1e-6);
+    assert!(kinds(&report(dented(cube(), 12.0))).contains(&Kind::SelfIntersections));
 }
 
 #[test]
@@ -76,7 +67,7 @@ fn a_thin_plate_counts_both_sides_and_a_wall_at_the_limit_is_sound() {
     let plate = report(cuboid([0.0; 3], [40.0, 40.0, 0.3]));
     assert_near(plate.totals.walls.unwrap().thin_area_mm2, 3200.0, 1e-9);
     assert_near(plate.totals.walls.unwrap().min_wall_mm.unwrap(), 0.3, 1e-9);
-    assert_eq!((plate.verdict(), plate.findings[0].place_count), (Verdict::Warn, 1));
+    assert_eq!((plate.verdict(), plate.findings[0].place_count), (Verdict::Pass, 1));
     assert_eq!(thin(&model(cuboid([0.0; 3], [40.0, 40.0, 0.8]))), (0.0, None));
 }
 

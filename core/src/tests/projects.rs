@@ -27,9 +27,12 @@ fn a_projects_printer_is_used_unless_one_is_named() {
         (printer.name.as_str(), printer.nozzle_mm, printer.min_wall_mm, printer.layer_mm()),
         ("MINI", Some(0.25), 0.5, 0.1)
     );
-    assert_eq!(kinds(&report), [Kind::TooLarge]);
+    assert_eq!(kinds(&report), [Kind::TooLarge, Kind::PoorBedContact]);
     let named = Pipeline { printer: Printer::find("mk3").unwrap().into(), ..Pipeline::default() };
-    assert_eq!(kinds(&named.run(tall.into(), &Progress::default()).unwrap().report), [Kind::ThinWalls]);
+    assert_eq!(
+        kinds(&named.run(tall.into(), &Progress::default()).unwrap().report),
+        [Kind::PoorBedContact, Kind::ThinWalls]
+    );
 }
 
 #[test]

@@ -47,16 +47,20 @@ fn units_components_and_other_parts_compose() {
 
 #[test]
 fn helper_volumes_are_shown_and_not_counted() {
-    for (name, role, verdict) in [
-        ("NegativeVolume", Role::Negative, Verdict::Warn),
-        ("ParameterModifier", Role::Modifier, Verdict::Pass),
-        ("SupportBlocker", Role::SupportBlocker, Verdict::Pass),
+    for (name, role, printed_mm3) in [
+        ("NegativeVolume", Role::Negative, 968.0),
+        ("ParameterModifier", Role::Modifier, 1000.0),
+        ("SupportBlocker", Role::SupportBlocker, 1000.0),
     ] {
         assert_cube(prusa_project(name), true);
         let model = opened(prusa_project(name));
         assert_eq!(
-            (model.parts()[1].name.as_str(), model.parts()[1].role, checked(&model).verdict()),
-            ("Block / Bore", role, verdict)
+            (
+                model.parts()[1].name.as_str(),
+                model.parts()[1].role,
+                checked(&model).totals.layers.unwrap().printed_volume_mm3.round()
+            ),
+            ("Block / Bore", role, printed_mm3)
         );
     }
     let cura = object_xml(2, "", &ring(100)).replace(

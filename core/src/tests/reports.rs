@@ -27,7 +27,10 @@ fn a_check_that_could_not_run_says_so_and_claims_nothing() {
         ("Passes: topology", &[Group::Topology][..])
     );
     assert!(report.skipped.contains_key(&Group::Fit));
-    assert_eq!(only(Group::ALL).unwrap().judgement().headline, "Will print");
+    assert_eq!(
+        only(Group::ALL).unwrap().judgement().headline,
+        "Passes: topology, intersections, walls, overhangs"
+    );
 }
 
 #[test]

@@ -63,16 +63,16 @@ fn an_inward_shell_is_inverted_unless_it_is_a_cavity() {
 }
 
 #[test]
-fn touching_cubes_warn_and_an_extra_face_fails() {
+fn touching_cubes_pass_and_an_extra_face_fails() {
     let beside = |by| Report::of_topology(&opened(stl(joined([cube(), moved(cube(), by)]))));
     let (on_edge, on_corner) = (beside([10.0, 10.0, 0.0]), beside([10.0; 3]));
     assert_eq!(
         (kinds(&on_edge), on_edge.verdict(), on_edge.totals.shells),
-        (vec![Kind::NonManifoldEdges], Verdict::Warn, 1)
+        (vec![Kind::NonManifoldEdges], Verdict::Pass, 1)
     );
     assert_eq!(
         (kinds(&on_corner), on_corner.verdict(), on_corner.totals.shells),
-        (vec![Kind::NonManifoldVertices], Verdict::Warn, 2)
+        (vec![Kind::NonManifoldVertices], Verdict::Pass, 2)
     );
     let mut doubled = cube();
     doubled.triangles.push([3, 2, 0]);
@@ -93,7 +93,7 @@ fn flat_and_collapsed_triangles_are_degenerate_and_small_ones_are_not() {
         (report.totals.degenerate_triangles, report.totals.collapsed_triangles, report.totals.closed),
         (2, 1, true)
     );
-    assert_eq!((kinds(&report), report.verdict()), (vec![Kind::DegenerateTriangles], Verdict::Warn));
+    assert_eq!((kinds(&report), report.verdict()), (vec![Kind::DegenerateTriangles], Verdict::Pass));
     assert_eq!(topology(cuboid([0.0; 3], [1e-6; 3])).verdict(), Verdict::Pass);
 }
 
@@ -119,10 +119,10 @@ fn a_double_sided_sheet_has_no_volume() {
 }
 
 #[test]
-fn a_mesh_open_only_by_index_keeps_its_counts_and_warns() {
+fn a_mesh_open_only_by_index_keeps_its_counts_and_passes() {
     let report = topology(cube().unshared());
     assert_eq!((report.totals.boundary_edges, report.totals.closed), (36, false));
-    assert_eq!((kinds(&report), report.verdict()), (vec![Kind::OpenByIndex], Verdict::Warn));
+    assert_eq!((kinds(&report), report.verdict()), (vec![Kind::OpenByIndex], Verdict::Pass));
     assert_eq!(topology(inverted(cube()).unshared()).verdict(), Verdict::Fail);
     let with_hole = topology(without(cube(), 0).unshared());
     assert_eq!(

@@ -24,6 +24,8 @@ const ROUGH_SHARE: f64 = 0.15;
 const SLIGHT_SHARE: f64 = 0.005;
 /// Poses within this share of each other in every measure are the same to a printer.
 const ALIKE_SHARE: f64 = 0.01;
+/// A pose within 10° of a better one is no alternative to it.
+const NEAR_COSINE: f64 = 0.985;
 
 /// One way to stand a model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -80,8 +82,18 @@ impl Orientation {
             progress.check()?;
         }
         promising.sort_by(by_cost);
-        promising.truncate(SUGGESTED);
-        Ok(promising)
+        let mut best: Vec<Self> = Vec::new();
+        for pose in promising {
+            // Balancing on an edge is no alternative to standing on a face.
+            let is_outdone_by = |better: &Self| {
+                better.down.dot(pose.down) > NEAR_COSINE
+                    || (pose.bed_contact_mm2 == 0.0 && better.bed_contact_mm2 > 0.0)
+            };
+            if best.len() < SUGGESTED && !best.iter().any(is_outdone_by) {
+                best.push(pose);
+            }
+        }
+        Ok(best)
     }
 
     /// The shortest turn that stands it so. It is the identity for a model that stands so already.

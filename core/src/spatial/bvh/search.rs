@@ -21,11 +21,15 @@ pub struct Nearest {
     pub point: DVec3,
 }
 
+/// How far along a ray a unit of each axis takes. The tiny addend keeps a ray that runs along a face of a box from giving NaN.
+#[inline]
+fn steps_of(direction: DVec3) -> DVec3 {
+    (direction + 1e-300).recip()
+}
+
 /// The part of `span` within the box.
 #[inline]
-fn within(bounds: &Bounds, origin: DVec3, direction: DVec3, span: Range<f64>) -> Option<Range<f64>> {
-    // The tiny addend keeps a ray that runs along a face of the box from giving NaN.
-    let steps = (direction + 1e-300).recip();
+fn within(bounds: &Bounds, origin: DVec3, steps: DVec3, span: Range<f64>) -> Option<Range<f64>> {
     let (a, b) = ((bounds.min - origin) * steps, (bounds.max - origin) * steps);
     let (enter, leave) = (a.min(b).max_element().max(span.start), a.max(b).min_element().min(span.end));
     (enter <= leave + leave.abs() * 1e-12).then_some(enter..leave)
@@ -34,10 +38,10 @@ fn within(bounds: &Bounds, origin: DVec3, direction: DVec3, span: Range<f64>) ->
 impl Branch<'_> {
     /// Where the ray first may reach anything here, within `span`.
     #[inline]
-    pub fn entry(&self, ray: &Ray, span: Range<f64>) -> Option<f64> {
-        let span = within(&self.bounds(), ray.origin, ray.direction, span)?;
+    fn entry(&self, ray: &Ray, steps: DVec3, span: Range<f64>) -> Option<f64> {
+        let span = within(&self.bounds(), ray.origin, steps, span)?;
         let Some(obb) = self.obb() else { return Some(span.start) };
-        within(&obb.local, obb.to_local * ray.origin, obb.to_local * ray.direction, span)
+        within(&obb.local, obb.to_local * ray.origin, steps_of(obb.to_local * ray.direction), span)
             .map(|span| span.start)
     }
 
@@ -71,7 +75,9 @@ impl Branch<'_> {
 impl Bvh {
     /// Offers `each` the items along the ray, roughly nearest first. It may shorten the ray.
     pub(crate) fn along(&self, ray: &Ray, span: Range<f64>, mut each: impl FnMut(u32, &mut f64)) {
-        let cost = |branch: &Branch, limit| branch.entry(ray, span.start..limit).unwrap_or(f64::INFINITY);
+        let steps = steps_of(ray.direction);
+        let cost =
+            |branch: &Branch, limit| branch.entry(ray, steps, span.start..limit).unwrap_or(f64::INFINITY);
         if let Some(root) = self.root() {
             root.descend(&mut span.end.clone(), &cost, &mut each);
         }

@@ -153,3 +153,24 @@ pub fn file_of(mesh: Mesh, target: Target) -> Vec<u8> {
 pub fn stl(mesh: Mesh) -> Vec<u8> {
     file_of(mesh, Target::STL)
 }
+
+/// An outline in X and Z, 10 mm deep.
+pub fn upright(outline: &[[f64; 2]]) -> Mesh {
+    transformed(prism(outline, 10.0), DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2))
+}
+
+/// A deck on two legs that stand `span` apart, 10 mm deep.
+pub fn table(span: f64) -> Mesh {
+    let leg = |x: f64| cuboid([x, 0.0, 0.0], [x + 5.0, 10.0, 11.0]);
+    joined([leg(0.0), leg(5.0 + span), cuboid([0.0, -0.1, 10.0], [10.0 + span, 10.1, 13.0])])
+}
+
+/// Two cubes side by side.
+pub fn pair(gap: f64) -> Mesh {
+    joined([cube(), moved(cube(), [10.0 + gap, 0.0, 0.0])])
+}
+
+/// A cube with a fin of this width on top.
+pub fn finned(width: f64) -> Mesh {
+    joined([cube(), cuboid([2.0, 2.0, 9.0], [2.0 + width, 8.0, 15.0])])
+}
