@@ -20,6 +20,7 @@ Examples:
   meshloupe part.stl                          open a window that follows the file
   meshloupe check parts/ --fail-on warn       check a folder, as in CI
   meshloupe check part.stl --watch            a line for each save
+  meshloupe repair part.stl fixed.3mf         mend it, and say what changed
   meshloupe weld scan.stl                     find a safe weld tolerance
   meshloupe convert scan.stl out.3mf --weld 0.01
   meshloupe orient part.stl                   the best ways to stand it
@@ -51,6 +52,11 @@ pub enum CliCommand {
     /// Try every weld tolerance, and recommend one
     #[command(after_help = "Example:\n  meshloupe weld scan.stl --boundary-only")]
     Weld(WeldArgs),
+    /// Mend a mesh, and say what was changed and what is still wrong
+    #[command(
+        after_help = "Examples:\n  meshloupe repair download.stl fixed.3mf\n  meshloupe repair part.stl fixed.stl --dry-run --json"
+    )]
+    Repair(ExportArgs),
     /// Find the best ways to stand a part on the bed
     #[command(
         after_help = "Examples:\n  meshloupe orient part.stl\n  meshloupe convert part.stl stood.3mf --orient best"
@@ -215,7 +221,7 @@ pub enum Orient {
 }
 
 #[derive(Args)]
-pub struct ConvertArgs {
+pub struct ExportArgs {
     #[arg(value_name = "IN")]
     pub input: PathBuf,
     #[arg(value_name = "OUT", help = format!("Its extension picks the format: {}", written_extensions()))]
@@ -235,6 +241,16 @@ pub struct ConvertArgs {
     /// Stand it as `meshloupe orient` suggests first
     #[arg(long, value_name = "HOW")]
     pub orient: Option<Orient>,
+    #[command(flatten)]
+    pub printer: PrinterArgs,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    pub export: ExportArgs,
     /// Drop vertices that nothing uses
     #[arg(long, help_heading = "Clean-up")]
     drop_orphans: bool,
@@ -247,16 +263,12 @@ pub struct ConvertArgs {
     /// Make the winding consistent and outward; cavities stay cavities
     #[arg(long, help_heading = "Clean-up")]
     fix_winding: bool,
-    #[command(flatten)]
-    pub printer: PrinterArgs,
-    #[command(flatten)]
-    reading: Reading,
 }
 
 impl ConvertArgs {
     pub fn recipe(&self) -> Recipe {
         let Self { drop_orphans, drop_collapsed, drop_duplicates, fix_winding, .. } = *self;
-        let recipe = self.reading.recipe();
+        let recipe = self.export.reading.recipe();
         let clean_up = Edit::CleanUp(CleanUp { drop_collapsed, drop_duplicates, fix_winding, drop_orphans });
         recipe.with_mesh_edits(recipe.mesh_edits().chain([clean_up]))
     }

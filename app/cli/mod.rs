@@ -4,11 +4,13 @@ mod args;
 mod check;
 mod convert;
 mod diff;
+mod export;
 mod interrupt;
 mod json;
 mod orient;
 mod printers;
 mod render;
+mod repair;
 mod terminal;
 mod text;
 mod values;
@@ -65,7 +67,8 @@ pub fn run() -> ExitCode {
         Some(CliCommand::Check(args)) => (check::run(&args), args.json),
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
         Some(CliCommand::Orient(args)) => (orient::run(&args), args.json),
-        Some(CliCommand::Convert(args)) => (convert::run(&args), args.json),
+        Some(CliCommand::Convert(args)) => (convert::run(&args), args.export.json),
+        Some(CliCommand::Repair(args)) => (repair::run(&args), args.json),
         Some(CliCommand::Diff(args)) => (diff::run(&args), args.json),
         Some(CliCommand::Render(args)) => (render::run(&args), args.json),
         Some(CliCommand::Printers { json }) => (Ok(printers::run(json)), json),

@@ -88,7 +88,7 @@ impl EditedScenes {
         for (index, edit) in recipe.edits.iter().enumerate() {
             if self.steps.get(index).is_none_or(|(known, _)| known != edit) {
                 self.steps.truncate(index);
-                self.steps.push((*edit, edit.apply(scene, recipe.options, progress)?));
+                self.steps.push((edit.clone(), edit.apply(scene, recipe.options, progress)?));
             }
             scene = self.steps[index].1.clone();
         }

@@ -5,7 +5,7 @@ use meshloupe_core::base::readable;
 use meshloupe_core::check::{
     Finding, Judgement, Kind, Orientation, Place, PrintMaterial, Printer, Report, Severity, Totals,
 };
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::{Recipe, RepairLog};
 use meshloupe_core::model::Model;
 use std::path::Path;
 
@@ -103,6 +103,26 @@ pub fn layers(report: &Report) -> Option<String> {
         readable::significant(totals.mass_g, 3),
         PrintMaterial::default().for_printer(&printer).name
     ))
+}
+
+/// How far the surface moved, and how the volume changed.
+pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> [String; 2] {
+    let volume = |totals: &Totals| totals.volume_mm3.map_or("open".into(), readable::volume);
+    let moved = if log.max_deviation_mm == 0.0 {
+        "no surface moved".into()
+    } else {
+        format!("surface moved up to {}", readable::length(log.max_deviation_mm))
+    };
+    [moved, format!("volume {} → {}", volume(before), volume(after))]
+}
+
+pub fn sheets(log: &RepairLog) -> Option<String> {
+    let first = log.sheets.first()?;
+    let (count, at) = (
+        readable::counted(log.sheets.len(), "open sheet"),
+        readable::point(first.centre(), first.diagonal()),
+    );
+    Some(format!("{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."))
 }
 
 /// `On its left side`.

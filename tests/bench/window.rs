@@ -64,11 +64,16 @@ fn save_to_screen(screen: &Screen) -> f64 {
     let save = |index: usize| {
         screen.settled([0, 0, 1280, 800], Duration::from_millis(700));
         std::fs::write(&path, &versions[index % 2]).unwrap();
-        1e3 * timed(|| screen.wait_until("the verdict", |screen| screen.verdict() == Some(2 * (index % 2)))).1
+        1e3 * timed(|| {
+            screen.wait_until("the verdict", |screen| {
+                screen.verdict().is_some_and(|verdict| verdict / 2 == index % 2)
+            })
+        })
+        .1
     };
     let (broken, sound): (Vec<_>, Vec<_>) =
         (0..9).map(|round| (save(2 * round + 1), save(2 * round + 2))).unzip();
-    println!("Save to a pass on screen, which waits for every check: {:.0} ms", median(sound));
+    println!("Save to the final verdict on screen, which waits for every check: {:.0} ms", median(sound));
     median(broken)
 }
 

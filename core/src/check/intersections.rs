@@ -1,18 +1,10 @@
 //! Triangles that touch or cross another of their own mesh.
 
 use super::{Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Subject, Totals};
-use crate::base::{CHUNK_LEN, NONE, Progress, group_by_shared};
-use crate::geometry::{Bounds, meeting_segments, orient2d, seen_along, triangle, triangles_meet};
+use crate::base::group_by_shared;
+use crate::geometry::meeting_segments;
 use crate::mesh::Mesh;
-use crate::model::Shape;
-use crate::spatial::CompactBox;
-use rayon::prelude::*;
-use std::ops::{ControlFlow, Range};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-
-/// In a tangle with more pairs than this, one partner for each triangle has to do.
-const MOST_PAIRS: usize = 500_000;
+use crate::model::meeting_pairs;
 
 pub(super) const CHECK: Check = Check {
     group: Group::Intersections,
@@ -49,8 +41,8 @@ fn run(&Subject { model, progress, .. }: &Subject, totals: &mut Totals) -> Outco
 
 /// The triangles that `self_intersecting_triangles` counts, in order.
 #[cfg(test)]
-pub fn intersecting_triangles(shape: &Shape) -> Vec<u32> {
-    distinct(&meeting_pairs(shape, &Progress::default()))
+pub fn intersecting_triangles(shape: &crate::model::Shape) -> Vec<u32> {
+    distinct(&meeting_pairs(shape, &Default::default()))
 }
 
 fn distinct(pairs: &[[u32; 2]]) -> Vec<u32> {
@@ -73,125 +65,4 @@ fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
         )
     };
     group_by_shared(pairs, mesh.triangles.len(), |&pair| pair).into_iter().map(curve).collect()
-}
-
-/// A triangle as the search needs it, stored in the BVH's order.
-struct Candidate {
-    bounds: CompactBox,
-    /// Its vertices whose fans cannot touch themselves, and [`NONE`] for the others.
-    safe_vertices: [u32; 3],
-    id: u32,
-}
-
-impl Candidate {
-    #[inline]
-    fn meets(&self, other: &Self, mesh: &Mesh) -> bool {
-        let [a, b, c] = other.safe_vertices;
-        let shares_safe_vertex = self
-            .safe_vertices
-            .iter()
-            .fold(false, |shares, &own| shares | ((own != NONE) & ((own == a) | (own == b) | (own == c))));
-        (self.bounds.overlaps(&other.bounds) & !shares_safe_vertex)
-            && triangles_meet(mesh.points(self.id), mesh.points(other.id))
-    }
-}
-
-fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
-    let (mesh, bvh) = (&*shape.mesh, shape.bvh());
-    let is_safe = safe_vertices(shape);
-    let candidate = |&id: &u32| {
-        let points = mesh.points(id);
-        let bounds = if triangle::is_degenerate(points) {
-            CompactBox::EMPTY
-        } else {
-            bvh.compact_box(Bounds::of_triangle(points))
-        };
-        Candidate {
-            bounds,
-            safe_vertices: mesh.triangles[id as usize]
-                .map(|vertex| if is_safe[vertex as usize] { vertex } else { NONE }),
-            id,
-        }
-    };
-    let candidates: Vec<_> = bvh.order().par_iter().with_min_len(CHUNK_LEN).map(candidate).collect();
-    let mut pairs = every_pair(shape, &candidates, progress)
-        .unwrap_or_else(|| one_partner_each(shape, &candidates, progress));
-    if !bvh.copies.is_empty() {
-        let partners: rustc_hash::FxHashMap<u32, u32> =
-            pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();
-        pairs.extend(bvh.copies.iter().filter_map(|(kept, copy)| Some([*copy, *partners.get(kept)?])));
-    }
-    pairs
-}
-
-fn every_pair(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Option<Vec<[u32; 2]>> {
-    let searches = shape.bvh().pair_searches();
-    let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let found = searches.par_iter().map(|search| {
-        let mut pairs = Vec::new();
-        let outcome = search.run(&mut |first: Range<usize>, second: Range<usize>| {
-            for slot in first.clone() {
-                let one = &candidates[slot];
-                for other in &candidates[if first == second { slot + 1 } else { second.start }..second.end] {
-                    if one.meets(other, &shape.mesh) {
-                        pairs.push([one.id, other.id]);
-                        if total.fetch_add(1, Relaxed) >= MOST_PAIRS {
-                            return ControlFlow::Break(());
-                        }
-                    }
-                }
-            }
-            if progress.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        progress.advance(finished.fetch_add(1, Relaxed) as f64 / searches.len() as f64).ok()?;
-        outcome.is_continue().then_some(pairs)
-    });
-    Some(found.collect::<Option<Vec<_>>>()?.concat())
-}
-
-fn one_partner_each(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Vec<[u32; 2]> {
-    let searches = shape.bvh().leaf_searches();
-    let found = searches.into_par_iter().flat_map_iter(|(slots, search)| {
-        let mut alone: Vec<_> =
-            candidates[slots].iter().filter(|one| one.bounds.overlaps(&one.bounds)).collect();
-        let mut pairs = Vec::new();
-        let _ = search.run(&mut |_, others| {
-            alone.retain(|one| {
-                let partner = candidates[others.clone()].iter().find(|other| one.meets(other, &shape.mesh));
-                pairs.extend(partner.map(|partner| [one.id, partner.id]));
-                partner.is_none()
-            });
-            if alone.is_empty() || progress.is_cancelled() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        });
-        pairs
-    });
-    found.collect()
-}
-
-/// A vertex is safe if, seen along some axis, its triangles all face one way and go round it once.
-/// Such triangles meet only where they are joined, which settles nearly every pair without a test.
-fn safe_vertices(shape: &Shape) -> Vec<bool> {
-    let (mesh, edges) = (&shape.mesh, shape.edges());
-    let is_safe = |vertex: u32| {
-        let Some(fan) = edges.fan(vertex) else { return false };
-        let mut rim = fan.map(|corner| mesh.edge_points(corner)[1]);
-        let (Some(first), Some(second)) = (rim.next(), rim.next()) else { return false };
-        let normal = triangle::cross([mesh.position(vertex), first, second]);
-        let axis = normal.abs().max_position();
-        let (centre, mut from, mut laps) =
-            (seen_along(axis, mesh.position(vertex)), seen_along(axis, first), 0);
-        for to in [second].into_iter().chain(rim).chain([first]).map(|point| seen_along(axis, point)) {
-            if orient2d(centre, from, to) * normal[axis].signum() <= 0.0 {
-                return false;
-            }
-            laps += u32::from((from.y < centre.y) & (to.y >= centre.y));
-            from = to;
-        }
-        laps == 1
-    };
-    (0..mesh.positions.len() as u32).into_par_iter().with_min_len(CHUNK_LEN).map(is_safe).collect()
 }

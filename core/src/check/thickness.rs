@@ -196,10 +196,9 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             |corner: usize| (self.normal.cross(piece[(corner + 1) % 3] - piece[corner]), piece[corner]);
         let walls = [(-self.normal, prism[0]), (self.normal, prism[3]), side(0), side(1), side(2)];
         let may_reach = |branch: Branch| {
-            self.search.directions[branch.index] & opposite != 0 && branch.may_touch(&bounds, &prism) && {
-                let corners = branch.corners();
-                walls.iter().all(|&(inward, on)| corners.iter().any(|&corner| inward.dot(corner - on) >= 0.0))
-            }
+            self.search.directions[branch.index] & opposite != 0
+                && branch.may_touch(&bounds, &prism)
+                && branch.may_be_before(&walls)
         };
         let (mut shadows, mut outline, mut tried) = (Vec::new(), Vec::new(), 0);
         let too_many = shape.bvh().visit(may_reach, |other| {

@@ -146,6 +146,14 @@ impl Report {
 }
 
 impl Finding {
+    /// Whether it is of a kind that a repair mends.
+    pub fn is_repairable(&self) -> bool {
+        let is_broken =
+            matches!(self.kind, Kind::BoundaryEdges | Kind::MisorientedEdges | Kind::InvertedShells)
+                && self.severity == Severity::Fail;
+        is_broken || self.kind.is_mesh_flaw()
+    }
+
     /// Whether it has a part in a verdict or its words.
     fn decides(&self) -> bool {
         self.severity > Severity::Info || self.kind == Kind::Unsupported

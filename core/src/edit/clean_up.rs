@@ -68,7 +68,7 @@ impl CleanUp {
 
 /// One of each pile stays, unless the pile is a double-sided wall inside a closed surface: keeping
 /// one side of that would open the surface.
-fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
+pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
     let (mesh, edges) = (&shape.mesh, shape.edges());
     let sorted = |triangle: u32| {
         let mut vertices = mesh.triangles[triangle as usize];
@@ -89,9 +89,7 @@ fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
         // How much more often the other triangles run along the first one's edges than against them.
         let (mut others, mut surplus) = (0, 0);
         for corner in 3 * pile[0]..3 * pile[0] + 3 {
-            let ring = std::iter::successors(Some(edges.across(corner)), |&other| Some(edges.across(other)))
-                .take_while(|&other| other != corner);
-            for other in ring.filter(|other| pile.binary_search(&(other / 3)).is_err()) {
+            for other in edges.around(corner).filter(|other| pile.binary_search(&(other / 3)).is_err()) {
                 others += 1;
                 surplus += if mesh.vertex_at(other) == mesh.vertex_at(corner) { 1 } else { -1 };
             }

@@ -1,6 +1,7 @@
 //! Edits, each from a scene to a new scene. Meshes that an edit leaves alone stay shared.
 
 mod clean_up;
+mod repair;
 mod step;
 mod transform;
 mod weld;
@@ -11,3 +12,5 @@ pub use weld::Weld;
 
 pub use transform::Scale;
 pub(crate) use transform::turned;
+
+pub use repair::{Repair, RepairLog, RepairPlace, RepairStep};

@@ -1,6 +1,6 @@
 //! One edit, and a list of them.
 
-use super::{CleanUp, Scale, Weld, transform, weld};
+use super::{CleanUp, Repair, Scale, Weld, transform, weld};
 use crate::base::{Progress, Result, readable};
 use crate::model::Model;
 use crate::scene::{Body, Options, Scene};
@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// A change to a scene. It names nothing by index, so it can be made again on the file's next save.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
     /// Merges vertices.
@@ -23,6 +23,8 @@ pub enum Edit {
     },
     /// Drops and flips triangles.
     CleanUp(CleanUp),
+    /// Mends what keeps it from being a sound solid.
+    Repair(Repair),
     /// Turns everything about the origin, in the world's axes.
     Turn(DQuat),
     /// Scales everything about the origin.
@@ -39,6 +41,7 @@ impl Edit {
         let mut edited = match *self {
             Self::Weld { weld, boundary_only } => weld::apply(scene, weld, boundary_only, options, progress)?,
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
+            Self::Repair(ref repair) => return Ok(repair.run(scene, options, progress)?.0.into()),
             Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
             Self::Scale(scale) => transform::scaled(scene, scale, options)?,
         };
@@ -62,6 +65,7 @@ impl std::fmt::Display for Edit {
                 }
             }
             Self::CleanUp(steps) => formatter.write_str(&steps.names().join(", ")),
+            Self::Repair(_) => formatter.write_str("repair"),
             Self::Scale(scale) => scale.fmt(formatter),
             Self::Turn(rotation) => {
                 let (axis, angle) = rotation.to_axis_angle();
@@ -109,7 +113,7 @@ impl Recipe {
 
     /// The edits that change a mesh, and not only its pose or size.
     pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().copied().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_)))
+        self.edits.iter().cloned().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_)))
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.

@@ -7,6 +7,7 @@ use crate::io::{OutputFiles, Target, Writer, read_output};
 use crate::model::Model;
 use crate::scene::{Options, Scene};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// The files of one export, not yet saved.
 pub struct Export {
@@ -14,6 +15,8 @@ pub struct Export {
     pub losses: Vec<Loss>,
     /// What it keeps only for some programs.
     pub notes: Vec<String>,
+    /// What another program will find in it.
+    pub read_back: Arc<Model>,
     pub(crate) files: OutputFiles,
 }
 
@@ -62,6 +65,7 @@ impl Export {
         Ok(Self {
             losses: loss::measure(model, &written, &back)?,
             notes: (helpers > 0).then(note).into_iter().collect(),
+            read_back: back.into(),
             files,
         })
     }

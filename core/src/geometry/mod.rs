@@ -17,5 +17,7 @@ pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
 pub(crate) use predicates::{orient2d, seen_along};
 pub use ray::Ray;
-pub(crate) use region::{Region, Segment, distance_to_segment, flat_bounds, nearest_on_segment, sides};
+pub(crate) use region::{
+    Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment, reach_both_ways, sides,
+};
 pub use triangle::Triangle;

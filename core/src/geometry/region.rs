@@ -188,11 +188,7 @@ impl Region {
 
     /// Of a united region.
     pub fn contains(&self, point: DVec2) -> bool {
-        let crosses = |[from, to]: &Segment| {
-            (from.y > point.y) != (to.y > point.y)
-                && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
-        };
-        self.edges().filter(crosses).count() % 2 == 1
+        encloses(self.edges(), point)
     }
 
     /// Whether two united regions share some area.
@@ -206,18 +202,27 @@ impl Region {
         };
         reaches_into(self, other) || reaches_into(other, self) || !self.intersection(other).is_empty()
     }
+}
 
-    /// Along the line through `point`, how far it is to the outline against `direction`, and with it.
-    pub fn reach_both_ways(&self, point: DVec2, direction: DVec2) -> [f64; 2] {
-        let mut reach = [f64::INFINITY; 2];
-        for [from, to] in self.edges() {
-            let (here, there) = (direction.perp_dot(from - point), direction.perp_dot(to - point));
-            if (here > 0.0) != (there > 0.0) {
-                let along = direction.dot(from.lerp(to, here / (here - there)) - point);
-                let side = &mut reach[usize::from(along > 0.0)];
-                *side = side.min(along.abs());
-            }
+/// By the even-odd rule. Only the edges on the point's +X side are needed.
+pub fn encloses(edges: impl IntoIterator<Item = Segment>, point: DVec2) -> bool {
+    let crosses = |[from, to]: &Segment| {
+        (from.y > point.y) != (to.y > point.y)
+            && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
+    };
+    edges.into_iter().filter(crosses).count() % 2 == 1
+}
+
+/// Along the line through `point`, how far it is to an edge against `direction`, and with it.
+pub fn reach_both_ways(edges: impl Iterator<Item = Segment>, point: DVec2, direction: DVec2) -> [f64; 2] {
+    let mut reach = [f64::INFINITY; 2];
+    for [from, to] in edges {
+        let (here, there) = (direction.perp_dot(from - point), direction.perp_dot(to - point));
+        if (here > 0.0) != (there > 0.0) {
+            let along = direction.dot(from.lerp(to, here / (here - there)) - point);
+            let side = &mut reach[usize::from(along > 0.0)];
+            *side = side.min(along.abs());
         }
-        reach
     }
+    reach
 }

@@ -97,6 +97,13 @@ pub(crate) fn nearest_point(triangle: Triangle, point: DVec3) -> DVec3 {
     nearest.unwrap_or_else(|| point - normal * (normal.dot(point - triangle[0]) / normal.length_squared()))
 }
 
+/// The barycentric coordinates of the triangle's nearest point.
+pub(crate) fn weights_at(triangle @ [a, b, c]: Triangle, point: DVec3) -> DVec3 {
+    let on = nearest_point(triangle, point);
+    let areas = DVec3::new(area([on, b, c]), area([a, on, c]), area([a, b, on]));
+    if areas.element_sum() > 0.0 { areas / areas.element_sum() } else { DVec3::X }
+}
+
 /// Where the triangle crosses the level at which its corners' `heights` are zero. Seen from above,
 /// the material lies to the left. A corner at the level counts as above it.
 #[inline]

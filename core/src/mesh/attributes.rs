@@ -201,6 +201,22 @@ impl Attributes {
         picked
     }
 
+    /// Gives a new triangle the looks of a `source` one. `weights` place its corners on that.
+    pub(crate) fn interpolate(&mut self, triangle: usize, source: &Self, from: u32, weights: [Vec3; 3]) {
+        if let Some(colors) = source.colors.get(from) {
+            let channel = |weights: Vec3, channel: usize| {
+                weights.dot(colors.map(|color| f32::from(color[channel])).into()).round() as u8
+            };
+            self.colors
+                .set(triangle, weights.map(|weights| [0, 1, 2, 3].map(|index| channel(weights, index))));
+        }
+        if let Some([a, b, c]) = source.uvs.get(from) {
+            self.uvs.set(triangle, weights.map(|weights| a * weights.x + b * weights.y + c * weights.z));
+        }
+        self.materials.set(triangle, source.materials.get(from).unwrap_or(NONE));
+        self.sets.set(triangle, source.sets.get(from).unwrap_or(NONE));
+    }
+
     /// One copy a triangle. A flipped fan is listed backwards, which makes it a fan again.
     pub(crate) fn copies(&self, triangles: usize, flipped: impl Fn(u32) -> bool) -> Vec<TriangleCopy> {
         let mut copies: Vec<_> = (0..triangles as u32)

@@ -106,6 +106,13 @@ impl EdgeTable {
         self.ring[corner as usize].load(Relaxed)
     }
 
+    /// All the corners on a corner's edge, itself first.
+    pub fn around(&self, corner: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(corner), move |&other| {
+            Some(self.across(other)).filter(|&next| next != corner)
+        })
+    }
+
     /// The other corner, on an edge with exactly two.
     #[inline]
     pub fn twin(&self, corner: u32) -> Option<u32> {

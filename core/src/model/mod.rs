@@ -1,6 +1,7 @@
 //! A scene as it is checked: welded, in mm with Z up, and placed.
 
 mod appearance;
+mod crossings;
 mod flatten;
 mod parts;
 mod pick;
@@ -19,3 +20,5 @@ pub use placement::Placement;
 pub use scalar_field::{FieldPatch, ScalarField};
 pub use shape::Shape;
 pub(crate) use winding::flipped_triangles;
+
+pub(crate) use crossings::meeting_pairs;

@@ -57,6 +57,12 @@ impl Shape {
         Self { mesh: Arc::new(mesh), ..Self::default() }
     }
 
+    /// What was derived from the mesh is forgotten.
+    pub(crate) fn mesh_mut(&mut self) -> &mut Mesh {
+        *self = Self { mesh: std::mem::take(&mut self.mesh), ..Self::default() };
+        Arc::make_mut(&mut self.mesh)
+    }
+
     /// The body with its seams closed.
     pub(crate) fn sealed(body: &Body) -> Self {
         let over = |welded: Welded| Self { mesh: Arc::new(welded.mesh), ..Self::new(body) };

@@ -94,6 +94,16 @@ impl Body {
         }
     }
 
+    /// Over another mesh, whose first triangles are `copies` of its own, and the rest new.
+    pub fn with_mesh(&self, mesh: Mesh, copies: &[TriangleCopy], attributes: Attributes) -> Self {
+        let origins =
+            copies.iter().map(|copy| self.provenance.triangle_in_file(copy.triangle).unwrap_or(NONE));
+        let triangles =
+            Some(Arc::new(origins.chain(std::iter::repeat(NONE)).take(mesh.triangles.len()).collect()));
+        let provenance = Provenance { triangles, vertices: None, ..self.provenance.clone() };
+        Self { mesh: Arc::new(mesh), attributes: Arc::new(attributes), provenance, ..self.clone() }
+    }
+
     /// The same triangles over other vertices.
     pub fn with_vertices(&self, welded: Welded) -> Self {
         let renumber = |&vertex: &u32| welded.new_index.get(vertex as usize).copied().unwrap_or(NONE);

@@ -2,15 +2,18 @@
 
 use super::TIE_MM;
 use super::solid::Solid;
-use crate::base::Progress;
-use crate::geometry::{Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs, sides};
+use crate::base::{Progress, cached};
+use crate::geometry::{
+    Bounds, Region, Segment, distance_to_segment, encloses, flat_bounds, overlapping_pairs, sides,
+};
 use crate::model::Model;
+use crate::spatial::Bvh;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 /// Outlines are simplified by this much, which no printer resolves.
 const TOLERANCE_MM: f64 = 0.005;
@@ -20,7 +23,7 @@ const SLICERS_CLOSE_MM: f64 = 2.0;
 const SLABS_IN_A_ROW: usize = 8;
 
 /// What is printed at one height.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Layer {
     /// Connected regions, each with its outer outline first.
     pub pieces: Vec<Region>,
@@ -29,6 +32,8 @@ pub struct Layer {
     pub folds: Region,
     /// Whether a hole left so wide a gap that this is only one guess at it.
     pub is_guessed: bool,
+    /// All its edges, with a BVH over them.
+    index: OnceLock<(Vec<Segment>, Bvh)>,
 }
 
 impl Layer {
@@ -40,27 +45,29 @@ impl Layer {
         self.pieces.iter().map(Region::area).sum()
     }
 
-    /// The pieces whose boxes come within `reach` of a point.
-    pub fn near(&self, point: DVec2, reach: f64) -> impl Iterator<Item = &Region> + Clone {
-        let is_near = move |bounds: &Bounds| bounds.distance_squared(point.extend(0.0)) <= reach * reach;
-        self.pieces
-            .iter()
-            .zip(&self.piece_bounds)
-            .filter(move |(_, bounds)| is_near(bounds))
-            .map(|(piece, _)| piece)
+    /// Those whose boxes meet the one from `low` to `high`.
+    fn edges_in(&self, low: DVec2, high: DVec2) -> Vec<Segment> {
+        let (edges, bvh) = cached(&self.index, || {
+            let edges: Vec<Segment> = self.pieces.iter().flat_map(Region::edges).collect();
+            let bvh = Bvh::of_boxes(&edges.iter().map(flat_bounds).collect::<Vec<_>>());
+            (edges, bvh)
+        });
+        bvh.items_near(&flat_bounds(&[low, high])).into_iter().map(|edge| edges[edge as usize]).collect()
+    }
+
+    /// At least those within `reach` of a point.
+    pub fn edges_near(&self, point: DVec2, reach: f64) -> Vec<Segment> {
+        self.edges_in(point - reach, point + reach)
     }
 
     pub fn contains(&self, point: DVec2) -> bool {
-        self.near(point, 0.0).any(|piece| piece.contains(point))
+        encloses(self.edges_in(point, point.with_x(f64::MAX)), point)
     }
 
     /// Whether there is material within `reach` of a point.
     pub fn reaches(&self, point: DVec2, reach: f64) -> bool {
-        self.contains(point)
-            || self
-                .near(point, reach)
-                .flat_map(Region::edges)
-                .any(|edge| distance_to_segment(edge, point) <= reach)
+        self.edges_near(point, reach).into_iter().any(|edge| distance_to_segment(edge, point) <= reach)
+            || self.contains(point)
     }
 }
 
@@ -151,7 +158,13 @@ impl LayerStack {
         }
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let piece_bounds = pieces.iter().map(Region::bounds).collect();
-        Layer { pieces, piece_bounds, folds, is_guessed: cut.widest_gap > SLICERS_CLOSE_MM }
+        Layer {
+            pieces,
+            piece_bounds,
+            folds,
+            is_guessed: cut.widest_gap > SLICERS_CLOSE_MM,
+            index: OnceLock::new(),
+        }
     }
 
     pub fn layer_count(&self) -> usize {

@@ -85,7 +85,7 @@ impl Trial {
                 .model(model.scene().clone(), &unwatched)
                 .map(Arc::new)
         };
-        let welded = edited(&before.model, *weld)?;
+        let welded = edited(&before.model, weld.clone())?;
         let model = if *clean_up == CleanUp::default() {
             welded.clone()
         } else {

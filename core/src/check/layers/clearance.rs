@@ -152,7 +152,13 @@ fn nearness(mesh: &Mesh, own: &PlacedShell, other: &PlacedShell, clearance: f64)
                 || heights.clone().all(|height| height < -TOUCH_MM)
         };
         let touch = bvh.visit(
-            |branch| branch.bounds().overlaps(&around) && !is_off_the_plane(&branch.bounds().corners()),
+            |branch| {
+                branch.bounds().overlaps(&around)
+                    && branch.may_be_before(&[
+                        (normal, face[0] - normal * TOUCH_MM),
+                        (-normal, face[0] + normal * clearance),
+                    ])
+            },
             |item| {
                 let opposite = mesh.points(other.triangles[item as usize]);
                 if is_off_the_plane(&opposite)

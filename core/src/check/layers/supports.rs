@@ -7,7 +7,7 @@ use super::feature::{Feature, Mark, RESTING_LAYERS, Study};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{Region, Segment};
+use crate::geometry::{Region, Segment, reach_both_ways};
 use crate::slice::Layer;
 use glam::DVec2;
 use rayon::prelude::*;
@@ -129,14 +129,14 @@ impl Overhang<'_> {
     /// in this layer, or as an arch closes, which takes no more height than half its span.
     fn bridge_through(&mut self, point: DVec2, layer: usize, edges: &[Segment]) -> Option<f64> {
         let longest = self.study.printer.bridge_mm();
-        let anchors: Region = self.layer(layer - 1).near(point, longest).collect();
+        let anchors = self.layer(layer - 1).edges_near(point, longest);
         let own = edges.iter().map(|[from, to]| (to - from).normalize_or(DVec2::X));
         let first = own.clone().next()?;
         let evenly = (1..DIRECTIONS).map(|step| {
             first.rotate(DVec2::from_angle(std::f64::consts::PI * step as f64 / DIRECTIONS as f64))
         });
         let line = |direction: DVec2| {
-            let [back, ahead] = anchors.reach_both_ways(point, direction);
+            let [back, ahead] = reach_both_ways(anchors.iter().copied(), point, direction);
             (back + ahead <= longest).then(|| [point - direction * back, point + direction * ahead])
         };
         let mut lines: Vec<Segment> = own.chain(evenly).filter_map(line).collect();
@@ -171,7 +171,7 @@ fn longest_edges(ledge: &Region) -> Vec<Segment> {
 fn points_inside(ledge: &Region, [from, to]: Segment) -> [DVec2; 3] {
     let inward = (to - from).perp().normalize_or_zero();
     let across = |on_edge: DVec2| {
-        ledge.reach_both_ways(on_edge + inward * 1e-3, inward)[1].min(f64::from(f32::MAX)) / 2.0
+        reach_both_ways(ledge.edges(), on_edge + inward * 1e-3, inward)[1].min(f64::from(f32::MAX)) / 2.0
     };
     let (near_start, middle) = (from.move_towards(from.midpoint(to), INSET_MM), from.midpoint(to));
     let (at_start, at_middle) = (across(near_start), across(middle));

@@ -151,6 +151,17 @@ impl Bvh {
         self.root()?.visit(&mut enter, &mut each).break_value()
     }
 
+    /// At least the items whose boxes meet `bounds`.
+    pub(crate) fn items_near(&self, bounds: &Bounds) -> Vec<u32> {
+        let (mut items, wanted) = (Vec::new(), self.compact_box(*bounds));
+        let keep = |item| {
+            items.push(item);
+            ControlFlow::<()>::Continue(())
+        };
+        self.visit(|branch| branch.node().compact_box().overlaps(&wanted), keep);
+        items
+    }
+
     /// For each node, the union of its items' bits.
     pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
         use rayon::prelude::*;
@@ -203,9 +214,18 @@ impl<'a> Branch<'a> {
         self.bounds().overlaps(bounds) && self.obb().is_none_or(|obb| obb.may_touch(points))
     }
 
-    /// The corners of the tightest box known.
-    pub fn corners(&self) -> [DVec3; 8] {
-        self.obb().map_or_else(|| self.bounds().corners(), Obb::corners)
+    /// False only if all of it is behind one of the planes, each given by a normal and a point.
+    #[inline]
+    pub fn may_be_before(&self, planes: &[(DVec3, DVec3)]) -> bool {
+        if let Some(corners) = self.obb().map(Obb::corners) {
+            return planes
+                .iter()
+                .all(|&(normal, on)| corners.iter().any(|&corner| normal.dot(corner - on) >= 0.0));
+        }
+        let Bounds { min, max } = self.bounds();
+        planes
+            .iter()
+            .all(|&(normal, on)| normal.dot(DVec3::select(normal.cmpgt(DVec3::ZERO), max, min) - on) >= 0.0)
     }
 
     pub fn visit<B>(

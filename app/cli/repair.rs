@@ -1,0 +1,100 @@
+//! `meshloupe repair`.
+
+use super::args::ExportArgs;
+use super::export::Exported;
+use super::terminal::{BOLD, GOOD, WARN, WEAK, styled};
+use super::{Failure, Status, WithFile, json, terminal, text};
+use crate::support::wording;
+use meshloupe_core::base::{Progress, Result, readable};
+use meshloupe_core::check::{Checked, Finding, Group, Kind, Report, Verdict};
+use meshloupe_core::edit::{Repair, RepairLog};
+use meshloupe_core::io::read_file;
+use meshloupe_core::model::Model;
+use meshloupe_core::project::Pipeline;
+use std::sync::Arc;
+
+/// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
+fn repaired(
+    args: &ExportArgs,
+    pipeline: &mut Pipeline,
+    progress: &Progress,
+) -> Result<(Arc<Report>, Model, RepairLog)> {
+    let scene = Arc::new(read_file(&args.input, progress)?);
+    pipeline.printer = pipeline.printer.for_scene(&scene).into();
+    let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
+    let (scene, log) = Repair::default().run(model.scene().clone(), model.options(), progress)?;
+    let after = Model::new(scene.into(), model.options());
+    // A failure stands whatever the slower checks find.
+    let mut before = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() }
+        .check(model.clone(), None, progress)?
+        .report;
+    if before.verdict() != Verdict::Fail {
+        before = pipeline.check(model, Some(&before), progress)?.report;
+    }
+    Ok((before, after, log))
+}
+
+pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
+    let (input, progress) = (&args.input, Progress::default());
+    args.target()?;
+    let mut pipeline = Pipeline { printer: args.printer.choice(), ..Pipeline::default() };
+    let (before, model, log) = repaired(args, &mut pipeline, &progress).with_file(input)?;
+    let Exported { export, mut json, lines: export_lines } = args.write(&model)?;
+    let Checked { model, report: after } =
+        pipeline.check(export.read_back, None, &progress).with_file(input)?;
+    let left: Vec<&Finding> = after
+        .findings
+        .iter()
+        .map(|finding| &**finding)
+        .filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume)
+        .collect();
+    let status = if left.is_empty() { Status::Fine } else { Status::Finding };
+    if args.json {
+        let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
+        json["steps"] = steps.collect();
+        json["before"] = serde_json::json!(before);
+        json["after"] = serde_json::json!(after);
+        json["max_deviation_mm"] = log.max_deviation_mm.into();
+        json["sheets"] = serde_json::json!(log.sheets);
+        json["sound"] = left.is_empty().into();
+        json::print(input, json);
+        return Ok(status);
+    }
+    let mut lines = vec![
+        styled(BOLD, &input.to_string_lossy()),
+        format!("  {}  {}", styled(WEAK, "before"), text::headline(&before)),
+    ];
+    lines.extend(log.phrases().iter().map(|phrase| format!("          {phrase}")));
+    lines.push(format!("  {}   {}", styled(WEAK, "after"), text::headline(&after)));
+    if !log.counts.is_empty() {
+        lines.push(format!(
+            "          {}",
+            styled(WEAK, &wording::repair_measures(&log, &before.totals, &after.totals).join(" · "))
+        ));
+    }
+    lines.extend(wording::sheets(&log).map(|sheets| styled(WARN, &sheets)));
+    for finding in &left {
+        lines.push(styled(WARN, &format!("Not mended: {}", finding.summary())));
+        lines.extend(
+            finding
+                .places
+                .iter()
+                .take(text::LISTED_PLACES)
+                .map(|place| format!("  {}", text::place(place, &model))),
+        );
+        let more = finding.place_count.saturating_sub(text::LISTED_PLACES);
+        lines.extend((more > 0).then(|| format!("  and {} more", readable::count(more))));
+    }
+    if left.is_empty() {
+        lines.push(styled(
+            GOOD,
+            if log.counts.is_empty() {
+                "It was sound, and is unchanged."
+            } else {
+                "Repaired: it is a sound solid as written."
+            },
+        ));
+    }
+    terminal::print(&([lines, export_lines].concat().join("\n") + "\n"));
+    Ok(status)
+}

@@ -1,0 +1,45 @@
+//! Repair: the least drastic steps that give a sound solid, each only where it is needed.
+
+mod boolean;
+mod contacts;
+mod cracks;
+mod holes;
+mod leftovers;
+mod log;
+mod patch;
+mod run;
+mod solid;
+mod surface;
+
+pub use log::{RepairLog, RepairPlace, RepairStep};
+
+use crate::base::{Progress, Result};
+use crate::scene::{Options, Scene};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// What a repair may do. The default is everything.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Repair {
+    /// The steps that are switched off.
+    pub skipped: BTreeSet<RepairStep>,
+    /// Holes to leave open, by their [`RepairPlace::key`].
+    pub left_holes: BTreeSet<u64>,
+}
+
+impl Repair {
+    /// The repaired scene, and what was done to it. A mesh that needs nothing stays shared.
+    pub fn run(
+        &self,
+        scene: Arc<Scene>,
+        options: Options,
+        progress: &Progress,
+    ) -> Result<(Scene, RepairLog)> {
+        progress.begin("Repairing")?;
+        run::repair_scene(self, Arc::unwrap_or_clone(scene.with_default_weld()), options, progress)
+    }
+
+    fn takes(&self, step: RepairStep) -> bool {
+        !self.skipped.contains(&step)
+    }
+}

@@ -1,0 +1,240 @@
+//! The triangles that close one hole: flat in a flat one, curved on in a smooth surface, and else of least area.
+
+use crate::geometry::{Bounds, distance_to_segment, ear_clip, encloses, flat_bounds, sides, triangle};
+use crate::mesh::Mesh;
+use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
+/// A rim is flat if it keeps to a plane within this share of its size.
+const FLAT_SHARE: f64 = 1e-3;
+/// The surface runs smoothly into a hole if every face at its rim is within 60° of its lid.
+const SMOOTH_COSINE: f64 = 0.5;
+/// The search for the least area takes cubic time.
+const MOST_SEARCHED_SIDES: usize = 250;
+/// A curved patch has about this many vertices across, at most.
+const MOST_ACROSS: f64 = 60.0;
+
+/// A rim, running as its patch will.
+pub struct Hole {
+    pub vertices: Vec<u32>,
+    /// For each, the triangle on the edge that leaves it.
+    pub beside: Vec<u32>,
+    pub bounds: Bounds,
+    /// Along its normal, and twice as long as its area.
+    pub lid: DVec3,
+    points: Vec<DVec3>,
+    /// Its rows are two axes in its plane, and the normal.
+    to_plane: DMat3,
+}
+
+impl Hole {
+    pub fn new(mesh: &Mesh, vertices: Vec<u32>, beside: Vec<u32>) -> Self {
+        let points: Vec<DVec3> = vertices.iter().map(|&vertex| mesh.position(vertex)).collect();
+        let lid: DVec3 = points.windows(2).map(|edge| triangle::cross([points[0], edge[0], edge[1]])).sum();
+        let normal = lid.normalize_or(DVec3::Z);
+        let across = normal.any_orthonormal_vector();
+        let to_plane = DMat3::from_cols(across, normal.cross(across), normal).transpose();
+        Self { vertices, beside, bounds: points.iter().copied().collect(), lid, points, to_plane }
+    }
+
+    pub fn area(&self) -> f64 {
+        self.lid.length() / 2.0
+    }
+
+    /// With its height over this one's plane as Z.
+    fn local(&self, point: DVec3) -> DVec3 {
+        self.to_plane * (point - self.points[0])
+    }
+
+    fn outline(&self, of: &Self) -> Vec<DVec2> {
+        of.points.iter().map(|&point| self.local(point).xy()).collect()
+    }
+
+    fn is_level_with(&self, other: &Self) -> bool {
+        other.points.iter().all(|&point| self.local(point).z.abs() <= FLAT_SHARE * self.bounds.diagonal())
+    }
+
+    /// Whether it is flat, and a smaller one lies within it in its plane.
+    pub fn surrounds(&self, other: &Self) -> bool {
+        other.area() < self.area()
+            && self.is_level_with(other)
+            && self.is_level_with(self)
+            && encloses(
+                sides(&self.outline(self)),
+                self.local(other.points[0].midpoint(other.points[1])).xy(),
+            )
+    }
+}
+
+pub struct Patch {
+    /// They are numbered on from the mesh's vertices.
+    pub inner_points: Vec<DVec3>,
+    /// Each with a triangle of the mesh that is beside it.
+    pub triangles: Vec<([u32; 3], u32)>,
+}
+
+impl Patch {
+    /// Over a hole, which comes first, and round its islands.
+    pub fn over(mesh: &Mesh, rims: &[&Hole]) -> Self {
+        let (hole, first_new) = (rims[0], mesh.positions.len() as u32);
+        let is_flat = hole.is_level_with(hole);
+        let is_smooth = hole
+            .beside
+            .iter()
+            .all(|&id| (hole.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE);
+        let inner_points = if is_smooth && !is_flat { curved_points(mesh, hole) } else { Vec::new() };
+        let by_projection = is_flat || !inner_points.is_empty() || hole.points.len() > MOST_SEARCHED_SIDES;
+        let (triangles, inner_points) =
+            match by_projection.then(|| delaunay(rims, &inner_points, first_new)).flatten() {
+                Some(triangles) => (triangles, inner_points),
+                None => (rims.iter().flat_map(|rim| spanning(rim)).collect(), Vec::new()),
+            };
+        let beside: FxHashMap<u32, u32> = rims
+            .iter()
+            .flat_map(|rim| rim.vertices.iter().copied().zip(rim.beside.iter().copied()))
+            .collect();
+        let with_neighbour = |corners: [u32; 3]| {
+            (corners, *corners.iter().find_map(|vertex| beside.get(vertex)).unwrap_or(&hole.beside[0]))
+        };
+        Self { inner_points, triangles: triangles.into_iter().map(with_neighbour).collect() }
+    }
+
+    pub fn area(&self, mesh: &Mesh) -> f64 {
+        let position = |vertex: u32| {
+            mesh.positions
+                .get(vertex as usize)
+                .copied()
+                .unwrap_or_else(|| self.inner_points[vertex as usize - mesh.positions.len()])
+        };
+        self.triangles.iter().map(|(corners, _)| triangle::area(corners.map(position))).sum()
+    }
+}
+
+/// A lattice as fine as the rim, lifted onto a surface that leaves the rim as the faces there do. Mean value
+/// weights on each rim vertex's height and half its slope reproduce any quadric.
+fn curved_points(mesh: &Mesh, hole: &Hole) -> Vec<DVec3> {
+    let (outline, count) = (hole.outline(hole), hole.points.len());
+    let slope = |index: usize| {
+        let normal: DVec3 = [index, (index + count - 1) % count]
+            .map(|side| hole.to_plane * triangle::normal(mesh.points(hole.beside[side])))
+            .iter()
+            .sum();
+        -normal.xy() / normal.z
+    };
+    let slopes: Vec<DVec2> = (0..count).map(slope).collect();
+    let height = |point: DVec2| {
+        let half_tangent = |[from, to]: [DVec2; 2]| ((from - point).angle_to(to - point) / 2.0).tan();
+        let tangents: Vec<f64> = sides(&outline).map(half_tangent).collect();
+        let weighted = |index: usize| {
+            let weight =
+                (tangents[index] + tangents[(index + count - 1) % count]) / point.distance(outline[index]);
+            DVec2::new(
+                hole.local(hole.points[index]).z + slopes[index].dot(point - outline[index]) / 2.0,
+                1.0,
+            ) * weight
+        };
+        let sum: DVec2 = (0..count).map(weighted).sum();
+        sum.x / sum.y
+    };
+    let bounds = flat_bounds(&outline);
+    let step = (sides(&outline).map(|[from, to]| from.distance(to)).sum::<f64>() / count as f64)
+        .max(bounds.diagonal() / MOST_ACROSS);
+    let cells = (bounds.size() / step).ceil().as_uvec3();
+    let lattice = (0..cells.x * cells.y).map(|cell| {
+        let (column, row) = (f64::from(cell % cells.x), cell / cells.x);
+        bounds.min.xy() + DVec2::new(column + f64::from(row % 2) / 2.0, f64::from(row) + 0.5) * step
+    });
+    let is_clear = |&point: &DVec2| {
+        encloses(sides(&outline), point)
+            && sides(&outline).all(|side| distance_to_segment(side, point) > step / 2.0)
+    };
+    lattice
+        .filter(is_clear)
+        .map(|point| hole.points[0] + hole.to_plane.transpose() * point.extend(height(point)))
+        .filter(|point| point.is_finite())
+        .collect()
+}
+
+/// The constrained Delaunay triangulation in the first rim's plane. `None` if the rims cross there.
+fn delaunay(rims: &[&Hole], inner_points: &[DVec3], first_new: u32) -> Option<Vec<[u32; 3]>> {
+    let mut cdt = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
+    let (mut vertex_of, mut wanted) = (Vec::new(), FxHashSet::default());
+    let mut insert = |cdt: &mut ConstrainedDelaunayTriangulation<_>, point: DVec3, vertex: u32| {
+        let local = rims[0].local(point);
+        let handle = cdt.insert(spade::mitigate_underflow(Point2::new(local.x, local.y))).ok()?;
+        if handle.index() == vertex_of.len() {
+            vertex_of.push(vertex);
+        }
+        (vertex_of[handle.index()] == vertex).then_some(handle)
+    };
+    for rim in rims {
+        let handles = rim
+            .points
+            .iter()
+            .zip(&rim.vertices)
+            .map(|(&point, &vertex)| insert(&mut cdt, point, vertex))
+            .collect::<Option<Vec<_>>>()?;
+        wanted.extend(handles.iter().copied().zip(handles.iter().copied().cycle().skip(1)));
+    }
+    for (vertex, &point) in (first_new..).zip(inner_points) {
+        insert(&mut cdt, point, vertex)?;
+    }
+    let mut in_order: Vec<_> = wanted.iter().copied().collect();
+    in_order.sort_unstable();
+    for &(from, to) in &in_order {
+        (cdt.try_add_constraint(from, to).len() == 1).then_some(())?;
+    }
+    // The inside is what can be reached from the left of the rims.
+    let mut open = in_order
+        .iter()
+        .map(|&(from, to)| cdt.get_edge_from_neighbors(from, to))
+        .collect::<Option<Vec<_>>>()?;
+    let (mut seen, mut triangles) = (FxHashSet::default(), Vec::new());
+    while let Some(entry) = open.pop() {
+        let face = entry.face().as_inner()?;
+        if seen.insert(face.index()) {
+            triangles.push(face.vertices().map(|corner| vertex_of[corner.index()]));
+            for side in face
+                .adjacent_edges()
+                .into_iter()
+                .filter(|side| !wanted.contains(&(side.from().fix(), side.to().fix())))
+            {
+                open.push((!side.is_constraint_edge()).then_some(side.rev())?);
+            }
+        }
+    }
+    Some(triangles)
+}
+
+/// Triangles on the rim's own vertices, whatever its shape: those of least area, if it is small enough.
+fn spanning(hole: &Hole) -> Vec<[u32; 3]> {
+    let (points, count) = (&hole.points, hole.points.len());
+    if count > MOST_SEARCHED_SIDES {
+        return ear_clip(&hole.outline(hole))
+            .into_iter()
+            .map(|corners| corners.map(|corner| hole.vertices[corner as usize]))
+            .collect();
+    }
+    // For each chord, the least cost of what it cuts off, and the tip of the triangle on it.
+    let mut best = vec![vec![(0.0, 0); count]; count];
+    for (from, to) in (2..count).flat_map(|span| (0..count - span).map(move |from| (from, from + span))) {
+        let with_tip = |tip: usize| {
+            let face = [points[from], points[tip], points[to]];
+            // Among equal areas, short chords win, and a triangle with no area loses.
+            let shape =
+                triangle::longest_squared(face) * if triangle::is_degenerate(face) { 1.0 } else { 1e-4 };
+            (best[from][tip].0 + best[tip][to].0 + triangle::area(face) + shape, tip)
+        };
+        best[from][to] = (from + 1..to).map(with_tip).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    }
+    let (mut chords, mut triangles) = (vec![(0, count - 1)], Vec::new());
+    while let Some((from, to)) = chords.pop() {
+        if to > from + 1 {
+            let (_, tip) = best[from][to];
+            triangles.push([from, tip, to].map(|corner| hole.vertices[corner]));
+            chords.extend([(from, tip), (tip, to)]);
+        }
+    }
+    triangles
+}

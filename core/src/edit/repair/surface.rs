@@ -1,0 +1,222 @@
+//! A mesh under repair, which knows where each of its triangles came from.
+
+use super::RepairLog;
+use crate::base::group_by_shared;
+use crate::geometry::{Bounds, triangle};
+use crate::mesh::{Mesh, TriangleCopy, is_collapsed, oriented_identity, weld_exact};
+use crate::model::Shape;
+use crate::scene::Body;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Descent {
+    /// With its corners in their order, though they may have moved.
+    Whole,
+    Reversed,
+    /// A part of its source.
+    Piece,
+    /// New, with the looks of its source, which is beside it.
+    Added,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    /// A triangle of the body.
+    pub source: u32,
+    pub descent: Descent,
+}
+
+impl Origin {
+    pub fn piece(self) -> Self {
+        Self { descent: self.descent.max(Descent::Piece), ..self }
+    }
+}
+
+pub struct Surface {
+    pub shape: Shape,
+    pub origins: Vec<Origin>,
+}
+
+/// An edge, whichever way it runs.
+pub fn undirected([from, to]: [u32; 2]) -> [u32; 2] {
+    [from.min(to), from.max(to)]
+}
+
+impl Surface {
+    pub fn of(body: &Body) -> Self {
+        Self {
+            shape: Shape::new(body),
+            origins: body
+                .mesh
+                .triangle_ids()
+                .map(|source| Origin { source, descent: Descent::Whole })
+                .collect(),
+        }
+    }
+
+    pub fn mesh(&self) -> &Mesh {
+        &self.shape.mesh
+    }
+
+    pub fn push(&mut self, corners: [u32; 3], origin: Origin) {
+        self.shape.mesh_mut().triangles.push(corners);
+        self.origins.push(origin);
+    }
+
+    /// Returns how many there were.
+    pub fn remove(&mut self, triangles: &[u32]) -> usize {
+        if !triangles.is_empty() {
+            let mut is_kept = vec![true; self.origins.len()];
+            for &id in triangles {
+                is_kept[id as usize] = false;
+            }
+            let [mut for_corners, mut for_origins] = [is_kept.iter(), is_kept.iter()];
+            self.shape.mesh_mut().triangles.retain(|_| for_corners.next() == Some(&true));
+            self.origins.retain(|_| for_origins.next() == Some(&true));
+        }
+        triangles.len()
+    }
+
+    pub fn flip(&mut self, triangles: &[u32]) {
+        for &id in triangles {
+            self.shape.mesh_mut().triangles[id as usize].swap(1, 2);
+            let descent = &mut self.origins[id as usize].descent;
+            *descent = match *descent {
+                Descent::Whole => Descent::Reversed,
+                Descent::Reversed => Descent::Whole,
+                other => other,
+            };
+        }
+    }
+
+    pub fn drop_collapsed(&mut self) -> usize {
+        self.remove(&self.mesh().triangles_where(|id| is_collapsed(self.mesh().triangles[id as usize])))
+    }
+
+    /// Replaces vertices by others, and drops the triangles that this collapses.
+    pub fn merge(&mut self, survivors: &FxHashMap<u32, u32>) {
+        if !survivors.is_empty() {
+            let mesh = self.shape.mesh_mut();
+            for vertex in mesh.triangles.as_flattened_mut().iter_mut().chain(mesh.lines.as_flattened_mut()) {
+                *vertex = survivors.get(vertex).copied().unwrap_or(*vertex);
+            }
+            self.drop_collapsed();
+        }
+    }
+
+    /// Merges equal positions, as an STL does.
+    pub fn weld(&mut self) {
+        if let Some(welded) = weld_exact(self.mesh(), None) {
+            *self.shape.mesh_mut() = welded.mesh;
+        }
+        self.drop_collapsed();
+    }
+
+    /// Splits every triangle on some [`undirected`] edges, at vertices that are listed from each edge's first end.
+    pub fn split(&mut self, cuts: &FxHashMap<[u32; 2], Vec<u32>>) {
+        let side_to_cut = |corners: [u32; 3]| {
+            (0..3).find(|&side| cuts.contains_key(&undirected([corners[side], corners[(side + 1) % 3]])))
+        };
+        let whole =
+            self.mesh().triangles_where(|id| side_to_cut(self.mesh().triangles[id as usize]).is_some());
+        for &id in &whole {
+            let (corners, origin) = (self.mesh().triangles[id as usize], self.origins[id as usize].piece());
+            let mut pieces = vec![corners];
+            for edge @ [from, to] in [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3]]) {
+                let has_edge =
+                    |piece: &[u32; 3]| (0..3).find(|&side| [piece[side], piece[(side + 1) % 3]] == edge);
+                let found = pieces
+                    .iter()
+                    .enumerate()
+                    .find_map(|(index, piece)| Some((index, piece[(has_edge(piece)? + 2) % 3])));
+                if let Some(((index, tip), between)) = found.zip(cuts.get(&undirected(edge))) {
+                    let mut between = between.clone();
+                    if from > to {
+                        between.reverse();
+                    }
+                    pieces.swap_remove(index);
+                    pieces.extend(
+                        [&[from][..], &between, &[to]]
+                            .concat()
+                            .windows(2)
+                            .map(|ends| [ends[0], ends[1], tip]),
+                    );
+                }
+            }
+            for piece in pieces.into_iter().filter(|&piece| !is_collapsed(piece)) {
+                self.push(piece, origin);
+            }
+        }
+        self.remove(&whole);
+    }
+
+    /// Drops pairs of triangles that lie back to back, which opens nothing.
+    pub fn cancel_opposites(&mut self) -> usize {
+        if self.shape.edges().duplicates.is_empty() {
+            return 0;
+        }
+        let mut unmatched: FxHashMap<[u32; 3], Vec<u32>> = FxHashMap::default();
+        let mut cancelled = Vec::new();
+        for (id, &[a, b, c]) in (0..).zip(&self.mesh().triangles) {
+            match unmatched.get_mut(&oriented_identity([a, c, b])).and_then(Vec::pop) {
+                Some(opposite) => cancelled.extend([opposite, id]),
+                None => unmatched.entry(oriented_identity([a, b, c])).or_default().push(id),
+            }
+        }
+        self.remove(&cancelled)
+    }
+
+    /// The box round each connected group of some triangles.
+    pub fn places_of(&self, triangles: Vec<u32>) -> Vec<Bounds> {
+        let mesh = self.mesh();
+        let groups = group_by_shared(triangles, mesh.positions.len(), |&id| mesh.triangles[id as usize]);
+        groups.iter().map(|group| group.iter().flat_map(|&id| mesh.points(id)).collect()).collect()
+    }
+
+    /// As a body with the looks of the one that it was made of. It logs how the two surfaces differ.
+    pub fn into_body(self, source: &Body, log: &mut RepairLog) -> Body {
+        let Self { mut shape, origins } = self;
+        let mesh = shape.mesh_mut();
+        let is_copy = |origin: Origin| origin.descent <= Descent::Reversed;
+        // The file's triangles come first, in the file's order.
+        let mut order: Vec<u32> = mesh.triangle_ids().collect();
+        order.sort_by_key(|&id| (!is_copy(origins[id as usize]), origins[id as usize].source));
+        mesh.triangles = order.iter().map(|&id| mesh.triangles[id as usize]).collect();
+        let origins: Vec<Origin> = order.iter().map(|&id| origins[id as usize]).collect();
+        let copy = |origin: &Origin| TriangleCopy {
+            triangle: origin.source,
+            flipped: origin.descent == Descent::Reversed,
+        };
+        let copies: Vec<TriangleCopy> =
+            origins.iter().take_while(|origin| is_copy(**origin)).map(copy).collect();
+        let mut attributes = source.attributes.with_triangles(&copies);
+        let mut is_kept = vec![false; source.mesh.triangles.len()];
+        for (id, &origin) in (0..).zip(&origins) {
+            let (now, before) = (mesh.points(id), source.mesh.points(origin.source));
+            if !is_copy(origin) {
+                attributes.interpolate(
+                    id as usize,
+                    &source.attributes,
+                    origin.source,
+                    now.map(|corner| triangle::weights_at(before, corner).as_vec3()),
+                );
+            }
+            if origin.descent == Descent::Added {
+                log.added.push(now);
+                continue;
+            }
+            is_kept[origin.source as usize] = true;
+            if now != before {
+                log.changed.push(now);
+                let moved = now.iter().filter(|corner| !before.contains(corner));
+                log.max_deviation_mm = moved
+                    .map(|&corner| corner.distance(triangle::nearest_point(before, corner)))
+                    .fold(log.max_deviation_mm, f64::max);
+            }
+        }
+        log.removed.extend(
+            source.mesh.triangle_ids().filter(|&id| !is_kept[id as usize]).map(|id| source.mesh.points(id)),
+        );
+        source.with_mesh(std::mem::take(mesh), &copies, attributes)
+    }
+}
