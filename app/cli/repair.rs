@@ -7,23 +7,19 @@ use super::{Failure, Status, WithFile, json, terminal, text};
 use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, Report, Verdict};
-use meshloupe_core::edit::{Repair, RepairLog};
+use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::read_file;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
 
 /// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
-fn repaired(
-    args: &ExportArgs,
-    pipeline: &mut Pipeline,
-    progress: &Progress,
-) -> Result<(Arc<Report>, Model, RepairLog)> {
+fn repaired(args: &ExportArgs, pipeline: &mut Pipeline, progress: &Progress) -> Result<(Arc<Report>, Model)> {
     let scene = Arc::new(read_file(&args.input, progress)?);
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
     let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
-    let (scene, log) = Repair::default().run(model.scene().clone(), model.options(), progress)?;
-    let after = Model::new(scene.into(), model.options());
+    let repair = Recipe { options: model.options(), edits: vec![Edit::Repair(Repair::default())] };
+    let after = repair.model(model.scene().clone(), progress)?;
     // A failure stands whatever the slower checks find.
     let mut before = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() }
         .check(model.clone(), None, progress)?
@@ -31,14 +27,15 @@ fn repaired(
     if before.verdict() != Verdict::Fail {
         before = pipeline.check(model, Some(&before), progress)?.report;
     }
-    Ok((before, after, log))
+    Ok((before, after))
 }
 
 pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let (input, progress) = (&args.input, Progress::default());
     args.target()?;
     let mut pipeline = Pipeline { printer: args.printer.choice(), ..Pipeline::default() };
-    let (before, model, log) = repaired(args, &mut pipeline, &progress).with_file(input)?;
+    let (before, model) = repaired(args, &mut pipeline, &progress).with_file(input)?;
+    let log = model.scene().repair_log().cloned().unwrap_or_default();
     let Exported { export, mut json, lines: export_lines } = args.write(&model)?;
     let Checked { model, report: after } =
         pipeline.check(export.read_back, None, &progress).with_file(input)?;

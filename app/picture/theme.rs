@@ -60,6 +60,9 @@ pub const LIGHT: Palette = Palette {
 
 pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
 pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
+pub const ADDED: Color32 = hex(0x2fd6a3);
+pub const REMOVED: Color32 = hex(0xff5468);
+pub const CHANGED: Color32 = hex(0xe8d48a);
 pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
 pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);

@@ -2,7 +2,10 @@
 
 mod by_identity;
 mod jobs;
+mod slicer;
 pub mod wording;
 
 pub use by_identity::{ByIdentity, Memo};
 pub use jobs::{IgnoredInKey, Job, JobMonitor, Task};
+
+pub use slicer::Slicer;

@@ -5,8 +5,9 @@ use meshloupe_core::base::readable;
 use meshloupe_core::check::{
     Finding, Judgement, Kind, Orientation, Place, PrintMaterial, Printer, Report, Severity, Totals,
 };
-use meshloupe_core::edit::{Recipe, RepairLog};
+use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
+use meshloupe_core::scene::RepairLog;
 use std::path::Path;
 
 /// Text from a file, with nothing in it that a terminal would obey or that would reorder a line.

@@ -2,7 +2,7 @@
 
 use crate::picture::{HtmlReport, OffscreenRenderer, ViewContents, encode_png};
 use crate::state::Snapshot;
-use crate::support::{IgnoredInKey, Job, JobMonitor};
+use crate::support::{IgnoredInKey, Job, JobMonitor, Slicer};
 use meshloupe_core::base::{Error, Progress, Result};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::{Destination, Export, Replace};
@@ -22,6 +22,7 @@ pub struct Output {
 #[derive(Clone)]
 pub enum OutputContent {
     Export { recipe: Recipe, target: Target },
+    ForSlicer(Slicer),
     Report { name: String, pipeline: Box<Pipeline> },
     Screenshot { contents: Box<ViewContents>, size: [u32; 2], scale: f32 },
 }
@@ -34,6 +35,7 @@ impl Output {
     pub fn extension(&self) -> &'static str {
         match self.content {
             OutputContent::Export { target, .. } => target.extension,
+            OutputContent::ForSlicer(_) => Target::THREE_MF.extension,
             OutputContent::Report { .. } => "html",
             OutputContent::Screenshot { .. } => "png",
         }
@@ -46,6 +48,10 @@ impl Output {
             OutputContent::Export { recipe, target } => {
                 Export::new(&*snapshot.model_by(recipe, progress)?, *target, path, progress)?
                     .save(&destination)
+            }
+            OutputContent::ForSlicer(slicer) => {
+                Export::new(&snapshot.model, Target::THREE_MF, path, progress)?.save(&destination)?;
+                slicer.open(path)
             }
             OutputContent::Report { name, pipeline } => {
                 let checked =

@@ -448,3 +448,43 @@ fn render_draws_a_layer_and_refuses_one_above_the_part() {
         folder.run("render table.stl -o layer.png --layer 50").err.contains("its last layer ends at 13 mm")
     );
 }
+
+#[test]
+fn repair_mends_a_file_and_fails_on_what_it_cannot() {
+    let folder = Folder::with_parts();
+    let run = folder.run("repair holed.stl fixed.3mf --json");
+    let report = run.json();
+    assert_eq!(
+        (
+            run.status,
+            [
+                &report["before"]["verdict"],
+                &report["after"]["verdict"],
+                &report["steps"][0]["description"],
+                &report["max_deviation_mm"]
+            ]
+        ),
+        (0, [&json!("fail"), &json!("pass"), &json!("filled 1 hole"), &json!(0.0)])
+    );
+    assert_eq!(folder.run("check fixed.3mf --strict --fail-on warn").status, 0);
+    assert_eq!(
+        ["repair holed.stl fixed.3mf", "repair holed.stl holed.stl --force"]
+            .map(|words| folder.run(words).status),
+        [2, 2]
+    );
+    assert!(
+        folder.run("repair sound.stl same.stl --dry-run").out.contains("It was sound")
+            && !folder.path("same.stl").exists()
+    );
+
+    let mut sheet = cube();
+    sheet.triangles.truncate(2);
+    folder.write("sheet.stl", stl(sheet));
+    let run = folder.run("repair sheet.stl out.stl");
+    assert!(
+        run.status == 1 && run.out.contains("1 open sheet") && run.out.contains("Not mended: 1 hole"),
+        "{}",
+        run.out
+    );
+    assert!(folder.run("convert holed.stl copy.stl").out.contains("Still wrong: 1 hole"));
+}

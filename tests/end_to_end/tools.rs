@@ -191,3 +191,24 @@ fn a_screenshot_never_replaces_the_models_texture() {
     assert!(!driver.wait_for("is a source of this model").shows("Replace"));
     assert_eq!(image::open(folder.path("scan.png")).unwrap().width(), 2);
 }
+
+#[test]
+fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(
+        &folder
+            .write("part.stl", stl(joined([without(cube(), 2), inverted(moved(cube(), [20.0, 0.0, 0.0]))]))),
+    );
+    assert!(
+        driver
+            .wait_for("Needs repair")
+            .press(Key::R)
+            .wait_for("Repaired: a sound solid")
+            .shows("After · Will print")
+    );
+    driver.click("Leave hole 1").wait_for("Not mended: 1 hole").click("Fill hole 1").wait_for("Repaired");
+    driver.click("Turn faces outward").wait_for("Not mended: 1 inside-out shell");
+    driver.press_with(Modifiers::COMMAND, Key::Z).wait_for("Repaired");
+    folder.write("part.stl", stl(holed(ring(600), 3)));
+    assert!(driver.wait_for("Hole 3").wait_for("Repaired").click("Undo").shows("The file is shown as it is"));
+}

@@ -1,10 +1,12 @@
 //! The tabs on the right. Each is a [`Tool`] that owns its choices and its jobs.
 
+mod before_after;
 mod changes;
 mod formats;
 mod orient;
 mod place_stepper;
 mod printer;
+mod repair;
 pub mod tool;
 mod weld;
 
@@ -17,6 +19,7 @@ pub fn all_tools(jobs: &JobMonitor, recipe: &Recipe) -> Vec<Box<dyn Tool>> {
     vec![
         Box::new(printer::PrinterTool),
         Box::new(orient::OrientTool::new(jobs)),
+        Box::new(repair::RepairTool::new(jobs)),
         Box::new(weld::WeldTool::new(jobs, recipe)),
         Box::new(formats::FormatsTool::new(jobs)),
         Box::new(changes::ChangesTool::new(jobs)),

@@ -7,6 +7,7 @@ use super::viewport::PointerMode;
 use crate::picture::SurfaceMap;
 use crate::state::{Document, Revisions, SAMPLES, Settings, Snapshot, Theme};
 
+use crate::support::{Slicer, wording};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::outputs::{Output, OutputContent};
@@ -17,7 +18,8 @@ use egui::Ui;
 use glam::{DQuat, DVec3};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Report;
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::{Recipe, Repair};
+use meshloupe_core::export::Replace;
 use std::path::PathBuf;
 
 impl Workbench {
@@ -87,6 +89,7 @@ impl Workbench {
                 self.in_session(|session| session.document.set_watching(!session.document.is_watching()))
             }
             Command::Export => self.open_export(),
+            Command::OpenInSlicer => self.open_in_slicer(),
             Command::SaveReport => self.ask_to_save(|session, snapshot, settings| {
                 let pipeline = Box::new(settings.preferences().pipeline(&snapshot.recipe));
                 Some(OutputContent::Report { name: session.document.name.clone(), pipeline })
@@ -140,8 +143,17 @@ impl Workbench {
             Command::Tab(tab) => self.in_session(|session| {
                 session.toolbox.open = Some(tab).filter(|_| session.toolbox.open != Some(tab));
                 session.viewport.focus = None;
+                let recipe = session.document.revisions().current();
+                if session.toolbox.open == Some(Tab::Repair) && recipe.repair().is_none() {
+                    let repaired = recipe.with_repair(Some(Repair::default()));
+                    session.document.revise(|revisions| revisions.push(repaired));
+                }
             }),
-            Command::FlipWeld => self.in_session(|session| session.toolbox.open = Some(Tab::Weld)),
+            Command::Flip => self.in_session(|session| {
+                if session.toolbox.pictures().is_none() {
+                    session.toolbox.open = Some(Tab::Weld);
+                }
+            }),
             Command::Isolate => self.in_session(|session| {
                 session.sidebar.parts.isolate();
                 session.viewport.fit_soon();
@@ -244,6 +256,18 @@ impl Workbench {
             toolbox.act(&Action::ExportTrial(trial));
         }
         toolbox.open = Some(Tab::Formats);
+    }
+
+    fn open_in_slicer(&mut self) {
+        let Some(Session { snapshot: Some(snapshot), document, .. }) = &self.session else { return };
+        match Slicer::installed().and_then(|slicer| Ok((slicer, Slicer::path_for(&document.name)?))) {
+            Ok((slicer, path)) => self.outputs.save(
+                Output::new(snapshot, OutputContent::ForSlicer(slicer)),
+                path,
+                Replace::Nothing,
+            ),
+            Err(error) => self.tell(wording::sentence(&error.to_string()), true),
+        }
     }
 
     /// Puts away the topmost thing.

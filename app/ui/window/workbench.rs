@@ -122,7 +122,7 @@ impl Workbench {
         &self.timing
     }
 
-    fn tell(&mut self, text: String, is_trouble: bool) {
+    pub(super) fn tell(&mut self, text: String, is_trouble: bool) {
         self.notice = Some(Notice { text, is_trouble });
     }
 

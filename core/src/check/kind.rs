@@ -155,13 +155,13 @@ kinds! {
         "Check the unit, lay it on another face, move objects closer together, or split it.";
     BoundaryEdges: "Holes", Fail, "hole", "boundary edge",
         "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
-        "Usually a deleted face, or surfaces that were never joined. Fill it in your modeller; a narrow one may close with a weld.";
+        "Usually a deleted face, or surfaces that were never joined. Repair fills it, or close it in your modeller.";
     MisorientedEdges: "Flipped faces", Fail, "flipped patch", "misoriented edge",
         "These faces point into the part, so a slicer may swap inside and outside around them.",
-        "Usually a mirrored or redrawn face. Recalculate normals in your modeller, or fix the winding on export.";
+        "Usually a mirrored or redrawn face. Repair turns it, or recalculate normals in your modeller.";
     InvertedShells: "Inside out", Fail, "inside-out shell", "inverted shell",
         "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
-        "Usually a negative scale. Flip its normals in your modeller, or fix the winding on export.";
+        "Usually a negative scale. Repair turns it, or flip its normals in your modeller.";
     SuspectUnit: "Wrong unit?", Warn, "suspect unit", "unit",
         "At this size it is mostly too small to print, or absurdly large. In another unit it would be ordinary.",
         "Usually exported in inches or metres. Read it in that unit, or export it again in millimetres.";
@@ -209,10 +209,10 @@ kinds! {
         "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
     SelfIntersections: "Cuts through itself", Info, "self-intersection", "triangle",
         "One shell passes through or touches itself. Slicers fill it all the same; booleans and print services may refuse it.",
-        "Usually a tight offset, a folded face or a failed boolean. Remesh the area, or unite the part with itself.";
+        "Usually a tight offset, a folded face or a failed boolean. Repair resolves it.";
     OverlappingShells: "Overlapping shells", Info, "overlap", "triangle",
         "Separate shells overlap or touch. Slicers unite them, and so does the printed volume given here.",
-        "Usually bodies exported without a union. Unite them in your modeller to be sure.";
+        "Usually bodies exported without a union. Repair unites them.";
     NonManifoldVertices: "Pinched vertices", Info, "pinched vertex", "vertex",
         "Two surfaces meet in a single point, which changes no layer but upsets booleans.",
         "Usually bodies that touch at a corner. Overlap or separate them.";

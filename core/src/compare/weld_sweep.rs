@@ -10,6 +10,8 @@ const STEPS_PER_DECADE: f64 = 3.0;
 /// The tolerances tried, as fractions of the largest part's diagonal.
 const FINEST: f64 = 1e-7;
 const COARSEST: f64 = 0.03;
+/// A wider gap is a hole, which is better filled than pulled shut.
+const WIDEST_CRACK_MM: f64 = 1.0;
 
 /// What a weld at one tolerance leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -86,6 +88,17 @@ pub enum WeldAdvice {
         /// The edges that it leaves open.
         edges_left: usize,
     },
+    /// A weld on open edges closes every gap, at the cost of some collapsed triangles, which can be dropped.
+    WeldAndDrop {
+        /// The least that does.
+        tolerance_mm: f64,
+        /// How many it collapses.
+        collapsed: usize,
+        /// How far the farthest vertex moves.
+        max_shift_mm: f64,
+        /// The tolerance that closes the most at no cost, if any closes something.
+        harmless_mm: Option<f64>,
+    },
     /// Tolerances that close gaps also do harm.
     Harmful,
     /// Faces are missing.
@@ -93,9 +106,13 @@ pub enum WeldAdvice {
 }
 
 impl WeldAdvice {
-    /// The advised tolerance, if there is one.
+    /// The advised tolerance that harms nothing, if there is one.
     pub fn tolerance_mm(self) -> Option<f64> {
-        if let Self::Weld { tolerance_mm, .. } = self { Some(tolerance_mm) } else { None }
+        match self {
+            Self::Weld { tolerance_mm, .. } => Some(tolerance_mm),
+            Self::WeldAndDrop { harmless_mm, .. } => harmless_mm,
+            _ => None,
+        }
     }
 }
 
@@ -103,8 +120,9 @@ impl std::fmt::Display for WeldAdvice {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match *self {
             Self::NotNeeded => formatter.write_str("No weld is needed: the surface has no gaps."),
-            Self::Harmful => formatter.write_str("Welding cannot close this without harm: it would collapse triangles or fuse surfaces. Fill the holes in your modeller."),
-            Self::CannotClose => formatter.write_str("Welding cannot close this hole: faces are missing. Fill it in your modeller."),
+            Self::Harmful => formatter.write_str("Welding cannot close this without harm: it would collapse triangles or fuse surfaces. Repair can fill the holes."),
+            Self::WeldAndDrop { tolerance_mm, collapsed, max_shift_mm, .. } => write!(formatter, "A weld at {} on open edges only closes every gap. It moves vertices by up to {}, and collapses {}: drop those.", readable::length(tolerance_mm), readable::length(max_shift_mm), readable::counted(collapsed, "triangle")),
+            Self::CannotClose => formatter.write_str("Welding cannot close this hole: faces are missing. Repair can fill it."),
             Self::Weld { tolerance_mm, edges_left } => {
                 let weld = if tolerance_mm == 0.0 { "An exact weld".into() } else { format!("A weld at {}", readable::length(tolerance_mm)) };
                 match edges_left {
@@ -137,7 +155,7 @@ impl WeldSweep {
         progress.begin("Trying tolerances")?;
         let before = Totals::of(untouched);
         let open_edges = before.boundary_edges;
-        let try_at = |tolerance_mm: f64| {
+        let try_weld = |tolerance_mm: f64, boundary_only: bool| {
             progress.check()?;
             let edit = Edit::Weld { weld: Weld::from_mm(tolerance_mm), boundary_only };
             let welded = edit.apply(untouched.scene.clone(), untouched.options, &Progress::default())?;
@@ -148,6 +166,7 @@ impl WeldSweep {
                 tolerance_mm,
             ))
         };
+        let try_at = |tolerance_mm: f64| try_weld(tolerance_mm, boundary_only);
         let size =
             untouched.counted().map(|(_, placement)| placement.bounds.diagonal()).fold(1e-30, f64::max);
         let [finest, coarsest] =
@@ -166,10 +185,28 @@ impl WeldSweep {
         }
         steps.push(try_at(0.0)?);
         steps.reverse();
-        let advice =
+        let mut advice =
             if open_edges == 0 { WeldAdvice::NotNeeded } else { advise(&mut steps, open_edges, try_at)? };
         steps.sort_by(|a, b| a.tolerance_mm.total_cmp(&b.tolerance_mm));
         steps.dedup_by_key(|step| step.tolerance_mm);
+        if matches!(advice, WeldAdvice::Harmful | WeldAdvice::Weld { edges_left: 1.., .. }) {
+            for listed in steps
+                .iter()
+                .filter(|step| step.tolerance_mm <= WIDEST_CRACK_MM && step.boundary_edges < open_edges)
+            {
+                let step = try_weld(listed.tolerance_mm, true)?;
+                let collapsed = step.collapsed_triangles.saturating_sub(before.collapsed_triangles);
+                if step.boundary_edges == 0 && step.harm == collapsed {
+                    advice = WeldAdvice::WeldAndDrop {
+                        tolerance_mm: step.tolerance_mm,
+                        collapsed,
+                        max_shift_mm: step.max_shift_mm,
+                        harmless_mm: advice.tolerance_mm(),
+                    };
+                    break;
+                }
+            }
+        }
         let from = advice.tolerance_mm().unwrap_or(0.0);
         let safe = steps.iter().skip_while(|step| step.tolerance_mm < from).take_while(|step| step.harm == 0);
         let safe_mm = safe.last().map(|last| [from, last.tolerance_mm]);

@@ -13,4 +13,4 @@ pub use weld::Weld;
 pub use transform::Scale;
 pub(crate) use transform::turned;
 
-pub use repair::{Repair, RepairLog, RepairPlace, RepairStep};
+pub use repair::Repair;

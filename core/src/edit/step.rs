@@ -41,7 +41,7 @@ impl Edit {
         let mut edited = match *self {
             Self::Weld { weld, boundary_only } => weld::apply(scene, weld, boundary_only, options, progress)?,
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
-            Self::Repair(ref repair) => return Ok(repair.run(scene, options, progress)?.0.into()),
+            Self::Repair(ref repair) => repair.apply(scene, options, progress)?,
             Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
             Self::Scale(scale) => transform::scaled(scene, scale, options)?,
         };
@@ -102,13 +102,24 @@ impl Recipe {
         self.edits.iter().find_map(|edit| if let Edit::Scale(scale) = edit { Some(*scale) } else { None })
     }
 
-    /// The scale comes last, so that a height is that of the part as it stands.
+    /// Its repair, if it has one.
+    pub fn repair(&self) -> Option<&Repair> {
+        self.edits.iter().find_map(|edit| if let Edit::Repair(repair) = edit { Some(repair) } else { None })
+    }
+
+    /// With this repair, or none, in place of its own.
+    pub fn with_repair(&self, repair: Option<Repair>) -> Self {
+        self.with_mesh_edits(
+            self.mesh_edits().filter(|edit| !matches!(edit, Edit::Repair(_))).chain(repair.map(Edit::Repair)),
+        )
+    }
+
+    /// A height is that of the part as it stands, and a repair must hold for the numbers that are written.
     fn in_order(&self, mesh_edits: impl Iterator<Item = Edit>, turn: DQuat) -> Self {
         let turn = (turn != DQuat::IDENTITY).then_some(Edit::Turn(turn));
-        Self {
-            options: self.options,
-            edits: mesh_edits.chain(turn).chain(self.scale().map(Edit::Scale)).collect(),
-        }
+        let mut edits: Vec<Edit> = mesh_edits.chain(turn).chain(self.scale().map(Edit::Scale)).collect();
+        edits.sort_by_key(|edit| matches!(edit, Edit::Repair(_)));
+        Self { options: self.options, edits }
     }
 
     /// The edits that change a mesh, and not only its pose or size.

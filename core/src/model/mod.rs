@@ -19,6 +19,6 @@ pub(crate) use placed::PerPlacement;
 pub use placement::Placement;
 pub use scalar_field::{FieldPatch, ScalarField};
 pub use shape::Shape;
-pub(crate) use winding::flipped_triangles;
+pub(crate) use winding::{against_their_neighbours, flipped_triangles};
 
 pub(crate) use crossings::meeting_pairs;

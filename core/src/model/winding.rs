@@ -40,7 +40,7 @@ pub fn flipped_triangles(shape: &Shape) -> Vec<bool> {
 }
 
 /// Within each sheet joined by two-triangle edges, the smaller side of a disagreement.
-fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
+pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
     let (mesh, edges) = (&shape.mesh, shape.edges());
     let mut flipped = vec![false; mesh.triangles.len()];
     let mut reached = flipped.clone();

@@ -1,6 +1,6 @@
 //! The scene itself.
 
-use super::{Body, Instance, Material, Note, Object, ProjectPrinter, Role, Texture};
+use super::{Body, Instance, Material, Note, Object, ProjectPrinter, RepairLog, Role, Texture};
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
 use glam::DAffine3;
@@ -38,6 +38,7 @@ pub struct Scene {
     pub(crate) sources: Vec<PathBuf>,
     /// Each edit that made this from the file, in words.
     pub(crate) edits: Vec<String>,
+    pub(crate) repair_log: Option<Arc<RepairLog>>,
     pub(crate) integrity: Integrity,
     /// Whether the file's coordinates had only single precision.
     pub(crate) single_precision: bool,
@@ -67,6 +68,11 @@ pub enum Integrity {
 }
 
 impl Scene {
+    /// What a repair did, if it has had one.
+    pub fn repair_log(&self) -> Option<&Arc<RepairLog>> {
+        self.repair_log.as_ref()
+    }
+
     /// The edits that were made to it, in words.
     pub fn edits(&self) -> &[String] {
         &self.edits

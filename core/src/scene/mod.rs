@@ -6,6 +6,7 @@ mod material;
 mod note;
 mod options;
 mod placing;
+mod repair_log;
 mod slicer;
 mod texture;
 
@@ -19,3 +20,5 @@ pub use placing::Role;
 pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
 pub(crate) use slicer::ProjectPrinter;
 pub use texture::Texture;
+
+pub use repair_log::{RepairLog, RepairPlace, RepairStep};

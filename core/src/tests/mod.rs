@@ -17,6 +17,7 @@ mod read_gltf;
 mod read_obj;
 mod read_ply;
 mod read_stl;
+mod repair;
 mod reports;
 mod robustness;
 mod saving;

@@ -193,3 +193,12 @@ fn a_turn_is_in_the_worlds_axes_whichever_is_up_in_the_file() {
         recipe.model(scene_of(cuboid([0.0; 3], [1.0, 2.0, 3.0])).into(), &Progress::default()).unwrap();
     assert!(model.bounds.size().abs_diff_eq(DVec3::new(3.0, 1.0, 2.0), 1e-12));
 }
+
+#[test]
+fn a_crack_that_only_closes_by_collapsing_triangles_is_offered_with_that_cost() {
+    let mut mesh = cube();
+    mesh.positions.push(DVec3::new(0.0, 0.03, 0.0));
+    mesh.triangles.splice(..1, [[0, 8, 3], [8, 2, 3]]);
+    let advice = WeldSweep::new(&model(mesh), false, None, &Progress::default()).unwrap().advice;
+    assert!(matches!(advice, WeldAdvice::WeldAndDrop { collapsed: 1, max_shift_mm: 0.03, .. }), "{advice:?}");
+}

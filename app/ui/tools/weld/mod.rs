@@ -4,13 +4,13 @@ mod panel;
 mod plot;
 mod table;
 mod trial;
-mod views;
 
 use crate::render::Style;
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
+use crate::ui::tools::before_after::BeforeAfter;
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
 use crate::ui::widgets::panel_frame;
 use egui::{Margin, Panel, Ui};
@@ -21,23 +21,12 @@ use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::Scene;
 use trial::{Trial, TrialInputs, Untouched};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Arrangement {
-    SideBySide,
-    Wipe,
-    Flip,
-}
-
 #[derive(Clone, PartialEq)]
 struct WeldChoices {
     /// `None` follows the advice.
     tolerance_mm: Option<f64>,
     boundary_only: bool,
     clean_up: CleanUp,
-    arrangement: Arrangement,
-    /// How far across the wipe is.
-    wipe: f32,
-    shows_after: bool,
     /// In the closed seams, the moved vertices and the new defects.
     at: [Option<usize>; 3],
 }
@@ -47,6 +36,7 @@ type UntouchedInputs = (ByIdentity<Scene>, Recipe, Style, IgnoredInKey<Snapshot>
 
 pub struct WeldTool {
     choices: WeldChoices,
+    pictures: BeforeAfter,
     untouched: Job<UntouchedInputs, ByIdentity<Untouched>>,
     /// The table's columns for the file as stored, and with an exact weld.
     columns: Job<(ByIdentity<Scene>, Pipeline), [table::Column; 2]>,
@@ -61,9 +51,6 @@ impl WeldTool {
             tolerance_mm: None,
             boundary_only: false,
             clean_up: CleanUp::default(),
-            arrangement: Arrangement::SideBySide,
-            wipe: 0.5,
-            shows_after: true,
             at: [None; 3],
         };
         if let Some(Edit::Weld { weld: Weld::Within(mm), boundary_only }) = recipe.mesh_edits().next() {
@@ -72,6 +59,7 @@ impl WeldTool {
         }
         Self {
             choices,
+            pictures: BeforeAfter::default(),
             untouched: Job::new(jobs, "Measuring the file as it is", |(_, recipe, style, snapshot), task| {
                 Untouched::measure(snapshot.0.model_by(recipe, task.progress)?, *style, task.progress)
                     .map(ByIdentity::new)
@@ -108,14 +96,17 @@ impl Tool for WeldTool {
 
     fn act(&mut self, action: &Action) {
         action.update_choices(&mut self.choices);
-        if let Action::Command(Command::FlipWeld) = action {
-            self.choices.shows_after =
-                self.choices.arrangement == Arrangement::Flip && !self.choices.shows_after;
-            self.choices.arrangement = Arrangement::Flip;
-        }
+        self.pictures.act(action);
     }
 
     fn update(&mut self, ToolContext { snapshot, settings, .. }: ToolContext, is_open: bool) {
+        let sides = |trial: Trial| {
+            [
+                (trial.untouched.side.clone(), "Before".into()),
+                (trial.after, format!("After: weld {}", trial.weld)),
+            ]
+        };
+        self.pictures.sides = self.trial.latest().filter(|_| is_open).map(sides);
         if !is_open {
             self.untouched.clear();
             self.columns.clear();
@@ -156,7 +147,7 @@ impl Tool for WeldTool {
     }
 
     fn pictures(&self) -> Option<&dyn ToolPictures> {
-        Some(self)
+        Some(&self.pictures)
     }
 
     fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {

@@ -38,7 +38,12 @@ impl WeldTool {
         ui.spacing_mut().slider_width = ui.available_width() - 124.0;
         let slider = egui::Slider::new(&mut tolerance, 0.0..=size * 0.05)
             .logarithmic(true)
-            .smallest_positive(size * 1e-7)
+            .smallest_positive(
+                sweep
+                    .as_ref()
+                    .and_then(|sweep| sweep.steps.get(1))
+                    .map_or(size * 1e-7, |finest| finest.tolerance_mm),
+            )
             .clamping(egui::SliderClamping::Never);
         let slider = slider
             .suffix(" mm")
@@ -57,8 +62,20 @@ impl WeldTool {
             ui.checkbox(&mut choices.boundary_only, "Only on open edges")
                 .on_hover_text("Welds only the vertices there, and leaves fine detail elsewhere alone");
             let advised = sweep.as_ref().and_then(|sweep| sweep.advice.tolerance_mm());
-            if advised.is_some() && advised != self.chosen_mm() && ui.button("Take the advice").clicked() {
+            if matches!(sweep.as_ref().map(|sweep| sweep.advice), Some(WeldAdvice::Weld { .. }))
+                && advised != self.chosen_mm()
+                && ui.button("Take the advice").clicked()
+            {
                 choices.tolerance_mm = None;
+            }
+            if let Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) =
+                sweep.as_ref().map(|sweep| sweep.advice)
+                && choices.tolerance_mm != Some(tolerance_mm)
+                && ui.button("Take the advice").clicked()
+            {
+                choices.tolerance_mm = Some(tolerance_mm);
+                choices.boundary_only = true;
+                choices.clean_up.drop_collapsed = true;
             }
         });
 

@@ -53,7 +53,11 @@ pub fn show(ui: &mut Ui, sweep: Option<&WeldSweep>, chosen_mm: Option<f64>) -> O
     let marks = |values: Vec<f64>, step_size: f64| {
         move |_| values.iter().map(|&value| GridMark { value, step_size }).collect()
     };
-    let decades = (left.ceil() as i32..=right.floor() as i32).rev().step_by(2).map(f64::from).collect();
+    let decades = (left.ceil() as i32..=right.floor() as i32)
+        .rev()
+        .step_by(((right - left) / 5.0).ceil().max(2.0) as usize)
+        .map(f64::from)
+        .collect();
     let counts = [0.0]
         .into_iter()
         .chain((1..9).step_by(if top > 4.0 { 2 } else { 1 }).map(|power| 0.5 + f64::from(power)))
@@ -73,9 +77,13 @@ pub fn show(ui: &mut Ui, sweep: Option<&WeldSweep>, chosen_mm: Option<f64>) -> O
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false)
         .allow_double_click_reset(false);
-    let plot = plot
-        .x_grid_spacer(marks(decades, 4.0))
-        .x_axis_formatter(|mark, _| readable::significant(10_f64.powf(mark.value), 1));
+    let plot = plot.x_grid_spacer(marks(decades, 4.0)).x_axis_formatter(|mark, _| {
+        if mark.value < -3.0 {
+            format!("1e{}", mark.value)
+        } else {
+            readable::significant(10_f64.powf(mark.value), 1)
+        }
+    });
     let plot = plot.y_grid_spacer(marks(counts, top)).y_axis_formatter(|mark, _| {
         if mark.value == 0.0 {
             "0".into()

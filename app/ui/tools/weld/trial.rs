@@ -4,6 +4,7 @@ use super::table::Column;
 use crate::picture::{Markers, Pin};
 use crate::render::{ModelPass, RenderMeshes, Style};
 use crate::support::{ByIdentity, Task};
+use crate::ui::tools::before_after::Side;
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::check::{Checked, Place, Report};
 use meshloupe_core::compare::{WeldEffects, WeldStep};
@@ -18,13 +19,6 @@ use std::time::Duration;
 const LARGE_TRIANGLES: usize = 50_000;
 /// What follows the first picture waits this long, and is not wanted if the slider moves on.
 const SLIDER_REST: Duration = Duration::from_millis(120);
-
-/// One of the two pictures.
-#[derive(Clone)]
-pub struct Side {
-    pub model_pass: ModelPass,
-    pub markers: Markers,
-}
 
 /// The file with its default weld.
 pub struct Untouched {
@@ -48,7 +42,11 @@ impl Untouched {
         let meshes = RenderMeshes::new(&model, style, model.triangle_count() > LARGE_TRIANGLES, progress)?;
         let markers = Markers::new(&model, defects(&checked.report), &BTreeSet::new());
         Ok(Self {
-            side: Side { markers, model_pass: ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)) },
+            side: Side {
+                legend: None,
+                markers,
+                model_pass: ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)),
+            },
             checked,
             style,
         })
@@ -117,6 +115,7 @@ impl Trial {
             fused_solids: WeldStep::fused_solids(&before.model, &welded),
             effects,
             after: Side {
+                legend: None,
                 model_pass: ModelPass::new(ByIdentity(model.clone()), ByIdentity::new(meshes?)),
                 markers,
             },

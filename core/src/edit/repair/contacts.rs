@@ -112,3 +112,24 @@ pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
     }
     places
 }
+
+/// Moves the triangles' vertices into the material by a `hair`, along their angle-weighted normals.
+pub fn draw_back(surface: &mut Surface, triangles: &[u32], hair: f64) {
+    let mesh = surface.shape.mesh_mut();
+    let mut normals: FxHashMap<u32, DVec3> = triangles
+        .iter()
+        .flat_map(|&id| mesh.triangles[id as usize])
+        .map(|vertex| (vertex, DVec3::ZERO))
+        .collect();
+    for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+        if let Some(normal) = normals.get_mut(vertex) {
+            let [ahead, behind] =
+                mesh.edge_points(next_corner(corner)).map(|end| end - mesh.position(*vertex));
+            *normal += ahead.cross(behind).normalize_or_zero()
+                * ahead.cross(behind).length().atan2(ahead.dot(behind));
+        }
+    }
+    for (vertex, normal) in normals {
+        mesh.positions[vertex as usize] -= normal.normalize_or_zero() * hair;
+    }
+}

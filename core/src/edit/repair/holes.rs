@@ -96,9 +96,6 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
 }
 
 pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
-    if surface.shape.edges().is_closed() {
-        return Ok(());
-    }
     let (holes, mesh, shells) = (find(surface), surface.mesh(), surface.shape.shells());
     let groups = with_islands(&holes);
     let patches: Vec<Patch> = groups

@@ -5,16 +5,14 @@ mod contacts;
 mod cracks;
 mod holes;
 mod leftovers;
-mod log;
+
 mod patch;
 mod run;
 mod solid;
 mod surface;
 
-pub use log::{RepairLog, RepairPlace, RepairStep};
-
 use crate::base::{Progress, Result};
-use crate::scene::{Options, Scene};
+use crate::scene::{Options, RepairLog, RepairPlace, RepairStep, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -28,13 +26,8 @@ pub struct Repair {
 }
 
 impl Repair {
-    /// The repaired scene, and what was done to it. A mesh that needs nothing stays shared.
-    pub fn run(
-        &self,
-        scene: Arc<Scene>,
-        options: Options,
-        progress: &Progress,
-    ) -> Result<(Scene, RepairLog)> {
+    /// A mesh that needs nothing stays shared.
+    pub(super) fn apply(&self, scene: Arc<Scene>, options: Options, progress: &Progress) -> Result<Scene> {
         progress.begin("Repairing")?;
         run::repair_scene(self, Arc::unwrap_or_clone(scene.with_default_weld()), options, progress)
     }

@@ -7,7 +7,7 @@ use super::{Repair, RepairLog, RepairStep, cracks, holes, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::triangle;
 use crate::mesh::flip_if;
-use crate::model::flipped_triangles;
+use crate::model::{Shape, against_their_neighbours, flipped_triangles};
 use crate::scene::{Body, Instance, Options, Role, Scene};
 use glam::DAffine3;
 
@@ -16,7 +16,7 @@ pub fn repair_scene(
     mut scene: Scene,
     options: Options,
     progress: &Progress,
-) -> Result<(Scene, RepairLog)> {
+) -> Result<Scene> {
     let (mut log, world_from_file) = (RepairLog::default(), options.world_from_file(&scene));
     let mut placed = vec![Vec::new(); scene.bodies.len()];
     for instance in
@@ -37,8 +37,7 @@ pub fn repair_scene(
     if repair.takes(RepairStep::SubtractNegatives) {
         subtract_negatives(repair, &mut scene, world_from_file, &mut log, progress)?;
     }
-    scene.edits.push("repair".into());
-    Ok((scene, log))
+    Ok(Scene { repair_log: Some(log.into()), ..scene })
 }
 
 fn mend(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> Result<()> {
@@ -57,22 +56,20 @@ fn mend(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> 
         leftovers::drop_copies(surface, log);
         leftovers::drop_degenerate(surface, log);
     }
-    let turn_outward = |surface: &mut Surface| {
+    let turn = |surface: &mut Surface, wrong_way: fn(&Shape) -> Vec<bool>| {
         if repair.takes(RepairStep::TurnOutward) {
-            let is_flipped = flipped_triangles(&surface.shape);
+            let is_flipped = wrong_way(&surface.shape);
             surface.flip(&surface.mesh().triangles_where(|id| is_flipped[id as usize]));
         }
     };
-    turn_outward(surface);
-    if repair.takes(RepairStep::FillHoles) {
+    if repair.takes(RepairStep::FillHoles) && !surface.shape.edges().is_closed() {
+        // An open shell has no sure inside: the wall of a bore faces its own axis, and is right.
+        turn(surface, against_their_neighbours);
         holes::fill(surface, repair, log, progress)?;
-    }
-    if log.counts.contains_key(&RepairStep::FillHoles) {
         surface.cancel_opposites();
         leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
-        // Only now does a shell that was open have a sure inside.
-        turn_outward(surface);
     }
+    turn(surface, flipped_triangles);
     let turned =
         surface.mesh().triangles_where(|id| surface.origins[id as usize].descent == Descent::Reversed);
     log.note(RepairStep::TurnOutward, turned.len(), surface.places_of(turned));

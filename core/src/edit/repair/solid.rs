@@ -4,13 +4,14 @@
 //! the vertices of offending triangles are snapped to a grid, coarser each round, until none is left.
 
 use super::boolean::{Fill, rebuild};
-use super::surface::Surface;
+use super::surface::{Descent, Surface};
 use super::{Repair, RepairLog, RepairStep, contacts, leftovers};
 use crate::base::{Progress, Result, position_key};
-use crate::geometry::{Triangle, triangle};
+use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, Shell, weld_exact};
 use crate::model::{Shape, meeting_pairs};
 use glam::DAffine3;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 const ROUNDS: i32 = 12;
@@ -18,6 +19,8 @@ const ROUNDS: i32 = 12;
 const COARSEST_SHARE: f64 = 2e-4;
 /// Contacts are parted by this many steps of the grid.
 const HAIR_STEPS: f64 = 8.0;
+/// It gives up once a round leaves this many times the faults of the best.
+const WORSENING: usize = 8;
 
 /// The faulty triangles of closed shells.
 #[derive(Default)]
@@ -70,7 +73,7 @@ impl Solidifier<'_> {
         if self.repair.takes(RepairStep::Unite) {
             let overlaps = [&offenders.crossing[..], &hidden].concat();
             let places = surface.places_of(overlaps.clone());
-            if !overlaps.is_empty() && self.unite(surface, &overlaps)? {
+            if !overlaps.is_empty() && self.unite(surface, &overlaps, Fill::NonZero)? {
                 log.note(RepairStep::Unite, places.len(), places);
                 leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
                 offenders = Offenders::of(&surface.shape, surface, self.progress);
@@ -84,46 +87,58 @@ impl Solidifier<'_> {
         Ok(())
     }
 
+    /// If no round leaves it sound, it stays as the best one left it.
     fn harden(&self, surface: &mut Surface, mut offenders: Offenders, log: &mut RepairLog) -> Result<()> {
+        let mut best: Option<(usize, Surface)> = None;
         for round in 0..ROUNDS {
             self.progress.check()?;
             let step = self.grid_step(surface, round);
-            if offenders.crossing.is_empty() || round % 2 == 1 {
-                let mut places = contacts::part_edges(surface, HAIR_STEPS * step);
-                places.extend(contacts::part_vertices(surface, HAIR_STEPS * step));
-                if !places.is_empty() {
-                    log.note(RepairStep::Harden, places.len(), places);
-                    offenders = Offenders::of(&surface.shape, surface, self.progress);
-                }
+            let hair = HAIR_STEPS * step;
+            let mut places = contacts::part_edges(surface, hair);
+            places.extend(contacts::part_vertices(surface, hair));
+            if drop_crumbs(surface, hair) > 0 || !places.is_empty() {
+                offenders = Offenders::of(&surface.shape, surface, self.progress);
             }
+            // What still meets just after uniting only touches, as where an edge lies on a face.
+            let touching = if round % 2 == 1 { offenders.crossing.clone() } else { Vec::new() };
             let mut faulty = offenders.all();
             faulty.extend(
                 self.as_written(surface.mesh())
                     .into_iter()
                     .flat_map(|written| Offenders::of(&written, surface, self.progress).all()),
             );
-            if faulty.is_empty() {
-                break;
-            }
             if round == 0 {
-                let places = surface.places_of(faulty.clone());
+                places.extend(surface.places_of(faulty.clone()));
                 log.note(RepairStep::Harden, places.len(), places);
             }
+            if faulty.is_empty() {
+                return self.progress.check();
+            }
+            match &best {
+                Some((fewest, _)) if faulty.len() > WORSENING * (fewest + 100) => break,
+                Some((fewest, _)) if faulty.len() >= *fewest => {}
+                _ => best = Some((faulty.len(), surface.clone())),
+            }
+            contacts::draw_back(surface, &touching, hair);
             snap(surface, &faulty, step);
             offenders = Offenders::of(&surface.shape, surface, self.progress);
             let tangled = [&offenders.crossing[..], &offenders.on_seams].concat();
             if !tangled.is_empty() {
-                if !self.unite(surface, &tangled)? {
+                // What winds backwards now is a fold that the snapping made.
+                if !self.unite(surface, &tangled, Fill::Positive)? {
                     break;
                 }
                 offenders = Offenders::of(&surface.shape, surface, self.progress);
             }
         }
+        if let Some((_, best)) = best {
+            *surface = best;
+        }
         self.progress.check()
     }
 
     /// Rebuilds the shells of some triangles. A cavity takes along the shells that may hold it.
-    fn unite(&self, surface: &mut Surface, triangles: &[u32]) -> Result<bool> {
+    fn unite(&self, surface: &mut Surface, triangles: &[u32], fill: Fill) -> Result<bool> {
         let shells = surface.shape.shells();
         let mut is_sent = vec![false; shells.list.len()];
         for &id in triangles {
@@ -140,7 +155,7 @@ impl Solidifier<'_> {
             *is_sent |= shell.closed && cavities.iter().any(|cavity| shell.bounds.contains(&cavity.bounds));
         }
         let sent = surface.mesh().triangles_where(|id| is_sent[shells.of_triangle[id as usize] as usize]);
-        rebuild(surface, &sent, Fill::NonZero, self.progress)
+        rebuild(surface, &sent, fill, self.progress)
     }
 
     /// A power of two, in the mesh's own unit. It begins as the step of single precision where the mesh is placed.
@@ -166,18 +181,45 @@ impl Solidifier<'_> {
 
 /// A triangle of each outward shell that lies in other material, and of each shell that may hold it.
 fn hidden_shells(shape: &Shape) -> Vec<u32> {
-    let solids: Vec<&Shell> =
-        shape.shells().list.iter().filter(|shell| shell.closed && !shell.faces_inward()).collect();
-    let is_hidden = |shell: &&&Shell| {
-        let face = shape.mesh.points(shell.first_triangle);
-        solids.len() > 1
-            && shape
-                .contains(triangle::centroid(face) + triangle::normal(face) * shell.bounds.diagonal() * 1e-7)
+    let shells = shape.shells();
+    let solids: Vec<u32> = (0..)
+        .zip(&shells.list)
+        .filter(|(_, shell)| shell.closed && !shell.faces_inward())
+        .map(|(index, _)| index)
+        .collect();
+    if solids.len() < 2 {
+        return Vec::new();
+    }
+    let off = shape.bounds().diagonal() * 1e-8;
+    let is_buried = |&id: &u32| {
+        shape.contains(
+            triangle::centroid(shape.mesh.points(id)) + triangle::normal(shape.mesh.points(id)) * off,
+        )
     };
-    let hidden: Vec<_> = solids.iter().filter(is_hidden).collect();
-    let holds_one =
-        |shell: &&Shell| shell.closed && hidden.iter().any(|inner| shell.bounds.contains(&inner.bounds));
-    shape.shells().list.iter().filter(holds_one).map(|shell| shell.first_triangle).collect()
+    let is_hidden = |own: &Vec<u32>| own.iter().step_by(own.len().div_ceil(8)).all(is_buried);
+    let hidden: Vec<Bounds> = shells
+        .triangles_of(&solids)
+        .par_iter()
+        .zip(&solids)
+        .filter(|(own, _)| is_hidden(own))
+        .map(|(_, &index)| shells.list[index as usize].bounds)
+        .collect();
+    let holds_one = |shell: &&Shell| shell.closed && hidden.iter().any(|inner| shell.bounds.contains(inner));
+    shells.list.iter().filter(holds_one).map(|shell| shell.first_triangle).collect()
+}
+
+/// Drops the shells that uniting cut off, and that are under a `hair` thick. Returns their triangles' number.
+fn drop_crumbs(surface: &mut Surface, hair: f64) -> usize {
+    let shells = surface.shape.shells();
+    let is_thin = |shell: &Shell| shell.closed && 2.0 * shell.volume.abs() < hair * shell.area;
+    let thin: Vec<u32> =
+        (0..).zip(&shells.list).filter(|(_, shell)| is_thin(shell)).map(|(index, _)| index).collect();
+    let mut crumbs = shells.triangles_of(&thin);
+    crumbs.retain(|shell| {
+        thin.len() < shells.list.len()
+            && shell.iter().any(|&id| surface.origins[id as usize].descent == Descent::Piece)
+    });
+    surface.remove(&crumbs.concat())
 }
 
 /// Moves the triangles' vertices onto the grid, and dissolves what is then thinner than it.

@@ -42,6 +42,12 @@ pub fn undirected([from, to]: [u32; 2]) -> [u32; 2] {
     [from.min(to), from.max(to)]
 }
 
+impl Clone for Surface {
+    fn clone(&self) -> Self {
+        Self { shape: Shape::of_mesh(self.mesh().clone()), origins: self.origins.clone() }
+    }
+}
+
 impl Surface {
     pub fn of(body: &Body) -> Self {
         Self {
@@ -191,6 +197,8 @@ impl Surface {
             origins.iter().take_while(|origin| is_copy(**origin)).map(copy).collect();
         let mut attributes = source.attributes.with_triangles(&copies);
         let mut is_kept = vec![false; source.mesh.triangles.len()];
+        let original = Shape::new(source);
+        let noise = original.bounds().max_abs_coordinate() * 1e-14;
         for (id, &origin) in (0..).zip(&origins) {
             let (now, before) = (mesh.points(id), source.mesh.points(origin.source));
             if !is_copy(origin) {
@@ -209,9 +217,16 @@ impl Surface {
             if now != before {
                 log.changed.push(now);
                 let moved = now.iter().filter(|corner| !before.contains(corner));
-                log.max_deviation_mm = moved
-                    .map(|&corner| corner.distance(triangle::nearest_point(before, corner)))
-                    .fold(log.max_deviation_mm, f64::max);
+                for &corner in moved {
+                    // A piece may have spread onto the neighbours of its source.
+                    if corner.distance(triangle::nearest_point(before, corner))
+                        > log.max_deviation_mm.max(noise)
+                    {
+                        let nearest = original.bvh().nearest(&source.mesh, corner, 0.0);
+                        log.max_deviation_mm =
+                            log.max_deviation_mm.max(nearest.map_or(0.0, |nearest| nearest.distance.abs()));
+                    }
+                }
             }
         }
         log.removed.extend(

@@ -1,8 +1,6 @@
 //! Before and after, under one camera.
 
-use super::trial::Side;
-use super::{Arrangement, WeldTool};
-use crate::picture::{ViewContents, label, theme};
+use crate::picture::{Legend, Markers, ViewContents, label, theme};
 use crate::render::ModelPass;
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::Command;
@@ -10,7 +8,56 @@ use crate::ui::icons;
 use crate::ui::tools::tool::ToolPictures;
 use egui::{Align2, Rect, Sense, Stroke, Ui, vec2};
 
-impl ToolPictures for WeldTool {
+#[derive(Clone, Copy, PartialEq)]
+enum Arrangement {
+    SideBySide,
+    Wipe,
+    Flip,
+}
+
+#[derive(Clone, PartialEq)]
+struct ViewChoices {
+    arrangement: Arrangement,
+    /// How far across the wipe is.
+    wipe: f32,
+    shows_after: bool,
+}
+
+/// One of the two pictures.
+#[derive(Clone)]
+pub struct Side {
+    pub model_pass: ModelPass,
+    pub markers: Markers,
+    pub legend: Option<Legend>,
+}
+
+pub struct BeforeAfter {
+    choices: ViewChoices,
+    /// Each with its title.
+    pub sides: Option<[(Side, String); 2]>,
+}
+
+impl Default for BeforeAfter {
+    fn default() -> Self {
+        Self {
+            choices: ViewChoices { arrangement: Arrangement::SideBySide, wipe: 0.5, shows_after: true },
+            sides: None,
+        }
+    }
+}
+
+impl BeforeAfter {
+    pub fn act(&mut self, action: &Action) {
+        action.update_choices(&mut self.choices);
+        if let Action::Command(Command::Flip) = action {
+            self.choices.shows_after =
+                self.choices.arrangement == Arrangement::Flip && !self.choices.shows_after;
+            self.choices.arrangement = Arrangement::Flip;
+        }
+    }
+}
+
+impl ToolPictures for BeforeAfter {
     fn controls(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         ui.weak("Before and after");
         ui.add_space(6.0);
@@ -19,8 +66,8 @@ impl ToolPictures for WeldTool {
             ui.selectable_value(&mut choices.arrangement, Arrangement::Wipe, "Wipe");
         });
         let flip = ui.selectable_label(self.choices.arrangement == Arrangement::Flip, "Flip");
-        if flip.on_hover_text(Command::FlipWeld.tooltip(ui.ctx())).clicked() {
-            actions.push(Command::FlipWeld.into());
+        if flip.on_hover_text(Command::Flip.tooltip(ui.ctx())).clicked() {
+            actions.push(Command::Flip.into());
         }
     }
 
@@ -33,7 +80,7 @@ impl ToolPictures for WeldTool {
     }
 
     fn paint(&self, ui: &Ui, view: Rect, contents: &ViewContents, actions: &mut Vec<Action>) {
-        let Some(trial) = self.trial.latest() else { return };
+        let Some(sides) = &self.sides else { return };
         let divide = match self.choices.arrangement {
             Arrangement::SideBySide => 0.5,
             Arrangement::Wipe => self.choices.wipe,
@@ -41,22 +88,19 @@ impl ToolPictures for WeldTool {
         };
         let x = egui::lerp(view.x_range(), divide).round();
         let shown: [Rect; 2] = view.split_left_right_at_x(x).into();
-        let after = format!("After: weld {}", trial.weld);
-        let sides: [(&Side, String); 2] = [(&trial.untouched.side, "Before".into()), (&trial.after, after)];
-        for (slot, (side, title)) in
-            sides.into_iter().enumerate().filter(|(slot, _)| shown[*slot].width() > 1.0)
-        {
+        for (slot, (side, title)) in sides.iter().enumerate().filter(|(slot, _)| shown[*slot].width() > 1.0) {
             let (mut own, painter) =
                 (contents.clone().with_markers(&side.markers), ui.painter_at(shown[slot]));
             own.frame.solid =
                 ModelPass { hidden: contents.frame.solid.hidden.clone(), ..side.model_pass.clone() };
+            own.legend.clone_from(&side.legend);
             own.paint(&painter, self.frames(view)[slot], 1 + slot as u64);
             label(
                 &painter,
                 contents.palette,
                 shown[slot].left_top() + vec2(10.0, 10.0),
                 Align2::LEFT_TOP,
-                title,
+                title.clone(),
             );
         }
         let painter = ui.painter_at(view);
@@ -90,6 +134,6 @@ impl ToolPictures for WeldTool {
     }
 
     fn is_ready(&self) -> bool {
-        self.trial.latest().is_some()
+        self.sides.is_some()
     }
 }

@@ -1,4 +1,4 @@
-//! The record of a repair.
+//! The record of a repair, which the repaired scene carries.
 
 use crate::base::readable;
 use crate::geometry::{Bounds, Triangle};
@@ -93,20 +93,20 @@ impl RepairLog {
         self.counts.iter().map(|(step, &count)| step.describe(count)).collect()
     }
 
-    pub(super) fn note(&mut self, step: RepairStep, count: usize, places: impl IntoIterator<Item = Bounds>) {
+    pub(crate) fn note(&mut self, step: RepairStep, count: usize, places: impl IntoIterator<Item = Bounds>) {
         if count > 0 {
             *self.counts.entry(step).or_default() += count;
             self.list(step, places.into_iter().map(|bounds| RepairPlace { bounds, key: 0 }));
         }
     }
 
-    pub(super) fn list(&mut self, step: RepairStep, places: impl IntoIterator<Item = RepairPlace>) {
+    pub(crate) fn list(&mut self, step: RepairStep, places: impl IntoIterator<Item = RepairPlace>) {
         let own = self.places.entry(step).or_default();
         own.extend(places.into_iter().take(MOST_PLACES - own.len()));
     }
 
     /// Adds one mesh's log, which is in that mesh's own space, where `placed` put the mesh.
-    pub(super) fn absorb(&mut self, other: &Self, placed: &[DAffine3]) {
+    pub(crate) fn absorb(&mut self, other: &Self, placed: &[DAffine3]) {
         for (&step, count) in &other.counts {
             *self.counts.entry(step).or_default() += count;
         }

@@ -1,0 +1,215 @@
+//! Repair: what it mends, and what it must leave alone.
+
+use crate::tests::support::*;
+use fastrand::Rng;
+use std::sync::Arc;
+
+fn repaired(scene: Scene) -> Model {
+    edited(scene, &[Edit::Repair(Repair::default())])
+}
+
+fn log(model: &Model) -> &RepairLog {
+    model.scene.repair_log().unwrap()
+}
+
+fn steps(model: &Model) -> Vec<RepairStep> {
+    log(model).counts.keys().copied().collect()
+}
+
+/// The totals of its STL, which must be sound and need no second repair.
+#[track_caller]
+fn sound_totals(model: &Model) -> Totals {
+    let written = read_back(&export(model, Target::STL));
+    let report = Report::of(
+        &placed(written.clone()),
+        &Printer::default(),
+        &[Group::Topology, Group::Intersections],
+        &Progress::default(),
+    )
+    .unwrap();
+    assert!(!report.findings.iter().any(|finding| finding.is_repairable()), "{:?}", kinds(&report));
+    assert_eq!(steps(&repaired(written)), []);
+    report.totals
+}
+
+fn ball(rings: u32) -> Mesh {
+    let point = |ring: u32, turn: u32| {
+        let (tilt, turn) = (
+            std::f64::consts::PI * f64::from(ring) / f64::from(rings),
+            std::f64::consts::PI * f64::from(turn) / f64::from(rings),
+        );
+        DVec3::new(tilt.sin() * turn.cos(), tilt.sin() * turn.sin(), -tilt.cos()) * 20.0
+    };
+    let around = 2 * rings;
+    let positions = (0..=rings).flat_map(|ring| (0..around).map(move |turn| point(ring, turn))).collect();
+    let at =
+        |ring: u32, turn: u32| ring * around + if ring.is_multiple_of(rings) { 0 } else { turn % around };
+    let quads = (0..rings).flat_map(|ring| {
+        (0..around)
+            .map(move |turn| [at(ring, turn), at(ring, turn + 1), at(ring + 1, turn + 1), at(ring + 1, turn)])
+    });
+    Mesh::new(
+        positions,
+        quads
+            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .filter(|&corners| !is_collapsed(corners))
+            .collect(),
+    )
+}
+
+#[test]
+fn a_sound_file_comes_out_identical_and_a_hinge_stays_apart() {
+    for mesh in [ring(2000), pair(0.001), joined([cube(), inverted(cuboid([2.0; 3], [8.0; 3]))])] {
+        let scene = scene_of(mesh);
+        let model = repaired(scene.clone());
+        assert!(steps(&model).is_empty() && Arc::ptr_eq(&model.scene.bodies[0].mesh, &scene.bodies[0].mesh));
+    }
+}
+
+#[test]
+fn each_fault_takes_its_own_step_and_no_other() {
+    use RepairStep::*;
+    let with = |more: &[[u32; 3]], point: [f64; 3]| {
+        let mut mesh = cube();
+        mesh.positions.push(point.into());
+        mesh.triangles.splice(..1, more.iter().copied());
+        mesh
+    };
+    let cases = [
+        (cracked(&cube(), 0.001), vec![CloseCracks], 1000.0),
+        (with(&[[0, 8, 3], [8, 2, 3]], [0.0, 4.0, 0.0]), vec![StitchJunctions], 1000.0),
+        (with(&[[0, 8, 3], [8, 2, 3], [0, 2, 8]], [0.0, 4.0, 0.0]), vec![DropLeftovers], 1000.0),
+        (with(&[[0, 2, 3], [0, 2, 3]], [50.0; 3]), vec![DropLeftovers], 1000.0),
+        (inverted(joined([cube(), inverted(cuboid([2.0; 3], [7.0; 3]))])), vec![TurnOutward], 875.0),
+        (without(without(cube(), 4), 2), vec![FillHoles], 1000.0),
+        (joined([cube(), moved(cube(), [5.0; 3])]), vec![Unite], 1875.0),
+        (joined([cube(), cuboid([2.0; 3], [7.0; 3])]), vec![Unite], 1000.0),
+        (joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]), vec![Harden], 2000.0),
+        (joined([cube(), moved(cube(), [10.0; 3])]), vec![Harden], 2000.0),
+    ];
+    for (index, (mesh, expected, volume)) in cases.into_iter().enumerate() {
+        let model = repaired(scene_of(mesh));
+        assert_eq!(steps(&model), expected, "case {index}");
+        assert_near(sound_totals(&model).volume_mm3.unwrap(), volume, 1e-3);
+        assert!(log(&model).max_deviation_mm < 0.002, "case {index}");
+    }
+}
+
+#[test]
+fn a_flat_hole_is_filled_round_its_island_so_that_a_pocket_stays_open() {
+    let mut plate = pocketed_plate(20.0, 3.0);
+    plate.triangles.drain(2..10);
+    let model = repaired(scene_of(plate));
+    assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
+    assert_near(sound_totals(&model).volume_mm3.unwrap(), 50_000.0 - 1200.0, 1e-9);
+}
+
+#[test]
+fn a_curved_hole_is_filled_on_its_curve() {
+    let mut mesh = ball(40);
+    let whole = mesh.clone();
+    let middle = DVec3::new(0.6, 0.6, 0.53) * 20.0;
+    mesh.triangles.retain(|&corners| triangle::centroid(whole.points_of(corners)).distance(middle) > 7.0);
+    let model = repaired(scene_of(mesh));
+    sound_totals(&model);
+    // A flat lid would lie 1.2 mm under the surface.
+    let farthest = log(&model)
+        .added
+        .iter()
+        .map(|&face| (triangle::centroid(face).length() - 20.0).abs())
+        .fold(0.0, f64::max);
+    assert!(farthest < 0.25, "{farthest}");
+}
+
+#[test]
+fn a_sheet_is_called_a_sheet_and_a_hole_can_be_left() {
+    let mut sheet = cube();
+    sheet.triangles.truncate(2);
+    let model = repaired(scene_of(joined([moved(sheet, [30.0, 0.0, 0.0]), without(cube(), 5)])));
+    assert_eq!((log(&model).sheets.len(), Totals::of(&model).holes, model.triangle_count()), (1, 1, 14));
+
+    let holed = scene_of(holed(ring(2000), 3));
+    let key = log(&repaired(holed.clone())).places[&RepairStep::FillHoles][1].key;
+    let leaving_one = Repair { left_holes: [key].into(), ..Repair::default() };
+    let filling_none = Repair { skipped: [RepairStep::FillHoles].into(), ..Repair::default() };
+    assert_eq!(
+        [leaving_one, filling_none]
+            .map(|repair| Totals::of(&edited(holed.clone(), &[Edit::Repair(repair)])).holes),
+        [1, 3]
+    );
+}
+
+#[test]
+fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
+    let mut scene =
+        scene_of(joined([without(cube(), 0), moved(cube(), [5.0; 3]), moved(ring(600), [200.0, 0.0, 0.0])]));
+    let body = &mut scene.bodies[0];
+    body.name = "Part".into();
+    for id in body.mesh.triangle_ids() {
+        Arc::make_mut(&mut body.attributes)
+            .colors
+            .set(id as usize, [if id < 11 { [255, 0, 0, 255] } else { [0, 0, 255, 255] }; 3]);
+    }
+    let (source, model) = (body.mesh.clone(), repaired(scene));
+    let (body, shape) = (model.body(0), model.shape(0));
+    assert_eq!(body.name, "Part");
+    for id in body.mesh.triangle_ids() {
+        let is_on_first_cube = triangle::centroid(body.mesh.points(id)).max_element() <= 10.0
+            && triangle::centroid(body.mesh.points(id)).min_element() < 5.0;
+        assert_eq!(body.attributes.colors.get(id).unwrap()[0][0] == 255, is_on_first_cube);
+    }
+    let exact = body.mesh.triangle_ids().filter(|&id| {
+        shape.triangle_in_file(id).is_some_and(|from| source.points(from) == body.mesh.points(id))
+    });
+    assert_eq!(exact.count(), source.triangles.len() - 12);
+}
+
+#[test]
+fn a_negative_volume_is_cut_out_and_is_then_gone() {
+    let model = repaired(read_bytes(&documents::prusa_project("NegativeVolume")).unwrap());
+    assert_eq!((steps(&model), model.placements.len()), (vec![RepairStep::SubtractNegatives], 1));
+    assert_near(sound_totals(&model).volume_mm3.unwrap(), 968.0, 1e-9);
+    assert!(model.scene.unbuilt_bodies().is_empty());
+}
+
+#[test]
+fn solids_that_are_damaged_at_random_come_back() {
+    for seed in 0..60 {
+        let mut random = Rng::with_seed(seed);
+        let point = |random: &mut Rng| DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
+        let solid = random
+            .choice([ring(1500), ball(16), pocketed_plate(30.0, 3.0), prism(&circle(20.0, 40), 15.0)])
+            .unwrap();
+        let mut mesh =
+            transformed(solid, DAffine3::from_quat(DQuat::from_scaled_axis(point(&mut random) * 3.0)));
+        if random.bool() {
+            let shift = point(&mut random) * 8.0;
+            mesh = joined([
+                mesh.clone(),
+                transformed(
+                    mesh,
+                    DAffine3::from_rotation_translation(DQuat::from_scaled_axis(point(&mut random)), shift),
+                ),
+            ]);
+        }
+        let printer = Printer { layer_height_mm: Some(0.05), ..Printer::default() };
+        let volume = Report::of(&model(mesh.clone()), &printer, &[Group::Layers], &Progress::default())
+            .unwrap()
+            .totals
+            .layers
+            .unwrap()
+            .printed_volume_mm3;
+        for _ in 0..random.usize(..=mesh.triangles.len() / 100 + 1) {
+            mesh.triangles.swap_remove(random.usize(..mesh.triangles.len()));
+        }
+        for _ in 0..random.usize(..6) {
+            let at = random.usize(..mesh.triangles.len());
+            mesh.triangles[at].swap(0, 1);
+        }
+        if random.bool() {
+            mesh = cracked(&mesh, 1e-4);
+        }
+        println!("seed {seed}");
+        assert_near(sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(), volume, 0.002);
+    }
+}
