@@ -38,6 +38,7 @@ fn main() {
     let sections: &[(&str, fn())] = &[
         ("stages", stages::run),
         ("runs", whole_runs::against_peers),
+        ("repair", whole_runs::repair),
         ("awkward", awkward::run),
         #[cfg(target_os = "linux")]
         ("window", window::run),

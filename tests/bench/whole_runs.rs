@@ -78,6 +78,23 @@ pub fn against_peers() {
         .inspect(|memory| println!("\nPeak memory for part.stl's topology: {memory:.0} MB"));
 }
 
+pub fn repair() {
+    let (file, folder) = (inputs::file("part.stl"), tempfile::tempdir().unwrap());
+    let run = |_| {
+        let (output, seconds) = timed(|| {
+            Command::new(BINARY)
+                .args(["repair", "--force"])
+                .arg(&file)
+                .arg(folder.path().join("out.stl"))
+                .output()
+                .unwrap()
+        });
+        assert!(output.status.success());
+        seconds
+    };
+    println!("part.stl, repaired, written and checked: {:.2} s", median((0..RUNS).map(run).collect()));
+}
+
 pub fn huge() {
     println!(
         "| File | Topology, ns a triangle | Every check, ns a triangle | Topology, bytes a triangle |\n|---|---|---|---|"

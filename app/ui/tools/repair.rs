@@ -29,12 +29,14 @@ struct Unrepaired {
     report: ByIdentity<Report>,
 }
 
+type MarkInputs = (ByIdentity<Model>, Option<ByIdentity<Report>>);
+
 pub struct RepairTool {
     at: AtPlace,
     pictures: BeforeAfter,
     unrepaired: Job<(ByIdentity<Scene>, Pipeline, Style), Unrepaired>,
     /// What is drawn on the two sides.
-    marks: Job<(ByIdentity<Model>, Option<ByIdentity<Report>>), [Markers; 2]>,
+    marks: Job<MarkInputs, [Markers; 2]>,
 }
 
 fn defects(model: &Model, report: &Report) -> Markers {
@@ -57,10 +59,7 @@ fn check_unrepaired(
     Ok(Unrepaired { side, report: ByIdentity(report) })
 }
 
-fn mark(
-    (model, report): &(ByIdentity<Model>, Option<ByIdentity<Report>>),
-    _: &Task<[Markers; 2]>,
-) -> Result<[Markers; 2]> {
+fn mark((model, report): &MarkInputs, _: &Task<[Markers; 2]>) -> Result<[Markers; 2]> {
     let log = model.scene().repair_log().cloned().unwrap_or_default();
     let overlay = |faces: &[Triangle], color: Color32, depth: DepthMode| {
         let mut overlay = OverlayBuilder::around(model.bounds());
@@ -113,7 +112,7 @@ impl RepairTool {
             markers,
             legend: legend([
                 (theme::ADDED, "Added", &log.added),
-                (theme::CHANGED, "Moved, trimmed or turned", &log.changed),
+                (theme::CHANGED, "Moved or turned", &log.changed),
             ]),
         };
         Some([(before, "Before".into()), (after, "After the repair".into())])

@@ -124,7 +124,7 @@ impl Recipe {
 
     /// The edits that change a mesh, and not only its pose or size.
     pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().cloned().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_)))
+        self.edits.iter().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_))).cloned()
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.

@@ -83,7 +83,7 @@ pub struct RepairLog {
     pub added: Vec<Triangle>,
     /// Surface that is gone.
     pub removed: Vec<Triangle>,
-    /// Surface that was moved, trimmed or turned.
+    /// Surface that was turned, or moved by more than rounding.
     pub changed: Vec<Triangle>,
 }
 

@@ -110,7 +110,7 @@ fn close_gaps(mut open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
             let exit = tips[tip ^ 1];
             let home = exit.distance(tips[2 * first]);
             let cost = |other: u32| {
-                let factor = if other % 2 == 0 { 1.0 } else { REVERSAL_COST };
+                let factor = if other.is_multiple_of(2) { 1.0 } else { REVERSAL_COST };
                 (!is_used[other as usize / 2]).then(|| factor * exit.distance(tips[other as usize]))
             };
             entry = bvh.nearest_item(exit, home, cost).map(|tip| tip as usize);

@@ -67,10 +67,10 @@ pub fn narrows(study: &Study) -> Narrows {
         });
         groups.par_iter().filter_map(|group| Run::unless_it_runs_out(study, group)).collect::<Vec<_>>()
     };
-    let walls = runs(&walls).into_iter().filter_map(|run| run.as_material(study));
+    let walls = runs(&walls).into_iter().filter_map(|run| run.into_wall(study));
     let outlines: DVec2 = outlines.iter().sum();
     Narrows {
-        features: walls.chain(runs(&slits).into_iter().filter_map(Run::as_slit)).collect(),
+        features: walls.chain(runs(&slits).into_iter().filter_map(Run::into_slit)).collect(),
         thin_share: outlines.x / outlines.y.max(f64::MIN_POSITIVE),
     }
 }
@@ -200,7 +200,7 @@ impl Run {
         if self.is_pin { format!("a pin {height} tall") } else { format!("{length} long and {height} tall") }
     }
 
-    fn as_material(self, study: &Study) -> Option<Feature> {
+    fn into_wall(self, study: &Study) -> Option<Feature> {
         let (is_long, is_tall) = (self.length_mm >= FEATURE_MM, self.height_mm >= FEATURE_MM);
         let kind = if self.width_mm < study.least_mm() {
             let is_a_fin = self.height_mm > study.height_of(RIDGE_LAYERS) + TIE_MM && is_long && !self.is_pin;
@@ -212,7 +212,7 @@ impl Run {
         Some(Feature { thickness_mm: Some(self.width_mm), ..Feature::new(kind, self.marks, detail) })
     }
 
-    fn as_slit(self) -> Option<Feature> {
+    fn into_slit(self) -> Option<Feature> {
         let detail = format!("a slit of {}, {}", readable::length(self.width_mm), self.size());
         let is_a_slit = FUSING_SLITS_MM.contains(&self.width_mm)
             && self.length_mm >= FEATURE_MM

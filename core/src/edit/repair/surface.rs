@@ -2,11 +2,16 @@
 
 use super::RepairLog;
 use crate::base::group_by_shared;
-use crate::geometry::{Bounds, triangle};
+use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleCopy, is_collapsed, oriented_identity, weld_exact};
 use crate::model::Shape;
 use crate::scene::Body;
+use glam::DVec3;
 use rustc_hash::FxHashMap;
+
+/// As shares of the largest coordinate: the rounding of double precision, and a move that is worth showing.
+const ROUNDING_SHARE: f64 = 1e-14;
+const SEEN_SHARE: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Descent {
@@ -198,7 +203,14 @@ impl Surface {
         let mut attributes = source.attributes.with_triangles(&copies);
         let mut is_kept = vec![false; source.mesh.triangles.len()];
         let original = Shape::new(source);
-        let noise = original.bounds().max_abs_coordinate() * 1e-14;
+        let reach = original.bounds().max_abs_coordinate();
+        let shift_of = |corner: DVec3, source: Triangle| {
+            if corner.distance(triangle::nearest_point(source, corner)) <= ROUNDING_SHARE * reach {
+                return 0.0;
+            }
+            // A piece may have spread onto the neighbours of its source.
+            original.bvh().nearest(&original.mesh, corner, 0.0).map_or(0.0, |nearest| nearest.distance.abs())
+        };
         for (id, &origin) in (0..).zip(&origins) {
             let (now, before) = (mesh.points(id), source.mesh.points(origin.source));
             if !is_copy(origin) {
@@ -214,19 +226,14 @@ impl Surface {
                 continue;
             }
             is_kept[origin.source as usize] = true;
-            if now != before {
+            let shift = now
+                .into_iter()
+                .filter(|corner| !before.contains(corner))
+                .map(|corner| shift_of(corner, before))
+                .fold(0.0, f64::max);
+            log.max_deviation_mm = log.max_deviation_mm.max(shift);
+            if origin.descent == Descent::Reversed || shift > SEEN_SHARE * reach {
                 log.changed.push(now);
-                let moved = now.iter().filter(|corner| !before.contains(corner));
-                for &corner in moved {
-                    // A piece may have spread onto the neighbours of its source.
-                    if corner.distance(triangle::nearest_point(before, corner))
-                        > log.max_deviation_mm.max(noise)
-                    {
-                        let nearest = original.bvh().nearest(&source.mesh, corner, 0.0);
-                        log.max_deviation_mm =
-                            log.max_deviation_mm.max(nearest.map_or(0.0, |nearest| nearest.distance.abs()));
-                    }
-                }
             }
         }
         log.removed.extend(
