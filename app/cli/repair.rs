@@ -8,17 +8,25 @@ use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, Report, Verdict};
 use meshloupe_core::edit::{Edit, Recipe, Repair};
-use meshloupe_core::io::read_file;
+use meshloupe_core::io::{Target, read_file};
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
 
 /// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
-fn repaired(args: &ExportArgs, pipeline: &mut Pipeline, progress: &Progress) -> Result<(Arc<Report>, Model)> {
+fn repaired(
+    args: &ExportArgs,
+    target: Target,
+    pipeline: &mut Pipeline,
+    progress: &Progress,
+) -> Result<(Arc<Report>, Model)> {
     let scene = Arc::new(read_file(&args.input, progress)?);
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
     let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
-    let repair = Recipe { options: model.options(), edits: vec![Edit::Repair(Repair::default())] };
+    let repair = Recipe {
+        options: model.options(),
+        edits: vec![Edit::Repair(Repair { merges_parts: target.is_flat(), ..Repair::default() })],
+    };
     let after = repair.model(model.scene().clone(), progress)?;
     // A failure stands whatever the slower checks find.
     let mut before = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() }
@@ -32,9 +40,9 @@ fn repaired(args: &ExportArgs, pipeline: &mut Pipeline, progress: &Progress) -> 
 
 pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let (input, progress) = (&args.input, Progress::default());
-    args.target()?;
+    let target = args.target()?;
     let mut pipeline = Pipeline { printer: args.printer.choice(), ..Pipeline::default() };
-    let (before, model) = repaired(args, &mut pipeline, &progress).with_file(input)?;
+    let (before, model) = repaired(args, target, &mut pipeline, &progress).with_file(input)?;
     let log = model.scene().repair_log().cloned().unwrap_or_default();
     let Exported { export, mut json, lines: export_lines } = args.write(&model)?;
     let Checked { model, report: after } =

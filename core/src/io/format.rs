@@ -76,6 +76,11 @@ pub enum Writer {
 }
 
 impl Target {
+    /// Whether all that is written becomes one mesh.
+    pub fn is_flat(self) -> bool {
+        matches!(self.writer, Writer::Flat(_))
+    }
+
     /// Every target, format by format.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         FORMATS.iter().flat_map(|format| format.targets).copied()

@@ -213,3 +213,17 @@ fn solids_that_are_damaged_at_random_come_back() {
         assert_near(sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(), volume, 0.002);
     }
 }
+
+#[test]
+fn parts_stay_apart_unless_the_format_has_one_mesh() {
+    let mut scene = instanced(cube(), &[DAffine3::IDENTITY, at(5.0, 5.0, 5.0)]);
+    scene.instances[1].object = 0;
+    assert_eq!(repaired(scene.clone()).placements.len(), 2);
+    let merged = edited(scene, &[Edit::Repair(Repair { merges_parts: true, ..Repair::default() })]);
+    assert_near(sound_totals(&merged).volume_mm3.unwrap(), 1875.0, 1e-9);
+}
+
+#[test]
+fn a_part_that_single_precision_cannot_hold_is_not_bent_to_fit_it() {
+    assert_eq!(steps(&repaired(scene_of(moved(ring(600), [1e9, 0.0, 0.0])))), []);
+}

@@ -23,6 +23,8 @@ pub struct Repair {
     pub skipped: BTreeSet<RepairStep>,
     /// Holes to leave open, by their [`RepairPlace::key`].
     pub left_holes: BTreeSet<u64>,
+    /// Makes one mesh of each object's parts first, for a format that cannot keep them apart.
+    pub merges_parts: bool,
 }
 
 impl Repair {

@@ -4,12 +4,13 @@ use super::boolean::{Fill, rebuild};
 use super::solid::Solidifier;
 use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairStep, cracks, holes, leftovers};
-use crate::base::{Progress, Result};
+use crate::base::{Progress, Result, limits};
 use crate::geometry::triangle;
-use crate::mesh::flip_if;
+use crate::mesh::{Shell, flip_if};
 use crate::model::{Shape, against_their_neighbours, flipped_triangles};
 use crate::scene::{Body, Instance, Options, Role, Scene};
 use glam::DAffine3;
+use rustc_hash::FxHashSet;
 
 pub fn repair_scene(
     repair: &Repair,
@@ -18,6 +19,9 @@ pub fn repair_scene(
     progress: &Progress,
 ) -> Result<Scene> {
     let (mut log, world_from_file) = (RepairLog::default(), options.world_from_file(&scene));
+    if repair.merges_parts {
+        merge_parts(&mut scene)?;
+    }
     let mut placed = vec![Vec::new(); scene.bodies.len()];
     for instance in
         scene.instances.iter().filter(|instance| matches!(instance.role, Role::Printed | Role::Negative))
@@ -76,12 +80,12 @@ fn mend(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> 
     solidifier.run(surface, log)
 }
 
-/// A body that no step changed, or that nothing would be left of, stays as it is.
+/// A body that no step changed, or that encloses nothing, stays as it is.
 fn finish(mut surface: Surface, body: &mut Body, repair: &Repair, log: &mut RepairLog) {
     if repair.takes(RepairStep::DropLeftovers) {
         leftovers::drop_orphans(&mut surface, &body.mesh, log);
     }
-    if surface.origins.is_empty() {
+    if !surface.shape.shells().list.iter().any(Shell::has_volume) {
         *log = RepairLog { sheets: vec![body.mesh.bounds()], ..RepairLog::default() };
     } else if !log.counts.is_empty() {
         *body = surface.into_body(body, log);
@@ -126,15 +130,60 @@ fn subtract_negatives(
         log.note(RepairStep::SubtractNegatives, cutters.len(), cutters.iter().map(place));
         instances.extend(others);
     }
-    // What is no longer placed is not an object that was left out of the build.
-    let still_placed: rustc_hash::FxHashSet<usize> = instances.iter().map(|instance| instance.body).collect();
+    replace_instances(scene, instances);
+    Ok(())
+}
+
+fn merge_parts(scene: &mut Scene) -> Result<()> {
+    limits::FLATTENED_TRIANGLES.check(
+        scene
+            .instances
+            .iter()
+            .map(|instance| scene.bodies[instance.body].mesh.triangles.len())
+            .sum::<usize>(),
+    )?;
+    limits::FLATTENED_VERTICES.check(
+        scene
+            .instances
+            .iter()
+            .map(|instance| scene.bodies[instance.body].mesh.positions.len())
+            .sum::<usize>(),
+    )?;
+    let mut instances = Vec::new();
+    for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
+        let is_solid = |instance: &Instance| {
+            instance.role == Role::Printed && !scene.bodies[instance.body].mesh_type.may_be_open()
+        };
+        let (mut parts, others): (Vec<Instance>, Vec<Instance>) = object.iter().cloned().partition(is_solid);
+        if parts.len() > 1 {
+            let merged = Body::merged(
+                parts
+                    .iter()
+                    .map(|part| (&scene.bodies[part.body], part.transform, scene.instance_name(part))),
+            );
+            parts = vec![Instance {
+                body: scene.bodies.len(),
+                name: String::new(),
+                transform: DAffine3::IDENTITY,
+                ..parts[0].clone()
+            }];
+            scene.bodies.push(merged);
+        }
+        instances.extend(parts.into_iter().chain(others));
+    }
+    replace_instances(scene, instances);
+    Ok(())
+}
+
+/// Empties the bodies that this leaves unplaced, so that none is taken for an object that was left out of the build.
+fn replace_instances(scene: &mut Scene, instances: Vec<Instance>) {
+    let still_placed: FxHashSet<usize> = instances.iter().map(|instance| instance.body).collect();
     for gone in std::mem::replace(&mut scene.instances, instances)
         .iter()
         .filter(|instance| !still_placed.contains(&instance.body))
     {
         scene.bodies[gone.body] = Body::default();
     }
-    Ok(())
 }
 
 /// The part with the cutters turned inside out winds positively only where it alone is.

@@ -103,7 +103,7 @@ impl Solidifier<'_> {
             let touching = if round % 2 == 1 { offenders.crossing.clone() } else { Vec::new() };
             let mut faulty = offenders.all();
             faulty.extend(
-                self.as_written(surface.mesh())
+                self.as_written(surface)
                     .into_iter()
                     .flat_map(|written| Offenders::of(&written, surface, self.progress).all()),
             );
@@ -158,17 +158,25 @@ impl Solidifier<'_> {
         rebuild(surface, &sent, fill, self.progress)
     }
 
-    /// A power of two, in the mesh's own unit. It begins as the step of single precision where the mesh is placed.
-    fn grid_step(&self, surface: &Surface, round: i32) -> f64 {
+    /// The step of single precision where the mesh is placed, in the mesh's own unit. `None` for a mesh so far
+    /// from the origin that single precision cannot hold its shape.
+    fn float_step(&self, surface: &Surface) -> Option<f64> {
         let bounds = surface.shape.bounds();
         let own_reach = bounds.transformed(&self.placed).max_abs_coordinate()
             / self.placed.matrix3.determinant().abs().cbrt();
-        let finest = own_reach.max(bounds.max_abs_coordinate()) * f64::from(f32::EPSILON);
-        (finest * 2_f64.powi(round)).min(finest.max(COARSEST_SHARE * bounds.diagonal())).log2().ceil().exp2()
+        Some(own_reach * f64::from(f32::EPSILON)).filter(|&step| step <= COARSEST_SHARE * bounds.diagonal())
     }
 
-    /// As an STL would give it back. `None` if that is what it is.
-    fn as_written(&self, mesh: &Mesh) -> Option<Shape> {
+    /// A power of two, which doubles in each round.
+    fn grid_step(&self, surface: &Surface, round: i32) -> f64 {
+        let diagonal = surface.shape.bounds().diagonal();
+        let finest = self.float_step(surface).unwrap_or(diagonal * f64::from(f32::EPSILON));
+        (finest * 2_f64.powi(round)).min(COARSEST_SHARE * diagonal).log2().ceil().exp2()
+    }
+
+    /// As an STL would give it back. `None` if that is what it is, or no STL can hold it.
+    fn as_written(&self, surface: &Surface) -> Option<Shape> {
+        let mesh = self.float_step(surface).map(|_| surface.mesh())?;
         let positions: Vec<_> = mesh
             .positions
             .iter()
