@@ -196,6 +196,8 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     style.spacing.combo_height = 360.0;
     style.spacing.tooltip_width = 300.0;
     style.interaction.selectable_labels = false;
+    // A scroll bar that fades in with a new verdict would draw frames while the checks need the processor.
+    style.animation_time = 0.0;
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
         (palette.panel, palette.panel, palette.viewport);

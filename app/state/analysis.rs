@@ -1,6 +1,6 @@
 //! What follows the first picture: better shading, and the remaining checks.
 
-use super::loader::INSTANT_TRIANGLES;
+use super::loader::{INSTANT_TRIANGLES, QUICK_TRIANGLES};
 use super::{Preferences, Snapshot};
 use crate::render::{ModelPass, RenderMeshes, Style};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Task};
@@ -59,9 +59,13 @@ impl Analysis {
         if let Some(shaded) = self.shading.latest().filter(|shaded| shaded.model == model) {
             snapshot.meshes = shaded.meshes;
         }
+        // Levels of detail can wait for a verdict that is only a moment away.
+        let is_soon_checked = model.triangle_count() < QUICK_TRIANGLES
+            && self.checks.outcome().is_none()
+            && snapshot.final_report().is_none();
         if snapshot.meshes.style != style
             || snapshot.meshes.is_refined
-            || model.triangle_count() >= INSTANT_TRIANGLES
+            || (model.triangle_count() >= INSTANT_TRIANGLES && !is_soon_checked)
         {
             self.shading.want((model.clone(), style));
         }

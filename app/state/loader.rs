@@ -11,7 +11,7 @@ use meshloupe_core::scene::{Options, Scene};
 use std::sync::{Arc, Mutex};
 
 /// A larger model is first shown flat and grey, before any check.
-const QUICK_TRIANGLES: usize = 300_000;
+pub(super) const QUICK_TRIANGLES: usize = 300_000;
 /// A smaller one gets every check before it is shown, so that its verdict never flickers.
 pub(super) const INSTANT_TRIANGLES: usize = 12_000;
 

@@ -4,6 +4,9 @@ use meshloupe_core::base::{Error, Pool, Progress, Result, lock};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+/// A shorter job shows no progress, since in software the frames for that would only slow it.
+const QUIET_FOR: Duration = Duration::from_millis(400);
+
 /// What all jobs share: a way to wake the window, and what to tell the user about them.
 #[derive(Clone, Default)]
 pub struct JobMonitor(Arc<Mutex<Activity>>);
@@ -43,7 +46,7 @@ impl JobMonitor {
         lock(&self.0)
             .running
             .iter()
-            .find(|(.., since)| since.elapsed() > Duration::from_millis(150))
+            .find(|(.., since)| since.elapsed() > QUIET_FOR)
             .map(|(_, progress, _)| progress.state())
     }
 
@@ -52,7 +55,7 @@ impl JobMonitor {
     }
 
     fn begin(&self, progress: &Progress) -> u64 {
-        self.wake_after(Duration::from_millis(200));
+        self.wake_after(QUIET_FOR + Duration::from_millis(50));
         let mut activity = lock(&self.0);
         activity.started += 1;
         let entry = (activity.started, progress.clone(), Instant::now());

@@ -19,7 +19,9 @@ pub struct Region {
 }
 
 fn to_path(outline: &[DVec2]) -> clipper::Path64 {
-    let steps = outline.iter().map(|point| (point * STEPS_PER_MM).round().as_i64vec2());
+    // `round` would be a call into the C library.
+    let steps =
+        outline.iter().map(|point| (point * STEPS_PER_MM + DVec2::splat(0.5).copysign(*point)).as_i64vec2());
     steps.map(|point| Point64::new(point.x, point.y)).collect()
 }
 
@@ -28,7 +30,7 @@ fn from_path(path: &clipper::Path64) -> Vec<DVec2> {
 }
 
 pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
-    outline.iter().zip(outline.iter().cycle().skip(1)).map(|(&from, &to)| [from, to])
+    (0..outline.len()).map(|index| [outline[index], *outline.get(index + 1).unwrap_or(&outline[0])])
 }
 
 /// Positive if counter-clockwise.
@@ -135,12 +137,17 @@ impl Region {
 
     /// Its connected pieces after uniting, each with its outer outline first and then its holes.
     pub fn pieces(&self) -> Vec<Self> {
+        self.pieces_outside(&Self::default())
+    }
+
+    /// The [`Self::pieces`] of what is left without another region.
+    pub fn pieces_outside(&self, other: &Self) -> Vec<Self> {
         let mut tree = clipper::PolyTree64::new();
         clipper::boolean_op_tree_64(
-            ClipType::Union,
+            ClipType::Difference,
             FillRule::NonZero,
             &self.paths(),
-            &Paths64::new(),
+            &other.paths(),
             &mut tree,
         );
         let piece = |face: &clipper::PolyFace64| Self {
@@ -178,7 +185,7 @@ impl Region {
     }
 
     pub fn perimeter(&self) -> f64 {
-        self.edges().map(|[from, to]| from.distance(to)).sum()
+        self.loops.iter().map(|outline| sides(outline).map(|[from, to]| from.distance(to)).sum::<f64>()).sum()
     }
 
     /// Four times the area over the perimeter: a disc's diameter, and twice the width of a long strip.

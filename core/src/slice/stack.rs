@@ -154,7 +154,7 @@ impl LayerStack {
         }
         let cutters = self.cutters.cut(layer).outlines;
         if !cutters.is_empty() {
-            pieces = pieces.iter().collect::<Region>().minus(&cutters.simplified(TOLERANCE_MM)).pieces();
+            pieces = pieces.iter().collect::<Region>().pieces_outside(&cutters.simplified(TOLERANCE_MM));
         }
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let piece_bounds = pieces.iter().map(Region::bounds).collect();

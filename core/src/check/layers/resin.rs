@@ -19,7 +19,7 @@ const LEAST_CUP_MM: f64 = 0.5;
 /// The air that a layer encloses.
 fn hollows(layer: &Layer) -> Vec<Region> {
     let holes = layer.pieces.iter().flat_map(|piece| &piece.loops[1..]).cloned().collect();
-    let mut hollows = Region { loops: holes }.minus(&layer.whole()).pieces();
+    let mut hollows = Region { loops: holes }.pieces_outside(&layer.whole());
     hollows.retain(|hollow| hollow.area() > LEAST_OPENING_MM2);
     hollows
 }
@@ -27,7 +27,7 @@ fn hollows(layer: &Layer) -> Vec<Region> {
 /// The hollows that reach past all that another layer fills or encloses.
 fn open_towards(hollows: &[Region], other: &Layer) -> Vec<usize> {
     let covered = Region { loops: other.pieces.iter().map(|piece| piece.loops[0].clone()).collect() };
-    let mut escapes = hollows.iter().collect::<Region>().minus(&covered).pieces();
+    let mut escapes = hollows.iter().collect::<Region>().pieces_outside(&covered);
     escapes.retain(|escape| escape.area() > LEAST_OPENING_MM2);
     overlaps(hollows, &escapes).into_iter().map(|[hollow, _]| hollow).collect()
 }

@@ -65,7 +65,7 @@ impl Sliced {
                 if index > 0 {
                     let below = stack.layer(index - 1);
                     picture.below.add_outline(&below.pieces, world_from_plane);
-                    picture.below.add_caps(&below.whole().minus(&layer.whole()).pieces(), world_from_plane);
+                    picture.below.add_caps(&below.whole().pieces_outside(&layer.whole()), world_from_plane);
                 }
                 for feature in &class.features {
                     let marks = feature.marks.iter().filter(|mark| mark.layers.contains(&index));

@@ -36,7 +36,7 @@ pub fn overhangs(study: &Study) -> Vec<Feature> {
         if layer == 0 || !(leaning[layer] || undercut[layer]) {
             return Vec::new();
         }
-        let mut ledges = here.whole().minus(&below.whole().grown(allowance + SLACK_MM)).pieces();
+        let mut ledges = here.whole().pieces_outside(&below.whole().grown(allowance + SLACK_MM));
         ledges.retain(|ledge| ledge.hydraulic_diameter() > SLACK_MM);
         ledges
     });
