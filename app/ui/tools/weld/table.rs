@@ -72,7 +72,7 @@ const ROWS: [TableRow; 9] = [
     ("Verdict", |column| match column.verdict {
         Some(Verdict::Pass) => ("prints".into(), Some(0)),
         Some(Verdict::Warn) => ("with care".into(), Some(1)),
-        Some(Verdict::Fail) => ("won't print".into(), Some(2)),
+        Some(Verdict::Fail) => ("fails".into(), Some(2)),
         None => ("checking…".into(), None),
     }),
 ];
