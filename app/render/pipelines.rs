@@ -162,7 +162,7 @@ impl Pipelines {
             Test::Behind => CompareFunction::Less,
             Test::Always => CompareFunction::Always,
         };
-        self.assemble(Recipe {
+        self.assemble(PipelineSpec {
             module,
             entries: [vertex, fragment],
             groups: &groups[..if program == Program::Textured { 2 } else { 1 }],
@@ -184,7 +184,7 @@ impl Pipelines {
     pub fn composite(&mut self, has_outline: bool) -> wgpu::RenderPipeline {
         let flag = |value: bool| f64::from(u8::from(value));
         let pipeline = self.composites[usize::from(has_outline)].take().unwrap_or_else(|| {
-            self.assemble(Recipe {
+            self.assemble(PipelineSpec {
                 module: 2,
                 entries: ["cover", "copy"],
                 groups: &[Some(&self.composite_layout)],
@@ -202,7 +202,7 @@ impl Pipelines {
         self.composites[usize::from(has_outline)].insert(pipeline).clone()
     }
 
-    fn assemble(&self, recipe: Recipe) -> wgpu::RenderPipeline {
+    fn assemble(&self, recipe: PipelineSpec) -> wgpu::RenderPipeline {
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label: None,
             bind_group_layouts: recipe.groups,
@@ -236,7 +236,7 @@ impl Pipelines {
     }
 }
 
-struct Recipe<'a> {
+struct PipelineSpec<'a> {
     module: usize,
     entries: [&'a str; 2],
     groups: &'a [Option<&'a wgpu::BindGroupLayout>],

@@ -26,7 +26,7 @@ use std::path::PathBuf;
 const LARGE_TRIANGLES: usize = 50_000;
 
 #[derive(Clone, Default, PartialEq)]
-enum Reference {
+enum Baseline {
     #[default]
     PreviousSave,
     Save(PastSave),
@@ -35,7 +35,7 @@ enum Reference {
 
 #[derive(Clone, PartialEq)]
 struct ChangeChoices {
-    reference: Reference,
+    reference: Baseline,
     shows_ghost: bool,
     /// The save whose line the user closed.
     dismissed: Option<usize>,
@@ -106,7 +106,7 @@ impl Tool for ChangesTool {
         action.update_choices(&mut self.choices);
         if let Action::CompareWith(file) = action {
             self.other_file.clear();
-            self.choices.reference = Reference::File(file.clone());
+            self.choices.reference = Baseline::File(file.clone());
         }
     }
 
@@ -180,7 +180,7 @@ impl Tool for ChangesTool {
             palette.accent
         };
         let since = match &self.choices.reference {
-            Reference::PreviousSave => String::new(),
+            Baseline::PreviousSave => String::new(),
             reference => format!("Since {}: ", reference.name()),
         };
         let text = ui.painter().layout(
@@ -210,7 +210,7 @@ impl Tool for ChangesTool {
     }
 }
 
-impl Reference {
+impl Baseline {
     fn name(&self) -> String {
         match self {
             Self::PreviousSave => "the previous save".into(),
@@ -224,7 +224,7 @@ impl ChangesTool {
     pub fn new(jobs: &JobMonitor) -> Self {
         Self {
             choices: ChangeChoices {
-                reference: Reference::default(),
+                reference: Baseline::default(),
                 shows_ghost: true,
                 dismissed: None,
                 at_new: None,
@@ -245,9 +245,9 @@ impl ChangesTool {
         let mut pipeline = settings.preferences().pipeline(&snapshot.recipe);
         let of_save = |save: &PastSave| (save.scene.clone(), save.kept.clone());
         let (old, kept) = match &self.choices.reference {
-            Reference::PreviousSave => of_save(history.save_before(&snapshot.source)?),
-            Reference::Save(save) => of_save(history.save_of(&save.scene).unwrap_or(save)),
-            Reference::File(path) => (self.other_file.get(path.clone())?, IgnoredInKey(None)),
+            Baseline::PreviousSave => of_save(history.save_before(&snapshot.source)?),
+            Baseline::Save(save) => of_save(history.save_of(&save.scene).unwrap_or(save)),
+            Baseline::File(path) => (self.other_file.get(path.clone())?, IgnoredInKey(None)),
         };
         // A unit or an axis picked for this file says nothing about one that states its own.
         if old.format_name() != snapshot.source.format_name() {
@@ -267,7 +267,7 @@ impl ChangesTool {
         let unreadable = self
             .other_file
             .outcome()
-            .filter(|_| matches!(reference, Reference::File(_)))
+            .filter(|_| matches!(reference, Baseline::File(_)))
             .and_then(Result::err);
         if let Some(compared) = &self.compared {
             hint(ui, format!("Since {}", reference.name()));
@@ -276,7 +276,7 @@ impl ChangesTool {
             }
         } else if let Some(failure) = unreadable.or_else(|| self.comparing.outcome()?.err()) {
             ui.colored_label(Palette::of(ui).bad, wording::sentence(&failure));
-        } else if *reference == Reference::PreviousSave && history.saves.len() < 2 {
+        } else if *reference == Baseline::PreviousSave && history.saves.len() < 2 {
             ui.label(RichText::new("Nothing to compare yet").font(theme::bold(14.0)));
             hint(ui, "Save the file again from your modeller, and what changed shows here.");
         } else {
@@ -324,18 +324,18 @@ fn details(
     ui.checkbox(&mut choices.shows_ghost, "Show the old shape as a ghost");
 }
 
-fn references(ui: &mut Ui, history: &History, chosen: &mut Reference, actions: &mut Vec<Action>) {
+fn references(ui: &mut Ui, history: &History, chosen: &mut Baseline, actions: &mut Vec<Action>) {
     heading(ui, "Compare with");
-    let mut choices = vec![(Reference::PreviousSave, "The previous save, always".to_owned(), String::new())];
-    let is_listed = matches!(&*chosen, Reference::Save(save) if history.saves.contains(save));
-    if !is_listed && *chosen != Reference::PreviousSave {
+    let mut choices = vec![(Baseline::PreviousSave, "The previous save, always".to_owned(), String::new())];
+    let is_listed = matches!(&*chosen, Baseline::Save(save) if history.saves.contains(save));
+    if !is_listed && *chosen != Baseline::PreviousSave {
         choices.push((chosen.clone(), chosen.name(), String::new()));
     }
     let name = |save: &PastSave| {
         if save.number == 1 { "Save 1, as opened".into() } else { format!("Save {}", save.number) }
     };
     choices.extend(
-        history.saves.iter().rev().map(|save| (Reference::Save(save.clone()), name(save), save.time.clone())),
+        history.saves.iter().rev().map(|save| (Baseline::Save(save.clone()), name(save), save.time.clone())),
     );
     widgets::list(ui, "saves", choices.len(), 8.5, None, |ui, index| {
         let (reference, text, detail) = &choices[index];

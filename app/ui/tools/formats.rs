@@ -20,13 +20,13 @@ use meshloupe_core::io::Target;
 use meshloupe_core::scene::NoteKind;
 use std::collections::BTreeSet;
 
-struct Measured {
+struct TargetLosses {
     losses: Vec<Loss>,
     notes: Vec<String>,
 }
 
 /// Each target so far, or why it cannot be written.
-type LossTable = Vec<(Target, Result<ByIdentity<Measured>, String>)>;
+type LossTable = Vec<(Target, Result<ByIdentity<TargetLosses>, String>)>;
 
 #[derive(Clone, PartialEq)]
 struct FormatChoices {
@@ -57,7 +57,7 @@ fn measure((snapshot, recipe): &(Snapshot, Recipe), task: &Task<LossTable>) -> R
     targets.sort_by_key(|&target| column_of(target) != target);
     for target in targets {
         let measured = match Export::new(&model, target, "part".as_ref(), task.progress) {
-            Ok(export) => Ok(ByIdentity::new(Measured { losses: export.losses, notes: export.notes })),
+            Ok(export) => Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes })),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => Err(error.to_string()),
         };
@@ -100,7 +100,7 @@ impl Tool for FormatsTool {
         edit_choices(&self.choices, actions, |choices, actions| {
             ui.label(RichText::new("Lost on saving").font(theme::bold(12.0)).weak());
             grid(ui, &table, &mut choices.target);
-            hint(ui, "Measured by writing this model in memory and reading it back.");
+            hint(ui, "TargetLosses by writing this model in memory and reading it back.");
             ui.add_space(4.0);
             card(ui, Palette::of(ui).raised, |ui| self.chosen(ui, &table, snapshot, choices, actions));
         });
@@ -144,7 +144,7 @@ impl FormatsTool {
         match measured.map(|measured| measured.as_deref()) {
             None => _ = hint(ui, "Measuring…"),
             Some(Err(error)) => _ = ui.colored_label(palette.bad, wording::sentence(error)),
-            Some(Ok(Measured { losses, notes })) => {
+            Some(Ok(TargetLosses { losses, notes })) => {
                 if losses.is_empty() {
                     ui.colored_label(palette.good, "Nothing of this model is lost.");
                 }
@@ -253,7 +253,7 @@ fn grid(ui: &mut Ui, table: &LossTable, chosen: &mut Target) {
         };
         cell(0, target.name, theme::bold(12.0), palette.text);
         for (kind, row) in kinds.iter().copied().map(Some).chain(kinds.is_empty().then_some(None)).zip(1..) {
-            let of_kind = |measured: &ByIdentity<Measured>| {
+            let of_kind = |measured: &ByIdentity<TargetLosses>| {
                 measured.losses.iter().find(|loss| Some(loss.kind) == kind).map(cell_text)
             };
             let (text, color) =

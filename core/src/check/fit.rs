@@ -64,7 +64,7 @@ struct Bed<'a> {
 
 /// A plate's content is turned about the origin, then moved.
 #[derive(Clone, Copy)]
-struct Pose {
+struct BedPosition {
     angle: f64,
     shift: DVec2,
 }
@@ -125,7 +125,7 @@ impl<'a> Bed<'a> {
     }
 
     /// The extreme ways to put a turned hull within the outline: the corners of its inner-fit polygon.
-    fn poses(&self, hull: &ConvexOutline, angle: f64) -> impl Iterator<Item = Pose> + use<> {
+    fn poses(&self, hull: &ConvexOutline, angle: f64) -> impl Iterator<Item = BedPosition> + use<> {
         let reach = |direction: f64| hull.support(direction - angle);
         let low = DVec2::new(reach(PI), reach(-FRAC_PI_2)) - SLACK_MM;
         let high = self.size - DVec2::new(reach(0.0), reach(FRAC_PI_2)) + SLACK_MM;
@@ -138,11 +138,11 @@ impl<'a> Bed<'a> {
             let room = outward.dot(from) - reach(outward.to_angle()) + SLACK_MM / 2.0;
             clip(&mut shifts, |shift| room - outward.dot(shift.xy()));
         }
-        shifts.into_iter().map(move |shift| Pose { angle, shift: shift.xy() })
+        shifts.into_iter().map(move |shift| BedPosition { angle, shift: shift.xy() })
     }
 
     /// Whether a line separates the hull from each excluded area.
-    fn is_clear(&self, hull: &ConvexOutline, Pose { angle, shift }: Pose) -> bool {
+    fn is_clear(&self, hull: &ConvexOutline, BedPosition { angle, shift }: BedPosition) -> bool {
         self.excluded.iter().all(|&area| {
             (0..SEPARATING_AXES).map(|step| TAU * step as f64 / SEPARATING_AXES as f64).any(|heading| {
                 let axis = DVec2::from_angle(heading);
@@ -153,7 +153,7 @@ impl<'a> Bed<'a> {
     }
 
     /// Whether a triangle of the placement reaches over an excluded area.
-    fn is_covered_by(&self, model: &Model, index: usize, Pose { angle, shift }: Pose) -> bool {
+    fn is_covered_by(&self, model: &Model, index: usize, BedPosition { angle, shift }: BedPosition) -> bool {
         let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
         let bed_from_world = DAffine3::from_rotation_translation(
             DQuat::from_rotation_z(angle),

@@ -11,13 +11,13 @@ use rustc_hash::FxHashMap;
 const SHEAR: f64 = 1e-6;
 
 /// A scene under construction. Parts that come out alike share a body.
-struct Arrangement<'a> {
+struct SceneBuilder<'a> {
     model: &'a Model,
     scene: Scene,
     bodies: FxHashMap<(usize, [u64; 12]), usize>,
 }
 
-impl<'a> Arrangement<'a> {
+impl<'a> SceneBuilder<'a> {
     fn new(model: &'a Model) -> Self {
         let source = &model.scene;
         let scene = Scene {
@@ -68,7 +68,7 @@ impl<'a> Arrangement<'a> {
 
 /// For [`Writer::Instances`].
 pub(super) fn as_instances(model: &Model) -> Scene {
-    let mut arrangement = Arrangement::new(model);
+    let mut arrangement = SceneBuilder::new(model);
     for parts in arrangement.objects() {
         arrangement.begin_object(parts[0]);
         for index in parts {
@@ -92,7 +92,7 @@ fn is_decomposable(linear: DMat3) -> bool {
 
 /// For [`Writer::Objects`].
 pub(super) fn as_objects(model: &Model) -> Scene {
-    let mut arrangement = Arrangement::new(model);
+    let mut arrangement = SceneBuilder::new(model);
     // A slicer shows a scale in a transform as a resized part, so the unit goes into the vertices.
     let world_from_file = model.options.world_from_file(&model.scene);
     let objects = arrangement.objects();

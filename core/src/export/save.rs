@@ -29,7 +29,7 @@ pub enum Replace {
 pub struct Destination<'a> {
     /// The main file.
     pub path: &'a Path,
-    /// The [`Scene::sources`] of everything that the output was made from.
+    /// The [`crate::scene::Scene::sources`] of everything that the output was made from.
     pub sources: &'a [PathBuf],
     /// What may be in the way.
     pub replace: Replace,

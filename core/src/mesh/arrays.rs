@@ -113,7 +113,7 @@ impl Mesh {
     }
 
     /// Drops the other vertices and the lines on them; no triangle may use one.
-    /// Returns each vertex's new index, or [`NONE`].
+    /// Returns each vertex's new index, or `u32::MAX` for one that is dropped.
     pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
         let mut new_index = vec![NONE; keep.len()];
         let mut kept = 0;

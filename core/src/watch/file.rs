@@ -59,14 +59,14 @@ impl Change {
     }
 }
 
-struct Member {
+struct WatchedMember {
     path: PathBuf,
     /// Its own name and that of each link on the way, in their real folders. The last is the file itself.
     names: Vec<PathBuf>,
     stamp: Option<Stamp>,
 }
 
-impl Member {
+impl WatchedMember {
     fn new(path: PathBuf) -> Self {
         Self { names: names_leading_to(&path).collect(), stamp: Stamp::of(&path), path }
     }
@@ -74,7 +74,7 @@ impl Member {
 
 pub(super) struct WatchedFile {
     /// The model, then its sidecars.
-    members: Vec<Member>,
+    members: Vec<WatchedMember>,
     /// Files that were written to and not yet closed.
     unclosed: BTreeMap<PathBuf, Identity>,
     /// How often each file is open, for those followed since they were last whole.
@@ -93,7 +93,7 @@ impl WatchedFile {
     /// A file that `has_just_come` may be half written. Any other is announced at once, as there is no
     /// earlier model to protect.
     pub fn new(path: &Path, has_just_come: bool) -> Self {
-        let model = Member::new(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        let model = WatchedMember::new(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
         let age = model
             .stamp
             .filter(|_| has_just_come)
@@ -173,7 +173,7 @@ impl WatchedFile {
 
     /// `symlink(2)`, `link(2)`, `truncate(2)` and `utimes(2)` change a file and send no close.
     fn awaits_close(&self, name: &Path, stamp: &Stamp, is_creation: bool) -> bool {
-        let was_as_long = |member: &Member| {
+        let was_as_long = |member: &WatchedMember| {
             member.names.last().is_some_and(|own| own == name)
                 && member.stamp.is_some_and(|old| (1..=old.length).contains(&stamp.length))
         };
@@ -272,9 +272,9 @@ impl WatchedFile {
         for path in sidecars {
             let kept =
                 known.iter().position(|member| member.path == path).map(|index| known.swap_remove(index));
-            self.members.push(kept.unwrap_or_else(|| Member::new(path)));
+            self.members.push(kept.unwrap_or_else(|| WatchedMember::new(path)));
         }
-        let handle = |member: &Member| {
+        let handle = |member: &WatchedMember| {
             let (name, identity) = (member.names.last()?, member.stamp?.identity);
             let known = self.handles.get(name).filter(|known| known.0 == identity);
             Some((name.clone(), known.copied().unwrap_or((identity, 0))))

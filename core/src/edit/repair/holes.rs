@@ -1,6 +1,6 @@
 //! Finding the holes, and deciding which to fill.
 
-use super::patch::{Hole, Patch};
+use super::patch::{Hole, HolePatch};
 use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairPlace, RepairStep};
 use crate::base::{Progress, Result, position_key};
@@ -98,9 +98,9 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
 pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
     let (holes, mesh, shells) = (find(surface), surface.mesh(), surface.shape.shells());
     let groups = with_islands(&holes);
-    let patches: Vec<Patch> = groups
+    let patches: Vec<HolePatch> = groups
         .par_iter()
-        .map(|group| progress.check().map(|()| Patch::over(mesh, group)))
+        .map(|group| progress.check().map(|()| HolePatch::over(mesh, group)))
         .collect::<Result<_>>()?;
 
     let shell_of = |group: &[&Hole]| shells.of_triangle[group[0].beside[0] as usize];

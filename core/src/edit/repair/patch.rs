@@ -67,14 +67,14 @@ impl Hole {
     }
 }
 
-pub struct Patch {
+pub struct HolePatch {
     /// They are numbered on from the mesh's vertices.
     pub inner_points: Vec<DVec3>,
     /// Each with a triangle of the mesh that is beside it.
     pub triangles: Vec<([u32; 3], u32)>,
 }
 
-impl Patch {
+impl HolePatch {
     /// Over a hole, which comes first, and round its islands.
     pub fn over(mesh: &Mesh, rims: &[&Hole]) -> Self {
         let (hole, first_new) = (rims[0], mesh.positions.len() as u32);
