@@ -4,6 +4,7 @@ use super::Drawn;
 use meshloupe_core::base::lock;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 /// What a frame of a moving camera should take.
@@ -17,7 +18,7 @@ const SOFTWARE_ANTIALIASED_TRIANGLES: usize = 400_000;
 #[derive(Clone, Default)]
 pub struct FrameTiming {
     record: Arc<Mutex<TimingRecord>>,
-    to_timer: Option<Sender<Submitted>>,
+    timer: Option<Arc<Timer>>,
     is_software: bool,
 }
 
@@ -33,15 +34,29 @@ struct Submitted {
     at: Instant,
 }
 
+struct Timer {
+    /// `None` ends the thread.
+    frames: Sender<Option<Submitted>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Timer {
+    /// The thread holds the device, and the driver crashes if that is released while the process exits.
+    fn drop(&mut self) {
+        _ = self.frames.send(None);
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
 impl FrameTiming {
     /// Starts the thread that waits for the GPU. It ends with the last clone.
     pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Self {
         let (to_timer, frames) = channel();
         let record = Arc::<Mutex<TimingRecord>>::default();
         let (device, shared) = (device.clone(), record.clone());
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             let mut free_since = Instant::now();
-            for Submitted { triangles, submission, at } in frames {
+            for Submitted { triangles, submission, at } in frames.into_iter().map_while(|frame| frame) {
                 if device
                     .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
                     .is_ok()
@@ -56,7 +71,7 @@ impl FrameTiming {
         });
         Self {
             record,
-            to_timer: Some(to_timer),
+            timer: Some(Arc::new(Timer { frames: to_timer, thread: Some(thread) })),
             is_software: adapter.get_info().device_type == wgpu::DeviceType::Cpu,
         }
     }
@@ -64,9 +79,9 @@ impl FrameTiming {
     pub(super) fn record(&self, drawn: Drawn, submission: wgpu::SubmissionIndex, at: Instant) {
         let mut record = lock(&self.record);
         record.last = drawn;
-        match &self.to_timer {
+        match &self.timer {
             Some(timer) if drawn.triangles > TIMED_TRIANGLES => {
-                _ = timer.send(Submitted { triangles: drawn.triangles, submission, at })
+                _ = timer.frames.send(Some(Submitted { triangles: drawn.triangles, submission, at }))
             }
             // A frame too light to be timed says only that some more will fit.
             _ => record.triangle_budget = Some(4 * drawn.triangles.max(TIMED_TRIANGLES / 2)),
