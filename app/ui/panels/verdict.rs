@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.horizontal(|ui| {
             ui.label(RichText::new(icon).size(22.0).color(color));
-            ui.label(RichText::new(title).font(theme::bold(19.0)).color(color));
+            ui.add(egui::Label::new(RichText::new(title).font(theme::bold(19.0)).color(color)).wrap());
         });
         match reason {
             Some(reason) => _ = ui.label(wording::sentence(&reason).trim_end_matches('.')),

@@ -19,8 +19,12 @@ pub fn repair_scene(
     progress: &Progress,
 ) -> Result<Scene> {
     let (mut log, world_from_file) = (RepairLog::default(), options.world_from_file(&scene));
+    // What could not be exported afterwards is refused before any work.
+    let meshes = || scene.instances.iter().map(|instance| &scene.bodies[instance.body].mesh);
+    limits::FLATTENED_TRIANGLES.check(meshes().map(|mesh| mesh.triangles.len()).sum::<usize>())?;
+    limits::FLATTENED_VERTICES.check(meshes().map(|mesh| mesh.positions.len()).sum::<usize>())?;
     if repair.merges_parts {
-        merge_parts(&mut scene)?;
+        merge_parts(&mut scene);
     }
     let mut placed = vec![Vec::new(); scene.bodies.len()];
     for instance in
@@ -134,21 +138,7 @@ fn subtract_negatives(
     Ok(())
 }
 
-fn merge_parts(scene: &mut Scene) -> Result<()> {
-    limits::FLATTENED_TRIANGLES.check(
-        scene
-            .instances
-            .iter()
-            .map(|instance| scene.bodies[instance.body].mesh.triangles.len())
-            .sum::<usize>(),
-    )?;
-    limits::FLATTENED_VERTICES.check(
-        scene
-            .instances
-            .iter()
-            .map(|instance| scene.bodies[instance.body].mesh.positions.len())
-            .sum::<usize>(),
-    )?;
+fn merge_parts(scene: &mut Scene) {
     let mut instances = Vec::new();
     for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
         let is_solid = |instance: &Instance| {
@@ -172,7 +162,6 @@ fn merge_parts(scene: &mut Scene) -> Result<()> {
         instances.extend(parts.into_iter().chain(others));
     }
     replace_instances(scene, instances);
-    Ok(())
 }
 
 /// Empties the bodies that this leaves unplaced, so that none is taken for an object that was left out of the build.
