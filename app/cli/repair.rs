@@ -6,12 +6,15 @@ use super::terminal::{BOLD, GOOD, WARN, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal, text};
 use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
-use meshloupe_core::check::{Checked, Finding, Group, Kind, Report, Verdict};
+use meshloupe_core::check::{Checked, Group, Report, Verdict};
 use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::{Target, read_file};
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
+
+/// A larger part is checked only for soundness, since the other checks would take longer than the repair.
+const FULLY_CHECKED_TRIANGLES: usize = 1_000_000;
 
 /// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
 fn repaired(
@@ -23,11 +26,11 @@ fn repaired(
     let scene = Arc::new(read_file(&args.input, progress)?);
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
     let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
-    let repair = Recipe {
-        options: model.options(),
-        edits: vec![Edit::Repair(Repair { merges_parts: target.is_flat(), ..Repair::default() })],
-    };
-    let after = repair.model(model.scene().clone(), progress)?;
+    let repair = Recipe { options: model.options(), edits: vec![Edit::Repair(Repair::default())] };
+    let after = repair.for_target(target).model(model.scene().clone(), progress)?;
+    if model.triangle_count() > FULLY_CHECKED_TRIANGLES {
+        *pipeline = pipeline.clone().for_soundness();
+    }
     // A failure stands whatever the slower checks find.
     let mut before = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() }
         .check(model.clone(), None, progress)?
@@ -47,13 +50,8 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let Exported { export, mut json, lines: export_lines } = args.write(&model)?;
     let Checked { model, report: after } =
         pipeline.check(export.read_back, None, &progress).with_file(input)?;
-    let left: Vec<&Finding> = after
-        .findings
-        .iter()
-        .map(|finding| &**finding)
-        .filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume)
-        .collect();
-    let status = if left.is_empty() { Status::Fine } else { Status::Finding };
+    let left = after.unsound();
+let status = if left.is_empty() { Status::Fine } else { Status::Finding };
     if args.json {
         let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
         json["steps"] = steps.collect();
@@ -99,6 +97,9 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
                 "Repaired: it is a sound solid as written."
             },
         ));
+    }
+    if !after.is_complete() {
+        lines.push(styled(WEAK, "A part this large is checked only for soundness here; `meshloupe check` foretells its print."));
     }
     terminal::print(&([lines, export_lines].concat().join("\n") + "\n"));
     Ok(status)

@@ -41,38 +41,50 @@ impl Output {
         }
     }
 
-    fn write(&self, path: &Path, replace: Replace, progress: &Progress) -> Result<()> {
+    /// Returns what a repair has left wrong in the file.
+    fn write(&self, path: &Path, replace: Replace, progress: &Progress) -> Result<Vec<String>> {
         let snapshot = &self.snapshot;
         let destination = Destination { path, sources: snapshot.source.sources(), replace };
         match &self.content {
             OutputContent::Export { recipe, target } => {
-                Export::new(&*snapshot.model_by(recipe, progress)?, *target, path, progress)?
-                    .save(&destination)
+                let model = snapshot.model_by(&recipe.for_target(*target), progress)?;
+                let export = Export::new(&model, *target, path, progress)?;
+                export.save(&destination)?;
+                if recipe.repair().is_some() {
+                    return unsound_as_written(&export, progress);
+                }
             }
             OutputContent::ForSlicer(slicer) => {
                 Export::new(&snapshot.model, Target::THREE_MF, path, progress)?.save(&destination)?;
-                slicer.open(path)
+                slicer.open(path)?;
             }
             OutputContent::Report { name, pipeline } => {
                 let checked =
                     pipeline.check(snapshot.model.0.clone(), snapshot.report.as_deref(), progress)?;
                 let mut page = HtmlReport::start();
                 page.add(name.as_ref(), Ok(&checked));
-                destination.save(page.finish().as_bytes())
+                destination.save(page.finish().as_bytes())?;
             }
             OutputContent::Screenshot { contents, size, scale } => {
                 let picture = OffscreenRenderer::new()
                     .and_then(|mut offscreen| offscreen.picture(contents, *size, *scale));
-                destination.save(&picture.and_then(encode_png).map_err(Error::Refused)?)
+                destination.save(&picture.and_then(encode_png).map_err(Error::Refused)?)?;
             }
         }
+        Ok(Vec::new())
     }
+}
+
+/// A phrase for each thing that keeps an export from being a sound solid.
+pub fn unsound_as_written(export: &Export, progress: &Progress) -> Result<Vec<String>> {
+    let checked = Pipeline::default().for_soundness().check(export.read_back.clone(), None, progress)?;
+    Ok(checked.report.unsound().iter().map(|finding| finding.summary()).collect())
 }
 
 /// A failure is not among these: it is reported as any job's is.
 #[derive(Clone)]
 pub enum SaveOutcome {
-    Saved(PathBuf),
+    Saved { path: PathBuf, not_mended: Vec<String> },
     InTheWay { output: Output, path: PathBuf, message: String },
 }
 
@@ -97,7 +109,7 @@ impl Outputs {
                         path: path.clone(),
                         message: error.to_string(),
                     }),
-                    written => written.map(|()| SaveOutcome::Saved(path.clone())),
+                    written => written.map(|not_mended| SaveOutcome::Saved { path: path.clone(), not_mended }),
                 }
             });
         job.want(IgnoredInKey((output, path, replace)));

@@ -33,6 +33,14 @@ impl Folder {
         self.0.path().join(name)
     }
 
+    /// A shell script that stands in for a program.
+    #[cfg(unix)]
+    fn program(&self, name: &str, script: &str) -> std::path::PathBuf {
+        let path = self.write(name, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        path
+    }
+
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> std::path::PathBuf {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), bytes).unwrap();

@@ -50,15 +50,11 @@ fn after_a_thousand_rapid_saves_the_last_shows_and_memory_is_flat() {
 
 #[test]
 fn the_system_dialog_opens_a_file() {
-    use std::os::unix::fs::PermissionsExt;
+    
     let (folder, screen) = (Folder::new(), Screen::new());
     // With no desktop portal, the dialog is whatever `zenity` is.
-    let dialog = folder.write(
-        "zenity",
-        format!("#!/bin/sh\necho '{}'\n", folder.write("holed.stl", stl(without(cube(), 2))).display()),
-    );
-    std::fs::set_permissions(dialog, std::fs::Permissions::from_mode(0o755)).unwrap();
-    let mut command = screen.command(BINARY);
+    folder.program("zenity", &format!("echo '{}'", folder.write("holed.stl", stl(without(cube(), 2))).display()));
+let mut command = screen.command(BINARY);
     command
         .arg(folder.write("sound.stl", stl(cube())))
         .env("PATH", folder.path(""))
@@ -68,4 +64,22 @@ fn the_system_dialog_opens_a_file() {
     screen.xdotool("search --onlyvisible --name Meshloupe windowfocus --sync sleep 0.5");
     screen.xdotool("key ctrl+o");
     screen.wait_until("the chosen file", |screen| screen.verdict() == Some(2));
+}
+
+#[test]
+fn a_slicer_is_handed_the_repaired_part() {
+    let (folder, screen) = (Folder::new(), Screen::new());
+    let script = format!("cp \"$1\" '{0}.part' && mv '{0}.part' '{0}'", folder.path("handed.3mf").display());
+    let mut command = screen.command(BINARY);
+    command
+        .arg(folder.write("holed.stl", stl(without(cube(), 2))))
+        .env("MESHLOUPE_SLICER", folder.program("slicer", &script))
+        .env("TMPDIR", folder.path(""));
+    let _window = crate::screen::Running(command.stderr(std::process::Stdio::null()).spawn().unwrap());
+    screen.wait_until("a failure", |screen| screen.verdict() == Some(2));
+    screen.xdotool("search --onlyvisible --name Meshloupe windowfocus --sync sleep 0.5 key r");
+    screen.wait_until("the repair", |screen| screen.verdict() == Some(0));
+    screen.xdotool("key ctrl+shift+e");
+    screen.wait_until("the slicer's copy", |_| folder.path("handed.3mf").exists());
+    assert_eq!(folder.run("check --json handed.3mf").json()["totals"]["volume_mm3"].as_f64().map(f64::round), Some(1000.0));
 }

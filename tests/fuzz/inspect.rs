@@ -27,6 +27,13 @@ pub fn inspect(bytes: &[u8]) -> bool {
         Ok(comparison) => assert!(comparison.identical || comparison.summary() != "no change"),
         Err(error) => assert!(matches!(error, Error::Limit(_)), "{error}"),
     }
+    pipeline.recipe.edits = vec![Edit::Repair(Default::default())];
+    // A repair takes longer than all the rest, so only some inputs get one.
+    if bytes.len().is_multiple_of(7)
+        && let Err(error) = pipeline.for_soundness().run(stored.model.scene().clone(), &progress)
+    {
+        assert!(matches!(error, Error::Limit(_)), "repairing: {error}");
+    }
     let target = Target::all().cycle().nth(bytes.len() % 60).expect("there are targets");
     // Any other error means that we cannot read our own output.
     if let Err(error) = Export::new(&stored.model, target, "a".as_ref(), &progress) {

@@ -3,7 +3,7 @@
 use crate::picture::theme::{BODY, SMALL};
 use crate::picture::{Focus, Palette, theme};
 use crate::state::Snapshot;
-use crate::support::{ByIdentity, Job, JobMonitor, Task, wording};
+use crate::support::{ByIdentity, Job, JobMonitor, Memo, Task, wording};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
@@ -51,12 +51,14 @@ fn column_of(target: Target) -> Target {
 }
 
 fn measure((snapshot, recipe): &(Snapshot, Recipe), task: &Task<LossTable>) -> Result<LossTable> {
-    let model = snapshot.model_by(recipe, task.progress)?;
+    let mut models = Memo::default();
     let mut table = LossTable::new();
     let mut targets: Vec<_> = Target::all().collect();
-    targets.sort_by_key(|&target| column_of(target) != target);
+    targets.sort_by_key(|&target| (target.is_flat(), column_of(target) != target));
     for target in targets {
-        let measured = match Export::new(&model, target, "part".as_ref(), task.progress) {
+        let model = models.get(recipe.for_target(target), |recipe| snapshot.model_by(recipe, task.progress).map_err(|error| error.to_string()));
+        task.progress.check()?;
+        let measured = match Export::new(&*model.map_err(Error::Refused)?, target, "part".as_ref(), task.progress) {
             Ok(export) => Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes })),
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => Err(error.to_string()),
@@ -100,7 +102,7 @@ impl Tool for FormatsTool {
         edit_choices(&self.choices, actions, |choices, actions| {
             ui.label(RichText::new("Lost on saving").font(theme::bold(12.0)).weak());
             grid(ui, &table, &mut choices.target);
-            hint(ui, "TargetLosses by writing this model in memory and reading it back.");
+            hint(ui, "Measured by writing this model in memory and reading it back.");
             ui.add_space(4.0);
             card(ui, Palette::of(ui).raised, |ui| self.chosen(ui, &table, snapshot, choices, actions));
         });

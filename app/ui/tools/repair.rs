@@ -13,7 +13,10 @@ use egui::{Color32, Margin, Panel, RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::edit::Repair;
+use crate::ui::outputs::unsound_as_written;
+use meshloupe_core::export::Export;
 use meshloupe_core::geometry::Triangle;
+use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{RepairLog, RepairStep, Scene};
@@ -37,6 +40,8 @@ pub struct RepairTool {
     unrepaired: Job<(ByIdentity<Scene>, Pipeline, Style), Unrepaired>,
     /// What is drawn on the two sides.
     marks: Job<MarkInputs, [Markers; 2]>,
+    /// What is still wrong once it is written and read back.
+    left: Job<ByIdentity<Model>, Vec<String>>,
 }
 
 fn defects(model: &Model, report: &Report) -> Markers {
@@ -80,6 +85,12 @@ fn mark((model, report): &MarkInputs, _: &Task<[Markers; 2]>) -> Result<[Markers
     Ok([before, after])
 }
 
+/// One part is written as STL, which is the hardest to survive, and several as 3MF, which keeps them apart.
+fn left_as_written(model: &ByIdentity<Model>, task: &Task<Vec<String>>) -> Result<Vec<String>> {
+    let target = if model.placements().len() == 1 { Target::STL } else { Target::THREE_MF };
+    unsound_as_written(&Export::new(model, target, "part".as_ref(), task.progress)?, task.progress)
+}
+
 fn legend<const N: usize>(entries: [(Color32, &str, &[Triangle]); N]) -> Option<Legend> {
     let swatches: Vec<_> = entries
         .iter()
@@ -96,13 +107,15 @@ impl RepairTool {
             pictures: BeforeAfter::default(),
             unrepaired: Job::new(jobs, "Checking the file as it is", check_unrepaired),
             marks: Job::new(jobs, "Marking the repair", mark),
+left: Job::new(jobs, "Checking it as written", left_as_written),
         }
     }
 
     fn sides(&self, ToolContext { snapshot, settings, .. }: ToolContext) -> Option<[(Side, String); 2]> {
         let (preferences, log) = (settings.preferences(), snapshot.model.scene().repair_log()?);
         self.marks.want((snapshot.model.clone(), snapshot.final_report().cloned()));
-        let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
+        self.left.want(snapshot.model.clone());
+let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
         let mut before = self.unrepaired.get((snapshot.source.clone(), pipeline, preferences.style))?.side;
         let [removed, markers] = self.marks.latest()?;
         before.markers.overlays.extend(removed.overlays);
@@ -121,19 +134,14 @@ impl RepairTool {
     fn summary(&self, ui: &mut Ui, snapshot: &Snapshot, log: &RepairLog) {
         let palette = Palette::of(ui);
         let before = self.unrepaired.outcome().and_then(Result::ok).map(|unrepaired| unrepaired.report);
-        let Some((before, after)) = before.zip(snapshot.final_report()) else {
+        let left = self.left.outcome().map(|left| left.unwrap_or_else(|error| vec![error]));
+        let (Some(before), Some(after), Some(left)) = (before, snapshot.final_report(), left) else {
             card(ui, palette.raised, |ui| ui.weak("Checking the result…"));
             return;
         };
-        let left: Vec<_> = after
-            .findings
-            .iter()
-            .filter(|finding| finding.is_repairable())
-            .map(|finding| finding.summary())
-            .collect();
         let (title, color) = match (left.is_empty(), log.counts.is_empty()) {
             (true, true) => ("It was sound, and is unchanged".into(), palette.good),
-            (true, false) => ("Repaired: a sound solid".into(), palette.good),
+            (true, false) => ("Repaired: a sound solid as written".into(), palette.good),
             (false, _) => (format!("Not mended: {}", left.join(", ")), palette.warn),
         };
         card(ui, palette.tinted(color), |ui| {
@@ -248,6 +256,7 @@ impl Tool for RepairTool {
         if !is_open {
             self.unrepaired.clear();
             self.marks.clear();
+self.left.clear();
         }
     }
 

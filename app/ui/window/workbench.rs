@@ -151,7 +151,10 @@ impl Workbench {
     fn poll_jobs(&mut self, ui: &Ui) {
         // A question waits until the one before it is answered.
         match self.prompt.is_none().then(|| self.outputs.take_outcome()).flatten() {
-            Some(SaveOutcome::Saved(path)) => self.tell(format!("Saved {}", path.display()), false),
+            Some(SaveOutcome::Saved { path, not_mended }) if not_mended.is_empty() => self.tell(format!("Saved {}", path.display()), false),
+            Some(SaveOutcome::Saved { path, not_mended }) => {
+                self.tell(format!("Saved {}. Not mended, as written: {}.", path.display(), not_mended.join(", ")), true)
+            }
             Some(SaveOutcome::InTheWay { output, path, message }) => {
                 self.prompt = Some(Prompt::confirming(output, &path, message))
             }

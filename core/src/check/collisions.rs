@@ -24,8 +24,11 @@ struct Collision {
 }
 
 fn run(&Subject { model, progress, .. }: &Subject, _: &mut Totals) -> Outcome {
-    model.build_bvhs();
     let counted: Vec<usize> = model.counted().map(|(index, _)| index).collect();
+    if counted.len() < 2 {
+        return Outcome::default();
+    }
+    model.build_bvhs();
     // A heap of objects has pairs beyond counting, so each gets its share of the places that are listed.
     let most_partners = (limits::LISTED_PLACES / counted.len().max(1)).max(1);
     let partners = |index: usize| collisions_of(model, index, most_partners, progress);

@@ -20,7 +20,10 @@ struct Crossings {
 }
 
 fn run(&Subject { model, progress, .. }: &Subject, totals: &mut Totals) -> Outcome {
-    model.build_bvhs();
+    
+    if !model.shapes.iter().all(|shape| shape.is_known_untangled()) {
+        model.build_bvhs();
+    }
     let found = model.per_shape(|shape| {
         let pairs = meeting_pairs(shape, progress);
         let triangles = distinct(&pairs).len();

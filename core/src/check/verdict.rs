@@ -63,6 +63,11 @@ impl Report {
         self.judge(&self.findings)
     }
 
+    /// What keeps it from being a sound solid: all that a repair mends, and surface that encloses nothing.
+    pub fn unsound(&self) -> Vec<&Arc<Finding>> {
+        self.findings.iter().filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume).collect()
+    }
+
     /// With only the places and objects in those placements that `accept` lets count. The totals stay whole.
     pub fn narrowed(&self, accept: impl Fn(usize) -> bool) -> Self {
         let narrowed = |finding: &Arc<Finding>| {

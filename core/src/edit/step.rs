@@ -2,6 +2,7 @@
 
 use super::{CleanUp, Repair, Scale, Weld, transform, weld};
 use crate::base::{Progress, Result, readable};
+use crate::io::Target;
 use crate::model::Model;
 use crate::scene::{Body, Options, Scene};
 use glam::DQuat;
@@ -112,6 +113,12 @@ impl Recipe {
         self.with_mesh_edits(
             self.mesh_edits().filter(|edit| !matches!(edit, Edit::Repair(_))).chain(repair.map(Edit::Repair)),
         )
+    }
+
+    /// With its repair, if it has one, made for what this target can keep apart.
+    pub fn for_target(&self, target: Target) -> Self {
+        let fitted = |repair: &Repair| Repair { merges_parts: target.is_flat(), ..repair.clone() };
+        self.with_repair(self.repair().map(fitted))
     }
 
     /// A height is that of the part as it stands, and a repair must hold for the numbers that are written.

@@ -176,7 +176,7 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
 fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let (old, new) = (&written.body.mesh, &read.body.mesh);
     let (mut shift, mut farthest, mut collapsed) = (0.0, 0, Vec::new());
-    for id in old.triangle_ids() {
+    for id in old.triangles_where(|id| old.points(id) != new.points(id)) {
         let (before, after) = (old.points(id), new.points(id));
         let moved = (0..3).map(|corner| before[corner].distance(after[corner])).fold(0.0, f64::max);
         if moved > shift {
@@ -187,7 +187,7 @@ fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
         );
     }
     // Less is the rounding of a transform in double precision.
-    if shift > old.bounds().max_abs_coordinate() * 1e-13 {
+    if shift > 0.0 && shift > old.bounds().max_abs_coordinate() * 1e-13 {
         let effect = if collapsed.is_empty() {
             String::new()
         } else {

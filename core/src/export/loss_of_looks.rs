@@ -14,11 +14,10 @@ pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let is_kept = |old: &str, new: &str| {
         old.is_empty() || new.strip_prefix(old).is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("))
     };
-    let mut report = |noun: &str, name_at: &dyn for<'a> Fn(&'a FlatMesh, u32) -> &'a str| {
-        let pairs = written.body.mesh.triangle_ids().map(|id| (name_at(written, id), name_at(read, id)));
-        let mut lost = BTreeSet::new();
-        pairs.filter(|(old, new)| !is_kept(old, new)).for_each(|(old, _)| _ = lost.insert(old));
-        losses.count(LossKind::Names, lost.len(), noun, |names| {
+    let mut report = |noun: &str, name_at: &(dyn for<'a> Fn(&'a FlatMesh, u32) -> &'a str + Sync)| {
+        let changed = written.body.mesh.triangles_where(|id| !is_kept(name_at(written, id), name_at(read, id)));
+        let lost: BTreeSet<&str> = changed.into_iter().map(|id| name_at(written, id)).collect();
+losses.count(LossKind::Names, lost.len(), noun, |names| {
             format!("Drops or changes {names}: {}.", examples(lost.iter().copied()))
         });
     };
@@ -40,6 +39,9 @@ fn examples<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
 
 pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let (old, new) = (&*written.body.attributes, &*read.body.attributes);
+    if [old, new].iter().all(|side| !side.has_corner_values() && side.materials.is_empty()) {
+        return;
+    }
     let mut triangles = |kind, message: &str, differs: &(dyn Fn(u32) -> bool + Sync)| {
         losses.count(kind, written.body.mesh.triangles_where(differs).len(), "triangle", |triangles| {
             format!("{message} {triangles}.")

@@ -53,7 +53,11 @@ impl Export {
             write(&written, &mut files)?;
         }
         progress.begin("Reading it back")?;
-        let back = Model::new(read_output(&files, progress)?.into(), Options::default());
+        let mut scene = read_output(&files, progress)?;
+        if let ([body], [only]) = (&mut scene.bodies[..], &placed[..]) {
+            body.provenance.untangled.clone_from(&model.body(*only).provenance.untangled);
+        }
+        let back = Model::new(scene.into(), Options::default());
         progress.begin("Comparing")?;
         let helpers = back.helpers().count();
         let note = || {

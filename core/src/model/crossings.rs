@@ -35,6 +35,9 @@ impl Candidate {
 }
 
 pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
+    if shape.is_known_untangled() {
+        return Vec::new();
+    }
     let (mesh, bvh) = (&*shape.mesh, shape.bvh());
     let is_safe = safe_vertices(shape);
     let candidate = |&id: &u32| {
@@ -54,6 +57,9 @@ pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
     let candidates: Vec<_> = bvh.order().par_iter().with_min_len(CHUNK_LEN).map(candidate).collect();
     let mut pairs = every_pair(shape, &candidates, progress)
         .unwrap_or_else(|| one_partner_each(shape, &candidates, progress));
+    if pairs.is_empty() && !progress.is_cancelled() {
+        shape.untangled.get_or_init(|| ());
+    }
     if !bvh.copies.is_empty() {
         let partners: rustc_hash::FxHashMap<u32, u32> =
             pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();

@@ -24,6 +24,8 @@ pub struct Shape {
     shells: OnceLock<Shells>,
     bvh: OnceLock<Bvh>,
     inverted: OnceLock<Vec<u32>>,
+    /// Set by a search that found no crossing.
+    pub(super) untangled: OnceLock<()>,
 }
 
 pub(crate) struct Seams {
@@ -121,6 +123,12 @@ impl Shape {
 
     pub(crate) fn bvh(&self) -> &Bvh {
         cached(&self.bvh, || Bvh::of_mesh(&self.mesh, self.bounds()))
+    }
+
+    /// Whether it is known, without a search, that no two triangles cross.
+    pub(crate) fn is_known_untangled(&self) -> bool {
+        self.untangled.get().is_some()
+            || self.provenance.untangled.as_ref().is_some_and(|known| known.has_triangles_of(&self.mesh))
     }
 
     /// Closed shells of negative volume that lie in no outward shell.

@@ -34,6 +34,11 @@ impl Default for Pipeline {
 }
 
 impl Pipeline {
+    /// With only the checks that [`Report::unsound`] needs.
+    pub fn for_soundness(self) -> Self {
+        Self { groups: vec![Group::Topology, Group::Intersections], ..self }
+    }
+
     /// Reads a file, and goes on as [`Self::run`].
     pub fn run_on_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
         self.run(read_file(path, progress)?.into(), progress)

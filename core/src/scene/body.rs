@@ -53,6 +53,8 @@ pub struct Provenance {
     vertices: Option<Arc<Vec<u32>>>,
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
+    /// A mesh in which no two triangles cross. While the body has the same triangles, it needs no search.
+    pub untangled: Option<Arc<Mesh>>,
 }
 
 impl Provenance {

@@ -227,3 +227,24 @@ fn parts_stay_apart_unless_the_format_has_one_mesh() {
 fn a_part_that_single_precision_cannot_hold_is_not_bent_to_fit_it() {
     assert_eq!(steps(&repaired(scene_of(moved(ring(600), [1e9, 0.0, 0.0])))), []);
 }
+
+#[test]
+fn a_flap_that_can_be_seen_is_kept_and_called_a_sheet() {
+    let mut flapped = without(cube(), 5);
+    flapped.positions.push(DVec3::new(-6.0, 5.0, -4.0));
+    flapped.triangles.push([0, 2, 8]);
+    let flap = flapped.points(11);
+    let model = repaired(scene_of(flapped));
+    assert_eq!((log(&model).phrases(), log(&model).sheets.len()), (vec!["filled 1 hole".to_owned()], 1));
+    let mesh = &model.scene.bodies[0].mesh;
+    assert!(log(&model).removed.is_empty() && mesh.triangle_ids().any(|id| mesh.points(id) == flap));
+    assert_eq!(steps(&repaired(read_back(&export(&model, Target::STL)))), []);
+}
+
+#[test]
+fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
+    let mut scene = Scene::clone(&repaired(scene_of(pair(1.0))).scene);
+    assert!(placed(scene.clone()).shapes[0].is_known_untangled());
+    Arc::make_mut(&mut scene.bodies[0].mesh).positions[7] = DVec3::new(15.0, 6.0, 6.0);
+    assert!(checked(&placed(scene)).totals.self_intersecting_triangles > Some(0));
+}

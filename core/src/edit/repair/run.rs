@@ -3,7 +3,7 @@
 use super::boolean::{Fill, rebuild};
 use super::solid::Solidifier;
 use super::surface::{Descent, Origin, Surface};
-use super::{Repair, RepairLog, RepairStep, cracks, holes, leftovers};
+use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers};
 use crate::base::{Progress, Result, limits};
 use crate::geometry::triangle;
 use crate::mesh::{Shell, flip_if};
@@ -37,15 +37,29 @@ pub fn repair_scene(
         !placed.is_empty() && !body.mesh_type.may_be_open() && body.mesh.has_surface()
     };
     for (body, placed) in scene.bodies.iter_mut().zip(&placed).filter(needs_it) {
-        let (mut surface, mut own_log) = (Surface::of(body), RepairLog::default());
-        mend(&mut surface, &Solidifier { repair, placed: placed[0], progress }, &mut own_log)?;
-        finish(surface, body, repair, &mut own_log);
-        log.absorb(&own_log, placed);
+        log.absorb(&repair_body(body, &Solidifier { repair, placed: placed[0], progress })?, placed);
     }
     if repair.takes(RepairStep::SubtractNegatives) {
         subtract_negatives(repair, &mut scene, world_from_file, &mut log, progress)?;
     }
     Ok(Scene { repair_log: Some(log.into()), ..scene })
+}
+
+/// If mending takes away surface that can be seen, it is done again with that surface set aside.
+fn repair_body(body: &mut Body, solidifier: &Solidifier) -> Result<RepairLog> {
+    let (mut surface, mut log) = (Surface::of(body), RepairLog::default());
+    mend(&mut surface, solidifier, &mut log)?;
+    let flaps = flaps::lost(&body.mesh, &surface, solidifier.mm_per_unit());
+    if !flaps.is_empty() {
+        (surface, log) = (Surface::of(body), RepairLog::default());
+        let sheets = surface.places_of(flaps.clone());
+        surface.remove(&flaps);
+        mend(&mut surface, solidifier, &mut log)?;
+        flaps::put_back(&flaps, &body.mesh, &mut surface);
+        log.sheets.extend(sheets);
+    }
+    finish(surface, body, solidifier.repair, &mut log);
+    Ok(log)
 }
 
 fn mend(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> Result<()> {
@@ -86,13 +100,19 @@ fn mend(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> 
 
 /// A body that no step changed, or that encloses nothing, stays as it is.
 fn finish(mut surface: Surface, body: &mut Body, repair: &Repair, log: &mut RepairLog) {
+    let is_untangled = surface.shape.is_known_untangled();
+    if !surface.shape.shells().list.iter().any(Shell::has_volume) {
+        *log = RepairLog { sheets: vec![body.mesh.bounds()], ..RepairLog::default() };
+        return;
+    }
     if repair.takes(RepairStep::DropLeftovers) {
         leftovers::drop_orphans(&mut surface, &body.mesh, log);
     }
-    if !surface.shape.shells().list.iter().any(Shell::has_volume) {
-        *log = RepairLog { sheets: vec![body.mesh.bounds()], ..RepairLog::default() };
-    } else if !log.counts.is_empty() {
+    if log.counts.is_empty() {
+        body.provenance.untangled = is_untangled.then(|| surface.shape.mesh.clone());
+    } else {
         *body = surface.into_body(body, log);
+        body.provenance.untangled = is_untangled.then(|| body.mesh.clone());
     }
 }
 

@@ -87,6 +87,10 @@ impl Solidifier<'_> {
         Ok(())
     }
 
+    pub fn mm_per_unit(&self) -> f64 {
+        self.placed.matrix3.determinant().abs().cbrt()
+    }
+
     /// If no round leaves it sound, it stays as the best one left it.
     fn harden(&self, surface: &mut Surface, mut offenders: Offenders, log: &mut RepairLog) -> Result<()> {
         let mut best: Option<(usize, Surface)> = None;
@@ -163,7 +167,7 @@ impl Solidifier<'_> {
     fn float_step(&self, surface: &Surface) -> Option<f64> {
         let bounds = surface.shape.bounds();
         let own_reach = bounds.transformed(&self.placed).max_abs_coordinate()
-            / self.placed.matrix3.determinant().abs().cbrt();
+            / self.mm_per_unit();
         Some(own_reach * f64::from(f32::EPSILON)).filter(|&step| step <= COARSEST_SHARE * bounds.diagonal())
     }
 

@@ -186,14 +186,16 @@ impl Surface {
 
     /// As a body with the looks of the one that it was made of. It logs how the two surfaces differ.
     pub fn into_body(self, source: &Body, log: &mut RepairLog) -> Body {
-        let Self { mut shape, origins } = self;
+        let Self { mut shape, mut origins } = self;
         let mesh = shape.mesh_mut();
         let is_copy = |origin: Origin| origin.descent <= Descent::Reversed;
         // The file's triangles come first, in the file's order.
-        let mut order: Vec<u32> = mesh.triangle_ids().collect();
-        order.sort_by_key(|&id| (!is_copy(origins[id as usize]), origins[id as usize].source));
-        mesh.triangles = order.iter().map(|&id| mesh.triangles[id as usize]).collect();
-        let origins: Vec<Origin> = order.iter().map(|&id| origins[id as usize]).collect();
+        let rank = |origin: &Origin| (!is_copy(*origin), origin.source);
+        if !origins.is_sorted_by_key(rank) {
+            let mut ranked: Vec<(Origin, [u32; 3])> = origins.into_iter().zip(mesh.triangles.drain(..)).collect();
+            ranked.sort_by_key(|(origin, _)| rank(origin));
+            (origins, mesh.triangles) = ranked.into_iter().unzip();
+        }
         let copy = |origin: &Origin| TriangleCopy {
             triangle: origin.source,
             flipped: origin.descent == Descent::Reversed,
@@ -226,6 +228,9 @@ impl Surface {
                 continue;
             }
             is_kept[origin.source as usize] = true;
+            if origin.descent == Descent::Whole && now == before {
+                continue;
+            }
             let shift = now
                 .into_iter()
                 .filter(|corner| !before.contains(corner))

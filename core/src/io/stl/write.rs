@@ -5,7 +5,9 @@ use crate::geometry::triangle;
 use crate::io::text::one_line;
 use crate::io::{FlatMesh, OutputFiles};
 use crate::mesh::NO_COLOR;
+use crate::base::CHUNK_LEN;
 use glam::Vec3;
+use rayon::prelude::*;
 use std::io::{Result, Write};
 
 /// The metadata entry that a binary header's text is kept under.
@@ -25,13 +27,17 @@ pub(super) fn write_binary(flat: &FlatMesh, files: &mut OutputFiles) -> Result<(
     let title = if title.to_ascii_lowercase().starts_with("solid") { format!(" {title}") } else { title };
     out.extend(title[..title.floor_char_boundary(80)].bytes().chain(std::iter::repeat(0)).take(80));
     out.extend((flat.body.mesh.triangles.len() as u32).to_le_bytes());
-    out.reserve(50 * flat.body.mesh.triangles.len());
-    for id in flat.body.mesh.triangle_ids() {
-        out.extend(facet(flat, id).iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes));
-        let color = flat.scene.colors_of(&flat.body.attributes, id)[0];
-        let [r, g, b, _] = color.map(|channel| (u16::from(channel) * 31 + 127) / 255);
-        out.extend((if color == NO_COLOR { 0 } else { COLOR_BIT | r << 10 | g << 5 | b }).to_le_bytes());
-    }
+    let start = out.len();
+    out.resize(start + 50 * flat.body.mesh.triangles.len(), 0);
+    out[start..].par_chunks_exact_mut(50).with_min_len(CHUNK_LEN).enumerate().for_each(|(id, record)| {
+        let numbers = facet(flat, id as u32).map(|vector| vector.to_array().map(f32::to_le_bytes));
+        record[..48].copy_from_slice(numbers.as_flattened().as_flattened());
+        let color = flat.scene.colors_of(&flat.body.attributes, id as u32)[0];
+        if color != NO_COLOR {
+            let [r, g, b, _] = color.map(|channel| (u16::from(channel) * 31 + 127) / 255);
+            record[48..].copy_from_slice(&(COLOR_BIT | r << 10 | g << 5 | b).to_le_bytes());
+        }
+    });
     Ok(())
 }
 
