@@ -1,7 +1,8 @@
 //! The command line's grammar.
 
 use super::values::{
-    LimitArgs, build_volume, height, long_about, only_help, picture_size, plane, written_extensions,
+    LimitArgs, build_volume, height, long_about, only_help, picture_size, plane, tolerance,
+    written_extensions,
 };
 use crate::picture::SurfaceMap;
 use crate::render::ViewAngle;
@@ -10,7 +11,8 @@ use glam::DVec3;
 use meshloupe_core::base::{Unit, Up};
 use meshloupe_core::check::{Group, Printer, PrinterChoice};
 use meshloupe_core::edit::{CleanUp, Edit, Recipe, Scale, Weld};
-use meshloupe_core::project::Pipeline;
+use meshloupe_core::io::DEFAULT_TOLERANCE_MM;
+use meshloupe_core::project::{BuildCommand, Opener, Pipeline};
 use meshloupe_core::scene::Options;
 use meshloupe_core::slice::Plane;
 use std::path::PathBuf;
@@ -18,6 +20,8 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   meshloupe part.stl                          open a window that follows the file
+  meshloupe part.scad                         the same for an OpenSCAD script
+  meshloupe part.py --run 'python3 {in} {out}'
   meshloupe check parts/ --fail-on warn       check a folder, as in CI
   meshloupe check part.stl --watch            a line for each save
   meshloupe repair part.stl fixed.3mf         mend it, and say what changed
@@ -88,9 +92,14 @@ pub enum CliCommand {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args, Clone, Copy, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
 pub struct Reading {
+    /// Build the mesh from the file with a program, as in 'python3 {in} {out}'
+    #[arg(long, value_name = "COMMAND")]
+    run: Option<BuildCommand>,
+    #[arg(long, value_name = "MM", value_parser = tolerance, help = format!("How far triangles may be from a STEP file's surfaces [default: {DEFAULT_TOLERANCE_MM}]"))]
+    tolerance: Option<f64>,
     /// How to merge vertices: auto, none, exact, or a distance in mm
     #[arg(long, value_name = "HOW", default_value = "auto")]
     pub weld: Weld,
@@ -109,7 +118,11 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn recipe(self) -> Recipe {
+    pub fn opener(&self) -> Opener {
+        Opener { command: self.run.clone(), tolerance_mm: self.tolerance }
+    }
+
+    pub fn recipe(&self) -> Recipe {
         let unedited = Recipe {
             options: Options { unit: self.unit, up: self.up },
             edits: self.scale.map(Edit::Scale).into_iter().collect(),
@@ -154,8 +167,9 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn pipeline(&self, reading: Reading) -> Pipeline {
+    pub fn pipeline(&self, reading: &Reading) -> Pipeline {
         Pipeline {
+            opener: reading.opener(),
             recipe: reading.recipe(),
             strict: self.strict,
             printer: self.printer.choice(),
@@ -175,6 +189,9 @@ pub enum FailOn {
 pub struct CheckArgs {
     #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
+    /// In a folder, also take files with these extensions, such as step,scad; or all that open
+    #[arg(long, value_name = "EXT,...|all", value_delimiter = ',')]
+    pub also: Vec<String>,
     /// Check again after each save, until stopped
     #[arg(long)]
     pub watch: bool,

@@ -1,7 +1,7 @@
 //! `meshloupe check`.
 
 use super::args::{CheckArgs, FailOn};
-use super::{Failure, Status, WithFile, interrupt, json, terminal, text};
+use super::{Failure, Status, WithFile, json, terminal, text};
 use crate::picture::HtmlReport;
 use indicatif::{ProgressBar, ProgressStyle};
 use meshloupe_core::base::{Error, Pool, Progress, Result, readable};
@@ -14,7 +14,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
-    let listing = Listing::of(&args.paths);
+    let listing = Listing::of(&args.paths, &args.also);
     let total = listing.entries.len();
     let style = ProgressStyle::with_template(if total > 1 { "{bar:30} {pos}/{len} {msg}" } else { "{msg}" });
     let bar =
@@ -23,7 +23,7 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let mut sources: Vec<PathBuf> = listing.entries.iter().map(|(file, _)| file.clone()).collect();
     // `None` for a file that could not be checked.
     let mut verdicts: Vec<Option<Verdict>> = Vec::new();
-    check_in_order(listing, args.checks.pipeline(args.reading), &bar, |file, checked| {
+    check_in_order(listing, args.checks.pipeline(&args.reading), &bar, |file, checked| {
         let checked = checked.with_file(file);
         bar.suspend(|| match &checked {
             Ok(checked) if args.json => json::print(file, &checked.report),
@@ -43,11 +43,10 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     if total > 1 && !args.json {
         terminal::print(&tally(
             &verdicts,
-            args.checks.pipeline(args.reading).groups.len() >= Group::ALL.len(),
+            args.checks.pipeline(&args.reading).groups.len() >= Group::ALL.len(),
         ));
     }
     if let Some((page, path)) = page.zip(args.report.as_deref()) {
-        interrupt::leave_no_partial_files();
         let destination = Destination { path, sources: &sources, replace: HtmlReport::OWN_KIND_ONLY };
         destination.save(page.finish().as_bytes()).with_file(path)?;
     }

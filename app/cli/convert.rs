@@ -6,13 +6,12 @@ use super::terminal::{BAD, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Report, Totals, Verdict};
-use meshloupe_core::io::read_file;
 use std::sync::Arc;
 
 pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
     let (input, progress) = (&args.export.input, Progress::default());
     args.export.target()?;
-    let scene = Arc::new(read_file(input, &progress).with_file(input)?);
+    let scene = Arc::new(args.export.reading.opener().open(input, &progress).with_file(input)?);
     let recipe = args.export.stood(&scene, args.recipe()).with_file(input)?;
     let model = recipe.model(scene.clone(), &progress).with_file(input)?;
     let Exported { export, mut json, mut lines } = args.export.write(&model)?;

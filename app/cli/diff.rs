@@ -6,11 +6,16 @@ use super::{Failure, Status, WithFile, json, terminal, text};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::Place;
 use meshloupe_core::compare::Comparison;
+use meshloupe_core::project::Pipeline;
+use std::path::Path;
 
 pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
-    let (pipeline, progress) = (args.checks.pipeline(args.reading), Progress::default());
-    let checked = |file| pipeline.run_on_file(file, &progress).with_file(file);
-    let (old, new) = (checked(&args.old)?, checked(&args.new)?);
+    let (pipeline, progress) = (args.checks.pipeline(&args.reading), Progress::default());
+    let checked = |file: &Path, other: &Path| {
+        let opener = pipeline.opener.for_other_file(other, file);
+        Pipeline { opener, ..pipeline.clone() }.run_on_file(file, &progress).with_file(file)
+    };
+    let (old, new) = (checked(&args.old, &args.new)?, checked(&args.new, &args.old)?);
     let comparison = Comparison::new(&old, &new, &progress).with_file(&args.new)?;
     if args.json {
         let body = serde_json::json!({

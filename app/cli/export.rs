@@ -3,7 +3,7 @@
 use super::args::{ExportArgs, Orient};
 use super::terminal::{GOOD, WARN, WEAK, styled};
 use super::values::written_extensions;
-use super::{Failure, WithFile, interrupt, orient};
+use super::{Failure, WithFile, orient};
 use crate::support::wording;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::edit::Recipe;
@@ -44,7 +44,6 @@ impl ExportArgs {
         let replace = if self.force || self.dry_run { Replace::Anything } else { Replace::Nothing };
         let destination = Destination { path: output, sources: scene.sources(), replace };
         let paths = export.paths(output);
-        interrupt::leave_no_partial_files();
         let saved = if self.dry_run { destination.check(&paths) } else { export.save(&destination) };
         let with_advice = |error: Error| match error {
             Error::Exists(_) => format!("{error}; add --force to replace"),

@@ -17,7 +17,7 @@ mod values;
 mod watch;
 mod weld;
 
-use crate::ui::run_window;
+use crate::ui::{Launch, run_window};
 use args::{Cli, CliCommand};
 use clap::{CommandFactory, Parser};
 use meshloupe_core::base::Result;
@@ -61,6 +61,7 @@ impl Failure {
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
+    interrupt::leave_nothing_behind();
     let (outcome, as_json) = match cli.command {
         None => (Ok(open_window(cli.file, cli.reading)), false),
         Some(CliCommand::Check(args)) if args.watch => (watch::run(&args), args.json),
@@ -79,13 +80,17 @@ pub fn run() -> ExitCode {
             (Ok(Status::Fine), false)
         }
     };
+    meshloupe_core::project::stop_builds();
     ExitCode::from(outcome.unwrap_or_else(|failure| failure.print(as_json)) as u8)
 }
 
 /// Where no window can open, the file's report is the next best thing.
 fn open_window(file: Option<PathBuf>, reading: args::Reading) -> Status {
-    interrupt::leave_no_partial_files();
-    let Err(reason) = run_window(file.clone(), reading.recipe()) else { return Status::Fine };
+    let Err(reason) =
+        run_window(Launch { file: file.clone(), opener: reading.opener(), recipe: reading.recipe() })
+    else {
+        return Status::Fine;
+    };
     terminal::error(&format!("no window: {reason}"));
     let Some(file) = file else {
         terminal::note("`meshloupe check FILE` needs no window.");

@@ -7,7 +7,6 @@ use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::Orientation;
 use meshloupe_core::edit::Recipe;
-use meshloupe_core::io::read_file;
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
@@ -22,7 +21,7 @@ pub fn stood_best(scene: &Arc<Scene>, recipe: &Recipe, printer: &PrinterArgs) ->
 }
 
 pub fn run(OrientArgs { file, json, printer, reading }: &OrientArgs) -> Result<Status, Failure> {
-    let scene = read_file(file, &Progress::default()).with_file(file)?;
+    let scene = reading.opener().open(file, &Progress::default()).with_file(file)?;
     let found = orientations(scene.into(), &reading.recipe(), printer).with_file(file)?;
     if *json {
         json::print(file, serde_json::json!({ "orientations": found }));

@@ -1,7 +1,7 @@
 //! `meshloupe render`.
 
 use super::args::RenderArgs;
-use super::{Failure, Status, WithFile, interrupt, json};
+use super::{Failure, Status, WithFile, json};
 use crate::picture::{OffscreenRenderer, PNG_ONLY, ReportImages, SurfaceMap, encode_png, theme};
 use crate::render::{Cut, ViewAngle};
 use meshloupe_core::base::{Progress, Result};
@@ -10,7 +10,7 @@ use meshloupe_core::export::Destination;
 pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
     let (file, [width, height]) = (&args.file, args.size);
     let checked =
-        args.checks.pipeline(args.reading).run_on_file(file, &Progress::default()).with_file(file)?;
+        args.checks.pipeline(&args.reading).run_on_file(file, &Progress::default()).with_file(file)?;
     let palette = if args.light { &theme::LIGHT } else { &theme::DARK };
     let cut = args.section.map(|plane| Cut { plane, keeps_high_side: false });
     let images =
@@ -31,7 +31,6 @@ pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
     let picture =
         OffscreenRenderer::new().and_then(|mut offscreen| offscreen.picture(&contents, args.size, scale));
     let bytes = picture.and_then(encode_png).with_file(file)?;
-    interrupt::leave_no_partial_files();
     let destination =
         Destination { path: &args.output, sources: checked.model.scene().sources(), replace: PNG_ONLY };
     destination.save(&bytes).with_file(&args.output)?;

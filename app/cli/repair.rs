@@ -8,7 +8,7 @@ use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Checked, Group, Report, Verdict};
 use meshloupe_core::edit::{Edit, Recipe, Repair};
-use meshloupe_core::io::{Target, read_file};
+use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
@@ -23,21 +23,22 @@ fn repaired(
     pipeline: &mut Pipeline,
     progress: &Progress,
 ) -> Result<(Arc<Report>, Model)> {
-    let scene = Arc::new(read_file(&args.input, progress)?);
+    let scene = Arc::new(args.reading.opener().open(&args.input, progress)?);
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
     let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
-    let repair = Recipe { options: model.options(), edits: vec![Edit::Repair(Repair::default())] };
-    let after = repair.for_target(target).model(model.scene().clone(), progress)?;
     if model.triangle_count() > FULLY_CHECKED_TRIANGLES {
         *pipeline = pipeline.clone().for_soundness();
     }
     // A failure stands whatever the slower checks find.
-    let mut before = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() }
-        .check(model.clone(), None, progress)?
-        .report;
+    let topology = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() };
+    let mut before = topology.check(model.clone(), None, progress)?.report;
     if before.verdict() != Verdict::Fail {
-        before = pipeline.check(model, Some(&before), progress)?.report;
+        before = pipeline.check(model.clone(), Some(&before), progress)?.report;
     }
+    let (scene, options) = (model.scene().clone(), model.options());
+    drop(model);
+    let repair = Recipe { options, edits: vec![Edit::Repair(Repair::default())] };
+    let after = repair.for_target(target).model(scene, progress)?;
     Ok((before, after))
 }
 
@@ -51,7 +52,7 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let Checked { model, report: after } =
         pipeline.check(export.read_back, None, &progress).with_file(input)?;
     let left = after.unsound();
-let status = if left.is_empty() { Status::Fine } else { Status::Finding };
+    let status = if left.is_empty() { Status::Fine } else { Status::Finding };
     if args.json {
         let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
         json["steps"] = steps.collect();
@@ -99,7 +100,10 @@ let status = if left.is_empty() { Status::Fine } else { Status::Finding };
         ));
     }
     if !after.is_complete() {
-        lines.push(styled(WEAK, "A part this large is checked only for soundness here; `meshloupe check` foretells its print."));
+        lines.push(styled(
+            WEAK,
+            "A part this large is checked only for soundness here; `meshloupe check` foretells its print.",
+        ));
     }
     terminal::print(&([lines, export_lines].concat().join("\n") + "\n"));
     Ok(status)

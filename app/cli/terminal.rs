@@ -30,12 +30,17 @@ pub fn print_plain(text: &str) {
 fn write_or_leave(mut out: impl Write, text: &str) {
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Ok(()) => {}
-        Err(failure) if failure.kind() == std::io::ErrorKind::BrokenPipe => std::process::exit(CLOSED_PIPE),
+        Err(failure) if failure.kind() == std::io::ErrorKind::BrokenPipe => leave(CLOSED_PIPE),
         Err(failure) => {
             error(&format!("cannot write the output: {failure}"));
-            std::process::exit(super::Status::Unusable as i32)
+            leave(super::Status::Unusable as i32)
         }
     }
+}
+
+fn leave(status: i32) -> ! {
+    meshloupe_core::project::stop_builds();
+    std::process::exit(status)
 }
 
 pub fn error(message: &str) {

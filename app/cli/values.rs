@@ -4,7 +4,8 @@ use clap::{Arg, ArgMatches, Args, FromArgMatches};
 use glam::DVec3;
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Group, PrintLimit, Printer};
-use meshloupe_core::io::{Format, Target};
+use meshloupe_core::io::Target;
+use meshloupe_core::project::Opener;
 use meshloupe_core::slice::Plane;
 
 /// An option for each [`PrintLimit`].
@@ -56,7 +57,7 @@ impl FromArgMatches for LimitArgs {
 pub fn long_about() -> String {
     format!(
         "See whether a part will print, where it is broken, and what changed at the last save.\n\nReads {}.",
-        Format::all_names()
+        Opener::format_names()
     )
 }
 
@@ -111,4 +112,11 @@ pub fn height(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|mm: &f64| *mm >= 0.0 && mm.is_finite())
         .ok_or("expected a height above the bed in mm, such as 4.2")
+}
+
+pub fn tolerance(text: &str) -> Result<f64, &'static str> {
+    positive(text)
+        .ok()
+        .filter(|mm| (0.0005..=1.0).contains(mm))
+        .ok_or("expected a distance from 0.0005 to 1 mm")
 }

@@ -36,12 +36,18 @@ struct WatchLog {
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let (sender, events) = channel();
-    let _follower = Follower::of_paths(args.paths.clone(), WatchMode::default(), move |file, event| {
-        if !matches!(event, FileEvent::Saving | FileEvent::Reading(_)) {
-            let _ = sender.send((file.to_owned(), event));
-        }
-    });
-    let pipeline = args.checks.pipeline(args.reading);
+    let _follower = Follower::of_paths(
+        args.paths.clone(),
+        args.also.clone(),
+        args.reading.opener(),
+        WatchMode::default(),
+        move |file, event| {
+            if !matches!(event, FileEvent::Saving | FileEvent::Reading(_)) {
+                let _ = sender.send((file.to_owned(), event));
+            }
+        },
+    );
+    let pipeline = args.checks.pipeline(&args.reading);
     let mut log =
         WatchLog { pipeline, as_json: args.json, last_good: BTreeMap::new(), warm: VecDeque::new() };
     while let Ok(first) = events.recv() {

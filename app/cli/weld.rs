@@ -5,13 +5,14 @@ use super::{Failure, Status, WithFile, args, json, terminal};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::compare::{WeldStep, WeldSweep};
 use meshloupe_core::edit::Weld;
-use meshloupe_core::io::read_file;
 
 pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
-    let (file, reading, progress) = (&args.file, args.reading, Progress::default());
+    let (file, reading, progress) = (&args.file, &args.reading, Progress::default());
     let asked_mm = if let Weld::Within(mm) = reading.weld { Some(mm) } else { None };
     let untouched = reading.recipe().with_mesh_edits([]);
-    let sweep = read_file(file, &progress)
+    let sweep = reading
+        .opener()
+        .open(file, &progress)
         .and_then(|scene| untouched.model(scene.into(), &progress))
         .and_then(|model| WeldSweep::new(&model, reading.boundary_only, asked_mm, &progress))
         .with_file(file)?;

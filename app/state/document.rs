@@ -6,7 +6,7 @@ use super::{History, Preferences, Revisions, Sample, Snapshot};
 use crate::support::{ByIdentity, JobMonitor, wording};
 use meshloupe_core::base::{Progress, lock};
 use meshloupe_core::edit::Recipe;
-use meshloupe_core::project::{FileEvent, Follower};
+use meshloupe_core::project::{FileEvent, Follower, Opener};
 use meshloupe_core::scene::Scene;
 use meshloupe_core::watch::WatchMode;
 use std::path::PathBuf;
@@ -19,6 +19,8 @@ pub enum FileState {
     Reading,
     Current,
     Saving,
+    /// A program is making its mesh.
+    Building,
     /// The file on disk is not what is shown, for this reason.
     Unreadable(String),
     Missing,
@@ -41,6 +43,7 @@ pub struct Document {
     pub name: String,
     /// `None` for a sample.
     pub path: Option<PathBuf>,
+    pub opener: Opener,
     revisions: Revisions,
     disk: Arc<Mutex<Disk>>,
     follower: Option<Follower>,
@@ -54,6 +57,7 @@ impl Document {
         Self {
             name,
             path: None,
+            opener: Opener::default(),
             loader: Arc::new(Loader::new(jobs, recipe.clone(), preferences)),
             revisions: Revisions::new(recipe),
             disk: Arc::new(Mutex::new(Disk { is_rereading: true, ..Disk::default() })),
@@ -63,9 +67,15 @@ impl Document {
         }
     }
 
-    pub fn open(path: PathBuf, recipe: Recipe, preferences: Preferences, jobs: &JobMonitor) -> Self {
+    pub fn open(
+        path: PathBuf,
+        opener: Opener,
+        recipe: Recipe,
+        preferences: Preferences,
+        jobs: &JobMonitor,
+    ) -> Self {
         let mut document = Self::new(wording::file_name(&path), recipe, preferences, jobs);
-        document.path = Some(path);
+        (document.path, document.opener) = (Some(path), opener);
         document.set_watching(true);
         document
     }
@@ -79,7 +89,7 @@ impl Document {
 
     fn receiver(&self) -> impl Fn(FileEvent) + Send + Sync + use<> {
         let (disk, loader) = (self.disk.clone(), Arc::downgrade(&self.loader));
-        let (path, jobs) = (self.path.clone(), self.jobs.clone());
+        let (path, jobs, is_built) = (self.path.clone(), self.jobs.clone(), self.is_built());
         move |event| {
             let mut disk = lock(&disk);
             if !disk.is_watching && !disk.is_rereading {
@@ -88,6 +98,7 @@ impl Document {
             let is_under_way = matches!(event, FileEvent::Reading(_) | FileEvent::Saving);
             let is_reread = !is_under_way && std::mem::take(&mut disk.is_rereading);
             disk.state = match event {
+                FileEvent::Reading(_) if is_built => FileState::Building,
                 FileEvent::Reading(progress) => return disk.reading = progress,
                 FileEvent::Loaded { scene, took } => {
                     let modified = path.as_ref().and_then(|path| path.metadata().ok()?.modified().ok());
@@ -120,7 +131,18 @@ impl Document {
         let Some(path) = self.path.clone() else { return };
         self.follower = None;
         lock(&self.disk).is_rereading = true;
-        self.follower = Some(Follower::of_file(path, WatchMode::default(), self.receiver()));
+        self.follower =
+            Some(Follower::of_file(path, self.opener.clone(), WatchMode::default(), self.receiver()));
+    }
+
+    pub fn set_tolerance(&mut self, mm: f64) {
+        self.opener.tolerance_mm = Some(mm);
+        self.reload();
+    }
+
+    /// Whether a program makes its mesh.
+    pub fn is_built(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| self.opener.builds(path))
     }
 
     /// Switching it on reads the file again.

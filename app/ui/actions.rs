@@ -29,6 +29,8 @@ pub enum Action {
     SetSettings(Box<Settings>),
     /// A new revision of the document.
     Revise(Recipe),
+    /// Meshes a STEP file again, within this many mm.
+    SetTolerance(f64),
     /// Turns the model on from how it stands.
     Turn(DQuat),
     /// Turns the model so that a face with this normal lies on the bed.

@@ -20,4 +20,4 @@ mod tools;
 
 mod window;
 
-pub use window::{Workbench, run_window};
+pub use window::{Launch, Workbench, run_window};

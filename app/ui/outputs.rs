@@ -109,7 +109,9 @@ impl Outputs {
                         path: path.clone(),
                         message: error.to_string(),
                     }),
-                    written => written.map(|not_mended| SaveOutcome::Saved { path: path.clone(), not_mended }),
+                    written => {
+                        written.map(|not_mended| SaveOutcome::Saved { path: path.clone(), not_mended })
+                    }
                 }
             });
         job.want(IgnoredInKey((output, path, replace)));

@@ -25,16 +25,16 @@ fn names_in(folder: &Folder) -> Vec<String> {
 }
 
 /// Ends the child's whole process group, which the test made for it.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Running {
-    fn start(command: &mut Command) -> (Self, impl Iterator<Item = String> + use<>) {
+    pub fn start(command: &mut Command) -> (Self, impl Iterator<Item = String> + use<>) {
         let mut child = command.process_group(0).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         (Self(child), lines)
     }
 
-    fn signal(&self, name: &str) {
+    pub fn signal(&self, name: &str) {
         let _ = Command::new("sh").args(["-c", &format!("kill -{name} -{}", self.0.id())]).output();
     }
 }

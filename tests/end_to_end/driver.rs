@@ -4,7 +4,7 @@ use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use meshloupe::picture::ViewContents;
-use meshloupe::ui::Workbench;
+use meshloupe::ui::{Launch, Workbench};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,8 @@ impl Driver {
         file: Option<&Path>,
         settings: Option<PathBuf>,
     ) -> Self {
-        let mut workbench = Workbench::new(file.map(Path::to_owned), Default::default(), settings);
+        let mut workbench =
+            Workbench::new(Launch { file: file.map(Path::to_owned), ..Launch::default() }, settings);
         let mut driver =
             Self(builder.with_size([1280.0, 800.0]).with_step_dt(0.05).build_eframe(|context| {
                 workbench.attach(context);

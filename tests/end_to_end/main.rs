@@ -13,6 +13,8 @@ mod real_window;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;
+#[cfg(target_os = "linux")]
+mod scripts;
 mod settings;
 #[path = "../../core/src/tests/support/shapes.rs"]
 mod shapes;

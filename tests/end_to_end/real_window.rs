@@ -50,11 +50,13 @@ fn after_a_thousand_rapid_saves_the_last_shows_and_memory_is_flat() {
 
 #[test]
 fn the_system_dialog_opens_a_file() {
-    
     let (folder, screen) = (Folder::new(), Screen::new());
     // With no desktop portal, the dialog is whatever `zenity` is.
-    folder.program("zenity", &format!("echo '{}'", folder.write("holed.stl", stl(without(cube(), 2))).display()));
-let mut command = screen.command(BINARY);
+    folder.program(
+        "zenity",
+        &format!("echo '{}'", folder.write("holed.stl", stl(without(cube(), 2))).display()),
+    );
+    let mut command = screen.command(BINARY);
     command
         .arg(folder.write("sound.stl", stl(cube())))
         .env("PATH", folder.path(""))
@@ -81,5 +83,8 @@ fn a_slicer_is_handed_the_repaired_part() {
     screen.wait_until("the repair", |screen| screen.verdict() == Some(0));
     screen.xdotool("key ctrl+shift+e");
     screen.wait_until("the slicer's copy", |_| folder.path("handed.3mf").exists());
-    assert_eq!(folder.run("check --json handed.3mf").json()["totals"]["volume_mm3"].as_f64().map(f64::round), Some(1000.0));
+    assert_eq!(
+        folder.run("check --json handed.3mf").json()["totals"]["volume_mm3"].as_f64().map(f64::round),
+        Some(1000.0)
+    );
 }

@@ -207,7 +207,7 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
             .shows("After · Will print")
     );
     driver.click("Leave hole 1").wait_for("Not mended: 1 hole").click("Fill hole 1").wait_for("Repaired");
-    driver.click("Turn faces outward").wait_for("Not mended: 1 inside-out shell");
+    driver.click("Turn faces outward").wait_for("Not mended: 1 flat object, 1 inside-out shell");
     driver.press_with(Modifiers::COMMAND, Key::Z).wait_for("Repaired");
     folder.write("part.stl", stl(holed(ring(600), 3)));
     assert!(driver.wait_for("Hole 3").wait_for("Repaired").click("Undo").shows("The file is shown as it is"));

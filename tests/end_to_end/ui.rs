@@ -197,7 +197,7 @@ fn edits_are_undone_and_redone_and_outlast_a_save() {
 #[test]
 fn a_lost_device_closes_the_window_and_the_next_one_says_why() {
     let mut device = None;
-    let mut workbench = meshloupe::ui::Workbench::new(None, Default::default(), None);
+    let mut workbench = meshloupe::ui::Workbench::new(Default::default(), None);
     let mut driver = Driver(egui_kittest::Harness::builder().wgpu().build_eframe(|context| {
         device = context.wgpu_render_state.as_ref().map(|state| state.device.clone());
         workbench.attach(context);

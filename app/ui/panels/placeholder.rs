@@ -16,6 +16,7 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
             FileState::Reading | FileState::Current => {
                 (icons::HOURGLASS, palette.weak, format!("Reading {name}…"), None)
             }
+            FileState::Building => (icons::HOURGLASS, palette.weak, format!("Building {name}…"), None),
             FileState::Saving => (icons::HOURGLASS, palette.weak, format!("{name} is being saved…"), None),
             FileState::Missing => {
                 let path = document
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
             FileState::Unreadable(reason) => (
                 icons::WARNING,
                 palette.warn,
-                format!("{name} cannot be opened"),
+                format!("{name} cannot be {}", if document.is_built() { "built" } else { "opened" }),
                 Some(wording::sentence(&reason)),
             ),
         };
@@ -56,6 +57,8 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
                     actions.push(Command::Open.into());
                 }
             }
+            // A program does not say how far it is.
+            None if document.is_built() => {}
             None => {
                 let fraction = document.reading_fraction();
                 ui.name_inputs("Reading", |ui| {

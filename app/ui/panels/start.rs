@@ -12,8 +12,8 @@ use crate::ui::widgets::{Row, heading, hint, primary_button};
 use egui::{Align2, RichText, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
 use meshloupe_core::base::Result;
 use meshloupe_core::check::{Checked, Severity};
-use meshloupe_core::io::Format;
-use meshloupe_core::project::Pipeline;
+
+use meshloupe_core::project::{Opener, Pipeline};
 use std::path::PathBuf;
 
 const WIDTH: f32 = 820.0;
@@ -70,8 +70,9 @@ impl StartPage {
                         actions.extend(button.on_hover_text(command.tooltip(ui.ctx())).clicked().then_some(command.into()));
                     }
                     ui.add_space(6.0);
-                    ui.weak(format!("or drop an {} file here", Format::all_names()));
+                    ui.weak("or drop one here");
                 });
+                hint(ui, Opener::format_names());
                 ui.add_space(14.0);
                 heading(ui, "Try a sample");
                 ui.horizontal(|ui| {

@@ -15,9 +15,9 @@ use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
-use meshloupe_core::io::read_file;
+
 use meshloupe_core::model::Model;
-use meshloupe_core::project::Pipeline;
+use meshloupe_core::project::{Opener, Pipeline};
 use meshloupe_core::scene::{Options, Scene};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -233,7 +233,7 @@ impl ChangesTool {
             is_open: false,
             compared: None,
             other_file: Job::new(jobs, "Reading the other file", |path, task| {
-                read_file(path, task.progress).map(ByIdentity::new)
+                Opener::default().open(path, task.progress).map(ByIdentity::new)
             }),
             comparing: Job::new(jobs, "Comparing", compare),
             painting: Job::new(jobs, "Colouring", paint),

@@ -56,13 +56,18 @@ fn measure((snapshot, recipe): &(Snapshot, Recipe), task: &Task<LossTable>) -> R
     let mut targets: Vec<_> = Target::all().collect();
     targets.sort_by_key(|&target| (target.is_flat(), column_of(target) != target));
     for target in targets {
-        let model = models.get(recipe.for_target(target), |recipe| snapshot.model_by(recipe, task.progress).map_err(|error| error.to_string()));
+        let model = models.get(recipe.for_target(target), |recipe| {
+            snapshot.model_by(recipe, task.progress).map_err(|error| error.to_string())
+        });
         task.progress.check()?;
-        let measured = match Export::new(&*model.map_err(Error::Refused)?, target, "part".as_ref(), task.progress) {
-            Ok(export) => Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes })),
-            Err(Error::Cancelled) => return Err(Error::Cancelled),
-            Err(error) => Err(error.to_string()),
-        };
+        let measured =
+            match Export::new(&*model.map_err(Error::Refused)?, target, "part".as_ref(), task.progress) {
+                Ok(export) => {
+                    Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes }))
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => Err(error.to_string()),
+            };
         table.push((target, measured));
         (task.publish)(table.clone());
     }
@@ -108,6 +113,9 @@ impl Tool for FormatsTool {
         });
 
         heading(ui, &format!("On reading this {}", model.scene().format_name()));
+        if let Some(mm) = model.scene().tolerance_mm() {
+            tolerance(ui, mm, actions);
+        }
         if model.scene().notes().is_empty() {
             hint(ui, "Nothing was ignored or had to be recovered.");
         }
@@ -190,6 +198,23 @@ impl FormatsTool {
             actions.push(Action::AskToSave(Output::new(snapshot, OutputContent::Export { recipe, target })));
         }
     }
+}
+
+fn tolerance(ui: &mut Ui, in_use: f64, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        ui.label("Meshed to within");
+        egui::ComboBox::from_id_salt("tolerance")
+            .selected_text(readable::length(in_use))
+            .show_ui(ui, |ui| {
+                for mm in [0.002, 0.005, 0.01, 0.02, 0.05, 0.1] {
+                    if ui.selectable_label(mm == in_use, readable::length(mm)).clicked() {
+                        actions.push(Action::SetTolerance(mm));
+                    }
+                }
+            })
+            .response
+            .accessible_name("Tolerance");
+    });
 }
 
 /// Returns the loss's place if the user asks to see it.

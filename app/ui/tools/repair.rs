@@ -6,6 +6,7 @@ use crate::state::Snapshot;
 use crate::support::{ByIdentity, Job, JobMonitor, Task, wording};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
+use crate::ui::outputs::unsound_as_written;
 use crate::ui::tools::before_after::{BeforeAfter, Side};
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
 use crate::ui::widgets::{self, Row, card, heading, hint, panel_frame, primary_button};
@@ -13,7 +14,6 @@ use egui::{Color32, Margin, Panel, RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::edit::Repair;
-use crate::ui::outputs::unsound_as_written;
 use meshloupe_core::export::Export;
 use meshloupe_core::geometry::Triangle;
 use meshloupe_core::io::Target;
@@ -107,7 +107,7 @@ impl RepairTool {
             pictures: BeforeAfter::default(),
             unrepaired: Job::new(jobs, "Checking the file as it is", check_unrepaired),
             marks: Job::new(jobs, "Marking the repair", mark),
-left: Job::new(jobs, "Checking it as written", left_as_written),
+            left: Job::new(jobs, "Checking it as written", left_as_written),
         }
     }
 
@@ -115,7 +115,7 @@ left: Job::new(jobs, "Checking it as written", left_as_written),
         let (preferences, log) = (settings.preferences(), snapshot.model.scene().repair_log()?);
         self.marks.want((snapshot.model.clone(), snapshot.final_report().cloned()));
         self.left.want(snapshot.model.clone());
-let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
+        let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
         let mut before = self.unrepaired.get((snapshot.source.clone(), pipeline, preferences.style))?.side;
         let [removed, markers] = self.marks.latest()?;
         before.markers.overlays.extend(removed.overlays);
@@ -256,7 +256,7 @@ impl Tool for RepairTool {
         if !is_open {
             self.unrepaired.clear();
             self.marks.clear();
-self.left.clear();
+            self.left.clear();
         }
     }
 

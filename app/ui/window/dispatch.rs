@@ -20,6 +20,7 @@ use meshloupe_core::base::readable;
 use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
 use meshloupe_core::export::Replace;
+use meshloupe_core::project::Opener;
 use std::path::PathBuf;
 
 impl Workbench {
@@ -41,6 +42,7 @@ impl Workbench {
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
             Action::Revise(recipe) => self.revise(|_| recipe),
+            Action::SetTolerance(mm) => self.in_session(|session| session.document.set_tolerance(mm)),
             Action::Turn(turn) => self.revise(|recipe| {
                 let sum = (turn * recipe.turn()).normalize();
                 recipe.turned(if sum.is_near_identity() { DQuat::IDENTITY } else { sum })
@@ -223,7 +225,11 @@ impl Workbench {
         if file.is_file() {
             self.settings.remember(&file);
         }
-        self.begin(Document::open(file, recipe, self.settings.preferences(), &self.jobs));
+        // A command is for the kind of file that it came with.
+        let is_alike = self.launch.file.as_ref().is_none_or(|first| first.extension() == file.extension());
+        let Opener { command, tolerance_mm } = self.launch.opener.clone();
+        let opener = Opener { command: command.filter(|_| is_alike), tolerance_mm };
+        self.begin(Document::open(file, opener, recipe, self.settings.preferences(), &self.jobs));
     }
 
     fn begin(&mut self, document: Document) {

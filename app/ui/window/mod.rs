@@ -7,14 +7,13 @@ mod toolbox;
 mod viewport;
 mod workbench;
 
-pub use workbench::Workbench;
+pub use workbench::{Launch, Workbench};
 
 use crate::render::NO_DRIVER;
 use crate::state::SettingsStore;
 use meshloupe_core::base::Result;
-use meshloupe_core::edit::Recipe;
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 
 const NO_DISPLAY: &str =
     "there is no display to open it on (DISPLAY or WAYLAND_DISPLAY is unset or does not answer)";
@@ -38,9 +37,9 @@ fn native_options() -> eframe::NativeOptions {
 }
 
 /// Runs until the window is closed. The error says what is missing.
-pub fn run_window(file: Option<PathBuf>, recipe: Recipe) -> Result<(), String> {
+pub fn run_window(launch: Launch) -> Result<(), String> {
     // Made first, so that the file is read while the window opens.
-    let mut workbench = Workbench::new(file, recipe, SettingsStore::usual_path()).with_system_dialog();
+    let mut workbench = Workbench::new(launch, SettingsStore::usual_path()).with_system_dialog();
     for _ in 0..ATTEMPTS {
         let lent = &mut workbench;
         let create: eframe::AppCreator = Box::new(move |context| {

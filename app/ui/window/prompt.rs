@@ -7,7 +7,7 @@ use crate::ui::outputs::{Output, OutputContent};
 use crate::ui::widgets::{hint, panel_frame, primary_button};
 use egui::{Key, Margin, Panel, Ui};
 use meshloupe_core::export::Replace;
-use meshloupe_core::io::Format;
+use meshloupe_core::project::Opener;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
@@ -180,10 +180,10 @@ fn system_dialog(title: &str, source: &Path, suggestion: Option<PathBuf>) -> Opt
     match suggestion.as_ref().and_then(|path| path.file_name()) {
         Some(name) => dialog.set_file_name(name.to_string_lossy()).save_file(),
         None => {
-            let extensions: Vec<_> = Format::all_extensions()
+            let extensions: Vec<_> = Opener::extensions()
                 .flat_map(|extension| [extension.to_string(), extension.to_uppercase()])
                 .collect();
-            dialog.add_filter("Meshes", &extensions).add_filter("All files", &["*"]).pick_file()
+            dialog.add_filter("Parts", &extensions).add_filter("All files", &["*"]).pick_file()
         }
     }
 }

@@ -69,6 +69,7 @@ impl Session {
             _ if !self.document.is_watching() => "not watching".into(),
             FileState::Reading => "reading…".into(),
             FileState::Saving => "being saved…".into(),
+            FileState::Building => "building…".into(),
             FileState::Current => format!("watching{saved}"),
             FileState::Unreadable(_) | FileState::Missing if self.has_model() => "stale · watching".into(),
             FileState::Unreadable(_) | FileState::Missing => "watching".into(),
@@ -82,8 +83,9 @@ impl Session {
             .save_of(source)
             .map(|save| save.read_in.as_secs_f64())
             .filter(|&seconds| seconds > 0.0);
+        let verb = if self.document.is_built() { "built" } else { "read" };
         let read_in = read_in
-            .map(|seconds| format!(" · read in {} ms", readable::significant(seconds * 1e3, 2)))
+            .map(|seconds| format!(" · {verb} in {} ms", readable::significant(seconds * 1e3, 2)))
             .unwrap_or_default();
         let counts = format!(
             "{} · {}{read_in}",
@@ -139,7 +141,7 @@ impl Session {
                 ui,
                 "stale",
                 Palette::of(ui).warn,
-                RichText::new(format!("Showing the last good save. {reason}")),
+                RichText::new(format!("{reason} This is the last good save.")),
                 |_| {},
             );
         }

@@ -17,6 +17,7 @@ use crate::ui::widgets::{banner, icon_button, panel_frame};
 use egui::{Margin, Panel, RichText, Ui};
 use meshloupe_core::base::lock;
 use meshloupe_core::edit::Recipe;
+use meshloupe_core::project::Opener;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -27,7 +28,16 @@ pub(super) struct Notice {
     is_trouble: bool,
 }
 
+/// What the command line asked the window for.
+#[derive(Clone, Default)]
+pub struct Launch {
+    pub file: Option<PathBuf>,
+    pub opener: Opener,
+    pub recipe: Recipe,
+}
+
 pub struct Workbench {
+    pub(super) launch: Launch,
     pub(super) settings: Settings,
     store: SettingsStore,
     pub(super) jobs: JobMonitor,
@@ -47,9 +57,10 @@ pub struct Workbench {
 
 impl Workbench {
     /// With no `settings_path`, nothing is remembered.
-    pub fn new(file: Option<PathBuf>, recipe: Recipe, settings_path: Option<PathBuf>) -> Self {
+    pub fn new(launch: Launch, settings_path: Option<PathBuf>) -> Self {
         let ((store, settings, trouble), jobs) = (SettingsStore::open(settings_path), JobMonitor::default());
         let mut workbench = Self {
+            launch: launch.clone(),
             settings,
             store,
             session: None,
@@ -64,8 +75,8 @@ impl Workbench {
             lost_device: Arc::default(),
             jobs,
         };
-        if let Some(file) = file {
-            workbench.open(file, recipe);
+        if let Some(file) = launch.file {
+            workbench.open(file, launch.recipe);
         }
         workbench
     }
@@ -151,10 +162,13 @@ impl Workbench {
     fn poll_jobs(&mut self, ui: &Ui) {
         // A question waits until the one before it is answered.
         match self.prompt.is_none().then(|| self.outputs.take_outcome()).flatten() {
-            Some(SaveOutcome::Saved { path, not_mended }) if not_mended.is_empty() => self.tell(format!("Saved {}", path.display()), false),
-            Some(SaveOutcome::Saved { path, not_mended }) => {
-                self.tell(format!("Saved {}. Not mended, as written: {}.", path.display(), not_mended.join(", ")), true)
+            Some(SaveOutcome::Saved { path, not_mended }) if not_mended.is_empty() => {
+                self.tell(format!("Saved {}", path.display()), false)
             }
+            Some(SaveOutcome::Saved { path, not_mended }) => self.tell(
+                format!("Saved {}. Not mended, as written: {}.", path.display(), not_mended.join(", ")),
+                true,
+            ),
             Some(SaveOutcome::InTheWay { output, path, message }) => {
                 self.prompt = Some(Prompt::confirming(output, &path, message))
             }

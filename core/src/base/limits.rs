@@ -42,6 +42,8 @@ pub const ALL: &[InputLimit] = &[
     STATEMENT_BYTES,
     ATTACHMENT_BYTES,
     BUFFER_BYTES,
+    STEP_BYTES,
+    FACE_SECONDS,
     TEXTURE_SIDE,
     MAP_PATCHES,
 ];
@@ -79,8 +81,13 @@ pub(crate) const STATEMENT_BYTES: InputLimit =
     InputLimit { most: 64 * MIB, of: "bytes in one line, tag or header" };
 pub(crate) const ATTACHMENT_BYTES: InputLimit =
     InputLimit { most: 256 * MIB, of: "bytes in one image or material library" };
-pub(crate) const BUFFER_BYTES: InputLimit =
-    InputLimit { most: 2048 * MIB, of: "bytes in one glTF or PLY file with its buffers, or one 3MF package" };
+pub(crate) const BUFFER_BYTES: InputLimit = InputLimit {
+    most: 2048 * MIB,
+    of: "bytes in one glTF, PLY, OFF, AMF or Draco file with its buffers unpacked, or one 3MF package",
+};
+pub(crate) const STEP_BYTES: InputLimit = InputLimit { most: 256 * MIB, of: "bytes in one STEP file" };
+pub(crate) const FACE_SECONDS: InputLimit =
+    InputLimit { most: 20, of: "seconds to mesh one face of a STEP file" };
 pub(crate) const TEXTURE_SIDE: InputLimit = InputLimit { most: 16_384, of: "pixels along a texture's side" };
 pub(crate) const MAP_PATCHES: InputLimit =
     InputLimit { most: 8_000_000, of: "patches in a wall thickness map" };

@@ -20,7 +20,6 @@ struct Crossings {
 }
 
 fn run(&Subject { model, progress, .. }: &Subject, totals: &mut Totals) -> Outcome {
-    
     if !model.shapes.iter().all(|shape| shape.is_known_untangled()) {
         model.build_bvhs();
     }

@@ -101,6 +101,13 @@ impl Kind {
                 | Self::WarpedPolygons
         )
     }
+    /// Whether meshing a sound exact solid can make it. A file that we meshed is not blamed for these.
+    pub(super) fn is_flaw_of_meshing(self) -> bool {
+        matches!(
+            self,
+            Self::DegenerateTriangles | Self::DuplicateTriangles | Self::SelfIntersections | Self::Slivers
+        )
+    }
 
     /// Whether it is a fault of the mesh that changes no layer. Booleans and print services do mind these.
     pub fn is_mesh_flaw(self) -> bool {

@@ -156,7 +156,14 @@ impl Report {
             (check.run)(&Subject { model, printer: &check.view_of(printer), progress }, &mut self.totals);
         debug_assert!(findings.iter().all(|finding| check.kinds.contains(&finding.kind)));
         self.by_check.retain(|(earlier, _)| *earlier != index);
-        self.by_check.extend(findings.into_iter().map(|finding| (index, Arc::new(finding))));
+        let is_ours =
+            |finding: &Finding| model.scene.tolerance_mm.is_some() && finding.kind.is_flaw_of_meshing();
+        self.by_check.extend(
+            findings
+                .into_iter()
+                .filter(|finding| !is_ours(finding))
+                .map(|finding| (index, Arc::new(finding))),
+        );
         if check.group == Group::Layers {
             self.sliced = sliced.or(self.sliced.take()).filter(|_| skipped.is_none());
         }

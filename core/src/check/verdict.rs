@@ -65,7 +65,10 @@ impl Report {
 
     /// What keeps it from being a sound solid: all that a repair mends, and surface that encloses nothing.
     pub fn unsound(&self) -> Vec<&Arc<Finding>> {
-        self.findings.iter().filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume).collect()
+        self.findings
+            .iter()
+            .filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume)
+            .collect()
     }
 
     /// With only the places and objects in those placements that `accept` lets count. The totals stay whole.

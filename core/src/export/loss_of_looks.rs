@@ -15,9 +15,10 @@ pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
         old.is_empty() || new.strip_prefix(old).is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("))
     };
     let mut report = |noun: &str, name_at: &(dyn for<'a> Fn(&'a FlatMesh, u32) -> &'a str + Sync)| {
-        let changed = written.body.mesh.triangles_where(|id| !is_kept(name_at(written, id), name_at(read, id)));
+        let changed =
+            written.body.mesh.triangles_where(|id| !is_kept(name_at(written, id), name_at(read, id)));
         let lost: BTreeSet<&str> = changed.into_iter().map(|id| name_at(written, id)).collect();
-losses.count(LossKind::Names, lost.len(), noun, |names| {
+        losses.count(LossKind::Names, lost.len(), noun, |names| {
             format!("Drops or changes {names}: {}.", examples(lost.iter().copied()))
         });
     };

@@ -1,7 +1,7 @@
 //! What a row of the table of formats holds.
 
 use super::{FORMATS, FlatMesh, Head, Input};
-use crate::base::{Result, readable};
+use crate::base::Result;
 use crate::scene::Scene;
 use std::path::Path;
 
@@ -29,14 +29,19 @@ pub enum Claim {
 }
 
 impl Format {
-    /// The extensions of every format that is read.
-    pub fn all_extensions() -> impl Iterator<Item = &'static str> {
+    pub(super) fn all_extensions() -> impl Iterator<Item = &'static str> {
         FORMATS.iter().flat_map(|format| format.extensions).copied()
     }
 
-    /// `STL, OBJ, 3MF, PLY or glTF`.
-    pub fn all_names() -> String {
-        readable::alternatives(FORMATS.iter().map(|format| format.name))
+    /// Every format that is read.
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        FORMATS.iter()
+    }
+
+    /// Whether parts are exchanged for printing in it, which are the formats that are also written.
+    /// Only these count in a folder, unless more are asked for.
+    pub fn is_usual(&self) -> bool {
+        !self.targets.is_empty()
     }
 
     pub(crate) fn by_extension(path: &Path) -> Option<&'static Self> {

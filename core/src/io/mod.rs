@@ -5,25 +5,42 @@ mod blocks;
 mod finish;
 mod flat;
 mod format;
+mod package;
 mod read;
 mod sidecar;
 mod sniff;
 mod text;
+mod xml;
 
+mod amf;
+mod draco;
 mod gltf;
 mod obj;
+mod off;
 mod ply;
+mod step;
 mod stl;
 mod threemf;
 
 /// Every format. Where two claim a file equally, the earlier one gets it.
-const FORMATS: &[Format] = &[stl::FORMAT, obj::FORMAT, threemf::FORMAT, ply::FORMAT, gltf::FORMAT];
+const FORMATS: &[Format] = &[
+    stl::FORMAT,
+    obj::FORMAT,
+    threemf::FORMAT,
+    ply::FORMAT,
+    gltf::FORMAT,
+    step::FORMAT,
+    draco::FORMAT,
+    off::FORMAT,
+    amf::FORMAT,
+];
 
 pub(crate) use flat::{FlatMesh, SplitVertices};
 pub(crate) use format::{Claim, OutputFiles, Writer};
 pub use format::{Format, Target};
-pub(crate) use read::{Input, read_file_with, read_output};
+pub(crate) use read::{Input, read_file_with, read_output, require_regular_file};
 pub use read::{read_bytes, read_file};
 pub(crate) use sidecar::Sidecars;
 pub(crate) use sniff::Head;
+pub use step::DEFAULT_TOLERANCE_MM;
 pub use text::whole as decode_text;

@@ -9,19 +9,17 @@ use std::path::Path;
 
 /// Reads a mesh file and the sidecar files that it names.
 pub fn read_file(path: &Path, progress: &Progress) -> Result<Scene> {
-    read_file_with(path, &Sidecars::beside(path), progress)
+    read_file_with(path, &Sidecars::beside(path), None, progress)
 }
 
-pub fn read_file_with(path: &Path, sidecars: &Sidecars, progress: &Progress) -> Result<Scene> {
-    // Opening a pipe or a device could wait for ever.
-    let metadata = std::fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(Error::NotAMesh("this is a folder, not a mesh file".into()));
-    }
-    if !metadata.is_file() {
-        return Err(Error::NotAMesh("this is not a regular file; save it to disk first".into()));
-    }
-    let mut scene = read(&mut std::fs::File::open(path)?, sidecars, progress)?;
+pub fn read_file_with(
+    path: &Path,
+    sidecars: &Sidecars,
+    tolerance_mm: Option<f64>,
+    progress: &Progress,
+) -> Result<Scene> {
+    require_regular_file(path)?;
+    let mut scene = read(&mut std::fs::File::open(path)?, sidecars, tolerance_mm, progress)?;
     if let Some(named) = Format::by_extension(path).filter(|named| named.name != scene.format) {
         let (named, content) = (named.name, scene.format);
         scene
@@ -31,14 +29,26 @@ pub fn read_file_with(path: &Path, sidecars: &Sidecars, progress: &Progress) -> 
     Ok(scene)
 }
 
+/// Opening a pipe or a device could wait for ever.
+pub fn require_regular_file(path: &Path) -> Result<()> {
+    let metadata = std::fs::metadata(path)?;
+    if metadata.is_dir() {
+        return Err(Error::NotAMesh("this is a folder, not a mesh file".into()));
+    }
+    if !metadata.is_file() {
+        return Err(Error::NotAMesh("this is not a regular file; save it to disk first".into()));
+    }
+    Ok(())
+}
+
 /// Reads a mesh file that is in memory. It has no sidecars.
 pub fn read_bytes(bytes: &[u8]) -> Result<Scene> {
-    read(&mut Cursor::new(bytes), &Sidecars::InMemory(&[]), &Progress::default())
+    read(&mut Cursor::new(bytes), &Sidecars::InMemory(&[]), None, &Progress::default())
 }
 
 /// Reads files as [`read_file`] would once they are saved.
 pub fn read_output(files: &OutputFiles, progress: &Progress) -> Result<Scene> {
-    read(&mut Cursor::new(&files.bytes), &Sidecars::InMemory(&files.sidecars), progress)
+    read(&mut Cursor::new(&files.bytes), &Sidecars::InMemory(&files.sidecars), None, progress)
 }
 
 pub trait ReadSeek: Read + Seek + Send {}
@@ -49,6 +59,8 @@ pub struct Input<'a> {
     pub source: &'a mut dyn ReadSeek,
     pub length: u64,
     pub sidecars: &'a Sidecars<'a>,
+    /// How far triangles may be from an exact surface, if the user has said.
+    pub tolerance_mm: Option<f64>,
     pub progress: &'a Progress,
 }
 
@@ -63,12 +75,17 @@ impl Input<'_> {
     }
 }
 
-fn read(source: &mut dyn ReadSeek, sidecars: &Sidecars, progress: &Progress) -> Result<Scene> {
+fn read(
+    source: &mut dyn ReadSeek,
+    sidecars: &Sidecars,
+    tolerance_mm: Option<f64>,
+    progress: &Progress,
+) -> Result<Scene> {
     progress.begin("Reading")?;
     let length = source.seek(SeekFrom::End(0))?;
     source.rewind()?;
     let format = sniff::identify(&Head::read(source, length)?)?;
     source.rewind()?;
-    let scene = (format.read)(Input { source, length, sidecars, progress })?;
+    let scene = (format.read)(Input { source, length, sidecars, tolerance_mm, progress })?;
     finish(Scene { format: format.name, ..scene })
 }

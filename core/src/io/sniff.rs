@@ -1,7 +1,7 @@
 //! What a file really is, from its first bytes and its length.
 
 use super::{Claim, FORMATS, Format, text};
-use crate::base::{Error, Result};
+use crate::base::{Error, Result, readable};
 use std::io::Read;
 
 const HEAD_BYTES: u64 = 1 << 16;
@@ -58,7 +58,6 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"Kaydara FBX", "an FBX scene", EXPORT),
     (b"3D Geometry File Format", "a Rhino model", EXPORT),
     (b"\xd0\xcf\x11\xe0", "a CAD program's own document", EXPORT),
-    (b"DRACO", "a Draco-compressed mesh", "Export it again without compression"),
     (b"GCDE", "a sliced job (binary G-code)", SLICED),
     (b"LASF", "a LAS point cloud", RECONSTRUCT),
     (
@@ -73,11 +72,6 @@ const OPENINGS: &[(&str, &str, &str)] = &[
     ("<!doctype html", "a web page (HTML)", DOWNLOAD),
     ("<html", "a web page (HTML)", DOWNLOAD),
     ("version https://git-lfs", "a Git LFS pointer", "Run `git lfs pull` to fetch the real file"),
-    (
-        "iso-10303-21",
-        "a STEP file, which holds exact CAD surfaces and no triangles",
-        "Export it as STL or 3MF from your CAD program",
-    ),
     ("; fbx", "an FBX scene", EXPORT),
     ("#vrml", "a VRML scene", EXPORT),
     ("#usda", "a USD scene", EXPORT),
@@ -88,7 +82,6 @@ const OPENINGS: &[(&str, &str, &str)] = &[
 const MARKUP: &[(&str, &str, &str)] = &[
     ("<html", "a web page (HTML)", DOWNLOAD),
     ("<body", "a web page (HTML)", DOWNLOAD),
-    ("<amf", "an AMF file", EXPORT),
     ("<collada", "a COLLADA scene", EXPORT),
     ("<model", "one part of an unpacked 3MF", "Open the .3mf file itself"),
     ("<", "an XML or HTML document, perhaps a server's error page", "Download the model again"),
@@ -142,11 +135,15 @@ fn unclaimed(head: &Head) -> Error {
         line.split([' ', '\t', ',', ';']).filter(|field| field.parse::<f64>().is_ok()).count() >= 3
     };
     if !head.is_text {
-        not_a_mesh(&format!("not a mesh in a format that Meshloupe reads ({})", Format::all_names()), EXPORT)
+        not_a_mesh(
+            &format!(
+                "not a mesh in a format that Meshloupe reads ({})",
+                readable::alternatives(Format::all().map(|format| format.name))
+            ),
+            EXPORT,
+        )
     } else if head.has_line(&["newmtl"]) {
         not_a_mesh("an OBJ file's material library", "Open the .obj file beside it")
-    } else if matches!(head.first_words().next(), Some("off" | "coff")) {
-        not_a_mesh("an OFF mesh", EXPORT)
     } else if head.text.lines().take(4).filter(is_point).count() >= 3 {
         not_a_mesh("a list of points (a point cloud), with no surface", RECONSTRUCT)
     } else {

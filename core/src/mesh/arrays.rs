@@ -99,7 +99,11 @@ impl Mesh {
     /// Whether both have the same triangles by position, in the same order.
     pub(crate) fn has_triangles_of(&self, other: &Self) -> bool {
         self.triangles.len() == other.triangles.len()
-            && self.triangle_ids().into_par_iter().with_min_len(CHUNK_LEN).all(|id| self.points(id) == other.points(id))
+            && self
+                .triangle_ids()
+                .into_par_iter()
+                .with_min_len(CHUNK_LEN)
+                .all(|id| self.points(id) == other.points(id))
     }
 
     /// The box over the vertices that triangles use.

@@ -1,15 +1,16 @@
 //! Reading files again after each save.
 
-use super::Listing;
+use super::source::Opened;
+use super::{Listing, Opener};
 use crate::base::{Error, Pool, Progress, Result, lock};
-use crate::io::{Sidecars, read_file_with};
+
 use crate::mesh::EdgeTable;
 use crate::scene::{Integrity, Scene};
 use crate::watch::{GRACE, QUIET, Reply, Rest, Save, WatchEvent, WatchMode, Watcher, WatcherHandle};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// A read that the system refuses is tried again after this long, and then at doubling waits.
 const FIRST_RETRY: Duration = Duration::from_millis(50);
@@ -49,7 +50,9 @@ type OnEvent = Box<dyn Fn(&Path, FileEvent) + Send + Sync>;
 
 struct Following {
     roots: Vec<PathBuf>,
-    lists_folders: bool,
+    /// What a folder means besides the usual formats. `None` if the roots are all files.
+    also: Option<Vec<String>>,
+    opener: Opener,
     /// Each file, with the integrity of the last scene reported for it.
     files: Mutex<BTreeMap<PathBuf, Option<Integrity>>>,
     /// The folders that were empty or unreadable at the last listing. Held while listing.
@@ -62,25 +65,35 @@ impl Follower {
     /// `on_event` is called on other threads, and must not keep them.
     pub fn of_paths(
         paths: Vec<PathBuf>,
+        also: Vec<String>,
+        opener: Opener,
         mode: WatchMode,
         on_event: impl Fn(&Path, FileEvent) + Send + Sync + 'static,
     ) -> Self {
-        Self::start(paths, true, mode, Box::new(on_event))
+        Self::start(paths, Some(also), opener, mode, Box::new(on_event))
     }
 
     /// Follows one file.
     pub fn of_file(
         path: PathBuf,
+        opener: Opener,
         mode: WatchMode,
         on_event: impl Fn(FileEvent) + Send + Sync + 'static,
     ) -> Self {
-        Self::start(vec![path], false, mode, Box::new(move |_, event| on_event(event)))
+        Self::start(vec![path], None, opener, mode, Box::new(move |_, event| on_event(event)))
     }
 
-    fn start(roots: Vec<PathBuf>, lists_folders: bool, mode: WatchMode, on_event: OnEvent) -> Self {
+    fn start(
+        roots: Vec<PathBuf>,
+        also: Option<Vec<String>>,
+        opener: Opener,
+        mode: WatchMode,
+        on_event: OnEvent,
+    ) -> Self {
         let following = Arc::new(Following {
             roots,
-            lists_folders,
+            also,
+            opener,
             files: Mutex::default(),
             troubled: Mutex::default(),
             on_event,
@@ -108,9 +121,9 @@ impl Following {
             folders: Vec::new(),
         };
         let Listing { entries, mut folders } =
-            if self.lists_folders { Listing::of(&self.roots) } else { as_files() };
+            self.also.as_ref().map_or_else(as_files, |also| Listing::of(&self.roots, also));
         // What is not there may come as a folder.
-        folders.extend(self.roots.iter().filter(|root| self.lists_folders && !root.exists()).cloned());
+        folders.extend(self.roots.iter().filter(|root| self.also.is_some() && !root.exists()).cloned());
         let (mut found, was_troubled) = (BTreeSet::new(), std::mem::take(&mut *troubled));
         for (path, listed) in entries {
             let Err(error) = listed else {
@@ -143,15 +156,24 @@ impl Following {
         if save.repeats == 0 {
             (self.on_event)(&save.path, FileEvent::Reading(save.progress.clone()));
         }
-        let (start, sidecars) = (Instant::now(), Sidecars::beside(&save.path));
+        let (start, started_at) = (Instant::now(), SystemTime::now());
         let before = lock(&self.files).get(&save.path).copied().flatten();
-        let read = Error::catching_panic(|| {
-            unless_abandoned(read_file_with(&save.path, &sidecars, &save.progress)?, before)
-        });
-        let took = start.elapsed();
+        let Opened { scene, inputs, was_refused } =
+            Error::catching_panic(|| Ok(self.opener.attempt(&save.path, &save.progress)))
+                .unwrap_or_else(|error| Opened { scene: Err(error), inputs: Vec::new(), was_refused: false });
+        let read = scene.and_then(|scene| unless_abandoned(scene, before));
+        let (took, is_built) = (start.elapsed(), self.opener.builds(&save.path));
 
-        let is_refused = read.as_ref().is_err_and(Error::may_pass) || sidecars.was_any_refused();
-        let is_retried = is_refused && (!sidecars.was_any_refused() || save.repeats < SIDECAR_RETRIES);
+        let is_refused = read.as_ref().is_err_and(Error::may_pass) || was_refused;
+        // A build can be long, and an input that it has only now named was not watched meanwhile.
+        let is_newer = |input: &PathBuf| {
+            input
+                .metadata()
+                .and_then(|about| about.modified())
+                .is_ok_and(|at| started_at < at && at <= SystemTime::now())
+        };
+        let is_outdated = is_built && save.repeats == 0 && inputs.iter().any(is_newer);
+        let is_retried = is_outdated || (is_refused && (!was_refused || save.repeats < SIDECAR_RETRIES));
         let is_reported = !is_refused || save.repeats == SILENT_RETRIES;
         let rest = match &read {
             _ if is_refused => Rest::default(),
@@ -172,8 +194,10 @@ impl Following {
         };
         let repeat_after = is_retried
             .then(|| FIRST_RETRY.saturating_mul(2_u32.saturating_pow(save.repeats)).min(LONGEST_RETRY));
-        watcher
-            .reply(save, Reply { sidecars: sidecars.wanted(), rest, then: Box::new(report), repeat_after });
+        watcher.reply(
+            save,
+            Reply { sidecars: inputs, are_saved_alone: is_built, rest, then: Box::new(report), repeat_after },
+        );
     }
 }
 

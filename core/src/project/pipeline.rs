@@ -1,9 +1,9 @@
 //! From a scene to a report.
 
+use super::Opener;
 use crate::base::{Progress, Result};
 use crate::check::{Checked, Group, PrintLimit, PrinterChoice, Report, ReportSettings};
 use crate::edit::Recipe;
-use crate::io::read_file;
 use crate::model::Model;
 use crate::scene::Scene;
 use std::path::Path;
@@ -12,6 +12,8 @@ use std::sync::Arc;
 /// Everything that decides a report, besides the file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pipeline {
+    /// How the file becomes a scene.
+    pub opener: Opener,
     /// How the scene becomes a model.
     pub recipe: Recipe,
     /// What it is judged by.
@@ -25,6 +27,7 @@ pub struct Pipeline {
 impl Default for Pipeline {
     fn default() -> Self {
         Self {
+            opener: Opener::default(),
             recipe: Recipe::default(),
             printer: PrinterChoice::default(),
             groups: Group::ALL.to_vec(),
@@ -39,9 +42,9 @@ impl Pipeline {
         Self { groups: vec![Group::Topology, Group::Intersections], ..self }
     }
 
-    /// Reads a file, and goes on as [`Self::run`].
+    /// Opens a file, and goes on as [`Self::run`].
     pub fn run_on_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
-        self.run(read_file(path, progress)?.into(), progress)
+        self.run(self.opener.open(path, progress)?.into(), progress)
     }
 
     /// Makes the model, and checks it.

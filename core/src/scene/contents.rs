@@ -42,6 +42,8 @@ pub struct Scene {
     pub(crate) integrity: Integrity,
     /// Whether the file's coordinates had only single precision.
     pub(crate) single_precision: bool,
+    /// Set if the file holds exact surfaces, and its triangles are our own: how near they lie to those.
+    pub(crate) tolerance_mm: Option<f64>,
 }
 
 /// What the bodies' vertex indices mean, which decides the default weld.
@@ -117,6 +119,11 @@ impl Scene {
     /// The unit that the file states.
     pub fn unit(&self) -> Option<Unit> {
         self.unit
+    }
+
+    /// How near its triangles lie to the file's exact surfaces. `None` for a file that holds triangles.
+    pub fn tolerance_mm(&self) -> Option<f64> {
+        self.tolerance_mm
     }
 
     /// The first mesh that it holds, in the file's own unit and axes.

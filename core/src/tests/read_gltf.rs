@@ -59,7 +59,7 @@ fn quantized_sparse_and_instanced_accessors_are_read() {
 fn bad_files_say_what_is_wrong() {
     let square = gltf_square(4, &SQUARE, json!({ "mesh": 0 }));
     let requiring = |name: &str| square.replacen('{', &format!("{{\"extensionsRequired\":[\"{name}\"],"), 1);
-    assert_refused(requiring("KHR_draco_mesh_compression"), "Draco");
+
     assert_refused(requiring("ACME_future"), "ACME_future");
     assert_refused(gltf_square(4, &[0, 1, 9], json!({ "mesh": 0 })), "vertex 9");
     assert_refused(

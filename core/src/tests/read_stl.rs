@@ -114,7 +114,7 @@ fn what_is_not_a_mesh_is_named() {
         (b"", "empty"),
         (b"\n\n<!DOCTYPE html><html>", "web page"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:1", "Git LFS"),
-        (b"ISO-10303-21;\nHEADER;", "STEP"),
+        (b"ISO-10303-21;\nHEADER;", "cut short"),
         (b"; generated\nG28\nG1 X1\n", "sliced job"),
         (b"1 2 3\n4 5 6\n7 8 9\n", "point cloud"),
         (b"v 1 2 3\nv 4 5 6\n", "point cloud"),

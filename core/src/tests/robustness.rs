@@ -1,6 +1,7 @@
 //! Cut and mutated files give an answer or an error, never a panic. `tests/fuzz` goes deeper.
 
 use crate::tests::support::documents::*;
+use crate::tests::support::step::StepFile;
 use crate::tests::support::*;
 use fastrand::Rng;
 
@@ -11,6 +12,13 @@ mod inspect;
 fn seeds() -> Vec<(&'static str, Vec<u8>)> {
     let mut seeds = vec![
         ("ply", TEXT_PLY.into()),
+        ("off", off_cube().into()),
+        ("amf", amf_cube("", r#"<constellation id="2"><instance objectid="1"><rz>9</rz></instance></constellation>"#).into()),
+        ("drc", draco(&cube())),
+        ("gltf", gltf_draco_cube().into()),
+        ("gltf", gltf_meshopt_cube("EXT_meshopt_compression").into()),
+        ("step", StepFile::of_shell(|file| file.half_rod(2.0)).into()),
+        ("step", StepFile::of_shell(StepFile::parabolic_prism).into()),
         ("3mf", prusa_project("NegativeVolume")),
         ("gltf", gltf_square(5, &[0, 1, 3, 2], serde_json::json!({ "mesh": 0, "scale": [1, 2, 3] })).into()),
         ("obj", b"mtllib a\no a\nv 0 0 0 1 0 0\nv 4 0 0\nv 1 1 0\nv 0 4 0\nvt 0 0\nvn 0 0 1\nusemtl b\nf 1/1/1 2/1/1 3/1/1 -1/1/1\ng c\nf 1 2 \\\n3\nl 1 2\n".into()),

@@ -23,7 +23,7 @@ struct Watched {
 impl Watched {
     fn new(path: &Path, mode: WatchMode) -> Self {
         let (sender, events) = channel();
-        let watch = Follower::of_file(path.into(), mode, move |event| {
+        let watch = Follower::of_file(path.into(), Opener::default(), mode, move |event| {
             let _ = match event {
                 FileEvent::Loaded { scene, .. } => {
                     sender.send(format!("{}", scene.bodies[0].mesh.triangles.len() as f64 / 12.0))
@@ -233,16 +233,22 @@ fn a_buffer_that_arrives_late_is_picked_up() {
 fn a_folder_is_waited_on_while_empty_and_followed_as_files_come_and_go() {
     for mode in [WatchMode::EventsAndPolling, WatchMode::Polling] {
         let (folder, (sender, events)) = (tempfile::tempdir().unwrap(), channel());
-        let _follower = Follower::of_paths(vec![folder.path().into()], mode, move |path, event| {
-            let what = match event {
-                FileEvent::Loaded { .. } => "loaded",
-                FileEvent::Failed(_) => "failed",
-                FileEvent::Removed => "removed",
-                FileEvent::Missing if path.is_dir() => return drop(sender.send("empty".to_owned())),
-                FileEvent::Missing | FileEvent::Saving | FileEvent::Reading(_) => return,
-            };
-            let _ = sender.send(format!("{} {what}", path.file_name().unwrap().display()));
-        });
+        let _follower = Follower::of_paths(
+            vec![folder.path().into()],
+            Vec::new(),
+            Opener::default(),
+            mode,
+            move |path, event| {
+                let what = match event {
+                    FileEvent::Loaded { .. } => "loaded",
+                    FileEvent::Failed(_) => "failed",
+                    FileEvent::Removed => "removed",
+                    FileEvent::Missing if path.is_dir() => return drop(sender.send("empty".to_owned())),
+                    FileEvent::Missing | FileEvent::Saving | FileEvent::Reading(_) => return,
+                };
+                let _ = sender.send(format!("{} {what}", path.file_name().unwrap().display()));
+            },
+        );
         let expect = |event: &str| {
             assert_eq!(events.recv_timeout(Duration::from_secs(30)).as_deref(), Ok(event), "{mode:?}")
         };
@@ -281,6 +287,6 @@ fn a_listing_follows_linked_folders_once_each() {
         symlink(target, path(link)).unwrap();
     }
     let files: Vec<_> =
-        Listing::of(&[root.path().into()]).entries.into_iter().map(|(file, _)| file).collect();
+        Listing::of(&[root.path().into()], &[]).entries.into_iter().map(|(file, _)| file).collect();
     assert_eq!(files, [path("linked/b.stl"), path("real/a.stl")]);
 }

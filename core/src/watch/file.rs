@@ -23,6 +23,8 @@ pub const QUIET: Duration = Duration::from_secs(2);
 pub struct Reply {
     /// The further files whose saves count as this one's from now on.
     pub sidecars: Vec<PathBuf>,
+    /// Whether those are edited one at a time, as a script's includes are, so that a save of one is whole.
+    pub are_saved_alone: bool,
     pub rest: Rest,
     /// Called on the watcher's thread once the file has rested.
     pub then: Box<dyn FnOnce() + Send>,
@@ -81,6 +83,7 @@ pub(super) struct WatchedFile {
     handles: BTreeMap<PathBuf, (Identity, u32)>,
     change: Option<Change>,
     has_model_changed: bool,
+    are_saved_alone: bool,
     /// Whether a change still has to be announced as a save under way.
     owes_saving: bool,
     repeat_at: Option<Instant>,
@@ -104,6 +107,7 @@ impl WatchedFile {
             handles: BTreeMap::new(),
             change: Some(Change::new(age, !has_just_come)),
             has_model_changed: true,
+            are_saved_alone: false,
             owes_saving: false,
             repeat_at: None,
             repeats: 0,
@@ -123,7 +127,7 @@ impl WatchedFile {
         self.owes_saving |= self.change.is_none();
         self.cancel();
         self.change = Some(Change::new(Duration::ZERO, false));
-        self.has_model_changed |= is_model;
+        self.has_model_changed |= is_model || self.are_saved_alone;
         self.repeat_at = None;
         self.repeats = 0;
     }
@@ -249,6 +253,7 @@ impl WatchedFile {
             _ if self.members[0].stamp.is_none() => Some(WatchEvent::Missing(path.into())),
             Phase::Resting(reply) => {
                 self.follow(reply.sidecars);
+                self.are_saved_alone = reply.are_saved_alone;
                 self.repeat_at = reply.repeat_after.map(|wait| Instant::now() + wait);
                 (reply.then)();
                 None

@@ -3,8 +3,8 @@
 use super::surface::{Descent, Origin, Surface};
 use crate::base::group_by_shared;
 use crate::geometry::triangle;
-use glam::DVec3;
 use crate::mesh::{Mesh, Shell};
+use glam::DVec3;
 use rayon::prelude::*;
 
 /// A flap that stands off less than the smallest feature that the layers report is a burr. On a tiny part
@@ -16,11 +16,12 @@ const ON_SOLID_SHARE: f64 = 1e-5;
 
 /// The triangles of `before` that are gone, and that stood off what is now the solid.
 pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
-let mut is_kept = vec![false; before.triangles.len()];
+    let mut is_kept = vec![false; before.triangles.len()];
     for origin in now.origins.iter().filter(|origin| origin.descent != Descent::Added) {
         is_kept[origin.source as usize] = true;
     }
-    let gone = before.triangles_where(|id| !is_kept[id as usize] && !triangle::is_degenerate(before.points(id)));
+    let gone =
+        before.triangles_where(|id| !is_kept[id as usize] && !triangle::is_degenerate(before.points(id)));
     if gone.is_empty() || !now.shape.shells().list.iter().any(Shell::has_volume) {
         return Vec::new();
     }
@@ -30,9 +31,11 @@ let mut is_kept = vec![false; before.triangles.len()];
             && !now.shape.contains(point)
     };
     let centre = |id: u32| triangle::centroid(before.points(id));
-    let outside = gone.into_par_iter().filter(|&id| stands_off(centre(id), ON_SOLID_SHARE * diagonal)).collect();
+    let outside =
+        gone.into_par_iter().filter(|&id| stands_off(centre(id), ON_SOLID_SHARE * diagonal)).collect();
     let burr = (BURR_MM / mm_per_unit).min(BURR_SHARE * diagonal);
-    let reaches_far = |&id: &u32| before.points(id).into_iter().chain([centre(id)]).any(|point| stands_off(point, burr));
+    let reaches_far =
+        |&id: &u32| before.points(id).into_iter().chain([centre(id)]).any(|point| stands_off(point, burr));
     let groups = group_by_shared(outside, before.positions.len(), |&id| before.triangles[id as usize]);
     groups.into_iter().filter(|group| group.iter().any(reaches_far)).flatten().collect()
 }

@@ -166,8 +166,7 @@ impl Solidifier<'_> {
     /// from the origin that single precision cannot hold its shape.
     fn float_step(&self, surface: &Surface) -> Option<f64> {
         let bounds = surface.shape.bounds();
-        let own_reach = bounds.transformed(&self.placed).max_abs_coordinate()
-            / self.mm_per_unit();
+        let own_reach = bounds.transformed(&self.placed).max_abs_coordinate() / self.mm_per_unit();
         Some(own_reach * f64::from(f32::EPSILON)).filter(|&step| step <= COARSEST_SHARE * bounds.diagonal())
     }
 

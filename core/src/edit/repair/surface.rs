@@ -192,7 +192,8 @@ impl Surface {
         // The file's triangles come first, in the file's order.
         let rank = |origin: &Origin| (!is_copy(*origin), origin.source);
         if !origins.is_sorted_by_key(rank) {
-            let mut ranked: Vec<(Origin, [u32; 3])> = origins.into_iter().zip(mesh.triangles.drain(..)).collect();
+            let mut ranked: Vec<(Origin, [u32; 3])> =
+                origins.into_iter().zip(mesh.triangles.drain(..)).collect();
             ranked.sort_by_key(|(origin, _)| rank(origin));
             (origins, mesh.triangles) = ranked.into_iter().unzip();
         }

@@ -1,22 +1,27 @@
 //! Typed numbers from glTF buffers: strided, normalized and sparse.
 
-use super::schema::{GltfDocument, entry};
+use super::schema::{Accessor, BufferView, GltfDocument, entry};
 use crate::base::{Error, Result, invalid, limits};
 use std::borrow::Cow;
 use std::cell::Cell;
 
+pub(super) const UNSIGNED_INT: u32 = 5125;
+pub(super) const FLOAT: u32 = 5126;
+
+/// One that could not be read is an error only if geometry needs it.
+pub(super) type Buffer<'a> = Result<Cow<'a, [u8]>, String>;
+
 pub(super) struct Data<'a> {
     pub document: &'a GltfDocument,
-    /// A buffer that could not be read is an error only if geometry needs it.
-    buffers: Vec<Result<Cow<'a, [u8]>, String>>,
+    buffers: Vec<Buffer<'a>>,
     /// How many more values may be made. Accessors can share bytes, or have none at all.
     allowance: Cell<u64>,
 }
 
 #[derive(Clone, Copy)]
-struct Component {
-    code: u32,
-    normalized: bool,
+pub(super) struct Component {
+    pub code: u32,
+    pub normalized: bool,
 }
 
 impl Component {
@@ -30,21 +35,54 @@ impl Component {
     }
 
     fn decode(self, bytes: &[u8]) -> f64 {
-        let (value, full) = match (self.code, bytes) {
-            (5120, &[byte]) => (f64::from(byte as i8), 127.0),
-            (5121, &[byte]) => (f64::from(byte), 255.0),
-            (5122, &[a, b]) => (f64::from(i16::from_le_bytes([a, b])), 32767.0),
-            (5123, &[a, b]) => (f64::from(u16::from_le_bytes([a, b])), 65535.0),
-            (5126, &[a, b, c, d]) => return f32::from_le_bytes([a, b, c, d]).into(),
-            (_, &[a, b, c, d]) => return u32::from_le_bytes([a, b, c, d]).into(),
-            _ => return 0.0,
+        self.scaled(match (self.code, bytes) {
+            (5120, &[byte]) => (byte as i8).into(),
+            (5121, &[byte]) => byte.into(),
+            (5122, &[a, b]) => i16::from_le_bytes([a, b]).into(),
+            (5123, &[a, b]) => u16::from_le_bytes([a, b]).into(),
+            (FLOAT, &[a, b, c, d]) => f32::from_le_bytes([a, b, c, d]).into(),
+            (_, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => 0.0,
+        })
+    }
+
+    /// What a stored number stands for.
+    pub fn scaled(self, value: f64) -> f64 {
+        let full = match self.code {
+            5120 => 127.0,
+            5121 => 255.0,
+            5122 => 32767.0,
+            5123 => 65535.0,
+            _ => return value,
         };
         if self.normalized { (value / full).max(-1.0) } else { value }
     }
 }
 
+impl Accessor {
+    /// Components for each element.
+    pub fn width(&self) -> usize {
+        match self.r#type.as_str() {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            _ => 0,
+        }
+    }
+}
+
+pub(super) fn view_of<'a>(buffers: &'a [Buffer], view: &BufferView, index: usize) -> Result<&'a [u8]> {
+    let buffer = entry(buffers, view.buffer, "buffer")?.as_ref().map_err(|reason| invalid!("{reason}"))?;
+    let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
+    bytes.ok_or_else(|| {
+        Error::CutShort(format!("buffer {} ends before buffer view {index} does", view.buffer))
+    })
+}
+
 impl<'a> Data<'a> {
-    pub fn new(document: &'a GltfDocument, buffers: Vec<Result<Cow<'a, [u8]>, String>>) -> Self {
+    pub fn new(document: &'a GltfDocument, buffers: Vec<Buffer<'a>>) -> Self {
         let bytes: usize = buffers.iter().flatten().map(|buffer| buffer.len()).sum();
         Self {
             document,
@@ -56,26 +94,13 @@ impl<'a> Data<'a> {
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
-        let view = entry(&self.document.buffer_views, index, "buffer view")?;
-        let buffer =
-            entry(&self.buffers, view.buffer, "buffer")?.as_ref().map_err(|reason| invalid!("{reason}"))?;
-        let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
-        bytes.ok_or_else(|| {
-            Error::CutShort(format!("buffer {} ends before buffer view {index} does", view.buffer))
-        })
+        view_of(&self.buffers, entry(&self.document.buffer_views, index, "buffer view")?, index)
     }
 
     /// Each element's first `N` components. Those that it lacks are 1, as a colour's alpha is.
     pub fn read<const N: usize>(&self, index: usize) -> Result<Vec<[f64; N]>> {
         let accessor = entry(&self.document.accessors, index, "accessor")?;
-        let width = match accessor.r#type.as_str() {
-            "SCALAR" => 1,
-            "VEC2" => 2,
-            "VEC3" => 3,
-            "VEC4" => 4,
-            "MAT4" => 16,
-            _ => 0,
-        };
+        let width = accessor.width();
         if width < N.min(3) {
             return Err(invalid!("accessor {index} has the wrong type for its use"));
         }

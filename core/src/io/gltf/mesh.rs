@@ -4,7 +4,7 @@ use super::accessor::Data;
 use super::pose::Pose;
 use super::schema::{Primitive, TextureTransform, entry};
 use super::{from_linear, schema};
-use crate::base::{Error, Result, invalid, limits};
+use crate::base::{Result, invalid, limits};
 use crate::mesh::{Attributes, Channel, Mesh, fan, flip_if, is_collapsed};
 use crate::scene::{Body, Scene};
 use glam::{Affine2, DVec3, Vec2};
@@ -19,9 +19,6 @@ pub(super) fn read(data: &Data, source: &schema::GltfMesh, pose: &Pose, scene: &
     for primitive in &source.primitives {
         let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
         let accessor = entry(&data.document.accessors, positions, "accessor")?;
-        if accessor.buffer_view.is_none() && primitive.extensions.contains_key("KHR_draco_mesh_compression") {
-            return Err(compressed("Draco"));
-        }
         limits::VERTICES.check(accessor.count)?;
         let key = (positions, pose.inputs(primitive));
         if let std::collections::hash_map::Entry::Vacant(base) = loaded.entry(key.clone()) {
@@ -65,12 +62,6 @@ pub(super) fn read(data: &Data, source: &schema::GltfMesh, pose: &Pose, scene: &
     }
     attributes.set_runs(set_names, &set_starts, mesh.triangles.len());
     Ok(Body::new(source.name.clone().unwrap_or_default(), mesh, attributes))
-}
-
-pub(super) fn compressed(method: &str) -> Error {
-    Error::NotAMesh(format!(
-        "its geometry is compressed with {method}, which Meshloupe cannot unpack. Export it again without compression"
-    ))
 }
 
 fn assemble(mode: u32, corners: &[u32], mesh: &mut Mesh, scene: &mut Scene) {

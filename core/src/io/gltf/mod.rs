@@ -1,6 +1,7 @@
 //! glTF 2.0, as `.gltf` and as `.glb`.
 
 mod accessor;
+mod compression;
 mod container;
 mod mesh;
 mod nodes;

@@ -2,7 +2,7 @@
 
 use super::accessor::Data;
 use super::schema::GltfDocument;
-use super::{container, from_linear, mesh, nodes, schema, stitch};
+use super::{compression, container, from_linear, nodes, schema, stitch};
 use crate::base::{Error, InputLimit, Result, Unit, Up, invalid, limits};
 use crate::io::sidecar::{OTHER_MAPS_NOTE, TILING_NOTE, add_texture};
 use crate::io::{Input, Sidecars};
@@ -11,15 +11,22 @@ use crate::scene::{Indexing, Material, Scene};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
-const APPLIED: [&str; 4] =
-    ["KHR_mesh_quantization", "KHR_texture_transform", nodes::INSTANCING, nodes::VISIBILITY];
+const APPLIED: [&str; 7] = [
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    nodes::INSTANCING,
+    nodes::VISIBILITY,
+    compression::DRACO,
+    compression::MESHOPT[0],
+    compression::MESHOPT[1],
+];
 const REPEAT: u32 = 10_497;
 /// Extensions that only change how things look.
 const COSMETIC: [&str; 5] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "KHR_xmp"];
 
 pub(super) fn read(mut input: Input) -> Result<Scene> {
     let bytes = input.read_all()?;
-    let (document, binary) = container::open(&bytes)?;
+    let (mut document, binary) = container::open(&bytes)?;
     let mut scene = Scene {
         indexing: Indexing::Split,
         unit: Some(Unit::Metre),
@@ -52,6 +59,7 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
             (None, _) => Err(format!("buffer {index} has no data")),
         });
     }
+    compression::unpack(&mut document, &mut buffers, room)?;
     let data = Data::new(&document, buffers);
     nodes::place(&data, &mut scene, input.progress)?;
     stitch::join_open_nodes(&mut scene);
@@ -86,8 +94,6 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
 fn check_extensions(document: &GltfDocument, scene: &mut Scene) -> Result<()> {
     for required in &document.extensions_required {
         match required.as_str() {
-            "KHR_draco_mesh_compression" => return Err(mesh::compressed("Draco")),
-            "EXT_meshopt_compression" | "KHR_meshopt_compression" => return Err(mesh::compressed("meshopt")),
             known if APPLIED.contains(&known) || COSMETIC.iter().any(|prefix| known.starts_with(prefix)) => {}
             unknown => {
                 return Err(invalid!(

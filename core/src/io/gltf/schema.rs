@@ -18,7 +18,7 @@ objects! {
     GltfDocument {
         asset: Option<Asset>, extensions_required: Vec<String>, extensions_used: Vec<String>,
         scene: Option<usize>, scenes: Vec<SceneRoots>, nodes: Vec<Node>, meshes: Vec<GltfMesh>,
-        accessors: Vec<Accessor>, buffer_views: Vec<BufferView>, buffers: Vec<Buffer>,
+        accessors: Vec<Accessor>, buffer_views: Vec<BufferView>, buffers: Vec<BufferSource>,
         materials: Vec<GltfMaterial>, textures: Vec<GltfTexture>, images: Vec<Image>,
         animations: Vec<serde::de::IgnoredAny>, skins: Vec<Skin>, samplers: Vec<Sampler>,
     }
@@ -40,8 +40,16 @@ objects! {
     }
     Sparse { count: usize, indices: SparseData, values: SparseData }
     SparseData { buffer_view: usize, byte_offset: usize, component_type: u32 }
-    BufferView { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize> }
-    Buffer { uri: Option<String> }
+    BufferView {
+        buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: Option<usize>,
+        extensions: Map<String, Value>,
+    }
+    MeshoptView {
+        buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize, count: usize,
+        mode: String, filter: String,
+    }
+    DracoPrimitive { buffer_view: usize, attributes: BTreeMap<String, u32> }
+    BufferSource { uri: Option<String> }
     GltfMaterial {
         name: Option<String>, pbr_metallic_roughness: PbrSurface, alpha_mode: Option<String>,
         normal_texture: Option<TextureUse>, occlusion_texture: Option<TextureUse>, emissive_texture: Option<TextureUse>,

@@ -1,11 +1,11 @@
 //! Writing STL.
 
 use super::binary::COLOR_BIT;
+use crate::base::CHUNK_LEN;
 use crate::geometry::triangle;
 use crate::io::text::one_line;
 use crate::io::{FlatMesh, OutputFiles};
 use crate::mesh::NO_COLOR;
-use crate::base::CHUNK_LEN;
 use glam::Vec3;
 use rayon::prelude::*;
 use std::io::{Result, Write};

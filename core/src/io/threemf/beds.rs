@@ -1,8 +1,8 @@
 //! PrusaSlicer's beds. Its projects tell which one an object is on only by where the object stands.
 
-use super::package::Package;
 use super::printer;
 use crate::geometry::Bounds;
+use crate::io::package::Package;
 use crate::scene::{ObjectState, Options, ProjectPrinter, Role, Scene};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde_json::Value;

@@ -1,11 +1,11 @@
 //! Following a 3MF package's build through components and model parts, to a scene.
 
-use super::package::Package;
 use super::part::{ModelPart, ObjectElement, Reference};
 use super::properties::Painter;
 use super::slicer::{SlicerProject, Volume};
 use super::{beds, notes, printer};
 use crate::base::{Error, Result, Unit, invalid, limits};
+use crate::io::package::Package;
 use crate::io::{Format, Input};
 use crate::scene::{Body, Instance, Object, ObjectState, Role, Scene, Texture};
 use glam::DAffine3;

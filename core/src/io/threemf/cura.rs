@@ -1,7 +1,7 @@
 //! The printer of a Cura project. A stack lists containers of settings, and the first that has one wins.
 
-use super::package::Package;
 use super::printer::length;
+use crate::io::package::Package;
 use crate::scene::ProjectPrinter;
 use glam::DVec2;
 use serde_json::Value;

@@ -1,10 +1,10 @@
 //! A `<mesh>` element. Nearly all of a file is plain `<vertex>` and `<triangle>` tags, which are read
 //! straight from the bytes; the XML parser gets everything else.
 
-use super::xml::{Element, Xml};
 use crate::base::{NONE, Result, limits, readable};
 use crate::io::text;
 use crate::io::text::Scanner;
+use crate::io::xml::{Element, Xml};
 use crate::mesh::{Attributes, Blank, Channel, Mesh};
 use glam::DVec3;
 

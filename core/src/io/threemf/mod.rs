@@ -5,14 +5,14 @@ mod build;
 mod cura;
 mod mesh;
 mod notes;
-mod package;
 mod part;
 mod printer;
 mod properties;
 mod slicer;
 mod write;
 mod write_objects;
-mod xml;
+
+pub(super) use slicer::role_named;
 
 use super::{Claim, Format, Head, Target, Writer};
 
@@ -25,7 +25,8 @@ impl Target {
 }
 
 fn claim(head: &Head) -> Option<Claim> {
-    (head.bytes.starts_with(b"PK\x03\x04") || head.bytes.starts_with(b"PK\x05\x06")).then_some(Claim::Certain)
+    let is_zip = head.bytes.starts_with(b"PK\x03\x04") || head.bytes.starts_with(b"PK\x05\x06");
+    (is_zip && !super::amf::is_zipped(head)).then_some(Claim::Certain)
 }
 
 const SCHEMAS: &str = "http://schemas.microsoft.com/3dmanufacturing/";

@@ -2,10 +2,10 @@
 
 use super::mesh::MeshElement;
 use super::properties::PropertyGroup;
-use super::xml::{Element, Xml};
 use super::{OWN_PREFIX, SCHEMAS};
 use crate::base::{Error, NONE, Result, Unit, limits};
 use crate::io::text::{Quirks, Scanner};
+use crate::io::xml::{Element, Xml};
 use crate::scene::{MeshType, Role};
 use glam::DAffine3;
 use rustc_hash::FxHashMap;

@@ -1,9 +1,9 @@
 //! The printer that a slicer's project was saved with.
 
 use super::cura;
-use super::package::Package;
 use crate::base::limits;
 use crate::geometry::Bounds;
+use crate::io::package::Package;
 use crate::scene::ProjectPrinter;
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::Value;

@@ -1,10 +1,10 @@
 //! Property groups, and the colours and textures that they give a mesh.
 
 use super::mesh::{MeshElement, PropertyUse};
-use super::package::Package;
-use super::xml::{Element, Xml};
 use crate::base::{NONE, Result};
+use crate::io::package::Package;
 use crate::io::sidecar::{TILING_NOTE, add_texture};
+use crate::io::xml::{Element, Xml};
 use crate::mesh::{Blank, NO_COLOR, Rgba, WHITE};
 use crate::scene::{Material, Scene};
 use glam::Vec2;

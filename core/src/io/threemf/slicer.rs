@@ -1,8 +1,8 @@
 //! What PrusaSlicer, Bambu Studio and OrcaSlicer keep beside the model: names, helper volumes, plates.
 
-use super::package::Package;
-use super::xml::{Element, Xml};
 use crate::base::{Result, invalid};
+use crate::io::package::Package;
+use crate::io::xml::{Element, Xml};
 use crate::scene::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
@@ -51,7 +51,7 @@ const ROLES: [(Role, &str, &str); 5] = [
     (Role::SupportEnforcer, "SupportEnforcer", "support_enforcer"),
 ];
 
-fn role_named(name: &str) -> Role {
+pub fn role_named(name: &str) -> Role {
     ROLES.iter().find(|(_, prusa, bambu)| [*prusa, *bambu].contains(&name)).map_or(Role::Printed, |row| row.0)
 }
 

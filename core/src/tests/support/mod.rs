@@ -1,5 +1,6 @@
 pub mod documents;
 pub mod shapes;
+pub mod step;
 
 pub use crate::base::*;
 pub use crate::check::*;

@@ -1,0 +1,98 @@
+//! How a path becomes a scene: by reading it, or by a program that builds it.
+
+use super::{BuildCommand, openscad};
+use crate::base::{Progress, Result, readable};
+use crate::io::{Format, Sidecars, read_file_with, require_regular_file};
+use crate::scene::{Integrity, Scene};
+use std::path::{Path, PathBuf};
+
+/// How files are opened. The default reads a mesh or a STEP file, and builds an OpenSCAD script.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Opener {
+    /// Builds the mesh from the file, in place of that.
+    pub command: Option<BuildCommand>,
+    /// How far triangles may be from a STEP file's surfaces.
+    pub tolerance_mm: Option<f64>,
+}
+
+/// One attempt to open a file.
+pub(super) struct Opened {
+    pub scene: Result<Scene>,
+    /// The further files that it depends on, as far as they are known.
+    pub inputs: Vec<PathBuf>,
+    /// Whether one of them is there, and the system would not give it.
+    pub was_refused: bool,
+}
+
+impl Opener {
+    /// Of every file that opens with no command, in lower case.
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        Format::all().flat_map(|format| format.extensions).copied().chain([openscad::EXTENSION])
+    }
+
+    /// `STL, OBJ, … or OpenSCAD`.
+    pub fn format_names() -> String {
+        readable::alternatives(Format::all().map(|format| format.name).chain([openscad::NAME]))
+    }
+
+    /// Reads or builds it.
+    pub fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
+        self.attempt(path, progress).scene
+    }
+
+    /// Whether opening it runs a program.
+    pub fn builds(&self, path: &Path) -> bool {
+        self.command.is_some() || openscad::is_script(path)
+    }
+
+    /// For `other`, when the command was given with `own`. A mesh of another kind needs no building.
+    pub fn for_other_file(&self, own: &Path, other: &Path) -> Self {
+        let is_mesh =
+            other.extension() != own.extension() && Format::by_extension(other).is_some_and(Format::is_usual);
+        Self { command: self.command.clone().filter(|_| !is_mesh), ..*self }
+    }
+
+    pub(super) fn attempt(&self, path: &Path, progress: &Progress) -> Opened {
+        if !self.builds(path) {
+            let sidecars = Sidecars::beside(path);
+            let scene = read_file_with(path, &sidecars, self.tolerance_mm, progress);
+            return Opened { scene, inputs: sidecars.wanted(), was_refused: sidecars.was_any_refused() };
+        }
+        let mut inputs = Vec::new();
+        let scene = self.build(path, &mut inputs, progress);
+        Opened { scene, inputs, was_refused: false }
+    }
+
+    fn build(&self, path: &Path, inputs: &mut Vec<PathBuf>, progress: &Progress) -> Result<Scene> {
+        require_regular_file(path)?;
+        // Absolute, so that no program takes it for an option.
+        let path = std::path::absolute(path)?;
+        let is_script = openscad::is_script(&path);
+        if is_script {
+            *inputs = openscad::included_files(&path);
+        }
+        progress.begin("Building")?;
+        let build = self.command.clone().map_or_else(openscad::command, Ok)?.run(&path, progress)?;
+        inputs.extend(
+            build
+                .inputs()
+                .into_iter()
+                .filter(|input| !same_file::is_same_file(input, &path).unwrap_or(false)),
+        );
+        inputs.sort();
+        inputs.dedup();
+        let warnings = if is_script { openscad::warnings(&build.log)? } else { Vec::new() };
+        let output = build.output()?;
+        let mut scene = read_file_with(&output, &Sidecars::beside(&output), self.tolerance_mm, progress)?;
+        // Its writer has ended, so it is whole.
+        scene.integrity = Integrity::Whole;
+        for warning in warnings {
+            scene.ignored(warning);
+        }
+        if self.command.is_none() {
+            scene.format = openscad::NAME;
+        }
+        scene.sources = [path].into_iter().chain(inputs.iter().cloned()).collect();
+        Ok(scene)
+    }
+}
