@@ -1,19 +1,11 @@
 //! The command line's grammar.
 
-use super::values::{
-    LimitArgs, build_volume, height, long_about, only_help, picture_size, plane, tolerance,
-    written_extensions,
-};
+use super::options::{CheckOptions, FolderOptions, GateOptions, PrinterOptions, ReadingOptions};
+use super::values::{height, long_about, picture_size, plane, written_extensions};
 use crate::picture::SurfaceMap;
 use crate::render::ViewAngle;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use glam::DVec3;
-use meshloupe_core::base::{Unit, Up};
-use meshloupe_core::check::{Group, Printer, PrinterChoice};
-use meshloupe_core::edit::{CleanUp, Edit, Recipe, Scale, Weld};
-use meshloupe_core::io::DEFAULT_TOLERANCE_MM;
-use meshloupe_core::project::{BuildCommand, Opener, Pipeline};
-use meshloupe_core::scene::Options;
+use meshloupe_core::edit::{CleanUp, Edit};
 use meshloupe_core::slice::Plane;
 use std::path::PathBuf;
 
@@ -22,7 +14,9 @@ Examples:
   meshloupe part.stl                          open a window that follows the file
   meshloupe part.scad                         the same for an OpenSCAD script
   meshloupe part.py --run 'python3 {in} {out}'
-  meshloupe check parts/ --fail-on warn       check a folder, as in CI
+  meshloupe parts/                            every part of a folder, worst first
+  meshloupe old.stl new.stl                   what changed, in a window
+  meshloupe check parts/ --brief              a line a file
   meshloupe check part.stl --watch            a line for each save
   meshloupe repair part.stl fixed.3mf         mend it, and say what changed
   meshloupe weld scan.stl                     find a safe weld tolerance
@@ -37,11 +31,11 @@ Exit status: 0 fine; 1 it won't print, or the files differ; 2 unreadable input o
 #[derive(Parser)]
 #[command(name = "meshloupe", version, long_about = long_about(), after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
-    /// Open this in a window and watch it; without one, a start page with samples
-    #[arg(value_hint = ValueHint::FilePath)]
-    pub file: Option<PathBuf>,
+    /// A file to watch in a window; OLD and NEW to compare; a folder, or more files, to list. With none, a start page
+    #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub options: FolderOptions,
     #[command(subcommand)]
     pub command: Option<CliCommand>,
 }
@@ -50,7 +44,7 @@ pub struct Cli {
 pub enum CliCommand {
     /// Check files, or all the mesh files below a folder
     #[command(
-        after_help = "Examples:\n  meshloupe check part.stl --printer mk3\n  meshloupe check parts/ --report report.html\n  meshloupe check part.3mf --json --only topology"
+        after_help = "Examples:\n  meshloupe check part.stl --printer mk3\n  meshloupe check parts/ --fail-on warn --baseline accepted.json\n  meshloupe check part.3mf --json --only topology"
     )]
     Check(CheckArgs),
     /// Try every weld tolerance, and recommend one
@@ -71,9 +65,10 @@ pub enum CliCommand {
         after_help = "Examples:\n  meshloupe convert project.3mf part.stl --dry-run\n  meshloupe convert scan.stl fixed.3mf --weld 0.01 --fix-winding"
     )]
     Convert(ConvertArgs),
-    /// Say what changed between two files
+    /// Say what changed between two files or folders
+
     #[command(
-        after_help = "Examples:\n  meshloupe diff old.stl new.3mf\n  git difftool -y -x 'meshloupe diff' -- part.stl"
+        after_help = "Examples:\n  meshloupe diff old.stl new.3mf --align -o change.png\n  git difftool -y -x 'meshloupe diff' -- part.stl"
     )]
     Diff(DiffArgs),
     /// Draw a part and its defects into a PNG, with no display
@@ -92,122 +87,39 @@ pub enum CliCommand {
     Completions { shell: clap_complete::Shell },
 }
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Reading")]
-pub struct Reading {
-    /// Build the mesh from the file with a program, as in 'python3 {in} {out}'
-    #[arg(long, value_name = "COMMAND")]
-    run: Option<BuildCommand>,
-    #[arg(long, value_name = "MM", value_parser = tolerance, help = format!("How far triangles may be from a STEP file's surfaces [default: {DEFAULT_TOLERANCE_MM}]"))]
-    tolerance: Option<f64>,
-    /// How to merge vertices: auto, none, exact, or a distance in mm
-    #[arg(long, value_name = "HOW", default_value = "auto")]
-    pub weld: Weld,
-    /// Weld only vertices on an open edge, which leaves fine detail alone
-    #[arg(long)]
-    pub boundary_only: bool,
-    /// What the file's numbers are in: micron, mm, cm, inch, foot or m
-    #[arg(long)]
-    unit: Option<Unit>,
-    /// The file's up axis: y or z
-    #[arg(long, value_name = "AXIS")]
-    up: Option<Up>,
-    /// Resize it by a factor, such as 2 or 150%, or to a height, such as 40mm
-    #[arg(long, value_name = "FACTOR|HEIGHT")]
-    scale: Option<Scale>,
-}
-
-impl Reading {
-    pub fn opener(&self) -> Opener {
-        Opener { command: self.run.clone(), tolerance_mm: self.tolerance }
-    }
-
-    pub fn recipe(&self) -> Recipe {
-        let unedited = Recipe {
-            options: Options { unit: self.unit, up: self.up },
-            edits: self.scale.map(Edit::Scale).into_iter().collect(),
-        };
-        unedited.with_mesh_edits([Edit::Weld { weld: self.weld, boundary_only: self.boundary_only }])
-    }
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Printer")]
-pub struct PrinterArgs {
-    /// A printer that `meshloupe printers` lists, such as mk4 or "a1 mini" [default: a slicer project's own]
-    #[arg(long, value_name = "NAME", value_parser = Printer::find)]
-    printer: Option<Printer>,
-    /// The build volume in mm, such as 220x220x250
-    #[arg(long, value_name = "XxYxZ", value_parser = build_volume, conflicts_with = "printer")]
-    bed: Option<DVec3>,
-    #[command(flatten)]
-    limits: LimitArgs,
-}
-
-impl PrinterArgs {
-    pub fn choice(&self) -> PrinterChoice {
-        PrinterChoice {
-            named: self.printer.clone(),
-            build_volume_mm: self.bed,
-            limits: self.limits.0.clone(),
-        }
-    }
-}
-
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Checks")]
-pub struct Checks {
-    #[arg(help = only_help(), long, value_name = "GROUP,...", value_delimiter = ',')]
-    only: Vec<Group>,
-    /// Make mesh flaws and all thin walls warnings, though they change no layer
-    #[arg(long)]
-    strict: bool,
-    #[command(flatten)]
-    printer: PrinterArgs,
-}
-
-impl Checks {
-    pub fn pipeline(&self, reading: &Reading) -> Pipeline {
-        Pipeline {
-            opener: reading.opener(),
-            recipe: reading.recipe(),
-            strict: self.strict,
-            printer: self.printer.choice(),
-            groups: if self.only.is_empty() { Group::ALL.to_vec() } else { self.only.clone() },
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum FailOn {
-    Warn,
-    #[default]
-    Fail,
-}
-
 #[derive(Args, Default)]
 pub struct CheckArgs {
     #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
-    /// In a folder, also take files with these extensions, such as step,scad; or all that open
-    #[arg(long, value_name = "EXT,...|all", value_delimiter = ',')]
-    pub also: Vec<String>,
     /// Check again after each save, until stopped
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["report", "junit", "markdown", "github", "save_baseline", "baseline", "brief"])]
     pub watch: bool,
-    /// The verdict that gives exit status 1
-    #[arg(long, value_name = "VERDICT", default_value = "fail")]
-    pub fail_on: FailOn,
-    /// Also write a self-contained web page with pictures
-    #[arg(long, value_name = "OUT.html", conflicts_with = "watch")]
-    pub report: Option<PathBuf>,
+    /// A line a file, worst first
+    #[arg(long, conflicts_with = "json")]
+    pub brief: bool,
     /// One JSON object a line, a line a file
     #[arg(long)]
     pub json: bool,
+    /// In the JSON, list all of a finding's places and not only the largest 100
+    #[arg(long)]
+    pub all_places: bool,
+    /// Accept today's findings, and record them for --baseline
+    #[arg(long, value_name = "FILE")]
+    pub save_baseline: Option<PathBuf>,
+    /// Also write a self-contained web page with pictures
+    #[arg(long, value_name = "OUT.html")]
+    pub report: Option<PathBuf>,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "OUT.xml")]
+    pub junit: Option<PathBuf>,
+    /// Also write a summary in Markdown
+    #[arg(long, value_name = "OUT.md")]
+    pub markdown: Option<PathBuf>,
+    /// For GitHub Actions: annotate the files, and add to the job's summary
+    #[arg(long, conflicts_with = "json")]
+    pub github: bool,
     #[command(flatten)]
-    pub checks: Checks,
-    #[command(flatten)]
-    pub reading: Reading,
+    pub options: GateOptions,
 }
 
 #[derive(Args)]
@@ -217,7 +129,7 @@ pub struct WeldArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub reading: Reading,
+    pub options: ReadingOptions,
 }
 
 #[derive(Args)]
@@ -227,9 +139,7 @@ pub struct OrientArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub printer: PrinterArgs,
-    #[command(flatten)]
-    pub reading: Reading,
+    pub options: PrinterOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -259,9 +169,7 @@ pub struct ExportArgs {
     #[arg(long, value_name = "HOW")]
     pub orient: Option<Orient>,
     #[command(flatten)]
-    pub printer: PrinterArgs,
-    #[command(flatten)]
-    pub reading: Reading,
+    pub options: PrinterOptions,
 }
 
 #[derive(Args)]
@@ -283,25 +191,32 @@ pub struct ConvertArgs {
 }
 
 impl ConvertArgs {
-    pub fn recipe(&self) -> Recipe {
+    pub fn clean_up(&self) -> Edit {
         let Self { drop_orphans, drop_collapsed, drop_duplicates, fix_winding, .. } = *self;
-        let recipe = self.export.reading.recipe();
-        let clean_up = Edit::CleanUp(CleanUp { drop_collapsed, drop_duplicates, fix_winding, drop_orphans });
-        recipe.with_mesh_edits(recipe.mesh_edits().chain([clean_up]))
+        Edit::CleanUp(CleanUp { drop_collapsed, drop_duplicates, fix_winding, drop_orphans })
     }
 }
 
 #[derive(Args)]
 pub struct DiffArgs {
+    /// A file or a folder; /dev/null for a file that was added
     pub old: PathBuf,
+    /// The same; /dev/null for a file that was deleted
     pub new: PathBuf,
-    /// One JSON object
+    /// Lay the old part over the new one before measuring, if it was turned or moved
+    #[arg(long)]
+    pub align: bool,
+    /// Also draw the change into a picture
+    #[arg(short, long, value_name = "OUT.png")]
+    pub output: Option<PathBuf>,
+    /// Also write a self-contained web page with pictures
+    #[arg(long, value_name = "OUT.html")]
+    pub report: Option<PathBuf>,
+    /// One JSON object a line, a line a file
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub checks: Checks,
-    #[command(flatten)]
-    pub reading: Reading,
+    pub options: FolderOptions,
 }
 
 #[derive(Args)]
@@ -331,7 +246,5 @@ pub struct RenderArgs {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub checks: Checks,
-    #[command(flatten)]
-    pub reading: Reading,
+    pub options: CheckOptions,
 }

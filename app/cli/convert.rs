@@ -6,15 +6,15 @@ use super::terminal::{BAD, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Report, Totals, Verdict};
-use std::sync::Arc;
+use meshloupe_core::project::Pipeline;
 
 pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
     let (input, progress) = (&args.export.input, Progress::default());
     args.export.target()?;
-    let scene = Arc::new(args.export.reading.opener().open(input, &progress).with_file(input)?);
-    let recipe = args.export.stood(&scene, args.recipe()).with_file(input)?;
+    let (scene, Pipeline { recipe, config_file, .. }) =
+        args.export.open(Some(args.clean_up())).with_file(input)?;
     let model = recipe.model(scene.clone(), &progress).with_file(input)?;
-    let Exported { export, mut json, mut lines } = args.export.write(&model)?;
+    let Exported { export, mut json, mut lines } = args.export.write(&model, config_file.as_deref())?;
     let after = Report::of_topology(&export.read_back);
     let mut changes = Vec::new();
     if recipe.mesh_edits().next().is_some() {

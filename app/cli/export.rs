@@ -6,11 +6,13 @@ use super::values::written_extensions;
 use super::{Failure, WithFile, orient};
 use crate::support::wording;
 use meshloupe_core::base::{Error, Progress, Result, readable};
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::Edit;
 use meshloupe_core::export::{Destination, Export, Replace};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
+use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{NoteKind, Scene};
+use std::path::Path;
 use std::sync::Arc;
 
 pub struct Exported {
@@ -30,15 +32,18 @@ impl ExportArgs {
         target.with_file(&self.output)
     }
 
-    /// With the turn that `--orient` asks for.
-    pub fn stood(&self, scene: &Arc<Scene>, recipe: Recipe) -> Result<Recipe> {
-        match self.orient {
-            Some(Orient::Best) => orient::stood_best(scene, &recipe, &self.printer),
-            None => Ok(recipe),
+    /// The input, and how it is to be treated: with `more` after its weld, and the turn that `--orient` asks for.
+    pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
+        let mut pipeline = self.options.0.setup(&self.input)?.pipeline;
+        let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
+        pipeline.recipe = pipeline.recipe.with_mesh_edits(pipeline.recipe.mesh_edits().chain(more));
+        if self.orient == Some(Orient::Best) {
+            pipeline.recipe = orient::stood_best(&scene, &pipeline.recipe, &pipeline.printer)?;
         }
+        Ok((scene, pipeline))
     }
 
-    pub fn write(&self, model: &Model) -> Result<Exported, Failure> {
+    pub fn write(&self, model: &Model, config_file: Option<&Path>) -> Result<Exported, Failure> {
         let (output, target, scene) = (&self.output, self.target()?, model.scene());
         let export = Export::new(model, target, output, &Progress::default()).with_file(&self.input)?;
         let replace = if self.force || self.dry_run { Replace::Anything } else { Replace::Nothing };
@@ -51,7 +56,9 @@ impl ExportArgs {
         };
         saved.map_err(with_advice).with_file(output)?;
 
-        let notes: Vec<_> = scene.notes().iter().map(|note| &note.message).chain(&export.notes).collect();
+        let config = config_file.map(|path| format!("Read with the options of {}.", path.display()));
+        let notes: Vec<_> =
+            scene.notes().iter().map(|note| &note.message).chain(&config).chain(&export.notes).collect();
         let written: Vec<_> =
             paths.iter().filter(|_| !self.dry_run).map(|path| path.to_string_lossy()).collect();
         let mut lines: Vec<_> = notes

@@ -5,6 +5,17 @@ use std::borrow::Cow;
 use std::path::Path;
 
 const SCHEMA: u32 = 1;
+/// Of each finding, unless all are asked for.
+pub const LISTED_PLACES: usize = 100;
+
+/// The keys of two objects as one.
+#[derive(Serialize)]
+pub struct Both<A, B> {
+    #[serde(flatten)]
+    pub first: A,
+    #[serde(flatten)]
+    pub second: B,
+}
 
 /// Prints one line: `schema`, `file`, and the keys of `body`.
 pub fn print(file: &Path, body: impl Serialize) {

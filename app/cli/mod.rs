@@ -2,11 +2,15 @@
 
 mod args;
 mod check;
+mod ci;
 mod convert;
 mod diff;
 mod export;
+mod gate;
+mod in_order;
 mod interrupt;
 mod json;
+mod options;
 mod orient;
 mod printers;
 mod render;
@@ -21,6 +25,8 @@ use crate::ui::{Launch, run_window};
 use args::{Cli, CliCommand};
 use clap::{CommandFactory, Parser};
 use meshloupe_core::base::Result;
+use meshloupe_core::project::Project;
+use options::Options;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -63,7 +69,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     interrupt::leave_nothing_behind();
     let (outcome, as_json) = match cli.command {
-        None => (Ok(open_window(cli.file, cli.reading)), false),
+        None => (open_window(cli.paths, cli.options.0), false),
         Some(CliCommand::Check(args)) if args.watch => (watch::run(&args), args.json),
         Some(CliCommand::Check(args)) => (check::run(&args), args.json),
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
@@ -84,18 +90,40 @@ pub fn run() -> ExitCode {
     ExitCode::from(outcome.unwrap_or_else(|failure| failure.print(as_json)) as u8)
 }
 
-/// Where no window can open, the file's report is the next best thing.
-fn open_window(file: Option<PathBuf>, reading: args::Reading) -> Status {
-    let Err(reason) =
-        run_window(Launch { file: file.clone(), opener: reading.opener(), recipe: reading.recipe() })
-    else {
-        return Status::Fine;
-    };
+/// Git names the missing side of an added or deleted file so.
+fn is_null(path: &Path) -> bool {
+    path == Path::new("/dev/null") || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
+}
+
+/// Where no window can open, the same answer as text is the next best thing.
+fn open_window(mut paths: Vec<PathBuf>, project: Project) -> Result<Status, Failure> {
+    paths.retain(|path| !is_null(path));
+    if let [first, _, ..] = &paths[..] {
+        // One file may be waited for, but here it is more likely a misspelt command.
+        first.metadata().map_err(|_| "no such command, file or folder").with_file(first)?;
+    }
+    let is_pair = matches!(&paths[..], [old, new] if old.is_dir() == new.is_dir());
+    let launch = Launch { old: is_pair.then(|| paths.remove(0)), paths, project };
+    let Err(reason) = run_window(launch.clone()) else { return Ok(Status::Fine) };
     terminal::error(&format!("no window: {reason}"));
-    let Some(file) = file else {
-        terminal::note("`meshloupe check FILE` needs no window.");
-        return Status::Unusable;
-    };
-    check::run(&args::CheckArgs { paths: vec![file], reading, ..Default::default() })
-        .unwrap_or_else(|failure| failure.print(false))
+    let Launch { old, mut paths, project } = launch;
+    match old {
+        Some(old) => {
+            let options = Options(project);
+            diff::run(&args::DiffArgs {
+                old,
+                new: paths.remove(0),
+                align: false,
+                output: None,
+                report: None,
+                json: false,
+                options,
+            })
+        }
+        None if paths.is_empty() => {
+            terminal::note("`meshloupe check FILE` needs no window.");
+            Ok(Status::Unusable)
+        }
+        None => check::run(&args::CheckArgs { paths, options: Options(project), ..Default::default() }),
+    }
 }

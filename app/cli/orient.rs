@@ -1,28 +1,29 @@
 //! `meshloupe orient`, and `--orient best`.
 
-use super::args::{OrientArgs, PrinterArgs};
+use super::args::OrientArgs;
 use super::terminal::{BOLD, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal};
 use crate::support::wording;
 use meshloupe_core::base::{Progress, Result, readable};
-use meshloupe_core::check::Orientation;
+use meshloupe_core::check::{Orientation, PrinterChoice};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
-fn orientations(scene: Arc<Scene>, recipe: &Recipe, printer: &PrinterArgs) -> Result<Vec<Orientation>> {
-    let (printer, progress) = (printer.choice().for_scene(&scene), Progress::default());
+fn orientations(scene: Arc<Scene>, recipe: &Recipe, printer: &PrinterChoice) -> Result<Vec<Orientation>> {
+    let (printer, progress) = (printer.for_scene(&scene), Progress::default());
     Orientation::best(&recipe.model(scene, &progress)?, &printer, &progress)
 }
 
 /// The recipe, with the turn that stands its model best.
-pub fn stood_best(scene: &Arc<Scene>, recipe: &Recipe, printer: &PrinterArgs) -> Result<Recipe> {
+pub fn stood_best(scene: &Arc<Scene>, recipe: &Recipe, printer: &PrinterChoice) -> Result<Recipe> {
     Ok(recipe.turned(orientations(scene.clone(), recipe, printer)?[0].turn()))
 }
 
-pub fn run(OrientArgs { file, json, printer, reading }: &OrientArgs) -> Result<Status, Failure> {
-    let scene = reading.opener().open(file, &Progress::default()).with_file(file)?;
-    let found = orientations(scene.into(), &reading.recipe(), printer).with_file(file)?;
+pub fn run(OrientArgs { file, json, options }: &OrientArgs) -> Result<Status, Failure> {
+    let pipeline = options.0.setup(file).with_file(file)?.pipeline;
+    let scene = pipeline.opener.open(file, &Progress::default()).with_file(file)?;
+    let found = orientations(scene.into(), &pipeline.recipe, &pipeline.printer).with_file(file)?;
     if *json {
         json::print(file, serde_json::json!({ "orientations": found }));
         return Ok(Status::Fine);

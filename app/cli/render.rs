@@ -9,8 +9,12 @@ use meshloupe_core::export::Destination;
 
 pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
     let (file, [width, height]) = (&args.file, args.size);
-    let checked =
-        args.checks.pipeline(&args.reading).run_on_file(file, &Progress::default()).with_file(file)?;
+    let checked = args
+        .options
+        .0
+        .setup(file)
+        .and_then(|setup| setup.pipeline.run_on_file(file, &Progress::default()))
+        .with_file(file)?;
     let palette = if args.light { &theme::LIGHT } else { &theme::DARK };
     let cut = args.section.map(|plane| Cut { plane, keeps_high_side: false });
     let images =

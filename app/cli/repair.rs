@@ -11,6 +11,7 @@ use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
+use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
 /// A larger part is checked only for soundness, since the other checks would take longer than the repair.
@@ -18,14 +19,13 @@ const FULLY_CHECKED_TRIANGLES: usize = 1_000_000;
 
 /// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
 fn repaired(
-    args: &ExportArgs,
+    scene: Arc<Scene>,
     target: Target,
     pipeline: &mut Pipeline,
     progress: &Progress,
 ) -> Result<(Arc<Report>, Model)> {
-    let scene = Arc::new(args.reading.opener().open(&args.input, progress)?);
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
-    let model = Arc::new(args.stood(&scene, args.reading.recipe())?.model(scene, progress)?);
+    let model = Arc::new(pipeline.recipe.model(scene, progress)?);
     if model.triangle_count() > FULLY_CHECKED_TRIANGLES {
         *pipeline = pipeline.clone().for_soundness();
     }
@@ -45,10 +45,12 @@ fn repaired(
 pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let (input, progress) = (&args.input, Progress::default());
     let target = args.target()?;
-    let mut pipeline = Pipeline { printer: args.printer.choice(), ..Pipeline::default() };
-    let (before, model) = repaired(args, target, &mut pipeline, &progress).with_file(input)?;
+    let (scene, mut pipeline) = args.open(None).with_file(input)?;
+    pipeline.groups = Group::ALL.to_vec();
+    let (before, model) = repaired(scene, target, &mut pipeline, &progress).with_file(input)?;
     let log = model.scene().repair_log().cloned().unwrap_or_default();
-    let Exported { export, mut json, lines: export_lines } = args.write(&model)?;
+    let Exported { export, mut json, lines: export_lines } =
+        args.write(&model, pipeline.config_file.as_deref())?;
     let Checked { model, report: after } =
         pipeline.check(export.read_back, None, &progress).with_file(input)?;
     let left = after.unsound();
@@ -56,8 +58,8 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     if args.json {
         let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
         json["steps"] = steps.collect();
-        json["before"] = serde_json::json!(before);
-        json["after"] = serde_json::json!(after);
+        json["before"] = serde_json::json!(before.with_most_places(json::LISTED_PLACES));
+        json["after"] = serde_json::json!(after.with_most_places(json::LISTED_PLACES));
         json["max_deviation_mm"] = log.max_deviation_mm.into();
         json["sheets"] = serde_json::json!(log.sheets);
         json["sound"] = left.is_empty().into();

@@ -1,15 +1,21 @@
 //! A report for reading in a terminal.
 
+use super::Status;
+use super::gate::Outcome;
 use super::terminal::{BAD, BOLD, GOOD, WARN, WEAK, styled};
 use crate::support::wording;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Checked, Judgement, ObjectVerdict, Place, Report, Severity, Verdict};
+use meshloupe_core::check::{Checked, Judgement, Kind, ObjectVerdict, Place, Report, Severity, Verdict};
+use meshloupe_core::compare::BaselineCheck;
 use meshloupe_core::model::Model;
 use std::path::Path;
 
 pub const LISTED_PLACES: usize = 5;
 
 const LISTED_OBJECTS: usize = 24;
+
+/// The kinds whose meaning and remedy have been given, which is done once.
+pub type Explained = std::collections::BTreeSet<Kind>;
 
 pub fn headline(report: &Report) -> String {
     judgement(&report.judgement())
@@ -48,14 +54,74 @@ fn objects(report: &Report) -> Vec<String> {
         .collect()
 }
 
-pub fn place(place: &Place, model: &Model) -> String {
+/// `at (3, 3, 3) in Lid`.
+pub fn whereabouts(place: &Place, model: &Model) -> String {
     let object = wording::object_of(place, model).map(|object| format!(" in {object}")).unwrap_or_default();
-    format!("{} {}", wording::describe(place), styled(WEAK, &format!("at ({}){object}", place.coordinates())))
+    format!("at ({}){object}", place.coordinates())
 }
 
-pub fn report(file: &Path, Checked { model, report }: &Checked) -> String {
-    let judged_by: Vec<_> =
-        [wording::printer(&report.printer())].into_iter().chain(wording::skipped(report)).collect();
+pub fn place(place: &Place, model: &Model) -> String {
+    format!("{} {}", wording::describe(place), styled(WEAK, &whereabouts(place, model)))
+}
+
+/// A line a file.
+pub fn brief(outcomes: &[Outcome]) -> String {
+    let width = outcomes
+        .iter()
+        .map(|outcome| outcome.name().chars().count())
+        .filter(|&width| width <= 60)
+        .max()
+        .unwrap_or(0);
+    let line = |outcome: &Outcome| {
+        let (style, word) = match (outcome.status, outcome.standing.verdict()) {
+            (_, None) => (BAD, "error"),
+            (Status::Finding, _) => (BAD, "FAIL"),
+            (_, Some(Verdict::Pass)) => (GOOD, "pass"),
+            _ if outcome.problems.is_empty() => (WEAK, "known"),
+            _ => (WARN, "warn"),
+        };
+        let remark = outcome.remark.as_ref().map(|remark| format!(" · {remark}")).unwrap_or_default();
+        format!(
+            "{}  {:width$}  {}{remark}\n",
+            styled(style, &format!("{word:5}")),
+            outcome.name(),
+            outcome.headline
+        )
+    };
+    outcomes.iter().map(line).collect()
+}
+
+pub fn against_baseline(against: &BaselineCheck, model: &Model) -> String {
+    let new = against
+        .new
+        .iter()
+        .map(|new| format!("  {}   {}: {}\n", styled(BAD, "new"), new.kind.about().place, place(new, model)));
+    let fixed = against.fixed.iter().map(|fixed| {
+        format!(
+            "  {} {} at ({})\n",
+            styled(GOOD, "fixed"),
+            fixed.kind.about().place,
+            readable::point(fixed.centre_mm, model.bounds().diagonal())
+        )
+    });
+    let accepted = (against.accepted > 0).then(|| {
+        format!(
+            "  {}\n",
+            styled(
+                WEAK,
+                &format!("{} accepted by the baseline", readable::counted(against.accepted, "place"))
+            )
+        )
+    });
+    new.take(4 * LISTED_PLACES).chain(fixed.take(4 * LISTED_PLACES)).chain(accepted).collect()
+}
+
+pub fn report(file: &Path, Checked { model, report }: &Checked, explained: &mut Explained) -> String {
+    let judged_by: Vec<_> = [wording::printer(&report.printer())]
+        .into_iter()
+        .chain(wording::config_file(report))
+        .chain(wording::skipped(report))
+        .collect();
     let mut lines = vec![
         format!("{}  {}", styled(BOLD, &file.to_string_lossy()), headline(report)),
         format!(
@@ -80,7 +146,11 @@ pub fn report(file: &Path, Checked { model, report }: &Checked) -> String {
             wording::amounts(finding, &report.totals)
         ));
         if finding.severity > Severity::Info {
-            lines.extend([about.meaning, about.remedy].map(|text| format!("        {}", styled(WEAK, text))));
+            if explained.insert(finding.kind) {
+                lines.extend(
+                    [about.meaning, about.remedy].map(|text| format!("        {}", styled(WEAK, text))),
+                );
+            }
             lines.extend(
                 (1..)
                     .zip(&finding.places)

@@ -8,10 +8,10 @@ use meshloupe_core::base::{Error, Progress, Result};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::model::Model;
-use meshloupe_core::project::{FileEvent, Follower, Pipeline};
-use meshloupe_core::scene::Scene;
+use meshloupe_core::project::{FileEvent, Follower, Loaded};
+use meshloupe_core::scene::{Options, Scene};
 use meshloupe_core::watch::WatchMode;
-use serde::Serialize;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,11 +24,14 @@ const WARM_MODELS: usize = 4;
 struct LastGood {
     /// After the edits.
     scene: Arc<Scene>,
+    options: Options,
     report: Arc<Report>,
 }
 
+#[derive(Default)]
 struct WatchLog {
-    pipeline: Pipeline,
+    explained: text::Explained,
+    most_places: usize,
     as_json: bool,
     last_good: BTreeMap<PathBuf, LastGood>,
     warm: VecDeque<Arc<Model>>,
@@ -36,23 +39,22 @@ struct WatchLog {
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let (sender, events) = channel();
-    let _follower = Follower::of_paths(
-        args.paths.clone(),
-        args.also.clone(),
-        args.reading.opener(),
-        WatchMode::default(),
-        move |file, event| {
-            if !matches!(event, FileEvent::Saving | FileEvent::Reading(_)) {
-                let _ = sender.send((file.to_owned(), event));
-            }
-        },
-    );
-    let pipeline = args.checks.pipeline(&args.reading);
-    let mut log =
-        WatchLog { pipeline, as_json: args.json, last_good: BTreeMap::new(), warm: VecDeque::new() };
+    let on_event = move |file: &Path, event| {
+        if !matches!(event, FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_)) {
+            let _ = sender.send((file.to_owned(), event));
+        }
+    };
+    let check = |loaded: Loaded, progress: &Progress| loaded.pipeline.run(loaded.scene, progress);
+    let _follower =
+        Follower::of_paths(args.paths.clone(), args.options.0.clone(), WatchMode::default(), check, on_event);
+    let mut log = WatchLog {
+        as_json: args.json,
+        most_places: if args.all_places { usize::MAX } else { json::LISTED_PLACES },
+        ..WatchLog::default()
+    };
     while let Ok(first) = events.recv() {
         // Saves that come faster than they are checked merge into one.
-        let latest: BTreeMap<PathBuf, FileEvent> = [first].into_iter().chain(events.try_iter()).collect();
+        let latest: BTreeMap<PathBuf, _> = [first].into_iter().chain(events.try_iter()).collect();
         for (file, event) in latest {
             if let Err(failure) = Error::catching_panic(|| log.on_event(&file, event)).with_file(&file) {
                 failure.print(args.json);
@@ -63,10 +65,10 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
 }
 
 impl WatchLog {
-    fn on_event(&mut self, file: &Path, event: FileEvent) -> Result<()> {
+    fn on_event(&mut self, file: &Path, event: FileEvent<Checked>) -> Result<()> {
         let name = wording::printable(&file.to_string_lossy());
         match event {
-            FileEvent::Loaded { scene, .. } => return self.print_save(file, scene),
+            FileEvent::Loaded(checked) => self.print_save(file, checked),
             FileEvent::Failed(error) => return Err(error),
             FileEvent::Missing if file.is_dir() => {
                 terminal::note(&format!("{name} has no mesh file; waiting for one"))
@@ -75,24 +77,29 @@ impl WatchLog {
             FileEvent::Removed if self.last_good.remove(file).is_some() => {
                 terminal::note(&format!("{name} is gone"))
             }
-            FileEvent::Removed | FileEvent::Saving | FileEvent::Reading(_) => {}
+            FileEvent::Listed | FileEvent::Removed | FileEvent::Saving | FileEvent::Reading(_) => {}
         }
         Ok(())
     }
 
-    fn print_save(&mut self, file: &Path, scene: Arc<Scene>) -> Result<()> {
+    fn print_save(&mut self, file: &Path, new: Checked) {
         let progress = Progress::default();
-        let new = self.pipeline.run(scene, &progress)?;
-        let kept = LastGood { scene: new.model.scene().clone(), report: new.report.without_layers().into() };
-        let comparison = self.last_good.insert(file.to_owned(), kept).map(|LastGood { scene, report }| {
-            let warm = self
-                .warm
-                .iter()
-                .position(|model| Arc::ptr_eq(model.scene(), &scene))
-                .and_then(|index| self.warm.remove(index));
-            let model = warm.unwrap_or_else(|| Model::new(scene, self.pipeline.recipe.options).into());
-            Comparison::new(&Checked { model, report }, &new, &progress)
-        });
+
+        let kept = LastGood {
+            scene: new.model.scene().clone(),
+            options: new.model.options(),
+            report: new.report.without_layers().into(),
+        };
+        let comparison =
+            self.last_good.insert(file.to_owned(), kept).map(|LastGood { scene, options, report }| {
+                let warm = self
+                    .warm
+                    .iter()
+                    .position(|model| Arc::ptr_eq(model.scene(), &scene))
+                    .and_then(|index| self.warm.remove(index));
+                let model = warm.unwrap_or_else(|| Model::new(scene, options).into());
+                Comparison::new(&Checked { model, report }, &new, &progress)
+            });
         self.warm.push_front(new.model.clone());
         self.warm.truncate(WARM_MODELS);
 
@@ -101,14 +108,11 @@ impl WatchLog {
         };
         let change = comparison.as_ref().map(summary);
         if self.as_json {
-            #[derive(Serialize)]
-            struct WatchedReport<'a> {
-                #[serde(flatten)]
-                report: &'a Report,
-                #[serde(skip_serializing_if = "Option::is_none")]
-                change: Option<String>,
-            }
-            json::print(file, WatchedReport { report: &new.report, change });
+            let change: BTreeMap<_, _> = change.map(|change| ("change", change)).into_iter().collect();
+            json::print(
+                file,
+                json::Both { first: new.report.with_most_places(self.most_places), second: change },
+            );
         } else if let Some(change) = change {
             let (time, name) = (styled(WEAK, &wording::time_of_day()), styled(BOLD, &file.to_string_lossy()));
             terminal::print(&format!(
@@ -125,8 +129,7 @@ impl WatchLog {
                 ));
             }
         } else {
-            terminal::print(&text::report(file, &new));
+            terminal::print(&text::report(file, &new, &mut self.explained));
         }
-        Ok(())
     }
 }

@@ -7,14 +7,17 @@ use meshloupe_core::compare::{WeldStep, WeldSweep};
 use meshloupe_core::edit::Weld;
 
 pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
-    let (file, reading, progress) = (&args.file, &args.reading, Progress::default());
-    let asked_mm = if let Weld::Within(mm) = reading.weld { Some(mm) } else { None };
-    let untouched = reading.recipe().with_mesh_edits([]);
-    let sweep = reading
-        .opener()
+    let (file, progress) = (&args.file, Progress::default());
+    let setup = args.options.0.setup(file).with_file(file)?;
+    let (weld, boundary_only) = setup.weld();
+    let asked_mm = if let Weld::Within(mm) = weld { Some(mm) } else { None };
+    let untouched = setup.pipeline.recipe.with_mesh_edits([]);
+    let sweep = setup
+        .pipeline
+        .opener
         .open(file, &progress)
         .and_then(|scene| untouched.model(scene.into(), &progress))
-        .and_then(|model| WeldSweep::new(&model, reading.boundary_only, asked_mm, &progress))
+        .and_then(|model| WeldSweep::new(&model, boundary_only, asked_mm, &progress))
         .with_file(file)?;
     let recommended = sweep.advice.tolerance_mm();
     if args.json {

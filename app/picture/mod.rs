@@ -2,6 +2,7 @@
 
 mod annotations;
 mod callback;
+mod change_map;
 mod contents;
 mod html;
 mod layer;
@@ -13,10 +14,11 @@ pub mod theme;
 
 pub use annotations::{label, to_screen};
 pub use callback::{install_renderer, paint_housekeeping};
+pub use change_map::ChangeMap;
 pub use contents::{Focus, Legend, ViewContents};
 pub use html::HtmlReport;
 pub use layer::{LayerDrawing, LayerScale};
 pub use markers::{Markers, Pin};
-pub use offscreen::{OffscreenRenderer, PNG_ONLY, encode_png};
+pub use offscreen::{OffscreenRenderer, PNG_ONLY, encode_jpeg, encode_png};
 pub use report_images::{ReportImages, SurfaceMap};
 pub use theme::Palette;

@@ -131,3 +131,14 @@ pub fn encode_png(picture: RgbaImage) -> Result<Vec<u8>, String> {
         .map_err(|error| error.to_string())?;
     Ok(bytes)
 }
+
+/// A fifth of a PNG's size, for a page or a list of many pictures.
+pub fn encode_jpeg(picture: RgbaImage) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85);
+    image::DynamicImage::from(picture)
+        .into_rgb8()
+        .write_with_encoder(encoder)
+        .map_err(|error| error.to_string())?;
+    Ok(bytes)
+}

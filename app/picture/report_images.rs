@@ -1,10 +1,13 @@
 //! A checked model set up for still pictures: `render`, and the HTML report.
 
-use super::{Focus, LayerDrawing, LayerScale, Legend, Markers, Palette, Pin, ViewContents, overlays, theme};
+use super::{
+    ChangeMap, Focus, LayerDrawing, LayerScale, Legend, Markers, Palette, Pin, ViewContents, overlays, theme,
+};
 use crate::render::{Camera, Cut, ModelPass, RenderMeshes, Shading, Style, ViewAngle};
 use crate::support::ByIdentity;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, Place, Printer, Report, thickness_map};
+use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Section;
 use std::collections::BTreeSet;
@@ -51,6 +54,10 @@ impl<'a> ReportImages<'a> {
     }
 
     fn contents(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
+        self.marked(view, findings).with_grid()
+    }
+
+    fn marked(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
         let model = &self.model_pass.model;
         let camera = Camera::default()
             .seen_from(view)
@@ -60,7 +67,7 @@ impl<'a> ReportImages<'a> {
         let is_pinned =
             |pin: &Pin| findings.iter().any(|finding| finding.kind == pin.kind && finding.is_prominent());
         markers.pins = ByIdentity::new(markers.pins.iter().copied().filter(is_pinned).collect());
-        ViewContents::new(self.model_pass.clone(), camera, self.palette).with_grid().with_markers(&markers)
+        ViewContents::new(self.model_pass.clone(), camera, self.palette).with_markers(&markers)
     }
 
     /// The whole model, with its findings and a legend.
@@ -116,6 +123,48 @@ impl<'a> ReportImages<'a> {
             ));
         }
         Ok(contents)
+    }
+
+    /// The model alone, with its worst places marked, for a picture too small for labels.
+    pub fn thumbnail(&self) -> ViewContents {
+        let findings: Vec<&Finding> = self
+            .report
+            .findings
+            .iter()
+            .map(|finding| &**finding)
+            .filter(|finding| finding.is_prominent())
+            .collect();
+        ViewContents { pins: ByIdentity::default(), ..self.marked(ViewAngle::Iso, &findings) }
+    }
+
+    /// Coloured by its distance from the old version, and seen from a side that shows the largest change.
+    pub fn changes(&self, comparison: &Comparison) -> Result<ViewContents> {
+        let mut contents = self.contents(ViewAngle::Iso, &[]);
+        let model = &self.model_pass.model;
+        contents.pins = Pin::flagged(
+            Markers::new(model, [&comparison.places.new[..]], &BTreeSet::new()).pins.iter(),
+            &comparison.places.new,
+        );
+        if let Some(point) = comparison.farthest_point.filter(|_| comparison.has_moved()) {
+            let (camera, bounds) =
+                (contents.frame.camera, model.bounds().union(comparison.old_model.bounds()));
+            let side = model.clear_view(point, bounds.diagonal() * 0.05, camera.axes().z_axis, |_, _| true);
+            contents.frame.camera =
+                if comparison.is_only_moved { camera } else { camera.looking_back_along(side) }
+                    .framing(bounds, self.aspect);
+            ChangeMap::new(
+                comparison,
+                &BTreeSet::new(),
+                self.palette.deviation_ramp(),
+                &Progress::default(),
+            )?
+            .add_to(&mut contents, !comparison.is_only_moved, true);
+        }
+        Ok(contents)
+    }
+
+    pub fn with_palette(self, palette: &'static Palette) -> Self {
+        Self { palette, ..self }
     }
 
     /// The layer at a height above the bed.

@@ -103,10 +103,10 @@ impl Palette {
     }
 
     /// Removed material is orange and added is blue, through the part's own colour at zero.
-    pub fn deviation_ramp(&self, most_mm: f32) -> Ramp {
+    pub fn deviation_ramp(&self) -> Ramp {
         Ramp {
             colors: [rgba(0xe2571b), rgba(0xf5a869), self.part, rgba(0x6db3f2), rgba(0x1f6fe0)],
-            span: [-most_mm, most_mm],
+            span: [-1.0, 1.0],
             has_step: false,
         }
     }

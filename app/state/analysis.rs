@@ -48,7 +48,8 @@ impl Analysis {
     /// Adds what the jobs have finished to the loader's snapshot, and starts what it still lacks.
     pub fn poll_jobs(&mut self, mut snapshot: Snapshot, preferences: &Preferences) -> Snapshot {
         let (model, style) = (snapshot.model.clone(), preferences.style);
-        snapshot.printer = preferences.printer.for_scene(model.scene());
+        snapshot.printer = preferences.printer_in_use().for_scene(model.scene());
+        snapshot.preferences = preferences.clone();
         if self.shown.replace(model.clone()).as_ref() != Some(&model) {
             // The rest begins after this frame, so that the first picture has the processor to itself.
             self.shading.clear();

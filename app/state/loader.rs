@@ -7,6 +7,7 @@ use meshloupe_core::base::{Error, Progress, Result, lock};
 use meshloupe_core::check::Group;
 use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::model::Model;
+use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{Options, Scene};
 use std::sync::{Arc, Mutex};
 
@@ -49,8 +50,11 @@ impl Loader {
         }
     }
 
-    pub fn set_source(&self, source: ByIdentity<Scene>) {
+    /// With a `recipe` if the project now asks for another.
+    pub fn set_source(&self, source: ByIdentity<Scene>, project: Arc<Pipeline>, recipe: Option<Recipe>) {
         self.restart(|inputs| {
+            inputs.preferences.0.project = project;
+            inputs.recipe = recipe.unwrap_or_else(|| inputs.recipe.clone());
             inputs.source = Some(source);
             inputs.edited.0 = Arc::default();
         });
@@ -114,7 +118,8 @@ fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
         recipe: recipe.clone(),
         parts: ByIdentity::new(model.parts()),
         meshes: ByIdentity::new(meshes),
-        printer: preferences.printer.for_scene(model.scene()),
+        preferences: preferences.clone(),
+        printer: preferences.printer_in_use().for_scene(model.scene()),
         model: model.clone(),
         report: None,
         has_given_up: false,

@@ -63,7 +63,12 @@ impl Default for Settings {
 impl Settings {
     pub fn preferences(&self) -> Preferences {
         let style = Style { shading: self.shading, file_colors: self.file_colors, wireframe: self.wireframe };
-        Preferences { style, printer: self.printer.clone().into() }
+        Preferences {
+            style,
+            printer: self.printer.clone().into(),
+            project: Default::default(),
+            obeys_project: true,
+        }
     }
 
     /// Every setting and every own printer of a damaged file that is sound by itself.

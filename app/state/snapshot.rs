@@ -3,7 +3,7 @@
 use crate::render::{RenderMeshes, Style};
 use crate::support::ByIdentity;
 use meshloupe_core::base::{Progress, Result};
-use meshloupe_core::check::{Printer, PrinterChoice, Report};
+use meshloupe_core::check::{Group, Printer, PrinterChoice, Report};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::{Model, Part};
 use meshloupe_core::project::Pipeline;
@@ -15,12 +15,29 @@ use std::sync::Arc;
 pub struct Preferences {
     pub style: Style,
     pub printer: PrinterChoice,
+    /// What the command line and `meshloupe.toml` say about this file.
+    pub project: Arc<Pipeline>,
+    /// Whether the project's printer, if it has one, is used in place of the user's.
+    pub obeys_project: bool,
 }
 
 impl Preferences {
+    pub fn project_has_printer(&self) -> bool {
+        self.project.printer != PrinterChoice::default()
+    }
+
+    pub fn printer_in_use(&self) -> &PrinterChoice {
+        if self.obeys_project && self.project_has_printer() { &self.project.printer } else { &self.printer }
+    }
+
     /// Every check, on what `recipe` makes.
     pub fn pipeline(&self, recipe: &Recipe) -> Pipeline {
-        Pipeline { recipe: recipe.clone(), printer: self.printer.clone(), ..Pipeline::default() }
+        Pipeline {
+            recipe: recipe.clone(),
+            printer: self.printer_in_use().clone(),
+            groups: Group::ALL.to_vec(),
+            ..Pipeline::clone(&self.project)
+        }
     }
 }
 
@@ -33,6 +50,8 @@ pub struct Snapshot {
     pub model: ByIdentity<Model>,
     pub parts: ByIdentity<Vec<Part>>,
     pub meshes: ByIdentity<RenderMeshes>,
+    /// As they hold for this file.
+    pub preferences: Preferences,
     /// The printer in use, which the report may not have caught up with.
     pub printer: Printer,
     pub report: Option<ByIdentity<Report>>,

@@ -3,9 +3,12 @@
 mod by_identity;
 mod jobs;
 mod slicer;
+mod standing;
 pub mod wording;
 
 pub use by_identity::{ByIdentity, Memo};
 pub use jobs::{IgnoredInKey, Job, JobMonitor, Task};
 
 pub use slicer::Slicer;
+
+pub use standing::Standing;

@@ -14,7 +14,7 @@ use std::path::Path;
 pub fn printable(text: &str) -> String {
     let is_unsafe = |c: char| {
         c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
     };
     text.replace(['\n', '\r', '\t'], " ").replace(is_unsafe, "\u{fffd}")
 }
@@ -44,6 +44,13 @@ pub fn printer(printer: &Printer) -> String {
     let process = printer.nozzle_mm.map_or("resin".into(), |mm| format!("{} nozzle", readable::length(mm)));
     let parts = [Some(printable(&printer.name)), printer.build_volume_mm.map(readable::size), Some(process)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// `set by parts/meshloupe.toml`, if one applied.
+pub fn config_file(report: &Report) -> Option<String> {
+    let path = Path::new(report.settings.as_ref()?.config_file.as_ref()?);
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    Some(format!("set by {}", printable(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())))
 }
 
 /// A phrase for each group that could not run: `fit not checked: no build volume is set`.

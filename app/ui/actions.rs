@@ -14,7 +14,12 @@ use std::path::PathBuf;
 
 pub enum Action {
     Command(Command),
-    Open(PathBuf),
+    /// A file, a folder, or several of either.
+    Open(Vec<PathBuf>),
+    /// One of the folder view's files, which keeps that view to go back to.
+    OpenInFolder(PathBuf),
+    /// Whether the printer of `meshloupe.toml` or the command line is used for this file.
+    ObeyProject(bool),
     OpenSample(usize),
     CompareWith(PathBuf),
     /// Asks where to save it.

@@ -17,7 +17,11 @@ pub enum Tab {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Open,
+    OpenFolder,
     TypePath,
+    NextFile,
+    PreviousFile,
+    ShowFolder,
     Reload,
     Watch,
     CompareWith,
@@ -68,7 +72,8 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
     (
         "File",
         &[
-            &[Command::Open, Command::TypePath],
+            &[Command::Open, Command::OpenFolder, Command::TypePath],
+            &[Command::NextFile, Command::PreviousFile, Command::ShowFolder],
             &[Command::Reload, Command::Watch, Command::CompareWith],
             &[Command::Export, Command::OpenInSlicer, Command::SaveReport, Command::SaveScreenshot],
             &[Command::Close, Command::Quit],
@@ -138,6 +143,10 @@ impl Command {
     fn label_and_key(self) -> (&'static str, Modifiers, Key) {
         match self {
             Self::Open => ("Open…", CTRL, Key::O),
+            Self::OpenFolder => ("Open a folder…", CTRL | SHIFT, Key::O),
+            Self::NextFile => ("Next file", PLAIN, Key::ArrowRight),
+            Self::PreviousFile => ("Previous file", PLAIN, Key::ArrowLeft),
+            Self::ShowFolder => ("Back to the folder", PLAIN, Key::Backspace),
             Self::TypePath => ("Open a typed path…", CTRL, Key::L),
             Self::Reload => ("Reload", CTRL, Key::R),
             Self::Watch => ("Watch for saves", SHIFT, Key::R),
@@ -225,6 +234,7 @@ impl Command {
         !matches!(
             self,
             Self::Open
+                | Self::OpenFolder
                 | Self::TypePath
                 | Self::Reload
                 | Self::Watch

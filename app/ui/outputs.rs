@@ -61,8 +61,8 @@ impl Output {
             OutputContent::Report { name, pipeline } => {
                 let checked =
                     pipeline.check(snapshot.model.0.clone(), snapshot.report.as_deref(), progress)?;
-                let mut page = HtmlReport::start();
-                page.add(name.as_ref(), Ok(&checked));
+                let mut page = HtmlReport::start(1);
+                page.add(name.as_ref(), &checked, None);
                 destination.save(page.finish().as_bytes())?;
             }
             OutputContent::Screenshot { contents, size, scale } => {

@@ -2,7 +2,8 @@
 
 use crate::Folder;
 use meshloupe_core::base::{limits, readable};
-use meshloupe_core::check::{Kind, PrintLimit};
+use meshloupe_core::check::Kind;
+use meshloupe_core::project::SetupOption;
 
 #[test]
 fn every_finding_and_total_is_explained() {
@@ -20,12 +21,12 @@ fn every_finding_and_total_is_explained() {
 }
 
 #[test]
-fn every_printer_limit_is_listed() {
-    for limit in PrintLimit::ALL {
+fn every_option_is_listed() {
+    for option in SetupOption::all() {
         assert!(
-            include_str!("../../docs/command-line.md").contains(&format!("`--{}", limit.key)),
+            include_str!("../../docs/command-line.md").contains(&format!("`--{}", option.key)),
             "{}",
-            limit.key
+            option.key
         );
     }
 }

@@ -20,8 +20,19 @@ impl Driver {
         file: Option<&Path>,
         settings: Option<PathBuf>,
     ) -> Self {
-        let mut workbench =
-            Workbench::new(Launch { file: file.map(Path::to_owned), ..Launch::default() }, settings);
+        Self::launched(
+            builder,
+            Launch { paths: file.map(Path::to_owned).into_iter().collect(), ..Launch::default() },
+            settings,
+        )
+    }
+
+    pub fn launched(
+        builder: egui_kittest::HarnessBuilder<Workbench>,
+        launch: Launch,
+        settings: Option<PathBuf>,
+    ) -> Self {
+        let mut workbench = Workbench::new(launch, settings);
         let mut driver =
             Self(builder.with_size([1280.0, 800.0]).with_step_dt(0.05).build_eframe(|context| {
                 workbench.attach(context);
@@ -117,8 +128,10 @@ impl Driver {
         self.settle().press(Key::Enter)
     }
 
-    pub fn drop_file(&mut self, file: PathBuf) -> &mut Self {
-        self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file)));
+    pub fn drop_files(&mut self, files: impl IntoIterator<Item = PathBuf>) -> &mut Self {
+        for file in files {
+            self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file)));
+        }
         self.settle()
     }
 

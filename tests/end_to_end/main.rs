@@ -6,10 +6,13 @@ mod cli;
 mod cli_on_linux;
 mod documents;
 mod driver;
+mod folder_view;
+mod gate;
 mod layering;
 mod picture;
 #[cfg(target_os = "linux")]
 mod real_window;
+mod review;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;

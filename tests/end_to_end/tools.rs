@@ -175,7 +175,7 @@ fn replace_saves_the_model_that_it_asked_about() {
         .click("Export as 3MF…")
         .enter("Path", &target.to_string_lossy())
         .wait_for("already exists");
-    driver.drop_file(other).wait_for("other.stl").click("Replace").wait_for("Saved");
+    driver.drop_files([other]).wait_for("other.stl").click("Replace").wait_for("Saved");
     assert_eq!(folder.run("diff out.3mf part.stl").status, 0);
 }
 

@@ -67,7 +67,7 @@ fn a_save_keeps_the_camera_and_the_place_and_a_bad_one_keeps_the_model() {
     let after = driver.wait_for("1 hole fixed").contents();
     assert_eq!((after.frame.camera, after.focus.as_ref().unwrap().position), (before.frame.camera, position));
     folder.write("part.stl", &stl(cube())[..200]);
-    assert!(driver.wait_for("Showing the last good save. The file is cut short").shows("1 hole"));
+    assert!(driver.wait_for("The file is cut short").shows("1 hole"));
     folder.write("part.stl", stl(cube()));
     assert!(!driver.wait_for("Will print").shows("last good save"));
 }
@@ -78,7 +78,7 @@ fn files_open_by_typed_path_by_dropping_and_from_the_recent_list() {
     let typed = folder.write("my part.stl", stl(cube()));
     driver.click("Type a path…").enter("Path", &format!("\"{}\"", typed.display())).wait_for("Will print");
     driver
-        .drop_file(folder.write("page.stl", "<html>"))
+        .drop_files([folder.write("page.stl", "<html>")])
         .wait_for("This is a web page")
         .press_with(Modifiers::COMMAND, Key::W)
         .click("my part.stl")

@@ -13,6 +13,8 @@ use std::path::PathBuf;
 pub struct MenuBar<'a> {
     pub recent: &'a [PathBuf],
     pub has_model: bool,
+    /// Where a file of the folder view is open: its number there, and how many there are.
+    pub in_folder: Option<(Option<usize>, usize)>,
     /// The file's name, and what is happening to it.
     pub title: Option<(&'a str, String)>,
     pub is_on: &'a dyn Fn(Command) -> bool,
@@ -26,6 +28,21 @@ impl MenuBar<'_> {
             ui.spacing_mut().item_spacing.x = 2.0;
             for (name, groups) in MENUS {
                 ui.menu_button(name, |ui| self.menu(ui, groups, actions));
+            }
+            if let Some((index, count)) = self.in_folder {
+                ui.separator();
+                command_button(
+                    ui,
+                    &format!("{}  Folder", icons::FOLDER_OPEN),
+                    Command::ShowFolder,
+                    false,
+                    actions,
+                );
+                command_button(ui, icons::CARET_LEFT, Command::PreviousFile, false, actions);
+                if let Some(index) = index {
+                    ui.weak(format!("{} of {count}", index + 1));
+                }
+                command_button(ui, icons::CARET_RIGHT, Command::NextFile, false, actions);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 for tab in Command::tabs().rev().filter(|_| self.has_model) {
@@ -74,7 +91,7 @@ impl MenuBar<'_> {
                                 .on_hover_text(wording::printable(&file.to_string_lossy()))
                                 .clicked()
                         });
-                        actions.extend(chosen.cloned().map(Action::Open));
+                        actions.extend(chosen.map(|file| Action::Open(vec![file.clone()])));
                     })
                 });
                 ui.menu_button("Open a sample", |ui| {

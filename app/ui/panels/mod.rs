@@ -2,6 +2,7 @@
 //! with actions.
 
 pub mod findings;
+pub mod folder;
 pub mod help;
 pub mod menu;
 pub mod part_list;

@@ -66,7 +66,7 @@ impl StartPage {
                 ui.horizontal(|ui| {
                     ui.spacing_mut().button_padding = vec2(14.0, 8.0);
                     let open = primary_button(ui, &format!("{}  Open a file…", icons::FOLDER_OPEN));
-                    for (button, command) in [(open, Command::Open), (ui.button("Type a path…"), Command::TypePath)] {
+                    for (button, command) in [(open, Command::Open), (ui.button("Open a folder…"), Command::OpenFolder), (ui.button("Type a path…"), Command::TypePath)] {
                         actions.extend(button.on_hover_text(command.tooltip(ui.ctx())).clicked().then_some(command.into()));
                     }
                     ui.add_space(6.0);
@@ -142,7 +142,7 @@ fn recent_files(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
             String::from_iter(folder)
         };
         if (Row { text: &wording::file_name(file), detail: &folder, ..Row::default() }).show(ui).clicked() {
-            actions.push(Action::Open(file.clone()));
+            actions.push(Action::Open(vec![file.clone()]));
         }
     }
 }

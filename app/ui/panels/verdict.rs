@@ -52,7 +52,14 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
             hint(ui, "This is the last good save, not the file as it is now.");
         }
     });
-    hint(ui, wording::printer(&snapshot.printer));
+    let config = snapshot.report.as_ref().and_then(|report| wording::config_file(report));
+    let judged_by = wording::printer(&snapshot.printer);
+    match config {
+        Some(config) => {
+            hint(ui, format!("{judged_by} · meshloupe.toml")).on_hover_text(wording::sentence(&config))
+        }
+        None => hint(ui, judged_by),
+    };
     if let Some(scale) = snapshot.recipe.scale() {
         hint(ui, format!("With a {scale}."));
     }
@@ -109,7 +116,7 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
     })
 }
 
-fn icon_of(verdict: Verdict) -> &'static str {
+pub fn icon_of(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Pass => icons::CHECK_CIRCLE,
         Verdict::Warn => icons::WARNING,

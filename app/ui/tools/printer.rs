@@ -37,9 +37,23 @@ impl Tool for PrinterTool {
     ) {
         let mut settings = context.settings.clone();
         let in_use = &context.snapshot.printer;
-        choose(ui, &mut settings, Printer::of_project(&context.snapshot.source));
-        limits(ui, in_use, &mut settings.printer);
-        keep(ui, in_use, &mut settings);
+        let preferences = &context.snapshot.preferences;
+        let mut is_set_elsewhere = preferences.project_has_printer() && preferences.obeys_project;
+        if preferences.project_has_printer() {
+            let source =
+                if preferences.project.config_file.is_some() { "meshloupe.toml" } else { "the command line" };
+            if ui.checkbox(&mut is_set_elsewhere, format!("As set by {source}")).changed() {
+                actions.push(Action::ObeyProject(is_set_elsewhere));
+            }
+        }
+        if is_set_elsewhere {
+            ui.label(wording::printable(&in_use.name));
+            ui.add_enabled_ui(false, |ui| limits(ui, in_use, &mut settings.printer.clone()));
+        } else {
+            choose(ui, &mut settings, Printer::of_project(&context.snapshot.source));
+            limits(ui, in_use, &mut settings.printer);
+            keep(ui, in_use, &mut settings);
+        }
         material(ui, &mut settings);
         if settings != *context.settings {
             actions.push(Action::SetSettings(Box::new(settings)));

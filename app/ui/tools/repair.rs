@@ -111,8 +111,8 @@ impl RepairTool {
         }
     }
 
-    fn sides(&self, ToolContext { snapshot, settings, .. }: ToolContext) -> Option<[(Side, String); 2]> {
-        let (preferences, log) = (settings.preferences(), snapshot.model.scene().repair_log()?);
+    fn sides(&self, ToolContext { snapshot, .. }: ToolContext) -> Option<[(Side, String); 2]> {
+        let (preferences, log) = (&snapshot.preferences, snapshot.model.scene().repair_log()?);
         self.marks.want((snapshot.model.clone(), snapshot.final_report().cloned()));
         self.left.want(snapshot.model.clone());
         let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));

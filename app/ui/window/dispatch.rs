@@ -5,7 +5,7 @@ use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
 use super::viewport::PointerMode;
 use crate::picture::SurfaceMap;
-use crate::state::{Document, Revisions, SAMPLES, Settings, Snapshot, Theme};
+use crate::state::{Revisions, SAMPLES, Snapshot, Theme};
 
 use crate::support::{Slicer, wording};
 use crate::ui::actions::Action;
@@ -20,8 +20,6 @@ use meshloupe_core::base::readable;
 use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
 use meshloupe_core::export::Replace;
-use meshloupe_core::project::Opener;
-use std::path::PathBuf;
 
 impl Workbench {
     pub(super) fn act(&mut self, action: Action, ui: &Ui) {
@@ -29,12 +27,15 @@ impl Workbench {
             return;
         }
         self.in_session(|session| session.toolbox.act(&action));
+        if let Some(folder) = &mut self.folder {
+            folder.act(&action);
+        }
         match action {
             Action::Command(command) => self.run(command, ui),
-            Action::Open(file) => self.open(file, Recipe::default()),
-            Action::OpenSample(index) => {
-                self.begin(Document::of_sample(&SAMPLES[index], self.settings.preferences(), &self.jobs))
-            }
+            Action::Open(paths) => self.open(paths),
+            Action::OpenInFolder(file) => self.open_document(file),
+            Action::OpenSample(index) => self.open_sample(&SAMPLES[index]),
+            Action::ObeyProject(obeys) => self.in_session(|session| session.document.obeys_project = obeys),
             Action::CompareWith(_) => self.in_session(|session| session.toolbox.open = Some(Tab::Changes)),
             Action::AskToSave(output) => self.ask(PathPurpose::Save(output), true),
             Action::Save { output, path, replace } => self.outputs.save(output, path, replace),
@@ -84,6 +85,10 @@ impl Workbench {
         let settings = &mut self.settings;
         match command {
             Command::Open => self.ask(PathPurpose::Open, true),
+            Command::OpenFolder => self.ask(PathPurpose::OpenFolder, true),
+            Command::NextFile => self.step_through_folder(1),
+            Command::PreviousFile => self.step_through_folder(-1),
+            Command::ShowFolder => self.session = None,
             Command::TypePath => self.ask(PathPurpose::Open, false),
             Command::CompareWith => self.ask(PathPurpose::Compare, true),
             Command::Reload => self.in_session(|session| session.document.reload()),
@@ -92,12 +97,13 @@ impl Workbench {
             }
             Command::Export => self.open_export(),
             Command::OpenInSlicer => self.open_in_slicer(),
-            Command::SaveReport => self.ask_to_save(|session, snapshot, settings| {
-                let pipeline = Box::new(settings.preferences().pipeline(&snapshot.recipe));
+            Command::SaveReport => self.ask_to_save(|session, snapshot| {
+                let pipeline = Box::new(snapshot.preferences.pipeline(&snapshot.recipe));
                 Some(OutputContent::Report { name: session.document.name.clone(), pipeline })
             }),
-            Command::SaveScreenshot => self.ask_to_save(|session, _, _| session.viewport.screenshot()),
-            Command::Close => self.session = None,
+            Command::SaveScreenshot => self.ask_to_save(|session, _| session.viewport.screenshot()),
+            Command::Close if self.session.is_some() => self.session = None,
+            Command::Close => self.folder = None,
             Command::Quit => ui.send_viewport_cmd(egui::ViewportCommand::Close),
 
             Command::Undo => self.in_session(|session| session.document.revise(Revisions::undo)),
@@ -182,6 +188,8 @@ impl Workbench {
     pub(super) fn is_available(&self, command: Command) -> bool {
         let revisions = self.session.as_ref().map(|session| session.document.revisions());
         match command {
+            Command::NextFile | Command::PreviousFile => self.folder.is_some(),
+            Command::ShowFolder => self.folder.is_some() && self.session.is_some(),
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
             Command::LayerUp | Command::LayerDown => {
@@ -221,33 +229,16 @@ impl Workbench {
         });
     }
 
-    pub(super) fn open(&mut self, file: PathBuf, recipe: Recipe) {
-        if file.is_file() {
-            self.settings.remember(&file);
-        }
-        // A command is for the kind of file that it came with.
-        let is_alike = self.launch.file.as_ref().is_none_or(|first| first.extension() == file.extension());
-        let Opener { command, tolerance_mm } = self.launch.opener.clone();
-        let opener = Opener { command: command.filter(|_| is_alike), tolerance_mm };
-        self.begin(Document::open(file, opener, recipe, self.settings.preferences(), &self.jobs));
-    }
-
-    fn begin(&mut self, document: Document) {
-        self.session = Some(Session::new(document, &self.jobs));
-        // A question about saving is about its own model, and still stands.
-        self.prompt.take_if(|prompt| !prompt.is_for_saving());
-    }
-
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
         let document = self.session.as_ref().map(|session| &session.document);
         let source = document.map(|document| document.path.as_deref().unwrap_or(document.name.as_ref()));
         self.prompt = Some(Prompt::new(purpose, source, with_dialog && self.uses_system_dialog, &self.jobs));
     }
 
-    fn ask_to_save(&mut self, content: impl FnOnce(&Session, &Snapshot, &Settings) -> Option<OutputContent>) {
+    fn ask_to_save(&mut self, content: impl FnOnce(&Session, &Snapshot) -> Option<OutputContent>) {
         if let Some(session) = &self.session
             && let Some(snapshot) = &session.snapshot
-            && let Some(content) = content(session, snapshot, &self.settings)
+            && let Some(content) = content(session, snapshot)
         {
             self.ask(PathPurpose::Save(Output::new(snapshot, content)), true);
         }

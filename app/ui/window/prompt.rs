@@ -18,6 +18,7 @@ const TOO_QUICK: Duration = Duration::from_millis(400);
 #[derive(Clone)]
 pub enum PathPurpose {
     Open,
+    OpenFolder,
     Compare,
     Save(Output),
 }
@@ -36,7 +37,7 @@ pub struct Prompt {
 impl PathPurpose {
     fn verb(&self) -> &'static str {
         match self {
-            Self::Open => "Open",
+            Self::Open | Self::OpenFolder => "Open",
             Self::Compare => "Compare",
             Self::Save(Output { content: OutputContent::Export { .. }, .. }) => "Export",
             Self::Save(_) => "Save",
@@ -51,7 +52,7 @@ impl PathPurpose {
     /// Closes the prompt, and acts on the path. What is saved gets the extension of its content.
     fn answer(&self, mut path: PathBuf, replace: Replace) -> [Action; 2] {
         let action = match self {
-            Self::Open => Action::Open(path),
+            Self::Open | Self::OpenFolder => Action::Open(vec![path]),
             Self::Compare => Action::CompareWith(path),
             Self::Save(output) => {
                 if path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(output.extension())) {
@@ -91,10 +92,12 @@ impl Prompt {
         let text = suggestion.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
         let dialog = with_dialog.then(|| {
             let ((answer, dialog), jobs, verb) = (channel(), jobs.clone(), purpose.verb());
+            let wants_folder = matches!(purpose, PathPurpose::OpenFolder);
             // Not a job: it waits for a person.
             std::thread::spawn(move || {
                 let start = Instant::now();
-                let _ = answer.send((system_dialog(verb, &source, suggestion), start.elapsed()));
+                let _ =
+                    answer.send((system_dialog(verb, &source, suggestion, wants_folder), start.elapsed()));
                 jobs.wake();
             });
             dialog
@@ -172,13 +175,19 @@ impl Prompt {
     }
 }
 
-fn system_dialog(title: &str, source: &Path, suggestion: Option<PathBuf>) -> Option<PathBuf> {
+fn system_dialog(
+    title: &str,
+    source: &Path,
+    suggestion: Option<PathBuf>,
+    wants_folder: bool,
+) -> Option<PathBuf> {
     let mut dialog = rfd::FileDialog::new().set_title(title);
     if let Some(folder) = source.parent() {
         dialog = dialog.set_directory(folder);
     }
     match suggestion.as_ref().and_then(|path| path.file_name()) {
         Some(name) => dialog.set_file_name(name.to_string_lossy()).save_file(),
+        None if wants_folder => dialog.pick_folder(),
         None => {
             let extensions: Vec<_> = Opener::extensions()
                 .flat_map(|extension| [extension.to_string(), extension.to_uppercase()])

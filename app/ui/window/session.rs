@@ -147,7 +147,7 @@ impl Session {
         }
         let inputs = ViewportInputs { snapshot: viewed, sidebar: &self.sidebar, settings, timing };
         let view = self.viewport.show(ui, &inputs, &mut self.toolbox, actions);
-        if has_usual_picture && stale_because.is_none() {
+        if has_usual_picture && stale_because.is_none() && self.document.state() != FileState::Building {
             for tool in &self.toolbox.tools {
                 tool.float(ui, view, context, actions);
             }

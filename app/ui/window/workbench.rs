@@ -16,8 +16,9 @@ use crate::ui::panels::{help, status};
 use crate::ui::widgets::{banner, icon_button, panel_frame};
 use egui::{Margin, Panel, RichText, Ui};
 use meshloupe_core::base::lock;
-use meshloupe_core::edit::Recipe;
-use meshloupe_core::project::Opener;
+
+use crate::ui::panels::folder::FolderView;
+use meshloupe_core::project::Project;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -31,9 +32,10 @@ pub(super) struct Notice {
 /// What the command line asked the window for.
 #[derive(Clone, Default)]
 pub struct Launch {
-    pub file: Option<PathBuf>,
-    pub opener: Opener,
-    pub recipe: Recipe,
+    pub paths: Vec<PathBuf>,
+    /// The file or folder to compare them with.
+    pub old: Option<PathBuf>,
+    pub project: Project,
 }
 
 pub struct Workbench {
@@ -42,6 +44,8 @@ pub struct Workbench {
     store: SettingsStore,
     pub(super) jobs: JobMonitor,
     pub(super) session: Option<Session>,
+    /// Stays while one of its files is open.
+    pub(super) folder: Option<FolderView>,
     start_page: StartPage,
     pub(super) prompt: Option<Prompt>,
     pub(super) outputs: Outputs,
@@ -64,6 +68,7 @@ impl Workbench {
             settings,
             store,
             session: None,
+            folder: None,
             start_page: StartPage::new(&jobs),
             prompt: None,
             outputs: Outputs::new(&jobs),
@@ -75,9 +80,7 @@ impl Workbench {
             lost_device: Arc::default(),
             jobs,
         };
-        if let Some(file) = launch.file {
-            workbench.open(file, launch.recipe);
-        }
+        workbench.open(launch.paths);
         workbench
     }
 
@@ -182,23 +185,34 @@ impl Workbench {
         if lock(&self.lost_device).is_some() {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
-        let title = self
-            .session
-            .as_ref()
-            .map_or("Meshloupe".into(), |session| format!("{} – Meshloupe", session.document.name));
+        let title = self.title().map_or("Meshloupe".into(), |(name, _)| format!("{name} – Meshloupe"));
         if std::mem::replace(&mut self.window_title, title.clone()) != title {
             ui.send_viewport_cmd(egui::ViewportCommand::Title(title));
         }
     }
 
+    /// What is shown, and what is happening to it.
+    fn title(&self) -> Option<(&str, String)> {
+        let of_folder = || self.folder.as_ref().map(|folder| (folder.gallery.name.as_str(), folder.status()));
+        self.session
+            .as_ref()
+            .map(|session| (session.document.name.as_str(), session.file_status()))
+            .or_else(of_folder)
+    }
+
     fn bars(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         let (palette, is_on) = (Palette::of(ui), self.is_on(ui));
         let session = self.session.as_ref();
-        let title = session.map(|session| (session.document.name.as_str(), session.file_status()));
+
         let bar = MenuBar {
             recent: &self.settings.recent,
             has_model: session.is_some_and(Session::has_model),
-            title,
+            title: self.title(),
+            in_folder: self
+                .folder
+                .as_ref()
+                .filter(|_| session.is_some())
+                .map(|folder| folder.position(self.open_file())),
             is_on: &is_on,
             is_available: &|command| self.is_available(command),
         };
@@ -239,11 +253,16 @@ impl eframe::App for Workbench {
         ui.set_style(ui.global_style());
         self.poll_jobs(ui);
         let mut actions: Vec<Action> = Command::pressed(ui.ctx()).into_iter().map(Action::from).collect();
-        actions.extend(
-            ui.input(|input| {
-                input.raw.dropped_files.first().map(|file| Action::Open(file.path().to_owned()))
-            }),
-        );
+        let dropped: Vec<PathBuf> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        actions.extend((!dropped.is_empty()).then_some(Action::Open(dropped)));
+        if let Some(folder) = &mut self.folder {
+            let open_file = self.session.as_ref().and_then(|session| session.document.path.as_deref());
+            if open_file.is_none() {
+                folder.gallery.judge_by(&self.settings.preferences());
+            }
+            actions.extend(folder.update(open_file).map(Action::OpenInFolder));
+        }
         if let Some(session) = &mut self.session {
             session.update(&self.settings);
         }
@@ -252,9 +271,10 @@ impl eframe::App for Workbench {
         let is_covered = self.session.as_ref().is_some_and(Session::has_model);
         let fill = if is_covered { egui::Color32::TRANSPARENT } else { palette.viewport };
         egui::CentralPanel::default().frame(egui::Frame::new().fill(fill)).show(ui, |ui| {
-            match &mut self.session {
-                Some(session) => session.show(ui, &self.settings, &self.timing, &is_on, &mut actions),
-                None => self.start_page.show(ui, &self.settings.recent, &mut actions),
+            match (&mut self.session, &mut self.folder) {
+                (Some(session), _) => session.show(ui, &self.settings, &self.timing, &is_on, &mut actions),
+                (None, Some(folder)) => folder.show(ui, &mut actions),
+                (None, None) => self.start_page.show(ui, &self.settings.recent, &mut actions),
             }
         });
         paint_housekeeping(ui.painter());
@@ -295,6 +315,7 @@ impl eframe::App for Workbench {
 
     fn on_exit(&mut self) {
         self.outputs.finish();
+        self.folder = None;
         self.save_settings();
     }
 }

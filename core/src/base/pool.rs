@@ -15,14 +15,31 @@ pub struct Pool {
 
 struct Queue {
     waiting: VecDeque<Work>,
+    backlog: VecDeque<Work>,
+    /// How many of the backlog are running.
+    backlog_running: usize,
     threads: usize,
     idle: usize,
 }
 
 static POOL: Pool = Pool {
-    queue: Mutex::new(Queue { waiting: VecDeque::new(), threads: 0, idle: 0 }),
+    queue: Mutex::new(Queue {
+        waiting: VecDeque::new(),
+        backlog: VecDeque::new(),
+        backlog_running: 0,
+        threads: 0,
+        idle: 0,
+    }),
     has_work: Condvar::new(),
 };
+
+impl Queue {
+    /// How many jobs could start now.
+    fn ready(&self) -> usize {
+        let most_of_backlog = rayon::current_num_threads().min(Pool::THREADS / 2);
+        self.waiting.len() + self.backlog.len().min(most_of_backlog.saturating_sub(self.backlog_running))
+    }
+}
 
 impl Pool {
     /// The most jobs that run at once. Threads start only as they are needed.
@@ -30,9 +47,18 @@ impl Pool {
 
     /// Queues a job. A panic ends only that job.
     pub fn spawn(work: impl FnOnce() + Send + 'static) {
+        Self::add(|queue| queue.waiting.push_back(Box::new(work)));
+    }
+
+    /// Queues one of many jobs. They leave threads free for the others, and few are in memory at once.
+    pub(crate) fn spawn_backlog(work: impl FnOnce() + Send + 'static) {
+        Self::add(|queue| queue.backlog.push_back(Box::new(work)));
+    }
+
+    fn add(push: impl FnOnce(&mut Queue)) {
         let mut queue = lock(&POOL.queue);
-        queue.waiting.push_back(Box::new(work));
-        if queue.waiting.len() > queue.idle && queue.threads < Self::THREADS {
+        push(&mut queue);
+        if queue.ready() > queue.idle && queue.threads < Self::THREADS {
             queue.threads += 1;
             std::thread::spawn(|| POOL.serve());
         }
@@ -40,18 +66,29 @@ impl Pool {
     }
 
     fn serve(&self) {
+        let mut queue = lock(&self.queue);
         loop {
-            let mut queue = lock(&self.queue);
             queue.idle += 1;
-            let mut queue = (self.has_work.wait_while(queue, |queue| queue.waiting.is_empty()))
+            queue = self
+                .has_work
+                .wait_while(queue, |queue| queue.ready() == 0)
                 .unwrap_or_else(PoisonError::into_inner);
             queue.idle -= 1;
-            let Some(work) = queue.waiting.pop_front() else { continue };
+            let from_backlog = usize::from(queue.waiting.is_empty());
+            let Some(work) = queue.waiting.pop_front().or_else(|| queue.backlog.pop_front()) else {
+                continue;
+            };
+            queue.backlog_running += from_backlog;
+            if queue.ready() > 0 {
+                self.has_work.notify_one();
+            }
             drop(queue);
             let _ = Error::catching_panic(|| {
                 work();
                 Ok(())
             });
+            queue = lock(&self.queue);
+            queue.backlog_running -= from_backlog;
         }
     }
 }

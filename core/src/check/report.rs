@@ -28,6 +28,9 @@ pub struct ReportSettings {
     /// Whether the minimum wall was set, so that anything under it is a warning.
     #[serde(default)]
     pub min_wall_is_set: bool,
+    /// The `meshloupe.toml` that applied.
+    #[serde(default)]
+    pub config_file: Option<String>,
 }
 
 impl ReportSettings {
@@ -38,6 +41,7 @@ impl ReportSettings {
             up,
             edits: model.scene.edits.clone(),
             strict: false,
+            config_file: None,
             min_wall_is_set: printer.has_firm_min_wall(),
             printer,
         }
@@ -207,6 +211,14 @@ impl Report {
         self.objects = self.object_verdicts(model);
     }
 
+    /// Whether every check that can find this kind has run.
+    pub(crate) fn has_looked_for(&self, kind: Kind) -> bool {
+        CHECKS
+            .iter()
+            .filter(|check| check.kinds.contains(&kind))
+            .all(|check| self.groups.contains(&check.group))
+    }
+
     fn was_asked(&self, group: Group) -> bool {
         self.groups.contains(&group) || self.skipped.contains_key(&group)
     }
@@ -224,6 +236,33 @@ impl Report {
     /// Without [`Self::sliced`], which is most of its memory.
     pub fn without_layers(&self) -> Self {
         Self { sliced: None, ..self.clone() }
+    }
+
+    /// With only so many places of each finding, the worst and largest, in their order. All are still counted.
+    pub fn with_most_places(&self, most: usize) -> Self {
+        let cut = |finding: &Arc<Finding>| {
+            if finding.places.len() <= most {
+                return finding.clone();
+            }
+            let mut kept: Vec<_> = finding.places.iter().enumerate().collect();
+            kept.sort_by_key(|(_, place)| {
+                Reverse((
+                    place.severity,
+                    [place.area_mm2, place.length_mm].map(|size| (size as f32).to_bits()),
+                ))
+            });
+            kept.truncate(most);
+            kept.sort_by_key(|&(index, _)| index);
+            Arc::new(Finding {
+                places: kept.into_iter().map(|(_, place)| place.clone()).collect(),
+                ..**finding
+            })
+        };
+        Self {
+            findings: self.findings.iter().map(cut).collect(),
+            by_check: Vec::new(),
+            ..self.without_layers()
+        }
     }
 
     /// The finding of one kind, if there is one.

@@ -1,18 +1,24 @@
 //! What changed between two versions of a model.
 
 use super::deviation::DeviationSampler;
-use super::{PlaceChanges, deviation, matching};
+use super::{PlaceChanges, alignment, deviation, matching};
 use crate::base::{Progress, Result, readable};
-use crate::check::{Checked, Kind, Place, Severity, Totals};
+use crate::check::{Checked, Kind, Place, Report, Severity, Totals};
+use crate::geometry::triangle;
 use crate::mesh::Mesh;
 use crate::model::{FieldPatch, Model, ScalarField, Shape};
-use crate::scene::Role;
-use glam::DVec3;
+use crate::scene::{Role, Scene};
+use glam::{DAffine3, DQuat, DVec3};
 use std::sync::Arc;
 
 /// Positions this close, as a share of the largest coordinate, differ only by rounding.
 const SINGLE_PRECISION_NOISE: f64 = 2.5e-7;
 const DOUBLE_PRECISION_NOISE: f64 = 1e-13;
+
+/// Two shapes whose areas and volumes agree to this share may be one shape in two poses.
+const ALIKE_SHARE: f64 = 1e-4;
+/// The map's colours end at this many times the median deviation, where the largest is beyond that.
+const OUTLIER_RATIO: f64 = 8.0;
 
 /// How a new version of a model differs from the old.
 pub struct Comparison {
@@ -27,6 +33,14 @@ pub struct Comparison {
     pub field: ScalarField,
     /// The defects that went and came, of those that bear on the verdict.
     pub places: PlaceChanges,
+    /// The old model as it was measured, which is over the new one if it was aligned.
+    pub old_model: Arc<Model>,
+    /// From the old pose to the new, if it was aligned or that is all that changed.
+    pub motion: Option<DAffine3>,
+    /// Whether it is the same shape in another pose.
+    pub is_only_moved: bool,
+    /// How far that motion takes the middle of the old one.
+    travel_mm: f64,
     old: Totals,
     new: Totals,
     /// Whether the old and the new need them.
@@ -52,16 +66,86 @@ fn helper_volumes(model: &Model, role: Role) -> Result<Arc<Mesh>> {
         .mesh)
 }
 
+/// Turning a part rounds every coordinate anew, and text formats keep six digits.
+fn rounding_mm(old: &Checked, new: &Checked) -> f64 {
+    let reach = old.model.bounds.union(new.model.bounds).max_abs_coordinate();
+    (reach * 1e-5).min(new.model.bounds.diagonal() * 1e-4).max(reach * 2.0 * SINGLE_PRECISION_NOISE)
+}
+
+/// The old model in the new one's pose, and the motion. `None` if it lies best where it is.
+fn laid_over(old: &Model, new: &Model, progress: &Progress) -> Result<Option<(Model, DAffine3)>> {
+    progress.begin("Aligning")?;
+    let motion = alignment::register(&surface(old)?.mesh, &*surface(new)?, progress)?;
+    let (mut scene, world_from_file) = (Scene::clone(&old.scene), old.options.world_from_file(&old.scene));
+    for instance in &mut scene.instances {
+        instance.transform = world_from_file.inverse() * motion * world_from_file * instance.transform;
+    }
+    scene.has_bed_at_zero = false;
+    Ok((motion != DAffine3::IDENTITY).then(|| (old.rearranged(scene), motion)))
+}
+
 impl Comparison {
     /// Fails if it is cancelled, or a model places too many triangles.
     pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+        let mut comparison = Self::measured(old, new, 0.0, progress)?;
+        let is_alike = |a: f64, b: f64| (a - b).abs() <= ALIKE_SHARE * a.abs();
+        let (before, after) = (&comparison.old, &comparison.new);
+        let could_be_moved = is_alike(before.area_mm2, after.area_mm2)
+            && before.volume_mm3.zip(after.volume_mm3).is_none_or(|(a, b)| is_alike(a, b));
+        if comparison.has_moved()
+            && could_be_moved
+            && let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)?
+        {
+            let report = Report::of_totals(&moved).into();
+            let over = Self::measured(
+                &Checked { model: moved.into(), report },
+                new,
+                rounding_mm(old, new),
+                progress,
+            )?;
+            if !over.has_moved() && over.changed_helpers.is_empty() {
+                comparison.note_motion(motion, old, true);
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// Lays the old model over the new one first, and checks it again as it then stands.
+    pub fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+        let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)? else {
+            return Self::measured(old, new, 0.0, progress);
+        };
+        let mut report = Report::of_totals(&moved);
+        if let Some(settings) = old.report.settings.clone() {
+            report = report.rechecked(&moved, settings, &old.report.groups, progress)?;
+        }
+        let mut comparison = Self::measured(
+            &Checked { model: moved.into(), report: report.into() },
+            new,
+            rounding_mm(old, new),
+            progress,
+        )?;
+        comparison.note_motion(motion, old, !comparison.has_moved() && comparison.changed_helpers.is_empty());
+        Ok(comparison)
+    }
+
+    fn note_motion(&mut self, motion: DAffine3, old: &Checked, is_all: bool) {
+        let middle = old.model.bounds.centre();
+        (self.motion, self.is_only_moved, self.travel_mm) =
+            (Some(motion), is_all, motion.transform_point3(middle).distance(middle));
+    }
+
+    /// Positions within `least_noise` are the same, whatever the files' precision.
+    fn measured(old: &Checked, new: &Checked, least_noise: f64, progress: &Progress) -> Result<Self> {
         progress.begin("Comparing")?;
+        let old_model = old.model.clone();
         let (old_report, new_report) = (&old.report, &new.report);
         let (old, new) = (&*old.model, &*new.model);
         let (old_surface, new_surface) = (surface(old)?, surface(new)?);
         let reach = old.bounds.union(new.bounds).max_abs_coordinate();
         let is_single = old.scene.single_precision || new.scene.single_precision;
-        let noise = reach * if is_single { SINGLE_PRECISION_NOISE } else { DOUBLE_PRECISION_NOISE };
+        let noise =
+            least_noise.max(reach * if is_single { SINGLE_PRECISION_NOISE } else { DOUBLE_PRECISION_NOISE });
         let mut changed_helpers = Vec::new();
         for role in Role::HELPERS {
             let unmatched =
@@ -104,6 +188,10 @@ impl Comparison {
             identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
             are_parts_identical,
             changed_helpers,
+            old_model,
+            motion: None,
+            is_only_moved: false,
+            travel_mm: 0.0,
             deviations_mm: [forward_worst.0, backward_worst.0],
             farthest_point: (farthest.0 > 0.0).then_some(farthest.1),
             field: forward.pieces.iter().map(patch).collect(),
@@ -126,6 +214,35 @@ impl Comparison {
         self.max_deviation_mm() > self.negligible_mm
     }
 
+    /// How far a map of [`Self::field`] should reach: to the largest deviation, unless that is an outlier by area.
+    pub fn map_range_mm(&self) -> f64 {
+        let depth = |patch: &FieldPatch| f64::from(glam::Vec3::from(patch.values_mm).abs().max_element());
+        let mut changed: Vec<(f64, f64)> = self
+            .field
+            .iter()
+            .map(|patch| (depth(patch), triangle::area(patch.corners)))
+            .filter(|&(depth, _)| depth > 4.0 * self.negligible_mm)
+            .collect();
+        changed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut half = changed.iter().map(|(_, area)| area).sum::<f64>() / 2.0;
+        let median = changed.iter().find(|(_, area)| {
+            half -= area;
+            half <= 0.0
+        });
+        median
+            .zip(changed.last())
+            .map_or(self.max_deviation_mm(), |(median, most)| most.0.min(OUTLIER_RATIO * median.0))
+    }
+
+    /// `turned by 90° and moved by 12 mm`.
+    fn motion_phrase(&self) -> Option<String> {
+        let degrees = DQuat::from_mat3(&self.motion?.matrix3).angle_between(DQuat::IDENTITY).to_degrees();
+        let turned = (degrees >= 0.005).then(|| format!("turned by {}°", readable::significant(degrees, 3)));
+        let moved = (turned.is_none() || self.travel_mm > 10.0 * self.negligible_mm)
+            .then(|| format!("moved by {}", readable::length(self.travel_mm)));
+        Some(turned.into_iter().chain(moved).collect::<Vec<_>>().join(" and "))
+    }
+
     /// The [`Self::phrases`] in one line.
     pub fn summary(&self) -> String {
         self.phrases().join(" · ")
@@ -141,7 +258,9 @@ impl Comparison {
             _ => {}
         }
         let moved = || format!("surface moved up to {}", readable::length(self.max_deviation_mm()));
-        if self.has_moved() {
+        if self.is_only_moved {
+            phrases.splice(..0, self.motion_phrase().map(|motion| format!("the same shape, only {motion}")));
+        } else if self.has_moved() {
             let shape = self.shape_phrases();
             phrases.extend(if shape.is_empty() { vec![moved()] } else { shape });
         } else if phrases.is_empty() && !self.are_parts_identical {
@@ -153,7 +272,10 @@ impl Comparison {
                 format!("same shape, other triangles ({new}, was {old})")
             });
         }
-        phrases.extend(self.changed_helpers.iter().map(|role| format!("{}s changed", role.name())));
+        if !self.is_only_moved {
+            phrases.extend(self.changed_helpers.iter().map(|role| format!("{}s changed", role.name())));
+            phrases.extend(self.motion_phrase());
+        }
         if phrases.is_empty() {
             phrases.push("no change".into());
         }

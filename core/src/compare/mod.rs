@@ -1,5 +1,7 @@
-//! Two models side by side: two saves of a file, or one before and after a weld.
+//! Two models side by side: two saves of a file, a file and its baseline, or one before and after a weld.
 
+mod alignment;
+mod baseline;
 mod comparison;
 mod deviation;
 mod matching;
@@ -7,6 +9,7 @@ mod places;
 mod weld_effects;
 mod weld_sweep;
 
+pub use baseline::{AcceptedPlace, Baseline, BaselineCheck};
 pub use comparison::Comparison;
 pub use places::PlaceChanges;
 pub use weld_effects::WeldEffects;

@@ -1,7 +1,7 @@
 //! Reading files again after each save.
 
-use super::source::Opened;
-use super::{Listing, Opener};
+use super::source::Needs;
+use super::{Listing, Pipeline, Project};
 use crate::base::{Error, Pool, Progress, Result, lock};
 
 use crate::mesh::EdgeTable;
@@ -20,19 +20,26 @@ const SILENT_RETRIES: u32 = 3;
 /// Each try for a sidecar reads the whole model, so those end.
 const SIDECAR_RETRIES: u32 = 10;
 
+/// A file as it was read.
+pub struct Loaded {
+    /// What it holds.
+    pub scene: Arc<Scene>,
+    /// The options that hold for it.
+    pub pipeline: Pipeline,
+    /// How long reading took.
+    pub took: Duration,
+}
+
 /// What happened to a followed file.
-pub enum FileEvent {
+pub enum FileEvent<T> {
+    /// It is followed from now on.
+    Listed,
     /// A save has begun. Another event follows when it ends.
     Saving,
     /// It is being read. The result may be dropped for a later save's.
     Reading(Progress),
-    /// The file at the start, and after each finished save.
-    Loaded {
-        /// What it holds.
-        scene: Arc<Scene>,
-        /// How long reading took.
-        took: Duration,
-    },
+    /// What was made of the file at the start, and after each finished save.
+    Loaded(T),
     /// The same, if it cannot be read.
     Failed(Error),
     /// It is not there, and is waited for. A folder with no mesh in it is missing too.
@@ -46,74 +53,90 @@ pub struct Follower {
     _watcher: Watcher,
 }
 
-type OnEvent = Box<dyn Fn(&Path, FileEvent) + Send + Sync>;
+type Digest<T> = Box<dyn Fn(Loaded, &Progress) -> Result<T> + Send + Sync>;
+type OnEvent<T> = Box<dyn Fn(&Path, FileEvent<T>) + Send + Sync>;
 
-struct Following {
+struct Following<T> {
     roots: Vec<PathBuf>,
-    /// What a folder means besides the usual formats. `None` if the roots are all files.
-    also: Option<Vec<String>>,
-    opener: Opener,
+    lists_folders: bool,
+    project: Project,
+    digest: Digest<T>,
     /// Each file, with the integrity of the last scene reported for it.
     files: Mutex<BTreeMap<PathBuf, Option<Integrity>>>,
     /// The folders that were empty or unreadable at the last listing. Held while listing.
     troubled: Mutex<BTreeSet<PathBuf>>,
-    on_event: OnEvent,
+    on_event: OnEvent<T>,
 }
 
 impl Follower {
     /// Follows what the paths mean, as [`Listing`] has it, through files that come and go.
+    /// `digest` runs right after each read, on a few files at a time, so that only its results pile up.
     /// `on_event` is called on other threads, and must not keep them.
-    pub fn of_paths(
+    pub fn of_paths<T: Send + 'static>(
         paths: Vec<PathBuf>,
-        also: Vec<String>,
-        opener: Opener,
+        project: Project,
         mode: WatchMode,
-        on_event: impl Fn(&Path, FileEvent) + Send + Sync + 'static,
+        digest: impl Fn(Loaded, &Progress) -> Result<T> + Send + Sync + 'static,
+        on_event: impl Fn(&Path, FileEvent<T>) + Send + Sync + 'static,
     ) -> Self {
-        Self::start(paths, Some(also), opener, mode, Box::new(on_event))
+        Self::start(Following::new(paths, true, project, Box::new(digest), Box::new(on_event)), mode)
     }
 
     /// Follows one file.
     pub fn of_file(
         path: PathBuf,
-        opener: Opener,
+        project: Project,
         mode: WatchMode,
-        on_event: impl Fn(FileEvent) + Send + Sync + 'static,
+        on_event: impl Fn(FileEvent<Loaded>) + Send + Sync + 'static,
     ) -> Self {
-        Self::start(vec![path], None, opener, mode, Box::new(move |_, event| on_event(event)))
+        let (digest, on_event) =
+            (Box::new(|loaded, _: &Progress| Ok(loaded)), Box::new(move |_: &Path, event| on_event(event)));
+        Self::start(Following::new(vec![path], false, project, digest, on_event), mode)
     }
 
-    fn start(
-        roots: Vec<PathBuf>,
-        also: Option<Vec<String>>,
-        opener: Opener,
-        mode: WatchMode,
-        on_event: OnEvent,
-    ) -> Self {
-        let following = Arc::new(Following {
-            roots,
-            also,
-            opener,
-            files: Mutex::default(),
-            troubled: Mutex::default(),
-            on_event,
-        });
+    fn start<T: Send + 'static>(following: Arc<Following<T>>, mode: WatchMode) -> Self {
         let shared = following.clone();
         let watcher = Watcher::start(mode, move |watcher, event| {
             let (following, watcher) = (shared.clone(), watcher.clone());
             match event {
+                WatchEvent::Saved(save) if following.lists_folders => {
+                    Pool::spawn_backlog(move || following.read(save, &watcher))
+                }
                 WatchEvent::Saved(save) => Pool::spawn(move || following.read(save, &watcher)),
                 WatchEvent::FoldersChanged => Pool::spawn(move || following.list(&watcher)),
                 WatchEvent::Saving(path) => (following.on_event)(&path, FileEvent::Saving),
                 WatchEvent::Missing(path) => (following.on_event)(&path, FileEvent::Missing),
             }
         });
-        following.list(&watcher.0);
+        let handle = watcher.0.clone();
+        if following.lists_folders {
+            Pool::spawn(move || following.list(&handle));
+        } else {
+            following.list(&handle);
+        }
         Self { _watcher: watcher }
     }
 }
 
-impl Following {
+impl<T: Send + 'static> Following<T> {
+    fn new(
+        roots: Vec<PathBuf>,
+        lists_folders: bool,
+        project: Project,
+        digest: Digest<T>,
+        on_event: OnEvent<T>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            roots,
+            lists_folders,
+            project,
+            digest,
+            files: Mutex::default(),
+            troubled: Mutex::default(),
+            on_event,
+        })
+    }
+
     fn list(&self, watcher: &WatcherHandle) {
         let mut troubled = lock(&self.troubled);
         let as_files = || Listing {
@@ -121,9 +144,9 @@ impl Following {
             folders: Vec::new(),
         };
         let Listing { entries, mut folders } =
-            self.also.as_ref().map_or_else(as_files, |also| Listing::of(&self.roots, also));
+            if self.lists_folders { Listing::of(&self.roots, &self.project) } else { as_files() };
         // What is not there may come as a folder.
-        folders.extend(self.roots.iter().filter(|root| self.also.is_some() && !root.exists()).cloned());
+        folders.extend(self.roots.iter().filter(|root| self.lists_folders && !root.exists()).cloned());
         let (mut found, was_troubled) = (BTreeSet::new(), std::mem::take(&mut *troubled));
         for (path, listed) in entries {
             let Err(error) = listed else {
@@ -142,27 +165,45 @@ impl Following {
             }
             troubled.insert(path);
         }
+        for mended in was_troubled.difference(&troubled) {
+            (self.on_event)(mended, FileEvent::Removed);
+        }
         let mut files = lock(&self.files);
         for (path, _) in files.extract_if(.., |path, _| !found.contains(path)) {
             (self.on_event)(&path, FileEvent::Removed);
         }
         for path in &found {
-            files.entry(path.clone()).or_default();
+            files.entry(path.clone()).or_insert_with(|| {
+                (self.on_event)(path, FileEvent::Listed);
+                None
+            });
         }
         watcher.watch(found, folders);
     }
 
+    fn load(&self, save: &Save, needs: &mut Needs) -> Result<(Integrity, T)> {
+        let (start, pipeline) = (Instant::now(), self.project.setup(&save.path)?.pipeline);
+        let before = lock(&self.files).get(&save.path).copied().flatten();
+        let scene = unless_abandoned(pipeline.opener.attempt(&save.path, needs, &save.progress)?, before)?;
+        let integrity = scene.integrity;
+        Ok((
+            integrity,
+            (self.digest)(Loaded { scene: scene.into(), pipeline, took: start.elapsed() }, &save.progress)?,
+        ))
+    }
+
     fn read(self: Arc<Self>, save: Save, watcher: &WatcherHandle) {
+        if save.progress.is_cancelled() {
+            return;
+        }
         if save.repeats == 0 {
             (self.on_event)(&save.path, FileEvent::Reading(save.progress.clone()));
         }
-        let (start, started_at) = (Instant::now(), SystemTime::now());
-        let before = lock(&self.files).get(&save.path).copied().flatten();
-        let Opened { scene, inputs, was_refused } =
-            Error::catching_panic(|| Ok(self.opener.attempt(&save.path, &save.progress)))
-                .unwrap_or_else(|error| Opened { scene: Err(error), inputs: Vec::new(), was_refused: false });
-        let read = scene.and_then(|scene| unless_abandoned(scene, before));
-        let (took, is_built) = (start.elapsed(), self.opener.builds(&save.path));
+        let (started_at, mut needs) = (SystemTime::now(), Needs::default());
+        let read = Error::catching_panic(|| self.load(&save, &mut needs));
+        let Needs { mut inputs, was_refused, is_built } = needs;
+        let are_saved_alone = is_built || inputs.is_empty();
+        inputs.extend(self.project.config_of(&save.path));
 
         let is_refused = read.as_ref().is_err_and(Error::may_pass) || was_refused;
         // A build can be long, and an input that it has only now named was not watched meanwhile.
@@ -177,18 +218,18 @@ impl Following {
         let is_reported = !is_refused || save.repeats == SILENT_RETRIES;
         let rest = match &read {
             _ if is_refused => Rest::default(),
-            Ok(scene) if scene.integrity == Integrity::Whole => Rest::default(),
+            Ok((Integrity::Whole, _)) => Rest::default(),
             Ok(_) => Rest { if_closed: Duration::ZERO, otherwise: QUIET },
             Err(_) => Rest { if_closed: GRACE, otherwise: QUIET },
         };
         let path = save.path.clone();
         let report = move || match read {
             _ if !is_reported => {}
-            Ok(scene) => {
+            Ok((integrity, digested)) => {
                 if let Some(last) = lock(&self.files).get_mut(&path) {
-                    *last = Some(scene.integrity);
+                    *last = Some(integrity);
                 }
-                (self.on_event)(&path, FileEvent::Loaded { scene: scene.into(), took });
+                (self.on_event)(&path, FileEvent::Loaded(digested));
             }
             Err(error) => (self.on_event)(&path, FileEvent::Failed(error)),
         };
@@ -196,7 +237,7 @@ impl Following {
             .then(|| FIRST_RETRY.saturating_mul(2_u32.saturating_pow(save.repeats)).min(LONGEST_RETRY));
         watcher.reply(
             save,
-            Reply { sidecars: inputs, are_saved_alone: is_built, rest, then: Box::new(report), repeat_after },
+            Reply { sidecars: inputs, are_saved_alone, rest, then: Box::new(report), repeat_after },
         );
     }
 }

@@ -1,12 +1,14 @@
 //! The files that some paths mean.
 
-use super::Opener;
+use super::config::Config;
+use super::{Opener, Project};
 use crate::base::{Error, Result, readable};
 use crate::io::Format;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// A path that is no folder means itself. A folder means every mesh file below it, by name.
+/// A path that is no folder means itself. A folder means the mesh files below it that the project takes, by name.
 #[derive(Default)]
 pub struct Listing {
     /// In order, each with the reason if it is a folder that could not be listed or holds no mesh.
@@ -16,38 +18,28 @@ pub struct Listing {
 
 impl Listing {
     /// Follows links to folders, and enters each real folder once for each path.
-    /// Files with the extensions in `also` count besides the usual formats; `all` is every kind that opens.
-    pub fn of(paths: &[PathBuf], also: &[String]) -> Self {
-        let extensions = extensions(also);
+    pub fn of(paths: &[PathBuf], project: &Project) -> Self {
+        let mut filter = Filter { project, configs: BTreeMap::new() };
         let mut listing = Self::default();
         for path in paths {
             let before = listing.entries.len();
             if path.is_dir() {
-                listing.walk(path, &extensions);
+                listing.walk(path, &mut filter);
             } else {
                 listing.entries.push((path.clone(), Ok(())));
             }
             if listing.entries.len() == before {
-                let message = format!(
-                    "there is no {} file in this folder",
-                    readable::alternatives(
-                        Format::all()
-                            .filter(|format| format.is_usual())
-                            .map(|format| format.name)
-                            .chain(also.iter().map(String::as_str))
-                    )
+                let names = readable::alternatives(
+                    Format::all().filter(|format| format.is_usual()).map(|format| format.name),
                 );
+                let message = format!("there is no {names} file in this folder, or all are left out");
                 listing.entries.push((path.clone(), Err(Error::NotAMesh(message))));
             }
         }
         listing
     }
 
-    fn walk(&mut self, root: &Path, extensions: &[&str]) {
-        let is_listed = |path: &Path| {
-            path.extension()
-                .is_some_and(|own| extensions.iter().any(|wanted| own.eq_ignore_ascii_case(wanted)))
-        };
+    fn walk(&mut self, root: &Path, filter: &mut Filter) {
         let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
         let mut entered = FxHashSet::default();
         // Hidden entries are version control, editors' backups and macOS resource files.
@@ -72,12 +64,15 @@ impl Listing {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => self.folders.push(entry.into_path()),
-                Ok(entry) if is_listed(entry.path()) => self.entries.push((entry.into_path(), Ok(()))),
+                Ok(entry) if filter.takes(entry.path(), &mut self.entries) => {
+                    self.entries.push((entry.into_path(), Ok(())))
+                }
                 Ok(_) => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
                     // A link in a circle hides nothing, nor does a dead one that is not named as a mesh.
-                    let matters = (path.is_dir() || is_listed(&path))
+                    let matters = (path.is_dir()
+                        || Format::by_extension(&path).is_some_and(Format::is_usual))
                         && (error.depth() == 0 || !path.file_name().is_some_and(is_hidden));
                     if let Some(error) = error.into_io_error().filter(|_| matters) {
                         self.entries.push((path, Err(error.into())));
@@ -88,11 +83,39 @@ impl Listing {
     }
 }
 
-/// One of a format's extensions brings its others.
-fn extensions(also: &[String]) -> Vec<&str> {
-    let asked = || also.iter().map(|extension| extension.trim().trim_start_matches('.'));
-    let is_asked = |name: &&str| asked().any(|asked| asked.eq_ignore_ascii_case(name));
-    let formats = Format::all().filter(|format| format.is_usual() || format.extensions.iter().any(is_asked));
-    let everything = Opener::extensions().filter(|_| is_asked(&"all")).map(|extension| &extension[..]);
-    formats.flat_map(|format| format.extensions).copied().chain(asked()).chain(everything).collect()
+struct Filter<'a> {
+    project: &'a Project,
+    /// `None` for one that is wrong.
+    configs: BTreeMap<PathBuf, Option<Config>>,
+}
+
+impl Filter<'_> {
+    /// A wrong `meshloupe.toml` becomes one entry with its error, in place of all the files that it is for.
+    fn takes(&mut self, file: &Path, entries: &mut Vec<(PathBuf, Result<()>)>) -> bool {
+        let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let opens = Opener::extensions().any(|known| known == extension);
+        if !opens && self.project.command.is_none() {
+            return false;
+        }
+        let read = |path: &PathBuf| {
+            Config::read(path.clone()).map_err(|error| entries.push((path.clone(), Err(error)))).ok()
+        };
+        let config = match self
+            .project
+            .config_of(file)
+            .map(|path| &*self.configs.entry(path).or_insert_with_key(read))
+        {
+            Some(None) => return false,
+            config => config.and_then(Option::as_ref),
+        };
+        let Ok(setup) = self.project.setup_under(config, file) else { return true };
+        // One of a format's extensions brings its others.
+        let format = Format::by_extension(file);
+        let is_asked = |asked: &String| {
+            *asked == extension
+                || (asked == "all" && opens)
+                || format.is_some_and(|format| format.extensions.contains(&asked.as_str()))
+        };
+        !setup.is_excluded && (format.is_some_and(Format::is_usual) || setup.also.iter().any(is_asked))
+    }
 }

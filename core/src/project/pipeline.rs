@@ -6,7 +6,7 @@ use crate::check::{Checked, Group, PrintLimit, PrinterChoice, Report, ReportSett
 use crate::edit::Recipe;
 use crate::model::Model;
 use crate::scene::Scene;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Everything that decides a report, besides the file.
@@ -22,6 +22,8 @@ pub struct Pipeline {
     pub groups: Vec<Group>,
     /// Makes mesh flaws and all thin walls warnings.
     pub strict: bool,
+    /// The `meshloupe.toml` that had a say in all this, for the report to name.
+    pub config_file: Option<PathBuf>,
 }
 
 impl Default for Pipeline {
@@ -32,6 +34,7 @@ impl Default for Pipeline {
             printer: PrinterChoice::default(),
             groups: Group::ALL.to_vec(),
             strict: false,
+            config_file: None,
         }
     }
 }
@@ -57,6 +60,7 @@ impl Pipeline {
     pub fn check(&self, model: Arc<Model>, earlier: Option<&Report>, progress: &Progress) -> Result<Checked> {
         let mut settings = ReportSettings::plain(&model, self.printer.for_scene(&model.scene));
         settings.strict = self.strict;
+        settings.config_file = self.config_file.as_ref().map(|path| path.to_string_lossy().into_owned());
         settings.min_wall_is_set |=
             self.printer.limits.iter().any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
         let report = match earlier {

@@ -15,13 +15,14 @@ pub struct Opener {
     pub tolerance_mm: Option<f64>,
 }
 
-/// One attempt to open a file.
-pub(super) struct Opened {
-    pub scene: Result<Scene>,
-    /// The further files that it depends on, as far as they are known.
+/// What an attempt to open a file has learned, whether or not it worked.
+#[derive(Default)]
+pub(super) struct Needs {
+    /// The further files that it depends on.
     pub inputs: Vec<PathBuf>,
     /// Whether one of them is there, and the system would not give it.
     pub was_refused: bool,
+    pub is_built: bool,
 }
 
 impl Opener {
@@ -37,7 +38,7 @@ impl Opener {
 
     /// Reads or builds it.
     pub fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
-        self.attempt(path, progress).scene
+        self.attempt(path, &mut Needs::default(), progress)
     }
 
     /// Whether opening it runs a program.
@@ -52,15 +53,15 @@ impl Opener {
         Self { command: self.command.clone().filter(|_| !is_mesh), ..*self }
     }
 
-    pub(super) fn attempt(&self, path: &Path, progress: &Progress) -> Opened {
-        if !self.builds(path) {
-            let sidecars = Sidecars::beside(path);
-            let scene = read_file_with(path, &sidecars, self.tolerance_mm, progress);
-            return Opened { scene, inputs: sidecars.wanted(), was_refused: sidecars.was_any_refused() };
+    pub(super) fn attempt(&self, path: &Path, needs: &mut Needs, progress: &Progress) -> Result<Scene> {
+        needs.is_built = self.builds(path);
+        if needs.is_built {
+            return self.build(path, &mut needs.inputs, progress);
         }
-        let mut inputs = Vec::new();
-        let scene = self.build(path, &mut inputs, progress);
-        Opened { scene, inputs, was_refused: false }
+        let sidecars = Sidecars::beside(path);
+        let scene = read_file_with(path, &sidecars, self.tolerance_mm, progress);
+        (needs.inputs, needs.was_refused) = (sidecars.wanted(), sidecars.was_any_refused());
+        scene
     }
 
     fn build(&self, path: &Path, inputs: &mut Vec<PathBuf>, progress: &Progress) -> Result<Scene> {

@@ -68,7 +68,7 @@ fn a_new_hole_deviates_though_no_vertex_moved() {
 #[test]
 fn the_line_names_what_changed() {
     assert_eq!(of(cube(), cuboid([0.0; 3], [10.0, 10.0, 11.5])).summary(), "1.5 mm taller · volume +15%");
-    assert_eq!(of(cube(), moved(cube(), [0.0, 0.0, 2.0])).summary(), "surface moved up to 2 mm");
+    assert_eq!(of(cube(), moved(cube(), [0.0, 0.0, 2.0])).summary(), "the same shape, only moved by 2 mm");
     assert_eq!(of(cube(), inverted(cube())).summary(), "1 new inside-out shell");
     let without_all = |triangles: &[usize]| {
         triangles.iter().rev().fold(ring(4000), |mesh, &triangle| without(mesh, triangle))

@@ -1,6 +1,7 @@
 //! The core's tests, by subject. They make their own inputs.
 #![allow(clippy::unwrap_used)]
 
+mod aligning;
 mod cancelling;
 mod compare;
 mod export;

@@ -23,14 +23,14 @@ struct Watched {
 impl Watched {
     fn new(path: &Path, mode: WatchMode) -> Self {
         let (sender, events) = channel();
-        let watch = Follower::of_file(path.into(), Opener::default(), mode, move |event| {
+        let watch = Follower::of_file(path.into(), Project::default(), mode, move |event| {
             let _ = match event {
-                FileEvent::Loaded { scene, .. } => {
+                FileEvent::Loaded(Loaded { scene, .. }) => {
                     sender.send(format!("{}", scene.bodies[0].mesh.triangles.len() as f64 / 12.0))
                 }
                 FileEvent::Failed(_) => sender.send("failed".into()),
                 FileEvent::Missing => sender.send("missing".into()),
-                FileEvent::Saving | FileEvent::Reading(_) | FileEvent::Removed => Ok(()),
+                FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_) | FileEvent::Removed => Ok(()),
             };
         });
         Self { path: path.into(), events, _watch: watch }
@@ -235,16 +235,19 @@ fn a_folder_is_waited_on_while_empty_and_followed_as_files_come_and_go() {
         let (folder, (sender, events)) = (tempfile::tempdir().unwrap(), channel());
         let _follower = Follower::of_paths(
             vec![folder.path().into()],
-            Vec::new(),
-            Opener::default(),
+            Project::default(),
             mode,
+            |_, _| Ok(()),
             move |path, event| {
                 let what = match event {
-                    FileEvent::Loaded { .. } => "loaded",
+                    FileEvent::Loaded(()) => "loaded",
                     FileEvent::Failed(_) => "failed",
+                    FileEvent::Removed if path.is_dir() => return,
                     FileEvent::Removed => "removed",
                     FileEvent::Missing if path.is_dir() => return drop(sender.send("empty".to_owned())),
-                    FileEvent::Missing | FileEvent::Saving | FileEvent::Reading(_) => return,
+                    FileEvent::Missing | FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_) => {
+                        return;
+                    }
                 };
                 let _ = sender.send(format!("{} {what}", path.file_name().unwrap().display()));
             },
@@ -286,7 +289,10 @@ fn a_listing_follows_linked_folders_once_each() {
     ] {
         symlink(target, path(link)).unwrap();
     }
-    let files: Vec<_> =
-        Listing::of(&[root.path().into()], &[]).entries.into_iter().map(|(file, _)| file).collect();
+    let files: Vec<_> = Listing::of(&[root.path().into()], &Project::default())
+        .entries
+        .into_iter()
+        .map(|(file, _)| file)
+        .collect();
     assert_eq!(files, [path("linked/b.stl"), path("real/a.stl")]);
 }

@@ -222,7 +222,7 @@ impl WatchedFile {
             _ if !self.unclosed.is_empty() => return None,
             Phase::BeingRead => return None,
             Phase::Settling if !self.has_model_changed || self.members[0].stamp.is_none() => GRACE,
-            Phase::Settling if self.members.len() > 1 => SETTLE_WITH_SIDECARS,
+            Phase::Settling if self.members.len() > 1 && !self.are_saved_alone => SETTLE_WITH_SIDECARS,
             Phase::Settling => SETTLE,
             Phase::Resting(reply) if change.is_closed => reply.rest.if_closed,
             Phase::Resting(reply) => reply.rest.otherwise,

@@ -99,7 +99,7 @@ impl Tool for WeldTool {
         self.pictures.act(action);
     }
 
-    fn update(&mut self, ToolContext { snapshot, settings, .. }: ToolContext, is_open: bool) {
+    fn update(&mut self, ToolContext { snapshot, .. }: ToolContext, is_open: bool) {
         let sides = |trial: Trial| {
             [
                 (trial.untouched.side.clone(), "Before".into()),
@@ -113,7 +113,7 @@ impl Tool for WeldTool {
             self.sweep.clear();
             return self.trial.clear();
         }
-        let (preferences, recipe) = (settings.preferences(), snapshot.recipe.with_mesh_edits([]));
+        let (preferences, recipe) = (&snapshot.preferences, snapshot.recipe.with_mesh_edits([]));
         let pipeline = preferences.pipeline(&recipe);
         self.columns.want((snapshot.source.clone(), pipeline.clone()));
         let inputs = (snapshot.source.clone(), recipe, preferences.style, IgnoredInKey(snapshot.clone()));

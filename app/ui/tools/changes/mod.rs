@@ -1,42 +1,34 @@
 //! The Changes tab and its one line: what differs from an earlier save, or from another file.
 
-use crate::picture::{Focus, Legend, Markers, Palette, Pin, ViewContents, overlays, theme};
-use crate::render::{ModelPass, Overlay, Ramp, RenderMeshes, Style};
-use crate::state::{History, KeptCheck, PastSave};
+mod saves;
+
+use crate::picture::{ChangeMap, Focus, Markers, Palette, Pin, ViewContents, theme};
+use crate::render::Ramp;
+use crate::state::History;
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Memo, Task, wording};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
+use crate::ui::icons;
 use crate::ui::tools::place_stepper::place_stepper;
 use crate::ui::tools::tool::{Tool, ToolContext};
-use crate::ui::widgets::{Row, card, fact, heading, hint, icon_button};
-use crate::ui::{icons, widgets};
+use crate::ui::widgets::{Row, card, fact, hint, icon_button};
 use egui::{Align2, Margin, Rect, RichText, Ui, vec2};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
-
 use meshloupe_core::model::Model;
-use meshloupe_core::project::{Opener, Pipeline};
+use meshloupe_core::project::Opener;
 use meshloupe_core::scene::{Options, Scene};
+use saves::{Reference, SaveLines, Version, references};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-
-/// A larger ghost gets levels of detail.
-const LARGE_TRIANGLES: usize = 50_000;
-
-#[derive(Clone, Default, PartialEq)]
-enum Baseline {
-    #[default]
-    PreviousSave,
-    Save(PastSave),
-    File(PathBuf),
-}
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, PartialEq)]
 struct ChangeChoices {
-    reference: Baseline,
+    reference: Reference,
     shows_ghost: bool,
+    aligns: bool,
     /// The save whose line the user closed.
     dismissed: Option<usize>,
     at_new: Option<usize>,
@@ -45,56 +37,30 @@ struct ChangeChoices {
 
 #[derive(Clone, PartialEq)]
 struct CompareInputs {
-    old: ByIdentity<Scene>,
-    pipeline: Pipeline,
-    kept: IgnoredInKey<Option<KeptCheck>>,
+    old: Version,
     new: ByIdentity<Model>,
     new_report: ByIdentity<Report>,
+    aligns: bool,
 }
 
-#[derive(Clone, PartialEq)]
-struct Compared {
-    old: ByIdentity<Model>,
-    comparison: ByIdentity<Comparison>,
-}
-
-type PaintInputs = (Compared, Bounds, ByIdentity<BTreeSet<usize>>, Ramp);
+type PaintInputs = (ByIdentity<Comparison>, ByIdentity<BTreeSet<usize>>, Ramp);
 type Pins = ByIdentity<Vec<Pin>>;
 
 pub struct ChangesTool {
     choices: ChangeChoices,
     is_open: bool,
-    compared: Option<Compared>,
-    other_file: Job<PathBuf, ByIdentity<Scene>>,
-    comparing: Job<CompareInputs, Compared>,
-    painting: Job<PaintInputs, (ByIdentity<Overlay>, ModelPass)>,
+    compared: Option<ByIdentity<Comparison>>,
+    other_file: Job<(PathBuf, Opener), ByIdentity<Scene>>,
+    comparing: Job<CompareInputs, ByIdentity<Comparison>>,
+    painting: Job<PaintInputs, ChangeMap>,
+    lines: SaveLines,
     flagged_pins: Memo<(Pins, ByIdentity<Comparison>), Pins>,
 }
 
-/// What was found when the old save was shown is used again, as far as it still holds.
-fn compare(inputs: &CompareInputs, task: &Task<Compared>) -> Result<Compared> {
-    let pipeline = &inputs.pipeline;
-    let kept = inputs.kept.0.as_ref().filter(|kept| kept.recipe == pipeline.recipe);
-    let model = match kept.and_then(|kept| kept.model.clone()) {
-        Some(model) => model,
-        None => pipeline.recipe.model(inputs.old.0.clone(), task.progress)?.into(),
-    };
-    let old = pipeline.check(model, kept.map(|kept| &*kept.report), task.progress)?;
+fn compare(inputs: &CompareInputs, task: &Task<ByIdentity<Comparison>>) -> Result<ByIdentity<Comparison>> {
     let new = Checked { model: inputs.new.0.clone(), report: inputs.new_report.0.clone() };
-    let comparison = ByIdentity::new(Comparison::new(&old, &new, task.progress)?);
-    Ok(Compared { old: ByIdentity(old.model), comparison })
-}
-
-fn paint(
-    (compared, bounds, hidden, ramp): &PaintInputs,
-    task: &Task<(ByIdentity<Overlay>, ModelPass)>,
-) -> Result<(ByIdentity<Overlay>, ModelPass)> {
-    let old = &compared.old;
-    let ghost = RenderMeshes::new(old, Style::BARE, old.triangle_count() > LARGE_TRIANGLES, task.progress)?;
-    Ok((
-        overlays::heat_map(&compared.comparison.field, *bounds, hidden, *ramp),
-        ModelPass::new(old.clone(), ByIdentity::new(ghost)),
-    ))
+    let compare = if inputs.aligns { Comparison::aligned } else { Comparison::new };
+    compare(&inputs.old.checked(task.progress)?, &new, task.progress).map(ByIdentity::new)
 }
 
 impl Tool for ChangesTool {
@@ -106,7 +72,7 @@ impl Tool for ChangesTool {
         action.update_choices(&mut self.choices);
         if let Action::CompareWith(file) = action {
             self.other_file.clear();
-            self.choices.reference = Baseline::File(file.clone());
+            self.choices.reference = Reference::File(file.clone());
         }
     }
 
@@ -114,6 +80,13 @@ impl Tool for ChangesTool {
     fn update(&mut self, context: ToolContext, is_open: bool) {
         self.is_open = is_open;
         self.compared = self.inputs(context).and_then(|inputs| self.comparing.get(inputs));
+        if self.choices.reference == Reference::PreviousSave
+            && !self.choices.aligns
+            && let Some(comparison) = &self.compared
+        {
+            self.lines.note(context, comparison);
+        }
+        self.lines.update(context, is_open);
         if !is_open {
             self.painting.clear();
         }
@@ -128,10 +101,18 @@ impl Tool for ChangesTool {
     ) {
         card(ui, Palette::of(ui).raised, |ui| self.summary(ui, context.history));
         edit_choices(&self.choices, actions, |choices, actions| {
+            if choices.aligns || self.compared.as_ref().is_some_and(|comparison| comparison.has_moved()) {
+                let button = ui.add(egui::Button::new("Align the two").selected(choices.aligns));
+                choices.aligns ^= button
+                    .on_hover_text(
+                        "Lay the old part over this one before measuring, if it was turned or moved",
+                    )
+                    .clicked();
+            }
             if let Some(compared) = &self.compared {
                 details(ui, compared, &context.snapshot.model, choices, actions);
             }
-            references(ui, context.history, &mut choices.reference, actions);
+            references(ui, context.history, &self.lines, &mut choices.reference, actions);
         });
     }
 
@@ -145,23 +126,16 @@ impl Tool for ChangesTool {
         let flag = |(pins, comparison): &(Pins, ByIdentity<Comparison>)| {
             Pin::flagged(pins.iter(), &comparison.places.new)
         };
-        markers.pins = self.flagged_pins.get((markers.pins.clone(), compared.comparison.clone()), flag);
-        if !self.is_open || !compared.comparison.has_moved() {
+        markers.pins = self.flagged_pins.get((markers.pins.clone(), compared.clone()), flag);
+        if !self.is_open || !compared.has_moved() {
             return;
         }
         // They would cover the colours of the change, and their pins say enough.
         markers.overlays.clear();
-        let (most, solid) = (compared.comparison.max_deviation_mm(), &contents.frame.solid);
-        let ramp = contents.palette.deviation_ramp(most as f32);
-        if let Some((heat_map, ghost)) =
-            self.painting.get((compared.clone(), solid.model.bounds(), solid.hidden.clone(), ramp))
-        {
-            contents.frame.overlays.insert(0, heat_map);
-            contents.frame.ghost = self.choices.shows_ghost.then_some(ghost);
-            let most = readable::length(most);
-            let labels = vec![(0.0, format!("−{most}")), (0.5, "0".into()), (1.0, format!("+{most}"))];
-            contents.legend =
-                Some(Legend::Scale { title: "Material removed and added".into(), ramp, labels });
+        let inputs =
+            (compared.clone(), contents.frame.solid.hidden.clone(), contents.palette.deviation_ramp());
+        if let Some(map) = self.painting.get(inputs) {
+            map.add_to(contents, !compared.is_only_moved, self.choices.shows_ghost);
         }
     }
 
@@ -172,19 +146,19 @@ impl Tool for ChangesTool {
             return;
         };
         let palette = Palette::of(ui);
-        let color = if !compared.comparison.places.new.is_empty() {
+        let color = if !compared.places.new.is_empty() {
             palette.bad
-        } else if !compared.comparison.places.fixed.is_empty() {
+        } else if !compared.places.fixed.is_empty() {
             palette.good
         } else {
             palette.accent
         };
         let since = match &self.choices.reference {
-            Baseline::PreviousSave => String::new(),
+            Reference::PreviousSave => String::new(),
             reference => format!("Since {}: ", reference.name()),
         };
         let text = ui.painter().layout(
-            since + &wording::printable(&compared.comparison.summary()),
+            since + &wording::printable(&compared.summary()),
             theme::bold(16.0),
             palette.text,
             view.width() - 80.0,
@@ -210,55 +184,51 @@ impl Tool for ChangesTool {
     }
 }
 
-impl Baseline {
-    fn name(&self) -> String {
-        match self {
-            Self::PreviousSave => "the previous save".into(),
-            Self::Save(save) => format!("save {}", save.number),
-            Self::File(path) => wording::file_name(path),
-        }
-    }
-}
-
 impl ChangesTool {
     pub fn new(jobs: &JobMonitor) -> Self {
         Self {
             choices: ChangeChoices {
-                reference: Baseline::default(),
+                reference: Reference::default(),
                 shows_ghost: true,
+                aligns: false,
                 dismissed: None,
                 at_new: None,
                 at_fixed: None,
             },
             is_open: false,
             compared: None,
-            other_file: Job::new(jobs, "Reading the other file", |path, task| {
-                Opener::default().open(path, task.progress).map(ByIdentity::new)
+            other_file: Job::new(jobs, "Reading the other file", |(path, opener), task| {
+                opener.open(path, task.progress).map(ByIdentity::new)
             }),
             comparing: Job::new(jobs, "Comparing", compare),
-            painting: Job::new(jobs, "Colouring", paint),
+            painting: Job::new(jobs, "Colouring", |(comparison, hidden, ramp), task| {
+                ChangeMap::new(comparison, hidden, *ramp, task.progress)
+            }),
+            lines: SaveLines::new(jobs),
             flagged_pins: Memo::default(),
         }
     }
 
-    fn inputs(&self, ToolContext { snapshot, history, settings }: ToolContext) -> Option<CompareInputs> {
-        let mut pipeline = settings.preferences().pipeline(&snapshot.recipe);
-        let of_save = |save: &PastSave| (save.scene.clone(), save.kept.clone());
-        let (old, kept) = match &self.choices.reference {
-            Baseline::PreviousSave => of_save(history.save_before(&snapshot.source)?),
-            Baseline::Save(save) => of_save(history.save_of(&save.scene).unwrap_or(save)),
-            Baseline::File(path) => (self.other_file.get(path.clone())?, IgnoredInKey(None)),
+    fn inputs(&self, ToolContext { snapshot, history, .. }: ToolContext) -> Option<CompareInputs> {
+        let mut old = match &self.choices.reference {
+            Reference::PreviousSave => Version::of_save(history.save_before(&snapshot.source)?, snapshot),
+            Reference::Save(save) => Version::of_save(history.save_of(&save.scene).unwrap_or(save), snapshot),
+            Reference::File(path) => {
+                let pipeline = snapshot.preferences.pipeline(&snapshot.recipe);
+                let own = snapshot.source.sources().first().map_or(Path::new(""), PathBuf::as_path);
+                let scene = self.other_file.get((path.clone(), pipeline.opener.for_other_file(own, path)))?;
+                Version { scene, pipeline, kept: IgnoredInKey(None) }
+            }
         };
         // A unit or an axis picked for this file says nothing about one that states its own.
-        if old.format_name() != snapshot.source.format_name() {
-            pipeline.recipe.options = Options::default();
+        if old.scene.format_name() != snapshot.source.format_name() {
+            old.pipeline.recipe.options = Options::default();
         }
         Some(CompareInputs {
             old,
-            pipeline,
-            kept,
             new: snapshot.model.clone(),
             new_report: snapshot.final_report()?.clone(),
+            aligns: self.choices.aligns,
         })
     }
 
@@ -267,16 +237,16 @@ impl ChangesTool {
         let unreadable = self
             .other_file
             .outcome()
-            .filter(|_| matches!(reference, Baseline::File(_)))
+            .filter(|_| matches!(reference, Reference::File(_)))
             .and_then(Result::err);
         if let Some(compared) = &self.compared {
             hint(ui, format!("Since {}", reference.name()));
-            for phrase in compared.comparison.phrases() {
+            for phrase in compared.phrases() {
                 ui.label(RichText::new(wording::printable(&phrase)).font(theme::bold(14.0)));
             }
         } else if let Some(failure) = unreadable.or_else(|| self.comparing.outcome()?.err()) {
             ui.colored_label(Palette::of(ui).bad, wording::sentence(&failure));
-        } else if *reference == Baseline::PreviousSave && history.saves.len() < 2 {
+        } else if *reference == Reference::PreviousSave && history.saves.len() < 2 {
             ui.label(RichText::new("Nothing to compare yet").font(theme::bold(14.0)));
             hint(ui, "Save the file again from your modeller, and what changed shows here.");
         } else {
@@ -287,12 +257,12 @@ impl ChangesTool {
 
 fn details(
     ui: &mut Ui,
-    compared: &Compared,
+    comparison: &Comparison,
     new: &Model,
     choices: &mut ChangeChoices,
     actions: &mut Vec<Action>,
 ) {
-    let (palette, comparison) = (Palette::of(ui), &compared.comparison);
+    let palette = Palette::of(ui);
     let deviation = readable::length(comparison.max_deviation_mm());
     let farthest = Row {
         swatch: Some(palette.accent),
@@ -319,38 +289,7 @@ fn details(
         &mut choices.at_fixed,
         actions,
     );
-    let [now, before] = [new, &compared.old].map(|model| readable::count(model.triangle_count()));
+    let [now, before] = [new, &comparison.old_model].map(|model| readable::count(model.triangle_count()));
     fact(ui, "Triangles", format!("{now}, was {before}"));
     ui.checkbox(&mut choices.shows_ghost, "Show the old shape as a ghost");
-}
-
-fn references(ui: &mut Ui, history: &History, chosen: &mut Baseline, actions: &mut Vec<Action>) {
-    heading(ui, "Compare with");
-    let mut choices = vec![(Baseline::PreviousSave, "The previous save, always".to_owned(), String::new())];
-    let is_listed = matches!(&*chosen, Baseline::Save(save) if history.saves.contains(save));
-    if !is_listed && *chosen != Baseline::PreviousSave {
-        choices.push((chosen.clone(), chosen.name(), String::new()));
-    }
-    let name = |save: &PastSave| {
-        if save.number == 1 { "Save 1, as opened".into() } else { format!("Save {}", save.number) }
-    };
-    choices.extend(
-        history.saves.iter().rev().map(|save| (Baseline::Save(save.clone()), name(save), save.time.clone())),
-    );
-    widgets::list(ui, "saves", choices.len(), 8.5, None, |ui, index| {
-        let (reference, text, detail) = &choices[index];
-        if (Row { text, detail, is_selected: *chosen == *reference, ..Row::default() }).show(ui).clicked() {
-            *chosen = reference.clone();
-        }
-    });
-    let other = ui.button("Another file…").on_hover_text(Command::CompareWith.tooltip(ui.ctx()));
-    actions.extend(other.clicked().then_some(Command::CompareWith.into()));
-    hint(
-        ui,
-        format!(
-            "The last {} saves are kept in memory, up to {}.",
-            History::MOST_SAVES,
-            readable::bytes(History::MOST_BYTES)
-        ),
-    );
 }

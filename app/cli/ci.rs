@@ -1,0 +1,113 @@
+//! What CI systems read: JUnit XML, Markdown, and GitHub's workflow commands. Names stay text in each.
+
+use super::Status;
+use super::gate::{Outcome, tally};
+use meshloupe_core::export::Replace;
+use quick_xml::escape::escape;
+
+const JUNIT_OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"meshloupe\"";
+const MARKDOWN_OPENING: &str = "### Meshloupe\n";
+/// GitHub takes a summary of up to 1 MiB.
+const MOST_ROWS: usize = 500;
+
+pub const JUNIT_ONLY: Replace =
+    Replace::SameKind { opening: JUNIT_OPENING.as_bytes(), name: "a Meshloupe JUnit report" };
+pub const MARKDOWN_ONLY: Replace =
+    Replace::SameKind { opening: MARKDOWN_OPENING.as_bytes(), name: "a Meshloupe summary" };
+
+pub fn junit(outcomes: &[Outcome]) -> String {
+    let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
+    let counts = format!(
+        "tests=\"{}\" failures=\"{}\" errors=\"{}\"",
+        outcomes.len(),
+        count(Status::Finding),
+        count(Status::Unusable)
+    );
+    let case = |outcome: &Outcome| {
+        let lines = outcome.problems.iter().flat_map(|problem| &problem.lines).chain(&outcome.remark);
+        let details: String = lines.map(|line| format!("\n{}", escape(line))).collect();
+        let (name, headline) = (escape(outcome.name()), escape(&outcome.headline));
+        let body = match outcome.status {
+            Status::Fine => format!("<system-out>{headline}{details}</system-out>"),
+            Status::Finding => format!("<failure message=\"{headline}\">{headline}{details}</failure>"),
+            Status::Unusable => format!("<error message=\"{headline}\"/>"),
+        };
+        format!("    <testcase classname=\"meshloupe\" name=\"{name}\" file=\"{name}\">{body}</testcase>\n")
+    };
+    let cases: String = outcomes.iter().map(case).collect();
+    format!(
+        "{JUNIT_OPENING} {counts}>\n  <testsuite name=\"meshloupe\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n"
+    )
+}
+
+/// In `<code>`, where GitHub makes no links or mentions, and with nothing that Markdown would read.
+fn literal(text: &str) -> String {
+    let is_markup = |c: char| c.is_ascii_punctuation() && !"/.,-".contains(c);
+    let escaped: String =
+        text.chars().map(|c| if is_markup(c) { format!("&#{};", u32::from(c)) } else { c.into() }).collect();
+    format!("<code>{escaped}</code>")
+}
+
+/// The files that have anything to say, in the order given.
+pub fn markdown(outcomes: &[Outcome]) -> String {
+    let row = |outcome: &Outcome| {
+        let (word, headline) = match outcome.status {
+            Status::Fine => ("passes", outcome.headline.clone()),
+            Status::Finding => ("**fails**", outcome.headline.clone()),
+            // An error may quote the file.
+            Status::Unusable => ("**unreadable**", literal(&outcome.headline)),
+        };
+        let remark = outcome.remark.as_ref().map(|remark| format!(" · {remark}")).unwrap_or_default();
+        format!("| {word} | {} | {headline}{remark} |\n", literal(&outcome.name()))
+    };
+    let noted = outcomes.iter().filter(|outcome| {
+        outcome.status != Status::Fine || !outcome.problems.is_empty() || outcome.remark.is_some()
+    });
+    let rows: Vec<String> = noted.map(row).collect();
+    let table = match rows.len() {
+        0 => String::new(),
+        ..=MOST_ROWS => format!("\n| Gate | File | Verdict |\n|---|---|---|\n{}", rows.concat()),
+        all => format!(
+            "\n| Gate | File | Verdict |\n|---|---|---|\n{}\nAnd {} more.\n",
+            rows[..MOST_ROWS].concat(),
+            all - MOST_ROWS
+        ),
+    };
+    format!("{MARKDOWN_OPENING}\n{}.\n{table}", tally(outcomes))
+}
+
+/// A workflow command for each problem. GitHub takes paths from the repository's root.
+pub fn annotations(outcomes: &[Outcome]) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let root = std::env::var_os("GITHUB_WORKSPACE").and_then(|root| std::fs::canonicalize(root).ok());
+    let mut commands = String::new();
+    for outcome in outcomes {
+        let in_repository =
+            || Some(outcome.file.canonicalize().ok()?.strip_prefix(root.as_ref()?).ok()?.to_owned());
+        let path = in_repository()
+            .unwrap_or_else(|| outcome.file.strip_prefix(".").unwrap_or(&outcome.file).to_owned());
+        let file = property(
+            &crate::support::wording::printable(&path.to_string_lossy())
+                .replace(std::path::MAIN_SEPARATOR, "/"),
+        );
+        if outcome.status == Status::Unusable {
+            commands += &format!("::error file={file},title=Unreadable::{}\n", data(&outcome.headline));
+        }
+        for problem in &outcome.problems {
+            let level = if problem.fails_gate { "error" } else { "warning" };
+            commands += &format!(
+                "::{level} file={file},title={}::{}\n",
+                property(problem.title),
+                data(&problem.lines.join("\n"))
+            );
+        }
+    }
+    commands
+}
+
+/// The lines that switch the runner's commands off and on again, so that no name in between is taken for one.
+pub fn command_guard() -> [String; 2] {
+    let token = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), ());
+    [format!("::stop-commands::{token:016x}\n"), format!("::{token:016x}::\n")]
+}
