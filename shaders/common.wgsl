@@ -22,7 +22,17 @@ struct Params {
     back_color: vec4f,
     ramp: array<vec4f, 5>,
     scale: f32,
-    ramp_has_step: f32,
+        ramp_has_step: f32,
+    // The period of the dashes and hatching that mark what is hidden; zero for solid.
+    hatch_px: f32,
+    // How far ambient occlusion looks.
+    occlusion_px: f32,
+    // The background's colour, and how far the surface fades into it.
+    fade: vec4f,
+    // The view's X and Y at unit distance: at the first pixel's corner, and from one pixel to the next.
+    pixel_rays: vec4f,
+    // The view's Z is (x + y * depth) / (z + w * depth).
+    depth_to_z: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -42,14 +52,24 @@ fn face_normal(position: vec3f) -> vec3f {
     return normal * inverseSqrt(dot(normal, normal) + 1e-20);
 }
 
-// Two lights that follow the camera, and a sky. The key light is near, so that flat faces get a
-// gradient and parallel ones differ. The square root stands in for sRGB encoding.
+// A studio that follows the camera: a warm key light with a soft highlight, a cool fill, and a sky.
+// The key is near, so that flat faces get a gradient and parallel ones differ. The square root stands
+// in for sRGB encoding.
 fn lit(color: vec3f, position: vec3f, normal: vec3f) -> vec3f {
-    let to_key = vec3f(-0.48, 0.50, -0.22) - clamp(position, vec3f(-0.6, -0.6, -1.6), vec3f(0.6, 0.6, -0.6));
-    let key = max(dot(normal, normalize(to_key)), 0.0);
-    let fill = max(dot(normal, vec3f(0.74, -0.12, 0.66)), 0.0);
+    let to_key = normalize(vec3f(-0.42, 0.52, -0.20) - clamp(position, vec3f(-0.6, -0.6, -1.6), vec3f(0.6, 0.6, -0.6)));
+    let key = max(dot(normal, to_key), 0.0);
+    let fill = max(dot(normal, vec3f(0.78, -0.10, 0.62)), 0.0);
     let sky = 0.5 + 0.5 * dot(normal, params.up);
-    return color * sqrt(0.17 + 0.12 * sky + 0.76 * key * (0.4 + 0.6 * key) + 0.12 * fill + 0.10 * normal.z);
+    let light = vec3f(0.15, 0.16, 0.19) + 0.22 * sky + 0.10 * normal.z
+        + vec3f(0.76, 0.73, 0.66) * key * (0.35 + 0.65 * key) + vec3f(0.13, 0.15, 0.19) * fill;
+    // The blend of the key's direction and the eye's is near enough to their half vector.
+    let gloss = saturate(dot(normal, (to_key + vec3f(0.0, 0.0, 1.0)) * 0.535) * 10.0 - 9.0);
+    return color * sqrt(light) + 0.06 * gloss * gloss;
+}
+
+// One in a dash, and zero between two.
+fn hatch(along_px: f32, share: f32) -> f32 {
+    return max(step(fract(along_px / (params.hatch_px + 1e-3)), share), step(params.hatch_px, 0.0));
 }
 
 fn ramp_color(fraction: f32) -> vec3f {

@@ -69,7 +69,9 @@ fn stroke_fragment(in: Stroke) -> @location(0) vec4f {
     let from_start = in.clip_position.xy - in.ends.xy;
     let gap = length(from_start - span * saturate(dot(from_start, span) / (dot(span, span) + 1e-6)));
     let cover = select(saturate(in.radius + 0.5 - gap), 0.0, is_cut_away(in.position));
-    return vec4f(in.color.rgb, in.color.a * params.opacity * cover);
+    // Dashes follow the screen and not the line, so that they run on through many short lines.
+    let dash = hatch(select(in.clip_position.y, in.clip_position.x, abs(span.x) > abs(span.y)), 0.55);
+    return vec4f(in.color.rgb, in.color.a * params.opacity * cover * dash);
 }
 
 struct Face {
@@ -94,5 +96,22 @@ fn face_fragment(in: Face) -> @location(0) vec4f {
     let span = params.ramp_span.y - params.ramp_span.x;
     let color = select(in.color.rgb, ramp_color((in.value - params.ramp_span.x) / span), span > 0.0);
     // Less shading than the part gets, so that the colour stays the one in the legend.
-    return vec4f(mix(color, lit(color, in.position, normal), 0.6), in.color.a * params.opacity);
+    let shaded = mix(color, lit(color, in.position, normal), 0.6);
+    return vec4f(shaded, in.color.a * params.opacity * hatch(in.clip_position.x + in.clip_position.y, 0.25));
+}
+
+struct Unlit {
+    @builtin(position) clip_position: vec4f,
+    @location(0) color: vec4f,
+}
+
+// The plate and the shadow on it. A corner's value is its opacity.
+@vertex
+fn unlit_vertex(@location(0) local: vec3f, @location(1) color: vec4f, @location(2) value: f32) -> Unlit {
+    return Unlit(params.projection * vec4f(pulled(to_view(local)), 1.0), vec4f(color.rgb, value));
+}
+
+@fragment
+fn unlit_fragment(in: Unlit) -> @location(0) vec4f {
+    return in.color;
 }

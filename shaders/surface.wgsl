@@ -75,7 +75,8 @@ fn shade(color: vec4f, position: vec3f, face: vec3f, stored: vec3f, mirror_and_b
     }
     let normal = select(face, normalize(stored + face * 1e-6), is_front && dot(stored, stored) > 0.01);
     let shows_back = !is_front && params.back_color.a > 0.0;
-    return vec4f(lit(select(base, params.back_color.rgb, shows_back), position, normal), color.a);
+    let shaded = lit(select(base, params.back_color.rgb, shows_back), position, normal);
+    return vec4f(mix(shaded, params.fade.rgb, params.fade.a), color.a);
 }
 
 // Discarding is slow, so only pipelines for a section do it.

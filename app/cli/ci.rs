@@ -80,11 +80,11 @@ pub fn markdown(outcomes: &[Outcome]) -> String {
 pub fn annotations(outcomes: &[Outcome]) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-    let root = std::env::var_os("GITHUB_WORKSPACE").and_then(|root| std::fs::canonicalize(root).ok());
+    let root = std::env::var_os("GITHUB_WORKSPACE").and_then(|root| dunce::canonicalize(root).ok());
     let mut commands = String::new();
     for outcome in outcomes {
         let in_repository =
-            || Some(outcome.file.canonicalize().ok()?.strip_prefix(root.as_ref()?).ok()?.to_owned());
+            || Some(dunce::canonicalize(&outcome.file).ok()?.strip_prefix(root.as_ref()?).ok()?.to_owned());
         let path = in_repository()
             .unwrap_or_else(|| outcome.file.strip_prefix(".").unwrap_or(&outcome.file).to_owned());
         let file = property(

@@ -66,7 +66,8 @@ impl Failure {
 }
 
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    // Windows' shells leave wildcards to the program.
+    let cli = Cli::parse_from(wild::args_os());
     interrupt::leave_nothing_behind();
     let (outcome, as_json) = match cli.command {
         None => (open_window(cli.paths, cli.options.0), false),
@@ -104,6 +105,8 @@ fn open_window(mut paths: Vec<PathBuf>, project: Project) -> Result<Status, Fail
     }
     let is_pair = matches!(&paths[..], [old, new] if old.is_dir() == new.is_dir());
     let launch = Launch { old: is_pair.then(|| paths.remove(0)), paths, project };
+    #[cfg(windows)]
+    terminal::close_own_console();
     let Err(reason) = run_window(launch.clone()) else { return Ok(Status::Fine) };
     terminal::error(&format!("no window: {reason}"));
     let Launch { old, mut paths, project } = launch;

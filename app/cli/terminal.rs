@@ -50,3 +50,17 @@ pub fn error(message: &str) {
 pub fn note(message: &str) {
     let _ = writeln!(anstream::stderr(), "{}", styled(WEAK, message));
 }
+
+/// Explorer gives a program that also has a command line a console of its own, which a window has no use for.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+pub fn close_own_console() {
+    use windows_sys::Win32::System::Console::{FreeConsole, GetConsoleProcessList};
+    let mut ids = [0; 2];
+    // SAFETY: the list is as long as is stated, and nothing is being written to the console.
+    unsafe {
+        if GetConsoleProcessList(ids.as_mut_ptr(), ids.len() as u32) == 1 {
+            FreeConsole();
+        }
+    }
+}

@@ -1,23 +1,24 @@
 //! What is painted over the 3D picture: pins, labels, the axes and the legend.
 
 use super::theme::SMALL;
-use super::{Focus, Legend, Palette, Pin, ViewContents, overlays, theme};
+use super::{Focus, Glyph, Legend, Palette, Pin, ViewContents, pins, theme};
 use crate::render::Camera;
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use glam::{DVec2, DVec3};
 use meshloupe_core::base::readable;
 use meshloupe_core::scene::Role;
-use rustc_hash::FxHashSet;
 
-const PIN_RADIUS: f32 = 8.5;
-/// The head stands off its place, so as not to hide it.
-const PIN_STEM: Vec2 = vec2(0.0, -24.0);
-const MOST_PINS: usize = 400;
 const MOST_HELPER_LABELS: usize = 24;
-const INK: Color32 = Color32::from_rgb(16, 18, 22);
+pub(super) const INK: Color32 = Color32::from_rgb(16, 18, 22);
 
-fn in_rect(rect: Rect, at: DVec2) -> Pos2 {
+pub(super) fn in_rect(rect: Rect, at: DVec2) -> Pos2 {
     rect.center() + vec2(at.x as f32, -at.y as f32) * rect.height()
+}
+
+/// A point of the view, from its middle in units of its height, with Y up.
+pub fn in_view(rect: Rect, at: Pos2) -> DVec2 {
+    let offset = (at - rect.center()) / rect.height();
+    DVec2::new(offset.x.into(), (-offset.y).into())
 }
 
 pub fn to_screen(camera: &Camera, rect: Rect, point: DVec3) -> Option<Pos2> {
@@ -38,16 +39,16 @@ pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) -> V
         dimensions(contents, painter, rect);
     }
     helper_labels(contents, painter, rect);
-    let heads = pins(contents, painter, rect);
+    let heads = pins::paint(contents, painter, rect);
+    super::dimensions::paint(contents, painter, rect);
     if let Some(focus) = &contents.focus {
         callout(contents, painter, rect, focus);
     }
     if contents.has_axes {
         axes(contents, painter, rect.left_bottom() + vec2(40.0, -40.0));
     }
-    if contents.has_grid {
-        let text =
-            format!("Grid {}", readable::length(overlays::grid_step(contents.frame.solid.model.bounds())));
+    if let Some(step) = contents.grid_mm {
+        let text = format!("Grid {}", readable::length(step));
         label(painter, contents.palette, rect.left_bottom() + vec2(80.0, -10.0), Align2::LEFT_BOTTOM, text);
     }
     if let Some(shown) = &contents.legend {
@@ -60,58 +61,6 @@ pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) -> V
         );
     }
     heads
-}
-
-fn pins(contents: &ViewContents, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
-    let (camera, cut) = (&contents.frame.camera, contents.frame.cut);
-    let (project, mut taken) = (camera.projector(), FxHashSet::default());
-    let spacing = (rect.area() / MOST_PINS as f32).sqrt().min(if contents.pins.len() > MOST_PINS {
-        f32::MAX
-    } else {
-        PIN_RADIUS
-    });
-    let visible = contents
-        .pins
-        .iter()
-        .filter(|pin| cut.is_none_or(|cut| cut.equation().dot(pin.position.extend(1.0)) >= 0.0));
-    let on_screen = visible.filter_map(|pin| {
-        Some((in_rect(rect, project(pin.position)?), *pin)).filter(|(at, _)| rect.contains(*at))
-    });
-    // Pins that would cover each other show as one, until the view is close enough to part them.
-    let spread = on_screen.filter(|(at, _)| taken.insert([at.x, at.y].map(|side| (side / spacing) as i32)));
-    let is_hidden = |pin: &Pin| {
-        let (sight, eye) = camera.sight_from(pin.position);
-        contents.pick(&sight, 0.004 + pin.depth_mm / sight.direction.length()..eye).is_some()
-    };
-    let mut shown: Vec<_> = spread.map(|(at, pin)| (!is_hidden(&pin), at, pin)).collect();
-    shown.reverse();
-    shown.sort_by_key(|(is_in_view, ..)| *is_in_view);
-    let is_crowded = contents.pins.len() > MOST_PINS;
-    // More labels than a dozen would bury the part.
-    let labels_new = shown.iter().filter(|(.., pin)| pin.is_new).count() <= 12;
-    let (stem, radius) = if is_crowded { (PIN_STEM * 0.4, 4.0) } else { (PIN_STEM, PIN_RADIUS) };
-    for &(is_in_view, at, pin) in shown
-        .iter()
-        .filter(|(.., pin)| contents.focus.as_ref().is_none_or(|focus| focus.position != pin.position))
-    {
-        let opacity = if is_in_view { 1.0 } else { 0.42 };
-        let (color, ink) = (theme::kind_color(pin.kind).gamma_multiply(opacity), INK.gamma_multiply(opacity));
-        painter.line_segment([at, at + stem + vec2(0.0, radius)], Stroke::new(1.5, color));
-        painter.circle(at + stem, radius, color, Stroke::new(1.0, ink));
-        if pin.index < 99 && !is_crowded {
-            painter.text(at + stem, Align2::CENTER_CENTER, pin.index + 1, theme::bold(10.0), ink);
-        }
-        if pin.is_new && labels_new {
-            label(
-                painter,
-                contents.palette,
-                at + stem + vec2(radius + 2.0, 0.0),
-                Align2::LEFT_CENTER,
-                "new".into(),
-            );
-        }
-    }
-    shown.into_iter().map(|(_, at, pin)| (at + stem, pin)).collect()
 }
 
 fn callout(contents: &ViewContents, painter: &Painter, rect: Rect, focus: &Focus) {
@@ -204,26 +153,26 @@ fn legend(palette: &Palette, painter: &Painter, corner: Pos2, legend: &Legend) {
         painter.rect_filled(plate, 6.0, palette.panel.gamma_multiply(0.94));
         plate.shrink2(vec2(10.0, 8.0))
     };
+    let list = |rows: Vec<(Glyph, &String)>| {
+        let texts: Vec<_> = rows
+            .iter()
+            .map(|(_, text)| painter.layout_no_wrap((*text).clone(), SMALL, palette.text))
+            .collect();
+        let inside = plate(vec2(
+            18.0 + texts.iter().map(|text| text.size().x).fold(0.0, f32::max),
+            18.0 * rows.len() as f32 - 4.0,
+        ));
+        for (row, ((glyph, _), text)) in rows.iter().zip(texts).enumerate() {
+            let start = inside.min + vec2(0.0, 18.0 * row as f32);
+            glyph.paint(painter, start + vec2(5.0, 7.0), 5.0, Stroke::NONE);
+            painter.galley(start + vec2(18.0, 0.0), text, palette.text);
+        }
+    };
     match legend {
         Legend::Swatches(rows) => {
-            let texts: Vec<_> = rows
-                .iter()
-                .map(|(_, text)| painter.layout_no_wrap(text.clone(), SMALL, palette.text))
-                .collect();
-            let inside = plate(vec2(
-                18.0 + texts.iter().map(|text| text.size().x).fold(0.0, f32::max),
-                18.0 * rows.len() as f32 - 4.0,
-            ));
-            for (row, ((color, _), text)) in rows.iter().zip(texts).enumerate() {
-                let start = inside.min + vec2(0.0, 18.0 * row as f32);
-                painter.rect_filled(
-                    Rect::from_min_size(start + vec2(0.0, 2.0), vec2(10.0, 10.0)),
-                    3.0,
-                    *color,
-                );
-                painter.galley(start + vec2(18.0, 0.0), text, palette.text);
-            }
+            list(rows.iter().map(|(color, text)| (Glyph::from(*color), text)).collect())
         }
+        Legend::Kinds(rows) => list(rows.iter().map(|(kind, text)| (Glyph::of(*kind), text)).collect()),
         Legend::Scale { title, ramp, labels } => {
             let inside = plate(vec2(210.0, 48.0));
             painter.text(inside.min, Align2::LEFT_TOP, title, SMALL, palette.text);

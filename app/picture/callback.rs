@@ -1,6 +1,6 @@
 //! The bridge from egui's painting to the renderer.
 
-use crate::render::{Frame, FrameTiming, Renderer};
+use crate::render::{Canvas, Frame, FrameTiming, Renderer};
 use egui_wgpu::{Callback, CallbackResources, CallbackTrait, ScreenDescriptor};
 
 /// Gives egui's renderer what the viewport's callbacks need.
@@ -46,8 +46,17 @@ impl CallbackTrait for ViewCallback {
             screen.size_in_pixels,
         );
         let size = [pixels.width_px, pixels.height_px].map(|side| side.max(1) as u32);
+        // Where the screen is one tile of a large picture, the view reaches beyond it.
+        let [low, high] =
+            [self.rect.min, self.rect.max].map(|corner| (corner * screen.pixels_per_point).round());
+        let canvas = Canvas {
+            whole: [high.x - low.x, high.y - low.y].map(|side| side.max(1.0) as u32),
+            offset: [-low.x, -low.y].map(|side| side as u32),
+            size,
+            scale: screen.pixels_per_point,
+        };
         if let Some(renderer) = resources.get_mut::<Renderer>() {
-            renderer.draw(self.slot, &self.frame, size, screen.pixels_per_point);
+            renderer.draw(self.slot, &self.frame, canvas);
         }
         Vec::new()
     }

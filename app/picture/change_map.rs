@@ -26,10 +26,10 @@ impl ChangeMap {
         ramp: Ramp,
         progress: &Progress,
     ) -> Result<Self> {
-        let (old, range) = (&comparison.old_model, comparison.map_range_mm());
+        let distances = comparison.field(progress)?;
+        let (old, range) = (&comparison.old_model, comparison.map_range_mm(&distances));
         let share = |mm: f32| (mm.abs() / range as f32).sqrt().copysign(mm);
-        let field: ScalarField = comparison
-            .field
+        let field: ScalarField = distances
             .iter()
             .map(|patch| FieldPatch { values_mm: patch.values_mm.map(share), ..*patch })
             .collect();
@@ -38,11 +38,8 @@ impl ChangeMap {
         let [near, far] = [range / 4.0, range].map(|mm| readable::significant(mm, 2));
         let labels =
             [format!("−{far}"), format!("−{near}"), "0".into(), format!("+{near}"), format!("+{far}")];
-        let is_capped = comparison
-            .field
-            .iter()
-            .flat_map(|patch| patch.values_mm)
-            .any(|mm| f64::from(mm.abs()) > 1.05 * range);
+        let is_capped =
+            distances.iter().flat_map(|patch| patch.values_mm).any(|mm| f64::from(mm.abs()) > 1.05 * range);
         let title = format!("Removed and added, mm{}", if is_capped { " or more" } else { "" });
         Ok(Self {
             colors: overlays::heat_map(&field, bounds, hidden, ramp),

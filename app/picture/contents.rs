@@ -1,14 +1,17 @@
 //! One view, complete: the 3D frame and what is written over it.
 
-use super::{Markers, Palette, Pin, annotations, callback, overlays, theme};
+use super::{Dimension, Markers, Palette, Pin, annotations, callback, floor, theme};
 use crate::render::{Camera, Frame, ModelPass, Quality, Ramp, ViewAngle};
 use crate::support::{ByIdentity, wording};
 use egui::{Color32, Painter, Pos2, Rect};
 use glam::DVec3;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Place, Printer};
+use meshloupe_core::check::{Kind, Place, Printer};
 use meshloupe_core::geometry::{Bounds, Ray};
 use meshloupe_core::model::SurfacePoint;
+
+/// However small a place is, this share of its part's size shows on each side of it.
+const LEAST_CONTEXT: f64 = 0.16;
 
 #[derive(Clone)]
 pub struct ViewContents {
@@ -17,7 +20,9 @@ pub struct ViewContents {
     pub pins: ByIdentity<Vec<Pin>>,
     pub focus: Option<Focus>,
     pub legend: Option<Legend>,
-    pub has_grid: bool,
+    pub measurements: Vec<Dimension>,
+    /// The side of the floor's squares, if it has any.
+    pub grid_mm: Option<f64>,
     pub has_axes: bool,
     /// Writes the box's sizes along its edges.
     pub has_dimensions: bool,
@@ -30,6 +35,8 @@ pub struct Focus {
     pub bounds: Bounds,
     /// The side from which it is likely to be seen best, or zero.
     pub facing: DVec3,
+    /// As [`Pin::depth_mm`].
+    pub depth_mm: f64,
     pub title: String,
     pub detail: String,
     pub color: Color32,
@@ -42,6 +49,7 @@ impl Focus {
             position: place.position,
             bounds: place.bounds,
             facing: place.facing,
+            depth_mm: Pin::depth_of(place),
             title: format!(
                 "{} {} of {}",
                 noun.trim_end_matches('.'),
@@ -54,7 +62,15 @@ impl Focus {
     }
 
     pub fn on_bounds(bounds: Bounds, title: &str, detail: String, color: Color32) -> Self {
-        Self { position: bounds.centre(), bounds, facing: DVec3::ZERO, title: title.into(), detail, color }
+        Self {
+            position: bounds.centre(),
+            bounds,
+            facing: DVec3::ZERO,
+            depth_mm: 0.0,
+            title: title.into(),
+            detail,
+            color,
+        }
     }
 }
 
@@ -67,6 +83,8 @@ pub enum Legend {
         labels: Vec<(f32, String)>,
     },
     Swatches(Vec<(Color32, String)>),
+    /// Each with the shape and colour of its pins.
+    Kinds(Vec<(Kind, String)>),
 }
 
 impl Legend {
@@ -106,6 +124,7 @@ impl ViewContents {
             ghost: None,
             overlays: Vec::new(),
             cut: None,
+            is_see_through: false,
             overhang_descent: None,
             quality: Quality::BEST,
         };
@@ -115,7 +134,8 @@ impl ViewContents {
             pins: ByIdentity::default(),
             focus: None,
             legend: None,
-            has_grid: false,
+            measurements: Vec::new(),
+            grid_mm: None,
             has_axes: false,
             has_dimensions: false,
         }
@@ -133,10 +153,35 @@ impl ViewContents {
         self.legend = Some(Legend::of_overhangs(printer.overhang_degrees, self.palette));
     }
 
-    pub fn with_grid(mut self) -> Self {
-        self.frame.overlays.push(overlays::grid(self.frame.solid.model.bounds(), self.palette));
-        (self.has_grid, self.has_axes) = (true, true);
+    /// On the printer's plate, or on a grid if it has none.
+    pub fn with_floor(mut self, printer: &Printer) -> Self {
+        let model = self.frame.solid.model.clone();
+        self.frame.overlays.extend(floor::plates(&model, printer, self.palette));
+        if printer.build_volume_mm.is_none() {
+            self.frame.overlays.push(floor::grid(model.bounds(), self.palette));
+        }
+        self.grid_mm =
+            Some(printer.build_volume_mm.map_or(floor::grid_step(model.bounds()), floor::plate_grid_step));
+        self.has_axes = true;
+        self.with_shadow()
+    }
+
+    pub fn with_shadow(mut self) -> Self {
+        let ModelPass { model, hidden, .. } = &self.frame.solid;
+        self.frame.overlays.push(floor::shadow(model, hidden, self.palette.shadow));
         self
+    }
+
+    /// Fades the part if it hides the place in focus.
+    pub fn reveal_focus(&mut self) {
+        let whole = self.frame.solid.model.bounds().diagonal();
+        let is_hidden = |focus: &Focus| {
+            let (sight, eye) = self.frame.camera.sight_from(focus.position);
+            let own = (focus.bounds.diagonal() * 0.3).min(whole * 0.05).max(focus.depth_mm);
+            focus.bounds.diagonal() < whole * 0.9
+                && self.pick(&sight, 0.004 + own / sight.direction.length()..eye).is_some()
+        };
+        self.frame.is_see_through = self.focus.as_ref().is_some_and(is_hidden);
     }
 
     /// Paints it into `rect`. Each view of one window needs its own `slot`. Returns where the pins' heads are.
@@ -165,15 +210,23 @@ impl ViewContents {
             .then(|| model.pick(ray, span, |placement, triangle| self.accepts(placement, triangle)))?
     }
 
-    /// A camera that shows the place with some surface round it, from a side where nothing hides it.
+    pub fn pick_at(&self, rect: Rect, at: Pos2) -> Option<SurfacePoint> {
+        let (ray, start) = self.frame.camera.ray(annotations::in_view(rect, at));
+        self.pick(&ray, start..f64::INFINITY)
+    }
+
+    /// A camera that shows the place with enough of the part to know where it is, from a side where
+    /// nothing hides it, if there is one.
     pub fn camera_for(&self, focus: &Focus, aspect: f64) -> Camera {
         let (camera, model) = (self.frame.camera, &self.frame.solid.model);
         let (whole, own) = (model.bounds().diagonal(), focus.bounds.diagonal());
-        let radius = if own > whole * 1e-9 {
-            (own * 2.5).min(own * 0.4 + whole * 0.12).max(own * 0.35).max(whole * 0.012)
-        } else {
-            whole * 0.08
-        };
+        let part = model
+            .counted()
+            .map(|(_, placement)| placement.bounds)
+            .filter(|bounds| bounds.distance_squared(focus.position) == 0.0)
+            .map(|bounds| bounds.diagonal())
+            .fold(whole, f64::min);
+        let radius = (own * 2.5).min(own * 0.4 + part * 0.12).max(own * 0.35).max(part * LEAST_CONTEXT);
         let around = Bounds::EMPTY.with(focus.position).grown(radius * 0.6).union(focus.bounds);
         if self.frame.cut.is_some_and(|cut| cut.plane.axis == 2 && !cut.keeps_high_side) {
             // What would hide it from above is cut away.
@@ -182,20 +235,13 @@ impl ViewContents {
         let current = camera.axes().z_axis;
         // A little from the side, since a face seen square-on shows no depth.
         let mut direction =
-            (focus.facing + current.reject_from_normalized(focus.facing) * 0.4 + DVec3::Z * 0.15)
+            (focus.facing + current.reject_from_normalized(focus.facing) * 0.7 + DVec3::Z * 0.15)
                 .normalize_or(current);
-        let mut room = f64::INFINITY;
         if model.has_bvhs() && own < whole * 0.9 {
             let accept = |placement, triangle| self.accepts(placement, triangle);
-            direction = model.clear_view(focus.position, radius, direction, accept);
-            let ahead =
-                model.pick(&Ray { origin: focus.position, direction }, radius * 0.01..f64::INFINITY, accept);
-            room = ahead
-                .filter(|hit| hit.normal.dot(direction) < 0.0)
-                .map_or(room, |hit| hit.point.distance(focus.position) * 0.9);
+            direction =
+                model.clear_view(focus.position, radius.min(own * 2.5).max(part * 0.012), direction, accept);
         }
-        let framed = camera.looking_back_along(direction).framing(around, aspect);
-        // In a cavity the camera goes inside; with no room even for that, it looks through the wall.
-        if room < framed.distance && room > own { Camera { distance: room, ..framed } } else { framed }
+        camera.looking_back_along(direction).framing(around, aspect)
     }
 }

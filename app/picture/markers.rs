@@ -23,6 +23,10 @@ pub struct Pin {
 }
 
 impl Pin {
+    pub(super) fn depth_of(place: &Place) -> f64 {
+        3.0 * place.thickness_mm().unwrap_or(0.0)
+    }
+
     /// The pins again, with those of `new` places marked so.
     pub fn flagged<'a>(pins: impl IntoIterator<Item = &'a Self>, new: &[Place]) -> ByIdentity<Vec<Self>> {
         let key = |kind: Kind, position: DVec3| (kind, position.to_array().map(f64::to_bits));
@@ -60,7 +64,7 @@ impl Markers {
                 kind: place.kind,
                 index,
                 is_new: false,
-                depth_mm: 3.0 * place.thickness_mm().unwrap_or(0.0),
+                depth_mm: Pin::depth_of(place),
             });
             let (geometry, placement) = (place.geometry(), &model.placements()[place.placement]);
             if defects.count() + shading.count() + Self::size_of(place) > MOST_MARKS {

@@ -1,13 +1,15 @@
 //! Pictures with no window, through the same renderer and the same labels.
 
 use super::{ViewContents, callback, theme};
-use crate::render::{FrameTiming, NO_DRIVER, device_descriptor, texture_descriptor};
+use crate::render::{Canvas, FrameTiming, NO_DRIVER, device_descriptor, texture_descriptor};
 use egui::{Rect, Vec2};
-use image::RgbaImage;
+use image::{GenericImage, GenericImageView, RgbaImage};
 use meshloupe_core::base::Result;
 use meshloupe_core::export::Replace;
 use std::sync::mpsc::{Receiver, channel};
 
+/// Every adapter draws this much.
+const TILE_SIDE: u32 = 2048;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
 /// A picture may replace an earlier one unasked, and nothing else.
@@ -49,12 +51,42 @@ impl OffscreenRenderer {
         size: [u32; 2],
         scale: f32,
     ) -> Result<RgbaImage, String> {
-        let largest = self.device.limits().max_texture_dimension_2d;
-        if size.iter().any(|&side| side > largest) {
-            return Err(format!("this graphics adapter draws at most {largest} pixels along a side"));
+        let mut picture = RgbaImage::new(size[0], size[1]);
+        for (columns, rows) in
+            tiles(size[1]).flat_map(|rows| tiles(size[0]).map(move |columns| (columns, rows.clone())))
+        {
+            let [drawn_columns, drawn_rows] = [(&columns, size[0]), (&rows, size[1])].map(|(kept, side)| {
+                kept.start.saturating_sub(Canvas::REACH_PX)..(kept.end + Canvas::REACH_PX).min(side)
+            });
+            let [left, top] = [drawn_columns.start, drawn_rows.start];
+            let whole = Rect::from_min_size(
+                egui::pos2(-(left as f32), -(top as f32)),
+                Vec2::from(size.map(|side| side as f32)),
+            );
+            let tile = self.tile(
+                contents,
+                whole / scale,
+                [drawn_columns.len() as u32, drawn_rows.len() as u32],
+                scale,
+            )?;
+            let kept =
+                tile.view(columns.start - left, rows.start - top, columns.len() as u32, rows.len() as u32);
+            picture.copy_from(&*kept, columns.start, rows.start).map_err(|error| error.to_string())?;
         }
-        let rect = Rect::from_min_size(egui::Pos2::ZERO, Vec2::from(size.map(|side| side as f32)) / scale);
-        let mut input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
+        Ok(picture)
+    }
+
+    /// The screen is `size` pixels from the origin, and the picture lies in `rect`, in points.
+    fn tile(
+        &mut self,
+        contents: &ViewContents,
+        rect: Rect,
+        size: [u32; 2],
+        scale: f32,
+    ) -> Result<RgbaImage, String> {
+        let screen_rect =
+            Rect::from_min_size(egui::Pos2::ZERO, Vec2::from(size.map(|side| side as f32)) / scale);
+        let mut input = egui::RawInput { screen_rect: Some(screen_rect), ..Default::default() };
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
         let mut output = self.context.run_ui(input, |ui| {
             contents.paint(ui.painter(), rect, 0);
@@ -119,6 +151,12 @@ impl OffscreenRenderer {
             rows.chunks(stride as usize).flat_map(|row| &row[..4 * width as usize]).copied().collect();
         RgbaImage::from_raw(width, height, pixels).ok_or_else(|| "the picture is incomplete".into())
     }
+}
+
+/// The stretches of one side that are drawn at once, so that memory does not grow with the picture.
+fn tiles(side: u32) -> impl Iterator<Item = std::ops::Range<u32>> {
+    let step = if side <= TILE_SIDE { side } else { TILE_SIDE - 2 * Canvas::REACH_PX };
+    (0..side).step_by(step.max(1) as usize).map(move |start| start..side.min(start + step))
 }
 
 pub fn encode_png(picture: RgbaImage) -> Result<Vec<u8>, String> {

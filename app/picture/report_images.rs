@@ -1,7 +1,8 @@
 //! A checked model set up for still pictures: `render`, and the HTML report.
 
 use super::{
-    ChangeMap, Focus, LayerDrawing, LayerScale, Legend, Markers, Palette, Pin, ViewContents, overlays, theme,
+    ChangeMap, Focus, LayerDrawing, LayerScale, Legend, Markers, Palette, Pin, ViewContents, floor, overlays,
+    theme,
 };
 use crate::render::{Camera, Cut, ModelPass, RenderMeshes, Shading, Style, ViewAngle};
 use crate::support::ByIdentity;
@@ -9,7 +10,7 @@ use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, Place, Printer, Report, thickness_map};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
-use meshloupe_core::slice::Section;
+
 use std::collections::BTreeSet;
 
 /// What the surface's colour tells.
@@ -30,17 +31,23 @@ pub struct ReportImages<'a> {
 }
 
 impl<'a> ReportImages<'a> {
-    pub fn new(
+    pub fn new(checked: &'a Checked, palette: &'static Palette, aspect: f64) -> Result<Self> {
+        // A file's own colours could be taken for defects, so they show only where there are none.
+        let file_colors = checked.model.scene().has_colors()
+            && checked.report.findings.iter().all(|finding| !finding.is_prominent());
+        Self::with_file_colors(checked, palette, aspect, file_colors)
+    }
+
+    pub fn with_file_colors(
         Checked { model, report }: &'a Checked,
         palette: &'static Palette,
         aspect: f64,
+        file_colors: bool,
     ) -> Result<Self> {
         model.build_bvhs();
-        // A file's own colours could be taken for defects, so they show only where there are none.
-        let file_colors = report.findings.iter().all(|finding| !finding.is_prominent());
         let meshes = RenderMeshes::new(
             model,
-            Style { shading: Shading::Crease, file_colors, wireframe: false },
+            Style { shading: Shading::Crease, file_colors, body_colors: true, wireframe: false },
             false,
             &Progress::default(),
         )?;
@@ -54,7 +61,7 @@ impl<'a> ReportImages<'a> {
     }
 
     fn contents(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
-        self.marked(view, findings).with_grid()
+        self.marked(view, findings).with_floor(&self.printer)
     }
 
     fn marked(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
@@ -83,8 +90,8 @@ impl<'a> ReportImages<'a> {
         let mut contents = self.contents(view, &findings);
         contents.legend = match surface {
             SurfaceMap::Plain if findings.is_empty() => None,
-            SurfaceMap::Plain => Some(Legend::Swatches(
-                findings.iter().map(|finding| (theme::kind_color(finding.kind), finding.summary())).collect(),
+            SurfaceMap::Plain => Some(Legend::Kinds(
+                findings.iter().map(|finding| (finding.kind, finding.summary())).collect(),
             )),
             SurfaceMap::Thickness => {
                 let ramp = theme::thickness_ramp(self.printer.min_wall_mm);
@@ -104,9 +111,10 @@ impl<'a> ReportImages<'a> {
                 contents.legend.take()
             }
         };
-        if let Some(size) = self.printer.build_volume_mm {
-            let volumes = overlays::build_volumes(model, size);
-            contents.frame.overlays.push(overlays::boxes(&volumes, self.palette.accent));
+        if let Some(size) =
+            self.printer.build_volume_mm.filter(|_| self.report.finding(Kind::TooLarge).is_some())
+        {
+            let volumes = floor::build_volumes(model, size);
             contents.frame.camera = contents
                 .frame
                 .camera
@@ -117,10 +125,7 @@ impl<'a> ReportImages<'a> {
                 keeps_high_side: contents.frame.camera.axes().z_axis[cut.plane.axis] < 0.0,
                 ..cut
             });
-            contents.frame.overlays.push(overlays::caps(
-                &Section::new(model, cut.plane, |_, _| true, &progress)?,
-                model.bounds(),
-            ));
+            contents.frame.overlays.extend(overlays::section(&self.model_pass, cut.plane)?);
         }
         Ok(contents)
     }
@@ -134,7 +139,7 @@ impl<'a> ReportImages<'a> {
             .map(|finding| &**finding)
             .filter(|finding| finding.is_prominent())
             .collect();
-        ViewContents { pins: ByIdentity::default(), ..self.marked(ViewAngle::Iso, &findings) }
+        ViewContents { pins: ByIdentity::default(), ..self.marked(ViewAngle::Iso, &findings).with_shadow() }
     }
 
     /// Coloured by its distance from the old version, and seen from a side that shows the largest change.
@@ -198,14 +203,16 @@ impl<'a> ReportImages<'a> {
     /// The first places of a finding, close up.
     pub fn close_ups(&self, finding: &Finding, count: usize) -> Vec<ViewContents> {
         let whole = ViewContents {
-            has_grid: false,
+            grid_mm: None,
             pins: ByIdentity::default(),
             ..self.contents(ViewAngle::Iso, &[finding])
         };
         let close_up = |(index, place)| {
             let (mut contents, focus) = (whole.clone(), Focus::on(place, index, finding.place_count));
             contents.frame.camera = whole.camera_for(&focus, self.aspect);
-            ViewContents { focus: Some(focus), ..contents }
+            contents.focus = Some(focus);
+            contents.reveal_focus();
+            contents
         };
         finding.places.iter().enumerate().take(count).map(close_up).collect()
     }

@@ -13,7 +13,13 @@ const fn rgba(rgb: u32) -> Rgba {
 }
 
 pub struct Palette {
+    /// Behind pages and in text fields.
+    pub page: Color32,
+    /// Behind the part. In the dark theme it is light enough to show a shadow.
     pub viewport: Color32,
+    pub plate: Color32,
+    /// The opacity of a shadow at its darkest.
+    pub shadow: f32,
     pub panel: Color32,
     /// Cards, and buttons at rest.
     pub raised: Color32,
@@ -29,7 +35,10 @@ pub struct Palette {
 }
 
 pub const DARK: Palette = Palette {
-    viewport: hex(0x14161a),
+    page: hex(0x14161a),
+    viewport: hex(0x2b2f37),
+    plate: hex(0x3a3f49),
+    shadow: 0.75,
     panel: hex(0x1c1f24),
     raised: hex(0x282c33),
     hovered: hex(0x343942),
@@ -44,7 +53,10 @@ pub const DARK: Palette = Palette {
 };
 
 pub const LIGHT: Palette = Palette {
-    viewport: hex(0xeceef2),
+    page: hex(0xeceef2),
+    viewport: hex(0xe9ebef),
+    plate: hex(0xd3d7de),
+    shadow: 0.45,
     panel: hex(0xfbfbfc),
     raised: hex(0xeceef1),
     hovered: hex(0xdde1e7),
@@ -60,6 +72,8 @@ pub const LIGHT: Palette = Palette {
 
 pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
 pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
+pub const MEASURED: Color32 = hex(0x3d8bff);
+pub const HOVERED: Color32 = hex(0x19c2d8);
 pub const ADDED: Color32 = hex(0x2fd6a3);
 pub const REMOVED: Color32 = hex(0xff5468);
 pub const CHANGED: Color32 = hex(0xe8d48a);
@@ -200,7 +214,7 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     style.animation_time = 0.0;
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (palette.panel, palette.panel, palette.viewport);
+        (palette.panel, palette.panel, palette.page);
     (visuals.faint_bg_color, visuals.weak_text_color) = (palette.raised, Some(palette.weak));
     (visuals.warn_fg_color, visuals.error_fg_color, visuals.hyperlink_color) =
         (palette.warn, palette.bad, palette.accent);

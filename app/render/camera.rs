@@ -71,6 +71,11 @@ impl Camera {
         Self { yaw, pitch: direction.z.clamp(-1.0, 1.0).asin(), ..self }
     }
 
+    /// The same, but straight above or below it turns square to the axes.
+    pub fn facing(self, direction: DVec3) -> Self {
+        Self { yaw: 0.0, ..self }.looking_back_along(direction)
+    }
+
     /// Its columns point right, up and back towards the eye.
     pub fn axes(&self) -> DMat3 {
         DMat3::from_rotation_z(self.yaw) * DMat3::from_rotation_x(FRAC_PI_2 - self.pitch)

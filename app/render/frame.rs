@@ -17,6 +17,8 @@ pub struct Frame {
     pub ghost: Option<ModelPass>,
     pub overlays: Vec<ByIdentity<Overlay>>,
     pub cut: Option<Cut>,
+    /// Fades the part, and shows the marks that it hides.
+    pub is_see_through: bool,
     /// Shades faces by how far they lean, against the printer's `overhang_descent`.
     pub overhang_descent: Option<f64>,
     pub quality: Quality,
@@ -42,14 +44,15 @@ impl ModelPass {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
-    pub antialiased: bool,
+    /// With smooth edges, feature lines, ambient occlusion and a shadow.
+    pub is_refined: bool,
     /// Rough meshes are drawn to stay under this many triangles.
     pub triangle_budget: Option<usize>,
     pub culled: bool,
 }
 
 impl Quality {
-    pub const BEST: Self = Self { antialiased: true, triangle_budget: None, culled: true };
+    pub const BEST: Self = Self { is_refined: true, triangle_budget: None, culled: true };
 }
 
 /// A section's plane, and which side of it stays.

@@ -1,18 +1,24 @@
 //! Drawing a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
 
+mod bodies;
 mod camera;
+mod canvas;
 mod frame;
+mod mesh_builder;
 mod meshes;
 mod overlay;
 mod params;
 mod pipelines;
 mod plan;
 mod renderer;
+mod steps;
 mod target;
 mod timing;
 mod uploads;
 
+pub use bodies::{BodyColor, BodyColors};
 pub use camera::{Camera, ViewAngle};
+pub use canvas::Canvas;
 pub use frame::{Colors, Cut, Frame, ModelPass, Quality, Ramp};
 pub use meshes::{RenderMeshes, Shading, Style};
 pub use overlay::{DepthMode, Overlay, OverlayBuilder};

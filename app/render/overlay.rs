@@ -31,11 +31,15 @@ pub enum DepthMode {
     Backdrop,
     /// A backdrop that shows only from above, so as not to cover the part's underside.
     Floor,
+    /// On the floor, in a refined picture of the whole part.
+    Shadow,
     OnSurface,
-    /// On the surface, and dimmed where the part hides it.
+    /// On the surface, and dashed or hatched where the part hides it.
     ThroughSurface,
     /// Solid, and in the section's own plane.
     Cap,
+    /// Colours a part of a cap.
+    OnCap,
 }
 
 /// Lists of at most this many, which every adapter can hold. A multiple of three.
@@ -105,7 +109,7 @@ impl OverlayBuilder {
         self.line([point; 2], color, width);
     }
 
-    /// `values` pick from the ramp, if the overlay gets one.
+    /// `values` pick from the ramp, if the overlay gets one. On the floor they are the corners' opacities.
     pub fn face(&mut self, corners: [DVec3; 3], color: Rgba, values: [f32; 3]) {
         self.faces.extend((0..3).map(|corner| FaceVertex {
             position: self.space.local(corners[corner]),

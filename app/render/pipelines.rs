@@ -11,10 +11,19 @@ use wgpu::{CompareFunction, VertexStepMode, vertex_attr_array};
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
+/// Blending leaves alpha alone, since that marks the selected part.
+const KEEP: wgpu::BlendComponent = wgpu::BlendComponent {
+    src_factor: wgpu::BlendFactor::Zero,
+    dst_factor: wgpu::BlendFactor::One,
+    operation: wgpu::BlendOperation::Add,
+};
+
 const SURFACE: &str =
     concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/surface.wgsl"));
 const OVERLAY: &str =
     concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/overlay.wgsl"));
+const FINISH: &str =
+    concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/finish.wgsl"));
 const COMPOSITE: &str = include_str!("../../shaders/composite.wgsl");
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,6 +35,16 @@ pub(super) enum Program {
     Wire,
     Strokes,
     Faces,
+    Unlit,
+}
+
+/// The passes of `shaders/finish.wgsl`, each over a whole texture.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Filter {
+    Occlusion,
+    Blur,
+    Darken,
+    Downsample,
 }
 
 /// Which fragments are drawn, by depth.
@@ -43,7 +62,6 @@ pub(super) struct PipelineKey {
     pub program: Program,
     pub test: Test,
     pub has_section: bool,
-    pub samples: u32,
 }
 
 pub(super) struct Pipelines {
@@ -51,7 +69,10 @@ pub(super) struct Pipelines {
     pub params_layout: wgpu::BindGroupLayout,
     pub texture_layout: wgpu::BindGroupLayout,
     pub composite_layout: wgpu::BindGroupLayout,
-    modules: [wgpu::ShaderModule; 3],
+    pub filter_layout: wgpu::BindGroupLayout,
+    pub filter_sampler: wgpu::Sampler,
+    modules: [wgpu::ShaderModule; 4],
+    filters: FxHashMap<Filter, wgpu::RenderPipeline>,
     made: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
     composites: [Option<wgpu::RenderPipeline>; 2],
     window_format: wgpu::TextureFormat,
@@ -81,6 +102,13 @@ impl Pipelines {
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        // OpenGL cannot load from a depth texture, but can from the same one bound as plain numbers.
+        let depths = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        };
+        let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let module = |source: &str| {
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: None,
@@ -90,12 +118,16 @@ impl Pipelines {
         Self {
             device: device.clone(),
             params_layout: layout(&[uniform(size_of::<Params>())]),
-            texture_layout: layout(&[
-                texture,
-                wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            ]),
+            texture_layout: layout(&[texture, sampler]),
+            filter_layout: layout(&[depths, texture, sampler]),
+            filter_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                ..Default::default()
+            }),
+            filters: FxHashMap::default(),
             composite_layout: layout(&[texture, uniform(0)]),
-            modules: [SURFACE, OVERLAY, COMPOSITE].map(module),
+            modules: [SURFACE, OVERLAY, COMPOSITE, FINISH].map(module),
             made: FxHashMap::default(),
             composites: [None, None],
             window_format,
@@ -109,7 +141,7 @@ impl Pipelines {
         self.made[&key].clone()
     }
 
-    fn make(&self, PipelineKey { program, test, has_section, samples }: PipelineKey) -> wgpu::RenderPipeline {
+    fn make(&self, PipelineKey { program, test, has_section }: PipelineKey) -> wgpu::RenderPipeline {
         use wgpu::PrimitiveTopology::{LineList, TriangleList};
         fn list<T>(
             step_mode: VertexStepMode,
@@ -145,16 +177,11 @@ impl Pipelines {
             Program::Glass => (0, "plain_vertex", "glass_fragment", &surface[..2], TriangleList),
             Program::Wire => (0, "plain_vertex", "wire_fragment", &surface[..2], LineList),
             Program::Strokes => (1, "stroke_vertex", "stroke_fragment", &strokes[..], TriangleList),
+            Program::Unlit => (1, "unlit_vertex", "unlit_fragment", &faces[..], TriangleList),
             Program::Faces => (1, "face_vertex", "face_fragment", &faces[..], TriangleList),
         };
-        // Blending leaves alpha alone, since that marks the selected part.
-        let keep = wgpu::BlendComponent {
-            src_factor: wgpu::BlendFactor::Zero,
-            dst_factor: wgpu::BlendFactor::One,
-            operation: wgpu::BlendOperation::Add,
-        };
         let blend = (test != Test::Solid)
-            .then_some(wgpu::BlendState { alpha: keep, ..wgpu::BlendState::ALPHA_BLENDING });
+            .then_some(wgpu::BlendState { alpha: KEEP, ..wgpu::BlendState::ALPHA_BLENDING });
         let constants = [("has_section", f64::from(u8::from(has_section)))];
         let groups = [Some(&self.params_layout), Some(&self.texture_layout)];
         let depth_compare = match test {
@@ -177,8 +204,34 @@ impl Pipelines {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            samples,
         })
+    }
+
+    pub fn filter(&mut self, filter: Filter) -> wgpu::RenderPipeline {
+        if !self.filters.contains_key(&filter) {
+            let multiply = wgpu::BlendState {
+                color: wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::Src, ..KEEP },
+                alpha: KEEP,
+            };
+            let (fragment, blend) = match filter {
+                Filter::Occlusion => ("occlusion", None),
+                Filter::Blur => ("blur", None),
+                Filter::Darken => ("darken", Some(multiply)),
+                Filter::Downsample => ("downsample", None),
+            };
+            let pipeline = self.assemble(PipelineSpec {
+                module: 3,
+                entries: ["cover", fragment],
+                groups: &[Some(&self.params_layout), Some(&self.filter_layout)],
+                buffers: &[],
+                constants: &[],
+                topology: wgpu::PrimitiveTopology::TriangleList,
+                color: wgpu::ColorTargetState { blend, ..COLOR_FORMAT.into() },
+                depth: None,
+            });
+            self.filters.insert(filter, pipeline);
+        }
+        self.filters[&filter].clone()
     }
 
     pub fn composite(&mut self, has_outline: bool) -> wgpu::RenderPipeline {
@@ -196,7 +249,6 @@ impl Pipelines {
                 topology: wgpu::PrimitiveTopology::TriangleList,
                 color: self.window_format.into(),
                 depth: None,
-                samples: 1,
             })
         });
         self.composites[usize::from(has_outline)].insert(pipeline).clone()
@@ -229,7 +281,7 @@ impl Pipelines {
             }),
             primitive: wgpu::PrimitiveState { topology: recipe.topology, ..Default::default() },
             depth_stencil: recipe.depth,
-            multisample: wgpu::MultisampleState { count: recipe.samples, ..Default::default() },
+            multisample: Default::default(),
             multiview_mask: None,
             cache: None,
         })
@@ -245,5 +297,4 @@ struct PipelineSpec<'a> {
     topology: wgpu::PrimitiveTopology,
     color: wgpu::ColorTargetState,
     depth: Option<wgpu::DepthStencilState>,
-    samples: u32,
 }

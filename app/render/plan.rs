@@ -1,7 +1,7 @@
 //! Which triangles of a model to draw: its level of detail, its instances, and what culling leaves.
 
 use super::meshes::{DrawRun, MeshChunk};
-use super::{Frame, ModelPass, Rgba};
+use super::{Canvas, Frame, ModelPass, Rgba};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 use meshloupe_core::check::ON_BED_MM;
@@ -52,10 +52,11 @@ impl<'a> Plan<'a> {
         frame: &'a Frame,
         model_pass: &'a ModelPass,
         tint: Option<Rgba>,
-        aspect: f64,
+        canvas: &Canvas,
         instances: &mut Vec<GpuInstance>,
     ) -> Self {
-        let (model, projection) = (&*model_pass.model, frame.camera.projection(aspect, Bounds::EMPTY));
+        let (model, projection) =
+            (&*model_pass.model, canvas.crop() * frame.camera.projection(canvas.aspect(), Bounds::EMPTY));
         let sides = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)]
             .map(|(row, sign)| projection.row(3) * 1.01 + projection.row(row) * sign);
         let mut planner = Planner { frame, model_pass, sides, tint, instances };
@@ -105,7 +106,11 @@ impl<'a> Planner<'a, '_> {
                 .view(placement.transform * self.model_pass.meshes.shapes[placement.shape].space.to_parent()),
         );
         let own = if placement.counted {
-            self.frame.colors.part
+            self.model_pass
+                .meshes
+                .bodies
+                .of_placement(index)
+                .map_or(self.frame.colors.part, |color| color.surface)
         } else {
             super::frame::helper_color(placement.role)
         };
@@ -129,6 +134,7 @@ impl<'a> Planner<'a, '_> {
         let is_outside = camera.orthographic
             || placement.bounds.grown(camera.distance * 0.01).distance_squared(camera.eye()) > 0.0;
         let has_openings = self.frame.cut.is_some()
+            || self.frame.is_see_through
             || (self.model_pass.model.parts_are_sets() && !self.model_pass.hidden.is_empty());
         let inverse = placement
             .inverse()

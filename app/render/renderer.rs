@@ -1,11 +1,12 @@
 //! Draws frames offscreen, and copies them into a window's render pass.
 
 use super::params::{Params, unit};
-use super::pipelines::{PipelineKey, Pipelines, Program, Test};
+use super::pipelines::{Filter, PipelineKey, Pipelines, Program};
 use super::plan::{Draw, Plan};
-use super::target::{RenderTarget, SAMPLES};
+use super::steps::{StepGeometry, Steps};
+use super::target::{RefinedTarget, RenderTarget, begin_pass};
 use super::uploads::{Uploads, bind, filled_buffer};
-use super::{DepthMode, Frame, FrameTiming, Overlay};
+use super::{Canvas, Frame, FrameTiming, Overlay};
 use rustc_hash::FxHashMap;
 use std::time::Instant;
 use wgpu::BufferUsages;
@@ -27,11 +28,13 @@ pub struct Drawn {
     pub submitted: usize,
 
     pub uploaded_bytes: u64,
+    pub is_refined: bool,
 }
 
 struct Slot {
     target: RenderTarget,
     frame: Frame,
+    canvas: Canvas,
     composite: (wgpu::RenderPipeline, wgpu::BindGroup),
     is_used: bool,
 }
@@ -45,17 +48,19 @@ pub struct Renderer {
     timing: FrameTiming,
 }
 
-enum StepGeometry<'a> {
-    Surface(&'a [Draw<'a>]),
-    Overlay(&'a Overlay),
+/// A frame's steps, with what they read from the GPU.
+struct Prepared<'a> {
+    frame: &'a Frame,
+    steps: Steps<'a>,
+    /// One for each step, and last the one for shading.
+    params: wgpu::BindGroup,
+    instances: wgpu::Buffer,
 }
 
-/// Some geometry, and how to draw it. `None` for the program means each piece's own.
-struct DrawStep<'a> {
-    geometry: StepGeometry<'a>,
-    program: Option<Program>,
-    test: Test,
-    params: Params,
+impl Prepared<'_> {
+    fn bind_params(&self, pass: &mut wgpu::RenderPass, index: usize) {
+        pass.set_bind_group(0, &self.params, &[(index * size_of::<Params>()) as u32]);
+    }
 }
 
 impl Renderer {
@@ -82,10 +87,11 @@ impl Renderer {
     }
 
     /// Brings a view's picture up to date.
-    pub fn draw(&mut self, slot: u64, frame: &Frame, size: [u32; 2], scale: f32) {
-        let size = size.map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
+    pub fn draw(&mut self, slot: u64, frame: &Frame, mut canvas: Canvas) {
+        canvas.size = canvas.size.map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
+        let Canvas { size, scale, .. } = canvas;
         if let Some(known) =
-            self.slots.get_mut(&slot).filter(|known| known.target.size == size && known.frame == *frame)
+            self.slots.get_mut(&slot).filter(|known| known.canvas == canvas && known.frame == *frame)
         {
             known.is_used = true;
             return;
@@ -97,59 +103,36 @@ impl Renderer {
             .filter(|old| old.size == size)
             .unwrap_or_else(|| RenderTarget::new(&self.device, size));
         self.uploads.sweep();
-        let (aspect, mut instances) = (f64::from(size[0]) / f64::from(size[1]), Vec::new());
-        let solid = Plan::new(frame, &frame.solid, None, aspect, &mut instances);
+        let mut instances = Vec::new();
+        let solid = Plan::new(frame, &frame.solid, None, &canvas, &mut instances);
         let ghost = frame
             .ghost
             .as_ref()
-            .map(|ghost| Plan::new(frame, ghost, Some(frame.colors.ghost), aspect, &mut instances))
+            .map(|ghost| Plan::new(frame, ghost, Some(frame.colors.ghost), &canvas, &mut instances))
             .unwrap_or_default();
-        let steps = steps(frame, Params::new(frame, size, scale), &solid, &ghost);
         let triangles = solid.triangles + ghost.triangles;
-        let antialiased = frame.quality.antialiased;
-
-        let params = filled_buffer(
-            &self.device,
-            &self.queue,
-            &steps.iter().map(|step| step.params).collect::<Vec<_>>(),
-            BufferUsages::UNIFORM,
-        );
-        let one = wgpu::BufferBinding {
-            buffer: &params,
-            offset: 0,
-            size: wgpu::BufferSize::new(size_of::<Params>() as u64),
+        let refined = frame.quality.is_refined.then(|| target.refined(&self.device, &canvas));
+        let params = Params::new(frame, &canvas, refined.as_ref().map_or(1, |refined| refined.factor));
+        let steps = Steps::new(frame, params, &solid, &ghost);
+        let prepared = Prepared {
+            frame,
+            params: self.params_of(&steps),
+            steps,
+            instances: filled_buffer(&self.device, &self.queue, &instances, BufferUsages::VERTEX),
         };
-        let params = bind(&self.device, &self.pipelines.params_layout, [wgpu::BindingResource::Buffer(one)]);
-        let instances = filled_buffer(&self.device, &self.queue, &instances, BufferUsages::VERTEX);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let mut pass = target.begin(&self.device, &mut encoder, frame.colors.background, antialiased);
-        for (index, step) in steps.iter().enumerate() {
-            pass.set_bind_group(0, &params, &[(index * size_of::<Params>()) as u32]);
-            let key = PipelineKey {
-                program: Program::Plain,
-                test: step.test,
-                has_section: false,
-                samples: if antialiased { SAMPLES } else { 1 },
-            };
-            match step.geometry {
-                StepGeometry::Surface(draws) => {
-                    pass.set_vertex_buffer(0, instances.slice(..));
-                    self.draw_surface(
-                        &mut pass,
-                        frame,
-                        draws,
-                        step.program,
-                        PipelineKey { has_section: frame.cut.is_some(), ..key },
-                    );
-                }
-                StepGeometry::Overlay(overlay) => self.draw_overlay(
-                    &mut pass,
-                    overlay,
-                    PipelineKey { program: step.program.unwrap_or(Program::Faces), ..key },
-                ),
+        match &refined {
+            Some(refined) => self.draw_refined(&mut encoder, &prepared, refined, &target.picture),
+            None => {
+                let mut pass = begin_pass(
+                    &mut encoder,
+                    &target.picture,
+                    Some(&target.depth),
+                    Some(frame.colors.background),
+                );
+                self.draw_steps(&mut pass, &prepared, 0..prepared.steps.list.len());
             }
         }
-        drop(pass);
         let start = Instant::now();
         let submission = self.queue.submit([encoder.finish()]);
 
@@ -161,10 +144,15 @@ impl Renderer {
             [wgpu::BindingResource::TextureView(&target.picture), style.as_entire_binding()],
         );
         let composite = (self.pipelines.composite(frame.solid.selected.is_some()), group);
-        self.slots.insert(slot, Slot { target, frame: frame.clone(), composite, is_used: true });
+        self.slots.insert(slot, Slot { target, frame: frame.clone(), canvas, composite, is_used: true });
         let submitted = solid.printed.iter().map(|draw| draw.indices.len() / 3 * draw.instances.len()).sum();
         self.timing.record(
-            Drawn { triangles, submitted, uploaded_bytes: self.uploads.bytes() },
+            Drawn {
+                triangles,
+                submitted,
+                uploaded_bytes: self.uploads.bytes(),
+                is_refined: refined.is_some(),
+            },
             submission,
             start,
         );
@@ -176,6 +164,76 @@ impl Renderer {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);
             pass.draw(0..3, 0..1);
+        }
+    }
+
+    fn params_of(&self, steps: &Steps) -> wgpu::BindGroup {
+        let all: Vec<_> = steps.list.iter().map(|step| step.params).chain([steps.shading_params]).collect();
+        let buffer = filled_buffer(&self.device, &self.queue, &all, BufferUsages::UNIFORM);
+        let one = wgpu::BufferBinding {
+            buffer: &buffer,
+            offset: 0,
+            size: wgpu::BufferSize::new(size_of::<Params>() as u64),
+        };
+        bind(&self.device, &self.pipelines.params_layout, [wgpu::BindingResource::Buffer(one)])
+    }
+
+    /// Supersampled, and darkened by edges and ambient occlusion before the lines go on.
+    fn draw_refined(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        prepared: &Prepared,
+        target: &RefinedTarget,
+        picture: &wgpu::TextureView,
+    ) {
+        let RefinedTarget { color, depth, occlusion: [sampled, blurred], .. } = target;
+        let (shaded, count) = (prepared.steps.shaded, prepared.steps.list.len());
+        let filter = |renderer: &mut Self, encoder: &mut wgpu::CommandEncoder, filter, from, to| {
+            use wgpu::BindingResource::{Sampler, TextureView};
+            let pipelines = &mut renderer.pipelines;
+            let inputs = [TextureView(depth), TextureView(from), Sampler(&pipelines.filter_sampler)];
+            let mut pass = begin_pass(encoder, to, None, None);
+            pass.set_bind_group(1, &bind(&renderer.device, &pipelines.filter_layout, inputs), &[]);
+            pass.set_pipeline(&pipelines.filter(filter));
+            prepared.bind_params(&mut pass, count);
+            pass.draw(0..3, 0..1);
+        };
+        let background = Some(prepared.frame.colors.background);
+        self.draw_steps(&mut begin_pass(encoder, color, Some(depth), background), prepared, 0..shaded);
+        filter(self, encoder, Filter::Occlusion, color, sampled);
+        filter(self, encoder, Filter::Blur, sampled, blurred);
+        filter(self, encoder, Filter::Darken, blurred, color);
+        self.draw_steps(&mut begin_pass(encoder, color, Some(depth), None), prepared, shaded..count);
+        filter(self, encoder, Filter::Downsample, color, picture);
+    }
+
+    fn draw_steps(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        prepared: &Prepared,
+        steps: std::ops::Range<usize>,
+    ) {
+        for index in steps {
+            let (step, frame) = (&prepared.steps.list[index], prepared.frame);
+            prepared.bind_params(pass, index);
+            let key = PipelineKey {
+                program: step.program.unwrap_or(Program::Plain),
+                test: step.test,
+                has_section: false,
+            };
+            match step.geometry {
+                StepGeometry::Surface(draws) => {
+                    pass.set_vertex_buffer(0, prepared.instances.slice(..));
+                    self.draw_surface(
+                        pass,
+                        frame,
+                        draws,
+                        step.program,
+                        PipelineKey { has_section: frame.cut.is_some(), ..key },
+                    );
+                }
+                StepGeometry::Overlay(overlay) => self.draw_overlay(pass, overlay, key),
+            }
         }
     }
 
@@ -235,78 +293,10 @@ impl Renderer {
             );
             pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
         }
-        for faces in overlay.faces.iter().filter(|_| key.program == Program::Faces) {
+        for faces in overlay.faces.iter().filter(|_| key.program != Program::Strokes) {
             pass.set_pipeline(&self.pipelines.get(key));
             pass.set_vertex_buffer(0, self.uploads.buffer(faces, BufferUsages::VERTEX).slice(..));
             pass.draw(0..faces.len() as u32, 0..1);
         }
     }
-}
-
-/// The order of drawing: what is solid, what lies on it, glass, and then lines.
-fn steps<'a>(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Vec<DrawStep<'a>> {
-    let surface = |draws: &'a [Draw], program, test, params| DrawStep {
-        geometry: StepGeometry::Surface(draws),
-        program,
-        test,
-        params,
-    };
-    let overlays = |depths: &'static [DepthMode], program, test, pull, opacity| {
-        // A heat map is as large as the mesh under it, so it waits while that is rough.
-        let is_affordable = |overlay: &Overlay| {
-            overlay.ramp.is_none() || !solid.is_rough || overlay.triangles() < 4 * solid.triangles
-        };
-        frame
-            .overlays
-            .iter()
-            .filter(move |overlay| depths.contains(&overlay.depth) && is_affordable(overlay))
-            .map(move |overlay| {
-                let placed = params
-                    .placed(frame.camera.view(overlay.space.to_parent()), overlay.ramp)
-                    .with(pull, opacity);
-                let params =
-                    if matches!(overlay.depth, DepthMode::Backdrop | DepthMode::Floor | DepthMode::Cap) {
-                        placed.uncut()
-                    } else {
-                        placed
-                    };
-                DrawStep { geometry: StepGeometry::Overlay(overlay), program: Some(program), test, params }
-            })
-    };
-    let mut printed = params;
-    if solid.is_rough {
-        // Simplifying folds thin walls through each other, and that is no defect of the part.
-        printed.back_color[3] = 0.0;
-    }
-    let mut steps = vec![surface(&solid.printed, None, Test::Solid, printed)];
-    steps.extend(overlays(&[DepthMode::Cap], Program::Faces, Test::Solid, 0.0, 1.0));
-    // A rough mesh strays from the true surface, where the overlays are.
-    let slack = if solid.is_rough { 8.0 } else { 0.0 };
-    steps.extend(overlays(&[DepthMode::ThroughSurface], Program::Faces, Test::Behind, 0.6 + slack, 0.14));
-    steps.extend(overlays(
-        &[DepthMode::OnSurface, DepthMode::ThroughSurface],
-        Program::Faces,
-        Test::InFront,
-        0.6 + slack,
-        1.0,
-    ));
-    steps.push(surface(&solid.printed, Some(Program::Wire), Test::InFront, params.with(1.5, 0.3)));
-    let eye = frame.camera.homogeneous_eye();
-    let backdrops: &[DepthMode] = if eye.z >= frame.solid.model.bounds().min.z * eye.w {
-        &[DepthMode::Floor, DepthMode::Backdrop]
-    } else {
-        &[DepthMode::Backdrop]
-    };
-    steps.extend(overlays(backdrops, Program::Strokes, Test::InFront, -2.0, 1.0));
-    steps.push(surface(&ghost.printed, Some(Program::Glass), Test::InFront, params.with(-1.0 - slack, 0.22)));
-    steps.push(surface(&solid.helpers, Some(Program::Glass), Test::Always, params.with(0.0, 0.2)));
-    steps.extend(overlays(&[DepthMode::ThroughSurface], Program::Strokes, Test::Behind, 6.0 + slack, 0.28));
-    steps.extend(overlays(
-        &[DepthMode::Cap, DepthMode::OnSurface, DepthMode::ThroughSurface],
-        Program::Strokes,
-        Test::InFront,
-        6.0 + slack,
-        1.0,
-    ));
-    steps
 }

@@ -11,9 +11,6 @@ use std::time::{Duration, Instant};
 const FRAME_TIME: Duration = Duration::from_millis(16);
 /// A frame with fewer triangles says nothing about their cost.
 const TIMED_TRIANGLES: usize = 4_000;
-/// Software takes three times as long with anti-aliasing, so it does that only up to this size.
-const SOFTWARE_ANTIALIASED_TRIANGLES: usize = 400_000;
-
 /// Clones share one record.
 #[derive(Clone, Default)]
 pub struct FrameTiming {
@@ -80,6 +77,8 @@ impl FrameTiming {
         let mut record = lock(&self.record);
         record.last = drawn;
         match &self.timer {
+            // A moving camera's frames are not refined there, so this one says nothing about them.
+            Some(_) if self.is_software && drawn.is_refined && record.triangle_budget.is_some() => {}
             Some(timer) if drawn.triangles > TIMED_TRIANGLES => {
                 _ = timer.frames.send(Some(Submitted { triangles: drawn.triangles, submission, at }))
             }
@@ -92,8 +91,8 @@ impl FrameTiming {
         lock(&self.record).last
     }
 
-    pub fn affords_antialiasing(&self, triangles: usize, is_settled: bool) -> bool {
-        !self.is_software || (is_settled && triangles <= SOFTWARE_ANTIALIASED_TRIANGLES)
+    pub fn is_software(&self) -> bool {
+        self.is_software
     }
 
     /// How many triangles fit a frame, going by the last one that was timed.

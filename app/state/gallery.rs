@@ -73,7 +73,7 @@ pub struct Gallery {
 impl Gallery {
     pub fn new(roots: Vec<PathBuf>, project: Project, jobs: &JobMonitor) -> Self {
         let name = match &roots[..] {
-            [only] => wording::file_name(&only.canonicalize().unwrap_or_else(|_| only.clone())),
+            [only] => wording::file_name(&dunce::canonicalize(only).unwrap_or_else(|_| only.clone())),
             _ => readable::counted(roots.len(), "item"),
         };
         let shelf = Arc::new(Mutex::new(Shelf { opened_at: Some(SystemTime::now()), ..Shelf::default() }));
@@ -172,9 +172,13 @@ fn summarize(checked: &Checked, painter: &Mutex<Painter>) -> Summary {
 }
 
 fn thumbnails(checked: &Checked, painter: &Mutex<Painter>) -> Option<[ByIdentity<Vec<u8>>; 2]> {
-    let images =
-        ReportImages::new(checked, &theme::DARK, f64::from(THUMBNAIL_SIZE[0]) / f64::from(THUMBNAIL_SIZE[1]))
-            .ok()?;
+    let images = ReportImages::with_file_colors(
+        checked,
+        &theme::DARK,
+        f64::from(THUMBNAIL_SIZE[0]) / f64::from(THUMBNAIL_SIZE[1]),
+        false,
+    )
+    .ok()?;
     let views = [images.thumbnail(), images.with_palette(&theme::LIGHT).thumbnail()];
     let pictures = {
         let mut painter = lock(painter);

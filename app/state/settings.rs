@@ -30,6 +30,7 @@ pub struct Settings {
     pub bounding_box: bool,
     pub grid: bool,
     pub file_colors: bool,
+    pub body_colors: bool,
     pub orthographic: bool,
     /// The limits in use, which may be a printer's with changes.
     pub printer: Printer,
@@ -51,6 +52,7 @@ impl Default for Settings {
             bounding_box: false,
             grid: true,
             file_colors: false,
+            body_colors: true,
             orthographic: false,
             printer: Printer::default(),
             own_printers: Vec::new(),
@@ -62,7 +64,12 @@ impl Default for Settings {
 
 impl Settings {
     pub fn preferences(&self) -> Preferences {
-        let style = Style { shading: self.shading, file_colors: self.file_colors, wireframe: self.wireframe };
+        let style = Style {
+            shading: self.shading,
+            file_colors: self.file_colors,
+            body_colors: self.body_colors,
+            wireframe: self.wireframe,
+        };
         Preferences {
             style,
             printer: self.printer.clone().into(),

@@ -67,6 +67,11 @@ impl PartialEq for Snapshot {
 }
 
 impl Snapshot {
+    /// The unit, the axis that is up, and the turn. While they stay, a place stays where it was.
+    pub fn space(&self) -> ((meshloupe_core::base::Unit, meshloupe_core::base::Up), glam::DQuat) {
+        (self.recipe.options.for_scene(&self.source), self.recipe.turn())
+    }
+
     /// The report, if no check is still to run.
     pub fn final_report(&self) -> Option<&ByIdentity<Report>> {
         self.report.as_ref().filter(|report| report.is_complete() && report.printer() == self.printer)

@@ -49,7 +49,7 @@ pub fn printer(printer: &Printer) -> String {
 /// `set by parts/meshloupe.toml`, if one applied.
 pub fn config_file(report: &Report) -> Option<String> {
     let path = Path::new(report.settings.as_ref()?.config_file.as_ref()?);
-    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let here = dunce::canonicalize(Path::new(".")).unwrap_or_default();
     Some(format!("set by {}", printable(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())))
 }
 

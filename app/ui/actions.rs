@@ -5,10 +5,12 @@ use super::outputs::Output;
 use crate::picture::Focus;
 use crate::render::Cut;
 use crate::state::Settings;
+use crate::support::ByIdentity;
 use glam::{DQuat, DVec3};
 use meshloupe_core::check::Kind;
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::Replace;
+use meshloupe_core::measure::Feature;
 use std::any::Any;
 use std::path::PathBuf;
 
@@ -49,7 +51,11 @@ pub enum Action {
     CloseFinding,
     SelectPart(Option<usize>),
     ToggleHidden(usize),
-    MeasureTo(DVec3),
+    /// Adds to the measurement that waits for a second feature, or starts one. `None` ends the wait.
+    Measure(Option<ByIdentity<Feature>>),
+    RemoveMeasurement(usize),
+    /// With the eye in this direction from the part.
+    LookFrom(DVec3),
     SetCut(Cut),
     /// Opens the Layers view at a height.
     ShowLayer(f64),
@@ -60,7 +66,7 @@ pub enum Action {
     },
     /// By its number, or all of them.
     ShowPlate(Option<usize>),
-    /// Has the Formats tab measure and export this, in place of the document's own recipe.
+    /// Has the Export tab measure and export this, in place of the document's own recipe.
     ExportTrial(Recipe),
     /// New choices for the tool whose choices have this type.
     SetChoices(Box<dyn Any>),

@@ -10,7 +10,7 @@ pub enum Tab {
     Orient,
     Repair,
     Weld,
-    Formats,
+    Export,
     Changes,
 }
 
@@ -36,11 +36,15 @@ pub enum Command {
     NextPlace,
     PreviousPlace,
     CopyCoordinates,
+    Marks,
+    Part,
     Layers,
     LayerUp,
     LayerDown,
     Section,
     Measure,
+    CopyMeasurements,
+    ClearMeasurements,
     LayFlat,
     StandAsInFile,
     Thickness,
@@ -58,8 +62,10 @@ pub enum Command {
     Normals,
     BoundingBox,
     Grid,
+    BodyColors,
     FileColors,
     Theme,
+    Palette,
     Keys,
 }
 
@@ -67,8 +73,20 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 
+/// How the part is drawn. The toolbar has these too.
+pub const DISPLAY: &[Command] = &[
+    Command::Shading,
+    Command::Wireframe,
+    Command::Normals,
+    Command::BoundingBox,
+    Command::Grid,
+    Command::BodyColors,
+    Command::FileColors,
+    Command::Theme,
+];
+
 /// Each menu's groups of commands. The keys and the help sheet come from here too.
-pub const MENUS: [(&str, &[&[Command]]); 5] = [
+pub const MENUS: [(&str, &[&[Command]]); 6] = [
     (
         "File",
         &[
@@ -83,26 +101,32 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
     (
         "Inspect",
         &[
-            &[Command::NextPlace, Command::PreviousPlace, Command::CopyCoordinates],
-            &[Command::Layers, Command::LayerUp, Command::LayerDown],
+            &[Command::NextPlace, Command::PreviousPlace, Command::CopyCoordinates, Command::Marks],
             &[
-                Command::Section,
-                Command::Measure,
+                Command::Part,
+                Command::Layers,
                 Command::Thickness,
                 Command::Overhangs,
-                Command::LayFlat,
-                Command::StandAsInFile,
+                Command::LayerUp,
+                Command::LayerDown,
             ],
+            &[Command::Section, Command::Measure, Command::CopyMeasurements, Command::ClearMeasurements],
+            &[Command::Isolate, Command::ShowAll, Command::Cancel],
+        ],
+    ),
+    (
+        "Tools",
+        &[
             &[
                 Command::Tab(Tab::Printer),
                 Command::Tab(Tab::Orient),
                 Command::Tab(Tab::Repair),
                 Command::Tab(Tab::Weld),
-                Command::Tab(Tab::Formats),
+                Command::Tab(Tab::Export),
                 Command::Tab(Tab::Changes),
                 Command::Flip,
             ],
-            &[Command::Isolate, Command::ShowAll, Command::Cancel],
+            &[Command::LayFlat, Command::StandAsInFile],
         ],
     ),
     (
@@ -121,21 +145,13 @@ pub const MENUS: [(&str, &[&[Command]]); 5] = [
                 Command::Look(ViewAngle::Below),
                 Command::Orthographic,
             ],
-            &[
-                Command::Shading,
-                Command::Wireframe,
-                Command::Normals,
-                Command::BoundingBox,
-                Command::Grid,
-                Command::FileColors,
-                Command::Theme,
-            ],
+            DISPLAY,
         ],
     ),
-    ("Help", &[&[Command::Keys]]),
+    ("Help", &[&[Command::Palette, Command::Keys]]),
 ];
 
-fn listed() -> impl DoubleEndedIterator<Item = Command> {
+pub fn listed() -> impl DoubleEndedIterator<Item = Command> {
     MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten()).copied()
 }
 
@@ -151,7 +167,7 @@ impl Command {
             Self::Reload => ("Reload", CTRL, Key::R),
             Self::Watch => ("Watch for saves", SHIFT, Key::R),
             Self::CompareWith => ("Compare with…", CTRL, Key::D),
-            Self::Export => ("Export…", CTRL, Key::E),
+            Self::Export => ("Export what is shown…", CTRL, Key::E),
             Self::OpenInSlicer => ("Open in slicer", CTRL | SHIFT, Key::E),
             Self::SaveReport => ("Save report…", CTRL, Key::S),
             Self::SaveScreenshot => ("Save screenshot…", CTRL, Key::P),
@@ -159,29 +175,35 @@ impl Command {
             Self::Quit => ("Quit", CTRL, Key::Q),
             Self::Undo => ("Undo", CTRL, Key::Z),
             Self::Redo => ("Redo", CTRL | SHIFT, Key::Z),
-            Self::NextPlace => ("Next defect", PLAIN, Key::N),
-            Self::PreviousPlace => ("Previous defect", SHIFT, Key::N),
+            Self::NextPlace => ("Next place", PLAIN, Key::N),
+            Self::PreviousPlace => ("Previous place", SHIFT, Key::N),
             Self::CopyCoordinates => ("Copy coordinates", CTRL, Key::C),
+            Self::Marks => ("Marks and pins", PLAIN, Key::J),
+            Self::Part => ("Part", PLAIN, Key::Q),
+            Self::CopyMeasurements => ("Copy measurements", CTRL | SHIFT, Key::M),
+            Self::ClearMeasurements => ("Clear measurements", SHIFT, Key::M),
+            Self::BodyColors => ("Colour by body", SHIFT, Key::K),
+            Self::Palette => ("Find a command…", CTRL, Key::K),
             Self::Layers => ("Layers", PLAIN, Key::Y),
             Self::LayerUp => ("Layer up", PLAIN, Key::ArrowUp),
             Self::LayerDown => ("Layer down", PLAIN, Key::ArrowDown),
             Self::Section => ("Section", PLAIN, Key::C),
             Self::Measure => ("Measure", PLAIN, Key::M),
-            Self::Thickness => ("Wall thickness map", PLAIN, Key::T),
-            Self::Overhangs => ("Overhang map", PLAIN, Key::H),
-            Self::LayFlat => ("Lay on a face", PLAIN, Key::L),
+            Self::Thickness => ("Walls", PLAIN, Key::T),
+            Self::Overhangs => ("Overhangs", PLAIN, Key::H),
+            Self::LayFlat => ("Lay flat", PLAIN, Key::L),
             Self::StandAsInFile => ("Stand as in the file", SHIFT, Key::L),
             Self::Tab(Tab::Printer) => ("Printer", PLAIN, Key::P),
             Self::Tab(Tab::Orient) => ("Orient", PLAIN, Key::U),
             Self::Tab(Tab::Repair) => ("Repair", PLAIN, Key::R),
             Self::Tab(Tab::Weld) => ("Weld", PLAIN, Key::W),
-            Self::Tab(Tab::Formats) => ("Formats", PLAIN, Key::A),
+            Self::Tab(Tab::Export) => ("Export", PLAIN, Key::A),
             Self::Tab(Tab::Changes) => ("Changes", PLAIN, Key::D),
             Self::Flip => ("Flip before and after", PLAIN, Key::X),
             Self::Isolate => ("Isolate the selected object", PLAIN, Key::I),
             Self::ShowAll => ("Show all objects", SHIFT, Key::I),
             Self::Cancel => ("Deselect", PLAIN, Key::Escape),
-            Self::Fit => ("Fit", PLAIN, Key::F),
+            Self::Fit => ("Show the whole part", PLAIN, Key::F),
             Self::Look(ViewAngle::Iso) => ("From a corner", PLAIN, Key::Num0),
             Self::Look(ViewAngle::Front) => ("Front", PLAIN, Key::Num1),
             Self::Look(ViewAngle::Back) => ("Back", PLAIN, Key::Num2),
@@ -193,7 +215,7 @@ impl Command {
             Self::Look(ViewAngle::Below) => ("From below", PLAIN, Key::Num8),
             Self::Orthographic => ("Orthographic", PLAIN, Key::O),
             Self::Shading => ("Next shading", PLAIN, Key::S),
-            Self::Wireframe => ("Edges", PLAIN, Key::E),
+            Self::Wireframe => ("Wireframe", PLAIN, Key::E),
             Self::Normals => ("Normals", PLAIN, Key::V),
             Self::BoundingBox => ("Box and sizes", PLAIN, Key::B),
             Self::Grid => ("Grid", PLAIN, Key::G),
@@ -225,9 +247,35 @@ impl Command {
         }
     }
 
-    /// `Fit (F)`.
+    /// `Grid (G)`.
     pub fn tooltip(self, ctx: &egui::Context) -> String {
-        format!("{} ({})", self.label().trim_end_matches('…'), self.key_text(ctx))
+        let name = format!("{} ({})", self.label().trim_end_matches('…'), self.key_text(ctx));
+        format!("{name}\n{}", self.purpose()).trim_end().to_owned()
+    }
+
+    /// What it is for, where its name does not say. The palette searches this too.
+    pub fn purpose(self) -> &'static str {
+        match self {
+            Self::Part => "The part with its findings",
+            Self::Layers => "What the printer will lay down, slice by slice",
+            Self::Thickness => "A map of wall thickness",
+            Self::Overhangs => "A map of what leans or hangs and may need supports",
+            Self::Section => "Cut it open to see inside",
+            Self::Measure => "Diameters, distances, angles and gaps",
+            Self::LayFlat => "Rotate it onto a face that you click",
+            Self::Marks => "Hide or show every finding in the picture",
+            Self::Fit => "Zoom to fit",
+            Self::Shading => "Flat facets, or smooth",
+            Self::Wireframe => "The edges of every triangle",
+            Self::BodyColors => "Tints, or a project's own filaments",
+            Self::Tab(Tab::Printer) => "The nozzle, bed and limits that it is judged by",
+            Self::Tab(Tab::Orient) => "The best ways to stand it",
+            Self::Tab(Tab::Repair) => "Fix holes, cracks and flipped faces",
+            Self::Tab(Tab::Weld) => "Merge near vertices, and compare before and after",
+            Self::Tab(Tab::Export) => "Save or convert it, and see each format's loss",
+            Self::Tab(Tab::Changes) => "The difference that each save made",
+            _ => "",
+        }
     }
 
     pub fn needs_model(self) -> bool {
@@ -242,6 +290,7 @@ impl Command {
                 | Self::Quit
                 | Self::Theme
                 | Self::Keys
+                | Self::Palette
                 | Self::Cancel
         )
     }

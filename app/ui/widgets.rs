@@ -4,10 +4,10 @@ use super::actions::Action;
 use super::commands::Command;
 use super::icons;
 use crate::picture::theme::{BODY, SMALL};
-use crate::picture::{Palette, theme};
+use crate::picture::{Glyph, Palette, theme};
 use egui::{
-    Align, Align2, Button, Color32, Frame, Layout, Margin, Rect, Response, RichText, Role, Sense, Ui,
-    WidgetInfo, pos2, vec2,
+    Align, Align2, Button, Color32, Frame, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo,
+    pos2, vec2,
 };
 
 pub const ROW: f32 = 24.0;
@@ -69,11 +69,48 @@ pub fn command_button(ui: &mut Ui, text: &str, command: Command, is_on: bool, ac
     }
 }
 
+/// One choice among a few, in a shared well.
+pub fn segmented(
+    ui: &mut Ui,
+    commands: impl IntoIterator<Item = Command>,
+    is_on: &dyn Fn(Command) -> bool,
+    actions: &mut Vec<Action>,
+) {
+    let palette = Palette::of(ui);
+    Frame::new().fill(palette.page).stroke((1.0, palette.line)).corner_radius(7).inner_margin(1).show(
+        ui,
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 1.0;
+            ui.spacing_mut().button_padding = vec2(8.0, 3.0);
+            ui.spacing_mut().interact_size.y = 22.0;
+            for command in commands {
+                command_button(ui, command.label(), command, is_on(command), actions);
+            }
+        },
+    );
+}
+
+/// As [`command_button`], and raised at rest so that it looks like one among plain text.
+pub fn tool_button(ui: &mut Ui, text: &str, command: Command, is_on: bool, actions: &mut Vec<Action>) {
+    if named(ui.add(Button::new(text).selected(is_on)), command.label())
+        .on_hover_text(command.tooltip(ui.ctx()))
+        .clicked()
+    {
+        actions.push(command.into());
+    }
+}
+
+/// A line of a menu, with its key and a tick while it is on.
+pub fn menu_item(ui: &mut Ui, command: Command, is_on: bool, actions: &mut Vec<Action>) {
+    let tick = if is_on { format!("{}   ", icons::CHECK) } else { String::new() };
+    if ui.add(Button::new(command.label()).shortcut_text(tick + &command.key_text(ui.ctx()))).clicked() {
+        actions.push(command.into());
+    }
+}
+
 pub fn primary_button(ui: &mut Ui, text: &str) -> Response {
     let palette = Palette::of(ui);
-    ui.add(
-        Button::new(RichText::new(text).font(theme::bold(13.0)).color(palette.viewport)).fill(palette.accent),
-    )
+    ui.add(Button::new(RichText::new(text).font(theme::bold(13.0)).color(palette.page)).fill(palette.accent))
 }
 
 /// Previous and next. Returns the step asked for.
@@ -95,7 +132,7 @@ pub fn stepped(index: Option<usize>, step: isize, count: usize) -> usize {
 /// A full-width row of a list.
 #[derive(Default)]
 pub struct Row<'a> {
-    pub swatch: Option<Color32>,
+    pub swatch: Option<Glyph>,
     pub text: &'a str,
     /// On the right.
     pub detail: &'a str,
@@ -126,12 +163,8 @@ impl Row<'_> {
                 if self.is_selected { ui.visuals().selection.bg_fill } else { palette.raised },
             );
         }
-        if let Some(color) = self.swatch {
-            painter.rect_filled(
-                Rect::from_center_size(rect.left_center() + vec2(11.0, 0.0), vec2(10.0, 10.0)),
-                3.0,
-                color,
-            );
+        if let Some(glyph) = self.swatch {
+            glyph.paint(painter, rect.left_center() + vec2(11.0, 0.0), 5.0, egui::Stroke::NONE);
         }
         let detail = painter.text(
             rect.right_center() - vec2(self.reserved + 6.0, 0.0),
@@ -171,21 +204,23 @@ pub fn list(
     ui: &mut Ui,
     id: &str,
     count: usize,
-    most_rows: f32,
+    most_rows: usize,
     reveal: Option<usize>,
     mut row: impl FnMut(&mut Ui, usize),
 ) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let height = (count as f32).min(most_rows) * ROW;
+        // Whole rows give no hint of more, so the bar always shows.
+        ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
+        let height = count.min(most_rows) as f32 * ROW;
         let mut area = egui::ScrollArea::vertical()
             .id_salt(id)
             .max_height(height)
             .min_scrolled_height(height)
             .auto_shrink([false, true]);
-        if let Some(index) = reveal.filter(|_| count as f32 > most_rows) {
+        if let Some(index) = reveal.filter(|_| count > most_rows) {
             area = area.vertical_scroll_offset(
-                ((index as f32 + 0.5) * ROW - height / 2.0).clamp(0.0, count as f32 * ROW - height),
+                index.saturating_sub(most_rows / 2).min(count - most_rows) as f32 * ROW,
             );
         }
         area.show_rows(ui, ROW, count, |ui, rows| {

@@ -38,6 +38,8 @@ pub mod io;
 
 pub mod model;
 
+pub mod measure;
+
 pub mod slice;
 
 pub mod edit;

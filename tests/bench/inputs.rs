@@ -12,9 +12,13 @@ fn part(triangles: usize) -> Mesh {
     holed(ring(triangles), 25)
 }
 
+pub fn folder() -> &'static Path {
+    Path::new(env!("CARGO_TARGET_TMPDIR"))
+}
+
 /// Made on first use, and kept in the target folder.
 pub fn file(name: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let path = folder().join(name);
     if !path.exists() {
         let bytes = match name {
             "part.stl" => stl(part(2_000_000)),

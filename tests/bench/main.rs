@@ -5,6 +5,7 @@
 mod awkward;
 mod inputs;
 mod limits;
+mod parts;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;
@@ -38,6 +39,7 @@ fn main() {
     let sections: &[(&str, fn())] = &[
         ("stages", stages::run),
         ("runs", whole_runs::against_peers),
+        ("parts", parts::run),
         ("repair", whole_runs::repair),
         ("awkward", awkward::run),
         #[cfg(target_os = "linux")]

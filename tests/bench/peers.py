@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-def trueform(library: Any, path: str) -> None:
+def trueform(library: Any, path: str) -> Any:
     arrays = library.read_obj(path, ngon=3) if path.endswith(".obj") else library.read_stl(path)
     mesh = library.Mesh(*arrays)
     for corner in (arrays[1].min, arrays[1].max):
@@ -19,6 +19,14 @@ def trueform(library: Any, path: str) -> None:
     for measure in ("area", "boundary_edges", "non_manifold_edges", "non_manifold_vertices"):
         getattr(library, measure)(mesh)
     library.label_connected_components(mesh.manifold_edge_link)
+    return mesh
+
+
+def trueform_full(library: Any, path: str) -> None:
+    mesh = trueform(library, path)
+    library.has_self_intersections(mesh)
+    inward = -mesh.point_normals
+    library.ray_cast(library.Ray(origin=mesh.points + 1e-3 * inward, direction=inward), mesh)
 
 
 def meshlib(library: Any, path: str) -> Any:
@@ -44,6 +52,7 @@ def lib3mf(library: Any, path: str) -> None:
 
 PEERS: dict[str, tuple[str, Callable[[Any, str], object]]] = {
     "trueform": ("trueform", trueform),
+    "trueform-full": ("trueform", trueform_full),
     "meshlib": ("meshlib.mrmeshpy", meshlib),
     "meshlib-full": ("meshlib.mrmeshpy", meshlib_full),
     "lib3mf": ("lib3mf", lib3mf),

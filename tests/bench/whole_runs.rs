@@ -23,17 +23,17 @@ fn ours(file: &Path, every_check: bool) -> f64 {
 }
 
 /// In MB, by GNU time, where that is installed.
-fn peak_memory(file: &Path) -> Option<f64> {
+pub fn peak_memory(file: &Path, every_check: bool) -> Option<f64> {
     let output = Command::new("time")
         .args(["-f", "%M", BINARY])
-        .args(check(file, false).get_args())
+        .args(check(file, every_check).get_args())
         .stdout(Stdio::null())
         .output()
         .ok()?;
     Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
 }
 
-fn peer(name: &str, file: &Path) -> Option<f64> {
+pub fn peer(name: &str, file: &Path) -> Option<f64> {
     if name == "admesh" {
         let (output, seconds) = timed(|| Command::new("admesh").arg("--exact").arg(file).output());
         return output.ok().filter(|output| output.status.success()).map(|_| seconds);
@@ -74,7 +74,7 @@ pub fn against_peers() {
             if every_check { ", every check" } else { "" }
         );
     }
-    peak_memory(&inputs::file("part.stl"))
+    peak_memory(&inputs::file("part.stl"), false)
         .inspect(|memory| println!("\nPeak memory for part.stl's topology: {memory:.0} MB"));
 }
 
@@ -106,7 +106,7 @@ pub fn huge() {
         });
         println!(
             "| {name} | {topology:.0} | {all:.0} | {:.0} |",
-            peak_memory(&file).unwrap_or(f64::NAN) * 1_048_576.0 / triangles
+            peak_memory(&file, false).unwrap_or(f64::NAN) * 1_048_576.0 / triangles
         );
     }
 }

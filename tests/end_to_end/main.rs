@@ -9,6 +9,7 @@ mod driver;
 mod folder_view;
 mod gate;
 mod layering;
+mod measuring;
 mod picture;
 #[cfg(target_os = "linux")]
 mod real_window;
@@ -23,6 +24,9 @@ mod settings;
 mod shapes;
 mod tools;
 mod ui;
+mod viewport;
+#[cfg(target_os = "linux")]
+mod wayland;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_meshloupe");
 

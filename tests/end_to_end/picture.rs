@@ -12,7 +12,8 @@ use meshloupe_core::slice::{Plane, Section};
 use meshloupe_core::{Model, Progress, Scene};
 
 const SIZE: [u32; 2] = [240, 200];
-const STYLE: Style = Style { shading: Shading::Smooth, file_colors: true, wireframe: false };
+const STYLE: Style =
+    Style { shading: Shading::Smooth, file_colors: true, body_colors: true, wireframe: false };
 
 fn contents_of(scene: Scene, style: Style) -> ViewContents {
     let model = ByIdentity::new(Model::new(scene.into(), Default::default()));
@@ -99,7 +100,7 @@ fn culling_saves_work_and_never_changes_the_picture() {
             let mut contents = whole.clone();
             (contents.frame.camera, contents.frame.cut, contents.frame.solid.is_airtight) =
                 (camera, cut, true);
-            contents.frame.quality = Quality { culled, antialiased: false, triangle_budget: None };
+            contents.frame.quality = Quality { culled, is_refined: false, triangle_budget: None };
             (draw(&mut offscreen, &contents), offscreen.timing.last().submitted)
         });
         assert_eq!(differing(&all, &culled, 0), 0, "view {index}");
@@ -122,7 +123,7 @@ fn back_faces_show_through_a_hole_and_on_a_flipped_face() {
 fn a_moving_camera_gets_a_rough_mesh_of_the_same_outline() {
     let (mut offscreen, mut contents) =
         (OffscreenRenderer::new().unwrap(), contents_of(scene_of(ring(200_000)), STYLE));
-    let covered = |picture: &RgbaImage| count(picture, |[red, ..]| red > 40) as f64;
+    let covered = |picture: &RgbaImage| count(picture, |[red, ..]| red > 60) as f64;
     let full = covered(&draw(&mut offscreen, &contents));
     contents.frame.quality.triangle_budget = Some(30_000);
     assert!((covered(&draw(&mut offscreen, &contents)) / full - 1.0).abs() < 0.03);
@@ -204,4 +205,43 @@ fn a_texture_shows_the_right_way_up_and_only_when_asked() {
         (reds_and_greens(&textured), reds_and_greens(&plain)),
         ([[true, false], [false, true]], [[true; 2]; 2])
     );
+}
+
+#[test]
+fn a_pocket_shows_from_straight_above_once_the_picture_is_refined() {
+    let (mut offscreen, mut contents) =
+        (OffscreenRenderer::new().unwrap(), contents_of(scene_of(pocketed_plate(30.0, 3.0)), STYLE));
+    contents.frame.camera = Camera { orthographic: true, ..contents.frame.camera.seen_from(ViewAngle::Top) };
+    let [plain, refined] = [false, true].map(|is_refined| {
+        contents.frame.quality.is_refined = is_refined;
+        // Well within the plate's outline.
+        let middle = image::imageops::crop_imm(&draw(&mut offscreen, &contents), 75, 55, 90, 90).to_image();
+        let brightness = |pixel: &image::Rgba<u8>| pixel[0];
+        middle.pixels().map(brightness).max().unwrap() - middle.pixels().map(brightness).min().unwrap()
+    });
+    assert!(plain < 50 && refined > 120, "{plain}, {refined}");
+}
+
+#[test]
+fn a_large_picture_has_no_seams_between_its_tiles() {
+    let (mut offscreen, mut contents) =
+        (OffscreenRenderer::new().unwrap(), contents_of(scene_of(ring(2000)), STYLE));
+    // The first seam is at column 1,792, and the camera puts the ring's side across it.
+    contents.frame.camera = contents.frame.camera.panned(glam::DVec2::new(3.3, 0.0));
+    let [whole, tiled] = [2048, 2248].map(|width| offscreen.picture(&contents, [width, 200], 1.0).unwrap());
+    let around_the_seam =
+        |picture: &RgbaImage, left| image::imageops::crop_imm(picture, left, 0, 200, 200).to_image();
+    let (whole, tiled) = (around_the_seam(&whole, 1592), around_the_seam(&tiled, 1692));
+    assert!(count(&tiled, |[red, ..]| red > 80) > 5000);
+    assert!(differing(&whole, &tiled, 20) < 40, "{}", differing(&whole, &tiled, 20));
+}
+
+#[test]
+fn bodies_get_colours_of_their_own_and_a_cavity_goes_with_its_body() {
+    let hollow =
+        joined([moved(cube(), [30.0, 0.0, 0.0]), inverted(cuboid([33.0, 3.0, 3.0], [37.0, 7.0, 7.0]))]);
+    let solid = contents_of(scene_of(joined([cuboid([0.0; 3], [20.0; 3]), hollow])), STYLE).frame.solid;
+    let [large, small, cavity] =
+        [0, 12, 24].map(|triangle| solid.meshes.bodies.of_triangle(&solid.model, 0, triangle));
+    assert!(large.is_none() && small.is_some() && cavity == small);
 }

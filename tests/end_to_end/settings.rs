@@ -18,10 +18,10 @@ fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
     let (folder, stored) = (Folder::new(), VERSION_1.replacen('{', r#"{"later": [1],"#, 1));
     let (mut store, settings, message) =
         SettingsStore::open(Some(folder.write("settings.json", format!("\u{feff}{stored}"))));
-    assert_eq!(
-        (serde_json::to_value(&settings).unwrap(), message),
-        (serde_json::from_str::<Value>(&stored).unwrap(), None)
-    );
+    let mut expected = serde_json::from_str::<Value>(&stored).unwrap();
+    // Added since, and so at its default.
+    expected["body_colors"] = true.into();
+    assert_eq!((serde_json::to_value(&settings).unwrap(), message), (expected, None));
     store.save(&changed(settings.clone())).unwrap();
     assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, changed(settings));
 }

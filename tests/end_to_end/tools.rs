@@ -134,11 +134,7 @@ fn measuring_snaps_to_vertices_and_hovering_tells_the_wall() {
     let [from, to, middle] =
         [[0.0, 0.0, 2.0], [30.0, 40.0, 2.0], [20.0, 10.0, 2.0]].map(|point| driver.on_screen(point));
     assert!(
-        driver
-            .press(Key::M)
-            .click_at(from + vec2(5.0, 0.0))
-            .click_at(to - vec2(4.0, -2.0))
-            .shows("Distance 50 mm")
+        driver.press(Key::M).click_at(from + vec2(5.0, 0.0)).click_at(to - vec2(4.0, -2.0)).shows("50 mm")
     );
     driver.0.hover_at(middle);
     assert!(driver.settle().shows("20, 10, 2 mm · triangle 2 of Object 1 · wall 2 mm, 5.0 nozzle widths"));
@@ -171,7 +167,7 @@ fn replace_saves_the_model_that_it_asked_about() {
     let (target, other) = (folder.write("out.3mf", "mine"), folder.write("other.stl", stl(ring(600))));
     let mut driver = Driver::open(&folder.write("part.stl", stl(cube())));
     driver
-        .click("Formats")
+        .click("Export")
         .click("Export as 3MF…")
         .enter("Path", &target.to_string_lossy())
         .wait_for("already exists");

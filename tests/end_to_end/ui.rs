@@ -46,7 +46,7 @@ fn a_finding_and_a_pin_can_be_clicked() {
     let head = driver.on_screen(pin.position.into()) - vec2(0.0, 24.0);
     assert_eq!(driver.click_at(head).contents().focus.as_ref().unwrap().title, "Hole 2 of 2");
     assert_eq!(
-        driver.click("Flipped faces").contents().focus.as_ref().unwrap().title,
+        driver.click("Flipped patches").contents().focus.as_ref().unwrap().title,
         "Flipped patch 1 of 1"
     );
     assert!(driver.press(Key::Escape).contents().focus.is_none());

@@ -112,14 +112,9 @@ impl Screen {
         (top..bottom).step_by(step).flat_map(row).collect()
     }
 
-    /// Panics if it is not so within a minute.
     #[track_caller]
     pub fn wait_until(&self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
-        let start = Instant::now();
-        while !is_so(self) {
-            assert!(start.elapsed() < Duration::from_secs(60), "never saw {what}");
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        wait_until(what, || is_so(self));
     }
 
     /// The picture, once it has stayed the same for `rest`.
@@ -135,9 +130,24 @@ impl Screen {
         last
     }
 
-    /// The colour of the verdict's card: green, amber or red, as 0, 1 or 2.
     pub fn verdict(&self) -> Option<usize> {
-        let [blue, green, red] = self.pixels([270, 60, 271, 61], 1)[0].map(i32::from);
-        [green > red + 12, green > blue + 8 && red > green, red > green + 12].iter().position(|&is_so| is_so)
+        let [blue, green, red] = self.pixels([270, 60, 271, 61], 1)[0];
+        verdict_of([red, green, blue])
+    }
+}
+
+/// The colour of the verdict's card: green, amber or red, as 0, 1 or 2.
+pub fn verdict_of(pixel: [u8; 3]) -> Option<usize> {
+    let [red, green, blue] = pixel.map(i32::from);
+    [green > red + 12, green > blue + 8 && red > green, red > green + 12].iter().position(|&is_so| is_so)
+}
+
+/// Panics if it is not so within a minute.
+#[track_caller]
+pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < Duration::from_secs(60), "never saw {what}");
+        std::thread::sleep(Duration::from_millis(2));
     }
 }

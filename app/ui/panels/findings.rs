@@ -1,6 +1,6 @@
 //! The findings, and stepping through their places.
 
-use crate::picture::{Focus, Palette, theme};
+use crate::picture::{Focus, Glyph, Palette};
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, wording};
 use crate::ui::actions::Action;
@@ -168,7 +168,7 @@ impl FindingNavigator {
                 .show(ui)
                 .clicked()
             {
-                actions.push(Command::Tab(Tab::Formats).into());
+                actions.push(Command::Tab(Tab::Export).into());
             }
         });
     }
@@ -201,22 +201,19 @@ impl FindingNavigator {
     ) -> Option<usize> {
         let (about, is_open) = (finding.kind.about(), self.open == Some(finding.kind));
         let row = Row {
-            swatch: Some(theme::kind_color(finding.kind)),
+            swatch: Some(Glyph::of(finding.kind)),
             text: about.title,
-            detail: &readable::count(if finding.kind == Kind::DegenerateTriangles {
-                finding.count
-            } else {
-                finding.place_count
-            }),
+            detail: &readable::count(finding.number()),
             detail_color: Some(Palette::of(ui).severity(finding.severity)),
             is_selected: is_open,
             is_weak: finding.severity == Severity::Info && !is_open,
-            reserved: 44.0,
+            reserved: if is_open { 44.0 } else { 0.0 },
             ..Row::default()
         };
         let tooltips = [Command::PreviousPlace, Command::NextPlace].map(|command| command.tooltip(ui.ctx()));
-        let (response, step) = row
-            .show_with(ui, |ui| widgets::stepper(ui, about.place, tooltips.each_ref().map(String::as_str)));
+        let (response, step) = row.show_with(ui, |ui| {
+            is_open.then(|| widgets::stepper(ui, about.place, tooltips.each_ref().map(String::as_str)))?
+        });
         match (response.on_hover_text(wording::amounts(finding, &report.totals)).clicked(), is_open) {
             (true, true) => actions.push(Action::CloseFinding),
             (true, false) => return Some(0),
@@ -242,7 +239,7 @@ impl FindingNavigator {
             ui,
             "places",
             finding.places.len(),
-            5.5,
+            6,
             current.filter(|_| self.needs_reveal.take()),
             |ui, index| {
                 let place = &finding.places[index];

@@ -6,13 +6,14 @@ use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use egui::{Align2, RichText, Ui};
 
-const POINTER: [(&str, &str); 6] = [
+const POINTER: [(&str, &str); 7] = [
+    ("Look from a side", "Click the cube"),
     ("Orbit", "Drag"),
     ("Pan", "Right-drag, Shift-drag"),
     ("Pan, on a touchpad", "Shift-scroll"),
     ("Zoom to the cursor", "Scroll, pinch"),
     ("Pivot on a point", "Double-click"),
-    ("Go to a defect", "Click its pin"),
+    ("Go to a place", "Click its pin"),
 ];
 
 pub fn show(ctx: &egui::Context, was_open: bool, actions: &mut Vec<Action>) {
@@ -29,7 +30,7 @@ pub fn show(ctx: &egui::Context, was_open: bool, actions: &mut Vec<Action>) {
             ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
             ui.columns(3, |columns| {
                 section(&mut columns[0], "Mouse", POINTER.iter().map(|&(what, how)| (what, how.to_owned())));
-                for (column, (name, groups)) in [0, 0, 1, 2].into_iter().zip(MENUS) {
+                for (column, (name, groups)) in [0, 0, 1, 1, 2, 2].into_iter().zip(MENUS) {
                     section(
                         &mut columns[column],
                         name,

@@ -6,8 +6,8 @@ use crate::support::wording;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use crate::ui::icons;
-use crate::ui::widgets::command_button;
-use egui::{Align, Button, Layout, RichText, Ui};
+use crate::ui::widgets::{command_button, menu_item, segmented};
+use egui::{Align, Layout, RichText, Ui};
 use std::path::PathBuf;
 
 pub struct MenuBar<'a> {
@@ -45,8 +45,8 @@ impl MenuBar<'_> {
                 command_button(ui, icons::CARET_RIGHT, Command::NextFile, false, actions);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                for tab in Command::tabs().rev().filter(|_| self.has_model) {
-                    command_button(ui, tab.label(), tab, (self.is_on)(tab), actions);
+                if self.has_model {
+                    segmented(ui, Command::tabs().rev(), self.is_on, actions);
                 }
                 if let Some((name, state)) = &self.title {
                     let mut text = egui::text::LayoutJob::default();
@@ -76,12 +76,9 @@ impl MenuBar<'_> {
                 ui.separator();
             }
             for command in *group {
-                let tick =
-                    if (self.is_on)(*command) { format!("{}   ", icons::CHECK) } else { String::new() };
-                let button = Button::new(command.label()).shortcut_text(tick + &command.key_text(ui.ctx()));
-                if ui.add_enabled((self.is_available)(*command), button).clicked() {
-                    actions.push((*command).into());
-                }
+                ui.add_enabled_ui((self.is_available)(*command), |ui| {
+                    menu_item(ui, *command, (self.is_on)(*command), actions)
+                });
             }
             if group[0] == Command::Open {
                 ui.add_enabled_ui(!self.recent.is_empty(), |ui| {

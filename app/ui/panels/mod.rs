@@ -4,7 +4,9 @@
 pub mod findings;
 pub mod folder;
 pub mod help;
+pub mod measurements;
 pub mod menu;
+pub mod palette;
 pub mod part_list;
 pub mod placeholder;
 pub mod sidebar;

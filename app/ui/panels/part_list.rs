@@ -98,7 +98,7 @@ impl PartList {
                     .map(|object| &object.judgement)
                     .max_by_key(|judgement| (judgement.verdict, judgement.supports));
                 let row = Row {
-                    swatch: worst.map(|worst| Palette::of(ui).verdict(worst.verdict)),
+                    swatch: worst.map(|worst| Palette::of(ui).verdict(worst.verdict).into()),
                     text: &name(plate),
                     detail: worst.map_or("", |worst| &worst.headline),
                     is_selected: plate == self.plate,
@@ -145,7 +145,7 @@ impl PartList {
             ui,
             "objects",
             listed.len(),
-            7.5,
+            8,
             self.selected
                 .filter(|_| self.needs_reveal.take())
                 .and_then(|part| listed.binary_search(&part).ok()),
@@ -168,7 +168,7 @@ impl PartList {
                 };
                 let name = wording::printable(&part.name);
                 let row = Row {
-                    swatch: judgement.map(|judgement| Palette::of(ui).verdict(judgement.verdict)),
+                    swatch: judgement.map(|judgement| Palette::of(ui).verdict(judgement.verdict).into()),
                     keeps_end: true,
                     text: &name,
                     detail: &detail,

@@ -3,7 +3,7 @@
 use crate::picture::theme;
 use crate::state::Snapshot;
 use crate::ui::actions::Action;
-use crate::ui::widgets::{fact, heading, property};
+use crate::ui::widgets::{fact, property};
 use egui::{RichText, Ui};
 use glam::DQuat;
 use meshloupe_core::base::{Unit, Up, readable};
@@ -54,8 +54,13 @@ pub fn headline(ui: &mut Ui, snapshot: &Snapshot, plate: Option<Bounds>, actions
 }
 
 pub fn amounts(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
+    ui.add_space(6.0);
+    let title = RichText::new("Amounts").font(theme::bold(12.0)).weak();
+    egui::CollapsingHeader::new(title).show_unindented(ui, |ui| amount_rows(ui, report, material));
+}
+
+fn amount_rows(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
     let totals = &report.totals;
-    heading(ui, "Amounts");
     if let Some(layers) = totals.layers {
         fact(
             ui,

@@ -24,6 +24,7 @@ const FIRST_SLOT: u64 = 100;
 type Previews = Vec<(ModelPass, Markers)>;
 
 pub struct StartPage {
+    pub invites_drops: bool,
     previews: Job<(), Previews>,
 }
 
@@ -50,7 +51,7 @@ fn previews(_: &(), task: &Task<Previews>) -> Result<Previews> {
 
 impl StartPage {
     pub fn new(jobs: &JobMonitor) -> Self {
-        Self { previews: Job::new(jobs, "Preparing the samples", previews) }
+        Self { invites_drops: true, previews: Job::new(jobs, "Preparing the samples", previews) }
     }
 
     pub fn show(&self, ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
@@ -70,7 +71,9 @@ impl StartPage {
                         actions.extend(button.on_hover_text(command.tooltip(ui.ctx())).clicked().then_some(command.into()));
                     }
                     ui.add_space(6.0);
-                    ui.weak("or drop one here");
+                    if self.invites_drops {
+                        ui.weak("or drop one here");
+                    }
                 });
                 hint(ui, Opener::format_names());
                 ui.add_space(14.0);

@@ -1,61 +1,57 @@
-//! The strip above the view.
+//! The strip above the view: what it shows, what the pointer does, and how it is drawn.
 
 use crate::render::Shading;
 use crate::state::Settings;
 use crate::ui::actions::Action;
-use crate::ui::commands::Command;
+use crate::ui::commands::{Command, DISPLAY};
 use crate::ui::icons;
-use crate::ui::widgets::{command_button, strip};
+use crate::ui::widgets::{menu_item, segmented, strip, tool_button};
 use egui::Ui;
-use meshloupe_core::model::Model;
 
-pub fn show(
-    ui: &mut Ui,
-    model: &Model,
-    settings: &Settings,
-    is_on: &dyn Fn(Command) -> bool,
-    actions: &mut Vec<Action>,
-) {
-    let is_wide = ui.available_width() > 760.0;
+/// In a narrower view the tools show only their icons.
+const NAMED_TOOLS_WIDTH: f32 = 700.0;
+
+pub fn show(ui: &mut Ui, settings: &Settings, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>) {
+    let is_wide = ui.available_width() > NAMED_TOOLS_WIDTH;
     strip(ui, "toolbar", |ui| {
-        let mut chosen = settings.shading;
-        ui.name_inputs("Shading", |ui| {
-            let choice = egui::ComboBox::from_id_salt("shading")
-                .width(70.0)
-                .selected_text(chosen.name())
-                .show_ui(ui, |ui| {
-                    Shading::ALL.map(|shading| ui.selectable_value(&mut chosen, shading, shading.name()))
-                });
-            choice.response.on_hover_text(Command::Shading.tooltip(ui.ctx()));
-        });
-        if chosen != settings.shading {
+        segmented(
+            ui,
+            [Command::Part, Command::Layers, Command::Thickness, Command::Overhangs],
+            is_on,
+            actions,
+        );
+        ui.add_space(6.0);
+        let tools = [
+            (icons::SCISSORS, Command::Section),
+            (icons::RULER, Command::Measure),
+            (icons::ARROW_LINE_DOWN, Command::LayFlat),
+        ];
+        for (icon, command) in tools {
+            let text = if is_wide { format!("{icon}  {}", command.label()) } else { icon.into() };
+            tool_button(ui, &text, command, is_on(command), actions);
+        }
+        ui.add_space(6.0);
+        let menu = ui
+            .menu_button(format!("{}{}", icons::EYE, if is_wide { "  Display" } else { "" }), |ui| {
+                display(ui, settings, is_on, actions)
+            });
+        menu.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Display"));
+    });
+}
+
+fn display(ui: &mut Ui, settings: &Settings, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>) {
+    ui.set_min_width(230.0);
+    ui.spacing_mut().item_spacing.y = 1.0;
+    for shading in Shading::ALL {
+        if ui.radio(settings.shading == shading, shading.name()).clicked() {
             let mut changed = Box::new(settings.clone());
-            changed.shading = chosen;
+            changed.shading = shading;
             actions.push(Action::SetSettings(changed));
         }
-        let colors = model.scene().has_colors().then_some(("Colours", Command::FileColors));
-        for (text, command) in [("Edges", Command::Wireframe)].into_iter().chain(colors).chain([
-            ("Layers", Command::Layers),
-            ("Walls", Command::Thickness),
-            ("Overhangs", Command::Overhangs),
-        ]) {
-            command_button(ui, text, command, is_on(command), actions);
-        }
-        ui.add_space(8.0);
-        let tools = [
-            (icons::SCISSORS, "Section", Command::Section),
-            (icons::RULER, "Measure", Command::Measure),
-            (icons::ARROW_LINE_DOWN, "Lay flat", Command::LayFlat),
-            (icons::CORNERS_OUT, "Fit", Command::Fit),
-        ];
-        for (icon, name, command) in tools {
-            command_button(
-                ui,
-                &if is_wide { format!("{icon}  {name}") } else { icon.into() },
-                command,
-                is_on(command),
-                actions,
-            );
-        }
-    });
+    }
+    ui.separator();
+    let switches = DISPLAY.iter().copied().filter(|&command| command != Command::Shading);
+    for command in [Command::Marks, Command::Orthographic].into_iter().chain(switches) {
+        menu_item(ui, command, is_on(command), actions);
+    }
 }

@@ -2,7 +2,7 @@
 
 mod before_after;
 mod changes;
-mod formats;
+mod export;
 mod orient;
 mod place_stepper;
 mod printer;
@@ -21,7 +21,7 @@ pub fn all_tools(jobs: &JobMonitor, recipe: &Recipe) -> Vec<Box<dyn Tool>> {
         Box::new(orient::OrientTool::new(jobs)),
         Box::new(repair::RepairTool::new(jobs)),
         Box::new(weld::WeldTool::new(jobs, recipe)),
-        Box::new(formats::FormatsTool::new(jobs)),
+        Box::new(export::ExportTool::new(jobs)),
         Box::new(changes::ChangesTool::new(jobs)),
     ]
 }

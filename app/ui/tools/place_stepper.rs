@@ -17,7 +17,7 @@ pub fn place_stepper(
     actions: &mut Vec<Action>,
 ) {
     let row = Row {
-        swatch: Some(color),
+        swatch: Some(color.into()),
         text: title,
         detail: &readable::count(places.len()),
         is_weak: places.is_empty(),

@@ -212,7 +212,7 @@ fn go_to(log: &RepairLog, step: RepairStep, index: usize, at: &mut AtPlace, acti
 fn holes(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, actions: &mut Vec<Action>) {
     let Some(holes) = log.places.get(&RepairStep::FillHoles) else { return };
     heading(ui, "Holes");
-    widgets::list(ui, "holes", holes.len(), 7.5, None, |ui, index| {
+    widgets::list(ui, "holes", holes.len(), 8, None, |ui, index| {
         let (hole, text) = (holes[index], format!("Hole {}", index + 1));
         let is_left = repair.left_holes.contains(&hole.key);
         let row = Row {

@@ -1,11 +1,10 @@
 //! Moving the camera: by hand, and in eased flights.
 
-use crate::picture::ViewContents;
+use crate::picture::{ViewContents, in_view};
 use crate::render::Camera;
-use egui::{PointerButton, Pos2, Rect, Response};
+use egui::{PointerButton, Rect, Response};
 use glam::DVec2;
 use meshloupe_core::geometry::Bounds;
-use meshloupe_core::model::SurfacePoint;
 
 /// After this long without a move, the camera is at rest and gets the full picture.
 const REST_SECONDS: f64 = 0.15;
@@ -24,19 +23,6 @@ pub struct CameraController {
     pub camera: Camera,
     flight: Option<Flight>,
     moved_at: Option<f64>,
-}
-
-/// A point of the view, from its middle in units of its height, with Y up.
-fn in_view(rect: Rect, at: Pos2) -> DVec2 {
-    let offset = (at - rect.center()) / rect.height();
-    DVec2::new(offset.x.into(), (-offset.y).into())
-}
-
-impl ViewContents {
-    pub fn pick_at(&self, rect: Rect, at: Pos2) -> Option<SurfacePoint> {
-        let (ray, start) = self.frame.camera.ray(in_view(rect, at));
-        self.pick(&ray, start..f64::INFINITY)
-    }
 }
 
 impl CameraController {

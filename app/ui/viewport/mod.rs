@@ -2,6 +2,8 @@
 
 pub mod camera_controller;
 pub mod layer_view;
-pub mod measure;
+
 pub mod overlay_cache;
+pub mod pointer;
 pub mod section_plane;
+pub mod view_cube;

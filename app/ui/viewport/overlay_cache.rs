@@ -1,11 +1,11 @@
 //! The overlays that the settings and the findings ask for, each made once and kept while it holds.
 
-use crate::picture::{Legend, Markers, ViewContents, overlays, theme};
+use crate::picture::{Legend, Markers, ViewContents, floor, overlays, theme};
 use crate::render::{Overlay, Ramp};
-use crate::state::Settings;
+use crate::state::{Settings, Snapshot};
 use crate::support::{ByIdentity, Job, JobMonitor, Memo};
 use egui::Color32;
-use glam::DVec3;
+
 use meshloupe_core::check::{Finding, Kind, Printer, Report, thickness_map};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
@@ -22,7 +22,8 @@ type MarkersKey = (ByIdentity<Model>, Vec<ByIdentity<Finding>>, Hidden);
 pub struct OverlayCache {
     grid: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     bounding_box: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
-    build_volume: Memo<(ByIdentity<Model>, DVec3, Color32), ByIdentity<Overlay>>,
+    plates: Memo<(ByIdentity<Model>, Printer, Color32), Vec<ByIdentity<Overlay>>>,
+    shadow: Job<(ByIdentity<Model>, Hidden, f32), ByIdentity<Overlay>>,
     few_markers: Memo<MarkersKey, Option<Markers>>,
     many_markers: Job<MarkersKey, Markers>,
 
@@ -39,7 +40,10 @@ impl OverlayCache {
         Self {
             grid: Memo::default(),
             bounding_box: Memo::default(),
-            build_volume: Memo::default(),
+            plates: Memo::default(),
+            shadow: Job::new(jobs, "Casting the shadow", |(model, hidden, darkest), _| {
+                Ok(floor::shadow(model, hidden, *darkest))
+            }),
             few_markers: Memo::default(),
             many_markers: Job::new(jobs, "Marking defects", |key, _| Ok(markers(key))),
 
@@ -57,15 +61,37 @@ impl OverlayCache {
         }
     }
 
-    pub fn add_surroundings(&mut self, contents: &mut ViewContents, settings: &Settings, printer: &Printer) {
+    pub fn add_surroundings(
+        &mut self,
+        contents: &mut ViewContents,
+        settings: &Settings,
+        snapshot: &Snapshot,
+    ) {
+        let printer = &snapshot.printer;
         let (model, palette, overlays) =
             (contents.frame.solid.model.clone(), contents.palette, &mut contents.frame.overlays);
-        (contents.has_axes, contents.has_grid, contents.has_dimensions) =
-            (true, settings.grid, settings.bounding_box);
-        if settings.grid {
+        (contents.has_axes, contents.has_dimensions) = (true, settings.bounding_box);
+        overlays.extend(
+            self.plates.get((model.clone(), printer.clone(), palette.weak), |(model, printer, _)| {
+                floor::plates(model, printer, palette)
+            }),
+        );
+        contents.grid_mm = printer.build_volume_mm.map(floor::plate_grid_step);
+        if settings.grid && contents.grid_mm.is_none() {
+            contents.grid_mm = Some(floor::grid_step(model.bounds()));
             overlays.push(
-                self.grid.get((model.bounds(), palette.weak), |(bounds, _)| overlays::grid(*bounds, palette)),
+                self.grid.get((model.bounds(), palette.weak), |(bounds, _)| floor::grid(*bounds, palette)),
             );
+        }
+        // It can wait for the checks.
+        if snapshot.final_report().is_some() {
+            overlays.extend(self.shadow.get((
+                model.clone(),
+                contents.frame.solid.hidden.clone(),
+                palette.shadow,
+            )));
+        } else {
+            self.shadow.clear();
         }
         if settings.bounding_box {
             overlays.push(
@@ -73,14 +99,6 @@ impl OverlayCache {
                     overlays::boxes(&[*bounds], *color)
                 }),
             );
-        }
-        match printer.build_volume_mm {
-            Some(size) => overlays.push(
-                self.build_volume.get((model.clone(), size, palette.accent), |(model, size, color)| {
-                    overlays::boxes(&overlays::build_volumes(model, *size), *color)
-                }),
-            ),
-            None => self.build_volume = Memo::default(),
         }
         if settings.normals {
             overlays.extend(self.normals.get((model, contents.frame.solid.hidden.clone(), palette.accent)))

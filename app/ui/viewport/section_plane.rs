@@ -1,7 +1,7 @@
 //! A plane that is dragged through the part.
 
 use crate::picture::{ViewContents, overlays, theme, to_screen};
-use crate::render::{Camera, Cut, Overlay};
+use crate::render::{Camera, Cut, ModelPass, Overlay};
 use crate::support::{ByIdentity, Job, JobMonitor};
 use crate::ui::actions::Action;
 use crate::ui::icons;
@@ -10,15 +10,11 @@ use egui::{Rect, Sense, Stroke, Ui, vec2};
 use glam::DVec3;
 use meshloupe_core::base::readable;
 use meshloupe_core::geometry::Bounds;
-use meshloupe_core::model::Model;
-use meshloupe_core::slice::{Plane, Section};
-use std::collections::BTreeSet;
-
-type CapsKey = (ByIdentity<Model>, ByIdentity<BTreeSet<usize>>, Plane);
+use meshloupe_core::slice::Plane;
 
 pub struct SectionPlane {
     pub cut: Cut,
-    caps: Job<CapsKey, (Plane, ByIdentity<Overlay>)>,
+    caps: Job<(ModelPass, Plane), (Plane, Vec<ByIdentity<Overlay>>)>,
 }
 
 /// Through the middle, with the half towards the camera cut away.
@@ -32,29 +28,21 @@ fn cut_along(axis: usize, bounds: Bounds, camera: &Camera) -> Cut {
 impl SectionPlane {
     /// Square to the axis that the camera looks along most.
     pub fn new(jobs: &JobMonitor, bounds: Bounds, camera: &Camera) -> Self {
-        let caps = Job::new(jobs, "Cutting", |(model, hidden, plane): &CapsKey, _| {
-            // Never cancelled, or a steady drag would show nothing until it stops.
-            let section = Section::new(
-                model,
-                *plane,
-                |placement, triangle| !hidden.contains(&model.part_of(placement, triangle)),
-                &Default::default(),
-            )?;
-            Ok((*plane, overlays::caps(&section, model.bounds())))
-        });
+        // Never cancelled, or a steady drag would show nothing until it stops.
+        let caps =
+            Job::new(jobs, "Cutting", |(shown, plane), _| Ok((*plane, overlays::section(shown, *plane)?)));
         Self { cut: cut_along(camera.axes().z_axis.abs().max_position(), bounds, camera), caps }
     }
 
     /// The cut is where the caps were last made for, so that the two never part.
     pub fn apply(&self, contents: &mut ViewContents) {
         self.caps.want((
-            contents.frame.solid.model.clone(),
-            contents.frame.solid.hidden.clone(),
+            ModelPass { selected: None, is_airtight: false, ..contents.frame.solid.clone() },
             self.cut.plane,
         ));
         if let Some((plane, caps)) = self.caps.latest() {
             contents.frame.cut = Some(Cut { plane, keeps_high_side: self.cut.keeps_high_side });
-            contents.frame.overlays.push(caps);
+            contents.frame.overlays.extend(caps);
         }
     }
 

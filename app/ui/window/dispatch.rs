@@ -3,9 +3,9 @@
 use super::Workbench;
 use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
-use super::viewport::PointerMode;
 use crate::picture::SurfaceMap;
 use crate::state::{Revisions, SAMPLES, Snapshot, Theme};
+use crate::ui::viewport::pointer::PointerMode;
 
 use crate::support::{Slicer, wording};
 use crate::ui::actions::Action;
@@ -13,7 +13,7 @@ use crate::ui::commands::{Command, Tab};
 use crate::ui::outputs::{Output, OutputContent};
 use crate::ui::panels::findings::FindingNavigator;
 use crate::ui::tools::tool::ToolContext;
-use crate::ui::viewport::measure::Measure;
+
 use egui::Ui;
 use glam::{DQuat, DVec3};
 use meshloupe_core::base::readable;
@@ -26,7 +26,25 @@ impl Workbench {
         if matches!(action, Action::Command(command) if !self.is_available(command)) {
             return;
         }
-        self.in_session(|session| session.toolbox.act(&action));
+        self.in_session(|session| {
+            session.toolbox.act(&action);
+            // A callout belongs to the tool that it was asked for in.
+            if matches!(
+                action,
+                Action::Command(
+                    Command::Tab(_)
+                        | Command::Export
+                        | Command::Section
+                        | Command::Measure
+                        | Command::LayFlat
+                        | Command::Thickness
+                        | Command::Overhangs
+                )
+            ) {
+                session.viewport.focus = None;
+                session.sidebar.navigator.leave_place();
+            }
+        });
         if let Some(folder) = &mut self.folder {
             folder.act(&action);
         }
@@ -64,7 +82,13 @@ impl Workbench {
             Action::ToggleHidden(part) => {
                 self.in_session(|session| session.sidebar.parts.toggle_hidden(part))
             }
-            Action::MeasureTo(point) => self.in_session(|session| session.viewport.measure_to(point)),
+            Action::Measure(feature) => self.in_session(|session| session.sidebar.measurements.add(feature)),
+            Action::RemoveMeasurement(index) => {
+                self.in_session(|session| session.sidebar.measurements.remove(index))
+            }
+            Action::LookFrom(direction) => {
+                self.in_session(|session| session.viewport.turn_camera(|camera| camera.facing(direction)))
+            }
             Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
             Action::ShowLayer(z_mm) => self.in_session(|session| session.viewport.show_layer(z_mm)),
             Action::ShowLayerOf { kind, index } => {
@@ -137,8 +161,17 @@ impl Workbench {
             }
             Command::Section => self.in_session(|session| session.viewport.toggle_section()),
             Command::Measure => self.in_session(|session| {
-                session.viewport.toggle_pointer(PointerMode::Measure(Measure::default()))
+                session.sidebar.measurements.add(None);
+                session.viewport.toggle_pointer(PointerMode::Measure);
             }),
+            Command::CopyMeasurements => {
+                self.in_session(|session| ui.copy_text(session.sidebar.measurements.text()))
+            }
+            Command::ClearMeasurements => self.in_session(|session| session.sidebar.measurements.clear()),
+            Command::Marks => self.in_session(|session| session.viewport.hides_marks ^= true),
+            Command::Part => self.in_session(|session| session.viewport.show_part()),
+            Command::BodyColors => settings.body_colors ^= true,
+            Command::Palette => self.command_palette = self.command_palette.is_none().then(Default::default),
             Command::LayFlat => {
                 self.in_session(|session| session.viewport.toggle_pointer(PointerMode::LayFlat))
             }
@@ -150,7 +183,6 @@ impl Workbench {
             }
             Command::Tab(tab) => self.in_session(|session| {
                 session.toolbox.open = Some(tab).filter(|_| session.toolbox.open != Some(tab));
-                session.viewport.focus = None;
                 let recipe = session.document.revisions().current();
                 if session.toolbox.open == Some(Tab::Repair) && recipe.repair().is_none() {
                     let repaired = recipe.with_repair(Some(Repair::default()));
@@ -170,7 +202,9 @@ impl Workbench {
             Command::Cancel => self.cancel(),
 
             Command::Fit => self.in_session(|session| session.viewport.fit_soon()),
-            Command::Look(angle) => self.in_session(|session| session.viewport.look_from(angle)),
+            Command::Look(angle) => {
+                self.in_session(|session| session.viewport.turn_camera(|camera| camera.seen_from(angle)))
+            }
             Command::Orthographic => settings.orthographic ^= true,
             Command::Shading => settings.shading = settings.shading.next(),
             Command::Wireframe => settings.wireframe ^= true,
@@ -190,6 +224,9 @@ impl Workbench {
         match command {
             Command::NextFile | Command::PreviousFile => self.folder.is_some(),
             Command::ShowFolder => self.folder.is_some() && self.session.is_some(),
+            Command::CopyMeasurements | Command::ClearMeasurements => {
+                self.session.as_ref().is_some_and(|session| !session.sidebar.measurements.is_empty())
+            }
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
             Command::LayerUp | Command::LayerDown => {
@@ -232,7 +269,12 @@ impl Workbench {
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
         let document = self.session.as_ref().map(|session| &session.document);
         let source = document.map(|document| document.path.as_deref().unwrap_or(document.name.as_ref()));
-        self.prompt = Some(Prompt::new(purpose, source, with_dialog && self.uses_system_dialog, &self.jobs));
+        self.prompt = Some(Prompt::new(
+            purpose,
+            source,
+            self.system_dialog.clone().filter(|_| with_dialog),
+            &self.jobs,
+        ));
     }
 
     fn ask_to_save(&mut self, content: impl FnOnce(&Session, &Snapshot) -> Option<OutputContent>) {
@@ -252,7 +294,7 @@ impl Workbench {
         if let Some(trial) = toolbox.open_tool().and_then(|tool| tool.trial_recipe(context)) {
             toolbox.act(&Action::ExportTrial(trial));
         }
-        toolbox.open = Some(Tab::Formats);
+        toolbox.open = Some(Tab::Export);
     }
 
     fn open_in_slicer(&mut self) {
@@ -269,6 +311,9 @@ impl Workbench {
 
     /// Puts away the topmost thing.
     fn cancel(&mut self) {
+        if self.command_palette.take().is_some() {
+            return;
+        }
         if self.shows_keys || self.prompt.is_some() || self.notice.is_some() {
             self.shows_keys = false;
             self.prompt = None;
@@ -276,6 +321,7 @@ impl Workbench {
             return;
         }
         self.in_session(|session| {
+            session.sidebar.measurements.add(None);
             if !session.viewport.put_tool_away() {
                 session.sidebar.navigator.leave();
                 session.sidebar.parts.select(None);

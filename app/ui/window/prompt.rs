@@ -79,7 +79,12 @@ fn typed_path(text: &str) -> PathBuf {
 
 impl Prompt {
     /// `document` is the open one's path or name, which the suggestion is made from.
-    pub fn new(purpose: PathPurpose, document: Option<&Path>, with_dialog: bool, jobs: &JobMonitor) -> Self {
+    pub fn new(
+        purpose: PathPurpose,
+        document: Option<&Path>,
+        dialog: Option<rfd::FileDialog>,
+        jobs: &JobMonitor,
+    ) -> Self {
         let source = document.and_then(|path| std::path::absolute(path).ok()).unwrap_or_default();
         let suggestion = purpose.extension().map(|extension| match source.with_extension(extension) {
             same if source.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) => same
@@ -90,14 +95,16 @@ impl Prompt {
             other => other,
         });
         let text = suggestion.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
-        let dialog = with_dialog.then(|| {
+        let dialog = dialog.map(|blank| {
             let ((answer, dialog), jobs, verb) = (channel(), jobs.clone(), purpose.verb());
             let wants_folder = matches!(purpose, PathPurpose::OpenFolder);
             // Not a job: it waits for a person.
             std::thread::spawn(move || {
                 let start = Instant::now();
-                let _ =
-                    answer.send((system_dialog(verb, &source, suggestion, wants_folder), start.elapsed()));
+                let _ = answer.send((
+                    system_dialog(blank.set_title(verb), &source, suggestion, wants_folder),
+                    start.elapsed(),
+                ));
                 jobs.wake();
             });
             dialog
@@ -176,18 +183,19 @@ impl Prompt {
 }
 
 fn system_dialog(
-    title: &str,
+    mut dialog: rfd::FileDialog,
     source: &Path,
     suggestion: Option<PathBuf>,
     wants_folder: bool,
 ) -> Option<PathBuf> {
-    let mut dialog = rfd::FileDialog::new().set_title(title);
     if let Some(folder) = source.parent() {
         dialog = dialog.set_directory(folder);
     }
     match suggestion.as_ref().and_then(|path| path.file_name()) {
         Some(name) => dialog.set_file_name(name.to_string_lossy()).save_file(),
         None if wants_folder => dialog.pick_folder(),
+        // It merges all filters into one, so "All files" would not show the others.
+        None if cfg!(target_os = "macos") => dialog.pick_file(),
         None => {
             let extensions: Vec<_> = Opener::extensions()
                 .flat_map(|extension| [extension.to_string(), extension.to_uppercase()])

@@ -35,7 +35,7 @@ impl Session {
             snapshot: None,
             viewed: None,
             history: History::default(),
-            sidebar: Sidebar::default(),
+            sidebar: Sidebar::new(jobs),
             viewport: Viewport::new(jobs),
         }
     }
@@ -92,7 +92,7 @@ impl Session {
             model.scene().format_name(),
             readable::counted(model.triangle_count(), "triangle")
         );
-        self.viewport.under_cursor.clone().unwrap_or(counts)
+        self.viewport.pointer.under_cursor.clone().unwrap_or(counts)
     }
 
     /// Takes in what the jobs have finished, and starts what is needed next.
@@ -135,7 +135,7 @@ impl Session {
             self.sidebar.show(ui, viewed, settings, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);
-        toolbar::show(ui, &snapshot.model, settings, is_on, actions);
+        toolbar::show(ui, settings, is_on, actions);
         if let Some(reason) = &stale_because {
             banner(
                 ui,

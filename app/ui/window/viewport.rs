@@ -1,7 +1,7 @@
 //! The middle of the window: it composes the view, moves the camera, and says what was clicked.
 
 use super::toolbox::Toolbox;
-use crate::picture::{Focus, LayerScale, Palette, Pin, SurfaceMap, ViewContents, label};
+use crate::picture::{Focus, LayerScale, Palette, SurfaceMap, ViewContents};
 use crate::render::{Camera, Cut, Frame, FrameTiming, ModelPass, Quality, ViewAngle};
 use crate::state::{Settings, Snapshot};
 use crate::support::JobMonitor;
@@ -11,21 +11,22 @@ use crate::ui::outputs::OutputContent;
 use crate::ui::panels::sidebar::Sidebar;
 use crate::ui::viewport::camera_controller::CameraController;
 use crate::ui::viewport::layer_view::LayerView;
-use crate::ui::viewport::measure::{Measure, describe_point, snapped};
 use crate::ui::viewport::overlay_cache::OverlayCache;
+use crate::ui::viewport::pointer::{Pointer, PointerMode};
 use crate::ui::viewport::section_plane::SectionPlane;
+use crate::ui::viewport::view_cube;
 use crate::ui::widgets::strip;
-use egui::{Pos2, Rect, Response, Sense, Ui};
-use glam::{DQuat, DVec3};
+use egui::{Rect, Sense, Ui};
+use glam::DQuat;
 use meshloupe_core::base::{Unit, Up};
-use meshloupe_core::check::{Kind, Printer};
+use meshloupe_core::check::Kind;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Plane;
 
 /// A picture that has not changed for this long is drawn again at its best.
 const SETTLE_SECONDS: f64 = 0.25;
-/// Of a pin's head, in points.
-const PIN_RADIUS: f32 = 11.0;
+/// Software draws no more than this until then.
+const SOFTWARE_TRIANGLES: usize = 400_000;
 
 /// What the view shows in one frame.
 pub struct ViewportInputs<'a> {
@@ -36,20 +37,12 @@ pub struct ViewportInputs<'a> {
     pub timing: &'a FrameTiming,
 }
 
-#[derive(Default)]
-pub enum PointerMode {
-    #[default]
-    Select,
-    Measure(Measure),
-    LayFlat,
-}
-
 pub struct Viewport {
     /// A place that no finding lists, such as a closed seam.
     pub focus: Option<Focus>,
-    pub under_cursor: Option<String>,
+    pub hides_marks: bool,
     controller: CameraController,
-    pointer: PointerMode,
+    pub pointer: Pointer,
     surface: SurfaceMap,
     section: Option<SectionPlane>,
     layers: Option<LayerView>,
@@ -69,9 +62,9 @@ impl Viewport {
     pub fn new(jobs: &JobMonitor) -> Self {
         Self {
             focus: None,
-            under_cursor: None,
+            hides_marks: false,
             controller: CameraController::default(),
-            pointer: PointerMode::default(),
+            pointer: Pointer::default(),
             surface: SurfaceMap::Plain,
             section: None,
             layers: None,
@@ -97,12 +90,14 @@ impl Viewport {
         Some(OutputContent::Screenshot { contents: Box::new(contents), size, scale })
     }
 
-    pub fn switches(&self) -> [(Command, bool); 6] {
+    pub fn switches(&self) -> [(Command, bool); 8] {
         [
+            (Command::Marks, !self.hides_marks),
+            (Command::Part, self.layers.is_none() && self.surface == SurfaceMap::Plain),
             (Command::Layers, self.layers.is_some()),
             (Command::Section, self.section.is_some()),
-            (Command::Measure, matches!(self.pointer, PointerMode::Measure(_))),
-            (Command::LayFlat, matches!(self.pointer, PointerMode::LayFlat)),
+            (Command::Measure, self.pointer.mode == PointerMode::Measure),
+            (Command::LayFlat, self.pointer.mode == PointerMode::LayFlat),
             (Command::Thickness, self.surface == SurfaceMap::Thickness),
             (Command::Overhangs, self.surface == SurfaceMap::Overhang),
         ]
@@ -160,7 +155,7 @@ impl Viewport {
 
     /// Returns whether there was one.
     pub fn put_tool_away(&mut self) -> bool {
-        !matches!(std::mem::take(&mut self.pointer), PointerMode::Select) || self.focus.take().is_some()
+        std::mem::take(&mut self.pointer.mode) != PointerMode::Select || self.focus.take().is_some()
     }
 
     pub fn go_to(&mut self, focus: &Focus) {
@@ -173,27 +168,25 @@ impl Viewport {
             self.controller.fly_to(contents.camera_for(focus, rect.aspect_ratio().into()));
         }
         self.focus = Some(focus.clone());
+        self.hides_marks = false;
         self.jobs.wake();
     }
 
-    pub fn look_from(&mut self, angle: ViewAngle) {
+    pub fn turn_camera(&mut self, turn: impl FnOnce(Camera) -> Camera) {
         self.needs_fit = self.fitted == Some(self.controller.goal());
-        self.controller.fly_to(self.controller.goal().seen_from(angle));
+        self.controller.fly_to(turn(self.controller.goal()));
+    }
+
+    pub fn show_part(&mut self) {
+        self.toggle_surface(SurfaceMap::Plain);
     }
 
     pub fn toggle_pointer(&mut self, mode: PointerMode) {
-        let is_in_it = std::mem::discriminant(&self.pointer) == std::mem::discriminant(&mode);
-        self.pointer = if is_in_it { PointerMode::Select } else { mode };
-    }
-
-    pub fn measure_to(&mut self, point: DVec3) {
-        if let PointerMode::Measure(measure) = &mut self.pointer {
-            measure.add(point);
-        }
+        self.pointer.mode = if self.pointer.mode == mode { PointerMode::Select } else { mode };
     }
 
     pub fn finish_laying_flat(&mut self) {
-        self.pointer = PointerMode::Select;
+        self.pointer.mode = PointerMode::Select;
         self.surface = SurfaceMap::Overhang;
     }
 
@@ -245,7 +238,10 @@ impl Viewport {
             self.overlay_cache.add_thickness(&mut contents, None);
         } else {
             contents = self.with_findings(contents, inputs, toolbox);
+            inputs.sidebar.measurements.add_to(&mut contents);
+            self.pointer.hover(&response, &mut contents, active);
         }
+        contents.reveal_focus();
         contents.frame.quality = self.quality(ui, &contents.frame, inputs.timing, is_moving);
         let mut heads = Vec::new();
         if let Some(pictures) = toolbox.pictures().filter(|_| is_replaced) {
@@ -256,7 +252,15 @@ impl Viewport {
                 section.handle(ui, &contents, rect, actions);
             }
         }
-        actions.extend(self.point(ui, &response, (&contents, active), &heads, &inputs.snapshot.printer));
+        view_cube::show(ui, rect, &contents.frame.camera, actions);
+        self.pointer.describe(&response, &contents, active, &inputs.snapshot.printer, &self.jobs);
+        actions.extend(self.pointer.click(
+            ui,
+            &response,
+            (&contents, active),
+            &heads,
+            inputs.sidebar.measurements.is_waiting(),
+        ));
         self.shown = Some((contents, frames[0], ui.pixels_per_point()));
         rect
     }
@@ -266,8 +270,7 @@ impl Viewport {
         let (snapshot, hidden) = (inputs.snapshot, &inputs.sidebar.parts.hidden);
         let was_fitted = self.fitted == Some(self.controller.goal());
         self.controller.set_orthographic(inputs.settings.orthographic);
-        let reading = (snapshot.recipe.options.for_scene(&snapshot.source), snapshot.recipe.turn());
-        let is_another_space = self.fitted_to.replace(reading) != Some(reading);
+        let is_another_space = self.fitted_to.replace(snapshot.space()) != self.fitted_to;
         let is_reshaped = was_fitted
             && self
                 .shown
@@ -290,7 +293,7 @@ impl Viewport {
             self.focus = None;
             self.section = None;
             self.layers = None;
-            self.pointer = PointerMode::Select;
+            self.pointer.mode = PointerMode::Select;
         }
     }
 
@@ -304,8 +307,12 @@ impl Viewport {
             ..ModelPass::new(snapshot.model.clone(), snapshot.meshes.clone())
         };
         let mut contents = ViewContents::new(model_pass, self.controller.camera, palette);
-        self.overlay_cache.add_surroundings(&mut contents, settings, &snapshot.printer);
-        contents.focus = self.focus.clone().or_else(|| sidebar.navigator.focus(snapshot.report.as_ref()?));
+        self.overlay_cache.add_surroundings(&mut contents, settings, snapshot);
+        contents.focus = self
+            .focus
+            .clone()
+            .or_else(|| sidebar.navigator.focus(snapshot.report.as_ref()?))
+            .filter(|_| !self.hides_marks);
         contents
     }
 
@@ -346,7 +353,7 @@ impl Viewport {
         for tool in &mut toolbox.tools {
             tool.decorate(&mut contents, &mut markers);
         }
-        contents.with_markers(&markers)
+        if self.hides_marks { contents } else { contents.with_markers(&markers) }
     }
 
     fn quality(&mut self, ui: &Ui, frame: &Frame, timing: &FrameTiming, is_moving: bool) -> Quality {
@@ -356,70 +363,22 @@ impl Viewport {
         {
             self.changed_at = now;
         }
-        let (triangles, wait) = (frame.solid.model.triangle_count(), self.changed_at + SETTLE_SECONDS - now);
-        let antialiased = timing.affords_antialiasing(triangles, wait <= 0.0 && !is_moving);
-        if !antialiased && timing.affords_antialiasing(triangles, true) {
-            ui.request_repaint_after_secs(wait.max(0.0) as f32 + 0.03);
+        let wait = self.changed_at + SETTLE_SECONDS - now;
+        // In software, each picture of a large model would take a second from the checks.
+        let yields = timing.is_software()
+            && frame.solid.model.triangle_count() > SOFTWARE_TRIANGLES
+            && !self.jobs.is_idle();
+        let was_refined = self.contents().is_some_and(|last| last.frame.quality.is_refined);
+        let is_refined = !timing.is_software() || (!is_moving && wait <= 0.0 && (was_refined || !yields));
+        if !is_refined {
+            ui.request_repaint_after_secs(if wait > 0.0 {
+                wait as f32 + 0.03
+            } else {
+                SETTLE_SECONDS as f32
+            });
         }
-        Quality { antialiased, triangle_budget: timing.triangle_budget().filter(|_| is_moving), culled: true }
-    }
-
-    fn point(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        (contents, rect): (&ViewContents, Rect),
-        heads: &[(Pos2, Pin)],
-        printer: &Printer,
-    ) -> Option<Action> {
-        let (model, painter) = (&contents.frame.solid.model, ui.painter_at(rect));
-        let cursor = response.hover_pos().filter(|_| !response.dragged());
-        let picked = cursor.and_then(|cursor| contents.pick_at(rect, cursor));
-        let under_cursor = picked.map(|picked| describe_point(&picked, model, printer));
-        if std::mem::replace(&mut self.under_cursor, under_cursor) != self.under_cursor && !response.dragged()
-        {
-            // The status line was drawn before this.
-            self.jobs.wake();
-        }
-        let click = cursor.filter(|_| response.clicked() && !response.double_clicked());
-        let (instruction, action) = match &self.pointer {
-            PointerMode::Select => {
-                let hovered = cursor
-                    .and_then(|cursor| heads.iter().rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS));
-                if let Some((_, pin)) = hovered {
-                    ui.set_cursor_icon(egui::CursorIcon::PointingHand);
-                    return click.map(|_| Action::GoToPlace { kind: pin.kind, index: pin.index });
-                }
-                return click.map(|_| {
-                    Action::SelectPart(picked.map(|picked| model.part_of(picked.placement, picked.triangle)))
-                });
-            }
-            PointerMode::Measure(measure) => {
-                measure.paint(&painter, contents, rect, cursor);
-                let clicked =
-                    cursor.filter(|_| response.clicked()).and_then(|click| snapped(contents, rect, click));
-                (measure.instruction(), clicked.map(|(point, _)| Action::MeasureTo(point)))
-            }
-            PointerMode::LayFlat => {
-                let face = picked.filter(|picked| click.is_some() && picked.normal != DVec3::ZERO);
-                (
-                    "Click the face that should lie on the bed.".into(),
-                    face.map(|face| Action::LayOn(face.normal)),
-                )
-            }
-        };
-        if cursor.is_some() {
-            ui.set_cursor_icon(egui::CursorIcon::Crosshair);
-        }
-        let plate = label(
-            &painter,
-            contents.palette,
-            rect.center_bottom() - egui::vec2(0.0, 44.0),
-            egui::Align2::CENTER_BOTTOM,
-            instruction.clone(),
-        );
-        ui.interact(plate, ui.make_persistent_id("instruction"), Sense::hover())
-            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &instruction));
-        action
+        let triangle_budget =
+            if is_moving { timing.triangle_budget() } else { (!is_refined).then_some(SOFTWARE_TRIANGLES) };
+        Quality { is_refined, triangle_budget, culled: true }
     }
 }

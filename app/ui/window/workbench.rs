@@ -7,10 +7,11 @@ use crate::render::FrameTiming;
 use crate::state::{Settings, SettingsStore, Theme};
 use crate::support::{JobMonitor, wording};
 use crate::ui::actions::Action;
-use crate::ui::commands::Command;
+use crate::ui::commands::{Command, listed};
 use crate::ui::icons;
 use crate::ui::outputs::{Outputs, SaveOutcome};
 use crate::ui::panels::menu::MenuBar;
+use crate::ui::panels::palette::CommandPalette;
 use crate::ui::panels::start::StartPage;
 use crate::ui::panels::{help, status};
 use crate::ui::widgets::{banner, icon_button, panel_frame};
@@ -51,8 +52,9 @@ pub struct Workbench {
     pub(super) outputs: Outputs,
     pub(super) notice: Option<Notice>,
     /// Without it, paths are typed.
-    pub(super) uses_system_dialog: bool,
+    pub(super) system_dialog: Option<rfd::FileDialog>,
     pub(super) shows_keys: bool,
+    pub(super) command_palette: Option<CommandPalette>,
     timing: FrameTiming,
     window_title: String,
     /// Set from the graphics driver's own thread.
@@ -73,8 +75,9 @@ impl Workbench {
             prompt: None,
             outputs: Outputs::new(&jobs),
             notice: trouble.map(|text| Notice { text, is_trouble: true }),
-            uses_system_dialog: false,
+            system_dialog: None,
             shows_keys: false,
+            command_palette: None,
             timing: FrameTiming::default(),
             window_title: String::new(),
             lost_device: Arc::default(),
@@ -85,7 +88,7 @@ impl Workbench {
     }
 
     pub fn with_system_dialog(self) -> Self {
-        Self { uses_system_dialog: true, ..self }
+        Self { system_dialog: Some(rfd::FileDialog::new()), ..self }
     }
 
     pub fn attach(&mut self, context: &eframe::CreationContext) {
@@ -94,6 +97,13 @@ impl Workbench {
         // A delay, however short, gives one frame; none gives two.
         self.jobs.attach(move |delay| window.request_repaint_after(delay.max(Duration::from_nanos(1))));
         self.window_title.clear();
+        self.system_dialog = self.system_dialog.take().map(|dialog| dialog.set_parent(context));
+        // winit takes no drops on Wayland.
+        let is_wayland = |display: wgpu::rwh::DisplayHandle| {
+            matches!(display.as_raw(), wgpu::rwh::RawDisplayHandle::Wayland(_))
+        };
+        self.start_page.invites_drops =
+            !wgpu::rwh::HasDisplayHandle::display_handle(context).is_ok_and(is_wayland);
         if let Some(state) = &context.wgpu_render_state {
             self.timing = install_renderer(
                 &mut state.renderer.write(),
@@ -141,13 +151,15 @@ impl Workbench {
     }
 
     fn is_on(&self, ui: &Ui) -> impl Fn(Command) -> bool + use<> {
-        let Settings { wireframe, normals, bounding_box, grid, file_colors, orthographic, .. } =
-            self.settings;
+        let Settings {
+            wireframe, normals, bounding_box, grid, file_colors, body_colors, orthographic, ..
+        } = self.settings;
         let own = [
             (Command::Wireframe, wireframe),
             (Command::Normals, normals),
             (Command::BoundingBox, bounding_box),
             (Command::Grid, grid),
+            (Command::BodyColors, body_colors),
             (Command::FileColors, file_colors),
             (Command::Orthographic, orthographic),
             (Command::Theme, !ui.visuals().dark_mode),
@@ -266,10 +278,14 @@ impl eframe::App for Workbench {
         if let Some(session) = &mut self.session {
             session.update(&self.settings);
         }
+        let available: Vec<Command> = listed().filter(|&command| self.is_available(command)).collect();
+        if let Some(palette) = &mut self.command_palette {
+            palette.show(ui.ctx(), &available, &mut actions);
+        }
         self.bars(ui, &mut actions);
         let (is_on, palette) = (self.is_on(ui), Palette::of(ui));
         let is_covered = self.session.as_ref().is_some_and(Session::has_model);
-        let fill = if is_covered { egui::Color32::TRANSPARENT } else { palette.viewport };
+        let fill = if is_covered { egui::Color32::TRANSPARENT } else { palette.page };
         egui::CentralPanel::default().frame(egui::Frame::new().fill(fill)).show(ui, |ui| {
             match (&mut self.session, &mut self.folder) {
                 (Some(session), _) => session.show(ui, &self.settings, &self.timing, &is_on, &mut actions),
@@ -282,7 +298,7 @@ impl eframe::App for Workbench {
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             let painter =
                 ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
-            painter.rect_filled(ui.content_rect(), 0.0, palette.viewport.gamma_multiply(0.85));
+            painter.rect_filled(ui.content_rect(), 0.0, palette.page.gamma_multiply(0.85));
             painter.text(
                 ui.content_rect().center(),
                 egui::Align2::CENTER_CENTER,

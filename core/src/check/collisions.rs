@@ -116,7 +116,7 @@ fn point_inside(model: &Model, index: usize, other: usize) -> Option<(DVec3, u32
         };
         Some(triangle::centroid(face)).filter(|&point| is_deep(point, face)).or_else(|| {
             obstacle.bvh().visit(
-                |branch| branch.may_touch(&bounds, &moved),
+                |branch| branch.may_touch(&obstacle.bvh().compact_box(bounds), &moved),
                 |crossed| {
                     let crossed = obstacle.mesh.points(crossed);
                     let point = (!triangle::is_degenerate(crossed) && triangles_meet(moved, crossed))

@@ -185,6 +185,7 @@ impl Finding {
             finding.severity = finding.severity.max(severity_of(defects.severity));
             finding.count += defects.count;
             finding.place_count += defects.places;
+            finding.places.reserve(defects.listed.len().min(limits::LISTED_PLACES - finding.places.len()));
             for defect in defects.listed.iter().take(limits::LISTED_PLACES - finding.places.len()) {
                 let part = (index, defect.triangle.map(|triangle| model.part_of(index, triangle)));
                 let name = names
@@ -274,5 +275,14 @@ impl Finding {
             Kind::NonManifoldEdges => readable::counted(self.count, "non-manifold edge"),
             kind => readable::counted(self.place_count, kind.about().place),
         }
+    }
+
+    /// The number that [`Self::summary`] gives.
+    pub fn number(&self) -> usize {
+        if self.is_counted_by_element() { self.count } else { self.place_count }
+    }
+
+    fn is_counted_by_element(&self) -> bool {
+        matches!(self.kind, Kind::DegenerateTriangles | Kind::DuplicateTriangles | Kind::NonManifoldEdges)
     }
 }

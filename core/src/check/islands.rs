@@ -80,12 +80,11 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
     starts.retain(|&start| fill(start));
 
     let surroundings = Surroundings::of(model, index);
-    let other_shells = surroundings.has_other_shells();
+
     let down = inverse.transform_vector3(glam::DVec3::NEG_Z * CONTACT_MM);
     let unsupported =
         starts.into_iter().map(|corner| (mesh.edge_points(corner)[0], corner / 3)).filter(|&(point, id)| {
-            !surroundings
-                .is_in_material(point.lerp(triangle::centroid(mesh.points(id)), 1e-3) + down, other_shells)
+            !surroundings.is_in_material(point.lerp(triangle::centroid(mesh.points(id)), 1e-3) + down, id)
         });
     unsupported.map(|(point, id)| MeshDefect::of_point(mesh, point, Some(id))).collect()
 }

@@ -154,7 +154,7 @@ kinds! {
     NoLayers: "Nothing to print", Fail, "object with no layers", "object",
         "No layer of it gets any material, so the slicer refuses it.",
         "Usually the wrong unit, or a surface with no thickness. Check the size.";
-    NoVolume: "No volume", Fail, "flat object", "object",
+    NoVolume: "Flat objects", Fail, "flat object", "object",
         "The surface encloses nothing, so there is nothing to print.",
         "Usually a double-sided sheet or a zero scale. Give it a thickness.";
     TooLarge: "Too large", Fail, "oversized plate", "plate",
@@ -163,43 +163,43 @@ kinds! {
     BoundaryEdges: "Holes", Fail, "hole", "boundary edge",
         "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
         "Usually a deleted face, or surfaces that were never joined. Repair fills it, or close it in your modeller.";
-    MisorientedEdges: "Flipped faces", Fail, "flipped patch", "misoriented edge",
+    MisorientedEdges: "Flipped patches", Fail, "flipped patch", "misoriented edge",
         "These faces point into the part, so a slicer may swap inside and outside around them.",
         "Usually a mirrored or redrawn face. Repair turns it, or recalculate normals in your modeller.";
-    InvertedShells: "Inside out", Fail, "inside-out shell", "inverted shell",
+    InvertedShells: "Inside-out shells", Fail, "inside-out shell", "inverted shell",
         "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
         "Usually a negative scale. Repair turns it, or flip its normals in your modeller.";
     SuspectUnit: "Wrong unit?", Warn, "suspect unit", "unit",
         "At this size it is mostly too small to print, or absurdly large. In another unit it would be ordinary.",
         "Usually exported in inches or metres. Read it in that unit, or export it again in millimetres.";
-    UnappliedGeometry: "Not applied", Warn, "unapplied feature", "feature",
+    UnappliedGeometry: "Unapplied features", Warn, "unapplied feature", "feature",
         "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
         "Export a plain mesh from the program that made it to check the final shape.";
-    FloatingParts: "Floats", Warn, "floating part", "body",
+    FloatingParts: "Floating parts", Warn, "floating part", "body",
         "This body starts in mid-air, with nothing of its object to hold it. The slicer warns of it, or prints it as loose strands.",
         "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.";
-    PoorBedContact: "Won't stick", Warn, "poor foothold", "body",
+    PoorBedContact: "Poor footholds", Warn, "poor foothold", "body",
         "Too little of it is in the first layer to hold it, so it may come loose or topple.",
         "Lay it on a flat face, cut the base flat, or print it with a brim or supports.";
-    LostFeatures: "Vanishes", Warn, "lost feature", "place",
+    LostFeatures: "Lost features", Warn, "lost feature", "place",
         "The slicer prints nothing here: it is under a quarter of the nozzle wide, or lies between two layers.",
         "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.";
-    TightGaps: "Fuses", Warn, "tight gap", "place",
+    TightGaps: "Tight gaps", Warn, "tight gap", "place",
         "This gap is too narrow to stay open. Parts that should move will print as one.",
         "Usually a clearance left at its drawing value. Widen it to 0.2 mm or more.";
-    TrappedResin: "Traps resin", Warn, "resin trap", "hollow",
+    TrappedResin: "Resin traps", Warn, "resin trap", "hollow",
         "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
         "Add two drains of 2 mm or more, one of them at the pin.";
-    SuctionCups: "Suction cup", Warn, "suction cup", "hollow",
+    SuctionCups: "Suction cups", Warn, "suction cup", "hollow",
         "While it prints, this hollow is open only towards the vat. Each layer pulls a vacuum, which can tear the wall or the part off.",
         "Add a vent at the pin, or tilt the part and raise it on supports.";
-    HiddenShells: "Hidden inside", Warn, "hidden shell", "shell",
+    HiddenShells: "Hidden shells", Warn, "hidden shell", "shell",
         "This surface is inside the material. Most slicers fill it solid, and some leave it hollow.",
         "If it is meant to be a cavity, subtract it or flip its normals. Otherwise delete it.";
-    Collisions: "Objects collide", Warn, "collision", "pair",
+    Collisions: "Collisions", Warn, "collision", "pair",
         "Two objects on one plate take up the same space, and would print fused together.",
         "Move them apart, or make them parts of one object if they belong together.";
-    Unsupported: "Needs supports", Info, "unsupported area", "area",
+    Unsupported: "Unsupported areas", Info, "unsupported area", "area",
         "This is printed over air, and is neither a short bridge nor a narrow ledge.",
         "Switch on supports in the slicer, add a chamfer, or lay the part on another face.";
     Bridges: "Bridges", Info, "bridge", "span",
@@ -214,7 +214,7 @@ kinds! {
     OpenByIndex: "Unjoined vertices", Info, "unjoined mesh", "boundary edge",
         "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
         "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
-    SelfIntersections: "Cuts through itself", Info, "self-intersection", "triangle",
+    SelfIntersections: "Self-intersections", Info, "self-intersection", "triangle",
         "One shell passes through or touches itself. Slicers fill it all the same; booleans and print services may refuse it.",
         "Usually a tight offset, a folded face or a failed boolean. Repair resolves it.";
     OverlappingShells: "Overlapping shells", Info, "overlap", "triangle",
@@ -229,7 +229,7 @@ kinds! {
     DegenerateTriangles: "Degenerate triangles", Info, "degenerate spot", "triangle",
         "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
         "Usually rounding on export. Dissolve them in your modeller, or export with more precision.";
-    Islands: "Starts in mid-air", Info, "island", "island",
+    Islands: "Islands", Info, "island", "island",
         "Printing begins here with nothing below or beside it.",
         "Add a support, or lay the part on another face.";
     Overhangs: "Overhangs", Info, "overhang", "triangle",

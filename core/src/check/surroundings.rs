@@ -59,13 +59,9 @@ impl<'a> Surroundings<'a> {
         key
     }
 
-    pub fn has_other_shells(&self) -> bool {
-        self.own.shells().list.iter().filter(|shell| shell.volume > 0.0).nth(1).is_some()
-    }
-
-    /// Whether a point of the mesh's own space, outside the shell at hand, is in material.
-    pub fn is_in_material(&self, point: DVec3, other_shells: bool) -> bool {
-        (other_shells && self.own.contains(point))
+    /// Whether a point of the mesh's own space, outside the shell that `triangle` is in, is in material.
+    pub fn is_in_material(&self, point: DVec3, triangle: u32) -> bool {
+        (self.own.may_be_in_another_shell(point, triangle) && self.own.contains(point))
             || self
                 .neighbours
                 .iter()

@@ -1,10 +1,11 @@
 //! The parts of a surface with little material behind them.
 //!
 //! For a large triangle, the opposite faces are clipped to the prism behind it (their *shadows*), so that
-//! a small thin spot under it is found exactly. A small triangle gets one ray.
+//! a small thin spot under it is found exactly. A small triangle gets one ray, and so
+//! does a middling one with an even wall of like triangles behind it.
 
 use crate::base::Progress;
-use crate::geometry::{Bounds, Ray, Triangle, clip, triangle};
+use crate::geometry::{Ray, Triangle, clip, triangle};
 use crate::mesh::fan;
 use crate::model::{OPPOSITE_COSINE, Shape};
 use crate::spatial::{Branch, Content};
@@ -12,6 +13,12 @@ use glam::DVec3;
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
+/// The longest edge, in units of the reach, that one ray stands for. A thin spot that it misses is
+/// smaller than a wall is thick, and is still found from its other side.
+const ONE_RAY: f64 = 1.25;
+/// The same where the wall behind it is even.
+const ONE_RAY_IF_EVEN: f64 = 5.0;
+const PARALLEL_DEPTH: usize = 11;
 const MOST_SHADOWS: usize = 48;
 /// At the hub of a fan every opposite triangle is near, though few cast a shadow.
 const MOST_TRIED: usize = 128;
@@ -31,7 +38,7 @@ pub(super) struct ThicknessProbe<'a, F> {
     pub shape: &'a Shape,
     /// Material deeper than this is not looked for.
     pub reach: f64,
-    /// Whether other material covers a point (with its normal and depth) or thickens it enough.
+    /// Whether other material covers a triangle's point (with its normal and depth) or thickens it enough.
     pub is_backed: F,
     pub progress: &'a Progress,
 }
@@ -72,15 +79,20 @@ static OPPOSITE_CELLS: LazyLock<[u64; 54]> = LazyLock::new(|| {
     })
 });
 
-impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> ThicknessProbe<'_, F> {
-    pub fn measure(&self) -> Vec<Patch> {
+impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> ThicknessProbe<'_, F> {
+    /// In runs, as the threads made them.
+    pub fn measure(&self) -> Vec<Vec<Patch>> {
         let mesh = &self.shape.mesh;
         let directions =
             self.shape.bvh().gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
         // Faces closer than this are the two sides of a contact, not of a wall.
         let start = (self.reach * 1e-3).min(self.shape.bounds().diagonal() * 1e-4);
         let search = Search { probe: self, directions, start, inverted: self.shape.inverted_shells() };
-        self.shape.bvh().root().map(|root| search.below(root, 0)).unwrap_or_default()
+        let mut runs = Vec::new();
+        if let Some(root) = self.shape.bvh().root() {
+            search.below(root, &[root], 0, &mut runs);
+        }
+        runs
     }
 }
 
@@ -92,38 +104,48 @@ struct Search<'a, F> {
     inverted: &'a [u32],
 }
 
-impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
+impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
     /// Skips whole branches that have no opposite face within reach, which is most of most parts.
-    fn below(&self, branch: Branch, depth: usize) -> Vec<Patch> {
+    /// `around` holds all that is within reach of its parent.
+    fn below(&self, branch: Branch, around: &[Branch], depth: usize, runs: &mut Vec<Vec<Patch>>) {
         let tree = self.probe.shape.bvh();
-        let own = self.directions[branch.index];
-        let opposite =
-            (0..54).filter(|cell| own >> cell & 1 != 0).fold(0, |cells, cell| cells | OPPOSITE_CELLS[cell]);
-        let near = branch.bounds().grown(self.probe.reach);
-        let is_near =
-            |other: Branch| self.directions[other.index] & opposite != 0 && other.bounds().overlaps(&near);
-        let mut patches = Vec::new();
-        if self.probe.progress.is_cancelled() || tree.visit(is_near, |_| ControlFlow::Break(())).is_none() {
-            return patches;
+        let (mut own, mut opposite) = (self.directions[branch.index], 0);
+        while own != 0 {
+            opposite |= OPPOSITE_CELLS[own.trailing_zeros() as usize];
+            own &= own - 1;
+        }
+        let near = tree.compact_box(branch.bounds().grown(self.probe.reach));
+        let mut frontier = Vec::with_capacity(32);
+        around.iter().for_each(|other| other.narrow_to(&near, &mut frontier));
+        let mut is_near =
+            |other: Branch| other.overlaps(&near) && self.directions[other.index] & opposite != 0;
+        let has_opposite = frontier
+            .iter()
+            .any(|other| other.visit(&mut is_near, &mut |_| ControlFlow::Break(())).is_break());
+        if self.probe.progress.is_cancelled() || !has_opposite {
+            return;
         }
         match branch.content() {
-            Content::Fork([first, second]) if depth < 14 => {
-                let more;
-                (patches, more) =
-                    rayon::join(|| self.below(first, depth + 1), || self.below(second, depth + 1));
-                patches.extend(more);
+            Content::Fork([first, second]) if depth < PARALLEL_DEPTH => {
+                let mut more = Vec::new();
+                rayon::join(
+                    || self.below(first, &frontier, depth + 1, runs),
+                    || self.below(second, &frontier, depth + 1, &mut more),
+                );
+                runs.extend(more);
             }
             Content::Fork(children) => {
-                children.into_iter().for_each(|child| patches.extend(self.below(child, depth + 1)))
+                children.into_iter().for_each(|child| self.below(child, &frontier, depth + 1, runs))
             }
             Content::Leaf(slots) => {
-                tree.order()[slots].iter().for_each(|&id| self.measure_triangle(id, &mut patches))
+                let mut patches = runs.pop().unwrap_or_default();
+                tree.order()[slots].iter().for_each(|&id| self.measure_triangle(id, &frontier, &mut patches));
+                runs.push(patches);
             }
         }
-        patches
     }
 
-    fn measure_triangle(&self, id: u32, patches: &mut Vec<Patch>) {
+    fn measure_triangle(&self, id: u32, frontier: &[Branch], patches: &mut Vec<Patch>) {
         let shape = self.probe.shape;
         let corners = shape.mesh.points(id);
         // Behind an inverted shell's faces is air.
@@ -131,14 +153,16 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
             && self.inverted.binary_search(&shape.shells().of_triangle[id as usize]).is_err()
         {
             let least_area = (self.probe.reach.powi(2) / 4.0).max(triangle::area(corners) / MOST_PIECES);
-            Face { search: self, id, normal: triangle::normal(corners), least_area, patches }
-                .measure(corners, triangle::area(corners));
+            Face { search: self, frontier, id, normal: triangle::normal(corners), least_area, patches }
+                .measure_whole(corners);
         }
     }
 }
 
 struct Face<'a, F> {
     search: &'a Search<'a, F>,
+    /// All that is within reach.
+    frontier: &'a [Branch<'a>],
     id: u32,
     normal: DVec3,
     /// A piece this small is not cut again.
@@ -146,7 +170,7 @@ struct Face<'a, F> {
     patches: &'a mut Vec<Patch>,
 }
 
-impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
+impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
     fn is_opposite(&self, other: Triangle) -> bool {
         triangle::normal(other).dot(self.normal) <= OPPOSITE_COSINE
     }
@@ -155,10 +179,15 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
     fn wall_behind(&self, point: DVec3) -> Option<(u32, f64)> {
         let ThicknessProbe { shape, reach, is_backed, .. } = self.search.probe;
         let ray = Ray { origin: point, direction: -self.normal };
-        let hit =
-            shape.bvh().first_hit(&shape.mesh, &ray, self.search.start..*reach, |other| other != self.id)?;
-        let ends_wall =
-            self.is_opposite(shape.mesh.points(hit.triangle)) && !is_backed(point, self.normal, hit.distance);
+        let hit = shape.bvh().first_hit_from(
+            self.frontier,
+            &shape.mesh,
+            &ray,
+            self.search.start..*reach,
+            |other| other != self.id,
+        )?;
+        let ends_wall = self.is_opposite(shape.mesh.points(hit.triangle))
+            && !is_backed(self.id, point, self.normal, hit.distance);
         ends_wall.then_some((hit.triangle, hit.distance))
     }
 
@@ -166,6 +195,32 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
         if let Some((_, depth)) = self.wall_behind(triangle::centroid(corners)) {
             self.patches.push(Patch { triangle: self.id, corners, depths: [depth; 3] });
         }
+    }
+
+    fn measure_whole(&mut self, corners: Triangle) {
+        let longest = triangle::longest_squared(corners).sqrt() / self.search.probe.reach;
+        if longest <= ONE_RAY {
+            self.sample(corners);
+        } else if longest > ONE_RAY_IF_EVEN || !self.keep_if_even(corners) {
+            self.measure(corners, triangle::area(corners));
+        }
+    }
+
+    /// Keeps it whole if the face behind its middle is about as large, and its plane stays within reach
+    /// and at nearly one depth under all three corners.
+    fn keep_if_even(&mut self, corners: Triangle) -> bool {
+        let Some((other, depth)) = self.wall_behind(triangle::centroid(corners)) else { return false };
+        let behind = self.search.probe.shape.mesh.points(other);
+        let plane = triangle::cross(behind);
+        let is_even = |corner: &DVec3| {
+            let under = plane.dot(corner - behind[0]) / plane.dot(self.normal);
+            under < self.search.probe.reach && (under - depth).abs() <= 4.0 * EVEN_SHARE * depth
+        };
+        let is_whole = 2.0 * plane.length() >= triangle::area(corners) && corners.iter().all(is_even);
+        if is_whole {
+            self.patches.push(Patch { triangle: self.id, corners, depths: [depth; 3] });
+        }
+        is_whole
     }
 
     /// `area` is the piece's, handed down so that rounding cannot keep it from shrinking.
@@ -189,19 +244,19 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
         let prism: [DVec3; 6] = std::array::from_fn(|corner| {
             piece[corner % 3] - self.normal * [self.search.start, *reach][corner / 3]
         });
-        let bounds: Bounds = prism.into_iter().collect();
+        let bounds = shape.bvh().compact_box(prism.into_iter().collect());
         let opposite = OPPOSITE_CELLS[direction_cell(self.normal)];
         // Each wall of the prism as a direction into it and a point on it.
         let side =
             |corner: usize| (self.normal.cross(piece[(corner + 1) % 3] - piece[corner]), piece[corner]);
         let walls = [(-self.normal, prism[0]), (self.normal, prism[3]), side(0), side(1), side(2)];
-        let may_reach = |branch: Branch| {
+        let mut may_reach = |branch: Branch| {
             self.search.directions[branch.index] & opposite != 0
                 && branch.may_touch(&bounds, &prism)
                 && branch.may_be_before(&walls)
         };
         let (mut shadows, mut outline, mut tried) = (Vec::new(), Vec::new(), 0);
-        let too_many = shape.bvh().visit(may_reach, |other| {
+        let mut cast_shadow = |other| {
             let corners = shape.mesh.points(other);
             if self.is_opposite(corners) {
                 outline.splice(.., corners);
@@ -217,8 +272,10 @@ impl<F: Fn(DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
             } else {
                 ControlFlow::Continue(())
             }
-        });
-        too_many.is_none().then_some(shadows)
+        };
+        let are_few =
+            self.frontier.iter().all(|branch| branch.visit(&mut may_reach, &mut cast_shadow).is_continue());
+        are_few.then_some(shadows)
     }
 
     /// Keeps the piece whole if the shadows tile it, so that one wall lies behind all of it, as in any shelled part.

@@ -6,11 +6,12 @@ use super::{
     Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Printer,
     Setting, Severity, Subject, Totals, WallTotals,
 };
-use crate::base::{GRID_OFFSET, Interner, Progress, Result, group_by_shared, limits, position_key, readable};
+use crate::base::{GRID_OFFSET, Interner, Progress, Result, group_by_shared, limits, readable};
 use crate::geometry::triangle;
 use crate::mesh::{Mesh, flip_if};
 use crate::model::{FieldPatch, Model, PerPlacement, ScalarField, Shape};
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 /// A wall drawn at the limit is not thin.
 const MARGIN: f64 = 0.99;
@@ -19,7 +20,8 @@ const MOST_DETAIL_SHARE: f64 = 0.01;
 
 /// Patches in a space where a unit is `mm_per_unit` in every direction.
 struct Measured {
-    patches: Vec<Patch>,
+    /// In runs, which are never copied together.
+    patches: Vec<Vec<Patch>>,
     mm_per_unit: f64,
     /// From that space to the mesh's own.
     to_mesh: DMat3,
@@ -62,10 +64,9 @@ fn measure<T: Send>(
         };
         let (reach, gap) = (reach_mm / mm_per_unit, CONTACT_MM / mm_per_unit);
         let surroundings = Surroundings::of(model, index);
-        let other_shells = surroundings.has_other_shells();
-        let is_backed = |point: DVec3, normal: DVec3, depth: f64| {
-            let is_filled =
-                |depth: f64| surroundings.is_in_material(to_mesh * (point - normal * depth), other_shells);
+
+        let is_backed = |id: u32, point: DVec3, normal: DVec3, depth: f64| {
+            let is_filled = |depth: f64| surroundings.is_in_material(to_mesh * (point - normal * depth), id);
             is_filled(-gap) || (is_filled(depth + gap) && is_filled(reach))
         };
         finish(
@@ -122,6 +123,12 @@ fn describe(thickness_mm: f64, area_mm2: f64, printer: &Printer) -> String {
     format!("{}, over {area}", printer.describe_wall(thickness_mm))
 }
 
+/// Rounds down without the library call that `floor` is on older processors.
+#[inline]
+fn grid_cell(point: DVec3) -> [u32; 3] {
+    (point + f64::from(1 << 30)).as_i64vec3().as_uvec3().to_array()
+}
+
 fn places(
     shape: &Shape,
     Measured { patches, mm_per_unit, to_mesh }: Measured,
@@ -129,23 +136,21 @@ fn places(
 ) -> (WallTotals, MeshDefects) {
     let limit = printer.min_wall_mm / mm_per_unit;
     // Patches are one place where their corners, on either side of the wall, share a grid cell.
-    let mut cells = Interner::with_capacity(patches.len());
-    let with_cells = |patch: Patch| {
+    let cells_of = |patch: &Patch| {
         let normal = triangle::normal(patch.corners);
-        let point = |index: usize| {
-            patch.corners[index % 3] - normal * if index < 3 { 0.0 } else { patch.depths[index % 3] }
-        };
-        (
-            patch,
-            std::array::from_fn::<_, 6, _>(|index| {
-                cells.index(position_key((point(index) / limit + GRID_OFFSET).floor()))
-            }),
-        )
+        let cell = |point: DVec3| grid_cell(point / limit + GRID_OFFSET);
+        let ([a, b, c], [d, e, f]) = (patch.corners, patch.depths);
+        [cell(a), cell(b), cell(c), cell(a - normal * d), cell(b - normal * e), cell(c - normal * f)]
     };
-    let patches: Vec<_> = patches.into_iter().map(with_cells).collect();
+    let (mut cells, mut numbers) = (Interner::with_capacity(patches.iter().map(Vec::len).sum()), Vec::new());
+    for runs in patches.chunks(256) {
+        let keys: Vec<Vec<_>> = runs.par_iter().map(|run| run.iter().map(cells_of).collect()).collect();
+        keys.iter().for_each(|keys| cells.index_all(keys.as_flattened(), &mut numbers));
+    }
+    let patches: Vec<(&Patch, &[u32; 6])> = patches.iter().flatten().zip(numbers.as_chunks().0).collect();
     let whole_area = shape.shells().area();
     let mut totals = WallTotals::default();
-    let defect = |place: Vec<(Patch, [u32; 6])>| {
+    let defect = |place: Vec<(&Patch, _)>| {
         let area: f64 = place.iter().map(|(patch, _)| triangle::area(patch.corners)).sum();
         let thinnest = place.iter().flat_map(|(patch, _)| patch.depths).fold(f64::INFINITY, f64::min);
         if area < whole_area * MOST_DETAIL_SHARE
@@ -173,7 +178,7 @@ fn places(
         defect.thickness_mm = Some(thinnest);
         Some(defect.with_detail(describe(thinnest, area * mm_per_unit * mm_per_unit, printer)))
     };
-    let defects = group_by_shared(patches, cells.keys.len(), |(_, cells)| *cells)
+    let defects = group_by_shared(patches, cells.keys.len(), |(_, cells)| **cells)
         .into_iter()
         .filter_map(defect)
         .collect();
@@ -186,9 +191,14 @@ pub fn thickness_map(model: &Model, reach_mm: f64, progress: &Progress) -> Resul
 
     let measured = measure(model, reach_mm, progress, |_, measured| measured);
     progress.check()?;
-    limits::MAP_PATCHES.check(measured.iter().map(|(_, measured)| measured.patches.len()).sum::<usize>())?;
+    limits::MAP_PATCHES.check(
+        measured
+            .iter()
+            .map(|(_, measured)| measured.patches.iter().map(Vec::len).sum::<usize>())
+            .sum::<usize>(),
+    )?;
     let placed = measured.iter().flat_map(|(index, measured)| {
-        measured.patches.iter().map(move |patch| FieldPatch {
+        measured.patches.iter().flatten().map(move |patch| FieldPatch {
             part: model.part_of(index, patch.triangle) as u32,
             corners: patch.corners.map(|corner| model.placements[index].to_world(measured.to_mesh * corner)),
             values_mm: patch.depths.map(|depth| (depth * measured.mm_per_unit) as f32),

@@ -1,6 +1,6 @@
 //! What changed between two versions of a model.
 
-use super::deviation::DeviationSampler;
+use super::deviation::{DeviationSampler, Wanted};
 use super::{PlaceChanges, alignment, deviation, matching};
 use crate::base::{Progress, Result, readable};
 use crate::check::{Checked, Kind, Place, Report, Severity, Totals};
@@ -29,8 +29,6 @@ pub struct Comparison {
     pub deviations_mm: [f64; 2],
     /// Where the larger of them is.
     pub farthest_point: Option<DVec3>,
-    /// On the new surface: positive where material was added, negative where it was removed.
-    pub field: ScalarField,
     /// The defects that went and came, of those that bear on the verdict.
     pub places: PlaceChanges,
     /// The old model as it was measured, which is over the new one if it was aligned.
@@ -41,6 +39,13 @@ pub struct Comparison {
     pub is_only_moved: bool,
     /// How far that motion takes the middle of the old one.
     travel_mm: f64,
+    new_model: Arc<Model>,
+    /// The old and the new, each as one shape.
+    surfaces: [Arc<Shape>; 2],
+    /// The new surface's triangles that the old one lacks.
+    only_new: Vec<u32>,
+    /// Positions this near are the same.
+    noise: f64,
     old: Totals,
     new: Totals,
     /// Whether the old and the new need them.
@@ -138,7 +143,7 @@ impl Comparison {
     /// Positions within `least_noise` are the same, whatever the files' precision.
     fn measured(old: &Checked, new: &Checked, least_noise: f64, progress: &Progress) -> Result<Self> {
         progress.begin("Comparing")?;
-        let old_model = old.model.clone();
+        let (old_model, new_model) = (old.model.clone(), new.model.clone());
         let (old_report, new_report) = (&old.report, &new.report);
         let (old, new) = (&*old.model, &*new.model);
         let (old_surface, new_surface) = (surface(old)?, surface(new)?);
@@ -155,28 +160,16 @@ impl Comparison {
             }
         }
         let [only_old, only_new] = matching::unmatched([&old_surface.mesh, &new_surface.mesh], noise);
-        let mut forward = DeviationSampler::new(&new_surface, &only_new, &old_surface, noise, progress)?;
-        let mut backward = DeviationSampler::new(&old_surface, &only_old, &new_surface, noise, progress)?;
+        let mut forward =
+            DeviationSampler::new(&new_surface, &only_new, &old_surface, noise, Wanted::Largest, progress)?;
+        let mut backward =
+            DeviationSampler::new(&old_surface, &only_old, &new_surface, noise, Wanted::Largest, progress)?;
         // A small dent could fall between the samples of the flat face that it replaced, so each surface is
         // also sampled nearest to the other's worst points.
         let (on_old, on_new) = (forward.footprints(), backward.footprints());
         forward.probe(&on_new);
         backward.probe(&on_old);
 
-        // Where each placement's triangles start in the flattened surface.
-        let (mut starts, mut start) = (Vec::new(), 0);
-        for (index, _) in new.counted() {
-            starts.push((start, index));
-            start += new.shape(index).mesh.triangles.len() as u32;
-        }
-        let patch = |piece: &deviation::Piece| {
-            let (start, index) = starts[starts.partition_point(|&(start, _)| start <= piece.triangle) - 1];
-            FieldPatch {
-                part: new.part_of(index, piece.triangle - start) as u32,
-                corners: piece.corners,
-                values_mm: piece.distances.map(|distance| distance as f32),
-            }
-        };
         let (forward_worst, backward_worst) = (forward.worst(), backward.worst());
         let farthest = if forward_worst.0 >= backward_worst.0 { forward_worst } else { backward_worst };
         let are_parts_identical = only_old.is_empty() && only_new.is_empty();
@@ -194,7 +187,10 @@ impl Comparison {
             travel_mm: 0.0,
             deviations_mm: [forward_worst.0, backward_worst.0],
             farthest_point: (farthest.0 > 0.0).then_some(farthest.1),
-            field: forward.pieces.iter().map(patch).collect(),
+            new_model,
+            surfaces: [old_surface, new_surface],
+            only_new,
+            noise,
             places,
             supports: [old_report, new_report].map(|report| report.judgement().supports),
             has_named_objects: new.placements.len() > 1 || new.parts_are_sets(),
@@ -214,11 +210,38 @@ impl Comparison {
         self.max_deviation_mm() > self.negligible_mm
     }
 
+    /// The distance all over the new surface: positive where material was added, negative where it was removed.
+    pub fn field(&self, progress: &Progress) -> Result<ScalarField> {
+        let ([old_surface, new_surface], new) = (&self.surfaces, &self.new_model);
+        let sampler = DeviationSampler::new(
+            new_surface,
+            &self.only_new,
+            old_surface,
+            self.noise,
+            Wanted::Everywhere,
+            progress,
+        )?;
+        // Where each placement's triangles start in the flattened surface.
+        let (mut starts, mut start) = (Vec::new(), 0);
+        for (index, _) in new.counted() {
+            starts.push((start, index));
+            start += new.shape(index).mesh.triangles.len() as u32;
+        }
+        let patch = |piece: &deviation::Piece| {
+            let (start, index) = starts[starts.partition_point(|&(start, _)| start <= piece.triangle) - 1];
+            FieldPatch {
+                part: new.part_of(index, piece.triangle - start) as u32,
+                corners: piece.corners,
+                values_mm: piece.distances.map(|distance| distance as f32),
+            }
+        };
+        Ok(sampler.pieces.iter().map(patch).collect())
+    }
+
     /// How far a map of [`Self::field`] should reach: to the largest deviation, unless that is an outlier by area.
-    pub fn map_range_mm(&self) -> f64 {
+    pub fn map_range_mm(&self, field: &ScalarField) -> f64 {
         let depth = |patch: &FieldPatch| f64::from(glam::Vec3::from(patch.values_mm).abs().max_element());
-        let mut changed: Vec<(f64, f64)> = self
-            .field
+        let mut changed: Vec<(f64, f64)> = field
             .iter()
             .map(|patch| (depth(patch), triangle::area(patch.corners)))
             .filter(|&(depth, _)| depth > 4.0 * self.negligible_mm)

@@ -1,7 +1,7 @@
 //! The one-sided Hausdorff distance from one surface to another, sampled over its faces and refined by
-//! a beam search.
+//! a beam search. Where only the largest is wanted, what cannot beat it is not sampled (branch and bound).
 
-use crate::base::{Progress, Result};
+use crate::base::{Error, Progress, Result};
 use crate::geometry::{Triangle, triangle};
 use crate::model::Shape;
 use crate::spatial::Nearest;
@@ -13,6 +13,10 @@ const PIECES: f64 = 40_000.0;
 /// How many of the farthest pieces are followed to their peak, and for how many halvings.
 const BEAM: usize = 48;
 const ROUNDS: usize = 40;
+/// What could beat the largest distance by less than this share is not searched.
+const PRECISION: f64 = 1e-4;
+/// One vertex in this many is measured first, for a rough idea of the largest distance.
+const SCOUT_STRIDE: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -20,6 +24,14 @@ pub(super) struct Piece {
     pub corners: Triangle,
     /// Negative behind the other surface.
     pub distances: [f64; 3],
+    /// No point of it is farther.
+    bound: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    Largest,
+    Everywhere,
 }
 
 impl Piece {
@@ -33,6 +45,10 @@ pub(super) struct DeviationSampler<'a> {
     other: &'a Shape,
     noise: f64,
     grain: f64,
+    /// Pieces that get no farther than this are left out.
+    floor: f64,
+    /// The points of the other surface that are nearest to the farthest vertices.
+    vertex_footprints: Vec<DVec3>,
     /// Those that deviate.
     pub pieces: Vec<Piece>,
     worst: (f64, DVec3),
@@ -45,6 +61,7 @@ impl<'a> DeviationSampler<'a> {
         triangles: &[u32],
         other: &'a Shape,
         noise: f64,
+        wanted: Wanted,
         progress: &Progress,
     ) -> Result<Self> {
         let area: f64 = triangles.iter().map(|&id| triangle::area(own.mesh.points(id))).sum();
@@ -52,6 +69,8 @@ impl<'a> DeviationSampler<'a> {
             other,
             noise,
             grain: (2.0 * area / PIECES).sqrt().max(16.0 * noise),
+            floor: 0.0,
+            vertex_footprints: Vec::new(),
             pieces: Vec::new(),
             worst: (0.0, DVec3::ZERO),
         };
@@ -63,17 +82,48 @@ impl<'a> DeviationSampler<'a> {
             .iter()
             .flat_map(|&id| own.mesh.triangles[id as usize])
             .for_each(|vertex| is_needed[vertex as usize] = true);
-        let sample = |(&position, is_needed): (&DVec3, bool)| {
-            (is_needed && !progress.is_cancelled()).then(|| sampler.sample(position))
+        let needed: Vec<u32> =
+            (0..).zip(is_needed).filter(|&(_, is_needed)| is_needed).map(|(vertex, _)| vertex).collect();
+        let scouts = needed
+            .par_iter()
+            .step_by(SCOUT_STRIDE)
+            .map(|&vertex| sampler.sample(own.mesh.position(vertex)).distance.abs());
+        // A vertex that is nearer than some other needs no exact distance, unless large triangles are to be
+        // bounded by it.
+        let share = if triangles.len() as f64 > PIECES { 1.0 + PRECISION } else { 0.25 };
+        let near_enough =
+            if wanted == Wanted::Largest { share * scouts.reduce(|| 0.0, f64::max) } else { 0.0 };
+        let sample = |&vertex: &u32| {
+            (!progress.is_cancelled()).then(|| sampler.sample_within(own.mesh.position(vertex), near_enough))
         };
-        let at_vertex: Vec<_> = own.mesh.positions.par_iter().zip(is_needed).map(sample).collect();
+        let samples: Vec<Nearest> =
+            needed.par_iter().map(sample).collect::<Option<_>>().ok_or(Error::Cancelled)?;
+        let mut slot_of = vec![0; own.mesh.positions.len()];
+        (0..).zip(&needed).for_each(|(slot, &vertex)| slot_of[vertex as usize] = slot as u32);
+        let farthest = largest(samples.iter().map(|sample| sample.distance.abs()), 2 * BEAM);
+        sampler.vertex_footprints = farthest
+            .iter()
+            .filter(|&&slot| samples[slot].distance != 0.0)
+            .map(|&slot| samples[slot].point)
+            .collect();
+        sampler.worst = (samples[farthest[0]].distance.abs(), own.mesh.position(needed[farthest[0]]));
+        if wanted == Wanted::Largest {
+            sampler.floor = sampler.worst.0 * (1.0 + PRECISION);
+        }
+        let mut is_peak = vec![wanted == Wanted::Everywhere; needed.len()];
+        farthest.iter().for_each(|&slot| is_peak[slot] = true);
         let pieces = triangles.par_iter().flat_map_iter(|&id| {
             let mut pieces = Vec::new();
-            if let ([Some(a), Some(b), Some(c)], false) = (
-                own.mesh.triangles[id as usize].map(|vertex| at_vertex[vertex as usize]),
-                progress.is_cancelled(),
-            ) {
-                sampler.divide(id, own.mesh.points(id), [a, b, c], false, &mut pieces);
+            let (corners, slots) = (
+                own.mesh.points(id),
+                own.mesh.triangles[id as usize].map(|vertex| slot_of[vertex as usize] as usize),
+            );
+            // One that is too small to be divided could only start a climb, and those start at the peaks.
+            let is_worth_it = triangle::longest_squared(corners) > sampler.grain.powi(2)
+                || slots.iter().any(|&slot| is_peak[slot])
+                || slots.iter().all(|&slot| samples[slot].distance == 0.0);
+            if is_worth_it && !progress.is_cancelled() {
+                sampler.divide(id, corners, slots.map(|slot| samples[slot]), false, &mut pieces);
             }
             pieces
         });
@@ -88,11 +138,38 @@ impl<'a> DeviationSampler<'a> {
     }
 
     fn sample(&self, point: DVec3) -> Nearest {
-        let nearest = self.other.bvh().nearest(&self.other.mesh, point, self.noise).unwrap_or(Nearest {
-            triangle: 0,
-            distance: 0.0,
-            point,
-        });
+        self.sample_within(point, 0.0)
+    }
+
+    /// Distance from one triangle is convex, so none is larger than the farthest corner's from any.
+    fn bound(&self, corners: Triangle, samples: [Nearest; 3]) -> f64 {
+        let from_one = |sample: Nearest| {
+            let other = self.other.mesh.points(sample.triangle);
+            corners
+                .iter()
+                .map(|&corner| triangle::nearest_point(other, corner).distance_squared(corner))
+                .fold(0.0, f64::max)
+        };
+        samples
+            .into_iter()
+            .map(from_one)
+            .fold(f64::INFINITY, f64::min)
+            .sqrt()
+            .min(Self::rough_bound(corners, samples))
+    }
+
+    /// No point is farther from its nearest corner than the longest edge over √3.
+    fn rough_bound(corners: Triangle, samples: [Nearest; 3]) -> f64 {
+        samples.iter().map(|sample| sample.distance.abs()).fold(0.0, f64::max)
+            + (triangle::longest_squared(corners) / 3.0).sqrt()
+    }
+
+    fn sample_within(&self, point: DVec3, near_enough: f64) -> Nearest {
+        let nearest = self
+            .other
+            .bvh()
+            .nearest(&self.other.mesh, point, self.noise.max(near_enough))
+            .unwrap_or(Nearest { triangle: 0, distance: 0.0, point });
         if nearest.distance.abs() <= self.noise { Nearest { distance: 0.0, ..nearest } } else { nearest }
     }
 
@@ -106,14 +183,11 @@ impl<'a> DeviationSampler<'a> {
     ) {
         let distances = samples.map(|sample| sample.distance);
         let corners_touch = distances == [0.0; 3];
-        // Distance from one triangle is convex, so a piece whose corners all lie on it does too.
-        let lies_on = |sample: &Nearest| {
-            corners.iter().all(|&corner| {
-                triangle::nearest_point(self.other.mesh.points(sample.triangle), corner).distance(corner)
-                    <= self.noise
-            })
-        };
-        if corners_touch && (is_last || samples.iter().any(lies_on)) {
+        if Self::rough_bound(corners, samples) <= self.floor {
+            return;
+        }
+        let bound = self.bound(corners, samples);
+        if bound <= self.floor.max(self.noise) || (corners_touch && is_last) {
             return;
         }
         let is_even = !corners_touch && samples.iter().all(|sample| sample.triangle == samples[0].triangle);
@@ -136,7 +210,7 @@ impl<'a> DeviationSampler<'a> {
                     );
                 }
             } else {
-                pieces.push(Piece { triangle: id, corners, distances });
+                pieces.push(Piece { triangle: id, corners, distances, bound });
             }
             return;
         }
@@ -150,39 +224,44 @@ impl<'a> DeviationSampler<'a> {
     }
 
     fn farthest_pieces(&self, count: usize) -> Vec<Piece> {
-        let mut ranked: Vec<_> = self
-            .pieces
-            .iter()
-            .enumerate()
-            .map(|(index, piece)| (std::cmp::Reverse(piece.farthest().0.to_bits()), index))
-            .collect();
-        if ranked.len() > count {
-            ranked.select_nth_unstable(count);
-        }
-        ranked.iter().take(count).map(|&(_, index)| self.pieces[index]).collect()
+        largest(self.pieces.iter().map(|piece| piece.farthest().0), count)
+            .into_iter()
+            .map(|index| self.pieces[index])
+            .collect()
     }
 
     /// Keeps halving the pieces that could hold the farthest point.
     fn climb(&mut self) {
         let mut beam = self.farthest_pieces(BEAM);
         for _ in 0..ROUNDS {
+            self.worst =
+                beam.first().map(Piece::farthest).filter(|peak| peak.0 > self.worst.0).unwrap_or(self.worst);
+            beam.retain(|piece| piece.bound > self.worst.0 * (1.0 + PRECISION));
+            beam.truncate(BEAM);
             let halve = |piece: &Piece| {
-                triangle::halves(piece.corners).map(|corners| Piece {
-                    corners,
-                    distances: corners.map(|corner| self.sample(corner).distance),
-                    ..*piece
+                triangle::halves(piece.corners).map(|corners| {
+                    let samples = corners.map(|corner| self.sample(corner));
+                    Piece {
+                        corners,
+                        distances: samples.map(|sample| sample.distance),
+                        bound: self.bound(corners, samples),
+                        ..*piece
+                    }
                 })
             };
             beam = beam.par_iter().flat_map_iter(halve).collect();
             beam.sort_by(|a, b| b.farthest().0.total_cmp(&a.farthest().0));
-            beam.truncate(BEAM);
         }
-        self.worst = beam.first().map_or(self.worst, Piece::farthest);
     }
 
     /// The points of the other surface that are nearest to this one's farthest.
     pub fn footprints(&self) -> Vec<DVec3> {
-        self.farthest_pieces(8 * BEAM).iter().map(|piece| self.sample(piece.farthest().1).point).collect()
+        let of_pieces =
+            self.farthest_pieces(2 * BEAM).into_iter().map(|piece| self.sample(piece.farthest().1).point);
+        of_pieces
+            .chain(self.vertex_footprints.iter().copied())
+            .chain((self.worst.0 > 0.0).then(|| self.sample(self.worst.1).point))
+            .collect()
     }
 
     /// Measures further points of this surface.
@@ -194,4 +273,15 @@ impl<'a> DeviationSampler<'a> {
             }
         }
     }
+}
+
+/// The indices of the largest values, none negative, from the largest down.
+fn largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let mut ranked: Vec<_> = values.map(|value| std::cmp::Reverse(value.to_bits())).zip(0..).collect();
+    if ranked.len() > count {
+        ranked.select_nth_unstable(count);
+        ranked.truncate(count);
+    }
+    ranked.sort_unstable();
+    ranked.into_iter().map(|(_, index)| index).collect()
 }

@@ -91,7 +91,7 @@ impl Destination<'_> {
         let mut written = Vec::new();
         for (path, bytes) in files {
             // A symbolic link stays one, and its target is replaced.
-            let path = path.canonicalize().unwrap_or(path);
+            let path = dunce::canonicalize(&path).unwrap_or(path);
             written.push((Unfinished::beside(&path, bytes)?, path));
         }
         // Held throughout, so that Ctrl+C cannot come between a model and its sidecars.
@@ -109,7 +109,7 @@ fn is_same_place(a: &Path, b: &Path) -> bool {
     // Telling files apart opens them, and opening a pipe could wait for ever.
     if a.is_file() && b.is_file() {
         return same_file::is_same_file(a, b)
-            .unwrap_or_else(|_| a.canonicalize().ok() == b.canonicalize().ok());
+            .unwrap_or_else(|_| dunce::canonicalize(a).ok() == dunce::canonicalize(b).ok());
     }
     let is_named_alike = a.file_name().zip(b.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
     is_named_alike && !b.exists() && same_file::is_same_file(folder_of(a), folder_of(b)).unwrap_or(false)

@@ -83,7 +83,7 @@ impl Export {
     pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
         // Sidecars are read from beside a link's target.
         let target =
-            path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
+            dunce::canonicalize(path).ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
         self.files
             .sidecars
             .iter()

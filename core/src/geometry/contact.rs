@@ -12,6 +12,10 @@ fn sign(value: f64) -> i8 {
 /// Which side of the triangle's plane a point is on.
 #[inline]
 fn side([a, b, c]: Triangle, point: DVec3) -> i8 {
+    // Drawn parts are full of faces square to an axis.
+    if (a.cmpeq(point) & b.cmpeq(point) & c.cmpeq(point)).any() {
+        return 0;
+    }
     let coord = |point: DVec3| robust::Coord3D { x: point.x, y: point.y, z: point.z };
     sign(robust::orient3d(coord(a), coord(b), coord(c), coord(point)))
 }
@@ -39,8 +43,33 @@ pub fn triangles_meet(first: Triangle, second: Triangle) -> bool {
         [Some(i), None, None] => meet_beyond_corner(from(first, 0), from(second, i)),
         [None, Some(i), None] => meet_beyond_corner(from(first, 1), from(second, i)),
         [None, None, Some(i)] => meet_beyond_corner(from(first, 2), from(second, i)),
-        [None, None, None] => meet_apart(first, second),
+        [None, None, None] => !are_seen_apart(first, second, 0) && meet_apart(first, second),
     }
+}
+
+/// Whether, seen along the axis that the first one faces, an edge of one has the other wholly outside it.
+/// That settles most pairs, and spares those in one plane the slow exact predicate. With `shared` one,
+/// their first corners are the same point, which does not count.
+#[inline]
+fn are_seen_apart(first: Triangle, second: Triangle, shared: usize) -> bool {
+    let axis = facing_axis(first);
+    let [first, second] =
+        [first, second].map(|[a, b, c]| [seen_along(axis, a), seen_along(axis, b), seen_along(axis, c)]);
+    let separates = |[a, b, c]: [DVec2; 3], other: &[DVec2]| {
+        let outside = -certain_side(a, b, c);
+        let is_beyond =
+            |from: DVec2, to: DVec2| other.iter().all(|&point| certain_side(from, to, point) == outside);
+        outside != 0 && (is_beyond(a, b) || is_beyond(c, a) || (shared == 0 && is_beyond(b, c)))
+    };
+    separates(first, &second[shared..]) || separates(second, &first[shared..])
+}
+
+/// The sign of [`orient2d`], or zero where rounding leaves a doubt. The bound is Shewchuk's.
+#[inline]
+fn certain_side(a: DVec2, b: DVec2, c: DVec2) -> i8 {
+    let (left, right) = ((a.x - c.x) * (b.y - c.y), (a.y - c.y) * (b.x - c.x));
+    let doubt = 2.0 * f64::EPSILON * (left.abs() + right.abs()) + f64::MIN_POSITIVE;
+    i8::from(left - right > doubt) - i8::from(left - right < -doubt)
 }
 
 /// Triangles on one edge overlap only when their tips lie in one plane, on the same side.
@@ -52,6 +81,9 @@ fn folded(triangle @ [tip, a, b]: Triangle, other_tip: DVec3) -> bool {
 
 /// Any contact beyond the shared first corner reaches one triangle's far edge.
 fn meet_beyond_corner(first: Triangle, second: Triangle) -> bool {
+    if are_seen_apart(first, second, 1) {
+        return false;
+    }
     let far_sides = |of: Triangle, plane: Triangle| [side(plane, of[1]), side(plane, of[2])];
     let first_sides = far_sides(first, second);
     if first_sides[0] * first_sides[1] > 0 {

@@ -7,16 +7,18 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 /// Keeps the part of a convex outline where `height` is not negative (Sutherland-Hodgman).
 pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
-    let sides = outline.len();
-    for index in 0..sides {
-        let (from, to) = (outline[index], outline[(index + 1) % sides]);
-        let (here, there) = (height(from), height(to));
+    let (sides, Some(&first)) = (outline.len(), outline.first()) else { return };
+    let (mut from, mut here) = (first, height(first));
+    for index in 1..=sides {
+        let to = if index == sides { first } else { outline[index] };
+        let there = height(to);
         if here >= 0.0 {
             outline.push(from);
         }
         if (here > 0.0 && there < 0.0) || (here < 0.0 && there > 0.0) {
             outline.push(from.lerp(to, here / (here - there)));
         }
+        (from, here) = (to, there);
     }
     outline.drain(..sides);
 }

@@ -23,7 +23,7 @@ pub(crate) struct SidecarRecord {
 impl Sidecars<'_> {
     /// A symbolic link's sidecars are beside its target.
     pub fn beside(model: &Path) -> Self {
-        let model = model.canonicalize().unwrap_or_else(|_| model.to_owned());
+        let model = dunce::canonicalize(model).unwrap_or_else(|_| model.to_owned());
         Self::InFolder {
             folder: model.parent().unwrap_or(Path::new(".")).to_owned(),
             record: Mutex::default(),

@@ -41,6 +41,10 @@ impl Blank for u32 {
     const BLANK: Self = NONE;
 }
 
+impl Blank for (u32, bool) {
+    const BLANK: Self = (NONE, false);
+}
+
 impl Blank for [Rgba; 3] {
     const BLANK: Self = [NO_COLOR; 3];
 }
@@ -151,6 +155,8 @@ pub struct Attributes {
     pub normals: Channel<[Vec3; 3]>,
     /// Indexes the scene's materials.
     pub materials: Channel<u32>,
+    /// Indexes the scene's paints, and says whether the triangle was reversed since.
+    pub paint: Channel<(u32, bool)>,
     /// Indexes `set_names`: the solid, object or group that a triangle belongs to.
     pub sets: Channel<u32>,
     pub set_names: Vec<String>,
@@ -178,6 +184,7 @@ impl Attributes {
             flip_if(normals.map(&turn), flipped)
         });
         self.materials.append_from(first, &source.materials, copies, |material, _| material);
+        self.paint.append_from(first, &source.paint, copies, |(paint, was), flipped| (paint, was != flipped));
         let mut at = 0;
         while at < copies.len() && !source.polygons.is_empty() {
             match source.polygon_of(copies[at].triangle).filter(|polygon| polygon.survives(&copies[at..])) {
@@ -285,6 +292,7 @@ impl Attributes {
         per_corner
             + self.materials.memory_bytes()
             + self.sets.memory_bytes()
+            + self.paint.memory_bytes()
             + size_of_val(&self.polygons[..])
     }
 }

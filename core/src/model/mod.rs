@@ -1,6 +1,7 @@
 //! A scene as it is checked: welded, in mm with Z up, and placed.
 
 mod appearance;
+mod bodies;
 mod crossings;
 mod flatten;
 mod parts;

@@ -1,7 +1,7 @@
 //! What a ray meets in a placed model.
 
 use super::Model;
-use crate::geometry::{Ray, triangle};
+use crate::geometry::{Bounds, Ray, triangle};
 use glam::DVec3;
 use std::ops::Range;
 
@@ -45,18 +45,44 @@ impl Model {
                 )
             });
             if let Some(hit) = hit {
-                let points = shape.mesh.points(hit.triangle);
                 *limit = hit.distance;
-                first = Some(SurfacePoint {
-                    placement: index,
-                    triangle: hit.triangle,
-                    point: ray.at(hit.distance),
-                    normal: (placement.normal_matrix() * triangle::cross(points)).normalize_or_zero(),
-                    corners: points.map(|point| placement.to_world(point)),
-                });
+                first = Some(self.surface_point(index, hit.triangle, ray.at(hit.distance)));
             }
         });
         first
+    }
+
+    fn surface_point(&self, index: usize, triangle: u32, point: DVec3) -> SurfacePoint {
+        let (placement, points) = (&self.placements[index], self.shape(index).mesh.points(triangle));
+        SurfacePoint {
+            placement: index,
+            triangle,
+            point,
+            normal: (placement.normal_matrix() * triangle::cross(points)).normalize_or_zero(),
+            corners: points.map(|point| placement.to_world(point)),
+        }
+    }
+
+    /// The nearest printed surface within `reach_mm` whose normal is within an angle of `normal`.
+    pub(crate) fn nearest_facing(
+        &self,
+        point: DVec3,
+        normal: DVec3,
+        cosine: f64,
+        reach_mm: f64,
+    ) -> Option<SurfacePoint> {
+        let around = Bounds::EMPTY.with(point).grown(reach_mm);
+        let near = self.counted().filter(|(_, placement)| placement.bounds.overlaps(&around)).flat_map(
+            |(index, placement)| {
+                let triangles = placement
+                    .inverse()
+                    .map(|inverse| self.shape(index).bvh().items_near(&around.transformed(&inverse)));
+                triangles.into_iter().flatten().map(move |id| self.surface_point(index, id, point))
+            },
+        );
+        near.filter(|found| found.normal.dot(normal) > cosine)
+            .map(|found| SurfacePoint { point: triangle::nearest_point(found.corners, point), ..found })
+            .min_by_key(|found| found.point.distance(point).to_bits())
     }
 
     /// The wall thickness at a point, as the check defines it: along the inward normal, to an opposite face.

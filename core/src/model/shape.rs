@@ -24,6 +24,7 @@ pub struct Shape {
     shells: OnceLock<Shells>,
     bvh: OnceLock<Bvh>,
     inverted: OnceLock<Vec<u32>>,
+    pub(super) bodies: OnceLock<super::bodies::Bodies>,
     /// Set by a search that found no crossing.
     pub(super) untangled: OnceLock<()>,
 }

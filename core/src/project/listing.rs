@@ -40,7 +40,7 @@ impl Listing {
     }
 
     fn walk(&mut self, root: &Path, filter: &mut Filter) {
-        let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let real_root = dunce::canonicalize(root).unwrap_or_else(|_| root.to_owned());
         let mut entered = FxHashSet::default();
         // Hidden entries are version control, editors' backups and macOS resource files.
         let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
@@ -48,7 +48,8 @@ impl Listing {
             if entry.depth() > 0 && is_hidden(entry.file_name()) {
                 return false;
             }
-            let Some(real) = entry.file_type().is_dir().then(|| entry.path().canonicalize().ok()).flatten()
+            let Some(real) =
+                entry.file_type().is_dir().then(|| dunce::canonicalize(entry.path()).ok()).flatten()
             else {
                 return true;
             };

@@ -45,7 +45,7 @@ pub(super) fn included_files(script: &Path) -> Vec<PathBuf> {
         let Some(bytes) = is_small.then(|| std::fs::read(&file).ok()).flatten() else { continue };
         for name in included_names(&decode_text(&bytes)) {
             let path = file.with_file_name("").join(name);
-            let path = path.canonicalize().unwrap_or(path);
+            let path = dunce::canonicalize(&path).unwrap_or(path);
             if found.insert(path.clone()) {
                 waiting.push(path);
             }

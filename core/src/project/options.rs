@@ -37,7 +37,7 @@ impl Project {
             config.apply(file, &mut setup)?;
         }
         // Patterns start from the working folder, as paths do.
-        let (here, whole) = (Path::new(".").canonicalize().unwrap_or_default(), real_path(file));
+        let (here, whole) = (dunce::canonicalize(Path::new(".")).unwrap_or_default(), real_path(file));
         config::apply(
             &self.flags,
             &mut setup,

@@ -1,6 +1,6 @@
 //! The scene itself.
 
-use super::{Body, Instance, Material, Note, Object, ProjectPrinter, RepairLog, Role, Texture};
+use super::{Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, Texture};
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
 use glam::DAffine3;
@@ -28,6 +28,8 @@ pub struct Scene {
     pub(crate) printer: Option<ProjectPrinter>,
     pub(crate) materials: Vec<Material>,
     pub(crate) textures: Vec<Texture>,
+    /// What the bodies' `paint` indexes. It is shown, and never exported.
+    pub(crate) paints: Vec<Paint>,
     pub(crate) metadata: Vec<(String, String)>,
     pub(crate) thumbnail: Option<Texture>,
     /// The slicer's settings and painting that the file holds, by name.
@@ -101,6 +103,7 @@ impl Scene {
             object,
             name: String::new(),
             role: Role::Printed,
+            filament: 0,
             transform,
         };
         Ok(Self {

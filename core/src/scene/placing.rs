@@ -30,6 +30,8 @@ pub struct Instance {
     /// The name of this part of the object, if it has its own.
     pub name: String,
     pub role: Role,
+    /// In a slicer's project, from one. Zero leaves it to the first.
+    pub filament: usize,
     /// In the file's own unit and axes.
     pub transform: DAffine3,
 }
@@ -85,6 +87,7 @@ impl Scene {
     /// Adds a body as an object of its own.
     pub(crate) fn add_object(&mut self, body: Body) {
         self.instances.push(Instance {
+            filament: 0,
             body: self.bodies.len(),
             object: self.objects.len(),
             name: String::new(),

@@ -15,6 +15,8 @@ pub struct ProjectPrinter {
     pub nozzle_mm: Option<f64>,
     pub layer_height_mm: Option<f64>,
     pub uses_resin: bool,
+    /// The colour loaded in each extruder.
+    pub filaments: Vec<Option<crate::mesh::Rgba>>,
 }
 
 impl ProjectPrinter {

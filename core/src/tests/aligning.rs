@@ -79,7 +79,8 @@ fn aligning_leaves_only_a_dent_whatever_the_pose_and_the_triangles() {
             "round {round}: {}",
             comparison.max_deviation_mm()
         );
-        let shown = comparison.field.iter().filter(|patch| patch.values_mm.iter().any(|mm| mm.abs() > 0.01));
+        let field = comparison.field(&Progress::default()).unwrap();
+        let shown = field.iter().filter(|patch| patch.values_mm.iter().any(|mm| mm.abs() > 0.01));
         let shown_area: f64 = shown.map(|patch| triangle::area(patch.corners)).sum();
         assert!(shown_area < triangle::area(face) * 1.1 + 5.0, "round {round}: {shown_area}");
     }
@@ -91,8 +92,9 @@ fn one_outlier_does_not_set_the_range_of_the_map() {
     let new = joined([cuboid([0.0; 3], [10.0, 10.0, 10.2]), spike]);
     let comparison = Comparison::new(&exported(cube()), &exported(new), &Progress::default()).unwrap();
     assert!(
-        comparison.max_deviation_mm() > 29.0 && comparison.map_range_mm() < 2.0,
+        comparison.max_deviation_mm() > 29.0
+            && comparison.map_range_mm(&comparison.field(&Progress::default()).unwrap()) < 2.0,
         "{}",
-        comparison.map_range_mm()
+        comparison.map_range_mm(&comparison.field(&Progress::default()).unwrap())
     );
 }

@@ -47,7 +47,12 @@ fn a_dent_in_a_large_flat_face_measures_its_depth_both_ways() {
             .chain(undone.deviations_mm)
             .for_each(|deviation| assert_near(deviation, 0.5, 1e-3));
         let values = |comparison: &Comparison| {
-            comparison.field.iter().flat_map(|patch| patch.values_mm).collect::<Vec<_>>()
+            comparison
+                .field(&Progress::default())
+                .unwrap()
+                .iter()
+                .flat_map(|patch| patch.values_mm)
+                .collect::<Vec<_>>()
         };
         assert!(
             values(&made).iter().all(|&mm| mm <= 0.0) && values(&made).iter().any(|&mm| mm < -0.49),

@@ -7,6 +7,7 @@ mod compare;
 mod export;
 mod geometry;
 mod layers;
+mod measuring;
 mod objects;
 mod orient;
 mod printers;

@@ -119,3 +119,32 @@ fn a_cura_modifier_keeps_its_role_when_it_has_a_child() {
         [(0, Role::Printed), (0, Role::Modifier)]
     );
 }
+
+#[test]
+fn a_projects_filaments_and_painting_are_shown() {
+    const COLORS: &str = "; bed_shape = 0x0,9x0,9x9\n; extruder_colour = \"\";#0000FF;\"\"\n; filament_colour = #FF0000;#FF0000;#00FF00\n";
+    const SETTINGS: &str = r#"<config><object id="1"><metadata key="extruder" value="3"/><volume firstid="0" lastid="11"/></object></config>"#;
+    // The first triangle is filament 2. The next is halved, and the half at its second corner is filament 1.
+    let mut codes = ["8", "401"].into_iter();
+    let paint = |rest: &str| match codes.next() {
+        Some(code) => format!(r#"<triangle mmu_segmentation="{code}" {rest}"#),
+        None => format!("<triangle {rest}"),
+    };
+    let xml = model_xml("", &object_xml(1, "", &cube()), &item(1, [0.0; 3]));
+    let (head, triangles) = xml.split_once("<triangle ").unwrap();
+    let xml = head.to_owned() + &triangles.split("<triangle ").map(paint).collect::<String>();
+    let files = [
+        ("Metadata/Slic3r_PE.config", COLORS.as_bytes()),
+        ("Metadata/Slic3r_PE_model.config", SETTINGS.as_bytes()),
+    ];
+    let model = opened(package(&xml, &files));
+    let shape = model.shape(0);
+    assert!(model.is_multicolor());
+    assert_eq!(model.filament_of(0), Some([0, 255, 0, 255]));
+    assert_eq!(
+        [0, 1, 2].map(|triangle| model.paint_on(shape, triangle)),
+        [Some([0, 0, 255, 255]), None, None]
+    );
+    let [a, b, c] = shape.mesh().points(1);
+    assert_eq!(model.paint_patches(shape), [([a, b, b.midpoint(c)], [255, 0, 0, 255])]);
+}

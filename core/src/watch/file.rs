@@ -14,6 +14,9 @@ use std::time::{Duration, Instant};
 const SETTLE: Duration = Duration::from_millis(4);
 /// For a model with sidecars, whose writer goes on to the next file after closing one.
 const SETTLE_WITH_SIDECARS: Duration = Duration::from_millis(30);
+/// On Windows a writer cannot open a file for itself, or rename onto it, while we read it. So we keep off
+/// until its steps have paused.
+const SETTLE_WHERE_READS_LOCK: Duration = Duration::from_millis(150);
 /// A sidecar, a deletion or an unreadable file is often only the first step of a save.
 pub const GRACE: Duration = Duration::from_millis(400);
 /// For a file that cannot prove itself whole, when no close was reported.
@@ -222,6 +225,7 @@ impl WatchedFile {
             _ if !self.unclosed.is_empty() => return None,
             Phase::BeingRead => return None,
             Phase::Settling if !self.has_model_changed || self.members[0].stamp.is_none() => GRACE,
+            Phase::Settling if cfg!(windows) => SETTLE_WHERE_READS_LOCK,
             Phase::Settling if self.members.len() > 1 && !self.are_saved_alone => SETTLE_WITH_SIDECARS,
             Phase::Settling => SETTLE,
             Phase::Resting(reply) if change.is_closed => reply.rest.if_closed,

@@ -62,7 +62,8 @@ impl Folders {
 /// The file's own name and that of each link on the way, in their real folders.
 pub(super) fn names_leading_to(file: &Path) -> impl Iterator<Item = PathBuf> {
     const MOST_LINKS: usize = 16;
-    let in_real_folder = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let in_real_folder =
+        |path: &Path| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     std::iter::successors(in_real_folder(file), move |name| {
         in_real_folder(&name.parent()?.join(name.read_link().ok()?))
     })

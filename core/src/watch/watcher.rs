@@ -197,7 +197,7 @@ impl WatchState {
             self.files.entry(path).or_insert_with_key(|path| WatchedFile::new(path, self.has_started));
         }
         let stamped = |folder: PathBuf| {
-            let folder = folder.canonicalize().unwrap_or(folder);
+            let folder = dunce::canonicalize(&folder).unwrap_or(folder);
             let stamp = Stamp::of(&folder);
             (folder, stamp)
         };

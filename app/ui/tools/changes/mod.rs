@@ -265,7 +265,7 @@ fn details(
     let palette = Palette::of(ui);
     let deviation = readable::length(comparison.max_deviation_mm());
     let farthest = Row {
-        swatch: Some(palette.accent),
+        swatch: Some(palette.accent.into()),
         text: "Largest deviation",
         detail: &deviation,
         reserved: 44.0,

@@ -61,8 +61,13 @@ impl WeldTool {
             choices,
             pictures: BeforeAfter::default(),
             untouched: Job::new(jobs, "Measuring the file as it is", |(_, recipe, style, snapshot), task| {
-                Untouched::measure(snapshot.0.model_by(recipe, task.progress)?, *style, task.progress)
-                    .map(ByIdentity::new)
+                Untouched::measure(
+                    snapshot.0.model_by(recipe, task.progress)?,
+                    &snapshot.0,
+                    *style,
+                    task.progress,
+                )
+                .map(ByIdentity::new)
             }),
             columns: Job::new(jobs, "Checking the file as it is", table::measure_fixed_columns),
             sweep: Job::new(jobs, "Trying tolerances", |(model, boundary_only), task| {

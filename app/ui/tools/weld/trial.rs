@@ -3,6 +3,7 @@
 use super::table::Column;
 use crate::picture::{Markers, Pin};
 use crate::render::{ModelPass, RenderMeshes, Style};
+use crate::state::Snapshot;
 use crate::support::{ByIdentity, Task};
 use crate::ui::tools::before_after::Side;
 use meshloupe_core::base::{Progress, Result};
@@ -36,17 +37,21 @@ fn defects(report: &Report) -> impl Iterator<Item = &[Place]> {
 }
 
 impl Untouched {
-    pub fn measure(model: Arc<Model>, style: Style, progress: &Progress) -> Result<Self> {
+    /// `shown` lends its meshes, if they are this model's.
+    pub fn measure(model: Arc<Model>, shown: &Snapshot, style: Style, progress: &Progress) -> Result<Self> {
         let checked = with_topology(model.clone());
         model.build_bvhs();
-        let meshes = RenderMeshes::new(&model, style, model.triangle_count() > LARGE_TRIANGLES, progress)?;
+        let is_large = model.triangle_count() > LARGE_TRIANGLES;
+        let meshes = match Arc::ptr_eq(&model, &shown.model.0)
+            && shown.meshes.style == style
+            && shown.meshes.is_refined >= is_large
+        {
+            true => shown.meshes.clone(),
+            false => ByIdentity::new(RenderMeshes::new(&model, style, is_large, progress)?),
+        };
         let markers = Markers::new(&model, defects(&checked.report), &BTreeSet::new());
         Ok(Self {
-            side: Side {
-                legend: None,
-                markers,
-                model_pass: ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)),
-            },
+            side: Side { legend: None, markers, model_pass: ModelPass::new(ByIdentity(model), meshes) },
             checked,
             style,
         })
@@ -73,9 +78,31 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// Where no weld is advised or chosen, both sides are the same model.
+    fn of_no_change(
+        untouched: &ByIdentity<Untouched>,
+        pipeline: &Pipeline,
+        task: &Task<Self>,
+    ) -> Result<Self> {
+        let checked = &untouched.checked;
+        let trial = Self {
+            untouched: untouched.clone(),
+            weld: Weld::Auto,
+            column: Column::of(checked),
+            fused_solids: 0,
+            effects: ByIdentity::new(WeldEffects::new(checked, checked)),
+            after: untouched.side.clone(),
+        };
+        (task.publish)(trial.clone());
+        Ok(Self { column: Column::with_verdict(checked, pipeline, task.progress)?, ..trial })
+    }
+
     pub fn run(inputs: &TrialInputs, task: &Task<Self>) -> Result<Self> {
         let TrialInputs { untouched, weld, clean_up, pipeline } = inputs;
         let before = &untouched.checked;
+        if matches!(weld, Edit::Weld { weld: Weld::Auto, .. }) && *clean_up == CleanUp::default() {
+            return Self::of_no_change(untouched, pipeline, task);
+        }
         // Up to the first picture it is never cancelled, or a steady drag would show nothing until it stops.
         let unwatched = Progress::default();
         let edited = |model: &Model, edit: Edit| {

@@ -108,7 +108,14 @@ impl Placer<'_> {
     ) -> Result<()> {
         for (body, volume) in (first_body..).zip(&object.volumes) {
             let (object, name) = (self.scene.objects.len(), volume.name.clone());
-            self.scene.instances.push(Instance { body, object, name, role: volume.role, transform });
+            self.scene.instances.push(Instance {
+                filament: 0,
+                body,
+                object,
+                name,
+                role: volume.role,
+                transform,
+            });
         }
         self.scene.objects.push(Object { name: object.body.name.clone(), plate: None, state });
         limits::INSTANCES.check(self.scene.instances.len())

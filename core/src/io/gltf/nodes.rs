@@ -132,6 +132,7 @@ impl Placer<'_> {
             limits::INSTANCES.check(self.scene.instances.len() + 1)?;
             let name = node.name.clone().unwrap_or_default();
             self.scene.instances.push(Instance {
+                filament: 0,
                 body,
                 object: 0,
                 name,

@@ -77,7 +77,7 @@ pub(super) fn read(text: &str, tolerance_mm: f64, watchdog: &Watchdog) -> Result
     limits::INSTANCES.check(placed.len())?;
     scene.objects.push(Object::default());
     for (PlacedSolid { name, transform, .. }, body) in placed.into_iter().zip(distinct.of_item) {
-        scene.instances.push(Instance { body, object: 0, name, role: Role::Printed, transform });
+        scene.instances.push(Instance { filament: 0, body, object: 0, name, role: Role::Printed, transform });
     }
     if !ids_of(&file, &["COLOUR_RGB", "DRAUGHTING_PRE_DEFINED_COLOUR"]).is_empty() {
         scene.ignored("Ignored its colours.");

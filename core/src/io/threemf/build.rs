@@ -7,7 +7,7 @@ use super::{beds, notes, printer};
 use crate::base::{Error, Result, Unit, invalid, limits};
 use crate::io::package::Package;
 use crate::io::{Format, Input};
-use crate::scene::{Body, Instance, Object, ObjectState, Role, Scene, Texture};
+use crate::scene::{Body, Instance, Object, ObjectState, Paint, Role, Scene, Texture};
 use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -176,7 +176,16 @@ impl SceneBuilder<'_> {
     }
 
     fn add_bodies(&mut self, part: usize, object: &mut ObjectElement) -> Vec<(usize, Volume)> {
-        let Some(element) = object.mesh.take() else { return Vec::new() };
+        let Some(mut element) = object.mesh.take() else { return Vec::new() };
+        for triangle in element.mesh.triangle_ids() {
+            if let Some((own, _)) = element.attributes.paint.get(triangle) {
+                element
+                    .attributes
+                    .paint
+                    .set(triangle as usize, (self.scene.paints.len() as u32 + own, false));
+            }
+        }
+        self.scene.paints.extend(element.paint_codes.iter().map(|code| Paint::new(code)));
         for (present, name) in [(element.is_painted, "painting"), (object.has_settings, "object settings")] {
             if present && !self.scene.slicer_data.iter().any(|known| known == name) {
                 self.scene.slicer_data.push(name.into());
@@ -193,7 +202,7 @@ impl SceneBuilder<'_> {
             .get(&object.id)
             .filter(|_| part == self.root)
             .map_or(&[][..], |settings| &settings.volumes);
-        let plain = Volume { name: String::new(), role: object.role };
+        let plain = Volume { role: object.role, ..Volume::default() };
         let bodies = match volumes {
             [] => vec![(whole, plain)],
             [(range, volume)] if *range == whole.mesh.triangle_ids() => vec![(whole, volume.clone())],
@@ -315,6 +324,7 @@ impl SceneBuilder<'_> {
                 object: self.scene.objects.len() - 1,
                 name,
                 role,
+                filament: part.map_or(0, |part| part.filament).max(volume.filament),
                 transform,
             });
         }

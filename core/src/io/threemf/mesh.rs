@@ -22,6 +22,8 @@ pub(super) struct MeshElement {
     pub attributes: Attributes,
     pub properties: Channel<PropertyUse>,
     pub is_painted: bool,
+    /// What `attributes.paint` indexes.
+    pub paint_codes: Vec<String>,
     pub has_beams: bool,
     pub quirks: text::Quirks,
 }
@@ -95,10 +97,8 @@ impl MeshElement {
                     match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"].iter().position(|known| *known == name)
                     {
                         Some(slot) => numbers[slot] = value.trim().parse().unwrap_or(NONE),
-                        None => {
-                            self.is_painted |=
-                                !value.is_empty() && PAINT.contains(&name.rsplit(':').next().unwrap_or(name))
-                        }
+                        None if value.is_empty() => {}
+                        None => self.add_paint(index, name.rsplit(':').next().unwrap_or(name), &value),
                     }
                 }
                 let [a, b, c, properties @ ..] = numbers;
@@ -111,6 +111,16 @@ impl MeshElement {
                 self.mesh.triangles.push([a, b, c]);
                 self.properties.set(index, PropertyUse(properties));
             }
+        }
+    }
+
+    fn add_paint(&mut self, triangle: usize, attribute: &str, code: &str) {
+        self.is_painted |= PAINT.contains(&attribute);
+        if matches!(attribute, "paint_color" | "mmu_segmentation") {
+            if self.paint_codes.last().is_none_or(|last| last != code) {
+                self.paint_codes.push(code.to_owned());
+            }
+            self.attributes.paint.set(triangle, (self.paint_codes.len() as u32 - 1, false));
         }
     }
 

@@ -4,6 +4,7 @@ use super::cura;
 use crate::base::limits;
 use crate::geometry::Bounds;
 use crate::io::package::Package;
+use crate::mesh::Rgba;
 use crate::scene::ProjectPrinter;
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::Value;
@@ -55,7 +56,26 @@ fn from_settings(settings: &Value) -> ProjectPrinter {
         nozzle_mm: length(&settings["nozzle_diameter"]),
         layer_height_mm: length(&settings["layer_height"]),
         uses_resin: settings["printer_technology"] == "SLA",
+        filaments: filaments(settings),
     }
+}
+
+/// In PrusaSlicer an extruder's colour, where one is set, replaces its filament's.
+fn filaments(settings: &Value) -> Vec<Option<Rgba>> {
+    let color = |text: &str| {
+        let digits = text.trim().trim_matches('"').strip_prefix('#')?.get(..6)?;
+        Some((u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes())
+    };
+    let colors = |key: &str| -> Vec<Option<Rgba>> {
+        match &settings[key] {
+            Value::Array(items) => items.iter().map(|item| color(item.as_str()?)).collect(),
+            other => other.as_str().into_iter().flat_map(|list| list.split(';')).map(color).collect(),
+        }
+    };
+    let extruders = if settings.get("bed_shape").is_some() { colors("extruder_colour") } else { Vec::new() };
+    let shown =
+        |(index, filament): (usize, Option<Rgba>)| extruders.get(index).copied().flatten().or(filament);
+    colors("filament_colour").into_iter().enumerate().map(shown).collect()
 }
 
 /// The numbers in a value, in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.

@@ -36,6 +36,8 @@ pub(super) struct ObjectSettings {
 pub(super) struct Volume {
     pub name: String,
     pub role: Role,
+    /// From one. Its object's, where it has none of its own.
+    pub filament: usize,
 }
 
 pub(super) const PRUSA_OBJECTS: &str = "Metadata/Slic3r_PE_model.config";
@@ -92,7 +94,7 @@ impl SlicerProject {
         for object in list(&self.prusa3["objects"]) {
             let part = |volume: &Value| {
                 let role = role_named(volume["type"].as_str().unwrap_or_default());
-                Some((id(volume)?, Volume { name: String::new(), role }))
+                Some((id(volume)?, Volume { role, ..Volume::default() }))
             };
             let parts = list(&object["volumes"]).iter().filter_map(part).collect();
             self.objects
@@ -161,6 +163,10 @@ fn settings(
     Ok(settings)
 }
 
+fn filament(settings: &FxHashMap<String, String>) -> usize {
+    settings.get("extruder").and_then(|number| number.parse().ok()).unwrap_or(0)
+}
+
 fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<ObjectSettings> {
     let mut object = ObjectSettings::default();
     let mut own = settings(xml, element, |xml, child| {
@@ -169,7 +175,8 @@ fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<Objec
         let is_old_modifier = settings.remove("modifier").is_some_and(|value| value == "1");
         let role =
             kind.as_deref().map_or(if is_old_modifier { Role::Modifier } else { Role::Printed }, role_named);
-        let volume = Volume { name: settings.remove("name").unwrap_or_default(), role };
+        let volume =
+            Volume { name: settings.remove("name").unwrap_or_default(), role, filament: filament(&settings) };
         *has_more |= !settings.is_empty();
         match (child.parse("firstid"), child.parse::<u32>("lastid"), child.parse("id")) {
             (Some(first), Some(last), _) => object.volumes.push((first..last.saturating_add(1), volume)),
@@ -180,5 +187,13 @@ fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<Objec
     })?;
     object.name = own.remove("name").unwrap_or_default();
     *has_more |= !own.is_empty();
+    let volumes = object
+        .volumes
+        .iter_mut()
+        .map(|(_, volume)| volume)
+        .chain(object.parts.iter_mut().map(|(_, volume)| volume));
+    for volume in volumes.filter(|volume| volume.filament == 0) {
+        volume.filament = filament(&own);
+    }
     Ok(object)
 }

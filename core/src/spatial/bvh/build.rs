@@ -5,8 +5,8 @@ use super::{BvhNode, CompactBox};
 use crate::geometry::Bounds;
 use glam::DVec3;
 
-const LEAF_ITEMS: usize = 4;
-const ITEMS_PER_TASK: usize = 8192;
+const LEAF_ITEMS: usize = 8;
+const ITEMS_PER_TASK: usize = 2048;
 
 /// What the tree is over. Items with equal `identity` are copies of each other.
 pub(super) struct Items<B, I> {

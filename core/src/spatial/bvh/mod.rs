@@ -25,6 +25,8 @@ use std::ops::{ControlFlow, Range};
 /// A triangle this thin for its length fills little of its box.
 const NEEDLE_RATIO: f64 = 1.0 / 24.0;
 
+const MOST_IN_FRONTIER: usize = 24;
+
 /// Single precision, relative to the tree's origin. Rounding keeps order, so two of these overlap
 /// whenever the true boxes do.
 #[derive(Clone, Copy)]
@@ -158,7 +160,7 @@ impl Bvh {
             items.push(item);
             ControlFlow::<()>::Continue(())
         };
-        self.visit(|branch| branch.node().compact_box().overlaps(&wanted), keep);
+        self.visit(|branch| branch.overlaps(&wanted), keep);
         items
     }
 
@@ -208,24 +210,50 @@ impl<'a> Branch<'a> {
         Bounds { min: origin + (small.min - slack).as_dvec3(), max: origin + (small.max + slack).as_dvec3() }
     }
 
+    #[inline]
+    pub fn overlaps(&self, other: &CompactBox) -> bool {
+        self.node().compact_box().overlaps(other)
+    }
+
     /// False only if nothing here reaches the convex hull of `points`, whose box is `bounds`.
     #[inline]
-    pub fn may_touch(&self, bounds: &Bounds, points: &[DVec3]) -> bool {
-        self.bounds().overlaps(bounds) && self.obb().is_none_or(|obb| obb.may_touch(points))
+    pub fn may_touch(&self, bounds: &CompactBox, points: &[DVec3]) -> bool {
+        self.overlaps(bounds) && self.obb().is_none_or(|obb| obb.may_touch(points))
     }
 
     /// False only if all of it is behind one of the planes, each given by a normal and a point.
     #[inline]
     pub fn may_be_before(&self, planes: &[(DVec3, DVec3)]) -> bool {
-        if let Some(corners) = self.obb().map(Obb::corners) {
-            return planes
+        let reaches = |Bounds { min, max }: Bounds, normal: DVec3, on: DVec3| {
+            (normal * min).max(normal * max).element_sum() >= normal.dot(on)
+        };
+        match self.obb() {
+            Some(obb) => planes
                 .iter()
-                .all(|&(normal, on)| corners.iter().any(|&corner| normal.dot(corner - on) >= 0.0));
+                .all(|&(normal, on)| reaches(obb.local, obb.to_local * normal, obb.to_local * on)),
+            None => {
+                let bounds = self.bounds();
+                planes.iter().all(|&(normal, on)| reaches(bounds, normal, on))
+            }
         }
-        let Bounds { min, max } = self.bounds();
-        planes
-            .iter()
-            .all(|&(normal, on)| normal.dot(DVec3::select(normal.cmpgt(DVec3::ZERO), max, min) - on) >= 0.0)
+    }
+
+    /// Adds the branches below this one that may meet `near`, each about as small as that, or a leaf. Searches
+    /// within one small box can start from those, and not from the root.
+    pub fn narrow_to(self, near: &CompactBox, frontier: &mut Vec<Self>) {
+        if !self.overlaps(near) {
+            return;
+        }
+        let own = self.node().compact_box();
+        match self.content() {
+            Content::Fork(children)
+                if frontier.len() < MOST_IN_FRONTIER
+                    && (own.max - own.min).element_sum() > (near.max - near.min).element_sum() =>
+            {
+                children.into_iter().for_each(|child| child.narrow_to(near, frontier))
+            }
+            _ => frontier.push(self),
+        }
     }
 
     pub fn visit<B>(

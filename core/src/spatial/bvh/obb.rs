@@ -44,13 +44,10 @@ impl Obb {
         points.iter().map(|&point| self.to_local * point).collect::<Bounds>().overlaps(&self.local)
     }
 
-    pub fn corners(&self) -> [DVec3; 8] {
-        self.local.corners().map(|corner| self.to_local.transpose_mul_vec3(corner))
-    }
-
     /// Whether it may reach a box given in the axes that `to_here` turns into this one's.
     pub fn may_touch_box(&self, other: &Bounds, to_here: DMat3) -> bool {
-        other.transformed(&glam::DAffine3::from_mat3(to_here)).overlaps(&self.local)
+        let (centre, half) = (to_here * other.centre(), to_here.abs() * ((other.max - other.min) / 2.0));
+        Bounds { min: centre - half, max: centre + half }.overlaps(&self.local)
     }
 
     /// False only if the two meet nowhere but at a hub that they share.

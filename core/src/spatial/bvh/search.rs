@@ -1,9 +1,9 @@
 //! Rays and nearest points.
 
-use super::{Branch, Bvh, Content};
+use super::{Branch, Bvh, Content, Obb};
 use crate::geometry::{Bounds, Ray, triangle};
 use crate::mesh::Mesh;
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug)]
@@ -35,14 +35,66 @@ fn within(bounds: &Bounds, origin: DVec3, steps: DVec3, span: Range<f64>) -> Opt
     (enter <= leave + leave.abs() * 1e-12).then_some(enter..leave)
 }
 
-impl Branch<'_> {
-    /// Where the ray first may reach anything here, within `span`.
+impl Obb {
+    #[inline(never)]
+    fn entry(&self, ray: &Ray, span: Range<f64>) -> f64 {
+        let steps = steps_of(self.to_local * ray.direction);
+        within(&self.local, self.to_local * ray.origin, steps, span).map_or(f64::INFINITY, |span| span.start)
+    }
+}
+
+/// A ray made ready for the tree's single-precision boxes. Its origin is a box, wide enough that no
+/// rounding makes it miss.
+struct Cast<'a> {
+    ray: &'a Ray,
+    start: f64,
+    low: Vec3A,
+    high: Vec3A,
+    steps: Vec3A,
+}
+
+impl<'a> Cast<'a> {
     #[inline]
-    fn entry(&self, ray: &Ray, steps: DVec3, span: Range<f64>) -> Option<f64> {
-        let span = within(&self.bounds(), ray.origin, steps, span)?;
-        let Some(obb) = self.obb() else { return Some(span.start) };
-        within(&obb.local, obb.to_local * ray.origin, steps_of(obb.to_local * ray.direction), span)
-            .map(|span| span.start)
+    fn new(root: Branch, ray: &'a Ray, start: f64) -> Self {
+        let (origin, whole) = ((ray.origin - root.tree.origin).as_vec3a(), root.node().compact_box());
+        let slack = (origin.abs() + whole.min.abs().max(whole.max.abs())) * 1e-6 + 1e-30;
+        let steps = steps_of(ray.direction).as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX);
+        Self { ray, start, low: origin - slack, high: origin + slack, steps }
+    }
+}
+
+/// What a search goes by. It is a trait, since a closure is not inlined here.
+trait Query {
+    /// The least that anything in the branch can cost.
+    fn cost(&self, branch: &Branch, limit: f64) -> f64;
+}
+
+impl Query for Cast<'_> {
+    #[inline(always)]
+    fn cost(&self, branch: &Branch, limit: f64) -> f64 {
+        branch.entry(self, limit)
+    }
+}
+
+impl Query for DVec3 {
+    #[inline(always)]
+    fn cost(&self, branch: &Branch, _limit: f64) -> f64 {
+        branch.distance_squared(*self)
+    }
+}
+
+impl Branch<'_> {
+    /// Where the ray first may reach anything here, before `limit`. Infinite if nowhere.
+    #[inline(always)]
+    fn entry(&self, cast: &Cast, limit: f64) -> f64 {
+        let small = self.node().compact_box();
+        let (a, b) = ((small.min - cast.high) * cast.steps, (small.max - cast.low) * cast.steps);
+        let (enter, leave) = (f64::from(a.min(b).max_element()), f64::from(a.max(b).min_element()));
+        if (enter > leave) | (enter > limit) | (leave < cast.start) {
+            return f64::INFINITY;
+        }
+        let span = enter.max(cast.start)..leave.min(limit);
+        self.obb().map_or(span.start, |obb| obb.entry(cast.ray, span))
     }
 
     #[inline]
@@ -51,22 +103,33 @@ impl Branch<'_> {
         self.bounds().distance_squared(point).max(obb)
     }
 
-    /// Visits the items nearest first by `cost`, skipping branches that cost more than `limit`.
-    fn descend(
-        self,
-        limit: &mut f64,
-        cost: &impl Fn(&Branch, f64) -> f64,
-        each: &mut impl FnMut(u32, &mut f64),
-    ) {
-        match self.content() {
-            Content::Leaf(slots) => self.tree.order[slots].iter().for_each(|&item| each(item, limit)),
-            Content::Fork(children) => {
-                let [a, b] = children.map(|child| (cost(&child, *limit), child));
-                for (least, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
-                    if least <= *limit && least < f64::INFINITY {
-                        child.descend(limit, cost, each);
-                    }
+    /// Visits the items nearest first by their cost, skipping branches that cost more than `limit`.
+    fn descend(mut self, limit: &mut f64, query: &impl Query, each: &mut impl FnMut(u32, &mut f64)) {
+        loop {
+            let [first, second] = match self.content() {
+                Content::Leaf(slots) => {
+                    return self.tree.order[slots].iter().for_each(|&item| each(item, limit));
                 }
+                Content::Fork(children) => children,
+            };
+            let costs = [query.cost(&first, *limit), query.cost(&second, *limit)];
+            let ((near, least), (far, most)) = if costs[0] <= costs[1] {
+                ((first, costs[0]), (second, costs[1]))
+            } else {
+                ((second, costs[1]), (first, costs[0]))
+            };
+            let is_within = |cost: f64, limit: f64| cost <= limit && cost < f64::INFINITY;
+            if !is_within(least, *limit) {
+                return;
+            }
+            // Most forks have one child worth a visit, and that takes no call.
+            self = near;
+            if is_within(most, *limit) {
+                near.descend(limit, query, each);
+                if !is_within(most, *limit) {
+                    return;
+                }
+                self = far;
             }
         }
     }
@@ -74,12 +137,24 @@ impl Branch<'_> {
 
 impl Bvh {
     /// Offers `each` the items along the ray, roughly nearest first. It may shorten the ray.
-    pub(crate) fn along(&self, ray: &Ray, span: Range<f64>, mut each: impl FnMut(u32, &mut f64)) {
-        let steps = steps_of(ray.direction);
-        let cost =
-            |branch: &Branch, limit| branch.entry(ray, steps, span.start..limit).unwrap_or(f64::INFINITY);
-        if let Some(root) = self.root() {
-            root.descend(&mut span.end.clone(), &cost, &mut each);
+    pub(crate) fn along(&self, ray: &Ray, span: Range<f64>, each: impl FnMut(u32, &mut f64)) {
+        self.along_from(self.root().as_slice(), ray, span, each);
+    }
+
+    #[inline]
+    fn along_from(
+        &self,
+        frontier: &[Branch],
+        ray: &Ray,
+        span: Range<f64>,
+        mut each: impl FnMut(u32, &mut f64),
+    ) {
+        let Some(root) = self.root() else { return };
+        let (cast, mut limit) = (Cast::new(root, ray, span.start), span.end);
+        for branch in frontier {
+            if cast.cost(branch, limit) < f64::INFINITY {
+                branch.descend(&mut limit, &cast, &mut each);
+            }
         }
     }
 
@@ -97,11 +172,7 @@ impl Bvh {
                 *limit = distance * distance;
             }
         };
-        self.root()?.descend(
-            &mut (reach * reach),
-            &|branch, _| branch.distance_squared(point),
-            &mut consider,
-        );
+        self.root()?.descend(&mut (reach * reach), &point, &mut consider);
         least
     }
 
@@ -113,8 +184,20 @@ impl Bvh {
         span: Range<f64>,
         accept: impl Fn(u32) -> bool,
     ) -> Option<Hit> {
+        self.first_hit_from(self.root().as_slice(), mesh, ray, span, accept)
+    }
+
+    /// The same, for a ray that stays within the box that the frontier was narrowed to.
+    pub(crate) fn first_hit_from(
+        &self,
+        frontier: &[Branch],
+        mesh: &Mesh,
+        ray: &Ray,
+        span: Range<f64>,
+        accept: impl Fn(u32) -> bool,
+    ) -> Option<Hit> {
         let mut first = None;
-        self.along(ray, span.clone(), |id, limit| {
+        self.along_from(frontier, ray, span.clone(), |id, limit| {
             if let Some((distance, from_front)) = triangle::hit(mesh.points(id), ray)
                 && (span.start..*limit).contains(&distance)
                 && accept(id)
@@ -159,11 +242,7 @@ impl Bvh {
                 }
             }
         };
-        self.root()?.descend(
-            &mut f64::MAX.clone(),
-            &|branch, _| branch.distance_squared(point),
-            &mut consider,
-        );
+        self.root()?.descend(&mut f64::MAX.clone(), &point, &mut consider);
         best
     }
 }

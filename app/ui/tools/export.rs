@@ -1,9 +1,9 @@
-//! The Formats tab: what reading ignored, what each format would lose, and exporting.
+//! The Export tab: what reading ignored, what each format would lose, and exporting.
 
 use crate::picture::theme::{BODY, SMALL};
 use crate::picture::{Focus, Palette, theme};
 use crate::state::Snapshot;
-use crate::support::{ByIdentity, Job, JobMonitor, Memo, Task, wording};
+use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Memo, Task, wording};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
@@ -20,6 +20,9 @@ use meshloupe_core::io::Target;
 use meshloupe_core::scene::NoteKind;
 use std::collections::BTreeSet;
 
+/// A larger model is measured only in the format that is chosen.
+const LARGE_TRIANGLES: usize = 300_000;
+
 struct TargetLosses {
     losses: Vec<Loss>,
     notes: Vec<String>,
@@ -34,26 +37,39 @@ struct FormatChoices {
     keeps_turn: bool,
 }
 
-pub struct FormatsTool {
+pub struct ExportTool {
     choices: FormatChoices,
     /// What another tab was trying when the user came here to export. The document does not have it.
     trial: Option<Recipe>,
-    table: Job<(Snapshot, Recipe), LossTable>,
+    table: Job<TableInputs, LossTable>,
+    /// What the table was last asked for, without the format.
+    measured: Option<(Snapshot, Recipe)>,
 }
+
+/// With the only format to add to what is known, for a large model.
+type TableInputs = (Snapshot, Recipe, Option<Target>, IgnoredInKey<LossTable>);
 
 /// The usual target for each extension.
 fn columns() -> Vec<Target> {
     Target::all().filter(|&target| column_of(target) == target).collect()
 }
 
+fn is_large(snapshot: &Snapshot) -> bool {
+    snapshot.model.triangle_count() > LARGE_TRIANGLES
+}
+
 fn column_of(target: Target) -> Target {
     Target::all().find(|usual| usual.extension == target.extension).unwrap_or(target)
 }
 
-fn measure((snapshot, recipe): &(Snapshot, Recipe), task: &Task<LossTable>) -> Result<LossTable> {
+fn measure((snapshot, recipe, only, known): &TableInputs, task: &Task<LossTable>) -> Result<LossTable> {
     let mut models = Memo::default();
-    let mut table = LossTable::new();
-    let mut targets: Vec<_> = Target::all().collect();
+    let mut table = known.0.clone();
+    (task.publish)(table.clone());
+    let is_wanted = |target: &Target| {
+        only.is_none_or(|only| only == *target) && table.iter().all(|column| column.0 != *target)
+    };
+    let mut targets: Vec<_> = Target::all().filter(is_wanted).collect();
     targets.sort_by_key(|&target| (target.is_flat(), column_of(target) != target));
     for target in targets {
         let model = models.get(recipe.for_target(target), |recipe| {
@@ -74,9 +90,9 @@ fn measure((snapshot, recipe): &(Snapshot, Recipe), task: &Task<LossTable>) -> R
     Ok(table)
 }
 
-impl Tool for FormatsTool {
+impl Tool for ExportTool {
     fn tab(&self) -> Tab {
-        Tab::Formats
+        Tab::Export
     }
 
     fn act(&mut self, action: &Action) {
@@ -88,9 +104,14 @@ impl Tool for FormatsTool {
 
     fn update(&mut self, context: ToolContext, is_open: bool) {
         if is_open {
-            self.table.want((context.snapshot.clone(), self.recipe(context.snapshot)));
+            let (snapshot, recipe) = (context.snapshot.clone(), self.recipe(context.snapshot));
+            let is_same = self.measured.replace((snapshot.clone(), recipe.clone())) == self.measured;
+            let known = self.table.outcome().and_then(Result::ok).filter(|_| is_same).unwrap_or_default();
+            let only = is_large(&snapshot).then_some(self.choices.target);
+            self.table.want((snapshot, recipe, only, IgnoredInKey(known)));
         } else {
             self.table.clear();
+            self.measured = None;
             self.trial = None;
         }
     }
@@ -108,6 +129,9 @@ impl Tool for FormatsTool {
             ui.label(RichText::new("Lost on saving").font(theme::bold(12.0)).weak());
             grid(ui, &table, &mut choices.target);
             hint(ui, "Measured by writing this model in memory and reading it back.");
+            if is_large(snapshot) {
+                hint(ui, "It is large, so a format is measured when you choose it.");
+            }
             ui.add_space(4.0);
             card(ui, Palette::of(ui).raised, |ui| self.chosen(ui, &table, snapshot, choices, actions));
         });
@@ -126,10 +150,10 @@ impl Tool for FormatsTool {
     }
 }
 
-impl FormatsTool {
+impl ExportTool {
     pub fn new(jobs: &JobMonitor) -> Self {
         let choices = FormatChoices { target: Target::THREE_MF, keeps_turn: true };
-        Self { choices, trial: None, table: Job::new(jobs, "Measuring losses", measure) }
+        Self { choices, trial: None, measured: None, table: Job::new(jobs, "Measuring losses", measure) }
     }
 
     /// What an export applies.

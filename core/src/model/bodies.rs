@@ -1,0 +1,72 @@
+//! The separate solids of one mesh, each with its cavities.
+
+use super::Shape;
+use crate::base::cached;
+use crate::geometry::Bounds;
+use crate::spatial::Bvh;
+use glam::DVec3;
+use std::ops::ControlFlow;
+
+pub(super) struct Bodies {
+    of_shell: Vec<u32>,
+    /// Each body's outer shell.
+    solids: Vec<usize>,
+    /// Over the shells that face outward, closed or not. `None` if there is only one.
+    outward: Option<Bvh>,
+}
+
+impl Shape {
+    /// How many solids it has; at least one.
+    pub fn body_count(&self) -> usize {
+        self.bodies().solids.len().max(1)
+    }
+
+    /// The solid that a triangle bounds, counted from the largest. Open surface goes with the first.
+    pub fn body_of(&self, triangle: u32) -> usize {
+        let shell = self.shells().of_triangle[triangle as usize];
+        self.bodies().of_shell.get(shell as usize).map_or(0, |&body| body as usize)
+    }
+
+    fn bodies(&self) -> &Bodies {
+        cached(&self.bodies, || {
+            let shells = &self.shells().list;
+            let is_solid = |&index: &usize| {
+                shells[index].closed && shells[index].volume > 0.0 && shells[index].has_volume()
+            };
+            let mut solids: Vec<usize> = (0..shells.len()).filter(is_solid).collect();
+            solids.sort_by(|&a, &b| shells[b].volume.total_cmp(&shells[a].volume));
+            let mut of_shell = vec![0; shells.len()];
+            for (body, &shell) in (0..).zip(&solids) {
+                of_shell[shell] = body;
+            }
+            let outward = shells.iter().filter(|shell| shell.volume > 0.0).nth(1).map(|_| {
+                let boxes =
+                    shells.iter().map(|shell| if shell.volume > 0.0 { shell.bounds } else { Bounds::EMPTY });
+                Bvh::of_boxes(&boxes.collect::<Vec<_>>())
+            });
+            for (index, cavity) in shells.iter().enumerate().filter(|(_, shell)| shell.faces_inward()) {
+                let near = outward.iter().flat_map(|outward| outward.items_near(&cavity.bounds));
+                let around = near.filter(|&shell| shells[shell as usize].bounds.contains(&cavity.bounds));
+                of_shell[index] = around.map(|shell| of_shell[shell as usize]).max().unwrap_or(0);
+            }
+            Bodies { of_shell, solids, outward }
+        })
+    }
+
+    /// False only if the point is in the box of no outward shell but the one that `triangle` is in, or is a cavity of.
+    pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: u32) -> bool {
+        let (shells, Bodies { of_shell, solids, outward }) = (self.shells(), self.bodies());
+        let Some(outward) = outward else { return false };
+        let own = shells.of_triangle[triangle as usize] as usize;
+        let is_cavity = shells.list.get(own).is_some_and(|shell| shell.faces_inward());
+        let own = is_cavity.then(|| solids.get(of_shell[own] as usize).copied()).flatten().unwrap_or(own);
+        let wanted = outward.compact_box(Bounds::EMPTY.with(point));
+        let holds_it = |shell: u32| match shell as usize != own
+            && shells.list[shell as usize].bounds.distance_squared(point) == 0.0
+        {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        outward.visit(|branch| branch.overlaps(&wanted), holds_it).is_some()
+    }
+}
