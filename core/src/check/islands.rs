@@ -67,6 +67,10 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
                 .filter(|&corner| mesh.edge(corner).iter().any(|&end| height(end) < floor + layer_mm))
             {
                 let neighbour = edges.across(corner) / 3;
+                if neighbour == id {
+                    // The low edge of a hole is the hole's doing.
+                    return false;
+                }
                 match std::mem::replace(&mut filled_by[neighbour as usize], start) {
                     NONE => open.push(neighbour),
                     earlier if earlier != start => return false,

@@ -19,7 +19,8 @@ fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
     Outcome::found([Finding::gather(model, Kind::StrayShells, found.iter())])
 }
 
-/// Shells no wider than a wall in any direction, beside others that are. Cavities are not specks.
+/// Shells no wider than a wall in any direction, beside others that are. Cavities are not specks,
+/// and neither are the scraps of a surface that has mostly come apart, which are holes already.
 fn specks(model: &Model, index: usize, min_wall_mm: f64) -> MeshDefects {
     let shape = model.shape(index);
     let shells = &shape.shells().list;
@@ -30,5 +31,14 @@ fn specks(model: &Model, index: usize, min_wall_mm: f64) -> MeshDefects {
         .zip(shells)
         .filter(|(_, shell)| is_tiny(shell) && !shell.faces_inward())
         .map(|(shell, _)| shell);
-    shell_defects(shape, &if shells.iter().all(is_tiny) { Vec::new() } else { tiny.collect() })
+    let loose: usize = shells
+        .iter()
+        .filter(|shell| !shell.closed && is_tiny(shell))
+        .map(|shell| shell.triangles as usize)
+        .sum();
+    let is_cracked_to_bits = 2 * loose > shape.mesh.triangles.len();
+    shell_defects(
+        shape,
+        &if is_cracked_to_bits || shells.iter().all(is_tiny) { Vec::new() } else { tiny.collect() },
+    )
 }

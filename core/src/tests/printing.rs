@@ -270,3 +270,11 @@ fn the_thickness_map_gives_each_wall_its_own_value() {
         assert!(patch.values_mm.iter().all(|mm| (mm - wanted).abs() < 1e-6));
     }
 }
+
+#[test]
+fn a_surface_that_has_come_apart_has_holes_and_no_specks_or_islands() {
+    let scraps = cracked(&transformed(ring(2000), DAffine3::from_scale(DVec3::splat(0.05))), 0.001);
+    let found = kinds(&checked(&model(joined([scraps, moved(cube(), [20.0, 0.0, -5.0])]))));
+    assert!(found.contains(&Kind::BoundaryEdges));
+    assert!(!found.contains(&Kind::StrayShells) && !found.contains(&Kind::Islands), "{found:?}");
+}
