@@ -66,7 +66,7 @@ pub fn markdown(outcomes: &[Outcome]) -> String {
     let rows: Vec<String> = noted.map(row).collect();
     let table = match rows.len() {
         0 => String::new(),
-        ..=MOST_ROWS => format!("\n| Gate | File | Verdict |\n|---|---|---|\n{}", rows.concat()),
+        1..=MOST_ROWS => format!("\n| Gate | File | Verdict |\n|---|---|---|\n{}", rows.concat()),
         all => format!(
             "\n| Gate | File | Verdict |\n|---|---|---|\n{}\nAnd {} more.\n",
             rows[..MOST_ROWS].concat(),

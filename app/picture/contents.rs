@@ -11,7 +11,7 @@ use meshloupe_core::geometry::{Bounds, Ray};
 use meshloupe_core::model::SurfacePoint;
 
 /// However small a place is, this share of its part's size shows on each side of it.
-const LEAST_CONTEXT: f64 = 0.16;
+const LEAST_CONTEXT: f64 = 0.08;
 
 #[derive(Clone)]
 pub struct ViewContents {

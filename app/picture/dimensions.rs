@@ -41,6 +41,9 @@ pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) {
         .collect();
     let mut taken: Vec<Rect> =
         spans.iter().map(|([from, to], _)| Rect::from_two_pos(*from, *to).expand(6.0)).collect();
+    // The foot of the view has the legend and hints, and its corner the cube.
+    taken.push(rect.with_min_y(rect.bottom() - if contents.legend.is_some() { 110.0 } else { 80.0 }));
+    taken.push(Rect::from_two_pos(rect.right_top(), rect.right_top() + vec2(-100.0, 120.0)));
     for ([from, to], text) in spans {
         let size = painter.layout_no_wrap(text.clone(), SMALL, palette.text).size() + vec2(12.0, 6.0);
         let middle = from.lerp(to, 0.5);

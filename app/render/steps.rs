@@ -6,7 +6,7 @@ use super::plan::{Draw, Plan};
 use super::{DepthMode, Frame, Overlay};
 
 /// How far a part that is seen through fades into the background.
-const SEE_THROUGH_FADE: f32 = 0.62;
+const SEE_THROUGH_FADE: f32 = 0.45;
 
 pub(super) enum StepGeometry<'a> {
     Surface(&'a [Draw<'a>]),

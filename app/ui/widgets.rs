@@ -256,6 +256,8 @@ pub fn strip(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {
 }
 
 pub fn scrolling<R>(ui: &mut Ui, id: impl egui::AsIdSalt, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    // A bar that stays shows that there is more.
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     // Sideways too, so that a long value never widens the panel and makes the view redraw.
     egui::ScrollArea::both()
         .id_salt(id)

@@ -64,7 +64,7 @@ fn lattice() -> Mesh {
         let ring_at = |step: u32| {
             // The first and the last close its ends.
             let (along, radius) =
-                (f64::from(step.clamp(1, 60)) * 0.5, if step % 61 == 0 { 0.02 } else { 0.35 });
+                (f64::from(step.clamp(1, 60)) * 0.5, if step.is_multiple_of(61) { 0.02 } else { 0.35 });
             let place = |[y, z]: [f64; 2]| {
                 let point = DVec3::new(along, 2.5 * row + y + 0.5 * along.sin(), 1.2 * f64::from(layer) + z);
                 if layer % 2 == 0 { point } else { DVec3::new(30.0 - point.y, point.x, point.z) }

@@ -98,7 +98,7 @@ fn an_interrupt_in_the_middle_of_a_save_leaves_no_hidden_file() {
 #[test]
 fn a_read_that_the_system_refuses_is_tried_again() {
     let folder = Folder::new();
-    let file = folder.write("part.stl", stl(cube())).canonicalize().unwrap();
+    let file = dunce::canonicalize(folder.write("part.stl", stl(cube()))).unwrap();
     // Counted for each thread, so up to eight tries fail.
     let faults = format!("-P {} -e inject=openat:error=EACCES:when=1", file.display());
     let (_running, mut lines) =

@@ -9,12 +9,12 @@ use meshloupe_core::glam::DVec3;
 #[test]
 fn the_weld_is_advised_previewed_and_only_then_applied() {
     let mut driver = Driver::sample("Knob");
-    driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("↓ prints");
+    driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("\u{E182} prints");
     assert!(driver.shows("Needs repair"));
     assert_eq!(driver.click("Closed seams").contents().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
     let plot = driver.rect_of("Sweep plot");
-    assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("↑ "));
-    assert!(!driver.enter("Tolerance", "0.001").shows("↓ prints"));
+    assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("does harm"));
+    assert!(!driver.enter("Tolerance", "0.001").shows("\u{E182} prints"));
     driver.click("Take the advice").click("Wipe");
     let handle = driver.rect_of("Wipe handle").center();
     assert_eq!(
@@ -154,7 +154,7 @@ fn a_section_is_dragged_through_the_part() {
 fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alone() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("plate.stl", stl(cracked(&finned(0.3), 0.002))));
-    assert!(!driver.click("Weld").wait_for("↓ with care").shows("↓ prints"));
+    assert!(!driver.click("Weld").wait_for("\u{E182} with care").shows("\u{E182} prints"));
     driver.click("Export…").wait_for("With what you tried: weld at");
     driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
     assert!(driver.shows("Needs repair") && !driver.shows("As edited here"));

@@ -182,7 +182,7 @@ fn edits_are_undone_and_redone_and_outlast_a_save() {
     let folder = Folder::new();
     let mut driver =
         Driver::open(&folder.write("part.stl", stl(cracked(&cuboid([0.0; 3], [10.0, 20.0, 30.0]), 0.002))));
-    driver.click("Weld").wait_for("↓ prints").click("Use for all checks").click("Weld").click("Y up");
+    driver.click("Weld").wait_for("\u{E182} prints").click("Use for all checks").click("Weld").click("Y up");
     let state = |driver: &mut Driver| {
         (driver.shows("Will print"), driver.contents().frame.solid.model.bounds().size().z.round())
     };

@@ -14,6 +14,13 @@ fn one_key_hides_every_mark_and_going_to_a_place_brings_them_back() {
 }
 
 #[test]
+fn on_a_part_that_prints_the_same_key_tours_the_notes() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("part.stl", stl(table(40.0))));
+    assert_eq!(driver.press(Key::N).contents().focus.as_ref().unwrap().title, "Unsupported area 1 of 1");
+}
+
+#[test]
 fn a_callout_ends_with_its_tool() {
     let mut driver = Driver::sample("Motor bracket");
     assert!(driver.press(Key::N).contents().focus.is_some());

@@ -76,11 +76,11 @@ impl FindingNavigator {
 
     /// To the next place, on into the next finding. Returns whether there is any.
     pub fn step(&mut self, report: &Report, step: isize) -> bool {
-        let is_visited = |finding: &&Arc<Finding>| match self
-            .open
-            .and_then(|open| report.finding(open))
-            .filter(|open| !open.is_prominent())
-        {
+        // Where nothing harms the print, it tours the notes.
+        let has_prominent = report.findings.iter().any(|finding| finding.is_prominent());
+        let open_note = self.open.and_then(|open| report.finding(open)).filter(|open| !open.is_prominent());
+        let is_visited = |finding: &&Arc<Finding>| match open_note {
+            _ if !has_prominent => true,
             Some(open) => finding.kind == open.kind,
             None => finding.is_prominent(),
         };

@@ -51,11 +51,7 @@ fn take(model: &ByIdentity<Model>, clicks: &Clicks, progress: &Progress) -> Resu
     let features: Option<Vec<Feature>> = clicks.iter().map(current).collect();
     let readings = match features.as_deref() {
         Some([only]) => Some(only.readings()),
-        Some([first, second]) => {
-            let sizes = [first, second].map(|feature| feature.readings().first().copied());
-            let diameters = sizes.into_iter().flatten().filter(|size| size.name == "Diameter");
-            Some(first.readings_to(second, model, progress)?.into_iter().chain(diameters).collect())
-        }
+        Some([first, second]) => Some(first.readings_to(second, model, progress)?),
         _ => None,
     };
     let names: Vec<_> = clicks.iter().map(|(feature, _)| feature.name()).collect();
@@ -91,7 +87,16 @@ impl Measurements {
         let was_waiting = std::mem::take(&mut self.is_waiting);
         match (feature.map(|feature| (feature, self.model.clone())), list.last_mut().filter(|_| was_waiting))
         {
-            (Some(second), Some(last)) => last.push(second),
+            (Some(second), Some(last)) => {
+                last.push(second);
+                // A hole's own size is worth keeping beside the distance.
+                let holes: Vec<Clicks> = last
+                    .iter()
+                    .filter(|(feature, _)| feature.is_round())
+                    .map(|hole| vec![hole.clone()])
+                    .collect();
+                list.splice(list.len() - 1..list.len() - 1, holes);
+            }
             (Some(first), None) => {
                 list.push(vec![first]);
                 self.is_waiting = true;

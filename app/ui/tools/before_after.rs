@@ -49,6 +49,8 @@ impl Default for BeforeAfter {
 impl BeforeAfter {
     pub fn act(&mut self, action: &Action) {
         action.update_choices(&mut self.choices);
+        // The sidebar now tells of the edited model, so the picture does too.
+        self.choices.shows_after |= matches!(action, Action::Revise(_));
         if let Action::Command(Command::Flip) = action {
             self.choices.shows_after =
                 self.choices.arrangement == Arrangement::Flip && !self.choices.shows_after;

@@ -126,9 +126,14 @@ impl Pointer {
         if cursor.is_some() {
             ui.set_cursor_icon(egui::CursorIcon::Crosshair);
         }
-        let at = rect.left_top() + Vec2::splat(10.0);
-        let plate =
-            label(&ui.painter_at(rect), contents.palette, at, egui::Align2::LEFT_TOP, instruction.clone());
+        let at = rect.center_bottom() - Vec2::new(0.0, 40.0);
+        let plate = label(
+            &ui.painter_at(rect),
+            contents.palette,
+            at,
+            egui::Align2::CENTER_BOTTOM,
+            instruction.clone(),
+        );
         ui.interact(plate, ui.make_persistent_id("instruction"), Sense::hover())
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &instruction));
         action

@@ -12,9 +12,11 @@ use meshloupe_core::base::readable;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Plane;
 
+type Caps = Vec<ByIdentity<Overlay>>;
+
 pub struct SectionPlane {
     pub cut: Cut,
-    caps: Job<(ModelPass, Plane), (Plane, Vec<ByIdentity<Overlay>>)>,
+    caps: Job<(ModelPass, Plane), (Plane, Caps)>,
 }
 
 /// Through the middle, with the half towards the camera cut away.

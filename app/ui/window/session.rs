@@ -7,7 +7,7 @@ use crate::render::FrameTiming;
 use crate::state::{Document, FileState, History, Settings, Snapshot};
 use crate::support::{JobMonitor, wording};
 use crate::ui::actions::Action;
-use crate::ui::commands::Command;
+use crate::ui::commands::{Command, Tab};
 use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar};
 use crate::ui::panels::{placeholder, toolbar};
 use crate::ui::tools::tool::ToolContext;
@@ -131,7 +131,8 @@ impl Session {
             _ => None,
         };
         let has_usual_picture = self.toolbox.pictures().is_none();
-        if has_usual_picture || ui.available_width() >= ROOMY_WIDTH {
+        let needs_room = !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
+        if !needs_room || ui.available_width() >= ROOMY_WIDTH {
             self.sidebar.show(ui, viewed, settings, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);

@@ -80,9 +80,8 @@ impl MeshDefect {
             .map(triangle::centroid)
             .chain(geometry.segments.iter().map(|[from, to]| from.midpoint(*to)));
         let from_centre = |point: &DVec3| point.distance_squared(bounds.centre());
-        let point = middles
-            .chain(geometry.points.iter().copied())
-            .min_by(|a, b| from_centre(a).total_cmp(&from_centre(b)));
+        let point =
+            middles.chain(geometry.points.iter().copied()).min_by_key(|point| from_centre(point).to_bits());
         let mut near = near.into_iter().peekable();
         Self {
             count,

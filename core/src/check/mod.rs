@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod defect;
+mod directions;
 mod finding;
 mod json;
 mod kind;

@@ -4,6 +4,7 @@
 //! a small thin spot under it is found exactly. A small triangle gets one ray, and so
 //! does a middling one with an even wall of like triangles behind it.
 
+use super::directions::{AVERTED_CELLS, OPPOSITE_CELLS, direction_cell};
 use crate::base::Progress;
 use crate::geometry::{Ray, Triangle, clip, triangle};
 use crate::mesh::fan;
@@ -11,13 +12,14 @@ use crate::model::{OPPOSITE_COSINE, Shape};
 use crate::spatial::{Branch, Content};
 use glam::DVec3;
 use std::ops::ControlFlow;
-use std::sync::LazyLock;
 
 /// The longest edge, in units of the reach, that one ray stands for. A thin spot that it misses is
 /// smaller than a wall is thick, and is still found from its other side.
 const ONE_RAY: f64 = 1.25;
 /// The same where the wall behind it is even.
 const ONE_RAY_IF_EVEN: f64 = 5.0;
+/// On a curved wall the next facet leans, so its plane strays by up to this share of the depth.
+const CURVED_SHARE: f64 = 0.5;
 const PARALLEL_DEPTH: usize = 11;
 const MOST_SHADOWS: usize = 48;
 /// At the hub of a fan every opposite triangle is near, though few cast a shadow.
@@ -43,42 +45,6 @@ pub(super) struct ThicknessProbe<'a, F> {
     pub progress: &'a Progress,
 }
 
-/// Normals fall in one of 54 cells, three by three on each face of a cube.
-fn direction_cell(normal: DVec3) -> usize {
-    let axis = normal.abs().max_position();
-    let band = |other: usize| {
-        let slope = normal[(axis + other) % 3] / normal[axis].abs();
-        usize::from(slope > -0.27) + usize::from(slope > 0.27)
-    };
-    (2 * axis + usize::from(normal[axis] < 0.0)) * 9 + band(1) * 3 + band(2)
-}
-
-/// For each cell, those that may hold a normal opposite to one of its own.
-static OPPOSITE_CELLS: LazyLock<[u64; 54]> = LazyLock::new(|| {
-    const EDGES: [f64; 4] = [-1.0, -0.27, 0.27, 1.0];
-    let cap = |cell: usize| {
-        let corner = |u: usize, v: usize| {
-            let mut corner = [
-                if (cell / 9).is_multiple_of(2) { 1.0 } else { -1.0 },
-                EDGES[cell / 3 % 3 + u],
-                EDGES[cell % 3 + v],
-            ];
-            corner.rotate_right(cell / 18);
-            DVec3::from(corner).normalize()
-        };
-        let corners = [corner(0, 0), corner(0, 1), corner(1, 0), corner(1, 1)];
-        let middle = corners.iter().sum::<DVec3>().normalize();
-        (middle, corners.map(|corner| corner.angle_between(middle)).into_iter().fold(0.0, f64::max))
-    };
-    let caps: [_; 54] = std::array::from_fn(cap);
-    caps.map(|(middle, spread)| {
-        let may_oppose = |other: &usize| {
-            middle.angle_between(-caps[*other].0) <= spread + caps[*other].1 + 30.1_f64.to_radians()
-        };
-        (0..54).filter(may_oppose).fold(0, |cells, other| cells | 1 << other)
-    })
-});
-
 impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> ThicknessProbe<'_, F> {
     /// In runs, as the threads made them.
     pub fn measure(&self) -> Vec<Vec<Patch>> {
@@ -87,7 +53,9 @@ impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> ThicknessProbe<'_, F> {
             self.shape.bvh().gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
         // Faces closer than this are the two sides of a contact, not of a wall.
         let start = (self.reach * 1e-3).min(self.shape.bounds().diagonal() * 1e-4);
-        let search = Search { probe: self, directions, start, inverted: self.shape.inverted_shells() };
+        let is_sound = self.shape.is_known_untangled() && self.shape.edges().is_closed();
+        let search =
+            Search { probe: self, is_sound, directions, start, inverted: self.shape.inverted_shells() };
         let mut runs = Vec::new();
         if let Some(root) = self.shape.bvh().root() {
             search.below(root, &[root], 0, &mut runs);
@@ -102,6 +70,8 @@ struct Search<'a, F> {
     directions: Vec<u64>,
     start: f64,
     inverted: &'a [u32],
+    /// Whether a ray from inside can meet its own shell only by leaving it, so that faces that look its way are skipped.
+    is_sound: bool,
 }
 
 impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> Search<'_, F> {
@@ -179,13 +149,23 @@ impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
     fn wall_behind(&self, point: DVec3) -> Option<(u32, f64)> {
         let ThicknessProbe { shape, reach, is_backed, .. } = self.search.probe;
         let ray = Ray { origin: point, direction: -self.normal };
-        let hit = shape.bvh().first_hit_from(
-            self.frontier,
-            &shape.mesh,
-            &ray,
-            self.search.start..*reach,
-            |other| other != self.id,
-        )?;
+        let cast = |cells: u64| {
+            let enters = |branch: &Branch| self.search.directions[branch.index] & cells != 0;
+            shape.bvh().first_hit_from(
+                self.frontier,
+                enters,
+                &shape.mesh,
+                &ray,
+                self.search.start..*reach,
+                |other| other != self.id,
+            )
+        };
+        let mut hit =
+            cast(if self.search.is_sound { AVERTED_CELLS[direction_cell(self.normal)] } else { u64::MAX })?;
+        let shells = &shape.shells().of_triangle;
+        if self.search.is_sound && shells[hit.triangle as usize] != shells[self.id as usize] {
+            hit = cast(u64::MAX)?;
+        }
         let ends_wall = self.is_opposite(shape.mesh.points(hit.triangle))
             && !is_backed(self.id, point, self.normal, hit.distance);
         ends_wall.then_some((hit.triangle, hit.distance))
@@ -214,7 +194,7 @@ impl<F: Fn(u32, DVec3, DVec3, f64) -> bool + Sync> Face<'_, F> {
         let plane = triangle::cross(behind);
         let is_even = |corner: &DVec3| {
             let under = plane.dot(corner - behind[0]) / plane.dot(self.normal);
-            under < self.search.probe.reach && (under - depth).abs() <= 4.0 * EVEN_SHARE * depth
+            under < self.search.probe.reach && (under - depth).abs() <= CURVED_SHARE * depth
         };
         let is_whole = 2.0 * plane.length() >= triangle::area(corners) && corners.iter().all(is_even);
         if is_whole {

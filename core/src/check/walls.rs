@@ -142,7 +142,8 @@ fn places(
         let ([a, b, c], [d, e, f]) = (patch.corners, patch.depths);
         [cell(a), cell(b), cell(c), cell(a - normal * d), cell(b - normal * e), cell(c - normal * f)]
     };
-    let (mut cells, mut numbers) = (Interner::with_capacity(patches.iter().map(Vec::len).sum()), Vec::new());
+    let count = patches.iter().map(Vec::len).sum();
+    let (mut cells, mut numbers) = (Interner::with_capacity(count), Vec::with_capacity(6 * count));
     for runs in patches.chunks(256) {
         let keys: Vec<Vec<_>> = runs.par_iter().map(|run| run.iter().map(cells_of).collect()).collect();
         keys.iter().for_each(|keys| cells.index_all(keys.as_flattened(), &mut numbers));
@@ -165,7 +166,7 @@ fn places(
             place.iter().map(|(patch, _)| patch.corners.map(|corner| to_mesh * corner)).collect();
         let (largest, _) = place
             .iter()
-            .max_by(|a, b| triangle::area(a.0.corners).total_cmp(&triangle::area(b.0.corners)))?;
+            .max_by_key(|(patch, _)| triangle::cross(patch.corners).length_squared().to_bits())?;
         let mut defect = MeshDefect::new(
             &shape.mesh,
             DefectGeometry { patches, ..DefectGeometry::default() },

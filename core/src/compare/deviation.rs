@@ -10,6 +10,8 @@ use rayon::prelude::*;
 
 /// About how many pieces the changed surface is cut into.
 const PIECES: f64 = 40_000.0;
+/// Without a map to draw, they only start the climb, and a mesh of few triangles needs few.
+const FEWEST_PIECES: f64 = 1_500.0;
 /// How many of the farthest pieces are followed to their peak, and for how many halvings.
 const BEAM: usize = 48;
 const ROUNDS: usize = 40;
@@ -65,10 +67,14 @@ impl<'a> DeviationSampler<'a> {
         progress: &Progress,
     ) -> Result<Self> {
         let area: f64 = triangles.iter().map(|&id| triangle::area(own.mesh.points(id))).sum();
+        let pieces = match wanted {
+            Wanted::Largest => (triangles.len() as f64 / 4.0).clamp(FEWEST_PIECES, PIECES),
+            Wanted::Everywhere => PIECES,
+        };
         let mut sampler = Self {
             other,
             noise,
-            grain: (2.0 * area / PIECES).sqrt().max(16.0 * noise),
+            grain: (2.0 * area / pieces).sqrt().max(16.0 * noise),
             floor: 0.0,
             vertex_footprints: Vec::new(),
             pieces: Vec::new(),

@@ -68,13 +68,12 @@ pub(crate) fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
     let (ab, ac, from_a) = (b - a, c - a, ray.origin - a);
     let across = ray.direction.cross(ac);
     let determinant = ab.dot(across);
-    let u = from_a.dot(across) / determinant;
-    if !(-SLACK..=1.0 + SLACK).contains(&u) {
-        return None;
-    }
     let other = from_a.cross(ab);
-    let v = ray.direction.dot(other) / determinant;
-    (v >= -SLACK && u + v <= 1.0 + SLACK).then(|| (ac.dot(other) / determinant, determinant > 0.0))
+    // All scaled by the determinant, so that a miss takes one branch and no division.
+    let (size, sign) = (determinant.abs(), determinant.signum());
+    let (u, v) = (sign * from_a.dot(across), sign * ray.direction.dot(other));
+    let is_hit = (size > 0.0) & (u >= -SLACK * size) & (v >= -SLACK * size) & (u + v <= (1.0 + SLACK) * size);
+    is_hit.then(|| (ac.dot(other) / determinant, determinant > 0.0))
 }
 
 pub(crate) fn nearest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {

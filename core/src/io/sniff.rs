@@ -5,6 +5,8 @@ use crate::base::{Error, Result, readable};
 use std::io::Read;
 
 const HEAD_BYTES: u64 = 1 << 16;
+/// These tell text from binary, and no more of a binary file is decoded.
+const START_BYTES: usize = 4096;
 
 /// The start of a file, by which a format claims it.
 pub struct Head {
@@ -21,8 +23,10 @@ impl Head {
     pub fn read(source: &mut dyn Read, length: u64) -> Result<Self> {
         let mut bytes = Vec::new();
         source.take(HEAD_BYTES).read_to_end(&mut bytes)?;
-        let text = text::whole(&bytes).trim_ascii_start().to_ascii_lowercase();
-        let is_text = !text.bytes().take(4096).any(|byte| byte < b'\t');
+        let lowered = |bytes: &[u8]| text::whole(bytes).trim_ascii_start().to_ascii_lowercase();
+        let start = lowered(&bytes[..bytes.len().min(START_BYTES)]);
+        let is_text = !start.bytes().any(|byte| byte < b'\t');
+        let text = if is_text { lowered(&bytes) } else { start };
         Ok(Self { bytes, length, text, is_text })
     }
 

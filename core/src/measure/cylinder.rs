@@ -96,7 +96,7 @@ fn grow(surface: &Surface, seed: &Facet, neighbour: u32, axis: DVec3) -> Option<
     let circle = Circle::through(&sides, square_to(&facets, circle.axis))?;
     let mut round = circle.as_drawn(&sides, &cut_short, is_hole, surface.noise_mm)?;
     let ends = surface.extremes(&triangles, circle.axis).map(|end| end - circle.spoke(end));
-    round.circle.centre = ends[0].midpoint(ends[1]);
+
     round.ends = Some(ends);
     // One row of a freely curved surface follows a circle for a while too.
     let is_a_wall = round.is_whole

@@ -51,7 +51,13 @@ impl Feature {
             return Self::of_edge(&surface, picked, corner, reach_mm);
         }
         let (form, triangles) = match cylinder {
-            Some(Cylinder { round, triangles }) => (Form::Cylinder(round), triangles),
+            Some(Cylinder { mut round, triangles }) => {
+                // It is measured at the mouth that was looked into.
+                let nearer =
+                    round.ends.into_iter().flatten().min_by_key(|end| end.distance(picked.point).to_bits());
+                round.circle.centre = nearer.unwrap_or(round.circle.centre);
+                (Form::Cylinder(round), triangles)
+            }
             None => (Form::Face { normal: facet.normal, area: facet.area }, facet.triangles),
         };
         let border = surface.border(&triangles);
@@ -151,6 +157,11 @@ impl Feature {
             Form::Circle(_) => "Circle",
             Form::Cylinder(_) => "Cylinder",
         }
+    }
+
+    /// Whether it is a circle or a cylinder.
+    pub fn is_round(&self) -> bool {
+        matches!(self.form, Form::Circle(_) | Form::Cylinder(_))
     }
 
     /// The point that distances are taken from: a centre, a corner, or where it was picked.

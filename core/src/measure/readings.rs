@@ -93,10 +93,6 @@ impl Feature {
         }
     }
 
-    fn is_round(&self) -> bool {
-        matches!(self.form, Form::Circle(_) | Form::Cylinder(_))
-    }
-
     /// How two features of one model lie to each other, the chief reading first.
     pub fn readings_to(&self, other: &Self, model: &Model, progress: &Progress) -> Result<Vec<Reading>> {
         let mut readings = self.relation_to(other);

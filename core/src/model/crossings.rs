@@ -22,16 +22,27 @@ struct Candidate {
 }
 
 impl Candidate {
-    #[inline]
-    fn meets(&self, other: &Self, mesh: &Mesh) -> bool {
+    #[inline(always)]
+    fn may_meet(&self, other: &Self) -> bool {
         let [a, b, c] = other.safe_vertices;
-        let shares_safe_vertex = self
-            .safe_vertices
-            .iter()
-            .fold(false, |shares, &own| shares | ((own != NONE) & ((own == a) | (own == b) | (own == c))));
-        (self.bounds.overlaps(&other.bounds) & !shares_safe_vertex)
-            && triangles_meet(mesh.points(self.id), mesh.points(other.id))
+        let is_shared = |own: u32| (own != NONE) & ((own == a) | (own == b) | (own == c));
+        let [d, e, f] = self.safe_vertices;
+        self.bounds.overlaps(&other.bounds) & !(is_shared(d) | is_shared(e) | is_shared(f))
     }
+
+    fn meets(&self, other: &Self, mesh: &Mesh) -> bool {
+        triangles_meet(mesh.points(self.id), mesh.points(other.id))
+    }
+}
+
+/// The positions of the ones, from the lowest.
+#[inline(always)]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
@@ -73,10 +84,22 @@ fn every_pair(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> O
     let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
     let found = searches.par_iter().map(|search| {
         let mut pairs = Vec::new();
-        let outcome = search.run(&mut |first: Range<usize>, second: Range<usize>| {
-            for slot in first.clone() {
-                let one = &candidates[slot];
-                for other in &candidates[if first == second { slot + 1 } else { second.start }..second.end] {
+        let outcome = search.run(&mut |first, second| {
+            // Two leaves mostly touch along one border, so few of their triangles come into question.
+            let reaching = |slots: Range<usize>, bounds: &CompactBox| {
+                candidates[slots]
+                    .iter()
+                    .zip(0..)
+                    .fold(0_u32, |bits, (own, bit)| bits | u32::from(own.bounds.overlaps(bounds)) << bit)
+            };
+            let others = reaching(second.slots.clone(), &first.bounds);
+            for own in set_bits(reaching(first.slots.clone(), &second.bounds)) {
+                let one = &candidates[first.slots.start + own];
+                let later = if first.slots == second.slots { u32::MAX << own << 1 } else { u32::MAX };
+                let near = set_bits(others & later).fold(0, |bits, bit| {
+                    bits | u32::from(one.may_meet(&candidates[second.slots.start + bit])) << bit
+                });
+                for other in set_bits(near).map(|bit| &candidates[second.slots.start + bit]) {
                     if one.meets(other, &shape.mesh) {
                         pairs.push([one.id, other.id]);
                         if total.fetch_add(1, Relaxed) >= MOST_PAIRS {
@@ -101,7 +124,9 @@ fn one_partner_each(shape: &Shape, candidates: &[Candidate], progress: &Progress
         let mut pairs = Vec::new();
         let _ = search.run(&mut |_, others| {
             alone.retain(|one| {
-                let partner = candidates[others.clone()].iter().find(|other| one.meets(other, &shape.mesh));
+                let partner = candidates[others.slots.clone()]
+                    .iter()
+                    .find(|other| one.may_meet(other) && one.meets(other, &shape.mesh));
                 pairs.extend(partner.map(|partner| [one.id, partner.id]));
                 partner.is_none()
             });

@@ -28,11 +28,22 @@ impl WeldTool {
             Some(_) => palette.warn,
             None => palette.weak,
         };
-        card(ui, palette.tinted(color), |ui| {
-            ui.label(
-                sweep.as_ref().map_or("Trying every tolerance…".into(), |sweep| sweep.advice.to_string()),
-            );
-        });
+        let advice =
+            sweep.as_ref().map_or("Trying every tolerance…".into(), |sweep| sweep.advice.to_string());
+        let is_advised = matches!(sweep.as_ref().map(|sweep| sweep.advice), Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) if choices.tolerance_mm == Some(tolerance_mm));
+        let new_defects = self.trial.latest().map_or(0, |trial| trial.effects.new_defects.len());
+        let (color, text) = match choices.tolerance_mm {
+            Some(mm) if new_defects > 0 && !is_advised => (
+                palette.bad,
+                format!(
+                    "The weld that you chose, at {}, does harm: it makes {}.",
+                    readable::length(mm),
+                    readable::counted(new_defects, "new defect")
+                ),
+            ),
+            _ => (color, advice),
+        };
+        card(ui, palette.tinted(color), |ui| ui.label(text));
         choices.tolerance_mm = plot::show(ui, sweep.as_deref(), self.chosen_mm()).or(choices.tolerance_mm);
         let (size, mut tolerance) = (model.bounds().diagonal().max(1e-9), self.chosen_mm().unwrap_or(0.0));
         ui.spacing_mut().slider_width = ui.available_width() - 124.0;

@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, sweep: Option<&WeldSweep>, chosen_mm: Option<f64>) -> O
     let (open, harm) = (theme::kind_color(Kind::BoundaryEdges), theme::kind_color(Kind::Overhangs));
     ui.horizontal(|ui| {
         ui.spacing_mut().interact_size.y = 14.0;
-        ui.label(RichText::new("— Open edges").font(SMALL).color(open));
+        ui.label(RichText::new("— Boundary edges").font(SMALL).color(open));
         ui.label(RichText::new("— Harm").font(SMALL).color(harm))
             .on_hover_text("New non-manifold edges, collapsed triangles and fused solids");
         ui.label(
@@ -103,7 +103,7 @@ pub fn show(ui: &mut Ui, sweep: Option<&WeldSweep>, chosen_mm: Option<f64>) -> O
             }
             plot.line(Line::new("Harm", stairs(|step| step.harm)).color(harm).width(2.0).allow_band(false));
             plot.line(
-                Line::new("Open edges", stairs(|step| step.boundary_edges))
+                Line::new("Boundary edges", stairs(|step| step.boundary_edges))
                     .color(open)
                     .width(2.0)
                     .allow_band(false),

@@ -3,6 +3,7 @@
 use crate::picture::theme::SMALL;
 use crate::picture::{Palette, theme};
 use crate::support::{ByIdentity, Task};
+use crate::ui::icons;
 use egui::{Align, Layout, RichText, Ui, vec2};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Checked, Group, Totals, Verdict};
@@ -62,7 +63,7 @@ fn judged(count: usize) -> (String, Option<usize>) {
 
 const ROWS: [TableRow; 9] = [
     ("Vertices", |column| (readable::count(column.totals.vertices), None)),
-    ("Open edges", |column| judged(column.totals.boundary_edges)),
+    ("Boundary edges", |column| judged(column.totals.boundary_edges)),
     ("Holes", |column| judged(column.totals.holes)),
     ("Non-manifold", |column| judged(column.totals.non_manifold_edges)),
     ("Collapsed", |column| judged(column.totals.collapsed_triangles)),
@@ -108,7 +109,7 @@ pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
         line(
             ui,
             "",
-            ["As stored", "Exact", &chosen].map(|title| RichText::new(title).font(theme::bold(11.5))),
+            ["No weld", "Exact", &chosen].map(|title| RichText::new(title).font(theme::bold(11.5))),
         );
         for (name, measure) in ROWS {
             let cell = |index: usize| {
@@ -116,12 +117,12 @@ pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
                 let (_, on_the_left) = measure(columns[index.saturating_sub(1)]);
                 match score.zip(on_the_left).map_or(std::cmp::Ordering::Equal, |(own, other)| own.cmp(&other))
                 {
-                    std::cmp::Ordering::Less => RichText::new(format!("↓ {text}")).color(palette.good),
-                    std::cmp::Ordering::Greater => RichText::new(format!("↑ {text}")).color(palette.bad),
+                    std::cmp::Ordering::Less => RichText::new(format!("{} {text}", icons::CHECK)).color(palette.good),
+                    std::cmp::Ordering::Greater => RichText::new(format!("{} {text}", icons::WARNING)).color(palette.bad),
                     std::cmp::Ordering::Equal => RichText::new(text),
                 }
             };
             line(ui, name, [0, 1, 2].map(|index| cell(index).font(SMALL)));
-        }
-    });
+}
+}).response.on_hover_text("The file as it is stored; with only equal positions merged, as slicers do; and at your tolerance. A mark says better or worse than the column before.");
 }

@@ -55,14 +55,10 @@ impl Clone for Surface {
 
 impl Surface {
     pub fn of(body: &Body) -> Self {
-        Self {
-            shape: Shape::new(body),
-            origins: body
-                .mesh
-                .triangle_ids()
-                .map(|source| Origin { source, descent: Descent::Whole })
-                .collect(),
-        }
+        // With room for the lids, or the first would copy them all.
+        let mut origins = Vec::with_capacity(body.mesh.triangles.len() * 9 / 8);
+        origins.extend(body.mesh.triangle_ids().map(|source| Origin { source, descent: Descent::Whole }));
+        Self { shape: Shape::new(body), origins }
     }
 
     pub fn mesh(&self) -> &Mesh {

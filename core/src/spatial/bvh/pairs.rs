@@ -1,11 +1,16 @@
 //! The pairs of leaves that may touch, within one tree.
 
-use super::{Branch, Bvh, Content};
+use super::{Branch, Bvh, CompactBox, Content};
 use std::ops::{ControlFlow, Range};
 
 /// Two branches to test against each other, or one, twice, to test against itself.
 #[derive(Clone, Copy)]
 pub(crate) struct BranchPair<'a>(Branch<'a>, Branch<'a>);
+
+pub(crate) struct Leaf {
+    pub slots: Range<usize>,
+    pub bounds: CompactBox,
+}
 
 impl Bvh {
     /// Independent searches that together find every pair once. They depend on the tree alone.
@@ -93,13 +98,13 @@ impl<'a> BranchPair<'a> {
         }
     }
 
-    /// Calls `each` with the slots of two leaves, which may be the same one, until it breaks.
-    pub fn run(
-        self,
-        each: &mut impl FnMut(Range<usize>, Range<usize>) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
+    /// Calls `each` with two leaves, which may be the same one, until it breaks.
+    pub fn run(self, each: &mut impl FnMut(Leaf, Leaf) -> ControlFlow<()>) -> ControlFlow<()> {
         match (self.0.content(), self.1.content()) {
-            (Content::Leaf(first), Content::Leaf(second)) => each(first, second),
+            (Content::Leaf(first), Content::Leaf(second)) => each(
+                Leaf { slots: first, bounds: self.0.node().compact_box() },
+                Leaf { slots: second, bounds: self.1.node().compact_box() },
+            ),
             _ => self.divide(&mut |part| part.run(each)),
         }
     }
