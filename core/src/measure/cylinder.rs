@@ -11,6 +11,8 @@ use rustc_hash::FxHashSet;
 const MOST_LEAN: f64 = 0.08;
 /// Of a facet's longest edges, so many are tried as the axis.
 const TRIED_EDGES: usize = 4;
+/// An arc's facets run most of its length, and so fill at least this share of the band that they span.
+const LEAST_FILLED: f64 = 0.4;
 const MOST_FACETS: usize = 20_000;
 
 pub(super) struct Cylinder {
@@ -99,8 +101,11 @@ fn grow(surface: &Surface, seed: &Facet, neighbour: u32, axis: DVec3) -> Option<
 
     round.ends = Some(ends);
     // One row of a freely curved surface follows a circle for a while too.
-    let is_a_wall = round.is_whole
-        || ends[0].distance(ends[1]) > 1.5 * circle.spoke(first[0]).distance(circle.spoke(first[1]));
+    let length = ends[0].distance(ends[1]);
+    let width = |[from, to]: &[DVec3; 2]| circle.spoke(*from).distance(circle.spoke(*to));
+    let filled =
+        facets.iter().map(|facet| facet.area).sum::<f64>() / (length * sides.iter().map(width).sum::<f64>());
+    let is_a_wall = round.is_whole || (length > 1.5 * width(&first) && filled > LEAST_FILLED);
     is_a_wall.then_some(Cylinder { round, triangles })
 }
 
