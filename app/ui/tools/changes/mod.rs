@@ -161,7 +161,8 @@ impl Tool for ChangesTool {
             since + &wording::printable(&compared.summary()),
             theme::bold(16.0),
             palette.text,
-            view.width() - 80.0,
+            // It leaves the view cube its corner.
+            (view.width() - 250.0).max(240.0),
         );
         let line = |ui: &mut Ui| {
             ui.label(text);
