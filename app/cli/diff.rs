@@ -200,7 +200,7 @@ impl Change {
                 "fixed": comparison.places.fixed,
                 "new": comparison.places.new,
                 "only_moved": comparison.is_only_moved,
-                "motion": comparison.motion.map(|motion| motion.to_cols_array_2d()),
+                "motion": comparison.motion().map(|motion| motion.to_cols_array_2d()),
                 "old_totals": old.report.totals,
                 "new_totals": new.report.totals,
             }),

@@ -27,7 +27,7 @@ impl ChangeMap {
         progress: &Progress,
     ) -> Result<Self> {
         let distances = comparison.field(progress)?;
-        let (old, range) = (&comparison.old_model, comparison.map_range_mm(&distances));
+        let (old, range) = (comparison.old_model(), comparison.map_range_mm(&distances));
         let share = |mm: f32| (mm.abs() / range as f32).sqrt().copysign(mm);
         let field: ScalarField = distances
             .iter()

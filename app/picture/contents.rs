@@ -48,7 +48,7 @@ impl Focus {
         Self {
             position: place.position,
             bounds: place.bounds,
-            facing: place.facing,
+            facing: place.facing(),
             depth_mm: Pin::depth_of(place),
             title: format!(
                 "{} {} of {}",

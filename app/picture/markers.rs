@@ -66,7 +66,7 @@ impl Markers {
                 is_new: false,
                 depth_mm: Pin::depth_of(place),
             });
-            let (geometry, placement) = (place.geometry(), &model.placements()[place.placement]);
+            let (geometry, placement) = (place.geometry(), &model.placements()[place.placement()]);
             if defects.count() + shading.count() + Self::size_of(place) > MOST_MARKS {
                 continue;
             }
@@ -85,7 +85,7 @@ impl Markers {
                 .points
                 .iter()
                 .for_each(|&point| overlay.dot(placement.to_world(point), color, dot_width));
-            geometry.faces(model.shape(place.placement).mesh()).for_each(|face| {
+            geometry.faces(model.shape(place.placement()).mesh()).for_each(|face| {
                 overlay.face(face.map(|corner| placement.to_world(corner)), color, [0.0; 3])
             });
         }

@@ -152,7 +152,7 @@ impl<'a> ReportImages<'a> {
         );
         if let Some(point) = comparison.farthest_point.filter(|_| comparison.has_moved()) {
             let (camera, bounds) =
-                (contents.frame.camera, model.bounds().union(comparison.old_model.bounds()));
+                (contents.frame.camera, model.bounds().union(comparison.old_model().bounds()));
             let side = model.clear_view(point, bounds.diagonal() * 0.05, camera.axes().z_axis, |_, _| true);
             contents.frame.camera =
                 if comparison.is_only_moved { camera } else { camera.looking_back_along(side) }
@@ -175,7 +175,7 @@ impl<'a> ReportImages<'a> {
     /// The layer at a height above the bed.
     pub fn layer(&self, view: ViewAngle, height_mm: f64) -> Result<ViewContents> {
         let (model, refuse) = (&self.model_pass.model, |reason: String| Err(Error::Refused(reason)));
-        let Some(sliced) = &self.report.sliced else {
+        let Some(sliced) = self.report.sliced() else {
             let reason =
                 self.report.skipped.get(&Group::Layers).map_or("--only leaves them out", String::as_str);
             return refuse(format!("it has no layers to show: {reason}"));

@@ -20,8 +20,21 @@
 //! assert_eq!(hole.coordinates(), "3, 3, 3");
 //! # Ok::<(), meshloupe_core::Error>(())
 //! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | Check a file for a printer | [`project::Pipeline`], [`check::Printer::find`] |
+//! | Weld, repair, turn or scale | [`edit::Recipe`] |
+//! | Write another format, and see what that loses | [`export::Export`] |
+//! | See what changed between two versions | [`compare::Comparison`] |
+//! | Read a file again at each save | [`project::Follower`] |
+//! | Recompute normals | [`mesh::normals`] |
+//!
+//! `examples/mend.rs` does the first four. The feature `workbench` opens what only Meshloupe's own window and
+//! command line need, such as picking, pictures of layers and the table of options. That part may change in any release.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "workbench"), warn(unnameable_types), allow(dead_code, unused_imports))]
 
 // Each folder imports only from those before it.
 pub mod base;
@@ -30,7 +43,10 @@ pub mod geometry;
 
 pub mod mesh;
 
+#[cfg(feature = "workbench")]
 pub mod spatial;
+#[cfg(not(feature = "workbench"))]
+pub(crate) mod spatial;
 
 pub mod scene;
 
@@ -38,9 +54,13 @@ pub mod io;
 
 pub mod model;
 
+#[cfg(any(test, feature = "workbench"))]
 pub mod measure;
 
+#[cfg(feature = "workbench")]
 pub mod slice;
+#[cfg(not(feature = "workbench"))]
+pub(crate) mod slice;
 
 pub mod edit;
 

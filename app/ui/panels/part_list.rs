@@ -92,7 +92,7 @@ impl PartList {
         let rows = |ui: &mut Ui| {
             for plate in [None].into_iter().chain(plates.keys().copied().map(Some)) {
                 let own = self.objects().filter(|object| {
-                    plate.is_none_or(|plate| self.parts[object.placements[0]].is_on_plate(plate))
+                    plate.is_none_or(|plate| self.parts[object.placements()[0]].is_on_plate(plate))
                 });
                 let worst = own
                     .map(|object| &object.judgement)
@@ -153,7 +153,7 @@ impl PartList {
                 let index = listed[row];
                 let judgement = self
                     .objects()
-                    .find(|object| object.placements.contains(&index))
+                    .find(|object| object.placements().contains(&index))
                     .map(|object| &object.judgement);
                 let (part, is_hidden) = (&parts[index], self.hidden.contains(&index));
                 let detail = match part.role {

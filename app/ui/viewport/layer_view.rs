@@ -43,7 +43,7 @@ impl LayerView {
 
     /// While the layers are cut anew, the last drawing stays.
     pub fn apply(&self, contents: &mut ViewContents, snapshot: &Snapshot) {
-        match snapshot.final_report().map(|report| report.sliced.clone()) {
+        match snapshot.final_report().map(|report| report.sliced().cloned()) {
             Some(Some(sliced)) => {
                 let (scale, hidden) = (snapshot.layer_scale(), contents.frame.solid.hidden.clone());
                 self.drawing.want((

@@ -19,7 +19,7 @@ pub enum Error {
     /// What the file really is, and what to do about it.
     #[error("{0}")]
     NotAMesh(String),
-    /// One of the [`super::limits`] would be passed.
+    /// One of the the stated limits would be passed.
     #[error("over the limit of {0}")]
     Limit(String),
     /// Every file that is in the way of a save.
@@ -45,7 +45,8 @@ impl Error {
     }
 
     /// Runs `work`, and turns a panic into [`Self::Internal`].
-    pub fn catching_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn catching_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(Err(Self::Internal))
     }
 }

@@ -3,11 +3,17 @@
 mod error;
 mod index;
 mod interner;
+#[cfg(feature = "workbench")]
 pub mod limits;
+#[cfg(not(feature = "workbench"))]
+pub(crate) mod limits;
 mod paths;
 mod pool;
 mod progress;
+#[cfg(feature = "workbench")]
 pub mod readable;
+#[cfg(not(feature = "workbench"))]
+pub(crate) mod readable;
 mod sync;
 mod union_find;
 mod units;
@@ -18,9 +24,10 @@ pub(crate) use index::{CHUNK_LEN, Classes, NONE};
 pub(crate) use interner::{GRID_OFFSET, InternKey, Interner, position_key};
 pub(crate) use limits::InputLimit;
 pub(crate) use paths::real_path;
-pub use pool::Pool;
 pub use progress::Progress;
 pub(crate) use sync::cached;
-pub use sync::lock;
 pub(crate) use union_find::{DisjointSets, group_by_shared};
 pub use units::{Unit, Up};
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {pool::Pool, sync::lock};

@@ -27,12 +27,14 @@ impl Progress {
     }
 
     /// Fails once the job is cancelled.
-    pub fn check(&self) -> Result<()> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// Names the stage that the job is at, and fails once it is cancelled.
-    pub fn begin(&self, stage: &'static str) -> Result<()> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn begin(&self, stage: &'static str) -> Result<()> {
         *lock(&self.0.stage) = stage;
         self.advance(0.0)
     }

@@ -25,11 +25,13 @@ pub enum Unit {
 
 impl Unit {
     /// Smallest first.
-    pub const ALL: [Self; 6] =
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) const ALL: [Self; 6] =
         [Self::Micron, Self::Millimetre, Self::Centimetre, Self::Inch, Self::Foot, Self::Metre];
 
     /// How many millimetres it is.
-    pub fn mm(self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn mm(self) -> f64 {
         match self {
             Self::Micron => 0.001,
             Self::Millimetre => 1.0,
@@ -41,12 +43,14 @@ impl Unit {
     }
 
     /// As `--unit` takes it.
-    pub fn name(self) -> &'static str {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn name(self) -> &'static str {
         self.spellings()[0]
     }
 
     /// `inches`.
-    pub fn plural(self) -> &'static str {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn plural(self) -> &'static str {
         match self {
             Self::Micron => "microns",
             Self::Millimetre => "millimetres",
@@ -107,7 +111,8 @@ pub enum Up {
 
 impl Up {
     /// Turns this axis onto Z.
-    pub fn to_z_up(self) -> DMat3 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn to_z_up(self) -> DMat3 {
         match self {
             Self::Y => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
             Self::Z => DMat3::IDENTITY,

@@ -70,7 +70,8 @@ impl Default for PrintMaterial {
 
 impl Printer {
     /// The built-in ones, by name.
-    pub fn catalogue() -> &'static [CatalogueEntry] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn catalogue() -> &'static [CatalogueEntry] {
         &CATALOGUE.printers
     }
 

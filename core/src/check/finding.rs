@@ -23,13 +23,11 @@ pub struct Place {
     pub severity: Severity,
     /// The name of the part that it is in.
     pub object: Arc<str>,
-    /// An index into [`Model::placements`].
-    pub placement: usize,
+    pub(crate) placement: usize,
     /// Where its pin goes.
     pub position: DVec3,
     pub(crate) centre: DVec3,
-    /// The side from which it is likely to be seen best, or zero.
-    pub facing: DVec3,
+    pub(crate) facing: DVec3,
     /// The box round it.
     pub bounds: Bounds,
     /// Of its edges or curves: a hole's perimeter.
@@ -74,17 +72,20 @@ impl Place {
     }
 
     /// What to draw, in the space of its placement's mesh.
-    pub fn geometry(&self) -> &DefectGeometry {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn geometry(&self) -> &DefectGeometry {
         &self.defect.geometry
     }
 
     /// How thin a thin wall gets.
-    pub fn thickness_mm(&self) -> Option<f64> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn thickness_mm(&self) -> Option<f64> {
         self.defect.thickness_mm
     }
 
     /// The height at which to look at it in the layers: within its own, and as near to its pin as that allows.
-    pub fn layer_z_mm(&self, model: &Model, layer_mm: f64) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn layer_z_mm(&self, model: &Model, layer_mm: f64) -> f64 {
         let bed = model.placements[self.placement].bed_mm;
         let own = ((self.position.z - bed + TIE_MM) / layer_mm) as usize;
         let layers = self.layers.as_ref().filter(|layers| !layers.is_empty());
@@ -92,17 +93,20 @@ impl Place {
     }
 
     /// Whether [`super::Sliced::picture`] shows it.
-    pub fn is_in_layers(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_in_layers(&self) -> bool {
         self.defect.layers.is_some()
     }
 
     /// For a suspect unit, the one that would suit.
-    pub fn likely_unit(&self) -> Option<Unit> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn likely_unit(&self) -> Option<Unit> {
         self.defect.unit
     }
 
     /// Its index in [`Model::parts`] of the model that it was found in.
-    pub fn part(&self, model: &Model) -> Option<usize> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn part(&self, model: &Model) -> Option<usize> {
         let whole = (!model.parts_are_sets()).then_some(self.placement);
         self.defect.triangle.map(|triangle| model.part_of(self.placement, triangle)).or(whole)
     }
@@ -149,6 +153,18 @@ impl Place {
     /// Its position, as a modeller accepts it: `3, 3, 3`.
     pub fn coordinates(&self) -> String {
         readable::point(self.position, self.bounds.diagonal())
+    }
+
+    /// An index into [`Model::placements`].
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn placement(&self) -> usize {
+        self.placement
+    }
+
+    /// The side from which it is likely to be seen best, or zero.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn facing(&self) -> DVec3 {
+        self.facing
     }
 }
 
@@ -256,7 +272,8 @@ impl Finding {
     }
 
     /// Whether its places are worth drawing without being asked for.
-    pub fn is_prominent(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_prominent(&self) -> bool {
         self.severity > Severity::Info
     }
 
@@ -278,7 +295,8 @@ impl Finding {
     }
 
     /// The number that [`Self::summary`] gives.
-    pub fn number(&self) -> usize {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn number(&self) -> usize {
         if self.is_counted_by_element() { self.count } else { self.place_count }
     }
 

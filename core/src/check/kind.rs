@@ -19,7 +19,8 @@ pub enum Severity {
 
 impl Severity {
     /// The verdict of a report whose worst finding has this severity.
-    pub fn verdict(self) -> Verdict {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn verdict(self) -> Verdict {
         match self {
             Self::Info => Verdict::Pass,
             Self::Warn => Verdict::Warn,
@@ -40,7 +41,8 @@ macro_rules! groups {
             pub const ALL: &[Self] = &[$(Self::$group),*];
 
             /// As `--only` takes it.
-            pub fn name(self) -> &'static str {
+            #[cfg_attr(feature = "workbench", visibility::make(pub))]
+            pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$group => $name),* }
             }
 
@@ -89,7 +91,8 @@ pub struct About {
 
 impl Kind {
     /// Whether it describes the shape or its triangles, as nearly every sound part has some.
-    pub fn is_informational(self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_informational(self) -> bool {
         matches!(
             self,
             Self::Overhangs
@@ -110,7 +113,8 @@ impl Kind {
     }
 
     /// Whether it is a fault of the mesh that changes no layer. Booleans and print services do mind these.
-    pub fn is_mesh_flaw(self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_mesh_flaw(self) -> bool {
         matches!(
             self,
             Self::HairlineCracks
@@ -135,10 +139,12 @@ macro_rules! kinds {
 
         impl Kind {
             /// Every kind.
-            pub const ALL: &[Self] = &[$(Self::$kind),*];
+            #[cfg_attr(feature = "workbench", visibility::make(pub))]
+            pub(crate) const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// Its words.
-            pub fn about(self) -> &'static About {
+            #[cfg_attr(feature = "workbench", visibility::make(pub))]
+            pub(crate) fn about(self) -> &'static About {
                 match self {
                     $(Self::$kind => &About {
                         title: $title,  severity: Severity::$severity,

@@ -46,19 +46,25 @@ const CHECKS: &[Check] = &[
     layers::CHECK,
 ];
 
-pub use catalogue::{CatalogueEntry, PrintMaterial};
-pub use defect::DefectGeometry;
 pub(crate) use defect::{MeshDefect, MeshDefects, chains, outlined_defects, shell_defects, triangle_defects};
 pub use finding::{Finding, Place};
 #[cfg(test)]
 pub(crate) use intersections::intersecting_triangles;
-pub use kind::{About, Group, Kind, Severity};
-pub use layers::{LayerPicture, Sliced};
-pub use orient::Orientation;
-pub use overhangs::ON_BED_MM;
-pub use printer::{PrintLimit, Printer, PrinterChoice};
+pub use kind::{Group, Kind, Severity};
+pub use printer::{Printer, PrinterChoice};
 pub(crate) use registry::{Check, Outcome, Setting, Subject};
 pub use report::{Checked, Report, ReportSettings};
 pub use totals::{LayerTotals, OverhangTotals, Totals, WallTotals};
 pub use verdict::{Judgement, ObjectVerdict, Verdict};
-pub use walls::thickness_map;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {
+    catalogue::{CatalogueEntry, PrintMaterial},
+    defect::DefectGeometry,
+    kind::About,
+    layers::{LayerPicture, Sliced},
+    orient::Orientation,
+    overhangs::ON_BED_MM,
+    printer::PrintLimit,
+    walls::thickness_map,
+};

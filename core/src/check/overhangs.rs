@@ -26,7 +26,8 @@ const LYING_DESCENT: f64 = 0.713;
 
 impl Printer {
     /// A face overhangs if its unit normal points down by more than this.
-    pub fn overhang_descent(&self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn overhang_descent(&self) -> f64 {
         (self.overhang_degrees + MARGIN_DEGREES).min(90.0).to_radians().sin()
     }
 }

@@ -68,7 +68,8 @@ impl Default for Printer {
 
 impl Printer {
     /// The printer that a slicer's project was saved with.
-    pub fn of_project(scene: &Scene) -> Option<Self> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn of_project(scene: &Scene) -> Option<Self> {
         let project = scene.printer.as_ref()?;
         let mut printer = Self {
             name: project.name.clone().unwrap_or_else(|| "The project's printer".into()),
@@ -95,12 +96,14 @@ impl Printer {
     }
 
     /// Whether it is a particular printer, and not the default with its limits perhaps changed.
-    pub fn is_named(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_named(&self) -> bool {
         self.name != UNNAMED
     }
 
     /// The layer height in use.
-    pub fn layer_mm(&self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn layer_mm(&self) -> f64 {
         self.layer_height_mm
             .unwrap_or_else(|| self.nozzle_mm.map_or(RESIN_LAYER_MM, |nozzle| nozzle / LAYERS_PER_NOZZLE))
     }
@@ -119,7 +122,8 @@ impl Printer {
     }
 
     /// Whether every limit is one that could have been set.
-    pub fn is_sensible(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_sensible(&self) -> bool {
         let is_in_range = |limit: &&PrintLimit| {
             limit.get(self).is_none_or(|value| value > 0.0 || limit.range.contains(&value))
         };
@@ -129,13 +133,15 @@ impl Printer {
     }
 
     /// `0.6 mm, 1.5 nozzle widths`.
-    pub fn describe_wall(&self, thickness_mm: f64) -> String {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn describe_wall(&self, thickness_mm: f64) -> String {
         let widths = self.nozzle_mm.map(|nozzle| format!(", {:.1} nozzle widths", thickness_mm / nozzle));
         readable::length(thickness_mm) + &widths.unwrap_or_default()
     }
 
     /// A plain rectangular bed in place of its own.
-    pub fn set_build_volume(&mut self, volume_mm: Option<DVec3>) {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn set_build_volume(&mut self, volume_mm: Option<DVec3>) {
         self.build_volume_mm = volume_mm;
         self.bed_outline_mm.clear();
         self.excluded_areas_mm.clear();
@@ -255,12 +261,13 @@ pub struct PrinterChoice {
     /// Replaces the bed.
     pub build_volume_mm: Option<DVec3>,
     /// Replace single limits.
-    pub limits: Vec<(&'static PrintLimit, f64)>,
+    pub(crate) limits: Vec<(&'static PrintLimit, f64)>,
 }
 
 impl PrinterChoice {
     /// The printer that a scene is judged by.
-    pub fn for_scene(&self, scene: &Scene) -> Printer {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn for_scene(&self, scene: &Scene) -> Printer {
         let mut printer = self.named.clone().or_else(|| Printer::of_project(scene)).unwrap_or_default();
         if self.build_volume_mm.is_some() {
             printer.set_build_volume(self.build_volume_mm);

@@ -73,7 +73,8 @@ impl Check {
 
 impl Kind {
     /// The group of the first check that finds it. `None` for what only describes a weld.
-    pub fn group(self) -> Option<Group> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn group(self) -> Option<Group> {
         super::CHECKS.iter().find(|check| check.kinds.contains(&self)).map(|check| check.group)
     }
 }

@@ -71,8 +71,7 @@ pub struct Report {
     pub notes: Vec<String>,
     /// `None` only in a loaded report that recorded none.
     pub settings: Option<ReportSettings>,
-    /// The layers, if they were checked and the report was not loaded.
-    pub sliced: Option<Arc<Sliced>>,
+    pub(crate) sliced: Option<Arc<Sliced>>,
     /// What each check found, by its place in the registry. `findings` is made from these.
     pub(super) by_check: Vec<(usize, Arc<Finding>)>,
 }
@@ -224,22 +223,26 @@ impl Report {
     }
 
     /// Whether every group ran, or could not. Only then is a pass a word on the whole print.
-    pub fn is_complete(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_complete(&self) -> bool {
         Group::ALL.iter().all(|&group| self.was_asked(group))
     }
 
     /// The printer that it was judged by, or the default if it recorded none.
-    pub fn printer(&self) -> Printer {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn printer(&self) -> Printer {
         self.settings.as_ref().map(|settings| settings.printer.clone()).unwrap_or_default()
     }
 
     /// Without [`Self::sliced`], which is most of its memory.
-    pub fn without_layers(&self) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn without_layers(&self) -> Self {
         Self { sliced: None, ..self.clone() }
     }
 
     /// With only so many places of each finding, the worst and largest, in their order. All are still counted.
-    pub fn with_most_places(&self, most: usize) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn with_most_places(&self, most: usize) -> Self {
         let cut = |finding: &Arc<Finding>| {
             if finding.places.len() <= most {
                 return finding.clone();
@@ -268,5 +271,11 @@ impl Report {
     /// The finding of one kind, if there is one.
     pub fn finding(&self, kind: Kind) -> Option<&Arc<Finding>> {
         self.findings.iter().find(|finding| finding.kind == kind)
+    }
+
+    /// The layers, if they were checked and the report was not loaded.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn sliced(&self) -> Option<&Arc<Sliced>> {
+        self.sliced.as_ref()
     }
 }

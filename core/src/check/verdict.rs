@@ -47,9 +47,16 @@ pub struct ObjectVerdict {
     /// By its own places.
     #[serde(flatten)]
     pub judgement: Judgement,
-    /// Indices into [`Model::placements`].
     #[serde(skip)]
-    pub placements: Vec<usize>,
+    pub(crate) placements: Vec<usize>,
+}
+
+impl ObjectVerdict {
+    /// Indices into [`Model::placements`].
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn placements(&self) -> &[usize] {
+        &self.placements
+    }
 }
 
 impl Report {
@@ -64,7 +71,8 @@ impl Report {
     }
 
     /// What keeps it from being a sound solid: all that a repair mends, and surface that encloses nothing.
-    pub fn unsound(&self) -> Vec<&Arc<Finding>> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn unsound(&self) -> Vec<&Arc<Finding>> {
         self.findings
             .iter()
             .filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume)
@@ -72,7 +80,8 @@ impl Report {
     }
 
     /// With only the places and objects in those placements that `accept` lets count. The totals stay whole.
-    pub fn narrowed(&self, accept: impl Fn(usize) -> bool) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn narrowed(&self, accept: impl Fn(usize) -> bool) -> Self {
         let narrowed = |finding: &Arc<Finding>| {
             Finding::of_places(
                 finding.places.iter().filter(|place| accept(place.placement)).cloned().collect(),
@@ -155,7 +164,8 @@ impl Report {
 
 impl Finding {
     /// Whether it is of a kind that a repair mends.
-    pub fn is_repairable(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_repairable(&self) -> bool {
         let is_broken =
             matches!(self.kind, Kind::BoundaryEdges | Kind::MisorientedEdges | Kind::InvertedShells)
                 && self.severity == Severity::Fail;

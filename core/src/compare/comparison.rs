@@ -31,10 +31,8 @@ pub struct Comparison {
     pub farthest_point: Option<DVec3>,
     /// The defects that went and came, of those that bear on the verdict.
     pub places: PlaceChanges,
-    /// The old model as it was measured, which is over the new one if it was aligned.
-    pub old_model: Arc<Model>,
-    /// From the old pose to the new, if it was aligned or that is all that changed.
-    pub motion: Option<DAffine3>,
+    pub(crate) old_model: Arc<Model>,
+    pub(crate) motion: Option<DAffine3>,
     /// Whether it is the same shape in another pose.
     pub is_only_moved: bool,
     /// How far that motion takes the middle of the old one.
@@ -116,7 +114,8 @@ impl Comparison {
     }
 
     /// Lays the old model over the new one first, and checks it again as it then stands.
-    pub fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)? else {
             return Self::measured(old, new, 0.0, progress);
         };
@@ -201,17 +200,20 @@ impl Comparison {
     }
 
     /// The Hausdorff distance between the two surfaces.
-    pub fn max_deviation_mm(&self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn max_deviation_mm(&self) -> f64 {
         self.deviations_mm[0].max(self.deviations_mm[1])
     }
 
     /// Whether the surface moved by more than a file's rounding.
-    pub fn has_moved(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn has_moved(&self) -> bool {
         self.max_deviation_mm() > self.negligible_mm
     }
 
     /// The distance all over the new surface: positive where material was added, negative where it was removed.
-    pub fn field(&self, progress: &Progress) -> Result<ScalarField> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn field(&self, progress: &Progress) -> Result<ScalarField> {
         let ([old_surface, new_surface], new) = (&self.surfaces, &self.new_model);
         let sampler = DeviationSampler::new(
             new_surface,
@@ -239,7 +241,8 @@ impl Comparison {
     }
 
     /// How far a map of [`Self::field`] should reach: to the largest deviation, unless that is an outlier by area.
-    pub fn map_range_mm(&self, field: &ScalarField) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn map_range_mm(&self, field: &ScalarField) -> f64 {
         let depth = |patch: &FieldPatch| f64::from(glam::Vec3::from(patch.values_mm).abs().max_element());
         let mut changed: Vec<(f64, f64)> = field
             .iter()
@@ -266,13 +269,14 @@ impl Comparison {
         Some(turned.into_iter().chain(moved).collect::<Vec<_>>().join(" and "))
     }
 
-    /// The [`Self::phrases`] in one line.
+    /// The Its chief differences in one line.
     pub fn summary(&self) -> String {
         self.phrases().join(" · ")
     }
 
     /// `2 holes fixed, 1 new`, `1.5 mm taller`, `volume +3%`. It is `no change` only if they are identical.
-    pub fn phrases(&self) -> Vec<String> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn phrases(&self) -> Vec<String> {
         let mut phrases: Vec<String> =
             Kind::ALL.iter().filter_map(|&kind| self.defect_phrase(kind)).collect();
         match self.supports {
@@ -355,5 +359,17 @@ impl Comparison {
             ));
         }
         phrases
+    }
+
+    /// The old model as it was measured, which is over the new one if it was aligned.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn old_model(&self) -> &Arc<Model> {
+        &self.old_model
+    }
+
+    /// From the old pose to the new, if it was aligned or that is all that changed.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn motion(&self) -> Option<DAffine3> {
+        self.motion
     }
 }

@@ -9,8 +9,12 @@ mod places;
 mod weld_effects;
 mod weld_sweep;
 
-pub use baseline::{AcceptedPlace, Baseline, BaselineCheck};
 pub use comparison::Comparison;
 pub use places::PlaceChanges;
-pub use weld_effects::WeldEffects;
-pub use weld_sweep::{WeldAdvice, WeldStep, WeldSweep};
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {
+    baseline::{AcceptedPlace, Baseline, BaselineCheck},
+    weld_effects::WeldEffects,
+    weld_sweep::{WeldAdvice, WeldStep, WeldSweep},
+};

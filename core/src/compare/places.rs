@@ -17,7 +17,8 @@ pub struct PlaceChanges {
 
 impl PlaceChanges {
     /// Either report may be a loaded one. Only the groups that ran in both count.
-    pub fn between(old: &Report, new: &Report) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn between(old: &Report, new: &Report) -> Self {
         let mut changes = Self::default();
         let ran_in_both = |group: Group| old.groups.contains(&group) && new.groups.contains(&group);
         for &kind in

@@ -34,7 +34,13 @@ pub enum Edit {
 
 impl Edit {
     /// The edited scene. [`crate::model::Shape::triangle_in_file`] says where each of its triangles came from.
-    pub fn apply(&self, scene: Arc<Scene>, options: Options, progress: &Progress) -> Result<Arc<Scene>> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn apply(
+        &self,
+        scene: Arc<Scene>,
+        options: Options,
+        progress: &Progress,
+    ) -> Result<Arc<Scene>> {
         progress.check()?;
         if self.does_nothing() {
             return Ok(scene);
@@ -88,35 +94,41 @@ pub struct Recipe {
 
 impl Recipe {
     /// What its turns add up to.
-    pub fn turn(&self) -> DQuat {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn turn(&self) -> DQuat {
         let add = |sum: DQuat, edit: &Edit| if let Edit::Turn(turn) = edit { *turn * sum } else { sum };
         self.edits.iter().fold(DQuat::IDENTITY, add)
     }
 
     /// With this turn in place of its own.
-    pub fn turned(&self, turn: DQuat) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn turned(&self, turn: DQuat) -> Self {
         self.in_order(self.mesh_edits(), turn)
     }
 
     /// Its scale, if it has one.
-    pub fn scale(&self) -> Option<Scale> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn scale(&self) -> Option<Scale> {
         self.edits.iter().find_map(|edit| if let Edit::Scale(scale) = edit { Some(*scale) } else { None })
     }
 
     /// Its repair, if it has one.
-    pub fn repair(&self) -> Option<&Repair> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn repair(&self) -> Option<&Repair> {
         self.edits.iter().find_map(|edit| if let Edit::Repair(repair) = edit { Some(repair) } else { None })
     }
 
     /// With this repair, or none, in place of its own.
-    pub fn with_repair(&self, repair: Option<Repair>) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn with_repair(&self, repair: Option<Repair>) -> Self {
         self.with_mesh_edits(
             self.mesh_edits().filter(|edit| !matches!(edit, Edit::Repair(_))).chain(repair.map(Edit::Repair)),
         )
     }
 
     /// With its repair, if it has one, made for what this target can keep apart.
-    pub fn for_target(&self, target: Target) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn for_target(&self, target: Target) -> Self {
         let fitted = |repair: &Repair| Repair { merges_parts: target.is_flat(), ..repair.clone() };
         self.with_repair(self.repair().map(fitted))
     }
@@ -130,12 +142,14 @@ impl Recipe {
     }
 
     /// The edits that change a mesh, and not only its pose or size.
-    pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
         self.edits.iter().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_))).cloned()
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
-    pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
         self.in_order(edits.into_iter().filter(|edit| !edit.does_nothing()), self.turn())
     }
 

@@ -24,7 +24,8 @@ pub enum Weld {
 
 impl Weld {
     /// Zero is the exact weld.
-    pub fn from_mm(tolerance: f64) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn from_mm(tolerance: f64) -> Self {
         if tolerance > 0.0 { Self::Within(tolerance) } else { Self::Exact }
     }
 }

@@ -20,7 +20,8 @@ macro_rules! loss_kinds {
 
         impl LossKind {
             /// Its heading.
-            pub fn title(self) -> &'static str {
+            #[cfg_attr(feature = "workbench", visibility::make(pub))]
+            pub(crate) fn title(self) -> &'static str {
                 match self { $(Self::$kind => $title),* }
             }
         }

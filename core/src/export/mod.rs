@@ -8,5 +8,8 @@ mod save;
 mod write;
 
 pub use loss::{Loss, LossKind};
-pub use save::{Destination, Replace, discard_unfinished_files};
+pub use save::{Destination, Replace};
 pub use write::Export;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use save::discard_unfinished_files;

@@ -48,12 +48,14 @@ pub fn discard_unfinished_files() {
 
 impl Destination<'_> {
     /// Saves one file. It has either its old content or all of the new, whatever happens meanwhile.
-    pub fn save(&self, bytes: &[u8]) -> Result<()> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn save(&self, bytes: &[u8]) -> Result<()> {
         self.save_all(vec![(self.path.to_owned(), bytes)])
     }
 
     /// Fails as saving these files would, for what is in the way, and writes nothing.
-    pub fn check(&self, paths: &[PathBuf]) -> Result<()> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<()> {
         for path in paths {
             if self.sources.iter().any(|source| is_same_place(source, path)) {
                 let path = path.display();

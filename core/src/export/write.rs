@@ -80,7 +80,8 @@ impl Export {
     }
 
     /// The files that saving at `path` writes, the main one last.
-    pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn paths(&self, path: &Path) -> Vec<PathBuf> {
         // Sidecars are read from beside a link's target.
         let target =
             dunce::canonicalize(path).ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());

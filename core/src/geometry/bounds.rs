@@ -33,7 +33,8 @@ impl FromIterator<Self> for Bounds {
 
 impl Bounds {
     /// Holds no point.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 
     #[inline]
     pub(crate) fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
@@ -41,19 +42,22 @@ impl Bounds {
     }
 
     /// Whether it holds no point.
-    pub fn is_empty(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
     /// Grown to hold a point.
     #[inline]
-    pub fn with(self, point: DVec3) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn with(self, point: DVec3) -> Self {
         Self { min: self.min.min(point), max: self.max.max(point) }
     }
 
     /// The box round both.
     #[inline]
-    pub fn union(self, other: Self) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
@@ -63,7 +67,8 @@ impl Bounds {
 
     /// By `margin` on every side.
     #[inline]
-    pub fn grown(self, margin: f64) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn grown(self, margin: f64) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
@@ -89,7 +94,8 @@ impl Bounds {
     }
 
     /// The length of its diagonal.
-    pub fn diagonal(&self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn diagonal(&self) -> f64 {
         self.size().length()
     }
 
@@ -100,19 +106,22 @@ impl Bounds {
 
     /// Zero for a point inside.
     #[inline]
-    pub fn distance_squared(&self, point: DVec3) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn distance_squared(&self, point: DVec3) -> f64 {
         (self.min - point).max(point - self.max).max(DVec3::ZERO).length_squared()
     }
 
     /// Bit 0 of the index picks the high X side, bit 1 Y and bit 2 Z.
-    pub fn corners(&self) -> [DVec3; 8] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {
             DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
         })
     }
 
     /// Its twelve edges.
-    pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
         let corners = self.corners();
         (0..8).flat_map(move |i| {
             [1, 2, 4]
@@ -124,7 +133,8 @@ impl Bounds {
 
     /// A box round this one as `transform` places it.
     #[inline]
-    pub fn transformed(&self, transform: &DAffine3) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;
         }

@@ -8,7 +8,10 @@ mod pairs;
 mod predicates;
 mod ray;
 mod region;
+#[cfg(feature = "workbench")]
 pub mod triangle;
+#[cfg(not(feature = "workbench"))]
+pub(crate) mod triangle;
 
 pub use bounds::Bounds;
 pub(crate) use contact::{meeting_segments, triangles_meet};
@@ -16,8 +19,9 @@ pub(crate) use convex::{ConvexOutline, clip};
 pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
 pub(crate) use predicates::{orient2d, seen_along};
-pub use ray::Ray;
 pub(crate) use region::{
     Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment, reach_both_ways, sides,
 };
-pub use triangle::Triangle;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {ray::Ray, triangle::Triangle};

@@ -82,17 +82,20 @@ pub enum Writer {
 
 impl Target {
     /// Whether all that is written becomes one mesh.
-    pub fn is_flat(self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn is_flat(self) -> bool {
         matches!(self.writer, Writer::Flat(_))
     }
 
     /// Every target, format by format.
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
         FORMATS.iter().flat_map(|format| format.targets).copied()
     }
 
     /// The targets that a file of this name could be, the usual one first.
-    pub fn for_path(path: &Path) -> impl Iterator<Item = Self> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn for_path(path: &Path) -> impl Iterator<Item = Self> {
         Self::all().filter(|target| has_extension(path, target.extension))
     }
 }

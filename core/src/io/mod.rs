@@ -36,11 +36,12 @@ const FORMATS: &[Format] = &[
 ];
 
 pub(crate) use flat::{FlatMesh, SplitVertices};
+pub use format::Target;
 pub(crate) use format::{Claim, OutputFiles, Writer};
-pub use format::{Format, Target};
 pub(crate) use read::{Input, read_file_with, read_output, require_regular_file};
 pub use read::{read_bytes, read_file};
 pub(crate) use sidecar::Sidecars;
 pub(crate) use sniff::Head;
-pub use step::DEFAULT_TOLERANCE_MM;
-pub use text::whole as decode_text;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {format::Format, step::DEFAULT_TOLERANCE_MM, text::whole as decode_text};

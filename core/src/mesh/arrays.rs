@@ -47,13 +47,15 @@ impl Mesh {
 
     /// Of one vertex.
     #[inline]
-    pub fn position(&self, vertex: u32) -> DVec3 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn position(&self, vertex: u32) -> DVec3 {
         self.positions[vertex as usize]
     }
 
     /// A triangle's corners.
     #[inline]
-    pub fn points(&self, triangle: u32) -> [DVec3; 3] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn points(&self, triangle: u32) -> [DVec3; 3] {
         self.points_of(self.triangles[triangle as usize])
     }
 
@@ -83,7 +85,8 @@ impl Mesh {
     }
 
     /// The numbers of all its triangles.
-    pub fn triangle_ids(&self) -> std::ops::Range<u32> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn triangle_ids(&self) -> std::ops::Range<u32> {
         0..self.triangles.len() as u32
     }
 
@@ -107,14 +110,16 @@ impl Mesh {
     }
 
     /// The box over the vertices that triangles use.
-    pub fn bounds(&self) -> Bounds {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn bounds(&self) -> Bounds {
         let of_run =
             |run: &[[u32; 3]]| run.as_flattened().iter().map(|&vertex| self.position(vertex)).collect();
         self.triangles.par_chunks(CHUNK_LEN).map(of_run).reduce(Bounds::default, Bounds::union)
     }
 
     /// For each vertex, whether a triangle uses it.
-    pub fn used_vertices(&self) -> Vec<bool> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn used_vertices(&self) -> Vec<bool> {
         let mut used = vec![false; self.positions.len()];
         for &vertex in self.triangles.as_flattened() {
             used[vertex as usize] = true;
@@ -124,7 +129,8 @@ impl Mesh {
 
     /// Drops the other vertices and the lines on them; no triangle may use one.
     /// Returns each vertex's new index, or `u32::MAX` for one that is dropped.
-    pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
         let mut new_index = vec![NONE; keep.len()];
         let mut kept = 0;
         for vertex in (0..keep.len()).filter(|&vertex| keep[vertex]) {
@@ -141,7 +147,8 @@ impl Mesh {
     }
 
     /// The same triangles with three vertices of their own each, as an STL file stores them.
-    pub fn unshared(&self) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn unshared(&self) -> Self {
         let positions =
             self.triangles.as_flattened().par_iter().map(|&vertex| self.position(vertex)).collect();
         Self::new(positions, self.triangle_ids().map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect())

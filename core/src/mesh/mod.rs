@@ -20,5 +20,7 @@ pub(crate) use edges::{EdgeTable, IrregularEdge};
 pub(crate) use polygon::{Polygon, fan, retriangulate_concave, triangulate};
 pub(crate) use seams::{CLOSED_FOR_EACH_LEFT, close_by_index, close_hairlines};
 pub(crate) use shells::{Shell, Shells};
-pub use simplify::{Simplified, simplify};
 pub(crate) use weld::{Welded, weld_exact, weld_within};
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use simplify::{Simplified, simplify};

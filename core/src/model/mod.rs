@@ -12,14 +12,18 @@ mod scalar_field;
 mod shape;
 mod winding;
 
-pub use parts::Part;
 pub(crate) use pick::OPPOSITE_COSINE;
-pub use pick::SurfacePoint;
 pub use placed::Model;
 pub(crate) use placed::PerPlacement;
-pub use placement::Placement;
-pub use scalar_field::{FieldPatch, ScalarField};
-pub use shape::Shape;
 pub(crate) use winding::{against_their_neighbours, flipped_triangles};
 
 pub(crate) use crossings::meeting_pairs;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {
+    parts::Part,
+    pick::SurfacePoint,
+    placement::Placement,
+    scalar_field::{FieldPatch, ScalarField},
+    shape::Shape,
+};

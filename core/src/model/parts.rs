@@ -31,12 +31,14 @@ impl Part {
 
 impl Model {
     /// Whether parts are the sets of one mesh. The triangles in no set are then the last part.
-    pub fn parts_are_sets(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn parts_are_sets(&self) -> bool {
         self.placements.len() == 1 && !self.shapes[0].attributes.set_names.is_empty()
     }
 
     /// The index in [`Self::parts`] of the part that a triangle is in.
-    pub fn part_of(&self, placement: usize, triangle: u32) -> usize {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn part_of(&self, placement: usize, triangle: u32) -> usize {
         let attributes = &self.shape(placement).attributes;
         if self.parts_are_sets() {
             attributes.sets.get(triangle).map_or(attributes.set_names.len(), |set| set as usize)
@@ -46,7 +48,8 @@ impl Model {
     }
 
     /// What to call the object that a triangle is in. Never empty.
-    pub fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
         let set = triangle
             .filter(|_| self.parts_are_sets())
             .and_then(|triangle| self.shape(placement).attributes.set_name(triangle));
@@ -60,7 +63,8 @@ impl Model {
     }
 
     /// Its instances or, where it has only one, that mesh's solids, objects and groups.
-    pub fn parts(&self) -> Vec<Part> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn parts(&self) -> Vec<Part> {
         let whole = |index: usize| {
             let placement = &self.placements[index];
             let plates = &self.scene.plates;

@@ -26,7 +26,8 @@ pub struct SurfacePoint {
 impl Model {
     /// The first triangle within `span` of the ray that `accept` (placement, triangle) lets count.
     /// Builds the BVHs that it needs; see [`Self::build_bvhs`].
-    pub fn pick(
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn pick(
         &self,
         ray: &Ray,
         span: Range<f64>,
@@ -86,7 +87,8 @@ impl Model {
     }
 
     /// The wall thickness at a point, as the check defines it: along the inward normal, to an opposite face.
-    pub fn thickness_at(&self, picked: &SurfacePoint) -> Option<f64> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn thickness_at(&self, picked: &SurfacePoint) -> Option<f64> {
         let inward = Ray { origin: picked.point, direction: -picked.normal };
         let start = self.placements[picked.placement].bounds.diagonal() * 1e-7;
         let behind = self.pick(&inward, start..f64::INFINITY, |placement, triangle| {
@@ -97,7 +99,8 @@ impl Model {
 
     /// The direction nearest to `preferred` from which a ball of `radius` round the point is in plain
     /// view, or failing that the most open one.
-    pub fn clear_view(
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn clear_view(
         &self,
         point: DVec3,
         radius: f64,

@@ -76,7 +76,8 @@ impl Model {
     }
 
     /// How the scene's numbers were taken.
-    pub fn options(&self) -> Options {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn options(&self) -> Options {
         self.options
     }
 
@@ -91,22 +92,26 @@ impl Model {
     }
 
     /// Each distinct mesh.
-    pub fn shapes(&self) -> &[Arc<Shape>] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn shapes(&self) -> &[Arc<Shape>] {
         &self.shapes
     }
 
     /// Every instance, printed or not. A *placement* in other signatures is an index into these.
-    pub fn placements(&self) -> &[Placement] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn placements(&self) -> &[Placement] {
         &self.placements
     }
 
     /// The shape that a placement shows.
-    pub fn shape(&self, placement: usize) -> &Arc<Shape> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn shape(&self, placement: usize) -> &Arc<Shape> {
         &self.shapes[self.placements[placement].shape]
     }
 
     /// The placements that are printed, with their indices.
-    pub fn counted(&self) -> impl Iterator<Item = (usize, &Placement)> + Clone {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn counted(&self) -> impl Iterator<Item = (usize, &Placement)> + Clone {
         self.placements.iter().enumerate().filter(|(_, placement)| placement.counted)
     }
 
@@ -142,7 +147,8 @@ impl Model {
     }
 
     /// How far edits moved the farthest vertex.
-    pub fn max_shift_mm(&self) -> f64 {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn max_shift_mm(&self) -> f64 {
         self.counted().map(|(index, _)| self.body(index).provenance.max_shift_mm).fold(0.0, f64::max)
     }
 
@@ -154,19 +160,22 @@ impl Model {
     }
 
     /// Builds what picking and the later checks search.
-    pub fn build_bvhs(&self) {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn build_bvhs(&self) {
         self.placement_bvh();
         self.shapes.par_iter().for_each(|shape| _ = shape.bvh());
         self.bvhs_built.get_or_init(|| ());
     }
 
     /// For callers that must not wait for [`Self::build_bvhs`].
-    pub fn has_bvhs(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn has_bvhs(&self) -> bool {
         self.bvhs_built.get().is_some()
     }
 
     /// The printed placements on each plate. A file without plates is one.
-    pub fn plates(&self) -> Vec<Vec<usize>> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn plates(&self) -> Vec<Vec<usize>> {
         self.grouped_by(|index| self.plate_of(index))
     }
 

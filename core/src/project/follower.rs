@@ -48,7 +48,7 @@ pub enum FileEvent<T> {
     Removed,
 }
 
-/// Follows any number of files and folders, with one watcher and the [`Pool`]. It stops when dropped.
+/// Follows any number of files and folders, with one watcher and one bounded pool of jobs. It stops when dropped.
 pub struct Follower {
     _watcher: Watcher,
 }
@@ -72,7 +72,8 @@ impl Follower {
     /// Follows what the paths mean, as [`Listing`] has it, through files that come and go.
     /// `digest` runs right after each read, on a few files at a time, so that only its results pile up.
     /// `on_event` is called on other threads, and must not keep them.
-    pub fn of_paths<T: Send + 'static>(
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn of_paths<T: Send + 'static>(
         paths: Vec<PathBuf>,
         project: Project,
         mode: WatchMode,

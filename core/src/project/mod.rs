@@ -13,11 +13,15 @@ mod source;
 
 pub use command::BuildCommand;
 pub use follower::{FileEvent, Follower, Loaded};
-pub use listing::Listing;
 pub use pipeline::Pipeline;
 
-pub use process::stop_builds;
 pub use source::Opener;
 
 pub use options::Project;
-pub use setup::{Scope, Setup, SetupOption};
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {
+    listing::Listing,
+    process::stop_builds,
+    setup::{Scope, Setup, SetupOption},
+};

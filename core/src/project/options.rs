@@ -6,7 +6,7 @@ use super::{BuildCommand, Setup, SetupOption};
 use crate::base::{Result, real_path};
 use std::path::{Path, PathBuf};
 
-/// What decides each file's [`Setup`]. The default has no options, and reads `meshloupe.toml`.
+/// What decides each file's options. The default has no options, and reads `meshloupe.toml`.
 #[derive(Clone, Default)]
 pub struct Project {
     /// Builds each file's mesh. Only the user can give it.
@@ -18,12 +18,14 @@ pub struct Project {
 
 impl Project {
     /// Adds an option, which wins over any file's.
-    pub fn set(&mut self, option: &'static SetupOption, text: String) {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn set(&mut self, option: &'static SetupOption, text: String) {
         self.flags.push((option, text));
     }
 
     /// Fails if the file's `meshloupe.toml`, or an option, is wrong.
-    pub fn setup(&self, file: &Path) -> Result<Setup> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn setup(&self, file: &Path) -> Result<Setup> {
         self.setup_under(self.config_of(file).map(Config::read).transpose()?.as_ref(), file)
     }
 

@@ -41,7 +41,8 @@ impl Default for Pipeline {
 
 impl Pipeline {
     /// With only the checks that [`Report::unsound`] needs.
-    pub fn for_soundness(self) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn for_soundness(self) -> Self {
         Self { groups: vec![Group::Topology, Group::Intersections], ..self }
     }
 
@@ -57,7 +58,13 @@ impl Pipeline {
 
     /// The second half alone, for a caller that shows the model first. With an `earlier` report of the
     /// same model, only the checks run that it lacks or whose settings have changed.
-    pub fn check(&self, model: Arc<Model>, earlier: Option<&Report>, progress: &Progress) -> Result<Checked> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn check(
+        &self,
+        model: Arc<Model>,
+        earlier: Option<&Report>,
+        progress: &Progress,
+    ) -> Result<Checked> {
         let mut settings = ReportSettings::plain(&model, self.printer.for_scene(&model.scene));
         settings.strict = self.strict;
         settings.config_file = self.config_file.as_ref().map(|path| path.to_string_lossy().into_owned());

@@ -27,27 +27,32 @@ pub(super) struct Needs {
 
 impl Opener {
     /// Of every file that opens with no command, in lower case.
-    pub fn extensions() -> impl Iterator<Item = &'static str> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
         Format::all().flat_map(|format| format.extensions).copied().chain([openscad::EXTENSION])
     }
 
     /// `STL, OBJ, … or OpenSCAD`.
-    pub fn format_names() -> String {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn format_names() -> String {
         readable::alternatives(Format::all().map(|format| format.name).chain([openscad::NAME]))
     }
 
     /// Reads or builds it.
-    pub fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
         self.attempt(path, &mut Needs::default(), progress)
     }
 
     /// Whether opening it runs a program.
-    pub fn builds(&self, path: &Path) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn builds(&self, path: &Path) -> bool {
         self.command.is_some() || openscad::is_script(path)
     }
 
     /// For `other`, when the command was given with `own`. A mesh of another kind needs no building.
-    pub fn for_other_file(&self, own: &Path, other: &Path) -> Self {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn for_other_file(&self, own: &Path, other: &Path) -> Self {
         let is_mesh =
             other.extension() != own.extension() && Format::by_extension(other).is_some_and(Format::is_usual);
         Self { command: self.command.clone().filter(|_| !is_mesh), ..*self }

@@ -73,12 +73,14 @@ pub enum Integrity {
 
 impl Scene {
     /// What a repair did, if it has had one.
-    pub fn repair_log(&self) -> Option<&Arc<RepairLog>> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn repair_log(&self) -> Option<&Arc<RepairLog>> {
         self.repair_log.as_ref()
     }
 
     /// The edits that were made to it, in words.
-    pub fn edits(&self) -> &[String] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn edits(&self) -> &[String] {
         &self.edits
     }
 
@@ -89,7 +91,8 @@ impl Scene {
 
     /// One mesh, placed by each transform as an object of its own. Fails if an index is out of range,
     /// or a number is not finite.
-    pub fn of_instances(mesh: Mesh, transforms: &[DAffine3]) -> Result<Self> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn of_instances(mesh: Mesh, transforms: &[DAffine3]) -> Result<Self> {
         let mut indices = mesh.triangles.as_flattened().iter().chain(mesh.lines.as_flattened());
         if let Some(vertex) = indices.find(|&&vertex| vertex as usize >= mesh.positions.len()) {
             return Err(invalid!("the mesh names vertex {vertex}, but has only {}", mesh.positions.len()));
@@ -115,17 +118,20 @@ impl Scene {
     }
 
     /// `STL`, or `Mesh` for a scene made in memory.
-    pub fn format_name(&self) -> &'static str {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn format_name(&self) -> &'static str {
         if self.format.is_empty() { "Mesh" } else { self.format }
     }
 
     /// The unit that the file states.
-    pub fn unit(&self) -> Option<Unit> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn unit(&self) -> Option<Unit> {
         self.unit
     }
 
     /// How near its triangles lie to the file's exact surfaces. `None` for a file that holds triangles.
-    pub fn tolerance_mm(&self) -> Option<f64> {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn tolerance_mm(&self) -> Option<f64> {
         self.tolerance_mm
     }
 
@@ -135,7 +141,8 @@ impl Scene {
     }
 
     /// What reading recovered or ignored.
-    pub fn notes(&self) -> &[Note] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -145,7 +152,8 @@ impl Scene {
     }
 
     /// The images that materials show.
-    pub fn textures(&self) -> &[Texture] {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn textures(&self) -> &[Texture] {
         &self.textures
     }
 
@@ -162,7 +170,8 @@ impl Scene {
     }
 
     /// Roughly what it takes in memory.
-    pub fn memory_bytes(&self) -> usize {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn memory_bytes(&self) -> usize {
         let bodies = self.bodies.iter().map(|body| body.mesh.memory_bytes() + body.attributes.memory_bytes());
         bodies.chain(self.textures.iter().map(|texture| texture.bytes.len())).sum::<usize>()
             + size_of_val(&self.instances[..])

@@ -31,7 +31,8 @@ impl Scene {
     }
 
     /// Whether any triangle has a colour or a material.
-    pub fn has_colors(&self) -> bool {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn has_colors(&self) -> bool {
         self.bodies
             .iter()
             .any(|body| !body.attributes.colors.is_empty() || !body.attributes.materials.is_empty())

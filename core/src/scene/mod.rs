@@ -15,12 +15,17 @@ pub(crate) use body::{Body, MeshType, Provenance};
 pub use contents::Scene;
 pub(crate) use contents::{Indexing, Integrity};
 pub(crate) use material::Material;
-pub use note::{Note, NoteKind};
 pub use options::Options;
 pub(crate) use paint::Paint;
-pub use placing::Role;
 pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
 pub(crate) use slicer::ProjectPrinter;
-pub use texture::Texture;
 
-pub use repair_log::{RepairLog, RepairPlace, RepairStep};
+pub use repair_log::RepairStep;
+
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use {
+    note::{Note, NoteKind},
+    placing::Role,
+    repair_log::{RepairLog, RepairPlace},
+    texture::Texture,
+};

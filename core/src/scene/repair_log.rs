@@ -48,12 +48,14 @@ impl RepairStep {
     }
 
     /// `Fill holes`.
-    pub fn title(self) -> &'static str {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn title(self) -> &'static str {
         self.words()[0]
     }
 
     /// `filled 5 holes`.
-    pub fn describe(self, count: usize) -> String {
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn describe(self, count: usize) -> String {
         let [_, verb, noun] = self.words();
         format!("{verb} {}", readable::counted(count, noun))
     }

@@ -5,6 +5,7 @@ mod section;
 mod solid;
 mod stack;
 
-pub use section::{Plane, Section};
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use section::{Plane, Section};
 pub(crate) use solid::TIE_MM;
 pub(crate) use stack::{Layer, LayerStack};

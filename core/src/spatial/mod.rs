@@ -4,4 +4,5 @@ mod bvh;
 mod clusters;
 
 pub(crate) use bvh::{Branch, Bvh, CompactBox, Content, Nearest, morton_order};
-pub use clusters::{Cluster, Clusters};
+#[cfg_attr(feature = "workbench", visibility::make(pub))]
+pub(crate) use clusters::{Cluster, Clusters};

@@ -290,7 +290,7 @@ fn details(
         &mut choices.at_fixed,
         actions,
     );
-    let [now, before] = [new, &comparison.old_model].map(|model| readable::count(model.triangle_count()));
+    let [now, before] = [new, comparison.old_model()].map(|model| readable::count(model.triangle_count()));
     fact(ui, "Triangles", format!("{now}, was {before}"));
     ui.checkbox(&mut choices.shows_ghost, "Show the old shape as a ghost");
 }

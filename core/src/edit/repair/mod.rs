@@ -22,10 +22,10 @@ use std::sync::Arc;
 pub struct Repair {
     /// The steps that are switched off.
     pub skipped: BTreeSet<RepairStep>,
-    /// Holes to leave open, by their [`RepairPlace::key`].
+    /// Holes to leave open, by the keys that the log of a repair gives them.
     pub left_holes: BTreeSet<u64>,
     /// Makes one mesh of each object's parts first, for a format that cannot keep them apart.
-    pub merges_parts: bool,
+    pub(crate) merges_parts: bool,
 }
 
 impl Repair {
