@@ -19,7 +19,7 @@ pub enum Error {
     /// What the file really is, and what to do about it.
     #[error("{0}")]
     NotAMesh(String),
-    /// One of the the stated limits would be passed.
+    /// One of the stated limits would be passed.
     #[error("over the limit of {0}")]
     Limit(String),
     /// Every file that is in the way of a save.

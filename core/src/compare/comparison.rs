@@ -269,7 +269,7 @@ impl Comparison {
         Some(turned.into_iter().chain(moved).collect::<Vec<_>>().join(" and "))
     }
 
-    /// The Its chief differences in one line.
+    /// Its chief differences in one line.
     pub fn summary(&self) -> String {
         self.phrases().join(" · ")
     }
