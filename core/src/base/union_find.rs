@@ -41,6 +41,13 @@ impl DisjointSets {
         self.parent[a.max(b) as usize] = a.min(b);
     }
 
+    #[inline]
+    pub fn join_all<const N: usize>(&mut self, items: &[u32; N]) {
+        let roots = items.map(|item| self.find(item));
+        let lowest = roots.into_iter().fold(NONE, u32::min);
+        roots.into_iter().for_each(|root| self.parent[root as usize] = lowest);
+    }
+
     /// Each item's set, numbered in order of lowest members, and those members.
     /// Items that `skip` names must be alone in their sets, and get [`NONE`].
     pub fn into_labels(self, skip: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {

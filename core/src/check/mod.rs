@@ -24,8 +24,10 @@ mod layers;
 mod overhangs;
 mod quality;
 mod seams;
+mod shadows;
 mod solids;
 mod specks;
+mod thin_places;
 mod topology;
 mod walls;
 

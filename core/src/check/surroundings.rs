@@ -1,13 +1,17 @@
 //! The other material of an object around one of its meshes: further shells, and further parts.
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
+use crate::geometry::Ray;
 use crate::model::{Model, Shape};
 use glam::{DAffine3, DVec3};
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 /// A gap narrower than this closes when it is printed.
 pub(super) const CONTACT_MM: f64 = 0.02;
 const MOST_NEIGHBOURS: usize = 256;
+
+pub(super) type LastPoint = Cell<Option<(DVec3, bool)>>;
 
 pub(super) struct Surroundings<'a> {
     own: &'a Shape,
@@ -61,7 +65,23 @@ impl<'a> Surroundings<'a> {
 
     /// Whether a point of the mesh's own space, outside the shell that `triangle` is in, is in material.
     pub fn is_in_material(&self, point: DVec3, triangle: u32) -> bool {
-        (self.own.may_be_in_another_shell(point, triangle) && self.own.contains(point))
+        self.is_in_material_after(&Cell::default(), point, triangle)
+    }
+
+    /// The same, where `last` is an earlier point nearby and its answer. That stands if no surface lies between them,
+    /// which takes one short ray in place of two or three long ones.
+    pub fn is_in_material_after(&self, last: &LastPoint, point: DVec3, triangle: u32) -> bool {
+        let is_in_own = || {
+            let is_in_sight = |&(from, _): &(DVec3, bool)| {
+                let ray = Ray { origin: from, direction: point - from };
+                self.own.bvh().first_hit(&self.own.mesh, &ray, -1e-6..1.0 + 1e-6, |_| true).is_none()
+            };
+            let is_inside =
+                last.get().filter(is_in_sight).map_or_else(|| self.own.contains(point), |(_, known)| known);
+            last.set(Some((point, is_inside)));
+            is_inside
+        };
+        (self.own.may_be_in_another_shell(point, triangle) && is_in_own())
             || self
                 .neighbours
                 .iter()

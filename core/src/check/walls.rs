@@ -1,17 +1,19 @@
 //! Thin walls, as places and as a map.
 
+use super::shadows::Probe;
 use super::surroundings::{CONTACT_MM, Surroundings};
-use super::thickness::{Patch, ThicknessProbe};
+use super::thickness::{Patches, thin_patches};
+use super::thin_places::{ThinPlace, gather_places};
 use super::{
-    Check, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Printer,
-    Setting, Severity, Subject, Totals, WallTotals,
+    Check, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Printer, Setting, Severity,
+    Subject, Totals, WallTotals,
 };
-use crate::base::{GRID_OFFSET, Interner, Progress, Result, group_by_shared, limits, readable};
+use crate::base::{Progress, Result, limits, readable};
 use crate::geometry::triangle;
 use crate::mesh::{Mesh, flip_if};
 use crate::model::{FieldPatch, Model, PerPlacement, ScalarField, Shape};
-use glam::{DMat3, DVec3};
-use rayon::prelude::*;
+use glam::DMat3;
+use std::sync::Arc;
 
 /// A wall drawn at the limit is not thin.
 const MARGIN: f64 = 0.99;
@@ -21,7 +23,9 @@ const MOST_DETAIL_SHARE: f64 = 0.01;
 /// Patches in a space where a unit is `mm_per_unit` in every direction.
 struct Measured {
     /// In runs, which are never copied together.
-    patches: Vec<Vec<Patch>>,
+    patches: Vec<Patches>,
+    /// The placement's mesh in that space.
+    mesh: Arc<Mesh>,
     mm_per_unit: f64,
     /// From that space to the mesh's own.
     to_mesh: DMat3,
@@ -58,25 +62,29 @@ fn measure<T: Send>(
             (None, None) => {
                 return finish(
                     index,
-                    Measured { patches: Vec::new(), mm_per_unit: 1.0, to_mesh: DMat3::IDENTITY },
+                    Measured {
+                        patches: Vec::new(),
+                        mesh: own.mesh.clone(),
+                        mm_per_unit: 1.0,
+                        to_mesh: DMat3::IDENTITY,
+                    },
                 );
             }
         };
         let (reach, gap) = (reach_mm / mm_per_unit, CONTACT_MM / mm_per_unit);
         let surroundings = Surroundings::of(model, index);
 
-        let is_backed = |id: u32, point: DVec3, normal: DVec3, depth: f64| {
-            let is_filled = |depth: f64| surroundings.is_in_material(to_mesh * (point - normal * depth), id);
-            is_filled(-gap) || (is_filled(depth + gap) && is_filled(reach))
+        let start = (reach * 1e-3).min(shape.bounds().diagonal() * 1e-4);
+        let probe = || Probe {
+            start,
+            reach,
+            gap,
+            surroundings: &surroundings,
+            to_mesh,
+            last_points: Default::default(),
         };
-        finish(
-            index,
-            Measured {
-                patches: ThicknessProbe { shape, reach, is_backed, progress }.measure(),
-                mm_per_unit,
-                to_mesh,
-            },
-        )
+        let patches = thin_patches(shape, probe, progress);
+        finish(index, Measured { patches, mesh: shape.mesh.clone(), mm_per_unit, to_mesh })
     };
     model.once_per(|index, placement| (placement.scale_class, Surroundings::of(model, index).key()), work)
 }
@@ -123,66 +131,36 @@ fn describe(thickness_mm: f64, area_mm2: f64, printer: &Printer) -> String {
     format!("{}, over {area}", printer.describe_wall(thickness_mm))
 }
 
-/// Rounds down without the library call that `floor` is on older processors.
-#[inline]
-fn grid_cell(point: DVec3) -> [u32; 3] {
-    (point + f64::from(1 << 30)).as_i64vec3().as_uvec3().to_array()
-}
-
-fn places(
-    shape: &Shape,
-    Measured { patches, mm_per_unit, to_mesh }: Measured,
-    printer: &Printer,
-) -> (WallTotals, MeshDefects) {
-    let limit = printer.min_wall_mm / mm_per_unit;
-    // Patches are one place where their corners, on either side of the wall, share a grid cell.
-    let cells_of = |patch: &Patch| {
-        let normal = triangle::normal(patch.corners);
-        let cell = |point: DVec3| grid_cell(point / limit + GRID_OFFSET);
-        let ([a, b, c], [d, e, f]) = (patch.corners, patch.depths);
-        [cell(a), cell(b), cell(c), cell(a - normal * d), cell(b - normal * e), cell(c - normal * f)]
-    };
-    let count = patches.iter().map(Vec::len).sum();
-    let (mut cells, mut numbers) = (Interner::with_capacity(count), Vec::with_capacity(6 * count));
-    for runs in patches.chunks(256) {
-        let keys: Vec<Vec<_>> = runs.par_iter().map(|run| run.iter().map(cells_of).collect()).collect();
-        keys.iter().for_each(|keys| cells.index_all(keys.as_flattened(), &mut numbers));
-    }
-    let patches: Vec<(&Patch, &[u32; 6])> = patches.iter().flatten().zip(numbers.as_chunks().0).collect();
-    let whole_area = shape.shells().area();
+fn places(shape: &Shape, measured: Measured, printer: &Printer) -> (WallTotals, MeshDefects) {
+    let Measured { patches, mesh, mm_per_unit, to_mesh } = measured;
+    let (limit, whole_area) = (printer.min_wall_mm / mm_per_unit, shape.shells().area());
     let mut totals = WallTotals::default();
-    let defect = |place: Vec<(&Patch, _)>| {
-        let area: f64 = place.iter().map(|(patch, _)| triangle::area(patch.corners)).sum();
-        let thinnest = place.iter().flat_map(|(patch, _)| patch.depths).fold(f64::INFINITY, f64::min);
+    let defect = |ThinPlace { geometry, bounds, area, thinnest, largest }| {
         if area < whole_area * MOST_DETAIL_SHARE
             && is_surface_detail(area / (limit * limit), thinnest / limit)
         {
             return None;
         }
-        let thinnest = thinnest * mm_per_unit;
-        totals.thin_area_mm2 += area * mm_per_unit * mm_per_unit;
+        let (thinnest, area_mm2) = (thinnest * mm_per_unit, area * mm_per_unit * mm_per_unit);
+        totals.thin_area_mm2 += area_mm2;
         totals.min_wall_mm = Some(totals.min_wall_mm.map_or(thinnest, |least| least.min(thinnest)));
-        let patches: Vec<_> =
-            place.iter().map(|(patch, _)| patch.corners.map(|corner| to_mesh * corner)).collect();
-        let (largest, _) = place
-            .iter()
-            .max_by_key(|(patch, _)| triangle::cross(patch.corners).length_squared().to_bits())?;
-        let mut defect = MeshDefect::new(
-            &shape.mesh,
-            DefectGeometry { patches, ..DefectGeometry::default() },
-            1,
-            [largest.triangle],
-        );
-        defect.point = to_mesh * triangle::centroid(largest.corners);
-        // Whether it matters is for the layers to say, or for a limit that the user set.
-        defect.severity = Some(Severity::Info);
-        defect.thickness_mm = Some(thinnest);
-        Some(defect.with_detail(describe(thinnest, area * mm_per_unit * mm_per_unit, printer)))
+        let defect = MeshDefect {
+            geometry,
+            count: 1,
+            triangle: Some(largest.triangle),
+            point: to_mesh * triangle::centroid(largest.corners),
+            centre: bounds.centre(),
+            facing: triangle::cross(shape.mesh.points(largest.triangle)),
+            bounds,
+            area,
+            // Whether it matters is for the layers to say, or for a limit that the user set.
+            severity: Some(Severity::Info),
+            thickness_mm: Some(thinnest),
+            ..MeshDefect::default()
+        };
+        Some(defect.with_detail(describe(thinnest, area_mm2, printer)))
     };
-    let defects = group_by_shared(patches, cells.keys.len(), |(_, cells)| **cells)
-        .into_iter()
-        .filter_map(defect)
-        .collect();
+    let defects = gather_places(patches, &mesh, to_mesh, limit).into_iter().filter_map(defect).collect();
     (totals, defects)
 }
 
@@ -195,11 +173,11 @@ pub fn thickness_map(model: &Model, reach_mm: f64, progress: &Progress) -> Resul
     limits::MAP_PATCHES.check(
         measured
             .iter()
-            .map(|(_, measured)| measured.patches.iter().map(Vec::len).sum::<usize>())
+            .map(|(_, measured)| measured.patches.iter().map(Patches::len).sum::<usize>())
             .sum::<usize>(),
     )?;
     let placed = measured.iter().flat_map(|(index, measured)| {
-        measured.patches.iter().flatten().map(move |patch| FieldPatch {
+        measured.patches.iter().flat_map(|run| run.iter(&measured.mesh)).map(move |patch| FieldPatch {
             part: model.part_of(index, patch.triangle) as u32,
             corners: patch.corners.map(|corner| model.placements[index].to_world(measured.to_mesh * corner)),
             values_mm: patch.depths.map(|depth| (depth * measured.mm_per_unit) as f32),

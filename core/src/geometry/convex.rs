@@ -7,7 +7,10 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 /// Keeps the part of a convex outline where `height` is not negative (Sutherland-Hodgman).
 pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
-    let (sides, Some(&first)) = (outline.len(), outline.first()) else { return };
+    if outline.iter().all(|&point| height(point) >= 0.0) {
+        return;
+    }
+    let (sides, first) = (outline.len(), outline[0]);
     let (mut from, mut here) = (first, height(first));
     for index in 1..=sides {
         let to = if index == sides { first } else { outline[index] };

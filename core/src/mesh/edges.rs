@@ -77,7 +77,8 @@ impl EdgeTable {
                     if spokes.link_regular_fan(own.clone(), &ring) {
                         *fan_corner = spokes.corners[own.start].leaving;
                     } else {
-                        found.link_any_vertex(mesh, vertex, &spokes.corners[own], &ring);
+                        *fan_corner =
+                            found.link_any_vertex(mesh, vertex, &spokes.corners[own], &ring).unwrap_or(NONE);
                     }
                 }
                 found
@@ -252,9 +253,17 @@ impl Spokes {
 }
 
 impl Found {
-    fn link_any_vertex(&mut self, mesh: &Mesh, vertex: u32, corners: &[Corner], ring: &[AtomicU32]) {
+    /// Returns one of its corners if they close one evenly wound fan.
+    fn link_any_vertex(
+        &mut self,
+        mesh: &Mesh,
+        vertex: u32,
+        corners: &[Corner],
+        ring: &[AtomicU32],
+    ) -> Option<u32> {
         if corners.is_empty() {
-            return self.orphans.push(vertex);
+            self.orphans.push(vertex);
+            return None;
         }
         let is_whole = |&corner: &u32| !is_collapsed(mesh.triangles[corner as usize / 3]);
         let corners: Vec<u32> = corners.iter().map(|corner| corner.leaving).filter(is_whole).collect();
@@ -267,7 +276,7 @@ impl Found {
             spokes.extend([(ahead, corner, slot), (behind, previous_corner(corner), slot)]);
         }
         spokes.sort_unstable();
-        let mut fans = DisjointSets::new(corners.len());
+        let (mut fans, mut is_regular) = (DisjointSets::new(corners.len()), true);
         for edge in spokes.chunk_by(|a, b| a.0 == b.0) {
             let (far_end, first, first_slot) = edge[0];
             let (mut previous, mut along) = (edge[edge.len() - 1].1, 0);
@@ -281,12 +290,14 @@ impl Found {
                 previous = corner;
             }
             let against = edge.len() as u32 - along;
+            is_regular &= (along, against) == (1, 1);
             if vertex < far_end && (along, against) != (1, 1) {
                 self.irregular.push(IrregularEdge { corner: first, along, against });
             }
         }
         if (1..corners.len() as u32).any(|slot| fans.find(slot) != 0) {
             self.pinches.push(corners[0]);
+            is_regular = false;
         }
         let mut lowest_here: Vec<_> = (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
             .filter(|([a, b], _)| vertex < *a.min(b))
@@ -295,5 +306,6 @@ impl Found {
         lowest_here.sort_unstable();
         self.duplicates
             .extend(lowest_here.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1));
+        corners.first().copied().filter(|_| is_regular)
     }
 }

@@ -1,8 +1,9 @@
 //! The separate solids of one mesh, each with its cavities.
 
 use super::Shape;
+use super::shape::SKEW;
 use crate::base::cached;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Ray};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -13,6 +14,8 @@ pub(super) struct Bodies {
     solids: Vec<usize>,
     /// Over the shells that face outward, closed or not. `None` if there is only one.
     outward: Option<Bvh>,
+    /// Over all shells, if each is closed.
+    closed: Option<Bvh>,
 }
 
 impl Shape {
@@ -49,13 +52,54 @@ impl Shape {
                 let around = near.filter(|&shell| shells[shell as usize].bounds.contains(&cavity.bounds));
                 of_shell[index] = around.map(|shell| of_shell[shell as usize]).max().unwrap_or(0);
             }
-            Bodies { of_shell, solids, outward }
+            let closed = shells
+                .iter()
+                .all(|shell| shell.closed)
+                .then(|| Bvh::of_boxes(&shells.iter().map(|shell| shell.bounds).collect::<Vec<_>>()));
+            Bodies { of_shell, solids, outward, closed }
         })
+    }
+
+    /// Whether the point is in the material: by the winding number, on two rays out of three.
+    pub(crate) fn contains(&self, point: DVec3) -> bool {
+        if self.bounds().distance_squared(point) > 0.0 {
+            return false;
+        }
+        // A closed shell adds nothing outside its box, so the rays take the short way out of those round the point.
+        let (shells, closed) = (self.shells(), &self.bodies().closed);
+        let counts = |shell: u32| {
+            closed.is_none()
+                || shells
+                    .list
+                    .get(shell as usize)
+                    .is_some_and(|shell| shell.bounds.distance_squared(point) == 0.0)
+        };
+        let around = closed.as_ref().map_or(self.bounds(), |closed| {
+            let near = closed.items_near(&Bounds::EMPTY.with(point)).into_iter();
+            near.filter(|&shell| counts(shell)).map(|shell| shells.list[shell as usize].bounds).collect()
+        });
+        let says_inside = |skew: DVec3| {
+            let way_out = |direction: DVec3| {
+                ((around.min - point) / direction).max((around.max - point) / direction).min_element()
+            };
+            let direction = if closed.is_some() && way_out(-skew) < way_out(skew) { -skew } else { skew };
+            let (ray, mut winding) = (Ray { origin: point, direction }, 0);
+            self.bvh().all_hits(&self.mesh, &ray, way_out(direction) + around.diagonal() * 1e-6, |hit| {
+                if counts(shells.of_triangle[hit.triangle as usize]) {
+                    winding += if hit.from_front { -1 } else { 1 };
+                }
+            });
+            winding > 0
+        };
+        !around.is_empty() && {
+            let (first, second) = (says_inside(SKEW[0]), says_inside(SKEW[1]));
+            if first == second { first } else { says_inside(SKEW[2]) }
+        }
     }
 
     /// False only if the point is in the box of no outward shell but the one that `triangle` is in, or is a cavity of.
     pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: u32) -> bool {
-        let (shells, Bodies { of_shell, solids, outward }) = (self.shells(), self.bodies());
+        let (shells, Bodies { of_shell, solids, outward, .. }) = (self.shells(), self.bodies());
         let Some(outward) = outward else { return false };
         let own = shells.of_triangle[triangle as usize] as usize;
         let is_cavity = shells.list.get(own).is_some_and(|shell| shell.faces_inward());

@@ -2,165 +2,137 @@
 
 use super::Shape;
 use crate::base::{CHUNK_LEN, NONE, Progress};
-use crate::geometry::{Bounds, orient2d, seen_along, triangle, triangles_meet};
-use crate::mesh::Mesh;
-use crate::spatial::CompactBox;
+use crate::geometry::{Bounds, triangle, triangles_meet};
+use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
-use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// In a tangle with more pairs than this, one partner for each triangle has to do.
 const MOST_PAIRS: usize = 500_000;
+const PACKETS_PER_TASK: usize = 32;
 
-/// A triangle as the search needs it, stored in the BVH's order.
-struct Candidate {
-    bounds: CompactBox,
-    /// Its vertices whose fans cannot touch themselves, and [`NONE`] for the others.
-    safe_vertices: [u32; 3],
-    id: u32,
-}
-
-impl Candidate {
-    #[inline(always)]
-    fn may_meet(&self, other: &Self) -> bool {
-        let [a, b, c] = other.safe_vertices;
-        let is_shared = |own: u32| (own != NONE) & ((own == a) | (own == b) | (own == c));
-        let [d, e, f] = self.safe_vertices;
-        self.bounds.overlaps(&other.bounds) & !(is_shared(d) | is_shared(e) | is_shared(f))
-    }
-
-    fn meets(&self, other: &Self, mesh: &Mesh) -> bool {
-        triangles_meet(mesh.points(self.id), mesh.points(other.id))
-    }
-}
-
-/// The positions of the ones, from the lowest.
-#[inline(always)]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    EveryPair,
+    OnePartnerEach,
 }
 
 pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
     if shape.is_known_untangled() {
         return Vec::new();
     }
-    let (mesh, bvh) = (&*shape.mesh, shape.bvh());
-    let is_safe = safe_vertices(shape);
-    let candidate = |&id: &u32| {
-        let points = mesh.points(id);
-        let bounds = if triangle::is_degenerate(points) {
-            CompactBox::EMPTY
-        } else {
-            bvh.compact_box(Bounds::of_triangle(points))
-        };
-        Candidate {
-            bounds,
-            safe_vertices: mesh.triangles[id as usize]
-                .map(|vertex| if is_safe[vertex as usize] { vertex } else { NONE }),
-            id,
-        }
-    };
-    let candidates: Vec<_> = bvh.order().par_iter().with_min_len(CHUNK_LEN).map(candidate).collect();
-    let mut pairs = every_pair(shape, &candidates, progress)
-        .unwrap_or_else(|| one_partner_each(shape, &candidates, progress));
+    let search = Search { shape, is_safe: safe_vertices(shape), progress };
+    let mut pairs =
+        search.pairs(Wanted::EveryPair).or_else(|| search.pairs(Wanted::OnePartnerEach)).unwrap_or_default();
     if pairs.is_empty() && !progress.is_cancelled() {
         shape.untangled.get_or_init(|| ());
     }
-    if !bvh.copies.is_empty() {
+    let copies = &shape.bvh().copies;
+    if !copies.is_empty() {
         let partners: rustc_hash::FxHashMap<u32, u32> =
             pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();
-        pairs.extend(bvh.copies.iter().filter_map(|(kept, copy)| Some([*copy, *partners.get(kept)?])));
+        pairs.extend(copies.iter().filter_map(|(kept, copy)| Some([*copy, *partners.get(kept)?])));
     }
     pairs
 }
 
-fn every_pair(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Option<Vec<[u32; 2]>> {
-    let searches = shape.bvh().pair_searches();
-    let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let found = searches.par_iter().map(|search| {
-        let mut pairs = Vec::new();
-        let outcome = search.run(&mut |first, second| {
-            // Two leaves mostly touch along one border, so few of their triangles come into question.
-            let reaching = |slots: Range<usize>, bounds: &CompactBox| {
-                candidates[slots]
-                    .iter()
-                    .zip(0..)
-                    .fold(0_u32, |bits, (own, bit)| bits | u32::from(own.bounds.overlaps(bounds)) << bit)
-            };
-            let others = reaching(second.slots.clone(), &first.bounds);
-            for own in set_bits(reaching(first.slots.clone(), &second.bounds)) {
-                let one = &candidates[first.slots.start + own];
-                let later = if first.slots == second.slots { u32::MAX << own << 1 } else { u32::MAX };
-                let near = set_bits(others & later).fold(0, |bits, bit| {
-                    bits | u32::from(one.may_meet(&candidates[second.slots.start + bit])) << bit
-                });
-                for other in set_bits(near).map(|bit| &candidates[second.slots.start + bit]) {
-                    if one.meets(other, &shape.mesh) {
-                        pairs.push([one.id, other.id]);
-                        if total.fetch_add(1, Relaxed) >= MOST_PAIRS {
-                            return ControlFlow::Break(());
-                        }
-                    }
+struct Search<'a> {
+    shape: &'a Shape,
+    is_safe: Vec<bool>,
+    progress: &'a Progress,
+}
+
+impl Search<'_> {
+    /// `None` if there are too many, or it is cancelled.
+    fn pairs(&self, wanted: Wanted) -> Option<Vec<[u32; 2]>> {
+        let branches = self.shape.bvh().packet_branches();
+        let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let found = branches.par_chunks(PACKETS_PER_TASK).map(|task| {
+            let mut pairs = Vec::new();
+            for &branch in task {
+                let before = pairs.len();
+                self.add_pairs(branch, wanted, &mut pairs);
+                let is_counted = wanted == Wanted::EveryPair && pairs.len() > before;
+                if is_counted
+                    && total.fetch_add(pairs.len() - before, Relaxed) + pairs.len() - before > MOST_PAIRS
+                {
+                    return None;
                 }
             }
-            if progress.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            self.progress
+                .advance(finished.fetch_add(task.len(), Relaxed) as f64 / branches.len() as f64)
+                .ok()?;
+            Some(pairs)
         });
-        progress.advance(finished.fetch_add(1, Relaxed) as f64 / searches.len() as f64).ok()?;
-        outcome.is_continue().then_some(pairs)
-    });
-    Some(found.collect::<Option<Vec<_>>>()?.concat())
-}
+        Some(found.collect::<Option<Vec<_>>>()?.concat())
+    }
 
-fn one_partner_each(shape: &Shape, candidates: &[Candidate], progress: &Progress) -> Vec<[u32; 2]> {
-    let searches = shape.bvh().leaf_searches();
-    let found = searches.into_par_iter().flat_map_iter(|(slots, search)| {
-        let mut alone: Vec<_> =
-            candidates[slots].iter().filter(|one| one.bounds.overlaps(&one.bounds)).collect();
-        let mut pairs = Vec::new();
-        let _ = search.run(&mut |_, others| {
-            alone.retain(|one| {
-                let partner = candidates[others.slots.clone()]
-                    .iter()
-                    .find(|other| one.may_meet(other) && one.meets(other, &shape.mesh));
-                pairs.extend(partner.map(|partner| [one.id, partner.id]));
-                partner.is_none()
-            });
-            if alone.is_empty() || progress.is_cancelled() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
+    fn add_pairs(&self, branch: Branch, wanted: Wanted, pairs: &mut Vec<[u32; 2]>) {
+        let (mesh, tree) = (&*self.shape.mesh, self.shape.bvh());
+        let mut slots = Vec::with_capacity(PACKET_BEAMS);
+        branch.list_slots(&mut slots);
+        slots.retain(|&slot| !triangle::is_degenerate(mesh.points(tree.order()[slot])));
+        let beam = |&slot: &usize| {
+            let vertices @ [a, b, c] = mesh.triangles[tree.order()[slot] as usize];
+            let (corners, if_safe) =
+                (
+                    mesh.points_of(vertices),
+                    |vertex: u32| if self.is_safe[vertex as usize] { vertex } else { NONE },
+                );
+            Beam {
+                spared_vertices: [if_safe(a), if_safe(b), if_safe(c)],
+                ..Beam::new(corners, triangle::normal(corners), 0.0)
             }
+        };
+        let beams: Vec<Beam> = slots.iter().map(beam).collect();
+        let is_every_pair = wanted == Wanted::EveryPair;
+        let tracer = Tracer { source: Some(branch), skips_earlier: is_every_pair, ..Tracer::new(tree, mesh) };
+        tracer.trace(&beams, &mut |slot, reaching| {
+            let (other, mut paired) = (tree.order()[slot], 0);
+            let corners = mesh.points(other);
+            for lane in set_bits(reaching).filter(|&lane| !is_every_pair || slots[lane] < slot) {
+                if !triangle::is_degenerate(corners) && triangles_meet(beams[lane].corners, corners) {
+                    pairs.push([tree.order()[slots[lane]], other]);
+                    paired |= 1 << lane;
+                }
+            }
+            if is_every_pair { 0 } else { paired }
         });
-        pairs
-    });
-    found.collect()
+    }
 }
 
-/// A vertex is safe if, seen along some axis, its triangles all face one way and go round it once.
+/// A vertex is safe if, seen along some direction, its triangles all face one way and go round it once.
 /// Such triangles meet only where they are joined, which settles nearly every pair without a test.
 fn safe_vertices(shape: &Shape) -> Vec<bool> {
     let (mesh, edges) = (&shape.mesh, shape.edges());
-    let is_safe = |vertex: u32| {
+    let is_safe = |spokes: &mut Vec<DVec3>, vertex: u32| {
         let Some(fan) = edges.fan(vertex) else { return false };
-        let mut rim = fan.map(|corner| mesh.edge_points(corner)[1]);
-        let (Some(first), Some(second)) = (rim.next(), rim.next()) else { return false };
-        let normal = triangle::cross([mesh.position(vertex), first, second]);
-        let axis = normal.abs().max_position();
-        let (centre, mut from, mut laps) =
-            (seen_along(axis, mesh.position(vertex)), seen_along(axis, first), 0);
-        for to in [second].into_iter().chain(rim).chain([first]).map(|point| seen_along(axis, point)) {
-            if orient2d(centre, from, to) * normal[axis].signum() <= 0.0 {
-                return false;
-            }
-            laps += u32::from((from.y < centre.y) & (to.y >= centre.y));
-            from = to;
-        }
-        laps == 1
+        spokes.clear();
+        spokes.extend(fan.map(|corner| mesh.edge_points(corner)[1] - mesh.position(vertex)));
+        spokes.push(spokes[0]);
+        let crosses = spokes.windows(2).map(|pair| pair[0].cross(pair[1]));
+        // At a sharp corner the large faces must not outweigh the small.
+        let between_extremes = || crosses.clone().map(DVec3::normalize_or_zero).collect::<Bounds>().centre();
+        go_round_once(spokes, crosses.clone().sum()) || go_round_once(spokes, between_extremes())
     };
-    (0..mesh.positions.len() as u32).into_par_iter().with_min_len(CHUNK_LEN).map(is_safe).collect()
+    let vertices = (0..mesh.positions.len() as u32).into_par_iter();
+    vertices.with_min_len(CHUNK_LEN / 4).map_init(Vec::new, is_safe).collect()
+}
+
+/// Whether spokes, of which the last is the first, turn one way about `axis` beyond any doubt, and make one lap.
+fn go_round_once(spokes: &[DVec3], axis: DVec3) -> bool {
+    /// Far more than rounding can add to the sine of a turn.
+    const LEAST_SINE: f64 = 1e-12;
+    let Some(axis) = axis.try_normalize() else { return false };
+    let (right, up) = axis.any_orthonormal_pair();
+    let seen = |spoke: DVec3| (DVec2::new(spoke.dot(right), spoke.dot(up)), spoke.abs().element_sum());
+    let ((mut from, mut from_size), mut laps, mut is_steady) = (seen(spokes[0]), 0, true);
+    for (to, to_size) in spokes[1..].iter().copied().map(seen) {
+        is_steady &= from.perp_dot(to) > LEAST_SINE * from_size * to_size + f64::MIN_POSITIVE;
+        laps += u32::from((from.y < 0.0) & (to.y >= 0.0));
+        (from, from_size) = (to, to_size);
+    }
+    is_steady && laps == 1
 }

@@ -39,7 +39,7 @@ pub(crate) struct Seams {
 }
 
 /// Directions that no modeller's edges run along.
-const SKEW: [DVec3; 3] = [
+pub(super) const SKEW: [DVec3; 3] = [
     DVec3::new(0.5377, 0.3188, 0.7805),
     DVec3::new(-0.7143, 0.6715, 0.1969),
     DVec3::new(0.2939, -0.7873, -0.5420),
@@ -160,7 +160,7 @@ impl Shape {
                 let ray =
                     Ray { origin: triangle::centroid(points) + inward * slack, direction: SKEW[*sample] };
                 let mut crossings = Vec::new();
-                bvh.all_hits(&self.mesh, &ray, |hit| {
+                bvh.all_hits(&self.mesh, &ray, f64::INFINITY, |hit| {
                     crossings.push((shells.of_triangle[hit.triangle as usize], hit.from_front))
                 });
                 crossings.sort_unstable();
@@ -182,21 +182,5 @@ impl Shape {
             .filter(|(index, triangles)| !is_enclosed(**index, triangles))
             .map(|(&index, _)| index)
             .collect()
-    }
-
-    /// Whether the point is in the material: by the winding number, on two rays out of three.
-    pub(crate) fn contains(&self, point: DVec3) -> bool {
-        let says_inside = |direction: DVec3| {
-            let mut winding = 0;
-            self.bvh().all_hits(&self.mesh, &Ray { origin: point, direction }, |hit| {
-                winding += if hit.from_front { -1 } else { 1 }
-            });
-            winding > 0
-        };
-        if self.bounds().distance_squared(point) > 0.0 {
-            return false;
-        }
-        let (first, second) = (says_inside(SKEW[0]), says_inside(SKEW[1]));
-        if first == second { first } else { says_inside(SKEW[2]) }
     }
 }

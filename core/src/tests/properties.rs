@@ -264,3 +264,45 @@ fn rays_and_nearest_points_equal_those_of_all_triangles() {
         }
     }
 }
+
+#[test]
+fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
+    use crate::spatial::{Beam, PACKET_BEAMS, Tracer, set_bits};
+    let (mut reached, mut offered) = (0, 0);
+    for seed in 0..80 {
+        let mut random = Rng::with_seed(seed);
+        let scale = [1.0, 1e-25, 1e25, 1e-3][seed as usize / 8 % 4];
+        let placed =
+            DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(point(&mut random) * 1e4);
+        let shape = Shape::of_mesh(transformed(tangle(seed), placed));
+        let (mesh, bvh) = (&*shape.mesh, shape.bvh());
+        let beam = |lane: usize| {
+            let own = mesh.points(random.u32(mesh.triangle_ids()));
+            let corners = if lane.is_multiple_of(2) { own } else { [own[lane % 3]; 3] };
+            Beam::new(corners, (-triangle::normal(own)).normalize_or(DVec3::X), random.f64() * 20.0 * scale)
+        };
+        let beams: Vec<_> = (0..PACKET_BEAMS).map(beam).collect();
+        let mut pairs: BTreeSet<(usize, u32)> = BTreeSet::new();
+        Tracer::new(bvh, mesh).trace(&beams, &mut |slot, reaching| {
+            pairs.extend(set_bits(reaching).map(|lane| (lane, bvh.order()[slot])));
+            0
+        });
+        offered += pairs.len();
+        for (lane, beam) in beams.iter().enumerate() {
+            let origins = beam.corners.into_iter().chain([triangle::centroid(beam.corners)]);
+            for id in mesh.triangle_ids().filter(|id| bvh.copies.iter().all(|(_, copy)| copy != id)) {
+                let is_hit = |origin| {
+                    let (face, ray) = (mesh.points(id), Ray { origin, direction: beam.direction });
+                    // A face seen edge-on gives a distance that is all rounding.
+                    triangle::normal(face).dot(ray.direction).abs() > 1e-3
+                        && triangle::hit(face, &ray).is_some_and(|hit| (0.0..beam.length).contains(&hit.0))
+                };
+                if origins.clone().any(is_hit) {
+                    assert!(pairs.contains(&(lane, id)), "seed {seed}, lane {lane}, triangle {id}");
+                    reached += 1;
+                }
+            }
+        }
+    }
+    assert!(reached > 5000 && offered < 3 * reached, "{reached} of {offered}");
+}

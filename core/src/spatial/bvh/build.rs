@@ -5,7 +5,7 @@ use super::{BvhNode, CompactBox};
 use crate::geometry::Bounds;
 use glam::DVec3;
 
-/// At most 32, since searches keep a bit for each.
+/// At most a packet of beams.
 const LEAF_ITEMS: usize = 8;
 const ITEMS_PER_TASK: usize = 2048;
 

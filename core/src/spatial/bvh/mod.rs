@@ -3,18 +3,20 @@
 //! Ordinary triangles form a linear BVH along a Morton curve. Needles, whose boxes would all overlap,
 //! form a second subtree whose nodes also carry an oriented bounding box (OBB).
 
+mod beams;
 mod build;
 mod morton;
 mod needles;
 mod obb;
-mod pairs;
+mod packet;
 mod search;
 
+pub(crate) use beams::{Beam, PACKET_BEAMS, Tracer, set_bits};
 pub(crate) use morton::morton_order;
 pub use search::Nearest;
 
 use crate::base::position_key;
-use crate::geometry::{Bounds, triangle};
+use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, oriented_identity};
 use build::{Items, Subtree};
 use glam::{DVec3, Vec3A};
@@ -24,8 +26,6 @@ use std::ops::{ControlFlow, Range};
 
 /// A triangle this thin for its length fills little of its box.
 const NEEDLE_RATIO: f64 = 1.0 / 24.0;
-
-const MOST_IN_FRONTIER: usize = 24;
 
 /// Single precision, relative to the tree's origin. Rounding keeps order, so two of these overlap
 /// whenever the true boxes do.
@@ -41,6 +41,23 @@ impl CompactBox {
     #[inline]
     fn new(bounds: Bounds, origin: DVec3) -> Self {
         Self { min: (bounds.min - origin).as_vec3a(), max: (bounds.max - origin).as_vec3a() }
+    }
+
+    #[inline(always)]
+    fn of_triangle([a, b, c]: Triangle, origin: DVec3) -> Self {
+        let (a, b, c) = ((a - origin).as_vec3a(), (b - origin).as_vec3a(), (c - origin).as_vec3a());
+        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
+    }
+
+    #[inline]
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The sum of its sides.
+    #[inline]
+    fn girth(&self) -> f32 {
+        (self.max - self.min).element_sum()
     }
 
     #[inline]
@@ -70,8 +87,7 @@ impl BvhNode {
     }
 
     fn parent_of(first: &Self, second: &Self, link: usize) -> Self {
-        let (a, b) = (first.compact_box(), second.compact_box());
-        Self::new(CompactBox { min: a.min.min(b.min), max: a.max.max(b.max) }, link, 0)
+        Self::new(first.compact_box().union(second.compact_box()), link, 0)
     }
 }
 
@@ -235,24 +251,6 @@ impl<'a> Branch<'a> {
                 let bounds = self.bounds();
                 planes.iter().all(|&(normal, on)| reaches(bounds, normal, on))
             }
-        }
-    }
-
-    /// Adds the branches below this one that may meet `near`, each about as small as that, or a leaf. Searches
-    /// within one small box can start from those, and not from the root.
-    pub fn narrow_to(self, near: &CompactBox, frontier: &mut Vec<Self>) {
-        if !self.overlaps(near) {
-            return;
-        }
-        let own = self.node().compact_box();
-        match self.content() {
-            Content::Fork(children)
-                if frontier.len() < MOST_IN_FRONTIER
-                    && (own.max - own.min).element_sum() > (near.max - near.min).element_sum() =>
-            {
-                children.into_iter().for_each(|child| child.narrow_to(near, frontier))
-            }
-            _ => frontier.push(self),
         }
     }
 

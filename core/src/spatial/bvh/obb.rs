@@ -44,21 +44,11 @@ impl Obb {
         points.iter().map(|&point| self.to_local * point).collect::<Bounds>().overlaps(&self.local)
     }
 
-    /// Whether it may reach a box given in the axes that `to_here` turns into this one's.
-    pub fn may_touch_box(&self, other: &Bounds, to_here: DMat3) -> bool {
-        let (centre, half) = (to_here * other.centre(), to_here.abs() * ((other.max - other.min) / 2.0));
-        Bounds { min: centre - half, max: centre + half }.overlaps(&self.local)
-    }
-
-    /// False only if the two meet nowhere but at a hub that they share.
-    pub fn may_meet(&self, other: &Self) -> bool {
-        if let (Some(a), Some(b)) = (&self.hub, &other.hub)
-            && a.position == b.position
-        {
-            return a.directions[0].cmple(b.directions[1]).all()
-                && b.directions[0].cmple(a.directions[1]).all();
-        }
-        let to_here = self.to_local * other.to_local.transpose();
-        self.may_touch_box(&other.local, to_here) && other.may_touch_box(&self.local, to_here.transpose())
+    /// Whether the two are fans that leave one hub in different directions.
+    #[inline]
+    pub fn meets_only_at_hub(&self, other: &Self) -> bool {
+        let (Some(a), Some(b)) = (&self.hub, &other.hub) else { return false };
+        a.position == b.position
+            && (a.directions[0].cmpgt(b.directions[1]) | b.directions[0].cmpgt(a.directions[1])).any()
     }
 }

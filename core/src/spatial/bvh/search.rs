@@ -69,15 +69,10 @@ trait Query {
     fn cost(&self, branch: &Branch, limit: f64) -> f64;
 }
 
-struct Filtered<'a, F> {
-    cast: Cast<'a>,
-    enters: F,
-}
-
-impl<F: Fn(&Branch) -> bool> Query for Filtered<'_, F> {
+impl Query for Cast<'_> {
     #[inline(always)]
     fn cost(&self, branch: &Branch, limit: f64) -> f64 {
-        if (self.enters)(branch) { branch.entry(&self.cast, limit) } else { f64::INFINITY }
+        branch.entry(self, limit)
     }
 }
 
@@ -142,25 +137,11 @@ impl Branch<'_> {
 
 impl Bvh {
     /// Offers `each` the items along the ray, roughly nearest first. It may shorten the ray.
-    pub(crate) fn along(&self, ray: &Ray, span: Range<f64>, each: impl FnMut(u32, &mut f64)) {
-        self.along_from(self.root().as_slice(), |_| true, ray, span, each);
-    }
-
-    #[inline]
-    fn along_from(
-        &self,
-        frontier: &[Branch],
-        enters: impl Fn(&Branch) -> bool,
-        ray: &Ray,
-        span: Range<f64>,
-        mut each: impl FnMut(u32, &mut f64),
-    ) {
+    pub(crate) fn along(&self, ray: &Ray, span: Range<f64>, mut each: impl FnMut(u32, &mut f64)) {
         let Some(root) = self.root() else { return };
-        let (cast, mut limit) = (Filtered { cast: Cast::new(root, ray, span.start), enters }, span.end);
-        for branch in frontier {
-            if cast.cost(branch, limit) < f64::INFINITY {
-                branch.descend(&mut limit, &cast, &mut each);
-            }
+        let (cast, mut limit) = (Cast::new(root, ray, span.start), span.end);
+        if cast.cost(&root, limit) < f64::INFINITY {
+            root.descend(&mut limit, &cast, &mut each);
         }
     }
 
@@ -190,22 +171,8 @@ impl Bvh {
         span: Range<f64>,
         accept: impl Fn(u32) -> bool,
     ) -> Option<Hit> {
-        self.first_hit_from(self.root().as_slice(), |_| true, mesh, ray, span, accept)
-    }
-
-    /// The same, for a ray that stays within the box that the frontier was narrowed to, and only in the branches
-    /// that it `enters`.
-    pub(crate) fn first_hit_from(
-        &self,
-        frontier: &[Branch],
-        enters: impl Fn(&Branch) -> bool,
-        mesh: &Mesh,
-        ray: &Ray,
-        span: Range<f64>,
-        accept: impl Fn(u32) -> bool,
-    ) -> Option<Hit> {
         let mut first = None;
-        self.along_from(frontier, enters, ray, span.clone(), |id, limit| {
+        self.along(ray, span.clone(), |id, limit| {
             if let Some((distance, from_front)) = triangle::hit(mesh.points(id), ray)
                 && (span.start..*limit).contains(&distance)
                 && accept(id)
@@ -216,11 +183,11 @@ impl Bvh {
         first
     }
 
-    /// Every triangle ahead of the ray's origin, in no set order.
-    pub fn all_hits(&self, mesh: &Mesh, ray: &Ray, mut each: impl FnMut(Hit)) {
-        self.along(ray, 0.0..f64::INFINITY, |id, _| {
+    /// Every triangle ahead of the ray's origin and within `reach`, in no set order.
+    pub fn all_hits(&self, mesh: &Mesh, ray: &Ray, reach: f64, mut each: impl FnMut(Hit)) {
+        self.along(ray, 0.0..reach, |id, _| {
             if let Some((distance, from_front)) =
-                triangle::hit(mesh.points(id), ray).filter(|hit| hit.0 > 0.0)
+                triangle::hit(mesh.points(id), ray).filter(|hit| hit.0 > 0.0 && hit.0 <= reach)
             {
                 each(Hit { triangle: id, distance, from_front });
             }

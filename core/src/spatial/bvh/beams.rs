@@ -1,0 +1,205 @@
+//! Packet tracing: up to sixteen nearby rays, triangles or prisms go through the tree together.
+
+use super::packet::Packet;
+use super::{Branch, Bvh, CompactBox, Content};
+use crate::base::NONE;
+use crate::geometry::{Bounds, Triangle};
+use crate::mesh::Mesh;
+use fearless_simd::{Level, Simd, dispatch};
+use glam::DVec3;
+
+pub(crate) const PACKET_BEAMS: usize = 16;
+
+/// A triangle, swept along its normal. One with no size is a ray, and one with no length stays a triangle.
+#[derive(Clone, Copy)]
+pub(crate) struct Beam {
+    pub corners: Triangle,
+    /// Of unit length.
+    pub direction: DVec3,
+    pub length: f64,
+    /// It enters only branches that have one of these bits in [`Tracer::tags`].
+    pub tags: u64,
+    /// It passes by the triangles on these. [`NONE`] stands for no vertex.
+    pub spared_vertices: [u32; 3],
+}
+
+impl Beam {
+    pub fn new(corners: Triangle, direction: DVec3, length: f64) -> Self {
+        Self { corners, direction, length, tags: u64::MAX, spared_vertices: [NONE; 3] }
+    }
+
+    #[inline]
+    pub(super) fn bounds(&self) -> Bounds {
+        let (start, sweep) = (Bounds::of_triangle(self.corners), self.direction * self.length);
+        Bounds { min: start.min + sweep.min(DVec3::ZERO), max: start.max + sweep.max(DVec3::ZERO) }
+    }
+}
+
+/// The positions of the ones, from the lowest. A set of beams has a bit for each.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Takes a slot and the beams that may reach its triangle, and returns the beams that need go no further.
+type OnReach<'a> = &'a mut dyn FnMut(usize, u32) -> u32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tracer<'a> {
+    pub tree: &'a Bvh,
+    pub mesh: &'a Mesh,
+    /// Bits for each node, from [`Bvh::gather_bits`].
+    pub tags: Option<&'a [u64]>,
+    /// The branch whose triangles the beams are. What meets it only at a hub that they share is passed by.
+    pub source: Option<Branch<'a>>,
+    /// Passes by the branches before the source, so that a pair is met from one side only.
+    pub skips_earlier: bool,
+    /// A beam that reaches more leaves is given up.
+    pub most_leaves: Option<u32>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(tree: &'a Bvh, mesh: &'a Mesh) -> Self {
+        Self { tree, mesh, tags: None, source: None, skips_earlier: false, most_leaves: None }
+    }
+
+    /// Offers at least the triangles that the beams reach, in the tree's order. Returns the beams that were given up.
+    pub fn trace(&self, beams: &[Beam], each: OnReach) -> u32 {
+        assert!(beams.len() <= PACKET_BEAMS);
+        match self.tree.root().filter(|_| !beams.is_empty()) {
+            Some(root) => dispatch!(Level::new(), simd => self.trace_with(simd, root, beams, each)),
+            None => 0,
+        }
+    }
+
+    #[inline(always)]
+    fn trace_with<S: Simd>(&self, simd: S, root: Branch, beams: &[Beam], each: OnReach) -> u32 {
+        let packet = Packet::new(simd, self.tree, beams);
+        let first_node = self.source.filter(|_| self.skips_earlier).map_or(0, |source| source.index);
+        let (mut active, mut given_up, mut leaf_counts) = ((1 << beams.len()) - 1, 0, [0; PACKET_BEAMS]);
+        let mut stack = Vec::with_capacity(32);
+        let mut next = Some(Reached { index: root.index as u32, beams: active });
+        while let Some(reached) = next.take().or_else(|| stack.pop()) {
+            let branch = Branch { index: reached.index as usize, ..root };
+            let open = self.entering(&packet, branch, reached.beams & active);
+            match branch.content() {
+                _ if open == 0 => {}
+                Content::Fork([first, second]) => {
+                    let to_first = if second.index > first_node {
+                        self.near(&packet, first, open)
+                    } else {
+                        Reached::NOTHING
+                    };
+                    let to_second = self.near(&packet, second, open);
+                    if to_first.beams == 0 {
+                        next = Some(to_second).filter(|reached| reached.beams != 0);
+                    } else {
+                        next = Some(to_first);
+                        stack.push(to_second);
+                        stack.truncate(stack.len() - usize::from(to_second.beams == 0));
+                    }
+                }
+                Content::Leaf(slots) => {
+                    if let Some(most) = self.most_leaves {
+                        for lane in set_bits(open) {
+                            leaf_counts[lane] += 1;
+                            given_up |= u32::from(leaf_counts[lane] > most) << lane;
+                        }
+                        active &= !given_up;
+                    }
+                    for slot in slots {
+                        let reaching = self.reaching(&packet, slot, open & active);
+                        if reaching != 0 {
+                            active &= !each(slot, reaching);
+                        }
+                    }
+                }
+            }
+        }
+        given_up
+    }
+
+    #[inline(always)]
+    fn reaching<S: Simd>(&self, packet: &Packet<S>, slot: usize, beams: u32) -> u32 {
+        let vertices = self.mesh.triangles[self.tree.order[slot] as usize];
+        let corners = self.mesh.points_of(vertices);
+        let near = beams
+            & !packet.sparing(vertices)
+            & packet.near(CompactBox::of_triangle(corners, self.tree.origin));
+        if near == 0 { 0 } else { packet.reaching_triangle(near, corners) }
+    }
+
+    /// The quick test of a branch, for some of the beams.
+    #[inline(always)]
+    fn near<S: Simd>(&self, packet: &Packet<S>, branch: Branch, mut beams: u32) -> Reached {
+        if let Some(tags) = self.tags {
+            beams &= packet.tagged(tags[branch.index]);
+        }
+        Reached { index: branch.index as u32, beams: beams & packet.near(branch.node().compact_box()) }
+    }
+
+    /// The thorough test, where it pays: a branch that is larger than the beams is seldom missed by those near it.
+    #[inline(always)]
+    fn entering<S: Simd>(&self, packet: &Packet<S>, branch: Branch, beams: u32) -> u32 {
+        let bounds = branch.node().compact_box();
+        match branch.obb() {
+            Some(obb)
+                if self
+                    .source
+                    .and_then(|source| source.obb())
+                    .is_some_and(|own| own.meets_only_at_hub(obb)) =>
+            {
+                0
+            }
+            Some(obb) => beams & !packet.apart_from_obb(obb),
+            None if bounds.girth() < packet.girth => beams & !packet.apart_from_box(bounds),
+            None => beams,
+        }
+    }
+}
+
+/// A node, and the beams that may reach it.
+#[derive(Clone, Copy)]
+struct Reached {
+    index: u32,
+    beams: u32,
+}
+
+impl Reached {
+    const NOTHING: Self = Self { index: 0, beams: 0 };
+}
+
+impl Bvh {
+    /// The largest branches whose items fill at most one packet. Together they hold every item.
+    pub(crate) fn packet_branches(&self) -> Vec<Branch<'_>> {
+        fn count<'a>(branch: Branch<'a>, found: &mut Vec<Branch<'a>>) -> usize {
+            let before = found.len();
+            let items = match branch.content() {
+                Content::Leaf(slots) => slots.len(),
+                Content::Fork([first, second]) => count(first, found) + count(second, found),
+            };
+            if items <= PACKET_BEAMS {
+                found.truncate(before);
+                found.push(branch);
+            }
+            items
+        }
+        let mut found = Vec::new();
+        self.root().map(|root| count(root, &mut found));
+        found
+    }
+}
+
+impl Branch<'_> {
+    /// Adds its slots, in rising order.
+    pub fn list_slots(self, slots: &mut Vec<usize>) {
+        match self.content() {
+            Content::Leaf(own) => slots.extend(own),
+            Content::Fork(children) => children.into_iter().for_each(|child| child.list_slots(slots)),
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! Sixteen beams in SIMD lanes, and the separating-axis tests of one box or triangle against all of them.
+//!
+//! The tests are in single precision, in a space where the beams fill the unit cube. They say "apart" only
+//! beyond any rounding, and no axis has to be exact, since both shapes are projected on it. Nothing is fused, so
+//! every processor gives the same answer. All is inlined, to get the instruction set that the caller chose.
+
+use super::beams::{Beam, PACKET_BEAMS};
+use super::{Bvh, CompactBox, Obb};
+use crate::geometry::{Bounds, Triangle};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+use glam::{DVec3, Vec3A};
+
+/// The error of a projection on a unit axis, for each unit of the largest coordinate, with a margin of two.
+const ROUNDING: f32 = 1e-6;
+/// Added to an edge, so that the sides of a ray, which has none, get a direction too.
+const NUDGE: f32 = 1e-12;
+const SHORTEST_AXIS: f32 = 1e-18;
+
+#[derive(Clone, Copy)]
+struct Vectors<S: Simd> {
+    x: f32x16<S>,
+    y: f32x16<S>,
+    z: f32x16<S>,
+}
+
+impl<S: Simd> Vectors<S> {
+    #[inline(always)]
+    fn splat(simd: S, vector: Vec3A) -> Self {
+        Self { x: vector.x.simd_into(simd), y: vector.y.simd_into(simd), z: vector.z.simd_into(simd) }
+    }
+
+    #[inline(always)]
+    fn load(simd: S, [x, y, z]: &[[f32; PACKET_BEAMS]; 3]) -> Self {
+        Self { x: (*x).simd_into(simd), y: (*y).simd_into(simd), z: (*z).simd_into(simd) }
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> f32x16<S> {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    #[inline(always)]
+    fn minus(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+
+    #[inline(always)]
+    fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
+    #[inline(always)]
+    fn normalize(self) -> Self {
+        let scale = self.dot(self).sqrt().max(SHORTEST_AXIS).recip();
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+}
+
+/// What a shape covers of an axis.
+#[derive(Clone, Copy)]
+struct Span<S: Simd> {
+    low: f32x16<S>,
+    high: f32x16<S>,
+}
+
+impl<S: Simd> Span<S> {
+    #[inline(always)]
+    fn over(a: f32x16<S>, b: f32x16<S>, c: f32x16<S>) -> Self {
+        Self { low: a.min(b).min(c), high: a.max(b).max(c) }
+    }
+
+    #[inline(always)]
+    fn of_triangle(axis: Vectors<S>, [a, b, c]: &[Vectors<S>; 3]) -> Self {
+        Self::over(axis.dot(*a), axis.dot(*b), axis.dot(*c))
+    }
+
+    #[inline(always)]
+    fn around(middle: f32x16<S>, radius: f32x16<S>) -> Self {
+        Self { low: middle - radius, high: middle + radius }
+    }
+
+    #[inline(always)]
+    fn swept(self, by: f32x16<S>) -> Self {
+        Self { low: self.low + by.min(0.0), high: self.high + by.max(0.0) }
+    }
+
+    /// False for a number that overflowed.
+    #[inline(always)]
+    fn is_apart(self, other: Self, slack: f32) -> mask32x16<S> {
+        (self.low - other.high).simd_gt(slack) | (other.low - self.high).simd_gt(slack)
+    }
+}
+
+/// From a mesh's space to a packet's.
+struct Space {
+    tree_origin: DVec3,
+    /// The packet's middle in the tree's space, where single precision holds it exactly.
+    offset: Vec3A,
+    scale: f64,
+}
+
+impl Space {
+    #[inline(always)]
+    fn point(&self, point: DVec3) -> Vec3A {
+        ((point - self.tree_origin - self.offset.as_dvec3()) * self.scale).as_vec3a()
+    }
+}
+
+/// Lanes past the last beam hold nothing of meaning.
+pub(super) struct Packet<S: Simd> {
+    simd: S,
+    space: Space,
+    /// Each beam's [`CompactBox`].
+    min: Vectors<S>,
+    max: Vectors<S>,
+    /// The largest [`CompactBox::girth`] of those.
+    pub girth: f32,
+    corners: [Vectors<S>; 3],
+    length: f32x16<S>,
+
+    /// Each beam's direction, and then the normals of its sides.
+    axes: [Vectors<S>; 4],
+    spans: [Span<S>; 4],
+    tags: [u32x16<S>; 2],
+    spared: [u32x16<S>; 3],
+}
+
+#[inline(always)]
+fn lanes<S: Simd>(mask: mask32x16<S>) -> u32 {
+    mask.to_bitmask() as u32
+}
+
+impl<S: Simd> Packet<S> {
+    #[inline(always)]
+    pub fn new(simd: S, tree: &Bvh, beams: &[Beam]) -> Self {
+        let mut vectors = [[[0.0; PACKET_BEAMS]; 3]; 6];
+        let mut set = |row: usize, lane: usize, vector: Vec3A| {
+            let [x, y, z] = &mut vectors[row];
+            (x[lane], y[lane], z[lane]) = (vector.x, vector.y, vector.z);
+        };
+        let (mut bounds, mut girth) = (CompactBox::EMPTY, 0.0_f32);
+        for (lane, beam) in (0..PACKET_BEAMS).zip(beams) {
+            let own = tree.compact_box(beam.bounds());
+            set(4, lane, own.min);
+            set(5, lane, own.max);
+            (bounds, girth) = (bounds.union(own), girth.max(own.girth()));
+        }
+        let offset = bounds.min.midpoint(bounds.max);
+        let radius = (bounds.max - bounds.min).max_element() / 2.0 + offset.abs().max_element() * ROUNDING;
+        let space = Space { tree_origin: tree.origin, offset, scale: 1.0 / f64::from(radius.max(1e-30)) };
+
+        let (mut lengths, mut words) = ([0.0; PACKET_BEAMS], [[0; PACKET_BEAMS]; 5]);
+        for (lane, beam) in (0..PACKET_BEAMS).zip(beams) {
+            for (row, corner) in beam.corners.into_iter().enumerate() {
+                set(row, lane, space.point(corner));
+            }
+            set(3, lane, beam.direction.as_vec3a());
+            lengths[lane] = (beam.length * space.scale) as f32;
+            let [a, b, c] = beam.spared_vertices;
+            for (word, own) in words.iter_mut().zip([beam.tags as u32, (beam.tags >> 32) as u32, a, b, c]) {
+                word[lane] = own;
+            }
+        }
+        let corners = [
+            Vectors::load(simd, &vectors[0]),
+            Vectors::load(simd, &vectors[1]),
+            Vectors::load(simd, &vectors[2]),
+        ];
+        let (direction, length) = (Vectors::load(simd, &vectors[3]), lengths.simd_into(simd));
+        let mut axes = [direction; 4];
+        let mut spans = [Span::of_triangle(direction, &corners).swept(length); 4];
+        for side in 0..3 {
+            let nudge = Vectors::splat(simd, Vec3A::AXES[side] * NUDGE);
+            axes[side + 1] =
+                corners[(side + 1) % 3].minus(corners[side]).minus(nudge).cross(direction).normalize();
+            spans[side + 1] =
+                Span::of_triangle(axes[side + 1], &corners).swept(axes[side + 1].dot(direction) * length);
+        }
+        Self {
+            simd,
+            space,
+            min: Vectors::load(simd, &vectors[4]),
+            max: Vectors::load(simd, &vectors[5]),
+            girth,
+            corners,
+            length,
+            axes,
+            spans,
+            tags: [words[0].simd_into(simd), words[1].simd_into(simd)],
+            spared: [words[2].simd_into(simd), words[3].simd_into(simd), words[4].simd_into(simd)],
+        }
+    }
+
+    /// The beams that have one of these tags.
+    #[inline(always)]
+    pub fn tagged(&self, tags: u64) -> u32 {
+        lanes(((self.tags[0] & tags as u32) | (self.tags[1] & (tags >> 32) as u32)).simd_ne(0))
+    }
+
+    /// The beams that spare a triangle on these vertices.
+    #[inline(always)]
+    pub fn sparing(&self, [a, b, c]: [u32; 3]) -> u32 {
+        let mut shared = mask32x16::splat(self.simd, false);
+        for spared in &self.spared {
+            shared |= spared.simd_eq(a) | spared.simd_eq(b) | spared.simd_eq(c);
+        }
+        lanes(shared)
+    }
+
+    /// The beams whose boxes meet this one.
+    #[inline(always)]
+    pub fn near(&self, bounds: CompactBox) -> u32 {
+        let (min, max) = (Vectors::splat(self.simd, bounds.min), Vectors::splat(self.simd, bounds.max));
+        let reach_up = self.max.x.simd_ge(min.x) & self.max.y.simd_ge(min.y) & self.max.z.simd_ge(min.z);
+        lanes(reach_up & self.min.x.simd_le(max.x) & self.min.y.simd_le(max.y) & self.min.z.simd_le(max.z))
+    }
+
+    #[inline(always)]
+    fn span_on(&self, axis: Vectors<S>) -> Span<S> {
+        Span::of_triangle(axis, &self.corners).swept(axis.dot(self.axes[0]) * self.length)
+    }
+
+    /// The beams that surely miss a node's box.
+    #[inline(always)]
+    pub fn apart_from_box(&self, bounds: CompactBox) -> u32 {
+        let (scale, offset) = (self.space.scale as f32, self.space.offset);
+        let (min, max) = ((bounds.min - offset) * scale, (bounds.max - offset) * scale);
+        // The box was rounded in the tree's space.
+        let largest = min.abs().max(max.abs()) + offset.abs() * (scale / 8.0);
+        let slack = ROUNDING * (1.0 + largest.max_element());
+        let middle = Vectors::splat(self.simd, min.midpoint(max));
+        let half = Vectors::splat(self.simd, (max - min) / 2.0);
+        let mut apart = mask32x16::splat(self.simd, false);
+        for (axis, span) in self.axes.iter().zip(&self.spans) {
+            apart |= span.is_apart(Span::around(axis.dot(middle), axis.abs().dot(half)), 2.0 * slack);
+        }
+        lanes(apart)
+    }
+
+    /// The beams that surely miss an OBB.
+    #[inline(always)]
+    pub fn apart_from_obb(&self, obb: &Obb) -> u32 {
+        let Bounds { min, max } = obb.local;
+        let to_world = obb.to_local.transpose();
+        let (middle, half) = (
+            self.space.point(to_world * min.midpoint(max)),
+            ((max - min) * (self.space.scale / 2.0)).as_vec3a(),
+        );
+        let slack = 2.0 * ROUNDING * (1.0 + middle.abs().max_element() + half.element_sum());
+        let (middle, mut apart) = (Vectors::splat(self.simd, middle), mask32x16::splat(self.simd, false));
+        let mut radii = [f32x16::splat(self.simd, 0.0); 4];
+        for side in 0..3 {
+            let own = Vectors::splat(self.simd, to_world.col(side).as_vec3a());
+            apart |= self
+                .span_on(own)
+                .is_apart(Span::around(own.dot(middle), half[side].simd_into(self.simd)), slack);
+            for (radius, axis) in radii.iter_mut().zip(&self.axes) {
+                *radius += axis.dot(own).abs() * half[side];
+            }
+        }
+        for ((axis, span), radius) in self.axes.iter().zip(&self.spans).zip(radii) {
+            apart |= span.is_apart(Span::around(axis.dot(middle), radius), slack);
+        }
+        lanes(apart)
+    }
+
+    /// Those of `beams` that may reach a triangle.
+    #[inline(always)]
+    pub fn reaching_triangle(&self, beams: u32, [a, b, c]: Triangle) -> u32 {
+        let points @ [a, b, c] = [self.space.point(a), self.space.point(b), self.space.point(c)];
+        let slack = ROUNDING * (1.0 + a.abs().max(b.abs()).max(c.abs()).max_element());
+        let corners =
+            [Vectors::splat(self.simd, a), Vectors::splat(self.simd, b), Vectors::splat(self.simd, c)];
+        let mut apart = mask32x16::splat(self.simd, false);
+        for (axis, span) in self.axes.iter().zip(&self.spans) {
+            apart |= span.is_apart(Span::of_triangle(*axis, &corners), slack);
+        }
+        if beams & !lanes(apart) == 0 {
+            return 0;
+        }
+        // The triangle's own edges, as each beam sees them.
+        for side in 0..3 {
+            let edge = points[(side + 1) % 3] - points[side];
+            let axis = Vectors::splat(self.simd, edge).cross(self.axes[0]);
+            let slack = 2.0 * slack * edge.abs().element_sum() + f32::MIN_POSITIVE;
+            apart |=
+                Span::of_triangle(axis, &self.corners).is_apart(Span::of_triangle(axis, &corners), slack);
+        }
+        beams & !lanes(apart)
+    }
+}
