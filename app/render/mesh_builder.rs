@@ -14,8 +14,10 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const CREASE_DEGREES: f64 = 30.0;
-/// A piece's largest buffer is then 8 MB, which every adapter can hold.
-const PIECE_TRIANGLES: usize = 1 << 17;
+/// So few that 16 bits number a piece's vertices, even if no two triangles share one.
+const PIECE_TRIANGLES: usize = 21_000;
+/// A level of detail is tried only with cells this many times the usual shortest edge, as finer ones save little.
+const LEAST_CELL_EDGES: f64 = 2.5;
 /// Simplifying stops at a mesh this small.
 const ROUGHEST_TRIANGLES: usize = 6_000;
 /// As a share of the mesh's size: enough to win the depth test, and too little to see.
@@ -24,10 +26,10 @@ const PAINT_LIFT: f64 = 5e-5;
 const NO_COLOR: Rgba = [0; 4];
 const WHITE: Rgba = [255; 4];
 
-enum Normals {
+enum Normals<'a> {
     Flat,
     ByVertex(Vec<Vec3>),
-    ByCorner(Vec<[Vec3; 3]>),
+    ByCorner(normals::Creased<'a>),
 }
 
 pub(super) struct MeshBuilder<'a> {
@@ -37,7 +39,7 @@ pub(super) struct MeshBuilder<'a> {
     bodies: &'a BodyColors,
     style: Style,
     pub space: Space,
-    normals: Normals,
+    normals: Normals<'a>,
     has_colors: bool,
     textures: &'a [Option<ByIdentity<Vec<RgbaImage>>>],
 }
@@ -53,7 +55,7 @@ impl<'a> MeshBuilder<'a> {
         let shape = &*model.shapes()[shape_index];
         let normals = match style.shading {
             Shading::Flat => Normals::Flat,
-            Shading::Crease => Normals::ByCorner(normals::creased(shape.mesh(), CREASE_DEGREES)),
+            Shading::Crease => Normals::ByCorner(normals::Creased::new(shape.mesh(), CREASE_DEGREES)),
             Shading::Smooth => Normals::ByVertex(normals::smooth(shape.mesh())),
         };
         let has_colors = style.file_colors && shape.has_colors();
@@ -107,7 +109,7 @@ impl<'a> MeshBuilder<'a> {
             MeshChunk {
                 positions: ByIdentity::new(patches.iter().flat_map(lifted).collect()),
                 details: Some(ByIdentity::new(patches.iter().flat_map(colored).collect())),
-                indices: ByIdentity::new(indices.clone().collect()),
+                indices: ByIdentity::new(indices.clone().map(|index| index as u16).collect()),
                 wire_indices: None,
                 runs: vec![DrawRun { indices, set: None, texture: None, cluster: None }],
             }
@@ -120,7 +122,7 @@ impl<'a> MeshBuilder<'a> {
             Normals::ByVertex(normals) if !is_rough => {
                 normals[self.shape.mesh().triangles[id as usize][corner] as usize]
             }
-            Normals::ByCorner(normals) if !is_rough => normals[id as usize][corner],
+            Normals::ByCorner(normals) if !is_rough => normals.at(id, corner),
             _ => Vec3::ZERO,
         };
         let mut detail = Detail {
@@ -146,10 +148,25 @@ impl<'a> MeshBuilder<'a> {
         self.level(&rough.mesh, Some(&rough.sources), &order, &[])
     }
 
+    /// The median over a sample of the triangles.
+    fn usual_shortest_edge(&self) -> f64 {
+        let mesh = self.shape.mesh();
+        let shortest = |[a, b, c]: Triangle| a.distance(b).min(b.distance(c)).min(c.distance(a));
+        let sample = mesh.triangle_ids().step_by(mesh.triangles.len() / 1000 + 1);
+        let mut edges: Vec<f64> = sample.map(|id| shortest(mesh.points(id))).collect();
+        edges.sort_by(f64::total_cmp);
+        edges.get(edges.len() / 2).copied().unwrap_or(0.0)
+    }
+
     pub fn rough_levels(&self) -> Vec<Lod> {
         let mut levels: Vec<Lod> = Vec::new();
         let mut finer: Option<Simplified> = None;
+        let most_cells =
+            self.shape.bounds().size().max_element() / (LEAST_CELL_EDGES * self.usual_shortest_edge());
         for cells in [512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 16.0] {
+            if cells > most_cells.max(128.0) {
+                continue;
+            }
             let triangles = levels.last().map_or(self.shape.mesh().triangles.len(), |level| level.triangles);
             if triangles <= ROUGHEST_TRIANGLES {
                 break;
@@ -219,9 +236,9 @@ impl<'a> MeshBuilder<'a> {
         let (mut positions, mut details, mut indices) =
             (Vec::new(), Vec::new(), Vec::with_capacity(3 * ids.len()));
         // For each of the mesh's vertices its latest copy here, and for each copy the one before.
-        let mut latest: FxHashMap<u32, u32> =
+        let mut latest: FxHashMap<u32, u16> =
             FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
-        let mut earlier: Vec<Option<u32>> = Vec::new();
+        let mut earlier: Vec<Option<u16>> = Vec::new();
         for &id in ids {
             for (corner, vertex) in mesh.triangles[id as usize].into_iter().enumerate() {
                 let detail = is_rich.then(|| {
@@ -232,17 +249,19 @@ impl<'a> MeshBuilder<'a> {
                 let found = detail
                     .map_or(known, |detail| copies.take(8).find(|&copy| details[copy as usize] == detail));
                 indices.push(found.unwrap_or_else(|| {
-                    latest.insert(vertex, positions.len() as u32);
+                    latest.insert(vertex, positions.len() as u16);
                     positions.push(self.space.local(mesh.position(vertex)));
                     details.extend(detail);
                     earlier.push(known);
-                    positions.len() as u32 - 1
+                    positions.len() as u16 - 1
                 }));
             }
         }
         let wires = || {
             ByIdentity::new(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, b, b, c, c, a]).collect())
         };
+        positions.shrink_to_fit();
+        details.shrink_to_fit();
         MeshChunk {
             positions: ByIdentity::new(positions),
             details: is_rich.then(|| ByIdentity::new(details)),

@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use std::hash::Hash;
 use std::ops::Range;
 
-const SKETCH_CELLS: f64 = 64.0;
 const TEXTURE_SIDE: u32 = 2048;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,9 +71,9 @@ pub(super) struct Detail {
 pub(super) struct MeshChunk {
     pub positions: ByIdentity<Vec<[f32; 3]>>,
     pub details: Option<ByIdentity<Vec<Detail>>>,
-    pub indices: ByIdentity<Vec<u32>>,
+    pub indices: ByIdentity<Vec<u16>>,
     /// Two for each of `indices`.
-    pub wire_indices: Option<ByIdentity<Vec<u32>>>,
+    pub wire_indices: Option<ByIdentity<Vec<u16>>>,
     pub runs: Vec<DrawRun>,
 }
 
@@ -111,13 +110,13 @@ pub struct RenderMeshes {
 }
 
 impl RenderMeshes {
-    /// One rough mesh, quick to make and to draw, for a model that is about to change again.
-    pub fn sketch(model: &Model) -> Self {
+    /// One rough mesh, quick to make and to draw, that a better one soon follows. So many `cells` fit its longest side.
+    pub fn sketch(model: &Model, cells: f64) -> Self {
         let textures = vec![None; model.scene().textures().len()];
         let bodies = BodyColors::default();
         let shapes = model.shapes().par_iter().enumerate().map(|(index, shape)| {
             let source = MeshBuilder::new(model, index, Style::BARE, &textures, &bodies);
-            let level = source.rough_level(&simplify(shape.mesh(), shape.bounds(), SKETCH_CELLS));
+            let level = source.rough_level(&simplify(shape.mesh(), shape.bounds(), cells));
             ShapeMeshes { space: source.space, levels: vec![level] }
         });
         Self {

@@ -27,6 +27,12 @@ pub(super) struct Draw<'a> {
     pub texture: Option<usize>,
 }
 
+impl Draw<'_> {
+    pub fn triangles(&self) -> usize {
+        self.indices.len() / 3 * self.instances.len()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Plan<'a> {
     pub printed: Vec<Draw<'a>>,

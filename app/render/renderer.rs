@@ -14,9 +14,16 @@ use wgpu::BufferUsages;
 pub const NO_DRIVER: &str =
     "there is no Vulkan, Metal, Direct3D or OpenGL driver. On Debian or Ubuntu, install mesa-vulkan-drivers";
 
+/// Software keeps every triangle of a pass, at some 200 bytes each, until the pass ends.
+const SOFTWARE_PASS_TRIANGLES: usize = 100_000;
+
 /// The adapter's own limits, which are often far above the default ones.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-    wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() }
+    wgpu::DeviceDescriptor {
+        required_limits: adapter.limits(),
+        memory_hints: wgpu::MemoryHints::MemoryUsage,
+        ..Default::default()
+    }
 }
 
 /// What the last picture was made of.
@@ -123,15 +130,12 @@ impl Renderer {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         match &refined {
             Some(refined) => self.draw_refined(&mut encoder, &prepared, refined, &target.picture),
-            None => {
-                let mut pass = begin_pass(
-                    &mut encoder,
-                    &target.picture,
-                    Some(&target.depth),
-                    Some(frame.colors.background),
-                );
-                self.draw_steps(&mut pass, &prepared, 0..prepared.steps.list.len());
-            }
+            None => self.draw_steps(
+                &mut encoder,
+                [&target.picture, &target.depth],
+                &prepared,
+                0..prepared.steps.list.len(),
+            ),
         }
         let start = Instant::now();
         let submission = self.queue.submit([encoder.finish()]);
@@ -145,7 +149,7 @@ impl Renderer {
         );
         let composite = (self.pipelines.composite(frame.solid.selected.is_some()), group);
         self.slots.insert(slot, Slot { target, frame: frame.clone(), canvas, composite, is_used: true });
-        let submitted = solid.printed.iter().map(|draw| draw.indices.len() / 3 * draw.instances.len()).sum();
+        let submitted = solid.printed.iter().map(Draw::triangles).sum();
         self.timing.record(
             Drawn {
                 triangles,
@@ -198,24 +202,28 @@ impl Renderer {
             prepared.bind_params(&mut pass, count);
             pass.draw(0..3, 0..1);
         };
-        let background = Some(prepared.frame.colors.background);
-        self.draw_steps(&mut begin_pass(encoder, color, Some(depth), background), prepared, 0..shaded);
+
+        self.draw_steps(encoder, [color, depth], prepared, 0..shaded);
         filter(self, encoder, Filter::Occlusion, color, sampled);
         filter(self, encoder, Filter::Blur, sampled, blurred);
         filter(self, encoder, Filter::Darken, blurred, color);
-        self.draw_steps(&mut begin_pass(encoder, color, Some(depth), None), prepared, shaded..count);
+        self.draw_steps(encoder, [color, depth], prepared, shaded..count);
         filter(self, encoder, Filter::Downsample, color, picture);
     }
 
+    /// The first step clears the targets.
     fn draw_steps(
         &mut self,
-        pass: &mut wgpu::RenderPass,
+        encoder: &mut wgpu::CommandEncoder,
+        [color, depth]: [&wgpu::TextureView; 2],
         prepared: &Prepared,
         steps: std::ops::Range<usize>,
     ) {
+        let (frame, mut in_pass) = (prepared.frame, 0);
+        let mut pass =
+            begin_pass(encoder, color, Some(depth), (steps.start == 0).then_some(frame.colors.background));
         for index in steps {
-            let (step, frame) = (&prepared.steps.list[index], prepared.frame);
-            prepared.bind_params(pass, index);
+            let step = &prepared.steps.list[index];
             let key = PipelineKey {
                 program: step.program.unwrap_or(Program::Plain),
                 test: step.test,
@@ -223,64 +231,71 @@ impl Renderer {
             };
             match step.geometry {
                 StepGeometry::Surface(draws) => {
-                    pass.set_vertex_buffer(0, prepared.instances.slice(..));
-                    self.draw_surface(
-                        pass,
-                        frame,
-                        draws,
-                        step.program,
-                        PipelineKey { has_section: frame.cut.is_some(), ..key },
-                    );
+                    for same in
+                        draws.chunk_by(|a, b| std::ptr::eq(a.piece, b.piece) && a.texture == b.texture)
+                    {
+                        if self.timing.is_software() && in_pass >= SOFTWARE_PASS_TRIANGLES {
+                            drop(pass);
+                            (pass, in_pass) = (begin_pass(encoder, color, Some(depth), None), 0);
+                        }
+                        prepared.bind_params(&mut pass, index);
+                        pass.set_vertex_buffer(0, prepared.instances.slice(..));
+                        let key = PipelineKey { has_section: frame.cut.is_some(), ..key };
+                        in_pass += self.draw_piece(&mut pass, frame, same, step.program, key);
+                    }
                 }
-                StepGeometry::Overlay(overlay) => self.draw_overlay(pass, overlay, key),
+                StepGeometry::Overlay(overlay) => {
+                    prepared.bind_params(&mut pass, index);
+                    self.draw_overlay(&mut pass, overlay, key);
+                }
             }
         }
     }
 
-    fn draw_surface(
+    /// Draws of one piece with one texture. Returns their triangles.
+    fn draw_piece(
         &mut self,
         pass: &mut wgpu::RenderPass,
         frame: &Frame,
-        draws: &[Draw],
+        same: &[Draw],
         program: Option<Program>,
         key: PipelineKey,
-    ) {
-        for same in draws.chunk_by(|a, b| std::ptr::eq(a.piece, b.piece) && a.texture == b.texture) {
-            let piece = same[0].piece;
-            let texture = same[0]
-                .texture
-                .filter(|_| program.is_none())
-                .and_then(|texture| frame.solid.meshes.textures[texture].as_ref());
-            let own = if texture.is_some() {
-                Program::Textured
-            } else {
-                piece.details.as_ref().map_or(Program::Plain, |_| Program::Rich)
-            };
-            let (indices, stretch) = match (program, &piece.wire_indices) {
-                (Some(Program::Wire), Some(wires)) => (wires, 2),
-                (Some(Program::Wire), None) => continue,
-                _ => (&piece.indices, 1),
-            };
-            pass.set_pipeline(&self.pipelines.get(PipelineKey { program: program.unwrap_or(own), ..key }));
-            pass.set_vertex_buffer(1, self.uploads.buffer(&piece.positions, BufferUsages::VERTEX).slice(..));
-            if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
-                pass.set_vertex_buffer(2, self.uploads.buffer(details, BufferUsages::VERTEX).slice(..));
-            }
-            if let Some(texture) = texture {
-                pass.set_bind_group(1, &self.uploads.texture(texture, &self.pipelines.texture_layout), &[]);
-            }
-            pass.set_index_buffer(
-                self.uploads.buffer(indices, BufferUsages::INDEX).slice(..),
-                wgpu::IndexFormat::Uint32,
-            );
-            same.iter().for_each(|draw| {
-                pass.draw_indexed(
-                    draw.indices.start * stretch..draw.indices.end * stretch,
-                    0,
-                    draw.instances.clone(),
-                )
-            });
+    ) -> usize {
+        let piece = same[0].piece;
+        let texture = same[0]
+            .texture
+            .filter(|_| program.is_none())
+            .and_then(|texture| frame.solid.meshes.textures[texture].as_ref());
+        let own = if texture.is_some() {
+            Program::Textured
+        } else {
+            piece.details.as_ref().map_or(Program::Plain, |_| Program::Rich)
+        };
+        let (indices, stretch) = match (program, &piece.wire_indices) {
+            (Some(Program::Wire), Some(wires)) => (wires, 2),
+            (Some(Program::Wire), None) => return 0,
+            _ => (&piece.indices, 1),
+        };
+        pass.set_pipeline(&self.pipelines.get(PipelineKey { program: program.unwrap_or(own), ..key }));
+        pass.set_vertex_buffer(1, self.uploads.buffer(&piece.positions, BufferUsages::VERTEX).slice(..));
+        if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
+            pass.set_vertex_buffer(2, self.uploads.buffer(details, BufferUsages::VERTEX).slice(..));
         }
+        if let Some(texture) = texture {
+            pass.set_bind_group(1, &self.uploads.texture(texture, &self.pipelines.texture_layout), &[]);
+        }
+        pass.set_index_buffer(
+            self.uploads.buffer(indices, BufferUsages::INDEX).slice(..),
+            wgpu::IndexFormat::Uint16,
+        );
+        same.iter().for_each(|draw| {
+            pass.draw_indexed(
+                draw.indices.start * stretch..draw.indices.end * stretch,
+                0,
+                draw.instances.clone(),
+            )
+        });
+        same.iter().map(Draw::triangles).sum()
     }
 
     fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: PipelineKey) {

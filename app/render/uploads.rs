@@ -102,14 +102,19 @@ pub(super) fn filled_buffer<T: bytemuck::Pod>(
     list: &[T],
     usage: wgpu::BufferUsages,
 ) -> wgpu::Buffer {
-    let size = size_of_val(list).max(4) as u64;
+    // Copies go by whole words.
+    let (words, rest) = bytemuck::cast_slice::<T, u8>(list).as_chunks::<4>();
+    let size = size_of_val(list).max(1).next_multiple_of(4) as u64;
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
         size,
         usage: usage | wgpu::BufferUsages::COPY_DST,
         mapped_at_creation: false,
     });
-    queue.write_buffer(&buffer, 0, bytemuck::cast_slice(list));
+    queue.write_buffer(&buffer, 0, words.as_flattened());
+    if !rest.is_empty() {
+        queue.write_buffer(&buffer, size - 4, &[rest, &[0; 4][rest.len()..]].concat());
+    }
     buffer
 }
 

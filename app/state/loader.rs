@@ -13,6 +13,9 @@ use std::sync::{Arc, Mutex};
 
 /// A larger model is first shown flat and grey, before any check.
 pub(super) const QUICK_TRIANGLES: usize = 300_000;
+/// And one larger than this simplified, to cells of two or three pixels in a usual window.
+const SKETCHED_TRIANGLES: usize = 1_000_000;
+const SKETCH_CELLS: f64 = 200.0;
 /// A smaller one gets every check before it is shown, so that its verdict never flickers.
 pub(super) const INSTANT_TRIANGLES: usize = 12_000;
 
@@ -105,14 +108,18 @@ fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
     let source = source.clone().ok_or(Error::Cancelled)?;
     let scene = lock(&edited.0).by(recipe, source.0.clone(), task.progress)?;
     let model = ByIdentity::new(Model::new(scene, recipe.options));
-    let is_large =
-        model.shapes().iter().map(|shape| shape.mesh().triangles.len()).sum::<usize>() > QUICK_TRIANGLES;
-    let meshes = RenderMeshes::new(
-        &model,
-        if is_large { Style::BARE } else { preferences.style },
-        false,
-        task.progress,
-    )?;
+    let triangles: usize = model.shapes().iter().map(|shape| shape.mesh().triangles.len()).sum();
+    let is_large = triangles > QUICK_TRIANGLES;
+    let meshes = if triangles > SKETCHED_TRIANGLES {
+        RenderMeshes::sketch(&model, SKETCH_CELLS)
+    } else {
+        RenderMeshes::new(
+            &model,
+            if is_large { Style::BARE } else { preferences.style },
+            false,
+            task.progress,
+        )?
+    };
     let mut snapshot = Snapshot {
         source,
         recipe: recipe.clone(),

@@ -85,7 +85,7 @@ fn point_inside(model: &Model, index: usize, other: usize) -> Option<(DVec3, u32
         let depth = || {
             obstacle
                 .bvh()
-                .nearest(&obstacle.mesh, local, 0.0)
+                .nearest(&obstacle.mesh, local)
                 .map_or(0.0, |nearest| there.to_world(nearest.point).distance(probe))
         };
         obstacle.contains(local)

@@ -236,7 +236,7 @@ impl Registration<'_> {
             // Each sample's point and the normal under it, in units of the size, with its distance along that.
             let contact = |&sample: &DVec3| {
                 let point = motion.transform_point3(sample);
-                let nearest = self.fixed.bvh().nearest(mesh, point, 0.0)?;
+                let nearest = self.fixed.bvh().nearest(mesh, point)?;
                 let own_normal = triangle::normal(mesh.points(nearest.triangle));
                 let off = point - nearest.point;
                 let normal =

@@ -159,10 +159,14 @@ impl Comparison {
             }
         }
         let [only_old, only_new] = matching::unmatched([&old_surface.mesh, &new_surface.mesh], noise);
-        let mut forward =
-            DeviationSampler::new(&new_surface, &only_new, &old_surface, noise, Wanted::Largest, progress)?;
-        let mut backward =
-            DeviationSampler::new(&old_surface, &only_old, &new_surface, noise, Wanted::Largest, progress)?;
+        let sampled = |own: &Shape, triangles: &[u32], other| {
+            DeviationSampler::new(own, triangles, other, noise, Wanted::Largest, progress)
+        };
+        let (forward, backward) = rayon::join(
+            || sampled(&new_surface, &only_new, &old_surface),
+            || sampled(&old_surface, &only_old, &new_surface),
+        );
+        let (mut forward, mut backward) = (forward?, backward?);
         // A small dent could fall between the samples of the flat face that it replaced, so each surface is
         // also sampled nearest to the other's worst points.
         let (on_old, on_new) = (forward.footprints(), backward.footprints());

@@ -1,7 +1,7 @@
 //! The one-sided Hausdorff distance from one surface to another, sampled over its faces and refined by
 //! a beam search. Where only the largest is wanted, what cannot beat it is not sampled (branch and bound).
 
-use crate::base::{Error, Progress, Result};
+use crate::base::{Progress, Result};
 use crate::geometry::{Triangle, triangle};
 use crate::model::Shape;
 use crate::spatial::Nearest;
@@ -19,6 +19,8 @@ const ROUNDS: usize = 40;
 const PRECISION: f64 = 1e-4;
 /// One vertex in this many is measured first, for a rough idea of the largest distance.
 const SCOUT_STRIDE: usize = 32;
+/// So many vertices are measured in a row, each starting from the triangle nearest to the one before.
+const VERTICES_IN_A_ROW: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
@@ -99,11 +101,17 @@ impl<'a> DeviationSampler<'a> {
         let share = if triangles.len() as f64 > PIECES { 1.0 + PRECISION } else { 0.25 };
         let near_enough =
             if wanted == Wanted::Largest { share * scouts.reduce(|| 0.0, f64::max) } else { 0.0 };
-        let sample = |&vertex: &u32| {
-            (!progress.is_cancelled()).then(|| sampler.sample_within(own.mesh.position(vertex), near_enough))
+        let sample_row = |row: &[u32]| {
+            let mut likely = None;
+            let sample = |&vertex: &u32| {
+                let nearest = sampler.sample_within(own.mesh.position(vertex), near_enough, likely);
+                likely = Some(nearest.triangle);
+                nearest
+            };
+            row.iter().take_while(|_| !progress.is_cancelled()).map(sample).collect::<Vec<_>>()
         };
-        let samples: Vec<Nearest> =
-            needed.par_iter().map(sample).collect::<Option<_>>().ok_or(Error::Cancelled)?;
+        let samples: Vec<Nearest> = needed.par_chunks(VERTICES_IN_A_ROW).flat_map_iter(sample_row).collect();
+        progress.check()?;
         let mut slot_of = vec![0; own.mesh.positions.len()];
         (0..).zip(&needed).for_each(|(slot, &vertex)| slot_of[vertex as usize] = slot as u32);
         let farthest = largest(samples.iter().map(|sample| sample.distance.abs()), 2 * BEAM);
@@ -144,7 +152,20 @@ impl<'a> DeviationSampler<'a> {
     }
 
     fn sample(&self, point: DVec3) -> Nearest {
-        self.sample_within(point, 0.0)
+        self.sample_within(point, 0.0, None)
+    }
+
+    /// The two halves on either side of the longest edge's middle, with their samples.
+    fn halves(&self, mut corners: Triangle, mut samples: [Nearest; 3]) -> [(Triangle, [Nearest; 3]); 2] {
+        let longest = triangle::longest_edge(corners);
+        corners.rotate_left(longest);
+        samples.rotate_left(longest);
+        let point = corners[0].midpoint(corners[1]);
+        let middle = self.sample_within(point, 0.0, Some(samples[0].triangle));
+        [
+            ([corners[0], point, corners[2]], [samples[0], middle, samples[2]]),
+            ([point, corners[1], corners[2]], [middle, samples[1], samples[2]]),
+        ]
     }
 
     /// Distance from one triangle is convex, so none is larger than the farthest corner's from any.
@@ -170,11 +191,11 @@ impl<'a> DeviationSampler<'a> {
             + (triangle::longest_squared(corners) / 3.0).sqrt()
     }
 
-    fn sample_within(&self, point: DVec3, near_enough: f64) -> Nearest {
+    fn sample_within(&self, point: DVec3, near_enough: f64, likely: Option<u32>) -> Nearest {
         let nearest = self
             .other
             .bvh()
-            .nearest(&self.other.mesh, point, self.noise.max(near_enough))
+            .nearest_within(&self.other.mesh, point, self.noise.max(near_enough), likely)
             .unwrap_or(Nearest { triangle: 0, distance: 0.0, point });
         if nearest.distance.abs() <= self.noise { Nearest { distance: 0.0, ..nearest } } else { nearest }
     }
@@ -182,8 +203,8 @@ impl<'a> DeviationSampler<'a> {
     fn divide(
         &self,
         id: u32,
-        mut corners: Triangle,
-        mut samples: [Nearest; 3],
+        corners: Triangle,
+        samples: [Nearest; 3],
         is_last: bool,
         pieces: &mut Vec<Piece>,
     ) {
@@ -220,13 +241,9 @@ impl<'a> DeviationSampler<'a> {
             }
             return;
         }
-        let longest = triangle::longest_edge(corners);
-        corners.rotate_left(longest);
-        samples.rotate_left(longest);
-        let point = corners[0].midpoint(corners[1]);
-        let middle = self.sample(point);
-        self.divide(id, [corners[0], point, corners[2]], [samples[0], middle, samples[2]], false, pieces);
-        self.divide(id, [point, corners[1], corners[2]], [middle, samples[1], samples[2]], false, pieces);
+        for (corners, samples) in self.halves(corners, samples) {
+            self.divide(id, corners, samples, false, pieces);
+        }
     }
 
     fn farthest_pieces(&self, count: usize) -> Vec<Piece> {
@@ -238,25 +255,21 @@ impl<'a> DeviationSampler<'a> {
 
     /// Keeps halving the pieces that could hold the farthest point.
     fn climb(&mut self) {
-        let mut beam = self.farthest_pieces(BEAM);
+        let sampled = |piece: Piece| (piece, piece.corners.map(|corner| self.sample(corner)));
+        let mut beam: Vec<_> = self.farthest_pieces(BEAM).into_iter().map(sampled).collect();
         for _ in 0..ROUNDS {
-            self.worst =
-                beam.first().map(Piece::farthest).filter(|peak| peak.0 > self.worst.0).unwrap_or(self.worst);
-            beam.retain(|piece| piece.bound > self.worst.0 * (1.0 + PRECISION));
+            let peak = beam.first().map(|(piece, _)| piece.farthest());
+            self.worst = peak.filter(|peak| peak.0 > self.worst.0).unwrap_or(self.worst);
+            beam.retain(|(piece, _)| piece.bound > self.worst.0 * (1.0 + PRECISION));
             beam.truncate(BEAM);
-            let halve = |piece: &Piece| {
-                triangle::halves(piece.corners).map(|corners| {
-                    let samples = corners.map(|corner| self.sample(corner));
-                    Piece {
-                        corners,
-                        distances: samples.map(|sample| sample.distance),
-                        bound: self.bound(corners, samples),
-                        ..*piece
-                    }
+            let halve = |(piece, samples): (Piece, [Nearest; 3])| {
+                self.halves(piece.corners, samples).map(|(corners, samples)| {
+                    let distances = samples.map(|sample| sample.distance);
+                    (Piece { corners, distances, bound: self.bound(corners, samples), ..piece }, samples)
                 })
             };
-            beam = beam.par_iter().flat_map_iter(halve).collect();
-            beam.sort_by(|a, b| b.farthest().0.total_cmp(&a.farthest().0));
+            beam = beam.into_iter().flat_map(halve).collect();
+            beam.sort_by_cached_key(|(piece, _)| std::cmp::Reverse(piece.farthest().0.to_bits()));
         }
     }
 

@@ -5,6 +5,7 @@ use crate::check::Totals;
 use crate::edit::{Edit, Weld};
 use crate::model::Model;
 use serde::Serialize;
+use std::sync::Arc;
 
 const STEPS_PER_DECADE: f64 = 3.0;
 /// The tolerances tried, as fractions of the largest part's diagonal.
@@ -159,6 +160,12 @@ impl WeldSweep {
             progress.check()?;
             let edit = Edit::Weld { weld: Weld::from_mm(tolerance_mm), boundary_only };
             let welded = edit.apply(untouched.scene.clone(), untouched.options, &Progress::default())?;
+            let mut meshes = welded.bodies.iter().zip(&untouched.scene.bodies);
+            if welded.bodies.len() == untouched.scene.bodies.len()
+                && meshes.all(|(now, was)| Arc::ptr_eq(&now.mesh, &was.mesh))
+            {
+                return Ok(WeldStep::against(untouched, &before, untouched, tolerance_mm));
+            }
             Ok(WeldStep::against(
                 untouched,
                 &before,

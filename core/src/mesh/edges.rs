@@ -2,7 +2,9 @@
 
 use super::{Mesh, is_collapsed, next_corner, previous_corner};
 use crate::base::{CHUNK_LEN, DisjointSets, NONE};
+use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -70,18 +72,8 @@ impl EdgeTable {
         let found: Vec<Found> = (fan_corner.par_chunks_mut(share).enumerate())
             .map(|(task, fan_corner)| {
                 let vertices = (task * share) as u32..(task * share + fan_corner.len()) as u32;
-                let (ends, spokes) = corners_by_vertex(mesh, &spans, vertices.clone());
-                let (mut found, mut start) = (Found::default(), 0);
-                for ((vertex, &end), fan_corner) in vertices.zip(&ends).zip(fan_corner) {
-                    let own = std::mem::replace(&mut start, end as usize)..end as usize;
-                    if spokes.link_regular_fan(own.clone(), &ring) {
-                        *fan_corner = spokes.corners[own.start].leaving;
-                    } else {
-                        *fan_corner =
-                            found.link_any_vertex(mesh, vertex, &spokes.corners[own], &ring).unwrap_or(NONE);
-                    }
-                }
-                found
+                let spokes = Spokes::new(mesh, &spans, vertices.clone());
+                dispatch!(Level::new(), simd => spokes.link(simd, mesh, vertices.start, fan_corner, &ring))
             })
             .collect();
         let mut table = Self {
@@ -162,93 +154,119 @@ fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
 struct Corner {
     /// The corner itself, which names the edge that leaves the vertex.
     leaving: u32,
-    /// The vertex that the triangle's other edge comes from.
-    behind: u32,
+    /// Where that edge goes.
+    ahead: u32,
 }
 
 /// The corners at some vertices, sorted by vertex.
 struct Spokes {
+    /// Where each vertex's corners end.
+    ends: Vec<u32>,
     corners: Vec<Corner>,
-    /// Where each corner's leaving edge goes. Padded, so that a whole vector can be read anywhere.
-    ahead: Vec<u32>,
+    /// Where each corner's other edge comes from. Padded, so that a whole vector can be read anywhere.
+    behind: Vec<u32>,
+    /// For each vertex, whether a collapsed triangle uses it.
+    is_on_collapsed: Vec<bool>,
 }
 
-const WIDEST_FAN: usize = 32;
+/// The lanes of one vector.
+const WIDEST_FAN: usize = 16;
 
-/// A counting sort. Also returns where each vertex's corners end.
-fn corners_by_vertex(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> (Vec<u32>, Spokes) {
-    let runs = (mesh.triangles.chunks(SPAN_RUN).zip(spans).enumerate())
-        .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
-        .map(|(index, (run, _))| ((index * SPAN_RUN) as u32, run));
-    let mut ends = vec![0_u32; vertices.len()];
-    for (_, run) in runs.clone() {
-        for vertex in run.as_flattened() {
-            if let Some(count) = ends.get_mut(vertex.wrapping_sub(vertices.start) as usize) {
-                *count += 1;
-            }
-        }
-    }
-    let mut total = 0;
-    for end in &mut ends {
-        total += std::mem::replace(end, total);
-    }
-    let (mut corners, mut ahead) =
-        (vec![Corner::default(); total as usize], vec![0; total as usize + WIDEST_FAN]);
-    for (first, run) in runs {
-        for (triangle, &[a, b, c]) in (first..).zip(run) {
-            // All three places are taken before any is filled, so that the loads need not wait for the stores.
-            let mut take = |vertex: u32| {
-                ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
-                    .map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize
-            };
-            for (side, (place, next, behind)) in
-                (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
-            {
-                if let Some(corner) = corners.get_mut(place) {
-                    (*corner, ahead[place]) = (Corner { leaving: 3 * triangle + side, behind }, next);
+impl Spokes {
+    /// A counting sort.
+    fn new(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> Self {
+        let runs = (mesh.triangles.chunks(SPAN_RUN).zip(spans).enumerate())
+            .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
+            .map(|(index, (run, _))| ((index * SPAN_RUN) as u32, run));
+        let (mut ends, mut is_on_collapsed) = (vec![0_u32; vertices.len()], vec![false; vertices.len()]);
+        for (_, run) in runs.clone() {
+            for &triangle in run {
+                let own = triangle.map(|vertex| vertex.wrapping_sub(vertices.start) as usize);
+                if is_collapsed(triangle) {
+                    own.into_iter()
+                        .filter(|&vertex| vertex < ends.len())
+                        .for_each(|vertex| is_on_collapsed[vertex] = true);
+                    continue;
+                }
+                for vertex in own {
+                    if let Some(count) = ends.get_mut(vertex) {
+                        *count += 1;
+                    }
                 }
             }
         }
-    }
-    (ends, Spokes { corners, ahead })
-}
-
-impl Spokes {
-    /// The usual vertex: links the edges that leave it and returns true if its few triangles close one
-    /// evenly wound fan, which a collapsed triangle never does. Anything else is left for
-    /// [`Found::link_any_vertex`].
-    #[inline]
-    fn link_regular_fan(&self, own: Range<usize>, ring: &[AtomicU32]) -> bool {
-        match own.len() {
-            3..=8 => self.link_fan_of::<8>(own, ring),
-            9..=WIDEST_FAN => self.link_fan_of::<WIDEST_FAN>(own, ring),
-            _ => false,
+        let mut total = 0;
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
         }
+        let (mut corners, mut behind) =
+            (vec![Corner::default(); total as usize], vec![0; total as usize + WIDEST_FAN]);
+        for (first, run) in runs {
+            for (triangle, &[a, b, c]) in (first..).zip(run).filter(|(_, corners)| !is_collapsed(**corners)) {
+                // All three places are taken before any is filled, so that the loads need not wait for the stores.
+                let mut take = |vertex: u32| {
+                    ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
+                        .map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize
+                };
+                for (side, (place, ahead, from)) in
+                    (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
+                {
+                    if let Some(corner) = corners.get_mut(place) {
+                        (*corner, behind[place]) = (Corner { leaving: 3 * triangle + side, ahead }, from);
+                    }
+                }
+            }
+        }
+        Self { ends, corners, behind, is_on_collapsed }
     }
 
+    /// Links the edges that leave its vertices, which begin at `first`.
     #[inline(always)]
-    fn link_fan_of<const MOST: usize>(&self, own: Range<usize>, ring: &[AtomicU32]) -> bool {
-        let Some(ahead) = self.ahead[own.start..].first_chunk::<MOST>() else { return false };
+    fn link<S: Simd>(
+        &self,
+        simd: S,
+        mesh: &Mesh,
+        first: u32,
+        fan_corner: &mut [u32],
+        ring: &[AtomicU32],
+    ) -> Found {
+        let (mut found, mut start) = (Found::default(), 0);
+        for ((vertex, &end), fan_corner) in (first..).zip(&self.ends).zip(fan_corner) {
+            let own = std::mem::replace(&mut start, end as usize)..end as usize;
+            if self.link_regular_fan(simd, own.clone(), ring) {
+                *fan_corner = self.corners[own.start].leaving;
+            } else if !own.is_empty() {
+                *fan_corner = found.link_any_vertex(mesh, vertex, &self.corners[own], ring).unwrap_or(NONE);
+            } else if !self.is_on_collapsed[(vertex - first) as usize] {
+                found.orphans.push(vertex);
+            }
+        }
+        found
+    }
+
+    /// The usual vertex: returns true if its few triangles close one evenly wound fan. Anything else is left
+    /// for [`Found::link_any_vertex`], which writes the same edges again.
+    #[inline(always)]
+    fn link_regular_fan<S: Simd>(&self, simd: S, own: Range<usize>, ring: &[AtomicU32]) -> bool {
+        if !(3..=WIDEST_FAN).contains(&own.len()) {
+            return false;
+        }
+        let behind = u32x16::from_slice(simd, &self.behind[own.start..][..WIDEST_FAN]);
         let corners = &self.corners[own];
-        // A bitmask of each triangle's successors in the fan.
-        let mut partners = [0_u32; MOST];
+        // Four bits for each triangle's successor in the fan.
+        let mut successors = 0_u64;
         for (slot, corner) in corners.iter().enumerate() {
-            for other in 0..MOST {
-                partners[other] |= u32::from(ahead[other] == corner.behind).wrapping_neg() & (1 << slot);
-            }
+            let next = behind.simd_eq(corner.ahead).to_bitmask().trailing_zeros() as usize;
+            let Some(partner) = corners.get(next) else { return false };
+            ring[corner.leaving as usize].store(previous_corner(partner.leaving), Relaxed);
+            successors |= (next as u64) << (4 * slot);
         }
-        let mut slot = 0;
-        let is_one_cycle = (1..=corners.len()).all(|step| {
-            slot = partners[slot % MOST].trailing_zeros() as usize;
-            slot < MOST && (slot == 0) == (step == corners.len())
-        });
-        if is_one_cycle {
-            for (corner, partner) in corners.iter().zip(partners) {
-                ring[corner.leaving as usize]
-                    .store(previous_corner(corners[partner.trailing_zeros() as usize].leaving), Relaxed);
-            }
+        let (mut slot, mut visited) = (0, 0_u32);
+        for _ in corners {
+            slot = successors >> (4 * slot) & 15;
+            visited |= 1 << slot;
         }
-        is_one_cycle
+        slot == 0 && visited == (1 << corners.len()) - 1
     }
 }
 
@@ -261,16 +279,11 @@ impl Found {
         corners: &[Corner],
         ring: &[AtomicU32],
     ) -> Option<u32> {
-        if corners.is_empty() {
-            self.orphans.push(vertex);
-            return None;
-        }
-        let is_whole = |&corner: &u32| !is_collapsed(mesh.triangles[corner as usize / 3]);
-        let corners: Vec<u32> = corners.iter().map(|corner| corner.leaving).filter(is_whole).collect();
+        let corners: SmallVec<[u32; 16]> = corners.iter().map(|corner| corner.leaving).collect();
         let far_ends =
             |corner| [mesh.vertex_at(next_corner(corner)), mesh.vertex_at(previous_corner(corner))];
         // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
-        let mut spokes = Vec::with_capacity(2 * corners.len());
+        let mut spokes = SmallVec::<[_; 32]>::with_capacity(2 * corners.len());
         for (slot, &corner) in (0..).zip(&corners) {
             let [ahead, behind] = far_ends(corner);
             spokes.extend([(ahead, corner, slot), (behind, previous_corner(corner), slot)]);
@@ -299,10 +312,11 @@ impl Found {
             self.pinches.push(corners[0]);
             is_regular = false;
         }
-        let mut lowest_here: Vec<_> = (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
-            .filter(|([a, b], _)| vertex < *a.min(b))
-            .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
-            .collect();
+        let mut lowest_here: SmallVec<[_; 16]> =
+            (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
+                .filter(|([a, b], _)| vertex < *a.min(b))
+                .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
+                .collect();
         lowest_here.sort_unstable();
         self.duplicates
             .extend(lowest_here.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1));

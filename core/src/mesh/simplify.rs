@@ -18,9 +18,13 @@ pub struct Simplified {
 pub fn simplify(mesh: &Mesh, bounds: Bounds, cells: f64) -> Simplified {
     let cells_per_unit = cells / bounds.size().max_element();
     let (mut occupied, mut sums) = (Interner::with_capacity(0), Vec::new());
+    let (mut last_key, mut cell) = ([u32::MAX; 3], 0);
     let cell_of = |&position: &glam::DVec3| {
-        let cell = occupied.index(((position - bounds.min) * cells_per_unit + 2.0).as_uvec3().to_array());
-        sums.resize(occupied.keys.len(), DVec4::ZERO);
+        let key = ((position - bounds.min) * cells_per_unit + 2.0).as_ivec3().as_uvec3().to_array();
+        if key != last_key || sums.is_empty() {
+            (last_key, cell) = (key, occupied.index(key));
+            sums.resize(occupied.keys.len(), DVec4::ZERO);
+        }
         sums[cell as usize] += position.extend(1.0);
         cell
     };

@@ -1,9 +1,10 @@
 //! The welds themselves. Triangles keep their order, and survivors keep theirs.
 
 use super::Mesh;
-use crate::base::{CHUNK_LEN, GRID_OFFSET, InternKey, Interner, NONE, position_key};
+use crate::base::{CHUNK_LEN, GRID_OFFSET, InternKey, Interner, position_key};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 pub struct Welded {
     pub mesh: Mesh,
@@ -22,7 +23,7 @@ pub fn weld_exact(mesh: &Mesh, eligible: Option<&[bool]>) -> Option<Welded> {
 /// `scale`, or survives. Equal positions always go the same way, so a weld opens no crack.
 pub fn weld_within(mesh: &Mesh, tolerance: f64, scale: DMat3, eligible: Option<&[bool]>) -> Option<Welded> {
     let mut joins = first_equals(mesh, eligible);
-    let mut survivors = Survivors::new(tolerance, mesh.positions.len());
+    let mut survivors = Survivors::new(tolerance);
     let mut max_shift = 0.0_f64;
     for vertex in (0..joins.len()).filter(|&vertex| eligible.is_none_or(|eligible| eligible[vertex])) {
         let point = scale * mesh.positions[vertex];
@@ -122,28 +123,26 @@ fn apply(mesh: &Mesh, mut joins: Vec<u32>, max_shift: f64) -> Option<Welded> {
 struct Survivors {
     tolerance: f64,
     cells_per_unit: f64,
-    cells: Interner<[u64; 3]>,
-    /// For each cell, its latest entry.
-    latest: Vec<u32>,
-    /// A point, its vertex, and the entry before it in its cell.
-    entries: Vec<(DVec3, u32, u32)>,
+    cells: Interner<[u32; 3]>,
+    /// For each cell, its points with their vertices.
+    entries: Vec<SmallVec<[(DVec3, u32); 1]>>,
 }
 
 impl Survivors {
-    fn new(tolerance: f64, vertices: usize) -> Self {
-        // Cells wider than the search mean that most searches stay in one or two.
-        let cells_per_unit = 1.0 / (6.0 * tolerance).max(1e-100);
-        Self {
-            tolerance,
-            cells_per_unit,
-            cells: Interner::with_capacity(vertices),
-            latest: Vec::new(),
-            entries: Vec::new(),
-        }
+    fn new(tolerance: f64) -> Self {
+        // Cells wider than the search mean that most searches stay in a few.
+        let cells_per_unit = 1.0 / (5.0 * tolerance).max(1e-100);
+        Self { tolerance, cells_per_unit, cells: Interner::with_capacity(0), entries: Vec::new() }
     }
 
-    fn cell(&self, point: DVec3) -> [u64; 3] {
-        position_key((point * self.cells_per_unit + GRID_OFFSET).floor())
+    /// Far cells may share a number, which does no harm.
+    #[inline]
+    fn cell(&self, point: DVec3) -> [u32; 3] {
+        /// Adding it rounds to a whole number, in the low bits. Beyond its reach, neighbours differ in those anyway.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let scaled = point * self.cells_per_unit + GRID_OFFSET + ROUNDER;
+        let number = |value: f64| (value.to_bits() ^ value.to_bits() >> 32) as u32;
+        [number(scaled.x), number(scaled.y), number(scaled.z)]
     }
 
     fn nearest(&self, point: DVec3) -> Option<(f64, u32)> {
@@ -152,17 +151,18 @@ impl Survivors {
         let span = |axis: usize| {
             ends[..1 + usize::from(ends[0][axis] != ends[1][axis])].iter().map(move |cell| cell[axis])
         };
-        let mut nearest: Option<(f64, u32)> = None;
+        let (mut nearest, mut most_squared) = (None, reach * reach);
         for x in span(0) {
             for y in span(1) {
-                for z in span(2) {
-                    let mut entry = self.cells.get([x, y, z]).map_or(NONE, |cell| self.latest[cell as usize]);
-                    while let Some(&(other, vertex, before)) = self.entries.get(entry as usize) {
+                for cell in span(2).filter_map(|z| self.cells.get([x, y, z])) {
+                    for &(other, vertex) in &self.entries[cell as usize] {
+                        if other.distance_squared(point) > most_squared {
+                            continue;
+                        }
                         let candidate = (other.distance(point), vertex);
                         if candidate.0 <= self.tolerance && nearest.is_none_or(|best| candidate < best) {
-                            nearest = Some(candidate);
+                            (nearest, most_squared) = (Some(candidate), (candidate.0 * 1.000_001).powi(2));
                         }
-                        entry = before;
                     }
                 }
             }
@@ -172,10 +172,9 @@ impl Survivors {
 
     fn add(&mut self, point: DVec3, vertex: u32) {
         let cell = self.cells.index(self.cell(point)) as usize;
-        if cell == self.latest.len() {
-            self.latest.push(NONE);
+        if cell == self.entries.len() {
+            self.entries.push(SmallVec::new());
         }
-        self.entries.push((point, vertex, self.latest[cell]));
-        self.latest[cell] = self.entries.len() as u32 - 1;
+        self.entries[cell].push((point, vertex));
     }
 }

@@ -117,6 +117,12 @@ impl Scene {
         })
     }
 
+    /// What its vertex indices mean.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn indexing(&self) -> Indexing {
+        self.indexing
+    }
+
     /// `STL`, or `Mesh` for a scene made in memory.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn format_name(&self) -> &'static str {

@@ -12,8 +12,8 @@ mod slicer;
 mod texture;
 
 pub(crate) use body::{Body, MeshType, Provenance};
+pub(crate) use contents::Integrity;
 pub use contents::Scene;
-pub(crate) use contents::{Indexing, Integrity};
 pub(crate) use material::Material;
 pub use options::Options;
 pub(crate) use paint::Paint;
@@ -24,6 +24,7 @@ pub use repair_log::RepairStep;
 
 #[cfg_attr(feature = "workbench", visibility::make(pub))]
 pub(crate) use {
+    contents::Indexing,
     note::{Note, NoteKind},
     placing::Role,
     repair_log::{RepairLog, RepairPlace},

@@ -3,17 +3,19 @@
 use crate::tests::support::*;
 use glam::Vec3;
 
+fn creased(mesh: &Mesh, degrees: f64) -> Vec<[Vec3; 3]> {
+    let normals = normals::Creased::new(mesh, degrees);
+    mesh.triangle_ids().map(|id| [0, 1, 2].map(|corner| normals.at(id, corner))).collect()
+}
+
 #[test]
 fn normals_are_unit_vectors_for_any_input() {
     let mut mesh = cuboid([0.0; 3], [1e-3; 3]);
     mesh.positions.extend([DVec3::ONE, DVec3::ONE, DVec3::ONE, DVec3::ZERO]);
     mesh.triangles.extend([[8, 9, 10], [0, 0, 1]]);
-    let all = [normals::smooth(&mesh), normals::creased(&mesh, 30.0).concat()].concat();
+    let all = [normals::smooth(&mesh), creased(&mesh, 30.0).concat()].concat();
     assert!(all.iter().all(|normal| normal.is_normalized()));
-    assert_eq!(
-        (normals::creased(&mesh, 30.0)[0][0], normals::creased(&mesh, 30.0)[2]),
-        (Vec3::NEG_Z, [Vec3::Z; 3])
-    );
+    assert_eq!((creased(&mesh, 30.0)[0][0], creased(&mesh, 30.0)[2]), (Vec3::NEG_Z, [Vec3::Z; 3]));
 }
 
 #[test]
@@ -21,8 +23,8 @@ fn smoothing_weighs_by_area_and_stops_at_a_crease() {
     let roof =
         Mesh::new(vec![DVec3::ZERO, DVec3::Y, DVec3::X * 3.0, DVec3::NEG_Z], vec![[0, 2, 1], [0, 1, 3]]);
     assert!(normals::smooth(&roof)[0].abs_diff_eq(Vec3::new(-1.0, 0.0, 3.0).normalize(), 1e-6));
-    assert_eq!(normals::creased(&roof, 30.0)[0][0], Vec3::Z);
-    assert!(normals::creased(&roof, 100.0)[0][0].abs_diff_eq(normals::smooth(&roof)[0], 1e-6));
+    assert_eq!(creased(&roof, 30.0)[0][0], Vec3::Z);
+    assert!(creased(&roof, 100.0)[0][0].abs_diff_eq(normals::smooth(&roof)[0], 1e-6));
 }
 
 #[test]

@@ -260,7 +260,7 @@ fn rays_and_nearest_points_equal_those_of_all_triangles() {
             let nearest = triangles()
                 .map(|face| triangle::nearest_point(face, origin).distance(origin))
                 .fold(f64::INFINITY, f64::min);
-            assert_near(shape.bvh().nearest(&shape.mesh, origin, 0.0).unwrap().distance.abs(), nearest, 1e-7);
+            assert_near(shape.bvh().nearest(&shape.mesh, origin).unwrap().distance.abs(), nearest, 1e-7);
         }
     }
 }

@@ -39,7 +39,7 @@ pub struct WeldTool {
     pictures: BeforeAfter,
     untouched: Job<UntouchedInputs, ByIdentity<Untouched>>,
     /// The table's columns for the file as stored, and with an exact weld.
-    columns: Job<(ByIdentity<Scene>, Pipeline), [table::Column; 2]>,
+    columns: Job<(ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline), [table::Column; 2]>,
     sweep: Job<(ByIdentity<Model>, bool), ByIdentity<WeldSweep>>,
     trial: Job<TrialInputs, Trial>,
 }
@@ -120,9 +120,10 @@ impl Tool for WeldTool {
         }
         let (preferences, recipe) = (&snapshot.preferences, snapshot.recipe.with_mesh_edits([]));
         let pipeline = preferences.pipeline(&recipe);
-        self.columns.want((snapshot.source.clone(), pipeline.clone()));
+
         let inputs = (snapshot.source.clone(), recipe, preferences.style, IgnoredInKey(snapshot.clone()));
         if let Some(untouched) = self.untouched.get(inputs) {
+            self.columns.want((snapshot.source.clone(), untouched.clone(), pipeline.clone()));
             self.sweep.want((untouched.side.model_pass.model.clone(), self.choices.boundary_only));
             self.trial.want(TrialInputs {
                 untouched,

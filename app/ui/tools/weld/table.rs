@@ -1,5 +1,6 @@
 //! The table that sets the trial beside the file as stored, and with an exact weld.
 
+use super::trial::Untouched;
 use crate::picture::theme::SMALL;
 use crate::picture::{Palette, theme};
 use crate::support::{ByIdentity, Task};
@@ -9,7 +10,7 @@ use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Checked, Group, Totals, Verdict};
 use meshloupe_core::edit::{Edit, Weld};
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::Scene;
+use meshloupe_core::scene::{Indexing, Scene};
 
 #[derive(Clone)]
 pub struct Column {
@@ -35,10 +36,26 @@ impl Column {
             settled => Ok(settled),
         }
     }
+
+    /// The same triangles with three vertices each, as an STL file stores them. Slicers join them again.
+    fn unjoined(&self, is_strict: bool) -> Self {
+        let triangles = self.totals.triangles;
+        let totals = Totals {
+            triangles,
+            vertices: 3 * triangles,
+            boundary_edges: 3 * triangles,
+            holes: triangles,
+            shells: triangles,
+            ..Totals::default()
+        };
+        let least = if is_strict { Verdict::Warn } else { Verdict::Pass };
+        Self { totals, max_shift_mm: 0.0, verdict: self.verdict.map(|verdict| verdict.max(least)) }
+    }
 }
 
+/// One of the two is always the file with its default weld.
 pub fn measure_fixed_columns(
-    (scene, pipeline): &(ByIdentity<Scene>, Pipeline),
+    (scene, untouched, pipeline): &(ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline),
     task: &Task<[Column; 2]>,
 ) -> Result<[Column; 2]> {
     let topology_of = |weld| {
@@ -46,12 +63,17 @@ pub fn measure_fixed_columns(
         Pipeline { recipe, groups: vec![Group::Topology], ..pipeline.clone() }
             .run(scene.0.clone(), task.progress)
     };
-    let (stored, exact) = (topology_of(Weld::None)?, topology_of(Weld::Exact)?);
-    (task.publish)([Column::of(&stored), Column::of(&exact)]);
-    Ok([
-        Column::with_verdict(&stored, pipeline, task.progress)?,
-        Column::with_verdict(&exact, pipeline, task.progress)?,
-    ])
+    let (stored, exact) = match scene.indexing() {
+        Indexing::Topology => (Some(untouched.fullest.clone()), topology_of(Weld::Exact)?),
+        Indexing::Split => (Some(topology_of(Weld::None)?), untouched.fullest.clone()),
+        Indexing::MergedOnReading => (None, untouched.fullest.clone()),
+    };
+    let both = |column: &dyn Fn(&Checked) -> Result<Column>| {
+        let exact = column(&exact)?;
+        Ok([stored.as_ref().map_or_else(|| Ok(exact.unjoined(pipeline.strict)), column)?, exact])
+    };
+    (task.publish)(both(&|checked| Ok(Column::of(checked)))?);
+    both(&|checked| Column::with_verdict(checked, pipeline, task.progress))
 }
 
 /// A row's name, its text, and a number that is better when it is lower.
@@ -125,4 +147,40 @@ pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
             line(ui, name, [0, 1, 2].map(|index| cell(index).font(SMALL)));
 }
 }).response.on_hover_text("The file as it is stored; with only equal positions merged, as slicers do; and at your tolerance. A mark says better or worse than the column before.");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::fmt::Write;
+
+    #[test]
+    fn an_stl_file_as_stored_reads_as_it_does_with_no_weld() -> Result<()> {
+        let faces = [
+            ["0 0 0", "0 9 0", "9 0 0"],
+            ["0 0 0", "9 0 0", "0 0 9"],
+            ["0 0 0", "0 0 9", "0 9 0"],
+            ["9 0 0", "0 9 0", "0 0 9"],
+        ];
+        for (count, strict) in [(4, false), (4, true), (3, false)] {
+            let mut text = String::from("solid\n");
+            for [a, b, c] in &faces[..count] {
+                _ = writeln!(
+                    text,
+                    "facet normal 0 0 0\nouter loop\nvertex {a}\nvertex {b}\nvertex {c}\nendloop\nendfacet"
+                );
+            }
+            let scene = std::sync::Arc::new(meshloupe_core::read_bytes((text + "endsolid\n").as_bytes())?);
+            let column = |weld| {
+                let mut pipeline = Pipeline { strict, ..Pipeline::default() };
+                pipeline.recipe.edits.push(Edit::Weld { weld, boundary_only: false });
+                pipeline.run(scene.clone(), &Progress::default()).map(|checked| Column::of(&checked))
+            };
+            let (derived, measured) = (column(Weld::Exact)?.unjoined(strict), column(Weld::None)?);
+            for (name, cell) in ROWS {
+                assert_eq!(cell(&derived), cell(&measured), "{name} of {count} faces");
+            }
+        }
+        Ok(())
+    }
 }

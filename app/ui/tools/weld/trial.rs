@@ -18,6 +18,7 @@ use std::time::Duration;
 
 /// A larger model is drawn rough while the slider or the camera moves.
 const LARGE_TRIANGLES: usize = 50_000;
+const SKETCH_CELLS: f64 = 64.0;
 /// What follows the first picture waits this long, and is not wanted if the slider moves on.
 const SLIDER_REST: Duration = Duration::from_millis(120);
 
@@ -25,6 +26,8 @@ const SLIDER_REST: Duration = Duration::from_millis(120);
 pub struct Untouched {
     pub side: Side,
     checked: Checked,
+    /// With every check that the window had made of it.
+    pub fullest: Checked,
     style: Style,
 }
 
@@ -37,9 +40,12 @@ fn defects(report: &Report) -> impl Iterator<Item = &[Place]> {
 }
 
 impl Untouched {
-    /// `shown` lends its meshes, if they are this model's.
+    /// `shown` lends its meshes and its report, if they are this model's.
     pub fn measure(model: Arc<Model>, shown: &Snapshot, style: Style, progress: &Progress) -> Result<Self> {
         let checked = with_topology(model.clone());
+        let known = shown.report.as_ref().filter(|_| Arc::ptr_eq(&model, &shown.model.0));
+        let fullest = known
+            .map_or(checked.clone(), |report| Checked { model: model.clone(), report: report.0.clone() });
         model.build_bvhs();
         let is_large = model.triangle_count() > LARGE_TRIANGLES;
         let meshes = match Arc::ptr_eq(&model, &shown.model.0)
@@ -53,6 +59,7 @@ impl Untouched {
         Ok(Self {
             side: Side { legend: None, markers, model_pass: ModelPass::new(ByIdentity(model), meshes) },
             checked,
+            fullest,
             style,
         })
     }
@@ -94,7 +101,7 @@ impl Trial {
             after: untouched.side.clone(),
         };
         (task.publish)(trial.clone());
-        Ok(Self { column: Column::with_verdict(checked, pipeline, task.progress)?, ..trial })
+        Ok(Self { column: Column::with_verdict(&untouched.fullest, pipeline, task.progress)?, ..trial })
     }
 
     pub fn run(inputs: &TrialInputs, task: &Task<Self>) -> Result<Self> {
@@ -123,7 +130,7 @@ impl Trial {
         };
         let draw = || {
             if is_large {
-                Ok(RenderMeshes::sketch(&model))
+                Ok(RenderMeshes::sketch(&model, SKETCH_CELLS))
             } else {
                 RenderMeshes::new(&model, untouched.style, false, &unwatched)
             }

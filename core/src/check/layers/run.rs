@@ -229,7 +229,7 @@ fn defect_of(model: &Model, class: &SlicedClass, feature: &Feature) -> (usize, M
     let middle = world_from_stack.transform_point3(feature.point.unwrap_or(bounds.centre()));
     let nearest = |slot: usize| {
         let (placement, shape) = (&model.placements[parts[slot]], model.shape(parts[slot]));
-        let nearest = shape.bvh().nearest(&shape.mesh, placement.inverse()?.transform_point3(middle), 0.0)?;
+        let nearest = shape.bvh().nearest(&shape.mesh, placement.inverse()?.transform_point3(middle))?;
         Some((placement.to_world(nearest.point).distance(middle), slot, nearest.triangle))
     };
     let near_parts =

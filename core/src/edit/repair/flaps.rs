@@ -27,7 +27,8 @@ pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
     }
     let (bvh, diagonal) = (now.shape.bvh(), now.shape.bounds().diagonal());
     let stands_off = |point: DVec3, least: f64| {
-        bvh.nearest(now.mesh(), point, least).is_some_and(|nearest| nearest.distance.abs() > least)
+        bvh.nearest_within(now.mesh(), point, least, None)
+            .is_some_and(|nearest| nearest.distance.abs() > least)
             && !now.shape.contains(point)
     };
     let centre = |id: u32| triangle::centroid(before.points(id));

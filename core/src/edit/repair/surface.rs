@@ -208,7 +208,7 @@ impl Surface {
                 return 0.0;
             }
             // A piece may have spread onto the neighbours of its source.
-            original.bvh().nearest(&original.mesh, corner, 0.0).map_or(0.0, |nearest| nearest.distance.abs())
+            original.bvh().nearest(&original.mesh, corner).map_or(0.0, |nearest| nearest.distance.abs())
         };
         for (id, &origin) in (0..).zip(&origins) {
             let (now, before) = (mesh.points(id), source.mesh.points(origin.source));

@@ -84,18 +84,34 @@ struct BlockParser<'a> {
     block: ObjBlock,
 }
 
+/// A trait, since a function that is passed along is not inlined here.
+trait PlainValue: Sized {
+    fn scan(scanner: &mut Scanner) -> Option<Self>;
+}
+
+impl PlainValue for f64 {
+    #[inline(always)]
+    fn scan(scanner: &mut Scanner) -> Option<Self> {
+        scanner.leading_number()
+    }
+}
+
+impl PlainValue for i64 {
+    #[inline(always)]
+    fn scan(scanner: &mut Scanner) -> Option<Self> {
+        scanner.integer()
+    }
+}
+
 /// Three values with one space before each, and then the end of the line.
 #[inline(always)]
-fn plain_triple<'a, T>(
-    scanner: &mut Scanner<'a>,
-    value: impl Fn(&mut Scanner<'a>) -> Option<T>,
-) -> Option<[T; 3]> {
+fn plain_triple<T: PlainValue>(scanner: &mut Scanner) -> Option<[T; 3]> {
     scanner.expect(b" ")?;
-    let first = value(scanner)?;
+    let first = T::scan(scanner)?;
     scanner.expect(b" ")?;
-    let second = value(scanner)?;
+    let second = T::scan(scanner)?;
     scanner.expect(b" ")?;
-    let third = value(scanner)?;
+    let third = T::scan(scanner)?;
     scanner.expect(b"\n").or_else(|| scanner.expect(b"\r\n"))?;
     Some([first, second, third])
 }
@@ -109,11 +125,11 @@ impl BlockParser<'_> {
             let (start, keyword) = (ahead.at, ahead.peek());
             ahead.at += usize::from(keyword.is_some());
             if keyword == Some(b'v')
-                && let Some(position) = plain_triple(&mut ahead, Scanner::leading_number)
+                && let Some(position) = plain_triple::<f64>(&mut ahead)
             {
                 block.positions.push(position.into());
             } else if keyword == Some(b'f')
-                && let Some([a @ (1..), b @ (1..), c @ (1..)]) = plain_triple(&mut ahead, Scanner::integer)
+                && let Some([a @ (1..), b @ (1..), c @ (1..)]) = plain_triple::<i64>(&mut ahead)
             {
                 block.corners.extend_from_slice(&[a - 1, b - 1, c - 1]);
                 block.elements.push(ObjElement { is_face: true, corners: 3, line: block.lines as u32 });

@@ -1,6 +1,6 @@
 //! Rays and nearest points.
 
-use super::{Branch, Bvh, Content, Obb};
+use super::{Branch, Bvh, CompactBox, Content, Obb};
 use crate::geometry::{Bounds, Ray, triangle};
 use crate::mesh::Mesh;
 use glam::{DVec3, Vec3A};
@@ -43,23 +43,35 @@ impl Obb {
     }
 }
 
-/// A ray made ready for the tree's single-precision boxes. Its origin is a box, wide enough that no
-/// rounding makes it miss.
+/// A point made ready for the tree's single-precision boxes.
+struct Point {
+    exact: DVec3,
+    /// Wide enough that no rounding makes anything seem farther.
+    blurred: CompactBox,
+}
+
+impl Point {
+    #[inline]
+    fn new(root: Branch, exact: DVec3) -> Self {
+        let (own, whole) = ((exact - root.tree.origin).as_vec3a(), root.node().compact_box());
+        let slack = (own.abs() + whole.min.abs().max(whole.max.abs())) * 1e-6 + 1e-30;
+        Self { exact, blurred: CompactBox { min: own - slack, max: own + slack } }
+    }
+}
+
+/// A ray made ready likewise.
 struct Cast<'a> {
     ray: &'a Ray,
     start: f64,
-    low: Vec3A,
-    high: Vec3A,
+    origin: CompactBox,
     steps: Vec3A,
 }
 
 impl<'a> Cast<'a> {
     #[inline]
     fn new(root: Branch, ray: &'a Ray, start: f64) -> Self {
-        let (origin, whole) = ((ray.origin - root.tree.origin).as_vec3a(), root.node().compact_box());
-        let slack = (origin.abs() + whole.min.abs().max(whole.max.abs())) * 1e-6 + 1e-30;
         let steps = steps_of(ray.direction).as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX);
-        Self { ray, start, low: origin - slack, high: origin + slack, steps }
+        Self { ray, start, origin: Point::new(root, ray.origin).blurred, steps }
     }
 }
 
@@ -76,10 +88,16 @@ impl Query for Cast<'_> {
     }
 }
 
-impl Query for DVec3 {
+impl Query for Point {
     #[inline(always)]
-    fn cost(&self, branch: &Branch, _limit: f64) -> f64 {
-        branch.distance_squared(*self)
+    fn cost(&self, branch: &Branch, limit: f64) -> f64 {
+        let small = branch.node().compact_box();
+        let gap = (small.min - self.blurred.max).max(self.blurred.min - small.max).max(Vec3A::ZERO);
+        let squared = gap.as_dvec3().length_squared();
+        match branch.obb().filter(|_| squared <= limit) {
+            Some(obb) => obb.local.distance_squared(obb.to_local * self.exact).max(squared),
+            None => squared,
+        }
     }
 }
 
@@ -88,19 +106,13 @@ impl Branch<'_> {
     #[inline(always)]
     fn entry(&self, cast: &Cast, limit: f64) -> f64 {
         let small = self.node().compact_box();
-        let (a, b) = ((small.min - cast.high) * cast.steps, (small.max - cast.low) * cast.steps);
+        let (a, b) = ((small.min - cast.origin.max) * cast.steps, (small.max - cast.origin.min) * cast.steps);
         let (enter, leave) = (f64::from(a.min(b).max_element()), f64::from(a.max(b).min_element()));
         if (enter > leave) | (enter > limit) | (leave < cast.start) {
             return f64::INFINITY;
         }
         let span = enter.max(cast.start)..leave.min(limit);
         self.obb().map_or(span.start, |obb| obb.entry(cast.ray, span))
-    }
-
-    #[inline]
-    fn distance_squared(&self, point: DVec3) -> f64 {
-        let obb = self.obb().map_or(0.0, |obb| obb.local.distance_squared(obb.to_local * point));
-        self.bounds().distance_squared(point).max(obb)
     }
 
     /// Visits the items nearest first by their cost, skipping branches that cost more than `limit`.
@@ -159,7 +171,8 @@ impl Bvh {
                 *limit = distance * distance;
             }
         };
-        self.root()?.descend(&mut (reach * reach), &point, &mut consider);
+        let root = self.root()?;
+        root.descend(&mut (reach * reach), &Point::new(root, point), &mut consider);
         least
     }
 
@@ -194,13 +207,27 @@ impl Bvh {
         });
     }
 
-    /// The nearest point of the surface. A distance within `close_enough` ends the search.
-    pub fn nearest(&self, mesh: &Mesh, point: DVec3, close_enough: f64) -> Option<Nearest> {
+    /// The nearest point of the surface.
+    pub fn nearest(&self, mesh: &Mesh, point: DVec3) -> Option<Nearest> {
+        self.nearest_within(mesh, point, 0.0, None)
+    }
+
+    /// The same, where a distance within `close_enough` ends the search. A `likely` triangle shortens it.
+    pub fn nearest_within(
+        &self,
+        mesh: &Mesh,
+        point: DVec3,
+        close_enough: f64,
+        likely: Option<u32>,
+    ) -> Option<Nearest> {
         const TIE: f64 = 1e-9;
         // At an edge or a corner several triangles tie; the one that faces the point tells the side.
         let (mut best, mut best_squared, mut best_facing) = (None, f64::INFINITY, 0.0_f64);
         let mut consider = |id: u32, limit: &mut f64| {
             let corners = mesh.points(id);
+            if Bounds::of_triangle(corners).distance_squared(point) > *limit * (1.0 + TIE) {
+                return;
+            }
             let on_surface = triangle::nearest_point(corners, point);
             let squared = on_surface.distance_squared(point);
             if squared <= *limit {
@@ -217,7 +244,11 @@ impl Bvh {
                 }
             }
         };
-        self.root()?.descend(&mut f64::MAX.clone(), &point, &mut consider);
+        let (root, mut limit) = (self.root()?, f64::MAX);
+        likely.into_iter().for_each(|id| consider(id, &mut limit));
+        if limit >= 0.0 {
+            root.descend(&mut limit, &Point::new(root, point), &mut consider);
+        }
         best
     }
 }
