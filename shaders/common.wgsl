@@ -22,7 +22,7 @@ struct Params {
     back_color: vec4f,
     ramp: array<vec4f, 5>,
     scale: f32,
-        ramp_has_step: f32,
+    ramp_has_step: f32,
     // The period of the dashes and hatching that mark what is hidden; zero for solid.
     hatch_px: f32,
     // How far ambient occlusion looks.
@@ -33,6 +33,8 @@ struct Params {
     pixel_rays: vec4f,
     // The view's Z is (x + y * depth) / (z + w * depth).
     depth_to_z: vec4f,
+    // Under a map, the one colour of the whole part, so that no tint is taken for a value. Otherwise clear.
+    map_base: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

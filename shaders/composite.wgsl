@@ -11,17 +11,6 @@ struct Style {
 override has_outline: bool = false;
 override target_is_srgb: bool = false;
 
-struct Point {
-    @builtin(position) clip_position: vec4f,
-    @location(0) uv: vec2f,
-}
-
-@vertex
-fn cover(@builtin(vertex_index) corner: u32) -> Point {
-    let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
-    return Point(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
-}
-
 fn texel(at: vec2f) -> vec4f {
     return textureLoad(picture, vec2u(clamp(at, vec2f(0.0), vec2f(textureDimensions(picture)) - 1.0)), 0);
 }

@@ -7,18 +7,6 @@
 const OCCLUSION_SAMPLES: u32 = 12u;
 const GOLDEN_ANGLE: f32 = 2.399963;
 
-struct Point {
-    @builtin(position) pixel: vec4f,
-    @location(0) uv: vec2f,
-}
-
-@vertex
-fn cover(@builtin(vertex_index) corner: u32) -> Point {
-    let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
-    return Point(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
-}
-
-// Zero is the background.
 fn depth_at(pixel: vec2f) -> f32 {
     return textureLoad(depths, vec2u(clamp(pixel, vec2f(0.0), params.size_px - 1.0)), 0).r;
 }

@@ -38,14 +38,7 @@ fn plain_vertex(@location(0) local: vec3f, instance: Instance) -> Plain {
     return Plain(params.projection * vec4f(pulled(position), 1.0), position, instance.color, instance.mirror_and_bed);
 }
 
-@vertex
-fn rich_vertex(
-    @location(0) local: vec3f,
-    @location(1) normal: vec4f,
-    @location(2) color: vec4f,
-    @location(3) uv: vec2f,
-    instance: Instance,
-) -> Rich {
+fn rich(local: vec3f, normal: vec4f, color: vec4f, uv: vec2f, instance: Instance) -> Rich {
     let position = placed(local, instance);
     // The cofactors turn normals rightly under an uneven scale too.
     let size = length(instance.row_x.xyz) + length(instance.row_y.xyz) + length(instance.row_z.xyz);
@@ -63,9 +56,25 @@ fn rich_vertex(
     );
 }
 
+@vertex
+fn rich_vertex(@location(0) local: vec3f, @location(1) normal: vec4f, @location(2) color: vec4f, instance: Instance) -> Rich {
+    return rich(local, normal, color, vec2f(0.0), instance);
+}
+
+@vertex
+fn textured_vertex(
+    @location(0) local: vec3f,
+    @location(1) normal: vec4f,
+    @location(2) color: vec4f,
+    @location(3) uv: vec2f,
+    instance: Instance,
+) -> Rich {
+    return rich(local, normal, color, uv, instance);
+}
+
 fn shade(color: vec4f, position: vec3f, face: vec3f, stored: vec3f, mirror_and_bed: vec2f, front_facing: bool) -> vec4f {
     let is_front = front_facing == (mirror_and_bed.x > 0.0);
-    var base = color.rgb;
+    var base = mix(color.rgb, params.map_base.rgb, params.map_base.a);
     let descent = -dot(face, params.up);
     if params.overhang_sine <= 1.0 && descent > 0.05 {
         let is_on_bed = dot(position, params.up) <= mirror_and_bed.y;

@@ -103,12 +103,13 @@ impl<'a> MeshBuilder<'a> {
                 corners.map(|corner| self.space.local(corner + triangle::normal(*corners) * lift))
             };
             let colored = |&(_, color): &(Triangle, Rgba)| {
-                [Detail { normal: [0; 4], color: BodyColor::of_filament(color).surface, uv_bits: [0; 2] }; 3]
+                [Detail { normal: [0; 4], color: BodyColor::of_filament(color).surface }; 3]
             };
             let indices = 0..3 * patches.len() as u32;
             MeshChunk {
                 positions: ByIdentity::new(patches.iter().flat_map(lifted).collect()),
                 details: Some(ByIdentity::new(patches.iter().flat_map(colored).collect())),
+                uvs: None,
                 indices: ByIdentity::new(indices.clone().map(|index| index as u16).collect()),
                 wire_indices: None,
                 runs: vec![DrawRun { indices, set: None, texture: None, cluster: None }],
@@ -117,7 +118,10 @@ impl<'a> MeshBuilder<'a> {
         patches.chunks(PIECE_TRIANGLES).map(chunk).collect()
     }
 
-    fn detail(&self, id: u32, corner: usize, is_rough: bool) -> Detail {
+    /// With the corner's UV.
+    #[inline]
+    fn detail(&self, id: u32, corner: usize, is_rough: bool) -> (Detail, [f32; 2]) {
+        let mut uv = [0.0; 2];
         let normal = match &self.normals {
             Normals::ByVertex(normals) if !is_rough => {
                 normals[self.shape.mesh().triangles[id as usize][corner] as usize]
@@ -128,18 +132,17 @@ impl<'a> MeshBuilder<'a> {
         let mut detail = Detail {
             normal: (normal * 32767.0).extend(0.0).as_i16vec4().to_array(),
             color: self.body_color(id).map_or(NO_COLOR, |color| color.surface),
-            uv_bits: [0; 2],
         };
         if self.has_colors {
             detail.color = self.model.colors_of(self.shape, id)[corner];
             if let Some((_, uvs)) =
                 self.model.texture_of(self.shape, id).filter(|(texture, _)| self.textures[*texture].is_some())
             {
-                detail.uv_bits = [uvs[corner].x, 1.0 - uvs[corner].y].map(f32::to_bits);
+                uv = [uvs[corner].x, 1.0 - uvs[corner].y];
                 detail.color = if detail.color == NO_COLOR { WHITE } else { detail.color };
             }
         }
-        detail
+        (detail, uv)
     }
 
     pub fn rough_level(&self, rough: &Simplified) -> Lod {
@@ -261,10 +264,11 @@ impl<'a> MeshBuilder<'a> {
             ByIdentity::new(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, b, b, c, c, a]).collect())
         };
         positions.shrink_to_fit();
-        details.shrink_to_fit();
+        let has_texture = runs.iter().any(|run| run.texture.is_some());
         MeshChunk {
             positions: ByIdentity::new(positions),
-            details: is_rich.then(|| ByIdentity::new(details)),
+            details: is_rich.then(|| ByIdentity::new(details.iter().map(|&(detail, _)| detail).collect())),
+            uvs: has_texture.then(|| ByIdentity::new(details.iter().map(|&(_, uv)| uv).collect())),
             wire_indices: (self.style.wireframe && sources.is_none()).then(wires),
             indices: ByIdentity::new(indices),
             runs,

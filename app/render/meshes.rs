@@ -65,12 +65,13 @@ pub(super) struct Detail {
     /// Zero for flat shading.
     pub normal: [i16; 4],
     pub color: Rgba,
-    pub uv_bits: [u32; 2],
 }
 
 pub(super) struct MeshChunk {
     pub positions: ByIdentity<Vec<[f32; 3]>>,
     pub details: Option<ByIdentity<Vec<Detail>>>,
+    /// If any of its runs has a texture.
+    pub uvs: Option<ByIdentity<Vec<[f32; 2]>>>,
     pub indices: ByIdentity<Vec<u16>>,
     /// Two for each of `indices`.
     pub wire_indices: Option<ByIdentity<Vec<u16>>>,

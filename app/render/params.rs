@@ -29,7 +29,8 @@ pub(super) struct Params {
     pub fade: [f32; 4],
     pixel_rays: [f32; 4],
     depth_to_z: [f32; 4],
-    padding: [f32; 40],
+    map_base: [f32; 4],
+    padding: [f32; 36],
 }
 
 const _: () = assert!(size_of::<Params>() == 512);
@@ -62,6 +63,8 @@ impl Params {
             (DVec2::new(projection.x_axis.x, projection.y_axis.y), projection.w_axis - projection.z_axis);
         let first_ray = (DVec2::new(-1.0, 1.0) - DVec2::new(shift.x, shift.y)) / zoom;
         let ray_step = DVec2::new(2.0, -2.0) / size / zoom;
+        let has_map =
+            frame.overhang_descent.is_some() || frame.overlays.iter().any(|overlay| overlay.ramp.is_some());
         let (by_z, constant) = (projection.z_axis, projection.w_axis);
         Self {
             projection: projection.as_mat4().to_cols_array(),
@@ -76,6 +79,7 @@ impl Params {
             pixel: (Camera::view_height() / f64::from(canvas.whole[1] * factor)) as f32,
             perspective: if camera.orthographic { 0.0 } else { 1.0 },
             opacity: 1.0,
+            map_base: if has_map { unit(frame.colors.part) } else { [0.0; 4] },
             back_color: unit(frame.colors.back_face),
             ramp: frame.colors.overhang.map(unit),
             scale: canvas.scale * factor as f32,

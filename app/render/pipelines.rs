@@ -22,9 +22,13 @@ const SURFACE: &str =
     concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/surface.wgsl"));
 const OVERLAY: &str =
     concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/overlay.wgsl"));
-const FINISH: &str =
-    concat!(include_str!("../../shaders/common.wgsl"), include_str!("../../shaders/finish.wgsl"));
-const COMPOSITE: &str = include_str!("../../shaders/composite.wgsl");
+const FINISH: &str = concat!(
+    include_str!("../../shaders/common.wgsl"),
+    include_str!("../../shaders/cover.wgsl"),
+    include_str!("../../shaders/finish.wgsl")
+);
+const COMPOSITE: &str =
+    concat!(include_str!("../../shaders/cover.wgsl"), include_str!("../../shaders/composite.wgsl"));
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {
@@ -159,8 +163,9 @@ impl Pipelines {
             list::<[f32; 3]>(VertexStepMode::Vertex, &const { vertex_attr_array![0 => Float32x3] }),
             list::<Detail>(
                 VertexStepMode::Vertex,
-                &const { vertex_attr_array![1 => Snorm16x4, 2 => Unorm8x4, 3 => Float32x2] },
+                &const { vertex_attr_array![1 => Snorm16x4, 2 => Unorm8x4] },
             ),
+            list::<[f32; 2]>(VertexStepMode::Vertex, &const { vertex_attr_array![3 => Float32x2] }),
         ];
         let strokes = [list::<Stroke>(
             VertexStepMode::Vertex,
@@ -172,8 +177,8 @@ impl Pipelines {
         )];
         let (module, vertex, fragment, buffers, topology) = match program {
             Program::Plain => (0, "plain_vertex", "plain_fragment", &surface[..2], TriangleList),
-            Program::Rich => (0, "rich_vertex", "rich_fragment", &surface[..], TriangleList),
-            Program::Textured => (0, "rich_vertex", "textured_fragment", &surface[..], TriangleList),
+            Program::Rich => (0, "rich_vertex", "rich_fragment", &surface[..3], TriangleList),
+            Program::Textured => (0, "textured_vertex", "textured_fragment", &surface[..], TriangleList),
             Program::Glass => (0, "plain_vertex", "glass_fragment", &surface[..2], TriangleList),
             Program::Wire => (0, "plain_vertex", "wire_fragment", &surface[..2], LineList),
             Program::Strokes => (1, "stroke_vertex", "stroke_fragment", &strokes[..], TriangleList),

@@ -15,7 +15,7 @@ pub const NO_DRIVER: &str =
     "there is no Vulkan, Metal, Direct3D or OpenGL driver. On Debian or Ubuntu, install mesa-vulkan-drivers";
 
 /// Software keeps every triangle of a pass, at some 200 bytes each, until the pass ends.
-const SOFTWARE_PASS_TRIANGLES: usize = 100_000;
+const SOFTWARE_PASS_TRIANGLES: usize = 40_000;
 
 /// The adapter's own limits, which are often far above the default ones.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
@@ -281,7 +281,8 @@ impl Renderer {
         if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
             pass.set_vertex_buffer(2, self.uploads.buffer(details, BufferUsages::VERTEX).slice(..));
         }
-        if let Some(texture) = texture {
+        if let Some((texture, uvs)) = texture.zip(piece.uvs.as_ref()) {
+            pass.set_vertex_buffer(3, self.uploads.buffer(uvs, BufferUsages::VERTEX).slice(..));
             pass.set_bind_group(1, &self.uploads.texture(texture, &self.pipelines.texture_layout), &[]);
         }
         pass.set_index_buffer(

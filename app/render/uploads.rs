@@ -7,6 +7,9 @@ use std::any::Any;
 use std::sync::{Arc, Weak};
 use wgpu::util::DeviceExt;
 
+/// What is written waits in a second copy until the queue has taken it.
+const MOST_STAGED_BYTES: usize = 8_000_000;
+
 /// By the original's address, which cannot be reused while a [`Weak`] to it exists.
 struct Copies<G>(FxHashMap<usize, (Weak<dyn Any + Send + Sync>, G)>);
 
@@ -29,6 +32,8 @@ pub(super) struct Uploads {
     queue: wgpu::Queue,
     buffers: Copies<wgpu::Buffer>,
     textures: Copies<wgpu::BindGroup>,
+    /// The bytes written since the queue was last emptied for that.
+    staged_bytes: usize,
 }
 
 impl Uploads {
@@ -38,6 +43,7 @@ impl Uploads {
             queue: queue.clone(),
             buffers: Copies(FxHashMap::default()),
             textures: Copies(FxHashMap::default()),
+            staged_bytes: 0,
         }
     }
 
@@ -55,7 +61,15 @@ impl Uploads {
         list: &ByIdentity<Vec<T>>,
         usage: wgpu::BufferUsages,
     ) -> wgpu::Buffer {
-        self.buffers.get(list, || filled_buffer(&self.device, &self.queue, list, usage))
+        self.buffers.get(list, || {
+            if self.staged_bytes > MOST_STAGED_BYTES {
+                self.staged_bytes = 0;
+                let submission_index = Some(self.queue.submit([]));
+                _ = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+            }
+            self.staged_bytes += size_of_val(&list[..]);
+            filled_buffer(&self.device, &self.queue, list, usage)
+        })
     }
 
     pub fn texture(

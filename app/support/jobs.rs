@@ -18,6 +18,8 @@ struct Activity {
     /// By a number of their own, with when they began.
     running: Vec<(u64, Progress, Instant)>,
     started: u64,
+    /// Since the last time that none ran.
+    had_long_job: bool,
     failures: Vec<String>,
 }
 
@@ -64,7 +66,17 @@ impl JobMonitor {
     }
 
     fn end(&self, number: u64) {
-        lock(&self.0).running.retain(|entry| entry.0 != number);
+        let mut activity = lock(&self.0);
+        activity.had_long_job |= activity.running.iter().any(|(.., since)| since.elapsed() > QUIET_FOR);
+        let is_last = activity.running.iter().all(|entry| entry.0 == number);
+        if is_last && std::mem::take(&mut activity.had_long_job) {
+            drop(activity);
+            // The allocator returns freed pages only while it is in use, and the window may now rest for hours.
+            mimalloc::collect(true);
+            activity = lock(&self.0);
+        }
+        activity.running.retain(|entry| entry.0 != number);
+        drop(activity);
         self.wake();
     }
 }

@@ -1,7 +1,7 @@
 //! What the pointer is over in the view, and what a click there does.
 
 use crate::picture::{Pin, ViewContents, label, overlays, theme};
-use crate::render::{Camera, Overlay};
+use crate::render::{Camera, Cut, ModelPass, Overlay};
 use crate::support::{ByIdentity, JobMonitor, Memo, wording};
 use crate::ui::actions::Action;
 use egui::{Pos2, Rect, Response, Sense, Ui, Vec2};
@@ -30,8 +30,20 @@ pub struct Pointer {
     /// For the status line.
     pub under_cursor: Option<String>,
     hovered: Option<ByIdentity<Feature>>,
+    recognised: Memo<Option<Aim>, Option<ByIdentity<Feature>>>,
     /// By the outline's ends and length, so that the picture is not drawn again within one feature.
     highlight: Memo<([DVec3; 2], usize), ByIdentity<Overlay>>,
+}
+
+/// All that decides which feature is under the cursor.
+#[derive(PartialEq)]
+struct Aim {
+    cursor: Pos2,
+    rect: Rect,
+    is_exact: bool,
+    camera: Camera,
+    solid: ModelPass,
+    cut: Option<Cut>,
 }
 
 /// The cursor, unless it is dragging.
@@ -57,8 +69,17 @@ impl Pointer {
     pub fn hover(&mut self, response: &Response, contents: &mut ViewContents, rect: Rect) {
         let is_exact = response.ctx.input(|input| input.modifiers.shift);
         let cursor = cursor_of(response).filter(|_| self.mode == PointerMode::Measure);
+        let frame = &contents.frame;
+        let aim = cursor.map(|cursor| Aim {
+            cursor,
+            rect,
+            is_exact,
+            camera: frame.camera,
+            solid: frame.solid.clone(),
+            cut: frame.cut,
+        });
         self.hovered =
-            cursor.and_then(|cursor| feature_at(contents, rect, cursor, is_exact)).map(ByIdentity::new);
+            self.recognised.get(aim, |_| feature_at(contents, rect, cursor?, is_exact).map(ByIdentity::new));
         if let Some(feature) = self.hovered.as_ref().filter(|feature| !feature.outline().is_empty()) {
             let bounds: meshloupe_core::geometry::Bounds =
                 feature.outline().as_flattened().iter().copied().collect();

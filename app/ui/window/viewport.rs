@@ -27,6 +27,8 @@ use meshloupe_core::slice::Plane;
 const SETTLE_SECONDS: f64 = 0.25;
 /// Software draws no more than this until then.
 const SOFTWARE_TRIANGLES: usize = 400_000;
+/// And no more than this of a larger model, while jobs need the processor.
+const YIELDING_TRIANGLES: usize = 100_000;
 
 /// What the view shows in one frame.
 pub struct ViewportInputs<'a> {
@@ -377,8 +379,9 @@ impl Viewport {
                 SETTLE_SECONDS as f32
             });
         }
+        let waiting_budget = if yields { YIELDING_TRIANGLES } else { SOFTWARE_TRIANGLES };
         let triangle_budget =
-            if is_moving { timing.triangle_budget() } else { (!is_refined).then_some(SOFTWARE_TRIANGLES) };
+            if is_moving { timing.triangle_budget() } else { (!is_refined).then_some(waiting_budget) };
         Quality { is_refined, triangle_budget, culled: true }
     }
 }

@@ -4,13 +4,14 @@ use glam::DVec3;
 use std::sync::LazyLock;
 
 /// Normals fall in one of 54 cells, three by three on each face of a cube.
+#[inline]
 pub(super) fn direction_cell(normal: DVec3) -> usize {
-    let axis = normal.abs().max_position();
-    let band = |other: usize| {
-        let slope = normal[(axis + other) % 3] / normal[axis].abs();
-        usize::from(slope > -0.27) + usize::from(slope > 0.27)
-    };
-    (2 * axis + usize::from(normal[axis] < 0.0)) * 9 + band(1) * 3 + band(2)
+    let ([x, y, z], size) = (normal.to_array(), normal.abs());
+    let axis = usize::from(size.y > size.x).max(2 * usize::from(size.z > size.x.max(size.y)));
+    let turned = [x, y, z, x, y];
+    let edge = 0.27 * turned[axis].abs();
+    let band = |other: f64| usize::from(other > -edge) + usize::from(other > edge);
+    (2 * axis + usize::from(turned[axis] < 0.0)) * 9 + band(turned[axis + 1]) * 3 + band(turned[axis + 2])
 }
 
 /// For each cell, those that may hold a normal opposite to one of its own, within 30°.

@@ -58,7 +58,10 @@ fn measure(model: &Model, index: usize, overhang_descent: f64) -> (OverhangTotal
     let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
     let normal_matrix = placement.normal_matrix();
     let cross = |id: u32| normal_matrix * triangle::cross(mesh.points(id));
-    let descends = |id: u32, descent: f64| -cross(id).z > descent * cross(id).length();
+    let descends = |id: u32, descent: f64| {
+        let cross = cross(id);
+        -cross.z > descent * cross.length()
+    };
     let height = |point: DVec3| point.z - placement.bed_mm;
     let placed = |id: u32| mesh.points(id).map(|corner| placement.to_world(corner));
     let is_sunk = height(placement.bounds.min) < -ON_BED_MM;

@@ -26,7 +26,7 @@ struct Link {
 /// `place` gives a vertex with its height above the plane as Z.
 pub fn contours<'a>(triangles: impl Iterator<Item = &'a [u32; 3]>, place: impl Fn(u32) -> DVec3) -> Contours {
     let link = |vertices: &[u32; 3]| {
-        let corners = vertices.map(&place);
+        let corners = [place(vertices[0]), place(vertices[1]), place(vertices[2])];
         let ends = triangle::level_segment(corners, corners.map(|corner| corner.z))?;
         let (mut from_edge, mut to_edge) = (0, 0);
         for (here, next) in [(0, 1), (1, 2), (2, 0)] {

@@ -7,5 +7,5 @@ mod stack;
 
 #[cfg_attr(feature = "workbench", visibility::make(pub))]
 pub(crate) use section::{Plane, Section};
-pub(crate) use solid::TIE_MM;
+pub(crate) use solid::{Solid, TIE_MM};
 pub(crate) use stack::{Layer, LayerStack};

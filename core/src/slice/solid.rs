@@ -2,12 +2,13 @@
 
 use super::contour::{Contours, contours};
 use crate::base::CHUNK_LEN;
-use crate::geometry::{Region, triangle};
+use crate::geometry::{Region, Triangle, triangle};
 use crate::mesh::{Mesh, flip_if};
 use crate::model::Model;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Cuts lie this far under each layer's middle, so that a flat face drawn exactly there is clearly on one side.
 pub const TIE_MM: f64 = 1e-4;
@@ -17,7 +18,9 @@ const FREE_ENTRIES: usize = 2_000_000;
 
 /// Several placed meshes as one, in mm, with the bed at Z = 0.
 pub struct Solid {
-    pub mesh: Mesh,
+    /// Shared with the model where a move is all that places it.
+    mesh: Arc<Mesh>,
+    shift: DVec3,
     layer_mm: f64,
     layers: usize,
     /// For each vertex, how many cuts lie at or under it.
@@ -29,31 +32,27 @@ pub struct Solid {
 
 impl Solid {
     pub fn new(model: &Model, placements: &[usize], origin: DVec3, layer_mm: f64, layers: usize) -> Self {
-        let mut mesh = Mesh::default();
-        for &index in placements {
-            let (placement, own, base) =
-                (&model.placements[index], &model.shape(index).mesh, mesh.positions.len() as u32);
-            mesh.positions.par_extend(
-                own.positions
-                    .par_iter()
-                    .with_min_len(CHUNK_LEN)
-                    .map(|&point| placement.to_world(point) - origin),
-            );
-            let is_mirrored = placement.is_mirrored();
-            mesh.triangles.extend(
-                own.triangles
-                    .iter()
-                    .map(|&triangle| flip_if(triangle, is_mirrored).map(|vertex| base + vertex)),
-            );
-        }
-        let mut solid =
-            Self { mesh, layer_mm, layers, cuts_below: Vec::new(), bands: Vec::new(), layers_per_band: 1 };
+        let (mesh, shift) = match *placements {
+            [only] if model.placements[only].transform.matrix3 == DMat3::IDENTITY => {
+                (model.shape(only).mesh.clone(), model.placements[only].transform.translation - origin)
+            }
+            _ => (Arc::new(merged(model, placements)), -origin),
+        };
+        let mut solid = Self {
+            mesh,
+            shift,
+            layer_mm,
+            layers,
+            cuts_below: Vec::new(),
+            bands: Vec::new(),
+            layers_per_band: 1,
+        };
         solid.cuts_below = solid
             .mesh
             .positions
             .par_iter()
             .with_min_len(CHUNK_LEN)
-            .map(|point| solid.cuts_below(point.z) as u32)
+            .map(|point| solid.cuts_below(point.z + shift.z) as u32)
             .collect();
         let crossings: usize = solid.mesh.triangle_ids().map(|id| solid.cuts_through(id).len()).sum();
         solid.layers_per_band =
@@ -72,6 +71,17 @@ impl Solid {
         Self { bands, ..solid }
     }
 
+    #[inline]
+    pub fn points(&self, triangle: u32) -> Triangle {
+        let [a, b, c] = self.mesh.points(triangle);
+        [a + self.shift, b + self.shift, c + self.shift]
+    }
+
+    /// The triangles whose unit normal's Z passes `test`, in order.
+    pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<u32> {
+        self.mesh.triangles_where(|id| test(triangle::normal(self.mesh.points(id)).z))
+    }
+
     pub fn cut_height(&self, layer: usize) -> f64 {
         (layer as f64 + 0.5) * self.layer_mm - TIE_MM
     }
@@ -88,14 +98,21 @@ impl Solid {
         a.min(b).min(c)..a.max(b).max(c)
     }
 
-    /// For each layer, whether a triangle whose unit normal passes `test` lies between its cut and the one below.
-    pub fn layers_with(&self, test: impl Fn(DVec3) -> bool + Sync) -> Vec<bool> {
-        let mut steps = vec![0_i32; self.layers + 2];
-        for id in self.mesh.triangles_where(|id| test(triangle::normal(self.mesh.points(id)))) {
-            let cuts = self.cuts_through(id);
-            steps[cuts.start] += 1;
-            steps[cuts.end + 1] -= 1;
-        }
+    /// For each layer, whether a triangle whose unit normal's Z passes `test` lies between its cut and the one below.
+    pub fn layers_with(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<bool> {
+        let of_run = |first: u32| {
+            let mut steps = vec![0_i32; self.layers + 2];
+            for id in (first..self.mesh.triangles.len() as u32).take(8 * CHUNK_LEN) {
+                let (cuts, step) =
+                    (self.cuts_through(id), i32::from(test(triangle::normal(self.mesh.points(id)).z)));
+                steps[cuts.start] += step;
+                steps[cuts.end + 1] -= step;
+            }
+            steps
+        };
+        let runs = self.mesh.triangle_ids().into_par_iter().step_by(8 * CHUNK_LEN).map(of_run);
+        let sum = |a: Vec<i32>, b: Vec<i32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
+        let steps = runs.reduce_with(sum).unwrap_or_else(|| vec![0; self.layers]);
         let depths = steps[..self.layers].iter().scan(0, |depth, step| {
             *depth += step;
             Some(*depth > 0)
@@ -107,7 +124,7 @@ impl Solid {
     pub(super) fn changes(&self) -> Vec<bool> {
         /// Such a wall moves by less than a micron in a metre.
         const UPRIGHT: f64 = 1e-6;
-        let mut changes = self.layers_with(|normal| normal.z.abs() > UPRIGHT);
+        let mut changes = self.layers_with(|rise| rise.abs() > UPRIGHT);
         for &cuts in &self.cuts_below {
             if let Some(change) = changes.get_mut(cuts as usize) {
                 *change = true;
@@ -124,7 +141,7 @@ impl Solid {
     /// At any height. It looks at every triangle.
     pub fn outlines_at(&self, z: f64) -> Region {
         let crosses = |id: u32| {
-            let sides = self.mesh.points(id).map(|corner| corner.z >= z);
+            let sides = self.points(id).map(|corner| corner.z >= z);
             sides != [sides[0]; 3]
         };
         self.cut_among(self.mesh.triangles_where(crosses).into_iter(), z).outlines
@@ -132,7 +149,23 @@ impl Solid {
 
     fn cut_among(&self, triangles: impl Iterator<Item = u32>, z: f64) -> Contours {
         contours(triangles.map(|id| &self.mesh.triangles[id as usize]), |vertex| {
-            self.mesh.position(vertex) - DVec3::Z * z
+            self.mesh.position(vertex) + self.shift - DVec3::Z * z
         })
     }
+}
+
+fn merged(model: &Model, placements: &[usize]) -> Mesh {
+    let mut mesh = Mesh::default();
+    for &index in placements {
+        let (placement, own, base) =
+            (&model.placements[index], &model.shape(index).mesh, mesh.positions.len() as u32);
+        mesh.positions.par_extend(
+            own.positions.par_iter().with_min_len(CHUNK_LEN).map(|&point| placement.to_world(point)),
+        );
+        let is_mirrored = placement.is_mirrored();
+        mesh.triangles.extend(
+            own.triangles.iter().map(|&triangle| flip_if(triangle, is_mirrored).map(|vertex| base + vertex)),
+        );
+    }
+    mesh
 }

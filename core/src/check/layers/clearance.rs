@@ -5,8 +5,8 @@ use super::feature::{FEATURE_MM, Feature, Mark, Study};
 use crate::base::{DisjointSets, cached, readable};
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
-use crate::mesh::Mesh;
 use crate::model::{Model, OPPOSITE_COSINE};
+use crate::slice::Solid;
 use crate::spatial::Bvh;
 use glam::{DVec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -36,8 +36,8 @@ enum Nearness {
 }
 
 pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature> {
-    let (mesh, clearance) = (&study.stack.printed.mesh, FACETING * study.printer.clearance_mm());
-    let shells = placed_shells(mesh, model, parts);
+    let (solid, clearance) = (&study.stack.printed, FACETING * study.printer.clearance_mm());
+    let shells = placed_shells(solid, model, parts);
     let boxes = Bvh::of_boxes(&shells.iter().map(|shell| shell.bounds).collect::<Vec<_>>());
     let neighbours = |own: usize| {
         let (reach, mut found) = (shells[own].bounds.grown(clearance), Vec::new());
@@ -62,7 +62,7 @@ pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature>
         if study.progress.is_cancelled() {
             Nearness::Apart
         } else {
-            nearness(mesh, &shells[few], &shells[many], clearance)
+            nearness(solid, &shells[few], &shells[many], clearance)
         }
     };
     let measured: Vec<Nearness> = pairs.par_iter().map(measure).collect();
@@ -94,8 +94,8 @@ pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature>
     pairs.iter().zip(measured).filter_map(feature).collect()
 }
 
-/// `mesh` holds the parts' triangles one after the other. Specks and open shells are left out.
-fn placed_shells(mesh: &Mesh, model: &Model, parts: &[usize]) -> Vec<PlacedShell> {
+/// `solid` holds the parts' triangles one after the other. Specks and open shells are left out.
+fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShell> {
     let solid_shells = |part: usize| {
         (0..)
             .zip(&model.shape(part).shells().list)
@@ -110,7 +110,7 @@ fn placed_shells(mesh: &Mesh, model: &Model, parts: &[usize]) -> Vec<PlacedShell
         let shape = model.shape(part);
         for own in shape.shells().triangles_of(&solid_shells(part).collect::<Vec<u32>>()) {
             let triangles: Vec<u32> = own.iter().map(|id| first + id).collect();
-            let bounds: Bounds = triangles.iter().flat_map(|&id| mesh.points(id)).collect();
+            let bounds: Bounds = triangles.iter().flat_map(|&id| solid.points(id)).collect();
             if bounds.size().max_element() >= FEATURE_MM && bounds.max.z > 0.0 {
                 placed.push(PlacedShell {
                     triangles,
@@ -126,21 +126,20 @@ fn placed_shells(mesh: &Mesh, model: &Model, parts: &[usize]) -> Vec<PlacedShell
     placed
 }
 
-fn nearness(mesh: &Mesh, own: &PlacedShell, other: &PlacedShell, clearance: f64) -> Nearness {
+fn nearness(solid: &Solid, own: &PlacedShell, other: &PlacedShell, clearance: f64) -> Nearness {
     let reach = other.bounds.grown(clearance);
     let mut faces = own
         .triangles
         .iter()
-        .map(|&id| mesh.points(id))
+        .map(|&id| solid.points(id))
         .filter(|&face| Bounds::of_triangle(face).overlaps(&reach) && !triangle::is_degenerate(face))
         .peekable();
     if faces.peek().is_none() {
         return Nearness::Apart;
     }
     let bvh = cached(&other.bvh, || {
-        let corners = other.triangles.iter().map(|&id| mesh.triangles[id as usize]);
         Bvh::of_boxes(
-            &corners.map(|corners| Bounds::of_triangle(mesh.points_of(corners))).collect::<Vec<_>>(),
+            &other.triangles.iter().map(|&id| Bounds::of_triangle(solid.points(id))).collect::<Vec<_>>(),
         )
     });
     let (mut gap_mm, mut point, mut patches) = (clearance, None, Vec::new());
@@ -160,7 +159,7 @@ fn nearness(mesh: &Mesh, own: &PlacedShell, other: &PlacedShell, clearance: f64)
                     ])
             },
             |item| {
-                let opposite = mesh.points(other.triangles[item as usize]);
+                let opposite = solid.points(other.triangles[item as usize]);
                 if is_off_the_plane(&opposite)
                     || !Bounds::of_triangle(opposite).overlaps(&around)
                     || triangle::is_degenerate(opposite)

@@ -4,7 +4,7 @@ use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, Mark, SLIT_MM, Study}
 use crate::base::readable;
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, triangle};
-use crate::mesh::Mesh;
+use crate::slice::Solid;
 use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
@@ -24,7 +24,7 @@ struct Level {
 
 pub fn skins_and_slits(study: &Study) -> Vec<Feature> {
     let (stack, solid) = (study.stack, &study.stack.printed);
-    let levels = levels(&solid.mesh);
+    let levels = levels(solid);
     let mut pairs: Vec<(&Level, &Level)> = Vec::new();
     for (index, lower) in levels.iter().enumerate() {
         let near =
@@ -47,19 +47,19 @@ pub fn skins_and_slits(study: &Study) -> Vec<Feature> {
 }
 
 /// The levels that have a feature's worth of area, from the bed up.
-fn levels(mesh: &Mesh) -> Vec<Level> {
-    let normal = |id: u32| triangle::normal(mesh.points(id)).z;
+fn levels(solid: &Solid) -> Vec<Level> {
+    let normal = |id: u32| triangle::normal(solid.points(id)).z;
     let step =
-        |id: u32| ((triangle::centroid(mesh.points(id)).z / LEVEL_STEP_MM).round() as i64, normal(id) > 0.0);
-    let mut faces: Vec<_> = mesh
-        .triangles_where(|id| normal(id).abs() > LEVEL_COSINE)
+        |id: u32| ((triangle::centroid(solid.points(id)).z / LEVEL_STEP_MM).round() as i64, normal(id) > 0.0);
+    let mut faces: Vec<_> = solid
+        .triangles_facing(|rise| rise.abs() > LEVEL_COSINE)
         .into_iter()
         .map(|id| (step(id), id))
         .collect();
     faces.sort_unstable();
     let level = |same: &[((i64, bool), u32)]| {
         let ((step, faces_up), _) = same[0];
-        let corners = same.iter().map(|&(_, id)| mesh.points(id));
+        let corners = same.iter().map(|&(_, id)| solid.points(id));
         (step >= 0 && corners.clone().map(triangle::area).sum::<f64>() >= FEATURE_MM).then(|| Level {
             z: step as f64 * LEVEL_STEP_MM,
             faces_up,
@@ -75,7 +75,7 @@ fn between(study: &Study, lower: &Level, upper: &Level) -> Vec<Feature> {
         return Vec::new();
     }
     let (stack, solid) = (study.stack, &study.stack.printed);
-    let outline = |id: &u32| solid.mesh.points(*id).map(|corner| corner.xy()).to_vec();
+    let outline = |id: &u32| solid.points(*id).map(|corner| corner.xy()).to_vec();
     let [floor, ceiling] =
         [lower, upper].map(|level| Region { loops: level.triangles.iter().map(outline).collect() });
     let (shared, middle, thickness) =

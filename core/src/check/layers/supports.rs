@@ -29,8 +29,8 @@ const INSET_MM: f64 = 0.2;
 pub fn overhangs(study: &Study) -> Vec<Feature> {
     let (stack, descent) = (study.stack, study.printer.overhang_descent().min(0.9999));
     let allowance = stack.layer_mm * descent.asin().tan();
-    let leaning = stack.printed.layers_with(|normal| -normal.z > descent);
-    let undercut = stack.cutters.layers_with(|normal| normal.z > descent);
+    let leaning = stack.printed.layers_with(|rise| -rise > descent);
+    let undercut = stack.cutters.layers_with(|rise| rise > descent);
     let ledges = stack.map_slabs(study.progress, |slab, here, below| {
         let layer = stack.slabs[slab].layers.start;
         if layer == 0 || !(leaning[layer] || undercut[layer]) {

@@ -27,7 +27,7 @@ impl<B: Fn(u32) -> Bounds + Sync, K: Ord, I: Fn(u32) -> K + Sync> ItemSource for
         self.origin
     }
 
-    #[inline]
+    #[inline(always)]
     fn bounds(&self, id: u32) -> Bounds {
         (self.bounds)(id)
     }
