@@ -37,8 +37,16 @@ impl DisjointSets {
 
     #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.parent[a.max(b) as usize] = a.min(b);
+        let root = self.find(b);
+        self.join_to_root(a, root);
+    }
+
+    /// The same where `root` is known to be its set's lowest member. Returns that of both.
+    #[inline]
+    pub fn join_to_root(&mut self, item: u32, root: u32) -> u32 {
+        let other = self.find(item);
+        self.parent[root.max(other) as usize] = root.min(other);
+        root.min(other)
     }
 
     #[inline]

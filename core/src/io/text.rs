@@ -227,23 +227,21 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// What a number is multiplied by to make room for so many more digits.
+pub(super) const DIGIT_SHIFTS: [u64; 9] =
+    [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
 /// Appends the digits from `at` on to `value`, and returns where they end. Up to eight are taken
 /// at once, in one register (SWAR).
 #[inline(always)]
 fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     const EACH: u64 = 0x0101_0101_0101_0101;
-    const SHIFTS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
     while let Some(eight) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let figures = u64::from_le_bytes(*eight) ^ (EACH * 0x30);
         let count =
             ((figures.wrapping_add(EACH * 0x76) | figures) & (EACH * 0x80)).trailing_zeros() as usize / 8;
-        let aligned = figures.unbounded_shl(64 - 8 * count as u32);
-        let pairs = (aligned.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-        (value, at) = (
-            value.wrapping_mul(SHIFTS[count]).wrapping_add(fours.wrapping_mul(1 + (10_000 << 32)) >> 32),
-            at + count,
-        );
+        (value, at) =
+            (value.wrapping_mul(DIGIT_SHIFTS[count]).wrapping_add(leading_digits(eight, count)), at + count);
         if count < 8 {
             return (value, at);
         }
@@ -251,7 +249,16 @@ fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     few_digits(bytes, at, value)
 }
 
-/// The same one by one, which is quicker where there are only two or three.
+/// The value of the first `count` bytes, which are digits.
+#[inline(always)]
+pub(super) fn leading_digits(eight: &[u8; 8], count: usize) -> u64 {
+    let aligned = (u64::from_le_bytes(*eight) & 0x0f0f_0f0f_0f0f_0f0f).unbounded_shl(64 - 8 * count as u32);
+    let pairs = (aligned.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(1 + (10_000 << 32)) >> 32
+}
+
+/// Like [`digits`], one by one, which is quicker where there are only two or three.
 #[inline(always)]
 fn few_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     while let Some(digit) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {

@@ -117,6 +117,14 @@ impl Mesh {
         self.triangles.par_chunks(CHUNK_LEN).map(of_run).reduce(Bounds::default, Bounds::union)
     }
 
+    /// The box over all vertices, which is quicker.
+    pub(crate) fn vertex_bounds(&self) -> Bounds {
+        self.positions
+            .par_chunks(CHUNK_LEN)
+            .map(|run| run.iter().copied().collect())
+            .reduce(Bounds::default, Bounds::union)
+    }
+
     /// For each vertex, whether a triangle uses it.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn used_vertices(&self) -> Vec<bool> {

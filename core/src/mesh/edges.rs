@@ -67,7 +67,11 @@ impl EdgeTable {
             .map(AtomicU32::new)
             .collect();
         let mut fan_corner = vec![NONE; mesh.positions.len()];
-        let spans: Vec<_> = mesh.triangles.par_chunks(SPAN_RUN).map(vertex_span).collect();
+        let spans: Vec<_> = mesh
+            .triangles
+            .par_chunks(SPAN_RUN)
+            .map(|run| dispatch!(Level::new(), _ => vertex_span(run)))
+            .collect();
         let share = vertices_per_task(mesh, &spans);
         let found: Vec<Found> = (fan_corner.par_chunks_mut(share).enumerate())
             .map(|(task, fan_corner)| {
@@ -97,6 +101,13 @@ impl EdgeTable {
     #[inline]
     pub fn across(&self, corner: u32) -> u32 {
         self.ring[corner as usize].load(Relaxed)
+    }
+
+    /// The same for each corner of a triangle.
+    #[inline]
+    pub fn across_all(&self, triangle: u32) -> [u32; 3] {
+        let [a, b, c] = &self.ring.as_chunks().0[triangle as usize];
+        [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed)]
     }
 
     /// All the corners on a corner's edge, itself first.
@@ -132,9 +143,12 @@ impl EdgeTable {
 
 const SPAN_RUN: usize = 1024;
 
+#[inline(always)]
 fn vertex_span(run: &[[u32; 3]]) -> Range<u32> {
-    let (low, high) =
-        run.as_flattened().iter().fold((NONE, 0), |(low, high), &vertex| (low.min(vertex), high.max(vertex)));
+    let (mut low, mut high) = (NONE, 0);
+    for &vertex in run.as_flattened() {
+        (low, high) = (low.min(vertex), high.max(vertex));
+    }
     low..high + 1
 }
 

@@ -49,12 +49,18 @@ impl Shell {
 const BATCH_CHUNKS: usize = 64;
 
 impl Shells {
-    pub fn new(mesh: &Mesh, edges: &EdgeTable) -> Self {
+    /// `bounds` gives the whole mesh's.
+    pub fn new(mesh: &Mesh, edges: &EdgeTable, bounds: impl FnOnce() -> Bounds) -> Self {
         let (of_triangle, first_triangles) = label(mesh, edges);
         let mut list: Vec<_> = first_triangles
             .iter()
             .map(|&first_triangle| Shell { first_triangle, closed: true, ..Shell::default() })
             .collect();
+        let is_one_shell = list.len() == 1 && !of_triangle.contains(&NONE);
+        if is_one_shell {
+            list[0].bounds = bounds();
+        }
+        let measure_run = if is_one_shell { measure_run::<false> } else { measure_run::<true> };
         let mut degenerate = Vec::new();
         let starts: Vec<_> = mesh.triangle_ids().step_by(CHUNK_LEN).collect();
         for wave in starts.chunks(BATCH_CHUNKS) {
@@ -102,11 +108,12 @@ fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
         let count = LONG_RUN.min(mesh.triangles.len() - start as usize);
         let (mut sets, mut outward) = (DisjointSets::new(count), Vec::new());
         for triangle in start..start + count as u32 {
-            for corner in 3 * triangle..3 * triangle + 3 {
-                match edges.across(corner) / 3 {
-                    neighbour if neighbour < start => outward.push([neighbour, triangle]),
-                    neighbour if neighbour < triangle => sets.join(neighbour - start, triangle - start),
-                    _ => {}
+            let mut root = triangle - start;
+            for neighbour in edges.across_all(triangle).map(|corner| corner / 3) {
+                if neighbour < start {
+                    outward.push([neighbour, triangle]);
+                } else if neighbour < triangle {
+                    root = sets.join_to_root(neighbour - start, root);
                 }
             }
         }
@@ -120,7 +127,7 @@ fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
 }
 
 /// The measures of each stretch of one shell's triangles, and the degenerate triangles.
-fn measure_run(
+fn measure_run<const WITH_BOUNDS: bool>(
     mesh: &Mesh,
     start: u32,
     labels: &[u32],
@@ -144,7 +151,9 @@ fn measure_run(
             let cross = triangle::cross(points);
             area += cross.length();
             volume += cross.dot(points[0] - origin);
-            bounds = bounds.union(Bounds::of_triangle(points));
+            if WITH_BOUNDS {
+                bounds = bounds.union(Bounds::of_triangle(points));
+            }
             if triangle::is_degenerate(points) {
                 degenerate.push(id);
             }

@@ -111,7 +111,10 @@ impl Shape {
 
     /// In its own space.
     pub fn bounds(&self) -> Bounds {
-        *cached(&self.bounds, || self.mesh.bounds())
+        *cached(&self.bounds, || match self.edges.get() {
+            Some(edges) if edges.orphans.is_empty() => self.mesh.vertex_bounds(),
+            _ => self.mesh.bounds(),
+        })
     }
 
     pub(crate) fn edges(&self) -> &EdgeTable {
@@ -119,7 +122,7 @@ impl Shape {
     }
 
     pub(crate) fn shells(&self) -> &Shells {
-        cached(&self.shells, || Shells::new(&self.mesh, self.edges()))
+        cached(&self.shells, || Shells::new(&self.mesh, self.edges(), || self.bounds()))
     }
 
     pub(crate) fn bvh(&self) -> &Bvh {

@@ -2,6 +2,7 @@
 
 mod mtl;
 mod parse;
+mod plain;
 mod read;
 mod write;
 

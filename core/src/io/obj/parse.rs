@@ -1,5 +1,6 @@
 //! One block of an OBJ file, parsed without knowing what came before it.
 
+use super::plain::read_plain_lines;
 use crate::base::{Result, Unit};
 use crate::io::text;
 use crate::io::text::Scanner;
@@ -84,61 +85,10 @@ struct BlockParser<'a> {
     block: ObjBlock,
 }
 
-/// A trait, since a function that is passed along is not inlined here.
-trait PlainValue: Sized {
-    fn scan(scanner: &mut Scanner) -> Option<Self>;
-}
-
-impl PlainValue for f64 {
-    #[inline(always)]
-    fn scan(scanner: &mut Scanner) -> Option<Self> {
-        scanner.leading_number()
-    }
-}
-
-impl PlainValue for i64 {
-    #[inline(always)]
-    fn scan(scanner: &mut Scanner) -> Option<Self> {
-        scanner.integer()
-    }
-}
-
-/// Three values with one space before each, and then the end of the line.
-#[inline(always)]
-fn plain_triple<T: PlainValue>(scanner: &mut Scanner) -> Option<[T; 3]> {
-    scanner.expect(b" ")?;
-    let first = T::scan(scanner)?;
-    scanner.expect(b" ")?;
-    let second = T::scan(scanner)?;
-    scanner.expect(b" ")?;
-    let third = T::scan(scanner)?;
-    scanner.expect(b"\n").or_else(|| scanner.expect(b"\r\n"))?;
-    Some([first, second, third])
-}
-
 impl BlockParser<'_> {
-    /// Reads bare positions and triangles, which most large files consist of, up to the next line of
-    /// any other form. Returns whether there is one.
+    /// Returns whether a line of any other form follows.
     fn skip_plain_lines(&mut self) -> bool {
-        let (mut ahead, block) = (Scanner::new(self.scanner.rest()), &mut self.block);
-        let taken = loop {
-            let (start, keyword) = (ahead.at, ahead.peek());
-            ahead.at += usize::from(keyword.is_some());
-            if keyword == Some(b'v')
-                && let Some(position) = plain_triple::<f64>(&mut ahead)
-            {
-                block.positions.push(position.into());
-            } else if keyword == Some(b'f')
-                && let Some([a @ (1..), b @ (1..), c @ (1..)]) = plain_triple::<i64>(&mut ahead)
-            {
-                block.corners.extend_from_slice(&[a - 1, b - 1, c - 1]);
-                block.elements.push(ObjElement { is_face: true, corners: 3, line: block.lines as u32 });
-            } else {
-                break start;
-            }
-            block.lines += 1;
-        };
-        self.scanner.at += taken;
+        self.scanner.at += read_plain_lines(self.scanner.rest(), &mut self.block);
         self.scanner.peek().is_some()
     }
 
