@@ -248,3 +248,65 @@ fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
     Arc::make_mut(&mut scene.bodies[0].mesh).positions[7] = DVec3::new(15.0, 6.0, 6.0);
     assert!(checked(&placed(scene)).totals.self_intersecting_triangles > Some(0));
 }
+
+#[test]
+fn a_graze_is_smoothed_out_and_a_real_crossing_is_cut() {
+    let grazing = repaired(scene_of(dented(cube(), 10.0002)));
+    assert_eq!((steps(&grazing), sound_totals(&grazing).triangles), (vec![RepairStep::Unite], 14));
+    assert!((0.0002..0.001).contains(&log(&grazing).max_deviation_mm), "{}", log(&grazing).max_deviation_mm);
+    let piercing = repaired(scene_of(dented(cube(), 12.0)));
+    assert!(sound_totals(&piercing).triangles > 14 && log(&piercing).max_deviation_mm < 0.001);
+    assert_near(piercing.bounds.min.z, -2.0, 1e-3);
+}
+
+#[test]
+fn slivers_that_fold_over_each_other_are_untangled_without_a_cut() {
+    let (mut mesh, mut random) = (ball(40), Rng::with_seed(3));
+    for _ in 0..30 {
+        // A corner goes just past the middle of its opposite edge.
+        let id = random.u32(200..6000);
+        let [a, b, c] = mesh.points(id);
+        mesh.positions[mesh.triangles[id as usize][0] as usize] = b.midpoint(c).move_towards(a, -0.001);
+    }
+    let before = checked(&model(mesh.clone())).totals;
+    assert!(before.self_intersecting_triangles > Some(30), "{before:?}");
+    let after = sound_totals(&repaired(scene_of(mesh)));
+    assert!(after.triangles <= before.triangles);
+    assert_near(after.volume_mm3.unwrap(), before.volume_mm3.unwrap(), 1e-6);
+}
+
+#[test]
+fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
+    // A frame cut through on one side, with the two ends of the cut in one plane.
+    let frame = [
+        [0.0, 0.0],
+        [9.0, 0.0],
+        [9.0, 9.0],
+        [0.0, 9.0],
+        [0.0, 4.0],
+        [3.0, 4.0],
+        [3.0, 6.0],
+        [6.0, 6.0],
+        [6.0, 3.0],
+        [2.0, 3.0],
+        [2.0, 4.0],
+        [-1.0, 4.0],
+    ];
+    let mut mesh = prism(&frame, 5.0);
+    let caps = [
+        [0, 1, 8],
+        [1, 2, 7],
+        [1, 7, 8],
+        [2, 3, 6],
+        [2, 6, 7],
+        [3, 4, 5],
+        [3, 5, 6],
+        [0, 8, 9],
+        [0, 9, 11],
+        [9, 10, 11],
+    ];
+    mesh.triangles.splice(..20, caps.into_iter().flat_map(|[a, b, c]| [[a, c, b], [a + 12, b + 12, c + 12]]));
+    let before = topology(mesh.clone()).totals;
+    let after = sound_totals(&repaired(scene_of(mesh)));
+    assert_near(after.area_mm2, before.area_mm2 - 2.0 * 2.0 * 5.0, 1e-4);
+}

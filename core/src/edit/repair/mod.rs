@@ -11,6 +11,7 @@ mod patch;
 mod run;
 mod solid;
 mod surface;
+mod untangle;
 
 use crate::base::{Progress, Result};
 use crate::scene::{Options, RepairLog, RepairPlace, RepairStep, Scene};

@@ -5,6 +5,7 @@
 
 use super::boolean::{Fill, rebuild};
 use super::surface::{Descent, Surface};
+use super::untangle::{is_graze, untangle};
 use super::{Repair, RepairLog, RepairStep, contacts, leftovers};
 use crate::base::{Progress, Result, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
@@ -17,6 +18,8 @@ use rustc_hash::FxHashSet;
 const ROUNDS: i32 = 12;
 /// The grid never gets coarser than this share of the mesh's diagonal.
 const COARSEST_SHARE: f64 = 2e-4;
+/// Triangles that cross by less than this share of it only graze each other.
+const GRAZING_SHARE: f64 = 5e-5;
 /// Contacts are parted by this many steps of the grid.
 const HAIR_STEPS: f64 = 8.0;
 /// It gives up once a round leaves this many times the faults of the best.
@@ -25,6 +28,8 @@ const WORSENING: usize = 8;
 /// The faulty triangles of closed shells.
 #[derive(Default)]
 struct Offenders {
+    /// The pairs among `crossing`.
+    pairs: Vec<[u32; 2]>,
     /// Those that cross, or have a twin.
     crossing: Vec<u32>,
     /// Those on an edge with more than two.
@@ -40,21 +45,27 @@ impl Offenders {
         let is_closed = |id: &u32| {
             shells.list.get(shells.of_triangle[*id as usize] as usize).is_some_and(|shell| shell.closed)
         };
-        let crossing =
-            meeting_pairs(shape, progress).into_iter().filter(|pair| pair.iter().all(is_closed)).flatten();
+        let mut pairs = meeting_pairs(shape, progress);
+        pairs.retain(|pair| pair.iter().all(is_closed));
         let on_seams =
             edges.irregular.iter().flat_map(|edge| edges.around(edge.corner)).map(|corner| corner / 3);
         let slight =
             edges.pinches.iter().map(|corner| corner / 3).chain(shape.shells().degenerate.iter().copied());
         Self {
-            crossing: crossing.chain(edges.duplicates.iter().copied().filter(is_closed)).collect(),
+            crossing: pairs
+                .iter()
+                .flatten()
+                .chain(edges.duplicates.iter().filter(|id| is_closed(id)))
+                .copied()
+                .collect(),
+            pairs,
             on_seams: on_seams.filter(is_closed).collect(),
             slight: slight.filter(is_closed).collect(),
         }
     }
 
-    fn all(self) -> Vec<u32> {
-        [self.crossing, self.on_seams, self.slight].concat()
+    fn all(&self) -> Vec<u32> {
+        [&self.crossing[..], &self.on_seams, &self.slight].concat()
     }
 }
 
@@ -69,9 +80,11 @@ impl Solidifier<'_> {
     pub fn run(&self, surface: &mut Surface, log: &mut RepairLog) -> Result<()> {
         surface.weld();
         let mut offenders = Offenders::of(&surface.shape, surface, self.progress);
-        let hidden = hidden_shells(&surface.shape);
         if self.repair.takes(RepairStep::Unite) {
-            let overlaps = [&offenders.crossing[..], &hidden].concat();
+            if self.smooth_out_grazes(surface, &offenders, log) {
+                offenders = Offenders::of(&surface.shape, surface, self.progress);
+            }
+            let overlaps = [&offenders.crossing[..], &hidden_shells(&surface.shape)].concat();
             let places = surface.places_of(overlaps.clone());
             if !overlaps.is_empty() && self.unite(surface, &overlaps, Fill::NonZero)? {
                 log.note(RepairStep::Unite, places.len(), places);
@@ -91,6 +104,43 @@ impl Solidifier<'_> {
         self.placed.matrix3.determinant().abs().cbrt()
     }
 
+    /// Untangles the shells that only graze themselves, as finely meshed curved faces do. A boolean would cut those
+    /// into splinters. Returns whether that worked; if not, nothing has changed.
+    fn smooth_out_grazes(&self, surface: &mut Surface, offenders: &Offenders, log: &mut RepairLog) -> bool {
+        let depth = GRAZING_SHARE * surface.shape.bounds().diagonal();
+        let shell_of = |id: u32| surface.shape.shells().of_triangle[id as usize];
+        let is_overlap =
+            |&&[a, b]: &&[u32; 2]| shell_of(a) != shell_of(b) || !is_graze(surface.mesh(), [a, b], depth);
+        let overlapping: FxHashSet<u32> =
+            offenders.pairs.iter().filter(is_overlap).flat_map(|pair| pair.map(shell_of)).collect();
+        let grazes: Vec<[u32; 2]> = offenders
+            .pairs
+            .iter()
+            .copied()
+            .filter(|pair| !overlapping.contains(&shell_of(pair[0])))
+            .collect();
+        if grazes.is_empty() {
+            return false;
+        }
+        let mut trial = surface.clone();
+        let Some(moved) = self.untangle(&mut trial, grazes.as_flattened(), depth) else { return false };
+        if Offenders::of(&trial.shape, &trial, self.progress).pairs.len()
+            > offenders.pairs.len() - grazes.len()
+        {
+            return false;
+        }
+        let places = surface.places_of(grazes.into_flattened());
+        log.note(RepairStep::Unite, places.len(), places);
+        log.max_deviation_mm = log.max_deviation_mm.max(moved);
+        *surface = trial;
+        true
+    }
+
+    fn untangle(&self, surface: &mut Surface, faulty: &[u32], most: f64) -> Option<f64> {
+        let (placed, step) = (self.float_step(surface).map(|_| self.placed), self.grid_step(surface, 0));
+        untangle(surface, faulty, placed, [step, most], self.progress)
+    }
+
     /// If no round leaves it sound, it stays as the best one left it.
     fn harden(&self, surface: &mut Surface, mut offenders: Offenders, log: &mut RepairLog) -> Result<()> {
         let mut best: Option<(usize, Surface)> = None;
@@ -103,17 +153,18 @@ impl Solidifier<'_> {
             if drop_crumbs(surface, hair) > 0 || !places.is_empty() {
                 offenders = Offenders::of(&surface.shape, surface, self.progress);
             }
-            // What still meets just after uniting only touches, as where an edge lies on a face.
-            let touching = if round % 2 == 1 { offenders.crossing.clone() } else { Vec::new() };
-            let mut faulty = offenders.all();
-            faulty.extend(
-                self.as_written(surface)
-                    .into_iter()
-                    .flat_map(|written| Offenders::of(&written, surface, self.progress).all()),
-            );
+            let mut faulty = self.faulty(surface, &offenders);
             if round == 0 {
                 places.extend(surface.places_of(faulty.clone()));
                 log.note(RepairStep::Harden, places.len(), places);
+            }
+            let most = COARSEST_SHARE * surface.shape.bounds().diagonal();
+            if !faulty.is_empty()
+                && let Some(moved) = self.untangle(surface, &faulty, most)
+            {
+                log.max_deviation_mm = log.max_deviation_mm.max(moved);
+                offenders = Offenders::of(&surface.shape, surface, self.progress);
+                faulty = self.faulty(surface, &offenders);
             }
             if faulty.is_empty() {
                 return self.progress.check();
@@ -123,7 +174,10 @@ impl Solidifier<'_> {
                 Some((fewest, _)) if faulty.len() >= *fewest => {}
                 _ => best = Some((faulty.len(), surface.clone())),
             }
-            contacts::draw_back(surface, &touching, hair);
+            if round % 2 == 1 {
+                // What still meets just after uniting only touches, as where an edge lies on a face.
+                contacts::draw_back(surface, &offenders.crossing, hair);
+            }
             snap(surface, &faulty, step);
             offenders = Offenders::of(&surface.shape, surface, self.progress);
             let tangled = [&offenders.crossing[..], &offenders.on_seams].concat();
@@ -139,6 +193,13 @@ impl Solidifier<'_> {
             *surface = best;
         }
         self.progress.check()
+    }
+
+    /// The offenders, and those that a file would add.
+    fn faulty(&self, surface: &Surface, offenders: &Offenders) -> Vec<u32> {
+        let written =
+            self.as_written(surface).map(|written| Offenders::of(&written, surface, self.progress).all());
+        [offenders.all(), written.unwrap_or_default()].concat()
     }
 
     /// Rebuilds the shells of some triangles. A cavity takes along the shells that may hold it.
