@@ -10,7 +10,7 @@ use meshloupe_core::mesh::{Mesh, Simplified, normals, simplify};
 use meshloupe_core::model::{Model, Shape};
 use meshloupe_core::spatial::Cluster;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+
 use std::ops::Range;
 
 const CREASE_DEGREES: f64 = 30.0;
@@ -194,7 +194,7 @@ impl<'a> MeshBuilder<'a> {
     /// `sources` names the shape's own triangle for each of a rough mesh's.
     pub fn level(&self, mesh: &Mesh, sources: Option<&[u32]>, order: &[u32], clusters: &[Cluster]) -> Lod {
         let source = |id: u32| sources.map_or(id, |sources| sources[id as usize]);
-        let piece = |(index, ids): (usize, &[u32])| {
+        let piece = |latest: &mut Vec<u16>, (index, ids): (usize, &[u32])| {
             let span = (index * PIECE_TRIANGLES) as u32..(index * PIECE_TRIANGLES + ids.len()) as u32;
             let run = |triangles: Range<u32>, cluster: Option<&Cluster>| {
                 let (set, texture) = self.group(source(ids[triangles.start as usize]));
@@ -222,15 +222,27 @@ impl<'a> MeshBuilder<'a> {
                     Some(cluster),
                 )
             }));
-            self.piece(mesh, sources, ids, runs)
+            self.piece(mesh, sources, ids, runs, latest)
         };
         Lod {
-            pieces: order.par_chunks(PIECE_TRIANGLES).enumerate().map(piece).collect(),
+            pieces: order
+                .par_chunks(PIECE_TRIANGLES)
+                .enumerate()
+                .map_init(|| vec![0; mesh.positions.len()], piece)
+                .collect(),
             triangles: order.len(),
         }
     }
 
-    fn piece(&self, mesh: &Mesh, sources: Option<&[u32]>, ids: &[u32], runs: Vec<DrawRun>) -> MeshChunk {
+    /// `latest` is all zeros, before and after. Meanwhile it has each vertex's latest copy here, plus one.
+    fn piece(
+        &self,
+        mesh: &Mesh,
+        sources: Option<&[u32]>,
+        ids: &[u32],
+        runs: Vec<DrawRun>,
+        latest: &mut [u16],
+    ) -> MeshChunk {
         let has_body_colors = self.bodies.has_several_in(self.shape_index)
             || (self.bodies.shows_filaments && self.shape.is_painted());
         let is_rich = self.has_colors
@@ -238,27 +250,28 @@ impl<'a> MeshBuilder<'a> {
             || (sources.is_none() && !matches!(self.normals, Normals::Flat));
         let (mut positions, mut details, mut indices) =
             (Vec::new(), Vec::new(), Vec::with_capacity(3 * ids.len()));
-        // For each of the mesh's vertices its latest copy here, and for each copy the one before.
-        let mut latest: FxHashMap<u32, u16> =
-            FxHashMap::with_capacity_and_hasher(ids.len(), Default::default());
+        // For each copy of a vertex, the one before.
         let mut earlier: Vec<Option<u16>> = Vec::new();
         for &id in ids {
             for (corner, vertex) in mesh.triangles[id as usize].into_iter().enumerate() {
                 let detail = is_rich.then(|| {
                     self.detail(sources.map_or(id, |sources| sources[id as usize]), corner, sources.is_some())
                 });
-                let known = latest.get(&vertex).copied();
+                let known = latest[vertex as usize].checked_sub(1);
                 let copies = std::iter::successors(known, |&copy| earlier[copy as usize]);
                 let found = detail
                     .map_or(known, |detail| copies.take(8).find(|&copy| details[copy as usize] == detail));
                 indices.push(found.unwrap_or_else(|| {
-                    latest.insert(vertex, positions.len() as u16);
+                    latest[vertex as usize] = positions.len() as u16 + 1;
                     positions.push(self.space.local(mesh.position(vertex)));
                     details.extend(detail);
                     earlier.push(known);
                     positions.len() as u16 - 1
                 }));
             }
+        }
+        for vertex in ids.iter().flat_map(|&id| mesh.triangles[id as usize]) {
+            latest[vertex as usize] = 0;
         }
         let wires = || {
             ByIdentity::new(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [a, b, b, c, c, a]).collect())

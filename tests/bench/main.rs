@@ -46,6 +46,8 @@ fn main() {
         ("window", window::run),
         #[cfg(target_os = "linux")]
         ("latency", window::latency),
+        #[cfg(target_os = "linux")]
+        ("effort", window::effort),
         ("limits", limits::run),
         ("huge", whole_runs::huge),
         #[cfg(target_os = "linux")]

@@ -139,6 +139,51 @@ pub fn latency() {
     println!("Weld slider to screen, 200,000 triangles: {:.0} ms", slider_to_screen(&screen));
 }
 
+/// The processor time that a window has used, once it has used no more for a second.
+fn cpu_seconds_at_rest(window: &Running) -> f64 {
+    const TICKS_PER_SECOND: f64 = 100.0;
+    let used = || {
+        let stat = std::fs::read_to_string(format!("/proc/{}/stat", window.0.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>()
+            / TICKS_PER_SECOND
+    };
+    let mut before = f64::NAN;
+    while std::mem::replace(&mut before, used()) != before {
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    before
+}
+
+/// Processor time, the software driver's included, for each thing that makes the window work on a large part.
+pub fn effort() {
+    if !is_installed("Xvfb") || !is_installed("xdotool") {
+        return println!("Xvfb and xdotool are needed.");
+    }
+    let (screen, mut edited) = (Screen::new(), holed(ring(2_000_000), 25));
+    let (path, first) = (screen.folder.path().join("saved.stl"), stl(edited.clone()));
+    edited.positions.iter_mut().filter(|position| position.x > 40.0).for_each(|position| position.x += 0.5);
+    let second = stl(edited);
+    let press =
+        |key: &str| screen.xdotool(&format!("search --name Meshloupe windowfocus sleep 0.3 key {key}"));
+    let run = |_| {
+        std::fs::write(&path, &first).unwrap();
+        let window = screen.launch(BINARY, &path);
+        screen.wait_until("the part", shows_part);
+        let cost = |action: &dyn Fn()| {
+            let before = cpu_seconds_at_rest(&window);
+            action();
+            cpu_seconds_at_rest(&window) - before
+        };
+        let (save, export) = (cost(&|| std::fs::write(&path, &second).unwrap()), cost(&|| press("a")));
+        press("a");
+        [save, export, cost(&|| press("w"))]
+    };
+    let runs: Vec<[f64; 3]> = (0..3).map(run).collect();
+    for (column, name) in ["A save", "Opening Export", "Opening Weld"].into_iter().enumerate() {
+        println!("{name}: {:.1} s", median(runs.iter().map(|run| run[column]).collect()));
+    }
+}
+
 pub fn huge() {
     if is_installed("Xvfb") && is_installed("xdotool") {
         println!("{HEADER}");

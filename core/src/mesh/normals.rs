@@ -35,7 +35,7 @@ pub struct Creased<'a> {
 impl<'a> Creased<'a> {
     /// Triangles that differ by more than `crease_degrees` keep a sharp edge between them.
     pub fn new(mesh: &'a Mesh, crease_degrees: f64) -> Self {
-        let unit_area = mesh.bounds().size().length_squared().max(f64::MIN_POSITIVE);
+        let unit_area = mesh.vertex_bounds().size().length_squared().max(f64::MIN_POSITIVE);
         let face = |&corners: &[u32; 3]| match triangle::cross(mesh.points_of(corners)).normalize_and_length()
         {
             (normal, area) if area > 0.0 => normal.extend(area / unit_area).as_vec4(),

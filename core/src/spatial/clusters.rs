@@ -2,7 +2,7 @@
 //! draws the whole mesh.
 
 use super::morton_order;
-use crate::geometry::{Bounds, triangle};
+use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::Mesh;
 use glam::{DVec3, DVec4};
 use rayon::prelude::*;
@@ -34,20 +34,17 @@ impl Clusters {
     pub fn new<G: Ord + Send>(mesh: &Mesh, group: impl Fn(u32) -> G + Sync) -> Self {
         let mut order = morton_order(mesh.triangles.len(), |id| triangle::centroid(mesh.points(id)));
         order.par_sort_by_key(|&id| group(id));
-        let facing = |&id: &u32| {
-            // Adding zero keeps the faces along an axis together, whatever the sign of their zeros.
-            let normal = triangle::cross(mesh.points(id)) + 0.0;
-            (normal.abs().max_position(), normal.is_negative_bitmask())
-        };
         let blocks: Vec<&mut [u32]> = order
             .chunk_by_mut(|&a, &b| group(a) == group(b))
             .flat_map(|same| same.chunks_mut(TRIANGLES_PER_CLUSTER))
             .collect();
         let by_facing = |block: &mut [u32]| {
-            block.sort_by_cached_key(facing);
-            block
-                .chunk_by(|a, b| facing(a) == facing(b))
-                .map(|ids| Cluster::over(mesh, ids))
+            let mut faces: Vec<_> = block.iter().map(|&id| Face::new(id, mesh.points(id))).collect();
+            faces.sort_by_key(|face| face.facing);
+            block.iter_mut().zip(&faces).for_each(|(id, face)| *id = face.id);
+            faces
+                .chunk_by(|a, b| a.facing == b.facing)
+                .map(|faces| Cluster::over(mesh, faces))
                 .collect::<Vec<_>>()
         };
         let mut list: Vec<Cluster> = blocks.into_par_iter().flat_map_iter(by_facing).collect();
@@ -60,18 +57,29 @@ impl Clusters {
     }
 }
 
+struct Face {
+    id: u32,
+    /// Its normal's main axis and signs.
+    facing: u32,
+    normal: DVec3,
+}
+
+impl Face {
+    fn new(id: u32, corners: Triangle) -> Self {
+        // Adding zero keeps the faces along an axis together, whatever the sign of their zeros.
+        let normal = triangle::normal(corners) + 0.0;
+        Self { id, facing: 8 * normal.abs().max_position() as u32 + normal.is_negative_bitmask(), normal }
+    }
+}
+
 impl Cluster {
-    fn over(mesh: &Mesh, ids: &[u32]) -> Self {
-        let normals: Vec<_> = ids
-            .iter()
-            .map(|&id| triangle::normal(mesh.points(id)))
-            .filter(|&normal| normal != DVec3::ZERO)
-            .collect();
-        let axis = normals.iter().sum::<DVec3>().normalize_or_zero();
-        let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f64::min);
-        let bounds = ids.iter().map(|&id| Bounds::of_triangle(mesh.points(id))).collect();
+    fn over(mesh: &Mesh, faces: &[Face]) -> Self {
+        let normals = faces.iter().map(|face| face.normal).filter(|&normal| normal != DVec3::ZERO);
+        let axis = normals.clone().sum::<DVec3>().normalize_or_zero();
+        let cosine = normals.map(|normal| normal.dot(axis)).fold(1.0, f64::min);
+        let bounds = faces.iter().map(|face| Bounds::of_triangle(mesh.points(face.id))).collect();
         Self {
-            run: 0..ids.len() as u32,
+            run: 0..faces.len() as u32,
             bounds,
             cone: (cosine > 0.0).then(|| (axis, (1.0 - cosine * cosine).sqrt())),
         }
