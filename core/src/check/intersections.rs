@@ -5,6 +5,7 @@ use crate::base::group_by_shared;
 use crate::geometry::meeting_segments;
 use crate::mesh::Mesh;
 use crate::model::meeting_pairs;
+use rayon::prelude::*;
 
 pub(super) const CHECK: Check = Check {
     group: Group::Intersections,
@@ -56,8 +57,11 @@ fn distinct(pairs: &[[u32; 2]]) -> Vec<u32> {
 
 fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
     let curve = |pairs: Vec<[u32; 2]>| {
-        let segments =
-            pairs.iter().flat_map(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b))).collect();
+        let segments = pairs
+            .par_iter()
+            .with_min_len(256)
+            .flat_map_iter(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b)))
+            .collect();
         let triangles = distinct(&pairs);
         MeshDefect::new(
             mesh,
@@ -66,5 +70,6 @@ fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
             triangles,
         )
     };
-    group_by_shared(pairs, mesh.triangles.len(), |&pair| pair).into_iter().map(curve).collect()
+    let groups = group_by_shared(pairs, mesh.triangles.len(), |&pair| pair);
+    groups.into_par_iter().map(curve).collect::<Vec<_>>().into_iter().collect()
 }

@@ -28,7 +28,7 @@ const MOST_LEAVES: u32 = 32;
 const MOST_PIECES: f64 = 262_144.0;
 /// A prism is searched this share smaller than it is, which leaves out the faces that only touch its sides.
 const RIM_SHARE: f64 = 3e-4;
-const PACKETS_PER_TASK: usize = 32;
+const MOST_PACKETS_PER_TASK: usize = 32;
 
 /// What one task found.
 #[derive(Default)]
@@ -91,7 +91,10 @@ pub(super) fn thin_patches<'a>(
         };
         search.run(slots.into_iter().map(|slot| tree.order()[slot]).filter(is_wall))
     };
-    tree.packet_branches().par_chunks(PACKETS_PER_TASK).map(measure).collect()
+    let branches = tree.packet_branches();
+    // Large triangles cost far more than small ones, so every task must be free to go to another thread.
+    let per_task = (branches.len() / 64).clamp(2, MOST_PACKETS_PER_TASK);
+    branches.par_chunks(per_task).with_max_len(1).map(measure).collect()
 }
 
 /// The first face behind a point, and its depth.

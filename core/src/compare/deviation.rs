@@ -126,7 +126,7 @@ impl<'a> DeviationSampler<'a> {
         }
         let mut is_peak = vec![wanted == Wanted::Everywhere; needed.len()];
         farthest.iter().for_each(|&slot| is_peak[slot] = true);
-        let pieces = triangles.par_iter().flat_map_iter(|&id| {
+        let pieces = triangles.par_iter().with_max_len(256).flat_map_iter(|&id| {
             let mut pieces = Vec::new();
             let (corners, slots) = (
                 own.mesh.points(id),

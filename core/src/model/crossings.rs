@@ -49,7 +49,7 @@ impl Search<'_> {
     fn pairs(&self, wanted: Wanted) -> Option<Vec<[u32; 2]>> {
         let branches = self.shape.bvh().packet_branches();
         let (total, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
-        let found = branches.par_chunks(PACKETS_PER_TASK).map(|task| {
+        let found = branches.par_chunks(PACKETS_PER_TASK).with_max_len(1).map(|task| {
             let mut pairs = Vec::new();
             for &branch in task {
                 let before = pairs.len();

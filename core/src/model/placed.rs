@@ -198,7 +198,7 @@ impl Model {
         let counted: Vec<usize> = self.counted().map(|(index, _)| index).collect();
         let classes = Classes::by_key(counted.iter().map(|&index| key(index, &self.placements[index])));
         PerPlacement {
-            results: classes.firsts.par_iter().map(|&first| work(counted[first])).collect(),
+            results: classes.firsts.par_iter().with_max_len(1).map(|&first| work(counted[first])).collect(),
             members: counted.into_iter().zip(classes.of_item).collect(),
         }
     }

@@ -135,7 +135,7 @@ impl LayerStack {
                 kept: (kept_points.fetch_add(points, Relaxed) < points_to_keep).then(|| layer.into()),
             }
         };
-        stack.slabs = starts.par_windows(2).map(slab).collect();
+        stack.slabs = starts.par_windows(2).with_max_len(SLABS_IN_A_ROW).map(slab).collect();
         stack
     }
 
@@ -218,7 +218,12 @@ impl LayerStack {
                 result
             })
         };
-        (0..self.slabs.len()).into_par_iter().step_by(SLABS_IN_A_ROW).flat_map_iter(row).collect()
+        (0..self.slabs.len())
+            .into_par_iter()
+            .step_by(SLABS_IN_A_ROW)
+            .with_max_len(1)
+            .flat_map_iter(row)
+            .collect()
     }
 }
 

@@ -65,7 +65,7 @@ pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature>
             nearness(solid, &shells[few], &shells[many], clearance)
         }
     };
-    let measured: Vec<Nearness> = pairs.par_iter().map(measure).collect();
+    let measured: Vec<Nearness> = pairs.par_iter().with_max_len(8).map(measure).collect();
     let mut bodies = DisjointSets::new(shells.len());
     for (&[a, b], _) in
         pairs.iter().zip(&measured).filter(|(_, nearness)| matches!(nearness, Nearness::Touching))

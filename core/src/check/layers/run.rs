@@ -112,7 +112,8 @@ fn run(&Subject { model, printer, progress }: &Subject, totals: &mut Totals) -> 
             features_of(&Study { stack: &stack, printer, progress }, model, printed);
         (SlicedClass { stack, features, members: Vec::new() }, is_mostly_too_small)
     };
-    let (mut sliced, too_small): (Vec<SlicedClass>, Vec<bool>) = classes.firsts.par_iter().map(study).unzip();
+    let (mut sliced, too_small): (Vec<SlicedClass>, Vec<bool>) =
+        classes.firsts.par_iter().with_max_len(1).map(study).unzip();
     for (object, &class) in objects.iter().zip(&classes.of_item) {
         let [own, first] = [object, &objects[classes.firsts[class]]]
             .map(|object| model.placements[object.printed[0]].transform);
