@@ -51,6 +51,8 @@ pub(super) struct DeviationSampler<'a> {
     grain: f64,
     /// Pieces that get no farther than this are left out.
     floor: f64,
+    /// A point that is nearer than this needs no exact distance.
+    near_enough: f64,
     /// The points of the other surface that are nearest to the farthest vertices.
     vertex_footprints: Vec<DVec3>,
     /// Those that deviate.
@@ -78,6 +80,7 @@ impl<'a> DeviationSampler<'a> {
             noise,
             grain: (2.0 * area / pieces).sqrt().max(16.0 * noise),
             floor: 0.0,
+            near_enough: 0.0,
             vertex_footprints: Vec::new(),
             pieces: Vec::new(),
             worst: (0.0, DVec3::ZERO),
@@ -101,6 +104,7 @@ impl<'a> DeviationSampler<'a> {
         let share = if triangles.len() as f64 > PIECES { 1.0 + PRECISION } else { 0.25 };
         let near_enough =
             if wanted == Wanted::Largest { share * scouts.reduce(|| 0.0, f64::max) } else { 0.0 };
+        sampler.near_enough = near_enough;
         let sample_row = |row: &[u32]| {
             let mut likely = None;
             let sample = |&vertex: &u32| {
@@ -161,7 +165,7 @@ impl<'a> DeviationSampler<'a> {
         corners.rotate_left(longest);
         samples.rotate_left(longest);
         let point = corners[0].midpoint(corners[1]);
-        let middle = self.sample_within(point, 0.0, Some(samples[0].triangle));
+        let middle = self.sample_within(point, self.near_enough, Some(samples[0].triangle));
         [
             ([corners[0], point, corners[2]], [samples[0], middle, samples[2]]),
             ([point, corners[1], corners[2]], [middle, samples[1], samples[2]]),
@@ -170,15 +174,19 @@ impl<'a> DeviationSampler<'a> {
 
     /// Distance from one triangle is convex, so none is larger than the farthest corner's from any.
     fn bound(&self, corners: Triangle, samples: [Nearest; 3]) -> f64 {
-        let from_one = |sample: Nearest| {
-            let other = self.other.mesh.points(sample.triangle);
-            corners
-                .iter()
-                .map(|&corner| triangle::nearest_point(other, corner).distance_squared(corner))
-                .fold(0.0, f64::max)
+        let from_one = |index: usize| {
+            let other = self.other.mesh.points(samples[index].triangle);
+            let squared = |corner: usize| match samples[corner].triangle == samples[index].triangle {
+                true => samples[corner].point.distance_squared(corners[corner]),
+                false => triangle::nearest_point(other, corners[corner]).distance_squared(corners[corner]),
+            };
+            squared(0).max(squared(1)).max(squared(2))
         };
-        samples
-            .into_iter()
+        let is_first = |&index: &usize| {
+            samples[..index].iter().all(|earlier| earlier.triangle != samples[index].triangle)
+        };
+        (0..3)
+            .filter(is_first)
             .map(from_one)
             .fold(f64::INFINITY, f64::min)
             .sqrt()
