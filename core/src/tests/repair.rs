@@ -310,3 +310,38 @@ fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
     let after = sound_totals(&repaired(scene_of(mesh)));
     assert_near(after.area_mm2, before.area_mm2 - 2.0 * 2.0 * 5.0, 1e-4);
 }
+
+/// A 115 mm cube, and beside it a small ball whose vertices are thrown about, so that it crosses itself.
+fn with_crumpled_ball(seed: u64, rings: u32, size_mm: f64) -> Mesh {
+    let (mut small, mut random) = (ball(rings), Rng::with_seed(seed));
+    for position in &mut small.positions {
+        let noise = DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5;
+        *position = (*position / 40.0 + noise * (3.0 / f64::from(rings))) * size_mm - 5.0;
+    }
+    joined([cuboid([0.0; 3], [115.0; 3]), small])
+}
+
+#[test]
+fn untangling_turns_no_crumb_inside_out() {
+    for seed in 0..150 {
+        let after = repaired(scene_of(with_crumpled_ball(seed, 3, 0.012)));
+        assert_eq!(Totals::of(&after).inverted_shells, 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
+    for seed in 0..20 {
+        let mut mesh = with_crumpled_ball(seed, 6, 0.03);
+        // As a part of the cube's shell would be, it is judged by a long diagonal.
+        mesh.positions[8].z -= 200.0;
+        let after = repaired(scene_of(mesh.clone()));
+        let (now, stated) = (after.shape(0), log(&after).max_deviation_mm);
+        // A boolean removes buried surface, which is no move.
+        let is_cut = now.mesh.triangles.len() > mesh.triangles.len();
+        for &vertex in mesh.triangles.as_flattened().iter().filter(|_| !is_cut) {
+            let moved = now.bvh().nearest(&now.mesh, mesh.position(vertex)).unwrap().distance.abs();
+            assert!(moved <= stated + 1e-9, "seed {seed}: {moved} against {stated}");
+        }
+    }
+}

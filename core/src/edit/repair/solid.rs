@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 const ROUNDS: i32 = 12;
 /// The grid never gets coarser than this share of the mesh's diagonal.
 const COARSEST_SHARE: f64 = 2e-4;
-/// Triangles that cross by less than this share of it only graze each other.
+/// Triangles that cross by less than this share of their shell's diagonal only graze each other.
 const GRAZING_SHARE: f64 = 5e-5;
 /// Contacts are parted by this many steps of the grid.
 const HAIR_STEPS: f64 = 8.0;
@@ -107,10 +107,11 @@ impl Solidifier<'_> {
     /// Untangles the shells that only graze themselves, as finely meshed curved faces do. A boolean would cut those
     /// into splinters. Returns whether that worked; if not, nothing has changed.
     fn smooth_out_grazes(&self, surface: &mut Surface, offenders: &Offenders, log: &mut RepairLog) -> bool {
-        let depth = GRAZING_SHARE * surface.shape.bounds().diagonal();
         let shell_of = |id: u32| surface.shape.shells().of_triangle[id as usize];
+        let depth =
+            |id: u32| GRAZING_SHARE * surface.shape.shells().list[shell_of(id) as usize].bounds.diagonal();
         let is_overlap =
-            |&&[a, b]: &&[u32; 2]| shell_of(a) != shell_of(b) || !is_graze(surface.mesh(), [a, b], depth);
+            |&&[a, b]: &&[u32; 2]| shell_of(a) != shell_of(b) || !is_graze(surface.mesh(), [a, b], depth(a));
         let overlapping: FxHashSet<u32> =
             offenders.pairs.iter().filter(is_overlap).flat_map(|pair| pair.map(shell_of)).collect();
         let grazes: Vec<[u32; 2]> = offenders
@@ -123,7 +124,9 @@ impl Solidifier<'_> {
             return false;
         }
         let mut trial = surface.clone();
-        let Some(moved) = self.untangle(&mut trial, grazes.as_flattened(), depth) else { return false };
+        let Some(moved) = self.untangle(&mut trial, grazes.as_flattened(), GRAZING_SHARE) else {
+            return false;
+        };
         if Offenders::of(&trial.shape, &trial, self.progress).pairs.len()
             > offenders.pairs.len() - grazes.len()
         {
@@ -131,14 +134,14 @@ impl Solidifier<'_> {
         }
         let places = surface.places_of(grazes.into_flattened());
         log.note(RepairStep::Unite, places.len(), places);
-        log.max_deviation_mm = log.max_deviation_mm.max(moved);
+        log.max_deviation_mm += moved;
         *surface = trial;
         true
     }
 
-    fn untangle(&self, surface: &mut Surface, faulty: &[u32], most: f64) -> Option<f64> {
+    fn untangle(&self, surface: &mut Surface, faulty: &[u32], most_share: f64) -> Option<f64> {
         let (placed, step) = (self.float_step(surface).map(|_| self.placed), self.grid_step(surface, 0));
-        untangle(surface, faulty, placed, [step, most], self.progress)
+        untangle(surface, faulty, placed, step, most_share, self.progress)
     }
 
     /// If no round leaves it sound, it stays as the best one left it.
@@ -158,11 +161,11 @@ impl Solidifier<'_> {
                 places.extend(surface.places_of(faulty.clone()));
                 log.note(RepairStep::Harden, places.len(), places);
             }
-            let most = COARSEST_SHARE * surface.shape.bounds().diagonal();
+
             if !faulty.is_empty()
-                && let Some(moved) = self.untangle(surface, &faulty, most)
+                && let Some(moved) = self.untangle(surface, &faulty, COARSEST_SHARE)
             {
-                log.max_deviation_mm = log.max_deviation_mm.max(moved);
+                log.max_deviation_mm += moved;
                 offenders = Offenders::of(&surface.shape, surface, self.progress);
                 faulty = self.faulty(surface, &offenders);
             }

@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 const PASSES_PER_TOLERANCE: usize = 6;
 /// A vertex with more triangles is left alone, since each try tests them all.
 const WIDEST_FAN: usize = 64;
+/// A shell keeps its volume within this share, so that a thin one is never eaten or turned inside out.
+const MOST_VOLUME_SHARE: f64 = 0.01;
 /// Within about 8° of back to back.
 const OPPOSED_COSINE: f64 = -0.99;
 /// It stops after about so many tests of two triangles, which take a second or two.
@@ -59,6 +61,12 @@ struct Change {
     position: DVec3,
 }
 
+struct Moved {
+    bounds: Bounds,
+    /// All that the changes here add up to.
+    drift: f64,
+}
+
 enum Attempt {
     Needless,
     Failed,
@@ -76,18 +84,23 @@ struct Untangler<'a> {
     step: f64,
     /// The triangles at each vertex where they have changed.
     fans: FxHashMap<u32, Vec<u32>>,
-    /// The triangles that the BVH no longer finds, with their boxes.
-    changed: FxHashMap<u32, Bounds>,
+    /// The triangles that the BVH no longer finds.
+    changed: FxHashMap<u32, Moved>,
+    /// How far a shell's surface may move in all, as a share of its diagonal.
+    most_share: f64,
+    /// What each shell has gained.
+    volume_changes: FxHashMap<u32, f64>,
     work: usize,
-    deviation: f64,
 }
 
-/// Tries ever larger tolerances, from `step` to `most`. Returns how far the largest change moved the surface, if any was made.
+/// Tries ever larger tolerances, from `step` to a share of each shell's diagonal. Returns a bound on how far the surface
+/// moved, if it changed at all.
 pub fn untangle(
     surface: &mut Surface,
     faulty: &[u32],
     placed: Option<DAffine3>,
-    [step, most]: [f64; 2],
+    step: f64,
+    most_share: f64,
     progress: &Progress,
 ) -> Option<f64> {
     let mut search = Untangler {
@@ -98,10 +111,12 @@ pub fn untangle(
         fans: FxHashMap::default(),
         changed: FxHashMap::default(),
         work: 0,
-        deviation: 0.0,
+        most_share,
+        volume_changes: FxHashMap::default(),
     };
     let mut suspects: BTreeSet<u32> =
         faulty.iter().flat_map(|&id| surface.mesh().triangles[id as usize]).collect();
+    let most = most_share * surface.shape.bounds().diagonal();
     let finer = std::iter::successors(Some(2.0 * step), |finer| Some(4.0 * finer));
     for tolerance in finer.take_while(|&tolerance| tolerance < most).chain([most]) {
         let mut stuck = BTreeSet::new();
@@ -119,10 +134,8 @@ pub fn untangle(
         }
         suspects.append(&mut stuck);
     }
-    let Untangler { mesh, changed, deviation, .. } = search;
-    if changed.is_empty() {
-        return None;
-    }
+    let Untangler { mesh, changed, .. } = search;
+    let drift = changed.values().map(|moved| moved.drift).reduce(f64::max)?;
     for &id in
         changed.keys().filter(|&&id| mesh.triangles[id as usize] != surface.shape.mesh.triangles[id as usize])
     {
@@ -130,7 +143,7 @@ pub fn untangle(
     }
     surface.shape = Shape::of_mesh(mesh);
     surface.drop_collapsed();
-    Some(deviation)
+    Some(drift)
 }
 
 /// Whether two triangles that meet would be apart if one moved by `depth`. Faces that lie against each other
@@ -161,7 +174,19 @@ impl Untangler<'_> {
         if !is_regular || !(3..=WIDEST_FAN).contains(&fan.len()) || self.work > MOST_WORK {
             return Attempt::Needless;
         }
+        let shell_index = self.shape.shells().of_triangle[fan[0] as usize];
+        let shell = self.shape.shells().list[shell_index as usize];
+        let drift =
+            fan.iter().filter_map(|id| self.changed.get(id)).fold(0.0, |most, moved| moved.drift.max(most));
+        let tolerance = tolerance.min(self.most_share * shell.bounds.diagonal() - drift);
+        let gained = self.volume_changes.get(&shell_index).copied().unwrap_or(0.0);
         let here = self.mesh.position(vertex);
+        let cone_volume = |faces: &[Face]| {
+            faces
+                .iter()
+                .map(|face| triangle::cross(face.points).dot(face.points[0] - here) / 6.0)
+                .sum::<f64>()
+        };
         let old: Vec<Face> =
             fan.iter().map(|&id| self.face(self.mesh.triangles[id as usize], vertex, here)).collect();
         let near = self
@@ -174,12 +199,16 @@ impl Untangler<'_> {
             let kept = change.triangles.iter().filter(|&&corners| !is_collapsed(corners));
             let new: Vec<Face> = kept.map(|&corners| self.face(corners, vertex, change.position)).collect();
             let Some(deviation) = deviation_within(&old, &new, tolerance) else { continue };
+            let gained = gained + cone_volume(&new) - cone_volume(&old);
+            if gained.abs() > MOST_VOLUME_SHARE * shell.volume.abs() {
+                continue;
+            }
             // Fewer triangles are progress too. Most changes fail on the faces that the old ones met, which is quick to see.
             let mut is_better =
                 |others: &[Face]| (self.faults(&new, others).0, new.len()) < (faults, old.len());
             if is_better(&partners) && is_better(&near) {
-                self.apply(vertex, &fan, change);
-                self.deviation = self.deviation.max(deviation);
+                self.apply(vertex, &fan, change, drift + deviation);
+                self.volume_changes.insert(shell_index, gained);
                 return Attempt::Changed(old.iter().flat_map(|face| face.vertices).collect());
             }
         }
@@ -212,7 +241,7 @@ impl Untangler<'_> {
     fn faces_near(&mut self, fan: &[u32], bounds: Bounds) -> Vec<Face> {
         let mut ids = self.shape.bvh().items_near(&bounds.grown(self.step));
         ids.retain(|id| !self.changed.contains_key(id));
-        ids.extend(self.changed.iter().filter(|(_, own)| own.overlaps(&bounds)).map(|(id, _)| id));
+        ids.extend(self.changed.iter().filter(|(_, moved)| moved.bounds.overlaps(&bounds)).map(|(id, _)| id));
         self.work += self.changed.len() / 16 + ids.len();
         let others =
             ids.into_iter().filter(|id| !fan.contains(id)).map(|id| self.mesh.triangles[id as usize]);
@@ -285,7 +314,7 @@ impl Untangler<'_> {
         changes
     }
 
-    fn apply(&mut self, vertex: u32, fan: &[u32], change: Change) {
+    fn apply(&mut self, vertex: u32, fan: &[u32], change: Change, drift: f64) {
         self.mesh.positions[vertex as usize] = change.position;
         for (&id, corners) in fan.iter().zip(change.triangles) {
             let (before, is_kept) = (self.mesh.triangles[id as usize], !is_collapsed(corners));
@@ -301,7 +330,7 @@ impl Untangler<'_> {
             } else {
                 Bounds::EMPTY
             };
-            self.changed.insert(id, bounds);
+            self.changed.insert(id, Moved { bounds, drift });
         }
     }
 }
