@@ -23,7 +23,7 @@ const ONE_RAY_IF_CUT: f64 = 0.5;
 /// On a curved wall the next facet leans, so its plane strays by up to this share of the depth.
 const CURVED_SHARE: f64 = 0.5;
 /// A prism that reaches more of the tree's leaves is halved. At the hub of a fan all are near, though few are behind it.
-const MOST_LEAVES: u32 = 32;
+const MOST_LEAVES: u32 = 48;
 /// However large a triangle is, it is cut into no more pieces than this.
 const MOST_PIECES: f64 = 262_144.0;
 /// A prism is searched this share smaller than it is, which leaves out the faces that only touch its sides.
@@ -56,6 +56,8 @@ pub(super) fn thin_patches<'a>(
     progress: &Progress,
 ) -> Vec<Patches> {
     let (mesh, tree) = (&*shape.mesh, shape.bvh());
+    // Made before the tasks fan out, or each would make its own.
+    shape.body_count();
     let directions = tree.gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
     let is_sound = shape.is_known_untangled() && shape.edges().is_closed();
     let (tracer, inverted) =

@@ -4,6 +4,7 @@ use super::Shape;
 use super::shape::SKEW;
 use crate::base::cached;
 use crate::geometry::{Bounds, Ray};
+use crate::mesh::Shell;
 use crate::spatial::Bvh;
 use glam::DVec3;
 use std::ops::ControlFlow;
@@ -14,6 +15,8 @@ pub(super) struct Bodies {
     solids: Vec<usize>,
     /// Over the shells that face outward, closed or not. `None` if there is only one.
     outward: Option<Bvh>,
+    /// For each shell, whether the box of no other outward one is within its margin.
+    is_alone: Vec<bool>,
     /// Over all shells, if each is closed.
     closed: Option<Bvh>,
 }
@@ -56,7 +59,13 @@ impl Shape {
                 .iter()
                 .all(|shell| shell.closed)
                 .then(|| Bvh::of_boxes(&shells.iter().map(|shell| shell.bounds).collect::<Vec<_>>()));
-            Bodies { of_shell, solids, outward, closed }
+            let is_alone = |(own, shell): (usize, &Shell)| {
+                !outward
+                    .as_ref()
+                    .is_some_and(|outward| another_reaches(outward, shells, own, &with_margin(shell)))
+            };
+            let is_alone = shells.iter().enumerate().map(is_alone).collect();
+            Bodies { of_shell, solids, outward, is_alone, closed }
         })
     }
 
@@ -99,18 +108,29 @@ impl Shape {
 
     /// False only if the point is in the box of no outward shell but the one that `triangle` is in, or is a cavity of.
     pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: u32) -> bool {
-        let (shells, Bodies { of_shell, solids, outward, .. }) = (self.shells(), self.bodies());
+        let (shells, Bodies { of_shell, solids, outward, is_alone, .. }) = (self.shells(), self.bodies());
         let Some(outward) = outward else { return false };
         let own = shells.of_triangle[triangle as usize] as usize;
         let is_cavity = shells.list.get(own).is_some_and(|shell| shell.faces_inward());
         let own = is_cavity.then(|| solids.get(of_shell[own] as usize).copied()).flatten().unwrap_or(own);
-        let wanted = outward.compact_box(Bounds::EMPTY.with(point));
-        let holds_it = |shell: u32| match shell as usize != own
-            && shells.list[shell as usize].bounds.distance_squared(point) == 0.0
-        {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
-        outward.visit(|branch| branch.overlaps(&wanted), holds_it).is_some()
+        let point = Bounds::EMPTY.with(point);
+        let is_clear = is_alone.get(own) == Some(&true) && with_margin(&shells.list[own]).contains(&point);
+        !is_clear && another_reaches(outward, &shells.list, own, &point)
     }
+}
+
+/// Whether the box of a shell in `tree`, other than `own`, meets `bounds`.
+fn another_reaches(tree: &Bvh, shells: &[Shell], own: usize, bounds: &Bounds) -> bool {
+    let wanted = tree.compact_box(*bounds);
+    let reaches = |shell: u32| match shell as usize != own && shells[shell as usize].bounds.overlaps(bounds) {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    tree.visit(|branch| branch.overlaps(&wanted), reaches).is_some()
+}
+
+/// Its box, grown to hold most of the points that are asked about.
+fn with_margin(shell: &Shell) -> Bounds {
+    const SHARE: f64 = 0.005;
+    shell.bounds.grown(SHARE * shell.bounds.size().max_element())
 }
