@@ -1,6 +1,7 @@
 //! A model as a scene in mm, for formats that keep objects or instances. An object stays one object.
 
 use crate::base::Unit;
+use crate::geometry::uniform_scale;
 use crate::mesh::{TriangleCopy, is_collapsed};
 use crate::model::Model;
 use crate::scene::{Body, Instance, Object, Scene};
@@ -99,20 +100,30 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     let helpers = helpers_of(model, &objects);
     for (parts, helpers) in objects.into_iter().zip(helpers) {
         arrangement.begin_object(parts[0]);
-        let first = model.scene.instances[parts[0]].transform;
-        let is_flattening = !first.inverse().is_finite() && parts.len() + helpers.len() > 1;
-        let frame = if is_flattening { DAffine3::IDENTITY } else { first };
+        let members = [parts, helpers].concat();
+        let frame = common_frame(model, &members);
         let transform = if frame == DAffine3::IDENTITY {
             frame
         } else {
             world_from_file * frame * world_from_file.inverse()
         };
-        for index in parts.into_iter().chain(helpers) {
+        for index in members {
             let baked = world_from_file * model.scene.instances[index].relative_to(frame);
             arrangement.add(index, baked, transform, without_collapsed);
         }
     }
     arrangement.scene
+}
+
+/// The space that an object's mesh is written in: its first part's, unless that would distort the others.
+fn common_frame(model: &Model, members: &[usize]) -> DAffine3 {
+    let transform_of = |index: usize| model.scene.instances[index].transform;
+    let first = transform_of(members[0]);
+    let keeps_shape = |&index: &usize| {
+        let is_alike = transform_of(index).matrix3 == first.matrix3;
+        first.inverse().is_finite() && (is_alike || uniform_scale(first.matrix3).is_some())
+    };
+    if members[1..].iter().all(keeps_shape) { first } else { DAffine3::IDENTITY }
 }
 
 /// The helper volumes that act on each object. Cura's may be objects of their own, and act on all that they overlap.

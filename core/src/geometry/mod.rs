@@ -8,6 +8,7 @@ mod pairs;
 mod predicates;
 mod ray;
 mod region;
+mod scale;
 #[cfg(feature = "workbench")]
 pub mod triangle;
 #[cfg(not(feature = "workbench"))]
@@ -22,6 +23,7 @@ pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
     Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment, reach_both_ways, sides,
 };
+pub(crate) use scale::uniform_scale;
 
 #[cfg_attr(feature = "workbench", visibility::make(pub))]
 pub(crate) use {ray::Ray, triangle::Triangle};

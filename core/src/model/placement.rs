@@ -1,6 +1,6 @@
 //! An instance as it stands in the world.
 
-use crate::geometry::{Bounds, triangle};
+use crate::geometry::{Bounds, triangle, uniform_scale};
 use crate::scene::Role;
 use glam::{DAffine3, DMat3, DVec3};
 
@@ -26,9 +26,7 @@ pub struct Placement {
 impl Placement {
     /// The factor by which lengths grow, if that is the same in every direction.
     pub(crate) fn uniform_scale(&self) -> Option<f64> {
-        let metric = self.transform.matrix3.transpose() * self.transform.matrix3;
-        let mean = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z) / 3.0;
-        (mean > 0.0 && metric.abs_diff_eq(DMat3::IDENTITY * mean, mean * 1e-5)).then(|| mean.sqrt())
+        uniform_scale(self.transform.matrix3)
     }
 
     /// Equal for placements that differ only by a turn about Z, a mirror across an upright plane, or a move over the bed.

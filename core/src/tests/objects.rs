@@ -93,3 +93,14 @@ fn too_many_placed_triangles_are_refused_before_any_are_copied() {
         ));
     }
 }
+
+#[test]
+fn a_stretched_first_part_does_not_distort_the_others_in_a_3mf() {
+    let stretched = DAffine3::from_scale(DVec3::new(0.05, 3.0, 1.0));
+    let mut scene = instanced(cube(), &[stretched, at(20.0, 0.0, 0.0)]);
+    scene.instances[1].object = 0;
+    scene.objects.truncate(1);
+    let back = placed(read_back(&export(&placed(scene), Target::THREE_MF)));
+    assert!(back.placements.iter().all(|placement| placement.uniform_scale() == Some(1.0)));
+    assert_eq!(back.bounds.max, DVec3::new(30.0, 30.0, 10.0));
+}

@@ -1,0 +1,10 @@
+//! Whether a transform keeps shapes.
+
+use glam::DMat3;
+
+/// The factor by which lengths grow, if that is the same in every direction.
+pub fn uniform_scale(linear: DMat3) -> Option<f64> {
+    let metric = linear.transpose() * linear;
+    let mean = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z) / 3.0;
+    (mean > 0.0 && metric.abs_diff_eq(DMat3::IDENTITY * mean, mean * 1e-5)).then(|| mean.sqrt())
+}
