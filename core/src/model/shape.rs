@@ -153,7 +153,13 @@ impl Shape {
         if candidates.is_empty() || !shells.list.iter().any(&outer) {
             return candidates;
         }
-        let bvh = self.bvh();
+        // A ray among many cavities would spend its time on those, so a few outer shells get a tree of their own.
+        let outer_triangles = self.mesh.triangles_where(|id| {
+            shells.list.get(shells.of_triangle[id as usize] as usize).is_some_and(&outer)
+        });
+        let own_tree = (2 * outer_triangles.len() < self.mesh.triangles.len())
+            .then(|| Bvh::of_triangles(&self.mesh, outer_triangles, self.bounds()));
+        let bvh = own_tree.as_ref().unwrap_or_else(|| self.bvh());
         let is_enclosed = |index: u32, triangles: &[u32]| {
             let shell = &shells.list[index as usize];
             let slack = shell.bounds.diagonal() * 1e-6;
@@ -176,7 +182,7 @@ impl Shape {
                         && shells.list.get(through[0].0 as usize).is_some_and(surrounds)
                 })
             };
-            (0..3).filter(sample_is_enclosed).count() >= 2
+            (0..3).filter(sample_is_enclosed).nth(1).is_some()
         };
         let triangles = shells.triangles_of(&candidates);
         candidates

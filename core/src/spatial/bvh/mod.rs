@@ -15,13 +15,13 @@ pub(crate) use beams::{Beam, PACKET_BEAMS, Tracer, set_bits};
 pub(crate) use morton::morton_order;
 pub use search::Nearest;
 
-use crate::base::position_key;
+use crate::base::{CHUNK_LEN, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, oriented_identity};
 use build::{Items, Subtree};
 use glam::{DVec3, Vec3A};
 use obb::Obb;
-
+use rayon::prelude::*;
 use std::ops::{ControlFlow, Range};
 
 /// A triangle this thin for its length fills little of its box.
@@ -117,15 +117,22 @@ pub(crate) enum Content<'a> {
 
 impl Bvh {
     pub fn of_mesh(mesh: &Mesh, bounds: Bounds) -> Self {
+        Self::of_triangles(mesh, mesh.triangle_ids(), bounds)
+    }
+
+    /// Over some of a mesh's triangles.
+    pub fn of_triangles(mesh: &Mesh, ids: impl IntoIterator<Item = u32>, bounds: Bounds) -> Self {
         let items = Items {
             origin: bounds.centre(),
             bounds: |id| Bounds::of_triangle(mesh.points(id)),
             identity: |id| oriented_identity(mesh.points(id).map(position_key)),
         };
-        let needles = mesh.triangles_where(|id| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO));
+        let mut ordinary: Vec<u32> = ids.into_iter().collect();
+        let is_needle = |&id: &u32| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO);
+        let needles: Vec<u32> =
+            ordinary.par_iter().with_min_len(CHUNK_LEN).copied().filter(is_needle).collect();
         let mut upcoming = needles.iter().peekable();
-        let ordinary: Vec<u32> =
-            mesh.triangle_ids().filter(|id| upcoming.next_if_eq(&id).is_none()).collect();
+        ordinary.retain(|id| upcoming.next_if_eq(&id).is_none());
         let (first, second) = rayon::join(
             || morton::build(&items, &ordinary),
             || needles::build(&items, mesh, &needles, ordinary.len()),
@@ -182,7 +189,6 @@ impl Bvh {
 
     /// For each node, the union of its items' bits.
     pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
-        use rayon::prelude::*;
         let of_leaf = |node: &BvhNode| match node.items {
             0 => 0,
             items => self.order[node.link as usize..][..items as usize]
