@@ -1,6 +1,6 @@
 //! The benchmark part in every format, with the digits that exporters commonly write.
 
-use crate::shapes::{file_of, holed, ring, stl};
+use crate::shapes::{circle, cuboid, file_of, holed, joined, prism, ring, stl};
 use meshloupe_core::export::{Destination, Replace};
 use meshloupe_core::geometry::triangle;
 use meshloupe_core::io::Target;
@@ -27,6 +27,10 @@ pub fn file(name: &str) -> PathBuf {
                 let mut mesh = part(2_000_000);
                 fastrand::Rng::with_seed(1).shuffle(&mut mesh.triangles);
                 stl(mesh)
+            }
+            // Fans of long triangles, whose boxes all overlap, and a block through the rim.
+            "disc.stl" => {
+                stl(joined([prism(&circle(30.0, 3000), 5.0), cuboid([-35.0, -5.0, -2.0], [-25.0, 5.0, 8.0])]))
             }
             "ascii.stl" => text_stl(&part(500_000)).unwrap().into(),
             "part.obj" => obj(&part(2_000_000)).unwrap().into(),

@@ -79,20 +79,17 @@ pub fn against_peers() {
 }
 
 pub fn repair() {
-    let (file, folder) = (inputs::file("part.stl"), tempfile::tempdir().unwrap());
-    let run = |_| {
-        let (output, seconds) = timed(|| {
-            Command::new(BINARY)
-                .args(["repair", "--force"])
-                .arg(&file)
-                .arg(folder.path().join("out.stl"))
-                .output()
-                .unwrap()
-        });
-        assert!(output.status.success());
-        seconds
-    };
-    println!("part.stl, repaired, written and checked: {:.2} s", median((0..RUNS).map(run).collect()));
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["part.stl", "disc.stl"] {
+        let mut command = Command::new(BINARY);
+        command.args(["repair", "--force"]).arg(inputs::file(name)).arg(folder.path().join("out.stl"));
+        let run = |_| {
+            let (output, seconds) = timed(|| command.output().unwrap());
+            assert!(output.status.success());
+            seconds
+        };
+        println!("{name}, repaired, written and checked: {:.2} s", median((0..RUNS).map(run).collect()));
+    }
 }
 
 pub fn huge() {
