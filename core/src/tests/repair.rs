@@ -345,3 +345,29 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         }
     }
 }
+
+#[test]
+fn a_patch_keeps_clear_of_the_part_that_it_closes() {
+    for corner in 0..8 {
+        // Of the two smallest ways to close a cube without three of its faces, one lies back on the other three.
+        let mut mesh = cube();
+        let (whole, gone) = (mesh.clone(), mesh.position(corner));
+        let is_beside = |corners: [u32; 3]| triangle::centroid(whole.points_of(corners)).cmpeq(gone).any();
+        mesh.triangles.retain(|&corners| !is_beside(corners));
+        let model = repaired(scene_of(mesh));
+        assert!(log(&model).removed.is_empty() && !steps(&model).contains(&RepairStep::Unite), "{corner}");
+        assert!(sound_totals(&model).volume_mm3.unwrap() > 499.0, "{corner}");
+    }
+}
+
+#[test]
+fn a_degenerate_triangle_is_cut_with_the_rest_where_bodies_overlap() {
+    let needled =
+        prism(&[[0.0, 10.0], [0.0, 0.0], [5.0, 0.0], [5.000_001, 0.0], [10.0, 0.0], [10.0, 10.0]], 10.0);
+    let mesh = joined([needled, cuboid([3.0, -2.0, 4.0], [7.0, 2.0, 6.0])]);
+    let only_uniting =
+        Repair { skipped: [RepairStep::DropLeftovers, RepairStep::Harden].into(), ..Repair::default() };
+    let totals = Totals::of(&edited(scene_of(mesh), &[Edit::Repair(only_uniting)]));
+    assert_eq!((totals.shells, totals.closed), (1, true));
+    assert_near(totals.volume_mm3.unwrap(), 1016.0, 1e-6);
+}

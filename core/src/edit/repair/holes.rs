@@ -98,9 +98,13 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
 pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
     let (holes, mesh, shells) = (find(surface), surface.mesh(), surface.shape.shells());
     let groups = with_islands(&holes);
+    if holes.iter().any(|hole| hole.is_jagged(mesh)) {
+        // Built once, before the patches ask for it in parallel.
+        surface.shape.bvh();
+    }
     let patches: Vec<HolePatch> = groups
         .par_iter()
-        .map(|group| progress.check().map(|()| HolePatch::over(mesh, group)))
+        .map(|group| progress.check().map(|()| HolePatch::over(&surface.shape, group)))
         .collect::<Result<_>>()?;
 
     let shell_of = |group: &[&Hole]| shells.of_triangle[group[0].beside[0] as usize];

@@ -6,10 +6,10 @@ mod cracks;
 mod flaps;
 mod holes;
 mod leftovers;
-
 mod patch;
 mod run;
 mod solid;
+mod spanning;
 mod surface;
 mod untangle;
 

@@ -1,7 +1,11 @@
 //! The triangles that close one hole: flat in a flat one, curved on in a smooth surface, and else of least area.
 
-use crate::geometry::{Bounds, distance_to_segment, ear_clip, encloses, flat_bounds, sides, triangle};
+use super::spanning;
+use crate::geometry::{
+    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, sides, triangle,
+};
 use crate::mesh::Mesh;
+use crate::model::Shape;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
@@ -10,8 +14,6 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 const FLAT_SHARE: f64 = 1e-3;
 /// The surface runs smoothly into a hole if every face at its rim is within 60° of its lid.
 const SMOOTH_COSINE: f64 = 0.5;
-/// The search for the least area takes cubic time.
-const MOST_SEARCHED_SIDES: usize = 250;
 /// A curved patch has about this many vertices across, at most.
 const MOST_ACROSS: f64 = 60.0;
 
@@ -55,6 +57,34 @@ impl Hole {
         other.points.iter().all(|&point| self.local(point).z.abs() <= FLAT_SHARE * self.bounds.diagonal())
     }
 
+    fn is_smooth(&self, mesh: &Mesh) -> bool {
+        self.beside.iter().all(|&id| (self.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE)
+    }
+
+    /// Whether it turns corners, as where several faces are gone. The shortest way across may then be through the part.
+    pub fn is_jagged(&self, mesh: &Mesh) -> bool {
+        !self.is_level_with(self) && !self.is_smooth(mesh)
+    }
+
+    /// The triangles of its own shell that its patch could cross.
+    fn obstacles(&self, shape: &Shape) -> Vec<Triangle> {
+        let shell_of = |id: u32| shape.shells().of_triangle[id as usize];
+        let near = shape.bvh().items_near(&self.bounds).into_iter();
+        let own = near.filter(|&id| shell_of(id) == shell_of(self.beside[0]));
+        own.map(|id| shape.mesh.points(id)).filter(|&face| !triangle::is_degenerate(face)).collect()
+    }
+
+    /// Triangles on its own vertices, whatever its shape: those of least area, if it is small enough.
+    fn spanned(&self, shape: &Shape) -> Vec<[u32; 3]> {
+        if self.points.len() > spanning::MOST_SIDES {
+            let ears = ear_clip(&self.outline(self)).into_iter();
+            return ears.map(|corners| corners.map(|corner| self.vertices[corner as usize])).collect();
+        }
+        let obstacles = if self.is_jagged(&shape.mesh) { self.obstacles(shape) } else { Vec::new() };
+        let triangles = spanning::least_area(&self.points, &obstacles).into_iter();
+        triangles.map(|corners| corners.map(|corner| self.vertices[corner])).collect()
+    }
+
     /// Whether it is flat, and a smaller one lies within it in its plane.
     pub fn surrounds(&self, other: &Self) -> bool {
         other.area() < self.area()
@@ -76,19 +106,17 @@ pub struct HolePatch {
 
 impl HolePatch {
     /// Over a hole, which comes first, and round its islands.
-    pub fn over(mesh: &Mesh, rims: &[&Hole]) -> Self {
+    pub fn over(shape: &Shape, rims: &[&Hole]) -> Self {
+        let mesh = shape.mesh();
         let (hole, first_new) = (rims[0], mesh.positions.len() as u32);
         let is_flat = hole.is_level_with(hole);
-        let is_smooth = hole
-            .beside
-            .iter()
-            .all(|&id| (hole.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE);
-        let inner_points = if is_smooth && !is_flat { curved_points(mesh, hole) } else { Vec::new() };
-        let by_projection = is_flat || !inner_points.is_empty() || hole.points.len() > MOST_SEARCHED_SIDES;
+        let inner_points =
+            if !is_flat && hole.is_smooth(mesh) { curved_points(mesh, hole) } else { Vec::new() };
+        let by_projection = is_flat || !inner_points.is_empty() || hole.points.len() > spanning::MOST_SIDES;
         let (triangles, inner_points) =
             match by_projection.then(|| delaunay(rims, &inner_points, first_new)).flatten() {
                 Some(triangles) => (triangles, inner_points),
-                None => (rims.iter().flat_map(|rim| spanning(rim)).collect(), Vec::new()),
+                None => (rims.iter().flat_map(|rim| rim.spanned(shape)).collect(), Vec::new()),
             };
         let beside: FxHashMap<u32, u32> = rims
             .iter()
@@ -205,36 +233,4 @@ fn delaunay(rims: &[&Hole], inner_points: &[DVec3], first_new: u32) -> Option<Ve
         }
     }
     Some(triangles)
-}
-
-/// Triangles on the rim's own vertices, whatever its shape: those of least area, if it is small enough.
-fn spanning(hole: &Hole) -> Vec<[u32; 3]> {
-    let (points, count) = (&hole.points, hole.points.len());
-    if count > MOST_SEARCHED_SIDES {
-        return ear_clip(&hole.outline(hole))
-            .into_iter()
-            .map(|corners| corners.map(|corner| hole.vertices[corner as usize]))
-            .collect();
-    }
-    // For each chord, the least cost of what it cuts off, and the tip of the triangle on it.
-    let mut best = vec![vec![(0.0, 0); count]; count];
-    for (from, to) in (2..count).flat_map(|span| (0..count - span).map(move |from| (from, from + span))) {
-        let with_tip = |tip: usize| {
-            let face = [points[from], points[tip], points[to]];
-            // Among equal areas, short chords win, and a triangle with no area loses.
-            let shape =
-                triangle::longest_squared(face) * if triangle::is_degenerate(face) { 1.0 } else { 1e-4 };
-            (best[from][tip].0 + best[tip][to].0 + triangle::area(face) + shape, tip)
-        };
-        best[from][to] = (from + 1..to).map(with_tip).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
-    }
-    let (mut chords, mut triangles) = (vec![(0, count - 1)], Vec::new());
-    while let Some((from, to)) = chords.pop() {
-        if to > from + 1 {
-            let (_, tip) = best[from][to];
-            triangles.push([from, tip, to].map(|corner| hole.vertices[corner]));
-            chords.extend([(from, tip), (tip, to)]);
-        }
-    }
-    triangles
 }
