@@ -31,7 +31,7 @@ const MOST_MEASURED_EDGES: usize = 200_000;
 const FACING_COSINE: f64 = -0.7;
 /// A rim that another follows this many times closer than it is wide is one side of a crack.
 const CRACK_NARROWNESS: f64 = 4.0;
-const GAP_SAMPLES: usize = 3;
+const GAP_SAMPLES: usize = 5;
 
 fn run(&Subject { model, printer, .. }: &Subject, _: &mut Totals) -> Outcome {
     let found = Finding::gather(model, Kind::BoundaryEdges, model.per_shape(holes).iter());
@@ -75,7 +75,7 @@ fn holes(shape: &Shape) -> MeshDefects {
     rims.par_iter().map(|rim| hole(rim, Some(&open_edges))).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// Across the rim where it is narrowest, seen along its lid's normal .
+/// Across the rim where it is narrowest, seen along its lid's normal.
 fn narrowest_span(segments: &[[DVec3; 2]], lid: DVec3) -> DVec3 {
     let (u, v) = lid.normalize_or(DVec3::Z).any_orthonormal_pair();
     let start = segments[0][0];
@@ -99,8 +99,18 @@ impl<'a> OpenEdges<'a> {
 
     /// The median way from a rim to the edges that face it, if those are within `reach`.
     fn gap_beside(&self, rim: &[u32], reach: f64) -> Option<DVec3> {
-        let mut gaps: [_; GAP_SAMPLES] =
-            std::array::from_fn(|sample| self.gap_at(rim[sample * rim.len() / GAP_SAMPLES], reach));
+        // Evenly by length, or the many short edges of one small curve would speak for the whole rim.
+        let mut length = 0.0;
+        let length_so_far = |&corner: &u32| {
+            let [from, to] = self.mesh.edge_points(corner);
+            length += from.distance(to);
+            length
+        };
+        let ends: Vec<f64> = rim.iter().map(length_so_far).collect();
+        let mut gaps: [_; GAP_SAMPLES] = std::array::from_fn(|sample| {
+            let along = length * (sample as f64 + 0.5) / GAP_SAMPLES as f64;
+            self.gap_at(*rim.get(ends.partition_point(|&end| end < along))?, reach)
+        });
         gaps.sort_by_key(|gap| gap.map_or(u64::MAX, |gap| gap.length_squared().to_bits()));
         gaps[GAP_SAMPLES / 2]
     }

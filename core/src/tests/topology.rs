@@ -204,4 +204,16 @@ fn a_hole_gives_its_width_and_a_crack_its_gap() {
     assert_near(width(without(without(slab(), 2), 2)), 4.0, 1e-9);
     assert_near(width(without(cube(), 2)), 50_f64.sqrt(), 1e-9);
     assert_near(width(with_loose_lid(0.02)), 0.02, 1e-6);
+
+    // A box without its lid, and with a thin fin whose short edges are most of the rim's.
+    let fin = |y: f64| (0..20).map(move |step| [20.0 + 0.1 * f64::from(step), y]);
+    let outline: Vec<[f64; 2]> = [[0.0, 10.05], [0.0, 0.0], [20.0, 0.0]]
+        .into_iter()
+        .chain(fin(10.0))
+        .chain(fin(10.1).rev())
+        .chain([[20.0, 20.0], [0.0, 20.0]])
+        .collect();
+    let mut open = prism(&outline, 5.0);
+    open.triangles.retain(|corners| corners.iter().any(|&vertex| (vertex as usize) < outline.len()));
+    assert_near(width(open), 20.0, 1e-9);
 }
