@@ -68,7 +68,8 @@ fn callout(contents: &ViewContents, painter: &Painter, rect: Rect, focus: &Focus
     let Some(at) = to_screen(camera, rect, focus.position).filter(|at| rect.contains(*at)) else { return };
     let title = painter.layout_no_wrap(focus.title.clone(), theme::bold(13.0), palette.text);
     let detail = painter.layout(focus.detail.clone(), SMALL, palette.weak, (rect.width() - 40.0).min(300.0));
-    let size = vec2(title.size().x.max(detail.size().x) + 20.0, title.size().y + detail.size().y + 16.0);
+    let detail_height = if focus.detail.is_empty() { 0.0 } else { detail.size().y + 2.0 };
+    let size = vec2(title.size().x.max(detail.size().x) + 20.0, title.size().y + detail_height + 14.0);
     let top = focus
         .bounds
         .corners()

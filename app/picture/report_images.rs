@@ -210,7 +210,8 @@ impl<'a> ReportImages<'a> {
         let close_up = |(index, place)| {
             let (mut contents, focus) = (whole.clone(), Focus::on(place, index, finding.place_count));
             contents.frame.camera = whole.camera_for(&focus, self.aspect);
-            contents.focus = Some(focus);
+            // The list of places beside it has the detail, which would cover much of a small picture.
+            contents.focus = Some(Focus { detail: String::new(), ..focus });
             contents.reveal_focus();
             contents
         };
