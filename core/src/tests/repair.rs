@@ -371,3 +371,25 @@ fn a_degenerate_triangle_is_cut_with_the_rest_where_bodies_overlap() {
     assert_eq!((totals.shells, totals.closed), (1, true));
     assert_near(totals.volume_mm3.unwrap(), 1016.0, 1e-6);
 }
+
+#[test]
+fn two_faces_that_are_gone_come_back_flat_and_round_their_island() {
+    let whole = transformed(pocketed_plate(20.0, 3.0), DAffine3::from_rotation_z(0.3));
+    let mut plate = whole.clone();
+    // The front, and then the top.
+    plate.triangles.drain(20..22);
+    plate.triangles.drain(2..10);
+    let model = repaired(scene_of(plate));
+    assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
+    let totals = sound_totals(&model);
+    assert_eq!((totals.triangles, totals.shells), (whole.triangles.len(), 1));
+    assert_near(totals.volume_mm3.unwrap(), 50_000.0 - 1200.0, 1e-6);
+}
+
+#[test]
+fn a_curved_sheet_is_not_taken_for_a_solid_without_its_flat_faces() {
+    let mut sheet = prism(&circle(50.0, 60), 20.0);
+    sheet.triangles = sheet.triangles[2 * 58..][..16].to_vec();
+    let model = repaired(scene_of(sheet));
+    assert_eq!((log(&model).sheets.len(), log(&model).added.len()), (1, 0));
+}

@@ -2,19 +2,18 @@
 
 use super::patch::{Hole, HolePatch};
 use super::surface::{Descent, Origin, Surface};
-use super::{Repair, RepairLog, RepairPlace, RepairStep};
+use super::{Repair, RepairLog, RepairPlace, RepairStep, creases};
 use crate::base::{Progress, Result, position_key};
 use crate::geometry::triangle;
 use crate::mesh::previous_corner;
 use crate::spatial::Bvh;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
-/// A shell is a sheet if its patches would be this share of its own area, and lie back on it within 25°.
+/// A shell is a sheet if its patches would be this share of its own area, and lie back on it.
 const SHEET_SHARE: f64 = 0.9;
-const SHEET_COSINE: f64 = -0.9;
 
 /// An edge that a patch must have, with the corner of a triangle that runs the other way.
 #[derive(Clone, Copy)]
@@ -96,12 +95,15 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
 }
 
 pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
-    let (holes, mesh, shells) = (find(surface), surface.mesh(), surface.shape.shells());
-    let groups = with_islands(&holes);
-    if holes.iter().any(|hole| hole.is_jagged(mesh)) {
-        // Built once, before the patches ask for it in parallel.
+    let (mesh, shells) = (surface.mesh(), surface.shape.shells());
+    let rims = find(surface);
+    if rims.iter().any(|rim| rim.is_jagged(mesh)) {
+        // Built once, before it is asked for in parallel.
         surface.shape.bvh();
     }
+    let holes: Vec<Hole> =
+        rims.into_par_iter().flat_map_iter(|rim| creases::split(rim, &surface.shape)).collect();
+    let groups = with_islands(&holes);
     let patches: Vec<HolePatch> = groups
         .par_iter()
         .map(|group| progress.check().map(|()| HolePatch::over(&surface.shape, group)))
@@ -110,8 +112,7 @@ pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progres
     let shell_of = |group: &[&Hole]| shells.of_triangle[group[0].beside[0] as usize];
     let mut lying_back: BTreeMap<u32, f64> = BTreeMap::new();
     for (group, patch) in groups.iter().zip(&patches) {
-        let facing: glam::DVec3 = group[0].beside.iter().map(|&id| triangle::normal(mesh.points(id))).sum();
-        if group[0].lid.normalize_or_zero().dot(facing) < SHEET_COSINE * group[0].beside.len() as f64 {
+        if group[0].lies_back(mesh) {
             *lying_back.entry(shell_of(group)).or_default() += patch.area(mesh);
         }
     }
@@ -125,18 +126,20 @@ pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progres
     });
     log.sheets.extend(lying_back.keys().map(|&shell| shells.list[shell as usize].bounds));
 
-    let mut chosen = Vec::new();
+    let (mut chosen, mut keys) = (Vec::new(), FxHashSet::default());
     for (group, patch) in
         groups.iter().zip(patches).filter(|(group, _)| !lying_back.contains_key(&shell_of(group)))
     {
-        let bounds = group[0].bounds;
+        let bounds = group[0].whole_bounds;
         let key = FxBuildHasher.hash_one([bounds.min, bounds.max].map(position_key));
-        log.list(RepairStep::FillHoles, [RepairPlace { bounds, key }]);
+        if keys.insert(key) {
+            log.list(RepairStep::FillHoles, [RepairPlace { bounds, key }]);
+        }
         if !repair.left_holes.contains(&key) {
             chosen.push(patch);
         }
     }
-    log.note(RepairStep::FillHoles, chosen.len(), []);
+    log.note(RepairStep::FillHoles, keys.iter().filter(|key| !repair.left_holes.contains(key)).count(), []);
     let old_vertices = mesh.positions.len() as u32;
     for patch in chosen {
         let positions = &mut surface.shape.mesh_mut().positions;

@@ -3,6 +3,7 @@
 mod boolean;
 mod contacts;
 mod cracks;
+mod creases;
 mod flaps;
 mod holes;
 mod leftovers;

@@ -2,7 +2,7 @@
 
 use super::spanning;
 use crate::geometry::{
-    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, sides, triangle,
+    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, orient2d, sides, triangle,
 };
 use crate::mesh::Mesh;
 use crate::model::Shape;
@@ -14,6 +14,10 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 const FLAT_SHARE: f64 = 1e-3;
 /// The surface runs smoothly into a hole if every face at its rim is within 60° of its lid.
 const SMOOTH_COSINE: f64 = 0.5;
+/// Within about 25° of back to back, in the mean.
+const LYING_BACK_COSINE: f64 = -0.9;
+/// Among more triangles than this, the search for a patch that crosses none would give up.
+const MOST_OBSTACLES: usize = 100_000;
 /// A curved patch has about this many vertices across, at most.
 const MOST_ACROSS: f64 = 60.0;
 
@@ -23,6 +27,8 @@ pub struct Hole {
     /// For each, the triangle on the edge that leaves it.
     pub beside: Vec<u32>,
     pub bounds: Bounds,
+    /// Of the hole that the user sees, of which this may be one face.
+    pub whole_bounds: Bounds,
     /// Along its normal, and twice as long as its area.
     pub lid: DVec3,
     points: Vec<DVec3>,
@@ -37,7 +43,12 @@ impl Hole {
         let normal = lid.normalize_or(DVec3::Z);
         let across = normal.any_orthonormal_vector();
         let to_plane = DMat3::from_cols(across, normal.cross(across), normal).transpose();
-        Self { vertices, beside, bounds: points.iter().copied().collect(), lid, points, to_plane }
+        let bounds = points.iter().copied().collect();
+        Self { vertices, beside, bounds, whole_bounds: bounds, lid, points, to_plane }
+    }
+
+    pub fn part_of(self, whole: &Self) -> Self {
+        Self { whole_bounds: whole.bounds, ..self }
     }
 
     pub fn area(&self) -> f64 {
@@ -57,20 +68,41 @@ impl Hole {
         other.points.iter().all(|&point| self.local(point).z.abs() <= FLAT_SHARE * self.bounds.diagonal())
     }
 
+    pub fn is_flat(&self) -> bool {
+        self.is_level_with(self)
+    }
+
+    pub fn last_side_crosses_another(&self) -> bool {
+        let outline = self.outline(self);
+        let last = [outline[outline.len() - 1], outline[0]];
+        let parts =
+            |[from, to]: [DVec2; 2], [a, b]: [DVec2; 2]| orient2d(from, to, a) * orient2d(from, to, b) < 0.0;
+        sides(&outline).any(|side| parts(last, side) && parts(side, last))
+    }
+
     fn is_smooth(&self, mesh: &Mesh) -> bool {
         self.beside.iter().all(|&id| (self.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE)
     }
 
+    /// Whether its lid would lie back on the faces beside it, as round a sheet.
+    pub fn lies_back(&self, mesh: &Mesh) -> bool {
+        let facing: DVec3 = self.beside.iter().map(|&id| triangle::normal(mesh.points(id))).sum();
+        self.lid.normalize_or_zero().dot(facing) < LYING_BACK_COSINE * self.beside.len() as f64
+    }
+
     /// Whether it turns corners, as where several faces are gone. The shortest way across may then be through the part.
     pub fn is_jagged(&self, mesh: &Mesh) -> bool {
-        !self.is_level_with(self) && !self.is_smooth(mesh)
+        !self.is_flat() && !self.is_smooth(mesh) && !self.lies_back(mesh)
     }
 
     /// The triangles of its own shell that its patch could cross.
     fn obstacles(&self, shape: &Shape) -> Vec<Triangle> {
         let shell_of = |id: u32| shape.shells().of_triangle[id as usize];
-        let near = shape.bvh().items_near(&self.bounds).into_iter();
-        let own = near.filter(|&id| shell_of(id) == shell_of(self.beside[0]));
+        let near = shape.bvh().items_near(&self.bounds);
+        if near.len() > MOST_OBSTACLES {
+            return Vec::new();
+        }
+        let own = near.into_iter().filter(|&id| shell_of(id) == shell_of(self.beside[0]));
         own.map(|id| shape.mesh.points(id)).filter(|&face| !triangle::is_degenerate(face)).collect()
     }
 
@@ -89,7 +121,7 @@ impl Hole {
     pub fn surrounds(&self, other: &Self) -> bool {
         other.area() < self.area()
             && self.is_level_with(other)
-            && self.is_level_with(self)
+            && self.is_flat()
             && encloses(
                 sides(&self.outline(self)),
                 self.local(other.points[0].midpoint(other.points[1])).xy(),
@@ -109,7 +141,7 @@ impl HolePatch {
     pub fn over(shape: &Shape, rims: &[&Hole]) -> Self {
         let mesh = shape.mesh();
         let (hole, first_new) = (rims[0], mesh.positions.len() as u32);
-        let is_flat = hole.is_level_with(hole);
+        let is_flat = hole.is_flat();
         let inner_points =
             if !is_flat && hole.is_smooth(mesh) { curved_points(mesh, hole) } else { Vec::new() };
         let by_projection = is_flat || !inner_points.is_empty() || hole.points.len() > spanning::MOST_SIDES;
