@@ -393,3 +393,20 @@ fn a_curved_sheet_is_not_taken_for_a_solid_without_its_flat_faces() {
     let model = repaired(scene_of(sheet));
     assert_eq!((log(&model).sheets.len(), log(&model).added.len()), (1, 0));
 }
+
+#[test]
+fn corners_that_are_in_a_plane_by_chance_are_not_taken_for_a_face() {
+    let whole = prism(&circle(10.0, 6), 5.0);
+    let volume = Totals::of(&model(whole.clone())).volume_mm3.unwrap();
+    let shares_an_edge = |a: [u32; 3], b: [u32; 3]| a.iter().filter(|vertex| b.contains(vertex)).count() == 2;
+    let caps = &whole.triangles[..8];
+    for &middle in &whole.triangles[8..] {
+        // Half of a side, its other half or a neighbour's, and a piece of a cap.
+        let cap = *caps.iter().find(|&&cap| shares_an_edge(cap, middle)).unwrap();
+        for &side in whole.triangles[8..].iter().filter(|&&side| shares_an_edge(side, middle)) {
+            let mut mesh = whole.clone();
+            mesh.triangles.retain(|corners| ![middle, cap, side].contains(corners));
+            assert_near(sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(), volume, 1e-6);
+        }
+    }
+}

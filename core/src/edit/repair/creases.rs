@@ -26,17 +26,17 @@ struct Side {
 }
 
 /// The flat faces, largest first, and then what is left.
-pub fn split(whole: Hole, shape: &Shape) -> Vec<Hole> {
+pub fn split(whole: &Hole, shape: &Shape) -> Vec<Hole> {
     let mesh = shape.mesh();
     if whole.vertices.len() > MOST_SIDES || !whole.is_jagged(mesh) {
-        return vec![whole];
+        return vec![whole.clone()];
     }
     let side =
         |(&from, &beside): (&u32, &u32)| Side { from, beside, normal: triangle::normal(mesh.points(beside)) };
     let mut rim: Vec<Side> = whole.vertices.iter().zip(&whole.beside).map(side).collect();
     let hole_of = |sides: &[Side]| {
         let (vertices, beside) = sides.iter().map(|side| (side.from, side.beside)).unzip();
-        Hole::new(mesh, vertices, beside).part_of(&whole)
+        Hole::new(mesh, vertices, beside).part_of(whole)
     };
     let tolerance = PLANE_SHARE * whole.bounds.max_abs_coordinate().max(whole.bounds.diagonal());
     let mut holes = Vec::new();
@@ -99,11 +99,11 @@ fn is_missing_face(face: &Hole, sides: &[Side]) -> bool {
 /// Where two faces are gone, so is the edge between them. Points that are in a plane by chance fail this.
 fn crease_lies_on_surface(face: &Hole, shape: &Shape, tolerance: f64) -> bool {
     let [from, to] = [0, face.vertices.len() - 1].map(|end| shape.mesh.position(face.vertices[end]));
-    let shell_of = |id: u32| shape.shells().of_triangle[id as usize];
+    let shell = face.shell(shape);
     let is_on_surface = |sample: u32| {
         let point = from.lerp(to, (f64::from(sample) + 0.5) / f64::from(CREASE_SAMPLES));
         let touches = |id: u32| {
-            shell_of(id) == shell_of(face.beside[0])
+            shape.shells().of_triangle[id as usize] == shell
                 && triangle::nearest_point(shape.mesh.points(id), point).distance(point) <= tolerance
         };
         shape.bvh().items_near(&Bounds::EMPTY.with(point).grown(tolerance)).into_iter().any(touches)

@@ -3,14 +3,14 @@
 use super::patch::{Hole, HolePatch};
 use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairPlace, RepairStep, creases};
-use crate::base::{Progress, Result, position_key};
+use crate::base::{Progress, Result};
 use crate::geometry::triangle;
 use crate::mesh::previous_corner;
+use crate::model::Shape;
 use crate::spatial::Bvh;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
 /// A shell is a sheet if its patches would be this share of its own area, and lie back on it.
 const SHEET_SHARE: f64 = 0.9;
@@ -94,22 +94,45 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
     groups
 }
 
+/// Corners can be in one plane by chance. So a rim stays whole if that gives a smaller patch, unless an island
+/// bears out one of its faces.
+fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
+    if !rims.iter().any(|rim| rim.is_jagged(shape.mesh())) {
+        return rims;
+    }
+    // Built once, before it is asked for in parallel.
+    shape.bvh();
+    let split: Vec<Vec<Hole>> = rims.par_iter().map(|rim| creases::split(rim, shape)).collect();
+    let all_faces = split.concat();
+    let borne_out: FxHashSet<u64> = with_islands(&all_faces)
+        .into_iter()
+        .filter(|group| group.len() > 1)
+        .flatten()
+        .map(Hole::key)
+        .collect();
+    let choose = |(rim, faces): (Hole, Vec<Hole>)| {
+        let split_area =
+            || faces.iter().map(|face| face.clear_area(shape).unwrap_or(f64::INFINITY)).sum::<f64>();
+        let is_doubtful = faces.len() > 1 && !borne_out.contains(&rim.key());
+        if is_doubtful && rim.clear_area(shape).is_some_and(|area| area < split_area()) {
+            vec![rim]
+        } else {
+            faces
+        }
+    };
+    rims.into_par_iter().zip(split).flat_map_iter(choose).collect()
+}
+
 pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
     let (mesh, shells) = (surface.mesh(), surface.shape.shells());
-    let rims = find(surface);
-    if rims.iter().any(|rim| rim.is_jagged(mesh)) {
-        // Built once, before it is asked for in parallel.
-        surface.shape.bvh();
-    }
-    let holes: Vec<Hole> =
-        rims.into_par_iter().flat_map_iter(|rim| creases::split(rim, &surface.shape)).collect();
+    let holes = split_at_creases(find(surface), &surface.shape);
     let groups = with_islands(&holes);
     let patches: Vec<HolePatch> = groups
         .par_iter()
         .map(|group| progress.check().map(|()| HolePatch::over(&surface.shape, group)))
         .collect::<Result<_>>()?;
 
-    let shell_of = |group: &[&Hole]| shells.of_triangle[group[0].beside[0] as usize];
+    let shell_of = |group: &[&Hole]| group[0].shell(&surface.shape);
     let mut lying_back: BTreeMap<u32, f64> = BTreeMap::new();
     for (group, patch) in groups.iter().zip(&patches) {
         if group[0].lies_back(mesh) {
@@ -130,8 +153,7 @@ pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progres
     for (group, patch) in
         groups.iter().zip(patches).filter(|(group, _)| !lying_back.contains_key(&shell_of(group)))
     {
-        let bounds = group[0].whole_bounds;
-        let key = FxBuildHasher.hash_one([bounds.min, bounds.max].map(position_key));
+        let (bounds, key) = (group[0].whole_bounds, group[0].key());
         if keys.insert(key) {
             log.list(RepairStep::FillHoles, [RepairPlace { bounds, key }]);
         }

@@ -1,14 +1,16 @@
 //! The triangles that close one hole: flat in a flat one, curved on in a smooth surface, and else of least area.
 
 use super::spanning;
+use crate::base::position_key;
 use crate::geometry::{
     Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, orient2d, sides, triangle,
 };
 use crate::mesh::Mesh;
 use crate::model::Shape;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+use std::hash::BuildHasher;
 
 /// A rim is flat if it keeps to a plane within this share of its size.
 const FLAT_SHARE: f64 = 1e-3;
@@ -22,6 +24,7 @@ const MOST_OBSTACLES: usize = 100_000;
 const MOST_ACROSS: f64 = 60.0;
 
 /// A rim, running as its patch will.
+#[derive(Clone)]
 pub struct Hole {
     pub vertices: Vec<u32>,
     /// For each, the triangle on the edge that leaves it.
@@ -49,6 +52,11 @@ impl Hole {
 
     pub fn part_of(self, whole: &Self) -> Self {
         Self { whole_bounds: whole.bounds, ..self }
+    }
+
+    /// The same for each face of a hole, and from one save to the next.
+    pub fn key(&self) -> u64 {
+        FxBuildHasher.hash_one([self.whole_bounds.min, self.whole_bounds.max].map(position_key))
     }
 
     pub fn area(&self) -> f64 {
@@ -95,14 +103,28 @@ impl Hole {
         !self.is_flat() && !self.is_smooth(mesh) && !self.lies_back(mesh)
     }
 
+    /// The largest of those beside it, since a rim may run on round a flap that touches it.
+    pub fn shell(&self, shape: &Shape) -> u32 {
+        let shells = shape.shells();
+        let area = |&shell: &u32| shells.list.get(shell as usize).map_or(0, |shell| shell.area.to_bits());
+        self.beside.iter().map(|&id| shells.of_triangle[id as usize]).max_by_key(area).unwrap_or_default()
+    }
+
+    /// Of the smallest patch that keeps clear of its shell, if one is found.
+    pub fn clear_area(&self, shape: &Shape) -> Option<f64> {
+        let search = || spanning::least_area_clear_of(&self.obstacles(shape), &self.points);
+        let triangles = (self.points.len() <= spanning::MOST_SIDES).then(search)??;
+        Some(triangles.iter().map(|corners| triangle::area(corners.map(|corner| self.points[corner]))).sum())
+    }
+
     /// The triangles of its own shell that its patch could cross.
     fn obstacles(&self, shape: &Shape) -> Vec<Triangle> {
-        let shell_of = |id: u32| shape.shells().of_triangle[id as usize];
+        let shell = self.shell(shape);
         let near = shape.bvh().items_near(&self.bounds);
         if near.len() > MOST_OBSTACLES {
             return Vec::new();
         }
-        let own = near.into_iter().filter(|&id| shell_of(id) == shell_of(self.beside[0]));
+        let own = near.into_iter().filter(|&id| shape.shells().of_triangle[id as usize] == shell);
         own.map(|id| shape.mesh.points(id)).filter(|&face| !triangle::is_degenerate(face)).collect()
     }
 
@@ -112,8 +134,9 @@ impl Hole {
             let ears = ear_clip(&self.outline(self)).into_iter();
             return ears.map(|corners| corners.map(|corner| self.vertices[corner as usize])).collect();
         }
-        let obstacles = if self.is_jagged(&shape.mesh) { self.obstacles(shape) } else { Vec::new() };
-        let triangles = spanning::least_area(&self.points, &obstacles).into_iter();
+        let clear = || spanning::least_area_clear_of(&self.obstacles(shape), &self.points);
+        let triangles = self.is_jagged(&shape.mesh).then(clear).flatten();
+        let triangles = triangles.unwrap_or_else(|| spanning::least_area(&self.points)).into_iter();
         triangles.map(|corners| corners.map(|corner| self.vertices[corner])).collect()
     }
 

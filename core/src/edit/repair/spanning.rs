@@ -8,23 +8,29 @@ pub const MOST_SIDES: usize = 250;
 /// The search for a way round obstacles gives up after so many tests, which take about a tenth of a second.
 const MOST_TESTS: usize = 2_000_000;
 
-/// Indices into `rim`. They keep clear of `obstacles` if any such triangles can be found.
-pub fn least_area(rim: &[DVec3], obstacles: &[Triangle]) -> Vec<[usize; 3]> {
+/// As indices into `rim`.
+pub fn least_area(rim: &[DVec3]) -> Vec<[usize; 3]> {
+    least_area_of(rim, |_| true).unwrap_or_default()
+}
+
+/// The same, of triangles that neither cross nor cover any of `obstacles`. `None` if none are found.
+pub fn least_area_clear_of(obstacles: &[Triangle], rim: &[DVec3]) -> Option<Vec<[usize; 3]>> {
     let boxes: Vec<Bounds> = obstacles.iter().map(|&obstacle| Bounds::of_triangle(obstacle)).collect();
     let mut tests = 0;
     let mut is_clear = |face: Triangle| {
         let bounds = Bounds::of_triangle(face);
         let is_apart = |(&obstacle, other): (&Triangle, &Bounds)| {
             tests += 1;
-            tests <= MOST_TESTS && !(other.overlaps(&bounds) && triangles_meet(obstacle, face))
+            let covers = || obstacle.iter().all(|corner| face.contains(corner));
+            tests <= MOST_TESTS && !(other.overlaps(&bounds) && (covers() || triangles_meet(obstacle, face)))
         };
         obstacles.iter().zip(&boxes).all(is_apart)
     };
-    let direct = least_area_of(rim, |_| true).unwrap_or_default();
+    let direct = least_area(rim);
     if direct.iter().all(|corners| is_clear(corners.map(|corner| rim[corner]))) {
-        return direct;
+        return Some(direct);
     }
-    least_area_of(rim, is_clear).unwrap_or(direct)
+    least_area_of(rim, is_clear)
 }
 
 /// The best way to close what a chord cuts off.
@@ -75,8 +81,9 @@ mod tests {
         let rim = [[-1.0, 0.0, 0.0], [0.0, -4.0, 2.0], [1.0, 0.0, 0.0], [0.0, 4.0, 2.0]].map(DVec3::from);
         let post = |top: f64| [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
         let (low, high) = ([[0, 2, 3], [0, 1, 2]], [[0, 1, 3], [1, 2, 3]]);
-        assert_eq!(least_area(&rim, &[]), low);
-        assert_eq!(least_area(&rim, &[post(1.0)]), high);
-        assert_eq!(least_area(&rim, &[post(3.0)]), low);
+        assert_eq!(least_area(&rim), low);
+        assert_eq!(least_area_clear_of(&[post(1.0)], &rim).unwrap(), high);
+        assert_eq!(least_area_clear_of(&[[rim[2], rim[1], rim[0]]], &rim).unwrap(), high);
+        assert_eq!(least_area_clear_of(&[post(3.0)], &rim), None);
     }
 }
