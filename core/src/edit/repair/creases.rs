@@ -13,6 +13,8 @@ const MOST_FACES: usize = 32;
 const PLANE_SHARE: f64 = 1e-5;
 /// Any three points are in a plane, so it takes four to show a face.
 const FEWEST_CORNERS: usize = 4;
+/// The ends of any two parallel edges are in a plane too, which may run through the part.
+const MOST_CHANCE_CORNERS: usize = 4;
 /// Within about 2.5°.
 const PARALLEL_COSINE: f64 = 0.999;
 const CREASE_SAMPLES: u32 = 16;
@@ -54,6 +56,17 @@ pub fn split(whole: &Hole, shape: &Shape) -> Vec<Hole> {
     }
     holes.push(hole_of(&rim));
     holes
+}
+
+/// Whether one patch is better than those of `faces`, which are what [`split`] made of it.
+pub fn is_better_whole(whole: &Hole, faces: &[Hole], shape: &Shape) -> bool {
+    let [flat @ .., _rest] = faces else { return true };
+    let Some(whole_area) = flat.first().and_then(|_| whole.clear_area(shape)) else { return false };
+    let split_area: Option<f64> = faces.iter().map(|face| face.clear_area(shape)).sum();
+    let may_be_chance = flat.iter().all(|face| face.corner_count() <= MOST_CHANCE_CORNERS);
+    // Two faces at a right angle have at most √2 times the area of a ramp across them. More would be invented.
+    let most_area = whole_area * if may_be_chance { 1.0 } else { std::f64::consts::SQRT_2 };
+    split_area.is_none_or(|split_area| split_area > most_area)
 }
 
 /// The stretches of corners that lie in one plane and cannot be made longer. They may run on past the rim's end.

@@ -94,8 +94,7 @@ fn with_islands(holes: &[Hole]) -> Vec<Vec<&Hole>> {
     groups
 }
 
-/// Corners can be in one plane by chance. So a rim stays whole if that gives a smaller patch, unless an island
-/// bears out one of its faces.
+/// A face with an island in it is no chance, and bears out the split of its rim.
 fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
     if !rims.iter().any(|rim| rim.is_jagged(shape.mesh())) {
         return rims;
@@ -111,10 +110,7 @@ fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
         .map(Hole::key)
         .collect();
     let choose = |(rim, faces): (Hole, Vec<Hole>)| {
-        let split_area =
-            || faces.iter().map(|face| face.clear_area(shape).unwrap_or(f64::INFINITY)).sum::<f64>();
-        let is_doubtful = faces.len() > 1 && !borne_out.contains(&rim.key());
-        if is_doubtful && rim.clear_area(shape).is_some_and(|area| area < split_area()) {
+        if !borne_out.contains(&rim.key()) && creases::is_better_whole(&rim, &faces, shape) {
             vec![rim]
         } else {
             faces

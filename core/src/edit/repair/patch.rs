@@ -80,6 +80,13 @@ impl Hole {
         self.is_level_with(self)
     }
 
+    /// Of the vertices at which it turns.
+    pub fn corner_count(&self) -> usize {
+        let count = self.points.len();
+        let bend = |first: usize| [0, 1, 2].map(|ahead| self.points[(first + ahead) % count]);
+        (0..count).filter(|&first| !triangle::is_thinner_than(bend(first), FLAT_SHARE)).count()
+    }
+
     pub fn last_side_crosses_another(&self) -> bool {
         let outline = self.outline(self);
         let last = [outline[outline.len() - 1], outline[0]];
