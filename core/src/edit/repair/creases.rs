@@ -64,9 +64,7 @@ pub fn is_better_whole(whole: &Hole, faces: &[Hole], shape: &Shape) -> bool {
     let Some(whole_area) = flat.first().and_then(|_| whole.clear_area(shape)) else { return false };
     let split_area: Option<f64> = faces.iter().map(|face| face.clear_area(shape)).sum();
     let may_be_chance = flat.iter().all(|face| face.corner_count() <= MOST_CHANCE_CORNERS);
-    // Two faces at a right angle have at most √2 times the area of a ramp across them. More would be invented.
-    let most_area = whole_area * if may_be_chance { 1.0 } else { std::f64::consts::SQRT_2 };
-    split_area.is_none_or(|split_area| split_area > most_area)
+    split_area.is_none_or(|split_area| may_be_chance && whole_area < split_area)
 }
 
 /// The stretches of corners that lie in one plane and cannot be made longer. They may run on past the rim's end.
