@@ -283,17 +283,19 @@ fn hidden_shells(shape: &Shape) -> Vec<u32> {
     shells.list.iter().filter(holds_one).map(|shell| shell.first_triangle).collect()
 }
 
-/// Drops the shells that uniting cut off, and that are under a `hair` thick. Returns their triangles' number.
+/// Drops the shells that uniting cut off, from the file's surface or from patches, and that are under a `hair` thick. Returns their triangles' number.
 fn drop_crumbs(surface: &mut Surface, hair: f64) -> usize {
     let shells = surface.shape.shells();
     let is_thin = |shell: &Shell| shell.closed && 2.0 * shell.volume.abs() < hair * shell.area;
     let thin: Vec<u32> =
         (0..).zip(&shells.list).filter(|(_, shell)| is_thin(shell)).map(|(index, _)| index).collect();
     let mut crumbs = shells.triangles_of(&thin);
-    crumbs.retain(|shell| {
-        thin.len() < shells.list.len()
-            && shell.iter().any(|&id| surface.origins[id as usize].descent == Descent::Piece)
-    });
+    let is_made_here = |shell: &[u32]| {
+        let mut descents = shell.iter().map(|&id| surface.origins[id as usize].descent);
+        descents.clone().any(|descent| descent == Descent::Piece)
+            || descents.all(|descent| descent == Descent::Added)
+    };
+    crumbs.retain(|shell| thin.len() < shells.list.len() && is_made_here(shell));
     surface.remove(&crumbs.concat())
 }
 
@@ -315,4 +317,28 @@ fn snap(surface: &mut Surface, triangles: &[u32], step: f64) {
     };
     leftovers::dissolve(surface, 4.0 * step, is_flat);
     surface.cancel_opposites();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::Body;
+    use glam::DVec3;
+
+    #[test]
+    fn a_film_is_dropped_only_if_the_repair_made_it() {
+        let tetrahedron = |x: f64, height: f64| {
+            [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z * height].map(|corner| corner + DVec3::X * x)
+        };
+        let faces =
+            |first: u32| [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]].map(|face| face.map(|at| first + at));
+        let mesh =
+            Mesh::new([tetrahedron(0.0, 1.0), tetrahedron(2.0, 1e-7)].concat(), [0, 4].map(faces).concat());
+        let body = Body { mesh: mesh.into(), ..Body::default() };
+        for (descent, dropped) in [(Descent::Whole, 0), (Descent::Piece, 4), (Descent::Added, 4)] {
+            let mut surface = Surface::of(&body);
+            surface.origins.iter_mut().for_each(|origin| origin.descent = descent);
+            assert_eq!(drop_crumbs(&mut surface, 1e-5), dropped, "{descent:?}");
+        }
+    }
 }
