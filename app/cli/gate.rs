@@ -3,11 +3,11 @@
 use super::{Failure, Status, WithFile, text};
 use crate::support::{Standing, wording};
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Checked, Kind, Place, Severity, Verdict};
+use meshloupe_core::check::{Checked, Kind, Place, Printer, Severity, Verdict};
 use meshloupe_core::compare::{Baseline, BaselineCheck};
 use meshloupe_core::project::Setup;
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 /// What is kept of a file once it is checked.
@@ -21,7 +21,10 @@ pub struct Outcome {
     pub remark: Option<String>,
     /// What is wrong and not accepted, worst first.
     pub problems: Vec<Problem>,
-    pub is_complete: bool,
+    /// Whether a pass says that it prints.
+    pub is_foretold: bool,
+    /// The name of the printer that it was judged by, if that was a particular one.
+    pub printer: Option<String>,
 }
 
 /// The places of one kind.
@@ -88,7 +91,8 @@ impl Outcome {
             headline,
             remark: None,
             problems: Vec::new(),
-            is_complete: true,
+            is_foretold: true,
+            printer: None,
         }
     }
 
@@ -137,7 +141,8 @@ impl Outcome {
             headline: wording::headline(report),
             remark: against.and_then(remark),
             problems,
-            is_complete: report.is_complete(),
+            is_foretold: report.foretells_the_print(),
+            printer: Some(report.printer()).filter(Printer::is_named).map(|printer| printer.name),
         }
     }
 
@@ -158,8 +163,21 @@ pub fn tally(outcomes: &[Outcome]) -> String {
     let [pass, warn, fail, unreadable] =
         [Some(Verdict::Pass), Some(Verdict::Warn), Some(Verdict::Fail), None]
             .map(|verdict| count(&|outcome| outcome.standing.verdict() == verdict));
-    let passing =
-        if outcomes.iter().all(|outcome| outcome.is_complete) { "will print" } else { "pass these checks" };
+    let passes = |outcome: &Outcome| outcome.standing.verdict() == Some(Verdict::Pass);
+    let passing = match count(&|outcome| passes(outcome) && outcome.is_foretold) {
+        foretold if foretold == pass => format!("{pass} will print"),
+        0 => format!("{pass} pass these checks"),
+        foretold => format!("{foretold} will print, {} pass these checks", pass - foretold),
+    };
+    let printers: BTreeSet<_> = outcomes
+        .iter()
+        .filter(|outcome| outcome.standing.verdict().is_some())
+        .map(|outcome| &outcome.printer)
+        .collect();
+    let printer = match printers.first() {
+        Some(Some(name)) if printers.len() == 1 => format!(" for {}", wording::printable(name)),
+        _ => String::new(),
+    };
     let gate = match count(&|outcome| outcome.status == Status::Finding) {
         stopped if stopped == fail && outcomes.iter().all(|outcome| outcome.remark.is_none()) => {
             String::new()
@@ -169,7 +187,7 @@ pub fn tally(outcomes: &[Outcome]) -> String {
         stopped => format!(". {stopped} fail the gate"),
     };
     format!(
-        "{}: {pass} {passing}, {warn} with care, {fail} failing, {unreadable} unreadable{gate}",
+        "{}{printer}: {passing}, {warn} with care, {fail} failing, {unreadable} unreadable{gate}",
         readable::counted(outcomes.len(), "file")
     )
 }

@@ -3,6 +3,7 @@
 mod by_identity;
 mod jobs;
 mod slicer;
+mod soundness;
 mod standing;
 pub mod wording;
 
@@ -11,4 +12,5 @@ pub use jobs::{IgnoredInKey, Job, JobMonitor, Task};
 
 pub use slicer::Slicer;
 
+pub use soundness::unsound_as_written;
 pub use standing::Standing;

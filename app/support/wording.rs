@@ -113,15 +113,33 @@ pub fn layers(report: &Report) -> Option<String> {
     ))
 }
 
-/// How far the surface moved, and how the volume changed.
-pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> [String; 2] {
-    let volume = |totals: &Totals| totals.volume_mm3.map_or("open".into(), readable::volume);
+/// How far the surface moved and, where that is known, how the volume changed.
+pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<String> {
     let moved = if log.max_deviation_mm == 0.0 {
         "no surface moved".into()
     } else {
         format!("surface moved up to {}", readable::length(log.max_deviation_mm))
     };
-    [moved, format!("volume {} → {}", volume(before), volume(after))]
+    let both = |measure: fn(&Totals) -> Option<f64>| measure(before).zip(measure(after));
+    let volume = match both(exact_volume).or(both(volume_of_layers)) {
+        Some((old, new)) => Some(format!("volume {} → {}", readable::volume(old), readable::volume(new))),
+        None => exact_volume(after)
+            .or(volume_of_layers(after))
+            .map(|new| format!("volume {}", readable::volume(new))),
+    };
+    [moved].into_iter().chain(volume).collect()
+}
+
+/// The mesh's own volume counts an overlap twice, so it is that of the material only for one clean shell.
+fn exact_volume(totals: &Totals) -> Option<f64> {
+    let is_clean =
+        totals.shells == 1 && totals.inverted_shells == 0 && totals.self_intersecting_triangles == Some(0);
+    totals.volume_mm3.filter(|_| is_clean)
+}
+
+/// The layers of an open mesh are only a guess.
+fn volume_of_layers(totals: &Totals) -> Option<f64> {
+    totals.layers.filter(|_| totals.closed).map(|layers| layers.printed_volume_mm3)
 }
 
 pub fn sheets(log: &RepairLog) -> Option<String> {

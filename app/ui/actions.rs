@@ -1,7 +1,7 @@
 //! Every change that the user can ask for.
 
 use super::commands::Command;
-use super::outputs::Output;
+use super::outputs::{Consent, Output};
 use crate::picture::Focus;
 use crate::render::Cut;
 use crate::state::Settings;
@@ -9,7 +9,6 @@ use crate::support::ByIdentity;
 use glam::{DQuat, DVec3};
 use meshloupe_core::check::Kind;
 use meshloupe_core::edit::Recipe;
-use meshloupe_core::export::Replace;
 use meshloupe_core::measure::Feature;
 use std::any::Any;
 use std::path::PathBuf;
@@ -29,7 +28,11 @@ pub enum Action {
     Save {
         output: Output,
         path: PathBuf,
-        replace: Replace,
+        consent: Consent,
+    },
+    /// Answers whether to open a copy in the slicer, although it loses something.
+    AnswerHandover {
+        goes_on: bool,
     },
     ClosePrompt,
     CloseNotice,

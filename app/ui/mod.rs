@@ -6,6 +6,8 @@ mod icons;
 
 mod commands;
 
+mod handover;
+
 mod outputs;
 
 mod actions;

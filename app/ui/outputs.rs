@@ -1,14 +1,16 @@
 //! Saving exports, reports and screenshots in the background. Each runs to its end, whatever is asked next.
 
+use super::handover::HandoverOutcome;
 use crate::picture::{HtmlReport, OffscreenRenderer, ViewContents, encode_png};
 use crate::state::Snapshot;
-use crate::support::{IgnoredInKey, Job, JobMonitor, Slicer};
+use crate::support::{IgnoredInKey, Job, JobMonitor, unsound_as_written};
 use meshloupe_core::base::{Error, Progress, Result};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::{Destination, Export, Replace};
 use meshloupe_core::io::Target;
 use meshloupe_core::project::Pipeline;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 /// Something to save, with all that it is made from. It is fixed when the user asks, so opening or
@@ -22,9 +24,17 @@ pub struct Output {
 #[derive(Clone)]
 pub enum OutputContent {
     Export { recipe: Recipe, target: Target },
-    ForSlicer(Slicer),
     Report { name: String, pipeline: Box<Pipeline> },
     Screenshot { contents: Box<ViewContents>, size: [u32; 2], scale: f32 },
+}
+
+/// Which files the user has agreed to replace.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Consent {
+    None,
+    /// The one that they chose in the system's dialog, which has asked about it. It knows nothing of sidecars.
+    NamedFile,
+    AllInTheWay,
 }
 
 impl Output {
@@ -35,28 +45,29 @@ impl Output {
     pub fn extension(&self) -> &'static str {
         match self.content {
             OutputContent::Export { target, .. } => target.extension,
-            OutputContent::ForSlicer(_) => Target::THREE_MF.extension,
             OutputContent::Report { .. } => "html",
             OutputContent::Screenshot { .. } => "png",
         }
     }
 
     /// Returns what a repair has left wrong in the file.
-    fn write(&self, path: &Path, replace: Replace, progress: &Progress) -> Result<Vec<String>> {
+    fn write(&self, path: &Path, consent: Consent, progress: &Progress) -> Result<Vec<String>> {
         let snapshot = &self.snapshot;
+        let replace = if consent == Consent::None { Replace::Nothing } else { Replace::Anything };
         let destination = Destination { path, sources: snapshot.source.sources(), replace };
         match &self.content {
             OutputContent::Export { recipe, target } => {
                 let model = snapshot.model_by(&recipe.for_target(*target), progress)?;
                 let export = Export::new(&model, *target, path, progress)?;
+                if consent == Consent::NamedFile {
+                    let mut sidecars = export.paths(path);
+                    sidecars.retain(|own| own != path);
+                    Destination { replace: Replace::Nothing, ..destination }.check(&sidecars)?;
+                }
                 export.save(&destination)?;
                 if recipe.repair().is_some() {
                     return unsound_as_written(&export, progress);
                 }
-            }
-            OutputContent::ForSlicer(slicer) => {
-                Export::new(&snapshot.model, Target::THREE_MF, path, progress)?.save(&destination)?;
-                slicer.open(path)?;
             }
             OutputContent::Report { name, pipeline } => {
                 let checked =
@@ -75,20 +86,15 @@ impl Output {
     }
 }
 
-/// A phrase for each thing that keeps an export from being a sound solid.
-pub fn unsound_as_written(export: &Export, progress: &Progress) -> Result<Vec<String>> {
-    let checked = Pipeline::default().for_soundness().check(export.read_back.clone(), None, progress)?;
-    Ok(checked.report.unsound().iter().map(|finding| finding.summary()).collect())
-}
-
 /// A failure is not among these: it is reported as any job's is.
 #[derive(Clone)]
 pub enum SaveOutcome {
     Saved { path: PathBuf, not_mended: Vec<String> },
     InTheWay { output: Output, path: PathBuf, message: String },
+    Handover(HandoverOutcome),
 }
 
-type SaveRequest = IgnoredInKey<(Output, PathBuf, Replace)>;
+type SaveRequest = IgnoredInKey<Arc<dyn Fn(&Progress) -> Result<SaveOutcome> + Send + Sync>>;
 
 pub struct Outputs {
     saving: Vec<Job<SaveRequest, SaveOutcome>>,
@@ -100,21 +106,25 @@ impl Outputs {
         Self { saving: Vec::new(), jobs: jobs.clone() }
     }
 
-    pub fn save(&mut self, output: Output, path: PathBuf, replace: Replace) {
-        let job =
-            Job::new(&self.jobs, "Saving", |IgnoredInKey((output, path, replace)): &SaveRequest, task| {
-                match output.write(path, *replace, task.progress) {
-                    Err(error @ Error::Exists(_)) => Ok(SaveOutcome::InTheWay {
-                        output: output.clone(),
-                        path: path.clone(),
-                        message: error.to_string(),
-                    }),
-                    written => {
-                        written.map(|not_mended| SaveOutcome::Saved { path: path.clone(), not_mended })
-                    }
-                }
-            });
-        job.want(IgnoredInKey((output, path, replace)));
+    pub fn save(&mut self, output: Output, path: PathBuf, consent: Consent) {
+        self.start("Saving", move |progress| match output.write(&path, consent, progress) {
+            Ok(not_mended) => Ok(SaveOutcome::Saved { path: path.clone(), not_mended }),
+            Err(error @ Error::Exists(_)) => Ok(SaveOutcome::InTheWay {
+                output: output.clone(),
+                path: path.clone(),
+                message: error.to_string(),
+            }),
+            Err(error) => Err(error),
+        });
+    }
+
+    pub fn start(
+        &mut self,
+        stage: &'static str,
+        work: impl Fn(&Progress) -> Result<SaveOutcome> + Send + Sync + 'static,
+    ) {
+        let job = Job::new(&self.jobs, stage, |IgnoredInKey(work): &SaveRequest, task| work(task.progress));
+        job.want(IgnoredInKey(Arc::new(work)));
         self.saving.push(job);
     }
 

@@ -11,6 +11,7 @@ pub mod part_list;
 pub mod placeholder;
 pub mod sidebar;
 pub mod size;
+pub mod slicer_copy;
 pub mod start;
 
 pub mod status;

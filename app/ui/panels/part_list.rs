@@ -10,7 +10,8 @@ use egui::Ui;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{ObjectVerdict, Report};
 use meshloupe_core::geometry::Bounds;
-use meshloupe_core::model::Part;
+use meshloupe_core::io::Target;
+use meshloupe_core::model::{Model, Part, PartId};
 use meshloupe_core::scene::Role;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,6 +57,18 @@ impl PartList {
         let is_elsewhere = |index: &usize| plate.is_some_and(|plate| !self.parts[*index].is_on_plate(plate));
         self.hidden = ByIdentity::new((0..self.parts.len()).filter(is_elsewhere).collect());
         self.plate = plate;
+    }
+
+    /// The hidden parts that an export leaves out. A slicer's project keeps the plates that are not looked at.
+    pub fn left_out_of(&self, target: Target, model: &Model) -> BTreeSet<PartId> {
+        let keeps_plates = target == Target::THREE_MF && model.scene().slicer_family().is_some();
+        let is_left_out = |part: &Part| {
+            let is_elsewhere = self.plate.is_some_and(|plate| !part.is_on_plate(plate));
+            part.counted && !(is_elsewhere && keeps_plates)
+        };
+        let hidden =
+            self.hidden.iter().copied().filter(|&index| self.parts.get(index).is_some_and(is_left_out));
+        model.part_ids(&hidden.collect())
     }
 
     pub fn plate_bounds(&self) -> Option<Bounds> {

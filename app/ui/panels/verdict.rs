@@ -107,7 +107,7 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
             ("Find the best way up".into(), Command::Tab(Tab::Orient).into())
         }
         _ if worst.is_repairable() && recipe.repair().is_none() => {
-            ("Repair it".into(), Command::Tab(Tab::Repair).into())
+            ("Repair it".into(), Command::Repair.into())
         }
         _ if worst.places.first()?.is_in_layers() => {
             ("Show it in the layers".into(), Action::ShowLayerOf { kind, index })

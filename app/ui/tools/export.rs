@@ -17,6 +17,7 @@ use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::{Export, Loss, LossKind};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::io::Target;
+use meshloupe_core::model::PartId;
 use meshloupe_core::scene::NoteKind;
 use std::collections::BTreeSet;
 
@@ -35,6 +36,22 @@ type LossTable = Vec<(Target, Result<ByIdentity<TargetLosses>, String>)>;
 struct FormatChoices {
     target: Target,
     keeps_turn: bool,
+    leaves_out_hidden: bool,
+}
+
+/// What an export applies.
+#[derive(Clone, PartialEq)]
+struct ExportRecipe {
+    edits: Recipe,
+    /// For each target, the parts that it leaves out.
+    left_out: Vec<(Target, BTreeSet<PartId>)>,
+}
+
+impl ExportRecipe {
+    fn for_target(&self, target: Target) -> Recipe {
+        let left_out = self.left_out.iter().find(|(own, _)| *own == target).map(|(_, parts)| parts.clone());
+        self.edits.leaving_out(left_out.unwrap_or_default()).for_target(target)
+    }
 }
 
 pub struct ExportTool {
@@ -43,11 +60,11 @@ pub struct ExportTool {
     trial: Option<Recipe>,
     table: Job<TableInputs, LossTable>,
     /// What the table was last asked for, without the format.
-    measured: Option<(Snapshot, Recipe)>,
+    measured: Option<(Snapshot, ExportRecipe)>,
 }
 
 /// With the only format to add to what is known, for a large model.
-type TableInputs = (Snapshot, Recipe, Option<Target>, IgnoredInKey<LossTable>);
+type TableInputs = (Snapshot, ExportRecipe, Option<Target>, IgnoredInKey<LossTable>);
 
 /// The usual target for each extension.
 fn columns() -> Vec<Target> {
@@ -76,14 +93,14 @@ fn measure((snapshot, recipe, only, known): &TableInputs, task: &Task<LossTable>
             snapshot.model_by(recipe, task.progress).map_err(|error| error.to_string())
         });
         task.progress.check()?;
-        let measured =
-            match Export::new(&*model.map_err(Error::Refused)?, target, "part".as_ref(), task.progress) {
-                Ok(export) => {
-                    Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes }))
-                }
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(error) => Err(error.to_string()),
-            };
+        let measured = match model
+            .map_err(Error::Refused)
+            .and_then(|model| Export::new(&model, target, "part".as_ref(), task.progress))
+        {
+            Ok(export) => Ok(ByIdentity::new(TargetLosses { losses: export.losses, notes: export.notes })),
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => Err(error.to_string()),
+        };
         table.push((target, measured));
         (task.publish)(table.clone());
     }
@@ -104,7 +121,7 @@ impl Tool for ExportTool {
 
     fn update(&mut self, context: ToolContext, is_open: bool) {
         if is_open {
-            let (snapshot, recipe) = (context.snapshot.clone(), self.recipe(context.snapshot));
+            let (snapshot, recipe) = (context.snapshot.clone(), self.recipe(context));
             let is_same = self.measured.replace((snapshot.clone(), recipe.clone())) == self.measured;
             let known = self.table.outcome().and_then(Result::ok).filter(|_| is_same).unwrap_or_default();
             let only = is_large(&snapshot).then_some(self.choices.target);
@@ -114,6 +131,11 @@ impl Tool for ExportTool {
             self.measured = None;
             self.trial = None;
         }
+    }
+
+    fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {
+        let trial = self.trial.as_ref()?;
+        Some(context.snapshot.recipe.with_mesh_edits(trial.mesh_edits()))
     }
 
     fn panel(
@@ -133,7 +155,7 @@ impl Tool for ExportTool {
                 hint(ui, "It is large, so a format is measured when you choose it.");
             }
             ui.add_space(4.0);
-            card(ui, Palette::of(ui).raised, |ui| self.chosen(ui, &table, snapshot, choices, actions));
+            card(ui, Palette::of(ui).raised, |ui| self.chosen(ui, &table, context, choices, actions));
         });
 
         heading(ui, &format!("On reading this {}", model.scene().format_name()));
@@ -152,26 +174,30 @@ impl Tool for ExportTool {
 
 impl ExportTool {
     pub fn new(jobs: &JobMonitor) -> Self {
-        let choices = FormatChoices { target: Target::THREE_MF, keeps_turn: true };
+        let choices = FormatChoices { target: Target::THREE_MF, keeps_turn: true, leaves_out_hidden: true };
         Self { choices, trial: None, measured: None, table: Job::new(jobs, "Measuring losses", measure) }
     }
 
-    /// What an export applies.
-    fn recipe(&self, snapshot: &Snapshot) -> Recipe {
-        let recipe =
+    fn recipe(&self, ToolContext { snapshot, parts, .. }: ToolContext) -> ExportRecipe {
+        let edits =
             snapshot.recipe.with_mesh_edits(self.trial.as_ref().unwrap_or(&snapshot.recipe).mesh_edits());
-        if self.choices.keeps_turn { recipe } else { recipe.turned(DQuat::IDENTITY) }
+        let targets = Target::all().filter(|_| self.choices.leaves_out_hidden && !parts.hidden.is_empty());
+        ExportRecipe {
+            edits: if self.choices.keeps_turn { edits } else { edits.turned(DQuat::IDENTITY) },
+            left_out: targets.map(|target| (target, parts.left_out_of(target, &snapshot.model))).collect(),
+        }
     }
 
     fn chosen(
         &self,
         ui: &mut Ui,
         table: &LossTable,
-        snapshot: &Snapshot,
+        context: ToolContext,
         choices: &mut FormatChoices,
         actions: &mut Vec<Action>,
     ) {
-        let (palette, target, recipe) = (Palette::of(ui), self.choices.target, self.recipe(snapshot));
+        let (palette, target, snapshot) = (Palette::of(ui), self.choices.target, context.snapshot);
+        let recipe = self.recipe(context).for_target(target);
         let title = format!("As {}", target.name);
         ui.label(RichText::new(&title).font(theme::bold(13.0)));
         let measured = table.iter().find(|column| column.0 == target).map(|column| &column.1);
@@ -203,6 +229,11 @@ impl ExportTool {
         }
         if snapshot.recipe.turn() != DQuat::IDENTITY {
             ui.checkbox(&mut choices.keeps_turn, "Turned, as it lies in the view");
+        }
+        let hidden = context.parts.left_out_of(target, &snapshot.model).len();
+        if hidden > 0 {
+            let text = format!("Without the {}", readable::counted(hidden, "hidden part"));
+            ui.checkbox(&mut choices.leaves_out_hidden, text);
         }
         let edits = wording::mesh_edits(&recipe);
         if !edits.is_empty() {

@@ -3,10 +3,9 @@
 use crate::picture::{Focus, Legend, Markers, Palette, theme};
 use crate::render::{DepthMode, ModelPass, OverlayBuilder, RenderMeshes, Style};
 use crate::state::Snapshot;
-use crate::support::{ByIdentity, Job, JobMonitor, Task, wording};
+use crate::support::{ByIdentity, Job, JobMonitor, Task, unsound_as_written, wording};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
-use crate::ui::outputs::unsound_as_written;
 use crate::ui::tools::before_after::{BeforeAfter, Side};
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
 use crate::ui::widgets::{self, Row, card, heading, hint, panel_frame, primary_button};
@@ -19,7 +18,7 @@ use meshloupe_core::geometry::Triangle;
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::{RepairLog, RepairStep, Scene};
+use meshloupe_core::scene::{RepairLog, RepairPlace, RepairStep, Scene};
 use std::collections::BTreeSet;
 
 /// The step and the number of the place that the user went to last.
@@ -195,17 +194,20 @@ fn steps(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, ac
     }
 }
 
+/// A hole has the width that its finding gives. Any other place has the diagonal of its box.
+fn size_text(place: &RepairPlace) -> String {
+    match place.span {
+        Some(span) => format!("{} wide", readable::length(span.length())),
+        None => format!("{} across", readable::length(place.bounds.diagonal())),
+    }
+}
+
 fn go_to(log: &RepairLog, step: RepairStep, index: usize, at: &mut AtPlace, actions: &mut Vec<Action>) {
     let places = &log.places[&step];
     let title =
         format!("{}, {} of {}", step.title(), readable::count(index + 1), readable::count(places.len()));
     let bounds = places[index].bounds;
-    actions.push(Action::GoTo(Focus::on_bounds(
-        bounds,
-        &title,
-        format!("{} across", readable::length(bounds.diagonal())),
-        theme::ADDED,
-    )));
+    actions.push(Action::GoTo(Focus::on_bounds(bounds, &title, size_text(&places[index]), theme::ADDED)));
     at.0 = Some((step, index));
 }
 
@@ -217,7 +219,7 @@ fn holes(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, ac
         let is_left = repair.left_holes.contains(&hole.key);
         let row = Row {
             text: &text,
-            detail: &readable::length(hole.bounds.diagonal()),
+            detail: &size_text(&hole),
             is_selected: at.0 == Some((RepairStep::FillHoles, index)),
             is_weak: is_left,
             reserved: 60.0,
@@ -268,7 +270,8 @@ impl Tool for RepairTool {
         actions: &mut Vec<Action>,
     ) {
         let Some((log, current)) = snapshot.model.scene().repair_log().zip(snapshot.recipe.repair()) else {
-            hint(ui, "The file is shown as it is.");
+            ui.label("A repair closes cracks, fills holes, turns faces outward and unites overlaps.");
+            hint(ui, "Nothing has been changed yet. You can undo it, and the source file is never changed.");
             if primary_button(ui, "Repair it").clicked() {
                 actions.push(Action::Revise(snapshot.recipe.with_repair(Some(Repair::default()))));
             }

@@ -4,6 +4,7 @@ use crate::picture::{Markers, ViewContents};
 use crate::state::{History, Settings, Snapshot};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
+use crate::ui::panels::part_list::PartList;
 use egui::{Rect, Ui};
 use meshloupe_core::edit::Recipe;
 
@@ -13,6 +14,7 @@ pub struct ToolContext<'a> {
     pub snapshot: &'a Snapshot,
     pub history: &'a History,
     pub settings: &'a Settings,
+    pub parts: &'a PartList,
 }
 
 /// Methods that draw take `&self`: a tool changes only in [`Tool::act`] and [`Tool::update`].

@@ -4,13 +4,13 @@ use super::Workbench;
 use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
 use crate::picture::SurfaceMap;
-use crate::state::{Revisions, SAMPLES, Snapshot, Theme};
+use crate::state::{FileState, Revisions, SAMPLES, Snapshot, Theme};
 use crate::ui::viewport::pointer::PointerMode;
 
-use crate::support::{Slicer, wording};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
-use crate::ui::outputs::{Output, OutputContent};
+use crate::ui::handover::Handover;
+use crate::ui::outputs::{Output, OutputContent, SaveOutcome};
 use crate::ui::panels::findings::FindingNavigator;
 use crate::ui::tools::tool::ToolContext;
 
@@ -19,7 +19,7 @@ use glam::{DQuat, DVec3};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
-use meshloupe_core::export::Replace;
+use meshloupe_core::io::Target;
 
 impl Workbench {
     pub(super) fn act(&mut self, action: Action, ui: &Ui) {
@@ -33,6 +33,7 @@ impl Workbench {
                 action,
                 Action::Command(
                     Command::Tab(_)
+                        | Command::Repair
                         | Command::Export
                         | Command::Section
                         | Command::Measure
@@ -56,7 +57,12 @@ impl Workbench {
             Action::ObeyProject(obeys) => self.in_session(|session| session.document.obeys_project = obeys),
             Action::CompareWith(_) => self.in_session(|session| session.toolbox.open = Some(Tab::Changes)),
             Action::AskToSave(output) => self.ask(PathPurpose::Save(output), true),
-            Action::Save { output, path, replace } => self.outputs.save(output, path, replace),
+            Action::Save { output, path, consent } => self.outputs.save(output, path, consent),
+            Action::AnswerHandover { goes_on } => {
+                if let Some(copy) = self.slicer_copy.take().filter(|_| goes_on) {
+                    self.outputs.start("Opening the slicer", move |_| copy.open().map(SaveOutcome::Handover));
+                }
+            }
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
@@ -181,14 +187,8 @@ impl Workbench {
             Command::Overhangs => {
                 self.in_session(|session| session.viewport.toggle_surface(SurfaceMap::Overhang))
             }
-            Command::Tab(tab) => self.in_session(|session| {
-                session.toolbox.open = Some(tab).filter(|_| session.toolbox.open != Some(tab));
-                let recipe = session.document.revisions().current();
-                if session.toolbox.open == Some(Tab::Repair) && recipe.repair().is_none() {
-                    let repaired = recipe.with_repair(Some(Repair::default()));
-                    session.document.revise(|revisions| revisions.push(repaired));
-                }
-            }),
+            Command::Tab(tab) => self.toggle_tab(tab),
+            Command::Repair => self.repair(),
             Command::Flip => self.in_session(|session| {
                 if session.toolbox.pictures().is_none() {
                     session.toolbox.open = Some(Tab::Weld);
@@ -286,27 +286,64 @@ impl Workbench {
         }
     }
 
-    fn open_export(&mut self) {
-        let Some(Session { snapshot: Some(snapshot), history, toolbox, .. }) = &mut self.session else {
-            return;
-        };
-        let context = ToolContext { snapshot, history, settings: &self.settings };
-        if let Some(trial) = toolbox.open_tool().and_then(|tool| tool.trial_recipe(context)) {
-            toolbox.act(&Action::ExportTrial(trial));
+    fn toggle_tab(&mut self, tab: Tab) {
+        let is_open = self.session.as_ref().is_some_and(|session| session.toolbox.open == Some(tab));
+        if tab == Tab::Export && !is_open {
+            return self.open_export();
         }
-        toolbox.open = Some(Tab::Export);
+        self.in_session(|session| session.toolbox.open = (!is_open).then_some(tab));
+    }
+
+    /// Once the part is repaired, this only opens and closes the tab.
+    fn repair(&mut self) {
+        if self
+            .session
+            .as_ref()
+            .is_some_and(|session| session.document.revisions().current().repair().is_some())
+        {
+            return self.toggle_tab(Tab::Repair);
+        }
+        self.revise(|recipe| recipe.with_repair(Some(Repair::default())));
+        self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
+    }
+
+    /// What the open tab is showing on trial, in place of the document's own recipe.
+    fn trial_recipe(&self) -> Option<Recipe> {
+        let Session { snapshot, history, toolbox, sidebar, .. } = self.session.as_ref()?;
+        let context = ToolContext {
+            snapshot: snapshot.as_ref()?,
+            history,
+            settings: &self.settings,
+            parts: &sidebar.parts,
+        };
+        toolbox.open_tool()?.trial_recipe(context)
+    }
+
+    fn open_export(&mut self) {
+        let trial = self.trial_recipe();
+        self.in_session(|session| {
+            if let Some(trial) = trial {
+                session.toolbox.act(&Action::ExportTrial(trial));
+            }
+            session.toolbox.open = Some(Tab::Export);
+        });
     }
 
     fn open_in_slicer(&mut self) {
-        let Some(Session { snapshot: Some(snapshot), document, .. }) = &self.session else { return };
-        match Slicer::installed().and_then(|slicer| Ok((slicer, Slicer::path_for(&document.name)?))) {
-            Ok((slicer, path)) => self.outputs.save(
-                Output::new(snapshot, OutputContent::ForSlicer(slicer)),
-                path,
-                Replace::Nothing,
-            ),
-            Err(error) => self.tell(wording::sentence(&error.to_string()), true),
-        }
+        let Some(Session { snapshot: Some(snapshot), document, sidebar, .. }) = &self.session else { return };
+        // The document's recipe, since the snapshot lacks an edit that is still being made.
+        let recipe = self.trial_recipe().unwrap_or_else(|| document.revisions().current().clone());
+        let handover = Handover {
+            recipe: recipe.leaving_out(sidebar.parts.left_out_of(Target::THREE_MF, &snapshot.model)),
+            snapshot: snapshot.clone(),
+            name: document.name.clone(),
+            is_file_current: document.is_watching()
+                && document.state() == FileState::Current
+                && !document.is_built(),
+        };
+        self.slicer_copy = None;
+        self.outputs
+            .start("Opening the slicer", move |progress| handover.run(progress).map(SaveOutcome::Handover));
     }
 
     /// Puts away the topmost thing.
@@ -314,7 +351,8 @@ impl Workbench {
         if self.command_palette.take().is_some() {
             return;
         }
-        if self.shows_keys || self.prompt.is_some() || self.notice.is_some() {
+        if self.shows_keys || self.prompt.is_some() || self.slicer_copy.is_some() || self.notice.is_some() {
+            self.slicer_copy = None;
             self.shows_keys = false;
             self.prompt = None;
             self.notice = None;

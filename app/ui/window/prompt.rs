@@ -3,10 +3,9 @@
 use crate::picture::Palette;
 use crate::support::{JobMonitor, wording};
 use crate::ui::actions::Action;
-use crate::ui::outputs::{Output, OutputContent};
+use crate::ui::outputs::{Consent, Output, OutputContent};
 use crate::ui::widgets::{hint, panel_frame, primary_button};
 use egui::{Key, Margin, Panel, Ui};
-use meshloupe_core::export::Replace;
 use meshloupe_core::project::Opener;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
@@ -50,15 +49,19 @@ impl PathPurpose {
     }
 
     /// Closes the prompt, and acts on the path. What is saved gets the extension of its content.
-    fn answer(&self, mut path: PathBuf, replace: Replace) -> [Action; 2] {
+    fn answer(&self, mut path: PathBuf, mut consent: Consent) -> [Action; 2] {
         let action = match self {
             Self::Open | Self::OpenFolder => Action::Open(vec![path]),
             Self::Compare => Action::CompareWith(path),
             Self::Save(output) => {
                 if path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(output.extension())) {
                     path.add_extension(output.extension());
+                    // The dialog has asked about another name.
+                    if consent == Consent::NamedFile {
+                        consent = Consent::None;
+                    }
                 }
-                Action::Save { output: output.clone(), path, replace }
+                Action::Save { output: output.clone(), path, consent }
             }
         };
         [Action::ClosePrompt, action]
@@ -132,7 +135,7 @@ impl Prompt {
         if let Some(dialog) = &self.dialog {
             match dialog.try_recv() {
                 Err(_) => return,
-                Ok((Some(path), _)) => return actions.extend(self.purpose.answer(path, Replace::Nothing)),
+                Ok((Some(path), _)) => return actions.extend(self.purpose.answer(path, Consent::NamedFile)),
                 Ok((None, took)) if took > TOO_QUICK => return actions.push(Action::ClosePrompt),
                 Ok((None, _)) => {
                     self.dialog = None;
@@ -164,8 +167,8 @@ impl Prompt {
                 primary_button(ui, if self.existing.is_some() { "Replace" } else { self.purpose.verb() })
                     .clicked();
             if (is_entered || is_clicked) && !self.text.trim().is_empty() {
-                let replace = if self.existing.is_some() { Replace::Anything } else { Replace::Nothing };
-                actions.extend(self.purpose.answer(typed_path(&self.text), replace));
+                let consent = if self.existing.is_some() { Consent::AllInTheWay } else { Consent::None };
+                actions.extend(self.purpose.answer(typed_path(&self.text), consent));
             }
             if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
                 actions.push(Action::ClosePrompt);

@@ -105,7 +105,12 @@ impl Session {
 
     pub fn update_tools(&mut self, settings: &Settings) {
         if let Some(snapshot) = &self.snapshot {
-            self.toolbox.update(ToolContext { snapshot, history: &self.history, settings });
+            self.toolbox.update(ToolContext {
+                snapshot,
+                history: &self.history,
+                settings,
+                parts: &self.sidebar.parts,
+            });
         }
     }
 
@@ -121,7 +126,7 @@ impl Session {
         let Some((snapshot, viewed)) = self.snapshot.as_ref().zip(self.viewed.as_ref()) else {
             return placeholder::show(ui, &self.document, actions);
         };
-        let context = ToolContext { snapshot, history: &self.history, settings };
+        let context = ToolContext { snapshot, history: &self.history, settings, parts: &self.sidebar.parts };
         let stale_because = match self.document.state() {
             FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
             FileState::Missing if self.document.is_watching() => {

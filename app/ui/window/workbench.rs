@@ -8,12 +8,13 @@ use crate::state::{Settings, SettingsStore, Theme};
 use crate::support::{JobMonitor, wording};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, listed};
+use crate::ui::handover::{HandoverOutcome, SlicerCopy};
 use crate::ui::icons;
 use crate::ui::outputs::{Outputs, SaveOutcome};
 use crate::ui::panels::menu::MenuBar;
 use crate::ui::panels::palette::CommandPalette;
 use crate::ui::panels::start::StartPage;
-use crate::ui::panels::{help, status};
+use crate::ui::panels::{help, slicer_copy, status};
 use crate::ui::widgets::{banner, icon_button, panel_frame};
 use egui::{Margin, Panel, RichText, Ui};
 use meshloupe_core::base::lock;
@@ -49,6 +50,8 @@ pub struct Workbench {
     pub(super) folder: Option<FolderView>,
     start_page: StartPage,
     pub(super) prompt: Option<Prompt>,
+    /// A copy for the slicer, which waits for the user to accept its losses.
+    pub(super) slicer_copy: Option<SlicerCopy>,
     pub(super) outputs: Outputs,
     pub(super) notice: Option<Notice>,
     /// Without it, paths are typed.
@@ -73,6 +76,7 @@ impl Workbench {
             folder: None,
             start_page: StartPage::new(&jobs),
             prompt: None,
+            slicer_copy: None,
             outputs: Outputs::new(&jobs),
             notice: trouble.map(|text| Notice { text, is_trouble: true }),
             system_dialog: None,
@@ -187,6 +191,8 @@ impl Workbench {
             Some(SaveOutcome::InTheWay { output, path, message }) => {
                 self.prompt = Some(Prompt::confirming(output, &path, message))
             }
+            Some(SaveOutcome::Handover(HandoverOutcome::Opened(text))) => self.tell(text, false),
+            Some(SaveOutcome::Handover(HandoverOutcome::WouldLose(copy))) => self.slicer_copy = Some(copy),
             None => {}
         }
         let failures: Vec<_> =
@@ -242,6 +248,9 @@ impl Workbench {
                     actions.push(Action::CloseNotice);
                 }
             });
+        }
+        if let Some(copy) = &self.slicer_copy {
+            slicer_copy::show(ui, copy, actions);
         }
         if let Some(prompt) = &mut self.prompt {
             prompt.show(ui, actions);

@@ -1,10 +1,12 @@
 //! Objects on one plate that take up the same space. Objects that only touch do not.
+//! They are judged where a slicer puts them, which outside a project is each on the bed.
 
-use super::{Check, Finding, Group, Kind, MeshDefect, Outcome, Subject, Totals};
+use super::{Check, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Subject, Totals};
 use crate::base::{Progress, limits};
 use crate::geometry::{Bounds, Triangle, meeting_segments, triangle, triangles_meet};
 use crate::model::Model;
-use glam::DVec3;
+use crate::scene::Scene;
+use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
@@ -28,10 +30,13 @@ fn run(&Subject { model, progress, .. }: &Subject, _: &mut Totals) -> Outcome {
     if counted.len() < 2 {
         return Outcome::default();
     }
-    model.build_bvhs();
+    let dropped = dropped_to_one_bed(model);
+    let when = if dropped.is_some() { " once a slicer has set both on the bed" } else { "" };
+    let on_bed = dropped.as_ref().unwrap_or(model);
+    on_bed.build_bvhs();
     // A heap of objects has pairs beyond counting, so each gets its share of the places that are listed.
     let most_partners = (limits::LISTED_PLACES / counted.len().max(1)).max(1);
-    let partners = |index: usize| collisions_of(model, index, most_partners, progress);
+    let partners = |index: usize| collisions_of(on_bed, index, most_partners, progress);
     let mut collisions: Vec<_> = counted.into_par_iter().flat_map_iter(partners).collect();
     let objects = |collision: &Collision| {
         let [a, b] = [collision.placement, collision.other].map(|index| model.object_of(index));
@@ -41,9 +46,27 @@ fn run(&Subject { model, progress, .. }: &Subject, _: &mut Totals) -> Outcome {
     collisions.dedup_by_key(|collision| objects(collision));
     let defect = |Collision { placement, other, point, triangle }| {
         let defect = MeshDefect::of_point(&model.shape(placement).mesh, point, Some(triangle));
-        (placement, defect.with_detail(format!("runs into {}", model.name_at(other, None))))
+        (placement, defect.with_detail(format!("runs into {}{when}", model.name_at(other, None))))
     };
     Outcome::found([Finding::of_single_defects(model, Kind::Collisions, collisions.into_iter().map(defect))])
+}
+
+/// The model with each object set down on Z = 0. `None` if all of them stand on one bed as it is.
+fn dropped_to_one_bed(model: &Model) -> Option<Model> {
+    let mut beds = model.counted().map(|(_, placement)| placement.bed_mm);
+    let first = beds.next()?;
+    if beds.all(|bed| (bed - first).abs() <= ON_BED_MM) {
+        return None;
+    }
+    let mut scene = Scene::clone(&model.scene);
+    let file_from_world = model.options.world_from_file(&scene).inverse();
+    let mut drops = vec![DAffine3::IDENTITY; scene.objects.len()];
+    for (index, placement) in model.counted() {
+        let drop = file_from_world.transform_vector3(DVec3::NEG_Z * placement.bed_mm);
+        drops[model.object_of(index)] = DAffine3::from_translation(drop);
+    }
+    scene.move_objects(&drops);
+    Some(model.rearranged(scene))
 }
 
 /// One for each other object that a placement reaches into, up to `most`.

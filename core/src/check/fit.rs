@@ -87,8 +87,11 @@ impl<'a> Bed<'a> {
     }
 
     fn problem_with(&self, model: &Model, members: &[usize], bounds: Bounds) -> Option<String> {
-        let fits_at =
-            |hull: &ConvexOutline, angle: f64| self.poses(hull, angle).any(|pose| self.is_clear(hull, pose));
+        let fits_at = |hull: &ConvexOutline, angle: f64| {
+            self.poses(hull, angle)
+                .chain(self.poses_between_areas(hull, angle))
+                .any(|pose| self.is_clear(hull, pose))
+        };
         let in_its_box = ConvexOutline::around(box_corners([bounds.min.xy(), bounds.max.xy()]).to_vec());
         if QUARTER_TURNS.iter().any(|&angle| fits_at(&in_its_box, angle)) {
             return None;
@@ -139,6 +142,30 @@ impl<'a> Bed<'a> {
             clip(&mut shifts, |shift| room - outward.dot(shift.xy()));
         }
         shifts.into_iter().map(move |shift| BedPosition { angle, shift: shift.xy() })
+    }
+
+    /// The ways to put a turned hull with its box against a side of the bed or of an excluded area, in X and in Y.
+    /// Where every corner of the bed is taken, a part that fits does so in one of these.
+    fn poses_between_areas(&self, hull: &ConvexOutline, angle: f64) -> impl Iterator<Item = BedPosition> {
+        let reach = move |direction: f64| hull.support(direction - angle);
+        let behind = DVec2::new(reach(PI), reach(-FRAC_PI_2));
+        let stops = |axis: usize| {
+            let edges = self.excluded.iter().map(|[_, high]| high[axis]).chain([0.0]);
+            let mut stops: Vec<f64> = edges.map(|edge| edge + behind[axis]).collect();
+            stops.sort_by(f64::total_cmp);
+            stops.dedup();
+            stops
+        };
+        let (columns, rows) = (stops(0), stops(1));
+        let shifts = (0..columns.len() * rows.len())
+            .map(move |at| DVec2::new(columns[at / rows.len()], rows[at % rows.len()]));
+        let is_on_bed = move |shift: &DVec2| {
+            self.outline.sides().all(|[from, to]| {
+                let outward = -(to - from).perp().normalize_or_zero();
+                outward.dot(*shift) + reach(outward.to_angle()) <= outward.dot(from) + SLACK_MM
+            })
+        };
+        shifts.filter(is_on_bed).map(move |shift| BedPosition { angle, shift })
     }
 
     /// Whether a line separates the hull from each excluded area.

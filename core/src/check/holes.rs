@@ -4,11 +4,11 @@ use super::{
     Check, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit, Setting, Subject, Totals,
     chains,
 };
-use crate::geometry::{Bounds, ConvexOutline, triangle};
+use crate::geometry::{Bounds, narrowest_span, triangle};
 use crate::mesh::Mesh;
 use crate::model::Shape;
 use crate::spatial::Bvh;
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use rayon::prelude::*;
 
 pub(super) const CHECK: Check = Check {
@@ -54,7 +54,7 @@ fn holes(shape: &Shape) -> MeshDefects {
         // The missing surface would run against the rim's edges.
         let lid: DVec3 = segments.iter().map(|[from, to]| (to - centre).cross(from - centre)).sum();
         defect.span = open_edges.map(|open_edges| {
-            let across = narrowest_span(segments, lid);
+            let across = narrowest_span(&segments.iter().map(|[from, _]| *from).collect::<Vec<_>>(), lid);
             open_edges.gap_beside(rim, across.length() / CRACK_NARROWNESS).unwrap_or(across)
         });
         let is_a_crack = lid.length() < CRACK_AREA * defect.bounds.size().length_squared();
@@ -73,15 +73,6 @@ fn holes(shape: &Shape) -> MeshDefects {
     }
     let open_edges = OpenEdges::new(&shape.mesh, rims.concat());
     rims.par_iter().map(|rim| hole(rim, Some(&open_edges))).collect::<Vec<_>>().into_iter().collect()
-}
-
-/// Across the rim where it is narrowest, seen along its lid's normal.
-fn narrowest_span(segments: &[[DVec3; 2]], lid: DVec3) -> DVec3 {
-    let (u, v) = lid.normalize_or(DVec3::Z).any_orthonormal_pair();
-    let start = segments[0][0];
-    let flat = segments.iter().map(|[from, _]| DVec2::new(u.dot(from - start), v.dot(from - start)));
-    let narrowest = ConvexOutline::around(flat.collect()).narrowest_span();
-    u * narrowest.x + v * narrowest.y
 }
 
 struct OpenEdges<'a> {

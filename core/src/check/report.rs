@@ -222,7 +222,7 @@ impl Report {
         self.groups.contains(&group) || self.skipped.contains_key(&group)
     }
 
-    /// Whether every group ran, or could not. Only then is a pass a word on the whole print.
+    /// Whether every group ran, or could not.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn is_complete(&self) -> bool {
         Group::ALL.iter().all(|&group| self.was_asked(group))

@@ -70,6 +70,12 @@ impl Report {
         self.judge(&self.findings)
     }
 
+    /// Whether the verdict is a word on the print, which takes every check and the layers among them.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn foretells_the_print(&self) -> bool {
+        self.is_complete() && self.groups.contains(&Group::Layers)
+    }
+
     /// What keeps it from being a sound solid: all that a repair mends, and surface that encloses nothing.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn unsound(&self) -> Vec<&Arc<Finding>> {
@@ -109,13 +115,12 @@ impl Report {
         let is_hopeless = deciding
             .iter()
             .any(|finding| matches!(finding.kind, Kind::NoLayers | Kind::NoVolume | Kind::TooLarge));
-        // Without the layers, the print has not been foretold.
-        let is_foretold = self.is_complete() && supports.is_some();
+        let is_foretold = self.foretells_the_print();
         let ran = || self.groups.iter().map(|group| group.name()).collect::<Vec<_>>().join(", ");
         let headline = match verdict {
             Verdict::Fail if is_hopeless => "Won't print".into(),
             Verdict::Fail => "Needs repair".into(),
-            Verdict::Warn if self.is_complete() => "Prints, with care".into(),
+            Verdict::Warn if is_foretold => "Prints, with care".into(),
             Verdict::Warn => format!("Passes {}, with care", ran()),
             Verdict::Pass if !is_foretold => format!("Passes: {}", ran()),
             Verdict::Pass if supports == Some(true) => "Will print, with supports".into(),

@@ -105,7 +105,7 @@ pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
     }
 }
 
-fn without_orphans(body: Body) -> Body {
+pub(super) fn without_orphans(body: Body) -> Body {
     let mut used = body.mesh.used_vertices();
     for &vertex in body.mesh.lines.as_flattened() {
         used[vertex as usize] = true;

@@ -1,6 +1,7 @@
 //! Edits, each from a scene to a new scene. Meshes that an edit leaves alone stay shared.
 
 mod clean_up;
+mod leave_out;
 mod repair;
 mod step;
 mod transform;
@@ -14,3 +15,4 @@ pub use transform::Scale;
 pub(crate) use transform::turned;
 
 pub use repair::Repair;
+pub(crate) use repair::with_negatives_cut;

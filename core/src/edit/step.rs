@@ -1,17 +1,18 @@
 //! One edit, and a list of them.
 
-use super::{CleanUp, Repair, Scale, Weld, transform, weld};
+use super::{CleanUp, Repair, Scale, Weld, leave_out, transform, weld};
 use crate::base::{Progress, Result, readable};
 use crate::io::Target;
-use crate::model::Model;
+use crate::model::{Model, PartId};
 use crate::scene::{Body, Options, Scene};
 use glam::DQuat;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// A change to a scene. It names nothing by index, so it can be made again on the file's next save.
+/// A change to a scene. It can be made again on the file's next save.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
@@ -26,10 +27,13 @@ pub enum Edit {
     CleanUp(CleanUp),
     /// Mends what keeps it from being a sound solid.
     Repair(Repair),
-    /// Turns everything about the origin, in the world's axes.
+    /// Turns everything about the origin, in the world's axes. In a slicer's project, each object turns where it
+    /// stands instead.
     Turn(DQuat),
-    /// Scales everything about the origin.
+    /// Scales everything about the origin. In a slicer's project, each plate's objects grow about their own middle.
     Scale(Scale),
+    /// Leaves these parts out.
+    LeaveOut(BTreeSet<PartId>),
 }
 
 impl Edit {
@@ -51,13 +55,36 @@ impl Edit {
             Self::Repair(ref repair) => repair.apply(scene, options, progress)?,
             Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
             Self::Scale(scale) => transform::scaled(scene, scale, options)?,
+            Self::LeaveOut(ref parts) => leave_out::apply(scene, parts)?,
         };
         edited.edits.push(self.to_string());
         Ok(Arc::new(edited))
     }
 
     fn does_nothing(&self) -> bool {
-        matches!(self, Self::Weld { weld: Weld::Auto, .. }) || *self == Self::CleanUp(CleanUp::default())
+        match self {
+            Self::Weld { weld, .. } => *weld == Weld::Auto,
+            Self::CleanUp(steps) => *steps == CleanUp::default(),
+            Self::Turn(turn) => *turn == DQuat::IDENTITY,
+            Self::LeaveOut(parts) => parts.is_empty(),
+            Self::Repair(_) | Self::Scale(_) => false,
+        }
+    }
+
+    fn changes_meshes(&self) -> bool {
+        matches!(self, Self::Weld { .. } | Self::CleanUp(_) | Self::Repair(_))
+    }
+
+    /// Edits are made in the order of these. A height is that of the part before it is turned, so that a turn
+    /// never resizes it. A repair comes last, since it must hold for the numbers that are written.
+    fn stage(&self) -> u8 {
+        match self {
+            Self::Weld { .. } | Self::CleanUp(_) => 0,
+            Self::Scale(_) => 1,
+            Self::Turn(_) => 2,
+            Self::LeaveOut(_) => 3,
+            Self::Repair(_) => 4,
+        }
     }
 }
 
@@ -74,6 +101,9 @@ impl std::fmt::Display for Edit {
             Self::CleanUp(steps) => formatter.write_str(&steps.names().join(", ")),
             Self::Repair(_) => formatter.write_str("repair"),
             Self::Scale(scale) => scale.fmt(formatter),
+            Self::LeaveOut(parts) => {
+                write!(formatter, "leave out {}", readable::counted(parts.len(), "part"))
+            }
             Self::Turn(rotation) => {
                 let (axis, angle) = rotation.to_axis_angle();
                 let degrees = readable::significant(angle.to_degrees(), 4);
@@ -103,7 +133,13 @@ impl Recipe {
     /// With this turn in place of its own.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn turned(&self, turn: DQuat) -> Self {
-        self.in_order(self.mesh_edits(), turn)
+        self.replacing(|edit| matches!(edit, Edit::Turn(_)), [Edit::Turn(turn)])
+    }
+
+    /// With these parts left out, in place of its own.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn leaving_out(&self, parts: BTreeSet<PartId>) -> Self {
+        self.replacing(|edit| matches!(edit, Edit::LeaveOut(_)), [Edit::LeaveOut(parts)])
     }
 
     /// Its scale, if it has one.
@@ -121,9 +157,7 @@ impl Recipe {
     /// With this repair, or none, in place of its own.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn with_repair(&self, repair: Option<Repair>) -> Self {
-        self.with_mesh_edits(
-            self.mesh_edits().filter(|edit| !matches!(edit, Edit::Repair(_))).chain(repair.map(Edit::Repair)),
-        )
+        self.replacing(|edit| matches!(edit, Edit::Repair(_)), repair.map(Edit::Repair))
     }
 
     /// With its repair, if it has one, made for what this target can keep apart.
@@ -133,24 +167,24 @@ impl Recipe {
         self.with_repair(self.repair().map(fitted))
     }
 
-    /// A height is that of the part as it stands, and a repair must hold for the numbers that are written.
-    fn in_order(&self, mesh_edits: impl Iterator<Item = Edit>, turn: DQuat) -> Self {
-        let turn = (turn != DQuat::IDENTITY).then_some(Edit::Turn(turn));
-        let mut edits: Vec<Edit> = mesh_edits.chain(turn).chain(self.scale().map(Edit::Scale)).collect();
-        edits.sort_by_key(|edit| matches!(edit, Edit::Repair(_)));
+    /// With `new` edits in place of the replaced ones, in their stages' order, less those that do nothing.
+    fn replacing(&self, is_replaced: impl Fn(&Edit) -> bool, new: impl IntoIterator<Item = Edit>) -> Self {
+        let kept = self.edits.iter().filter(|edit| !is_replaced(edit)).cloned();
+        let mut edits: Vec<Edit> = kept.chain(new).filter(|edit| !edit.does_nothing()).collect();
+        edits.sort_by_key(Edit::stage);
         Self { options: self.options, edits }
     }
 
     /// The edits that change a mesh, and not only its pose or size.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().filter(|edit| !matches!(edit, Edit::Turn(_) | Edit::Scale(_))).cloned()
+        self.edits.iter().filter(|edit| edit.changes_meshes()).cloned()
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        self.in_order(edits.into_iter().filter(|edit| !edit.does_nothing()), self.turn())
+        self.replacing(Edit::changes_meshes, edits)
     }
 
     /// Makes the edits, and the model of the result.

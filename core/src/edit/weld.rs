@@ -2,6 +2,7 @@
 
 use super::step::map_with_progress;
 use crate::base::{Classes, Progress, Result, limits, readable};
+use crate::geometry::max_stretch;
 use crate::mesh::{EdgeTable, Mesh, Welded, weld_exact, weld_within};
 use crate::scene::{Body, Indexing, Instance, Options, Scene, stretch_key};
 use glam::DMat3;
@@ -56,7 +57,10 @@ pub(super) fn apply(
             scene.bodies = map_with_progress(&scene.bodies, progress, exact)?;
         }
         Weld::Within(tolerance) => {
-            let scales = separate_by_scale(&mut scene, options);
+            let scales = match scene.project {
+                Some(_) => largest_scales(&scene, options),
+                None => separate_by_scale(&mut scene, options),
+            };
             let within = |(body, scale): &(&Body, Option<DMat3>)| {
                 or_same(
                     body,
@@ -96,6 +100,23 @@ fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> 
     }
     for (instance, class) in scene.instances.iter_mut().zip(classes.of_item) {
         instance.body = body_of_class[class];
+    }
+    scales
+}
+
+/// A slicer's project stores one mesh for all of a body's sizes. That is welded at the largest, so that no
+/// placement moves farther than the tolerance.
+fn largest_scales(scene: &Scene, options: Options) -> Vec<Option<DMat3>> {
+    let world_from_file = options.world_from_file(scene).matrix3;
+    let mut scales: Vec<Option<DMat3>> = vec![None; scene.bodies.len()];
+    for instance in &scene.instances {
+        let scale = world_from_file * instance.transform.matrix3;
+        scales[instance.body] = match scales[instance.body] {
+            Some(earlier) if stretch_key(earlier) != stretch_key(scale) => {
+                Some(DMat3::IDENTITY * max_stretch(earlier).max(max_stretch(scale)))
+            }
+            _ => Some(scale),
+        };
     }
     scales
 }

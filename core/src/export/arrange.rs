@@ -1,10 +1,10 @@
 //! A model as a scene in mm, for formats that keep objects or instances. An object stays one object.
 
-use crate::base::Unit;
+use crate::base::{Classes, Unit};
 use crate::geometry::uniform_scale;
 use crate::mesh::{TriangleCopy, is_collapsed};
 use crate::model::Model;
-use crate::scene::{Body, Instance, Object, Scene};
+use crate::scene::{Body, Instance, Object, Options, Scene};
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
@@ -97,22 +97,49 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     // A slicer shows a scale in a transform as a resized part, so the unit goes into the vertices.
     let world_from_file = model.options.world_from_file(&model.scene);
     let objects = arrangement.objects();
-    let helpers = helpers_of(model, &objects);
-    for (parts, helpers) in objects.into_iter().zip(helpers) {
+    let bodies_of = |parts: &Vec<usize>| -> Vec<usize> {
+        parts.iter().map(|&part| model.scene.instances[part].body).collect()
+    };
+    let classes = Classes::by_key(objects.iter().map(bodies_of));
+    let mut copies = vec![0; classes.firsts.len()];
+    for &class in &classes.of_item {
+        copies[class] += 1;
+    }
+    for (parts, class) in objects.into_iter().zip(classes.of_item) {
         arrangement.begin_object(parts[0]);
-        let members = [parts, helpers].concat();
-        let frame = common_frame(model, &members);
+        // No reader can get a pose wrong that is in the vertices. Only copies need a transform, to share their mesh.
+        let frame = if copies[class] > 1 { common_frame(model, &parts) } else { DAffine3::IDENTITY };
         let transform = if frame == DAffine3::IDENTITY {
             frame
         } else {
             world_from_file * frame * world_from_file.inverse()
         };
-        for index in members {
+        for index in parts {
             let baked = world_from_file * model.scene.instances[index].relative_to(frame);
             arrangement.add(index, baked, transform, without_collapsed);
         }
     }
     arrangement.scene
+}
+
+/// A slicer's project as it is to be written: in its own unit and axes, even where the user has overridden those.
+pub(super) fn as_project(model: &Model) -> Scene {
+    let mut scene = Scene::clone(&model.scene);
+    let (as_shown, as_stored) =
+        (model.options.world_from_file(&scene), Options::default().world_from_file(&scene));
+    if as_shown != as_stored {
+        let mut motions = vec![as_stored.inverse() * as_shown; scene.objects.len()];
+        for (instance, placement) in scene.instances.iter().zip(&model.placements) {
+            let onto_bed = DAffine3::from_translation(DVec3::NEG_Z * placement.bed_mm);
+            motions[instance.object] = as_stored.inverse() * onto_bed * as_shown;
+        }
+        scene.move_objects(&motions);
+    }
+    let meshes = model.scene.project.iter().flat_map(|project| &project.meshes);
+    for stored in meshes.flat_map(|mesh| &mesh.bodies).filter(|stored| stored.is_edited_in(&model.scene)) {
+        scene.bodies[stored.index] = without_collapsed(std::mem::take(&mut scene.bodies[stored.index]));
+    }
+    scene
 }
 
 /// The space that an object's mesh is written in: its first part's, unless that would distort the others.
@@ -124,26 +151,6 @@ fn common_frame(model: &Model, members: &[usize]) -> DAffine3 {
         first.inverse().is_finite() && (is_alike || uniform_scale(first.matrix3).is_some())
     };
     if members[1..].iter().all(keeps_shape) { first } else { DAffine3::IDENTITY }
-}
-
-/// The helper volumes that act on each object. Cura's may be objects of their own, and act on all that they overlap.
-fn helpers_of(model: &Model, objects: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    let slots: FxHashMap<usize, usize> =
-        objects.iter().enumerate().map(|(slot, parts)| (model.object_of(parts[0]), slot)).collect();
-    let mut helpers = vec![Vec::new(); objects.len()];
-    for helper in model.helpers().filter(|&index| model.body(index).mesh.has_surface()) {
-        let bounds = model.placements[helper].bounds;
-        let overlaps =
-            |&slot: &usize| objects[slot].iter().any(|&part| model.placements[part].bounds.overlaps(&bounds));
-        let owners = match slots.get(&model.object_of(helper)) {
-            Some(&slot) => vec![slot],
-            None => (0..objects.len()).filter(overlaps).collect(),
-        };
-        for slot in owners {
-            helpers[slot].push(helper);
-        }
-    }
-    helpers
 }
 
 fn without_collapsed(body: Body) -> Body {

@@ -4,7 +4,7 @@ use super::LossKind;
 use super::loss::Losses;
 use crate::base::readable;
 use crate::geometry::triangle;
-use crate::io::FlatMesh;
+use crate::io::{FlatMesh, SLICED_GCODE};
 use crate::mesh::{NO_COLOR, WHITE};
 use crate::scene::Scene;
 use std::collections::BTreeSet;
@@ -115,9 +115,13 @@ pub(super) fn documents(losses: &mut Losses, old: &Scene, new: &Scene) {
     if old.thumbnail != new.thumbnail {
         losses.add(LossKind::Metadata, "Drops the thumbnail.".into(), None);
     }
-    let plates = (old.plates.len() > 1)
+    let plates = (old.plates.len() > new.plates.len().max(1))
         .then(|| format!("split into {}", readable::counted(old.plates.len(), "plate")));
-    let slicer_data: Vec<_> = old.slicer_data.iter().cloned().chain(plates).collect();
+    // A project's writer says itself which of the sliced jobs it dropped, and why.
+    let is_kept =
+        |name: &String| new.slicer_data.contains(name) || (name == SLICED_GCODE && new.project.is_some());
+    let slicer_data: Vec<_> =
+        old.slicer_data.iter().filter(|name| !is_kept(name)).cloned().chain(plates).collect();
     if !slicer_data.is_empty() {
         losses.add(LossKind::SlicerData, format!("Drops the slicer's {}.", slicer_data.join(", ")), None);
     }

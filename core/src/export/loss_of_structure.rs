@@ -32,20 +32,11 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
     for (state, why) in
         [(ObjectState::Disabled, "marked as not printable"), (ObjectState::Parked, "parked off every plate")]
     {
-        let is_left_out = |(index, placement): &(usize, &Placement)| {
-            placement.role == Role::Printed
-                && !placement.counted
-                && scene.objects[model.object_of(*index)].state == state
-        };
-        let left_out = model.placements.iter().enumerate().filter(is_left_out).count();
+        let left_out = unprinted_parts(model, state).saturating_sub(unprinted_parts(back, state));
         losses.count(LossKind::Objects, left_out, "part", |parts| format!("Leaves out {parts} {why}."));
     }
-    let off_the_bed = model.grouped_by(|index| model.object_of(index)).into_iter().filter(|parts| {
-        let lowest =
-            parts.iter().map(|&index| model.placements[index].bounds.min.z).fold(f64::INFINITY, f64::min);
-        lowest.is_finite() && (lowest - model.placements[parts[0]].bed_mm).abs() > ON_BED_MM
-    });
-    losses.count(LossKind::SlicerData, off_the_bed.count(), "object", |objects| {
+    let set_down = objects_off_the_bed(model).saturating_sub(objects_off_the_bed(back));
+    losses.count(LossKind::SlicerData, set_down, "object", |objects| {
         format!("Forgets the bed for {objects} sunk into it or raised above it, so a slicer may stand them on their lowest point.")
     });
     let marked = |model: &Model| {
@@ -58,13 +49,13 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
     losses.count(LossKind::Objects, marked(model).saturating_sub(marked(back)), "part", |parts| {
         format!("Drops the mark \"surface\", \"support\" or \"not printable\" from {parts}.")
     });
-    losses.count(LossKind::Objects, scene.unbuilt_bodies().len(), "mesh", |meshes| {
+    let unbuilt = scene.unbuilt_bodies().len().saturating_sub(back.scene.unbuilt_bodies().len());
+    losses.count(LossKind::Objects, unbuilt, "mesh", |meshes| {
         format!("Leaves out {meshes} outside the build.")
     });
-    scene
-        .unapplied
-        .iter()
-        .for_each(|what| losses.add(LossKind::Objects, format!("Leaves out {what}."), None));
+    for what in scene.unapplied.iter().filter(|what| !back.scene.unapplied.contains(what)) {
+        losses.add(LossKind::Objects, format!("Leaves out {what}."), None);
+    }
 
     let shared = |model: &Model| {
         model.counted().count()
@@ -89,9 +80,8 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
     });
 
     for role in Role::HELPERS {
-        let has_role = |placement: &&Placement| placement.role == role;
-        let helpers: Vec<_> = model.placements.iter().filter(has_role).collect();
-        let lost = helpers.len().saturating_sub(back.placements.iter().filter(has_role).count());
+        let helpers = helpers_with(model, role);
+        let lost = helpers.len().saturating_sub(helpers_with(back, role).len());
         if lost > 0 {
             let is_cut_lost = role == Role::Negative && back.cutters().count() < model.cutters().count();
             let effect =
@@ -104,4 +94,30 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
             );
         }
     }
+}
+
+fn unprinted_parts(model: &Model, state: ObjectState) -> usize {
+    let parts =
+        model.scene.instances.iter().zip(&model.placements).filter(|(part, _)| part.role == Role::Printed);
+    parts
+        .filter(|(part, placement)| !placement.counted && model.scene.objects[part.object].state == state)
+        .count()
+}
+
+/// How many objects are sunk into the bed, or raised above it.
+fn objects_off_the_bed(model: &Model) -> usize {
+    let is_off_the_bed = |parts: &Vec<usize>| {
+        let lowest =
+            parts.iter().map(|&part| model.placements[part].bounds.min.z).fold(f64::INFINITY, f64::min);
+        lowest.is_finite() && (lowest - model.placements[parts[0]].bed_mm).abs() > ON_BED_MM
+    };
+    model.grouped_by(|index| model.object_of(index)).into_iter().filter(is_off_the_bed).count()
+}
+
+/// The helper volumes of one role, except in the objects that the user left out.
+fn helpers_with(model: &Model, role: Role) -> Vec<&Placement> {
+    let helpers =
+        model.scene.instances.iter().zip(&model.placements).filter(|(helper, _)| helper.role == role);
+    let kept = helpers.filter(|(helper, _)| model.scene.objects[helper.object].state != ObjectState::LeftOut);
+    kept.map(|(_, placement)| placement).collect()
 }

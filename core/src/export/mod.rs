@@ -5,6 +5,7 @@ mod loss;
 mod loss_of_looks;
 mod loss_of_structure;
 mod save;
+mod unchanged;
 mod write;
 
 pub use loss::{Loss, LossKind};

@@ -1,9 +1,10 @@
 //! A model written to memory, and read back.
 
-use super::arrange::{as_instances, as_objects};
-use super::{Destination, Loss, loss};
+use super::arrange::{as_instances, as_objects, as_project};
+use super::{Destination, Loss, LossKind, loss};
 use crate::base::{Error, Progress, Result, limits, readable};
-use crate::io::{OutputFiles, Target, Writer, read_output};
+use crate::edit::with_negatives_cut;
+use crate::io::{FlatMesh, OutputFiles, RewrittenProject, Target, Writer, read_output, rewrite_project};
 use crate::model::Model;
 use crate::scene::{Options, Scene};
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use std::sync::Arc;
 pub struct Export {
     /// What reading it back does not give again.
     pub losses: Vec<Loss>,
-    /// What it keeps only for some programs.
+    /// What else there is to know about it, such as what only some programs will find in it.
     pub notes: Vec<String>,
     /// What another program will find in it.
     pub read_back: Arc<Model>,
@@ -22,56 +23,125 @@ pub struct Export {
 
 impl Export {
     /// Writes the printed parts in mm, then reads them back and compares. Sidecars are named after `path`.
+    ///
+    /// A slicer's project that is written as 3MF stays that project. In any other file, negative volumes are
+    /// cut out of their parts and other helper volumes are left out, so that no program can print them.
     pub fn new(model: &Model, target: Target, path: &Path, progress: &Progress) -> Result<Self> {
         progress.begin("Writing")?;
-        let placed: Vec<usize> = model.counted().map(|(index, _)| index).chain(model.helpers()).collect();
-        model.check_flattened_size(&placed)?;
-        if target == Target::TEXT_STL {
-            limits::FLATTENED_RICH_TRIANGLES.check(model.triangle_count())?;
+        check_writable(model, target)?;
+        let files = OutputFiles::named_after(path);
+        if target == Target::THREE_MF && model.scene.project.is_some() {
+            let arranged = as_project(model);
+            if let Some(rewritten) = rewrite_project(&arranged, progress)? {
+                return Self::of_project(model, arranged, rewritten, files, progress);
+            }
         }
-        if !model.counted().any(|(index, _)| model.body(index).mesh.has_surface()) {
-            return Err(Error::Refused("no triangle is left to write: all are collapsed".into()));
+        let negatives = model.cutters().count();
+        if negatives == 0 {
+            return Self::of_printed_parts(model, target, files, progress);
         }
-        if !placed
-            .iter()
-            .all(|&index| model.placements[index].bounds.max_abs_coordinate() <= limits::COORDINATE)
-        {
-            return Err(Error::Refused("its coordinates, in mm, are too large for any format".into()));
+        progress.begin("Cutting out negative volumes")?;
+        let cut = with_negatives_cut(Scene::clone(&model.scene), model.options, progress)?;
+        let cut = Model::new(cut.into(), model.options);
+        let mut export = Self::of_printed_parts(&cut, target, files, progress)?;
+        let count = negatives - cut.cutters().count();
+        if count > 0 {
+            let message = format!(
+                "Cuts {} out for good. The print is the same, but a slicer can no longer move the cut.",
+                readable::counted(count, "negative volume")
+            );
+            export.add_slicer_loss(count, message);
         }
-        let mut files = OutputFiles::named_after(path);
-        let mut arranged = |scene: Scene, write: fn(&Scene) -> Result<Vec<u8>>| -> Result<_> {
-            files.bytes = write(&scene)?;
-            Ok(Some(Model::unsealed(scene.into(), Options::default())))
+        Ok(export)
+    }
+
+    fn of_project(
+        model: &Model,
+        arranged: Scene,
+        RewrittenProject { bytes, is_unchanged, dropped_jobs }: RewrittenProject,
+        mut files: OutputFiles,
+        progress: &Progress,
+    ) -> Result<Self> {
+        files.bytes = bytes;
+        if is_unchanged {
+            let notes = vec!["The slicer's project is unchanged, and is copied as it is.".into()];
+            return Ok(Self {
+                losses: Vec::new(),
+                notes,
+                read_back: model.rearranged(arranged).into(),
+                files,
+            });
+        }
+        let arranged = Model::unsealed(arranged.into(), Options::default());
+        let mut export = Self::measured(model, &arranged.flatten()?, files, progress)?;
+        if export.read_back.triangle_count() != arranged.triangle_count() {
+            return Err(Error::Refused(
+                "the edits could not be written into this project. Export it as STL".into(),
+            ));
+        }
+        export.notes.push("The slicer's project is carried over, with only the edits changed.".into());
+        if !dropped_jobs.is_empty() {
+            let names = dropped_jobs.join(", ");
+            let message = format!(
+                "Drops the sliced G-code that no longer matches its plate ({names}). Slice it again."
+            );
+            export.add_slicer_loss(dropped_jobs.len(), message);
+        }
+        Ok(export)
+    }
+
+    fn of_printed_parts(
+        model: &Model,
+        target: Target,
+        mut files: OutputFiles,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (arranged, write) = match target.writer {
+            Writer::Flat(write) => {
+                let written = model.flatten()?;
+                write(&written, &mut files)?;
+                return Self::measured(model, &written, files, progress);
+            }
+            Writer::Instances(write) => (as_instances(model), write),
+            Writer::Objects(write) => (as_objects(model), write),
         };
-        let arranged = match target.writer {
-            Writer::Flat(_) => None,
-            Writer::Instances(write) => arranged(as_instances(model), write)?,
-            Writer::Objects(write) => arranged(as_objects(model), write)?,
-        };
-        let written = arranged.as_ref().unwrap_or(model).flatten()?;
-        if let Writer::Flat(write) = target.writer {
-            write(&written, &mut files)?;
+        files.bytes = write(&arranged)?;
+        let has_objects_of_parts = arranged.instances.len() > arranged.objects.len();
+        let arranged = Model::unsealed(arranged.into(), Options::default());
+        let mut export = Self::measured(model, &arranged.flatten()?, files, progress)?;
+        if has_objects_of_parts && matches!(target.writer, Writer::Objects(_)) {
+            export.notes.push(
+                "PrusaSlicer lists an object's parts. Other slicers show the same shape as one part.".into(),
+            );
         }
+        Ok(export)
+    }
+
+    /// Reads the files back, and compares them with `written`, which is the model in the order that they hold it.
+    fn measured(model: &Model, written: &FlatMesh, files: OutputFiles, progress: &Progress) -> Result<Self> {
         progress.begin("Reading it back")?;
         let mut scene = read_output(&files, progress)?;
-        if let ([body], [only]) = (&mut scene.bodies[..], &placed[..]) {
-            body.provenance.untangled.clone_from(&model.body(*only).provenance.untangled);
+        if let ([body], [_]) = (&mut scene.bodies[..], &model.placements[..]) {
+            body.provenance.untangled.clone_from(&model.body(0).provenance.untangled);
         }
         let back = Model::new(scene.into(), Options::default());
         progress.begin("Comparing")?;
-        let helpers = back.helpers().count();
-        let note = || {
-            format!(
-                "Keeps {} in PrusaSlicer's form. A program that does not read that form takes them for solid parts.",
-                readable::counted(helpers, "helper volume")
-            )
-        };
         Ok(Self {
-            losses: loss::measure(model, &written, &back)?,
-            notes: (helpers > 0).then(note).into_iter().collect(),
+            losses: loss::measure(model, written, &back)?,
+            notes: Vec::new(),
             read_back: back.into(),
             files,
         })
+    }
+
+    fn add_slicer_loss(&mut self, count: usize, message: String) {
+        self.losses.push(Loss {
+            kind: LossKind::SlicerData,
+            message,
+            count: Some(count),
+            shift_mm: None,
+            place: None,
+        });
     }
 
     /// The main file's content.
@@ -98,4 +168,20 @@ impl Export {
         let contents = self.files.sidecars.iter().map(|(_, bytes)| &bytes[..]).chain([self.bytes()]);
         destination.save_all(self.paths(destination.path).into_iter().zip(contents).collect())
     }
+}
+
+fn check_writable(model: &Model, target: Target) -> Result<()> {
+    let placed: Vec<usize> = model.counted().map(|(index, _)| index).chain(model.helpers()).collect();
+    model.check_flattened_size(&placed)?;
+    if target == Target::TEXT_STL {
+        limits::FLATTENED_RICH_TRIANGLES.check(model.triangle_count())?;
+    }
+    if !model.counted().any(|(index, _)| model.body(index).mesh.has_surface()) {
+        return Err(Error::Refused("no triangle is left to write: all are collapsed".into()));
+    }
+    if !placed.iter().all(|&index| model.placements[index].bounds.max_abs_coordinate() <= limits::COORDINATE)
+    {
+        return Err(Error::Refused("its coordinates, in mm, are too large for any format".into()));
+    }
+    Ok(())
 }

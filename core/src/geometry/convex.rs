@@ -26,6 +26,14 @@ pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
     outline.drain(..sides);
 }
 
+/// The way across some points where they are narrowest, seen along `normal`.
+pub(crate) fn narrowest_span(points: &[DVec3], normal: DVec3) -> DVec3 {
+    let (u, v) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
+    let flat = points.iter().map(|point| DVec2::new(u.dot(point - points[0]), v.dot(point - points[0])));
+    let narrowest = ConvexOutline::around(flat.collect()).narrowest_span();
+    u * narrowest.x + v * narrowest.y
+}
+
 /// A convex hull in the plane, counter-clockwise.
 pub struct ConvexOutline {
     pub corners: Vec<DVec2>,

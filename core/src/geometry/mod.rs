@@ -16,14 +16,14 @@ pub(crate) mod triangle;
 
 pub use bounds::Bounds;
 pub(crate) use contact::{meeting_segments, triangles_meet};
-pub(crate) use convex::{ConvexOutline, clip};
+pub(crate) use convex::{ConvexOutline, clip, narrowest_span};
 pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
     Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment, reach_both_ways, sides,
 };
-pub(crate) use scale::uniform_scale;
+pub(crate) use scale::{max_stretch, uniform_scale};
 
 #[cfg_attr(feature = "workbench", visibility::make(pub))]
 pub(crate) use {ray::Ray, triangle::Triangle};

@@ -1,9 +1,9 @@
 //! Regions of the plane. All polygon booleans, offsets and triangulation go through this module.
 
-use super::Bounds;
+use super::{Bounds, clip};
 use clipper2_rust as clipper;
 use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 /// Clipper works in whole numbers, here of 0.1 µm.
 const STEPS_PER_MM: f64 = 1e4;
@@ -97,6 +97,25 @@ impl Region {
         });
         paths.dedup();
         Self::of_paths(&paths)
+    }
+
+    /// The part within a box, seen from above. This takes any coordinates, where the other operations take only
+    /// those that fit Clipper's whole numbers.
+    pub fn clipped_to(mut self, bounds: Bounds) -> Self {
+        for outline in &mut self.loops {
+            let mut points: Vec<DVec3> = outline.iter().map(|point| point.extend(0.0)).collect();
+            for axis in 0..2 {
+                clip(&mut points, |point| point[axis] - bounds.min[axis]);
+                clip(&mut points, |point| bounds.max[axis] - point[axis]);
+            }
+            // A new corner on a very long side is rounded coarsely, and may lie outside.
+            *outline = points
+                .iter()
+                .map(|point| point.truncate().clamp(bounds.min.truncate(), bounds.max.truncate()))
+                .collect();
+        }
+        self.loops.retain(|outline| outline.len() > 2);
+        self
     }
 
     /// Both are filled by the non-zero rule.

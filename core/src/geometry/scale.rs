@@ -1,4 +1,4 @@
-//! Whether a transform keeps shapes.
+//! How a transform changes lengths.
 
 use glam::DMat3;
 
@@ -7,4 +7,9 @@ pub fn uniform_scale(linear: DMat3) -> Option<f64> {
     let metric = linear.transpose() * linear;
     let mean = (metric.x_axis.x + metric.y_axis.y + metric.z_axis.z) / 3.0;
     (mean > 0.0 && metric.abs_diff_eq(DMat3::IDENTITY * mean, mean * 1e-5)).then(|| mean.sqrt())
+}
+
+/// The factor by which the longest-growing axis grows.
+pub fn max_stretch(linear: DMat3) -> f64 {
+    linear.x_axis.length().max(linear.y_axis.length()).max(linear.z_axis.length())
 }

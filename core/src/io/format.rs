@@ -76,7 +76,7 @@ pub enum Writer {
     Flat(fn(&FlatMesh, &mut OutputFiles) -> std::io::Result<()>),
     /// The printed parts as instances, none sheared. Triangles that look alike are consecutive.
     Instances(fn(&Scene) -> Result<Vec<u8>>),
-    /// Objects with their helper volumes. An object's parts have one transform, and no triangle is collapsed.
+    /// The printed parts as objects. An object's parts have one transform, and no triangle is collapsed.
     Objects(fn(&Scene) -> Result<Vec<u8>>),
 }
 

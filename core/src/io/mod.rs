@@ -11,6 +11,7 @@ mod sidecar;
 mod sniff;
 mod text;
 mod xml;
+mod xml_rewrite;
 
 mod amf;
 mod draco;
@@ -42,6 +43,7 @@ pub(crate) use read::{Input, read_file_with, read_output, require_regular_file};
 pub use read::{read_bytes, read_file};
 pub(crate) use sidecar::Sidecars;
 pub(crate) use sniff::Head;
+pub(crate) use threemf::{RewrittenProject, SLICED_GCODE, rewrite_project};
 
 #[cfg_attr(feature = "workbench", visibility::make(pub))]
 pub(crate) use {format::Format, step::DEFAULT_TOLERANCE_MM, text::whole as decode_text};

@@ -1,13 +1,14 @@
 //! The ZIP container, and the relationships that name its parts.
 
 use super::xml::{Element, Xml};
+use super::xml_rewrite::{Change, rewrite};
 use crate::base::{Error, Progress, Result, invalid, limits};
 use crate::io::text;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
 use std::sync::mpsc::{Receiver, sync_channel};
-use zip::ZipArchive;
+use zip::{ZipArchive, ZipWriter};
 
 const CHUNK_BYTES: u64 = 1 << 18;
 
@@ -72,6 +73,43 @@ impl<'a> Package<'a> {
     /// A small part as text, if it is there.
     pub fn text(&self, name: &str) -> Result<Option<String>> {
         self.find(name).map(|_| Ok(text::whole(&self.bytes(name)?))).transpose()
+    }
+
+    /// A small part as JSON. It is null if the part is not there.
+    pub fn json(&self, name: &str) -> Result<serde_json::Value> {
+        let Some(text) = self.text(name)? else { return Ok(serde_json::Value::Null) };
+        serde_json::from_str(&text).map_err(|error| invalid!("{name} is damaged: {error}"))
+    }
+
+    /// An XML part, with the changes that `decide` asks for.
+    pub fn rewrite(
+        &self,
+        index: usize,
+        decide: impl FnMut(&[Element], &Element) -> Change,
+    ) -> Result<Vec<u8>> {
+        self.with_entry(index, |entry, _| rewrite(entry, &self.names[index], decide))
+    }
+
+    /// As [`Self::rewrite`], but `None` if no change was asked for, so that the part can be kept byte for byte.
+    pub fn rewrite_if_changed(
+        &self,
+        index: usize,
+        mut decide: impl FnMut(&[Element], &Element) -> Change,
+    ) -> Result<Option<Vec<u8>>> {
+        let mut is_changed = false;
+        let bytes = self.rewrite(index, |ancestors, element| {
+            let change = decide(ancestors, element);
+            is_changed |= !matches!(change, Change::Keep | Change::Enter);
+            change
+        })?;
+        Ok(is_changed.then_some(bytes))
+    }
+
+    /// Adds an entry to another package as it is, without unpacking it.
+    pub fn copy_entry(&self, index: usize, to: &mut ZipWriter<Cursor<Vec<u8>>>) -> Result<()> {
+        let mut archive = self.archive.clone();
+        let copied = archive.by_index_raw(index).and_then(|entry| to.raw_copy_file(entry));
+        copied.map_err(|error| invalid!("{} cannot be copied: {error}", self.names[index]))
     }
 
     /// Parses a part while another thread inflates it, if it is large enough for that to pay.

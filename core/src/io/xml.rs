@@ -24,6 +24,11 @@ pub(super) struct Element {
 }
 
 impl Element {
+    /// A tag by itself, whose children cannot be read.
+    pub fn detached(start: BytesStart<'static>) -> Self {
+        Self { start, depth: 0, is_empty: true }
+    }
+
     pub fn name(&self) -> &str {
         self.start.local_name().into_inner()
     }

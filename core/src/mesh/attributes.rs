@@ -41,8 +41,33 @@ impl Blank for u32 {
     const BLANK: Self = NONE;
 }
 
-impl Blank for (u32, bool) {
-    const BLANK: Self = (NONE, false);
+/// A triangle's paint, and where the triangle lies on the one that was painted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PaintUse {
+    /// An index into the scene's paints.
+    pub paint: u32,
+    /// For each corner, its barycentric weights for the painted triangle's second and third corners.
+    pub corners: [Vec2; 3],
+}
+
+impl PaintUse {
+    /// For the very triangle that was painted.
+    pub const fn as_painted(paint: u32) -> Self {
+        Self { paint, corners: [Vec2::ZERO, Vec2::X, Vec2::Y] }
+    }
+
+    pub fn is_as_painted(self) -> bool {
+        self == Self::as_painted(self.paint)
+    }
+
+    /// For each corner, the painted triangle's corner that has the most weight there.
+    pub fn nearest_corners(self) -> [usize; 3] {
+        self.corners.map(|at| Vec3::new(1.0 - at.x - at.y, at.x, at.y).max_position())
+    }
+}
+
+impl Blank for PaintUse {
+    const BLANK: Self = Self::as_painted(NONE);
 }
 
 impl Blank for [Rgba; 3] {
@@ -155,8 +180,8 @@ pub struct Attributes {
     pub normals: Channel<[Vec3; 3]>,
     /// Indexes the scene's materials.
     pub materials: Channel<u32>,
-    /// Indexes the scene's paints, and says whether the triangle was reversed since.
-    pub paint: Channel<(u32, bool)>,
+    /// What a slicer's project says about it.
+    pub paint: Channel<PaintUse>,
     /// Indexes `set_names`: the solid, object or group that a triangle belongs to.
     pub sets: Channel<u32>,
     pub set_names: Vec<String>,
@@ -184,7 +209,10 @@ impl Attributes {
             flip_if(normals.map(&turn), flipped)
         });
         self.materials.append_from(first, &source.materials, copies, |material, _| material);
-        self.paint.append_from(first, &source.paint, copies, |(paint, was), flipped| (paint, was != flipped));
+        self.paint.append_from(first, &source.paint, copies, |used, flipped| PaintUse {
+            corners: flip_if(used.corners, flipped),
+            ..used
+        });
         let mut at = 0;
         while at < copies.len() && !source.polygons.is_empty() {
             match source.polygon_of(copies[at].triangle).filter(|polygon| polygon.survives(&copies[at..])) {
@@ -222,6 +250,14 @@ impl Attributes {
         }
         self.materials.set(triangle, source.materials.get(from).unwrap_or(NONE));
         self.sets.set(triangle, source.sets.get(from).unwrap_or(NONE));
+    }
+
+    /// Gives a new triangle the paint of a `source` one. `weights` place its corners on that.
+    pub(crate) fn inherit_paint(&mut self, triangle: usize, source: &Self, from: u32, weights: [Vec3; 3]) {
+        if let Some(PaintUse { paint, corners: [a, b, c] }) = source.paint.get(from) {
+            let corners = weights.map(|weights| a * weights.x + b * weights.y + c * weights.z);
+            self.paint.set(triangle, PaintUse { paint, corners });
+        }
     }
 
     /// One copy a triangle. A flipped fan is listed backwards, which makes it a fan again.

@@ -14,7 +14,8 @@ pub use arrays::Mesh;
 pub(crate) use arrays::{is_collapsed, next_corner, oriented_identity, previous_corner};
 
 pub(crate) use attributes::{
-    Attributes, Blank, Channel, NO_COLOR, Rgba, TriangleCopy, UNCOLORED, WHITE, color_from_unit, flip_if,
+    Attributes, Blank, Channel, NO_COLOR, PaintUse, Rgba, TriangleCopy, UNCOLORED, WHITE, color_from_unit,
+    flip_if,
 };
 pub(crate) use edges::{EdgeTable, IrregularEdge};
 pub(crate) use polygon::{Polygon, fan, retriangulate_concave, triangulate};

@@ -2,7 +2,8 @@
 
 use super::{Model, Shape};
 use crate::geometry::Triangle;
-use crate::mesh::flip_if;
+use crate::mesh::PaintUse;
+use crate::scene::Coat;
 
 impl Model {
     /// The sRGB colours that the file gives a triangle's corners, before any texture. All zero is no colour.
@@ -32,7 +33,8 @@ impl Model {
     pub(crate) fn is_multicolor(&self) -> bool {
         let mut colors = self.counted().map(|(index, _)| self.filament_of(index));
         let first = colors.next();
-        self.has_filaments() && (!self.scene.paints.is_empty() || colors.any(|color| Some(color) != first))
+        self.has_filaments()
+            && (self.scene.has_painted_filaments() || colors.any(|color| Some(color) != first))
     }
 
     /// The colour that a project prints a placement in, where it is not painted.
@@ -44,27 +46,34 @@ impl Model {
     /// The filament that a whole triangle is painted with.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn paint_on(&self, shape: &Shape, triangle: u32) -> Option<[u8; 4]> {
-        let (paint, _) = shape.attributes.paint.get(triangle)?;
-        self.filament(self.scene.paints.get(paint as usize)?.whole?)
+        let (coat, _) = self.filament_coat(shape, triangle)?;
+        self.filament(coat.whole_state()?)
     }
 
     /// The paint that covers only parts of triangles, in the shape's own space.
     #[cfg_attr(feature = "workbench", visibility::make(pub))]
     pub(crate) fn paint_patches(&self, shape: &Shape) -> Vec<(Triangle, [u8; 4])> {
-        let patches = |triangle: u32| {
-            let (paint, is_flipped) = shape.attributes.paint.get(triangle)?;
-            let paint = self.scene.paints.get(paint as usize).filter(|paint| paint.whole.is_none())?;
-            let pieces = paint.pieces(flip_if(shape.mesh.points(triangle), is_flipped)).into_iter();
-            Some(pieces.filter_map(move |(corners, filament)| {
-                Some((flip_if(corners, is_flipped), self.filament(filament)?))
-            }))
-        };
-        shape.mesh.triangle_ids().filter_map(patches).flatten().collect()
+        let mut patches = Vec::new();
+        for triangle in shape.mesh.triangle_ids() {
+            let Some((coat, used)) = self.filament_coat(shape, triangle) else { continue };
+            if coat.whole_state().is_none() {
+                let leaves = coat.leaves_on(used, shape.mesh.points(triangle));
+                patches.extend(
+                    leaves.iter().filter_map(|leaf| Some((leaf.corners, self.filament(leaf.state)?))),
+                );
+            }
+        }
+        patches
+    }
+
+    fn filament_coat(&self, shape: &Shape, triangle: u32) -> Option<(&Coat, PaintUse)> {
+        let used = shape.attributes.paint.get(triangle)?;
+        Some((self.scene.paints.get(used.paint as usize)?.filament_coat()?, used))
     }
 }
 
 impl Shape {
-    /// Whether a slicer's project paints any of it with a filament.
+    /// Whether a slicer's project paints any of it.
     pub fn is_painted(&self) -> bool {
         !self.attributes.paint.is_empty()
     }

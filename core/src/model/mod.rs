@@ -12,6 +12,7 @@ mod scalar_field;
 mod shape;
 mod winding;
 
+pub use parts::PartId;
 pub(crate) use pick::OPPOSITE_COSINE;
 pub use placed::Model;
 pub(crate) use placed::PerPlacement;

@@ -4,6 +4,7 @@
 use super::Model;
 use crate::geometry::Bounds;
 use crate::scene::Role;
+use std::collections::BTreeSet;
 
 /// Something that can be named, hidden or picked.
 #[derive(Clone, Debug)]
@@ -20,6 +21,15 @@ pub struct Part {
     pub triangles: usize,
     /// In mm.
     pub bounds: Bounds,
+}
+
+/// Names a part that can be left out. It stays the same through welds, repairs, turns and scales.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PartId {
+    /// The instance that so many come before, not counting helper volumes.
+    Printed(usize),
+    /// This solid, object or group of a file with one mesh. The triangles in none of them come last.
+    Set(usize),
 }
 
 impl Part {
@@ -45,6 +55,21 @@ impl Model {
         } else {
             placement
         }
+    }
+
+    /// The ids of some of [`Self::parts`]. Helper volumes have none.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn part_ids(&self, parts: &BTreeSet<usize>) -> BTreeSet<PartId> {
+        if self.parts_are_sets() {
+            return parts.iter().copied().map(PartId::Set).collect();
+        }
+        let printed =
+            (0..self.placements.len()).filter(|&index| self.placements[index].role == Role::Printed);
+        printed
+            .enumerate()
+            .filter(|(_, index)| parts.contains(index))
+            .map(|(number, _)| PartId::Printed(number))
+            .collect()
     }
 
     /// What to call the object that a triangle is in. Never empty.

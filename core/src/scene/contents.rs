@@ -1,6 +1,8 @@
 //! The scene itself.
 
-use super::{Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, Texture};
+use super::{
+    Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, SourceProject, Texture,
+};
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
 use glam::DAffine3;
@@ -28,8 +30,10 @@ pub struct Scene {
     pub(crate) printer: Option<ProjectPrinter>,
     pub(crate) materials: Vec<Material>,
     pub(crate) textures: Vec<Texture>,
-    /// What the bodies' `paint` indexes. It is shown, and never exported.
-    pub(crate) paints: Vec<Paint>,
+    /// What the bodies' `paint` indexes.
+    pub(crate) paints: Vec<Arc<Paint>>,
+    /// Set for a slicer's project.
+    pub(crate) project: Option<Arc<SourceProject>>,
     pub(crate) metadata: Vec<(String, String)>,
     pub(crate) thumbnail: Option<Texture>,
     /// The slicer's settings and painting that the file holds, by name.
@@ -181,5 +185,6 @@ impl Scene {
         let bodies = self.bodies.iter().map(|body| body.mesh.memory_bytes() + body.attributes.memory_bytes());
         bodies.chain(self.textures.iter().map(|texture| texture.bytes.len())).sum::<usize>()
             + size_of_val(&self.instances[..])
+            + self.project.as_ref().map_or(0, |project| project.bytes.len())
     }
 }

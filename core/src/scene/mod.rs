@@ -6,7 +6,9 @@ mod material;
 mod note;
 mod options;
 mod paint;
+mod paint_tree;
 mod placing;
+mod project;
 mod repair_log;
 mod slicer;
 mod texture;
@@ -16,8 +18,9 @@ pub(crate) use contents::Integrity;
 pub use contents::Scene;
 pub(crate) use material::Material;
 pub use options::Options;
-pub(crate) use paint::Paint;
+pub(crate) use paint::{Coat, CoatKey, Paint};
 pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
+pub(crate) use project::{SourceProject, StoredBody, StoredItem, StoredMesh};
 pub(crate) use slicer::ProjectPrinter;
 
 pub use repair_log::RepairStep;
@@ -27,6 +30,7 @@ pub(crate) use {
     contents::Indexing,
     note::{Note, NoteKind},
     placing::Role,
+    project::SlicerFamily,
     repair_log::{RepairLog, RepairPlace},
     texture::Texture,
 };

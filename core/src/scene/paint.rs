@@ -1,60 +1,82 @@
-//! A slicer's multi-material painting. A triangle's code is a tree in hexadecimal digits, read from the
-//! end: a digit's low two bits say how many sides are split; its high two name the odd side out, or,
-//! for a leaf, the filament.
+//! What a slicer's project says about single triangles: painted filaments, supports, seams and fuzzy skin.
 
-use crate::geometry::Triangle;
+use super::{Scene, paint_tree};
+use crate::geometry::{Triangle, triangle};
+use crate::mesh::PaintUse;
+use std::borrow::Cow;
 
-/// Brushes split to a fraction of a millimetre, which takes about ten levels.
-const MOST_LEVELS: usize = 32;
+/// The attributes of a `<triangle>` that hold a painted filament, without their prefix.
+const FILAMENT_ATTRIBUTES: [&str; 2] = ["paint_color", "mmu_segmentation"];
+/// The other attributes that hold the work of a brush.
+const OTHER_BRUSH_ATTRIBUTES: [&str; 6] =
+    ["paint_supports", "paint_seam", "paint_fuzzy_skin", "custom_supports", "custom_seam", "fuzzy_skin"];
 
-/// A code, and the filament if that is one for the whole triangle. Filaments count from one; zero is unpainted.
-#[derive(Clone, Debug)]
+/// All that is stored with a triangle besides its corners. Triangles that are alike share one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Paint {
-    code: Box<str>,
-    pub whole: Option<usize>,
+    pub coats: Vec<Coat>,
+    /// The triangle's 3MF property group, and its corners' entries there, as they were written.
+    pub property: Option<[u32; 4]>,
 }
 
-type Digits<'a> = &'a mut dyn Iterator<Item = usize>;
-
-fn digits(code: &str) -> impl Iterator<Item = usize> {
-    code.chars().rev().map_while(|digit| digit.to_digit(16)).map(|digit| digit as usize)
+/// One kind of paint on a triangle.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Coat {
+    pub key: CoatKey,
+    pub code: String,
 }
 
-/// Three says that the next digit holds the rest, and so does each fifteen after it.
-fn filament(digit: usize, digits: Digits) -> Option<usize> {
-    let (mut sum, mut has_more) = (digit >> 2, digit >> 2 == 3);
-    while has_more {
-        let next = digits.next()?;
-        sum += next;
-        has_more = next == 15;
+/// Where a package keeps a kind of paint.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CoatKey {
+    /// In this attribute of the `<triangle>`.
+    Attribute(String),
+    /// In a list of one entry of PrusaSlicer 3's annotations.
+    Annotation { entry: usize, list: String },
+}
+
+impl Scene {
+    pub(crate) fn has_painted_filaments(&self) -> bool {
+        self.paints.iter().any(|paint| paint.filament_coat().is_some())
     }
-    Some(sum)
 }
 
 impl Paint {
-    pub fn new(code: &str) -> Self {
-        let mut rest = digits(code);
-        let whole = rest.next().filter(|digit| digit & 3 == 0).and_then(|digit| filament(digit, &mut rest));
-        Self { code: code.into(), whole }
-    }
-
-    /// The pieces of a triangle with their filaments. A damaged code gives those before the damage.
-    pub fn pieces(&self, corners: Triangle) -> Vec<(Triangle, usize)> {
-        let mut pieces = Vec::new();
-        split(corners, &mut digits(&self.code), 0, &mut pieces);
-        pieces
+    /// The coat that says which filament to print with.
+    pub fn filament_coat(&self) -> Option<&Coat> {
+        self.coats.iter().find(|coat| coat.is_attribute_among(&FILAMENT_ATTRIBUTES))
     }
 }
 
-fn split(corners: Triangle, digits: Digits, level: usize, pieces: &mut Vec<(Triangle, usize)>) -> Option<()> {
-    let digit = digits.next().filter(|_| level < MOST_LEVELS)?;
-    let [a, b, c] = [0, 1, 2].map(|corner| corners[(corner + (digit >> 2)) % 3]);
-    let [ab, bc, ca] = [a.midpoint(b), b.midpoint(c), c.midpoint(a)];
-    let children: &[Triangle] = match digit & 3 {
-        0 => return filament(digit, digits).map(|filament| pieces.push((corners, filament))),
-        1 => &[[a, b, bc], [bc, c, a]],
-        2 => &[[a, ab, ca], [ab, b, ca], [b, c, ca]],
-        _ => &[[a, ab, ca], [ab, b, bc], [bc, c, ca], [ab, bc, ca]],
-    };
-    children.iter().rev().try_for_each(|&child| split(child, digits, level + 1, pieces))
+impl Coat {
+    /// Whether a brush made it. The code of any other attribute has no known meaning, and is only copied.
+    pub fn is_brushed(&self) -> bool {
+        matches!(self.key, CoatKey::Annotation { .. })
+            || self.is_attribute_among(&FILAMENT_ATTRIBUTES)
+            || self.is_attribute_among(&OTHER_BRUSH_ATTRIBUTES)
+    }
+
+    fn is_attribute_among(&self, names: &[&str]) -> bool {
+        let CoatKey::Attribute(name) = &self.key else { return false };
+        names.contains(&name.rsplit(':').next().unwrap_or(name))
+    }
+
+    /// The state of all of the painted triangle, if it has only one.
+    pub fn whole_state(&self) -> Option<usize> {
+        paint_tree::whole_state(&self.code)
+    }
+
+    /// Its code for a triangle with these `points`, which an edit may have reversed, cut or added.
+    pub fn code_on(&self, used: PaintUse, points: Triangle) -> Cow<'_, str> {
+        if used.is_as_painted() || !self.is_brushed() || self.whole_state().is_some() {
+            return Cow::Borrowed(&self.code);
+        }
+        let corners = used.corners.map(|corner| corner.as_dvec2().extend(0.0));
+        Cow::Owned(paint_tree::redrawn(&self.code, corners, triangle::longest_squared(points).sqrt()))
+    }
+
+    /// The parts of such a triangle that have one state each.
+    pub fn leaves_on(&self, used: PaintUse, points: Triangle) -> Vec<paint_tree::Leaf> {
+        paint_tree::leaves(&self.code_on(used, points), points)
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Body, Scene};
 use glam::{DAffine3, DMat3};
+use rustc_hash::FxHashSet;
 use std::hash::Hash;
 
 /// What a slicer places on the bed as one: a 3MF build item, or the whole of any other file.
@@ -10,6 +11,8 @@ pub struct Object {
     pub name: String,
     pub plate: Option<usize>,
     pub state: ObjectState,
+    /// How edits have moved it, in the file's own unit and axes. Its instances' transforms include this.
+    pub motion: DAffine3,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +23,8 @@ pub enum ObjectState {
     Disabled,
     /// Off every plate of a slicer's project.
     Parked,
+    /// Left out by the user.
+    LeftOut,
 }
 
 /// A body, placed as a part of an object. An object's instances are consecutive.
@@ -98,6 +103,26 @@ impl Scene {
         self.bodies.push(body);
     }
 
+    /// Moves each object by its entry of `motions`, which are in the file's own unit and axes.
+    pub(crate) fn move_objects(&mut self, motions: &[DAffine3]) {
+        for instance in &mut self.instances {
+            instance.transform = motions[instance.object] * instance.transform;
+        }
+        for (object, &motion) in self.objects.iter_mut().zip(motions) {
+            object.motion = motion * object.motion;
+        }
+    }
+
+    /// Empties the bodies that this leaves unplaced, so that none is taken for an object outside the build.
+    pub(crate) fn replace_instances(&mut self, instances: Vec<Instance>) {
+        let still_placed: FxHashSet<usize> = instances.iter().map(|instance| instance.body).collect();
+        for old in std::mem::replace(&mut self.instances, instances) {
+            if !still_placed.contains(&old.body) {
+                self.bodies[old.body] = Body::default();
+            }
+        }
+    }
+
     /// The name that the file gives an instance, which may be empty.
     pub(crate) fn instance_name(&self, instance: &Instance) -> String {
         let object = &self.objects[instance.object].name;
@@ -121,11 +146,12 @@ impl Scene {
             .collect()
     }
 
-    /// For each object, whether it is printed: those that are printable, or all if none is.
+    /// For each object, whether it is printed: those that are printable or, if none is, all that the user did not leave out.
     pub(crate) fn printed_objects(&self) -> Vec<bool> {
         let is_printable = |object: &Object| object.state == ObjectState::Printable;
         let mut parts = self.instances.iter().filter(|instance| instance.role == Role::Printed);
         let is_any_printable = parts.any(|instance| is_printable(&self.objects[instance.object]));
-        self.objects.iter().map(|object| is_printable(object) || !is_any_printable).collect()
+        let stands_in = |object: &Object| !is_any_printable && object.state != ObjectState::LeftOut;
+        self.objects.iter().map(|object| is_printable(object) || stands_in(object)).collect()
     }
 }

@@ -1,8 +1,8 @@
 //! The record of a repair, which the repaired scene carries.
 
 use crate::base::readable;
-use crate::geometry::{Bounds, Triangle};
-use glam::DAffine3;
+use crate::geometry::{Bounds, Triangle, max_stretch};
+use glam::{DAffine3, DVec3};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -68,6 +68,19 @@ pub struct RepairPlace {
     pub bounds: Bounds,
     /// Names a hole by where it is, so that it is the same one in the next save. Zero for anything else.
     pub key: u64,
+    /// The way across a hole where it is narrowest, in mm.
+    pub span: Option<DVec3>,
+}
+
+impl RepairPlace {
+    pub(crate) fn at(bounds: Bounds) -> Self {
+        Self { bounds, key: 0, span: None }
+    }
+
+    fn transformed(self, transform: &DAffine3) -> Self {
+        let span = self.span.map(|span| transform.transform_vector3(span));
+        Self { bounds: self.bounds.transformed(transform), span, ..self }
+    }
 }
 
 /// What a repair did. A mesh that is placed several times counts once.
@@ -98,7 +111,7 @@ impl RepairLog {
     pub(crate) fn note(&mut self, step: RepairStep, count: usize, places: impl IntoIterator<Item = Bounds>) {
         if count > 0 {
             *self.counts.entry(step).or_default() += count;
-            self.list(step, places.into_iter().map(|bounds| RepairPlace { bounds, key: 0 }));
+            self.list(step, places.into_iter().map(RepairPlace::at));
         }
     }
 
@@ -107,24 +120,25 @@ impl RepairLog {
         own.extend(places.into_iter().take(MOST_PLACES - own.len()));
     }
 
+    /// Adds the log of a later pass over the same surface, in mm. That has met the same sheets again.
+    pub(crate) fn follow_with(&mut self, later: Self) {
+        let deviation = self.max_deviation_mm + later.max_deviation_mm;
+        self.absorb(&Self { sheets: Vec::new(), ..later }, &[DAffine3::IDENTITY]);
+        self.max_deviation_mm = deviation;
+    }
+
     /// Adds one mesh's log, which is in that mesh's own space, where `placed` put the mesh.
     pub(crate) fn absorb(&mut self, other: &Self, placed: &[DAffine3]) {
         for (&step, count) in &other.counts {
             *self.counts.entry(step).or_default() += count;
         }
         for (&step, places) in &other.places {
-            self.list(
-                step,
-                places
-                    .iter()
-                    .map(|place| RepairPlace { bounds: place.bounds.transformed(&placed[0]), ..*place }),
-            );
+            self.list(step, places.iter().map(|place| place.transformed(&placed[0])));
         }
         self.sheets.extend(other.sheets.iter().map(|bounds| bounds.transformed(&placed[0])));
         for transform in placed {
-            let stretch =
-                [0, 1, 2].map(|axis| transform.matrix3.col(axis).length()).into_iter().fold(0.0, f64::max);
-            self.max_deviation_mm = self.max_deviation_mm.max(other.max_deviation_mm * stretch);
+            let deviation = other.max_deviation_mm * max_stretch(transform.matrix3);
+            self.max_deviation_mm = self.max_deviation_mm.max(deviation);
             for (own, more) in [
                 (&mut self.added, &other.added),
                 (&mut self.removed, &other.removed),

@@ -1,6 +1,7 @@
 //! Cuts through a model: one section, or an object's whole stack of layers.
 
 mod contour;
+mod negatives;
 mod section;
 mod solid;
 mod stack;

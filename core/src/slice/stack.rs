@@ -1,6 +1,7 @@
 //! An object's layers, as a slicer cuts them: at mid-height, by the non-zero rule, with negative volumes subtracted.
 
 use super::TIE_MM;
+use super::negatives::Negatives;
 use super::solid::Solid;
 use crate::base::{Progress, cached};
 use crate::geometry::{
@@ -84,7 +85,7 @@ pub struct LayerStack {
     pub origin: DVec3,
     pub layer_mm: f64,
     pub printed: Solid,
-    pub cutters: Solid,
+    pub cutters: Negatives,
     /// From the bed up.
     pub slabs: Vec<Slab>,
     has_several_shells: bool,
@@ -110,7 +111,7 @@ impl LayerStack {
             origin,
             layer_mm,
             printed: Solid::new(model, parts, origin, layer_mm, count),
-            cutters: Solid::new(model, cutters, origin, layer_mm, count),
+            cutters: Negatives::new(model, parts, cutters, origin, layer_mm, count),
             slabs: Vec::new(),
             has_several_shells: shapes()
                 .flat_map(|shape| &shape.shells().list)
@@ -120,9 +121,9 @@ impl LayerStack {
             is_evenly_wound: shapes()
                 .all(|shape| shape.edges().is_closed() && shape.inverted_shells().is_empty()),
         };
-        let (printed, cut) = (stack.printed.changes(), stack.cutters.changes());
-        let starts: Vec<usize> =
-            (0..count).filter(|&layer| layer == 0 || printed[layer] || cut[layer]).chain([count]).collect();
+        let changes: Vec<Vec<bool>> = stack.cutters.changes().chain([stack.printed.changes()]).collect();
+        let starts_slab = |&layer: &usize| layer == 0 || changes.iter().any(|changes| changes[layer]);
+        let starts: Vec<usize> = (0..count).filter(starts_slab).chain([count]).collect();
         let (kept_points, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let slab = |ends: &[usize]| {
             let is_wanted = progress.advance(done.fetch_add(1, Relaxed) as f64 / starts.len() as f64).is_ok();
@@ -152,7 +153,7 @@ impl LayerStack {
             // Shells that were drawn to touch are a little apart once simplified.
             pieces = pieces.iter().collect::<Region>().closed(4.0 * TOLERANCE_MM).pieces();
         }
-        let cutters = self.cutters.cut(layer).outlines;
+        let cutters = self.cutters.cut(layer);
         if !cutters.is_empty() {
             pieces = pieces.iter().collect::<Region>().pieces_outside(&cutters.simplified(TOLERANCE_MM));
         }

@@ -89,8 +89,10 @@ impl WeldTool {
         }
     }
 
+    /// A repair in use stays, and follows the weld.
     fn tried(&self, snapshot: &Snapshot) -> Recipe {
-        snapshot.recipe.with_mesh_edits([self.weld(), Edit::CleanUp(self.choices.clean_up)])
+        let welded = snapshot.recipe.with_mesh_edits([self.weld(), Edit::CleanUp(self.choices.clean_up)]);
+        welded.with_repair(snapshot.recipe.repair().cloned())
     }
 }
 
@@ -157,6 +159,9 @@ impl Tool for WeldTool {
     }
 
     fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {
-        Some(self.tried(context.snapshot))
+        // Where there is nothing to try, the weld in use stays.
+        let tried = self.tried(context.snapshot);
+        tried.with_repair(None).mesh_edits().next()?;
+        Some(tried)
     }
 }

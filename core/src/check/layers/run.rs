@@ -164,7 +164,10 @@ fn pose_key(model: &Model, object: &ObjectParts) -> impl Hash + Eq + use<> {
             (from_world * placement.transform).to_cols_array().map(|value| (value * 1e6).round() as i64),
         )
     };
-    (first.stance(), object.printed[1..].iter().chain(&object.cutters).map(relative).collect::<Vec<_>>())
+    // The order counts, since a negative volume cuts only the parts before it.
+    let mut in_order = [&object.printed[..], &object.cutters].concat();
+    in_order.sort_unstable();
+    (first.stance(), in_order.iter().map(relative).collect::<Vec<_>>())
 }
 
 /// Also returns whether most of the object is too small to print.

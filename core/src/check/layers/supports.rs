@@ -33,7 +33,7 @@ pub fn overhangs(study: &Study) -> Vec<Feature> {
     let undercut = stack.cutters.layers_with(|rise| rise > descent);
     let ledges = stack.map_slabs(study.progress, |slab, here, below| {
         let layer = stack.slabs[slab].layers.start;
-        if layer == 0 || !(leaning[layer] || undercut[layer]) {
+        if layer == 0 || !(leaning[layer] || undercut.iter().any(|layers| layers[layer])) {
             return Vec::new();
         }
         let mut ledges = here.whole().pieces_outside(&below.whole().grown(allowance + SLACK_MM));

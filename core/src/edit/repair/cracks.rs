@@ -1,6 +1,6 @@
 //! Closing cracks and T-junctions. Only open edges are looked at, and the least distance is tried first.
 
-use super::surface::{Surface, undirected};
+use super::surface::{ROUNDING_SHARE, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
@@ -95,6 +95,10 @@ pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
             survivors.len(),
             moved.map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))),
         );
+        let shifts = survivors
+            .iter()
+            .map(|(&vertex, &survivor)| mesh.position(vertex).distance(mesh.position(survivor)));
+        log.max_deviation_mm += shifts.fold(0.0, f64::max);
         surface.merge(&survivors);
     }
 }
@@ -136,6 +140,17 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
             vertices().count(),
             vertices().map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))),
         );
+        log.max_deviation_mm +=
+            found.iter().map(|(edge, between)| bend(mesh, *edge, between)).fold(0.0, f64::max);
         surface.split(&cuts);
     }
+}
+
+/// How far an edge moves when it is led through the vertices `between`. The rounding of double precision is no move.
+fn bend(mesh: &Mesh, edge: [u32; 2], between: &[u32]) -> f64 {
+    let [from, to] = edge.map(|vertex| mesh.position(vertex));
+    let rounding = ROUNDING_SHARE * from.abs().max(to.abs()).max_element();
+    let points = between.iter().map(|&vertex| mesh.position(vertex));
+    let offsets = points.map(|point| triangle::nearest_on_segment(from, to, point).distance(point));
+    offsets.filter(|&offset| offset > rounding).fold(0.0, f64::max)
 }

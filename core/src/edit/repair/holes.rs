@@ -3,14 +3,15 @@
 use super::patch::{Hole, HolePatch};
 use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairPlace, RepairStep, creases};
-use crate::base::{Progress, Result};
-use crate::geometry::triangle;
+use crate::base::{Progress, Result, position_key};
+use crate::geometry::{Bounds, triangle};
 use crate::mesh::previous_corner;
 use crate::model::Shape;
 use crate::spatial::Bvh;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 /// A shell is a sheet if its patches would be this share of its own area, and lie back on it.
 const SHEET_SHARE: f64 = 0.9;
@@ -62,7 +63,9 @@ fn find(surface: &Surface) -> Vec<Hole> {
                 for vertex in &vertices {
                     reached.remove(vertex);
                 }
-                holes.push(Hole::new(mesh, vertices, beside));
+                let mut hole = Hole::new(mesh, vertices, beside);
+                hole.whole = holes.len();
+                holes.push(hole);
             }
         }
     }
@@ -103,14 +106,14 @@ fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
     shape.bvh();
     let split: Vec<Vec<Hole>> = rims.par_iter().map(|rim| creases::split(rim, shape)).collect();
     let all_faces = split.concat();
-    let borne_out: FxHashSet<u64> = with_islands(&all_faces)
+    let borne_out: FxHashSet<usize> = with_islands(&all_faces)
         .into_iter()
         .filter(|group| group.len() > 1)
         .flatten()
-        .map(Hole::key)
+        .map(|face| face.whole)
         .collect();
     let choose = |(rim, faces): (Hole, Vec<Hole>)| {
-        if !borne_out.contains(&rim.key()) && creases::is_better_whole(&rim, &faces, shape) {
+        if !borne_out.contains(&rim.whole) && creases::is_better_whole(&rim, &faces, shape) {
             vec![rim]
         } else {
             faces
@@ -119,9 +122,35 @@ fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
     rims.into_par_iter().zip(split).flat_map_iter(choose).collect()
 }
 
-pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progress: &Progress) -> Result<()> {
+/// Each hole as the log lists it. Its key comes from its body and its box, so that it is the same in the next save.
+/// Holes that share a box are told apart by the way that they face.
+fn places_of(holes: &[Hole], body_key: u64) -> Vec<RepairPlace> {
+    let mut by_facing: Vec<&Hole> = holes.iter().collect();
+    by_facing
+        .sort_by_key(|hole| position_key(hole.lid.normalize_or_zero().map(|axis| (axis * 100.0).round())));
+    let mut earlier_in_box: FxHashMap<_, usize> = FxHashMap::default();
+    let mut places = vec![RepairPlace::at(Bounds::EMPTY); holes.len()];
+    for hole in by_facing {
+        let corners = [hole.bounds.min, hole.bounds.max].map(position_key);
+        let earlier = earlier_in_box.entry(corners).or_default();
+        let key = FxBuildHasher.hash_one((body_key, corners, *earlier));
+        places[hole.whole] = RepairPlace { bounds: hole.bounds, span: Some(hole.span()), key };
+        *earlier += 1;
+    }
+    places
+}
+
+pub fn fill(
+    surface: &mut Surface,
+    body_key: u64,
+    repair: &Repair,
+    log: &mut RepairLog,
+    progress: &Progress,
+) -> Result<()> {
     let (mesh, shells) = (surface.mesh(), surface.shape.shells());
-    let holes = split_at_creases(find(surface), &surface.shape);
+    let rims = find(surface);
+    let places = places_of(&rims, body_key);
+    let holes = split_at_creases(rims, &surface.shape);
     let groups = with_islands(&holes);
     let patches: Vec<HolePatch> = groups
         .par_iter()
@@ -149,11 +178,11 @@ pub fn fill(surface: &mut Surface, repair: &Repair, log: &mut RepairLog, progres
     for (group, patch) in
         groups.iter().zip(patches).filter(|(group, _)| !lying_back.contains_key(&shell_of(group)))
     {
-        let (bounds, key) = (group[0].whole_bounds, group[0].key());
-        if keys.insert(key) {
-            log.list(RepairStep::FillHoles, [RepairPlace { bounds, key }]);
+        let place = places[group[0].whole];
+        if keys.insert(place.key) {
+            log.list(RepairStep::FillHoles, [place]);
         }
-        if !repair.left_holes.contains(&key) {
+        if !repair.left_holes.contains(&place.key) {
             chosen.push(patch);
         }
     }

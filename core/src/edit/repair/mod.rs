@@ -7,12 +7,16 @@ mod creases;
 mod flaps;
 mod holes;
 mod leftovers;
+mod negatives;
 mod patch;
 mod run;
+mod scene;
 mod solid;
 mod spanning;
 mod surface;
 mod untangle;
+
+pub(crate) use scene::with_negatives_cut;
 
 use crate::base::{Progress, Result};
 use crate::scene::{Options, RepairLog, RepairPlace, RepairStep, Scene};
@@ -34,7 +38,7 @@ impl Repair {
     /// A mesh that needs nothing stays shared.
     pub(super) fn apply(&self, scene: Arc<Scene>, options: Options, progress: &Progress) -> Result<Scene> {
         progress.begin("Repairing")?;
-        run::repair_scene(self, Arc::unwrap_or_clone(scene.with_default_weld()), options, progress)
+        scene::repair_scene(self, Arc::unwrap_or_clone(scene.with_default_weld()), options, progress)
     }
 
     fn takes(&self, step: RepairStep) -> bool {

@@ -1,16 +1,15 @@
 //! The triangles that close one hole: flat in a flat one, curved on in a smooth surface, and else of least area.
 
 use super::spanning;
-use crate::base::position_key;
 use crate::geometry::{
-    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, orient2d, sides, triangle,
+    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, narrowest_span, orient2d, sides,
+    triangle,
 };
 use crate::mesh::Mesh;
 use crate::model::Shape;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
-use std::hash::BuildHasher;
 
 /// A rim is flat if it keeps to a plane within this share of its size.
 const FLAT_SHARE: f64 = 1e-3;
@@ -30,8 +29,8 @@ pub struct Hole {
     /// For each, the triangle on the edge that leaves it.
     pub beside: Vec<u32>,
     pub bounds: Bounds,
-    /// Of the hole that the user sees, of which this may be one face.
-    pub whole_bounds: Bounds,
+    /// The number of the hole that the user sees, of which this may be one face.
+    pub whole: usize,
     /// Along its normal, and twice as long as its area.
     pub lid: DVec3,
     points: Vec<DVec3>,
@@ -47,16 +46,16 @@ impl Hole {
         let across = normal.any_orthonormal_vector();
         let to_plane = DMat3::from_cols(across, normal.cross(across), normal).transpose();
         let bounds = points.iter().copied().collect();
-        Self { vertices, beside, bounds, whole_bounds: bounds, lid, points, to_plane }
+        Self { vertices, beside, bounds, whole: 0, lid, points, to_plane }
     }
 
     pub fn part_of(self, whole: &Self) -> Self {
-        Self { whole_bounds: whole.bounds, ..self }
+        Self { whole: whole.whole, ..self }
     }
 
-    /// The same for each face of a hole, and from one save to the next.
-    pub fn key(&self) -> u64 {
-        FxBuildHasher.hash_one([self.whole_bounds.min, self.whole_bounds.max].map(position_key))
+    /// The way across it where it is narrowest.
+    pub fn span(&self) -> DVec3 {
+        narrowest_span(&self.points, self.lid)
     }
 
     pub fn area(&self) -> f64 {

@@ -10,7 +10,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 /// As shares of the largest coordinate: the rounding of double precision, and a move that is worth showing.
-const ROUNDING_SHARE: f64 = 1e-14;
+pub const ROUNDING_SHARE: f64 = 1e-14;
 const SEEN_SHARE: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -203,9 +203,13 @@ impl Surface {
         let mut is_kept = vec![false; source.mesh.triangles.len()];
         let original = Shape::new(source);
         let reach = original.bounds().max_abs_coordinate();
-        let shift_of = |corner: DVec3, source: Triangle| {
-            if corner.distance(triangle::nearest_point(source, corner)) <= ROUNDING_SHARE * reach {
+        let shift_of = |corner: DVec3, source: Triangle, descent: Descent| {
+            let off_source = corner.distance(triangle::nearest_point(source, corner));
+            if off_source <= ROUNDING_SHARE * reach {
                 return 0.0;
+            }
+            if descent != Descent::Piece {
+                return off_source;
             }
             // A piece may have spread onto the neighbours of its source.
             original.bvh().nearest(&original.mesh, corner).map_or(0.0, |nearest| nearest.distance.abs())
@@ -213,12 +217,16 @@ impl Surface {
         for (id, &origin) in (0..).zip(&origins) {
             let (now, before) = (mesh.points(id), source.mesh.points(origin.source));
             if !is_copy(origin) {
-                attributes.interpolate(
-                    id as usize,
-                    &source.attributes,
-                    origin.source,
-                    now.map(|corner| triangle::weights_at(before, corner).as_vec3()),
-                );
+                let weights_at = |point: DVec3| triangle::weights_at(before, point).as_vec3();
+                let weights = now.map(weights_at);
+                attributes.interpolate(id as usize, &source.attributes, origin.source, weights);
+                // A patch takes the paint at one point beside it, since a stroke drawn on across it would smear.
+                let painted_at = if origin.descent == Descent::Added {
+                    [weights_at(triangle::centroid(now)); 3]
+                } else {
+                    weights
+                };
+                attributes.inherit_paint(id as usize, &source.attributes, origin.source, painted_at);
             }
             if origin.descent == Descent::Added {
                 log.added.push(now);
@@ -231,7 +239,7 @@ impl Surface {
             let shift = now
                 .into_iter()
                 .filter(|corner| !before.contains(corner))
-                .map(|corner| shift_of(corner, before))
+                .map(|corner| shift_of(corner, before, origin.descent))
                 .fold(0.0, f64::max);
             log.max_deviation_mm = log.max_deviation_mm.max(shift);
             if origin.descent == Descent::Reversed || shift > SEEN_SHARE * reach {

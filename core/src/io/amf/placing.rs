@@ -117,7 +117,7 @@ impl Placer<'_> {
                 transform,
             });
         }
-        self.scene.objects.push(Object { name: object.body.name.clone(), plate: None, state });
+        self.scene.objects.push(Object { name: object.body.name.clone(), state, ..Object::default() });
         limits::INSTANCES.check(self.scene.instances.len())
     }
 

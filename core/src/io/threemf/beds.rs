@@ -88,7 +88,6 @@ fn beds(scene: &Scene, package: &Package, prusa3: &Value) -> Vec<Bounds> {
 }
 
 fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
-    let (_, application) = scene.metadata.iter().find(|entry| entry.0 == "Application")?;
-    let mut numbers = application.strip_prefix("PrusaSlicer-")?.split('.').map(str::parse);
+    let mut numbers = scene.application()?.strip_prefix("PrusaSlicer-")?.split('.').map(str::parse);
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
 }

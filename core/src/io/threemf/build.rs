@@ -1,20 +1,23 @@
 //! Following a 3MF package's build through components and model parts, to a scene.
 
 use super::part::{ModelPart, ObjectElement, Reference};
+use super::project::Annotations;
 use super::properties::Painter;
-use super::slicer::{SlicerProject, Volume};
-use super::{beds, notes, printer};
+use super::slicer::{SlicerProject, Volume, names_a_slicer};
+use super::{ResourceKey, beds, notes, printer};
 use crate::base::{Error, Result, Unit, invalid, limits};
 use crate::io::package::Package;
 use crate::io::{Format, Input};
-use crate::scene::{Body, Instance, Object, ObjectState, Paint, Role, Scene, Texture};
+use crate::scene::{
+    Body, Instance, Object, ObjectState, Role, Scene, SlicerFamily, SourceProject, StoredBody, StoredItem,
+    StoredMesh, Texture,
+};
 use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
-
-/// A package entry, and an object's id in it.
-type ResourceKey = (usize, u32);
+use std::ops::Range;
+use std::sync::Arc;
 
 struct Resource {
     name: String,
@@ -32,6 +35,9 @@ struct SceneBuilder<'a> {
     root: usize,
     project: &'a SlicerProject,
     resources: FxHashMap<ResourceKey, Resource>,
+    stored_meshes: Vec<StoredMesh>,
+    /// Whether an object has Cura's settings, which a file may have without the rest of a project.
+    has_cura_settings: bool,
     scene: Scene,
 }
 
@@ -46,25 +52,101 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     scene.metadata = std::mem::take(&mut part.metadata);
     scene.plates.clone_from(&project.plates);
     scene.slicer_data = project.data_in(&package);
-    scene.printer = printer::read(&package, &project.prusa3);
     scene.has_bed_at_zero = SlicerProject::has_print_settings(&package);
     scene.thumbnail =
         package.related("/thumbnail").iter().find_map(|name| Texture::new(package.bytes(name).ok()?).ok());
     let items = std::mem::take(&mut part.items);
 
-    let mut builder =
-        SceneBuilder { package: &package, root, project: &project, resources: FxHashMap::default(), scene };
+    Annotations::read(&package)?.paint(&mut part.objects);
+
+    let mut builder = SceneBuilder {
+        package: &package,
+        root,
+        project: &project,
+        resources: FxHashMap::default(),
+        stored_meshes: Vec::new(),
+        has_cura_settings: false,
+        scene,
+    };
     let items: Vec<_> =
         items.into_iter().map(|item| Ok((builder.key(&item, root)?, item))).collect::<Result<_>>()?;
     builder.load(part, items.iter().map(|item| item.0.0).collect())?;
     builder.build(&items)?;
-    let mut scene = builder.scene;
+    let family = builder.slicer_family();
+    let SceneBuilder { mut scene, stored_meshes, .. } = builder;
     if scene.instances.is_empty() && package.first_ending(&[".gcode"]).is_some() {
         return Err(sliced_job());
     }
+    scene.printer = printer::read(&package, &project.prusa3, &scene);
     beds::assign(&mut scene, &package, &project.prusa3);
     notes::describe(&mut scene);
+    if let Some(family) = family {
+        let can_remove_parts = family != SlicerFamily::Cura && project.can_remove_parts(&package);
+        let items = stored_items(&items, &scene);
+        let source =
+            SourceProject { bytes, family, root_part: root, meshes: stored_meshes, items, can_remove_parts };
+        scene.project = Some(Arc::new(source));
+    }
     Ok(scene)
+}
+
+fn stored_items(items: &[(ResourceKey, Reference)], scene: &Scene) -> Vec<StoredItem> {
+    let mut stored: Vec<StoredItem> = items
+        .iter()
+        .map(|(_, item)| StoredItem { object_id: item.object, transform: item.transform, bodies: Vec::new() })
+        .collect();
+    // Reading goes on to drop the instances of empty bodies.
+    for instance in
+        scene.instances.iter().filter(|instance| !scene.bodies[instance.body].mesh.positions.is_empty())
+    {
+        stored[instance.object].bodies.push(instance.body);
+    }
+    stored
+}
+
+/// A body that a mesh element holds, with what the slicer says of it.
+struct StoredVolume {
+    body: Body,
+    volume: Volume,
+    first_triangle: u32,
+}
+
+/// Splits a mesh into PrusaSlicer's volumes. Triangles that none of them lists come last, as `unlisted`.
+fn split_into_volumes(whole: Body, listed: &[(Range<u32>, Volume)], unlisted: Volume) -> Vec<StoredVolume> {
+    match listed {
+        [] => return vec![StoredVolume { body: whole, volume: unlisted, first_triangle: 0 }],
+        [(range, volume)] if *range == whole.mesh.triangle_ids() => {
+            return vec![StoredVolume { body: whole, volume: volume.clone(), first_triangle: 0 }];
+        }
+        _ => {}
+    }
+    // Where ranges overlap, a triangle belongs to the one that starts first.
+    let mut by_start: Vec<usize> = (0..listed.len()).collect();
+    by_start.sort_by_key(|&index| listed[index].0.start);
+    let count = whole.mesh.triangles.len() as u32;
+    let mut members = vec![Vec::new(); listed.len() + 1];
+    let mut covered = 0;
+    for index in by_start {
+        let Range { start, end } = listed[index].0;
+        members[listed.len()].extend(covered..start.min(count));
+        covered = covered.max(start.min(count));
+        members[index].extend(covered..end.min(count));
+        covered = covered.max(end.min(count));
+    }
+    members[listed.len()].extend(covered..count);
+
+    let volumes = listed.iter().map(|(_, volume)| volume.clone()).chain([unlisted]);
+    let mut stored = Vec::new();
+    for (triangles, volume) in members.iter().zip(volumes) {
+        if let Some(&first_triangle) = triangles.first() {
+            stored.push(StoredVolume {
+                body: whole.extract(volume.name.clone(), triangles),
+                volume,
+                first_triangle,
+            });
+        }
+    }
+    stored
 }
 
 fn sliced_job() -> Error {
@@ -176,63 +258,58 @@ impl SceneBuilder<'_> {
     }
 
     fn add_bodies(&mut self, part: usize, object: &mut ObjectElement) -> Vec<(usize, Volume)> {
+        self.has_cura_settings |= object.has_settings;
         let Some(mut element) = object.mesh.take() else { return Vec::new() };
-        for triangle in element.mesh.triangle_ids() {
-            if let Some((own, _)) = element.attributes.paint.get(triangle) {
-                element
-                    .attributes
-                    .paint
-                    .set(triangle as usize, (self.scene.paints.len() as u32 + own, false));
-            }
-        }
-        self.scene.paints.extend(element.paint_codes.iter().map(|code| Paint::new(code)));
-        for (present, name) in [(element.is_painted, "painting"), (object.has_settings, "object settings")] {
+        for (present, name) in [(element.is_brushed(), "painting"), (object.has_settings, "object settings")]
+        {
             if present && !self.scene.slicer_data.iter().any(|known| known == name) {
                 self.scene.slicer_data.push(name.into());
             }
         }
+        if !element.properties.is_empty() && self.slicer_family().is_some() {
+            element.keep_properties();
+        }
+        let first_paint = self.scene.paints.len();
+        element.move_paints_to(&mut self.scene.paints);
         element.quirks.note(&mut self.scene);
         let whole = Body {
             mesh_type: object.mesh_type,
             ..Body::new(object.name.clone(), element.mesh, element.attributes)
         };
-        let volumes = self
-            .project
-            .objects
-            .get(&object.id)
-            .filter(|_| part == self.root)
-            .map_or(&[][..], |settings| &settings.volumes);
-        let plain = Volume { role: object.role, ..Volume::default() };
-        let bodies = match volumes {
-            [] => vec![(whole, plain)],
-            [(range, volume)] if *range == whole.mesh.triangle_ids() => vec![(whole, volume.clone())],
-            volumes => {
-                let mut owner = vec![volumes.len(); whole.mesh.triangles.len()];
-                let mut ranges: Vec<_> = volumes.iter().map(|volume| volume.0.clone()).enumerate().collect();
-                ranges.sort_by_key(|range| range.1.start);
-                let mut covered = 0;
-                for (volume, range) in ranges {
-                    owner
-                        .iter_mut()
-                        .take(range.end as usize)
-                        .skip(covered.max(range.start as usize))
-                        .for_each(|owner| *owner = volume);
-                    covered = covered.max(range.end as usize);
-                }
-                let mut members = vec![Vec::new(); volumes.len() + 1];
-                (0..).zip(owner).for_each(|(triangle, volume)| members[volume].push(triangle));
-                let volumes = volumes.iter().map(|volume| volume.1.clone()).chain([plain]);
-                let filled = members.iter().zip(volumes).filter(|(triangles, _)| !triangles.is_empty());
-                filled
-                    .map(|(triangles, volume)| (whole.extract(volume.name.clone(), triangles), volume))
-                    .collect()
-            }
-        };
-        let add = |(body, volume)| {
+        let settings = self.project.objects.get(&object.id).filter(|_| part == self.root);
+        let listed = settings.map_or(&[][..], |settings| &settings.volumes);
+        let unlisted = Volume { role: object.role, ..Volume::default() };
+
+        let paints = first_paint..self.scene.paints.len();
+        let mut stored = StoredMesh { part, id: object.id, bodies: Vec::new(), paints };
+        let mut bodies = Vec::new();
+        for StoredVolume { body, volume, first_triangle } in split_into_volumes(whole, listed, unlisted) {
+            let index = self.scene.bodies.len();
+            stored.bodies.push(StoredBody { index, mesh: Arc::downgrade(&body.mesh), first_triangle });
+            bodies.push((index, volume));
             self.scene.bodies.push(body);
-            (self.scene.bodies.len() - 1, volume)
-        };
-        bodies.into_iter().map(add).collect()
+        }
+        self.stored_meshes.push(stored);
+        bodies
+    }
+
+    /// The slicers whose project this is. A file that only names its parts and helper volumes, and no slicer,
+    /// belongs to none, so nothing says which slicer would read those.
+    fn slicer_family(&self) -> Option<SlicerFamily> {
+        let by_parts = SlicerProject::family_of(self.package);
+        let has_slicer_data = !self.scene.slicer_data.is_empty() || !self.project.plates.is_empty();
+        if !has_slicer_data {
+            return by_parts.filter(|_| self.scene.application().is_some_and(names_a_slicer));
+        }
+        if by_parts.is_some() {
+            by_parts
+        } else if self.has_cura_settings {
+            Some(SlicerFamily::Cura)
+        } else if self.scene.application().is_some_and(|application| application.starts_with("Bambu")) {
+            Some(SlicerFamily::Bambu)
+        } else {
+            Some(SlicerFamily::Prusa)
+        }
     }
 
     fn resource(&self, key: ResourceKey) -> Result<&Resource> {
@@ -301,7 +378,7 @@ impl SceneBuilder<'_> {
                 ObjectState::Printable
             };
             item.quirks.note(&mut self.scene);
-            self.scene.objects.push(Object { name, plate, state });
+            self.scene.objects.push(Object { name, plate, state, ..Object::default() });
             self.place(*key, item.transform, None)?;
         }
         Ok(())

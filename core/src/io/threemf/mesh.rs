@@ -5,8 +5,11 @@ use crate::base::{NONE, Result, limits, readable};
 use crate::io::text;
 use crate::io::text::Scanner;
 use crate::io::xml::{Element, Xml};
-use crate::mesh::{Attributes, Blank, Channel, Mesh};
+use crate::mesh::{Attributes, Blank, Channel, Mesh, PaintUse};
+use crate::scene::{Coat, CoatKey, Paint};
 use glam::DVec3;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// A triangle's property group, and the entry for each corner. Any may be [`NONE`].
 #[derive(Clone, Copy, PartialEq)]
@@ -21,23 +24,12 @@ pub(super) struct MeshElement {
     pub mesh: Mesh,
     pub attributes: Attributes,
     pub properties: Channel<PropertyUse>,
-    pub is_painted: bool,
     /// What `attributes.paint` indexes.
-    pub paint_codes: Vec<String>,
+    pub paints: Vec<Arc<Paint>>,
+    paint_numbers: FxHashMap<Arc<Paint>, u32>,
     pub has_beams: bool,
     pub quirks: text::Quirks,
 }
-
-const PAINT: [&str; 8] = [
-    "paint_supports",
-    "paint_seam",
-    "paint_color",
-    "paint_fuzzy_skin",
-    "custom_supports",
-    "custom_seam",
-    "mmu_segmentation",
-    "fuzzy_skin",
-];
 
 impl MeshElement {
     pub fn read(xml: &mut Xml, element: &Element, object: u32) -> Result<Self> {
@@ -92,13 +84,13 @@ impl MeshElement {
             limits::TRIANGLES.check(index)?;
             let Some(triangle) = xml.child(list)? else { return Ok(()) };
             if triangle.name() == "triangle" && triangle.prefix() == list.prefix() {
-                let mut numbers = [NONE; 7];
+                let (mut numbers, mut coats) = ([NONE; 7], Vec::new());
                 for (name, value) in triangle.attributes() {
                     match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"].iter().position(|known| *known == name)
                     {
                         Some(slot) => numbers[slot] = value.trim().parse().unwrap_or(NONE),
                         None if value.is_empty() => {}
-                        None => self.add_paint(index, name.rsplit(':').next().unwrap_or(name), &value),
+                        None => coats.push(Coat { key: CoatKey::Attribute(name.into()), code: value }),
                     }
                 }
                 let [a, b, c, properties @ ..] = numbers;
@@ -110,18 +102,50 @@ impl MeshElement {
                 }
                 self.mesh.triangles.push([a, b, c]);
                 self.properties.set(index, PropertyUse(properties));
+                if !coats.is_empty() {
+                    self.amend_paint(index as u32, |paint| paint.coats = coats);
+                }
             }
         }
     }
 
-    fn add_paint(&mut self, triangle: usize, attribute: &str, code: &str) {
-        self.is_painted |= PAINT.contains(&attribute);
-        if matches!(attribute, "paint_color" | "mmu_segmentation") {
-            if self.paint_codes.last().is_none_or(|last| last != code) {
-                self.paint_codes.push(code.to_owned());
+    /// Changes what is stored with one triangle.
+    pub fn amend_paint(&mut self, triangle: u32, change: impl FnOnce(&mut Paint)) {
+        let mut paint = match self.attributes.paint.get(triangle) {
+            Some(used) => Paint::clone(&self.paints[used.paint as usize]),
+            None => Paint::default(),
+        };
+        change(&mut paint);
+        let number = *self.paint_numbers.entry(Arc::new(paint)).or_insert_with_key(|paint| {
+            self.paints.push(paint.clone());
+            self.paints.len() as u32 - 1
+        });
+        self.attributes.paint.set(triangle as usize, PaintUse::as_painted(number));
+    }
+
+    pub fn is_brushed(&self) -> bool {
+        self.paints.iter().flat_map(|paint| &paint.coats).any(Coat::is_brushed)
+    }
+
+    /// Stores each triangle's properties with its paint, so that they can be written again after an edit.
+    pub fn keep_properties(&mut self) {
+        for triangle in self.mesh.triangle_ids() {
+            if let Some(PropertyUse(property)) = self.properties.get(triangle) {
+                self.amend_paint(triangle, |paint| paint.property = Some(property));
             }
-            self.attributes.paint.set(triangle, (self.paint_codes.len() as u32 - 1, false));
         }
+    }
+
+    /// Moves its paints to the end of a scene's.
+    pub fn move_paints_to(&mut self, paints: &mut Vec<Arc<Paint>>) {
+        for triangle in self.mesh.triangle_ids() {
+            if let Some(used) = self.attributes.paint.get(triangle) {
+                self.attributes
+                    .paint
+                    .set(triangle as usize, PaintUse::as_painted(paints.len() as u32 + used.paint));
+            }
+        }
+        paints.append(&mut self.paints);
     }
 
     fn sets(&mut self, xml: &mut Xml, list: &Element) -> Result<()> {

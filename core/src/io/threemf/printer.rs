@@ -1,27 +1,56 @@
 //! The printer that a slicer's project was saved with.
 
-use super::cura;
+use super::{cura, excluded};
 use crate::base::limits;
-use crate::geometry::Bounds;
+use crate::geometry::flat_bounds;
 use crate::io::package::Package;
 use crate::mesh::Rgba;
-use crate::scene::ProjectPrinter;
+use crate::scene::{ProjectPrinter, Role, Scene};
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::Value;
 
 /// `prusa3` is PrusaSlicer 3's project, or null. Settings that cannot be read give no printer.
-pub(super) fn read(package: &Package, prusa3: &Value) -> Option<ProjectPrinter> {
-    let printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
+pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<ProjectPrinter> {
+    let mut printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
         let entries = text.lines().filter_map(|line| line.trim_start_matches(';').split_once('='));
         from_settings(&entries.map(|(key, value)| (key.trim(), value.trim())).collect())
     } else if let Ok(Some(text)) = package.text("Metadata/project_settings.config") {
-        from_settings(&serde_json::from_str(&text).ok()?)
+        let settings = serde_json::from_str(&text).ok()?;
+        let printer = from_settings(&settings);
+        if uses_one_filament(scene) { for_one_nozzle(printer, &settings) } else { printer }
     } else if let Some(container) = prusa3["config_containers"].get(0) {
         from_prusa3(container)
     } else {
         cura::printer(package)?
     };
+    if !printer.excluded.is_empty() {
+        excluded::trim_bed(&mut printer.bed, &mut printer.excluded);
+    }
     (printer != ProjectPrinter::default()).then_some(printer)
+}
+
+fn uses_one_filament(scene: &Scene) -> bool {
+    let printing =
+        scene.instances.iter().filter(|instance| matches!(instance.role, Role::Printed | Role::Modifier));
+    let mut filaments = printing.map(|instance| instance.filament.max(1));
+    let first = filaments.next();
+    !scene.has_painted_filaments() && filaments.all(|filament| Some(filament) == first)
+}
+
+/// Where a printer has two nozzles side by side, each reaches only a part of the bed. One filament comes from one
+/// nozzle, and the slicer may choose either, so it gets the larger reach.
+fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrinter {
+    let mut largest_mm3 = 0.0;
+    let whole_height = printer.height_mm;
+    for (nozzle, area) in settings["extruder_printable_area"].as_array().into_iter().flatten().enumerate() {
+        let bed = points(area);
+        let height = length(&settings["extruder_printable_height"][nozzle]).or(whole_height);
+        let volume = flat_bounds(&bed).size().xy().element_product() * height.unwrap_or(1.0);
+        if bed.len() > 2 && volume > largest_mm3 {
+            (largest_mm3, printer.bed, printer.height_mm) = (volume, bed, height);
+        }
+    }
+    printer
 }
 
 /// PrusaSlicer 3 keeps the same keys in sections, and the nozzle with the hardware.
@@ -43,15 +72,11 @@ fn from_settings(settings: &Value) -> ProjectPrinter {
     let text = |key: &&str| {
         settings[key].as_str().map(|name| name.trim_matches('"')).filter(|name| !name.is_empty())
     };
-    let rectangle = |corners: &[DVec2]| {
-        let bounds: Bounds = corners.iter().map(|corner| corner.extend(0.0)).collect();
-        (bounds.size().xy().min_element() > 0.0).then(|| [bounds.min.xy(), bounds.max.xy()])
-    };
+    let bed = points(either("bed_shape", "printable_area"));
     ProjectPrinter {
         name: ["printer_settings_id", "printer_model"].iter().find_map(text).map(str::to_owned),
-        bed: points(either("bed_shape", "printable_area")),
-        // The slicer takes the box round each four points.
-        excluded: points(&settings["bed_exclude_area"]).chunks(4).filter_map(rectangle).collect(),
+        excluded: excluded::rectangles(&points(&settings["bed_exclude_area"]), &bed),
+        bed,
         height_mm: length(either("max_print_height", "printable_height")),
         nozzle_mm: length(&settings["nozzle_diameter"]),
         layer_height_mm: length(&settings["layer_height"]),

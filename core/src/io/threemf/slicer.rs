@@ -1,9 +1,9 @@
 //! What PrusaSlicer, Bambu Studio and OrcaSlicer keep beside the model: names, helper volumes, plates.
 
-use crate::base::{Result, invalid};
+use crate::base::Result;
 use crate::io::package::Package;
 use crate::io::xml::{Element, Xml};
-use crate::scene::Role;
+use crate::scene::{Role, SlicerFamily};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use std::ops::Range;
@@ -41,8 +41,12 @@ pub(super) struct Volume {
 }
 
 pub(super) const PRUSA_OBJECTS: &str = "Metadata/Slic3r_PE_model.config";
-const SETTINGS: [&str; 2] = [PRUSA_OBJECTS, "Metadata/model_settings.config"];
-const PRUSA3_PROJECT: &str = "Metadata/PrusaSlicer3_project.json";
+const BAMBU_OBJECTS: &str = "Metadata/model_settings.config";
+/// The parts that list objects with their volumes and settings.
+pub(super) const OBJECT_LISTS: [&str; 2] = [PRUSA_OBJECTS, BAMBU_OBJECTS];
+pub(super) const PRUSA3_PROJECT: &str = "Metadata/PrusaSlicer3_project.json";
+/// The name of sliced jobs among a scene's slicer data.
+pub(crate) const SLICED_GCODE: &str = "sliced G-code";
 
 /// Each role as PrusaSlicer spells it, and as Bambu Studio does.
 const ROLES: [(Role, &str, &str); 5] = [
@@ -57,15 +61,17 @@ pub fn role_named(name: &str) -> Role {
     ROLES.iter().find(|(_, prusa, bambu)| [*prusa, *bambu].contains(&name)).map_or(Role::Printed, |row| row.0)
 }
 
-pub(super) fn prusa_name(role: Role) -> &'static str {
-    ROLES.iter().find(|row| row.0 == role).map_or(ROLES[0].1, |row| row.1)
+/// Whether the `Application` of a 3MF is a slicer.
+pub(super) fn names_a_slicer(application: &str) -> bool {
+    let application = application.to_lowercase();
+    ["slic", "bambu", "cura", "qidi", "creality"].iter().any(|word| application.contains(word))
 }
 
 impl SlicerProject {
     /// A damaged settings part is an error: without it, helper volumes would pass for parts.
     pub fn read(package: &Package) -> Result<Self> {
         let mut project = Self::default();
-        for index in SETTINGS.iter().filter_map(|name| package.find(name)) {
+        for index in OBJECT_LISTS.iter().filter_map(|name| package.find(name)) {
             package.parse(index, |xml, root| {
                 while let Some(child) = xml.child(root)? {
                     match (child.name(), child.parse("id")) {
@@ -80,11 +86,8 @@ impl SlicerProject {
                 Ok(())
             })?;
         }
-        if let Some(text) = package.text(PRUSA3_PROJECT)? {
-            project.prusa3 = serde_json::from_str(&text)
-                .map_err(|error| invalid!("{PRUSA3_PROJECT} is damaged: {error}"))?;
-            project.add_prusa3_objects();
-        }
+        project.prusa3 = package.json(PRUSA3_PROJECT)?;
+        project.add_prusa3_objects();
         Ok(project)
     }
 
@@ -135,13 +138,37 @@ impl SlicerProject {
             })
     }
 
+    /// The slicers whose own parts the package has, if it has any.
+    pub fn family_of(package: &Package) -> Option<SlicerFamily> {
+        let has = |name: &str| package.find(name).is_some();
+        if package.names.iter().any(|name| name.starts_with("Cura/")) {
+            Some(SlicerFamily::Cura)
+        } else if has(BAMBU_OBJECTS) || has("Metadata/project_settings.config") {
+            Some(SlicerFamily::Bambu)
+        } else if has(PRUSA_OBJECTS) || has("Metadata/Slic3r_PE.config") || has(PRUSA3_PROJECT) {
+            Some(SlicerFamily::Prusa)
+        } else {
+            None
+        }
+    }
+
+    /// Whether a part can leave its object. The connectors of a cut name their volumes by number, and
+    /// PrusaSlicer 3 lists each volume in more places.
+    pub fn can_remove_parts(&self, package: &Package) -> bool {
+        let mut cuts = package.names.iter().filter(|name| name.ends_with("cut_information.xml"));
+        let has_connectors = |name: &String| {
+            package.text(name).is_ok_and(|text| text.is_some_and(|text| text.contains("<connector")))
+        };
+        self.prusa3.is_null() && !cuts.any(has_connectors)
+    }
+
     /// The slicer's own data in the package, by name.
     pub fn data_in(&self, package: &Package) -> Vec<String> {
         let kinds = [
             (Self::has_print_settings(package), "print settings"),
             (self.has_object_settings, "object settings"),
             (package.first_ending(&["facets_annotation.json"]).is_some(), "painting"),
-            (package.first_ending(&[".gcode"]).is_some(), "sliced G-code"),
+            (package.first_ending(&[".gcode"]).is_some(), SLICED_GCODE),
         ];
         kinds.iter().filter(|kind| kind.0).map(|kind| kind.1.to_owned()).collect()
     }

@@ -1,10 +1,10 @@
 //! Writing 3MF: the core, with the Materials extension and triangle sets where they are needed.
 
-use super::slicer::PRUSA_OBJECTS;
+use super::slicer::{PRUSA_OBJECTS, names_a_slicer};
 use super::write_objects::{BuildItem, MeshObject};
 use super::{OWN_PREFIX, SCHEMAS, write_objects};
 use crate::base::{Interner, Result};
-use crate::mesh::{NO_COLOR, Rgba, UNCOLORED, is_collapsed};
+use crate::mesh::{Mesh, NO_COLOR, Rgba, UNCOLORED, is_collapsed};
 use crate::scene::{Body, Scene};
 use glam::DAffine3;
 use std::fmt::Write as _;
@@ -13,6 +13,9 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 const PACKAGE: &str = "http://schemas.openxmlformats.org/package/2006";
 const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+pub(super) const PRUSA_NAMESPACE: &str = "http://schemas.slic3r.org/3mf/2017/06";
+/// Without this metadata, PrusaSlicer moves only the first volume of an object by its item's transform.
+pub(super) const PRUSA_VERSION: &str = "slic3rpe:Version3mf";
 /// The only metadata names that may go without a namespace.
 const KNOWN_METADATA: [&str; 9] = [
     "Title",
@@ -41,14 +44,36 @@ fn name_attribute(name: &str) -> String {
     if name.is_empty() { String::new() } else { format!(" name=\"{}\"", escape(name)) }
 }
 
+pub(super) fn transform_text(transform: DAffine3) -> String {
+    transform.to_cols_array().map(|value| (value + 0.0).to_string()).join(" ")
+}
+
 fn transform_attribute(transform: DAffine3) -> String {
-    match transform == DAffine3::IDENTITY {
-        true => String::new(),
-        false => format!(
-            " transform=\"{}\"",
-            transform.to_cols_array().map(|value| (value + 0.0).to_string()).join(" ")
-        ),
+    if transform == DAffine3::IDENTITY {
+        String::new()
+    } else {
+        format!(" transform=\"{}\"", transform_text(transform))
     }
+}
+
+pub(super) fn add_entry(
+    zip: &mut ZipWriter<Cursor<Vec<u8>>>,
+    name: &str,
+    bytes: &[u8],
+) -> std::io::Result<()> {
+    let options = SimpleFileOptions::default()
+        .compression_level(Some(3))
+        .large_file(bytes.len() as u64 >= u32::MAX.into());
+    zip.start_file(name, options)?;
+    zip.write_all(bytes)
+}
+
+/// `prefix` is that of the core's elements, with its colon.
+pub(super) fn write_vertices(out: &mut String, mesh: &Mesh, prefix: &str) -> std::fmt::Result {
+    for point in &mesh.positions {
+        writeln!(out, "<{prefix}vertex x=\"{}\" y=\"{}\" z=\"{}\"/>", point.x, point.y, point.z)?;
+    }
+    Ok(())
 }
 
 fn hex(color: Rgba) -> String {
@@ -109,13 +134,7 @@ pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
     );
 
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let mut add = |name: &str, bytes: &[u8]| {
-        let options = SimpleFileOptions::default()
-            .compression_level(Some(3))
-            .large_file(bytes.len() as u64 >= u32::MAX.into());
-        zip.start_file(name, options).map_err(std::io::Error::from)?;
-        zip.write_all(bytes)
-    };
+    let mut add = |name: &str, bytes: &[u8]| add_entry(&mut zip, name, bytes);
     add(
         "[Content_Types].xml",
         format!("{DECLARATION}<Types xmlns=\"{PACKAGE}/content-types\">{types}</Types>").as_bytes(),
@@ -181,10 +200,11 @@ impl ModelWriter<'_> {
         let mut out = format!(
             "{DECLARATION}<model unit=\"millimeter\" xml:lang=\"en-US\" xmlns=\"{SCHEMAS}core/2015/02\""
         );
-        writeln!(
-            out,
-            " xmlns:m=\"{SCHEMAS}material/2015/02\" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\" xmlns:{OWN_PREFIX}=\"urn:meshloupe\">"
-        )?;
+        write!(out, " xmlns:m=\"{SCHEMAS}material/2015/02\" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\"")?;
+        writeln!(out, " xmlns:slic3rpe=\"{PRUSA_NAMESPACE}\" xmlns:{OWN_PREFIX}=\"urn:meshloupe\">")?;
+        if meshes.iter().any(MeshObject::has_volumes) {
+            writeln!(out, "<metadata name=\"{PRUSA_VERSION}\">1</metadata>")?;
+        }
         write_metadata(&mut out, scene)?;
         writeln!(out, "<resources>")?;
         self.groups(&mut out, texture_paths)?;
@@ -269,9 +289,7 @@ impl ModelWriter<'_> {
         write!(out, "<object id=\"{id}\" type=\"{kind}\"{}", name_attribute(name))?;
         default.iter().try_for_each(|(group, entry)| write!(out, " pid=\"{group}\" pindex=\"{entry}\""))?;
         writeln!(out, "><mesh>\n<vertices>")?;
-        mesh.positions.iter().try_for_each(|point| {
-            writeln!(out, "<vertex x=\"{}\" y=\"{}\" z=\"{}\"/>", point.x, point.y, point.z)
-        })?;
+        write_vertices(out, mesh, "")?;
         writeln!(out, "</vertices>\n<triangles>")?;
         for (index, &[a, b, c]) in mesh.triangles.iter().enumerate() {
             debug_assert!(!is_collapsed([a, b, c]));
@@ -288,7 +306,7 @@ impl ModelWriter<'_> {
             writeln!(out, "/>")?;
         }
         writeln!(out, "</triangles>")?;
-        write_sets(out, body)?;
+        write_sets(out, body, "")?;
         writeln!(out, "</mesh></object>")
     }
 }
@@ -297,8 +315,7 @@ fn write_metadata(out: &mut String, scene: &Scene) -> std::fmt::Result {
     let mut written = std::collections::BTreeSet::new();
     for (name, value) in &scene.metadata {
         // A slicer takes a file that names it as the application for one of its own projects.
-        let claims_slicer = name == "Application"
-            && ["slic", "bambu", "cura"].iter().any(|slicer| value.to_lowercase().contains(slicer));
+        let claims_slicer = name == "Application" && names_a_slicer(value);
         let is_plain = name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if is_plain && !claims_slicer && written.insert(name) {
@@ -317,7 +334,8 @@ fn write_metadata(out: &mut String, scene: &Scene) -> std::fmt::Result {
     Ok(())
 }
 
-fn write_sets(out: &mut String, body: &Body) -> std::fmt::Result {
+/// `declaration` is that of the prefix `t`, where the model has none.
+pub(super) fn write_sets(out: &mut String, body: &Body, declaration: &str) -> std::fmt::Result {
     let attributes = &body.attributes;
     if attributes.set_names.is_empty() {
         return Ok(());
@@ -329,7 +347,7 @@ fn write_sets(out: &mut String, body: &Body) -> std::fmt::Result {
             write!(members[set as usize], "<t:ref index=\"{id}\"/>")?;
         }
     }
-    writeln!(out, "<t:trianglesets>")?;
+    writeln!(out, "<t:trianglesets{declaration}>")?;
     for (index, (name, members)) in
         attributes.set_names.iter().zip(members).enumerate().filter(|(_, (_, members))| !members.is_empty())
     {

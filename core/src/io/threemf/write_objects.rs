@@ -1,11 +1,10 @@
 //! Objects as slicers keep them together: one mesh each. PrusaSlicer makes a separate object of every
 //! component, so an object's parts are runs of its mesh, which a part of the package lists.
 
-use super::slicer::prusa_name;
 use super::write::escape;
 use crate::base::Classes;
 use crate::mesh::Channel;
-use crate::scene::{Body, Instance, Role, Scene};
+use crate::scene::{Body, Instance, Scene};
 use glam::DAffine3;
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,14 +12,19 @@ use std::sync::Arc;
 pub(super) struct MeshObject {
     pub name: String,
     pub body: Body,
-    /// Empty for an object of one printed part.
+    /// Empty for an object of one part.
     runs: Vec<VolumeRun>,
 }
 
 struct VolumeRun {
     triangles: Range<usize>,
     name: String,
-    role: Role,
+}
+
+impl MeshObject {
+    pub fn has_volumes(&self) -> bool {
+        !self.runs.is_empty()
+    }
 }
 
 pub(super) struct BuildItem {
@@ -37,9 +41,8 @@ pub(super) fn group(scene: &Scene) -> (Vec<MeshObject>, Vec<BuildItem>) {
         _ => scene.objects[parts[0].object].name.clone(),
     };
     let classes = Classes::by_key(objects.iter().map(|parts| {
-        let key = |part: &Instance| {
-            (part.body, part.role, if parts.len() > 1 { part.name.clone() } else { String::new() })
-        };
+        let key =
+            |part: &Instance| (part.body, if parts.len() > 1 { part.name.clone() } else { String::new() });
         parts.iter().map(key).collect::<Vec<_>>()
     }));
     let mut meshes: Vec<_> = classes
@@ -68,11 +71,7 @@ fn mesh_object(scene: &Scene, parts: &[Instance], name: String) -> MeshObject {
     for part in parts {
         let (body, start) = (&scene.bodies[part.body], runs.last().map_or(0, |run| run.triangles.end));
         let name = if part.name.is_empty() { &body.name } else { &part.name };
-        runs.push(VolumeRun {
-            triangles: start..start + body.mesh.triangles.len(),
-            name: name.clone(),
-            role: part.role,
-        });
+        runs.push(VolumeRun { triangles: start..start + body.mesh.triangles.len(), name: name.clone() });
     }
     let mut body =
         Body::merged(parts.iter().map(|part| (&scene.bodies[part.body], DAffine3::IDENTITY, String::new())));
@@ -94,7 +93,7 @@ pub(super) fn volumes(meshes: &[MeshObject], first_id: usize) -> Option<String> 
     let volume = |run: &VolumeRun| {
         let (first, last) = (run.triangles.start, run.triangles.end - 1);
         let (name, role) =
-            (setting("volume", "name", &run.name), setting("volume", "volume_type", prusa_name(run.role)));
+            (setting("volume", "name", &run.name), setting("volume", "volume_type", "ModelPart"));
         format!("<volume firstid=\"{first}\" lastid=\"{last}\">{name}{role}</volume>\n")
     };
     let object = |(id, mesh): (usize, &MeshObject)| {

@@ -1,0 +1,59 @@
+//! Leaving parts out of a scene.
+
+use super::clean_up::without_orphans;
+use crate::base::{Error, Result};
+use crate::mesh::TriangleCopy;
+use crate::model::PartId;
+use crate::scene::{Body, Instance, ObjectState, Role, Scene};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// An object that loses all of its parts stays in the scene, marked as left out, so that a slicer's project
+/// keeps its numbering.
+pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene> {
+    let mut scene = Arc::unwrap_or_clone(scene.with_default_weld());
+    let was_printed = scene.printed_objects();
+    let mut printed_before = 0;
+    let mut instances = Vec::new();
+    for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
+        let mut kept: Vec<Instance> = Vec::new();
+        for instance in object {
+            let is_printed = instance.role == Role::Printed;
+            if !(is_printed && parts.contains(&PartId::Printed(printed_before))) {
+                kept.push(instance.clone());
+            }
+            printed_before += usize::from(is_printed);
+        }
+        if kept.len() == object.len() || kept.iter().any(|instance| instance.role == Role::Printed) {
+            instances.extend(kept);
+        } else {
+            scene.objects[object[0].object].state = ObjectState::LeftOut;
+            instances.extend_from_slice(object);
+        }
+    }
+    scene.replace_instances(instances);
+    if let [only] = &scene.instances[..] {
+        scene.bodies[only.body] = without_sets(&scene.bodies[only.body], parts);
+    }
+    let is_left = |instance: &Instance| {
+        instance.role == Role::Printed
+            && was_printed[instance.object]
+            && scene.objects[instance.object].state != ObjectState::LeftOut
+            && scene.bodies[instance.body].mesh.has_surface()
+    };
+    if !scene.instances.iter().any(is_left) {
+        return Err(Error::Refused("every part that would be printed is left out".into()));
+    }
+    Ok(scene)
+}
+
+fn without_sets(body: &Body, parts: &BTreeSet<PartId>) -> Body {
+    let attributes = &body.attributes;
+    let set_of =
+        |triangle: u32| attributes.sets.get(triangle).map_or(attributes.set_names.len(), |set| set as usize);
+    let kept = body.mesh.triangles_where(|triangle| !parts.contains(&PartId::Set(set_of(triangle))));
+    if kept.len() == body.mesh.triangles.len() {
+        return body.clone();
+    }
+    without_orphans(body.with_triangles(&kept.into_iter().map(TriangleCopy::plain).collect::<Vec<_>>()))
+}

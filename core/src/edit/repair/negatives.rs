@@ -1,0 +1,138 @@
+//! Cutting a slicer's negative volumes out of their objects. Each cuts only the parts that are listed before it.
+
+use super::boolean::{Fill, rebuild};
+use super::solid::Solidifier;
+use super::surface::{Descent, Origin, Surface};
+use super::{Repair, RepairLog, RepairStep, leftovers};
+use crate::base::{Progress, Result};
+use crate::geometry::{Bounds, triangle};
+use crate::mesh::flip_if;
+use crate::model::{Shape, meeting_pairs};
+use crate::scene::{Body, Instance, Role, Scene};
+use glam::DAffine3;
+
+pub struct Subtraction<'a> {
+    pub repair: &'a Repair,
+    /// The scene's bodies, as sound solids where they take part in a cut.
+    pub solids: &'a [Body],
+    pub world_from_file: DAffine3,
+    pub progress: &'a Progress,
+}
+
+/// What negative volumes leave of a part.
+enum Remainder {
+    Whole,
+    Cut(Box<(Body, RepairLog)>),
+    Nothing,
+}
+
+impl Subtraction<'_> {
+    /// An object keeps its negative volumes unless they could be cut from all of its parts.
+    pub fn apply(&self, scene: &mut Scene, log: &mut RepairLog) -> Result<()> {
+        let mut instances = Vec::new();
+        for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
+            let Some(remainders) = self.remainders(object)? else {
+                instances.extend_from_slice(object);
+                continue;
+            };
+            for (instance, remainder) in object.iter().zip(remainders) {
+                if instance.role == Role::Negative {
+                    log.note(RepairStep::SubtractNegatives, 1, [self.bounds_of(instance)]);
+                }
+                match remainder {
+                    Remainder::Whole => instances.push(instance.clone()),
+                    Remainder::Cut(cut) => {
+                        let (body, own_log) = *cut;
+                        log.absorb(&own_log, &[self.world_from_file * instance.transform]);
+                        instances.push(Instance { body: scene.bodies.len(), ..instance.clone() });
+                        scene.bodies.push(body);
+                    }
+                    Remainder::Nothing => {}
+                }
+            }
+        }
+        scene.replace_instances(instances);
+        Ok(())
+    }
+
+    /// What becomes of each of an object's instances. `None` if a cut fails, or nothing would be left to print.
+    fn remainders(&self, object: &[Instance]) -> Result<Option<Vec<Remainder>>> {
+        if object.iter().all(|instance| instance.role != Role::Negative) {
+            return Ok(None);
+        }
+        let mut remainders = Vec::new();
+        let mut has_material = false;
+        for (place, instance) in object.iter().enumerate() {
+            let remainder = match instance.role {
+                Role::Printed => self.remainder(instance, &object[place + 1..])?,
+                Role::Negative => Some(Remainder::Nothing),
+                _ => Some(Remainder::Whole),
+            };
+            let Some(remainder) = remainder else { return Ok(None) };
+            has_material |= instance.role == Role::Printed && !matches!(remainder, Remainder::Nothing);
+            remainders.push(remainder);
+        }
+        Ok(has_material.then_some(remainders))
+    }
+
+    /// The part together with its cutters, turned inside out, winds positively only where the part alone is.
+    fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
+        let bounds = self.bounds_of(part);
+        let cuts =
+            |other: &&Instance| other.role == Role::Negative && self.bounds_of(other).overlaps(&bounds);
+        let cutters: Vec<&Instance> = later.iter().filter(cuts).collect();
+        if cutters.is_empty() {
+            return Ok(Some(Remainder::Whole));
+        }
+        let body = &self.solids[part.body];
+        if body.mesh.triangles.is_empty() || !part.transform.inverse().is_finite() {
+            return Ok(None);
+        }
+        let mut surface = Surface::of(body);
+        for cutter in &cutters {
+            self.add_inside_out(cutter, part, &mut surface);
+        }
+        surface.weld();
+        let all: Vec<u32> = surface.mesh().triangle_ids().collect();
+        if !rebuild(&mut surface, &all, Fill::Positive, self.progress)? {
+            let is_swallowed = cutters.iter().any(|cutter| self.lies_within(part, cutter));
+            return Ok(is_swallowed.then_some(Remainder::Nothing));
+        }
+        let placed = self.world_from_file * part.transform;
+        let mut log = RepairLog::default();
+        Solidifier { repair: self.repair, placed, progress: self.progress }.run(&mut surface, &mut log)?;
+        leftovers::drop_orphans(&mut surface, &Default::default(), &mut log);
+        let body = surface.into_body(body, &mut log);
+        Ok(Some(Remainder::Cut(Box::new((body, log)))))
+    }
+
+    fn add_inside_out(&self, cutter: &Instance, part: &Instance, surface: &mut Surface) {
+        let (mesh, to_part) = (&self.solids[cutter.body].mesh, cutter.relative_to(part.transform));
+        let positions = &mut surface.shape.mesh_mut().positions;
+        let base = positions.len() as u32;
+        positions.extend(mesh.positions.iter().map(|&point| to_part.transform_point3(point)));
+        for &corners in &mesh.triangles {
+            let inward = flip_if(corners, to_part.matrix3.determinant() > 0.0);
+            surface.push(inward.map(|vertex| base + vertex), Origin { source: 0, descent: Descent::Added });
+        }
+    }
+
+    /// Whether the two surfaces do not meet, and all of the part's is in the cutter.
+    fn lies_within(&self, part: &Instance, cutter: &Instance) -> bool {
+        let (body, to_cutter) = (&self.solids[part.body], part.relative_to(cutter.transform));
+        let solid = Shape::new(&self.solids[cutter.body]);
+        let is_inside =
+            |id| solid.contains(to_cutter.transform_point3(triangle::centroid(body.mesh.points(id))));
+        if !(to_cutter.is_finite() && solid.edges().is_closed() && body.mesh.triangle_ids().all(is_inside)) {
+            return false;
+        }
+        let mut both = Surface::of(body);
+        self.add_inside_out(cutter, part, &mut both);
+        meeting_pairs(&both.shape, self.progress).is_empty()
+    }
+
+    /// In mm.
+    fn bounds_of(&self, instance: &Instance) -> Bounds {
+        self.solids[instance.body].mesh.bounds().transformed(&(self.world_from_file * instance.transform))
+    }
+}

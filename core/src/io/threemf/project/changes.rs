@@ -1,0 +1,105 @@
+//! How an edited scene differs from the project that it was read from.
+
+use crate::io::threemf::ResourceKey;
+use crate::scene::{Body, ObjectState, Scene, SourceProject, StoredBody};
+use glam::DAffine3;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+pub(super) struct Changes<'a> {
+    pub source: &'a SourceProject,
+    pub scene: &'a Scene,
+    /// The meshes to write anew, each with the volumes that it now has.
+    pub edited_meshes: BTreeMap<ResourceKey, Vec<Volume<'a>>>,
+    /// The meshes that are no longer a part of any object.
+    pub removed_meshes: BTreeSet<ResourceKey>,
+    /// The objects that would print otherwise than before.
+    pub changed_objects: BTreeSet<usize>,
+}
+
+/// A body as a run of triangles in its mesh.
+pub(super) struct Volume<'a> {
+    pub body: &'a Body,
+    /// The triangle that it began at when it was read.
+    pub old_start: u32,
+    pub triangles: Range<usize>,
+}
+
+impl<'a> Changes<'a> {
+    /// `None` if the project cannot hold the scene.
+    pub fn between(source: &'a SourceProject, scene: &'a Scene) -> Option<Self> {
+        let removed = removed_bodies(source, scene)?;
+        if !removed.is_empty() && !source.can_remove_parts {
+            return None;
+        }
+        let mut changes = Self {
+            source,
+            scene,
+            edited_meshes: BTreeMap::new(),
+            removed_meshes: BTreeSet::new(),
+            changed_objects: BTreeSet::new(),
+        };
+        let mut changed_bodies = removed.clone();
+        for mesh in &source.meshes {
+            let kept: Vec<&StoredBody> =
+                mesh.bodies.iter().filter(|body| !removed.contains(&body.index)).collect();
+            changed_bodies.extend(kept.iter().filter(|body| body.is_edited_in(scene)).map(|body| body.index));
+            if kept.is_empty() && !mesh.bodies.is_empty() {
+                changes.removed_meshes.insert((mesh.part, mesh.id));
+            } else if mesh.bodies.iter().any(|body| changed_bodies.contains(&body.index)) {
+                changes.edited_meshes.insert((mesh.part, mesh.id), volumes(&kept, scene)?);
+            }
+        }
+        for (index, item) in source.items.iter().enumerate() {
+            let has_changed_body = item.bodies.iter().any(|body| changed_bodies.contains(body));
+            if has_changed_body || changes.new_transform(index).is_some() || changes.is_left_out(index) {
+                changes.changed_objects.insert(index);
+            }
+        }
+        Some(changes)
+    }
+
+    /// The transform of an object's build item, if an edit has moved it.
+    pub fn new_transform(&self, object: usize) -> Option<DAffine3> {
+        let motion = self.scene.objects.get(object)?.motion;
+        (motion != DAffine3::IDENTITY).then(|| motion * self.source.items[object].transform)
+    }
+
+    pub fn is_left_out(&self, object: usize) -> bool {
+        self.scene.objects.get(object).is_some_and(|object| object.state == ObjectState::LeftOut)
+    }
+}
+
+/// The bodies that were placed and no longer are. `None` if the objects differ from the stored ones in more than that.
+fn removed_bodies(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usize>> {
+    let placed: BTreeSet<usize> = scene.instances.iter().map(|instance| instance.body).collect();
+    let mut stored_parts = Vec::new();
+    let mut removed = BTreeSet::new();
+    for (object, item) in source.items.iter().enumerate() {
+        for &body in &item.bodies {
+            if placed.contains(&body) {
+                stored_parts.push((object, body));
+            } else {
+                removed.insert(body);
+            }
+        }
+    }
+    let parts = scene.instances.iter().map(|instance| (instance.object, instance.body));
+    parts.eq(stored_parts).then_some(removed)
+}
+
+/// `None` if one of the bodies has no triangles left, since slicers refuse a project with an empty volume.
+fn volumes<'a>(bodies: &[&StoredBody], scene: &'a Scene) -> Option<Vec<Volume<'a>>> {
+    let mut volumes = Vec::new();
+    let mut start = 0;
+    for stored in bodies {
+        let body = &scene.bodies[stored.index];
+        let end = start + body.mesh.triangles.len();
+        if end == start {
+            return None;
+        }
+        volumes.push(Volume { body, old_start: stored.first_triangle, triangles: start..end });
+        start = end;
+    }
+    Some(volumes)
+}

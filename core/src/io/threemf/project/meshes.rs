@@ -1,0 +1,67 @@
+//! The `<mesh>` element of an edited mesh, with the paint and properties that its triangles carry.
+
+use super::changes::Volume;
+use crate::base::NONE;
+use crate::io::threemf::SCHEMAS;
+use crate::io::threemf::write::{escape, write_sets, write_vertices};
+use crate::mesh::PaintUse;
+use crate::scene::{Body, CoatKey, Scene};
+use std::fmt::{Result, Write};
+
+/// `prefix` is that of the core's elements in the part, with its colon.
+pub(super) fn mesh_xml(volumes: &[Volume], scene: &Scene, prefix: &str) -> String {
+    let mut xml = String::new();
+    write_mesh(&mut xml, volumes, scene, prefix).expect("a string can be written to");
+    xml
+}
+
+fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str) -> Result {
+    writeln!(out, "<{prefix}mesh>\n<{prefix}vertices>")?;
+    for volume in volumes {
+        write_vertices(out, &volume.body.mesh, prefix)?;
+    }
+    writeln!(out, "</{prefix}vertices>\n<{prefix}triangles>")?;
+    // PrusaSlicer takes each volume's vertices as one run, so the volumes share none.
+    let mut first_vertex = 0;
+    for &Volume { body, .. } in volumes {
+        for triangle in body.mesh.triangle_ids() {
+            let [a, b, c] = body.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
+            write!(out, "<{prefix}triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"")?;
+            write_paint(out, body, triangle, scene)?;
+            writeln!(out, "/>")?;
+        }
+        first_vertex += body.mesh.positions.len() as u32;
+    }
+    writeln!(out, "</{prefix}triangles>")?;
+    if let [only] = volumes {
+        write_sets(out, only.body, &format!(" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\""))?;
+    }
+    write!(out, "</{prefix}mesh>")
+}
+
+fn write_paint(out: &mut String, body: &Body, triangle: u32, scene: &Scene) -> Result {
+    let Some(used) = body.attributes.paint.get(triangle) else { return Ok(()) };
+    let paint = &scene.paints[used.paint as usize];
+    if let Some(property) = paint.property {
+        for (name, value) in ["pid", "p1", "p2", "p3"].into_iter().zip(property_on(property, used)) {
+            if value != NONE {
+                write!(out, " {name}=\"{value}\"")?;
+            }
+        }
+    }
+    for coat in &paint.coats {
+        if let CoatKey::Attribute(name) = &coat.key {
+            write!(out, " {name}=\"{}\"", escape(&coat.code_on(used, body.mesh.points(triangle))))?;
+        }
+    }
+    Ok(())
+}
+
+/// Each corner takes the entry of the painted triangle's nearest corner.
+fn property_on(property @ [group, first, second, third]: [u32; 4], used: PaintUse) -> [u32; 4] {
+    if second == NONE || third == NONE {
+        return property;
+    }
+    let [a, b, c] = used.nearest_corners().map(|corner| [first, second, third][corner]);
+    [group, a, b, c]
+}

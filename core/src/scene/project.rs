@@ -1,0 +1,86 @@
+//! The package that a slicer's project was read from. An export to 3MF writes the edits back into it.
+
+use super::Scene;
+use crate::mesh::Mesh;
+use glam::DAffine3;
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+/// Slicers that read each other's projects whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SlicerFamily {
+    /// PrusaSlicer and SuperSlicer.
+    Prusa,
+    /// Bambu Studio, OrcaSlicer, and the slicers that are made from them.
+    Bambu,
+    /// UltiMaker Cura.
+    Cura,
+}
+
+/// A project's bytes, and where in them each body and object of its scene came from.
+pub(crate) struct SourceProject {
+    pub bytes: Vec<u8>,
+    pub family: SlicerFamily,
+    /// The package entry that holds the build.
+    pub root_part: usize,
+    pub meshes: Vec<StoredMesh>,
+    /// One for each of the scene's objects.
+    pub items: Vec<StoredItem>,
+    /// Whether a part can leave its object. It cannot where other data counts the object's parts.
+    pub can_remove_parts: bool,
+}
+
+/// One `<mesh>` of the package.
+pub(crate) struct StoredMesh {
+    /// The package entry that holds it.
+    pub part: usize,
+    /// The id of its object there.
+    pub id: u32,
+    /// A mesh is one body, unless PrusaSlicer made it of several volumes.
+    pub bodies: Vec<StoredBody>,
+    /// Those of the scene's paints that it was read with.
+    pub paints: Range<usize>,
+}
+
+pub(crate) struct StoredBody {
+    /// An index into the scene's bodies, which edits replace in place.
+    pub index: usize,
+    /// The body's mesh as it was read. It only tells whether an edit has replaced that.
+    pub mesh: Weak<Mesh>,
+    /// Where the body begins in the stored mesh.
+    pub first_triangle: u32,
+}
+
+impl StoredBody {
+    pub fn is_edited_in(&self, scene: &Scene) -> bool {
+        self.mesh.as_ptr() != Arc::as_ptr(&scene.bodies[self.index].mesh)
+    }
+}
+
+/// One `<item>` of the build.
+pub(crate) struct StoredItem {
+    pub object_id: u32,
+    pub transform: DAffine3,
+    /// The body of each of its instances, in order.
+    pub bodies: Vec<usize>,
+}
+
+impl std::fmt::Debug for SourceProject {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("SourceProject").field("family", &self.family).finish_non_exhaustive()
+    }
+}
+
+impl Scene {
+    /// The slicers whose project this is. `None` for a plain model.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn slicer_family(&self) -> Option<SlicerFamily> {
+        self.project.as_ref().map(|project| project.family)
+    }
+
+    /// The program that a 3MF names as its writer.
+    #[cfg_attr(feature = "workbench", visibility::make(pub))]
+    pub(crate) fn application(&self) -> Option<&str> {
+        self.metadata.iter().find(|(name, _)| name == "Application").map(|(_, value)| value.as_str())
+    }
+}
