@@ -206,5 +206,66 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
     driver.click("Turn faces outward").wait_for("Not mended: 1 flat object, 1 inside-out shell");
     driver.press_with(Modifiers::COMMAND, Key::Z).wait_for("Repaired");
     folder.write("part.stl", stl(holed(ring(600), 3)));
-    assert!(driver.wait_for("Hole 3").wait_for("Repaired").click("Undo").shows("The file is shown as it is"));
+    assert!(
+        driver.wait_for("Hole 3").wait_for("Repaired").click("Undo").shows("Nothing has been changed yet")
+    );
+}
+
+#[test]
+fn opening_the_repair_tab_changes_nothing() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("part.stl", stl(without(cube(), 2))));
+    assert!(driver.wait_for("Needs repair").click("Repair").shows("Nothing has been changed yet"));
+    assert!(!driver.shows("As edited here"));
+    assert!(driver.click("Repair it").wait_for("Repaired: a sound solid").shows("Volume 1 cm³"));
+}
+
+#[test]
+fn the_repair_tab_counts_an_overlap_once() {
+    let folder = Folder::new();
+    let mut driver =
+        Driver::open(&folder.write("part.stl", stl(joined([cube(), moved(cube(), [5.0, 0.0, 0.0])]))));
+    assert!(driver.press(Key::R).wait_for("Repaired").shows("Volume 1.5 cm³ → 1.5 cm³"));
+}
+
+#[test]
+fn a_weld_goes_along_to_the_export_tab_and_drops_no_repair() {
+    let folder = Folder::new();
+    let mut driver = Driver::open(&folder.write("part.stl", stl(cracked(&cube(), 0.002))));
+    driver
+        .click("Weld")
+        .wait_for("closes every gap")
+        .click("Export")
+        .wait_for("With what you tried: weld at");
+    driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
+    assert_eq!(folder.run("check out.3mf --json").json()["totals"]["closed"], true);
+
+    let mut driver = Driver::open(&folder.write("open.stl", stl(without(cube(), 2))));
+    driver
+        .press(Key::R)
+        .wait_for("Repaired")
+        .click("Weld")
+        .click("Export")
+        .wait_for("With the edits in use: repair");
+}
+
+#[test]
+fn hidden_parts_are_left_out_of_an_export_unless_they_are_wanted() {
+    let folder = Folder::new();
+    let solid = |name: &str, mesh| {
+        let text = String::from_utf8(file_of(mesh, meshloupe_core::io::Target::TEXT_STL)).unwrap();
+        format!("solid {name}\n{}", text.split_once('\n').unwrap().1)
+    };
+    let both = solid("base", cube()) + &solid("jig", moved(cube(), [20.0, 0.0, 0.0]));
+    let mut driver = Driver::open(&folder.write("part.stl", both));
+    driver.click("Hide jig").press_with(Modifiers::COMMAND, Key::E);
+    driver
+        .click("Export as 3MF…")
+        .enter("Path", &folder.path("shown").to_string_lossy())
+        .wait_for("shown.3mf");
+    driver.click("Without the 1 hidden part");
+    driver.click("Export as 3MF…").enter("Path", &folder.path("all").to_string_lossy()).wait_for("all.3mf");
+    let triangles =
+        |name: &str| folder.run(&format!("check {name} --json")).json()["totals"]["triangles"].clone();
+    assert_eq!([triangles("shown.3mf"), triangles("all.3mf")], [12, 24]);
 }

@@ -181,16 +181,21 @@ fn fusing_and_rounding_are_measured_and_placed() {
 
 #[test]
 fn a_helper_volume_never_becomes_printed_geometry() {
-    for target in TARGETS.into_iter().filter(|&target| target != Target::THREE_MF) {
-        let export = export(&opened(prusa_project("NegativeVolume")), target);
-        assert_eq!(placed(read_back(&export)).placements.len(), 1);
-        assert_near(totals(&export.files.bytes).volume_mm3.unwrap(), 1000.0, 1e-6);
-        assert!(
-            export
-                .losses
-                .iter()
-                .any(|loss| loss.kind == LossKind::SlicerData && loss.message.contains("the cut is lost"))
-        );
+    for (kind, volume) in [
+        ("NegativeVolume", 968.0),
+        ("ParameterModifier", 1000.0),
+        ("SupportBlocker", 1000.0),
+        ("SupportEnforcer", 1000.0),
+    ] {
+        for target in TARGETS {
+            let export = export(&opened(prusa_project(kind)), target);
+            assert_eq!(placed(read_back(&export)).placements.len(), 1);
+            assert_near(totals(&export.files.bytes).volume_mm3.unwrap(), volume, 1e-6);
+            assert!(
+                export.losses.iter().any(|loss| loss.kind == LossKind::SlicerData),
+                "{kind} in {target:?}"
+            );
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod aligning;
+mod as_shown;
 mod cancelling;
 mod compare;
 mod export;
@@ -12,6 +13,7 @@ mod objects;
 mod orient;
 mod printers;
 mod printing;
+mod project_round_trips;
 mod projects;
 mod properties;
 mod read_3mf;

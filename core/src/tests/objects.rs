@@ -1,6 +1,6 @@
 //! An object stays one object through every reader and writer.
 
-use crate::tests::support::documents::{prusa_project, text_of};
+use crate::tests::support::documents::text_of;
 use crate::tests::support::*;
 
 /// An OBJ of two named solids: a leg, and a top on it that overhangs by 900 mm².
@@ -45,26 +45,13 @@ fn an_assembly_keeps_its_one_bed_and_its_names() {
 }
 
 #[test]
-fn a_3mf_keeps_helper_volumes_as_runs_of_one_mesh() {
-    for (name, role) in [
-        ("NegativeVolume", Role::Negative),
-        ("ParameterModifier", Role::Modifier),
-        ("SupportBlocker", Role::SupportBlocker),
-        ("SupportEnforcer", Role::SupportEnforcer),
-    ] {
-        let export = export(&opened(prusa_project(name)), Target::THREE_MF);
-        let parts = placed(read_back(&export)).parts();
-        assert_eq!(parts.iter().map(|part| part.role).collect::<Vec<_>>(), [Role::Printed, role]);
-        assert_eq!(
-            (parts[1].name.as_str(), parts[1].bounds.max.z, export.notes.len()),
-            ("Block / Bore", 20.0, 1)
-        );
-        let mut archive = zip::ZipArchive::new(std::io::Cursor::new(export.bytes())).unwrap();
-        let mut part = |name| std::io::read_to_string(archive.by_name(name).unwrap()).unwrap();
-        // PrusaSlicer makes an object of each component.
-        assert!(!part("3D/3dmodel.model").contains("<component"));
-        assert!(part("Metadata/Slic3r_PE_model.config").contains(name));
-    }
+fn objects_are_judged_where_a_slicer_sets_them_down() {
+    let collisions = |second: DAffine3| {
+        let report = checked(&placed(instanced(cube(), &[DAffine3::IDENTITY, second])));
+        report.finding(Kind::Collisions).map(|finding| finding.places[0].describe())
+    };
+    assert!(collisions(at(2.0, 2.0, 10.0)).unwrap().contains("once a slicer has set both on the bed"));
+    assert_eq!(collisions(at(10.0, 0.0, 5.0)), None);
 }
 
 #[test]

@@ -75,3 +75,10 @@ fn a_stored_printer_is_the_one_that_a_plain_file_is_judged_by() {
         assert_eq!(PrinterChoice::from(stored.clone()).for_scene(&scene_of(cube())), stored);
     }
 }
+
+#[test]
+fn a_printers_own_name_never_gives_a_larger_one() {
+    for (name, side_mm) in [("k2", 260.0), ("Creality K2", 260.0), ("k2 pro", 300.0), ("k2 plus", 350.0)] {
+        assert_eq!(Printer::find(name).unwrap().build_volume_mm, Some(DVec3::splat(side_mm)), "{name}");
+    }
+}

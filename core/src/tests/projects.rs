@@ -112,12 +112,7 @@ fn a_cura_modifier_keeps_its_role_when_it_has_a_child() {
         &[],
     );
     assert_cube(&bytes, true);
-    // It acts on what it overlaps, so in a 3MF it becomes a part of that object.
-    let back = read_back(&export(&opened(&bytes), Target::THREE_MF));
-    assert_eq!(
-        back.instances.iter().map(|part| (part.object, part.role)).collect::<Vec<_>>(),
-        [(0, Role::Printed), (0, Role::Modifier)]
-    );
+    assert_eq!(opened(&bytes).placements[1].role, Role::Modifier);
 }
 
 #[test]
@@ -147,4 +142,48 @@ fn a_projects_filaments_and_painting_are_shown() {
     );
     let [a, b, c] = shape.mesh().points(1);
     assert_eq!(model.paint_patches(shape), [([a, b, b.midpoint(c)], [255, 0, 0, 255])]);
+}
+
+/// Whether a box of this size is too large for a Bambu Studio project with these settings.
+fn is_too_large(settings: &serde_json::Value, size: [f64; 3]) -> bool {
+    let xml = model_xml("", &object_xml(1, "", &cuboid([0.0; 3], size)), ITEM);
+    let project = package(&xml, &[("Metadata/project_settings.config", settings.to_string().as_bytes())]);
+    let pipeline = Pipeline { groups: vec![Group::Fit], ..Pipeline::default() };
+    pipeline.run(read_bytes(&project).unwrap().into(), &Progress::default()).unwrap().report.verdict()
+        == Verdict::Fail
+}
+
+fn bed_without(excluded: &str) -> serde_json::Value {
+    let points: Vec<&str> = excluded.split(' ').collect();
+    json!({ "printable_area": ["0x0", "255x0", "255x255", "0x255"], "printable_height": "260", "bed_exclude_area": points })
+}
+
+#[test]
+fn an_excluded_ring_leaves_the_bed_inside_it() {
+    let kobra_3 = bed_without("0x0 255x0 255x255 0x255 0x0 2x2 2x253 253x253 253x2 2x2");
+    assert!(!is_too_large(&kobra_3, [20.0; 3]));
+    assert!(!is_too_large(&kobra_3, [251.0, 251.0, 5.0]));
+    assert!(!is_too_large(&kobra_3, [330.0, 5.0, 5.0]));
+    assert!(is_too_large(&kobra_3, [253.0, 251.0, 5.0]));
+}
+
+#[test]
+fn a_part_fits_between_clips_in_every_corner() {
+    let clips = bed_without(
+        "0x0 20x0 20x20 0x20 235x0 255x0 255x20 235x20 235x235 255x235 255x255 235x255 0x235 20x235 20x255 0x255",
+    );
+    assert!(!is_too_large(&clips, [20.0; 3]));
+    assert!(!is_too_large(&clips, [255.0, 215.0, 5.0]));
+    assert!(is_too_large(&clips, [240.0, 240.0, 5.0]));
+}
+
+#[test]
+fn one_filament_gets_the_reach_of_one_nozzle() {
+    let h2d = json!({
+        "printable_area": ["0x0", "350x0", "350x320", "0x320"], "printable_height": "325",
+        "extruder_printable_area": ["0x0,325x0,325x320,0x320", "25x0,350x0,350x320,25x320"],
+        "extruder_printable_height": ["320", "325"],
+    });
+    assert!(!is_too_large(&h2d, [325.0, 320.0, 325.0]));
+    assert!(is_too_large(&h2d, [340.0, 300.0, 5.0]));
 }

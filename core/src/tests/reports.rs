@@ -73,3 +73,12 @@ fn only_the_checks_whose_settings_changed_run_again() {
         serde_json::to_value(checked_with(&first.model, printer)).unwrap()
     );
 }
+
+#[test]
+fn nothing_is_said_to_print_without_its_layers() {
+    for (side_mm, verdict) in [(20_000.0, Verdict::Warn), (3000.0, Verdict::Pass)] {
+        let report = checked(&model(cuboid([0.0; 3], [side_mm; 3])));
+        assert_eq!((report.verdict(), report.foretells_the_print()), (verdict, false));
+        assert!(report.judgement().headline.starts_with("Passes"), "{:?}", report.judgement());
+    }
+}
