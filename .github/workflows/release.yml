@@ -12,16 +12,30 @@ jobs:
   package:
     strategy:
       matrix:
-        # The oldest Ubuntu, so that the program runs with older C libraries too.
-        system: [ubuntu-22.04, windows-latest, macos-latest]
+        include:
+          # The container, and not the runner, decides the oldest C library that the program runs with: glibc 2.35.
+          - { system: ubuntu-latest, container: "ubuntu:22.04", python: python3 }
+          - { system: windows-latest, container: "", python: python }
+          - { system: macos-latest, container: "", python: python }
     runs-on: ${{ matrix.system }}
+    container: ${{ matrix.container }}
     steps:
+      - name: Install the tools that the container lacks
+        if: matrix.container != ''
+        env:
+          DEBIAN_FRONTEND: noninteractive
+        run: |
+          apt-get update
+          apt-get install --yes --no-install-recommends build-essential ca-certificates curl git python3
+          curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
+        if: matrix.container == ''
         with:
           python-version: "3.12"
       - run: rustup default 1.95
-      - run: python .ci/package.py
+      - run: ${{ matrix.python }} .ci/package.py
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.system }}
