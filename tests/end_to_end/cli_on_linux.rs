@@ -119,3 +119,12 @@ fn five_hundred_watched_files_take_a_few_threads() {
     folder.write("9/499.stl", stl(without(cube(), 0)));
     assert!(lines.next().unwrap().contains("1 new hole"));
 }
+
+#[test]
+fn drawing_with_no_desktop_is_quiet() {
+    let folder = Folder::with_parts();
+    for words in ["render sound.stl -o part.png --size 64x64", "check sound.stl --report part.html"] {
+        let run = Run::of(folder.command(words).env_remove("XDG_RUNTIME_DIR"));
+        assert_eq!((run.status, run.err.as_str()), (0, ""), "{words}");
+    }
+}
