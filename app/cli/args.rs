@@ -1,7 +1,7 @@
 //! The command line's grammar.
 
 use super::options::{CheckOptions, FolderOptions, GateOptions, PrinterOptions, ReadingOptions};
-use super::values::{height, long_about, picture_size, plane, written_extensions};
+use super::values::{height, long_about, output_file, picture_size, plane, written_extensions};
 use crate::picture::SurfaceMap;
 use crate::render::ViewAngle;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -104,15 +104,15 @@ pub struct CheckArgs {
     #[arg(long)]
     pub all_places: bool,
     /// Accept today's findings, and record them for --baseline
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = output_file())]
     pub save_baseline: Option<PathBuf>,
     /// Also write a self-contained web page with pictures
-    #[arg(long, value_name = "OUT.html")]
+    #[arg(long, value_name = "OUT.html", value_parser = output_file())]
     pub report: Option<PathBuf>,
-    /// Also write JUnit XML
+    /// Also write JUnit XML; with -, print it in place of the text
     #[arg(long, value_name = "OUT.xml")]
     pub junit: Option<PathBuf>,
-    /// Also write a summary in Markdown
+    /// Also write a summary in Markdown; with -, print it in place of the text
     #[arg(long, value_name = "OUT.md")]
     pub markdown: Option<PathBuf>,
     /// For GitHub Actions: annotate the files, and add to the job's summary
@@ -207,10 +207,10 @@ pub struct DiffArgs {
     #[arg(long)]
     pub align: bool,
     /// Also draw the change into a picture
-    #[arg(short, long, value_name = "OUT.png")]
+    #[arg(short, long, value_name = "OUT.png", value_parser = output_file())]
     pub output: Option<PathBuf>,
     /// Also write a self-contained web page with pictures
-    #[arg(long, value_name = "OUT.html")]
+    #[arg(long, value_name = "OUT.html", value_parser = output_file())]
     pub report: Option<PathBuf>,
     /// One JSON object a line, a line a file
     #[arg(long)]
@@ -223,7 +223,7 @@ pub struct DiffArgs {
 pub struct RenderArgs {
     pub file: PathBuf,
     /// Where to write; it replaces only a PNG, and never the model's texture
-    #[arg(short, long, value_name = "OUT.png")]
+    #[arg(short, long, value_name = "OUT.png", value_parser = output_file())]
     pub output: PathBuf,
     #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = picture_size)]
     pub size: [u32; 2],

@@ -4,13 +4,14 @@ use super::args::CheckArgs;
 use super::gate::{self, Gate, Outcome};
 use super::in_order::work_through;
 use super::text::Explained;
+use super::values::is_standard_output;
 use super::{Failure, Status, WithFile, ci, json, terminal, text};
 use crate::picture::HtmlReport;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::Checked;
 use meshloupe_core::compare::Baseline;
 use meshloupe_core::export::{Destination, Replace};
-use meshloupe_core::project::{Listing, Project, Setup};
+use meshloupe_core::project::{Listing, Project, Setup, UnbuiltScripts};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -20,6 +21,8 @@ type Entry = (PathBuf, Result<(), String>);
 struct Run<'a> {
     args: &'a CheckArgs,
     has_many: bool,
+    /// Whether standard output takes a CI document, and so nothing else.
+    prints_document: bool,
     gate: Gate,
     explained: Explained,
     page: Option<HtmlReport>,
@@ -41,23 +44,55 @@ fn check(
 }
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
+    let prints_document = prints_document(args)?;
+    let Listing { entries, unbuilt, .. } = Listing::of(&args.paths, &args.options.0);
     let [commands_off, commands_on] = ci::command_guard();
+    if args.github {
+        terminal::print_plain(&commands_off);
+    }
+    let checked = check_all(args, entries, &unbuilt, prints_document);
+    // It comes last, where a long log does not bury it.
+    if let Some(notice) = unbuilt.notice() {
+        terminal::warning(&notice);
+    }
     if !args.github {
-        return check_all(args).map(|(status, _)| status);
+        return checked.map(|(status, _)| status);
     }
-    terminal::print_plain(&commands_off);
-    let checked = check_all(args).unwrap_or_else(|failure| (failure.print(false), Vec::new()));
-    terminal::print_plain(&(commands_on + &ci::annotations(&checked.1)));
+    let (status, outcomes) = checked.unwrap_or_else(|failure| (failure.print(false), Vec::new()));
+    terminal::print_plain(&(commands_on + &ci::annotations(&outcomes, &unbuilt)));
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from) {
-        let summary = std::fs::File::options().append(true).create(true).open(&path);
-        summary.and_then(|mut summary| writeln!(summary, "{}", ci::markdown(&checked.1))).with_file(&path)?;
+        let mut summary = std::fs::File::options().append(true).create(true).open(&path).with_file(&path)?;
+        writeln!(summary, "{}", ci::markdown(&outcomes, &unbuilt)).with_file(&path)?;
     }
-    Ok(checked.0)
+    Ok(status)
 }
 
-fn check_all(args: &CheckArgs) -> Result<(Status, Vec<Outcome>), Failure> {
+/// Whether `--junit` or `--markdown` is `-`. It fails if another option needs standard output too.
+fn prints_document(args: &CheckArgs) -> Result<bool, Failure> {
+    let documents = [&args.junit, &args.markdown].into_iter().flatten();
+    match documents.filter(|path| is_standard_output(path)).count() {
+        0 => Ok(false),
+        1 if !args.json && !args.github => Ok(true),
+        _ => Err("standard output can take only one of --json, --github, --junit and --markdown")
+            .with_file(Path::new("-")),
+    }
+}
+
+fn write_output(path: &Path, sources: &[PathBuf], replace: Replace, text: &str) -> Result<(), Failure> {
+    if is_standard_output(path) {
+        terminal::print_plain(text);
+        return Ok(());
+    }
+    Destination { path, sources, replace }.save(text.as_bytes()).with_file(path)
+}
+
+fn check_all(
+    args: &CheckArgs,
+    listing: Vec<(PathBuf, Result<()>)>,
+    unbuilt: &UnbuiltScripts,
+    prints_document: bool,
+) -> Result<(Status, Vec<Outcome>), Failure> {
     let project = args.options.0.clone();
-    let listing = Listing::of(&args.paths, &project).entries;
     let entries: Vec<Entry> =
         listing.into_iter().map(|(file, listed)| (file, listed.map_err(|error| error.to_string()))).collect();
     // Files that are not checked now keep what was recorded for them.
@@ -71,6 +106,7 @@ fn check_all(args: &CheckArgs) -> Result<(Status, Vec<Outcome>), Failure> {
     let mut run = Run {
         args,
         has_many: entries.len() > 1,
+        prints_document,
         gate: Gate::default(),
         explained: Explained::default(),
         recorded: args.save_baseline.as_ref().map(to_record).transpose()?,
@@ -96,7 +132,7 @@ fn check_all(args: &CheckArgs) -> Result<(Status, Vec<Outcome>), Failure> {
             run.outcomes.push(outcome);
         },
     );
-    run.finish()
+    run.finish(unbuilt)
 }
 
 impl Run<'_> {
@@ -120,7 +156,7 @@ impl Run<'_> {
                 });
             }
             json::print(file, json::Both { first: checked.report.with_most_places(most), second: more });
-        } else if !self.args.brief {
+        } else if !self.args.brief && !self.prints_document {
             let baseline =
                 against.map(|against| text::against_baseline(&against, &checked.model)).unwrap_or_default();
             terminal::print(
@@ -146,29 +182,31 @@ impl Run<'_> {
         Outcome::unreadable(failure)
     }
 
-    fn finish(self) -> Result<(Status, Vec<Outcome>), Failure> {
+    fn finish(self, unbuilt: &UnbuiltScripts) -> Result<(Status, Vec<Outcome>), Failure> {
         let Self { args, mut outcomes, sources, .. } = self;
         gate::sort_worst_first(&mut outcomes);
-        if args.brief {
-            terminal::print(&text::brief(&outcomes));
-        }
-        if args.brief || (self.has_many && !args.json) {
-            terminal::print(&(gate::tally(&outcomes) + "\n"));
-        }
-        let save = |path: &Option<PathBuf>, replace: Replace, text: Option<String>| match path
-            .as_deref()
-            .zip(text)
-        {
-            Some((path, text)) => {
-                Destination { path, sources: &sources, replace }.save(text.as_bytes()).with_file(path)
+        if !self.prints_document {
+            if args.brief {
+                terminal::print(&text::brief(&outcomes));
             }
-            None => Ok(()),
-        };
-        // It was read first, so it is a baseline.
-        save(&args.save_baseline, Replace::Anything, self.recorded.map(|baseline| baseline.to_text()))?;
-        save(&args.report, HtmlReport::OWN_KIND_ONLY, self.page.map(HtmlReport::finish))?;
-        save(&args.junit, ci::JUNIT_ONLY, args.junit.is_some().then(|| ci::junit(&outcomes)))?;
-        save(&args.markdown, ci::MARKDOWN_ONLY, args.markdown.is_some().then(|| ci::markdown(&outcomes)))?;
+            if args.brief || (self.has_many && !args.json) {
+                terminal::print(&(gate::tally(&outcomes) + "\n"));
+            }
+        }
+        if let (Some(path), Some(baseline)) = (&args.save_baseline, self.recorded) {
+            // It was read first, so it is a baseline.
+            write_output(path, &sources, Replace::Anything, &baseline.to_text())?;
+        }
+        if let (Some(path), Some(mut page)) = (&args.report, self.page) {
+            page.warning = unbuilt.notice();
+            write_output(path, &sources, HtmlReport::OWN_KIND_ONLY, &page.finish())?;
+        }
+        if let Some(path) = &args.junit {
+            write_output(path, &sources, ci::JUNIT_ONLY, &ci::junit(&outcomes, unbuilt))?;
+        }
+        if let Some(path) = &args.markdown {
+            write_output(path, &sources, ci::MARKDOWN_ONLY, &ci::markdown(&outcomes, unbuilt))?;
+        }
         if let Some(path) = &args.save_baseline {
             let files = outcomes.iter().filter(|outcome| outcome.remark.is_some()).count();
             terminal::note(&format!(

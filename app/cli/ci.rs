@@ -2,7 +2,9 @@
 
 use super::Status;
 use super::gate::{Outcome, tally};
+use crate::support::wording::printable;
 use meshloupe_core::export::Replace;
+use meshloupe_core::project::UnbuiltScripts;
 use quick_xml::escape::escape;
 
 const JUNIT_OPENING: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"meshloupe\"";
@@ -15,29 +17,47 @@ pub const JUNIT_ONLY: Replace =
 pub const MARKDOWN_ONLY: Replace =
     Replace::SameKind { opening: MARKDOWN_OPENING.as_bytes(), name: "a Meshloupe summary" };
 
-pub fn junit(outcomes: &[Outcome]) -> String {
+pub fn junit(outcomes: &[Outcome], unbuilt: &UnbuiltScripts) -> String {
     let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-    let counts = format!(
+    let mut counts = format!(
         "tests=\"{}\" failures=\"{}\" errors=\"{}\"",
-        outcomes.len(),
+        outcomes.len() + unbuilt.files.len(),
         count(Status::Finding),
         count(Status::Unusable)
     );
     let case = |outcome: &Outcome| {
         let lines = outcome.problems.iter().flat_map(|problem| &problem.lines).chain(&outcome.remark);
         let details: String = lines.map(|line| format!("\n{}", escape(line))).collect();
-        let (name, headline) = (escape(outcome.name()), escape(&outcome.headline));
+        let headline = escape(&outcome.headline);
         let body = match outcome.status {
             Status::Fine => format!("<system-out>{headline}{details}</system-out>"),
             Status::Finding => format!("<failure message=\"{headline}\">{headline}{details}</failure>"),
             Status::Unusable => format!("<error message=\"{headline}\"/>"),
         };
-        format!("    <testcase classname=\"meshloupe\" name=\"{name}\" file=\"{name}\">{body}</testcase>\n")
+        test_case(&outcome.name(), &body)
     };
-    let cases: String = outcomes.iter().map(case).collect();
+    let mut cases: String = outcomes.iter().map(case).collect();
+    if !unbuilt.files.is_empty() {
+        counts += &format!(" skipped=\"{}\"", unbuilt.files.len());
+        cases += &skipped_cases(unbuilt);
+    }
     format!(
         "{JUNIT_OPENING} {counts}>\n  <testsuite name=\"meshloupe\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n"
     )
+}
+
+fn skipped_cases(unbuilt: &UnbuiltScripts) -> String {
+    let body = format!("<skipped message=\"{}\"/>", escape(printable(&unbuilt.reason())));
+    let mut cases = String::new();
+    for file in &unbuilt.files {
+        cases += &test_case(&printable(&file.to_string_lossy()), &body);
+    }
+    cases
+}
+
+fn test_case(name: &str, body: &str) -> String {
+    let name = escape(name);
+    format!("    <testcase classname=\"meshloupe\" name=\"{name}\" file=\"{name}\">{body}</testcase>\n")
 }
 
 /// In `<code>`, where GitHub makes no links or mentions, and with nothing that Markdown would read.
@@ -49,7 +69,7 @@ fn literal(text: &str) -> String {
 }
 
 /// The files that have anything to say, in the order given.
-pub fn markdown(outcomes: &[Outcome]) -> String {
+pub fn markdown(outcomes: &[Outcome], unbuilt: &UnbuiltScripts) -> String {
     let row = |outcome: &Outcome| {
         let (word, headline) = match outcome.status {
             Status::Fine => ("passes", outcome.headline.clone()),
@@ -73,24 +93,28 @@ pub fn markdown(outcomes: &[Outcome]) -> String {
             all - MOST_ROWS
         ),
     };
-    format!("{MARKDOWN_OPENING}\n{}.\n{table}", tally(outcomes))
+    let warning = match unbuilt.notice() {
+        Some(notice) => format!("\n**Warning:** {}\n", literal(&printable(&notice))),
+        None => String::new(),
+    };
+    format!("{MARKDOWN_OPENING}\n{}.\n{warning}{table}", tally(outcomes))
 }
 
 /// A workflow command for each problem. GitHub takes paths from the repository's root.
-pub fn annotations(outcomes: &[Outcome]) -> String {
+pub fn annotations(outcomes: &[Outcome], unbuilt: &UnbuiltScripts) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let root = std::env::var_os("GITHUB_WORKSPACE").and_then(|root| dunce::canonicalize(root).ok());
     let mut commands = String::new();
+    if let Some(notice) = unbuilt.notice() {
+        commands += &format!("::warning title=Scripts not checked::{}\n", data(&printable(&notice)));
+    }
     for outcome in outcomes {
         let in_repository =
             || Some(dunce::canonicalize(&outcome.file).ok()?.strip_prefix(root.as_ref()?).ok()?.to_owned());
         let path = in_repository()
             .unwrap_or_else(|| outcome.file.strip_prefix(".").unwrap_or(&outcome.file).to_owned());
-        let file = property(
-            &crate::support::wording::printable(&path.to_string_lossy())
-                .replace(std::path::MAIN_SEPARATOR, "/"),
-        );
+        let file = property(&printable(&path.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/"));
         if outcome.status == Status::Unusable {
             commands += &format!("::error file={file},title=Unreadable::{}\n", data(&outcome.headline));
         }

@@ -11,8 +11,8 @@ use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::{Checked, Place};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::export::Destination;
-use meshloupe_core::project::{Listing, Pipeline, Project};
-use std::collections::BTreeMap;
+use meshloupe_core::project::{Listing, Pipeline, Project, UnbuiltScripts};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const PICTURE_SIZE: [u32; 2] = [1280, 800];
@@ -56,11 +56,12 @@ impl Pair {
 }
 
 /// By their paths below the folders, or else by those without the extension.
-fn pair_up(args: &DiffArgs) -> Result<Vec<Pair>, Failure> {
+fn pair_up(args: &DiffArgs, project: &Project, unbuilt: &mut UnbuiltScripts) -> Result<Vec<Pair>, Failure> {
     let mut pairs: BTreeMap<PathBuf, Pair> = BTreeMap::new();
-    let project = &args.options.0;
     for (root, is_new) in [(&args.old, false), (&args.new, true)] {
-        for (file, listed) in Listing::of(std::slice::from_ref(root), project).entries {
+        let listing = Listing::of(std::slice::from_ref(root), project);
+        unbuilt.files.extend(listing.unbuilt.files);
+        for (file, listed) in listing.entries {
             if matches!(listed, Err(Error::NotAMesh(_))) {
                 continue;
             }
@@ -90,19 +91,39 @@ fn pair_up(args: &DiffArgs) -> Result<Vec<Pair>, Failure> {
 }
 
 pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
+    let mut unbuilt = UnbuiltScripts::default();
+    let status = compare_all(args, &mut unbuilt);
+    if let Some(notice) = unbuilt.notice() {
+        terminal::warning(&notice);
+    }
+    status
+}
+
+/// A project that is not above the files would otherwise change the answer unseen.
+fn name_fallback_configs(project: &Project, pairs: &[Pair]) {
+    let configs: BTreeSet<PathBuf> =
+        pairs.iter().filter_map(|pair| project.fallback_config_of(pair.file())).collect();
+    for config in configs {
+        terminal::note(&wording::printable(&format!("Read with the options of {}.", config.display())));
+    }
+}
+
+fn compare_all(args: &DiffArgs, unbuilt: &mut UnbuiltScripts) -> Result<Status, Failure> {
+    let project = args.options.0.comparing([&args.old, &args.new]);
     let are_folders = args.old.is_dir() && args.new.is_dir();
     let present = |path: &PathBuf| Some(path.clone()).filter(|path| !is_null(path));
     let pairs = match (present(&args.old), present(&args.new)) {
         _ if are_folders && args.output.is_some() => {
             return Err("a picture shows one file; use --report for folders").with_file(&args.new);
         }
-        _ if are_folders => pair_up(args)?,
+        _ if are_folders => pair_up(args, &project, unbuilt)?,
         (None, None) => return Err("there is nothing on either side").with_file(&args.new),
         (old, new) => vec![Pair { old, new }],
     };
+    name_fallback_configs(&project, &pairs);
     let mut page = args.report.as_ref().map(|_| HtmlReport::start(pairs.len()));
     let (mut statuses, mut sources, mut last) = (Vec::new(), Vec::new(), None);
-    let (project, aligns) = (args.options.0.clone(), args.align);
+    let aligns = args.align;
     work_through(
         pairs,
         move |pair, progress| pair.compare(&project, aligns, progress),
@@ -149,7 +170,8 @@ pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
             readable::counted(statuses.len(), "file")
         ));
     }
-    if let Some((path, page)) = args.report.as_deref().zip(page) {
+    if let Some((path, mut page)) = args.report.as_deref().zip(page) {
+        page.warning = unbuilt.notice();
         Destination { path, sources: &sources, replace: HtmlReport::OWN_KIND_ONLY }
             .save(page.finish().as_bytes())
             .with_file(path)?;

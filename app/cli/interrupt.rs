@@ -1,4 +1,4 @@
-//! Ctrl+C while a file is being written or built.
+//! Ctrl+C, or another request to end, while a file is being written or built.
 
 use meshloupe_core::export::discard_unfinished_files;
 use meshloupe_core::project::stop_builds;
@@ -6,8 +6,13 @@ use meshloupe_core::project::stop_builds;
 /// From now on, an interrupt ends any build and deletes the temporary files of any save before it ends the process.
 #[cfg(unix)]
 pub fn leave_nothing_behind() {
-    use signal_hook::consts::{SIGINT, SIGTERM};
-    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    let mut handled = vec![SIGINT, SIGTERM];
+    // A handler would undo `nohup`. Builds end with us even without one.
+    if is_ignored(SIGHUP) == Some(false) {
+        handled.push(SIGHUP);
+    }
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(handled) else { return };
     std::thread::spawn(move || {
         for signal in signals.forever() {
             stop_builds();
@@ -16,6 +21,14 @@ pub fn leave_nothing_behind() {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     });
+}
+
+/// `None` on a system that has no `/proc` to say so.
+#[cfg(unix)]
+fn is_ignored(signal: i32) -> Option<bool> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    Some(u128::from_str_radix(mask.trim(), 16).ok()? & (1 << (signal - 1)) != 0)
 }
 
 #[cfg(not(unix))]

@@ -104,6 +104,7 @@ fn open_window(mut paths: Vec<PathBuf>, project: Project) -> Result<Status, Fail
         first.metadata().map_err(|_| "no such command, file or folder").with_file(first)?;
     }
     let is_pair = matches!(&paths[..], [old, new] if old.is_dir() == new.is_dir());
+    let project = if is_pair { project.comparing([&paths[0], &paths[1]]) } else { project };
     let launch = Launch { old: is_pair.then(|| paths.remove(0)), paths, project };
     #[cfg(windows)]
     terminal::close_own_console();

@@ -1,7 +1,7 @@
 //! The options that `meshloupe.toml` may hold too, made from the core's table.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
-use meshloupe_core::project::{BuildCommand, Project, Scope, SetupOption};
+use meshloupe_core::project::{BuildCommand, BuildTimeout, Project, Scope, SetupOption};
 
 pub type ReadingOptions = Options<{ Scope::Reading as u8 }>;
 pub type PrinterOptions = Options<{ Scope::Printer as u8 }>;
@@ -38,12 +38,19 @@ fn argument(option: &'static SetupOption) -> Arg {
 impl<const SCOPE: u8> Args for Options<SCOPE> {
     fn augment_args(command: clap::Command) -> clap::Command {
         let run = Arg::new("run").long("run").value_name("COMMAND").value_parser(value_parser!(BuildCommand));
+        let build_timeout = Arg::new("build-timeout")
+            .long("build-timeout")
+            .value_name("SECONDS")
+            .value_parser(value_parser!(BuildTimeout))
+            .help(format!("Stop a script's build after this long [default: {}]", BuildTimeout::default()))
+            .help_heading("Reading");
         let no_config = Arg::new("no-config").long("no-config").action(ArgAction::SetTrue);
         command
             .arg(
                 run.help("Build the mesh from the file with a program, as in 'python3 {in} {out}'")
                     .help_heading("Reading"),
             )
+            .arg(build_timeout)
             .arg(no_config.help("Leave meshloupe.toml unread").help_heading("Reading"))
             .args(Self::listed().map(argument))
     }
@@ -61,6 +68,7 @@ impl<const SCOPE: u8> FromArgMatches for Options<SCOPE> {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         self.0.command = matches.get_one("run").cloned();
+        self.0.build_timeout = matches.get_one("build-timeout").copied().unwrap_or_default();
         self.0.ignores_config = matches.get_flag("no-config");
         for option in Self::listed() {
             let mut texts: Vec<String> = match option.value_name {

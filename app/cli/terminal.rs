@@ -47,6 +47,10 @@ pub fn error(message: &str) {
     let _ = writeln!(anstream::stderr(), "{} {}", styled(BAD, "error:"), printable(message));
 }
 
+pub fn warning(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", styled(WARN, "warning:"), printable(message));
+}
+
 pub fn note(message: &str) {
     let _ = writeln!(anstream::stderr(), "{}", styled(WEAK, message));
 }

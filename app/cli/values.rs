@@ -1,9 +1,11 @@
 //! The values that options take, and the help that come from the core's tables.
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::io::Target;
 use meshloupe_core::project::Opener;
 use meshloupe_core::slice::Plane;
+use std::path::{Path, PathBuf};
 
 pub fn long_about() -> String {
     format!(
@@ -17,6 +19,21 @@ pub fn written_extensions() -> String {
     let mut extensions: Vec<_> = Target::all().map(|target| target.extension).collect();
     extensions.dedup();
     readable::alternatives(extensions)
+}
+
+pub fn is_standard_output(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// For an output that can only be a file. It keeps `-` from making a file of that name.
+pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        if is_standard_output(&path) {
+            Err("this cannot go to standard output; name a file")
+        } else {
+            Ok(path)
+        }
+    })
 }
 
 pub fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {

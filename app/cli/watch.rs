@@ -77,6 +77,11 @@ impl WatchLog {
             FileEvent::Removed if self.last_good.remove(file).is_some() => {
                 terminal::note(&format!("{name} is gone"))
             }
+            FileEvent::Unbuilt(scripts) => {
+                if let Some(notice) = scripts.notice() {
+                    terminal::warning(&notice);
+                }
+            }
             FileEvent::Listed | FileEvent::Removed | FileEvent::Saving | FileEvent::Reading(_) => {}
         }
         Ok(())

@@ -28,6 +28,8 @@ pub struct HtmlReport {
     /// A page of several files has smaller pictures, and few of them for each.
     is_compact: bool,
     articles: Vec<Article>,
+    /// What the reader must know of the whole run, shown above the files.
+    pub warning: Option<String>,
 }
 
 struct Article {
@@ -44,7 +46,12 @@ impl HtmlReport {
         Replace::SameKind { opening: OPENING.as_bytes(), name: "a Meshloupe report" };
 
     pub fn start(file_count: usize) -> Self {
-        Self { offscreen: OffscreenRenderer::new(), is_compact: file_count > 1, articles: Vec::new() }
+        Self {
+            offscreen: OffscreenRenderer::new(),
+            is_compact: file_count > 1,
+            articles: Vec::new(),
+            warning: None,
+        }
     }
 
     fn push(&mut self, file: &Path, standing: Standing, headline: &str, details: String) {
@@ -199,10 +206,14 @@ impl HtmlReport {
         } else {
             String::new()
         };
+        let warning = match &self.warning {
+            Some(warning) => format!("<p class=\"warn\">{}</p>", escaped(warning)),
+            None => String::new(),
+        };
         format!(
             "{OPENING}\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
              <title>Meshloupe report</title><style>{}</style>\n<h1>Meshloupe report</h1>\
-             <p class=\"weak\">{}</p>\n{contents}{articles}</html>\n",
+             <p class=\"weak\">{}</p>\n{warning}{contents}{articles}</html>\n",
             include_str!("../../assets/report.css"),
             readable::counted(self.articles.len(), "file"),
         )

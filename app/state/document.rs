@@ -109,7 +109,7 @@ impl Document {
             disk.state = match event {
                 FileEvent::Reading(_) if is_built => FileState::Building,
                 FileEvent::Reading(progress) => return disk.reading = progress,
-                FileEvent::Listed => return,
+                FileEvent::Listed | FileEvent::Unbuilt(_) => return,
                 FileEvent::Loaded(Loaded { scene, pipeline, took }) => {
                     let recipe =
                         Some(pipeline.recipe.clone()).filter(|recipe| *recipe != disk.project.recipe);

@@ -49,6 +49,7 @@ struct Shelf {
     has_listed: bool,
     opened_at: Option<SystemTime>,
     just_saved: Option<PathBuf>,
+    unbuilt_notice: Option<String>,
 }
 
 #[derive(Default)]
@@ -114,6 +115,11 @@ impl Gallery {
         })
     }
 
+    /// What to say of the scripts that have no card, because the user did not ask for them to be run.
+    pub fn unbuilt_notice(&self) -> Option<String> {
+        lock(&self.shelf).unbuilt_notice.clone()
+    }
+
     /// The file that was saved last, once.
     pub fn take_just_saved(&self) -> Option<PathBuf> {
         lock(&self.shelf).just_saved.take()
@@ -129,6 +135,10 @@ impl Drop for Gallery {
 
 impl Shelf {
     fn take_in(&mut self, path: &Path, roots: &[PathBuf], event: FileEvent<Summary>) {
+        if let FileEvent::Unbuilt(scripts) = &event {
+            self.unbuilt_notice = scripts.notice().map(|notice| wording::printable(&notice));
+            return;
+        }
         (self.published, self.has_listed) = (None, true);
         if matches!(event, FileEvent::Removed | FileEvent::Missing) {
             return drop(self.entries.remove(path));

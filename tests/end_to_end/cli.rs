@@ -173,8 +173,12 @@ fn colour_is_for_terminals_that_want_it() {
 fn a_closed_pipe_is_quiet() {
     let (folder, (reader, writer)) = (Folder::with_parts(), std::io::pipe().unwrap());
     drop(reader);
-    let run = Run::of(folder.command("check .").stdout(writer));
-    assert_eq!((run.status, run.err.as_str()), (141, ""));
+    // An error in JSON is printed last of all, after builds have been stopped.
+    for words in ["check .", "weld gone.stl --json", "convert gone.stl a.3mf --json", "check . --markdown -"]
+    {
+        let run = Run::of(folder.command(words).stdout(writer.try_clone().unwrap()));
+        assert_eq!((run.status, run.err.as_str()), (141, ""), "{words}");
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::Folder;
 use crate::cli::Run;
 use crate::shapes::*;
 use meshloupe_core::io::Target;
+use meshloupe_core::mesh::Mesh;
 use serde_json::{Value, json};
 
 fn failing(run: &Run) -> Vec<String> {
@@ -84,6 +85,7 @@ fn a_wrong_config_is_one_error_with_its_line_and_it_never_names_a_command() {
         ("[[override]]\nfiles = 'none'\nunit = 'yard'", "line 3: unit: expected"),
         ("\n[[override]]\nunit = 'mm'", "line 2: an override needs files"),
         ("printer = mk3", "line 1"),
+        ("build-timeout = 9000", "give --build-timeout on the command line"),
         ("run = 'cp {in} {out}'", "cannot name a command"),
     ] {
         folder.write("meshloupe.toml", config);
@@ -127,6 +129,100 @@ fn a_baseline_accepts_what_is_known_through_a_new_export_and_stops_what_is_new_o
     assert!(
         folder.run("check parts --save-baseline meshloupe.toml").err.contains("not a Meshloupe baseline")
     );
+}
+
+fn holed_with_a_floating_cube() -> Mesh {
+    joined([without(cube(), 2), moved(cube(), [30.0, 0.0, 20.0]), moved(finned(0.3), [0.0, 40.0, 0.0])])
+}
+
+#[test]
+fn saving_a_baseline_keeps_what_the_run_did_not_look_for() {
+    let folder = Folder::new();
+    let overlapping = joined([cube(), moved(cube(), [5.0, 5.0, 0.0]), moved(finned(0.6), [0.0, 40.0, 0.0])]);
+    let hollow = joined([cube(), inverted(cuboid([3.0; 3], [7.0; 3]))]);
+    let cases = [
+        (holed_with_a_floating_cube(), "", "--only topology"),
+        (holed_with_a_floating_cube(), "", "--only layers"),
+        (holed_with_a_floating_cube(), "", "--only walls"),
+        (cube(), "--bed 5x5x5", ""),
+        (overlapping, "--strict", ""),
+        (finned(1.5), "--min-wall 2", ""),
+        (hollow, "--printer sl1s", ""),
+    ];
+    for (index, (mesh, first_options, later_options)) in cases.into_iter().enumerate() {
+        folder.write("part.stl", stl(mesh));
+        let save = |options: &str| {
+            folder.run(&format!("check part.stl --json --save-baseline {index}.json {options}"))
+        };
+        let accepted = save(first_options).json()["baseline"]["accepted_count"].clone();
+        assert!(accepted.as_u64().unwrap() > 0, "{index}");
+        assert_eq!(save(later_options).json()["baseline"]["fixed_count"], 0, "{index}");
+        let gate = folder
+            .run(&format!("check part.stl --json --fail-on warn --baseline {index}.json {first_options}"));
+        assert_eq!((gate.status, &gate.json()["baseline"]["accepted_count"]), (0, &accepted), "{index}");
+    }
+}
+
+#[test]
+fn a_partial_save_follows_a_moved_part_into_another_format_and_drops_what_is_fixed() {
+    let folder = Folder::new();
+    folder.write("part.stl", stl(holed_with_a_floating_cube()));
+    folder.run("check . --save-baseline accepted.json");
+    std::fs::remove_file(folder.path("part.stl")).unwrap();
+    let mended = joined([cube(), moved(cube(), [30.0, 0.0, 20.0]), moved(finned(0.3), [0.0, 40.0, 0.0])]);
+    folder.write("part.3mf", file_of(moved(mended, [100.0, 50.0, 0.0]), Target::THREE_MF));
+    folder.run("check . --only topology --save-baseline accepted.json");
+    let saved = std::fs::read_to_string(folder.path("accepted.json")).unwrap();
+    assert!(
+        saved.contains("floating_parts") && !saved.contains("boundary_edges") && !saved.contains("part.stl")
+    );
+    assert_eq!(folder.run("check . --fail-on warn --baseline accepted.json").status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_unreadable_file_keeps_its_entry_and_a_deleted_one_loses_it() {
+    let folder = Folder::new();
+    for name in ["cut.stl", "linked.stl", "exported.stl", "deleted.stl"] {
+        folder.write(name, stl(without(cube(), 2)));
+    }
+    folder.run("check . --save-baseline accepted.json");
+    for name in ["linked.stl", "exported.stl", "deleted.stl"] {
+        std::fs::remove_file(folder.path(name)).unwrap();
+    }
+    folder.write("cut.stl", "");
+    folder.write("exported.3mf", "");
+    std::os::unix::fs::symlink("unmounted/linked.stl", folder.path("linked.stl")).unwrap();
+    assert_eq!(folder.run("check . --save-baseline accepted.json").status, 2);
+    let saved: Value = serde_json::from_slice(&std::fs::read(folder.path("accepted.json")).unwrap()).unwrap();
+    assert_eq!(
+        Vec::from_iter(saved["files"].as_object().unwrap().keys()),
+        ["cut.stl", "exported.stl", "linked.stl"]
+    );
+}
+
+#[test]
+fn a_dash_is_standard_output_or_an_error_and_never_a_file() {
+    let folder = Folder::with_parts();
+    for option in ["--markdown", "--junit"] {
+        folder.run(&format!("check . {option} out{option}"));
+        let run = folder.run(&format!("check . {option} -"));
+        assert_eq!(
+            (run.status, run.out),
+            (1, std::fs::read_to_string(folder.path(&format!("out{option}"))).unwrap())
+        );
+    }
+    for words in [
+        "check . --markdown - --json",
+        "check . --markdown - --junit -",
+        "check . --report -",
+        "check . --save-baseline -",
+        "diff sound.stl holed.stl --report -",
+        "render sound.stl -o -",
+    ] {
+        assert_eq!(folder.run(words).status, 2, "{words}");
+    }
+    assert!(!folder.path("-").exists());
 }
 
 #[test]

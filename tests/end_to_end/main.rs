@@ -1,9 +1,13 @@
 //! The product as people use it: the command line, the UI, the renderer, and a real window.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(target_os = "linux")]
+mod build_limits;
 mod cli;
 #[cfg(target_os = "linux")]
 mod cli_on_linux;
+#[cfg(target_os = "linux")]
+mod difftool;
 mod documents;
 mod driver;
 mod folder_view;
@@ -13,6 +17,8 @@ mod measuring;
 mod picture;
 #[cfg(target_os = "linux")]
 mod real_window;
+#[cfg(target_os = "linux")]
+mod recipes;
 mod review;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
@@ -24,6 +30,8 @@ mod settings;
 mod shapes;
 mod tools;
 mod ui;
+#[cfg(target_os = "linux")]
+mod untrusted_folder;
 mod viewport;
 #[cfg(target_os = "linux")]
 mod wayland;

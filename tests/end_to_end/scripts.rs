@@ -17,7 +17,7 @@ fn with_script() -> Folder {
 }
 
 #[track_caller]
-fn wait_until(is_so: impl Fn() -> bool) {
+pub fn wait_until(is_so: impl Fn() -> bool) {
     let start = Instant::now();
     while !is_so() {
         assert!(start.elapsed() < Duration::from_secs(30));
@@ -70,6 +70,70 @@ fn errors_name_their_file_and_line_and_a_part_with_pieces_missing_is_one() {
     folder.program("openscad", "echo > ran");
     let run = Run::of(folder.command("check part.scad").env("PATH", "."));
     assert!(run.err.contains("apt install openscad") && !folder.path("ran").exists(), "{}", run.err);
+}
+
+#[test]
+fn whatever_leaves_a_piece_out_is_an_error() {
+    let folder = Folder::new();
+    folder.write("pointer.stl", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 684\n");
+    let long_log = "for (i = [1:3000]) echo([for (j = [1:100]) j]);";
+    let cases = [
+        ("import(\"gone.stl\");", "gone.stl"),
+        ("import(\"gone.3mf\");", "gone.3mf"),
+        ("import(\"pointer.stl\");", "pointer.stl"),
+        ("surface(\"gone.png\");", "gone.png"),
+        ("linear_extrude(1) import(\"gone.dxf\");", "gone.dxf"),
+        ("use <gone.scad>", "gone.scad"),
+        (&format!("include <gone.scad>\n{long_log}"), "gone.scad"),
+        (&format!("{long_log} hoel(); {long_log}"), "hoel"),
+        ("cube(sise(1));", "sise"),
+        ("cylinder(h = hieght);", "hieght"),
+        ("echo(hieght) cylinder(h = hieght);", "hieght"),
+        ("cube([1, undef, 1]);", "Unable to convert"),
+        ("square(1);", "2D"),
+        ("cube(1) sphere(1);", "child modules"),
+        ("module third() children(2); third() cube(1);", "out of bounds"),
+    ];
+    for (piece, words) in cases {
+        folder.write("part.scad", format!("cube(10);\n{piece}\n"));
+        let run = folder.run("check part.scad --json");
+        assert!(
+            run.status == 2 && run.json()["error"].as_str().unwrap().contains(words),
+            "{piece}: {}",
+            run.out
+        );
+    }
+}
+
+#[test]
+fn a_warning_that_changes_no_shape_is_a_note() {
+    let folder = Folder::new();
+    for script in [
+        "a = 1;\na = 10;\ncube(a);",
+        "echo(\"size\", old_name); cube(10);",
+        "cube($size == undef ? 10 : $size);",
+        "module block(at) translate(at) cube(10, colour = 1); block();",
+        "color(\"no such\") cube(10);",
+    ] {
+        folder.write("part.scad", script);
+        let report = folder.run("check part.scad --json").json();
+        assert_eq!(report["totals"]["volume_mm3"], 1000.0, "{script}: {report}");
+        assert!(report["notes"][0].as_str().unwrap().starts_with("OpenSCAD: "), "{script}");
+    }
+}
+
+#[test]
+fn a_snap_builds_in_a_folder_that_it_may_write_to() {
+    let folder = Folder::new();
+    folder.write("part.scad", stl(cube()));
+    // As the confined program does, it fails to write anywhere else.
+    folder.program(
+        "snap/bin/openscad-nightly",
+        r#"case $4 in "$HOME"/snap/openscad-nightly/*) /bin/cp "$5" "$4" ;; esac"#,
+    );
+    let mut command = folder.command("check part.scad");
+    let run = Run::of(command.env("PATH", folder.path("snap/bin")).env("HOME", folder.path("home")));
+    assert_eq!(run.status, 0, "{}", run.err);
 }
 
 #[test]

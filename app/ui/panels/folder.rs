@@ -172,6 +172,9 @@ impl FolderView {
         strip(ui, "folder", |ui| {
             edit_choices(&self.choices, actions, |choices, _| self.controls(ui, choices))
         });
+        if let Some(notice) = self.gallery.unbuilt_notice() {
+            egui::Frame::NONE.inner_margin(GAP).show(ui, |ui| ui.colored_label(Palette::of(ui).warn, notice));
+        }
         let shown = self.shown.clone();
         if let Some(entries) = self.entries.as_ref().filter(|_| shown.is_empty()) {
             ui.add_space(ui.available_height() * 0.35);

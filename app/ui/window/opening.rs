@@ -22,8 +22,16 @@ impl Workbench {
             self.folder = None;
             return self.open_document(first.clone());
         }
-        let mut project = self.launch.project.clone();
-        project.command.take_if(|_| paths != self.launch.paths);
+        let project = if paths == self.launch.paths {
+            self.launch.project.clone()
+        } else if self.launch.paths.is_empty() {
+            // The options came with no folder, so they are for whichever is opened. A command is for a file.
+            let mut project = self.launch.project.clone();
+            project.command = None;
+            project
+        } else {
+            self.launch.project.for_other_folders()
+        };
         self.folder = Some(FolderView::new(Gallery::new(paths, project, &self.jobs)));
         self.session = None;
     }

@@ -14,6 +14,7 @@ const PATTERNS: &str = "files";
 /// Options with their values' texts.
 pub(super) type Given = Vec<(&'static SetupOption, String)>;
 
+/// Whoever wrote a folder wrote this too, so nothing in it may make a program run, or run for longer.
 pub(super) struct Config {
     pub path: PathBuf,
     /// Each with its patterns. The first has none, and is for every file.
@@ -117,6 +118,9 @@ fn options(table: &DeTable, own_key: &'static str) -> Result<Given, Problem> {
 fn unknown(name: &str, own_key: &'static str) -> String {
     if name == "run" {
         return "a file cannot name a command; give --run on the command line".into();
+    }
+    if name == "build-timeout" {
+        return "a file cannot set a build's time limit; give --build-timeout on the command line".into();
     }
     let keys = SetupOption::all().iter().map(|option| option.key).chain([own_key]);
     let nearest = keys

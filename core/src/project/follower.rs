@@ -1,7 +1,7 @@
 //! Reading files again after each save.
 
 use super::source::Needs;
-use super::{Listing, Pipeline, Project};
+use super::{Listing, Pipeline, Project, UnbuiltScripts};
 use crate::base::{Error, Pool, Progress, Result, lock};
 
 use crate::mesh::EdgeTable;
@@ -46,6 +46,8 @@ pub enum FileEvent<T> {
     Missing,
     /// It has left its folder, and is followed no more.
     Removed,
+    /// The scripts that are listed and not followed are now these. The event's path is empty.
+    Unbuilt(UnbuiltScripts),
 }
 
 /// Follows any number of files and folders, with one watcher and one bounded pool of jobs. It stops when dropped.
@@ -65,6 +67,8 @@ struct Following<T> {
     files: Mutex<BTreeMap<PathBuf, Option<Integrity>>>,
     /// The folders that were empty or unreadable at the last listing. Held while listing.
     troubled: Mutex<BTreeSet<PathBuf>>,
+    /// As last reported.
+    unbuilt: Mutex<UnbuiltScripts>,
     on_event: OnEvent<T>,
 }
 
@@ -134,6 +138,7 @@ impl<T: Send + 'static> Following<T> {
             digest,
             files: Mutex::default(),
             troubled: Mutex::default(),
+            unbuilt: Mutex::default(),
             on_event,
         })
     }
@@ -142,10 +147,14 @@ impl<T: Send + 'static> Following<T> {
         let mut troubled = lock(&self.troubled);
         let as_files = || Listing {
             entries: self.roots.iter().map(|root| (root.clone(), Ok(()))).collect(),
-            folders: Vec::new(),
+            ..Listing::default()
         };
-        let Listing { entries, mut folders } =
+        let Listing { entries, unbuilt, mut folders } =
             if self.lists_folders { Listing::of(&self.roots, &self.project) } else { as_files() };
+        let unbuilt_before = std::mem::replace(&mut *lock(&self.unbuilt), unbuilt.clone());
+        if unbuilt != unbuilt_before {
+            (self.on_event)(Path::new(""), FileEvent::Unbuilt(unbuilt));
+        }
         // What is not there may come as a folder.
         folders.extend(self.roots.iter().filter(|root| self.lists_folders && !root.exists()).cloned());
         let (mut found, was_troubled) = (BTreeSet::new(), std::mem::take(&mut *troubled));

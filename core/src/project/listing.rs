@@ -1,7 +1,8 @@
 //! The files that some paths mean.
 
 use super::config::Config;
-use super::{Opener, Project};
+use super::unbuilt::lowercase_extension;
+use super::{Opener, Project, UnbuiltScripts};
 use crate::base::{Error, Result, readable};
 use crate::io::Format;
 use rustc_hash::FxHashSet;
@@ -13,6 +14,8 @@ use std::path::{Path, PathBuf};
 pub struct Listing {
     /// In order, each with the reason if it is a folder that could not be listed or holds no mesh.
     pub entries: Vec<(PathBuf, Result<()>)>,
+    /// The scripts that only a `meshloupe.toml` asks for. They are not among the entries.
+    pub unbuilt: UnbuiltScripts,
     pub(super) folders: Vec<PathBuf>,
 }
 
@@ -22,7 +25,7 @@ impl Listing {
         let mut filter = Filter { project, configs: BTreeMap::new() };
         let mut listing = Self::default();
         for path in paths {
-            let before = listing.entries.len();
+            let (before, unbuilt_before) = (listing.entries.len(), listing.unbuilt.files.len());
             if path.is_dir() {
                 listing.walk(path, &mut filter);
             } else {
@@ -32,7 +35,11 @@ impl Listing {
                 let names = readable::alternatives(
                     Format::all().filter(|format| format.is_usual()).map(|format| format.name),
                 );
-                let message = format!("there is no {names} file in this folder, or all are left out");
+                let message = if listing.unbuilt.files.len() > unbuilt_before {
+                    format!("this folder has only scripts, and {}", listing.unbuilt.reason())
+                } else {
+                    format!("there is no {names} file in this folder, or all are left out")
+                };
                 listing.entries.push((path.clone(), Err(Error::NotAMesh(message))));
             }
         }
@@ -65,10 +72,11 @@ impl Listing {
         {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => self.folders.push(entry.into_path()),
-                Ok(entry) if filter.takes(entry.path(), &mut self.entries) => {
-                    self.entries.push((entry.into_path(), Ok(())))
-                }
-                Ok(_) => {}
+                Ok(entry) => match filter.choose(entry.path(), &mut self.entries) {
+                    Choice::Taken => self.entries.push((entry.into_path(), Ok(()))),
+                    Choice::Unbuilt => self.unbuilt.files.push(entry.into_path()),
+                    Choice::LeftOut => {}
+                },
                 Err(error) => {
                     let path = error.path().unwrap_or(root).to_owned();
                     // A link in a circle hides nothing, nor does a dead one that is not named as a mesh.
@@ -84,6 +92,13 @@ impl Listing {
     }
 }
 
+enum Choice {
+    Taken,
+    /// Opening it would run a program that the user did not ask for.
+    Unbuilt,
+    LeftOut,
+}
+
 struct Filter<'a> {
     project: &'a Project,
     /// `None` for one that is wrong.
@@ -92,31 +107,53 @@ struct Filter<'a> {
 
 impl Filter<'_> {
     /// A wrong `meshloupe.toml` becomes one entry with its error, in place of all the files that it is for.
-    fn takes(&mut self, file: &Path, entries: &mut Vec<(PathBuf, Result<()>)>) -> bool {
-        let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let opens = Opener::extensions().any(|known| known == extension);
-        if !opens && self.project.command.is_none() {
-            return false;
+    fn choose(&mut self, file: &Path, entries: &mut Vec<(PathBuf, Result<()>)>) -> Choice {
+        if !opens_without_command(file) && self.project.command.is_none() {
+            return Choice::LeftOut;
         }
-        let read = |path: &PathBuf| {
-            Config::read(path.clone()).map_err(|error| entries.push((path.clone(), Err(error)))).ok()
+        let config = match self.project.config_of(file) {
+            Some(path) => {
+                match self.configs.entry(path).or_insert_with_key(|path| read_config(path, entries)) {
+                    Some(config) => Some(&*config),
+                    None => return Choice::LeftOut,
+                }
+            }
+            None => None,
         };
-        let config = match self
-            .project
-            .config_of(file)
-            .map(|path| &*self.configs.entry(path).or_insert_with_key(read))
-        {
-            Some(None) => return false,
-            config => config.and_then(Option::as_ref),
-        };
-        let Ok(setup) = self.project.setup_under(config, file) else { return true };
-        // One of a format's extensions brings its others.
-        let format = Format::by_extension(file);
-        let is_asked = |asked: &String| {
-            *asked == extension
-                || (asked == "all" && opens)
-                || format.is_some_and(|format| format.extensions.contains(&asked.as_str()))
-        };
-        !setup.is_excluded && (format.is_some_and(Format::is_usual) || setup.also.iter().any(is_asked))
+        // Opening the file meets the same error before it builds anything, and reports it.
+        let Ok(setup) = self.project.setup_under(config, file) else { return Choice::Taken };
+        if setup.is_excluded {
+            Choice::LeftOut
+        } else if Format::by_extension(file).is_some_and(Format::is_usual) {
+            Choice::Taken
+        } else if !setup.also.iter().any(|asked| is_asked_for(file, asked)) {
+            Choice::LeftOut
+        } else if setup.pipeline.opener.builds(file) && !setup.is_also_from_user {
+            Choice::Unbuilt
+        } else {
+            Choice::Taken
+        }
     }
+}
+
+fn read_config(path: &Path, entries: &mut Vec<(PathBuf, Result<()>)>) -> Option<Config> {
+    match Config::read(path.to_owned()) {
+        Ok(config) => Some(config),
+        Err(error) => {
+            entries.push((path.to_owned(), Err(error)));
+            None
+        }
+    }
+}
+
+fn opens_without_command(file: &Path) -> bool {
+    let extension = lowercase_extension(file);
+    Opener::extensions().any(|known| known == extension)
+}
+
+/// `asked` is one item of `also`. One of a format's extensions brings its others.
+fn is_asked_for(file: &Path, asked: &str) -> bool {
+    asked == lowercase_extension(file)
+        || (asked == "all" && opens_without_command(file))
+        || Format::by_extension(file).is_some_and(|format| format.extensions.contains(&asked))
 }

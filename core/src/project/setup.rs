@@ -22,6 +22,8 @@ pub struct Setup {
     pub(super) is_excluded: bool,
     /// The extensions that count in a folder besides the usual ones.
     pub(super) also: Vec<String>,
+    /// Whether the user gave that list. Only then may a file that it brings be built.
+    pub(super) is_also_from_user: bool,
     weld: Weld,
     boundary_only: bool,
 }
@@ -257,7 +259,7 @@ fn checking() -> Vec<SetupOption> {
         SetupOption::field(
             Scope::Folders,
             ("also", "EXT,...|all"),
-            "In a folder, also take files with these extensions, such as step,scad; or all that open",
+            "In a folder, also take files with these extensions, such as step,scad; or all that open. Scripts that it takes are run",
             |setup| &mut setup.also,
             |text| {
                 Ok(text
@@ -302,6 +304,7 @@ impl Default for Setup {
             baseline: None,
             is_excluded: false,
             also: Vec::new(),
+            is_also_from_user: false,
             weld: Weld::Auto,
             boundary_only: false,
         }

@@ -1,6 +1,6 @@
 //! How a path becomes a scene: by reading it, or by a program that builds it.
 
-use super::{BuildCommand, openscad};
+use super::build::{Build, BuildCommand, BuildTimeout, openscad};
 use crate::base::{Progress, Result, readable};
 use crate::io::{Format, Sidecars, read_file_with, require_regular_file};
 use crate::scene::{Integrity, Scene};
@@ -13,6 +13,10 @@ pub struct Opener {
     pub command: Option<BuildCommand>,
     /// How far triangles may be from a STEP file's surfaces.
     pub tolerance_mm: Option<f64>,
+    /// How long a build may take.
+    pub build_timeout: BuildTimeout,
+    /// Where an OpenSCAD script that was copied out of its project finds the includes that it lacks.
+    pub include_folder: Option<PathBuf>,
 }
 
 /// What an attempt to open a file has learned, whether or not it worked.
@@ -55,7 +59,7 @@ impl Opener {
     pub(crate) fn for_other_file(&self, own: &Path, other: &Path) -> Self {
         let is_mesh =
             other.extension() != own.extension() && Format::by_extension(other).is_some_and(Format::is_usual);
-        Self { command: self.command.clone().filter(|_| !is_mesh), ..*self }
+        Self { command: self.command.clone().filter(|_| !is_mesh), ..self.clone() }
     }
 
     pub(super) fn attempt(&self, path: &Path, needs: &mut Needs, progress: &Progress) -> Result<Scene> {
@@ -76,18 +80,27 @@ impl Opener {
         let is_script = openscad::is_script(&path);
         if is_script {
             *inputs = openscad::included_files(&path);
+            inputs.retain(|input| !is_same_regular_file(input, &path));
         }
         progress.begin("Building")?;
-        let build = self.command.clone().map_or_else(openscad::command, Ok)?.run(&path, progress)?;
-        inputs.extend(
-            build
-                .inputs()
-                .into_iter()
-                .filter(|input| !same_file::is_same_file(input, &path).unwrap_or(false)),
-        );
+        let command = match &self.command {
+            Some(command) => command.clone(),
+            None => openscad::command()?,
+        };
+        let variables = Vec::from_iter(self.include_folder.as_deref().and_then(openscad::library_path));
+        let mut messages = openscad::Messages::of_script(&path);
+        let build = Build::run(&command, &path, &variables, self.build_timeout, progress, |line| {
+            if is_script {
+                messages.take_line(line);
+            }
+        })?;
+        inputs.extend(build.inputs().into_iter().filter(|input| !is_same_regular_file(input, &path)));
         inputs.sort();
         inputs.dedup();
-        let warnings = if is_script { openscad::warnings(&build.log)? } else { Vec::new() };
+        let warnings = messages.into_notes()?;
+        if is_script {
+            openscad::require_readable_imports(inputs, progress)?;
+        }
         let output = build.output()?;
         let mut scene = read_file_with(&output, &Sidecars::beside(&output), self.tolerance_mm, progress)?;
         // Its writer has ended, so it is whole.
@@ -101,4 +114,9 @@ impl Opener {
         scene.sources = [path].into_iter().chain(inputs.iter().cloned()).collect();
         Ok(scene)
     }
+}
+
+/// Telling files apart opens them, and opening a pipe could wait for ever.
+fn is_same_regular_file(file: &Path, other: &Path) -> bool {
+    file.is_file() && same_file::is_same_file(file, other).unwrap_or(false)
 }

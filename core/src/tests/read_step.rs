@@ -18,7 +18,8 @@ fn curved_faces_come_within_the_tolerance_that_is_set() {
     std::fs::write(&path, StepFile::of_shell(|file| file.half_rod(50.0))).unwrap();
     let wall_area = std::f64::consts::PI * 50.0 * 10.0;
     for (asked, mm) in [(None, 0.01), (Some(0.001), 0.001), (Some(0.2), 0.2)] {
-        let scene = Opener { tolerance_mm: asked, command: None }.open(&path, &Progress::default()).unwrap();
+        let scene =
+            Opener { tolerance_mm: asked, ..Opener::default() }.open(&path, &Progress::default()).unwrap();
         let mean_depth = (wall_area * 25.0 - Totals::of(&placed(scene)).volume_mm3.unwrap()) / wall_area;
         assert!((mm / 10.0..mm).contains(&mean_depth), "{mean_depth} at {mm}");
     }

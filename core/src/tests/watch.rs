@@ -30,7 +30,7 @@ impl Watched {
                 }
                 FileEvent::Failed(_) => sender.send("failed".into()),
                 FileEvent::Missing => sender.send("missing".into()),
-                FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_) | FileEvent::Removed => Ok(()),
+                _ => Ok(()),
             };
         });
         Self { path: path.into(), events, _watch: watch }
@@ -245,9 +245,7 @@ fn a_folder_is_waited_on_while_empty_and_followed_as_files_come_and_go() {
                     FileEvent::Removed if path.is_dir() => return,
                     FileEvent::Removed => "removed",
                     FileEvent::Missing if path.is_dir() => return drop(sender.send("empty".to_owned())),
-                    FileEvent::Missing | FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_) => {
-                        return;
-                    }
+                    _ => return,
                 };
                 let _ = sender.send(format!("{} {what}", path.file_name().unwrap().display()));
             },
