@@ -75,8 +75,7 @@ fn a_slicer_is_handed_the_repaired_part() {
     let mut command = screen.command(BINARY);
     command
         .arg(folder.write("holed.stl", stl(without(cube(), 2))))
-        .env("MESHLOUPE_SLICER", folder.program("slicer", &script))
-        .env("TMPDIR", folder.path(""));
+        .env("MESHLOUPE_SLICER", folder.program("slicer", &script));
     let _window = crate::screen::Running(command.stderr(std::process::Stdio::null()).spawn().unwrap());
     screen.wait_until("a failure", |screen| screen.verdict() == Some(2));
     screen.xdotool("search --onlyvisible --name Meshloupe windowfocus --sync sleep 0.5 key r");
@@ -87,4 +86,30 @@ fn a_slicer_is_handed_the_repaired_part() {
         folder.run("check --json handed.3mf").json()["totals"]["volume_mm3"].as_f64().map(f64::round),
         Some(1000.0)
     );
+}
+
+#[test]
+fn a_slicer_gets_an_unchanged_file_itself_and_no_lossy_copy_unasked() {
+    let (folder, screen) = (Folder::new(), Screen::new());
+    let handed = folder.path("handed.txt");
+    let slicer = folder.program("slicer", &format!("echo \"$1\" >> '{}'", handed.display()));
+    let open_in_slicer = |file: &std::path::Path| {
+        let mut command = screen.command(BINARY);
+        command.arg(file).env("MESHLOUPE_SLICER", &slicer).stderr(std::process::Stdio::null());
+        let window = crate::screen::Running(command.spawn().unwrap());
+        screen.wait_until("a pass", |screen| screen.verdict() == Some(0));
+        screen.xdotool("search --onlyvisible --name Meshloupe windowfocus --sync sleep 0.5 key ctrl+shift+e");
+        window
+    };
+    // A 3MF cannot hold the line.
+    let obj = [file_of(cube(), meshloupe_core::io::Target::OBJ), b"l 1 2\n".to_vec()].concat();
+    let asking = open_in_slicer(&folder.write("misnamed.ply", obj));
+    screen.wait_until("the amber question", |screen| screen.verdict() == Some(1));
+    assert!(!handed.exists());
+    drop(asking);
+
+    let part = folder.write("part.stl", stl(cube()));
+    let _window = open_in_slicer(&part);
+    screen.wait_until("the slicer", |_| std::fs::read_to_string(&handed).is_ok_and(|line| line.ends_with('\n')));
+    assert_eq!(std::fs::read_to_string(&handed).unwrap().trim_end(), part.to_string_lossy());
 }

@@ -138,11 +138,15 @@ impl FolderView {
         let field = egui::TextEdit::singleline(&mut choices.words).hint_text("Filter by name or finding");
         ui.add(field.desired_width(190.0).margin(4.0)).accessible_name("Filter");
         ui.add_space(8.0);
+        // A pass without the layers says nothing of the print.
+        let mut summaries = entries.iter().filter_map(|entry| entry.outcome.as_ref()?.as_ref().ok());
+        let has_pass_without_layers = summaries
+            .any(|summary| summary.judgement.verdict == Verdict::Pass && summary.judgement.supports.is_none());
         for (verdict, name) in [
             (None, "All"),
             (Some(Verdict::Fail), "Failing"),
             (Some(Verdict::Warn), "With care"),
-            (Some(Verdict::Pass), "Will print"),
+            (Some(Verdict::Pass), if has_pass_without_layers { "Passing" } else { "Will print" }),
         ] {
             let count =
                 entries.iter().filter(|entry| verdict.is_none() || verdict_of(entry) == verdict).count();

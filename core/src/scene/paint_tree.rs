@@ -155,7 +155,7 @@ mod tests {
     #[test]
     fn a_stroke_stays_in_its_place_on_a_reversed_triangle() {
         let reversed = [DVec3::ZERO, DVec3::Y, DVec3::X];
-        for code in ["481", "4802", "48003", "8484303A"] {
+        for code in ["481", "4802", "48003", "48048484303A"] {
             let (before, again) = (leaves(code, PAINTED), redrawn(code, reversed, 20.0));
             let after = leaves(&again, reversed);
             for leaf in &before {

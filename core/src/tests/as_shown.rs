@@ -58,12 +58,20 @@ fn a_negative_volume_cuts_only_the_parts_listed_before_it() {
 fn a_negative_volume_that_is_huge_inside_out_or_over_a_whole_part_still_cuts() {
     let slab = |width: f64| cuboid([-width, -width, 6.0], [width, width, 20.0]);
     let crumb = cuboid([2.0, 2.0, 12.0], [4.0, 4.0, 14.0]);
-    for negative in [slab(1e15), inverted(slab(50.0)), slab(50.0)] {
-        let volumes = [(cube(), "ModelPart"), (crumb.clone(), "ModelPart"), (negative, "NegativeVolume")];
-        let model = placed(object_of_volumes(&volumes));
+    let cut_by = |negative: Mesh| {
+        placed(object_of_volumes(&[(cube(), "ModelPart"), (crumb.clone(), "ModelPart"), (negative, "NegativeVolume")]))
+    };
+    for negative in [slab(1e5), inverted(slab(50.0)), slab(50.0)] {
+        let model = cut_by(negative);
         assert_near(printed_volume(&model), 600.0, 1e-6);
         assert_near(Totals::of(&export(&model, Target::STL).read_back).volume_mm3.unwrap(), 600.0, 1e-6);
     }
+    // One this wide is past the boolean, and past the whole numbers that layers are cut in.
+    let model = cut_by(slab(1e15));
+    assert_near(printed_volume(&model), 600.0, 1e-6);
+    let export = export(&model, Target::STL);
+    assert_eq!(export.read_back.bounds, model.bounds);
+    assert!(export.losses.iter().any(|loss| loss.message.contains("the cut is lost")));
 }
 
 #[test]

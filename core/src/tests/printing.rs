@@ -53,7 +53,7 @@ fn objects_collide_when_they_overlap_and_not_when_they_touch() {
         .all(collides)
     );
     assert!(
-        ![at(10.0, 0.0, 0.0), at(3.0, 3.0, 10.0), at(17.0, 6.0, 0.0) * DAffine3::from_rotation_z(0.7)]
+        ![at(10.0, 0.0, 0.0), at(3.0, 10.0, 4.0), at(17.0, 6.0, 0.0) * DAffine3::from_rotation_z(0.7)]
             .into_iter()
             .any(collides)
     );

@@ -11,6 +11,9 @@ use crate::model::{Shape, meeting_pairs};
 use crate::scene::{Body, Instance, Role, Scene};
 use glam::DAffine3;
 
+/// A cut's new vertices may be rounded out of the part's box by this fraction of its diagonal.
+const ROUNDING_FRACTION: f64 = 1e-9;
+
 pub struct Subtraction<'a> {
     pub repair: &'a Repair,
     /// The scene's bodies, as sound solids where they take part in a cut.
@@ -97,6 +100,11 @@ impl Subtraction<'_> {
         if !rebuild(&mut surface, &all, Fill::Positive, self.progress)? {
             let is_swallowed = cutters.iter().any(|cutter| self.lies_within(part, cutter));
             return Ok(is_swallowed.then_some(Remainder::Nothing));
+        }
+        // A cutter whose faces are all needles can defeat the boolean, and must not be left as material.
+        let before = body.mesh.bounds();
+        if !before.grown(ROUNDING_FRACTION * before.diagonal()).contains(&surface.mesh().bounds()) {
+            return Ok(None);
         }
         let placed = self.world_from_file * part.transform;
         let mut log = RepairLog::default();
