@@ -11,7 +11,8 @@ fn binary_files_open_as_they_are_really_written() {
     let plain = stl(cube());
     assert_cube(&plain, false);
     assert_cube([b"solid", &plain[5..]].concat(), false);
-    for count in [0, 5, 13, u32::MAX] {
+    // In 32 bits, the bytes of 85,899,346 triangles wrap round to 4, and those of 2³¹ to none.
+    for count in [0, 5, 13, 85_899_346, 1 << 31, u32::MAX] {
         assert_cube(with_count([b"solid", &plain[5..]].concat(), count), true);
     }
     for trailing in [&b"\n"[..], &[0; 100], &[b'x'; 150]] {

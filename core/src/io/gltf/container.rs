@@ -67,7 +67,8 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     }
     let (mut at, mut json, mut binary) = (12, None, None);
     while at < word(8)?.min(bytes.len()) && binary.is_none() {
-        let chunk = bytes.get(at + 8..at + 8 + word(at)?).ok_or_else(cut_short)?;
+        let length = word(at)?;
+        let chunk = bytes.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)?;
         match &bytes[at + 4..at + 8] {
             b"JSON" => json = json.or(Some(chunk)),
             b"BIN\0" => binary = Some(chunk),

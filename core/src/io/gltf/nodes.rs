@@ -188,7 +188,9 @@ impl Placer<'_> {
 
     fn copies(&self, node: &Node) -> Result<Vec<DAffine3>> {
         let Some(instancing) = node.extensions.get(INSTANCING) else { return Ok(vec![DAffine3::IDENTITY]) };
-        let accessor = |name: &str| instancing["attributes"][name].as_u64().map(|index| index as usize);
+        let index = |name: &str| instancing["attributes"][name].as_u64();
+        // An index that a 32-bit `usize` cannot hold must not wrap round to another accessor.
+        let accessor = |name: &str| index(name).map(|index| usize::try_from(index).unwrap_or(usize::MAX));
         let vectors = |name: &str| accessor(name).map_or(Ok(Vec::new()), |index| self.data.read::<3>(index));
         let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
         let rotations = accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.data.read::<4>(index))?;

@@ -16,6 +16,11 @@ fn stated_count(head: &[u8]) -> Option<u64> {
     Some(u32::from_le_bytes(*head.get(80..)?.first_chunk()?).into())
 }
 
+/// A length that a file states, or has, can be more than a 32-bit `usize` holds.
+fn saturating_usize(bytes: u64) -> usize {
+    usize::try_from(bytes).unwrap_or(usize::MAX)
+}
+
 #[inline]
 fn vector(record: &[u8; RECORD], index: usize) -> [f32; 3] {
     let floats = record.as_chunks::<4>().0;
@@ -45,7 +50,7 @@ pub(super) fn has_exact_length(head: &Head) -> bool {
 
 pub(super) fn begins_with_triangles(head: &Head) -> bool {
     let stated = stated_count(&head.bytes).filter(|&count| count > 0);
-    let stated_bytes = stated.map_or(usize::MAX, |count| count as usize * RECORD);
+    let stated_bytes = stated.map_or(usize::MAX, |count| saturating_usize(count * RECORD as u64));
     head.bytes.get(HEADER..).is_some_and(|records| are_triangles(&records[..records.len().min(stated_bytes)]))
 }
 
@@ -133,7 +138,10 @@ fn real_count(input: &mut Input, stated: u64, scene: &mut Scene) -> Result<u64> 
         if scene.integrity == Integrity::Whole {
             scene.integrity = Integrity::Unproven;
         }
-        scene.recovered(format!("Ignored {} after the last triangle.", readable::bytes(trailing as usize)));
+        scene.recovered(format!(
+            "Ignored {} after the last triangle.",
+            readable::bytes(saturating_usize(trailing))
+        ));
     }
     Ok(count)
 }
