@@ -17,6 +17,14 @@ use stepmesh::{Error as StepError, Options};
 const ANGLE: f64 = 0.3;
 /// A face that does not converge gets this many times the tolerance.
 const LEEWAY: f64 = 5.0;
+/// The triangles that a face may get before the mesher is stopped, to see whether anybody still waits for it.
+/// The faces of real parts stay far below this at the default tolerance, so they are meshed only once.
+const FIRST_TRIANGLE_BUDGET: usize = 250_000;
+/// Each further try gets this many times the triangles, so the tries before it add a third to its work.
+const BUDGET_GROWTH: usize = 4;
+
+/// A face's mesh and the tolerance that it reached, or why it has none.
+type Outcome = Result<(FaceMesh, f64), StepError>;
 
 pub(super) struct FaceMeshes<'a> {
     brep: &'a Brep,
@@ -24,14 +32,47 @@ pub(super) struct FaceMeshes<'a> {
     tolerance_mm: f64,
     pub faces: Vec<&'a Face>,
     pub polylines: HashMap<u64, Vec<P3>>,
-    /// For each face, its mesh and the tolerance that it reached, or why it has none. `None` if outdated.
-    outcomes: Vec<Option<Result<(FaceMesh, f64), StepError>>>,
+    /// One for each face, which is `None` if it is outdated.
+    outcomes: Vec<Option<Outcome>>,
     /// How often each edge was made finer.
     refinements: FxHashMap<u64, i32>,
 }
 
 fn options(tolerance_mm: f64, angle: f64) -> Options {
     Options { linear_deflection: tolerance_mm, angular_deflection: angle, max_triangles: None }
+}
+
+fn mesh_with_leeway(
+    face: &Face,
+    polylines: &HashMap<u64, Vec<P3>>,
+    tolerance_mm: f64,
+    watchdog: &Watchdog,
+) -> Result<Outcome> {
+    match mesh_within(face, polylines, tolerance_mm, watchdog)? {
+        Err(StepError::Projection { .. }) => mesh_within(face, polylines, LEEWAY * tolerance_mm, watchdog),
+        outcome => Ok(outcome),
+    }
+}
+
+/// The mesher cannot be cancelled, but it stops at a number of triangles. So it gets a growing budget.
+fn mesh_within(
+    face: &Face,
+    polylines: &HashMap<u64, Vec<P3>>,
+    tolerance_mm: f64,
+    watchdog: &Watchdog,
+) -> Result<Outcome> {
+    let mut budget = FIRST_TRIANGLE_BUDGET;
+    loop {
+        watchdog.own.check()?;
+        let options = Options { max_triangles: Some(budget), ..options(tolerance_mm, ANGLE) };
+        match tessellate_face(face, polylines, &options) {
+            Err(StepError::TriangleLimit { count, limit }) if limit == budget => {
+                limits::TRIANGLES.check(count)?;
+                budget *= BUDGET_GROWTH;
+            }
+            outcome => return Ok(outcome.map(|mesh| (mesh, tolerance_mm))),
+        }
+    }
 }
 
 pub(super) fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
@@ -73,9 +114,6 @@ impl<'a> FaceMeshes<'a> {
     /// Meshes the faces that are outdated.
     pub fn update(&mut self, watchdog: &Watchdog) -> Result<()> {
         let (polylines, tolerance_mm) = (&self.polylines, self.tolerance_mm);
-        let within = |face: &Face, mm: f64| {
-            tessellate_face(face, polylines, &options(mm, ANGLE)).map(|mesh| (mesh, mm))
-        };
         let outdated = self
             .outcomes
             .par_iter_mut()
@@ -83,14 +121,8 @@ impl<'a> FaceMeshes<'a> {
             .with_max_len(1)
             .filter(|(outcome, _)| outcome.is_none());
         outdated.try_for_each(|(outcome, face)| {
-            let meshed = watchdog.on_face(face.id, || match within(face, tolerance_mm) {
-                Err(StepError::Projection { reason, .. })
-                    if reason.contains("tolerances") || reason.contains("off the surface") =>
-                {
-                    within(face, LEEWAY * tolerance_mm)
-                }
-                meshed => meshed,
-            })?;
+            let meshed =
+                watchdog.on_face(face.id, || mesh_with_leeway(face, polylines, tolerance_mm, watchdog))??;
             watchdog.add_triangles(meshed.as_ref().map_or(0, |(mesh, _)| mesh.tris.len()))?;
             *outcome = Some(meshed);
             Ok::<_, Error>(())
@@ -164,5 +196,36 @@ impl<'a> FaceMeshes<'a> {
             outcome.take_if(|_| edges_of(face).any(|edge| changed.contains(&edge)));
         }
         Ok(!changed.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+    use stepmesh::internals::Frame;
+
+    fn sphere(radius: f64) -> Face {
+        let frame = Frame::new([0.0; 3], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0]).unwrap();
+        Face {
+            id: 1,
+            surface: Surface::Sphere { frame, r: radius },
+            same_sense: true,
+            outer: None,
+            loops: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn a_face_that_would_take_hours_ends_once_nobody_waits_for_it() {
+        let watchdog = Watchdog::default();
+        std::thread::scope(|scope| {
+            // It needs some hundred million triangles.
+            let meshing = scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-5, &watchdog));
+            // The test holds for any pause. This one lets the mesher begin.
+            std::thread::sleep(Duration::from_millis(100));
+            watchdog.own.cancel();
+            assert!(matches!(meshing.join().unwrap(), Err(Error::Cancelled)));
+        });
     }
 }

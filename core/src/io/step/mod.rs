@@ -1,10 +1,25 @@
 //! STEP (AP203, AP214 and AP242): exact solids, meshed to a tolerance. The one user of `stepmesh`, whose
 //! face-level functions are not a stable interface, so its version is pinned.
+//!
+//! `stepmesh` parses the text and meshes faces. Which solids there are, where they stand and which of them
+//! are hidden is read here, since its own assembly reader drops what it does not know.
 
+mod account;
 mod assembly;
+mod build;
 mod conics;
+mod entities;
 mod faces;
+mod items;
+mod parts;
+mod placement;
+mod relations;
 mod solid;
+mod syntax;
+mod tessellation;
+mod torus;
+mod units;
+mod visibility;
 mod watchdog;
 
 use super::{Claim, Format, Head, Input, text};
@@ -20,23 +35,34 @@ pub const DEFAULT_TOLERANCE_MM: f64 = 0.01;
 /// OpenCascade, through CadQuery, reads what we cannot.
 const CONVERTER: &str = r#"Another program can mesh it: --run "python3 -c 'import sys,cadquery as c;c.importers.importStep(sys.argv[1]).export(sys.argv[2],tolerance=0.01)' {in} {out}""#;
 
+const END_MARK: &[u8] = b"END-ISO-10303-21";
+
 fn claim(head: &Head) -> Option<Claim> {
-    head.text.starts_with("iso-10303-21").then_some(Claim::Certain)
+    match syntax::after_leading_comments(&head.text) {
+        Some(text) => text.starts_with("iso-10303-21").then_some(Claim::Certain),
+        // No other format begins with such a comment, and this one is longer than the head.
+        None => (head.length > head.bytes.len() as u64).then_some(Claim::Possible),
+    }
 }
 
 fn read(mut input: Input) -> Result<Scene> {
     limits::STEP_BYTES.check(input.length)?;
-    let (text, tolerance_mm) =
-        (text::whole(&input.read_all()?), input.tolerance_mm.unwrap_or(DEFAULT_TOLERANCE_MM));
+    let text = syntax::normalize(&text::whole(&input.read_all()?));
+    let tolerance_mm = input.tolerance_mm.unwrap_or(DEFAULT_TOLERANCE_MM);
     // A parser takes a file that ends between two sections, and a save that is under way may do so.
-    if memchr::memmem::rfind(text.to_ascii_uppercase().as_bytes(), b"END-ISO-10303-21").is_none() {
+    if !text.windows(END_MARK.len()).rev().any(|word| word.eq_ignore_ascii_case(END_MARK)) {
         return Err(Error::CutShort("it lacks its closing END-ISO-10303-21".into()));
     }
     input.progress.begin("Meshing")?;
-    watchdog::run(input.progress, move |watchdog| assembly::read(&text, tolerance_mm, watchdog))
+    watchdog::run(input.progress, move |watchdog| build::scene(&text, tolerance_mm, watchdog))
 }
 
 /// For a file that may be sound, and that we cannot mesh faithfully.
 fn refusal(reason: impl std::fmt::Display) -> Error {
     Error::Refused(format!("{reason}. {CONVERTER}"))
+}
+
+/// How a message names a body.
+fn label(name: &str, id: u64) -> String {
+    if name.is_empty() { format!("the body #{id}") } else { format!("the body \"{name}\" (#{id})") }
 }

@@ -4,12 +4,23 @@ use crate::mesh::Mesh;
 use glam::DVec3;
 use std::collections::BTreeMap;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StepFile(Vec<String>);
 
-/// A product's definition, and its representation.
+/// The references to a product's entities.
 #[derive(Clone)]
-pub struct Product(String, String);
+pub struct Product {
+    pub definition: String,
+    pub shape: String,
+    pub representation: String,
+}
+
+/// The references to the entities that put one product into another.
+pub struct Usage {
+    pub occurrence: String,
+    pub shape: String,
+    pub relationship: String,
+}
 
 impl StepFile {
     /// Returns its reference.
@@ -26,11 +37,11 @@ impl StepFile {
         )
     }
 
-    fn triple(&mut self, kind: &str, DVec3 { x, y, z }: DVec3) -> String {
+    pub fn triple(&mut self, kind: &str, DVec3 { x, y, z }: DVec3) -> String {
         self.add(format!("{kind}('',({x:.12},{y:.12},{z:.12}))"))
     }
 
-    fn frame(&mut self, origin: DVec3, z: DVec3, x: DVec3) -> String {
+    pub fn frame(&mut self, origin: DVec3, z: DVec3, x: DVec3) -> String {
         let parts = [
             self.triple("CARTESIAN_POINT", origin),
             self.triple("DIRECTION", z),
@@ -164,26 +175,101 @@ impl StepFile {
         self.add(format!("MANIFOLD_SOLID_BREP('',{shell})"))
     }
 
+    /// A solid with a flat face for each triangle.
+    pub fn solid_of(&mut self, mesh: &Mesh) -> String {
+        let shell = self.faceted(mesh);
+        self.solid(&shell)
+    }
+
+    /// The shell of a dome on the plane z = 0. It is a `surface` about the z axis, with these further attributes.
+    pub fn dome(&mut self, surface: &str, attributes: &str, base_radius: f64) -> String {
+        let frame = self.frame(DVec3::ZERO, DVec3::Z, DVec3::X);
+        let vertex = self.vertex(DVec3::X * base_radius);
+        let rim = self.edge(&vertex, &vertex, format!("CIRCLE('',{frame},{base_radius:?})"));
+        let base = self.plane(DVec3::ZERO, -DVec3::Z);
+        let faces = [
+            self.face(base, &[(&rim, false)]),
+            self.face(format!("{surface}('',{frame},{attributes})"), &[(&rim, true)]),
+        ];
+        self.shell(&faces)
+    }
+
+    /// A tessellated solid. `exact` is the solid that it repeats, or `$`.
+    pub fn tessellated(&mut self, mesh: &Mesh, exact: &str) -> String {
+        let points: Vec<_> =
+            mesh.positions.iter().map(|DVec3 { x, y, z }| format!("({x:?},{y:?},{z:?})")).collect();
+        let triangles: Vec<_> =
+            mesh.triangles.iter().map(|[a, b, c]| format!("({},{},{})", a + 1, b + 1, c + 1)).collect();
+        let count = points.len();
+        let points = self.add(format!("COORDINATES_LIST('',{count},({}))", points.join(",")));
+        let face =
+            self.add(format!("TRIANGULATED_FACE('',{points},{count},(),$,(),({}))", triangles.join(",")));
+        self.add(format!("TESSELLATED_SOLID('Mesh',({face}),{exact})"))
+    }
+
     /// `prefix` is that of its unit, the metre: `.MILLI.` or `.CENTI.`.
-    pub fn product(&mut self, name: &str, prefix: &str, items: &[String]) -> Product {
+    pub fn representation(&mut self, prefix: &str, items: &[String]) -> String {
         let unit = self.add(format!("(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT({prefix},.METRE.))"));
         let context = self.add(format!("(GEOMETRIC_REPRESENTATION_CONTEXT(3) GLOBAL_UNIT_ASSIGNED_CONTEXT(({unit})) REPRESENTATION_CONTEXT('',''))"));
-        let representation = self.add(format!("SHAPE_REPRESENTATION('',({}),{context})", items.join(",")));
+        self.add(format!("SHAPE_REPRESENTATION('',({}),{context})", items.join(",")))
+    }
+
+    pub fn product(&mut self, name: &str, prefix: &str, items: &[String]) -> Product {
+        let representation = self.representation(prefix, items);
         let product = self.add(format!("PRODUCT('{name}','{name}','',())"));
         let formation = self.add(format!("PRODUCT_DEFINITION_FORMATION('','',{product})"));
         let definition = self.add(format!("PRODUCT_DEFINITION('','',{formation},$)"));
         let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{definition})"));
         self.add(format!("SHAPE_DEFINITION_REPRESENTATION({shape},{representation})"));
-        Product(definition, representation)
+        Product { definition, shape, representation }
     }
 
-    pub fn place(&mut self, parent: &Product, child: &Product, at: DVec3, x_axis: DVec3) {
+    /// A relationship that moves the representation `child` into `parent`.
+    pub fn move_into(&mut self, parent: &str, child: &str, at: DVec3, x_axis: DVec3) -> String {
         let (from, to) = (self.frame(DVec3::ZERO, DVec3::Z, DVec3::X), self.frame(at, DVec3::Z, x_axis));
         let motion = self.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{from},{to})"));
-        let relation = self.add(format!("(REPRESENTATION_RELATIONSHIP('','',{},{}) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion}))", child.1, parent.1));
-        let usage = self.add(format!("NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',{},{},$)", parent.0, child.0));
-        let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{usage})"));
-        self.add(format!("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relation},{shape})"));
+        self.add(format!("(REPRESENTATION_RELATIONSHIP('','',{child},{parent}) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion}))"))
+    }
+
+    /// An item that places a representation by `target`, a frame or an operator.
+    pub fn mapped_item(&mut self, representation: &str, target: &str) -> String {
+        let origin = self.frame(DVec3::ZERO, DVec3::Z, DVec3::X);
+        let map = self.add(format!("REPRESENTATION_MAP({origin},{representation})"));
+        self.add(format!("MAPPED_ITEM('',{map},{target})"))
+    }
+
+    /// A usage that does not say where the child goes.
+    pub fn add_usage(&mut self, parent: &Product, child: &Product) -> String {
+        self.add(format!(
+            "NEXT_ASSEMBLY_USAGE_OCCURRENCE('','','',{},{},$)",
+            parent.definition, child.definition
+        ))
+    }
+
+    /// A usage that `relationship` places.
+    pub fn place_by(&mut self, parent: &Product, child: &Product, relationship: String) -> Usage {
+        let occurrence = self.add_usage(parent, child);
+        let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{occurrence})"));
+        self.add(format!("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relationship},{shape})"));
+        Usage { occurrence, shape, relationship }
+    }
+
+    pub fn place(&mut self, parent: &Product, child: &Product, at: DVec3, x_axis: DVec3) -> Usage {
+        let relationship = self.move_into(&parent.representation, &child.representation, at, x_axis);
+        self.place_by(parent, child, relationship)
+    }
+
+    pub fn styled(&mut self, item: &str) -> String {
+        self.add(format!("STYLED_ITEM('',(),{item})"))
+    }
+
+    pub fn hide(&mut self, item: &str) {
+        self.add(format!("INVISIBILITY(({item}))"));
+    }
+
+    /// The entity as it was added.
+    pub fn entity(&mut self, reference: &str) -> &mut String {
+        &mut self.0[reference[1..].parse::<usize>().unwrap() - 1]
     }
 
     /// A file of one solid in mm.
