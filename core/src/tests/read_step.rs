@@ -256,6 +256,9 @@ fn a_solid_is_found_however_it_hangs_on_its_product() {
     let property = on_aspect.add(format!("PROPERTY_DEFINITION('','',{aspect})"));
     on_aspect.add(format!("SHAPE_DEFINITION_REPRESENTATION({property},{shape})"));
     assert_base_and_cube(&on_aspect.text());
+    let mut dangling = on_aspect.clone();
+    *dangling.entity(&shape) = dangling.entity(&shape).replace("(#", "(#9999");
+    assert_refused(dangling.text(), "never defined");
     // An aspect that names a solid of the product again does not double it.
     on_aspect.add(format!("SHAPE_DEFINITION_REPRESENTATION({property},{})", base.representation));
     assert_base_and_cube(&on_aspect.text());
@@ -312,6 +315,55 @@ fn a_component_is_placed_once_however_its_place_is_given() {
 }
 
 #[test]
+fn a_usage_finds_its_own_mapped_item() {
+    let BaseAndCube { mut file, whole, cube_product, .. } = BaseAndCube::apart();
+    let [near, far] = [CUBE_OFFSET, 2.0 * CUBE_OFFSET].map(|at| {
+        let target = file.frame(at, DVec3::Z, DVec3::X);
+        file.mapped_item(&cube_product.representation, &target)
+    });
+    let parent = &whole.representation;
+    *file.entity(parent) = file.entity(parent).replace("()", &format!("({near},{far})"));
+    // One usage has a shape of its own, and the other names the whole assembly's.
+    let shapes = [file.representation(".MILLI.", &[far]), parent.clone()];
+    let [far_usage, _] = shapes.map(|shape| {
+        let usage = file.add_usage(&whole, &cube_product);
+        let property = file.add(format!("PRODUCT_DEFINITION_SHAPE('','',{usage})"));
+        file.add(format!("SHAPE_DEFINITION_REPRESENTATION({property},{shape})"));
+        usage
+    });
+    assert_eq!(assert_print(&file.text(), 6000.0, 70.0), "");
+    file.hide(&far_usage);
+    assert!(assert_print(&file.text(), 5000.0, 40.0).contains("invisible"));
+}
+
+#[test]
+fn swapped_frames_are_told_by_the_representations_that_list_them() {
+    let BaseAndCube { mut file, whole, cube_product, .. } = BaseAndCube::apart();
+    let (parent, child) = (&whole.representation, &cube_product.representation);
+    let [own, target] = [DVec3::ZERO, CUBE_OFFSET].map(|at| file.frame(at, DVec3::Z, DVec3::X));
+    *file.entity(parent) = file.entity(parent).replace("()", &format!("({target})"));
+    *file.entity(child) = file.entity(child).replace("(#", &format!("({own},#"));
+    let motion = file.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{target},{own})"));
+    let relationship =
+        file.add(format!("REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION('','',{child},{parent},{motion})"));
+    file.place_by(&whole, &cube_product, relationship);
+    assert_base_and_cube(&file.text());
+}
+
+#[test]
+fn an_empty_component_that_names_a_step_file_is_refused() {
+    let BaseAndCube { mut file, whole, .. } = BaseAndCube::placed();
+    let lid = file.product("Lid", ".MILLI.", &[]);
+    file.place(&whole, &lid, DVec3::ZERO, DVec3::X);
+    let document = file.add("DOCUMENT('lid.pdf','','',$)");
+    let definition =
+        file.entity(&lid.definition).replace("DEFINITION", "DEFINITION_WITH_ASSOCIATED_DOCUMENTS");
+    *file.entity(&lid.definition) = definition.replace("$)", &format!("$,({document}))"));
+    assert!(assert_print(&file.text(), 5000.0, 40.0).contains("1 component with no solid"));
+    assert_refused(file.text().replace(".pdf", ".STP"), "other files, such as \"lid.STP\"");
+}
+
+#[test]
 fn a_file_without_products_places_each_solid_once() {
     let mut file = StepFile::default();
     let (base, cube) = (file.solid_of(&base()), file.solid_of(&cuboid([0.0; 3], [1.0; 3])));
@@ -337,20 +389,20 @@ fn a_unit_may_be_defined_by_another() {
     assert_refused(file.text().replace(".KILO.,.METRE.", "$,.GRAM."), "no unit that is based on the metre");
 }
 
+fn with_operator(y_axis: DVec3, scale: &str) -> String {
+    let mut file = StepFile::default();
+    let solid = file.solid_of(&cube());
+    let shape = file.representation(".MILLI.", &[solid]);
+    let (y_axis, origin) = (file.triple("DIRECTION", y_axis), file.triple("CARTESIAN_POINT", DVec3::ZERO));
+    let operator =
+        file.add(format!("CARTESIAN_TRANSFORMATION_OPERATOR_3D('','','',$,{y_axis},{origin},{scale},$)"));
+    let item = file.mapped_item(&shape, &operator);
+    file.product("Part", ".MILLI.", &[item]);
+    file.text()
+}
+
 #[test]
 fn a_placement_that_cannot_be_followed_is_refused() {
-    let with_operator = |y_axis: DVec3, scale: &str| {
-        let mut file = StepFile::default();
-        let solid = file.solid_of(&cube());
-        let shape = file.representation(".MILLI.", &[solid]);
-        let (y_axis, origin) =
-            (file.triple("DIRECTION", y_axis), file.triple("CARTESIAN_POINT", DVec3::ZERO));
-        let operator =
-            file.add(format!("CARTESIAN_TRANSFORMATION_OPERATOR_3D('','','',$,{y_axis},{origin},{scale},$)"));
-        let item = file.mapped_item(&shape, &operator);
-        file.product("Part", ".MILLI.", &[item]);
-        file.text()
-    };
     assert_cube(with_operator(DVec3::Y, "1."), false);
     assert_refused(with_operator(-DVec3::Y, "$"), "mirrored");
     assert_refused(with_operator(DVec3::Y, "2."), "scaled");
@@ -504,16 +556,17 @@ fn an_invisible_surface_is_neither_printed_nor_a_warning() {
     }
 }
 
+fn with_tessellation(mesh: Mesh, is_linked: bool, has_solid: bool) -> String {
+    let mut file = StepFile::default();
+    let mut items = Vec::from_iter(has_solid.then(|| file.solid_of(&cube())));
+    let copy = file.tessellated(&mesh, if is_linked { &items[0] } else { "$" });
+    items.push(copy);
+    file.product("Part", ".MILLI.", &items);
+    file.text()
+}
+
 #[test]
 fn a_tessellation_is_dropped_only_if_it_repeats_a_solid() {
-    let with_tessellation = |mesh: Mesh, is_linked: bool, has_solid: bool| {
-        let mut file = StepFile::default();
-        let mut items = Vec::from_iter(has_solid.then(|| file.solid_of(&cube())));
-        let copy = file.tessellated(&mesh, if is_linked { &items[0] } else { "$" });
-        items.push(copy);
-        file.product("Part", ".MILLI.", &items);
-        file.text()
-    };
     assert_cube(with_tessellation(cube(), true, true), false);
     assert_cube(with_tessellation(cube(), false, true), true);
     assert_refused(with_tessellation(moved(cube(), CUBE_OFFSET.into()), false, true), "is tessellated");

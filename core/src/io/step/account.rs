@@ -13,7 +13,7 @@ use stepmesh::p21::Exchange;
 /// The occurrences that make up the print.
 pub(super) struct Printed<'a> {
     pub solids: Vec<Occurrence<'a>>,
-    /// The file does not say which solid these repeat. They are compared with the solids once those are meshed.
+    /// The file does not say which solid these repeat, so they are compared with the meshed solids.
     pub unlinked_tessellations: Vec<Occurrence<'a>>,
 }
 

@@ -142,7 +142,17 @@ fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Op
     if empty_products.is_empty() {
         return None;
     }
-    let files = select(file, |entity| entity.is("DOCUMENT_FILE"));
+    if let Some(document) = select(file, |entity| entity.is("DOCUMENT_FILE")).first() {
+        return Some(document.name());
+    }
     let attached = empty_products.iter().flat_map(|product| product.references(4));
-    files.into_iter().chain(attached).next().map(EntityRef::name)
+    // Writers put the file's name into a document's id, name or description.
+    attached
+        .flat_map(|document| [0, 1, 2].map(|attribute| document.text(attribute)))
+        .find(|name| is_step_file(name))
+}
+
+fn is_step_file(name: &str) -> bool {
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    super::FORMAT.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }

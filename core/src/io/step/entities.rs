@@ -177,7 +177,7 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 }
 
 /// The entities that pass a test, by rising id.
-pub(super) fn select<'a>(file: &'a Exchange, is_wanted: impl Fn(EntityRef) -> bool) -> Vec<EntityRef<'a>> {
+pub(super) fn select(file: &Exchange, is_wanted: impl Fn(EntityRef) -> bool) -> Vec<EntityRef<'_>> {
     let all = file.entities.iter().map(|(&id, entity)| EntityRef { file, id, records: &entity.records });
     let mut wanted: Vec<_> = all.filter(|&entity| is_wanted(entity)).collect();
     wanted.sort_unstable_by_key(|entity| entity.id);

@@ -48,8 +48,10 @@ fn mesh_with_leeway(
     tolerance_mm: f64,
     watchdog: &Watchdog,
 ) -> Result<Outcome> {
-    match mesh_within(face, polylines, tolerance_mm, watchdog)? {
-        Err(StepError::Projection { .. }) => mesh_within(face, polylines, LEEWAY * tolerance_mm, watchdog),
+    match mesh_within(face, polylines, tolerance_mm, FIRST_TRIANGLE_BUDGET, watchdog)? {
+        Err(StepError::Projection { .. }) => {
+            mesh_within(face, polylines, LEEWAY * tolerance_mm, FIRST_TRIANGLE_BUDGET, watchdog)
+        }
         outcome => Ok(outcome),
     }
 }
@@ -59,9 +61,9 @@ fn mesh_within(
     face: &Face,
     polylines: &HashMap<u64, Vec<P3>>,
     tolerance_mm: f64,
+    mut budget: usize,
     watchdog: &Watchdog,
 ) -> Result<Outcome> {
-    let mut budget = FIRST_TRIANGLE_BUDGET;
     loop {
         watchdog.own.check()?;
         let options = Options { max_triangles: Some(budget), ..options(tolerance_mm, ANGLE) };
@@ -217,11 +219,19 @@ mod tests {
     }
 
     #[test]
-    fn a_face_that_would_take_hours_ends_once_nobody_waits_for_it() {
+    fn a_face_that_outgrows_its_budget_gets_the_same_mesh() {
+        let [tight, ample] = [100, FIRST_TRIANGLE_BUDGET]
+            .map(|budget| mesh_within(&sphere(10.0), &HashMap::new(), 0.01, budget, &Watchdog::default()));
+        let (tight, ample) = (tight.unwrap().unwrap(), ample.unwrap().unwrap());
+        assert!(ample.0.tris.len() > 100 * BUDGET_GROWTH);
+        assert_eq!(tight, ample);
+    }
+
+    #[test]
+    fn a_face_of_millions_of_triangles_ends_once_nobody_waits_for_it() {
         let watchdog = Watchdog::default();
         std::thread::scope(|scope| {
-            // It needs some hundred million triangles.
-            let meshing = scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-5, &watchdog));
+            let meshing = scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-3, 100, &watchdog));
             // The test holds for any pause. This one lets the mesher begin.
             std::thread::sleep(Duration::from_millis(100));
             watchdog.own.cancel();

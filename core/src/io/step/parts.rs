@@ -41,6 +41,16 @@ pub(super) struct Component<'a> {
     pub route: Vec<u64>,
 }
 
+impl Component<'_> {
+    /// Whether this is what a usage of a product stands for. `stated` is where the usage itself puts it.
+    fn is_twin(&self, product: EntityRef, product_shapes: &[u64], stated: Option<&Self>) -> bool {
+        let is_same_part = self.part.id == product.id || product_shapes.contains(&self.part.id);
+        let Some(stated) = stated else { return is_same_part };
+        let is_same_item = stated.route.last() == self.route.last();
+        is_same_part && (is_same_item || stated.transform.abs_diff_eq(self.transform, SAME_PLACEMENT))
+    }
+}
+
 /// A representation of a part.
 #[derive(Clone, Copy)]
 struct Shape<'a> {
@@ -132,7 +142,7 @@ impl<'a> PartReader<'a> {
         // Aspects also name faces, datums and the product's own solids, for tolerances and colours.
         for shape in self.linked(self.relations.aspects.of(owner), owner) {
             for item in shape.entity.references(1) {
-                if self.adds_material(item) && seen.insert(item.id) {
+                if self.adds_material(item.defined()?) && seen.insert(item.id) {
                     self.add_item(item, &shape, owner, &mut part)?;
                 }
             }
@@ -144,7 +154,9 @@ impl<'a> PartReader<'a> {
 
     fn adds_material(&self, aspect_item: EntityRef) -> bool {
         let is_new = match mapped_source(aspect_item) {
-            Some(source) => !source.references(1).any(|item| self.product_items.contains(&item.id)),
+            Some(source) => source
+                .references(1)
+                .any(|item| is_body_or_mapped(item) && !self.product_items.contains(&item.id)),
             None => items::body_kind(aspect_item).is_some(),
         };
         is_new && !self.product_items.contains(&aspect_item.id)
@@ -234,14 +246,9 @@ impl<'a> PartReader<'a> {
             let product_shapes: Vec<u64> =
                 self.shapes_of(product).iter().map(|shape| shape.entity.id).collect();
             let stated = self.stated_placement(usage, product, &product_shapes)?;
-            let is_same = |&index: &usize| {
-                let Component { part: placed, transform, .. } = &part.components[index];
-                (placed.id == product.id || product_shapes.contains(&placed.id))
-                    && stated
-                        .as_ref()
-                        .is_none_or(|stated| stated.transform.abs_diff_eq(*transform, SAME_PLACEMENT))
-            };
-            let claimed = unclaimed.iter().position(is_same).map(|position| unclaimed.remove(position));
+            let is_twin =
+                |&index: &usize| part.components[index].is_twin(product, &product_shapes, stated.as_ref());
+            let claimed = unclaimed.iter().position(is_twin).map(|position| unclaimed.remove(position));
             let unplaced =
                 Component { part: product, transform: DAffine3::IDENTITY, usage: None, route: Vec::new() };
             let mut component = Component { usage: Some(usage), ..stated.unwrap_or(unplaced) };
@@ -276,7 +283,14 @@ impl<'a> PartReader<'a> {
             return Ok(Some(Component { part: product, transform, usage: None, route }));
         }
         for &shape in self.relations.usage_shapes.of(usage) {
-            if let Some(item) = shape.references(1).find(|item| item.is("MAPPED_ITEM")) {
+            // A usage may also name the assembly's whole shape, which does not tell its item from the others.
+            if self.relations.product_of_shape.contains_key(&shape.id) {
+                continue;
+            }
+            let places_product = |&item: &EntityRef| {
+                mapped_source(item).is_some_and(|source| product_shapes.contains(&source.id))
+            };
+            if let Some(item) = shape.references(1).find(places_product) {
                 let transform = placement::of_mapped_item(item, shape)?;
                 return Ok(Some(Component { part: product, transform, usage: None, route: vec![item.id] }));
             }
@@ -294,7 +308,7 @@ fn is_body_or_mapped(item: EntityRef) -> bool {
     items::listed_body_kind(item).is_some() || item.is("MAPPED_ITEM")
 }
 
-fn product_name<'a>(owner: EntityRef<'a>) -> &'a str {
+fn product_name(owner: EntityRef<'_>) -> &str {
     let version = owner.reference(2).filter(|_| is_product(owner));
     let Some(product) = version.and_then(|version| version.reference(2)) else { return "" };
     // A product has an id and then a name, and writers fill in either.

@@ -96,7 +96,10 @@ impl Invisibility {
     }
 
     fn of_shell(&self, shell: EntityRef, route: &[u64]) -> Visibility {
-        let by_faces = shell.references(1).map(|face| self.of_entity(face.id, route)).min();
+        let mut by_faces = shell.references(1).map(|face| self.of_entity(face.id, route)).peekable();
+        // One face that is shown settles it, and spares a large solid the look at all of them.
+        let is_shown = by_faces.peek() == Some(&Visibility::Shown);
+        let by_faces = if is_shown { None } else { by_faces.min() };
         self.of_entity(shell.id, route).max(by_faces.unwrap_or(Visibility::Shown))
     }
 

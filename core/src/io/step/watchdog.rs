@@ -43,8 +43,8 @@ impl AbandonedRuns {
             progress.check()?;
             if start.elapsed() >= patience {
                 return Err(Error::Refused(format!(
-                    "it was not begun, since {MAX_ABANDONED_RUNS} STEP files that took too long are still being \
-                     meshed. Try again in a minute, or start Meshloupe anew"
+                    "it was not begun, since {MAX_ABANDONED_RUNS} STEP files that took too long are still \
+                     being meshed. Try again in a minute, or start Meshloupe anew"
                 )));
             }
             std::thread::sleep(POLL_INTERVAL);
