@@ -295,3 +295,12 @@ fn the_page_of_a_folder_is_worst_first() {
     assert!(["holed.stl", "thin.stl", "sound.stl"].map(|name| page.rfind(name).unwrap()).is_sorted());
     assert!(page.matches("data:image/jpeg").count() >= 3 && page.len() < 3 * 80_000, "{}", page.len());
 }
+
+#[test]
+fn the_tally_names_its_printer_and_says_will_print_only_of_what_was_sliced() {
+    let folder = Folder::new();
+    folder.write("small.stl", stl(cube()));
+    assert!(folder.run("check . --brief --printer k2").out.contains("1 file for Creality K2: 1 will print,"));
+    folder.write("huge.stl", stl(cuboid([0.0; 3], [3000.0; 3])));
+    assert!(folder.run("check . --brief").out.contains("2 files: 1 will print, 1 pass these checks,"));
+}

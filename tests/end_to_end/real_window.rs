@@ -110,6 +110,8 @@ fn a_slicer_gets_an_unchanged_file_itself_and_no_lossy_copy_unasked() {
 
     let part = folder.write("part.stl", stl(cube()));
     let _window = open_in_slicer(&part);
-    screen.wait_until("the slicer", |_| std::fs::read_to_string(&handed).is_ok_and(|line| line.ends_with('\n')));
+    screen.wait_until("the slicer", |_| {
+        std::fs::read_to_string(&handed).is_ok_and(|line| line.ends_with('\n'))
+    });
     assert_eq!(std::fs::read_to_string(&handed).unwrap().trim_end(), part.to_string_lossy());
 }

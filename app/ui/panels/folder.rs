@@ -140,8 +140,9 @@ impl FolderView {
         ui.add_space(8.0);
         // A pass without the layers says nothing of the print.
         let mut summaries = entries.iter().filter_map(|entry| entry.outcome.as_ref()?.as_ref().ok());
-        let has_pass_without_layers = summaries
-            .any(|summary| summary.judgement.verdict == Verdict::Pass && summary.judgement.supports.is_none());
+        let has_pass_without_layers = summaries.any(|summary| {
+            summary.judgement.verdict == Verdict::Pass && summary.judgement.supports.is_none()
+        });
         for (verdict, name) in [
             (None, "All"),
             (Some(Verdict::Fail), "Failing"),

@@ -59,7 +59,11 @@ fn a_negative_volume_that_is_huge_inside_out_or_over_a_whole_part_still_cuts() {
     let slab = |width: f64| cuboid([-width, -width, 6.0], [width, width, 20.0]);
     let crumb = cuboid([2.0, 2.0, 12.0], [4.0, 4.0, 14.0]);
     let cut_by = |negative: Mesh| {
-        placed(object_of_volumes(&[(cube(), "ModelPart"), (crumb.clone(), "ModelPart"), (negative, "NegativeVolume")]))
+        placed(object_of_volumes(&[
+            (cube(), "ModelPart"),
+            (crumb.clone(), "ModelPart"),
+            (negative, "NegativeVolume"),
+        ]))
     };
     for negative in [slab(1e5), inverted(slab(50.0)), slab(50.0)] {
         let model = cut_by(negative);

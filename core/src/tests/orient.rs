@@ -35,7 +35,7 @@ fn a_tie_keeps_the_pose_and_a_bridge_is_no_support() {
 }
 
 #[test]
-fn a_scale_is_a_factor_or_the_height_as_it_stands() {
+fn a_scale_is_a_factor_or_the_height_before_any_turn() {
     let size = |text: &str, turn: DQuat| {
         let recipe =
             Recipe { edits: vec![Edit::Scale(text.parse().unwrap())], ..Recipe::default() }.turned(turn);
@@ -45,6 +45,6 @@ fn a_scale_is_a_factor_or_the_height_as_it_stands() {
         [size("2", DQuat::IDENTITY), size("50 %", DQuat::IDENTITY)],
         [[20.0, 40.0, 80.0], [5.0, 10.0, 20.0]]
     );
-    assert_eq!(size("10MM", DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2)), [5.0, 20.0, 10.0]);
+    assert_eq!(size("10MM", DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2)), [2.5, 10.0, 5.0]);
     assert!(["0", "-1", "nan", "1e9", "2in", ""].iter().all(|text| text.parse::<Scale>().is_err()));
 }

@@ -33,7 +33,7 @@ pub(super) const FORMAT: Format =
 pub const DEFAULT_TOLERANCE_MM: f64 = 0.01;
 
 /// OpenCascade, through CadQuery, reads what we cannot.
-const CONVERTER: &str = r#"Another program can mesh it: --run "python3 -c 'import sys,cadquery as c;c.importers.importStep(sys.argv[1]).export(sys.argv[2],tolerance=0.01)' {in} {out}""#;
+const CONVERTER: &str = r#"Another program can mesh it: --run "python3 -c 'import sys,cadquery as c;c.Compound.makeCompound(c.importers.importStep(sys.argv[1]).vals()).exportStl(sys.argv[2],0.01,relative=False)' {in} {out}""#;
 
 const END_MARK: &[u8] = b"END-ISO-10303-21";
 
