@@ -35,6 +35,8 @@ type MarkInputs = (ByIdentity<Model>, Option<ByIdentity<Report>>);
 
 pub struct RepairTool {
     at: AtPlace,
+    /// Until it is, there is no "after" to show.
+    is_repaired: bool,
     pictures: BeforeAfter,
     unrepaired: Job<(ByIdentity<Scene>, Pipeline, Style), Unrepaired>,
     /// What is drawn on the two sides.
@@ -103,6 +105,7 @@ impl RepairTool {
     pub fn new(jobs: &JobMonitor) -> Self {
         Self {
             at: AtPlace::default(),
+            is_repaired: false,
             pictures: BeforeAfter::default(),
             unrepaired: Job::new(jobs, "Checking the file as it is", check_unrepaired),
             marks: Job::new(jobs, "Marking the repair", mark),
@@ -254,6 +257,7 @@ impl Tool for RepairTool {
     }
 
     fn update(&mut self, context: ToolContext, is_open: bool) {
+        self.is_repaired = context.snapshot.recipe.repair().is_some();
         self.pictures.sides = is_open.then(|| self.sides(context)).flatten();
         if !is_open {
             self.unrepaired.clear();
@@ -289,7 +293,10 @@ impl Tool for RepairTool {
         }
     }
 
-    fn footer(&self, ui: &mut Ui, _: ToolContext, actions: &mut Vec<Action>) {
+    fn footer(&self, ui: &mut Ui, context: ToolContext, actions: &mut Vec<Action>) {
+        if context.snapshot.recipe.repair().is_none() {
+            return;
+        }
         Panel::bottom("repair buttons").frame(panel_frame(Margin::symmetric(12, 8))).show(ui, |ui| {
             ui.horizontal(|ui| {
                 for (button, command) in [(primary_button(ui, "Export…"), Command::Export), (ui.button("Open in slicer"), Command::OpenInSlicer)] {
@@ -301,6 +308,6 @@ impl Tool for RepairTool {
     }
 
     fn pictures(&self) -> Option<&dyn ToolPictures> {
-        Some(&self.pictures)
+        self.is_repaired.then_some(&self.pictures)
     }
 }
