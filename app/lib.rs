@@ -4,9 +4,13 @@
 // Each folder imports only from those before it.
 pub mod support;
 
-pub mod render;
+pub mod gpu;
 
-pub mod picture;
+pub mod theme;
+
+pub mod view;
+
+pub mod report;
 
 pub mod state;
 

@@ -11,6 +11,7 @@ fn main() -> std::process::ExitCode {
             std::env::set_var("NODEVICE_SELECT", "1");
         }
     }
+    env_logger::init_from_env(env_logger::Env::default().default_filter_or("off"));
     meshloupe::cli::run()
 }
 
@@ -21,6 +22,8 @@ fn mesa_would_complain() -> bool {
     use std::env::var_os;
     let has_session =
         var_os("XDG_RUNTIME_DIR").is_some_and(|folder| std::path::Path::new(&folder).is_absolute());
-    let picks_gpu = ["MESA_VK_DEVICE_SELECT", "DRI_PRIME"].iter().any(|name| var_os(name).is_some());
+    let picks_gpu = ["MESA_VK_DEVICE_SELECT", "DRI_PRIME"]
+        .iter()
+        .any(|name| var_os(name).is_some());
     !has_session && !picks_gpu
 }

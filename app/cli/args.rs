@@ -2,8 +2,8 @@
 
 use super::options::{CheckOptions, FolderOptions, GateOptions, PrinterOptions, ReadingOptions};
 use super::values::{height, long_about, output_file, picture_size, plane, written_extensions};
-use crate::picture::SurfaceMap;
-use crate::render::ViewAngle;
+use crate::gpu::ViewAngle;
+use crate::view::SurfaceMap;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use meshloupe_core::edit::{CleanUp, Edit};
 use meshloupe_core::slice::Plane;
@@ -72,7 +72,9 @@ pub enum CliCommand {
     )]
     Diff(DiffArgs),
     /// Draw a part and its defects into a PNG, with no display
-    #[command(after_help = "Example:\n  meshloupe render part.stl -o cut.png --view front --section y=0")]
+    #[command(
+        after_help = "Example:\n  meshloupe render part.stl -o cut.png --view front --section y=0"
+    )]
     Render(RenderArgs),
     /// List the built-in printers
     Printers {
@@ -192,8 +194,19 @@ pub struct ConvertArgs {
 
 impl ConvertArgs {
     pub fn clean_up(&self) -> Edit {
-        let Self { drop_orphans, drop_collapsed, drop_duplicates, fix_winding, .. } = *self;
-        Edit::CleanUp(CleanUp { drop_collapsed, drop_duplicates, fix_winding, drop_orphans })
+        let Self {
+            drop_orphans,
+            drop_collapsed,
+            drop_duplicates,
+            fix_winding,
+            ..
+        } = *self;
+        Edit::CleanUp(CleanUp {
+            drop_collapsed,
+            drop_duplicates,
+            fix_winding,
+            drop_orphans,
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use super::in_order::work_through;
 use super::text::Explained;
 use super::values::is_standard_output;
 use super::{Failure, Status, WithFile, ci, json, terminal, text};
-use crate::picture::HtmlReport;
+use crate::report::HtmlReport;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::Checked;
 use meshloupe_core::compare::Baseline;
@@ -45,7 +45,9 @@ fn check(
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let prints_document = prints_document(args)?;
-    let Listing { entries, unbuilt, .. } = Listing::of(&args.paths, &args.options.0);
+    let Listing {
+        entries, unbuilt, ..
+    } = Listing::of(&args.paths, &args.options.0);
     let [commands_off, commands_on] = ci::command_guard();
     if args.github {
         terminal::print_plain(&commands_off);
@@ -61,7 +63,11 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let (status, outcomes) = checked.unwrap_or_else(|failure| (failure.print(false), Vec::new()));
     terminal::print_plain(&(commands_on + &ci::annotations(&outcomes, &unbuilt)));
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from) {
-        let mut summary = std::fs::File::options().append(true).create(true).open(&path).with_file(&path)?;
+        let mut summary = std::fs::File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .with_file(&path)?;
         writeln!(summary, "{}", ci::markdown(&outcomes, &unbuilt)).with_file(&path)?;
     }
     Ok(status)
@@ -78,12 +84,23 @@ fn prints_document(args: &CheckArgs) -> Result<bool, Failure> {
     }
 }
 
-fn write_output(path: &Path, sources: &[PathBuf], replace: Replace, text: &str) -> Result<(), Failure> {
+fn write_output(
+    path: &Path,
+    sources: &[PathBuf],
+    replace: Replace,
+    text: &str,
+) -> Result<(), Failure> {
     if is_standard_output(path) {
         terminal::print_plain(text);
         return Ok(());
     }
-    Destination { path, sources, replace }.save(text.as_bytes()).with_file(path)
+    Destination {
+        path,
+        sources,
+        replace,
+    }
+    .save(text.as_bytes())
+    .with_file(path)
 }
 
 fn check_all(
@@ -93,8 +110,10 @@ fn check_all(
     prints_document: bool,
 ) -> Result<(Status, Vec<Outcome>), Failure> {
     let project = args.options.0.clone();
-    let entries: Vec<Entry> =
-        listing.into_iter().map(|(file, listed)| (file, listed.map_err(|error| error.to_string()))).collect();
+    let entries: Vec<Entry> = listing
+        .into_iter()
+        .map(|(file, listed)| (file, listed.map_err(|error| error.to_string())))
+        .collect();
     // Files that are not checked now keep what was recorded for them.
     let to_record = |path: &PathBuf| {
         if path.metadata().is_ok_and(|old| old.len() > 0) {
@@ -110,7 +129,10 @@ fn check_all(
         gate: Gate::default(),
         explained: Explained::default(),
         recorded: args.save_baseline.as_ref().map(to_record).transpose()?,
-        page: args.report.as_ref().map(|_| HtmlReport::start(entries.len())),
+        page: args
+            .report
+            .as_ref()
+            .map(|_| HtmlReport::start(entries.len())),
         sources: entries.iter().map(|(file, _)| file.clone()).collect(),
         outcomes: Vec::new(),
     };
@@ -136,7 +158,12 @@ fn check_all(
 }
 
 impl Run<'_> {
-    fn take_in(&mut self, file: &Path, setup: &Setup, checked: &Checked) -> Result<Outcome, Failure> {
+    fn take_in(
+        &mut self,
+        file: &Path,
+        setup: &Setup,
+        checked: &Checked,
+    ) -> Result<Outcome, Failure> {
         let against = match &mut self.recorded {
             Some(recorded) => {
                 recorded.record(file, &checked.report);
@@ -146,7 +173,11 @@ impl Run<'_> {
         };
         let outcome = Outcome::new(file, checked, setup.fail_on, against.as_ref());
         if self.args.json {
-            let most = if self.args.all_places { usize::MAX } else { json::LISTED_PLACES };
+            let most = if self.args.all_places {
+                usize::MAX
+            } else {
+                json::LISTED_PLACES
+            };
             let mut more = serde_json::json!({ "fails_gate": outcome.status != Status::Fine });
             if let Some(against) = &against {
                 more["baseline"] = serde_json::json!({
@@ -155,10 +186,17 @@ impl Run<'_> {
                     "accepted_count": against.accepted,
                 });
             }
-            json::print(file, json::Both { first: checked.report.with_most_places(most), second: more });
+            json::print(
+                file,
+                json::Both {
+                    first: checked.report.with_max_places(most),
+                    second: more,
+                },
+            );
         } else if !self.args.brief && !self.prints_document {
-            let baseline =
-                against.map(|against| text::against_baseline(&against, &checked.model)).unwrap_or_default();
+            let baseline = against
+                .map(|against| text::against_baseline(&against, &checked.model))
+                .unwrap_or_default();
             terminal::print(
                 &(text::report(file, checked, &mut self.explained)
                     + &baseline
@@ -168,7 +206,8 @@ impl Run<'_> {
         if let Some(page) = &mut self.page {
             page.add(file, checked, outcome.remark.as_deref());
         }
-        self.sources.extend_from_slice(checked.model.scene().sources());
+        self.sources
+            .extend_from_slice(checked.model.scene().sources());
         Ok(outcome)
     }
 
@@ -183,7 +222,12 @@ impl Run<'_> {
     }
 
     fn finish(self, unbuilt: &UnbuiltScripts) -> Result<(Status, Vec<Outcome>), Failure> {
-        let Self { args, mut outcomes, sources, .. } = self;
+        let Self {
+            args,
+            mut outcomes,
+            sources,
+            ..
+        } = self;
         gate::sort_worst_first(&mut outcomes);
         if !self.prints_document {
             if args.brief {
@@ -202,19 +246,39 @@ impl Run<'_> {
             write_output(path, &sources, HtmlReport::OWN_KIND_ONLY, &page.finish())?;
         }
         if let Some(path) = &args.junit {
-            write_output(path, &sources, ci::JUNIT_ONLY, &ci::junit(&outcomes, unbuilt))?;
+            write_output(
+                path,
+                &sources,
+                ci::JUNIT_ONLY,
+                &ci::junit(&outcomes, unbuilt),
+            )?;
         }
         if let Some(path) = &args.markdown {
-            write_output(path, &sources, ci::MARKDOWN_ONLY, &ci::markdown(&outcomes, unbuilt))?;
+            write_output(
+                path,
+                &sources,
+                ci::MARKDOWN_ONLY,
+                &ci::markdown(&outcomes, unbuilt),
+            )?;
         }
         if let Some(path) = &args.save_baseline {
-            let files = outcomes.iter().filter(|outcome| outcome.remark.is_some()).count();
+            let files = outcomes
+                .iter()
+                .filter(|outcome| outcome.remark.is_some())
+                .count();
             terminal::note(&format!(
                 "Accepted the findings of {} in {}.",
                 readable::counted(files, "file"),
                 path.display()
             ));
         }
-        Ok((outcomes.iter().map(|outcome| outcome.status).max().unwrap_or(Status::Fine), outcomes))
+        Ok((
+            outcomes
+                .iter()
+                .map(|outcome| outcome.status)
+                .max()
+                .unwrap_or(Status::Fine),
+            outcomes,
+        ))
     }
 }

@@ -4,9 +4,11 @@ use super::args::DiffArgs;
 use super::in_order::work_through;
 use super::terminal::{BAD, BOLD, GOOD, styled};
 use super::{Failure, Status, WithFile, is_null, json, terminal, text};
-use crate::picture::{HtmlReport, OffscreenRenderer, PNG_ONLY, ReportImages, SurfaceMap, encode_png, theme};
-use crate::render::ViewAngle;
+use crate::gpu::ViewAngle;
+use crate::report::{HtmlReport, ReportImages};
 use crate::support::wording;
+use crate::theme;
+use crate::view::{OffscreenRenderer, PNG_ONLY, SurfaceMap, encode_png};
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::{Checked, Place};
 use meshloupe_core::compare::Comparison;
@@ -32,20 +34,37 @@ enum Change {
 
 impl Pair {
     fn file(&self) -> &Path {
-        self.new.as_deref().or(self.old.as_deref()).unwrap_or(Path::new(""))
+        self.new
+            .as_deref()
+            .or(self.old.as_deref())
+            .unwrap_or(Path::new(""))
     }
 
     /// Both get the options of the new one, since git keeps the old one outside the project.
-    fn compare(&self, project: &Project, aligns: bool, progress: &Progress) -> Result<Change, Failure> {
+    fn compare(
+        &self,
+        project: &Project,
+        aligns: bool,
+        progress: &Progress,
+    ) -> Result<Change, Failure> {
         let pipeline = project.setup(self.file()).with_file(self.file())?.pipeline;
         let checked = |file: &Path, other: &Path| {
             let opener = pipeline.opener.for_other_file(other, file);
-            Pipeline { opener, ..pipeline.clone() }.run_on_file(file, progress).with_file(file)
+            Pipeline {
+                opener,
+                ..pipeline.clone()
+            }
+            .run_on_file(file, progress)
+            .with_file(file)
         };
         Ok(match (&self.old, &self.new) {
             (Some(old_file), Some(new_file)) => {
                 let (old, new) = (checked(old_file, new_file)?, checked(new_file, old_file)?);
-                let compare = if aligns { Comparison::aligned } else { Comparison::new };
+                let compare = if aligns {
+                    Comparison::aligned
+                } else {
+                    Comparison::new
+                };
                 let comparison = compare(&old, &new, progress).with_file(new_file)?;
                 Change::Compared([old, new], comparison.into())
             }
@@ -56,7 +75,11 @@ impl Pair {
 }
 
 /// By their paths below the folders, or else by those without the extension.
-fn pair_up(args: &DiffArgs, project: &Project, unbuilt: &mut UnbuiltScripts) -> Result<Vec<Pair>, Failure> {
+fn pair_up(
+    args: &DiffArgs,
+    project: &Project,
+    unbuilt: &mut UnbuiltScripts,
+) -> Result<Vec<Pair>, Failure> {
     let mut pairs: BTreeMap<PathBuf, Pair> = BTreeMap::new();
     for (root, is_new) in [(&args.old, false), (&args.new, true)] {
         let listing = Listing::of(std::slice::from_ref(root), project);
@@ -73,14 +96,22 @@ fn pair_up(args: &DiffArgs, project: &Project, unbuilt: &mut UnbuiltScripts) -> 
     }
     // What the new folder's project leaves out has not been deleted.
     pairs.retain(|below, pair| pair.new.is_some() || !args.new.join(below).exists());
-    let deleted: Vec<PathBuf> =
-        pairs.iter().filter(|(_, pair)| pair.new.is_none()).map(|(below, _)| below.clone()).collect();
+    let deleted: Vec<PathBuf> = pairs
+        .iter()
+        .filter(|(_, pair)| pair.new.is_none())
+        .map(|(below, _)| below.clone())
+        .collect();
     for below in deleted {
         let is_successor = |(other, pair): &(&PathBuf, &Pair)| {
             pair.old.is_none() && other.with_extension("") == below.with_extension("")
         };
-        if let Some(successor) = pairs.iter().find(is_successor).map(|(other, _)| other.clone()) {
-            pairs.entry(successor).or_default().old = pairs.remove(&below).and_then(|pair| pair.old);
+        if let Some(successor) = pairs
+            .iter()
+            .find(is_successor)
+            .map(|(other, _)| other.clone())
+        {
+            pairs.entry(successor).or_default().old =
+                pairs.remove(&below).and_then(|pair| pair.old);
         }
     }
     if pairs.is_empty() {
@@ -101,10 +132,15 @@ pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
 
 /// A project that is not above the files would otherwise change the answer unseen.
 fn name_fallback_configs(project: &Project, pairs: &[Pair]) {
-    let configs: BTreeSet<PathBuf> =
-        pairs.iter().filter_map(|pair| project.fallback_config_of(pair.file())).collect();
+    let configs: BTreeSet<PathBuf> = pairs
+        .iter()
+        .filter_map(|pair| project.fallback_config_of(pair.file()))
+        .collect();
     for config in configs {
-        terminal::note(&wording::printable(&format!("Read with the options of {}.", config.display())));
+        terminal::note(&wording::printable(&format!(
+            "Read with the options of {}.",
+            config.display()
+        )));
     }
 }
 
@@ -133,7 +169,8 @@ fn compare_all(args: &DiffArgs, unbuilt: &mut UnbuiltScripts) -> Result<Status, 
             let change = match change.unwrap_or_else(|| Err(Error::Internal).with_file(file)) {
                 Ok(change) => change,
                 Err(failure) => {
-                    page.iter_mut().for_each(|page| page.add_unreadable(&failure.file, &failure.message));
+                    page.iter_mut()
+                        .for_each(|page| page.add_unreadable(&failure.file, &failure.message));
                     return statuses.push(failure.print(args.json));
                 }
             };
@@ -157,8 +194,18 @@ fn compare_all(args: &DiffArgs, unbuilt: &mut UnbuiltScripts) -> Result<Status, 
                 }
                 (None, _) => {}
             }
-            statuses.push(if change.is_identical() { Status::Fine } else { Status::Finding });
-            sources.extend(change.sides().iter().flat_map(|side| side.model.scene().sources()).cloned());
+            statuses.push(if change.is_identical() {
+                Status::Fine
+            } else {
+                Status::Finding
+            });
+            sources.extend(
+                change
+                    .sides()
+                    .iter()
+                    .flat_map(|side| side.model.scene().sources())
+                    .cloned(),
+            );
             last = args.output.is_some().then_some(change);
         },
     );
@@ -172,14 +219,22 @@ fn compare_all(args: &DiffArgs, unbuilt: &mut UnbuiltScripts) -> Result<Status, 
     }
     if let Some((path, mut page)) = args.report.as_deref().zip(page) {
         page.warning = unbuilt.notice();
-        Destination { path, sources: &sources, replace: HtmlReport::OWN_KIND_ONLY }
-            .save(page.finish().as_bytes())
-            .with_file(path)?;
+        Destination {
+            path,
+            sources: &sources,
+            replace: HtmlReport::OWN_KIND_ONLY,
+        }
+        .save(page.finish().as_bytes())
+        .with_file(path)?;
     }
     if let Some((path, change)) = args.output.as_deref().zip(last) {
-        Destination { path, sources: &sources, replace: PNG_ONLY }
-            .save(&change.picture().with_file(path)?)
-            .with_file(path)?;
+        Destination {
+            path,
+            sources: &sources,
+            replace: PNG_ONLY,
+        }
+        .save(&change.picture().with_file(path)?)
+        .with_file(path)?;
     }
     Ok(statuses.into_iter().max().unwrap_or(Status::Fine))
 }
@@ -238,11 +293,18 @@ impl Change {
             let report = &self.sides()[0].report;
             return vec![
                 styled(BOLD, self.word()),
-                format!("  {} · {}", text::headline(report), wording::measures(&report.totals)),
+                format!(
+                    "  {} · {}",
+                    text::headline(report),
+                    wording::measures(&report.totals)
+                ),
             ];
         };
         let mut lines = vec![styled(BOLD, &comparison.summary())];
-        if let Some(point) = comparison.farthest_point.filter(|_| !comparison.is_only_moved) {
+        if let Some(point) = comparison
+            .farthest_point
+            .filter(|_| !comparison.is_only_moved)
+        {
             let deviation = comparison.max_deviation_mm();
             lines.push(format!(
                 "  largest deviation {} at ({})",
@@ -276,13 +338,18 @@ impl Change {
 
     fn picture(&self) -> Result<Vec<u8>, String> {
         let images = |side| {
-            ReportImages::new(side, &theme::DARK, f64::from(PICTURE_SIZE[0]) / f64::from(PICTURE_SIZE[1]))
+            ReportImages::new(
+                side,
+                &theme::DARK,
+                f64::from(PICTURE_SIZE[0]) / f64::from(PICTURE_SIZE[1]),
+            )
         };
         let contents = match self {
-            Self::Added(only) | Self::Deleted(only) => {
-                images(only).and_then(|images| images.overview(ViewAngle::Iso, SurfaceMap::Plain, None))
+            Self::Added(only) | Self::Deleted(only) => images(only)
+                .and_then(|images| images.overview(ViewAngle::Iso, SurfaceMap::Plain, None)),
+            Self::Compared([_, new], comparison) => {
+                images(new).and_then(|images| images.changes(comparison))
             }
-            Self::Compared([_, new], comparison) => images(new).and_then(|images| images.changes(comparison)),
         };
         encode_png(OffscreenRenderer::new()?.picture(
             &contents.map_err(|error| error.to_string())?,

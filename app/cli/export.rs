@@ -36,7 +36,9 @@ impl ExportArgs {
     pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
         let mut pipeline = self.options.0.setup(&self.input)?.pipeline;
         let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
-        pipeline.recipe = pipeline.recipe.with_mesh_edits(pipeline.recipe.mesh_edits().chain(more));
+        pipeline.recipe = pipeline
+            .recipe
+            .with_mesh_edits(pipeline.recipe.mesh_edits().chain(more));
         if self.orient == Some(Orient::Best) {
             pipeline.recipe = orient::stood_best(&scene, &pipeline.recipe, &pipeline.printer)?;
         }
@@ -45,22 +47,44 @@ impl ExportArgs {
 
     pub fn write(&self, model: &Model, config_file: Option<&Path>) -> Result<Exported, Failure> {
         let (output, target, scene) = (&self.output, self.target()?, model.scene());
-        let export = Export::new(model, target, output, &Progress::default()).with_file(&self.input)?;
-        let replace = if self.force || self.dry_run { Replace::Anything } else { Replace::Nothing };
-        let destination = Destination { path: output, sources: scene.sources(), replace };
+        let export =
+            Export::new(model, target, output, &Progress::default()).with_file(&self.input)?;
+        let replace = if self.force || self.dry_run {
+            Replace::Anything
+        } else {
+            Replace::Nothing
+        };
+        let destination = Destination {
+            path: output,
+            sources: scene.sources(),
+            replace,
+        };
         let paths = export.paths(output);
-        let saved = if self.dry_run { destination.check(&paths) } else { export.save(&destination) };
+        let saved = if self.dry_run {
+            destination.check(&paths)
+        } else {
+            export.save(&destination)
+        };
         let with_advice = |error: Error| match error {
             Error::Exists(_) => format!("{error}; add --force to replace"),
             _ => error.to_string(),
         };
         saved.map_err(with_advice).with_file(output)?;
 
-        let config = config_file.map(|path| format!("Read with the options of {}.", path.display()));
-        let notes: Vec<_> =
-            scene.notes().iter().map(|note| &note.message).chain(&config).chain(&export.notes).collect();
-        let written: Vec<_> =
-            paths.iter().filter(|_| !self.dry_run).map(|path| path.to_string_lossy()).collect();
+        let config =
+            config_file.map(|path| format!("Read with the options of {}.", path.display()));
+        let notes: Vec<_> = scene
+            .notes()
+            .iter()
+            .map(|note| &note.message)
+            .chain(&config)
+            .chain(&export.notes)
+            .collect();
+        let written: Vec<_> = paths
+            .iter()
+            .filter(|_| !self.dry_run)
+            .map(|path| path.to_string_lossy())
+            .collect();
         let mut lines: Vec<_> = notes
             .iter()
             .map(|note| format!("{} {}", styled(WEAK, "note"), wording::printable(note)))
@@ -74,12 +98,19 @@ impl ExportArgs {
             ));
         }
         if export.losses.is_empty() {
-            let what = if scene.notes().iter().any(|note| note.kind == NoteKind::Ignored) {
+            let what = if scene
+                .notes()
+                .iter()
+                .any(|note| note.kind == NoteKind::Ignored)
+            {
                 "what was read"
             } else {
                 "this model"
             };
-            lines.push(styled(GOOD, &format!("{} loses nothing of {what}.", target.name)));
+            lines.push(styled(
+                GOOD,
+                &format!("{} loses nothing of {what}.", target.name),
+            ));
         }
         if !self.dry_run {
             lines.push(format!(
@@ -89,6 +120,10 @@ impl ExportArgs {
             ));
         }
         let json = serde_json::json!({ "losses": export.losses, "written": written, "notes": notes, "edits": scene.edits() });
-        Ok(Exported { export, json, lines })
+        Ok(Exported {
+            export,
+            json,
+            lines,
+        })
     }
 }

@@ -52,13 +52,28 @@ pub fn count_kinds(kinds: impl Iterator<Item = Kind>) -> String {
 
 fn remark(against: &BaselineCheck) -> Option<String> {
     let phrases = [
-        (!against.new.is_empty())
-            .then(|| format!("new or worse: {}", count_kinds(against.new.iter().map(|place| place.kind)))),
-        (!against.fixed.is_empty())
-            .then(|| format!("fixed: {}", count_kinds(against.fixed.iter().map(|place| place.kind)))),
+        (!against.new.is_empty()).then(|| {
+            format!(
+                "new or worse: {}",
+                count_kinds(against.new.iter().map(|place| place.kind))
+            )
+        }),
+        (!against.fixed.is_empty()).then(|| {
+            format!(
+                "fixed: {}",
+                count_kinds(against.fixed.iter().map(|place| place.kind))
+            )
+        }),
         (against.accepted > 0).then(|| format!("{} accepted", readable::count(against.accepted))),
     ];
-    Some(phrases.into_iter().flatten().collect::<Vec<_>>().join(" · ")).filter(|remark| !remark.is_empty())
+    Some(
+        phrases
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · "),
+    )
+    .filter(|remark| !remark.is_empty())
 }
 
 impl Gate {
@@ -69,7 +84,9 @@ impl Gate {
         setup: &Setup,
         checked: &Checked,
     ) -> Result<Option<BaselineCheck>, Failure> {
-        let Some(path) = &setup.baseline else { return Ok(None) };
+        let Some(path) = &setup.baseline else {
+            return Ok(None);
+        };
         Ok(Some(self.baseline(path)?.check(file, &checked.report)))
     }
 
@@ -103,27 +120,50 @@ impl Outcome {
         against: Option<&BaselineCheck>,
     ) -> Self {
         let mut problems = Vec::new();
-        for finding in report.findings.iter().filter(|finding| finding.is_prominent()) {
+        for finding in report
+            .findings
+            .iter()
+            .filter(|finding| finding.is_prominent())
+        {
             let candidates = against.map_or(&finding.places, |against| &against.new);
-            let places: Vec<&Place> = candidates.iter().filter(|place| place.kind == finding.kind).collect();
+            let places: Vec<&Place> = candidates
+                .iter()
+                .filter(|place| place.kind == finding.kind)
+                .collect();
             let (count, severity) = match against {
-                Some(_) => {
-                    (places.len(), places.iter().map(|place| place.severity).max().unwrap_or(Severity::Info))
-                }
+                Some(_) => (
+                    places.len(),
+                    places
+                        .iter()
+                        .map(|place| place.severity)
+                        .max()
+                        .unwrap_or(Severity::Info),
+                ),
                 None => (finding.place_count, finding.severity),
             };
             let about = finding.kind.about();
             let heading = format!(
                 "{}{}. {}",
-                if against.is_some() { "New or worse: " } else { "" },
+                if against.is_some() {
+                    "New or worse: "
+                } else {
+                    ""
+                },
                 readable::counted(count, about.place),
                 about.meaning
             );
-            let listed = places
-                .iter()
-                .take(text::LISTED_PLACES)
-                .map(|place| format!("{} {}", wording::describe(place), text::whereabouts(place, model)));
-            let lines = [heading].into_iter().chain(listed).chain([about.remedy.to_owned()]).collect();
+            let listed = places.iter().take(text::LISTED_PLACES).map(|place| {
+                format!(
+                    "{} {}",
+                    wording::describe(place),
+                    text::whereabouts(place, model)
+                )
+            });
+            let lines = [heading]
+                .into_iter()
+                .chain(listed)
+                .chain([about.remedy.to_owned()])
+                .collect();
             problems.extend((count > 0).then_some(Problem {
                 title: about.title,
                 fails_gate: severity.verdict() >= fail_on,
@@ -142,7 +182,9 @@ impl Outcome {
             remark: against.and_then(remark),
             problems,
             is_foretold: report.foretells_the_print(),
-            printer: Some(report.printer()).filter(Printer::is_named).map(|printer| printer.name),
+            printer: Some(report.printer())
+                .filter(Printer::is_named)
+                .map(|printer| printer.name),
         }
     }
 
@@ -158,16 +200,27 @@ pub fn sort_worst_first(outcomes: &mut [Outcome]) {
 
 /// `58 files: 40 will print, 17 with care, 1 failing, 0 unreadable`, and what the gate makes of that, if it differs.
 pub fn tally(outcomes: &[Outcome]) -> String {
-    let count =
-        |is_counted: &dyn Fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is_counted(outcome)).count();
-    let [pass, warn, fail, unreadable] =
-        [Some(Verdict::Pass), Some(Verdict::Warn), Some(Verdict::Fail), None]
-            .map(|verdict| count(&|outcome| outcome.standing.verdict() == verdict));
+    let count = |is_counted: &dyn Fn(&Outcome) -> bool| {
+        outcomes
+            .iter()
+            .filter(|outcome| is_counted(outcome))
+            .count()
+    };
+    let [pass, warn, fail, unreadable] = [
+        Some(Verdict::Pass),
+        Some(Verdict::Warn),
+        Some(Verdict::Fail),
+        None,
+    ]
+    .map(|verdict| count(&|outcome| outcome.standing.verdict() == verdict));
     let passes = |outcome: &Outcome| outcome.standing.verdict() == Some(Verdict::Pass);
     let passing = match count(&|outcome| passes(outcome) && outcome.is_foretold) {
         foretold if foretold == pass => format!("{pass} will print"),
         0 => format!("{pass} pass these checks"),
-        foretold => format!("{foretold} will print, {} pass these checks", pass - foretold),
+        foretold => format!(
+            "{foretold} will print, {} pass these checks",
+            pass - foretold
+        ),
     };
     let printers: BTreeSet<_> = outcomes
         .iter()

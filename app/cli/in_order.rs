@@ -14,11 +14,17 @@ pub fn work_through<I: Send + Sync + 'static, T: Send + 'static>(
     work: impl Fn(&I, &Progress) -> T + Send + Sync + 'static,
     mut each: impl FnMut(&I, Option<T>),
 ) {
-    let style =
-        ProgressStyle::with_template(if items.len() > 1 { "{bar:30} {pos}/{len} {msg}" } else { "{msg}" });
+    let style = ProgressStyle::with_template(if items.len() > 1 {
+        "{bar:30} {pos}/{len} {msg}"
+    } else {
+        "{msg}"
+    });
     let bar = ProgressBar::new(items.len() as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let (at_once, work) = ((2 * rayon::current_num_threads()).min(Pool::THREADS), Arc::new(work));
+    let (at_once, work) = (
+        (2 * rayon::current_num_threads()).min(Pool::THREADS),
+        Arc::new(work),
+    );
     let mut started = items.into_iter().map(|item| {
         let ((sender, result), item, progress) = (channel(), Arc::new(item), Progress::default());
         let (work, own, watched) = (work.clone(), item.clone(), progress.clone());
@@ -28,7 +34,9 @@ pub fn work_through<I: Send + Sync + 'static, T: Send + 'static>(
     let mut running = VecDeque::new();
     loop {
         running.extend(started.by_ref().take(at_once - running.len()));
-        let Some((item, progress, result)) = running.pop_front() else { break };
+        let Some((item, progress, result)) = running.pop_front() else {
+            break;
+        };
         let outcome = loop {
             match result.recv_timeout(Duration::from_millis(400)) {
                 Err(RecvTimeoutError::Timeout) => {

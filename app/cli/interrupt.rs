@@ -12,7 +12,9 @@ pub fn leave_nothing_behind() {
     if is_ignored(SIGHUP) == Some(false) {
         handled.push(SIGHUP);
     }
-    let Ok(mut signals) = signal_hook::iterator::Signals::new(handled) else { return };
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(handled) else {
+        return;
+    };
     std::thread::spawn(move || {
         for signal in signals.forever() {
             stop_builds();
@@ -27,7 +29,9 @@ pub fn leave_nothing_behind() {
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
     Some(u128::from_str_radix(mask.trim(), 16).ok()? & (1 << (signal - 1)) != 0)
 }
 

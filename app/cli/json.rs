@@ -25,7 +25,10 @@ pub fn print(file: &Path, body: impl Serialize) {
         #[serde(flatten)]
         body: T,
     }
-    print_object(OfFile { file: file.to_string_lossy(), body });
+    print_object(OfFile {
+        file: file.to_string_lossy(),
+        body,
+    });
 }
 
 /// Prints one line: `schema`, and the keys of `body`.
@@ -36,7 +39,11 @@ pub fn print_object(body: impl Serialize) {
         #[serde(flatten)]
         body: T,
     }
-    let text = serde_json::to_string(&Line { schema: SCHEMA, body }).unwrap_or_default();
+    let text = serde_json::to_string(&Line {
+        schema: SCHEMA,
+        body,
+    })
+    .unwrap_or_default();
     // JSON allows these raw, but a terminal obeys them.
     let pieces = text.split_inclusive(char::is_control).map(|piece| {
         match piece.chars().next_back().filter(|last| last.is_control()) {

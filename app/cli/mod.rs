@@ -50,7 +50,10 @@ trait WithFile<T> {
 
 impl<T, E: ToString> WithFile<T> for Result<T, E> {
     fn with_file(self, file: &Path) -> Result<T, Failure> {
-        self.map_err(|error| Failure { file: file.to_owned(), message: error.to_string() })
+        self.map_err(|error| Failure {
+            file: file.to_owned(),
+            message: error.to_string(),
+        })
     }
 }
 
@@ -93,7 +96,8 @@ pub fn run() -> ExitCode {
 
 /// Git names the missing side of an added or deleted file so.
 fn is_null(path: &Path) -> bool {
-    path == Path::new("/dev/null") || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
+    path == Path::new("/dev/null")
+        || (cfg!(windows) && path.as_os_str().eq_ignore_ascii_case("nul"))
 }
 
 /// Where no window can open, the same answer as text is the next best thing.
@@ -101,16 +105,33 @@ fn open_window(mut paths: Vec<PathBuf>, project: Project) -> Result<Status, Fail
     paths.retain(|path| !is_null(path));
     if let [first, _, ..] = &paths[..] {
         // One file may be waited for, but here it is more likely a misspelt command.
-        first.metadata().map_err(|_| "no such command, file or folder").with_file(first)?;
+        first
+            .metadata()
+            .map_err(|_| "no such command, file or folder")
+            .with_file(first)?;
     }
     let is_pair = matches!(&paths[..], [old, new] if old.is_dir() == new.is_dir());
-    let project = if is_pair { project.comparing([&paths[0], &paths[1]]) } else { project };
-    let launch = Launch { old: is_pair.then(|| paths.remove(0)), paths, project };
+    let project = if is_pair {
+        project.comparing([&paths[0], &paths[1]])
+    } else {
+        project
+    };
+    let launch = Launch {
+        old: is_pair.then(|| paths.remove(0)),
+        paths,
+        project,
+    };
     #[cfg(windows)]
     terminal::close_own_console();
-    let Err(reason) = run_window(launch.clone()) else { return Ok(Status::Fine) };
+    let Err(reason) = run_window(launch.clone()) else {
+        return Ok(Status::Fine);
+    };
     terminal::error(&format!("no window: {reason}"));
-    let Launch { old, mut paths, project } = launch;
+    let Launch {
+        old,
+        mut paths,
+        project,
+    } = launch;
     match old {
         Some(old) => {
             let options = Options(project);
@@ -128,6 +149,10 @@ fn open_window(mut paths: Vec<PathBuf>, project: Project) -> Result<Status, Fail
             terminal::note("`meshloupe check FILE` needs no window.");
             Ok(Status::Unusable)
         }
-        None => check::run(&args::CheckArgs { paths, options: Options(project), ..Default::default() }),
+        None => check::run(&args::CheckArgs {
+            paths,
+            options: Options(project),
+            ..Default::default()
+        }),
     }
 }

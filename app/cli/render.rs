@@ -2,8 +2,10 @@
 
 use super::args::RenderArgs;
 use super::{Failure, Status, WithFile, json};
-use crate::picture::{OffscreenRenderer, PNG_ONLY, ReportImages, SurfaceMap, encode_png, theme};
-use crate::render::{Cut, ViewAngle};
+use crate::gpu::{Cut, ViewAngle};
+use crate::report::ReportImages;
+use crate::theme;
+use crate::view::{OffscreenRenderer, PNG_ONLY, SurfaceMap, encode_png};
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::export::Destination;
 
@@ -15,10 +17,17 @@ pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
         .setup(file)
         .and_then(|setup| setup.pipeline.run_on_file(file, &Progress::default()))
         .with_file(file)?;
-    let palette = if args.light { &theme::LIGHT } else { &theme::DARK };
-    let cut = args.section.map(|plane| Cut { plane, keeps_high_side: false });
-    let images =
-        ReportImages::new(&checked, palette, f64::from(width) / f64::from(height)).with_file(file)?;
+    let palette = if args.light {
+        &theme::LIGHT
+    } else {
+        &theme::DARK
+    };
+    let cut = args.section.map(|plane| Cut {
+        plane,
+        keeps_high_side: false,
+    });
+    let images = ReportImages::new(&checked, palette, f64::from(width) / f64::from(height))
+        .with_file(file)?;
     let contents = match (args.layer, args.shade) {
         (Some(height_mm), _) => images.layer(args.view.unwrap_or(ViewAngle::Above), height_mm),
         (None, SurfaceMap::Overhang) => {
@@ -32,11 +41,14 @@ pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
         ..400 => 0.5,
         side => (side as f32 / 800.0).clamp(1.0, 8.0),
     };
-    let picture =
-        OffscreenRenderer::new().and_then(|mut offscreen| offscreen.picture(&contents, args.size, scale));
+    let picture = OffscreenRenderer::new()
+        .and_then(|mut offscreen| offscreen.picture(&contents, args.size, scale));
     let bytes = picture.and_then(encode_png).with_file(file)?;
-    let destination =
-        Destination { path: &args.output, sources: checked.model.scene().sources(), replace: PNG_ONLY };
+    let destination = Destination {
+        path: &args.output,
+        sources: checked.model.scene().sources(),
+        replace: PNG_ONLY,
+    };
     destination.save(&bytes).with_file(&args.output)?;
     if args.json {
         json::print(

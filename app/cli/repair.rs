@@ -30,14 +30,22 @@ fn repaired(
         *pipeline = pipeline.clone().for_soundness();
     }
     // A failure stands whatever the slower checks find.
-    let topology = Pipeline { groups: vec![Group::Topology], ..pipeline.clone() };
+    let topology = Pipeline {
+        groups: vec![Group::Topology],
+        ..pipeline.clone()
+    };
     let mut before = topology.check(model.clone(), None, progress)?.report;
     if before.verdict() != Verdict::Fail {
-        before = pipeline.check(model.clone(), Some(&before), progress)?.report;
+        before = pipeline
+            .check(model.clone(), Some(&before), progress)?
+            .report;
     }
     let (scene, options) = (model.scene().clone(), model.options());
     drop(model);
-    let repair = Recipe { options, edits: vec![Edit::Repair(Repair::default())] };
+    let repair = Recipe {
+        options,
+        edits: vec![Edit::Repair(Repair::default())],
+    };
     let after = repair.for_target(target).model(scene, progress)?;
     Ok((before, after))
 }
@@ -49,17 +57,28 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     pipeline.groups = Group::ALL.to_vec();
     let (before, model) = repaired(scene, target, &mut pipeline, &progress).with_file(input)?;
     let log = model.scene().repair_log().cloned().unwrap_or_default();
-    let Exported { export, mut json, lines: export_lines } =
-        args.write(&model, pipeline.config_file.as_deref())?;
-    let Checked { model, report: after } =
-        pipeline.check(export.read_back, None, &progress).with_file(input)?;
+    let Exported {
+        export,
+        mut json,
+        lines: export_lines,
+    } = args.write(&model, pipeline.config_file.as_deref())?;
+    let Checked {
+        model,
+        report: after,
+    } = pipeline
+        .check(export.read_back, None, &progress)
+        .with_file(input)?;
     let left = after.unsound();
-    let status = if left.is_empty() { Status::Fine } else { Status::Finding };
+    let status = if left.is_empty() {
+        Status::Fine
+    } else {
+        Status::Finding
+    };
     if args.json {
         let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
         json["steps"] = steps.collect();
-        json["before"] = serde_json::json!(before.with_most_places(json::LISTED_PLACES));
-        json["after"] = serde_json::json!(after.with_most_places(json::LISTED_PLACES));
+        json["before"] = serde_json::json!(before.with_max_places(json::LISTED_PLACES));
+        json["after"] = serde_json::json!(after.with_max_places(json::LISTED_PLACES));
         json["max_deviation_mm"] = log.max_deviation_mm.into();
         json["sheets"] = serde_json::json!(log.sheets);
         json["sound"] = left.is_empty().into();
@@ -70,12 +89,23 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         styled(BOLD, &input.to_string_lossy()),
         format!("  {}  {}", styled(WEAK, "before"), text::headline(&before)),
     ];
-    lines.extend(log.phrases().iter().map(|phrase| format!("          {phrase}")));
-    lines.push(format!("  {}   {}", styled(WEAK, "after"), text::headline(&after)));
+    lines.extend(
+        log.phrases()
+            .iter()
+            .map(|phrase| format!("          {phrase}")),
+    );
+    lines.push(format!(
+        "  {}   {}",
+        styled(WEAK, "after"),
+        text::headline(&after)
+    ));
     if !log.counts.is_empty() {
         lines.push(format!(
             "          {}",
-            styled(WEAK, &wording::repair_measures(&log, &before.totals, &after.totals).join(" · "))
+            styled(
+                WEAK,
+                &wording::repair_measures(&log, &before.totals, &after.totals).join(" · ")
+            )
         ));
     }
     lines.extend(wording::sheets(&log).map(|sheets| styled(WARN, &sheets)));

@@ -44,11 +44,21 @@ fn leave(status: i32) -> ! {
 }
 
 pub fn error(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{} {}", styled(BAD, "error:"), printable(message));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{} {}",
+        styled(BAD, "error:"),
+        printable(message)
+    );
 }
 
 pub fn warning(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{} {}", styled(WARN, "warning:"), printable(message));
+    let _ = writeln!(
+        anstream::stderr(),
+        "{} {}",
+        styled(WARN, "warning:"),
+        printable(message)
+    );
 }
 
 pub fn note(message: &str) {

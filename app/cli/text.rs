@@ -5,7 +5,9 @@ use super::gate::Outcome;
 use super::terminal::{BAD, BOLD, GOOD, WARN, WEAK, styled};
 use crate::support::wording;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Checked, Judgement, Kind, ObjectVerdict, Place, Report, Severity, Verdict};
+use meshloupe_core::check::{
+    Checked, Judgement, Kind, ObjectVerdict, Place, Report, Severity, Verdict,
+};
 use meshloupe_core::compare::BaselineCheck;
 use meshloupe_core::model::Model;
 use std::path::Path;
@@ -36,9 +38,15 @@ fn objects(report: &Report) -> Vec<String> {
     if objects.iter().all(|object| object.judgement == whole) {
         return Vec::new();
     }
-    objects.sort_by_key(|object| std::cmp::Reverse((object.judgement.verdict, object.judgement.supports)));
+    objects.sort_by_key(|object| {
+        std::cmp::Reverse((object.judgement.verdict, object.judgement.supports))
+    });
     let line = |object: &&ObjectVerdict| {
-        let plate = object.plate.as_ref().map(|plate| format!(" ({plate})")).unwrap_or_default();
+        let plate = object
+            .plate
+            .as_ref()
+            .map(|plate| format!(" ({plate})"))
+            .unwrap_or_default();
         format!(
             "  {}  {}",
             wording::printable(&format!("{}{plate}", object.name)),
@@ -56,12 +64,18 @@ fn objects(report: &Report) -> Vec<String> {
 
 /// `at (3, 3, 3) in Lid`.
 pub fn whereabouts(place: &Place, model: &Model) -> String {
-    let object = wording::object_of(place, model).map(|object| format!(" in {object}")).unwrap_or_default();
+    let object = wording::object_of(place, model)
+        .map(|object| format!(" in {object}"))
+        .unwrap_or_default();
     format!("at ({}){object}", place.coordinates())
 }
 
 pub fn place(place: &Place, model: &Model) -> String {
-    format!("{} {}", wording::describe(place), styled(WEAK, &whereabouts(place, model)))
+    format!(
+        "{} {}",
+        wording::describe(place),
+        styled(WEAK, &whereabouts(place, model))
+    )
 }
 
 /// A line a file.
@@ -80,7 +94,11 @@ pub fn brief(outcomes: &[Outcome]) -> String {
             _ if outcome.problems.is_empty() => (WEAK, "known"),
             _ => (WARN, "warn"),
         };
-        let remark = outcome.remark.as_ref().map(|remark| format!(" · {remark}")).unwrap_or_default();
+        let remark = outcome
+            .remark
+            .as_ref()
+            .map(|remark| format!(" · {remark}"))
+            .unwrap_or_default();
         format!(
             "{}  {:width$}  {}{remark}\n",
             styled(style, &format!("{word:5}")),
@@ -92,10 +110,14 @@ pub fn brief(outcomes: &[Outcome]) -> String {
 }
 
 pub fn against_baseline(against: &BaselineCheck, model: &Model) -> String {
-    let new = against
-        .new
-        .iter()
-        .map(|new| format!("  {}   {}: {}\n", styled(BAD, "new"), new.kind.about().place, place(new, model)));
+    let new = against.new.iter().map(|new| {
+        format!(
+            "  {}   {}: {}\n",
+            styled(BAD, "new"),
+            new.kind.about().place,
+            place(new, model)
+        )
+    });
     let fixed = against.fixed.iter().map(|fixed| {
         format!(
             "  {} {} at ({})\n",
@@ -109,24 +131,45 @@ pub fn against_baseline(against: &BaselineCheck, model: &Model) -> String {
             "  {}\n",
             styled(
                 WEAK,
-                &format!("{} accepted by the baseline", readable::counted(against.accepted, "place"))
+                &format!(
+                    "{} accepted by the baseline",
+                    readable::counted(against.accepted, "place")
+                )
             )
         )
     });
-    new.take(4 * LISTED_PLACES).chain(fixed.take(4 * LISTED_PLACES)).chain(accepted).collect()
+    new.take(4 * LISTED_PLACES)
+        .chain(fixed.take(4 * LISTED_PLACES))
+        .chain(accepted)
+        .collect()
 }
 
-pub fn report(file: &Path, Checked { model, report }: &Checked, explained: &mut Explained) -> String {
+pub fn report(
+    file: &Path,
+    Checked { model, report }: &Checked,
+    explained: &mut Explained,
+) -> String {
     let judged_by: Vec<_> = [wording::printer(&report.printer())]
         .into_iter()
         .chain(wording::config_file(report))
         .chain(wording::skipped(report))
         .collect();
     let mut lines = vec![
-        format!("{}  {}", styled(BOLD, &file.to_string_lossy()), headline(report)),
+        format!(
+            "{}  {}",
+            styled(BOLD, &file.to_string_lossy()),
+            headline(report)
+        ),
         format!(
             "  {}",
-            styled(WEAK, &format!("{} · {}", model.scene().format_name(), wording::measures(&report.totals)))
+            styled(
+                WEAK,
+                &format!(
+                    "{} · {}",
+                    model.scene().format_name(),
+                    wording::measures(&report.totals)
+                )
+            )
         ),
         format!("  {}", styled(WEAK, &judged_by.join(" · "))),
     ];
@@ -148,7 +191,8 @@ pub fn report(file: &Path, Checked { model, report }: &Checked, explained: &mut 
         if finding.severity > Severity::Info {
             if explained.insert(finding.kind) {
                 lines.extend(
-                    [about.meaning, about.remedy].map(|text| format!("        {}", styled(WEAK, text))),
+                    [about.meaning, about.remedy]
+                        .map(|text| format!("        {}", styled(WEAK, text))),
                 );
             }
             lines.extend(
@@ -162,7 +206,10 @@ pub fn report(file: &Path, Checked { model, report }: &Checked, explained: &mut 
         }
     }
     lines.extend(
-        report.notes.iter().map(|note| format!("  {}  {}", styled(WEAK, "note"), wording::printable(note))),
+        report
+            .notes
+            .iter()
+            .map(|note| format!("  {}  {}", styled(WEAK, "note"), wording::printable(note))),
     );
     lines.join("\n") + "\n"
 }

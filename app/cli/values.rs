@@ -37,16 +37,27 @@ pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
 }
 
 pub fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |side: &str| side.trim().parse().ok().filter(|side| (16..=8192).contains(side));
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let side = |side: &str| {
+        side.trim()
+            .parse()
+            .ok()
+            .filter(|side| (16..=8192).contains(side))
+    };
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or("expected two sizes from 16 to 8192 pixels, such as 1280x800")
 }
 
 pub fn plane(text: &str) -> Result<Plane, &'static str> {
     let plane = text.split_once('=').and_then(|(axis, position)| {
-        let axis = ["x", "y", "z"].iter().position(|name| name.eq_ignore_ascii_case(axis))?;
-        Some(Plane { axis, position_mm: position.parse().ok().filter(|mm: &f64| mm.is_finite())? })
+        let axis = ["x", "y", "z"]
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case(axis))?;
+        Some(Plane {
+            axis,
+            position_mm: position.parse().ok().filter(|mm: &f64| mm.is_finite())?,
+        })
     });
     plane.ok_or("expected an axis and a position in mm, such as z=5")
 }

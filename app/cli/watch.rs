@@ -40,23 +40,37 @@ struct WatchLog {
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let (sender, events) = channel();
     let on_event = move |file: &Path, event| {
-        if !matches!(event, FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_)) {
+        if !matches!(
+            event,
+            FileEvent::Listed | FileEvent::Saving | FileEvent::Reading(_)
+        ) {
             let _ = sender.send((file.to_owned(), event));
         }
     };
     let check = |loaded: Loaded, progress: &Progress| loaded.pipeline.run(loaded.scene, progress);
-    let _follower =
-        Follower::of_paths(args.paths.clone(), args.options.0.clone(), WatchMode::default(), check, on_event);
+    let _follower = Follower::of_paths(
+        args.paths.clone(),
+        args.options.0.clone(),
+        WatchMode::default(),
+        check,
+        on_event,
+    );
     let mut log = WatchLog {
         as_json: args.json,
-        most_places: if args.all_places { usize::MAX } else { json::LISTED_PLACES },
+        most_places: if args.all_places {
+            usize::MAX
+        } else {
+            json::LISTED_PLACES
+        },
         ..WatchLog::default()
     };
     while let Ok(first) = events.recv() {
         // Saves that come faster than they are checked merge into one.
         let latest: BTreeMap<PathBuf, _> = [first].into_iter().chain(events.try_iter()).collect();
         for (file, event) in latest {
-            if let Err(failure) = Error::catching_panic(|| log.on_event(&file, event)).with_file(&file) {
+            if let Err(failure) =
+                Error::catching_panic(|| log.on_event(&file, event)).with_file(&file)
+            {
                 failure.print(args.json);
             }
         }
@@ -95,8 +109,12 @@ impl WatchLog {
             options: new.model.options(),
             report: new.report.without_layers().into(),
         };
-        let comparison =
-            self.last_good.insert(file.to_owned(), kept).map(|LastGood { scene, options, report }| {
+        let comparison = self.last_good.insert(file.to_owned(), kept).map(
+            |LastGood {
+                 scene,
+                 options,
+                 report,
+             }| {
                 let warm = self
                     .warm
                     .iter()
@@ -104,28 +122,44 @@ impl WatchLog {
                     .and_then(|index| self.warm.remove(index));
                 let model = warm.unwrap_or_else(|| Model::new(scene, options).into());
                 Comparison::new(&Checked { model, report }, &new, &progress)
-            });
+            },
+        );
         self.warm.push_front(new.model.clone());
         self.warm.truncate(WARM_MODELS);
 
         let summary = |comparison: &Result<Comparison>| {
-            comparison.as_ref().map_or_else(|error| format!("not compared: {error}"), Comparison::summary)
+            comparison.as_ref().map_or_else(
+                |error| format!("not compared: {error}"),
+                Comparison::summary,
+            )
         };
         let change = comparison.as_ref().map(summary);
         if self.as_json {
-            let change: BTreeMap<_, _> = change.map(|change| ("change", change)).into_iter().collect();
+            let change: BTreeMap<_, _> = change
+                .map(|change| ("change", change))
+                .into_iter()
+                .collect();
             json::print(
                 file,
-                json::Both { first: new.report.with_most_places(self.most_places), second: change },
+                json::Both {
+                    first: new.report.with_max_places(self.most_places),
+                    second: change,
+                },
             );
         } else if let Some(change) = change {
-            let (time, name) = (styled(WEAK, &wording::time_of_day()), styled(BOLD, &file.to_string_lossy()));
+            let (time, name) = (
+                styled(WEAK, &wording::time_of_day()),
+                styled(BOLD, &file.to_string_lossy()),
+            );
             terminal::print(&format!(
                 "{time} {name}  {} · {}\n",
                 text::headline(&new.report),
                 wording::printable(&change)
             ));
-            let new_places = comparison.iter().flatten().flat_map(|comparison| &comparison.places.new);
+            let new_places = comparison
+                .iter()
+                .flatten()
+                .flat_map(|comparison| &comparison.places.new);
             for place in new_places.take(text::LISTED_PLACES) {
                 terminal::print(&format!(
                     "         new {}: {}\n",

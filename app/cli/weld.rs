@@ -10,7 +10,11 @@ pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
     let (file, progress) = (&args.file, Progress::default());
     let setup = args.options.0.setup(file).with_file(file)?;
     let (weld, boundary_only) = setup.weld();
-    let asked_mm = if let Weld::Within(mm) = weld { Some(mm) } else { None };
+    let asked_mm = if let Weld::Within(mm) = weld {
+        Some(mm)
+    } else {
+        None
+    };
     let untouched = setup.pipeline.recipe.with_mesh_edits([]);
     let sweep = setup
         .pipeline
@@ -30,12 +34,23 @@ pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
     let row = |cells: [String; 7]| cells.map(|cell| format!("{cell:>14}")).concat();
     let mut lines = vec![styled(
         WEAK,
-        &row(["tolerance", "vertices", "open edges", "non-manifold", "collapsed", "shells", "largest shift"]
-            .map(String::from)),
+        &row([
+            "tolerance",
+            "vertices",
+            "open edges",
+            "non-manifold",
+            "collapsed",
+            "shells",
+            "largest shift",
+        ]
+        .map(String::from)),
     )];
     // Tolerances that give the same mesh are shown by their smallest.
     for same in sweep.steps.chunk_by(|a, b| {
-        WeldStep { tolerance_mm: b.tolerance_mm, ..*a } == *b
+        WeldStep {
+            tolerance_mm: b.tolerance_mm,
+            ..*a
+        } == *b
             && ![recommended, asked_mm].contains(&Some(b.tolerance_mm))
     }) {
         let step = same[0];
@@ -49,10 +64,16 @@ pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
         .map(readable::count);
         let remark = match step {
             _ if Some(step.tolerance_mm) == recommended => styled(GOOD, "  recommended"),
-            WeldStep { fused_solids: 1.., .. } => styled(BAD, "  fuses solids"),
+            WeldStep {
+                fused_solids: 1.., ..
+            } => styled(BAD, "  fuses solids"),
             WeldStep { harm: 1.., .. } => styled(BAD, "  does harm"),
             _ => String::new(),
-        } + if Some(step.tolerance_mm) == asked_mm { "  as asked" } else { "" };
+        } + if Some(step.tolerance_mm) == asked_mm {
+            "  as asked"
+        } else {
+            ""
+        };
         lines.push(
             row([
                 Weld::from_mm(step.tolerance_mm).to_string(),
@@ -65,6 +86,10 @@ pub fn run(args: &args::WeldArgs) -> Result<Status, Failure> {
             ]) + &remark,
         );
     }
-    terminal::print(&format!("{}\n\n{}\n", lines.join("\n"), styled(BOLD, &sweep.advice.to_string())));
+    terminal::print(&format!(
+        "{}\n\n{}\n",
+        lines.join("\n"),
+        styled(BOLD, &sweep.advice.to_string())
+    ));
     Ok(Status::Fine)
 }

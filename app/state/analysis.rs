@@ -2,7 +2,7 @@
 
 use super::loader::{INSTANT_TRIANGLES, QUICK_TRIANGLES};
 use super::{Preferences, Snapshot};
-use crate::render::{ModelPass, RenderMeshes, Style};
+use crate::gpu::{ModelPass, RenderMeshes, Style};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Task};
 use meshloupe_core::base::Result;
 use meshloupe_core::check::{Checked, Report};
@@ -70,23 +70,45 @@ impl Analysis {
         {
             self.shading.want((model.clone(), style));
         }
-        let further = self.checks.latest().filter(|checked| Arc::ptr_eq(&checked.model, &model.0));
+        let further = self
+            .checks
+            .latest()
+            .filter(|checked| Arc::ptr_eq(&checked.model, &model.0));
         let needs_job = further.is_some() || snapshot.final_report().is_none();
-        snapshot.report = further.map(|checked| ByIdentity(checked.report)).or(snapshot.report);
+        snapshot.report = further
+            .map(|checked| ByIdentity(checked.report))
+            .or(snapshot.report);
         if let Some(report) = snapshot.report.as_ref().filter(|_| needs_job) {
             let pipeline = preferences.pipeline(&snapshot.recipe);
-            self.checks.want(CheckInputs { model, pipeline, earlier: IgnoredInKey(report.0.clone()) });
+            self.checks.want(CheckInputs {
+                model,
+                pipeline,
+                earlier: IgnoredInKey(report.0.clone()),
+            });
             snapshot.has_given_up = matches!(self.checks.outcome(), Some(Err(_)));
         }
         snapshot
     }
 }
 
-fn check(CheckInputs { model, pipeline, earlier }: &CheckInputs, task: &Task<Checked>) -> Result<Checked> {
-    let mut checked = Checked { model: model.0.clone(), report: earlier.0.clone() };
+fn check(
+    CheckInputs {
+        model,
+        pipeline,
+        earlier,
+    }: &CheckInputs,
+    task: &Task<Checked>,
+) -> Result<Checked> {
+    let mut checked = Checked {
+        model: model.0.clone(),
+        report: earlier.0.clone(),
+    };
     let mut shown_at = Instant::now();
     for &group in &pipeline.groups {
-        let one_more = Pipeline { groups: vec![group], ..pipeline.clone() };
+        let one_more = Pipeline {
+            groups: vec![group],
+            ..pipeline.clone()
+        };
         checked = one_more.check(checked.model, Some(&checked.report), task.progress)?;
         if shown_at.elapsed() > PUBLISH_EVERY {
             (task.publish)(checked.clone());

@@ -59,7 +59,10 @@ pub struct Document {
 
 impl Document {
     fn new(name: String, preferences: Preferences, jobs: &JobMonitor) -> Self {
-        let (project, recipe) = (preferences.project.clone(), preferences.project.recipe.clone());
+        let (project, recipe) = (
+            preferences.project.clone(),
+            preferences.project.recipe.clone(),
+        );
         Self {
             name,
             path: None,
@@ -67,16 +70,28 @@ impl Document {
             obeys_project: true,
             loader: Arc::new(Loader::new(jobs, recipe.clone(), preferences)),
             revisions: Revisions::new(recipe),
-            disk: Arc::new(Mutex::new(Disk { is_rereading: true, project, ..Disk::default() })),
+            disk: Arc::new(Mutex::new(Disk {
+                is_rereading: true,
+                project,
+                ..Disk::default()
+            })),
             follower: None,
             analysis: Analysis::new(jobs),
             jobs: jobs.clone(),
         }
     }
 
-    pub fn open(path: PathBuf, project: Project, mut preferences: Preferences, jobs: &JobMonitor) -> Self {
+    pub fn open(
+        path: PathBuf,
+        project: Project,
+        mut preferences: Preferences,
+        jobs: &JobMonitor,
+    ) -> Self {
         // If the project is wrong, reading the file says so.
-        preferences.project = project.setup(&path).map(|setup| setup.pipeline.into()).unwrap_or_default();
+        preferences.project = project
+            .setup(&path)
+            .map(|setup| setup.pipeline.into())
+            .unwrap_or_default();
         let mut document = Self::new(wording::file_name(&path), preferences, jobs);
         (document.path, document.project) = (Some(path), project);
         document.set_watching(true);
@@ -104,18 +119,27 @@ impl Document {
             if !disk.is_watching && !disk.is_rereading {
                 return;
             }
-            let is_under_way = matches!(event, FileEvent::Listed | FileEvent::Reading(_) | FileEvent::Saving);
+            let is_under_way = matches!(
+                event,
+                FileEvent::Listed | FileEvent::Reading(_) | FileEvent::Saving
+            );
             let is_reread = !is_under_way && std::mem::take(&mut disk.is_rereading);
             disk.state = match event {
                 FileEvent::Reading(_) if is_built => FileState::Building,
                 FileEvent::Reading(progress) => return disk.reading = progress,
                 FileEvent::Listed | FileEvent::Unbuilt(_) => return,
-                FileEvent::Loaded(Loaded { scene, pipeline, took }) => {
-                    let recipe =
-                        Some(pipeline.recipe.clone()).filter(|recipe| *recipe != disk.project.recipe);
+                FileEvent::Loaded(Loaded {
+                    scene,
+                    pipeline,
+                    took,
+                }) => {
+                    let recipe = Some(pipeline.recipe.clone())
+                        .filter(|recipe| *recipe != disk.project.recipe);
                     disk.new_recipe = recipe.clone().or(disk.new_recipe.take());
                     disk.project = pipeline.into();
-                    let modified = path.as_ref().and_then(|path| path.metadata().ok()?.modified().ok());
+                    let modified = path
+                        .as_ref()
+                        .and_then(|path| path.metadata().ok()?.modified().ok());
                     let is_same_save =
                         std::mem::replace(&mut disk.modified, modified) == modified && is_reread;
                     match disk.history.saves.last_mut().filter(|_| is_same_save) {
@@ -142,11 +166,17 @@ impl Document {
 
     /// Reads the file again, watched or not.
     pub fn reload(&mut self) {
-        let Some(path) = self.path.clone() else { return };
+        let Some(path) = self.path.clone() else {
+            return;
+        };
         self.follower = None;
         lock(&self.disk).is_rereading = true;
-        self.follower =
-            Some(Follower::of_file(path, self.project.clone(), WatchMode::default(), self.receiver()));
+        self.follower = Some(Follower::of_file(
+            path,
+            self.project.clone(),
+            WatchMode::default(),
+            self.receiver(),
+        ));
     }
 
     pub fn set_tolerance(&mut self, mm: f64) {
@@ -158,7 +188,9 @@ impl Document {
 
     /// Whether a program makes its mesh.
     pub fn is_built(&self) -> bool {
-        self.path.as_ref().is_some_and(|path| lock(&self.disk).project.opener.builds(path))
+        self.path
+            .as_ref()
+            .is_some_and(|path| lock(&self.disk).project.opener.builds(path))
     }
 
     /// Switching it on reads the file again.
@@ -212,7 +244,10 @@ impl Document {
             self.loader.set_preferences(own.clone());
             own
         };
-        let snapshot = self.loader.latest().map(|first| self.analysis.poll_jobs(first, preferences));
+        let snapshot = self
+            .loader
+            .latest()
+            .map(|first| self.analysis.poll_jobs(first, preferences));
         let mut disk = lock(&self.disk);
         if !disk.is_watching && !disk.is_rereading {
             self.follower = None;

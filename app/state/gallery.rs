@@ -1,8 +1,10 @@
 //! Many files at once: each one's verdict and thumbnail, kept up to date, and nothing else of it.
 
 use super::Preferences;
-use crate::picture::{OffscreenRenderer, ReportImages, encode_jpeg, theme};
+use crate::report::ReportImages;
 use crate::support::{ByIdentity, JobMonitor, Standing, wording};
+use crate::theme;
+use crate::view::{OffscreenRenderer, encode_jpeg};
 use meshloupe_core::base::{Progress, Result, lock, readable};
 use meshloupe_core::check::{Checked, Judgement};
 use meshloupe_core::project::{FileEvent, Follower, Loaded, Project};
@@ -37,7 +39,12 @@ pub struct GalleryEntry {
 
 impl GalleryEntry {
     pub fn standing(&self) -> Option<Standing> {
-        Some(self.outcome.as_ref()?.as_ref().map_or(Standing::UNREADABLE, |summary| summary.standing))
+        Some(
+            self.outcome
+                .as_ref()?
+                .as_ref()
+                .map_or(Standing::UNREADABLE, |summary| summary.standing),
+        )
     }
 }
 
@@ -74,22 +81,43 @@ pub struct Gallery {
 impl Gallery {
     pub fn new(roots: Vec<PathBuf>, project: Project, jobs: &JobMonitor) -> Self {
         let name = match &roots[..] {
-            [only] => wording::file_name(&dunce::canonicalize(only).unwrap_or_else(|_| only.clone())),
+            [only] => {
+                wording::file_name(&dunce::canonicalize(only).unwrap_or_else(|_| only.clone()))
+            }
             _ => readable::counted(roots.len(), "item"),
         };
-        let shelf = Arc::new(Mutex::new(Shelf { opened_at: Some(SystemTime::now()), ..Shelf::default() }));
-        Self { name, roots, project, shelf, painter: Arc::default(), follower: None, jobs: jobs.clone() }
+        let shelf = Arc::new(Mutex::new(Shelf {
+            opened_at: Some(SystemTime::now()),
+            ..Shelf::default()
+        }));
+        Self {
+            name,
+            roots,
+            project,
+            shelf,
+            painter: Arc::default(),
+            follower: None,
+            jobs: jobs.clone(),
+        }
     }
 
     /// Starts checking, or starts again if the printer has changed.
     pub fn judge_by(&mut self, preferences: &Preferences) {
-        if self.follower.as_ref().is_some_and(|(known, _)| known.printer == preferences.printer) {
+        if self
+            .follower
+            .as_ref()
+            .is_some_and(|(known, _)| known.printer == preferences.printer)
+        {
             return;
         }
         let (own, painter) = (preferences.clone(), self.painter.clone());
         let digest = move |loaded: Loaded, progress: &Progress| {
             let recipe = loaded.pipeline.recipe.clone();
-            let pipeline = Preferences { project: loaded.pipeline.into(), ..own.clone() }.pipeline(&recipe);
+            let pipeline = Preferences {
+                project: loaded.pipeline.into(),
+                ..own.clone()
+            }
+            .pipeline(&recipe);
             Ok(summarize(&pipeline.run(loaded.scene, progress)?, &painter))
         };
         let (shelf, roots, jobs) = (self.shelf.clone(), self.roots.clone(), self.jobs.clone());
@@ -109,9 +137,16 @@ impl Gallery {
 
     /// By path. `None` until the folders have been listed.
     pub fn entries(&self) -> Option<ByIdentity<Vec<GalleryEntry>>> {
-        let Shelf { entries, published, has_listed, .. } = &mut *lock(&self.shelf);
+        let Shelf {
+            entries,
+            published,
+            has_listed,
+            ..
+        } = &mut *lock(&self.shelf);
         has_listed.then(|| {
-            published.get_or_insert_with(|| ByIdentity::new(entries.values().cloned().collect())).clone()
+            published
+                .get_or_insert_with(|| ByIdentity::new(entries.values().cloned().collect()))
+                .clone()
         })
     }
 
@@ -147,8 +182,14 @@ impl Shelf {
         // One that came after the folder was opened counts as just saved.
         let is_old = |at: &SystemTime| self.opened_at.is_some_and(|opened| *at < opened);
         let entry = self.entries.entry(path.to_owned()).or_insert_with(|| {
-            let below = if let [root] = roots { path.strip_prefix(root).ok() } else { None };
-            let name = below.filter(|below| !below.as_os_str().is_empty()).unwrap_or(path);
+            let below = if let [root] = roots {
+                path.strip_prefix(root).ok()
+            } else {
+                None
+            };
+            let name = below
+                .filter(|below| !below.as_os_str().is_empty())
+                .unwrap_or(path);
             let name = wording::printable(&name.to_string_lossy());
             GalleryEntry {
                 path: path.to_owned(),
@@ -160,11 +201,15 @@ impl Shelf {
         });
         entry.is_pending = !matches!(event, FileEvent::Loaded(_) | FileEvent::Failed(_));
         match event {
-            FileEvent::Reading(_) if std::mem::replace(&mut entry.modified, modified) != modified => {
+            FileEvent::Reading(_)
+                if std::mem::replace(&mut entry.modified, modified) != modified =>
+            {
                 self.just_saved = Some(path.to_owned())
             }
             FileEvent::Loaded(summary) => entry.outcome = Some(Ok(summary.into())),
-            FileEvent::Failed(error) => entry.outcome = Some(Err(wording::sentence(&error.to_string()))),
+            FileEvent::Failed(error) => {
+                entry.outcome = Some(Err(wording::sentence(&error.to_string())))
+            }
             _ => {}
         }
     }
@@ -189,19 +234,25 @@ fn thumbnails(checked: &Checked, painter: &Mutex<Painter>) -> Option<[ByIdentity
         false,
     )
     .ok()?;
-    let views = [images.thumbnail(), images.with_palette(&theme::LIGHT).thumbnail()];
+    let views = [
+        images.thumbnail(),
+        images.with_palette(&theme::LIGHT).thumbnail(),
+    ];
     let pictures = {
         let mut painter = lock(painter);
         if matches!(*painter, Painter::Unstarted) {
-            *painter =
-                OffscreenRenderer::new().map_or(Painter::Gone, |renderer| Painter::Ready(renderer.into()));
+            *painter = OffscreenRenderer::new()
+                .map_or(Painter::Gone, |renderer| Painter::Ready(renderer.into()));
         }
-        let Painter::Ready(renderer) = &mut *painter else { return None };
+        let Painter::Ready(renderer) = &mut *painter else {
+            return None;
+        };
         views.map(|mut contents| {
             contents.frame.colors.background = contents.palette.panel.to_array();
             renderer.picture(&contents, THUMBNAIL_SIZE, 1.0)
         })
     };
-    let [dark, light] = pictures.map(|picture| picture.and_then(encode_jpeg).ok().map(ByIdentity::new));
+    let [dark, light] =
+        pictures.map(|picture| picture.and_then(encode_jpeg).ok().map(ByIdentity::new));
     Some([dark?, light?])
 }

@@ -36,12 +36,18 @@ pub struct History {
 }
 
 impl History {
-    pub const MOST_SAVES: usize = 20;
+    pub const MAX_SAVES: usize = 20;
     /// The last two saves are kept whatever their size.
-    pub const MOST_BYTES: usize = 512_000_000;
+    pub const MAX_BYTES: usize = 512_000_000;
 
     pub(super) fn add(&mut self, scene: ByIdentity<Scene>, read_in: Duration) {
-        for kept in self.saves.iter_mut().rev().skip(1).filter_map(|save| save.kept.0.as_mut()) {
+        for kept in self
+            .saves
+            .iter_mut()
+            .rev()
+            .skip(1)
+            .filter_map(|save| save.kept.0.as_mut())
+        {
             if kept.model.take().is_some() {
                 kept.report = kept.report.without_layers().into();
             }
@@ -54,12 +60,18 @@ impl History {
             read_in,
             kept: IgnoredInKey(None),
         });
-        self.evict(Self::MOST_BYTES);
+        self.evict(Self::MAX_BYTES);
     }
 
     fn evict(&mut self, most_bytes: usize) {
-        let bytes = |saves: &[PastSave]| saves.iter().map(|save| save.scene.memory_bytes()).sum::<usize>();
-        while self.saves.len() > Self::MOST_SAVES || (self.saves.len() > 2 && bytes(&self.saves) > most_bytes)
+        let bytes = |saves: &[PastSave]| {
+            saves
+                .iter()
+                .map(|save| save.scene.memory_bytes())
+                .sum::<usize>()
+        };
+        while self.saves.len() > Self::MAX_SAVES
+            || (self.saves.len() > 2 && bytes(&self.saves) > most_bytes)
         {
             self.saves.remove(0);
         }
@@ -67,11 +79,19 @@ impl History {
 
     /// Keeps as much of a report as the snapshot has.
     pub(super) fn keep(&mut self, snapshot: &Snapshot) {
-        let save = self.saves.iter_mut().rev().take(2).find(|save| save.scene == snapshot.source);
+        let save = self
+            .saves
+            .iter_mut()
+            .rev()
+            .take(2)
+            .find(|save| save.scene == snapshot.source);
         if let Some((save, report)) = save.zip(snapshot.report.as_ref()) {
             let model = Some(snapshot.model.0.clone());
-            save.kept.0 =
-                Some(KeptCheck { recipe: snapshot.recipe.clone(), report: report.0.clone(), model });
+            save.kept.0 = Some(KeptCheck {
+                recipe: snapshot.recipe.clone(),
+                report: report.0.clone(),
+                model,
+            });
         }
     }
 
@@ -80,7 +100,10 @@ impl History {
     }
 
     pub fn save_before(&self, scene: &ByIdentity<Scene>) -> Option<&PastSave> {
-        self.saves.windows(2).rfind(|pair| pair[1].scene == *scene).map(|pair| &pair[0])
+        self.saves
+            .windows(2)
+            .rfind(|pair| pair[1].scene == *scene)
+            .map(|pair| &pair[0])
     }
 }
 
@@ -96,7 +119,13 @@ mod tests {
         for _ in 0..25 {
             history.add(ByIdentity::new(scene.clone()), Duration::ZERO);
         }
-        let numbers = |history: &History| history.saves.iter().map(|save| save.number).collect::<Vec<_>>();
+        let numbers = |history: &History| {
+            history
+                .saves
+                .iter()
+                .map(|save| save.number)
+                .collect::<Vec<_>>()
+        };
         assert_eq!(numbers(&history), Vec::from_iter(6..=25));
         history.evict(3 * scene.memory_bytes());
         assert_eq!(numbers(&history), [23, 24, 25]);

@@ -1,7 +1,7 @@
 //! From a scene and a recipe to the first picture and the first findings.
 
 use super::{Preferences, Snapshot};
-use crate::render::{RenderMeshes, Style};
+use crate::gpu::{RenderMeshes, Style};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Task};
 use meshloupe_core::base::{Error, Progress, Result, lock};
 use meshloupe_core::check::Group;
@@ -42,7 +42,10 @@ impl Loader {
             preferences: IgnoredInKey(preferences),
             edited: IgnoredInKey(Arc::default()),
         };
-        Self { inputs: Mutex::new(inputs), job: Job::new(jobs, "Preparing", load) }
+        Self {
+            inputs: Mutex::new(inputs),
+            job: Job::new(jobs, "Preparing", load),
+        }
     }
 
     fn restart(&self, change: impl FnOnce(&mut LoadInputs)) {
@@ -54,7 +57,12 @@ impl Loader {
     }
 
     /// With a `recipe` if the project now asks for another.
-    pub fn set_source(&self, source: ByIdentity<Scene>, project: Arc<Pipeline>, recipe: Option<Recipe>) {
+    pub fn set_source(
+        &self,
+        source: ByIdentity<Scene>,
+        project: Arc<Pipeline>,
+        recipe: Option<Recipe>,
+    ) {
         self.restart(|inputs| {
             inputs.preferences.0.project = project;
             inputs.recipe = recipe.unwrap_or_else(|| inputs.recipe.clone());
@@ -88,14 +96,20 @@ struct EditedScenes {
 }
 
 impl EditedScenes {
-    fn by(&mut self, recipe: &Recipe, mut scene: Arc<Scene>, progress: &Progress) -> Result<Arc<Scene>> {
+    fn by(
+        &mut self,
+        recipe: &Recipe,
+        mut scene: Arc<Scene>,
+        progress: &Progress,
+    ) -> Result<Arc<Scene>> {
         if std::mem::replace(&mut self.options, recipe.options) != recipe.options {
             self.steps.clear();
         }
         for (index, edit) in recipe.edits.iter().enumerate() {
             if self.steps.get(index).is_none_or(|(known, _)| known != edit) {
                 self.steps.truncate(index);
-                self.steps.push((edit.clone(), edit.apply(scene, recipe.options, progress)?));
+                self.steps
+                    .push((edit.clone(), edit.apply(scene, recipe.options, progress)?));
             }
             scene = self.steps[index].1.clone();
         }
@@ -104,18 +118,31 @@ impl EditedScenes {
 }
 
 fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
-    let LoadInputs { source, recipe, preferences: IgnoredInKey(preferences), edited } = inputs;
+    let LoadInputs {
+        source,
+        recipe,
+        preferences: IgnoredInKey(preferences),
+        edited,
+    } = inputs;
     let source = source.clone().ok_or(Error::Cancelled)?;
     let scene = lock(&edited.0).by(recipe, source.0.clone(), task.progress)?;
     let model = ByIdentity::new(Model::new(scene, recipe.options));
-    let triangles: usize = model.shapes().iter().map(|shape| shape.mesh().triangles.len()).sum();
+    let triangles: usize = model
+        .shapes()
+        .iter()
+        .map(|shape| shape.mesh().triangles.len())
+        .sum();
     let is_large = triangles > QUICK_TRIANGLES;
     let meshes = if triangles > SKETCHED_TRIANGLES {
         RenderMeshes::sketch(&model, SKETCH_CELLS)
     } else {
         RenderMeshes::new(
             &model,
-            if is_large { Style::BARE } else { preferences.style },
+            if is_large {
+                Style::BARE
+            } else {
+                preferences.style
+            },
             false,
             task.progress,
         )?
@@ -138,6 +165,8 @@ fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
     if model.triangle_count() >= INSTANT_TRIANGLES {
         pipeline.groups = vec![Group::Topology];
     }
-    snapshot.report = Some(ByIdentity(pipeline.check(model.0, None, task.progress)?.report));
+    snapshot.report = Some(ByIdentity(
+        pipeline.check(model.0, None, task.progress)?.report,
+    ));
     Ok(snapshot)
 }

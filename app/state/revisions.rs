@@ -10,7 +10,10 @@ pub struct Revisions {
 
 impl Revisions {
     pub fn new(first: Recipe) -> Self {
-        Self { list: vec![first], cursor: 0 }
+        Self {
+            list: vec![first],
+            cursor: 0,
+        }
     }
 
     pub fn current(&self) -> &Recipe {

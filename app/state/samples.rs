@@ -44,7 +44,10 @@ pub static SAMPLES: [Sample; 4] = [
 
 impl Sample {
     pub fn scene(&self) -> Result<Scene> {
-        let mut mesh = read_bytes(self.file)?.first_mesh().cloned().unwrap_or_default();
+        let mut mesh = read_bytes(self.file)?
+            .first_mesh()
+            .cloned()
+            .unwrap_or_default();
         (self.damage)(&mut mesh);
         Scene::of_mesh(mesh)
     }
@@ -55,9 +58,14 @@ fn break_bracket(mesh: &mut Mesh) {
     let positions = mesh.positions.clone();
     let face = |corners: &[u32; 3]| corners.map(|vertex| positions[vertex as usize]);
     mesh.triangles.retain(|corners| {
-        let (centre, normal) = (triangle::centroid(face(corners)), triangle::normal(face(corners)));
-        let is_in_bore = centre.distance(DVec3::new(-8.0, -2.0, 19.0)) < 4.0 && normal.y.abs() < 0.1;
-        let is_at_corner = centre.distance(DVec3::new(24.2, -42.2, 2.0)) < 2.5 && normal.z.abs() < 0.1;
+        let (centre, normal) = (
+            triangle::centroid(face(corners)),
+            triangle::normal(face(corners)),
+        );
+        let is_in_bore =
+            centre.distance(DVec3::new(-8.0, -2.0, 19.0)) < 4.0 && normal.y.abs() < 0.1;
+        let is_at_corner =
+            centre.distance(DVec3::new(24.2, -42.2, 2.0)) < 2.5 && normal.z.abs() < 0.1;
         !is_in_bore && !is_at_corner
     });
     for corners in &mut mesh.triangles {
@@ -74,14 +82,23 @@ fn break_bracket(mesh: &mut Mesh) {
 fn crack_knob(mesh: &mut Mesh) {
     let mut copies = std::collections::BTreeMap::new();
     for id in mesh.triangle_ids() {
-        let lowest = mesh.points(id).map(|corner| corner.z).into_iter().fold(f64::INFINITY, f64::min);
-        let surface = [7.9, 19.9].iter().filter(|&&height| lowest > height).count();
+        let lowest = mesh
+            .points(id)
+            .map(|corner| corner.z)
+            .into_iter()
+            .fold(f64::INFINITY, f64::min);
+        let surface = [7.9, 19.9]
+            .iter()
+            .filter(|&&height| lowest > height)
+            .count();
         for corner in (0..3).filter(|_| surface > 0) {
             let vertex = mesh.triangles[id as usize][corner];
-            mesh.triangles[id as usize][corner] = *copies.entry((vertex, surface)).or_insert_with(|| {
-                mesh.positions.push(mesh.position(vertex) + DVec3::Z * 0.004 * surface as f64);
-                mesh.positions.len() as u32 - 1
-            });
+            mesh.triangles[id as usize][corner] =
+                *copies.entry((vertex, surface)).or_insert_with(|| {
+                    mesh.positions
+                        .push(mesh.position(vertex) + DVec3::Z * 0.004 * surface as f64);
+                    mesh.positions.len() as u32 - 1
+                });
         }
     }
     mesh.retain_vertices(&mesh.used_vertices());

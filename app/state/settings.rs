@@ -1,14 +1,14 @@
 //! What the window remembers. Every released version's file must keep opening whole.
 
 use super::Preferences;
-use crate::render::{Shading, Style};
+use crate::gpu::{Shading, Style};
 use meshloupe_core::check::{PrintMaterial, Printer};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
 /// Raise it, and migrate in `SettingsStore::open`, when a field changes its meaning. A new field needs neither.
 pub(super) const VERSION: u64 = 1;
-const MOST_RECENT: usize = 8;
+const MAX_RECENT: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,7 +57,9 @@ impl Default for Settings {
             printer: Printer::default(),
             own_printers: Vec::new(),
             material: PrintMaterial::default(),
-            unknown: [("version".to_owned(), VERSION.into())].into_iter().collect(),
+            unknown: [("version".to_owned(), VERSION.into())]
+                .into_iter()
+                .collect(),
         }
     }
 }
@@ -80,11 +82,16 @@ impl Settings {
 
     /// Every setting and every own printer of a damaged file that is sound by itself.
     pub(super) fn salvaged(stored: &serde_json::Value) -> Self {
-        let sound = |value: &serde_json::Value| Self::deserialize(value).ok().filter(Self::is_sensible);
-        let is_sound =
-            |key: &str, value: serde_json::Value| sound(&serde_json::json!({ key: value })).is_some();
+        let sound =
+            |value: &serde_json::Value| Self::deserialize(value).ok().filter(Self::is_sensible);
+        let is_sound = |key: &str, value: serde_json::Value| {
+            sound(&serde_json::json!({ key: value })).is_some()
+        };
         let mut kept = stored.as_object().cloned().unwrap_or_default();
-        if let Some(printers) = kept.get_mut("own_printers").and_then(|printers| printers.as_array_mut()) {
+        if let Some(printers) = kept
+            .get_mut("own_printers")
+            .and_then(|printers| printers.as_array_mut())
+        {
             printers.retain(|printer| is_sound("printer", printer.clone()));
         }
         kept.retain(|key, value| is_sound(key, value.clone()));
@@ -94,32 +101,56 @@ impl Settings {
 
     /// JSON cannot hold a path that is not Unicode, so those are not remembered.
     pub fn remember(&mut self, file: &Path) {
-        if let Some(file) = std::path::absolute(file).ok().filter(|file| file.to_str().is_some()) {
+        if let Some(file) = std::path::absolute(file)
+            .ok()
+            .filter(|file| file.to_str().is_some())
+        {
             self.recent.retain(|known| *known != file);
             self.recent.insert(0, file);
-            self.recent.truncate(MOST_RECENT);
+            self.recent.truncate(MAX_RECENT);
         }
     }
 
     pub(super) fn is_sensible(&self) -> bool {
-        self.own_printers.iter().chain([&self.printer]).all(Printer::is_sensible)
+        self.own_printers
+            .iter()
+            .chain([&self.printer])
+            .all(Printer::is_sensible)
     }
 
     /// `theirs`, with each setting and each own printer that differs between `before` and these.
-    pub(super) fn merged(&self, before: &Self, theirs: &Self) -> serde_json::Result<serde_json::Value> {
+    pub(super) fn merged(
+        &self,
+        before: &Self,
+        theirs: &Self,
+    ) -> serde_json::Result<serde_json::Value> {
         let is_edited = |name: &str| {
-            let [mine, old] =
-                [self, before].map(|side| side.own_printers.iter().find(|printer| printer.name == name));
+            let [mine, old] = [self, before].map(|side| {
+                side.own_printers
+                    .iter()
+                    .find(|printer| printer.name == name)
+            });
             mine != old
         };
-        let kept = theirs.own_printers.iter().filter(|printer| !is_edited(&printer.name));
-        let printers: Vec<_> =
-            kept.chain(self.own_printers.iter().filter(|printer| is_edited(&printer.name))).collect();
+        let kept = theirs
+            .own_printers
+            .iter()
+            .filter(|printer| !is_edited(&printer.name));
+        let printers: Vec<_> = kept
+            .chain(
+                self.own_printers
+                    .iter()
+                    .filter(|printer| is_edited(&printer.name)),
+            )
+            .collect();
 
         let [mine, before, merged] = [self, before, theirs].map(serde_json::to_value);
         let (mine, before, mut merged) = (mine?, before?, merged?);
-        for (key, value) in
-            mine.as_object().into_iter().flatten().filter(|(key, value)| before[key] != **value)
+        for (key, value) in mine
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, value)| before[key] != **value)
         {
             merged[key] = value.clone();
         }

@@ -1,6 +1,6 @@
 //! One model, with as much as is known of it.
 
-use crate::render::{RenderMeshes, Style};
+use crate::gpu::{RenderMeshes, Style};
 use crate::support::ByIdentity;
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::check::{Group, Printer, PrinterChoice, Report};
@@ -27,7 +27,11 @@ impl Preferences {
     }
 
     pub fn printer_in_use(&self) -> &PrinterChoice {
-        if self.obeys_project && self.project_has_printer() { &self.project.printer } else { &self.printer }
+        if self.obeys_project && self.project_has_printer() {
+            &self.project.printer
+        } else {
+            &self.printer
+        }
     }
 
     /// Every check, on what `recipe` makes.
@@ -68,13 +72,23 @@ impl PartialEq for Snapshot {
 
 impl Snapshot {
     /// The unit, the axis that is up, and the turn. While they stay, a place stays where it was.
-    pub fn space(&self) -> ((meshloupe_core::base::Unit, meshloupe_core::base::Up), glam::DQuat) {
-        (self.recipe.options.for_scene(&self.source), self.recipe.turn())
+    pub fn space(
+        &self,
+    ) -> (
+        (meshloupe_core::base::Unit, meshloupe_core::base::Up),
+        glam::DQuat,
+    ) {
+        (
+            self.recipe.options.for_scene(&self.source),
+            self.recipe.turn(),
+        )
     }
 
     /// The report, if no check is still to run.
     pub fn final_report(&self) -> Option<&ByIdentity<Report>> {
-        self.report.as_ref().filter(|report| report.is_complete() && report.printer() == self.printer)
+        self.report
+            .as_ref()
+            .filter(|report| report.is_complete() && report.printer() == self.printer)
     }
 
     /// The same file by another recipe.
@@ -87,10 +101,13 @@ impl Snapshot {
 
     /// Whether no back face can be seen from outside, which lets those be skipped.
     pub fn is_airtight(&self) -> bool {
-        self.report.as_ref().map(|report| &report.totals).is_some_and(|totals| {
-            totals.closed
-                && totals.non_manifold_edges + totals.inverted_shells == 0
-                && totals.self_intersecting_triangles == Some(0)
-        })
+        self.report
+            .as_ref()
+            .map(|report| &report.totals)
+            .is_some_and(|totals| {
+                totals.closed
+                    && totals.non_manifold_edges + totals.inverted_shells == 0
+                    && totals.self_intersecting_triangles == Some(0)
+            })
     }
 }

@@ -48,10 +48,14 @@ impl<K, T> Default for Memo<K, T> {
 
 impl<K: PartialEq, T: Clone> Memo<K, T> {
     pub fn get(&mut self, key: K, make: impl FnOnce(&K) -> T) -> T {
-        let entry = self.0.take().filter(|known| known.0 == key).unwrap_or_else(|| {
-            let value = make(&key);
-            (key, value)
-        });
+        let entry = self
+            .0
+            .take()
+            .filter(|known| known.0 == key)
+            .unwrap_or_else(|| {
+                let value = make(&key);
+                (key, value)
+            });
         self.0.insert(entry).1.clone()
     }
 }

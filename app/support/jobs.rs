@@ -67,7 +67,10 @@ impl JobMonitor {
 
     fn end(&self, number: u64) {
         let mut activity = lock(&self.0);
-        activity.had_long_job |= activity.running.iter().any(|(.., since)| since.elapsed() > QUIET_FOR);
+        activity.had_long_job |= activity
+            .running
+            .iter()
+            .any(|(.., since)| since.elapsed() > QUIET_FOR);
         let is_last = activity.running.iter().all(|entry| entry.0 == number);
         if is_last && std::mem::take(&mut activity.had_long_job) {
             drop(activity);
@@ -183,7 +186,8 @@ impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T>
         }
         let progress = state.running.insert(Progress::default()).clone();
         let first = self.jobs.begin(&progress);
-        let (shared, name, work, jobs) = (self.state.clone(), self.name, self.work, self.jobs.clone());
+        let (shared, name, work, jobs) =
+            (self.state.clone(), self.name, self.work, self.jobs.clone());
         Pool::spawn(move || {
             let mut number = first;
             while let Some((key, progress)) = take_waiting(&shared) {
@@ -196,13 +200,19 @@ impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T>
                     jobs.wake();
                 };
                 let _ = progress.begin(name);
-                let task = Task { progress: &progress, publish: &|early| store(Ok(early)) };
-                let failure =
-                    match Error::catching_panic(|| work(&key, &task).map(|result| store(Ok(result)))) {
-                        Ok(()) | Err(Error::Cancelled) => continue,
-                        Err(error) => error.to_string(),
-                    };
-                lock(&jobs.0).failures.push(format!("{name} failed: {failure}"));
+                let task = Task {
+                    progress: &progress,
+                    publish: &|early| store(Ok(early)),
+                };
+                let failure = match Error::catching_panic(|| {
+                    work(&key, &task).map(|result| store(Ok(result)))
+                }) {
+                    Ok(()) | Err(Error::Cancelled) => continue,
+                    Err(error) => error.to_string(),
+                };
+                lock(&jobs.0)
+                    .failures
+                    .push(format!("{name} failed: {failure}"));
                 store(Err(failure));
             }
             jobs.end(number);

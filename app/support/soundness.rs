@@ -6,6 +6,14 @@ use meshloupe_core::project::Pipeline;
 
 /// A phrase for each thing that keeps an export from being a sound solid.
 pub fn unsound_as_written(export: &Export, progress: &Progress) -> Result<Vec<String>> {
-    let checked = Pipeline::default().for_soundness().check(export.read_back.clone(), None, progress)?;
-    Ok(checked.report.unsound().iter().map(|finding| finding.summary()).collect())
+    let checked =
+        Pipeline::default()
+            .for_soundness()
+            .check(export.read_back.clone(), None, progress)?;
+    Ok(checked
+        .report
+        .unsound()
+        .iter()
+        .map(|finding| finding.summary())
+        .collect())
 }

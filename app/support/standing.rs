@@ -13,8 +13,12 @@ pub struct Standing {
 }
 
 impl Standing {
-    pub const UNREADABLE: Self =
-        Self { is_unreadable: true, verdict: Verdict::Fail, places: 0, needs_supports: false };
+    pub const UNREADABLE: Self = Self {
+        is_unreadable: true,
+        verdict: Verdict::Fail,
+        places: 0,
+        needs_supports: false,
+    };
 
     pub fn of(report: &Report) -> Self {
         let verdict = report.verdict();

@@ -3,10 +3,11 @@
 use glam::DVec3;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{
-    Finding, Judgement, Kind, Orientation, Place, PrintMaterial, Printer, Report, Severity, Totals,
+    Finding, Judgement, Kind, Place, PrintMaterial, Printer, Report, Severity, Totals,
 };
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
+use meshloupe_core::orient::Orientation;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
 
@@ -16,18 +17,32 @@ pub fn printable(text: &str) -> String {
         c.is_control()
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
     };
-    text.replace(['\n', '\r', '\t'], " ").replace(is_unsafe, "\u{fffd}")
+    text.replace(['\n', '\r', '\t'], " ")
+        .replace(is_unsafe, "\u{fffd}")
 }
 
 pub fn file_name(path: &Path) -> String {
-    printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy())
+    printable(
+        &path
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy(),
+    )
 }
 
 /// An error's message as a sentence.
 pub fn sentence(message: &str) -> String {
     let mut letters = message.chars();
-    let first: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
-    printable(&format!("{first}{}{}", letters.as_str(), if message.ends_with('.') { "" } else { "." }))
+    let first: String = letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .collect();
+    printable(&format!(
+        "{first}{}{}",
+        letters.as_str(),
+        if message.ends_with('.') { "" } else { "." }
+    ))
 }
 
 /// `Needs repair: 2 holes`.
@@ -35,14 +50,28 @@ pub fn headline(report: &Report) -> String {
     with_reason(&report.judgement())
 }
 
-pub fn with_reason(Judgement { headline, reason, .. }: &Judgement) -> String {
-    if reason.is_empty() { headline.clone() } else { format!("{headline}: {reason}") }
+pub fn with_reason(
+    Judgement {
+        headline, reason, ..
+    }: &Judgement,
+) -> String {
+    if reason.is_empty() {
+        headline.clone()
+    } else {
+        format!("{headline}: {reason}")
+    }
 }
 
 /// `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
 pub fn printer(printer: &Printer) -> String {
-    let process = printer.nozzle_mm.map_or("resin".into(), |mm| format!("{} nozzle", readable::length(mm)));
-    let parts = [Some(printable(&printer.name)), printer.build_volume_mm.map(readable::size), Some(process)];
+    let process = printer.nozzle_mm.map_or("resin".into(), |mm| {
+        format!("{} nozzle", readable::length(mm))
+    });
+    let parts = [
+        Some(printable(&printer.name)),
+        printer.build_volume_mm.map(readable::size),
+        Some(process),
+    ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
@@ -50,17 +79,27 @@ pub fn printer(printer: &Printer) -> String {
 pub fn config_file(report: &Report) -> Option<String> {
     let path = Path::new(report.settings.as_ref()?.config_file.as_ref()?);
     let here = dunce::canonicalize(Path::new(".")).unwrap_or_default();
-    Some(format!("set by {}", printable(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())))
+    Some(format!(
+        "set by {}",
+        printable(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())
+    ))
 }
 
 /// A phrase for each group that could not run: `fit not checked: no build volume is set`.
 pub fn skipped(report: &Report) -> impl Iterator<Item = String> {
-    report.skipped.iter().map(|(group, reason)| format!("{} not checked: {reason}", group.name()))
+    report
+        .skipped
+        .iter()
+        .map(|(group, reason)| format!("{} not checked: {reason}", group.name()))
 }
 
 /// `weld at 0.01 mm; fix winding`, or nothing.
 pub fn mesh_edits(recipe: &Recipe) -> String {
-    recipe.mesh_edits().map(|edit| edit.to_string()).collect::<Vec<_>>().join("; ")
+    recipe
+        .mesh_edits()
+        .map(|edit| edit.to_string())
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 /// `2 holes, 14 boundary edges`.
@@ -75,7 +114,10 @@ pub fn amounts(finding: &Finding, totals: &Totals) -> String {
             format!("{places}, {}", readable::area(overhangs.overhang_area_mm2))
         }
         _ if finding.count == finding.place_count => places,
-        _ => format!("{places}, {}", readable::counted(finding.count, about.element)),
+        _ => format!(
+            "{places}, {}",
+            readable::counted(finding.count, about.element)
+        ),
     }
 }
 
@@ -90,8 +132,10 @@ pub fn object_of(place: &Place, model: &Model) -> Option<String> {
 
 /// `40 × 20 × 12.5 mm · 48,212 triangles · 12 cm³`.
 pub fn measures(totals: &Totals) -> String {
-    let volume =
-        totals.volume_mm3.map(|volume| format!(" · {}", readable::volume(volume))).unwrap_or_default();
+    let volume = totals
+        .volume_mm3
+        .map(|volume| format!(" · {}", readable::volume(volume)))
+        .unwrap_or_default();
     format!(
         "{} · {} · {}{volume}",
         readable::size(totals.bbox_mm.size()),
@@ -118,11 +162,18 @@ pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<
     let moved = if log.max_deviation_mm == 0.0 {
         "no surface moved".into()
     } else {
-        format!("surface moved up to {}", readable::length(log.max_deviation_mm))
+        format!(
+            "surface moved up to {}",
+            readable::length(log.max_deviation_mm)
+        )
     };
     let both = |measure: fn(&Totals) -> Option<f64>| measure(before).zip(measure(after));
     let volume = match both(exact_volume).or(both(volume_of_layers)) {
-        Some((old, new)) => Some(format!("volume {} → {}", readable::volume(old), readable::volume(new))),
+        Some((old, new)) => Some(format!(
+            "volume {} → {}",
+            readable::volume(old),
+            readable::volume(new)
+        )),
         None => exact_volume(after)
             .or(volume_of_layers(after))
             .map(|new| format!("volume {}", readable::volume(new))),
@@ -132,14 +183,18 @@ pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<
 
 /// The mesh's own volume counts an overlap twice, so it is that of the material only for one clean shell.
 fn exact_volume(totals: &Totals) -> Option<f64> {
-    let is_clean =
-        totals.shells == 1 && totals.inverted_shells == 0 && totals.self_intersecting_triangles == Some(0);
+    let is_clean = totals.shells == 1
+        && totals.inverted_shells == 0
+        && totals.self_intersecting_triangles == Some(0);
     totals.volume_mm3.filter(|_| is_clean)
 }
 
 /// The layers of an open mesh are only a guess.
 fn volume_of_layers(totals: &Totals) -> Option<f64> {
-    totals.layers.filter(|_| totals.closed).map(|layers| layers.printed_volume_mm3)
+    totals
+        .layers
+        .filter(|_| totals.closed)
+        .map(|layers| layers.printed_volume_mm3)
 }
 
 pub fn sheets(log: &RepairLog) -> Option<String> {
@@ -148,7 +203,9 @@ pub fn sheets(log: &RepairLog) -> Option<String> {
         readable::counted(log.sheets.len(), "open sheet"),
         readable::point(first.centre(), first.diagonal()),
     );
-    Some(format!("{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."))
+    Some(format!(
+        "{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."
+    ))
 }
 
 /// `On its left side`.
@@ -161,9 +218,16 @@ pub fn pose_name(pose: &Orientation) -> String {
         (DVec3::NEG_Y, "On its front"),
         (DVec3::Y, "On its back"),
     ];
-    let side = sides.iter().find(|(down, _)| down.abs_diff_eq(pose.down, 1e-3));
+    let side = sides
+        .iter()
+        .find(|(down, _)| down.abs_diff_eq(pose.down, 1e-3));
     side.map_or_else(
-        || format!("Tipped by {:.0}°", pose.down.angle_between(DVec3::NEG_Z).to_degrees()),
+        || {
+            format!(
+                "Tipped by {:.0}°",
+                pose.down.angle_between(DVec3::NEG_Z).to_degrees()
+            )
+        },
         |(_, name)| (*name).into(),
     )
 }
@@ -172,7 +236,10 @@ pub fn pose_name(pose: &Orientation) -> String {
 pub fn pose_facts(pose: &Orientation) -> [String; 3] {
     [
         if pose.supports {
-            format!("Supports under {}", readable::area(pose.unsupported_area_mm2))
+            format!(
+                "Supports under {}",
+                readable::area(pose.unsupported_area_mm2)
+            )
         } else {
             "No supports".into()
         },

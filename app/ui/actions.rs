@@ -2,10 +2,10 @@
 
 use super::commands::Command;
 use super::outputs::{Consent, Output};
-use crate::picture::Focus;
-use crate::render::Cut;
+use crate::gpu::Cut;
 use crate::state::Settings;
 use crate::support::ByIdentity;
+use crate::view::Focus;
 use glam::{DQuat, DVec3};
 use meshloupe_core::check::Kind;
 use meshloupe_core::edit::Recipe;

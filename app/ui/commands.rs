@@ -1,6 +1,6 @@
 //! The commands of the menus, with their names and keys.
 
-use crate::render::ViewAngle;
+use crate::gpu::ViewAngle;
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 /// The tabs of the panel on the right.
@@ -92,9 +92,18 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
         "File",
         &[
             &[Command::Open, Command::OpenFolder, Command::TypePath],
-            &[Command::NextFile, Command::PreviousFile, Command::ShowFolder],
+            &[
+                Command::NextFile,
+                Command::PreviousFile,
+                Command::ShowFolder,
+            ],
             &[Command::Reload, Command::Watch, Command::CompareWith],
-            &[Command::Export, Command::OpenInSlicer, Command::SaveReport, Command::SaveScreenshot],
+            &[
+                Command::Export,
+                Command::OpenInSlicer,
+                Command::SaveReport,
+                Command::SaveScreenshot,
+            ],
             &[Command::Close, Command::Quit],
         ],
     ),
@@ -102,7 +111,12 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
     (
         "Inspect",
         &[
-            &[Command::NextPlace, Command::PreviousPlace, Command::CopyCoordinates, Command::Marks],
+            &[
+                Command::NextPlace,
+                Command::PreviousPlace,
+                Command::CopyCoordinates,
+                Command::Marks,
+            ],
             &[
                 Command::Part,
                 Command::Layers,
@@ -111,7 +125,12 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
                 Command::LayerUp,
                 Command::LayerDown,
             ],
-            &[Command::Section, Command::Measure, Command::CopyMeasurements, Command::ClearMeasurements],
+            &[
+                Command::Section,
+                Command::Measure,
+                Command::CopyMeasurements,
+                Command::ClearMeasurements,
+            ],
             &[Command::Isolate, Command::ShowAll, Command::Cancel],
         ],
     ),
@@ -153,7 +172,10 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
 ];
 
 pub fn listed() -> impl DoubleEndedIterator<Item = Command> {
-    MENUS.iter().flat_map(|(_, groups)| groups.iter().copied().flatten()).copied()
+    MENUS
+        .iter()
+        .flat_map(|(_, groups)| groups.iter().copied().flatten())
+        .copied()
 }
 
 impl Command {
@@ -251,7 +273,11 @@ impl Command {
 
     /// `Grid (G)`.
     pub fn tooltip(self, ctx: &egui::Context) -> String {
-        let name = format!("{} ({})", self.label().trim_end_matches('…'), self.key_text(ctx));
+        let name = format!(
+            "{} ({})",
+            self.label().trim_end_matches('…'),
+            self.key_text(ctx)
+        );
         format!("{name}\n{}", self.purpose()).trim_end().to_owned()
     }
 
@@ -303,12 +329,22 @@ impl Command {
         let is_typing = ctx.text_edit_focused();
         let command = |event: &egui::Event| match *event {
             egui::Event::Copy if !is_typing => Some(Self::CopyCoordinates),
-            egui::Event::Key { key, pressed: true, modifiers, .. } if !is_typing || modifiers.command => {
+            egui::Event::Key {
+                key,
+                pressed: true,
+                modifiers,
+                ..
+            } if !is_typing || modifiers.command => {
                 // Some layouts need Shift to type a digit or a question mark.
-                let is_letter = key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
-                let held = Modifiers { shift: modifiers.shift && is_letter, ..modifiers };
+                let is_letter =
+                    key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
+                let held = Modifiers {
+                    shift: modifiers.shift && is_letter,
+                    ..modifiers
+                };
                 let is_pressed = |command: &Self| {
-                    command.shortcut().logical_key == key && held.matches_exact(command.shortcut().modifiers)
+                    command.shortcut().logical_key == key
+                        && held.matches_exact(command.shortcut().modifiers)
                 };
                 // A text field has its own undo.
                 listed()
@@ -325,7 +361,8 @@ impl Command {
 mod tests {
     #[test]
     fn no_key_is_used_twice() {
-        let keys: std::collections::HashSet<_> = super::listed().map(super::Command::shortcut).collect();
+        let keys: std::collections::HashSet<_> =
+            super::listed().map(super::Command::shortcut).collect();
         assert_eq!(keys.len(), super::listed().count());
     }
 }

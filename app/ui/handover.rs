@@ -41,37 +41,81 @@ impl Handover {
         let slicer = Slicer::for_scene(&self.snapshot.source);
         let model = self.snapshot.model_by(&self.recipe, progress)?;
         // Another family's slicer would print the project's helper volumes, and the objects that it leaves out.
-        let has_unprinted = model.placements().iter().any(|placement| !placement.counted);
+        let has_unprinted = model
+            .placements()
+            .iter()
+            .any(|placement| !placement.counted);
         let keeps_project = !has_unprinted || slicer.reads_roles_in(model.scene());
-        if let Some(file) = model.file_for_slicers().filter(|_| self.is_file_current && keeps_project) {
+        if let Some(file) = model
+            .file_for_slicers()
+            .filter(|_| self.is_file_current && keeps_project)
+        {
             slicer.open(file)?;
-            return Ok(HandoverOutcome::Opened(format!("Opened {} in {}.", self.name, slicer.name())));
+            return Ok(HandoverOutcome::Opened(format!(
+                "Opened {} in {}.",
+                self.name,
+                slicer.name()
+            )));
         }
-        let target = if keeps_project { Target::THREE_MF } else { Target::PLAIN_THREE_MF };
+        let target = if keeps_project {
+            Target::THREE_MF
+        } else {
+            Target::PLAIN_THREE_MF
+        };
         let export = Export::new(&model, target, self.name.as_ref(), progress)?;
-        let mut warnings: Vec<String> = export.losses.iter().map(|loss| loss.message.clone()).collect();
+        let mut warnings: Vec<String> = export
+            .losses
+            .iter()
+            .map(|loss| loss.message.clone())
+            .collect();
         if self.recipe.repair().is_some() {
             let left = unsound_as_written(&export, progress)?;
-            warnings.extend((!left.is_empty()).then(|| format!("Not mended: {}.", left.join(", "))));
+            warnings
+                .extend((!left.is_empty()).then(|| format!("Not mended: {}.", left.join(", "))));
         }
-        let copy = SlicerCopy { slicer, name: self.name.clone(), export: export.into(), warnings };
-        if copy.warnings.is_empty() { copy.open() } else { Ok(HandoverOutcome::WouldLose(copy)) }
+        let copy = SlicerCopy {
+            slicer,
+            name: self.name.clone(),
+            export: export.into(),
+            warnings,
+        };
+        if copy.warnings.is_empty() {
+            copy.open()
+        } else {
+            Ok(HandoverOutcome::WouldLose(copy))
+        }
     }
 }
 
 impl SlicerCopy {
     pub fn open(&self) -> Result<HandoverOutcome> {
-        let path = new_folder()?.join(&self.name).with_extension(Target::THREE_MF.extension);
-        self.export.save(&Destination { path: &path, sources: &[], replace: Replace::Nothing })?;
+        let path = new_folder()?
+            .join(&self.name)
+            .with_extension(Target::THREE_MF.extension);
+        self.export.save(&Destination {
+            path: &path,
+            sources: &[],
+            replace: Replace::Nothing,
+        })?;
         self.slicer.open(&path)?;
-        Ok(HandoverOutcome::Opened(format!("Opened a copy in {}: {}", self.slicer.name(), path.display())))
+        Ok(HandoverOutcome::Opened(format!(
+            "Opened a copy in {}: {}",
+            self.slicer.name(),
+            path.display()
+        )))
     }
 }
 
 /// It lies below the home folder, since a Flatpak or a snap has a temporary folder of its own. It is never
 /// deleted, since the user may save their project there from the slicer.
 fn new_folder() -> Result<PathBuf> {
-    let copies = dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("meshloupe").join("for-slicer");
+    let copies = dirs::cache_dir()
+        .unwrap_or_else(std::env::temp_dir)
+        .join("meshloupe")
+        .join("for-slicer");
     std::fs::create_dir_all(&copies)?;
-    Ok(tempfile::Builder::new().prefix("").tempdir_in(copies)?.keep())
+    Ok(tempfile::Builder::new()
+        .prefix("")
+        .tempdir_in(copies)?
+        .keep())
 }

@@ -1,9 +1,10 @@
 //! Saving exports, reports and screenshots in the background. Each runs to its end, whatever is asked next.
 
 use super::handover::HandoverOutcome;
-use crate::picture::{HtmlReport, OffscreenRenderer, ViewContents, encode_png};
+use crate::report::HtmlReport;
 use crate::state::Snapshot;
 use crate::support::{IgnoredInKey, Job, JobMonitor, unsound_as_written};
+use crate::view::{OffscreenRenderer, ViewContents, encode_png};
 use meshloupe_core::base::{Error, Progress, Result};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::export::{Destination, Export, Replace};
@@ -23,9 +24,19 @@ pub struct Output {
 
 #[derive(Clone)]
 pub enum OutputContent {
-    Export { recipe: Recipe, target: Target },
-    Report { name: String, pipeline: Box<Pipeline> },
-    Screenshot { contents: Box<ViewContents>, size: [u32; 2], scale: f32 },
+    Export {
+        recipe: Recipe,
+        target: Target,
+    },
+    Report {
+        name: String,
+        pipeline: Box<Pipeline>,
+    },
+    Screenshot {
+        contents: Box<ViewContents>,
+        size: [u32; 2],
+        scale: f32,
+    },
 }
 
 /// Which files the user has agreed to replace.
@@ -39,7 +50,10 @@ pub enum Consent {
 
 impl Output {
     pub fn new(snapshot: &Snapshot, content: OutputContent) -> Self {
-        Self { snapshot: Box::new(snapshot.clone()), content }
+        Self {
+            snapshot: Box::new(snapshot.clone()),
+            content,
+        }
     }
 
     pub fn extension(&self) -> &'static str {
@@ -53,8 +67,16 @@ impl Output {
     /// Returns what a repair has left wrong in the file.
     fn write(&self, path: &Path, consent: Consent, progress: &Progress) -> Result<Vec<String>> {
         let snapshot = &self.snapshot;
-        let replace = if consent == Consent::None { Replace::Nothing } else { Replace::Anything };
-        let destination = Destination { path, sources: snapshot.source.sources(), replace };
+        let replace = if consent == Consent::None {
+            Replace::Nothing
+        } else {
+            Replace::Anything
+        };
+        let destination = Destination {
+            path,
+            sources: snapshot.source.sources(),
+            replace,
+        };
         match &self.content {
             OutputContent::Export { recipe, target } => {
                 let model = snapshot.model_by(&recipe.for_target(*target), progress)?;
@@ -62,7 +84,11 @@ impl Output {
                 if consent == Consent::NamedFile {
                     let mut sidecars = export.paths(path);
                     sidecars.retain(|own| own != path);
-                    Destination { replace: Replace::Nothing, ..destination }.check(&sidecars)?;
+                    Destination {
+                        replace: Replace::Nothing,
+                        ..destination
+                    }
+                    .check(&sidecars)?;
                 }
                 export.save(&destination)?;
                 if recipe.repair().is_some() {
@@ -70,13 +96,20 @@ impl Output {
                 }
             }
             OutputContent::Report { name, pipeline } => {
-                let checked =
-                    pipeline.check(snapshot.model.0.clone(), snapshot.report.as_deref(), progress)?;
+                let checked = pipeline.check(
+                    snapshot.model.0.clone(),
+                    snapshot.report.as_deref(),
+                    progress,
+                )?;
                 let mut page = HtmlReport::start(1);
                 page.add(name.as_ref(), &checked, None);
                 destination.save(page.finish().as_bytes())?;
             }
-            OutputContent::Screenshot { contents, size, scale } => {
+            OutputContent::Screenshot {
+                contents,
+                size,
+                scale,
+            } => {
                 let picture = OffscreenRenderer::new()
                     .and_then(|mut offscreen| offscreen.picture(contents, *size, *scale));
                 destination.save(&picture.and_then(encode_png).map_err(Error::Refused)?)?;
@@ -89,8 +122,15 @@ impl Output {
 /// A failure is not among these: it is reported as any job's is.
 #[derive(Clone)]
 pub enum SaveOutcome {
-    Saved { path: PathBuf, not_mended: Vec<String> },
-    InTheWay { output: Output, path: PathBuf, message: String },
+    Saved {
+        path: PathBuf,
+        not_mended: Vec<String>,
+    },
+    InTheWay {
+        output: Output,
+        path: PathBuf,
+        message: String,
+    },
     Handover(HandoverOutcome),
 }
 
@@ -103,18 +143,26 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn new(jobs: &JobMonitor) -> Self {
-        Self { saving: Vec::new(), jobs: jobs.clone() }
+        Self {
+            saving: Vec::new(),
+            jobs: jobs.clone(),
+        }
     }
 
     pub fn save(&mut self, output: Output, path: PathBuf, consent: Consent) {
-        self.start("Saving", move |progress| match output.write(&path, consent, progress) {
-            Ok(not_mended) => Ok(SaveOutcome::Saved { path: path.clone(), not_mended }),
-            Err(error @ Error::Exists(_)) => Ok(SaveOutcome::InTheWay {
-                output: output.clone(),
-                path: path.clone(),
-                message: error.to_string(),
-            }),
-            Err(error) => Err(error),
+        self.start("Saving", move |progress| {
+            match output.write(&path, consent, progress) {
+                Ok(not_mended) => Ok(SaveOutcome::Saved {
+                    path: path.clone(),
+                    not_mended,
+                }),
+                Err(error @ Error::Exists(_)) => Ok(SaveOutcome::InTheWay {
+                    output: output.clone(),
+                    path: path.clone(),
+                    message: error.to_string(),
+                }),
+                Err(error) => Err(error),
+            }
         });
     }
 
@@ -123,13 +171,18 @@ impl Outputs {
         stage: &'static str,
         work: impl Fn(&Progress) -> Result<SaveOutcome> + Send + Sync + 'static,
     ) {
-        let job = Job::new(&self.jobs, stage, |IgnoredInKey(work): &SaveRequest, task| work(task.progress));
+        let job = Job::new(
+            &self.jobs,
+            stage,
+            |IgnoredInKey(work): &SaveRequest, task| work(task.progress),
+        );
         job.want(IgnoredInKey(Arc::new(work)));
         self.saving.push(job);
     }
 
     pub fn take_outcome(&mut self) -> Option<SaveOutcome> {
-        self.saving.retain(|job| !matches!(job.outcome(), Some(Err(_))));
+        self.saving
+            .retain(|job| !matches!(job.outcome(), Some(Err(_))));
         let finished = self.saving.iter().position(|job| job.outcome().is_some())?;
         self.saving.remove(finished).latest()
     }

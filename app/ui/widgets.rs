@@ -3,18 +3,24 @@
 use super::actions::Action;
 use super::commands::Command;
 use super::icons;
-use crate::picture::theme::{BODY, SMALL};
-use crate::picture::{Glyph, Palette, theme};
+use crate::theme;
+use crate::theme::Palette;
+use crate::theme::{BODY, SMALL};
+use crate::view::Glyph;
 use egui::{
-    Align, Align2, Button, Color32, Frame, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo,
-    pos2, vec2,
+    Align, Align2, Button, Color32, Frame, Layout, Margin, Response, RichText, Role, Sense, Ui,
+    WidgetInfo, pos2, vec2,
 };
 
 pub const ROW: f32 = 24.0;
 
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(10.0);
-    ui.label(RichText::new(text).font(theme::bold(12.0)).color(Palette::of(ui).weak));
+    ui.label(
+        RichText::new(text)
+            .font(theme::bold(12.0))
+            .color(Palette::of(ui).weak),
+    );
 }
 
 pub fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
@@ -26,14 +32,22 @@ pub fn card<R>(ui: &mut Ui, fill: Color32, contents: impl FnOnce(&mut Ui) -> R) 
         ui.take_available_width();
         contents(ui)
     };
-    Frame::new().fill(fill).corner_radius(7).inner_margin(Margin::symmetric(10, 9)).show(ui, full_width).inner
+    Frame::new()
+        .fill(fill)
+        .corner_radius(7)
+        .inner_margin(Margin::symmetric(10, 9))
+        .show(ui, full_width)
+        .inner
 }
 
 /// A name on the left, and whatever goes with it on the right.
 pub fn property<R>(ui: &mut Ui, name: &str, value: impl FnOnce(&mut Ui) -> R) -> R {
     let row = |ui: &mut Ui| {
         ui.weak(name);
-        ui.name_inputs(name, |ui| ui.with_layout(Layout::right_to_left(Align::Center), value).inner)
+        ui.name_inputs(name, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), value)
+                .inner
+        })
     };
     ui.horizontal(row).inner
 }
@@ -54,13 +68,23 @@ fn named(response: Response, name: &str) -> Response {
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, tooltip: &str) -> Response {
     let button = |ui: &mut Ui| {
         ui.spacing_mut().button_padding = vec2(4.0, 2.0);
-        ui.add(Button::new(icon).frame_when_inactive(false).min_size(vec2(22.0, 22.0)))
+        ui.add(
+            Button::new(icon)
+                .frame_when_inactive(false)
+                .min_size(vec2(22.0, 22.0)),
+        )
     };
     named(ui.scope(button).inner, name).on_hover_text(tooltip)
 }
 
 /// A button for a command, lit while `is_on`, with its key in the tooltip.
-pub fn command_button(ui: &mut Ui, text: &str, command: Command, is_on: bool, actions: &mut Vec<Action>) {
+pub fn command_button(
+    ui: &mut Ui,
+    text: &str,
+    command: Command,
+    is_on: bool,
+    actions: &mut Vec<Action>,
+) {
     if named(ui.add(Button::selectable(is_on, text)), command.label())
         .on_hover_text(command.tooltip(ui.ctx()))
         .clicked()
@@ -77,21 +101,29 @@ pub fn segmented(
     actions: &mut Vec<Action>,
 ) {
     let palette = Palette::of(ui);
-    Frame::new().fill(palette.page).stroke((1.0, palette.line)).corner_radius(7).inner_margin(1).show(
-        ui,
-        |ui| {
+    Frame::new()
+        .fill(palette.page)
+        .stroke((1.0, palette.line))
+        .corner_radius(7)
+        .inner_margin(1)
+        .show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 1.0;
             ui.spacing_mut().button_padding = vec2(8.0, 3.0);
             ui.spacing_mut().interact_size.y = 22.0;
             for command in commands {
                 command_button(ui, command.label(), command, is_on(command), actions);
             }
-        },
-    );
+        });
 }
 
 /// As [`command_button`], and raised at rest so that it looks like one among plain text.
-pub fn tool_button(ui: &mut Ui, text: &str, command: Command, is_on: bool, actions: &mut Vec<Action>) {
+pub fn tool_button(
+    ui: &mut Ui,
+    text: &str,
+    command: Command,
+    is_on: bool,
+    actions: &mut Vec<Action>,
+) {
     if named(ui.add(Button::new(text).selected(is_on)), command.label())
         .on_hover_text(command.tooltip(ui.ctx()))
         .clicked()
@@ -102,15 +134,29 @@ pub fn tool_button(ui: &mut Ui, text: &str, command: Command, is_on: bool, actio
 
 /// A line of a menu, with its key and a tick while it is on.
 pub fn menu_item(ui: &mut Ui, command: Command, is_on: bool, actions: &mut Vec<Action>) {
-    let tick = if is_on { format!("{}   ", icons::CHECK) } else { String::new() };
-    if ui.add(Button::new(command.label()).shortcut_text(tick + &command.key_text(ui.ctx()))).clicked() {
+    let tick = if is_on {
+        format!("{}   ", icons::CHECK)
+    } else {
+        String::new()
+    };
+    if ui
+        .add(Button::new(command.label()).shortcut_text(tick + &command.key_text(ui.ctx())))
+        .clicked()
+    {
         actions.push(command.into());
     }
 }
 
 pub fn primary_button(ui: &mut Ui, text: &str) -> Response {
     let palette = Palette::of(ui);
-    ui.add(Button::new(RichText::new(text).font(theme::bold(13.0)).color(palette.page)).fill(palette.accent))
+    ui.add(
+        Button::new(
+            RichText::new(text)
+                .font(theme::bold(13.0))
+                .color(palette.page),
+        )
+        .fill(palette.accent),
+    )
 }
 
 /// Previous and next. Returns the step asked for.
@@ -118,7 +164,13 @@ pub fn stepper(ui: &mut Ui, what: &str, tooltips: [&str; 2]) -> Option<isize> {
     ui.spacing_mut().item_spacing.x = 0.0;
     // Laid out from the right.
     let next = icon_button(ui, icons::CARET_RIGHT, &format!("Next {what}"), tooltips[1]).clicked();
-    let previous = icon_button(ui, icons::CARET_LEFT, &format!("Previous {what}"), tooltips[0]).clicked();
+    let previous = icon_button(
+        ui,
+        icons::CARET_LEFT,
+        &format!("Previous {what}"),
+        tooltips[0],
+    )
+    .clicked();
     next.then_some(1).or(previous.then_some(-1))
 }
 
@@ -153,18 +205,29 @@ impl Row<'_> {
     /// `buttons` are laid out from the right.
     pub fn show_with<R>(self, ui: &mut Ui, buttons: impl FnOnce(&mut Ui) -> R) -> (Response, R) {
         let palette = Palette::of(ui);
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
-        response.widget_info(|| WidgetInfo::selected(Role::Button, true, self.is_selected, self.text));
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click());
+        response
+            .widget_info(|| WidgetInfo::selected(Role::Button, true, self.is_selected, self.text));
         let painter = ui.painter();
         if self.is_selected || response.contains_pointer() || response.has_focus() {
             painter.rect_filled(
                 rect,
                 5.0,
-                if self.is_selected { ui.visuals().selection.bg_fill } else { palette.raised },
+                if self.is_selected {
+                    ui.visuals().selection.bg_fill
+                } else {
+                    palette.raised
+                },
             );
         }
         if let Some(glyph) = self.swatch {
-            glyph.paint(painter, rect.left_center() + vec2(11.0, 0.0), 5.0, egui::Stroke::NONE);
+            glyph.paint(
+                painter,
+                rect.left_center() + vec2(11.0, 0.0),
+                5.0,
+                egui::Stroke::NONE,
+            );
         }
         let detail = painter.text(
             rect.right_center() - vec2(self.reserved + 6.0, 0.0),
@@ -175,27 +238,51 @@ impl Row<'_> {
         );
         let (left, color) = (
             rect.left() + if self.swatch.is_some() { 23.0 } else { 6.0 },
-            if self.is_weak { palette.weak } else { palette.text },
+            if self.is_weak {
+                palette.weak
+            } else {
+                palette.text
+            },
         );
         let room = detail.left() - left - 6.0;
-        let whole = painter.layout_no_wrap(self.text.to_owned(), BODY, color).size().x;
+        let whole = painter
+            .layout_no_wrap(self.text.to_owned(), BODY, color)
+            .size()
+            .x;
         let is_cut = whole > room;
         let letters = self.text.chars().count();
         let dropped = (letters as f32 * (1.0 - room / whole)).ceil() as usize + 3;
         let shown = if is_cut && self.keeps_end {
-            ['…'].into_iter().chain(self.text.chars().skip(dropped)).collect()
+            ['…']
+                .into_iter()
+                .chain(self.text.chars().skip(dropped))
+                .collect()
         } else {
             self.text.to_owned()
         };
         let mut job = egui::text::LayoutJob::simple_singleline(shown, BODY, color);
         job.wrap = egui::text::TextWrapping::truncate_at_width(room);
         let text = painter.layout_job(job);
-        painter.galley(pos2(left, rect.center().y - text.size().y / 2.0), text, color);
-        let result =
-            buttons(&mut ui.new_child(
-                egui::UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)),
-            ));
-        (if is_cut { response.on_hover_text(self.text) } else { response }, result)
+        painter.galley(
+            pos2(left, rect.center().y - text.size().y / 2.0),
+            text,
+            color,
+        );
+        let result = buttons(
+            &mut ui.new_child(
+                egui::UiBuilder::new()
+                    .max_rect(rect)
+                    .layout(Layout::right_to_left(Align::Center)),
+            ),
+        );
+        (
+            if is_cut {
+                response.on_hover_text(self.text)
+            } else {
+                response
+            },
+            result,
+        )
     }
 }
 
@@ -235,33 +322,59 @@ pub fn panel_frame(margin: Margin) -> Frame {
 }
 
 /// A strip across the top of the view. `buttons` are laid out from the right.
-pub fn banner(ui: &mut Ui, id: &str, color: Color32, text: RichText, buttons: impl FnOnce(&mut Ui)) {
-    let frame = Frame::new().fill(Palette::of(ui).tinted(color)).inner_margin(Margin::symmetric(12, 6));
-    egui::Panel::top(id).frame(frame).show_separator_line(false).show(ui, |ui| {
-        let (label, ()) = egui::Sides::new().shrink_left().wrap().show(ui, |ui| ui.label(text), buttons);
-        // A panel takes its height from the frame before, so wrapped text needs one more.
-        let (id, height) = (ui.make_persistent_id("text height"), label.rect.height());
-        if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<f32>(id), height)) != height {
-            ui.request_repaint();
-        }
-    });
+pub fn banner(
+    ui: &mut Ui,
+    id: &str,
+    color: Color32,
+    text: RichText,
+    buttons: impl FnOnce(&mut Ui),
+) {
+    let frame = Frame::new()
+        .fill(Palette::of(ui).tinted(color))
+        .inner_margin(Margin::symmetric(12, 6));
+    egui::Panel::top(id)
+        .frame(frame)
+        .show_separator_line(false)
+        .show(ui, |ui| {
+            let (label, ()) =
+                egui::Sides::new()
+                    .shrink_left()
+                    .wrap()
+                    .show(ui, |ui| ui.label(text), buttons);
+            // A panel takes its height from the frame before, so wrapped text needs one more.
+            let (id, height) = (ui.make_persistent_id("text height"), label.rect.height());
+            if ui
+                .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<f32>(id), height))
+                != height
+            {
+                ui.request_repaint();
+            }
+        });
 }
 
 /// A row of controls above the view.
 pub fn strip(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {
-    egui::Panel::top(id).frame(panel_frame(Margin::symmetric(8, 4))).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
-        ui.horizontal_wrapped(contents);
-    });
+    egui::Panel::top(id)
+        .frame(panel_frame(Margin::symmetric(8, 4)))
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing = egui::vec2(3.0, 3.0);
+            ui.horizontal_wrapped(contents);
+        });
 }
 
-pub fn scrolling<R>(ui: &mut Ui, id: impl egui::AsIdSalt, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub fn scrolling<R>(
+    ui: &mut Ui,
+    id: impl egui::AsIdSalt,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> R {
     // A bar that stays shows that there is more.
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     // Sideways too, so that a long value never widens the panel and makes the view redraw.
     egui::ScrollArea::both()
         .id_salt(id)
         .auto_shrink(false)
-        .show(ui, |ui| egui::Frame::new().inner_margin(12).show(ui, contents).inner)
+        .show(ui, |ui| {
+            egui::Frame::new().inner_margin(12).show(ui, contents).inner
+        })
         .inner
 }

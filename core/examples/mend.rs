@@ -16,7 +16,10 @@ fn main() -> Result<()> {
     };
     let (output, progress) = (Path::new(output), Progress::default());
 
-    let mut pipeline = Pipeline { printer: Printer::find(printer)?.into(), ..Pipeline::default() };
+    let mut pipeline = Pipeline {
+        printer: Printer::find(printer)?.into(),
+        ..Pipeline::default()
+    };
     let before = pipeline.run_on_file(Path::new(input), &progress)?;
     println!("Before: {}", before.report.judgement().headline);
     for finding in &before.report.findings {
@@ -26,7 +29,10 @@ fn main() -> Result<()> {
     pipeline.recipe.edits.push(Edit::Repair(Repair::default()));
     let after = pipeline.run(before.model.scene().clone(), &progress)?;
     println!("After: {}", after.report.judgement().headline);
-    println!("  {}", Comparison::new(&before, &after, &progress)?.summary());
+    println!(
+        "  {}",
+        Comparison::new(&before, &after, &progress)?.summary()
+    );
 
     let export = Export::new(&after.model, Target::THREE_MF, output, &progress)?;
     for loss in &export.losses {

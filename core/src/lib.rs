@@ -30,11 +30,20 @@
 //! | Read a file again at each save | [`project::Follower`] |
 //! | Recompute normals | [`mesh::normals`] |
 //!
-//! `examples/mend.rs` does the first four. The feature `workbench` opens what only Meshloupe's own window and
-//! command line need, such as picking, pictures of layers and the table of options. That part may change in any release.
+//! `examples/mend.rs` does the first four.
+//!
+//! # Stable names
+//!
+//! A program that uses only the names on this page and in `examples/mend.rs`, by the paths shown there, keeps
+//! compiling from one release to the next, or the changelog gives the step to take. So does one that uses the
+//! re-exports below. Everything else is public because Meshloupe's own window and command line use it, and may change
+//! in any release.
+//!
+//! # Logging
+//!
+//! Each step says through the [`log`](https://docs.rs/log) crate what it did, and why it gave up.
 
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "workbench"), warn(unnameable_types), allow(dead_code, unused_imports))]
 
 // Each folder imports only from those before it.
 pub mod base;
@@ -43,28 +52,27 @@ pub mod geometry;
 
 pub mod mesh;
 
-#[cfg(feature = "workbench")]
 pub mod spatial;
-#[cfg(not(feature = "workbench"))]
-pub(crate) mod spatial;
 
 pub mod scene;
 
 pub mod io;
 
+pub mod shape;
+
 pub mod model;
 
-#[cfg(any(test, feature = "workbench"))]
 pub mod measure;
 
-#[cfg(feature = "workbench")]
+mod thickness;
+
 pub mod slice;
-#[cfg(not(feature = "workbench"))]
-pub(crate) mod slice;
 
 pub mod edit;
 
 pub mod check;
+
+pub mod orient;
 
 pub mod compare;
 

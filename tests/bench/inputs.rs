@@ -29,19 +29,28 @@ pub fn file(name: &str) -> PathBuf {
                 stl(mesh)
             }
             // Fans of long triangles, whose boxes all overlap, and a block through the rim.
-            "disc.stl" => {
-                stl(joined([prism(&circle(30.0, 3000), 5.0), cuboid([-35.0, -5.0, -2.0], [-25.0, 5.0, 8.0])]))
-            }
+            "disc.stl" => stl(joined([
+                prism(&circle(30.0, 3000), 5.0),
+                cuboid([-35.0, -5.0, -2.0], [-25.0, 5.0, 8.0]),
+            ])),
             "ascii.stl" => text_stl(&part(500_000)).unwrap().into(),
             "part.obj" => obj(&part(2_000_000)).unwrap().into(),
             "part.ply" => file_of(part(2_000_000), Target::PLY),
             _ => {
                 let mut mesh = part(2_000_000);
-                mesh.positions.iter_mut().for_each(|position| *position = (*position * 1e7).round() / 1e7);
+                mesh.positions
+                    .iter_mut()
+                    .for_each(|position| *position = (*position * 1e7).round() / 1e7);
                 file_of(mesh, Target::THREE_MF)
             }
         };
-        Destination { path: &path, sources: &[], replace: Replace::Anything }.save(&bytes).unwrap();
+        Destination {
+            path: &path,
+            sources: &[],
+            replace: Replace::Anything,
+        }
+        .save(&bytes)
+        .unwrap();
     }
     path
 }
@@ -60,9 +69,13 @@ fn text_stl(mesh: &Mesh) -> Result<String, std::fmt::Error> {
             "  facet normal {}\n    outer loop",
             triangle::normal(points).to_array().map(number).join(" ")
         )?;
-        points
-            .iter()
-            .try_for_each(|point| writeln!(out, "      vertex {}", point.to_array().map(number).join(" ")))?;
+        points.iter().try_for_each(|point| {
+            writeln!(
+                out,
+                "      vertex {}",
+                point.to_array().map(number).join(" ")
+            )
+        })?;
         writeln!(out, "    endloop\n  endfacet")?;
     }
     Ok(out + "endsolid part\n")
@@ -73,6 +86,8 @@ fn obj(mesh: &Mesh) -> Result<String, std::fmt::Error> {
     mesh.positions
         .iter()
         .try_for_each(|point| writeln!(out, "v {:.6} {:.6} {:.6}", point.x, point.y, point.z))?;
-    mesh.triangles.iter().try_for_each(|[a, b, c]| writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1))?;
+    mesh.triangles
+        .iter()
+        .try_for_each(|[a, b, c]| writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1))?;
     Ok(out)
 }

@@ -12,7 +12,7 @@ use std::io::{BufWriter, Result, Write};
 use std::path::Path;
 use std::process::Command;
 
-const MOST_MEGABYTES: f64 = 8192.0;
+const MAX_MEGABYTES: f64 = 8192.0;
 const PART: usize = 20_000;
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 const CHECK: &[&str] = &["check in --printer mk3"];
@@ -40,11 +40,21 @@ const fn exact(
     make: fn(&Path, usize) -> Result<()>,
     commands: &'static [&'static str],
 ) -> Trial {
-    Trial { of, under: 0, over: 1, make, commands }
+    Trial {
+        of,
+        under: 0,
+        over: 1,
+        make,
+        commands,
+    }
 }
 
 const TRIALS: &[Trial] = &[
-    exact("triangles in a file", |folder, count| binary_stl(folder, &exactly(count)), CHECK),
+    exact(
+        "triangles in a file",
+        |folder, count| binary_stl(folder, &exactly(count)),
+        CHECK,
+    ),
     exact(
         "vertices in a file",
         |folder, count| binary_stl(folder, &cracked(&exactly(count.div_ceil(3)), 1e-3)),
@@ -70,13 +80,28 @@ const TRIALS: &[Trial] = &[
         |folder, count| binary_stl(folder, &exactly(count)),
         &["convert in a.stl --text --dry-run"],
     ),
-    exact("triangles to export", |folder, count| textured_obj(folder, &exactly(count)), EXPORTS),
     exact(
-        "vertices over all",
-        |folder, count| crowd(folder, &cracked(&exactly(PART), 1e-3), count.div_ceil(3 * PART), 0.0),
+        "triangles to export",
+        |folder, count| textured_obj(folder, &exactly(count)),
         EXPORTS,
     ),
-    exact("instances", |folder, count| crowd(folder, &cube(), count, 0.0), CHECK),
+    exact(
+        "vertices over all",
+        |folder, count| {
+            crowd(
+                folder,
+                &cracked(&exactly(PART), 1e-3),
+                count.div_ceil(3 * PART),
+                0.0,
+            )
+        },
+        EXPORTS,
+    ),
+    exact(
+        "instances",
+        |folder, count| crowd(folder, &cube(), count, 0.0),
+        CHECK,
+    ),
     exact("levels", nested, CHECK),
     exact(
         "corners in one polygon",
@@ -91,12 +116,20 @@ const TRIALS: &[Trial] = &[
     Trial {
         under: 0,
         over: 32 << 20,
-        ..exact("bytes inflated", |folder, count| padded_package(folder, count, 100), CHECK)
+        ..exact(
+            "bytes inflated",
+            |folder, count| padded_package(folder, count, 100),
+            CHECK,
+        )
     },
     Trial {
         under: 4,
         over: 4,
-        ..exact("times its own size", |folder, ratio| padded_package(folder, 300 << 20, ratio), CHECK)
+        ..exact(
+            "times its own size",
+            |folder, ratio| padded_package(folder, 300 << 20, ratio),
+            CHECK,
+        )
     },
     exact("glTF accessor", blank_accessor, CHECK),
     Trial {
@@ -128,30 +161,64 @@ const TRIALS: &[Trial] = &[
 
 pub fn run() {
     let only = std::env::var("MESHLOUPE_LIMIT").unwrap_or_default();
-    println!("| Limit | At it: slowest, s | Most memory, MB | Over it: refused in, s |\n|---|---|---|---|");
-    for limit in limits::ALL.iter().filter(|limit| limit.of.starts_with(&only)) {
+    println!(
+        "| Limit | At it: slowest, s | Most memory, MB | Over it: refused in, s |\n|---|---|---|---|"
+    );
+    for limit in limits::ALL
+        .iter()
+        .filter(|limit| limit.of.starts_with(&only))
+    {
         // Of limits that begin alike, the words mean the first.
         let is_meant = |trial: &&Trial| {
-            limits::ALL.iter().find(|first| first.of.starts_with(trial.of)).unwrap().of == limit.of
+            limits::ALL
+                .iter()
+                .find(|first| first.of.starts_with(trial.of))
+                .unwrap()
+                .of
+                == limit.of
         };
-        let refusal = format!("over the limit of {} {}", readable::count(limit.most), limit.of);
+        let refusal = format!(
+            "over the limit of {} {}",
+            readable::count(limit.max),
+            limit.of
+        );
         let (mut slowest, mut megabytes, mut refusing) = (0_f64, 0_f64, 0_f64);
-        assert!(TRIALS.iter().any(|trial| is_meant(&trial)), "{} has no trial", limit.of);
-        for (trial, is_over) in
-            TRIALS.iter().filter(is_meant).flat_map(|trial| [(trial, false), (trial, true)])
+        assert!(
+            TRIALS.iter().any(|trial| is_meant(&trial)),
+            "{} has no trial",
+            limit.of
+        );
+        for (trial, is_over) in TRIALS
+            .iter()
+            .filter(is_meant)
+            .flat_map(|trial| [(trial, false), (trial, true)])
         {
             let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-            let most = limit.most as usize;
-            (trial.make)(folder.path(), if is_over { most + trial.over } else { most - trial.under })
-                .unwrap();
+            let most = limit.max as usize;
+            (trial.make)(
+                folder.path(),
+                if is_over {
+                    most + trial.over
+                } else {
+                    most - trial.under
+                },
+            )
+            .unwrap();
             for words in trial.commands {
                 let mut command = Command::new("time");
-                command.args(["-f", "%M", BINARY]).args(words.split(' ')).current_dir(&folder);
+                command
+                    .args(["-f", "%M", BINARY])
+                    .args(words.split(' '))
+                    .current_dir(&folder);
                 let (output, seconds) = timed(|| command.output().unwrap());
-                let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+                let said =
+                    String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
                 let peak = said.lines().last().unwrap().parse::<f64>().unwrap() / 1024.0;
                 let context = format!("{}, {words}, {peak:.0} MB: {said}", limit.of);
-                assert!(said.contains(&refusal) == is_over && peak < MOST_MEGABYTES, "{context}");
+                assert!(
+                    said.contains(&refusal) == is_over && peak < MAX_MEGABYTES,
+                    "{context}"
+                );
                 if is_over {
                     refusing = refusing.max(seconds);
                 } else {
@@ -161,7 +228,10 @@ pub fn run() {
                 }
             }
         }
-        println!("| {} | {slowest:.1} | {megabytes:.0} | {refusing:.1} |", limit.of);
+        println!(
+            "| {} | {slowest:.1} | {megabytes:.0} | {refusing:.1} |",
+            limit.of
+        );
     }
 }
 
@@ -184,7 +254,9 @@ fn binary_stl(folder: &Path, mesh: &Mesh) -> Result<()> {
     let mut out = create(folder)?;
     out.write_all(&[&[0; 80][..], &(mesh.triangles.len() as u32).to_le_bytes()].concat())?;
     for [a, b, c] in mesh.triangle_ids().map(|id| mesh.points(id)) {
-        out.write_all(bytemuck::bytes_of(&[DVec3::ZERO, a, b, c].map(|vector| vector.as_vec3())))?;
+        out.write_all(bytemuck::bytes_of(
+            &[DVec3::ZERO, a, b, c].map(|vector| vector.as_vec3()),
+        ))?;
         out.write_all(&[0; 2])?;
     }
     out.flush()
@@ -207,7 +279,10 @@ fn textured_obj(folder: &Path, mesh: &Mesh) -> Result<()> {
     for id in mesh.triangle_ids() {
         let [x, y, z] = (triangle::normal(mesh.points(id)) + 0.1).to_array();
         let [a, b, c] = mesh.triangles[id as usize].map(|vertex| vertex + 1);
-        writeln!(out, "vn {x:.4} {y:.4} {z:.4}\nf {a}/{a}/-1 {b}/{b}/-1 {c}/{c}/-1")?;
+        writeln!(
+            out,
+            "vn {x:.4} {y:.4} {z:.4}\nf {a}/{a}/-1 {b}/{b}/-1 {c}/{c}/-1"
+        )?;
     }
     out.flush()
 }
@@ -218,11 +293,18 @@ fn package(
     rest: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<zip::ZipWriter<BufWriter<File>>> {
     let mut zip = zip::ZipWriter::new(create(folder)?);
-    zip.start_file("3D/3dmodel.model", zip::write::SimpleFileOptions::default().large_file(true))?;
+    zip.start_file(
+        "3D/3dmodel.model",
+        zip::write::SimpleFileOptions::default().large_file(true),
+    )?;
     let mut out = BufWriter::new(&mut zip);
     write!(out, r#"<model><resources><object id="1"><mesh><vertices>"#)?;
     for point in &mesh.positions {
-        write!(out, r#"<vertex x="{}" y="{}" z="{}"/>"#, point.x, point.y, point.z)?;
+        write!(
+            out,
+            r#"<vertex x="{}" y="{}" z="{}"/>"#,
+            point.x, point.y, point.z
+        )?;
     }
     write!(out, "</vertices><triangles>")?;
     for [a, b, c] in &mesh.triangles {
@@ -240,8 +322,15 @@ fn crowd(folder: &Path, mesh: &Mesh, count: usize, stretch: f64) -> Result<()> {
     let items = |out: &mut dyn Write| {
         write!(out, "</resources><build>")?;
         for index in 0..count {
-            let (height, x, y) = (1.0 + stretch * index as f64, index % 1000 * 140, index / 1000 * 140);
-            write!(out, r#"<item objectid="1" transform="1 0 0 0 1 0 0 0 {height} {x} {y} 0"/>"#)?;
+            let (height, x, y) = (
+                1.0 + stretch * index as f64,
+                index % 1000 * 140,
+                index / 1000 * 140,
+            );
+            write!(
+                out,
+                r#"<item objectid="1" transform="1 0 0 0 1 0 0 0 {height} {x} {y} 0"/>"#
+            )?;
         }
         write!(out, "</build></model>")
     };
@@ -257,17 +346,26 @@ fn nested(folder: &Path, levels: usize) -> Result<()> {
                 id - 1
             )?;
         }
-        write!(out, r#"</resources><build><item objectid="{levels}"/></build></model>"#)
+        write!(
+            out,
+            r#"</resources><build><item objectid="{levels}"/></build></model>"#
+        )
     };
     package(folder, &cube(), chain)?.finish()?.flush()
 }
 
 /// A model part of blank comments, and a stored part that brings the package to `ratio`.
 fn padded_package(folder: &Path, inflated: usize, ratio: usize) -> Result<()> {
-    let (comment, size) = (format!("<!--{}-->", " ".repeat((1 << 16) - 7)), inflated / ratio);
+    let (comment, size) = (
+        format!("<!--{}-->", " ".repeat((1 << 16) - 7)),
+        inflated / ratio,
+    );
     let comments = |out: &mut dyn Write| {
         (0..(inflated - size) >> 16).try_for_each(|_| out.write_all(comment.as_bytes()))?;
-        write!(out, r#"</resources><build><item objectid="1"/></build></model>"#)
+        write!(
+            out,
+            r#"</resources><build><item objectid="1"/></build></model>"#
+        )
     };
     let mut zip = package(folder, &cube(), comments)?;
     zip.start_file(
@@ -275,7 +373,10 @@ fn padded_package(folder: &Path, inflated: usize, ratio: usize) -> Result<()> {
         zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
     )?;
     zip.flush()?;
-    zip.write_all(&vec![0; size - folder.join("in").metadata()?.len() as usize])?;
+    zip.write_all(&vec![
+        0;
+        size - folder.join("in").metadata()?.len() as usize
+    ])?;
     zip.finish()?.flush()
 }
 
@@ -285,7 +386,14 @@ fn polygon(folder: &Path, corners: usize, ripple: f64) -> Result<()> {
         let scale = 1.0 + ripple * (index % 2) as f64;
         writeln!(out, "v {} {} 0", x * scale, y * scale)?;
     }
-    writeln!(out, "f {}", (1..=corners).map(|corner| corner.to_string()).collect::<Vec<_>>().join(" "))?;
+    writeln!(
+        out,
+        "f {}",
+        (1..=corners)
+            .map(|corner| corner.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    )?;
     out.flush()
 }
 
@@ -311,12 +419,23 @@ fn blank_accessor(folder: &Path, values: usize) -> Result<()> {
 
 fn with_library(folder: &Path, library: String) -> Result<()> {
     write(folder, "a.mtl", library)?;
-    write(folder, "in", format!("mtllib a.mtl\n{TRIANGLE}vt 0 0\nusemtl a\nf 1/1 3/1 2/1\n"))
+    write(
+        folder,
+        "in",
+        format!("mtllib a.mtl\n{TRIANGLE}vt 0 0\nusemtl a\nf 1/1 3/1 2/1\n"),
+    )
 }
 
 fn padded_ply(folder: &Path, bytes: usize) -> Result<()> {
-    write(folder, "in", file_of(cube(), meshloupe_core::io::Target::PLY))?;
-    File::options().write(true).open(folder.join("in"))?.set_len(bytes as u64)
+    write(
+        folder,
+        "in",
+        file_of(cube(), meshloupe_core::io::Target::PLY),
+    )?;
+    File::options()
+        .write(true)
+        .open(folder.join("in"))?
+        .set_len(bytes as u64)
 }
 
 fn wide_texture(folder: &Path, side: usize) -> Result<()> {

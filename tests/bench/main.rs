@@ -35,7 +35,10 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 fn main() {
-    let asked: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let asked: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let sections: &[(&str, fn())] = &[
         ("stages", stages::run),
         ("runs", whole_runs::against_peers),
@@ -54,7 +57,8 @@ fn main() {
         ("huge", window::huge),
     ];
     for (name, run) in sections.iter().filter(|(name, _)| {
-        asked.iter().any(|word| word == name) || asked.is_empty() && !["huge", "limits"].contains(name)
+        asked.iter().any(|word| word == name)
+            || asked.is_empty() && !["huge", "limits"].contains(name)
     }) {
         println!("\n## {name}\n");
         run();

@@ -45,16 +45,32 @@ fn vase() -> Mesh {
 
 /// Flanged bushings as a CAD program meshes them: long thin triangles on flat and round faces.
 fn plate() -> Mesh {
-    let profile = [(11.0, 0.0), (11.0, 0.6), (6.0, 0.6), (6.0, 14.0), (5.5, 14.5), (4.1, 14.5), (4.1, 0.0)];
+    let profile = [
+        (11.0, 0.0),
+        (11.0, 0.6),
+        (6.0, 0.6),
+        (6.0, 14.0),
+        (5.5, 14.5),
+        (4.1, 14.5),
+        (4.1, 0.0),
+    ];
     let ring_of = |(radius, z): (f64, f64)| {
-        circle(radius, 90).into_iter().map(|point| DVec2::from(point).extend(z)).collect()
+        circle(radius, 90)
+            .into_iter()
+            .map(|point| DVec2::from(point).extend(z))
+            .collect()
     };
     let bushing = lofted(profile.map(ring_of).to_vec());
-    joined(
-        (0..25).map(|index| {
-            moved(bushing.clone(), [f64::from(index % 5) * 24.0, f64::from(index / 5) * 24.0, 0.0])
-        }),
-    )
+    joined((0..25).map(|index| {
+        moved(
+            bushing.clone(),
+            [
+                f64::from(index % 5) * 24.0,
+                f64::from(index / 5) * 24.0,
+                0.0,
+            ],
+        )
+    }))
 }
 
 /// Crossed layers of wavy 0.7 mm struts.
@@ -63,11 +79,21 @@ fn lattice() -> Mesh {
         let (layer, row) = (index / 12, f64::from(index % 12));
         let ring_at = |step: u32| {
             // The first and the last close its ends.
-            let (along, radius) =
-                (f64::from(step.clamp(1, 60)) * 0.5, if step.is_multiple_of(61) { 0.02 } else { 0.35 });
+            let (along, radius) = (
+                f64::from(step.clamp(1, 60)) * 0.5,
+                if step.is_multiple_of(61) { 0.02 } else { 0.35 },
+            );
             let place = |[y, z]: [f64; 2]| {
-                let point = DVec3::new(along, 2.5 * row + y + 0.5 * along.sin(), 1.2 * f64::from(layer) + z);
-                if layer % 2 == 0 { point } else { DVec3::new(30.0 - point.y, point.x, point.z) }
+                let point = DVec3::new(
+                    along,
+                    2.5 * row + y + 0.5 * along.sin(),
+                    1.2 * f64::from(layer) + z,
+                );
+                if layer % 2 == 0 {
+                    point
+                } else {
+                    DVec3::new(30.0 - point.y, point.x, point.z)
+                }
             };
             circle(radius, 8).into_iter().map(place).collect()
         };
@@ -89,11 +115,19 @@ pub fn run() {
         ("lattice", lattice()),
     ];
     for (name, mesh) in parts {
-        let (triangles, file) = (mesh.triangles.len(), inputs::folder().join(format!("{name}.stl")));
+        let (triangles, file) = (
+            mesh.triangles.len(),
+            inputs::folder().join(format!("{name}.stl")),
+        );
         std::fs::write(&file, stl(mesh)).unwrap();
         let turn = |_| {
             let (output, own) = timed(|| {
-                Command::new(BINARY).args(["check", "--json"]).args(ONLY).arg(&file).output().unwrap()
+                Command::new(BINARY)
+                    .args(["check", "--json"])
+                    .args(ONLY)
+                    .arg(&file)
+                    .output()
+                    .unwrap()
             });
             assert!(output.status.success(), "{name}");
             (
@@ -105,8 +139,14 @@ pub fn run() {
             )
         };
         let (own, theirs): (Vec<_>, Vec<_>) = (0..5).map(turn).unzip();
-        let (own, theirs, memory) =
-            (median(own), median(theirs), peak_memory(&file, true).unwrap_or(f64::NAN));
-        println!("| {name} | {triangles} | {own:.3} | {theirs:.3} | {:.1}× | {memory:.0} |", theirs / own);
+        let (own, theirs, memory) = (
+            median(own),
+            median(theirs),
+            peak_memory(&file, true).unwrap_or(f64::NAN),
+        );
+        println!(
+            "| {name} | {triangles} | {own:.3} | {theirs:.3} | {:.1}× | {memory:.0} |",
+            theirs / own
+        );
     }
 }

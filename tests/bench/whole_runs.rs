@@ -8,17 +8,23 @@ const RUNS: usize = 5;
 
 fn check(file: &Path, every_check: bool) -> Command {
     let mut command = Command::new(BINARY);
-    command.args(["check", "--json"]).arg(file).args(if every_check {
-        &[][..]
-    } else {
-        &["--only", "topology"]
-    });
+    command
+        .args(["check", "--json"])
+        .arg(file)
+        .args(if every_check {
+            &[][..]
+        } else {
+            &["--only", "topology"]
+        });
     command
 }
 
 fn ours(file: &Path, every_check: bool) -> f64 {
     let (output, seconds) = timed(|| check(file, every_check).output().unwrap());
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["totals"]["holes"], 25);
+    assert_eq!(
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["totals"]["holes"],
+        25
+    );
     seconds
 }
 
@@ -30,13 +36,23 @@ pub fn peak_memory(file: &Path, every_check: bool) -> Option<f64> {
         .stdout(Stdio::null())
         .output()
         .ok()?;
-    Some(String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+    Some(
+        String::from_utf8_lossy(&output.stderr)
+            .lines()
+            .last()?
+            .parse::<f64>()
+            .ok()?
+            / 1024.0,
+    )
 }
 
 pub fn peer(name: &str, file: &Path) -> Option<f64> {
     if name == "admesh" {
         let (output, seconds) = timed(|| Command::new("admesh").arg("--exact").arg(file).output());
-        return output.ok().filter(|output| output.status.success()).map(|_| seconds);
+        return output
+            .ok()
+            .filter(|output| output.status.success())
+            .map(|_| seconds);
     }
     let output = Command::new("python3")
         .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/bench/peers.py"))
@@ -66,9 +82,13 @@ pub fn against_peers() {
             (ours(&file, every_check), peer(rival, &file))
         });
         let (own, theirs): (Vec<_>, Vec<_>) = turns.collect::<Vec<_>>().into_iter().skip(1).unzip();
-        let (own, theirs) = (median(own), theirs.into_iter().collect::<Option<_>>().map(median));
-        let result =
-            theirs.map_or("not installed | ".into(), |theirs| format!("{theirs:.2} | {:.1}×", theirs / own));
+        let (own, theirs) = (
+            median(own),
+            theirs.into_iter().collect::<Option<_>>().map(median),
+        );
+        let result = theirs.map_or("not installed | ".into(), |theirs| {
+            format!("{theirs:.2} | {:.1}×", theirs / own)
+        });
         println!(
             "| {name}{} | {own:.3} | {rival} | {result} |",
             if every_check { ", every check" } else { "" }
@@ -82,13 +102,19 @@ pub fn repair() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["part.stl", "disc.stl"] {
         let mut command = Command::new(BINARY);
-        command.args(["repair", "--force"]).arg(inputs::file(name)).arg(folder.path().join("out.stl"));
+        command
+            .args(["repair", "--force"])
+            .arg(inputs::file(name))
+            .arg(folder.path().join("out.stl"));
         let run = |_| {
             let (output, seconds) = timed(|| command.output().unwrap());
             assert!(output.status.success());
             seconds
         };
-        println!("{name}, repaired, written and checked: {:.2} s", median((0..RUNS).map(run).collect()));
+        println!(
+            "{name}, repaired, written and checked: {:.2} s",
+            median((0..RUNS).map(run).collect())
+        );
     }
 }
 

@@ -23,12 +23,15 @@ fn with_build(script: &str) -> Folder {
 
 fn check(folder: &Folder, options: &str) -> Command {
     let mut command = folder.command(&format!("check {options} part.txt --run"));
-    command.arg("./build {in} {out}").env("TMPDIR", folder.path("temporary"));
+    command
+        .arg("./build {in} {out}")
+        .env("TMPDIR", folder.path("temporary"));
     command
 }
 
 fn is_running(id: &str) -> bool {
-    std::fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|status| !status.contains("zombie"))
+    std::fs::read_to_string(format!("/proc/{id}/status"))
+        .is_ok_and(|status| !status.contains("zombie"))
 }
 
 #[track_caller]
@@ -46,16 +49,27 @@ fn any_signal_that_ends_us_ends_the_build() {
         let (mut running, mut lines) = Running::start(&mut check(&folder, "--json"));
         wait_until(|| folder.path("ids").exists());
         running.signal(name);
-        assert_eq!((running.0.wait().unwrap().signal(), lines.next()), (Some(number), None), "{name}");
+        assert_eq!(
+            (running.0.wait().unwrap().signal(), lines.next()),
+            (Some(number), None),
+            "{name}"
+        );
         assert_nothing_is_left(&folder);
     }
 }
 
 #[test]
 fn under_nohup_a_hangup_ends_nothing() {
-    let folder = with_build("echo > started; until [ -e go ]; do sleep 0.01; done; cp \"$1\" \"$2\"");
+    let folder =
+        with_build("echo > started; until [ -e go ]; do sleep 0.01; done; cp \"$1\" \"$2\"");
     let mut command = Command::new("nohup");
-    command.current_dir(folder.path("")).args([BINARY, "check", "part.txt", "--run", "./build {in} {out}"]);
+    command.current_dir(folder.path("")).args([
+        BINARY,
+        "check",
+        "part.txt",
+        "--run",
+        "./build {in} {out}",
+    ]);
     let (mut running, _lines) = Running::start(&mut command);
     wait_until(|| folder.path("started").exists());
     running.signal("HUP");
@@ -72,7 +86,10 @@ fn a_closed_pipe_ends_the_build() {
     folder.write("first.txt", "");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    assert_eq!(Run::of(check(&folder, "--json first.txt").stdout(writer)).status, 141);
+    assert_eq!(
+        Run::of(check(&folder, "--json first.txt").stdout(writer)).status,
+        141
+    );
     assert_nothing_is_left(&folder);
 }
 
@@ -88,14 +105,21 @@ fn a_build_is_stopped_at_a_time_limit_that_the_user_sets() {
     let folder = with_build(&format!("{START_CHILDREN}\nwait"));
     let run = Run::of(&mut check(&folder, "--build-timeout 2"));
     assert!(
-        run.status == 2 && run.err.contains("limit of 2 s. Raise it with --build-timeout"),
+        run.status == 2
+            && run
+                .err
+                .contains("limit of 2 s. Raise it with --build-timeout"),
         "{}",
         run.err
     );
     assert_nothing_is_left(&folder);
     for wrong in ["0", "-1", "nan", "inf", "1e300", "soon"] {
         let run = Run::of(&mut check(&folder, &format!("--build-timeout={wrong}")));
-        assert!(run.status == 2 && run.err.contains("expected a number of seconds"), "{wrong}: {}", run.err);
+        assert!(
+            run.status == 2 && run.err.contains("expected a number of seconds"),
+            "{wrong}: {}",
+            run.err
+        );
     }
 }
 
@@ -106,15 +130,31 @@ fn a_huge_log_is_not_stored_and_its_end_is_still_read() {
         "ulimit -f 2000; head -c 30000000 /dev/zero && yes | head -c 3000000 && echo 'error: at the end'; exit 1",
     );
     let run = Run::of(&mut check(&folder, ""));
-    assert!(run.err.ends_with("error: at the end\n") && run.err.len() < 200, "{}", run.err);
+    assert!(
+        run.err.ends_with("error: at the end\n") && run.err.len() < 200,
+        "{}",
+        run.err
+    );
 }
 
 #[test]
 fn a_full_or_missing_temporary_folder_is_named() {
     // Every write to /dev/full fails as on a full disk.
     let folder = with_build("head -c 384 \"$1\" > \"$2\"; ln -s /dev/full \"${2%/*}/room\"");
-    assert!(Run::of(&mut check(&folder, "")).err.contains("temporary is full. TMPDIR"));
-    assert!(Run::of(check(&folder, "").env("TMPDIR", "gone")).err.contains("folder gone cannot be used"));
+    assert!(
+        Run::of(&mut check(&folder, ""))
+            .err
+            .contains("temporary is full. TMPDIR")
+    );
+    assert!(
+        Run::of(check(&folder, "").env("TMPDIR", "gone"))
+            .err
+            .contains("folder gone cannot be used")
+    );
     folder.program("build", ": > \"$2\"");
-    assert!(Run::of(&mut check(&folder, "")).err.contains("build wrote an empty file"));
+    assert!(
+        Run::of(&mut check(&folder, ""))
+            .err
+            .contains("build wrote an empty file")
+    );
 }

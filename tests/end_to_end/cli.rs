@@ -22,7 +22,10 @@ impl Run {
     }
 
     pub fn lines(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     pub fn json(&self) -> Value {
@@ -78,24 +81,52 @@ fn the_exit_status_follows_the_verdict_and_the_flags() {
         ("check sound.stl --unit cm --printer a1 --only fit", 0),
         ("check thin.stl --fail-on warn --nozzle 0.25", 0),
     ];
-    expected.into_iter().for_each(|(words, status)| assert_eq!(folder.run(words).status, status, "{words}"));
+    expected
+        .into_iter()
+        .for_each(|(words, status)| assert_eq!(folder.run(words).status, status, "{words}"));
 }
 
 #[test]
 fn json_has_the_documented_keys() {
     let report = Folder::with_parts().run("check --json holed.stl").json();
     assert_eq!(
-        [&report["schema"], &report["file"], &report["format"], &report["verdict"], &report["notes"]],
-        [&json!(1), &json!("holed.stl"), &json!("stl"), &json!("fail"), &json!([])]
+        [
+            &report["schema"],
+            &report["file"],
+            &report["format"],
+            &report["verdict"],
+            &report["notes"]
+        ],
+        [
+            &json!(1),
+            &json!("holed.stl"),
+            &json!("stl"),
+            &json!("fail"),
+            &json!([])
+        ]
     );
     assert_eq!(
-        [&report["totals"]["holes"], &report["totals"]["volume_mm3"], &report["totals"]["bbox_mm"]["max"]],
+        [
+            &report["totals"]["holes"],
+            &report["totals"]["volume_mm3"],
+            &report["totals"]["bbox_mm"]["max"]
+        ],
         [&json!(1), &Value::Null, &json!([10.0, 10.0, 10.0])]
     );
     let finding = &report["findings"][0];
     assert_eq!(
-        [&finding["kind"], &finding["severity"], &finding["count"], &finding["places"][0]["object"]],
-        [&json!("boundary_edges"), &json!("fail"), &json!(3), &json!("Object 1")]
+        [
+            &finding["kind"],
+            &finding["severity"],
+            &finding["count"],
+            &finding["places"][0]["object"]
+        ],
+        [
+            &json!("boundary_edges"),
+            &json!("fail"),
+            &json!(3),
+            &json!("Object 1")
+        ]
     );
     assert_eq!(finding["places"][0]["position_mm"][2], 10.0);
 }
@@ -103,8 +134,12 @@ fn json_has_the_documented_keys() {
 #[test]
 fn a_folder_is_checked_in_order_past_an_unreadable_file() {
     let folder = Folder::with_parts();
-    ["deep/模型.STL", ".git/skipped.stl"].iter().for_each(|name| _ = folder.write(name, stl(cube())));
-    ["notes.txt", "page.obj"].iter().for_each(|name| _ = folder.write(name, "<html>"));
+    ["deep/模型.STL", ".git/skipped.stl"]
+        .iter()
+        .for_each(|name| _ = folder.write(name, stl(cube())));
+    ["notes.txt", "page.obj"]
+        .iter()
+        .for_each(|name| _ = folder.write(name, "<html>"));
     let run = folder.run("check --json .");
     let seen: Vec<_> = run
         .lines()
@@ -142,9 +177,16 @@ fn names_never_reach_the_terminal_or_the_page_as_anything_but_text() {
             1,
         ),
     );
-    for words in ["check a.obj --report a.html", "check a.obj --json", "convert a.obj a.ply --dry-run"] {
+    for words in [
+        "check a.obj --report a.html",
+        "check a.obj --json",
+        "convert a.obj a.ply --dry-run",
+    ] {
         let out = folder.run(words).out;
-        assert!(out.contains("owned") && !out.contains(|c: char| c.is_control() && c != '\n'), "{out:?}");
+        assert!(
+            out.contains("owned") && !out.contains(|c: char| c.is_control() && c != '\n'),
+            "{out:?}"
+        );
     }
     let page = std::fs::read_to_string(folder.path("a.html")).unwrap();
     assert!(
@@ -158,12 +200,21 @@ fn names_never_reach_the_terminal_or_the_page_as_anything_but_text() {
 fn colour_is_for_terminals_that_want_it() {
     let folder = Folder::with_parts();
     let is_coloured = |variables: &[&str]| {
-        Run::of(folder.command("check holed.stl").envs(variables.iter().map(|name| (name, "1"))))
-            .out
-            .contains('\x1b')
+        Run::of(
+            folder
+                .command("check holed.stl")
+                .envs(variables.iter().map(|name| (name, "1"))),
+        )
+        .out
+        .contains('\x1b')
     };
     assert_eq!(
-        [&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]].map(is_coloured),
+        [
+            &[][..],
+            &["CLICOLOR_FORCE"],
+            &["CLICOLOR_FORCE", "NO_COLOR"]
+        ]
+        .map(is_coloured),
         [false, true, false]
     );
     assert!(folder.run("completions bash").out.contains("--min-wall"));
@@ -174,8 +225,12 @@ fn a_closed_pipe_is_quiet() {
     let (folder, (reader, writer)) = (Folder::with_parts(), std::io::pipe().unwrap());
     drop(reader);
     // An error in JSON is printed last of all, after builds have been stopped.
-    for words in ["check .", "weld gone.stl --json", "convert gone.stl a.3mf --json", "check . --markdown -"]
-    {
+    for words in [
+        "check .",
+        "weld gone.stl --json",
+        "convert gone.stl a.3mf --json",
+        "check . --markdown -",
+    ] {
         let run = Run::of(folder.command(words).stdout(writer.try_clone().unwrap()));
         assert_eq!((run.status, run.err.as_str()), (141, ""), "{words}");
     }
@@ -184,7 +239,11 @@ fn a_closed_pipe_is_quiet() {
 #[test]
 fn watching_prints_a_line_for_each_save() {
     let folder = Folder::with_parts();
-    let mut child = folder.command("check holed.stl --watch --json").stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = folder
+        .command("check holed.stl --watch --json")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap())
         .lines()
         .map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
@@ -195,7 +254,11 @@ fn watching_prints_a_line_for_each_save() {
     let third = lines.next().unwrap();
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(
-        (&first["verdict"], second["error"].is_string(), &third["change"]),
+        (
+            &first["verdict"],
+            second["error"].is_string(),
+            &third["change"]
+        ),
         (&json!("fail"), true, &json!("1 hole fixed · 1.5 mm taller"))
     );
 }
@@ -204,20 +267,37 @@ fn watching_prints_a_line_for_each_save() {
 fn a_watched_folder_picks_up_a_new_file() {
     let folder = Folder::new();
     folder.write("first.stl", stl(cube()));
-    let mut child = folder.command("check . --watch --json").stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut child = folder
+        .command("check . --watch --json")
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let first = lines.next().unwrap();
-    std::fs::rename(folder.write("new.tmp", stl(inverted(cube()))), folder.path("second.stl")).unwrap();
+    std::fs::rename(
+        folder.write("new.tmp", stl(inverted(cube()))),
+        folder.path("second.stl"),
+    )
+    .unwrap();
     let second = lines.next().unwrap();
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(
-        first.contains("first.stl") && second.contains("second.stl") && second.contains("inverted_shells")
+        first.contains("first.stl")
+            && second.contains("second.stl")
+            && second.contains("inverted_shells")
     );
 }
 
 #[test]
 fn a_partial_check_promises_no_print() {
-    assert!(Folder::with_parts().run("check sound.stl --only topology").out.contains("Passes: topology"));
+    assert!(
+        Folder::with_parts()
+            .run("check sound.stl --only topology")
+            .out
+            .contains("Passes: topology")
+    );
 }
 
 #[test]
@@ -228,13 +308,27 @@ fn the_advised_weld_converts_a_cracked_part_to_a_sound_one() {
     assert_eq!(sweep["steps"][0]["boundary_edges"], 36);
     assert_eq!(
         folder
-            .run(&format!("convert cracked.stl fixed.3mf --fix-winding --weld {}", sweep["recommended_mm"]))
+            .run(&format!(
+                "convert cracked.stl fixed.3mf --fix-winding --weld {}",
+                sweep["recommended_mm"]
+            ))
             .status,
         0
     );
-    assert_eq!(folder.run("check fixed.3mf --json").json()["verdict"], "pass");
-    assert_eq!(folder.run("weld holed.stl --json").json()["recommended_mm"], Value::Null);
-    assert!(folder.run("weld sound.stl").out.contains("No weld is needed"));
+    assert_eq!(
+        folder.run("check fixed.3mf --json").json()["verdict"],
+        "pass"
+    );
+    assert_eq!(
+        folder.run("weld holed.stl --json").json()["recommended_mm"],
+        Value::Null
+    );
+    assert!(
+        folder
+            .run("weld sound.stl")
+            .out
+            .contains("No weld is needed")
+    );
 }
 
 #[test]
@@ -248,13 +342,18 @@ fn nothing_that_exists_is_replaced_unasked() {
         "check sound.stl --report thin.stl",
     ] {
         assert_eq!(
-            (folder.run(words).status, std::fs::read(folder.path("thin.stl")).unwrap()),
+            (
+                folder.run(words).status,
+                std::fs::read(folder.path("thin.stl")).unwrap()
+            ),
             (2, thin.clone()),
             "{words}"
         );
     }
     assert_eq!(
-        folder.run("convert sound.stl new.obj --dry-run --json --unit cm").json()["losses"][0]["kind"],
+        folder
+            .run("convert sound.stl new.obj --dry-run --json --unit cm")
+            .json()["losses"][0]["kind"],
         "units"
     );
     assert!(!folder.path("new.obj").exists());
@@ -272,13 +371,22 @@ fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
     folder.write("large.stl", stl(ring(4000)));
     // Past a limit on file size a write fails as on a full disk, or else the process is killed in it.
     for (trap, status) in [("trap '' XFSZ;", 2), ("", -1)] {
-        let script =
-            format!("{trap} ulimit -c 0; ulimit -f 16; exec \"$0\" convert large.stl sound.stl --force");
+        let script = format!(
+            "{trap} ulimit -c 0; ulimit -f 16; exec \"$0\" convert large.stl sound.stl --force"
+        );
         assert_eq!(
-            Run::of(Command::new("sh").current_dir(folder.path("")).args(["-c", &script, BINARY])).status,
+            Run::of(
+                Command::new("sh")
+                    .current_dir(folder.path(""))
+                    .args(["-c", &script, BINARY])
+            )
+            .status,
             status
         );
-        assert_eq!(std::fs::read(folder.path("sound.stl")).unwrap(), stl(cube()));
+        assert_eq!(
+            std::fs::read(folder.path("sound.stl")).unwrap(),
+            stl(cube())
+        );
     }
 }
 
@@ -287,12 +395,20 @@ fn diff_tells_what_changed() {
     let folder = Folder::with_parts();
     folder.write("same.obj", file_of(cube(), Target::OBJ));
     assert_eq!(
-        (folder.run("diff sound.stl same.obj").status, folder.run("diff sound.stl same.obj").out.trim()),
+        (
+            folder.run("diff sound.stl same.obj").status,
+            folder.run("diff sound.stl same.obj").out.trim()
+        ),
         (0, "no change")
     );
     let run = folder.run("diff holed.stl sound.stl --json");
     assert_eq!(
-        (run.status, &run.json()["identical"], &run.json()["fixed"][0]["kind"], &run.json()["new"]),
+        (
+            run.status,
+            &run.json()["identical"],
+            &run.json()["fixed"][0]["kind"],
+            &run.json()["new"]
+        ),
         (1, &json!(false), &json!("boundary_edges"), &json!([]))
     );
 }
@@ -301,10 +417,20 @@ fn diff_tells_what_changed() {
 fn render_needs_no_display_and_shows_the_defect() {
     let folder = Folder::with_parts();
     let hole_pixels = |name: &str| {
-        assert_eq!(folder.run(&format!("render {name} -o out.png --size 400x300 --view top")).status, 0);
+        assert_eq!(
+            folder
+                .run(&format!(
+                    "render {name} -o out.png --size 400x300 --view top"
+                ))
+                .status,
+            0
+        );
         let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
         assert_eq!(picture.dimensions(), (400, 300));
-        picture.pixels().filter(|pixel| pixel.0 == [255, 90, 31]).count()
+        picture
+            .pixels()
+            .filter(|pixel| pixel.0 == [255, 90, 31])
+            .count()
     };
     assert!(hole_pixels("holed.stl") > 300 && hole_pixels("sound.stl") == 0);
 }
@@ -315,10 +441,17 @@ fn with_no_display_or_no_driver_it_says_so_and_prints_the_report() {
     let (folder, screen) = (Folder::with_parts(), crate::screen::Screen::new());
     let mut driverless = screen.command(BINARY);
     driverless.arg(folder.path("holed.stl")).envs(
-        ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
-            .map(|name| (name, folder.path("none.json"))),
+        [
+            "VK_ICD_FILENAMES",
+            "VK_DRIVER_FILES",
+            "__EGL_VENDOR_LIBRARY_FILENAMES",
+        ]
+        .map(|name| (name, folder.path("none.json"))),
     );
-    for (run, missing) in [(folder.run("holed.stl"), "no display"), (Run::of(&mut driverless), "driver")] {
+    for (run, missing) in [
+        (folder.run("holed.stl"), "no display"),
+        (Run::of(&mut driverless), "driver"),
+    ] {
         assert!(
             run.err.contains(missing)
                 && !run.err.contains("panicked")
@@ -333,29 +466,57 @@ fn with_no_display_or_no_driver_it_says_so_and_prints_the_report() {
 #[test]
 fn a_picture_never_replaces_the_models_own_texture() {
     let folder = Folder::new();
-    image::RgbImage::new(2, 2).save(folder.path("scan.png")).unwrap();
+    image::RgbImage::new(2, 2)
+        .save(folder.path("scan.png"))
+        .unwrap();
     folder.write("scan.mtl", "newmtl a\nmap_Kd scan.png\n");
-    folder.write("scan.obj", "mtllib scan.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    folder.write(
+        "scan.obj",
+        "mtllib scan.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n",
+    );
     let run = folder.run("render scan.obj -o scan.png");
-    assert!(run.status == 2 && run.err.contains("is a source of this model"), "{}", run.err);
+    assert!(
+        run.status == 2 && run.err.contains("is a source of this model"),
+        "{}",
+        run.err
+    );
     assert_eq!(image::open(folder.path("scan.png")).unwrap().width(), 2);
 }
 
 #[test]
 fn reports_name_the_printer_and_the_checks_that_did_not_run() {
     let folder = Folder::with_parts();
-    assert!(folder.run("check sound.stl").out.contains("fit not checked: no build volume is set"));
+    assert!(
+        folder
+            .run("check sound.stl")
+            .out
+            .contains("fit not checked: no build volume is set")
+    );
     let run = folder.run("check sound.stl --only topology --printer a1 --report a.html");
-    assert!(run.out.contains("Bambu Lab A1, 256 × 256 × 256 mm"), "{}", run.out);
+    assert!(
+        run.out.contains("Bambu Lab A1, 256 × 256 × 256 mm"),
+        "{}",
+        run.out
+    );
     let page = std::fs::read_to_string(folder.path("a.html")).unwrap();
     assert!(
         page.contains("Checked: topology. Intersections not checked. Walls not checked.")
             && !page.contains("walls under")
     );
-    let report = folder.run("check sound.stl --json --weld 0.01 --min-wall 2").json();
+    let report = folder
+        .run("check sound.stl --json --weld 0.01 --min-wall 2")
+        .json();
     assert_eq!(
-        [&report["skipped"], &report["settings"]["edits"], &report["settings"]["printer"]["min_wall_mm"]],
-        [&json!({ "fit": "no build volume is set" }), &json!(["weld at 0.01 mm"]), &json!(2.0)]
+        [
+            &report["skipped"],
+            &report["settings"]["edits"],
+            &report["settings"]["printer"]["min_wall_mm"]
+        ],
+        [
+            &json!({ "fit": "no build volume is set" }),
+            &json!(["weld at 0.01 mm"]),
+            &json!(2.0)
+        ]
     );
 }
 
@@ -365,7 +526,11 @@ fn the_printers_are_listed_with_their_sources() {
     let printers = folder.run("printers --json").lines();
     assert!(printers.len() >= 40 && printers.iter().all(|printer| printer["source"].is_string()));
     let table = folder.run("printers").out;
-    assert!(printers.iter().all(|printer| table.contains(printer["name"].as_str().unwrap())));
+    assert!(
+        printers
+            .iter()
+            .all(|printer| table.contains(printer["name"].as_str().unwrap()))
+    );
 }
 
 #[test]
@@ -374,20 +539,41 @@ fn each_clean_up_flag_does_its_own_step() {
     mesh.positions.push([1.0; 3].into());
     mesh.triangles.extend([[1, 1, 2], mesh.triangles[4]]);
     folder.write("a.obj", file_of(mesh, Target::OBJ));
-    for (flag, left) in
-        [("--drop-orphans", [0, 1, 1]), ("--drop-collapsed", [1, 0, 1]), ("--drop-duplicates", [1, 1, 0])]
-    {
-        assert_eq!(folder.run(&format!("convert a.obj b.obj --force {flag}")).status, 0);
+    for (flag, left) in [
+        ("--drop-orphans", [0, 1, 1]),
+        ("--drop-collapsed", [1, 0, 1]),
+        ("--drop-duplicates", [1, 1, 0]),
+    ] {
+        assert_eq!(
+            folder
+                .run(&format!("convert a.obj b.obj --force {flag}"))
+                .status,
+            0
+        );
         let totals = &folder.run("check b.obj --json").json()["totals"];
         assert_eq!(
-            ["orphan_vertices", "collapsed_triangles", "duplicate_triangles"].map(|key| totals[key].clone()),
+            [
+                "orphan_vertices",
+                "collapsed_triangles",
+                "duplicate_triangles"
+            ]
+            .map(|key| totals[key].clone()),
             left,
             "{flag}"
         );
     }
-    folder.write("slit.obj", file_of(joined([cube(), moved(cube(), [10.005, 0.0, 0.0])]), Target::OBJ));
+    folder.write(
+        "slit.obj",
+        file_of(
+            joined([cube(), moved(cube(), [10.005, 0.0, 0.0])]),
+            Target::OBJ,
+        ),
+    );
     let shells = |flag: &str| {
-        folder.run(&format!("check slit.obj --json --weld 0.01 {flag}")).json()["totals"]["shells"].clone()
+        folder
+            .run(&format!("check slit.obj --json --weld 0.01 {flag}"))
+            .json()["totals"]["shells"]
+            .clone()
     };
     assert_eq!(["", "--boundary-only"].map(shells), [1, 2]);
 }
@@ -398,7 +584,11 @@ fn render_cuts_and_shades() {
     folder.write("thin.stl", stl(cuboid([0.0; 3], [30.0, 30.0, 0.5])));
     let pixels = |flags: &str, is_wanted: fn([u8; 3]) -> bool| {
         assert_eq!(
-            folder.run(&format!("render thin.stl -o out.png --size 400x300 --view top {flags}")).status,
+            folder
+                .run(&format!(
+                    "render thin.stl -o out.png --size 400x300 --view top {flags}"
+                ))
+                .status,
             0
         );
         image::open(folder.path("out.png"))
@@ -411,7 +601,9 @@ fn render_cuts_and_shades() {
     let is_blue = |[red, _, blue]: [u8; 3]| blue > red.saturating_add(60);
     let is_red = |[red, green, _]: [u8; 3]| red > 120 && green < red / 2;
     assert!(pixels("--section z=0.25", is_blue) > 10_000 && pixels("", is_blue) < 1000);
-    assert!(pixels("--shade thickness", is_red) > 10_000 && pixels("--shade overhang", is_red) < 1000);
+    assert!(
+        pixels("--shade thickness", is_red) > 10_000 && pixels("--shade overhang", is_red) < 1000
+    );
 }
 
 #[test]
@@ -423,11 +615,24 @@ fn orient_suggests_and_convert_applies_it_with_a_scale() {
         [&first["down"], &first["supports"], &first["height_mm"]],
         [&json!([0.0, 0.0, 1.0]), &json!(false), &json!(13.0)]
     );
-    assert!(folder.run("orient table.stl").out.contains("1. Upside down"));
-    assert_eq!(folder.run("convert table.stl out.3mf --orient best --scale 26mm").status, 0);
+    assert!(
+        folder
+            .run("orient table.stl")
+            .out
+            .contains("1. Upside down")
+    );
+    assert_eq!(
+        folder
+            .run("convert table.stl out.3mf --orient best --scale 26mm")
+            .status,
+        0
+    );
     let [before, after] =
         ["table.stl", "out.3mf"].map(|file| folder.run(&format!("check --json {file}")).json());
-    assert_eq!([&before["headline"], &after["headline"]], ["Will print, with supports", "Will print"]);
+    assert_eq!(
+        [&before["headline"], &after["headline"]],
+        ["Will print, with supports", "Will print"]
+    );
     assert_eq!(after["totals"]["layers"], 130);
 }
 
@@ -437,19 +642,28 @@ fn render_draws_a_layer_and_refuses_one_above_the_part() {
     folder.write("table.stl", stl(table(12.0)));
     let is_bridged = |height: &str| {
         assert_eq!(
-            folder.run(&format!("render table.stl -o layer.png --size 400x400 --layer {height}")).status,
+            folder
+                .run(&format!(
+                    "render table.stl -o layer.png --size 400x400 --layer {height}"
+                ))
+                .status,
             0
         );
         let picture = image::open(folder.path("layer.png")).unwrap().into_rgb8();
         picture
             .pixels()
-            .filter(|&&image::Rgb([red, green, blue])| green > 150 && green / 2 > red && green > blue)
+            .filter(|&&image::Rgb([red, green, blue])| {
+                green > 150 && green / 2 > red && green > blue
+            })
             .count()
             > 2000
     };
     assert_eq!([is_bridged("10"), is_bridged("10.2")], [false, true]);
     assert!(
-        folder.run("render table.stl -o layer.png --layer 50").err.contains("its last layer ends at 13 mm")
+        folder
+            .run("render table.stl -o layer.png --layer 50")
+            .err
+            .contains("its last layer ends at 13 mm")
     );
 }
 
@@ -468,16 +682,33 @@ fn repair_mends_a_file_and_fails_on_what_it_cannot() {
                 &report["max_deviation_mm"]
             ]
         ),
-        (0, [&json!("fail"), &json!("pass"), &json!("filled 1 hole"), &json!(0.0)])
+        (
+            0,
+            [
+                &json!("fail"),
+                &json!("pass"),
+                &json!("filled 1 hole"),
+                &json!(0.0)
+            ]
+        )
     );
-    assert_eq!(folder.run("check fixed.3mf --strict --fail-on warn").status, 0);
     assert_eq!(
-        ["repair holed.stl fixed.3mf", "repair holed.stl holed.stl --force"]
-            .map(|words| folder.run(words).status),
+        folder.run("check fixed.3mf --strict --fail-on warn").status,
+        0
+    );
+    assert_eq!(
+        [
+            "repair holed.stl fixed.3mf",
+            "repair holed.stl holed.stl --force"
+        ]
+        .map(|words| folder.run(words).status),
         [2, 2]
     );
     assert!(
-        folder.run("repair sound.stl same.stl --dry-run").out.contains("It was sound")
+        folder
+            .run("repair sound.stl same.stl --dry-run")
+            .out
+            .contains("It was sound")
             && !folder.path("same.stl").exists()
     );
 
@@ -486,9 +717,16 @@ fn repair_mends_a_file_and_fails_on_what_it_cannot() {
     folder.write("sheet.stl", stl(sheet));
     let run = folder.run("repair sheet.stl out.stl");
     assert!(
-        run.status == 1 && run.out.contains("1 open sheet") && run.out.contains("Not mended: 1 hole"),
+        run.status == 1
+            && run.out.contains("1 open sheet")
+            && run.out.contains("Not mended: 1 hole"),
         "{}",
         run.out
     );
-    assert!(folder.run("convert holed.stl copy.stl").out.contains("Still wrong: 1 hole"));
+    assert!(
+        folder
+            .run("convert holed.stl copy.stl")
+            .out
+            .contains("Still wrong: 1 hole")
+    );
 }

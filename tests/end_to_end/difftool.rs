@@ -15,7 +15,11 @@ fn git(folder: &Folder, words: &[&str]) -> Run {
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         command.env_remove(variable);
     }
-    Run::of(command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(words))
+    Run::of(
+        command
+            .args(["-c", "user.name=Test", "-c", "user.email=test@example.com"])
+            .args(words),
+    )
 }
 
 fn commit(folder: &Folder) {
@@ -26,12 +30,25 @@ fn commit(folder: &Folder) {
 
 /// The deviation that the tool reports in each way that git can run it.
 fn deviations_mm(folder: &Folder, options: &str) -> Vec<f64> {
-    let tool = format!("difftool.meshloupe.cmd='{BINARY}' diff --json {options} \"$LOCAL\" \"$REMOTE\"");
+    let tool =
+        format!("difftool.meshloupe.cmd='{BINARY}' diff --json {options} \"$LOCAL\" \"$REMOTE\"");
     let mut deviations = Vec::new();
-    for sides in [&["HEAD~"][..], &["HEAD~", "HEAD"], &["-d", "HEAD~"], &["-d", "HEAD~", "HEAD"]] {
-        let run = git(folder, &[&["-c", &tool, "difftool", "-y", "-t", "meshloupe"], sides].concat());
+    for sides in [
+        &["HEAD~"][..],
+        &["HEAD~", "HEAD"],
+        &["-d", "HEAD~"],
+        &["-d", "HEAD~", "HEAD"],
+    ] {
+        let run = git(
+            folder,
+            &[&["-c", &tool, "difftool", "-y", "-t", "meshloupe"], sides].concat(),
+        );
         let deviation = run.json()["max_deviation_mm"].as_f64();
-        deviations.push(deviation.unwrap_or_else(|| panic!("{sides:?}: {}", run.out)).round());
+        deviations.push(
+            deviation
+                .unwrap_or_else(|| panic!("{sides:?}: {}", run.out))
+                .round(),
+        );
     }
     deviations
 }
@@ -39,9 +56,15 @@ fn deviations_mm(folder: &Folder, options: &str) -> Vec<f64> {
 #[test]
 fn gits_copies_get_the_options_of_their_place_in_the_project() {
     let folder = Folder::new();
-    folder.write("meshloupe.toml", "[[override]]\nfiles = 'parts/metric/'\nunit = 'cm'");
+    folder.write(
+        "meshloupe.toml",
+        "[[override]]\nfiles = 'parts/metric/'\nunit = 'cm'",
+    );
     for height in [10.0, 12.0] {
-        folder.write("parts/metric/part.stl", stl(cuboid([0.0; 3], [10.0, 10.0, height])));
+        folder.write(
+            "parts/metric/part.stl",
+            stl(cuboid([0.0; 3], [10.0, 10.0, height])),
+        );
         commit(&folder);
     }
     assert_eq!(deviations_mm(&folder, ""), [20.0; 4]);
@@ -51,7 +74,10 @@ fn gits_copies_get_the_options_of_their_place_in_the_project() {
 #[test]
 fn gits_copy_of_a_script_finds_its_includes() {
     let folder = Folder::new();
-    folder.write("lib/block.scad", "module block(height) cube([width, 10, height]);");
+    folder.write(
+        "lib/block.scad",
+        "module block(height) cube([width, 10, height]);",
+    );
     folder.write("parts/size.scad", "width = 10;");
     for height in [10, 12] {
         folder.write(

@@ -34,7 +34,10 @@ fn every_option_is_listed() {
 #[test]
 fn the_documented_input_limits_are_those_of_the_code() {
     for limit in limits::ALL {
-        let row = format!("| {} | {} |", readable::count(limit.most), limit.of);
-        assert!(include_str!("../../docs/formats.md").contains(&row), "{row}");
+        let row = format!("| {} | {} |", readable::count(limit.max), limit.of);
+        assert!(
+            include_str!("../../docs/formats.md").contains(&row),
+            "{row}"
+        );
     }
 }

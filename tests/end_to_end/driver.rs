@@ -3,8 +3,8 @@
 use egui::{Key, Modifiers, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-use meshloupe::picture::ViewContents;
 use meshloupe::ui::{Launch, Workbench};
+use meshloupe::view::ViewContents;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -22,7 +22,10 @@ impl Driver {
     ) -> Self {
         Self::launched(
             builder,
-            Launch { paths: file.map(Path::to_owned).into_iter().collect(), ..Launch::default() },
+            Launch {
+                paths: file.map(Path::to_owned).into_iter().collect(),
+                ..Launch::default()
+            },
             settings,
         )
     }
@@ -33,11 +36,15 @@ impl Driver {
         settings: Option<PathBuf>,
     ) -> Self {
         let mut workbench = Workbench::new(launch, settings);
-        let mut driver =
-            Self(builder.with_size([1280.0, 800.0]).with_step_dt(0.05).build_eframe(|context| {
-                workbench.attach(context);
-                workbench
-            }));
+        let mut driver = Self(
+            builder
+                .with_size([1280.0, 800.0])
+                .with_step_dt(0.05)
+                .build_eframe(|context| {
+                    workbench.attach(context);
+                    workbench
+                }),
+        );
         driver.settle();
         driver
     }
@@ -56,10 +63,17 @@ impl Driver {
     }
 
     #[track_caller]
-    pub fn wait_until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) -> &mut Self {
+    pub fn wait_until(
+        &mut self,
+        what: &str,
+        mut is_so: impl FnMut(&mut Self) -> bool,
+    ) -> &mut Self {
         let start = Instant::now();
         while !is_so(self) {
-            assert!(start.elapsed() < Duration::from_secs(30), "never saw {what}");
+            assert!(
+                start.elapsed() < Duration::from_secs(30),
+                "never saw {what}"
+            );
             self.0.step();
             std::thread::sleep(Duration::from_millis(2));
         }
@@ -71,9 +85,17 @@ impl Driver {
     pub fn settle(&mut self) -> &mut Self {
         let mut quiet_frames = 0;
         self.wait_until("the window at rest", |driver| {
-            let wants_frame =
-                driver.0.output().viewport_output.values().any(|output| output.repaint_delay < Duration::MAX);
-            quiet_frames = if wants_frame || driver.0.state().is_busy() { 0 } else { quiet_frames + 1 };
+            let wants_frame = driver
+                .0
+                .output()
+                .viewport_output
+                .values()
+                .any(|output| output.repaint_delay < Duration::MAX);
+            quiet_frames = if wants_frame || driver.0.state().is_busy() {
+                0
+            } else {
+                quiet_frames + 1
+            };
             quiet_frames > 3
         })
     }
@@ -121,16 +143,30 @@ impl Driver {
     #[track_caller]
     pub fn enter(&mut self, label: &str, text: &str) -> &mut Self {
         let is_input = |node: &egui_kittest::Node| {
-            matches!(node.accesskit_node().role(), Role::SpinButton | Role::TextInput)
+            matches!(
+                node.accesskit_node().role(),
+                Role::SpinButton | Role::TextInput
+            )
         };
-        self.wait_for(label).0.get_all_by_label(label).find(is_input).expect(label).focus();
-        self.settle().press_with(Modifiers::COMMAND, Key::A).0.event(egui::Event::Text(text.into()));
+        self.wait_for(label)
+            .0
+            .get_all_by_label(label)
+            .find(is_input)
+            .expect(label)
+            .focus();
+        self.settle()
+            .press_with(Modifiers::COMMAND, Key::A)
+            .0
+            .event(egui::Event::Text(text.into()));
         self.settle().press(Key::Enter)
     }
 
     pub fn drop_files(&mut self, files: impl IntoIterator<Item = PathBuf>) -> &mut Self {
         for file in files {
-            self.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped(file)));
+            self.0
+                .input_mut()
+                .dropped_files
+                .push(std::sync::Arc::new(Dropped(file)));
         }
         self.settle()
     }
@@ -144,8 +180,12 @@ impl Driver {
     }
 
     pub fn on_screen(&self, point: [f64; 3]) -> egui::Pos2 {
-        meshloupe::picture::to_screen(&self.contents().frame.camera, self.rect_of("Viewport"), point.into())
-            .unwrap()
+        meshloupe::view::to_screen(
+            &self.contents().frame.camera,
+            self.rect_of("Viewport"),
+            point.into(),
+        )
+        .unwrap()
     }
 }
 

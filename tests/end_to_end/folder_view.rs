@@ -8,7 +8,11 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 /// The cards' labels, in the order that they are shown.
 fn cards(driver: &Driver) -> Vec<String> {
-    driver.0.query_all_by_label_contains(".stl: ").filter_map(|card| card.accesskit_node().label()).collect()
+    driver
+        .0
+        .query_all_by_label_contains(".stl: ")
+        .filter_map(|card| card.accesskit_node().label())
+        .collect()
 }
 
 fn opened(folder: &Folder) -> Driver {
@@ -23,17 +27,41 @@ fn cards_come_worst_first_and_can_be_filtered_and_stepped_through() {
     let mut driver = opened(&folder);
     assert_eq!(
         cards(&driver),
-        ["holed.stl: Needs repair", "thin.stl: Prints, with care", "sound.stl: Will print"]
+        [
+            "holed.stl: Needs repair",
+            "thin.stl: Prints, with care",
+            "sound.stl: Will print"
+        ]
     );
-    assert_eq!(cards(driver.click("With care 1")), ["thin.stl: Prints, with care"]);
-    assert_eq!(cards(driver.click("All 3").enter("Filter", "1 hole")), ["holed.stl: Needs repair"]);
-    driver.press(Key::ArrowRight).wait_for("1 of 1").press(Key::Backspace).enter("Filter", ".stl");
+    assert_eq!(
+        cards(driver.click("With care 1")),
+        ["thin.stl: Prints, with care"]
+    );
+    assert_eq!(
+        cards(driver.click("All 3").enter("Filter", "1 hole")),
+        ["holed.stl: Needs repair"]
+    );
+    driver
+        .press(Key::ArrowRight)
+        .wait_for("1 of 1")
+        .press(Key::Backspace)
+        .enter("Filter", ".stl");
 
     driver.click("holed.stl: Needs repair").wait_for("1 of 3");
     // Mending it does not change which one is next.
     folder.write("holed.stl", stl(cube()));
-    assert!(driver.wait_for("1 hole fixed").press(Key::ArrowRight).wait_for("2 of 3").shows("thin.stl"));
-    driver.press(Key::ArrowLeft).wait_for("1 of 3").press(Key::Backspace).wait_for("Will print 2");
+    assert!(
+        driver
+            .wait_for("1 hole fixed")
+            .press(Key::ArrowRight)
+            .wait_for("2 of 3")
+            .shows("thin.stl")
+    );
+    driver
+        .press(Key::ArrowLeft)
+        .wait_for("1 of 3")
+        .press(Key::Backspace)
+        .wait_for("Will print 2");
 }
 
 #[test]
@@ -42,7 +70,10 @@ fn it_is_watched_and_can_follow_the_last_save() {
     let mut driver = opened(&folder);
     std::fs::remove_file(folder.path("thin.stl")).unwrap();
     folder.write("web.stl", "<html>");
-    driver.wait_for("web.stl: Unreadable").wait_for("With care 0").click("Follow the last save");
+    driver
+        .wait_for("web.stl: Unreadable")
+        .wait_for("With care 0")
+        .click("Follow the last save");
     folder.write("sound.stl", stl(cuboid([0.0; 3], [7.0; 3])));
     driver.wait_for("7 × 7 × 7 mm");
     folder.write("new.stl", stl(cuboid([0.0; 3], [9.0; 3])));
@@ -64,8 +95,14 @@ fn the_window_obeys_the_config_and_follows_its_changes() {
     let folder = Folder::with_parts();
     folder.write("meshloupe.toml", "unit = 'cm'\nbed = '50x50x50'");
     let mut driver = opened(&folder);
-    driver.click("sound.stl: Won't print").wait_for("100 × 100 × 100 mm").wait_for("Too large");
-    driver.press(Key::P).click("As set by meshloupe.toml").wait_for("Will print");
+    driver
+        .click("sound.stl: Won't print")
+        .wait_for("100 × 100 × 100 mm")
+        .wait_for("Too large");
+    driver
+        .press(Key::P)
+        .click("As set by meshloupe.toml")
+        .wait_for("Will print");
     folder.write("meshloupe.toml", "unit = 'inch'");
     driver.wait_for("254 × 254 × 254 mm");
     folder.write("meshloupe.toml", "unti = 'inch'");

@@ -4,8 +4,13 @@ use std::path::{Path, PathBuf};
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => Some(path.with_extension("rs")).into_iter().filter(|file| file.is_file()).collect(),
+        Ok(entries) => entries
+            .flat_map(|entry| sources(&entry.unwrap().path()))
+            .collect(),
+        Err(_) => Some(path.with_extension("rs"))
+            .into_iter()
+            .filter(|file| file.is_file())
+            .collect(),
     }
 }
 
@@ -13,20 +18,30 @@ fn sources(path: &Path) -> Vec<PathBuf> {
 fn imports_out_of_turn(root: &str, prefix: &str) -> Vec<String> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(root);
     let declarations = std::fs::read_to_string(&root).unwrap();
-    let declared = declarations
-        .lines()
-        .filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod ")?.strip_suffix(';'));
+    let declared = declarations.lines().filter_map(|line| {
+        line.trim_start_matches("pub ")
+            .strip_prefix("mod ")?
+            .strip_suffix(';')
+    });
     let order: Vec<&str> = declared.filter(|&name| name != "tests").collect();
     assert!(order.len() > 5);
     let mut faults = Vec::new();
     for (rank, module) in order.iter().enumerate() {
         for file in sources(&root.with_file_name(module)) {
             let text = std::fs::read_to_string(&file).unwrap();
-            for line in text.lines().filter(|line| !line.trim_start().starts_with("//")) {
+            for line in text
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"))
+            {
                 let is_allowed = |rest: &str| {
-                    let paths: Vec<_> =
-                        rest.strip_prefix('{').map_or(vec![rest], |several| several.split(", ").collect());
-                    paths.iter().all(|path| order[..=rank].iter().any(|earlier| path.starts_with(earlier)))
+                    let paths: Vec<_> = rest
+                        .strip_prefix('{')
+                        .map_or(vec![rest], |several| several.split(", ").collect());
+                    paths.iter().all(|path| {
+                        order[..=rank]
+                            .iter()
+                            .any(|earlier| path.starts_with(earlier))
+                    })
                 };
                 if line.contains("super::super") || !line.split(prefix).skip(1).all(is_allowed) {
                     faults.push(format!("{}: {line}", file.display()));
@@ -45,10 +60,18 @@ fn imports_run_one_way() {
 }
 
 #[test]
-fn only_the_picture_and_the_window_know_egui() {
-    for folder in ["support", "render", "state", "cli"] {
-        for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("app").join(folder)) {
-            assert!(!std::fs::read_to_string(&file).unwrap().contains("egui::"), "{}", file.display());
+fn only_the_view_and_the_window_know_egui() {
+    for folder in ["support", "gpu", "state", "cli"] {
+        for file in sources(
+            &Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("app")
+                .join(folder),
+        ) {
+            assert!(
+                !std::fs::read_to_string(&file).unwrap().contains("egui::"),
+                "{}",
+                file.display()
+            );
         }
     }
 }

@@ -54,7 +54,8 @@ impl Folder {
     #[cfg(unix)]
     fn program(&self, name: &str, script: &str) -> std::path::PathBuf {
         let path = self.write(name, format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
         path
     }
 

@@ -60,25 +60,42 @@ fn volume_by_recipe(heading: &str, program: &[&str], model: &str) -> f64 {
     let folder = Folder::new();
     let model = folder.write("model.py", model);
     let mut make = Command::new(program[0]);
-    Run::of(make.args(&program[1..]).arg(model).current_dir(folder.path("")));
+    Run::of(
+        make.args(&program[1..])
+            .arg(model)
+            .current_dir(folder.path("")),
+    );
 
     let section = MANUAL.split_once(&format!("### {heading}")).unwrap().1;
     folder.write("export.py", between(section, "```python", "```"));
     let file = between(section, "meshloupe ", " ");
     let mut check = folder.command(&format!("check {file} --json --run"));
     // Blender takes its working folder from this variable, which a shell would have set.
-    let run = Run::of(check.arg(between(section, "\"", "\"")).env("PWD", folder.path("")));
-    run.json()["totals"]["volume_mm3"].as_f64().unwrap_or_else(|| panic!("{}", run.out)).round()
+    let run = Run::of(
+        check
+            .arg(between(section, "\"", "\""))
+            .env("PWD", folder.path("")),
+    );
+    run.json()["totals"]["volume_mm3"]
+        .as_f64()
+        .unwrap_or_else(|| panic!("{}", run.out))
+        .round()
 }
 
 #[test]
 #[ignore = "needs FreeCAD"]
 fn freecad_exports_the_solids_that_are_shown() {
-    assert_eq!(volume_by_recipe("FreeCAD", &["freecadcmd"], FREECAD_MODEL), 6000.0);
+    assert_eq!(
+        volume_by_recipe("FreeCAD", &["freecadcmd"], FREECAD_MODEL),
+        6000.0
+    );
 }
 
 #[test]
 #[ignore = "needs Blender"]
 fn blender_leaves_cutters_out() {
-    assert_eq!(volume_by_recipe("Blender", &["blender", "-b", "--python"], BLENDER_MODEL), 7500.0);
+    assert_eq!(
+        volume_by_recipe("Blender", &["blender", "-b", "--python"], BLENDER_MODEL),
+        7500.0
+    );
 }

@@ -11,7 +11,10 @@ use std::time::{Duration, Instant};
 fn with_script() -> Folder {
     let folder = Folder::new();
     folder.write("part.scad", "include <my lib/block.scad>\nblock();");
-    folder.write("my lib/block.scad", "include <size.scad>\nmodule block() cube([10, 10, height]);");
+    folder.write(
+        "my lib/block.scad",
+        "include <size.scad>\nmodule block() cube([10, 10, height]);",
+    );
     folder.write("my lib/size.scad", "height = 5;");
     folder
 }
@@ -29,7 +32,10 @@ pub fn wait_until(is_so: impl Fn() -> bool) {
 fn every_command_takes_a_script_and_none_replaces_what_it_imports() {
     let folder = with_script();
     let report = folder.run("check part.scad --json").json();
-    assert_eq!((&report["format"], &report["totals"]["volume_mm3"]), (&"openscad".into(), &500.0.into()));
+    assert_eq!(
+        (&report["format"], &report["totals"]["volume_mm3"]),
+        (&"openscad".into(), &500.0.into())
+    );
     for words in [
         "convert part.scad a.stl",
         "repair part.scad b.3mf",
@@ -41,7 +47,12 @@ fn every_command_takes_a_script_and_none_replaces_what_it_imports() {
         assert_eq!(run.status, 0, "{words}: {}", run.err);
     }
     folder.write("wrapper.scad", "import(\"a.stl\");");
-    assert!(folder.run("convert wrapper.scad a.stl --force").err.contains("is a source"));
+    assert!(
+        folder
+            .run("convert wrapper.scad a.stl --force")
+            .err
+            .contains("is a source")
+    );
 }
 
 #[test]
@@ -49,7 +60,11 @@ fn a_folder_takes_scripts_only_when_asked() {
     let folder = with_script();
     folder.write("sound.stl", stl(cube()));
     assert_eq!(
-        [folder.run("check . --json"), folder.run("check . --json --also scad")].map(|run| run.lines().len()),
+        [
+            folder.run("check . --json"),
+            folder.run("check . --json --also scad")
+        ]
+        .map(|run| run.lines().len()),
         [1, 4]
     );
 }
@@ -65,17 +80,28 @@ fn errors_name_their_file_and_line_and_a_part_with_pieces_missing_is_one() {
     ] {
         folder.write("part.scad", script);
         let run = folder.run("check part.scad --json");
-        assert!(run.status == 2 && run.json()["error"].as_str().unwrap().contains(words), "{}", run.out);
+        assert!(
+            run.status == 2 && run.json()["error"].as_str().unwrap().contains(words),
+            "{}",
+            run.out
+        );
     }
     folder.program("openscad", "echo > ran");
     let run = Run::of(folder.command("check part.scad").env("PATH", "."));
-    assert!(run.err.contains("apt install openscad") && !folder.path("ran").exists(), "{}", run.err);
+    assert!(
+        run.err.contains("apt install openscad") && !folder.path("ran").exists(),
+        "{}",
+        run.err
+    );
 }
 
 #[test]
 fn whatever_leaves_a_piece_out_is_an_error() {
     let folder = Folder::new();
-    folder.write("pointer.stl", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 684\n");
+    folder.write(
+        "pointer.stl",
+        "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 684\n",
+    );
     let long_log = "for (i = [1:3000]) echo([for (j = [1:100]) j]);";
     let cases = [
         ("import(\"gone.stl\");", "gone.stl"),
@@ -92,7 +118,10 @@ fn whatever_leaves_a_piece_out_is_an_error() {
         ("cube([1, undef, 1]);", "Unable to convert"),
         ("square(1);", "2D"),
         ("cube(1) sphere(1);", "child modules"),
-        ("module third() children(2); third() cube(1);", "out of bounds"),
+        (
+            "module third() children(2); third() cube(1);",
+            "out of bounds",
+        ),
     ];
     for (piece, words) in cases {
         folder.write("part.scad", format!("cube(10);\n{piece}\n"));
@@ -118,7 +147,13 @@ fn a_warning_that_changes_no_shape_is_a_note() {
         folder.write("part.scad", script);
         let report = folder.run("check part.scad --json").json();
         assert_eq!(report["totals"]["volume_mm3"], 1000.0, "{script}: {report}");
-        assert!(report["notes"][0].as_str().unwrap().starts_with("OpenSCAD: "), "{script}");
+        assert!(
+            report["notes"][0]
+                .as_str()
+                .unwrap()
+                .starts_with("OpenSCAD: "),
+            "{script}"
+        );
     }
 }
 
@@ -132,7 +167,11 @@ fn a_snap_builds_in_a_folder_that_it_may_write_to() {
         r#"case $4 in "$HOME"/snap/openscad-nightly/*) /bin/cp "$5" "$4" ;; esac"#,
     );
     let mut command = folder.command("check part.scad");
-    let run = Run::of(command.env("PATH", folder.path("snap/bin")).env("HOME", folder.path("home")));
+    let run = Run::of(
+        command
+            .env("PATH", folder.path("snap/bin"))
+            .env("HOME", folder.path("home")),
+    );
     assert_eq!(run.status, 0, "{}", run.err);
 }
 
@@ -155,11 +194,25 @@ fn a_name_is_only_ever_an_argument() {
     let folder = Folder::new();
     let name = "-a $(touch ran); {out}.txt";
     folder.write(name, stl(cube()));
-    let check = |line: &str| Run::of(folder.command("check --json --run").args([line, "--", name]));
+    let check = |line: &str| {
+        Run::of(
+            folder
+                .command("check --json --run")
+                .args([line, "--", name]),
+        )
+    };
     assert_eq!(check("cp {in} {out}").json()["totals"]["triangles"], 12);
     assert_eq!(check("cp {in} {out}.obj").status, 0);
-    assert!(check("sh -c 'cp {in} {out}'").err.contains("an argument of its own"));
-    assert!(check("no-such-program {out}").out.contains("no-such-program was not found"));
+    assert!(
+        check("sh -c 'cp {in} {out}'")
+            .err
+            .contains("an argument of its own")
+    );
+    assert!(
+        check("no-such-program {out}")
+            .out
+            .contains("no-such-program was not found")
+    );
     assert!(check("true {out}").out.contains("true wrote no mesh"));
     assert!(!folder.path("ran").exists());
 }
@@ -168,8 +221,16 @@ fn a_name_is_only_ever_an_argument() {
 fn a_python_error_gives_the_line_of_the_script() {
     let folder = Folder::new();
     folder.write("part.py", "import json\n\njson.loads('{')");
-    let error = Run::of(folder.command("check part.py --run").arg("python3 {in} {out}")).err;
-    assert!(error.contains("JSONDecodeError") && error.contains("in file part.py, line 3"), "{error}");
+    let error = Run::of(
+        folder
+            .command("check part.py --run")
+            .arg("python3 {in} {out}"),
+    )
+    .err;
+    assert!(
+        error.contains("JSONDecodeError") && error.contains("in file part.py, line 3"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -192,12 +253,18 @@ fn a_newer_save_and_an_interrupt_each_end_the_build_with_its_children() {
         }
     };
     let mut command = folder.command("check part.txt --watch --json --run");
-    let (mut watching, mut lines) =
-        Running::start(command.arg("./build {in} {out}").env("TMPDIR", folder.path("temporary")));
+    let (mut watching, mut lines) = Running::start(
+        command
+            .arg("./build {in} {out}")
+            .env("TMPDIR", folder.path("temporary")),
+    );
 
     let has_ended = stuck_child();
     folder.write("part.txt", stl(cube()));
-    assert_eq!(serde_json::from_str::<Value>(&lines.next().unwrap()).unwrap()["verdict"], "pass");
+    assert_eq!(
+        serde_json::from_str::<Value>(&lines.next().unwrap()).unwrap()["verdict"],
+        "pass"
+    );
     wait_until(has_ended);
 
     let has_ended = stuck_child();

@@ -15,15 +15,25 @@ fn changed(mut settings: Settings) -> Settings {
 
 #[test]
 fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
-    let (folder, stored) = (Folder::new(), VERSION_1.replacen('{', r#"{"later": [1],"#, 1));
-    let (mut store, settings, message) =
-        SettingsStore::open(Some(folder.write("settings.json", format!("\u{feff}{stored}"))));
+    let (folder, stored) = (
+        Folder::new(),
+        VERSION_1.replacen('{', r#"{"later": [1],"#, 1),
+    );
+    let (mut store, settings, message) = SettingsStore::open(Some(
+        folder.write("settings.json", format!("\u{feff}{stored}")),
+    ));
     let mut expected = serde_json::from_str::<Value>(&stored).unwrap();
     // Added since, and so at its default.
     expected["body_colors"] = true.into();
-    assert_eq!((serde_json::to_value(&settings).unwrap(), message), (expected, None));
+    assert_eq!(
+        (serde_json::to_value(&settings).unwrap(), message),
+        (expected, None)
+    );
     store.save(&changed(settings.clone())).unwrap();
-    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, changed(settings));
+    assert_eq!(
+        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        changed(settings)
+    );
 }
 
 #[test]
@@ -35,7 +45,8 @@ fn a_damaged_file_is_set_aside() {
         assert!(message.unwrap().contains("set aside"));
         store.save(&changed(settings)).unwrap();
         assert_eq!(
-            std::fs::read_to_string(folder.path(&format!("settings.damaged-{number}.json"))).unwrap(),
+            std::fs::read_to_string(folder.path(&format!("settings.damaged-{number}.json")))
+                .unwrap(),
             damaged
         );
     }
@@ -43,10 +54,16 @@ fn a_damaged_file_is_set_aside() {
 
 #[test]
 fn a_newer_file_is_left_alone() {
-    let (folder, newer) = (Folder::new(), VERSION_1.replace("\"version\": 1", "\"version\": 99"));
+    let (folder, newer) = (
+        Folder::new(),
+        VERSION_1.replace("\"version\": 1", "\"version\": 99"),
+    );
     let (mut store, settings, _) = SettingsStore::open(Some(folder.write("settings.json", &newer)));
     store.save(&changed(settings)).unwrap();
-    assert_eq!(std::fs::read_to_string(folder.path("settings.json")).unwrap(), newer);
+    assert_eq!(
+        std::fs::read_to_string(folder.path("settings.json")).unwrap(),
+        newer
+    );
 }
 
 #[test]
@@ -55,23 +72,47 @@ fn one_window_does_not_drop_a_printer_that_another_saved() {
     let [(mut first, mut with_printer, _), (mut second, other, _)] =
         [0, 1].map(|_| SettingsStore::open(Some(folder.path("settings.json"))));
     with_printer.own_printers.push(Default::default());
-    first.save(&with_printer).and_then(|()| second.save(&changed(other))).unwrap();
-    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1.own_printers.len(), 1);
+    first
+        .save(&with_printer)
+        .and_then(|()| second.save(&changed(other)))
+        .unwrap();
+    assert_eq!(
+        SettingsStore::open(Some(folder.path("settings.json")))
+            .1
+            .own_printers
+            .len(),
+        1
+    );
 
-    (with_printer.own_printers[0].min_wall_mm, with_printer.wireframe) = (2.0, true);
+    (
+        with_printer.own_printers[0].min_wall_mm,
+        with_printer.wireframe,
+    ) = (2.0, true);
     let (mut third, stale, _) = SettingsStore::open(Some(folder.path("settings.json")));
-    first.save(&with_printer).and_then(|()| third.save(&changed(stale))).unwrap();
-    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, with_printer);
+    first
+        .save(&with_printer)
+        .and_then(|()| third.save(&changed(stale)))
+        .unwrap();
+    assert_eq!(
+        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        with_printer
+    );
 }
 
 #[test]
 fn one_damaged_printer_costs_no_other_setting() {
     let folder = Folder::new();
     let (_, whole, _) = SettingsStore::open(Some(folder.write("settings.json", VERSION_1)));
-    let damaged = VERSION_1
-        .replace(r#""own_printers": ["#, r#""own_printers": [{"name": "Bad", "min_wall_mm": "thin"}, "#);
-    let (mut store, settings, message) = SettingsStore::open(Some(folder.write("settings.json", damaged)));
+    let damaged = VERSION_1.replace(
+        r#""own_printers": ["#,
+        r#""own_printers": [{"name": "Bad", "min_wall_mm": "thin"}, "#,
+    );
+    let (mut store, settings, message) =
+        SettingsStore::open(Some(folder.write("settings.json", damaged)));
     assert_eq!((&settings, message.is_some()), (&whole, true));
     store.save(&settings).unwrap();
-    assert_eq!(SettingsStore::open(Some(folder.path("settings.json"))).1, whole);
+    assert_eq!(
+        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        whole
+    );
 }

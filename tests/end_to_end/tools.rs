@@ -9,27 +9,54 @@ use meshloupe_core::glam::DVec3;
 #[test]
 fn the_weld_is_advised_previewed_and_only_then_applied() {
     let mut driver = Driver::sample("Knob");
-    driver.click("Weld").wait_for("A weld at 0.004 mm closes every gap").wait_for("\u{E182} prints");
+    driver
+        .click("Weld")
+        .wait_for("A weld at 0.004 mm closes every gap")
+        .wait_for("\u{E182} prints");
     assert!(driver.shows("Needs repair"));
-    assert_eq!(driver.click("Closed seams").contents().focus.as_ref().unwrap().title, "Closed seams, 1 of 8");
+    assert_eq!(
+        driver
+            .click("Closed seams")
+            .contents()
+            .focus
+            .as_ref()
+            .unwrap()
+            .title,
+        "Closed seams, 1 of 8"
+    );
     let plot = driver.rect_of("Sweep plot");
-    assert!(driver.click_at(plot.right_center() - vec2(6.0, 0.0)).shows("does harm"));
+    assert!(
+        driver
+            .click_at(plot.right_center() - vec2(6.0, 0.0))
+            .shows("does harm")
+    );
     assert!(!driver.enter("Tolerance", "0.001").shows("\u{E182} prints"));
     driver.click("Take the advice").click("Wipe");
     let handle = driver.rect_of("Wipe handle").center();
     assert_eq!(
-        driver.drag(handle, handle + vec2(100.0, 0.0)).rect_of("Wipe handle").center().x,
+        driver
+            .drag(handle, handle + vec2(100.0, 0.0))
+            .rect_of("Wipe handle")
+            .center()
+            .x,
         handle.x + 100.0
     );
-    assert!(driver.press(Key::X).click("Use for all checks").shows("Will print"));
+    assert!(
+        driver
+            .press(Key::X)
+            .click("Use for all checks")
+            .shows("Will print")
+    );
     assert!(driver.click("Undo").shows("Needs repair"));
 }
 
 #[test]
 fn a_weld_that_fuses_solids_says_so() {
     let folder = Folder::new();
-    let mut driver =
-        Driver::open(&folder.write("part.stl", stl(joined([cube(), moved(cube(), [10.005, 0.0, 0.0])]))));
+    let mut driver = Driver::open(&folder.write(
+        "part.stl",
+        stl(joined([cube(), moved(cube(), [10.005, 0.0, 0.0])])),
+    ));
     assert!(
         driver
             .press(Key::W)
@@ -43,8 +70,10 @@ fn a_weld_that_fuses_solids_says_so() {
 fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
     let folder = Folder::new();
     let touching = joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]);
-    let mut driver =
-        Driver::open(&folder.write("part.obj", file_of(touching, meshloupe_core::io::Target::OBJ)));
+    let mut driver = Driver::open(&folder.write(
+        "part.obj",
+        file_of(touching, meshloupe_core::io::Target::OBJ),
+    ));
     assert!(
         driver
             .press_with(Modifiers::COMMAND, Key::E)
@@ -52,11 +81,20 @@ fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
             .shows("Separate bodies fuse along 1 edge.")
     );
     assert_eq!(
-        driver.click("Show where: Topology").contents().focus.as_ref().unwrap().position,
+        driver
+            .click("Show where: Topology")
+            .contents()
+            .focus
+            .as_ref()
+            .unwrap()
+            .position,
         DVec3::new(10.0, 10.0, 5.0)
     );
     let target = folder.write("out.stl", "mine");
-    driver.click("Export as STL…").enter("Path", &target.to_string_lossy()).wait_for("already exists");
+    driver
+        .click("Export as STL…")
+        .enter("Path", &target.to_string_lossy())
+        .wait_for("already exists");
     assert_eq!(std::fs::read(&target).unwrap(), b"mine");
     driver.click("Replace").wait_for("Saved");
     assert_eq!(std::fs::metadata(&target).unwrap().len(), 84 + 24 * 50);
@@ -64,7 +102,11 @@ fn exports_show_their_losses_first_and_replace_only_after_a_yes() {
         .press_with(Modifiers::COMMAND, Key::S)
         .enter("Path", &folder.path("report").to_string_lossy())
         .wait_for("report.html");
-    assert!(std::fs::read_to_string(folder.path("report.html")).unwrap().contains("Will print"));
+    assert!(
+        std::fs::read_to_string(folder.path("report.html"))
+            .unwrap()
+            .contains("Will print")
+    );
     driver
         .press_with(Modifiers::COMMAND, Key::P)
         .enter("Path", &folder.path("view").to_string_lossy())
@@ -91,21 +133,62 @@ fn changes_are_shown_against_any_recent_save() {
     folder.write("part.stl", stl(cuboid([0.0; 3], [10.0, 10.0, 11.5])));
     let contents = driver.wait_for("1.5 mm taller · volume +15%").contents();
     assert!(contents.frame.ghost.is_some() && contents.legend.is_some());
-    folder.write("part.stl", stl(without(cuboid([0.0; 3], [10.0, 10.0, 12.0]), 2)));
-    assert!(driver.wait_for("1 new hole · 0.5 mm taller").contents().pins[0].is_new);
-    assert!(driver.click("Save 1, as opened").shows("Since save 1: 1 new hole · 2 mm taller"));
-    assert_eq!(driver.click("New defects").contents().focus.as_ref().unwrap().position.z, 12.0);
+    folder.write(
+        "part.stl",
+        stl(without(cuboid([0.0; 3], [10.0, 10.0, 12.0]), 2)),
+    );
+    assert!(
+        driver
+            .wait_for("1 new hole · 0.5 mm taller")
+            .contents()
+            .pins[0]
+            .is_new
+    );
+    assert!(
+        driver
+            .click("Save 1, as opened")
+            .shows("Since save 1: 1 new hole · 2 mm taller")
+    );
+    assert_eq!(
+        driver
+            .click("New defects")
+            .contents()
+            .focus
+            .as_ref()
+            .unwrap()
+            .position
+            .z,
+        12.0
+    );
 }
 
 #[test]
 fn limits_change_the_verdict_and_are_remembered() {
     let folder = Folder::new();
-    let (file, settings) = (folder.write("part.stl", stl(finned(0.3))), Some(folder.path("settings.json")));
+    let (file, settings) = (
+        folder.write("part.stl", stl(finned(0.3))),
+        Some(folder.path("settings.json")),
+    );
     let mut driver = Driver::with_settings(Some(&file), settings.clone());
-    assert!(driver.wait_for("1 thin wall").press(Key::T).contents().legend.is_some());
-    assert!(driver.click("Printer").enter("Nozzle", "0.25").shows("Will print"));
     assert!(
-        driver.click("Check the build volume").enter("Build width", "8").shows("Too large for the printer")
+        driver
+            .wait_for("1 thin wall")
+            .press(Key::T)
+            .contents()
+            .legend
+            .is_some()
+    );
+    assert!(
+        driver
+            .click("Printer")
+            .enter("Nozzle", "0.25")
+            .shows("Will print")
+    );
+    assert!(
+        driver
+            .click("Check the build volume")
+            .enter("Build width", "8")
+            .shows("Too large for the printer")
     );
     driver.enter("Printer name", "Tiny").click("Save");
     assert!(
@@ -119,32 +202,62 @@ fn limits_change_the_verdict_and_are_remembered() {
 #[test]
 fn laying_a_part_on_a_face_changes_its_overhangs() {
     let folder = Folder::new();
-    let bracket =
-        prism(&[[5.0, 10.0], [25.0, 10.0], [25.0, 15.0], [0.0, 15.0], [0.0, 0.0], [5.0, 0.0]], 10.0);
+    let bracket = prism(
+        &[
+            [5.0, 10.0],
+            [25.0, 10.0],
+            [25.0, 15.0],
+            [0.0, 15.0],
+            [0.0, 0.0],
+            [5.0, 0.0],
+        ],
+        10.0,
+    );
     let mut driver = Driver::open(&folder.write("part.stl", stl(bracket)));
-    let foot = driver.press(Key::P).press(Key::L).on_screen([2.5, 0.0, 5.0]);
-    assert!(driver.click_at(foot).shows("200 mm²") && driver.contents().frame.overhang_descent.is_some());
+    let foot = driver
+        .press(Key::P)
+        .press(Key::L)
+        .on_screen([2.5, 0.0, 5.0]);
+    assert!(
+        driver.click_at(foot).shows("200 mm²")
+            && driver.contents().frame.overhang_descent.is_some()
+    );
     assert!(!driver.press_with(Modifiers::SHIFT, Key::L).shows("200 mm²"));
 }
 
 #[test]
 fn measuring_snaps_to_vertices_and_hovering_tells_the_wall() {
     let folder = Folder::new();
-    let mut driver = Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [30.0, 40.0, 2.0]))));
-    let [from, to, middle] =
-        [[0.0, 0.0, 2.0], [30.0, 40.0, 2.0], [20.0, 10.0, 2.0]].map(|point| driver.on_screen(point));
+    let mut driver =
+        Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [30.0, 40.0, 2.0]))));
+    let [from, to, middle] = [[0.0, 0.0, 2.0], [30.0, 40.0, 2.0], [20.0, 10.0, 2.0]]
+        .map(|point| driver.on_screen(point));
     assert!(
-        driver.press(Key::M).click_at(from + vec2(5.0, 0.0)).click_at(to - vec2(4.0, -2.0)).shows("50 mm")
+        driver
+            .press(Key::M)
+            .click_at(from + vec2(5.0, 0.0))
+            .click_at(to - vec2(4.0, -2.0))
+            .shows("50 mm")
     );
     driver.0.hover_at(middle);
-    assert!(driver.settle().shows("20, 10, 2 mm · triangle 2 of Object 1 · wall 2 mm, 5.0 nozzle widths"));
+    assert!(
+        driver
+            .settle()
+            .shows("20, 10, 2 mm · triangle 2 of Object 1 · wall 2 mm, 5.0 nozzle widths")
+    );
 }
 
 #[test]
 fn a_section_is_dragged_through_the_part() {
     let mut driver = Driver::sample("Gear");
     let plane = |driver: &Driver| driver.contents().frame.cut.unwrap().plane;
-    assert_eq!((plane(driver.press(Key::C).click("Z")).axis, plane(&driver).position_mm), (2, 8.0));
+    assert_eq!(
+        (
+            plane(driver.press(Key::C).click("Z")).axis,
+            plane(&driver).position_mm
+        ),
+        (2, 8.0)
+    );
     let handle = driver.rect_of("Section handle").center();
     assert!(plane(driver.drag(handle, handle - vec2(0.0, 30.0))).position_mm > 9.0);
     assert!(driver.press(Key::C).contents().frame.cut.is_none());
@@ -154,47 +267,80 @@ fn a_section_is_dragged_through_the_part() {
 fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alone() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("plate.stl", stl(cracked(&finned(0.3), 0.002))));
-    assert!(!driver.click("Weld").wait_for("\u{E182} with care").shows("\u{E182} prints"));
-    driver.click("Export…").wait_for("With what you tried: weld at");
-    driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
+    assert!(
+        !driver
+            .click("Weld")
+            .wait_for("\u{E182} with care")
+            .shows("\u{E182} prints")
+    );
+    driver
+        .click("Export…")
+        .wait_for("With what you tried: weld at");
+    driver
+        .click("Export as 3MF…")
+        .enter("Path", &folder.path("out").to_string_lossy())
+        .wait_for("Saved");
     assert!(driver.shows("Needs repair") && !driver.shows("As edited here"));
-    assert_eq!(folder.run("check out.3mf --json").json()["totals"]["closed"], true);
+    assert_eq!(
+        folder.run("check out.3mf --json").json()["totals"]["closed"],
+        true
+    );
 }
 
 #[test]
 fn replace_saves_the_model_that_it_asked_about() {
     let folder = Folder::new();
-    let (target, other) = (folder.write("out.3mf", "mine"), folder.write("other.stl", stl(ring(600))));
+    let (target, other) = (
+        folder.write("out.3mf", "mine"),
+        folder.write("other.stl", stl(ring(600))),
+    );
     let mut driver = Driver::open(&folder.write("part.stl", stl(cube())));
     driver
         .click("Export")
         .click("Export as 3MF…")
         .enter("Path", &target.to_string_lossy())
         .wait_for("already exists");
-    driver.drop_files([other]).wait_for("other.stl").click("Replace").wait_for("Saved");
+    driver
+        .drop_files([other])
+        .wait_for("other.stl")
+        .click("Replace")
+        .wait_for("Saved");
     assert_eq!(folder.run("diff out.3mf part.stl").status, 0);
 }
 
 #[test]
 fn a_screenshot_never_replaces_the_models_texture() {
     let folder = Folder::new();
-    image::RgbImage::new(2, 2).save(folder.path("scan.png")).unwrap();
+    image::RgbImage::new(2, 2)
+        .save(folder.path("scan.png"))
+        .unwrap();
     folder.write("scan.mtl", "newmtl a\nmap_Kd scan.png\n");
-    let scan = folder
-        .write("scan.obj", "mtllib scan.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n");
+    let scan = folder.write(
+        "scan.obj",
+        "mtllib scan.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n",
+    );
     let mut driver = Driver::open(&scan);
-    driver.press_with(Modifiers::COMMAND, Key::P).enter("Path", &folder.path("scan.png").to_string_lossy());
-    assert!(!driver.wait_for("is a source of this model").shows("Replace"));
+    driver
+        .press_with(Modifiers::COMMAND, Key::P)
+        .enter("Path", &folder.path("scan.png").to_string_lossy());
+    assert!(
+        !driver
+            .wait_for("is a source of this model")
+            .shows("Replace")
+    );
     assert_eq!(image::open(folder.path("scan.png")).unwrap().width(), 2);
 }
 
 #[test]
 fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
     let folder = Folder::new();
-    let mut driver = Driver::open(
-        &folder
-            .write("part.stl", stl(joined([without(cube(), 2), inverted(moved(cube(), [20.0, 0.0, 0.0]))]))),
-    );
+    let mut driver = Driver::open(&folder.write(
+        "part.stl",
+        stl(joined([
+            without(cube(), 2),
+            inverted(moved(cube(), [20.0, 0.0, 0.0])),
+        ])),
+    ));
     assert!(
         driver
             .wait_for("Needs repair")
@@ -202,12 +348,24 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
             .wait_for("Repaired: a sound solid")
             .shows("After · Will print")
     );
-    driver.click("Leave hole 1").wait_for("Not mended: 1 hole").click("Fill hole 1").wait_for("Repaired");
-    driver.click("Turn faces outward").wait_for("Not mended: 1 flat object, 1 inside-out shell");
-    driver.press_with(Modifiers::COMMAND, Key::Z).wait_for("Repaired");
+    driver
+        .click("Leave hole 1")
+        .wait_for("Not mended: 1 hole")
+        .click("Fill hole 1")
+        .wait_for("Repaired");
+    driver
+        .click("Turn faces outward")
+        .wait_for("Not mended: 1 flat object, 1 inside-out shell");
+    driver
+        .press_with(Modifiers::COMMAND, Key::Z)
+        .wait_for("Repaired");
     folder.write("part.stl", stl(holed(ring(600), 3)));
     assert!(
-        driver.wait_for("Hole 3").wait_for("Repaired").click("Undo").shows("Nothing has been changed yet")
+        driver
+            .wait_for("Hole 3")
+            .wait_for("Repaired")
+            .click("Undo")
+            .shows("Nothing has been changed yet")
     );
 }
 
@@ -215,17 +373,34 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
 fn opening_the_repair_tab_changes_nothing() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", stl(without(cube(), 2))));
-    assert!(driver.wait_for("Needs repair").click("Repair").shows("Nothing has been changed yet"));
+    assert!(
+        driver
+            .wait_for("Needs repair")
+            .click("Repair")
+            .shows("Nothing has been changed yet")
+    );
     assert!(!driver.shows("As edited here"));
-    assert!(driver.click("Repair it").wait_for("Repaired: a sound solid").shows("Volume 1 cm³"));
+    assert!(
+        driver
+            .click("Repair it")
+            .wait_for("Repaired: a sound solid")
+            .shows("Volume 1 cm³")
+    );
 }
 
 #[test]
 fn the_repair_tab_counts_an_overlap_once() {
     let folder = Folder::new();
-    let mut driver =
-        Driver::open(&folder.write("part.stl", stl(joined([cube(), moved(cube(), [5.0, 0.0, 0.0])]))));
-    assert!(driver.press(Key::R).wait_for("Repaired").shows("Volume 1.5 cm³ → 1.5 cm³"));
+    let mut driver = Driver::open(&folder.write(
+        "part.stl",
+        stl(joined([cube(), moved(cube(), [5.0, 0.0, 0.0])])),
+    ));
+    assert!(
+        driver
+            .press(Key::R)
+            .wait_for("Repaired")
+            .shows("Volume 1.5 cm³ → 1.5 cm³")
+    );
 }
 
 #[test]
@@ -237,8 +412,14 @@ fn a_weld_goes_along_to_the_export_tab_and_drops_no_repair() {
         .wait_for("closes every gap")
         .click("Export")
         .wait_for("With what you tried: weld at");
-    driver.click("Export as 3MF…").enter("Path", &folder.path("out").to_string_lossy()).wait_for("Saved");
-    assert_eq!(folder.run("check out.3mf --json").json()["totals"]["closed"], true);
+    driver
+        .click("Export as 3MF…")
+        .enter("Path", &folder.path("out").to_string_lossy())
+        .wait_for("Saved");
+    assert_eq!(
+        folder.run("check out.3mf --json").json()["totals"]["closed"],
+        true
+    );
 
     let mut driver = Driver::open(&folder.write("open.stl", stl(without(cube(), 2))));
     driver
@@ -258,14 +439,20 @@ fn hidden_parts_are_left_out_of_an_export_unless_they_are_wanted() {
     };
     let both = solid("base", cube()) + &solid("jig", moved(cube(), [20.0, 0.0, 0.0]));
     let mut driver = Driver::open(&folder.write("part.stl", both));
-    driver.click("Hide jig").press_with(Modifiers::COMMAND, Key::E);
+    driver
+        .click("Hide jig")
+        .press_with(Modifiers::COMMAND, Key::E);
     driver
         .click("Export as 3MF…")
         .enter("Path", &folder.path("shown").to_string_lossy())
         .wait_for("shown.3mf");
     driver.click("Without the 1 hidden part");
-    driver.click("Export as 3MF…").enter("Path", &folder.path("all").to_string_lossy()).wait_for("all.3mf");
-    let triangles =
-        |name: &str| folder.run(&format!("check {name} --json")).json()["totals"]["triangles"].clone();
+    driver
+        .click("Export as 3MF…")
+        .enter("Path", &folder.path("all").to_string_lossy())
+        .wait_for("all.3mf");
+    let triangles = |name: &str| {
+        folder.run(&format!("check {name} --json")).json()["totals"]["triangles"].clone()
+    };
     assert_eq!([triangles("shown.3mf"), triangles("all.3mf")], [12, 24]);
 }

@@ -17,7 +17,10 @@ fn with_config(config: &str) -> Folder {
     folder.write("parts/meshloupe.toml", config);
     folder.write("parts/sound.stl", stl(cube()));
     folder.write("parts/deep/part.SCAD", "cube(7);");
-    folder.program("bin/openscad", r#"echo > ran; /bin/cp parts/sound.stl "$4""#);
+    folder.program(
+        "bin/openscad",
+        r#"echo > ran; /bin/cp parts/sound.stl "$4""#,
+    );
     folder
 }
 
@@ -36,8 +39,13 @@ fn no_config_makes_a_script_run_and_the_flag_does() {
         "[[override]]\nfiles = 'deep/'\nalso = 'scad'",
     ] {
         let folder = with_config(config);
-        for words in ["check parts", "check parts --json", "check parts --brief", "diff parts parts", "parts"]
-        {
+        for words in [
+            "check parts",
+            "check parts --json",
+            "check parts --brief",
+            "diff parts parts",
+            "parts",
+        ] {
             let run = Run::of(&mut command(&folder, words));
             assert_eq!(run.status, 0, "{config}, {words}: {}", run.err);
             assert!(
@@ -48,7 +56,14 @@ fn no_config_makes_a_script_run_and_the_flag_does() {
             assert!(!folder.path("ran").exists(), "{config}, {words}");
         }
         let run = Run::of(&mut command(&folder, "check parts --json --also scad"));
-        assert_eq!((run.lines().len(), run.err.as_str(), folder.path("ran").exists()), (2, "", true));
+        assert_eq!(
+            (
+                run.lines().len(),
+                run.err.as_str(),
+                folder.path("ran").exists()
+            ),
+            (2, "", true)
+        );
     }
 }
 
@@ -66,10 +81,17 @@ fn a_link_or_a_meshs_name_does_not_make_a_script_run() {
 fn a_config_does_not_choose_the_files_that_a_command_runs() {
     let folder = with_config("also = 'py'");
     folder.write("parts/tool.py", "");
-    folder.program("bin/build", r#"echo "$1" >> built; /bin/cp parts/sound.stl "$2""#);
+    folder.program(
+        "bin/build",
+        r#"echo "$1" >> built; /bin/cp parts/sound.stl "$2""#,
+    );
     let run = Run::of(command(&folder, "check parts --run").arg("build {in} {out}"));
     assert!(run.err.contains("add --also py"), "{}", run.err);
-    assert!(!std::fs::read_to_string(folder.path("built")).unwrap().contains("tool.py"));
+    assert!(
+        !std::fs::read_to_string(folder.path("built"))
+            .unwrap()
+            .contains("tool.py")
+    );
 }
 
 #[test]
@@ -77,21 +99,40 @@ fn allowing_scripts_keeps_the_configs_other_formats() {
     let folder = with_config("also = 'off,scad'");
     folder.write("parts/other.off", file_of(cube(), Target::STL));
     let count = |words: &str| Run::of(&mut command(&folder, words)).lines().len();
-    assert_eq!([count("check parts --json"), count("check parts --json --also scad")], [2, 3]);
+    assert_eq!(
+        [
+            count("check parts --json"),
+            count("check parts --json --also scad")
+        ],
+        [2, 3]
+    );
 }
 
 #[test]
 fn all_that_ci_reads_names_the_unbuilt_scripts_and_only_scripts_is_no_pass() {
     let folder = with_config("also = 'scad'");
-    let run =
-        Run::of(&mut command(&folder, "check parts --github --junit a.xml --markdown a.md --report a.html"));
-    assert!(run.out.lines().any(|line| line.starts_with("::warning") && line.contains("--also scad")));
+    let run = Run::of(&mut command(
+        &folder,
+        "check parts --github --junit a.xml --markdown a.md --report a.html",
+    ));
+    assert!(
+        run.out
+            .lines()
+            .any(|line| line.starts_with("::warning") && line.contains("--also scad"))
+    );
     for name in ["a.xml", "a.md", "a.html"] {
         let text = std::fs::read_to_string(folder.path(name)).unwrap();
-        assert!(text.contains("part.SCAD") && text.contains("--also scad"), "{name}");
+        assert!(
+            text.contains("part.SCAD") && text.contains("--also scad"),
+            "{name}"
+        );
     }
     let run = Run::of(&mut command(&folder, "check parts/deep"));
-    assert!(run.status == 2 && run.err.contains("has only scripts"), "{}", run.err);
+    assert!(
+        run.status == 2 && run.err.contains("has only scripts"),
+        "{}",
+        run.err
+    );
 }
 
 #[test]
@@ -99,8 +140,13 @@ fn watching_runs_no_script_that_comes_later() {
     let folder = with_config("also = 'scad'");
     let (mut watching, mut lines) =
         Running::start(command(&folder, "check parts --watch --json").stderr(Stdio::piped()));
-    let mut warnings = BufReader::new(watching.0.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert!(lines.next().unwrap().contains("sound.stl") && warnings.next().unwrap().contains("1 script"));
+    let mut warnings = BufReader::new(watching.0.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert!(
+        lines.next().unwrap().contains("sound.stl")
+            && warnings.next().unwrap().contains("1 script")
+    );
     folder.write("parts/later.scad", "cube(7);");
     assert!(warnings.next().unwrap().contains("later.scad"));
     folder.write("parts/later.stl", stl(cube()));
@@ -111,11 +157,21 @@ fn watching_runs_no_script_that_comes_later() {
 fn the_folder_view_builds_scripts_only_in_the_folder_that_the_flag_came_with() {
     let (own, strangers) = (with_config(""), with_config("also = 'scad'"));
     let mut driver = Driver::with_settings(Some(&strangers.path("parts")), None);
-    driver.wait_for("1 file · watching").wait_for("add --also scad");
+    driver
+        .wait_for("1 file · watching")
+        .wait_for("add --also scad");
 
-    let mut launch = Launch { paths: vec![own.path("parts")], ..Launch::default() };
-    launch.project.set(SetupOption::named("also").unwrap(), "scad".into());
+    let mut launch = Launch {
+        paths: vec![own.path("parts")],
+        ..Launch::default()
+    };
+    launch
+        .project
+        .set(SetupOption::named("also").unwrap(), "scad".into());
     let mut driver = Driver::launched(egui_kittest::Harness::builder(), launch, None);
     driver.wait_for("part.SCAD: Will print");
-    driver.drop_files([strangers.path("parts")]).wait_for("1 file · watching").wait_for("1 script not built");
+    driver
+        .drop_files([strangers.path("parts")])
+        .wait_for("1 file · watching")
+        .wait_for("1 script not built");
 }

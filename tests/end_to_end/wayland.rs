@@ -16,8 +16,12 @@ fn a_wayland_window_follows_a_save_and_takes_keys() {
     let (folder, home) = (Folder::new(), Folder::new());
     let command = |program: &str| {
         let mut command = Command::new(program);
-        command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "wayland-1").stderr(Stdio::null());
-        command.envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, home.path(""))));
+        command
+            .env_remove("DISPLAY")
+            .env("WAYLAND_DISPLAY", "wayland-1")
+            .stderr(Stdio::null());
+        command
+            .envs(["HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"].map(|name| (name, home.path(""))));
         command
     };
     let mut sway = command("sway");
@@ -28,18 +32,36 @@ fn a_wayland_window_follows_a_save_and_takes_keys() {
         chown(home.path(""), Some(NOBODY), Some(NOBODY)).unwrap();
         sway.uid(NOBODY).gid(NOBODY);
     }
-    let _sway = Running(sway.spawn().expect("sway is installed; tests/run does that"));
+    let _sway = Running(
+        sway.spawn()
+            .expect("sway is installed; tests/run does that"),
+    );
     wait_until("the compositor", || home.path("wayland-1").exists());
     let verdict = || {
-        let picture = command("grim").args(["-t", "ppm", "-g", "270,60 1x1", "-"]).output().unwrap().stdout;
+        let picture = command("grim")
+            .args(["-t", "ppm", "-g", "270,60 1x1", "-"])
+            .output()
+            .unwrap()
+            .stdout;
         verdict_of(*picture.last_chunk()?)
     };
 
-    let _window = Running(command(BINARY).arg(folder.write("part.stl", stl(cube()))).spawn().unwrap());
+    let _window = Running(
+        command(BINARY)
+            .arg(folder.write("part.stl", stl(cube())))
+            .spawn()
+            .unwrap(),
+    );
     wait_until("a pass", || verdict() == Some(0));
     folder.write("part.stl", stl(without(cube(), 2)));
     wait_until("the hole", || verdict() == Some(2));
     // The window needs a moment to notice the new keyboard.
-    assert!(command("wtype").args(["-s", "1500", "-k", "r", "-s", "300"]).status().unwrap().success());
+    assert!(
+        command("wtype")
+            .args(["-s", "1500", "-k", "r", "-s", "300"])
+            .status()
+            .unwrap()
+            .success()
+    );
     wait_until("the repair", || verdict() == Some(0));
 }

@@ -70,10 +70,20 @@ impl Screen {
                 .spawn()
                 .expect("Xvfb is installed; tests/run does that"),
         );
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let buffer = std::fs::File::open(folder.path().join("Xvfb_screen0")).unwrap();
         let pixels_at = buffer.metadata().unwrap().len() - WIDTH * 800 * 4;
-        Self { display: format!(":{number}"), buffer, pixels_at, _server: server, folder }
+        Self {
+            display: format!(":{number}"),
+            buffer,
+            pixels_at,
+            _server: server,
+            folder,
+        }
     }
 
     pub fn command(&self, program: &str) -> Command {
@@ -88,7 +98,14 @@ impl Screen {
     }
 
     pub fn launch(&self, program: &str, file: &std::path::Path) -> Running {
-        Running(self.command(program).arg(file).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
+        Running(
+            self.command(program)
+                .arg(file)
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     pub fn xdotool(&self, script: &str) {
@@ -107,8 +124,15 @@ impl Screen {
     pub fn pixels(&self, [left, top, right, bottom]: [u64; 4], step: usize) -> Vec<[u8; 3]> {
         let row = |y: u64| {
             let mut bytes = vec![0; 4 * (right - left) as usize];
-            self.buffer.read_exact_at(&mut bytes, self.pixels_at + 4 * (y * WIDTH + left)).unwrap();
-            bytes.as_chunks::<4>().0.iter().map(|&[b, g, r, _]| [b, g, r]).collect::<Vec<_>>()
+            self.buffer
+                .read_exact_at(&mut bytes, self.pixels_at + 4 * (y * WIDTH + left))
+                .unwrap();
+            bytes
+                .as_chunks::<4>()
+                .0
+                .iter()
+                .map(|&[b, g, r, _]| [b, g, r])
+                .collect::<Vec<_>>()
         };
         (top..bottom).step_by(step).flat_map(row).collect()
     }
@@ -140,7 +164,13 @@ impl Screen {
 /// The colour of the verdict's card: green, amber or red, as 0, 1 or 2.
 pub fn verdict_of(pixel: [u8; 3]) -> Option<usize> {
     let [red, green, blue] = pixel.map(i32::from);
-    [green > red + 12, green > blue + 8 && red > green, red > green + 12].iter().position(|&is_so| is_so)
+    [
+        green > red + 12,
+        green > blue + 8 && red > green,
+        red > green + 12,
+    ]
+    .iter()
+    .position(|&is_so| is_so)
 }
 
 /// Panics if it is not so within a minute.
@@ -148,7 +178,10 @@ pub fn verdict_of(pixel: [u8; 3]) -> Option<usize> {
 pub fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_so() {
-        assert!(start.elapsed() < Duration::from_secs(60), "never saw {what}");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "never saw {what}"
+        );
         std::thread::sleep(Duration::from_millis(2));
     }
 }

@@ -86,18 +86,23 @@ pub const SLICERS: &[KnownSlicer] = &[
 
 /// In lower case, with only letters and digits, since every installer spells a name its own way.
 pub fn plain(name: &str) -> String {
-    name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "")
+    name.to_lowercase()
+        .replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
 impl KnownSlicer {
     /// Whether this is one of its programs' names, however it is spelt.
     pub fn is_called(&self, name: &str) -> bool {
-        self.programs.iter().any(|program| plain(program) == plain(name))
+        self.programs
+            .iter()
+            .any(|program| plain(program) == plain(name))
     }
 
     /// Whether a name is one of its own, with perhaps a version or a system after that.
     pub fn begins(&self, name: &str) -> bool {
-        self.programs.iter().any(|program| plain(name).starts_with(&plain(program)))
+        self.programs
+            .iter()
+            .any(|program| plain(name).starts_with(&plain(program)))
     }
 
     /// Whether it is the `Application` of a project. OrcaSlicer writes Bambu Studio's name there too, but with a

@@ -40,7 +40,10 @@ impl Launcher {
         if path.extension().is_some_and(|extension| extension == "app") {
             Self::Bundle(path)
         } else {
-            Self::Program { program: path, arguments: Vec::new() }
+            Self::Program {
+                program: path,
+                arguments: Vec::new(),
+            }
         }
     }
 
@@ -59,7 +62,10 @@ impl Launcher {
             // Forwarding lets the sandbox see a file outside the home folder.
             Self::Flatpak(id) => {
                 command = Command::new("flatpak");
-                command.args(["run", "--file-forwarding", id, "@@"]).arg(file).arg("@@");
+                command
+                    .args(["run", "--file-forwarding", id, "@@"])
+                    .arg(file)
+                    .arg("@@");
             }
             Self::SystemOpener => return open::commands(file),
         }
@@ -72,36 +78,61 @@ impl Slicer {
     pub fn for_scene(scene: &Scene) -> Self {
         match std::env::var_os("MESHLOUPE_SLICER").filter(|named| !named.is_empty()) {
             Some(named) => Self::named(&named),
-            None => Self::best_of(&Places::of_this_system(), scene.slicer_family(), scene.application()),
+            None => Self::best_of(
+                &Places::of_this_system(),
+                scene.slicer_family(),
+                scene.application(),
+            ),
         }
     }
 
     /// A program, an app bundle, or a command with arguments.
     fn named(text: &OsStr) -> Self {
-        let words = text.to_str().and_then(shlex::split).filter(|_| !Path::new(text).exists());
+        let words = text
+            .to_str()
+            .and_then(shlex::split)
+            .filter(|_| !Path::new(text).exists());
         let launcher = match words.as_deref() {
-            Some([program, arguments @ ..]) if !arguments.is_empty() => {
-                Launcher::Program { program: program.into(), arguments: arguments.to_vec() }
-            }
+            Some([program, arguments @ ..]) if !arguments.is_empty() => Launcher::Program {
+                program: program.into(),
+                arguments: arguments.to_vec(),
+            },
             _ => Launcher::of_file(text.into()),
         };
         let text = text.to_string_lossy();
-        let name = text.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or_default();
-        let is_it =
-            |known: &&KnownSlicer| known.begins(name) || known.flatpak_ids.iter().any(|id| text.contains(id));
-        Self { known: SLICERS.iter().find(is_it), launcher }
+        let name = text
+            .trim_end_matches('/')
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default();
+        let is_it = |known: &&KnownSlicer| {
+            known.begins(name) || known.flatpak_ids.iter().any(|id| text.contains(id))
+        };
+        Self {
+            known: SLICERS.iter().find(is_it),
+            launcher,
+        }
     }
 
     /// A project goes to the slicer that wrote it, or else to one that reads it whole.
     fn best_of(places: &Places, family: Option<SlicerFamily>, application: Option<&str>) -> Self {
         let mut slicers: Vec<&KnownSlicer> = SLICERS.iter().collect();
         slicers.sort_by_key(|known| {
-            (!application.is_some_and(|name| known.wrote(name)), Some(known.family) != family)
+            (
+                !application.is_some_and(|name| known.wrote(name)),
+                Some(known.family) != family,
+            )
         });
-        let installed = slicers
-            .into_iter()
-            .find_map(|known| Some(Self { known: Some(known), launcher: places.find(known)? }));
-        installed.unwrap_or(Self { known: None, launcher: Launcher::SystemOpener })
+        let installed = slicers.into_iter().find_map(|known| {
+            Some(Self {
+                known: Some(known),
+                launcher: places.find(known)?,
+            })
+        });
+        installed.unwrap_or(Self {
+            known: None,
+            launcher: Launcher::SystemOpener,
+        })
     }
 
     pub fn name(&self) -> &'static str {
@@ -115,8 +146,12 @@ impl Slicer {
     /// Whether it knows which of a project's meshes are not to be printed. An unknown program is taken to be the
     /// project's own.
     pub fn reads_roles_in(&self, scene: &Scene) -> bool {
-        let (Some(known), Some(family)) = (self.known, scene.slicer_family()) else { return true };
-        let is_from_prusa_slicer = scene.application().is_some_and(|name| name.starts_with("PrusaSlicer-2"));
+        let (Some(known), Some(family)) = (self.known, scene.slicer_family()) else {
+            return true;
+        };
+        let is_from_prusa_slicer = scene
+            .application()
+            .is_some_and(|name| name.starts_with("PrusaSlicer-2"));
         known.family == family || (known.family == SlicerFamily::Bambu && is_from_prusa_slicer)
     }
 
@@ -140,12 +175,17 @@ impl Slicer {
 }
 
 fn start(mut command: Command) -> Result<(), String> {
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     // Ctrl+C in our terminal must not end the user's slicer.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let program = command.get_program().display().to_string();
-    let mut child = command.spawn().map_err(|error| format!("{program}: {error}"))?;
+    let mut child = command
+        .spawn()
+        .map_err(|error| format!("{program}: {error}"))?;
     let (sender, ended) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(child.wait()));
     match ended.recv_timeout(TIME_TO_FAIL) {
@@ -164,7 +204,8 @@ mod tests {
             std::fs::create_dir_all(file.parent().unwrap()).unwrap();
             std::fs::write(&file, "").unwrap();
             #[cfg(unix)]
-            std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+            std::fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+                .unwrap();
         }
         Places {
             path_variable: Some(root.join("bin").into()),
@@ -175,9 +216,15 @@ mod tests {
 
     fn command_line(slicer: &Slicer, root: &Path) -> String {
         let command = &slicer.launcher.commands("part.3mf".as_ref())[0];
-        let words = [command.get_program()].into_iter().chain(command.get_args());
-        let line = words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ");
-        line.replace(&*root.to_string_lossy(), "").replace('\\', "/")
+        let words = [command.get_program()]
+            .into_iter()
+            .chain(command.get_args());
+        let line = words
+            .map(OsStr::to_string_lossy)
+            .collect::<Vec<_>>()
+            .join(" ");
+        line.replace(&*root.to_string_lossy(), "")
+            .replace('\\', "/")
     }
 
     #[test]
@@ -212,25 +259,43 @@ mod tests {
             ),
         ] {
             let root = tempfile::tempdir().unwrap();
-            let places =
-                system_with(root.path(), &[file, "programs/Prusa3D/PrusaSlicer/prusa-slicer-console.exe"]);
+            let places = system_with(
+                root.path(),
+                &[
+                    file,
+                    "programs/Prusa3D/PrusaSlicer/prusa-slicer-console.exe",
+                ],
+            );
             let slicer = Slicer::best_of(&places, None, None);
-            assert_eq!((slicer.name(), command_line(&slicer, root.path()).as_str()), (name, line));
+            assert_eq!(
+                (slicer.name(), command_line(&slicer, root.path()).as_str()),
+                (name, line)
+            );
         }
-        assert_eq!(Slicer::best_of(&Places::default(), None, None).launcher, Launcher::SystemOpener);
+        assert_eq!(
+            Slicer::best_of(&Places::default(), None, None).launcher,
+            Launcher::SystemOpener
+        );
     }
 
     #[test]
     fn a_project_goes_to_its_own_slicer() {
         let root = tempfile::tempdir().unwrap();
-        let files = ["programs/PrusaSlicer.app/a", "programs/OrcaSlicer.app/a", "programs/BambuStudio.app/a"];
+        let files = [
+            "programs/PrusaSlicer.app/a",
+            "programs/OrcaSlicer.app/a",
+            "programs/BambuStudio.app/a",
+        ];
         let places = system_with(root.path(), &files);
         for (application, name) in [
             ("BambuStudio-02.03.00.70", "Bambu Studio"),
             ("BambuStudio-2.3.0", "OrcaSlicer"),
             ("QIDIStudio-01.09.03.51", "OrcaSlicer"),
         ] {
-            assert_eq!(Slicer::best_of(&places, Some(SlicerFamily::Bambu), Some(application)).name(), name);
+            assert_eq!(
+                Slicer::best_of(&places, Some(SlicerFamily::Bambu), Some(application)).name(),
+                name
+            );
         }
     }
 
@@ -242,18 +307,36 @@ mod tests {
                 "Bambu Studio",
                 "flatpak run com.bambulab.BambuStudio part.3mf",
             ),
-            ("/Applications/OrcaSlicer.app", "OrcaSlicer", "open -a /Applications/OrcaSlicer.app part.3mf"),
+            (
+                "/Applications/OrcaSlicer.app",
+                "OrcaSlicer",
+                "open -a /Applications/OrcaSlicer.app part.3mf",
+            ),
             ("my-slicer", "your slicer", "my-slicer part.3mf"),
         ] {
             let slicer = Slicer::named(text.as_ref());
-            assert_eq!((slicer.name(), command_line(&slicer, "none".as_ref()).as_str()), (name, line));
+            assert_eq!(
+                (
+                    slicer.name(),
+                    command_line(&slicer, "none".as_ref()).as_str()
+                ),
+                (name, line)
+            );
         }
     }
 
     #[test]
     #[cfg(unix)]
     fn a_slicer_that_fails_at_once_is_an_error() {
-        assert!(Slicer::named("false".as_ref()).open("part.3mf".as_ref()).is_err());
-        assert!(Slicer::named("true".as_ref()).open("part.3mf".as_ref()).is_ok());
+        assert!(
+            Slicer::named("false".as_ref())
+                .open("part.3mf".as_ref())
+                .is_err()
+        );
+        assert!(
+            Slicer::named("true".as_ref())
+                .open("part.3mf".as_ref())
+                .is_ok()
+        );
     }
 }

@@ -19,22 +19,34 @@ pub struct Places {
 impl Places {
     /// The downloads folder is not among them, since what lies there was never installed.
     pub fn of_this_system() -> Self {
-        let mut places = Self { path_variable: std::env::var_os("PATH"), ..Self::default() };
+        let mut places = Self {
+            path_variable: std::env::var_os("PATH"),
+            ..Self::default()
+        };
         let in_home = |name: &str| Some(dirs::home_dir()?.join(name));
         if cfg!(windows) {
             places.folders.extend(
-                ["ProgramFiles", "ProgramFiles(x86)"].iter().filter_map(std::env::var_os).map(PathBuf::from),
+                ["ProgramFiles", "ProgramFiles(x86)"]
+                    .iter()
+                    .filter_map(std::env::var_os)
+                    .map(PathBuf::from),
             );
-            places.folders.extend(dirs::data_local_dir().map(|local| local.join("Programs")));
+            places
+                .folders
+                .extend(dirs::data_local_dir().map(|local| local.join("Programs")));
         } else if cfg!(target_os = "macos") {
             places.folders.push("/Applications".into());
             places.folders.extend(in_home("Applications"));
         } else {
-            places
-                .folders
-                .extend(["Applications", "AppImages", ".local/bin", "bin"].into_iter().filter_map(in_home));
+            places.folders.extend(
+                ["Applications", "AppImages", ".local/bin", "bin"]
+                    .into_iter()
+                    .filter_map(in_home),
+            );
             places.folders.push("/opt".into());
-            places.flatpak_installations.extend(dirs::data_dir().map(|data| data.join("flatpak")));
+            places
+                .flatpak_installations
+                .extend(dirs::data_dir().map(|data| data.join("flatpak")));
             places.flatpak_installations.push("/var/lib/flatpak".into());
         }
         places
@@ -42,19 +54,34 @@ impl Places {
 
     pub fn find(&self, slicer: &KnownSlicer) -> Option<Launcher> {
         if let Some(program) = self.on_the_path(slicer.programs) {
-            return Some(Launcher::Program { program, arguments: Vec::new() });
+            return Some(Launcher::Program {
+                program,
+                arguments: Vec::new(),
+            });
         }
-        let is_installed =
-            |id: &&str| self.flatpak_installations.iter().any(|root| root.join("app").join(id).is_dir());
+        let is_installed = |id: &&str| {
+            self.flatpak_installations
+                .iter()
+                .any(|root| root.join("app").join(id).is_dir())
+        };
         if let Some(id) = slicer.flatpak_ids.iter().copied().find(is_installed) {
             return Some(Launcher::Flatpak(id));
         }
-        let installed = self.folders.iter().find_map(|folder| newest_in(folder, slicer, MAX_DEPTH));
-        installed.or_else(|| self.on_the_path(slicer.flatpak_ids)).map(Launcher::of_file)
+        let installed = self
+            .folders
+            .iter()
+            .find_map(|folder| newest_in(folder, slicer, MAX_DEPTH));
+        installed
+            .or_else(|| self.on_the_path(slicer.flatpak_ids))
+            .map(Launcher::of_file)
     }
 
     fn on_the_path(&self, names: &[&str]) -> Option<PathBuf> {
-        names.iter().find_map(|name| which::which_in_global(name, self.path_variable.as_ref()).ok()?.next())
+        names.iter().find_map(|name| {
+            which::which_in_global(name, self.path_variable.as_ref())
+                .ok()?
+                .next()
+        })
     }
 }
 
@@ -70,12 +97,22 @@ fn newest_in(folder: &Path, slicer: &KnownSlicer, depth: usize) -> Option<PathBu
             found.extend(newest_in(&path, slicer, depth - 1));
         }
     }
-    found.into_iter().max_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()))
+    found.into_iter().max_by_key(|path| {
+        (
+            path.metadata().and_then(|file| file.modified()).ok(),
+            path.clone(),
+        )
+    })
 }
 
 fn is_program_of(path: &Path, slicer: &KnownSlicer) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    match path
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+    {
         Some("app") => slicer.begins(&stem),
         // An AppImage that was never made executable cannot be started.
         Some("appimage") => slicer.begins(&stem) && which::which(path).is_ok(),

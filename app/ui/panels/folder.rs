@@ -1,20 +1,23 @@
 //! The folder view: a card for each file, sorted and filtered.
 
-use crate::picture::theme::SMALL;
-use crate::picture::{Palette, theme};
 use crate::state::{Gallery, GalleryEntry, THUMBNAIL_SIZE};
 use crate::support::{ByIdentity, Memo, Standing, wording};
+use crate::theme;
+use crate::theme::Palette;
+use crate::theme::SMALL;
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::icons;
 use crate::ui::panels::verdict::icon_of;
 use crate::ui::widgets::{hint, strip};
-use egui::{Align2, Color32, FontId, Rect, Role, Sense, Stroke, TextureHandle, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Rect, Role, Sense, Stroke, TextureHandle, Ui, WidgetInfo, pos2, vec2,
+};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Verdict;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-const LEAST_CARD_WIDTH: f32 = 196.0;
+const MIN_CARD_WIDTH: f32 = 196.0;
 const TEXT_HEIGHT: f32 = 82.0;
 const GAP: f32 = 10.0;
 
@@ -58,20 +61,30 @@ pub struct FolderView {
 }
 
 fn verdict_of(entry: &GalleryEntry) -> Option<Verdict> {
-    entry.standing().map(|standing: Standing| standing.verdict().unwrap_or(Verdict::Fail))
+    entry
+        .standing()
+        .map(|standing: Standing| standing.verdict().unwrap_or(Verdict::Fail))
 }
 
 fn arrange((entries, choices): &(Entries, FolderChoices)) -> Entries {
     let words = choices.words.to_lowercase();
     let is_wanted = |entry: &&GalleryEntry| {
-        let summary = entry.outcome.as_ref().and_then(|outcome| outcome.as_ref().ok());
-        let said = summary.map(|summary| wording::with_reason(&summary.judgement)).unwrap_or_default();
+        let summary = entry
+            .outcome
+            .as_ref()
+            .and_then(|outcome| outcome.as_ref().ok());
+        let said = summary
+            .map(|summary| wording::with_reason(&summary.judgement))
+            .unwrap_or_default();
         let text = format!("{} {said}", entry.name).to_lowercase();
-        choices.verdict.is_none_or(|verdict| verdict_of(entry) == Some(verdict))
+        choices
+            .verdict
+            .is_none_or(|verdict| verdict_of(entry) == Some(verdict))
             && words.split_whitespace().all(|word| text.contains(word))
     };
     let mut shown: Vec<GalleryEntry> = entries.iter().filter(is_wanted).cloned().collect();
-    let size = |entry: &GalleryEntry| Some(entry.outcome.as_ref()?.as_ref().ok()?.diagonal_mm.to_bits());
+    let size =
+        |entry: &GalleryEntry| Some(entry.outcome.as_ref()?.as_ref().ok()?.diagonal_mm.to_bits());
     match choices.order {
         Order::Worst => shown.sort_by_key(|entry| Reverse(entry.standing())),
         Order::Name => shown.sort_by_cached_key(|entry| entry.name.to_lowercase()),
@@ -101,8 +114,13 @@ impl FolderView {
     /// Returns the file to turn to, if one was just saved and saves are followed.
     pub fn update(&mut self, open_file: Option<&Path>) -> Option<PathBuf> {
         self.entries = self.gallery.entries();
-        self.shown =
-            self.arranged.get((self.entries.clone().unwrap_or_default(), self.choices.clone()), arrange);
+        self.shown = self.arranged.get(
+            (
+                self.entries.clone().unwrap_or_default(),
+                self.choices.clone(),
+            ),
+            arrange,
+        );
         if open_file.is_none_or(|open| !self.tour.iter().any(|path| path == open)) {
             self.tour = self.shown.iter().map(|entry| entry.path.clone()).collect();
         }
@@ -113,16 +131,25 @@ impl FolderView {
 
     /// Of a file among those shown, from zero, and how many those are.
     pub fn position(&self, file: Option<&Path>) -> (Option<usize>, usize) {
-        (self.tour.iter().position(|path| Some(path.as_path()) == file), self.tour.len())
+        (
+            self.tour
+                .iter()
+                .position(|path| Some(path.as_path()) == file),
+            self.tour.len(),
+        )
     }
 
     pub fn step(&self, from: Option<&Path>, step: isize) -> Option<PathBuf> {
         let (index, count) = self.position(from);
-        self.tour.get(crate::ui::widgets::stepped(index, step, count)).cloned()
+        self.tour
+            .get(crate::ui::widgets::stepped(index, step, count))
+            .cloned()
     }
 
     pub fn status(&self) -> String {
-        let Some(entries) = &self.entries else { return "listing…".into() };
+        let Some(entries) = &self.entries else {
+            return "listing…".into();
+        };
         match entries.iter().filter(|entry| entry.is_pending).count() {
             0 => format!("{} · watching", readable::counted(entries.len(), "file")),
             pending => format!(
@@ -135,11 +162,15 @@ impl FolderView {
 
     fn controls(&self, ui: &mut Ui, choices: &mut FolderChoices) {
         let entries = self.entries.clone().unwrap_or_default();
-        let field = egui::TextEdit::singleline(&mut choices.words).hint_text("Filter by name or finding");
-        ui.add(field.desired_width(190.0).margin(4.0)).accessible_name("Filter");
+        let field =
+            egui::TextEdit::singleline(&mut choices.words).hint_text("Filter by name or finding");
+        ui.add(field.desired_width(190.0).margin(4.0))
+            .accessible_name("Filter");
         ui.add_space(8.0);
         // A pass without the layers says nothing of the print.
-        let mut summaries = entries.iter().filter_map(|entry| entry.outcome.as_ref()?.as_ref().ok());
+        let mut summaries = entries
+            .iter()
+            .filter_map(|entry| entry.outcome.as_ref()?.as_ref().ok());
         let has_pass_without_layers = summaries.any(|summary| {
             summary.judgement.verdict == Verdict::Pass && summary.judgement.supports.is_none()
         });
@@ -147,13 +178,24 @@ impl FolderView {
             (None, "All"),
             (Some(Verdict::Fail), "Failing"),
             (Some(Verdict::Warn), "With care"),
-            (Some(Verdict::Pass), if has_pass_without_layers { "Passing" } else { "Will print" }),
+            (
+                Some(Verdict::Pass),
+                if has_pass_without_layers {
+                    "Passing"
+                } else {
+                    "Will print"
+                },
+            ),
         ] {
-            let count =
-                entries.iter().filter(|entry| verdict.is_none() || verdict_of(entry) == verdict).count();
+            let count = entries
+                .iter()
+                .filter(|entry| verdict.is_none() || verdict_of(entry) == verdict)
+                .count();
             let color = verdict
                 .filter(|_| count > 0)
-                .map_or(Palette::of(ui).text, |verdict| Palette::of(ui).verdict(verdict));
+                .map_or(Palette::of(ui).text, |verdict| {
+                    Palette::of(ui).verdict(verdict)
+                });
             ui.selectable_value(
                 &mut choices.verdict,
                 verdict,
@@ -161,11 +203,16 @@ impl FolderView {
             );
         }
         ui.add_space(8.0);
-        let chosen = ORDERS.iter().find(|(order, _)| *order == choices.order).map_or("", |(_, name)| name);
+        let chosen = ORDERS
+            .iter()
+            .find(|(order, _)| *order == choices.order)
+            .map_or("", |(_, name)| name);
         ui.name_inputs("Order", |ui| {
-            egui::ComboBox::from_id_salt("order").selected_text(chosen).show_ui(ui, |ui| {
-                ORDERS.map(|(order, name)| ui.selectable_value(&mut choices.order, order, name))
-            })
+            egui::ComboBox::from_id_salt("order")
+                .selected_text(chosen)
+                .show_ui(ui, |ui| {
+                    ORDERS.map(|(order, name)| ui.selectable_value(&mut choices.order, order, name))
+                })
         });
         ui.add_space(8.0);
         ui.checkbox(&mut choices.follows_saves, "Follow the last save")
@@ -175,10 +222,14 @@ impl FolderView {
     /// Only its cache of textures changes here.
     pub fn show(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
         strip(ui, "folder", |ui| {
-            edit_choices(&self.choices, actions, |choices, _| self.controls(ui, choices))
+            edit_choices(&self.choices, actions, |choices, _| {
+                self.controls(ui, choices)
+            })
         });
         if let Some(notice) = self.gallery.unbuilt_notice() {
-            egui::Frame::NONE.inner_margin(GAP).show(ui, |ui| ui.colored_label(Palette::of(ui).warn, notice));
+            egui::Frame::NONE
+                .inner_margin(GAP)
+                .show(ui, |ui| ui.colored_label(Palette::of(ui).warn, notice));
         }
         let shown = self.shown.clone();
         if let Some(entries) = self.entries.as_ref().filter(|_| shown.is_empty()) {
@@ -191,10 +242,12 @@ impl FolderView {
             ui.vertical_centered(|ui| hint(ui, text));
         }
         let room = ui.available_width() - GAP - 4.0;
-        let columns = ((room / (LEAST_CARD_WIDTH + GAP)) as usize).max(1);
+        let columns = ((room / (MIN_CARD_WIDTH + GAP)) as usize).max(1);
         let width = (room / columns as f32 - GAP).floor();
-        let size =
-            vec2(width, (width * THUMBNAIL_SIZE[1] as f32 / THUMBNAIL_SIZE[0] as f32).round() + TEXT_HEIGHT);
+        let size = vec2(
+            width,
+            (width * THUMBNAIL_SIZE[1] as f32 / THUMBNAIL_SIZE[0] as f32).round() + TEXT_HEIGHT,
+        );
         let mut unused = std::mem::take(&mut self.textures);
         ui.spacing_mut().item_spacing = vec2(GAP, GAP);
         ui.add_space(GAP);
@@ -208,7 +261,10 @@ impl FolderView {
                         ui.add_space(GAP);
                         for entry in row {
                             let texture = self.texture(ui, entry, &mut unused);
-                            if ui.push_id(&entry.path, |ui| card(ui, entry, size, texture)).inner {
+                            if ui
+                                .push_id(&entry.path, |ui| card(ui, entry, size, texture))
+                                .inner
+                            {
                                 actions.push(Action::OpenInFolder(entry.path.clone()));
                             }
                         }
@@ -242,11 +298,25 @@ impl FolderView {
 }
 
 /// Returns whether it was clicked.
-fn card(ui: &mut Ui, entry: &GalleryEntry, size: egui::Vec2, texture: Option<egui::TextureId>) -> bool {
-    let (palette, (rect, response)) = (Palette::of(ui), ui.allocate_exact_size(size, Sense::click()));
+fn card(
+    ui: &mut Ui,
+    entry: &GalleryEntry,
+    size: egui::Vec2,
+    texture: Option<egui::TextureId>,
+) -> bool {
+    let (palette, (rect, response)) = (
+        Palette::of(ui),
+        ui.allocate_exact_size(size, Sense::click()),
+    );
     let (icon, color, headline, reason, extent) = match &entry.outcome {
         None => (icons::HOURGLASS, palette.weak, "Checking…", "", ""),
-        Some(Err(error)) => (icons::X_CIRCLE, palette.bad, "Unreadable", error.as_str(), ""),
+        Some(Err(error)) => (
+            icons::X_CIRCLE,
+            palette.bad,
+            "Unreadable",
+            error.as_str(),
+            "",
+        ),
         Some(Ok(summary)) => {
             let verdict = summary.judgement.verdict;
             (
@@ -258,15 +328,25 @@ fn card(ui: &mut Ui, entry: &GalleryEntry, size: egui::Vec2, texture: Option<egu
             )
         }
     };
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{}: {headline}", entry.name)));
+    response.widget_info(|| {
+        WidgetInfo::labeled(Role::Button, true, format!("{}: {headline}", entry.name))
+    });
     let edge = match verdict_of(entry) {
         _ if response.hovered() || response.has_focus() => palette.accent,
         Some(Verdict::Fail) => palette.line.lerp_to_gamma(color, 0.6),
         _ => palette.line,
     };
     let painter = ui.painter();
-    painter.rect(rect, 9.0, palette.panel, Stroke::new(1.0, edge), egui::StrokeKind::Inside);
-    let picture = rect.with_max_y(rect.bottom() - TEXT_HEIGHT).scale_from_center(0.95);
+    painter.rect(
+        rect,
+        9.0,
+        palette.panel,
+        Stroke::new(1.0, edge),
+        egui::StrokeKind::Inside,
+    );
+    let picture = rect
+        .with_max_y(rect.bottom() - TEXT_HEIGHT)
+        .scale_from_center(0.95);
     match texture {
         Some(texture) => {
             _ = painter.image(
@@ -286,8 +366,16 @@ fn card(ui: &mut Ui, entry: &GalleryEntry, size: egui::Vec2, texture: Option<egu
             )
         }
     }
-    let file_name = entry.name.rsplit(std::path::is_separator).next().unwrap_or_default();
-    let color = if entry.is_pending { palette.weak } else { color };
+    let file_name = entry
+        .name
+        .rsplit(std::path::is_separator)
+        .next()
+        .unwrap_or_default();
+    let color = if entry.is_pending {
+        palette.weak
+    } else {
+        color
+    };
     let lines = [
         (file_name.to_owned(), theme::bold(13.0), palette.text, 0.0),
         (extent.to_owned(), SMALL, palette.weak, 19.0),

@@ -1,7 +1,8 @@
 //! The sheet of keys.
 
-use crate::picture::theme::SMALL;
-use crate::picture::{Palette, theme};
+use crate::theme;
+use crate::theme::Palette;
+use crate::theme::SMALL;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use egui::{Align2, RichText, Ui};
@@ -26,23 +27,28 @@ pub fn show(ctx: &egui::Context, was_open: bool, actions: &mut Vec<Action>) {
         .anchor(Align2::CENTER_CENTER, [0.0, 0.0]);
     window.show(ctx, |ui| {
         ui.set_width(room.x.min(760.0));
-        egui::ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
-            ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
-            ui.columns(3, |columns| {
-                section(&mut columns[0], "Mouse", POINTER.iter().map(|&(what, how)| (what, how.to_owned())));
-                for (column, (name, groups)) in [0, 0, 1, 1, 2, 2].into_iter().zip(MENUS) {
+        egui::ScrollArea::vertical()
+            .max_height(room.y)
+            .min_scrolled_height(room.y)
+            .show(ui, |ui| {
+                ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
+                ui.columns(3, |columns| {
                     section(
-                        &mut columns[column],
-                        name,
-                        groups
-                            .iter()
-                            .copied()
-                            .flatten()
-                            .map(|command| (command.label().trim_end_matches('…'), command.key_text(ctx))),
+                        &mut columns[0],
+                        "Mouse",
+                        POINTER.iter().map(|&(what, how)| (what, how.to_owned())),
                     );
-                }
+                    for (column, (name, groups)) in [0, 0, 1, 1, 2, 2].into_iter().zip(MENUS) {
+                        section(
+                            &mut columns[column],
+                            name,
+                            groups.iter().copied().flatten().map(|command| {
+                                (command.label().trim_end_matches('…'), command.key_text(ctx))
+                            }),
+                        );
+                    }
+                });
             });
-        });
     });
     if is_open != was_open {
         actions.push(Command::Keys.into());

@@ -1,13 +1,15 @@
 //! The measurements that were taken. They are taken again on each save.
 
-use crate::picture::{Dimension, Palette, ViewContents, overlays, theme};
-use crate::render::Overlay;
+use crate::gpu::Overlay;
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, Job, JobMonitor};
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
 use crate::ui::widgets::{card, fact, hint, icon_button};
+use crate::view::{Dimension, ViewContents, overlays};
 use egui::{RichText, Ui};
 use glam::DQuat;
 use meshloupe_core::base::{Progress, Result, Unit, Up};
@@ -43,11 +45,13 @@ pub struct Measurements {
 }
 
 fn take(model: &ByIdentity<Model>, clicks: &Clicks, progress: &Progress) -> Result<Taken> {
-    let current =
-        |(feature, on): &(ByIdentity<Feature>, Weak<Model>)| match std::ptr::eq(on.as_ptr(), &**model) {
-            true => Some(Feature::clone(feature)),
-            false => feature.found_in(model),
-        };
+    let current = |(feature, on): &(ByIdentity<Feature>, Weak<Model>)| match std::ptr::eq(
+        on.as_ptr(),
+        &**model,
+    ) {
+        true => Some(Feature::clone(feature)),
+        false => feature.found_in(model),
+    };
     let features: Option<Vec<Feature>> = clicks.iter().map(current).collect();
     let readings = match features.as_deref() {
         Some([only]) => Some(only.readings()),
@@ -62,16 +66,28 @@ fn take(model: &ByIdentity<Model>, clicks: &Clicks, progress: &Progress) -> Resu
     Ok(Taken {
         title,
         readings,
-        marks: overlays::features(&features.unwrap_or_default(), model.bounds(), theme::MEASURED),
+        marks: overlays::features(
+            &features.unwrap_or_default(),
+            model.bounds(),
+            theme::MEASURED,
+        ),
     })
 }
 
 impl Measurements {
     pub fn new(jobs: &JobMonitor) -> Self {
         let job = Job::new(jobs, "Measuring", |Request { model, list }, task| {
-            list.iter().map(|clicks| take(model, clicks, task.progress)).collect()
+            list.iter()
+                .map(|clicks| take(model, clicks, task.progress))
+                .collect()
         });
-        Self { list: ByIdentity::default(), is_waiting: false, model: Default::default(), space: None, job }
+        Self {
+            list: ByIdentity::default(),
+            is_waiting: false,
+            model: Default::default(),
+            space: None,
+            job,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -85,8 +101,10 @@ impl Measurements {
     pub fn add(&mut self, feature: Option<ByIdentity<Feature>>) {
         let mut list = self.list.to_vec();
         let was_waiting = std::mem::take(&mut self.is_waiting);
-        match (feature.map(|feature| (feature, self.model.clone())), list.last_mut().filter(|_| was_waiting))
-        {
+        match (
+            feature.map(|feature| (feature, self.model.clone())),
+            list.last_mut().filter(|_| was_waiting),
+        ) {
             (Some(second), Some(last)) => {
                 last.push(second);
                 // A hole's own size is worth keeping beside the distance.
@@ -110,7 +128,11 @@ impl Measurements {
 
     pub fn remove(&mut self, index: usize) {
         self.is_waiting &= index + 1 != self.list.len();
-        let kept = self.list.iter().enumerate().filter(|&(own, _)| own != index);
+        let kept = self
+            .list
+            .iter()
+            .enumerate()
+            .filter(|&(own, _)| own != index);
         self.list = ByIdentity::new(kept.map(|(_, clicks)| clicks.clone()).collect());
     }
 
@@ -127,7 +149,10 @@ impl Measurements {
         if self.is_empty() {
             self.job.clear();
         } else {
-            self.job.want(Request { model: snapshot.model.clone(), list: self.list.clone() });
+            self.job.want(Request {
+                model: snapshot.model.clone(),
+                list: self.list.clone(),
+            });
         }
     }
 
@@ -143,15 +168,24 @@ impl Measurements {
                 .as_ref()?
                 .iter()
                 .map(|reading| format!("{} {}", reading.name.to_lowercase(), reading.quantity));
-            Some(format!("{}: {}\n", taken.title, readings.collect::<Vec<_>>().join(", ")))
+            Some(format!(
+                "{}: {}\n",
+                taken.title,
+                readings.collect::<Vec<_>>().join(", ")
+            ))
         };
         self.taken().iter().filter_map(line).collect()
     }
 
     pub fn add_to(&self, contents: &mut ViewContents) {
-        for Taken { readings, marks, .. } in self.taken() {
+        for Taken {
+            readings, marks, ..
+        } in self.taken()
+        {
             contents.frame.overlays.push(marks);
-            contents.measurements.extend(readings.iter().flatten().next().map(Dimension::of));
+            contents
+                .measurements
+                .extend(readings.iter().flatten().next().map(Dimension::of));
         }
     }
 
@@ -165,9 +199,10 @@ impl Measurements {
             ui,
             |ui| ui.label(RichText::new("Measurements").font(theme::bold(12.0)).weak()),
             |ui| {
-                for (icon, command) in
-                    [(icons::X, Command::ClearMeasurements), (icons::COPY, Command::CopyMeasurements)]
-                {
+                for (icon, command) in [
+                    (icons::X, Command::ClearMeasurements),
+                    (icons::COPY, Command::CopyMeasurements),
+                ] {
                     actions.extend(
                         icon_button(ui, icon, command.label(), &command.tooltip(ui.ctx()))
                             .clicked()
@@ -176,11 +211,18 @@ impl Measurements {
                 }
             },
         );
-        for (index, Taken { title, readings, .. }) in taken.iter().enumerate().rev() {
+        for (
+            index,
+            Taken {
+                title, readings, ..
+            },
+        ) in taken.iter().enumerate().rev()
+        {
             card(ui, palette.raised, |ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                let remove =
-                    |ui: &mut Ui| icon_button(ui, icons::X, "Remove the measurement", "Remove it").clicked();
+                let remove = |ui: &mut Ui| {
+                    icon_button(ui, icons::X, "Remove the measurement", "Remove it").clicked()
+                };
                 let (_, is_removed) = egui::Sides::new().height(18.0).show(
                     ui,
                     |ui| ui.label(RichText::new(title).font(theme::bold(13.0))),

@@ -1,8 +1,8 @@
 //! The bar at the top: the menus, the file's state, and the tool tabs.
 
-use crate::picture::theme;
 use crate::state::SAMPLES;
 use crate::support::wording;
+use crate::theme;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use crate::ui::icons;

@@ -38,37 +38,48 @@ impl CommandPalette {
             .order(egui::Order::Foreground)
             .anchor(Align2::CENTER_TOP, [0.0, 70.0]);
         let shown = area.show(ctx, |ui| {
-            egui::Frame::popup(ui.style()).inner_margin(8).show(ui, |ui| {
-                ui.set_width(420.0);
-                let field = egui::TextEdit::singleline(&mut self.query)
-                    .hint_text("Find a command")
-                    .desired_width(f32::INFINITY)
-                    .margin(6);
-                let field = ui.add(field).accessible_name("Command");
-                field.request_focus();
-                let found = matching(
-                    &self.query,
-                    available.iter().copied().filter(|&command| command != Command::Palette),
-                );
-                self.chosen = if field.changed() { 0 } else { stepped(Some(self.chosen), step, found.len()) };
-                let mut run = found.get(self.chosen).filter(|_| is_confirmed);
-                let reveal = (step != 0 || field.changed()).then_some(self.chosen);
-                widgets::list(ui, "commands", found.len(), 10, reveal, |ui, index| {
-                    let key = found[index].key_text(ctx);
-                    let row = Row {
-                        text: found[index].label(),
-                        detail: &key,
-                        is_selected: index == self.chosen,
-                        ..Row::default()
+            egui::Frame::popup(ui.style())
+                .inner_margin(8)
+                .show(ui, |ui| {
+                    ui.set_width(420.0);
+                    let field = egui::TextEdit::singleline(&mut self.query)
+                        .hint_text("Find a command")
+                        .desired_width(f32::INFINITY)
+                        .margin(6);
+                    let field = ui.add(field).accessible_name("Command");
+                    field.request_focus();
+                    let found = matching(
+                        &self.query,
+                        available
+                            .iter()
+                            .copied()
+                            .filter(|&command| command != Command::Palette),
+                    );
+                    self.chosen = if field.changed() {
+                        0
+                    } else {
+                        stepped(Some(self.chosen), step, found.len())
                     };
-                    run = row.show(ui).clicked().then_some(&found[index]).or(run);
-                });
-                hint(
-                    ui,
-                    found.get(self.chosen).map_or("No command has those words.", |command| command.purpose()),
-                );
-                run.copied()
-            })
+                    let mut run = found.get(self.chosen).filter(|_| is_confirmed);
+                    let reveal = (step != 0 || field.changed()).then_some(self.chosen);
+                    widgets::list(ui, "commands", found.len(), 10, reveal, |ui, index| {
+                        let key = found[index].key_text(ctx);
+                        let row = Row {
+                            text: found[index].label(),
+                            detail: &key,
+                            is_selected: index == self.chosen,
+                            ..Row::default()
+                        };
+                        run = row.show(ui).clicked().then_some(&found[index]).or(run);
+                    });
+                    hint(
+                        ui,
+                        found
+                            .get(self.chosen)
+                            .map_or("No command has those words.", |command| command.purpose()),
+                    );
+                    run.copied()
+                })
         });
         if shown.inner.inner.is_some() || shown.response.clicked_elsewhere() {
             actions.push(Command::Palette.into());

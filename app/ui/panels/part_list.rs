@@ -1,7 +1,7 @@
 //! The model's parts: hiding, isolating and selecting them.
 
-use crate::picture::Palette;
 use crate::support::{ByIdentity, wording};
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::widgets::{Row, heading, icon_button};
@@ -30,7 +30,13 @@ pub struct PartList {
 fn identities(parts: &[Part]) -> impl Iterator<Item = (&str, usize)> {
     let mut seen = BTreeMap::new();
     parts.iter().map(move |part| {
-        (part.name.as_str(), *seen.entry(&part.name).and_modify(|count| *count += 1).or_insert(0))
+        (
+            part.name.as_str(),
+            *seen
+                .entry(&part.name)
+                .and_modify(|count| *count += 1)
+                .or_insert(0),
+        )
     })
 }
 
@@ -40,21 +46,31 @@ impl PartList {
         self.report = report.filter(|report| report.is_complete()).cloned();
         let old = std::mem::replace(&mut self.parts, parts.clone());
         if old != *parts && (self.selected.is_some() || !self.hidden.is_empty()) {
-            let (old, new): (Vec<_>, BTreeMap<_, _>) =
-                (identities(&old).collect(), identities(parts).zip(0..).collect());
-            let carried = |index: usize| new.get(old.get(index)?).copied().filter(|_| parts.len() > 1);
+            let (old, new): (Vec<_>, BTreeMap<_, _>) = (
+                identities(&old).collect(),
+                identities(parts).zip(0..).collect(),
+            );
+            let carried = |index: usize| {
+                new.get(old.get(index)?)
+                    .copied()
+                    .filter(|_| parts.len() > 1)
+            };
             self.selected = self.selected.and_then(carried);
-            self.hidden = ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
+            self.hidden =
+                ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
         }
         if old != *parts
             && let Some(plate) = self.plate
         {
-            self.show_plate(Some(plate).filter(|&plate| parts.iter().any(|part| part.is_on_plate(plate))));
+            self.show_plate(
+                Some(plate).filter(|&plate| parts.iter().any(|part| part.is_on_plate(plate))),
+            );
         }
     }
 
     pub fn show_plate(&mut self, plate: Option<usize>) {
-        let is_elsewhere = |index: &usize| plate.is_some_and(|plate| !self.parts[*index].is_on_plate(plate));
+        let is_elsewhere =
+            |index: &usize| plate.is_some_and(|plate| !self.parts[*index].is_on_plate(plate));
         self.hidden = ByIdentity::new((0..self.parts.len()).filter(is_elsewhere).collect());
         self.plate = plate;
     }
@@ -66,8 +82,11 @@ impl PartList {
             let is_elsewhere = self.plate.is_some_and(|plate| !part.is_on_plate(plate));
             part.counted && !(is_elsewhere && keeps_plates)
         };
-        let hidden =
-            self.hidden.iter().copied().filter(|&index| self.parts.get(index).is_some_and(is_left_out));
+        let hidden = self
+            .hidden
+            .iter()
+            .copied()
+            .filter(|&index| self.parts.get(index).is_some_and(is_left_out));
         model.part_ids(&hidden.collect())
     }
 
@@ -100,7 +119,9 @@ impl PartList {
         let name = |plate: Option<usize>| {
             plate
                 .and_then(|plate| plates.get(&plate))
-                .map_or(format!("All {} plates", plates.len()), |name| wording::printable(name))
+                .map_or(format!("All {} plates", plates.len()), |name| {
+                    wording::printable(name)
+                })
         };
         let rows = |ui: &mut Ui| {
             for plate in [None].into_iter().chain(plates.keys().copied().map(Some)) {
@@ -133,15 +154,25 @@ impl PartList {
     }
 
     pub fn toggle_hidden(&mut self, part: usize) {
-        self.hidden =
-            ByIdentity::new(self.hidden.symmetric_difference(&BTreeSet::from([part])).copied().collect());
+        self.hidden = ByIdentity::new(
+            self.hidden
+                .symmetric_difference(&BTreeSet::from([part]))
+                .copied()
+                .collect(),
+        );
     }
 
     /// Hides all but the selected part; if that is so already, shows all.
     pub fn isolate(&mut self) {
         if let Some(selected) = self.selected {
-            let others: BTreeSet<_> = (0..self.parts.len()).filter(|&part| part != selected).collect();
-            self.hidden = ByIdentity::new(if *self.hidden == others { BTreeSet::new() } else { others });
+            let others: BTreeSet<_> = (0..self.parts.len())
+                .filter(|&part| part != selected)
+                .collect();
+            self.hidden = ByIdentity::new(if *self.hidden == others {
+                BTreeSet::new()
+            } else {
+                others
+            });
         }
     }
 
@@ -151,7 +182,10 @@ impl PartList {
             return;
         }
         let listed: Vec<usize> = (0..parts.len())
-            .filter(|&index| self.plate.is_none_or(|plate| parts[index].is_on_plate(plate)))
+            .filter(|&index| {
+                self.plate
+                    .is_none_or(|plate| parts[index].is_on_plate(plate))
+            })
             .collect();
         heading(ui, &readable::counted(listed.len(), "object"));
         widgets::list(
@@ -175,13 +209,16 @@ impl PartList {
                     Role::SupportBlocker => "blocker".into(),
                     Role::SupportEnforcer => "enforcer".into(),
                     Role::Printed if !part.counted => "not printed".into(),
-                    Role::Printed => {
-                        part.plate.as_ref().map(|(number, _)| format!("plate {number}")).unwrap_or_default()
-                    }
+                    Role::Printed => part
+                        .plate
+                        .as_ref()
+                        .map(|(number, _)| format!("plate {number}"))
+                        .unwrap_or_default(),
                 };
                 let name = wording::printable(&part.name);
                 let row = Row {
-                    swatch: judgement.map(|judgement| Palette::of(ui).verdict(judgement.verdict).into()),
+                    swatch: judgement
+                        .map(|judgement| Palette::of(ui).verdict(judgement.verdict).into()),
                     keeps_end: true,
                     text: &name,
                     detail: &detail,
@@ -192,8 +229,11 @@ impl PartList {
                 };
                 let (response, (toggled, isolated)) = row.show_with(ui, |ui| {
                     ui.spacing_mut().item_spacing.x = 0.0;
-                    let (icon, verb) =
-                        if is_hidden { (icons::EYE_SLASH, "Show") } else { (icons::EYE, "Hide") };
+                    let (icon, verb) = if is_hidden {
+                        (icons::EYE_SLASH, "Show")
+                    } else {
+                        (icons::EYE, "Hide")
+                    };
                     let toggled = icon_button(ui, icon, &format!("{verb} {name}"), verb).clicked();
                     (
                         toggled,
@@ -211,8 +251,9 @@ impl PartList {
                     .as_ref()
                     .map(|(_, name)| format!("\n{}", wording::printable(name)))
                     .unwrap_or_default();
-                let verdict =
-                    judgement.map(|judgement| wording::with_reason(judgement) + "\n").unwrap_or_default();
+                let verdict = judgement
+                    .map(|judgement| wording::with_reason(judgement) + "\n")
+                    .unwrap_or_default();
                 let about = format!(
                     "{verdict}{}\n{}{plate}",
                     readable::size(part.bounds.size()),
@@ -225,7 +266,9 @@ impl PartList {
                     actions.extend([Action::SelectPart(Some(index)), Command::Isolate.into()]);
                 }
                 if response.on_hover_text(about).clicked() {
-                    actions.push(Action::SelectPart(Some(index).filter(|_| self.selected != Some(index))));
+                    actions.push(Action::SelectPart(
+                        Some(index).filter(|_| self.selected != Some(index)),
+                    ));
                 }
             },
         );

@@ -36,15 +36,24 @@ impl Sidebar {
         self.measurements.follow(snapshot);
         self.parts.follow(&snapshot.parts, snapshot.report.as_ref());
         let on_plate = |(report, plate): &(ByIdentity<Report>, usize)| {
-            ByIdentity::new(report.narrowed(|placement| snapshot.parts[placement].is_on_plate(*plate)))
+            ByIdentity::new(
+                report.narrowed(|placement| snapshot.parts[placement].is_on_plate(*plate)),
+            )
         };
-        let narrowed =
-            snapshot.report.clone().zip(self.parts.plate).map(|key| self.on_plate.get(key, on_plate));
+        let narrowed = snapshot
+            .report
+            .clone()
+            .zip(self.parts.plate)
+            .map(|key| self.on_plate.get(key, on_plate));
         let report = narrowed.or(snapshot.report.clone());
         if let Some(report) = &report {
-            self.navigator.follow(report, snapshot.model.bounds().diagonal());
+            self.navigator
+                .follow(report, snapshot.model.bounds().diagonal());
         }
-        Snapshot { report, ..snapshot.clone() }
+        Snapshot {
+            report,
+            ..snapshot.clone()
+        }
     }
 
     pub fn show(
@@ -61,12 +70,18 @@ impl Sidebar {
             size::headline(ui, snapshot, self.parts.plate_bounds(), actions);
             self.measurements.show(ui, actions);
             if let Some(report) = &snapshot.report {
-                self.navigator.show_findings(ui, &snapshot.model, report, actions);
+                self.navigator
+                    .show_findings(ui, &snapshot.model, report, actions);
             }
             self.parts.show(ui, actions);
             if let Some(report) = &snapshot.report {
-                self.navigator.show_mesh(ui, &snapshot.model, report, actions);
-                size::amounts(ui, report, &settings.material.clone().for_printer(&snapshot.printer));
+                self.navigator
+                    .show_mesh(ui, &snapshot.model, report, actions);
+                size::amounts(
+                    ui,
+                    report,
+                    &settings.material.clone().for_printer(&snapshot.printer),
+                );
             }
             if !snapshot.source.notes().is_empty() {
                 heading(ui, "Notes from reading");
@@ -76,7 +91,11 @@ impl Sidebar {
             }
         };
         Panel::left("answer")
-            .exact_size(if ui.available_width() < ROOMY_WIDTH { 264.0 } else { 296.0 })
+            .exact_size(if ui.available_width() < ROOMY_WIDTH {
+                264.0
+            } else {
+                296.0
+            })
             .resizable(false)
             .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| scrolling(ui, "answer", contents));

@@ -1,7 +1,8 @@
 //! A strip across the window that shows what a copy for the slicer loses, and asks whether to go on.
 
-use crate::picture::{Palette, theme};
 use crate::support::wording;
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::handover::SlicerCopy;
 use crate::ui::widgets::{panel_frame, primary_button};
@@ -12,7 +13,11 @@ pub fn show(ui: &mut Ui, copy: &SlicerCopy, actions: &mut Vec<Action>) {
     let frame = panel_frame(Margin::symmetric(12, 8)).fill(palette.tinted(palette.warn));
     Panel::top("slicer copy").frame(frame).show(ui, |ui| {
         let title = format!("The copy for {} loses something", copy.slicer.name());
-        ui.label(RichText::new(title).font(theme::bold(13.0)).color(palette.warn));
+        ui.label(
+            RichText::new(title)
+                .font(theme::bold(13.0))
+                .color(palette.warn),
+        );
         for warning in &copy.warnings {
             ui.label(wording::printable(warning));
         }

@@ -1,14 +1,16 @@
 //! The start page: ways to open a file, the samples, and recent files.
 
-use crate::picture::theme::SMALL;
-use crate::picture::{Markers, Palette, ViewContents, theme};
-use crate::render::{Camera, ModelPass, RenderMeshes, Shading, Style};
+use crate::gpu::{Camera, ModelPass, RenderMeshes, Shading, Style};
 use crate::state::{SAMPLES, Sample};
 use crate::support::{ByIdentity, Job, JobMonitor, Task, wording};
+use crate::theme;
+use crate::theme::Palette;
+use crate::theme::SMALL;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
 use crate::ui::widgets::{Row, heading, hint, primary_button};
+use crate::view::{Markers, ViewContents};
 use egui::{Align2, RichText, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
 use meshloupe_core::base::Result;
 use meshloupe_core::check::{Checked, Severity};
@@ -30,33 +32,50 @@ pub struct StartPage {
 
 fn previews(_: &(), task: &Task<Previews>) -> Result<Previews> {
     let preview = |sample: &Sample| {
-        let Checked { model, report } = Pipeline::default().run(sample.scene()?.into(), task.progress)?;
+        let Checked { model, report } =
+            Pipeline::default().run(sample.scene()?.into(), task.progress)?;
         let defects = report
             .findings
             .iter()
             .filter(|finding| finding.severity > Severity::Info)
             .map(|finding| &finding.places[..]);
-        let markers =
-            Markers { pins: ByIdentity::default(), ..Markers::new(&model, defects, &Default::default()) };
+        let markers = Markers {
+            pins: ByIdentity::default(),
+            ..Markers::new(&model, defects, &Default::default())
+        };
         let meshes = RenderMeshes::new(
             &model,
-            Style { shading: Shading::Crease, ..Style::BARE },
+            Style {
+                shading: Shading::Crease,
+                ..Style::BARE
+            },
             false,
             task.progress,
         )?;
-        Ok((ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)), markers))
+        Ok((
+            ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)),
+            markers,
+        ))
     };
     SAMPLES.iter().map(preview).collect()
 }
 
 impl StartPage {
     pub fn new(jobs: &JobMonitor) -> Self {
-        Self { invites_drops: true, previews: Job::new(jobs, "Preparing the samples", previews) }
+        Self {
+            invites_drops: true,
+            previews: Job::new(jobs, "Preparing the samples", previews),
+        }
     }
 
     pub fn show(&self, ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
         let (room, width) = (ui.available_size(), WIDTH.min(ui.available_width() - 48.0));
-        let height = 400.0 + if recent.is_empty() { 0.0 } else { 36.0 + 25.0 * recent.len() as f32 };
+        let height = 400.0
+            + if recent.is_empty() {
+                0.0
+            } else {
+                36.0 + 25.0 * recent.len() as f32
+            };
         let margin = egui::vec2((room.x - width) / 2.0, ((room.y - height) * 0.4).max(20.0));
         egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let column = egui::Rect::from_min_size(ui.cursor().min + margin, vec2(width, height));
@@ -93,8 +112,18 @@ impl StartPage {
         let (rect, response) =
             ui.allocate_exact_size(vec2(width, (width * 0.8).round() + 54.0), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, sample.name));
-        let edge = if response.hovered() || response.has_focus() { palette.accent } else { palette.line };
-        ui.painter().rect(rect, 9.0, palette.panel, Stroke::new(1.0, edge), egui::StrokeKind::Inside);
+        let edge = if response.hovered() || response.has_focus() {
+            palette.accent
+        } else {
+            palette.line
+        };
+        ui.painter().rect(
+            rect,
+            9.0,
+            palette.panel,
+            Stroke::new(1.0, edge),
+            egui::StrokeKind::Inside,
+        );
         let picture = rect.shrink(6.0).with_max_y(rect.bottom() - 52.0);
         if let Some((model_pass, markers)) = self
             .previews
@@ -102,8 +131,10 @@ impl StartPage {
             .map(|mut previews| previews.swap_remove(index))
             .filter(|_| ui.clip_rect().contains_rect(picture))
         {
-            let camera = Camera::default().framing(model_pass.model.bounds(), picture.aspect_ratio().into());
-            let mut contents = ViewContents::new(model_pass, camera, palette).with_markers(&markers);
+            let camera =
+                Camera::default().framing(model_pass.model.bounds(), picture.aspect_ratio().into());
+            let mut contents =
+                ViewContents::new(model_pass, camera, palette).with_markers(&markers);
             contents.frame.colors.background = palette.panel.to_array();
             contents.paint(ui.painter(), picture, FIRST_SLOT + index as u64);
         }
@@ -121,7 +152,9 @@ impl StartPage {
             SMALL,
             palette.weak,
         );
-        response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
+        response
+            .on_hover_cursor(egui::CursorIcon::PointingHand)
+            .clicked()
     }
 }
 
@@ -138,13 +171,22 @@ fn recent_files(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for file in recent {
         let folder: Vec<char> =
-            wording::printable(&file.parent().unwrap_or(file).to_string_lossy()).chars().collect();
+            wording::printable(&file.parent().unwrap_or(file).to_string_lossy())
+                .chars()
+                .collect();
         let folder = if folder.len() > 50 {
             ['…'].iter().chain(&folder[folder.len() - 49..]).collect()
         } else {
             String::from_iter(folder)
         };
-        if (Row { text: &wording::file_name(file), detail: &folder, ..Row::default() }).show(ui).clicked() {
+        if (Row {
+            text: &wording::file_name(file),
+            detail: &folder,
+            ..Row::default()
+        })
+        .show(ui)
+        .clicked()
+        {
             actions.push(Action::Open(vec![file.clone()]));
         }
     }

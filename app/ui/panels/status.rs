@@ -1,20 +1,28 @@
 //! The line at the bottom: the model's count, what is under the cursor, and progress.
 
-use crate::picture::theme::SMALL;
+use crate::theme::SMALL;
 use egui::{RichText, Ui};
 
 pub fn show(ui: &mut Ui, text: &str, progress: Option<(&str, f32)>) {
     let small = |text: &str| RichText::new(text).font(SMALL).weak();
-    egui::Sides::new().height(16.0).shrink_left().truncate().show(
-        ui,
-        |ui| ui.label(small(text)),
-        |ui| {
-            if let Some((stage, fraction)) = progress {
-                ui.name_inputs(stage, |ui| {
-                    ui.add(egui::ProgressBar::new(fraction).desired_width(90.0).desired_height(5.0))
-                });
-                ui.label(small(stage));
-            }
-        },
-    );
+    egui::Sides::new()
+        .height(16.0)
+        .shrink_left()
+        .truncate()
+        .show(
+            ui,
+            |ui| ui.label(small(text)),
+            |ui| {
+                if let Some((stage, fraction)) = progress {
+                    ui.name_inputs(stage, |ui| {
+                        ui.add(
+                            egui::ProgressBar::new(fraction)
+                                .desired_width(90.0)
+                                .desired_height(5.0),
+                        )
+                    });
+                    ui.label(small(stage));
+                }
+            },
+        );
 }

@@ -1,11 +1,12 @@
 //! Before and after, under one camera.
 
-use crate::picture::{Legend, Markers, ViewContents, label, theme};
-use crate::render::ModelPass;
+use crate::gpu::ModelPass;
+use crate::theme;
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::Command;
 use crate::ui::icons;
 use crate::ui::tools::tool::ToolPictures;
+use crate::view::{Legend, Markers, ViewContents, label};
 use egui::{Align2, Rect, Sense, Stroke, Ui, vec2};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +41,11 @@ pub struct BeforeAfter {
 impl Default for BeforeAfter {
     fn default() -> Self {
         Self {
-            choices: ViewChoices { arrangement: Arrangement::SideBySide, wipe: 0.5, shows_after: true },
+            choices: ViewChoices {
+                arrangement: Arrangement::SideBySide,
+                wipe: 0.5,
+                shows_after: true,
+            },
             sides: None,
         }
     }
@@ -64,11 +69,18 @@ impl ToolPictures for BeforeAfter {
         ui.weak("Before and after");
         ui.add_space(6.0);
         edit_choices(&self.choices, actions, |choices, _| {
-            ui.selectable_value(&mut choices.arrangement, Arrangement::SideBySide, "Side by side");
+            ui.selectable_value(
+                &mut choices.arrangement,
+                Arrangement::SideBySide,
+                "Side by side",
+            );
             ui.selectable_value(&mut choices.arrangement, Arrangement::Wipe, "Wipe");
         });
         let flip = ui.selectable_label(self.choices.arrangement == Arrangement::Flip, "Flip");
-        if flip.on_hover_text(Command::Flip.tooltip(ui.ctx())).clicked() {
+        if flip
+            .on_hover_text(Command::Flip.tooltip(ui.ctx()))
+            .clicked()
+        {
             actions.push(Command::Flip.into());
         }
     }
@@ -90,11 +102,19 @@ impl ToolPictures for BeforeAfter {
         };
         let x = egui::lerp(view.x_range(), divide).round();
         let shown: [Rect; 2] = view.split_left_right_at_x(x).into();
-        for (slot, (side, title)) in sides.iter().enumerate().filter(|(slot, _)| shown[*slot].width() > 1.0) {
-            let (mut own, painter) =
-                (contents.clone().with_markers(&side.markers), ui.painter_at(shown[slot]));
-            own.frame.solid =
-                ModelPass { hidden: contents.frame.solid.hidden.clone(), ..side.model_pass.clone() };
+        for (slot, (side, title)) in sides
+            .iter()
+            .enumerate()
+            .filter(|(slot, _)| shown[*slot].width() > 1.0)
+        {
+            let (mut own, painter) = (
+                contents.clone().with_markers(&side.markers),
+                ui.painter_at(shown[slot]),
+            );
+            own.frame.solid = ModelPass {
+                hidden: contents.frame.solid.hidden.clone(),
+                ..side.model_pass.clone()
+            };
             own.legend.clone_from(&side.legend);
             own.paint(&painter, self.frames(view)[slot], 1 + slot as u64);
             label(
@@ -116,9 +136,12 @@ impl ToolPictures for BeforeAfter {
                     ui.make_persistent_id("wipe"),
                     Sense::drag(),
                 );
-                handle.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Splitter, true, "Wipe handle"));
+                handle.widget_info(|| {
+                    egui::WidgetInfo::labeled(egui::Role::Splitter, true, "Wipe handle")
+                });
                 edit_choices(&self.choices, actions, |choices, _| {
-                    choices.wipe = (choices.wipe + handle.drag_delta().x / view.width()).clamp(0.02, 0.98);
+                    choices.wipe =
+                        (choices.wipe + handle.drag_delta().x / view.width()).clamp(0.02, 0.98);
                 });
                 painter.vline(x, view.y_range(), Stroke::new(2.0, contents.palette.accent));
                 painter.circle_filled([x, view.center().y].into(), 12.0, contents.palette.accent);

@@ -1,9 +1,9 @@
 //! Stepping through places that no finding lists.
 
-use crate::picture::Focus;
 use crate::ui::actions::Action;
 use crate::ui::widgets;
 use crate::ui::widgets::Row;
+use crate::view::Focus;
 use egui::{Color32, Ui};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Place;
@@ -26,21 +26,35 @@ pub fn place_stepper(
     };
     let stepper = |ui: &mut Ui| {
         ui.add_enabled_ui(!places.is_empty(), |ui| {
-            widgets::stepper(ui, &format!("of the {}", title.to_lowercase()), ["Previous", "Next"])
+            widgets::stepper(
+                ui,
+                &format!("of the {}", title.to_lowercase()),
+                ["Previous", "Next"],
+            )
         })
         .inner
     };
     let (response, step) = row.show_with(ui, stepper);
-    if let Some(step) = step.or(response.clicked().then_some(1)).filter(|_| !places.is_empty()) {
+    if let Some(step) = step
+        .or(response.clicked().then_some(1))
+        .filter(|_| !places.is_empty())
+    {
         let index = *at.insert(widgets::stepped(*at, step, places.len()));
-        let (place, focus) = (&places[index], Focus::on(&places[index], index, places.len()));
+        let (place, focus) = (
+            &places[index],
+            Focus::on(&places[index], index, places.len()),
+        );
         let kind = if place.kind.group().is_some() {
             format!("{}: ", place.kind.about().place)
         } else {
             String::new()
         };
         actions.push(Action::GoTo(Focus {
-            title: format!("{title}, {} of {}", index + 1, readable::count(places.len())),
+            title: format!(
+                "{title}, {} of {}",
+                index + 1,
+                readable::count(places.len())
+            ),
             detail: kind + &focus.detail,
             color,
             ..focus

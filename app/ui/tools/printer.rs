@@ -40,17 +40,29 @@ impl Tool for PrinterTool {
         let preferences = &context.snapshot.preferences;
         let mut is_set_elsewhere = preferences.project_has_printer() && preferences.obeys_project;
         if preferences.project_has_printer() {
-            let source =
-                if preferences.project.config_file.is_some() { "meshloupe.toml" } else { "the command line" };
-            if ui.checkbox(&mut is_set_elsewhere, format!("As set by {source}")).changed() {
+            let source = if preferences.project.config_file.is_some() {
+                "meshloupe.toml"
+            } else {
+                "the command line"
+            };
+            if ui
+                .checkbox(&mut is_set_elsewhere, format!("As set by {source}"))
+                .changed()
+            {
                 actions.push(Action::ObeyProject(is_set_elsewhere));
             }
         }
         if is_set_elsewhere {
             ui.label(wording::printable(&in_use.name));
-            ui.add_enabled_ui(false, |ui| limits(ui, in_use, &mut settings.printer.clone()));
+            ui.add_enabled_ui(false, |ui| {
+                limits(ui, in_use, &mut settings.printer.clone())
+            });
         } else {
-            choose(ui, &mut settings, Printer::of_project(&context.snapshot.source));
+            choose(
+                ui,
+                &mut settings,
+                Printer::of_project(&context.snapshot.source),
+            );
             limits(ui, in_use, &mut settings.printer);
             keep(ui, in_use, &mut settings);
         }
@@ -88,7 +100,10 @@ fn material(ui: &mut Ui, settings: &mut Settings) {
 fn this_part(ui: &mut Ui, snapshot: &Snapshot) {
     heading(ui, "This part");
     if let Some(report) = &snapshot.report {
-        let fit = match (snapshot.printer.build_volume_mm, report.finding(Kind::TooLarge)) {
+        let fit = match (
+            snapshot.printer.build_volume_mm,
+            report.finding(Kind::TooLarge),
+        ) {
             (None, _) => "no build volume set",
             _ if !report.groups.contains(&Group::Fit) => "checking…",
             (_, None) => "fits",
@@ -99,11 +114,17 @@ fn this_part(ui: &mut Ui, snapshot: &Snapshot) {
             fact(
                 ui,
                 "Thinnest wall",
-                walls.min_wall_mm.map_or("none under the limit".into(), readable::length),
+                walls
+                    .min_wall_mm
+                    .map_or("none under the limit".into(), readable::length),
             );
         }
         if let Some(overhangs) = report.totals.overhangs {
-            fact(ui, "Overhanging", readable::area(overhangs.overhang_area_mm2));
+            fact(
+                ui,
+                "Overhanging",
+                readable::area(overhangs.overhang_area_mm2),
+            );
             fact(ui, "On the bed", readable::area(overhangs.bed_contact_mm2));
         }
     }
@@ -114,15 +135,28 @@ fn views(ui: &mut Ui, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>
     ui.horizontal_wrapped(|ui| {
         for command in [Command::Thickness, Command::Overhangs, Command::LayFlat] {
             let button = ui.add(egui::Button::new(command.label()).selected(is_on(command)));
-            actions
-                .extend(button.on_hover_text(command.tooltip(ui.ctx())).clicked().then_some(command.into()));
+            actions.extend(
+                button
+                    .on_hover_text(command.tooltip(ui.ctx()))
+                    .clicked()
+                    .then_some(command.into()),
+            );
         }
     });
     if is_on(Command::StandAsInFile) {
         return;
     }
-    hint(ui, "The part is turned here and in what you export. Its file stays as it is.");
-    command_button(ui, Command::StandAsInFile.label(), Command::StandAsInFile, false, actions);
+    hint(
+        ui,
+        "The part is turned here and in what you export. Its file stays as it is.",
+    );
+    command_button(
+        ui,
+        Command::StandAsInFile.label(),
+        Command::StandAsInFile,
+        false,
+        actions,
+    );
 }
 
 fn built_in() -> impl Iterator<Item = &'static Printer> {
@@ -132,7 +166,11 @@ fn built_in() -> impl Iterator<Item = &'static Printer> {
 /// With no printer named, a slicer's project is judged by its own.
 fn choose(
     ui: &mut Ui,
-    Settings { printer: chosen, own_printers, .. }: &mut Settings,
+    Settings {
+        printer: chosen,
+        own_printers,
+        ..
+    }: &mut Settings,
     of_project: Option<Printer>,
 ) {
     let unnamed = Printer::default();
@@ -142,10 +180,17 @@ fn choose(
         .chain(built_in().map(|printer| printer as &Printer))
         .collect();
     let name_of = |printer: &Printer| match &of_project {
-        Some(own) if !printer.is_named() => format!("The project's: {}", wording::printable(&own.name)),
+        Some(own) if !printer.is_named() => {
+            format!("The project's: {}", wording::printable(&own.name))
+        }
         _ => wording::printable(&printer.name),
     };
-    let name = name_of(chosen) + if all.contains(&&*chosen) { "" } else { " (changed)" };
+    let name = name_of(chosen)
+        + if all.contains(&&*chosen) {
+            ""
+        } else {
+            " (changed)"
+        };
     let list = egui::ComboBox::from_id_salt("printer")
         .width(ui.available_width())
         .height(420.0)
@@ -163,17 +208,23 @@ fn choose(
 /// Shows the limits in use, which may be a project's. A change goes to `chosen`, for every file.
 fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
     for limit in PrintLimit::ALL {
-        let Some(mut value) = limit.get(in_use) else { continue };
+        let Some(mut value) = limit.get(in_use) else {
+            continue;
+        };
         let field = match limit.unit {
             "mm" => millimetres(&mut value, limit.range.clone(), 0.01),
-            unit => {
-                DragValue::new(&mut value).range(limit.range.clone()).speed(0.25).max_decimals(1).suffix(unit)
-            }
+            unit => DragValue::new(&mut value)
+                .range(limit.range.clone())
+                .speed(0.25)
+                .max_decimals(1)
+                .suffix(unit),
         };
         // Named, or a screen reader would call it by its unit.
-        if property(ui, limit.label, |ui| ui.add(field).accessible_name(limit.label))
-            .on_hover_text(limit.help)
-            .changed()
+        if property(ui, limit.label, |ui| {
+            ui.add(field).accessible_name(limit.label)
+        })
+        .on_hover_text(limit.help)
+        .changed()
         {
             limit.set(chosen, value);
         }
@@ -181,11 +232,17 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
     let mut volume = in_use.build_volume_mm;
     let mut has_volume = volume.is_some();
     let is_the_projects = has_volume && chosen.build_volume_mm.is_none();
-    ui.add_enabled(!is_the_projects, egui::Checkbox::new(&mut has_volume, "Check the build volume"));
+    ui.add_enabled(
+        !is_the_projects,
+        egui::Checkbox::new(&mut has_volume, "Check the build volume"),
+    );
     volume = has_volume.then(|| volume.unwrap_or(DVec3::new(220.0, 220.0, 250.0)));
     if let Some(size) = &mut volume {
         ui.horizontal(|ui| {
-            for (axis, name) in ["Build width", "Build depth", "Build height"].into_iter().enumerate() {
+            for (axis, name) in ["Build width", "Build depth", "Build height"]
+                .into_iter()
+                .enumerate()
+            {
                 ui.add(millimetres(&mut size[axis], 1.0..=100_000.0, 1.0))
                     .on_hover_text(name)
                     .accessible_name(name);
@@ -196,22 +253,42 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
         chosen.set_build_volume(volume);
     }
     for [low, high] in &in_use.excluded_areas_mm {
-        let [width, depth] = (high - low).to_array().map(|side| readable::significant(side, 4));
-        hint(ui, format!("{width} × {depth} mm of the bed must stay free."));
+        let [width, depth] = (high - low)
+            .to_array()
+            .map(|side| readable::significant(side, 4));
+        hint(
+            ui,
+            format!("{width} × {depth} mm of the bed must stay free."),
+        );
     }
 }
 
 /// Saving the limits as a printer of the user's own, and removing one.
-fn keep(ui: &mut Ui, in_use: &Printer, Settings { printer, own_printers, .. }: &mut Settings) {
+fn keep(
+    ui: &mut Ui,
+    in_use: &Printer,
+    Settings {
+        printer,
+        own_printers,
+        ..
+    }: &mut Settings,
+) {
     if let Some(index) = own_printers.iter().position(|own| own == printer) {
         if ui.button("Remove from my printers").clicked() {
             own_printers.remove(index);
         }
     } else if *in_use != Printer::default() && !built_in().any(|built_in| built_in == in_use) {
         let id = ui.make_persistent_id("printer name");
-        let own_name =
-            || own_printers.iter().find(|own| own.name == printer.name).map(|own| own.name.clone());
-        let mut name: String = ui.data(|data| data.get_temp(id)).or_else(own_name).unwrap_or_default();
+        let own_name = || {
+            own_printers
+                .iter()
+                .find(|own| own.name == printer.name)
+                .map(|own| own.name.clone())
+        };
+        let mut name: String = ui
+            .data(|data| data.get_temp(id))
+            .or_else(own_name)
+            .unwrap_or_default();
         ui.horizontal(|ui| {
             let field = egui::TextEdit::singleline(&mut name).hint_text("Name of your printer");
             ui.add(field.desired_width(ui.available_width() - 76.0).margin(4.0))
@@ -224,7 +301,10 @@ fn keep(ui: &mut Ui, in_use: &Printer, Settings { printer, own_printers, .. }: &
                 )
                 .clicked()
             {
-                *printer = Printer { name: name.trim().into(), ..in_use.clone() };
+                *printer = Printer {
+                    name: name.trim().into(),
+                    ..in_use.clone()
+                };
                 own_printers.retain(|own| own.name != printer.name);
                 own_printers.push(printer.clone());
             }

@@ -1,14 +1,16 @@
 //! The Repair tab: what the document's repair did, step by step, beside the file as it is.
 
-use crate::picture::{Focus, Legend, Markers, Palette, theme};
-use crate::render::{DepthMode, ModelPass, OverlayBuilder, RenderMeshes, Style};
+use crate::gpu::{DepthMode, ModelPass, OverlayBuilder, RenderMeshes, Style};
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, Job, JobMonitor, Task, unsound_as_written, wording};
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::before_after::{BeforeAfter, Side};
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
 use crate::ui::widgets::{self, Row, card, heading, hint, panel_frame, primary_button};
+use crate::view::{Focus, Legend, Markers};
 use egui::{Color32, Margin, Panel, RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
@@ -46,8 +48,15 @@ pub struct RepairTool {
 }
 
 fn defects(model: &Model, report: &Report) -> Markers {
-    let repairable = report.findings.iter().filter(|finding| finding.is_repairable());
-    Markers::new(model, repairable.map(|finding| &finding.places[..]), &BTreeSet::new())
+    let repairable = report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_repairable());
+    Markers::new(
+        model,
+        repairable.map(|finding| &finding.places[..]),
+        &BTreeSet::new(),
+    )
 }
 
 fn check_unrepaired(
@@ -55,14 +64,19 @@ fn check_unrepaired(
     task: &Task<Unrepaired>,
 ) -> Result<Unrepaired> {
     let Checked { model, report } = pipeline.run(scene.0.clone(), task.progress)?;
-    let (markers, meshes) =
-        (defects(&model, &report), RenderMeshes::new(&model, *style, true, task.progress)?);
+    let (markers, meshes) = (
+        defects(&model, &report),
+        RenderMeshes::new(&model, *style, true, task.progress)?,
+    );
     let side = Side {
         model_pass: ModelPass::new(ByIdentity(model), ByIdentity::new(meshes)),
         markers,
         legend: None,
     };
-    Ok(Unrepaired { side, report: ByIdentity(report) })
+    Ok(Unrepaired {
+        side,
+        report: ByIdentity(report),
+    })
 }
 
 fn mark((model, report): &MarkInputs, _: &Task<[Markers; 2]>) -> Result<[Markers; 2]> {
@@ -75,10 +89,17 @@ fn mark((model, report): &MarkInputs, _: &Task<[Markers; 2]>) -> Result<[Markers
         overlay.finish(depth, None)
     };
     let before = Markers {
-        overlays: vec![overlay(&log.removed, theme::REMOVED, DepthMode::ThroughSurface)],
+        overlays: vec![overlay(
+            &log.removed,
+            theme::REMOVED,
+            DepthMode::ThroughSurface,
+        )],
         ..Markers::default()
     };
-    let mut after = report.as_ref().map(|report| defects(model, report)).unwrap_or_default();
+    let mut after = report
+        .as_ref()
+        .map(|report| defects(model, report))
+        .unwrap_or_default();
     after.overlays.extend([
         overlay(&log.changed, theme::CHANGED, DepthMode::OnSurface),
         overlay(&log.added, theme::ADDED, DepthMode::ThroughSurface),
@@ -88,8 +109,15 @@ fn mark((model, report): &MarkInputs, _: &Task<[Markers; 2]>) -> Result<[Markers
 
 /// One part is written as STL, which is the hardest to survive, and several as 3MF, which keeps them apart.
 fn left_as_written(model: &ByIdentity<Model>, task: &Task<Vec<String>>) -> Result<Vec<String>> {
-    let target = if model.placements().len() == 1 { Target::STL } else { Target::THREE_MF };
-    unsound_as_written(&Export::new(model, target, "part".as_ref(), task.progress)?, task.progress)
+    let target = if model.placements().len() == 1 {
+        Target::STL
+    } else {
+        Target::THREE_MF
+    };
+    unsound_as_written(
+        &Export::new(model, target, "part".as_ref(), task.progress)?,
+        task.progress,
+    )
 }
 
 fn legend<const N: usize>(entries: [(Color32, &str, &[Triangle]); N]) -> Option<Legend> {
@@ -115,10 +143,14 @@ impl RepairTool {
 
     fn sides(&self, ToolContext { snapshot, .. }: ToolContext) -> Option<[(Side, String); 2]> {
         let (preferences, log) = (&snapshot.preferences, snapshot.model.scene().repair_log()?);
-        self.marks.want((snapshot.model.clone(), snapshot.final_report().cloned()));
+        self.marks
+            .want((snapshot.model.clone(), snapshot.final_report().cloned()));
         self.left.want(snapshot.model.clone());
         let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
-        let mut before = self.unrepaired.get((snapshot.source.clone(), pipeline, preferences.style))?.side;
+        let mut before = self
+            .unrepaired
+            .get((snapshot.source.clone(), pipeline, preferences.style))?
+            .side;
         let [removed, markers] = self.marks.latest()?;
         before.markers.overlays.extend(removed.overlays);
         before.legend = legend([(theme::REMOVED, "Removed", &log.removed)]);
@@ -130,14 +162,25 @@ impl RepairTool {
                 (theme::CHANGED, "Moved or turned", &log.changed),
             ]),
         };
-        Some([(before, "Before".into()), (after, "After the repair".into())])
+        Some([
+            (before, "Before".into()),
+            (after, "After the repair".into()),
+        ])
     }
 
     fn summary(&self, ui: &mut Ui, snapshot: &Snapshot, log: &RepairLog) {
         let palette = Palette::of(ui);
-        let before = self.unrepaired.outcome().and_then(Result::ok).map(|unrepaired| unrepaired.report);
-        let left = self.left.outcome().map(|left| left.unwrap_or_else(|error| vec![error]));
-        let (Some(before), Some(after), Some(left)) = (before, snapshot.final_report(), left) else {
+        let before = self
+            .unrepaired
+            .outcome()
+            .and_then(Result::ok)
+            .map(|unrepaired| unrepaired.report);
+        let left = self
+            .left
+            .outcome()
+            .map(|left| left.unwrap_or_else(|error| vec![error]));
+        let (Some(before), Some(after), Some(left)) = (before, snapshot.final_report(), left)
+        else {
             card(ui, palette.raised, |ui| ui.weak("Checking the result…"));
             return;
         };
@@ -166,9 +209,20 @@ impl RepairTool {
 }
 
 /// A row for each step that did something or is switched off.
-fn steps(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, actions: &mut Vec<Action>) {
-    let listed: BTreeSet<RepairStep> =
-        log.counts.keys().chain(log.places.keys()).chain(&repair.skipped).copied().collect();
+fn steps(
+    ui: &mut Ui,
+    log: &RepairLog,
+    repair: &mut Repair,
+    at: &mut AtPlace,
+    actions: &mut Vec<Action>,
+) {
+    let listed: BTreeSet<RepairStep> = log
+        .counts
+        .keys()
+        .chain(log.places.keys())
+        .chain(&repair.skipped)
+        .copied()
+        .collect();
     for step in listed {
         let places = log.places.get(&step).map_or(&[][..], Vec::as_slice);
         let count = log.counts.get(&step).copied().unwrap_or(0);
@@ -181,10 +235,12 @@ fn steps(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, ac
                     ["Previous", "Next"],
                 )
             });
-            ui.weak(readable::count(count)).on_hover_text(wording::sentence(&step.describe(count)));
+            ui.weak(readable::count(count))
+                .on_hover_text(wording::sentence(&step.describe(count)));
             turned.inner
         };
-        let (_, turned) = egui::Sides::new().show(ui, |ui| ui.checkbox(&mut is_taken, step.title()), stepper);
+        let (_, turned) =
+            egui::Sides::new().show(ui, |ui| ui.checkbox(&mut is_taken, step.title()), stepper);
         toggle(&mut repair.skipped, step, !is_taken);
         if let Some(turned) = turned {
             let index = widgets::stepped(
@@ -205,17 +261,40 @@ fn size_text(place: &RepairPlace) -> String {
     }
 }
 
-fn go_to(log: &RepairLog, step: RepairStep, index: usize, at: &mut AtPlace, actions: &mut Vec<Action>) {
+fn go_to(
+    log: &RepairLog,
+    step: RepairStep,
+    index: usize,
+    at: &mut AtPlace,
+    actions: &mut Vec<Action>,
+) {
     let places = &log.places[&step];
-    let title =
-        format!("{}, {} of {}", step.title(), readable::count(index + 1), readable::count(places.len()));
+    let title = format!(
+        "{}, {} of {}",
+        step.title(),
+        readable::count(index + 1),
+        readable::count(places.len())
+    );
     let bounds = places[index].bounds;
-    actions.push(Action::GoTo(Focus::on_bounds(bounds, &title, size_text(&places[index]), theme::ADDED)));
+    actions.push(Action::GoTo(Focus::on_bounds(
+        bounds,
+        &title,
+        size_text(&places[index]),
+        theme::ADDED,
+    )));
     at.0 = Some((step, index));
 }
 
-fn holes(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, actions: &mut Vec<Action>) {
-    let Some(holes) = log.places.get(&RepairStep::FillHoles) else { return };
+fn holes(
+    ui: &mut Ui,
+    log: &RepairLog,
+    repair: &mut Repair,
+    at: &mut AtPlace,
+    actions: &mut Vec<Action>,
+) {
+    let Some(holes) = log.places.get(&RepairStep::FillHoles) else {
+        return;
+    };
     heading(ui, "Holes");
     widgets::list(ui, "holes", holes.len(), 8, None, |ui, index| {
         let (hole, text) = (holes[index], format!("Hole {}", index + 1));
@@ -229,9 +308,15 @@ fn holes(ui: &mut Ui, log: &RepairLog, repair: &mut Repair, at: &mut AtPlace, ac
             ..Row::default()
         };
         let verb = if is_left { "Fill" } else { "Leave" };
-        let (response, button) = row
-            .show_with(ui, |ui| ui.small_button(verb).accessible_name(format!("{verb} hole {}", index + 1)));
-        toggle(&mut repair.left_holes, hole.key, is_left != button.clicked());
+        let (response, button) = row.show_with(ui, |ui| {
+            ui.small_button(verb)
+                .accessible_name(format!("{verb} hole {}", index + 1))
+        });
+        toggle(
+            &mut repair.left_holes,
+            hole.key,
+            is_left != button.clicked(),
+        );
         if response.clicked() {
             go_to(log, RepairStep::FillHoles, index, at, actions);
         }
@@ -273,11 +358,23 @@ impl Tool for RepairTool {
         _: &dyn Fn(Command) -> bool,
         actions: &mut Vec<Action>,
     ) {
-        let Some((log, current)) = snapshot.model.scene().repair_log().zip(snapshot.recipe.repair()) else {
-            ui.label("A repair closes cracks, fills holes, turns faces outward and unites overlaps.");
-            hint(ui, "Nothing has been changed yet. You can undo it, and the source file is never changed.");
+        let Some((log, current)) = snapshot
+            .model
+            .scene()
+            .repair_log()
+            .zip(snapshot.recipe.repair())
+        else {
+            ui.label(
+                "A repair closes cracks, fills holes, turns faces outward and unites overlaps.",
+            );
+            hint(
+                ui,
+                "Nothing has been changed yet. You can undo it, and the source file is never changed.",
+            );
             if primary_button(ui, "Repair it").clicked() {
-                actions.push(Action::Revise(snapshot.recipe.with_repair(Some(Repair::default()))));
+                actions.push(Action::Revise(
+                    snapshot.recipe.with_repair(Some(Repair::default())),
+                ));
             }
             return;
         };

@@ -1,10 +1,10 @@
 //! What the window asks of a tool.
 
-use crate::picture::{Markers, ViewContents};
 use crate::state::{History, Settings, Snapshot};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::panels::part_list::PartList;
+use crate::view::{Markers, ViewContents};
 use egui::{Rect, Ui};
 use meshloupe_core::edit::Recipe;
 

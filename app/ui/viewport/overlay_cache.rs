@@ -1,9 +1,10 @@
 //! The overlays that the settings and the findings ask for, each made once and kept while it holds.
 
-use crate::picture::{Legend, Markers, ViewContents, floor, overlays, theme};
-use crate::render::{Overlay, Ramp};
+use crate::gpu::{Overlay, Ramp};
 use crate::state::{Settings, Snapshot};
 use crate::support::{ByIdentity, Job, JobMonitor, Memo};
+use crate::theme;
+use crate::view::{Legend, Markers, ViewContents, floor, overlays};
 use egui::Color32;
 
 use meshloupe_core::check::{Finding, Kind, Printer, Report, thickness_map};
@@ -32,7 +33,11 @@ pub struct OverlayCache {
 }
 
 fn markers((model, findings, hidden): &MarkersKey) -> Markers {
-    Markers::new(model, findings.iter().map(|finding| &finding.places[..]), hidden)
+    Markers::new(
+        model,
+        findings.iter().map(|finding| &finding.places[..]),
+        hidden,
+    )
 }
 
 impl OverlayCache {
@@ -68,19 +73,24 @@ impl OverlayCache {
         snapshot: &Snapshot,
     ) {
         let printer = &snapshot.printer;
-        let (model, palette, overlays) =
-            (contents.frame.solid.model.clone(), contents.palette, &mut contents.frame.overlays);
-        (contents.has_axes, contents.has_dimensions) = (true, settings.bounding_box);
-        overlays.extend(
-            self.plates.get((model.clone(), printer.clone(), palette.weak), |(model, printer, _)| {
-                floor::plates(model, printer, palette)
-            }),
+        let (model, palette, overlays) = (
+            contents.frame.solid.model.clone(),
+            contents.palette,
+            &mut contents.frame.overlays,
         );
+        (contents.has_axes, contents.has_dimensions) = (true, settings.bounding_box);
+        overlays.extend(self.plates.get(
+            (model.clone(), printer.clone(), palette.weak),
+            |(model, printer, _)| floor::plates(model, printer, palette),
+        ));
         contents.grid_mm = printer.build_volume_mm.map(floor::plate_grid_step);
         if settings.grid && contents.grid_mm.is_none() {
             contents.grid_mm = Some(floor::grid_step(model.bounds()));
             overlays.push(
-                self.grid.get((model.bounds(), palette.weak), |(bounds, _)| floor::grid(*bounds, palette)),
+                self.grid
+                    .get((model.bounds(), palette.weak), |(bounds, _)| {
+                        floor::grid(*bounds, palette)
+                    }),
             );
         }
         // It can wait for the checks.
@@ -95,13 +105,18 @@ impl OverlayCache {
         }
         if settings.bounding_box {
             overlays.push(
-                self.bounding_box.get((model.bounds(), palette.weak), |(bounds, color)| {
-                    overlays::boxes(&[*bounds], *color)
-                }),
+                self.bounding_box
+                    .get((model.bounds(), palette.weak), |(bounds, color)| {
+                        overlays::boxes(&[*bounds], *color)
+                    }),
             );
         }
         if settings.normals {
-            overlays.extend(self.normals.get((model, contents.frame.solid.hidden.clone(), palette.accent)))
+            overlays.extend(self.normals.get((
+                model,
+                contents.frame.solid.hidden.clone(),
+                palette.accent,
+            )))
         } else {
             self.normals.clear()
         }
@@ -109,7 +124,9 @@ impl OverlayCache {
 
     /// With no limit, it takes the map away.
     pub fn add_thickness(&self, contents: &mut ViewContents, min_wall_mm: Option<f64>) {
-        let Some(min_wall_mm) = min_wall_mm else { return self.thickness.clear() };
+        let Some(min_wall_mm) = min_wall_mm else {
+            return self.thickness.clear();
+        };
         let map = self.thickness.get((
             contents.frame.solid.model.clone(),
             contents.frame.solid.hidden.clone(),
@@ -132,7 +149,13 @@ impl OverlayCache {
         };
         let key = (
             contents.frame.solid.model.clone(),
-            report.findings.iter().filter(is_shown).cloned().map(ByIdentity).collect(),
+            report
+                .findings
+                .iter()
+                .filter(is_shown)
+                .cloned()
+                .map(ByIdentity)
+                .collect(),
             contents.frame.solid.hidden.clone(),
         );
         let is_few = |key: &MarkersKey| {
@@ -143,7 +166,10 @@ impl OverlayCache {
                 .sum::<usize>()
                 < INSTANT_MARKS
         };
-        match self.few_markers.get(key.clone(), |key| is_few(key).then(|| markers(key))) {
+        match self
+            .few_markers
+            .get(key.clone(), |key| is_few(key).then(|| markers(key)))
+        {
             Some(markers) => {
                 self.many_markers.clear();
                 markers

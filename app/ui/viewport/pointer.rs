@@ -1,9 +1,10 @@
 //! What the pointer is over in the view, and what a click there does.
 
-use crate::picture::{Pin, ViewContents, label, overlays, theme};
-use crate::render::{Camera, Cut, ModelPass, Overlay};
+use crate::gpu::{Camera, Cut, ModelPass, Overlay};
 use crate::support::{ByIdentity, JobMonitor, Memo, wording};
+use crate::theme;
 use crate::ui::actions::Action;
+use crate::view::{Pin, ViewContents, label, overlays};
 use egui::{Pos2, Rect, Response, Sense, Ui, Vec2};
 use glam::DVec3;
 use meshloupe_core::base::readable;
@@ -52,16 +53,33 @@ fn cursor_of(response: &Response) -> Option<Pos2> {
 }
 
 /// An edge is found from just outside the part too. With Shift, it is the very point.
-fn feature_at(contents: &ViewContents, rect: Rect, cursor: Pos2, is_exact: bool) -> Option<Feature> {
+fn feature_at(
+    contents: &ViewContents,
+    rect: Rect,
+    cursor: Pos2,
+    is_exact: bool,
+) -> Option<Feature> {
     let (camera, model) = (&contents.frame.camera, &contents.frame.solid.model);
     if is_exact {
         return contents.pick_at(rect, cursor).map(Feature::point);
     }
-    let around = (0..8_u8)
-        .map(|step| cursor + Vec2::angled(f32::from(step) * std::f32::consts::FRAC_PI_4) * SNAP * 0.7);
-    let picked = [cursor].into_iter().chain(around).find_map(|at| contents.pick_at(rect, at))?;
-    let depth = if camera.orthographic { camera.distance } else { camera.eye().distance(picked.point) };
-    Some(Feature::at(model, picked, depth * Camera::view_height() * f64::from(SNAP / rect.height())))
+    let around = (0..8_u8).map(|step| {
+        cursor + Vec2::angled(f32::from(step) * std::f32::consts::FRAC_PI_4) * SNAP * 0.7
+    });
+    let picked = [cursor]
+        .into_iter()
+        .chain(around)
+        .find_map(|at| contents.pick_at(rect, at))?;
+    let depth = if camera.orthographic {
+        camera.distance
+    } else {
+        camera.eye().distance(picked.point)
+    };
+    Some(Feature::at(
+        model,
+        picked,
+        depth * Camera::view_height() * f64::from(SNAP / rect.height()),
+    ))
 }
 
 impl Pointer {
@@ -78,9 +96,14 @@ impl Pointer {
             solid: frame.solid.clone(),
             cut: frame.cut,
         });
-        self.hovered =
-            self.recognised.get(aim, |_| feature_at(contents, rect, cursor?, is_exact).map(ByIdentity::new));
-        if let Some(feature) = self.hovered.as_ref().filter(|feature| !feature.outline().is_empty()) {
+        self.hovered = self.recognised.get(aim, |_| {
+            feature_at(contents, rect, cursor?, is_exact).map(ByIdentity::new)
+        });
+        if let Some(feature) = self
+            .hovered
+            .as_ref()
+            .filter(|feature| !feature.outline().is_empty())
+        {
             let bounds: meshloupe_core::geometry::Bounds =
                 feature.outline().as_flattened().iter().copied().collect();
             let mark = |_: &_| {
@@ -90,7 +113,9 @@ impl Pointer {
                     theme::HOVERED,
                 )
             };
-            let highlight = self.highlight.get(([bounds.min, bounds.max], feature.outline().len()), mark);
+            let highlight = self
+                .highlight
+                .get(([bounds.min, bounds.max], feature.outline().len()), mark);
             contents.frame.overlays.push(highlight);
         }
     }
@@ -104,8 +129,11 @@ impl Pointer {
         jobs: &JobMonitor,
     ) {
         let picked = cursor_of(response).and_then(|cursor| contents.pick_at(rect, cursor));
-        let text = picked.map(|picked| describe_point(&picked, &contents.frame.solid.model, printer));
-        if std::mem::replace(&mut self.under_cursor, text) != self.under_cursor && !response.dragged() {
+        let text =
+            picked.map(|picked| describe_point(&picked, &contents.frame.solid.model, printer));
+        if std::mem::replace(&mut self.under_cursor, text) != self.under_cursor
+            && !response.dragged()
+        {
             // The status line was drawn before this.
             jobs.wake();
         }
@@ -125,23 +153,37 @@ impl Pointer {
         let picked = click.and_then(|click| contents.pick_at(rect, click));
         let (instruction, action) = match self.mode {
             PointerMode::Select => {
-                if let Some((_, pin)) = cursor
-                    .and_then(|cursor| heads.iter().rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS))
-                {
+                if let Some((_, pin)) = cursor.and_then(|cursor| {
+                    heads
+                        .iter()
+                        .rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS)
+                }) {
                     ui.set_cursor_icon(egui::CursorIcon::PointingHand);
-                    return click.map(|_| Action::GoToPlace { kind: pin.kind, index: pin.index });
+                    return click.map(|_| Action::GoToPlace {
+                        kind: pin.kind,
+                        index: pin.index,
+                    });
                 }
-                let part = picked
-                    .map(|picked| contents.frame.solid.model.part_of(picked.placement, picked.triangle));
+                let part = picked.map(|picked| {
+                    contents
+                        .frame
+                        .solid
+                        .model
+                        .part_of(picked.placement, picked.triangle)
+                });
                 return click.map(|_| Action::SelectPart(part));
             }
             PointerMode::Measure => (
                 self.measuring_hint(is_waiting),
-                response.clicked().then(|| Action::Measure(self.hovered.clone())),
+                response
+                    .clicked()
+                    .then(|| Action::Measure(self.hovered.clone())),
             ),
             PointerMode::LayFlat => (
                 "Click the face that should lie on the bed.".into(),
-                picked.filter(|picked| picked.normal != DVec3::ZERO).map(|face| Action::LayOn(face.normal)),
+                picked
+                    .filter(|picked| picked.normal != DVec3::ZERO)
+                    .map(|face| Action::LayOn(face.normal)),
             ),
         };
         if cursor.is_some() {
@@ -165,7 +207,9 @@ impl Pointer {
             true => "Click a second one to measure to, or beside the part to start afresh.",
             false => "Click a hole, a face, an edge or a corner. Shift picks a point.",
         };
-        let Some(feature) = &self.hovered else { return next.into() };
+        let Some(feature) = &self.hovered else {
+            return next.into();
+        };
         let size = feature
             .readings()
             .first()
@@ -176,7 +220,9 @@ impl Pointer {
 
 /// Position, triangle, object and wall thickness, for the status line.
 fn describe_point(picked: &SurfacePoint, model: &Model, printer: &Printer) -> String {
-    let triangle = model.shape(picked.placement).triangle_in_file(picked.triangle);
+    let triangle = model
+        .shape(picked.placement)
+        .triangle_in_file(picked.triangle);
     let wall = model
         .thickness_at(picked)
         .map(|mm| format!(" · wall {}", printer.describe_wall(mm)))
@@ -185,6 +231,9 @@ fn describe_point(picked: &SurfacePoint, model: &Model, printer: &Printer) -> St
     format!(
         "{} mm · {} of {object}{wall}",
         readable::point(picked.point, model.bounds().diagonal() / 100.0),
-        triangle.map_or("a new triangle".into(), |number| format!("triangle {}", readable::count(number)))
+        triangle.map_or("a new triangle".into(), |number| format!(
+            "triangle {}",
+            readable::count(number)
+        ))
     )
 }

@@ -1,7 +1,8 @@
 //! A cube that turns with the view. A click on a face, an edge or a corner looks from there.
 
-use crate::picture::{Palette, theme};
-use crate::render::Camera;
+use crate::gpu::Camera;
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 /// Half a side, in points.
 const HALF: f32 = 23.0;
 /// Beyond this share of a face, a click means its edge or its corner.
-const FACE_SHARE: f64 = 0.6;
+const FACE_FRACTION: f64 = 0.6;
 /// Each face's name, its normal, and the direction in which it reads.
 const FACES: [(&str, DVec3, DVec3); 6] = [
     ("Front", DVec3::NEG_Y, DVec3::X),
@@ -26,8 +27,11 @@ const FACES: [(&str, DVec3, DVec3); 6] = [
 
 /// In the view's top right corner.
 pub fn show(ui: &mut Ui, view: Rect, camera: &Camera, actions: &mut Vec<Action>) {
-    let (centre, palette, seen) =
-        (view.right_top() + vec2(-52.0, 50.0), Palette::of(ui), camera.axes().transpose());
+    let (centre, palette, seen) = (
+        view.right_top() + vec2(-52.0, 50.0),
+        Palette::of(ui),
+        camera.axes().transpose(),
+    );
     let response = ui.interact(
         Rect::from_center_size(centre, Vec2::splat(3.4 * HALF)),
         ui.make_persistent_id("cube"),
@@ -42,27 +46,47 @@ pub fn show(ui: &mut Ui, view: Rect, camera: &Camera, actions: &mut Vec<Action>)
             continue;
         }
         let patch = |[left, right_end]: [f64; 2], [low, high]: [f64; 2]| -> Vec<Pos2> {
-            [(left, high), (right_end, high), (right_end, low), (left, low)]
-                .map(|(x, y)| centre + on_screen(normal + right * x + up * y))
-                .to_vec()
+            [
+                (left, high),
+                (right_end, high),
+                (right_end, low),
+                (left, low),
+            ]
+            .map(|(x, y)| centre + on_screen(normal + right * x + up * y))
+            .to_vec()
         };
-        let fill = palette.panel.lerp_to_gamma(palette.weak, 0.34 - 0.28 * (1.0 - facing as f32).abs());
-        painter.add(Shape::convex_polygon(patch([-1.0, 1.0], [-1.0, 1.0]), fill, Stroke::NONE));
+        let fill = palette
+            .panel
+            .lerp_to_gamma(palette.weak, 0.34 - 0.28 * (1.0 - facing as f32).abs());
+        painter.add(Shape::convex_polygon(
+            patch([-1.0, 1.0], [-1.0, 1.0]),
+            fill,
+            Stroke::NONE,
+        ));
         let cursor = response.hover_pos().map(|cursor| (cursor - centre) / HALF);
-        let beside =
-            cursor.map(|cursor| seen.transpose() * DVec3::new(cursor.x.into(), (-cursor.y).into(), 0.0));
-        let on_face =
-            beside.map(|beside| beside + camera.axes().z_axis * (1.0 - beside.dot(normal)) / facing);
+        let beside = cursor
+            .map(|cursor| seen.transpose() * DVec3::new(cursor.x.into(), (-cursor.y).into(), 0.0));
+        let on_face = beside
+            .map(|beside| beside + camera.axes().z_axis * (1.0 - beside.dot(normal)) / facing);
         if let Some(along) = on_face
             .map(|point| [right, up].map(|axis| point.dot(axis)))
             .filter(|along| along.iter().all(|share| share.abs() <= 1.0))
         {
-            let [x, y] = along.map(|share| if share.abs() > FACE_SHARE { share.signum() } else { 0.0 });
+            let [x, y] = along.map(|share| {
+                if share.abs() > FACE_FRACTION {
+                    share.signum()
+                } else {
+                    0.0
+                }
+            });
             let span = |side: f64| {
                 if side == 0.0 {
-                    [-FACE_SHARE, FACE_SHARE]
+                    [-FACE_FRACTION, FACE_FRACTION]
                 } else {
-                    [(side * FACE_SHARE).min(side), (side * FACE_SHARE).max(side)]
+                    [
+                        (side * FACE_FRACTION).min(side),
+                        (side * FACE_FRACTION).max(side),
+                    ]
                 }
             };
             painter.add(Shape::convex_polygon(
@@ -71,14 +95,21 @@ pub fn show(ui: &mut Ui, view: Rect, camera: &Camera, actions: &mut Vec<Action>)
                 Stroke::NONE,
             ));
             actions.extend(
-                response.clicked().then(|| Action::LookFrom((normal + right * x + up * y).normalize())),
+                response
+                    .clicked()
+                    .then(|| Action::LookFrom((normal + right * x + up * y).normalize())),
             );
         }
         let corners = patch([-1.0, 1.0], [-1.0, 1.0]);
         for side in 0..4 {
-            painter.line_segment([corners[side], corners[(side + 1) % 4]], Stroke::new(1.0, palette.weak));
+            painter.line_segment(
+                [corners[side], corners[(side + 1) % 4]],
+                Stroke::new(1.0, palette.weak),
+            );
         }
-        let color = palette.text.gamma_multiply((facing as f32 * 3.0 - 0.4).clamp(0.0, 1.0));
+        let color = palette
+            .text
+            .gamma_multiply((facing as f32 * 3.0 - 0.4).clamp(0.0, 1.0));
         let text = painter.layout_no_wrap(name.into(), theme::bold(11.5), color);
         painter.galley(
             centre + on_screen(normal),

@@ -3,9 +3,9 @@
 use super::Workbench;
 use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
-use crate::picture::SurfaceMap;
 use crate::state::{FileState, Revisions, SAMPLES, Snapshot, Theme};
 use crate::ui::viewport::pointer::PointerMode;
+use crate::view::SurfaceMap;
 
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
@@ -54,26 +54,45 @@ impl Workbench {
             Action::Open(paths) => self.open(paths),
             Action::OpenInFolder(file) => self.open_document(file),
             Action::OpenSample(index) => self.open_sample(&SAMPLES[index]),
-            Action::ObeyProject(obeys) => self.in_session(|session| session.document.obeys_project = obeys),
-            Action::CompareWith(_) => self.in_session(|session| session.toolbox.open = Some(Tab::Changes)),
+            Action::ObeyProject(obeys) => {
+                self.in_session(|session| session.document.obeys_project = obeys)
+            }
+            Action::CompareWith(_) => {
+                self.in_session(|session| session.toolbox.open = Some(Tab::Changes))
+            }
             Action::AskToSave(output) => self.ask(PathPurpose::Save(output), true),
-            Action::Save { output, path, consent } => self.outputs.save(output, path, consent),
+            Action::Save {
+                output,
+                path,
+                consent,
+            } => self.outputs.save(output, path, consent),
             Action::AnswerHandover { goes_on } => {
                 if let Some(copy) = self.slicer_copy.take().filter(|_| goes_on) {
-                    self.outputs.start("Opening the slicer", move |_| copy.open().map(SaveOutcome::Handover));
+                    self.outputs.start("Opening the slicer", move |_| {
+                        copy.open().map(SaveOutcome::Handover)
+                    });
                 }
             }
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
             Action::Revise(recipe) => self.revise(|_| recipe),
-            Action::SetTolerance(mm) => self.in_session(|session| session.document.set_tolerance(mm)),
+            Action::SetTolerance(mm) => {
+                self.in_session(|session| session.document.set_tolerance(mm))
+            }
             Action::Turn(turn) => self.revise(|recipe| {
                 let sum = (turn * recipe.turn()).normalize();
-                recipe.turned(if sum.is_near_identity() { DQuat::IDENTITY } else { sum })
+                recipe.turned(if sum.is_near_identity() {
+                    DQuat::IDENTITY
+                } else {
+                    sum
+                })
             }),
             Action::LayOn(normal) => {
-                self.act(Action::Turn(DQuat::from_rotation_arc(normal, DVec3::NEG_Z)), ui);
+                self.act(
+                    Action::Turn(DQuat::from_rotation_arc(normal, DVec3::NEG_Z)),
+                    ui,
+                );
                 self.in_session(|session| session.viewport.finish_laying_flat());
             }
             Action::GoTo(focus) => self.in_session(|session| {
@@ -81,20 +100,29 @@ impl Workbench {
                 session.viewport.go_to(&focus);
             }),
             Action::GoToPlace { kind, index } => self.navigate(|navigator, report| {
-                report.finding(kind).map(|finding| navigator.go(finding, index)).is_some()
+                report
+                    .finding(kind)
+                    .map(|finding| navigator.go(finding, index))
+                    .is_some()
             }),
             Action::CloseFinding => self.in_session(|session| session.sidebar.navigator.leave()),
-            Action::SelectPart(part) => self.in_session(|session| session.sidebar.parts.select(part)),
+            Action::SelectPart(part) => {
+                self.in_session(|session| session.sidebar.parts.select(part))
+            }
             Action::ToggleHidden(part) => {
                 self.in_session(|session| session.sidebar.parts.toggle_hidden(part))
             }
-            Action::Measure(feature) => self.in_session(|session| session.sidebar.measurements.add(feature)),
+            Action::Measure(feature) => {
+                self.in_session(|session| session.sidebar.measurements.add(feature))
+            }
             Action::RemoveMeasurement(index) => {
                 self.in_session(|session| session.sidebar.measurements.remove(index))
             }
-            Action::LookFrom(direction) => {
-                self.in_session(|session| session.viewport.turn_camera(|camera| camera.facing(direction)))
-            }
+            Action::LookFrom(direction) => self.in_session(|session| {
+                session
+                    .viewport
+                    .turn_camera(|camera| camera.facing(direction))
+            }),
             Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
             Action::ShowLayer(z_mm) => self.in_session(|session| session.viewport.show_layer(z_mm)),
             Action::ShowLayerOf { kind, index } => {
@@ -122,14 +150,19 @@ impl Workbench {
             Command::TypePath => self.ask(PathPurpose::Open, false),
             Command::CompareWith => self.ask(PathPurpose::Compare, true),
             Command::Reload => self.in_session(|session| session.document.reload()),
-            Command::Watch => {
-                self.in_session(|session| session.document.set_watching(!session.document.is_watching()))
-            }
+            Command::Watch => self.in_session(|session| {
+                session
+                    .document
+                    .set_watching(!session.document.is_watching())
+            }),
             Command::Export => self.open_export(),
             Command::OpenInSlicer => self.open_in_slicer(),
             Command::SaveReport => self.ask_to_save(|session, snapshot| {
                 let pipeline = Box::new(snapshot.preferences.pipeline(&snapshot.recipe));
-                Some(OutputContent::Report { name: session.document.name.clone(), pipeline })
+                Some(OutputContent::Report {
+                    name: session.document.name.clone(),
+                    pipeline,
+                })
             }),
             Command::SaveScreenshot => self.ask_to_save(|session, _| session.viewport.screenshot()),
             Command::Close if self.session.is_some() => self.session = None,
@@ -147,15 +180,30 @@ impl Workbench {
                     ui.copy_text(readable::point(focus.position, focus.bounds.diagonal()));
                 }
             }
-            Command::Layers => self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
-                if let Some(snapshot) = snapshot {
-                    viewport.toggle_layers(
-                        sidebar.navigator.layer_z_mm(snapshot).unwrap_or(snapshot.model.bounds().centre().z),
-                    );
-                }
-            }),
-            Command::LayerUp | Command::LayerDown => {
-                self.in_session(|Session { snapshot, sidebar, viewport, .. }| {
+            Command::Layers => self.in_session(
+                |Session {
+                     snapshot,
+                     sidebar,
+                     viewport,
+                     ..
+                 }| {
+                    if let Some(snapshot) = snapshot {
+                        viewport.toggle_layers(
+                            sidebar
+                                .navigator
+                                .layer_z_mm(snapshot)
+                                .unwrap_or(snapshot.model.bounds().centre().z),
+                        );
+                    }
+                },
+            ),
+            Command::LayerUp | Command::LayerDown => self.in_session(
+                |Session {
+                     snapshot,
+                     sidebar,
+                     viewport,
+                     ..
+                 }| {
                     if let Some(snapshot) = snapshot {
                         viewport.step_layers(
                             snapshot.layer_scale(),
@@ -163,8 +211,8 @@ impl Workbench {
                         );
                         sidebar.navigator.leave_place();
                     }
-                })
-            }
+                },
+            ),
             Command::Section => self.in_session(|session| session.viewport.toggle_section()),
             Command::Measure => self.in_session(|session| {
                 session.sidebar.measurements.add(None);
@@ -173,11 +221,15 @@ impl Workbench {
             Command::CopyMeasurements => {
                 self.in_session(|session| ui.copy_text(session.sidebar.measurements.text()))
             }
-            Command::ClearMeasurements => self.in_session(|session| session.sidebar.measurements.clear()),
+            Command::ClearMeasurements => {
+                self.in_session(|session| session.sidebar.measurements.clear())
+            }
             Command::Marks => self.in_session(|session| session.viewport.hides_marks ^= true),
             Command::Part => self.in_session(|session| session.viewport.show_part()),
             Command::BodyColors => settings.body_colors ^= true,
-            Command::Palette => self.command_palette = self.command_palette.is_none().then(Default::default),
+            Command::Palette => {
+                self.command_palette = self.command_palette.is_none().then(Default::default)
+            }
             Command::LayFlat => {
                 self.in_session(|session| session.viewport.toggle_pointer(PointerMode::LayFlat))
             }
@@ -202,9 +254,11 @@ impl Workbench {
             Command::Cancel => self.cancel(),
 
             Command::Fit => self.in_session(|session| session.viewport.fit_soon()),
-            Command::Look(angle) => {
-                self.in_session(|session| session.viewport.turn_camera(|camera| camera.seen_from(angle)))
-            }
+            Command::Look(angle) => self.in_session(|session| {
+                session
+                    .viewport
+                    .turn_camera(|camera| camera.seen_from(angle))
+            }),
             Command::Orthographic => settings.orthographic ^= true,
             Command::Shading => settings.shading = settings.shading.next(),
             Command::Wireframe => settings.wireframe ^= true,
@@ -213,25 +267,34 @@ impl Workbench {
             Command::Grid => settings.grid ^= true,
             Command::FileColors => settings.file_colors ^= true,
             Command::Theme => {
-                settings.theme = if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark }
+                settings.theme = if ui.visuals().dark_mode {
+                    Theme::Light
+                } else {
+                    Theme::Dark
+                }
             }
             Command::Keys => self.shows_keys ^= true,
         }
     }
 
     pub(super) fn is_available(&self, command: Command) -> bool {
-        let revisions = self.session.as_ref().map(|session| session.document.revisions());
+        let revisions = self
+            .session
+            .as_ref()
+            .map(|session| session.document.revisions());
         match command {
             Command::NextFile | Command::PreviousFile => self.folder.is_some(),
             Command::ShowFolder => self.folder.is_some() && self.session.is_some(),
-            Command::CopyMeasurements | Command::ClearMeasurements => {
-                self.session.as_ref().is_some_and(|session| !session.sidebar.measurements.is_empty())
-            }
+            Command::CopyMeasurements | Command::ClearMeasurements => self
+                .session
+                .as_ref()
+                .is_some_and(|session| !session.sidebar.measurements.is_empty()),
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
-            Command::LayerUp | Command::LayerDown => {
-                self.session.as_ref().is_some_and(|session| session.viewport.shows_layers())
-            }
+            Command::LayerUp | Command::LayerDown => self
+                .session
+                .as_ref()
+                .is_some_and(|session| session.viewport.shows_layers()),
             _ => !command.needs_model() || self.contents().is_some(),
         }
     }
@@ -244,31 +307,44 @@ impl Workbench {
 
     fn revise(&mut self, next: impl FnOnce(&Recipe) -> Recipe) {
         self.in_session(|session| {
-            session.document.revise(|revisions| revisions.push(next(revisions.current())))
+            session
+                .document
+                .revise(|revisions| revisions.push(next(revisions.current())))
         });
     }
 
     /// Flies to the place that `step` goes to, if it says that it went.
     fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
-        self.in_session(|Session { viewed, sidebar, viewport, .. }| {
-            if let Some(snapshot) = viewed
-                && let Some(report) = &snapshot.report
-                && step(&mut sidebar.navigator, report)
-                && let Some(focus) = sidebar.navigator.focus(report)
-            {
-                if let Some(z_mm) = sidebar.navigator.layer_z_mm(snapshot).filter(|_| viewport.shows_layers())
+        self.in_session(
+            |Session {
+                 viewed,
+                 sidebar,
+                 viewport,
+                 ..
+             }| {
+                if let Some(snapshot) = viewed
+                    && let Some(report) = &snapshot.report
+                    && step(&mut sidebar.navigator, report)
+                    && let Some(focus) = sidebar.navigator.focus(report)
                 {
-                    viewport.show_layer(z_mm);
+                    if let Some(z_mm) = sidebar
+                        .navigator
+                        .layer_z_mm(snapshot)
+                        .filter(|_| viewport.shows_layers())
+                    {
+                        viewport.show_layer(z_mm);
+                    }
+                    viewport.go_to(&focus);
+                    viewport.focus = None;
                 }
-                viewport.go_to(&focus);
-                viewport.focus = None;
-            }
-        });
+            },
+        );
     }
 
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
         let document = self.session.as_ref().map(|session| &session.document);
-        let source = document.map(|document| document.path.as_deref().unwrap_or(document.name.as_ref()));
+        let source =
+            document.map(|document| document.path.as_deref().unwrap_or(document.name.as_ref()));
         self.prompt = Some(Prompt::new(
             purpose,
             source,
@@ -287,7 +363,10 @@ impl Workbench {
     }
 
     fn toggle_tab(&mut self, tab: Tab) {
-        let is_open = self.session.as_ref().is_some_and(|session| session.toolbox.open == Some(tab));
+        let is_open = self
+            .session
+            .as_ref()
+            .is_some_and(|session| session.toolbox.open == Some(tab));
         if tab == Tab::Export && !is_open {
             return self.open_export();
         }
@@ -309,7 +388,13 @@ impl Workbench {
 
     /// What the open tab is showing on trial, in place of the document's own recipe.
     fn trial_recipe(&self) -> Option<Recipe> {
-        let Session { snapshot, history, toolbox, sidebar, .. } = self.session.as_ref()?;
+        let Session {
+            snapshot,
+            history,
+            toolbox,
+            sidebar,
+            ..
+        } = self.session.as_ref()?;
         let context = ToolContext {
             snapshot: snapshot.as_ref()?,
             history,
@@ -330,11 +415,22 @@ impl Workbench {
     }
 
     fn open_in_slicer(&mut self) {
-        let Some(Session { snapshot: Some(snapshot), document, sidebar, .. }) = &self.session else { return };
+        let Some(Session {
+            snapshot: Some(snapshot),
+            document,
+            sidebar,
+            ..
+        }) = &self.session
+        else {
+            return;
+        };
         // The document's recipe, since the snapshot lacks an edit that is still being made.
-        let recipe = self.trial_recipe().unwrap_or_else(|| document.revisions().current().clone());
+        let recipe = self
+            .trial_recipe()
+            .unwrap_or_else(|| document.revisions().current().clone());
         let handover = Handover {
-            recipe: recipe.leaving_out(sidebar.parts.left_out_of(Target::THREE_MF, &snapshot.model)),
+            recipe: recipe
+                .leaving_out(sidebar.parts.left_out_of(Target::THREE_MF, &snapshot.model)),
             snapshot: snapshot.clone(),
             name: document.name.clone(),
             is_file_current: document.is_watching()
@@ -342,8 +438,9 @@ impl Workbench {
                 && !document.is_built(),
         };
         self.slicer_copy = None;
-        self.outputs
-            .start("Opening the slicer", move |progress| handover.run(progress).map(SaveOutcome::Handover));
+        self.outputs.start("Opening the slicer", move |progress| {
+            handover.run(progress).map(SaveOutcome::Handover)
+        });
     }
 
     /// Puts away the topmost thing.
@@ -351,7 +448,11 @@ impl Workbench {
         if self.command_palette.take().is_some() {
             return;
         }
-        if self.shows_keys || self.prompt.is_some() || self.slicer_copy.is_some() || self.notice.is_some() {
+        if self.shows_keys
+            || self.prompt.is_some()
+            || self.slicer_copy.is_some()
+            || self.notice.is_some()
+        {
             self.slicer_copy = None;
             self.shows_keys = false;
             self.prompt = None;

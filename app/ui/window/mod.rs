@@ -10,7 +10,7 @@ mod workbench;
 
 pub use workbench::{Launch, Workbench};
 
-use crate::render::NO_DRIVER;
+use crate::gpu::NO_DRIVER;
 use crate::state::SettingsStore;
 use meshloupe_core::base::Result;
 
@@ -27,12 +27,18 @@ fn native_options() -> eframe::NativeOptions {
         .with_app_id("meshloupe")
         .with_inner_size([1280.0, 800.0])
         .with_min_inner_size([720.0, 480.0]);
-    if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/meshloupe.png")) {
+    if let Ok(icon) =
+        eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/meshloupe.png"))
+    {
         viewport = viewport.with_icon(icon);
     }
-    let mut options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
+    let mut options = eframe::NativeOptions {
+        viewport,
+        dithering: false,
+        ..Default::default()
+    };
     if let egui_wgpu::WgpuSetup::CreateNew(setup) = &mut options.wgpu_options.wgpu_setup {
-        setup.device_descriptor = std::sync::Arc::new(crate::render::device_descriptor);
+        setup.device_descriptor = std::sync::Arc::new(crate::gpu::device_descriptor);
     }
     options
 }
@@ -47,8 +53,9 @@ pub fn run_window(launch: Launch) -> Result<(), String> {
             lent.attach(context);
             Ok(Box::new(BorrowedApp(lent)))
         });
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| eframe::run_native("meshloupe", native_options(), create)));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            eframe::run_native("meshloupe", native_options(), create)
+        }));
         match outcome {
             _ if workbench.take_lost_device() => continue,
             Ok(Ok(())) => return Ok(()),
@@ -61,7 +68,9 @@ pub fn run_window(launch: Launch) -> Result<(), String> {
             Err(panic) => {
                 return Err(panic
                     .downcast_ref::<String>()
-                    .map_or("it failed unexpectedly".into(), |message| missing_library(message)));
+                    .map_or("it failed unexpectedly".into(), |message| {
+                        missing_library(message)
+                    }));
             }
         }
     }
@@ -69,7 +78,10 @@ pub fn run_window(launch: Launch) -> Result<(), String> {
 }
 
 fn missing_library(message: &str) -> String {
-    match message.split([' ', ':', '(', '"']).find(|word| word.contains(".so")) {
+    match message
+        .split([' ', ':', '(', '"'])
+        .find(|word| word.contains(".so"))
+    {
         Some(library) => format!("the system library {library} is missing"),
         None => "it failed unexpectedly".into(),
     }

@@ -43,11 +43,16 @@ impl Workbench {
         let came_with_it = |given: &PathBuf| {
             given.extension() == file.extension() || (given.is_dir() && file.starts_with(given))
         };
-        project
-            .command
-            .take_if(|_| !self.launch.paths.is_empty() && !self.launch.paths.iter().any(came_with_it));
+        project.command.take_if(|_| {
+            !self.launch.paths.is_empty() && !self.launch.paths.iter().any(came_with_it)
+        });
         let old = self.old_version_of(&file);
-        let session = self.begin(Document::open(file, project, self.settings.preferences(), &self.jobs));
+        let session = self.begin(Document::open(
+            file,
+            project,
+            self.settings.preferences(),
+            &self.jobs,
+        ));
         if let Some(old) = old {
             session.toolbox.act(&Action::CompareWith(old));
             session.toolbox.open = Some(Tab::Changes);
@@ -56,17 +61,32 @@ impl Workbench {
 
     /// What the command line asked to compare it with.
     fn old_version_of(&self, file: &Path) -> Option<PathBuf> {
-        let (old, below) = (self.launch.old.as_ref()?, file.strip_prefix(self.launch.paths.first()?).ok()?);
-        if old.is_dir() { Some(old.join(below)).filter(|old| old.exists()) } else { Some(old.clone()) }
+        let (old, below) = (
+            self.launch.old.as_ref()?,
+            file.strip_prefix(self.launch.paths.first()?).ok()?,
+        );
+        if old.is_dir() {
+            Some(old.join(below)).filter(|old| old.exists())
+        } else {
+            Some(old.clone())
+        }
     }
 
     pub(super) fn open_sample(&mut self, sample: &Sample) {
         self.folder = None;
-        self.begin(Document::of_sample(sample, self.settings.preferences(), &self.jobs));
+        self.begin(Document::of_sample(
+            sample,
+            self.settings.preferences(),
+            &self.jobs,
+        ));
     }
 
     pub(super) fn step_through_folder(&mut self, step: isize) {
-        if let Some(file) = self.folder.as_ref().and_then(|folder| folder.step(self.open_file(), step)) {
+        if let Some(file) = self
+            .folder
+            .as_ref()
+            .and_then(|folder| folder.step(self.open_file(), step))
+        {
             self.open_document(file);
         }
     }

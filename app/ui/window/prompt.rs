@@ -1,7 +1,7 @@
 //! Asking for a file's name: the system's dialog, or a line to type it in. Neither blocks the window.
 
-use crate::picture::Palette;
 use crate::support::{JobMonitor, wording};
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::outputs::{Consent, Output, OutputContent};
 use crate::ui::widgets::{hint, panel_frame, primary_button};
@@ -38,14 +38,21 @@ impl PathPurpose {
         match self {
             Self::Open | Self::OpenFolder => "Open",
             Self::Compare => "Compare",
-            Self::Save(Output { content: OutputContent::Export { .. }, .. }) => "Export",
+            Self::Save(Output {
+                content: OutputContent::Export { .. },
+                ..
+            }) => "Export",
             Self::Save(_) => "Save",
         }
     }
 
     /// For what is saved.
     fn extension(&self) -> Option<&'static str> {
-        if let Self::Save(output) = self { Some(output.extension()) } else { None }
+        if let Self::Save(output) = self {
+            Some(output.extension())
+        } else {
+            None
+        }
     }
 
     /// Closes the prompt, and acts on the path. What is saved gets the extension of its content.
@@ -54,14 +61,21 @@ impl PathPurpose {
             Self::Open | Self::OpenFolder => Action::Open(vec![path]),
             Self::Compare => Action::CompareWith(path),
             Self::Save(output) => {
-                if path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(output.extension())) {
+                if path
+                    .extension()
+                    .is_none_or(|own| !own.eq_ignore_ascii_case(output.extension()))
+                {
                     path.add_extension(output.extension());
                     // The dialog has asked about another name.
                     if consent == Consent::NamedFile {
                         consent = Consent::None;
                     }
                 }
-                Action::Save { output: output.clone(), path, consent }
+                Action::Save {
+                    output: output.clone(),
+                    path,
+                    consent,
+                }
             }
         };
         [Action::ClosePrompt, action]
@@ -74,10 +88,18 @@ fn typed_path(text: &str) -> PathBuf {
     if let Some(address) = text.strip_prefix("file://") {
         let path = address.trim_start_matches("localhost");
         // On Windows the drive follows a slash.
-        let path = path.strip_prefix('/').filter(|_| cfg!(windows)).unwrap_or(path);
-        return percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned().into();
+        let path = path
+            .strip_prefix('/')
+            .filter(|_| cfg!(windows))
+            .unwrap_or(path);
+        return percent_encoding::percent_decode_str(path)
+            .decode_utf8_lossy()
+            .into_owned()
+            .into();
     }
-    text.strip_prefix("~/").zip(dirs::home_dir()).map_or_else(|| text.into(), |(rest, home)| home.join(rest))
+    text.strip_prefix("~/")
+        .zip(dirs::home_dir())
+        .map_or_else(|| text.into(), |(rest, home)| home.join(rest))
 }
 
 impl Prompt {
@@ -88,16 +110,28 @@ impl Prompt {
         dialog: Option<rfd::FileDialog>,
         jobs: &JobMonitor,
     ) -> Self {
-        let source = document.and_then(|path| std::path::absolute(path).ok()).unwrap_or_default();
-        let suggestion = purpose.extension().map(|extension| match source.with_extension(extension) {
-            same if source.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)) => same
-                .with_file_name(format!(
-                    "{}-export.{extension}",
-                    source.file_stem().unwrap_or_default().to_string_lossy()
-                )),
-            other => other,
-        });
-        let text = suggestion.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default();
+        let source = document
+            .and_then(|path| std::path::absolute(path).ok())
+            .unwrap_or_default();
+        let suggestion =
+            purpose
+                .extension()
+                .map(|extension| match source.with_extension(extension) {
+                    same if source
+                        .extension()
+                        .is_some_and(|own| own.eq_ignore_ascii_case(extension)) =>
+                    {
+                        same.with_file_name(format!(
+                            "{}-export.{extension}",
+                            source.file_stem().unwrap_or_default().to_string_lossy()
+                        ))
+                    }
+                    other => other,
+                });
+        let text = suggestion
+            .as_ref()
+            .map(|path| path.to_string_lossy().into_owned())
+            .unwrap_or_default();
         let dialog = dialog.map(|blank| {
             let ((answer, dialog), jobs, verb) = (channel(), jobs.clone(), purpose.verb());
             let wants_folder = matches!(purpose, PathPurpose::OpenFolder);
@@ -112,7 +146,14 @@ impl Prompt {
             });
             dialog
         });
-        Self { purpose, text, dialog, has_no_dialog: false, existing: None, needs_focus: true }
+        Self {
+            purpose,
+            text,
+            dialog,
+            has_no_dialog: false,
+            existing: None,
+            needs_focus: true,
+        }
     }
 
     pub fn confirming(output: Output, path: &Path, existing: String) -> Self {
@@ -135,7 +176,9 @@ impl Prompt {
         if let Some(dialog) = &self.dialog {
             match dialog.try_recv() {
                 Err(_) => return,
-                Ok((Some(path), _)) => return actions.extend(self.purpose.answer(path, Consent::NamedFile)),
+                Ok((Some(path), _)) => {
+                    return actions.extend(self.purpose.answer(path, Consent::NamedFile));
+                }
                 Ok((None, took)) if took > TOO_QUICK => return actions.push(Action::ClosePrompt),
                 Ok((None, _)) => {
                     self.dialog = None;
@@ -163,11 +206,21 @@ impl Prompt {
             let is_entered = field.lost_focus()
                 && ui.input(|input| input.key_pressed(Key::Enter))
                 && self.existing.is_none();
-            let is_clicked =
-                primary_button(ui, if self.existing.is_some() { "Replace" } else { self.purpose.verb() })
-                    .clicked();
+            let is_clicked = primary_button(
+                ui,
+                if self.existing.is_some() {
+                    "Replace"
+                } else {
+                    self.purpose.verb()
+                },
+            )
+            .clicked();
             if (is_entered || is_clicked) && !self.text.trim().is_empty() {
-                let consent = if self.existing.is_some() { Consent::AllInTheWay } else { Consent::None };
+                let consent = if self.existing.is_some() {
+                    Consent::AllInTheWay
+                } else {
+                    Consent::None
+                };
                 actions.extend(self.purpose.answer(typed_path(&self.text), consent));
             }
             if ui.button("Cancel").clicked() || ui.input(|input| input.key_pressed(Key::Escape)) {
@@ -175,7 +228,10 @@ impl Prompt {
             }
         });
         if let Some(existing) = &self.existing {
-            ui.colored_label(Palette::of(ui).warn, format!("{}.", wording::printable(existing)));
+            ui.colored_label(
+                Palette::of(ui).warn,
+                format!("{}.", wording::printable(existing)),
+            );
         } else if self.has_no_dialog {
             hint(
                 ui,
@@ -203,7 +259,10 @@ fn system_dialog(
             let extensions: Vec<_> = Opener::extensions()
                 .flat_map(|extension| [extension.to_string(), extension.to_uppercase()])
                 .collect();
-            dialog.add_filter("Parts", &extensions).add_filter("All files", &["*"]).pick_file()
+            dialog
+                .add_filter("Parts", &extensions)
+                .add_filter("All files", &["*"])
+                .pick_file()
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use super::toolbox::Toolbox;
 use super::viewport::{Viewport, ViewportInputs};
-use crate::picture::Palette;
-use crate::render::FrameTiming;
+use crate::gpu::FrameTiming;
 use crate::state::{Document, FileState, History, Settings, Snapshot};
 use crate::support::{JobMonitor, wording};
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar};
@@ -48,7 +48,10 @@ impl Session {
     pub fn switches(&self) -> Vec<(Command, bool)> {
         let own = [
             (Command::Watch, self.document.is_watching()),
-            (Command::StandAsInFile, self.document.revisions().current().turn() == DQuat::IDENTITY),
+            (
+                Command::StandAsInFile,
+                self.document.revisions().current().turn() == DQuat::IDENTITY,
+            ),
         ];
         own.into_iter()
             .chain(self.toolbox.open.map(|tab| (Command::Tab(tab), true)))
@@ -71,21 +74,34 @@ impl Session {
             FileState::Saving => "being saved…".into(),
             FileState::Building => "building…".into(),
             FileState::Current => format!("watching{saved}"),
-            FileState::Unreadable(_) | FileState::Missing if self.has_model() => "stale · watching".into(),
+            FileState::Unreadable(_) | FileState::Missing if self.has_model() => {
+                "stale · watching".into()
+            }
             FileState::Unreadable(_) | FileState::Missing => "watching".into(),
         }
     }
 
     pub fn status_line(&self) -> String {
-        let Some(Snapshot { model, source, .. }) = &self.snapshot else { return String::new() };
+        let Some(Snapshot { model, source, .. }) = &self.snapshot else {
+            return String::new();
+        };
         let read_in = self
             .history
             .save_of(source)
             .map(|save| save.read_in.as_secs_f64())
             .filter(|&seconds| seconds > 0.0);
-        let verb = if self.document.is_built() { "built" } else { "read" };
+        let verb = if self.document.is_built() {
+            "built"
+        } else {
+            "read"
+        };
         let read_in = read_in
-            .map(|seconds| format!(" · {verb} in {} ms", readable::significant(seconds * 1e3, 2)))
+            .map(|seconds| {
+                format!(
+                    " · {verb} in {} ms",
+                    readable::significant(seconds * 1e3, 2)
+                )
+            })
             .unwrap_or_default();
         let counts = format!(
             "{} · {}{read_in}",
@@ -99,7 +115,10 @@ impl Session {
     pub fn update(&mut self, settings: &Settings) {
         self.snapshot = self.document.snapshot(&settings.preferences());
         self.history = self.document.history();
-        self.viewed = self.snapshot.as_ref().map(|snapshot| self.sidebar.follow(snapshot));
+        self.viewed = self
+            .snapshot
+            .as_ref()
+            .map(|snapshot| self.sidebar.follow(snapshot));
         self.update_tools(settings);
     }
 
@@ -126,7 +145,12 @@ impl Session {
         let Some((snapshot, viewed)) = self.snapshot.as_ref().zip(self.viewed.as_ref()) else {
             return placeholder::show(ui, &self.document, actions);
         };
-        let context = ToolContext { snapshot, history: &self.history, settings, parts: &self.sidebar.parts };
+        let context = ToolContext {
+            snapshot,
+            history: &self.history,
+            settings,
+            parts: &self.sidebar.parts,
+        };
         let stale_because = match self.document.state() {
             FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
             FileState::Missing if self.document.is_watching() => {
@@ -136,9 +160,11 @@ impl Session {
             _ => None,
         };
         let has_usual_picture = self.toolbox.pictures().is_none();
-        let needs_room = !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
+        let needs_room =
+            !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
         if !needs_room || ui.available_width() >= ROOMY_WIDTH {
-            self.sidebar.show(ui, viewed, settings, stale_because.is_some(), actions);
+            self.sidebar
+                .show(ui, viewed, settings, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);
         toolbar::show(ui, settings, is_on, actions);
@@ -151,9 +177,17 @@ impl Session {
                 |_| {},
             );
         }
-        let inputs = ViewportInputs { snapshot: viewed, sidebar: &self.sidebar, settings, timing };
+        let inputs = ViewportInputs {
+            snapshot: viewed,
+            sidebar: &self.sidebar,
+            settings,
+            timing,
+        };
         let view = self.viewport.show(ui, &inputs, &mut self.toolbox, actions);
-        if has_usual_picture && stale_because.is_none() && self.document.state() != FileState::Building {
+        if has_usual_picture
+            && stale_because.is_none()
+            && self.document.state() != FileState::Building
+        {
             for tool in &self.toolbox.tools {
                 tool.float(ui, view, context, actions);
             }

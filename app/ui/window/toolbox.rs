@@ -16,11 +16,17 @@ pub struct Toolbox {
 
 impl Toolbox {
     pub fn new(jobs: &JobMonitor, recipe: &Recipe) -> Self {
-        Self { open: None, tools: all_tools(jobs, recipe) }
+        Self {
+            open: None,
+            tools: all_tools(jobs, recipe),
+        }
     }
 
     pub fn open_tool(&self) -> Option<&dyn Tool> {
-        self.tools.iter().map(Box::as_ref).find(|tool| Some(tool.tab()) == self.open)
+        self.tools
+            .iter()
+            .map(Box::as_ref)
+            .find(|tool| Some(tool.tab()) == self.open)
     }
 
     pub fn pictures(&self) -> Option<&dyn ToolPictures> {
@@ -48,12 +54,18 @@ impl Toolbox {
     ) {
         let Some(tool) = self.open_tool() else { return };
         Panel::right("tool")
-            .exact_size(if ui.available_width() < 800.0 { 296.0 } else { 320.0 })
+            .exact_size(if ui.available_width() < 800.0 {
+                296.0
+            } else {
+                320.0
+            })
             .resizable(false)
             .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| {
                 tool.footer(ui, context, actions);
-                scrolling(ui, Command::Tab(tool.tab()).label(), |ui| tool.panel(ui, context, is_on, actions));
+                scrolling(ui, Command::Tab(tool.tab()).label(), |ui| {
+                    tool.panel(ui, context, is_on, actions)
+                });
             });
     }
 }

@@ -1,10 +1,10 @@
 //! The middle of the window: it composes the view, moves the camera, and says what was clicked.
 
 use super::toolbox::Toolbox;
-use crate::picture::{Focus, LayerScale, Palette, SurfaceMap, ViewContents};
-use crate::render::{Camera, Cut, Frame, FrameTiming, ModelPass, Quality, ViewAngle};
+use crate::gpu::{Camera, Cut, Frame, FrameTiming, ModelPass, Quality, ViewAngle};
 use crate::state::{Settings, Snapshot};
 use crate::support::JobMonitor;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::outputs::OutputContent;
@@ -16,6 +16,7 @@ use crate::ui::viewport::pointer::{Pointer, PointerMode};
 use crate::ui::viewport::section_plane::SectionPlane;
 use crate::ui::viewport::view_cube;
 use crate::ui::widgets::strip;
+use crate::view::{Focus, LayerScale, SurfaceMap, ViewContents};
 use egui::{Rect, Sense, Ui};
 use glam::DQuat;
 use meshloupe_core::base::{Unit, Up};
@@ -89,13 +90,20 @@ impl Viewport {
         let (mut contents, rect, scale) = self.shown.clone()?;
         contents.frame.quality = Quality::BEST;
         let size = [rect.width(), rect.height()].map(|side| (side * scale).max(1.0) as u32);
-        Some(OutputContent::Screenshot { contents: Box::new(contents), size, scale })
+        Some(OutputContent::Screenshot {
+            contents: Box::new(contents),
+            size,
+            scale,
+        })
     }
 
     pub fn switches(&self) -> [(Command, bool); 8] {
         [
             (Command::Marks, !self.hides_marks),
-            (Command::Part, self.layers.is_none() && self.surface == SurfaceMap::Plain),
+            (
+                Command::Part,
+                self.layers.is_none() && self.surface == SurfaceMap::Plain,
+            ),
             (Command::Layers, self.layers.is_some()),
             (Command::Section, self.section.is_some()),
             (Command::Measure, self.pointer.mode == PointerMode::Measure),
@@ -108,7 +116,11 @@ impl Viewport {
     /// Overhangs face down, so their map is seen from below.
     pub fn toggle_surface(&mut self, surface: SurfaceMap) {
         let was_overhangs = self.surface == SurfaceMap::Overhang;
-        self.surface = if self.surface == surface { SurfaceMap::Plain } else { surface };
+        self.surface = if self.surface == surface {
+            SurfaceMap::Plain
+        } else {
+            surface
+        };
         self.layers = None;
         if self.surface == SurfaceMap::Overhang {
             self.tilt_to(ViewAngle::Below);
@@ -140,7 +152,9 @@ impl Viewport {
     }
 
     pub fn show_layer(&mut self, z_mm: f64) {
-        self.layers.get_or_insert_with(|| LayerView::new(&self.jobs, z_mm)).z_mm = z_mm;
+        self.layers
+            .get_or_insert_with(|| LayerView::new(&self.jobs, z_mm))
+            .z_mm = z_mm;
         self.section = None;
         self.surface = SurfaceMap::Plain;
     }
@@ -164,10 +178,16 @@ impl Viewport {
         if let Some((contents, rect, _)) = &mut self.shown {
             if let Some(layers) = &self.layers {
                 // The view may have opened since the last frame.
-                contents.frame.cut =
-                    Some(Cut { plane: Plane { axis: 2, position_mm: layers.z_mm }, keeps_high_side: false });
+                contents.frame.cut = Some(Cut {
+                    plane: Plane {
+                        axis: 2,
+                        position_mm: layers.z_mm,
+                    },
+                    keeps_high_side: false,
+                });
             }
-            self.controller.fly_to(contents.camera_for(focus, rect.aspect_ratio().into()));
+            self.controller
+                .fly_to(contents.camera_for(focus, rect.aspect_ratio().into()));
         }
         self.focus = Some(focus.clone());
         self.hides_marks = false;
@@ -184,7 +204,11 @@ impl Viewport {
     }
 
     pub fn toggle_pointer(&mut self, mode: PointerMode) {
-        self.pointer.mode = if self.pointer.mode == mode { PointerMode::Select } else { mode };
+        self.pointer.mode = if self.pointer.mode == mode {
+            PointerMode::Select
+        } else {
+            mode
+        };
     }
 
     pub fn finish_laying_flat(&mut self) {
@@ -194,9 +218,12 @@ impl Viewport {
 
     pub fn toggle_section(&mut self) {
         self.layers = None;
-        let frame = self.contents().filter(|_| self.section.is_none()).map(|contents| &contents.frame);
-        self.section =
-            frame.map(|frame| SectionPlane::new(&self.jobs, frame.solid.model.bounds(), &frame.camera));
+        let frame = self
+            .contents()
+            .filter(|_| self.section.is_none())
+            .map(|contents| &contents.frame);
+        self.section = frame
+            .map(|frame| SectionPlane::new(&self.jobs, frame.solid.model.bounds(), &frame.camera));
     }
 
     pub fn set_cut(&mut self, cut: Cut) {
@@ -216,25 +243,41 @@ impl Viewport {
         if let Some(pictures) = toolbox.pictures() {
             strip(ui, "pictures", |ui| pictures.controls(ui, actions));
         } else if let Some(layers) = &self.layers {
-            strip(ui, "layers", |ui| layers.controls(ui, inputs.snapshot, actions));
+            strip(ui, "layers", |ui| {
+                layers.controls(ui, inputs.snapshot, actions)
+            });
         } else if let Some(section) = &self.section {
             strip(ui, "section", |ui| {
-                section.controls(ui, inputs.snapshot.model.bounds(), &self.controller.camera, actions)
+                section.controls(
+                    ui,
+                    inputs.snapshot.model.bounds(),
+                    &self.controller.camera,
+                    actions,
+                )
             });
         }
-        let (rect, response) =
-            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(16.0)), Sense::click_and_drag());
+        let (rect, response) = ui.allocate_exact_size(
+            ui.available_size().max(egui::Vec2::splat(16.0)),
+            Sense::click_and_drag(),
+        );
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Viewport"));
-        let frames = toolbox.pictures().map_or([rect; 2], |pictures| pictures.frames(rect));
-        let active =
-            frames[usize::from(response.hover_pos().is_some_and(|cursor| !frames[0].contains(cursor)))];
+        let frames = toolbox
+            .pictures()
+            .map_or([rect; 2], |pictures| pictures.frames(rect));
+        let active = frames[usize::from(
+            response
+                .hover_pos()
+                .is_some_and(|cursor| !frames[0].contains(cursor)),
+        )];
 
         self.aim(inputs, frames[0]);
         if let Some((contents, ..)) = &self.shown {
             self.controller.steer(&response, active, contents);
         }
         let is_moving = self.controller.advance(ui.ctx());
-        let is_replaced = toolbox.pictures().is_some_and(|pictures| pictures.is_ready());
+        let is_replaced = toolbox
+            .pictures()
+            .is_some_and(|pictures| pictures.is_ready());
         let mut contents = self.setting(inputs, Palette::of(ui));
         if is_replaced {
             self.overlay_cache.add_thickness(&mut contents, None);
@@ -255,7 +298,13 @@ impl Viewport {
             }
         }
         view_cube::show(ui, rect, &contents.frame.camera, actions);
-        self.pointer.describe(&response, &contents, active, &inputs.snapshot.printer, &self.jobs);
+        self.pointer.describe(
+            &response,
+            &contents,
+            active,
+            &inputs.snapshot.printer,
+            &self.jobs,
+        );
         actions.extend(self.pointer.click(
             ui,
             &response,
@@ -271,21 +320,29 @@ impl Viewport {
     fn aim(&mut self, inputs: &ViewportInputs, rect: Rect) {
         let (snapshot, hidden) = (inputs.snapshot, &inputs.sidebar.parts.hidden);
         let was_fitted = self.fitted == Some(self.controller.goal());
-        self.controller.set_orthographic(inputs.settings.orthographic);
+        self.controller
+            .set_orthographic(inputs.settings.orthographic);
         let is_another_space = self.fitted_to.replace(snapshot.space()) != self.fitted_to;
         let is_reshaped = was_fitted
-            && self
-                .shown
-                .as_ref()
-                .is_some_and(|shown| (shown.1.aspect_ratio() / rect.aspect_ratio() - 1.0).abs() > 0.001);
+            && self.shown.as_ref().is_some_and(|shown| {
+                (shown.1.aspect_ratio() / rect.aspect_ratio() - 1.0).abs() > 0.001
+            });
         if !(std::mem::take(&mut self.needs_fit) || is_another_space || is_reshaped) {
             return;
         }
-        let shown = snapshot.parts.iter().enumerate().filter(|(index, _)| !hidden.contains(index));
+        let shown = snapshot
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !hidden.contains(index));
         let bounds = Some(shown.map(|(_, part)| part.bounds).collect::<Bounds>())
             .filter(|bounds| !bounds.is_empty())
             .unwrap_or(snapshot.model.bounds());
-        let camera = *self.fitted.insert(self.controller.goal().framing(bounds, rect.aspect_ratio().into()));
+        let camera = *self.fitted.insert(
+            self.controller
+                .goal()
+                .framing(bounds, rect.aspect_ratio().into()),
+        );
         if is_another_space || is_reshaped {
             self.controller.jump_to(camera)
         } else {
@@ -301,7 +358,12 @@ impl Viewport {
 
     /// The model in its surroundings, with nothing marked on it.
     fn setting(&mut self, inputs: &ViewportInputs, palette: &'static Palette) -> ViewContents {
-        let ViewportInputs { snapshot, sidebar, settings, .. } = *inputs;
+        let ViewportInputs {
+            snapshot,
+            sidebar,
+            settings,
+            ..
+        } = *inputs;
         let model_pass = ModelPass {
             hidden: sidebar.parts.hidden.clone(),
             selected: sidebar.parts.selected,
@@ -309,7 +371,8 @@ impl Viewport {
             ..ModelPass::new(snapshot.model.clone(), snapshot.meshes.clone())
         };
         let mut contents = ViewContents::new(model_pass, self.controller.camera, palette);
-        self.overlay_cache.add_surroundings(&mut contents, settings, snapshot);
+        self.overlay_cache
+            .add_surroundings(&mut contents, settings, snapshot);
         contents.focus = self
             .focus
             .clone()
@@ -324,14 +387,18 @@ impl Viewport {
         inputs: &ViewportInputs,
         toolbox: &mut Toolbox,
     ) -> ViewContents {
-        let Snapshot { printer, report, .. } = inputs.snapshot;
+        let Snapshot {
+            printer, report, ..
+        } = inputs.snapshot;
         let surface = if toolbox.tools.iter().any(|tool| tool.colors_surface()) {
             SurfaceMap::Plain
         } else {
             self.surface
         };
-        self.overlay_cache
-            .add_thickness(&mut contents, (surface == SurfaceMap::Thickness).then_some(printer.min_wall_mm));
+        self.overlay_cache.add_thickness(
+            &mut contents,
+            (surface == SurfaceMap::Thickness).then_some(printer.min_wall_mm),
+        );
         let shown_by_map = match surface {
             SurfaceMap::Plain => None,
             SurfaceMap::Thickness => Some(Kind::ThinWalls),
@@ -349,19 +416,35 @@ impl Viewport {
             return contents;
         }
         let open = inputs.sidebar.navigator.open;
-        let markers =
-            report.as_ref().map(|report| self.overlay_cache.markers(&contents, report, open, shown_by_map));
+        let markers = report.as_ref().map(|report| {
+            self.overlay_cache
+                .markers(&contents, report, open, shown_by_map)
+        });
         let mut markers = markers.unwrap_or_default();
         for tool in &mut toolbox.tools {
             tool.decorate(&mut contents, &mut markers);
         }
-        if self.hides_marks { contents } else { contents.with_markers(&markers) }
+        if self.hides_marks {
+            contents
+        } else {
+            contents.with_markers(&markers)
+        }
     }
 
-    fn quality(&mut self, ui: &Ui, frame: &Frame, timing: &FrameTiming, is_moving: bool) -> Quality {
+    fn quality(
+        &mut self,
+        ui: &Ui,
+        frame: &Frame,
+        timing: &FrameTiming,
+        is_moving: bool,
+    ) -> Quality {
         let now = ui.input(|input| input.time);
-        if self.contents().is_none_or(|last| Frame { quality: frame.quality, ..last.frame.clone() } != *frame)
-            || ui.input(|input| input.pointer.is_decidedly_dragging())
+        if self.contents().is_none_or(|last| {
+            Frame {
+                quality: frame.quality,
+                ..last.frame.clone()
+            } != *frame
+        }) || ui.input(|input| input.pointer.is_decidedly_dragging())
         {
             self.changed_at = now;
         }
@@ -370,8 +453,11 @@ impl Viewport {
         let yields = timing.is_software()
             && frame.solid.model.triangle_count() > SOFTWARE_TRIANGLES
             && !self.jobs.is_idle();
-        let was_refined = self.contents().is_some_and(|last| last.frame.quality.is_refined);
-        let is_refined = !timing.is_software() || (!is_moving && wait <= 0.0 && (was_refined || !yields));
+        let was_refined = self
+            .contents()
+            .is_some_and(|last| last.frame.quality.is_refined);
+        let is_refined =
+            !timing.is_software() || (!is_moving && wait <= 0.0 && (was_refined || !yields));
         if !is_refined {
             ui.request_repaint_after_secs(if wait > 0.0 {
                 wait as f32 + 0.03
@@ -379,9 +465,20 @@ impl Viewport {
                 SETTLE_SECONDS as f32
             });
         }
-        let waiting_budget = if yields { YIELDING_TRIANGLES } else { SOFTWARE_TRIANGLES };
-        let triangle_budget =
-            if is_moving { timing.triangle_budget() } else { (!is_refined).then_some(waiting_budget) };
-        Quality { is_refined, triangle_budget, culled: true }
+        let waiting_budget = if yields {
+            YIELDING_TRIANGLES
+        } else {
+            SOFTWARE_TRIANGLES
+        };
+        let triangle_budget = if is_moving {
+            timing.triangle_budget()
+        } else {
+            (!is_refined).then_some(waiting_budget)
+        };
+        Quality {
+            is_refined,
+            triangle_budget,
+            culled: true,
+        }
     }
 }

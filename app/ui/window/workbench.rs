@@ -2,10 +2,11 @@
 
 use super::prompt::Prompt;
 use super::session::Session;
-use crate::picture::{Palette, ViewContents, install_renderer, paint_housekeeping, theme};
-use crate::render::FrameTiming;
+use crate::gpu::FrameTiming;
 use crate::state::{Settings, SettingsStore, Theme};
 use crate::support::{JobMonitor, wording};
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, listed};
 use crate::ui::handover::{HandoverOutcome, SlicerCopy};
@@ -16,6 +17,7 @@ use crate::ui::panels::palette::CommandPalette;
 use crate::ui::panels::start::StartPage;
 use crate::ui::panels::{help, slicer_copy, status};
 use crate::ui::widgets::{banner, icon_button, panel_frame};
+use crate::view::{ViewContents, install_renderer, paint_housekeeping};
 use egui::{Margin, Panel, RichText, Ui};
 use meshloupe_core::base::lock;
 
@@ -67,7 +69,8 @@ pub struct Workbench {
 impl Workbench {
     /// With no `settings_path`, nothing is remembered.
     pub fn new(launch: Launch, settings_path: Option<PathBuf>) -> Self {
-        let ((store, settings, trouble), jobs) = (SettingsStore::open(settings_path), JobMonitor::default());
+        let ((store, settings, trouble), jobs) =
+            (SettingsStore::open(settings_path), JobMonitor::default());
         let mut workbench = Self {
             launch: launch.clone(),
             settings,
@@ -78,7 +81,10 @@ impl Workbench {
             prompt: None,
             slicer_copy: None,
             outputs: Outputs::new(&jobs),
-            notice: trouble.map(|text| Notice { text, is_trouble: true }),
+            notice: trouble.map(|text| Notice {
+                text,
+                is_trouble: true,
+            }),
             system_dialog: None,
             shows_keys: false,
             command_palette: None,
@@ -92,16 +98,23 @@ impl Workbench {
     }
 
     pub fn with_system_dialog(self) -> Self {
-        Self { system_dialog: Some(rfd::FileDialog::new()), ..self }
+        Self {
+            system_dialog: Some(rfd::FileDialog::new()),
+            ..self
+        }
     }
 
     pub fn attach(&mut self, context: &eframe::CreationContext) {
         theme::install(&context.egui_ctx);
         let window = context.egui_ctx.clone();
         // A delay, however short, gives one frame; none gives two.
-        self.jobs.attach(move |delay| window.request_repaint_after(delay.max(Duration::from_nanos(1))));
+        self.jobs
+            .attach(move |delay| window.request_repaint_after(delay.max(Duration::from_nanos(1))));
         self.window_title.clear();
-        self.system_dialog = self.system_dialog.take().map(|dialog| dialog.set_parent(context));
+        self.system_dialog = self
+            .system_dialog
+            .take()
+            .map(|dialog| dialog.set_parent(context));
         // winit takes no drops on Wayland.
         let is_wayland = |display: wgpu::rwh::DisplayHandle| {
             matches!(display.as_raw(), wgpu::rwh::RawDisplayHandle::Wayland(_))
@@ -124,16 +137,29 @@ impl Workbench {
                 jobs.wake();
             });
             let on_error = report.clone();
-            state.device.on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
-            state.device.set_device_lost_callback(move |_, reason| report(reason));
+            state
+                .device
+                .on_uncaptured_error(Arc::new(move |error| on_error(error.to_string())));
+            state
+                .device
+                .set_device_lost_callback(move |_, reason| report(reason));
         }
     }
 
     /// Whether the window closed because it could not draw. If so, the next one says that.
     pub fn take_lost_device(&mut self) -> bool {
-        let Some(reason) = lock(&self.lost_device).take() else { return false };
-        let reason = reason.lines().next().map(|line| format!(" ({line})")).unwrap_or_default();
-        self.tell(format!("The graphics device was lost{reason}, so the window was opened again."), true);
+        let Some(reason) = lock(&self.lost_device).take() else {
+            return false;
+        };
+        let reason = reason
+            .lines()
+            .next()
+            .map(|line| format!(" ({line})"))
+            .unwrap_or_default();
+        self.tell(
+            format!("The graphics device was lost{reason}, so the window was opened again."),
+            true,
+        );
         true
     }
 
@@ -156,7 +182,14 @@ impl Workbench {
 
     fn is_on(&self, ui: &Ui) -> impl Fn(Command) -> bool + use<> {
         let Settings {
-            wireframe, normals, bounding_box, grid, file_colors, body_colors, orthographic, ..
+            wireframe,
+            normals,
+            bounding_box,
+            grid,
+            file_colors,
+            body_colors,
+            orthographic,
+            ..
         } = self.settings;
         let own = [
             (Command::Wireframe, wireframe),
@@ -180,30 +213,49 @@ impl Workbench {
     /// Takes in what jobs and the driver have to say.
     fn poll_jobs(&mut self, ui: &Ui) {
         // A question waits until the one before it is answered.
-        match self.prompt.is_none().then(|| self.outputs.take_outcome()).flatten() {
+        match self
+            .prompt
+            .is_none()
+            .then(|| self.outputs.take_outcome())
+            .flatten()
+        {
             Some(SaveOutcome::Saved { path, not_mended }) if not_mended.is_empty() => {
                 self.tell(format!("Saved {}", path.display()), false)
             }
             Some(SaveOutcome::Saved { path, not_mended }) => self.tell(
-                format!("Saved {}. Not mended, as written: {}.", path.display(), not_mended.join(", ")),
+                format!(
+                    "Saved {}. Not mended, as written: {}.",
+                    path.display(),
+                    not_mended.join(", ")
+                ),
                 true,
             ),
-            Some(SaveOutcome::InTheWay { output, path, message }) => {
-                self.prompt = Some(Prompt::confirming(output, &path, message))
-            }
+            Some(SaveOutcome::InTheWay {
+                output,
+                path,
+                message,
+            }) => self.prompt = Some(Prompt::confirming(output, &path, message)),
             Some(SaveOutcome::Handover(HandoverOutcome::Opened(text))) => self.tell(text, false),
-            Some(SaveOutcome::Handover(HandoverOutcome::WouldLose(copy))) => self.slicer_copy = Some(copy),
+            Some(SaveOutcome::Handover(HandoverOutcome::WouldLose(copy))) => {
+                self.slicer_copy = Some(copy)
+            }
             None => {}
         }
-        let failures: Vec<_> =
-            self.jobs.take_failures().iter().map(|failure| wording::sentence(failure)).collect();
+        let failures: Vec<_> = self
+            .jobs
+            .take_failures()
+            .iter()
+            .map(|failure| wording::sentence(failure))
+            .collect();
         if !failures.is_empty() {
             self.tell(failures.join(" "), true);
         }
         if lock(&self.lost_device).is_some() {
             ui.send_viewport_cmd(egui::ViewportCommand::Close);
         }
-        let title = self.title().map_or("Meshloupe".into(), |(name, _)| format!("{name} – Meshloupe"));
+        let title = self.title().map_or("Meshloupe".into(), |(name, _)| {
+            format!("{name} – Meshloupe")
+        });
         if std::mem::replace(&mut self.window_title, title.clone()) != title {
             ui.send_viewport_cmd(egui::ViewportCommand::Title(title));
         }
@@ -211,7 +263,11 @@ impl Workbench {
 
     /// What is shown, and what is happening to it.
     fn title(&self) -> Option<(&str, String)> {
-        let of_folder = || self.folder.as_ref().map(|folder| (folder.gallery.name.as_str(), folder.status()));
+        let of_folder = || {
+            self.folder
+                .as_ref()
+                .map(|folder| (folder.gallery.name.as_str(), folder.status()))
+        };
         self.session
             .as_ref()
             .map(|session| (session.document.name.as_str(), session.file_status()))
@@ -234,7 +290,9 @@ impl Workbench {
             is_on: &is_on,
             is_available: &|command| self.is_available(command),
         };
-        Panel::top("menu").frame(panel_frame(Margin::symmetric(6, 5))).show(ui, |ui| bar.show(ui, actions));
+        Panel::top("menu")
+            .frame(panel_frame(Margin::symmetric(6, 5)))
+            .show(ui, |ui| bar.show(ui, actions));
         if let Some(session) = session {
             let progress = self.jobs.progress();
             Panel::bottom("status")
@@ -242,12 +300,22 @@ impl Workbench {
                 .show(ui, |ui| status::show(ui, &session.status_line(), progress));
         }
         if let Some(Notice { text, is_trouble }) = &self.notice {
-            let color = if *is_trouble { palette.warn } else { palette.good };
-            banner(ui, "notice", color, RichText::new(wording::printable(text)), |ui| {
-                if icon_button(ui, icons::X, "Close the notice", "Close (Escape)").clicked() {
-                    actions.push(Action::CloseNotice);
-                }
-            });
+            let color = if *is_trouble {
+                palette.warn
+            } else {
+                palette.good
+            };
+            banner(
+                ui,
+                "notice",
+                color,
+                RichText::new(wording::printable(text)),
+                |ui| {
+                    if icon_button(ui, icons::X, "Close the notice", "Close (Escape)").clicked() {
+                        actions.push(Action::CloseNotice);
+                    }
+                },
+            );
         }
         if let Some(copy) = &self.slicer_copy {
             slicer_copy::show(ui, copy, actions);
@@ -273,12 +341,24 @@ impl eframe::App for Workbench {
         });
         ui.set_style(ui.global_style());
         self.poll_jobs(ui);
-        let mut actions: Vec<Action> = Command::pressed(ui.ctx()).into_iter().map(Action::from).collect();
-        let dropped: Vec<PathBuf> =
-            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        let mut actions: Vec<Action> = Command::pressed(ui.ctx())
+            .into_iter()
+            .map(Action::from)
+            .collect();
+        let dropped: Vec<PathBuf> = ui.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .map(|file| file.path().to_owned())
+                .collect()
+        });
         actions.extend((!dropped.is_empty()).then_some(Action::Open(dropped)));
         if let Some(folder) = &mut self.folder {
-            let open_file = self.session.as_ref().and_then(|session| session.document.path.as_deref());
+            let open_file = self
+                .session
+                .as_ref()
+                .and_then(|session| session.document.path.as_deref());
             if open_file.is_none() {
                 folder.gallery.judge_by(&self.settings.preferences());
             }
@@ -287,26 +367,38 @@ impl eframe::App for Workbench {
         if let Some(session) = &mut self.session {
             session.update(&self.settings);
         }
-        let available: Vec<Command> = listed().filter(|&command| self.is_available(command)).collect();
+        let available: Vec<Command> = listed()
+            .filter(|&command| self.is_available(command))
+            .collect();
         if let Some(palette) = &mut self.command_palette {
             palette.show(ui.ctx(), &available, &mut actions);
         }
         self.bars(ui, &mut actions);
         let (is_on, palette) = (self.is_on(ui), Palette::of(ui));
         let is_covered = self.session.as_ref().is_some_and(Session::has_model);
-        let fill = if is_covered { egui::Color32::TRANSPARENT } else { palette.page };
-        egui::CentralPanel::default().frame(egui::Frame::new().fill(fill)).show(ui, |ui| {
-            match (&mut self.session, &mut self.folder) {
-                (Some(session), _) => session.show(ui, &self.settings, &self.timing, &is_on, &mut actions),
+        let fill = if is_covered {
+            egui::Color32::TRANSPARENT
+        } else {
+            palette.page
+        };
+        egui::CentralPanel::default()
+            .frame(egui::Frame::new().fill(fill))
+            .show(ui, |ui| match (&mut self.session, &mut self.folder) {
+                (Some(session), _) => {
+                    session.show(ui, &self.settings, &self.timing, &is_on, &mut actions)
+                }
                 (None, Some(folder)) => folder.show(ui, &mut actions),
-                (None, None) => self.start_page.show(ui, &self.settings.recent, &mut actions),
-            }
-        });
+                (None, None) => self
+                    .start_page
+                    .show(ui, &self.settings.recent, &mut actions),
+            });
         paint_housekeeping(ui.painter());
         help::show(ui.ctx(), self.shows_keys, &mut actions);
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-            let painter =
-                ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop")));
+            let painter = ui.layer_painter(egui::LayerId::new(
+                egui::Order::Foreground,
+                egui::Id::unique("drop"),
+            ));
             painter.rect_filled(ui.content_rect(), 0.0, palette.page.gamma_multiply(0.85));
             painter.text(
                 ui.content_rect().center(),

@@ -39,14 +39,15 @@ pub enum Error {
 impl Error {
     /// Whether the file is there and the system would not give it, as while a virus scanner holds it.
     pub(crate) fn may_pass(&self) -> bool {
-        use std::io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound, OutOfMemory};
+        use std::io::ErrorKind::{
+            InvalidFilename, InvalidInput, NotADirectory, NotFound, OutOfMemory,
+        };
         matches!(self, Self::Io(error)
             if !matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput | OutOfMemory))
     }
 
     /// Runs `work`, and turns a panic into [`Self::Internal`].
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn catching_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn catching_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or(Err(Self::Internal))
     }
 }
@@ -64,7 +65,11 @@ fn describe(error: &std::io::Error) -> String {
 
 fn in_the_way(files: &[std::path::PathBuf]) -> String {
     let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    format!("{} already exist{}", names.join(" and "), if files.len() == 1 { "s" } else { "" })
+    format!(
+        "{} already exist{}",
+        names.join(" and "),
+        if files.len() == 1 { "s" } else { "" }
+    )
 }
 
 macro_rules! invalid {

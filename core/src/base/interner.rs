@@ -15,7 +15,10 @@ fn fold(a: u64, b: u64) -> u64 {
 impl InternKey for [u32; 3] {
     #[inline]
     fn hash(&self) -> u32 {
-        let mixed = fold(u64::from(self[0]) | u64::from(self[1]) << 32, u64::from(self[2]));
+        let mixed = fold(
+            u64::from(self[0]) | u64::from(self[1]) << 32,
+            u64::from(self[2]),
+        );
         (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
     }
 }
@@ -24,7 +27,10 @@ impl InternKey for [u64; 3] {
     #[inline]
     fn hash(&self) -> u32 {
         // Round numbers differ only in their top bits.
-        let mixed = fold(fold(self[0].rotate_left(32), self[1]), self[2].rotate_left(32));
+        let mixed = fold(
+            fold(self[0].rotate_left(32), self[1]),
+            self[2].rotate_left(32),
+        );
         (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
     }
 }
@@ -47,7 +53,10 @@ pub(crate) struct Interner<K> {
 
 impl<K: InternKey> Interner<K> {
     pub fn with_capacity(keys: usize) -> Self {
-        Self { slots: vec![0; (keys * 2).next_power_of_two().max(16)], keys: Vec::with_capacity(keys) }
+        Self {
+            slots: vec![0; (keys * 2).next_power_of_two().max(16)],
+            keys: Vec::with_capacity(keys),
+        }
     }
 
     pub fn into_keys(self) -> Vec<K> {
@@ -61,7 +70,8 @@ impl<K: InternKey> Interner<K> {
         let mut at = hash & mask;
         loop {
             let slot = self.slots[at as usize];
-            if slot == 0 || ((slot ^ hash) <= mask && self.keys[(slot & mask) as usize - 1] == *key) {
+            if slot == 0 || ((slot ^ hash) <= mask && self.keys[(slot & mask) as usize - 1] == *key)
+            {
                 return at as usize;
             }
             at = (at + 1) & mask;
@@ -93,9 +103,9 @@ impl<K: InternKey> Interner<K> {
     pub fn index_all(&mut self, keys: &[K], indices: &mut Vec<u32>) {
         for batch in keys.chunks(64) {
             let mask = self.slots.len() - 1;
-            std::hint::black_box(
-                batch.iter().fold(0, |touched, key| touched ^ self.slots[key.hash() as usize & mask]),
-            );
+            std::hint::black_box(batch.iter().fold(0, |touched, key| {
+                touched ^ self.slots[key.hash() as usize & mask]
+            }));
             for &key in batch {
                 indices.push(self.index(key));
             }

@@ -8,18 +8,22 @@ use glam::DVec3;
 #[derive(Clone, Copy, Debug)]
 pub struct InputLimit {
     /// The largest count that is accepted.
-    pub most: u64,
+    pub max: u64,
     /// What is counted.
     pub of: &'static str,
 }
 
 impl InputLimit {
     pub(crate) fn check(&self, count: impl TryInto<u64>) -> Result<()> {
-        if count.try_into().is_ok_and(|count| count <= self.most) { Ok(()) } else { Err(self.exceeded()) }
+        if count.try_into().is_ok_and(|count| count <= self.max) {
+            Ok(())
+        } else {
+            Err(self.exceeded())
+        }
     }
 
     pub(crate) fn exceeded(&self) -> Error {
-        Error::Limit(format!("{} {}", readable::count(self.most), self.of))
+        Error::Limit(format!("{} {}", readable::count(self.max), self.of))
     }
 }
 
@@ -50,47 +54,94 @@ pub const ALL: &[InputLimit] = &[
 
 const MIB: u64 = 1 << 20;
 
-pub(crate) const TRIANGLES: InputLimit = InputLimit { most: 40_000_000, of: "triangles in a file" };
-pub(crate) const VERTICES: InputLimit = InputLimit { most: 24_000_000, of: "vertices in a file" };
-pub(crate) const PLACED_TRIANGLES: InputLimit =
-    InputLimit { most: 2_000_000_000, of: "triangles over all instances" };
+pub(crate) const TRIANGLES: InputLimit = InputLimit {
+    max: 40_000_000,
+    of: "triangles in a file",
+};
+pub(crate) const VERTICES: InputLimit = InputLimit {
+    max: 24_000_000,
+    of: "vertices in a file",
+};
+pub(crate) const PLACED_TRIANGLES: InputLimit = InputLimit {
+    max: 2_000_000_000,
+    of: "triangles over all instances",
+};
 /// Instances share their results only while they have one size and one tilt.
-pub(crate) const POSED_TRIANGLES: InputLimit =
-    InputLimit { most: TRIANGLES.most, of: "triangles over the instances that differ in size or tilt" };
-pub(crate) const FLATTENED_TRIANGLES: InputLimit =
-    InputLimit { most: 20_000_000, of: "triangles over all instances to export or compare" };
-pub(crate) const FLATTENED_RICH_TRIANGLES: InputLimit =
-    InputLimit { most: 6_000_000, of: "triangles to export as text STL, or with colours, normals or UVs" };
-pub(crate) const FLATTENED_VERTICES: InputLimit =
-    InputLimit { most: 12_000_000, of: "vertices over all instances to export or compare" };
-pub(crate) const INSTANCES: InputLimit = InputLimit { most: 1_000_000, of: "instances" };
-pub(crate) const NESTING: InputLimit = InputLimit { most: 256, of: "levels of nested objects" };
-pub(crate) const POLYGON_CORNERS: InputLimit = InputLimit { most: 1_000_000, of: "corners in one polygon" };
-pub(crate) const CONCAVE_CORNERS: InputLimit =
-    InputLimit { most: 200_000, of: "corners in one concave polygon" };
-pub(crate) const INFLATED_BYTES: InputLimit =
-    InputLimit { most: 8192 * MIB, of: "bytes inflated from one package" };
+pub(crate) const POSED_TRIANGLES: InputLimit = InputLimit {
+    max: TRIANGLES.max,
+    of: "triangles over the instances that differ in size or tilt",
+};
+pub(crate) const FLATTENED_TRIANGLES: InputLimit = InputLimit {
+    max: 20_000_000,
+    of: "triangles over all instances to export or compare",
+};
+pub(crate) const FLATTENED_RICH_TRIANGLES: InputLimit = InputLimit {
+    max: 6_000_000,
+    of: "triangles to export as text STL, or with colours, normals or UVs",
+};
+pub(crate) const FLATTENED_VERTICES: InputLimit = InputLimit {
+    max: 12_000_000,
+    of: "vertices over all instances to export or compare",
+};
+pub(crate) const INSTANCES: InputLimit = InputLimit {
+    max: 1_000_000,
+    of: "instances",
+};
+pub(crate) const NESTING: InputLimit = InputLimit {
+    max: 256,
+    of: "levels of nested objects",
+};
+pub(crate) const POLYGON_CORNERS: InputLimit = InputLimit {
+    max: 1_000_000,
+    of: "corners in one polygon",
+};
+pub(crate) const CONCAVE_CORNERS: InputLimit = InputLimit {
+    max: 200_000,
+    of: "corners in one concave polygon",
+};
+pub(crate) const INFLATED_BYTES: InputLimit = InputLimit {
+    max: 8192 * MIB,
+    of: "bytes inflated from one package",
+};
 /// Meshes deflate about 5 to 1, and regular grids up to 30 to 1.
-pub(crate) const INFLATION: InputLimit =
-    InputLimit { most: 200, of: "times its own size for an inflated package" };
+pub(crate) const INFLATION: InputLimit = InputLimit {
+    max: 200,
+    of: "times its own size for an inflated package",
+};
 /// Packages and buffers that expand to less than this are never refused for their ratio.
 pub(crate) const FREE_EXPANSION_BYTES: u64 = 256 * MIB;
-pub(crate) const ACCESSOR_VALUES: InputLimit =
-    InputLimit { most: 16, of: "glTF accessor values for each byte of its buffers" };
-pub(crate) const STATEMENT_BYTES: InputLimit =
-    InputLimit { most: 64 * MIB, of: "bytes in one line, tag or header" };
-pub(crate) const ATTACHMENT_BYTES: InputLimit =
-    InputLimit { most: 256 * MIB, of: "bytes in one image or material library" };
+pub(crate) const ACCESSOR_VALUES: InputLimit = InputLimit {
+    max: 16,
+    of: "glTF accessor values for each byte of its buffers",
+};
+pub(crate) const STATEMENT_BYTES: InputLimit = InputLimit {
+    max: 64 * MIB,
+    of: "bytes in one line, tag or header",
+};
+pub(crate) const ATTACHMENT_BYTES: InputLimit = InputLimit {
+    max: 256 * MIB,
+    of: "bytes in one image or material library",
+};
 pub(crate) const BUFFER_BYTES: InputLimit = InputLimit {
-    most: 2048 * MIB,
+    max: 2048 * MIB,
     of: "bytes in one glTF, PLY, OFF, AMF or Draco file with its buffers unpacked, or one 3MF package",
 };
-pub(crate) const STEP_BYTES: InputLimit = InputLimit { most: 256 * MIB, of: "bytes in one STEP file" };
-pub(crate) const FACE_SECONDS: InputLimit =
-    InputLimit { most: 20, of: "seconds to mesh one face of a STEP file" };
-pub(crate) const TEXTURE_SIDE: InputLimit = InputLimit { most: 16_384, of: "pixels along a texture's side" };
-pub(crate) const MAP_PATCHES: InputLimit =
-    InputLimit { most: 8_000_000, of: "patches in a wall thickness map" };
+pub(crate) const STEP_BYTES: InputLimit = InputLimit {
+    max: 256 * MIB,
+    of: "bytes in one STEP file",
+};
+pub(crate) const FACE_SECONDS: InputLimit = InputLimit {
+    max: 20,
+    of: "seconds to mesh one face of a STEP file",
+};
+pub(crate) const TEXTURE_SIDE: InputLimit = InputLimit {
+    max: 16_384,
+    of: "pixels along a texture's side",
+};
+pub(crate) const MAP_PATCHES: InputLimit = InputLimit {
+    max: 8_000_000,
+    of: "patches in a wall thickness map",
+};
 /// A finding counts all its places and lists this many, the largest of each mesh first.
 pub(crate) const LISTED_PLACES: usize = 200_000;
 /// Coordinates beyond single precision's range count as not finite, so that no product overflows.

@@ -3,17 +3,11 @@
 mod error;
 mod index;
 mod interner;
-#[cfg(feature = "workbench")]
 pub mod limits;
-#[cfg(not(feature = "workbench"))]
-pub(crate) mod limits;
 mod paths;
 mod pool;
 mod progress;
-#[cfg(feature = "workbench")]
 pub mod readable;
-#[cfg(not(feature = "workbench"))]
-pub(crate) mod readable;
 mod sync;
 mod union_find;
 mod units;
@@ -29,5 +23,5 @@ pub(crate) use sync::cached;
 pub(crate) use union_find::{DisjointSets, group_by_shared};
 pub use units::{Unit, Up};
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {pool::Pool, sync::lock};
+pub use pool::Pool;
+pub use sync::lock;

@@ -37,7 +37,11 @@ impl Queue {
     /// How many jobs could start now.
     fn ready(&self) -> usize {
         let most_of_backlog = rayon::current_num_threads().min(Pool::THREADS / 2);
-        self.waiting.len() + self.backlog.len().min(most_of_backlog.saturating_sub(self.backlog_running))
+        self.waiting.len()
+            + self
+                .backlog
+                .len()
+                .min(most_of_backlog.saturating_sub(self.backlog_running))
     }
 }
 
@@ -75,7 +79,11 @@ impl Pool {
                 .unwrap_or_else(PoisonError::into_inner);
             queue.idle -= 1;
             let from_backlog = usize::from(queue.waiting.is_empty());
-            let Some(work) = queue.waiting.pop_front().or_else(|| queue.backlog.pop_front()) else {
+            let Some(work) = queue
+                .waiting
+                .pop_front()
+                .or_else(|| queue.backlog.pop_front())
+            else {
                 continue;
             };
             queue.backlog_running += from_backlog;

@@ -27,20 +27,24 @@ impl Progress {
     }
 
     /// Fails once the job is cancelled.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     /// Names the stage that the job is at, and fails once it is cancelled.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn begin(&self, stage: &'static str) -> Result<()> {
+    pub fn begin(&self, stage: &'static str) -> Result<()> {
         *lock(&self.0.stage) = stage;
         self.advance(0.0)
     }
 
     pub(crate) fn advance(&self, fraction: f64) -> Result<()> {
-        self.0.fraction_bits.store((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
+        self.0
+            .fraction_bits
+            .store((fraction.clamp(0.0, 1.0) as f32).to_bits(), Relaxed);
         self.check()
     }
 

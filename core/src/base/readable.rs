@@ -23,7 +23,15 @@ pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
         _ if noun.ends_with("ch") || noun.ends_with("sh") => format!("{noun}es"),
         _ => format!("{noun}s"),
     };
-    format!("{} {}", count(number), if number == 1 { noun.to_owned() } else { plural() })
+    format!(
+        "{} {}",
+        count(number),
+        if number == 1 {
+            noun.to_owned()
+        } else {
+            plural()
+        }
+    )
 }
 
 /// At least `digits` significant digits, with no trailing zeros.
@@ -37,8 +45,15 @@ pub fn significant(value: f64, digits: i32) -> String {
     }
     let decimals = (digits - 1 - size.log10().floor() as i32).max(0) as usize;
     match decimals {
-        0 => format!("{}{}", if value < 0.0 { "-" } else { "" }, count(size.round() as u64)),
-        _ => format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        0 => format!(
+            "{}{}",
+            if value < 0.0 { "-" } else { "" },
+            count(size.round() as u64)
+        ),
+        _ => format!("{value:.decimals$}")
+            .trim_end_matches('0')
+            .trim_end_matches('.')
+            .to_owned(),
     }
 }
 
@@ -67,14 +82,19 @@ pub fn volume(mm3: f64) -> String {
 /// `40 × 20 × 12.5 mm`.
 pub fn size(mm: DVec3) -> String {
     let noise = mm.max_element() * 1e-9;
-    let [x, y, z] = mm.to_array().map(|side| significant(if side < noise { 0.0 } else { side }, 4));
+    let [x, y, z] = mm
+        .to_array()
+        .map(|side| significant(if side < noise { 0.0 } else { side }, 4));
     format!("{x} × {y} × {z} mm")
 }
 
 /// Coordinates as a modeller accepts them, to a micron or to a hundredth of `feature_mm`.
 pub fn point(mm: DVec3, feature_mm: f64) -> String {
-    let decimals =
-        if feature_mm > 0.0 { (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0) } else { 3.0 } as usize;
+    let decimals = if feature_mm > 0.0 {
+        (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0)
+    } else {
+        3.0
+    } as usize;
     let [x, y, z] = mm.to_array().map(|value| {
         let text = format!("{value:.decimals$}");
         match text.trim_end_matches('0').trim_end_matches('.') {
@@ -110,7 +130,10 @@ mod tests {
     fn amounts_read_naturally() {
         assert_eq!(counted(1, "hole"), "1 hole");
         assert_eq!(counted(48_212, "orphan vertex"), "48,212 orphan vertices");
-        assert_eq!(size(DVec3::new(40.0, 1200.04, 12.5)), "40 × 1,200 × 12.5 mm");
+        assert_eq!(
+            size(DVec3::new(40.0, 1200.04, 12.5)),
+            "40 × 1,200 × 12.5 mm"
+        );
         assert_eq!(length(0.000_123_4), "0.000123 mm");
         assert_eq!(volume(-1000.0), "-1 cm³");
         assert_eq!(point(DVec3::new(-1e-9, 100.0, 2.5), 10.0), "0, 100, 2.5");

@@ -8,7 +8,9 @@ pub(crate) struct DisjointSets {
 
 impl DisjointSets {
     pub fn new(count: usize) -> Self {
-        Self { parent: (0..count as u32).collect() }
+        Self {
+            parent: (0..count as u32).collect(),
+        }
     }
 
     /// The sets of several, one after the other, each numbered on from the one before.
@@ -53,7 +55,9 @@ impl DisjointSets {
     pub fn join_all<const N: usize>(&mut self, items: &[u32; N]) {
         let roots = items.map(|item| self.find(item));
         let lowest = roots.into_iter().fold(NONE, u32::min);
-        roots.into_iter().for_each(|root| self.parent[root as usize] = lowest);
+        roots
+            .into_iter()
+            .for_each(|root| self.parent[root as usize] = lowest);
     }
 
     /// Each item's set, numbered in order of lowest members, and those members.

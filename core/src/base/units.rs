@@ -25,13 +25,17 @@ pub enum Unit {
 
 impl Unit {
     /// Smallest first.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Micron, Self::Millimetre, Self::Centimetre, Self::Inch, Self::Foot, Self::Metre];
+    pub const ALL: [Self; 6] = [
+        Self::Micron,
+        Self::Millimetre,
+        Self::Centimetre,
+        Self::Inch,
+        Self::Foot,
+        Self::Metre,
+    ];
 
     /// How many millimetres it is.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn mm(self) -> f64 {
+    pub fn mm(self) -> f64 {
         match self {
             Self::Micron => 0.001,
             Self::Millimetre => 1.0,
@@ -43,14 +47,12 @@ impl Unit {
     }
 
     /// As `--unit` takes it.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         self.spellings()[0]
     }
 
     /// `inches`.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn plural(self) -> &'static str {
+    pub fn plural(self) -> &'static str {
         match self {
             Self::Micron => "microns",
             Self::Millimetre => "millimetres",
@@ -79,7 +81,11 @@ impl FromStr for Unit {
     fn from_str(text: &str) -> std::result::Result<Self, String> {
         Self::ALL
             .into_iter()
-            .find(|unit| unit.spellings().iter().any(|name| name.eq_ignore_ascii_case(text)))
+            .find(|unit| {
+                unit.spellings()
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(text))
+            })
             .ok_or_else(|| "expected micron, mm, cm, inch, foot or m".into())
     }
 }
@@ -111,8 +117,7 @@ pub enum Up {
 
 impl Up {
     /// Turns this axis onto Z.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn to_z_up(self) -> DMat3 {
+    pub fn to_z_up(self) -> DMat3 {
         match self {
             Self::Y => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
             Self::Z => DMat3::IDENTITY,

@@ -19,8 +19,7 @@ pub enum Severity {
 
 impl Severity {
     /// The verdict of a report whose worst finding has this severity.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn verdict(self) -> Verdict {
+    pub fn verdict(self) -> Verdict {
         match self {
             Self::Info => Verdict::Pass,
             Self::Warn => Verdict::Warn,
@@ -41,8 +40,7 @@ macro_rules! groups {
             pub const ALL: &[Self] = &[$(Self::$group),*];
 
             /// As `--only` takes it.
-            #[cfg_attr(feature = "workbench", visibility::make(pub))]
-            pub(crate) fn name(self) -> &'static str {
+            pub fn name(self) -> &'static str {
                 match self { $(Self::$group => $name),* }
             }
 
@@ -66,9 +64,15 @@ impl std::str::FromStr for Group {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let group = Self::ALL.iter().copied().find(|group| group.name().eq_ignore_ascii_case(text.trim()));
+        let group = Self::ALL
+            .iter()
+            .copied()
+            .find(|group| group.name().eq_ignore_ascii_case(text.trim()));
         group.ok_or_else(|| {
-            format!("expected {}", readable::alternatives(Self::ALL.iter().map(|group| group.name())))
+            format!(
+                "expected {}",
+                readable::alternatives(Self::ALL.iter().map(|group| group.name()))
+            )
         })
     }
 }
@@ -91,8 +95,7 @@ pub struct About {
 
 impl Kind {
     /// Whether it describes the shape or its triangles, as nearly every sound part has some.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn is_informational(self) -> bool {
+    pub fn is_informational(self) -> bool {
         matches!(
             self,
             Self::Overhangs
@@ -108,13 +111,15 @@ impl Kind {
     pub(super) fn is_flaw_of_meshing(self) -> bool {
         matches!(
             self,
-            Self::DegenerateTriangles | Self::DuplicateTriangles | Self::SelfIntersections | Self::Slivers
+            Self::DegenerateTriangles
+                | Self::DuplicateTriangles
+                | Self::SelfIntersections
+                | Self::Slivers
         )
     }
 
     /// Whether it is a fault of the mesh that changes no layer. Booleans and print services do mind these.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn is_mesh_flaw(self) -> bool {
+    pub fn is_mesh_flaw(self) -> bool {
         matches!(
             self,
             Self::HairlineCracks
@@ -139,12 +144,10 @@ macro_rules! kinds {
 
         impl Kind {
             /// Every kind.
-            #[cfg_attr(feature = "workbench", visibility::make(pub))]
-            pub(crate) const ALL: &[Self] = &[$(Self::$kind),*];
+            pub const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// Its words.
-            #[cfg_attr(feature = "workbench", visibility::make(pub))]
-            pub(crate) fn about(self) -> &'static About {
+            pub fn about(self) -> &'static About {
                 match self {
                     $(Self::$kind => &About {
                         title: $title,  severity: Severity::$severity,

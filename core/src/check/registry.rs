@@ -14,7 +14,7 @@ pub struct Check {
     /// What it reads of the printer. It runs again only when one of these changes.
     pub settings: &'static [Setting],
     /// It may set its own totals. Once cancelled it may return anything, which is then thrown away.
-    pub run: fn(&Subject, &mut Totals) -> Outcome,
+    pub run: fn(&CheckContext, &mut Totals) -> Outcome,
 }
 
 pub enum Setting {
@@ -23,7 +23,7 @@ pub enum Setting {
     Bed,
 }
 
-pub struct Subject<'a> {
+pub struct CheckContext<'a> {
     pub model: &'a Model,
     /// Only the declared settings are the real printer's, so a check cannot depend on another unnoticed.
     pub printer: &'a Printer,
@@ -41,11 +41,17 @@ pub struct Outcome {
 impl Outcome {
     /// From what [`Finding::gather`] gave for each kind.
     pub fn found(findings: impl IntoIterator<Item = Option<Finding>>) -> Self {
-        Self { findings: findings.into_iter().flatten().collect(), ..Self::default() }
+        Self {
+            findings: findings.into_iter().flatten().collect(),
+            ..Self::default()
+        }
     }
 
     pub fn skipped(reason: &'static str) -> Self {
-        Self { skipped: Some(reason), ..Self::default() }
+        Self {
+            skipped: Some(reason),
+            ..Self::default()
+        }
     }
 }
 
@@ -53,19 +59,30 @@ impl Check {
     /// The default printer, with this check's settings taken from `printer`. Resin stays resin.
     pub fn view_of(&self, printer: &Printer) -> Printer {
         let default = Printer::default();
-        let mut view = Printer { nozzle_mm: printer.nozzle_mm.and(default.nozzle_mm), ..default };
+        let mut view = Printer {
+            nozzle_mm: printer.nozzle_mm.and(default.nozzle_mm),
+            ..default
+        };
         // In the table's order, since setting one limit can move a later one.
         for limit in PrintLimit::ALL {
             let is_declared =
                 |setting: &Setting| matches!(setting, Setting::Limit(own) if own.key == limit.key);
-            if let Some(value) = limit.get(printer).filter(|_| self.settings.iter().any(is_declared)) {
+            if let Some(value) = limit
+                .get(printer)
+                .filter(|_| self.settings.iter().any(is_declared))
+            {
                 limit.set(&mut view, value);
             }
         }
-        if self.settings.iter().any(|setting| matches!(setting, Setting::Bed)) {
+        if self
+            .settings
+            .iter()
+            .any(|setting| matches!(setting, Setting::Bed))
+        {
             view.build_volume_mm = printer.build_volume_mm;
             view.bed_outline_mm.clone_from(&printer.bed_outline_mm);
-            view.excluded_areas_mm.clone_from(&printer.excluded_areas_mm);
+            view.excluded_areas_mm
+                .clone_from(&printer.excluded_areas_mm);
         }
         view
     }
@@ -73,8 +90,10 @@ impl Check {
 
 impl Kind {
     /// The group of the first check that finds it. `None` for what only describes a weld.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn group(self) -> Option<Group> {
-        super::CHECKS.iter().find(|check| check.kinds.contains(&self)).map(|check| check.group)
+    pub fn group(self) -> Option<Group> {
+        super::CHECKS
+            .iter()
+            .find(|check| check.kinds.contains(&self))
+            .map(|check| check.group)
     }
 }

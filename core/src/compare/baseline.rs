@@ -80,8 +80,14 @@ impl AcceptedPlace {
     /// Whether the run would have counted this place, had it been there. Only then does its absence mean a fix.
     fn was_looked_for(&self, report: &Report) -> bool {
         let printer = report.printer();
-        let is_strict = report.settings.as_ref().is_some_and(|settings| settings.strict);
-        let min_wall_is_set = report.settings.as_ref().is_some_and(|settings| settings.min_wall_is_set);
+        let is_strict = report
+            .settings
+            .as_ref()
+            .is_some_and(|settings| settings.strict);
+        let min_wall_is_set = report
+            .settings
+            .as_ref()
+            .is_some_and(|settings| settings.min_wall_is_set);
         let counts_under_these_options = match self.kind {
             Kind::TrappedResin | Kind::SuctionCups => printer.nozzle_mm.is_none(),
             Kind::ThinWalls => {
@@ -89,7 +95,8 @@ impl AcceptedPlace {
                     Some(nozzle_mm) if !is_strict && !min_wall_is_set => LINE_FRACTION * nozzle_mm,
                     _ => printer.min_wall_mm,
                 };
-                self.thickness_mm.is_none_or(|thickness_mm| thickness_mm <= limit_mm)
+                self.thickness_mm
+                    .is_none_or(|thickness_mm| thickness_mm <= limit_mm)
             }
             kind if kind.is_mesh_flaw() => is_strict || self.severity == Severity::Fail,
             _ => true,
@@ -100,12 +107,16 @@ impl AcceptedPlace {
     /// The place in the part's new box, if the part was only moved or scaled. After an edit it stays where it was.
     fn carried(&self, from: Bounds, to: Bounds) -> Self {
         let scale = to.diagonal() / from.diagonal();
-        let is_same_shape = (from.size() * scale).distance(to.size()) <= SAME_SHAPE_FRACTION * to.diagonal();
+        let is_same_shape =
+            (from.size() * scale).distance(to.size()) <= SAME_SHAPE_FRACTION * to.diagonal();
         if from == to || !is_same_shape {
             return self.clone();
         }
         let centre = to.min + (self.centre_mm - from.min) * scale;
-        Self { centre_mm: centre.map(|value| rounded(value, to)), ..self.clone() }
+        Self {
+            centre_mm: centre.map(|value| rounded(value, to)),
+            ..self.clone()
+        }
     }
 
     fn is_worse_as(&self, place: &Place) -> bool {
@@ -120,7 +131,11 @@ impl AcceptedPlace {
 }
 
 fn deciding_places(report: &Report) -> impl Iterator<Item = &Place> {
-    report.findings.iter().flat_map(|finding| &finding.places).filter(|place| place.severity > Severity::Info)
+    report
+        .findings
+        .iter()
+        .flat_map(|finding| &finding.places)
+        .filter(|place| place.severity > Severity::Info)
 }
 
 impl Entry {
@@ -128,10 +143,21 @@ impl Entry {
     fn compare(&self, report: &Report) -> (BaselineCheck, Vec<&AcceptedPlace>) {
         let (mut check, mut not_looked_for) = (BaselineCheck::default(), Vec::new());
         for &kind in Kind::ALL {
-            let old: Vec<_> = self.places.iter().filter(|place| place.kind == kind).collect();
-            let new: Vec<_> = deciding_places(report).filter(|place| place.kind == kind).collect();
-            let from: Vec<_> =
-                old.iter().map(|place| Extent { centre: place.centre_mm, size: place.size_mm }).collect();
+            let old: Vec<_> = self
+                .places
+                .iter()
+                .filter(|place| place.kind == kind)
+                .collect();
+            let new: Vec<_> = deciding_places(report)
+                .filter(|place| place.kind == kind)
+                .collect();
+            let from: Vec<_> = old
+                .iter()
+                .map(|place| Extent {
+                    centre: place.centre_mm,
+                    size: place.size_mm,
+                })
+                .collect();
             let to: Vec<_> = new.iter().map(|place| Extent::of(place)).collect();
             let partners = Partners::between([&from, &to], [self.bbox_mm, report.totals.bbox_mm]);
             for index in partners.old_alone {
@@ -148,7 +174,9 @@ impl Entry {
                 }
             }
         }
-        check.new.sort_by_key(|place| std::cmp::Reverse(place.severity));
+        check
+            .new
+            .sort_by_key(|place| std::cmp::Reverse(place.severity));
         (check, not_looked_for)
     }
 }
@@ -160,7 +188,10 @@ fn without_extension(key: &str) -> PathBuf {
 impl Baseline {
     /// With nothing accepted, to be saved at `path`.
     pub fn new(path: &Path) -> Self {
-        Self { folder: real_path(path).with_file_name(""), files: BTreeMap::new() }
+        Self {
+            folder: real_path(path).with_file_name(""),
+            files: BTreeMap::new(),
+        }
     }
 
     /// Fails if the file is no baseline, or is a later release's.
@@ -174,7 +205,9 @@ impl Baseline {
                 files: serde_json::from_value(stored["files"].take()).map_err(broken)?,
                 ..Self::new(path)
             }),
-            Some(_) => Err(Error::Refused("this baseline is from a later Meshloupe".into())),
+            Some(_) => Err(Error::Refused(
+                "this baseline is from a later Meshloupe".into(),
+            )),
             None => Err(invalid!("it is not a Meshloupe baseline")),
         }
     }
@@ -182,7 +215,12 @@ impl Baseline {
     /// The file's path from the baseline's folder, alike on every system.
     fn key(&self, file: &Path) -> String {
         let file = real_path(file);
-        let shared = self.folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
+        let shared = self
+            .folder
+            .iter()
+            .zip(&file)
+            .take_while(|(a, b)| a == b)
+            .count();
         let steps = self
             .folder
             .iter()
@@ -199,28 +237,41 @@ impl Baseline {
         }
         let stem = without_extension(key);
         let prefix = stem.to_string_lossy().into_owned();
-        let mut alike =
-            self.files.range(prefix.clone()..).take_while(|(other, _)| other.starts_with(&prefix));
+        let mut alike = self
+            .files
+            .range(prefix.clone()..)
+            .take_while(|(other, _)| other.starts_with(&prefix));
         alike.find(|(other, _)| without_extension(other) == stem)
     }
 
     /// Accepts a file's findings, in place of its earlier ones. Those that the run did not look for stay.
     pub fn record(&mut self, file: &Path, report: &Report) {
         let (key, part) = (self.key(file), report.totals.bbox_mm);
-        let [min, max] = [part.min, part.max].map(|corner| corner.map(|value| rounded(value, part)));
+        let [min, max] =
+            [part.min, part.max].map(|corner| corner.map(|value| rounded(value, part)));
         let bbox_mm = Bounds { min, max };
-        let mut places: Vec<_> =
-            deciding_places(report).map(|place| AcceptedPlace::of(place, part)).collect();
+        let mut places: Vec<_> = deciding_places(report)
+            .map(|place| AcceptedPlace::of(place, part))
+            .collect();
         if let Some((earlier_key, earlier)) = self.entry_for(&key) {
             let (_, not_looked_for) = earlier.compare(report);
-            places.extend(not_looked_for.iter().map(|place| place.carried(earlier.bbox_mm, bbox_mm)));
+            places.extend(
+                not_looked_for
+                    .iter()
+                    .map(|place| place.carried(earlier.bbox_mm, bbox_mm)),
+            );
             if self.is_gone(earlier_key) {
                 let earlier_key = earlier_key.clone();
                 self.files.remove(&earlier_key);
             }
         }
-        let numbers = |place: &AcceptedPlace| (place.kind, place.centre_mm.to_array(), place.size_mm);
-        places.sort_by(|a, b| numbers(a).partial_cmp(&numbers(b)).unwrap_or(std::cmp::Ordering::Equal));
+        let numbers =
+            |place: &AcceptedPlace| (place.kind, place.centre_mm.to_array(), place.size_mm);
+        places.sort_by(|a, b| {
+            numbers(a)
+                .partial_cmp(&numbers(b))
+                .unwrap_or(std::cmp::Ordering::Equal)
+        });
         if places.is_empty() {
             self.files.remove(&key);
         } else {
@@ -256,7 +307,11 @@ impl Baseline {
             serde_json::to_string(value).unwrap_or_default()
         }
         let entry = |(key, entry): (&String, &Entry)| {
-            let places: Vec<_> = entry.places.iter().map(|place| format!("    {}", json(place))).collect();
+            let places: Vec<_> = entry
+                .places
+                .iter()
+                .map(|place| format!("    {}", json(place)))
+                .collect();
             format!(
                 "\n  {}: {{\"bbox_mm\": {}, \"places\": [\n{}\n  ]}}",
                 json(key),
@@ -264,18 +319,26 @@ impl Baseline {
                 places.join(",\n")
             )
         };
-        let entries: Vec<_> =
-            self.files.iter().filter(|(key, _)| self.is_entry_needed(key)).map(entry).collect();
-        format!("{{\"{VERSION_KEY}\": {VERSION}, \"files\": {{{}\n}}}}\n", entries.join(","))
+        let entries: Vec<_> = self
+            .files
+            .iter()
+            .filter(|(key, _)| self.is_entry_needed(key))
+            .map(entry)
+            .collect();
+        format!(
+            "{{\"{VERSION_KEY}\": {VERSION}, \"files\": {{{}\n}}}}\n",
+            entries.join(",")
+        )
     }
 
     /// How a file's findings stand against those that are accepted.
     pub fn check(&self, file: &Path, report: &Report) -> BaselineCheck {
         match self.entry_for(&self.key(file)) {
             Some((_, entry)) => entry.compare(report).0,
-            None => {
-                BaselineCheck { new: deciding_places(report).cloned().collect(), ..BaselineCheck::default() }
-            }
+            None => BaselineCheck {
+                new: deciding_places(report).cloned().collect(),
+                ..BaselineCheck::default()
+            },
         }
     }
 }

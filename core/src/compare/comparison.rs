@@ -6,8 +6,9 @@ use crate::base::{Progress, Result, readable};
 use crate::check::{Checked, Kind, Place, Report, Severity, Totals};
 use crate::geometry::triangle;
 use crate::mesh::Mesh;
-use crate::model::{FieldPatch, Model, ScalarField, Shape};
+use crate::model::{FieldPatch, Model, ScalarField};
 use crate::scene::{Role, Scene};
+use crate::shape::Shape;
 use glam::{DAffine3, DQuat, DVec3};
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ const SINGLE_PRECISION_NOISE: f64 = 2.5e-7;
 const DOUBLE_PRECISION_NOISE: f64 = 1e-13;
 
 /// Two shapes whose areas and volumes agree to this share may be one shape in two poses.
-const ALIKE_SHARE: f64 = 1e-4;
+const ALIKE_FRACTION: f64 = 1e-4;
 /// The map's colours end at this many times the median deviation, where the largest is beyond that.
 const OUTLIER_RATIO: f64 = 8.0;
 
@@ -59,29 +60,47 @@ pub struct Comparison {
 /// The printed parts as one shape: the model's own if it has just one, with its BVH.
 fn surface(model: &Model) -> Result<Arc<Shape>> {
     let body = model.flatten()?.body;
-    let own = model.shapes.iter().find(|shape| Arc::ptr_eq(&shape.mesh, &body.mesh));
+    let own = model
+        .shapes
+        .iter()
+        .find(|shape| Arc::ptr_eq(&shape.mesh, &body.mesh));
     Ok(own.cloned().unwrap_or_else(|| Arc::new(Shape::new(&body))))
 }
 
 fn helper_volumes(model: &Model, role: Role) -> Result<Arc<Mesh>> {
     Ok(model
-        .merged(&model.helpers().filter(|&index| model.placements[index].role == role).collect::<Vec<_>>())?
+        .merged(
+            &model
+                .helpers()
+                .filter(|&index| model.placements[index].role == role)
+                .collect::<Vec<_>>(),
+        )?
         .mesh)
 }
 
 /// Turning a part rounds every coordinate anew, and text formats keep six digits.
 fn rounding_mm(old: &Checked, new: &Checked) -> f64 {
-    let reach = old.model.bounds.union(new.model.bounds).max_abs_coordinate();
-    (reach * 1e-5).min(new.model.bounds.diagonal() * 1e-4).max(reach * 2.0 * SINGLE_PRECISION_NOISE)
+    let reach = old
+        .model
+        .bounds
+        .union(new.model.bounds)
+        .max_abs_coordinate();
+    (reach * 1e-5)
+        .min(new.model.bounds.diagonal() * 1e-4)
+        .max(reach * 2.0 * SINGLE_PRECISION_NOISE)
 }
 
 /// The old model in the new one's pose, and the motion. `None` if it lies best where it is.
 fn laid_over(old: &Model, new: &Model, progress: &Progress) -> Result<Option<(Model, DAffine3)>> {
     progress.begin("Aligning")?;
     let motion = alignment::register(&surface(old)?.mesh, &*surface(new)?, progress)?;
-    let (mut scene, world_from_file) = (Scene::clone(&old.scene), old.options.world_from_file(&old.scene));
+    let (mut scene, world_from_file) = (
+        Scene::clone(&old.scene),
+        old.options.world_from_file(&old.scene),
+    );
     for instance in &mut scene.instances {
-        instance.transform = world_from_file.inverse() * motion * world_from_file * instance.transform;
+        instance.transform =
+            world_from_file.inverse() * motion * world_from_file * instance.transform;
     }
     scene.has_bed_at_zero = false;
     Ok((motion != DAffine3::IDENTITY).then(|| (old.rearranged(scene), motion)))
@@ -91,17 +110,23 @@ impl Comparison {
     /// Fails if it is cancelled, or a model places too many triangles.
     pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let mut comparison = Self::measured(old, new, 0.0, progress)?;
-        let is_alike = |a: f64, b: f64| (a - b).abs() <= ALIKE_SHARE * a.abs();
+        let is_alike = |a: f64, b: f64| (a - b).abs() <= ALIKE_FRACTION * a.abs();
         let (before, after) = (&comparison.old, &comparison.new);
         let could_be_moved = is_alike(before.area_mm2, after.area_mm2)
-            && before.volume_mm3.zip(after.volume_mm3).is_none_or(|(a, b)| is_alike(a, b));
+            && before
+                .volume_mm3
+                .zip(after.volume_mm3)
+                .is_none_or(|(a, b)| is_alike(a, b));
         if comparison.has_moved()
             && could_be_moved
             && let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)?
         {
             let report = Report::of_totals(&moved).into();
             let over = Self::measured(
-                &Checked { model: moved.into(), report },
+                &Checked {
+                    model: moved.into(),
+                    report,
+                },
                 new,
                 rounding_mm(old, new),
                 progress,
@@ -114,8 +139,7 @@ impl Comparison {
     }
 
     /// Lays the old model over the new one first, and checks it again as it then stands.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+    pub fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)? else {
             return Self::measured(old, new, 0.0, progress);
         };
@@ -124,23 +148,38 @@ impl Comparison {
             report = report.rechecked(&moved, settings, &old.report.groups, progress)?;
         }
         let mut comparison = Self::measured(
-            &Checked { model: moved.into(), report: report.into() },
+            &Checked {
+                model: moved.into(),
+                report: report.into(),
+            },
             new,
             rounding_mm(old, new),
             progress,
         )?;
-        comparison.note_motion(motion, old, !comparison.has_moved() && comparison.changed_helpers.is_empty());
+        comparison.note_motion(
+            motion,
+            old,
+            !comparison.has_moved() && comparison.changed_helpers.is_empty(),
+        );
         Ok(comparison)
     }
 
     fn note_motion(&mut self, motion: DAffine3, old: &Checked, is_all: bool) {
         let middle = old.model.bounds.centre();
-        (self.motion, self.is_only_moved, self.travel_mm) =
-            (Some(motion), is_all, motion.transform_point3(middle).distance(middle));
+        (self.motion, self.is_only_moved, self.travel_mm) = (
+            Some(motion),
+            is_all,
+            motion.transform_point3(middle).distance(middle),
+        );
     }
 
     /// Positions within `least_noise` are the same, whatever the files' precision.
-    fn measured(old: &Checked, new: &Checked, least_noise: f64, progress: &Progress) -> Result<Self> {
+    fn measured(
+        old: &Checked,
+        new: &Checked,
+        least_noise: f64,
+        progress: &Progress,
+    ) -> Result<Self> {
         progress.begin("Comparing")?;
         let (old_model, new_model) = (old.model.clone(), new.model.clone());
         let (old_report, new_report) = (&old.report, &new.report);
@@ -148,17 +187,26 @@ impl Comparison {
         let (old_surface, new_surface) = (surface(old)?, surface(new)?);
         let reach = old.bounds.union(new.bounds).max_abs_coordinate();
         let is_single = old.scene.single_precision || new.scene.single_precision;
-        let noise =
-            least_noise.max(reach * if is_single { SINGLE_PRECISION_NOISE } else { DOUBLE_PRECISION_NOISE });
+        let noise = least_noise.max(
+            reach
+                * if is_single {
+                    SINGLE_PRECISION_NOISE
+                } else {
+                    DOUBLE_PRECISION_NOISE
+                },
+        );
         let mut changed_helpers = Vec::new();
         for role in Role::HELPERS {
-            let unmatched =
-                matching::unmatched([&*helper_volumes(old, role)?, &*helper_volumes(new, role)?], noise);
+            let unmatched = matching::unmatched(
+                [&*helper_volumes(old, role)?, &*helper_volumes(new, role)?],
+                noise,
+            );
             if unmatched.iter().any(|triangles| !triangles.is_empty()) {
                 changed_helpers.push(role);
             }
         }
-        let [only_old, only_new] = matching::unmatched([&old_surface.mesh, &new_surface.mesh], noise);
+        let [only_old, only_new] =
+            matching::unmatched([&old_surface.mesh, &new_surface.mesh], noise);
         let sampled = |own: &Shape, triangles: &[u32], other| {
             DeviationSampler::new(own, triangles, other, noise, Wanted::Largest, progress)
         };
@@ -174,7 +222,11 @@ impl Comparison {
         backward.probe(&on_old);
 
         let (forward_worst, backward_worst) = (forward.worst(), backward.worst());
-        let farthest = if forward_worst.0 >= backward_worst.0 { forward_worst } else { backward_worst };
+        let farthest = if forward_worst.0 >= backward_worst.0 {
+            forward_worst
+        } else {
+            backward_worst
+        };
         let are_parts_identical = only_old.is_empty() && only_new.is_empty();
         let mut places = PlaceChanges::between(old_report, new_report);
         for places in [&mut places.fixed, &mut places.new] {
@@ -204,20 +256,17 @@ impl Comparison {
     }
 
     /// The Hausdorff distance between the two surfaces.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn max_deviation_mm(&self) -> f64 {
+    pub fn max_deviation_mm(&self) -> f64 {
         self.deviations_mm[0].max(self.deviations_mm[1])
     }
 
     /// Whether the surface moved by more than a file's rounding.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn has_moved(&self) -> bool {
+    pub fn has_moved(&self) -> bool {
         self.max_deviation_mm() > self.negligible_mm
     }
 
     /// The distance all over the new surface: positive where material was added, negative where it was removed.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn field(&self, progress: &Progress) -> Result<ScalarField> {
+    pub fn field(&self, progress: &Progress) -> Result<ScalarField> {
         let ([old_surface, new_surface], new) = (&self.surfaces, &self.new_model);
         let sampler = DeviationSampler::new(
             new_surface,
@@ -234,7 +283,8 @@ impl Comparison {
             start += new.shape(index).mesh.triangles.len() as u32;
         }
         let patch = |piece: &deviation::Piece| {
-            let (start, index) = starts[starts.partition_point(|&(start, _)| start <= piece.triangle) - 1];
+            let (start, index) =
+                starts[starts.partition_point(|&(start, _)| start <= piece.triangle) - 1];
             FieldPatch {
                 part: new.part_of(index, piece.triangle - start) as u32,
                 corners: piece.corners,
@@ -245,9 +295,9 @@ impl Comparison {
     }
 
     /// How far a map of [`Self::field`] should reach: to the largest deviation, unless that is an outlier by area.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn map_range_mm(&self, field: &ScalarField) -> f64 {
-        let depth = |patch: &FieldPatch| f64::from(glam::Vec3::from(patch.values_mm).abs().max_element());
+    pub fn map_range_mm(&self, field: &ScalarField) -> f64 {
+        let depth =
+            |patch: &FieldPatch| f64::from(glam::Vec3::from(patch.values_mm).abs().max_element());
         let mut changed: Vec<(f64, f64)> = field
             .iter()
             .map(|patch| (depth(patch), triangle::area(patch.corners)))
@@ -261,16 +311,27 @@ impl Comparison {
         });
         median
             .zip(changed.last())
-            .map_or(self.max_deviation_mm(), |(median, most)| most.0.min(OUTLIER_RATIO * median.0))
+            .map_or(self.max_deviation_mm(), |(median, most)| {
+                most.0.min(OUTLIER_RATIO * median.0)
+            })
     }
 
     /// `turned by 90° and moved by 12 mm`.
     fn motion_phrase(&self) -> Option<String> {
-        let degrees = DQuat::from_mat3(&self.motion?.matrix3).angle_between(DQuat::IDENTITY).to_degrees();
-        let turned = (degrees >= 0.005).then(|| format!("turned by {}°", readable::significant(degrees, 3)));
+        let degrees = DQuat::from_mat3(&self.motion?.matrix3)
+            .angle_between(DQuat::IDENTITY)
+            .to_degrees();
+        let turned =
+            (degrees >= 0.005).then(|| format!("turned by {}°", readable::significant(degrees, 3)));
         let moved = (turned.is_none() || self.travel_mm > 10.0 * self.negligible_mm)
             .then(|| format!("moved by {}", readable::length(self.travel_mm)));
-        Some(turned.into_iter().chain(moved).collect::<Vec<_>>().join(" and "))
+        Some(
+            turned
+                .into_iter()
+                .chain(moved)
+                .collect::<Vec<_>>()
+                .join(" and "),
+        )
     }
 
     /// Its chief differences in one line.
@@ -279,21 +340,35 @@ impl Comparison {
     }
 
     /// `2 holes fixed, 1 new`, `1.5 mm taller`, `volume +3%`. It is `no change` only if they are identical.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn phrases(&self) -> Vec<String> {
-        let mut phrases: Vec<String> =
-            Kind::ALL.iter().filter_map(|&kind| self.defect_phrase(kind)).collect();
+    pub fn phrases(&self) -> Vec<String> {
+        let mut phrases: Vec<String> = Kind::ALL
+            .iter()
+            .filter_map(|&kind| self.defect_phrase(kind))
+            .collect();
         match self.supports {
             [Some(false), Some(true)] => phrases.push("now needs supports".into()),
             [Some(true), Some(false)] => phrases.push("no longer needs supports".into()),
             _ => {}
         }
-        let moved = || format!("surface moved up to {}", readable::length(self.max_deviation_mm()));
+        let moved = || {
+            format!(
+                "surface moved up to {}",
+                readable::length(self.max_deviation_mm())
+            )
+        };
         if self.is_only_moved {
-            phrases.splice(..0, self.motion_phrase().map(|motion| format!("the same shape, only {motion}")));
+            phrases.splice(
+                ..0,
+                self.motion_phrase()
+                    .map(|motion| format!("the same shape, only {motion}")),
+            );
         } else if self.has_moved() {
             let shape = self.shape_phrases();
-            phrases.extend(if shape.is_empty() { vec![moved()] } else { shape });
+            phrases.extend(if shape.is_empty() {
+                vec![moved()]
+            } else {
+                shape
+            });
         } else if phrases.is_empty() && !self.are_parts_identical {
             let [old, new] = [&self.old, &self.new].map(|totals| readable::count(totals.triangles));
             let is_only_rounded = old == new && self.max_deviation_mm() > 0.0;
@@ -304,7 +379,11 @@ impl Comparison {
             });
         }
         if !self.is_only_moved {
-            phrases.extend(self.changed_helpers.iter().map(|role| format!("{}s changed", role.name())));
+            phrases.extend(
+                self.changed_helpers
+                    .iter()
+                    .map(|role| format!("{}s changed", role.name())),
+            );
             phrases.extend(self.motion_phrase());
         }
         if phrases.is_empty() {
@@ -314,12 +393,17 @@ impl Comparison {
     }
 
     fn defect_phrase(&self, kind: Kind) -> Option<String> {
-        let [fixed, new] = [&self.places.fixed, &self.places.new]
-            .map(|places| places.iter().filter(|place| place.kind == kind).collect::<Vec<_>>());
+        let [fixed, new] = [&self.places.fixed, &self.places.new].map(|places| {
+            places
+                .iter()
+                .filter(|place| place.kind == kind)
+                .collect::<Vec<_>>()
+        });
         let noun = kind.about().place;
         let gaps = |places: &[&Place]| match places {
             [first, rest @ ..]
-                if self.has_named_objects && rest.iter().all(|place| place.object == first.object) =>
+                if self.has_named_objects
+                    && rest.iter().all(|place| place.object == first.object) =>
             {
                 format!("{} is", first.object)
             }
@@ -332,13 +416,21 @@ impl Comparison {
             (_, 0) if kind == Kind::TightGaps => format!("{} no longer fused", gaps(&fixed)),
             (fixed, 0) => format!("{} fixed", readable::counted(fixed, noun)),
             (0, new) => readable::counted(new, &format!("new {noun}")),
-            (fixed, new) => format!("{} fixed, {} new", readable::counted(fixed, noun), readable::count(new)),
+            (fixed, new) => format!(
+                "{} fixed, {} new",
+                readable::counted(fixed, noun),
+                readable::count(new)
+            ),
         })
     }
 
     fn shape_phrases(&self) -> Vec<String> {
         let growth = self.new.bbox_mm.size() - self.old.bbox_mm.size();
-        let words = [("narrower", "wider"), ("shallower", "deeper"), ("shorter", "taller")];
+        let words = [
+            ("narrower", "wider"),
+            ("shallower", "deeper"),
+            ("shorter", "taller"),
+        ];
         let mut phrases = Vec::new();
         for (growth, (less, more)) in growth.to_array().into_iter().zip(words) {
             if growth.abs() > 2.0 * self.negligible_mm {
@@ -366,14 +458,12 @@ impl Comparison {
     }
 
     /// The old model as it was measured, which is over the new one if it was aligned.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn old_model(&self) -> &Arc<Model> {
+    pub fn old_model(&self) -> &Arc<Model> {
         &self.old_model
     }
 
     /// From the old pose to the new, if it was aligned or that is all that changed.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn motion(&self) -> Option<DAffine3> {
+    pub fn motion(&self) -> Option<DAffine3> {
         self.motion
     }
 }

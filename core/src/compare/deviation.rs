@@ -3,7 +3,7 @@
 
 use crate::base::{Progress, Result};
 use crate::geometry::{Triangle, triangle};
-use crate::model::Shape;
+use crate::shape::Shape;
 use crate::spatial::Nearest;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -70,7 +70,10 @@ impl<'a> DeviationSampler<'a> {
         wanted: Wanted,
         progress: &Progress,
     ) -> Result<Self> {
-        let area: f64 = triangles.iter().map(|&id| triangle::area(own.mesh.points(id))).sum();
+        let area: f64 = triangles
+            .iter()
+            .map(|&id| triangle::area(own.mesh.points(id)))
+            .sum();
         let pieces = match wanted {
             Wanted::Largest => (triangles.len() as f64 / 4.0).clamp(FEWEST_PIECES, PIECES),
             Wanted::Everywhere => PIECES,
@@ -93,17 +96,27 @@ impl<'a> DeviationSampler<'a> {
             .iter()
             .flat_map(|&id| own.mesh.triangles[id as usize])
             .for_each(|vertex| is_needed[vertex as usize] = true);
-        let needed: Vec<u32> =
-            (0..).zip(is_needed).filter(|&(_, is_needed)| is_needed).map(|(vertex, _)| vertex).collect();
+        let needed: Vec<u32> = (0..)
+            .zip(is_needed)
+            .filter(|&(_, is_needed)| is_needed)
+            .map(|(vertex, _)| vertex)
+            .collect();
         let scouts = needed
             .par_iter()
             .step_by(SCOUT_STRIDE)
             .map(|&vertex| sampler.sample(own.mesh.position(vertex)).distance.abs());
         // A vertex that is nearer than some other needs no exact distance, unless large triangles are to be
         // bounded by it.
-        let share = if triangles.len() as f64 > PIECES { 1.0 + PRECISION } else { 0.25 };
-        let near_enough =
-            if wanted == Wanted::Largest { share * scouts.reduce(|| 0.0, f64::max) } else { 0.0 };
+        let share = if triangles.len() as f64 > PIECES {
+            1.0 + PRECISION
+        } else {
+            0.25
+        };
+        let near_enough = if wanted == Wanted::Largest {
+            share * scouts.reduce(|| 0.0, f64::max)
+        } else {
+            0.0
+        };
         sampler.near_enough = near_enough;
         let sample_row = |row: &[u32]| {
             let mut likely = None;
@@ -112,19 +125,30 @@ impl<'a> DeviationSampler<'a> {
                 likely = Some(nearest.triangle);
                 nearest
             };
-            row.iter().take_while(|_| !progress.is_cancelled()).map(sample).collect::<Vec<_>>()
+            row.iter()
+                .take_while(|_| !progress.is_cancelled())
+                .map(sample)
+                .collect::<Vec<_>>()
         };
-        let samples: Vec<Nearest> = needed.par_chunks(VERTICES_IN_A_ROW).flat_map_iter(sample_row).collect();
+        let samples: Vec<Nearest> = needed
+            .par_chunks(VERTICES_IN_A_ROW)
+            .flat_map_iter(sample_row)
+            .collect();
         progress.check()?;
         let mut slot_of = vec![0; own.mesh.positions.len()];
-        (0..).zip(&needed).for_each(|(slot, &vertex)| slot_of[vertex as usize] = slot as u32);
+        (0..)
+            .zip(&needed)
+            .for_each(|(slot, &vertex)| slot_of[vertex as usize] = slot as u32);
         let farthest = largest(samples.iter().map(|sample| sample.distance.abs()), 2 * BEAM);
         sampler.vertex_footprints = farthest
             .iter()
             .filter(|&&slot| samples[slot].distance != 0.0)
             .map(|&slot| samples[slot].point)
             .collect();
-        sampler.worst = (samples[farthest[0]].distance.abs(), own.mesh.position(needed[farthest[0]]));
+        sampler.worst = (
+            samples[farthest[0]].distance.abs(),
+            own.mesh.position(needed[farthest[0]]),
+        );
         if wanted == Wanted::Largest {
             sampler.floor = sampler.worst.0 * (1.0 + PRECISION);
         }
@@ -141,7 +165,13 @@ impl<'a> DeviationSampler<'a> {
                 || slots.iter().any(|&slot| is_peak[slot])
                 || slots.iter().all(|&slot| samples[slot].distance == 0.0);
             if is_worth_it && !progress.is_cancelled() {
-                sampler.divide(id, corners, slots.map(|slot| samples[slot]), false, &mut pieces);
+                sampler.divide(
+                    id,
+                    corners,
+                    slots.map(|slot| samples[slot]),
+                    false,
+                    &mut pieces,
+                );
             }
             pieces
         });
@@ -160,15 +190,25 @@ impl<'a> DeviationSampler<'a> {
     }
 
     /// The two halves on either side of the longest edge's middle, with their samples.
-    fn halves(&self, mut corners: Triangle, mut samples: [Nearest; 3]) -> [(Triangle, [Nearest; 3]); 2] {
+    fn halves(
+        &self,
+        mut corners: Triangle,
+        mut samples: [Nearest; 3],
+    ) -> [(Triangle, [Nearest; 3]); 2] {
         let longest = triangle::longest_edge(corners);
         corners.rotate_left(longest);
         samples.rotate_left(longest);
         let point = corners[0].midpoint(corners[1]);
         let middle = self.sample_within(point, self.near_enough, Some(samples[0].triangle));
         [
-            ([corners[0], point, corners[2]], [samples[0], middle, samples[2]]),
-            ([point, corners[1], corners[2]], [middle, samples[1], samples[2]]),
+            (
+                [corners[0], point, corners[2]],
+                [samples[0], middle, samples[2]],
+            ),
+            (
+                [point, corners[1], corners[2]],
+                [middle, samples[1], samples[2]],
+            ),
         ]
     }
 
@@ -176,14 +216,18 @@ impl<'a> DeviationSampler<'a> {
     fn bound(&self, corners: Triangle, samples: [Nearest; 3]) -> f64 {
         let from_one = |index: usize| {
             let other = self.other.mesh.points(samples[index].triangle);
-            let squared = |corner: usize| match samples[corner].triangle == samples[index].triangle {
+            let squared = |corner: usize| match samples[corner].triangle == samples[index].triangle
+            {
                 true => samples[corner].point.distance_squared(corners[corner]),
-                false => triangle::nearest_point(other, corners[corner]).distance_squared(corners[corner]),
+                false => triangle::nearest_point(other, corners[corner])
+                    .distance_squared(corners[corner]),
             };
             squared(0).max(squared(1)).max(squared(2))
         };
         let is_first = |&index: &usize| {
-            samples[..index].iter().all(|earlier| earlier.triangle != samples[index].triangle)
+            samples[..index]
+                .iter()
+                .all(|earlier| earlier.triangle != samples[index].triangle)
         };
         (0..3)
             .filter(is_first)
@@ -195,7 +239,10 @@ impl<'a> DeviationSampler<'a> {
 
     /// No point is farther from its nearest corner than the longest edge over √3.
     fn rough_bound(corners: Triangle, samples: [Nearest; 3]) -> f64 {
-        samples.iter().map(|sample| sample.distance.abs()).fold(0.0, f64::max)
+        samples
+            .iter()
+            .map(|sample| sample.distance.abs())
+            .fold(0.0, f64::max)
             + (triangle::longest_squared(corners) / 3.0).sqrt()
     }
 
@@ -204,8 +251,19 @@ impl<'a> DeviationSampler<'a> {
             .other
             .bvh()
             .nearest_within(&self.other.mesh, point, self.noise.max(near_enough), likely)
-            .unwrap_or(Nearest { triangle: 0, distance: 0.0, point });
-        if nearest.distance.abs() <= self.noise { Nearest { distance: 0.0, ..nearest } } else { nearest }
+            .unwrap_or(Nearest {
+                triangle: 0,
+                distance: 0.0,
+                point,
+            });
+        if nearest.distance.abs() <= self.noise {
+            Nearest {
+                distance: 0.0,
+                ..nearest
+            }
+        } else {
+            nearest
+        }
     }
 
     fn divide(
@@ -225,7 +283,10 @@ impl<'a> DeviationSampler<'a> {
         if bound <= self.floor.max(self.noise) || (corners_touch && is_last) {
             return;
         }
-        let is_even = !corners_touch && samples.iter().all(|sample| sample.triangle == samples[0].triangle);
+        let is_even = !corners_touch
+            && samples
+                .iter()
+                .all(|sample| sample.triangle == samples[0].triangle);
         let grain = self.grain * if is_even { 4.0 } else { 1.0 };
         if is_last
             || triangle::longest_squared(corners) <= grain * grain
@@ -233,8 +294,10 @@ impl<'a> DeviationSampler<'a> {
         {
             if corners_touch {
                 // It may span a hole in the other surface.
-                let (centre, middle) =
-                    (triangle::centroid(corners), self.sample(triangle::centroid(corners)));
+                let (centre, middle) = (
+                    triangle::centroid(corners),
+                    self.sample(triangle::centroid(corners)),
+                );
                 for (a, b) in [(0, 1), (1, 2), (2, 0)] {
                     self.divide(
                         id,
@@ -245,7 +308,12 @@ impl<'a> DeviationSampler<'a> {
                     );
                 }
             } else {
-                pieces.push(Piece { triangle: id, corners, distances, bound });
+                pieces.push(Piece {
+                    triangle: id,
+                    corners,
+                    distances,
+                    bound,
+                });
             }
             return;
         }
@@ -264,17 +332,32 @@ impl<'a> DeviationSampler<'a> {
     /// Keeps halving the pieces that could hold the farthest point.
     fn climb(&mut self) {
         let sampled = |piece: Piece| (piece, piece.corners.map(|corner| self.sample(corner)));
-        let mut beam: Vec<_> = self.farthest_pieces(BEAM).into_iter().map(sampled).collect();
+        let mut beam: Vec<_> = self
+            .farthest_pieces(BEAM)
+            .into_iter()
+            .map(sampled)
+            .collect();
         for _ in 0..ROUNDS {
             let peak = beam.first().map(|(piece, _)| piece.farthest());
-            self.worst = peak.filter(|peak| peak.0 > self.worst.0).unwrap_or(self.worst);
+            self.worst = peak
+                .filter(|peak| peak.0 > self.worst.0)
+                .unwrap_or(self.worst);
             beam.retain(|(piece, _)| piece.bound > self.worst.0 * (1.0 + PRECISION));
             beam.truncate(BEAM);
             let halve = |(piece, samples): (Piece, [Nearest; 3])| {
-                self.halves(piece.corners, samples).map(|(corners, samples)| {
-                    let distances = samples.map(|sample| sample.distance);
-                    (Piece { corners, distances, bound: self.bound(corners, samples), ..piece }, samples)
-                })
+                self.halves(piece.corners, samples)
+                    .map(|(corners, samples)| {
+                        let distances = samples.map(|sample| sample.distance);
+                        (
+                            Piece {
+                                corners,
+                                distances,
+                                bound: self.bound(corners, samples),
+                                ..piece
+                            },
+                            samples,
+                        )
+                    })
             };
             beam = beam.into_iter().flat_map(halve).collect();
             beam.sort_by_cached_key(|(piece, _)| std::cmp::Reverse(piece.farthest().0.to_bits()));
@@ -283,8 +366,10 @@ impl<'a> DeviationSampler<'a> {
 
     /// The points of the other surface that are nearest to this one's farthest.
     pub fn footprints(&self) -> Vec<DVec3> {
-        let of_pieces =
-            self.farthest_pieces(2 * BEAM).into_iter().map(|piece| self.sample(piece.farthest().1).point);
+        let of_pieces = self
+            .farthest_pieces(2 * BEAM)
+            .into_iter()
+            .map(|piece| self.sample(piece.farthest().1).point);
         of_pieces
             .chain(self.vertex_footprints.iter().copied())
             .chain((self.worst.0 > 0.0).then(|| self.sample(self.worst.1).point))
@@ -304,7 +389,10 @@ impl<'a> DeviationSampler<'a> {
 
 /// The indices of the largest values, none negative, from the largest down.
 fn largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
-    let mut ranked: Vec<_> = values.map(|value| std::cmp::Reverse(value.to_bits())).zip(0..).collect();
+    let mut ranked: Vec<_> = values
+        .map(|value| std::cmp::Reverse(value.to_bits()))
+        .zip(0..)
+        .collect();
     if ranked.len() > count {
         ranked.select_nth_unstable(count);
         ranked.truncate(count);

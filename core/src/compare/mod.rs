@@ -12,9 +12,6 @@ mod weld_sweep;
 pub use comparison::Comparison;
 pub use places::PlaceChanges;
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {
-    baseline::{AcceptedPlace, Baseline, BaselineCheck},
-    weld_effects::WeldEffects,
-    weld_sweep::{WeldAdvice, WeldStep, WeldSweep},
-};
+pub use baseline::{AcceptedPlace, Baseline, BaselineCheck};
+pub use weld_effects::WeldEffects;
+pub use weld_sweep::{WeldAdvice, WeldStep, WeldSweep};

@@ -2,7 +2,9 @@
 
 use super::PlaceChanges;
 use crate::base::{limits, readable};
-use crate::check::{Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chains};
+use crate::check::{
+    Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chains,
+};
 use crate::model::Model;
 use crate::scene::Body;
 use rustc_hash::FxHashSet;
@@ -22,9 +24,13 @@ impl WeldEffects {
     pub fn new(before: &Checked, after: &Checked) -> Self {
         let (before_report, after_report) = (&before.report, &after.report);
         let (before, after) = (&*before.model, &*after.model);
-        let found = after.once_per(|_, placement| placement.shape, |index| changes(before, after, index));
+        let found = after.once_per(
+            |_, placement| placement.shape,
+            |index| changes(before, after, index),
+        );
         let places = |kind, which: fn(&WeldChanges) -> &MeshDefects| {
-            Finding::gather(before, kind, found.each(which)).map_or(Vec::new(), |finding| finding.places)
+            Finding::gather(before, kind, found.each(which))
+                .map_or(Vec::new(), |finding| finding.places)
         };
         let mut new_defects = PlaceChanges::between(before_report, after_report).new;
         // What is left of a crack has another outline than the crack had, and is no new hole.
@@ -49,32 +55,61 @@ fn changes(old: &Model, new: &Model, index: usize) -> WeldChanges {
     let scale = old.placements[index].transform.matrix3;
     let (before, after) = (old.shape(index).as_stored(), new.shape(index).as_stored());
     let mut went_to = vec![None; before.mesh.positions.len()];
-    let file_vertices =
-        |body: &Body| body.provenance.vertices_now(body.mesh.positions.len()).collect::<Vec<_>>();
-    for (was, now) in file_vertices(old.body(index)).into_iter().zip(file_vertices(new.body(index))) {
+    let file_vertices = |body: &Body| {
+        body.provenance
+            .vertices_now(body.mesh.positions.len())
+            .collect::<Vec<_>>()
+    };
+    for (was, now) in file_vertices(old.body(index))
+        .into_iter()
+        .zip(file_vertices(new.body(index)))
+    {
         if let Some(was) = was {
             went_to[was as usize] = now;
         }
     }
     let unordered = |[a, b]: [Option<u32>; 2]| [a.min(b), a.max(b)];
-    let still_open: FxHashSet<_> =
-        after.edges().boundary().map(|corner| unordered(after.mesh.edge(corner).map(Some))).collect();
+    let still_open: FxHashSet<_> = after
+        .edges()
+        .boundary()
+        .map(|corner| unordered(after.mesh.edge(corner).map(Some)))
+        .collect();
     let is_closed = |&corner: &u32| {
-        !still_open.contains(&unordered(before.mesh.edge(corner).map(|vertex| went_to[vertex as usize])))
+        !still_open.contains(&unordered(
+            before
+                .mesh
+                .edge(corner)
+                .map(|vertex| went_to[vertex as usize]),
+        ))
     };
-    let seams = chains(&before.mesh, before.edges().boundary().filter(is_closed).collect());
-    let moves =
-        before.mesh.positions.iter().zip(&went_to).filter_map(|(&from, to)| {
+    let seams = chains(
+        &before.mesh,
+        before.edges().boundary().filter(is_closed).collect(),
+    );
+    let moves = before
+        .mesh
+        .positions
+        .iter()
+        .zip(&went_to)
+        .filter_map(|(&from, to)| {
             Some([from, after.mesh.position((*to)?)]).filter(|[from, to]| from != to)
         });
     let moved = |[from, to]: [glam::DVec3; 2]| {
-        let geometry =
-            DefectGeometry { segments: vec![[from, to]], points: vec![from], ..DefectGeometry::default() };
-        MeshDefect::new(&before.mesh, geometry, 1, [])
-            .with_detail(format!("moved {}", readable::length((scale * (to - from)).length())))
+        let geometry = DefectGeometry {
+            segments: vec![[from, to]],
+            points: vec![from],
+            ..DefectGeometry::default()
+        };
+        MeshDefect::new(&before.mesh, geometry, 1, []).with_detail(format!(
+            "moved {}",
+            readable::length((scale * (to - from)).length())
+        ))
     };
     WeldChanges {
-        seams: seams.iter().map(|seam| MeshDefect::of_edges(&before.mesh, seam)).collect(),
+        seams: seams
+            .iter()
+            .map(|seam| MeshDefect::of_edges(&before.mesh, seam))
+            .collect(),
         moves: moves.take(limits::LISTED_PLACES).map(moved).collect(),
     }
 }

@@ -43,15 +43,29 @@ impl WeldStep {
     pub fn fused_solids(untouched: &Model, welded: &Model) -> usize {
         let fused = |index: usize| {
             let now = &welded.shape(index).as_stored().shells().of_triangle;
-            let solids = untouched.shape(index).as_stored().shells().list.iter().filter(|shell| shell.closed);
+            let solids = untouched
+                .shape(index)
+                .as_stored()
+                .shells()
+                .list
+                .iter()
+                .filter(|shell| shell.closed);
             let mut shells: Vec<u32> = solids
-                .map(|shell| now.get(shell.first_triangle as usize).copied().unwrap_or(NONE))
+                .map(|shell| {
+                    now.get(shell.first_triangle as usize)
+                        .copied()
+                        .unwrap_or(NONE)
+                })
                 .filter(|&shell| shell != NONE)
                 .collect();
             shells.sort_unstable();
             shells.windows(2).filter(|pair| pair[0] == pair[1]).count()
         };
-        welded.once_per(|_, placement| placement.shape, fused).iter().map(|(_, fused)| fused).sum()
+        welded
+            .once_per(|_, placement| placement.shape, fused)
+            .iter()
+            .map(|(_, fused)| fused)
+            .sum()
     }
 
     fn against(untouched: &Model, before: &Totals, welded: &Model, tolerance_mm: f64) -> Self {
@@ -59,7 +73,11 @@ impl WeldStep {
         let fused_solids = Self::fused_solids(untouched, welded);
         let gained = |count: fn(&Totals) -> usize| count(&after).saturating_sub(count(before));
         // While a crack is half closed its ends are pinched; that is harm only if it stays.
-        let pinches = if after.closed { gained(|totals| totals.non_manifold_vertices) } else { 0 };
+        let pinches = if after.closed {
+            gained(|totals| totals.non_manifold_vertices)
+        } else {
+            0
+        };
         Self {
             tolerance_mm,
             vertices: after.vertices,
@@ -158,13 +176,25 @@ impl WeldSweep {
         let open_edges = before.boundary_edges;
         let try_weld = |tolerance_mm: f64, boundary_only: bool| {
             progress.check()?;
-            let edit = Edit::Weld { weld: Weld::from_mm(tolerance_mm), boundary_only };
-            let welded = edit.apply(untouched.scene.clone(), untouched.options, &Progress::default())?;
+            let edit = Edit::Weld {
+                weld: Weld::from_mm(tolerance_mm),
+                boundary_only,
+            };
+            let welded = edit.apply(
+                untouched.scene.clone(),
+                untouched.options,
+                &Progress::default(),
+            )?;
             let mut meshes = welded.bodies.iter().zip(&untouched.scene.bodies);
             if welded.bodies.len() == untouched.scene.bodies.len()
                 && meshes.all(|(now, was)| Arc::ptr_eq(&now.mesh, &was.mesh))
             {
-                return Ok(WeldStep::against(untouched, &before, untouched, tolerance_mm));
+                return Ok(WeldStep::against(
+                    untouched,
+                    &before,
+                    untouched,
+                    tolerance_mm,
+                ));
             }
             Ok(WeldStep::against(
                 untouched,
@@ -174,35 +204,52 @@ impl WeldSweep {
             ))
         };
         let try_at = |tolerance_mm: f64| try_weld(tolerance_mm, boundary_only);
-        let size =
-            untouched.counted().map(|(_, placement)| placement.bounds.diagonal()).fold(1e-30, f64::max);
-        let [finest, coarsest] =
-            [FINEST, COARSEST].map(|fraction| ((size * fraction).log10() * STEPS_PER_DECADE).floor() as i32);
+        let size = untouched
+            .counted()
+            .map(|(_, placement)| placement.bounds.diagonal())
+            .fold(1e-30, f64::max);
+        let [finest, coarsest] = [FINEST, COARSEST]
+            .map(|fraction| ((size * fraction).log10() * STEPS_PER_DECADE).floor() as i32);
         let mut steps: Vec<WeldStep> = Vec::new();
         for rung in (finest..=coarsest).rev() {
-            let tolerance_mm =
-                rounded_up(10_f64.powi(rung.div_euclid(3)) * [1.0, 2.0, 5.0][rung.rem_euclid(3) as usize]);
+            let tolerance_mm = rounded_up(
+                10_f64.powi(rung.div_euclid(3)) * [1.0, 2.0, 5.0][rung.rem_euclid(3) as usize],
+            );
             progress.advance(f64::from(coarsest - rung) / f64::from(coarsest - finest + 1))?;
             // If nothing moved farther than this, a weld at this is the same weld.
             let same = steps
                 .last()
                 .filter(|coarser| coarser.max_shift_mm <= tolerance_mm)
-                .map(|&coarser| WeldStep { tolerance_mm, ..coarser });
+                .map(|&coarser| WeldStep {
+                    tolerance_mm,
+                    ..coarser
+                });
             steps.push(same.map_or_else(|| try_at(tolerance_mm), Ok)?);
         }
         steps.push(try_at(0.0)?);
         steps.reverse();
-        let mut advice =
-            if open_edges == 0 { WeldAdvice::NotNeeded } else { advise(&mut steps, open_edges, try_at)? };
+        let mut advice = if open_edges == 0 {
+            WeldAdvice::NotNeeded
+        } else {
+            advise(&mut steps, open_edges, try_at)?
+        };
         steps.sort_by(|a, b| a.tolerance_mm.total_cmp(&b.tolerance_mm));
         steps.dedup_by_key(|step| step.tolerance_mm);
-        if matches!(advice, WeldAdvice::Harmful | WeldAdvice::Weld { edges_left: 1.., .. }) {
-            for listed in steps
-                .iter()
-                .filter(|step| step.tolerance_mm <= WIDEST_CRACK_MM && step.boundary_edges < open_edges)
-            {
+        if matches!(
+            advice,
+            WeldAdvice::Harmful
+                | WeldAdvice::Weld {
+                    edges_left: 1..,
+                    ..
+                }
+        ) {
+            for listed in steps.iter().filter(|step| {
+                step.tolerance_mm <= WIDEST_CRACK_MM && step.boundary_edges < open_edges
+            }) {
                 let step = try_weld(listed.tolerance_mm, true)?;
-                let collapsed = step.collapsed_triangles.saturating_sub(before.collapsed_triangles);
+                let collapsed = step
+                    .collapsed_triangles
+                    .saturating_sub(before.collapsed_triangles);
                 if step.boundary_edges == 0 && step.harm == collapsed {
                     advice = WeldAdvice::WeldAndDrop {
                         tolerance_mm: step.tolerance_mm,
@@ -215,14 +262,21 @@ impl WeldSweep {
             }
         }
         let from = advice.tolerance_mm().unwrap_or(0.0);
-        let safe = steps.iter().skip_while(|step| step.tolerance_mm < from).take_while(|step| step.harm == 0);
+        let safe = steps
+            .iter()
+            .skip_while(|step| step.tolerance_mm < from)
+            .take_while(|step| step.harm == 0);
         let safe_mm = safe.last().map(|last| [from, last.tolerance_mm]);
         if let Some(mm) = also_mm
             && let Err(slot) = steps.binary_search_by(|step| step.tolerance_mm.total_cmp(&mm))
         {
             steps.insert(slot, try_at(mm)?);
         }
-        Ok(Self { steps, advice, safe_mm })
+        Ok(Self {
+            steps,
+            advice,
+            safe_mm,
+        })
     }
 }
 
@@ -232,15 +286,27 @@ fn advise(
     try_at: impl Fn(f64) -> Result<WeldStep>,
 ) -> Result<WeldAdvice> {
     // A safe tolerance may lie between the last harmless rung and the first harmful one.
-    if let Some(rung) = steps.iter().position(|step| step.harm > 0).filter(|&rung| rung > 1) {
+    if let Some(rung) = steps
+        .iter()
+        .position(|step| step.harm > 0)
+        .filter(|&rung| rung > 1)
+    {
         let (mut safe, mut harmful) = (steps[rung - 1], steps[rung]);
-        while harmful.boundary_edges < safe.boundary_edges && harmful.tolerance_mm > safe.tolerance_mm * 1.1 {
-            let step = try_at(rounded_up((safe.tolerance_mm * harmful.tolerance_mm).sqrt() * 0.99))?;
+        while harmful.boundary_edges < safe.boundary_edges
+            && harmful.tolerance_mm > safe.tolerance_mm * 1.1
+        {
+            let step = try_at(rounded_up(
+                (safe.tolerance_mm * harmful.tolerance_mm).sqrt() * 0.99,
+            ))?;
             if step.tolerance_mm <= safe.tolerance_mm || step.tolerance_mm >= harmful.tolerance_mm {
                 break;
             }
             steps.push(step);
-            *if step.harm == 0 { &mut safe } else { &mut harmful } = step;
+            *if step.harm == 0 {
+                &mut safe
+            } else {
+                &mut harmful
+            } = step;
         }
     }
     let rank = |step: &&WeldStep| (step.boundary_edges, step.tolerance_mm.to_bits());
@@ -259,19 +325,28 @@ fn advise(
         .copied()
         .filter(|best| best.boundary_edges < open_edges)
     else {
-        return Ok(if steps.iter().any(|step| step.boundary_edges < open_edges) {
-            WeldAdvice::Harmful
-        } else {
-            WeldAdvice::CannotClose
-        });
+        return Ok(
+            if steps.iter().any(|step| step.boundary_edges < open_edges) {
+                WeldAdvice::Harmful
+            } else {
+                WeldAdvice::CannotClose
+            },
+        );
     };
     // The widest gap that it closed is the least that does the same.
     if rounded_up(best.max_shift_mm) < best.tolerance_mm {
         let tight = try_at(rounded_up(best.max_shift_mm))?;
         steps.push(tight);
-        best = if tight.harm == 0 && tight.boundary_edges <= best.boundary_edges { tight } else { best };
+        best = if tight.harm == 0 && tight.boundary_edges <= best.boundary_edges {
+            tight
+        } else {
+            best
+        };
     }
-    Ok(WeldAdvice::Weld { tolerance_mm: best.tolerance_mm, edges_left: best.boundary_edges })
+    Ok(WeldAdvice::Weld {
+        tolerance_mm: best.tolerance_mm,
+        edges_left: best.boundary_edges,
+    })
 }
 
 /// To two digits, as the number that typing those digits gives.
@@ -280,5 +355,10 @@ fn rounded_up(value: f64) -> f64 {
         return 0.0;
     }
     let exponent = value.log10().floor() as i32 - 1;
-    format!("{}e{exponent}", (value / 10_f64.powi(exponent) - 1e-9).ceil()).parse().unwrap_or(value)
+    format!(
+        "{}e{exponent}",
+        (value / 10_f64.powi(exponent) - 1e-9).ceil()
+    )
+    .parse()
+    .unwrap_or(value)
 }

@@ -3,8 +3,8 @@
 use super::step::map_with_progress;
 use crate::base::{NONE, Progress, Result};
 use crate::mesh::{TriangleCopy, Welded, is_collapsed, oriented_identity};
-use crate::model::{Shape, flipped_triangles};
 use crate::scene::{Body, Scene};
+use crate::shape::{Shape, flipped_triangles};
 use std::sync::Arc;
 
 /// Which steps to take. They are taken in this order.
@@ -28,13 +28,18 @@ impl CleanUp {
             (self.fix_winding, "fix winding"),
             (self.drop_orphans, "drop orphans"),
         ];
-        steps.into_iter().filter_map(|(is_taken, name)| is_taken.then_some(name)).collect()
+        steps
+            .into_iter()
+            .filter_map(|(is_taken, name)| is_taken.then_some(name))
+            .collect()
     }
 
     pub(super) fn apply(self, scene: Arc<Scene>, progress: &Progress) -> Result<Scene> {
         progress.begin("Cleaning up")?;
         let mut scene = Arc::unwrap_or_clone(scene.with_default_weld());
-        scene.bodies = map_with_progress(&scene.bodies, progress, |body| self.clean(body.clone(), progress))?;
+        scene.bodies = map_with_progress(&scene.bodies, progress, |body| {
+            self.clean(body.clone(), progress)
+        })?;
         Ok(scene)
     }
 
@@ -43,13 +48,17 @@ impl CleanUp {
         if self.drop_collapsed || self.drop_duplicates {
             let shape = Shape::sealed(&body);
             let triangles = shape.mesh.triangles.iter();
-            let mut dropped: Vec<bool> =
-                triangles.map(|&triangle| self.drop_collapsed && is_collapsed(triangle)).collect();
+            let mut dropped: Vec<bool> = triangles
+                .map(|&triangle| self.drop_collapsed && is_collapsed(triangle))
+                .collect();
             if self.drop_duplicates {
                 mark_duplicates(&shape, &mut dropped);
             }
             if dropped.contains(&true) {
-                let kept = shape.mesh.triangle_ids().filter(|&triangle| !dropped[triangle as usize]);
+                let kept = shape
+                    .mesh
+                    .triangle_ids()
+                    .filter(|&triangle| !dropped[triangle as usize]);
                 body = body.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>());
             }
         }
@@ -58,11 +67,17 @@ impl CleanUp {
             let flipped = flipped_triangles(&Shape::sealed(&body));
             if flipped.contains(&true) {
                 body = body.with_triangles(
-                    &body.attributes.copies(flipped.len(), |triangle| flipped[triangle as usize]),
+                    &body
+                        .attributes
+                        .copies(flipped.len(), |triangle| flipped[triangle as usize]),
                 );
             }
         }
-        Ok(if self.drop_orphans { without_orphans(body) } else { body })
+        Ok(if self.drop_orphans {
+            without_orphans(body)
+        } else {
+            body
+        })
     }
 }
 
@@ -75,8 +90,11 @@ pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
         vertices.sort_unstable();
         vertices
     };
-    let mut piles: rustc_hash::FxHashMap<[u32; 3], Vec<u32>> =
-        edges.duplicates.iter().map(|&copy| (sorted(copy), Vec::new())).collect();
+    let mut piles: rustc_hash::FxHashMap<[u32; 3], Vec<u32>> = edges
+        .duplicates
+        .iter()
+        .map(|&copy| (sorted(copy), Vec::new()))
+        .collect();
     if piles.is_empty() {
         return;
     }
@@ -89,19 +107,30 @@ pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
         // How much more often the other triangles run along the first one's edges than against them.
         let (mut others, mut surplus) = (0, 0);
         for corner in 3 * pile[0]..3 * pile[0] + 3 {
-            for other in edges.around(corner).filter(|other| pile.binary_search(&(other / 3)).is_err()) {
+            for other in edges
+                .around(corner)
+                .filter(|other| pile.binary_search(&(other / 3)).is_err())
+            {
                 others += 1;
-                surplus += if mesh.vertex_at(other) == mesh.vertex_at(corner) { 1 } else { -1 };
+                surplus += if mesh.vertex_at(other) == mesh.vertex_at(corner) {
+                    1
+                } else {
+                    -1
+                };
             }
         }
         let identity = |triangle: u32| oriented_identity(mesh.triangles[triangle as usize]);
-        let reversed = pile.iter().copied().find(|&copy| identity(copy) != identity(pile[0]));
+        let reversed = pile
+            .iter()
+            .copied()
+            .find(|&copy| identity(copy) != identity(pile[0]));
         let kept = match reversed {
             Some(_) if others > 0 && surplus == 0 => NONE,
             Some(reversed) if surplus > 0 => reversed,
             _ => pile[0],
         };
-        pile.iter().for_each(|&triangle| dropped[triangle as usize] |= triangle != kept);
+        pile.iter()
+            .for_each(|&triangle| dropped[triangle as usize] |= triangle != kept);
     }
 }
 
@@ -115,5 +144,9 @@ pub(super) fn without_orphans(body: Body) -> Body {
     }
     let mut mesh = (*body.mesh).clone();
     let new_index = mesh.retain_vertices(&used);
-    body.with_vertices(Welded { mesh, new_index, max_shift: 0.0 })
+    body.with_vertices(Welded {
+        mesh,
+        new_index,
+        max_shift: 0.0,
+    })
 }

@@ -24,7 +24,8 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
             }
             printed_before += usize::from(is_printed);
         }
-        if kept.len() == object.len() || kept.iter().any(|instance| instance.role == Role::Printed) {
+        if kept.len() == object.len() || kept.iter().any(|instance| instance.role == Role::Printed)
+        {
             instances.extend(kept);
         } else {
             scene.objects[object[0].object].state = ObjectState::LeftOut;
@@ -42,18 +43,33 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
             && scene.bodies[instance.body].mesh.has_surface()
     };
     if !scene.instances.iter().any(is_left) {
-        return Err(Error::Refused("every part that would be printed is left out".into()));
+        return Err(Error::Refused(
+            "every part that would be printed is left out".into(),
+        ));
     }
     Ok(scene)
 }
 
 fn without_sets(body: &Body, parts: &BTreeSet<PartId>) -> Body {
     let attributes = &body.attributes;
-    let set_of =
-        |triangle: u32| attributes.sets.get(triangle).map_or(attributes.set_names.len(), |set| set as usize);
-    let kept = body.mesh.triangles_where(|triangle| !parts.contains(&PartId::Set(set_of(triangle))));
+    let set_of = |triangle: u32| {
+        attributes
+            .sets
+            .get(triangle)
+            .map_or(attributes.set_names.len(), |set| set as usize)
+    };
+    let kept = body
+        .mesh
+        .triangles_where(|triangle| !parts.contains(&PartId::Set(set_of(triangle))));
     if kept.len() == body.mesh.triangles.len() {
         return body.clone();
     }
-    without_orphans(body.with_triangles(&kept.into_iter().map(TriangleCopy::plain).collect::<Vec<_>>()))
+    without_orphans(
+        body.with_triangles(
+            &kept
+                .into_iter()
+                .map(TriangleCopy::plain)
+                .collect::<Vec<_>>(),
+        ),
+    )
 }

@@ -37,9 +37,8 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// The edited scene. [`crate::model::Shape::triangle_in_file`] says where each of its triangles came from.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn apply(
+    /// The edited scene. [`crate::shape::Shape::triangle_in_file`] says where each of its triangles came from.
+    pub fn apply(
         &self,
         scene: Arc<Scene>,
         options: Options,
@@ -50,7 +49,10 @@ impl Edit {
             return Ok(scene);
         }
         let mut edited = match *self {
-            Self::Weld { weld, boundary_only } => weld::apply(scene, weld, boundary_only, options, progress)?,
+            Self::Weld {
+                weld,
+                boundary_only,
+            } => weld::apply(scene, weld, boundary_only, options, progress)?,
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
             Self::Repair(ref repair) => repair.apply(scene, options, progress)?,
             Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
@@ -91,8 +93,15 @@ impl Edit {
 impl std::fmt::Display for Edit {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Weld { weld, boundary_only } => {
-                let scope = if *boundary_only { ", open edges only" } else { "" };
+            Self::Weld {
+                weld,
+                boundary_only,
+            } => {
+                let scope = if *boundary_only {
+                    ", open edges only"
+                } else {
+                    ""
+                };
                 match weld {
                     Weld::Within(mm) => write!(formatter, "weld at {mm} mm{scope}"),
                     _ => write!(formatter, "weld {weld}{scope}"),
@@ -102,12 +111,20 @@ impl std::fmt::Display for Edit {
             Self::Repair(_) => formatter.write_str("repair"),
             Self::Scale(scale) => scale.fmt(formatter),
             Self::LeaveOut(parts) => {
-                write!(formatter, "leave out {}", readable::counted(parts.len(), "part"))
+                write!(
+                    formatter,
+                    "leave out {}",
+                    readable::counted(parts.len(), "part")
+                )
             }
             Self::Turn(rotation) => {
                 let (axis, angle) = rotation.to_axis_angle();
                 let degrees = readable::significant(angle.to_degrees(), 4);
-                write!(formatter, "turn {degrees}° about ({})", readable::point(axis, 1.0))
+                write!(
+                    formatter,
+                    "turn {degrees}° about ({})",
+                    readable::point(axis, 1.0)
+                )
             }
         }
     }
@@ -124,73 +141,105 @@ pub struct Recipe {
 
 impl Recipe {
     /// What its turns add up to.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn turn(&self) -> DQuat {
-        let add = |sum: DQuat, edit: &Edit| if let Edit::Turn(turn) = edit { *turn * sum } else { sum };
+    pub fn turn(&self) -> DQuat {
+        let add = |sum: DQuat, edit: &Edit| {
+            if let Edit::Turn(turn) = edit {
+                *turn * sum
+            } else {
+                sum
+            }
+        };
         self.edits.iter().fold(DQuat::IDENTITY, add)
     }
 
     /// With this turn in place of its own.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn turned(&self, turn: DQuat) -> Self {
+    pub fn turned(&self, turn: DQuat) -> Self {
         self.replacing(|edit| matches!(edit, Edit::Turn(_)), [Edit::Turn(turn)])
     }
 
     /// With these parts left out, in place of its own.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn leaving_out(&self, parts: BTreeSet<PartId>) -> Self {
-        self.replacing(|edit| matches!(edit, Edit::LeaveOut(_)), [Edit::LeaveOut(parts)])
+    pub fn leaving_out(&self, parts: BTreeSet<PartId>) -> Self {
+        self.replacing(
+            |edit| matches!(edit, Edit::LeaveOut(_)),
+            [Edit::LeaveOut(parts)],
+        )
     }
 
     /// Its scale, if it has one.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn scale(&self) -> Option<Scale> {
-        self.edits.iter().find_map(|edit| if let Edit::Scale(scale) = edit { Some(*scale) } else { None })
+    pub fn scale(&self) -> Option<Scale> {
+        self.edits.iter().find_map(|edit| {
+            if let Edit::Scale(scale) = edit {
+                Some(*scale)
+            } else {
+                None
+            }
+        })
     }
 
     /// Its repair, if it has one.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn repair(&self) -> Option<&Repair> {
-        self.edits.iter().find_map(|edit| if let Edit::Repair(repair) = edit { Some(repair) } else { None })
+    pub fn repair(&self) -> Option<&Repair> {
+        self.edits.iter().find_map(|edit| {
+            if let Edit::Repair(repair) = edit {
+                Some(repair)
+            } else {
+                None
+            }
+        })
     }
 
     /// With this repair, or none, in place of its own.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn with_repair(&self, repair: Option<Repair>) -> Self {
-        self.replacing(|edit| matches!(edit, Edit::Repair(_)), repair.map(Edit::Repair))
+    pub fn with_repair(&self, repair: Option<Repair>) -> Self {
+        self.replacing(
+            |edit| matches!(edit, Edit::Repair(_)),
+            repair.map(Edit::Repair),
+        )
     }
 
     /// With its repair, if it has one, made for what this target can keep apart.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_target(&self, target: Target) -> Self {
-        let fitted = |repair: &Repair| Repair { merges_parts: target.is_flat(), ..repair.clone() };
+    pub fn for_target(&self, target: Target) -> Self {
+        let fitted = |repair: &Repair| Repair {
+            merges_parts: target.is_flat(),
+            ..repair.clone()
+        };
         self.with_repair(self.repair().map(fitted))
     }
 
     /// With `new` edits in place of the replaced ones, in their stages' order, less those that do nothing.
-    fn replacing(&self, is_replaced: impl Fn(&Edit) -> bool, new: impl IntoIterator<Item = Edit>) -> Self {
+    fn replacing(
+        &self,
+        is_replaced: impl Fn(&Edit) -> bool,
+        new: impl IntoIterator<Item = Edit>,
+    ) -> Self {
         let kept = self.edits.iter().filter(|edit| !is_replaced(edit)).cloned();
-        let mut edits: Vec<Edit> = kept.chain(new).filter(|edit| !edit.does_nothing()).collect();
+        let mut edits: Vec<Edit> = kept
+            .chain(new)
+            .filter(|edit| !edit.does_nothing())
+            .collect();
         edits.sort_by_key(Edit::stage);
-        Self { options: self.options, edits }
+        Self {
+            options: self.options,
+            edits,
+        }
     }
 
     /// The edits that change a mesh, and not only its pose or size.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().filter(|edit| edit.changes_meshes()).cloned()
+    pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
+        self.edits
+            .iter()
+            .filter(|edit| edit.changes_meshes())
+            .cloned()
     }
 
     /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
         self.replacing(Edit::changes_meshes, edits)
     }
 
     /// Makes the edits, and the model of the result.
     pub fn model(&self, scene: Arc<Scene>, progress: &Progress) -> Result<Model> {
-        let edited =
-            self.edits.iter().try_fold(scene, |scene, edit| edit.apply(scene, self.options, progress))?;
+        let edited = self.edits.iter().try_fold(scene, |scene, edit| {
+            edit.apply(scene, self.options, progress)
+        })?;
         progress.begin("Joining edges")?;
         Ok(Model::new(edited, self.options))
     }

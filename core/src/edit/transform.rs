@@ -24,7 +24,12 @@ impl std::str::FromStr for Scale {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| FACTORS.contains(number));
+        let number = |text: &str| {
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| FACTORS.contains(number))
+        };
         let text = text.trim().to_lowercase();
         let scale = match (text.strip_suffix("mm"), text.strip_suffix('%')) {
             (Some(height), _) => number(height).map(Self::ToHeight),
@@ -39,7 +44,9 @@ impl std::fmt::Display for Scale {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match *self {
             Self::By(factor) => write!(formatter, "scale by {factor}"),
-            Self::ToHeight(mm) => write!(formatter, "scale to a height of {}", readable::length(mm)),
+            Self::ToHeight(mm) => {
+                write!(formatter, "scale to a height of {}", readable::length(mm))
+            }
         }
     }
 }
@@ -50,7 +57,9 @@ pub(super) fn scaled(scene: Arc<Scene>, scale: Scale, options: Options) -> Resul
         Scale::ToHeight(mm) => mm / Model::unsealed(scene.clone(), options).height_mm(),
     };
     if !FACTORS.contains(&factor) {
-        return Err(Error::Refused("it cannot be scaled by more than a million either way".into()));
+        return Err(Error::Refused(
+            "it cannot be scaled by more than a million either way".into(),
+        ));
     }
     let growth = DAffine3::from_scale(DVec3::splat(factor));
     if scene.project.is_none() {
@@ -62,11 +71,17 @@ pub(super) fn scaled(scene: Arc<Scene>, scale: Scale, options: Options) -> Resul
         (object.plate, is_on_its_own.then_some(index))
     }));
     let mut plate_bounds = vec![Bounds::EMPTY; plates.firsts.len()];
-    for (bounds, &plate) in object_bounds(&scene, options).into_iter().zip(&plates.of_item) {
+    for (bounds, &plate) in object_bounds(&scene, options)
+        .into_iter()
+        .zip(&plates.of_item)
+    {
         plate_bounds[plate] = plate_bounds[plate].union(bounds);
     }
-    let shifts =
-        plates.of_item.iter().map(|&plate| middle_on_bed(plate_bounds[plate]) * (1.0 - factor)).collect();
+    let shifts = plates
+        .of_item
+        .iter()
+        .map(|&plate| middle_on_bed(plate_bounds[plate]) * (1.0 - factor))
+        .collect();
     Ok(shifted(moved_as_one(scene, growth), shifts, options))
 }
 
@@ -76,7 +91,13 @@ pub(crate) fn turned(scene: Arc<Scene>, rotation: DQuat, options: Options) -> Re
     }
     let world_from_file = options.for_scene(&scene).1.to_z_up();
     // A quarter turn must keep a flat face exactly flat.
-    let exact = |entry: f64| if (entry - entry.round()).abs() < 1e-12 { entry.round() } else { entry };
+    let exact = |entry: f64| {
+        if (entry - entry.round()).abs() < 1e-12 {
+            entry.round()
+        } else {
+            entry
+        }
+    };
     let turn = DMat3::from_cols_array(&DMat3::from_quat(rotation).to_cols_array().map(exact));
     let turn_in_file = DAffine3::from_mat3(world_from_file.transpose() * turn * world_from_file);
     if scene.project.is_none() {
@@ -87,10 +108,18 @@ pub(crate) fn turned(scene: Arc<Scene>, rotation: DQuat, options: Options) -> Re
     // An object that is tipped comes to rest on the bed. One that only spins stays as deep in it as it was.
     let is_tipped = turn.z_axis != DVec3::Z;
     let shift = |(before, after): (Bounds, Bounds)| {
-        let drop = if is_tipped && !after.is_empty() { after.min.z } else { 0.0 };
+        let drop = if is_tipped && !after.is_empty() {
+            after.min.z
+        } else {
+            0.0
+        };
         middle_on_bed(before) - middle_on_bed(after) - DVec3::Z * drop
     };
-    let shifts = before.into_iter().zip(object_bounds(&scene, options)).map(shift).collect();
+    let shifts = before
+        .into_iter()
+        .zip(object_bounds(&scene, options))
+        .map(shift)
+        .collect();
     Ok(shifted(Arc::unwrap_or_clone(scene), shifts, options))
 }
 
@@ -104,7 +133,8 @@ fn moved_as_one(scene: Arc<Scene>, motion: DAffine3) -> Scene {
 /// Each object is moved by its entry of `shifts`, which are in mm with Z up.
 fn shifted(mut scene: Scene, shifts: Vec<DVec3>, options: Options) -> Scene {
     let file_from_world = options.world_from_file(&scene).inverse();
-    let in_file = |shift: DVec3| DAffine3::from_translation(file_from_world.transform_vector3(shift));
+    let in_file =
+        |shift: DVec3| DAffine3::from_translation(file_from_world.transform_vector3(shift));
     scene.move_objects(&shifts.into_iter().map(in_file).collect::<Vec<_>>());
     scene
 }
@@ -122,5 +152,9 @@ fn object_bounds(scene: &Arc<Scene>, options: Options) -> Vec<Bounds> {
 }
 
 fn middle_on_bed(bounds: Bounds) -> DVec3 {
-    if bounds.is_empty() { DVec3::ZERO } else { bounds.centre().with_z(0.0) }
+    if bounds.is_empty() {
+        DVec3::ZERO
+    } else {
+        bounds.centre().with_z(0.0)
+    }
 }

@@ -25,9 +25,12 @@ pub enum Weld {
 
 impl Weld {
     /// Zero is the exact weld.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn from_mm(tolerance: f64) -> Self {
-        if tolerance > 0.0 { Self::Within(tolerance) } else { Self::Exact }
+    pub fn from_mm(tolerance: f64) -> Self {
+        if tolerance > 0.0 {
+            Self::Within(tolerance)
+        } else {
+            Self::Exact
+        }
     }
 }
 
@@ -40,20 +43,35 @@ pub(super) fn apply(
 ) -> Result<Scene> {
     progress.begin("Welding")?;
     let is_exact_by_default = scene.indexing != Indexing::Topology;
-    let mut scene = Arc::unwrap_or_clone(if weld == Weld::None { scene } else { scene.with_default_weld() });
+    let mut scene = Arc::unwrap_or_clone(if weld == Weld::None {
+        scene
+    } else {
+        scene.with_default_weld()
+    });
     let eligible = |body: &Body| boundary_only.then(|| boundary_vertices(&body.mesh));
     let or_same = |body: &Body, welded: Option<Welded>| {
         Ok(welded.map_or_else(|| body.clone(), |welded| body.with_vertices(welded)))
     };
     match weld {
         Weld::None if scene.indexing == Indexing::MergedOnReading => {
-            limits::VERTICES
-                .check(scene.bodies.iter().map(|body| 3 * body.mesh.triangles.len()).sum::<usize>())?;
-            let unshare = |body: &Body| Ok(Body { mesh: Arc::new(body.mesh.unshared()), ..body.clone() });
+            limits::VERTICES.check(
+                scene
+                    .bodies
+                    .iter()
+                    .map(|body| 3 * body.mesh.triangles.len())
+                    .sum::<usize>(),
+            )?;
+            let unshare = |body: &Body| {
+                Ok(Body {
+                    mesh: Arc::new(body.mesh.unshared()),
+                    ..body.clone()
+                })
+            };
             scene.bodies = map_with_progress(&scene.bodies, progress, unshare)?;
         }
         Weld::Exact if !is_exact_by_default => {
-            let exact = |body: &Body| or_same(body, weld_exact(&body.mesh, eligible(body).as_deref()));
+            let exact =
+                |body: &Body| or_same(body, weld_exact(&body.mesh, eligible(body).as_deref()));
             scene.bodies = map_with_progress(&scene.bodies, progress, exact)?;
         }
         Weld::Within(tolerance) => {
@@ -69,8 +87,11 @@ pub(super) fn apply(
                     }),
                 )
             };
-            scene.bodies =
-                map_with_progress(&scene.bodies.iter().zip(scales).collect::<Vec<_>>(), progress, within)?;
+            scene.bodies = map_with_progress(
+                &scene.bodies.iter().zip(scales).collect::<Vec<_>>(),
+                progress,
+                within,
+            )?;
         }
         Weld::Auto | Weld::None | Weld::Exact => {}
     }
@@ -83,8 +104,12 @@ pub(super) fn apply(
 fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> {
     let world_from_file = options.world_from_file(scene).matrix3;
     let scale = |instance: &Instance| world_from_file * instance.transform.matrix3;
-    let classes =
-        Classes::by_key(scene.instances.iter().map(|instance| (instance.body, stretch_key(scale(instance)))));
+    let classes = Classes::by_key(
+        scene
+            .instances
+            .iter()
+            .map(|instance| (instance.body, stretch_key(scale(instance)))),
+    );
     let mut scales = vec![None; scene.bodies.len()];
     let mut body_of_class = Vec::new();
     for first in classes.firsts {
@@ -123,7 +148,10 @@ fn largest_scales(scene: &Scene, options: Options) -> Vec<Option<DMat3>> {
 
 fn boundary_vertices(mesh: &Mesh) -> Vec<bool> {
     let mut is_on_boundary = vec![false; mesh.positions.len()];
-    for vertex in EdgeTable::new(mesh).boundary().flat_map(|corner| mesh.edge(corner)) {
+    for vertex in EdgeTable::new(mesh)
+        .boundary()
+        .flat_map(|corner| mesh.edge(corner))
+    {
         is_on_boundary[vertex as usize] = true;
     }
     is_on_boundary

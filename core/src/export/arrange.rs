@@ -29,7 +29,11 @@ impl<'a> SceneBuilder<'a> {
             thumbnail: source.thumbnail.clone(),
             ..Scene::default()
         };
-        Self { model, scene, bodies: FxHashMap::default() }
+        Self {
+            model,
+            scene,
+            bodies: FxHashMap::default(),
+        }
     }
 
     /// The printed placements with a surface, object by object.
@@ -43,12 +47,23 @@ impl<'a> SceneBuilder<'a> {
     }
 
     fn begin_object(&mut self, first_part: usize) {
-        let name = self.model.scene.objects[self.model.object_of(first_part)].name.clone();
-        self.scene.objects.push(Object { name, ..Object::default() });
+        let name = self.model.scene.objects[self.model.object_of(first_part)]
+            .name
+            .clone();
+        self.scene.objects.push(Object {
+            name,
+            ..Object::default()
+        });
     }
 
     /// Adds a placement to the last object, with `baked` applied to its vertices and `transform` after that.
-    fn add(&mut self, index: usize, baked: DAffine3, transform: DAffine3, prepare: fn(Body) -> Body) {
+    fn add(
+        &mut self,
+        index: usize,
+        baked: DAffine3,
+        transform: DAffine3,
+        prepare: fn(Body) -> Body,
+    ) {
         let instance = &self.model.scene.instances[index];
         let bodies = &mut self.scene.bodies;
         let body = *self
@@ -78,7 +93,12 @@ pub(super) fn as_instances(model: &Model) -> Scene {
                 arrangement.add(index, DAffine3::IDENTITY, placed, grouped_by_look);
             } else {
                 let shift = DAffine3::from_translation(placed.translation);
-                arrangement.add(index, DAffine3::from_mat3(placed.matrix3), shift, grouped_by_look);
+                arrangement.add(
+                    index,
+                    DAffine3::from_mat3(placed.matrix3),
+                    shift,
+                    grouped_by_look,
+                );
             }
         }
     }
@@ -88,7 +108,9 @@ pub(super) fn as_instances(model: &Model) -> Scene {
 /// Into a scale and a rotation, as glTF requires.
 fn is_decomposable(linear: DMat3) -> bool {
     let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize);
-    [x.dot(y), y.dot(z), z.dot(x)].iter().all(|cosine| cosine.abs() <= SHEAR)
+    [x.dot(y), y.dot(z), z.dot(x)]
+        .iter()
+        .all(|cosine| cosine.abs() <= SHEAR)
 }
 
 /// For [`Writer::Objects`].
@@ -98,7 +120,10 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     let world_from_file = model.options.world_from_file(&model.scene);
     let objects = arrangement.objects();
     let bodies_of = |parts: &Vec<usize>| -> Vec<usize> {
-        parts.iter().map(|&part| model.scene.instances[part].body).collect()
+        parts
+            .iter()
+            .map(|&part| model.scene.instances[part].body)
+            .collect()
     };
     let classes = Classes::by_key(objects.iter().map(bodies_of));
     let mut copies = vec![0; classes.firsts.len()];
@@ -108,7 +133,11 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     for (parts, class) in objects.into_iter().zip(classes.of_item) {
         arrangement.begin_object(parts[0]);
         // No reader can get a pose wrong that is in the vertices. Only copies need a transform, to share their mesh.
-        let frame = if copies[class] > 1 { common_frame(model, &parts) } else { DAffine3::IDENTITY };
+        let frame = if copies[class] > 1 {
+            common_frame(model, &parts)
+        } else {
+            DAffine3::IDENTITY
+        };
         let transform = if frame == DAffine3::IDENTITY {
             frame
         } else {
@@ -125,8 +154,10 @@ pub(super) fn as_objects(model: &Model) -> Scene {
 /// A slicer's project as it is to be written: in its own unit and axes, even where the user has overridden those.
 pub(super) fn as_project(model: &Model) -> Scene {
     let mut scene = Scene::clone(&model.scene);
-    let (as_shown, as_stored) =
-        (model.options.world_from_file(&scene), Options::default().world_from_file(&scene));
+    let (as_shown, as_stored) = (
+        model.options.world_from_file(&scene),
+        Options::default().world_from_file(&scene),
+    );
     if as_shown != as_stored {
         let mut motions = vec![as_stored.inverse() * as_shown; scene.objects.len()];
         for (instance, placement) in scene.instances.iter().zip(&model.placements) {
@@ -135,9 +166,17 @@ pub(super) fn as_project(model: &Model) -> Scene {
         }
         scene.move_objects(&motions);
     }
-    let meshes = model.scene.project.iter().flat_map(|project| &project.meshes);
-    for stored in meshes.flat_map(|mesh| &mesh.bodies).filter(|stored| stored.is_edited_in(&model.scene)) {
-        scene.bodies[stored.index] = without_collapsed(std::mem::take(&mut scene.bodies[stored.index]));
+    let meshes = model
+        .scene
+        .project
+        .iter()
+        .flat_map(|project| &project.meshes);
+    for stored in meshes
+        .flat_map(|mesh| &mesh.bodies)
+        .filter(|stored| stored.is_edited_in(&model.scene))
+    {
+        scene.bodies[stored.index] =
+            without_collapsed(std::mem::take(&mut scene.bodies[stored.index]));
     }
     scene
 }
@@ -150,15 +189,26 @@ fn common_frame(model: &Model, members: &[usize]) -> DAffine3 {
         let is_alike = transform_of(index).matrix3 == first.matrix3;
         first.inverse().is_finite() && (is_alike || uniform_scale(first.matrix3).is_some())
     };
-    if members[1..].iter().all(keeps_shape) { first } else { DAffine3::IDENTITY }
+    if members[1..].iter().all(keeps_shape) {
+        first
+    } else {
+        DAffine3::IDENTITY
+    }
 }
 
 fn without_collapsed(body: Body) -> Body {
-    let kept = body.mesh.triangles_where(|id| !is_collapsed(body.mesh.triangles[id as usize]));
+    let kept = body
+        .mesh
+        .triangles_where(|id| !is_collapsed(body.mesh.triangles[id as usize]));
     if kept.len() == body.mesh.triangles.len() {
         return body;
     }
-    body.with_triangles(&kept.into_iter().map(TriangleCopy::plain).collect::<Vec<_>>())
+    body.with_triangles(
+        &kept
+            .into_iter()
+            .map(TriangleCopy::plain)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn grouped_by_look(body: Body) -> Body {

@@ -20,8 +20,7 @@ macro_rules! loss_kinds {
 
         impl LossKind {
             /// Its heading.
-            #[cfg_attr(feature = "workbench", visibility::make(pub))]
-            pub(crate) fn title(self) -> &'static str {
+            pub fn title(self) -> &'static str {
                 match self { $(Self::$kind => $title),* }
             }
         }
@@ -69,7 +68,13 @@ pub(super) struct Losses(Vec<Loss>);
 
 impl Losses {
     pub fn add(&mut self, kind: LossKind, message: String, place: Option<Bounds>) {
-        self.0.push(Loss { kind, message, count: None, shift_mm: None, place });
+        self.0.push(Loss {
+            kind,
+            message,
+            count: None,
+            shift_mm: None,
+            place,
+        });
     }
 
     /// `message` gets the amount in words, if there is any.
@@ -151,7 +156,11 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
         ),
     ];
     for (kind, count, noun, message) in harms.into_iter().filter(|harm| harm.1 > 0) {
-        let place = changes.new.iter().find(|place| place.kind == kind).map(|place| place.bounds);
+        let place = changes
+            .new
+            .iter()
+            .find(|place| place.kind == kind)
+            .map(|place| place.bounds);
         losses.0.push(Loss {
             kind: LossKind::Topology,
             message: format!("{message} {}.", readable::counted(count, noun)),
@@ -166,12 +175,18 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
             format!("Reading it merges {vertices} with others at the same position.")
         });
     }
-    losses.count(LossKind::Topology, lost(|totals| totals.triangles), "triangle", |triangles| {
-        format!("Leaves out {triangles} that the format cannot hold.")
-    });
-    losses.count(LossKind::Orphans, lost(|totals| totals.orphan_vertices), "orphan vertex", |vertices| {
-        format!("Drops {vertices}.")
-    });
+    losses.count(
+        LossKind::Topology,
+        lost(|totals| totals.triangles),
+        "triangle",
+        |triangles| format!("Leaves out {triangles} that the format cannot hold."),
+    );
+    losses.count(
+        LossKind::Orphans,
+        lost(|totals| totals.orphan_vertices),
+        "orphan vertex",
+        |vertices| format!("Drops {vertices}."),
+    );
 }
 
 fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
@@ -179,12 +194,15 @@ fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let (mut shift, mut farthest, mut collapsed) = (0.0, 0, Vec::new());
     for id in old.triangles_where(|id| old.points(id) != new.points(id)) {
         let (before, after) = (old.points(id), new.points(id));
-        let moved = (0..3).map(|corner| before[corner].distance(after[corner])).fold(0.0, f64::max);
+        let moved = (0..3)
+            .map(|corner| before[corner].distance(after[corner]))
+            .fold(0.0, f64::max);
         if moved > shift {
             (shift, farthest) = (moved, id);
         }
         collapsed.extend(
-            (moved > 0.0 && triangle::is_degenerate(after) && !triangle::is_degenerate(before)).then_some(id),
+            (moved > 0.0 && triangle::is_degenerate(after) && !triangle::is_degenerate(before))
+                .then_some(id),
         );
     }
     // Less is the rounding of a transform in double precision.
@@ -192,11 +210,16 @@ fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
         let effect = if collapsed.is_empty() {
             String::new()
         } else {
-            format!(" and collapses {}", readable::counted(collapsed.len(), "triangle"))
+            format!(
+                " and collapses {}",
+                readable::counted(collapsed.len(), "triangle")
+            )
         };
         let place = Bounds::of_triangle(old.points(collapsed.first().copied().unwrap_or(farthest)));
-        let message =
-            format!("Single precision moves vertices by up to {}{effect}.", readable::length(shift));
+        let message = format!(
+            "Single precision moves vertices by up to {}{effect}.",
+            readable::length(shift)
+        );
         losses.0.push(Loss {
             kind: LossKind::Precision,
             message,

@@ -12,5 +12,4 @@ pub use loss::{Loss, LossKind};
 pub use save::{Destination, Replace};
 pub use write::Export;
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use save::discard_unfinished_files;
+pub use save::discard_unfinished_files;

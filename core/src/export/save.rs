@@ -48,33 +48,44 @@ pub fn discard_unfinished_files() {
 
 impl Destination<'_> {
     /// Saves one file. It has either its old content or all of the new, whatever happens meanwhile.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn save(&self, bytes: &[u8]) -> Result<()> {
+    pub fn save(&self, bytes: &[u8]) -> Result<()> {
         self.save_all(vec![(self.path.to_owned(), bytes)])
     }
 
     /// Fails as saving these files would, for what is in the way, and writes nothing.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn check(&self, paths: &[PathBuf]) -> Result<()> {
+    pub fn check(&self, paths: &[PathBuf]) -> Result<()> {
         for path in paths {
-            if self.sources.iter().any(|source| is_same_place(source, path)) {
+            if self
+                .sources
+                .iter()
+                .any(|source| is_same_place(source, path))
+            {
                 let path = path.display();
                 return Err(Error::Refused(format!(
                     "{path} is a source of this model, and is never replaced. Choose another name"
                 )));
             }
             if std::fs::metadata(path).is_ok_and(|old| !old.is_file()) {
-                return Err(Error::Refused(format!("{} is not a regular file", path.display())));
+                return Err(Error::Refused(format!(
+                    "{} is not a regular file",
+                    path.display()
+                )));
             }
         }
-        let in_the_way: Vec<_> =
-            paths.iter().rev().filter(|path| path.symlink_metadata().is_ok()).cloned().collect();
+        let in_the_way: Vec<_> = paths
+            .iter()
+            .rev()
+            .filter(|path| path.symlink_metadata().is_ok())
+            .cloned()
+            .collect();
         match self.replace {
             Replace::Nothing if !in_the_way.is_empty() => Err(Error::Exists(in_the_way)),
             Replace::SameKind { opening, name } => {
                 for path in in_the_way.iter().filter(|path| path.exists()) {
                     let mut start = Vec::new();
-                    File::open(path)?.take(opening.len() as u64).read_to_end(&mut start)?;
+                    File::open(path)?
+                        .take(opening.len() as u64)
+                        .read_to_end(&mut start)?;
                     if !start.is_empty() && start != opening {
                         return Err(Error::Refused(format!(
                             "it exists and is not {name}, so it was left as it is"
@@ -89,7 +100,12 @@ impl Destination<'_> {
 
     /// Every file is complete on disk before the first one takes its name.
     pub(super) fn save_all(&self, files: Vec<(PathBuf, &[u8])>) -> Result<()> {
-        self.check(&files.iter().map(|(path, _)| path.clone()).collect::<Vec<_>>())?;
+        self.check(
+            &files
+                .iter()
+                .map(|(path, _)| path.clone())
+                .collect::<Vec<_>>(),
+        )?;
         let mut written = Vec::new();
         for (path, bytes) in files {
             // A symbolic link stays one, and its target is replaced.
@@ -99,7 +115,9 @@ impl Destination<'_> {
         // Held throughout, so that Ctrl+C cannot come between a model and its sidecars.
         let mut unfinished = lock(&UNFINISHED);
         for (Unfinished(name), path) in &written {
-            let Some(temporary) = unfinished.remove(name) else { return Err(Error::Cancelled) };
+            let Some(temporary) = unfinished.remove(name) else {
+                return Err(Error::Cancelled);
+            };
             take_name(temporary, path, self.replace != Replace::Nothing)?;
         }
         Ok(())
@@ -113,12 +131,19 @@ fn is_same_place(a: &Path, b: &Path) -> bool {
         return same_file::is_same_file(a, b)
             .unwrap_or_else(|_| dunce::canonicalize(a).ok() == dunce::canonicalize(b).ok());
     }
-    let is_named_alike = a.file_name().zip(b.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-    is_named_alike && !b.exists() && same_file::is_same_file(folder_of(a), folder_of(b)).unwrap_or(false)
+    let is_named_alike = a
+        .file_name()
+        .zip(b.file_name())
+        .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
+    is_named_alike
+        && !b.exists()
+        && same_file::is_same_file(folder_of(a), folder_of(b)).unwrap_or(false)
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// A key of [`UNFINISHED`]. Dropping it deletes the file, unless that has taken its real name.
@@ -167,7 +192,9 @@ fn take_name(temporary: TempPath, path: &Path, replaces: bool) -> Result<()> {
     let temporary = if replaces {
         temporary
     } else {
-        let Err(failure) = temporary.persist_noclobber(path) else { return Ok(()) };
+        let Err(failure) = temporary.persist_noclobber(path) else {
+            return Ok(());
+        };
         if path.symlink_metadata().is_ok() {
             return Err(Error::Exists(vec![path.to_owned()]));
         }

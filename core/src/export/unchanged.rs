@@ -10,22 +10,27 @@ const MAX_OBJ_CORNERS: usize = 4;
 
 impl Model {
     /// The file that it was read from, if a slicer that opens that file shows this very model.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn file_for_slicers(&self) -> Option<&Path> {
+    pub fn file_for_slicers(&self) -> Option<&Path> {
         let scene = &self.scene;
         let file = scene.sources.first()?;
-        let is_as_read =
-            scene.edits.is_empty() && self.options.for_scene(scene) == Options::default().for_scene(scene);
+        let is_as_read = scene.edits.is_empty()
+            && self.options.for_scene(scene) == Options::default().for_scene(scene);
         // A slicer goes by the file's name, where Meshloupe goes by its content.
         if !is_as_read || Format::by_extension(file)?.name != scene.format {
             return None;
         }
-        let is_regular = scene.notes.iter().all(|note| note.kind != NoteKind::Recovered);
+        let is_regular = scene
+            .notes
+            .iter()
+            .all(|note| note.kind != NoteKind::Recovered);
         let target = Target::for_path(file).next()?;
         let is_read_alike = if target == Target::THREE_MF {
             scene.project.is_some() || (is_regular && self.helpers().next().is_none())
         } else if target == Target::OBJ {
-            let mut polygons = scene.bodies.iter().flat_map(|body| &body.attributes.polygons);
+            let mut polygons = scene
+                .bodies
+                .iter()
+                .flat_map(|body| &body.attributes.polygons);
             is_regular
                 && scene.unit.is_none()
                 && polygons.all(|polygon| polygon.corners().count() <= MAX_OBJ_CORNERS)

@@ -4,7 +4,9 @@ use super::arrange::{as_instances, as_objects, as_project};
 use super::{Destination, Loss, LossKind, loss};
 use crate::base::{Error, Progress, Result, limits, readable};
 use crate::edit::with_negatives_cut;
-use crate::io::{FlatMesh, OutputFiles, RewrittenProject, Target, Writer, read_output, rewrite_project};
+use crate::io::{
+    FlatMesh, OutputFiles, RewrittenProject, Target, Writer, read_output, rewrite_project,
+};
 use crate::model::Model;
 use crate::scene::{Options, Scene};
 use std::path::{Path, PathBuf};
@@ -36,7 +38,7 @@ impl Export {
                 return Self::of_project(model, arranged, rewritten, files, progress);
             }
         }
-        let negatives = model.cutters().count();
+        let negatives = model.negative_volumes().count();
         if negatives == 0 {
             return Self::of_printed_parts(model, target, files, progress);
         }
@@ -44,7 +46,7 @@ impl Export {
         let cut = with_negatives_cut(Scene::clone(&model.scene), model.options, progress)?;
         let cut = Model::new(cut.into(), model.options);
         let mut export = Self::of_printed_parts(&cut, target, files, progress)?;
-        let count = negatives - cut.cutters().count();
+        let count = negatives - cut.negative_volumes().count();
         if count > 0 {
             let message = format!(
                 "Cuts {} out for good. The print is the same, but a slicer can no longer move the cut.",
@@ -58,7 +60,11 @@ impl Export {
     fn of_project(
         model: &Model,
         arranged: Scene,
-        RewrittenProject { bytes, is_unchanged, dropped_jobs }: RewrittenProject,
+        RewrittenProject {
+            bytes,
+            is_unchanged,
+            dropped_jobs,
+        }: RewrittenProject,
         mut files: OutputFiles,
         progress: &Progress,
     ) -> Result<Self> {
@@ -79,7 +85,9 @@ impl Export {
                 "the edits could not be written into this project. Export it as STL".into(),
             ));
         }
-        export.notes.push("The slicer's project is carried over, with only the edits changed.".into());
+        export
+            .notes
+            .push("The slicer's project is carried over, with only the edits changed.".into());
         if !dropped_jobs.is_empty() {
             let names = dropped_jobs.join(", ");
             let message = format!(
@@ -118,11 +126,18 @@ impl Export {
     }
 
     /// Reads the files back, and compares them with `written`, which is the model in the order that they hold it.
-    fn measured(model: &Model, written: &FlatMesh, files: OutputFiles, progress: &Progress) -> Result<Self> {
+    fn measured(
+        model: &Model,
+        written: &FlatMesh,
+        files: OutputFiles,
+        progress: &Progress,
+    ) -> Result<Self> {
         progress.begin("Reading it back")?;
         let mut scene = read_output(&files, progress)?;
         if let ([body], [_]) = (&mut scene.bodies[..], &model.placements[..]) {
-            body.provenance.untangled.clone_from(&model.body(0).provenance.untangled);
+            body.provenance
+                .intersection_free
+                .clone_from(&model.body(0).provenance.intersection_free);
         }
         let back = Model::new(scene.into(), Options::default());
         progress.begin("Comparing")?;
@@ -150,11 +165,12 @@ impl Export {
     }
 
     /// The files that saving at `path` writes, the main one last.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn paths(&self, path: &Path) -> Vec<PathBuf> {
+    pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
         // Sidecars are read from beside a link's target.
-        let target =
-            dunce::canonicalize(path).ok().filter(|_| path.is_symlink()).unwrap_or_else(|| path.to_owned());
+        let target = dunce::canonicalize(path)
+            .ok()
+            .filter(|_| path.is_symlink())
+            .unwrap_or_else(|| path.to_owned());
         self.files
             .sidecars
             .iter()
@@ -165,23 +181,46 @@ impl Export {
 
     /// Saves all of its files, or none.
     pub fn save(&self, destination: &Destination) -> Result<()> {
-        let contents = self.files.sidecars.iter().map(|(_, bytes)| &bytes[..]).chain([self.bytes()]);
-        destination.save_all(self.paths(destination.path).into_iter().zip(contents).collect())
+        let contents = self
+            .files
+            .sidecars
+            .iter()
+            .map(|(_, bytes)| &bytes[..])
+            .chain([self.bytes()]);
+        destination.save_all(
+            self.paths(destination.path)
+                .into_iter()
+                .zip(contents)
+                .collect(),
+        )
     }
 }
 
 fn check_writable(model: &Model, target: Target) -> Result<()> {
-    let placed: Vec<usize> = model.counted().map(|(index, _)| index).chain(model.helpers()).collect();
+    let placed: Vec<usize> = model
+        .counted()
+        .map(|(index, _)| index)
+        .chain(model.helpers())
+        .collect();
     model.check_flattened_size(&placed)?;
     if target == Target::TEXT_STL {
         limits::FLATTENED_RICH_TRIANGLES.check(model.triangle_count())?;
     }
-    if !model.counted().any(|(index, _)| model.body(index).mesh.has_surface()) {
-        return Err(Error::Refused("no triangle is left to write: all are collapsed".into()));
-    }
-    if !placed.iter().all(|&index| model.placements[index].bounds.max_abs_coordinate() <= limits::COORDINATE)
+    if !model
+        .counted()
+        .any(|(index, _)| model.body(index).mesh.has_surface())
     {
-        return Err(Error::Refused("its coordinates, in mm, are too large for any format".into()));
+        return Err(Error::Refused(
+            "no triangle is left to write: all are collapsed".into(),
+        ));
+    }
+    if !placed
+        .iter()
+        .all(|&index| model.placements[index].bounds.max_abs_coordinate() <= limits::COORDINATE)
+    {
+        return Err(Error::Refused(
+            "its coordinates, in mm, are too large for any format".into(),
+        ));
     }
     Ok(())
 }

@@ -33,43 +33,56 @@ impl FromIterator<Self> for Bounds {
 
 impl Bounds {
     /// Holds no point.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: DVec3::INFINITY,
+        max: DVec3::NEG_INFINITY,
+    };
 
     #[inline]
     pub(crate) fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
-        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
+        Self {
+            min: a.min(b).min(c),
+            max: a.max(b).max(c),
+        }
     }
 
     /// Whether it holds no point.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
     /// Grown to hold a point.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn with(self, point: DVec3) -> Self {
-        Self { min: self.min.min(point), max: self.max.max(point) }
+    pub fn with(self, point: DVec3) -> Self {
+        Self {
+            min: self.min.min(point),
+            max: self.max.max(point),
+        }
     }
 
     /// The box round both.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     pub(crate) fn intersection(self, other: Self) -> Self {
-        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+        Self {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        }
     }
 
     /// By `margin` on every side.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn grown(self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
+    pub fn grown(self, margin: f64) -> Self {
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
     }
 
     #[inline]
@@ -90,38 +103,49 @@ impl Bounds {
     /// Zero if it is empty.
     #[inline]
     pub fn centre(&self) -> DVec3 {
-        if self.is_empty() { DVec3::ZERO } else { (self.min + self.max) * 0.5 }
+        if self.is_empty() {
+            DVec3::ZERO
+        } else {
+            (self.min + self.max) * 0.5
+        }
     }
 
     /// The length of its diagonal.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn diagonal(&self) -> f64 {
+    pub fn diagonal(&self) -> f64 {
         self.size().length()
     }
 
     /// The size of the largest coordinate, which sets how coarse rounding is.
     pub(crate) fn max_abs_coordinate(&self) -> f64 {
-        if self.is_empty() { 0.0 } else { self.min.abs().max(self.max.abs()).max_element() }
+        if self.is_empty() {
+            0.0
+        } else {
+            self.min.abs().max(self.max.abs()).max_element()
+        }
     }
 
     /// Zero for a point inside.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn distance_squared(&self, point: DVec3) -> f64 {
-        (self.min - point).max(point - self.max).max(DVec3::ZERO).length_squared()
+    pub fn distance_squared(&self, point: DVec3) -> f64 {
+        (self.min - point)
+            .max(point - self.max)
+            .max(DVec3::ZERO)
+            .length_squared()
     }
 
     /// Bit 0 of the index picks the high X side, bit 1 Y and bit 2 Z.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn corners(&self) -> [DVec3; 8] {
+    pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {
-            DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min)
+            DVec3::select(
+                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
+                self.max,
+                self.min,
+            )
         })
     }
 
     /// Its twelve edges.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
+    pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
         let corners = self.corners();
         (0..8).flat_map(move |i| {
             [1, 2, 4]
@@ -133,13 +157,15 @@ impl Bounds {
 
     /// A box round this one as `transform` places it.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn transformed(&self, transform: &DAffine3) -> Self {
+    pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {
             return *self;
         }
         let centre = transform.transform_point3(self.centre());
         let half = transform.matrix3.abs() * (self.size() * 0.5);
-        Self { min: centre - half, max: centre + half }
+        Self {
+            min: centre - half,
+            max: centre + half,
+        }
     }
 }

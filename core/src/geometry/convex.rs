@@ -13,7 +13,11 @@ pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
     let (sides, first) = (outline.len(), outline[0]);
     let (mut from, mut here) = (first, height(first));
     for index in 1..=sides {
-        let to = if index == sides { first } else { outline[index] };
+        let to = if index == sides {
+            first
+        } else {
+            outline[index]
+        };
         let there = height(to);
         if here >= 0.0 {
             outline.push(from);
@@ -29,7 +33,9 @@ pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
 /// The way across some points where they are narrowest, seen along `normal`.
 pub(crate) fn narrowest_span(points: &[DVec3], normal: DVec3) -> DVec3 {
     let (u, v) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
-    let flat = points.iter().map(|point| DVec2::new(u.dot(point - points[0]), v.dot(point - points[0])));
+    let flat = points
+        .iter()
+        .map(|point| DVec2::new(u.dot(point - points[0]), v.dot(point - points[0])));
     let narrowest = ConvexOutline::around(flat.collect()).narrowest_span();
     u * narrowest.x + v * narrowest.y
 }
@@ -44,11 +50,18 @@ pub struct ConvexOutline {
 impl ConvexOutline {
     /// By Andrew's monotone chain.
     pub fn around(mut points: Vec<DVec2>) -> Self {
-        points.par_sort_unstable_by(|a, b| (a.x + 0.0).total_cmp(&(b.x + 0.0)).then(a.y.total_cmp(&b.y)));
+        points.par_sort_unstable_by(|a, b| {
+            (a.x + 0.0)
+                .total_cmp(&(b.x + 0.0))
+                .then(a.y.total_cmp(&b.y))
+        });
         let half = |points: &mut dyn Iterator<Item = &DVec2>| {
             let mut chain: Vec<DVec2> = Vec::new();
             for &point in points {
-                while chain.last_chunk().is_some_and(|&[a, b]| orient2d(a, b, point) <= 0.0) {
+                while chain
+                    .last_chunk()
+                    .is_some_and(|&[a, b]| orient2d(a, b, point) <= 0.0)
+                {
                     chain.pop();
                 }
                 chain.push(point);
@@ -57,8 +70,14 @@ impl ConvexOutline {
             chain
         };
         let corners = [half(&mut points.iter()), half(&mut points.iter().rev())].concat();
-        let mut outline = Self { corners, headings: Vec::new() };
-        outline.headings = outline.sides().map(|[from, to]| ((to - from).to_angle(), from)).collect();
+        let mut outline = Self {
+            corners,
+            headings: Vec::new(),
+        };
+        outline.headings = outline
+            .sides()
+            .map(|[from, to]| ((to - from).to_angle(), from))
+            .collect();
         outline.headings.sort_by(|a, b| a.0.total_cmp(&b.0));
         outline
     }
@@ -87,7 +106,9 @@ impl ConvexOutline {
         let spans = self
             .side_angles()
             .map(|angle| DVec2::from_angle(angle + FRAC_PI_2) * self.width(angle + FRAC_PI_2));
-        spans.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or_default()
+        spans
+            .min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+            .unwrap_or_default()
     }
 
     pub fn width(&self, angle: f64) -> f64 {

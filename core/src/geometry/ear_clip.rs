@@ -16,16 +16,26 @@ pub(crate) fn ear_clip(points: &[DVec2]) -> Vec<[u32; 3]> {
     let mut queue: BinaryHeap<_> = (0..points.len()).map(|corner| ring.entry(corner)).collect();
     while triangles.len() + 3 < points.len() {
         let Some(entry @ Reverse((_, corner))) = queue.pop() else {
-            standard = if standard == Standard::Sound { Standard::Touching } else { Standard::Any };
+            standard = if standard == Standard::Sound {
+                Standard::Touching
+            } else {
+                Standard::Any
+            };
             queue.extend(
-                (0..points.len()).filter(|&corner| !ring.clipped[corner]).map(|corner| ring.entry(corner)),
+                (0..points.len())
+                    .filter(|&corner| !ring.clipped[corner])
+                    .map(|corner| ring.entry(corner)),
             );
             continue;
         };
         if !ring.clipped[corner] && entry == ring.entry(corner) && ring.is_ear(corner, standard) {
             let [before, _, after] = ring.around(corner);
             triangles.push([before, corner, after].map(|index| index as u32));
-            (ring.next[before], ring.previous[after], ring.clipped[corner]) = (after, before, true);
+            (
+                ring.next[before],
+                ring.previous[after],
+                ring.clipped[corner],
+            ) = (after, before, true);
             queue.extend([ring.entry(before), ring.entry(after)]);
             anywhere = after;
         }
@@ -55,17 +65,26 @@ struct Ring<'a> {
 
 /// Whether `point` is so close to the line that the three would make a degenerate triangle.
 fn in_line(from: DVec2, to: DVec2, point: DVec2) -> bool {
-    let longest = from.distance_squared(to).max(from.distance_squared(point)).max(to.distance_squared(point));
+    let longest = from
+        .distance_squared(to)
+        .max(from.distance_squared(point))
+        .max(to.distance_squared(point));
     (to - from).perp_dot(point - from).abs() <= 2e-6 * longest
 }
 
 impl<'a> Ring<'a> {
     fn new(points: &'a [DVec2]) -> Self {
         let count = points.len();
-        let previous: Vec<_> = (0..count).map(|corner| (corner + count - 1) % count).collect();
+        let previous: Vec<_> = (0..count)
+            .map(|corner| (corner + count - 1) % count)
+            .collect();
         let next: Vec<_> = (0..count).map(|corner| (corner + 1) % count).collect();
         let can_block = |&corner: &usize| {
-            let [a, b, c] = [points[previous[corner]], points[corner], points[next[corner]]];
+            let [a, b, c] = [
+                points[previous[corner]],
+                points[corner],
+                points[next[corner]],
+            ];
             orient2d(a, b, c) <= 0.0 || in_line(a, c, b)
         };
         let blockers = [0, 1].map(|axis| {
@@ -73,7 +92,13 @@ impl<'a> Ring<'a> {
             sorted.sort_by(|&a, &b| points[a][axis].total_cmp(&points[b][axis]));
             sorted
         });
-        Self { points, previous, next, clipped: vec![false; count], blockers }
+        Self {
+            points,
+            previous,
+            next,
+            clipped: vec![false; count],
+            blockers,
+        }
     }
 
     fn around(&self, corner: usize) -> [usize; 3] {
@@ -81,7 +106,8 @@ impl<'a> Ring<'a> {
     }
 
     fn entry(&self, corner: usize) -> Reverse<(u64, usize)> {
-        let diagonal = self.points[self.previous[corner]].distance_squared(self.points[self.next[corner]]);
+        let diagonal =
+            self.points[self.previous[corner]].distance_squared(self.points[self.next[corner]]);
         Reverse((diagonal.to_bits(), corner))
     }
 
@@ -112,7 +138,11 @@ impl<'a> Ring<'a> {
             {
                 return false;
             }
-            let turns = [orient2d(a, b, point), orient2d(b, c, point), orient2d(c, a, point)];
+            let turns = [
+                orient2d(a, b, point),
+                orient2d(b, c, point),
+                orient2d(c, a, point),
+            ];
             match standard {
                 Standard::Sound => {
                     turns[0] >= 0.0 && turns[1] >= 0.0 && (turns[2] >= 0.0 || in_line(a, c, point))
@@ -120,6 +150,8 @@ impl<'a> Ring<'a> {
                 _ => turns.iter().all(|&turn| turn > 0.0),
             }
         };
-        !(if by_x.len() < by_y.len() { by_x } else { by_y }).iter().any(blocks)
+        !(if by_x.len() < by_y.len() { by_x } else { by_y })
+            .iter()
+            .any(blocks)
     }
 }

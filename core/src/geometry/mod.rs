@@ -9,10 +9,7 @@ mod predicates;
 mod ray;
 mod region;
 mod scale;
-#[cfg(feature = "workbench")]
 pub mod triangle;
-#[cfg(not(feature = "workbench"))]
-pub(crate) mod triangle;
 
 pub use bounds::Bounds;
 pub(crate) use contact::{meeting_segments, triangles_meet};
@@ -21,9 +18,10 @@ pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
-    Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment, reach_both_ways, sides,
+    Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment,
+    reach_both_ways, sides,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {ray::Ray, triangle::Triangle};
+pub use ray::Ray;
+pub use triangle::Triangle;

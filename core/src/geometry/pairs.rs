@@ -4,21 +4,31 @@ use super::Bounds;
 use glam::{DVec3, Vec3Swizzles};
 
 /// Cells along the grid's longer side, at most.
-const MOST_CELLS: f64 = 256.0;
+const MAX_CELLS: f64 = 256.0;
 
 /// Calls `each` once for every two boxes that overlap in X and Y, with the lower index first.
 pub fn overlapping_pairs(boxes: &[Bounds], mut each: impl FnMut(usize, usize)) {
     let all: Bounds = boxes.iter().copied().collect();
-    let mean_size = boxes.iter().map(|bounds| bounds.size().max_element()).sum::<f64>() / boxes.len() as f64;
-    let finest = all.size().max_element() / MOST_CELLS.min(2.0 * (boxes.len() as f64).sqrt());
+    let mean_size = boxes
+        .iter()
+        .map(|bounds| bounds.size().max_element())
+        .sum::<f64>()
+        / boxes.len() as f64;
+    let finest = all.size().max_element() / MAX_CELLS.min(2.0 * (boxes.len() as f64).sqrt());
     let cell_size = mean_size.max(finest).max(f64::MIN_POSITIVE);
     let cell_of = |point: DVec3| ((point - all.min).xy() / cell_size).as_uvec2();
     let key = |cell: glam::UVec2| cell.y << 16 | cell.x;
     let mut entries: Vec<u64> = Vec::with_capacity(3 * boxes.len());
-    for (index, bounds) in boxes.iter().enumerate().filter(|(_, bounds)| !bounds.is_empty()) {
+    for (index, bounds) in boxes
+        .iter()
+        .enumerate()
+        .filter(|(_, bounds)| !bounds.is_empty())
+    {
         let (low, high) = (cell_of(bounds.min), cell_of(bounds.max));
         for y in low.y..=high.y {
-            entries.extend((low.x..=high.x).map(|x| u64::from(key(glam::uvec2(x, y))) << 32 | index as u64));
+            entries.extend(
+                (low.x..=high.x).map(|x| u64::from(key(glam::uvec2(x, y))) << 32 | index as u64),
+            );
         }
     }
     entries.sort_unstable();

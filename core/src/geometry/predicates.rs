@@ -5,7 +5,10 @@ use glam::{DVec2, DVec3};
 /// Positive if `c` lies left of the line from `a` to `b`. The sign is exact.
 #[inline]
 pub(crate) fn orient2d(a: DVec2, b: DVec2, c: DVec2) -> f64 {
-    let coord = |point: DVec2| robust::Coord { x: point.x, y: point.y };
+    let coord = |point: DVec2| robust::Coord {
+        x: point.x,
+        y: point.y,
+    };
     robust::orient2d(coord(a), coord(b), coord(c))
 }
 

@@ -20,22 +20,33 @@ pub struct Region {
 
 fn to_path(outline: &[DVec2]) -> clipper::Path64 {
     // `round` would be a call into the C library.
-    let steps =
-        outline.iter().map(|point| (point * STEPS_PER_MM + DVec2::splat(0.5).copysign(*point)).as_i64vec2());
+    let steps = outline
+        .iter()
+        .map(|point| (point * STEPS_PER_MM + DVec2::splat(0.5).copysign(*point)).as_i64vec2());
     steps.map(|point| Point64::new(point.x, point.y)).collect()
 }
 
 fn from_path(path: &clipper::Path64) -> Vec<DVec2> {
-    path.iter().map(|point| DVec2::new(point.x as f64, point.y as f64) / STEPS_PER_MM).collect()
+    path.iter()
+        .map(|point| DVec2::new(point.x as f64, point.y as f64) / STEPS_PER_MM)
+        .collect()
 }
 
 pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
-    (0..outline.len()).map(|index| [outline[index], *outline.get(index + 1).unwrap_or(&outline[0])])
+    (0..outline.len()).map(|index| {
+        [
+            outline[index],
+            *outline.get(index + 1).unwrap_or(&outline[0]),
+        ]
+    })
 }
 
 /// Positive if counter-clockwise.
 fn signed_area(outline: &[DVec2]) -> f64 {
-    sides(outline).map(|[from, to]| (from - outline[0]).perp_dot(to - outline[0])).sum::<f64>() / 2.0
+    sides(outline)
+        .map(|[from, to]| (from - outline[0]).perp_dot(to - outline[0]))
+        .sum::<f64>()
+        / 2.0
 }
 
 /// The box round some points, at Z = 0.
@@ -56,7 +67,13 @@ pub fn distance_to_segment(segment: Segment, point: DVec2) -> f64 {
 impl<'a> FromIterator<&'a Self> for Region {
     /// Their outlines together, not yet united.
     fn from_iter<I: IntoIterator<Item = &'a Self>>(regions: I) -> Self {
-        Self { loops: regions.into_iter().flat_map(|region| &region.loops).cloned().collect() }
+        Self {
+            loops: regions
+                .into_iter()
+                .flat_map(|region| &region.loops)
+                .cloned()
+                .collect(),
+        }
     }
 }
 
@@ -66,7 +83,9 @@ impl Region {
     }
 
     fn of_paths(paths: &Paths64) -> Self {
-        Self { loops: paths.iter().map(from_path).collect() }
+        Self {
+            loops: paths.iter().map(from_path).collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -84,7 +103,8 @@ impl Region {
             let highest = (0..path.len()).max_by_key(|&index| (path[index].x, path[index].y))?;
             path.push(path[0]);
             let half = |half: &[Point64]| {
-                let mut kept = clipper::ramer_douglas_peucker(&half.to_vec(), tolerance * STEPS_PER_MM);
+                let mut kept =
+                    clipper::ramer_douglas_peucker(&half.to_vec(), tolerance * STEPS_PER_MM);
                 kept.pop();
                 kept
             };
@@ -93,7 +113,9 @@ impl Region {
         };
         let mut paths: Paths64 = self.loops.iter().filter_map(simplify).collect();
         paths.sort_by(|a, b| {
-            a.iter().map(|point| (point.x, point.y)).cmp(b.iter().map(|point| (point.x, point.y)))
+            a.iter()
+                .map(|point| (point.x, point.y))
+                .cmp(b.iter().map(|point| (point.x, point.y)))
         });
         paths.dedup();
         Self::of_paths(&paths)
@@ -111,7 +133,11 @@ impl Region {
             // A new corner on a very long side is rounded coarsely, and may lie outside.
             *outline = points
                 .iter()
-                .map(|point| point.truncate().clamp(bounds.min.truncate(), bounds.max.truncate()))
+                .map(|point| {
+                    point
+                        .truncate()
+                        .clamp(bounds.min.truncate(), bounds.max.truncate())
+                })
                 .collect();
         }
         self.loops.retain(|outline| outline.len() > 2);
@@ -120,11 +146,20 @@ impl Region {
 
     /// Both are filled by the non-zero rule.
     fn combined(&self, operation: ClipType, other: &Self) -> Self {
-        Self::of_paths(&clipper::boolean_op_64(operation, FillRule::NonZero, &self.paths(), &other.paths()))
+        Self::of_paths(&clipper::boolean_op_64(
+            operation,
+            FillRule::NonZero,
+            &self.paths(),
+            &other.paths(),
+        ))
     }
 
     pub fn minus(&self, other: &Self) -> Self {
-        if self.is_empty() { Self::default() } else { self.combined(ClipType::Difference, other) }
+        if self.is_empty() {
+            Self::default()
+        } else {
+            self.combined(ClipType::Difference, other)
+        }
     }
 
     pub fn intersection(&self, other: &Self) -> Self {
@@ -133,7 +168,10 @@ impl Region {
 
     /// Where the outlines wind clockwise.
     pub fn inside_out(&self) -> Self {
-        Self::of_paths(&clipper::union_subjects_64(&self.paths(), FillRule::Negative))
+        Self::of_paths(&clipper::union_subjects_64(
+            &self.paths(),
+            FillRule::Negative,
+        ))
     }
 
     /// A negative distance shrinks it.
@@ -170,21 +208,32 @@ impl Region {
             &mut tree,
         );
         let piece = |face: &clipper::PolyFace64| Self {
-            loops: [&face.outer].into_iter().chain(&face.holes).map(from_path).collect(),
+            loops: [&face.outer]
+                .into_iter()
+                .chain(&face.holes)
+                .map(from_path)
+                .collect(),
         };
-        clipper::poly_tree_to_faces64(&tree).iter().map(piece).collect()
+        clipper::poly_tree_to_faces64(&tree)
+            .iter()
+            .map(piece)
+            .collect()
     }
 
     /// Of one of the [`Self::pieces`].
     pub fn triangles(&self) -> Vec<[DVec2; 3]> {
         let points = self.loops.concat();
-        let starts = self
-            .loops
-            .iter()
-            .scan(0, |start, outline| Some(std::mem::replace(start, *start + outline.len())));
+        let starts = self.loops.iter().scan(0, |start, outline| {
+            Some(std::mem::replace(start, *start + outline.len()))
+        });
         let (holes, mut corners): (Vec<usize>, Vec<usize>) = (starts.skip(1).collect(), Vec::new());
         earcut::Earcut::new().earcut(points.iter().map(DVec2::to_array), &holes, &mut corners);
-        corners.as_chunks().0.iter().map(|corners| corners.map(|corner| points[corner])).collect()
+        corners
+            .as_chunks()
+            .0
+            .iter()
+            .map(|corners| corners.map(|corner| points[corner]))
+            .collect()
     }
 
     pub fn edges(&self) -> impl Iterator<Item = Segment> + Clone {
@@ -204,7 +253,14 @@ impl Region {
     }
 
     pub fn perimeter(&self) -> f64 {
-        self.loops.iter().map(|outline| sides(outline).map(|[from, to]| from.distance(to)).sum::<f64>()).sum()
+        self.loops
+            .iter()
+            .map(|outline| {
+                sides(outline)
+                    .map(|[from, to]| from.distance(to))
+                    .sum::<f64>()
+            })
+            .sum()
     }
 
     /// Four times the area over the perimeter: a disc's diameter, and twice the width of a long strip.
@@ -222,11 +278,16 @@ impl Region {
         /// Less than this is two outlines that only touch.
         const INSET_MM: f64 = 1e-3;
         let reaches_into = |own: &Self, other: &Self| {
-            let just_inside =
-                |[from, to]: Segment| from.midpoint(to) + (to - from).perp().normalize_or_zero() * INSET_MM;
-            own.edges().take(3).any(|edge| other.contains(just_inside(edge)))
+            let just_inside = |[from, to]: Segment| {
+                from.midpoint(to) + (to - from).perp().normalize_or_zero() * INSET_MM
+            };
+            own.edges()
+                .take(3)
+                .any(|edge| other.contains(just_inside(edge)))
         };
-        reaches_into(self, other) || reaches_into(other, self) || !self.intersection(other).is_empty()
+        reaches_into(self, other)
+            || reaches_into(other, self)
+            || !self.intersection(other).is_empty()
     }
 }
 
@@ -240,10 +301,17 @@ pub fn encloses(edges: impl IntoIterator<Item = Segment>, point: DVec2) -> bool 
 }
 
 /// Along the line through `point`, how far it is to an edge against `direction`, and with it.
-pub fn reach_both_ways(edges: impl Iterator<Item = Segment>, point: DVec2, direction: DVec2) -> [f64; 2] {
+pub fn reach_both_ways(
+    edges: impl Iterator<Item = Segment>,
+    point: DVec2,
+    direction: DVec2,
+) -> [f64; 2] {
     let mut reach = [f64::INFINITY; 2];
     for [from, to] in edges {
-        let (here, there) = (direction.perp_dot(from - point), direction.perp_dot(to - point));
+        let (here, there) = (
+            direction.perp_dot(from - point),
+            direction.perp_dot(to - point),
+        );
         if (here > 0.0) != (there > 0.0) {
             let along = direction.dot(from.lerp(to, here / (here - there)) - point);
             let side = &mut reach[usize::from(along > 0.0)];

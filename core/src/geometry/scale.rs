@@ -11,5 +11,9 @@ pub fn uniform_scale(linear: DMat3) -> Option<f64> {
 
 /// The factor by which the longest-growing axis grows.
 pub fn max_stretch(linear: DMat3) -> f64 {
-    linear.x_axis.length().max(linear.y_axis.length()).max(linear.z_axis.length())
+    linear
+        .x_axis
+        .length()
+        .max(linear.y_axis.length())
+        .max(linear.z_axis.length())
 }

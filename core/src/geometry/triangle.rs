@@ -32,7 +32,10 @@ pub fn centroid([a, b, c]: Triangle) -> DVec3 {
 #[inline]
 pub(crate) fn longest_squared([a, b, c]: Triangle) -> f64 {
     let longer = |x: f64, y: f64| if x > y { x } else { y };
-    longer(longer(a.distance_squared(b), b.distance_squared(c)), c.distance_squared(a))
+    longer(
+        longer(a.distance_squared(b), b.distance_squared(c)),
+        c.distance_squared(a),
+    )
 }
 
 /// Whether the height is at most `ratio` times the longest edge.
@@ -50,13 +53,22 @@ pub(crate) fn is_degenerate(triangle: Triangle) -> bool {
 /// The corner that the longest edge leaves.
 #[inline]
 pub(crate) fn longest_edge([a, b, c]: Triangle) -> usize {
-    DVec3::new(a.distance_squared(b), b.distance_squared(c), c.distance_squared(a)).max_position()
+    DVec3::new(
+        a.distance_squared(b),
+        b.distance_squared(c),
+        c.distance_squared(a),
+    )
+    .max_position()
 }
 
 /// The two halves on either side of the longest edge's middle.
 pub(crate) fn halves(triangle: Triangle) -> [Triangle; 2] {
     let first = longest_edge(triangle);
-    let [a, b, c] = [triangle[first], triangle[(first + 1) % 3], triangle[(first + 2) % 3]];
+    let [a, b, c] = [
+        triangle[first],
+        triangle[(first + 1) % 3],
+        triangle[(first + 2) % 3],
+    ];
     [[a, a.midpoint(b), c], [a.midpoint(b), b, c]]
 }
 
@@ -72,35 +84,54 @@ pub(crate) fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
     // All scaled by the determinant, so that a miss takes one branch and no division.
     let (size, sign) = (determinant.abs(), determinant.signum());
     let (u, v) = (sign * from_a.dot(across), sign * ray.direction.dot(other));
-    let is_hit = (size > 0.0) & (u >= -SLACK * size) & (v >= -SLACK * size) & (u + v <= (1.0 + SLACK) * size);
+    let is_hit = (size > 0.0)
+        & (u >= -SLACK * size)
+        & (v >= -SLACK * size)
+        & (u + v <= (1.0 + SLACK) * size);
     is_hit.then(|| (ac.dot(other) / determinant, determinant > 0.0))
 }
 
 pub(crate) fn nearest_on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
     let along = (point - from).dot(to - from) / from.distance_squared(to);
-    if along > 0.0 { from + (to - from) * along.min(1.0) } else { from }
+    if along > 0.0 {
+        from + (to - from) * along.min(1.0)
+    } else {
+        from
+    }
 }
 
 pub(crate) fn nearest_point(triangle: Triangle, point: DVec3) -> DVec3 {
     let normal = cross(triangle);
     let has_area = normal.length_squared() > 0.0;
     let mut nearest: Option<DVec3> = None;
-    for (from, to) in [(triangle[0], triangle[1]), (triangle[1], triangle[2]), (triangle[2], triangle[0])] {
+    for (from, to) in [
+        (triangle[0], triangle[1]),
+        (triangle[1], triangle[2]),
+        (triangle[2], triangle[0]),
+    ] {
         if !has_area || (to - from).cross(point - from).dot(normal) < 0.0 {
             let candidate = nearest_on_segment(from, to, point);
-            if nearest.is_none_or(|best| candidate.distance_squared(point) < best.distance_squared(point)) {
+            if nearest
+                .is_none_or(|best| candidate.distance_squared(point) < best.distance_squared(point))
+            {
                 nearest = Some(candidate);
             }
         }
     }
-    nearest.unwrap_or_else(|| point - normal * (normal.dot(point - triangle[0]) / normal.length_squared()))
+    nearest.unwrap_or_else(|| {
+        point - normal * (normal.dot(point - triangle[0]) / normal.length_squared())
+    })
 }
 
 /// The barycentric coordinates of the triangle's nearest point.
 pub(crate) fn weights_at(triangle @ [a, b, c]: Triangle, point: DVec3) -> DVec3 {
     let on = nearest_point(triangle, point);
     let areas = DVec3::new(area([on, b, c]), area([a, on, c]), area([a, b, on]));
-    if areas.element_sum() > 0.0 { areas / areas.element_sum() } else { DVec3::X }
+    if areas.element_sum() > 0.0 {
+        areas / areas.element_sum()
+    } else {
+        DVec3::X
+    }
 }
 
 /// Where the triangle crosses the level at which its corners' `heights` are zero. Seen from above,
@@ -111,7 +142,10 @@ pub(crate) fn level_segment(triangle: Triangle, heights: [f64; 3]) -> Option<[DV
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         // Always measured from the low end, so that both triangles on an edge get the same point.
         let crossing = |low: usize, high: usize| {
-            triangle[low].lerp(triangle[high], heights[low] / (heights[low] - heights[high]))
+            triangle[low].lerp(
+                triangle[high],
+                heights[low] / (heights[low] - heights[high]),
+            )
         };
         match (heights[from] >= 0.0, heights[to] >= 0.0) {
             (true, false) => down = Some(crossing(to, from)),
@@ -124,8 +158,17 @@ pub(crate) fn level_segment(triangle: Triangle, heights: [f64; 3]) -> Option<[DV
 
 /// Takes a face's [`cross`] to that of the transformed face, still pointing outward under a mirror.
 pub(crate) fn normal_matrix(linear: DMat3) -> DMat3 {
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = linear;
-    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * if linear.determinant() < 0.0 { -1.0 } else { 1.0 }
+    let DMat3 {
+        x_axis: x,
+        y_axis: y,
+        z_axis: z,
+    } = linear;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+        * if linear.determinant() < 0.0 {
+            -1.0
+        } else {
+            1.0
+        }
 }
 
 /// The nearest two points of two triangles that do not cross, one on each.
@@ -134,15 +177,26 @@ pub(crate) fn nearest_points(first: Triangle, second: Triangle) -> [DVec3; 2] {
     let between_edges = |[from, to]: [DVec3; 2], [start, end]: [DVec3; 2]| {
         let across = (end - start).cross((to - from).cross(end - start));
         let share = across.dot(start - from) / across.dot(to - from);
-        let own = from.lerp(to, if share.is_finite() { share.clamp(0.0, 1.0) } else { 0.0 });
+        let own = from.lerp(
+            to,
+            if share.is_finite() {
+                share.clamp(0.0, 1.0)
+            } else {
+                0.0
+            },
+        );
         [own, nearest_on_segment(start, end, own)]
     };
     let corners = first
         .map(|corner| [corner, nearest_point(second, corner)])
         .into_iter()
         .chain(second.map(|corner| [nearest_point(first, corner), corner]));
-    let crossings =
-        edges(first).into_iter().flat_map(|own| edges(second).map(|other| between_edges(own, other)));
+    let crossings = edges(first)
+        .into_iter()
+        .flat_map(|own| edges(second).map(|other| between_edges(own, other)));
     let apart = |[a, b]: &[DVec3; 2]| a.distance_squared(*b);
-    corners.chain(crossings).min_by(|a, b| apart(a).total_cmp(&apart(b))).unwrap_or([first[0], second[0]])
+    corners
+        .chain(crossings)
+        .min_by(|a, b| apart(a).total_cmp(&apart(b)))
+        .unwrap_or([first[0], second[0]])
 }

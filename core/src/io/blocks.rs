@@ -20,7 +20,14 @@ pub(super) struct Blocks<'a, R, C> {
 
 impl<'a, R: Read + Send, C: Fn(&[u8]) -> Option<usize> + Send> Blocks<'a, R, C> {
     pub fn new(reader: R, length: u64, progress: &'a Progress, cut: C) -> Self {
-        Self { reader, cut, carried: Vec::new(), consumed: 0, length, progress }
+        Self {
+            reader,
+            cut,
+            carried: Vec::new(),
+            consumed: 0,
+            length,
+            progress,
+        }
     }
 
     /// Fills `block`, which may hold anything. It is empty afterwards if the file has ended.
@@ -46,7 +53,8 @@ impl<'a, R: Read + Send, C: Fn(&[u8]) -> Option<usize> + Send> Blocks<'a, R, C> 
         self.carried.extend_from_slice(&block[end..filled]);
         block.truncate(end);
         self.consumed += end as u64;
-        self.progress.advance(self.consumed as f64 / self.length as f64)
+        self.progress
+            .advance(self.consumed as f64 / self.length as f64)
     }
 
     fn fill_wave(&mut self, wave: &mut Vec<Vec<u8>>) -> Result<()> {
@@ -75,7 +83,13 @@ impl<'a, R: Read + Send, C: Fn(&[u8]) -> Option<usize> + Send> Blocks<'a, R, C> 
                 || {
                     rayon::join(
                         || self.fill_wave(&mut upcoming),
-                        || current.par_iter().with_max_len(1).map(|block| parse(block)).collect(),
+                        || {
+                            current
+                                .par_iter()
+                                .with_max_len(1)
+                                .map(|block| parse(block))
+                                .collect()
+                        },
                     )
                 },
             );

@@ -8,8 +8,20 @@ use rayon::prelude::*;
 use std::sync::Arc;
 
 pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
-    limits::TRIANGLES.check(scene.bodies.iter().map(|body| body.mesh.triangles.len()).sum::<usize>())?;
-    limits::VERTICES.check(scene.bodies.iter().map(|body| body.mesh.positions.len()).sum::<usize>())?;
+    limits::TRIANGLES.check(
+        scene
+            .bodies
+            .iter()
+            .map(|body| body.mesh.triangles.len())
+            .sum::<usize>(),
+    )?;
+    limits::VERTICES.check(
+        scene
+            .bodies
+            .iter()
+            .map(|body| body.mesh.positions.len())
+            .sum::<usize>(),
+    )?;
     let (mut vertices, mut triangles) = (0, 0);
     for body in &mut scene.bodies {
         let before = (body.mesh.positions.len(), body.mesh.triangles.len());
@@ -17,23 +29,41 @@ pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
         vertices += before.0 - body.mesh.positions.len();
         triangles += before.1 - body.mesh.triangles.len();
         if !body.attributes.polygons.is_empty() {
-            retriangulate_concave(Arc::make_mut(&mut body.mesh), Arc::make_mut(&mut body.attributes))?;
+            retriangulate_concave(
+                Arc::make_mut(&mut body.mesh),
+                Arc::make_mut(&mut body.attributes),
+            )?;
         }
     }
     if vertices > 0 {
-        let (vertices, triangles) =
-            (readable::counted(vertices, "vertex"), readable::counted(triangles, "triangle"));
+        let (vertices, triangles) = (
+            readable::counted(vertices, "vertex"),
+            readable::counted(triangles, "triangle"),
+        );
         scene.recovered(format!(
             "Dropped {vertices} and {triangles} with a coordinate that is not a finite number."
         ));
     }
     let triangles_of = |body: usize| scene.bodies[body].mesh.triangles.len();
-    limits::PLACED_TRIANGLES
-        .check(scene.instances.iter().map(|instance| triangles_of(instance.body)).sum::<usize>())?;
+    limits::PLACED_TRIANGLES.check(
+        scene
+            .instances
+            .iter()
+            .map(|instance| triangles_of(instance.body))
+            .sum::<usize>(),
+    )?;
     if let Some(instance) = scene.instances.iter().find(|instance| {
-        !instance.transform.to_cols_array_2d().map(DVec3::from).iter().all(limits::is_finite)
+        !instance
+            .transform
+            .to_cols_array_2d()
+            .map(DVec3::from)
+            .iter()
+            .all(limits::is_finite)
     }) {
-        return Err(invalid!("the transform of object {} is not finite", instance.object + 1));
+        return Err(invalid!(
+            "the transform of object {} is not finite",
+            instance.object + 1
+        ));
     }
     if !scene
         .instances
@@ -59,30 +89,64 @@ pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
 fn posed_triangles(scene: &Scene) -> usize {
     let pose = |instance: &Instance| {
         let linear = scene.up.to_z_up() * instance.transform.matrix3;
-        (instance.body, stretch_key(linear), (linear.row(2).normalize_or_zero() * 1e7).round().as_i64vec3())
+        (
+            instance.body,
+            stretch_key(linear),
+            (linear.row(2).normalize_or_zero() * 1e7)
+                .round()
+                .as_i64vec3(),
+        )
     };
     let firsts = Classes::by_key(scene.instances.iter().map(pose)).firsts;
-    firsts.iter().map(|&first| scene.bodies[scene.instances[first].body].mesh.triangles.len()).sum()
+    firsts
+        .iter()
+        .map(|&first| {
+            scene.bodies[scene.instances[first].body]
+                .mesh
+                .triangles
+                .len()
+        })
+        .sum()
 }
 
 fn drop_empty_parts(scene: &mut Scene) {
     let (before, bodies) = (scene.instances.len(), &scene.bodies);
     let is_empty = |mesh: &Mesh| mesh.positions.is_empty();
-    scene.instances.retain(|instance| !is_empty(&bodies[instance.body].mesh));
+    scene
+        .instances
+        .retain(|instance| !is_empty(&bodies[instance.body].mesh));
     let dropped = before - scene.instances.len();
     if dropped > 0 {
-        scene.ignored(format!("Left out {} with no geometry.", readable::counted(dropped, "part")));
+        scene.ignored(format!(
+            "Left out {} with no geometry.",
+            readable::counted(dropped, "part")
+        ));
     }
 }
 
 fn drop_non_finite(body: &mut Body) {
-    if body.mesh.positions.par_iter().with_min_len(CHUNK_LEN).all(limits::is_finite) {
+    if body
+        .mesh
+        .positions
+        .par_iter()
+        .with_min_len(CHUNK_LEN)
+        .all(limits::is_finite)
+    {
         return;
     }
     let finite: Vec<bool> = body.mesh.positions.iter().map(limits::is_finite).collect();
-    let is_whole = |&id: &u32| body.mesh.triangles[id as usize].iter().all(|&vertex| finite[vertex as usize]);
+    let is_whole = |&id: &u32| {
+        body.mesh.triangles[id as usize]
+            .iter()
+            .all(|&vertex| finite[vertex as usize])
+    };
     *body = body.with_triangles(
-        &body.mesh.triangle_ids().filter(is_whole).map(TriangleCopy::plain).collect::<Vec<_>>(),
+        &body
+            .mesh
+            .triangle_ids()
+            .filter(is_whole)
+            .map(TriangleCopy::plain)
+            .collect::<Vec<_>>(),
     );
     Arc::make_mut(&mut body.mesh).retain_vertices(&finite);
     // Triangles are counted among those that were read.

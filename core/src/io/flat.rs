@@ -15,7 +15,10 @@ pub(crate) struct FlatMesh<'a> {
 
 impl FlatMesh<'_> {
     pub fn name_at(&self, triangle: u32) -> &str {
-        self.body.attributes.set_name(triangle).unwrap_or(&self.body.name)
+        self.body
+            .attributes
+            .set_name(triangle)
+            .unwrap_or(&self.body.name)
     }
 
     /// Each face's corners. A polygon is one face if reading it gives its triangles again.
@@ -26,8 +29,10 @@ impl FlatMesh<'_> {
             let polygon = polygons
                 .next_if(|polygon| polygon.first == next)
                 .filter(|polygon| polygon.is_reproducible(mesh));
-            let corners: Vec<u32> = polygon
-                .map_or_else(|| (3 * next..3 * next + 3).collect(), |polygon| polygon.corners().collect());
+            let corners: Vec<u32> = polygon.map_or_else(
+                || (3 * next..3 * next + 3).collect(),
+                |polygon| polygon.corners().collect(),
+            );
             let is_left = (next as usize) < mesh.triangles.len();
             next += corners.len() as u32 - 2;
             is_left.then_some(corners)
@@ -45,8 +50,10 @@ impl FlatMesh<'_> {
                 .into_iter()
                 .zip(attributes.colors.get(triangle).unwrap_or_default())
         };
-        let (mut colors, mut is_disputed) =
-            (vec![None; mesh.positions.len()], vec![false; mesh.positions.len()]);
+        let (mut colors, mut is_disputed) = (
+            vec![None; mesh.positions.len()],
+            vec![false; mesh.positions.len()],
+        );
         for (vertex, color) in mesh.triangle_ids().flat_map(corners) {
             is_disputed[vertex as usize] |= *colors[vertex as usize].get_or_insert(color) != color;
         }
@@ -57,9 +64,16 @@ impl FlatMesh<'_> {
             .collect();
         // A triangle with a gradient wins a conflict over a vertex: nothing else could carry its colours.
         let blended = mesh.triangles_where(|triangle| {
-            attributes.colors.get(triangle).is_some_and(|own| own != [own[0]; 3])
+            attributes
+                .colors
+                .get(triangle)
+                .is_some_and(|own| own != [own[0]; 3])
         });
-        blended.iter().copied().flat_map(corners).for_each(|(vertex, color)| colors[vertex as usize] = color);
+        blended
+            .iter()
+            .copied()
+            .flat_map(corners)
+            .for_each(|(vertex, color)| colors[vertex as usize] = color);
         (!blended.is_empty() || !is_disputed.contains(&true)).then_some(colors)
     }
 }
@@ -73,7 +87,11 @@ pub(crate) struct SplitVertices<V> {
 
 impl<V: Copy + Default + Eq + Hash> SplitVertices<V> {
     pub fn new(mesh: &Mesh, value_at: impl Fn(u32) -> V) -> Self {
-        let mut vertices: Vec<_> = mesh.positions.iter().map(|_| (NONE, V::default())).collect();
+        let mut vertices: Vec<_> = mesh
+            .positions
+            .iter()
+            .map(|_| (NONE, V::default()))
+            .collect();
         let mut copies = FxHashMap::default();
         let index = |(corner, &vertex): (u32, &u32)| {
             let entry = (vertex, value_at(corner));
@@ -86,8 +104,14 @@ impl<V: Copy + Default + Eq + Hash> SplitVertices<V> {
                 vertices.len() as u32 - 1
             })
         };
-        let of_corner = (0..).zip(mesh.triangles.as_flattened()).map(index).collect();
+        let of_corner = (0..)
+            .zip(mesh.triangles.as_flattened())
+            .map(index)
+            .collect();
         (0..mesh.positions.len()).for_each(|vertex| vertices[vertex].0 = vertex as u32);
-        Self { vertices, of_corner }
+        Self {
+            vertices,
+            of_corner,
+        }
     }
 }

@@ -12,14 +12,14 @@ pub struct Format {
     /// In lower case, without the dot.
     pub extensions: &'static [&'static str],
     /// How sure it is that a file is its own.
-    pub(super) claim: fn(&Head) -> Option<Claim>,
+    pub(super) claim: fn(&Head) -> Option<Confidence>,
     pub(super) read: fn(Input) -> Result<Scene>,
     /// The ways in which it is written. An extension picks the first that has it.
     pub(super) targets: &'static [Target],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Claim {
+pub enum Confidence {
     /// It could be, unless the file is known to be something that is no mesh.
     Possible,
     /// Its content reads as this format.
@@ -45,12 +45,18 @@ impl Format {
     }
 
     pub(crate) fn by_extension(path: &Path) -> Option<&'static Self> {
-        FORMATS.iter().find(|format| format.extensions.iter().any(|known| has_extension(path, known)))
+        FORMATS.iter().find(|format| {
+            format
+                .extensions
+                .iter()
+                .any(|known| has_extension(path, known))
+        })
     }
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 /// A way to write a model. Each has a constant, such as [`Target::STL`].
@@ -82,20 +88,17 @@ pub enum Writer {
 
 impl Target {
     /// Whether all that is written becomes one mesh.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn is_flat(self) -> bool {
+    pub fn is_flat(self) -> bool {
         matches!(self.writer, Writer::Flat(_))
     }
 
     /// Every target, format by format.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         FORMATS.iter().flat_map(|format| format.targets).copied()
     }
 
     /// The targets that a file of this name could be, the usual one first.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_path(path: &Path) -> impl Iterator<Item = Self> {
+    pub fn for_path(path: &Path) -> impl Iterator<Item = Self> {
         Self::all().filter(|target| has_extension(path, target.extension))
     }
 }
@@ -114,9 +117,14 @@ impl OutputFiles {
     pub fn named_after(path: &Path) -> Self {
         // Many readers split a material library's name at spaces, and take a leading dash for an option.
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = stem.replace(|c: char| c.is_whitespace() || c.is_control() || "#\\\"".contains(c), "_");
+        let stem = stem.replace(
+            |c: char| c.is_whitespace() || c.is_control() || "#\\\"".contains(c),
+            "_",
+        );
         Self {
-            stem: stem.strip_prefix('-').map_or(stem.clone(), |rest| format!("_{rest}")),
+            stem: stem
+                .strip_prefix('-')
+                .map_or(stem.clone(), |rest| format!("_{rest}")),
             ..Self::default()
         }
     }
@@ -130,7 +138,11 @@ impl OutputFiles {
 
     pub(crate) fn add_texture(&mut self, scene: &Scene, index: usize) -> String {
         let ending = format!("_{}.{}", index + 1, scene.textures[index].extension());
-        match self.sidecars.iter().find(|sidecar| sidecar.0.strip_prefix(&self.stem) == Some(&ending)) {
+        match self
+            .sidecars
+            .iter()
+            .find(|sidecar| sidecar.0.strip_prefix(&self.stem) == Some(&ending))
+        {
             Some(known) => known.0.clone(),
             None => self.add_sidecar(&ending, scene.textures[index].bytes.to_vec()),
         }

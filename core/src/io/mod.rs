@@ -38,12 +38,13 @@ const FORMATS: &[Format] = &[
 
 pub(crate) use flat::{FlatMesh, SplitVertices};
 pub use format::Target;
-pub(crate) use format::{Claim, OutputFiles, Writer};
+pub(crate) use format::{Confidence, OutputFiles, Writer};
 pub(crate) use read::{Input, read_file_with, read_output, require_regular_file};
 pub use read::{read_bytes, read_file};
 pub(crate) use sidecar::Sidecars;
 pub(crate) use sniff::Head;
 pub(crate) use threemf::{RewrittenProject, SLICED_GCODE, rewrite_project};
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {format::Format, step::DEFAULT_TOLERANCE_MM, text::whole as decode_text};
+pub use format::Format;
+pub use step::DEFAULT_TOLERANCE_MM;
+pub use text::whole as decode_text;

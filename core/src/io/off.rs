@@ -1,13 +1,19 @@
 //! OFF, as text, with polygons and with colours on vertices or faces.
 
 use super::text::{self, Scanner};
-use super::{Claim, Format, Head, Input};
+use super::{Confidence, Format, Head, Input};
 use crate::base::{Error, Result, invalid, limits, readable};
 use crate::mesh::{Attributes, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan};
 use crate::scene::{Body, Scene};
 use glam::DVec3;
 
-pub(super) const FORMAT: Format = Format { name: "OFF", extensions: &["off"], claim, read, targets: &[] };
+pub(super) const FORMAT: Format = Format {
+    name: "OFF",
+    extensions: &["off"],
+    claim,
+    read,
+    targets: &[],
+};
 
 /// The letters before `off`, which say what a vertex has besides its position, and what follows it.
 fn split_keyword(word: &str) -> Option<(&str, &str)> {
@@ -17,8 +23,9 @@ fn split_keyword(word: &str) -> Option<(&str, &str)> {
     })
 }
 
-fn claim(head: &Head) -> Option<Claim> {
-    split_keyword(head.first_words().find(|word| !word.starts_with('#'))?).map(|_| Claim::Likely)
+fn claim(head: &Head) -> Option<Confidence> {
+    split_keyword(head.first_words().find(|word| !word.starts_with('#'))?)
+        .map(|_| Confidence::Likely)
 }
 
 struct Rows<'a> {
@@ -51,9 +58,14 @@ impl Rows<'_> {
         if self.numbers.len() >= least {
             Ok(())
         } else if self.scanner.rest().trim_ascii().is_empty() {
-            Err(Error::CutShort(format!("it ends before the last {what} is whole")))
+            Err(Error::CutShort(format!(
+                "it ends before the last {what} is whole"
+            )))
         } else {
-            Err(self.problem(format!("a {what} needs {}", readable::counted(least, "number"))))
+            Err(self.problem(format!(
+                "a {what} needs {}",
+                readable::counted(least, "number")
+            )))
         }
     }
 
@@ -66,20 +78,34 @@ impl Rows<'_> {
     }
 
     fn problem(&self, what: String) -> Error {
-        invalid!("line {}: {what}", 1 + text::count_lines(&self.scanner.bytes[..self.scanner.at]))
+        invalid!(
+            "line {}: {what}",
+            1 + text::count_lines(&self.scanner.bytes[..self.scanner.at])
+        )
     }
 }
 
 /// Channels run to 1 or to 255, and one number alone indexes a palette that the file does not hold.
 fn color(channels: &[f64]) -> Rgba {
-    let [r, g, b, ..] = *channels else { return NO_COLOR };
-    let full = if channels.iter().take(4).any(|&channel| channel > 1.0) { 255.0 } else { 1.0 };
-    color_from_unit([r, g, b, channels.get(3).copied().unwrap_or(full)].map(|channel| channel / full))
+    let [r, g, b, ..] = *channels else {
+        return NO_COLOR;
+    };
+    let full = if channels.iter().take(4).any(|&channel| channel > 1.0) {
+        255.0
+    } else {
+        1.0
+    };
+    color_from_unit(
+        [r, g, b, channels.get(3).copied().unwrap_or(full)].map(|channel| channel / full),
+    )
 }
 
 fn read(mut input: Input) -> Result<Scene> {
     let bytes = text::whole_bytes(&input.read_all()?);
-    let mut rows = Rows { scanner: Scanner::new(&bytes), numbers: Vec::new() };
+    let mut rows = Rows {
+        scanner: Scanner::new(&bytes),
+        numbers: Vec::new(),
+    };
     rows.skip_comments();
     let keyword = text::name(rows.scanner.word()).to_ascii_lowercase();
     let (letters, glued_count) =
@@ -101,14 +127,17 @@ fn read(mut input: Input) -> Result<Scene> {
     limits::VERTICES.check(vertices)?;
     limits::TRIANGLES.check(faces)?;
 
-    let (mut mesh, mut attributes, mut colors) = (Mesh::default(), Attributes::default(), Vec::new());
+    let (mut mesh, mut attributes, mut colors) =
+        (Mesh::default(), Attributes::default(), Vec::new());
     let color_start = if letters.contains('n') { 6 } else { 3 };
     for _ in 0..vertices {
         rows.advance(3, "vertex")?;
         mesh.positions.push(DVec3::from_slice(&rows.numbers));
         if letters.contains('c') {
             let end = rows.numbers.len() - if letters.contains("st") { 2 } else { 0 };
-            colors.push(color(rows.numbers.get(color_start..end).unwrap_or_default()));
+            colors.push(color(
+                rows.numbers.get(color_start..end).unwrap_or_default(),
+            ));
         }
     }
     let mut corners = Vec::new();
@@ -124,13 +153,19 @@ fn read(mut input: Input) -> Result<Scene> {
         for side in 1..=sides {
             let vertex = rows.whole_number(side)?;
             if vertex >= vertices {
-                return Err(
-                    rows.problem(format!("a face names vertex {vertex}, but there are only {vertices}"))
-                );
+                return Err(rows.problem(format!(
+                    "a face names vertex {vertex}, but there are only {vertices}"
+                )));
             }
             corners.push(vertex as u32);
         }
-        add_face(&corners, color(&rows.numbers[1 + sides..]), &colors, &mut mesh, &mut attributes);
+        add_face(
+            &corners,
+            color(&rows.numbers[1 + sides..]),
+            &colors,
+            &mut mesh,
+            &mut attributes,
+        );
         limits::TRIANGLES.check(mesh.triangles.len())?;
     }
 
@@ -147,7 +182,13 @@ fn read(mut input: Input) -> Result<Scene> {
     Ok(scene)
 }
 
-fn add_face(corners: &[u32], own_color: Rgba, colors: &[Rgba], mesh: &mut Mesh, attributes: &mut Attributes) {
+fn add_face(
+    corners: &[u32],
+    own_color: Rgba,
+    colors: &[Rgba],
+    mesh: &mut Mesh,
+    attributes: &mut Attributes,
+) {
     match *corners {
         [from, to] => mesh.lines.push([from, to]),
         [_, _, _, _, ..] => attributes.polygons.push(Polygon {
@@ -158,10 +199,16 @@ fn add_face(corners: &[u32], own_color: Rgba, colors: &[Rgba], mesh: &mut Mesh, 
         _ => {}
     }
     for triangle in fan(corners.len()).map(|sides| sides.map(|side| corners[side])) {
-        let color_at = |vertex: u32| colors.get(vertex as usize).copied().filter(|_| own_color == NO_COLOR);
-        attributes
-            .colors
-            .set(mesh.triangles.len(), triangle.map(|vertex| color_at(vertex).unwrap_or(own_color)));
+        let color_at = |vertex: u32| {
+            colors
+                .get(vertex as usize)
+                .copied()
+                .filter(|_| own_color == NO_COLOR)
+        };
+        attributes.colors.set(
+            mesh.triangles.len(),
+            triangle.map(|vertex| color_at(vertex).unwrap_or(own_color)),
+        );
         mesh.triangles.push(triangle);
     }
 }

@@ -22,8 +22,12 @@ pub(super) struct Package<'a> {
 
 /// Part names are compared without case, escapes or a leading slash.
 fn key(name: &str) -> String {
-    let decoded = text::decode(&Cow::from(percent_encoding::percent_decode_str(name))).replace('\\', "/");
-    decoded.trim_start_matches("./").trim_start_matches('/').to_lowercase()
+    let decoded =
+        text::decode(&Cow::from(percent_encoding::percent_decode_str(name))).replace('\\', "/");
+    decoded
+        .trim_start_matches("./")
+        .trim_start_matches('/')
+        .to_lowercase()
 }
 
 impl<'a> Package<'a> {
@@ -38,17 +42,32 @@ impl<'a> Package<'a> {
         if inflated > limits::FREE_EXPANSION_BYTES {
             limits::INFLATION.check(inflated / bytes.len() as u64)?;
         }
-        let names: Vec<String> =
-            archive.file_names_raw().map(|name| text::decode(name).into_owned()).collect();
-        let by_key = names.iter().enumerate().map(|(index, name)| (key(name), index)).collect();
-        Ok(Self { archive, names, by_key, progress })
+        let names: Vec<String> = archive
+            .file_names_raw()
+            .map(|name| text::decode(name).into_owned())
+            .collect();
+        let by_key = names
+            .iter()
+            .enumerate()
+            .map(|(index, name)| (key(name), index))
+            .collect();
+        Ok(Self {
+            archive,
+            names,
+            by_key,
+            progress,
+        })
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_key.get(&key(name)).copied()
     }
 
-    fn with_entry<T>(&self, index: usize, read: impl FnOnce(&mut dyn Read, u64) -> Result<T>) -> Result<T> {
+    fn with_entry<T>(
+        &self,
+        index: usize,
+        read: impl FnOnce(&mut dyn Read, u64) -> Result<T>,
+    ) -> Result<T> {
         let mut archive = self.archive.clone();
         let entry = archive
             .by_index(index)
@@ -60,7 +79,8 @@ impl<'a> Package<'a> {
 
     pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
         self.with_entry(
-            self.find(name).ok_or_else(|| invalid!("it is not in the package"))?,
+            self.find(name)
+                .ok_or_else(|| invalid!("it is not in the package"))?,
             |entry, size| {
                 limits::ATTACHMENT_BYTES.check(size)?;
                 let mut bytes = Vec::new();
@@ -72,12 +92,16 @@ impl<'a> Package<'a> {
 
     /// A small part as text, if it is there.
     pub fn text(&self, name: &str) -> Result<Option<String>> {
-        self.find(name).map(|_| Ok(text::whole(&self.bytes(name)?))).transpose()
+        self.find(name)
+            .map(|_| Ok(text::whole(&self.bytes(name)?)))
+            .transpose()
     }
 
     /// A small part as JSON. It is null if the part is not there.
     pub fn json(&self, name: &str) -> Result<serde_json::Value> {
-        let Some(text) = self.text(name)? else { return Ok(serde_json::Value::Null) };
+        let Some(text) = self.text(name)? else {
+            return Ok(serde_json::Value::Null);
+        };
         serde_json::from_str(&text).map_err(|error| invalid!("{name} is damaged: {error}"))
     }
 
@@ -108,12 +132,18 @@ impl<'a> Package<'a> {
     /// Adds an entry to another package as it is, without unpacking it.
     pub fn copy_entry(&self, index: usize, to: &mut ZipWriter<Cursor<Vec<u8>>>) -> Result<()> {
         let mut archive = self.archive.clone();
-        let copied = archive.by_index_raw(index).and_then(|entry| to.raw_copy_file(entry));
+        let copied = archive
+            .by_index_raw(index)
+            .and_then(|entry| to.raw_copy_file(entry));
         copied.map_err(|error| invalid!("{} cannot be copied: {error}", self.names[index]))
     }
 
     /// Parses a part while another thread inflates it, if it is large enough for that to pay.
-    pub fn parse<T>(&self, index: usize, parse: impl FnOnce(&mut Xml, &Element) -> Result<T>) -> Result<T> {
+    pub fn parse<T>(
+        &self,
+        index: usize,
+        parse: impl FnOnce(&mut Xml, &Element) -> Result<T>,
+    ) -> Result<T> {
         let name = &self.names[index];
         let run = |bytes: &mut dyn Read| {
             let (mut xml, root) = Xml::open(&mut *bytes, name)?;
@@ -124,7 +154,11 @@ impl<'a> Package<'a> {
                 .map_err(|error| invalid!("{name} is damaged: {error}"))?;
             Ok(parsed)
         };
-        if self.archive.by_index_data(index).is_ok_and(|entry| entry.size() < 4 * CHUNK_BYTES) {
+        if self
+            .archive
+            .by_index_data(index)
+            .is_ok_and(|entry| entry.size() < 4 * CHUNK_BYTES)
+        {
             return self.with_entry(index, |entry, _| run(entry));
         }
         let (sender, receiver) = sync_channel(8);
@@ -145,9 +179,15 @@ impl<'a> Package<'a> {
                     Ok(())
                 })
             });
-            let parsed = run(&mut Chunks { receiver, current: Cursor::default() });
+            let parsed = run(&mut Chunks {
+                receiver,
+                current: Cursor::default(),
+            });
             // When inflating fails, the parser only sees the bytes end.
-            inflater.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(parsed)
+            inflater
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .and(parsed)
         })
     }
 
@@ -156,21 +196,25 @@ impl<'a> Package<'a> {
         let targets = |xml: &mut Xml, root: &Element| {
             let mut targets = Vec::new();
             while let Some(relationship) = xml.child(root)? {
-                targets.extend(
+                targets.extend(relationship.get("Target").filter(|_| {
                     relationship
-                        .get("Target")
-                        .filter(|_| relationship.get("Type").is_some_and(|found| found.ends_with(kind))),
-                );
+                        .get("Type")
+                        .is_some_and(|found| found.ends_with(kind))
+                }));
             }
             Ok(targets)
         };
-        self.find("_rels/.rels").and_then(|index| self.parse(index, targets).ok()).unwrap_or_default()
+        self.find("_rels/.rels")
+            .and_then(|index| self.parse(index, targets).ok())
+            .unwrap_or_default()
     }
 
     pub fn first_ending(&self, endings: &[&str]) -> Option<&String> {
-        self.names
-            .iter()
-            .find(|name| endings.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending)))
+        self.names.iter().find(|name| {
+            endings
+                .iter()
+                .any(|ending| name.to_ascii_lowercase().ends_with(ending))
+        })
     }
 }
 

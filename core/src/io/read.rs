@@ -19,13 +19,22 @@ pub fn read_file_with(
     progress: &Progress,
 ) -> Result<Scene> {
     require_regular_file(path)?;
-    let mut scene = read(&mut std::fs::File::open(path)?, sidecars, tolerance_mm, progress)?;
+    let mut scene = read(
+        &mut std::fs::File::open(path)?,
+        sidecars,
+        tolerance_mm,
+        progress,
+    )?;
     if let Some(named) = Format::by_extension(path).filter(|named| named.name != scene.format) {
         let (named, content) = (named.name, scene.format);
-        scene
-            .recovered(format!("The name says {named}, but the content is {content}, and was read as that."));
+        scene.recovered(format!(
+            "The name says {named}, but the content is {content}, and was read as that."
+        ));
     }
-    scene.sources = [std::path::absolute(path)?].into_iter().chain(sidecars.named()).collect();
+    scene.sources = [std::path::absolute(path)?]
+        .into_iter()
+        .chain(sidecars.named())
+        .collect();
     Ok(scene)
 }
 
@@ -36,19 +45,31 @@ pub fn require_regular_file(path: &Path) -> Result<()> {
         return Err(Error::NotAMesh("this is a folder, not a mesh file".into()));
     }
     if !metadata.is_file() {
-        return Err(Error::NotAMesh("this is not a regular file; save it to disk first".into()));
+        return Err(Error::NotAMesh(
+            "this is not a regular file; save it to disk first".into(),
+        ));
     }
     Ok(())
 }
 
 /// Reads a mesh file that is in memory. It has no sidecars.
 pub fn read_bytes(bytes: &[u8]) -> Result<Scene> {
-    read(&mut Cursor::new(bytes), &Sidecars::InMemory(&[]), None, &Progress::default())
+    read(
+        &mut Cursor::new(bytes),
+        &Sidecars::InMemory(&[]),
+        None,
+        &Progress::default(),
+    )
 }
 
 /// Reads files as [`read_file`] would once they are saved.
 pub fn read_output(files: &OutputFiles, progress: &Progress) -> Result<Scene> {
-    read(&mut Cursor::new(&files.bytes), &Sidecars::InMemory(&files.sidecars), None, progress)
+    read(
+        &mut Cursor::new(&files.bytes),
+        &Sidecars::InMemory(&files.sidecars),
+        None,
+        progress,
+    )
 }
 
 pub trait ReadSeek: Read + Seek + Send {}
@@ -69,7 +90,9 @@ impl Input<'_> {
     pub fn read_all(&mut self) -> Result<Vec<u8>> {
         limits::BUFFER_BYTES.check(self.length)?;
         let mut bytes = Vec::new();
-        bytes.try_reserve_exact(self.length as usize).map_err(std::io::Error::from)?;
+        bytes
+            .try_reserve_exact(self.length as usize)
+            .map_err(std::io::Error::from)?;
         self.source.take(self.length).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
@@ -86,6 +109,15 @@ fn read(
     source.rewind()?;
     let format = sniff::identify(&Head::read(source, length)?)?;
     source.rewind()?;
-    let scene = (format.read)(Input { source, length, sidecars, tolerance_mm, progress })?;
-    finish(Scene { format: format.name, ..scene })
+    let scene = (format.read)(Input {
+        source,
+        length,
+        sidecars,
+        tolerance_mm,
+        progress,
+    })?;
+    finish(Scene {
+        format: format.name,
+        ..scene
+    })
 }

@@ -8,7 +8,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
 pub(crate) enum Sidecars<'a> {
-    InFolder { folder: PathBuf, record: Mutex<SidecarRecord> },
+    InFolder {
+        folder: PathBuf,
+        record: Mutex<SidecarRecord>,
+    },
     InMemory(&'a [(String, Vec<u8>)]),
 }
 
@@ -45,7 +48,12 @@ impl Sidecars<'_> {
     /// Of those, the ones that change what is read.
     pub fn wanted(&self) -> Vec<PathBuf> {
         self.recorded(|record| {
-            record.named.iter().filter(|entry| *entry.1).map(|entry| entry.0.clone()).collect()
+            record
+                .named
+                .iter()
+                .filter(|entry| *entry.1)
+                .map(|entry| entry.0.clone())
+                .collect()
         })
     }
 
@@ -63,9 +71,14 @@ impl Sidecars<'_> {
             let name = name.replace('\\', "/");
             let named = &mut lock(record).named;
             // Other programs follow any path, so the one as written counts too.
-            for path in [Some(locate(folder, &name)), Some(folder.join(&name)).filter(|path| path.is_file())]
-            {
-                named.extend(path.filter(|path| !named.contains_key(path)).map(|path| (path, false)));
+            for path in [
+                Some(locate(folder, &name)),
+                Some(folder.join(&name)).filter(|path| path.is_file()),
+            ] {
+                named.extend(
+                    path.filter(|path| !named.contains_key(path))
+                        .map(|path| (path, false)),
+                );
             }
         }
     }
@@ -76,11 +89,15 @@ impl Sidecars<'_> {
             Self::InFolder { folder, record } => (folder, record),
             Self::InMemory(files) => {
                 let file = files.iter().find(|file| file.0 == name);
-                return file.map(|file| file.1.clone()).ok_or_else(|| invalid!("no such file"));
+                return file
+                    .map(|file| file.1.clone())
+                    .ok_or_else(|| invalid!("no such file"));
             }
         };
         if is_address(name) {
-            return Err(invalid!("it is not a local file, and nothing is ever downloaded"));
+            return Err(invalid!(
+                "it is not a local file, and nothing is ever downloaded"
+            ));
         }
         let path = locate(folder, &name.replace('\\', "/"));
         let bytes = read_regular_file(&path, limit);
@@ -107,22 +124,27 @@ fn read_regular_file(path: &Path, limit: &InputLimit) -> Result<Vec<u8>> {
     }
     limit.check(metadata.len())?;
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(metadata.len())
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 pub(super) const OTHER_MAPS_NOTE: &str =
     "Only colour textures are read; bump, gloss and other maps were ignored.";
-pub(super) const TILING_NOTE: &str =
-    "A texture is set to clamp or mirror at its edges. That was ignored: it repeats, in exports too.";
+pub(super) const TILING_NOTE: &str = "A texture is set to clamp or mirror at its edges. That was ignored: it repeats, in exports too.";
 
 /// Its index in the scene. Geometry does not need it, so a failure is a note.
 pub(super) fn add_texture(name: &str, bytes: Result<Vec<u8>>, scene: &mut Scene) -> Option<usize> {
     match bytes.and_then(Texture::new) {
-        Ok(texture) => scene.textures.iter().position(|known| *known == texture).or_else(|| {
-            scene.textures.push(texture);
-            Some(scene.textures.len() - 1)
-        }),
+        Ok(texture) => scene
+            .textures
+            .iter()
+            .position(|known| *known == texture)
+            .or_else(|| {
+                scene.textures.push(texture);
+                Some(scene.textures.len() - 1)
+            }),
         Err(error) => {
             scene.ignored(format!("The texture \"{name}\" is not shown: {error}."));
             None
@@ -141,7 +163,11 @@ fn locate(folder: &Path, name: &str) -> PathBuf {
         .components()
         .filter(|step| *step != Component::CurDir)
         .collect();
-    let is_plain = |steps: &[Component]| steps.iter().all(|step| matches!(step, Component::Normal(_)));
+    let is_plain = |steps: &[Component]| {
+        steps
+            .iter()
+            .all(|step| matches!(step, Component::Normal(_)))
+    };
     let is_near = match &steps[..] {
         [Component::ParentDir, Component::Normal(sibling), _, ..] => {
             is_plain(&steps[1..]) && !sibling.as_encoded_bytes().starts_with(b".")
@@ -154,7 +180,10 @@ fn locate(folder: &Path, name: &str) -> PathBuf {
         .into_iter()
         .chain([by_name])
         .collect();
-    candidates.iter().find_map(|path| existing(path)).unwrap_or_else(|| candidates[0].clone())
+    candidates
+        .iter()
+        .find_map(|path| existing(path))
+        .unwrap_or_else(|| candidates[0].clone())
 }
 
 /// The path, or one that differs in the case or the code page of its name, as files from Windows do.

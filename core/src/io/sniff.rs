@@ -1,6 +1,6 @@
 //! What a file really is, from its first bytes and its length.
 
-use super::{Claim, FORMATS, Format, text};
+use super::{Confidence, FORMATS, Format, text};
 use crate::base::{Error, Result, readable};
 use std::io::Read;
 
@@ -27,11 +27,18 @@ impl Head {
         let start = lowered(&bytes[..bytes.len().min(START_BYTES)]);
         let is_text = !start.bytes().any(|byte| byte < b'\t');
         let text = if is_text { lowered(&bytes) } else { start };
-        Ok(Self { bytes, length, text, is_text })
+        Ok(Self {
+            bytes,
+            length,
+            text,
+            is_text,
+        })
     }
 
     pub fn first_words(&self) -> impl Iterator<Item = &str> {
-        self.text.split(['\n', '\r']).filter_map(|line| line.split_ascii_whitespace().next())
+        self.text
+            .split(['\n', '\r'])
+            .filter_map(|line| line.split_ascii_whitespace().next())
     }
 
     /// Whether a line begins with one of `words`.
@@ -57,7 +64,11 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"\x1f\x8b\x08", "a gzip archive", UNPACK),
     (b"Rar!", "a RAR archive", UNPACK),
     (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
-    (b"\x28\xb5\x2f\xfd", "a Zstandard archive or a compressed Blender project", EXPORT),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "a Zstandard archive or a compressed Blender project",
+        EXPORT,
+    ),
     (b"BLENDER", "a Blender project", EXPORT),
     (b"Kaydara FBX", "an FBX scene", EXPORT),
     (b"3D Geometry File Format", "a Rhino model", EXPORT),
@@ -75,7 +86,11 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 const OPENINGS: &[(&str, &str, &str)] = &[
     ("<!doctype html", "a web page (HTML)", DOWNLOAD),
     ("<html", "a web page (HTML)", DOWNLOAD),
-    ("version https://git-lfs", "a Git LFS pointer", "Run `git lfs pull` to fetch the real file"),
+    (
+        "version https://git-lfs",
+        "a Git LFS pointer",
+        "Run `git lfs pull` to fetch the real file",
+    ),
     ("; fbx", "an FBX scene", EXPORT),
     ("#vrml", "a VRML scene", EXPORT),
     ("#usda", "a USD scene", EXPORT),
@@ -87,8 +102,16 @@ const MARKUP: &[(&str, &str, &str)] = &[
     ("<html", "a web page (HTML)", DOWNLOAD),
     ("<body", "a web page (HTML)", DOWNLOAD),
     ("<collada", "a COLLADA scene", EXPORT),
-    ("<model", "one part of an unpacked 3MF", "Open the .3mf file itself"),
-    ("<", "an XML or HTML document, perhaps a server's error page", "Download the model again"),
+    (
+        "<model",
+        "one part of an unpacked 3MF",
+        "Open the .3mf file itself",
+    ),
+    (
+        "<",
+        "an XML or HTML document, perhaps a server's error page",
+        "Download the model again",
+    ),
 ];
 
 fn not_a_mesh(what: &str, advice: &str) -> Error {
@@ -96,9 +119,12 @@ fn not_a_mesh(what: &str, advice: &str) -> Error {
 }
 
 pub(super) fn identify(head: &Head) -> Result<&'static Format> {
-    let claims = FORMATS.iter().rev().filter_map(|format| Some(((format.claim)(head)?, format)));
+    let claims = FORMATS
+        .iter()
+        .rev()
+        .filter_map(|format| Some(((format.claim)(head)?, format)));
     match claims.max_by_key(|(claim, _)| *claim) {
-        Some((Claim::Certain | Claim::Likely, format)) => Ok(format),
+        Some((Confidence::Certain | Confidence::Likely, format)) => Ok(format),
         possible => match (known_otherwise(head), possible) {
             (Some(error), _) => Err(error),
             (None, Some((_, format))) => Ok(format),
@@ -109,7 +135,10 @@ pub(super) fn identify(head: &Head) -> Result<&'static Format> {
 
 /// What the file is, if that is plain and it is no mesh that is read.
 fn known_otherwise(head: &Head) -> Option<Error> {
-    if let Some((_, what, advice)) = SIGNATURES.iter().find(|(start, ..)| head.bytes.starts_with(start)) {
+    if let Some((_, what, advice)) = SIGNATURES
+        .iter()
+        .find(|(start, ..)| head.bytes.starts_with(start))
+    {
         return Some(not_a_mesh(what, advice));
     }
     if head.text.is_empty() && head.length <= HEAD_BYTES {
@@ -122,21 +151,28 @@ fn known_otherwise(head: &Head) -> Option<Error> {
         ));
     }
     let text = head.is_text.then_some(&head.text)?;
-    if let Some((_, what, advice)) = OPENINGS.iter().find(|(opening, ..)| text.starts_with(opening)) {
+    if let Some((_, what, advice)) = OPENINGS
+        .iter()
+        .find(|(opening, ..)| text.starts_with(opening))
+    {
         return Some(not_a_mesh(what, advice));
     }
     if text.starts_with('<') {
         let (_, what, advice) = MARKUP.iter().find(|(tag, ..)| text.contains(tag))?;
         return Some(not_a_mesh(what, advice));
     }
-    let is_gcode = text.starts_with(';') || head.has_line(&["g0", "g1", "g28", "g90", "m104", "m140"]);
+    let is_gcode =
+        text.starts_with(';') || head.has_line(&["g0", "g1", "g28", "g90", "m104", "m140"]);
     is_gcode.then(|| not_a_mesh("a sliced job (G-code)", SLICED))
 }
 
 /// The best guess at a file that no format claims.
 fn unclaimed(head: &Head) -> Error {
     let is_point = |line: &&str| {
-        line.split([' ', '\t', ',', ';']).filter(|field| field.parse::<f64>().is_ok()).count() >= 3
+        line.split([' ', '\t', ',', ';'])
+            .filter(|field| field.parse::<f64>().is_ok())
+            .count()
+            >= 3
     };
     if !head.is_text {
         not_a_mesh(
@@ -147,9 +183,15 @@ fn unclaimed(head: &Head) -> Error {
             EXPORT,
         )
     } else if head.has_line(&["newmtl"]) {
-        not_a_mesh("an OBJ file's material library", "Open the .obj file beside it")
+        not_a_mesh(
+            "an OBJ file's material library",
+            "Open the .obj file beside it",
+        )
     } else if head.text.lines().take(4).filter(is_point).count() >= 3 {
-        not_a_mesh("a list of points (a point cloud), with no surface", RECONSTRUCT)
+        not_a_mesh(
+            "a list of points (a point cloud), with no surface",
+            RECONSTRUCT,
+        )
     } else {
         not_a_mesh("plain text, not a mesh", NOT_3D)
     }

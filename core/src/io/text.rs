@@ -7,13 +7,22 @@ use std::io::Read;
 /// The one place where bytes become text. What is not UTF-8 is taken as Windows-1252, which gives every
 /// byte a letter of its own, so that names in any code page stay apart.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes)
-        .map_or_else(|_| encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::from)
+    str::from_utf8(bytes).map_or_else(
+        |_| {
+            encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0
+        },
+        Cow::from,
+    )
 }
 
 /// A stream without its byte-order mark, and turned into UTF-8 if that said UTF-16.
 pub(super) fn without_bom<R: Read>(reader: R) -> impl Read {
-    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(reader)
 }
 
 /// The same for XML, whose parser takes nothing but valid UTF-8: other bytes become U+FFFD.
@@ -33,12 +42,16 @@ pub fn whole(bytes: &[u8]) -> String {
 /// A small file, ready for a [`Scanner`].
 pub(super) fn whole_bytes(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
-    without_bom(bytes).read_to_end(&mut plain).expect("memory can be read");
+    without_bom(bytes)
+        .read_to_end(&mut plain)
+        .expect("memory can be read");
     plain
 }
 
 pub(super) fn name(bytes: &[u8]) -> String {
-    decode(bytes).trim_matches(|c: char| c.is_whitespace() || c == '\0').to_owned()
+    decode(bytes)
+        .trim_matches(|c: char| c.is_whitespace() || c == '\0')
+        .to_owned()
 }
 
 /// The ways in which a text strayed from its format, each of which gets a note.
@@ -57,7 +70,9 @@ impl Quirks {
 
     pub fn note(self, scene: &mut Scene) {
         if self.decimal_comma {
-            scene.recovered("Numbers are written with decimal commas, which were read as decimal points.");
+            scene.recovered(
+                "Numbers are written with decimal commas, which were read as decimal points.",
+            );
         }
         if self.code_page {
             scene.recovered(
@@ -101,7 +116,11 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, quirks: Quirks::default() }
+        Self {
+            bytes,
+            at: 0,
+            quirks: Quirks::default(),
+        }
     }
 
     #[inline]
@@ -117,7 +136,10 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn take_while(&mut self, test: impl Fn(u8) -> bool) -> &'a [u8] {
         let rest = self.rest();
-        let length = rest.iter().position(|&byte| !test(byte)).unwrap_or(rest.len());
+        let length = rest
+            .iter()
+            .position(|&byte| !test(byte))
+            .unwrap_or(rest.len());
         self.at += length;
         &rest[..length]
     }
@@ -197,12 +219,17 @@ impl<'a> Scanner<'a> {
     fn odd_number(&mut self) -> Option<f64> {
         let word = Self::new(self.rest()).word();
         let text = decode(word).to_ascii_lowercase();
-        if ["nan(", "#ind", "#qnan", "#snan", "#inf"].iter().any(|spelling| text.contains(spelling)) {
+        if ["nan(", "#ind", "#qnan", "#snan", "#inf"]
+            .iter()
+            .any(|spelling| text.contains(spelling))
+        {
             self.at += word.len();
             return Some(f64::NAN);
         }
         let text = text.split('#').next()?;
-        let value = fast_float2::parse(text.replace(',', ".")).ok().filter(|_| !text.ends_with(','))?;
+        let value = fast_float2::parse(text.replace(',', "."))
+            .ok()
+            .filter(|_| !text.ends_with(','))?;
         self.quirks.decimal_comma |= text.contains(',');
         self.at += text.len();
         Some(value)
@@ -216,7 +243,11 @@ impl<'a> Scanner<'a> {
         let (value, end) = digits(rest, signed, 0);
         (1..=18).contains(&(end - signed)).then(|| {
             self.at += end;
-            if rest[0] == b'-' { -(value as i64) } else { value as i64 }
+            if rest[0] == b'-' {
+                -(value as i64)
+            } else {
+                value as i64
+            }
         })
     }
 
@@ -228,8 +259,17 @@ impl<'a> Scanner<'a> {
 }
 
 /// What a number is multiplied by to make room for so many more digits.
-pub(super) const DIGIT_SHIFTS: [u64; 9] =
-    [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+pub(super) const DIGIT_SHIFTS: [u64; 9] = [
+    1,
+    10,
+    100,
+    1_000,
+    10_000,
+    100_000,
+    1_000_000,
+    10_000_000,
+    100_000_000,
+];
 
 /// Appends the digits from `at` on to `value`, and returns where they end. Up to eight are taken
 /// at once, in one register (SWAR).
@@ -238,10 +278,15 @@ fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     const EACH: u64 = 0x0101_0101_0101_0101;
     while let Some(eight) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
         let figures = u64::from_le_bytes(*eight) ^ (EACH * 0x30);
-        let count =
-            ((figures.wrapping_add(EACH * 0x76) | figures) & (EACH * 0x80)).trailing_zeros() as usize / 8;
-        (value, at) =
-            (value.wrapping_mul(DIGIT_SHIFTS[count]).wrapping_add(leading_digits(eight, count)), at + count);
+        let count = ((figures.wrapping_add(EACH * 0x76) | figures) & (EACH * 0x80)).trailing_zeros()
+            as usize
+            / 8;
+        (value, at) = (
+            value
+                .wrapping_mul(DIGIT_SHIFTS[count])
+                .wrapping_add(leading_digits(eight, count)),
+            at + count,
+        );
         if count < 8 {
             return (value, at);
         }
@@ -252,7 +297,8 @@ fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
 /// The value of the first `count` bytes, which are digits.
 #[inline(always)]
 pub(super) fn leading_digits(eight: &[u8; 8], count: usize) -> u64 {
-    let aligned = (u64::from_le_bytes(*eight) & 0x0f0f_0f0f_0f0f_0f0f).unbounded_shl(64 - 8 * count as u32);
+    let aligned =
+        (u64::from_le_bytes(*eight) & 0x0f0f_0f0f_0f0f_0f0f).unbounded_shl(64 - 8 * count as u32);
     let pairs = (aligned.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
     fours.wrapping_mul(1 + (10_000 << 32)) >> 32
@@ -261,7 +307,11 @@ pub(super) fn leading_digits(eight: &[u8; 8], count: usize) -> u64 {
 /// Like [`digits`], one by one, which is quicker where there are only two or three.
 #[inline(always)]
 fn few_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
-    while let Some(digit) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')).filter(|&digit| digit < 10) {
+    while let Some(digit) = bytes
+        .get(at)
+        .map(|byte| byte.wrapping_sub(b'0'))
+        .filter(|&digit| digit < 10)
+    {
         (value, at) = (value.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
     }
     (value, at)
@@ -274,8 +324,8 @@ fn few_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
 #[inline(always)]
 fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     const POWERS: [f64; 23] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17,
-        1e18, 1e19, 1e20, 1e21, 1e22,
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
     ];
     let is_negative = bytes.first() == Some(&b'-');
     let (mut value, mut at) = few_digits(bytes, usize::from(is_negative), 0);
@@ -287,12 +337,26 @@ fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     }
     if let Some(&[b'e' | b'E', sign, ..]) = bytes.get(at..) {
         let start = at + 1 + usize::from(sign == b'-' || sign == b'+');
-        let (power, end) =
-            Some(few_digits(bytes, start, 0)).filter(|(_, end)| (1..=3).contains(&(end - start)))?;
-        (exponent, at) = (exponent + if sign == b'-' { -(power as i64) } else { power as i64 }, end);
+        let (power, end) = Some(few_digits(bytes, start, 0))
+            .filter(|(_, end)| (1..=3).contains(&(end - start)))?;
+        (exponent, at) = (
+            exponent
+                + if sign == b'-' {
+                    -(power as i64)
+                } else {
+                    power as i64
+                },
+            end,
+        );
     }
-    let power = POWERS.get(exponent.unsigned_abs() as usize).filter(|_| (1..=15).contains(&count))?;
-    let size = if exponent < 0 { value as i64 as f64 / power } else { value as i64 as f64 * power };
+    let power = POWERS
+        .get(exponent.unsigned_abs() as usize)
+        .filter(|_| (1..=15).contains(&count))?;
+    let size = if exponent < 0 {
+        value as i64 as f64 / power
+    } else {
+        value as i64 as f64 * power
+    };
     Some((if is_negative { -size } else { size }, at))
 }
 
@@ -304,15 +368,28 @@ mod tests {
     fn numbers_are_read_exactly_as_the_standard_library_reads_them() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200_000 {
-            let (value, decimals) =
-                ((random.f64() - 0.5) * 10_f64.powi(random.i32(-12..14)), random.usize(0..20));
-            let text =
-                if random.bool() { format!("{value:.decimals$}") } else { format!("{value:.decimals$E}") };
+            let (value, decimals) = (
+                (random.f64() - 0.5) * 10_f64.powi(random.i32(-12..14)),
+                random.usize(0..20),
+            );
+            let text = if random.bool() {
+                format!("{value:.decimals$}")
+            } else {
+                format!("{value:.decimals$E}")
+            };
             let padded = format!("{text}{}", " 7".repeat(random.usize(0..6)));
-            assert_eq!(Scanner::new(padded.as_bytes()).number(), text.parse().ok(), "{text}");
+            assert_eq!(
+                Scanner::new(padded.as_bytes()).number(),
+                text.parse().ok(),
+                "{text}"
+            );
         }
         for text in ["-", ".", "1e", "1e+", "1x", "e5", "1.2.3", "\u{e9}", "1:"] {
-            assert_eq!(Scanner::new(format!("{text}        ").as_bytes()).number(), None, "{text}");
+            assert_eq!(
+                Scanner::new(format!("{text}        ").as_bytes()).number(),
+                None,
+                "{text}"
+            );
         }
     }
 }

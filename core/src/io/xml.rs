@@ -26,7 +26,11 @@ pub(super) struct Element {
 impl Element {
     /// A tag by itself, whose children cannot be read.
     pub fn detached(start: BytesStart<'static>) -> Self {
-        Self { start, depth: 0, is_empty: true }
+        Self {
+            start,
+            depth: 0,
+            is_empty: true,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -34,7 +38,10 @@ impl Element {
     }
 
     pub fn prefix(&self) -> &str {
-        self.start.name().prefix().map_or("", |prefix| prefix.into_inner())
+        self.start
+            .name()
+            .prefix()
+            .map_or("", |prefix| prefix.into_inner())
     }
 
     /// Names as written, with their values.
@@ -42,13 +49,20 @@ impl Element {
         let mut attributes = self.start.attributes();
         attributes.with_checks(false);
         attributes.flatten().map(|attribute| {
-            let value = attribute.normalized_value(XmlVersion::Implicit1_0).map(String::from);
-            (attribute.key.into_inner(), value.unwrap_or_else(|_| attribute.value.into_owned()))
+            let value = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map(String::from);
+            (
+                attribute.key.into_inner(),
+                value.unwrap_or_else(|_| attribute.value.into_owned()),
+            )
         })
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
-        self.attributes().find(|attribute| attribute.0 == name).map(|attribute| attribute.1)
+        self.attributes()
+            .find(|attribute| attribute.0 == name)
+            .map(|attribute| attribute.1)
     }
 
     pub fn parse<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
@@ -59,7 +73,10 @@ impl Element {
     pub fn get_prefixed(&self, name: &str) -> Option<String> {
         self.attributes()
             .find(|attribute| {
-                attribute.0.split_once(':').is_some_and(|(prefix, local)| prefix != "xmlns" && local == name)
+                attribute
+                    .0
+                    .split_once(':')
+                    .is_some_and(|(prefix, local)| prefix != "xmlns" && local == name)
             })
             .map(|attribute| attribute.1)
     }
@@ -72,14 +89,25 @@ impl<'a> Xml<'a> {
         let reader = Reader::from_reader(
             BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read>).take(0),
         );
-        let mut xml = Self { reader, buffer: Vec::new(), depth: 0, part };
-        let root = xml.next_at(0, None)?.ok_or_else(|| invalid!("{part} has no content"))?;
+        let mut xml = Self {
+            reader,
+            buffer: Vec::new(),
+            depth: 0,
+            part,
+        };
+        let root = xml
+            .next_at(0, None)?
+            .ok_or_else(|| invalid!("{part} has no content"))?;
         Ok((xml, root))
     }
 
     /// The parent's next child. Whatever is left of the previous one is skipped.
     pub fn child(&mut self, parent: &Element) -> Result<Option<Element>> {
-        if parent.is_empty { Ok(None) } else { self.next_at(parent.depth, None) }
+        if parent.is_empty {
+            Ok(None)
+        } else {
+            self.next_at(parent.depth, None)
+        }
     }
 
     /// All the text in an element.
@@ -92,7 +120,7 @@ impl<'a> Xml<'a> {
     fn next_at(&mut self, depth: usize, mut text: Option<&mut String>) -> Result<Option<Element>> {
         while self.depth >= depth {
             self.buffer.clear();
-            self.reader.get_mut().set_limit(limits::STATEMENT_BYTES.most);
+            self.reader.get_mut().set_limit(limits::STATEMENT_BYTES.max);
             let event = self.reader.read_event_into(&mut self.buffer);
             limits::STATEMENT_BYTES.check(text.as_ref().map_or(0, |text| text.len()))?;
             if self.reader.get_ref().limit() == 0 {
@@ -107,7 +135,10 @@ impl<'a> Xml<'a> {
                 }
                 (Ok(Event::Eof), _) if self.depth == 0 => return Ok(None),
                 (Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)), _) => {
-                    return Err(Error::CutShort(format!("{} ends inside an element", self.part)));
+                    return Err(Error::CutShort(format!(
+                        "{} ends inside an element",
+                        self.part
+                    )));
                 }
                 (Err(quick_xml::Error::Io(error)), _) => {
                     return Err(invalid!("{} is damaged: {error}", self.part));
@@ -123,7 +154,11 @@ impl<'a> Xml<'a> {
             self.depth += usize::from(!is_empty);
             limits::NESTING.check(self.depth)?;
             if is_child {
-                return Ok(Some(Element { start: start.into_owned(), depth: depth + 1, is_empty }));
+                return Ok(Some(Element {
+                    start: start.into_owned(),
+                    depth: depth + 1,
+                    is_empty,
+                }));
             }
         }
         Ok(None)
@@ -151,7 +186,11 @@ fn append_text(event: Event, text: &mut String) {
         Event::CData(run) => text.push_str(&run.xml10_content()),
         Event::GeneralRef(name) => {
             let written = format!("&{};", &*name);
-            text.push_str(quick_xml::escape::unescape(&written).as_deref().unwrap_or(&written));
+            text.push_str(
+                quick_xml::escape::unescape(&written)
+                    .as_deref()
+                    .unwrap_or(&written),
+            );
         }
         _ => {}
     }

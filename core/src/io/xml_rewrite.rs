@@ -27,7 +27,10 @@ pub(super) enum Change {
 
 impl Change {
     pub fn set(attributes: Vec<(&'static str, String)>) -> Self {
-        Self::Amend { attributes, first_child: String::new() }
+        Self::Amend {
+            attributes,
+            first_child: String::new(),
+        }
     }
 }
 
@@ -38,9 +41,15 @@ pub(super) fn rewrite(
     part: &str,
     mut decide: impl FnMut(&[Element], &Element) -> Change,
 ) -> Result<Vec<u8>> {
-    let mut reader =
-        Reader::from_reader(BufReader::with_capacity(BUFFER_BYTES, text::as_utf8(bytes, BUFFER_BYTES)?));
-    let mut copy = XmlCopy { writer: Writer::new(Vec::new()), entered: Vec::new(), passing: None };
+    let mut reader = Reader::from_reader(BufReader::with_capacity(
+        BUFFER_BYTES,
+        text::as_utf8(bytes, BUFFER_BYTES)?,
+    ));
+    let mut copy = XmlCopy {
+        writer: Writer::new(Vec::new()),
+        entered: Vec::new(),
+        passing: None,
+    };
     let mut buffer = Vec::new();
     loop {
         buffer.clear();
@@ -67,7 +76,11 @@ struct Subtree {
 }
 
 impl XmlCopy {
-    fn take(&mut self, event: Event, decide: &mut impl FnMut(&[Element], &Element) -> Change) -> Result<()> {
+    fn take(
+        &mut self,
+        event: Event,
+        decide: &mut impl FnMut(&[Element], &Element) -> Change,
+    ) -> Result<()> {
         if let Some(subtree) = &mut self.passing {
             match event {
                 Event::Start(_) => subtree.open_elements += 1,
@@ -88,7 +101,8 @@ impl XmlCopy {
                 self.writer.write_event(event)?;
             }
             Event::Decl(declaration) if names_another_encoding(&declaration) => {
-                self.writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
+                self.writer
+                    .write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
             }
             other => self.writer.write_event(other)?,
         }
@@ -106,9 +120,15 @@ impl XmlCopy {
         let change = decide(&self.entered, &element);
         match &change {
             Change::Keep | Change::Enter => self.writer.write_event(tag(start))?,
-            Change::Amend { attributes, first_child } => {
-                self.writer.write_event(tag(with_attributes(&start, attributes)))?;
-                self.writer.get_mut().extend_from_slice(first_child.as_bytes());
+            Change::Amend {
+                attributes,
+                first_child,
+            } => {
+                self.writer
+                    .write_event(tag(with_attributes(&start, attributes)))?;
+                self.writer
+                    .get_mut()
+                    .extend_from_slice(first_child.as_bytes());
             }
             Change::Replace(xml) => self.writer.get_mut().extend_from_slice(xml.as_bytes()),
             Change::Remove => {}
@@ -116,7 +136,12 @@ impl XmlCopy {
         match change {
             _ if is_empty => {}
             Change::Enter | Change::Amend { .. } => self.entered.push(element),
-            _ => self.passing = Some(Subtree { open_elements: 1, is_copied: matches!(change, Change::Keep) }),
+            _ => {
+                self.passing = Some(Subtree {
+                    open_elements: 1,
+                    is_copied: matches!(change, Change::Keep),
+                })
+            }
         }
         Ok(())
     }
@@ -130,8 +155,10 @@ fn names_another_encoding(declaration: &BytesDecl) -> bool {
 fn with_attributes(start: &BytesStart, values: &[(&str, String)]) -> BytesStart<'static> {
     let mut written = start.attributes();
     written.with_checks(false);
-    let mut attributes: Vec<(&str, String)> =
-        written.flatten().map(|old| (old.key.into_inner(), old.value.replace('"', "&quot;"))).collect();
+    let mut attributes: Vec<(&str, String)> = written
+        .flatten()
+        .map(|old| (old.key.into_inner(), old.value.replace('"', "&quot;")))
+        .collect();
     for (name, value) in values {
         match attributes.iter_mut().find(|(old, _)| old == name) {
             Some((_, old)) => old.clone_from(value),
@@ -139,6 +166,9 @@ fn with_attributes(start: &BytesStart, values: &[(&str, String)]) -> BytesStart<
         }
     }
     let name = start.name().into_inner();
-    let list: String = attributes.iter().map(|(name, value)| format!(" {name}=\"{value}\"")).collect();
+    let list: String = attributes
+        .iter()
+        .map(|(name, value)| format!(" {name}=\"{value}\""))
+        .collect();
     BytesStart::from_content(format!("{name}{list}"), name.len())
 }

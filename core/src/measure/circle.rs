@@ -12,7 +12,7 @@ const UNEVENNESS: f64 = 3.0;
 /// Any chamfered corner has three sides on a circle.
 const FEWEST_SIDES: usize = 4;
 /// A shorter arc does not fix its radius.
-const LEAST_SWEEP: f64 = TAU / 10.0;
+const MIN_SWEEP: f64 = TAU / 10.0;
 /// A pin or an arc with fewer sides than eight to the turn is a polygon. OpenSCAD gives a small hole five.
 const COARSEST_STEP: f64 = TAU / 7.8;
 pub(super) const COARSEST_HOLE_STEP: f64 = TAU / 4.9;
@@ -41,8 +41,10 @@ impl Circle {
     /// Kåsa's least-squares fit, to the sides' ends as seen along `axis`.
     pub fn through(sides: &[[DVec3; 2]], axis: DVec3) -> Option<Self> {
         let points = sides.as_flattened();
-        let (mean, (u, v)) =
-            (points.iter().sum::<DVec3>() / points.len() as f64, axis.any_orthonormal_pair());
+        let (mean, (u, v)) = (
+            points.iter().sum::<DVec3>() / points.len() as f64,
+            axis.any_orthonormal_pair(),
+        );
         let (mut moments, mut pull, mut spread) = (DMat2::ZERO, DVec2::ZERO, 0.0);
         for point in points {
             let flat = DVec2::new(u.dot(point - mean), v.dot(point - mean));
@@ -52,7 +54,11 @@ impl Circle {
         }
         let centre = moments.inverse() * pull;
         let radius = (spread + centre.length_squared()).sqrt();
-        radius.is_normal().then(|| Self { centre: mean + u * centre.x + v * centre.y, axis, radius })
+        radius.is_normal().then(|| Self {
+            centre: mean + u * centre.x + v * centre.y,
+            axis,
+            radius,
+        })
     }
 
     /// From the axis to the point.
@@ -67,9 +73,11 @@ impl Circle {
     /// Whether a side carries on a polygon that began with `first`.
     pub fn admits(&self, side: [DVec3; 2], first: [DVec3; 2], noise_mm: f64) -> bool {
         let is_on = |end: &DVec3| {
-            (self.spoke(*end).length() - self.radius).abs() <= TRACING_SLACK * self.radius + noise_mm
+            (self.spoke(*end).length() - self.radius).abs()
+                <= TRACING_SLACK * self.radius + noise_mm
         };
-        side.iter().all(is_on) && self.step(side) <= (UNEVENNESS * self.step(first)).min(COARSEST_HOLE_STEP)
+        side.iter().all(is_on)
+            && self.step(side) <= (UNEVENNESS * self.step(first)).min(COARSEST_HOLE_STEP)
     }
 
     /// Whether a side lies where a whole one like `first` would, and stops short of a corner.
@@ -95,8 +103,10 @@ impl Circle {
         noise_mm: f64,
     ) -> Option<Round> {
         let steps: Vec<f64> = sides.iter().map(|&side| self.step(side)).collect();
-        let (widest, mean) =
-            (steps.iter().copied().fold(0.0, f64::max), steps.iter().sum::<f64>() / steps.len() as f64);
+        let (widest, mean) = (
+            steps.iter().copied().fold(0.0, f64::max),
+            steps.iter().sum::<f64>() / steps.len() as f64,
+        );
         let (u, v) = self.axis.any_orthonormal_pair();
         let ends = || sides.as_flattened().iter().map(|&end| self.spoke(end));
         let mut angles: Vec<f64> = ends()
@@ -105,13 +115,18 @@ impl Circle {
             .collect();
         angles.sort_by(f64::total_cmp);
         angles.push(angles[0] + TAU);
-        let opening = angles.windows(2).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
+        let opening = angles
+            .windows(2)
+            .map(|pair| pair[1] - pair[0])
+            .fold(0.0, f64::max);
         let is_closed = opening <= widest * 1.01;
-        let miss = (ends().map(|spoke| (spoke.length() - self.radius).powi(2)).sum::<f64>()
+        let miss = (ends()
+            .map(|spoke| (spoke.length() - self.radius).powi(2))
+            .sum::<f64>()
             / (2 * sides.len()) as f64)
             .sqrt();
         let is_round = sides.len() >= FEWEST_SIDES
-            && TAU - opening >= LEAST_SWEEP
+            && TAU - opening >= MIN_SWEEP
             && steps[0] <= UNEVENNESS * mean
             && (widest <= COARSEST_STEP || (is_hole && is_closed))
             && miss <= FINAL_SLACK * self.radius + noise_mm;

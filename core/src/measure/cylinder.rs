@@ -8,12 +8,12 @@ use glam::{DMat3, DVec3};
 use rustc_hash::FxHashSet;
 
 /// The sine of how far a facet may lean along the axis, as it does where two rims' corners are staggered.
-const MOST_LEAN: f64 = 0.08;
+const MAX_LEAN: f64 = 0.08;
 /// Of a facet's longest edges, so many are tried as the axis.
 const TRIED_EDGES: usize = 4;
 /// An arc's facets run most of its length, and so fill at least this share of the band that they span.
-const LEAST_FILLED: f64 = 0.4;
-const MOST_FACETS: usize = 20_000;
+const MIN_FILLED: f64 = 0.4;
+const MAX_FACETS: usize = 20_000;
 
 pub(super) struct Cylinder {
     pub round: Round,
@@ -48,29 +48,32 @@ fn bends_of(surface: &Surface, seed: &Facet) -> Vec<(DVec3, u32)> {
 }
 
 fn grown_from(surface: &Surface, seed: &Facet, bends: &[(DVec3, u32)]) -> Option<Cylinder> {
-    let grown =
-        bends.iter().filter_map(|&(along, neighbour)| grow(surface, seed, neighbour, along.try_normalize()?));
+    let grown = bends
+        .iter()
+        .filter_map(|&(along, neighbour)| grow(surface, seed, neighbour, along.try_normalize()?));
     grown.max_by_key(|cylinder| cylinder.triangles.len())
 }
 
 fn grow(surface: &Surface, seed: &Facet, neighbour: u32, axis: DVec3) -> Option<Cylinder> {
-    let side_of = |facet: &Facet, axis: DVec3| surface.extremes(&facet.triangles, axis.cross(facet.normal));
+    let side_of =
+        |facet: &Facet, axis: DVec3| surface.extremes(&facet.triangles, axis.cross(facet.normal));
     let first = side_of(seed, axis);
     let mut circle = Circle::through(&[first, side_of(&surface.facet(neighbour), axis)], axis)?;
-    let faces_axis =
-        |circle: &Circle, facet: &Facet, side: [DVec3; 2]| circle.spoke(side[0]).dot(facet.normal) < 0.0;
+    let faces_axis = |circle: &Circle, facet: &Facet, side: [DVec3; 2]| {
+        circle.spoke(side[0]).dot(facet.normal) < 0.0
+    };
     let is_hole = faces_axis(&circle, seed, first);
     let (mut facets, mut sides, mut next) = (vec![seed.clone()], vec![first], 0);
     let mut cut_short = Vec::new();
     let mut seen: FxHashSet<u32> = seed.triangles.iter().copied().collect();
-    while next < facets.len().min(MOST_FACETS) {
+    while next < facets.len().min(MAX_FACETS) {
         for other in surface
             .border(&facets[next].triangles)
             .into_iter()
             .filter_map(|corner| surface.twin(corner))
             .map(|twin| twin / 3)
         {
-            if surface.normal(other).dot(circle.axis).abs() > MOST_LEAN || seen.contains(&other) {
+            if surface.normal(other).dot(circle.axis).abs() > MAX_LEAN || seen.contains(&other) {
                 continue;
             }
             let mut facet = surface.facet(other);
@@ -94,18 +97,23 @@ fn grow(surface: &Surface, seed: &Facet, neighbour: u32, axis: DVec3) -> Option<
         }
         next += 1;
     }
-    let triangles: Vec<u32> = facets.iter().flat_map(|facet| facet.triangles.iter().copied()).collect();
+    let triangles: Vec<u32> = facets
+        .iter()
+        .flat_map(|facet| facet.triangles.iter().copied())
+        .collect();
     let circle = Circle::through(&sides, square_to(&facets, circle.axis))?;
     let mut round = circle.as_drawn(&sides, &cut_short, is_hole, surface.noise_mm)?;
-    let ends = surface.extremes(&triangles, circle.axis).map(|end| end - circle.spoke(end));
+    let ends = surface
+        .extremes(&triangles, circle.axis)
+        .map(|end| end - circle.spoke(end));
 
     round.ends = Some(ends);
     // One row of a freely curved surface follows a circle for a while too.
     let length = ends[0].distance(ends[1]);
     let width = |[from, to]: &[DVec3; 2]| circle.spoke(*from).distance(circle.spoke(*to));
-    let filled =
-        facets.iter().map(|facet| facet.area).sum::<f64>() / (length * sides.iter().map(width).sum::<f64>());
-    let is_a_wall = round.is_whole || (length > 1.5 * width(&first) && filled > LEAST_FILLED);
+    let filled = facets.iter().map(|facet| facet.area).sum::<f64>()
+        / (length * sides.iter().map(width).sum::<f64>());
+    let is_a_wall = round.is_whole || (length > 1.5 * width(&first) && filled > MIN_FILLED);
     is_a_wall.then_some(Cylinder { round, triangles })
 }
 
@@ -113,7 +121,9 @@ fn grow(surface: &Surface, seed: &Facet, neighbour: u32, axis: DVec3) -> Option<
 fn square_to(facets: &[Facet], guess: DVec3) -> DVec3 {
     let spread: DMat3 = facets
         .iter()
-        .map(|Facet { normal, .. }| DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z))
+        .map(|Facet { normal, .. }| {
+            DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z)
+        })
         .sum();
     let adjugate = triangle::normal_matrix(spread);
     (0..3).fold(guess, |axis, _| (adjugate * axis).normalize_or(axis))

@@ -7,7 +7,7 @@ use crate::mesh::{next_corner, previous_corner};
 use glam::DVec3;
 
 /// Along a chain, and round a vertex.
-const MOST_STEPS: usize = 4096;
+const MAX_STEPS: usize = 4096;
 
 /// The straight runs of the border that a sharp edge lies on, on its own triangle's side.
 pub(super) struct Chain {
@@ -21,22 +21,37 @@ impl Chain {
     pub fn through(surface: &Surface, start: u32) -> Self {
         let [after, before] = [true, false].map(|forward| corners_from(surface, start, forward));
         let ([end, ahead @ ..], [begin, behind @ ..]) = (&after[..], &before[..]) else {
-            return Self { own: surface.edge(start), onward: Default::default() };
+            return Self {
+                own: surface.edge(start),
+                onward: Default::default(),
+            };
         };
         let runs = |first: &DVec3, rest: &[DVec3]| {
-            [first].into_iter().chain(rest).zip(rest).map(|(&from, &to)| [from, to]).collect()
+            [first]
+                .into_iter()
+                .chain(rest)
+                .zip(rest)
+                .map(|(&from, &to)| [from, to])
+                .collect()
         };
-        Self { own: [*begin, *end], onward: [runs(end, ahead), runs(begin, behind)] }
+        Self {
+            own: [*begin, *end],
+            onward: [runs(end, ahead), runs(begin, behind)],
+        }
     }
 
     /// The circle that it follows, and the runs that lie on that.
     pub fn arc(&self, noise_mm: f64) -> Option<(Round, Vec<[DVec3; 2]>)> {
         let traced = |next: &[DVec3; 2]| {
-            let axis = (self.own[1] - self.own[0]).cross(next[1] - next[0]).try_normalize()?;
-            let (mut circle, mut sides) = (Circle::through(&[self.own, *next], axis)?, vec![self.own]);
+            let axis = (self.own[1] - self.own[0])
+                .cross(next[1] - next[0])
+                .try_normalize()?;
+            let (mut circle, mut sides) =
+                (Circle::through(&[self.own, *next], axis)?, vec![self.own]);
             for runs in &self.onward {
                 for &side in runs {
-                    let is_level = (side[1] - self.own[0]).dot(axis).abs() <= 0.01 * circle.radius + noise_mm;
+                    let is_level =
+                        (side[1] - self.own[0]).dot(axis).abs() <= 0.01 * circle.radius + noise_mm;
                     let is_traced =
                         sides.len() > 1 && sides.contains(&[side[1], side[0]]) || side == self.own;
                     if is_traced
@@ -52,23 +67,30 @@ impl Chain {
             }
             Some((circle.as_drawn(&sides, &[], false, noise_mm)?, sides))
         };
-        self.onward.iter().filter_map(|runs| traced(runs.first()?)).max_by_key(|(_, sides)| sides.len())
+        self.onward
+            .iter()
+            .filter_map(|runs| traced(runs.first()?))
+            .max_by_key(|(_, sides)| sides.len())
     }
 }
 
 /// The points at which the border turns, going one way from an edge.
 fn corners_from(surface: &Surface, start: u32, forward: bool) -> Vec<DVec3> {
-    let turn = if forward { next_corner } else { previous_corner };
+    let turn = if forward {
+        next_corner
+    } else {
+        previous_corner
+    };
     let following = |&corner: &u32| {
         let round_the_vertex =
             std::iter::successors(Some(turn(corner)), |&corner| surface.twin(corner).map(turn));
         round_the_vertex
-            .take(MOST_STEPS)
+            .take(MAX_STEPS)
             .find(|&corner| surface.is_sharp(corner))
             .filter(|&corner| corner != start)
     };
     let mut corners = vec![surface.edge(start)[usize::from(!forward)]];
-    for corner in std::iter::successors(Some(start), following).take(MOST_STEPS) {
+    for corner in std::iter::successors(Some(start), following).take(MAX_STEPS) {
         let point = surface.edge(corner)[usize::from(forward)];
         if let [.., before, last] = corners[..]
             && nearest_on_segment(before, point, last).distance(last)

@@ -38,7 +38,12 @@ pub struct Feature {
 impl Feature {
     /// Just that point.
     pub fn point(picked: SurfacePoint) -> Self {
-        Self { form: Form::Spot, picked, outline: Vec::new(), faces: Vec::new() }
+        Self {
+            form: Form::Spot,
+            picked,
+            outline: Vec::new(),
+            faces: Vec::new(),
+        }
     }
 
     /// An edge or a corner within `reach_mm` of the point, or else the surface that it is on.
@@ -51,25 +56,48 @@ impl Feature {
             return Self::of_edge(&surface, picked, corner, reach_mm);
         }
         let (form, triangles) = match cylinder {
-            Some(Cylinder { mut round, triangles }) => {
+            Some(Cylinder {
+                mut round,
+                triangles,
+            }) => {
                 // It is measured at the mouth that was looked into.
-                let nearer =
-                    round.ends.into_iter().flatten().min_by_key(|end| end.distance(picked.point).to_bits());
+                let nearer = round
+                    .ends
+                    .into_iter()
+                    .flatten()
+                    .min_by_key(|end| end.distance(picked.point).to_bits());
                 round.circle.centre = nearer.unwrap_or(round.circle.centre);
                 (Form::Cylinder(round), triangles)
             }
-            None => (Form::Face { normal: facet.normal, area: facet.area }, facet.triangles),
+            None => (
+                Form::Face {
+                    normal: facet.normal,
+                    area: facet.area,
+                },
+                facet.triangles,
+            ),
         };
         let border = surface.border(&triangles);
         let outline: Vec<_> = border.iter().map(|&corner| surface.edge(corner)).collect();
         // One facet of a curved surface is no face, unless it is large in the view.
         let is_facet = matches!(form, Form::Face { .. })
-            && outline.as_flattened().iter().copied().collect::<Bounds>().diagonal() < 6.0 * reach_mm
+            && outline
+                .as_flattened()
+                .iter()
+                .copied()
+                .collect::<Bounds>()
+                .diagonal()
+                < 6.0 * reach_mm
             && !border.iter().any(|&corner| surface.is_sharp(corner));
         if is_facet {
             return Self::point(picked);
         }
-        Self { form, picked, outline, faces: triangles.iter().map(|&id| surface.points(id)).collect() }
+        Self {
+            form,
+            picked,
+            outline,
+            faces: triangles.iter().map(|&id| surface.points(id)).collect(),
+        }
     }
 
     fn of_edge(surface: &Surface, picked: SurfacePoint, corner: u32, reach_mm: f64) -> Self {
@@ -77,30 +105,47 @@ impl Feature {
         let chains: Vec<Chain> = sides().map(|side| Chain::through(surface, side)).collect();
         let [from, to] = surface.edge(corner);
         let rim = |side: u32| {
-            let Cylinder { round, triangles } = cylinder::through(surface, &surface.facet(side / 3))?;
-            let circle = Circle { centre: from - round.circle.spoke(from), ..round.circle };
-            let is_level = |end: &DVec3| (end - from).dot(circle.axis).abs() <= 0.01 * circle.radius;
-            let edges = surface.border(&triangles).into_iter().map(|corner| surface.edge(corner));
+            let Cylinder { round, triangles } =
+                cylinder::through(surface, &surface.facet(side / 3))?;
+            let circle = Circle {
+                centre: from - round.circle.spoke(from),
+                ..round.circle
+            };
+            let is_level =
+                |end: &DVec3| (end - from).dot(circle.axis).abs() <= 0.01 * circle.radius;
+            let edges = surface
+                .border(&triangles)
+                .into_iter()
+                .map(|corner| surface.edge(corner));
             ((to - from).normalize().dot(circle.axis).abs() < 0.01).then(|| {
-                (Round { circle, ..round }, edges.filter(|ends| ends.iter().all(is_level)).collect())
+                (
+                    Round { circle, ..round },
+                    edges.filter(|ends| ends.iter().all(is_level)).collect(),
+                )
             })
         };
-        let arc =
-            sides().find_map(rim).or_else(|| chains.iter().find_map(|chain| chain.arc(surface.noise_mm)));
+        let arc = sides()
+            .find_map(rim)
+            .or_else(|| chains.iter().find_map(|chain| chain.arc(surface.noise_mm)));
         let ends = chains
             .iter()
             .map(|chain| chain.own)
             .max_by_key(|[from, to]| from.distance(*to).to_bits())
             .unwrap_or([from, to]);
-        let near_end = ends
-            .into_iter()
-            .find(|end| end.distance(picked.point) <= (1.5 * reach_mm).min(ends[0].distance(ends[1]) / 3.0));
+        let near_end = ends.into_iter().find(|end| {
+            end.distance(picked.point) <= (1.5 * reach_mm).min(ends[0].distance(ends[1]) / 3.0)
+        });
         let (form, outline) = match (arc, near_end) {
             (Some((round, outline)), _) => (Form::Circle(round), outline),
             (None, Some(end)) => (Form::Corner(end), vec![[end; 2]]),
             (None, None) => (Form::Edge(ends), vec![ends]),
         };
-        Self { form, picked, outline, faces: Vec::new() }
+        Self {
+            form,
+            picked,
+            outline,
+            faces: Vec::new(),
+        }
     }
 
     /// The same feature in another version of the model: the nearest of its kind that faces the same way.
@@ -109,9 +154,17 @@ impl Feature {
         let size = model.bounds().diagonal();
         let is_printed = |placement: usize, _| model.placements[placement].counted;
         let along = |direction: DVec3| {
-            model.pick(&Ray { origin: point, direction }, -size * 1e-6..f64::INFINITY, is_printed)
+            model.pick(
+                &Ray {
+                    origin: point,
+                    direction,
+                },
+                -size * 1e-6..f64::INFINITY,
+                is_printed,
+            )
         };
-        let faces_alike = |candidate: &SurfacePoint| candidate.normal.dot(normal) > SAME_FACING_COSINE;
+        let faces_alike =
+            |candidate: &SurfacePoint| candidate.normal.dot(normal) > SAME_FACING_COSINE;
         let mut candidates: Vec<SurfacePoint> = [
             along(normal),
             along(-normal),
@@ -123,7 +176,9 @@ impl Feature {
         .collect();
         candidates.sort_by_key(|candidate| candidate.point.distance(point).to_bits());
 
-        candidates.into_iter().find_map(|candidate| self.found_near(model, candidate, size * DRIFT))
+        candidates
+            .into_iter()
+            .find_map(|candidate| self.found_near(model, candidate, size * DRIFT))
     }
 
     fn found_near(&self, model: &Model, picked: SurfacePoint, reach_mm: f64) -> Option<Self> {
@@ -131,9 +186,15 @@ impl Feature {
         let surface = Surface::new(model, picked.placement);
         match self.form {
             Form::Spot => Some(Self::point(picked)),
-            Form::Face { .. } | Form::Cylinder(_) => Some(Self::at(model, picked, 0.0)).filter(is_alike),
+            Form::Face { .. } | Form::Cylinder(_) => {
+                Some(Self::at(model, picked, 0.0)).filter(is_alike)
+            }
             Form::Corner(_) | Form::Edge(_) | Form::Circle(_) => {
-                let corner_reach = if matches!(self.form, Form::Corner(_)) { reach_mm } else { 0.0 };
+                let corner_reach = if matches!(self.form, Form::Corner(_)) {
+                    reach_mm
+                } else {
+                    0.0
+                };
                 let cylinder = cylinder::through(&surface, &surface.facet(picked.triangle));
                 let edges = sharp_edges_near(&surface, picked, reach_mm, cylinder.as_ref());
                 edges
@@ -192,22 +253,30 @@ fn sharp_edges_near(
     reach_mm: f64,
     cylinder: Option<&Cylinder>,
 ) -> Vec<u32> {
-    let wall: FxHashSet<u32> =
-        cylinder.iter().flat_map(|cylinder| cylinder.triangles.iter().copied()).collect();
+    let wall: FxHashSet<u32> = cylinder
+        .iter()
+        .flat_map(|cylinder| cylinder.triangles.iter().copied())
+        .collect();
     let is_sharp = |corner: u32| {
-        surface.is_sharp(corner) && !surface.twin(corner).is_some_and(|twin| wall.contains(&(twin / 3)))
+        surface.is_sharp(corner)
+            && !surface
+                .twin(corner)
+                .is_some_and(|twin| wall.contains(&(twin / 3)))
     };
     let distance = |corner: u32| {
         let [from, to] = surface.edge(corner);
         nearest_on_segment(from, to, picked.point).distance(picked.point)
     };
-    let near = surface.flood(picked.triangle, |corner, _| distance(corner) < reach_mm && !is_sharp(corner));
+    let near = surface.flood(picked.triangle, |corner, _| {
+        distance(corner) < reach_mm && !is_sharp(corner)
+    });
     let corners = near
         .into_iter()
         .filter(|&id| !triangle::is_degenerate(surface.points(id)))
         .flat_map(|id| 3 * id..3 * id + 3);
-    let mut edges: Vec<u32> =
-        corners.filter(|&corner| distance(corner) < reach_mm && is_sharp(corner)).collect();
+    let mut edges: Vec<u32> = corners
+        .filter(|&corner| distance(corner) < reach_mm && is_sharp(corner))
+        .collect();
     edges.sort_by_key(|&corner| distance(corner).to_bits());
     edges
 }

@@ -39,7 +39,11 @@ impl fmt::Display for Quantity {
         match *self {
             Self::Length(mm) if mm < 5e-5 => write!(out, "0 mm"),
             Self::Length(mm) => {
-                write!(out, "{} mm", readable::significant(mm, (mm.log10().floor() as i32 + 4).max(3)))
+                write!(
+                    out,
+                    "{} mm",
+                    readable::significant(mm, (mm.log10().floor() as i32 + 4).max(3))
+                )
             }
             Self::Area(mm2) => out.write_str(&readable::area(mm2)),
             Self::Angle(degrees) => write!(out, "{}°", readable::significant(degrees, 4)),
@@ -48,7 +52,11 @@ impl fmt::Display for Quantity {
 }
 
 fn length(name: &'static str, span: [DVec3; 2]) -> Reading {
-    Reading { name, quantity: Quantity::Length(span[0].distance(span[1])), span }
+    Reading {
+        name,
+        quantity: Quantity::Length(span[0].distance(span[1])),
+        span,
+    }
 }
 
 /// What a feature is to another one.
@@ -66,15 +74,35 @@ impl Feature {
             Form::Spot | Form::Corner(_) => Vec::new(),
             Form::Edge(ends) => vec![length("Length", ends)],
             Form::Face { area, .. } => {
-                vec![Reading { name: "Area", quantity: Quantity::Area(area), span: [self.position(); 2] }]
+                vec![Reading {
+                    name: "Area",
+                    quantity: Quantity::Area(area),
+                    span: [self.position(); 2],
+                }]
             }
             Form::Circle(round) | Form::Cylinder(round) => self.readings_of(round),
         }
     }
 
-    fn readings_of(&self, Round { circle, clear_radius, is_whole, is_hole, ends }: Round) -> Vec<Reading> {
-        let outward = circle.spoke(self.picked.point).normalize_or(circle.axis.any_orthonormal_vector());
-        let across = |radius: f64| [circle.centre - outward * radius, circle.centre + outward * radius];
+    fn readings_of(
+        &self,
+        Round {
+            circle,
+            clear_radius,
+            is_whole,
+            is_hole,
+            ends,
+        }: Round,
+    ) -> Vec<Reading> {
+        let outward = circle
+            .spoke(self.picked.point)
+            .normalize_or(circle.axis.any_orthonormal_vector());
+        let across = |radius: f64| {
+            [
+                circle.centre - outward * radius,
+                circle.centre + outward * radius,
+            ]
+        };
         let size = match is_whole {
             true => length("Diameter", across(circle.radius)),
             false => length("Radius", [circle.centre, across(circle.radius)[1]]),
@@ -94,7 +122,12 @@ impl Feature {
     }
 
     /// How two features of one model lie to each other, the chief reading first.
-    pub fn readings_to(&self, other: &Self, model: &Model, progress: &Progress) -> Result<Vec<Reading>> {
+    pub fn readings_to(
+        &self,
+        other: &Self,
+        model: &Model,
+        progress: &Progress,
+    ) -> Result<Vec<Reading>> {
         let mut readings = self.relation_to(other);
         readings.extend(
             gap::between(model, [self.picked, other.picked], progress)?
@@ -116,25 +149,44 @@ impl Feature {
             span: [here, there],
         };
         let is_parallel = |a: DVec3, b: DVec3| a.cross(b).length() < PARALLEL_SINE;
-        let to_plane =
-            |name, normal: DVec3| length(name, [here, here + (there - here).project_onto_normalized(normal)]);
-        let to_line =
-            |along: DVec3| length(name, [here, here + (there - here).reject_from_normalized(along)]);
+        let to_plane = |name, normal: DVec3| {
+            length(
+                name,
+                [here, here + (there - here).project_onto_normalized(normal)],
+            )
+        };
+        let to_line = |along: DVec3| {
+            length(
+                name,
+                [here, here + (there - here).reject_from_normalized(along)],
+            )
+        };
         match (self.datum(), other.datum()) {
             (Datum::Point, Datum::Point) => {
-                let along =
-                    |(name, axis): (&'static str, DVec3)| length(name, [here, here + (there - here) * axis]);
-                let sides = ["Along X", "Along Y", "Along Z"].into_iter().zip(DVec3::AXES).map(along);
-                [length(name, [here, there])].into_iter().chain(sides).collect()
+                let along = |(name, axis): (&'static str, DVec3)| {
+                    length(name, [here, here + (there - here) * axis])
+                };
+                let sides = ["Along X", "Along Y", "Along Z"]
+                    .into_iter()
+                    .zip(DVec3::AXES)
+                    .map(along);
+                [length(name, [here, there])]
+                    .into_iter()
+                    .chain(sides)
+                    .collect()
             }
             (Datum::Point, Datum::Line(along)) => vec![to_line(along)],
             (Datum::Point, Datum::Plane(normal)) => vec![to_plane(name, normal)],
             (Datum::Line(a), Datum::Line(b)) if is_parallel(a, b) => {
                 let (across, along) = (to_line(a), to_plane("Along the axis", a));
-                let are_rims = matches!((self.form, other.form), (Form::Circle(_), Form::Circle(_)));
-                let is_offset =
-                    are_rims && along.span[0].distance(along.span[1]) > PARALLEL_SINE * here.distance(there);
-                [across].into_iter().chain(is_offset.then_some(along)).collect()
+                let are_rims =
+                    matches!((self.form, other.form), (Form::Circle(_), Form::Circle(_)));
+                let is_offset = are_rims
+                    && along.span[0].distance(along.span[1]) > PARALLEL_SINE * here.distance(there);
+                [across]
+                    .into_iter()
+                    .chain(is_offset.then_some(along))
+                    .collect()
             }
             (Datum::Line(a), Datum::Line(b)) => {
                 let turn = angle(a.dot(b).abs().min(1.0).acos());
@@ -152,7 +204,9 @@ impl Feature {
                 }
                 sine => vec![angle(sine.min(1.0).asin())],
             },
-            (Datum::Plane(a), Datum::Plane(b)) if is_parallel(a, b) => vec![to_plane("Face to face", b)],
+            (Datum::Plane(a), Datum::Plane(b)) if is_parallel(a, b) => {
+                vec![to_plane("Face to face", b)]
+            }
             // As a protractor reads it, in the corner that the two make.
             (Datum::Plane(a), Datum::Plane(b)) => vec![angle(a.angle_between(-b))],
             (Datum::Line(_) | Datum::Plane(_), _) => other.relation_to(self),

@@ -21,7 +21,11 @@ pub struct Mesh {
 
 #[inline]
 pub fn next_corner(corner: u32) -> u32 {
-    if corner % 3 == 2 { corner - 2 } else { corner + 1 }
+    if corner % 3 == 2 {
+        corner - 2
+    } else {
+        corner + 1
+    }
 }
 
 #[inline]
@@ -42,20 +46,22 @@ pub(crate) fn oriented_identity<K: Ord + Copy>([a, b, c]: [K; 3]) -> [K; 3] {
 impl Mesh {
     /// With no loose lines.
     pub fn new(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
-        Self { positions, triangles, lines: Vec::new() }
+        Self {
+            positions,
+            triangles,
+            lines: Vec::new(),
+        }
     }
 
     /// Of one vertex.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn position(&self, vertex: u32) -> DVec3 {
+    pub fn position(&self, vertex: u32) -> DVec3 {
         self.positions[vertex as usize]
     }
 
     /// A triangle's corners.
     #[inline]
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn points(&self, triangle: u32) -> [DVec3; 3] {
+    pub fn points(&self, triangle: u32) -> [DVec3; 3] {
         self.points_of(self.triangles[triangle as usize])
     }
 
@@ -81,12 +87,13 @@ impl Mesh {
 
     /// Whether any triangle is not collapsed.
     pub(crate) fn has_surface(&self) -> bool {
-        self.triangles.iter().any(|&triangle| !is_collapsed(triangle))
+        self.triangles
+            .iter()
+            .any(|&triangle| !is_collapsed(triangle))
     }
 
     /// The numbers of all its triangles.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn triangle_ids(&self) -> std::ops::Range<u32> {
+    pub fn triangle_ids(&self) -> std::ops::Range<u32> {
         0..self.triangles.len() as u32
     }
 
@@ -110,11 +117,17 @@ impl Mesh {
     }
 
     /// The box over the vertices that triangles use.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn bounds(&self) -> Bounds {
-        let of_run =
-            |run: &[[u32; 3]]| run.as_flattened().iter().map(|&vertex| self.position(vertex)).collect();
-        self.triangles.par_chunks(CHUNK_LEN).map(of_run).reduce(Bounds::default, Bounds::union)
+    pub fn bounds(&self) -> Bounds {
+        let of_run = |run: &[[u32; 3]]| {
+            run.as_flattened()
+                .iter()
+                .map(|&vertex| self.position(vertex))
+                .collect()
+        };
+        self.triangles
+            .par_chunks(CHUNK_LEN)
+            .map(of_run)
+            .reduce(Bounds::default, Bounds::union)
     }
 
     /// The box over all vertices, which is quicker.
@@ -126,8 +139,7 @@ impl Mesh {
     }
 
     /// For each vertex, whether a triangle uses it.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn used_vertices(&self) -> Vec<bool> {
+    pub fn used_vertices(&self) -> Vec<bool> {
         let mut used = vec![false; self.positions.len()];
         for &vertex in self.triangles.as_flattened() {
             used[vertex as usize] = true;
@@ -137,8 +149,7 @@ impl Mesh {
 
     /// Drops the other vertices and the lines on them; no triangle may use one.
     /// Returns each vertex's new index, or `u32::MAX` for one that is dropped.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
+    pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
         let mut new_index = vec![NONE; keep.len()];
         let mut kept = 0;
         for vertex in (0..keep.len()).filter(|&vertex| keep[vertex]) {
@@ -147,7 +158,12 @@ impl Mesh {
             kept += 1;
         }
         self.positions.truncate(kept);
-        for vertex in self.triangles.as_flattened_mut().iter_mut().chain(self.lines.as_flattened_mut()) {
+        for vertex in self
+            .triangles
+            .as_flattened_mut()
+            .iter_mut()
+            .chain(self.lines.as_flattened_mut())
+        {
             *vertex = new_index[*vertex as usize];
         }
         self.lines.retain(|line| !line.contains(&NONE));
@@ -155,14 +171,24 @@ impl Mesh {
     }
 
     /// The same triangles with three vertices of their own each, as an STL file stores them.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn unshared(&self) -> Self {
-        let positions =
-            self.triangles.as_flattened().par_iter().map(|&vertex| self.position(vertex)).collect();
-        Self::new(positions, self.triangle_ids().map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect())
+    pub fn unshared(&self) -> Self {
+        let positions = self
+            .triangles
+            .as_flattened()
+            .par_iter()
+            .map(|&vertex| self.position(vertex))
+            .collect();
+        Self::new(
+            positions,
+            self.triangle_ids()
+                .map(|t| [3 * t, 3 * t + 1, 3 * t + 2])
+                .collect(),
+        )
     }
 
     pub(crate) fn memory_bytes(&self) -> usize {
-        size_of_val(&self.positions[..]) + size_of_val(&self.triangles[..]) + size_of_val(&self.lines[..])
+        size_of_val(&self.positions[..])
+            + size_of_val(&self.triangles[..])
+            + size_of_val(&self.lines[..])
     }
 }

@@ -53,7 +53,10 @@ pub struct PaintUse {
 impl PaintUse {
     /// For the very triangle that was painted.
     pub const fn as_painted(paint: u32) -> Self {
-        Self { paint, corners: [Vec2::ZERO, Vec2::X, Vec2::Y] }
+        Self {
+            paint,
+            corners: [Vec2::ZERO, Vec2::X, Vec2::Y],
+        }
     }
 
     pub fn is_as_painted(self) -> bool {
@@ -62,7 +65,8 @@ impl PaintUse {
 
     /// For each corner, the painted triangle's corner that has the most weight there.
     pub fn nearest_corners(self) -> [usize; 3] {
-        self.corners.map(|at| Vec3::new(1.0 - at.x - at.y, at.x, at.y).max_position())
+        self.corners
+            .map(|at| Vec3::new(1.0 - at.x - at.y, at.x, at.y).max_position())
     }
 }
 
@@ -89,7 +93,10 @@ impl<T: Blank> Channel<T> {
 
     #[inline]
     pub fn get(&self, triangle: u32) -> Option<T> {
-        self.0.get(triangle as usize).copied().filter(|value| *value != T::BLANK)
+        self.0
+            .get(triangle as usize)
+            .copied()
+            .filter(|value| *value != T::BLANK)
     }
 
     pub fn set(&mut self, triangle: usize, value: T) {
@@ -144,10 +151,16 @@ where
 {
     /// Remaps the corner values of a fanned polygon after it is triangulated another way.
     pub(crate) fn retriangulate(&mut self, polygon: &Polygon, triangles: &[[u32; 3]]) {
-        let corner = |corner: u32| self.get(corner / 3).map(|values| values[corner as usize % 3]);
+        let corner = |corner: u32| {
+            self.get(corner / 3)
+                .map(|values| values[corner as usize % 3])
+        };
         if let Some(outline) = polygon.corners().map(corner).collect::<Option<Vec<C>>>() {
             for (offset, triangle) in triangles.iter().enumerate() {
-                self.set(polygon.first as usize + offset, triangle.map(|index| outline[index as usize]));
+                self.set(
+                    polygon.first as usize + offset,
+                    triangle.map(|index| outline[index as usize]),
+                );
             }
         }
     }
@@ -162,7 +175,10 @@ pub(crate) struct TriangleCopy {
 
 impl TriangleCopy {
     pub fn plain(triangle: u32) -> Self {
-        Self { triangle, flipped: false }
+        Self {
+            triangle,
+            flipped: false,
+        }
     }
 }
 
@@ -203,21 +219,31 @@ impl Attributes {
         copies: &[TriangleCopy],
         turn: impl Fn(Vec3) -> Vec3,
     ) {
-        self.colors.append_from(first, &source.colors, copies, flip_if);
+        self.colors
+            .append_from(first, &source.colors, copies, flip_if);
         self.uvs.append_from(first, &source.uvs, copies, flip_if);
-        self.normals.append_from(first, &source.normals, copies, |normals, flipped| {
-            flip_if(normals.map(&turn), flipped)
-        });
-        self.materials.append_from(first, &source.materials, copies, |material, _| material);
-        self.paint.append_from(first, &source.paint, copies, |used, flipped| PaintUse {
-            corners: flip_if(used.corners, flipped),
-            ..used
-        });
+        self.normals
+            .append_from(first, &source.normals, copies, |normals, flipped| {
+                flip_if(normals.map(&turn), flipped)
+            });
+        self.materials
+            .append_from(first, &source.materials, copies, |material, _| material);
+        self.paint
+            .append_from(first, &source.paint, copies, |used, flipped| PaintUse {
+                corners: flip_if(used.corners, flipped),
+                ..used
+            });
         let mut at = 0;
         while at < copies.len() && !source.polygons.is_empty() {
-            match source.polygon_of(copies[at].triangle).filter(|polygon| polygon.survives(&copies[at..])) {
+            match source
+                .polygon_of(copies[at].triangle)
+                .filter(|polygon| polygon.survives(&copies[at..]))
+            {
                 Some(polygon) => {
-                    self.polygons.push(Polygon { first: (first + at) as u32, ..polygon.clone() });
+                    self.polygons.push(Polygon {
+                        first: (first + at) as u32,
+                        ..polygon.clone()
+                    });
                     at += polygon.triangles().len();
                 }
                 None => at += 1,
@@ -227,45 +253,90 @@ impl Attributes {
 
     /// The values of the picked triangles. A flipped triangle's normals turn round with it.
     pub(crate) fn with_triangles(&self, copies: &[TriangleCopy]) -> Self {
-        let mut picked = Self { set_names: self.set_names.clone(), ..Self::default() };
+        let mut picked = Self {
+            set_names: self.set_names.clone(),
+            ..Self::default()
+        };
         picked.append(0, self, copies, |normal| normal);
         picked.sets.append_from(0, &self.sets, copies, |set, _| set);
-        for (normals, _) in picked.normals.0.iter_mut().zip(copies).filter(|(_, copy)| copy.flipped) {
+        for (normals, _) in picked
+            .normals
+            .0
+            .iter_mut()
+            .zip(copies)
+            .filter(|(_, copy)| copy.flipped)
+        {
             *normals = normals.map(|normal| -normal);
         }
         picked
     }
 
     /// Gives a new triangle the looks of a `source` one. `weights` place its corners on that.
-    pub(crate) fn interpolate(&mut self, triangle: usize, source: &Self, from: u32, weights: [Vec3; 3]) {
+    pub(crate) fn interpolate(
+        &mut self,
+        triangle: usize,
+        source: &Self,
+        from: u32,
+        weights: [Vec3; 3],
+    ) {
         if let Some(colors) = source.colors.get(from) {
             let channel = |weights: Vec3, channel: usize| {
-                weights.dot(colors.map(|color| f32::from(color[channel])).into()).round() as u8
+                weights
+                    .dot(colors.map(|color| f32::from(color[channel])).into())
+                    .round() as u8
             };
-            self.colors
-                .set(triangle, weights.map(|weights| [0, 1, 2, 3].map(|index| channel(weights, index))));
+            self.colors.set(
+                triangle,
+                weights.map(|weights| [0, 1, 2, 3].map(|index| channel(weights, index))),
+            );
         }
         if let Some([a, b, c]) = source.uvs.get(from) {
-            self.uvs.set(triangle, weights.map(|weights| a * weights.x + b * weights.y + c * weights.z));
+            self.uvs.set(
+                triangle,
+                weights.map(|weights| a * weights.x + b * weights.y + c * weights.z),
+            );
         }
-        self.materials.set(triangle, source.materials.get(from).unwrap_or(NONE));
-        self.sets.set(triangle, source.sets.get(from).unwrap_or(NONE));
+        self.materials
+            .set(triangle, source.materials.get(from).unwrap_or(NONE));
+        self.sets
+            .set(triangle, source.sets.get(from).unwrap_or(NONE));
     }
 
     /// Gives a new triangle the paint of a `source` one. `weights` place its corners on that.
-    pub(crate) fn inherit_paint(&mut self, triangle: usize, source: &Self, from: u32, weights: [Vec3; 3]) {
-        if let Some(PaintUse { paint, corners: [a, b, c] }) = source.paint.get(from) {
+    pub(crate) fn inherit_paint(
+        &mut self,
+        triangle: usize,
+        source: &Self,
+        from: u32,
+        weights: [Vec3; 3],
+    ) {
+        if let Some(PaintUse {
+            paint,
+            corners: [a, b, c],
+        }) = source.paint.get(from)
+        {
             let corners = weights.map(|weights| a * weights.x + b * weights.y + c * weights.z);
             self.paint.set(triangle, PaintUse { paint, corners });
         }
     }
 
     /// One copy a triangle. A flipped fan is listed backwards, which makes it a fan again.
-    pub(crate) fn copies(&self, triangles: usize, flipped: impl Fn(u32) -> bool) -> Vec<TriangleCopy> {
+    pub(crate) fn copies(
+        &self,
+        triangles: usize,
+        flipped: impl Fn(u32) -> bool,
+    ) -> Vec<TriangleCopy> {
         let mut copies: Vec<_> = (0..triangles as u32)
-            .map(|triangle| TriangleCopy { triangle, flipped: flipped(triangle) })
+            .map(|triangle| TriangleCopy {
+                triangle,
+                flipped: flipped(triangle),
+            })
             .collect();
-        for polygon in self.polygons.iter().filter(|polygon| flipped(polygon.first)) {
+        for polygon in self
+            .polygons
+            .iter()
+            .filter(|polygon| flipped(polygon.first))
+        {
             copies[polygon.first as usize..polygon.triangles().end as usize].reverse();
         }
         copies
@@ -279,7 +350,11 @@ impl Attributes {
         starts: &[(usize, u32)],
         triangles: usize,
     ) -> String {
-        let ends = starts.iter().skip(1).map(|start| start.0).chain([triangles]);
+        let ends = starts
+            .iter()
+            .skip(1)
+            .map(|start| start.0)
+            .chain([triangles]);
         let runs: Vec<_> = starts
             .iter()
             .zip(ends)
@@ -315,16 +390,23 @@ impl Attributes {
     }
 
     pub fn polygon_of(&self, triangle: u32) -> Option<&Polygon> {
-        let after = self.polygons.partition_point(|polygon| polygon.first <= triangle);
-        self.polygons[..after].last().filter(|polygon| polygon.triangles().contains(&triangle))
+        let after = self
+            .polygons
+            .partition_point(|polygon| polygon.first <= triangle);
+        self.polygons[..after]
+            .last()
+            .filter(|polygon| polygon.triangles().contains(&triangle))
     }
 
     pub fn set_name(&self, triangle: u32) -> Option<&str> {
-        self.sets.get(triangle).map(|set| self.set_names[set as usize].as_str())
+        self.sets
+            .get(triangle)
+            .map(|set| self.set_names[set as usize].as_str())
     }
 
     pub fn memory_bytes(&self) -> usize {
-        let per_corner = self.colors.memory_bytes() + self.uvs.memory_bytes() + self.normals.memory_bytes();
+        let per_corner =
+            self.colors.memory_bytes() + self.uvs.memory_bytes() + self.normals.memory_bytes();
         per_corner
             + self.materials.memory_bytes()
             + self.sets.memory_bytes()

@@ -137,7 +137,10 @@ impl EdgeTable {
     }
 
     pub fn boundary(&self) -> impl Iterator<Item = u32> {
-        self.irregular.iter().filter(|edge| edge.is_boundary()).map(|edge| edge.corner)
+        self.irregular
+            .iter()
+            .filter(|edge| edge.is_boundary())
+            .map(|edge| edge.corner)
     }
 }
 
@@ -159,7 +162,10 @@ fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
     if reads <= 3 * spans.len() {
         CHUNK_LEN
     } else {
-        mesh.positions.len().div_ceil(rayon::current_num_threads()).max(CHUNK_LEN)
+        mesh.positions
+            .len()
+            .div_ceil(rayon::current_num_threads())
+            .max(CHUNK_LEN)
     }
 }
 
@@ -192,7 +198,8 @@ impl Spokes {
         let runs = (mesh.triangles.chunks(SPAN_RUN).zip(spans).enumerate())
             .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
             .map(|(index, (run, _))| ((index * SPAN_RUN) as u32, run));
-        let (mut ends, mut is_on_collapsed) = (vec![0_u32; vertices.len()], vec![false; vertices.len()]);
+        let (mut ends, mut is_on_collapsed) =
+            (vec![0_u32; vertices.len()], vec![false; vertices.len()]);
         for (_, run) in runs.clone() {
             for &triangle in run {
                 let own = triangle.map(|vertex| vertex.wrapping_sub(vertices.start) as usize);
@@ -213,25 +220,42 @@ impl Spokes {
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let (mut corners, mut behind) =
-            (vec![Corner::default(); total as usize], vec![0; total as usize + WIDEST_FAN]);
+        let (mut corners, mut behind) = (
+            vec![Corner::default(); total as usize],
+            vec![0; total as usize + WIDEST_FAN],
+        );
         for (first, run) in runs {
-            for (triangle, &[a, b, c]) in (first..).zip(run).filter(|(_, corners)| !is_collapsed(**corners)) {
+            for (triangle, &[a, b, c]) in (first..)
+                .zip(run)
+                .filter(|(_, corners)| !is_collapsed(**corners))
+            {
                 // All three places are taken before any is filled, so that the loads need not wait for the stores.
                 let mut take = |vertex: u32| {
                     ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
-                        .map_or(NONE, |end| std::mem::replace(end, *end + 1)) as usize
+                        .map_or(NONE, |end| std::mem::replace(end, *end + 1))
+                        as usize
                 };
                 for (side, (place, ahead, from)) in
                     (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
                 {
                     if let Some(corner) = corners.get_mut(place) {
-                        (*corner, behind[place]) = (Corner { leaving: 3 * triangle + side, ahead }, from);
+                        (*corner, behind[place]) = (
+                            Corner {
+                                leaving: 3 * triangle + side,
+                                ahead,
+                            },
+                            from,
+                        );
                     }
                 }
             }
         }
-        Self { ends, corners, behind, is_on_collapsed }
+        Self {
+            ends,
+            corners,
+            behind,
+            is_on_collapsed,
+        }
     }
 
     /// Links the edges that leave its vertices, which begin at `first`.
@@ -250,7 +274,9 @@ impl Spokes {
             if self.link_regular_fan(simd, own.clone(), ring) {
                 *fan_corner = self.corners[own.start].leaving;
             } else if !own.is_empty() {
-                *fan_corner = found.link_any_vertex(mesh, vertex, &self.corners[own], ring).unwrap_or(NONE);
+                *fan_corner = found
+                    .link_any_vertex(mesh, vertex, &self.corners[own], ring)
+                    .unwrap_or(NONE);
             } else if !self.is_on_collapsed[(vertex - first) as usize] {
                 found.orphans.push(vertex);
             }
@@ -271,7 +297,9 @@ impl Spokes {
         let mut successors = 0_u64;
         for (slot, corner) in corners.iter().enumerate() {
             let next = behind.simd_eq(corner.ahead).to_bitmask().trailing_zeros() as usize;
-            let Some(partner) = corners.get(next) else { return false };
+            let Some(partner) = corners.get(next) else {
+                return false;
+            };
             ring[corner.leaving as usize].store(previous_corner(partner.leaving), Relaxed);
             successors |= (next as u64) << (4 * slot);
         }
@@ -294,13 +322,20 @@ impl Found {
         ring: &[AtomicU32],
     ) -> Option<u32> {
         let corners: SmallVec<[u32; 16]> = corners.iter().map(|corner| corner.leaving).collect();
-        let far_ends =
-            |corner| [mesh.vertex_at(next_corner(corner)), mesh.vertex_at(previous_corner(corner))];
+        let far_ends = |corner| {
+            [
+                mesh.vertex_at(next_corner(corner)),
+                mesh.vertex_at(previous_corner(corner)),
+            ]
+        };
         // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
         let mut spokes = SmallVec::<[_; 32]>::with_capacity(2 * corners.len());
         for (slot, &corner) in (0..).zip(&corners) {
             let [ahead, behind] = far_ends(corner);
-            spokes.extend([(ahead, corner, slot), (behind, previous_corner(corner), slot)]);
+            spokes.extend([
+                (ahead, corner, slot),
+                (behind, previous_corner(corner), slot),
+            ]);
         }
         spokes.sort_unstable();
         let (mut fans, mut is_regular) = (DisjointSets::new(corners.len()), true);
@@ -319,7 +354,11 @@ impl Found {
             let against = edge.len() as u32 - along;
             is_regular &= (along, against) == (1, 1);
             if vertex < far_end && (along, against) != (1, 1) {
-                self.irregular.push(IrregularEdge { corner: first, along, against });
+                self.irregular.push(IrregularEdge {
+                    corner: first,
+                    along,
+                    against,
+                });
             }
         }
         if (1..corners.len() as u32).any(|slot| fans.find(slot) != 0) {
@@ -332,8 +371,12 @@ impl Found {
                 .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
                 .collect();
         lowest_here.sort_unstable();
-        self.duplicates
-            .extend(lowest_here.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1));
+        self.duplicates.extend(
+            lowest_here
+                .windows(2)
+                .filter(|pair| pair[0].0 == pair[1].0)
+                .map(|pair| pair[1].1),
+        );
         corners.first().copied().filter(|_| is_regular)
     }
 }

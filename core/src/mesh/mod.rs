@@ -14,8 +14,8 @@ pub use arrays::Mesh;
 pub(crate) use arrays::{is_collapsed, next_corner, oriented_identity, previous_corner};
 
 pub(crate) use attributes::{
-    Attributes, Blank, Channel, NO_COLOR, PaintUse, Rgba, TriangleCopy, UNCOLORED, WHITE, color_from_unit,
-    flip_if,
+    Attributes, Blank, Channel, NO_COLOR, PaintUse, Rgba, TriangleCopy, UNCOLORED, WHITE,
+    color_from_unit, flip_if,
 };
 pub(crate) use edges::{EdgeTable, IrregularEdge};
 pub(crate) use polygon::{Polygon, fan, retriangulate_concave, triangulate};
@@ -23,5 +23,4 @@ pub(crate) use seams::{CLOSED_FOR_EACH_LEFT, close_by_index, close_hairlines};
 pub(crate) use shells::{Shell, Shells};
 pub(crate) use weld::{Welded, weld_exact, weld_within};
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use simplify::{Simplified, simplify};
+pub use simplify::{Simplified, simplify};

@@ -14,9 +14,14 @@ pub fn smooth(mesh: &Mesh) -> Vec<Vec3> {
     let mut sums = vec![DVec3::ZERO; mesh.positions.len()];
     for &corners in &mesh.triangles {
         let cross = triangle::cross(mesh.points_of(corners));
-        corners.iter().for_each(|&vertex| sums[vertex as usize] += cross);
+        corners
+            .iter()
+            .for_each(|&vertex| sums[vertex as usize] += cross);
     }
-    sums.par_iter().with_min_len(CHUNK_LEN).map(|sum| sum.normalize_or(FALLBACK).as_vec3()).collect()
+    sums.par_iter()
+        .with_min_len(CHUNK_LEN)
+        .map(|sum| sum.normalize_or(FALLBACK).as_vec3())
+        .collect()
 }
 
 /// Normals for corners, each over the triangles at its vertex that lean at most a given angle from its own.
@@ -35,20 +40,32 @@ pub struct Creased<'a> {
 impl<'a> Creased<'a> {
     /// Triangles that differ by more than `crease_degrees` keep a sharp edge between them.
     pub fn new(mesh: &'a Mesh, crease_degrees: f64) -> Self {
-        let unit_area = mesh.vertex_bounds().size().length_squared().max(f64::MIN_POSITIVE);
-        let face = |&corners: &[u32; 3]| match triangle::cross(mesh.points_of(corners)).normalize_and_length()
+        let unit_area = mesh
+            .vertex_bounds()
+            .size()
+            .length_squared()
+            .max(f64::MIN_POSITIVE);
+        let face = |&corners: &[u32; 3]| match triangle::cross(mesh.points_of(corners))
+            .normalize_and_length()
         {
             (normal, area) if area > 0.0 => normal.extend(area / unit_area).as_vec4(),
             _ => Vec4::ZERO,
         };
-        let faces: Vec<Vec4> = mesh.triangles.par_iter().with_min_len(CHUNK_LEN).map(face).collect();
+        let faces: Vec<Vec4> = mesh
+            .triangles
+            .par_iter()
+            .with_min_len(CHUNK_LEN)
+            .map(face)
+            .collect();
         let smooth = smooth(mesh);
         // Triangles within half the angle of their mean are within all of it of each other.
         let near_mean = (crease_degrees / 2.0).to_radians().cos() as f32;
-        let (mut has_crease, mut starts) = (vec![false; smooth.len()], vec![0_u32; smooth.len() + 1]);
+        let (mut has_crease, mut starts) =
+            (vec![false; smooth.len()], vec![0_u32; smooth.len() + 1]);
         for (corners, face) in mesh.triangles.iter().zip(&faces) {
             for vertex in corners.map(|vertex| vertex as usize) {
-                has_crease[vertex] |= (face.w > 0.0) & (smooth[vertex].dot(face.truncate()) < near_mean);
+                has_crease[vertex] |=
+                    (face.w > 0.0) & (smooth[vertex].dot(face.truncate()) < near_mean);
                 starts[vertex] += 1;
             }
         }
@@ -58,8 +75,9 @@ impl<'a> Creased<'a> {
             *start = total;
         }
         let mut around = vec![0_u32; total as usize];
-        for (corner, &vertex) in
-            (0..).zip(mesh.triangles.as_flattened()).filter(|(_, vertex)| has_crease[**vertex as usize])
+        for (corner, &vertex) in (0..)
+            .zip(mesh.triangles.as_flattened())
+            .filter(|(_, vertex)| has_crease[**vertex as usize])
         {
             starts[vertex as usize] -= 1;
             around[starts[vertex as usize] as usize] = corner / 3;
@@ -78,9 +96,10 @@ impl<'a> Creased<'a> {
     #[inline]
     pub fn at(&self, triangle: u32, corner: usize) -> Vec3 {
         // Past this many, a vertex's triangles are sampled, so that a huge fan is not quadratic.
-        const MOST_NEIGHBOURS: usize = 48;
+        const MAX_NEIGHBOURS: usize = 48;
         let vertex = self.mesh.triangles[triangle as usize][corner] as usize;
-        let neighbours = &self.around[self.starts[vertex] as usize..self.starts[vertex + 1] as usize];
+        let neighbours =
+            &self.around[self.starts[vertex] as usize..self.starts[vertex + 1] as usize];
         if neighbours.is_empty() {
             return self.smooth[vertex];
         }
@@ -88,12 +107,23 @@ impl<'a> Creased<'a> {
         if own == Vec3A::ZERO {
             return self.smooth[vertex];
         }
-        let sampled = neighbours.iter().step_by(neighbours.len().div_ceil(MOST_NEIGHBOURS));
+        let sampled = neighbours
+            .iter()
+            .step_by(neighbours.len().div_ceil(MAX_NEIGHBOURS));
         let weighted = |&other: &u32| {
             let face = self.faces[other as usize];
             let normal = Vec3A::from_vec4(face);
-            normal * if normal.dot(own) >= self.least_agreement { face.w } else { 0.0 }
+            normal
+                * if normal.dot(own) >= self.least_agreement {
+                    face.w
+                } else {
+                    0.0
+                }
         };
-        sampled.map(weighted).sum::<Vec3A>().normalize_or(own).into()
+        sampled
+            .map(weighted)
+            .sum::<Vec3A>()
+            .normalize_or(own)
+            .into()
     }
 }

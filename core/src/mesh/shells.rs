@@ -54,13 +54,21 @@ impl Shells {
         let (of_triangle, first_triangles) = label(mesh, edges);
         let mut list: Vec<_> = first_triangles
             .iter()
-            .map(|&first_triangle| Shell { first_triangle, closed: true, ..Shell::default() })
+            .map(|&first_triangle| Shell {
+                first_triangle,
+                closed: true,
+                ..Shell::default()
+            })
             .collect();
         let is_one_shell = list.len() == 1 && !of_triangle.contains(&NONE);
         if is_one_shell {
             list[0].bounds = bounds();
         }
-        let measure_run = if is_one_shell { measure_run::<false> } else { measure_run::<true> };
+        let measure_run = if is_one_shell {
+            measure_run::<false>
+        } else {
+            measure_run::<true>
+        };
         let mut degenerate = Vec::new();
         let starts: Vec<_> = mesh.triangle_ids().step_by(CHUNK_LEN).collect();
         for wave in starts.chunks(BATCH_CHUNKS) {
@@ -69,14 +77,20 @@ impl Shells {
                 .map(|&start| measure_run(mesh, start, &of_triangle, &first_triangles))
                 .collect();
             for (stretches, flat) in measured {
-                stretches.iter().for_each(|(shell, stretch)| list[*shell as usize].absorb(stretch));
+                stretches
+                    .iter()
+                    .for_each(|(shell, stretch)| list[*shell as usize].absorb(stretch));
                 degenerate.extend(flat);
             }
         }
         for edge in edges.irregular.iter().filter(|edge| !edge.is_balanced()) {
             list[of_triangle[edge.corner as usize / 3] as usize].closed = false;
         }
-        Self { of_triangle, list, degenerate }
+        Self {
+            of_triangle,
+            list,
+            degenerate,
+        }
     }
 
     pub fn area(&self) -> f64 {
@@ -119,10 +133,17 @@ fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
         }
         (sets, outward)
     };
-    let (runs, outward): (Vec<_>, Vec<_>) =
-        mesh.triangle_ids().into_par_iter().step_by(LONG_RUN).map(within_run).unzip();
+    let (runs, outward): (Vec<_>, Vec<_>) = mesh
+        .triangle_ids()
+        .into_par_iter()
+        .step_by(LONG_RUN)
+        .map(within_run)
+        .unzip();
     let mut sets = DisjointSets::concatenated(runs.into_iter(), mesh.triangles.len());
-    outward.into_iter().flatten().for_each(|[a, b]| sets.join(a, b));
+    outward
+        .into_iter()
+        .flatten()
+        .for_each(|[a, b]| sets.join(a, b));
     sets.into_labels(|triangle| is_collapsed(mesh.triangles[triangle]))
 }
 
@@ -161,7 +182,13 @@ fn measure_run<const WITH_BOUNDS: bool>(
         let triangles = stretch.len() as u32;
         stretches.push((
             stretch[0],
-            Shell { triangles, area: area / 2.0, volume: volume / 6.0, bounds, ..Shell::default() },
+            Shell {
+                triangles,
+                area: area / 2.0,
+                volume: volume / 6.0,
+                bounds,
+                ..Shell::default()
+            },
         ));
     }
     (stretches, degenerate)

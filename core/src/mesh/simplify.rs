@@ -20,7 +20,10 @@ pub fn simplify(mesh: &Mesh, bounds: Bounds, cells: f64) -> Simplified {
     let (mut occupied, mut sums) = (Interner::with_capacity(0), Vec::new());
     let (mut last_key, mut cell) = ([u32::MAX; 3], 0);
     let cell_of = |&position: &glam::DVec3| {
-        let key = ((position - bounds.min) * cells_per_unit + 2.0).as_ivec3().as_uvec3().to_array();
+        let key = ((position - bounds.min) * cells_per_unit + 2.0)
+            .as_ivec3()
+            .as_uvec3()
+            .to_array();
         if key != last_key || sums.is_empty() {
             (last_key, cell) = (key, occupied.index(key));
             sums.resize(occupied.keys.len(), DVec4::ZERO);
@@ -32,12 +35,17 @@ pub fn simplify(mesh: &Mesh, bounds: Bounds, cells: f64) -> Simplified {
     let (mut triangles, mut sources) = (Interner::with_capacity(0), Vec::new());
     for (id, corners) in (0..).zip(&mesh.triangles) {
         let corners = corners.map(|vertex| cell_of[vertex as usize]);
-        if !is_collapsed(corners) && triangles.index(oriented_identity(corners)) as usize == sources.len() {
+        if !is_collapsed(corners)
+            && triangles.index(oriented_identity(corners)) as usize == sources.len()
+        {
             sources.push(id);
         }
     }
     Simplified {
-        mesh: Mesh::new(sums.iter().map(|sum| sum.truncate() / sum.w).collect(), triangles.into_keys()),
+        mesh: Mesh::new(
+            sums.iter().map(|sum| sum.truncate() / sum.w).collect(),
+            triangles.into_keys(),
+        ),
         sources,
     }
 }

@@ -21,11 +21,18 @@ pub fn weld_exact(mesh: &Mesh, eligible: Option<&[bool]>) -> Option<Welded> {
 
 /// In order, each vertex joins the nearest earlier survivor within `tolerance`, measured after
 /// `scale`, or survives. Equal positions always go the same way, so a weld opens no crack.
-pub fn weld_within(mesh: &Mesh, tolerance: f64, scale: DMat3, eligible: Option<&[bool]>) -> Option<Welded> {
+pub fn weld_within(
+    mesh: &Mesh,
+    tolerance: f64,
+    scale: DMat3,
+    eligible: Option<&[bool]>,
+) -> Option<Welded> {
     let mut joins = first_equals(mesh, eligible);
     let mut survivors = Survivors::new(tolerance);
     let mut max_shift = 0.0_f64;
-    for vertex in (0..joins.len()).filter(|&vertex| eligible.is_none_or(|eligible| eligible[vertex])) {
+    for vertex in
+        (0..joins.len()).filter(|&vertex| eligible.is_none_or(|eligible| eligible[vertex]))
+    {
         let point = scale * mesh.positions[vertex];
         if joins[vertex] as usize != vertex {
             joins[vertex] = joins[joins[vertex] as usize];
@@ -62,10 +69,13 @@ impl InternKey for Located<'_> {
 /// For each vertex, the first one at its position. Vertices are dealt out by their hash, so that
 /// each thread has a table of its own, small enough for its cache.
 fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
-    let shards = (mesh.positions.len() / CHUNK_LEN).next_power_of_two().min(256);
+    let shards = (mesh.positions.len() / CHUNK_LEN)
+        .next_power_of_two()
+        .min(256);
     let deal = |(run, positions): (usize, &[DVec3])| {
-        let mut dealt: Vec<Vec<[u32; 2]>> =
-            (0..shards).map(|_| Vec::with_capacity(positions.len() / shards * 5 / 4)).collect();
+        let mut dealt: Vec<Vec<[u32; 2]>> = (0..shards)
+            .map(|_| Vec::with_capacity(positions.len() / shards * 5 / 4))
+            .collect();
         for (vertex, &position) in (run * 4 * CHUNK_LEN..)
             .zip(positions)
             .filter(|(vertex, _)| eligible.is_none_or(|eligible| eligible[*vertex]))
@@ -75,23 +85,37 @@ fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
         }
         dealt
     };
-    let dealt: Vec<_> = mesh.positions.par_chunks(4 * CHUNK_LEN).enumerate().map(deal).collect();
+    let dealt: Vec<_> = mesh
+        .positions
+        .par_chunks(4 * CHUNK_LEN)
+        .enumerate()
+        .map(deal)
+        .collect();
     let repeats = |shard: usize| {
         let (mut seen, mut repeats) = (
             Interner::with_capacity(2 * dealt.iter().map(|run| run[shard].len()).sum::<usize>()),
             Vec::new(),
         );
         for &[hash, vertex] in dealt.iter().flat_map(|run| &run[shard]) {
-            let index = seen.index(Located { position: &mesh.positions[vertex as usize], hash, vertex });
+            let index = seen.index(Located {
+                position: &mesh.positions[vertex as usize],
+                hash,
+                vertex,
+            });
             repeats.extend(
-                Some([vertex, seen.keys[index as usize].vertex]).filter(|[_, first]| *first != vertex),
+                Some([vertex, seen.keys[index as usize].vertex])
+                    .filter(|[_, first]| *first != vertex),
             );
         }
         repeats
     };
     let mut first: Vec<u32> = (0..mesh.positions.len() as u32).collect();
-    for [vertex, earlier] in
-        (0..shards).into_par_iter().map(repeats).collect::<Vec<_>>().into_iter().flatten()
+    for [vertex, earlier] in (0..shards)
+        .into_par_iter()
+        .map(repeats)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .flatten()
     {
         first[vertex as usize] = earlier;
     }
@@ -100,7 +124,10 @@ fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
 
 /// `joins` names, for each vertex, itself or an earlier survivor.
 fn apply(mesh: &Mesh, mut joins: Vec<u32>, max_shift: f64) -> Option<Welded> {
-    if (0..).zip(&joins).all(|(vertex, &survivor)| vertex == survivor) {
+    if (0..)
+        .zip(&joins)
+        .all(|(vertex, &survivor)| vertex == survivor)
+    {
         return None;
     }
     let mut positions = Vec::new();
@@ -113,10 +140,22 @@ fn apply(mesh: &Mesh, mut joins: Vec<u32>, max_shift: f64) -> Option<Welded> {
         };
     }
     let renumber = |vertex: u32| joins[vertex as usize];
-    let triangles =
-        mesh.triangles.par_iter().with_min_len(CHUNK_LEN).map(|triangle| triangle.map(renumber)).collect();
+    let triangles = mesh
+        .triangles
+        .par_iter()
+        .with_min_len(CHUNK_LEN)
+        .map(|triangle| triangle.map(renumber))
+        .collect();
     let lines = mesh.lines.iter().map(|line| line.map(renumber)).collect();
-    Some(Welded { mesh: Mesh { positions, triangles, lines }, new_index: joins, max_shift })
+    Some(Welded {
+        mesh: Mesh {
+            positions,
+            triangles,
+            lines,
+        },
+        new_index: joins,
+        max_shift,
+    })
 }
 
 /// A hashed grid. Survivors are a tolerance apart, so a cell holds few however coarse the weld is.
@@ -132,7 +171,12 @@ impl Survivors {
     fn new(tolerance: f64) -> Self {
         // Cells wider than the search mean that most searches stay in a few.
         let cells_per_unit = 1.0 / (5.0 * tolerance).max(1e-100);
-        Self { tolerance, cells_per_unit, cells: Interner::with_capacity(0), entries: Vec::new() }
+        Self {
+            tolerance,
+            cells_per_unit,
+            cells: Interner::with_capacity(0),
+            entries: Vec::new(),
+        }
     }
 
     /// Far cells may share a number, which does no harm.
@@ -149,7 +193,9 @@ impl Survivors {
         let reach = self.tolerance * 1.000_001;
         let ends = [self.cell(point - reach), self.cell(point + reach)];
         let span = |axis: usize| {
-            ends[..1 + usize::from(ends[0][axis] != ends[1][axis])].iter().map(move |cell| cell[axis])
+            ends[..1 + usize::from(ends[0][axis] != ends[1][axis])]
+                .iter()
+                .map(move |cell| cell[axis])
         };
         let (mut nearest, mut most_squared) = (None, reach * reach);
         for x in span(0) {
@@ -160,8 +206,11 @@ impl Survivors {
                             continue;
                         }
                         let candidate = (other.distance(point), vertex);
-                        if candidate.0 <= self.tolerance && nearest.is_none_or(|best| candidate < best) {
-                            (nearest, most_squared) = (Some(candidate), (candidate.0 * 1.000_001).powi(2));
+                        if candidate.0 <= self.tolerance
+                            && nearest.is_none_or(|best| candidate < best)
+                        {
+                            (nearest, most_squared) =
+                                (Some(candidate), (candidate.0 * 1.000_001).powi(2));
                         }
                     }
                 }

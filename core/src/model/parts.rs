@@ -41,30 +41,30 @@ impl Part {
 
 impl Model {
     /// Whether parts are the sets of one mesh. The triangles in no set are then the last part.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn parts_are_sets(&self) -> bool {
+    pub fn parts_are_sets(&self) -> bool {
         self.placements.len() == 1 && !self.shapes[0].attributes.set_names.is_empty()
     }
 
     /// The index in [`Self::parts`] of the part that a triangle is in.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn part_of(&self, placement: usize, triangle: u32) -> usize {
+    pub fn part_of(&self, placement: usize, triangle: u32) -> usize {
         let attributes = &self.shape(placement).attributes;
         if self.parts_are_sets() {
-            attributes.sets.get(triangle).map_or(attributes.set_names.len(), |set| set as usize)
+            attributes
+                .sets
+                .get(triangle)
+                .map_or(attributes.set_names.len(), |set| set as usize)
         } else {
             placement
         }
     }
 
     /// The ids of some of [`Self::parts`]. Helper volumes have none.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn part_ids(&self, parts: &BTreeSet<usize>) -> BTreeSet<PartId> {
+    pub fn part_ids(&self, parts: &BTreeSet<usize>) -> BTreeSet<PartId> {
         if self.parts_are_sets() {
             return parts.iter().copied().map(PartId::Set).collect();
         }
-        let printed =
-            (0..self.placements.len()).filter(|&index| self.placements[index].role == Role::Printed);
+        let printed = (0..self.placements.len())
+            .filter(|&index| self.placements[index].role == Role::Printed);
         printed
             .enumerate()
             .filter(|(_, index)| parts.contains(index))
@@ -73,12 +73,14 @@ impl Model {
     }
 
     /// What to call the object that a triangle is in. Never empty.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
+    pub fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
         let set = triangle
             .filter(|_| self.parts_are_sets())
             .and_then(|triangle| self.shape(placement).attributes.set_name(triangle));
-        match set.map_or_else(|| self.scene.instance_name(&self.scene.instances[placement]), str::to_owned) {
+        match set.map_or_else(
+            || self.scene.instance_name(&self.scene.instances[placement]),
+            str::to_owned,
+        ) {
             name if name.is_empty() => format!(
                 "Object {}",
                 triangle.map_or(placement, |triangle| self.part_of(placement, triangle)) + 1
@@ -88,8 +90,7 @@ impl Model {
     }
 
     /// Its instances or, where it has only one, that mesh's solids, objects and groups.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn parts(&self) -> Vec<Part> {
+    pub fn parts(&self) -> Vec<Part> {
         let whole = |index: usize| {
             let placement = &self.placements[index];
             let plates = &self.scene.plates;
@@ -108,7 +109,14 @@ impl Model {
         if !self.parts_are_sets() {
             return (0..self.placements.len()).map(whole).collect();
         }
-        let (shape, empty) = (self.shape(0), Part { triangles: 0, bounds: Bounds::EMPTY, ..whole(0) });
+        let (shape, empty) = (
+            self.shape(0),
+            Part {
+                triangles: 0,
+                bounds: Bounds::EMPTY,
+                ..whole(0)
+            },
+        );
         let mut parts = vec![empty; shape.attributes.set_names.len() + 1];
         for triangle in shape.mesh.triangle_ids() {
             let part = &mut parts[self.part_of(0, triangle)];
@@ -116,7 +124,9 @@ impl Model {
                 part.name = self.name_at(0, Some(triangle));
             }
             part.triangles += 1;
-            part.bounds = part.bounds.union(Bounds::of_triangle(shape.mesh.points(triangle)));
+            part.bounds = part
+                .bounds
+                .union(Bounds::of_triangle(shape.mesh.points(triangle)));
         }
         parts.pop_if(|unnamed| unnamed.triangles == 0);
         parts

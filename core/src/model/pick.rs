@@ -26,35 +26,38 @@ pub struct SurfacePoint {
 impl Model {
     /// The first triangle within `span` of the ray that `accept` (placement, triangle) lets count.
     /// Builds the BVHs that it needs; see [`Self::build_bvhs`].
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn pick(
+    pub fn pick(
         &self,
         ray: &Ray,
         span: Range<f64>,
         accept: impl Fn(usize, u32) -> bool,
     ) -> Option<SurfacePoint> {
         let mut first = None;
-        self.placement_bvh().along(ray, span.clone(), |index, limit| {
-            let (index, placement) = (index as usize, &self.placements[index as usize]);
-            let shape = self.shape(index);
-            let hit = placement.inverse().and_then(|inverse| {
-                shape.bvh().first_hit(
-                    &shape.mesh,
-                    &ray.transformed(&inverse),
-                    span.start..*limit,
-                    |triangle| accept(index, triangle),
-                )
+        self.placement_bvh()
+            .along(ray, span.clone(), |index, limit| {
+                let (index, placement) = (index as usize, &self.placements[index as usize]);
+                let shape = self.shape(index);
+                let hit = placement.inverse().and_then(|inverse| {
+                    shape.bvh().first_hit(
+                        &shape.mesh,
+                        &ray.transformed(&inverse),
+                        span.start..*limit,
+                        |triangle| accept(index, triangle),
+                    )
+                });
+                if let Some(hit) = hit {
+                    *limit = hit.distance;
+                    first = Some(self.surface_point(index, hit.triangle, ray.at(hit.distance)));
+                }
             });
-            if let Some(hit) = hit {
-                *limit = hit.distance;
-                first = Some(self.surface_point(index, hit.triangle, ray.at(hit.distance)));
-            }
-        });
         first
     }
 
     fn surface_point(&self, index: usize, triangle: u32, point: DVec3) -> SurfacePoint {
-        let (placement, points) = (&self.placements[index], self.shape(index).mesh.points(triangle));
+        let (placement, points) = (
+            &self.placements[index],
+            self.shape(index).mesh.points(triangle),
+        );
         SurfacePoint {
             placement: index,
             triangle,
@@ -73,34 +76,45 @@ impl Model {
         reach_mm: f64,
     ) -> Option<SurfacePoint> {
         let around = Bounds::EMPTY.with(point).grown(reach_mm);
-        let near = self.counted().filter(|(_, placement)| placement.bounds.overlaps(&around)).flat_map(
-            |(index, placement)| {
-                let triangles = placement
-                    .inverse()
-                    .map(|inverse| self.shape(index).bvh().items_near(&around.transformed(&inverse)));
-                triangles.into_iter().flatten().map(move |id| self.surface_point(index, id, point))
-            },
-        );
+        let near = self
+            .counted()
+            .filter(|(_, placement)| placement.bounds.overlaps(&around))
+            .flat_map(|(index, placement)| {
+                let triangles = placement.inverse().map(|inverse| {
+                    self.shape(index)
+                        .bvh()
+                        .items_near(&around.transformed(&inverse))
+                });
+                triangles
+                    .into_iter()
+                    .flatten()
+                    .map(move |id| self.surface_point(index, id, point))
+            });
         near.filter(|found| found.normal.dot(normal) > cosine)
-            .map(|found| SurfacePoint { point: triangle::nearest_point(found.corners, point), ..found })
+            .map(|found| SurfacePoint {
+                point: triangle::nearest_point(found.corners, point),
+                ..found
+            })
             .min_by_key(|found| found.point.distance(point).to_bits())
     }
 
     /// The wall thickness at a point, as the check defines it: along the inward normal, to an opposite face.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn thickness_at(&self, picked: &SurfacePoint) -> Option<f64> {
-        let inward = Ray { origin: picked.point, direction: -picked.normal };
+    pub fn thickness_at(&self, picked: &SurfacePoint) -> Option<f64> {
+        let inward = Ray {
+            origin: picked.point,
+            direction: -picked.normal,
+        };
         let start = self.placements[picked.placement].bounds.diagonal() * 1e-7;
         let behind = self.pick(&inward, start..f64::INFINITY, |placement, triangle| {
             placement == picked.placement && triangle != picked.triangle
         })?;
-        (behind.normal.dot(picked.normal) < OPPOSITE_COSINE).then(|| behind.point.distance(picked.point))
+        (behind.normal.dot(picked.normal) < OPPOSITE_COSINE)
+            .then(|| behind.point.distance(picked.point))
     }
 
     /// The direction nearest to `preferred` from which a ball of `radius` round the point is in plain
     /// view, or failing that the most open one.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn clear_view(
+    pub fn clear_view(
         &self,
         point: DVec3,
         radius: f64,
@@ -113,12 +127,19 @@ impl Model {
         let (u, v) = preferred.any_orthonormal_pair();
         // A Fibonacci sphere, from the preferred pole.
         let spiral = (0..CANDIDATES).map(|step| {
-            let (height, angle) = (1.0 - 2.0 * step as f64 / CANDIDATES as f64, step as f64 * GOLDEN_ANGLE);
-            preferred * height + (u * angle.cos() + v * angle.sin()) * (1.0 - height * height).sqrt()
+            let (height, angle) = (
+                1.0 - 2.0 * step as f64 / CANDIDATES as f64,
+                step as f64 * GOLDEN_ANGLE,
+            );
+            preferred * height
+                + (u * angle.cos() + v * angle.sin()) * (1.0 - height * height).sqrt()
         });
         // How far the view is free, or nothing if the ray runs inside the material.
         let free_length = |direction: DVec3| match self.pick(
-            &Ray { origin: point, direction },
+            &Ray {
+                origin: point,
+                direction,
+            },
             radius * 0.01..f64::INFINITY,
             accept,
         ) {
@@ -131,7 +152,9 @@ impl Model {
             let ((u, v), length) = (direction.any_orthonormal_pair(), free_length(direction));
             // A narrow cone of rays, so that a glimpse through a slit comes second.
             if length == f64::INFINITY
-                && [u, -u, v, -v].iter().all(|lean| free_length(direction + lean * 0.12) == f64::INFINITY)
+                && [u, -u, v, -v]
+                    .iter()
+                    .all(|lean| free_length(direction + lean * 0.12) == f64::INFINITY)
             {
                 return direction;
             }

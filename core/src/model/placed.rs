@@ -1,9 +1,10 @@
 //! A scene as it will be checked: welded, in mm, Z up, and placed.
 
-use super::{Placement, Shape};
+use super::Placement;
 use crate::base::{Classes, cached};
 use crate::geometry::Bounds;
 use crate::scene::{Body, Instance, Options, Role, Scene, stretch_key};
+use crate::shape::Shape;
 use crate::spatial::Bvh;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -49,11 +50,20 @@ impl Model {
 
     /// Of a scene that differs from its own only in its instances' transforms. The shapes are shared.
     pub(crate) fn rearranged(&self, scene: Scene) -> Self {
-        let shape_of: Vec<usize> = self.placements.iter().map(|placement| placement.shape).collect();
+        let shape_of: Vec<usize> = self
+            .placements
+            .iter()
+            .map(|placement| placement.shape)
+            .collect();
         Self::placed(scene.into(), self.options, self.shapes.clone(), &shape_of)
     }
 
-    fn placed(scene: Arc<Scene>, options: Options, shapes: Vec<Arc<Shape>>, shape_of: &[usize]) -> Self {
+    fn placed(
+        scene: Arc<Scene>,
+        options: Options,
+        shapes: Vec<Arc<Shape>>,
+        shape_of: &[usize],
+    ) -> Self {
         let mut placements = place(&scene, options, &shapes, shape_of);
         if !(scene.has_bed_at_zero && options.for_scene(&scene).1 == scene.up) {
             rest_on_lowest_points(&scene, &mut placements);
@@ -76,8 +86,7 @@ impl Model {
     }
 
     /// How the scene's numbers were taken.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         self.options
     }
 
@@ -88,31 +97,32 @@ impl Model {
 
     /// Of the tallest object, from its bed.
     pub(crate) fn height_mm(&self) -> f64 {
-        self.counted().map(|(_, placement)| placement.bounds.max.z - placement.bed_mm).fold(0.0, f64::max)
+        self.counted()
+            .map(|(_, placement)| placement.bounds.max.z - placement.bed_mm)
+            .fold(0.0, f64::max)
     }
 
     /// Each distinct mesh.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn shapes(&self) -> &[Arc<Shape>] {
+    pub fn shapes(&self) -> &[Arc<Shape>] {
         &self.shapes
     }
 
     /// Every instance, printed or not. A *placement* in other signatures is an index into these.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn placements(&self) -> &[Placement] {
+    pub fn placements(&self) -> &[Placement] {
         &self.placements
     }
 
     /// The shape that a placement shows.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn shape(&self, placement: usize) -> &Arc<Shape> {
+    pub fn shape(&self, placement: usize) -> &Arc<Shape> {
         &self.shapes[self.placements[placement].shape]
     }
 
     /// The placements that are printed, with their indices.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn counted(&self) -> impl Iterator<Item = (usize, &Placement)> + Clone {
-        self.placements.iter().enumerate().filter(|(_, placement)| placement.counted)
+    pub fn counted(&self) -> impl Iterator<Item = (usize, &Placement)> + Clone {
+        self.placements
+            .iter()
+            .enumerate()
+            .filter(|(_, placement)| placement.counted)
     }
 
     /// The helper volumes of the objects that are printed.
@@ -124,8 +134,9 @@ impl Model {
     }
 
     /// Of those, the negative volumes.
-    pub(crate) fn cutters(&self) -> impl Iterator<Item = usize> {
-        self.helpers().filter(|&index| self.placements[index].role == Role::Negative)
+    pub(crate) fn negative_volumes(&self) -> impl Iterator<Item = usize> {
+        self.helpers()
+            .filter(|&index| self.placements[index].role == Role::Negative)
     }
 
     pub(crate) fn object_of(&self, placement: usize) -> usize {
@@ -143,39 +154,45 @@ impl Model {
 
     /// Over what is printed.
     pub fn triangle_count(&self) -> usize {
-        self.counted().map(|(index, _)| self.shape(index).mesh.triangles.len()).sum()
+        self.counted()
+            .map(|(index, _)| self.shape(index).mesh.triangles.len())
+            .sum()
     }
 
     /// How far edits moved the farthest vertex.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn max_shift_mm(&self) -> f64 {
-        self.counted().map(|(index, _)| self.body(index).provenance.max_shift_mm).fold(0.0, f64::max)
+    pub fn max_shift_mm(&self) -> f64 {
+        self.counted()
+            .map(|(index, _)| self.body(index).provenance.max_shift_mm)
+            .fold(0.0, f64::max)
     }
 
     /// A BVH whose items are the placements.
     pub(crate) fn placement_bvh(&self) -> &Bvh {
         cached(&self.placement_bvh, || {
-            Bvh::of_boxes(&self.placements.iter().map(|placement| placement.bounds).collect::<Vec<_>>())
+            Bvh::of_boxes(
+                &self
+                    .placements
+                    .iter()
+                    .map(|placement| placement.bounds)
+                    .collect::<Vec<_>>(),
+            )
         })
     }
 
     /// Builds what picking and the later checks search.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn build_bvhs(&self) {
+    pub fn build_bvhs(&self) {
         self.placement_bvh();
         self.shapes.par_iter().for_each(|shape| _ = shape.bvh());
         self.bvhs_built.get_or_init(|| ());
     }
 
     /// For callers that must not wait for [`Self::build_bvhs`].
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn has_bvhs(&self) -> bool {
+    pub fn has_bvhs(&self) -> bool {
         self.bvhs_built.get().is_some()
     }
 
     /// The printed placements on each plate. A file without plates is one.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn plates(&self) -> Vec<Vec<usize>> {
+    pub fn plates(&self) -> Vec<Vec<usize>> {
         self.grouped_by(|index| self.plate_of(index))
     }
 
@@ -196,15 +213,27 @@ impl Model {
         work: impl Fn(usize) -> T + Sync,
     ) -> PerPlacement<T> {
         let counted: Vec<usize> = self.counted().map(|(index, _)| index).collect();
-        let classes = Classes::by_key(counted.iter().map(|&index| key(index, &self.placements[index])));
+        let classes = Classes::by_key(
+            counted
+                .iter()
+                .map(|&index| key(index, &self.placements[index])),
+        );
         PerPlacement {
-            results: classes.firsts.par_iter().with_max_len(1).map(|&first| work(counted[first])).collect(),
+            results: classes
+                .firsts
+                .par_iter()
+                .with_max_len(1)
+                .map(|&first| work(counted[first]))
+                .collect(),
             members: counted.into_iter().zip(classes.of_item).collect(),
         }
     }
 
     pub(crate) fn per_shape<T: Send>(&self, work: impl Fn(&Shape) -> T + Sync) -> PerPlacement<T> {
-        self.once_per(|_, placement| placement.shape, |placement| work(self.shape(placement)))
+        self.once_per(
+            |_, placement| placement.shape,
+            |placement| work(self.shape(placement)),
+        )
     }
 }
 
@@ -216,21 +245,31 @@ pub(crate) struct PerPlacement<T> {
 
 impl<T> PerPlacement<T> {
     /// Each counted placement with a part of its result.
-    pub fn each<'a, U: 'a>(&'a self, part: impl Fn(&T) -> &U) -> impl Iterator<Item = (usize, &'a U)> {
-        self.iter().map(move |(placement, result)| (placement, part(result)))
+    pub fn each<'a, U: 'a>(
+        &'a self,
+        part: impl Fn(&T) -> &U,
+    ) -> impl Iterator<Item = (usize, &'a U)> {
+        self.iter()
+            .map(move |(placement, result)| (placement, part(result)))
     }
 
     /// Each counted placement with its result.
     pub fn iter(&self) -> impl Iterator<Item = (usize, &T)> {
-        self.members.iter().map(|&(placement, class)| (placement, &self.results[class]))
+        self.members
+            .iter()
+            .map(|&(placement, class)| (placement, &self.results[class]))
     }
 }
 
 fn turned_bounds(shape: &Shape, linear: DMat3) -> Bounds {
-    let keeps_axes =
-        [0, 1, 2].iter().all(|&row| linear.row(row).cmpne(DVec3::ZERO).bitmask().count_ones() <= 1);
+    let keeps_axes = [0, 1, 2]
+        .iter()
+        .all(|&row| linear.row(row).cmpne(DVec3::ZERO).bitmask().count_ones() <= 1);
     if keeps_axes && !shape.bounds().is_empty() {
-        return [shape.bounds().min, shape.bounds().max].into_iter().map(|corner| linear * corner).collect();
+        return [shape.bounds().min, shape.bounds().max]
+            .into_iter()
+            .map(|corner| linear * corner)
+            .collect();
     }
     let used = shape.mesh.used_vertices();
     shape
@@ -244,16 +283,30 @@ fn turned_bounds(shape: &Shape, linear: DMat3) -> Bounds {
 }
 
 /// `shape_of` gives each instance's shape.
-fn place(scene: &Scene, options: Options, shapes: &[Arc<Shape>], shape_of: &[usize]) -> Vec<Placement> {
+fn place(
+    scene: &Scene,
+    options: Options,
+    shapes: &[Arc<Shape>],
+    shape_of: &[usize],
+) -> Vec<Placement> {
     let world_from_file = options.world_from_file(scene);
-    let transforms: Vec<_> =
-        scene.instances.iter().map(|instance| world_from_file * instance.transform).collect();
-    let linear_parts = || shape_of.iter().zip(transforms.iter().map(|transform| transform.matrix3));
-    let scales = Classes::by_key(linear_parts().map(|(shape, linear)| (shape, stretch_key(linear))));
+    let transforms: Vec<_> = scene
+        .instances
+        .iter()
+        .map(|instance| world_from_file * instance.transform)
+        .collect();
+    let linear_parts = || {
+        shape_of
+            .iter()
+            .zip(transforms.iter().map(|transform| transform.matrix3))
+    };
+    let scales =
+        Classes::by_key(linear_parts().map(|(shape, linear)| (shape, stretch_key(linear))));
     let poses = Classes::by_key(
         linear_parts().map(|(shape, linear)| (shape, linear.to_cols_array().map(f64::to_bits))),
     );
-    let of_pose = |&first: &usize| turned_bounds(&shapes[shape_of[first]], transforms[first].matrix3);
+    let of_pose =
+        |&first: &usize| turned_bounds(&shapes[shape_of[first]], transforms[first].matrix3);
     let posed_bounds: Vec<_> = poses.firsts.par_iter().map(of_pose).collect();
     let is_printed = scene.printed_objects();
     let placement = |(index, instance): (usize, &Instance)| {
@@ -263,7 +316,10 @@ fn place(scene: &Scene, options: Options, shapes: &[Arc<Shape>], shape_of: &[usi
             shape: shape_of[index],
             scale_class: scales.of_item[index],
             transform,
-            bounds: Bounds { min: min + transform.translation, max: max + transform.translation },
+            bounds: Bounds {
+                min: min + transform.translation,
+                max: max + transform.translation,
+            },
             counted: instance.role == Role::Printed && is_printed[instance.object],
             role: instance.role,
             bed_mm: 0.0,

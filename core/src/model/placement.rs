@@ -32,7 +32,12 @@ impl Placement {
     /// Equal for placements that differ only by a turn about Z, a mirror across an upright plane, or a move over the bed.
     pub(crate) fn stance(&self) -> (usize, glam::I64Vec4) {
         let up = self.transform.matrix3.row(2).normalize_or_zero();
-        (self.scale_class, (up.extend(self.bounds.min.z - self.bed_mm) * 1e7).round().as_i64vec4())
+        (
+            self.scale_class,
+            (up.extend(self.bounds.min.z - self.bed_mm) * 1e7)
+                .round()
+                .as_i64vec4(),
+        )
     }
 
     /// Whether the transform reverses the winding.

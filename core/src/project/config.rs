@@ -24,7 +24,9 @@ pub(super) struct Config {
 pub(super) fn apply(given: &Given, setup: &mut Setup, origin: Origin) -> Result<()> {
     for option in SetupOption::all() {
         for (_, text) in given.iter().filter(|(own, _)| own.key == option.key) {
-            option.apply(setup, text, origin).map_err(|reason| invalid!("--{}: {reason}", option.key))?;
+            option
+                .apply(setup, text, origin)
+                .map_err(|reason| invalid!("--{}: {reason}", option.key))?;
         }
     }
     Ok(())
@@ -32,7 +34,11 @@ pub(super) fn apply(given: &Given, setup: &mut Setup, origin: Origin) -> Result<
 
 impl Config {
     pub fn nearest(file: &Path) -> Option<PathBuf> {
-        real_path(file).ancestors().skip(1).map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
+        real_path(file)
+            .ancestors()
+            .skip(1)
+            .map(|folder| folder.join(FILE_NAME))
+            .find(|path| path.is_file())
     }
 
     /// The error names the file and the line.
@@ -43,7 +49,12 @@ impl Config {
             let at = |offset: usize, problem: &str| {
                 invalid!(
                     "line {}: {problem}",
-                    1 + text.as_bytes().iter().take(offset).filter(|&&byte| byte == b'\n').count()
+                    1 + text
+                        .as_bytes()
+                        .iter()
+                        .take(offset)
+                        .filter(|&&byte| byte == b'\n')
+                        .count()
                 )
             };
             let table = DeTable::parse(&text)
@@ -56,9 +67,15 @@ impl Config {
 
     pub fn apply(&self, file: &Path, setup: &mut Setup) -> Result<()> {
         let (folder, file) = (self.path.parent().unwrap_or(&self.path), real_path(file));
-        let origin = Origin { folder, file: file.strip_prefix(folder).unwrap_or(&file) };
+        let origin = Origin {
+            folder,
+            file: file.strip_prefix(folder).unwrap_or(&file),
+        };
         for (patterns, given) in &self.sections {
-            if patterns.is_empty() || patterns.iter().any(|pattern| matches(pattern, origin.file) == Ok(true))
+            if patterns.is_empty()
+                || patterns
+                    .iter()
+                    .any(|pattern| matches(pattern, origin.file) == Ok(true))
             {
                 apply(given, setup, origin)?;
             }
@@ -76,14 +93,28 @@ fn problem<T>(at: &Spanned<T>, message: impl Into<String>) -> Problem {
 
 fn sections(top: &DeTable) -> Result<Vec<(Vec<String>, Given)>, Problem> {
     let mut sections = vec![(Vec::new(), options(top, OVERRIDES)?)];
-    let Some(overrides) = top.get(OVERRIDES) else { return Ok(sections) };
-    let misshapen = || problem(overrides, format!("write each override under [[{OVERRIDES}]]"));
+    let Some(overrides) = top.get(OVERRIDES) else {
+        return Ok(sections);
+    };
+    let misshapen = || {
+        problem(
+            overrides,
+            format!("write each override under [[{OVERRIDES}]]"),
+        )
+    };
     for section in overrides.get_ref().as_array().ok_or_else(misshapen)?.iter() {
         let table = section.get_ref().as_table().ok_or_else(misshapen)?;
         let given = options(table, PATTERNS)?;
-        let unaimed = || problem(section, format!("an override needs {PATTERNS} = \"PATTERN\""));
+        let unaimed = || {
+            problem(
+                section,
+                format!("an override needs {PATTERNS} = \"PATTERN\""),
+            )
+        };
         let listed = table.get(PATTERNS).ok_or_else(unaimed)?;
-        let patterns = Some(texts(listed)?).filter(|patterns| !patterns.is_empty()).ok_or_else(unaimed)?;
+        let patterns = Some(texts(listed)?)
+            .filter(|patterns| !patterns.is_empty())
+            .ok_or_else(unaimed)?;
         for pattern in &patterns {
             matches(pattern, Path::new(""))
                 .map_err(|reason| problem(listed, format!("{PATTERNS}: {reason}")))?;
@@ -98,7 +129,8 @@ fn options(table: &DeTable, own_key: &'static str) -> Result<Given, Problem> {
     let mut given = Given::new();
     for (key, value) in table.iter().filter(|(key, _)| key.get_ref() != own_key) {
         let name: &str = key.get_ref();
-        let option = SetupOption::named(name).ok_or_else(|| problem(key, unknown(name, own_key)))?;
+        let option =
+            SetupOption::named(name).ok_or_else(|| problem(key, unknown(name, own_key)))?;
         let texts = texts(value)?;
         let texts = match option.key {
             _ if texts.is_empty() => texts,
@@ -108,7 +140,9 @@ fn options(table: &DeTable, own_key: &'static str) -> Result<Given, Problem> {
             _ => return Err(problem(value, format!("{name}: expected one value"))),
         };
         for text in texts {
-            option.check(&text).map_err(|reason| problem(value, format!("{name}: {reason}")))?;
+            option
+                .check(&text)
+                .map_err(|reason| problem(value, format!("{name}: {reason}")))?;
             given.push((option, text));
         }
     }
@@ -120,16 +154,22 @@ fn unknown(name: &str, own_key: &'static str) -> String {
         return "a file cannot name a command; give --run on the command line".into();
     }
     if name == "build-timeout" {
-        return "a file cannot set a build's time limit; give --build-timeout on the command line".into();
+        return "a file cannot set a build's time limit; give --build-timeout on the command line"
+            .into();
     }
-    let keys = SetupOption::all().iter().map(|option| option.key).chain([own_key]);
+    let keys = SetupOption::all()
+        .iter()
+        .map(|option| option.key)
+        .chain([own_key]);
     let nearest = keys
         .map(|key| (strsim::damerau_levenshtein(key, &name.to_lowercase()), key))
         .min()
         .filter(|&(edits, _)| edits <= 2);
     format!(
         "the key {name:?} is unknown{}",
-        nearest.map(|(_, key)| format!("; did you mean {key}?")).unwrap_or_default()
+        nearest
+            .map(|(_, key)| format!("; did you mean {key}?"))
+            .unwrap_or_default()
     )
 }
 
@@ -142,5 +182,8 @@ fn texts(value: &Spanned<DeValue>) -> Result<Vec<String>, Problem> {
         DeValue::Boolean(switch) => Ok(switch.to_string()),
         _ => Err(problem(value, "expected a text, a number, true or false")),
     };
-    value.get_ref().as_array().map_or_else(|| Ok(vec![text(value)?]), |list| list.iter().map(text).collect())
+    value.get_ref().as_array().map_or_else(
+        || Ok(vec![text(value)?]),
+        |list| list.iter().map(text).collect(),
+    )
 }

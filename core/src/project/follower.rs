@@ -6,7 +6,9 @@ use crate::base::{Error, Pool, Progress, Result, lock};
 
 use crate::mesh::EdgeTable;
 use crate::scene::{Integrity, Scene};
-use crate::watch::{GRACE, QUIET, Reply, Rest, Save, WatchEvent, WatchMode, Watcher, WatcherHandle};
+use crate::watch::{
+    Debounce, GRACE, QUIET, Reply, Save, WatchEvent, WatchMode, Watcher, WatcherHandle,
+};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -76,15 +78,17 @@ impl Follower {
     /// Follows what the paths mean, as [`Listing`] has it, through files that come and go.
     /// `digest` runs right after each read, on a few files at a time, so that only its results pile up.
     /// `on_event` is called on other threads, and must not keep them.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn of_paths<T: Send + 'static>(
+    pub fn of_paths<T: Send + 'static>(
         paths: Vec<PathBuf>,
         project: Project,
         mode: WatchMode,
         digest: impl Fn(Loaded, &Progress) -> Result<T> + Send + Sync + 'static,
         on_event: impl Fn(&Path, FileEvent<T>) + Send + Sync + 'static,
     ) -> Self {
-        Self::start(Following::new(paths, true, project, Box::new(digest), Box::new(on_event)), mode)
+        Self::start(
+            Following::new(paths, true, project, Box::new(digest), Box::new(on_event)),
+            mode,
+        )
     }
 
     /// Follows one file.
@@ -94,9 +98,14 @@ impl Follower {
         mode: WatchMode,
         on_event: impl Fn(FileEvent<Loaded>) + Send + Sync + 'static,
     ) -> Self {
-        let (digest, on_event) =
-            (Box::new(|loaded, _: &Progress| Ok(loaded)), Box::new(move |_: &Path, event| on_event(event)));
-        Self::start(Following::new(vec![path], false, project, digest, on_event), mode)
+        let (digest, on_event) = (
+            Box::new(|loaded, _: &Progress| Ok(loaded)),
+            Box::new(move |_: &Path, event| on_event(event)),
+        );
+        Self::start(
+            Following::new(vec![path], false, project, digest, on_event),
+            mode,
+        )
     }
 
     fn start<T: Send + 'static>(following: Arc<Following<T>>, mode: WatchMode) -> Self {
@@ -146,17 +155,33 @@ impl<T: Send + 'static> Following<T> {
     fn list(&self, watcher: &WatcherHandle) {
         let mut troubled = lock(&self.troubled);
         let as_files = || Listing {
-            entries: self.roots.iter().map(|root| (root.clone(), Ok(()))).collect(),
+            entries: self
+                .roots
+                .iter()
+                .map(|root| (root.clone(), Ok(())))
+                .collect(),
             ..Listing::default()
         };
-        let Listing { entries, unbuilt, mut folders } =
-            if self.lists_folders { Listing::of(&self.roots, &self.project) } else { as_files() };
+        let Listing {
+            entries,
+            unbuilt,
+            mut folders,
+        } = if self.lists_folders {
+            Listing::of(&self.roots, &self.project)
+        } else {
+            as_files()
+        };
         let unbuilt_before = std::mem::replace(&mut *lock(&self.unbuilt), unbuilt.clone());
         if unbuilt != unbuilt_before {
             (self.on_event)(Path::new(""), FileEvent::Unbuilt(unbuilt));
         }
         // What is not there may come as a folder.
-        folders.extend(self.roots.iter().filter(|root| self.lists_folders && !root.exists()).cloned());
+        folders.extend(
+            self.roots
+                .iter()
+                .filter(|root| self.lists_folders && !root.exists())
+                .cloned(),
+        );
         let (mut found, was_troubled) = (BTreeSet::new(), std::mem::take(&mut *troubled));
         for (path, listed) in entries {
             let Err(error) = listed else {
@@ -194,11 +219,21 @@ impl<T: Send + 'static> Following<T> {
     fn load(&self, save: &Save, needs: &mut Needs) -> Result<(Integrity, T)> {
         let (start, pipeline) = (Instant::now(), self.project.setup(&save.path)?.pipeline);
         let before = lock(&self.files).get(&save.path).copied().flatten();
-        let scene = unless_abandoned(pipeline.opener.attempt(&save.path, needs, &save.progress)?, before)?;
+        let scene = unless_abandoned(
+            pipeline.opener.attempt(&save.path, needs, &save.progress)?,
+            before,
+        )?;
         let integrity = scene.integrity;
         Ok((
             integrity,
-            (self.digest)(Loaded { scene: scene.into(), pipeline, took: start.elapsed() }, &save.progress)?,
+            (self.digest)(
+                Loaded {
+                    scene: scene.into(),
+                    pipeline,
+                    took: start.elapsed(),
+                },
+                &save.progress,
+            )?,
         ))
     }
 
@@ -211,7 +246,11 @@ impl<T: Send + 'static> Following<T> {
         }
         let (started_at, mut needs) = (SystemTime::now(), Needs::default());
         let read = Error::catching_panic(|| self.load(&save, &mut needs));
-        let Needs { mut inputs, was_refused, is_built } = needs;
+        let Needs {
+            mut inputs,
+            was_refused,
+            is_built,
+        } = needs;
         let are_saved_alone = is_built || inputs.is_empty();
         inputs.extend(self.project.config_of(&save.path));
 
@@ -224,13 +263,20 @@ impl<T: Send + 'static> Following<T> {
                 .is_ok_and(|at| started_at < at && at <= SystemTime::now())
         };
         let is_outdated = is_built && save.repeats == 0 && inputs.iter().any(is_newer);
-        let is_retried = is_outdated || (is_refused && (!was_refused || save.repeats < SIDECAR_RETRIES));
+        let is_retried =
+            is_outdated || (is_refused && (!was_refused || save.repeats < SIDECAR_RETRIES));
         let is_reported = !is_refused || save.repeats == SILENT_RETRIES;
         let rest = match &read {
-            _ if is_refused => Rest::default(),
-            Ok((Integrity::Whole, _)) => Rest::default(),
-            Ok(_) => Rest { if_closed: Duration::ZERO, otherwise: QUIET },
-            Err(_) => Rest { if_closed: GRACE, otherwise: QUIET },
+            _ if is_refused => Debounce::default(),
+            Ok((Integrity::Whole, _)) => Debounce::default(),
+            Ok(_) => Debounce {
+                if_closed: Duration::ZERO,
+                otherwise: QUIET,
+            },
+            Err(_) => Debounce {
+                if_closed: GRACE,
+                otherwise: QUIET,
+            },
         };
         let path = save.path.clone();
         let report = move || match read {
@@ -243,11 +289,20 @@ impl<T: Send + 'static> Following<T> {
             }
             Err(error) => (self.on_event)(&path, FileEvent::Failed(error)),
         };
-        let repeat_after = is_retried
-            .then(|| FIRST_RETRY.saturating_mul(2_u32.saturating_pow(save.repeats)).min(LONGEST_RETRY));
+        let repeat_after = is_retried.then(|| {
+            FIRST_RETRY
+                .saturating_mul(2_u32.saturating_pow(save.repeats))
+                .min(LONGEST_RETRY)
+        });
         watcher.reply(
             save,
-            Reply { sidecars: inputs, are_saved_alone, rest, then: Box::new(report), repeat_after },
+            Reply {
+                sidecars: inputs,
+                are_saved_alone,
+                rest,
+                then: Box::new(report),
+                repeat_after,
+            },
         );
     }
 }
@@ -255,10 +310,17 @@ impl<T: Send + 'static> Following<T> {
 /// A writer that dies between two records leaves a file that opens, with a note. That must not
 /// replace a good model, unless its writer always saves like that or its surface is complete.
 fn unless_abandoned(scene: Scene, before: Option<Integrity>) -> Result<Scene> {
-    let is_newly_short =
-        scene.integrity == Integrity::Short && before.is_some_and(|before| before != Integrity::Short);
-    if is_newly_short && scene.bodies.iter().any(|body| !EdgeTable::new(&body.mesh).is_closed()) {
-        return Err(Error::CutShort("it stops after some of its triangles".into()));
+    let is_newly_short = scene.integrity == Integrity::Short
+        && before.is_some_and(|before| before != Integrity::Short);
+    if is_newly_short
+        && scene
+            .bodies
+            .iter()
+            .any(|body| !EdgeTable::new(&body.mesh).is_closed())
+    {
+        return Err(Error::CutShort(
+            "it stops after some of its triangles".into(),
+        ));
     }
     Ok(scene)
 }

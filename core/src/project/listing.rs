@@ -22,7 +22,10 @@ pub struct Listing {
 impl Listing {
     /// Follows links to folders, and enters each real folder once for each path.
     pub fn of(paths: &[PathBuf], project: &Project) -> Self {
-        let mut filter = Filter { project, configs: BTreeMap::new() };
+        let mut filter = Filter {
+            project,
+            configs: BTreeMap::new(),
+        };
         let mut listing = Self::default();
         for path in paths {
             let (before, unbuilt_before) = (listing.entries.len(), listing.unbuilt.files.len());
@@ -33,14 +36,21 @@ impl Listing {
             }
             if listing.entries.len() == before {
                 let names = readable::alternatives(
-                    Format::all().filter(|format| format.is_usual()).map(|format| format.name),
+                    Format::all()
+                        .filter(|format| format.is_usual())
+                        .map(|format| format.name),
                 );
                 let message = if listing.unbuilt.files.len() > unbuilt_before {
-                    format!("this folder has only scripts, and {}", listing.unbuilt.reason())
+                    format!(
+                        "this folder has only scripts, and {}",
+                        listing.unbuilt.reason()
+                    )
                 } else {
                     format!("there is no {names} file in this folder, or all are left out")
                 };
-                listing.entries.push((path.clone(), Err(Error::NotAMesh(message))));
+                listing
+                    .entries
+                    .push((path.clone(), Err(Error::NotAMesh(message))));
             }
         }
         listing
@@ -55,13 +65,18 @@ impl Listing {
             if entry.depth() > 0 && is_hidden(entry.file_name()) {
                 return false;
             }
-            let Some(real) =
-                entry.file_type().is_dir().then(|| dunce::canonicalize(entry.path()).ok()).flatten()
+            let Some(real) = entry
+                .file_type()
+                .is_dir()
+                .then(|| dunce::canonicalize(entry.path()).ok())
+                .flatten()
             else {
                 return true;
             };
             // A folder that the walk reaches anyway is listed under its own name, not a link's.
-            let is_reached = real.strip_prefix(&real_root).is_ok_and(|below| !below.iter().any(is_hidden));
+            let is_reached = real
+                .strip_prefix(&real_root)
+                .is_ok_and(|below| !below.iter().any(is_hidden));
             !(entry.depth() > 0 && entry.path_is_symlink() && is_reached) && entered.insert(real)
         };
         for entry in walkdir::WalkDir::new(root)
@@ -113,7 +128,11 @@ impl Filter<'_> {
         }
         let config = match self.project.config_of(file) {
             Some(path) => {
-                match self.configs.entry(path).or_insert_with_key(|path| read_config(path, entries)) {
+                match self
+                    .configs
+                    .entry(path)
+                    .or_insert_with_key(|path| read_config(path, entries))
+                {
                     Some(config) => Some(&*config),
                     None => return Choice::LeftOut,
                 }
@@ -121,7 +140,9 @@ impl Filter<'_> {
             None => None,
         };
         // Opening the file meets the same error before it builds anything, and reports it.
-        let Ok(setup) = self.project.setup_under(config, file) else { return Choice::Taken };
+        let Ok(setup) = self.project.setup_under(config, file) else {
+            return Choice::Taken;
+        };
         if setup.is_excluded {
             Choice::LeftOut
         } else if Format::by_extension(file).is_some_and(Format::is_usual) {

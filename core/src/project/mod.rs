@@ -20,9 +20,6 @@ pub use unbuilt::UnbuiltScripts;
 
 pub use options::Project;
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {
-    build::stop_builds,
-    listing::Listing,
-    setup::{Scope, Setup, SetupOption},
-};
+pub use build::stop_builds;
+pub use listing::Listing;
+pub use setup::{Scope, Setup, SetupOption};

@@ -25,42 +25,54 @@ pub struct Project {
 
 impl Project {
     /// Adds an option, which wins over any file's.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn set(&mut self, option: &'static SetupOption, text: String) {
+    pub fn set(&mut self, option: &'static SetupOption, text: String) {
         self.flags.push((option, text));
     }
 
     /// For comparing two files or folders. A side that lies outside the working folder, as git's copies do,
     /// falls back on the working folder's `meshloupe.toml` and includes.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn comparing(&self, sides: [&Path; 2]) -> Self {
-        Self { outside_copies: sides.into_iter().filter_map(OutsideCopy::of_side).collect(), ..self.clone() }
+    pub fn comparing(&self, sides: [&Path; 2]) -> Self {
+        Self {
+            outside_copies: sides.into_iter().filter_map(OutsideCopy::of_side).collect(),
+            ..self.clone()
+        }
     }
 
     /// For folders that the options were not given with. It builds nothing that it finds in them.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_other_folders(&self) -> Self {
-        Self { command: None, distrusts_folders: true, ..self.clone() }
+    pub fn for_other_folders(&self) -> Self {
+        Self {
+            command: None,
+            distrusts_folders: true,
+            ..self.clone()
+        }
     }
 
     /// Fails if the file's `meshloupe.toml`, or an option, is wrong.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn setup(&self, file: &Path) -> Result<Setup> {
-        self.setup_under(self.config_of(file).map(Config::read).transpose()?.as_ref(), file)
+    pub fn setup(&self, file: &Path) -> Result<Setup> {
+        self.setup_under(
+            self.config_of(file).map(Config::read).transpose()?.as_ref(),
+            file,
+        )
     }
 
     /// The working folder's `meshloupe.toml`, if it applies to `file` for want of one above that.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn fallback_config_of(&self, file: &Path) -> Option<PathBuf> {
-        self.config_of(file).filter(|_| Config::nearest(file).is_none())
+    pub fn fallback_config_of(&self, file: &Path) -> Option<PathBuf> {
+        self.config_of(file)
+            .filter(|_| Config::nearest(file).is_none())
     }
 
     pub(super) fn config_of(&self, file: &Path) -> Option<PathBuf> {
-        if self.ignores_config { None } else { Config::nearest(&self.path_in_project(file)) }
+        if self.ignores_config {
+            None
+        } else {
+            Config::nearest(&self.path_in_project(file))
+        }
     }
 
     fn original_of(&self, file: &Path) -> Option<PathBuf> {
-        self.outside_copies.iter().find_map(|copy| copy.original_of(file))
+        self.outside_copies
+            .iter()
+            .find_map(|copy| copy.original_of(file))
     }
 
     /// The path by which a file's `meshloupe.toml` is found, and its patterns are matched.
@@ -79,8 +91,14 @@ impl Project {
         let also_from_config = std::mem::take(&mut setup.also);
 
         // Patterns start from the working folder, as paths do.
-        let (here, whole) = (dunce::canonicalize(Path::new(".")).unwrap_or_default(), real_path(file));
-        let origin = Origin { folder: Path::new(""), file: whole.strip_prefix(&here).unwrap_or(file) };
+        let (here, whole) = (
+            dunce::canonicalize(Path::new(".")).unwrap_or_default(),
+            real_path(file),
+        );
+        let origin = Origin {
+            folder: Path::new(""),
+            file: whole.strip_prefix(&here).unwrap_or(file),
+        };
         config::apply(&self.flags, &mut setup, origin)?;
 
         let also_from_flags = !setup.also.is_empty();
@@ -97,8 +115,10 @@ impl Project {
         opener.build_timeout = self.build_timeout;
         if !self.outside_copies.is_empty() {
             let original = self.original_of(file).unwrap_or(whole);
-            opener.include_folder =
-                original.parent().filter(|folder| folder.starts_with(&here)).map(Path::to_owned);
+            opener.include_folder = original
+                .parent()
+                .filter(|folder| folder.starts_with(&here))
+                .map(Path::to_owned);
         }
         Ok(setup.finished())
     }

@@ -41,9 +41,11 @@ impl Default for Pipeline {
 
 impl Pipeline {
     /// With only the checks that [`Report::unsound`] needs.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_soundness(self) -> Self {
-        Self { groups: vec![Group::Topology, Group::Intersections], ..self }
+    pub fn for_soundness(self) -> Self {
+        Self {
+            groups: vec![Group::Topology, Group::Intersections],
+            ..self
+        }
     }
 
     /// Opens a file, and goes on as [`Self::run`].
@@ -58,8 +60,7 @@ impl Pipeline {
 
     /// The second half alone, for a caller that shows the model first. With an `earlier` report of the
     /// same model, only the checks run that it lacks or whose settings have changed.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn check(
+    pub fn check(
         &self,
         model: Arc<Model>,
         earlier: Option<&Report>,
@@ -67,13 +68,24 @@ impl Pipeline {
     ) -> Result<Checked> {
         let mut settings = ReportSettings::plain(&model, self.printer.for_scene(&model.scene));
         settings.strict = self.strict;
-        settings.config_file = self.config_file.as_ref().map(|path| path.to_string_lossy().into_owned());
-        settings.min_wall_is_set |=
-            self.printer.limits.iter().any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
+        settings.config_file = self
+            .config_file
+            .as_ref()
+            .map(|path| path.to_string_lossy().into_owned());
+        settings.min_wall_is_set |= self
+            .printer
+            .limits
+            .iter()
+            .any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
         let report = match earlier {
             Some(earlier) => earlier.rechecked(&model, settings, &self.groups, progress)?,
-            None => Report::of_totals(&model).rechecked(&model, settings, &self.groups, progress)?,
+            None => {
+                Report::of_totals(&model).rechecked(&model, settings, &self.groups, progress)?
+            }
         };
-        Ok(Checked { model, report: report.into() })
+        Ok(Checked {
+            model,
+            report: report.into(),
+        })
     }
 }

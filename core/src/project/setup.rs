@@ -66,19 +66,33 @@ pub struct SetupOption {
 }
 
 fn parsed<T: std::str::FromStr<Err: ToString>>(text: &str) -> Result<T, String> {
-    text.trim().parse().map_err(|error: T::Err| error.to_string())
+    text.trim()
+        .parse()
+        .map_err(|error: T::Err| error.to_string())
 }
 
 fn number(text: &str, range: &std::ops::RangeInclusive<f64>) -> Result<f64, String> {
     let number = parsed(text).ok().filter(|value| range.contains(value));
-    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    number.ok_or_else(|| {
+        format!(
+            "expected a number from {} to {}",
+            range.start(),
+            range.end()
+        )
+    })
 }
 
 fn build_volume(text: &str) -> Result<DVec3, String> {
-    let sides: Result<Vec<f64>, _> =
-        text.split(['x', 'X', '×']).map(|side| number(side, &(f64::MIN_POSITIVE..=f64::MAX))).collect();
-    let sides = sides.ok().and_then(|sides| <[f64; 3]>::try_from(sides).ok());
-    sides.map(DVec3::from).ok_or_else(|| "expected three sizes in mm, such as 220x220x250".into())
+    let sides: Result<Vec<f64>, _> = text
+        .split(['x', 'X', '×'])
+        .map(|side| number(side, &(f64::MIN_POSITIVE..=f64::MAX)))
+        .collect();
+    let sides = sides
+        .ok()
+        .and_then(|sides| <[f64; 3]>::try_from(sides).ok());
+    sides
+        .map(DVec3::from)
+        .ok_or_else(|| "expected three sizes in mm, such as 220x220x250".into())
 }
 
 /// As in `.gitignore`: a pattern with no slash inside matches at any depth, and a folder matches all below it.
@@ -86,16 +100,22 @@ pub(super) fn matches(pattern: &str, file: &Path) -> Result<bool, String> {
     let pattern = pattern.trim().replace('\\', "/");
     let pattern = pattern.trim_end_matches('/');
     let whole = if pattern.contains('/') {
-        pattern.trim_start_matches("./").trim_start_matches('/').into()
+        pattern
+            .trim_start_matches("./")
+            .trim_start_matches('/')
+            .into()
     } else {
         format!("**/{pattern}")
     };
     let whole = Pattern::new(&whole).map_err(|error| error.msg)?;
-    let options =
-        MatchOptions { case_sensitive: false, require_literal_separator: true, ..MatchOptions::new() };
-    Ok(file
-        .ancestors()
-        .any(|path| !path.as_os_str().is_empty() && whole.matches_with(&path.to_string_lossy(), options)))
+    let options = MatchOptions {
+        case_sensitive: false,
+        require_literal_separator: true,
+        ..MatchOptions::new()
+    };
+    Ok(file.ancestors().any(|path| {
+        !path.as_os_str().is_empty() && whole.matches_with(&path.to_string_lossy(), options)
+    }))
 }
 
 impl SetupOption {
@@ -122,13 +142,19 @@ impl SetupOption {
         field: fn(&mut Setup) -> &mut T,
         parse: fn(&str) -> Result<T, String>,
     ) -> Self {
-        Self::new(scope, names, help, move |setup, text, _| parse(text).map(|value| *field(setup) = value))
+        Self::new(scope, names, help, move |setup, text, _| {
+            parse(text).map(|value| *field(setup) = value)
+        })
     }
 
     /// Every option, in the order that they are applied.
     pub fn all() -> &'static [Self] {
-        static ALL: LazyLock<Vec<SetupOption>> =
-            LazyLock::new(|| [reading(), printer(), checking()].into_iter().flatten().collect());
+        static ALL: LazyLock<Vec<SetupOption>> = LazyLock::new(|| {
+            [reading(), printer(), checking()]
+                .into_iter()
+                .flatten()
+                .collect()
+        });
         &ALL
     }
 
@@ -139,10 +165,22 @@ impl SetupOption {
 
     /// Says what is wrong with a value, if anything.
     pub fn check(&self, text: &str) -> Result<(), String> {
-        self.apply(&mut Setup::default(), text, Origin { folder: Path::new(""), file: Path::new("") })
+        self.apply(
+            &mut Setup::default(),
+            text,
+            Origin {
+                folder: Path::new(""),
+                file: Path::new(""),
+            },
+        )
     }
 
-    pub(super) fn apply(&self, setup: &mut Setup, text: &str, origin: Origin) -> Result<(), String> {
+    pub(super) fn apply(
+        &self,
+        setup: &mut Setup,
+        text: &str,
+        origin: Origin,
+    ) -> Result<(), String> {
         (self.apply)(setup, text, origin)
     }
 
@@ -193,7 +231,9 @@ fn reading() -> Vec<SetupOption> {
         SetupOption::field(
             scope,
             ("tolerance", "MM"),
-            format!("How far triangles may be from a STEP file's surfaces [default: {DEFAULT_TOLERANCE_MM}]"),
+            format!(
+                "How far triangles may be from a STEP file's surfaces [default: {DEFAULT_TOLERANCE_MM}]"
+            ),
             |setup| &mut setup.pipeline.opener.tolerance_mm,
             |text| number(text, &(0.0005..=1.0)).map(Some),
         ),
@@ -204,7 +244,8 @@ fn printer() -> Vec<SetupOption> {
     let scope = Scope::Printer;
     let help = "A printer that `meshloupe printers` lists, such as mk4 or \"a1 mini\" [default: a slicer project's own]";
     let named = SetupOption::new(scope, ("printer", "NAME"), help, |setup, name, _| {
-        setup.pipeline.printer.named = Some(Printer::find(name).map_err(|error| error.to_string())?);
+        setup.pipeline.printer.named =
+            Some(Printer::find(name).map_err(|error| error.to_string())?);
         setup.pipeline.printer.build_volume_mm = None;
         Ok(())
     });
@@ -226,10 +267,19 @@ fn printer() -> Vec<SetupOption> {
             limit.help,
             limit.get(&Printer::default()).unwrap_or_default()
         );
-        SetupOption::new(scope, (limit.key, value_name), help, move |setup, text, _| {
-            setup.pipeline.printer.limits.push((limit, number(text, &limit.range)?));
-            Ok(())
-        })
+        SetupOption::new(
+            scope,
+            (limit.key, value_name),
+            help,
+            move |setup, text, _| {
+                setup
+                    .pipeline
+                    .printer
+                    .limits
+                    .push((limit, number(text, &limit.range)?));
+                Ok(())
+            },
+        )
     });
     [named, bed].into_iter().chain(limits).collect()
 }
@@ -319,7 +369,10 @@ impl Setup {
 
     /// Once every option is applied.
     pub(super) fn finished(mut self) -> Self {
-        let weld = Edit::Weld { weld: self.weld, boundary_only: self.boundary_only };
+        let weld = Edit::Weld {
+            weld: self.weld,
+            boundary_only: self.boundary_only,
+        };
         self.pipeline.recipe = self.pipeline.recipe.with_mesh_edits([weld]);
         self
     }

@@ -31,38 +31,48 @@ pub(super) struct Needs {
 
 impl Opener {
     /// Of every file that opens with no command, in lower case.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn extensions() -> impl Iterator<Item = &'static str> {
-        Format::all().flat_map(|format| format.extensions).copied().chain([openscad::EXTENSION])
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        Format::all()
+            .flat_map(|format| format.extensions)
+            .copied()
+            .chain([openscad::EXTENSION])
     }
 
     /// `STL, OBJ, … or OpenSCAD`.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn format_names() -> String {
-        readable::alternatives(Format::all().map(|format| format.name).chain([openscad::NAME]))
+    pub fn format_names() -> String {
+        readable::alternatives(
+            Format::all()
+                .map(|format| format.name)
+                .chain([openscad::NAME]),
+        )
     }
 
     /// Reads or builds it.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
+    pub fn open(&self, path: &Path, progress: &Progress) -> Result<Scene> {
         self.attempt(path, &mut Needs::default(), progress)
     }
 
     /// Whether opening it runs a program.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn builds(&self, path: &Path) -> bool {
+    pub fn builds(&self, path: &Path) -> bool {
         self.command.is_some() || openscad::is_script(path)
     }
 
     /// For `other`, when the command was given with `own`. A mesh of another kind needs no building.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_other_file(&self, own: &Path, other: &Path) -> Self {
-        let is_mesh =
-            other.extension() != own.extension() && Format::by_extension(other).is_some_and(Format::is_usual);
-        Self { command: self.command.clone().filter(|_| !is_mesh), ..self.clone() }
+    pub fn for_other_file(&self, own: &Path, other: &Path) -> Self {
+        let is_mesh = other.extension() != own.extension()
+            && Format::by_extension(other).is_some_and(Format::is_usual);
+        Self {
+            command: self.command.clone().filter(|_| !is_mesh),
+            ..self.clone()
+        }
     }
 
-    pub(super) fn attempt(&self, path: &Path, needs: &mut Needs, progress: &Progress) -> Result<Scene> {
+    pub(super) fn attempt(
+        &self,
+        path: &Path,
+        needs: &mut Needs,
+        progress: &Progress,
+    ) -> Result<Scene> {
         needs.is_built = self.builds(path);
         if needs.is_built {
             return self.build(path, &mut needs.inputs, progress);
@@ -87,14 +97,30 @@ impl Opener {
             Some(command) => command.clone(),
             None => openscad::command()?,
         };
-        let variables = Vec::from_iter(self.include_folder.as_deref().and_then(openscad::library_path));
+        let variables = Vec::from_iter(
+            self.include_folder
+                .as_deref()
+                .and_then(openscad::library_path),
+        );
         let mut messages = openscad::Messages::of_script(&path);
-        let build = Build::run(&command, &path, &variables, self.build_timeout, progress, |line| {
-            if is_script {
-                messages.take_line(line);
-            }
-        })?;
-        inputs.extend(build.inputs().into_iter().filter(|input| !is_same_regular_file(input, &path)));
+        let build = Build::run(
+            &command,
+            &path,
+            &variables,
+            self.build_timeout,
+            progress,
+            |line| {
+                if is_script {
+                    messages.take_line(line);
+                }
+            },
+        )?;
+        inputs.extend(
+            build
+                .inputs()
+                .into_iter()
+                .filter(|input| !is_same_regular_file(input, &path)),
+        );
         inputs.sort();
         inputs.dedup();
         let warnings = messages.into_notes()?;
@@ -102,7 +128,12 @@ impl Opener {
             openscad::require_readable_imports(inputs, progress)?;
         }
         let output = build.output()?;
-        let mut scene = read_file_with(&output, &Sidecars::beside(&output), self.tolerance_mm, progress)?;
+        let mut scene = read_file_with(
+            &output,
+            &Sidecars::beside(&output),
+            self.tolerance_mm,
+            progress,
+        )?;
         // Its writer has ended, so it is whole.
         scene.integrity = Integrity::Whole;
         for warning in warnings {

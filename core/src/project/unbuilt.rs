@@ -17,7 +17,11 @@ pub struct UnbuiltScripts {
 impl UnbuiltScripts {
     /// Why they were not built, and the option that builds them all.
     pub fn reason(&self) -> String {
-        let extensions: BTreeSet<String> = self.files.iter().map(|file| lowercase_extension(file)).collect();
+        let extensions: BTreeSet<String> = self
+            .files
+            .iter()
+            .map(|file| lowercase_extension(file))
+            .collect();
         format!(
             "only the command line can make a folder's scripts run. If you trust them, add --also {}",
             Vec::from_iter(extensions).join(",")
@@ -29,16 +33,27 @@ impl UnbuiltScripts {
         if self.files.is_empty() {
             return None;
         }
-        let mut names: Vec<String> =
-            self.files.iter().take(MAX_NAMED).map(|file| file.display().to_string()).collect();
+        let mut names: Vec<String> = self
+            .files
+            .iter()
+            .take(MAX_NAMED)
+            .map(|file| file.display().to_string())
+            .collect();
         if self.files.len() > MAX_NAMED {
             names.push("…".into());
         }
         let count = readable::counted(self.files.len(), "script");
-        Some(format!("{count} not built or checked ({}): {}", names.join(", "), self.reason()))
+        Some(format!(
+            "{count} not built or checked ({}): {}",
+            names.join(", "),
+            self.reason()
+        ))
     }
 }
 
 pub(super) fn lowercase_extension(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    file.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

@@ -27,7 +27,10 @@ impl OutsideCopy {
         if side.is_dir() {
             let copy = dunce::canonicalize(side).ok()?;
             let is_apart = !copy.starts_with(&working_folder) && !working_folder.starts_with(&copy);
-            return is_apart.then_some(Self { copy, original: working_folder });
+            return is_apart.then_some(Self {
+                copy,
+                original: working_folder,
+            });
         }
         let copy = real_path(side);
         if !side.is_file() || copy.starts_with(&working_folder) {
@@ -50,7 +53,9 @@ impl OutsideCopy {
 fn original_of_file(copy_name: &OsStr, working_folder: &Path) -> PathBuf {
     if std::env::var_os(GIT_DIFF_VARIABLE).is_some() {
         if let Some(named) = std::env::var_os(GIT_PATH_VARIABLE).map(PathBuf::from)
-            && named.file_name().is_some_and(|name| is_copy_of(copy_name, name))
+            && named
+                .file_name()
+                .is_some_and(|name| is_copy_of(copy_name, name))
         {
             return working_folder.join(named);
         }
@@ -64,7 +69,10 @@ fn original_of_file(copy_name: &OsStr, working_folder: &Path) -> PathBuf {
 /// Git before 2.37 puts six random characters and an underscore before a copy's name.
 fn is_copy_of(copy_name: &OsStr, name: &OsStr) -> bool {
     const RANDOM_CHARACTERS: usize = 6;
-    match copy_name.as_encoded_bytes().strip_suffix(name.as_encoded_bytes()) {
+    match copy_name
+        .as_encoded_bytes()
+        .strip_suffix(name.as_encoded_bytes())
+    {
         Some([]) => true,
         Some([random @ .., b'_']) => random.len() == RANDOM_CHARACTERS,
         _ => false,
@@ -72,7 +80,9 @@ fn is_copy_of(copy_name: &OsStr, name: &OsStr) -> bool {
 }
 
 fn namesakes(copy_name: &OsStr, folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().filter_entry(|entry| entry.file_name() != ".git");
+    let entries = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git");
     entries
         .flatten()
         .filter(|entry| is_copy_of(copy_name, entry.file_name()))

@@ -28,7 +28,12 @@ pub enum MeshType {
 }
 
 impl MeshType {
-    pub const ALL: [Self; 4] = [Self::Model, Self::SolidSupport, Self::Support, Self::Surface];
+    pub const ALL: [Self; 4] = [
+        Self::Model,
+        Self::SolidSupport,
+        Self::Support,
+        Self::Surface,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -54,12 +59,15 @@ pub struct Provenance {
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
     /// A mesh in which no two triangles cross. While the body has the same triangles, it needs no search.
-    pub untangled: Option<Arc<Mesh>>,
+    pub intersection_free: Option<Arc<Mesh>>,
 }
 
 impl Provenance {
     pub fn triangle_in_file(&self, triangle: u32) -> Option<u32> {
-        let in_file = self.triangles.as_ref().map_or(triangle, |in_file| in_file[triangle as usize]);
+        let in_file = self
+            .triangles
+            .as_ref()
+            .map_or(triangle, |in_file| in_file[triangle as usize]);
         (in_file != NONE).then_some(in_file)
     }
 
@@ -67,21 +75,35 @@ impl Provenance {
     pub fn vertices_now(&self, count: usize) -> impl Iterator<Item = Option<u32>> {
         let in_file = self.vertices.as_ref().map_or(count, |now| now.len());
         (0..in_file)
-            .map(|vertex| self.vertices.as_ref().map_or(vertex as u32, |now| now[vertex]))
+            .map(|vertex| {
+                self.vertices
+                    .as_ref()
+                    .map_or(vertex as u32, |now| now[vertex])
+            })
             .map(|now| (now != NONE).then_some(now))
     }
 }
 
 impl Body {
     pub fn new(name: String, mesh: Mesh, attributes: Attributes) -> Self {
-        Self { name, mesh: Arc::new(mesh), attributes: Arc::new(attributes), ..Self::default() }
+        Self {
+            name,
+            mesh: Arc::new(mesh),
+            attributes: Arc::new(attributes),
+            ..Self::default()
+        }
     }
 
     /// Copies of some of its triangles, over all the same vertices.
     pub fn with_triangles(&self, copies: &[TriangleCopy]) -> Self {
-        let corners =
-            |copy: &TriangleCopy| flip_if(self.mesh.triangles[copy.triangle as usize], copy.flipped);
-        let origin = |copy: &TriangleCopy| self.provenance.triangle_in_file(copy.triangle).unwrap_or(NONE);
+        let corners = |copy: &TriangleCopy| {
+            flip_if(self.mesh.triangles[copy.triangle as usize], copy.flipped)
+        };
+        let origin = |copy: &TriangleCopy| {
+            self.provenance
+                .triangle_in_file(copy.triangle)
+                .unwrap_or(NONE)
+        };
         let mesh = Mesh {
             positions: self.mesh.positions.clone(),
             triangles: copies.iter().map(corners).collect(),
@@ -91,24 +113,49 @@ impl Body {
         Self {
             mesh: Arc::new(mesh),
             attributes: Arc::new(self.attributes.with_triangles(copies)),
-            provenance: Provenance { triangles, ..self.provenance.clone() },
+            provenance: Provenance {
+                triangles,
+                ..self.provenance.clone()
+            },
             ..self.clone()
         }
     }
 
     /// Over another mesh, whose first triangles are `copies` of its own, and the rest new.
     pub fn with_mesh(&self, mesh: Mesh, copies: &[TriangleCopy], attributes: Attributes) -> Self {
-        let origins =
-            copies.iter().map(|copy| self.provenance.triangle_in_file(copy.triangle).unwrap_or(NONE));
-        let triangles =
-            Some(Arc::new(origins.chain(std::iter::repeat(NONE)).take(mesh.triangles.len()).collect()));
-        let provenance = Provenance { triangles, vertices: None, ..self.provenance.clone() };
-        Self { mesh: Arc::new(mesh), attributes: Arc::new(attributes), provenance, ..self.clone() }
+        let origins = copies.iter().map(|copy| {
+            self.provenance
+                .triangle_in_file(copy.triangle)
+                .unwrap_or(NONE)
+        });
+        let triangles = Some(Arc::new(
+            origins
+                .chain(std::iter::repeat(NONE))
+                .take(mesh.triangles.len())
+                .collect(),
+        ));
+        let provenance = Provenance {
+            triangles,
+            vertices: None,
+            ..self.provenance.clone()
+        };
+        Self {
+            mesh: Arc::new(mesh),
+            attributes: Arc::new(attributes),
+            provenance,
+            ..self.clone()
+        }
     }
 
     /// The same triangles over other vertices.
     pub fn with_vertices(&self, welded: Welded) -> Self {
-        let renumber = |&vertex: &u32| welded.new_index.get(vertex as usize).copied().unwrap_or(NONE);
+        let renumber = |&vertex: &u32| {
+            welded
+                .new_index
+                .get(vertex as usize)
+                .copied()
+                .unwrap_or(NONE)
+        };
         let vertices = match &self.provenance.vertices {
             Some(before) => before.iter().map(renumber).collect(),
             None => welded.new_index,
@@ -118,22 +165,37 @@ impl Body {
             max_shift_mm: self.provenance.max_shift_mm + welded.max_shift,
             ..self.provenance.clone()
         };
-        Self { mesh: Arc::new(welded.mesh), provenance, ..self.clone() }
+        Self {
+            mesh: Arc::new(welded.mesh),
+            provenance,
+            ..self.clone()
+        }
     }
 
     /// Some triangles with only their own vertices, in the order they had, as a body of the file.
     pub fn extract(&self, name: String, triangles: &[u32]) -> Self {
-        let corners = triangles.iter().map(|&triangle| self.mesh.triangles[triangle as usize]);
+        let corners = triangles
+            .iter()
+            .map(|&triangle| self.mesh.triangles[triangle as usize]);
         let mut vertices: Vec<u32> = corners.clone().flatten().collect();
         vertices.sort_unstable();
         vertices.dedup();
         let renumber = |vertex| vertices.partition_point(|&kept| kept < vertex) as u32;
-        let positions = vertices.iter().map(|&vertex| self.mesh.position(vertex)).collect();
-        let mesh = Mesh::new(positions, corners.map(|triangle| triangle.map(renumber)).collect());
+        let positions = vertices
+            .iter()
+            .map(|&vertex| self.mesh.position(vertex))
+            .collect();
+        let mesh = Mesh::new(
+            positions,
+            corners.map(|triangle| triangle.map(renumber)).collect(),
+        );
         let copies: Vec<_> = triangles.iter().copied().map(TriangleCopy::plain).collect();
         let mut attributes = Attributes::default();
         attributes.append(0, &self.attributes, &copies, |normal| normal);
-        Self { mesh_type: self.mesh_type, ..Self::new(name, mesh, attributes) }
+        Self {
+            mesh_type: self.mesh_type,
+            ..Self::new(name, mesh, attributes)
+        }
     }
 
     /// Several bodies as one, each moved by its transform. Each becomes a set of the given name, or
@@ -144,27 +206,51 @@ impl Body {
         for (body, transform, name) in parts {
             let (first, base) = (mesh.triangles.len(), mesh.positions.len() as u32);
             let is_mirrored = transform.matrix3.determinant() < 0.0;
-            let copies = body.attributes.copies(body.mesh.triangles.len(), |_| is_mirrored);
+            let copies = body
+                .attributes
+                .copies(body.mesh.triangles.len(), |_| is_mirrored);
             let corners = |copy: &TriangleCopy| {
-                flip_if(body.mesh.triangles[copy.triangle as usize], copy.flipped).map(|vertex| base + vertex)
+                flip_if(body.mesh.triangles[copy.triangle as usize], copy.flipped)
+                    .map(|vertex| base + vertex)
             };
             // Adding zero turns −0 into 0.
-            mesh.positions
-                .extend(body.mesh.positions.iter().map(|&point| transform.transform_point3(point) + 0.0));
+            mesh.positions.extend(
+                body.mesh
+                    .positions
+                    .iter()
+                    .map(|&point| transform.transform_point3(point) + 0.0),
+            );
             mesh.triangles.extend(copies.iter().map(corners));
-            mesh.lines.extend(body.mesh.lines.iter().map(|line| line.map(|vertex| base + vertex)));
+            mesh.lines.extend(
+                body.mesh
+                    .lines
+                    .iter()
+                    .map(|line| line.map(|vertex| base + vertex)),
+            );
             let normal_matrix = triangle::normal_matrix(transform.matrix3);
             attributes.append(first, &body.attributes, &copies, |normal| {
-                (normal_matrix * normal.as_dvec3()).normalize_or_zero().as_vec3()
+                (normal_matrix * normal.as_dvec3())
+                    .normalize_or_zero()
+                    .as_vec3()
             });
 
             let own_set = names.len() as u32;
-            let qualified =
-                |set: &String| if name.is_empty() { set.clone() } else { format!("{name} / {set}") };
+            let qualified = |set: &String| {
+                if name.is_empty() {
+                    set.clone()
+                } else {
+                    format!("{name} / {set}")
+                }
+            };
             names.push(name.clone());
             names.extend(body.attributes.set_names.iter().map(qualified));
             for (offset, copy) in copies.iter().enumerate() {
-                let set = own_set + body.attributes.sets.get(copy.triangle).map_or(0, |set| set + 1);
+                let set = own_set
+                    + body
+                        .attributes
+                        .sets
+                        .get(copy.triangle)
+                        .map_or(0, |set| set + 1);
                 if starts.last().is_none_or(|&(_, last)| last != set) {
                     starts.push((first + offset, set));
                 }
@@ -180,7 +266,15 @@ impl Body {
             return self.clone();
         }
         let moved = Self::merged([(self, transform, String::new())]);
-        let name = if moved.name.is_empty() { self.name.clone() } else { moved.name.clone() };
-        Self { name, mesh_type: self.mesh_type, ..moved }
+        let name = if moved.name.is_empty() {
+            self.name.clone()
+        } else {
+            moved.name.clone()
+        };
+        Self {
+            name,
+            mesh_type: self.mesh_type,
+            ..moved
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! The scene itself.
 
 use super::{
-    Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, SourceProject, Texture,
+    Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, SourceProject,
+    Texture,
 };
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
@@ -77,14 +78,12 @@ pub enum Integrity {
 
 impl Scene {
     /// What a repair did, if it has had one.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn repair_log(&self) -> Option<&Arc<RepairLog>> {
+    pub fn repair_log(&self) -> Option<&Arc<RepairLog>> {
         self.repair_log.as_ref()
     }
 
     /// The edits that were made to it, in words.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn edits(&self) -> &[String] {
+    pub fn edits(&self) -> &[String] {
         &self.edits
     }
 
@@ -95,13 +94,21 @@ impl Scene {
 
     /// One mesh, placed by each transform as an object of its own. Fails if an index is out of range,
     /// or a number is not finite.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn of_instances(mesh: Mesh, transforms: &[DAffine3]) -> Result<Self> {
-        let mut indices = mesh.triangles.as_flattened().iter().chain(mesh.lines.as_flattened());
+    pub fn of_instances(mesh: Mesh, transforms: &[DAffine3]) -> Result<Self> {
+        let mut indices = mesh
+            .triangles
+            .as_flattened()
+            .iter()
+            .chain(mesh.lines.as_flattened());
         if let Some(vertex) = indices.find(|&&vertex| vertex as usize >= mesh.positions.len()) {
-            return Err(invalid!("the mesh names vertex {vertex}, but has only {}", mesh.positions.len()));
+            return Err(invalid!(
+                "the mesh names vertex {vertex}, but has only {}",
+                mesh.positions.len()
+            ));
         }
-        if !(mesh.positions.iter().all(limits::is_finite) && transforms.iter().all(DAffine3::is_finite)) {
+        if !(mesh.positions.iter().all(limits::is_finite)
+            && transforms.iter().all(DAffine3::is_finite))
+        {
             return Err(invalid!("a coordinate is not a finite number"));
         }
         limits::TRIANGLES.check(mesh.triangles.len())?;
@@ -122,26 +129,26 @@ impl Scene {
     }
 
     /// What its vertex indices mean.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn indexing(&self) -> Indexing {
+    pub fn indexing(&self) -> Indexing {
         self.indexing
     }
 
     /// `STL`, or `Mesh` for a scene made in memory.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn format_name(&self) -> &'static str {
-        if self.format.is_empty() { "Mesh" } else { self.format }
+    pub fn format_name(&self) -> &'static str {
+        if self.format.is_empty() {
+            "Mesh"
+        } else {
+            self.format
+        }
     }
 
     /// The unit that the file states.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn unit(&self) -> Option<Unit> {
+    pub fn unit(&self) -> Option<Unit> {
         self.unit
     }
 
     /// How near its triangles lie to the file's exact surfaces. `None` for a file that holds triangles.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn tolerance_mm(&self) -> Option<f64> {
+    pub fn tolerance_mm(&self) -> Option<f64> {
         self.tolerance_mm
     }
 
@@ -151,8 +158,7 @@ impl Scene {
     }
 
     /// What reading recovered or ignored.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn notes(&self) -> &[Note] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -162,8 +168,7 @@ impl Scene {
     }
 
     /// The images that materials show.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn textures(&self) -> &[Texture] {
+    pub fn textures(&self) -> &[Texture] {
         &self.textures
     }
 
@@ -173,18 +178,30 @@ impl Scene {
             return self;
         }
         let weld = |body: &Body| {
-            weld_exact(&body.mesh, None).map_or_else(|| body.clone(), |welded| body.with_vertices(welded))
+            weld_exact(&body.mesh, None)
+                .map_or_else(|| body.clone(), |welded| body.with_vertices(welded))
         };
         let bodies = self.bodies.par_iter().map(weld).collect();
-        Arc::new(Self { bodies, indexing: Indexing::Topology, ..Arc::unwrap_or_clone(self) })
+        Arc::new(Self {
+            bodies,
+            indexing: Indexing::Topology,
+            ..Arc::unwrap_or_clone(self)
+        })
     }
 
     /// Roughly what it takes in memory.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn memory_bytes(&self) -> usize {
-        let bodies = self.bodies.iter().map(|body| body.mesh.memory_bytes() + body.attributes.memory_bytes());
-        bodies.chain(self.textures.iter().map(|texture| texture.bytes.len())).sum::<usize>()
+    pub fn memory_bytes(&self) -> usize {
+        let bodies = self
+            .bodies
+            .iter()
+            .map(|body| body.mesh.memory_bytes() + body.attributes.memory_bytes());
+        bodies
+            .chain(self.textures.iter().map(|texture| texture.bytes.len()))
+            .sum::<usize>()
             + size_of_val(&self.instances[..])
-            + self.project.as_ref().map_or(0, |project| project.bytes.len())
+            + self
+                .project
+                .as_ref()
+                .map_or(0, |project| project.bytes.len())
     }
 }

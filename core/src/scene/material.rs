@@ -13,26 +13,31 @@ pub struct Material {
 
 impl Scene {
     pub(crate) fn material_of(&self, attributes: &Attributes, triangle: u32) -> Option<&Material> {
-        attributes.materials.get(triangle).map(|material| &self.materials[material as usize])
+        attributes
+            .materials
+            .get(triangle)
+            .map(|material| &self.materials[material as usize])
     }
 
     /// The colours that a triangle's corners show, before any texture.
     pub(crate) fn colors_of(&self, attributes: &Attributes, triangle: u32) -> [Rgba; 3] {
-        let base = self.material_of(attributes, triangle).map_or(NO_COLOR, |material| material.color);
-        attributes
-            .colors
-            .get(triangle)
-            .map_or([base; 3], |own| own.map(|color| if color == NO_COLOR { base } else { color }))
+        let base = self
+            .material_of(attributes, triangle)
+            .map_or(NO_COLOR, |material| material.color);
+        attributes.colors.get(triangle).map_or([base; 3], |own| {
+            own.map(|color| if color == NO_COLOR { base } else { color })
+        })
     }
 
     /// The texture that a triangle shows, which takes both an image and coordinates.
     pub(crate) fn texture_of(&self, attributes: &Attributes, triangle: u32) -> Option<usize> {
-        self.material_of(attributes, triangle)?.texture.filter(|_| attributes.uvs.get(triangle).is_some())
+        self.material_of(attributes, triangle)?
+            .texture
+            .filter(|_| attributes.uvs.get(triangle).is_some())
     }
 
     /// Whether any triangle has a colour or a material.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn has_colors(&self) -> bool {
+    pub fn has_colors(&self) -> bool {
         self.bodies
             .iter()
             .any(|body| !body.attributes.colors.is_empty() || !body.attributes.materials.is_empty())

@@ -25,12 +25,9 @@ pub(crate) use slicer::ProjectPrinter;
 
 pub use repair_log::RepairStep;
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use {
-    contents::Indexing,
-    note::{Note, NoteKind},
-    placing::Role,
-    project::SlicerFamily,
-    repair_log::{RepairLog, RepairPlace},
-    texture::Texture,
-};
+pub use contents::Indexing;
+pub use note::{Note, NoteKind};
+pub use placing::Role;
+pub use project::SlicerFamily;
+pub use repair_log::{RepairLog, RepairPlace};
+pub use texture::Texture;

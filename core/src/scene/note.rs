@@ -30,9 +30,12 @@ impl Scene {
     }
 
     fn note(&mut self, kind: NoteKind, message: String) {
-        const MOST_NOTES: usize = 100;
-        let message =
-            if self.notes.len() < MOST_NOTES { message } else { "Further notes are left out.".into() };
+        const MAX_NOTES: usize = 100;
+        let message = if self.notes.len() < MAX_NOTES {
+            message
+        } else {
+            "Further notes are left out.".into()
+        };
         if self.notes.iter().all(|note| note.message != message) {
             self.notes.push(Note { kind, message });
         }

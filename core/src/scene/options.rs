@@ -15,9 +15,11 @@ pub struct Options {
 
 impl Options {
     /// These with nothing left open: what the scene says, where they do not override it.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn for_scene(self, scene: &Scene) -> (Unit, Up) {
-        (self.unit.or(scene.unit).unwrap_or(Unit::Millimetre), self.up.unwrap_or(scene.up))
+    pub fn for_scene(self, scene: &Scene) -> (Unit, Up) {
+        (
+            self.unit.or(scene.unit).unwrap_or(Unit::Millimetre),
+            self.up.unwrap_or(scene.up),
+        )
     }
 
     /// From the scene's own unit and axes to mm, Z up.

@@ -8,8 +8,14 @@ use std::borrow::Cow;
 /// The attributes of a `<triangle>` that hold a painted filament, without their prefix.
 const FILAMENT_ATTRIBUTES: [&str; 2] = ["paint_color", "mmu_segmentation"];
 /// The other attributes that hold the work of a brush.
-const OTHER_BRUSH_ATTRIBUTES: [&str; 6] =
-    ["paint_supports", "paint_seam", "paint_fuzzy_skin", "custom_supports", "custom_seam", "fuzzy_skin"];
+const OTHER_BRUSH_ATTRIBUTES: [&str; 6] = [
+    "paint_supports",
+    "paint_seam",
+    "paint_fuzzy_skin",
+    "custom_supports",
+    "custom_seam",
+    "fuzzy_skin",
+];
 
 /// All that is stored with a triangle besides its corners. Triangles that are alike share one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,14 +43,18 @@ pub(crate) enum CoatKey {
 
 impl Scene {
     pub(crate) fn has_painted_filaments(&self) -> bool {
-        self.paints.iter().any(|paint| paint.filament_coat().is_some())
+        self.paints
+            .iter()
+            .any(|paint| paint.filament_coat().is_some())
     }
 }
 
 impl Paint {
     /// The coat that says which filament to print with.
     pub fn filament_coat(&self) -> Option<&Coat> {
-        self.coats.iter().find(|coat| coat.is_attribute_among(&FILAMENT_ATTRIBUTES))
+        self.coats
+            .iter()
+            .find(|coat| coat.is_attribute_among(&FILAMENT_ATTRIBUTES))
     }
 }
 
@@ -57,7 +67,9 @@ impl Coat {
     }
 
     fn is_attribute_among(&self, names: &[&str]) -> bool {
-        let CoatKey::Attribute(name) = &self.key else { return false };
+        let CoatKey::Attribute(name) = &self.key else {
+            return false;
+        };
         names.contains(&name.rsplit(':').next().unwrap_or(name))
     }
 
@@ -72,7 +84,11 @@ impl Coat {
             return Cow::Borrowed(&self.code);
         }
         let corners = used.corners.map(|corner| corner.as_dvec2().extend(0.0));
-        Cow::Owned(paint_tree::redrawn(&self.code, corners, triangle::longest_squared(points).sqrt()))
+        Cow::Owned(paint_tree::redrawn(
+            &self.code,
+            corners,
+            triangle::longest_squared(points).sqrt(),
+        ))
     }
 
     /// The parts of such a triangle that have one state each.

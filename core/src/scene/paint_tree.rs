@@ -28,7 +28,10 @@ pub struct Leaf {
 type Digits<'a> = &'a mut dyn Iterator<Item = usize>;
 
 fn digits(code: &str) -> impl Iterator<Item = usize> {
-    code.chars().rev().map_while(|digit| digit.to_digit(16)).map(|digit| digit as usize)
+    code.chars()
+        .rev()
+        .map_while(|digit| digit.to_digit(16))
+        .map(|digit| digit as usize)
 }
 
 /// The state of the whole triangle, if it is not split.
@@ -52,11 +55,18 @@ pub fn redrawn(code: &str, corners: Triangle, length_mm: f64) -> String {
     let levels = if triangle::is_degenerate(corners) {
         0.0
     } else {
-        (length_mm / RESOLUTION_MM).log2().ceil().clamp(0.0, MAX_REDRAWN_LEVELS)
+        (length_mm / RESOLUTION_MM)
+            .log2()
+            .ceil()
+            .clamp(0.0, MAX_REDRAWN_LEVELS)
     };
     let mut digits = Vec::new();
     write_node(corners, &leaves, levels as usize, &mut digits);
-    digits.iter().rev().map(|digit| format!("{digit:X}")).collect()
+    digits
+        .iter()
+        .rev()
+        .map(|digit| format!("{digit:X}"))
+        .collect()
 }
 
 /// A three says that the next digit holds the rest, and so does each fifteen after it.
@@ -90,10 +100,18 @@ fn children(corners: Triangle, digit: usize) -> Vec<Triangle> {
     }
 }
 
-fn read_node(corners: Triangle, digits: Digits, level: usize, leaves: &mut Vec<Leaf>) -> Option<()> {
+fn read_node(
+    corners: Triangle,
+    digits: Digits,
+    level: usize,
+    leaves: &mut Vec<Leaf>,
+) -> Option<()> {
     let digit = digits.next().filter(|_| level < MAX_LEVELS)?;
     if digit & 3 == 0 {
-        leaves.push(Leaf { corners, state: read_state(digit, digits)? });
+        leaves.push(Leaf {
+            corners,
+            state: read_state(digit, digits)?,
+        });
         return Some(());
     }
     for child in children(corners, digit) {
@@ -103,7 +121,11 @@ fn read_node(corners: Triangle, digits: Digits, level: usize, leaves: &mut Vec<L
 }
 
 fn write_node(corners: Triangle, near: &[Leaf], levels_left: usize, digits: &mut Vec<usize>) {
-    let under: Vec<Leaf> = near.iter().copied().filter(|leaf| overlap(leaf.corners, corners)).collect();
+    let under: Vec<Leaf> = near
+        .iter()
+        .copied()
+        .filter(|leaf| overlap(leaf.corners, corners))
+        .collect();
     let is_mixed = under.iter().any(|leaf| leaf.state != under[0].state);
     if !is_mixed || levels_left == 0 {
         return write_state(state_at(near, triangle::centroid(corners)), digits);
@@ -115,8 +137,12 @@ fn write_node(corners: Triangle, near: &[Leaf], levels_left: usize, digits: &mut
 }
 
 fn state_at(leaves: &[Leaf], point: DVec3) -> usize {
-    let distance = |leaf: &Leaf| triangle::nearest_point(leaf.corners, point).distance_squared(point);
-    leaves.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(0, |leaf| leaf.state)
+    let distance =
+        |leaf: &Leaf| triangle::nearest_point(leaf.corners, point).distance_squared(point);
+    leaves
+        .iter()
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        .map_or(0, |leaf| leaf.state)
 }
 
 /// Whether two triangles of the XY plane share some area, by the separating axis test.
@@ -129,7 +155,9 @@ fn has_separating_side(own: Triangle, other: Triangle) -> bool {
         let [from, to, tip] = [0, 1, 2].map(|ahead| own[(side + ahead) % 3].xy());
         let across = (to - from).perp().normalize_or_zero();
         let inward = across * across.dot(tip - from).signum();
-        other.iter().all(|corner| inward.dot(corner.xy() - from) <= TOUCHING_FRACTION)
+        other
+            .iter()
+            .all(|corner| inward.dot(corner.xy() - from) <= TOUCHING_FRACTION)
     })
 }
 
@@ -140,7 +168,9 @@ mod tests {
     const PAINTED: Triangle = [DVec3::ZERO, DVec3::X, DVec3::Y];
 
     fn area_in_state(code: &str, corners: Triangle, state: usize) -> f64 {
-        let own = leaves(code, corners).into_iter().filter(|leaf| leaf.state == state);
+        let own = leaves(code, corners)
+            .into_iter()
+            .filter(|leaf| leaf.state == state);
         own.map(|leaf| triangle::area(leaf.corners)).sum()
     }
 
@@ -159,9 +189,16 @@ mod tests {
             let (before, again) = (leaves(code, PAINTED), redrawn(code, reversed, 20.0));
             let after = leaves(&again, reversed);
             for leaf in &before {
-                assert_eq!(state_at(&after, triangle::centroid(leaf.corners)), leaf.state, "{code}");
+                assert_eq!(
+                    state_at(&after, triangle::centroid(leaf.corners)),
+                    leaf.state,
+                    "{code}"
+                );
             }
-            assert!((area_in_state(&again, reversed, 1) - area_in_state(code, PAINTED, 1)).abs() < 0.005);
+            assert!(
+                (area_in_state(&again, reversed, 1) - area_in_state(code, PAINTED, 1)).abs()
+                    < 0.005
+            );
         }
     }
 

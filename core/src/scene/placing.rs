@@ -44,7 +44,11 @@ pub struct Instance {
 impl Instance {
     /// Its transform within `frame`, with no rounding where the two are equal.
     pub fn relative_to(&self, frame: DAffine3) -> DAffine3 {
-        if self.transform == frame { DAffine3::IDENTITY } else { frame.inverse() * self.transform }
+        if self.transform == frame {
+            DAffine3::IDENTITY
+        } else {
+            frame.inverse() * self.transform
+        }
     }
 }
 
@@ -65,8 +69,12 @@ pub enum Role {
 }
 
 impl Role {
-    pub(crate) const HELPERS: [Self; 4] =
-        [Self::Negative, Self::Modifier, Self::SupportBlocker, Self::SupportEnforcer];
+    pub(crate) const HELPERS: [Self; 4] = [
+        Self::Negative,
+        Self::Modifier,
+        Self::SupportBlocker,
+        Self::SupportEnforcer,
+    ];
 
     /// `negative volume`.
     pub fn name(self) -> &'static str {
@@ -85,7 +93,11 @@ pub fn stretch_key(linear: DMat3) -> [i64; 10] {
     let metric = (linear.transpose() * linear).to_cols_array();
     let exponent = (metric[0] + metric[4] + metric[8]).log2().round();
     let step = (exponent - 20.0).exp2();
-    std::array::from_fn(|index| metric.get(index).map_or(exponent, |value| (value / step).round()) as i64)
+    std::array::from_fn(|index| {
+        metric
+            .get(index)
+            .map_or(exponent, |value| (value / step).round()) as i64
+    })
 }
 
 impl Scene {
@@ -99,7 +111,10 @@ impl Scene {
             role: Role::Printed,
             transform: DAffine3::IDENTITY,
         });
-        self.objects.push(Object { name: body.name.clone(), ..Object::default() });
+        self.objects.push(Object {
+            name: body.name.clone(),
+            ..Object::default()
+        });
         self.bodies.push(body);
     }
 
@@ -115,7 +130,8 @@ impl Scene {
 
     /// Empties the bodies that this leaves unplaced, so that none is taken for an object outside the build.
     pub(crate) fn replace_instances(&mut self, instances: Vec<Instance>) {
-        let still_placed: FxHashSet<usize> = instances.iter().map(|instance| instance.body).collect();
+        let still_placed: FxHashSet<usize> =
+            instances.iter().map(|instance| instance.body).collect();
         for old in std::mem::replace(&mut self.instances, instances) {
             if !still_placed.contains(&old.body) {
                 self.bodies[old.body] = Body::default();
@@ -126,7 +142,11 @@ impl Scene {
     /// The name that the file gives an instance, which may be empty.
     pub(crate) fn instance_name(&self, instance: &Instance) -> String {
         let object = &self.objects[instance.object].name;
-        let part = if instance.name.is_empty() { &self.bodies[instance.body].name } else { &instance.name };
+        let part = if instance.name.is_empty() {
+            &self.bodies[instance.body].name
+        } else {
+            &instance.name
+        };
         match (object.is_empty(), part.is_empty() || part == object) {
             (true, _) => part.clone(),
             (false, true) => object.clone(),
@@ -137,7 +157,9 @@ impl Scene {
     /// The bodies with triangles that no instance places.
     pub(crate) fn unbuilt_bodies(&self) -> Vec<&Body> {
         let mut built = vec![false; self.bodies.len()];
-        self.instances.iter().for_each(|instance| built[instance.body] = true);
+        self.instances
+            .iter()
+            .for_each(|instance| built[instance.body] = true);
         self.bodies
             .iter()
             .zip(built)
@@ -149,9 +171,15 @@ impl Scene {
     /// For each object, whether it is printed: those that are printable or, if none is, all that the user did not leave out.
     pub(crate) fn printed_objects(&self) -> Vec<bool> {
         let is_printable = |object: &Object| object.state == ObjectState::Printable;
-        let mut parts = self.instances.iter().filter(|instance| instance.role == Role::Printed);
+        let mut parts = self
+            .instances
+            .iter()
+            .filter(|instance| instance.role == Role::Printed);
         let is_any_printable = parts.any(|instance| is_printable(&self.objects[instance.object]));
         let stands_in = |object: &Object| !is_any_printable && object.state != ObjectState::LeftOut;
-        self.objects.iter().map(|object| is_printable(object) || stands_in(object)).collect()
+        self.objects
+            .iter()
+            .map(|object| is_printable(object) || stands_in(object))
+            .collect()
     }
 }

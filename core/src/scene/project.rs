@@ -67,20 +67,24 @@ pub(crate) struct StoredItem {
 
 impl std::fmt::Debug for SourceProject {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("SourceProject").field("family", &self.family).finish_non_exhaustive()
+        formatter
+            .debug_struct("SourceProject")
+            .field("family", &self.family)
+            .finish_non_exhaustive()
     }
 }
 
 impl Scene {
     /// The slicers whose project this is. `None` for a plain model.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn slicer_family(&self) -> Option<SlicerFamily> {
+    pub fn slicer_family(&self) -> Option<SlicerFamily> {
         self.project.as_ref().map(|project| project.family)
     }
 
     /// The program that a 3MF names as its writer.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn application(&self) -> Option<&str> {
-        self.metadata.iter().find(|(name, _)| name == "Application").map(|(_, value)| value.as_str())
+    pub fn application(&self) -> Option<&str> {
+        self.metadata
+            .iter()
+            .find(|(name, _)| name == "Application")
+            .map(|(_, value)| value.as_str())
     }
 }

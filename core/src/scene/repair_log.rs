@@ -7,8 +7,8 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// Of each step's places, and of each kind of changed surface, so many are kept.
-const MOST_PLACES: usize = 10_000;
-const MOST_TRIANGLES: usize = 1_000_000;
+const MAX_PLACES: usize = 10_000;
+const MAX_TRIANGLES: usize = 1_000_000;
 
 /// In the order that they are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -48,14 +48,12 @@ impl RepairStep {
     }
 
     /// `Fill holes`.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn title(self) -> &'static str {
+    pub fn title(self) -> &'static str {
         self.words()[0]
     }
 
     /// `filled 5 holes`.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) fn describe(self, count: usize) -> String {
+    pub fn describe(self, count: usize) -> String {
         let [_, verb, noun] = self.words();
         format!("{verb} {}", readable::counted(count, noun))
     }
@@ -74,12 +72,20 @@ pub struct RepairPlace {
 
 impl RepairPlace {
     pub(crate) fn at(bounds: Bounds) -> Self {
-        Self { bounds, key: 0, span: None }
+        Self {
+            bounds,
+            key: 0,
+            span: None,
+        }
     }
 
     fn transformed(self, transform: &DAffine3) -> Self {
         let span = self.span.map(|span| transform.transform_vector3(span));
-        Self { bounds: self.bounds.transformed(transform), span, ..self }
+        Self {
+            bounds: self.bounds.transformed(transform),
+            span,
+            ..self
+        }
     }
 }
 
@@ -105,10 +111,18 @@ pub struct RepairLog {
 impl RepairLog {
     /// A phrase for each step: `filled 5 holes`.
     pub fn phrases(&self) -> Vec<String> {
-        self.counts.iter().map(|(step, &count)| step.describe(count)).collect()
+        self.counts
+            .iter()
+            .map(|(step, &count)| step.describe(count))
+            .collect()
     }
 
-    pub(crate) fn note(&mut self, step: RepairStep, count: usize, places: impl IntoIterator<Item = Bounds>) {
+    pub(crate) fn note(
+        &mut self,
+        step: RepairStep,
+        count: usize,
+        places: impl IntoIterator<Item = Bounds>,
+    ) {
         if count > 0 {
             *self.counts.entry(step).or_default() += count;
             self.list(step, places.into_iter().map(RepairPlace::at));
@@ -117,13 +131,19 @@ impl RepairLog {
 
     pub(crate) fn list(&mut self, step: RepairStep, places: impl IntoIterator<Item = RepairPlace>) {
         let own = self.places.entry(step).or_default();
-        own.extend(places.into_iter().take(MOST_PLACES - own.len()));
+        own.extend(places.into_iter().take(MAX_PLACES - own.len()));
     }
 
     /// Adds the log of a later pass over the same surface, in mm. That has met the same sheets again.
     pub(crate) fn follow_with(&mut self, later: Self) {
         let deviation = self.max_deviation_mm + later.max_deviation_mm;
-        self.absorb(&Self { sheets: Vec::new(), ..later }, &[DAffine3::IDENTITY]);
+        self.absorb(
+            &Self {
+                sheets: Vec::new(),
+                ..later
+            },
+            &[DAffine3::IDENTITY],
+        );
         self.max_deviation_mm = deviation;
     }
 
@@ -133,9 +153,17 @@ impl RepairLog {
             *self.counts.entry(step).or_default() += count;
         }
         for (&step, places) in &other.places {
-            self.list(step, places.iter().map(|place| place.transformed(&placed[0])));
+            self.list(
+                step,
+                places.iter().map(|place| place.transformed(&placed[0])),
+            );
         }
-        self.sheets.extend(other.sheets.iter().map(|bounds| bounds.transformed(&placed[0])));
+        self.sheets.extend(
+            other
+                .sheets
+                .iter()
+                .map(|bounds| bounds.transformed(&placed[0])),
+        );
         for transform in placed {
             let deviation = other.max_deviation_mm * max_stretch(transform.matrix3);
             self.max_deviation_mm = self.max_deviation_mm.max(deviation);
@@ -146,7 +174,7 @@ impl RepairLog {
             ] {
                 own.extend(
                     more.iter()
-                        .take(MOST_TRIANGLES - own.len())
+                        .take(MAX_TRIANGLES - own.len())
                         .map(|face| face.map(|corner| transform.transform_point3(corner))),
                 );
             }

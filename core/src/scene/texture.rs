@@ -22,7 +22,10 @@ impl Texture {
         let size = ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions();
         let (width, height) = size.map_err(|error| invalid!("{error}"))?;
         limits::TEXTURE_SIDE.check(width.max(height))?;
-        Ok(Self { bytes: bytes.into(), format })
+        Ok(Self {
+            bytes: bytes.into(),
+            format,
+        })
     }
 
     pub(crate) fn extension(&self) -> &'static str {
@@ -39,6 +42,11 @@ impl Texture {
         reader.no_limits();
         let image = reader.decode().map_err(|error| invalid!("{error}"))?;
         let fits = image.width().max(image.height()) <= longest_side;
-        Ok(if fits { image } else { image.thumbnail(longest_side, longest_side) }.into_rgba8())
+        Ok(if fits {
+            image
+        } else {
+            image.thumbnail(longest_side, longest_side)
+        }
+        .into_rgba8())
     }
 }

@@ -24,25 +24,37 @@ struct Link {
 }
 
 /// `place` gives a vertex with its height above the plane as Z.
-pub fn contours<'a>(triangles: impl Iterator<Item = &'a [u32; 3]>, place: impl Fn(u32) -> DVec3) -> Contours {
+pub fn contours<'a>(
+    triangles: impl Iterator<Item = &'a [u32; 3]>,
+    place: impl Fn(u32) -> DVec3,
+) -> Contours {
     let link = |vertices: &[u32; 3]| {
         let corners = [place(vertices[0]), place(vertices[1]), place(vertices[2])];
         let ends = triangle::level_segment(corners, corners.map(|corner| corner.z))?;
         let (mut from_edge, mut to_edge) = (0, 0);
         for (here, next) in [(0, 1), (1, 2), (2, 0)] {
-            let edge = |low: usize, high: usize| u64::from(vertices[low]) << 32 | u64::from(vertices[high]);
+            let edge = |low: usize, high: usize| {
+                u64::from(vertices[low]) << 32 | u64::from(vertices[high])
+            };
             match (corners[here].z >= 0.0, corners[next].z >= 0.0) {
                 (true, false) => from_edge = edge(next, here),
                 (false, true) => to_edge = edge(here, next),
                 _ => {}
             }
         }
-        (from_edge != to_edge).then(|| Link { from_edge, to_edge, ends: ends.map(|end| end.xy()) })
+        (from_edge != to_edge).then(|| Link {
+            from_edge,
+            to_edge,
+            ends: ends.map(|end| end.xy()),
+        })
     };
     let links: Vec<Link> = triangles.filter_map(link).collect();
     let (mut loops, open) = chain(&links);
     let widest_gap = close_gaps(open, &mut loops);
-    Contours { outlines: Region { loops }, widest_gap }
+    Contours {
+        outlines: Region { loops },
+        widest_gap,
+    }
 }
 
 /// The closed outlines, and the open ones.
@@ -50,11 +62,15 @@ fn chain(links: &[Link]) -> (Vec<Vec<DVec2>>, Vec<Vec<DVec2>>) {
     // For each edge the unused links that leave it, as a linked list.
     let mut leaving: FxHashMap<u64, u32> =
         FxHashMap::with_capacity_and_hasher(links.len(), Default::default());
-    let sibling: Vec<u32> =
-        (0..).zip(links).map(|(index, link)| leaving.insert(link.from_edge, index).unwrap_or(NONE)).collect();
+    let sibling: Vec<u32> = (0..)
+        .zip(links)
+        .map(|(index, link)| leaving.insert(link.from_edge, index).unwrap_or(NONE))
+        .collect();
     let mut has_predecessor = vec![false; links.len()];
     let take_successor = |link: &Link| {
-        let first = leaving.get_mut(&link.to_edge).filter(|first| **first != NONE)?;
+        let first = leaving
+            .get_mut(&link.to_edge)
+            .filter(|first| **first != NONE)?;
         has_predecessor[*first as usize] = true;
         Some(std::mem::replace(first, sibling[*first as usize]) as usize)
     };
@@ -62,7 +78,10 @@ fn chain(links: &[Link]) -> (Vec<Vec<DVec2>>, Vec<Vec<DVec2>>) {
 
     let (mut closed, mut open) = (Vec::new(), Vec::new());
     let mut is_used = vec![false; links.len()];
-    for start in (0..links.len()).filter(|&link| !has_predecessor[link]).chain(0..links.len()) {
+    for start in (0..links.len())
+        .filter(|&link| !has_predecessor[link])
+        .chain(0..links.len())
+    {
         let (mut points, mut next) = (Vec::new(), Some(start));
         while let Some(link) = next.filter(|&link| !std::mem::replace(&mut is_used[link], true)) {
             points.push(links[link].ends[0]);
@@ -72,7 +91,12 @@ fn chain(links: &[Link]) -> (Vec<Vec<DVec2>>, Vec<Vec<DVec2>>) {
             }
         }
         if !points.is_empty() {
-            if next.is_some() { &mut closed } else { &mut open }.push(points);
+            if next.is_some() {
+                &mut closed
+            } else {
+                &mut open
+            }
+            .push(points);
         }
     }
     (closed, open)
@@ -90,7 +114,12 @@ fn close_gaps(mut open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
         .flat_map(|points| [points[0], points[points.len() - 1]])
         .map(|tip| tip.extend(0.0))
         .collect();
-    let bvh = Bvh::of_boxes(&tips.iter().map(|&tip| Bounds::EMPTY.with(tip)).collect::<Vec<_>>());
+    let bvh = Bvh::of_boxes(
+        &tips
+            .iter()
+            .map(|&tip| Bounds::EMPTY.with(tip))
+            .collect::<Vec<_>>(),
+    );
     let mut is_used = vec![false; open.len()];
     let mut widest = 0_f64;
     for first in 0..open.len() {
@@ -99,7 +128,10 @@ fn close_gaps(mut open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
         while let Some(tip) = entry {
             is_used[tip / 2] = true;
             let points = &open[tip / 2];
-            let length: f64 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
+            let length: f64 = points
+                .windows(2)
+                .map(|pair| pair[0].distance(pair[1]))
+                .sum();
             if tip % 2 == 0 {
                 outline.extend(points);
                 forward_length += length;
@@ -110,7 +142,11 @@ fn close_gaps(mut open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
             let exit = tips[tip ^ 1];
             let home = exit.distance(tips[2 * first]);
             let cost = |other: u32| {
-                let factor = if other.is_multiple_of(2) { 1.0 } else { REVERSAL_COST };
+                let factor = if other.is_multiple_of(2) {
+                    1.0
+                } else {
+                    REVERSAL_COST
+                };
                 (!is_used[other as usize / 2]).then(|| factor * exit.distance(tips[other as usize]))
             };
             entry = bvh.nearest_item(exit, home, cost).map(|tip| tip as usize);

@@ -6,7 +6,6 @@ mod section;
 mod solid;
 mod stack;
 
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use section::{Plane, Section};
+pub use section::{Plane, Section};
 pub(crate) use solid::{Solid, TIE_MM};
 pub(crate) use stack::{Layer, LayerStack};

@@ -34,7 +34,8 @@ impl Negatives {
     ) -> Self {
         let bounds_of = |placement: usize| model.placements[placement].bounds;
         let spared_by = |negative: usize| -> Vec<usize> {
-            let is_spared = |&part: &usize| part > negative && bounds_of(part).overlaps(&bounds_of(negative));
+            let is_spared =
+                |&part: &usize| part > negative && bounds_of(part).overlaps(&bounds_of(negative));
             parts.iter().copied().filter(is_spared).collect()
         };
         let classes = Classes::by_key(negatives.iter().map(|&negative| spared_by(negative)));
@@ -43,12 +44,18 @@ impl Negatives {
             members[class].push(negative);
         }
         let solid = |placements: &[usize]| Solid::new(model, placements, origin, layer_mm, layers);
-        let groups =
-            members.iter().map(|own| Group { volumes: solid(own), spared: solid(&spared_by(own[0])) });
+        let groups = members.iter().map(|own| Group {
+            volumes: solid(own),
+            spared: solid(&spared_by(own[0])),
+        });
         let Bounds { min, max } = parts.iter().map(|&part| bounds_of(part)).collect();
         Self {
             groups: groups.collect(),
-            reach: Bounds { min: min - origin, max: max - origin }.grown(MARGIN_MM),
+            reach: Bounds {
+                min: min - origin,
+                max: max - origin,
+            }
+            .grown(MARGIN_MM),
         }
     }
 
@@ -79,6 +86,9 @@ impl Negatives {
 
     /// For each group of them, the layers in which it has a triangle whose unit normal's Z passes `test`.
     pub fn layers_with(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<Vec<bool>> {
-        self.groups.iter().map(|group| group.volumes.layers_with(&test)).collect()
+        self.groups
+            .iter()
+            .map(|group| group.volumes.layers_with(&test))
+            .collect()
     }
 }

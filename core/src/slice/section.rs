@@ -37,16 +37,22 @@ impl Section {
         progress: &Progress,
     ) -> Result<Self> {
         let mut section = Self::default();
-        let spans =
-            |bounds: Bounds| (bounds.min[plane.axis]..=bounds.max[plane.axis]).contains(&plane.position_mm);
+        let spans = |bounds: Bounds| {
+            (bounds.min[plane.axis]..=bounds.max[plane.axis]).contains(&plane.position_mm)
+        };
         let axes = [1, 2, 0].map(|ahead| DVec3::AXES[(plane.axis + ahead) % 3]);
-        for (index, placement) in model.counted().filter(|(_, placement)| spans(placement.bounds)) {
+        for (index, placement) in model
+            .counted()
+            .filter(|(_, placement)| spans(placement.bounds))
+        {
             progress.check()?;
             let mut origin = placement.bounds.centre();
             origin[plane.axis] = plane.position_mm;
             let scale = placement.bounds.diagonal().max(f64::MIN_POSITIVE) / WORKING_SIZE_MM;
-            let world_from_plane =
-                DAffine3::from_mat3_translation(DMat3::from_cols(axes[0], axes[1], axes[2]) * scale, origin);
+            let world_from_plane = DAffine3::from_mat3_translation(
+                DMat3::from_cols(axes[0], axes[1], axes[2]) * scale,
+                origin,
+            );
             let mesh = &model.shape(index).mesh;
             let place = |vertex: u32| {
                 let offset = (placement.to_world(mesh.position(vertex)) - origin) / scale;
@@ -61,7 +67,10 @@ impl Section {
                 let sides = mesh.triangles[id as usize].map(|vertex| is_above[vertex as usize]);
                 sides != [sides[0]; 3] && accept(index, id)
             });
-            let cut = contours(crossing.iter().map(|&id| &mesh.triangles[id as usize]), place);
+            let cut = contours(
+                crossing.iter().map(|&id| &mesh.triangles[id as usize]),
+                place,
+            );
             section.add(&cut.outlines.pieces(), world_from_plane);
         }
         Ok(section)
@@ -74,13 +83,20 @@ impl Section {
     }
 
     pub(crate) fn add_outline(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
-        self.outline
-            .extend(pieces.iter().flat_map(Region::edges).map(|ends| in_space(ends, world_from_plane)));
+        self.outline.extend(
+            pieces
+                .iter()
+                .flat_map(Region::edges)
+                .map(|ends| in_space(ends, world_from_plane)),
+        );
     }
 
     pub(crate) fn add_caps(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
         self.caps.extend(
-            pieces.iter().flat_map(Region::triangles).map(|corners| in_space(corners, world_from_plane)),
+            pieces
+                .iter()
+                .flat_map(Region::triangles)
+                .map(|corners| in_space(corners, world_from_plane)),
         );
     }
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 /// Cuts lie this far under each layer's middle, so that a flat face drawn exactly there is clearly on one side.
 pub const TIE_MM: f64 = 1e-4;
 /// The index may list a triangle this many times on average.
-const MOST_ENTRIES_EACH: usize = 6;
+const MAX_ENTRIES_EACH: usize = 6;
 const FREE_ENTRIES: usize = 2_000_000;
 
 /// Several placed meshes as one, in mm, with the bed at Z = 0.
@@ -31,11 +31,18 @@ pub struct Solid {
 }
 
 impl Solid {
-    pub fn new(model: &Model, placements: &[usize], origin: DVec3, layer_mm: f64, layers: usize) -> Self {
+    pub fn new(
+        model: &Model,
+        placements: &[usize],
+        origin: DVec3,
+        layer_mm: f64,
+        layers: usize,
+    ) -> Self {
         let (mesh, shift) = match *placements {
-            [only] if model.placements[only].transform.matrix3 == DMat3::IDENTITY => {
-                (model.shape(only).mesh.clone(), model.placements[only].transform.translation - origin)
-            }
+            [only] if model.placements[only].transform.matrix3 == DMat3::IDENTITY => (
+                model.shape(only).mesh.clone(),
+                model.placements[only].transform.translation - origin,
+            ),
             _ => (Arc::new(merged(model, placements)), -origin),
         };
         let mut solid = Self {
@@ -54,15 +61,19 @@ impl Solid {
             .with_min_len(CHUNK_LEN)
             .map(|point| solid.cuts_below(point.z + shift.z) as u32)
             .collect();
-        let crossings: usize = solid.mesh.triangle_ids().map(|id| solid.cuts_through(id).len()).sum();
+        let crossings: usize = solid
+            .mesh
+            .triangle_ids()
+            .map(|id| solid.cuts_through(id).len())
+            .sum();
         solid.layers_per_band =
-            crossings / (MOST_ENTRIES_EACH * solid.mesh.triangles.len() + FREE_ENTRIES) + 1;
+            crossings / (MAX_ENTRIES_EACH * solid.mesh.triangles.len() + FREE_ENTRIES) + 1;
         let mut bands = vec![Vec::new(); layers.div_ceil(solid.layers_per_band)];
         for id in solid.mesh.triangle_ids() {
             let cuts = solid.cuts_through(id);
             if !cuts.is_empty() {
-                for band in
-                    &mut bands[cuts.start / solid.layers_per_band..=(cuts.end - 1) / solid.layers_per_band]
+                for band in &mut bands
+                    [cuts.start / solid.layers_per_band..=(cuts.end - 1) / solid.layers_per_band]
                 {
                     band.push(id);
                 }
@@ -79,7 +90,8 @@ impl Solid {
 
     /// The triangles whose unit normal's Z passes `test`, in order.
     pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<u32> {
-        self.mesh.triangles_where(|id| test(triangle::normal(self.mesh.points(id)).z))
+        self.mesh
+            .triangles_where(|id| test(triangle::normal(self.mesh.points(id)).z))
     }
 
     pub fn cut_height(&self, layer: usize) -> f64 {
@@ -93,8 +105,8 @@ impl Solid {
     }
 
     pub fn cuts_through(&self, triangle: u32) -> Range<usize> {
-        let [a, b, c] =
-            self.mesh.triangles[triangle as usize].map(|vertex| self.cuts_below[vertex as usize] as usize);
+        let [a, b, c] = self.mesh.triangles[triangle as usize]
+            .map(|vertex| self.cuts_below[vertex as usize] as usize);
         a.min(b).min(c)..a.max(b).max(c)
     }
 
@@ -103,16 +115,25 @@ impl Solid {
         let of_run = |first: u32| {
             let mut steps = vec![0_i32; self.layers + 2];
             for id in (first..self.mesh.triangles.len() as u32).take(8 * CHUNK_LEN) {
-                let (cuts, step) =
-                    (self.cuts_through(id), i32::from(test(triangle::normal(self.mesh.points(id)).z)));
+                let (cuts, step) = (
+                    self.cuts_through(id),
+                    i32::from(test(triangle::normal(self.mesh.points(id)).z)),
+                );
                 steps[cuts.start] += step;
                 steps[cuts.end + 1] -= step;
             }
             steps
         };
-        let runs = self.mesh.triangle_ids().into_par_iter().step_by(8 * CHUNK_LEN).map(of_run);
+        let runs = self
+            .mesh
+            .triangle_ids()
+            .into_par_iter()
+            .step_by(8 * CHUNK_LEN)
+            .map(of_run);
         let sum = |a: Vec<i32>, b: Vec<i32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        let steps = runs.reduce_with(sum).unwrap_or_else(|| vec![0; self.layers]);
+        let steps = runs
+            .reduce_with(sum)
+            .unwrap_or_else(|| vec![0; self.layers]);
         let depths = steps[..self.layers].iter().scan(0, |depth, step| {
             *depth += step;
             Some(*depth > 0)
@@ -135,7 +156,10 @@ impl Solid {
 
     pub(super) fn cut(&self, layer: usize) -> Contours {
         let band = self.bands[layer / self.layers_per_band].iter().copied();
-        self.cut_among(band.filter(|&id| self.cuts_through(id).contains(&layer)), self.cut_height(layer))
+        self.cut_among(
+            band.filter(|&id| self.cuts_through(id).contains(&layer)),
+            self.cut_height(layer),
+        )
     }
 
     /// At any height. It looks at every triangle.
@@ -144,27 +168,37 @@ impl Solid {
             let sides = self.points(id).map(|corner| corner.z >= z);
             sides != [sides[0]; 3]
         };
-        self.cut_among(self.mesh.triangles_where(crosses).into_iter(), z).outlines
+        self.cut_among(self.mesh.triangles_where(crosses).into_iter(), z)
+            .outlines
     }
 
     fn cut_among(&self, triangles: impl Iterator<Item = u32>, z: f64) -> Contours {
-        contours(triangles.map(|id| &self.mesh.triangles[id as usize]), |vertex| {
-            self.mesh.position(vertex) + self.shift - DVec3::Z * z
-        })
+        contours(
+            triangles.map(|id| &self.mesh.triangles[id as usize]),
+            |vertex| self.mesh.position(vertex) + self.shift - DVec3::Z * z,
+        )
     }
 }
 
 fn merged(model: &Model, placements: &[usize]) -> Mesh {
     let mut mesh = Mesh::default();
     for &index in placements {
-        let (placement, own, base) =
-            (&model.placements[index], &model.shape(index).mesh, mesh.positions.len() as u32);
+        let (placement, own, base) = (
+            &model.placements[index],
+            &model.shape(index).mesh,
+            mesh.positions.len() as u32,
+        );
         mesh.positions.par_extend(
-            own.positions.par_iter().with_min_len(CHUNK_LEN).map(|&point| placement.to_world(point)),
+            own.positions
+                .par_iter()
+                .with_min_len(CHUNK_LEN)
+                .map(|&point| placement.to_world(point)),
         );
         let is_mirrored = placement.is_mirrored();
         mesh.triangles.extend(
-            own.triangles.iter().map(|&triangle| flip_if(triangle, is_mirrored).map(|vertex| base + vertex)),
+            own.triangles
+                .iter()
+                .map(|&triangle| flip_if(triangle, is_mirrored).map(|vertex| base + vertex)),
         );
     }
     mesh

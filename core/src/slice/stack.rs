@@ -53,7 +53,10 @@ impl Layer {
             let bvh = Bvh::of_boxes(&edges.iter().map(flat_bounds).collect::<Vec<_>>());
             (edges, bvh)
         });
-        bvh.items_near(&flat_bounds(&[low, high])).into_iter().map(|edge| edges[edge as usize]).collect()
+        bvh.items_near(&flat_bounds(&[low, high]))
+            .into_iter()
+            .map(|edge| edges[edge as usize])
+            .collect()
     }
 
     /// At least those within `reach` of a point.
@@ -67,7 +70,9 @@ impl Layer {
 
     /// Whether there is material within `reach` of a point.
     pub fn reaches(&self, point: DVec2, reach: f64) -> bool {
-        self.edges_near(point, reach).into_iter().any(|edge| distance_to_segment(edge, point) <= reach)
+        self.edges_near(point, reach)
+            .into_iter()
+            .any(|edge| distance_to_segment(edge, point) <= reach)
             || self.contains(point)
     }
 }
@@ -103,7 +108,10 @@ impl LayerStack {
         points_to_keep: usize,
         progress: &Progress,
     ) -> Self {
-        let bounds: Bounds = parts.iter().map(|&index| model.placements[index].bounds).collect();
+        let bounds: Bounds = parts
+            .iter()
+            .map(|&index| model.placements[index].bounds)
+            .collect();
         let origin = bounds.centre().with_z(model.placements[parts[0]].bed_mm);
         let count = ((bounds.max.z - origin.z + TIE_MM) / layer_mm).round() as usize;
         let shapes = || parts.iter().map(|&index| model.shape(index));
@@ -121,22 +129,38 @@ impl LayerStack {
             is_evenly_wound: shapes()
                 .all(|shape| shape.edges().is_closed() && shape.inverted_shells().is_empty()),
         };
-        let changes: Vec<Vec<bool>> = stack.cutters.changes().chain([stack.printed.changes()]).collect();
-        let starts_slab = |&layer: &usize| layer == 0 || changes.iter().any(|changes| changes[layer]);
+        let changes: Vec<Vec<bool>> = stack
+            .cutters
+            .changes()
+            .chain([stack.printed.changes()])
+            .collect();
+        let starts_slab =
+            |&layer: &usize| layer == 0 || changes.iter().any(|changes| changes[layer]);
         let starts: Vec<usize> = (0..count).filter(starts_slab).chain([count]).collect();
         let (kept_points, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let slab = |ends: &[usize]| {
-            let is_wanted = progress.advance(done.fetch_add(1, Relaxed) as f64 / starts.len() as f64).is_ok();
-            let layer = if is_wanted { stack.cut(ends[0]) } else { Layer::default() };
+            let is_wanted = progress
+                .advance(done.fetch_add(1, Relaxed) as f64 / starts.len() as f64)
+                .is_ok();
+            let layer = if is_wanted {
+                stack.cut(ends[0])
+            } else {
+                Layer::default()
+            };
             let points = layer.pieces.iter().map(Region::point_count).sum();
             Slab {
                 layers: ends[0]..ends[1],
                 area_mm2: layer.area(),
                 is_guessed: layer.is_guessed,
-                kept: (kept_points.fetch_add(points, Relaxed) < points_to_keep).then(|| layer.into()),
+                kept: (kept_points.fetch_add(points, Relaxed) < points_to_keep)
+                    .then(|| layer.into()),
             }
         };
-        stack.slabs = starts.par_windows(2).with_max_len(SLABS_IN_A_ROW).map(slab).collect();
+        stack.slabs = starts
+            .par_windows(2)
+            .with_max_len(SLABS_IN_A_ROW)
+            .map(slab)
+            .collect();
         stack
     }
 
@@ -147,15 +171,25 @@ impl LayerStack {
         // If nothing overlaps or runs backwards, uniting changes no area.
         let is_tangled =
             (pieces.iter().map(Region::area).sum::<f64>() - outlines.area()).abs() > TOLERANCE_MM;
-        let folds =
-            if is_tangled && self.is_evenly_wound { outlines.inside_out() } else { Region::default() };
+        let folds = if is_tangled && self.is_evenly_wound {
+            outlines.inside_out()
+        } else {
+            Region::default()
+        };
         if self.has_several_shells && may_touch(&outlines) {
             // Shells that were drawn to touch are a little apart once simplified.
-            pieces = pieces.iter().collect::<Region>().closed(4.0 * TOLERANCE_MM).pieces();
+            pieces = pieces
+                .iter()
+                .collect::<Region>()
+                .closed(4.0 * TOLERANCE_MM)
+                .pieces();
         }
         let cutters = self.cutters.cut(layer);
         if !cutters.is_empty() {
-            pieces = pieces.iter().collect::<Region>().pieces_outside(&cutters.simplified(TOLERANCE_MM));
+            pieces = pieces
+                .iter()
+                .collect::<Region>()
+                .pieces_outside(&cutters.simplified(TOLERANCE_MM));
         }
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let piece_bounds = pieces.iter().map(Region::bounds).collect();
@@ -173,8 +207,9 @@ impl LayerStack {
     }
 
     pub fn volume_mm3(&self) -> f64 {
-        self.slabs.iter().fold(0.0, |sum, slab| sum + slab.area_mm2 * slab.layers.len() as f64)
-            * self.layer_mm
+        self.slabs.iter().fold(0.0, |sum, slab| {
+            sum + slab.area_mm2 * slab.layers.len() as f64
+        }) * self.layer_mm
     }
 
     /// The slab that a layer is in, or the number of slabs if it is above them all.
@@ -184,7 +219,11 @@ impl LayerStack {
 
     /// Empty above the top.
     pub fn slab_layer(&self, slab: usize) -> Arc<Layer> {
-        let of_slab = |slab: &Slab| slab.kept.clone().unwrap_or_else(|| self.cut(slab.layers.start).into());
+        let of_slab = |slab: &Slab| {
+            slab.kept
+                .clone()
+                .unwrap_or_else(|| self.cut(slab.layers.start).into())
+        };
         self.slabs.get(slab).map(of_slab).unwrap_or_default()
     }
 
@@ -195,7 +234,9 @@ impl LayerStack {
     /// Whether any of these layers, or one next to them, is only a guess.
     pub fn is_guessed_near(&self, layers: &Range<usize>) -> bool {
         let slabs = self.slabs[self.slab_of(layers.start.saturating_sub(1))..].iter();
-        slabs.take_while(|slab| slab.layers.start <= layers.end).any(|slab| slab.is_guessed)
+        slabs
+            .take_while(|slab| slab.layers.start <= layers.end)
+            .any(|slab| slab.is_guessed)
     }
 
     /// `work` on each slab in parallel, with its index, its layer and the layer below. Once cancelled, both are empty.
@@ -209,7 +250,13 @@ impl LayerStack {
             let is_wanted = progress
                 .advance(done.fetch_add(SLABS_IN_A_ROW, Relaxed) as f64 / self.slabs.len() as f64)
                 .is_ok();
-            let layer_of = move |slab: usize| if is_wanted { self.slab_layer(slab) } else { Arc::default() };
+            let layer_of = move |slab: usize| {
+                if is_wanted {
+                    self.slab_layer(slab)
+                } else {
+                    Arc::default()
+                }
+            };
             let mut below = first.checked_sub(1).map(layer_of).unwrap_or_default();
             let work = &work;
             (first..self.slabs.len().min(first + SLABS_IN_A_ROW)).map(move |slab| {
@@ -236,16 +283,20 @@ fn may_touch(outlines: &Region) -> bool {
         .enumerate()
         .flat_map(|(index, outline)| sides(outline).map(move |edge| (index, edge)))
         .collect();
-    let boxes: Vec<Bounds> =
-        edges.iter().map(|(_, edge)| flat_bounds(edge).grown(2.0 * TOLERANCE_MM)).collect();
+    let boxes: Vec<Bounds> = edges
+        .iter()
+        .map(|(_, edge)| flat_bounds(edge).grown(2.0 * TOLERANCE_MM))
+        .collect();
     let is_near = |own: Segment, other: Segment| {
-        own.iter().any(|&end| distance_to_segment(other, end) < 4.0 * TOLERANCE_MM)
+        own.iter()
+            .any(|&end| distance_to_segment(other, end) < 4.0 * TOLERANCE_MM)
     };
     let mut touches = false;
     if outlines.loops.len() > 1 {
         overlapping_pairs(&boxes, |a, b| {
             let ((first_outline, first), (second_outline, second)) = (edges[a], edges[b]);
-            touches |= first_outline != second_outline && (is_near(first, second) || is_near(second, first));
+            touches |= first_outline != second_outline
+                && (is_near(first, second) || is_near(second, first));
         });
     }
     touches

@@ -32,16 +32,24 @@ pub struct Cluster {
 impl Clusters {
     /// Triangles with equal `group` end up together, and no cluster mixes two groups.
     pub fn new<G: Ord + Send>(mesh: &Mesh, group: impl Fn(u32) -> G + Sync) -> Self {
-        let mut order = morton_order(mesh.triangles.len(), |id| triangle::centroid(mesh.points(id)));
+        let mut order = morton_order(mesh.triangles.len(), |id| {
+            triangle::centroid(mesh.points(id))
+        });
         order.par_sort_by_key(|&id| group(id));
         let blocks: Vec<&mut [u32]> = order
             .chunk_by_mut(|&a, &b| group(a) == group(b))
             .flat_map(|same| same.chunks_mut(TRIANGLES_PER_CLUSTER))
             .collect();
         let by_facing = |block: &mut [u32]| {
-            let mut faces: Vec<_> = block.iter().map(|&id| Face::new(id, mesh.points(id))).collect();
+            let mut faces: Vec<_> = block
+                .iter()
+                .map(|&id| Face::new(id, mesh.points(id)))
+                .collect();
             faces.sort_by_key(|face| face.facing);
-            block.iter_mut().zip(&faces).for_each(|(id, face)| *id = face.id);
+            block
+                .iter_mut()
+                .zip(&faces)
+                .for_each(|(id, face)| *id = face.id);
             faces
                 .chunk_by(|a, b| a.facing == b.facing)
                 .map(|faces| Cluster::over(mesh, faces))
@@ -68,16 +76,26 @@ impl Face {
     fn new(id: u32, corners: Triangle) -> Self {
         // Adding zero keeps the faces along an axis together, whatever the sign of their zeros.
         let normal = triangle::normal(corners) + 0.0;
-        Self { id, facing: 8 * normal.abs().max_position() as u32 + normal.is_negative_bitmask(), normal }
+        Self {
+            id,
+            facing: 8 * normal.abs().max_position() as u32 + normal.is_negative_bitmask(),
+            normal,
+        }
     }
 }
 
 impl Cluster {
     fn over(mesh: &Mesh, faces: &[Face]) -> Self {
-        let normals = faces.iter().map(|face| face.normal).filter(|&normal| normal != DVec3::ZERO);
+        let normals = faces
+            .iter()
+            .map(|face| face.normal)
+            .filter(|&normal| normal != DVec3::ZERO);
         let axis = normals.clone().sum::<DVec3>().normalize_or_zero();
         let cosine = normals.map(|normal| normal.dot(axis)).fold(1.0, f64::min);
-        let bounds = faces.iter().map(|face| Bounds::of_triangle(mesh.points(face.id))).collect();
+        let bounds = faces
+            .iter()
+            .map(|face| Bounds::of_triangle(mesh.points(face.id)))
+            .collect();
         Self {
             run: 0..faces.len() as u32,
             bounds,
@@ -92,7 +110,8 @@ impl Cluster {
         const MARGIN: f64 = 0.05;
         let sight = self.bounds.centre() * eye.w - eye.truncate();
         self.cone.is_some_and(|(axis, sine)| {
-            axis.dot(sight) > (sine + MARGIN) * sight.length() + eye.w * self.bounds.diagonal() / 2.0
+            axis.dot(sight)
+                > (sine + MARGIN) * sight.length() + eye.w * self.bounds.diagonal() / 2.0
         })
     }
 }

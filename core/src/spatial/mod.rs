@@ -4,5 +4,4 @@ mod bvh;
 mod clusters;
 
 pub(crate) use bvh::{Beam, Branch, Bvh, Nearest, PACKET_BEAMS, Tracer, morton_order, set_bits};
-#[cfg_attr(feature = "workbench", visibility::make(pub))]
-pub(crate) use clusters::{Cluster, Clusters};
+pub use clusters::{Cluster, Clusters};

@@ -14,14 +14,27 @@ fn read(bytes: Vec<u8>) -> Scene {
 
 #[test]
 fn another_order_or_format_is_no_change() {
-    let mesh = transformed(holed(ring(2000), 2), DAffine3::from_scale(DVec3::splat(1.1)));
+    let mesh = transformed(
+        holed(ring(2000), 2),
+        DAffine3::from_scale(DVec3::splat(1.1)),
+    );
     let mut shuffled = mesh.clone();
     fastrand::Rng::with_seed(1).shuffle(&mut shuffled.triangles);
-    shuffled.triangles.iter_mut().for_each(|triangle| triangle.rotate_left(1));
+    shuffled
+        .triangles
+        .iter_mut()
+        .for_each(|triangle| triangle.rotate_left(1));
     for target in TARGETS {
-        let comparison = compared(scene_of(mesh.clone()), read(file_of(shuffled.clone(), target)));
+        let comparison = compared(
+            scene_of(mesh.clone()),
+            read(file_of(shuffled.clone(), target)),
+        );
         assert_eq!(
-            (comparison.identical, comparison.max_deviation_mm(), comparison.summary().as_str()),
+            (
+                comparison.identical,
+                comparison.max_deviation_mm(),
+                comparison.summary().as_str()
+            ),
             (true, 0.0, "no change"),
             "{target:?}"
         );
@@ -31,16 +44,28 @@ fn another_order_or_format_is_no_change() {
 #[test]
 fn another_tessellation_deviates_by_nothing() {
     let tilt = DAffine3::from_quat(DQuat::from_scaled_axis(DVec3::new(0.3, 0.5, 0.7)));
-    let comparison =
-        compared(read(stl(transformed(cube(), tilt))), read(stl(transformed(dented(cube(), 0.0), tilt))));
-    assert_eq!((comparison.identical, comparison.max_deviation_mm()), (false, 0.0));
-    assert_eq!(comparison.summary(), "same shape, other triangles (14, was 12)");
+    let comparison = compared(
+        read(stl(transformed(cube(), tilt))),
+        read(stl(transformed(dented(cube(), 0.0), tilt))),
+    );
+    assert_eq!(
+        (comparison.identical, comparison.max_deviation_mm()),
+        (false, 0.0)
+    );
+    assert_eq!(
+        comparison.summary(),
+        "same shape, other triangles (14, was 12)"
+    );
 }
 
 #[test]
 fn a_dent_in_a_large_flat_face_measures_its_depth_both_ways() {
     let plate = cuboid([0.0; 3], [100.0, 100.0, 5.0]);
-    for dented in [pocketed_plate(1.5, 0.5), pocketed_plate(20.0, 0.5), dented(plate.clone(), 0.5)] {
+    for dented in [
+        pocketed_plate(1.5, 0.5),
+        pocketed_plate(20.0, 0.5),
+        dented(plate.clone(), 0.5),
+    ] {
         let (made, undone) = (of(plate.clone(), dented.clone()), of(dented, plate.clone()));
         made.deviations_mm
             .into_iter()
@@ -59,7 +84,8 @@ fn a_dent_in_a_large_flat_face_measures_its_depth_both_ways() {
             "material was removed"
         );
         assert!(
-            values(&undone).iter().all(|&mm| mm >= 0.0) && values(&undone).iter().any(|&mm| mm > 0.4),
+            values(&undone).iter().all(|&mm| mm >= 0.0)
+                && values(&undone).iter().any(|&mm| mm > 0.4),
             "material was added"
         );
     }
@@ -67,16 +93,32 @@ fn a_dent_in_a_large_flat_face_measures_its_depth_both_ways() {
 
 #[test]
 fn a_new_hole_deviates_though_no_vertex_moved() {
-    assert_near(of(cube(), without(without(cube(), 2), 2)).max_deviation_mm(), 5.0, 1e-3);
+    assert_near(
+        of(cube(), without(without(cube(), 2), 2)).max_deviation_mm(),
+        5.0,
+        1e-3,
+    );
 }
 
 #[test]
 fn the_line_names_what_changed() {
-    assert_eq!(of(cube(), cuboid([0.0; 3], [10.0, 10.0, 11.5])).summary(), "1.5 mm taller · volume +15%");
-    assert_eq!(of(cube(), moved(cube(), [0.0, 0.0, 2.0])).summary(), "the same shape, only moved by 2 mm");
-    assert_eq!(of(cube(), inverted(cube())).summary(), "1 new inside-out shell");
+    assert_eq!(
+        of(cube(), cuboid([0.0; 3], [10.0, 10.0, 11.5])).summary(),
+        "1.5 mm taller · volume +15%"
+    );
+    assert_eq!(
+        of(cube(), moved(cube(), [0.0, 0.0, 2.0])).summary(),
+        "the same shape, only moved by 2 mm"
+    );
+    assert_eq!(
+        of(cube(), inverted(cube())).summary(),
+        "1 new inside-out shell"
+    );
     let without_all = |triangles: &[usize]| {
-        triangles.iter().rev().fold(ring(4000), |mesh, &triangle| without(mesh, triangle))
+        triangles
+            .iter()
+            .rev()
+            .fold(ring(4000), |mesh, &triangle| without(mesh, triangle))
     };
     assert!(
         of(without_all(&[10, 900, 2000]), without_all(&[900, 3000]))
@@ -87,10 +129,19 @@ fn the_line_names_what_changed() {
 
 #[test]
 fn a_defect_that_moves_with_the_part_is_the_same_defect() {
-    let grown = transformed(holed(ring(4000), 3), DAffine3::from_scale(DVec3::splat(1.3)));
+    let grown = transformed(
+        holed(ring(4000), 3),
+        DAffine3::from_scale(DVec3::splat(1.3)),
+    );
     assert_eq!(topology(grown.clone()).totals.holes, 3);
     let places = of(holed(ring(4000), 3), grown).places;
-    assert!(places.fixed.iter().chain(&places.new).all(|place| place.kind != Kind::BoundaryEdges));
+    assert!(
+        places
+            .fixed
+            .iter()
+            .chain(&places.new)
+            .all(|place| place.kind != Kind::BoundaryEdges)
+    );
     let places = of(without(cube(), 0), without(cube(), 1)).places;
     assert_eq!((places.fixed.len(), places.new.len()), (1, 1));
 }
@@ -116,6 +167,9 @@ fn a_moved_negative_volume_is_a_difference_and_a_moved_modifier_is_mentioned() {
         let mut new = old.clone();
         new.instances[1].transform = at(0.001, 0.0, 0.0);
         let comparison = compared(old, new);
-        assert_eq!((comparison.identical, comparison.summary().as_str()), (identical, summary));
+        assert_eq!(
+            (comparison.identical, comparison.summary().as_str()),
+            (identical, summary)
+        );
     }
 }

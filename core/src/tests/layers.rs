@@ -8,7 +8,12 @@ fn report(mesh: Mesh) -> Report {
 }
 
 fn warnings(report: &Report) -> Vec<Kind> {
-    report.findings.iter().filter(|finding| finding.is_prominent()).map(|finding| finding.kind).collect()
+    report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_prominent())
+        .map(|finding| finding.kind)
+        .collect()
 }
 
 fn on_cube(min: [f64; 3], max: [f64; 3]) -> Mesh {
@@ -29,10 +34,17 @@ fn each_fault_is_found_and_its_sound_twin_is_not() {
         (Kind::TightGaps, raised(10.05), raised(10.0)),
         (Kind::FloatingParts, raised(13.0), raised(9.0)),
         (Kind::PoorBedContact, post(2.0), post(12.0)),
-        (Kind::HiddenShells, joined([cube(), inner.clone()]), joined([cube(), inverted(inner)])),
+        (
+            Kind::HiddenShells,
+            joined([cube(), inner.clone()]),
+            joined([cube(), inverted(inner)]),
+        ),
     ];
     for (kind, faulty, sound) in cases {
-        assert_eq!([warnings(&report(faulty)), warnings(&report(sound))], [vec![kind], vec![]]);
+        assert_eq!(
+            [warnings(&report(faulty)), warnings(&report(sound))],
+            [vec![kind], vec![]]
+        );
     }
 }
 
@@ -49,10 +61,16 @@ fn what_runs_out_to_nothing_is_no_finding() {
 fn a_part_in_the_wrong_unit_has_no_layers_and_the_unit_is_named() {
     let in_metres = report(cuboid([0.0; 3], [0.04, 0.03, 0.02]));
     assert_eq!(
-        (in_metres.judgement().headline.as_str(), warnings(&in_metres)),
+        (
+            in_metres.judgement().headline.as_str(),
+            warnings(&in_metres)
+        ),
         ("Won't print", vec![Kind::NoLayers, Kind::SuspectUnit])
     );
-    assert_eq!(in_metres.findings[1].places[0].likely_unit(), Some(Unit::Metre));
+    assert_eq!(
+        in_metres.findings[1].places[0].likely_unit(),
+        Some(Unit::Metre)
+    );
     assert_eq!(warnings(&report(cuboid([0.0; 3], [3.0; 3]))), []);
 }
 
@@ -62,28 +80,52 @@ fn a_short_span_is_a_bridge_at_any_angle_and_a_long_one_or_a_shelf_needs_support
     for angle in [0.0, 0.4, 1.0] {
         let turned = |span| transformed(table(span), DAffine3::from_rotation_z(angle));
         assert!(report(turned(15.0)).finding(Kind::Bridges).is_some());
-        assert_eq!([supports(turned(15.0)), supports(turned(18.0))], [false, true]);
+        assert_eq!(
+            [supports(turned(15.0)), supports(turned(18.0))],
+            [false, true]
+        );
     }
     let shelf = |reach: f64| on_cube([5.0, 2.0, 7.0], [10.0 + reach, 8.0, 9.0]);
     assert_eq!([supports(shelf(0.6)), supports(shelf(5.0))], [false, true]);
-    let longer = Printer { bridge_mm: Some(30.0), ..Printer::default() };
-    assert_eq!(checked_with(&model(table(18.0)), longer).judgement().supports, Some(false));
+    let longer = Printer {
+        bridge_mm: Some(30.0),
+        ..Printer::default()
+    };
+    assert_eq!(
+        checked_with(&model(table(18.0)), longer)
+            .judgement()
+            .supports,
+        Some(false)
+    );
 }
 
 #[test]
 fn resin_is_trapped_in_a_sealed_hollow_and_a_cup_pulls_a_vacuum() {
-    let resin = Printer { nozzle_mm: None, min_wall_mm: 0.5, ..Printer::default() };
+    let resin = Printer {
+        nozzle_mm: None,
+        min_wall_mm: 0.5,
+        ..Printer::default()
+    };
     let found = |mesh: Mesh, printer: &Printer| {
         let report = checked_with(&model(mesh), printer.clone());
-        let hollows =
-            [Kind::TrappedResin, Kind::SuctionCups].into_iter().filter_map(|kind| report.finding(kind));
+        let hollows = [Kind::TrappedResin, Kind::SuctionCups]
+            .into_iter()
+            .filter_map(|kind| report.finding(kind));
         hollows
-            .map(|finding| (finding.kind, finding.places[0].defect.volume_mm3.unwrap().round()))
+            .map(|finding| {
+                (
+                    finding.kind,
+                    finding.places[0].defect.volume_mm3.unwrap().round(),
+                )
+            })
             .collect::<Vec<_>>()
     };
     let sealed = joined([cube(), inverted(cuboid([2.0; 3], [8.0; 3]))]);
     assert_eq!(found(sealed.clone(), &resin), [(Kind::TrappedResin, 216.0)]);
-    assert_eq!(found(pocketed_plate(10.0, 3.0), &resin), [(Kind::SuctionCups, 300.0)]);
+    assert_eq!(
+        found(pocketed_plate(10.0, 3.0), &resin),
+        [(Kind::SuctionCups, 300.0)]
+    );
     assert_eq!(found(sealed, &Printer::default()), []);
 }
 
@@ -101,7 +143,13 @@ fn a_hole_needs_repair_and_says_which_layers_are_at_stake() {
 fn strict_makes_mesh_flaws_and_all_thin_walls_warnings() {
     let scene = std::sync::Arc::new(scene_of(finned(0.5)));
     let with = |strict| {
-        Pipeline { strict, ..Pipeline::default() }.run(scene.clone(), &Progress::default()).unwrap().report
+        Pipeline {
+            strict,
+            ..Pipeline::default()
+        }
+        .run(scene.clone(), &Progress::default())
+        .unwrap()
+        .report
     };
     assert_eq!(
         [warnings(&with(false)), warnings(&with(true))],
@@ -112,17 +160,36 @@ fn strict_makes_mesh_flaws_and_all_thin_walls_warnings() {
 #[test]
 fn each_object_has_its_own_verdict() {
     let squeezed = at(40.0, 0.0, 0.0) * DAffine3::from_scale(DVec3::new(0.1, 1.0, 1.0));
-    let report = checked(&placed(instanced(pair(0.5), &[DAffine3::IDENTITY, squeezed])));
-    let verdicts: Vec<_> = report.objects.iter().map(|object| object.judgement.verdict).collect();
+    let report = checked(&placed(instanced(
+        pair(0.5),
+        &[DAffine3::IDENTITY, squeezed],
+    )));
+    let verdicts: Vec<_> = report
+        .objects
+        .iter()
+        .map(|object| object.judgement.verdict)
+        .collect();
     assert_eq!(verdicts, [Verdict::Pass, Verdict::Warn]);
-    assert_eq!(report.narrowed(|placement| placement == 0).verdict(), Verdict::Pass);
+    assert_eq!(
+        report.narrowed(|placement| placement == 0).verdict(),
+        Verdict::Pass
+    );
 }
 
 #[test]
 fn a_layers_picture_shows_what_is_bridged_there() {
     let sliced = report(table(12.0)).sliced.unwrap();
-    let area = |section: &Section| section.caps.iter().map(|&cap| triangle::area(cap)).sum::<f64>();
-    let (legs, deck) = (sliced.picture(5.1, |_| true), sliced.picture(10.1, |_| true));
+    let area = |section: &Section| {
+        section
+            .caps
+            .iter()
+            .map(|&cap| triangle::area(cap))
+            .sum::<f64>()
+    };
+    let (legs, deck) = (
+        sliced.picture(5.1, |_| true),
+        sliced.picture(10.1, |_| true),
+    );
     assert!(legs.regions.is_empty());
     assert_near(area(&legs.layer), 100.0, 1e-6);
     assert_near(area(&deck.regions[&Kind::Bridges]), 12.0 * 10.2, 0.05);
@@ -131,9 +198,14 @@ fn a_layers_picture_shows_what_is_bridged_there() {
 #[test]
 fn the_change_line_says_what_fused_and_keeps_quiet_about_mesh_flaws() {
     let summary = |old: Mesh, new: Mesh| {
-        Comparison::new(&piped(scene_of(old)), &piped(scene_of(new)), &Progress::default()).unwrap().phrases()
-            [0]
-        .clone()
+        Comparison::new(
+            &piped(scene_of(old)),
+            &piped(scene_of(new)),
+            &Progress::default(),
+        )
+        .unwrap()
+        .phrases()[0]
+            .clone()
     };
     assert_eq!(summary(pair(0.3), pair(0.05)), "a gap is now fused");
     assert_eq!(summary(table(12.0), table(30.0)), "now needs supports");
@@ -146,11 +218,16 @@ fn cluttered(random: &mut Rng) -> Mesh {
     for slot in 0..8 {
         let (x, height) = (5.0 + 14.0 * f64::from(slot), 6.0 + 10.0 * random.f64());
         let width = random.choice([0.05, 0.2, 0.6, 3.0]).unwrap();
-        meshes.push(cuboid([x, 5.0, 2.0], [x + width, 15.0 + 5.0 * random.f64(), height]));
+        meshes.push(cuboid(
+            [x, 5.0, 2.0],
+            [x + width, 15.0 + 5.0 * random.f64(), height],
+        ));
         match random.u8(..4) {
             0 => meshes.push(cuboid([x + 5.0, 22.0, 8.0], [x + 8.0, 26.0, 12.0])),
-            1 => meshes
-                .push(cuboid([x, 30.0 + random.choice([0.05, 0.4]).unwrap(), 0.0], [x + 6.0, 36.0, 3.0])),
+            1 => meshes.push(cuboid(
+                [x, 30.0 + random.choice([0.05, 0.4]).unwrap(), 0.0],
+                [x + 6.0, 36.0, 3.0],
+            )),
             _ => {}
         }
     }
@@ -160,9 +237,18 @@ fn cluttered(random: &mut Rng) -> Mesh {
 #[test]
 fn findings_do_not_change_with_triangle_order_a_turn_about_z_or_thread_count() {
     let found = |mesh: Mesh, threads: usize| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
         pool.install(|| {
-            Report::of(&model(mesh), &Printer::default(), &[Group::Layers], &Progress::default()).unwrap()
+            Report::of(
+                &model(mesh),
+                &Printer::default(),
+                &[Group::Layers],
+                &Progress::default(),
+            )
+            .unwrap()
         })
     };
     let places = |report: &Report| {
@@ -170,22 +256,37 @@ fn findings_do_not_change_with_triangle_order_a_turn_about_z_or_thread_count() {
             let mut layers: Vec<_> = finding
                 .places
                 .iter()
-                .map(|place| place.layers.clone().map(|layers| (layers.start, layers.end)))
+                .map(|place| {
+                    place
+                        .layers
+                        .clone()
+                        .map(|layers| (layers.start, layers.end))
+                })
                 .collect();
             layers.sort_unstable();
             (finding.kind, layers)
         };
-        report.findings.iter().map(|finding| of_kind(finding)).collect::<Vec<_>>()
+        report
+            .findings
+            .iter()
+            .map(|finding| of_kind(finding))
+            .collect::<Vec<_>>()
     };
     for seed in 0..12 {
         let mut random = Rng::with_seed(seed);
         let mesh = cluttered(&mut random);
-        let mut other =
-            transformed(mesh.clone(), at(300.0, -70.0, 11.0) * DAffine3::from_rotation_z(random.f64() * 6.3));
+        let mut other = transformed(
+            mesh.clone(),
+            at(300.0, -70.0, 11.0) * DAffine3::from_rotation_z(random.f64() * 6.3),
+        );
         random.shuffle(&mut other.triangles);
         let report = found(mesh.clone(), 1);
         assert!(report.verdict() == Verdict::Warn, "seed {seed}");
-        assert_eq!(serde_json::json!(report), serde_json::json!(found(mesh, 4)), "seed {seed}");
+        assert_eq!(
+            serde_json::json!(report),
+            serde_json::json!(found(mesh, 4)),
+            "seed {seed}"
+        );
         assert_eq!(places(&report), places(&found(other, 2)), "seed {seed}");
     }
 }
@@ -194,7 +295,8 @@ fn findings_do_not_change_with_triangle_order_a_turn_about_z_or_thread_count() {
 fn the_layers_volume_is_the_meshs() {
     let mut random = Rng::with_seed(3);
     for _ in 0..12 {
-        let turn = DQuat::from_scaled_axis(DVec3::new(random.f64(), random.f64(), random.f64()) * 3.0);
+        let turn =
+            DQuat::from_scaled_axis(DVec3::new(random.f64(), random.f64(), random.f64()) * 3.0);
         let mesh = random
             .choice([
                 ring(2000),
@@ -203,7 +305,11 @@ fn the_layers_volume_is_the_meshs() {
             ])
             .unwrap();
         let totals = report(transformed(mesh, DAffine3::from_quat(turn))).totals;
-        assert_near(totals.layers.unwrap().printed_volume_mm3, totals.volume_mm3.unwrap(), 0.003);
+        assert_near(
+            totals.layers.unwrap().printed_volume_mm3,
+            totals.volume_mm3.unwrap(),
+            0.003,
+        );
     }
     let overlapping = report(pair(-4.0)).totals.layers.unwrap();
     assert_near(overlapping.printed_volume_mm3, 1600.0, 1e-6);

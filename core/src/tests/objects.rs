@@ -6,7 +6,10 @@ use crate::tests::support::*;
 /// An OBJ of two named solids: a leg, and a top on it that overhangs by 900 mm².
 fn table() -> Model {
     let solids = text_of(
-        joined([cuboid([10.0, 10.0, 0.0], [20.0, 20.0, 21.0]), cuboid([0.0, 0.0, 20.0], [30.0, 30.0, 25.0])]),
+        joined([
+            cuboid([10.0, 10.0, 0.0], [20.0, 20.0, 21.0]),
+            cuboid([0.0, 0.0, 20.0], [30.0, 30.0, 25.0]),
+        ]),
         Target::OBJ,
     );
     let lines = |start: &'static str| solids.lines().filter(move |line| line.starts_with(start));
@@ -28,14 +31,24 @@ fn an_assembly_keeps_its_one_bed_and_its_names() {
         let back = placed(read_back(&export(&table(), target)));
         let report = checked(&back);
         assert_eq!(
-            (back.scene.objects.len(), report.finding(Kind::Collisions).is_some()),
+            (
+                back.scene.objects.len(),
+                report.finding(Kind::Collisions).is_some()
+            ),
             (1, false),
             "{target:?}"
         );
-        assert_near(report.totals.overhangs.unwrap().overhang_area_mm2, 900.0, 1e-5);
+        assert_near(
+            report.totals.overhangs.unwrap().overhang_area_mm2,
+            900.0,
+            1e-5,
+        );
         if [Target::OBJ, Target::THREE_MF, Target::GLB].contains(&target) {
             assert_eq!(
-                back.parts().into_iter().map(|part| part.name).collect::<Vec<_>>(),
+                back.parts()
+                    .into_iter()
+                    .map(|part| part.name)
+                    .collect::<Vec<_>>(),
                 ["leg", "top"],
                 "{target:?}"
             );
@@ -48,9 +61,15 @@ fn an_assembly_keeps_its_one_bed_and_its_names() {
 fn objects_are_judged_where_a_slicer_sets_them_down() {
     let collisions = |second: DAffine3| {
         let report = checked(&placed(instanced(cube(), &[DAffine3::IDENTITY, second])));
-        report.finding(Kind::Collisions).map(|finding| finding.places[0].describe())
+        report
+            .finding(Kind::Collisions)
+            .map(|finding| finding.places[0].describe())
     };
-    assert!(collisions(at(2.0, 2.0, 10.0)).unwrap().contains("once a slicer has set both on the bed"));
+    assert!(
+        collisions(at(2.0, 2.0, 10.0))
+            .unwrap()
+            .contains("once a slicer has set both on the bed")
+    );
     assert_eq!(collisions(at(10.0, 0.0, 5.0)), None);
 }
 
@@ -62,16 +81,22 @@ fn a_glb_has_no_node_that_is_sheared() {
     let back = placed(read_back(&export(&sheared, Target::GLB)));
     let axes = back.placements[0].transform.matrix3;
     assert!(
-        [axes.x_axis.dot(axes.z_axis), axes.x_axis.dot(axes.y_axis), axes.y_axis.dot(axes.z_axis)]
-            .iter()
-            .all(|dot| dot.abs() < 1e-9)
+        [
+            axes.x_axis.dot(axes.z_axis),
+            axes.x_axis.dot(axes.y_axis),
+            axes.y_axis.dot(axes.z_axis)
+        ]
+        .iter()
+        .all(|dot| dot.abs() < 1e-9)
     );
     assert!(back.bounds.max.abs_diff_eq(sheared.bounds.max, 1e-5));
 }
 
 #[test]
 fn too_many_placed_triangles_are_refused_before_any_are_copied() {
-    let crowd: Vec<_> = (0..100_000).map(|index| at(f64::from(index) * 200.0, 0.0, 0.0)).collect();
+    let crowd: Vec<_> = (0..100_000)
+        .map(|index| at(f64::from(index) * 200.0, 0.0, 0.0))
+        .collect();
     let crowd = placed(instanced(ring(1900), &crowd));
     for target in TARGETS {
         assert!(matches!(
@@ -88,6 +113,10 @@ fn a_stretched_first_part_does_not_distort_the_others_in_a_3mf() {
     scene.instances[1].object = 0;
     scene.objects.truncate(1);
     let back = placed(read_back(&export(&placed(scene), Target::THREE_MF)));
-    assert!(back.placements.iter().all(|placement| placement.uniform_scale() == Some(1.0)));
+    assert!(
+        back.placements
+            .iter()
+            .all(|placement| placement.uniform_scale() == Some(1.0))
+    );
     assert_eq!(back.bounds.max, DVec3::new(30.0, 30.0, 10.0));
 }

@@ -27,11 +27,18 @@ fn entries(bytes: &[u8]) -> BTreeMap<String, String> {
 fn changed_entries(before: &[u8], after: &[u8]) -> Vec<String> {
     let (before, after) = (entries(before), entries(after));
     let names: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
-    names.into_iter().filter(|&name| before.get(name) != after.get(name)).cloned().collect()
+    names
+        .into_iter()
+        .filter(|&name| before.get(name) != after.get(name))
+        .cloned()
+        .collect()
 }
 
 fn written(project: &[u8], edits: &[Edit]) -> Export {
-    export(&edited(read_bytes(project).unwrap(), edits), Target::THREE_MF)
+    export(
+        &edited(read_bytes(project).unwrap(), edits),
+        Target::THREE_MF,
+    )
 }
 
 fn repair() -> Edit {
@@ -46,9 +53,9 @@ fn leave_out(parts: &[usize]) -> Edit {
 fn painted(object: &str, attributes_of: impl Fn(usize) -> String) -> String {
     let mut pieces = object.split("<triangle ");
     let head = pieces.next().unwrap().to_owned();
-    pieces
-        .enumerate()
-        .fold(head, |xml, (number, rest)| format!("{xml}<triangle {} {rest}", attributes_of(number)))
+    pieces.enumerate().fold(head, |xml, (number, rest)| {
+        format!("{xml}<triangle {} {rest}", attributes_of(number))
+    })
 }
 
 /// A Bambu Studio project of two sliced plates. The first has a block of a part, a pocket and a label. The second
@@ -57,8 +64,9 @@ fn bambu_project(lid: &Mesh, paint_of: impl Fn(usize) -> String) -> Vec<u8> {
     let block = object_xml(1, "", &cube())
         + &object_xml(2, r#"type="other""#, &cuboid([2.0; 3], [4.0, 4.0, 20.0]))
         + &object_xml(3, "", &cuboid([6.0, 6.0, 10.0], [8.0, 8.0, 11.0]));
-    let component =
-        |file: &str, id: u32| format!(r#"<component p:path="/3D/Objects/{file}.model" objectid="{id}"/>"#);
+    let component = |file: &str, id: u32| {
+        format!(r#"<component p:path="/3D/Objects/{file}.model" objectid="{id}"/>"#)
+    };
     let objects = format!(
         r#"<object id="4"><components>{}</components></object><object id="6"><components>{}</components></object>"#,
         [1, 2, 3].map(|id| component("block", id)).concat(),
@@ -89,8 +97,14 @@ fn bambu_project(lid: &Mesh, paint_of: impl Fn(usize) -> String) -> Vec<u8> {
     package(
         &model_xml("", &objects, build),
         &[
-            ("3D/Objects/block.model", model_xml("", &block, "").as_bytes()),
-            (LID, model_xml("", &painted(&object_xml(5, "", lid), paint_of), "").as_bytes()),
+            (
+                "3D/Objects/block.model",
+                model_xml("", &block, "").as_bytes(),
+            ),
+            (
+                LID,
+                model_xml("", &painted(&object_xml(5, "", lid), paint_of), "").as_bytes(),
+            ),
             (BAMBU_OBJECTS, listed.as_bytes()),
             (BAMBU_SETTINGS, settings.to_string().as_bytes()),
             ("Metadata/slice_info.config", summary.as_bytes()),
@@ -110,7 +124,11 @@ fn plain_bambu_project(lid: &Mesh) -> Vec<u8> {
 /// A PrusaSlicer project of one object: `part`, a modifier with a setting, and a second part on another filament.
 fn prusa_volumes(part: &Mesh) -> Vec<u8> {
     let count = part.triangles.len();
-    let mesh = joined([part.clone(), cuboid([2.0; 3], [4.0; 3]), moved(cube(), [20.0, 0.0, 0.0])]);
+    let mesh = joined([
+        part.clone(),
+        cuboid([2.0; 3], [4.0; 3]),
+        moved(cube(), [20.0, 0.0, 0.0]),
+    ]);
     let volume = |first: usize, last: usize, settings: &str| {
         format!(r#"<volume firstid="{first}" lastid="{last}">{settings}</volume>"#)
     };
@@ -122,10 +140,16 @@ fn prusa_volumes(part: &Mesh) -> Vec<u8> {
             count + 11,
             r#"<metadata key="volume_type" value="ParameterModifier"/><metadata key="fill_density" value="90%"/>"#
         ),
-        volume(count + 12, count + 23, r#"<metadata key="extruder" value="2"/>"#),
+        volume(
+            count + 12,
+            count + 23,
+            r#"<metadata key="extruder" value="2"/>"#
+        ),
     );
-    let files =
-        [(PRUSA_OBJECTS, listed.as_bytes()), ("Metadata/Slic3r_PE.config", b"; layer_height = 0.1\n")];
+    let files = [
+        (PRUSA_OBJECTS, listed.as_bytes()),
+        ("Metadata/Slic3r_PE.config", b"; layer_height = 0.1\n"),
+    ];
     package(&model_xml("", &object_xml(1, "", &mesh), ITEM), &files)
 }
 
@@ -135,7 +159,13 @@ fn volumes(model: &Model) -> Vec<(Role, usize, usize)> {
     scene
         .instances
         .iter()
-        .map(|part| (part.role, part.filament, scene.bodies[part.body].mesh.triangles.len()))
+        .map(|part| {
+            (
+                part.role,
+                part.filament,
+                scene.bodies[part.body].mesh.triangles.len(),
+            )
+        })
         .collect()
 }
 
@@ -144,7 +174,10 @@ fn a_project_that_needs_nothing_is_the_same_bytes() {
     for project in [plain_bambu_project(&cube()), prusa_volumes(&cube())] {
         for edits in [&[][..], &[repair()], &[weld(Weld::Within(0.01))]] {
             let export = written(&project, edits);
-            assert!(export.bytes() == project && export.losses.is_empty(), "{edits:?}");
+            assert!(
+                export.bytes() == project && export.losses.is_empty(),
+                "{edits:?}"
+            );
         }
     }
 }
@@ -166,18 +199,32 @@ fn a_repair_changes_one_mesh_and_drops_only_its_plates_gcode() {
     );
     let (before, after) = (entries(&project), entries(export.bytes()));
     let stale = r#"<metadata key="gcode_file" value="Metadata/plate_2.gcode"/>"#;
-    assert_eq!(after[BAMBU_OBJECTS], before[BAMBU_OBJECTS].replace(stale, ""));
+    assert_eq!(
+        after[BAMBU_OBJECTS],
+        before[BAMBU_OBJECTS].replace(stale, "")
+    );
     assert_eq!(
         after["Metadata/slice_info.config"],
         r#"<config><plate><metadata key="index" value="1"/></plate></config>"#
     );
     assert!(after.values().all(|text| !text.contains("plate_2.gcode")));
-    let losses: Vec<&str> = export.losses.iter().map(|loss| loss.message.as_str()).collect();
-    assert!(matches!(losses[..], [only] if only.contains("(plate_2.gcode)")), "{losses:?}");
+    let losses: Vec<&str> = export
+        .losses
+        .iter()
+        .map(|loss| loss.message.as_str())
+        .collect();
+    assert!(
+        matches!(losses[..], [only] if only.contains("(plate_2.gcode)")),
+        "{losses:?}"
+    );
 
     let back = piped(read_back(&export));
     assert_eq!(
-        (back.report.verdict(), back.model.plates().len(), back.model.cutters().count()),
+        (
+            back.report.verdict(),
+            back.model.plates().len(),
+            back.model.negative_volumes().count()
+        ),
         (Verdict::Pass, 2, 1)
     );
 }
@@ -204,7 +251,12 @@ fn a_patch_takes_the_paint_beside_it() {
     let paint = |_| r#"paint_color="8" paint_supports="4""#.to_owned();
     let export = written(&bambu_project(&without(cube(), 2), paint), &[repair()]);
     assert_eq!(painted_areas(&export.read_back, 3), [(GREEN, 600.0)].into());
-    assert_eq!(entries(export.bytes())[LID].matches(r#"paint_supports="4""#).count(), 12);
+    assert_eq!(
+        entries(export.bytes())[LID]
+            .matches(r#"paint_supports="4""#)
+            .count(),
+        12
+    );
 }
 
 #[test]
@@ -216,15 +268,29 @@ fn a_stroke_stays_where_it_was_on_a_turned_or_cut_triangle() {
         let patches = model.paint_patches(model.shape(3));
         patches
             .iter()
-            .map(|(corners, _)| (triangle::centroid(*corners) * 1e3).round().as_i64vec3().to_array())
+            .map(|(corners, _)| {
+                (triangle::centroid(*corners) * 1e3)
+                    .round()
+                    .as_i64vec3()
+                    .to_array()
+            })
             .collect()
     };
-    let (before, after) = (places(&opened(&project)), places(&written(&project, &[repair()]).read_back));
+    let (before, after) = (
+        places(&opened(&project)),
+        places(&written(&project, &[repair()]).read_back),
+    );
     assert_eq!((before.len(), &after), (12, &before));
 
     // A peg through the top face cuts its triangles, and hides none of their blue.
     let pegged = joined([cube(), cuboid([4.6, 4.5, 5.0], [5.5, 5.4, 12.0])]);
-    let on_the_cube = |number| if number < 12 { quarter(number) } else { String::new() };
+    let on_the_cube = |number| {
+        if number < 12 {
+            quarter(number)
+        } else {
+            String::new()
+        }
+    };
     let export = written(&bambu_project(&pegged, on_the_cube), &[repair()]);
     assert!(export.read_back.shape(3).mesh().triangles.len() > 24);
     assert_near(painted_areas(&export.read_back, 3)[&BLUE], 150.0, 0.005);
@@ -236,10 +302,20 @@ fn prusaslicers_volumes_follow_a_part_that_gains_triangles() {
     let export = written(&project, &[repair()]);
     assert_eq!(
         volumes(&export.read_back),
-        [(Role::Printed, 0, 12), (Role::Modifier, 0, 12), (Role::Printed, 2, 12)]
+        [
+            (Role::Printed, 0, 12),
+            (Role::Modifier, 0, 12),
+            (Role::Printed, 2, 12)
+        ]
     );
-    assert_eq!(entries(export.bytes())[PRUSA_OBJECTS], entries(&prusa_volumes(&cube()))[PRUSA_OBJECTS]);
-    assert_eq!(changed_entries(&project, export.bytes()), [ROOT, PRUSA_OBJECTS]);
+    assert_eq!(
+        entries(export.bytes())[PRUSA_OBJECTS],
+        entries(&prusa_volumes(&cube()))[PRUSA_OBJECTS]
+    );
+    assert_eq!(
+        changed_entries(&project, export.bytes()),
+        [ROOT, PRUSA_OBJECTS]
+    );
     assert!(export.losses.is_empty());
 }
 
@@ -247,7 +323,10 @@ fn prusaslicers_volumes_follow_a_part_that_gains_triangles() {
 fn a_scale_or_a_turn_keeps_each_object_on_its_plate_and_its_bed() {
     let project = plain_bambu_project(&cuboid([0.0; 3], [10.0, 20.0, 4.0]));
     let tipped = Edit::Turn(DQuat::from_rotation_x(std::f64::consts::FRAC_PI_2));
-    for (edit, size) in [(Edit::Scale(Scale::By(2.0)), [20.0, 40.0, 8.0]), (tipped, [10.0, 4.0, 20.0])] {
+    for (edit, size) in [
+        (Edit::Scale(Scale::By(2.0)), [20.0, 40.0, 8.0]),
+        (tipped, [10.0, 4.0, 20.0]),
+    ] {
         let export = written(&project, &[edit]);
         let lid = export.read_back.placements[3].bounds;
         assert_eq!(
@@ -256,7 +335,9 @@ fn a_scale_or_a_turn_keeps_each_object_on_its_plate_and_its_bed() {
         );
         let changed = changed_entries(&project, export.bytes());
         assert!(
-            !changed.iter().any(|name| name.starts_with("3D/Objects") || name == BAMBU_SETTINGS),
+            !changed
+                .iter()
+                .any(|name| name.starts_with("3D/Objects") || name == BAMBU_SETTINGS),
             "{changed:?}"
         );
         assert!(!entries(export.bytes()).contains_key("Metadata/plate_1.gcode"));
@@ -268,33 +349,56 @@ fn a_scale_or_a_turn_keeps_each_object_on_its_plate_and_its_bed() {
 
 #[test]
 fn an_overridden_unit_is_written_as_it_was_shown() {
-    let options = Options { unit: Some(Unit::Centimetre), up: None };
+    let options = Options {
+        unit: Some(Unit::Centimetre),
+        up: None,
+    };
     let shown = Model::new(read_bytes(&prusa_volumes(&cube())).unwrap().into(), options);
     let back = export(&shown, Target::THREE_MF).read_back;
-    assert_eq!((back.bounds, back.scene.project.is_some()), (shown.bounds, true));
+    assert_eq!(
+        (back.bounds, back.scene.project.is_some()),
+        (shown.bounds, true)
+    );
 }
 
 #[test]
 fn what_is_left_out_of_a_project_is_not_printed_and_the_rest_stays() {
     let project = plain_bambu_project(&cube());
     let without_lid = written(&project, &[leave_out(&[2])]);
-    assert_eq!(without_lid.read_back.scene.objects[1].state, ObjectState::Disabled);
+    assert_eq!(
+        without_lid.read_back.scene.objects[1].state,
+        ObjectState::Disabled
+    );
     assert!(entries(without_lid.bytes()).contains_key("Metadata/plate_1.gcode"));
 
     let without_label = written(&project, &[leave_out(&[1])]);
     assert_eq!(
         volumes(&without_label.read_back),
-        [(Role::Printed, 0, 12), (Role::Negative, 0, 12), (Role::Printed, 0, 12)]
+        [
+            (Role::Printed, 0, 12),
+            (Role::Negative, 0, 12),
+            (Role::Printed, 0, 12)
+        ]
     );
     let listed = &entries(without_label.bytes())[BAMBU_OBJECTS];
     assert!(listed.contains("wall_loops") && !listed.contains(r#"<part id="3""#));
     assert!(without_label.read_back.scene.unbuilt_bodies().is_empty());
 
     let without_first = written(&prusa_volumes(&cube()), &[leave_out(&[0])]);
-    assert_eq!(volumes(&without_first.read_back), [(Role::Modifier, 0, 12), (Role::Printed, 2, 12)]);
+    assert_eq!(
+        volumes(&without_first.read_back),
+        [(Role::Modifier, 0, 12), (Role::Printed, 2, 12)]
+    );
 
-    let nothing = Recipe { edits: vec![leave_out(&[0, 1, 2])], ..Recipe::default() };
-    assert!(nothing.model(read_bytes(&project).unwrap().into(), &Progress::default()).is_err());
+    let nothing = Recipe {
+        edits: vec![leave_out(&[0, 1, 2])],
+        ..Recipe::default()
+    };
+    assert!(
+        nothing
+            .model(read_bytes(&project).unwrap().into(), &Progress::default())
+            .is_err()
+    );
 }
 
 #[test]
@@ -303,7 +407,8 @@ fn prusaslicer_3s_paint_is_renumbered_and_its_instances_marked() {
     let mut mesh = cube();
     mesh.triangles.insert(0, [0, 0, 1]);
     let resources = [object_xml(1, "", &mesh), holding(2, &[1]), holding(3, &[2])].concat();
-    let project = json!({ "objects": [{ "id": 3, "volumes": [{ "id": 2, "type": "ModelPart" }] }] });
+    let project =
+        json!({ "objects": [{ "id": 3, "volumes": [{ "id": 2, "type": "ModelPart" }] }] });
     let paint = json!([{
         "id": 2, "seamFacetsVersion": 1,
         "seamFacets": [{ "triangle": 5, "dividing": "4" }], "supportedFacets": [{ "triangle": 0, "dividing": "8" }],
@@ -312,7 +417,10 @@ fn prusaslicer_3s_paint_is_renumbered_and_its_instances_marked() {
     let project = package(
         &model_xml("", &resources, build),
         &[
-            ("Metadata/PrusaSlicer3_project.json", project.to_string().as_bytes()),
+            (
+                "Metadata/PrusaSlicer3_project.json",
+                project.to_string().as_bytes(),
+            ),
             (PAINT, paint.to_string().as_bytes()),
         ],
     );
@@ -323,28 +431,55 @@ fn prusaslicer_3s_paint_is_renumbered_and_its_instances_marked() {
         json!([{ "id": 2, "seamFacetsVersion": 1, "seamFacets": [{ "triangle": 4, "dividing": "4" }], "supportedFacets": [] }])
     );
     assert!(
-        after["Metadata/PrusaSlicer3_project.json"].contains(r#""instances":[{"ord":1,"printable":false}]"#)
+        after["Metadata/PrusaSlicer3_project.json"]
+            .contains(r#""instances":[{"ord":1,"printable":false}]"#)
     );
 }
 
 #[test]
 fn a_repaired_mesh_keeps_its_colours_and_curas_settings() {
-    let colors =
-        r##"<m:colorgroup id="9"><m:color color="#FF0000"/><m:color color="#00FF00"/></m:colorgroup>"##;
-    let settings =
-        r#"</mesh><metadatagroup><metadata name="cura:infill_sparse_density">90</metadata></metadatagroup>"#;
-    let object = object_xml(1, r#"pid="9" pindex="0""#, &inverted(cube())).replace("</mesh>", settings);
+    let colors = r##"<m:colorgroup id="9"><m:color color="#FF0000"/><m:color color="#00FF00"/></m:colorgroup>"##;
+    let settings = r#"</mesh><metadatagroup><metadata name="cura:infill_sparse_density">90</metadata></metadatagroup>"#;
+    let object =
+        object_xml(1, r#"pid="9" pindex="0""#, &inverted(cube())).replace("</mesh>", settings);
     let object = painted(&object, |_| r#"pid="9" p1="0" p2="0" p3="1""#.into());
-    let export = written(&package(&model_xml("", &format!("{colors}{object}"), ITEM), &[]), &[repair()]);
+    let export = written(
+        &package(&model_xml("", &format!("{colors}{object}"), ITEM), &[]),
+        &[repair()],
+    );
     let root = &entries(export.bytes())[ROOT];
-    assert_eq!((root.matches(r#"p1="0" p2="1" p3="0""#).count(), export.losses.len()), (12, 0));
+    assert_eq!(
+        (
+            root.matches(r#"p1="0" p2="1" p3="0""#).count(),
+            export.losses.len()
+        ),
+        (12, 0)
+    );
     assert!(root.contains(settings));
 }
 
 #[test]
 fn a_project_as_a_plain_3mf_has_its_cuts_and_says_what_it_loses() {
-    let export = export(&opened(plain_bambu_project(&cube())), Target::PLAIN_THREE_MF);
-    assert!(export.read_back.placements.iter().all(|placement| placement.role == Role::Printed));
-    assert_near(Totals::of(&export.read_back).volume_mm3.unwrap(), 968.0 + 4.0 + 1000.0, 1e-9);
-    assert!(export.losses.iter().any(|loss| loss.message.contains("print settings, object settings")));
+    let export = export(
+        &opened(plain_bambu_project(&cube())),
+        Target::PLAIN_THREE_MF,
+    );
+    assert!(
+        export
+            .read_back
+            .placements
+            .iter()
+            .all(|placement| placement.role == Role::Printed)
+    );
+    assert_near(
+        Totals::of(&export.read_back).volume_mm3.unwrap(),
+        968.0 + 4.0 + 1000.0,
+        1e-9,
+    );
+    assert!(
+        export
+            .losses
+            .iter()
+            .any(|loss| loss.message.contains("print settings, object settings"))
+    );
 }

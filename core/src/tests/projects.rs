@@ -12,23 +12,43 @@ fn item(object: u32, [x, y, z]: [f64; 3]) -> String {
 }
 
 fn prusa(version: &str, mesh: &Mesh, positions: &[[f64; 3]]) -> Scene {
-    let build: String = positions.iter().map(|&position| item(1, position)).collect();
-    let application = format!(r#"<metadata name="Application">PrusaSlicer-{version}</metadata><resources>"#);
+    let build: String = positions
+        .iter()
+        .map(|&position| item(1, position))
+        .collect();
+    let application =
+        format!(r#"<metadata name="Application">PrusaSlicer-{version}</metadata><resources>"#);
     let xml = model_xml("", &object_xml(1, "", mesh), &build).replace("<resources>", &application);
-    read_bytes(&package(&xml, &[("Metadata/Slic3r_PE.config", MINI.as_bytes())])).unwrap()
+    read_bytes(&package(
+        &xml,
+        &[("Metadata/Slic3r_PE.config", MINI.as_bytes())],
+    ))
+    .unwrap()
 }
 
 #[test]
 fn a_projects_printer_is_used_unless_one_is_named() {
-    let tall = prusa("2.7.0", &cuboid([0.0; 3], [30.0, 0.6, 200.0]), &[[50.0, 50.0, 0.0]]);
+    let tall = prusa(
+        "2.7.0",
+        &cuboid([0.0; 3], [30.0, 0.6, 200.0]),
+        &[[50.0, 50.0, 0.0]],
+    );
     let report = piped(tall.clone()).report;
     let printer = report.printer();
     assert_eq!(
-        (printer.name.as_str(), printer.nozzle_mm, printer.min_wall_mm, printer.layer_mm()),
+        (
+            printer.name.as_str(),
+            printer.nozzle_mm,
+            printer.min_wall_mm,
+            printer.layer_mm()
+        ),
         ("MINI", Some(0.25), 0.5, 0.1)
     );
     assert_eq!(kinds(&report), [Kind::TooLarge, Kind::PoorBedContact]);
-    let named = Pipeline { printer: Printer::find("mk3").unwrap().into(), ..Pipeline::default() };
+    let named = Pipeline {
+        printer: Printer::find("mk3").unwrap().into(),
+        ..Pipeline::default()
+    };
     assert_eq!(
         kinds(&named.run(tall.into(), &Progress::default()).unwrap().report),
         [Kind::PoorBedContact, Kind::ThinWalls]
@@ -38,28 +58,59 @@ fn a_projects_printer_is_used_unless_one_is_named() {
 #[test]
 fn each_bed_is_fitted_by_itself_and_a_parked_object_is_left_out() {
     let stride = 180.0 + 0.3 * 180_f64.hypot(180.0);
-    let two_beds = piped(prusa("2.9.2", &cube(), &[[50.0, 50.0, 0.0], [50.0 + stride, 50.0, 0.0]]));
+    let two_beds = piped(prusa(
+        "2.9.2",
+        &cube(),
+        &[[50.0, 50.0, 0.0], [50.0 + stride, 50.0, 0.0]],
+    ));
     assert_eq!(
-        (two_beds.report.verdict(), two_beds.model.plates().len(), two_beds.report.totals.triangles),
+        (
+            two_beds.report.verdict(),
+            two_beds.model.plates().len(),
+            two_beds.report.totals.triangles
+        ),
         (Verdict::Pass, 2, 24)
     );
-    let parked = piped(prusa("2.7.0", &cube(), &[[50.0, 50.0, 0.0], [-300.0, 50.0, 0.0]]));
+    let parked = piped(prusa(
+        "2.7.0",
+        &cube(),
+        &[[50.0, 50.0, 0.0], [-300.0, 50.0, 0.0]],
+    ));
     assert_eq!(
-        (parked.report.verdict(), parked.report.totals.triangles, parked.report.notes.is_empty()),
+        (
+            parked.report.verdict(),
+            parked.report.totals.triangles,
+            parked.report.notes.is_empty()
+        ),
         (Verdict::Pass, 12, false)
     );
-    assert!(export(&parked.model, Target::STL).losses.iter().any(|loss| loss.message.contains("parked")));
+    assert!(
+        export(&parked.model, Target::STL)
+            .losses
+            .iter()
+            .any(|loss| loss.message.contains("parked"))
+    );
 }
 
 #[test]
 fn a_sunk_object_is_printed_from_the_bed_up() {
-    let mushroom =
-        joined([cuboid([0.0; 3], [20.0, 20.0, 200.0]), cuboid([-10.0, 30.0, 10.0], [30.0, 400.0, 20.0])]);
+    let mushroom = joined([
+        cuboid([0.0; 3], [20.0, 20.0, 200.0]),
+        cuboid([-10.0, 30.0, 10.0], [30.0, 400.0, 20.0]),
+    ]);
     let sunk = piped(prusa("2.7.0", &mushroom, &[[50.0, 50.0, -30.0]]));
     let overhangs = sunk.report.totals.overhangs.unwrap();
-    assert_eq!((sunk.report.verdict(), overhangs.overhang_area_mm2), (Verdict::Pass, 0.0));
+    assert_eq!(
+        (sunk.report.verdict(), overhangs.overhang_area_mm2),
+        (Verdict::Pass, 0.0)
+    );
     assert_near(overhangs.bed_contact_mm2, 400.0, 1e-9);
-    assert!(export(&sunk.model, Target::STL).losses.iter().any(|loss| loss.message.contains("sunk")));
+    assert!(
+        export(&sunk.model, Target::STL)
+            .losses
+            .iter()
+            .any(|loss| loss.message.contains("sunk"))
+    );
 }
 
 #[test]
@@ -77,38 +128,71 @@ fn a_bambu_project_gives_its_printer_and_parks_what_no_plate_lists() {
     );
     let parts = [
         ("Metadata/model_settings.config", &plates[..]),
-        ("Metadata/project_settings.config", &printer.to_string().into_bytes()),
+        (
+            "Metadata/project_settings.config",
+            &printer.to_string().into_bytes(),
+        ),
     ];
     let report = piped(read_bytes(&package(&xml, &parts)).unwrap()).report;
-    assert_eq!((report.verdict(), report.totals.triangles), (Verdict::Pass, 12));
     assert_eq!(
-        Printer { name: String::new(), layer_height_mm: None, ..report.printer() },
-        Printer { name: String::new(), ..Printer::find("p1s").unwrap() }
+        (report.verdict(), report.totals.triangles),
+        (Verdict::Pass, 12)
+    );
+    assert_eq!(
+        Printer {
+            name: String::new(),
+            layer_height_mm: None,
+            ..report.printer()
+        },
+        Printer {
+            name: String::new(),
+            ..Printer::find("p1s").unwrap()
+        }
     );
 }
 
 #[test]
 fn prusaslicer_3_keeps_roles_and_disabled_instances_in_json() {
     let meshes = object_xml(1, "", &cube()) + &object_xml(2, "", &cuboid([2.0; 3], [6.0; 3]));
-    let resources = [meshes, holding(3, &[1]), holding(4, &[2]), holding(5, &[3, 4])].concat();
+    let resources = [
+        meshes,
+        holding(3, &[1]),
+        holding(4, &[2]),
+        holding(5, &[3, 4]),
+    ]
+    .concat();
     let project = json!({ "objects": [{
         "id": 5,
         "volumes": [{ "id": 3, "type": "ModelPart" }, { "id": 4, "type": "NegativeVolume" }],
         "instances": [{ "ord": 1, "printable": false }],
     }] });
-    let xml = model_xml("", &resources, &(item(5, [0.0; 3]) + &item(5, [30.0, 0.0, 0.0])));
-    let bytes = package(&xml, &[("Metadata/PrusaSlicer3_project.json", project.to_string().as_bytes())]);
+    let xml = model_xml(
+        "",
+        &resources,
+        &(item(5, [0.0; 3]) + &item(5, [30.0, 0.0, 0.0])),
+    );
+    let bytes = package(
+        &xml,
+        &[(
+            "Metadata/PrusaSlicer3_project.json",
+            project.to_string().as_bytes(),
+        )],
+    );
     assert_cube(&bytes, true);
-    assert_eq!(opened(&bytes).cutters().count(), 1);
+    assert_eq!(opened(&bytes).negative_volumes().count(), 1);
 }
 
 #[test]
 fn a_cura_modifier_keeps_its_role_when_it_has_a_child() {
     let settings = r#"<metadatagroup><metadata name="cura:infill_mesh">True</metadata><metadata name="mesh_node_objectid">2</metadata></metadatagroup><components>"#;
-    let modifier =
-        object_xml(2, "", &cuboid([2.0; 3], [6.0; 3])) + &holding(3, &[2]).replace("<components>", settings);
+    let modifier = object_xml(2, "", &cuboid([2.0; 3], [6.0; 3]))
+        + &holding(3, &[2]).replace("<components>", settings);
     let bytes = package(
-        &model_xml("", &(object_xml(1, "", &cube()) + &modifier), &(item(1, [0.0; 3]) + &item(3, [0.0; 3]))),
+        &model_xml(
+            "",
+            &(object_xml(1, "", &cube()) + &modifier),
+            &(item(1, [0.0; 3]) + &item(3, [0.0; 3])),
+        ),
         &[],
     );
     assert_cube(&bytes, true);
@@ -141,15 +225,31 @@ fn a_projects_filaments_and_painting_are_shown() {
         [Some([0, 0, 255, 255]), None, None]
     );
     let [a, b, c] = shape.mesh().points(1);
-    assert_eq!(model.paint_patches(shape), [([a, b, b.midpoint(c)], [255, 0, 0, 255])]);
+    assert_eq!(
+        model.paint_patches(shape),
+        [([a, b, b.midpoint(c)], [255, 0, 0, 255])]
+    );
 }
 
 /// Whether a box of this size is too large for a Bambu Studio project with these settings.
 fn is_too_large(settings: &serde_json::Value, size: [f64; 3]) -> bool {
     let xml = model_xml("", &object_xml(1, "", &cuboid([0.0; 3], size)), ITEM);
-    let project = package(&xml, &[("Metadata/project_settings.config", settings.to_string().as_bytes())]);
-    let pipeline = Pipeline { groups: vec![Group::Fit], ..Pipeline::default() };
-    pipeline.run(read_bytes(&project).unwrap().into(), &Progress::default()).unwrap().report.verdict()
+    let project = package(
+        &xml,
+        &[(
+            "Metadata/project_settings.config",
+            settings.to_string().as_bytes(),
+        )],
+    );
+    let pipeline = Pipeline {
+        groups: vec![Group::Fit],
+        ..Pipeline::default()
+    };
+    pipeline
+        .run(read_bytes(&project).unwrap().into(), &Progress::default())
+        .unwrap()
+        .report
+        .verdict()
         == Verdict::Fail
 }
 

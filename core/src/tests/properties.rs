@@ -12,7 +12,10 @@ fn point(random: &mut Rng) -> DVec3 {
 pub fn damaged(random: &mut Rng, triangles: usize) -> Mesh {
     let mut mesh = ring(triangles);
     for _ in 0..random.usize(0..20) {
-        let (at, vertex) = (random.usize(..mesh.triangles.len()), random.u32(..mesh.positions.len() as u32));
+        let (at, vertex) = (
+            random.usize(..mesh.triangles.len()),
+            random.u32(..mesh.positions.len() as u32),
+        );
         match random.u8(..6) {
             0 => _ = mesh.triangles.swap_remove(at),
             1 => mesh.triangles[at].swap(0, 1),
@@ -47,7 +50,10 @@ fn totals_do_not_change_with_triangle_order_or_rigid_motion() {
             ),
         );
         random.shuffle(&mut other.triangles);
-        other.triangles.iter_mut().for_each(|triangle| triangle.rotate_left(random.usize(..3)));
+        other
+            .triangles
+            .iter_mut()
+            .for_each(|triangle| triangle.rotate_left(random.usize(..3)));
         let (before, after) = (topology(mesh).totals, topology(other).totals);
         assert_eq!(counts(&before), counts(&after), "seed {seed}");
         assert_near(after.area_mm2, before.area_mm2, 1e-9);
@@ -63,7 +69,14 @@ fn volume_does_not_change_with_rigid_motion() {
             DQuat::from_scaled_axis(point(&mut random) * 3.0),
             point(&mut random) * 1e4,
         );
-        assert_near(topology(transformed(ring(600), motion)).totals.volume_mm3.unwrap(), volume, 1e-9);
+        assert_near(
+            topology(transformed(ring(600), motion))
+                .totals
+                .volume_mm3
+                .unwrap(),
+            volume,
+            1e-9,
+        );
     }
 }
 
@@ -72,8 +85,13 @@ fn meet_by_separating_axes(a: [glam::I64Vec3; 3], b: [glam::I64Vec3; 3]) -> bool
     let edges = |[p, q, r]: [glam::I64Vec3; 3]| [q - p, r - q, p - r];
     let normals = [a, b].map(|triangle| edges(triangle)[0].cross(edges(triangle)[1]));
     let directions = [&edges(a)[..], &edges(b), &normals].concat();
-    let mut axes = directions.iter().flat_map(|u| directions.iter().map(|v| u.cross(*v)));
-    !axes.any(|axis| a.iter().all(|p| b.iter().all(|q| axis.dot(*p) < axis.dot(*q))))
+    let mut axes = directions
+        .iter()
+        .flat_map(|u| directions.iter().map(|v| u.cross(*v)));
+    !axes.any(|axis| {
+        a.iter()
+            .all(|p| b.iter().all(|q| axis.dot(*p) < axis.dot(*q)))
+    })
 }
 
 #[test]
@@ -89,7 +107,10 @@ fn triangles_meet_exactly_when_no_axis_separates_them() {
                 if round % 4 == 0 { 0 } else { random.i64(0..4) },
             )
         };
-        let (a, b) = ([corner(), corner(), corner()], [corner(), corner(), corner()]);
+        let (a, b) = (
+            [corner(), corner(), corner()],
+            [corner(), corner(), corner()],
+        );
         let [first, second] = [a, b].map(|triangle| triangle.map(|corner| corner.as_dvec3()));
         if a.iter().any(|corner| b.contains(corner))
             || triangle::is_degenerate(first)
@@ -107,14 +128,27 @@ fn triangles_meet_exactly_when_no_axis_separates_them() {
 #[test]
 fn nothing_changes_with_the_thread_count() {
     let mesh = damaged(&mut Rng::with_seed(3), 70_000);
-    for target in [Target::STL, Target::TEXT_STL, Target::OBJ, Target::PLY, Target::THREE_MF] {
+    for target in [
+        Target::STL,
+        Target::TEXT_STL,
+        Target::OBJ,
+        Target::PLY,
+        Target::THREE_MF,
+    ] {
         let bytes = file_of(mesh.clone(), target);
         let [one, many] = [1, 5].map(|threads| {
             let run = || {
                 let model = opened(&bytes);
-                (model.shapes[0].mesh.clone(), format!("{:?}", checked(&model)))
+                (
+                    model.shapes[0].mesh.clone(),
+                    format!("{:?}", checked(&model)),
+                )
             };
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(run)
         });
         assert!(one == many, "{target:?}");
         assert!(one.0.triangles.len() + 20 > mesh.triangles.len());
@@ -125,12 +159,24 @@ fn nothing_changes_with_the_thread_count() {
 fn a_comparison_and_a_sweep_do_not_change_with_the_thread_count() {
     let [one, many] = [1, 5].map(|threads| {
         let run = || {
-            let (old, new) = (piped(scene_of(ring(20_000))), piped(scene_of(cracked(&ring(18_000), 0.01))));
+            let (old, new) = (
+                piped(scene_of(ring(20_000))),
+                piped(scene_of(cracked(&ring(18_000), 0.01))),
+            );
             let comparison = Comparison::new(&old, &new, &Progress::default()).unwrap();
             let sweep = WeldSweep::new(&new.model, false, None, &Progress::default()).unwrap();
-            (comparison.deviations_mm, comparison.farthest_point, comparison.summary(), sweep.steps)
+            (
+                comparison.deviations_mm,
+                comparison.farthest_point,
+                comparison.summary(),
+                sweep.steps,
+            )
         };
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(run)
     });
     assert_eq!(one, many);
 }
@@ -141,16 +187,33 @@ fn edge_counts_equal_those_of_a_plain_map() {
         let mut random = Rng::with_seed(seed);
         let soup = Mesh::new(
             (0..9).map(|_| point(&mut random)).collect(),
-            (0..seed % 30 + 1).map(|_| [0; 3].map(|_| random.u32(..9))).collect(),
+            (0..seed % 30 + 1)
+                .map(|_| [0; 3].map(|_| random.u32(..9)))
+                .collect(),
         );
-        let mesh = if seed % 2 == 0 { soup } else { damaged(&mut random, 100) };
-        let whole: Vec<_> = mesh.triangles.iter().filter(|[a, b, c]| a != b && b != c && c != a).collect();
+        let mesh = if seed % 2 == 0 {
+            soup
+        } else {
+            damaged(&mut random, 100)
+        };
+        let whole: Vec<_> = mesh
+            .triangles
+            .iter()
+            .filter(|[a, b, c]| a != b && b != c && c != a)
+            .collect();
         let mut uses = BTreeMap::<_, [usize; 2]>::new();
-        for (from, to) in whole.iter().flat_map(|&&[a, b, c]| [(a, b), (b, c), (c, a)]) {
+        for (from, to) in whole
+            .iter()
+            .flat_map(|&&[a, b, c]| [(a, b), (b, c), (c, a)])
+        {
             uses.entry((from.min(to), from.max(to))).or_default()[usize::from(from < to)] += 1;
         }
-        let edges = |test: fn(usize, usize) -> bool| uses.values().filter(|[a, b]| test(*a, *b)).count();
-        let distinct: BTreeSet<_> = whole.iter().map(|&&triangle| BTreeSet::from(triangle)).collect();
+        let edges =
+            |test: fn(usize, usize) -> bool| uses.values().filter(|[a, b]| test(*a, *b)).count();
+        let distinct: BTreeSet<_> = whole
+            .iter()
+            .map(|&&triangle| BTreeSet::from(triangle))
+            .collect();
         let expected = (
             edges(|a, b| a + b == 1),
             edges(|a, b| a + b == 2 && a != b),
@@ -178,13 +241,20 @@ fn tangle(seed: u64) -> Mesh {
     let mut random = Rng::with_seed(seed);
     let mut mesh = match seed % 4 {
         0 => Mesh::new(
-            (0..40).map(|_| (point(&mut random) * 3.0).round()).collect(),
-            (0..random.usize(2..25)).map(|_| [0; 3].map(|_| random.u32(..40))).collect(),
+            (0..40)
+                .map(|_| (point(&mut random) * 3.0).round())
+                .collect(),
+            (0..random.usize(2..25))
+                .map(|_| [0; 3].map(|_| random.u32(..40)))
+                .collect(),
         ),
         1 => damaged(&mut random, 300),
         2 => joined([
             prism(&circle(10.0, 150), 8.0),
-            moved(cuboid([0.0; 3], [1.0; 3]), (point(&mut random) * 9.0).round().into()),
+            moved(
+                cuboid([0.0; 3], [1.0; 3]),
+                (point(&mut random) * 9.0).round().into(),
+            ),
         ]),
         _ => joined([prism(&circle(10.0, 120), 30.0)].into_iter().chain(vec![
             moved(
@@ -200,7 +270,10 @@ fn tangle(seed: u64) -> Mesh {
             (point(&mut random) * 9.0).round() * DVec3::new(1.0, 1.0, f64::from(random.u8(..2)));
     }
     if seed % 8 > 5 {
-        transformed(mesh, DAffine3::from_quat(DQuat::from_scaled_axis(point(&mut random))))
+        transformed(
+            mesh,
+            DAffine3::from_quat(DQuat::from_scaled_axis(point(&mut random))),
+        )
     } else {
         mesh
     }
@@ -215,10 +288,18 @@ fn the_tree_finds_the_same_intersections_as_testing_all_pairs() {
         let expected: Vec<u32> = sound
             .iter()
             .copied()
-            .filter(|&a| sound.iter().any(|&b| triangles_meet(mesh.points(a), mesh.points(b))))
+            .filter(|&a| {
+                sound
+                    .iter()
+                    .any(|&b| triangles_meet(mesh.points(a), mesh.points(b)))
+            })
             .collect();
         found += expected.len();
-        assert_eq!(intersecting_triangles(&Shape::of_mesh(mesh)), expected, "seed {seed}");
+        assert_eq!(
+            intersecting_triangles(&Shape::of_mesh(mesh)),
+            expected,
+            "seed {seed}"
+        );
     }
     assert!(found > 1000);
 }
@@ -228,10 +309,14 @@ fn a_tangle_too_dense_to_list_still_counts_every_triangle() {
     let mut random = Rng::with_seed(1);
     let mut mesh = Mesh::new(
         (0..9000).map(|_| point(&mut random)).collect(),
-        (0..3000).map(|first| [3 * first, 3 * first + 1, 3 * first + 2]).collect(),
+        (0..3000)
+            .map(|first| [3 * first, 3 * first + 1, 3 * first + 2])
+            .collect(),
     );
-    let expected =
-        mesh.triangles_where(|a| mesh.triangle_ids().any(|b| triangles_meet(mesh.points(a), mesh.points(b))));
+    let expected = mesh.triangles_where(|a| {
+        mesh.triangle_ids()
+            .any(|b| triangles_meet(mesh.points(a), mesh.points(b)))
+    });
     mesh = joined([mesh, moved(cube(), [5.0; 3])]);
     assert_eq!(intersecting_triangles(&Shape::of_mesh(mesh)), expected);
 }
@@ -243,7 +328,10 @@ fn rays_and_nearest_points_equal_those_of_all_triangles() {
         let triangles = || shape.mesh.triangle_ids().map(|id| shape.mesh.points(id));
         for _ in 0..50 {
             let origin = shape.bounds().centre() + point(&mut random) * shape.bounds().diagonal();
-            let ray = Ray { origin, direction: shape.bounds().centre() + point(&mut random) * 4.0 - origin };
+            let ray = Ray {
+                origin,
+                direction: shape.bounds().centre() + point(&mut random) * 4.0 - origin,
+            };
             let hit = triangles()
                 .filter_map(|face| triangle::hit(face, &ray))
                 .map(|hit| hit.0)
@@ -260,7 +348,16 @@ fn rays_and_nearest_points_equal_those_of_all_triangles() {
             let nearest = triangles()
                 .map(|face| triangle::nearest_point(face, origin).distance(origin))
                 .fold(f64::INFINITY, f64::min);
-            assert_near(shape.bvh().nearest(&shape.mesh, origin).unwrap().distance.abs(), nearest, 1e-7);
+            assert_near(
+                shape
+                    .bvh()
+                    .nearest(&shape.mesh, origin)
+                    .unwrap()
+                    .distance
+                    .abs(),
+                nearest,
+                1e-7,
+            );
         }
     }
 }
@@ -272,14 +369,22 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
     for seed in 0..80 {
         let mut random = Rng::with_seed(seed);
         let scale = [1.0, 1e-25, 1e25, 1e-3][seed as usize / 8 % 4];
-        let placed =
-            DAffine3::from_scale(DVec3::splat(scale)) * DAffine3::from_translation(point(&mut random) * 1e4);
+        let placed = DAffine3::from_scale(DVec3::splat(scale))
+            * DAffine3::from_translation(point(&mut random) * 1e4);
         let shape = Shape::of_mesh(transformed(tangle(seed), placed));
         let (mesh, bvh) = (&*shape.mesh, shape.bvh());
         let beam = |lane: usize| {
             let own = mesh.points(random.u32(mesh.triangle_ids()));
-            let corners = if lane.is_multiple_of(2) { own } else { [own[lane % 3]; 3] };
-            Beam::new(corners, (-triangle::normal(own)).normalize_or(DVec3::X), random.f64() * 20.0 * scale)
+            let corners = if lane.is_multiple_of(2) {
+                own
+            } else {
+                [own[lane % 3]; 3]
+            };
+            Beam::new(
+                corners,
+                (-triangle::normal(own)).normalize_or(DVec3::X),
+                random.f64() * 20.0 * scale,
+            )
         };
         let beams: Vec<_> = (0..PACKET_BEAMS).map(beam).collect();
         let mut pairs: BTreeSet<(usize, u32)> = BTreeSet::new();
@@ -289,20 +394,39 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
         });
         offered += pairs.len();
         for (lane, beam) in beams.iter().enumerate() {
-            let origins = beam.corners.into_iter().chain([triangle::centroid(beam.corners)]);
-            for id in mesh.triangle_ids().filter(|id| bvh.copies.iter().all(|(_, copy)| copy != id)) {
+            let origins = beam
+                .corners
+                .into_iter()
+                .chain([triangle::centroid(beam.corners)]);
+            for id in mesh
+                .triangle_ids()
+                .filter(|id| bvh.copies.iter().all(|(_, copy)| copy != id))
+            {
                 let is_hit = |origin| {
-                    let (face, ray) = (mesh.points(id), Ray { origin, direction: beam.direction });
+                    let (face, ray) = (
+                        mesh.points(id),
+                        Ray {
+                            origin,
+                            direction: beam.direction,
+                        },
+                    );
                     // A face seen edge-on gives a distance that is all rounding.
                     triangle::normal(face).dot(ray.direction).abs() > 1e-3
-                        && triangle::hit(face, &ray).is_some_and(|hit| (0.0..beam.length).contains(&hit.0))
+                        && triangle::hit(face, &ray)
+                            .is_some_and(|hit| (0.0..beam.length).contains(&hit.0))
                 };
                 if origins.clone().any(is_hit) {
-                    assert!(pairs.contains(&(lane, id)), "seed {seed}, lane {lane}, triangle {id}");
+                    assert!(
+                        pairs.contains(&(lane, id)),
+                        "seed {seed}, lane {lane}, triangle {id}"
+                    );
                     reached += 1;
                 }
             }
         }
     }
-    assert!(reached > 5000 && offered < 3 * reached, "{reached} of {offered}");
+    assert!(
+        reached > 5000 && offered < 3 * reached,
+        "{reached} of {offered}"
+    );
 }

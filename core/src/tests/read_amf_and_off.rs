@@ -6,20 +6,29 @@ use crate::tests::support::*;
 #[test]
 fn off_opens_however_it_is_saved() {
     let text = off_cube();
-    let headers = ["OFF 8 6 0\n", "OFF8 6 0\n", "# made by hand\nOFF\n8 6\n"]
-        .map(|header| text.replace("OFF\n# a comment\n8 6 0\n", header).into_bytes());
-    text_variants(&text).into_iter().chain(headers).for_each(|bytes| assert_cube(bytes, false));
+    let headers = ["OFF 8 6 0\n", "OFF8 6 0\n", "# made by hand\nOFF\n8 6\n"].map(|header| {
+        text.replace("OFF\n# a comment\n8 6 0\n", header)
+            .into_bytes()
+    });
+    text_variants(&text)
+        .into_iter()
+        .chain(headers)
+        .for_each(|bytes| assert_cube(bytes, false));
     assert_cube(format!("{text}3 0 1 2\n"), true);
     assert_refused(&text[..text.len() - 4], "cut short");
-    assert_refused(text.replace("4 4 5 7 6", "4 4 5 8 6"), "line 13: a face names vertex 8");
+    assert_refused(
+        text.replace("4 4 5 7 6", "4 4 5 8 6"),
+        "line 13: a face names vertex 8",
+    );
     assert_refused("OFF\n900000000 1 0\n", "over the limit");
 }
 
 #[test]
 fn off_colours_are_fractions_or_bytes_and_a_face_overrides_its_vertices() {
-    let scene =
-        read_bytes(b"COFF\n3 2 0\n0 0 0 1 0 0 1\n1 0 0 1 0 0 1\n0 1 0 1 0 0 1\n3 0 1 2\n3 0 2 1 0 128 255\n")
-            .unwrap();
+    let scene = read_bytes(
+        b"COFF\n3 2 0\n0 0 0 1 0 0 1\n1 0 0 1 0 0 1\n0 1 0 1 0 0 1\n3 0 1 2\n3 0 2 1 0 128 255\n",
+    )
+    .unwrap();
     assert_eq!(
         [0, 1].map(|id| scene.colors_of(&scene.bodies[0].attributes, id)[0]),
         [[255, 0, 0, 255], [0, 128, 255, 255]]
@@ -31,11 +40,21 @@ fn amf_opens_plain_and_zipped() {
     let text = amf_cube("", "");
     assert_cube(&text, false);
     assert_cube(format!("\u{feff}{}", text.replace('\n', "\r\n")), false);
-    assert_cube(zip(&[("parts/", b""), ("parts/Die.AMF", text.as_bytes())]), false);
-    assert_refused(zip(&[("a.amf", text.as_bytes()), ("b.amf", text.as_bytes())]), "2 AMF files");
+    assert_cube(
+        zip(&[("parts/", b""), ("parts/Die.AMF", text.as_bytes())]),
+        false,
+    );
+    assert_refused(
+        zip(&[("a.amf", text.as_bytes()), ("b.amf", text.as_bytes())]),
+        "2 AMF files",
+    );
     assert_refused(&text[..text.len() - 30], "cut short");
     assert_refused(text.replace("<v1>4", "<v1>44"), "triangle 2");
-    assert_near(totals(amf_cube(r#"unit="inch""#, "")).bbox_mm.size().x, 254.0, 1e-12);
+    assert_near(
+        totals(amf_cube(r#"unit="inch""#, "")).bbox_mm.size().x,
+        254.0,
+        1e-12,
+    );
 }
 
 #[test]
@@ -48,11 +67,23 @@ fn amf_constellations_place_objects_in_degrees_or_in_a_slicers_radians() {
         );
         let model = opened(amf_cube("", &rest));
         assert_eq!(
-            (model.shapes.len(), model.scene.objects.len(), &model.scene.objects[1].name[..]),
+            (
+                model.shapes.len(),
+                model.scene.objects.len(),
+                &model.scene.objects[1].name[..]
+            ),
             (1, 2, "Die")
         );
-        assert!(model.placements[1].bounds.min.abs_diff_eq(DVec3::new(20.0, 5.0, 0.0), 1e-9));
-        assert_eq!(model.scene.colors_of(&model.scene.bodies[0].attributes, 0)[0], [255, 0, 0, 255]);
+        assert!(
+            model.placements[1]
+                .bounds
+                .min
+                .abs_diff_eq(DVec3::new(20.0, 5.0, 0.0), 1e-9)
+        );
+        assert_eq!(
+            model.scene.colors_of(&model.scene.bodies[0].attributes, 0)[0],
+            [255, 0, 0, 255]
+        );
     }
     let circle = r#"<constellation id="2"><instance objectid="3"/></constellation><constellation id="3"><instance objectid="3"/></constellation>"#;
     assert_refused(amf_cube("", circle), "nested");

@@ -19,8 +19,14 @@ fn damage_is_named_and_limits_hold_after_unpacking() {
     assert_refused(packed, "point cloud");
     let meshopt = gltf_meshopt_cube("EXT_meshopt_compression");
     assert_refused(
-        meshopt.replace(r#""count":8,"byteStride""#, r#""count":4000000000,"byteStride""#),
+        meshopt.replace(
+            r#""count":8,"byteStride""#,
+            r#""count":4000000000,"byteStride""#,
+        ),
         "over the limit",
     );
-    assert_refused(meshopt.replace("TRIANGLES", "INDICES"), "buffer view 1 is damaged");
+    assert_refused(
+        meshopt.replace("TRIANGLES", "INDICES"),
+        "buffer view 1 is damaged",
+    );
 }

@@ -7,9 +7,13 @@ const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nvn 0 0
 #[test]
 fn it_opens_as_it_is_really_saved() {
     let text = text_of(cube(), Target::OBJ);
-    text_variants(&text).into_iter().for_each(|variant| assert_cube(variant, false));
+    text_variants(&text)
+        .into_iter()
+        .for_each(|variant| assert_cube(variant, false));
     assert_cube(
-        text.replace("f 1 ", "f 1 \\\r\n ").replace('\n', " # note\n").replace("\\\r # note", "\\\r"),
+        text.replace("f 1 ", "f 1 \\\r\n ")
+            .replace('\n', " # note\n")
+            .replace("\\\r # note", "\\\r"),
         false,
     );
     let (faces, rest): (Vec<_>, Vec<_>) = text.lines().partition(|line| line.starts_with('f'));
@@ -27,7 +31,9 @@ fn every_corner_form_gives_the_same_face() {
         "1/ 2// 3/0/0 4",
     ] {
         assert_eq!(
-            opened(format!("{SQUARE}f {face}\nv 9 9 9\n")).shapes[0].mesh.triangles,
+            opened(format!("{SQUARE}f {face}\nv 9 9 9\n")).shapes[0]
+                .mesh
+                .triangles,
             [[0, 1, 2], [0, 2, 3]],
             "{face}"
         );
@@ -38,7 +44,10 @@ fn every_corner_form_gives_the_same_face() {
 fn negative_indices_count_back_across_a_large_file() {
     let loose = ring(20_000).unshared();
     let face = |corners: &[DVec3]| {
-        corners.iter().map(|point| format!("v {} {} {}\n", point.x, point.y, point.z)).collect::<String>()
+        corners
+            .iter()
+            .map(|point| format!("v {} {} {}\n", point.x, point.y, point.z))
+            .collect::<String>()
             + "f -3 -2 -1\n"
     };
     let text: String = loose.positions.chunks(3).map(face).collect();
@@ -54,9 +63,18 @@ fn any_polygon_is_covered_exactly_with_no_degenerate_triangle() {
     for seed in 0..200 {
         // A skyline has concave corners, and corners in line with their neighbours and with others.
         let mut random = fastrand::Rng::with_seed(seed);
-        let heights: Vec<f64> = (0..random.usize(1..12)).map(|_| f64::from(random.u8(1..4))).collect();
-        let roofs = heights.iter().enumerate().rev().flat_map(|(x, &y)| [[x as f64 + 1.0, y], [x as f64, y]]);
-        let mut outline: Vec<_> = (0..=heights.len()).map(|x| [x as f64, 0.0]).chain(roofs).collect();
+        let heights: Vec<f64> = (0..random.usize(1..12))
+            .map(|_| f64::from(random.u8(1..4)))
+            .collect();
+        let roofs = heights
+            .iter()
+            .enumerate()
+            .rev()
+            .flat_map(|(x, &y)| [[x as f64 + 1.0, y], [x as f64, y]]);
+        let mut outline: Vec<_> = (0..=heights.len())
+            .map(|x| [x as f64, 0.0])
+            .chain(roofs)
+            .collect();
         outline.dedup();
         let start = random.usize(..outline.len());
         outline.rotate_left(start);
@@ -70,10 +88,17 @@ fn any_polygon_is_covered_exactly_with_no_degenerate_triangle() {
             .collect();
         let totals = totals(format!(
             "{vertices}f {}\n",
-            (1..=outline.len()).map(|index| index.to_string()).collect::<Vec<_>>().join(" ")
+            (1..=outline.len())
+                .map(|index| index.to_string())
+                .collect::<Vec<_>>()
+                .join(" ")
         ));
         assert_eq!(
-            (totals.triangles, totals.degenerate_triangles, totals.boundary_edges),
+            (
+                totals.triangles,
+                totals.degenerate_triangles,
+                totals.boundary_edges
+            ),
             (outline.len() - 2, 0, outline.len()),
             "seed {seed}"
         );
@@ -83,10 +108,13 @@ fn any_polygon_is_covered_exactly_with_no_degenerate_triangle() {
 
 #[test]
 fn a_polygon_with_a_keyhole_leaves_the_hole_open() {
-    let text =
-        "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nv 3 3 0\nv 3 6 0\nv 6 6 0\nv 6 3 0\nf 1 2 3 4 1 5 6 7 8 5\n";
+    let text = "v 0 0 0\nv 9 0 0\nv 9 9 0\nv 0 9 0\nv 3 3 0\nv 3 6 0\nv 6 6 0\nv 6 3 0\nf 1 2 3 4 1 5 6 7 8 5\n";
     assert_eq!(
-        (totals(text).triangles, totals(text).area_mm2, totals(text).degenerate_triangles),
+        (
+            totals(text).triangles,
+            totals(text).area_mm2,
+            totals(text).degenerate_triangles
+        ),
         (8, 72.0, 0)
     );
 }
@@ -97,7 +125,11 @@ fn groups_lines_and_vertex_colours_are_kept() {
         "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 1 1 0 0 0 1\nv 0 1 0\no lid\nf 1 2 3\ng hinge pin\nf 1 3 4\nl 1 2 3\n",
     );
     assert_eq!(
-        model.parts().iter().map(|part| part.name.as_str()).collect::<Vec<_>>(),
+        model
+            .parts()
+            .iter()
+            .map(|part| part.name.as_str())
+            .collect::<Vec<_>>(),
         ["lid", "lid / hinge pin"]
     );
     assert_eq!(model.shapes[0].mesh.lines, [[0, 1], [1, 2]]);
@@ -142,7 +174,10 @@ fn materials_and_textures_come_from_beside_the_file() {
         });
         let attributes = &scene.bodies[0].attributes;
         assert_eq!(
-            (scene.colors_of(attributes, 0)[0], scene.texture_of(attributes, 1)),
+            (
+                scene.colors_of(attributes, 0)[0],
+                scene.texture_of(attributes, 1)
+            ),
             ([255, 0, 0, 255], Some(0))
         );
         assert_eq!((scene.sources[1..].len(), scene.notes.len()), (2, 0));
@@ -178,22 +213,41 @@ fn a_mistake_on_an_unended_last_line_is_not_called_a_cut() {
 #[test]
 fn names_in_a_windows_code_page_stay_apart() {
     let obj = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\no T\xfcr\nf 1 2 3\no T\xf6r\nf 1 2 4\n";
-    let names: Vec<_> = opened(obj).parts().into_iter().map(|part| part.name).collect();
+    let names: Vec<_> = opened(obj)
+        .parts()
+        .into_iter()
+        .map(|part| part.name)
+        .collect();
     assert_eq!(names, ["Tür", "Tör"]);
 
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("Gehäuse.mtl"), b"newmtl \xd1\xe8\nKd 0 0 1\nnewmtl \xc1\xe5\nKd 1 1 1\n")
-        .unwrap();
+    fs::write(
+        folder.path().join("Gehäuse.mtl"),
+        b"newmtl \xd1\xe8\nKd 0 0 1\nnewmtl \xc1\xe5\nKd 1 1 1\n",
+    )
+    .unwrap();
     let obj = b"mtllib Geh\xe4use.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl \xd1\xe8\nf 1 2 3\nusemtl \xc1\xe5\nf 1 3 2\n";
     fs::write(folder.path().join("a.obj"), obj).unwrap();
     let model = placed(read_file(&folder.path().join("a.obj"), &Progress::default()).unwrap());
-    assert_eq!([0, 1].map(|id| model.colors_of(model.shape(0), id)[0]), [[0, 0, 255, 255], [255; 4]]);
+    assert_eq!(
+        [0, 1].map(|id| model.colors_of(model.shape(0), id)[0]),
+        [[0, 0, 255, 255], [255; 4]]
+    );
 }
 
 #[test]
 fn a_unit_in_onshapes_comment_is_used() {
     let bar = text_of(cuboid([0.0; 3], [0.04, 0.012, 0.008]), Target::OBJ);
-    let body: String =
-        bar.lines().filter(|line| !line.starts_with('#')).map(|line| format!("{line}\n")).collect();
-    assert_near(totals(format!("# File units = meters\n{body}")).volume_mm3.unwrap(), 3840.0, 1e-9);
+    let body: String = bar
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| format!("{line}\n"))
+        .collect();
+    assert_near(
+        totals(format!("# File units = meters\n{body}"))
+            .volume_mm3
+            .unwrap(),
+        3840.0,
+        1e-9,
+    );
 }

@@ -23,7 +23,9 @@ fn binary_files_open_as_they_are_really_written() {
 #[test]
 fn text_files_open_as_they_are_really_saved() {
     let text = text_of(cube(), Target::TEXT_STL);
-    text_variants(&text).into_iter().for_each(|variant| assert_cube(variant, false));
+    text_variants(&text)
+        .into_iter()
+        .for_each(|variant| assert_cube(variant, false));
     for variant in [
         text.replace("end", "end "),
         text.replace("normal 0 0", "normal nan -1.#IND"),
@@ -40,13 +42,19 @@ fn text_files_open_as_they_are_really_saved() {
 #[test]
 fn a_large_text_file_reads_the_same_in_any_style() {
     let text = text_of(ring(8000), Target::TEXT_STL);
-    for variant in text_variants(&text).into_iter().chain([text.replace('\n', " ").into_bytes()]) {
+    for variant in text_variants(&text)
+        .into_iter()
+        .chain([text.replace('\n', " ").into_bytes()])
+    {
         assert!(opened(variant).shapes[0].mesh == opened(stl(ring(8000))).shapes[0].mesh);
     }
     let broken = format!("{text}solid\nfacet\nvertex 1 2 x\nendsolid\n");
     assert_refused(
         &broken,
-        &format!("line {}: expected a coordinate, found \"x\"", text.lines().count() + 3),
+        &format!(
+            "line {}: expected a coordinate, found \"x\"",
+            text.lines().count() + 3
+        ),
     );
 }
 
@@ -61,7 +69,10 @@ fn solids_are_named_parts() {
     };
     let parts = opened(solid("left vertex", 0.0) + &solid("right", 20.0)).parts();
     assert_eq!(
-        parts.iter().map(|part| (part.name.as_str(), part.triangles)).collect::<Vec<_>>(),
+        parts
+            .iter()
+            .map(|part| (part.name.as_str(), part.triangles))
+            .collect::<Vec<_>>(),
         [("left vertex", 12), ("right", 12)]
     );
 }
@@ -76,19 +87,36 @@ fn both_colour_conventions_are_read() {
         scene.colors_of(&scene.bodies[0].attributes, 0)[0]
     };
     assert_eq!(first_color(b"", 0x801f), [0, 0, 255, 255]);
-    assert_eq!(first_color(b"COLOR=\x01\x02\x03\xff", 0x001f), [255, 0, 0, 255]);
-    assert_eq!(first_color(b"COLOR=\x01\x02\x03\xff", 0x801f), [1, 2, 3, 255]);
+    assert_eq!(
+        first_color(b"COLOR=\x01\x02\x03\xff", 0x001f),
+        [255, 0, 0, 255]
+    );
+    assert_eq!(
+        first_color(b"COLOR=\x01\x02\x03\xff", 0x801f),
+        [1, 2, 3, 255]
+    );
 }
 
 #[test]
 fn a_triangle_that_is_not_finite_is_dropped_with_a_note() {
-    let model = opened(text_of(cube(), Target::TEXT_STL).replacen("vertex 0 0 0", "vertex nan 0 inf", 1));
-    assert_eq!((model.triangle_count(), Totals::of(&model).vertices, model.scene.notes.len()), (11, 8, 1));
+    let model =
+        opened(text_of(cube(), Target::TEXT_STL).replacen("vertex 0 0 0", "vertex nan 0 inf", 1));
+    assert_eq!(
+        (
+            model.triangle_count(),
+            Totals::of(&model).vertices,
+            model.scene.notes.len()
+        ),
+        (11, 8, 1)
+    );
 }
 
 #[test]
 fn a_file_that_ends_inside_a_record_is_cut_short() {
-    let (binary, text) = ([b"made by", &stl(cube())[7..]].concat(), text_of(cube(), Target::TEXT_STL));
+    let (binary, text) = (
+        [b"made by", &stl(cube())[7..]].concat(),
+        text_of(cube(), Target::TEXT_STL),
+    );
     for cut in [
         &binary[..40],
         &binary[..84],
@@ -114,7 +142,10 @@ fn what_is_not_a_mesh_is_named() {
     let cases: [(&[u8], &str); 12] = [
         (b"", "empty"),
         (b"\n\n<!DOCTYPE html><html>", "web page"),
-        (b"version https://git-lfs.github.com/spec/v1\noid sha256:1", "Git LFS"),
+        (
+            b"version https://git-lfs.github.com/spec/v1\noid sha256:1",
+            "Git LFS",
+        ),
         (b"ISO-10303-21;\nHEADER;", "cut short"),
         (b"; generated\nG28\nG1 X1\n", "sliced job"),
         (b"1 2 3\n4 5 6\n7 8 9\n", "point cloud"),
@@ -122,17 +153,25 @@ fn what_is_not_a_mesh_is_named() {
         (b"{\"message\": \"Not Found\"}", "JSON"),
         (&[0; 5000], "unfinished"),
         (&documents::png([0; 3]), "PNG"),
-        (&documents::zip(&[("files/part.stl", b"x")]), "Unpack it and open files/part.stl"),
+        (
+            &documents::zip(&[("files/part.stl", b"x")]),
+            "Unpack it and open files/part.stl",
+        ),
         (&noise, "not a mesh"),
     ];
-    cases.into_iter().for_each(|(bytes, words)| assert_refused(bytes, words));
+    cases
+        .into_iter()
+        .for_each(|(bytes, words)| assert_refused(bytes, words));
 }
 
 #[test]
 fn a_garbled_corner_is_an_error_and_not_another_shape() {
     let text = String::from_utf8(file_of(cube(), Target::TEXT_STL)).unwrap();
     assert_refused(text.replacen("vertex", "vertx", 3), "no word \"vertex\"");
-    assert_refused(text.replacen("vertex ", "vertex 1 ", 1), "line 4: a vertex has more than three");
+    assert_refused(
+        text.replacen("vertex ", "vertex 1 ", 1),
+        "line 4: a vertex has more than three",
+    );
 }
 
 #[test]

@@ -27,7 +27,14 @@ fn sound_totals(model: &Model) -> Totals {
         &Progress::default(),
     )
     .unwrap();
-    assert!(!report.findings.iter().any(|finding| finding.is_repairable()), "{:?}", kinds(&report));
+    assert!(
+        !report
+            .findings
+            .iter()
+            .any(|finding| finding.is_repairable()),
+        "{:?}",
+        kinds(&report)
+    );
     assert_eq!(steps(&repaired(written)), []);
     report.totals
 }
@@ -38,15 +45,33 @@ fn ball(rings: u32) -> Mesh {
             std::f64::consts::PI * f64::from(ring) / f64::from(rings),
             std::f64::consts::PI * f64::from(turn) / f64::from(rings),
         );
-        DVec3::new(tilt.sin() * turn.cos(), tilt.sin() * turn.sin(), -tilt.cos()) * 20.0
+        DVec3::new(
+            tilt.sin() * turn.cos(),
+            tilt.sin() * turn.sin(),
+            -tilt.cos(),
+        ) * 20.0
     };
     let around = 2 * rings;
-    let positions = (0..=rings).flat_map(|ring| (0..around).map(move |turn| point(ring, turn))).collect();
-    let at =
-        |ring: u32, turn: u32| ring * around + if ring.is_multiple_of(rings) { 0 } else { turn % around };
+    let positions = (0..=rings)
+        .flat_map(|ring| (0..around).map(move |turn| point(ring, turn)))
+        .collect();
+    let at = |ring: u32, turn: u32| {
+        ring * around
+            + if ring.is_multiple_of(rings) {
+                0
+            } else {
+                turn % around
+            }
+    };
     let quads = (0..rings).flat_map(|ring| {
-        (0..around)
-            .map(move |turn| [at(ring, turn), at(ring, turn + 1), at(ring + 1, turn + 1), at(ring + 1, turn)])
+        (0..around).map(move |turn| {
+            [
+                at(ring, turn),
+                at(ring, turn + 1),
+                at(ring + 1, turn + 1),
+                at(ring + 1, turn),
+            ]
+        })
     });
     Mesh::new(
         positions,
@@ -59,10 +84,17 @@ fn ball(rings: u32) -> Mesh {
 
 #[test]
 fn a_sound_file_comes_out_identical_and_a_hinge_stays_apart() {
-    for mesh in [ring(2000), pair(0.001), joined([cube(), inverted(cuboid([2.0; 3], [8.0; 3]))])] {
+    for mesh in [
+        ring(2000),
+        pair(0.001),
+        joined([cube(), inverted(cuboid([2.0; 3], [8.0; 3]))]),
+    ] {
         let scene = scene_of(mesh);
         let model = repaired(scene.clone());
-        assert!(steps(&model).is_empty() && Arc::ptr_eq(&model.scene.bodies[0].mesh, &scene.bodies[0].mesh));
+        assert!(
+            steps(&model).is_empty()
+                && Arc::ptr_eq(&model.scene.bodies[0].mesh, &scene.bodies[0].mesh)
+        );
     }
 }
 
@@ -77,15 +109,47 @@ fn each_fault_takes_its_own_step_and_no_other() {
     };
     let cases = [
         (cracked(&cube(), 0.001), vec![CloseCracks], 1000.0),
-        (with(&[[0, 8, 3], [8, 2, 3]], [0.0, 4.0, 0.0]), vec![StitchJunctions], 1000.0),
-        (with(&[[0, 8, 3], [8, 2, 3], [0, 2, 8]], [0.0, 4.0, 0.0]), vec![DropLeftovers], 1000.0),
-        (with(&[[0, 2, 3], [0, 2, 3]], [50.0; 3]), vec![DropLeftovers], 1000.0),
-        (inverted(joined([cube(), inverted(cuboid([2.0; 3], [7.0; 3]))])), vec![TurnOutward], 875.0),
+        (
+            with(&[[0, 8, 3], [8, 2, 3]], [0.0, 4.0, 0.0]),
+            vec![StitchJunctions],
+            1000.0,
+        ),
+        (
+            with(&[[0, 8, 3], [8, 2, 3], [0, 2, 8]], [0.0, 4.0, 0.0]),
+            vec![DropLeftovers],
+            1000.0,
+        ),
+        (
+            with(&[[0, 2, 3], [0, 2, 3]], [50.0; 3]),
+            vec![DropLeftovers],
+            1000.0,
+        ),
+        (
+            inverted(joined([cube(), inverted(cuboid([2.0; 3], [7.0; 3]))])),
+            vec![TurnOutward],
+            875.0,
+        ),
         (without(without(cube(), 4), 2), vec![FillHoles], 1000.0),
-        (joined([cube(), moved(cube(), [5.0; 3])]), vec![Unite], 1875.0),
-        (joined([cube(), cuboid([2.0; 3], [7.0; 3])]), vec![Unite], 1000.0),
-        (joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]), vec![Harden], 2000.0),
-        (joined([cube(), moved(cube(), [10.0; 3])]), vec![Harden], 2000.0),
+        (
+            joined([cube(), moved(cube(), [5.0; 3])]),
+            vec![Unite],
+            1875.0,
+        ),
+        (
+            joined([cube(), cuboid([2.0; 3], [7.0; 3])]),
+            vec![Unite],
+            1000.0,
+        ),
+        (
+            joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]),
+            vec![Harden],
+            2000.0,
+        ),
+        (
+            joined([cube(), moved(cube(), [10.0; 3])]),
+            vec![Harden],
+            2000.0,
+        ),
     ];
     for (index, (mesh, expected, volume)) in cases.into_iter().enumerate() {
         let model = repaired(scene_of(mesh));
@@ -101,7 +165,11 @@ fn a_flat_hole_is_filled_round_its_island_so_that_a_pocket_stays_open() {
     plate.triangles.drain(2..10);
     let model = repaired(scene_of(plate));
     assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
-    assert_near(sound_totals(&model).volume_mm3.unwrap(), 50_000.0 - 1200.0, 1e-9);
+    assert_near(
+        sound_totals(&model).volume_mm3.unwrap(),
+        50_000.0 - 1200.0,
+        1e-9,
+    );
 }
 
 #[test]
@@ -109,7 +177,8 @@ fn a_curved_hole_is_filled_on_its_curve() {
     let mut mesh = ball(40);
     let whole = mesh.clone();
     let middle = DVec3::new(0.6, 0.6, 0.53) * 20.0;
-    mesh.triangles.retain(|&corners| triangle::centroid(whole.points_of(corners)).distance(middle) > 7.0);
+    mesh.triangles
+        .retain(|&corners| triangle::centroid(whole.points_of(corners)).distance(middle) > 7.0);
     let model = repaired(scene_of(mesh));
     sound_totals(&model);
     // A flat lid would lie 1.2 mm under the surface.
@@ -125,30 +194,57 @@ fn a_curved_hole_is_filled_on_its_curve() {
 fn a_sheet_is_called_a_sheet_and_a_hole_can_be_left() {
     let mut sheet = cube();
     sheet.triangles.truncate(2);
-    let model = repaired(scene_of(joined([moved(sheet, [30.0, 0.0, 0.0]), without(cube(), 5)])));
-    assert_eq!((log(&model).sheets.len(), Totals::of(&model).holes, model.triangle_count()), (1, 1, 14));
+    let model = repaired(scene_of(joined([
+        moved(sheet, [30.0, 0.0, 0.0]),
+        without(cube(), 5),
+    ])));
+    assert_eq!(
+        (
+            log(&model).sheets.len(),
+            Totals::of(&model).holes,
+            model.triangle_count()
+        ),
+        (1, 1, 14)
+    );
 
     let holed = scene_of(holed(ring(2000), 3));
     let key = log(&repaired(holed.clone())).places[&RepairStep::FillHoles][1].key;
-    let leaving_one = Repair { left_holes: [key].into(), ..Repair::default() };
-    let filling_none = Repair { skipped: [RepairStep::FillHoles].into(), ..Repair::default() };
+    let leaving_one = Repair {
+        left_holes: [key].into(),
+        ..Repair::default()
+    };
+    let filling_none = Repair {
+        skipped: [RepairStep::FillHoles].into(),
+        ..Repair::default()
+    };
     assert_eq!(
-        [leaving_one, filling_none]
-            .map(|repair| Totals::of(&edited(holed.clone(), &[Edit::Repair(repair)])).holes),
+        [leaving_one, filling_none].map(|repair| Totals::of(&edited(
+            holed.clone(),
+            &[Edit::Repair(repair)]
+        ))
+        .holes),
         [1, 3]
     );
 }
 
 #[test]
 fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
-    let mut scene =
-        scene_of(joined([without(cube(), 0), moved(cube(), [5.0; 3]), moved(ring(600), [200.0, 0.0, 0.0])]));
+    let mut scene = scene_of(joined([
+        without(cube(), 0),
+        moved(cube(), [5.0; 3]),
+        moved(ring(600), [200.0, 0.0, 0.0]),
+    ]));
     let body = &mut scene.bodies[0];
     body.name = "Part".into();
     for id in body.mesh.triangle_ids() {
-        Arc::make_mut(&mut body.attributes)
-            .colors
-            .set(id as usize, [if id < 11 { [255, 0, 0, 255] } else { [0, 0, 255, 255] }; 3]);
+        Arc::make_mut(&mut body.attributes).colors.set(
+            id as usize,
+            [if id < 11 {
+                [255, 0, 0, 255]
+            } else {
+                [0, 0, 255, 255]
+            }; 3],
+        );
     }
     let (source, model) = (body.mesh.clone(), repaired(scene));
     let (body, shape) = (model.body(0), model.shape(0));
@@ -156,10 +252,15 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
     for id in body.mesh.triangle_ids() {
         let is_on_first_cube = triangle::centroid(body.mesh.points(id)).max_element() <= 10.0
             && triangle::centroid(body.mesh.points(id)).min_element() < 5.0;
-        assert_eq!(body.attributes.colors.get(id).unwrap()[0][0] == 255, is_on_first_cube);
+        assert_eq!(
+            body.attributes.colors.get(id).unwrap()[0][0] == 255,
+            is_on_first_cube
+        );
     }
     let exact = body.mesh.triangle_ids().filter(|&id| {
-        shape.triangle_in_file(id).is_some_and(|from| source.points(from) == body.mesh.points(id))
+        shape
+            .triangle_in_file(id)
+            .is_some_and(|from| source.points(from) == body.mesh.points(id))
     });
     assert_eq!(exact.count(), source.triangles.len() - 12);
 }
@@ -167,7 +268,10 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
 #[test]
 fn a_negative_volume_is_cut_out_and_is_then_gone() {
     let model = repaired(read_bytes(&documents::prusa_project("NegativeVolume")).unwrap());
-    assert_eq!((steps(&model), model.placements.len()), (vec![RepairStep::SubtractNegatives], 1));
+    assert_eq!(
+        (steps(&model), model.placements.len()),
+        (vec![RepairStep::SubtractNegatives], 1)
+    );
     assert_near(sound_totals(&model).volume_mm3.unwrap(), 968.0, 1e-9);
     assert!(model.scene.unbuilt_bodies().is_empty());
 }
@@ -176,31 +280,51 @@ fn a_negative_volume_is_cut_out_and_is_then_gone() {
 fn solids_that_are_damaged_at_random_come_back() {
     for seed in 0..60 {
         let mut random = Rng::with_seed(seed);
-        let point = |random: &mut Rng| DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
+        let point =
+            |random: &mut Rng| DVec3::new(random.f64(), random.f64(), random.f64()) * 2.0 - 1.0;
         let solid = random
-            .choice([ring(1500), ball(16), pocketed_plate(30.0, 3.0), prism(&circle(20.0, 40), 15.0)])
+            .choice([
+                ring(1500),
+                ball(16),
+                pocketed_plate(30.0, 3.0),
+                prism(&circle(20.0, 40), 15.0),
+            ])
             .unwrap();
-        let mut mesh =
-            transformed(solid, DAffine3::from_quat(DQuat::from_scaled_axis(point(&mut random) * 3.0)));
+        let mut mesh = transformed(
+            solid,
+            DAffine3::from_quat(DQuat::from_scaled_axis(point(&mut random) * 3.0)),
+        );
         if random.bool() {
             let shift = point(&mut random) * 8.0;
             mesh = joined([
                 mesh.clone(),
                 transformed(
                     mesh,
-                    DAffine3::from_rotation_translation(DQuat::from_scaled_axis(point(&mut random)), shift),
+                    DAffine3::from_rotation_translation(
+                        DQuat::from_scaled_axis(point(&mut random)),
+                        shift,
+                    ),
                 ),
             ]);
         }
-        let printer = Printer { layer_height_mm: Some(0.05), ..Printer::default() };
-        let volume = Report::of(&model(mesh.clone()), &printer, &[Group::Layers], &Progress::default())
-            .unwrap()
-            .totals
-            .layers
-            .unwrap()
-            .printed_volume_mm3;
+        let printer = Printer {
+            layer_height_mm: Some(0.05),
+            ..Printer::default()
+        };
+        let volume = Report::of(
+            &model(mesh.clone()),
+            &printer,
+            &[Group::Layers],
+            &Progress::default(),
+        )
+        .unwrap()
+        .totals
+        .layers
+        .unwrap()
+        .printed_volume_mm3;
         for _ in 0..random.usize(..=mesh.triangles.len() / 100 + 1) {
-            mesh.triangles.swap_remove(random.usize(..mesh.triangles.len()));
+            mesh.triangles
+                .swap_remove(random.usize(..mesh.triangles.len()));
         }
         for _ in 0..random.usize(..6) {
             let at = random.usize(..mesh.triangles.len());
@@ -210,7 +334,11 @@ fn solids_that_are_damaged_at_random_come_back() {
             mesh = cracked(&mesh, 1e-4);
         }
         println!("seed {seed}");
-        assert_near(sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(), volume, 0.002);
+        assert_near(
+            sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(),
+            volume,
+            0.002,
+        );
     }
 }
 
@@ -219,13 +347,22 @@ fn parts_stay_apart_unless_the_format_has_one_mesh() {
     let mut scene = instanced(cube(), &[DAffine3::IDENTITY, at(5.0, 5.0, 5.0)]);
     scene.instances[1].object = 0;
     assert_eq!(repaired(scene.clone()).placements.len(), 2);
-    let merged = edited(scene, &[Edit::Repair(Repair { merges_parts: true, ..Repair::default() })]);
+    let merged = edited(
+        scene,
+        &[Edit::Repair(Repair {
+            merges_parts: true,
+            ..Repair::default()
+        })],
+    );
     assert_near(sound_totals(&merged).volume_mm3.unwrap(), 1875.0, 1e-9);
 }
 
 #[test]
 fn a_part_that_single_precision_cannot_hold_is_not_bent_to_fit_it() {
-    assert_eq!(steps(&repaired(scene_of(moved(ring(600), [1e9, 0.0, 0.0])))), []);
+    assert_eq!(
+        steps(&repaired(scene_of(moved(ring(600), [1e9, 0.0, 0.0])))),
+        []
+    );
 }
 
 #[test]
@@ -235,16 +372,24 @@ fn a_flap_that_can_be_seen_is_kept_and_called_a_sheet() {
     flapped.triangles.push([0, 2, 8]);
     let flap = flapped.points(11);
     let model = repaired(scene_of(flapped));
-    assert_eq!((log(&model).phrases(), log(&model).sheets.len()), (vec!["filled 1 hole".to_owned()], 1));
+    assert_eq!(
+        (log(&model).phrases(), log(&model).sheets.len()),
+        (vec!["filled 1 hole".to_owned()], 1)
+    );
     let mesh = &model.scene.bodies[0].mesh;
-    assert!(log(&model).removed.is_empty() && mesh.triangle_ids().any(|id| mesh.points(id) == flap));
-    assert_eq!(steps(&repaired(read_back(&export(&model, Target::STL)))), []);
+    assert!(
+        log(&model).removed.is_empty() && mesh.triangle_ids().any(|id| mesh.points(id) == flap)
+    );
+    assert_eq!(
+        steps(&repaired(read_back(&export(&model, Target::STL)))),
+        []
+    );
 }
 
 #[test]
 fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
     let mut scene = Scene::clone(&repaired(scene_of(pair(1.0))).scene);
-    assert!(placed(scene.clone()).shapes[0].is_known_untangled());
+    assert!(placed(scene.clone()).shapes[0].is_known_intersection_free());
     Arc::make_mut(&mut scene.bodies[0].mesh).positions[7] = DVec3::new(15.0, 6.0, 6.0);
     assert!(checked(&placed(scene)).totals.self_intersecting_triangles > Some(0));
 }
@@ -252,8 +397,15 @@ fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
 #[test]
 fn a_graze_is_smoothed_out_and_a_real_crossing_is_cut() {
     let grazing = repaired(scene_of(dented(cube(), 10.0002)));
-    assert_eq!((steps(&grazing), sound_totals(&grazing).triangles), (vec![RepairStep::Unite], 14));
-    assert!((0.0002..0.001).contains(&log(&grazing).max_deviation_mm), "{}", log(&grazing).max_deviation_mm);
+    assert_eq!(
+        (steps(&grazing), sound_totals(&grazing).triangles),
+        (vec![RepairStep::Unite], 14)
+    );
+    assert!(
+        (0.0002..0.001).contains(&log(&grazing).max_deviation_mm),
+        "{}",
+        log(&grazing).max_deviation_mm
+    );
     let piercing = repaired(scene_of(dented(cube(), 12.0)));
     assert!(sound_totals(&piercing).triangles > 14 && log(&piercing).max_deviation_mm < 0.001);
     assert_near(piercing.bounds.min.z, -2.0, 1e-3);
@@ -266,7 +418,8 @@ fn slivers_that_fold_over_each_other_are_untangled_without_a_cut() {
         // A corner goes just past the middle of its opposite edge.
         let id = random.u32(200..6000);
         let [a, b, c] = mesh.points(id);
-        mesh.positions[mesh.triangles[id as usize][0] as usize] = b.midpoint(c).move_towards(a, -0.001);
+        mesh.positions[mesh.triangles[id as usize][0] as usize] =
+            b.midpoint(c).move_towards(a, -0.001);
     }
     let before = checked(&model(mesh.clone())).totals;
     assert!(before.self_intersecting_triangles > Some(30), "{before:?}");
@@ -305,7 +458,11 @@ fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
         [0, 9, 11],
         [9, 10, 11],
     ];
-    mesh.triangles.splice(..20, caps.into_iter().flat_map(|[a, b, c]| [[a, c, b], [a + 12, b + 12, c + 12]]));
+    mesh.triangles.splice(
+        ..20,
+        caps.into_iter()
+            .flat_map(|[a, b, c]| [[a, c, b], [a + 12, b + 12, c + 12]]),
+    );
     let before = topology(mesh.clone()).totals;
     let after = sound_totals(&repaired(scene_of(mesh)));
     assert_near(after.area_mm2, before.area_mm2 - 2.0 * 2.0 * 5.0, 1e-4);
@@ -340,8 +497,16 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         // A boolean removes buried surface, which is no move.
         let is_cut = now.mesh.triangles.len() > mesh.triangles.len();
         for &vertex in mesh.triangles.as_flattened().iter().filter(|_| !is_cut) {
-            let moved = now.bvh().nearest(&now.mesh, mesh.position(vertex)).unwrap().distance.abs();
-            assert!(moved <= stated + 1e-9, "seed {seed}: {moved} against {stated}");
+            let moved = now
+                .bvh()
+                .nearest(&now.mesh, mesh.position(vertex))
+                .unwrap()
+                .distance
+                .abs();
+            assert!(
+                moved <= stated + 1e-9,
+                "seed {seed}: {moved} against {stated}"
+            );
         }
     }
 }
@@ -352,21 +517,39 @@ fn a_patch_keeps_clear_of_the_part_that_it_closes() {
         // Of the two smallest ways to close a cube without three of its faces, one lies back on the other three.
         let mut mesh = cube();
         let (whole, gone) = (mesh.clone(), mesh.position(corner));
-        let is_beside = |corners: [u32; 3]| triangle::centroid(whole.points_of(corners)).cmpeq(gone).any();
+        let is_beside = |corners: [u32; 3]| {
+            triangle::centroid(whole.points_of(corners))
+                .cmpeq(gone)
+                .any()
+        };
         mesh.triangles.retain(|&corners| !is_beside(corners));
         let model = repaired(scene_of(mesh));
-        assert!(log(&model).removed.is_empty() && !steps(&model).contains(&RepairStep::Unite), "{corner}");
+        assert!(
+            log(&model).removed.is_empty() && !steps(&model).contains(&RepairStep::Unite),
+            "{corner}"
+        );
         assert!(sound_totals(&model).volume_mm3.unwrap() > 499.0, "{corner}");
     }
 }
 
 #[test]
 fn a_degenerate_triangle_is_cut_with_the_rest_where_bodies_overlap() {
-    let needled =
-        prism(&[[0.0, 10.0], [0.0, 0.0], [5.0, 0.0], [5.000_001, 0.0], [10.0, 0.0], [10.0, 10.0]], 10.0);
+    let needled = prism(
+        &[
+            [0.0, 10.0],
+            [0.0, 0.0],
+            [5.0, 0.0],
+            [5.000_001, 0.0],
+            [10.0, 0.0],
+            [10.0, 10.0],
+        ],
+        10.0,
+    );
     let mesh = joined([needled, cuboid([3.0, -2.0, 4.0], [7.0, 2.0, 6.0])]);
-    let only_uniting =
-        Repair { skipped: [RepairStep::DropLeftovers, RepairStep::Harden].into(), ..Repair::default() };
+    let only_uniting = Repair {
+        skipped: [RepairStep::DropLeftovers, RepairStep::Harden].into(),
+        ..Repair::default()
+    };
     let totals = Totals::of(&edited(scene_of(mesh), &[Edit::Repair(only_uniting)]));
     assert_eq!((totals.shells, totals.closed), (1, true));
     assert_near(totals.volume_mm3.unwrap(), 1016.0, 1e-6);
@@ -382,7 +565,10 @@ fn two_faces_that_are_gone_come_back_flat_and_round_their_island() {
     let model = repaired(scene_of(plate));
     assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
     let totals = sound_totals(&model);
-    assert_eq!((totals.triangles, totals.shells), (whole.triangles.len(), 1));
+    assert_eq!(
+        (totals.triangles, totals.shells),
+        (whole.triangles.len(), 1)
+    );
     assert_near(totals.volume_mm3.unwrap(), 50_000.0 - 1200.0, 1e-6);
 }
 
@@ -398,15 +584,27 @@ fn a_curved_sheet_is_not_taken_for_a_solid_without_its_flat_faces() {
 fn corners_that_are_in_a_plane_by_chance_are_not_taken_for_a_face() {
     let whole = prism(&circle(10.0, 6), 5.0);
     let volume = Totals::of(&model(whole.clone())).volume_mm3.unwrap();
-    let shares_an_edge = |a: [u32; 3], b: [u32; 3]| a.iter().filter(|vertex| b.contains(vertex)).count() == 2;
+    let shares_an_edge =
+        |a: [u32; 3], b: [u32; 3]| a.iter().filter(|vertex| b.contains(vertex)).count() == 2;
     let caps = &whole.triangles[..8];
     for &middle in &whole.triangles[8..] {
         // Half of a side, its other half or a neighbour's, and a piece of a cap.
-        let cap = *caps.iter().find(|&&cap| shares_an_edge(cap, middle)).unwrap();
-        for &side in whole.triangles[8..].iter().filter(|&&side| shares_an_edge(side, middle)) {
+        let cap = *caps
+            .iter()
+            .find(|&&cap| shares_an_edge(cap, middle))
+            .unwrap();
+        for &side in whole.triangles[8..]
+            .iter()
+            .filter(|&&side| shares_an_edge(side, middle))
+        {
             let mut mesh = whole.clone();
-            mesh.triangles.retain(|corners| ![middle, cap, side].contains(corners));
-            assert_near(sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(), volume, 1e-6);
+            mesh.triangles
+                .retain(|corners| ![middle, cap, side].contains(corners));
+            assert_near(
+                sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(),
+                volume,
+                1e-6,
+            );
         }
     }
 }

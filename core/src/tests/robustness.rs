@@ -25,7 +25,9 @@ fn seeds() -> Vec<(&'static str, Vec<u8>)> {
     ];
     for (seed, target) in (0..4).flat_map(|seed| TARGETS.map(|target| (seed, target))) {
         let bytes = Export::new(
-            &placed(crate::tests::export::random_scene(&mut Rng::with_seed(seed))),
+            &placed(crate::tests::export::random_scene(&mut Rng::with_seed(
+                seed,
+            ))),
             target,
             "a".as_ref(),
             &Progress::default(),
@@ -36,10 +38,19 @@ fn seeds() -> Vec<(&'static str, Vec<u8>)> {
         if let Ok(mut archive) = zip::ZipArchive::new(std::io::Cursor::new(&bytes)) {
             seeds.push((
                 "model",
-                std::io::read_to_string(archive.by_name("3D/3dmodel.model").unwrap()).unwrap().into(),
+                std::io::read_to_string(archive.by_name("3D/3dmodel.model").unwrap())
+                    .unwrap()
+                    .into(),
             ));
         }
-        seeds.push((if target == Target::GLB { "gltf" } else { target.extension }, bytes));
+        seeds.push((
+            if target == Target::GLB {
+                "gltf"
+            } else {
+                target.extension
+            },
+            bytes,
+        ));
     }
     seeds
 }
@@ -58,13 +69,19 @@ fn mutated(mut bytes: Vec<u8>, random: &mut Rng) -> Vec<u8> {
         b"\0\0\0\0",
     ];
     for _ in 0..random.usize(1..4) {
-        let (at, word) = (random.usize(..bytes.len()), WORDS[random.usize(..WORDS.len())]);
+        let (at, word) = (
+            random.usize(..bytes.len()),
+            WORDS[random.usize(..WORDS.len())],
+        );
         let end = (at + random.usize(1..5)).min(bytes.len());
         match random.u8(..8) {
             0 => bytes.truncate(at.max(1)),
             1 | 2 => bytes[at] = random.u8(..),
             3 => _ = bytes.splice(at..end, word.iter().copied()),
-            4 => bytes[at..end].iter_mut().zip(word).for_each(|(byte, new)| *byte = *new),
+            4 => bytes[at..end]
+                .iter_mut()
+                .zip(word)
+                .for_each(|(byte, new)| *byte = *new),
             _ => bytes[at..]
                 .iter_mut()
                 .find(|byte| byte.is_ascii_digit())
@@ -87,9 +104,16 @@ fn no_cut_or_mutation_panics() {
         }
         for _ in 0..100 {
             let bytes = mutated(seed.clone(), &mut random);
-            let bytes = if kind == "model" { zip(&[("3D/3dmodel.model", &bytes)]) } else { bytes };
+            let bytes = if kind == "model" {
+                zip(&[("3D/3dmodel.model", &bytes)])
+            } else {
+                bytes
+            };
             opened_count += usize::from(inspect::inspect(&bytes));
         }
     }
-    assert!(opened_count > 300, "only {opened_count} files reached the checks");
+    assert!(
+        opened_count > 300,
+        "only {opened_count} files reached the checks"
+    );
 }

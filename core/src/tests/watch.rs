@@ -11,7 +11,10 @@ use std::time::Duration;
 const PAUSE: Duration = Duration::from_millis(2600);
 
 fn cubes(count: usize, target: Target) -> Vec<u8> {
-    file_of(joined((0..count).map(|index| moved(cube(), [20.0 * index as f64, 0.0, 0.0]))), target)
+    file_of(
+        joined((0..count).map(|index| moved(cube(), [20.0 * index as f64, 0.0, 0.0]))),
+        target,
+    )
 }
 
 struct Watched {
@@ -25,15 +28,20 @@ impl Watched {
         let (sender, events) = channel();
         let watch = Follower::of_file(path.into(), Project::default(), mode, move |event| {
             let _ = match event {
-                FileEvent::Loaded(Loaded { scene, .. }) => {
-                    sender.send(format!("{}", scene.bodies[0].mesh.triangles.len() as f64 / 12.0))
-                }
+                FileEvent::Loaded(Loaded { scene, .. }) => sender.send(format!(
+                    "{}",
+                    scene.bodies[0].mesh.triangles.len() as f64 / 12.0
+                )),
                 FileEvent::Failed(_) => sender.send("failed".into()),
                 FileEvent::Missing => sender.send("missing".into()),
                 _ => Ok(()),
             };
         });
-        Self { path: path.into(), events, _watch: watch }
+        Self {
+            path: path.into(),
+            events,
+            _watch: watch,
+        }
     }
 
     /// Watching a file of one cube.
@@ -47,7 +55,10 @@ impl Watched {
 
     #[track_caller]
     fn expect(&self, event: &str) {
-        assert_eq!(self.events.recv_timeout(Duration::from_secs(30)).as_deref(), Ok(event));
+        assert_eq!(
+            self.events.recv_timeout(Duration::from_secs(30)).as_deref(),
+            Ok(event)
+        );
     }
 
     /// The next save, whether or not the file was missed meanwhile.
@@ -69,10 +80,15 @@ impl Watched {
 
 #[test]
 fn in_place_by_rename_and_by_delete_and_create() {
-    for (target, mode) in [(Target::OBJ, WatchMode::EventsAndPolling), (Target::STL, WatchMode::Polling)] {
+    for (target, mode) in [
+        (Target::OBJ, WatchMode::EventsAndPolling),
+        (Target::STL, WatchMode::Polling),
+    ] {
         let folder = tempfile::tempdir().unwrap();
-        let (watched, temporary) =
-            (Watched::started(folder.path(), target, mode), folder.path().join("part.tmp"));
+        let (watched, temporary) = (
+            Watched::started(folder.path(), target, mode),
+            folder.path().join("part.tmp"),
+        );
         for count in 2..8 {
             match count % 3 {
                 0 => fs::write(&watched.path, cubes(count, target)),
@@ -93,8 +109,15 @@ fn in_place_by_rename_and_by_delete_and_create() {
 fn a_slow_writer_is_waited_for_until_it_closes() {
     let folder = tempfile::tempdir().unwrap();
     let watched = Watched::started(folder.path(), Target::OBJ, WatchMode::default());
-    let (bytes, mut file) = (cubes(2, Target::OBJ), fs::File::create(&watched.path).unwrap());
-    let half = bytes[..bytes.len() - 40].iter().rposition(|&byte| byte == b'\n').unwrap() + 1;
+    let (bytes, mut file) = (
+        cubes(2, Target::OBJ),
+        fs::File::create(&watched.path).unwrap(),
+    );
+    let half = bytes[..bytes.len() - 40]
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .unwrap()
+        + 1;
     file.write_all(&bytes[..half]).unwrap();
     watched.expect_nothing_for(PAUSE);
     file.write_all(&bytes[half..]).unwrap();
@@ -106,9 +129,13 @@ fn a_slow_writer_is_waited_for_until_it_closes() {
 fn without_closes_a_file_that_cannot_prove_itself_whole_must_rest_first() {
     let folder = tempfile::tempdir().unwrap();
     let watched = Watched::started(folder.path(), Target::STL, WatchMode::Polling);
-    let (bytes, mut file) = (cubes(2, Target::STL), fs::File::create(&watched.path).unwrap());
+    let (bytes, mut file) = (
+        cubes(2, Target::STL),
+        fs::File::create(&watched.path).unwrap(),
+    );
     // As Blender writes: the count last.
-    file.write_all(&[&[0; 84], &bytes[84..684]].concat()).unwrap();
+    file.write_all(&[&[0; 84], &bytes[84..684]].concat())
+        .unwrap();
     watched.expect_nothing_for(Duration::from_millis(700));
     file.write_all(&bytes[684..])
         .and_then(|()| file.rewind())
@@ -124,7 +151,11 @@ fn without_closes_a_file_that_cannot_prove_itself_whole_must_rest_first() {
 fn a_bad_or_abandoned_save_is_a_failure_and_the_next_good_one_loads() {
     let folder = tempfile::tempdir().unwrap();
     let watched = Watched::started(folder.path(), Target::STL, WatchMode::default());
-    for bad in [&cubes(2, Target::STL)[..300], &cubes(2, Target::STL)[..334], b""] {
+    for bad in [
+        &cubes(2, Target::STL)[..300],
+        &cubes(2, Target::STL)[..334],
+        b"",
+    ] {
         fs::write(&watched.path, bad).unwrap();
         watched.expect("failed");
     }
@@ -149,7 +180,9 @@ fn a_file_that_is_not_there_yet_and_a_folder_that_is_replaced() {
     fill(&folder, 2);
     watched.expect_save("2");
     fill(&next, 3);
-    fs::rename(&folder, root.path().join("old")).and_then(|()| fs::rename(&next, &folder)).unwrap();
+    fs::rename(&folder, root.path().join("old"))
+        .and_then(|()| fs::rename(&next, &folder))
+        .unwrap();
     watched.expect_save("3");
     // The new folder's events arrive too: only they can hold back a whole file that is still open.
     if cfg!(target_os = "linux") {
@@ -165,8 +198,11 @@ fn a_file_that_is_not_there_yet_and_a_folder_that_is_replaced() {
 #[test]
 fn a_link_whose_target_is_saved_or_changed() {
     let (here, there) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let (link, first, second) =
-        (here.path().join("part.stl"), there.path().join("a.stl"), there.path().join("b.stl"));
+    let (link, first, second) = (
+        here.path().join("part.stl"),
+        there.path().join("a.stl"),
+        there.path().join("b.stl"),
+    );
     fs::write(&first, cubes(1, Target::STL))
         .and_then(|()| std::os::unix::fs::symlink(&first, &link))
         .unwrap();
@@ -187,7 +223,11 @@ fn a_link_whose_target_is_saved_or_changed() {
 fn sidecars_are_watched_even_before_they_exist() {
     let folder = tempfile::tempdir().unwrap();
     let watched = Watched::started(folder.path(), Target::OBJ, WatchMode::default());
-    fs::write(&watched.path, [&b"mtllib look.mtl\n"[..], &cubes(2, Target::OBJ)].concat()).unwrap();
+    fs::write(
+        &watched.path,
+        [&b"mtllib look.mtl\n"[..], &cubes(2, Target::OBJ)].concat(),
+    )
+    .unwrap();
     watched.expect("2");
     fs::write(folder.path().join("unrelated.mtl"), "newmtl a\n").unwrap();
     watched.expect_nothing_for(Duration::from_millis(700));
@@ -224,7 +264,9 @@ fn a_buffer_that_arrives_late_is_picked_up() {
     fs::write(folder.path().join("part.gltf"), document.to_string()).unwrap();
     let watched = Watched::new(&folder.path().join("part.gltf"), WatchMode::default());
     watched.expect("failed");
-    let numbers: Vec<u8> = (0..108_u8).flat_map(|number| f32::from(number).powi(2).to_le_bytes()).collect();
+    let numbers: Vec<u8> = (0..108_u8)
+        .flat_map(|number| f32::from(number).powi(2).to_le_bytes())
+        .collect();
     fs::write(folder.path().join("late.bin"), numbers).unwrap();
     watched.expect("1");
 }
@@ -244,22 +286,30 @@ fn a_folder_is_waited_on_while_empty_and_followed_as_files_come_and_go() {
                     FileEvent::Failed(_) => "failed",
                     FileEvent::Removed if path.is_dir() => return,
                     FileEvent::Removed => "removed",
-                    FileEvent::Missing if path.is_dir() => return drop(sender.send("empty".to_owned())),
+                    FileEvent::Missing if path.is_dir() => {
+                        return drop(sender.send("empty".to_owned()));
+                    }
                     _ => return,
                 };
                 let _ = sender.send(format!("{} {what}", path.file_name().unwrap().display()));
             },
         );
         let expect = |event: &str| {
-            assert_eq!(events.recv_timeout(Duration::from_secs(30)).as_deref(), Ok(event), "{mode:?}")
+            assert_eq!(
+                events.recv_timeout(Duration::from_secs(30)).as_deref(),
+                Ok(event),
+                "{mode:?}"
+            )
         };
         expect("empty");
         fs::write(folder.path().join("a.stl"), cubes(1, Target::STL)).unwrap();
         expect("a.stl loaded");
         // A new file that is still being written is not reported as broken.
         fs::create_dir(folder.path().join("deep")).unwrap();
-        let (bytes, mut slow) =
-            (cubes(2, Target::STL), fs::File::create(folder.path().join("deep/b.stl")).unwrap());
+        let (bytes, mut slow) = (
+            cubes(2, Target::STL),
+            fs::File::create(folder.path().join("deep/b.stl")).unwrap(),
+        );
         slow.write_all(&bytes[..300]).unwrap();
         std::thread::sleep(Duration::from_millis(700));
         slow.write_all(&bytes[300..]).unwrap();
@@ -277,7 +327,9 @@ fn a_listing_follows_linked_folders_once_each() {
     let (root, elsewhere) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let path = |name: &str| root.path().join(name);
     fs::create_dir(path("real")).unwrap();
-    fs::write(path("real/a.stl"), "").and_then(|()| fs::write(elsewhere.path().join("b.stl"), "")).unwrap();
+    fs::write(path("real/a.stl"), "")
+        .and_then(|()| fs::write(elsewhere.path().join("b.stl"), ""))
+        .unwrap();
     for (target, link) in [
         (elsewhere.path(), "linked"),
         (elsewhere.path(), "linked again"),

@@ -28,7 +28,7 @@ pub struct Reply {
     pub sidecars: Vec<PathBuf>,
     /// Whether those are edited one at a time, as a script's includes are, so that a save of one is whole.
     pub are_saved_alone: bool,
-    pub rest: Rest,
+    pub rest: Debounce,
     /// Called on the watcher's thread once the file has rested.
     pub then: Box<dyn FnOnce() + Send>,
     /// To be told of the same save again, after this long.
@@ -37,7 +37,7 @@ pub struct Reply {
 
 /// How long after its last change a file is believed.
 #[derive(Clone, Copy, Default)]
-pub struct Rest {
+pub struct Debounce {
     pub if_closed: Duration,
     pub otherwise: Duration,
 }
@@ -60,7 +60,12 @@ enum Phase {
 impl Change {
     fn new(age: Duration, is_closed: bool) -> Self {
         let at = Instant::now().checked_sub(age).unwrap_or_else(Instant::now);
-        Self { at, is_closed, phase: Phase::Settling, progress: Progress::default() }
+        Self {
+            at,
+            is_closed,
+            phase: Phase::Settling,
+            progress: Progress::default(),
+        }
     }
 }
 
@@ -73,7 +78,11 @@ struct WatchedMember {
 
 impl WatchedMember {
     fn new(path: PathBuf) -> Self {
-        Self { names: names_leading_to(&path).collect(), stamp: Stamp::of(&path), path }
+        Self {
+            names: names_leading_to(&path).collect(),
+            stamp: Stamp::of(&path),
+            path,
+        }
     }
 }
 
@@ -99,7 +108,8 @@ impl WatchedFile {
     /// A file that `has_just_come` may be half written. Any other is announced at once, as there is no
     /// earlier model to protect.
     pub fn new(path: &Path, has_just_come: bool) -> Self {
-        let model = WatchedMember::new(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+        let model =
+            WatchedMember::new(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
         let age = model
             .stamp
             .filter(|_| has_just_come)
@@ -150,7 +160,11 @@ impl WatchedFile {
     /// Takes in an event for one of its names. Returns whether that finishes a save, if it tells.
     pub fn on_event(&mut self, kind: EventKind, name: &Path) -> Option<bool> {
         if let (EventKind::Access(access), Some((_, count))) = (kind, self.handles.get_mut(name)) {
-            *count = if matches!(access, AccessKind::Open(_)) { *count + 1 } else { count.saturating_sub(1) };
+            *count = if matches!(access, AccessKind::Open(_)) {
+                *count + 1
+            } else {
+                count.saturating_sub(1)
+            };
             if *count == 0 {
                 self.unclosed.remove(name);
             }
@@ -158,7 +172,9 @@ impl WatchedFile {
         match kind {
             // macOS does not say which end of a rename this is.
             EventKind::Access(AccessKind::Close(AccessMode::Write))
-            | EventKind::Modify(ModifyKind::Name(RenameMode::To | RenameMode::Both | RenameMode::Any)) => {
+            | EventKind::Modify(ModifyKind::Name(
+                RenameMode::To | RenameMode::Both | RenameMode::Any,
+            )) => {
                 self.unclosed.remove(name);
                 Some(true)
             }
@@ -171,7 +187,9 @@ impl WatchedFile {
                 }
                 // Two saves within one tick of the clock can have the same stamp.
                 let model = &self.members[0];
-                self.note_change(model.stamp.is_none() || model.names.iter().any(|own| own == name));
+                self.note_change(
+                    model.stamp.is_none() || model.names.iter().any(|own| own == name),
+                );
                 Some(is_creation && name.is_symlink())
             }
             _ => None,
@@ -182,12 +200,18 @@ impl WatchedFile {
     fn awaits_close(&self, name: &Path, stamp: &Stamp, is_creation: bool) -> bool {
         let was_as_long = |member: &WatchedMember| {
             member.names.last().is_some_and(|own| own == name)
-                && member.stamp.is_some_and(|old| (1..=old.length).contains(&stamp.length))
+                && member
+                    .stamp
+                    .is_some_and(|old| (1..=old.length).contains(&stamp.length))
         };
-        let is_unopened =
-            self.handles.get(name) == Some(&(stamp.identity, 0)) && self.members.iter().any(was_as_long);
+        let is_unopened = self.handles.get(name) == Some(&(stamp.identity, 0))
+            && self.members.iter().any(was_as_long);
         Folders::reports_closes()
-            && if is_creation { stamp.length == 0 && !name.is_symlink() } else { !is_unopened }
+            && if is_creation {
+                stamp.length == 0 && !name.is_symlink()
+            } else {
+                !is_unopened
+            }
     }
 
     pub fn mark_closed(&mut self) {
@@ -212,7 +236,11 @@ impl WatchedFile {
                 self.note_change(index == 0);
             }
         }
-        let is_own = |name: &PathBuf| self.members.iter().any(|member| member.names.contains(name));
+        let is_own = |name: &PathBuf| {
+            self.members
+                .iter()
+                .any(|member| member.names.contains(name))
+        };
         self.unclosed.retain(|name, identity| {
             is_own(name) && Stamp::of(name).is_some_and(|stamp| stamp.identity == *identity)
         });
@@ -220,13 +248,17 @@ impl WatchedFile {
 
     /// When [`Self::advance`] next has something to do.
     pub fn due(&self) -> Option<Instant> {
-        let Some(change) = &self.change else { return self.repeat_at };
+        let Some(change) = &self.change else {
+            return self.repeat_at;
+        };
         let wait = match &change.phase {
             _ if !self.unclosed.is_empty() => return None,
             Phase::BeingRead => return None,
             Phase::Settling if !self.has_model_changed || self.members[0].stamp.is_none() => GRACE,
             Phase::Settling if cfg!(windows) => SETTLE_WHERE_READS_LOCK,
-            Phase::Settling if self.members.len() > 1 && !self.are_saved_alone => SETTLE_WITH_SIDECARS,
+            Phase::Settling if self.members.len() > 1 && !self.are_saved_alone => {
+                SETTLE_WITH_SIDECARS
+            }
             Phase::Settling => SETTLE,
             Phase::Resting(reply) if change.is_closed => reply.rest.if_closed,
             Phase::Resting(reply) => reply.rest.otherwise,
@@ -235,7 +267,11 @@ impl WatchedFile {
     }
 
     pub fn on_reply(&mut self, save: &Save, reply: Reply) {
-        if let Some(change) = self.change.as_mut().filter(|_| !save.progress.is_cancelled()) {
+        if let Some(change) = self
+            .change
+            .as_mut()
+            .filter(|_| !save.progress.is_cancelled())
+        {
             change.phase = Phase::Resting(reply);
         }
     }
@@ -243,16 +279,21 @@ impl WatchedFile {
     /// Takes the step that is due. The stamps must be fresh.
     pub fn advance(&mut self, path: &Path) -> Option<WatchEvent> {
         if self.due().is_none_or(|due| due > Instant::now()) {
-            let is_lasting =
-                |change: &Change| !matches!(change.phase, Phase::BeingRead) && change.at.elapsed() > GRACE;
-            let is_under_way = !self.unclosed.is_empty() || self.change.as_ref().is_some_and(is_lasting);
+            let is_lasting = |change: &Change| {
+                !matches!(change.phase, Phase::BeingRead) && change.at.elapsed() > GRACE
+            };
+            let is_under_way =
+                !self.unclosed.is_empty() || self.change.as_ref().is_some_and(is_lasting);
             return (is_under_way && std::mem::take(&mut self.owes_saving))
                 .then(|| WatchEvent::Saving(path.into()));
         }
         if self.repeat_at.take().is_some() {
             self.repeats += 1;
         }
-        let mut change = self.change.take().unwrap_or_else(|| Change::new(QUIET, true));
+        let mut change = self
+            .change
+            .take()
+            .unwrap_or_else(|| Change::new(QUIET, true));
         let event = match std::mem::replace(&mut change.phase, Phase::BeingRead) {
             _ if self.members[0].stamp.is_none() => Some(WatchEvent::Missing(path.into())),
             Phase::Resting(reply) => {
@@ -263,8 +304,11 @@ impl WatchedFile {
                 None
             }
             Phase::Settling | Phase::BeingRead => {
-                let save =
-                    Save { path: path.into(), repeats: self.repeats, progress: change.progress.clone() };
+                let save = Save {
+                    path: path.into(),
+                    repeats: self.repeats,
+                    progress: change.progress.clone(),
+                };
                 self.change = Some(change);
                 return Some(WatchEvent::Saved(save));
             }
@@ -279,9 +323,12 @@ impl WatchedFile {
         let mut known = self.members.split_off(1);
         self.has_moved |= !known.iter().map(|member| &member.path).eq(&sidecars);
         for path in sidecars {
-            let kept =
-                known.iter().position(|member| member.path == path).map(|index| known.swap_remove(index));
-            self.members.push(kept.unwrap_or_else(|| WatchedMember::new(path)));
+            let kept = known
+                .iter()
+                .position(|member| member.path == path)
+                .map(|index| known.swap_remove(index));
+            self.members
+                .push(kept.unwrap_or_else(|| WatchedMember::new(path)));
         }
         let handle = |member: &WatchedMember| {
             let (name, identity) = (member.names.last()?, member.stamp?.identity);

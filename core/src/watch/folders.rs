@@ -20,11 +20,15 @@ impl Folders {
                 on_event(event);
             }
         };
-        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ALL_ACCESS);
+        let config =
+            Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ALL_ACCESS);
         let watcher = (mode == WatchMode::EventsAndPolling)
             .then(|| RecommendedWatcher::new(forward, config).ok())
             .flatten();
-        Self { watcher, watched: BTreeMap::new() }
+        Self {
+            watcher,
+            watched: BTreeMap::new(),
+        }
     }
 
     pub fn reports_closes() -> bool {
@@ -33,14 +37,18 @@ impl Folders {
 
     /// Watches just these, and catches up with those that have come or been replaced.
     pub fn follow(&mut self, folders: BTreeSet<&Path>) {
-        let Some(watcher) = &mut self.watcher else { return };
-        let identified = |folder: &Path| Some((folder.to_owned(), identity(&folder.metadata().ok()?)));
+        let Some(watcher) = &mut self.watcher else {
+            return;
+        };
+        let identified =
+            |folder: &Path| Some((folder.to_owned(), identity(&folder.metadata().ok()?)));
         let wanted: BTreeMap<_, _> = folders.into_iter().filter_map(identified).collect();
         // A deleted folder's watch is gone, even if its successor gets the same identity.
-        let alive = watcher
-            .watched_paths()
-            .ok()
-            .map(|all| all.into_iter().map(|watched| watched.path).collect::<BTreeSet<_>>());
+        let alive = watcher.watched_paths().ok().map(|all| {
+            all.into_iter()
+                .map(|watched| watched.path)
+                .collect::<BTreeSet<_>>()
+        });
         self.watched.retain(|folder, known| {
             let is_current = wanted.get(folder) == Some(known)
                 && alive.as_ref().is_none_or(|alive| alive.contains(folder));
@@ -61,11 +69,16 @@ impl Folders {
 
 /// The file's own name and that of each link on the way, in their real folders.
 pub(super) fn names_leading_to(file: &Path) -> impl Iterator<Item = PathBuf> {
-    const MOST_LINKS: usize = 16;
-    let in_real_folder =
-        |path: &Path| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    const MAX_LINKS: usize = 16;
+    let in_real_folder = |path: &Path| {
+        Some(
+            dunce::canonicalize(path.parent()?)
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
     std::iter::successors(in_real_folder(file), move |name| {
         in_real_folder(&name.parent()?.join(name.read_link().ok()?))
     })
-    .take(MOST_LINKS)
+    .take(MAX_LINKS)
 }

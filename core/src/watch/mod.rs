@@ -8,6 +8,6 @@ mod folders;
 mod stamp;
 mod watcher;
 
-pub(crate) use file::{GRACE, QUIET, Reply, Rest};
+pub(crate) use file::{Debounce, GRACE, QUIET, Reply};
 pub use watcher::WatchMode;
 pub(crate) use watcher::{Save, WatchEvent, Watcher, WatcherHandle};

@@ -18,7 +18,10 @@ pub(super) type Identity = Option<SystemTime>;
 
 pub(super) fn identity(metadata: &std::fs::Metadata) -> Identity {
     #[cfg(unix)]
-    return (std::os::unix::fs::MetadataExt::dev(metadata), std::os::unix::fs::MetadataExt::ino(metadata));
+    return (
+        std::os::unix::fs::MetadataExt::dev(metadata),
+        std::os::unix::fs::MetadataExt::ino(metadata),
+    );
     #[cfg(not(unix))]
     return metadata.created().ok();
 }

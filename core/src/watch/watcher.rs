@@ -52,7 +52,10 @@ pub struct Save {
 
 enum Message {
     System(notify::Event),
-    Watch { files: BTreeSet<PathBuf>, folders: Vec<PathBuf> },
+    Watch {
+        files: BTreeSet<PathBuf>,
+        folders: Vec<PathBuf>,
+    },
     Reply(Save, Reply),
     Stop,
 }
@@ -72,8 +75,9 @@ impl Watcher {
         let (sender, inbox) = channel();
         let (handle, for_system) = (WatcherHandle(sender.clone()), sender.clone());
         std::thread::spawn(move || {
-            let mut state =
-                WatchState::new(Folders::new(mode, move |event| _ = for_system.send(Message::System(event))));
+            let mut state = WatchState::new(Folders::new(mode, move |event| {
+                _ = for_system.send(Message::System(event))
+            }));
             while state.wait_for_events(&inbox).is_continue() {
                 state.advance(|event| on_event(&handle, event));
             }
@@ -128,10 +132,23 @@ impl WatchState {
     /// Sleeps until a message comes or something is due, then brings the files concerned up to date.
     fn wait_for_events(&mut self, inbox: &Receiver<Message>) -> ControlFlow<()> {
         let now = Instant::now();
-        let changing = self.files.values().any(WatchedFile::is_changing).then_some(now + POLL);
-        let dues = self.files.values().filter_map(WatchedFile::due).chain(changing).chain(self.listing_due);
-        let first =
-            inbox.recv_timeout(dues.fold(self.next_poll, Instant::min).saturating_duration_since(now)).ok();
+        let changing = self
+            .files
+            .values()
+            .any(WatchedFile::is_changing)
+            .then_some(now + POLL);
+        let dues = self
+            .files
+            .values()
+            .filter_map(WatchedFile::due)
+            .chain(changing)
+            .chain(self.listing_due);
+        let first = inbox
+            .recv_timeout(
+                dues.fold(self.next_poll, Instant::min)
+                    .saturating_duration_since(now),
+            )
+            .ok();
         let is_timeout = first.is_none();
         // The files that were heard of, and whether the last word on each was that its save is finished.
         let mut heard: BTreeMap<PathBuf, bool> = BTreeMap::new();
@@ -164,26 +181,37 @@ impl WatchState {
         }
         if polls_all {
             self.poll_folders();
-            self.next_poll = now + POLL.max(POLL_FOR_EACH * (self.files.len() + self.listed.len()) as u32);
+            self.next_poll =
+                now + POLL.max(POLL_FOR_EACH * (self.files.len() + self.listed.len()) as u32);
         }
         ControlFlow::Continue(())
     }
 
     fn on_system_event(&mut self, event: &notify::Event, heard: &mut BTreeMap<PathBuf, bool>) {
         if event.need_rescan() {
-            self.files.values_mut().for_each(WatchedFile::forget_handles);
+            self.files
+                .values_mut()
+                .for_each(WatchedFile::forget_handles);
             self.next_poll = Instant::now();
         }
-        let Some(name) = event.paths.last() else { return };
+        let Some(name) = event.paths.last() else {
+            return;
+        };
         if matches!(
             event.kind,
             EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-        ) && name.ancestors().take(2).any(|folder| self.listed.contains_key(folder))
+        ) && name
+            .ancestors()
+            .take(2)
+            .any(|folder| self.listed.contains_key(folder))
         {
-            self.listing_due.get_or_insert(Instant::now() + FOLDER_SETTLE);
+            self.listing_due
+                .get_or_insert(Instant::now() + FOLDER_SETTLE);
         }
         for path in self.by_name.get(name).into_iter().flatten() {
-            let Some(file) = self.files.get_mut(path) else { continue };
+            let Some(file) = self.files.get_mut(path) else {
+                continue;
+            };
             let is_closed = heard.entry(path.clone()).or_default();
             *is_closed = file.on_event(event.kind, name).unwrap_or(*is_closed);
         }
@@ -194,7 +222,9 @@ impl WatchState {
             file.cancel();
         }
         for path in paths {
-            self.files.entry(path).or_insert_with_key(|path| WatchedFile::new(path, self.has_started));
+            self.files
+                .entry(path)
+                .or_insert_with_key(|path| WatchedFile::new(path, self.has_started));
         }
         let stamped = |folder: PathBuf| {
             let folder = dunce::canonicalize(&folder).unwrap_or(folder);
@@ -203,7 +233,10 @@ impl WatchState {
         };
         let listed: BTreeMap<_, _> = folders.into_iter().map(stamped).collect();
         // A file may have come between the listing and the start of a new folder's events.
-        if listed.keys().any(|folder| !self.listed.contains_key(folder)) {
+        if listed
+            .keys()
+            .any(|folder| !self.listed.contains_key(folder))
+        {
             self.listing_due = Some(Instant::now() + FOLDER_SETTLE);
         }
         self.listed = listed;
@@ -225,11 +258,18 @@ impl WatchState {
         for (path, file) in &mut self.files {
             file.has_moved = false;
             for name in file.names() {
-                self.by_name.entry(name.clone()).or_default().push(path.clone());
+                self.by_name
+                    .entry(name.clone())
+                    .or_default()
+                    .push(path.clone());
             }
         }
         let parents = self.by_name.keys().filter_map(|name| name.parent());
-        self.folders.follow(parents.chain(self.listed.keys().map(PathBuf::as_path)).collect());
+        self.folders.follow(
+            parents
+                .chain(self.listed.keys().map(PathBuf::as_path))
+                .collect(),
+        );
     }
 
     fn advance(&mut self, mut emit: impl FnMut(WatchEvent)) {
@@ -237,11 +277,18 @@ impl WatchState {
         if self.files.values().any(|file| file.has_moved) {
             self.follow_names();
         }
-        self.files.iter_mut().filter_map(|(path, file)| file.advance(path)).for_each(&mut emit);
+        self.files
+            .iter_mut()
+            .filter_map(|(path, file)| file.advance(path))
+            .for_each(&mut emit);
         if self.files.values().any(|file| file.has_moved) {
             self.follow_names();
         }
-        if self.listing_due.take_if(|due| *due <= Instant::now()).is_some() {
+        if self
+            .listing_due
+            .take_if(|due| *due <= Instant::now())
+            .is_some()
+        {
             emit(WatchEvent::FoldersChanged);
         }
     }

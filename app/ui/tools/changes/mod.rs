@@ -2,16 +2,18 @@
 
 mod saves;
 
-use crate::picture::{ChangeMap, Focus, Markers, Palette, Pin, ViewContents, theme};
-use crate::render::Ramp;
+use crate::gpu::Ramp;
 use crate::state::History;
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Memo, Task, wording};
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
 use crate::ui::tools::place_stepper::place_stepper;
 use crate::ui::tools::tool::{Tool, ToolContext};
 use crate::ui::widgets::{Row, card, fact, hint, icon_button};
+use crate::view::{ChangeMap, Focus, Markers, Pin, ViewContents};
 use egui::{Align2, Margin, Rect, RichText, Ui, vec2};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
@@ -57,9 +59,19 @@ pub struct ChangesTool {
     flagged_pins: Memo<(Pins, ByIdentity<Comparison>), Pins>,
 }
 
-fn compare(inputs: &CompareInputs, task: &Task<ByIdentity<Comparison>>) -> Result<ByIdentity<Comparison>> {
-    let new = Checked { model: inputs.new.0.clone(), report: inputs.new_report.0.clone() };
-    let compare = if inputs.aligns { Comparison::aligned } else { Comparison::new };
+fn compare(
+    inputs: &CompareInputs,
+    task: &Task<ByIdentity<Comparison>>,
+) -> Result<ByIdentity<Comparison>> {
+    let new = Checked {
+        model: inputs.new.0.clone(),
+        report: inputs.new_report.0.clone(),
+    };
+    let compare = if inputs.aligns {
+        Comparison::aligned
+    } else {
+        Comparison::new
+    };
     compare(&inputs.old.checked(task.progress)?, &new, task.progress).map(ByIdentity::new)
 }
 
@@ -79,7 +91,9 @@ impl Tool for ChangesTool {
     /// The comparison goes on while the tab is closed, for the line.
     fn update(&mut self, context: ToolContext, is_open: bool) {
         self.is_open = is_open;
-        self.compared = self.inputs(context).and_then(|inputs| self.comparing.get(inputs));
+        self.compared = self
+            .inputs(context)
+            .and_then(|inputs| self.comparing.get(inputs));
         if self.choices.reference == Reference::PreviousSave
             && !self.choices.aligns
             && let Some(comparison) = &self.compared
@@ -99,9 +113,16 @@ impl Tool for ChangesTool {
         _: &dyn Fn(Command) -> bool,
         actions: &mut Vec<Action>,
     ) {
-        card(ui, Palette::of(ui).raised, |ui| self.summary(ui, context.history));
+        card(ui, Palette::of(ui).raised, |ui| {
+            self.summary(ui, context.history)
+        });
         edit_choices(&self.choices, actions, |choices, actions| {
-            if choices.aligns || self.compared.as_ref().is_some_and(|comparison| comparison.has_moved()) {
+            if choices.aligns
+                || self
+                    .compared
+                    .as_ref()
+                    .is_some_and(|comparison| comparison.has_moved())
+            {
                 let button = ui.add(egui::Button::new("Align the two").selected(choices.aligns));
                 choices.aligns ^= button
                     .on_hover_text(
@@ -112,7 +133,13 @@ impl Tool for ChangesTool {
             if let Some(compared) = &self.compared {
                 details(ui, compared, &context.snapshot.model, choices, actions);
             }
-            references(ui, context.history, &self.lines, &mut choices.reference, actions);
+            references(
+                ui,
+                context.history,
+                &self.lines,
+                &mut choices.reference,
+                actions,
+            );
         });
     }
 
@@ -122,18 +149,25 @@ impl Tool for ChangesTool {
 
     /// Flags the new defects. While open, it colours the surface by its distance from the old one, and adds that as a ghost.
     fn decorate(&mut self, contents: &mut ViewContents, markers: &mut Markers) {
-        let Some(compared) = &self.compared else { return self.flagged_pins = Memo::default() };
+        let Some(compared) = &self.compared else {
+            return self.flagged_pins = Memo::default();
+        };
         let flag = |(pins, comparison): &(Pins, ByIdentity<Comparison>)| {
             Pin::flagged(pins.iter(), &comparison.places.new)
         };
-        markers.pins = self.flagged_pins.get((markers.pins.clone(), compared.clone()), flag);
+        markers.pins = self
+            .flagged_pins
+            .get((markers.pins.clone(), compared.clone()), flag);
         if !self.is_open || !compared.has_moved() {
             return;
         }
         // They would cover the colours of the change, and their pins say enough.
         markers.overlays.clear();
-        let inputs =
-            (compared.clone(), contents.frame.solid.hidden.clone(), contents.palette.deviation_ramp());
+        let inputs = (
+            compared.clone(),
+            contents.frame.solid.hidden.clone(),
+            contents.palette.deviation_ramp(),
+        );
         if let Some(map) = self.painting.get(inputs) {
             map.add_to(contents, !compared.is_only_moved, self.choices.shows_ghost);
         }
@@ -142,7 +176,11 @@ impl Tool for ChangesTool {
     /// The one line, large enough to read from the corner of an eye. It floats, so that the picture stays put.
     fn float(&self, ui: &mut Ui, view: Rect, context: ToolContext, actions: &mut Vec<Action>) {
         let save = context.history.saves.last().map(|save| save.number);
-        let Some(compared) = self.compared.as_ref().filter(|_| self.choices.dismissed != save) else {
+        let Some(compared) = self
+            .compared
+            .as_ref()
+            .filter(|_| self.choices.dismissed != save)
+        else {
             return;
         };
         let palette = Palette::of(ui);
@@ -166,8 +204,17 @@ impl Tool for ChangesTool {
         );
         let line = |ui: &mut Ui| {
             ui.label(text);
-            if icon_button(ui, icons::X, "Close the change line", "Close until the next save").clicked() {
-                edit_choices(&self.choices, actions, |choices, _| choices.dismissed = save);
+            if icon_button(
+                ui,
+                icons::X,
+                "Close the change line",
+                "Close until the next save",
+            )
+            .clicked()
+            {
+                edit_choices(&self.choices, actions, |choices, _| {
+                    choices.dismissed = save
+                });
             }
         };
         let frame = egui::Frame::new()
@@ -210,15 +257,34 @@ impl ChangesTool {
         }
     }
 
-    fn inputs(&self, ToolContext { snapshot, history, .. }: ToolContext) -> Option<CompareInputs> {
+    fn inputs(
+        &self,
+        ToolContext {
+            snapshot, history, ..
+        }: ToolContext,
+    ) -> Option<CompareInputs> {
         let mut old = match &self.choices.reference {
-            Reference::PreviousSave => Version::of_save(history.save_before(&snapshot.source)?, snapshot),
-            Reference::Save(save) => Version::of_save(history.save_of(&save.scene).unwrap_or(save), snapshot),
+            Reference::PreviousSave => {
+                Version::of_save(history.save_before(&snapshot.source)?, snapshot)
+            }
+            Reference::Save(save) => {
+                Version::of_save(history.save_of(&save.scene).unwrap_or(save), snapshot)
+            }
             Reference::File(path) => {
                 let pipeline = snapshot.preferences.pipeline(&snapshot.recipe);
-                let own = snapshot.source.sources().first().map_or(Path::new(""), PathBuf::as_path);
-                let scene = self.other_file.get((path.clone(), pipeline.opener.for_other_file(own, path)))?;
-                Version { scene, pipeline, kept: IgnoredInKey(None) }
+                let own = snapshot
+                    .source
+                    .sources()
+                    .first()
+                    .map_or(Path::new(""), PathBuf::as_path);
+                let scene = self
+                    .other_file
+                    .get((path.clone(), pipeline.opener.for_other_file(own, path)))?;
+                Version {
+                    scene,
+                    pipeline,
+                    kept: IgnoredInKey(None),
+                }
             }
         };
         // A unit or an axis picked for this file says nothing about one that states its own.
@@ -249,7 +315,10 @@ impl ChangesTool {
             ui.colored_label(Palette::of(ui).bad, wording::sentence(&failure));
         } else if *reference == Reference::PreviousSave && history.saves.len() < 2 {
             ui.label(RichText::new("Nothing to compare yet").font(theme::bold(14.0)));
-            hint(ui, "Save the file again from your modeller, and what changed shows here.");
+            hint(
+                ui,
+                "Save the file again from your modeller, and what changed shows here.",
+            );
         } else {
             ui.weak("Comparing…");
         }
@@ -282,7 +351,13 @@ fn details(
             palette.accent,
         )));
     }
-    place_stepper(ui, ("New defects", palette.bad), &comparison.places.new, &mut choices.at_new, actions);
+    place_stepper(
+        ui,
+        ("New defects", palette.bad),
+        &comparison.places.new,
+        &mut choices.at_new,
+        actions,
+    );
     place_stepper(
         ui,
         ("Fixed defects", palette.good),
@@ -290,7 +365,8 @@ fn details(
         &mut choices.at_fixed,
         actions,
     );
-    let [now, before] = [new, comparison.old_model()].map(|model| readable::count(model.triangle_count()));
+    let [now, before] =
+        [new, comparison.old_model()].map(|model| readable::count(model.triangle_count()));
     fact(ui, "Triangles", format!("{now}, was {before}"));
     ui.checkbox(&mut choices.shows_ghost, "Show the old shape as a ghost");
 }

@@ -5,7 +5,7 @@ mod plot;
 mod table;
 mod trial;
 
-use crate::render::Style;
+use crate::gpu::Style;
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor};
 use crate::ui::actions::{Action, edit_choices};
@@ -53,23 +53,35 @@ impl WeldTool {
             clean_up: CleanUp::default(),
             at: [None; 3],
         };
-        if let Some(Edit::Weld { weld: Weld::Within(mm), boundary_only }) = recipe.mesh_edits().next() {
+        if let Some(Edit::Weld {
+            weld: Weld::Within(mm),
+            boundary_only,
+        }) = recipe.mesh_edits().next()
+        {
             choices.tolerance_mm = Some(mm);
             choices.boundary_only = boundary_only;
         }
         Self {
             choices,
             pictures: BeforeAfter::default(),
-            untouched: Job::new(jobs, "Measuring the file as it is", |(_, recipe, style, snapshot), task| {
-                Untouched::measure(
-                    snapshot.0.model_by(recipe, task.progress)?,
-                    &snapshot.0,
-                    *style,
-                    task.progress,
-                )
-                .map(ByIdentity::new)
-            }),
-            columns: Job::new(jobs, "Checking the file as it is", table::measure_fixed_columns),
+            untouched: Job::new(
+                jobs,
+                "Measuring the file as it is",
+                |(_, recipe, style, snapshot), task| {
+                    Untouched::measure(
+                        snapshot.0.model_by(recipe, task.progress)?,
+                        &snapshot.0,
+                        *style,
+                        task.progress,
+                    )
+                    .map(ByIdentity::new)
+                },
+            ),
+            columns: Job::new(
+                jobs,
+                "Checking the file as it is",
+                table::measure_fixed_columns,
+            ),
             sweep: Job::new(jobs, "Trying tolerances", |(model, boundary_only), task| {
                 WeldSweep::new(model, *boundary_only, None, task.progress).map(ByIdentity::new)
             }),
@@ -79,7 +91,9 @@ impl WeldTool {
 
     /// The user's tolerance, or else the advised one, if there is any.
     fn chosen_mm(&self) -> Option<f64> {
-        self.choices.tolerance_mm.or_else(|| self.sweep.latest()?.advice.tolerance_mm())
+        self.choices
+            .tolerance_mm
+            .or_else(|| self.sweep.latest()?.advice.tolerance_mm())
     }
 
     fn weld(&self) -> Edit {
@@ -91,7 +105,9 @@ impl WeldTool {
 
     /// A repair in use stays, and follows the weld.
     fn tried(&self, snapshot: &Snapshot) -> Recipe {
-        let welded = snapshot.recipe.with_mesh_edits([self.weld(), Edit::CleanUp(self.choices.clean_up)]);
+        let welded = snapshot
+            .recipe
+            .with_mesh_edits([self.weld(), Edit::CleanUp(self.choices.clean_up)]);
         welded.with_repair(snapshot.recipe.repair().cloned())
     }
 }
@@ -123,10 +139,19 @@ impl Tool for WeldTool {
         let (preferences, recipe) = (&snapshot.preferences, snapshot.recipe.with_mesh_edits([]));
         let pipeline = preferences.pipeline(&recipe);
 
-        let inputs = (snapshot.source.clone(), recipe, preferences.style, IgnoredInKey(snapshot.clone()));
+        let inputs = (
+            snapshot.source.clone(),
+            recipe,
+            preferences.style,
+            IgnoredInKey(snapshot.clone()),
+        );
         if let Some(untouched) = self.untouched.get(inputs) {
-            self.columns.want((snapshot.source.clone(), untouched.clone(), pipeline.clone()));
-            self.sweep.want((untouched.side.model_pass.model.clone(), self.choices.boundary_only));
+            self.columns
+                .want((snapshot.source.clone(), untouched.clone(), pipeline.clone()));
+            self.sweep.want((
+                untouched.side.model_pass.model.clone(),
+                self.choices.boundary_only,
+            ));
             self.trial.want(TrialInputs {
                 untouched,
                 weld: self.weld(),

@@ -1,7 +1,8 @@
 //! The Weld tab's advice, slider and options.
 
-use crate::picture::{Palette, theme};
 use crate::state::Snapshot;
+use crate::theme;
+use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::tools::place_stepper::place_stepper;
@@ -28,10 +29,16 @@ impl WeldTool {
             Some(_) => palette.warn,
             None => palette.weak,
         };
-        let advice =
-            sweep.as_ref().map_or("Trying every tolerance…".into(), |sweep| sweep.advice.to_string());
+        let advice = sweep
+            .as_ref()
+            .map_or("Trying every tolerance…".into(), |sweep| {
+                sweep.advice.to_string()
+            });
         let is_advised = matches!(sweep.as_ref().map(|sweep| sweep.advice), Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) if choices.tolerance_mm == Some(tolerance_mm));
-        let new_defects = self.trial.latest().map_or(0, |trial| trial.effects.new_defects.len());
+        let new_defects = self
+            .trial
+            .latest()
+            .map_or(0, |trial| trial.effects.new_defects.len());
         let (color, text) = match choices.tolerance_mm {
             Some(mm) if new_defects > 0 && !is_advised => (
                 palette.bad,
@@ -44,8 +51,12 @@ impl WeldTool {
             _ => (color, advice),
         };
         card(ui, palette.tinted(color), |ui| ui.label(text));
-        choices.tolerance_mm = plot::show(ui, sweep.as_deref(), self.chosen_mm()).or(choices.tolerance_mm);
-        let (size, mut tolerance) = (model.bounds().diagonal().max(1e-9), self.chosen_mm().unwrap_or(0.0));
+        choices.tolerance_mm =
+            plot::show(ui, sweep.as_deref(), self.chosen_mm()).or(choices.tolerance_mm);
+        let (size, mut tolerance) = (
+            model.bounds().diagonal().max(1e-9),
+            self.chosen_mm().unwrap_or(0.0),
+        );
         ui.spacing_mut().slider_width = ui.available_width() - 124.0;
         let slider = egui::Slider::new(&mut tolerance, 0.0..=size * 0.05)
             .logarithmic(true)
@@ -71,10 +82,14 @@ impl WeldTool {
         // Below the slider, so that its coming does not move that under the pointer.
         ui.horizontal(|ui| {
             ui.checkbox(&mut choices.boundary_only, "Only on open edges")
-                .on_hover_text("Welds only the vertices there, and leaves fine detail elsewhere alone");
+                .on_hover_text(
+                    "Welds only the vertices there, and leaves fine detail elsewhere alone",
+                );
             let advised = sweep.as_ref().and_then(|sweep| sweep.advice.tolerance_mm());
-            if matches!(sweep.as_ref().map(|sweep| sweep.advice), Some(WeldAdvice::Weld { .. }))
-                && advised != self.chosen_mm()
+            if matches!(
+                sweep.as_ref().map(|sweep| sweep.advice),
+                Some(WeldAdvice::Weld { .. })
+            ) && advised != self.chosen_mm()
                 && ui.button("Take the advice").clicked()
             {
                 choices.tolerance_mm = None;
@@ -106,7 +121,10 @@ impl WeldTool {
             ui.scope(|ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 let lists = [
-                    (("Closed seams", theme::kind_color(Kind::ClosedSeams)), &trial.effects.closed_seams),
+                    (
+                        ("Closed seams", theme::kind_color(Kind::ClosedSeams)),
+                        &trial.effects.closed_seams,
+                    ),
                     (
                         ("Moved vertices", theme::kind_color(Kind::MovedVertices)),
                         &trial.effects.moved_vertices,
@@ -116,16 +134,27 @@ impl WeldTool {
                 lists
                     .into_iter()
                     .zip(&mut choices.at)
-                    .for_each(|((title, places), at)| place_stepper(ui, title, places, at, actions));
+                    .for_each(|((title, places), at)| {
+                        place_stepper(ui, title, places, at, actions)
+                    });
             });
         }
         heading(ui, "After the weld");
         ui.scope(|ui| {
             ui.spacing_mut().interact_size.y = 16.0;
-            ui.checkbox(&mut choices.clean_up.drop_collapsed, "Drop collapsed triangles");
-            ui.checkbox(&mut choices.clean_up.drop_duplicates, "Drop duplicate triangles");
+            ui.checkbox(
+                &mut choices.clean_up.drop_collapsed,
+                "Drop collapsed triangles",
+            );
+            ui.checkbox(
+                &mut choices.clean_up.drop_duplicates,
+                "Drop duplicate triangles",
+            );
             ui.checkbox(&mut choices.clean_up.drop_orphans, "Drop orphan vertices");
-            ui.checkbox(&mut choices.clean_up.fix_winding, "Make all faces point outward");
+            ui.checkbox(
+                &mut choices.clean_up.fix_winding,
+                "Make all faces point outward",
+            );
         });
     }
 
@@ -138,7 +167,10 @@ impl WeldTool {
                     .clicked()
                     .then_some(Command::Export.into()),
             );
-            let apply = ui.add_enabled(tried != snapshot.recipe, egui::Button::new("Use for all checks"));
+            let apply = ui.add_enabled(
+                tried != snapshot.recipe,
+                egui::Button::new("Use for all checks"),
+            );
             actions.extend(
                 apply
                     .on_hover_text("Run every check on the welded model")

@@ -1,9 +1,10 @@
 //! The table that sets the trial beside the file as stored, and with an exact weld.
 
 use super::trial::Untouched;
-use crate::picture::theme::SMALL;
-use crate::picture::{Palette, theme};
 use crate::support::{ByIdentity, Task};
+use crate::theme;
+use crate::theme::Palette;
+use crate::theme::SMALL;
 use crate::ui::icons;
 use egui::{Align, Layout, RichText, Ui, vec2};
 use meshloupe_core::base::{Progress, Result, readable};
@@ -22,17 +23,27 @@ pub struct Column {
 
 impl Column {
     pub fn of(Checked { model, report }: &Checked) -> Self {
-        let verdict =
-            Some(report.verdict()).filter(|&verdict| verdict == Verdict::Fail || report.is_complete());
-        Self { totals: report.totals.clone(), max_shift_mm: model.max_shift_mm(), verdict }
+        let verdict = Some(report.verdict())
+            .filter(|&verdict| verdict == Verdict::Fail || report.is_complete());
+        Self {
+            totals: report.totals.clone(),
+            max_shift_mm: model.max_shift_mm(),
+            verdict,
+        }
     }
 
     /// With the same verdict that the sidebar would give.
-    pub fn with_verdict(checked: &Checked, pipeline: &Pipeline, progress: &Progress) -> Result<Self> {
+    pub fn with_verdict(
+        checked: &Checked,
+        pipeline: &Pipeline,
+        progress: &Progress,
+    ) -> Result<Self> {
         match Self::of(checked) {
-            Self { verdict: None, .. } => {
-                Ok(Self::of(&pipeline.check(checked.model.clone(), Some(&checked.report), progress)?))
-            }
+            Self { verdict: None, .. } => Ok(Self::of(&pipeline.check(
+                checked.model.clone(),
+                Some(&checked.report),
+                progress,
+            )?)),
             settled => Ok(settled),
         }
     }
@@ -48,8 +59,16 @@ impl Column {
             shells: triangles,
             ..Totals::default()
         };
-        let least = if is_strict { Verdict::Warn } else { Verdict::Pass };
-        Self { totals, max_shift_mm: 0.0, verdict: self.verdict.map(|verdict| verdict.max(least)) }
+        let least = if is_strict {
+            Verdict::Warn
+        } else {
+            Verdict::Pass
+        };
+        Self {
+            totals,
+            max_shift_mm: 0.0,
+            verdict: self.verdict.map(|verdict| verdict.max(least)),
+        }
     }
 }
 
@@ -59,9 +78,16 @@ pub fn measure_fixed_columns(
     task: &Task<[Column; 2]>,
 ) -> Result<[Column; 2]> {
     let topology_of = |weld| {
-        let recipe = pipeline.recipe.with_mesh_edits([Edit::Weld { weld, boundary_only: false }]);
-        Pipeline { recipe, groups: vec![Group::Topology], ..pipeline.clone() }
-            .run(scene.0.clone(), task.progress)
+        let recipe = pipeline.recipe.with_mesh_edits([Edit::Weld {
+            weld,
+            boundary_only: false,
+        }]);
+        Pipeline {
+            recipe,
+            groups: vec![Group::Topology],
+            ..pipeline.clone()
+        }
+        .run(scene.0.clone(), task.progress)
     };
     let (stored, exact) = match scene.indexing() {
         Indexing::Topology => (Some(untouched.fullest.clone()), topology_of(Weld::Exact)?),
@@ -70,7 +96,12 @@ pub fn measure_fixed_columns(
     };
     let both = |column: &dyn Fn(&Checked) -> Result<Column>| {
         let exact = column(&exact)?;
-        Ok([stored.as_ref().map_or_else(|| Ok(exact.unjoined(pipeline.strict)), column)?, exact])
+        Ok([
+            stored
+                .as_ref()
+                .map_or_else(|| Ok(exact.unjoined(pipeline.strict)), column)?,
+            exact,
+        ])
     };
     (task.publish)(both(&|checked| Ok(Column::of(checked)))?);
     both(&|checked| Column::with_verdict(checked, pipeline, task.progress))
@@ -84,14 +115,37 @@ fn judged(count: usize) -> (String, Option<usize>) {
 }
 
 const ROWS: [TableRow; 9] = [
-    ("Vertices", |column| (readable::count(column.totals.vertices), None)),
-    ("Boundary edges", |column| judged(column.totals.boundary_edges)),
+    ("Vertices", |column| {
+        (readable::count(column.totals.vertices), None)
+    }),
+    ("Boundary edges", |column| {
+        judged(column.totals.boundary_edges)
+    }),
     ("Holes", |column| judged(column.totals.holes)),
-    ("Non-manifold", |column| judged(column.totals.non_manifold_edges)),
-    ("Collapsed", |column| judged(column.totals.collapsed_triangles)),
-    ("Shells", |column| (readable::count(column.totals.shells), None)),
-    ("Volume", |column| (column.totals.volume_mm3.map_or("open".into(), readable::volume), None)),
-    ("Largest shift", |column| (format!("{} mm", readable::significant(column.max_shift_mm, 2)), None)),
+    ("Non-manifold", |column| {
+        judged(column.totals.non_manifold_edges)
+    }),
+    ("Collapsed", |column| {
+        judged(column.totals.collapsed_triangles)
+    }),
+    ("Shells", |column| {
+        (readable::count(column.totals.shells), None)
+    }),
+    ("Volume", |column| {
+        (
+            column
+                .totals
+                .volume_mm3
+                .map_or("open".into(), readable::volume),
+            None,
+        )
+    }),
+    ("Largest shift", |column| {
+        (
+            format!("{} mm", readable::significant(column.max_shift_mm, 2)),
+            None,
+        )
+    }),
     ("Verdict", |column| match column.verdict {
         Some(Verdict::Pass) => ("prints".into(), Some(0)),
         Some(Verdict::Warn) => ("with care".into(), Some(1)),
@@ -105,22 +159,26 @@ pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
     let (palette, width) = (Palette::of(ui), ui.available_width());
 
     let line = |ui: &mut Ui, name: &str, cells: [RichText; 3]| {
-        ui.allocate_ui_with_layout(vec2(width, 16.0), Layout::right_to_left(Align::Center), |ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            for cell in cells.into_iter().rev() {
-                ui.allocate_ui_with_layout(
-                    vec2(width * 0.24, 16.0),
-                    Layout::right_to_left(Align::Center),
-                    |ui| {
-                        ui.take_available_width();
-                        ui.add(egui::Label::new(cell).truncate())
-                    },
-                );
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.label(RichText::new(name).font(SMALL).weak())
-            });
-        });
+        ui.allocate_ui_with_layout(
+            vec2(width, 16.0),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                ui.spacing_mut().item_spacing.x = 0.0;
+                for cell in cells.into_iter().rev() {
+                    ui.allocate_ui_with_layout(
+                        vec2(width * 0.24, 16.0),
+                        Layout::right_to_left(Align::Center),
+                        |ui| {
+                            ui.take_available_width();
+                            ui.add(egui::Label::new(cell).truncate())
+                        },
+                    );
+                }
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.label(RichText::new(name).font(SMALL).weak())
+                });
+            },
+        );
     };
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -170,11 +228,21 @@ mod tests {
                     "facet normal 0 0 0\nouter loop\nvertex {a}\nvertex {b}\nvertex {c}\nendloop\nendfacet"
                 );
             }
-            let scene = std::sync::Arc::new(meshloupe_core::read_bytes((text + "endsolid\n").as_bytes())?);
+            let scene = std::sync::Arc::new(meshloupe_core::read_bytes(
+                (text + "endsolid\n").as_bytes(),
+            )?);
             let column = |weld| {
-                let mut pipeline = Pipeline { strict, ..Pipeline::default() };
-                pipeline.recipe.edits.push(Edit::Weld { weld, boundary_only: false });
-                pipeline.run(scene.clone(), &Progress::default()).map(|checked| Column::of(&checked))
+                let mut pipeline = Pipeline {
+                    strict,
+                    ..Pipeline::default()
+                };
+                pipeline.recipe.edits.push(Edit::Weld {
+                    weld,
+                    boundary_only: false,
+                });
+                pipeline
+                    .run(scene.clone(), &Progress::default())
+                    .map(|checked| Column::of(&checked))
             };
             let (derived, measured) = (column(Weld::Exact)?.unjoined(strict), column(Weld::None)?);
             for (name, cell) in ROWS {

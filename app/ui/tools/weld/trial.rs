@@ -1,11 +1,11 @@
 //! The two models that the Weld tab compares.
 
 use super::table::Column;
-use crate::picture::{Markers, Pin};
-use crate::render::{ModelPass, RenderMeshes, Style};
+use crate::gpu::{ModelPass, RenderMeshes, Style};
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, Task};
 use crate::ui::tools::before_after::Side;
+use crate::view::{Markers, Pin};
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::check::{Checked, Place, Report};
 use meshloupe_core::compare::{WeldEffects, WeldStep};
@@ -32,20 +32,37 @@ pub struct Untouched {
 }
 
 fn with_topology(model: Arc<Model>) -> Checked {
-    Checked { report: Report::of_topology(&model).into(), model }
+    Checked {
+        report: Report::of_topology(&model).into(),
+        model,
+    }
 }
 
 fn defects(report: &Report) -> impl Iterator<Item = &[Place]> {
-    report.findings.iter().filter(|finding| finding.is_prominent()).map(|finding| &finding.places[..])
+    report
+        .findings
+        .iter()
+        .filter(|finding| finding.is_prominent())
+        .map(|finding| &finding.places[..])
 }
 
 impl Untouched {
     /// `shown` lends its meshes and its report, if they are this model's.
-    pub fn measure(model: Arc<Model>, shown: &Snapshot, style: Style, progress: &Progress) -> Result<Self> {
+    pub fn measure(
+        model: Arc<Model>,
+        shown: &Snapshot,
+        style: Style,
+        progress: &Progress,
+    ) -> Result<Self> {
         let checked = with_topology(model.clone());
-        let known = shown.report.as_ref().filter(|_| Arc::ptr_eq(&model, &shown.model.0));
-        let fullest = known
-            .map_or(checked.clone(), |report| Checked { model: model.clone(), report: report.0.clone() });
+        let known = shown
+            .report
+            .as_ref()
+            .filter(|_| Arc::ptr_eq(&model, &shown.model.0));
+        let fullest = known.map_or(checked.clone(), |report| Checked {
+            model: model.clone(),
+            report: report.0.clone(),
+        });
         model.build_bvhs();
         let is_large = model.triangle_count() > LARGE_TRIANGLES;
         let meshes = match Arc::ptr_eq(&model, &shown.model.0)
@@ -57,7 +74,11 @@ impl Untouched {
         };
         let markers = Markers::new(&model, defects(&checked.report), &BTreeSet::new());
         Ok(Self {
-            side: Side { legend: None, markers, model_pass: ModelPass::new(ByIdentity(model), meshes) },
+            side: Side {
+                legend: None,
+                markers,
+                model_pass: ModelPass::new(ByIdentity(model), meshes),
+            },
             checked,
             fullest,
             style,
@@ -101,21 +122,39 @@ impl Trial {
             after: untouched.side.clone(),
         };
         (task.publish)(trial.clone());
-        Ok(Self { column: Column::with_verdict(&untouched.fullest, pipeline, task.progress)?, ..trial })
+        Ok(Self {
+            column: Column::with_verdict(&untouched.fullest, pipeline, task.progress)?,
+            ..trial
+        })
     }
 
     pub fn run(inputs: &TrialInputs, task: &Task<Self>) -> Result<Self> {
-        let TrialInputs { untouched, weld, clean_up, pipeline } = inputs;
+        let TrialInputs {
+            untouched,
+            weld,
+            clean_up,
+            pipeline,
+        } = inputs;
         let before = &untouched.checked;
-        if matches!(weld, Edit::Weld { weld: Weld::Auto, .. }) && *clean_up == CleanUp::default() {
+        if matches!(
+            weld,
+            Edit::Weld {
+                weld: Weld::Auto,
+                ..
+            }
+        ) && *clean_up == CleanUp::default()
+        {
             return Self::of_no_change(untouched, pipeline, task);
         }
         // Up to the first picture it is never cancelled, or a steady drag would show nothing until it stops.
         let unwatched = Progress::default();
         let edited = |model: &Model, edit: Edit| {
-            Recipe { options: model.options(), edits: vec![edit] }
-                .model(model.scene().clone(), &unwatched)
-                .map(Arc::new)
+            Recipe {
+                options: model.options(),
+                edits: vec![edit],
+            }
+            .model(model.scene().clone(), &unwatched)
+            .map(Arc::new)
         };
         let welded = edited(&before.model, weld.clone())?;
         let model = if *clean_up == CleanUp::default() {
@@ -137,14 +176,21 @@ impl Trial {
         };
         let ((effects, after), meshes) = rayon::join(measure, draw);
 
-        let lists =
-            [&effects.moved_vertices[..], &effects.closed_seams].into_iter().chain(defects(&after.report));
+        let lists = [&effects.moved_vertices[..], &effects.closed_seams]
+            .into_iter()
+            .chain(defects(&after.report));
         let mut markers = Markers::new(&model, lists, &BTreeSet::new());
-        markers.pins =
-            Pin::flagged(markers.pins.iter().filter(|pin| pin.kind.group().is_some()), &effects.new_defects);
+        markers.pins = Pin::flagged(
+            markers.pins.iter().filter(|pin| pin.kind.group().is_some()),
+            &effects.new_defects,
+        );
         let mut trial = Self {
             untouched: untouched.clone(),
-            weld: if let Edit::Weld { weld, .. } = weld { *weld } else { Weld::Auto },
+            weld: if let Edit::Weld { weld, .. } = weld {
+                *weld
+            } else {
+                Weld::Auto
+            },
             column: Column::of(&after),
             fused_solids: WeldStep::fused_solids(&before.model, &welded),
             effects,
@@ -159,8 +205,12 @@ impl Trial {
         task.debounce(SLIDER_REST)?;
         model.build_bvhs();
         if is_large {
-            trial.after.model_pass.meshes =
-                ByIdentity::new(RenderMeshes::new(&model, untouched.style, true, task.progress)?);
+            trial.after.model_pass.meshes = ByIdentity::new(RenderMeshes::new(
+                &model,
+                untouched.style,
+                true,
+                task.progress,
+            )?);
             (task.publish)(trial.clone());
         }
         trial.column = Column::with_verdict(&after, pipeline, task.progress)?;

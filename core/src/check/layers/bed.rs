@@ -1,7 +1,7 @@
 //! Whether the first layer holds what stands on it.
 
 use super::bodies::{Bodies, PrintedBody};
-use super::feature::{Feature, Mark, Study};
+use super::feature::{Feature, LayerContext, Mark};
 use crate::base::readable;
 use crate::check::Kind;
 use crate::geometry::Region;
@@ -19,18 +19,25 @@ const BASE_MM: f64 = 0.5;
 /// It is almost flat if it spreads by this much for each mm of height, which is a slope of 10°.
 const ALMOST_FLAT_SPREAD: f64 = 5.7;
 
-pub fn poor_contacts(study: &Study, bodies: &Bodies) -> Vec<Feature> {
-    let mut standing: Vec<&PrintedBody> = bodies.list.iter().filter(|body| body.matters()).collect();
+pub fn poor_contacts(study: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
+    let mut standing: Vec<&PrintedBody> =
+        bodies.list.iter().filter(|body| body.matters()).collect();
     let lowest = standing.iter().map(|body| body.layers.start).min();
     standing.retain(|body| Some(body.layers.start) == lowest);
-    standing.par_iter().filter_map(|body| poor_contact(study, body)).collect()
+    standing
+        .par_iter()
+        .filter_map(|body| poor_contact(study, body))
+        .collect()
 }
 
-fn poor_contact(study: &Study, body: &PrintedBody) -> Option<Feature> {
+fn poor_contact(study: &LayerContext, body: &PrintedBody) -> Option<Feature> {
     let (stack, start) = (study.stack, body.layers.start);
     let lowest = body.region_in(stack, start);
-    let first: Region =
-        lowest.pieces().iter().filter(|piece| start == 0 && study.is_extruded(piece)).collect();
+    let first: Region = lowest
+        .pieces()
+        .iter()
+        .filter(|piece| start == 0 && study.is_extruded(piece))
+        .collect();
     let (area, height) = (first.area(), study.height_of(body.layers.end));
     let base_layer = (BASE_MM / stack.layer_mm) as usize;
     let base = body.region_in(stack, base_layer);
@@ -40,13 +47,29 @@ fn poor_contact(study: &Study, body: &PrintedBody) -> Option<Feature> {
     } else if NOZZLE_DRAG_N * height + INERTIA_N_PER_MM3 * body.moment
         > ADHESION_MPA * least_section_modulus(&first)
     {
-        format!("{} on the bed must hold {} of height", readable::area(area), readable::length(height))
-    } else if area < base.area() / 2.0 && spread > ALMOST_FLAT_SPREAD * study.height_of(base_layer) {
-        format!("only {} of a base of {} is on the bed", readable::area(area), readable::area(base.area()))
+        format!(
+            "{} on the bed must hold {} of height",
+            readable::area(area),
+            readable::length(height)
+        )
+    } else if area < base.area() / 2.0 && spread > ALMOST_FLAT_SPREAD * study.height_of(base_layer)
+    {
+        format!(
+            "only {} of a base of {} is on the bed",
+            readable::area(area),
+            readable::area(base.area())
+        )
     } else {
         return None;
     };
-    Some(Feature::new(Kind::PoorBedContact, vec![Mark { layers: start..start + 1, region: lowest }], detail))
+    Some(Feature::new(
+        Kind::PoorBedContact,
+        vec![Mark {
+            layers: start..start + 1,
+            region: lowest,
+        }],
+        detail,
+    ))
 }
 
 /// How well a footprint resists tipping in its worst direction, in mm³: the second moment of area over
@@ -68,5 +91,8 @@ fn least_section_modulus(footprint: &Region) -> f64 {
         let centre = first_moment / area;
         (second_moment - area * centre * centre) / (high - centre).max(centre - low)
     };
-    (0..180).step_by(2).map(modulus).fold(f64::INFINITY, f64::min)
+    (0..180)
+        .step_by(2)
+        .map(modulus)
+        .fold(f64::INFINITY, f64::min)
 }

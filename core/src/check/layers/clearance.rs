@@ -1,7 +1,7 @@
 //! Separate bodies of one object that are too near to stay apart. Layers cannot show a gap that is
 //! thinner than they are, so this measures between the shells themselves.
 
-use super::feature::{FEATURE_MM, Feature, Mark, Study};
+use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
 use crate::base::{DisjointSets, cached, readable};
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
@@ -18,8 +18,8 @@ const TOUCH_MM: f64 = 0.005;
 /// A round gap drawn at the clearance is this much narrower between its facets.
 const FACETING: f64 = 0.95;
 /// Bounds the work in a heap of shells.
-const MOST_NEIGHBOURS: usize = 16;
-const MOST_PATCHES: usize = 20_000;
+const MAX_NEIGHBOURS: usize = 16;
+const MAX_PATCHES: usize = 20_000;
 
 struct PlacedShell {
     triangles: Vec<u32>,
@@ -32,11 +32,18 @@ struct PlacedShell {
 enum Nearness {
     Apart,
     Touching,
-    Tight { gap_mm: f64, point: DVec3, patches: Vec<Triangle> },
+    Tight {
+        gap_mm: f64,
+        point: DVec3,
+        patches: Vec<Triangle>,
+    },
 }
 
-pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature> {
-    let (solid, clearance) = (&study.stack.printed, FACETING * study.printer.clearance_mm());
+pub fn tight_gaps(study: &LayerContext, model: &Model, parts: &[usize]) -> Vec<Feature> {
+    let (solid, clearance) = (
+        &study.stack.printed,
+        FACETING * study.printer.clearance_mm(),
+    );
     let shells = placed_shells(solid, model, parts);
     let boxes = Bvh::of_boxes(&shells.iter().map(|shell| shell.bounds).collect::<Vec<_>>());
     let neighbours = |own: usize| {
@@ -48,17 +55,27 @@ pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature>
                 if other != own && shells[other].bounds.overlaps(&reach) {
                     found.push([own.min(other), own.max(other)]);
                 }
-                if found.len() < MOST_NEIGHBOURS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if found.len() < MAX_NEIGHBOURS {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
             },
         );
         found
     };
-    let mut pairs: Vec<[usize; 2]> = (0..shells.len()).into_par_iter().flat_map_iter(neighbours).collect();
+    let mut pairs: Vec<[usize; 2]> = (0..shells.len())
+        .into_par_iter()
+        .flat_map_iter(neighbours)
+        .collect();
     pairs.sort_unstable();
     pairs.dedup();
     let measure = |&[a, b]: &[usize; 2]| {
-        let (few, many) =
-            if shells[a].triangles.len() <= shells[b].triangles.len() { (a, b) } else { (b, a) };
+        let (few, many) = if shells[a].triangles.len() <= shells[b].triangles.len() {
+            (a, b)
+        } else {
+            (b, a)
+        };
         if study.progress.is_cancelled() {
             Nearness::Apart
         } else {
@@ -67,22 +84,46 @@ pub fn tight_gaps(study: &Study, model: &Model, parts: &[usize]) -> Vec<Feature>
     };
     let measured: Vec<Nearness> = pairs.par_iter().with_max_len(8).map(measure).collect();
     let mut bodies = DisjointSets::new(shells.len());
-    for (&[a, b], _) in
-        pairs.iter().zip(&measured).filter(|(_, nearness)| matches!(nearness, Nearness::Touching))
+    for (&[a, b], _) in pairs
+        .iter()
+        .zip(&measured)
+        .filter(|(_, nearness)| matches!(nearness, Nearness::Touching))
     {
         bodies.join(a as u32, b as u32);
     }
     let name = |shell: usize| model.name_at(shells[shell].part, Some(shells[shell].own_triangle));
     let feature = |(&[a, b], nearness): (&[usize; 2], Nearness)| {
-        let Nearness::Tight { gap_mm, point, patches } = nearness else { return None };
-        let bounds = patches.iter().flatten().copied().collect::<Bounds>().with(point).grown(clearance);
-        let between =
-            if name(a) == name(b) { "two bodies".into() } else { format!("{} and {}", name(a), name(b)) };
+        let Nearness::Tight {
+            gap_mm,
+            point,
+            patches,
+        } = nearness
+        else {
+            return None;
+        };
+        let bounds = patches
+            .iter()
+            .flatten()
+            .copied()
+            .collect::<Bounds>()
+            .with(point)
+            .grown(clearance);
+        let between = if name(a) == name(b) {
+            "two bodies".into()
+        } else {
+            format!("{} and {}", name(a), name(b))
+        };
         let layers = (bounds.min.z / study.stack.layer_mm) as usize
             ..((bounds.max.z / study.stack.layer_mm) as usize + 1).min(study.stack.layer_count());
         let marks = vec![Mark {
             layers,
-            region: Region { loops: vec![[0, 1, 3, 2].map(|corner| bounds.corners()[corner].xy()).to_vec()] },
+            region: Region {
+                loops: vec![
+                    [0, 1, 3, 2]
+                        .map(|corner| bounds.corners()[corner].xy())
+                        .to_vec(),
+                ],
+            },
         }];
         let detail = format!("{} between {between}", readable::length(gap_mm));
         (bodies.find(a as u32) != bodies.find(b as u32)).then(|| Feature {
@@ -103,12 +144,20 @@ fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShe
             .map(|(id, _)| id)
     };
     let (mut placed, mut first) = (Vec::new(), 0);
-    if parts.iter().flat_map(|&part| solid_shells(part)).nth(1).is_none() {
+    if parts
+        .iter()
+        .flat_map(|&part| solid_shells(part))
+        .nth(1)
+        .is_none()
+    {
         return placed;
     }
     for &part in parts {
         let shape = model.shape(part);
-        for own in shape.shells().triangles_of(&solid_shells(part).collect::<Vec<u32>>()) {
+        for own in shape
+            .shells()
+            .triangles_of(&solid_shells(part).collect::<Vec<u32>>())
+        {
             let triangles: Vec<u32> = own.iter().map(|id| first + id).collect();
             let bounds: Bounds = triangles.iter().flat_map(|&id| solid.points(id)).collect();
             if bounds.size().max_element() >= FEATURE_MM && bounds.max.z > 0.0 {
@@ -132,19 +181,28 @@ fn nearness(solid: &Solid, own: &PlacedShell, other: &PlacedShell, clearance: f6
         .triangles
         .iter()
         .map(|&id| solid.points(id))
-        .filter(|&face| Bounds::of_triangle(face).overlaps(&reach) && !triangle::is_degenerate(face))
+        .filter(|&face| {
+            Bounds::of_triangle(face).overlaps(&reach) && !triangle::is_degenerate(face)
+        })
         .peekable();
     if faces.peek().is_none() {
         return Nearness::Apart;
     }
     let bvh = cached(&other.bvh, || {
         Bvh::of_boxes(
-            &other.triangles.iter().map(|&id| Bounds::of_triangle(solid.points(id))).collect::<Vec<_>>(),
+            &other
+                .triangles
+                .iter()
+                .map(|&id| Bounds::of_triangle(solid.points(id)))
+                .collect::<Vec<_>>(),
         )
     });
     let (mut gap_mm, mut point, mut patches) = (clearance, None, Vec::new());
     for face in faces {
-        let (around, normal) = (Bounds::of_triangle(face).grown(clearance), triangle::normal(face));
+        let (around, normal) = (
+            Bounds::of_triangle(face).grown(clearance),
+            triangle::normal(face),
+        );
         let is_off_the_plane = |points: &[DVec3]| {
             let heights = points.iter().map(|point| normal.dot(point - face[0]));
             heights.clone().all(|height| height > clearance)
@@ -179,10 +237,13 @@ fn nearness(solid: &Solid, own: &PlacedShell, other: &PlacedShell, clearance: f6
                         gap_mm = distance;
                         point = Some(here.midpoint(there));
                     }
-                    let smaller =
-                        if triangle::area(face) <= triangle::area(opposite) { face } else { opposite };
+                    let smaller = if triangle::area(face) <= triangle::area(opposite) {
+                        face
+                    } else {
+                        opposite
+                    };
                     if normal.dot(triangle::normal(opposite)) < OPPOSITE_COSINE
-                        && patches.len() < MOST_PATCHES
+                        && patches.len() < MAX_PATCHES
                         && patches.last() != Some(&smaller)
                     {
                         patches.push(smaller);
@@ -195,5 +256,9 @@ fn nearness(solid: &Solid, own: &PlacedShell, other: &PlacedShell, clearance: f6
             return Nearness::Touching;
         }
     }
-    point.map_or(Nearness::Apart, |point| Nearness::Tight { gap_mm, point, patches })
+    point.map_or(Nearness::Apart, |point| Nearness::Tight {
+        gap_mm,
+        point,
+        patches,
+    })
 }

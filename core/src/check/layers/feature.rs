@@ -18,32 +18,33 @@ pub const FUSING_SLITS_MM: Range<f64> = CONTACT_MM..0.95 * SLIT_MM;
 /// A body rests on what is this many layers below or beside it.
 pub const RESTING_LAYERS: usize = 2;
 /// Arachne, the slicers' wall generator, widens anything narrower than this share of the nozzle.
-const LINE_SHARE: f64 = 0.85;
+const LINE_FRACTION: f64 = 0.85;
 /// And it drops anything narrower than this.
-const LEAST_SHARE: f64 = 0.25;
+const MIN_FRACTION: f64 = 0.25;
 /// For resin, a spot of two pixels stands in for the nozzle.
 const RESIN_SPOT_MM: f64 = 0.1;
 
-pub struct Study<'a> {
+pub struct LayerContext<'a> {
     pub stack: &'a LayerStack,
     pub printer: &'a Printer,
     pub progress: &'a Progress,
 }
 
-impl Study<'_> {
+impl LayerContext<'_> {
     /// The narrowest line that is printed.
     pub fn line_mm(&self) -> f64 {
-        LINE_SHARE * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+        LINE_FRACTION * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
     }
 
     /// Narrower material gets no extrusion.
     pub fn least_mm(&self) -> f64 {
-        LEAST_SHARE * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+        MIN_FRACTION * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
     }
 
     /// Whether a connected region gets any extrusion: it must be wide enough, and half a line square.
     pub fn is_extruded(&self, piece: &Region) -> bool {
-        piece.hydraulic_diameter() >= 2.0 * self.least_mm() && piece.area() >= (self.line_mm() / 2.0).powi(2)
+        piece.hydraulic_diameter() >= 2.0 * self.least_mm()
+            && piece.area() >= (self.line_mm() / 2.0).powi(2)
     }
 
     pub fn height_of(&self, layers: usize) -> f64 {
@@ -51,7 +52,10 @@ impl Study<'_> {
     }
 
     pub fn mark(&self, slab: usize, region: Region) -> Mark {
-        Mark { layers: self.stack.slabs[slab].layers.clone(), region }
+        Mark {
+            layers: self.stack.slabs[slab].layers.clone(),
+            region,
+        }
     }
 }
 
@@ -79,7 +83,15 @@ pub struct Feature {
 
 impl Feature {
     pub fn new(kind: Kind, marks: Vec<Mark>, detail: String) -> Self {
-        Self { kind, marks, detail, point: None, patches: Vec::new(), thickness_mm: None, volume_mm3: None }
+        Self {
+            kind,
+            marks,
+            detail,
+            point: None,
+            patches: Vec::new(),
+            thickness_mm: None,
+            volume_mm3: None,
+        }
     }
 
     pub fn layers(&self) -> Range<usize> {
@@ -101,7 +113,11 @@ impl Feature {
 }
 
 pub fn layers_of(marks: &[Mark]) -> Range<usize> {
-    let start = marks.iter().map(|mark| mark.layers.start).min().unwrap_or(0);
+    let start = marks
+        .iter()
+        .map(|mark| mark.layers.start)
+        .min()
+        .unwrap_or(0);
     start..marks.iter().map(|mark| mark.layers.end).max().unwrap_or(0)
 }
 
@@ -120,5 +136,9 @@ pub fn extent(points: impl Iterator<Item = DVec2> + Clone) -> f64 {
 }
 
 pub fn extent_of(marks: &[Mark]) -> f64 {
-    extent(marks.iter().flat_map(|mark| mark.region.loops.iter().flatten().copied()))
+    extent(
+        marks
+            .iter()
+            .flat_map(|mark| mark.region.loops.iter().flatten().copied()),
+    )
 }

@@ -1,7 +1,9 @@
 //! Joining what was found in each slab into features that span layers.
 
 use crate::base::DisjointSets;
-use crate::geometry::{Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs};
+use crate::geometry::{
+    Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs,
+};
 use rayon::prelude::*;
 
 /// Numbers the items of all slabs in one run.
@@ -45,7 +47,10 @@ pub fn cluster<T: Sync, E: Iterator<Item = Segment>>(
             .zip(items)
             .flat_map(|(local, (slab, item))| edges_of(slab, item).map(move |edge| (local, edge)))
             .collect();
-        let boxes: Vec<Bounds> = edges.iter().map(|(_, edge)| flat_bounds(edge).grown(reach / 2.0)).collect();
+        let boxes: Vec<Bounds> = edges
+            .iter()
+            .map(|(_, edge)| flat_bounds(edge).grown(reach / 2.0))
+            .collect();
         let mut sets = DisjointSets::new((numbering.id(slab + 1, 0) - first) as usize);
         overlapping_pairs(&boxes, |a, b| {
             let ((own, own_edge), (other, other_edge)) = (edges[a], edges[b]);
@@ -57,21 +62,32 @@ pub fn cluster<T: Sync, E: Iterator<Item = Segment>>(
         links
     };
     let mut sets = DisjointSets::new(numbering.total());
-    for [a, b] in (0..per_slab.len()).into_par_iter().flat_map_iter(links_of).collect::<Vec<_>>() {
+    for [a, b] in (0..per_slab.len())
+        .into_par_iter()
+        .flat_map_iter(links_of)
+        .collect::<Vec<_>>()
+    {
         sets.join(a, b);
     }
     sets.into_groups(
-        per_slab.iter().enumerate().flat_map(|(slab, items)| items.iter().map(move |item| (slab, item))),
+        per_slab
+            .iter()
+            .enumerate()
+            .flat_map(|(slab, items)| items.iter().map(move |item| (slab, item))),
     )
 }
 
 fn are_within(first: Segment, second: Segment, reach: f64) -> bool {
-    let is_near =
-        |own: Segment, other: Segment| own.iter().any(|&end| distance_to_segment(other, end) <= reach);
+    let is_near = |own: Segment, other: Segment| {
+        own.iter()
+            .any(|&end| distance_to_segment(other, end) <= reach)
+    };
     let straddles = |[from, to]: Segment, [start, end]: Segment| {
         (to - from).perp_dot(start - from) * (to - from).perp_dot(end - from) < 0.0
     };
-    is_near(first, second) || is_near(second, first) || (straddles(first, second) && straddles(second, first))
+    is_near(first, second)
+        || is_near(second, first)
+        || (straddles(first, second) && straddles(second, first))
 }
 
 /// Each pair of a region `here` and one `below` that share some area, by their indices.
@@ -79,7 +95,10 @@ pub fn overlaps(here: &[Region], below: &[Region]) -> Vec<[usize; 2]> {
     let boxes: Vec<Bounds> = here.iter().chain(below).map(Region::bounds).collect();
     let mut pairs = Vec::new();
     overlapping_pairs(&boxes, |upper, lower| {
-        if upper < here.len() && lower >= here.len() && here[upper].overlaps(&below[lower - here.len()]) {
+        if upper < here.len()
+            && lower >= here.len()
+            && here[upper].overlaps(&below[lower - here.len()])
+        {
             pairs.push([upper, lower - here.len()]);
         }
     });

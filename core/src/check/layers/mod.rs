@@ -14,5 +14,5 @@ mod sliced;
 mod supports;
 mod units;
 
-pub(super) use run::{CHECK, can_be_sliced, unsupported_area};
+pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};
 pub use sliced::{LayerPicture, Sliced};

@@ -3,11 +3,13 @@
 //! Opposite edges of a layer give *strips*, and strips that adjoin are one feature. Its widths tell a wall,
 //! which keeps about one width, from a tip, an edge or a V, which pass through every width on their way to nothing.
 
-use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, Mark, SLIT_MM, Study, extent};
+use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, SLIT_MM, extent};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{Bounds, ConvexOutline, Region, Segment, clip, flat_bounds, overlapping_pairs};
+use crate::geometry::{
+    Bounds, ConvexOutline, Region, Segment, clip, flat_bounds, overlapping_pairs,
+};
 use crate::model::OPPOSITE_COSINE;
 use crate::slice::{Layer, TIE_MM};
 use glam::{DVec2, DVec3, Vec3Swizzles};
@@ -16,10 +18,10 @@ use rayon::prelude::*;
 /// A piece with a shorter outline is a pin, and is measured as a whole.
 const PIN_PERIMETER_MM: f64 = 2.5;
 /// The strips of all layers together, past which each layer keeps its longest.
-const MOST_STRIPS: usize = 4_000_000;
+const MAX_STRIPS: usize = 4_000_000;
 /// A feature does not run out if its narrowest tenth is at least this share as wide as its widest tenth.
 /// A straight wedge has 0.11.
-const LEAST_TAPER: f64 = 0.35;
+const MIN_TAPER: f64 = 0.35;
 /// Nor if half its length is within this share of its median width. Of a wedge, a fifth is.
 const PLATEAU: f64 = 0.2;
 /// The last layers of a ridge are slivers. More of them than this are a fin.
@@ -35,12 +37,18 @@ struct Strip {
 impl Strip {
     /// A pin counts as one feature's length.
     fn length(&self) -> f64 {
-        if self.is_pin { 1.0 } else { self.middle[0].distance(self.middle[1]) }
+        if self.is_pin {
+            1.0
+        } else {
+            self.middle[0].distance(self.middle[1])
+        }
     }
 
     fn outline(&self) -> Vec<DVec2> {
         let [from, to] = self.middle;
-        let [near, far] = self.widths.map(|width| (to - from).perp().normalize_or_zero() * width / 2.0);
+        let [near, far] = self
+            .widths
+            .map(|width| (to - from).perp().normalize_or_zero() * width / 2.0);
         vec![from - near, to - far, to + far, from + near]
     }
 }
@@ -51,26 +59,43 @@ pub struct Narrows {
     pub thin_share: f64,
 }
 
-pub fn narrows(study: &Study) -> Narrows {
+pub fn narrows(study: &LayerContext) -> Narrows {
     let stack = study.stack;
-    let most = (MOST_STRIPS / stack.slabs.len().max(1)).max(16);
+    let most = (MAX_STRIPS / stack.slabs.len().max(1)).max(16);
     let found = stack.map_slabs(study.progress, |slab, layer, _| {
         let (walls, slits) = strips_of(layer, study.line_mm());
-        let thin_outline = walls.iter().map(|strip| 2.0 * strip.middle[0].distance(strip.middle[1]));
-        let outlines = DVec2::new(thin_outline.sum(), layer.pieces.iter().map(Region::perimeter).sum());
-        ((longest(walls, most), longest(slits, most)), outlines * stack.slabs[slab].layers.len() as f64)
+        let thin_outline = walls
+            .iter()
+            .map(|strip| 2.0 * strip.middle[0].distance(strip.middle[1]));
+        let outlines = DVec2::new(
+            thin_outline.sum(),
+            layer.pieces.iter().map(Region::perimeter).sum(),
+        );
+        (
+            (longest(walls, most), longest(slits, most)),
+            outlines * stack.slabs[slab].layers.len() as f64,
+        )
     });
     let ((walls, slits), outlines): ((Vec<_>, Vec<_>), Vec<DVec2>) = found.into_iter().unzip();
     let runs = |strips: &[Vec<Strip>]| {
-        let groups = cluster(strips, study.line_mm().max(1.5 * stack.layer_mm), |slab, item| {
-            [strips[slab][item].middle].into_iter()
-        });
-        groups.par_iter().filter_map(|group| Run::unless_it_runs_out(study, group)).collect::<Vec<_>>()
+        let groups = cluster(
+            strips,
+            study.line_mm().max(1.5 * stack.layer_mm),
+            |slab, item| [strips[slab][item].middle].into_iter(),
+        );
+        groups
+            .par_iter()
+            .filter_map(|group| Run::unless_it_runs_out(study, group))
+            .collect::<Vec<_>>()
     };
-    let walls = runs(&walls).into_iter().filter_map(|run| run.into_wall(study));
+    let walls = runs(&walls)
+        .into_iter()
+        .filter_map(|run| run.into_wall(study));
     let outlines: DVec2 = outlines.iter().sum();
     Narrows {
-        features: walls.chain(runs(&slits).into_iter().filter_map(Run::into_slit)).collect(),
+        features: walls
+            .chain(runs(&slits).into_iter().filter_map(Run::into_slit))
+            .collect(),
         thin_share: outlines.x / outlines.y.max(f64::MIN_POSITIVE),
     }
 }
@@ -101,9 +126,14 @@ fn strips_of(layer: &Layer, line_mm: f64) -> (Vec<Strip>, Vec<Strip>) {
             });
         }
     }
-    let directions: Vec<DVec2> = edges.iter().map(|[from, to]| (to - from).normalize_or_zero()).collect();
-    let boxes: Vec<Bounds> =
-        edges.iter().map(|edge| flat_bounds(edge).grown(line_mm.max(SLIT_MM) / 2.0)).collect();
+    let directions: Vec<DVec2> = edges
+        .iter()
+        .map(|[from, to]| (to - from).normalize_or_zero())
+        .collect();
+    let boxes: Vec<Bounds> = edges
+        .iter()
+        .map(|edge| flat_bounds(edge).grown(line_mm.max(SLIT_MM) / 2.0))
+        .collect();
     overlapping_pairs(&boxes, |a, b| {
         if directions[a].dot(directions[b]) < OPPOSITE_COSINE {
             let along = (directions[a] - directions[b]).normalize();
@@ -115,24 +145,42 @@ fn strips_of(layer: &Layer, line_mm: f64) -> (Vec<Strip>, Vec<Strip>) {
 }
 
 /// Where `second` lies on the left (`side` 1) or the right (−1) of `first`, and nearer than `limit`.
-fn strip_between(first: Segment, second: Segment, along: DVec2, side: f64, limit: f64) -> Option<Strip> {
+fn strip_between(
+    first: Segment,
+    second: Segment,
+    along: DVec2,
+    side: f64,
+    limit: f64,
+) -> Option<Strip> {
     let point_at = |[from, to]: Segment, position: f64| {
         from.lerp(to, (position - from.dot(along)) / (to - from).dot(along))
     };
-    let width_at =
-        |position: f64| side * along.perp_dot(point_at(second, position) - point_at(first, position));
-    let (start, end) =
-        (first[0].dot(along).max(second[1].dot(along)), first[1].dot(along).min(second[0].dot(along)));
+    let width_at = |position: f64| {
+        side * along.perp_dot(point_at(second, position) - point_at(first, position))
+    };
+    let (start, end) = (
+        first[0].dot(along).max(second[1].dot(along)),
+        first[1].dot(along).min(second[0].dot(along)),
+    );
     if end <= start {
         return None;
     }
-    let mut ends = vec![DVec3::new(start, width_at(start), 0.0), DVec3::new(end, width_at(end), 0.0)];
+    let mut ends = vec![
+        DVec3::new(start, width_at(start), 0.0),
+        DVec3::new(end, width_at(end), 0.0),
+    ];
     clip(&mut ends, |end| end.y);
     clip(&mut ends, |end| limit - end.y);
-    let ends =
-        [ends.iter().min_by(|a, b| a.x.total_cmp(&b.x))?, ends.iter().max_by(|a, b| a.x.total_cmp(&b.x))?];
+    let ends = [
+        ends.iter().min_by(|a, b| a.x.total_cmp(&b.x))?,
+        ends.iter().max_by(|a, b| a.x.total_cmp(&b.x))?,
+    ];
     let middle = ends.map(|end| point_at(first, end.x).midpoint(point_at(second, end.x)));
-    (ends[1].x > ends[0].x).then_some(Strip { middle, widths: ends.map(|end| end.y), is_pin: false })
+    (ends[1].x > ends[0].x).then_some(Strip {
+        middle,
+        widths: ends.map(|end| end.y),
+        is_pin: false,
+    })
 }
 
 /// Adjoining strips.
@@ -147,7 +195,7 @@ struct Run {
 }
 
 impl Run {
-    fn unless_it_runs_out(study: &Study, strips: &[(usize, &Strip)]) -> Option<Self> {
+    fn unless_it_runs_out(study: &LayerContext, strips: &[(usize, &Strip)]) -> Option<Self> {
         let layers_in = |slab: usize| study.stack.slabs[slab].layers.clone();
         let layers = layers_in(strips.first()?.0).start..layers_in(strips.last()?.0).end;
         if layers.len() <= RIDGE_LAYERS {
@@ -159,7 +207,9 @@ impl Run {
         for &(slab, strip) in strips {
             let weight = strip.length() * layers_in(slab).len() as f64;
             let [from, to] = strip.widths;
-            samples.extend([0.1, 0.3, 0.5, 0.7, 0.9].map(|share| (from + (to - from) * share, weight / 5.0)));
+            samples.extend(
+                [0.1, 0.3, 0.5, 0.7, 0.9].map(|share| (from + (to - from) * share, weight / 5.0)),
+            );
             total += weight;
             in_pins += if strip.is_pin { weight } else { 0.0 };
         }
@@ -178,42 +228,72 @@ impl Run {
             .filter(|(width, _)| (width - median).abs() <= PLATEAU * median)
             .map(|sample| sample.1)
             .sum();
-        if width_at(0.09) < LEAST_TAPER * width_at(0.91) && on_plateau < total / 2.0 {
+        if width_at(0.09) < MIN_TAPER * width_at(0.91) && on_plateau < total / 2.0 {
             return None;
         }
         let is_pin = in_pins > total / 2.0;
-        let across = if is_pin { 1.0 } else { extent(strips.iter().flat_map(|(_, strip)| strip.middle)) };
+        let across = if is_pin {
+            1.0
+        } else {
+            extent(strips.iter().flat_map(|(_, strip)| strip.middle))
+        };
         let mark = |same: &[(usize, &Strip)]| {
-            study.mark(same[0].0, Region { loops: same.iter().map(|(_, strip)| strip.outline()).collect() })
+            study.mark(
+                same[0].0,
+                Region {
+                    loops: same.iter().map(|(_, strip)| strip.outline()).collect(),
+                },
+            )
         };
         Some(Self {
             marks: strips.chunk_by(|a, b| a.0 == b.0).map(mark).collect(),
             width_mm: median,
             length_mm: total / layers.len() as f64,
-            height_mm: study.height_of(layers.len()).min(total * study.stack.layer_mm / across),
+            height_mm: study
+                .height_of(layers.len())
+                .min(total * study.stack.layer_mm / across),
             is_pin,
         })
     }
 
     fn size(&self) -> String {
-        let (length, height) = (readable::length(self.length_mm), readable::length(self.height_mm));
-        if self.is_pin { format!("a pin {height} tall") } else { format!("{length} long and {height} tall") }
+        let (length, height) = (
+            readable::length(self.length_mm),
+            readable::length(self.height_mm),
+        );
+        if self.is_pin {
+            format!("a pin {height} tall")
+        } else {
+            format!("{length} long and {height} tall")
+        }
     }
 
-    fn into_wall(self, study: &Study) -> Option<Feature> {
+    fn into_wall(self, study: &LayerContext) -> Option<Feature> {
         let (is_long, is_tall) = (self.length_mm >= FEATURE_MM, self.height_mm >= FEATURE_MM);
         let kind = if self.width_mm < study.least_mm() {
-            let is_a_fin = self.height_mm > study.height_of(RIDGE_LAYERS) + TIE_MM && is_long && !self.is_pin;
+            let is_a_fin =
+                self.height_mm > study.height_of(RIDGE_LAYERS) + TIE_MM && is_long && !self.is_pin;
             (is_a_fin || (is_tall && is_long)).then_some(Kind::LostFeatures)?
         } else {
             (is_long && is_tall).then_some(Kind::ThinWalls)?
         };
-        let detail = format!("{}; {}", study.printer.describe_wall(self.width_mm), self.size());
-        Some(Feature { thickness_mm: Some(self.width_mm), ..Feature::new(kind, self.marks, detail) })
+        let detail = format!(
+            "{}; {}",
+            study.printer.describe_wall(self.width_mm),
+            self.size()
+        );
+        Some(Feature {
+            thickness_mm: Some(self.width_mm),
+            ..Feature::new(kind, self.marks, detail)
+        })
     }
 
     fn into_slit(self) -> Option<Feature> {
-        let detail = format!("a slit of {}, {}", readable::length(self.width_mm), self.size());
+        let detail = format!(
+            "a slit of {}, {}",
+            readable::length(self.width_mm),
+            self.size()
+        );
         let is_a_slit = FUSING_SLITS_MM.contains(&self.width_mm)
             && self.length_mm >= FEATURE_MM
             && self.height_mm >= FEATURE_MM;

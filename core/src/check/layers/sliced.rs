@@ -50,7 +50,10 @@ impl Sliced {
         let mut picture = LayerPicture::default();
         for class in &self.classes {
             let stack = &class.stack;
-            for member in class.members.iter().filter(|member| member.parts.iter().any(|&part| accept(part)))
+            for member in class
+                .members
+                .iter()
+                .filter(|member| member.parts.iter().any(|&part| accept(part)))
             {
                 let height = z_mm - member.world_from_stack.translation.z;
                 let index = (height / stack.layer_mm) as usize;
@@ -65,12 +68,21 @@ impl Sliced {
                 if index > 0 {
                     let below = stack.layer(index - 1);
                     picture.below.add_outline(&below.pieces, world_from_plane);
-                    picture.below.add_caps(&below.whole().pieces_outside(&layer.whole()), world_from_plane);
+                    picture.below.add_caps(
+                        &below.whole().pieces_outside(&layer.whole()),
+                        world_from_plane,
+                    );
                 }
                 for feature in &class.features {
-                    let marks = feature.marks.iter().filter(|mark| mark.layers.contains(&index));
+                    let marks = feature
+                        .marks
+                        .iter()
+                        .filter(|mark| mark.layers.contains(&index));
                     let mut region: Region = marks.map(|mark| &mark.region).collect();
-                    if feature.kind == Kind::TightGaps && feature.point.is_some() && !region.is_empty() {
+                    if feature.kind == Kind::TightGaps
+                        && feature.point.is_some()
+                        && !region.is_empty()
+                    {
                         // A gap between bodies was measured in space, so its mark is only the box round it.
                         region = layer
                             .whole()

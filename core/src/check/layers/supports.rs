@@ -3,7 +3,7 @@
 //! Each layer's part that leans past the limit is a *ledge*, and ledges that adjoin are one overhang. Points
 //! of it are then tried: how far out they are, and whether a line through them is held at both ends.
 
-use super::feature::{Feature, Mark, RESTING_LAYERS, Study};
+use super::feature::{Feature, LayerContext, Mark, RESTING_LAYERS};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
@@ -26,7 +26,7 @@ const DIRECTIONS: usize = 24;
 /// Points are tried this far inside a ledge's outline, where a line would run.
 const INSET_MM: f64 = 0.2;
 
-pub fn overhangs(study: &Study) -> Vec<Feature> {
+pub fn overhangs(study: &LayerContext) -> Vec<Feature> {
     let (stack, descent) = (study.stack, study.printer.overhang_descent().min(0.9999));
     let allowance = stack.layer_mm * descent.asin().tan();
     let leaning = stack.printed.layers_with(|rise| -rise > descent);
@@ -36,21 +36,31 @@ pub fn overhangs(study: &Study) -> Vec<Feature> {
         if layer == 0 || !(leaning[layer] || undercut.iter().any(|layers| layers[layer])) {
             return Vec::new();
         }
-        let mut ledges = here.whole().pieces_outside(&below.whole().grown(allowance + SLACK_MM));
+        let mut ledges = here
+            .whole()
+            .pieces_outside(&below.whole().grown(allowance + SLACK_MM));
         ledges.retain(|ledge| ledge.hydraulic_diameter() > SLACK_MM);
         ledges
     });
-    let groups = cluster(&ledges, allowance + 3.0 * SLACK_MM, |slab, item| ledges[slab][item].edges());
+    let groups = cluster(&ledges, allowance + 3.0 * SLACK_MM, |slab, item| {
+        ledges[slab][item].edges()
+    });
     groups
         .par_iter()
         .filter_map(|group| {
-            Overhang { study, allowance, ledges: group, layers: FxHashMap::default() }.judge()
+            Overhang {
+                study,
+                allowance,
+                ledges: group,
+                layers: FxHashMap::default(),
+            }
+            .judge()
         })
         .collect()
 }
 
 struct Overhang<'a> {
-    study: &'a Study<'a>,
+    study: &'a LayerContext<'a>,
     /// How far a layer may stand out over the one below.
     allowance: f64,
     ledges: &'a [(usize, &'a Region)],
@@ -61,7 +71,10 @@ struct Overhang<'a> {
 impl Overhang<'_> {
     fn layer(&mut self, layer: usize) -> Arc<Layer> {
         let stack = self.study.stack;
-        self.layers.entry(stack.slab_of(layer)).or_insert_with_key(|&slab| stack.slab_layer(slab)).clone()
+        self.layers
+            .entry(stack.slab_of(layer))
+            .or_insert_with_key(|&slab| stack.slab_layer(slab))
+            .clone()
     }
 
     fn judge(mut self) -> Option<Feature> {
@@ -81,7 +94,10 @@ impl Overhang<'_> {
         );
 
         let (mut longest_span, mut unheld) = (None::<f64>, None);
-        'ledges: for (slab, ledge) in tried.into_iter().filter(|_| !self.study.progress.is_cancelled()) {
+        'ledges: for (slab, ledge) in tried
+            .into_iter()
+            .filter(|_| !self.study.progress.is_cancelled())
+        {
             let layer = layer_of(slab);
             let edges = longest_edges(ledge);
             for point in edges.iter().flat_map(|&edge| points_inside(ledge, edge)) {
@@ -96,7 +112,10 @@ impl Overhang<'_> {
         }
         let mark = |same: &[(usize, &Region)]| {
             let layer = layer_of(same[0].0);
-            Mark { layers: layer..layer + 1, region: same.iter().map(|(_, ledge)| *ledge).collect() }
+            Mark {
+                layers: layer..layer + 1,
+                region: same.iter().map(|(_, ledge)| *ledge).collect(),
+            }
         };
         let marks = || self.ledges.chunk_by(|a, b| a.0 == b.0).map(mark).collect();
         let area = readable::area(self.ledges.iter().map(|(_, ledge)| ledge.area()).sum());
@@ -121,8 +140,12 @@ impl Overhang<'_> {
         let mut drops = std::iter::successors(Some(1), |drop| Some(drop * 3))
             .take_while(|&drop| drop < depth)
             .chain([depth]);
-        drops.any(|drop| !self.layer(layer - drop).reaches(point, NARROW_MM + self.allowance * drop as f64))
-            && !(2..=layer.min(RESTING_LAYERS + 1)).any(|drop| self.layer(layer - drop).contains(point))
+        drops.any(|drop| {
+            !self
+                .layer(layer - drop)
+                .reaches(point, NARROW_MM + self.allowance * drop as f64)
+        }) && !(2..=layer.min(RESTING_LAYERS + 1))
+            .any(|drop| self.layer(layer - drop).contains(point))
     }
 
     /// The length of a line through the point that ends on the layer below both ways, and is roofed over:
@@ -130,17 +153,24 @@ impl Overhang<'_> {
     fn bridge_through(&mut self, point: DVec2, layer: usize, edges: &[Segment]) -> Option<f64> {
         let longest = self.study.printer.bridge_mm();
         let anchors = self.layer(layer - 1).edges_near(point, longest);
-        let own = edges.iter().map(|[from, to]| (to - from).normalize_or(DVec2::X));
+        let own = edges
+            .iter()
+            .map(|[from, to]| (to - from).normalize_or(DVec2::X));
         let first = own.clone().next()?;
         let evenly = (1..DIRECTIONS).map(|step| {
-            first.rotate(DVec2::from_angle(std::f64::consts::PI * step as f64 / DIRECTIONS as f64))
+            first.rotate(DVec2::from_angle(
+                std::f64::consts::PI * step as f64 / DIRECTIONS as f64,
+            ))
         });
         let line = |direction: DVec2| {
             let [back, ahead] = reach_both_ways(anchors.iter().copied(), point, direction);
             (back + ahead <= longest).then(|| [point - direction * back, point + direction * ahead])
         };
         let mut lines: Vec<Segment> = own.chain(evenly).filter_map(line).collect();
-        lines.sort_by(|a, b| a[0].distance_squared(a[1]).total_cmp(&b[0].distance_squared(b[1])));
+        lines.sort_by(|a, b| {
+            a[0].distance_squared(a[1])
+                .total_cmp(&b[0].distance_squared(b[1]))
+        });
         let roofed = lines.into_iter().find(|&[from, to]| {
             let rise = (from.distance(to) / 2.0 / self.study.stack.layer_mm).ceil() as usize;
             let rises = || {
@@ -150,7 +180,9 @@ impl Overhang<'_> {
             };
             [0.5, 0.3, 0.7, 0.1, 0.9, 0.4, 0.6, 0.2, 0.8]
                 .iter()
-                .all(|&share| rises().any(|step| self.layer(layer + step).contains(from.lerp(to, share))))
+                .all(|&share| {
+                    rises().any(|step| self.layer(layer + step).contains(from.lerp(to, share)))
+                })
         });
         roofed.map(|[from, to]| from.distance(to))
     }
@@ -159,11 +191,18 @@ impl Overhang<'_> {
 /// The longest few, and some from all round.
 fn longest_edges(ledge: &Region) -> Vec<Segment> {
     let mut edges: Vec<Segment> = ledge.edges().collect();
-    let spread: Vec<Segment> =
-        edges.iter().copied().step_by(edges.len().div_ceil(TRIED_EDGES / 2).max(1)).collect();
-    edges.sort_by_key(|[from, to]| std::cmp::Reverse((from.distance_squared(*to) as f32).to_bits()));
+    let spread: Vec<Segment> = edges
+        .iter()
+        .copied()
+        .step_by(edges.len().div_ceil(TRIED_EDGES / 2).max(1))
+        .collect();
+    edges
+        .sort_by_key(|[from, to]| std::cmp::Reverse((from.distance_squared(*to) as f32).to_bits()));
     edges.truncate(TRIED_EDGES / 2);
-    let more: Vec<Segment> = spread.into_iter().filter(|edge| !edges.contains(edge)).collect();
+    let more: Vec<Segment> = spread
+        .into_iter()
+        .filter(|edge| !edges.contains(edge))
+        .collect();
     [edges, more].concat()
 }
 
@@ -171,11 +210,19 @@ fn longest_edges(ledge: &Region) -> Vec<Segment> {
 fn points_inside(ledge: &Region, [from, to]: Segment) -> [DVec2; 3] {
     let inward = (to - from).perp().normalize_or_zero();
     let across = |on_edge: DVec2| {
-        reach_both_ways(ledge.edges(), on_edge + inward * 1e-3, inward)[1].min(f64::from(f32::MAX)) / 2.0
+        reach_both_ways(ledge.edges(), on_edge + inward * 1e-3, inward)[1].min(f64::from(f32::MAX))
+            / 2.0
     };
-    let (near_start, middle) = (from.move_towards(from.midpoint(to), INSET_MM), from.midpoint(to));
+    let (near_start, middle) = (
+        from.move_towards(from.midpoint(to), INSET_MM),
+        from.midpoint(to),
+    );
     let (at_start, at_middle) = (across(near_start), across(middle));
-    let halfway = if ledge.contains(middle + inward * at_middle) { at_middle } else { 0.0 };
+    let halfway = if ledge.contains(middle + inward * at_middle) {
+        at_middle
+    } else {
+        0.0
+    };
     [
         middle + inward * at_middle.min(INSET_MM),
         middle + inward * halfway,

@@ -7,7 +7,7 @@ use super::surface::Surface;
 use crate::base::{Error, Progress, Result, position_key};
 use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
 use crate::mesh::oriented_identity;
-use crate::model::{Shape, meeting_pairs};
+use crate::shape::{Shape, meeting_pairs};
 use glam::DVec3;
 use manifold_rust::cancel::CancelToken;
 use manifold_rust::linalg::Vec3;
@@ -23,7 +23,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 /// It takes about a kilobyte for each, so shells of more triangles are left as they are.
-const MOST_TRIANGLES: usize = 4_000_000;
+const MAX_TRIANGLES: usize = 4_000_000;
 /// One of its recursions goes as deep as there are cuts in a triangle.
 const STACK_BYTES: usize = 512 << 20;
 
@@ -49,24 +49,40 @@ struct Piece {
 
 /// Replaces `triangles`, which are whole shells, by the surface of what they fill. Returns whether that worked,
 /// which it does not for an open shell; if not, nothing has changed.
-pub fn rebuild(surface: &mut Surface, triangles: &[u32], fill: Fill, progress: &Progress) -> Result<bool> {
+pub fn rebuild(
+    surface: &mut Surface,
+    triangles: &[u32],
+    fill: Fill,
+    progress: &Progress,
+) -> Result<bool> {
     let shells = surface.shape.shells();
     let is_open = |&id: &u32| {
-        shells.list.get(shells.of_triangle[id as usize] as usize).is_some_and(|shell| !shell.closed)
+        shells
+            .list
+            .get(shells.of_triangle[id as usize] as usize)
+            .is_some_and(|shell| !shell.closed)
     };
-    if triangles.len() > MOST_TRIANGLES || triangles.iter().any(is_open) {
+    if triangles.len() > MAX_TRIANGLES || triangles.iter().any(is_open) {
         return Ok(false);
     }
     let is_tangled = tangled_triangles(&surface.shape, progress);
-    let (tangled, clear): (Vec<u32>, Vec<u32>) = triangles.iter().partition(|&&id| is_tangled[id as usize]);
+    let (tangled, clear): (Vec<u32>, Vec<u32>) =
+        triangles.iter().partition(|&&id| is_tangled[id as usize]);
     let (mesh, sources) = (surface.mesh(), [&tangled[..], &clear].concat());
     let corners = |&id: &u32| mesh.points(id).map(|point| Vec3::from(point.to_array()));
-    let soup = Soup { triangles: sources.iter().map(corners).collect(), tangled: tangled.len() };
-    let Some(pieces) = run_apart(soup, fill, progress)? else { return Ok(false) };
+    let soup = Soup {
+        triangles: sources.iter().map(corners).collect(),
+        tangled: tangled.len(),
+    };
+    let Some(pieces) = run_apart(soup, fill, progress)? else {
+        return Ok(false);
+    };
 
     let mut vertices = FxHashMap::default();
     for vertex in triangles.iter().flat_map(|&id| mesh.triangles[id as usize]) {
-        vertices.entry(position_key(mesh.position(vertex))).or_insert(vertex);
+        vertices
+            .entry(position_key(mesh.position(vertex)))
+            .or_insert(vertex);
     }
     for piece in pieces {
         let positions = &mut surface.shape.mesh_mut().positions;
@@ -102,8 +118,17 @@ fn tangled_triangles(shape: &Shape, progress: &Progress) -> Vec<bool> {
         });
         near.into_iter().chain([thin])
     };
-    let thin: Vec<u32> = shape.shells().degenerate.par_iter().flat_map_iter(with_those_it_meets).collect();
-    for id in meeting_pairs(shape, progress).into_flattened().into_iter().chain(thin) {
+    let thin: Vec<u32> = shape
+        .shells()
+        .degenerate
+        .par_iter()
+        .flat_map_iter(with_those_it_meets)
+        .collect();
+    for id in meeting_pairs(shape, progress)
+        .into_flattened()
+        .into_iter()
+        .chain(thin)
+    {
         is_tangled[id as usize] = true;
     }
     for &(kept, copy) in &shape.bvh().copies {
@@ -117,7 +142,9 @@ fn run_apart(soup: Soup, fill: Fill, progress: &Progress) -> Result<Option<Vec<P
     let ((sender, result), token) = (channel(), CancelToken::new());
     let own_token = token.clone();
     let work = move || _ = sender.send(soup.outside(fill, &own_token));
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(work)?;
     while !progress.is_cancelled() {
         match result.recv_timeout(Duration::from_millis(20)) {
             Err(RecvTimeoutError::Timeout) => {}
@@ -141,7 +168,10 @@ impl Soup {
         if !cells::inconsistent_walls(&complex, &windings).is_empty() {
             return None;
         }
-        self.simplified(&graph, &cells::extract(&graph, &complex, &windings, OpType::Add, rule))
+        self.simplified(
+            &graph,
+            &cells::extract(&graph, &complex, &windings, OpType::Add, rule),
+        )
     }
 
     /// Without the vertices that only cuts by buried triangles made.
@@ -152,30 +182,65 @@ impl Soup {
     ) -> Option<Vec<Piece>> {
         // Each triangle is a face of its own, so that pieces of two are never merged.
         let mesh_id = Manifold::reserve_ids(1) as i32;
-        let face = |id: i32| TriRef { mesh_id, original_id: mesh_id, face_id: id, coplanar_id: id };
+        let face = |id: i32| TriRef {
+            mesh_id,
+            original_id: mesh_id,
+            face_id: id,
+            coplanar_id: id,
+        };
         let faces = RefCtx {
-            tri_ref: [(0..self.triangles.len() as i32).map(face).collect(), Vec::new()],
-            relations: [(mesh_id, Relation { original_id: mesh_id, ..Relation::default() })].into(),
+            tri_ref: [
+                (0..self.triangles.len() as i32).map(face).collect(),
+                Vec::new(),
+            ],
+            relations: [(
+                mesh_id,
+                Relation {
+                    original_id: mesh_id,
+                    ..Relation::default()
+                },
+            )]
+            .into(),
             expect_flip: [false; 2],
         };
-        let solid = assemble_with_refs(kept, &graph.verts, &graph.verts_f64, |_| true, None, Some(&faces));
+        let solid = assemble_with_refs(
+            kept,
+            &graph.verts,
+            &graph.verts_f64,
+            |_| true,
+            None,
+            Some(&faces),
+        );
         if solid.status() != Status::NoError || solid.is_empty() {
             return None;
         }
         let mesh = solid.get_mesh_gl64(-1);
-        let point =
-            |vertex: u64| DVec3::from_slice(&mesh.vert_properties[(vertex * mesh.num_prop) as usize..]);
+        let point = |vertex: u64| {
+            DVec3::from_slice(&mesh.vert_properties[(vertex * mesh.num_prop) as usize..])
+        };
         let piece = |(index, corners): (usize, &[u64; 3])| {
             let source = *mesh.face_id.get(index)? as usize;
-            (source < self.triangles.len()).then(|| Piece { source, corners: corners.map(point) })
+            (source < self.triangles.len()).then(|| Piece {
+                source,
+                corners: corners.map(point),
+            })
         };
-        mesh.tri_verts.as_chunks().0.iter().enumerate().map(piece).collect()
+        mesh.tri_verts
+            .as_chunks()
+            .0
+            .iter()
+            .enumerate()
+            .map(piece)
+            .collect()
     }
 
     /// Into pieces that meet only at their edges.
     fn cut(&self, token: &CancelToken) -> Option<IntersectionGraph> {
-        let mut graph =
-            intersection_graph::build_graph_with_token(&self.triangles[..self.tangled], &[], Some(token))?;
+        let mut graph = intersection_graph::build_graph_with_token(
+            &self.triangles[..self.tangled],
+            &[],
+            Some(token),
+        )?;
         let mut numbers = VertInterner::default();
         // They are all different, and so keep their numbers.
         for vertex in &graph.verts {
@@ -183,8 +248,17 @@ impl Soup {
         }
         for (tri, corners) in self.triangles.iter().enumerate().skip(self.tangled) {
             let vi = corners.map(|corner| numbers.intern_f64(corner));
-            graph.pieces.push(intersection_graph::Piece { mesh: 0, tri, vi, flipped: false });
+            graph.pieces.push(intersection_graph::Piece {
+                mesh: 0,
+                tri,
+                vi,
+                flipped: false,
+            });
         }
-        Some(IntersectionGraph { verts: numbers.verts, verts_f64: numbers.verts_f64, ..graph })
+        Some(IntersectionGraph {
+            verts: numbers.verts,
+            verts_f64: numbers.verts_f64,
+            ..graph
+        })
     }
 }

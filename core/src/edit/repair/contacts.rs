@@ -15,7 +15,11 @@ pub fn part_edges(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
     while std::mem::take(&mut has_skipped) {
         let (mesh, edges) = (surface.mesh(), surface.shape.edges());
         let (mut wedges, mut taken) = (Vec::new(), FxHashSet::default());
-        for edge in edges.irregular.iter().filter(|edge| edge.is_non_manifold() && edge.is_balanced()) {
+        for edge in edges
+            .irregular
+            .iter()
+            .filter(|edge| edge.is_non_manifold() && edge.is_balanced())
+        {
             let mut corners: Vec<u32> = edges.around(edge.corner).collect();
             if corners.iter().any(|corner| taken.contains(&(corner / 3))) {
                 has_skipped = true;
@@ -23,7 +27,10 @@ pub fn part_edges(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
             }
             let [from, to] = mesh.edge_points(edge.corner);
             let axis = (to - from).normalize_or(DVec3::Z);
-            let (x, y) = (axis.any_orthonormal_vector(), axis.cross(axis.any_orthonormal_vector()));
+            let (x, y) = (
+                axis.any_orthonormal_vector(),
+                axis.cross(axis.any_orthonormal_vector()),
+            );
             let angle = |&corner: &u32| {
                 let tip = mesh.position(mesh.vertex_at(previous_corner(corner))) - from;
                 DVec2::new(x.dot(tip), y.dot(tip)).to_angle()
@@ -34,13 +41,21 @@ pub fn part_edges(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
             let first = usize::from(runs_along(corners[0]));
             corners.rotate_left(first);
             let pairs = corners.as_chunks::<2>().0;
-            if pairs.iter().all(|&[begins, ends]| !runs_along(begins) && runs_along(ends)) {
+            if pairs
+                .iter()
+                .all(|&[begins, ends]| !runs_along(begins) && runs_along(ends))
+            {
                 taken.extend(corners.iter().map(|corner| corner / 3));
                 places.push(Bounds::EMPTY.with(from).with(to));
                 for pair in pairs {
-                    let outward: DVec3 =
-                        pair.iter().map(|corner| triangle::normal(mesh.points(corner / 3))).sum();
-                    wedges.push((*pair, from.midpoint(to) - outward.normalize_or_zero() * hair));
+                    let outward: DVec3 = pair
+                        .iter()
+                        .map(|corner| triangle::normal(mesh.points(corner / 3)))
+                        .sum();
+                    wedges.push((
+                        *pair,
+                        from.midpoint(to) - outward.normalize_or_zero() * hair,
+                    ));
                 }
             }
         }
@@ -63,10 +78,16 @@ pub fn part_edges(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
 pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
     let (mesh, edges) = (surface.mesh(), surface.shape.edges());
     let is_closed = |&&corner: &&u32| {
-        surface.shape.shells().list[surface.shape.shells().of_triangle[corner as usize / 3] as usize].closed
+        surface.shape.shells().list
+            [surface.shape.shells().of_triangle[corner as usize / 3] as usize]
+            .closed
     };
-    let mut pinched: BTreeMap<u32, Vec<u32>> =
-        edges.pinches.iter().filter(is_closed).map(|&corner| (mesh.vertex_at(corner), Vec::new())).collect();
+    let mut pinched: BTreeMap<u32, Vec<u32>> = edges
+        .pinches
+        .iter()
+        .filter(is_closed)
+        .map(|&corner| (mesh.vertex_at(corner), Vec::new()))
+        .collect();
     if pinched.is_empty() {
         return Vec::new();
     }
@@ -80,7 +101,10 @@ pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
         let slots: FxHashMap<u32, u32> = corners.iter().map(|corner| corner / 3).zip(0..).collect();
         let mut sets = DisjointSets::new(corners.len());
         for (slot, &corner) in (0..).zip(corners) {
-            for &other in edges.around(corner).filter_map(|other| slots.get(&(other / 3))) {
+            for &other in edges
+                .around(corner)
+                .filter_map(|other| slots.get(&(other / 3)))
+            {
                 sets.join(slot, other);
             }
         }
@@ -94,7 +118,11 @@ pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
             let sum: glam::DVec4 = fan.iter().map(sector).sum();
             ((sum.truncate() / sum.w.max(f64::MIN_POSITIVE)), fan)
         };
-        let mut fans: Vec<_> = sets.into_groups(corners.iter().copied()).into_iter().map(with_axis).collect();
+        let mut fans: Vec<_> = sets
+            .into_groups(corners.iter().copied())
+            .into_iter()
+            .map(with_axis)
+            .collect();
         fans.sort_by(|a, b| a.0.length_squared().total_cmp(&b.0.length_squared()));
         moves.extend(
             fans.into_iter()
@@ -102,7 +130,10 @@ pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
                 .map(|(axis, fan)| (mesh.position(vertex) + axis.normalize_or_zero() * hair, fan)),
         );
     }
-    let places = pinched.keys().map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))).collect();
+    let places = pinched
+        .keys()
+        .map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex)))
+        .collect();
     let mesh = surface.shape.mesh_mut();
     for (position, fan) in moves {
         for corner in fan {
@@ -123,8 +154,9 @@ pub fn draw_back(surface: &mut Surface, triangles: &[u32], hair: f64) {
         .collect();
     for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
         if let Some(normal) = normals.get_mut(vertex) {
-            let [ahead, behind] =
-                mesh.edge_points(next_corner(corner)).map(|end| end - mesh.position(*vertex));
+            let [ahead, behind] = mesh
+                .edge_points(next_corner(corner))
+                .map(|end| end - mesh.position(*vertex));
             *normal += ahead.cross(behind).normalize_or_zero()
                 * ahead.cross(behind).length().atan2(ahead.dot(behind));
         }

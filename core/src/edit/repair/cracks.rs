@@ -1,6 +1,6 @@
 //! Closing cracks and T-junctions. Only open edges are looked at, and the least distance is tried first.
 
-use super::surface::{ROUNDING_SHARE, Surface, undirected};
+use super::surface::{ROUNDING_FRACTION, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
@@ -41,9 +41,17 @@ impl Rim {
         ends.dedup_by_key(|end| end.0);
         let (vertices, longest): (Vec<u32>, Vec<f64>) = ends.into_iter().unzip();
         let bvh = Bvh::of_boxes(
-            &vertices.iter().map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))).collect::<Vec<_>>(),
+            &vertices
+                .iter()
+                .map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex)))
+                .collect::<Vec<_>>(),
         );
-        (!corners.is_empty()).then_some(Self { corners, vertices, longest, bvh })
+        (!corners.is_empty()).then_some(Self {
+            corners,
+            vertices,
+            longest,
+            bvh,
+        })
     }
 
     fn edges(&self, mesh: &Mesh) -> impl Iterator<Item = [u32; 2]> {
@@ -53,9 +61,15 @@ impl Rim {
 
 /// How many stay open once equal ones pair off.
 fn left_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
-    let mut edges: Vec<_> = edges.filter(|[from, to]| from != to).map(undirected).collect();
+    let mut edges: Vec<_> = edges
+        .filter(|[from, to]| from != to)
+        .map(undirected)
+        .collect();
     edges.par_sort_unstable();
-    edges.chunk_by(|a, b| a == b).filter(|same| same.len() % 2 == 1).count()
+    edges
+        .chunk_by(|a, b| a == b)
+        .filter(|same| same.len() % 2 == 1)
+        .count()
 }
 
 pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
@@ -64,18 +78,24 @@ pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
     let position = |slot: u32| mesh.position(rim.vertices[slot as usize]);
     let partners = |slot: u32| {
         let reach = |own: u32| tolerance.min(WIDTH_FOR_LENGTH * rim.longest[own as usize]);
-        let mut near = rim.bvh.items_near(&Bounds::EMPTY.with(position(slot)).grown(reach(slot)));
+        let mut near = rim
+            .bvh
+            .items_near(&Bounds::EMPTY.with(position(slot)).grown(reach(slot)));
         near.retain(|&other| {
-            other < slot && position(other).distance(position(slot)) <= reach(slot).min(reach(other))
+            other < slot
+                && position(other).distance(position(slot)) <= reach(slot).min(reach(other))
         });
         near.sort_unstable();
         near.truncate(8);
         near
     };
     let mut sets = DisjointSets::new(rim.vertices.len());
-    for (slot, near) in
-        (0..).zip((0..rim.vertices.len() as u32).into_par_iter().map(partners).collect::<Vec<_>>())
-    {
+    for (slot, near) in (0..).zip(
+        (0..rim.vertices.len() as u32)
+            .into_par_iter()
+            .map(partners)
+            .collect::<Vec<_>>(),
+    ) {
         for other in near {
             // A chain of near vertices must not carry one farther than the tolerance.
             if position(sets.find(other)).distance(position(sets.find(slot))) <= tolerance {
@@ -83,13 +103,20 @@ pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
             }
         }
     }
-    let joined =
-        (0..).zip(&rim.vertices).map(|(slot, &vertex)| (vertex, rim.vertices[sets.find(slot) as usize]));
-    let survivors: FxHashMap<u32, u32> = joined.filter(|(vertex, survivor)| vertex != survivor).collect();
-    let welded =
-        rim.edges(mesh).map(|edge| edge.map(|vertex| survivors.get(&vertex).copied().unwrap_or(vertex)));
+    let joined = (0..)
+        .zip(&rim.vertices)
+        .map(|(slot, &vertex)| (vertex, rim.vertices[sets.find(slot) as usize]));
+    let survivors: FxHashMap<u32, u32> = joined
+        .filter(|(vertex, survivor)| vertex != survivor)
+        .collect();
+    let welded = rim
+        .edges(mesh)
+        .map(|edge| edge.map(|vertex| survivors.get(&vertex).copied().unwrap_or(vertex)));
     if left_open(welded) < rim.corners.len() {
-        let moved = rim.vertices.iter().filter(|vertex| survivors.contains_key(vertex));
+        let moved = rim
+            .vertices
+            .iter()
+            .filter(|vertex| survivors.contains_key(vertex));
         log.note(
             RepairStep::CloseCracks,
             survivors.len(),
@@ -107,12 +134,16 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
     let Some(rim) = Rim::of(surface) else { return };
     let mesh = surface.mesh();
     let junctions = |&corner: &u32| {
-        let (edge, tip) = (undirected(mesh.edge(corner)), mesh.vertex_at(previous_corner(corner)));
+        let (edge, tip) = (
+            undirected(mesh.edge(corner)),
+            mesh.vertex_at(previous_corner(corner)),
+        );
         let [from, to] = edge.map(|vertex| mesh.position(vertex));
         // The split triangle must keep its facing, so the junction is far nearer than its tip.
         let reach = tolerance.min(
             WIDTH_FOR_LENGTH
-                * triangle::nearest_on_segment(from, to, mesh.position(tip)).distance(mesh.position(tip)),
+                * triangle::nearest_on_segment(from, to, mesh.position(tip))
+                    .distance(mesh.position(tip)),
         );
         let lies_on_it = |&vertex: &u32| {
             let on_edge = triangle::nearest_on_segment(from, to, mesh.position(vertex));
@@ -121,16 +152,30 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
                 && off <= reach
                 && off < WIDTH_FOR_LENGTH * on_edge.distance(from).min(on_edge.distance(to))
         };
-        let near = rim.bvh.items_near(&Bounds::EMPTY.with(from).with(to).grown(reach));
-        let mut between: Vec<u32> =
-            near.into_iter().map(|slot| rim.vertices[slot as usize]).filter(lies_on_it).collect();
-        between.sort_by(|&a, &b| mesh.position(a).distance(from).total_cmp(&mesh.position(b).distance(from)));
+        let near = rim
+            .bvh
+            .items_near(&Bounds::EMPTY.with(from).with(to).grown(reach));
+        let mut between: Vec<u32> = near
+            .into_iter()
+            .map(|slot| rim.vertices[slot as usize])
+            .filter(lies_on_it)
+            .collect();
+        between.sort_by(|&a, &b| {
+            mesh.position(a)
+                .distance(from)
+                .total_cmp(&mesh.position(b).distance(from))
+        });
         (!between.is_empty()).then_some((edge, between))
     };
     let found: Vec<([u32; 2], Vec<u32>)> = rim.corners.par_iter().filter_map(junctions).collect();
     let cuts: FxHashMap<[u32; 2], Vec<u32>> = found.iter().cloned().collect();
     let stitched = rim.edges(mesh).map(undirected).flat_map(|edge| {
-        let chain = [&edge[..1], cuts.get(&edge).map_or(&[], Vec::as_slice), &edge[1..]].concat();
+        let chain = [
+            &edge[..1],
+            cuts.get(&edge).map_or(&[], Vec::as_slice),
+            &edge[1..],
+        ]
+        .concat();
         (1..chain.len()).map(move |end| [chain[end - 1], chain[end]])
     });
     if left_open(stitched) < rim.corners.len() {
@@ -140,8 +185,10 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
             vertices().count(),
             vertices().map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))),
         );
-        log.max_deviation_mm +=
-            found.iter().map(|(edge, between)| bend(mesh, *edge, between)).fold(0.0, f64::max);
+        log.max_deviation_mm += found
+            .iter()
+            .map(|(edge, between)| bend(mesh, *edge, between))
+            .fold(0.0, f64::max);
         surface.split(&cuts);
     }
 }
@@ -149,8 +196,10 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
 /// How far an edge moves when it is led through the vertices `between`. The rounding of double precision is no move.
 fn bend(mesh: &Mesh, edge: [u32; 2], between: &[u32]) -> f64 {
     let [from, to] = edge.map(|vertex| mesh.position(vertex));
-    let rounding = ROUNDING_SHARE * from.abs().max(to.abs()).max_element();
+    let rounding = ROUNDING_FRACTION * from.abs().max(to.abs()).max_element();
     let points = between.iter().map(|&vertex| mesh.position(vertex));
     let offsets = points.map(|point| triangle::nearest_on_segment(from, to, point).distance(point));
-    offsets.filter(|&offset| offset > rounding).fold(0.0, f64::max)
+    offsets
+        .filter(|&offset| offset > rounding)
+        .fold(0.0, f64::max)
 }

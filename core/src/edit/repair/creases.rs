@@ -3,18 +3,18 @@
 use super::patch::Hole;
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::Mesh;
-use crate::model::Shape;
+use crate::shape::Shape;
 use glam::DVec3;
 
 /// The search takes quadratic time for each face.
-const MOST_SIDES: usize = 4000;
-const MOST_FACES: usize = 32;
+const MAX_SIDES: usize = 4000;
+const MAX_FACES: usize = 32;
 /// Points are in one plane within this share of their coordinates, which allows for a file with six digits.
-const PLANE_SHARE: f64 = 1e-5;
+const PLANE_FRACTION: f64 = 1e-5;
 /// Any three points are in a plane, so it takes four to show a face.
 const FEWEST_CORNERS: usize = 4;
 /// The ends of any two parallel edges are in a plane too, which may run through the part.
-const MOST_CHANCE_CORNERS: usize = 4;
+const MAX_CHANCE_CORNERS: usize = 4;
 /// Within about 2.5°.
 const PARALLEL_COSINE: f64 = 0.999;
 const CREASE_SAMPLES: u32 = 16;
@@ -30,27 +30,42 @@ struct Side {
 /// The flat faces, largest first, and then what is left.
 pub fn split(whole: &Hole, shape: &Shape) -> Vec<Hole> {
     let mesh = shape.mesh();
-    if whole.vertices.len() > MOST_SIDES || !whole.is_jagged(mesh) {
+    if whole.vertices.len() > MAX_SIDES || !whole.is_jagged(mesh) {
         return vec![whole.clone()];
     }
-    let side =
-        |(&from, &beside): (&u32, &u32)| Side { from, beside, normal: triangle::normal(mesh.points(beside)) };
+    let side = |(&from, &beside): (&u32, &u32)| Side {
+        from,
+        beside,
+        normal: triangle::normal(mesh.points(beside)),
+    };
     let mut rim: Vec<Side> = whole.vertices.iter().zip(&whole.beside).map(side).collect();
     let hole_of = |sides: &[Side]| {
         let (vertices, beside) = sides.iter().map(|side| (side.from, side.beside)).unzip();
         Hole::new(mesh, vertices, beside).part_of(whole)
     };
-    let tolerance = PLANE_SHARE * whole.bounds.max_abs_coordinate().max(whole.bounds.diagonal());
+    let tolerance = PLANE_FRACTION
+        * whole
+            .bounds
+            .max_abs_coordinate()
+            .max(whole.bounds.diagonal());
     let mut holes = Vec::new();
-    while holes.len() < MOST_FACES && !hole_of(&rim).is_flat() {
+    while holes.len() < MAX_FACES && !hole_of(&rim).is_flat() {
         let twice_round = rim.repeat(2);
-        let faces = flat_runs(&rim, mesh, tolerance).into_iter().filter_map(|run| {
-            let face = hole_of(&twice_round[run.clone()]);
-            let is_missing = is_missing_face(&face, &twice_round[run.start..run.end - 1]);
-            (is_missing && !crease_lies_on_surface(&face, shape, tolerance)).then_some((run, face))
-        });
-        let Some((run, face)) = faces.max_by(|a, b| a.1.area().total_cmp(&b.1.area())) else { break };
-        let crease = Side { normal: face.lid.normalize_or_zero(), ..rim[run.start] };
+        let faces = flat_runs(&rim, mesh, tolerance)
+            .into_iter()
+            .filter_map(|run| {
+                let face = hole_of(&twice_round[run.clone()]);
+                let is_missing = is_missing_face(&face, &twice_round[run.start..run.end - 1]);
+                (is_missing && !crease_lies_on_surface(&face, shape, tolerance))
+                    .then_some((run, face))
+            });
+        let Some((run, face)) = faces.max_by(|a, b| a.1.area().total_cmp(&b.1.area())) else {
+            break;
+        };
+        let crease = Side {
+            normal: face.lid.normalize_or_zero(),
+            ..rim[run.start]
+        };
         rim = [&[crease], &twice_round[run.end - 1..run.start + rim.len()]].concat();
         holes.push(face);
     }
@@ -60,10 +75,16 @@ pub fn split(whole: &Hole, shape: &Shape) -> Vec<Hole> {
 
 /// Whether one patch is better than those of `faces`, which are what [`split`] made of it.
 pub fn is_better_whole(whole: &Hole, faces: &[Hole], shape: &Shape) -> bool {
-    let [flat @ .., _rest] = faces else { return true };
-    let Some(whole_area) = flat.first().and_then(|_| whole.clear_area(shape)) else { return false };
+    let [flat @ .., _rest] = faces else {
+        return true;
+    };
+    let Some(whole_area) = flat.first().and_then(|_| whole.clear_area(shape)) else {
+        return false;
+    };
     let split_area: Option<f64> = faces.iter().map(|face| face.clear_area(shape)).sum();
-    let may_be_chance = flat.iter().all(|face| face.corner_count() <= MOST_CHANCE_CORNERS);
+    let may_be_chance = flat
+        .iter()
+        .all(|face| face.corner_count() <= MAX_CHANCE_CORNERS);
     split_area.is_none_or(|split_area| may_be_chance && whole_area < split_area)
 }
 
@@ -81,7 +102,10 @@ fn flat_runs(rim: &[Side], mesh: &Mesh, tolerance: f64) -> Vec<std::ops::Range<u
         (FEWEST_CORNERS..count).contains(&lengths[start])
             && lengths[(start + count - 1) % count] <= lengths[start]
     };
-    (0..count).filter(is_longest).map(|start| start..start + lengths[start]).collect()
+    (0..count)
+        .filter(is_longest)
+        .map(|start| start..start + lengths[start])
+        .collect()
 }
 
 /// Makes `base` the largest face of the tetrahedron that it forms with `point`, and returns the height over that face.
@@ -99,7 +123,9 @@ fn widen(base: &mut Triangle, point: DVec3) -> f64 {
 
 /// The outline of a face that is still there is flat too, but has that face beside it.
 fn is_missing_face(face: &Hole, sides: &[Side]) -> bool {
-    let Some(normal) = face.lid.try_normalize() else { return false };
+    let Some(normal) = face.lid.try_normalize() else {
+        return false;
+    };
     let mut cosines = sides.iter().map(|side| side.normal.dot(normal));
     cosines.clone().all(|cosine| cosine > -PARALLEL_COSINE)
         && cosines.any(|cosine| cosine < PARALLEL_COSINE)
@@ -109,15 +135,21 @@ fn is_missing_face(face: &Hole, sides: &[Side]) -> bool {
 
 /// Where two faces are gone, so is the edge between them. Points that are in a plane by chance fail this.
 fn crease_lies_on_surface(face: &Hole, shape: &Shape, tolerance: f64) -> bool {
-    let [from, to] = [0, face.vertices.len() - 1].map(|end| shape.mesh.position(face.vertices[end]));
+    let [from, to] =
+        [0, face.vertices.len() - 1].map(|end| shape.mesh.position(face.vertices[end]));
     let shell = face.shell(shape);
     let is_on_surface = |sample: u32| {
         let point = from.lerp(to, (f64::from(sample) + 0.5) / f64::from(CREASE_SAMPLES));
         let touches = |id: u32| {
             shape.shells().of_triangle[id as usize] == shell
-                && triangle::nearest_point(shape.mesh.points(id), point).distance(point) <= tolerance
+                && triangle::nearest_point(shape.mesh.points(id), point).distance(point)
+                    <= tolerance
         };
-        shape.bvh().items_near(&Bounds::EMPTY.with(point).grown(tolerance)).into_iter().any(touches)
+        shape
+            .bvh()
+            .items_near(&Bounds::EMPTY.with(point).grown(tolerance))
+            .into_iter()
+            .any(touches)
     };
     (0..CREASE_SAMPLES).any(is_on_surface)
 }

@@ -8,7 +8,7 @@ use crate::mesh::{EdgeTable, Mesh};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each pass takes the flat triangles that are not next to one another.
-const MOST_PASSES: usize = 40;
+const MAX_PASSES: usize = 40;
 /// A flat triangle whose short side is under this share of its long one is a needle, and any other a cap.
 const NEEDLE_RATIO: f64 = 1e-5;
 
@@ -19,23 +19,40 @@ pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
     }
     let mut is_copy = vec![false; mesh.triangles.len()];
     mark_duplicates(&surface.shape, &mut is_copy);
-    let (copies, kept): (Vec<u32>, Vec<u32>) = mesh.triangle_ids().partition(|&id| is_copy[id as usize]);
-    let left =
-        Mesh::new(mesh.positions.clone(), kept.iter().map(|&id| mesh.triangles[id as usize]).collect());
+    let (copies, kept): (Vec<u32>, Vec<u32>) =
+        mesh.triangle_ids().partition(|&id| is_copy[id as usize]);
+    let left = Mesh::new(
+        mesh.positions.clone(),
+        kept.iter().map(|&id| mesh.triangles[id as usize]).collect(),
+    );
     let open = |edges: &EdgeTable| {
-        edges.irregular.iter().filter(|edge| (edge.along + edge.against) % 2 == 1).count()
+        edges
+            .irregular
+            .iter()
+            .filter(|edge| (edge.along + edge.against) % 2 == 1)
+            .count()
     };
     // Otherwise they are the shared faces of bodies that touch, which uniting deals with.
     if open(&EdgeTable::new(&left)) <= open(edges) {
-        log.note(RepairStep::DropLeftovers, copies.len(), surface.places_of(copies.clone()));
+        log.note(
+            RepairStep::DropLeftovers,
+            copies.len(),
+            surface.places_of(copies.clone()),
+        );
         surface.remove(&copies);
     }
 }
 
 pub fn drop_degenerate(surface: &mut Surface, log: &mut RepairLog) {
-    let degenerate = surface.mesh().triangles_where(|id| triangle::is_degenerate(surface.mesh().points(id)));
+    let degenerate = surface
+        .mesh()
+        .triangles_where(|id| triangle::is_degenerate(surface.mesh().points(id)));
     if !degenerate.is_empty() {
-        log.note(RepairStep::DropLeftovers, degenerate.len(), surface.places_of(degenerate));
+        log.note(
+            RepairStep::DropLeftovers,
+            degenerate.len(),
+            surface.places_of(degenerate),
+        );
         dissolve(surface, 0.0, triangle::is_degenerate);
     }
 }
@@ -44,10 +61,13 @@ pub fn drop_degenerate(surface: &mut Surface, log: &mut RepairLog) {
 /// side; a cap's tip is let into the triangles across its long side.
 pub fn dissolve(surface: &mut Surface, least: f64, is_flat: impl Fn(Triangle) -> bool + Sync) {
     surface.drop_collapsed();
-    for _ in 0..MOST_PASSES {
+    for _ in 0..MAX_PASSES {
         let mesh = surface.mesh();
-        let (mut survivors, mut cuts, mut touched) =
-            (FxHashMap::default(), FxHashMap::default(), FxHashSet::default());
+        let (mut survivors, mut cuts, mut touched) = (
+            FxHashMap::default(),
+            FxHashMap::default(),
+            FxHashSet::default(),
+        );
         for id in mesh.triangles_where(|id| is_flat(mesh.points(id))) {
             let mut corners = mesh.triangles[id as usize];
             if corners.iter().any(|vertex| touched.contains(vertex)) {
@@ -57,7 +77,11 @@ pub fn dissolve(surface: &mut Surface, least: f64, is_flat: impl Fn(Triangle) ->
             corners.rotate_left(triangle::longest_edge(mesh.points(id)));
             let [from, to, tip] = corners;
             let apart = |a: u32, b: u32| mesh.position(a).distance(mesh.position(b));
-            let near = if apart(tip, from) < apart(tip, to) { from } else { to };
+            let near = if apart(tip, from) < apart(tip, to) {
+                from
+            } else {
+                to
+            };
             if apart(tip, near) <= least.max(NEEDLE_RATIO * apart(from, to)) {
                 // The older vertex stays.
                 survivors.insert(tip.max(near), tip.min(near));
@@ -82,8 +106,14 @@ pub fn drop_orphans(surface: &mut Surface, mesh_before: &Mesh, log: &mut RepairL
         }
         used
     };
-    let orphans = mesh_before.positions.iter().zip(used(mesh_before)).filter(|(_, is_used)| !is_used);
-    let places: Vec<Bounds> = orphans.map(|(&position, _)| Bounds::EMPTY.with(position)).collect();
+    let orphans = mesh_before
+        .positions
+        .iter()
+        .zip(used(mesh_before))
+        .filter(|(_, is_used)| !is_used);
+    let places: Vec<Bounds> = orphans
+        .map(|(&position, _)| Bounds::EMPTY.with(position))
+        .collect();
     log.note(RepairStep::DropLeftovers, places.len(), places);
     let used = used(surface.mesh());
     if used.contains(&false) {

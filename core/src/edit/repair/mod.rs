@@ -36,9 +36,19 @@ pub struct Repair {
 
 impl Repair {
     /// A mesh that needs nothing stays shared.
-    pub(super) fn apply(&self, scene: Arc<Scene>, options: Options, progress: &Progress) -> Result<Scene> {
+    pub(super) fn apply(
+        &self,
+        scene: Arc<Scene>,
+        options: Options,
+        progress: &Progress,
+    ) -> Result<Scene> {
         progress.begin("Repairing")?;
-        scene::repair_scene(self, Arc::unwrap_or_clone(scene.with_default_weld()), options, progress)
+        scene::repair_scene(
+            self,
+            Arc::unwrap_or_clone(scene.with_default_weld()),
+            options,
+            progress,
+        )
     }
 
     fn takes(&self, step: RepairStep) -> bool {

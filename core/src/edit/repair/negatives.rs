@@ -7,8 +7,8 @@ use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
 use crate::mesh::flip_if;
-use crate::model::{Shape, meeting_pairs};
 use crate::scene::{Body, Instance, Role, Scene};
+use crate::shape::{Shape, meeting_pairs};
 use glam::DAffine3;
 
 /// A cut's new vertices may be rounded out of the part's box by this fraction of its diagonal.
@@ -47,7 +47,10 @@ impl Subtraction<'_> {
                     Remainder::Cut(cut) => {
                         let (body, own_log) = *cut;
                         log.absorb(&own_log, &[self.world_from_file * instance.transform]);
-                        instances.push(Instance { body: scene.bodies.len(), ..instance.clone() });
+                        instances.push(Instance {
+                            body: scene.bodies.len(),
+                            ..instance.clone()
+                        });
                         scene.bodies.push(body);
                     }
                     Remainder::Nothing => {}
@@ -60,7 +63,10 @@ impl Subtraction<'_> {
 
     /// What becomes of each of an object's instances. `None` if a cut fails, or nothing would be left to print.
     fn remainders(&self, object: &[Instance]) -> Result<Option<Vec<Remainder>>> {
-        if object.iter().all(|instance| instance.role != Role::Negative) {
+        if object
+            .iter()
+            .all(|instance| instance.role != Role::Negative)
+        {
             return Ok(None);
         }
         let mut remainders = Vec::new();
@@ -71,8 +77,11 @@ impl Subtraction<'_> {
                 Role::Negative => Some(Remainder::Nothing),
                 _ => Some(Remainder::Whole),
             };
-            let Some(remainder) = remainder else { return Ok(None) };
-            has_material |= instance.role == Role::Printed && !matches!(remainder, Remainder::Nothing);
+            let Some(remainder) = remainder else {
+                return Ok(None);
+            };
+            has_material |=
+                instance.role == Role::Printed && !matches!(remainder, Remainder::Nothing);
             remainders.push(remainder);
         }
         Ok(has_material.then_some(remainders))
@@ -81,8 +90,9 @@ impl Subtraction<'_> {
     /// The part together with its cutters, turned inside out, winds positively only where the part alone is.
     fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
         let bounds = self.bounds_of(part);
-        let cuts =
-            |other: &&Instance| other.role == Role::Negative && self.bounds_of(other).overlaps(&bounds);
+        let cuts = |other: &&Instance| {
+            other.role == Role::Negative && self.bounds_of(other).overlaps(&bounds)
+        };
         let cutters: Vec<&Instance> = later.iter().filter(cuts).collect();
         if cutters.is_empty() {
             return Ok(Some(Remainder::Whole));
@@ -103,25 +113,46 @@ impl Subtraction<'_> {
         }
         // A cutter whose faces are all needles can defeat the boolean, and must not be left as material.
         let before = body.mesh.bounds();
-        if !before.grown(ROUNDING_FRACTION * before.diagonal()).contains(&surface.mesh().bounds()) {
+        if !before
+            .grown(ROUNDING_FRACTION * before.diagonal())
+            .contains(&surface.mesh().bounds())
+        {
             return Ok(None);
         }
         let placed = self.world_from_file * part.transform;
         let mut log = RepairLog::default();
-        Solidifier { repair: self.repair, placed, progress: self.progress }.run(&mut surface, &mut log)?;
+        Solidifier {
+            repair: self.repair,
+            placed,
+            progress: self.progress,
+        }
+        .run(&mut surface, &mut log)?;
         leftovers::drop_orphans(&mut surface, &Default::default(), &mut log);
         let body = surface.into_body(body, &mut log);
         Ok(Some(Remainder::Cut(Box::new((body, log)))))
     }
 
     fn add_inside_out(&self, cutter: &Instance, part: &Instance, surface: &mut Surface) {
-        let (mesh, to_part) = (&self.solids[cutter.body].mesh, cutter.relative_to(part.transform));
+        let (mesh, to_part) = (
+            &self.solids[cutter.body].mesh,
+            cutter.relative_to(part.transform),
+        );
         let positions = &mut surface.shape.mesh_mut().positions;
         let base = positions.len() as u32;
-        positions.extend(mesh.positions.iter().map(|&point| to_part.transform_point3(point)));
+        positions.extend(
+            mesh.positions
+                .iter()
+                .map(|&point| to_part.transform_point3(point)),
+        );
         for &corners in &mesh.triangles {
             let inward = flip_if(corners, to_part.matrix3.determinant() > 0.0);
-            surface.push(inward.map(|vertex| base + vertex), Origin { source: 0, descent: Descent::Added });
+            surface.push(
+                inward.map(|vertex| base + vertex),
+                Origin {
+                    source: 0,
+                    descent: Descent::Added,
+                },
+            );
         }
     }
 
@@ -129,9 +160,13 @@ impl Subtraction<'_> {
     fn lies_within(&self, part: &Instance, cutter: &Instance) -> bool {
         let (body, to_cutter) = (&self.solids[part.body], part.relative_to(cutter.transform));
         let solid = Shape::new(&self.solids[cutter.body]);
-        let is_inside =
-            |id| solid.contains(to_cutter.transform_point3(triangle::centroid(body.mesh.points(id))));
-        if !(to_cutter.is_finite() && solid.edges().is_closed() && body.mesh.triangle_ids().all(is_inside)) {
+        let is_inside = |id| {
+            solid.contains(to_cutter.transform_point3(triangle::centroid(body.mesh.points(id))))
+        };
+        if !(to_cutter.is_finite()
+            && solid.edges().is_closed()
+            && body.mesh.triangle_ids().all(is_inside))
+        {
             return false;
         }
         let mut both = Surface::of(body);
@@ -141,6 +176,9 @@ impl Subtraction<'_> {
 
     /// In mm.
     fn bounds_of(&self, instance: &Instance) -> Bounds {
-        self.solids[instance.body].mesh.bounds().transformed(&(self.world_from_file * instance.transform))
+        self.solids[instance.body]
+            .mesh
+            .bounds()
+            .transformed(&(self.world_from_file * instance.transform))
     }
 }

@@ -2,25 +2,25 @@
 
 use super::spanning;
 use crate::geometry::{
-    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, narrowest_span, orient2d, sides,
-    triangle,
+    Bounds, Triangle, distance_to_segment, ear_clip, encloses, flat_bounds, narrowest_span,
+    orient2d, sides, triangle,
 };
 use crate::mesh::Mesh;
-use crate::model::Shape;
+use crate::shape::Shape;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
 /// A rim is flat if it keeps to a plane within this share of its size.
-const FLAT_SHARE: f64 = 1e-3;
+const FLAT_FRACTION: f64 = 1e-3;
 /// The surface runs smoothly into a hole if every face at its rim is within 60° of its lid.
 const SMOOTH_COSINE: f64 = 0.5;
 /// Within about 25° of back to back, in the mean.
 const LYING_BACK_COSINE: f64 = -0.9;
 /// Among more triangles than this, the search for a patch that crosses none would give up.
-const MOST_OBSTACLES: usize = 100_000;
+const MAX_OBSTACLES: usize = 100_000;
 /// A curved patch has about this many vertices across, at most.
-const MOST_ACROSS: f64 = 60.0;
+const MAX_ACROSS: f64 = 60.0;
 
 /// A rim, running as its patch will.
 #[derive(Clone)]
@@ -40,17 +40,34 @@ pub struct Hole {
 
 impl Hole {
     pub fn new(mesh: &Mesh, vertices: Vec<u32>, beside: Vec<u32>) -> Self {
-        let points: Vec<DVec3> = vertices.iter().map(|&vertex| mesh.position(vertex)).collect();
-        let lid: DVec3 = points.windows(2).map(|edge| triangle::cross([points[0], edge[0], edge[1]])).sum();
+        let points: Vec<DVec3> = vertices
+            .iter()
+            .map(|&vertex| mesh.position(vertex))
+            .collect();
+        let lid: DVec3 = points
+            .windows(2)
+            .map(|edge| triangle::cross([points[0], edge[0], edge[1]]))
+            .sum();
         let normal = lid.normalize_or(DVec3::Z);
         let across = normal.any_orthonormal_vector();
         let to_plane = DMat3::from_cols(across, normal.cross(across), normal).transpose();
         let bounds = points.iter().copied().collect();
-        Self { vertices, beside, bounds, whole: 0, lid, points, to_plane }
+        Self {
+            vertices,
+            beside,
+            bounds,
+            whole: 0,
+            lid,
+            points,
+            to_plane,
+        }
     }
 
     pub fn part_of(self, whole: &Self) -> Self {
-        Self { whole: whole.whole, ..self }
+        Self {
+            whole: whole.whole,
+            ..self
+        }
     }
 
     /// The way across it where it is narrowest.
@@ -68,11 +85,17 @@ impl Hole {
     }
 
     fn outline(&self, of: &Self) -> Vec<DVec2> {
-        of.points.iter().map(|&point| self.local(point).xy()).collect()
+        of.points
+            .iter()
+            .map(|&point| self.local(point).xy())
+            .collect()
     }
 
     fn is_level_with(&self, other: &Self) -> bool {
-        other.points.iter().all(|&point| self.local(point).z.abs() <= FLAT_SHARE * self.bounds.diagonal())
+        other
+            .points
+            .iter()
+            .all(|&point| self.local(point).z.abs() <= FLAT_FRACTION * self.bounds.diagonal())
     }
 
     pub fn is_flat(&self) -> bool {
@@ -83,24 +106,33 @@ impl Hole {
     pub fn corner_count(&self) -> usize {
         let count = self.points.len();
         let bend = |first: usize| [0, 1, 2].map(|ahead| self.points[(first + ahead) % count]);
-        (0..count).filter(|&first| !triangle::is_thinner_than(bend(first), FLAT_SHARE)).count()
+        (0..count)
+            .filter(|&first| !triangle::is_thinner_than(bend(first), FLAT_FRACTION))
+            .count()
     }
 
     pub fn last_side_crosses_another(&self) -> bool {
         let outline = self.outline(self);
         let last = [outline[outline.len() - 1], outline[0]];
-        let parts =
-            |[from, to]: [DVec2; 2], [a, b]: [DVec2; 2]| orient2d(from, to, a) * orient2d(from, to, b) < 0.0;
+        let parts = |[from, to]: [DVec2; 2], [a, b]: [DVec2; 2]| {
+            orient2d(from, to, a) * orient2d(from, to, b) < 0.0
+        };
         sides(&outline).any(|side| parts(last, side) && parts(side, last))
     }
 
     fn is_smooth(&self, mesh: &Mesh) -> bool {
-        self.beside.iter().all(|&id| (self.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE)
+        self.beside
+            .iter()
+            .all(|&id| (self.to_plane * triangle::normal(mesh.points(id))).z > SMOOTH_COSINE)
     }
 
     /// Whether its lid would lie back on the faces beside it, as round a sheet.
     pub fn lies_back(&self, mesh: &Mesh) -> bool {
-        let facing: DVec3 = self.beside.iter().map(|&id| triangle::normal(mesh.points(id))).sum();
+        let facing: DVec3 = self
+            .beside
+            .iter()
+            .map(|&id| triangle::normal(mesh.points(id)))
+            .sum();
         self.lid.normalize_or_zero().dot(facing) < LYING_BACK_COSINE * self.beside.len() as f64
     }
 
@@ -112,38 +144,62 @@ impl Hole {
     /// The largest of those beside it, since a rim may run on round a flap that touches it.
     pub fn shell(&self, shape: &Shape) -> u32 {
         let shells = shape.shells();
-        let area = |&shell: &u32| shells.list.get(shell as usize).map_or(0, |shell| shell.area.to_bits());
-        self.beside.iter().map(|&id| shells.of_triangle[id as usize]).max_by_key(area).unwrap_or_default()
+        let area = |&shell: &u32| {
+            shells
+                .list
+                .get(shell as usize)
+                .map_or(0, |shell| shell.area.to_bits())
+        };
+        self.beside
+            .iter()
+            .map(|&id| shells.of_triangle[id as usize])
+            .max_by_key(area)
+            .unwrap_or_default()
     }
 
     /// Of the smallest patch that keeps clear of its shell, if one is found.
     pub fn clear_area(&self, shape: &Shape) -> Option<f64> {
         let search = || spanning::least_area_clear_of(&self.obstacles(shape), &self.points);
-        let triangles = (self.points.len() <= spanning::MOST_SIDES).then(search)??;
-        Some(triangles.iter().map(|corners| triangle::area(corners.map(|corner| self.points[corner]))).sum())
+        let triangles = (self.points.len() <= spanning::MAX_SIDES).then(search)??;
+        Some(
+            triangles
+                .iter()
+                .map(|corners| triangle::area(corners.map(|corner| self.points[corner])))
+                .sum(),
+        )
     }
 
     /// The triangles of its own shell that its patch could cross.
     fn obstacles(&self, shape: &Shape) -> Vec<Triangle> {
         let shell = self.shell(shape);
         let near = shape.bvh().items_near(&self.bounds);
-        if near.len() > MOST_OBSTACLES {
+        if near.len() > MAX_OBSTACLES {
             return Vec::new();
         }
-        let own = near.into_iter().filter(|&id| shape.shells().of_triangle[id as usize] == shell);
-        own.map(|id| shape.mesh.points(id)).filter(|&face| !triangle::is_degenerate(face)).collect()
+        let own = near
+            .into_iter()
+            .filter(|&id| shape.shells().of_triangle[id as usize] == shell);
+        own.map(|id| shape.mesh.points(id))
+            .filter(|&face| !triangle::is_degenerate(face))
+            .collect()
     }
 
     /// Triangles on its own vertices, whatever its shape: those of least area, if it is small enough.
     fn spanned(&self, shape: &Shape) -> Vec<[u32; 3]> {
-        if self.points.len() > spanning::MOST_SIDES {
+        if self.points.len() > spanning::MAX_SIDES {
             let ears = ear_clip(&self.outline(self)).into_iter();
-            return ears.map(|corners| corners.map(|corner| self.vertices[corner as usize])).collect();
+            return ears
+                .map(|corners| corners.map(|corner| self.vertices[corner as usize]))
+                .collect();
         }
         let clear = || spanning::least_area_clear_of(&self.obstacles(shape), &self.points);
         let triangles = self.is_jagged(&shape.mesh).then(clear).flatten();
-        let triangles = triangles.unwrap_or_else(|| spanning::least_area(&self.points)).into_iter();
-        triangles.map(|corners| corners.map(|corner| self.vertices[corner])).collect()
+        let triangles = triangles
+            .unwrap_or_else(|| spanning::least_area(&self.points))
+            .into_iter();
+        triangles
+            .map(|corners| corners.map(|corner| self.vertices[corner]))
+            .collect()
     }
 
     /// Whether it is flat, and a smaller one lies within it in its plane.
@@ -171,22 +227,40 @@ impl HolePatch {
         let mesh = shape.mesh();
         let (hole, first_new) = (rims[0], mesh.positions.len() as u32);
         let is_flat = hole.is_flat();
-        let inner_points =
-            if !is_flat && hole.is_smooth(mesh) { curved_points(mesh, hole) } else { Vec::new() };
-        let by_projection = is_flat || !inner_points.is_empty() || hole.points.len() > spanning::MOST_SIDES;
-        let (triangles, inner_points) =
-            match by_projection.then(|| delaunay(rims, &inner_points, first_new)).flatten() {
-                Some(triangles) => (triangles, inner_points),
-                None => (rims.iter().flat_map(|rim| rim.spanned(shape)).collect(), Vec::new()),
-            };
+        let inner_points = if !is_flat && hole.is_smooth(mesh) {
+            curved_points(mesh, hole)
+        } else {
+            Vec::new()
+        };
+        let by_projection =
+            is_flat || !inner_points.is_empty() || hole.points.len() > spanning::MAX_SIDES;
+        let (triangles, inner_points) = match by_projection
+            .then(|| delaunay(rims, &inner_points, first_new))
+            .flatten()
+        {
+            Some(triangles) => (triangles, inner_points),
+            None => (
+                rims.iter().flat_map(|rim| rim.spanned(shape)).collect(),
+                Vec::new(),
+            ),
+        };
         let beside: FxHashMap<u32, u32> = rims
             .iter()
             .flat_map(|rim| rim.vertices.iter().copied().zip(rim.beside.iter().copied()))
             .collect();
         let with_neighbour = |corners: [u32; 3]| {
-            (corners, *corners.iter().find_map(|vertex| beside.get(vertex)).unwrap_or(&hole.beside[0]))
+            (
+                corners,
+                *corners
+                    .iter()
+                    .find_map(|vertex| beside.get(vertex))
+                    .unwrap_or(&hole.beside[0]),
+            )
         };
-        Self { inner_points, triangles: triangles.into_iter().map(with_neighbour).collect() }
+        Self {
+            inner_points,
+            triangles: triangles.into_iter().map(with_neighbour).collect(),
+        }
     }
 
     pub fn area(&self, mesh: &Mesh) -> f64 {
@@ -196,7 +270,10 @@ impl HolePatch {
                 .copied()
                 .unwrap_or_else(|| self.inner_points[vertex as usize - mesh.positions.len()])
         };
-        self.triangles.iter().map(|(corners, _)| triangle::area(corners.map(position))).sum()
+        self.triangles
+            .iter()
+            .map(|(corners, _)| triangle::area(corners.map(position)))
+            .sum()
     }
 }
 
@@ -213,11 +290,12 @@ fn curved_points(mesh: &Mesh, hole: &Hole) -> Vec<DVec3> {
     };
     let slopes: Vec<DVec2> = (0..count).map(slope).collect();
     let height = |point: DVec2| {
-        let half_tangent = |[from, to]: [DVec2; 2]| ((from - point).angle_to(to - point) / 2.0).tan();
+        let half_tangent =
+            |[from, to]: [DVec2; 2]| ((from - point).angle_to(to - point) / 2.0).tan();
         let tangents: Vec<f64> = sides(&outline).map(half_tangent).collect();
         let weighted = |index: usize| {
-            let weight =
-                (tangents[index] + tangents[(index + count - 1) % count]) / point.distance(outline[index]);
+            let weight = (tangents[index] + tangents[(index + count - 1) % count])
+                / point.distance(outline[index]);
             DVec2::new(
                 hole.local(hole.points[index]).z + slopes[index].dot(point - outline[index]) / 2.0,
                 1.0,
@@ -227,8 +305,11 @@ fn curved_points(mesh: &Mesh, hole: &Hole) -> Vec<DVec3> {
         sum.x / sum.y
     };
     let bounds = flat_bounds(&outline);
-    let step = (sides(&outline).map(|[from, to]| from.distance(to)).sum::<f64>() / count as f64)
-        .max(bounds.diagonal() / MOST_ACROSS);
+    let step = (sides(&outline)
+        .map(|[from, to]| from.distance(to))
+        .sum::<f64>()
+        / count as f64)
+        .max(bounds.diagonal() / MAX_ACROSS);
     let cells = (bounds.size() / step).ceil().as_uvec3();
     let lattice = (0..cells.x * cells.y).map(|cell| {
         let (column, row) = (f64::from(cell % cells.x), cell / cells.x);
@@ -251,7 +332,9 @@ fn delaunay(rims: &[&Hole], inner_points: &[DVec3], first_new: u32) -> Option<Ve
     let (mut vertex_of, mut wanted) = (Vec::new(), FxHashSet::default());
     let mut insert = |cdt: &mut ConstrainedDelaunayTriangulation<_>, point: DVec3, vertex: u32| {
         let local = rims[0].local(point);
-        let handle = cdt.insert(spade::mitigate_underflow(Point2::new(local.x, local.y))).ok()?;
+        let handle = cdt
+            .insert(spade::mitigate_underflow(Point2::new(local.x, local.y)))
+            .ok()?;
         if handle.index() == vertex_of.len() {
             vertex_of.push(vertex);
         }
@@ -264,7 +347,12 @@ fn delaunay(rims: &[&Hole], inner_points: &[DVec3], first_new: u32) -> Option<Ve
             .zip(&rim.vertices)
             .map(|(&point, &vertex)| insert(&mut cdt, point, vertex))
             .collect::<Option<Vec<_>>>()?;
-        wanted.extend(handles.iter().copied().zip(handles.iter().copied().cycle().skip(1)));
+        wanted.extend(
+            handles
+                .iter()
+                .copied()
+                .zip(handles.iter().copied().cycle().skip(1)),
+        );
     }
     for (vertex, &point) in (first_new..).zip(inner_points) {
         insert(&mut cdt, point, vertex)?;

@@ -6,8 +6,8 @@ use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers};
 use crate::base::Result;
 use crate::geometry::triangle;
 use crate::mesh::Shell;
-use crate::model::{Shape, against_their_neighbours, flipped_triangles};
 use crate::scene::Body;
+use crate::shape::{Shape, against_their_neighbours, flipped_triangles};
 
 /// `body_key` tells this body's holes from those of the others.
 ///
@@ -28,8 +28,15 @@ pub fn repair_body(body: &mut Body, body_key: u64, solidifier: &Solidifier) -> R
     Ok(log)
 }
 
-fn mend(surface: &mut Surface, body_key: u64, solidifier: &Solidifier, log: &mut RepairLog) -> Result<()> {
-    let Solidifier { repair, progress, .. } = *solidifier;
+fn mend(
+    surface: &mut Surface,
+    body_key: u64,
+    solidifier: &Solidifier,
+    log: &mut RepairLog,
+) -> Result<()> {
+    let Solidifier {
+        repair, progress, ..
+    } = *solidifier;
     let diagonal = surface.shape.bounds().diagonal();
     for tolerance in cracks::TOLERANCES.map(|share| share * diagonal) {
         progress.check()?;
@@ -58,26 +65,34 @@ fn mend(surface: &mut Surface, body_key: u64, solidifier: &Solidifier, log: &mut
         leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
     }
     turn(surface, flipped_triangles);
-    let turned =
-        surface.mesh().triangles_where(|id| surface.origins[id as usize].descent == Descent::Reversed);
-    log.note(RepairStep::TurnOutward, turned.len(), surface.places_of(turned));
+    let turned = surface
+        .mesh()
+        .triangles_where(|id| surface.origins[id as usize].descent == Descent::Reversed);
+    log.note(
+        RepairStep::TurnOutward,
+        turned.len(),
+        surface.places_of(turned),
+    );
     solidifier.run(surface, log)
 }
 
 /// A body that no step changed, or that encloses nothing, stays as it is.
 fn finish(mut surface: Surface, body: &mut Body, repair: &Repair, log: &mut RepairLog) {
-    let is_untangled = surface.shape.is_known_untangled();
+    let is_untangled = surface.shape.is_known_intersection_free();
     if !surface.shape.shells().list.iter().any(Shell::has_volume) {
-        *log = RepairLog { sheets: vec![body.mesh.bounds()], ..RepairLog::default() };
+        *log = RepairLog {
+            sheets: vec![body.mesh.bounds()],
+            ..RepairLog::default()
+        };
         return;
     }
     if repair.takes(RepairStep::DropLeftovers) {
         leftovers::drop_orphans(&mut surface, &body.mesh, log);
     }
     if log.counts.is_empty() {
-        body.provenance.untangled = is_untangled.then(|| surface.shape.mesh.clone());
+        body.provenance.intersection_free = is_untangled.then(|| surface.shape.mesh.clone());
     } else {
         *body = surface.into_body(body, log);
-        body.provenance.untangled = is_untangled.then(|| body.mesh.clone());
+        body.provenance.intersection_free = is_untangled.then(|| body.mesh.clone());
     }
 }

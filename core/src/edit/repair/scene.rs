@@ -18,10 +18,19 @@ pub fn repair_scene(
     progress: &Progress,
 ) -> Result<Scene> {
     // What could not be exported afterwards is refused before any work.
-    let meshes = || scene.instances.iter().map(|instance| &scene.bodies[instance.body].mesh);
+    let meshes = || {
+        scene
+            .instances
+            .iter()
+            .map(|instance| &scene.bodies[instance.body].mesh)
+    };
     limits::FLATTENED_TRIANGLES.check(meshes().map(|mesh| mesh.triangles.len()).sum::<usize>())?;
     limits::FLATTENED_VERTICES.check(meshes().map(|mesh| mesh.positions.len()).sum::<usize>())?;
-    let welded_mm = scene.bodies.iter().map(|body| body.provenance.max_shift_mm).fold(0.0, f64::max);
+    let welded_mm = scene
+        .bodies
+        .iter()
+        .map(|body| body.provenance.max_shift_mm)
+        .fold(0.0, f64::max);
 
     // Parts may close each other, so they are best mended as one. But a hole that the user left is known by its
     // own part, so then the parts are mended first, as they were shown.
@@ -29,17 +38,32 @@ pub fn repair_scene(
         merge_parts(&mut scene);
     }
     let world_from_file = options.world_from_file(&scene);
-    let mender = Mender { repair, world_from_file, progress };
+    let mender = Mender {
+        repair,
+        world_from_file,
+        progress,
+    };
     let mut log = RepairLog::default();
     mender.mend_bodies(&mut scene, |_| true, &mut log)?;
     // A slicer's project keeps its negative volumes for as long as it can be written as that project.
-    if repair.takes(RepairStep::SubtractNegatives) && (scene.project.is_none() || repair.merges_parts) {
+    if repair.takes(RepairStep::SubtractNegatives)
+        && (scene.project.is_none() || repair.merges_parts)
+    {
         let solids = scene.bodies.clone();
-        Subtraction { repair, solids: &solids, world_from_file, progress }.apply(&mut scene, &mut log)?;
+        Subtraction {
+            repair,
+            solids: &solids,
+            world_from_file,
+            progress,
+        }
+        .apply(&mut scene, &mut log)?;
     }
     if repair.merges_parts {
         let mut finishing_log = RepairLog::default();
-        let finishing = Mender { repair: &repair.without(RepairStep::FillHoles), ..mender };
+        let finishing = Mender {
+            repair: &repair.without(RepairStep::FillHoles),
+            ..mender
+        };
         let first_merged = scene.bodies.len();
         merge_parts(&mut scene);
         finishing.mend_bodies(&mut scene, |body| body >= first_merged, &mut finishing_log)?;
@@ -47,27 +71,44 @@ pub fn repair_scene(
         log.follow_with(finishing_log);
     }
     log.max_deviation_mm += welded_mm;
-    Ok(Scene { repair_log: Some(log.into()), ..scene })
+    Ok(Scene {
+        repair_log: Some(log.into()),
+        ..scene
+    })
 }
 
 /// The scene with its negative volumes cut out, for a file that cannot hold them. A part that is cut is first made
 /// a solid, but no hole is filled: an object that is open keeps its negative volumes.
-pub fn with_negatives_cut(mut scene: Scene, options: Options, progress: &Progress) -> Result<Scene> {
+pub fn with_negatives_cut(
+    mut scene: Scene,
+    options: Options,
+    progress: &Progress,
+) -> Result<Scene> {
     let repair = &Repair::default().without(RepairStep::FillHoles);
     let mut involved = FxHashSet::default();
     for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
-        if object.iter().any(|instance| instance.role == Role::Negative) {
+        if object
+            .iter()
+            .any(|instance| instance.role == Role::Negative)
+        {
             involved.extend(object.iter().map(|instance| instance.body));
         }
     }
     let world_from_file = options.world_from_file(&scene);
     let (mut mended, mut log) = (scene.clone(), RepairLog::default());
-    Mender { repair, world_from_file, progress }.mend_bodies(
-        &mut mended,
-        |body| involved.contains(&body),
-        &mut log,
-    )?;
-    Subtraction { repair, solids: &mended.bodies, world_from_file, progress }.apply(&mut scene, &mut log)?;
+    Mender {
+        repair,
+        world_from_file,
+        progress,
+    }
+    .mend_bodies(&mut mended, |body| involved.contains(&body), &mut log)?;
+    Subtraction {
+        repair,
+        solids: &mended.bodies,
+        world_from_file,
+        progress,
+    }
+    .apply(&mut scene, &mut log)?;
     Ok(scene)
 }
 
@@ -97,7 +138,10 @@ impl Mender<'_> {
                 && !body.mesh_type.may_be_open()
                 && body.mesh.has_surface()
             {
-                log.absorb(&repair_body(body, keys[index], &self.solidifier(placed[0]))?, placed);
+                log.absorb(
+                    &repair_body(body, keys[index], &self.solidifier(placed[0]))?,
+                    placed,
+                );
             }
         }
         Ok(())
@@ -108,9 +152,11 @@ impl Mender<'_> {
         let mut seen = FxHashSet::default();
         let mut instances = scene.instances.clone();
         for instance in &mut instances {
-            let Some(placed) = self.placement_to_mend(scene, instance) else { continue };
+            let Some(placed) = self.placement_to_mend(scene, instance) else {
+                continue;
+            };
             let mut body = scene.bodies[instance.body].clone();
-            if seen.insert(instance.body) || body.provenance.untangled.is_none() {
+            if seen.insert(instance.body) || body.provenance.intersection_free.is_none() {
                 continue;
             }
             let own_log = repair_body(&mut body, 0, &self.solidifier(placed))?;
@@ -133,13 +179,20 @@ impl Mender<'_> {
     }
 
     fn solidifier(&self, placed: DAffine3) -> Solidifier<'_> {
-        Solidifier { repair: self.repair, placed, progress: self.progress }
+        Solidifier {
+            repair: self.repair,
+            placed,
+            progress: self.progress,
+        }
     }
 }
 
 impl Repair {
     fn without(&self, step: RepairStep) -> Self {
-        Self { skipped: &self.skipped | &BTreeSet::from([step]), ..self.clone() }
+        Self {
+            skipped: &self.skipped | &BTreeSet::from([step]),
+            ..self.clone()
+        }
     }
 }
 
@@ -162,15 +215,23 @@ fn merge_parts(scene: &mut Scene) {
         let is_solid = |instance: &Instance| {
             instance.role == Role::Printed && !scene.bodies[instance.body].mesh_type.may_be_open()
         };
-        let has_spared_part =
-            object.iter().skip_while(|instance| instance.role != Role::Negative).any(is_solid);
-        let (parts, others): (Vec<Instance>, Vec<Instance>) = object.iter().cloned().partition(is_solid);
+        let has_spared_part = object
+            .iter()
+            .skip_while(|instance| instance.role != Role::Negative)
+            .any(is_solid);
+        let (parts, others): (Vec<Instance>, Vec<Instance>) =
+            object.iter().cloned().partition(is_solid);
         if parts.len() < 2 || has_spared_part {
             instances.extend_from_slice(object);
             continue;
         }
-        let placed =
-            parts.iter().map(|part| (&scene.bodies[part.body], part.transform, scene.instance_name(part)));
+        let placed = parts.iter().map(|part| {
+            (
+                &scene.bodies[part.body],
+                part.transform,
+                scene.instance_name(part),
+            )
+        });
         let merged = Body::merged(placed);
         let body = scene.bodies.len();
         scene.bodies.push(merged);

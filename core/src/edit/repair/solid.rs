@@ -10,16 +10,16 @@ use super::{Repair, RepairLog, RepairStep, contacts, leftovers};
 use crate::base::{Progress, Result, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, Shell, weld_exact};
-use crate::model::{Shape, meeting_pairs};
+use crate::shape::{Shape, meeting_pairs};
 use glam::DAffine3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 const ROUNDS: i32 = 12;
 /// The grid never gets coarser than this share of the mesh's diagonal.
-const COARSEST_SHARE: f64 = 2e-4;
+const COARSEST_FRACTION: f64 = 2e-4;
 /// Triangles that cross by less than this share of their shell's diagonal only graze each other.
-const GRAZING_SHARE: f64 = 5e-5;
+const GRAZING_FRACTION: f64 = 5e-5;
 /// Contacts are parted by this many steps of the grid.
 const HAIR_STEPS: f64 = 8.0;
 /// It gives up once a round leaves this many times the faults of the best.
@@ -43,14 +43,23 @@ impl Offenders {
     fn of(shape: &Shape, surface: &Surface, progress: &Progress) -> Self {
         let (edges, shells) = (shape.edges(), surface.shape.shells());
         let is_closed = |id: &u32| {
-            shells.list.get(shells.of_triangle[*id as usize] as usize).is_some_and(|shell| shell.closed)
+            shells
+                .list
+                .get(shells.of_triangle[*id as usize] as usize)
+                .is_some_and(|shell| shell.closed)
         };
         let mut pairs = meeting_pairs(shape, progress);
         pairs.retain(|pair| pair.iter().all(is_closed));
-        let on_seams =
-            edges.irregular.iter().flat_map(|edge| edges.around(edge.corner)).map(|corner| corner / 3);
-        let slight =
-            edges.pinches.iter().map(|corner| corner / 3).chain(shape.shells().degenerate.iter().copied());
+        let on_seams = edges
+            .irregular
+            .iter()
+            .flat_map(|edge| edges.around(edge.corner))
+            .map(|corner| corner / 3);
+        let slight = edges
+            .pinches
+            .iter()
+            .map(|corner| corner / 3)
+            .chain(shape.shells().degenerate.iter().copied());
         Self {
             crossing: pairs
                 .iter()
@@ -106,14 +115,28 @@ impl Solidifier<'_> {
 
     /// Untangles the shells that only graze themselves, as finely meshed curved faces do. A boolean would cut those
     /// into splinters. Returns whether that worked; if not, nothing has changed.
-    fn smooth_out_grazes(&self, surface: &mut Surface, offenders: &Offenders, log: &mut RepairLog) -> bool {
+    fn smooth_out_grazes(
+        &self,
+        surface: &mut Surface,
+        offenders: &Offenders,
+        log: &mut RepairLog,
+    ) -> bool {
         let shell_of = |id: u32| surface.shape.shells().of_triangle[id as usize];
-        let depth =
-            |id: u32| GRAZING_SHARE * surface.shape.shells().list[shell_of(id) as usize].bounds.diagonal();
-        let is_overlap =
-            |&&[a, b]: &&[u32; 2]| shell_of(a) != shell_of(b) || !is_graze(surface.mesh(), [a, b], depth(a));
-        let overlapping: FxHashSet<u32> =
-            offenders.pairs.iter().filter(is_overlap).flat_map(|pair| pair.map(shell_of)).collect();
+        let depth = |id: u32| {
+            GRAZING_FRACTION
+                * surface.shape.shells().list[shell_of(id) as usize]
+                    .bounds
+                    .diagonal()
+        };
+        let is_overlap = |&&[a, b]: &&[u32; 2]| {
+            shell_of(a) != shell_of(b) || !is_graze(surface.mesh(), [a, b], depth(a))
+        };
+        let overlapping: FxHashSet<u32> = offenders
+            .pairs
+            .iter()
+            .filter(is_overlap)
+            .flat_map(|pair| pair.map(shell_of))
+            .collect();
         let grazes: Vec<[u32; 2]> = offenders
             .pairs
             .iter()
@@ -124,10 +147,12 @@ impl Solidifier<'_> {
             return false;
         }
         let mut trial = surface.clone();
-        let Some(moved) = self.untangle(&mut trial, grazes.as_flattened(), GRAZING_SHARE) else {
+        let Some(moved) = self.untangle(&mut trial, grazes.as_flattened(), GRAZING_FRACTION) else {
             return false;
         };
-        if Offenders::of(&trial.shape, &trial, self.progress).pairs.len()
+        if Offenders::of(&trial.shape, &trial, self.progress)
+            .pairs
+            .len()
             > offenders.pairs.len() - grazes.len()
         {
             return false;
@@ -140,12 +165,20 @@ impl Solidifier<'_> {
     }
 
     fn untangle(&self, surface: &mut Surface, faulty: &[u32], most_share: f64) -> Option<f64> {
-        let (placed, step) = (self.float_step(surface).map(|_| self.placed), self.grid_step(surface, 0));
+        let (placed, step) = (
+            self.float_step(surface).map(|_| self.placed),
+            self.grid_step(surface, 0),
+        );
         untangle(surface, faulty, placed, step, most_share, self.progress)
     }
 
     /// If no round leaves it sound, it stays as the best one left it.
-    fn harden(&self, surface: &mut Surface, mut offenders: Offenders, log: &mut RepairLog) -> Result<()> {
+    fn harden(
+        &self,
+        surface: &mut Surface,
+        mut offenders: Offenders,
+        log: &mut RepairLog,
+    ) -> Result<()> {
         let mut best: Option<(usize, Surface)> = None;
         for round in 0..ROUNDS {
             self.progress.check()?;
@@ -163,7 +196,7 @@ impl Solidifier<'_> {
             }
 
             if !faulty.is_empty()
-                && let Some(moved) = self.untangle(surface, &faulty, COARSEST_SHARE)
+                && let Some(moved) = self.untangle(surface, &faulty, COARSEST_FRACTION)
             {
                 log.max_deviation_mm += moved;
                 offenders = Offenders::of(&surface.shape, surface, self.progress);
@@ -200,8 +233,9 @@ impl Solidifier<'_> {
 
     /// The offenders, and those that a file would add.
     fn faulty(&self, surface: &Surface, offenders: &Offenders) -> Vec<u32> {
-        let written =
-            self.as_written(surface).map(|written| Offenders::of(&written, surface, self.progress).all());
+        let written = self
+            .as_written(surface)
+            .map(|written| Offenders::of(&written, surface, self.progress).all());
         [offenders.all(), written.unwrap_or_default()].concat()
     }
 
@@ -220,9 +254,14 @@ impl Solidifier<'_> {
             .map(|(shell, _)| shell)
             .collect();
         for (shell, is_sent) in shells.list.iter().zip(&mut is_sent) {
-            *is_sent |= shell.closed && cavities.iter().any(|cavity| shell.bounds.contains(&cavity.bounds));
+            *is_sent |= shell.closed
+                && cavities
+                    .iter()
+                    .any(|cavity| shell.bounds.contains(&cavity.bounds));
         }
-        let sent = surface.mesh().triangles_where(|id| is_sent[shells.of_triangle[id as usize] as usize]);
+        let sent = surface
+            .mesh()
+            .triangles_where(|id| is_sent[shells.of_triangle[id as usize] as usize]);
         rebuild(surface, &sent, fill, self.progress)
     }
 
@@ -231,14 +270,21 @@ impl Solidifier<'_> {
     fn float_step(&self, surface: &Surface) -> Option<f64> {
         let bounds = surface.shape.bounds();
         let own_reach = bounds.transformed(&self.placed).max_abs_coordinate() / self.mm_per_unit();
-        Some(own_reach * f64::from(f32::EPSILON)).filter(|&step| step <= COARSEST_SHARE * bounds.diagonal())
+        Some(own_reach * f64::from(f32::EPSILON))
+            .filter(|&step| step <= COARSEST_FRACTION * bounds.diagonal())
     }
 
     /// A power of two, which doubles in each round.
     fn grid_step(&self, surface: &Surface, round: i32) -> f64 {
         let diagonal = surface.shape.bounds().diagonal();
-        let finest = self.float_step(surface).unwrap_or(diagonal * f64::from(f32::EPSILON));
-        (finest * 2_f64.powi(round)).min(COARSEST_SHARE * diagonal).log2().ceil().exp2()
+        let finest = self
+            .float_step(surface)
+            .unwrap_or(diagonal * f64::from(f32::EPSILON));
+        (finest * 2_f64.powi(round))
+            .min(COARSEST_FRACTION * diagonal)
+            .log2()
+            .ceil()
+            .exp2()
     }
 
     /// As an STL would give it back. `None` if that is what it is, or no STL can hold it.
@@ -249,8 +295,11 @@ impl Solidifier<'_> {
             .iter()
             .map(|&point| self.placed.transform_point3(point).as_vec3().as_dvec3())
             .collect();
-        let written = (positions != mesh.positions).then(|| Mesh::new(positions, mesh.triangles.clone()))?;
-        Some(Shape::of_mesh(weld_exact(&written, None).map_or(written, |welded| welded.mesh)))
+        let written =
+            (positions != mesh.positions).then(|| Mesh::new(positions, mesh.triangles.clone()))?;
+        Some(Shape::of_mesh(
+            weld_exact(&written, None).map_or(written, |welded| welded.mesh),
+        ))
     }
 }
 
@@ -268,7 +317,8 @@ fn hidden_shells(shape: &Shape) -> Vec<u32> {
     let off = shape.bounds().diagonal() * 1e-8;
     let is_buried = |&id: &u32| {
         shape.contains(
-            triangle::centroid(shape.mesh.points(id)) + triangle::normal(shape.mesh.points(id)) * off,
+            triangle::centroid(shape.mesh.points(id))
+                + triangle::normal(shape.mesh.points(id)) * off,
         )
     };
     let is_hidden = |own: &Vec<u32>| own.iter().step_by(own.len().div_ceil(8)).all(is_buried);
@@ -279,16 +329,25 @@ fn hidden_shells(shape: &Shape) -> Vec<u32> {
         .filter(|(own, _)| is_hidden(own))
         .map(|(_, &index)| shells.list[index as usize].bounds)
         .collect();
-    let holds_one = |shell: &&Shell| shell.closed && hidden.iter().any(|inner| shell.bounds.contains(inner));
-    shells.list.iter().filter(holds_one).map(|shell| shell.first_triangle).collect()
+    let holds_one =
+        |shell: &&Shell| shell.closed && hidden.iter().any(|inner| shell.bounds.contains(inner));
+    shells
+        .list
+        .iter()
+        .filter(holds_one)
+        .map(|shell| shell.first_triangle)
+        .collect()
 }
 
 /// Drops the shells that uniting cut off, from the file's surface or from patches, and that are under a `hair` thick. Returns their triangles' number.
 fn drop_crumbs(surface: &mut Surface, hair: f64) -> usize {
     let shells = surface.shape.shells();
     let is_thin = |shell: &Shell| shell.closed && 2.0 * shell.volume.abs() < hair * shell.area;
-    let thin: Vec<u32> =
-        (0..).zip(&shells.list).filter(|(_, shell)| is_thin(shell)).map(|(index, _)| index).collect();
+    let thin: Vec<u32> = (0..)
+        .zip(&shells.list)
+        .filter(|(_, shell)| is_thin(shell))
+        .map(|(index, _)| index)
+        .collect();
     let mut crumbs = shells.triangles_of(&thin);
     let is_made_here = |shell: &[u32]| {
         let mut descents = shell.iter().map(|&id| surface.origins[id as usize].descent);
@@ -310,10 +369,13 @@ fn snap(surface: &mut Surface, triangles: &[u32], step: f64) {
     }
     surface.weld();
     let is_flat = |face: Triangle| {
-        let is_low =
-            triangle::cross(face).length_squared() <= 4.0 * step * step * triangle::longest_squared(face);
+        let is_low = triangle::cross(face).length_squared()
+            <= 4.0 * step * step * triangle::longest_squared(face);
         triangle::is_degenerate(face)
-            || (is_low && face.iter().any(|&corner| snapped.contains(&position_key(corner))))
+            || (is_low
+                && face
+                    .iter()
+                    .any(|&corner| snapped.contains(&position_key(corner))))
     };
     leftovers::dissolve(surface, 4.0 * step, is_flat);
     surface.cancel_opposites();
@@ -330,14 +392,27 @@ mod tests {
         let tetrahedron = |x: f64, height: f64| {
             [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::Z * height].map(|corner| corner + DVec3::X * x)
         };
-        let faces =
-            |first: u32| [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]].map(|face| face.map(|at| first + at));
-        let mesh =
-            Mesh::new([tetrahedron(0.0, 1.0), tetrahedron(2.0, 1e-7)].concat(), [0, 4].map(faces).concat());
-        let body = Body { mesh: mesh.into(), ..Body::default() };
-        for (descent, dropped) in [(Descent::Whole, 0), (Descent::Piece, 4), (Descent::Added, 4)] {
+        let faces = |first: u32| {
+            [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]].map(|face| face.map(|at| first + at))
+        };
+        let mesh = Mesh::new(
+            [tetrahedron(0.0, 1.0), tetrahedron(2.0, 1e-7)].concat(),
+            [0, 4].map(faces).concat(),
+        );
+        let body = Body {
+            mesh: mesh.into(),
+            ..Body::default()
+        };
+        for (descent, dropped) in [
+            (Descent::Whole, 0),
+            (Descent::Piece, 4),
+            (Descent::Added, 4),
+        ] {
             let mut surface = Surface::of(&body);
-            surface.origins.iter_mut().for_each(|origin| origin.descent = descent);
+            surface
+                .origins
+                .iter_mut()
+                .for_each(|origin| origin.descent = descent);
             assert_eq!(drop_crumbs(&mut surface, 1e-5), dropped, "{descent:?}");
         }
     }

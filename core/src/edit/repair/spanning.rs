@@ -4,9 +4,9 @@ use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
 use glam::DVec3;
 
 /// It takes cubic time.
-pub const MOST_SIDES: usize = 250;
+pub const MAX_SIDES: usize = 250;
 /// The search for a way round obstacles gives up after so many tests, which take about a tenth of a second.
-const MOST_TESTS: usize = 2_000_000;
+const MAX_TESTS: usize = 2_000_000;
 
 /// As indices into `rim`.
 pub fn least_area(rim: &[DVec3]) -> Vec<[usize; 3]> {
@@ -15,19 +15,26 @@ pub fn least_area(rim: &[DVec3]) -> Vec<[usize; 3]> {
 
 /// The same, of triangles that neither cross nor cover any of `obstacles`. `None` if none are found.
 pub fn least_area_clear_of(obstacles: &[Triangle], rim: &[DVec3]) -> Option<Vec<[usize; 3]>> {
-    let boxes: Vec<Bounds> = obstacles.iter().map(|&obstacle| Bounds::of_triangle(obstacle)).collect();
+    let boxes: Vec<Bounds> = obstacles
+        .iter()
+        .map(|&obstacle| Bounds::of_triangle(obstacle))
+        .collect();
     let mut tests = 0;
     let mut is_clear = |face: Triangle| {
         let bounds = Bounds::of_triangle(face);
         let is_apart = |(&obstacle, other): (&Triangle, &Bounds)| {
             tests += 1;
             let covers = || obstacle.iter().all(|corner| face.contains(corner));
-            tests <= MOST_TESTS && !(other.overlaps(&bounds) && (covers() || triangles_meet(obstacle, face)))
+            tests <= MAX_TESTS
+                && !(other.overlaps(&bounds) && (covers() || triangles_meet(obstacle, face)))
         };
         obstacles.iter().zip(&boxes).all(is_apart)
     };
     let direct = least_area(rim);
-    if direct.iter().all(|corners| is_clear(corners.map(|corner| rim[corner]))) {
+    if direct
+        .iter()
+        .all(|corners| is_clear(corners.map(|corner| rim[corner])))
+    {
         return Some(direct);
     }
     least_area_of(rim, is_clear)
@@ -42,17 +49,27 @@ struct Closing {
 }
 
 /// `None` if the triangles that are allowed cannot close it.
-fn least_area_of(rim: &[DVec3], mut is_allowed: impl FnMut(Triangle) -> bool) -> Option<Vec<[usize; 3]>> {
+fn least_area_of(
+    rim: &[DVec3],
+    mut is_allowed: impl FnMut(Triangle) -> bool,
+) -> Option<Vec<[usize; 3]>> {
     let count = rim.len();
     let mut best = vec![vec![Some(Closing::default()); count]; count];
-    for (from, to) in (2..count).flat_map(|span| (0..count - span).map(move |from| (from, from + span))) {
+    for (from, to) in
+        (2..count).flat_map(|span| (0..count - span).map(move |from| (from, from + span)))
+    {
         let face = |tip: usize| [rim[from], rim[tip], rim[to]];
         let with_tip = |tip: usize| {
-            Some(Closing { cost: best[from][tip]?.cost + best[tip][to]?.cost + cost_of(face(tip)), tip })
+            Some(Closing {
+                cost: best[from][tip]?.cost + best[tip][to]?.cost + cost_of(face(tip)),
+                tip,
+            })
         };
         let mut options: Vec<Closing> = (from + 1..to).filter_map(with_tip).collect();
         options.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        best[from][to] = options.into_iter().find(|option| is_allowed(face(option.tip)));
+        best[from][to] = options
+            .into_iter()
+            .find(|option| is_allowed(face(option.tip)));
     }
     let (mut chords, mut triangles) = (vec![(0, count - 1)], Vec::new());
     while let Some((from, to)) = chords.pop() {
@@ -67,7 +84,11 @@ fn least_area_of(rim: &[DVec3], mut is_allowed: impl FnMut(Triangle) -> bool) ->
 
 /// Among equal areas, short chords win, and a triangle with no area loses.
 fn cost_of(face: Triangle) -> f64 {
-    let weight = if triangle::is_degenerate(face) { 1.0 } else { 1e-4 };
+    let weight = if triangle::is_degenerate(face) {
+        1.0
+    } else {
+        1e-4
+    };
     triangle::area(face) + triangle::longest_squared(face) * weight
 }
 
@@ -78,12 +99,22 @@ mod tests {
     #[test]
     fn it_goes_round_an_obstacle_if_it_can() {
         // The diagonal from 0 to 2 gives less area, and passes below the other.
-        let rim = [[-1.0, 0.0, 0.0], [0.0, -4.0, 2.0], [1.0, 0.0, 0.0], [0.0, 4.0, 2.0]].map(DVec3::from);
-        let post = |top: f64| [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
+        let rim = [
+            [-1.0, 0.0, 0.0],
+            [0.0, -4.0, 2.0],
+            [1.0, 0.0, 0.0],
+            [0.0, 4.0, 2.0],
+        ]
+        .map(DVec3::from);
+        let post =
+            |top: f64| [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
         let (low, high) = ([[0, 2, 3], [0, 1, 2]], [[0, 1, 3], [1, 2, 3]]);
         assert_eq!(least_area(&rim), low);
         assert_eq!(least_area_clear_of(&[post(1.0)], &rim).unwrap(), high);
-        assert_eq!(least_area_clear_of(&[[rim[2], rim[1], rim[0]]], &rim).unwrap(), high);
+        assert_eq!(
+            least_area_clear_of(&[[rim[2], rim[1], rim[0]]], &rim).unwrap(),
+            high
+        );
         assert_eq!(least_area_clear_of(&[post(3.0)], &rim), None);
     }
 }

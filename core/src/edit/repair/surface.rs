@@ -4,14 +4,14 @@ use super::RepairLog;
 use crate::base::group_by_shared;
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleCopy, is_collapsed, oriented_identity, weld_exact};
-use crate::model::Shape;
 use crate::scene::Body;
+use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 /// As shares of the largest coordinate: the rounding of double precision, and a move that is worth showing.
-pub const ROUNDING_SHARE: f64 = 1e-14;
-const SEEN_SHARE: f64 = 1e-5;
+pub const ROUNDING_FRACTION: f64 = 1e-14;
+const SEEN_FRACTION: f64 = 1e-5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Descent {
@@ -33,7 +33,10 @@ pub struct Origin {
 
 impl Origin {
     pub fn piece(self) -> Self {
-        Self { descent: self.descent.max(Descent::Piece), ..self }
+        Self {
+            descent: self.descent.max(Descent::Piece),
+            ..self
+        }
     }
 }
 
@@ -49,7 +52,10 @@ pub fn undirected([from, to]: [u32; 2]) -> [u32; 2] {
 
 impl Clone for Surface {
     fn clone(&self) -> Self {
-        Self { shape: Shape::of_mesh(self.mesh().clone()), origins: self.origins.clone() }
+        Self {
+            shape: Shape::of_mesh(self.mesh().clone()),
+            origins: self.origins.clone(),
+        }
     }
 }
 
@@ -57,8 +63,14 @@ impl Surface {
     pub fn of(body: &Body) -> Self {
         // With room for the lids, or the first would copy them all.
         let mut origins = Vec::with_capacity(body.mesh.triangles.len() * 9 / 8);
-        origins.extend(body.mesh.triangle_ids().map(|source| Origin { source, descent: Descent::Whole }));
-        Self { shape: Shape::new(body), origins }
+        origins.extend(body.mesh.triangle_ids().map(|source| Origin {
+            source,
+            descent: Descent::Whole,
+        }));
+        Self {
+            shape: Shape::new(body),
+            origins,
+        }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -78,7 +90,10 @@ impl Surface {
                 is_kept[id as usize] = false;
             }
             let [mut for_corners, mut for_origins] = [is_kept.iter(), is_kept.iter()];
-            self.shape.mesh_mut().triangles.retain(|_| for_corners.next() == Some(&true));
+            self.shape
+                .mesh_mut()
+                .triangles
+                .retain(|_| for_corners.next() == Some(&true));
             self.origins.retain(|_| for_origins.next() == Some(&true));
         }
         triangles.len()
@@ -97,14 +112,23 @@ impl Surface {
     }
 
     pub fn drop_collapsed(&mut self) -> usize {
-        self.remove(&self.mesh().triangles_where(|id| is_collapsed(self.mesh().triangles[id as usize])))
+        self.remove(
+            &self
+                .mesh()
+                .triangles_where(|id| is_collapsed(self.mesh().triangles[id as usize])),
+        )
     }
 
     /// Replaces vertices by others, and drops the triangles that this collapses.
     pub fn merge(&mut self, survivors: &FxHashMap<u32, u32>) {
         if !survivors.is_empty() {
             let mesh = self.shape.mesh_mut();
-            for vertex in mesh.triangles.as_flattened_mut().iter_mut().chain(mesh.lines.as_flattened_mut()) {
+            for vertex in mesh
+                .triangles
+                .as_flattened_mut()
+                .iter_mut()
+                .chain(mesh.lines.as_flattened_mut())
+            {
                 *vertex = survivors.get(vertex).copied().unwrap_or(*vertex);
             }
             self.drop_collapsed();
@@ -122,16 +146,24 @@ impl Surface {
     /// Splits every triangle on some [`undirected`] edges, at vertices that are listed from each edge's first end.
     pub fn split(&mut self, cuts: &FxHashMap<[u32; 2], Vec<u32>>) {
         let side_to_cut = |corners: [u32; 3]| {
-            (0..3).find(|&side| cuts.contains_key(&undirected([corners[side], corners[(side + 1) % 3]])))
+            (0..3).find(|&side| {
+                cuts.contains_key(&undirected([corners[side], corners[(side + 1) % 3]]))
+            })
         };
-        let whole =
-            self.mesh().triangles_where(|id| side_to_cut(self.mesh().triangles[id as usize]).is_some());
+        let whole = self
+            .mesh()
+            .triangles_where(|id| side_to_cut(self.mesh().triangles[id as usize]).is_some());
         for &id in &whole {
-            let (corners, origin) = (self.mesh().triangles[id as usize], self.origins[id as usize].piece());
+            let (corners, origin) = (
+                self.mesh().triangles[id as usize],
+                self.origins[id as usize].piece(),
+            );
             let mut pieces = vec![corners];
-            for edge @ [from, to] in [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3]]) {
-                let has_edge =
-                    |piece: &[u32; 3]| (0..3).find(|&side| [piece[side], piece[(side + 1) % 3]] == edge);
+            for edge @ [from, to] in [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3]])
+            {
+                let has_edge = |piece: &[u32; 3]| {
+                    (0..3).find(|&side| [piece[side], piece[(side + 1) % 3]] == edge)
+                };
                 let found = pieces
                     .iter()
                     .enumerate()
@@ -165,9 +197,15 @@ impl Surface {
         let mut unmatched: FxHashMap<[u32; 3], Vec<u32>> = FxHashMap::default();
         let mut cancelled = Vec::new();
         for (id, &[a, b, c]) in (0..).zip(&self.mesh().triangles) {
-            match unmatched.get_mut(&oriented_identity([a, c, b])).and_then(Vec::pop) {
+            match unmatched
+                .get_mut(&oriented_identity([a, c, b]))
+                .and_then(Vec::pop)
+            {
                 Some(opposite) => cancelled.extend([opposite, id]),
-                None => unmatched.entry(oriented_identity([a, b, c])).or_default().push(id),
+                None => unmatched
+                    .entry(oriented_identity([a, b, c]))
+                    .or_default()
+                    .push(id),
             }
         }
         self.remove(&cancelled)
@@ -176,13 +214,21 @@ impl Surface {
     /// The box round each connected group of some triangles.
     pub fn places_of(&self, triangles: Vec<u32>) -> Vec<Bounds> {
         let mesh = self.mesh();
-        let groups = group_by_shared(triangles, mesh.positions.len(), |&id| mesh.triangles[id as usize]);
-        groups.iter().map(|group| group.iter().flat_map(|&id| mesh.points(id)).collect()).collect()
+        let groups = group_by_shared(triangles, mesh.positions.len(), |&id| {
+            mesh.triangles[id as usize]
+        });
+        groups
+            .iter()
+            .map(|group| group.iter().flat_map(|&id| mesh.points(id)).collect())
+            .collect()
     }
 
     /// As a body with the looks of the one that it was made of. It logs how the two surfaces differ.
     pub fn into_body(self, source: &Body, log: &mut RepairLog) -> Body {
-        let Self { mut shape, mut origins } = self;
+        let Self {
+            mut shape,
+            mut origins,
+        } = self;
         let mesh = shape.mesh_mut();
         let is_copy = |origin: Origin| origin.descent <= Descent::Reversed;
         // The file's triangles come first, in the file's order.
@@ -197,22 +243,28 @@ impl Surface {
             triangle: origin.source,
             flipped: origin.descent == Descent::Reversed,
         };
-        let copies: Vec<TriangleCopy> =
-            origins.iter().take_while(|origin| is_copy(**origin)).map(copy).collect();
+        let copies: Vec<TriangleCopy> = origins
+            .iter()
+            .take_while(|origin| is_copy(**origin))
+            .map(copy)
+            .collect();
         let mut attributes = source.attributes.with_triangles(&copies);
         let mut is_kept = vec![false; source.mesh.triangles.len()];
         let original = Shape::new(source);
         let reach = original.bounds().max_abs_coordinate();
         let shift_of = |corner: DVec3, source: Triangle, descent: Descent| {
             let off_source = corner.distance(triangle::nearest_point(source, corner));
-            if off_source <= ROUNDING_SHARE * reach {
+            if off_source <= ROUNDING_FRACTION * reach {
                 return 0.0;
             }
             if descent != Descent::Piece {
                 return off_source;
             }
             // A piece may have spread onto the neighbours of its source.
-            original.bvh().nearest(&original.mesh, corner).map_or(0.0, |nearest| nearest.distance.abs())
+            original
+                .bvh()
+                .nearest(&original.mesh, corner)
+                .map_or(0.0, |nearest| nearest.distance.abs())
         };
         for (id, &origin) in (0..).zip(&origins) {
             let (now, before) = (mesh.points(id), source.mesh.points(origin.source));
@@ -226,7 +278,12 @@ impl Surface {
                 } else {
                     weights
                 };
-                attributes.inherit_paint(id as usize, &source.attributes, origin.source, painted_at);
+                attributes.inherit_paint(
+                    id as usize,
+                    &source.attributes,
+                    origin.source,
+                    painted_at,
+                );
             }
             if origin.descent == Descent::Added {
                 log.added.push(now);
@@ -242,12 +299,16 @@ impl Surface {
                 .map(|corner| shift_of(corner, before, origin.descent))
                 .fold(0.0, f64::max);
             log.max_deviation_mm = log.max_deviation_mm.max(shift);
-            if origin.descent == Descent::Reversed || shift > SEEN_SHARE * reach {
+            if origin.descent == Descent::Reversed || shift > SEEN_FRACTION * reach {
                 log.changed.push(now);
             }
         }
         log.removed.extend(
-            source.mesh.triangle_ids().filter(|&id| !is_kept[id as usize]).map(|id| source.mesh.points(id)),
+            source
+                .mesh
+                .triangle_ids()
+                .filter(|&id| !is_kept[id as usize])
+                .map(|id| source.mesh.points(id)),
         );
         source.with_mesh(std::mem::take(mesh), &copies, attributes)
     }

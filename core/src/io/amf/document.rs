@@ -72,7 +72,10 @@ fn number(xml: &mut Xml, element: &Element) -> Result<f64> {
 fn color(xml: &mut Xml, element: &Element) -> Result<Rgba> {
     let mut channels = [f64::NAN, f64::NAN, f64::NAN, 1.0];
     while let Some(child) = xml.child(element)? {
-        if let Some(channel) = ["r", "g", "b", "a"].iter().position(|&name| name == child.name()) {
+        if let Some(channel) = ["r", "g", "b", "a"]
+            .iter()
+            .position(|&name| name == child.name())
+        {
             channels[channel] = xml.text(&child)?.trim().parse().unwrap_or(f64::NAN);
         }
     }
@@ -110,31 +113,54 @@ impl AmfDocument {
     pub fn read(xml: &mut Xml, root: &Element, progress: &Progress) -> Result<Self> {
         let unit = root.get("unit").or_else(|| root.get("units"));
         let unit = unit.map(|name| {
-            name.trim().parse().map_err(|_| xml.problem(format!("the unit {name:?} is unknown")))
+            name.trim()
+                .parse()
+                .map_err(|_| xml.problem(format!("the unit {name:?} is unknown")))
         });
-        let (mut document, mut looks) =
-            (Self { unit: unit.transpose()?, ..Self::default() }, Looks::default());
+        let (mut document, mut looks) = (
+            Self {
+                unit: unit.transpose()?,
+                ..Self::default()
+            },
+            Looks::default(),
+        );
         while let Some(child) = xml.child(root)? {
             let id = child.get("id").unwrap_or_default();
             match child.name() {
                 "object" => document.object(xml, &child, id, progress)?,
-                "constellation" => document.constellations.push(constellation(xml, &child, id)?),
+                "constellation" => document
+                    .constellations
+                    .push(constellation(xml, &child, id)?),
                 "material" => {
                     let mut own = Looks::default();
                     while let Some(property) = xml.child(&child)? {
                         own.take_in(xml, &property)?;
                     }
-                    document.materials.push(AmfMaterial { id, name: own.get("name"), color: own.color });
+                    document.materials.push(AmfMaterial {
+                        id,
+                        name: own.get("name"),
+                        color: own.color,
+                    });
                 }
                 "texture" => document.has_textures = true,
                 _ => looks.take_in(xml, &child)?,
             }
         }
-        Ok(Self { metadata: looks.metadata, ..document })
+        Ok(Self {
+            metadata: looks.metadata,
+            ..document
+        })
     }
 
-    fn object(&mut self, xml: &mut Xml, element: &Element, id: String, progress: &Progress) -> Result<()> {
-        let (mut looks, mut built, mut volumes) = (Looks::default(), MeshInProgress::default(), Vec::new());
+    fn object(
+        &mut self,
+        xml: &mut Xml,
+        element: &Element,
+        id: String,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (mut looks, mut built, mut volumes) =
+            (Looks::default(), MeshInProgress::default(), Vec::new());
         while let Some(child) = xml.child(element)? {
             looks.take_in(xml, &child)?;
             // Each mesh counts its vertices from zero.
@@ -150,7 +176,12 @@ impl AmfDocument {
             }
         }
         let body = Body::new(looks.get("name"), built.mesh, built.attributes);
-        self.objects.push(AmfObject { id, body, color: looks.color, volumes });
+        self.objects.push(AmfObject {
+            id,
+            body,
+            color: looks.color,
+            volumes,
+        });
         Ok(())
     }
 
@@ -173,13 +204,19 @@ impl AmfDocument {
                 while child.name() == "coordinates"
                     && let Some(coordinate) = xml.child(&child)?
                 {
-                    if let Some(axis) = ["x", "y", "z"].iter().position(|&name| name == coordinate.name()) {
+                    if let Some(axis) = ["x", "y", "z"]
+                        .iter()
+                        .position(|&name| name == coordinate.name())
+                    {
                         position[axis] = Some(number(xml, &coordinate)?);
                     }
                 }
             }
             let [Some(x), Some(y), Some(z)] = position else {
-                return Err(xml.problem(format!("vertex {} lacks a coordinate", built.mesh.positions.len())));
+                return Err(xml.problem(format!(
+                    "vertex {} lacks a coordinate",
+                    built.mesh.positions.len()
+                )));
             };
             built.mesh.positions.push(DVec3::new(x, y, z));
             built.vertex_colors.push(looks.color);
@@ -227,10 +264,17 @@ impl AmfDocument {
 fn triangle(xml: &mut Xml, element: &Element, base: u32, built: &mut MeshInProgress) -> Result<()> {
     let (mut corners, mut looks) = ([None; 3], Looks::default());
     while let Some(child) = xml.child(element)? {
-        match ["v1", "v2", "v3"].iter().position(|&name| name == child.name()) {
+        match ["v1", "v2", "v3"]
+            .iter()
+            .position(|&name| name == child.name())
+        {
             Some(corner) => {
-                corners[corner] =
-                    xml.text(&child)?.trim().parse::<u32>().ok().and_then(|vertex| vertex.checked_add(base))
+                corners[corner] = xml
+                    .text(&child)?
+                    .trim()
+                    .parse::<u32>()
+                    .ok()
+                    .and_then(|vertex| vertex.checked_add(base))
             }
             None => looks.take_in(xml, &child)?,
         }
@@ -239,12 +283,16 @@ fn triangle(xml: &mut Xml, element: &Element, base: u32, built: &mut MeshInProgr
     let [Some(a), Some(b), Some(c)] =
         corners.map(|corner| corner.filter(|&vertex| (vertex as usize) < vertices))
     else {
-        return Err(
-            xml.problem(format!("triangle {id} does not name three of its object's {vertices} vertices"))
-        );
+        return Err(xml.problem(format!(
+            "triangle {id} does not name three of its object's {vertices} vertices"
+        )));
     };
     let color_at = |vertex: u32| {
-        if looks.color == NO_COLOR { built.vertex_colors[vertex as usize] } else { looks.color }
+        if looks.color == NO_COLOR {
+            built.vertex_colors[vertex as usize]
+        } else {
+            looks.color
+        }
     };
     built.attributes.colors.set(id, [a, b, c].map(color_at));
     built.mesh.triangles.push([a, b, c]);
@@ -254,7 +302,9 @@ fn triangle(xml: &mut Xml, element: &Element, base: u32, built: &mut MeshInProgr
 fn constellation(xml: &mut Xml, element: &Element, id: String) -> Result<Constellation> {
     let mut instances = Vec::new();
     while let Some(instance) = xml.child(element)? {
-        let Some(placed) = instance.get("objectid") else { continue };
+        let Some(placed) = instance.get("objectid") else {
+            continue;
+        };
         let mut numbers = BTreeMap::new();
         while let Some(child) = xml.child(&instance)? {
             if child.name() != "metadata" {

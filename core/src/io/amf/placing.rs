@@ -25,14 +25,26 @@ struct Placer<'a> {
 
 impl AmfDocument {
     pub fn into_scene(self) -> Result<Scene> {
-        let mut scene = Scene { unit: Some(self.unit.unwrap_or(Unit::Millimetre)), ..Scene::default() };
-        let objects: Vec<_> =
-            self.objects.iter().map(|object| (object, self.add_bodies(object, &mut scene))).collect();
-        let objects_by_id =
-            objects.iter().map(|&(object, first)| (object.id.as_str(), Placeable::Object(object, first)));
-        let groups_by_id =
-            self.constellations.iter().map(|group| (group.id.as_str(), Placeable::Constellation(group)));
-        let is_slic3r = self.metadata.get("cad").is_some_and(|program| program.contains("Slic"));
+        let mut scene = Scene {
+            unit: Some(self.unit.unwrap_or(Unit::Millimetre)),
+            ..Scene::default()
+        };
+        let objects: Vec<_> = self
+            .objects
+            .iter()
+            .map(|object| (object, self.add_bodies(object, &mut scene)))
+            .collect();
+        let objects_by_id = objects
+            .iter()
+            .map(|&(object, first)| (object.id.as_str(), Placeable::Object(object, first)));
+        let groups_by_id = self
+            .constellations
+            .iter()
+            .map(|group| (group.id.as_str(), Placeable::Constellation(group)));
+        let is_slic3r = self
+            .metadata
+            .get("cad")
+            .is_some_and(|program| program.contains("Slic"));
         let mut placer = Placer {
             // Slic3r gives its constellation an id that an object may have too, and means the object.
             by_id: groups_by_id.chain(objects_by_id).collect(),
@@ -46,7 +58,10 @@ impl AmfDocument {
             .flat_map(|group| &group.instances)
             .map(|(id, _)| id.as_str())
             .collect();
-        for &(object, first) in objects.iter().filter(|(object, _)| !named.contains(object.id.as_str())) {
+        for &(object, first) in objects
+            .iter()
+            .filter(|(object, _)| !named.contains(object.id.as_str()))
+        {
             placer.object(object, first, DAffine3::IDENTITY, ObjectState::Printable)?;
         }
         for group in &self.constellations {
@@ -65,7 +80,9 @@ impl AmfDocument {
                 _ => scene.metadata.push((key.clone(), value.clone())),
             }
         }
-        scene.unapplied.extend(self.has_curves.then(|| "curved triangles".into()));
+        scene
+            .unapplied
+            .extend(self.has_curves.then(|| "curved triangles".into()));
         if self.has_textures {
             scene.ignored("Ignored its textures.");
         }
@@ -78,19 +95,31 @@ impl AmfDocument {
         for volume in &object.volumes {
             let mut body = match object.volumes.len() {
                 1 => object.body.clone(),
-                _ => object.body.extract(volume.name.clone(), &volume.triangles.clone().collect::<Vec<_>>()),
+                _ => object.body.extract(
+                    volume.name.clone(),
+                    &volume.triangles.clone().collect::<Vec<_>>(),
+                ),
             };
-            let material =
-                self.materials.iter().find(|material| Some(&material.id) == volume.material.as_ref());
-            let colors =
-                [volume.color, object.color].into_iter().chain(material.map(|material| material.color));
+            let material = self
+                .materials
+                .iter()
+                .find(|material| Some(&material.id) == volume.material.as_ref());
+            let colors = [volume.color, object.color]
+                .into_iter()
+                .chain(material.map(|material| material.color));
             let color = colors.into_iter().find(|&color| color != NO_COLOR);
             if color.is_some() || material.is_some() {
-                let name = material.map(|material| material.name.clone()).unwrap_or_default();
+                let name = material
+                    .map(|material| material.name.clone())
+                    .unwrap_or_default();
                 let materials = &mut Arc::make_mut(&mut body.attributes).materials;
                 (0..volume.triangles.len())
                     .for_each(|triangle| materials.set(triangle, scene.materials.len() as u32));
-                scene.materials.push(Material { name, color: color.unwrap_or(NO_COLOR), texture: None });
+                scene.materials.push(Material {
+                    name,
+                    color: color.unwrap_or(NO_COLOR),
+                    texture: None,
+                });
             }
             scene.bodies.push(body);
         }
@@ -117,11 +146,20 @@ impl Placer<'_> {
                 transform,
             });
         }
-        self.scene.objects.push(Object { name: object.body.name.clone(), state, ..Object::default() });
+        self.scene.objects.push(Object {
+            name: object.body.name.clone(),
+            state,
+            ..Object::default()
+        });
         limits::INSTANCES.check(self.scene.instances.len())
     }
 
-    fn constellation(&mut self, group: &Constellation, outer: DAffine3, depth: usize) -> Result<()> {
+    fn constellation(
+        &mut self,
+        group: &Constellation,
+        outer: DAffine3,
+        depth: usize,
+    ) -> Result<()> {
         limits::NESTING.check(depth)?;
         for (id, numbers) in &group.instances {
             self.visits += 1;
@@ -133,8 +171,12 @@ impl Placer<'_> {
                 ObjectState::Printable
             };
             match self.by_id.get(id.as_str()) {
-                Some(&Placeable::Object(object, first)) => self.object(object, first, transform, state)?,
-                Some(&Placeable::Constellation(inner)) => self.constellation(inner, transform, depth + 1)?,
+                Some(&Placeable::Object(object, first)) => {
+                    self.object(object, first, transform, state)?
+                }
+                Some(&Placeable::Constellation(inner)) => {
+                    self.constellation(inner, transform, depth + 1)?
+                }
                 None => {
                     return Err(invalid!(
                         "constellation {} places the object {id}, which is not defined",
@@ -149,11 +191,15 @@ impl Placer<'_> {
     /// Turns go about X, then Y, then Z.
     fn transform(&self, numbers: &BTreeMap<String, f64>) -> DAffine3 {
         let vector = |stem: &str, default: f64| {
-            DVec3::from(
-                ["x", "y", "z"].map(|axis| numbers.get(&format!("{stem}{axis}")).copied().unwrap_or(default)),
-            )
+            DVec3::from(["x", "y", "z"].map(|axis| {
+                numbers
+                    .get(&format!("{stem}{axis}"))
+                    .copied()
+                    .unwrap_or(default)
+            }))
         };
-        let scale = vector("scale", numbers.get("scale").copied().unwrap_or(1.0)) * vector("mirror", 1.0);
+        let scale =
+            vector("scale", numbers.get("scale").copied().unwrap_or(1.0)) * vector("mirror", 1.0);
         let turn = vector("r", 0.0) * self.radians_per_unit;
         DAffine3::from_scale_rotation_translation(
             scale,

@@ -55,7 +55,11 @@ impl Component {
             5123 => 65535.0,
             _ => return value,
         };
-        if self.normalized { (value / full).max(-1.0) } else { value }
+        if self.normalized {
+            (value / full).max(-1.0)
+        } else {
+            value
+        }
     }
 }
 
@@ -73,11 +77,22 @@ impl Accessor {
     }
 }
 
-pub(super) fn view_of<'a>(buffers: &'a [Buffer], view: &BufferView, index: usize) -> Result<&'a [u8]> {
-    let buffer = entry(buffers, view.buffer, "buffer")?.as_ref().map_err(|reason| invalid!("{reason}"))?;
-    let bytes = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length));
+pub(super) fn view_of<'a>(
+    buffers: &'a [Buffer],
+    view: &BufferView,
+    index: usize,
+) -> Result<&'a [u8]> {
+    let buffer = entry(buffers, view.buffer, "buffer")?
+        .as_ref()
+        .map_err(|reason| invalid!("{reason}"))?;
+    let bytes = buffer
+        .get(view.byte_offset..)
+        .and_then(|rest| rest.get(..view.byte_length));
     bytes.ok_or_else(|| {
-        Error::CutShort(format!("buffer {} ends before buffer view {index} does", view.buffer))
+        Error::CutShort(format!(
+            "buffer {} ends before buffer view {index} does",
+            view.buffer
+        ))
     })
 }
 
@@ -88,13 +103,17 @@ impl<'a> Data<'a> {
             document,
             buffers,
             allowance: Cell::new(
-                limits::FREE_EXPANSION_BYTES / 8 + limits::ACCESSOR_VALUES.most * bytes as u64,
+                limits::FREE_EXPANSION_BYTES / 8 + limits::ACCESSOR_VALUES.max * bytes as u64,
             ),
         }
     }
 
     pub fn view(&self, index: usize) -> Result<&[u8]> {
-        view_of(&self.buffers, entry(&self.document.buffer_views, index, "buffer view")?, index)
+        view_of(
+            &self.buffers,
+            entry(&self.document.buffer_views, index, "buffer view")?,
+            index,
+        )
     }
 
     /// Each element's first `N` components. Those that it lacks are 1, as a colour's alpha is.
@@ -106,13 +125,23 @@ impl<'a> Data<'a> {
         }
         // No mesh within the limits has a longer list than its corners.
         limits::TRIANGLES.check(accessor.count.saturating_mul(N) / 3)?;
-        let component = Component { code: accessor.component_type, normalized: accessor.normalized };
+        let component = Component {
+            code: accessor.component_type,
+            normalized: accessor.normalized,
+        };
         let mut values = match accessor.buffer_view {
-            Some(view) => self.elements(view, accessor.byte_offset, accessor.count, component, width)?,
-            None => self.spend(accessor.count, N).map(|()| vec![[0.0; N]; accessor.count])?,
+            Some(view) => {
+                self.elements(view, accessor.byte_offset, accessor.count, component, width)?
+            }
+            None => self
+                .spend(accessor.count, N)
+                .map(|()| vec![[0.0; N]; accessor.count])?,
         };
         if let Some(sparse) = &accessor.sparse {
-            let index_type = Component { code: sparse.indices.component_type, normalized: false };
+            let index_type = Component {
+                code: sparse.indices.component_type,
+                normalized: false,
+            };
             let places = self.elements::<1>(
                 sparse.indices.buffer_view,
                 sparse.indices.byte_offset,
@@ -128,18 +157,21 @@ impl<'a> Data<'a> {
                 width,
             )?;
             for ([place], patch) in places.into_iter().zip(patches) {
-                *values
-                    .get_mut(place as usize)
-                    .ok_or_else(|| invalid!("accessor {index} patches an element that it does not have"))? =
-                    patch;
+                *values.get_mut(place as usize).ok_or_else(|| {
+                    invalid!("accessor {index} patches an element that it does not have")
+                })? = patch;
             }
         }
         Ok(values)
     }
 
     pub fn spend(&self, count: usize, width: usize) -> Result<()> {
-        let left = self.allowance.get().checked_sub((count as u64).saturating_mul(width as u64));
-        left.map(|left| self.allowance.set(left)).ok_or_else(|| limits::ACCESSOR_VALUES.exceeded())
+        let left = self
+            .allowance
+            .get()
+            .checked_sub((count as u64).saturating_mul(width as u64));
+        left.map(|left| self.allowance.set(left))
+            .ok_or_else(|| limits::ACCESSOR_VALUES.exceeded())
     }
 
     fn elements<const N: usize>(
@@ -150,15 +182,32 @@ impl<'a> Data<'a> {
         component: Component,
         width: usize,
     ) -> Result<Vec<[f64; N]>> {
-        let (bytes, size) = (self.view(view)?.get(offset..).unwrap_or_default(), component.bytes()?);
-        let stride = self.document.buffer_views[view].byte_stride.unwrap_or(0).max(size * width);
-        if count > 0 && (count - 1).saturating_mul(stride).saturating_add(size * width) > bytes.len() {
-            return Err(invalid!("an accessor reaches past the end of buffer view {view}"));
+        let (bytes, size) = (
+            self.view(view)?.get(offset..).unwrap_or_default(),
+            component.bytes()?,
+        );
+        let stride = self.document.buffer_views[view]
+            .byte_stride
+            .unwrap_or(0)
+            .max(size * width);
+        if count > 0
+            && (count - 1)
+                .saturating_mul(stride)
+                .saturating_add(size * width)
+                > bytes.len()
+        {
+            return Err(invalid!(
+                "an accessor reaches past the end of buffer view {view}"
+            ));
         }
         self.spend(count, N)?;
         let element = |bytes: &[u8]| {
             std::array::from_fn(|index| {
-                if index < width { component.decode(&bytes[index * size..][..size]) } else { 1.0 }
+                if index < width {
+                    component.decode(&bytes[index * size..][..size])
+                } else {
+                    1.0
+                }
             })
         };
         Ok(bytes.chunks(stride).take(count).map(element).collect())

@@ -2,7 +2,9 @@
 //! The one user of `meshoptimizer-rs`.
 
 use super::accessor::{Buffer, Component, FLOAT, UNSIGNED_INT, view_of};
-use super::schema::{Accessor, BufferView, DracoPrimitive, GltfDocument, MeshoptView, Primitive, entry};
+use super::schema::{
+    Accessor, BufferView, DracoPrimitive, GltfDocument, MeshoptView, Primitive, entry,
+};
 use crate::base::{Result, invalid, limits};
 use crate::io::draco::DracoMesh;
 use meshoptimizer_rs::{Limits, Workspace, codec};
@@ -19,11 +21,21 @@ struct Unpacker<'a, 'b> {
     room: u64,
 }
 
-pub(super) fn unpack(document: &mut GltfDocument, buffers: &mut Vec<Buffer>, room: u64) -> Result<()> {
+pub(super) fn unpack(
+    document: &mut GltfDocument,
+    buffers: &mut Vec<Buffer>,
+    room: u64,
+) -> Result<()> {
     let mut meshes = std::mem::take(&mut document.meshes);
-    let mut unpacker = Unpacker { document, buffers, room };
+    let mut unpacker = Unpacker {
+        document,
+        buffers,
+        room,
+    };
     for index in 0..unpacker.document.buffer_views.len() {
-        if let Some(packed) = extension(&unpacker.document.buffer_views[index].extensions, &MESHOPT)? {
+        if let Some(packed) =
+            extension(&unpacker.document.buffer_views[index].extensions, &MESHOPT)?
+        {
             unpacker.meshopt_view(index, &packed)?;
         }
     }
@@ -36,59 +48,113 @@ pub(super) fn unpack(document: &mut GltfDocument, buffers: &mut Vec<Buffer>, roo
     Ok(())
 }
 
-fn extension<T: DeserializeOwned>(extensions: &Map<String, Value>, names: &[&str]) -> Result<Option<T>> {
-    let Some((name, value)) = names.iter().find_map(|&name| extensions.get_key_value(name)) else {
+fn extension<T: DeserializeOwned>(
+    extensions: &Map<String, Value>,
+    names: &[&str],
+) -> Result<Option<T>> {
+    let Some((name, value)) = names
+        .iter()
+        .find_map(|&name| extensions.get_key_value(name))
+    else {
         return Ok(None);
     };
-    T::deserialize(value).map(Some).map_err(|error| invalid!("its {name} is broken: {error}"))
+    T::deserialize(value)
+        .map(Some)
+        .map_err(|error| invalid!("its {name} is broken: {error}"))
 }
 
 impl Unpacker<'_, '_> {
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.room = self.room.checked_sub(bytes as u64).ok_or_else(|| limits::BUFFER_BYTES.exceeded())?;
+        self.room = self
+            .room
+            .checked_sub(bytes as u64)
+            .ok_or_else(|| limits::BUFFER_BYTES.exceeded())?;
         Ok(())
     }
 
     fn add_buffer(&mut self, bytes: Vec<u8>) -> BufferView {
-        let view =
-            BufferView { buffer: self.buffers.len(), byte_length: bytes.len(), ..BufferView::default() };
+        let view = BufferView {
+            buffer: self.buffers.len(),
+            byte_length: bytes.len(),
+            ..BufferView::default()
+        };
         self.buffers.push(Ok(bytes.into()));
         view
     }
 
     fn meshopt_view(&mut self, index: usize, packed: &MeshoptView) -> Result<()> {
-        let MeshoptView { buffer, byte_offset, byte_length, count, byte_stride, .. } = *packed;
+        let MeshoptView {
+            buffer,
+            byte_offset,
+            byte_length,
+            count,
+            byte_stride,
+            ..
+        } = *packed;
         self.spend(count.saturating_mul(byte_stride))?;
-        let source = BufferView { buffer, byte_offset, byte_length, ..BufferView::default() };
+        let source = BufferView {
+            buffer,
+            byte_offset,
+            byte_length,
+            ..BufferView::default()
+        };
         let decode = match packed.mode.as_str() {
             "ATTRIBUTES" => codec::decode_vertex_buffer,
             "TRIANGLES" => codec::decode_index_buffer,
             "INDICES" => codec::decode_index_sequence,
-            other => return Err(invalid!("buffer view {index} has the unknown meshopt mode {other}")),
+            other => {
+                return Err(invalid!(
+                    "buffer view {index} has the unknown meshopt mode {other}"
+                ));
+            }
         };
-        let filter: Option<fn(&mut [u8], _, _, &mut Workspace) -> _> = match packed.filter.as_str() {
+        let filter: Option<fn(&mut [u8], _, _, &mut Workspace) -> _> = match packed.filter.as_str()
+        {
             "" | "NONE" => None,
             "OCTAHEDRAL" => Some(codec::decode_filter_oct),
             "QUATERNION" => Some(codec::decode_filter_quat),
             "EXPONENTIAL" => Some(codec::decode_filter_exp),
             "COLOR" => Some(codec::decode_filter_color),
-            other => return Err(invalid!("buffer view {index} has the unknown meshopt filter {other}")),
+            other => {
+                return Err(invalid!(
+                    "buffer view {index} has the unknown meshopt filter {other}"
+                ));
+            }
         };
-        let mut workspace =
-            Workspace::new(Limits { max_bytes: limits::BUFFER_BYTES.most as usize, ..Limits::default() });
-        let damaged = |error| invalid!("the meshopt data of buffer view {index} is damaged: {error}");
-        let mut bytes = decode(count, byte_stride, view_of(self.buffers, &source, index)?, &mut workspace)
-            .map_err(damaged)?;
+        let mut workspace = Workspace::new(Limits {
+            max_bytes: limits::BUFFER_BYTES.max as usize,
+            ..Limits::default()
+        });
+        let damaged =
+            |error| invalid!("the meshopt data of buffer view {index} is damaged: {error}");
+        let mut bytes = decode(
+            count,
+            byte_stride,
+            view_of(self.buffers, &source, index)?,
+            &mut workspace,
+        )
+        .map_err(damaged)?;
         if let Some(filter) = filter {
             filter(&mut bytes, count, byte_stride, &mut workspace).map_err(damaged)?;
         }
         let byte_stride = self.document.buffer_views[index].byte_stride;
-        self.document.buffer_views[index] = BufferView { byte_stride, ..self.add_buffer(bytes) };
+        self.document.buffer_views[index] = BufferView {
+            byte_stride,
+            ..self.add_buffer(bytes)
+        };
         Ok(())
     }
 
-    fn draco_primitive(&mut self, primitive: &mut Primitive, packed: &DracoPrimitive) -> Result<()> {
-        let view = entry(&self.document.buffer_views, packed.buffer_view, "buffer view")?;
+    fn draco_primitive(
+        &mut self,
+        primitive: &mut Primitive,
+        packed: &DracoPrimitive,
+    ) -> Result<()> {
+        let view = entry(
+            &self.document.buffer_views,
+            packed.buffer_view,
+            "buffer view",
+        )?;
         let mesh = DracoMesh::decode(view_of(self.buffers, view, packed.buffer_view)?)?;
         let triangles = mesh.triangles();
         let indices = Accessor {
@@ -98,16 +164,27 @@ impl Unpacker<'_, '_> {
             ..Accessor::default()
         };
         primitive.indices = Some(
-            self.add_accessor(indices, triangles.as_flattened().iter().map(|index| index.to_le_bytes()))?,
+            self.add_accessor(
+                indices,
+                triangles
+                    .as_flattened()
+                    .iter()
+                    .map(|index| index.to_le_bytes()),
+            )?,
         );
         primitive.mode = None;
         for (name, &unique_id) in &packed.attributes {
-            let Some(index) = primitive.attributes.get_mut(name) else { continue };
+            let Some(index) = primitive.attributes.get_mut(name) else {
+                continue;
+            };
             let stated = entry(&self.document.accessors, *index, "accessor")?;
             let values = mesh
                 .values(unique_id, stated.width().min(4))
                 .ok_or_else(|| invalid!("its Draco data lacks the attribute {name}"))?;
-            let component = Component { code: stated.component_type, normalized: stated.normalized };
+            let component = Component {
+                code: stated.component_type,
+                normalized: stated.normalized,
+            };
             let floats = Accessor {
                 component_type: FLOAT,
                 count: mesh.point_count(),
@@ -116,7 +193,9 @@ impl Unpacker<'_, '_> {
             };
             *index = self.add_accessor(
                 floats,
-                values.iter().map(|&value| (component.scaled(value.into()) as f32).to_le_bytes()),
+                values
+                    .iter()
+                    .map(|&value| (component.scaled(value.into()) as f32).to_le_bytes()),
             )?;
         }
         Ok(())
@@ -129,9 +208,10 @@ impl Unpacker<'_, '_> {
     ) -> Result<usize> {
         self.spend(4 * words.len())?;
         let view = self.add_buffer(words.collect::<Vec<_>>().into_flattened());
-        self.document
-            .accessors
-            .push(Accessor { buffer_view: Some(self.document.buffer_views.len()), ..accessor });
+        self.document.accessors.push(Accessor {
+            buffer_view: Some(self.document.buffer_views.len()),
+            ..accessor
+        });
         self.document.buffer_views.push(view);
         Ok(self.document.accessors.len() - 1)
     }

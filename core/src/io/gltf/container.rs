@@ -9,7 +9,11 @@ use std::borrow::Cow;
 
 /// The document, and a GLB's own buffer.
 pub(super) fn open(bytes: &[u8]) -> Result<(GltfDocument, Option<&[u8]>)> {
-    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let (json, binary) = if bytes.starts_with(b"glTF") {
+        chunks(bytes)?
+    } else {
+        (bytes, None)
+    };
     let not_gltf = || {
         Error::NotAMesh(
             "this is JSON data, not a glTF model: perhaps a server's answer in place of the download".into(),
@@ -22,11 +26,17 @@ pub(super) fn open(bytes: &[u8]) -> Result<(GltfDocument, Option<&[u8]>)> {
             invalid!("the glTF JSON is broken: {error}")
         }
     };
-    let mut value: Value = serde_json::from_str(text::whole(json).trim_end_matches('\0')).map_err(broken)?;
-    if ["asset", "meshes", "accessors"].iter().all(|key| value.get(key).is_none()) {
+    let mut value: Value =
+        serde_json::from_str(text::whole(json).trim_end_matches('\0')).map_err(broken)?;
+    if ["asset", "meshes", "accessors"]
+        .iter()
+        .all(|key| value.get(key).is_none())
+    {
         return Err(not_gltf());
     }
-    let is_version_1 = value["asset"]["version"].as_str().is_some_and(|version| version.starts_with('1'));
+    let is_version_1 = value["asset"]["version"]
+        .as_str()
+        .is_some_and(|version| version.starts_with('1'));
     if is_version_1 || value["meshes"].is_object() {
         return Err(Error::NotAMesh(
             "this is glTF 1.0, which is not read. Export it again as glTF 2.0".into(),
@@ -68,7 +78,10 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let (mut at, mut json, mut binary) = (12, None, None);
     while at < word(8)?.min(bytes.len()) && binary.is_none() {
         let length = word(at)?;
-        let chunk = bytes.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)?;
+        let chunk = bytes
+            .get(at + 8..)
+            .and_then(|rest| rest.get(..length))
+            .ok_or_else(cut_short)?;
         match &bytes[at + 4..at + 8] {
             b"JSON" => json = json.or(Some(chunk)),
             b"BIN\0" => binary = Some(chunk),
@@ -79,7 +92,10 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     if binary.is_none() && bytes.len() < word(8)? {
         return Err(cut_short());
     }
-    Ok((json.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?, binary))
+    Ok((
+        json.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?,
+        binary,
+    ))
 }
 
 /// The bytes of a `data:` URI, or of a file beside the model.

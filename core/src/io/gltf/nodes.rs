@@ -27,18 +27,37 @@ pub(super) fn place(data: &Data, scene: &mut Scene, progress: &Progress) -> Resu
         walk.visit(root, DAffine3::IDENTITY, true)?;
     }
     if walk.hidden > 0 {
-        scene.ignored(format!("Left out {}.", readable::counted(walk.hidden, "hidden mesh")));
+        scene.ignored(format!(
+            "Left out {}.",
+            readable::counted(walk.hidden, "hidden mesh")
+        ));
     }
     scene.objects.push(Object::default());
-    let mut placer = Placer { data, scene, world: &walk.world, at_rest: FxHashMap::default(), triangles: 0 };
+    let mut placer = Placer {
+        data,
+        scene,
+        world: &walk.world,
+        at_rest: FxHashMap::default(),
+        triangles: 0,
+    };
     for (number, &(node, transform)) in walk.meshes.iter().enumerate() {
         progress.advance(number as f64 / walk.meshes.len() as f64)?;
         placer.add(node, transform)?;
     }
-    let placed: FxHashSet<usize> = walk.meshes.iter().filter_map(|(node, _)| node.mesh).collect();
+    let placed: FxHashSet<usize> = walk
+        .meshes
+        .iter()
+        .filter_map(|(node, _)| node.mesh)
+        .collect();
     for index in (0..document.meshes.len()).filter(|index| !placed.contains(index)) {
         if document.nodes.is_empty() {
-            placer.add(&Node { mesh: Some(index), ..Node::default() }, DAffine3::IDENTITY)?;
+            placer.add(
+                &Node {
+                    mesh: Some(index),
+                    ..Node::default()
+                },
+                DAffine3::IDENTITY,
+            )?;
         } else {
             placer.body(index, &Pose::default())?;
         }
@@ -48,16 +67,33 @@ pub(super) fn place(data: &Data, scene: &mut Scene, progress: &Progress) -> Resu
 
 fn roots(document: &GltfDocument, scene: &mut Scene) -> Result<Vec<usize>> {
     if document.scenes.len() > 1 {
-        scene.ignored(format!("Only one of its {} scenes is shown.", document.scenes.len()));
+        scene.ignored(format!(
+            "Only one of its {} scenes is shown.",
+            document.scenes.len()
+        ));
     }
     if !document.scenes.is_empty() {
-        return Ok(entry(&document.scenes, document.scene.unwrap_or(0), "scene")?.nodes.clone());
+        return Ok(
+            entry(&document.scenes, document.scene.unwrap_or(0), "scene")?
+                .nodes
+                .clone(),
+        );
     }
-    let children: rustc_hash::FxHashSet<_> = document.nodes.iter().flat_map(|node| &node.children).collect();
-    Ok((0..document.nodes.len()).filter(|node| !children.contains(node)).collect())
+    let children: rustc_hash::FxHashSet<_> = document
+        .nodes
+        .iter()
+        .flat_map(|node| &node.children)
+        .collect();
+    Ok((0..document.nodes.len())
+        .filter(|node| !children.contains(node))
+        .collect())
 }
 
-fn from_parts(translation: [f64; 3], rotation: Option<[f64; 4]>, scale: Option<[f64; 3]>) -> DAffine3 {
+fn from_parts(
+    translation: [f64; 3],
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
     let rotation = rotation
         .and_then(|rotation| glam::DVec4::from(rotation).try_normalize())
         .map_or(DQuat::IDENTITY, DQuat::from_vec4);
@@ -91,12 +127,17 @@ impl NodeWalk<'_> {
         limits::NESTING.check(self.path.len())?;
         limits::INSTANCES.check(self.visits / NODES_PER_INSTANCE)?;
         let node = entry(&self.document.nodes, index, "node")?;
-        let own = node.matrix.map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
+        let own = node
+            .matrix
+            .map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
         let transform =
             parent * own.unwrap_or_else(|| from_parts(node.translation, node.rotation, node.scale));
         self.world.insert(index, transform);
         let is_visible = is_parent_visible
-            && node.extensions.get(VISIBILITY).is_none_or(|state| state["visible"] != false);
+            && node
+                .extensions
+                .get(VISIBILITY)
+                .is_none_or(|state| state["visible"] != false);
         if node.mesh.is_some() {
             // A scale of zero on every axis is the older way to hide a node.
             if is_visible && (node.skin.is_some() || transform.matrix3 != DMat3::ZERO) {
@@ -106,7 +147,9 @@ impl NodeWalk<'_> {
             }
         }
         self.path.push(index);
-        node.children.iter().try_for_each(|&child| self.visit(child, transform, is_visible))?;
+        node.children
+            .iter()
+            .try_for_each(|&child| self.visit(child, transform, is_visible))?;
         self.path.pop();
         Ok(())
     }
@@ -127,7 +170,11 @@ impl Placer<'_> {
         let pose = self.pose(node, mesh)?;
         let body = self.body(mesh, &pose)?;
         // Only its joints place a skinned mesh.
-        let transform = if pose.joints.is_empty() { transform } else { DAffine3::IDENTITY };
+        let transform = if pose.joints.is_empty() {
+            transform
+        } else {
+            DAffine3::IDENTITY
+        };
         for copy in self.copies(node)? {
             limits::INSTANCES.check(self.scene.instances.len() + 1)?;
             let name = node.name.clone().unwrap_or_default();
@@ -150,17 +197,23 @@ impl Placer<'_> {
         } else {
             &node.weights
         };
-        let mut pose = Pose { morph_weights: weights.clone(), joints: Vec::new() };
+        let mut pose = Pose {
+            morph_weights: weights.clone(),
+            joints: Vec::new(),
+        };
         if let Some(skin) = node.skin {
             let skin = entry(&document.skins, skin, "skin")?;
-            let bindings =
-                skin.inverse_bind_matrices.map_or(Ok(Vec::new()), |index| self.data.read::<16>(index))?;
+            let bindings = skin
+                .inverse_bind_matrices
+                .map_or(Ok(Vec::new()), |index| self.data.read::<16>(index))?;
             for (number, joint) in skin.joints.iter().enumerate() {
                 let world = self
                     .world
                     .get(joint)
                     .ok_or_else(|| invalid!("joint node {joint} is not in the scene"))?;
-                let binding = bindings.get(number).map_or(DMat4::IDENTITY, DMat4::from_cols_array);
+                let binding = bindings
+                    .get(number)
+                    .map_or(DMat4::IDENTITY, DMat4::from_cols_array);
                 pose.joints.push(*world * DAffine3::from_mat4(binding));
             }
         }
@@ -175,9 +228,15 @@ impl Placer<'_> {
             }
             self.at_rest.insert(index, self.scene.bodies.len());
         }
-        if !pose.is_at_rest() || source.primitives.iter().any(|primitive| !primitive.targets.is_empty()) {
-            self.scene
-                .ignored("Read in the pose that its skins and morph targets give. Other poses were ignored.");
+        if !pose.is_at_rest()
+            || source
+                .primitives
+                .iter()
+                .any(|primitive| !primitive.targets.is_empty())
+        {
+            self.scene.ignored(
+                "Read in the pose that its skins and morph targets give. Other poses were ignored.",
+            );
         }
         let body = mesh::read(self.data, source, pose, self.scene)?;
         self.triangles += body.mesh.triangles.len();
@@ -187,13 +246,18 @@ impl Placer<'_> {
     }
 
     fn copies(&self, node: &Node) -> Result<Vec<DAffine3>> {
-        let Some(instancing) = node.extensions.get(INSTANCING) else { return Ok(vec![DAffine3::IDENTITY]) };
+        let Some(instancing) = node.extensions.get(INSTANCING) else {
+            return Ok(vec![DAffine3::IDENTITY]);
+        };
         let index = |name: &str| instancing["attributes"][name].as_u64();
         // An index that a 32-bit `usize` cannot hold must not wrap round to another accessor.
-        let accessor = |name: &str| index(name).map(|index| usize::try_from(index).unwrap_or(usize::MAX));
-        let vectors = |name: &str| accessor(name).map_or(Ok(Vec::new()), |index| self.data.read::<3>(index));
+        let accessor =
+            |name: &str| index(name).map(|index| usize::try_from(index).unwrap_or(usize::MAX));
+        let vectors =
+            |name: &str| accessor(name).map_or(Ok(Vec::new()), |index| self.data.read::<3>(index));
         let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
-        let rotations = accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.data.read::<4>(index))?;
+        let rotations =
+            accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.data.read::<4>(index))?;
         let count = translations.len().max(rotations.len()).max(scales.len());
         limits::INSTANCES.check(count)?;
         let copy = |copy| {

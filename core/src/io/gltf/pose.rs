@@ -22,14 +22,22 @@ impl Pose {
         if self.is_at_rest() {
             return Vec::new();
         }
-        let morphs = primitive.targets.iter().map(|target| target.get("POSITION"));
+        let morphs = primitive
+            .targets
+            .iter()
+            .map(|target| target.get("POSITION"));
         morphs
             .chain(["JOINTS_0", "WEIGHTS_0"].map(|name| primitive.attributes.get(name)))
             .map(|index| index.copied())
             .collect()
     }
 
-    pub fn apply(&self, data: &Data, primitive: &Primitive, mut positions: Vec<DVec3>) -> Result<Vec<DVec3>> {
+    pub fn apply(
+        &self,
+        data: &Data,
+        primitive: &Primitive,
+        mut positions: Vec<DVec3>,
+    ) -> Result<Vec<DVec3>> {
         for (target, &weight) in primitive.targets.iter().zip(&self.morph_weights) {
             if let Some(&offsets) = target.get("POSITION").filter(|_| weight != 0.0) {
                 for (position, offset) in positions.iter_mut().zip(data.read::<3>(offsets)?) {
@@ -44,16 +52,31 @@ impl Pose {
         let mut blended = vec![DVec4::ZERO; positions.len()];
         for set in 0.. {
             let accessor = |name: &str| primitive.attributes.get(&format!("{name}_{set}"));
-            let (Some(&joints), Some(&weights)) = (accessor("JOINTS"), accessor("WEIGHTS")) else { break };
-            let influences = data.read::<4>(joints)?.into_iter().zip(data.read::<4>(weights)?);
-            for ((sum, &position), (joints, weights)) in blended.iter_mut().zip(&positions).zip(influences) {
-                for (joint, weight) in joints.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0) {
+            let (Some(&joints), Some(&weights)) = (accessor("JOINTS"), accessor("WEIGHTS")) else {
+                break;
+            };
+            let influences = data
+                .read::<4>(joints)?
+                .into_iter()
+                .zip(data.read::<4>(weights)?);
+            for ((sum, &position), (joints, weights)) in
+                blended.iter_mut().zip(&positions).zip(influences)
+            {
+                for (joint, weight) in joints
+                    .into_iter()
+                    .zip(weights)
+                    .filter(|(_, weight)| *weight > 0.0)
+                {
                     let transform = super::schema::entry(&self.joints, joint as usize, "joint")?;
                     *sum += transform.transform_point3(position).extend(1.0) * weight;
                 }
             }
         }
-        for (position, sum) in positions.iter_mut().zip(blended).filter(|(_, sum)| sum.w > 0.0) {
+        for (position, sum) in positions
+            .iter_mut()
+            .zip(blended)
+            .filter(|(_, sum)| sum.w > 0.0)
+        {
             *position = sum.truncate() / sum.w;
         }
         Ok(positions)

@@ -22,7 +22,13 @@ const APPLIED: [&str; 7] = [
 ];
 const REPEAT: u32 = 10_497;
 /// Extensions that only change how things look.
-const COSMETIC: [&str; 5] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "KHR_xmp"];
+const COSMETIC: [&str; 5] = [
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_lights_",
+    "KHR_xmp",
+];
 
 pub(super) fn read(mut input: Input) -> Result<Scene> {
     let bytes = input.read_all()?;
@@ -35,26 +41,31 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
         ..Scene::default()
     };
     check_extensions(&document, &mut scene)?;
-    let mut room = limits::BUFFER_BYTES.most - input.length;
+    let mut room = limits::BUFFER_BYTES.max - input.length;
     let mut buffers = Vec::new();
     for (index, buffer) in document.buffers.iter().enumerate() {
         buffers.push(match (&buffer.uri, binary) {
             (Some(uri), _) if uri.starts_with("data:") => {
-                container::fetch(uri, &limits::BUFFER_BYTES, input.sidecars).map(Cow::Owned).map_err(
-                    |error| format!("its geometry is in the buffer {index}, which was not read: {error}"),
-                )
+                container::fetch(uri, &limits::BUFFER_BYTES, input.sidecars)
+                    .map(Cow::Owned)
+                    .map_err(|error| {
+                        format!(
+                            "its geometry is in the buffer {index}, which was not read: {error}"
+                        )
+                    })
             }
-            (Some(uri), _) => match container::fetch(uri, &InputLimit { most: room, of: "" }, input.sidecars)
-            {
-                Ok(bytes) => {
-                    room -= bytes.len() as u64;
-                    Ok(Cow::Owned(bytes))
+            (Some(uri), _) => {
+                match container::fetch(uri, &InputLimit { max: room, of: "" }, input.sidecars) {
+                    Ok(bytes) => {
+                        room -= bytes.len() as u64;
+                        Ok(Cow::Owned(bytes))
+                    }
+                    Err(Error::Limit(_)) => return Err(limits::BUFFER_BYTES.exceeded()),
+                    Err(error) => Err(format!(
+                        "its geometry is in the buffer \"{uri}\", which was not read: {error}"
+                    )),
                 }
-                Err(Error::Limit(_)) => return Err(limits::BUFFER_BYTES.exceeded()),
-                Err(error) => {
-                    Err(format!("its geometry is in the buffer \"{uri}\", which was not read: {error}"))
-                }
-            },
+            }
             (None, Some(binary)) if index == 0 => Ok(Cow::Borrowed(binary)),
             (None, _) => Err(format!("buffer {index} has no data")),
         });
@@ -63,7 +74,10 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     let data = Data::new(&document, buffers);
     nodes::place(&data, &mut scene, input.progress)?;
     stitch::join_open_nodes(&mut scene);
-    let image_files = document.images.iter().filter_map(|image| image.uri.as_ref());
+    let image_files = document
+        .images
+        .iter()
+        .filter_map(|image| image.uri.as_ref());
     for uri in image_files.filter(|uri| !uri.starts_with("data:")) {
         input.sidecars.mention(&container::file_name(uri));
     }
@@ -78,8 +92,14 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
             .into_iter()
             .flatten()
             .filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)));
-        let generator = if asset.generator == super::write::GENERATOR { "" } else { &asset.generator };
-        let entries = [("Application", generator), ("Copyright", &asset.copyright)].into_iter().chain(extras);
+        let generator = if asset.generator == super::write::GENERATOR {
+            ""
+        } else {
+            &asset.generator
+        };
+        let entries = [("Application", generator), ("Copyright", &asset.copyright)]
+            .into_iter()
+            .chain(extras);
         scene.metadata = entries
             .filter(|entry| !entry.1.is_empty())
             .map(|(key, value)| (key.to_owned(), value.to_owned()))
@@ -94,7 +114,9 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
 fn check_extensions(document: &GltfDocument, scene: &mut Scene) -> Result<()> {
     for required in &document.extensions_required {
         match required.as_str() {
-            known if APPLIED.contains(&known) || COSMETIC.iter().any(|prefix| known.starts_with(prefix)) => {}
+            known
+                if APPLIED.contains(&known)
+                    || COSMETIC.iter().any(|prefix| known.starts_with(prefix)) => {}
             unknown => {
                 return Err(invalid!(
                     "it requires the extension {unknown}, which Meshloupe does not know. Export it again without that"
@@ -102,7 +124,11 @@ fn check_extensions(document: &GltfDocument, scene: &mut Scene) -> Result<()> {
             }
         }
     }
-    for ignored in document.extensions_used.iter().filter(|used| !APPLIED.contains(&used.as_str())) {
+    for ignored in document
+        .extensions_used
+        .iter()
+        .filter(|used| !APPLIED.contains(&used.as_str()))
+    {
         scene.ignored(format!("Ignored the extension {ignored}."));
     }
     Ok(())
@@ -125,11 +151,17 @@ fn material(
     if other_maps.iter().any(|map| map.is_some()) {
         scene.ignored(OTHER_MAPS_NOTE);
     }
-    let used = surface.base_color_texture.as_ref().and_then(|texture| document.textures.get(texture.index));
+    let used = surface
+        .base_color_texture
+        .as_ref()
+        .and_then(|texture| document.textures.get(texture.index));
     let sampler = used.and_then(|texture| document.samplers.get(texture.sampler?));
-    if sampler
-        .is_some_and(|sampler| [sampler.wrap_s, sampler.wrap_t].iter().flatten().any(|&wrap| wrap != REPEAT))
-    {
+    if sampler.is_some_and(|sampler| {
+        [sampler.wrap_s, sampler.wrap_t]
+            .iter()
+            .flatten()
+            .any(|&wrap| wrap != REPEAT)
+    }) {
         scene.ignored(TILING_NOTE);
     }
     let image = used.and_then(|texture| texture.source);
@@ -151,9 +183,13 @@ fn material(
             )
         })
     });
-    let is_opaque = source.alpha_mode.as_deref().is_none_or(|mode| mode == "OPAQUE");
-    let color =
-        surface.base_color_factor.map(|[r, g, b, a]| from_linear([r, g, b, if is_opaque { 1.0 } else { a }]));
+    let is_opaque = source
+        .alpha_mode
+        .as_deref()
+        .is_none_or(|mode| mode == "OPAQUE");
+    let color = surface
+        .base_color_factor
+        .map(|[r, g, b, a]| from_linear([r, g, b, if is_opaque { 1.0 } else { a }]));
     Material {
         name: source.name.clone().unwrap_or_default(),
         color: color.unwrap_or(if texture.is_some() { WHITE } else { NO_COLOR }),

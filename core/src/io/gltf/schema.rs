@@ -68,5 +68,6 @@ objects! {
 
 /// An entry that another one names by number.
 pub(super) fn entry<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
-    list.get(index).ok_or_else(|| invalid!("{what} {index} is named, but not defined"))
+    list.get(index)
+        .ok_or_else(|| invalid!("{what} {index} is named, but not defined"))
 }

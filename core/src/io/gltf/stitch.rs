@@ -20,8 +20,9 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
             None => edges.boundary().count(),
         }
     };
-    let single: Vec<usize> =
-        (0..scene.instances.len()).filter(|&index| uses[scene.instances[index].body] == 1).collect();
+    let single: Vec<usize> = (0..scene.instances.len())
+        .filter(|&index| uses[scene.instances[index].body] == 1)
+        .collect();
     if single.len() < 2 {
         return;
     }
@@ -37,7 +38,11 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
     }
     let joined = Body::merged(open.iter().map(|&index| {
         let instance = &scene.instances[index];
-        (body_of(index), instance.relative_to(frame), scene.instance_name(instance))
+        (
+            body_of(index),
+            instance.relative_to(frame),
+            scene.instance_name(instance),
+        )
     }));
     if open_edges(&joined.mesh) * CLOSED_FOR_EACH_LEFT > counts.iter().sum() {
         return;
@@ -48,7 +53,11 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
     scene.bodies[scene.instances[first].body] = joined;
     scene.instances[first].name.clear();
     let mut numbers = 0..;
-    scene.instances.retain(|_| numbers.next().is_some_and(|index| open[1..].binary_search(&index).is_err()));
+    scene.instances.retain(|_| {
+        numbers
+            .next()
+            .is_some_and(|index| open[1..].binary_search(&index).is_err())
+    });
     scene.recovered(format!(
         "{} that close each other were read as one surface.",
         readable::counted(open.len(), "open mesh")

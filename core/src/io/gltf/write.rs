@@ -26,10 +26,17 @@ struct GlbWriter {
 
 pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
     let mut writer = GlbWriter::default();
-    let origins: Vec<_> = scene.bodies.iter().map(|body| writer.mesh(scene, body)).collect();
+    let origins: Vec<_> = scene
+        .bodies
+        .iter()
+        .map(|body| writer.mesh(scene, body))
+        .collect();
     for instance in &scene.instances {
         let transform = instance.transform * DAffine3::from_translation(origins[instance.body]);
-        let mut node = named(json!({ "mesh": instance.body }), &scene.instance_name(instance));
+        let mut node = named(
+            json!({ "mesh": instance.body }),
+            &scene.instance_name(instance),
+        );
         if transform != DAffine3::IDENTITY {
             node["matrix"] = json!(DMat4::from(transform).to_cols_array());
         }
@@ -39,10 +46,22 @@ pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
     let root = writer.add("nodes", json!({ "matrix": DMat4::from_mat3(to_gltf).to_cols_array(), "children": Vec::from_iter(0..scene.instances.len()) }));
     let mut asset = json!({ "version": "2.0", "generator": GENERATOR });
     for (key, value) in &scene.metadata {
-        *if key == "Copyright" { &mut asset["copyright"] } else { &mut asset["extras"][key] } = json!(value);
+        *if key == "Copyright" {
+            &mut asset["copyright"]
+        } else {
+            &mut asset["extras"][key]
+        } = json!(value);
     }
     let mut document = json!({ "asset": asset, "scene": 0, "scenes": [{ "nodes": [root] }], "buffers": [{ "byteLength": writer.binary.len() }] });
-    for name in ["nodes", "meshes", "materials", "textures", "images", "accessors", "bufferViews"] {
+    for name in [
+        "nodes",
+        "meshes",
+        "materials",
+        "textures",
+        "images",
+        "accessors",
+        "bufferViews",
+    ] {
         if let Some(list) = writer.lists.remove(name) {
             document[name] = list.into();
         }
@@ -83,7 +102,8 @@ impl GlbWriter {
     fn view(&mut self, bytes: impl Iterator<Item = u8>) -> usize {
         let start = self.binary.len();
         self.binary.extend(bytes);
-        let view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.binary.len() - start });
+        let view =
+            json!({ "buffer": 0, "byteOffset": start, "byteLength": self.binary.len() - start });
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         self.add("bufferViews", view)
     }
@@ -108,8 +128,12 @@ impl GlbWriter {
     /// Returns the point that the stored coordinates are relative to.
     fn mesh(&mut self, scene: &Scene, body: &Body) -> DVec3 {
         let (mesh, attributes) = (&body.mesh, &body.attributes);
-        let (bounds, is_single) =
-            (mesh.bounds(), mesh.positions.iter().all(|position| position.as_vec3().as_dvec3() == *position));
+        let (bounds, is_single) = (
+            mesh.bounds(),
+            mesh.positions
+                .iter()
+                .all(|position| position.as_vec3().as_dvec3() == *position),
+        );
         let origin = if is_single || bounds.max_abs_coordinate() < 2.0 * bounds.diagonal() {
             DVec3::ZERO
         } else {
@@ -121,24 +145,34 @@ impl GlbWriter {
                 .colors
                 .get(triangle)
                 .map_or(NO_COLOR, |_| scene.colors_of(attributes, triangle)[side]);
-            let normal =
-                attributes.normals.get(triangle).unwrap_or_default()[side].to_array().map(f32::to_bits);
+            let normal = attributes.normals.get(triangle).unwrap_or_default()[side]
+                .to_array()
+                .map(f32::to_bits);
             (
                 color,
                 normal,
-                attributes.uvs.get(triangle).unwrap_or_default()[side].to_array().map(f32::to_bits),
+                attributes.uvs.get(triangle).unwrap_or_default()[side]
+                    .to_array()
+                    .map(f32::to_bits),
             )
         });
-        let positions = split.vertices.iter().map(|&(vertex, _)| (mesh.position(vertex) - origin).as_vec3());
-        let stored_bounds = positions.clone().map(|position| position.as_dvec3()).collect();
+        let positions = split
+            .vertices
+            .iter()
+            .map(|&(vertex, _)| (mesh.position(vertex) - origin).as_vec3());
+        let stored_bounds = positions
+            .clone()
+            .map(|position| position.as_dvec3())
+            .collect();
         let position = self.accessor(
             FLOAT,
             positions.map(|position| position.to_array().map(f32::to_bits)),
             Some(stored_bounds),
         );
         let values = || split.vertices.iter().map(|vertex| vertex.1);
-        let colors = values()
-            .map(|(color, ..)| to_linear(if color == NO_COLOR { WHITE } else { color }).map(f32::to_bits));
+        let colors = values().map(|(color, ..)| {
+            to_linear(if color == NO_COLOR { WHITE } else { color }).map(f32::to_bits)
+        });
         let normals = values().map(|(_, normal, _)| {
             glam::Vec3::from(normal.map(f32::from_bits))
                 .normalize_or(glam::Vec3::Z)
@@ -147,9 +181,18 @@ impl GlbWriter {
         });
         let uvs = values().map(|(.., [u, v])| [u, (1.0 - f32::from_bits(v)).to_bits()]);
         let lists = [
-            ("COLOR_0", (!attributes.colors.is_empty()).then(|| self.accessor(FLOAT, colors, None))),
-            ("NORMAL", (!attributes.normals.is_empty()).then(|| self.accessor(FLOAT, normals, None))),
-            ("TEXCOORD_0", (!attributes.uvs.is_empty()).then(|| self.accessor(FLOAT, uvs, None))),
+            (
+                "COLOR_0",
+                (!attributes.colors.is_empty()).then(|| self.accessor(FLOAT, colors, None)),
+            ),
+            (
+                "NORMAL",
+                (!attributes.normals.is_empty()).then(|| self.accessor(FLOAT, normals, None)),
+            ),
+            (
+                "TEXCOORD_0",
+                (!attributes.uvs.is_empty()).then(|| self.accessor(FLOAT, uvs, None)),
+            ),
         ];
 
         let mut primitives = Vec::new();
@@ -164,8 +207,10 @@ impl GlbWriter {
                 .zip(present)
                 .filter(|(_, present)| *present)
                 .map(|((name, accessor), _)| ((*name).to_owned(), json!(accessor)));
-            let used: Map<_, _> =
-                [("POSITION".to_owned(), json!(position))].into_iter().chain(used).collect();
+            let used: Map<_, _> = [("POSITION".to_owned(), json!(position))]
+                .into_iter()
+                .chain(used)
+                .collect();
             let corners = &split.of_corner[3 * run[0] as usize..][..3 * run.len()];
             let mut primitive = json!({ "attributes": used, "indices": self.accessor(INDEX, corners.iter().map(|&index| [index]), None) });
             if let Some(material) = material {
@@ -177,10 +222,19 @@ impl GlbWriter {
             primitives.push(primitive);
         }
         if !mesh.lines.is_empty() {
-            let indices = self.accessor(INDEX, mesh.lines.as_flattened().iter().map(|&index| [index]), None);
-            primitives.push(json!({ "attributes": { "POSITION": position }, "indices": indices, "mode": 1 }));
+            let indices = self.accessor(
+                INDEX,
+                mesh.lines.as_flattened().iter().map(|&index| [index]),
+                None,
+            );
+            primitives.push(
+                json!({ "attributes": { "POSITION": position }, "indices": indices, "mode": 1 }),
+            );
         }
-        self.add("meshes", named(json!({ "primitives": primitives }), &body.name));
+        self.add(
+            "meshes",
+            named(json!({ "primitives": primitives }), &body.name),
+        );
         origin
     }
 
@@ -189,7 +243,10 @@ impl GlbWriter {
             return known;
         }
         let source = &scene.materials[index as usize];
-        let mut material = named(json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }), &source.name);
+        let mut material = named(
+            json!({ "pbrMetallicRoughness": { "metallicFactor": 0 } }),
+            &source.name,
+        );
         if source.color != NO_COLOR && !has_corner_colors {
             material["pbrMetallicRoughness"]["baseColorFactor"] = json!(to_linear(source.color));
             if source.color[3] < 255 {
@@ -201,7 +258,10 @@ impl GlbWriter {
                 json!({ "index": self.texture(scene, texture) });
         }
         let added = self.add("materials", material);
-        *self.materials.entry((index, has_corner_colors)).or_insert(added)
+        *self
+            .materials
+            .entry((index, has_corner_colors))
+            .or_insert(added)
     }
 
     fn texture(&mut self, scene: &Scene, index: usize) -> usize {
@@ -209,8 +269,10 @@ impl GlbWriter {
             return known;
         }
         let view = self.view(scene.textures[index].bytes.iter().copied());
-        let image =
-            self.add("images", json!({ "bufferView": view, "mimeType": scene.textures[index].mime_type() }));
+        let image = self.add(
+            "images",
+            json!({ "bufferView": view, "mimeType": scene.textures[index].mime_type() }),
+        );
         let added = self.add("textures", json!({ "source": image }));
         *self.textures.entry(index).or_insert(added)
     }

@@ -36,10 +36,15 @@ pub(super) fn read(
     let mut all_read = true;
     for library in libraries {
         // The statement may list several files, but far more often a name has spaces in it.
-        let Err(error) = read_library(library, sidecars, scene, &mut defined) else { continue };
+        let Err(error) = read_library(library, sidecars, scene, &mut defined) else {
+            continue;
+        };
         let listed: Vec<_> = library.split_whitespace().collect();
         if listed.len() < 2
-            || listed.iter().filter(|name| read_library(name, sidecars, scene, &mut defined).is_ok()).count()
+            || listed
+                .iter()
+                .filter(|name| read_library(name, sidecars, scene, &mut defined).is_ok())
+                .count()
                 == 0
         {
             all_read = false;
@@ -54,7 +59,11 @@ pub(super) fn read(
             if all_read && !libraries.is_empty() {
                 scene.ignored(format!("The material \"{name}\" is in no library."));
             }
-            return Material { name: name.clone(), color: NO_COLOR, texture: None };
+            return Material {
+                name: name.clone(),
+                color: NO_COLOR,
+                texture: None,
+            };
         };
         if definition.has_other_maps {
             scene.ignored(OTHER_MAPS_NOTE);
@@ -64,20 +73,37 @@ pub(super) fn read(
             scene.ignored(TILING_NOTE);
         }
         let texture = map.and_then(|map| {
-            *textures.entry(&map.file).or_insert_with(|| sidecars.read_texture(&map.file, scene))
+            *textures
+                .entry(&map.file)
+                .or_insert_with(|| sidecars.read_texture(&map.file, scene))
         });
         // Writers leave any colour, even black, beside a texture that replaces it.
-        let color = if texture.is_some() { Some([1.0; 3]) } else { definition.color };
-        let color =
-            color.map_or(NO_COLOR, |[r, g, b]| color_from_unit([r, g, b, definition.opacity.unwrap_or(1.0)]));
-        Material { name: name.clone(), color, texture }
+        let color = if texture.is_some() {
+            Some([1.0; 3])
+        } else {
+            definition.color
+        };
+        let color = color.map_or(NO_COLOR, |[r, g, b]| {
+            color_from_unit([r, g, b, definition.opacity.unwrap_or(1.0)])
+        });
+        Material {
+            name: name.clone(),
+            color,
+            texture,
+        }
     };
     scene.materials = names.iter().map(material).collect();
     let uv_transform = |name: &String| {
         let map = defined.get(name)?.texture.as_ref()?;
-        Some(Affine2::from_scale_angle_translation(map.scale, 0.0, map.offset)).filter(Affine2::is_finite)
+        Some(Affine2::from_scale_angle_translation(
+            map.scale, 0.0, map.offset,
+        ))
+        .filter(Affine2::is_finite)
     };
-    names.iter().map(|name| uv_transform(name).unwrap_or_default()).collect()
+    names
+        .iter()
+        .map(|name| uv_transform(name).unwrap_or_default())
+        .collect()
 }
 
 fn read_library(
@@ -93,7 +119,9 @@ fn read_library(
         let mut scanner = Scanner::new(line.trim_ascii());
         let keyword = scanner.word().to_ascii_lowercase();
         match (&keyword[..], &mut current) {
-            (b"newmtl", _) => current = Some(defined.entry(text::name(scanner.rest())).or_default()),
+            (b"newmtl", _) => {
+                current = Some(defined.entry(text::name(scanner.rest())).or_default())
+            }
             (b"kd", Some(material)) => match scanner.numbers()[..] {
                 [r, g, b, ..] => material.color = Some([r, g, b]),
                 [grey] => material.color = Some([grey; 3]),
@@ -103,8 +131,9 @@ fn read_library(
                 material.opacity = scanner.numbers().first().copied().or(material.opacity)
             }
             (b"tr", Some(material)) => {
-                material.opacity =
-                    material.opacity.or(scanner.numbers().first().map(|clearness| 1.0 - clearness));
+                material.opacity = material
+                    .opacity
+                    .or(scanner.numbers().first().map(|clearness| 1.0 - clearness));
             }
             (keyword, Some(material)) if names_an_image(keyword) => {
                 let map = TextureMap::parse(&mut scanner, name);
@@ -123,13 +152,19 @@ fn read_library(
 }
 
 fn names_an_image(keyword: &[u8]) -> bool {
-    keyword.starts_with(b"map_") || matches!(keyword, b"bump" | b"disp" | b"decal" | b"refl" | b"norm")
+    keyword.starts_with(b"map_")
+        || matches!(keyword, b"bump" | b"disp" | b"decal" | b"refl" | b"norm")
 }
 
 impl TextureMap {
     /// Options such as `-s 1 1 1` or `-clamp on`, then a file name, which may have spaces.
     fn parse(scanner: &mut Scanner, library: &str) -> Self {
-        let mut map = Self { file: String::new(), scale: Vec2::ONE, offset: Vec2::ZERO, is_clamped: false };
+        let mut map = Self {
+            file: String::new(),
+            scale: Vec2::ONE,
+            offset: Vec2::ZERO,
+            is_clamped: false,
+        };
         loop {
             scanner.skip_blanks();
             let is_last_word = !scanner.rest().iter().any(u8::is_ascii_whitespace);
@@ -138,8 +173,9 @@ impl TextureMap {
             }
             let option = scanner.word();
             let numbers = scanner.numbers();
-            let pair =
-                |default: f64| Vec2::from([0, 1].map(|axis| *numbers.get(axis).unwrap_or(&default) as f32));
+            let pair = |default: f64| {
+                Vec2::from([0, 1].map(|axis| *numbers.get(axis).unwrap_or(&default) as f32))
+            };
             match option {
                 b"-s" => map.scale = pair(1.0),
                 b"-o" => map.offset = pair(0.0),
@@ -149,7 +185,10 @@ impl TextureMap {
             }
         }
         let file = text::name(scanner.rest());
-        map.file = Path::new(library).with_file_name(file.trim_matches('"')).to_string_lossy().into_owned();
+        map.file = Path::new(library)
+            .with_file_name(file.trim_matches('"'))
+            .to_string_lossy()
+            .into_owned();
         map
     }
 }

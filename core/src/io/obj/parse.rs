@@ -58,19 +58,25 @@ pub(super) enum Statement {
 /// Just after the last line that is not continued.
 pub(super) fn after_last_line(bytes: &[u8]) -> Option<usize> {
     let ends_statement = |&at: &usize| {
-        let is_whole_end = bytes[at] == b'\n' || bytes.get(at + 1).is_some_and(|&next| next != b'\n');
+        let is_whole_end =
+            bytes[at] == b'\n' || bytes.get(at + 1).is_some_and(|&next| next != b'\n');
         is_whole_end && !bytes[..at].trim_ascii_end().ends_with(b"\\")
     };
-    memchr::memrchr2_iter(b'\n', b'\r', bytes).find(ends_statement).map(|at| at + 1)
+    memchr::memrchr2_iter(b'\n', b'\r', bytes)
+        .find(ends_statement)
+        .map(|at| at + 1)
 }
 
 pub(super) fn parse(bytes: &[u8]) -> ObjBlock {
-    let mut parser = BlockParser { scanner: Scanner::new(bytes), block: ObjBlock::default() };
+    let mut parser = BlockParser {
+        scanner: Scanner::new(bytes),
+        block: ObjBlock::default(),
+    };
     while parser.skip_plain_lines() {
         if let Err(problem) = parser.statement() {
             let rest = parser.scanner.rest();
-            let is_cut =
-                !rest.iter().any(|&byte| text::is_line_end(byte)) && !rest.trim_ascii().contains(&b' ');
+            let is_cut = !rest.iter().any(|&byte| text::is_line_end(byte))
+                && !rest.trim_ascii().contains(&b' ');
             parser.block.problem = Some((parser.block.lines, Some(problem).filter(|_| !is_cut)));
             break;
         }
@@ -97,8 +103,11 @@ impl BlockParser<'_> {
         if self.scanner.peek() != Some(b'\n') {
             self.scanner.rest_of_line();
         }
-        self.scanner.at +=
-            if self.scanner.rest().starts_with(b"\r\n") { 2 } else { self.scanner.rest().len().min(1) };
+        self.scanner.at += if self.scanner.rest().starts_with(b"\r\n") {
+            2
+        } else {
+            self.scanner.rest().len().min(1)
+        };
         self.block.lines += 1;
     }
 
@@ -110,7 +119,10 @@ impl BlockParser<'_> {
             match self.scanner.peek() {
                 None | Some(b'\n' | b'\r' | b'#') => return false,
                 Some(b'\\')
-                    if Scanner::new(&self.scanner.rest()[1..]).rest_of_line().trim_ascii().is_empty() =>
+                    if Scanner::new(&self.scanner.rest()[1..])
+                        .rest_of_line()
+                        .trim_ascii()
+                        .is_empty() =>
                 {
                     self.next_line()
                 }
@@ -170,7 +182,10 @@ impl BlockParser<'_> {
             return Err(self.unexpected("a coordinate"));
         }
         if count >= 6 {
-            self.block.colors.push((self.block.positions.len(), extra.map(|channel| channel as f32)));
+            self.block.colors.push((
+                self.block.positions.len(),
+                extra.map(|channel| channel as f32),
+            ));
         }
         self.block.positions.push(DVec3::new(x, y, z));
         Ok(())
@@ -202,11 +217,16 @@ impl BlockParser<'_> {
                     self.scanner.at += usize::from(has_slash);
                     // Some writers put 0 for "none".
                     has_slash
-                        .then(|| self.reference(so_far).or_else(|| self.scanner.integer().and(None)))
+                        .then(|| {
+                            self.reference(so_far)
+                                .or_else(|| self.scanner.integer().and(None))
+                        })
                         .flatten()
                         .unwrap_or(ABSENT)
                 });
-                self.block.corner_extras.resize(self.block.corners.len(), [ABSENT; 2]);
+                self.block
+                    .corner_extras
+                    .resize(self.block.corners.len(), [ABSENT; 2]);
                 self.block.corner_extras.push(extras);
             }
             self.block.corners.push(position);
@@ -215,18 +235,28 @@ impl BlockParser<'_> {
         if is_face && corners < 3 && self.scanner.peek().is_none() {
             return Err(self.unexpected("a corner"));
         }
-        self.block.elements.push(ObjElement { is_face, corners, line });
+        self.block.elements.push(ObjElement {
+            is_face,
+            corners,
+            line,
+        });
         Ok(())
     }
 
     fn other_statement(&mut self, keyword: &[u8]) {
         let mut lower = [0; 12];
         let lower = &mut lower[..keyword.len().min(12)];
-        lower.iter_mut().zip(keyword).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+        lower
+            .iter_mut()
+            .zip(keyword)
+            .for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
         let statement = match &*lower {
             b"vt" => {
                 let uv = Vec2::from(self.numbers::<2>().0.map(|value| value as f32));
-                return self.block.uvs.push(if uv.is_finite() { uv } else { Vec2::ZERO });
+                return self
+                    .block
+                    .uvs
+                    .push(if uv.is_finite() { uv } else { Vec2::ZERO });
             }
             b"vn" => {
                 let normal = Vec3::from(self.numbers::<3>().0.map(|value| value as f32));
@@ -244,14 +274,24 @@ impl BlockParser<'_> {
                         .map(|mrgb| (mrgb << 8 | 255).to_be_bytes())
                 };
                 Statement::PaintedColors(
-                    self.scanner.rest_of_line().trim_ascii().as_chunks().0.iter().map_while(color).collect(),
+                    self.scanner
+                        .rest_of_line()
+                        .trim_ascii()
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map_while(color)
+                        .collect(),
                 )
             }
             b"#" => {
                 let comment = text::name(self.scanner.rest_of_line()).to_ascii_lowercase();
-                let stated =
-                    comment.split_once('=').filter(|(key, _)| key.split_whitespace().eq(["file", "units"]));
-                let Some(Ok(unit)) = stated.map(|(_, unit)| unit.trim().parse()) else { return };
+                let stated = comment
+                    .split_once('=')
+                    .filter(|(key, _)| key.split_whitespace().eq(["file", "units"]));
+                let Some(Ok(unit)) = stated.map(|(_, unit)| unit.trim().parse()) else {
+                    return;
+                };
                 Statement::Unit(unit)
             }
             [] | [b'#', ..] | b"s" => return,
@@ -259,9 +299,14 @@ impl BlockParser<'_> {
             b"surf" => Statement::FreeForm,
             _ => Statement::Unknown(text::excerpt(keyword)),
         };
-        if matches!(statement, Statement::Points | Statement::FreeForm | Statement::Unknown(_)) {
+        if matches!(
+            statement,
+            Statement::Points | Statement::FreeForm | Statement::Unknown(_)
+        ) {
             self.name();
         }
-        self.block.statements.push((self.block.elements.len(), statement));
+        self.block
+            .statements
+            .push((self.block.elements.len(), statement));
     }
 }

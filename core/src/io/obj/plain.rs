@@ -23,7 +23,11 @@ fn read_with<S: Simd>(simd: S, bytes: &[u8], block: &mut ObjBlock) -> usize {
         }
         while let Some((corners, length)) = triangle(simd, rest) {
             block.corners.extend_from_slice(&corners);
-            block.elements.push(ObjElement { is_face: true, corners: 3, line: block.lines as u32 });
+            block.elements.push(ObjElement {
+                is_face: true,
+                corners: 3,
+                line: block.lines as u32,
+            });
             (rest, block.lines) = (&rest[length..], block.lines + 1);
         }
         if rest.len() == before {
@@ -44,8 +48,12 @@ fn position<S: Simd>(simd: S, bytes: &[u8]) -> Option<([f64; 3], usize)> {
 /// With a point and a few decimals in each number. One comparison finds all runs of digits.
 #[inline(always)]
 fn fixed_point_position<S: Simd>(simd: S, bytes: &[u8]) -> Option<([f64; 3], usize)> {
-    let line @ [b'v', ..] = bytes.first_chunk::<80>()? else { return None };
-    let others = (u8x64::from_slice(simd, &line[..64]) - b'0').simd_gt(9).to_bitmask();
+    let line @ [b'v', ..] = bytes.first_chunk::<80>()? else {
+        return None;
+    };
+    let others = (u8x64::from_slice(simd, &line[..64]) - b'0')
+        .simd_gt(9)
+        .to_bitmask();
     let (mut position, mut end) = ([0.0; 3], 1);
     for coordinate in &mut position {
         let is_negative = line[end + 1] == b'-';
@@ -61,8 +69,10 @@ fn fixed_point_position<S: Simd>(simd: S, bytes: &[u8]) -> Option<([f64; 3], usi
             + leading_digits(line[fraction..].first_chunk()?, decimals);
         // Both numbers are exact, so the quotient is rounded correctly.
         let size = digits as i64 as f64 / power as i64 as f64;
-        (*coordinate, end) =
-            (f64::from_bits(size.to_bits() | u64::from(is_negative) << 63), fraction + decimals);
+        (*coordinate, end) = (
+            f64::from_bits(size.to_bits() | u64::from(is_negative) << 63),
+            fraction + decimals,
+        );
     }
     Some((position, end + line_end(&line[end..])?))
 }
@@ -91,8 +101,13 @@ fn any_position(bytes: &[u8]) -> Option<([f64; 3], usize)> {
 /// `f 1 2 3` as indices from zero, and the line's length. One comparison finds where all three numbers end.
 #[inline(always)]
 fn triangle<S: Simd>(simd: S, bytes: &[u8]) -> Option<([i64; 3], usize)> {
-    let line @ [b'f', b' ', ..] = bytes.first_chunk::<48>()? else { return None };
-    let mut ends = (u8x32::from_slice(simd, &line[..32]) - b'0').simd_gt(9).to_bitmask() as u32 & !0b11;
+    let line @ [b'f', b' ', ..] = bytes.first_chunk::<48>()? else {
+        return None;
+    };
+    let mut ends = (u8x32::from_slice(simd, &line[..32]) - b'0')
+        .simd_gt(9)
+        .to_bitmask() as u32
+        & !0b11;
     let (mut corners, mut start, mut is_plain) = ([0; 3], 2, true);
     for (index, corner) in corners.iter_mut().enumerate() {
         let end = ends.trailing_zeros() as usize;
@@ -127,7 +142,10 @@ mod tests {
             let words = [word(), word(), word()];
             let mut line = format!("{} {}", if is_face { "f" } else { "v" }, words.join(" "));
             if random.u8(..4) == 0 {
-                line.insert(random.usize(1..=line.len()), char::from(b"/. -e,x"[random.usize(..7)]));
+                line.insert(
+                    random.usize(1..=line.len()),
+                    char::from(b"/. -e,x"[random.usize(..7)]),
+                );
             }
             line += if random.bool() { "\n" } else { "\r\n" };
             let mut block = ObjBlock::default();
@@ -136,16 +154,35 @@ mod tests {
                 &mut block,
             );
             let found: Vec<f64> = match is_face {
-                true => block.corners.iter().map(|&corner| (corner + 1) as f64).collect(),
-                false => block.positions.iter().flat_map(|position| position.to_array()).collect(),
+                true => block
+                    .corners
+                    .iter()
+                    .map(|&corner| (corner + 1) as f64)
+                    .collect(),
+                false => block
+                    .positions
+                    .iter()
+                    .flat_map(|position| position.to_array())
+                    .collect(),
             };
-            let expected: Result<Vec<f64>, _> = line[1..].split_whitespace().map(str::parse).collect();
+            let expected: Result<Vec<f64>, _> =
+                line[1..].split_whitespace().map(str::parse).collect();
             assert!(
-                if taken == 0 { found.is_empty() } else { taken == line.len() && Ok(found) == expected },
+                if taken == 0 {
+                    found.is_empty()
+                } else {
+                    taken == line.len() && Ok(found) == expected
+                },
                 "{line}"
             );
-            (positions, triangles) = (positions + block.positions.len(), triangles + block.elements.len());
+            (positions, triangles) = (
+                positions + block.positions.len(),
+                triangles + block.elements.len(),
+            );
         }
-        assert!(positions > 30_000 && triangles > 10_000, "{positions} {triangles}");
+        assert!(
+            positions > 30_000 && triangles > 10_000,
+            "{positions} {triangles}"
+        );
     }
 }

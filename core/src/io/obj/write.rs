@@ -19,13 +19,23 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
     let (mut uvs, mut normals) = (Interner::with_capacity(0), Interner::with_capacity(0));
     let (mut faces, mut current) = (Vec::new(), (None, None));
     let mut set_names = UniqueNames::default();
-    let set_names: Vec<_> = attributes.set_names.iter().map(|name| set_names.claim(name, "Object")).collect();
+    let set_names: Vec<_> = attributes
+        .set_names
+        .iter()
+        .map(|name| set_names.claim(name, "Object"))
+        .collect();
     for corners in flat.faces() {
         let triangle = corners[0] / 3;
-        let (set, material) =
-            (attributes.sets.get(triangle), library.material_for(flat, triangle, vertex_colors.as_deref()));
+        let (set, material) = (
+            attributes.sets.get(triangle),
+            library.material_for(flat, triangle, vertex_colors.as_deref()),
+        );
         if set != current.0 {
-            writeln!(faces, "o {}", set.map_or("", |set| &set_names[set as usize]))?;
+            writeln!(
+                faces,
+                "o {}",
+                set.map_or("", |set| &set_names[set as usize])
+            )?;
         }
         if material != current.1 {
             writeln!(
@@ -58,10 +68,9 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
     }
 
     let mut out = b"# Meshloupe: millimetres, Z up\n".to_vec();
-    flat.scene
-        .metadata
-        .iter()
-        .try_for_each(|(key, value)| writeln!(out, "#meta {}", one_line(&format!("{key}: {value}"))))?;
+    flat.scene.metadata.iter().try_for_each(|(key, value)| {
+        writeln!(out, "#meta {}", one_line(&format!("{key}: {value}")))
+    })?;
     if !library.materials.is_empty() {
         let bytes = library.write(flat, output)?;
         writeln!(out, "mtllib {}", output.add_sidecar(".mtl", bytes))?;
@@ -71,19 +80,28 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
     }
     for (vertex, position) in mesh.positions.iter().enumerate() {
         write!(out, "v {} {} {}", position.x, position.y, position.z)?;
-        match vertex_colors.as_ref().map(|colors| colors[vertex]).filter(|&color| color != NO_COLOR) {
+        match vertex_colors
+            .as_ref()
+            .map(|colors| colors[vertex])
+            .filter(|&color| color != NO_COLOR)
+        {
             Some([r, g, b, _]) => writeln!(out, " {:.4} {:.4} {:.4}", unit(r), unit(g), unit(b))?,
             None => writeln!(out)?,
         }
     }
-    uvs.keys.iter().map(|uv| uv.map(f32::from_bits)).try_for_each(|[u, v, _]| writeln!(out, "vt {u} {v}"))?;
+    uvs.keys
+        .iter()
+        .map(|uv| uv.map(f32::from_bits))
+        .try_for_each(|[u, v, _]| writeln!(out, "vt {u} {v}"))?;
     normals
         .keys
         .iter()
         .map(|normal| normal.map(f32::from_bits))
         .try_for_each(|[x, y, z]| writeln!(out, "vn {x} {y} {z}"))?;
     out.extend(faces);
-    mesh.lines.iter().try_for_each(|[from, to]| writeln!(out, "l {} {}", from + 1, to + 1))?;
+    mesh.lines
+        .iter()
+        .try_for_each(|[from, to]| writeln!(out, "l {} {}", from + 1, to + 1))?;
     output.bytes = out;
     Ok(())
 }
@@ -97,8 +115,9 @@ struct UniqueNames {
 
 impl UniqueNames {
     fn claim(&mut self, name: &str, fallback: &str) -> String {
-        let name =
-            Some(one_line(name)).filter(|name| !name.is_empty()).unwrap_or_else(|| fallback.to_owned());
+        let name = Some(one_line(name))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| fallback.to_owned());
         let (copies, mut unique) = (self.copies.entry(name.clone()).or_insert(1), name.clone());
         while !self.taken.insert(unique.clone()) {
             *copies += 1;
@@ -137,14 +156,22 @@ impl Library {
             flat.scene.colors_of(attributes, triangle)[0]
         };
         (own.is_some() || color != NO_COLOR).then(|| {
-            *self.index.entry((attributes.materials.get(triangle), color)).or_insert_with(|| {
-                let [r, g, b, _] = color;
-                let name = self
-                    .names
-                    .claim(own.map_or("", |own| &own.name), &format!("color_{r:02x}{g:02x}{b:02x}"));
-                self.materials.push(Material { name, color, texture: own.and_then(|own| own.texture) });
-                self.materials.len() - 1
-            })
+            *self
+                .index
+                .entry((attributes.materials.get(triangle), color))
+                .or_insert_with(|| {
+                    let [r, g, b, _] = color;
+                    let name = self.names.claim(
+                        own.map_or("", |own| &own.name),
+                        &format!("color_{r:02x}{g:02x}{b:02x}"),
+                    );
+                    self.materials.push(Material {
+                        name,
+                        color,
+                        texture: own.and_then(|own| own.texture),
+                    });
+                    self.materials.len() - 1
+                })
         })
     }
 
@@ -153,8 +180,12 @@ impl Library {
         for material in &self.materials {
             writeln!(out, "newmtl {}", material.name)?;
             if material.color != NO_COLOR || material.texture.is_some() {
-                let [r, g, b, opacity] =
-                    if material.color == NO_COLOR { WHITE } else { material.color }.map(unit);
+                let [r, g, b, opacity] = if material.color == NO_COLOR {
+                    WHITE
+                } else {
+                    material.color
+                }
+                .map(unit);
                 writeln!(out, "Kd {r:.4} {g:.4} {b:.4}\nd {opacity:.4}")?;
             }
             if let Some(texture) = material.texture {

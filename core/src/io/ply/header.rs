@@ -76,7 +76,9 @@ pub(super) struct PlyElement {
 
 impl PlyElement {
     pub fn find(&self, names: &[&str]) -> Option<usize> {
-        self.properties.iter().position(|property| names.contains(&property.name.as_str()))
+        self.properties
+            .iter()
+            .position(|property| names.contains(&property.name.as_str()))
     }
 }
 
@@ -119,8 +121,12 @@ impl Header {
             })?;
         }
         // Exactly one line end: binary data may begin with the same bytes.
-        header.data_start =
-            scanner.at + if scanner.rest().starts_with(b"\r\n") { 2 } else { scanner.rest().len().min(1) };
+        header.data_start = scanner.at
+            + if scanner.rest().starts_with(b"\r\n") {
+                2
+            } else {
+                scanner.rest().len().min(1)
+            };
         Ok(header)
     }
 
@@ -147,7 +153,9 @@ impl Header {
             }
             ["property", scalar, name, ..] => add_property(None, scalar, name)?,
             ["format" | "element" | "property", ..] => return None,
-            ["comment" | "obj_info", _, ..] => self.comments.push(line[words[0].len()..].trim().to_owned()),
+            ["comment" | "obj_info", _, ..] => {
+                self.comments.push(line[words[0].len()..].trim().to_owned())
+            }
             _ => {}
         }
         Some(())

@@ -5,17 +5,27 @@ mod read;
 mod values;
 mod write;
 
-use super::{Claim, Format, Head, Target, Writer};
+use super::{Confidence, Format, Head, Target, Writer};
 
-pub(super) const FORMAT: Format =
-    Format { name: "PLY", extensions: &["ply"], claim, read: read::read, targets: &[Target::PLY] };
+pub(super) const FORMAT: Format = Format {
+    name: "PLY",
+    extensions: &["ply"],
+    claim,
+    read: read::read,
+    targets: &[Target::PLY],
+};
 
 impl Target {
     /// Binary PLY, with textures beside it.
-    pub const PLY: Self = Self { name: "PLY", extension: "ply", writer: Writer::Flat(write::write) };
+    pub const PLY: Self = Self {
+        name: "PLY",
+        extension: "ply",
+        writer: Writer::Flat(write::write),
+    };
 }
 
-fn claim(head: &Head) -> Option<Claim> {
+fn claim(head: &Head) -> Option<Confidence> {
     let header = head.text.strip_prefix("ply")?;
-    (header.starts_with(char::is_whitespace) && header.contains("format")).then_some(Claim::Certain)
+    (header.starts_with(char::is_whitespace) && header.contains("format"))
+        .then_some(Confidence::Certain)
 }

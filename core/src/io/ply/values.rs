@@ -40,7 +40,11 @@ pub(super) fn decode(bytes: &[u8], scalar: Scalar, encoding: Encoding) -> Option
         ($type:ty) => {{
             let bytes = *bytes.first_chunk()?;
             let is_big = encoding == Encoding::BigEndian;
-            (if is_big { <$type>::from_be_bytes(bytes) } else { <$type>::from_le_bytes(bytes) }) as f64
+            (if is_big {
+                <$type>::from_be_bytes(bytes)
+            } else {
+                <$type>::from_le_bytes(bytes)
+            }) as f64
         }};
     }
     Some(match scalar {
@@ -64,7 +68,8 @@ impl Values<'_> {
             self.scanner.skip_space();
             return self.scanner.number();
         }
-        decode(self.scanner.rest(), scalar, self.encoding).inspect(|_| self.scanner.at += scalar.bytes())
+        decode(self.scanner.rest(), scalar, self.encoding)
+            .inspect(|_| self.scanner.at += scalar.bytes())
     }
 
     /// Calls `each` with the number and the values of the element's records, from `first` on.
@@ -75,12 +80,21 @@ impl Values<'_> {
         mut each: impl FnMut(usize, &Record) -> Result<()>,
     ) -> Result<()> {
         let mut record = Record::default();
-        for index in first..if element.properties.is_empty() { 0 } else { element.count } {
-            self.fill(element, &mut record).ok_or_else(|| self.problem(element, index))?;
+        for index in first..if element.properties.is_empty() {
+            0
+        } else {
+            element.count
+        } {
+            self.fill(element, &mut record)
+                .ok_or_else(|| self.problem(element, index))?;
             each(index, &record)?;
             if self.encoding == Encoding::Text {
                 self.scanner.skip_blanks();
-                if self.scanner.peek().is_some_and(|byte| !text::is_line_end(byte)) {
+                if self
+                    .scanner
+                    .peek()
+                    .is_some_and(|byte| !text::is_line_end(byte))
+                {
                     self.has_run_on = true;
                     if self.has_a_line_each {
                         self.scanner.rest_of_line();
@@ -97,7 +111,10 @@ impl Values<'_> {
         record.starts.clear();
         for property in &element.properties {
             record.starts.push(record.values.len());
-            for _ in 0..property.list.map_or(Some(1.0), |length| self.next(length))? as usize {
+            for _ in 0..property
+                .list
+                .map_or(Some(1.0), |length| self.next(length))? as usize
+            {
                 record.values.push(self.next(property.scalar)?);
             }
         }
@@ -109,7 +126,10 @@ impl Values<'_> {
         let line = text::count_lines(&self.scanner.bytes[..self.scanner.at]) + 1;
         let word = self.scanner.word();
         match self.encoding == Encoding::Text && self.scanner.peek().is_some() {
-            true => invalid!("line {line}: expected a number, found {}", text::excerpt(word)),
+            true => invalid!(
+                "line {line}: expected a number, found {}",
+                text::excerpt(word)
+            ),
             false => Error::CutShort(format!(
                 "it ends inside {} {} of {}",
                 element.name,

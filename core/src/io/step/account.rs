@@ -25,11 +25,17 @@ pub(super) fn settle<'a>(
 ) -> Result<Printed<'a>> {
     let bodies = select(file, |entity| body_kind(entity).is_some());
     let copies = tessellation::linked_copies(&bodies);
-    let placed: FxHashSet<u64> = assembly.occurrences.iter().map(|placed| placed.body.entity.id).collect();
+    let placed: FxHashSet<u64> = assembly
+        .occurrences
+        .iter()
+        .map(|placed| placed.body.entity.id)
+        .collect();
     let mut unplaced = bodies;
     unplaced.retain(|body| !placed.contains(&body.id) && !copies.contains(&body.id));
-    let originals =
-        assembly.occurrences.into_iter().filter(|placed| !copies.contains(&placed.body.entity.id));
+    let originals = assembly
+        .occurrences
+        .into_iter()
+        .filter(|placed| !copies.contains(&placed.body.entity.id));
     let (surfaces, solids): (Vec<_>, Vec<_>) =
         originals.partition(|placed| placed.body.kind == BodyKind::Surface);
     if solids.is_empty() {
@@ -44,14 +50,30 @@ pub(super) fn settle<'a>(
     }
 
     let printed = without_hidden(solids, scene);
-    if let Some(other) = printed.iter().find(|placed| placed.body.kind == BodyKind::OtherSolid) {
-        let kind = other.body.entity.kinds().find(|&kind| kind == "FACETED_BREP");
-        let kind = kind.or_else(|| other.body.entity.kinds().next()).unwrap_or_default();
-        return Err(refusal(format!("{} cannot be meshed: it is a {kind}", other.label())));
+    if let Some(other) = printed
+        .iter()
+        .find(|placed| placed.body.kind == BodyKind::OtherSolid)
+    {
+        let kind = other
+            .body
+            .entity
+            .kinds()
+            .find(|&kind| kind == "FACETED_BREP");
+        let kind = kind
+            .or_else(|| other.body.entity.kinds().next())
+            .unwrap_or_default();
+        return Err(refusal(format!(
+            "{} cannot be meshed: it is a {kind}",
+            other.label()
+        )));
     }
-    let (solids, unlinked_tessellations) =
-        printed.into_iter().partition(|placed| placed.body.kind == BodyKind::Brep);
-    Ok(Printed { solids, unlinked_tessellations })
+    let (solids, unlinked_tessellations) = printed
+        .into_iter()
+        .partition(|placed| placed.body.kind == BodyKind::Brep);
+    Ok(Printed {
+        solids,
+        unlinked_tessellations,
+    })
 }
 
 fn no_solid_placed(unplaced: &[EntityRef]) -> Error {
@@ -60,21 +82,29 @@ fn no_solid_placed(unplaced: &[EntityRef]) -> Error {
             "this STEP file holds {}, but does not place it in any product. Export the part again",
             label(first.name(), first.id)
         )),
-        None => {
-            Error::NotAMesh("this STEP file holds no solid and no surface. Export the part's bodies".into())
-        }
+        None => Error::NotAMesh(
+            "this STEP file holds no solid and no surface. Export the part's bodies".into(),
+        ),
     }
 }
 
 /// `2 solids, such as the body "Lid" (#12)`.
 fn described(count: usize, noun: &str, example: &str) -> String {
     let counted = readable::counted(count, noun);
-    if count == 1 { format!("{counted}, {example}") } else { format!("{counted}, such as {example}") }
+    if count == 1 {
+        format!("{counted}, {example}")
+    } else {
+        format!("{counted}, such as {example}")
+    }
 }
 
 fn describe_entities(bodies: &[EntityRef], noun: &str) -> Option<String> {
     let first = bodies.first()?;
-    Some(described(bodies.len(), noun, &label(first.name(), first.id)))
+    Some(described(
+        bodies.len(),
+        noun,
+        &label(first.name(), first.id),
+    ))
 }
 
 fn describe_solids(solids: &[Occurrence], visibility: Visibility) -> Option<String> {
@@ -90,15 +120,24 @@ fn is_hidden(unplaced: EntityRef, invisibility: &Invisibility) -> bool {
 /// Hidden solids are left out unless all are, as with a slicer's objects that are marked as not printable.
 fn without_hidden<'a>(mut solids: Vec<Occurrence<'a>>, scene: &mut Scene) -> Vec<Occurrence<'a>> {
     if let Some(what) = describe_solids(&solids, Visibility::HiddenInAView) {
-        scene.recovered(format!("Counted what the file hides only in some views: {what}."));
+        scene.recovered(format!(
+            "Counted what the file hides only in some views: {what}."
+        ));
     }
-    let Some(what) = describe_solids(&solids, Visibility::Hidden) else { return solids };
-    if solids.iter().all(|solid| solid.visibility == Visibility::Hidden) {
+    let Some(what) = describe_solids(&solids, Visibility::Hidden) else {
+        return solids;
+    };
+    if solids
+        .iter()
+        .all(|solid| solid.visibility == Visibility::Hidden)
+    {
         scene.recovered(format!(
             "Nothing else is to be printed, so the totals count what the file marks as invisible: {what}."
         ));
     } else {
-        scene.ignored(format!("Left out what the file marks as invisible: {what}."));
+        scene.ignored(format!(
+            "Left out what the file marks as invisible: {what}."
+        ));
         solids.retain(|solid| solid.visibility != Visibility::Hidden);
     }
     solids
@@ -111,34 +150,58 @@ fn report_surfaces(
     invisibility: &Invisibility,
     scene: &mut Scene,
 ) {
-    let placed = placed.iter().map(|surface| (surface.body.entity, surface.visibility == Visibility::Hidden));
-    let unplaced = unplaced.iter().filter(|&&body| body_kind(body) == Some(BodyKind::Surface));
-    let mut surfaces: Vec<_> =
-        placed.chain(unplaced.map(|&body| (body, is_hidden(body, invisibility)))).collect();
+    let placed = placed.iter().map(|surface| {
+        (
+            surface.body.entity,
+            surface.visibility == Visibility::Hidden,
+        )
+    });
+    let unplaced = unplaced
+        .iter()
+        .filter(|&&body| body_kind(body) == Some(BodyKind::Surface));
+    let mut surfaces: Vec<_> = placed
+        .chain(unplaced.map(|&body| (body, is_hidden(body, invisibility))))
+        .collect();
     // A surface that is shown at one place and hidden at another counts as shown.
     surfaces.sort_by_key(|&(body, is_hidden)| (body.id, is_hidden));
     surfaces.dedup_by_key(|(body, _)| body.id);
     let (mut shown, mut hidden) = (Vec::new(), Vec::new());
     for (body, is_hidden) in surfaces {
-        if is_hidden { hidden.push(body) } else { shown.push(body) }
+        if is_hidden {
+            hidden.push(body)
+        } else {
+            shown.push(body)
+        }
     }
     if let Some(what) = describe_entities(&shown, "surface") {
-        scene.ignored(format!("Left out {what}, since a surface has no thickness to print."));
+        scene.ignored(format!(
+            "Left out {what}, since a surface has no thickness to print."
+        ));
         scene.unapplied.push(what);
     }
     if let Some(what) = describe_entities(&hidden, "surface") {
-        scene.ignored(format!("Left out what the file marks as invisible: {what}."));
+        scene.ignored(format!(
+            "Left out what the file marks as invisible: {what}."
+        ));
     }
 }
 
 /// The file does not say where such a solid goes, and other programs drop it. It may be a missing piece.
 fn report_unplaced(solids: &[EntityRef], invisibility: &Invisibility, scene: &mut Scene) {
-    let (hidden, shown): (Vec<_>, Vec<_>) = solids.iter().partition(|&&solid| is_hidden(solid, invisibility));
+    let (hidden, shown): (Vec<_>, Vec<_>) = solids
+        .iter()
+        .partition(|&&solid| is_hidden(solid, invisibility));
     if let Some(what) = describe_entities(&shown, "solid") {
-        scene.ignored(format!("Left out {what}, which the file holds but does not place."));
-        scene.unapplied.push(format!("{what}, which the file does not place"));
+        scene.ignored(format!(
+            "Left out {what}, which the file holds but does not place."
+        ));
+        scene
+            .unapplied
+            .push(format!("{what}, which the file does not place"));
     }
     if let Some(what) = describe_entities(&hidden, "unplaced solid") {
-        scene.ignored(format!("Left out what the file marks as invisible: {what}."));
+        scene.ignored(format!(
+            "Left out what the file marks as invisible: {what}."
+        ));
     }
 }

@@ -71,9 +71,9 @@ impl<'a> Assembly<'a> {
             walk.visit(root, DAffine3::IDENTITY)?;
         }
         match external_file(file, &walk.empty_products) {
-            Some(name) => {
-                Err(refusal(format!("this assembly keeps its parts in other files, such as \"{name}\"")))
-            }
+            Some(name) => Err(refusal(format!(
+                "this assembly keeps its parts in other files, such as \"{name}\""
+            ))),
             None => Ok(walk.assembly),
         }
     }
@@ -145,7 +145,9 @@ fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Op
     if let Some(document) = select(file, |entity| entity.is("DOCUMENT_FILE")).first() {
         return Some(document.name());
     }
-    let attached = empty_products.iter().flat_map(|product| product.references(4));
+    let attached = empty_products
+        .iter()
+        .flat_map(|product| product.references(4));
     // Writers put the file's name into a document's id, name or description.
     attached
         .flat_map(|document| [0, 1, 2].map(|attribute| document.text(attribute)))
@@ -154,5 +156,8 @@ fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Op
 
 fn is_step_file(name: &str) -> bool {
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    super::FORMAT.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    super::FORMAT
+        .extensions
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }

@@ -19,26 +19,52 @@ use stepmesh::internals::{Brep, decode_brep};
 use stepmesh::p21::{self, Exchange};
 
 pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Result<Scene> {
-    let mut file = p21::parse(text).map_err(|error| invalid!("the STEP file is damaged: {error}"))?;
+    let mut file =
+        p21::parse(text).map_err(|error| invalid!("the STEP file is damaged: {error}"))?;
     flatten_complex_instances(&mut file);
-    let has_solids = !select(&file, |entity| items::body_kind(entity) == Some(BodyKind::Brep)).is_empty();
-    let further_solids =
-        if has_solids { FxHashMap::default() } else { items::take_surfaces_for_solids(&mut file) };
+    let has_solids = !select(&file, |entity| {
+        items::body_kind(entity) == Some(BodyKind::Brep)
+    })
+    .is_empty();
+    let further_solids = if has_solids {
+        FxHashMap::default()
+    } else {
+        items::take_surfaces_for_solids(&mut file)
+    };
     torus::replace_degenerate(&mut file);
     let conic_edges = conics::disguise(&mut file);
 
     // The mesher gives millimetres, whatever the units of each product.
-    let mut scene =
-        Scene { unit: Some(Unit::Millimetre), tolerance_mm: Some(tolerance_mm), ..Scene::default() };
+    let mut scene = Scene {
+        unit: Some(Unit::Millimetre),
+        tolerance_mm: Some(tolerance_mm),
+        ..Scene::default()
+    };
     let relations = Relations::of(&file)?;
     let invisibility = Invisibility::of(&file, &relations);
-    let assembly = Assembly::of(&file, &relations, &invisibility, &further_solids, &watchdog.own)?;
+    let assembly = Assembly::of(
+        &file,
+        &relations,
+        &invisibility,
+        &further_solids,
+        &watchdog.own,
+    )?;
     let printed = account::settle(&file, assembly, &invisibility, &mut scene)?;
 
-    let mesher = Mesher { file: &file, conic_edges, has_solids, tolerance_mm, watchdog };
+    let mesher = Mesher {
+        file: &file,
+        conic_edges,
+        has_solids,
+        tolerance_mm,
+        watchdog,
+    };
     mesher.add_solids(&printed.solids, &mut scene)?;
     drop_repeating_tessellations(&printed, &mut scene)?;
-    if !select(&file, |entity| entity.is_any(&["COLOUR_RGB", "DRAUGHTING_PRE_DEFINED_COLOUR"])).is_empty() {
+    if !select(&file, |entity| {
+        entity.is_any(&["COLOUR_RGB", "DRAUGHTING_PRE_DEFINED_COLOUR"])
+    })
+    .is_empty()
+    {
         scene.ignored("Ignored its colours.");
     }
     Ok(scene)
@@ -57,21 +83,38 @@ impl Mesher<'_> {
     /// Adds a body for each distinct solid, and an instance for each occurrence in the order given.
     fn add_solids(&self, solids: &[Occurrence], scene: &mut Scene) -> Result<()> {
         let distinct = Classes::by_key(solids.iter().map(|Occurrence { body, .. }| {
-            (body.entity.id, body.units.length_mm.to_bits(), body.units.angle_rad.to_bits())
+            (
+                body.entity.id,
+                body.units.length_mm.to_bits(),
+                body.units.angle_rad.to_bits(),
+            )
         }));
-        let firsts: Vec<&Occurrence> = distinct.firsts.iter().map(|&first| &solids[first]).collect();
+        let firsts: Vec<&Occurrence> = distinct
+            .firsts
+            .iter()
+            .map(|&first| &solids[first])
+            .collect();
         // Results are collected whole, so that the first failure is the same one for any thread count.
         let breps: Vec<Result<Brep>> = firsts.par_iter().map(|solid| self.decode(solid)).collect();
         let breps: Vec<Brep> = breps.into_iter().collect::<Result<_>>()?;
-        let meshes: Vec<_> =
-            firsts.par_iter().zip(&breps).map(|(solid, brep)| self.mesh(solid, brep)).collect();
+        let meshes: Vec<_> = firsts
+            .par_iter()
+            .zip(&breps)
+            .map(|(solid, brep)| self.mesh(solid, brep))
+            .collect();
         for (solid, meshed) in firsts.into_iter().zip(meshes) {
             let meshed = meshed?;
             if meshed.tolerance_mm > self.tolerance_mm {
                 let (label, reached) = (solid.label(), readable::length(meshed.tolerance_mm));
-                scene.recovered(format!("Some faces of {label} could be meshed only to within {reached}."));
+                scene.recovered(format!(
+                    "Some faces of {label} could be meshed only to within {reached}."
+                ));
             }
-            scene.bodies.push(Body::new(solid.body.name.clone(), meshed.mesh, Default::default()));
+            scene.bodies.push(Body::new(
+                solid.body.name.clone(),
+                meshed.mesh,
+                Default::default(),
+            ));
         }
         scene.objects.push(Object::default());
         for (solid, body) in solids.iter().zip(distinct.of_item) {
@@ -91,7 +134,10 @@ impl Mesher<'_> {
     fn decode(&self, solid: &Occurrence) -> Result<Brep> {
         let brep = decode_brep(self.file, solid.body.entity.id, solid.body.units)
             .map_err(|error| self.refuse(solid, &error.to_string()))?;
-        self.watchdog.face_count.fetch_add(brep.shells.iter().map(|shell| shell.faces.len()).sum(), Relaxed);
+        self.watchdog.face_count.fetch_add(
+            brep.shells.iter().map(|shell| shell.faces.len()).sum(),
+            Relaxed,
+        );
         Ok(brep)
     }
 
@@ -103,8 +149,15 @@ impl Mesher<'_> {
     }
 
     fn refuse(&self, solid: &Occurrence, reason: &str) -> Error {
-        let preface = if self.has_solids { "" } else { "the file holds surfaces and no solid, and " };
-        refusal(format!("{preface}{} cannot be meshed: {reason}", solid.label()))
+        let preface = if self.has_solids {
+            ""
+        } else {
+            "the file holds surfaces and no solid, and "
+        };
+        refusal(format!(
+            "{preface}{} cannot be meshed: {reason}",
+            solid.label()
+        ))
     }
 }
 
@@ -117,15 +170,28 @@ fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<
     let mut bounds_by_part: FxHashMap<u64, Vec<Bounds>> = FxHashMap::default();
     for (solid, instance) in printed.solids.iter().zip(&scene.instances) {
         if seen.insert((solid.part, solid.body.entity.id)) {
-            let bounds = scene.bodies[instance.body].mesh.positions.iter().copied().collect();
+            let bounds = scene.bodies[instance.body]
+                .mesh
+                .positions
+                .iter()
+                .copied()
+                .collect();
             bounds_by_part.entry(solid.part).or_default().push(bounds);
         }
     }
-    for copy in
-        printed.unlinked_tessellations.iter().filter(|copy| seen.insert((copy.part, copy.body.entity.id)))
+    for copy in printed
+        .unlinked_tessellations
+        .iter()
+        .filter(|copy| seen.insert((copy.part, copy.body.entity.id)))
     {
-        if !bounds_by_part.get(&copy.part).is_some_and(|solids| tessellation::repeats_solid(copy, solids)) {
-            return Err(refusal(format!("{} is tessellated, and only exact solids are read", copy.label())));
+        if !bounds_by_part
+            .get(&copy.part)
+            .is_some_and(|solids| tessellation::repeats_solid(copy, solids))
+        {
+            return Err(refusal(format!(
+                "{} is tessellated, and only exact solids are read",
+                copy.label()
+            )));
         }
     }
     scene.ignored("Ignored the triangles that it stores beside its exact solids.");

@@ -7,8 +7,8 @@ use stepmesh::internals::{Curve, Edge, P3};
 use stepmesh::p21::{Exchange, Value};
 
 /// Of curves that wrap another, such as a trimmed one.
-const MOST_WRAPPERS: usize = 4;
-const MOST_HALVINGS: u32 = 14;
+const MAX_WRAPPERS: usize = 4;
+const MAX_HALVINGS: u32 = 14;
 
 /// Returns the edges that run along one.
 pub(super) fn disguise(file: &mut Exchange) -> FxHashSet<u64> {
@@ -22,14 +22,16 @@ pub(super) fn disguise(file: &mut Exchange) -> FxHashSet<u64> {
         };
         curves.insert(id);
     }
-    let named_by =
-        |id: u64, parameter: usize| match file.entities.get(&id)?.records[0].params.get(parameter)? {
-            Value::Ref(named) => Some(*named),
-            _ => None,
-        };
+    let named_by = |id: u64, parameter: usize| match file.entities.get(&id)?.records[0]
+        .params
+        .get(parameter)?
+    {
+        Value::Ref(named) => Some(*named),
+        _ => None,
+    };
     let is_on_one = |&edge: &u64| {
         std::iter::successors(named_by(edge, 3), |&curve| named_by(curve, 1))
-            .take(MOST_WRAPPERS)
+            .take(MAX_WRAPPERS)
             .any(|curve| curves.contains(&curve))
     };
     let edges = file
@@ -53,12 +55,16 @@ pub(super) fn polyline(edge: &Edge, tolerance_mm: f64) -> Option<Vec<P3>> {
     while let Some((to, halvings)) = targets.pop() {
         let middle = from.midpoint(to);
         // Half of the tolerance is left for the faces.
-        if halvings < MOST_HALVINGS
+        if halvings < MAX_HALVINGS
             && point(middle).distance(point(from).midpoint(point(to))) > tolerance_mm / 2.0
         {
             targets.extend([(to, halvings + 1), (middle, halvings + 1)]);
         } else {
-            points.push(if targets.is_empty() { edge.end } else { point(to).into() });
+            points.push(if targets.is_empty() {
+                edge.end
+            } else {
+                point(to).into()
+            });
             from = to;
         }
     }

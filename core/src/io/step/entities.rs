@@ -63,11 +63,27 @@ const SUPERTYPES_FIRST: &[&str] = &[
 /// A complex instance spreads its attributes over a record for each of its types, in alphabetical order.
 /// This gives it a first record that holds them as a simple instance would.
 pub(super) fn flatten_complex_instances(file: &mut Exchange) {
-    for entity in file.entities.values_mut().filter(|entity| entity.records.len() > 1) {
-        let known: Vec<&Record> = SUPERTYPES_FIRST.iter().filter_map(|kind| record(entity, kind)).collect();
-        if let Some(subtype) = known.last().filter(|subtype| subtype.name != "REPRESENTATION_ITEM") {
-            let params = known.iter().flat_map(|record| record.params.iter().cloned()).collect();
-            let flat = Record { name: subtype.name.clone(), params };
+    for entity in file
+        .entities
+        .values_mut()
+        .filter(|entity| entity.records.len() > 1)
+    {
+        let known: Vec<&Record> = SUPERTYPES_FIRST
+            .iter()
+            .filter_map(|kind| record(entity, kind))
+            .collect();
+        if let Some(subtype) = known
+            .last()
+            .filter(|subtype| subtype.name != "REPRESENTATION_ITEM")
+        {
+            let params = known
+                .iter()
+                .flat_map(|record| record.params.iter().cloned())
+                .collect();
+            let flat = Record {
+                name: subtype.name.clone(),
+                params,
+            };
             entity.records.insert(0, flat);
         }
     }
@@ -87,7 +103,11 @@ pub(super) struct EntityRef<'a> {
 
 impl<'a> EntityRef<'a> {
     pub fn new(file: &'a Exchange, id: u64) -> Self {
-        Self { file, id, records: file.entities.get(&id).map_or(&[], |entity| &entity.records) }
+        Self {
+            file,
+            id,
+            records: file.entities.get(&id).map_or(&[], |entity| &entity.records),
+        }
     }
 
     pub fn kinds(self) -> impl Iterator<Item = &'a str> {
@@ -108,7 +128,10 @@ impl<'a> EntityRef<'a> {
 
     /// The attributes that one of a complex instance's types declares.
     pub fn attributes_of(self, kind: &str) -> Option<&'a [Value]> {
-        self.records.iter().find(|record| record.name == kind).map(|record| &record.params[..])
+        self.records
+            .iter()
+            .find(|record| record.name == kind)
+            .map(|record| &record.params[..])
     }
 
     pub fn resolve(self, value: &Value) -> Option<Self> {
@@ -126,12 +149,19 @@ impl<'a> EntityRef<'a> {
     pub fn required(self, attribute: usize) -> Result<Self> {
         match self.reference(attribute) {
             Some(entity) => entity.defined(),
-            None => Err(self.damaged(&format!("lacks a reference as its attribute {}", attribute + 1))),
+            None => Err(self.damaged(&format!(
+                "lacks a reference as its attribute {}",
+                attribute + 1
+            ))),
         }
     }
 
     pub fn defined(self) -> Result<Self> {
-        if self.records.is_empty() { Err(self.damaged("is used, but never defined")) } else { Ok(self) }
+        if self.records.is_empty() {
+            Err(self.damaged("is used, but never defined"))
+        } else {
+            Ok(self)
+        }
     }
 
     pub fn list(self, attribute: usize) -> &'a [Value] {
@@ -143,7 +173,9 @@ impl<'a> EntityRef<'a> {
 
     /// The entities that a list attribute names.
     pub fn references(self, attribute: usize) -> impl Iterator<Item = Self> {
-        self.list(attribute).iter().filter_map(move |value| self.resolve(value))
+        self.list(attribute)
+            .iter()
+            .filter_map(move |value| self.resolve(value))
     }
 
     pub fn number(self, attribute: usize) -> Option<f64> {
@@ -178,7 +210,11 @@ pub(super) fn number(value: &Value) -> Option<f64> {
 
 /// The entities that pass a test, by rising id.
 pub(super) fn select(file: &Exchange, is_wanted: impl Fn(EntityRef) -> bool) -> Vec<EntityRef<'_>> {
-    let all = file.entities.iter().map(|(&id, entity)| EntityRef { file, id, records: &entity.records });
+    let all = file.entities.iter().map(|(&id, entity)| EntityRef {
+        file,
+        id,
+        records: &entity.records,
+    });
     let mut wanted: Vec<_> = all.filter(|&entity| is_wanted(entity)).collect();
     wanted.sort_unstable_by_key(|entity| entity.id);
     wanted
@@ -197,7 +233,10 @@ impl<'a> Editor<'a> {
     }
 
     pub fn add(&mut self, kind: &str, params: Vec<Value>) -> u64 {
-        self.add_complex(vec![Record { name: kind.into(), params }])
+        self.add_complex(vec![Record {
+            name: kind.into(),
+            params,
+        }])
     }
 
     pub fn add_complex(&mut self, records: Vec<Record>) -> u64 {
@@ -209,6 +248,14 @@ impl<'a> Editor<'a> {
     }
 
     pub fn replace(&mut self, id: u64, kind: &str, params: Vec<Value>) {
-        self.file.entities.insert(id, Entity { records: vec![Record { name: kind.into(), params }] });
+        self.file.entities.insert(
+            id,
+            Entity {
+                records: vec![Record {
+                    name: kind.into(),
+                    params,
+                }],
+            },
+        );
     }
 }

@@ -39,7 +39,11 @@ pub(super) struct FaceMeshes<'a> {
 }
 
 fn options(tolerance_mm: f64, angle: f64) -> Options {
-    Options { linear_deflection: tolerance_mm, angular_deflection: angle, max_triangles: None }
+    Options {
+        linear_deflection: tolerance_mm,
+        angular_deflection: angle,
+        max_triangles: None,
+    }
 }
 
 fn mesh_with_leeway(
@@ -48,10 +52,20 @@ fn mesh_with_leeway(
     tolerance_mm: f64,
     watchdog: &Watchdog,
 ) -> Result<Outcome> {
-    match mesh_within(face, polylines, tolerance_mm, FIRST_TRIANGLE_BUDGET, watchdog)? {
-        Err(StepError::Projection { .. }) => {
-            mesh_within(face, polylines, LEEWAY * tolerance_mm, FIRST_TRIANGLE_BUDGET, watchdog)
-        }
+    match mesh_within(
+        face,
+        polylines,
+        tolerance_mm,
+        FIRST_TRIANGLE_BUDGET,
+        watchdog,
+    )? {
+        Err(StepError::Projection { .. }) => mesh_within(
+            face,
+            polylines,
+            LEEWAY * tolerance_mm,
+            FIRST_TRIANGLE_BUDGET,
+            watchdog,
+        ),
         outcome => Ok(outcome),
     }
 }
@@ -66,7 +80,10 @@ fn mesh_within(
 ) -> Result<Outcome> {
     loop {
         watchdog.own.check()?;
-        let options = Options { max_triangles: Some(budget), ..options(tolerance_mm, ANGLE) };
+        let options = Options {
+            max_triangles: Some(budget),
+            ..options(tolerance_mm, ANGLE)
+        };
         match tessellate_face(face, polylines, &options) {
             Err(StepError::TriangleLimit { count, limit }) if limit == budget => {
                 limits::TRIANGLES.check(count)?;
@@ -78,10 +95,13 @@ fn mesh_within(
 }
 
 pub(super) fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
-    let lists = face
-        .loops
-        .iter()
-        .filter_map(|(bound, _)| if let Loop::Edges(edges) = bound { Some(edges) } else { None });
+    let lists = face.loops.iter().filter_map(|(bound, _)| {
+        if let Loop::Edges(edges) = bound {
+            Some(edges)
+        } else {
+            None
+        }
+    });
     lists.flatten().map(|&(edge, _)| edge)
 }
 
@@ -94,12 +114,15 @@ impl<'a> FaceMeshes<'a> {
     ) -> Result<Self> {
         let faces: Vec<&Face> = brep.shells.iter().flat_map(|shell| &shell.faces).collect();
         let first = faces.first().ok_or_else(|| invalid!("it has no faces"))?;
-        let polylines = watchdog.on_face(first.id, || edge_polylines(brep, &options(tolerance_mm, ANGLE)))?;
+        let polylines = watchdog.on_face(first.id, || {
+            edge_polylines(brep, &options(tolerance_mm, ANGLE))
+        })?;
         let mut polylines = polylines.map_err(|error| invalid!("{error}"))?;
         for (&id, edge) in brep.edges.iter().filter(|(id, _)| conic_edges.contains(id)) {
             polylines.insert(
                 id,
-                conics::polyline(edge, tolerance_mm).ok_or_else(|| invalid!("edge #{id} has no curve"))?,
+                conics::polyline(edge, tolerance_mm)
+                    .ok_or_else(|| invalid!("edge #{id} has no curve"))?,
             );
         }
         Ok(Self {
@@ -123,8 +146,9 @@ impl<'a> FaceMeshes<'a> {
             .with_max_len(1)
             .filter(|(outcome, _)| outcome.is_none());
         outdated.try_for_each(|(outcome, face)| {
-            let meshed =
-                watchdog.on_face(face.id, || mesh_with_leeway(face, polylines, tolerance_mm, watchdog))??;
+            let meshed = watchdog.on_face(face.id, || {
+                mesh_with_leeway(face, polylines, tolerance_mm, watchdog)
+            })??;
             watchdog.add_triangles(meshed.as_ref().map_or(0, |(mesh, _)| mesh.tris.len()))?;
             *outcome = Some(meshed);
             Ok::<_, Error>(())
@@ -144,7 +168,12 @@ impl<'a> FaceMeshes<'a> {
     }
 
     pub fn reached_mm(&self) -> f64 {
-        self.outcomes.iter().flatten().flatten().map(|&(_, mm)| mm).fold(0.0, f64::max)
+        self.outcomes
+            .iter()
+            .flatten()
+            .flatten()
+            .map(|&(_, mm)| mm)
+            .fold(0.0, f64::max)
     }
 
     /// Curves that cross within the tolerance stay crossed however fine they are. On a plane with one outline, any
@@ -164,26 +193,46 @@ impl<'a> FaceMeshes<'a> {
             if !runs_along {
                 outline.reverse();
             }
-            let points: Vec<DVec3> =
-                outline.iter().map(|&(edge, sample)| self.polylines[&edge][sample].into()).collect();
-            let Some(Ok(ears)) = (points.len() >= 3).then(|| triangulate(&points)) else { continue };
+            let points: Vec<DVec3> = outline
+                .iter()
+                .map(|&(edge, sample)| self.polylines[&edge][sample].into())
+                .collect();
+            let Some(Ok(ears)) = (points.len() >= 3).then(|| triangulate(&points)) else {
+                continue;
+            };
             let ears = ears.unwrap_or_else(|| {
-                fan(points.len()).map(|corners| corners.map(|corner| corner as u32)).collect()
+                fan(points.len())
+                    .map(|corners| corners.map(|corner| corner as u32))
+                    .collect()
             });
-            let corner =
-                |corner: u32| VRef::Edge { edge: outline[corner as usize].0, i: outline[corner as usize].1 };
+            let corner = |corner: u32| VRef::Edge {
+                edge: outline[corner as usize].0,
+                i: outline[corner as usize].1,
+            };
             let tris = ears.into_iter().map(|ear| ear.map(corner)).collect();
-            *outcome = Some(Ok((FaceMesh { inner: Vec::new(), tris }, self.tolerance_mm)));
+            *outcome = Some(Ok((
+                FaceMesh {
+                    inner: Vec::new(),
+                    tris,
+                },
+                self.tolerance_mm,
+            )));
         }
     }
 
     /// Samples the edges of some faces twice as densely. Returns whether that changed any.
     pub fn refine(&mut self, faces: &[usize]) -> Result<bool> {
-        let mut changed: FxHashSet<u64> = faces.iter().flat_map(|&face| edges_of(self.faces[face])).collect();
+        let mut changed: FxHashSet<u64> = faces
+            .iter()
+            .flat_map(|&face| edges_of(self.faces[face]))
+            .collect();
         changed.retain(|id| {
             let level = self.refinements.entry(*id).or_default();
             *level += 1;
-            let finer = options(self.tolerance_mm / 4_f64.powi(*level), ANGLE / 2_f64.powi(*level));
+            let finer = options(
+                self.tolerance_mm / 4_f64.powi(*level),
+                ANGLE / 2_f64.powi(*level),
+            );
             let edge = &self.brep.edges[id];
             let polyline = if self.conic_edges.contains(id) {
                 conics::polyline(edge, finer.linear_deflection)
@@ -191,7 +240,9 @@ impl<'a> FaceMeshes<'a> {
                 discretize_edge(edge, &finer).ok()
             };
             let polyline = polyline.filter(|new| new.len() > self.polylines[id].len());
-            polyline.map(|polyline| self.polylines.insert(*id, polyline)).is_some()
+            polyline
+                .map(|polyline| self.polylines.insert(*id, polyline))
+                .is_some()
         });
         limits::VERTICES.check(self.polylines.values().map(Vec::len).sum::<usize>())?;
         for (outcome, face) in self.outcomes.iter_mut().zip(&self.faces) {
@@ -220,8 +271,15 @@ mod tests {
 
     #[test]
     fn a_face_that_outgrows_its_budget_gets_the_same_mesh() {
-        let [tight, ample] = [100, FIRST_TRIANGLE_BUDGET]
-            .map(|budget| mesh_within(&sphere(10.0), &HashMap::new(), 0.01, budget, &Watchdog::default()));
+        let [tight, ample] = [100, FIRST_TRIANGLE_BUDGET].map(|budget| {
+            mesh_within(
+                &sphere(10.0),
+                &HashMap::new(),
+                0.01,
+                budget,
+                &Watchdog::default(),
+            )
+        });
         let (tight, ample) = (tight.unwrap().unwrap(), ample.unwrap().unwrap());
         assert!(ample.0.tris.len() > 100 * BUDGET_GROWTH);
         assert_eq!(tight, ample);
@@ -231,7 +289,8 @@ mod tests {
     fn a_face_of_millions_of_triangles_ends_once_nobody_waits_for_it() {
         let watchdog = Watchdog::default();
         std::thread::scope(|scope| {
-            let meshing = scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-3, 100, &watchdog));
+            let meshing =
+                scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-3, 100, &watchdog));
             // The test holds for any pause. This one lets the mesher begin.
             std::thread::sleep(Duration::from_millis(100));
             watchdog.own.cancel();

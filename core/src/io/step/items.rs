@@ -44,7 +44,11 @@ pub(super) fn body_kind(item: EntityRef) -> Option<BodyKind> {
     // A faceted solid with voids is also a `BREP_WITH_VOIDS`.
     let mut kinds = item.kinds().filter_map(body_kind_of_type);
     let first = kinds.next()?;
-    Some(kinds.find(|&kind| kind == BodyKind::OtherSolid).unwrap_or(first))
+    Some(
+        kinds
+            .find(|&kind| kind == BodyKind::OtherSolid)
+            .unwrap_or(first),
+    )
 }
 
 fn body_kind_of_type(kind: &str) -> Option<BodyKind> {
@@ -53,7 +57,9 @@ fn body_kind_of_type(kind: &str) -> Option<BodyKind> {
         "SHELL_BASED_SURFACE_MODEL" | "FACE_BASED_SURFACE_MODEL" => Some(BodyKind::Surface),
         "TESSELLATED_SOLID" | "TESSELLATED_SHELL" => Some(BodyKind::Tessellation),
         "FACETED_BREP" | "SOLID_REPLICA" => Some(BodyKind::OtherSolid),
-        _ if kind.ends_with("_SOLID") || kind.starts_with("SOLID_WITH_") => Some(BodyKind::OtherSolid),
+        _ if kind.ends_with("_SOLID") || kind.starts_with("SOLID_WITH_") => {
+            Some(BodyKind::OtherSolid)
+        }
         _ => None,
     }
 }
@@ -65,14 +71,15 @@ pub(super) fn listed_body_kind(item: EntityRef) -> Option<BodyKind> {
 }
 
 pub(super) fn is_immaterial(item: EntityRef) -> bool {
-    item.kinds().any(|kind| IMMATERIAL_WORDS.iter().any(|word| kind.contains(word)))
+    item.kinds()
+        .any(|kind| IMMATERIAL_WORDS.iter().any(|word| kind.contains(word)))
 }
 
 /// Whether a representation only shows the shape, as a saved view or a list of styles does.
 pub(super) fn is_presentation(representation: EntityRef) -> bool {
-    representation
-        .kinds()
-        .any(|kind| kind == "DRAUGHTING_MODEL" || kind.split('_').any(|word| word == "PRESENTATION"))
+    representation.kinds().any(|kind| {
+        kind == "DRAUGHTING_MODEL" || kind.split('_').any(|word| word == "PRESENTATION")
+    })
 }
 
 /// Makes a solid of each shell of each surface body. Meshing refuses those that are not closed.

@@ -22,12 +22,17 @@ mod units;
 mod visibility;
 mod watchdog;
 
-use super::{Claim, Format, Head, Input, text};
+use super::{Confidence, Format, Head, Input, text};
 use crate::base::{Error, Result, limits};
 use crate::scene::Scene;
 
-pub(super) const FORMAT: Format =
-    Format { name: "STEP", extensions: &["step", "stp"], claim, read, targets: &[] };
+pub(super) const FORMAT: Format = Format {
+    name: "STEP",
+    extensions: &["step", "stp"],
+    claim,
+    read,
+    targets: &[],
+};
 
 /// A fortieth of a usual nozzle, and the size of a printer's motor step.
 pub const DEFAULT_TOLERANCE_MM: f64 = 0.01;
@@ -37,11 +42,13 @@ const CONVERTER: &str = r#"Another program can mesh it: --run "python3 -c 'impor
 
 const END_MARK: &[u8] = b"END-ISO-10303-21";
 
-fn claim(head: &Head) -> Option<Claim> {
+fn claim(head: &Head) -> Option<Confidence> {
     match syntax::after_leading_comments(&head.text) {
-        Some(text) => text.starts_with("iso-10303-21").then_some(Claim::Certain),
+        Some(text) => text
+            .starts_with("iso-10303-21")
+            .then_some(Confidence::Certain),
         // No other format begins with such a comment, and this one is longer than the head.
-        None => (head.length > head.bytes.len() as u64).then_some(Claim::Possible),
+        None => (head.length > head.bytes.len() as u64).then_some(Confidence::Possible),
     }
 }
 
@@ -50,11 +57,19 @@ fn read(mut input: Input) -> Result<Scene> {
     let text = syntax::normalize(&text::whole(&input.read_all()?));
     let tolerance_mm = input.tolerance_mm.unwrap_or(DEFAULT_TOLERANCE_MM);
     // A parser takes a file that ends between two sections, and a save that is under way may do so.
-    if !text.windows(END_MARK.len()).rev().any(|word| word.eq_ignore_ascii_case(END_MARK)) {
-        return Err(Error::CutShort("it lacks its closing END-ISO-10303-21".into()));
+    if !text
+        .windows(END_MARK.len())
+        .rev()
+        .any(|word| word.eq_ignore_ascii_case(END_MARK))
+    {
+        return Err(Error::CutShort(
+            "it lacks its closing END-ISO-10303-21".into(),
+        ));
     }
     input.progress.begin("Meshing")?;
-    watchdog::run(input.progress, move |watchdog| build::scene(&text, tolerance_mm, watchdog))
+    watchdog::run(input.progress, move |watchdog| {
+        build::scene(&text, tolerance_mm, watchdog)
+    })
 }
 
 /// For a file that may be sound, and that we cannot mesh faithfully.
@@ -64,5 +79,9 @@ fn refusal(reason: impl std::fmt::Display) -> Error {
 
 /// How a message names a body.
 fn label(name: &str, id: u64) -> String {
-    if name.is_empty() { format!("the body #{id}") } else { format!("the body \"{name}\" (#{id})") }
+    if name.is_empty() {
+        format!("the body #{id}")
+    } else {
+        format!("the body \"{name}\" (#{id})")
+    }
 }

@@ -45,9 +45,12 @@ impl Component<'_> {
     /// Whether this is what a usage of a product stands for. `stated` is where the usage itself puts it.
     fn is_twin(&self, product: EntityRef, product_shapes: &[u64], stated: Option<&Self>) -> bool {
         let is_same_part = self.part.id == product.id || product_shapes.contains(&self.part.id);
-        let Some(stated) = stated else { return is_same_part };
+        let Some(stated) = stated else {
+            return is_same_part;
+        };
         let is_same_item = stated.route.last() == self.route.last();
-        is_same_part && (is_same_item || stated.transform.abs_diff_eq(self.transform, SAME_PLACEMENT))
+        is_same_part
+            && (is_same_item || stated.transform.abs_diff_eq(self.transform, SAME_PLACEMENT))
     }
 }
 
@@ -62,7 +65,10 @@ struct Shape<'a> {
 impl Shape<'_> {
     /// The entities by which the part holds one of this representation's items.
     fn route_to(&self, item: EntityRef) -> Vec<u64> {
-        self.frame.into_iter().chain([self.entity.id, item.id]).collect()
+        self.frame
+            .into_iter()
+            .chain([self.entity.id, item.id])
+            .collect()
     }
 }
 
@@ -81,10 +87,17 @@ impl<'a> PartReader<'a> {
         relations: &'a Relations<'a>,
         further_solids: &'a FxHashMap<u64, Vec<u64>>,
     ) -> Self {
-        let mut reader = Self { file, relations, further_solids, product_items: FxHashSet::default() };
+        let mut reader = Self {
+            file,
+            relations,
+            further_solids,
+            product_items: FxHashSet::default(),
+        };
         for product in relations.shapes.owners() {
             for shape in reader.shapes_of(EntityRef::new(file, product)) {
-                reader.product_items.extend(shape.entity.references(1).map(|item| item.id));
+                reader
+                    .product_items
+                    .extend(shape.entity.references(1).map(|item| item.id));
             }
         }
         reader
@@ -92,31 +105,58 @@ impl<'a> PartReader<'a> {
 
     /// The parts that nothing else places.
     pub fn roots(&self) -> Vec<EntityRef<'a>> {
-        let Relations { shapes, aspects, usages, components, .. } = self.relations;
+        let Relations {
+            shapes,
+            aspects,
+            usages,
+            components,
+            ..
+        } = self.relations;
         if shapes.owners().chain(aspects.owners()).next().is_none() {
             return self.roots_without_products();
         }
-        let mut products: Vec<u64> = shapes.owners().chain(aspects.owners()).chain(usages.owners()).collect();
+        let mut products: Vec<u64> = shapes
+            .owners()
+            .chain(aspects.owners())
+            .chain(usages.owners())
+            .collect();
         products.sort_unstable();
         products.dedup();
         products.retain(|product| !components.contains(product));
-        products.into_iter().map(|id| EntityRef::new(self.file, id)).collect()
+        products
+            .into_iter()
+            .map(|id| EntityRef::new(self.file, id))
+            .collect()
     }
 
     fn roots_without_products(&self) -> Vec<EntityRef<'a>> {
         let representations = select(self.file, |entity| {
-            entity.kinds().any(|kind| kind.ends_with("REPRESENTATION")) && !items::is_presentation(entity)
+            entity.kinds().any(|kind| kind.ends_with("REPRESENTATION"))
+                && !items::is_presentation(entity)
         });
-        let listed = representations.iter().flat_map(|representation| representation.references(1));
-        let moved = self.relations.components.iter().map(|&id| EntityRef::new(self.file, id));
-        let placed = listed.filter_map(mapped_source).chain(moved).flat_map(|source| self.shapes_of(source));
+        let listed = representations
+            .iter()
+            .flat_map(|representation| representation.references(1));
+        let moved = self
+            .relations
+            .components
+            .iter()
+            .map(|&id| EntityRef::new(self.file, id));
+        let placed = listed
+            .filter_map(mapped_source)
+            .chain(moved)
+            .flat_map(|source| self.shapes_of(source));
         let mut taken: FxHashSet<u64> = placed.map(|shape| shape.entity.id).collect();
         let mut roots = Vec::new();
         for &representation in &representations {
             let holds_something = representation.references(1).any(is_body_or_mapped)
                 || !self.relations.moves.of(representation).is_empty();
             if holds_something && !taken.contains(&representation.id) {
-                taken.extend(self.shapes_of(representation).iter().map(|shape| shape.entity.id));
+                taken.extend(
+                    self.shapes_of(representation)
+                        .iter()
+                        .map(|shape| shape.entity.id),
+                );
                 roots.push(representation);
             }
         }
@@ -128,13 +168,21 @@ impl<'a> PartReader<'a> {
         let mut seen = FxHashSet::default();
         let shapes = self.shapes_of(owner);
         for shape in &shapes {
-            for item in shape.entity.defined()?.references(1).filter(|item| seen.insert(item.id)) {
+            for item in shape
+                .entity
+                .defined()?
+                .references(1)
+                .filter(|item| seen.insert(item.id))
+            {
                 self.add_item(item.defined()?, shape, owner, &mut part)?;
             }
             for &relationship in self.relations.moves.of(shape.entity) {
                 let component = self.moved_component(relationship, shape, owner)?;
                 // A representation that is also linked is in the part already.
-                if shapes.binary_search_by_key(&component.part.id, |shape| shape.entity.id).is_err() {
+                if shapes
+                    .binary_search_by_key(&component.part.id, |shape| shape.entity.id)
+                    .is_err()
+                {
                     part.components.push(component);
                 }
             }
@@ -176,14 +224,20 @@ impl<'a> PartReader<'a> {
         let mut shapes = Vec::new();
         for &entity in starts.iter().filter(|start| seen.insert(start.id)) {
             let is_frame = !entity.references(1).any(is_body_or_mapped);
-            shapes.push(Shape { entity, frame: is_frame.then_some(entity.id) });
+            shapes.push(Shape {
+                entity,
+                frame: is_frame.then_some(entity.id),
+            });
         }
         let mut next = 0;
         while let Some(&Shape { entity, frame }) = shapes.get(next) {
             for &linked in self.relations.links.of(entity) {
                 let product = self.relations.product_of_shape.get(&linked.id);
                 if product.is_none_or(|product| product.id == owner.id) && seen.insert(linked.id) {
-                    shapes.push(Shape { entity: linked, frame });
+                    shapes.push(Shape {
+                        entity: linked,
+                        frame,
+                    });
                 }
             }
             next += 1;
@@ -203,17 +257,34 @@ impl<'a> PartReader<'a> {
         if let Some(kind) = items::listed_body_kind(item) {
             let units = units::of_representation(shape.entity)?;
             let further = self.further_solids.get(&item.id).into_iter().flatten();
-            for entity in [item].into_iter().chain(further.map(|&id| EntityRef::new(self.file, id))) {
-                let body = PartBody { entity, kind, units, name: String::new(), route: route.clone() };
+            for entity in [item]
+                .into_iter()
+                .chain(further.map(|&id| EntityRef::new(self.file, id)))
+            {
+                let body = PartBody {
+                    entity,
+                    kind,
+                    units,
+                    name: String::new(),
+                    route: route.clone(),
+                };
                 part.bodies.push(Arc::new(body));
             }
         } else if item.is("MAPPED_ITEM") {
             let transform = placement::of_mapped_item(item, shape.entity)?;
             let placed = self.part_with_shape(item.required(1)?.required(1)?, owner);
-            part.components.push(Component { part: placed, transform, usage: None, route });
+            part.components.push(Component {
+                part: placed,
+                transform,
+                usage: None,
+                route,
+            });
         } else if !items::is_immaterial(item) {
             let kind = item.kinds().next().unwrap_or_default();
-            return Err(refusal(format!("its shape holds {kind} (#{}), which cannot be meshed", item.id)));
+            return Err(refusal(format!(
+                "its shape holds {kind} (#{}), which cannot be meshed",
+                item.id
+            )));
         }
         Ok(())
     }
@@ -221,7 +292,10 @@ impl<'a> PartReader<'a> {
     /// The part that `holder` places by naming a representation.
     fn part_with_shape(&self, shape: EntityRef<'a>, holder: EntityRef) -> EntityRef<'a> {
         let product = self.relations.product_of_shape.get(&shape.id);
-        product.copied().filter(|product| product.id != holder.id).unwrap_or(shape)
+        product
+            .copied()
+            .filter(|product| product.id != holder.id)
+            .unwrap_or(shape)
     }
 
     fn moved_component(
@@ -232,10 +306,18 @@ impl<'a> PartReader<'a> {
     ) -> Result<Component<'a>> {
         let (first, second) = (relationship.required(2)?, relationship.required(3)?);
         let forward = placement::of_relationship(relationship)?;
-        let (moved, transform) =
-            if second.id == holder.entity.id { (first, forward) } else { (second, forward.inverse()) };
+        let (moved, transform) = if second.id == holder.entity.id {
+            (first, forward)
+        } else {
+            (second, forward.inverse())
+        };
         let route = holder.route_to(relationship);
-        Ok(Component { part: self.part_with_shape(moved, owner), transform, usage: None, route })
+        Ok(Component {
+            part: self.part_with_shape(moved, owner),
+            transform,
+            usage: None,
+            route,
+        })
     }
 
     /// A usage is placed by a relationship of its own, by a component that the part has already, or by both.
@@ -243,15 +325,29 @@ impl<'a> PartReader<'a> {
         let mut unclaimed: Vec<usize> = (0..part.components.len()).collect();
         for &usage in self.relations.usages.of(owner) {
             let product = usage.required(4)?;
-            let product_shapes: Vec<u64> =
-                self.shapes_of(product).iter().map(|shape| shape.entity.id).collect();
+            let product_shapes: Vec<u64> = self
+                .shapes_of(product)
+                .iter()
+                .map(|shape| shape.entity.id)
+                .collect();
             let stated = self.stated_placement(usage, product, &product_shapes)?;
-            let is_twin =
-                |&index: &usize| part.components[index].is_twin(product, &product_shapes, stated.as_ref());
-            let claimed = unclaimed.iter().position(is_twin).map(|position| unclaimed.remove(position));
-            let unplaced =
-                Component { part: product, transform: DAffine3::IDENTITY, usage: None, route: Vec::new() };
-            let mut component = Component { usage: Some(usage), ..stated.unwrap_or(unplaced) };
+            let is_twin = |&index: &usize| {
+                part.components[index].is_twin(product, &product_shapes, stated.as_ref())
+            };
+            let claimed = unclaimed
+                .iter()
+                .position(is_twin)
+                .map(|position| unclaimed.remove(position));
+            let unplaced = Component {
+                part: product,
+                transform: DAffine3::IDENTITY,
+                usage: None,
+                route: Vec::new(),
+            };
+            let mut component = Component {
+                usage: Some(usage),
+                ..stated.unwrap_or(unplaced)
+            };
             component.route.push(usage.id);
             if let Some(index) = claimed {
                 let twin = &mut part.components[index];
@@ -276,11 +372,20 @@ impl<'a> PartReader<'a> {
             let (first, second) = (relationship.required(2)?, relationship.required(3)?);
             let forward = placement::of_relationship(relationship)?;
             // The component's shape should come first, but some writers put the assembly's there.
-            let is_reversed = product_shapes.contains(&second.id) && !product_shapes.contains(&first.id);
-            let (holder, transform) =
-                if is_reversed { (first, forward.inverse()) } else { (second, forward) };
+            let is_reversed =
+                product_shapes.contains(&second.id) && !product_shapes.contains(&first.id);
+            let (holder, transform) = if is_reversed {
+                (first, forward.inverse())
+            } else {
+                (second, forward)
+            };
             let route = vec![holder.id, placing.id, relationship.id];
-            return Ok(Some(Component { part: product, transform, usage: None, route }));
+            return Ok(Some(Component {
+                part: product,
+                transform,
+                usage: None,
+                route,
+            }));
         }
         for &shape in self.relations.usage_shapes.of(usage) {
             // A usage may also name the assembly's whole shape, which does not tell its item from the others.
@@ -292,7 +397,12 @@ impl<'a> PartReader<'a> {
             };
             if let Some(item) = shape.references(1).find(places_product) {
                 let transform = placement::of_mapped_item(item, shape)?;
-                return Ok(Some(Component { part: product, transform, usage: None, route: vec![item.id] }));
+                return Ok(Some(Component {
+                    part: product,
+                    transform,
+                    usage: None,
+                    route: vec![item.id],
+                }));
             }
         }
         Ok(None)
@@ -301,7 +411,11 @@ impl<'a> PartReader<'a> {
 
 /// The representation that a mapped item places. `None` for any other item.
 fn mapped_source(item: EntityRef) -> Option<EntityRef> {
-    if item.is("MAPPED_ITEM") { item.reference(1)?.reference(1) } else { None }
+    if item.is("MAPPED_ITEM") {
+        item.reference(1)?.reference(1)
+    } else {
+        None
+    }
 }
 
 fn is_body_or_mapped(item: EntityRef) -> bool {
@@ -310,14 +424,23 @@ fn is_body_or_mapped(item: EntityRef) -> bool {
 
 fn product_name(owner: EntityRef<'_>) -> &str {
     let version = owner.reference(2).filter(|_| is_product(owner));
-    let Some(product) = version.and_then(|version| version.reference(2)) else { return "" };
+    let Some(product) = version.and_then(|version| version.reference(2)) else {
+        return "";
+    };
     // A product has an id and then a name, and writers fill in either.
-    if product.text(1).is_empty() { product.text(0) } else { product.text(1) }
+    if product.text(1).is_empty() {
+        product.text(0)
+    } else {
+        product.text(1)
+    }
 }
 
 /// A product's only solid takes its name. Several are told apart by their own names, or else by number.
 fn name_bodies(product: &str, bodies: &mut [Arc<PartBody>]) {
-    let solid_count = bodies.iter().filter(|body| body.kind == BodyKind::Brep).count();
+    let solid_count = bodies
+        .iter()
+        .filter(|body| body.kind == BodyKind::Brep)
+        .count();
     let mut number = 0;
     for body in bodies.iter_mut().map(Arc::make_mut) {
         let own = body.entity.name();

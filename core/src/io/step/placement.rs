@@ -52,23 +52,38 @@ fn frame_in(placement: EntityRef, representation: EntityRef) -> Result<DAffine3>
 pub(super) fn frame(placement: EntityRef) -> Result<DAffine3> {
     if placement.is("AXIS2_PLACEMENT_3D") {
         let origin = triple(placement.required(1)?)?;
-        return Ok(right_handed(origin, direction(placement, 2)?, direction(placement, 3)?));
+        return Ok(right_handed(
+            origin,
+            direction(placement, 2)?,
+            direction(placement, 3)?,
+        ));
     }
     if placement.is("CARTESIAN_TRANSFORMATION_OPERATOR_3D") {
         return operator_frame(placement);
     }
     let kind = placement.kinds().next().unwrap_or_default();
-    Err(refusal(format!("a part is placed by {kind} (#{}), which is not read", placement.id)))
+    Err(refusal(format!(
+        "a part is placed by {kind} (#{}), which is not read",
+        placement.id
+    )))
 }
 
 fn operator_frame(operator: EntityRef) -> Result<DAffine3> {
     // Writers differ on how many names come first, so the five attributes are counted from the end.
     let first = operator.attributes().len().saturating_sub(5);
-    let [x_axis, y_axis, origin, scale, z_axis] = [0, 1, 2, 3, 4].map(|attribute| first + attribute);
+    let [x_axis, y_axis, origin, scale, z_axis] =
+        [0, 1, 2, 3, 4].map(|attribute| first + attribute);
     let origin = triple(operator.required(origin)?)?;
-    let frame = right_handed(origin, direction(operator, z_axis)?, direction(operator, x_axis)?);
-    let is_scaled = operator.number(scale).is_some_and(|scale| (scale - 1.0).abs() > ROUNDING);
-    let is_mirrored = direction(operator, y_axis)?.is_some_and(|y| y.dot(frame.matrix3.y_axis) < 0.0);
+    let frame = right_handed(
+        origin,
+        direction(operator, z_axis)?,
+        direction(operator, x_axis)?,
+    );
+    let is_scaled = operator
+        .number(scale)
+        .is_some_and(|scale| (scale - 1.0).abs() > ROUNDING);
+    let is_mirrored =
+        direction(operator, y_axis)?.is_some_and(|y| y.dot(frame.matrix3.y_axis) < 0.0);
     if is_scaled || is_mirrored {
         let how = if is_mirrored { "mirrored" } else { "scaled" };
         return Err(refusal(format!(
@@ -83,14 +98,20 @@ fn operator_frame(operator: EntityRef) -> Result<DAffine3> {
 fn right_handed(origin: DVec3, z: Option<DVec3>, x: Option<DVec3>) -> DAffine3 {
     let z = z.unwrap_or(DVec3::Z);
     let candidates = [x.unwrap_or(DVec3::X), DVec3::X].map(|x| x.reject_from_normalized(z));
-    let x = candidates.into_iter().find(|x| x.length() > ROUNDING).map_or(DVec3::Y, DVec3::normalize);
+    let x = candidates
+        .into_iter()
+        .find(|x| x.length() > ROUNDING)
+        .map_or(DVec3::Y, DVec3::normalize);
     DAffine3::from_cols(x, z.cross(x), z, origin)
 }
 
 fn direction(owner: EntityRef, attribute: usize) -> Result<Option<DVec3>> {
-    let Some(direction) = owner.reference(attribute) else { return Ok(None) };
+    let Some(direction) = owner.reference(attribute) else {
+        return Ok(None);
+    };
     let unit = triple(direction.defined()?)?.try_normalize();
-    unit.map(Some).ok_or_else(|| direction.damaged("is a direction of no length"))
+    unit.map(Some)
+        .ok_or_else(|| direction.damaged("is a direction of no length"))
 }
 
 /// The numbers of a point or a direction.

@@ -8,7 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use stepmesh::p21::Exchange;
 
-const SHAPE_DEFINITIONS: &[&str] = &["SHAPE_DEFINITION_REPRESENTATION", "PROPERTY_DEFINITION_REPRESENTATION"];
+const SHAPE_DEFINITIONS: &[&str] = &[
+    "SHAPE_DEFINITION_REPRESENTATION",
+    "PROPERTY_DEFINITION_REPRESENTATION",
+];
 const RELATIONSHIPS: &[&str] = &[
     "REPRESENTATION_RELATIONSHIP",
     "SHAPE_REPRESENTATION_RELATIONSHIP",
@@ -66,7 +69,12 @@ pub(super) struct Relations<'a> {
 
 impl<'a> Relations<'a> {
     pub fn of(file: &'a Exchange) -> Result<Self> {
-        let kinds = [SHAPE_DEFINITIONS, RELATIONSHIPS, &[USAGE_PLACEMENT, NEXT_USAGE]].concat();
+        let kinds = [
+            SHAPE_DEFINITIONS,
+            RELATIONSHIPS,
+            &[USAGE_PLACEMENT, NEXT_USAGE],
+        ]
+        .concat();
         let entities = select(file, |entity| entity.is_any(&kinds));
         let mut relations = Self::default();
         for &entity in &entities {
@@ -79,8 +87,9 @@ impl<'a> Relations<'a> {
             }
         }
         let placements = relations.usage_placements.0.values().flatten();
-        let placing: FxHashSet<u64> =
-            placements.filter_map(|placement| Some(placement.reference(0)?.id)).collect();
+        let placing: FxHashSet<u64> = placements
+            .filter_map(|placement| Some(placement.reference(0)?.id))
+            .collect();
         let free = entities
             .into_iter()
             .filter(|entity| entity.is_any(RELATIONSHIPS) && !placing.contains(&entity.id));
@@ -101,7 +110,8 @@ impl<'a> Relations<'a> {
         if is_shape {
             definition.required(0)?;
         }
-        let (Some(property), Some(shape)) = (definition.reference(0), definition.reference(1)) else {
+        let (Some(property), Some(shape)) = (definition.reference(0), definition.reference(1))
+        else {
             return Ok(());
         };
         // Other properties, such as a centre of mass or a stock to mill from, are no part of the product.
@@ -153,18 +163,32 @@ impl<'a> Relations<'a> {
     }
 
     fn add_move(&mut self, relationship: EntityRef<'a>) {
-        let Some((first, second)) = related_shapes(relationship) else { return };
+        let Some((first, second)) = related_shapes(relationship) else {
+            return;
+        };
         // The first should be the one that is moved, but a product's shape is never moved into a loose one.
         let is_reversed = self.belongs_to_product(first) && !self.belongs_to_product(second);
-        let (holder, moved) = if is_reversed { (first, second) } else { (second, first) };
-        if moved.kinds().any(|kind| kind.ends_with("SHAPE_REPRESENTATION")) {
+        let (holder, moved) = if is_reversed {
+            (first, second)
+        } else {
+            (second, first)
+        };
+        if moved
+            .kinds()
+            .any(|kind| kind.ends_with("SHAPE_REPRESENTATION"))
+        {
             self.moves.add(holder, relationship);
-            self.components.insert(self.product_of_shape.get(&moved.id).unwrap_or(&moved).id);
+            self.components
+                .insert(self.product_of_shape.get(&moved.id).unwrap_or(&moved).id);
         }
     }
 
     fn belongs_to_product(&self, shape: EntityRef<'a>) -> bool {
-        self.links.of(shape).iter().chain([&shape]).any(|shape| self.product_of_shape.contains_key(&shape.id))
+        self.links
+            .of(shape)
+            .iter()
+            .chain([&shape])
+            .any(|shape| self.product_of_shape.contains_key(&shape.id))
     }
 }
 
@@ -176,10 +200,15 @@ fn related_shapes(relationship: EntityRef) -> Option<(EntityRef, EntityRef)> {
 
 /// Every subtype counts, so it is also told by what it defines: a version of a product.
 pub(super) fn is_product(entity: EntityRef) -> bool {
-    let is_version =
-        |version: EntityRef| version.kinds().any(|kind| kind.starts_with("PRODUCT_DEFINITION_FORMATION"));
-    entity.is_any(&["PRODUCT_DEFINITION", "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS"])
-        || entity.reference(2).is_some_and(is_version)
+    let is_version = |version: EntityRef| {
+        version
+            .kinds()
+            .any(|kind| kind.starts_with("PRODUCT_DEFINITION_FORMATION"))
+    };
+    entity.is_any(&[
+        "PRODUCT_DEFINITION",
+        "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS",
+    ]) || entity.reference(2).is_some_and(is_version)
 }
 
 /// Every subtype counts, so it is also told by what it relates: two products.

@@ -60,24 +60,39 @@ pub(super) fn mesh(
                 faulty = joined.ill_joined_faces(&meshes);
                 let Some(&first) = faulty.first() else {
                     joined.settle_sides(brep)?;
-                    return Ok(MeshedSolid { mesh: joined.mesh, tolerance_mm: meshes.reached_mm() });
+                    return Ok(MeshedSolid {
+                        mesh: joined.mesh,
+                        tolerance_mm: meshes.reached_mm(),
+                    });
                 };
-                format!("its surface does not close at face #{}", meshes.faces[first].id)
+                format!(
+                    "its surface does not close at face #{}",
+                    meshes.faces[first].id
+                )
             }
         };
         if rounds_left == 0 {
             return Err(invalid!("{reason}"));
         }
-        rounds_left = if meshes.refine(&faulty)? { rounds_left - 1 } else { 0 };
+        rounds_left = if meshes.refine(&faulty)? {
+            rounds_left - 1
+        } else {
+            0
+        };
     }
 }
 
 impl Joined {
     fn of(brep: &Brep, meshes: &FaceMeshes) -> Self {
         let mut joined = Self::default();
-        let is_reversed = brep.shells.iter().flat_map(|shell| shell.faces.iter().map(|_| shell.reversed));
+        let is_reversed = brep
+            .shells
+            .iter()
+            .flat_map(|shell| shell.faces.iter().map(|_| shell.reversed));
         for (face, is_reversed) in is_reversed.enumerate() {
-            let Some(own) = meshes.mesh(face) else { continue };
+            let Some(own) = meshes.mesh(face) else {
+                continue;
+            };
             for corners in &own.tris {
                 let corners = corners.map(|corner| match corner {
                     VRef::Inner(sample) => {
@@ -121,14 +136,16 @@ impl Joined {
         if !edges.irregular.is_empty() {
             for edge in meshes.faces.iter().flat_map(|face| edges_of(face)) {
                 for sample in 1..meshes.polylines[&edge].len() {
-                    let segment = [sample - 1, sample].map(|end| self.vertex_on_edge(meshes, edge, end));
+                    let segment =
+                        [sample - 1, sample].map(|end| self.vertex_on_edge(meshes, edge, end));
                     *face_ends.entry(sorted(segment)).or_default() += 1;
                 }
             }
         }
         let wrong = edges.irregular.iter().filter(|edge| {
             !edge.is_balanced()
-                || face_ends.get(&sorted(self.mesh.edge(edge.corner))) != Some(&(edge.along + edge.against))
+                || face_ends.get(&sorted(self.mesh.edge(edge.corner)))
+                    != Some(&(edge.along + edge.against))
         });
         let mut faces: Vec<usize> = wrong
             .flat_map(|edge| edges.around(edge.corner))
@@ -145,11 +162,16 @@ impl Joined {
         let (mut start, mut face_count) = (0, 0);
         for shell in &brep.shells {
             face_count += shell.faces.len();
-            let end = self.face_of_triangle.partition_point(|&face| face < face_count);
-            let faces = (start..end).map(|id| self.mesh.points(id as u32).map(|corner| corner - origin));
+            let end = self
+                .face_of_triangle
+                .partition_point(|&face| face < face_count);
+            let faces =
+                (start..end).map(|id| self.mesh.points(id as u32).map(|corner| corner - origin));
             let is_outward = faces.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 0.0;
             if shell.void && is_outward {
-                self.mesh.triangles[start..end].iter_mut().for_each(|corners| corners.swap(1, 2));
+                self.mesh.triangles[start..end]
+                    .iter_mut()
+                    .for_each(|corners| corners.swap(1, 2));
             } else if !shell.void && !is_outward {
                 return Err(invalid!("shell #{} comes out inside out or flat", shell.id));
             }

@@ -3,7 +3,8 @@
 /// The text from its first word on. `None` if it ends inside a comment.
 pub(super) fn after_leading_comments(mut text: &str) -> Option<&str> {
     loop {
-        text = text.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+        text =
+            text.trim_start_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
         match text.strip_prefix("/*") {
             Some(comment) => text = comment.split_once("*/")?.1,
             None => return Some(text),
@@ -22,12 +23,18 @@ pub(super) fn normalize(text: &str) -> Vec<u8> {
     let mut rest = &joined[..];
     while let Some(&byte) = rest.first() {
         let is_between_tokens = plain.last().is_none_or(|last| b" \t\n,;()=".contains(last));
-        while is_between_tokens && line_ends.next_if(|&at| at <= joined.len() - rest.len()).is_some() {
+        while is_between_tokens
+            && line_ends
+                .next_if(|&at| at <= joined.len() - rest.len())
+                .is_some()
+        {
             plain.push(b'\n');
         }
         if byte == b'\'' {
             rest = copy_string(rest, &mut plain);
-        } else if let Some(after) = after_comment(rest).or_else(|| rest.strip_prefix(BYTE_ORDER_MARK)) {
+        } else if let Some(after) =
+            after_comment(rest).or_else(|| rest.strip_prefix(BYTE_ORDER_MARK))
+        {
             plain.push(b' ');
             rest = after;
         } else if rest.starts_with(b"/*") {
@@ -100,10 +107,15 @@ fn escape_length(text: &[u8]) -> Option<usize> {
             (!matches!(after.trim_ascii_start().first(), Some(b',' | b')'))).then_some(4)
         }
         [b'S', b'\\', b' '..=b'~', ..] => Some(4),
-        [b'X', b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => Some(5),
+        [b'X', b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+            Some(5)
+        }
         [b'X', width @ (b'2' | b'4'), b'\\', after @ ..] => {
             let digits_per_letter = if *width == b'2' { 4 } else { 8 };
-            let digits = after.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+            let digits = after
+                .iter()
+                .take_while(|byte| byte.is_ascii_hexdigit())
+                .count();
             let is_whole = digits % digits_per_letter == 0 && after[digits..].starts_with(br"\X0\");
             is_whole.then_some(br"\X2\".len() + digits + br"\X0\".len())
         }

@@ -21,12 +21,18 @@ struct Sheet {
 }
 
 pub(super) fn replace_degenerate(file: &mut Exchange) {
-    let tori = select(file, |entity| entity.is_any(&["TOROIDAL_SURFACE", "DEGENERATE_TOROIDAL_SURFACE"]));
+    let tori = select(file, |entity| {
+        entity.is_any(&["TOROIDAL_SURFACE", "DEGENERATE_TOROIDAL_SURFACE"])
+    });
     let sheets: Vec<Sheet> = tori.iter().copied().filter_map(Sheet::of).collect();
-    let is_misnamed =
-        |torus: &&EntityRef| torus.is("DEGENERATE_TOROIDAL_SURFACE") && torus.number(2) > torus.number(3);
-    let rings: Vec<_> =
-        tori.iter().filter(is_misnamed).map(|torus| (torus.id, torus.attributes().to_vec())).collect();
+    let is_misnamed = |torus: &&EntityRef| {
+        torus.is("DEGENERATE_TOROIDAL_SURFACE") && torus.number(2) > torus.number(3)
+    };
+    let rings: Vec<_> = tori
+        .iter()
+        .filter(is_misnamed)
+        .map(|torus| (torus.id, torus.attributes().to_vec()))
+        .collect();
     if sheets.is_empty() && rings.is_empty() {
         return;
     }
@@ -36,7 +42,11 @@ pub(super) fn replace_degenerate(file: &mut Exchange) {
     }
     for sheet in sheets {
         let (arc, axis) = (sheet.add_arc(&mut editor), sheet.add_axis(&mut editor));
-        editor.replace(sheet.id, "SURFACE_OF_REVOLUTION", vec![Value::Unset, arc, axis]);
+        editor.replace(
+            sheet.id,
+            "SURFACE_OF_REVOLUTION",
+            vec![Value::Unset, arc, axis],
+        );
     }
 }
 
@@ -52,7 +62,12 @@ impl Sheet {
             _ => return None,
         };
         let frame = placement::frame(torus.reference(1)?).ok()?;
-        (-minor < centre && centre <= minor).then_some(Self { id: torus.id, frame, centre, radius: minor })
+        (-minor < centre && centre <= minor).then_some(Self {
+            id: torus.id,
+            frame,
+            centre,
+            radius: minor,
+        })
     }
 
     /// The arc rises, so that the surface's normal points out of the sheet, as the standard has it.
@@ -65,10 +80,17 @@ impl Sheet {
             let weight = if index % 2 == 0 { 1.0 } else { half_step.cos() };
             let (sin, cos) = (index as f64 * half_step - pole_angle).sin_cos();
             let point = DVec3::X * self.centre + DVec3::new(cos, 0.0, sin) * self.radius / weight;
-            points.push(add_triple(editor, "CARTESIAN_POINT", self.frame.transform_point3(point)));
+            points.push(add_triple(
+                editor,
+                "CARTESIAN_POINT",
+                self.frame.transform_point3(point),
+            ));
             weights.push(Value::Real(weight));
         }
-        let record = |name: &str, params| Record { name: name.into(), params };
+        let record = |name: &str, params| Record {
+            name: name.into(),
+            params,
+        };
         Value::Ref(editor.add_complex(vec![
             record("BEZIER_CURVE", Vec::new()),
             record("B_SPLINE_CURVE", vec![Value::Int(2), Value::List(points)]),
@@ -84,5 +106,11 @@ impl Sheet {
 }
 
 fn add_triple(editor: &mut Editor, kind: &str, triple: DVec3) -> Value {
-    Value::Ref(editor.add(kind, vec![Value::Unset, Value::List(triple.to_array().map(Value::Real).into())]))
+    Value::Ref(editor.add(
+        kind,
+        vec![
+            Value::Unset,
+            Value::List(triple.to_array().map(Value::Real).into()),
+        ],
+    ))
 }

@@ -30,9 +30,13 @@ const SI_PREFIXES: [(&str, i32); 16] = [
 
 /// Where the file names no unit, millimetres and radians are taken, as in OpenCascade.
 pub(super) fn of_representation(representation: EntityRef) -> Result<Units> {
-    let mut units = Units { length_mm: 1.0, angle_rad: 1.0 };
+    let mut units = Units {
+        length_mm: 1.0,
+        angle_rad: 1.0,
+    };
     let context = representation.required(2)?;
-    let Some([.., Value::List(assigned)]) = context.attributes_of("GLOBAL_UNIT_ASSIGNED_CONTEXT") else {
+    let Some([.., Value::List(assigned)]) = context.attributes_of("GLOBAL_UNIT_ASSIGNED_CONTEXT")
+    else {
         return Ok(units);
     };
     for unit in assigned.iter().filter_map(|value| context.resolve(value)) {
@@ -55,18 +59,30 @@ fn size(mut unit: EntityRef, si_name: &str, si_exponent: i32) -> Result<f64> {
         {
             return Ok(factor * 10_f64.powi(exponent + si_exponent));
         }
-        let conversion = unit.attributes_of("CONVERSION_BASED_UNIT").and_then(<[Value]>::last);
-        let Some(measure) = conversion.and_then(|value| unit.resolve(value)) else { break };
-        let Some(value) = measure.number(0).filter(|&value| value > 0.0) else { break };
+        let conversion = unit
+            .attributes_of("CONVERSION_BASED_UNIT")
+            .and_then(<[Value]>::last);
+        let Some(measure) = conversion.and_then(|value| unit.resolve(value)) else {
+            break;
+        };
+        let Some(value) = measure.number(0).filter(|&value| value > 0.0) else {
+            break;
+        };
         factor *= value;
         unit = measure.required(1)?;
     }
-    Err(unit.damaged(&format!("is no unit that is based on the {}", si_name.to_lowercase())))
+    Err(unit.damaged(&format!(
+        "is no unit that is based on the {}",
+        si_name.to_lowercase()
+    )))
 }
 
 fn prefix_exponent(prefix: &Value) -> Option<i32> {
     match prefix {
-        Value::Enum(prefix) => SI_PREFIXES.iter().find(|(name, _)| name == prefix).map(|&(_, power)| power),
+        Value::Enum(prefix) => SI_PREFIXES
+            .iter()
+            .find(|(name, _)| name == prefix)
+            .map(|&(_, power)| power),
         _ => Some(0),
     }
 }

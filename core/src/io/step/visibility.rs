@@ -6,8 +6,11 @@ use super::relations::{HIGHER_USAGE, Relations};
 use rustc_hash::{FxHashMap, FxHashSet};
 use stepmesh::p21::Exchange;
 
-const STYLED_ITEMS: &[&str] =
-    &["STYLED_ITEM", "OVER_RIDING_STYLED_ITEM", "CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM"];
+const STYLED_ITEMS: &[&str] = &[
+    "STYLED_ITEM",
+    "OVER_RIDING_STYLED_ITEM",
+    "CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM",
+];
 /// It lists the styled items of the model itself, where other presentations are views of the model.
 const MODEL_PRESENTATION: &str = "MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION";
 
@@ -34,11 +37,17 @@ impl Invisibility {
     pub fn of(file: &Exchange, relations: &Relations) -> Self {
         let mut marks = Self::default();
         let mut pending = Vec::new();
-        for entity in
-            select(file, |entity| entity.is_any(&["INVISIBILITY", "CONTEXT_DEPENDENT_INVISIBILITY"]))
-        {
-            let is_in_view = entity.reference(1).is_some_and(|context| !context.is(MODEL_PRESENTATION));
-            let visibility = if is_in_view { Visibility::HiddenInAView } else { Visibility::Hidden };
+        for entity in select(file, |entity| {
+            entity.is_any(&["INVISIBILITY", "CONTEXT_DEPENDENT_INVISIBILITY"])
+        }) {
+            let is_in_view = entity
+                .reference(1)
+                .is_some_and(|context| !context.is(MODEL_PRESENTATION));
+            let visibility = if is_in_view {
+                Visibility::HiddenInAView
+            } else {
+                Visibility::Hidden
+            };
             pending.extend(entity.references(0).map(|target| (target, visibility)));
         }
         let mut seen = FxHashSet::default();
@@ -68,9 +77,17 @@ impl Invisibility {
         visibility: Visibility,
         relations: &Relations,
     ) {
-        let mut mark = Mark { visibility, context: route_entities(target, relations) };
-        let Some(key) = mark.context.pop() else { return };
-        for &context in contexts.iter().filter(|context| !context.is(MODEL_PRESENTATION)) {
+        let mut mark = Mark {
+            visibility,
+            context: route_entities(target, relations),
+        };
+        let Some(key) = mark.context.pop() else {
+            return;
+        };
+        for &context in contexts
+            .iter()
+            .filter(|context| !context.is(MODEL_PRESENTATION))
+        {
             if is_presentation(context) {
                 mark.visibility = Visibility::HiddenInAView;
             } else {
@@ -82,7 +99,11 @@ impl Invisibility {
 
     /// The visibility of the occurrence that `route` leads to.
     pub fn of_route(&self, route: &[u64]) -> Visibility {
-        route.iter().map(|&id| self.of_entity(id, route)).max().unwrap_or(Visibility::Shown)
+        route
+            .iter()
+            .map(|&id| self.of_entity(id, route))
+            .max()
+            .unwrap_or(Visibility::Shown)
     }
 
     /// Writers that style shells or faces hide a body by hiding all of them.
@@ -91,34 +112,51 @@ impl Invisibility {
             return Visibility::Shown;
         }
         let shells = body.reference(1).into_iter().chain(body.references(1));
-        let by_shells = shells.map(|shell| self.of_shell(shell, route)).min().unwrap_or(Visibility::Shown);
+        let by_shells = shells
+            .map(|shell| self.of_shell(shell, route))
+            .min()
+            .unwrap_or(Visibility::Shown);
         self.of_route(route).max(by_shells)
     }
 
     fn of_shell(&self, shell: EntityRef, route: &[u64]) -> Visibility {
-        let mut by_faces = shell.references(1).map(|face| self.of_entity(face.id, route)).peekable();
+        let mut by_faces = shell
+            .references(1)
+            .map(|face| self.of_entity(face.id, route))
+            .peekable();
         // One face that is shown settles it, and spares a large solid the look at all of them.
         let is_shown = by_faces.peek() == Some(&Visibility::Shown);
         let by_faces = if is_shown { None } else { by_faces.min() };
-        self.of_entity(shell.id, route).max(by_faces.unwrap_or(Visibility::Shown))
+        self.of_entity(shell.id, route)
+            .max(by_faces.unwrap_or(Visibility::Shown))
     }
 
     fn of_entity(&self, id: u64, route: &[u64]) -> Visibility {
         let marks = self.0.get(&id).into_iter().flatten();
-        let applying = marks.filter(|mark| mark.context.iter().all(|needed| route.contains(needed)));
-        applying.map(|mark| mark.visibility).max().unwrap_or(Visibility::Shown)
+        let applying =
+            marks.filter(|mark| mark.context.iter().all(|needed| route.contains(needed)));
+        applying
+            .map(|mark| mark.visibility)
+            .max()
+            .unwrap_or(Visibility::Shown)
     }
 }
 
 /// Each set of entities within which a styled item applies. An empty set stands for everywhere.
 fn style_contexts(styled: EntityRef) -> Vec<Vec<EntityRef>> {
     let own: Vec<EntityRef> = styled.references(4).collect();
-    let by_context = styled.references(1).filter(|style| style.is("PRESENTATION_STYLE_BY_CONTEXT"));
+    let by_context = styled
+        .references(1)
+        .filter(|style| style.is("PRESENTATION_STYLE_BY_CONTEXT"));
     let contexts: Vec<Vec<EntityRef>> = by_context
         .filter_map(|style| style.reference(1))
         .map(|context| [&own[..], &[context]].concat())
         .collect();
-    if contexts.is_empty() { vec![own] } else { contexts }
+    if contexts.is_empty() {
+        vec![own]
+    } else {
+        contexts
+    }
 }
 
 /// The entities that an occurrence's route has if `entity` names that occurrence.

@@ -86,7 +86,9 @@ impl Watchdog {
         {
             return Err(refusal(format!("face #{face} is {error}")));
         }
-        progress.advance(self.faces_done.load(Relaxed) as f64 / self.face_count.load(Relaxed).max(1) as f64)
+        progress.advance(
+            self.faces_done.load(Relaxed) as f64 / self.face_count.load(Relaxed).max(1) as f64,
+        )
     }
 }
 
@@ -94,17 +96,19 @@ pub(super) fn run<T: Send + 'static>(
     progress: &Progress,
     work: impl FnOnce(&Watchdog) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    ABANDONED.wait_for_room(Duration::from_secs(limits::FACE_SECONDS.most), progress)?;
-    let pool =
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().map_err(std::io::Error::other)?;
+    ABANDONED.wait_for_room(Duration::from_secs(limits::FACE_SECONDS.max), progress)?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .build()
+        .map_err(std::io::Error::other)?;
     let ((sender, result), watchdog) = (channel(), Arc::new(Watchdog::default()));
     let shared = watchdog.clone();
     pool.spawn(move || _ = sender.send(Error::catching_panic(|| work(&shared))));
     loop {
         match result.recv_timeout(POLL_INTERVAL) {
-            Err(RecvTimeoutError::Timeout) => {
-                watchdog.check(progress).inspect_err(|_| ABANDONED.add(&watchdog))?
-            }
+            Err(RecvTimeoutError::Timeout) => watchdog
+                .check(progress)
+                .inspect_err(|_| ABANDONED.add(&watchdog))?,
             Ok(Err(Error::Internal)) | Err(_) => return Err(refusal("the mesher failed on it")),
             Ok(outcome) => return outcome,
         }
@@ -118,14 +122,27 @@ mod tests {
     #[test]
     fn no_file_is_begun_while_too_many_abandoned_runs_go_on() {
         let abandoned = AbandonedRuns::new();
-        let mut running: Vec<Arc<Watchdog>> = (0..MAX_ABANDONED_RUNS).map(|_| Arc::default()).collect();
+        let mut running: Vec<Arc<Watchdog>> =
+            (0..MAX_ABANDONED_RUNS).map(|_| Arc::default()).collect();
         running.iter().for_each(|run| abandoned.add(run));
         let progress = Progress::default();
-        let refusal = abandoned.wait_for_room(Duration::ZERO, &progress).unwrap_err();
-        assert!(refusal.to_string().contains("still being meshed"), "{refusal}");
+        let refusal = abandoned
+            .wait_for_room(Duration::ZERO, &progress)
+            .unwrap_err();
+        assert!(
+            refusal.to_string().contains("still being meshed"),
+            "{refusal}"
+        );
         progress.cancel();
-        assert!(matches!(abandoned.wait_for_room(Duration::MAX, &progress), Err(Error::Cancelled)));
+        assert!(matches!(
+            abandoned.wait_for_room(Duration::MAX, &progress),
+            Err(Error::Cancelled)
+        ));
         running.pop();
-        assert!(abandoned.wait_for_room(Duration::ZERO, &Progress::default()).is_ok());
+        assert!(
+            abandoned
+                .wait_for_room(Duration::ZERO, &Progress::default())
+                .is_ok()
+        );
     }
 }

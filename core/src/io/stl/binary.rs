@@ -31,7 +31,9 @@ fn vector(record: &[u8; RECORD], index: usize) -> [f32; 3] {
 fn is_plausible(record: &[u8; RECORD]) -> bool {
     let corners = [1, 2, 3].map(|corner| vector(record, corner));
     let is_ordinary = |value: &f32| *value == 0.0 || (1e-20..1e10).contains(&value.abs());
-    let is_text = record.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let is_text = record
+        .iter()
+        .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
     corners.as_flattened().iter().all(is_ordinary)
         && (corners[0] != corners[1] || corners[1] != corners[2])
         && !is_text
@@ -51,7 +53,9 @@ pub(super) fn has_exact_length(head: &Head) -> bool {
 pub(super) fn begins_with_triangles(head: &Head) -> bool {
     let stated = stated_count(&head.bytes).filter(|&count| count > 0);
     let stated_bytes = stated.map_or(usize::MAX, |count| saturating_usize(count * RECORD as u64));
-    head.bytes.get(HEADER..).is_some_and(|records| are_triangles(&records[..records.len().min(stated_bytes)]))
+    head.bytes
+        .get(HEADER..)
+        .is_some_and(|records| are_triangles(&records[..records.len().min(stated_bytes)]))
 }
 
 /// Whether it ends before its first triangle would.
@@ -77,31 +81,54 @@ pub(super) fn read_binary(mut input: Input) -> Result<Scene> {
     let parse = |block: &[u8]| {
         let records = block.as_chunks::<RECORD>().0;
         let mut soup = Soup::expecting(2 * records.len());
-        records
+        records.iter().for_each(|record| {
+            soup.push([vector(record, 1), vector(record, 2), vector(record, 3)])
+        });
+        let words = records
             .iter()
-            .for_each(|record| soup.push([vector(record, 1), vector(record, 2), vector(record, 3)]));
-        let words = records.iter().map(|record| u16::from_le_bytes([record[48], record[49]]));
-        (soup, if words.clone().any(|word| word != 0) { words.collect() } else { Vec::new() })
+            .map(|record| u16::from_le_bytes([record[48], record[49]]));
+        (
+            soup,
+            if words.clone().any(|word| word != 0) {
+                words.collect()
+            } else {
+                Vec::new()
+            },
+        )
     };
     let whole_records = |bytes: &[u8]| Some(bytes.len() - bytes.len() % RECORD);
-    Blocks::new(input.source.take(count * RECORD as u64), input.length, input.progress, whole_records)
-        .process(parse, |(block, words)| {
-            if !words.is_empty() {
-                attribute_words.resize(soup.len(), 0);
-                attribute_words.extend(words);
-            }
-            soup.append(&block)
-        })?;
+    Blocks::new(
+        input.source.take(count * RECORD as u64),
+        input.length,
+        input.progress,
+        whole_records,
+    )
+    .process(parse, |(block, words)| {
+        if !words.is_empty() {
+            attribute_words.resize(soup.len(), 0);
+            attribute_words.extend(words);
+        }
+        soup.append(&block)
+    })?;
     if (soup.len() as u64) < count {
         return Err(Error::CutShort("it shrank while it was being read".into()));
     }
     let attributes = colors(&header[..80], attribute_words, soup.len());
     scene.add_object(Body::new(String::new(), soup.into_mesh(), attributes));
-    let title = header[..80].split(|&byte| byte == 0).next().unwrap_or_default();
+    let title = header[..80]
+        .split(|&byte| byte == 0)
+        .next()
+        .unwrap_or_default();
     // Many writers leave bytes of memory here, which are no title.
-    let title = if str::from_utf8(title).is_ok() { text::name(title) } else { String::new() };
+    let title = if str::from_utf8(title).is_ok() {
+        text::name(title)
+    } else {
+        String::new()
+    };
     if !title.is_empty() && !title.contains(char::is_control) && !title.contains("COLOR=") {
-        scene.metadata.push((super::write::HEADER_KEY.into(), title));
+        scene
+            .metadata
+            .push((super::write::HEADER_KEY.into(), title));
     }
     Ok(scene)
 }
@@ -112,26 +139,52 @@ fn real_count(input: &mut Input, stated: u64, scene: &mut Scene) -> Result<u64> 
     let (present, stray) = (body / RECORD as u64, body % RECORD as u64);
     let mut surplus = Vec::new();
     if stated < present {
-        input.source.seek(SeekFrom::Start(HEADER as u64 + stated * RECORD as u64))?;
-        input.source.take(16 * RECORD as u64).read_to_end(&mut surplus)?;
+        input
+            .source
+            .seek(SeekFrom::Start(HEADER as u64 + stated * RECORD as u64))?;
+        input
+            .source
+            .take(16 * RECORD as u64)
+            .read_to_end(&mut surplus)?;
     }
-    let count = if stated < present && !are_triangles(&surplus) { stated } else { present };
+    let count = if stated < present && !are_triangles(&surplus) {
+        stated
+    } else {
+        present
+    };
     // With no count to go by, only padding may follow the last triangle.
     let is_padded = stated == 0 && present > 0 && {
         let mut tail = Vec::new();
         input.source.seek(SeekFrom::Start(input.length - stray))?;
         input.source.take(stray).read_to_end(&mut tail)?;
-        tail.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace())
+        tail.iter()
+            .all(|&byte| byte == 0 || byte.is_ascii_whitespace())
     };
     let ends_inside_one = (stray > 0 && !is_padded) || (present == 0 && stated > 0);
     if (stated > present || stated == 0) && count == present && ends_inside_one {
-        let of = if stated > 0 { format!(" of {}", readable::count(stated)) } else { String::new() };
-        return Err(Error::CutShort(format!("it ends inside triangle {}{of}", readable::count(present + 1))));
+        let of = if stated > 0 {
+            format!(" of {}", readable::count(stated))
+        } else {
+            String::new()
+        };
+        return Err(Error::CutShort(format!(
+            "it ends inside triangle {}{of}",
+            readable::count(present + 1)
+        )));
     }
     if count != stated {
-        scene.integrity = if stated > count || stated == 0 { Integrity::Short } else { Integrity::Unproven };
-        let (stated, count) = (readable::counted(stated, "triangle"), readable::count(count));
-        scene.recovered(format!("The header says {stated}, but the file holds {count}. Those were read."));
+        scene.integrity = if stated > count || stated == 0 {
+            Integrity::Short
+        } else {
+            Integrity::Unproven
+        };
+        let (stated, count) = (
+            readable::counted(stated, "triangle"),
+            readable::count(count),
+        );
+        scene.recovered(format!(
+            "The header says {stated}, but the file holds {count}. Those were read."
+        ));
     }
     let trailing = body - count * RECORD as u64;
     if trailing > 0 {
@@ -168,6 +221,9 @@ fn colors(header: &[u8], mut words: Vec<u16>, triangles: usize) -> Attributes {
     if default.is_some() {
         words.resize(triangles, 0);
     }
-    words.iter().enumerate().for_each(|(triangle, &word)| attributes.colors.set(triangle, [color(word); 3]));
+    words
+        .iter()
+        .enumerate()
+        .for_each(|(triangle, &word)| attributes.colors.set(triangle, [color(word); 3]));
     attributes
 }

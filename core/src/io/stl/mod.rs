@@ -5,24 +5,41 @@ mod soup;
 mod text;
 mod write;
 
-use super::{Claim, Format, Head, Input, Target, Writer};
+use super::{Confidence, Format, Head, Input, Target, Writer};
 use crate::base::Result;
 use crate::scene::{Indexing, Scene};
 
-pub(super) const FORMAT: Format =
-    Format { name: "STL", extensions: &["stl"], claim, read, targets: &[Target::STL, Target::TEXT_STL] };
+pub(super) const FORMAT: Format = Format {
+    name: "STL",
+    extensions: &["stl"],
+    claim,
+    read,
+    targets: &[Target::STL, Target::TEXT_STL],
+};
 
 impl Target {
     /// Binary STL.
-    pub const STL: Self = Self { name: "STL", extension: "stl", writer: Writer::Flat(write::write_binary) };
+    pub const STL: Self = Self {
+        name: "STL",
+        extension: "stl",
+        writer: Writer::Flat(write::write_binary),
+    };
     /// ASCII STL.
-    pub const TEXT_STL: Self =
-        Self { name: "text STL", extension: "stl", writer: Writer::Flat(write::write_text) };
+    pub const TEXT_STL: Self = Self {
+        name: "text STL",
+        extension: "stl",
+        writer: Writer::Flat(write::write_text),
+    };
 }
 
 /// Binary files often begin with "solid" too, so only whole facets make a file text.
 fn has_text_facets(head: &Head) -> bool {
-    let has_word = |word: &str| head.text.split_ascii_whitespace().take(200).any(|found| found == word);
+    let has_word = |word: &str| {
+        head.text
+            .split_ascii_whitespace()
+            .take(200)
+            .any(|found| found == word)
+    };
     (head.text.starts_with("solid") || head.text.starts_with("facet"))
         && (has_word("facet") || has_word("outer"))
         && has_word("vertex")
@@ -32,21 +49,30 @@ fn is_binary(head: &Head) -> bool {
     binary::has_exact_length(head) || !(head.is_text || has_text_facets(head))
 }
 
-fn claim(head: &Head) -> Option<Claim> {
+fn claim(head: &Head) -> Option<Confidence> {
     if binary::has_exact_length(head) {
-        Some(Claim::Certain)
+        Some(Confidence::Certain)
     } else if has_text_facets(head) || (!head.is_text && binary::begins_with_triangles(head)) {
-        Some(Claim::Likely)
+        Some(Confidence::Likely)
     } else if head.is_text {
-        (head.text.starts_with("solid") || head.has_line(&["facet", "endsolid"])).then_some(Claim::Possible)
+        (head.text.starts_with("solid") || head.has_line(&["facet", "endsolid"]))
+            .then_some(Confidence::Possible)
     } else {
-        binary::is_too_short_to_tell(head).then_some(Claim::Possible)
+        binary::is_too_short_to_tell(head).then_some(Confidence::Possible)
     }
 }
 
 fn read(input: Input) -> Result<Scene> {
     let head = Head::read(input.source, input.length)?;
     std::io::Seek::rewind(input.source)?;
-    let scene = if is_binary(&head) { binary::read_binary(input) } else { text::read_text(input) };
-    Ok(Scene { indexing: Indexing::MergedOnReading, single_precision: true, ..scene? })
+    let scene = if is_binary(&head) {
+        binary::read_binary(input)
+    } else {
+        text::read_text(input)
+    };
+    Ok(Scene {
+        indexing: Indexing::MergedOnReading,
+        single_precision: true,
+        ..scene?
+    })
 }

@@ -29,7 +29,11 @@ impl Soup {
     #[inline(always)]
     fn index(&mut self, [x, y, z]: [f32; 3]) -> u32 {
         // Adding zero turns −0 into 0.
-        self.positions.index([(x + 0.0).to_bits(), (y + 0.0).to_bits(), (z + 0.0).to_bits()])
+        self.positions.index([
+            (x + 0.0).to_bits(),
+            (y + 0.0).to_bits(),
+            (z + 0.0).to_bits(),
+        ])
     }
 
     #[inline(always)]
@@ -41,10 +45,15 @@ impl Soup {
     pub fn append(&mut self, block: &Self) -> Result<()> {
         limits::TRIANGLES.check(self.len() + block.len())?;
         self.scratch.clear();
-        self.positions.index_all(&block.positions.keys, &mut self.scratch);
+        self.positions
+            .index_all(&block.positions.keys, &mut self.scratch);
         let renumber = |vertex: u32| self.scratch[vertex as usize];
-        self.triangles
-            .extend(block.triangles.iter().map(|&[a, b, c]| [renumber(a), renumber(b), renumber(c)]));
+        self.triangles.extend(
+            block
+                .triangles
+                .iter()
+                .map(|&[a, b, c]| [renumber(a), renumber(b), renumber(c)]),
+        );
         limits::VERTICES.check(self.positions.keys.len())
     }
 

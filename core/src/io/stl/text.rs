@@ -30,29 +30,34 @@ pub(super) fn read_text(input: Input) -> Result<Scene> {
     let mut soup = Soup::expecting((input.length as usize / (2 * FACET_BYTES)).min(1 << 24));
     let (mut names, mut starts) = (Vec::new(), Vec::new());
     let (mut line, mut polygons, mut ends_solid) = (1, 0, false);
-    Blocks::new(text::without_bom(input.source), input.length, input.progress, after_last_facet).process(
-        parse,
-        |block| {
-            match block.problem {
-                Some((offset, Some(problem))) => return Err(invalid!("line {}: {problem}", line + offset)),
-                Some((offset, None)) => {
-                    return Err(Error::CutShort(format!(
-                        "it ends inside a facet, at line {}",
-                        line + offset
-                    )));
-                }
-                None => line += block.lines,
+    Blocks::new(
+        text::without_bom(input.source),
+        input.length,
+        input.progress,
+        after_last_facet,
+    )
+    .process(parse, |block| {
+        match block.problem {
+            Some((offset, Some(problem))) => {
+                return Err(invalid!("line {}: {problem}", line + offset));
             }
-            for (start, name) in block.solids {
-                starts.push((soup.len() + start, names.len() as u32));
-                names.push(name);
+            Some((offset, None)) => {
+                return Err(Error::CutShort(format!(
+                    "it ends inside a facet, at line {}",
+                    line + offset
+                )));
             }
-            block.quirks.note(&mut scene);
-            polygons += block.polygons;
-            ends_solid = block.ends_solid.unwrap_or(ends_solid);
-            soup.append(&block.soup)
-        },
-    )?;
+            None => line += block.lines,
+        }
+        for (start, name) in block.solids {
+            starts.push((soup.len() + start, names.len() as u32));
+            names.push(name);
+        }
+        block.quirks.note(&mut scene);
+        polygons += block.polygons;
+        ends_solid = block.ends_solid.unwrap_or(ends_solid);
+        soup.append(&block.soup)
+    })?;
     if !ends_solid {
         if soup.len() == 0 {
             return Err(Error::CutShort("it ends before its first facet".into()));
@@ -77,9 +82,12 @@ fn after_last_facet(bytes: &[u8]) -> Option<usize> {
     let opens_facet = |&at: &usize| {
         let before = bytes[..at].trim_ascii_end();
         let follows = |word: &[u8]| {
-            before.len() >= word.len() && before[before.len() - word.len()..].eq_ignore_ascii_case(word)
+            before.len() >= word.len()
+                && before[before.len() - word.len()..].eq_ignore_ascii_case(word)
         };
-        bytes.get(at..at + 5).is_some_and(|word| word.eq_ignore_ascii_case(b"facet"))
+        bytes
+            .get(at..at + 5)
+            .is_some_and(|word| word.eq_ignore_ascii_case(b"facet"))
             && before.len() < at
             && (follows(b"endfacet")
                 || follows(b"end facet")
@@ -123,7 +131,11 @@ impl FacetBlock {
             let word = scanner.word();
             let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
             if is(b"vertex") {
-                corners.push([coordinate(scanner)?, coordinate(scanner)?, coordinate(scanner)?]);
+                corners.push([
+                    coordinate(scanner)?,
+                    coordinate(scanner)?,
+                    coordinate(scanner)?,
+                ]);
                 scanner.skip_blanks();
                 if scanner.number().is_some() {
                     return Err(Some("a vertex has more than three coordinates".into()));
@@ -135,7 +147,9 @@ impl FacetBlock {
                 skip_normal(scanner);
             } else if is(b"endloop") || is(b"endfacet") {
                 if lacks_corners {
-                    return Err(Some("a facet has numbers, but no word \"vertex\" before them".into()));
+                    return Err(Some(
+                        "a facet has numbers, but no word \"vertex\" before them".into(),
+                    ));
                 }
                 self.close_facet(&mut corners)?;
                 in_facet &= is(b"endloop");
@@ -143,7 +157,10 @@ impl FacetBlock {
                 self.close_facet(&mut corners)?;
                 self.solids.push((self.soup.len(), solid_name(scanner)));
                 self.ends_solid = Some(false);
-            } else if is(b"end") || word.get(..8).is_some_and(|start| start.eq_ignore_ascii_case(b"endsolid"))
+            } else if is(b"end")
+                || word
+                    .get(..8)
+                    .is_some_and(|start| start.eq_ignore_ascii_case(b"endsolid"))
             {
                 self.close_facet(&mut corners)?;
                 scanner.skip_blanks();
@@ -162,11 +179,22 @@ impl FacetBlock {
                     .is_some_and(|last| last.eq_ignore_ascii_case(b"endloop"));
                 let is_unclosing = follows_loop
                     && self.soup.len() > 1
-                    && !scanner.bytes.to_ascii_lowercase().windows(8).any(|word| word == b"endfacet");
-                return if in_facet && !is_unclosing { Err(None) } else { Ok(()) };
+                    && !scanner
+                        .bytes
+                        .to_ascii_lowercase()
+                        .windows(8)
+                        .any(|word| word == b"endfacet");
+                return if in_facet && !is_unclosing {
+                    Err(None)
+                } else {
+                    Ok(())
+                };
             } else if is(b"loop") {
                 scanner.skip_space();
-                lacks_corners = Scanner::new(scanner.rest()).rest_of_line().iter().any(u8::is_ascii_digit);
+                lacks_corners = Scanner::new(scanner.rest())
+                    .rest_of_line()
+                    .iter()
+                    .any(u8::is_ascii_digit);
             }
         }
     }
@@ -188,17 +216,26 @@ impl FacetBlock {
             [] => {}
             [a, b, c] => self.soup.push([a, b, c]),
             [_] | [_, _] => {
-                return Err(Some(format!("a facet has only {}", readable::counted(corners.len(), "corner"))));
+                return Err(Some(format!(
+                    "a facet has only {}",
+                    readable::counted(corners.len(), "corner")
+                )));
             }
             _ => {
-                let points: Vec<_> = corners.iter().map(|&corner| Vec3::from(corner).as_dvec3()).collect();
+                let points: Vec<_> = corners
+                    .iter()
+                    .map(|&corner| Vec3::from(corner).as_dvec3())
+                    .collect();
                 let triangles = triangulate(&points).map_err(|error| error.to_string())?;
                 let triangles = triangles.unwrap_or_else(|| {
-                    fan(points.len()).map(|triangle| triangle.map(|corner| corner as u32)).collect()
+                    fan(points.len())
+                        .map(|triangle| triangle.map(|corner| corner as u32))
+                        .collect()
                 });
-                triangles
-                    .iter()
-                    .for_each(|triangle| self.soup.push(triangle.map(|corner| corners[corner as usize])));
+                triangles.iter().for_each(|triangle| {
+                    self.soup
+                        .push(triangle.map(|corner| corners[corner as usize]))
+                });
                 self.polygons += 1;
             }
         }
@@ -221,7 +258,9 @@ fn plain_facet(scanner: &mut Scanner) -> Option<[[f32; 3]; 3]> {
         }
     }
     keyword(scanner, b"endloop")?;
-    keyword(scanner, b"endfacet").filter(|()| !scanner.quirks.decimal_comma).map(|()| corners)
+    keyword(scanner, b"endfacet")
+        .filter(|()| !scanner.quirks.decimal_comma)
+        .map(|()| corners)
 }
 
 #[inline(always)]
@@ -234,7 +273,8 @@ fn keyword<const N: usize>(scanner: &mut Scanner, text: &[u8; N]) -> Option<()> 
 #[inline]
 fn skip_normal(scanner: &mut Scanner) {
     let rest = scanner.rest();
-    if let Some(stop) = memchr::memchr3(b'\n', b'v', b'V', rest).filter(|&stop| rest[stop] == b'\n') {
+    if let Some(stop) = memchr::memchr3(b'\n', b'v', b'V', rest).filter(|&stop| rest[stop] == b'\n')
+    {
         scanner.at += stop;
     }
 }
@@ -245,7 +285,9 @@ fn coordinate(scanner: &mut Scanner) -> Result<f32, Option<String>> {
     scanner.number().map(|value| value as f32).ok_or_else(|| {
         let mut ahead = Scanner::new(scanner.rest());
         let word = ahead.word();
-        ahead.peek().map(|_| format!("expected a coordinate, found {}", text::excerpt(word)))
+        ahead
+            .peek()
+            .map(|_| format!("expected a coordinate, found {}", text::excerpt(word)))
     })
 }
 

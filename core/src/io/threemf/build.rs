@@ -9,8 +9,8 @@ use crate::base::{Error, Result, Unit, invalid, limits};
 use crate::io::package::Package;
 use crate::io::{Format, Input};
 use crate::scene::{
-    Body, Instance, Object, ObjectState, Role, Scene, SlicerFamily, SourceProject, StoredBody, StoredItem,
-    StoredMesh, Texture,
+    Body, Instance, Object, ObjectState, Role, Scene, SlicerFamily, SourceProject, StoredBody,
+    StoredItem, StoredMesh, Texture,
 };
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -53,8 +53,10 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     scene.plates.clone_from(&project.plates);
     scene.slicer_data = project.data_in(&package);
     scene.has_bed_at_zero = SlicerProject::has_print_settings(&package);
-    scene.thumbnail =
-        package.related("/thumbnail").iter().find_map(|name| Texture::new(package.bytes(name).ok()?).ok());
+    scene.thumbnail = package
+        .related("/thumbnail")
+        .iter()
+        .find_map(|name| Texture::new(package.bytes(name).ok()?).ok());
     let items = std::mem::take(&mut part.items);
 
     Annotations::read(&package)?.paint(&mut part.objects);
@@ -68,12 +70,18 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
         has_cura_settings: false,
         scene,
     };
-    let items: Vec<_> =
-        items.into_iter().map(|item| Ok((builder.key(&item, root)?, item))).collect::<Result<_>>()?;
+    let items: Vec<_> = items
+        .into_iter()
+        .map(|item| Ok((builder.key(&item, root)?, item)))
+        .collect::<Result<_>>()?;
     builder.load(part, items.iter().map(|item| item.0.0).collect())?;
     builder.build(&items)?;
     let family = builder.slicer_family();
-    let SceneBuilder { mut scene, stored_meshes, .. } = builder;
+    let SceneBuilder {
+        mut scene,
+        stored_meshes,
+        ..
+    } = builder;
     if scene.instances.is_empty() && package.first_ending(&[".gcode"]).is_some() {
         return Err(sliced_job());
     }
@@ -83,8 +91,14 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     if let Some(family) = family {
         let can_remove_parts = family != SlicerFamily::Cura && project.can_remove_parts(&package);
         let items = stored_items(&items, &scene);
-        let source =
-            SourceProject { bytes, family, root_part: root, meshes: stored_meshes, items, can_remove_parts };
+        let source = SourceProject {
+            bytes,
+            family,
+            root_part: root,
+            meshes: stored_meshes,
+            items,
+            can_remove_parts,
+        };
         scene.project = Some(Arc::new(source));
     }
     Ok(scene)
@@ -93,11 +107,17 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
 fn stored_items(items: &[(ResourceKey, Reference)], scene: &Scene) -> Vec<StoredItem> {
     let mut stored: Vec<StoredItem> = items
         .iter()
-        .map(|(_, item)| StoredItem { object_id: item.object, transform: item.transform, bodies: Vec::new() })
+        .map(|(_, item)| StoredItem {
+            object_id: item.object,
+            transform: item.transform,
+            bodies: Vec::new(),
+        })
         .collect();
     // Reading goes on to drop the instances of empty bodies.
-    for instance in
-        scene.instances.iter().filter(|instance| !scene.bodies[instance.body].mesh.positions.is_empty())
+    for instance in scene
+        .instances
+        .iter()
+        .filter(|instance| !scene.bodies[instance.body].mesh.positions.is_empty())
     {
         stored[instance.object].bodies.push(instance.body);
     }
@@ -112,11 +132,25 @@ struct StoredVolume {
 }
 
 /// Splits a mesh into PrusaSlicer's volumes. Triangles that none of them lists come last, as `unlisted`.
-fn split_into_volumes(whole: Body, listed: &[(Range<u32>, Volume)], unlisted: Volume) -> Vec<StoredVolume> {
+fn split_into_volumes(
+    whole: Body,
+    listed: &[(Range<u32>, Volume)],
+    unlisted: Volume,
+) -> Vec<StoredVolume> {
     match listed {
-        [] => return vec![StoredVolume { body: whole, volume: unlisted, first_triangle: 0 }],
+        [] => {
+            return vec![StoredVolume {
+                body: whole,
+                volume: unlisted,
+                first_triangle: 0,
+            }];
+        }
         [(range, volume)] if *range == whole.mesh.triangle_ids() => {
-            return vec![StoredVolume { body: whole, volume: volume.clone(), first_triangle: 0 }];
+            return vec![StoredVolume {
+                body: whole,
+                volume: volume.clone(),
+                first_triangle: 0,
+            }];
         }
         _ => {}
     }
@@ -135,7 +169,10 @@ fn split_into_volumes(whole: Body, listed: &[(Range<u32>, Volume)], unlisted: Vo
     }
     members[listed.len()].extend(covered..count);
 
-    let volumes = listed.iter().map(|(_, volume)| volume.clone()).chain([unlisted]);
+    let volumes = listed
+        .iter()
+        .map(|(_, volume)| volume.clone())
+        .chain([unlisted]);
     let mut stored = Vec::new();
     for (triangles, volume) in members.iter().zip(volumes) {
         if let Some(&first_triangle) = triangles.first() {
@@ -158,11 +195,20 @@ fn root_part(package: &Package, scene: &mut Scene) -> Result<usize> {
     if let Some(root) = named.iter().find_map(|name| package.find(name)) {
         return Ok(root);
     }
-    if let Some(name) = package.first_ending(&["3dmodel.model"]).or(package.first_ending(&[".model"])) {
-        scene.recovered(format!("The package does not name a model part that is there, so {name} was read."));
-        return package.find(name).ok_or_else(|| invalid!("{name} is missing"));
+    if let Some(name) = package
+        .first_ending(&["3dmodel.model"])
+        .or(package.first_ending(&[".model"]))
+    {
+        scene.recovered(format!(
+            "The package does not name a model part that is there, so {name} was read."
+        ));
+        return package
+            .find(name)
+            .ok_or_else(|| invalid!("{name} is missing"));
     }
-    let extensions = Format::all_extensions().map(|extension| format!(".{extension}")).collect::<Vec<_>>();
+    let extensions = Format::all_extensions()
+        .map(|extension| format!(".{extension}"))
+        .collect::<Vec<_>>();
     Err(
         match (
             named.first(),
@@ -199,8 +245,10 @@ impl SceneBuilder<'_> {
 
     /// Adds the root part, the `wanted` ones, and all that they lead to.
     fn load(&mut self, root: ModelPart, mut wanted: Vec<usize>) -> Result<()> {
-        let (mut loaded, mut parts) =
-            (std::collections::BTreeSet::from([self.root]), vec![(self.root, root)]);
+        let (mut loaded, mut parts) = (
+            std::collections::BTreeSet::from([self.root]),
+            vec![(self.root, root)],
+        );
         while !parts.is_empty() {
             for (index, part) in parts {
                 wanted.extend(self.add_part(index, part)?);
@@ -217,7 +265,10 @@ impl SceneBuilder<'_> {
 
     /// Returns the parts that its components name.
     fn add_part(&mut self, index: usize, mut part: ModelPart) -> Result<Vec<usize>> {
-        part.ignored.iter().for_each(|name| self.scene.ignored(format!("Ignored the 3MF {name} extension.")));
+        part.ignored.iter().for_each(|name| {
+            self.scene
+                .ignored(format!("Ignored the 3MF {name} extension."))
+        });
         if index != self.root && part.unit.is_some_and(|unit| Some(unit) != self.scene.unit) {
             self.scene.recovered(format!(
                 "{} names another unit than the main model, whose unit was used.",
@@ -231,7 +282,10 @@ impl SceneBuilder<'_> {
             materials: FxHashMap::default(),
         };
         for object in &mut part.objects {
-            object.mesh.iter_mut().for_each(|mesh| painter.paint(mesh, object.default_property));
+            object
+                .mesh
+                .iter_mut()
+                .for_each(|mesh| painter.paint(mesh, object.default_property));
         }
         let mut named = Vec::new();
         for mut object in part.objects {
@@ -240,7 +294,10 @@ impl SceneBuilder<'_> {
                 .iter()
                 .map(|component| Ok((self.key(component, index)?, component.transform)))
                 .collect::<Result<_>>()?;
-            object.components.iter().for_each(|component| component.quirks.note(&mut self.scene));
+            object
+                .components
+                .iter()
+                .for_each(|component| component.quirks.note(&mut self.scene));
             named.extend(components.iter().map(|component| component.0.0));
             let resource = Resource {
                 bodies: self.add_bodies(index, &mut object),
@@ -250,8 +307,16 @@ impl SceneBuilder<'_> {
                 unapplied: object.unapplied,
                 is_other: object.is_other,
             };
-            if self.resources.insert((index, object.id), resource).is_some() {
-                return Err(invalid!("{}: two objects have the id {}", self.package.names[index], object.id));
+            if self
+                .resources
+                .insert((index, object.id), resource)
+                .is_some()
+            {
+                return Err(invalid!(
+                    "{}: two objects have the id {}",
+                    self.package.names[index],
+                    object.id
+                ));
             }
         }
         Ok(named)
@@ -259,9 +324,13 @@ impl SceneBuilder<'_> {
 
     fn add_bodies(&mut self, part: usize, object: &mut ObjectElement) -> Vec<(usize, Volume)> {
         self.has_cura_settings |= object.has_settings;
-        let Some(mut element) = object.mesh.take() else { return Vec::new() };
-        for (present, name) in [(element.is_brushed(), "painting"), (object.has_settings, "object settings")]
-        {
+        let Some(mut element) = object.mesh.take() else {
+            return Vec::new();
+        };
+        for (present, name) in [
+            (element.is_brushed(), "painting"),
+            (object.has_settings, "object settings"),
+        ] {
             if present && !self.scene.slicer_data.iter().any(|known| known == name) {
                 self.scene.slicer_data.push(name.into());
             }
@@ -276,16 +345,37 @@ impl SceneBuilder<'_> {
             mesh_type: object.mesh_type,
             ..Body::new(object.name.clone(), element.mesh, element.attributes)
         };
-        let settings = self.project.objects.get(&object.id).filter(|_| part == self.root);
+        let settings = self
+            .project
+            .objects
+            .get(&object.id)
+            .filter(|_| part == self.root);
         let listed = settings.map_or(&[][..], |settings| &settings.volumes);
-        let unlisted = Volume { role: object.role, ..Volume::default() };
+        let unlisted = Volume {
+            role: object.role,
+            ..Volume::default()
+        };
 
         let paints = first_paint..self.scene.paints.len();
-        let mut stored = StoredMesh { part, id: object.id, bodies: Vec::new(), paints };
+        let mut stored = StoredMesh {
+            part,
+            id: object.id,
+            bodies: Vec::new(),
+            paints,
+        };
         let mut bodies = Vec::new();
-        for StoredVolume { body, volume, first_triangle } in split_into_volumes(whole, listed, unlisted) {
+        for StoredVolume {
+            body,
+            volume,
+            first_triangle,
+        } in split_into_volumes(whole, listed, unlisted)
+        {
             let index = self.scene.bodies.len();
-            stored.bodies.push(StoredBody { index, mesh: Arc::downgrade(&body.mesh), first_triangle });
+            stored.bodies.push(StoredBody {
+                index,
+                mesh: Arc::downgrade(&body.mesh),
+                first_triangle,
+            });
             bodies.push((index, volume));
             self.scene.bodies.push(body);
         }
@@ -305,7 +395,11 @@ impl SceneBuilder<'_> {
             by_parts
         } else if self.has_cura_settings {
             Some(SlicerFamily::Cura)
-        } else if self.scene.application().is_some_and(|application| application.starts_with("Bambu")) {
+        } else if self
+            .scene
+            .application()
+            .is_some_and(|application| application.starts_with("Bambu"))
+        {
             Some(SlicerFamily::Bambu)
         } else {
             Some(SlicerFamily::Prusa)
@@ -314,7 +408,11 @@ impl SceneBuilder<'_> {
 
     fn resource(&self, key: ResourceKey) -> Result<&Resource> {
         self.resources.get(&key).ok_or_else(|| {
-            invalid!("{}: object {} is used, but not defined", self.package.names[key.0], key.1)
+            invalid!(
+                "{}: object {} is used, but not defined",
+                self.package.names[key.0],
+                key.1
+            )
         })
     }
 
@@ -330,7 +428,11 @@ impl SceneBuilder<'_> {
             return Ok(extent);
         }
         if path.contains(&key) {
-            return Err(invalid!("{}: object {} contains itself", self.package.names[key.0], key.1));
+            return Err(invalid!(
+                "{}: object {} contains itself",
+                self.package.names[key.0],
+                key.1
+            ));
         }
         path.push(key);
         limits::NESTING.check(path.len())?;
@@ -354,7 +456,12 @@ impl SceneBuilder<'_> {
         }
         let mut copies: FxHashMap<ResourceKey, usize> = FxHashMap::default();
         for (number, (key, item)) in items.iter().enumerate() {
-            let settings = |key: ResourceKey| self.project.objects.get(&key.1).filter(|_| key.0 == self.root);
+            let settings = |key: ResourceKey| {
+                self.project
+                    .objects
+                    .get(&key.1)
+                    .filter(|_| key.0 == self.root)
+            };
             let resource = self.resource(*key)?;
             // PrusaSlicer writes a further instance as an object that holds the first.
             let original = resource
@@ -368,7 +475,10 @@ impl SceneBuilder<'_> {
                 .filter(|name| !name.is_empty())
                 .unwrap_or(&resource.name)
                 .clone();
-            let copy = copies.entry(*key).and_modify(|copy| *copy += 1).or_default();
+            let copy = copies
+                .entry(*key)
+                .and_modify(|copy| *copy += 1)
+                .or_default();
             let plate = self.project.plate_of.get(&(key.1, *copy)).copied();
             let state = if !item.printable || self.project.disabled_items.contains(&number) {
                 ObjectState::Disabled
@@ -378,23 +488,41 @@ impl SceneBuilder<'_> {
                 ObjectState::Printable
             };
             item.quirks.note(&mut self.scene);
-            self.scene.objects.push(Object { name, plate, state, ..Object::default() });
+            self.scene.objects.push(Object {
+                name,
+                plate,
+                state,
+                ..Object::default()
+            });
             self.place(*key, item.transform, None)?;
         }
         Ok(())
     }
 
-    fn place(&mut self, key: ResourceKey, transform: DAffine3, part: Option<&Volume>) -> Result<()> {
+    fn place(
+        &mut self,
+        key: ResourceKey,
+        transform: DAffine3,
+        part: Option<&Volume>,
+    ) -> Result<()> {
         let project = self.project;
-        let Some(resource) = self.resources.get(&key) else { return Ok(()) };
+        let Some(resource) = self.resources.get(&key) else {
+            return Ok(());
+        };
         for (body, volume) in &resource.bodies {
-            let role =
-                part.map(|part| part.role).filter(|&role| role != Role::Printed).unwrap_or(volume.role);
-            let name =
-                part.map(|part| &part.name).filter(|name| !name.is_empty()).unwrap_or(&volume.name).clone();
+            let role = part
+                .map(|part| part.role)
+                .filter(|&role| role != Role::Printed)
+                .unwrap_or(volume.role);
+            let name = part
+                .map(|part| &part.name)
+                .filter(|name| !name.is_empty())
+                .unwrap_or(&volume.name)
+                .clone();
             if resource.is_other && role == Role::Printed {
-                self.scene
-                    .recovered("The build places an object of type \"other\", which was counted as a part.");
+                self.scene.recovered(
+                    "The build places an object of type \"other\", which was counted as a part.",
+                );
             }
             self.scene.instances.push(Instance {
                 body: *body,
@@ -405,8 +533,9 @@ impl SceneBuilder<'_> {
                 transform,
             });
         }
-        if let Some(what) =
-            resource.unapplied.filter(|what| !self.scene.unapplied.iter().any(|known| known == what))
+        if let Some(what) = resource
+            .unapplied
+            .filter(|what| !self.scene.unapplied.iter().any(|known| known == what))
         {
             self.scene.unapplied.push(what.into());
         }
@@ -423,13 +552,18 @@ impl SceneBuilder<'_> {
         }
         let own_mesh = resource.own_mesh;
         for (component, inner) in resource.components.clone() {
-            let mut volume = parts.get_mut(&component.1).and_then(VecDeque::pop_front).or(part).cloned();
+            let mut volume = parts
+                .get_mut(&component.1)
+                .and_then(VecDeque::pop_front)
+                .or(part)
+                .cloned();
             if let Some((_, role)) = own_mesh.filter(|(id, _)| *id == component.1) {
                 volume.get_or_insert_default().role = role;
             }
             // PrusaSlicer 3 names a volume on the object between the item and the mesh.
-            if let Some(volume) =
-                volume.as_mut().filter(|volume| volume.name.is_empty() && !project.prusa3.is_null())
+            if let Some(volume) = volume
+                .as_mut()
+                .filter(|volume| volume.name.is_empty() && !project.prusa3.is_null())
             {
                 volume.name.clone_from(&self.resource(component)?.name);
             }

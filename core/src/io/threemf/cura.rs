@@ -13,22 +13,29 @@ type Ini = BTreeMap<(String, String), String>;
 
 pub(super) fn printer(package: &Package) -> Option<ProjectPrinter> {
     let stacks = |ending: &'static str| {
-        let names =
-            package.names.iter().filter(move |name| name.starts_with("Cura/") && name.ends_with(ending));
+        let names = package
+            .names
+            .iter()
+            .filter(move |name| name.starts_with("Cura/") && name.ends_with(ending));
         names.filter_map(|name| ini(package, name))
     };
     let machine = stacks(".global.cfg").chain(stacks(".stack.cfg")).next()?;
     let first_extruder =
         stacks(".extruder.cfg").find(|stack| get(stack, "metadata", "position") == Some("0"));
     let setting = |key: &str| resolve(package, &machine, key);
-    let size = length(&setting("machine_width")).zip(length(&setting("machine_depth"))).map(DVec2::from);
+    let size = length(&setting("machine_width"))
+        .zip(length(&setting("machine_depth")))
+        .map(DVec2::from);
     let is_round = setting("machine_shape") == "elliptic";
     let nozzle = first_extruder.map(|stack| resolve(package, &stack, "machine_nozzle_size"));
     Some(ProjectPrinter {
         name: get(&machine, "general", "name").map(str::to_owned),
         bed: size.map(|size| outline(size, is_round)).unwrap_or_default(),
         height_mm: length(&setting("machine_height")),
-        nozzle_mm: nozzle.as_ref().and_then(length).or_else(|| length(&setting("machine_nozzle_size"))),
+        nozzle_mm: nozzle
+            .as_ref()
+            .and_then(length)
+            .or_else(|| length(&setting("machine_nozzle_size"))),
         layer_height_mm: length(&setting("layer_height")),
         ..ProjectPrinter::default()
     })
@@ -38,7 +45,9 @@ fn outline(size: DVec2, is_round: bool) -> Vec<DVec2> {
     const ROUND_CORNERS: u32 = 72;
     if is_round {
         let corner = |number| DVec2::from_angle(TAU * f64::from(number) / f64::from(ROUND_CORNERS));
-        (0..ROUND_CORNERS).map(|number| (corner(number) + 1.0) * size / 2.0).collect()
+        (0..ROUND_CORNERS)
+            .map(|number| (corner(number) + 1.0) * size / 2.0)
+            .collect()
     } else {
         vec![DVec2::ZERO, size.with_y(0.0), size, size.with_x(0.0)]
     }
@@ -48,35 +57,50 @@ fn ini(package: &Package, name: &str) -> Option<Ini> {
     let (mut values, mut section) = (Ini::new(), "");
     let text = package.text(name).ok()??;
     for line in text.lines().map(str::trim) {
-        if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        if let Some(name) = line
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+        {
             section = name;
         } else if let Some((key, value)) = line.split_once('=') {
-            values.insert((section.to_owned(), key.trim().to_owned()), value.trim().to_owned());
+            values.insert(
+                (section.to_owned(), key.trim().to_owned()),
+                value.trim().to_owned(),
+            );
         }
     }
     Some(values)
 }
 
 fn get<'a>(ini: &'a Ini, section: &str, key: &str) -> Option<&'a str> {
-    ini.get(&(section.to_owned(), key.to_owned())).map(String::as_str)
+    ini.get(&(section.to_owned(), key.to_owned()))
+        .map(String::as_str)
 }
 
 /// Null if no container has the setting. A formula comes back as its text, which is no number.
 fn resolve(package: &Package, stack: &Ini, key: &str) -> Value {
     /// Cura's stacks have eight.
-    const MOST_CONTAINERS: usize = 16;
+    const MAX_CONTAINERS: usize = 16;
     let in_container = |id: &str| match ini(package, &format!("Cura/{id}.inst.cfg")) {
         Some(container) => get(&container, "values", key).map(str::to_owned),
         None => {
             let definition: Value =
                 serde_json::from_str(&package.text(&format!("Cura/{id}.def.json")).ok()??).ok()?;
             let setting = find(&definition, key)?;
-            Some(setting.get("value").unwrap_or(&setting["default_value"]).as_str()?.to_owned())
+            Some(
+                setting
+                    .get("value")
+                    .unwrap_or(&setting["default_value"])
+                    .as_str()?
+                    .to_owned(),
+            )
         }
     };
-    let mut ids = (0..MOST_CONTAINERS).filter_map(|place| get(stack, "containers", &place.to_string()));
+    let mut ids =
+        (0..MAX_CONTAINERS).filter_map(|place| get(stack, "containers", &place.to_string()));
     // A definition writes even a plain number as a formula.
-    ids.find_map(in_container).map_or(Value::Null, |value| value.trim_start_matches('=').into())
+    ids.find_map(in_container)
+        .map_or(Value::Null, |value| value.trim_start_matches('=').into())
 }
 
 /// A definition nests its settings in categories.

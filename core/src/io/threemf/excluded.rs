@@ -22,7 +22,11 @@ pub(super) fn rectangles(points: &[DVec2], bed: &[DVec2]) -> Vec<Rectangle> {
     if points.len() % 4 != 0 || boxes.iter().any(covers_most) {
         return polygon_as_rectangles(points);
     }
-    boxes.into_iter().filter(|&own| area(own) > 0.0).map(|own| [own.min.xy(), own.max.xy()]).collect()
+    boxes
+        .into_iter()
+        .filter(|&own| area(own) > 0.0)
+        .map(|own| [own.min.xy(), own.max.xy()])
+        .collect()
 }
 
 /// Cuts the polygon into level bands, and fills each by the even-odd rule.
@@ -47,7 +51,11 @@ fn polygon_as_rectangles(polygon: &[DVec2]) -> Vec<Rectangle> {
 fn spans_at(polygon: &[DVec2], y: f64) -> Vec<[f64; 2]> {
     let mut crossings = Vec::new();
     for [from, to] in sides(polygon).filter(|[from, to]| (from.y > y) != (to.y > y)) {
-        let [low, high] = if from.y < to.y { [from, to] } else { [to, from] };
+        let [low, high] = if from.y < to.y {
+            [from, to]
+        } else {
+            [to, from]
+        };
         crossings.push(low.lerp(high, (y - low.y) / (high.y - low.y)).x);
     }
     crossings.sort_by(f64::total_cmp);
@@ -69,8 +77,10 @@ pub(super) fn trim_bed(bed: &mut Vec<DVec2>, excluded: &mut Vec<Rectangle>) {
     if bed.len() != 4 || !bed.iter().all(is_box_corner) {
         return;
     }
-    while let Some((index, rest)) =
-        excluded.iter().enumerate().find_map(|(index, &area)| Some((index, without_side(usable, area)?)))
+    while let Some((index, rest)) = excluded
+        .iter()
+        .enumerate()
+        .find_map(|(index, &area)| Some((index, without_side(usable, area)?)))
     {
         excluded.remove(index);
         usable = rest;

@@ -36,15 +36,25 @@ impl MeshElement {
         let mut read = Self::default();
         while let Some(child) = xml.child(element)? {
             match child.name() {
-                "vertices" if child.prefix() == element.prefix() => read.vertices(xml, &child, object)?,
-                "triangles" if child.prefix() == element.prefix() => read.triangles(xml, &child, object)?,
+                "vertices" if child.prefix() == element.prefix() => {
+                    read.vertices(xml, &child, object)?
+                }
+                "triangles" if child.prefix() == element.prefix() => {
+                    read.triangles(xml, &child, object)?
+                }
                 "trianglesets" => read.sets(xml, &child)?,
                 "beamlattice" => read.has_beams = true,
                 _ => {}
             }
         }
         let vertices = read.mesh.positions.len();
-        match read.mesh.triangles.as_flattened().iter().position(|&vertex| vertex as usize >= vertices) {
+        match read
+            .mesh
+            .triangles
+            .as_flattened()
+            .iter()
+            .position(|&vertex| vertex as usize >= vertices)
+        {
             None => Ok(read),
             Some(corner) => Err(xml.problem(format!(
                 "triangle {} of object {object} names vertex {}, but there are only {}",
@@ -57,18 +67,27 @@ impl MeshElement {
 
     fn vertices(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
         loop {
-            xml.take_plain(list, |bytes| take_all(bytes, plain_vertex, &mut self.mesh.positions));
+            xml.take_plain(list, |bytes| {
+                take_all(bytes, plain_vertex, &mut self.mesh.positions)
+            });
             limits::VERTICES.check(self.mesh.positions.len())?;
-            let Some(vertex) = xml.child(list)? else { return Ok(()) };
+            let Some(vertex) = xml.child(list)? else {
+                return Ok(());
+            };
             if vertex.name() == "vertex" && vertex.prefix() == list.prefix() {
                 let mut coordinate = |axis: &str| {
                     let value = vertex.get(axis).unwrap_or_default();
                     let mut scanner = Scanner::new(value.trim().as_bytes());
                     let number = scanner.number().filter(|_| scanner.peek().is_none());
                     self.quirks.decimal_comma |= scanner.quirks.decimal_comma;
-                    let (index, found) = (self.mesh.positions.len() + 1, text::excerpt(value.as_bytes()));
+                    let (index, found) = (
+                        self.mesh.positions.len() + 1,
+                        text::excerpt(value.as_bytes()),
+                    );
                     number.ok_or_else(|| {
-                        xml.problem(format!("vertex {index} of object {object} has {found} for {axis}"))
+                        xml.problem(format!(
+                            "vertex {index} of object {object} has {found} for {axis}"
+                        ))
                     })
                 };
                 let position = DVec3::new(coordinate("x")?, coordinate("y")?, coordinate("z")?);
@@ -79,18 +98,27 @@ impl MeshElement {
 
     fn triangles(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
         loop {
-            xml.take_plain(list, |bytes| take_all(bytes, plain_triangle, &mut self.mesh.triangles));
+            xml.take_plain(list, |bytes| {
+                take_all(bytes, plain_triangle, &mut self.mesh.triangles)
+            });
             let index = self.mesh.triangles.len();
             limits::TRIANGLES.check(index)?;
-            let Some(triangle) = xml.child(list)? else { return Ok(()) };
+            let Some(triangle) = xml.child(list)? else {
+                return Ok(());
+            };
             if triangle.name() == "triangle" && triangle.prefix() == list.prefix() {
                 let (mut numbers, mut coats) = ([NONE; 7], Vec::new());
                 for (name, value) in triangle.attributes() {
-                    match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"].iter().position(|known| *known == name)
+                    match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"]
+                        .iter()
+                        .position(|known| *known == name)
                     {
                         Some(slot) => numbers[slot] = value.trim().parse().unwrap_or(NONE),
                         None if value.is_empty() => {}
-                        None => coats.push(Coat { key: CoatKey::Attribute(name.into()), code: value }),
+                        None => coats.push(Coat {
+                            key: CoatKey::Attribute(name.into()),
+                            code: value,
+                        }),
                     }
                 }
                 let [a, b, c, properties @ ..] = numbers;
@@ -116,15 +144,23 @@ impl MeshElement {
             None => Paint::default(),
         };
         change(&mut paint);
-        let number = *self.paint_numbers.entry(Arc::new(paint)).or_insert_with_key(|paint| {
-            self.paints.push(paint.clone());
-            self.paints.len() as u32 - 1
-        });
-        self.attributes.paint.set(triangle as usize, PaintUse::as_painted(number));
+        let number = *self
+            .paint_numbers
+            .entry(Arc::new(paint))
+            .or_insert_with_key(|paint| {
+                self.paints.push(paint.clone());
+                self.paints.len() as u32 - 1
+            });
+        self.attributes
+            .paint
+            .set(triangle as usize, PaintUse::as_painted(number));
     }
 
     pub fn is_brushed(&self) -> bool {
-        self.paints.iter().flat_map(|paint| &paint.coats).any(Coat::is_brushed)
+        self.paints
+            .iter()
+            .flat_map(|paint| &paint.coats)
+            .any(Coat::is_brushed)
     }
 
     /// Stores each triangle's properties with its paint, so that they can be written again after an edit.
@@ -140,9 +176,10 @@ impl MeshElement {
     pub fn move_paints_to(&mut self, paints: &mut Vec<Arc<Paint>>) {
         for triangle in self.mesh.triangle_ids() {
             if let Some(used) = self.attributes.paint.get(triangle) {
-                self.attributes
-                    .paint
-                    .set(triangle as usize, PaintUse::as_painted(paints.len() as u32 + used.paint));
+                self.attributes.paint.set(
+                    triangle as usize,
+                    PaintUse::as_painted(paints.len() as u32 + used.paint),
+                );
             }
         }
         paints.append(&mut self.paints);
@@ -153,9 +190,14 @@ impl MeshElement {
         let mut allowance = 16 * self.mesh.triangles.len();
         while let Some(set) = xml.child(list)? {
             let number = self.attributes.set_names.len() as u32;
-            self.attributes.set_names.push(set.get("name").unwrap_or_default());
+            self.attributes
+                .set_names
+                .push(set.get("name").unwrap_or_default());
             while let Some(member) = xml.child(&set)? {
-                let first: usize = member.parse("index").or(member.parse("startindex")).unwrap_or(usize::MAX);
+                let first: usize = member
+                    .parse("index")
+                    .or(member.parse("startindex"))
+                    .unwrap_or(usize::MAX);
                 let end = member
                     .parse("endindex")
                     .unwrap_or(first)
@@ -177,7 +219,9 @@ fn take_all<T>(bytes: &[u8], tag: impl Fn(&mut Scanner) -> Option<T>, list: &mut
     let (mut scanner, mut taken) = (Scanner::new(bytes), 0);
     loop {
         scanner.skip_space();
-        let Some(value) = tag(&mut scanner) else { return taken };
+        let Some(value) = tag(&mut scanner) else {
+            return taken;
+        };
         list.push(value);
         taken = scanner.at;
     }
@@ -190,17 +234,29 @@ fn close(scanner: &mut Scanner) -> Option<()> {
 
 #[inline]
 fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
-    let x = scanner.expect(b"<vertex x=\"").and_then(|()| scanner.leading_number())?;
-    let y = scanner.expect(b"\" y=\"").and_then(|()| scanner.leading_number())?;
-    let z = scanner.expect(b"\" z=\"").and_then(|()| scanner.leading_number())?;
+    let x = scanner
+        .expect(b"<vertex x=\"")
+        .and_then(|()| scanner.leading_number())?;
+    let y = scanner
+        .expect(b"\" y=\"")
+        .and_then(|()| scanner.leading_number())?;
+    let z = scanner
+        .expect(b"\" z=\"")
+        .and_then(|()| scanner.leading_number())?;
     close(scanner).map(|()| DVec3::new(x, y, z))
 }
 
 #[inline]
 fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
-    let a = scanner.expect(b"<triangle v1=\"").and_then(|()| scanner.integer())?;
-    let b = scanner.expect(b"\" v2=\"").and_then(|()| scanner.integer())?;
-    let c = scanner.expect(b"\" v3=\"").and_then(|()| scanner.integer())?;
+    let a = scanner
+        .expect(b"<triangle v1=\"")
+        .and_then(|()| scanner.integer())?;
+    let b = scanner
+        .expect(b"\" v2=\"")
+        .and_then(|()| scanner.integer())?;
+    let c = scanner
+        .expect(b"\" v3=\"")
+        .and_then(|()| scanner.integer())?;
     close(scanner)?;
     Some([a.try_into().ok()?, b.try_into().ok()?, c.try_into().ok()?])
 }

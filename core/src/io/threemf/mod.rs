@@ -18,26 +18,37 @@ pub(crate) use project::{RewrittenProject, rewrite_project};
 pub(crate) use slicer::SLICED_GCODE;
 pub(super) use slicer::role_named;
 
-use super::{Claim, Format, Head, Target, Writer};
+use super::{Confidence, Format, Head, Target, Writer};
 
-pub(super) const FORMAT: Format =
-    Format { name: "3MF", extensions: &["3mf"], claim, read: build::read, targets: &[Target::THREE_MF] };
+pub(super) const FORMAT: Format = Format {
+    name: "3MF",
+    extensions: &["3mf"],
+    claim,
+    read: build::read,
+    targets: &[Target::THREE_MF],
+};
 
 impl Target {
     /// 3MF. A slicer's project stays that project, with only the edits changed. Any other model is written plain.
-    pub const THREE_MF: Self = Self { name: "3MF", extension: "3mf", writer: Writer::Objects(write::write) };
+    pub const THREE_MF: Self = Self {
+        name: "3MF",
+        extension: "3mf",
+        writer: Writer::Objects(write::write),
+    };
 
     /// 3MF with only the shapes that are printed, which every slicer reads alike, even of a slicer's project.
-    #[cfg_attr(feature = "workbench", visibility::make(pub))]
-    pub(crate) const PLAIN_THREE_MF: Self = Self { name: "plain 3MF", ..Self::THREE_MF };
+    pub const PLAIN_THREE_MF: Self = Self {
+        name: "plain 3MF",
+        ..Self::THREE_MF
+    };
 }
 
 /// A package entry, and an object's id in it.
 type ResourceKey = (usize, u32);
 
-fn claim(head: &Head) -> Option<Claim> {
+fn claim(head: &Head) -> Option<Confidence> {
     let is_zip = head.bytes.starts_with(b"PK\x03\x04") || head.bytes.starts_with(b"PK\x05\x06");
-    (is_zip && !super::amf::is_zipped(head)).then_some(Claim::Certain)
+    (is_zip && !super::amf::is_zipped(head)).then_some(Confidence::Certain)
 }
 
 const SCHEMAS: &str = "http://schemas.microsoft.com/3dmanufacturing/";

@@ -71,15 +71,20 @@ impl ModelPart {
         let mut part = Self::default();
         part.check_extensions(model)?;
         let unit = model.get("unit").map(|unit| {
-            unit.trim().parse().map_err(|_| xml.problem(format!("\"{unit}\" is not a 3MF unit")))
+            unit.trim()
+                .parse()
+                .map_err(|_| xml.problem(format!("\"{unit}\" is not a 3MF unit")))
         });
         part.unit = unit.transpose()?;
         while let Some(child) = xml.child(model)? {
             match child.name() {
                 _ if child.prefix() != model.prefix() => {}
                 "metadata" => {
-                    let name =
-                        child.get("name").unwrap_or_default().replacen(&format!("{OWN_PREFIX}:"), "", 1);
+                    let name = child.get("name").unwrap_or_default().replacen(
+                        &format!("{OWN_PREFIX}:"),
+                        "",
+                        1,
+                    );
                     part.metadata.push((name, xml.text(&child)?));
                 }
                 "resources" => part.resources(xml, &child)?,
@@ -87,16 +92,24 @@ impl ModelPart {
                 _ => {}
             }
         }
-        part.metadata.retain(|(name, value)| !name.is_empty() && !value.trim().is_empty());
+        part.metadata
+            .retain(|(name, value)| !name.is_empty() && !value.trim().is_empty());
         Ok(part)
     }
 
     fn check_extensions(&mut self, model: &Element) -> Result<()> {
-        for prefix in model.get("requiredextensions").unwrap_or_default().split_whitespace() {
-            let address = model.get(&format!("xmlns:{prefix}")).unwrap_or_else(|| prefix.to_owned());
+        for prefix in model
+            .get("requiredextensions")
+            .unwrap_or_default()
+            .split_whitespace()
+        {
+            let address = model
+                .get(&format!("xmlns:{prefix}"))
+                .unwrap_or_else(|| prefix.to_owned());
             if address.contains("/securecontent/") {
                 return Err(Error::NotAMesh(
-                    "its content is encrypted (3MF secure content). Ask its maker for a plain copy".into(),
+                    "its content is encrypted (3MF secure content). Ask its maker for a plain copy"
+                        .into(),
                 ));
             }
             match UNREAD.iter().find(|(word, _)| address.contains(word)) {
@@ -135,9 +148,14 @@ impl ObjectElement {
     fn read(xml: &mut Xml, element: &Element) -> Result<Self> {
         let kind = element.get("type").unwrap_or_default().to_ascii_lowercase();
         let mut object = Self {
-            id: element.parse("id").ok_or_else(|| xml.problem("an object has no valid id"))?,
+            id: element
+                .parse("id")
+                .ok_or_else(|| xml.problem("an object has no valid id"))?,
             name: element.get("name").unwrap_or_default(),
-            mesh_type: MeshType::ALL.into_iter().find(|known| known.name() == kind).unwrap_or_default(),
+            mesh_type: MeshType::ALL
+                .into_iter()
+                .find(|known| known.name() == kind)
+                .unwrap_or_default(),
             is_other: kind == "other",
             default_property: ["pid", "pindex"].map(|name| element.parse(name).unwrap_or(NONE)),
             unapplied: stand_in_for(element),
@@ -146,7 +164,11 @@ impl ObjectElement {
         while let Some(child) = xml.child(element)? {
             match (child.name(), child.prefix() == element.prefix()) {
                 ("mesh", true) => object.mesh = Some(MeshElement::read(xml, &child, object.id)?),
-                ("components", true) => object.components.extend(references(xml, &child, "component")?),
+                ("components", true) => {
+                    object
+                        .components
+                        .extend(references(xml, &child, "component")?)
+                }
                 ("metadatagroup" | "settings", _) => object.cura_settings(xml, &child)?,
                 ("displacementmesh", _) => {
                     object.mesh = Some(MeshElement::read(xml, &child, object.id)?);
@@ -157,7 +179,9 @@ impl ObjectElement {
                     object.unapplied = Some("boolean operations");
                 }
                 ("levelset", _) => object.unapplied = Some("a volumetric level set"),
-                ("mirrormesh" | "mirromesh", _) => object.unapplied = Some("a mirrored copy of another mesh"),
+                ("mirrormesh" | "mirromesh", _) => {
+                    object.unapplied = Some("a mirrored copy of another mesh")
+                }
                 _ => {}
             }
         }
@@ -169,7 +193,10 @@ impl ObjectElement {
 
     fn cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
         while let Some(setting) = xml.child(settings)? {
-            let name = setting.get("name").or(setting.get("key")).unwrap_or_default();
+            let name = setting
+                .get("name")
+                .or(setting.get("key"))
+                .unwrap_or_default();
             self.has_settings |= name.starts_with("cura:");
             let value = xml.text(&setting)?;
             if name == "mesh_node_objectid" {
@@ -190,11 +217,15 @@ impl ObjectElement {
 
 /// What the real geometry is, if the object's mesh only stands in for it.
 fn stand_in_for(object: &Element) -> Option<&'static str> {
-    if object.get_prefixed("meshresolution").is_some_and(|resolution| resolution == "lowres") {
+    if object
+        .get_prefixed("meshresolution")
+        .is_some_and(|resolution| resolution == "lowres")
+    {
         return Some("slices, beside a rough stand-in mesh");
     }
     let resolution = object.get_prefixed("modelresolution")?;
-    (resolution != "fullres").then_some("a full-resolution model, for which this mesh only stands in")
+    (resolution != "fullres")
+        .then_some("a full-resolution model, for which this mesh only stands in")
 }
 
 fn references(xml: &mut Xml, list: &Element, name: &str) -> Result<Vec<Reference>> {
@@ -218,7 +249,11 @@ impl Reference {
         let transform = match (&scanner.numbers()[..], scanner.peek()) {
             ([], None) => DAffine3::IDENTITY,
             (numbers, None) if numbers.len() == 12 => DAffine3::from_cols_slice(numbers),
-            _ => return Err(xml.problem(format!("a transform of object {object} is not twelve numbers"))),
+            _ => {
+                return Err(xml.problem(format!(
+                    "a transform of object {object} is not twelve numbers"
+                )));
+            }
         };
         let printable = !matches!(element.get("printable").as_deref(), Some("0" | "false"));
         Ok(Self {

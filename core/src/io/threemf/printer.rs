@@ -12,12 +12,22 @@ use serde_json::Value;
 /// `prusa3` is PrusaSlicer 3's project, or null. Settings that cannot be read give no printer.
 pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<ProjectPrinter> {
     let mut printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
-        let entries = text.lines().filter_map(|line| line.trim_start_matches(';').split_once('='));
-        from_settings(&entries.map(|(key, value)| (key.trim(), value.trim())).collect())
+        let entries = text
+            .lines()
+            .filter_map(|line| line.trim_start_matches(';').split_once('='));
+        from_settings(
+            &entries
+                .map(|(key, value)| (key.trim(), value.trim()))
+                .collect(),
+        )
     } else if let Ok(Some(text)) = package.text("Metadata/project_settings.config") {
         let settings = serde_json::from_str(&text).ok()?;
         let printer = from_settings(&settings);
-        if uses_one_filament(scene) { for_one_nozzle(printer, &settings) } else { printer }
+        if uses_one_filament(scene) {
+            for_one_nozzle(printer, &settings)
+        } else {
+            printer
+        }
     } else if let Some(container) = prusa3["config_containers"].get(0) {
         from_prusa3(container)
     } else {
@@ -30,8 +40,10 @@ pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<P
 }
 
 fn uses_one_filament(scene: &Scene) -> bool {
-    let printing =
-        scene.instances.iter().filter(|instance| matches!(instance.role, Role::Printed | Role::Modifier));
+    let printing = scene
+        .instances
+        .iter()
+        .filter(|instance| matches!(instance.role, Role::Printed | Role::Modifier));
     let mut filaments = printing.map(|instance| instance.filament.max(1));
     let first = filaments.next();
     !scene.has_painted_filaments() && filaments.all(|filament| Some(filament) == first)
@@ -42,7 +54,12 @@ fn uses_one_filament(scene: &Scene) -> bool {
 fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrinter {
     let mut largest_mm3 = 0.0;
     let whole_height = printer.height_mm;
-    for (nozzle, area) in settings["extruder_printable_area"].as_array().into_iter().flatten().enumerate() {
+    for (nozzle, area) in settings["extruder_printable_area"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .enumerate()
+    {
         let bed = points(area);
         let height = length(&settings["extruder_printable_height"][nozzle]).or(whole_height);
         let volume = flat_bounds(&bed).size().xy().element_product() * height.unwrap_or(1.0);
@@ -55,12 +72,28 @@ fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrint
 
 /// PrusaSlicer 3 keeps the same keys in sections, and the nozzle with the hardware.
 pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
-    let (sections, hardware) = (&container["configuration"], &container["preset"]["hw_config"]);
-    let settings = sections.as_object().into_iter().flatten().filter_map(|(_, section)| section.as_object());
-    let printer = from_settings(&settings.flatten().map(|(key, value)| (key, value.clone())).collect());
+    let (sections, hardware) = (
+        &container["configuration"],
+        &container["preset"]["hw_config"],
+    );
+    let settings = sections
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, section)| section.as_object());
+    let printer = from_settings(
+        &settings
+            .flatten()
+            .map(|(key, value)| (key, value.clone()))
+            .collect(),
+    );
     ProjectPrinter {
-        name: hardware["config_name"].as_str().map(str::to_owned).or(printer.name),
-        nozzle_mm: length(&hardware["tools"]["0"]["features"]["nozzle_diameter"]).or(printer.nozzle_mm),
+        name: hardware["config_name"]
+            .as_str()
+            .map(str::to_owned)
+            .or(printer.name),
+        nozzle_mm: length(&hardware["tools"]["0"]["features"]["nozzle_diameter"])
+            .or(printer.nozzle_mm),
         uses_resin: printer.uses_resin || sections["sla_printer_settings"].is_object(),
         ..printer
     }
@@ -70,11 +103,17 @@ pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
 fn from_settings(settings: &Value) -> ProjectPrinter {
     let either = |prusa: &str, bambu: &str| settings.get(prusa).unwrap_or(&settings[bambu]);
     let text = |key: &&str| {
-        settings[key].as_str().map(|name| name.trim_matches('"')).filter(|name| !name.is_empty())
+        settings[key]
+            .as_str()
+            .map(|name| name.trim_matches('"'))
+            .filter(|name| !name.is_empty())
     };
     let bed = points(either("bed_shape", "printable_area"));
     ProjectPrinter {
-        name: ["printer_settings_id", "printer_model"].iter().find_map(text).map(str::to_owned),
+        name: ["printer_settings_id", "printer_model"]
+            .iter()
+            .find_map(text)
+            .map(str::to_owned),
         excluded: excluded::rectangles(&points(&settings["bed_exclude_area"]), &bed),
         bed,
         height_mm: length(either("max_print_height", "printable_height")),
@@ -94,34 +133,62 @@ fn filaments(settings: &Value) -> Vec<Option<Rgba>> {
     let colors = |key: &str| -> Vec<Option<Rgba>> {
         match &settings[key] {
             Value::Array(items) => items.iter().map(|item| color(item.as_str()?)).collect(),
-            other => other.as_str().into_iter().flat_map(|list| list.split(';')).map(color).collect(),
+            other => other
+                .as_str()
+                .into_iter()
+                .flat_map(|list| list.split(';'))
+                .map(color)
+                .collect(),
         }
     };
-    let extruders = if settings.get("bed_shape").is_some() { colors("extruder_colour") } else { Vec::new() };
-    let shown =
-        |(index, filament): (usize, Option<Rgba>)| extruders.get(index).copied().flatten().or(filament);
-    colors("filament_colour").into_iter().enumerate().map(shown).collect()
+    let extruders = if settings.get("bed_shape").is_some() {
+        colors("extruder_colour")
+    } else {
+        Vec::new()
+    };
+    let shown = |(index, filament): (usize, Option<Rgba>)| {
+        extruders.get(index).copied().flatten().or(filament)
+    };
+    colors("filament_colour")
+        .into_iter()
+        .enumerate()
+        .map(shown)
+        .collect()
 }
 
 /// The numbers in a value, in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.
 fn numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Array(items) => items.iter().flat_map(numbers).collect(),
-        Value::String(text) => text.split([',', 'x']).map_while(|word| word.trim().parse().ok()).collect(),
+        Value::String(text) => text
+            .split([',', 'x'])
+            .map_while(|word| word.trim().parse().ok())
+            .collect(),
         other => other.as_f64().into_iter().collect(),
     }
 }
 
 /// The first number, which is the first extruder's where there are several.
 pub(super) fn length(value: &Value) -> Option<f64> {
-    numbers(value).first().copied().filter(|&mm| mm > 0.0 && mm < limits::COORDINATE)
+    numbers(value)
+        .first()
+        .copied()
+        .filter(|&mm| mm > 0.0 && mm < limits::COORDINATE)
 }
 
 fn points(value: &Value) -> Vec<DVec2> {
     /// A round bed has 72.
-    const MOST_CORNERS: usize = 720;
-    let points: Vec<DVec2> = numbers(value).as_chunks().0.iter().copied().map(DVec2::from).collect();
-    let is_sensible =
-        points.len() <= MOST_CORNERS && points.iter().all(|point| limits::is_finite(&point.extend(0.0)));
+    const MAX_CORNERS: usize = 720;
+    let points: Vec<DVec2> = numbers(value)
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(DVec2::from)
+        .collect();
+    let is_sensible = points.len() <= MAX_CORNERS
+        && points
+            .iter()
+            .all(|point| limits::is_finite(&point.extend(0.0)));
     if is_sensible { points } else { Vec::new() }
 }

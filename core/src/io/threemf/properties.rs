@@ -35,7 +35,11 @@ pub(super) enum PropertyGroup {
 }
 
 fn color(text: Option<String>) -> Rgba {
-    let digits = text.as_deref().unwrap_or_default().trim().trim_start_matches('#');
+    let digits = text
+        .as_deref()
+        .unwrap_or_default()
+        .trim()
+        .trim_start_matches('#');
     match (digits.len(), u32::from_str_radix(digits, 16)) {
         (6, Ok(rgb)) => (rgb << 8 | 255).to_be_bytes(),
         (8, Ok(rgba)) => if rgba & 255 == 0 { rgba | 255 } else { rgba }.to_be_bytes(),
@@ -44,11 +48,18 @@ fn color(text: Option<String>) -> Rgba {
 }
 
 fn list<T: std::str::FromStr>(element: &Element, name: &str) -> Vec<T> {
-    element.get(name).unwrap_or_default().split_whitespace().map_while(|word| word.parse().ok()).collect()
+    element
+        .get(name)
+        .unwrap_or_default()
+        .split_whitespace()
+        .map_while(|word| word.parse().ok())
+        .collect()
 }
 
 fn entries<T>(xml: &mut Xml, group: &Element, entry: impl Fn(&Element) -> T) -> Result<Vec<T>> {
-    std::iter::from_fn(|| xml.child(group).transpose()).map(|child| Ok(entry(&child?))).collect()
+    std::iter::from_fn(|| xml.child(group).transpose())
+        .map(|child| Ok(entry(&child?)))
+        .collect()
 }
 
 impl PropertyGroup {
@@ -60,10 +71,12 @@ impl PropertyGroup {
             texture: None,
         };
         let uv = |entry: &Element| {
-            Vec2::from(
-                ["u", "v"]
-                    .map(|name| entry.parse(name).filter(|value: &f32| value.is_finite()).unwrap_or(0.0)),
-            )
+            Vec2::from(["u", "v"].map(|name| {
+                entry
+                    .parse(name)
+                    .filter(|value: &f32| value.is_finite())
+                    .unwrap_or(0.0)
+            }))
         };
         Ok(Some(match element.name() {
             "basematerials" => Self::Materials(entries(xml, element, material)?),
@@ -117,12 +130,17 @@ impl Painter<'_> {
             return;
         }
         for triangle in 0..element.mesh.triangles.len() {
-            let PropertyUse([group, first, second, third]) =
-                element.properties.get(triangle as u32).unwrap_or(PropertyUse::BLANK);
+            let PropertyUse([group, first, second, third]) = element
+                .properties
+                .get(triangle as u32)
+                .unwrap_or(PropertyUse::BLANK);
             let or = |value: u32, fallback: u32| if value == NONE { fallback } else { value };
             let (group, entries) = match first {
                 NONE => (default[0], [or(default[1], 0); 3]),
-                _ => (or(group, default[0]), [first, or(second, first), or(third, first)]),
+                _ => (
+                    or(group, default[0]),
+                    [first, or(second, first), or(third, first)],
+                ),
             };
             match entries.map(|entry| self.look(group, entry, true)) {
                 [Some(a), Some(b), Some(c)] => {
@@ -140,7 +158,11 @@ impl Painter<'_> {
         }
     }
 
-    fn material(&mut self, key: (u32, u32), make: impl FnOnce(&mut Scene) -> Material) -> Option<u32> {
+    fn material(
+        &mut self,
+        key: (u32, u32),
+        make: impl FnOnce(&mut Scene) -> Material,
+    ) -> Option<u32> {
         Some(*self.materials.entry(key).or_insert_with(|| {
             let material = make(self.scene);
             self.scene.materials.push(material);
@@ -158,11 +180,14 @@ impl Painter<'_> {
                     ..CornerLook::default()
                 }
             }
-            PropertyGroup::Colors(colors) => {
-                CornerLook { color: *colors.get(index)?, ..CornerLook::default() }
-            }
+            PropertyGroup::Colors(colors) => CornerLook {
+                color: *colors.get(index)?,
+                ..CornerLook::default()
+            },
             PropertyGroup::Coordinates { image, uvs } => {
-                let PropertyGroup::Image { path, repeats } = groups.get(image)? else { return None };
+                let PropertyGroup::Image { path, repeats } = groups.get(image)? else {
+                    return None;
+                };
                 if !repeats && !self.materials.contains_key(&(*image, 0)) {
                     self.scene.ignored(TILING_NOTE);
                 }
@@ -177,33 +202,60 @@ impl Painter<'_> {
                     ..CornerLook::default()
                 }
             }
-            PropertyGroup::Mixtures { base, members, shares } => {
-                let PropertyGroup::Materials(materials) = groups.get(base)? else { return None };
+            PropertyGroup::Mixtures {
+                base,
+                members,
+                shares,
+            } => {
+                let PropertyGroup::Materials(materials) = groups.get(base)? else {
+                    return None;
+                };
                 // Shares that are all zero mean equal shares.
                 let shares = shares.get(index)?;
                 let is_even = shares.iter().all(|&share| share == 0.0);
-                let share =
-                    |slot: usize| if is_even { 1.0 } else { shares.get(slot).copied().unwrap_or(0.0) };
-                let parts = (members.iter().enumerate())
-                    .filter_map(|(slot, &member)| Some((materials.get(member as usize)?.color, share(slot))));
+                let share = |slot: usize| {
+                    if is_even {
+                        1.0
+                    } else {
+                        shares.get(slot).copied().unwrap_or(0.0)
+                    }
+                };
+                let parts = (members.iter().enumerate()).filter_map(|(slot, &member)| {
+                    Some((materials.get(member as usize)?.color, share(slot)))
+                });
                 let total: f64 = parts.clone().map(|part| part.1).sum();
                 let channel = |channel: usize| {
-                    (parts.clone().map(|(color, share)| f64::from(color[channel]) * share).sum::<f64>()
+                    (parts
+                        .clone()
+                        .map(|(color, share)| f64::from(color[channel]) * share)
+                        .sum::<f64>()
                         / total)
                         .round() as u8
                 };
-                CornerLook { color: [channel(0), channel(1), channel(2), 255], ..CornerLook::default() }
+                CornerLook {
+                    color: [channel(0), channel(1), channel(2), 255],
+                    ..CornerLook::default()
+                }
             }
             PropertyGroup::Layers { groups, entries } if may_layer => {
-                self.scene.ignored("Layered materials are not blended; the top texture or colour is shown.");
-                let indices = entries.get(index)?.iter().copied().chain(std::iter::repeat(0));
+                self.scene.ignored(
+                    "Layered materials are not blended; the top texture or colour is shown.",
+                );
+                let indices = entries
+                    .get(index)?
+                    .iter()
+                    .copied()
+                    .chain(std::iter::repeat(0));
                 let layers: Vec<CornerLook> = groups
                     .iter()
                     .zip(indices)
                     .take(16)
                     .filter_map(|(&group, entry)| self.look(group, entry, false))
                     .collect();
-                *layers.iter().rfind(|layer| layer.uv.is_some()).or(layers.last())?
+                *layers
+                    .iter()
+                    .rfind(|layer| layer.uv.is_some())
+                    .or(layers.last())?
             }
             PropertyGroup::Layers { .. } | PropertyGroup::Image { .. } => return None,
         })

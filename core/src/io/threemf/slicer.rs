@@ -58,13 +58,18 @@ const ROLES: [(Role, &str, &str); 5] = [
 ];
 
 pub fn role_named(name: &str) -> Role {
-    ROLES.iter().find(|(_, prusa, bambu)| [*prusa, *bambu].contains(&name)).map_or(Role::Printed, |row| row.0)
+    ROLES
+        .iter()
+        .find(|(_, prusa, bambu)| [*prusa, *bambu].contains(&name))
+        .map_or(Role::Printed, |row| row.0)
 }
 
 /// Whether the `Application` of a 3MF is a slicer.
 pub(super) fn names_a_slicer(application: &str) -> bool {
     let application = application.to_lowercase();
-    ["slic", "bambu", "cura", "qidi", "creality"].iter().any(|word| application.contains(word))
+    ["slic", "bambu", "cura", "qidi", "creality"]
+        .iter()
+        .any(|word| application.contains(word))
 }
 
 impl SlicerProject {
@@ -97,13 +102,27 @@ impl SlicerProject {
         for object in list(&self.prusa3["objects"]) {
             let part = |volume: &Value| {
                 let role = role_named(volume["type"].as_str().unwrap_or_default());
-                Some((id(volume)?, Volume { role, ..Volume::default() }))
+                Some((
+                    id(volume)?,
+                    Volume {
+                        role,
+                        ..Volume::default()
+                    },
+                ))
             };
             let parts = list(&object["volumes"]).iter().filter_map(part).collect();
-            self.objects
-                .extend(id(&object).map(|id| (id, ObjectSettings { parts, ..ObjectSettings::default() })));
-            let disabled =
-                list(&object["instances"]).into_iter().filter(|instance| instance["printable"] == false);
+            self.objects.extend(id(&object).map(|id| {
+                (
+                    id,
+                    ObjectSettings {
+                        parts,
+                        ..ObjectSettings::default()
+                    },
+                )
+            }));
+            let disabled = list(&object["instances"])
+                .into_iter()
+                .filter(|instance| instance["printable"] == false);
             self.disabled_items
                 .extend(disabled.filter_map(|instance| Some(instance["ord"].as_u64()? as usize)));
         }
@@ -120,9 +139,18 @@ impl SlicerProject {
             );
             Ok(())
         })?;
-        let name = settings.get("plater_name").filter(|name| !name.is_empty()).cloned();
+        let name = settings
+            .get("plater_name")
+            .filter(|name| !name.is_empty())
+            .cloned();
         self.plates.push(name.unwrap_or_else(|| {
-            format!("Plate {}", settings.get("plater_id").cloned().unwrap_or_else(|| (index + 1).to_string()))
+            format!(
+                "Plate {}",
+                settings
+                    .get("plater_id")
+                    .cloned()
+                    .unwrap_or_else(|| (index + 1).to_string())
+            )
         }));
         Ok(())
     }
@@ -131,11 +159,16 @@ impl SlicerProject {
     /// a plain model and stand each object on the bed.
     pub fn has_print_settings(package: &Package) -> bool {
         package.find(PRUSA3_PROJECT).is_some()
-            || package.names.iter().map(|name| name.to_ascii_lowercase()).any(|name| {
-                name.starts_with("cura/")
-                    || name.ends_with("slic3r_pe.config")
-                    || (name.ends_with("_settings.config") && !name.ends_with("model_settings.config"))
-            })
+            || package
+                .names
+                .iter()
+                .map(|name| name.to_ascii_lowercase())
+                .any(|name| {
+                    name.starts_with("cura/")
+                        || name.ends_with("slic3r_pe.config")
+                        || (name.ends_with("_settings.config")
+                            && !name.ends_with("model_settings.config"))
+                })
     }
 
     /// The slicers whose own parts the package has, if it has any.
@@ -155,9 +188,14 @@ impl SlicerProject {
     /// Whether a part can leave its object. The connectors of a cut name their volumes by number, and
     /// PrusaSlicer 3 lists each volume in more places.
     pub fn can_remove_parts(&self, package: &Package) -> bool {
-        let mut cuts = package.names.iter().filter(|name| name.ends_with("cut_information.xml"));
+        let mut cuts = package
+            .names
+            .iter()
+            .filter(|name| name.ends_with("cut_information.xml"));
         let has_connectors = |name: &String| {
-            package.text(name).is_ok_and(|text| text.is_some_and(|text| text.contains("<connector")))
+            package
+                .text(name)
+                .is_ok_and(|text| text.is_some_and(|text| text.contains("<connector")))
         };
         self.prusa3.is_null() && !cuts.any(has_connectors)
     }
@@ -167,10 +205,17 @@ impl SlicerProject {
         let kinds = [
             (Self::has_print_settings(package), "print settings"),
             (self.has_object_settings, "object settings"),
-            (package.first_ending(&["facets_annotation.json"]).is_some(), "painting"),
+            (
+                package.first_ending(&["facets_annotation.json"]).is_some(),
+                "painting",
+            ),
             (package.first_ending(&[".gcode"]).is_some(), SLICED_GCODE),
         ];
-        kinds.iter().filter(|kind| kind.0).map(|kind| kind.1.to_owned()).collect()
+        kinds
+            .iter()
+            .filter(|kind| kind.0)
+            .map(|kind| kind.1.to_owned())
+            .collect()
     }
 }
 
@@ -191,22 +236,45 @@ fn settings(
 }
 
 fn filament(settings: &FxHashMap<String, String>) -> usize {
-    settings.get("extruder").and_then(|number| number.parse().ok()).unwrap_or(0)
+    settings
+        .get("extruder")
+        .and_then(|number| number.parse().ok())
+        .unwrap_or(0)
 }
 
 fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<ObjectSettings> {
     let mut object = ObjectSettings::default();
     let mut own = settings(xml, element, |xml, child| {
         let mut settings = settings(xml, child, |_, _| Ok(()))?;
-        let kind = child.get("subtype").or(settings.remove("volume_type")).or(settings.remove("part_type"));
-        let is_old_modifier = settings.remove("modifier").is_some_and(|value| value == "1");
-        let role =
-            kind.as_deref().map_or(if is_old_modifier { Role::Modifier } else { Role::Printed }, role_named);
-        let volume =
-            Volume { name: settings.remove("name").unwrap_or_default(), role, filament: filament(&settings) };
+        let kind = child
+            .get("subtype")
+            .or(settings.remove("volume_type"))
+            .or(settings.remove("part_type"));
+        let is_old_modifier = settings
+            .remove("modifier")
+            .is_some_and(|value| value == "1");
+        let role = kind.as_deref().map_or(
+            if is_old_modifier {
+                Role::Modifier
+            } else {
+                Role::Printed
+            },
+            role_named,
+        );
+        let volume = Volume {
+            name: settings.remove("name").unwrap_or_default(),
+            role,
+            filament: filament(&settings),
+        };
         *has_more |= !settings.is_empty();
-        match (child.parse("firstid"), child.parse::<u32>("lastid"), child.parse("id")) {
-            (Some(first), Some(last), _) => object.volumes.push((first..last.saturating_add(1), volume)),
+        match (
+            child.parse("firstid"),
+            child.parse::<u32>("lastid"),
+            child.parse("id"),
+        ) {
+            (Some(first), Some(last), _) => {
+                object.volumes.push((first..last.saturating_add(1), volume))
+            }
             (_, _, Some(id)) => object.parts.push((id, volume)),
             _ => {}
         }

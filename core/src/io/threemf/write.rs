@@ -41,11 +41,18 @@ pub(super) fn escape(text: &str) -> String {
 }
 
 fn name_attribute(name: &str) -> String {
-    if name.is_empty() { String::new() } else { format!(" name=\"{}\"", escape(name)) }
+    if name.is_empty() {
+        String::new()
+    } else {
+        format!(" name=\"{}\"", escape(name))
+    }
 }
 
 pub(super) fn transform_text(transform: DAffine3) -> String {
-    transform.to_cols_array().map(|value| (value + 0.0).to_string()).join(" ")
+    transform
+        .to_cols_array()
+        .map(|value| (value + 0.0).to_string())
+        .join(" ")
 }
 
 fn transform_attribute(transform: DAffine3) -> String {
@@ -71,13 +78,20 @@ pub(super) fn add_entry(
 /// `prefix` is that of the core's elements, with its colon.
 pub(super) fn write_vertices(out: &mut String, mesh: &Mesh, prefix: &str) -> std::fmt::Result {
     for point in &mesh.positions {
-        writeln!(out, "<{prefix}vertex x=\"{}\" y=\"{}\" z=\"{}\"/>", point.x, point.y, point.z)?;
+        writeln!(
+            out,
+            "<{prefix}vertex x=\"{}\" y=\"{}\" z=\"{}\"/>",
+            point.x, point.y, point.z
+        )?;
     }
     Ok(())
 }
 
 fn hex(color: Rgba) -> String {
-    format!("#{:08X}", u32::from_be_bytes(if color == NO_COLOR { UNCOLORED } else { color }))
+    format!(
+        "#{:08X}",
+        u32::from_be_bytes(if color == NO_COLOR { UNCOLORED } else { color })
+    )
 }
 
 pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
@@ -90,12 +104,18 @@ pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
     let mut writer = ModelWriter {
         scene,
         colors: Interner::with_capacity(0),
-        uvs: scene.textures.iter().map(|_| Interner::with_capacity(0)).collect(),
+        uvs: scene
+            .textures
+            .iter()
+            .map(|_| Interner::with_capacity(0))
+            .collect(),
         uses_materials: false,
     };
     let (meshes, items) = write_objects::group(scene);
     let first_mesh = COLORS + 1 + 2 * scene.textures.len();
-    let model = writer.model(&meshes, &items, first_mesh, &texture_paths).map_err(std::io::Error::other)?;
+    let model = writer
+        .model(&meshes, &items, first_mesh, &texture_paths)
+        .map_err(std::io::Error::other)?;
     let used_textures = || {
         texture_paths
             .iter()
@@ -104,8 +124,10 @@ pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
             .filter(|(_, uvs)| !uvs.keys.is_empty())
             .map(|(texture, _)| texture)
     };
-    let thumbnail =
-        scene.thumbnail.as_ref().map(|image| (format!("Metadata/thumbnail.{}", image.extension()), image));
+    let thumbnail = scene
+        .thumbnail
+        .as_ref()
+        .map(|image| (format!("Metadata/thumbnail.{}", image.extension()), image));
 
     let relationships = |targets: Vec<(&str, String)>| {
         let entry = |(index, (target, kind)): (usize, &(&str, String))| {
@@ -117,21 +139,30 @@ pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
         )
     };
     let types = [
-        ("rels", "application/vnd.openxmlformats-package.relationships+xml"),
-        ("model", "application/vnd.ms-package.3dmanufacturing-3dmodel+xml"),
+        (
+            "rels",
+            "application/vnd.openxmlformats-package.relationships+xml",
+        ),
+        (
+            "model",
+            "application/vnd.ms-package.3dmanufacturing-3dmodel+xml",
+        ),
         ("config", "application/xml"),
         ("png", "image/png"),
         ("jpg", "image/jpeg"),
     ];
     let types = types
-        .map(|(extension, kind)| format!("<Default Extension=\"{extension}\" ContentType=\"{kind}\"/>"))
+        .map(|(extension, kind)| {
+            format!("<Default Extension=\"{extension}\" ContentType=\"{kind}\"/>")
+        })
         .concat();
     let mut root = vec![("3D/3dmodel.model", format!("{SCHEMAS}2013/01/3dmodel"))];
-    root.extend(
-        thumbnail
-            .as_ref()
-            .map(|(path, _)| (path.as_str(), format!("{PACKAGE}/relationships/metadata/thumbnail"))),
-    );
+    root.extend(thumbnail.as_ref().map(|(path, _)| {
+        (
+            path.as_str(),
+            format!("{PACKAGE}/relationships/metadata/thumbnail"),
+        )
+    }));
 
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mut add = |name: &str, bytes: &[u8]| add_entry(&mut zip, name, bytes);
@@ -186,29 +217,44 @@ impl ModelWriter<'_> {
             let mut id = first_mesh + item.mesh;
             // A further copy under another name is an object that holds the first, as PrusaSlicer writes it.
             if item.name != meshes[item.mesh].name {
-                let (name, component) =
-                    (name_attribute(&item.name), format!("<component objectid=\"{id}\"/>"));
+                let (name, component) = (
+                    name_attribute(&item.name),
+                    format!("<component objectid=\"{id}\"/>"),
+                );
                 writeln!(
                     objects,
                     "<object id=\"{own_id}\" type=\"model\"{name}><components>{component}</components></object>"
                 )?;
                 id = own_id;
             }
-            writeln!(build, "<item objectid=\"{id}\"{}/>", transform_attribute(item.transform))?;
+            writeln!(
+                build,
+                "<item objectid=\"{id}\"{}/>",
+                transform_attribute(item.transform)
+            )?;
         }
 
         let mut out = format!(
             "{DECLARATION}<model unit=\"millimeter\" xml:lang=\"en-US\" xmlns=\"{SCHEMAS}core/2015/02\""
         );
-        write!(out, " xmlns:m=\"{SCHEMAS}material/2015/02\" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\"")?;
-        writeln!(out, " xmlns:slic3rpe=\"{PRUSA_NAMESPACE}\" xmlns:{OWN_PREFIX}=\"urn:meshloupe\">")?;
+        write!(
+            out,
+            " xmlns:m=\"{SCHEMAS}material/2015/02\" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\""
+        )?;
+        writeln!(
+            out,
+            " xmlns:slic3rpe=\"{PRUSA_NAMESPACE}\" xmlns:{OWN_PREFIX}=\"urn:meshloupe\">"
+        )?;
         if meshes.iter().any(MeshObject::has_volumes) {
             writeln!(out, "<metadata name=\"{PRUSA_VERSION}\">1</metadata>")?;
         }
         write_metadata(&mut out, scene)?;
         writeln!(out, "<resources>")?;
         self.groups(&mut out, texture_paths)?;
-        write!(out, "{objects}</resources>\n<build>\n{build}</build>\n</model>\n")?;
+        write!(
+            out,
+            "{objects}</resources>\n<build>\n{build}</build>\n</model>\n"
+        )?;
         Ok(out)
     }
 
@@ -216,8 +262,17 @@ impl ModelWriter<'_> {
         if self.uses_materials {
             writeln!(out, "<basematerials id=\"{MATERIALS}\">")?;
             for material in &self.scene.materials {
-                let name = if material.name.is_empty() { "Material" } else { &material.name };
-                writeln!(out, "<base name=\"{}\" displaycolor=\"{}\"/>", escape(name), hex(material.color))?;
+                let name = if material.name.is_empty() {
+                    "Material"
+                } else {
+                    &material.name
+                };
+                writeln!(
+                    out,
+                    "<base name=\"{}\" displaycolor=\"{}\"/>",
+                    escape(name),
+                    hex(material.color)
+                )?;
             }
             writeln!(out, "</basematerials>")?;
         }
@@ -228,14 +283,26 @@ impl ModelWriter<'_> {
             })?;
             writeln!(out, "</m:colorgroup>")?;
         }
-        for (index, uvs) in self.uvs.iter().enumerate().filter(|(_, uvs)| !uvs.keys.is_empty()) {
-            let (image, kind) = (COLORS + 1 + 2 * index, self.scene.textures[index].mime_type());
+        for (index, uvs) in self
+            .uvs
+            .iter()
+            .enumerate()
+            .filter(|(_, uvs)| !uvs.keys.is_empty())
+        {
+            let (image, kind) = (
+                COLORS + 1 + 2 * index,
+                self.scene.textures[index].mime_type(),
+            );
             writeln!(
                 out,
                 "<m:texture2d id=\"{image}\" path=\"/{}\" contenttype=\"{kind}\"/>",
                 texture_paths[index]
             )?;
-            writeln!(out, "<m:texture2dgroup id=\"{}\" texid=\"{image}\">", image + 1)?;
+            writeln!(
+                out,
+                "<m:texture2dgroup id=\"{}\" texid=\"{image}\">",
+                image + 1
+            )?;
             uvs.keys
                 .iter()
                 .map(|uv| uv.map(f32::from_bits))
@@ -248,9 +315,10 @@ impl ModelWriter<'_> {
     /// A triangle's group, and its corners' entries there.
     fn property(&mut self, body: &Body, triangle: u32) -> Option<(usize, [u32; 3])> {
         let attributes = &body.attributes;
-        if let (Some(texture), Some(uvs)) =
-            (self.scene.texture_of(attributes, triangle), attributes.uvs.get(triangle))
-        {
+        if let (Some(texture), Some(uvs)) = (
+            self.scene.texture_of(attributes, triangle),
+            attributes.uvs.get(triangle),
+        ) {
             return Some((
                 COLORS + 2 + 2 * texture,
                 uvs.map(|uv| self.uvs[texture].index([uv.x.to_bits(), uv.y.to_bits(), 0])),
@@ -275,19 +343,32 @@ impl ModelWriter<'_> {
     fn mesh(&mut self, out: &mut String, body: &Body, id: usize, name: &str) -> std::fmt::Result {
         let mesh = &body.mesh;
         let properties: Vec<_> = if self.scene.has_colors() {
-            mesh.triangle_ids().map(|triangle| self.property(body, triangle)).collect()
+            mesh.triangle_ids()
+                .map(|triangle| self.property(body, triangle))
+                .collect()
         } else {
             Vec::new()
         };
         // An object with any property needs a default, which its plain triangles then take.
         let default =
-            properties.iter().flatten().next().map(|&(group, entries)| match properties.contains(&None) {
-                true => (COLORS, self.colors.index([u32::from_be_bytes(UNCOLORED), 0, 0])),
-                false => (group, entries[0]),
+            properties.iter().flatten().next().map(|&(group, entries)| {
+                match properties.contains(&None) {
+                    true => (
+                        COLORS,
+                        self.colors.index([u32::from_be_bytes(UNCOLORED), 0, 0]),
+                    ),
+                    false => (group, entries[0]),
+                }
             });
         let kind = body.mesh_type.name();
-        write!(out, "<object id=\"{id}\" type=\"{kind}\"{}", name_attribute(name))?;
-        default.iter().try_for_each(|(group, entry)| write!(out, " pid=\"{group}\" pindex=\"{entry}\""))?;
+        write!(
+            out,
+            "<object id=\"{id}\" type=\"{kind}\"{}",
+            name_attribute(name)
+        )?;
+        default
+            .iter()
+            .try_for_each(|(group, entry)| write!(out, " pid=\"{group}\" pindex=\"{entry}\""))?;
         writeln!(out, "><mesh>\n<vertices>")?;
         write_vertices(out, mesh, "")?;
         writeln!(out, "</vertices>\n<triangles>")?;
@@ -348,8 +429,12 @@ pub(super) fn write_sets(out: &mut String, body: &Body, declaration: &str) -> st
         }
     }
     writeln!(out, "<t:trianglesets{declaration}>")?;
-    for (index, (name, members)) in
-        attributes.set_names.iter().zip(members).enumerate().filter(|(_, (_, members))| !members.is_empty())
+    for (index, (name, members)) in attributes
+        .set_names
+        .iter()
+        .zip(members)
+        .enumerate()
+        .filter(|(_, (_, members))| !members.is_empty())
     {
         let name = if name.is_empty() { "Set" } else { name };
         writeln!(

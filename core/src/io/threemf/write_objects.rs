@@ -35,14 +35,25 @@ pub(super) struct BuildItem {
 
 /// Objects of the same parts share their mesh.
 pub(super) fn group(scene: &Scene) -> (Vec<MeshObject>, Vec<BuildItem>) {
-    let objects: Vec<&[Instance]> = scene.instances.chunk_by(|a, b| a.object == b.object).collect();
+    let objects: Vec<&[Instance]> = scene
+        .instances
+        .chunk_by(|a, b| a.object == b.object)
+        .collect();
     let name = |parts: &[Instance]| match parts {
         [only] => scene.instance_name(only),
         _ => scene.objects[parts[0].object].name.clone(),
     };
     let classes = Classes::by_key(objects.iter().map(|parts| {
-        let key =
-            |part: &Instance| (part.body, if parts.len() > 1 { part.name.clone() } else { String::new() });
+        let key = |part: &Instance| {
+            (
+                part.body,
+                if parts.len() > 1 {
+                    part.name.clone()
+                } else {
+                    String::new()
+                },
+            )
+        };
         parts.iter().map(key).collect::<Vec<_>>()
     }));
     let mut meshes: Vec<_> = classes
@@ -51,7 +62,11 @@ pub(super) fn group(scene: &Scene) -> (Vec<MeshObject>, Vec<BuildItem>) {
         .map(|&first| mesh_object(scene, objects[first], name(objects[first])))
         .collect();
     let items: Vec<_> = (objects.iter().zip(classes.of_item))
-        .map(|(parts, mesh)| BuildItem { mesh, name: name(parts), transform: parts[0].transform })
+        .map(|(parts, mesh)| BuildItem {
+            mesh,
+            name: name(parts),
+            transform: parts[0].transform,
+        })
         .collect();
     // A plain mesh's name would be read as a part of every other name that it is placed under.
     for item in &items {
@@ -65,16 +80,33 @@ pub(super) fn group(scene: &Scene) -> (Vec<MeshObject>, Vec<BuildItem>) {
 
 fn mesh_object(scene: &Scene, parts: &[Instance], name: String) -> MeshObject {
     if let [only] = parts {
-        return MeshObject { name, body: scene.bodies[only.body].clone(), runs: Vec::new() };
+        return MeshObject {
+            name,
+            body: scene.bodies[only.body].clone(),
+            runs: Vec::new(),
+        };
     }
     let mut runs: Vec<VolumeRun> = Vec::new();
     for part in parts {
-        let (body, start) = (&scene.bodies[part.body], runs.last().map_or(0, |run| run.triangles.end));
-        let name = if part.name.is_empty() { &body.name } else { &part.name };
-        runs.push(VolumeRun { triangles: start..start + body.mesh.triangles.len(), name: name.clone() });
+        let (body, start) = (
+            &scene.bodies[part.body],
+            runs.last().map_or(0, |run| run.triangles.end),
+        );
+        let name = if part.name.is_empty() {
+            &body.name
+        } else {
+            &part.name
+        };
+        runs.push(VolumeRun {
+            triangles: start..start + body.mesh.triangles.len(),
+            name: name.clone(),
+        });
     }
-    let mut body =
-        Body::merged(parts.iter().map(|part| (&scene.bodies[part.body], DAffine3::IDENTITY, String::new())));
+    let mut body = Body::merged(
+        parts
+            .iter()
+            .map(|part| (&scene.bodies[part.body], DAffine3::IDENTITY, String::new())),
+    );
     // The runs say what the sets would.
     let attributes = Arc::make_mut(&mut body.attributes);
     attributes.set_names.clear();
@@ -88,20 +120,30 @@ pub(super) fn volumes(meshes: &[MeshObject], first_id: usize) -> Option<String> 
         return None;
     }
     let setting = |of: &str, key: &str, value: &str| {
-        format!("<metadata type=\"{of}\" key=\"{key}\" value=\"{}\"/>", escape(value))
+        format!(
+            "<metadata type=\"{of}\" key=\"{key}\" value=\"{}\"/>",
+            escape(value)
+        )
     };
     let volume = |run: &VolumeRun| {
         let (first, last) = (run.triangles.start, run.triangles.end - 1);
-        let (name, role) =
-            (setting("volume", "name", &run.name), setting("volume", "volume_type", "ModelPart"));
+        let (name, role) = (
+            setting("volume", "name", &run.name),
+            setting("volume", "volume_type", "ModelPart"),
+        );
         format!("<volume firstid=\"{first}\" lastid=\"{last}\">{name}{role}</volume>\n")
     };
     let object = |(id, mesh): (usize, &MeshObject)| {
-        let (name, volumes) =
-            (setting("object", "name", &mesh.name), mesh.runs.iter().map(volume).collect::<String>());
+        let (name, volumes) = (
+            setting("object", "name", &mesh.name),
+            mesh.runs.iter().map(volume).collect::<String>(),
+        );
         format!("<object id=\"{id}\">{name}\n{volumes}</object>\n")
     };
-    let objects: String =
-        (first_id..).zip(meshes).filter(|(_, mesh)| !mesh.runs.is_empty()).map(object).collect();
+    let objects: String = (first_id..)
+        .zip(meshes)
+        .filter(|(_, mesh)| !mesh.runs.is_empty())
+        .map(object)
+        .collect();
     Some(format!("<config>\n{objects}</config>\n"))
 }

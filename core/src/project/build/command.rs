@@ -9,10 +9,22 @@ const PLACEHOLDERS: [&str; 3] = ["{in}", "{out}", "{deps}"];
 
 /// Programs that people build with, and how to get each.
 const KNOWN_PROGRAMS: [(&str, &str); 4] = [
-    ("openscad", "Install it from openscad.org, or with `apt install openscad`"),
-    ("blender", "Install it from blender.org, or with `apt install blender`"),
-    ("freecad", "Install it from freecad.org, or with `apt install freecad-python3`"),
-    ("python", "Install it from python.org, or with `apt install python3`"),
+    (
+        "openscad",
+        "Install it from openscad.org, or with `apt install openscad`",
+    ),
+    (
+        "blender",
+        "Install it from blender.org, or with `apt install blender`",
+    ),
+    (
+        "freecad",
+        "Install it from freecad.org, or with `apt install freecad-python3`",
+    ),
+    (
+        "python",
+        "Install it from python.org, or with `apt install python3`",
+    ),
 ];
 
 /// `PROGRAM {in} {out}`, split into words as a shell would, and nothing more. It may also name `{deps}`, where
@@ -28,35 +40,59 @@ impl std::str::FromStr for BuildCommand {
 
     fn from_str(line: &str) -> Result<Self, String> {
         // On Windows a backslash separates folders.
-        let line = if cfg!(windows) { line.replace('\\', "/") } else { line.to_owned() };
+        let line = if cfg!(windows) {
+            line.replace('\\', "/")
+        } else {
+            line.to_owned()
+        };
         let words = shlex::split(&line).ok_or("a quote is not closed")?;
-        let Some((program, arguments)) =
-            words.split_first().filter(|(_, rest)| rest.iter().any(|word| word.contains("{out}")))
+        let Some((program, arguments)) = words
+            .split_first()
+            .filter(|(_, rest)| rest.iter().any(|word| word.contains("{out}")))
         else {
             return Err(
-                "expected a program and its arguments, with {out} where it must write the mesh".into()
+                "expected a program and its arguments, with {out} where it must write the mesh"
+                    .into(),
             );
         };
         // Such a word is code for a shell or an interpreter, which would obey a file's name.
-        let is_code =
-            |word: &&String| word.contains(|c: char| c.is_whitespace() || "()'\";|&<>`$".contains(c));
-        if let Some(code) = arguments.iter().filter(is_code).find(|word| word.contains("{in}")) {
-            return Err(format!("{{in}} must be an argument of its own, and not a part of {code:?}"));
+        let is_code = |word: &&String| {
+            word.contains(|c: char| c.is_whitespace() || "()'\";|&<>`$".contains(c))
+        };
+        if let Some(code) = arguments
+            .iter()
+            .filter(is_code)
+            .find(|word| word.contains("{in}"))
+        {
+            return Err(format!(
+                "{{in}} must be an argument of its own, and not a part of {code:?}"
+            ));
         }
-        Ok(Self { program: program.into(), arguments: arguments.to_vec() })
+        Ok(Self {
+            program: program.into(),
+            arguments: arguments.to_vec(),
+        })
     }
 }
 
 impl BuildCommand {
     /// The program's name, without its folder.
     pub(super) fn program_name(&self) -> String {
-        self.program.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        self.program
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// It runs in the user's own working folder, so that the line means what it does when it is typed.
     pub(super) fn with_paths(&self, input: &Path, output: &Path, deps: &Path) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(self.arguments.iter().map(|word| filled_in(word, [input, output, deps])));
+        command.args(
+            self.arguments
+                .iter()
+                .map(|word| filled_in(word, [input, output, deps])),
+        );
         command
     }
 }
@@ -67,14 +103,21 @@ fn filled_in(word: &str, values: [&Path; 3]) -> OsString {
         .iter()
         .zip(values)
         .filter_map(|(name, value)| Some((word.find(name)?, name.len(), value)));
-    let Some((start, length, value)) = found.min() else { return word.into() };
+    let Some((start, length, value)) = found.min() else {
+        return word.into();
+    };
     let mut filled = OsString::from(&word[..start]);
-    filled.extend([value.as_os_str(), &filled_in(&word[start + length..], values)]);
+    filled.extend([
+        value.as_os_str(),
+        &filled_in(&word[start + length..], values),
+    ]);
     filled
 }
 
 pub(super) fn missing_program(program: &str) -> Error {
-    let known = KNOWN_PROGRAMS.iter().find(|(name, _)| program.to_lowercase().starts_with(name));
+    let known = KNOWN_PROGRAMS
+        .iter()
+        .find(|(name, _)| program.to_lowercase().starts_with(name));
     let advice = known.map_or("Install it, or give its whole path", |(_, advice)| advice);
     Error::Refused(format!("the program {program} was not found. {advice}"))
 }

@@ -22,7 +22,10 @@ impl BuildFolder {
             Some(folder) if std::fs::create_dir_all(&folder).is_ok() => folder,
             _ => std::env::temp_dir(),
         };
-        match tempfile::Builder::new().prefix("meshloupe-build-").tempdir_in(&parent) {
+        match tempfile::Builder::new()
+            .prefix("meshloupe-build-")
+            .tempdir_in(&parent)
+        {
             Ok(folder) => Ok(Self(folder)),
             Err(error) => Err(unwritable(&parent, error)),
         }
@@ -43,27 +46,42 @@ impl BuildFolder {
     /// Fails if the disk is full. Programs then leave a part of the mesh, or none, and still exit with 0.
     pub fn require_room(&self) -> Result<()> {
         match std::fs::write(self.path().join(PROBE_NAME), vec![b'.'; PROBE_BYTES]) {
-            Err(error) if is_out_of_room(&error) => {
-                Err(unwritable(self.path().parent().unwrap_or(self.path()), error))
-            }
+            Err(error) if is_out_of_room(&error) => Err(unwritable(
+                self.path().parent().unwrap_or(self.path()),
+                error,
+            )),
             _ => Ok(()),
         }
     }
 
     /// `{out}`, or a file whose name goes on from it, as `{out}.3mf` does.
     pub fn written_mesh(&self) -> Option<PathBuf> {
-        let files = self.path().read_dir().ok()?.flatten().map(|entry| entry.path());
-        files.filter(|path| Format::by_extension(path).is_some()).min()
+        let files = self
+            .path()
+            .read_dir()
+            .ok()?
+            .flatten()
+            .map(|entry| entry.path());
+        files
+            .filter(|path| Format::by_extension(path).is_some())
+            .min()
     }
 
     /// The files in the program's Makefile rule, if it wrote one.
     pub fn listed_inputs(&self) -> Vec<PathBuf> {
-        let Ok(bytes) = std::fs::read(self.deps_path()) else { return Vec::new() };
+        let Ok(bytes) = std::fs::read(self.deps_path()) else {
+            return Vec::new();
+        };
         // A NUL stands for an escaped space while the rule is split.
         let rule = decode_text(&bytes).replace("\\ ", "\0");
-        let after_target = rule.split_whitespace().skip_while(|word| !word.ends_with(':')).skip(1);
+        let after_target = rule
+            .split_whitespace()
+            .skip_while(|word| !word.ends_with(':'))
+            .skip(1);
         let names = after_target.filter(|&word| word != "\\");
-        names.filter_map(|name| std::path::absolute(name.replace('\0', " ")).ok()).collect()
+        names
+            .filter_map(|name| std::path::absolute(name.replace('\0', " ")).ok())
+            .collect()
     }
 }
 
@@ -74,11 +92,19 @@ fn snap_data_folder(program: &Path) -> Option<PathBuf> {
         return None;
     }
     // A launcher is named `SNAP` or `SNAP.APP`.
-    Some(std::env::home_dir()?.join("snap").join(launcher.file_stem()?).join("common"))
+    Some(
+        std::env::home_dir()?
+            .join("snap")
+            .join(launcher.file_stem()?)
+            .join("common"),
+    )
 }
 
 fn is_out_of_room(error: &std::io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded)
+    matches!(
+        error.kind(),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded
+    )
 }
 
 fn unwritable(folder: &Path, error: std::io::Error) -> Error {

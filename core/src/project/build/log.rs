@@ -14,7 +14,12 @@ const MAX_CAUSE_CHARS: usize = 400;
 /// Reads one line, without its end. Returns `None` at the end of the stream.
 pub(super) fn read_line(stream: &mut impl BufRead) -> std::io::Result<Option<String>> {
     let mut bytes = Vec::new();
-    if stream.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut bytes)? == 0 {
+    if stream
+        .by_ref()
+        .take(MAX_LINE_BYTES)
+        .read_until(b'\n', &mut bytes)?
+        == 0
+    {
         return Ok(None);
     }
     if !bytes.ends_with(b"\n") {
@@ -41,11 +46,22 @@ impl LogTail {
     /// The line that says what went wrong, with its place if that is in a Python traceback.
     pub fn cause(&self) -> Option<String> {
         let message = match self.0.iter().rposition(|line| is_frame(line)) {
-            Some(last_frame) => self.0.range(last_frame..).find(|line| !line.starts_with(' ')),
+            Some(last_frame) => self
+                .0
+                .range(last_frame..)
+                .find(|line| !line.starts_with(' ')),
             None => self.0.iter().find(|line| names_a_failure(line)),
         };
-        let mut cause: String = message.or(self.0.back())?.trim().chars().take(MAX_CAUSE_CHARS).collect();
-        let innermost_own_frame = self.0.iter().rfind(|line| is_frame(line) && !is_in_library(line));
+        let mut cause: String = message
+            .or(self.0.back())?
+            .trim()
+            .chars()
+            .take(MAX_CAUSE_CHARS)
+            .collect();
+        let innermost_own_frame = self
+            .0
+            .iter()
+            .rfind(|line| is_frame(line) && !is_in_library(line));
         if let Some(place) = innermost_own_frame.and_then(|frame| place_of(frame)) {
             cause += &place;
         }
@@ -63,13 +79,22 @@ fn is_frame(line: &str) -> bool {
 }
 
 fn is_in_library(frame: &str) -> bool {
-    ["/lib/python", "-packages", "\"<"].iter().any(|sign| frame.contains(sign))
+    ["/lib/python", "-packages", "\"<"]
+        .iter()
+        .any(|sign| frame.contains(sign))
 }
 
 /// Turns `File "/a/part.py", line 3, in main` into ` in file part.py, line 3`.
 fn place_of(frame: &str) -> Option<String> {
-    let (file, rest) = frame.trim_start().strip_prefix("File \"")?.split_once("\", ")?;
-    Some(format!(" in file {}, {}", Path::new(file).file_name()?.display(), rest.split(',').next()?))
+    let (file, rest) = frame
+        .trim_start()
+        .strip_prefix("File \"")?
+        .split_once("\", ")?;
+    Some(format!(
+        " in file {}, {}",
+        Path::new(file).file_name()?.display(),
+        rest.split(',').next()?
+    ))
 }
 
 #[cfg(test)]
@@ -80,11 +105,17 @@ mod tests {
     fn what_is_kept_is_bounded_and_ends_with_the_last_line() {
         let log = "x".repeat(1 << 20) + &"\nchatter".repeat(10 * MAX_KEPT_LINES) + "\r\nlast";
         let (mut stream, mut tail) = (log.as_bytes(), LogTail::default());
-        assert_eq!(read_line(&mut stream).unwrap().unwrap().len() as u64, MAX_LINE_BYTES);
+        assert_eq!(
+            read_line(&mut stream).unwrap().unwrap().len() as u64,
+            MAX_LINE_BYTES
+        );
         assert_eq!(read_line(&mut stream).unwrap().unwrap(), "chatter");
         while let Some(line) = read_line(&mut stream).unwrap() {
             tail.push(line);
         }
-        assert_eq!((tail.0.len(), tail.cause().unwrap().as_str()), (MAX_KEPT_LINES, "last"));
+        assert_eq!(
+            (tail.0.len(), tail.cause().unwrap().as_str()),
+            (MAX_KEPT_LINES, "last")
+        );
     }
 }

@@ -27,7 +27,10 @@ pub(super) fn run(
     on_line: impl FnMut(String) + Send,
 ) -> Result<Ending> {
     let (log_reader, mut log_writer) = std::io::pipe()?;
-    command.stdin(Stdio::null()).stdout(log_writer.try_clone()?).stderr(log_writer.try_clone()?);
+    command
+        .stdin(Stdio::null())
+        .stdout(log_writer.try_clone()?)
+        .stderr(log_writer.try_clone()?);
     let mut child = guard.spawn(command)?;
 
     // A process that escaped the guard would hold the pipe open, so a line of our own ends the log.

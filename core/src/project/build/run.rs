@@ -32,8 +32,9 @@ impl Build {
     ) -> Result<Self> {
         let program = command.program_name();
         let folder = BuildFolder::for_program(&command.program)?;
-        let mut guard = Guard::new(folder.path())
-            .map_err(|error| Error::Refused(format!("the build could not be supervised: {error}")))?;
+        let mut guard = Guard::new(folder.path()).map_err(|error| {
+            Error::Refused(format!("the build could not be supervised: {error}"))
+        })?;
         let mut invocation = command.with_paths(input, &folder.output_path(), &folder.deps_path());
         invocation.envs(variables.iter().cloned());
 
@@ -48,12 +49,20 @@ impl Build {
                 return Err(missing_program(&program));
             }
             Err(error @ Error::Io(_)) => {
-                return Err(Error::Refused(format!("the program {program} did not start: {error}")));
+                return Err(Error::Refused(format!(
+                    "the program {program} did not start: {error}"
+                )));
             }
             Err(error) => return Err(error),
         };
         folder.require_room()?;
-        Ok(Self { _guard: guard, folder, program, ending, log })
+        Ok(Self {
+            _guard: guard,
+            folder,
+            program,
+            ending,
+            log,
+        })
     }
 
     /// The further files that the program says it read.
@@ -77,7 +86,14 @@ impl Build {
                 None => "wrote no mesh".into(),
             },
         };
-        let cause = self.log.cause().map(|cause| format!(": {cause}")).unwrap_or_default();
-        Err(Error::Refused(format!("{} {what_happened}{cause}", self.program)))
+        let cause = self
+            .log
+            .cause()
+            .map(|cause| format!(": {cause}"))
+            .unwrap_or_default();
+        Err(Error::Refused(format!(
+            "{} {what_happened}{cause}",
+            self.program
+        )))
     }
 }

@@ -25,13 +25,25 @@ pub(crate) struct Beam {
 
 impl Beam {
     pub fn new(corners: Triangle, direction: DVec3, length: f64) -> Self {
-        Self { corners, direction, length, tags: u64::MAX, spared_vertices: [NONE; 3] }
+        Self {
+            corners,
+            direction,
+            length,
+            tags: u64::MAX,
+            spared_vertices: [NONE; 3],
+        }
     }
 
     #[inline]
     pub(super) fn bounds(&self) -> Bounds {
-        let (start, sweep) = (Bounds::of_triangle(self.corners), self.direction * self.length);
-        Bounds { min: start.min + sweep.min(DVec3::ZERO), max: start.max + sweep.max(DVec3::ZERO) }
+        let (start, sweep) = (
+            Bounds::of_triangle(self.corners),
+            self.direction * self.length,
+        );
+        Bounds {
+            min: start.min + sweep.min(DVec3::ZERO),
+            max: start.max + sweep.max(DVec3::ZERO),
+        }
     }
 }
 
@@ -64,7 +76,14 @@ pub(crate) struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(tree: &'a Bvh, mesh: &'a Mesh) -> Self {
-        Self { tree, mesh, tags: None, source: None, skips_earlier: false, most_leaves: None }
+        Self {
+            tree,
+            mesh,
+            tags: None,
+            source: None,
+            skips_earlier: false,
+            most_leaves: None,
+        }
     }
 
     /// Offers at least the triangles that the beams reach, in the tree's order. Returns the beams that were given up.
@@ -79,12 +98,22 @@ impl<'a> Tracer<'a> {
     #[inline(always)]
     fn trace_with<S: Simd>(&self, simd: S, root: Branch, beams: &[Beam], each: OnReach) -> u32 {
         let packet = Packet::new(simd, self.tree, beams);
-        let first_node = self.source.filter(|_| self.skips_earlier).map_or(0, |source| source.index);
-        let (mut active, mut given_up, mut leaf_counts) = ((1 << beams.len()) - 1, 0, [0; PACKET_BEAMS]);
+        let first_node = self
+            .source
+            .filter(|_| self.skips_earlier)
+            .map_or(0, |source| source.index);
+        let (mut active, mut given_up, mut leaf_counts) =
+            ((1 << beams.len()) - 1, 0, [0; PACKET_BEAMS]);
         let mut stack = Vec::with_capacity(32);
-        let mut next = Some(Reached { index: root.index as u32, beams: active });
+        let mut next = Some(Reached {
+            index: root.index as u32,
+            beams: active,
+        });
         while let Some(reached) = next.take().or_else(|| stack.pop()) {
-            let branch = Branch { index: reached.index as usize, ..root };
+            let branch = Branch {
+                index: reached.index as usize,
+                ..root
+            };
             let open = self.entering(&packet, branch, reached.beams & active);
             match branch.content() {
                 _ if open == 0 => {}
@@ -130,7 +159,11 @@ impl<'a> Tracer<'a> {
         let near = beams
             & !packet.sparing(vertices)
             & packet.near(CompactBox::of_triangle(corners, self.tree.origin));
-        if near == 0 { 0 } else { packet.reaching_triangle(near, corners) }
+        if near == 0 {
+            0
+        } else {
+            packet.reaching_triangle(near, corners)
+        }
     }
 
     /// The quick test of a branch, for some of the beams.
@@ -139,7 +172,10 @@ impl<'a> Tracer<'a> {
         if let Some(tags) = self.tags {
             beams &= packet.tagged(tags[branch.index]);
         }
-        Reached { index: branch.index as u32, beams: beams & packet.near(branch.node().compact_box()) }
+        Reached {
+            index: branch.index as u32,
+            beams: beams & packet.near(branch.node().compact_box()),
+        }
     }
 
     /// The thorough test, where it pays: a branch that is larger than the beams is seldom missed by those near it.
@@ -199,7 +235,9 @@ impl Branch<'_> {
     pub fn list_slots(self, slots: &mut Vec<usize>) {
         match self.content() {
             Content::Leaf(own) => slots.extend(own),
-            Content::Fork(children) => children.into_iter().for_each(|child| child.list_slots(slots)),
+            Content::Fork(children) => children
+                .into_iter()
+                .for_each(|child| child.list_slots(slots)),
         }
     }
 }

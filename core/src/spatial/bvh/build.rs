@@ -62,21 +62,30 @@ pub(super) struct Subtree(Vec<Stretch>);
 
 impl Subtree {
     pub fn fork(first: Self, second: Self) -> Self {
-        let link = 1 + first.0.iter().map(|stretch| stretch.nodes.len()).sum::<usize>();
+        let link = 1 + first
+            .0
+            .iter()
+            .map(|stretch| stretch.nodes.len())
+            .sum::<usize>();
         let parent = BvhNode::parent_of(&first.0[0].nodes[0], &second.0[0].nodes[0], link);
         Self(
-            [Stretch { nodes: vec![parent], ..Stretch::default() }]
-                .into_iter()
-                .chain(first.0)
-                .chain(second.0)
-                .collect(),
+            [Stretch {
+                nodes: vec![parent],
+                ..Stretch::default()
+            }]
+            .into_iter()
+            .chain(first.0)
+            .chain(second.0)
+            .collect(),
         )
     }
 
     pub fn flatten(self) -> Stretch {
         let mut flat = Stretch::default();
-        flat.nodes.reserve(self.0.iter().map(|stretch| stretch.nodes.len()).sum());
-        flat.obb.reserve(self.0.iter().map(|stretch| stretch.obb.len()).sum());
+        flat.nodes
+            .reserve(self.0.iter().map(|stretch| stretch.nodes.len()).sum());
+        flat.obb
+            .reserve(self.0.iter().map(|stretch| stretch.obb.len()).sum());
         for stretch in self.0 {
             flat.nodes.extend(stretch.nodes);
             flat.obb.extend(stretch.obb);
@@ -91,7 +100,8 @@ impl Subtree {
         source: &impl ItemSource,
         first_slot: usize,
     ) -> (Option<Self>, Vec<u32>) {
-        let subtree = (!entries.is_empty()).then(|| Self::in_parallel(&mut entries, source, first_slot, 0));
+        let subtree =
+            (!entries.is_empty()).then(|| Self::in_parallel(&mut entries, source, first_slot, 0));
         (subtree, entries.iter().map(E::id).collect())
     }
 
@@ -129,14 +139,21 @@ impl Stretch {
         depth: usize,
     ) {
         self.obb.extend(E::obb(entries));
-        let mut middle = if entries.len() > LEAF_ITEMS { E::divide(entries, source, depth) } else { None };
+        let mut middle = if entries.len() > LEAF_ITEMS {
+            E::divide(entries, source, depth)
+        } else {
+            None
+        };
         if middle.is_none() && entries.len() > LEAF_ITEMS {
             let distinct = self.set_copies_aside(entries, source);
             entries = &mut entries[..distinct];
             middle = (distinct > LEAF_ITEMS).then_some(distinct / 2);
         }
         let Some(middle) = middle else {
-            let bounds = entries.iter().map(|entry| source.bounds(entry.id())).collect();
+            let bounds = entries
+                .iter()
+                .map(|entry| source.bounds(entry.id()))
+                .collect();
             return self.nodes.push(BvhNode::new(
                 CompactBox::new(bounds, source.origin()),
                 slot,
@@ -149,11 +166,16 @@ impl Stretch {
         self.grow(first, source, slot, depth + 1);
         let link = self.nodes.len() - parent;
         self.grow(second, source, slot + middle, depth + 1);
-        self.nodes[parent] = BvhNode::parent_of(&self.nodes[parent + 1], &self.nodes[parent + link], link);
+        self.nodes[parent] =
+            BvhNode::parent_of(&self.nodes[parent + 1], &self.nodes[parent + link], link);
     }
 
     /// Moves one of each identity to the front, and returns how many there are.
-    fn set_copies_aside<E: Divisible>(&mut self, entries: &mut [E], source: &impl ItemSource) -> usize {
+    fn set_copies_aside<E: Divisible>(
+        &mut self,
+        entries: &mut [E],
+        source: &impl ItemSource,
+    ) -> usize {
         entries.sort_by_cached_key(|entry| (source.identity(entry.id()), entry.id()));
         let mut distinct = 1;
         for index in 1..entries.len() {

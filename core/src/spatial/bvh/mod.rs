@@ -36,22 +36,38 @@ pub(crate) struct CompactBox {
 }
 
 impl CompactBox {
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3A::INFINITY,
+        max: Vec3A::NEG_INFINITY,
+    };
 
     #[inline]
     fn new(bounds: Bounds, origin: DVec3) -> Self {
-        Self { min: (bounds.min - origin).as_vec3a(), max: (bounds.max - origin).as_vec3a() }
+        Self {
+            min: (bounds.min - origin).as_vec3a(),
+            max: (bounds.max - origin).as_vec3a(),
+        }
     }
 
     #[inline(always)]
     fn of_triangle([a, b, c]: Triangle, origin: DVec3) -> Self {
-        let (a, b, c) = ((a - origin).as_vec3a(), (b - origin).as_vec3a(), (c - origin).as_vec3a());
-        Self { min: a.min(b).min(c), max: a.max(b).max(c) }
+        let (a, b, c) = (
+            (a - origin).as_vec3a(),
+            (b - origin).as_vec3a(),
+            (c - origin).as_vec3a(),
+        );
+        Self {
+            min: a.min(b).min(c),
+            max: a.max(b).max(c),
+        }
     }
 
     #[inline]
     fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     /// The sum of its sides.
@@ -78,12 +94,20 @@ struct BvhNode {
 
 impl BvhNode {
     fn new(bounds: CompactBox, link: usize, items: usize) -> Self {
-        Self { min: bounds.min.into(), link: link as u32, max: bounds.max.into(), items: items as u32 }
+        Self {
+            min: bounds.min.into(),
+            link: link as u32,
+            max: bounds.max.into(),
+            items: items as u32,
+        }
     }
 
     #[inline]
     fn compact_box(&self) -> CompactBox {
-        CompactBox { min: self.min.into(), max: self.max.into() }
+        CompactBox {
+            min: self.min.into(),
+            max: self.max.into(),
+        }
     }
 
     fn parent_of(first: &Self, second: &Self, link: usize) -> Self {
@@ -129,8 +153,12 @@ impl Bvh {
         };
         let mut ordinary: Vec<u32> = ids.into_iter().collect();
         let is_needle = |&id: &u32| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO);
-        let needles: Vec<u32> =
-            ordinary.par_iter().with_min_len(CHUNK_LEN).copied().filter(is_needle).collect();
+        let needles: Vec<u32> = ordinary
+            .par_iter()
+            .with_min_len(CHUNK_LEN)
+            .copied()
+            .filter(is_needle)
+            .collect();
         let mut upcoming = needles.iter().peekable();
         ordinary.retain(|id| upcoming.next_if_eq(&id).is_none());
         let (first, second) = rayon::join(
@@ -138,25 +166,45 @@ impl Bvh {
             || needles::build(&items, mesh, &needles, ordinary.len()),
         );
         let order = [first.1, second.1].concat();
-        Self::assemble(items.origin, first.0.into_iter().chain(second.0).reduce(Subtree::fork), order)
+        Self::assemble(
+            items.origin,
+            first.0.into_iter().chain(second.0).reduce(Subtree::fork),
+            order,
+        )
     }
 
     pub fn of_boxes(boxes: &[Bounds]) -> Self {
         let origin = boxes.iter().copied().collect::<Bounds>().centre();
-        let items = Items { origin, bounds: |id: u32| boxes[id as usize], identity: |id: u32| id };
-        let filled: Vec<u32> =
-            (0..).zip(boxes).filter(|(_, bounds)| !bounds.is_empty()).map(|(id, _)| id).collect();
+        let items = Items {
+            origin,
+            bounds: |id: u32| boxes[id as usize],
+            identity: |id: u32| id,
+        };
+        let filled: Vec<u32> = (0..)
+            .zip(boxes)
+            .filter(|(_, bounds)| !bounds.is_empty())
+            .map(|(id, _)| id)
+            .collect();
         let (subtree, order) = morton::build(&items, &filled);
         Self::assemble(origin, subtree, order)
     }
 
     fn assemble(origin: DVec3, subtree: Option<Subtree>, order: Vec<u32>) -> Self {
         let flat = subtree.map(Subtree::flatten).unwrap_or_default();
-        Self { origin, nodes: flat.nodes, obb: flat.obb, order, copies: flat.copies }
+        Self {
+            origin,
+            nodes: flat.nodes,
+            obb: flat.obb,
+            order,
+            copies: flat.copies,
+        }
     }
 
     pub(crate) fn root(&self) -> Option<Branch<'_>> {
-        (!self.nodes.is_empty()).then_some(Branch { tree: self, index: 0 })
+        (!self.nodes.is_empty()).then_some(Branch {
+            tree: self,
+            index: 0,
+        })
     }
 
     pub(crate) fn order(&self) -> &[u32] {
@@ -195,8 +243,19 @@ impl Bvh {
                 .iter()
                 .fold(0, |bits, &item| bits | bits_of(item)),
         };
-        let mut bits: Vec<u64> = self.nodes.par_iter().with_min_len(4096).map(of_leaf).collect();
-        for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| node.items == 0) {
+        let mut bits: Vec<u64> = self
+            .nodes
+            .par_iter()
+            .with_min_len(4096)
+            .map(of_leaf)
+            .collect();
+        for (index, node) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, node)| node.items == 0)
+        {
             bits[index] = bits[index + 1] | bits[index + node.link as usize];
         }
         bits
@@ -211,14 +270,19 @@ impl<'a> Branch<'a> {
 
     #[inline]
     fn obb(&self) -> Option<&'a Obb> {
-        self.tree.obb.get((self.index + self.tree.obb.len()).wrapping_sub(self.tree.nodes.len()))
+        self.tree
+            .obb
+            .get((self.index + self.tree.obb.len()).wrapping_sub(self.tree.nodes.len()))
     }
 
     #[inline]
     pub fn content(&self) -> Content<'a> {
         let BvhNode { link, items, .. } = *self.node();
         match items {
-            0 => Content::Fork([1, link as usize].map(|ahead| Self { index: self.index + ahead, ..*self })),
+            0 => Content::Fork([1, link as usize].map(|ahead| Self {
+                index: self.index + ahead,
+                ..*self
+            })),
             _ => Content::Leaf(link as usize..(link + items) as usize),
         }
     }
@@ -229,7 +293,10 @@ impl<'a> Branch<'a> {
         let small = self.node().compact_box();
         let slack = small.min.abs().max(small.max.abs()) * 2.5e-7 + f32::MIN_POSITIVE;
         let origin = self.tree.origin;
-        Bounds { min: origin + (small.min - slack).as_dvec3(), max: origin + (small.max + slack).as_dvec3() }
+        Bounds {
+            min: origin + (small.min - slack).as_dvec3(),
+            max: origin + (small.max + slack).as_dvec3(),
+        }
     }
 
     #[inline]
@@ -255,7 +322,9 @@ impl<'a> Branch<'a> {
                 .all(|&(normal, on)| reaches(obb.local, obb.to_local * normal, obb.to_local * on)),
             None => {
                 let bounds = self.bounds();
-                planes.iter().all(|&(normal, on)| reaches(bounds, normal, on))
+                planes
+                    .iter()
+                    .all(|&(normal, on)| reaches(bounds, normal, on))
             }
         }
     }
@@ -273,7 +342,9 @@ impl<'a> Branch<'a> {
                 first.visit(enter, each)?;
                 second.visit(enter, each)
             }
-            Content::Leaf(slots) => self.tree.order[slots].iter().try_for_each(|&item| each(item)),
+            Content::Leaf(slots) => self.tree.order[slots]
+                .iter()
+                .try_for_each(|&item| each(item)),
         }
     }
 }

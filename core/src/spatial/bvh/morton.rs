@@ -25,15 +25,21 @@ fn spread_bits(value: u32) -> u32 {
 
 fn sort_along_curve(entries: &mut [Keyed], centre: impl Fn(u32) -> DVec3 + Sync) {
     let of_run = |run: &[Keyed]| run.iter().map(|entry| centre(entry.id())).collect();
-    let bounds = entries.par_chunks(CHUNK_LEN).map(of_run).reduce(Bounds::default, Bounds::union);
+    let bounds = entries
+        .par_chunks(CHUNK_LEN)
+        .map(of_run)
+        .reduce(Bounds::default, Bounds::union);
     let cells_per_unit = 1023.0 / bounds.size().max_element();
-    entries.par_iter_mut().with_min_len(CHUNK_LEN).for_each(|entry| {
-        let [x, y, z] = ((centre(entry.id()) - bounds.min) * cells_per_unit)
-            .as_uvec3()
-            .to_array()
-            .map(|cell| spread_bits(cell & 1023));
-        *entry = Keyed(u64::from(x | y << 1 | z << 2) << 32 | u64::from(entry.id()));
-    });
+    entries
+        .par_iter_mut()
+        .with_min_len(CHUNK_LEN)
+        .for_each(|entry| {
+            let [x, y, z] = ((centre(entry.id()) - bounds.min) * cells_per_unit)
+                .as_uvec3()
+                .to_array()
+                .map(|cell| spread_bits(cell & 1023));
+            *entry = Keyed(u64::from(x | y << 1 | z << 2) << 32 | u64::from(entry.id()));
+        });
     entries.par_sort_unstable();
 }
 

@@ -26,12 +26,20 @@ struct Vectors<S: Simd> {
 impl<S: Simd> Vectors<S> {
     #[inline(always)]
     fn splat(simd: S, vector: Vec3A) -> Self {
-        Self { x: vector.x.simd_into(simd), y: vector.y.simd_into(simd), z: vector.z.simd_into(simd) }
+        Self {
+            x: vector.x.simd_into(simd),
+            y: vector.y.simd_into(simd),
+            z: vector.z.simd_into(simd),
+        }
     }
 
     #[inline(always)]
     fn load(simd: S, [x, y, z]: &[[f32; PACKET_BEAMS]; 3]) -> Self {
-        Self { x: (*x).simd_into(simd), y: (*y).simd_into(simd), z: (*z).simd_into(simd) }
+        Self {
+            x: (*x).simd_into(simd),
+            y: (*y).simd_into(simd),
+            z: (*z).simd_into(simd),
+        }
     }
 
     #[inline(always)]
@@ -50,18 +58,30 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     fn minus(self, other: Self) -> Self {
-        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+            z: self.z - other.z,
+        }
     }
 
     #[inline(always)]
     fn abs(self) -> Self {
-        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+        Self {
+            x: self.x.abs(),
+            y: self.y.abs(),
+            z: self.z.abs(),
+        }
     }
 
     #[inline(always)]
     fn normalize(self) -> Self {
         let scale = self.dot(self).sqrt().max(SHORTEST_AXIS).recip();
-        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+        Self {
+            x: self.x * scale,
+            y: self.y * scale,
+            z: self.z * scale,
+        }
     }
 }
 
@@ -75,7 +95,10 @@ struct Span<S: Simd> {
 impl<S: Simd> Span<S> {
     #[inline(always)]
     fn over(a: f32x16<S>, b: f32x16<S>, c: f32x16<S>) -> Self {
-        Self { low: a.min(b).min(c), high: a.max(b).max(c) }
+        Self {
+            low: a.min(b).min(c),
+            high: a.max(b).max(c),
+        }
     }
 
     #[inline(always)]
@@ -85,12 +108,18 @@ impl<S: Simd> Span<S> {
 
     #[inline(always)]
     fn around(middle: f32x16<S>, radius: f32x16<S>) -> Self {
-        Self { low: middle - radius, high: middle + radius }
+        Self {
+            low: middle - radius,
+            high: middle + radius,
+        }
     }
 
     #[inline(always)]
     fn swept(self, by: f32x16<S>) -> Self {
-        Self { low: self.low + by.min(0.0), high: self.high + by.max(0.0) }
+        Self {
+            low: self.low + by.min(0.0),
+            high: self.high + by.max(0.0),
+        }
     }
 
     /// False for a number that overflowed.
@@ -155,8 +184,13 @@ impl<S: Simd> Packet<S> {
             (bounds, girth) = (bounds.union(own), girth.max(own.girth()));
         }
         let offset = bounds.min.midpoint(bounds.max);
-        let radius = (bounds.max - bounds.min).max_element() / 2.0 + offset.abs().max_element() * ROUNDING;
-        let space = Space { tree_origin: tree.origin, offset, scale: 1.0 / f64::from(radius.max(1e-30)) };
+        let radius =
+            (bounds.max - bounds.min).max_element() / 2.0 + offset.abs().max_element() * ROUNDING;
+        let space = Space {
+            tree_origin: tree.origin,
+            offset,
+            scale: 1.0 / f64::from(radius.max(1e-30)),
+        };
 
         let (mut lengths, mut words) = ([0.0; PACKET_BEAMS], [[0; PACKET_BEAMS]; 5]);
         for (lane, beam) in (0..PACKET_BEAMS).zip(beams) {
@@ -166,7 +200,11 @@ impl<S: Simd> Packet<S> {
             set(3, lane, beam.direction.as_vec3a());
             lengths[lane] = (beam.length * space.scale) as f32;
             let [a, b, c] = beam.spared_vertices;
-            for (word, own) in words.iter_mut().zip([beam.tags as u32, (beam.tags >> 32) as u32, a, b, c]) {
+            for (word, own) in
+                words
+                    .iter_mut()
+                    .zip([beam.tags as u32, (beam.tags >> 32) as u32, a, b, c])
+            {
                 word[lane] = own;
             }
         }
@@ -180,10 +218,13 @@ impl<S: Simd> Packet<S> {
         let mut spans = [Span::of_triangle(direction, &corners).swept(length); 4];
         for side in 0..3 {
             let nudge = Vectors::splat(simd, Vec3A::AXES[side] * NUDGE);
-            axes[side + 1] =
-                corners[(side + 1) % 3].minus(corners[side]).minus(nudge).cross(direction).normalize();
-            spans[side + 1] =
-                Span::of_triangle(axes[side + 1], &corners).swept(axes[side + 1].dot(direction) * length);
+            axes[side + 1] = corners[(side + 1) % 3]
+                .minus(corners[side])
+                .minus(nudge)
+                .cross(direction)
+                .normalize();
+            spans[side + 1] = Span::of_triangle(axes[side + 1], &corners)
+                .swept(axes[side + 1].dot(direction) * length);
         }
         Self {
             simd,
@@ -196,7 +237,11 @@ impl<S: Simd> Packet<S> {
             axes,
             spans,
             tags: [words[0].simd_into(simd), words[1].simd_into(simd)],
-            spared: [words[2].simd_into(simd), words[3].simd_into(simd), words[4].simd_into(simd)],
+            spared: [
+                words[2].simd_into(simd),
+                words[3].simd_into(simd),
+                words[4].simd_into(simd),
+            ],
         }
     }
 
@@ -219,9 +264,18 @@ impl<S: Simd> Packet<S> {
     /// The beams whose boxes meet this one.
     #[inline(always)]
     pub fn near(&self, bounds: CompactBox) -> u32 {
-        let (min, max) = (Vectors::splat(self.simd, bounds.min), Vectors::splat(self.simd, bounds.max));
-        let reach_up = self.max.x.simd_ge(min.x) & self.max.y.simd_ge(min.y) & self.max.z.simd_ge(min.z);
-        lanes(reach_up & self.min.x.simd_le(max.x) & self.min.y.simd_le(max.y) & self.min.z.simd_le(max.z))
+        let (min, max) = (
+            Vectors::splat(self.simd, bounds.min),
+            Vectors::splat(self.simd, bounds.max),
+        );
+        let reach_up =
+            self.max.x.simd_ge(min.x) & self.max.y.simd_ge(min.y) & self.max.z.simd_ge(min.z);
+        lanes(
+            reach_up
+                & self.min.x.simd_le(max.x)
+                & self.min.y.simd_le(max.y)
+                & self.min.z.simd_le(max.z),
+        )
     }
 
     #[inline(always)]
@@ -241,7 +295,10 @@ impl<S: Simd> Packet<S> {
         let half = Vectors::splat(self.simd, (max - min) / 2.0);
         let mut apart = mask32x16::splat(self.simd, false);
         for (axis, span) in self.axes.iter().zip(&self.spans) {
-            apart |= span.is_apart(Span::around(axis.dot(middle), axis.abs().dot(half)), 2.0 * slack);
+            apart |= span.is_apart(
+                Span::around(axis.dot(middle), axis.abs().dot(half)),
+                2.0 * slack,
+            );
         }
         lanes(apart)
     }
@@ -256,13 +313,17 @@ impl<S: Simd> Packet<S> {
             ((max - min) * (self.space.scale / 2.0)).as_vec3a(),
         );
         let slack = 2.0 * ROUNDING * (1.0 + middle.abs().max_element() + half.element_sum());
-        let (middle, mut apart) = (Vectors::splat(self.simd, middle), mask32x16::splat(self.simd, false));
+        let (middle, mut apart) = (
+            Vectors::splat(self.simd, middle),
+            mask32x16::splat(self.simd, false),
+        );
         let mut radii = [f32x16::splat(self.simd, 0.0); 4];
         for side in 0..3 {
             let own = Vectors::splat(self.simd, to_world.col(side).as_vec3a());
-            apart |= self
-                .span_on(own)
-                .is_apart(Span::around(own.dot(middle), half[side].simd_into(self.simd)), slack);
+            apart |= self.span_on(own).is_apart(
+                Span::around(own.dot(middle), half[side].simd_into(self.simd)),
+                slack,
+            );
             for (radius, axis) in radii.iter_mut().zip(&self.axes) {
                 *radius += axis.dot(own).abs() * half[side];
             }
@@ -276,10 +337,17 @@ impl<S: Simd> Packet<S> {
     /// Those of `beams` that may reach a triangle.
     #[inline(always)]
     pub fn reaching_triangle(&self, beams: u32, [a, b, c]: Triangle) -> u32 {
-        let points @ [a, b, c] = [self.space.point(a), self.space.point(b), self.space.point(c)];
+        let points @ [a, b, c] = [
+            self.space.point(a),
+            self.space.point(b),
+            self.space.point(c),
+        ];
         let slack = ROUNDING * (1.0 + a.abs().max(b.abs()).max(c.abs()).max_element());
-        let corners =
-            [Vectors::splat(self.simd, a), Vectors::splat(self.simd, b), Vectors::splat(self.simd, c)];
+        let corners = [
+            Vectors::splat(self.simd, a),
+            Vectors::splat(self.simd, b),
+            Vectors::splat(self.simd, c),
+        ];
         let mut apart = mask32x16::splat(self.simd, false);
         for (axis, span) in self.axes.iter().zip(&self.spans) {
             apart |= span.is_apart(Span::of_triangle(*axis, &corners), slack);
@@ -292,8 +360,8 @@ impl<S: Simd> Packet<S> {
             let edge = points[(side + 1) % 3] - points[side];
             let axis = Vectors::splat(self.simd, edge).cross(self.axes[0]);
             let slack = 2.0 * slack * edge.abs().element_sum() + f32::MIN_POSITIVE;
-            apart |=
-                Span::of_triangle(axis, &self.corners).is_apart(Span::of_triangle(axis, &corners), slack);
+            apart |= Span::of_triangle(axis, &self.corners)
+                .is_apart(Span::of_triangle(axis, &corners), slack);
         }
         beams & !lanes(apart)
     }

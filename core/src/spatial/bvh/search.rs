@@ -31,7 +31,10 @@ fn steps_of(direction: DVec3) -> DVec3 {
 #[inline]
 fn within(bounds: &Bounds, origin: DVec3, steps: DVec3, span: Range<f64>) -> Option<Range<f64>> {
     let (a, b) = ((bounds.min - origin) * steps, (bounds.max - origin) * steps);
-    let (enter, leave) = (a.min(b).max_element().max(span.start), a.max(b).min_element().min(span.end));
+    let (enter, leave) = (
+        a.min(b).max_element().max(span.start),
+        a.max(b).min_element().min(span.end),
+    );
     (enter <= leave + leave.abs() * 1e-12).then_some(enter..leave)
 }
 
@@ -39,7 +42,8 @@ impl Obb {
     #[inline(never)]
     fn entry(&self, ray: &Ray, span: Range<f64>) -> f64 {
         let steps = steps_of(self.to_local * ray.direction);
-        within(&self.local, self.to_local * ray.origin, steps, span).map_or(f64::INFINITY, |span| span.start)
+        within(&self.local, self.to_local * ray.origin, steps, span)
+            .map_or(f64::INFINITY, |span| span.start)
     }
 }
 
@@ -53,9 +57,18 @@ struct Point {
 impl Point {
     #[inline]
     fn new(root: Branch, exact: DVec3) -> Self {
-        let (own, whole) = ((exact - root.tree.origin).as_vec3a(), root.node().compact_box());
+        let (own, whole) = (
+            (exact - root.tree.origin).as_vec3a(),
+            root.node().compact_box(),
+        );
         let slack = (own.abs() + whole.min.abs().max(whole.max.abs())) * 1e-6 + 1e-30;
-        Self { exact, blurred: CompactBox { min: own - slack, max: own + slack } }
+        Self {
+            exact,
+            blurred: CompactBox {
+                min: own - slack,
+                max: own + slack,
+            },
+        }
     }
 }
 
@@ -70,8 +83,15 @@ struct Cast<'a> {
 impl<'a> Cast<'a> {
     #[inline]
     fn new(root: Branch, ray: &'a Ray, start: f64) -> Self {
-        let steps = steps_of(ray.direction).as_vec3a().clamp(Vec3A::MIN, Vec3A::MAX);
-        Self { ray, start, origin: Point::new(root, ray.origin).blurred, steps }
+        let steps = steps_of(ray.direction)
+            .as_vec3a()
+            .clamp(Vec3A::MIN, Vec3A::MAX);
+        Self {
+            ray,
+            start,
+            origin: Point::new(root, ray.origin).blurred,
+            steps,
+        }
     }
 }
 
@@ -92,10 +112,15 @@ impl Query for Point {
     #[inline(always)]
     fn cost(&self, branch: &Branch, limit: f64) -> f64 {
         let small = branch.node().compact_box();
-        let gap = (small.min - self.blurred.max).max(self.blurred.min - small.max).max(Vec3A::ZERO);
+        let gap = (small.min - self.blurred.max)
+            .max(self.blurred.min - small.max)
+            .max(Vec3A::ZERO);
         let squared = gap.as_dvec3().length_squared();
         match branch.obb().filter(|_| squared <= limit) {
-            Some(obb) => obb.local.distance_squared(obb.to_local * self.exact).max(squared),
+            Some(obb) => obb
+                .local
+                .distance_squared(obb.to_local * self.exact)
+                .max(squared),
             None => squared,
         }
     }
@@ -106,21 +131,35 @@ impl Branch<'_> {
     #[inline(always)]
     fn entry(&self, cast: &Cast, limit: f64) -> f64 {
         let small = self.node().compact_box();
-        let (a, b) = ((small.min - cast.origin.max) * cast.steps, (small.max - cast.origin.min) * cast.steps);
-        let (enter, leave) = (f64::from(a.min(b).max_element()), f64::from(a.max(b).min_element()));
+        let (a, b) = (
+            (small.min - cast.origin.max) * cast.steps,
+            (small.max - cast.origin.min) * cast.steps,
+        );
+        let (enter, leave) = (
+            f64::from(a.min(b).max_element()),
+            f64::from(a.max(b).min_element()),
+        );
         if (enter > leave) | (enter > limit) | (leave < cast.start) {
             return f64::INFINITY;
         }
         let span = enter.max(cast.start)..leave.min(limit);
-        self.obb().map_or(span.start, |obb| obb.entry(cast.ray, span))
+        self.obb()
+            .map_or(span.start, |obb| obb.entry(cast.ray, span))
     }
 
     /// Visits the items nearest first by their cost, skipping branches that cost more than `limit`.
-    fn descend(mut self, limit: &mut f64, query: &impl Query, each: &mut impl FnMut(u32, &mut f64)) {
+    fn descend(
+        mut self,
+        limit: &mut f64,
+        query: &impl Query,
+        each: &mut impl FnMut(u32, &mut f64),
+    ) {
         loop {
             let [first, second] = match self.content() {
                 Content::Leaf(slots) => {
-                    return self.tree.order[slots].iter().for_each(|&item| each(item, limit));
+                    return self.tree.order[slots]
+                        .iter()
+                        .for_each(|&item| each(item, limit));
                 }
                 Content::Fork(children) => children,
             };
@@ -172,7 +211,11 @@ impl Bvh {
             }
         };
         let root = self.root()?;
-        root.descend(&mut (reach * reach), &Point::new(root, point), &mut consider);
+        root.descend(
+            &mut (reach * reach),
+            &Point::new(root, point),
+            &mut consider,
+        );
         least
     }
 
@@ -190,7 +233,14 @@ impl Bvh {
                 && (span.start..*limit).contains(&distance)
                 && accept(id)
             {
-                (first, *limit) = (Some(Hit { triangle: id, distance, from_front }), distance);
+                (first, *limit) = (
+                    Some(Hit {
+                        triangle: id,
+                        distance,
+                        from_front,
+                    }),
+                    distance,
+                );
             }
         });
         first
@@ -202,7 +252,11 @@ impl Bvh {
             if let Some((distance, from_front)) =
                 triangle::hit(mesh.points(id), ray).filter(|hit| hit.0 > 0.0 && hit.0 <= reach)
             {
-                each(Hit { triangle: id, distance, from_front });
+                each(Hit {
+                    triangle: id,
+                    distance,
+                    from_front,
+                });
             }
         });
     }
@@ -239,8 +293,11 @@ impl Bvh {
                         point: on_surface,
                     });
                     (best_squared, best_facing) = (squared, facing);
-                    *limit =
-                        if squared <= close_enough * close_enough { -1.0 } else { squared * (1.0 + TIE) };
+                    *limit = if squared <= close_enough * close_enough {
+                        -1.0
+                    } else {
+                        squared * (1.0 + TIE)
+                    };
                 }
             }
         };

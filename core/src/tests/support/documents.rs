@@ -9,7 +9,8 @@ use std::io::{Cursor, Write};
 pub fn zip(parts: &[(&str, &[u8])]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in parts {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
@@ -18,7 +19,14 @@ pub fn zip(parts: &[(&str, &[u8])]) -> Vec<u8> {
 /// A 3MF package with `model` as its root part.
 pub fn package(model: &str, others: &[(&str, &[u8])]) -> Vec<u8> {
     let relationships = br#"<Relationships><Relationship Target="/3D/main.model" Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>"#;
-    zip(&[&[("_rels/.rels", &relationships[..]), ("3D/main.model", model.as_bytes())], others].concat())
+    zip(&[
+        &[
+            ("_rels/.rels", &relationships[..]),
+            ("3D/main.model", model.as_bytes()),
+        ],
+        others,
+    ]
+    .concat())
 }
 
 pub fn model_xml(attributes: &str, resources: &str, build: &str) -> String {
@@ -31,7 +39,12 @@ pub fn object_xml(id: u32, attributes: &str, mesh: &Mesh) -> String {
     let vertices: String = mesh
         .positions
         .iter()
-        .map(|point| format!("<vertex x=\"{}\" y=\"{}\" z=\"{}\"/>\n", point.x, point.y, point.z))
+        .map(|point| {
+            format!(
+                "<vertex x=\"{}\" y=\"{}\" z=\"{}\"/>\n",
+                point.x, point.y, point.z
+            )
+        })
         .collect();
     let triangles: String = mesh
         .triangles
@@ -110,12 +123,18 @@ pub fn prusa_project(volume_type: &str) -> Vec<u8> {
 pub fn holding(id: u32, children: &[u32]) -> String {
     format!(
         r#"<object id="{id}"><components>{}</components></object>"#,
-        children.iter().map(|child| format!(r#"<component objectid="{child}"/>"#)).collect::<String>()
+        children
+            .iter()
+            .map(|child| format!(r#"<component objectid="{child}"/>"#))
+            .collect::<String>()
     )
 }
 
 pub fn off_cube() -> String {
-    format!("OFF\n# a comment\n8 6 0\n{}", TEXT_PLY.split_once("end_header\n").unwrap().1)
+    format!(
+        "OFF\n# a comment\n8 6 0\n{}",
+        TEXT_PLY.split_once("end_header\n").unwrap().1
+    )
 }
 
 /// The cube as the object 1, in one volume, and then `rest`.
@@ -126,17 +145,24 @@ pub fn amf_cube(attributes: &str, rest: &str) -> String {
             point.x, point.y, point.z
         )
     };
-    let triangle =
-        |[a, b, c]: &[u32; 3]| format!("<triangle><v1>{a}</v1><v2>{b}</v2><v3>{c}</v3></triangle>\n");
-    let (vertices, triangles): (String, String) =
-        (cube().positions.iter().map(vertex).collect(), cube().triangles.iter().map(triangle).collect());
+    let triangle = |[a, b, c]: &[u32; 3]| {
+        format!("<triangle><v1>{a}</v1><v2>{b}</v2><v3>{c}</v3></triangle>\n")
+    };
+    let (vertices, triangles): (String, String) = (
+        cube().positions.iter().map(vertex).collect(),
+        cube().triangles.iter().map(triangle).collect(),
+    );
     format!(
         r#"<?xml version="1.0"?><amf {attributes}><object id="1"><metadata type="name">Die</metadata><mesh><vertices>{vertices}</vertices><volume materialid="7">{triangles}</volume></mesh></object>{rest}</amf>"#
     )
 }
 
 fn position_bytes(mesh: &Mesh) -> Vec<u8> {
-    mesh.positions.iter().flat_map(|point| point.as_vec3().to_array()).flat_map(f32::to_le_bytes).collect()
+    mesh.positions
+        .iter()
+        .flat_map(|point| point.as_vec3().to_array())
+        .flat_map(f32::to_le_bytes)
+        .collect()
 }
 
 pub fn draco(mesh: &Mesh) -> Vec<u8> {
@@ -144,10 +170,18 @@ pub fn draco(mesh: &Mesh) -> Vec<u8> {
         DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute,
     };
     let (mut packed, mut positions) = (draco_core::Mesh::new(), PointAttribute::new());
-    positions.init(GeometryAttributeType::Position, 3, DataType::Float32, false, mesh.positions.len());
+    positions.init(
+        GeometryAttributeType::Position,
+        3,
+        DataType::Float32,
+        false,
+        mesh.positions.len(),
+    );
     positions.buffer_mut().write(0, &position_bytes(mesh));
     packed.add_attribute(positions);
-    mesh.triangles.iter().for_each(|corners| packed.add_face(corners.map(Into::into)));
+    mesh.triangles
+        .iter()
+        .for_each(|corners| packed.add_face(corners.map(Into::into)));
     let (mut encoder, mut buffer) = (MeshEncoder::new(), EncoderBuffer::new());
     encoder.set_mesh(packed);
     encoder.encode(&EncoderOptions::new(), &mut buffer).unwrap();
@@ -166,25 +200,35 @@ fn gltf_cube(extension: &str) -> Value {
 
 pub fn gltf_draco_cube() -> String {
     let mut document = gltf_cube("KHR_draco_mesh_compression");
-    document["meshes"][0]["primitives"][0]["extensions"] =
-        json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
+    document["meshes"][0]["primitives"][0]["extensions"] = json!({ "KHR_draco_mesh_compression": { "bufferView": 0, "attributes": { "POSITION": 0 } } });
     gltf(document, &[&draco(&cube())])
 }
 
 pub fn gltf_meshopt_cube(extension: &str) -> String {
     use meshoptimizer_rs::codec::{encode_index_buffer, encode_vertex_buffer};
     let workspace = &mut Default::default();
-    let vertices =
-        encode_vertex_buffer(&position_bytes(&cube()), 8, 12, Default::default(), workspace).unwrap();
-    let indices =
-        encode_index_buffer(cube().triangles.as_flattened(), Default::default(), workspace).unwrap();
+    let vertices = encode_vertex_buffer(
+        &position_bytes(&cube()),
+        8,
+        12,
+        Default::default(),
+        workspace,
+    )
+    .unwrap();
+    let indices = encode_index_buffer(
+        cube().triangles.as_flattened(),
+        Default::default(),
+        workspace,
+    )
+    .unwrap();
     let mut document: Value =
         serde_json::from_str(&gltf(gltf_cube(extension), &[&vertices, &indices])).unwrap();
-    for (view, (mode, count, stride)) in [("ATTRIBUTES", 8, 12), ("TRIANGLES", 36, 4)].into_iter().enumerate()
+    for (view, (mode, count, stride)) in [("ATTRIBUTES", 8, 12), ("TRIANGLES", 36, 4)]
+        .into_iter()
+        .enumerate()
     {
         let packed = json!({ "buffer": view, "byteLength": document["bufferViews"][view]["byteLength"], "mode": mode, "count": count, "byteStride": stride });
-        document["bufferViews"][view] =
-            json!({ "buffer": 2, "byteLength": count * stride, "extensions": { extension: packed } });
+        document["bufferViews"][view] = json!({ "buffer": 2, "byteLength": count * stride, "extensions": { extension: packed } });
         document["accessors"][view]["bufferView"] = view.into();
     }
     document.to_string()

@@ -11,36 +11,57 @@ pub use crate::geometry::*;
 pub use crate::io::*;
 pub use crate::mesh::*;
 pub use crate::model::*;
+pub use crate::orient::*;
 pub use crate::project::*;
 pub use crate::scene::*;
+pub use crate::shape::*;
 pub use crate::slice::*;
 pub use crate::spatial::*;
 pub use crate::watch::*;
 pub use glam::{DAffine3, DQuat, DVec3};
 pub use shapes::*;
 
-pub const TARGETS: [Target; 6] =
-    [Target::STL, Target::TEXT_STL, Target::OBJ, Target::THREE_MF, Target::PLY, Target::GLB];
+pub const TARGETS: [Target; 6] = [
+    Target::STL,
+    Target::TEXT_STL,
+    Target::OBJ,
+    Target::THREE_MF,
+    Target::PLY,
+    Target::GLB,
+];
 
 pub fn at(x: f64, y: f64, z: f64) -> DAffine3 {
     DAffine3::from_translation(DVec3::new(x, y, z))
 }
 
 pub fn edited(scene: Scene, edits: &[Edit]) -> Model {
-    Recipe { edits: edits.to_vec(), ..Recipe::default() }.model(scene.into(), &Progress::default()).unwrap()
+    Recipe {
+        edits: edits.to_vec(),
+        ..Recipe::default()
+    }
+    .model(scene.into(), &Progress::default())
+    .unwrap()
 }
 
 pub fn weld(weld: Weld) -> Edit {
-    Edit::Weld { weld, boundary_only: false }
+    Edit::Weld {
+        weld,
+        boundary_only: false,
+    }
 }
 
 /// Through the pipeline with its defaults, so a project is judged by its own printer.
 pub fn piped(scene: Scene) -> Checked {
-    Pipeline::default().run(scene.into(), &Progress::default()).unwrap()
+    Pipeline::default()
+        .run(scene.into(), &Progress::default())
+        .unwrap()
 }
 
 pub fn with_bed(size: [f64; 3]) -> Printer {
-    Printer { build_volume_mm: Some(size.into()), ..Printer::default() }
+    Printer {
+        build_volume_mm: Some(size.into()),
+        ..Printer::default()
+    }
 }
 
 pub fn export(model: &Model, target: Target) -> Export {
@@ -64,7 +85,10 @@ pub fn checked(model: &Model) -> Report {
 }
 
 pub fn opened(bytes: impl AsRef<[u8]>) -> Model {
-    Model::new(read_bytes(bytes.as_ref()).unwrap().into(), Options::default())
+    Model::new(
+        read_bytes(bytes.as_ref()).unwrap().into(),
+        Options::default(),
+    )
 }
 
 pub fn totals(bytes: impl AsRef<[u8]>) -> Totals {
@@ -81,12 +105,18 @@ pub fn placed(scene: Scene) -> Model {
 
 #[track_caller]
 pub fn assert_near(got: f64, wanted: f64, fraction: f64) {
-    assert!((got - wanted).abs() <= wanted.abs() * fraction, "got {got}, wanted {wanted}");
+    assert!(
+        (got - wanted).abs() <= wanted.abs() * fraction,
+        "got {got}, wanted {wanted}"
+    );
 }
 
 #[track_caller]
 pub fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
-    let message = read_bytes(bytes.as_ref()).map(|_| ()).expect_err("it should be refused").to_string();
+    let message = read_bytes(bytes.as_ref())
+        .map(|_| ())
+        .expect_err("it should be refused")
+        .to_string();
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
@@ -95,15 +125,27 @@ pub fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
 pub fn assert_cube(bytes: impl AsRef<[u8]>, is_noted: bool) {
     let model = opened(bytes);
     let totals = Totals::of(&model);
-    assert_eq!((totals.triangles, totals.vertices, totals.closed), (12, 8, true));
+    assert_eq!(
+        (totals.triangles, totals.vertices, totals.closed),
+        (12, 8, true)
+    );
     assert_near(totals.volume_mm3.unwrap(), 1000.0, 1e-6);
-    assert_eq!(!model.scene.notes.is_empty(), is_noted, "{:?}", model.scene.notes);
+    assert_eq!(
+        !model.scene.notes.is_empty(),
+        is_noted,
+        "{:?}",
+        model.scene.notes
+    );
 }
 
 /// A text as editors and other systems save it.
 pub fn text_variants(text: &str) -> Vec<Vec<u8>> {
     let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
-        "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(to_bytes).collect()
+        "\u{feff}"
+            .encode_utf16()
+            .chain(text.encode_utf16())
+            .flat_map(to_bytes)
+            .collect()
     };
     let plain = [
         text.replace('\n', "\r\n"),

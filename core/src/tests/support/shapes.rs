@@ -12,9 +12,26 @@ use std::f64::consts::TAU;
 
 /// Its first two triangles are the bottom, and the next two the top.
 pub fn cuboid(min: [f64; 3], max: [f64; 3]) -> Mesh {
-    let corners = Bounds { min: min.into(), max: max.into() }.corners();
-    let quads = [[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]];
-    Mesh::new(corners.to_vec(), quads.iter().flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]]).collect())
+    let corners = Bounds {
+        min: min.into(),
+        max: max.into(),
+    }
+    .corners();
+    let quads = [
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+    ];
+    Mesh::new(
+        corners.to_vec(),
+        quads
+            .iter()
+            .flat_map(|&[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .collect(),
+    )
 }
 
 /// 10 mm, with a corner at the origin.
@@ -26,14 +43,20 @@ pub fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
     let mut all = Mesh::default();
     for mesh in meshes {
         let offset = all.positions.len() as u32;
-        all.triangles.extend(mesh.triangles.iter().map(|triangle| triangle.map(|vertex| vertex + offset)));
+        all.triangles.extend(
+            mesh.triangles
+                .iter()
+                .map(|triangle| triangle.map(|vertex| vertex + offset)),
+        );
         all.positions.extend(mesh.positions);
     }
     all
 }
 
 pub fn transformed(mut mesh: Mesh, transform: DAffine3) -> Mesh {
-    mesh.positions.iter_mut().for_each(|position| *position = transform.transform_point3(*position));
+    mesh.positions
+        .iter_mut()
+        .for_each(|position| *position = transform.transform_point3(*position));
     mesh
 }
 
@@ -42,7 +65,9 @@ pub fn moved(mesh: Mesh, by: [f64; 3]) -> Mesh {
 }
 
 pub fn inverted(mut mesh: Mesh) -> Mesh {
-    mesh.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    mesh.triangles
+        .iter_mut()
+        .for_each(|triangle| triangle.swap(1, 2));
     mesh
 }
 
@@ -54,21 +79,26 @@ pub fn without(mut mesh: Mesh, triangle: usize) -> Mesh {
 /// Every triangle on its own vertices, each up to `gap` from where it belongs.
 pub fn cracked(mesh: &Mesh, gap: f64) -> Mesh {
     let (mut loose, mut random) = (mesh.unshared(), fastrand::Rng::with_seed(7));
-    loose
-        .positions
-        .iter_mut()
-        .for_each(|position| *position += (DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5) * gap);
+    loose.positions.iter_mut().for_each(|position| {
+        *position += (DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5) * gap
+    });
     loose
 }
 
 /// A counter-clockwise outline that can all be seen from its first corner, from Z zero up to `height`.
 pub fn prism(outline: &[[f64; 2]], height: f64) -> Mesh {
     let count = outline.len() as u32;
-    let positions =
-        [0.0, height].iter().flat_map(|&z| outline.iter().map(move |&[x, y]| DVec3::new(x, y, z))).collect();
-    let caps = (2..count).flat_map(|last| [[0, last, last - 1], [count, count + last - 1, count + last]]);
+    let positions = [0.0, height]
+        .iter()
+        .flat_map(|&z| outline.iter().map(move |&[x, y]| DVec3::new(x, y, z)))
+        .collect();
+    let caps =
+        (2..count).flat_map(|last| [[0, last, last - 1], [count, count + last - 1, count + last]]);
     let sides = (0..count).flat_map(|a| {
-        [[a, (a + 1) % count, count + (a + 1) % count], [a, count + (a + 1) % count, count + a]]
+        [
+            [a, (a + 1) % count, count + (a + 1) % count],
+            [a, count + (a + 1) % count, count + a],
+        ]
     });
     Mesh::new(positions, caps.chain(sides).collect())
 }
@@ -82,23 +112,37 @@ pub fn circle(radius: f64, sides: usize) -> Vec<[f64; 2]> {
 
 /// A cube whose top is four triangles round its middle, and that middle `depth` lower.
 pub fn dented(mut cube: Mesh, depth: f64) -> Mesh {
-    cube.positions.push(cube.positions[4].midpoint(cube.positions[7]) - DVec3::Z * depth);
-    cube.triangles.splice(2..4, [[4, 5, 8], [5, 7, 8], [7, 6, 8], [6, 4, 8]]);
+    cube.positions
+        .push(cube.positions[4].midpoint(cube.positions[7]) - DVec3::Z * depth);
+    cube.triangles
+        .splice(2..4, [[4, 5, 8], [5, 7, 8], [7, 6, 8], [6, 4, 8]]);
     cube
 }
 
 /// A 100 × 100 × 5 mm plate with a square pocket in its top, at (20, 30).
 pub fn pocketed_plate(width: f64, depth: f64) -> Mesh {
     let mut plate = cuboid([0.0; 3], [100.0, 100.0, 5.0]);
-    plate.positions.extend(cuboid([20.0, 30.0, 5.0 - depth], [20.0 + width, 30.0 + width, 5.0]).positions);
+    plate
+        .positions
+        .extend(cuboid([20.0, 30.0, 5.0 - depth], [20.0 + width, 30.0 + width, 5.0]).positions);
     let ring = [(4, 5), (5, 7), (7, 6), (6, 4)];
     let band = |outer: u32, inner: i32| {
         ring.map(|(a, b): (u32, u32)| {
-            [a + outer, b + outer, b.saturating_add_signed(inner), a.saturating_add_signed(inner)]
+            [
+                a + outer,
+                b + outer,
+                b.saturating_add_signed(inner),
+                a.saturating_add_signed(inner),
+            ]
         })
     };
-    let quads = band(0, 8).into_iter().chain(band(8, 4)).chain([[8, 9, 11, 10]]);
-    plate.triangles.splice(2..4, quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]));
+    let quads = band(0, 8)
+        .into_iter()
+        .chain(band(8, 4))
+        .chain([[8, 9, 11, 10]]);
+    plate
+        .triangles
+        .splice(2..4, quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]));
     plate
 }
 
@@ -111,22 +155,36 @@ pub fn ring(triangles: usize) -> Mesh {
             TAU * f64::from(index / across) / f64::from(along),
             TAU * f64::from(index % across) / f64::from(across),
         );
-        let thickness = 18.0 + 1.4 * (15.0 * u).sin() * (9.0 * v).cos() + 0.2 * (47.0 * u + 29.0 * v).sin();
+        let thickness =
+            18.0 + 1.4 * (15.0 * u).sin() * (9.0 * v).cos() + 0.2 * (47.0 * u + 29.0 * v).sin();
         let radius = 45.0 + thickness * v.cos();
-        DVec3::new(radius * u.cos(), radius * u.sin(), 20.0 + thickness * v.sin()).as_vec3().as_dvec3()
+        DVec3::new(
+            radius * u.cos(),
+            radius * u.sin(),
+            20.0 + thickness * v.sin(),
+        )
+        .as_vec3()
+        .as_dvec3()
     };
     let at = |u: u32, v: u32| u % along * across + v % across;
     let quad = |index: u32| {
         let (u, v) = (index / across, index % across);
-        [[at(u, v), at(u + 1, v), at(u + 1, v + 1)], [at(u, v), at(u + 1, v + 1), at(u, v + 1)]]
+        [
+            [at(u, v), at(u + 1, v), at(u + 1, v + 1)],
+            [at(u, v), at(u + 1, v + 1), at(u, v + 1)],
+        ]
     };
-    Mesh::new((0..along * across).map(point).collect(), (0..along * across).flat_map(quad).collect())
+    Mesh::new(
+        (0..along * across).map(point).collect(),
+        (0..along * across).flat_map(quad).collect(),
+    )
 }
 
 /// Without `holes` triangles, evenly spread.
 pub fn holed(mut mesh: Mesh, holes: usize) -> Mesh {
     let (step, mut index) = (mesh.triangles.len().div_ceil(holes), 0..);
-    mesh.triangles.retain(|_| index.next().is_some_and(|index| index % step != 0));
+    mesh.triangles
+        .retain(|_| index.next().is_some_and(|index| index % step != 0));
     mesh
 }
 
@@ -156,13 +214,20 @@ pub fn stl(mesh: Mesh) -> Vec<u8> {
 
 /// An outline in X and Z, 10 mm deep.
 pub fn upright(outline: &[[f64; 2]]) -> Mesh {
-    transformed(prism(outline, 10.0), DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2))
+    transformed(
+        prism(outline, 10.0),
+        DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2),
+    )
 }
 
 /// A deck on two legs that stand `span` apart, 10 mm deep.
 pub fn table(span: f64) -> Mesh {
     let leg = |x: f64| cuboid([x, 0.0, 0.0], [x + 5.0, 10.0, 11.0]);
-    joined([leg(0.0), leg(5.0 + span), cuboid([0.0, -0.1, 10.0], [10.0 + span, 10.1, 13.0])])
+    joined([
+        leg(0.0),
+        leg(5.0 + span),
+        cuboid([0.0, -0.1, 10.0], [10.0 + span, 10.1, 13.0]),
+    ])
 }
 
 /// Two cubes side by side.

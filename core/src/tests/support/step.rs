@@ -30,8 +30,10 @@ impl StepFile {
     }
 
     pub fn text(&self) -> String {
-        let entities: String =
-            (1..).zip(&self.0).map(|(id, entity)| format!("#{id} = {entity};\n")).collect();
+        let entities: String = (1..)
+            .zip(&self.0)
+            .map(|(id, entity)| format!("#{id} = {entity};\n"))
+            .collect();
         format!(
             "ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));\nENDSEC;\nDATA;\n{entities}ENDSEC;\nEND-ISO-10303-21;\n"
         )
@@ -61,25 +63,39 @@ impl StepFile {
     }
 
     fn line(&mut self, from: DVec3, to: DVec3) -> String {
-        let (point, direction) =
-            (self.triple("CARTESIAN_POINT", from), self.triple("DIRECTION", (to - from).normalize()));
-        format!("LINE('',{point},{})", self.add(format!("VECTOR('',{direction},1.)")))
+        let (point, direction) = (
+            self.triple("CARTESIAN_POINT", from),
+            self.triple("DIRECTION", (to - from).normalize()),
+        );
+        format!(
+            "LINE('',{point},{})",
+            self.add(format!("VECTOR('',{direction},1.)"))
+        )
     }
 
     fn face(&mut self, surface: String, edges: &[(&str, bool)]) -> String {
         let used: Vec<_> = edges
             .iter()
             .map(|(edge, is_forward)| {
-                self.add(format!("ORIENTED_EDGE('',*,*,{edge},.{}.)", if *is_forward { "T" } else { "F" }))
+                self.add(format!(
+                    "ORIENTED_EDGE('',*,*,{edge},.{}.)",
+                    if *is_forward { "T" } else { "F" }
+                ))
             })
             .collect();
         let outline = self.add(format!("EDGE_LOOP('',({}))", used.join(",")));
-        let (bound, surface) = (self.add(format!("FACE_OUTER_BOUND('',{outline},.T.)")), self.add(surface));
+        let (bound, surface) = (
+            self.add(format!("FACE_OUTER_BOUND('',{outline},.T.)")),
+            self.add(surface),
+        );
         self.add(format!("ADVANCED_FACE('',({bound}),{surface},.T.)"))
     }
 
     fn plane(&mut self, origin: DVec3, normal: DVec3) -> String {
-        format!("PLANE('',{})", self.frame(origin, normal, normal.any_orthonormal_vector()))
+        format!(
+            "PLANE('',{})",
+            self.frame(origin, normal, normal.any_orthonormal_vector())
+        )
     }
 
     fn shell(&mut self, faces: &[String]) -> String {
@@ -88,7 +104,11 @@ impl StepFile {
 
     /// A shell with a flat face for each triangle.
     pub fn faceted(&mut self, mesh: &Mesh) -> String {
-        let vertices: Vec<_> = mesh.positions.iter().map(|&position| self.vertex(position)).collect();
+        let vertices: Vec<_> = mesh
+            .positions
+            .iter()
+            .map(|&position| self.vertex(position))
+            .collect();
         let (mut edges, mut faces) = (BTreeMap::new(), Vec::new());
         for &[a, b, c] in &mesh.triangles {
             let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| {
@@ -99,10 +119,17 @@ impl StepFile {
                 });
                 (edge.clone(), from < to)
             });
-            let plane =
-                self.plane(mesh.position(a), crate::geometry::triangle::normal(mesh.points_of([a, b, c])));
+            let plane = self.plane(
+                mesh.position(a),
+                crate::geometry::triangle::normal(mesh.points_of([a, b, c])),
+            );
             faces.push(
-                self.face(plane, &sides.each_ref().map(|(edge, is_forward)| (edge.as_str(), *is_forward))),
+                self.face(
+                    plane,
+                    &sides
+                        .each_ref()
+                        .map(|(edge, is_forward)| (edge.as_str(), *is_forward)),
+                ),
             );
         }
         self.shell(&faces)
@@ -124,10 +151,11 @@ impl StepFile {
             let curve = curve(self, z);
             self.edge(&vertices[first], &vertices[first + 1], curve)
         });
-        let [low_chord, high_chord, start, end] = [(1, 0), (3, 2), (0, 2), (1, 3)].map(|(from, to)| {
-            let line = self.line(corners[from], corners[to]);
-            self.edge(&vertices[from], &vertices[to], line)
-        });
+        let [low_chord, high_chord, start, end] =
+            [(1, 0), (3, 2), (0, 2), (1, 3)].map(|(from, to)| {
+                let line = self.line(corners[from], corners[to]);
+                self.edge(&vertices[from], &vertices[to], line)
+            });
         let [bottom, top, side] = [
             (ends[0], -DVec3::Z),
             (up, DVec3::Z),
@@ -137,8 +165,19 @@ impl StepFile {
         let faces = [
             self.face(bottom, &[(&low, false), (&low_chord, false)]),
             self.face(top, &[(&high, true), (&high_chord, true)]),
-            self.face(wall, &[(&low, true), (&end, true), (&high, false), (&start, false)]),
-            self.face(side, &[(&low_chord, true), (&start, true), (&high_chord, false), (&end, false)]),
+            self.face(
+                wall,
+                &[(&low, true), (&end, true), (&high, false), (&start, false)],
+            ),
+            self.face(
+                side,
+                &[
+                    (&low_chord, true),
+                    (&start, true),
+                    (&high_chord, false),
+                    (&end, false),
+                ],
+            ),
         ];
         self.shell(&faces)
     }
@@ -146,20 +185,30 @@ impl StepFile {
     /// Half of a cylinder, 10 tall.
     pub fn half_rod(&mut self, radius: f64) -> String {
         let circle = |file: &mut Self, z: f64| {
-            format!("CIRCLE('',{},{radius:?})", file.frame(DVec3::Z * z, DVec3::Z, DVec3::X))
+            format!(
+                "CIRCLE('',{},{radius:?})",
+                file.frame(DVec3::Z * z, DVec3::Z, DVec3::X)
+            )
         };
-        let wall =
-            format!("CYLINDRICAL_SURFACE('',{},{radius:?})", self.frame(DVec3::ZERO, DVec3::Z, DVec3::X));
+        let wall = format!(
+            "CYLINDRICAL_SURFACE('',{},{radius:?})",
+            self.frame(DVec3::ZERO, DVec3::Z, DVec3::X)
+        );
         self.curved_prism([DVec3::X * radius, -DVec3::X * radius], 10.0, circle, wall)
     }
 
     /// Over the parabola x = y² / 4 up to x = 9, 10 tall. Its wall is the same curve as a spline.
     pub fn parabolic_prism(&mut self) -> String {
         let parabola = |file: &mut Self, z: f64| {
-            format!("PARABOLA('',{},1.)", file.frame(DVec3::Z * z, -DVec3::Z, DVec3::X))
+            format!(
+                "PARABOLA('',{},1.)",
+                file.frame(DVec3::Z * z, -DVec3::Z, DVec3::X)
+            )
         };
         let poles = [[9.0, 6.0, 0.0], [-9.0, 0.0, 0.0], [9.0, -6.0, 0.0]].map(DVec3::from);
-        let listed = poles.map(|pole| self.triple("CARTESIAN_POINT", pole)).join(",");
+        let listed = poles
+            .map(|pole| self.triple("CARTESIAN_POINT", pole))
+            .join(",");
         let spline = self.add(format!(
             "B_SPLINE_CURVE_WITH_KNOTS('',2,({listed}),.UNSPECIFIED.,.F.,.F.,(3,3),(0.,1.),.UNSPECIFIED.)"
         ));
@@ -185,33 +234,56 @@ impl StepFile {
     pub fn dome(&mut self, surface: &str, attributes: &str, base_radius: f64) -> String {
         let frame = self.frame(DVec3::ZERO, DVec3::Z, DVec3::X);
         let vertex = self.vertex(DVec3::X * base_radius);
-        let rim = self.edge(&vertex, &vertex, format!("CIRCLE('',{frame},{base_radius:?})"));
+        let rim = self.edge(
+            &vertex,
+            &vertex,
+            format!("CIRCLE('',{frame},{base_radius:?})"),
+        );
         let base = self.plane(DVec3::ZERO, -DVec3::Z);
         let faces = [
             self.face(base, &[(&rim, false)]),
-            self.face(format!("{surface}('',{frame},{attributes})"), &[(&rim, true)]),
+            self.face(
+                format!("{surface}('',{frame},{attributes})"),
+                &[(&rim, true)],
+            ),
         ];
         self.shell(&faces)
     }
 
     /// A tessellated solid. `exact` is the solid that it repeats, or `$`.
     pub fn tessellated(&mut self, mesh: &Mesh, exact: &str) -> String {
-        let points: Vec<_> =
-            mesh.positions.iter().map(|DVec3 { x, y, z }| format!("({x:?},{y:?},{z:?})")).collect();
-        let triangles: Vec<_> =
-            mesh.triangles.iter().map(|[a, b, c]| format!("({},{},{})", a + 1, b + 1, c + 1)).collect();
+        let points: Vec<_> = mesh
+            .positions
+            .iter()
+            .map(|DVec3 { x, y, z }| format!("({x:?},{y:?},{z:?})"))
+            .collect();
+        let triangles: Vec<_> = mesh
+            .triangles
+            .iter()
+            .map(|[a, b, c]| format!("({},{},{})", a + 1, b + 1, c + 1))
+            .collect();
         let count = points.len();
-        let points = self.add(format!("COORDINATES_LIST('',{count},({}))", points.join(",")));
-        let face =
-            self.add(format!("TRIANGULATED_FACE('',{points},{count},(),$,(),({}))", triangles.join(",")));
+        let points = self.add(format!(
+            "COORDINATES_LIST('',{count},({}))",
+            points.join(",")
+        ));
+        let face = self.add(format!(
+            "TRIANGULATED_FACE('',{points},{count},(),$,(),({}))",
+            triangles.join(",")
+        ));
         self.add(format!("TESSELLATED_SOLID('Mesh',({face}),{exact})"))
     }
 
     /// `prefix` is that of its unit, the metre: `.MILLI.` or `.CENTI.`.
     pub fn representation(&mut self, prefix: &str, items: &[String]) -> String {
-        let unit = self.add(format!("(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT({prefix},.METRE.))"));
+        let unit = self.add(format!(
+            "(LENGTH_UNIT() NAMED_UNIT(*) SI_UNIT({prefix},.METRE.))"
+        ));
         let context = self.add(format!("(GEOMETRIC_REPRESENTATION_CONTEXT(3) GLOBAL_UNIT_ASSIGNED_CONTEXT(({unit})) REPRESENTATION_CONTEXT('',''))"));
-        self.add(format!("SHAPE_REPRESENTATION('',({}),{context})", items.join(",")))
+        self.add(format!(
+            "SHAPE_REPRESENTATION('',({}),{context})",
+            items.join(",")
+        ))
     }
 
     pub fn product(&mut self, name: &str, prefix: &str, items: &[String]) -> Product {
@@ -220,13 +292,22 @@ impl StepFile {
         let formation = self.add(format!("PRODUCT_DEFINITION_FORMATION('','',{product})"));
         let definition = self.add(format!("PRODUCT_DEFINITION('','',{formation},$)"));
         let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{definition})"));
-        self.add(format!("SHAPE_DEFINITION_REPRESENTATION({shape},{representation})"));
-        Product { definition, shape, representation }
+        self.add(format!(
+            "SHAPE_DEFINITION_REPRESENTATION({shape},{representation})"
+        ));
+        Product {
+            definition,
+            shape,
+            representation,
+        }
     }
 
     /// A relationship that moves the representation `child` into `parent`.
     pub fn move_into(&mut self, parent: &str, child: &str, at: DVec3, x_axis: DVec3) -> String {
-        let (from, to) = (self.frame(DVec3::ZERO, DVec3::Z, DVec3::X), self.frame(at, DVec3::Z, x_axis));
+        let (from, to) = (
+            self.frame(DVec3::ZERO, DVec3::Z, DVec3::X),
+            self.frame(at, DVec3::Z, x_axis),
+        );
         let motion = self.add(format!("ITEM_DEFINED_TRANSFORMATION('','',{from},{to})"));
         self.add(format!("(REPRESENTATION_RELATIONSHIP('','',{child},{parent}) REPRESENTATION_RELATIONSHIP_WITH_TRANSFORMATION({motion}))"))
     }
@@ -250,12 +331,19 @@ impl StepFile {
     pub fn place_by(&mut self, parent: &Product, child: &Product, relationship: String) -> Usage {
         let occurrence = self.add_usage(parent, child);
         let shape = self.add(format!("PRODUCT_DEFINITION_SHAPE('','',{occurrence})"));
-        self.add(format!("CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relationship},{shape})"));
-        Usage { occurrence, shape, relationship }
+        self.add(format!(
+            "CONTEXT_DEPENDENT_SHAPE_REPRESENTATION({relationship},{shape})"
+        ));
+        Usage {
+            occurrence,
+            shape,
+            relationship,
+        }
     }
 
     pub fn place(&mut self, parent: &Product, child: &Product, at: DVec3, x_axis: DVec3) -> Usage {
-        let relationship = self.move_into(&parent.representation, &child.representation, at, x_axis);
+        let relationship =
+            self.move_into(&parent.representation, &child.representation, at, x_axis);
         self.place_by(parent, child, relationship)
     }
 

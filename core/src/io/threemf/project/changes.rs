@@ -41,18 +41,34 @@ impl<'a> Changes<'a> {
         };
         let mut changed_bodies = removed.clone();
         for mesh in &source.meshes {
-            let kept: Vec<&StoredBody> =
-                mesh.bodies.iter().filter(|body| !removed.contains(&body.index)).collect();
-            changed_bodies.extend(kept.iter().filter(|body| body.is_edited_in(scene)).map(|body| body.index));
+            let kept: Vec<&StoredBody> = mesh
+                .bodies
+                .iter()
+                .filter(|body| !removed.contains(&body.index))
+                .collect();
+            changed_bodies.extend(
+                kept.iter()
+                    .filter(|body| body.is_edited_in(scene))
+                    .map(|body| body.index),
+            );
             if kept.is_empty() && !mesh.bodies.is_empty() {
                 changes.removed_meshes.insert((mesh.part, mesh.id));
-            } else if mesh.bodies.iter().any(|body| changed_bodies.contains(&body.index)) {
-                changes.edited_meshes.insert((mesh.part, mesh.id), volumes(&kept, scene)?);
+            } else if mesh
+                .bodies
+                .iter()
+                .any(|body| changed_bodies.contains(&body.index))
+            {
+                changes
+                    .edited_meshes
+                    .insert((mesh.part, mesh.id), volumes(&kept, scene)?);
             }
         }
         for (index, item) in source.items.iter().enumerate() {
             let has_changed_body = item.bodies.iter().any(|body| changed_bodies.contains(body));
-            if has_changed_body || changes.new_transform(index).is_some() || changes.is_left_out(index) {
+            if has_changed_body
+                || changes.new_transform(index).is_some()
+                || changes.is_left_out(index)
+            {
                 changes.changed_objects.insert(index);
             }
         }
@@ -66,13 +82,20 @@ impl<'a> Changes<'a> {
     }
 
     pub fn is_left_out(&self, object: usize) -> bool {
-        self.scene.objects.get(object).is_some_and(|object| object.state == ObjectState::LeftOut)
+        self.scene
+            .objects
+            .get(object)
+            .is_some_and(|object| object.state == ObjectState::LeftOut)
     }
 }
 
 /// The bodies that were placed and no longer are. `None` if the objects differ from the stored ones in more than that.
 fn removed_bodies(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usize>> {
-    let placed: BTreeSet<usize> = scene.instances.iter().map(|instance| instance.body).collect();
+    let placed: BTreeSet<usize> = scene
+        .instances
+        .iter()
+        .map(|instance| instance.body)
+        .collect();
     let mut stored_parts = Vec::new();
     let mut removed = BTreeSet::new();
     for (object, item) in source.items.iter().enumerate() {
@@ -84,7 +107,10 @@ fn removed_bodies(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usiz
             }
         }
     }
-    let parts = scene.instances.iter().map(|instance| (instance.object, instance.body));
+    let parts = scene
+        .instances
+        .iter()
+        .map(|instance| (instance.object, instance.body));
     parts.eq(stored_parts).then_some(removed)
 }
 
@@ -98,7 +124,11 @@ fn volumes<'a>(bodies: &[&StoredBody], scene: &'a Scene) -> Option<Vec<Volume<'a
         if end == start {
             return None;
         }
-        volumes.push(Volume { body, old_start: stored.first_triangle, triangles: start..end });
+        volumes.push(Volume {
+            body,
+            old_start: stored.first_triangle,
+            triangles: start..end,
+        });
         start = end;
     }
     Some(volumes)

@@ -25,7 +25,8 @@ fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str)
     let mut first_vertex = 0;
     for &Volume { body, .. } in volumes {
         for triangle in body.mesh.triangle_ids() {
-            let [a, b, c] = body.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
+            let [a, b, c] =
+                body.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
             write!(out, "<{prefix}triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"")?;
             write_paint(out, body, triangle, scene)?;
             writeln!(out, "/>")?;
@@ -34,16 +35,25 @@ fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str)
     }
     writeln!(out, "</{prefix}triangles>")?;
     if let [only] = volumes {
-        write_sets(out, only.body, &format!(" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\""))?;
+        write_sets(
+            out,
+            only.body,
+            &format!(" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\""),
+        )?;
     }
     write!(out, "</{prefix}mesh>")
 }
 
 fn write_paint(out: &mut String, body: &Body, triangle: u32, scene: &Scene) -> Result {
-    let Some(used) = body.attributes.paint.get(triangle) else { return Ok(()) };
+    let Some(used) = body.attributes.paint.get(triangle) else {
+        return Ok(());
+    };
     let paint = &scene.paints[used.paint as usize];
     if let Some(property) = paint.property {
-        for (name, value) in ["pid", "p1", "p2", "p3"].into_iter().zip(property_on(property, used)) {
+        for (name, value) in ["pid", "p1", "p2", "p3"]
+            .into_iter()
+            .zip(property_on(property, used))
+        {
             if value != NONE {
                 write!(out, " {name}=\"{value}\"")?;
             }
@@ -51,7 +61,11 @@ fn write_paint(out: &mut String, body: &Body, triangle: u32, scene: &Scene) -> R
     }
     for coat in &paint.coats {
         if let CoatKey::Attribute(name) = &coat.key {
-            write!(out, " {name}=\"{}\"", escape(&coat.code_on(used, body.mesh.points(triangle))))?;
+            write!(
+                out,
+                " {name}=\"{}\"",
+                escape(&coat.code_on(used, body.mesh.points(triangle)))
+            )?;
         }
     }
     Ok(())
@@ -62,6 +76,8 @@ fn property_on(property @ [group, first, second, third]: [u32; 4], used: PaintUs
     if second == NONE || third == NONE {
         return property;
     }
-    let [a, b, c] = used.nearest_corners().map(|corner| [first, second, third][corner]);
+    let [a, b, c] = used
+        .nearest_corners()
+        .map(|corner| [first, second, third][corner]);
     [group, a, b, c]
 }

@@ -37,18 +37,35 @@ pub(crate) struct RewrittenProject {
 
 /// `None` if the scene is no slicer's project, or has been edited in a way that its project cannot hold.
 /// No triangle of an edited body may be collapsed.
-pub(crate) fn rewrite_project(scene: &Scene, progress: &Progress) -> Result<Option<RewrittenProject>> {
-    let Some(source) = &scene.project else { return Ok(None) };
-    let Some(changes) = Changes::between(source, scene) else { return Ok(None) };
+pub(crate) fn rewrite_project(
+    scene: &Scene,
+    progress: &Progress,
+) -> Result<Option<RewrittenProject>> {
+    let Some(source) = &scene.project else {
+        return Ok(None);
+    };
+    let Some(changes) = Changes::between(source, scene) else {
+        return Ok(None);
+    };
     if changes.changed_objects.is_empty() {
         let bytes = source.bytes.clone();
-        return Ok(Some(RewrittenProject { bytes, is_unchanged: true, dropped_jobs: Vec::new() }));
+        return Ok(Some(RewrittenProject {
+            bytes,
+            is_unchanged: true,
+            dropped_jobs: Vec::new(),
+        }));
     }
     let package = Package::open(&source.bytes, progress)?;
     let stale = StaleJobs::find(&package, &changes);
     let mut entries = Entries::new();
     let removed_components = model_parts::rewrite(&package, &changes, &mut entries)?;
-    settings::rewrite(&package, &changes, &removed_components, &stale, &mut entries)?;
+    settings::rewrite(
+        &package,
+        &changes,
+        &removed_components,
+        &stale,
+        &mut entries,
+    )?;
     prusa3::rewrite(&package, &changes, &mut entries)?;
     stale.remove_references(&package, &mut entries)?;
 
@@ -62,5 +79,9 @@ pub(crate) fn rewrite_project(scene: &Scene, progress: &Progress) -> Result<Opti
         }
     }
     let bytes = zip.finish().map_err(std::io::Error::from)?.into_inner();
-    Ok(Some(RewrittenProject { bytes, is_unchanged: false, dropped_jobs: stale.job_names }))
+    Ok(Some(RewrittenProject {
+        bytes,
+        is_unchanged: false,
+        dropped_jobs: stale.job_names,
+    }))
 }

@@ -34,8 +34,17 @@ pub(super) fn rewrite(
     }
     let mut removed = BTreeSet::new();
     for part in parts {
-        let mut editor = PartEditor { package, changes, part, items_seen: 0, removed: &mut removed };
-        entries.insert(part, package.rewrite(part, |ancestors, element| editor.decide(ancestors, element))?);
+        let mut editor = PartEditor {
+            package,
+            changes,
+            part,
+            items_seen: 0,
+            removed: &mut removed,
+        };
+        entries.insert(
+            part,
+            package.rewrite(part, |ancestors, element| editor.decide(ancestors, element))?,
+        );
     }
     Ok(removed)
 }
@@ -50,7 +59,9 @@ struct PartEditor<'a> {
 
 impl PartEditor<'_> {
     fn decide(&mut self, ancestors: &[Element], element: &Element) -> Change {
-        let Some(parent) = ancestors.last() else { return self.model(element) };
+        let Some(parent) = ancestors.last() else {
+            return self.model(element);
+        };
         if element.prefix() != parent.prefix() {
             return Change::Keep;
         }
@@ -71,7 +82,12 @@ impl PartEditor<'_> {
 
     /// Without its version mark, PrusaSlicer moves only the first volume of an object by the item's transform.
     fn model(&self, model: &Element) -> Change {
-        let has_mark = self.changes.scene.metadata.iter().any(|(name, _)| name == PRUSA_VERSION);
+        let has_mark = self
+            .changes
+            .scene
+            .metadata
+            .iter()
+            .any(|(name, _)| name == PRUSA_VERSION);
         if has_mark || !self.is_root() || self.package.find(PRUSA_OBJECTS).is_none() {
             return Change::Enter;
         }
@@ -90,8 +106,13 @@ impl PartEditor<'_> {
     }
 
     fn mesh(&self, object: &Element, mesh: &Element) -> Change {
-        match object.parse("id").and_then(|id| self.changes.edited_meshes.get(&(self.part, id))) {
-            Some(volumes) => Change::Replace(mesh_xml(volumes, self.changes.scene, &prefix_of(mesh))),
+        match object
+            .parse("id")
+            .and_then(|id| self.changes.edited_meshes.get(&(self.part, id)))
+        {
+            Some(volumes) => {
+                Change::Replace(mesh_xml(volumes, self.changes.scene, &prefix_of(mesh)))
+            }
             None => Change::Keep,
         }
     }
@@ -100,12 +121,21 @@ impl PartEditor<'_> {
         let (Some(object), Some(id)) = (object.parse("id"), component.parse("objectid")) else {
             return Change::Keep;
         };
-        let part = component.get_prefixed("path").and_then(|path| self.package.find(&path));
-        if !self.changes.removed_meshes.contains(&(part.unwrap_or(self.part), id)) {
+        let part = component
+            .get_prefixed("path")
+            .and_then(|path| self.package.find(&path));
+        if !self
+            .changes
+            .removed_meshes
+            .contains(&(part.unwrap_or(self.part), id))
+        {
             return Change::Keep;
         }
         if self.is_root() {
-            self.removed.insert(RemovedComponent { object, component: id });
+            self.removed.insert(RemovedComponent {
+                object,
+                component: id,
+            });
         }
         Change::Remove
     }
@@ -125,10 +155,18 @@ impl PartEditor<'_> {
             }
             attributes.push(("printable", "0".into()));
         }
-        if attributes.is_empty() { Change::Keep } else { Change::set(attributes) }
+        if attributes.is_empty() {
+            Change::Keep
+        } else {
+            Change::set(attributes)
+        }
     }
 }
 
 fn prefix_of(element: &Element) -> String {
-    if element.prefix().is_empty() { String::new() } else { format!("{}:", element.prefix()) }
+    if element.prefix().is_empty() {
+        String::new()
+    } else {
+        format!("{}:", element.prefix())
+    }
 }

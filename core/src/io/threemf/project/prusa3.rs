@@ -19,15 +19,23 @@ pub(in crate::io::threemf) struct Annotations(Vec<Value>);
 impl Annotations {
     pub fn read(package: &Package) -> Result<Self> {
         let list = package.json(ANNOTATIONS)?;
-        Ok(Self(if let Value::Array(entries) = list { entries } else { Vec::new() }))
+        Ok(Self(if let Value::Array(entries) = list {
+            entries
+        } else {
+            Vec::new()
+        }))
     }
 
     /// Gives the triangles of the root part's `objects` their coats, so that those follow them through edits.
     pub fn paint(&self, objects: &mut [ObjectElement]) {
-        let places: BTreeMap<u32, usize> = objects.iter().map(|object| object.id).zip(0..).collect();
+        let places: BTreeMap<u32, usize> =
+            objects.iter().map(|object| object.id).zip(0..).collect();
         for (number, entry) in self.0.iter().enumerate() {
             let place_of = |id: u32| places.get(&id).copied();
-            let Some(volume) = entry["id"].as_u64().and_then(|id| place_of(id.try_into().ok()?)) else {
+            let Some(volume) = entry["id"]
+                .as_u64()
+                .and_then(|id| place_of(id.try_into().ok()?))
+            else {
                 continue;
             };
             // A volume is an object that holds its mesh as its one component, or else the mesh itself.
@@ -45,11 +53,20 @@ impl Annotations {
 fn add_coats(mesh: &mut MeshElement, number: usize, entry: &Value) {
     for (list, triangles) in entry.as_object().into_iter().flatten() {
         for painted in triangles.as_array().into_iter().flatten() {
-            let triangle =
-                painted["triangle"].as_u64().filter(|&triangle| triangle < mesh.mesh.triangles.len() as u64);
+            let triangle = painted["triangle"]
+                .as_u64()
+                .filter(|&triangle| triangle < mesh.mesh.triangles.len() as u64);
             if let (Some(triangle), Some(code)) = (triangle, painted["dividing"].as_str()) {
-                let key = CoatKey::Annotation { entry: number, list: list.clone() };
-                mesh.amend_paint(triangle as u32, |paint| paint.coats.push(Coat { key, code: code.into() }));
+                let key = CoatKey::Annotation {
+                    entry: number,
+                    list: list.clone(),
+                };
+                mesh.amend_paint(triangle as u32, |paint| {
+                    paint.coats.push(Coat {
+                        key,
+                        code: code.into(),
+                    })
+                });
             }
         }
     }
@@ -57,15 +74,25 @@ fn add_coats(mesh: &mut MeshElement, number: usize, entry: &Value) {
 
 /// Adds the JSON parts that change to `entries`.
 pub(super) fn rewrite(package: &Package, changes: &Changes, entries: &mut Entries) -> Result<()> {
-    if let Some(index) = package.find(ANNOTATIONS).filter(|_| !changes.edited_meshes.is_empty()) {
+    if let Some(index) = package
+        .find(ANNOTATIONS)
+        .filter(|_| !changes.edited_meshes.is_empty())
+    {
         let mut annotations = package.json(ANNOTATIONS)?;
         if renumber_paint(&mut annotations, changes) {
             entries.insert(index, annotations.to_string().into_bytes());
         }
     }
-    let left_out: Vec<usize> =
-        changes.changed_objects.iter().copied().filter(|&at| changes.is_left_out(at)).collect();
-    if let Some(index) = package.find(PRUSA3_PROJECT).filter(|_| !left_out.is_empty()) {
+    let left_out: Vec<usize> = changes
+        .changed_objects
+        .iter()
+        .copied()
+        .filter(|&at| changes.is_left_out(at))
+        .collect();
+    if let Some(index) = package
+        .find(PRUSA3_PROJECT)
+        .filter(|_| !left_out.is_empty())
+    {
         let mut project = package.json(PRUSA3_PROJECT)?;
         for item in left_out {
             mark_unprintable(&mut project, changes.source.items[item].object_id, item);
@@ -81,7 +108,9 @@ fn renumber_paint(annotations: &mut Value, changes: &Changes) -> bool {
     for mesh in &changes.source.meshes {
         if changes.edited_meshes.contains_key(&(mesh.part, mesh.id)) {
             // A list whose triangles have all gone must be emptied too.
-            let stored = changes.scene.paints[mesh.paints.clone()].iter().flat_map(|paint| &paint.coats);
+            let stored = changes.scene.paints[mesh.paints.clone()]
+                .iter()
+                .flat_map(|paint| &paint.coats);
             for coat in stored {
                 if let CoatKey::Annotation { entry, list } = &coat.key {
                     lists.entry((*entry, list)).or_default();
@@ -105,7 +134,9 @@ type PaintLists<'a> = BTreeMap<(usize, &'a str), Vec<Value>>;
 fn list_paint<'a>(volume: &Volume, scene: &'a Scene, lists: &mut PaintLists<'a>) {
     let body = volume.body;
     for triangle in body.mesh.triangle_ids() {
-        let Some(used) = body.attributes.paint.get(triangle) else { continue };
+        let Some(used) = body.attributes.paint.get(triangle) else {
+            continue;
+        };
         for coat in &scene.paints[used.paint as usize].coats {
             if let CoatKey::Annotation { entry, list } = &coat.key {
                 let number = volume.triangles.start + triangle as usize;
@@ -121,10 +152,17 @@ fn list_paint<'a>(volume: &Volume, scene: &'a Scene, lists: &mut PaintLists<'a>)
 
 /// `item` is the place of the build item, which PrusaSlicer 3 calls its `ord`.
 fn mark_unprintable(project: &mut Value, object_id: u32, item: usize) {
-    let objects = project.get_mut("objects").and_then(Value::as_array_mut).into_iter().flatten();
+    let objects = project
+        .get_mut("objects")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten();
     for object in objects.filter(|object| object["id"] == object_id) {
         let mut instances = object["instances"].as_array().cloned().unwrap_or_default();
-        match instances.iter_mut().find(|instance| instance["ord"] == item) {
+        match instances
+            .iter_mut()
+            .find(|instance| instance["ord"] == item)
+        {
             Some(instance) => instance["printable"] = false.into(),
             None => instances.push(json!({ "ord": item, "printable": false })),
         }

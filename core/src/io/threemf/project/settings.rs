@@ -42,18 +42,28 @@ pub(super) fn rewrite(
 /// PrusaSlicer lists a volume as the first and the last of its triangles in its object's mesh.
 fn volume(changes: &Changes, object: &Element, listed: &Element) -> Change {
     let key = object.parse("id").map(|id| (changes.source.root_part, id));
-    let Some(volumes) = key.and_then(|key| changes.edited_meshes.get(&key)) else { return Change::Keep };
-    let Some(volume) = volumes.iter().find(|volume| Some(volume.old_start) == listed.parse("firstid")) else {
+    let Some(volumes) = key.and_then(|key| changes.edited_meshes.get(&key)) else {
+        return Change::Keep;
+    };
+    let Some(volume) = volumes
+        .iter()
+        .find(|volume| Some(volume.old_start) == listed.parse("firstid"))
+    else {
         return Change::Remove;
     };
     let (first, last) = (volume.triangles.start, volume.triangles.end - 1);
     if (listed.parse("firstid"), listed.parse("lastid")) == (Some(first), Some(last)) {
         return Change::Keep;
     }
-    Change::set(vec![("firstid", first.to_string()), ("lastid", last.to_string())])
+    Change::set(vec![
+        ("firstid", first.to_string()),
+        ("lastid", last.to_string()),
+    ])
 }
 
 fn is_removed(removed: &BTreeSet<RemovedComponent>, object: &Element, part: &Element) -> bool {
-    let (Some(object), Some(component)) = (object.parse("id"), part.parse("id")) else { return false };
+    let (Some(object), Some(component)) = (object.parse("id"), part.parse("id")) else {
+        return false;
+    };
     removed.contains(&RemovedComponent { object, component })
 }

@@ -23,24 +23,37 @@ pub(super) struct StaleJobs {
 
 impl StaleJobs {
     pub fn find(package: &Package, changes: &Changes) -> Self {
-        let objects = changes.changed_objects.iter().map(|&object| &changes.scene.objects[object]);
-        let changed_plates: BTreeSet<usize> = objects.filter_map(|object| Some(object.plate? + 1)).collect();
+        let objects = changes
+            .changed_objects
+            .iter()
+            .map(|&object| &changes.scene.objects[object]);
+        let changed_plates: BTreeSet<usize> = objects
+            .filter_map(|object| Some(object.plate? + 1))
+            .collect();
         let mut stale = Self::default();
         for (index, name) in package.names.iter().enumerate() {
             let lower_case = name.to_ascii_lowercase();
-            let Some(stem) = lower_case.strip_suffix(".gcode") else { continue };
-            let plate = stem.rsplit_once("plate_").and_then(|(_, number)| number.parse().ok());
+            let Some(stem) = lower_case.strip_suffix(".gcode") else {
+                continue;
+            };
+            let plate = stem
+                .rsplit_once("plate_")
+                .and_then(|(_, number)| number.parse().ok());
             let is_known_current = !changes.scene.plates.is_empty()
                 && plate.is_some_and(|plate| !changed_plates.contains(&plate));
             if is_known_current {
                 continue;
             }
-            stale.job_names.push(name.rsplit('/').next().unwrap_or(name).to_owned());
+            stale
+                .job_names
+                .push(name.rsplit('/').next().unwrap_or(name).to_owned());
             stale.plate_numbers.extend(plate);
             stale.entries.insert(index);
             // Beside a job lie its checksum and the outlines of its first layer.
             stale.entries.extend(
-                [".gcode.md5", ".json"].iter().filter_map(|end| package.find(&format!("{stem}{end}"))),
+                [".gcode.md5", ".json"]
+                    .iter()
+                    .filter_map(|end| package.find(&format!("{stem}{end}"))),
             );
         }
         stale
@@ -52,7 +65,9 @@ impl StaleJobs {
 
     /// Whether an attribute's value is the name of an entry that is dropped.
     pub fn is_named_by(&self, package: &Package, value: Option<String>) -> bool {
-        value.and_then(|name| package.find(&name)).is_some_and(|index| self.has_entry(index))
+        value
+            .and_then(|name| package.find(&name))
+            .is_some_and(|index| self.has_entry(index))
     }
 
     /// Adds the relationships and the slicing summary to `entries`, without what they say of these jobs.
@@ -83,12 +98,18 @@ impl StaleJobs {
 
     fn without_summaries(&self, package: &Package, index: usize) -> Result<Option<Vec<u8>>> {
         let mut numbers = package.parse(index, summarised_plates)?.into_iter();
-        package.rewrite_if_changed(index, |ancestors, element| match (ancestors, element.name()) {
-            ([], _) => Change::Enter,
-            (_, "plate") if numbers.next().is_some_and(|number| self.plate_numbers.contains(&number)) => {
-                Change::Remove
+        package.rewrite_if_changed(index, |ancestors, element| {
+            match (ancestors, element.name()) {
+                ([], _) => Change::Enter,
+                (_, "plate")
+                    if numbers
+                        .next()
+                        .is_some_and(|number| self.plate_numbers.contains(&number)) =>
+                {
+                    Change::Remove
+                }
+                _ => Change::Keep,
             }
-            _ => Change::Keep,
         })
     }
 }

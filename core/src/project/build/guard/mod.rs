@@ -23,7 +23,10 @@ struct Builds {
     is_stopped: bool,
 }
 
-static BUILDS: Mutex<Builds> = Mutex::new(Builds { supervisors: BTreeMap::new(), is_stopped: false });
+static BUILDS: Mutex<Builds> = Mutex::new(Builds {
+    supervisors: BTreeMap::new(),
+    is_stopped: false,
+});
 
 /// Ends the builds under way, deletes their files, and lets no other start. It is for a program that is about to
 /// end, and may be called any number of times.
@@ -54,8 +57,12 @@ pub(super) struct Guard {
 impl Guard {
     pub fn new(folder: &Path) -> io::Result<Self> {
         let mut builds = builds_unless_stopped();
-        builds.supervisors.insert(folder.to_owned(), Supervisor::start(folder)?);
-        Ok(Self { folder: folder.to_owned() })
+        builds
+            .supervisors
+            .insert(folder.to_owned(), Supervisor::start(folder)?);
+        Ok(Self {
+            folder: folder.to_owned(),
+        })
     }
 
     /// Starts the build's program.

@@ -37,7 +37,10 @@ impl Supervisor {
     }
 
     pub fn spawn(&mut self, mut command: Command) -> io::Result<Child> {
-        let mut child = command.env(MARK_VARIABLE, &self.mark).process_group(0).spawn()?;
+        let mut child = command
+            .env(MARK_VARIABLE, &self.mark)
+            .process_group(0)
+            .spawn()?;
         if let Err(error) = self.send_line(&child.id().to_string()) {
             child.kill()?;
             child.wait()?;

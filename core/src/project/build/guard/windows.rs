@@ -19,7 +19,10 @@ pub struct Supervisor {
 impl Supervisor {
     pub fn start(folder: &Path) -> io::Result<Self> {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
-        Ok(Self { job: Some(job), folder: folder.to_owned() })
+        Ok(Self {
+            job: Some(job),
+            folder: folder.to_owned(),
+        })
     }
 
     pub fn spawn(&mut self, mut command: Command) -> io::Result<Child> {

@@ -20,7 +20,9 @@ pub fn included_files(script: &Path) -> Vec<PathBuf> {
     while found.len() < MAX_INCLUDES
         && let Some(file) = waiting.pop()
     {
-        let Some(text) = source_text(&file) else { continue };
+        let Some(text) = source_text(&file) else {
+            continue;
+        };
         for name in included_names(&text) {
             let path = file.with_file_name("").join(name);
             let path = dunce::canonicalize(&path).unwrap_or(path);
@@ -68,12 +70,17 @@ pub fn library_path(folder: &Path) -> Option<(&'static str, OsString)> {
 pub fn require_readable_imports(inputs: &[PathBuf], progress: &Progress) -> Result<()> {
     for file in inputs {
         let extension = file.extension().unwrap_or_default();
-        if SILENTLY_SKIPPED_IMPORTS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        if SILENTLY_SKIPPED_IMPORTS
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
             && file.is_file()
             && let Err(error) = read_file(file, progress)
         {
             progress.check()?;
-            return Err(Error::Refused(format!("{NAME} cannot import {}: {error}", file.display())));
+            return Err(Error::Refused(format!(
+                "{NAME} cannot import {}: {error}",
+                file.display()
+            )));
         }
     }
     Ok(())

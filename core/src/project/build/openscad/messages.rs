@@ -126,10 +126,19 @@ impl Messages {
 
     /// Whether the warning is of an unknown variable that its line only prints.
     fn is_only_echoed(&self, warning: &str) -> bool {
-        let Some(variable) = UnknownVariable::parse(warning) else { return false };
-        let Some(source) = source_text(&self.script_folder.join(variable.file)) else { return false };
-        let Some(line) = source.lines().nth(variable.line_index) else { return false };
-        let uses: Vec<&str> = line.split(';').filter(|statement| statement.contains(variable.name)).collect();
+        let Some(variable) = UnknownVariable::parse(warning) else {
+            return false;
+        };
+        let Some(source) = source_text(&self.script_folder.join(variable.file)) else {
+            return false;
+        };
+        let Some(line) = source.lines().nth(variable.line_index) else {
+            return false;
+        };
+        let uses: Vec<&str> = line
+            .split(';')
+            .filter(|statement| statement.contains(variable.name))
+            .collect();
         !uses.is_empty() && uses.into_iter().all(is_bare_echo)
     }
 
@@ -137,7 +146,11 @@ impl Messages {
     pub fn into_notes(self) -> Result<Vec<String>> {
         match self.error.or(self.lost_piece).or(self.no_solid) {
             Some(problem) => Err(Error::Refused(format!("{NAME}: {problem}"))),
-            None => Ok(self.warnings.iter().map(|warning| format!("{NAME}: {warning}")).collect()),
+            None => Ok(self
+                .warnings
+                .iter()
+                .map(|warning| format!("{NAME}: {warning}"))
+                .collect()),
         }
     }
 }
@@ -153,7 +166,9 @@ fn means_lost_piece(warning: &str) -> bool {
 
 /// Whether a statement is a call of `echo` with no child after it.
 fn is_bare_echo(statement: &str) -> bool {
-    let Some(arguments) = statement.trim().strip_prefix("echo(") else { return false };
+    let Some(arguments) = statement.trim().strip_prefix("echo(") else {
+        return false;
+    };
     let mut depth = 1;
     for (index, character) in arguments.char_indices() {
         match character {
@@ -175,10 +190,16 @@ struct UnknownVariable<'a> {
 
 impl<'a> UnknownVariable<'a> {
     fn parse(warning: &'a str) -> Option<Self> {
-        let (quoted_name, place) = warning.strip_prefix(UNKNOWN_VARIABLE)?.split_once(" in file ")?;
+        let (quoted_name, place) = warning
+            .strip_prefix(UNKNOWN_VARIABLE)?
+            .split_once(" in file ")?;
         let (file, line_number) = place.rsplit_once(", line ")?;
         let line_index = line_number.parse::<usize>().ok()?.checked_sub(1)?;
-        Some(Self { name: quoted_name.trim_matches(['\'', '"']), file, line_index })
+        Some(Self {
+            name: quoted_name.trim_matches(['\'', '"']),
+            file,
+            line_index,
+        })
     }
 }
 
@@ -195,13 +216,31 @@ mod tests {
     #[test]
     fn the_nightly_wording_is_understood() {
         for (line, is_error) in [
-            ("WARNING: Can't find include file 'gone.scad'. in file part.scad, line 1", true),
-            ("WARNING: Ignoring unknown variable \"hieght\" in file part.scad, line 2", true),
-            ("WARNING: Experimental builtin module 'roof' is not enabled in file part.scad, line 1", true),
-            ("WARNING: fill() not yet implemented for 3D in file part.scad, line 1", true),
+            (
+                "WARNING: Can't find include file 'gone.scad'. in file part.scad, line 1",
+                true,
+            ),
+            (
+                "WARNING: Ignoring unknown variable \"hieght\" in file part.scad, line 2",
+                true,
+            ),
+            (
+                "WARNING: Experimental builtin module 'roof' is not enabled in file part.scad, line 1",
+                true,
+            ),
+            (
+                "WARNING: fill() not yet implemented for 3D in file part.scad, line 1",
+                true,
+            ),
             ("ERROR: [manifold] Input mesh is not closed!", true),
-            ("WARNING: Ignoring unknown variable \"$slop\" in file part.scad, line 2", false),
-            ("WARNING: PolySet -> Manifold conversion failed: NotManifold", false),
+            (
+                "WARNING: Ignoring unknown variable \"$slop\" in file part.scad, line 2",
+                false,
+            ),
+            (
+                "WARNING: PolySet -> Manifold conversion failed: NotManifold",
+                false,
+            ),
         ] {
             assert_eq!(notes_of([line.to_owned()]).is_err(), is_error, "{line}");
         }
@@ -209,10 +248,17 @@ mod tests {
 
     #[test]
     fn a_lost_piece_is_seen_after_more_warnings_than_are_kept() {
-        let chatter =
-            || (0..5000).map(|line| format!("WARNING: a was overwritten in file part.scad, line {line}"));
+        let chatter = || {
+            (0..5000)
+                .map(|line| format!("WARNING: a was overwritten in file part.scad, line {line}"))
+        };
         assert_eq!(notes_of(chatter()).unwrap().len(), MAX_WARNINGS);
         let lost = "WARNING: Ignoring unknown module 'hoel'".to_owned();
-        assert!(notes_of(chatter().chain([lost])).unwrap_err().to_string().contains("hoel"));
+        assert!(
+            notes_of(chatter().chain([lost]))
+                .unwrap_err()
+                .to_string()
+                .contains("hoel")
+        );
     }
 }

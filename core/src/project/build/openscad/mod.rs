@@ -14,5 +14,6 @@ pub const NAME: &str = "OpenSCAD";
 pub const EXTENSION: &str = "scad";
 
 pub fn is_script(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(EXTENSION))
 }

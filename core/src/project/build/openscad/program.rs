@@ -10,19 +10,30 @@ const PROGRAM_IN_INSTALLATION: [&str; 2] = ["Contents/MacOS/OpenSCAD", "openscad
 const ARGUMENTS: [&str; 5] = ["-d", "{deps}", "-o", "{out}", "{in}"];
 
 pub fn command() -> Result<BuildCommand> {
-    let installed = || application_folders().iter().find_map(|folder| installed_in(folder));
+    let installed = || {
+        application_folders()
+            .iter()
+            .find_map(|folder| installed_in(folder))
+    };
     match on_path().or_else(installed) {
-        Some(program) => Ok(BuildCommand { program, arguments: ARGUMENTS.map(String::from).to_vec() }),
+        Some(program) => Ok(BuildCommand {
+            program,
+            arguments: ARGUMENTS.map(String::from).to_vec(),
+        }),
         None => Err(missing_program(PROGRAM_NAMES[0])),
     }
 }
 
 fn on_path() -> Option<PathBuf> {
     // A relative entry could lead into the folder that was opened.
-    let folders: Vec<PathBuf> =
-        std::env::split_paths(&std::env::var_os("PATH")?).filter(|folder| folder.is_absolute()).collect();
+    let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?)
+        .filter(|folder| folder.is_absolute())
+        .collect();
     for name in PROGRAM_NAMES {
-        if let Some(program) = folders.iter().find_map(|folder| which::which(folder.join(name)).ok()) {
+        if let Some(program) = folders
+            .iter()
+            .find_map(|folder| which::which(folder.join(name)).ok())
+        {
             return Some(program);
         }
     }
@@ -44,12 +55,20 @@ fn application_folders() -> Vec<PathBuf> {
 fn installed_in(folder: &Path) -> Option<PathBuf> {
     let mut programs = Vec::new();
     for entry in folder.read_dir().ok()?.flatten() {
-        if entry.file_name().to_string_lossy().to_lowercase().starts_with(PROGRAM_NAMES[0]) {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .to_lowercase()
+            .starts_with(PROGRAM_NAMES[0])
+        {
             programs.extend(PROGRAM_IN_INSTALLATION.map(|inside| entry.path().join(inside)));
         }
     }
     // A release's name sorts before a nightly's.
-    programs.into_iter().filter(|program| program.is_file()).min()
+    programs
+        .into_iter()
+        .filter(|program| program.is_file())
+        .min()
 }
 
 #[cfg(test)]
@@ -62,14 +81,21 @@ mod tests {
             &["OpenSCAD.app/Contents/MacOS/OpenSCAD"][..],
             &["OpenSCAD-2021.01.app/Contents/MacOS/OpenSCAD"],
             &["OpenSCAD (Nightly)/openscad.com"],
-            &["OpenSCAD/openscad.com", "OpenSCAD (Nightly)/openscad.com", "Other/openscad.com"],
+            &[
+                "OpenSCAD/openscad.com",
+                "OpenSCAD (Nightly)/openscad.com",
+                "Other/openscad.com",
+            ],
         ] {
             let folder = tempfile::tempdir().unwrap();
             for program in programs.iter().map(|program| folder.path().join(program)) {
                 std::fs::create_dir_all(program.parent().unwrap()).unwrap();
                 std::fs::write(program, "").unwrap();
             }
-            assert_eq!(installed_in(folder.path()), Some(folder.path().join(programs[0])));
+            assert_eq!(
+                installed_in(folder.path()),
+                Some(folder.path().join(programs[0]))
+            );
         }
     }
 }

@@ -1,0 +1,60 @@
+//! Drawing a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
+
+mod bodies;
+mod camera;
+mod canvas;
+mod frame;
+mod mesh_builder;
+mod meshes;
+mod overlay;
+mod params;
+mod pipelines;
+mod plan;
+mod renderer;
+mod steps;
+mod target;
+mod timing;
+mod uploads;
+
+pub use bodies::{BodyColor, BodyColors};
+pub use camera::{Camera, ViewAngle};
+pub use canvas::Canvas;
+pub use frame::{Colors, Cut, Frame, ModelPass, Quality, Ramp};
+pub use meshes::{RenderMeshes, Shading, Style};
+pub use overlay::{DepthMode, Overlay, OverlayBuilder};
+pub use renderer::{Drawn, NO_DRIVER, Renderer, device_descriptor};
+pub use timing::FrameTiming;
+pub use uploads::texture_descriptor;
+
+use glam::{DAffine3, DVec3};
+use meshloupe_core::geometry::Bounds;
+
+/// sRGB with straight alpha.
+pub type Rgba = [u8; 4];
+
+/// Coordinates about a middle, scaled to about one, which is what single precision holds best.
+#[derive(Clone, Copy)]
+struct Space {
+    origin: DVec3,
+    scale: f64,
+}
+
+impl Space {
+    fn around(bounds: Bounds) -> Self {
+        Self {
+            origin: bounds.centre(),
+            scale: Some(bounds.diagonal())
+                .filter(|&size| size > 0.0)
+                .unwrap_or(1.0),
+        }
+    }
+
+    #[inline]
+    fn local(&self, point: DVec3) -> [f32; 3] {
+        ((point - self.origin) / self.scale).as_vec3().to_array()
+    }
+
+    fn to_parent(self) -> DAffine3 {
+        DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.scale))
+    }
+}

@@ -1,0 +1,153 @@
+//! Lines, dots and faces that are drawn over the model.
+
+use super::{Ramp, Rgba, Space};
+use crate::support::ByIdentity;
+use bytemuck::{Pod, Zeroable};
+use glam::DVec3;
+use meshloupe_core::geometry::Bounds;
+use meshloupe_core::slice::Section;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct Stroke {
+    ends: [[f32; 3]; 2],
+    color: Rgba,
+    /// In points.
+    width: f32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct FaceVertex {
+    position: [f32; 3],
+    color: Rgba,
+    value: f32,
+}
+
+/// How an overlay gets on with the surface.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DepthMode {
+    /// Behind what it touches, and never cut by a section.
+    Backdrop,
+    /// A backdrop that shows only from above, so as not to cover the part's underside.
+    Floor,
+    /// On the floor, in a refined picture of the whole part.
+    Shadow,
+    OnSurface,
+    /// On the surface, and dashed or hatched where the part hides it.
+    ThroughSurface,
+    /// Solid, and in the section's own plane.
+    Cap,
+    /// Colours a part of a cap.
+    OnCap,
+}
+
+/// Lists of at most this many, which every adapter can hold. A multiple of three.
+const CHUNK: usize = 3 << 16;
+
+/// Each stroke four times, once for each corner of its quad. Instancing would save the copies, but
+/// Mesa's software driver makes a draw of each instance, which is slow.
+pub(super) struct Quads {
+    pub corners: ByIdentity<Vec<[Stroke; 4]>>,
+    pub indices: ByIdentity<Vec<u32>>,
+}
+
+impl Quads {
+    fn new(strokes: &[Stroke]) -> Self {
+        let indices = (0..strokes.len() as u32)
+            .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
+        Self {
+            corners: ByIdentity::new(strokes.iter().map(|&stroke| [stroke; 4]).collect()),
+            indices: ByIdentity::new(indices.collect()),
+        }
+    }
+}
+
+pub struct Overlay {
+    pub(super) space: Space,
+    pub(super) bounds: Bounds,
+    pub(super) depth: DepthMode,
+    pub(super) ramp: Option<Ramp>,
+    pub(super) strokes: Vec<Quads>,
+    pub(super) faces: Vec<ByIdentity<Vec<FaceVertex>>>,
+}
+
+impl Overlay {
+    pub(super) fn triangles(&self) -> usize {
+        self.strokes
+            .iter()
+            .map(|quads| quads.indices.len() / 3)
+            .chain(self.faces.iter().map(|faces| faces.len() / 3))
+            .sum()
+    }
+}
+
+pub struct OverlayBuilder {
+    space: Space,
+    bounds: Bounds,
+    strokes: Vec<Stroke>,
+    faces: Vec<FaceVertex>,
+}
+
+impl OverlayBuilder {
+    /// For things in or near `bounds`, in mm.
+    pub fn around(bounds: Bounds) -> Self {
+        Self {
+            space: Space::around(bounds),
+            bounds,
+            strokes: Vec::new(),
+            faces: Vec::new(),
+        }
+    }
+
+    /// How many lines and faces it has.
+    pub fn count(&self) -> usize {
+        self.strokes.len() + self.faces.len() / 3
+    }
+
+    pub fn line(&mut self, ends: [DVec3; 2], color: Rgba, width: f32) {
+        self.bounds = self.bounds.with(ends[0]).with(ends[1]);
+        self.strokes.push(Stroke {
+            ends: ends.map(|end| self.space.local(end)),
+            color,
+            width,
+        });
+    }
+
+    pub fn dot(&mut self, point: DVec3, color: Rgba, width: f32) {
+        self.line([point; 2], color, width);
+    }
+
+    /// `values` pick from the ramp, if the overlay gets one. On the floor they are the corners' opacities.
+    pub fn face(&mut self, corners: [DVec3; 3], color: Rgba, values: [f32; 3]) {
+        self.faces.extend((0..3).map(|corner| FaceVertex {
+            position: self.space.local(corners[corner]),
+            color,
+            value: values[corner],
+        }));
+    }
+
+    pub fn section(&mut self, section: &Section, fill: Rgba, edge: Rgba, width: f32) {
+        for &cap in &section.caps {
+            self.face(cap, fill, [0.0; 3]);
+        }
+        for &ends in &section.outline {
+            self.line(ends, edge, width);
+        }
+    }
+
+    pub fn finish(self, depth: DepthMode, ramp: Option<Ramp>) -> ByIdentity<Overlay> {
+        ByIdentity::new(Overlay {
+            space: self.space,
+            bounds: self.bounds,
+            depth,
+            ramp,
+            strokes: self.strokes.chunks(CHUNK).map(Quads::new).collect(),
+            faces: self
+                .faces
+                .chunks(CHUNK)
+                .map(|chunk| ByIdentity::new(chunk.to_vec()))
+                .collect(),
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! GPU copies of shared lists and images. Each lives as long as its original, so a reload frees them.
+
+use crate::support::ByIdentity;
+use image::RgbaImage;
+use rustc_hash::FxHashMap;
+use std::any::Any;
+use std::sync::{Arc, Weak};
+use wgpu::util::DeviceExt;
+
+/// What is written waits in a second copy until the queue has taken it.
+const MAX_STAGED_BYTES: usize = 8_000_000;
+
+/// By the original's address, which cannot be reused while a [`Weak`] to it exists.
+struct Copies<G>(FxHashMap<usize, (Weak<dyn Any + Send + Sync>, G)>);
+
+impl<G: Clone> Copies<G> {
+    fn get<T: Any + Send + Sync>(
+        &mut self,
+        original: &ByIdentity<T>,
+        upload: impl FnOnce() -> G,
+    ) -> G {
+        self.0
+            .entry(Arc::as_ptr(&original.0).addr())
+            .or_insert_with(|| (Arc::downgrade(&original.0) as _, upload()))
+            .1
+            .clone()
+    }
+
+    fn sweep(&mut self) {
+        self.0
+            .retain(|_, (original, _)| original.strong_count() > 0);
+    }
+}
+
+pub(super) struct Uploads {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    buffers: Copies<wgpu::Buffer>,
+    textures: Copies<wgpu::BindGroup>,
+    /// The bytes written since the queue was last emptied for that.
+    staged_bytes: usize,
+}
+
+impl Uploads {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            buffers: Copies(FxHashMap::default()),
+            textures: Copies(FxHashMap::default()),
+            staged_bytes: 0,
+        }
+    }
+
+    pub fn sweep(&mut self) {
+        self.buffers.sweep();
+        self.textures.sweep();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.buffers
+            .0
+            .values()
+            .map(|(_, buffer)| buffer.size())
+            .sum()
+    }
+
+    pub fn buffer<T: bytemuck::Pod + Send + Sync>(
+        &mut self,
+        list: &ByIdentity<Vec<T>>,
+        usage: wgpu::BufferUsages,
+    ) -> wgpu::Buffer {
+        self.buffers.get(list, || {
+            if self.staged_bytes > MAX_STAGED_BYTES {
+                self.staged_bytes = 0;
+                let submission_index = Some(self.queue.submit([]));
+                _ = self.device.poll(wgpu::PollType::Wait {
+                    submission_index,
+                    timeout: None,
+                });
+            }
+            self.staged_bytes += size_of_val(&list[..]);
+            filled_buffer(&self.device, &self.queue, list, usage)
+        })
+    }
+
+    pub fn texture(
+        &mut self,
+        levels: &ByIdentity<Vec<RgbaImage>>,
+        layout: &wgpu::BindGroupLayout,
+    ) -> wgpu::BindGroup {
+        self.textures.get(levels, || {
+            let size = [levels[0].width(), levels[0].height()];
+            let descriptor = wgpu::TextureDescriptor {
+                mip_level_count: levels.len() as u32,
+                ..texture_descriptor(
+                    size,
+                    wgpu::TextureFormat::Rgba8Unorm,
+                    wgpu::TextureUsages::TEXTURE_BINDING,
+                )
+            };
+            let pixels = levels
+                .iter()
+                .map(|level| level.as_raw().as_slice())
+                .collect::<Vec<_>>()
+                .concat();
+            let view = self
+                .device
+                .create_texture_with_data(&self.queue, &descriptor, Default::default(), &pixels)
+                .create_view(&Default::default());
+            let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wgpu::AddressMode::Repeat,
+                address_mode_v: wgpu::AddressMode::Repeat,
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                ..Default::default()
+            });
+            bind(
+                &self.device,
+                layout,
+                [
+                    wgpu::BindingResource::TextureView(&view),
+                    wgpu::BindingResource::Sampler(&sampler),
+                ],
+            )
+        })
+    }
+}
+
+/// Written through the queue, where running out of memory is an error and not a panic.
+pub(super) fn filled_buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    list: &[T],
+    usage: wgpu::BufferUsages,
+) -> wgpu::Buffer {
+    // Copies go by whole words.
+    let (words, rest) = bytemuck::cast_slice::<T, u8>(list).as_chunks::<4>();
+    let size = size_of_val(list).max(1).next_multiple_of(4) as u64;
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage: usage | wgpu::BufferUsages::COPY_DST,
+        mapped_at_creation: false,
+    });
+    queue.write_buffer(&buffer, 0, words.as_flattened());
+    if !rest.is_empty() {
+        queue.write_buffer(&buffer, size - 4, &[rest, &[0; 4][rest.len()..]].concat());
+    }
+    buffer
+}
+
+pub fn texture_descriptor(
+    size: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d {
+            width: size[0],
+            height: size[1],
+            depth_or_array_layers: 1,
+        },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}
+
+pub(super) fn bind<const N: usize>(
+    device: &wgpu::Device,
+    layout: &wgpu::BindGroupLayout,
+    resources: [wgpu::BindingResource; N],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: None,
+        layout,
+        entries: &entries,
+    })
+}

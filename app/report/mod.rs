@@ -1,0 +1,7 @@
+//! A checked model for people who are not at the window: still pictures, and a web page of them.
+
+mod html;
+mod stills;
+
+pub use html::HtmlReport;
+pub use stills::ReportImages;

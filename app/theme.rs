@@ -1,0 +1,291 @@
+//! One set of colours, fonts and spacings for the panels, the viewport and its legend.
+
+use crate::gpu::{Colors, Ramp, Rgba};
+use egui::{Color32, CornerRadius, FontData, FontFamily, FontId, Stroke, TextStyle, vec2};
+use meshloupe_core::check::{Kind, Severity, Verdict};
+
+const fn hex(rgb: u32) -> Color32 {
+    Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
+}
+
+const fn rgba(rgb: u32) -> Rgba {
+    (rgb << 8 | 255).to_be_bytes()
+}
+
+pub struct Palette {
+    /// Behind pages and in text fields.
+    pub page: Color32,
+    /// Behind the part. In the dark theme it is light enough to show a shadow.
+    pub viewport: Color32,
+    pub plate: Color32,
+    /// The opacity of a shadow at its darkest.
+    pub shadow: f32,
+    pub panel: Color32,
+    /// Cards, and buttons at rest.
+    pub raised: Color32,
+    pub hovered: Color32,
+    pub line: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    pub accent: Color32,
+    pub good: Color32,
+    pub warn: Color32,
+    pub bad: Color32,
+    part: Rgba,
+}
+
+pub const DARK: Palette = Palette {
+    page: hex(0x14161a),
+    viewport: hex(0x2b2f37),
+    plate: hex(0x3a3f49),
+    shadow: 0.75,
+    panel: hex(0x1c1f24),
+    raised: hex(0x282c33),
+    hovered: hex(0x343942),
+    line: hex(0x30353d),
+    text: hex(0xe4e7ec),
+    weak: hex(0x98a1ae),
+    accent: hex(0x62a5ff),
+    good: hex(0x4fcf97),
+    warn: hex(0xf2bb4b),
+    bad: hex(0xff7361),
+    part: rgba(0xc6ccd6),
+};
+
+pub const LIGHT: Palette = Palette {
+    page: hex(0xeceef2),
+    viewport: hex(0xe9ebef),
+    plate: hex(0xd3d7de),
+    shadow: 0.45,
+    panel: hex(0xfbfbfc),
+    raised: hex(0xeceef1),
+    hovered: hex(0xdde1e7),
+    line: hex(0xd9dde3),
+    text: hex(0x1d2128),
+    weak: hex(0x5f6875),
+    accent: hex(0x1c66d6),
+    good: hex(0x0d7f52),
+    warn: hex(0x996200),
+    bad: hex(0xc9331f),
+    part: rgba(0xb9c2cf),
+};
+
+pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
+pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
+pub const MEASURED: Color32 = hex(0x3d8bff);
+pub const HOVERED: Color32 = hex(0x19c2d8);
+pub const ADDED: Color32 = hex(0x2fd6a3);
+pub const REMOVED: Color32 = hex(0xff5468);
+pub const CHANGED: Color32 = hex(0xe8d48a);
+pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
+pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
+pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
+/// Thin to thick.
+const THICKNESS: [Rgba; 5] = [
+    rgba(0xe0342c),
+    rgba(0xf5dc6e),
+    rgba(0xa5d894),
+    rgba(0x66c0c8),
+    rgba(0x5b93d6),
+];
+
+impl Palette {
+    pub fn of(ui: &egui::Ui) -> &'static Self {
+        if ui.visuals().dark_mode {
+            &DARK
+        } else {
+            &LIGHT
+        }
+    }
+
+    pub fn verdict(&self, verdict: Verdict) -> Color32 {
+        match verdict {
+            Verdict::Pass => self.good,
+            Verdict::Warn => self.warn,
+            Verdict::Fail => self.bad,
+        }
+    }
+
+    pub fn severity(&self, severity: Severity) -> Color32 {
+        if severity == Severity::Info {
+            self.weak
+        } else {
+            self.verdict(severity.verdict())
+        }
+    }
+
+    /// A panel's colour with a touch of another.
+    pub fn tinted(&self, color: Color32) -> Color32 {
+        self.panel.lerp_to_gamma(color, 0.16)
+    }
+
+    pub fn frame_colors(&self) -> Colors {
+        Colors {
+            background: self.viewport.to_array(),
+            part: self.part,
+            back_face: rgba(0x84507e),
+            outline: self.accent.to_array(),
+            ghost: rgba(0x9fb4d8),
+            overhang: [
+                rgba(0x3fbf8f),
+                rgba(0xf2dc7a),
+                rgba(0xf2dc7a),
+                rgba(0xf58a3c),
+                rgba(0xe0263e),
+            ],
+        }
+    }
+
+    /// Removed material is orange and added is blue, through the part's own colour at zero.
+    pub fn deviation_ramp(&self) -> Ramp {
+        Ramp {
+            colors: [
+                rgba(0xe2571b),
+                rgba(0xf5a869),
+                self.part,
+                rgba(0x6db3f2),
+                rgba(0x1f6fe0),
+            ],
+            span: [-1.0, 1.0],
+            has_step: false,
+        }
+    }
+}
+
+/// The limit falls on the second colour.
+pub fn thickness_ramp(min_wall_mm: f64) -> Ramp {
+    Ramp {
+        colors: THICKNESS,
+        span: [0.0, 4.0 * min_wall_mm as f32],
+        has_step: true,
+    }
+}
+
+/// From the Okabe-Ito and Tol palettes, which stay apart under the common kinds of colour blindness.
+/// The kinds that most often occur together get the most distinct ones.
+pub fn kind_color(kind: Kind) -> Color32 {
+    hex(match kind {
+        Kind::BoundaryEdges => 0xff5a1f,
+        Kind::MisorientedEdges => 0xe879c0,
+        Kind::InvertedShells => 0xaa4499,
+        Kind::NoLayers | Kind::NoVolume | Kind::TooLarge => 0xcc3311,
+        Kind::LostFeatures => 0xff3b4e,
+        Kind::TightGaps => 0xff4fd8,
+        Kind::FloatingParts => 0xff8c42,
+        Kind::PoorBedContact | Kind::SuspectUnit => 0xf0e442,
+        Kind::HiddenShells => 0xc77dff,
+        Kind::TrappedResin => 0xffa94d,
+        Kind::SuctionCups => 0xff6f91,
+        Kind::Unsupported => 0xf2542d,
+        Kind::Bridges => 0x2fd6a3,
+        Kind::NonManifoldEdges => 0xf0e442,
+        Kind::NonManifoldVertices => 0xbbcc33,
+        Kind::OpenByIndex | Kind::UnappliedGeometry => 0xddaa33,
+        Kind::SelfIntersections => 0xee3377,
+        Kind::OverlappingShells => 0xee8866,
+        Kind::Collisions => 0xcc6677,
+        Kind::ThinWalls => 0xffb000,
+        Kind::DuplicateTriangles => 0x44bb99,
+        Kind::DegenerateTriangles => 0x33bbee,
+        Kind::OrphanVertices | Kind::MovedVertices => 0x4a90ff,
+        Kind::Islands => 0x009988,
+        Kind::Overhangs => 0x8f7df0,
+        Kind::StrayShells => 0x999933,
+        Kind::SharpEdges => 0x77aadd,
+        Kind::Slivers => 0x66ccee,
+        Kind::WarpedPolygons => 0xddcc77,
+        Kind::ClosedSeams | Kind::HairlineCracks => 0x00c48c,
+        _ => 0xee7733,
+    })
+}
+
+pub fn bold(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("bold".into()))
+}
+
+pub const BODY: FontId = FontId::proportional(13.0);
+pub const SMALL: FontId = FontId::proportional(11.5);
+
+pub fn install(ctx: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    let files: [(&str, &[u8]); 3] = [
+        ("Inter", include_bytes!("../assets/fonts/Inter-Regular.otf")),
+        (
+            "Inter SemiBold",
+            include_bytes!("../assets/fonts/Inter-SemiBold.otf"),
+        ),
+        ("Phosphor", include_bytes!("../assets/fonts/Phosphor.ttf")),
+    ];
+    fonts
+        .font_data
+        .extend(files.map(|(name, bytes)| (name.to_owned(), FontData::from_static(bytes).into())));
+    let fallbacks = fonts
+        .families
+        .remove(&FontFamily::Proportional)
+        .unwrap_or_default();
+    for (family, first) in [
+        (FontFamily::Proportional, "Inter"),
+        (bold(0.0).family, "Inter SemiBold"),
+    ] {
+        fonts.families.insert(
+            family,
+            [first.to_owned(), "Phosphor".to_owned()]
+                .into_iter()
+                .chain(fallbacks.clone())
+                .collect(),
+        );
+    }
+    ctx.set_fonts(fonts);
+    ctx.style_mut_of(egui::Theme::Dark, |style| apply(style, &DARK));
+    ctx.style_mut_of(egui::Theme::Light, |style| apply(style, &LIGHT));
+}
+
+fn apply(style: &mut egui::Style, palette: &Palette) {
+    style.text_styles.extend([
+        (TextStyle::Body, BODY),
+        (TextStyle::Button, BODY),
+        (TextStyle::Small, SMALL),
+        (TextStyle::Heading, bold(16.0)),
+    ]);
+    style.spacing.item_spacing = vec2(6.0, 6.0);
+    style.spacing.button_padding = vec2(8.0, 4.0);
+    style.spacing.interact_size = vec2(24.0, 24.0);
+    style.spacing.slider_rail_height = 4.0;
+    style.spacing.combo_height = 360.0;
+    style.spacing.tooltip_width = 300.0;
+    style.interaction.selectable_labels = false;
+    // A scroll bar that fades in with a new verdict would draw frames while the checks need the processor.
+    style.animation_time = 0.0;
+    let visuals = &mut style.visuals;
+    (
+        visuals.panel_fill,
+        visuals.window_fill,
+        visuals.extreme_bg_color,
+    ) = (palette.panel, palette.panel, palette.page);
+    (visuals.faint_bg_color, visuals.weak_text_color) = (palette.raised, Some(palette.weak));
+    (
+        visuals.warn_fg_color,
+        visuals.error_fg_color,
+        visuals.hyperlink_color,
+    ) = (palette.warn, palette.bad, palette.accent);
+    visuals.window_stroke = Stroke::new(1.0, palette.line);
+    visuals.selection.bg_fill = palette.panel.lerp_to_gamma(palette.accent, 0.28);
+    visuals.selection.stroke = Stroke::new(1.0, palette.text);
+    // A blinking cursor would keep an idle window drawing.
+    visuals.text_cursor.blink = false;
+    let widgets = &mut visuals.widgets;
+    let states = [
+        (&mut widgets.noninteractive, palette.panel),
+        (&mut widgets.inactive, palette.raised),
+        (&mut widgets.hovered, palette.hovered),
+        (&mut widgets.active, palette.hovered),
+        (&mut widgets.open, palette.hovered),
+    ];
+    for (state, fill) in states {
+        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
+        (state.fg_stroke, state.corner_radius, state.expansion) =
+            (Stroke::new(1.2, palette.text), CornerRadius::same(5), 0.0);
+    }
+    widgets.inactive.bg_fill = palette.hovered;
+    widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.line);
+}

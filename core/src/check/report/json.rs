@@ -1,0 +1,213 @@
+//! A report as it is saved: the JSON that scripts rely on. `docs/command-line.md` lists the keys.
+//! What follows from the rest is written for them, and ignored on loading.
+
+use crate::base::Unit;
+use crate::check::{
+    Finding, Group, Judgement, Kind, MeshDefect, ObjectVerdict, Place, Report, ReportSettings,
+    Severity, Totals, Verdict,
+};
+use crate::geometry::Bounds;
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ReportJson {
+    format: String,
+    verdict: Verdict,
+    #[serde(default)]
+    headline: String,
+    supports: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    objects: Vec<ObjectVerdict>,
+    groups: Vec<Group>,
+    #[serde(default)]
+    skipped: BTreeMap<Group, String>,
+    settings: Option<ReportSettings>,
+    totals: Totals,
+    findings: Vec<FindingJson>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FindingJson {
+    kind: Kind,
+    severity: Severity,
+    count: usize,
+    place_count: usize,
+    message: String,
+    places: Vec<Place>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct PlaceJson {
+    kind: Kind,
+    severity: Option<Severity>,
+    object: Arc<str>,
+    position_mm: DVec3,
+    centre_mm: Option<DVec3>,
+    bbox_mm: Bounds,
+    count: usize,
+    description: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    triangle: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    perimeter_mm: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    width_mm: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    area_mm2: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thickness_mm: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volume_mm3: Option<f64>,
+    /// The first and the last, counted from one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layers: Option<[usize; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<Unit>,
+}
+
+impl From<Report> for ReportJson {
+    fn from(report: Report) -> Self {
+        let finding = |finding: &Arc<Finding>| FindingJson {
+            kind: finding.kind,
+            severity: finding.severity,
+            count: finding.count,
+            place_count: finding.place_count,
+            message: finding.kind.about().meaning.into(),
+            places: finding.places.clone(),
+        };
+        let Judgement {
+            verdict,
+            headline,
+            supports,
+            ..
+        } = report.judgement();
+        let Report {
+            format,
+            totals,
+            findings,
+            objects,
+            groups,
+            skipped,
+            notes,
+            settings,
+            ..
+        } = report;
+        let findings = findings.iter().map(finding).collect();
+        Self {
+            format,
+            verdict,
+            headline,
+            supports,
+            objects,
+            groups,
+            skipped,
+            settings,
+            totals,
+            findings,
+            notes,
+        }
+    }
+}
+
+impl From<ReportJson> for Report {
+    fn from(json: ReportJson) -> Self {
+        let finding = |FindingJson {
+                           kind,
+                           severity,
+                           count,
+                           place_count,
+                           places,
+                           ..
+                       }| {
+            Arc::new(Finding {
+                kind,
+                severity,
+                count,
+                place_count,
+                places,
+            })
+        };
+        let ReportJson {
+            format,
+            objects,
+            groups,
+            skipped,
+            settings,
+            totals,
+            findings,
+            notes,
+            ..
+        } = json;
+        Self {
+            format,
+            totals,
+            findings: findings.into_iter().map(finding).collect(),
+            objects,
+            groups,
+            skipped,
+            notes,
+            settings,
+            sliced: None,
+            by_check: Vec::new(),
+        }
+    }
+}
+
+impl From<Place> for PlaceJson {
+    fn from(place: Place) -> Self {
+        Self {
+            kind: place.kind,
+            severity: Some(place.severity),
+            description: place.describe(),
+            object: place.object,
+            position_mm: place.position,
+            centre_mm: Some(place.centre),
+            // A mesh of loose points has no box, and JSON has no infinity.
+            bbox_mm: place.bounds.with(place.position),
+            count: place.defect.count,
+            triangle: place.triangle_in_file,
+            perimeter_mm: (place.kind == Kind::BoundaryEdges).then_some(place.length_mm),
+            width_mm: place.width_mm,
+            area_mm2: (place.area_mm2 > 0.0).then_some(place.area_mm2),
+            thickness_mm: place.defect.thickness_mm,
+            volume_mm3: place.defect.volume_mm3,
+            layers: place
+                .layers
+                .filter(|layers| !layers.is_empty())
+                .map(|layers| [layers.start + 1, layers.end]),
+            unit: place.defect.unit,
+        }
+    }
+}
+
+impl From<PlaceJson> for Place {
+    fn from(json: PlaceJson) -> Self {
+        let mut defect =
+            MeshDefect::of_bounds(json.bbox_mm, json.count).with_detail(json.description);
+        defect.thickness_mm = json.thickness_mm;
+        defect.volume_mm3 = json.volume_mm3;
+        defect.unit = json.unit;
+        Self {
+            kind: json.kind,
+            severity: json.severity.unwrap_or(json.kind.about().severity),
+            object: json.object,
+            placement: 0,
+            position: json.position_mm,
+            centre: json.centre_mm.unwrap_or(json.bbox_mm.centre()),
+            facing: DVec3::ZERO,
+            bounds: json.bbox_mm,
+            length_mm: json.perimeter_mm.unwrap_or(0.0),
+            width_mm: json.width_mm,
+            area_mm2: json.area_mm2.unwrap_or(0.0),
+            triangle_in_file: json.triangle,
+            layers: json
+                .layers
+                .map(|[first, last]| first.saturating_sub(1)..last),
+            defect: Arc::new(defect),
+        }
+    }
+}

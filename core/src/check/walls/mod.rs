@@ -1,0 +1,5 @@
+//! The group `walls`: material that is too thin, and triangles of poor shape.
+
+mod places;
+pub mod quality;
+pub mod thin_walls;
