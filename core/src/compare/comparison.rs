@@ -59,12 +59,14 @@ pub struct Comparison {
 
 /// The printed parts as one shape: the model's own if it has just one, with its BVH.
 fn surface(model: &Model) -> Result<Arc<Shape>> {
-    let body = model.flatten()?.body;
+    let geometry = model.flatten()?.geometry;
     let own = model
         .shapes
         .iter()
-        .find(|shape| Arc::ptr_eq(&shape.mesh, &body.mesh));
-    Ok(own.cloned().unwrap_or_else(|| Arc::new(Shape::new(&body))))
+        .find(|shape| Arc::ptr_eq(&shape.mesh, &geometry.mesh));
+    Ok(own
+        .cloned()
+        .unwrap_or_else(|| Arc::new(Shape::new(&geometry))))
 }
 
 fn helper_volumes(model: &Model, role: Role) -> Result<Arc<Mesh>> {

@@ -6,7 +6,7 @@ use crate::check::{
     Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chains,
 };
 use crate::model::Model;
-use crate::scene::Body;
+use crate::scene::Geometry;
 use rustc_hash::FxHashSet;
 
 /// What a weld did, as places.
@@ -55,14 +55,15 @@ fn changes(old: &Model, new: &Model, index: usize) -> WeldChanges {
     let scale = old.placements[index].transform.matrix3;
     let (before, after) = (old.shape(index).as_stored(), new.shape(index).as_stored());
     let mut went_to = vec![None; before.mesh.positions.len()];
-    let file_vertices = |body: &Body| {
-        body.provenance
-            .vertices_now(body.mesh.positions.len())
+    let file_vertices = |geometry: &Geometry| {
+        geometry
+            .provenance
+            .vertices_now(geometry.mesh.positions.len())
             .collect::<Vec<_>>()
     };
-    for (was, now) in file_vertices(old.body(index))
+    for (was, now) in file_vertices(old.geometry(index))
         .into_iter()
-        .zip(file_vertices(new.body(index)))
+        .zip(file_vertices(new.geometry(index)))
     {
         if let Some(was) = was {
             went_to[was as usize] = now;

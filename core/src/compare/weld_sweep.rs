@@ -185,8 +185,8 @@ impl WeldSweep {
                 untouched.options,
                 &Progress::default(),
             )?;
-            let mut meshes = welded.bodies.iter().zip(&untouched.scene.bodies);
-            if welded.bodies.len() == untouched.scene.bodies.len()
+            let mut meshes = welded.geometries.iter().zip(&untouched.scene.geometries);
+            if welded.geometries.len() == untouched.scene.geometries.len()
                 && meshes.all(|(now, was)| Arc::ptr_eq(&now.mesh, &was.mesh))
             {
                 return Ok(WeldStep::against(

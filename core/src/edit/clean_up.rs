@@ -3,7 +3,7 @@
 use super::step::map_with_progress;
 use crate::base::{NONE, Progress, Result};
 use crate::mesh::{TriangleCopy, Welded, is_collapsed, oriented_identity};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use crate::shape::{Shape, flipped_triangles};
 use std::sync::Arc;
 
@@ -37,16 +37,16 @@ impl CleanUp {
     pub(super) fn apply(self, scene: Arc<Scene>, progress: &Progress) -> Result<Scene> {
         progress.begin("Cleaning up")?;
         let mut scene = Arc::unwrap_or_clone(scene.with_default_weld());
-        scene.bodies = map_with_progress(&scene.bodies, progress, |body| {
-            self.clean(body.clone(), progress)
+        scene.geometries = map_with_progress(&scene.geometries, progress, |geometry| {
+            self.clean(geometry.clone(), progress)
         })?;
         Ok(scene)
     }
 
     /// Each step judges the mesh that the checks judge, so that it removes what they report.
-    fn clean(self, mut body: Body, progress: &Progress) -> Result<Body> {
+    fn clean(self, mut geometry: Geometry, progress: &Progress) -> Result<Geometry> {
         if self.drop_collapsed || self.drop_duplicates {
-            let shape = Shape::sealed(&body);
+            let shape = Shape::sealed(&geometry);
             let triangles = shape.mesh.triangles.iter();
             let mut dropped: Vec<bool> = triangles
                 .map(|&triangle| self.drop_collapsed && is_collapsed(triangle))
@@ -59,24 +59,25 @@ impl CleanUp {
                     .mesh
                     .triangle_ids()
                     .filter(|&triangle| !dropped[triangle as usize]);
-                body = body.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>());
+                geometry =
+                    geometry.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>());
             }
         }
         progress.check()?;
         if self.fix_winding {
-            let flipped = flipped_triangles(&Shape::sealed(&body));
+            let flipped = flipped_triangles(&Shape::sealed(&geometry));
             if flipped.contains(&true) {
-                body = body.with_triangles(
-                    &body
+                geometry = geometry.with_triangles(
+                    &geometry
                         .attributes
                         .copies(flipped.len(), |triangle| flipped[triangle as usize]),
                 );
             }
         }
         Ok(if self.drop_orphans {
-            without_orphans(body)
+            without_orphans(geometry)
         } else {
-            body
+            geometry
         })
     }
 }
@@ -134,17 +135,17 @@ pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
     }
 }
 
-pub(super) fn without_orphans(body: Body) -> Body {
-    let mut used = body.mesh.used_vertices();
-    for &vertex in body.mesh.lines.as_flattened() {
+pub(super) fn without_orphans(geometry: Geometry) -> Geometry {
+    let mut used = geometry.mesh.used_vertices();
+    for &vertex in geometry.mesh.lines.as_flattened() {
         used[vertex as usize] = true;
     }
     if !used.contains(&false) {
-        return body;
+        return geometry;
     }
-    let mut mesh = (*body.mesh).clone();
+    let mut mesh = (*geometry.mesh).clone();
     let new_index = mesh.retain_vertices(&used);
-    body.with_vertices(Welded {
+    geometry.with_vertices(Welded {
         mesh,
         new_index,
         max_shift: 0.0,

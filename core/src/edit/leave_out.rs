@@ -4,7 +4,7 @@ use super::clean_up::without_orphans;
 use crate::base::{Error, Result};
 use crate::mesh::TriangleCopy;
 use crate::model::PartId;
-use crate::scene::{Body, Instance, ObjectState, Role, Scene};
+use crate::scene::{Geometry, Instance, ObjectState, Role, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -34,13 +34,13 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
     }
     scene.replace_instances(instances);
     if let [only] = &scene.instances[..] {
-        scene.bodies[only.body] = without_sets(&scene.bodies[only.body], parts);
+        scene.geometries[only.geometry] = without_sets(&scene.geometries[only.geometry], parts);
     }
     let is_left = |instance: &Instance| {
         instance.role == Role::Printed
             && was_printed[instance.object]
             && scene.objects[instance.object].state != ObjectState::LeftOut
-            && scene.bodies[instance.body].mesh.has_surface()
+            && scene.geometries[instance.geometry].mesh.has_surface()
     };
     if !scene.instances.iter().any(is_left) {
         return Err(Error::Refused(
@@ -50,22 +50,22 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
     Ok(scene)
 }
 
-fn without_sets(body: &Body, parts: &BTreeSet<PartId>) -> Body {
-    let attributes = &body.attributes;
+fn without_sets(geometry: &Geometry, parts: &BTreeSet<PartId>) -> Geometry {
+    let attributes = &geometry.attributes;
     let set_of = |triangle: u32| {
         attributes
             .sets
             .get(triangle)
             .map_or(attributes.set_names.len(), |set| set as usize)
     };
-    let kept = body
+    let kept = geometry
         .mesh
         .triangles_where(|triangle| !parts.contains(&PartId::Set(set_of(triangle))));
-    if kept.len() == body.mesh.triangles.len() {
-        return body.clone();
+    if kept.len() == geometry.mesh.triangles.len() {
+        return geometry.clone();
     }
     without_orphans(
-        body.with_triangles(
+        geometry.with_triangles(
             &kept
                 .into_iter()
                 .map(TriangleCopy::plain)

@@ -4,7 +4,7 @@ use super::{CleanUp, Repair, Scale, Weld, leave_out, transform, weld};
 use crate::base::{Progress, Result, readable};
 use crate::io::Target;
 use crate::model::{Model, PartId};
-use crate::scene::{Body, Options, Scene};
+use crate::scene::{Geometry, Options, Scene};
 use glam::DQuat;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -249,14 +249,14 @@ impl Recipe {
 pub(super) fn map_with_progress<T: Sync>(
     items: &[T],
     progress: &Progress,
-    edit: impl Fn(&T) -> Result<Body> + Sync,
-) -> Result<Vec<Body>> {
+    edit: impl Fn(&T) -> Result<Geometry> + Sync,
+) -> Result<Vec<Geometry>> {
     let done = AtomicUsize::new(0);
     let step = |item| {
         progress.check()?;
-        let body = edit(item)?;
+        let geometry = edit(item)?;
         progress.advance((done.fetch_add(1, Relaxed) + 1) as f64 / items.len() as f64)?;
-        Ok(body)
+        Ok(geometry)
     };
     items.par_iter().map(step).collect()
 }

@@ -4,7 +4,7 @@ use super::step::map_with_progress;
 use crate::base::{Classes, Progress, Result, limits, readable};
 use crate::geometry::max_stretch;
 use crate::mesh::{EdgeTable, Mesh, Welded, weld_exact, weld_within};
-use crate::scene::{Body, Indexing, Instance, Options, Scene, stretch_key};
+use crate::scene::{Geometry, Indexing, Instance, Options, Scene, stretch_key};
 use glam::DMat3;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -48,47 +48,56 @@ pub(super) fn apply(
     } else {
         scene.with_default_weld()
     });
-    let eligible = |body: &Body| boundary_only.then(|| boundary_vertices(&body.mesh));
-    let or_same = |body: &Body, welded: Option<Welded>| {
-        Ok(welded.map_or_else(|| body.clone(), |welded| body.with_vertices(welded)))
+    let eligible = |geometry: &Geometry| boundary_only.then(|| boundary_vertices(&geometry.mesh));
+    let or_same = |geometry: &Geometry, welded: Option<Welded>| {
+        Ok(welded.map_or_else(|| geometry.clone(), |welded| geometry.with_vertices(welded)))
     };
     match weld {
         Weld::None if scene.indexing == Indexing::MergedOnReading => {
             limits::VERTICES.check(
                 scene
-                    .bodies
+                    .geometries
                     .iter()
-                    .map(|body| 3 * body.mesh.triangles.len())
+                    .map(|geometry| 3 * geometry.mesh.triangles.len())
                     .sum::<usize>(),
             )?;
-            let unshare = |body: &Body| {
-                Ok(Body {
-                    mesh: Arc::new(body.mesh.unshared()),
-                    ..body.clone()
+            let unshare = |geometry: &Geometry| {
+                Ok(Geometry {
+                    mesh: Arc::new(geometry.mesh.unshared()),
+                    ..geometry.clone()
                 })
             };
-            scene.bodies = map_with_progress(&scene.bodies, progress, unshare)?;
+            scene.geometries = map_with_progress(&scene.geometries, progress, unshare)?;
         }
         Weld::Exact if !is_exact_by_default => {
-            let exact =
-                |body: &Body| or_same(body, weld_exact(&body.mesh, eligible(body).as_deref()));
-            scene.bodies = map_with_progress(&scene.bodies, progress, exact)?;
+            let exact = |geometry: &Geometry| {
+                or_same(
+                    geometry,
+                    weld_exact(&geometry.mesh, eligible(geometry).as_deref()),
+                )
+            };
+            scene.geometries = map_with_progress(&scene.geometries, progress, exact)?;
         }
         Weld::Within(tolerance) => {
             let scales = match scene.project {
                 Some(_) => largest_scales(&scene, options),
                 None => separate_by_scale(&mut scene, options),
             };
-            let within = |(body, scale): &(&Body, Option<DMat3>)| {
+            let within = |(geometry, scale): &(&Geometry, Option<DMat3>)| {
                 or_same(
-                    body,
+                    geometry,
                     scale.and_then(|scale| {
-                        weld_within(&body.mesh, tolerance, scale, eligible(body).as_deref())
+                        weld_within(
+                            &geometry.mesh,
+                            tolerance,
+                            scale,
+                            eligible(geometry).as_deref(),
+                        )
                     }),
                 )
             };
-            scene.bodies = map_with_progress(
-                &scene.bodies.iter().zip(scales).collect::<Vec<_>>(),
+            scene.geometries = map_with_progress(
+                &scene.geometries.iter().zip(scales).collect::<Vec<_>>(),
                 progress,
                 within,
             )?;
@@ -99,8 +108,8 @@ pub(super) fn apply(
     Ok(scene)
 }
 
-/// A tolerance is in mm as placed, so a body gets a copy for each further size that it is placed at.
-/// Returns each body's scale, or `None` if nothing places it.
+/// A tolerance is in mm as placed, so a geometry gets a copy for each further size that it is placed at.
+/// Returns each geometry's scale, or `None` if nothing places it.
 fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> {
     let world_from_file = options.world_from_file(scene).matrix3;
     let scale = |instance: &Instance| world_from_file * instance.transform.matrix3;
@@ -108,35 +117,35 @@ fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> 
         scene
             .instances
             .iter()
-            .map(|instance| (instance.body, stretch_key(scale(instance)))),
+            .map(|instance| (instance.geometry, stretch_key(scale(instance)))),
     );
-    let mut scales = vec![None; scene.bodies.len()];
-    let mut body_of_class = Vec::new();
+    let mut scales = vec![None; scene.geometries.len()];
+    let mut geometry_of_class = Vec::new();
     for first in classes.firsts {
         let instance = &scene.instances[first];
-        let mut body = instance.body;
-        if scales[body].is_some() {
-            scene.bodies.push(scene.bodies[body].clone());
+        let mut geometry = instance.geometry;
+        if scales[geometry].is_some() {
+            scene.geometries.push(scene.geometries[geometry].clone());
             scales.push(None);
-            body = scales.len() - 1;
+            geometry = scales.len() - 1;
         }
-        scales[body] = Some(scale(instance));
-        body_of_class.push(body);
+        scales[geometry] = Some(scale(instance));
+        geometry_of_class.push(geometry);
     }
     for (instance, class) in scene.instances.iter_mut().zip(classes.of_item) {
-        instance.body = body_of_class[class];
+        instance.geometry = geometry_of_class[class];
     }
     scales
 }
 
-/// A slicer's project stores one mesh for all of a body's sizes. That is welded at the largest, so that no
+/// A slicer's project stores one mesh for all of a geometry's sizes. That is welded at the largest, so that no
 /// placement moves farther than the tolerance.
 fn largest_scales(scene: &Scene, options: Options) -> Vec<Option<DMat3>> {
     let world_from_file = options.world_from_file(scene).matrix3;
-    let mut scales: Vec<Option<DMat3>> = vec![None; scene.bodies.len()];
+    let mut scales: Vec<Option<DMat3>> = vec![None; scene.geometries.len()];
     for instance in &scene.instances {
         let scale = world_from_file * instance.transform.matrix3;
-        scales[instance.body] = match scales[instance.body] {
+        scales[instance.geometry] = match scales[instance.geometry] {
             Some(earlier) if stretch_key(earlier) != stretch_key(scale) => {
                 Some(DMat3::IDENTITY * max_stretch(earlier).max(max_stretch(scale)))
             }

@@ -4,18 +4,18 @@ use crate::base::{Classes, Unit};
 use crate::geometry::uniform_scale;
 use crate::mesh::{TriangleCopy, is_collapsed};
 use crate::model::Model;
-use crate::scene::{Body, Instance, Object, Options, Scene};
+use crate::scene::{Geometry, Instance, Object, Options, Scene};
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
 /// Axes that are this far from square make a shear: the cosine between them.
 const SHEAR: f64 = 1e-6;
 
-/// A scene under construction. Parts that come out alike share a body.
+/// A scene under construction. Parts that come out alike share a geometry.
 struct SceneBuilder<'a> {
     model: &'a Model,
     scene: Scene,
-    bodies: FxHashMap<(usize, [u64; 12]), usize>,
+    geometries: FxHashMap<(usize, [u64; 12]), usize>,
 }
 
 impl<'a> SceneBuilder<'a> {
@@ -32,7 +32,7 @@ impl<'a> SceneBuilder<'a> {
         Self {
             model,
             scene,
-            bodies: FxHashMap::default(),
+            geometries: FxHashMap::default(),
         }
     }
 
@@ -40,7 +40,7 @@ impl<'a> SceneBuilder<'a> {
     fn objects(&self) -> Vec<Vec<usize>> {
         let mut objects = self.model.grouped_by(|index| self.model.object_of(index));
         for parts in &mut objects {
-            parts.retain(|&index| self.model.body(index).mesh.has_surface());
+            parts.retain(|&index| self.model.geometry(index).mesh.has_surface());
         }
         objects.retain(|parts| !parts.is_empty());
         objects
@@ -62,19 +62,19 @@ impl<'a> SceneBuilder<'a> {
         index: usize,
         baked: DAffine3,
         transform: DAffine3,
-        prepare: fn(Body) -> Body,
+        prepare: fn(Geometry) -> Geometry,
     ) {
         let instance = &self.model.scene.instances[index];
-        let bodies = &mut self.scene.bodies;
-        let body = *self
-            .bodies
-            .entry((instance.body, baked.to_cols_array().map(f64::to_bits)))
+        let geometries = &mut self.scene.geometries;
+        let geometry = *self
+            .geometries
+            .entry((instance.geometry, baked.to_cols_array().map(f64::to_bits)))
             .or_insert_with(|| {
-                bodies.push(prepare(self.model.body(index).transformed(baked)));
-                bodies.len() - 1
+                geometries.push(prepare(self.model.geometry(index).transformed(baked)));
+                geometries.len() - 1
             });
         self.scene.instances.push(Instance {
-            body,
+            geometry,
             object: self.scene.objects.len() - 1,
             transform,
             ..instance.clone()
@@ -119,13 +119,13 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     // A slicer shows a scale in a transform as a resized part, so the unit goes into the vertices.
     let world_from_file = model.options.world_from_file(&model.scene);
     let objects = arrangement.objects();
-    let bodies_of = |parts: &Vec<usize>| -> Vec<usize> {
+    let geometries_of = |parts: &Vec<usize>| -> Vec<usize> {
         parts
             .iter()
-            .map(|&part| model.scene.instances[part].body)
+            .map(|&part| model.scene.instances[part].geometry)
             .collect()
     };
-    let classes = Classes::by_key(objects.iter().map(bodies_of));
+    let classes = Classes::by_key(objects.iter().map(geometries_of));
     let mut copies = vec![0; classes.firsts.len()];
     for &class in &classes.of_item {
         copies[class] += 1;
@@ -172,11 +172,11 @@ pub(super) fn as_project(model: &Model) -> Scene {
         .iter()
         .flat_map(|project| &project.meshes);
     for stored in meshes
-        .flat_map(|mesh| &mesh.bodies)
+        .flat_map(|mesh| &mesh.geometries)
         .filter(|stored| stored.is_edited_in(&model.scene))
     {
-        scene.bodies[stored.index] =
-            without_collapsed(std::mem::take(&mut scene.bodies[stored.index]));
+        scene.geometries[stored.index] =
+            without_collapsed(std::mem::take(&mut scene.geometries[stored.index]));
     }
     scene
 }
@@ -196,14 +196,14 @@ fn common_frame(model: &Model, members: &[usize]) -> DAffine3 {
     }
 }
 
-fn without_collapsed(body: Body) -> Body {
-    let kept = body
+fn without_collapsed(geometry: Geometry) -> Geometry {
+    let kept = geometry
         .mesh
-        .triangles_where(|id| !is_collapsed(body.mesh.triangles[id as usize]));
-    if kept.len() == body.mesh.triangles.len() {
-        return body;
+        .triangles_where(|id| !is_collapsed(geometry.mesh.triangles[id as usize]));
+    if kept.len() == geometry.mesh.triangles.len() {
+        return geometry;
     }
-    body.with_triangles(
+    geometry.with_triangles(
         &kept
             .into_iter()
             .map(TriangleCopy::plain)
@@ -211,12 +211,16 @@ fn without_collapsed(body: Body) -> Body {
     )
 }
 
-fn grouped_by_look(body: Body) -> Body {
-    let look = |triangle: u32| body.attributes.look(triangle);
-    if body.mesh.triangle_ids().is_sorted_by_key(look) {
-        return body;
+fn grouped_by_look(geometry: Geometry) -> Geometry {
+    let look = |triangle: u32| geometry.attributes.look(triangle);
+    if geometry.mesh.triangle_ids().is_sorted_by_key(look) {
+        return geometry;
     }
-    let mut copies: Vec<_> = body.mesh.triangle_ids().map(TriangleCopy::plain).collect();
+    let mut copies: Vec<_> = geometry
+        .mesh
+        .triangle_ids()
+        .map(TriangleCopy::plain)
+        .collect();
     copies.sort_by_key(|copy| look(copy.triangle));
-    body.with_triangles(&copies)
+    geometry.with_triangles(&copies)
 }

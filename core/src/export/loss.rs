@@ -102,7 +102,7 @@ pub(super) fn measure(model: &Model, written: &FlatMesh, back: &Model) -> Result
     let (mut losses, read) = (Losses::default(), back.flatten()?);
     topology(&mut losses, model, back);
     structure(&mut losses, model, back);
-    if written.body.mesh.triangles.len() == read.body.mesh.triangles.len() {
+    if written.geometry.mesh.triangles.len() == read.geometry.mesh.triangles.len() {
         precision(&mut losses, written, &read);
         names(&mut losses, written, &read);
         appearance(&mut losses, written, &read);
@@ -190,7 +190,7 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
 }
 
 fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
-    let (old, new) = (&written.body.mesh, &read.body.mesh);
+    let (old, new) = (&written.geometry.mesh, &read.geometry.mesh);
     let (mut shift, mut farthest, mut collapsed) = (0.0, 0, Vec::new());
     for id in old.triangles_where(|id| old.points(id) != new.points(id)) {
         let (before, after) = (old.points(id), new.points(id));

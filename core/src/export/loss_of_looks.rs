@@ -20,7 +20,7 @@ pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let mut report =
         |noun: &str, name_at: &(dyn for<'a> Fn(&'a FlatMesh, u32) -> &'a str + Sync)| {
             let changed = written
-                .body
+                .geometry
                 .mesh
                 .triangles_where(|id| !is_kept(name_at(written, id), name_at(read, id)));
             let lost: BTreeSet<&str> = changed.into_iter().map(|id| name_at(written, id)).collect();
@@ -34,7 +34,7 @@ pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     report("name", &|flat, id| flat.name_at(id));
     report("material name", &|flat, id| {
         flat.scene
-            .material_of(&flat.body.attributes, id)
+            .material_of(&flat.geometry.attributes, id)
             .map_or("", |material| &material.name)
     });
 }
@@ -50,7 +50,7 @@ fn examples<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
 }
 
 pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
-    let (old, new) = (&*written.body.attributes, &*read.body.attributes);
+    let (old, new) = (&*written.geometry.attributes, &*read.geometry.attributes);
     if [old, new]
         .iter()
         .all(|side| !side.has_corner_values() && side.materials.is_empty())
@@ -60,7 +60,7 @@ pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMes
     let mut triangles = |kind, message: &str, differs: &(dyn Fn(u32) -> bool + Sync)| {
         losses.count(
             kind,
-            written.body.mesh.triangles_where(differs).len(),
+            written.geometry.mesh.triangles_where(differs).len(),
             "triangle",
             |triangles| format!("{message} {triangles}."),
         );
@@ -70,7 +70,7 @@ pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMes
         let after = new
             .normals
             .get(id)
-            .unwrap_or_else(|| [triangle::normal(read.body.mesh.points(id)).as_vec3(); 3]);
+            .unwrap_or_else(|| [triangle::normal(read.geometry.mesh.points(id)).as_vec3(); 3]);
         old.normals.get(id).is_some_and(|before| {
             (0..3).any(|corner| {
                 before[corner] != glam::Vec3::ZERO && before[corner].distance(after[corner]) > 1e-3

@@ -5,7 +5,7 @@ use super::loss::Losses;
 use crate::base::readable;
 use crate::check::ON_BED_MM;
 use crate::model::{Model, Placement};
-use crate::scene::{Body, MeshType, ObjectState, Role};
+use crate::scene::{Geometry, MeshType, ObjectState, Role};
 use std::collections::BTreeSet;
 
 pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
@@ -81,9 +81,9 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
         },
     );
     let unbuilt = scene
-        .unbuilt_bodies()
+        .unbuilt_geometries()
         .len()
-        .saturating_sub(back.scene.unbuilt_bodies().len());
+        .saturating_sub(back.scene.unbuilt_geometries().len());
     losses.count(LossKind::Objects, unbuilt, "mesh", |meshes| {
         format!("Leaves out {meshes} outside the build.")
     });
@@ -99,7 +99,7 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
         model.counted().count()
             - model
                 .counted()
-                .map(|(index, _)| model.scene.instances[index].body)
+                .map(|(index, _)| model.scene.instances[index].geometry)
                 .collect::<BTreeSet<_>>()
                 .len()
     };
@@ -109,24 +109,24 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
         "instance",
         |copies| format!("Stores a full copy of the mesh for {copies}."),
     );
-    let lost = |count: fn(&Body) -> usize| {
+    let lost = |count: fn(&Geometry) -> usize| {
         let total = |model: &Model| {
             model
                 .counted()
-                .map(|(index, _)| count(model.body(index)))
+                .map(|(index, _)| count(model.geometry(index)))
                 .sum::<usize>()
         };
         total(model).saturating_sub(total(back))
     };
     losses.count(
         LossKind::Polygons,
-        lost(|body| body.attributes.polygons.len()),
+        lost(|geometry| geometry.attributes.polygons.len()),
         "polygon",
         |polygons| format!("Splits {polygons} into triangles."),
     );
     losses.count(
         LossKind::Lines,
-        lost(|body| body.mesh.lines.len()),
+        lost(|geometry| geometry.mesh.lines.len()),
         "line segment",
         |lines| format!("Drops {lines}."),
     );

@@ -28,9 +28,9 @@ impl Model {
             scene.project.is_some() || (is_regular && self.helpers().next().is_none())
         } else if target == Target::OBJ {
             let mut polygons = scene
-                .bodies
+                .geometries
                 .iter()
-                .flat_map(|body| &body.attributes.polygons);
+                .flat_map(|geometry| &geometry.attributes.polygons);
             is_regular
                 && scene.unit.is_none()
                 && polygons.all(|polygon| polygon.corners().count() <= MAX_OBJ_CORNERS)

@@ -134,10 +134,11 @@ impl Export {
     ) -> Result<Self> {
         progress.begin("Reading it back")?;
         let mut scene = read_output(&files, progress)?;
-        if let ([body], [_]) = (&mut scene.bodies[..], &model.placements[..]) {
-            body.provenance
+        if let ([geometry], [_]) = (&mut scene.geometries[..], &model.placements[..]) {
+            geometry
+                .provenance
                 .intersection_free
-                .clone_from(&model.body(0).provenance.intersection_free);
+                .clone_from(&model.geometry(0).provenance.intersection_free);
         }
         let back = Model::new(scene.into(), Options::default());
         progress.begin("Comparing")?;
@@ -208,7 +209,7 @@ fn check_writable(model: &Model, target: Target) -> Result<()> {
     }
     if !model
         .counted()
-        .any(|(index, _)| model.body(index).mesh.has_surface())
+        .any(|(index, _)| model.geometry(index).mesh.has_surface())
     {
         return Err(Error::Refused(
             "no triangle is left to write: all are collapsed".into(),

@@ -3,7 +3,7 @@
 use super::{Confidence, Format, Head, Input};
 use crate::base::{Error, Result, invalid, limits};
 use crate::mesh::{Attributes, Mesh, color_from_unit};
-use crate::scene::{Body, Indexing, Scene};
+use crate::scene::{Geometry, Indexing, Scene};
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, ErrorKind, GeometryAttributeType, MeshDecoder,
 };
@@ -141,6 +141,6 @@ fn read(mut input: Input) -> Result<Scene> {
         single_precision: true,
         ..Scene::default()
     };
-    scene.add_object(Body::new(String::new(), mesh, attributes));
+    scene.add_object(Geometry::new(String::new(), mesh, attributes));
     Ok(scene)
 }

@@ -2,7 +2,7 @@
 
 use crate::base::{CHUNK_LEN, Classes, Error, Result, invalid, limits, readable};
 use crate::mesh::{Mesh, TriangleCopy, retriangulate_concave};
-use crate::scene::{Body, Instance, Provenance, Role, Scene, stretch_key};
+use crate::scene::{Geometry, Instance, Provenance, Role, Scene, stretch_key};
 use glam::DVec3;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -10,28 +10,28 @@ use std::sync::Arc;
 pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
     limits::TRIANGLES.check(
         scene
-            .bodies
+            .geometries
             .iter()
-            .map(|body| body.mesh.triangles.len())
+            .map(|geometry| geometry.mesh.triangles.len())
             .sum::<usize>(),
     )?;
     limits::VERTICES.check(
         scene
-            .bodies
+            .geometries
             .iter()
-            .map(|body| body.mesh.positions.len())
+            .map(|geometry| geometry.mesh.positions.len())
             .sum::<usize>(),
     )?;
     let (mut vertices, mut triangles) = (0, 0);
-    for body in &mut scene.bodies {
-        let before = (body.mesh.positions.len(), body.mesh.triangles.len());
-        drop_non_finite(body);
-        vertices += before.0 - body.mesh.positions.len();
-        triangles += before.1 - body.mesh.triangles.len();
-        if !body.attributes.polygons.is_empty() {
+    for geometry in &mut scene.geometries {
+        let before = (geometry.mesh.positions.len(), geometry.mesh.triangles.len());
+        drop_non_finite(geometry);
+        vertices += before.0 - geometry.mesh.positions.len();
+        triangles += before.1 - geometry.mesh.triangles.len();
+        if !geometry.attributes.polygons.is_empty() {
             retriangulate_concave(
-                Arc::make_mut(&mut body.mesh),
-                Arc::make_mut(&mut body.attributes),
+                Arc::make_mut(&mut geometry.mesh),
+                Arc::make_mut(&mut geometry.attributes),
             )?;
         }
     }
@@ -44,12 +44,12 @@ pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
             "Dropped {vertices} and {triangles} with a coordinate that is not a finite number."
         ));
     }
-    let triangles_of = |body: usize| scene.bodies[body].mesh.triangles.len();
+    let triangles_of = |geometry: usize| scene.geometries[geometry].mesh.triangles.len();
     limits::PLACED_TRIANGLES.check(
         scene
             .instances
             .iter()
-            .map(|instance| triangles_of(instance.body))
+            .map(|instance| triangles_of(instance.geometry))
             .sum::<usize>(),
     )?;
     if let Some(instance) = scene.instances.iter().find(|instance| {
@@ -68,13 +68,13 @@ pub(super) fn finish(mut scene: Scene) -> Result<Scene> {
     if !scene
         .instances
         .iter()
-        .any(|instance| instance.role == Role::Printed && triangles_of(instance.body) > 0)
+        .any(|instance| instance.role == Role::Printed && triangles_of(instance.geometry) > 0)
     {
         return Err(no_triangles(&scene, triangles));
     }
     limits::POSED_TRIANGLES.check(posed_triangles(&scene))?;
     drop_empty_parts(&mut scene);
-    let unbuilt = scene.unbuilt_bodies().len();
+    let unbuilt = scene.unbuilt_geometries().len();
     if unbuilt > 0 {
         scene.ignored(format!(
             "Not shown or counted: {} that the file holds but does not place.",
@@ -90,7 +90,7 @@ fn posed_triangles(scene: &Scene) -> usize {
     let pose = |instance: &Instance| {
         let linear = scene.up.to_z_up() * instance.transform.matrix3;
         (
-            instance.body,
+            instance.geometry,
             stretch_key(linear),
             (linear.row(2).normalize_or_zero() * 1e7)
                 .round()
@@ -101,7 +101,7 @@ fn posed_triangles(scene: &Scene) -> usize {
     firsts
         .iter()
         .map(|&first| {
-            scene.bodies[scene.instances[first].body]
+            scene.geometries[scene.instances[first].geometry]
                 .mesh
                 .triangles
                 .len()
@@ -110,11 +110,11 @@ fn posed_triangles(scene: &Scene) -> usize {
 }
 
 fn drop_empty_parts(scene: &mut Scene) {
-    let (before, bodies) = (scene.instances.len(), &scene.bodies);
+    let (before, geometries) = (scene.instances.len(), &scene.geometries);
     let is_empty = |mesh: &Mesh| mesh.positions.is_empty();
     scene
         .instances
-        .retain(|instance| !is_empty(&bodies[instance.body].mesh));
+        .retain(|instance| !is_empty(&geometries[instance.geometry].mesh));
     let dropped = before - scene.instances.len();
     if dropped > 0 {
         scene.ignored(format!(
@@ -124,8 +124,8 @@ fn drop_empty_parts(scene: &mut Scene) {
     }
 }
 
-fn drop_non_finite(body: &mut Body) {
-    if body
+fn drop_non_finite(geometry: &mut Geometry) {
+    if geometry
         .mesh
         .positions
         .par_iter()
@@ -134,37 +134,42 @@ fn drop_non_finite(body: &mut Body) {
     {
         return;
     }
-    let finite: Vec<bool> = body.mesh.positions.iter().map(limits::is_finite).collect();
+    let finite: Vec<bool> = geometry
+        .mesh
+        .positions
+        .iter()
+        .map(limits::is_finite)
+        .collect();
     let is_whole = |&id: &u32| {
-        body.mesh.triangles[id as usize]
+        geometry.mesh.triangles[id as usize]
             .iter()
             .all(|&vertex| finite[vertex as usize])
     };
-    *body = body.with_triangles(
-        &body
+    *geometry = geometry.with_triangles(
+        &geometry
             .mesh
             .triangle_ids()
             .filter(is_whole)
             .map(TriangleCopy::plain)
             .collect::<Vec<_>>(),
     );
-    Arc::make_mut(&mut body.mesh).retain_vertices(&finite);
+    Arc::make_mut(&mut geometry.mesh).retain_vertices(&finite);
     // Triangles are counted among those that were read.
-    body.provenance = Provenance::default();
+    geometry.provenance = Provenance::default();
 }
 
 fn no_triangles(scene: &Scene, dropped: usize) -> Error {
-    let holds = |count: fn(&Body) -> usize| scene.bodies.iter().map(count).sum::<usize>();
-    let points = holds(|body| body.mesh.positions.len());
+    let holds = |count: fn(&Geometry) -> usize| scene.geometries.iter().map(count).sum::<usize>();
+    let points = holds(|geometry| geometry.mesh.positions.len());
     Error::NotAMesh(match scene.unapplied.first() {
         Some(what) => format!(
             "the file has no triangles: its geometry is {what}, which Meshloupe cannot build. Export it as a plain mesh"
         ),
         None if dropped > 0 => "the file has no triangles whose corners are all finite numbers".into(),
-        None if holds(|body| body.mesh.triangles.len()) > 0 => {
+        None if holds(|geometry| geometry.mesh.triangles.len()) > 0 => {
             "the file holds meshes, but places no part to print. Add one to the build and save again".into()
         }
-        None if holds(|body| body.mesh.lines.len()) > 0 => {
+        None if holds(|geometry| geometry.mesh.lines.len()) > 0 => {
             "the file has only lines, and no triangles. Export surfaces or solids".into()
         }
         None if points > 0 => format!(

@@ -2,7 +2,7 @@
 
 use crate::base::NONE;
 use crate::mesh::{Mesh, NO_COLOR, Rgba};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
@@ -10,21 +10,21 @@ pub(crate) struct FlatMesh<'a> {
     /// For its materials, textures and metadata.
     pub scene: &'a Scene,
     /// Each placement is a set, or several if it has its own.
-    pub body: Body,
+    pub geometry: Geometry,
 }
 
 impl FlatMesh<'_> {
     pub fn name_at(&self, triangle: u32) -> &str {
-        self.body
+        self.geometry
             .attributes
             .set_name(triangle)
-            .unwrap_or(&self.body.name)
+            .unwrap_or(&self.geometry.name)
     }
 
     /// Each face's corners. A polygon is one face if reading it gives its triangles again.
     pub fn faces(&self) -> impl Iterator<Item = Vec<u32>> {
-        let (mesh, mut next) = (&self.body.mesh, 0);
-        let mut polygons = self.body.attributes.polygons.iter().peekable();
+        let (mesh, mut next) = (&self.geometry.mesh, 0);
+        let mut polygons = self.geometry.attributes.polygons.iter().peekable();
         std::iter::from_fn(move || {
             let polygon = polygons
                 .next_if(|polygon| polygon.first == next)
@@ -41,7 +41,7 @@ impl FlatMesh<'_> {
 
     /// A colour for each vertex that can carry its corners'. `None` where the colours are plainly the faces'.
     pub fn vertex_colors(&self) -> Option<Vec<Rgba>> {
-        let (mesh, attributes) = (&self.body.mesh, &self.body.attributes);
+        let (mesh, attributes) = (&self.geometry.mesh, &self.geometry.attributes);
         if attributes.colors.is_empty() {
             return None;
         }

@@ -4,7 +4,7 @@ use super::text::{self, Scanner};
 use super::{Confidence, Format, Head, Input};
 use crate::base::{Error, Result, invalid, limits, readable};
 use crate::mesh::{Attributes, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use glam::DVec3;
 
 pub(super) const FORMAT: Format = Format {
@@ -178,7 +178,7 @@ fn read(mut input: Input) -> Result<Scene> {
         scene.ignored("Ignored its normals and texture coordinates.");
     }
     rows.scanner.quirks.note(&mut scene);
-    scene.add_object(Body::new(String::new(), mesh, attributes));
+    scene.add_object(Geometry::new(String::new(), mesh, attributes));
     Ok(scene)
 }
 

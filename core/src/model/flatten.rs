@@ -3,7 +3,7 @@
 use super::Model;
 use crate::base::{Result, limits};
 use crate::io::FlatMesh;
-use crate::scene::Body;
+use crate::scene::Geometry;
 use glam::DAffine3;
 
 impl Model {
@@ -12,22 +12,22 @@ impl Model {
         let printed: Vec<usize> = self.counted().map(|(index, _)| index).collect();
         Ok(FlatMesh {
             scene: &self.scene,
-            body: self.merged(&printed)?,
+            geometry: self.merged(&printed)?,
         })
     }
 
     /// Fails, before it takes any memory, if the placed copies would be too many.
-    pub(crate) fn merged(&self, placements: &[usize]) -> Result<Body> {
+    pub(crate) fn merged(&self, placements: &[usize]) -> Result<Geometry> {
         self.check_flattened_size(placements)?;
         let name = |index: usize| self.scene.instance_name(&self.scene.instances[index]);
         Ok(match *placements {
-            [only] if self.placements[only].transform == DAffine3::IDENTITY => Body {
+            [only] if self.placements[only].transform == DAffine3::IDENTITY => Geometry {
                 name: name(only),
-                ..self.body(only).clone()
+                ..self.geometry(only).clone()
             },
-            _ => Body::merged(placements.iter().map(|&index| {
+            _ => Geometry::merged(placements.iter().map(|&index| {
                 (
-                    self.body(index),
+                    self.geometry(index),
                     self.placements[index].transform,
                     name(index),
                 )
@@ -36,15 +36,17 @@ impl Model {
     }
 
     pub(crate) fn check_flattened_size(&self, placements: &[usize]) -> Result<()> {
-        let bodies = || placements.iter().map(|&index| self.body(index));
-        let triangles: usize = bodies().map(|body| body.mesh.triangles.len()).sum();
+        let geometries = || placements.iter().map(|&index| self.geometry(index));
+        let triangles: usize = geometries()
+            .map(|geometry| geometry.mesh.triangles.len())
+            .sum();
         limits::FLATTENED_TRIANGLES.check(triangles)?;
         limits::FLATTENED_VERTICES.check(
-            bodies()
-                .map(|body| body.mesh.positions.len())
+            geometries()
+                .map(|geometry| geometry.mesh.positions.len())
                 .sum::<usize>(),
         )?;
-        if bodies().any(|body| body.attributes.has_corner_values()) {
+        if geometries().any(|geometry| geometry.attributes.has_corner_values()) {
             limits::FLATTENED_RICH_TRIANGLES.check(triangles)?;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use super::Placement;
 use crate::base::{Classes, cached};
 use crate::geometry::Bounds;
-use crate::scene::{Body, Instance, Options, Role, Scene, stretch_key};
+use crate::scene::{Geometry, Instance, Options, Role, Scene, stretch_key};
 use crate::shape::Shape;
 use crate::spatial::Bvh;
 use glam::{DMat3, DVec3};
@@ -36,16 +36,16 @@ impl Model {
         Self::with_shapes(scene, options, Shape::new)
     }
 
-    fn with_shapes(scene: Arc<Scene>, options: Options, shape_of: fn(&Body) -> Shape) -> Self {
+    fn with_shapes(scene: Arc<Scene>, options: Options, shape_of: fn(&Geometry) -> Shape) -> Self {
         let scene = scene.with_default_weld();
-        let bodies = Classes::by_key(scene.instances.iter().map(|instance| instance.body));
+        let geometries = Classes::by_key(scene.instances.iter().map(|instance| instance.geometry));
         let shape = |&first: &usize| {
-            let shape = shape_of(&scene.bodies[scene.instances[first].body]);
+            let shape = shape_of(&scene.geometries[scene.instances[first].geometry]);
             shape.bounds();
             Arc::new(shape)
         };
-        let shapes: Vec<_> = bodies.firsts.par_iter().map(shape).collect();
-        Self::placed(scene, options, shapes, &bodies.of_item)
+        let shapes: Vec<_> = geometries.firsts.par_iter().map(shape).collect();
+        Self::placed(scene, options, shapes, &geometries.of_item)
     }
 
     /// Of a scene that differs from its own only in its instances' transforms. The shapes are shared.
@@ -148,8 +148,8 @@ impl Model {
     }
 
     /// A placement's mesh as the scene stores it, with its seams open.
-    pub(crate) fn body(&self, placement: usize) -> &Body {
-        &self.scene.bodies[self.scene.instances[placement].body]
+    pub(crate) fn geometry(&self, placement: usize) -> &Geometry {
+        &self.scene.geometries[self.scene.instances[placement].geometry]
     }
 
     /// Over what is printed.
@@ -162,7 +162,7 @@ impl Model {
     /// How far edits moved the farthest vertex.
     pub fn max_shift_mm(&self) -> f64 {
         self.counted()
-            .map(|(index, _)| self.body(index).provenance.max_shift_mm)
+            .map(|(index, _)| self.geometry(index).provenance.max_shift_mm)
             .fold(0.0, f64::max)
     }
 

@@ -314,9 +314,9 @@ fn unless_abandoned(scene: Scene, before: Option<Integrity>) -> Result<Scene> {
         && before.is_some_and(|before| before != Integrity::Short);
     if is_newly_short
         && scene
-            .bodies
+            .geometries
             .iter()
-            .any(|body| !EdgeTable::new(&body.mesh).is_closed())
+            .any(|geometry| !EdgeTable::new(&geometry.mesh).is_closed())
     {
         return Err(Error::CutShort(
             "it stops after some of its triangles".into(),

@@ -1,8 +1,8 @@
 //! The scene itself.
 
 use super::{
-    Body, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role, SourceProject,
-    Texture,
+    Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role,
+    SourceProject, Texture,
 };
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
@@ -21,7 +21,7 @@ pub struct Scene {
     /// `None` where the file has no unit.
     pub(crate) unit: Option<Unit>,
     pub(crate) up: Up,
-    pub(crate) bodies: Vec<Body>,
+    pub(crate) geometries: Vec<Geometry>,
     pub(crate) instances: Vec<Instance>,
     pub(crate) objects: Vec<Object>,
     /// A slicer project's plate names.
@@ -31,7 +31,7 @@ pub struct Scene {
     pub(crate) printer: Option<ProjectPrinter>,
     pub(crate) materials: Vec<Material>,
     pub(crate) textures: Vec<Texture>,
-    /// What the bodies' `paint` indexes.
+    /// What the geometries' `paint` indexes.
     pub(crate) paints: Vec<Arc<Paint>>,
     /// Set for a slicer's project.
     pub(crate) project: Option<Arc<SourceProject>>,
@@ -53,7 +53,7 @@ pub struct Scene {
     pub(crate) tolerance_mm: Option<f64>,
 }
 
-/// What the bodies' vertex indices mean, which decides the default weld.
+/// What the geometries' vertex indices mean, which decides the default weld.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Indexing {
     /// They are the topology, as in OBJ and 3MF.
@@ -113,7 +113,7 @@ impl Scene {
         }
         limits::TRIANGLES.check(mesh.triangles.len())?;
         let instance = |(object, &transform)| Instance {
-            body: 0,
+            geometry: 0,
             object,
             name: String::new(),
             role: Role::Printed,
@@ -121,7 +121,7 @@ impl Scene {
             transform,
         };
         Ok(Self {
-            bodies: vec![Body::new(String::new(), mesh, Attributes::default())],
+            geometries: vec![Geometry::new(String::new(), mesh, Attributes::default())],
             instances: transforms.iter().enumerate().map(instance).collect(),
             objects: vec![Object::default(); transforms.len()],
             ..Self::default()
@@ -154,7 +154,7 @@ impl Scene {
 
     /// The first mesh that it holds, in the file's own unit and axes.
     pub fn first_mesh(&self) -> Option<&Mesh> {
-        self.bodies.first().map(|body| &*body.mesh)
+        self.geometries.first().map(|geometry| &*geometry.mesh)
     }
 
     /// What reading recovered or ignored.
@@ -177,13 +177,13 @@ impl Scene {
         if self.indexing != Indexing::Split {
             return self;
         }
-        let weld = |body: &Body| {
-            weld_exact(&body.mesh, None)
-                .map_or_else(|| body.clone(), |welded| body.with_vertices(welded))
+        let weld = |geometry: &Geometry| {
+            weld_exact(&geometry.mesh, None)
+                .map_or_else(|| geometry.clone(), |welded| geometry.with_vertices(welded))
         };
-        let bodies = self.bodies.par_iter().map(weld).collect();
+        let geometries = self.geometries.par_iter().map(weld).collect();
         Arc::new(Self {
-            bodies,
+            geometries,
             indexing: Indexing::Topology,
             ..Arc::unwrap_or_clone(self)
         })
@@ -191,11 +191,11 @@ impl Scene {
 
     /// Roughly what it takes in memory.
     pub fn memory_bytes(&self) -> usize {
-        let bodies = self
-            .bodies
+        let geometries = self
+            .geometries
             .iter()
-            .map(|body| body.mesh.memory_bytes() + body.attributes.memory_bytes());
-        bodies
+            .map(|geometry| geometry.mesh.memory_bytes() + geometry.attributes.memory_bytes());
+        geometries
             .chain(self.textures.iter().map(|texture| texture.bytes.len()))
             .sum::<usize>()
             + size_of_val(&self.instances[..])

@@ -38,8 +38,8 @@ impl Scene {
 
     /// Whether any triangle has a colour or a material.
     pub fn has_colors(&self) -> bool {
-        self.bodies
-            .iter()
-            .any(|body| !body.attributes.colors.is_empty() || !body.attributes.materials.is_empty())
+        self.geometries.iter().any(|geometry| {
+            !geometry.attributes.colors.is_empty() || !geometry.attributes.materials.is_empty()
+        })
     }
 }

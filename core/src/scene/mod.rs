@@ -1,7 +1,7 @@
-//! A file as it was read, or as an edit left it: bodies, the instances that place them, and objects.
+//! A file as it was read, or as an edit left it: geometries, the instances that place them, and objects.
 
-mod body;
 mod contents;
+mod geometry;
 mod material;
 mod note;
 mod options;
@@ -13,14 +13,14 @@ mod repair_log;
 mod slicer;
 mod texture;
 
-pub(crate) use body::{Body, MeshType, Provenance};
 pub(crate) use contents::Integrity;
 pub use contents::Scene;
+pub(crate) use geometry::{Geometry, MeshType, Provenance};
 pub(crate) use material::Material;
 pub use options::Options;
 pub(crate) use paint::{Coat, CoatKey, Paint};
 pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
-pub(crate) use project::{SourceProject, StoredBody, StoredItem, StoredMesh};
+pub(crate) use project::{SourceProject, StoredGeometry, StoredItem, StoredMesh};
 pub(crate) use slicer::ProjectPrinter;
 
 pub use repair_log::RepairStep;

@@ -1,6 +1,6 @@
-//! Objects, and the instances that place bodies in them.
+//! Objects, and the instances that place geometries in them.
 
-use super::{Body, Scene};
+use super::{Geometry, Scene};
 use glam::{DAffine3, DMat3};
 use rustc_hash::FxHashSet;
 use std::hash::Hash;
@@ -27,10 +27,10 @@ pub enum ObjectState {
     LeftOut,
 }
 
-/// A body, placed as a part of an object. An object's instances are consecutive.
+/// A geometry, placed as a part of an object. An object's instances are consecutive.
 #[derive(Clone, Debug)]
 pub struct Instance {
-    pub body: usize,
+    pub geometry: usize,
     pub object: usize,
     /// The name of this part of the object, if it has its own.
     pub name: String,
@@ -101,21 +101,21 @@ pub fn stretch_key(linear: DMat3) -> [i64; 10] {
 }
 
 impl Scene {
-    /// Adds a body as an object of its own.
-    pub(crate) fn add_object(&mut self, body: Body) {
+    /// Adds a geometry as an object of its own.
+    pub(crate) fn add_object(&mut self, geometry: Geometry) {
         self.instances.push(Instance {
             filament: 0,
-            body: self.bodies.len(),
+            geometry: self.geometries.len(),
             object: self.objects.len(),
             name: String::new(),
             role: Role::Printed,
             transform: DAffine3::IDENTITY,
         });
         self.objects.push(Object {
-            name: body.name.clone(),
+            name: geometry.name.clone(),
             ..Object::default()
         });
-        self.bodies.push(body);
+        self.geometries.push(geometry);
     }
 
     /// Moves each object by its entry of `motions`, which are in the file's own unit and axes.
@@ -128,13 +128,13 @@ impl Scene {
         }
     }
 
-    /// Empties the bodies that this leaves unplaced, so that none is taken for an object outside the build.
+    /// Empties the geometries that this leaves unplaced, so that none is taken for an object outside the build.
     pub(crate) fn replace_instances(&mut self, instances: Vec<Instance>) {
         let still_placed: FxHashSet<usize> =
-            instances.iter().map(|instance| instance.body).collect();
+            instances.iter().map(|instance| instance.geometry).collect();
         for old in std::mem::replace(&mut self.instances, instances) {
-            if !still_placed.contains(&old.body) {
-                self.bodies[old.body] = Body::default();
+            if !still_placed.contains(&old.geometry) {
+                self.geometries[old.geometry] = Geometry::default();
             }
         }
     }
@@ -143,7 +143,7 @@ impl Scene {
     pub(crate) fn instance_name(&self, instance: &Instance) -> String {
         let object = &self.objects[instance.object].name;
         let part = if instance.name.is_empty() {
-            &self.bodies[instance.body].name
+            &self.geometries[instance.geometry].name
         } else {
             &instance.name
         };
@@ -154,17 +154,17 @@ impl Scene {
         }
     }
 
-    /// The bodies with triangles that no instance places.
-    pub(crate) fn unbuilt_bodies(&self) -> Vec<&Body> {
-        let mut built = vec![false; self.bodies.len()];
+    /// The geometries with triangles that no instance places.
+    pub(crate) fn unbuilt_geometries(&self) -> Vec<&Geometry> {
+        let mut built = vec![false; self.geometries.len()];
         self.instances
             .iter()
-            .for_each(|instance| built[instance.body] = true);
-        self.bodies
+            .for_each(|instance| built[instance.geometry] = true);
+        self.geometries
             .iter()
             .zip(built)
-            .filter(|(body, built)| !built && !body.mesh.triangles.is_empty())
-            .map(|(body, _)| body)
+            .filter(|(geometry, built)| !built && !geometry.mesh.triangles.is_empty())
+            .map(|(geometry, _)| geometry)
             .collect()
     }
 

@@ -17,7 +17,7 @@ pub enum SlicerFamily {
     Cura,
 }
 
-/// A project's bytes, and where in them each body and object of its scene came from.
+/// A project's bytes, and where in them each geometry and object of its scene came from.
 pub(crate) struct SourceProject {
     pub bytes: Vec<u8>,
     pub family: SlicerFamily,
@@ -36,24 +36,24 @@ pub(crate) struct StoredMesh {
     pub part: usize,
     /// The id of its object there.
     pub id: u32,
-    /// A mesh is one body, unless PrusaSlicer made it of several volumes.
-    pub bodies: Vec<StoredBody>,
+    /// A mesh is one geometry, unless PrusaSlicer made it of several volumes.
+    pub geometries: Vec<StoredGeometry>,
     /// Those of the scene's paints that it was read with.
     pub paints: Range<usize>,
 }
 
-pub(crate) struct StoredBody {
-    /// An index into the scene's bodies, which edits replace in place.
+pub(crate) struct StoredGeometry {
+    /// An index into the scene's geometries, which edits replace in place.
     pub index: usize,
-    /// The body's mesh as it was read. It only tells whether an edit has replaced that.
+    /// The geometry's mesh as it was read. It only tells whether an edit has replaced that.
     pub mesh: Weak<Mesh>,
-    /// Where the body begins in the stored mesh.
+    /// Where the geometry begins in the stored mesh.
     pub first_triangle: u32,
 }
 
-impl StoredBody {
+impl StoredGeometry {
     pub fn is_edited_in(&self, scene: &Scene) -> bool {
-        self.mesh.as_ptr() != Arc::as_ptr(&scene.bodies[self.index].mesh)
+        self.mesh.as_ptr() != Arc::as_ptr(&scene.geometries[self.index].mesh)
     }
 }
 
@@ -61,8 +61,8 @@ impl StoredBody {
 pub(crate) struct StoredItem {
     pub object_id: u32,
     pub transform: DAffine3,
-    /// The body of each of its instances, in order.
-    pub bodies: Vec<usize>,
+    /// The geometry of each of its instances, in order.
+    pub geometries: Vec<usize>,
 }
 
 impl std::fmt::Debug for SourceProject {

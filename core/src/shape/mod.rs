@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, Ray, triangle};
 use crate::mesh::{
     Attributes, EdgeTable, Mesh, Shell, Shells, Welded, close_by_index, close_hairlines,
 };
-use crate::scene::{Body, MeshType, Provenance};
+use crate::scene::{Geometry, MeshType, Provenance};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -33,7 +33,7 @@ pub struct Shape {
     shells: OnceLock<Shells>,
     bvh: OnceLock<Bvh>,
     inverted: OnceLock<Vec<u32>>,
-    bodies: OnceLock<solids::Bodies>,
+    solids: OnceLock<solids::Solids>,
     /// Set by a search that found no crossing.
     untangled: OnceLock<()>,
 }
@@ -55,12 +55,12 @@ const SKEW: [DVec3; 3] = [
 ];
 
 impl Shape {
-    pub(crate) fn new(body: &Body) -> Self {
+    pub(crate) fn new(geometry: &Geometry) -> Self {
         Self {
-            mesh: body.mesh.clone(),
-            attributes: body.attributes.clone(),
-            mesh_type: body.mesh_type,
-            provenance: body.provenance.clone(),
+            mesh: geometry.mesh.clone(),
+            attributes: geometry.attributes.clone(),
+            mesh_type: geometry.mesh_type,
+            provenance: geometry.provenance.clone(),
             ..Self::default()
         }
     }
@@ -81,13 +81,13 @@ impl Shape {
         Arc::make_mut(&mut self.mesh)
     }
 
-    /// The body with its seams closed.
-    pub(crate) fn sealed(body: &Body) -> Self {
+    /// The geometry with its seams closed.
+    pub(crate) fn sealed(geometry: &Geometry) -> Self {
         let over = |welded: Welded| Self {
             mesh: Arc::new(welded.mesh),
-            ..Self::new(body)
+            ..Self::new(geometry)
         };
-        let stored = Self::new(body);
+        let stored = Self::new(geometry);
         let joined = close_by_index(&stored.mesh, stored.edges()).map(over);
         let cracked = joined.as_ref().unwrap_or(&stored);
         let mended = close_hairlines(&cracked.mesh, cracked.edges(), || {

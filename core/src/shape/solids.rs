@@ -9,7 +9,7 @@ use crate::spatial::Bvh;
 use glam::DVec3;
 use std::ops::ControlFlow;
 
-pub(super) struct Bodies {
+pub(super) struct Solids {
     of_shell: Vec<u32>,
     /// Each body's outer shell.
     solids: Vec<usize>,
@@ -24,20 +24,20 @@ pub(super) struct Bodies {
 impl Shape {
     /// How many solids it has; at least one.
     pub fn solid_count(&self) -> usize {
-        self.bodies().solids.len().max(1)
+        self.solids().solids.len().max(1)
     }
 
     /// The solid that a triangle bounds, counted from the largest. Open surface goes with the first.
     pub fn solid_of(&self, triangle: u32) -> usize {
         let shell = self.shells().of_triangle[triangle as usize];
-        self.bodies()
+        self.solids()
             .of_shell
             .get(shell as usize)
             .map_or(0, |&body| body as usize)
     }
 
-    fn bodies(&self) -> &Bodies {
-        cached(&self.bodies, || {
+    fn solids(&self) -> &Solids {
+        cached(&self.solids, || {
             let shells = &self.shells().list;
             let is_solid = |&index: &usize| {
                 shells[index].closed && shells[index].volume > 0.0 && shells[index].has_volume()
@@ -86,7 +86,7 @@ impl Shape {
                 })
             };
             let is_alone = shells.iter().enumerate().map(is_alone).collect();
-            Bodies {
+            Solids {
                 of_shell,
                 solids,
                 outward,
@@ -102,7 +102,7 @@ impl Shape {
             return false;
         }
         // A closed shell adds nothing outside its box, so the rays take the short way out of those round the point.
-        let (shells, closed) = (self.shells(), &self.bodies().closed);
+        let (shells, closed) = (self.shells(), &self.solids().closed);
         let counts = |shell: u32| {
             closed.is_none()
                 || shells
@@ -160,14 +160,14 @@ impl Shape {
     pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: u32) -> bool {
         let (
             shells,
-            Bodies {
+            Solids {
                 of_shell,
                 solids,
                 outward,
                 is_alone,
                 ..
             },
-        ) = (self.shells(), self.bodies());
+        ) = (self.shells(), self.solids());
         let Some(outward) = outward else { return false };
         let own = shells.of_triangle[triangle as usize] as usize;
         let is_cavity = shells

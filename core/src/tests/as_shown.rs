@@ -191,9 +191,9 @@ fn holes_of(model: &Model) -> Vec<RepairPlace> {
 fn a_hole_that_was_left_stays_open_in_every_format() {
     // Both parts have their hole at the same place in their own space.
     let mut scene = scene_of(without(cube(), 2));
-    scene.bodies.push(scene.bodies[0].clone());
+    scene.geometries.push(scene.geometries[0].clone());
     scene.instances.push(Instance {
-        body: 1,
+        geometry: 1,
         transform: at(20.0, 0.0, 0.0),
         ..scene.instances[0].clone()
     });

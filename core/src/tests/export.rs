@@ -60,7 +60,7 @@ pub fn random_scene(random: &mut Rng) -> Scene {
                 _ => {}
             }
         }
-        scene.add_object(Body::new(format!("Part {number}"), mesh, attributes));
+        scene.add_object(Geometry::new(format!("Part {number}"), mesh, attributes));
         let scale = DVec3::new(if random.bool() { -1.0 } else { 1.0 }, 1.0, 1.5);
         scene.instances[number].transform = DAffine3::from_scale_rotation_translation(
             scale,
@@ -356,7 +356,7 @@ fn a_part_that_a_weld_collapses_entirely_is_not_written() {
 #[test]
 fn a_surface_that_becomes_a_solid_is_a_loss() {
     let mut scene = scene_of(cube());
-    scene.bodies[0].mesh_type = MeshType::Surface;
+    scene.geometries[0].mesh_type = MeshType::Surface;
     let is_reported = |target| {
         export(&placed(scene.clone()), target)
             .losses

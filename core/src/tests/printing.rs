@@ -17,7 +17,7 @@ fn thin(model: &Model) -> (f64, Option<f64>) {
 fn one_object(meshes: [Mesh; 2]) -> Model {
     let [first, second] = meshes;
     let mut scene = scene_of(first);
-    scene.add_object(scene_of(second).bodies.remove(0));
+    scene.add_object(scene_of(second).geometries.remove(0));
     scene.instances[1].object = 0;
     placed(scene)
 }

@@ -163,7 +163,7 @@ fn volumes(model: &Model) -> Vec<(Role, usize, usize)> {
             (
                 part.role,
                 part.filament,
-                scene.bodies[part.body].mesh.triangles.len(),
+                scene.geometries[part.geometry].mesh.triangles.len(),
             )
         })
         .collect()
@@ -382,7 +382,13 @@ fn what_is_left_out_of_a_project_is_not_printed_and_the_rest_stays() {
     );
     let listed = &entries(without_label.bytes())[BAMBU_OBJECTS];
     assert!(listed.contains("wall_loops") && !listed.contains(r#"<part id="3""#));
-    assert!(without_label.read_back.scene.unbuilt_bodies().is_empty());
+    assert!(
+        without_label
+            .read_back
+            .scene
+            .unbuilt_geometries()
+            .is_empty()
+    );
 
     let without_first = written(&prusa_volumes(&cube()), &[leave_out(&[0])]);
     assert_eq!(

@@ -171,7 +171,7 @@ fn materials_colours_and_textures_reach_the_corners() {
         &[("3D/a.png", &png([9; 3]))],
     ))
     .unwrap();
-    let attributes = &scene.bodies[0].attributes;
+    let attributes = &scene.geometries[0].attributes;
     assert_eq!(
         [0, 1].map(|triangle| scene.colors_of(attributes, triangle)[1]),
         [[255, 0, 0, 255], [0, 0, 255, 128]]
@@ -285,7 +285,7 @@ fn a_solid_support_stays_one() {
         &[],
     ));
     assert_eq!(
-        read_back(&export(&model, Target::THREE_MF)).bodies[0].mesh_type,
+        read_back(&export(&model, Target::THREE_MF)).geometries[0].mesh_type,
         MeshType::SolidSupport
     );
     assert!(

@@ -30,7 +30,7 @@ fn off_colours_are_fractions_or_bytes_and_a_face_overrides_its_vertices() {
     )
     .unwrap();
     assert_eq!(
-        [0, 1].map(|id| scene.colors_of(&scene.bodies[0].attributes, id)[0]),
+        [0, 1].map(|id| scene.colors_of(&scene.geometries[0].attributes, id)[0]),
         [[255, 0, 0, 255], [0, 128, 255, 255]]
     );
 }
@@ -81,7 +81,9 @@ fn amf_constellations_place_objects_in_degrees_or_in_a_slicers_radians() {
                 .abs_diff_eq(DVec3::new(20.0, 5.0, 0.0), 1e-9)
         );
         assert_eq!(
-            model.scene.colors_of(&model.scene.bodies[0].attributes, 0)[0],
+            model
+                .scene
+                .colors_of(&model.scene.geometries[0].attributes, 0)[0],
             [255, 0, 0, 255]
         );
     }

@@ -196,7 +196,7 @@ fn a_whole_number_may_be_written_with_a_fraction_or_an_exponent() {
 
 #[test]
 fn a_solid_split_over_nodes_is_one_solid() {
-    let whole = scene_of(cube()).bodies.remove(0);
+    let whole = scene_of(cube()).geometries.remove(0);
     let mut scene = Scene::default();
     scene.add_object(whole.extract("top".into(), &[2, 3]));
     scene.add_object(whole.extract("rest".into(), &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11]));

@@ -51,7 +51,7 @@ fn negative_indices_count_back_across_a_large_file() {
             + "f -3 -2 -1\n"
     };
     let text: String = loose.positions.chunks(3).map(face).collect();
-    assert!(*opened(&text).body(0).mesh == loose);
+    assert!(*opened(&text).geometry(0).mesh == loose);
     assert_refused(
         format!("{text}f 1 2 999999\n"),
         &format!("line {}: it names vertex 999999", text.lines().count() + 1),
@@ -172,7 +172,7 @@ fn materials_and_textures_come_from_beside_the_file() {
         let scene = with_texture_named(name, |folder| {
             fs::write(folder.join("oak grain.png"), png([1, 2, 3])).unwrap()
         });
-        let attributes = &scene.bodies[0].attributes;
+        let attributes = &scene.geometries[0].attributes;
         assert_eq!(
             (
                 scene.colors_of(attributes, 0)[0],

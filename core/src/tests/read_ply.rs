@@ -65,7 +65,7 @@ fn values_that_the_header_does_not_declare_never_become_faces() {
         element face 2\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n9 0 0\n0 9 0\n";
     let scene = read_bytes(format!("{header}3 0 2 1 0 0 0\n3 0 1 2 0 0 0\n").as_bytes()).unwrap();
     assert_eq!(
-        (&scene.bodies[0].mesh.triangles[..], scene.notes.len()),
+        (&scene.geometries[0].mesh.triangles[..], scene.notes.len()),
         (&[[0, 2, 1], [0, 1, 2]][..], 1)
     );
     assert_refused(

@@ -84,7 +84,7 @@ fn both_colour_conventions_are_read() {
         bytes[..header.len()].copy_from_slice(header);
         bytes[132..134].copy_from_slice(&word.to_le_bytes());
         let scene = read_bytes(&bytes).unwrap();
-        scene.colors_of(&scene.bodies[0].attributes, 0)[0]
+        scene.colors_of(&scene.geometries[0].attributes, 0)[0]
     };
     assert_eq!(first_color(b"", 0x801f), [0, 0, 255, 255]);
     assert_eq!(

@@ -93,7 +93,7 @@ fn a_sound_file_comes_out_identical_and_a_hinge_stays_apart() {
         let model = repaired(scene.clone());
         assert!(
             steps(&model).is_empty()
-                && Arc::ptr_eq(&model.scene.bodies[0].mesh, &scene.bodies[0].mesh)
+                && Arc::ptr_eq(&model.scene.geometries[0].mesh, &scene.geometries[0].mesh)
         );
     }
 }
@@ -234,7 +234,7 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
         moved(cube(), [5.0; 3]),
         moved(ring(600), [200.0, 0.0, 0.0]),
     ]));
-    let body = &mut scene.bodies[0];
+    let body = &mut scene.geometries[0];
     body.name = "Part".into();
     for id in body.mesh.triangle_ids() {
         Arc::make_mut(&mut body.attributes).colors.set(
@@ -247,7 +247,7 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
         );
     }
     let (source, model) = (body.mesh.clone(), repaired(scene));
-    let (body, shape) = (model.body(0), model.shape(0));
+    let (body, shape) = (model.geometry(0), model.shape(0));
     assert_eq!(body.name, "Part");
     for id in body.mesh.triangle_ids() {
         let is_on_first_cube = triangle::centroid(body.mesh.points(id)).max_element() <= 10.0
@@ -273,7 +273,7 @@ fn a_negative_volume_is_cut_out_and_is_then_gone() {
         (vec![RepairStep::SubtractNegatives], 1)
     );
     assert_near(sound_totals(&model).volume_mm3.unwrap(), 968.0, 1e-9);
-    assert!(model.scene.unbuilt_bodies().is_empty());
+    assert!(model.scene.unbuilt_geometries().is_empty());
 }
 
 #[test]
@@ -376,7 +376,7 @@ fn a_flap_that_can_be_seen_is_kept_and_called_a_sheet() {
         (log(&model).phrases(), log(&model).sheets.len()),
         (vec!["filled 1 hole".to_owned()], 1)
     );
-    let mesh = &model.scene.bodies[0].mesh;
+    let mesh = &model.scene.geometries[0].mesh;
     assert!(
         log(&model).removed.is_empty() && mesh.triangle_ids().any(|id| mesh.points(id) == flap)
     );
@@ -390,7 +390,7 @@ fn a_flap_that_can_be_seen_is_kept_and_called_a_sheet() {
 fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
     let mut scene = Scene::clone(&repaired(scene_of(pair(1.0))).scene);
     assert!(placed(scene.clone()).shapes[0].is_known_intersection_free());
-    Arc::make_mut(&mut scene.bodies[0].mesh).positions[7] = DVec3::new(15.0, 6.0, 6.0);
+    Arc::make_mut(&mut scene.geometries[0].mesh).positions[7] = DVec3::new(15.0, 6.0, 6.0);
     assert!(checked(&placed(scene)).totals.self_intersecting_triangles > Some(0));
 }
 

@@ -30,7 +30,7 @@ impl Watched {
             let _ = match event {
                 FileEvent::Loaded(Loaded { scene, .. }) => sender.send(format!(
                     "{}",
-                    scene.bodies[0].mesh.triangles.len() as f64 / 12.0
+                    scene.geometries[0].mesh.triangles.len() as f64 / 12.0
                 )),
                 FileEvent::Failed(_) => sender.send("failed".into()),
                 FileEvent::Missing => sender.send("missing".into()),

@@ -213,7 +213,7 @@ fn repairs_drop_what_is_useless_and_still_name_the_files_triangles() {
     assert_eq!(
         (
             model.shape(0).triangle_in_file(11),
-            model.body(0).provenance.vertices_now(8).nth(8)
+            model.geometry(0).provenance.vertices_now(8).nth(8)
         ),
         (Some(14), Some(None))
     );

@@ -144,9 +144,9 @@ fn split_at_creases(rims: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
         .collect()
 }
 
-/// Each hole as the log lists it. Its key comes from its body and its box, so that it is the same in the next save.
+/// Each hole as the log lists it. Its key comes from its geometry and its box, so that it is the same in the next save.
 /// Holes that share a box are told apart by the way that they face.
-fn places_of(holes: &[Hole], body_key: u64) -> Vec<RepairPlace> {
+fn places_of(holes: &[Hole], geometry_key: u64) -> Vec<RepairPlace> {
     let mut by_facing: Vec<&Hole> = holes.iter().collect();
     by_facing.sort_by_key(|hole| {
         position_key(
@@ -160,7 +160,7 @@ fn places_of(holes: &[Hole], body_key: u64) -> Vec<RepairPlace> {
     for hole in by_facing {
         let corners = [hole.bounds.min, hole.bounds.max].map(position_key);
         let earlier = earlier_in_box.entry(corners).or_default();
-        let key = FxBuildHasher.hash_one((body_key, corners, *earlier));
+        let key = FxBuildHasher.hash_one((geometry_key, corners, *earlier));
         places[hole.whole] = RepairPlace {
             bounds: hole.bounds,
             span: Some(hole.span()),
@@ -173,14 +173,14 @@ fn places_of(holes: &[Hole], body_key: u64) -> Vec<RepairPlace> {
 
 pub fn fill(
     surface: &mut Surface,
-    body_key: u64,
+    geometry_key: u64,
     repair: &Repair,
     log: &mut RepairLog,
     progress: &Progress,
 ) -> Result<()> {
     let (mesh, shells) = (surface.mesh(), surface.shape.shells());
     let rims = find(surface);
-    let places = places_of(&rims, body_key);
+    let places = places_of(&rims, geometry_key);
     let holes = split_at_creases(rims, &surface.shape);
     let groups = with_islands(&holes);
     let patches: Vec<HolePatch> = groups

@@ -7,7 +7,7 @@ use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
 use crate::mesh::flip_if;
-use crate::scene::{Body, Instance, Role, Scene};
+use crate::scene::{Geometry, Instance, Role, Scene};
 use crate::shape::{Shape, meeting_pairs};
 use glam::DAffine3;
 
@@ -16,8 +16,8 @@ const ROUNDING_FRACTION: f64 = 1e-9;
 
 pub struct Subtraction<'a> {
     pub repair: &'a Repair,
-    /// The scene's bodies, as sound solids where they take part in a cut.
-    pub solids: &'a [Body],
+    /// The scene's geometries, as sound solids where they take part in a cut.
+    pub solids: &'a [Geometry],
     pub world_from_file: DAffine3,
     pub progress: &'a Progress,
 }
@@ -25,7 +25,7 @@ pub struct Subtraction<'a> {
 /// What negative volumes leave of a part.
 enum Remainder {
     Whole,
-    Cut(Box<(Body, RepairLog)>),
+    Cut(Box<(Geometry, RepairLog)>),
     Nothing,
 }
 
@@ -45,13 +45,13 @@ impl Subtraction<'_> {
                 match remainder {
                     Remainder::Whole => instances.push(instance.clone()),
                     Remainder::Cut(cut) => {
-                        let (body, own_log) = *cut;
+                        let (geometry, own_log) = *cut;
                         log.absorb(&own_log, &[self.world_from_file * instance.transform]);
                         instances.push(Instance {
-                            body: scene.bodies.len(),
+                            geometry: scene.geometries.len(),
                             ..instance.clone()
                         });
-                        scene.bodies.push(body);
+                        scene.geometries.push(geometry);
                     }
                     Remainder::Nothing => {}
                 }
@@ -97,11 +97,11 @@ impl Subtraction<'_> {
         if cutters.is_empty() {
             return Ok(Some(Remainder::Whole));
         }
-        let body = &self.solids[part.body];
-        if body.mesh.triangles.is_empty() || !part.transform.inverse().is_finite() {
+        let geometry = &self.solids[part.geometry];
+        if geometry.mesh.triangles.is_empty() || !part.transform.inverse().is_finite() {
             return Ok(None);
         }
-        let mut surface = Surface::of(body);
+        let mut surface = Surface::of(geometry);
         for cutter in &cutters {
             self.add_inside_out(cutter, part, &mut surface);
         }
@@ -112,7 +112,7 @@ impl Subtraction<'_> {
             return Ok(is_swallowed.then_some(Remainder::Nothing));
         }
         // A cutter whose faces are all needles can defeat the boolean, and must not be left as material.
-        let before = body.mesh.bounds();
+        let before = geometry.mesh.bounds();
         if !before
             .grown(ROUNDING_FRACTION * before.diagonal())
             .contains(&surface.mesh().bounds())
@@ -128,13 +128,13 @@ impl Subtraction<'_> {
         }
         .run(&mut surface, &mut log)?;
         leftovers::drop_orphans(&mut surface, &Default::default(), &mut log);
-        let body = surface.into_body(body, &mut log);
-        Ok(Some(Remainder::Cut(Box::new((body, log)))))
+        let geometry = surface.into_geometry(geometry, &mut log);
+        Ok(Some(Remainder::Cut(Box::new((geometry, log)))))
     }
 
     fn add_inside_out(&self, cutter: &Instance, part: &Instance, surface: &mut Surface) {
         let (mesh, to_part) = (
-            &self.solids[cutter.body].mesh,
+            &self.solids[cutter.geometry].mesh,
             cutter.relative_to(part.transform),
         );
         let positions = &mut surface.shape.mesh_mut().positions;
@@ -158,25 +158,28 @@ impl Subtraction<'_> {
 
     /// Whether the two surfaces do not meet, and all of the part's is in the cutter.
     fn lies_within(&self, part: &Instance, cutter: &Instance) -> bool {
-        let (body, to_cutter) = (&self.solids[part.body], part.relative_to(cutter.transform));
-        let solid = Shape::new(&self.solids[cutter.body]);
+        let (geometry, to_cutter) = (
+            &self.solids[part.geometry],
+            part.relative_to(cutter.transform),
+        );
+        let solid = Shape::new(&self.solids[cutter.geometry]);
         let is_inside = |id| {
-            solid.contains(to_cutter.transform_point3(triangle::centroid(body.mesh.points(id))))
+            solid.contains(to_cutter.transform_point3(triangle::centroid(geometry.mesh.points(id))))
         };
         if !(to_cutter.is_finite()
             && solid.edges().is_closed()
-            && body.mesh.triangle_ids().all(is_inside))
+            && geometry.mesh.triangle_ids().all(is_inside))
         {
             return false;
         }
-        let mut both = Surface::of(body);
+        let mut both = Surface::of(geometry);
         self.add_inside_out(cutter, part, &mut both);
         meeting_pairs(&both.shape, self.progress).is_empty()
     }
 
     /// In mm.
     fn bounds_of(&self, instance: &Instance) -> Bounds {
-        self.solids[instance.body]
+        self.solids[instance.geometry]
             .mesh
             .bounds()
             .transformed(&(self.world_from_file * instance.transform))

@@ -6,31 +6,35 @@ use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers};
 use crate::base::Result;
 use crate::geometry::triangle;
 use crate::mesh::Shell;
-use crate::scene::Body;
+use crate::scene::Geometry;
 use crate::shape::{Shape, against_their_neighbours, flipped_triangles};
 
-/// `body_key` tells this body's holes from those of the others.
+/// `geometry_key` tells this geometry's holes from those of the others.
 ///
 /// If mending takes away surface that can be seen, it is done again with that surface set aside.
-pub fn repair_body(body: &mut Body, body_key: u64, solidifier: &Solidifier) -> Result<RepairLog> {
-    let (mut surface, mut log) = (Surface::of(body), RepairLog::default());
-    mend(&mut surface, body_key, solidifier, &mut log)?;
-    let flaps = flaps::lost(&body.mesh, &surface, solidifier.mm_per_unit());
+pub fn repair_geometry(
+    geometry: &mut Geometry,
+    geometry_key: u64,
+    solidifier: &Solidifier,
+) -> Result<RepairLog> {
+    let (mut surface, mut log) = (Surface::of(geometry), RepairLog::default());
+    mend(&mut surface, geometry_key, solidifier, &mut log)?;
+    let flaps = flaps::lost(&geometry.mesh, &surface, solidifier.mm_per_unit());
     if !flaps.is_empty() {
-        (surface, log) = (Surface::of(body), RepairLog::default());
+        (surface, log) = (Surface::of(geometry), RepairLog::default());
         let sheets = surface.places_of(flaps.clone());
         surface.remove(&flaps);
-        mend(&mut surface, body_key, solidifier, &mut log)?;
-        flaps::put_back(&flaps, &body.mesh, &mut surface);
+        mend(&mut surface, geometry_key, solidifier, &mut log)?;
+        flaps::put_back(&flaps, &geometry.mesh, &mut surface);
         log.sheets.extend(sheets);
     }
-    finish(surface, body, solidifier.repair, &mut log);
+    finish(surface, geometry, solidifier.repair, &mut log);
     Ok(log)
 }
 
 fn mend(
     surface: &mut Surface,
-    body_key: u64,
+    geometry_key: u64,
     solidifier: &Solidifier,
     log: &mut RepairLog,
 ) -> Result<()> {
@@ -60,7 +64,7 @@ fn mend(
     if repair.takes(RepairStep::FillHoles) && !surface.shape.edges().is_closed() {
         // An open shell has no sure inside: the wall of a bore faces its own axis, and is right.
         turn(surface, against_their_neighbours);
-        holes::fill(surface, body_key, repair, log, progress)?;
+        holes::fill(surface, geometry_key, repair, log, progress)?;
         surface.cancel_opposites();
         leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
     }
@@ -76,23 +80,23 @@ fn mend(
     solidifier.run(surface, log)
 }
 
-/// A body that no step changed, or that encloses nothing, stays as it is.
-fn finish(mut surface: Surface, body: &mut Body, repair: &Repair, log: &mut RepairLog) {
+/// A geometry that no step changed, or that encloses nothing, stays as it is.
+fn finish(mut surface: Surface, geometry: &mut Geometry, repair: &Repair, log: &mut RepairLog) {
     let is_untangled = surface.shape.is_known_intersection_free();
     if !surface.shape.shells().list.iter().any(Shell::has_volume) {
         *log = RepairLog {
-            sheets: vec![body.mesh.bounds()],
+            sheets: vec![geometry.mesh.bounds()],
             ..RepairLog::default()
         };
         return;
     }
     if repair.takes(RepairStep::DropLeftovers) {
-        leftovers::drop_orphans(&mut surface, &body.mesh, log);
+        leftovers::drop_orphans(&mut surface, &geometry.mesh, log);
     }
     if log.counts.is_empty() {
-        body.provenance.intersection_free = is_untangled.then(|| surface.shape.mesh.clone());
+        geometry.provenance.intersection_free = is_untangled.then(|| surface.shape.mesh.clone());
     } else {
-        *body = surface.into_body(body, log);
-        body.provenance.intersection_free = is_untangled.then(|| body.mesh.clone());
+        *geometry = surface.into_geometry(geometry, log);
+        geometry.provenance.intersection_free = is_untangled.then(|| geometry.mesh.clone());
     }
 }

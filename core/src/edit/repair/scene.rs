@@ -1,11 +1,11 @@
 //! A whole scene's repair: which meshes are mended, and when an object's parts become one.
 
 use super::negatives::Subtraction;
-use super::run::repair_body;
+use super::run::repair_geometry;
 use super::solid::Solidifier;
 use super::{Repair, RepairLog, RepairStep};
 use crate::base::{Progress, Result, limits};
-use crate::scene::{Body, Instance, ObjectState, Options, Role, Scene};
+use crate::scene::{Geometry, Instance, ObjectState, Options, Role, Scene};
 use glam::DAffine3;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
@@ -22,14 +22,14 @@ pub fn repair_scene(
         scene
             .instances
             .iter()
-            .map(|instance| &scene.bodies[instance.body].mesh)
+            .map(|instance| &scene.geometries[instance.geometry].mesh)
     };
     limits::FLATTENED_TRIANGLES.check(meshes().map(|mesh| mesh.triangles.len()).sum::<usize>())?;
     limits::FLATTENED_VERTICES.check(meshes().map(|mesh| mesh.positions.len()).sum::<usize>())?;
     let welded_mm = scene
-        .bodies
+        .geometries
         .iter()
-        .map(|body| body.provenance.max_shift_mm)
+        .map(|geometry| geometry.provenance.max_shift_mm)
         .fold(0.0, f64::max);
 
     // Parts may close each other, so they are best mended as one. But a hole that the user left is known by its
@@ -44,12 +44,12 @@ pub fn repair_scene(
         progress,
     };
     let mut log = RepairLog::default();
-    mender.mend_bodies(&mut scene, |_| true, &mut log)?;
+    mender.mend_geometries(&mut scene, |_| true, &mut log)?;
     // A slicer's project keeps its negative volumes for as long as it can be written as that project.
     if repair.takes(RepairStep::SubtractNegatives)
         && (scene.project.is_none() || repair.merges_parts)
     {
-        let solids = scene.bodies.clone();
+        let solids = scene.geometries.clone();
         Subtraction {
             repair,
             solids: &solids,
@@ -64,9 +64,13 @@ pub fn repair_scene(
             repair: &repair.without(RepairStep::FillHoles),
             ..mender
         };
-        let first_merged = scene.bodies.len();
+        let first_merged = scene.geometries.len();
         merge_parts(&mut scene);
-        finishing.mend_bodies(&mut scene, |body| body >= first_merged, &mut finishing_log)?;
+        finishing.mend_geometries(
+            &mut scene,
+            |geometry| geometry >= first_merged,
+            &mut finishing_log,
+        )?;
         finishing.mend_further_placements(&mut scene, &mut finishing_log)?;
         log.follow_with(finishing_log);
     }
@@ -91,7 +95,7 @@ pub fn with_negatives_cut(
             .iter()
             .any(|instance| instance.role == Role::Negative)
         {
-            involved.extend(object.iter().map(|instance| instance.body));
+            involved.extend(object.iter().map(|instance| instance.geometry));
         }
     }
     let world_from_file = options.world_from_file(&scene);
@@ -101,10 +105,14 @@ pub fn with_negatives_cut(
         world_from_file,
         progress,
     }
-    .mend_bodies(&mut mended, |body| involved.contains(&body), &mut log)?;
+    .mend_geometries(
+        &mut mended,
+        |geometry| involved.contains(&geometry),
+        &mut log,
+    )?;
     Subtraction {
         repair,
-        solids: &mended.bodies,
+        solids: &mended.geometries,
         world_from_file,
         progress,
     }
@@ -120,26 +128,27 @@ struct Mender<'a> {
 }
 
 impl Mender<'_> {
-    /// Mends each body that is wanted once, for its first placement.
-    fn mend_bodies(
+    /// Mends each geometry that is wanted once, for its first placement.
+    fn mend_geometries(
         &self,
         scene: &mut Scene,
         is_wanted: impl Fn(usize) -> bool,
         log: &mut RepairLog,
     ) -> Result<()> {
-        let mut placements = vec![Vec::new(); scene.bodies.len()];
+        let mut placements = vec![Vec::new(); scene.geometries.len()];
         for instance in &scene.instances {
-            placements[instance.body].extend(self.placement_to_mend(scene, instance));
+            placements[instance.geometry].extend(self.placement_to_mend(scene, instance));
         }
-        let keys = body_keys(&scene.bodies);
-        for (index, (body, placed)) in scene.bodies.iter_mut().zip(&placements).enumerate() {
+        let keys = geometry_keys(&scene.geometries);
+        for (index, (geometry, placed)) in scene.geometries.iter_mut().zip(&placements).enumerate()
+        {
             if !placed.is_empty()
                 && is_wanted(index)
-                && !body.mesh_type.may_be_open()
-                && body.mesh.has_surface()
+                && !geometry.mesh_type.may_be_open()
+                && geometry.mesh.has_surface()
             {
                 log.absorb(
-                    &repair_body(body, keys[index], &self.solidifier(placed[0]))?,
+                    &repair_geometry(geometry, keys[index], &self.solidifier(placed[0]))?,
                     placed,
                 );
             }
@@ -147,7 +156,7 @@ impl Mender<'_> {
         Ok(())
     }
 
-    /// A format of one mesh rounds each copy of a body differently, so a copy may need mending of its own.
+    /// A format of one mesh rounds each copy of a geometry differently, so a copy may need mending of its own.
     fn mend_further_placements(&self, scene: &mut Scene, log: &mut RepairLog) -> Result<()> {
         let mut seen = FxHashSet::default();
         let mut instances = scene.instances.clone();
@@ -155,15 +164,15 @@ impl Mender<'_> {
             let Some(placed) = self.placement_to_mend(scene, instance) else {
                 continue;
             };
-            let mut body = scene.bodies[instance.body].clone();
-            if seen.insert(instance.body) || body.provenance.intersection_free.is_none() {
+            let mut geometry = scene.geometries[instance.geometry].clone();
+            if seen.insert(instance.geometry) || geometry.provenance.intersection_free.is_none() {
                 continue;
             }
-            let own_log = repair_body(&mut body, 0, &self.solidifier(placed))?;
+            let own_log = repair_geometry(&mut geometry, 0, &self.solidifier(placed))?;
             if !own_log.counts.is_empty() {
                 log.absorb(&own_log, &[placed]);
-                instance.body = scene.bodies.len();
-                scene.bodies.push(body);
+                instance.geometry = scene.geometries.len();
+                scene.geometries.push(geometry);
             }
         }
         scene.replace_instances(instances);
@@ -196,24 +205,25 @@ impl Repair {
     }
 }
 
-/// For each body, a number that is the same in the file's next save: from its name, and how many before it have that.
-fn body_keys(bodies: &[Body]) -> Vec<u64> {
+/// For each geometry, a number that is the same in the file's next save: from its name, and how many before it have that.
+fn geometry_keys(geometries: &[Geometry]) -> Vec<u64> {
     let mut namesakes: FxHashMap<&str, usize> = FxHashMap::default();
     let mut keys = Vec::new();
-    for body in bodies {
-        let earlier = namesakes.entry(&body.name).or_default();
-        keys.push(FxBuildHasher.hash_one((&body.name, *earlier)));
+    for geometry in geometries {
+        let earlier = namesakes.entry(&geometry.name).or_default();
+        keys.push(FxBuildHasher.hash_one((&geometry.name, *earlier)));
         *earlier += 1;
     }
     keys
 }
 
-/// Makes one body of each object's solid parts, unless a negative volume is yet to cut only some of them.
+/// Makes one geometry of each object's solid parts, unless a negative volume is yet to cut only some of them.
 fn merge_parts(scene: &mut Scene) {
     let mut instances = Vec::new();
     for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
         let is_solid = |instance: &Instance| {
-            instance.role == Role::Printed && !scene.bodies[instance.body].mesh_type.may_be_open()
+            instance.role == Role::Printed
+                && !scene.geometries[instance.geometry].mesh_type.may_be_open()
         };
         let has_spared_part = object
             .iter()
@@ -227,16 +237,16 @@ fn merge_parts(scene: &mut Scene) {
         }
         let placed = parts.iter().map(|part| {
             (
-                &scene.bodies[part.body],
+                &scene.geometries[part.geometry],
                 part.transform,
                 scene.instance_name(part),
             )
         });
-        let merged = Body::merged(placed);
-        let body = scene.bodies.len();
-        scene.bodies.push(merged);
+        let merged = Geometry::merged(placed);
+        let geometry = scene.geometries.len();
+        scene.geometries.push(merged);
         instances.push(Instance {
-            body,
+            geometry,
             name: String::new(),
             transform: DAffine3::IDENTITY,
             ..parts[0].clone()

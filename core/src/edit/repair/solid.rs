@@ -384,7 +384,7 @@ fn snap(surface: &mut Surface, triangles: &[u32], step: f64) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scene::Body;
+    use crate::scene::Geometry;
     use glam::DVec3;
 
     #[test]
@@ -399,16 +399,16 @@ mod tests {
             [tetrahedron(0.0, 1.0), tetrahedron(2.0, 1e-7)].concat(),
             [0, 4].map(faces).concat(),
         );
-        let body = Body {
+        let geometry = Geometry {
             mesh: mesh.into(),
-            ..Body::default()
+            ..Geometry::default()
         };
         for (descent, dropped) in [
             (Descent::Whole, 0),
             (Descent::Piece, 4),
             (Descent::Added, 4),
         ] {
-            let mut surface = Surface::of(&body);
+            let mut surface = Surface::of(&geometry);
             surface
                 .origins
                 .iter_mut()

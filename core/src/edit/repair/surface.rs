@@ -4,7 +4,7 @@ use super::RepairLog;
 use crate::base::group_by_shared;
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleCopy, is_collapsed, oriented_identity, weld_exact};
-use crate::scene::Body;
+use crate::scene::Geometry;
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -26,7 +26,7 @@ pub enum Descent {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
-    /// A triangle of the body.
+    /// A triangle of the geometry.
     pub source: u32,
     pub descent: Descent,
 }
@@ -60,15 +60,15 @@ impl Clone for Surface {
 }
 
 impl Surface {
-    pub fn of(body: &Body) -> Self {
+    pub fn of(geometry: &Geometry) -> Self {
         // With room for the lids, or the first would copy them all.
-        let mut origins = Vec::with_capacity(body.mesh.triangles.len() * 9 / 8);
-        origins.extend(body.mesh.triangle_ids().map(|source| Origin {
+        let mut origins = Vec::with_capacity(geometry.mesh.triangles.len() * 9 / 8);
+        origins.extend(geometry.mesh.triangle_ids().map(|source| Origin {
             source,
             descent: Descent::Whole,
         }));
         Self {
-            shape: Shape::new(body),
+            shape: Shape::new(geometry),
             origins,
         }
     }
@@ -223,8 +223,8 @@ impl Surface {
             .collect()
     }
 
-    /// As a body with the looks of the one that it was made of. It logs how the two surfaces differ.
-    pub fn into_body(self, source: &Body, log: &mut RepairLog) -> Body {
+    /// As a geometry with the looks of the one that it was made of. It logs how the two surfaces differ.
+    pub fn into_geometry(self, source: &Geometry, log: &mut RepairLog) -> Geometry {
         let Self {
             mut shape,
             mut origins,

@@ -3,7 +3,7 @@
 use crate::base::{Progress, Result, Unit, limits};
 use crate::io::xml::{Element, Xml};
 use crate::mesh::{Attributes, Mesh, NO_COLOR, Rgba, color_from_unit};
-use crate::scene::{Body, Role};
+use crate::scene::{Geometry, Role};
 use glam::DVec3;
 use std::collections::BTreeMap;
 
@@ -25,7 +25,7 @@ pub(super) struct AmfDocument {
 pub(super) struct AmfObject {
     pub id: String,
     /// With the triangles of all of its volumes.
-    pub body: Body,
+    pub geometry: Geometry,
     pub color: Rgba,
     pub volumes: Vec<AmfVolume>,
 }
@@ -175,10 +175,10 @@ impl AmfDocument {
                 }
             }
         }
-        let body = Body::new(looks.get("name"), built.mesh, built.attributes);
+        let geometry = Geometry::new(looks.get("name"), built.mesh, built.attributes);
         self.objects.push(AmfObject {
             id,
-            body,
+            geometry,
             color: looks.color,
             volumes,
         });

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 enum Placeable<'a> {
-    /// With the first of its bodies, of which each volume has one.
+    /// With the first of its geometries, of which each volume has one.
     Object(&'a AmfObject, usize),
     Constellation(&'a Constellation),
 }
@@ -32,7 +32,7 @@ impl AmfDocument {
         let objects: Vec<_> = self
             .objects
             .iter()
-            .map(|object| (object, self.add_bodies(object, &mut scene)))
+            .map(|object| (object, self.add_geometries(object, &mut scene)))
             .collect();
         let objects_by_id = objects
             .iter()
@@ -90,12 +90,12 @@ impl AmfDocument {
     }
 
     /// Returns the index of the first.
-    fn add_bodies(&self, object: &AmfObject, scene: &mut Scene) -> usize {
-        let first = scene.bodies.len();
+    fn add_geometries(&self, object: &AmfObject, scene: &mut Scene) -> usize {
+        let first = scene.geometries.len();
         for volume in &object.volumes {
-            let mut body = match object.volumes.len() {
-                1 => object.body.clone(),
-                _ => object.body.extract(
+            let mut geometry = match object.volumes.len() {
+                1 => object.geometry.clone(),
+                _ => object.geometry.extract(
                     volume.name.clone(),
                     &volume.triangles.clone().collect::<Vec<_>>(),
                 ),
@@ -112,7 +112,7 @@ impl AmfDocument {
                 let name = material
                     .map(|material| material.name.clone())
                     .unwrap_or_default();
-                let materials = &mut Arc::make_mut(&mut body.attributes).materials;
+                let materials = &mut Arc::make_mut(&mut geometry.attributes).materials;
                 (0..volume.triangles.len())
                     .for_each(|triangle| materials.set(triangle, scene.materials.len() as u32));
                 scene.materials.push(Material {
@@ -121,7 +121,7 @@ impl AmfDocument {
                     texture: None,
                 });
             }
-            scene.bodies.push(body);
+            scene.geometries.push(geometry);
         }
         first
     }
@@ -131,15 +131,15 @@ impl Placer<'_> {
     fn object(
         &mut self,
         object: &AmfObject,
-        first_body: usize,
+        first_geometry: usize,
         transform: DAffine3,
         state: ObjectState,
     ) -> Result<()> {
-        for (body, volume) in (first_body..).zip(&object.volumes) {
+        for (geometry, volume) in (first_geometry..).zip(&object.volumes) {
             let (object, name) = (self.scene.objects.len(), volume.name.clone());
             self.scene.instances.push(Instance {
                 filament: 0,
-                body,
+                geometry,
                 object,
                 name,
                 role: volume.role,
@@ -147,7 +147,7 @@ impl Placer<'_> {
             });
         }
         self.scene.objects.push(Object {
-            name: object.body.name.clone(),
+            name: object.geometry.name.clone(),
             state,
             ..Object::default()
         });

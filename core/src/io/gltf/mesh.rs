@@ -6,7 +6,7 @@ use super::schema::{Primitive, TextureTransform, entry};
 use super::{from_linear, schema};
 use crate::base::{Result, invalid, limits};
 use crate::mesh::{Attributes, Channel, Mesh, fan, flip_if, is_collapsed};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use glam::{Affine2, DVec3, Vec2};
 use rustc_hash::FxHashMap;
 
@@ -15,7 +15,7 @@ pub(super) fn read(
     source: &schema::GltfMesh,
     pose: &Pose,
     scene: &mut Scene,
-) -> Result<Body> {
+) -> Result<Geometry> {
     let (mut mesh, mut attributes) = (Mesh::default(), Attributes::default());
     let (mut set_names, mut set_starts) = (Vec::new(), Vec::new());
     // Primitives often share one list of vertices.
@@ -87,7 +87,7 @@ pub(super) fn read(
         attributes.normals = Channel::default();
     }
     attributes.set_runs(set_names, &set_starts, mesh.triangles.len());
-    Ok(Body::new(
+    Ok(Geometry::new(
         source.name.clone().unwrap_or_default(),
         mesh,
         attributes,

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub(super) const VISIBILITY: &str = "KHR_node_visibility";
 
-/// Gives the scene its bodies and instances.
+/// Gives the scene its geometries and instances.
 pub(super) fn place(data: &Data, scene: &mut Scene, progress: &Progress) -> Result<()> {
     let document = data.document;
     let mut walk = NodeWalk {
@@ -59,7 +59,7 @@ pub(super) fn place(data: &Data, scene: &mut Scene, progress: &Progress) -> Resu
                 DAffine3::IDENTITY,
             )?;
         } else {
-            placer.body(index, &Pose::default())?;
+            placer.geometry(index, &Pose::default())?;
         }
     }
     Ok(())
@@ -159,7 +159,7 @@ struct Placer<'a> {
     data: &'a Data<'a>,
     scene: &'a mut Scene,
     world: &'a FxHashMap<usize, DAffine3>,
-    /// The body of each mesh that has been read with no pose.
+    /// The geometry of each mesh that has been read with no pose.
     at_rest: FxHashMap<usize, usize>,
     triangles: usize,
 }
@@ -168,7 +168,7 @@ impl Placer<'_> {
     fn add(&mut self, node: &Node, transform: DAffine3) -> Result<()> {
         let Some(mesh) = node.mesh else { return Ok(()) };
         let pose = self.pose(node, mesh)?;
-        let body = self.body(mesh, &pose)?;
+        let geometry = self.geometry(mesh, &pose)?;
         // Only its joints place a skinned mesh.
         let transform = if pose.joints.is_empty() {
             transform
@@ -180,7 +180,7 @@ impl Placer<'_> {
             let name = node.name.clone().unwrap_or_default();
             self.scene.instances.push(Instance {
                 filament: 0,
-                body,
+                geometry,
                 object: 0,
                 name,
                 role: Role::Printed,
@@ -220,13 +220,13 @@ impl Placer<'_> {
         Ok(pose)
     }
 
-    fn body(&mut self, index: usize, pose: &Pose) -> Result<usize> {
+    fn geometry(&mut self, index: usize, pose: &Pose) -> Result<usize> {
         let source = entry(&self.data.document.meshes, index, "mesh")?;
         if pose.is_at_rest() {
             if let Some(&known) = self.at_rest.get(&index) {
                 return Ok(known);
             }
-            self.at_rest.insert(index, self.scene.bodies.len());
+            self.at_rest.insert(index, self.scene.geometries.len());
         }
         if !pose.is_at_rest()
             || source
@@ -238,11 +238,11 @@ impl Placer<'_> {
                 "Read in the pose that its skins and morph targets give. Other poses were ignored.",
             );
         }
-        let body = mesh::read(self.data, source, pose, self.scene)?;
-        self.triangles += body.mesh.triangles.len();
+        let geometry = mesh::read(self.data, source, pose, self.scene)?;
+        self.triangles += geometry.mesh.triangles.len();
         limits::TRIANGLES.check(self.triangles)?;
-        self.scene.bodies.push(body);
-        Ok(self.scene.bodies.len() - 1)
+        self.scene.geometries.push(geometry);
+        Ok(self.scene.geometries.len() - 1)
     }
 
     fn copies(&self, node: &Node) -> Result<Vec<DAffine3>> {

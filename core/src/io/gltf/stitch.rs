@@ -2,14 +2,14 @@
 
 use crate::base::readable;
 use crate::mesh::{CLOSED_FOR_EACH_LEFT, EdgeTable, Mesh, close_hairlines, weld_exact};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use rayon::prelude::*;
 
-/// Makes one body of the open meshes, if together they are closed, or nearly so.
+/// Makes one geometry of the open meshes, if together they are closed, or nearly so.
 pub(super) fn join_open_nodes(scene: &mut Scene) {
-    let mut uses = vec![0; scene.bodies.len()];
+    let mut uses = vec![0; scene.geometries.len()];
     for instance in &scene.instances {
-        uses[instance.body] += 1;
+        uses[instance.geometry] += 1;
     }
     let open_edges = |mesh: &Mesh| {
         let welded = weld_exact(mesh, None);
@@ -21,14 +21,14 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
         }
     };
     let single: Vec<usize> = (0..scene.instances.len())
-        .filter(|&index| uses[scene.instances[index].body] == 1)
+        .filter(|&index| uses[scene.instances[index].geometry] == 1)
         .collect();
     if single.len() < 2 {
         return;
     }
-    let body_of = |index: usize| &scene.bodies[scene.instances[index].body];
+    let geometry_of = |index: usize| &scene.geometries[scene.instances[index].geometry];
     let (open, counts): (Vec<usize>, Vec<usize>) = (single.into_par_iter())
-        .map(|index| (index, open_edges(&body_of(index).mesh)))
+        .map(|index| (index, open_edges(&geometry_of(index).mesh)))
         .filter(|&(_, count)| count > 0)
         .unzip();
     let [first, _, ..] = open[..] else { return };
@@ -36,10 +36,10 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
     if !frame.inverse().is_finite() {
         return;
     }
-    let joined = Body::merged(open.iter().map(|&index| {
+    let joined = Geometry::merged(open.iter().map(|&index| {
         let instance = &scene.instances[index];
         (
-            body_of(index),
+            geometry_of(index),
             instance.relative_to(frame),
             scene.instance_name(instance),
         )
@@ -48,9 +48,9 @@ pub(super) fn join_open_nodes(scene: &mut Scene) {
         return;
     }
     for &index in &open {
-        scene.bodies[scene.instances[index].body] = Body::default();
+        scene.geometries[scene.instances[index].geometry] = Geometry::default();
     }
-    scene.bodies[scene.instances[first].body] = joined;
+    scene.geometries[scene.instances[first].geometry] = joined;
     scene.instances[first].name.clear();
     let mut numbers = 0..;
     scene.instances.retain(|_| {

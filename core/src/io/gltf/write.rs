@@ -6,7 +6,7 @@ use crate::base::{Result, Up, limits};
 use crate::geometry::Bounds;
 use crate::io::SplitVertices;
 use crate::mesh::{NO_COLOR, WHITE};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use glam::{DAffine3, DMat3, DMat4, DVec3};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
@@ -27,14 +27,14 @@ struct GlbWriter {
 pub(super) fn write(scene: &Scene) -> Result<Vec<u8>> {
     let mut writer = GlbWriter::default();
     let origins: Vec<_> = scene
-        .bodies
+        .geometries
         .iter()
-        .map(|body| writer.mesh(scene, body))
+        .map(|geometry| writer.mesh(scene, geometry))
         .collect();
     for instance in &scene.instances {
-        let transform = instance.transform * DAffine3::from_translation(origins[instance.body]);
+        let transform = instance.transform * DAffine3::from_translation(origins[instance.geometry]);
         let mut node = named(
-            json!({ "mesh": instance.body }),
+            json!({ "mesh": instance.geometry }),
             &scene.instance_name(instance),
         );
         if transform != DAffine3::IDENTITY {
@@ -126,8 +126,8 @@ impl GlbWriter {
     }
 
     /// Returns the point that the stored coordinates are relative to.
-    fn mesh(&mut self, scene: &Scene, body: &Body) -> DVec3 {
-        let (mesh, attributes) = (&body.mesh, &body.attributes);
+    fn mesh(&mut self, scene: &Scene, geometry: &Geometry) -> DVec3 {
+        let (mesh, attributes) = (&geometry.mesh, &geometry.attributes);
         let (bounds, is_single) = (
             mesh.bounds(),
             mesh.positions
@@ -233,7 +233,7 @@ impl GlbWriter {
         }
         self.add(
             "meshes",
-            named(json!({ "primitives": primitives }), &body.name),
+            named(json!({ "primitives": primitives }), &geometry.name),
         );
         origin
     }

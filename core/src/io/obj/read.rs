@@ -8,7 +8,7 @@ use crate::io::{Input, text};
 use crate::mesh::{
     Attributes, Blank, Channel, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan,
 };
-use crate::scene::{Body, Integrity, Scene};
+use crate::scene::{Geometry, Integrity, Scene};
 use glam::{Affine2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -403,7 +403,7 @@ impl ObjReader {
         let name = self
             .attributes
             .set_runs(self.sets.list, &self.set_starts, triangles);
-        scene.add_object(Body::new(name, self.mesh, self.attributes));
+        scene.add_object(Geometry::new(name, self.mesh, self.attributes));
         Ok(scene)
     }
 }

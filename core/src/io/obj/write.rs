@@ -13,7 +13,7 @@ fn unit(channel: u8) -> f32 {
 }
 
 pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
-    let (mesh, attributes) = (&flat.body.mesh, &flat.body.attributes);
+    let (mesh, attributes) = (&flat.geometry.mesh, &flat.geometry.attributes);
     let vertex_colors = flat.vertex_colors();
     let mut library = Library::default();
     let (mut uvs, mut normals) = (Interner::with_capacity(0), Interner::with_capacity(0));
@@ -75,8 +75,8 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
         let bytes = library.write(flat, output)?;
         writeln!(out, "mtllib {}", output.add_sidecar(".mtl", bytes))?;
     }
-    if attributes.set_names.is_empty() && !flat.body.name.is_empty() {
-        writeln!(out, "o {}", one_line(&flat.body.name))?;
+    if attributes.set_names.is_empty() && !flat.geometry.name.is_empty() {
+        writeln!(out, "o {}", one_line(&flat.geometry.name))?;
     }
     for (vertex, position) in mesh.positions.iter().enumerate() {
         write!(out, "v {} {} {}", position.x, position.y, position.z)?;
@@ -143,12 +143,12 @@ impl Library {
         vertex_colors: Option<&[Rgba]>,
     ) -> Option<usize> {
         let is_colored = |colors: &[Rgba]| {
-            flat.body.mesh.triangles[triangle as usize]
+            flat.geometry.mesh.triangles[triangle as usize]
                 .iter()
                 .all(|&vertex| colors[vertex as usize] != NO_COLOR)
         };
         let colors_on_vertices = vertex_colors.is_some_and(is_colored);
-        let attributes = &flat.body.attributes;
+        let attributes = &flat.geometry.attributes;
         let own = flat.scene.material_of(attributes, triangle);
         let color = if colors_on_vertices {
             own.map_or(NO_COLOR, |own| own.color)

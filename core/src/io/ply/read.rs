@@ -8,7 +8,7 @@ use crate::io::{Input, text};
 use crate::mesh::{
     Attributes, Mesh, Polygon, Rgba, WHITE, color_from_unit, fan, flip_if, is_collapsed,
 };
-use crate::scene::{Body, Indexing, Integrity, Material, Scene};
+use crate::scene::{Geometry, Indexing, Integrity, Material, Scene};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use std::io::Read;
@@ -374,7 +374,7 @@ impl PlyReader {
         Ok(())
     }
 
-    fn into_body(self) -> Body {
+    fn into_body(self) -> Geometry {
         let Self {
             mesh,
             mut attributes,
@@ -412,6 +412,6 @@ impl PlyReader {
                 attributes.materials.set(triangle as usize, 0);
             }
         }
-        Body::new(String::new(), mesh, attributes)
+        Geometry::new(String::new(), mesh, attributes)
     }
 }

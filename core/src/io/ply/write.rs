@@ -10,7 +10,7 @@ const COLOR_PROPERTIES: &str =
     "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty uchar alpha\n";
 
 pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
-    let (scene, mesh, attributes) = (flat.scene, &flat.body.mesh, &flat.body.attributes);
+    let (scene, mesh, attributes) = (flat.scene, &flat.geometry.mesh, &flat.geometry.attributes);
     let colors = |triangle: u32| scene.colors_of(attributes, triangle);
     let has_colors = mesh
         .triangle_ids()

@@ -11,7 +11,7 @@ use super::watchdog::Watchdog;
 use super::{conics, refusal, tessellation, torus};
 use crate::base::{Classes, Error, Result, Unit, invalid, readable};
 use crate::geometry::Bounds;
-use crate::scene::{Body, Instance, Object, Role, Scene};
+use crate::scene::{Geometry, Instance, Object, Role, Scene};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::atomic::Ordering::Relaxed;
@@ -110,7 +110,7 @@ impl Mesher<'_> {
                     "Some faces of {label} could be meshed only to within {reached}."
                 ));
             }
-            scene.bodies.push(Body::new(
+            scene.geometries.push(Geometry::new(
                 solid.body.name.clone(),
                 meshed.mesh,
                 Default::default(),
@@ -121,7 +121,7 @@ impl Mesher<'_> {
             let (name, transform) = (solid.body.name.clone(), solid.transform);
             scene.instances.push(Instance {
                 filament: 0,
-                body,
+                geometry: body,
                 object: 0,
                 name,
                 role: Role::Printed,
@@ -170,7 +170,7 @@ fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<
     let mut bounds_by_part: FxHashMap<u64, Vec<Bounds>> = FxHashMap::default();
     for (solid, instance) in printed.solids.iter().zip(&scene.instances) {
         if seen.insert((solid.part, solid.body.entity.id)) {
-            let bounds = scene.bodies[instance.body]
+            let bounds = scene.geometries[instance.geometry]
                 .mesh
                 .positions
                 .iter()

@@ -5,7 +5,7 @@ use crate::base::{Error, Result, limits, readable};
 use crate::io::blocks::Blocks;
 use crate::io::{Head, Input, text};
 use crate::mesh::{Attributes, NO_COLOR, Rgba};
-use crate::scene::{Body, Integrity, Scene};
+use crate::scene::{Geometry, Integrity, Scene};
 use std::io::{Read, SeekFrom};
 
 const HEADER: usize = 84;
@@ -114,7 +114,7 @@ pub(super) fn read_binary(mut input: Input) -> Result<Scene> {
         return Err(Error::CutShort("it shrank while it was being read".into()));
     }
     let attributes = colors(&header[..80], attribute_words, soup.len());
-    scene.add_object(Body::new(String::new(), soup.into_mesh(), attributes));
+    scene.add_object(Geometry::new(String::new(), soup.into_mesh(), attributes));
     let title = header[..80]
         .split(|&byte| byte == 0)
         .next()
@@ -135,8 +135,8 @@ pub(super) fn read_binary(mut input: Input) -> Result<Scene> {
 
 /// How many triangles to read, where the header and the length may disagree.
 fn real_count(input: &mut Input, stated: u64, scene: &mut Scene) -> Result<u64> {
-    let body = input.length - HEADER as u64;
-    let (present, stray) = (body / RECORD as u64, body % RECORD as u64);
+    let geometry = input.length - HEADER as u64;
+    let (present, stray) = (geometry / RECORD as u64, geometry % RECORD as u64);
     let mut surplus = Vec::new();
     if stated < present {
         input
@@ -186,7 +186,7 @@ fn real_count(input: &mut Input, stated: u64, scene: &mut Scene) -> Result<u64> 
             "The header says {stated}, but the file holds {count}. Those were read."
         ));
     }
-    let trailing = body - count * RECORD as u64;
+    let trailing = geometry - count * RECORD as u64;
     if trailing > 0 {
         if scene.integrity == Integrity::Whole {
             scene.integrity = Integrity::Unproven;

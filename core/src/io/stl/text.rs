@@ -6,7 +6,7 @@ use crate::io::blocks::Blocks;
 use crate::io::text::Scanner;
 use crate::io::{Input, text};
 use crate::mesh::{Attributes, fan, triangulate};
-use crate::scene::{Body, Integrity, Scene};
+use crate::scene::{Geometry, Integrity, Scene};
 use glam::Vec3;
 
 /// About the shortest that a facet is ever written.
@@ -73,7 +73,7 @@ pub(super) fn read_text(input: Input) -> Result<Scene> {
     }
     let mut attributes = Attributes::default();
     let name = attributes.set_runs(names, &starts, soup.len());
-    scene.add_object(Body::new(name, soup.into_mesh(), attributes));
+    scene.add_object(Geometry::new(name, soup.into_mesh(), attributes));
     Ok(scene)
 }
 

@@ -14,7 +14,7 @@ use std::io::{Result, Write};
 pub(super) const HEADER_KEY: &str = "Description";
 
 fn facet(flat: &FlatMesh, id: u32) -> [Vec3; 4] {
-    let points = flat.body.mesh.points(id);
+    let points = flat.geometry.mesh.points(id);
     [triangle::normal(points), points[0], points[1], points[2]].map(|vector| vector.as_vec3())
 }
 
@@ -40,9 +40,9 @@ pub(super) fn write_binary(flat: &FlatMesh, files: &mut OutputFiles) -> Result<(
             .chain(std::iter::repeat(0))
             .take(80),
     );
-    out.extend((flat.body.mesh.triangles.len() as u32).to_le_bytes());
+    out.extend((flat.geometry.mesh.triangles.len() as u32).to_le_bytes());
     let start = out.len();
-    out.resize(start + 50 * flat.body.mesh.triangles.len(), 0);
+    out.resize(start + 50 * flat.geometry.mesh.triangles.len(), 0);
     out[start..]
         .par_chunks_exact_mut(50)
         .with_min_len(CHUNK_LEN)
@@ -51,7 +51,7 @@ pub(super) fn write_binary(flat: &FlatMesh, files: &mut OutputFiles) -> Result<(
             let numbers =
                 facet(flat, id as u32).map(|vector| vector.to_array().map(f32::to_le_bytes));
             record[..48].copy_from_slice(numbers.as_flattened().as_flattened());
-            let color = flat.scene.colors_of(&flat.body.attributes, id as u32)[0];
+            let color = flat.scene.colors_of(&flat.geometry.attributes, id as u32)[0];
             if color != NO_COLOR {
                 let [r, g, b, _] = color.map(|channel| (u16::from(channel) * 31 + 127) / 255);
                 record[48..].copy_from_slice(&(COLOR_BIT | r << 10 | g << 5 | b).to_le_bytes());
@@ -63,10 +63,10 @@ pub(super) fn write_binary(flat: &FlatMesh, files: &mut OutputFiles) -> Result<(
 /// Each run of one set is a solid.
 pub(super) fn write_text(flat: &FlatMesh, files: &mut OutputFiles) -> Result<()> {
     let out = &mut files.bytes;
-    let ids: Vec<u32> = flat.body.mesh.triangle_ids().collect();
-    for solid in
-        ids.chunk_by(|&a, &b| flat.body.attributes.sets.get(a) == flat.body.attributes.sets.get(b))
-    {
+    let ids: Vec<u32> = flat.geometry.mesh.triangle_ids().collect();
+    for solid in ids.chunk_by(|&a, &b| {
+        flat.geometry.attributes.sets.get(a) == flat.geometry.attributes.sets.get(b)
+    }) {
         // These words would make the name pass for a facet.
         let name = one_line(flat.name_at(solid[0]));
         let name = if name.to_ascii_lowercase().contains("facet normal") {

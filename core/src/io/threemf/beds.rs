@@ -32,7 +32,11 @@ pub(super) fn assign(scene: &mut Scene, package: &Package, prusa3: &Value) {
         return;
     }
     let world_from_file = Options::default().world_from_file(scene);
-    let body_bounds: Vec<Bounds> = scene.bodies.iter().map(|body| body.mesh.bounds()).collect();
+    let geometry_bounds: Vec<Bounds> = scene
+        .geometries
+        .iter()
+        .map(|geometry| geometry.mesh.bounds())
+        .collect();
     let mut footprints = vec![Bounds::EMPTY; scene.objects.len()];
     for instance in scene
         .instances
@@ -40,7 +44,7 @@ pub(super) fn assign(scene: &mut Scene, package: &Package, prusa3: &Value) {
         .filter(|instance| instance.role == Role::Printed)
     {
         let placed =
-            body_bounds[instance.body].transformed(&(world_from_file * instance.transform));
+            geometry_bounds[instance.geometry].transformed(&(world_from_file * instance.transform));
         footprints[instance.object] = footprints[instance.object].union(placed);
     }
     for (object, footprint) in scene.objects.iter_mut().zip(footprints) {

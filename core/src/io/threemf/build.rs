@@ -9,8 +9,8 @@ use crate::base::{Error, Result, Unit, invalid, limits};
 use crate::io::package::Package;
 use crate::io::{Format, Input};
 use crate::scene::{
-    Body, Instance, Object, ObjectState, Role, Scene, SlicerFamily, SourceProject, StoredBody,
-    StoredItem, StoredMesh, Texture,
+    Geometry, Instance, Object, ObjectState, Role, Scene, SlicerFamily, SourceProject,
+    StoredGeometry, StoredItem, StoredMesh, Texture,
 };
 use glam::DAffine3;
 use rayon::prelude::*;
@@ -21,8 +21,8 @@ use std::sync::Arc;
 
 struct Resource {
     name: String,
-    /// A mesh is one body, unless a slicer made it of several volumes.
-    bodies: Vec<(usize, Volume)>,
+    /// A mesh is one geometry, unless a slicer made it of several volumes.
+    geometries: Vec<(usize, Volume)>,
     components: Vec<(ResourceKey, DAffine3)>,
     /// Cura's: the component that holds this object's own mesh, and that mesh's role.
     own_mesh: Option<(u32, Role)>,
@@ -110,44 +110,45 @@ fn stored_items(items: &[(ResourceKey, Reference)], scene: &Scene) -> Vec<Stored
         .map(|(_, item)| StoredItem {
             object_id: item.object,
             transform: item.transform,
-            bodies: Vec::new(),
+            geometries: Vec::new(),
         })
         .collect();
-    // Reading goes on to drop the instances of empty bodies.
-    for instance in scene
-        .instances
-        .iter()
-        .filter(|instance| !scene.bodies[instance.body].mesh.positions.is_empty())
-    {
-        stored[instance.object].bodies.push(instance.body);
+    // Reading goes on to drop the instances of empty geometries.
+    for instance in scene.instances.iter().filter(|instance| {
+        !scene.geometries[instance.geometry]
+            .mesh
+            .positions
+            .is_empty()
+    }) {
+        stored[instance.object].geometries.push(instance.geometry);
     }
     stored
 }
 
-/// A body that a mesh element holds, with what the slicer says of it.
+/// A geometry that a mesh element holds, with what the slicer says of it.
 struct StoredVolume {
-    body: Body,
+    geometry: Geometry,
     volume: Volume,
     first_triangle: u32,
 }
 
 /// Splits a mesh into PrusaSlicer's volumes. Triangles that none of them lists come last, as `unlisted`.
 fn split_into_volumes(
-    whole: Body,
+    whole: Geometry,
     listed: &[(Range<u32>, Volume)],
     unlisted: Volume,
 ) -> Vec<StoredVolume> {
     match listed {
         [] => {
             return vec![StoredVolume {
-                body: whole,
+                geometry: whole,
                 volume: unlisted,
                 first_triangle: 0,
             }];
         }
         [(range, volume)] if *range == whole.mesh.triangle_ids() => {
             return vec![StoredVolume {
-                body: whole,
+                geometry: whole,
                 volume: volume.clone(),
                 first_triangle: 0,
             }];
@@ -177,7 +178,7 @@ fn split_into_volumes(
     for (triangles, volume) in members.iter().zip(volumes) {
         if let Some(&first_triangle) = triangles.first() {
             stored.push(StoredVolume {
-                body: whole.extract(volume.name.clone(), triangles),
+                geometry: whole.extract(volume.name.clone(), triangles),
                 volume,
                 first_triangle,
             });
@@ -300,7 +301,7 @@ impl SceneBuilder<'_> {
                 .for_each(|component| component.quirks.note(&mut self.scene));
             named.extend(components.iter().map(|component| component.0.0));
             let resource = Resource {
-                bodies: self.add_bodies(index, &mut object),
+                geometries: self.add_geometries(index, &mut object),
                 name: object.name,
                 components,
                 own_mesh: object.own_mesh.map(|id| (id, object.role)),
@@ -322,7 +323,7 @@ impl SceneBuilder<'_> {
         Ok(named)
     }
 
-    fn add_bodies(&mut self, part: usize, object: &mut ObjectElement) -> Vec<(usize, Volume)> {
+    fn add_geometries(&mut self, part: usize, object: &mut ObjectElement) -> Vec<(usize, Volume)> {
         self.has_cura_settings |= object.has_settings;
         let Some(mut element) = object.mesh.take() else {
             return Vec::new();
@@ -341,9 +342,9 @@ impl SceneBuilder<'_> {
         let first_paint = self.scene.paints.len();
         element.move_paints_to(&mut self.scene.paints);
         element.quirks.note(&mut self.scene);
-        let whole = Body {
+        let whole = Geometry {
             mesh_type: object.mesh_type,
-            ..Body::new(object.name.clone(), element.mesh, element.attributes)
+            ..Geometry::new(object.name.clone(), element.mesh, element.attributes)
         };
         let settings = self
             .project
@@ -360,27 +361,27 @@ impl SceneBuilder<'_> {
         let mut stored = StoredMesh {
             part,
             id: object.id,
-            bodies: Vec::new(),
+            geometries: Vec::new(),
             paints,
         };
-        let mut bodies = Vec::new();
+        let mut geometries = Vec::new();
         for StoredVolume {
-            body,
+            geometry,
             volume,
             first_triangle,
         } in split_into_volumes(whole, listed, unlisted)
         {
-            let index = self.scene.bodies.len();
-            stored.bodies.push(StoredBody {
+            let index = self.scene.geometries.len();
+            stored.geometries.push(StoredGeometry {
                 index,
-                mesh: Arc::downgrade(&body.mesh),
+                mesh: Arc::downgrade(&geometry.mesh),
                 first_triangle,
             });
-            bodies.push((index, volume));
-            self.scene.bodies.push(body);
+            geometries.push((index, volume));
+            self.scene.geometries.push(geometry);
         }
         self.stored_meshes.push(stored);
-        bodies
+        geometries
     }
 
     /// The slicers whose project this is. A file that only names its parts and helper volumes, and no slicer,
@@ -437,7 +438,7 @@ impl SceneBuilder<'_> {
         path.push(key);
         limits::NESTING.check(path.len())?;
         let resource = self.resource(key)?;
-        let (mut instances, mut depth) = (resource.bodies.len() as u64, 1);
+        let (mut instances, mut depth) = (resource.geometries.len() as u64, 1);
         for &(component, _) in &resource.components {
             let inner = self.extent(component, path, known)?;
             (instances, depth) = (instances + inner.0.max(1), depth.max(inner.1 + 1));
@@ -509,7 +510,7 @@ impl SceneBuilder<'_> {
         let Some(resource) = self.resources.get(&key) else {
             return Ok(());
         };
-        for (body, volume) in &resource.bodies {
+        for (geometry, volume) in &resource.geometries {
             let role = part
                 .map(|part| part.role)
                 .filter(|&role| role != Role::Printed)
@@ -525,7 +526,7 @@ impl SceneBuilder<'_> {
                 );
             }
             self.scene.instances.push(Instance {
-                body: *body,
+                geometry: *geometry,
                 object: self.scene.objects.len() - 1,
                 name,
                 role,

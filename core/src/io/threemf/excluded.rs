@@ -19,7 +19,7 @@ pub(super) fn rectangles(points: &[DVec2], bed: &[DVec2]) -> Vec<Rectangle> {
     let area = |bounds: Bounds| bounds.size().xy().element_product();
     let boxes: Vec<Bounds> = points.chunks(4).map(flat_bounds).collect();
     let covers_most = |&own: &Bounds| area(own) > area(flat_bounds(bed)) / 2.0;
-    if points.len() % 4 != 0 || boxes.iter().any(covers_most) {
+    if !points.len().is_multiple_of(4) || boxes.iter().any(covers_most) {
         return polygon_as_rectangles(points);
     }
     boxes

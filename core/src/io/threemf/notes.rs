@@ -54,7 +54,7 @@ pub(super) fn describe(scene: &mut Scene) {
         if scene
             .instances
             .iter()
-            .any(|instance| scene.bodies[instance.body].mesh_type == mesh_type)
+            .any(|instance| scene.geometries[instance.geometry].mesh_type == mesh_type)
         {
             let (name, open) = (
                 mesh_type.name(),
@@ -73,7 +73,7 @@ pub(super) fn describe(scene: &mut Scene) {
         .objects
         .iter()
         .map(|object| &object.name)
-        .chain(scene.bodies.iter().map(|body| &body.name));
+        .chain(scene.geometries.iter().map(|geometry| &geometry.name));
     if names
         .chain(scene.instances.iter().map(|instance| &instance.name))
         .any(|name| name.contains(char::REPLACEMENT_CHARACTER))

@@ -5,7 +5,7 @@ use super::write_objects::{BuildItem, MeshObject};
 use super::{OWN_PREFIX, SCHEMAS, write_objects};
 use crate::base::{Interner, Result};
 use crate::mesh::{Mesh, NO_COLOR, Rgba, UNCOLORED, is_collapsed};
-use crate::scene::{Body, Scene};
+use crate::scene::{Geometry, Scene};
 use glam::DAffine3;
 use std::fmt::Write as _;
 use std::io::{Cursor, Write};
@@ -211,7 +211,7 @@ impl ModelWriter<'_> {
         let scene = self.scene;
         let (mut objects, mut build) = (String::new(), String::new());
         for (id, mesh) in (first_mesh..).zip(meshes) {
-            self.mesh(&mut objects, &mesh.body, id, &mesh.name)?;
+            self.mesh(&mut objects, &mesh.geometry, id, &mesh.name)?;
         }
         for (own_id, item) in (first_mesh + meshes.len()..).zip(items) {
             let mut id = first_mesh + item.mesh;
@@ -313,8 +313,8 @@ impl ModelWriter<'_> {
     }
 
     /// A triangle's group, and its corners' entries there.
-    fn property(&mut self, body: &Body, triangle: u32) -> Option<(usize, [u32; 3])> {
-        let attributes = &body.attributes;
+    fn property(&mut self, geometry: &Geometry, triangle: u32) -> Option<(usize, [u32; 3])> {
+        let attributes = &geometry.attributes;
         if let (Some(texture), Some(uvs)) = (
             self.scene.texture_of(attributes, triangle),
             attributes.uvs.get(triangle),
@@ -340,11 +340,17 @@ impl ModelWriter<'_> {
         Some((MATERIALS, [material; 3]))
     }
 
-    fn mesh(&mut self, out: &mut String, body: &Body, id: usize, name: &str) -> std::fmt::Result {
-        let mesh = &body.mesh;
+    fn mesh(
+        &mut self,
+        out: &mut String,
+        geometry: &Geometry,
+        id: usize,
+        name: &str,
+    ) -> std::fmt::Result {
+        let mesh = &geometry.mesh;
         let properties: Vec<_> = if self.scene.has_colors() {
             mesh.triangle_ids()
-                .map(|triangle| self.property(body, triangle))
+                .map(|triangle| self.property(geometry, triangle))
                 .collect()
         } else {
             Vec::new()
@@ -360,7 +366,7 @@ impl ModelWriter<'_> {
                     false => (group, entries[0]),
                 }
             });
-        let kind = body.mesh_type.name();
+        let kind = geometry.mesh_type.name();
         write!(
             out,
             "<object id=\"{id}\" type=\"{kind}\"{}",
@@ -387,7 +393,7 @@ impl ModelWriter<'_> {
             writeln!(out, "/>")?;
         }
         writeln!(out, "</triangles>")?;
-        write_sets(out, body, "")?;
+        write_sets(out, geometry, "")?;
         writeln!(out, "</mesh></object>")
     }
 }
@@ -416,14 +422,18 @@ fn write_metadata(out: &mut String, scene: &Scene) -> std::fmt::Result {
 }
 
 /// `declaration` is that of the prefix `t`, where the model has none.
-pub(super) fn write_sets(out: &mut String, body: &Body, declaration: &str) -> std::fmt::Result {
-    let attributes = &body.attributes;
+pub(super) fn write_sets(
+    out: &mut String,
+    geometry: &Geometry,
+    declaration: &str,
+) -> std::fmt::Result {
+    let attributes = &geometry.attributes;
     if attributes.set_names.is_empty() {
         return Ok(());
     }
     // One by one, since lib3mf knows no ranges.
     let mut members = vec![String::new(); attributes.set_names.len()];
-    for id in body.mesh.triangle_ids() {
+    for id in geometry.mesh.triangle_ids() {
         if let Some(set) = attributes.sets.get(id) {
             write!(members[set as usize], "<t:ref index=\"{id}\"/>")?;
         }

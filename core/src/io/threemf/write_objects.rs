@@ -4,14 +4,14 @@
 use super::write::escape;
 use crate::base::Classes;
 use crate::mesh::Channel;
-use crate::scene::{Body, Instance, Scene};
+use crate::scene::{Geometry, Instance, Scene};
 use glam::DAffine3;
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) struct MeshObject {
     pub name: String,
-    pub body: Body,
+    pub geometry: Geometry,
     /// Empty for an object of one part.
     runs: Vec<VolumeRun>,
 }
@@ -46,7 +46,7 @@ pub(super) fn group(scene: &Scene) -> (Vec<MeshObject>, Vec<BuildItem>) {
     let classes = Classes::by_key(objects.iter().map(|parts| {
         let key = |part: &Instance| {
             (
-                part.body,
+                part.geometry,
                 if parts.len() > 1 {
                     part.name.clone()
                 } else {
@@ -82,36 +82,42 @@ fn mesh_object(scene: &Scene, parts: &[Instance], name: String) -> MeshObject {
     if let [only] = parts {
         return MeshObject {
             name,
-            body: scene.bodies[only.body].clone(),
+            geometry: scene.geometries[only.geometry].clone(),
             runs: Vec::new(),
         };
     }
     let mut runs: Vec<VolumeRun> = Vec::new();
     for part in parts {
-        let (body, start) = (
-            &scene.bodies[part.body],
+        let (geometry, start) = (
+            &scene.geometries[part.geometry],
             runs.last().map_or(0, |run| run.triangles.end),
         );
         let name = if part.name.is_empty() {
-            &body.name
+            &geometry.name
         } else {
             &part.name
         };
         runs.push(VolumeRun {
-            triangles: start..start + body.mesh.triangles.len(),
+            triangles: start..start + geometry.mesh.triangles.len(),
             name: name.clone(),
         });
     }
-    let mut body = Body::merged(
-        parts
-            .iter()
-            .map(|part| (&scene.bodies[part.body], DAffine3::IDENTITY, String::new())),
-    );
+    let mut geometry = Geometry::merged(parts.iter().map(|part| {
+        (
+            &scene.geometries[part.geometry],
+            DAffine3::IDENTITY,
+            String::new(),
+        )
+    }));
     // The runs say what the sets would.
-    let attributes = Arc::make_mut(&mut body.attributes);
+    let attributes = Arc::make_mut(&mut geometry.attributes);
     attributes.set_names.clear();
     attributes.sets = Channel::default();
-    MeshObject { name, body, runs }
+    MeshObject {
+        name,
+        geometry,
+        runs,
+    }
 }
 
 /// The XML that lists each object's runs, if any has some. Their ids count up from `first_id`.

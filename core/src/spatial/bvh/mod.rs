@@ -22,6 +22,7 @@ use build::{Items, Subtree};
 use glam::{DVec3, Vec3A};
 use obb::Obb;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
 
 /// A triangle this thin for its length fills little of its box.
@@ -224,15 +225,35 @@ impl Bvh {
         self.root()?.visit(&mut enter, &mut each).break_value()
     }
 
-    /// At least the items whose boxes meet `bounds`.
+    /// The items of every leaf that `enter` lets the search reach, found one by one as they are asked for.
+    pub(crate) fn items_where(
+        &self,
+        mut enter: impl FnMut(Branch) -> bool,
+    ) -> impl Iterator<Item = u32> {
+        let mut pending: SmallVec<[Branch; 32]> = self.root().into_iter().collect();
+        let leaves = std::iter::from_fn(move || {
+            while let Some(branch) = pending.pop() {
+                if enter(branch) {
+                    match branch.content() {
+                        Content::Fork([first, second]) => pending.extend([second, first]),
+                        Content::Leaf(slots) => return Some(&self.order[slots]),
+                    }
+                }
+            }
+            None
+        });
+        leaves.flatten().copied()
+    }
+
+    /// At least the items whose boxes meet `bounds`, found one by one as they are asked for.
+    pub(crate) fn overlapping(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
+        let wanted = self.compact_box(bounds);
+        self.items_where(move |branch| branch.overlaps(&wanted))
+    }
+
+    /// All of [`Self::overlapping`] at once.
     pub(crate) fn items_near(&self, bounds: &Bounds) -> Vec<u32> {
-        let (mut items, wanted) = (Vec::new(), self.compact_box(*bounds));
-        let keep = |item| {
-            items.push(item);
-            ControlFlow::<()>::Continue(())
-        };
-        self.visit(|branch| branch.overlaps(&wanted), keep);
-        items
+        self.overlapping(*bounds).collect()
     }
 
     /// For each node, the union of its items' bits.

@@ -1,7 +1,7 @@
 //! How an edited scene differs from the project that it was read from.
 
 use crate::io::threemf::ResourceKey;
-use crate::scene::{Body, ObjectState, Scene, SourceProject, StoredBody};
+use crate::scene::{Geometry, ObjectState, Scene, SourceProject, StoredGeometry};
 use glam::DAffine3;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -17,9 +17,9 @@ pub(super) struct Changes<'a> {
     pub changed_objects: BTreeSet<usize>,
 }
 
-/// A body as a run of triangles in its mesh.
+/// A geometry as a run of triangles in its mesh.
 pub(super) struct Volume<'a> {
-    pub body: &'a Body,
+    pub geometry: &'a Geometry,
     /// The triangle that it began at when it was read.
     pub old_start: u32,
     pub triangles: Range<usize>,
@@ -28,7 +28,7 @@ pub(super) struct Volume<'a> {
 impl<'a> Changes<'a> {
     /// `None` if the project cannot hold the scene.
     pub fn between(source: &'a SourceProject, scene: &'a Scene) -> Option<Self> {
-        let removed = removed_bodies(source, scene)?;
+        let removed = removed_geometries(source, scene)?;
         if !removed.is_empty() && !source.can_remove_parts {
             return None;
         }
@@ -39,24 +39,24 @@ impl<'a> Changes<'a> {
             removed_meshes: BTreeSet::new(),
             changed_objects: BTreeSet::new(),
         };
-        let mut changed_bodies = removed.clone();
+        let mut changed_geometries = removed.clone();
         for mesh in &source.meshes {
-            let kept: Vec<&StoredBody> = mesh
-                .bodies
+            let kept: Vec<&StoredGeometry> = mesh
+                .geometries
                 .iter()
-                .filter(|body| !removed.contains(&body.index))
+                .filter(|geometry| !removed.contains(&geometry.index))
                 .collect();
-            changed_bodies.extend(
+            changed_geometries.extend(
                 kept.iter()
-                    .filter(|body| body.is_edited_in(scene))
-                    .map(|body| body.index),
+                    .filter(|geometry| geometry.is_edited_in(scene))
+                    .map(|geometry| geometry.index),
             );
-            if kept.is_empty() && !mesh.bodies.is_empty() {
+            if kept.is_empty() && !mesh.geometries.is_empty() {
                 changes.removed_meshes.insert((mesh.part, mesh.id));
             } else if mesh
-                .bodies
+                .geometries
                 .iter()
-                .any(|body| changed_bodies.contains(&body.index))
+                .any(|geometry| changed_geometries.contains(&geometry.index))
             {
                 changes
                     .edited_meshes
@@ -64,8 +64,11 @@ impl<'a> Changes<'a> {
             }
         }
         for (index, item) in source.items.iter().enumerate() {
-            let has_changed_body = item.bodies.iter().any(|body| changed_bodies.contains(body));
-            if has_changed_body
+            let has_changed_geometry = item
+                .geometries
+                .iter()
+                .any(|geometry| changed_geometries.contains(geometry));
+            if has_changed_geometry
                 || changes.new_transform(index).is_some()
                 || changes.is_left_out(index)
             {
@@ -89,43 +92,43 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// The bodies that were placed and no longer are. `None` if the objects differ from the stored ones in more than that.
-fn removed_bodies(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usize>> {
+/// The geometries that were placed and no longer are. `None` if the objects differ from the stored ones in more than that.
+fn removed_geometries(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usize>> {
     let placed: BTreeSet<usize> = scene
         .instances
         .iter()
-        .map(|instance| instance.body)
+        .map(|instance| instance.geometry)
         .collect();
     let mut stored_parts = Vec::new();
     let mut removed = BTreeSet::new();
     for (object, item) in source.items.iter().enumerate() {
-        for &body in &item.bodies {
-            if placed.contains(&body) {
-                stored_parts.push((object, body));
+        for &geometry in &item.geometries {
+            if placed.contains(&geometry) {
+                stored_parts.push((object, geometry));
             } else {
-                removed.insert(body);
+                removed.insert(geometry);
             }
         }
     }
     let parts = scene
         .instances
         .iter()
-        .map(|instance| (instance.object, instance.body));
+        .map(|instance| (instance.object, instance.geometry));
     parts.eq(stored_parts).then_some(removed)
 }
 
-/// `None` if one of the bodies has no triangles left, since slicers refuse a project with an empty volume.
-fn volumes<'a>(bodies: &[&StoredBody], scene: &'a Scene) -> Option<Vec<Volume<'a>>> {
+/// `None` if one of the geometries has no triangles left, since slicers refuse a project with an empty volume.
+fn volumes<'a>(geometries: &[&StoredGeometry], scene: &'a Scene) -> Option<Vec<Volume<'a>>> {
     let mut volumes = Vec::new();
     let mut start = 0;
-    for stored in bodies {
-        let body = &scene.bodies[stored.index];
-        let end = start + body.mesh.triangles.len();
+    for stored in geometries {
+        let geometry = &scene.geometries[stored.index];
+        let end = start + geometry.mesh.triangles.len();
         if end == start {
             return None;
         }
         volumes.push(Volume {
-            body,
+            geometry,
             old_start: stored.first_triangle,
             triangles: start..end,
         });

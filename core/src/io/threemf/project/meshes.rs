@@ -5,7 +5,7 @@ use crate::base::NONE;
 use crate::io::threemf::SCHEMAS;
 use crate::io::threemf::write::{escape, write_sets, write_vertices};
 use crate::mesh::PaintUse;
-use crate::scene::{Body, CoatKey, Scene};
+use crate::scene::{CoatKey, Geometry, Scene};
 use std::fmt::{Result, Write};
 
 /// `prefix` is that of the core's elements in the part, with its colon.
@@ -18,34 +18,34 @@ pub(super) fn mesh_xml(volumes: &[Volume], scene: &Scene, prefix: &str) -> Strin
 fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str) -> Result {
     writeln!(out, "<{prefix}mesh>\n<{prefix}vertices>")?;
     for volume in volumes {
-        write_vertices(out, &volume.body.mesh, prefix)?;
+        write_vertices(out, &volume.geometry.mesh, prefix)?;
     }
     writeln!(out, "</{prefix}vertices>\n<{prefix}triangles>")?;
     // PrusaSlicer takes each volume's vertices as one run, so the volumes share none.
     let mut first_vertex = 0;
-    for &Volume { body, .. } in volumes {
-        for triangle in body.mesh.triangle_ids() {
+    for &Volume { geometry, .. } in volumes {
+        for triangle in geometry.mesh.triangle_ids() {
             let [a, b, c] =
-                body.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
+                geometry.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
             write!(out, "<{prefix}triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"")?;
-            write_paint(out, body, triangle, scene)?;
+            write_paint(out, geometry, triangle, scene)?;
             writeln!(out, "/>")?;
         }
-        first_vertex += body.mesh.positions.len() as u32;
+        first_vertex += geometry.mesh.positions.len() as u32;
     }
     writeln!(out, "</{prefix}triangles>")?;
     if let [only] = volumes {
         write_sets(
             out,
-            only.body,
+            only.geometry,
             &format!(" xmlns:t=\"{SCHEMAS}trianglesets/2021/07\""),
         )?;
     }
     write!(out, "</{prefix}mesh>")
 }
 
-fn write_paint(out: &mut String, body: &Body, triangle: u32, scene: &Scene) -> Result {
-    let Some(used) = body.attributes.paint.get(triangle) else {
+fn write_paint(out: &mut String, geometry: &Geometry, triangle: u32, scene: &Scene) -> Result {
+    let Some(used) = geometry.attributes.paint.get(triangle) else {
         return Ok(());
     };
     let paint = &scene.paints[used.paint as usize];
@@ -64,7 +64,7 @@ fn write_paint(out: &mut String, body: &Body, triangle: u32, scene: &Scene) -> R
             write!(
                 out,
                 " {name}=\"{}\"",
-                escape(&coat.code_on(used, body.mesh.points(triangle)))
+                escape(&coat.code_on(used, geometry.mesh.points(triangle)))
             )?;
         }
     }

@@ -132,15 +132,15 @@ fn renumber_paint(annotations: &mut Value, changes: &Changes) -> bool {
 type PaintLists<'a> = BTreeMap<(usize, &'a str), Vec<Value>>;
 
 fn list_paint<'a>(volume: &Volume, scene: &'a Scene, lists: &mut PaintLists<'a>) {
-    let body = volume.body;
-    for triangle in body.mesh.triangle_ids() {
-        let Some(used) = body.attributes.paint.get(triangle) else {
+    let geometry = volume.geometry;
+    for triangle in geometry.mesh.triangle_ids() {
+        let Some(used) = geometry.attributes.paint.get(triangle) else {
             continue;
         };
         for coat in &scene.paints[used.paint as usize].coats {
             if let CoatKey::Annotation { entry, list } = &coat.key {
                 let number = volume.triangles.start + triangle as usize;
-                let code = coat.code_on(used, body.mesh.points(triangle));
+                let code = coat.code_on(used, geometry.mesh.points(triangle));
                 lists
                     .entry((*entry, list))
                     .or_default()

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 /// A mesh as the file stores it, or as an edit left it.
 #[derive(Clone, Debug, Default)]
-pub struct Body {
+pub struct Geometry {
     pub name: String,
     pub mesh: Arc<Mesh>,
     pub attributes: Arc<Attributes>,
@@ -49,7 +49,7 @@ impl MeshType {
     }
 }
 
-/// The way back from an edited body to the file's, through any number of edits.
+/// The way back from an edited geometry to the file's, through any number of edits.
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
     /// For each triangle, its number in the file, or [`NONE`] for a new one. `None` while they are the same.
@@ -58,7 +58,7 @@ pub struct Provenance {
     vertices: Option<Arc<Vec<u32>>>,
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
-    /// A mesh in which no two triangles cross. While the body has the same triangles, it needs no search.
+    /// A mesh in which no two triangles cross. While the geometry has the same triangles, it needs no search.
     pub intersection_free: Option<Arc<Mesh>>,
 }
 
@@ -71,7 +71,7 @@ impl Provenance {
         (in_file != NONE).then_some(in_file)
     }
 
-    /// Where each of the file's vertices is now, of a body that has `count`.
+    /// Where each of the file's vertices is now, of a geometry that has `count`.
     pub fn vertices_now(&self, count: usize) -> impl Iterator<Item = Option<u32>> {
         let in_file = self.vertices.as_ref().map_or(count, |now| now.len());
         (0..in_file)
@@ -84,7 +84,7 @@ impl Provenance {
     }
 }
 
-impl Body {
+impl Geometry {
     pub fn new(name: String, mesh: Mesh, attributes: Attributes) -> Self {
         Self {
             name,
@@ -172,7 +172,7 @@ impl Body {
         }
     }
 
-    /// Some triangles with only their own vertices, in the order they had, as a body of the file.
+    /// Some triangles with only their own vertices, in the order they had, as a geometry of the file.
     pub fn extract(&self, name: String, triangles: &[u32]) -> Self {
         let corners = triangles
             .iter()
@@ -198,37 +198,42 @@ impl Body {
         }
     }
 
-    /// Several bodies as one, each moved by its transform. Each becomes a set of the given name, or
+    /// Several geometries as one, each moved by its transform. Each becomes a set of the given name, or
     /// several if it has its own. Triangles keep their order.
     pub fn merged<'a>(parts: impl IntoIterator<Item = (&'a Self, DAffine3, String)>) -> Self {
         let (mut mesh, mut attributes) = (Mesh::default(), Attributes::default());
         let (mut names, mut starts) = (Vec::new(), Vec::new());
-        for (body, transform, name) in parts {
+        for (geometry, transform, name) in parts {
             let (first, base) = (mesh.triangles.len(), mesh.positions.len() as u32);
             let is_mirrored = transform.matrix3.determinant() < 0.0;
-            let copies = body
+            let copies = geometry
                 .attributes
-                .copies(body.mesh.triangles.len(), |_| is_mirrored);
+                .copies(geometry.mesh.triangles.len(), |_| is_mirrored);
             let corners = |copy: &TriangleCopy| {
-                flip_if(body.mesh.triangles[copy.triangle as usize], copy.flipped)
-                    .map(|vertex| base + vertex)
+                flip_if(
+                    geometry.mesh.triangles[copy.triangle as usize],
+                    copy.flipped,
+                )
+                .map(|vertex| base + vertex)
             };
             // Adding zero turns −0 into 0.
             mesh.positions.extend(
-                body.mesh
+                geometry
+                    .mesh
                     .positions
                     .iter()
                     .map(|&point| transform.transform_point3(point) + 0.0),
             );
             mesh.triangles.extend(copies.iter().map(corners));
             mesh.lines.extend(
-                body.mesh
+                geometry
+                    .mesh
                     .lines
                     .iter()
                     .map(|line| line.map(|vertex| base + vertex)),
             );
             let normal_matrix = triangle::normal_matrix(transform.matrix3);
-            attributes.append(first, &body.attributes, &copies, |normal| {
+            attributes.append(first, &geometry.attributes, &copies, |normal| {
                 (normal_matrix * normal.as_dvec3())
                     .normalize_or_zero()
                     .as_vec3()
@@ -243,10 +248,10 @@ impl Body {
                 }
             };
             names.push(name.clone());
-            names.extend(body.attributes.set_names.iter().map(qualified));
+            names.extend(geometry.attributes.set_names.iter().map(qualified));
             for (offset, copy) in copies.iter().enumerate() {
                 let set = own_set
-                    + body
+                    + geometry
                         .attributes
                         .sets
                         .get(copy.triangle)
@@ -260,7 +265,7 @@ impl Body {
         Self::new(name, mesh, attributes)
     }
 
-    /// The same body, moved.
+    /// The same geometry, moved.
     pub fn transformed(&self, transform: DAffine3) -> Self {
         if transform == DAffine3::IDENTITY {
             return self.clone();
