@@ -40,12 +40,8 @@ impl Handover {
     pub fn run(&self, progress: &Progress) -> Result<HandoverOutcome> {
         let slicer = Slicer::for_scene(&self.snapshot.source);
         let model = self.snapshot.model_by(&self.recipe, progress)?;
-        // Another family's slicer would print the project's helper volumes, and the objects that it leaves out.
-        let has_unprinted = model
-            .placements()
-            .iter()
-            .any(|placement| !placement.counted);
-        let keeps_project = !has_unprinted || slicer.reads_roles_in(model.scene());
+        // Another family's slicer would misplace the project's parts and print its helper volumes.
+        let keeps_project = slicer.reads_project_of(model.scene());
         if let Some(file) = model
             .file_for_slicers()
             .filter(|_| self.is_file_current && keeps_project)

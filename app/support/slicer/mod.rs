@@ -143,9 +143,9 @@ impl Slicer {
         }
     }
 
-    /// Whether it knows which of a project's meshes are not to be printed. An unknown program is taken to be the
-    /// project's own.
-    pub fn reads_roles_in(&self, scene: &Scene) -> bool {
+    /// Returns whether it reads the scene's parts and helper volumes as the slicer that wrote them does. An unknown
+    /// program is taken to be that slicer.
+    pub fn reads_project_of(&self, scene: &Scene) -> bool {
         let (Some(known), Some(family)) = (self.known, scene.slicer_family()) else {
             return true;
         };

@@ -2,17 +2,19 @@
 
 mod clean_up;
 mod leave_out;
+mod plates;
 mod repair;
 mod step;
 mod transform;
 mod weld;
 
 pub use clean_up::CleanUp;
+pub(crate) use plates::settle_on_plates;
 pub use step::{Edit, Recipe};
 pub use weld::Weld;
 
 pub use transform::Scale;
-pub(crate) use transform::turned;
+pub(crate) use transform::{as_printed, turned};
 
 pub use repair::Repair;
 pub(crate) use repair::with_negatives_cut;

@@ -55,8 +55,8 @@ impl Edit {
             } => weld::apply(scene, weld, boundary_only, options, progress)?,
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
             Self::Repair(ref repair) => repair.apply(scene, options, progress)?,
-            Self::Turn(rotation) => transform::turned(scene, rotation, options)?,
-            Self::Scale(scale) => transform::scaled(scene, scale, options)?,
+            Self::Turn(rotation) => transform::turned(scene, rotation, options, progress)?,
+            Self::Scale(scale) => transform::scaled(scene, scale, options, progress)?,
             Self::LeaveOut(ref parts) => leave_out::apply(scene, parts)?,
         };
         edited.edits.push(self.to_string());

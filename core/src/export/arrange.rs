@@ -1,6 +1,7 @@
 //! A model as a scene in mm, for formats that keep objects or instances. An object stays one object.
 
-use crate::base::{Classes, Unit};
+use crate::base::{Classes, Progress, Result, Unit};
+use crate::edit::settle_on_plates;
 use crate::geometry::uniform_scale;
 use crate::mesh::{TriangleCopy, is_collapsed};
 use crate::model::Model;
@@ -8,8 +9,8 @@ use crate::scene::{Geometry, Instance, Object, Options, Scene};
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
-/// Axes that are this far from square make a shear: the cosine between them.
-const SHEAR: f64 = 1e-6;
+/// Two axes make a shear if the cosine between them is above this, which is past the rounding of a file.
+const SHEAR_COSINE: f64 = 1e-6;
 
 /// A scene under construction. Parts that come out alike share a geometry.
 struct SceneBuilder<'a> {
@@ -36,7 +37,7 @@ impl<'a> SceneBuilder<'a> {
         }
     }
 
-    /// The printed placements with a surface, object by object.
+    /// Returns the printed placements with a surface, object by object.
     fn objects(&self) -> Vec<Vec<usize>> {
         let mut objects = self.model.grouped_by(|index| self.model.object_of(index));
         for parts in &mut objects {
@@ -82,7 +83,7 @@ impl<'a> SceneBuilder<'a> {
     }
 }
 
-/// For [`Writer::Instances`].
+/// Arranges the model for [`Writer::Instances`](crate::io::Writer::Instances).
 pub(super) fn as_instances(model: &Model) -> Scene {
     let mut arrangement = SceneBuilder::new(model);
     for parts in arrangement.objects() {
@@ -105,95 +106,94 @@ pub(super) fn as_instances(model: &Model) -> Scene {
     arrangement.scene
 }
 
-/// Into a scale and a rotation, as glTF requires.
-fn is_decomposable(linear: DMat3) -> bool {
+/// Returns whether a linear map is a scale followed by a rotation, as glTF requires.
+pub(super) fn is_decomposable(linear: DMat3) -> bool {
     let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize);
     [x.dot(y), y.dot(z), z.dot(x)]
         .iter()
-        .all(|cosine| cosine.abs() <= SHEAR)
+        .all(|cosine| cosine.abs() <= SHEAR_COSINE)
 }
 
-/// For [`Writer::Objects`].
+/// Arranges the model for [`Writer::Objects`](crate::io::Writer::Objects).
 pub(super) fn as_objects(model: &Model) -> Scene {
     let mut arrangement = SceneBuilder::new(model);
     // A slicer shows a scale in a transform as a resized part, so the unit goes into the vertices.
     let world_from_file = model.options.world_from_file(&model.scene);
     let objects = arrangement.objects();
-    let geometries_of = |parts: &Vec<usize>| -> Vec<usize> {
-        parts
-            .iter()
-            .map(|&part| model.scene.instances[part].geometry)
-            .collect()
-    };
-    let classes = Classes::by_key(objects.iter().map(geometries_of));
-    let mut copies = vec![0; classes.firsts.len()];
-    for &class in &classes.of_item {
-        copies[class] += 1;
-    }
-    for (parts, class) in objects.into_iter().zip(classes.of_item) {
+    for (parts, has_copies) in objects.iter().zip(have_copies(model, &objects)) {
         arrangement.begin_object(parts[0]);
         // No reader can get a pose wrong that is in the vertices. Only copies need a transform, to share their mesh.
-        let frame = if copies[class] > 1 {
-            common_frame(model, &parts)
-        } else {
-            DAffine3::IDENTITY
-        };
-        let transform = if frame == DAffine3::IDENTITY {
-            frame
-        } else {
+        let frame =
+            shared_frame(model, parts).filter(|&frame| has_copies && frame != DAffine3::IDENTITY);
+        let transform = frame.map_or(DAffine3::IDENTITY, |frame| {
             world_from_file * frame * world_from_file.inverse()
-        };
-        for index in parts {
-            let baked = world_from_file * model.scene.instances[index].relative_to(frame);
-            arrangement.add(index, baked, transform, without_collapsed);
+        });
+        for &index in parts {
+            let in_frame = model.scene.instances[index].relative_to(frame.unwrap_or_default());
+            arrangement.add(
+                index,
+                world_from_file * in_frame,
+                transform,
+                without_collapsed,
+            );
         }
     }
     arrangement.scene
 }
 
-/// A slicer's project as it is to be written: in its own unit and axes, even where the user has overridden those.
-pub(super) fn as_project(model: &Model) -> Scene {
-    let mut scene = Scene::clone(&model.scene);
-    let (as_shown, as_stored) = (
-        model.options.world_from_file(&scene),
-        Options::default().world_from_file(&scene),
+/// Returns for each object whether another one is made of the same geometries.
+fn have_copies(model: &Model, objects: &[Vec<usize>]) -> Vec<bool> {
+    let geometry_of = |&part: &usize| model.scene.instances[part].geometry;
+    let classes = Classes::by_key(
+        objects
+            .iter()
+            .map(|parts| parts.iter().map(geometry_of).collect::<Vec<_>>()),
     );
+    let mut counts = vec![0; classes.firsts.len()];
+    for &class in &classes.of_item {
+        counts[class] += 1;
+    }
+    classes
+        .of_item
+        .iter()
+        .map(|&class| counts[class] > 1)
+        .collect()
+}
+
+/// Returns the transform of an object's first part, if its mesh can be written in that part's space. It cannot if
+/// that would distort the other parts, or has a shear, which PrusaSlicer drops.
+fn shared_frame(model: &Model, parts: &[usize]) -> Option<DAffine3> {
+    let transform_of = |part: usize| model.scene.instances[part].transform;
+    let first = transform_of(parts[0]);
+    let are_alike = parts
+        .iter()
+        .all(|&part| transform_of(part).matrix3 == first.matrix3);
+    let keeps_shapes = are_alike || uniform_scale(first.matrix3).is_some();
+    (keeps_shapes && is_decomposable(first.matrix3) && first.inverse().is_finite()).then_some(first)
+}
+
+/// Returns a slicer's project as it is to be written. That is in its own unit and axes, so where the user has
+/// overridden those, the objects are scaled or turned to match.
+pub(super) fn as_project(model: &Model, progress: &Progress) -> Result<Scene> {
+    let mut scene = Scene::clone(&model.scene);
+    let as_shown = model.options.world_from_file(&scene);
+    let as_stored = Options::default().world_from_file(&scene);
     if as_shown != as_stored {
-        let mut motions = vec![as_stored.inverse() * as_shown; scene.objects.len()];
-        for (instance, placement) in scene.instances.iter().zip(&model.placements) {
-            let onto_bed = DAffine3::from_translation(DVec3::NEG_Z * placement.bed_mm);
-            motions[instance.object] = as_stored.inverse() * onto_bed * as_shown;
-        }
-        scene.move_objects(&motions);
+        scene.move_objects(&vec![as_stored.inverse() * as_shown; scene.objects.len()]);
+        scene = settle_on_plates(scene, Options::default(), progress)?;
     }
     let meshes = model
         .scene
         .project
         .iter()
         .flat_map(|project| &project.meshes);
-    for stored in meshes
-        .flat_map(|mesh| &mesh.geometries)
-        .filter(|stored| stored.is_edited_in(&model.scene))
-    {
-        scene.geometries[stored.index] =
-            without_collapsed(std::mem::take(&mut scene.geometries[stored.index]));
+    for stored in meshes.flat_map(|mesh| &mesh.geometries) {
+        if stored.is_edited_in(&model.scene) {
+            let geometry = &mut scene.geometries[stored.index];
+            *geometry = without_collapsed(std::mem::take(geometry));
+        }
     }
-    scene
-}
-
-/// The space that an object's mesh is written in: its first part's, unless that would distort the others.
-fn common_frame(model: &Model, members: &[usize]) -> DAffine3 {
-    let transform_of = |index: usize| model.scene.instances[index].transform;
-    let first = transform_of(members[0]);
-    let keeps_shape = |&index: &usize| {
-        let is_alike = transform_of(index).matrix3 == first.matrix3;
-        first.inverse().is_finite() && (is_alike || uniform_scale(first.matrix3).is_some())
-    };
-    if members[1..].iter().all(keeps_shape) {
-        first
-    } else {
-        DAffine3::IDENTITY
-    }
+    Ok(scene)
 }
 
 fn without_collapsed(geometry: Geometry) -> Geometry {

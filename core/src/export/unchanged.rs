@@ -1,15 +1,16 @@
 //! When a model needs no export, because its own file already gives a slicer the same.
 
+use super::arrange::is_decomposable;
 use crate::io::{Format, Target};
-use crate::model::Model;
-use crate::scene::{NoteKind, Options};
+use crate::model::{Model, Placement};
+use crate::scene::{MeshType, NoteKind, Options};
 use std::path::Path;
 
 /// PrusaSlicer refuses an OBJ that has a face with more corners.
 const MAX_OBJ_CORNERS: usize = 4;
 
 impl Model {
-    /// The file that it was read from, if a slicer that opens that file shows this very model.
+    /// Returns the file that it was read from, if a slicer that opens that file shows this very model.
     pub fn file_for_slicers(&self) -> Option<&Path> {
         let scene = &self.scene;
         let file = scene.sources.first()?;
@@ -25,7 +26,7 @@ impl Model {
             .all(|note| note.kind != NoteKind::Recovered);
         let target = Target::for_path(file).next()?;
         let is_read_alike = if target == Target::THREE_MF {
-            scene.project.is_some() || (is_regular && self.helpers().next().is_none())
+            scene.project.is_some() || (is_regular && self.has_only_simple_objects())
         } else if target == Target::OBJ {
             let mut polygons = scene
                 .geometries
@@ -38,5 +39,17 @@ impl Model {
             is_regular && target == Target::STL
         };
         is_read_alike.then_some(file)
+    }
+
+    /// Returns whether each object is one printed mesh of the type `model`, with no shear. PrusaSlicer splits an
+    /// object of several components, refuses other types, and drops a shear.
+    fn has_only_simple_objects(&self) -> bool {
+        let is_simple = |(index, placement): (usize, &Placement)| {
+            placement.counted
+                && self.geometry(index).mesh_type == MeshType::Model
+                && is_decomposable(placement.transform.matrix3)
+        };
+        self.placements.len() == self.scene.objects.len()
+            && self.placements.iter().enumerate().all(is_simple)
     }
 }

@@ -33,7 +33,7 @@ impl Export {
         check_writable(model, target)?;
         let files = OutputFiles::named_after(path);
         if target == Target::THREE_MF && model.scene.project.is_some() {
-            let arranged = as_project(model);
+            let arranged = as_project(model, progress)?;
             if let Some(rewritten) = rewrite_project(&arranged, progress)? {
                 return Self::of_project(model, arranged, rewritten, files, progress);
             }
@@ -52,7 +52,7 @@ impl Export {
                 "Cuts {} out for good. The print is the same, but a slicer can no longer move the cut.",
                 readable::counted(count, "negative volume")
             );
-            export.add_slicer_loss(count, message);
+            export.add_slicer_loss(Some(count), message);
         }
         Ok(export)
     }
@@ -60,16 +60,12 @@ impl Export {
     fn of_project(
         model: &Model,
         arranged: Scene,
-        RewrittenProject {
-            bytes,
-            is_unchanged,
-            dropped_jobs,
-        }: RewrittenProject,
+        rewritten: RewrittenProject,
         mut files: OutputFiles,
         progress: &Progress,
     ) -> Result<Self> {
-        files.bytes = bytes;
-        if is_unchanged {
+        files.bytes = rewritten.bytes;
+        if rewritten.is_unchanged {
             let notes = vec!["The slicer's project is unchanged, and is copied as it is.".into()];
             return Ok(Self {
                 losses: Vec::new(),
@@ -88,12 +84,8 @@ impl Export {
         export
             .notes
             .push("The slicer's project is carried over, with only the edits changed.".into());
-        if !dropped_jobs.is_empty() {
-            let names = dropped_jobs.join(", ");
-            let message = format!(
-                "Drops the sliced G-code that no longer matches its plate ({names}). Slice it again."
-            );
-            export.add_slicer_loss(dropped_jobs.len(), message);
+        for message in rewritten.losses {
+            export.add_slicer_loss(None, message);
         }
         Ok(export)
     }
@@ -150,11 +142,11 @@ impl Export {
         })
     }
 
-    fn add_slicer_loss(&mut self, count: usize, message: String) {
+    fn add_slicer_loss(&mut self, count: Option<usize>, message: String) {
         self.losses.push(Loss {
             kind: LossKind::SlicerData,
             message,
-            count: Some(count),
+            count,
             shift_mm: None,
             place: None,
         });

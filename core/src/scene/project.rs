@@ -1,6 +1,7 @@
 //! The package that a slicer's project was read from. An export to 3MF writes the edits back into it.
 
 use super::Scene;
+use crate::geometry::Bounds;
 use crate::mesh::Mesh;
 use glam::DAffine3;
 use std::ops::Range;
@@ -26,6 +27,8 @@ pub(crate) struct SourceProject {
     pub meshes: Vec<StoredMesh>,
     /// One for each of the scene's objects.
     pub items: Vec<StoredItem>,
+    /// The usable bed of each plate, in mm, where the project gives its printer.
+    pub beds: Vec<Bounds>,
     /// Whether a part can leave its object. It cannot where other data counts the object's parts.
     pub can_remove_parts: bool,
 }

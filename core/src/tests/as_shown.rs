@@ -359,7 +359,50 @@ fn a_file_goes_to_a_slicer_as_it_is_only_if_that_reads_it_alike() {
     assert!(!is_handed_over("a.glb", &file_of(cube(), Target::GLB), &[]));
     assert!(!is_handed_over(
         "a.3mf",
+        &package(
+            &model_xml(
+                "",
+                &(cube_xml() + &holding(2, &[1, 1])),
+                r#"<item objectid="2"/>"#
+            ),
+            &[]
+        ),
+        &[]
+    ));
+    assert!(!is_handed_over("a.3mf", &sheared_cubes(), &[]));
+    assert!(is_handed_over(
+        "a.3mf",
         &prusa_project("NegativeVolume"),
         &[]
     ));
+}
+
+/// A 3MF of two copies of the cube, each leaning to one side.
+fn sheared_cubes() -> Vec<u8> {
+    let item = |x: u32| format!(r#"<item objectid="1" transform="1 0 0 0 1 0 0.5 0 1 {x} 0 0"/>"#);
+    package(&model_xml("", &cube_xml(), &(item(0) + &item(30))), &[])
+}
+
+#[test]
+fn a_shear_is_written_into_the_vertices() {
+    let model = opened(sheared_cubes());
+    let back = export(&model, Target::THREE_MF).read_back;
+    assert_eq!(back.bounds, model.bounds);
+    assert!(
+        back.scene
+            .instances
+            .iter()
+            .all(|copy| copy.transform.matrix3 == glam::DMat3::IDENTITY)
+    );
+}
+
+#[test]
+fn every_object_of_a_plain_3mf_is_written_as_a_model() {
+    let object = object_xml(1, r#"type="support""#, &cube());
+    let back = export(
+        &opened(package(&model_xml("", &object, ITEM), &[])),
+        Target::THREE_MF,
+    )
+    .read_back;
+    assert_eq!(back.geometry(0).mesh_type, MeshType::Model);
 }

@@ -1,4 +1,4 @@
-//! PrusaSlicer's beds. Its projects tell which one an object is on only by where the object stands.
+//! Where a project's beds lie. All of its plates share one space, side by side.
 
 use super::printer;
 use crate::geometry::Bounds;
@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use serde_json::Value;
 
 /// The columns and rows of PrusaSlicer 2.9's nine beds, in order.
-const GRID: [[f64; 2]; 9] = [
+const PRUSA_GRID: [[f64; 2]; 9] = [
     [0.0, 0.0],
     [1.0, 0.0],
     [0.0, 1.0],
@@ -19,124 +19,156 @@ const GRID: [[f64; 2]; 9] = [
     [1.0, 2.0],
     [2.0, 2.0],
 ];
-const WIDEST_GAP_MM: f64 = 100.0;
-/// Of the bed's diagonal.
-const GAP_FRACTION: f64 = 0.3;
-/// Before 2.9, arranging put what did not fit on imagined beds along X, this many widths apart.
-const OLD_STRIDE: f64 = 1.2;
+/// PrusaSlicer 2.9 leaves this fraction of a bed's diagonal between beds, up to the distance in mm below.
+const PRUSA_GAP_FRACTION: f64 = 0.3;
+const MAX_PRUSA_GAP_MM: f64 = 100.0;
+/// Bambu Studio's plates are this many bed sizes apart. So were the imagined beds along X on which PrusaSlicer
+/// before 2.9 arranged what did not fit.
+const STRIDE_IN_BEDS: f64 = 1.2;
+
+/// Returns the bed of each plate, in mm. PrusaSlicer's projects tell which bed an object is on only by where it
+/// stands, so this also gives their objects their plates.
+pub(super) fn locate(scene: &mut Scene, package: &Package, prusa3: &Value) -> Vec<Bounds> {
+    let first_bed = scene.printer.as_ref().and_then(ProjectPrinter::bed_bounds);
+    let prusa_beds = if let Some(containers) = prusa3["config_containers"].as_array() {
+        prusa3_beds(containers)
+    } else if let Some(bed) = first_bed {
+        if package.find("Metadata/Slic3r_PE.config").is_none() {
+            return listed_plates(bed, package, scene.plates.len());
+        }
+        prusa2_beds(bed, scene)
+    } else {
+        Vec::new()
+    };
+    if !prusa_beds.is_empty() {
+        assign_plates(scene, &prusa_beds);
+    }
+    prusa_beds
+}
+
+/// Bambu Studio lays its plates out in a square, row by row towards −Y. Cura has only the first.
+fn listed_plates(bed: Bounds, package: &Package, count: usize) -> Vec<Bounds> {
+    let stride = printer::whole_bambu_bed(package).size().xy() * STRIDE_IN_BEDS;
+    let count = count.max(1);
+    let columns = (count as f64).sqrt().ceil() as usize;
+    let cell = |plate: usize| DVec2::new((plate % columns) as f64, -((plate / columns) as f64));
+    (0..count)
+        .map(|plate| moved(bed, cell(plate) * stride))
+        .collect()
+}
+
+fn prusa2_beds(bed: Bounds, scene: &Scene) -> Vec<Bounds> {
+    let size = bed.size().xy();
+    if prusa_version(scene).is_some_and(|version| version >= (2, 9)) {
+        let stride = size + MAX_PRUSA_GAP_MM.min(PRUSA_GAP_FRACTION * size.length());
+        return PRUSA_GRID
+            .iter()
+            .map(|&cell| moved(bed, DVec2::from(cell) * stride))
+            .collect();
+    }
+    let offset = |column: usize| DVec2::X * column as f64 * STRIDE_IN_BEDS * size.x;
+    (0..PRUSA_GRID.len())
+        .map(|column| moved(bed, offset(column)))
+        .collect()
+}
+
+/// Returns the major and minor version of the PrusaSlicer that wrote the file.
+fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
+    let version = scene.application()?.strip_prefix("PrusaSlicer-")?;
+    let mut numbers = version.split('.').map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+}
+
+/// PrusaSlicer 3 has a container for each printer, which lists the positions of that printer's beds.
+fn prusa3_beds(containers: &[Value]) -> Vec<Bounds> {
+    // With no shape given, a bed reaches as far as the next one's corner.
+    let all: Vec<DVec2> = containers.iter().flat_map(bed_positions).collect();
+    let spacing = all
+        .iter()
+        .skip(1)
+        .map(|other| (*other - all[0]).abs().max_element())
+        .reduce(f64::min);
+    let unshaped = spacing.map(|side| Bounds {
+        min: DVec3::ZERO,
+        max: DVec3::new(side, side, 0.0),
+    });
+
+    let mut beds = Vec::new();
+    for container in containers {
+        if let Some(bed) = printer::from_prusa3(container).bed_bounds().or(unshaped) {
+            beds.extend(bed_positions(container).map(|position| moved(bed, position)));
+        }
+    }
+    beds
+}
+
+fn bed_positions(container: &Value) -> impl Iterator<Item = DVec2> {
+    let beds = container["beds"].as_array().into_iter().flatten();
+    beds.filter_map(|bed| {
+        Some(DVec2::new(
+            bed["position_x"].as_f64()?,
+            bed["position_y"].as_f64()?,
+        ))
+    })
+}
+
+fn moved(bed: Bounds, by: DVec2) -> Bounds {
+    Bounds {
+        min: bed.min + by.extend(0.0),
+        max: bed.max + by.extend(0.0),
+    }
+}
 
 /// Puts each object on the bed that it covers most, and parks those that touch none.
-pub(super) fn assign(scene: &mut Scene, package: &Package, prusa3: &Value) {
-    let beds = beds(scene, package, prusa3);
-    if beds.is_empty() {
-        return;
-    }
-    let world_from_file = Options::default().world_from_file(scene);
-    let geometry_bounds: Vec<Bounds> = scene
-        .geometries
-        .iter()
-        .map(|geometry| geometry.mesh.bounds())
-        .collect();
-    let mut footprints = vec![Bounds::EMPTY; scene.objects.len()];
-    for instance in scene
-        .instances
-        .iter()
-        .filter(|instance| instance.role == Role::Printed)
-    {
-        let placed =
-            geometry_bounds[instance.geometry].transformed(&(world_from_file * instance.transform));
-        footprints[instance.object] = footprints[instance.object].union(placed);
-    }
+fn assign_plates(scene: &mut Scene, beds: &[Bounds]) {
+    let footprints = footprints(scene);
     for (object, footprint) in scene.objects.iter_mut().zip(footprints) {
-        let shared = |bed: &Bounds| bed.intersection(footprint);
-        let touched = beds
-            .iter()
-            .map(shared)
-            .enumerate()
-            .filter(|(_, shared)| shared.min.xy().cmple(shared.max.xy()).all());
-        let area = |shared: &Bounds| shared.size().xy().element_product();
-        object.plate = touched
-            .min_by(|a, b| area(&b.1).total_cmp(&area(&a.1)))
-            .map(|(bed, _)| bed);
+        object.plate = most_covered(beds, footprint);
         if object.plate.is_none() && object.state == ObjectState::Printable {
             object.state = ObjectState::Parked;
         }
     }
-    let used = scene
+    let last_used = scene
         .objects
         .iter()
         .filter_map(|object| object.plate)
         .max()
         .unwrap_or(0);
-    scene.plates = (0..=used).map(|bed| format!("Bed {}", bed + 1)).collect();
+    scene.plates = (0..=last_used)
+        .map(|bed| format!("Bed {}", bed + 1))
+        .collect();
 }
 
-fn beds(scene: &Scene, package: &Package, prusa3: &Value) -> Vec<Bounds> {
-    let moved = |bed: Bounds, by: DVec2| Bounds {
-        min: bed.min + by.extend(0.0),
-        max: bed.max + by.extend(0.0),
-    };
-    if let Some(containers) = prusa3["config_containers"].as_array() {
-        let position = |bed: &Value| {
-            Some(DVec2::new(
-                bed["position_x"].as_f64()?,
-                bed["position_y"].as_f64()?,
-            ))
-        };
-        let positions = |container: &Value| -> Vec<DVec2> {
-            container["beds"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .filter_map(position)
-                .collect()
-        };
-        let all: Vec<DVec2> = containers.iter().flat_map(positions).collect();
-        // With no shape given, a bed reaches as far as the next one's corner.
-        let spacing = all
-            .iter()
-            .skip(1)
-            .map(|other| (*other - all[0]).abs().max_element())
-            .reduce(f64::min);
-        let unshaped = spacing.map(|side| Bounds {
-            min: DVec3::ZERO,
-            max: DVec3::new(side, side, 0.0),
-        });
-        let of_container = |container: &Value| {
-            let bed = printer::from_prusa3(container).bed_bounds().or(unshaped);
-            positions(container)
-                .into_iter()
-                .filter_map(move |position| Some(moved(bed?, position)))
-        };
-        return containers.iter().flat_map(of_container).collect();
+/// Returns a box round each object's printed parts, in mm.
+fn footprints(scene: &Scene) -> Vec<Bounds> {
+    let world_from_file = Options::default().world_from_file(scene);
+    let of_geometry: Vec<Bounds> = scene
+        .geometries
+        .iter()
+        .map(|geometry| geometry.mesh.bounds())
+        .collect();
+    let mut footprints = vec![Bounds::EMPTY; scene.objects.len()];
+    for instance in &scene.instances {
+        if instance.role == Role::Printed {
+            let placed =
+                of_geometry[instance.geometry].transformed(&(world_from_file * instance.transform));
+            footprints[instance.object] = footprints[instance.object].union(placed);
+        }
     }
-    let is_prusa = package.find("Metadata/Slic3r_PE.config").is_some();
-    let Some(bed) = scene
-        .printer
-        .as_ref()
-        .filter(|_| is_prusa)
-        .and_then(ProjectPrinter::bed_bounds)
-    else {
-        return Vec::new();
-    };
-    let size = bed.size().xy();
-    if prusa_version(scene).is_some_and(|version| version >= (2, 9)) {
-        let stride = size + WIDEST_GAP_MM.min(GAP_FRACTION * size.length());
-        GRID.iter()
-            .map(|&cell| moved(bed, DVec2::from(cell) * stride))
-            .collect()
-    } else {
-        (0..GRID.len())
-            .map(|column| moved(bed, DVec2::X * column as f64 * OLD_STRIDE * size.x))
-            .collect()
-    }
+    footprints
 }
 
-fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
-    let mut numbers = scene
-        .application()?
-        .strip_prefix("PrusaSlicer-")?
-        .split('.')
-        .map(str::parse);
-    Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
+/// Of beds that are covered equally, this returns the first.
+fn most_covered(beds: &[Bounds], footprint: Bounds) -> Option<usize> {
+    let mut best: Option<(usize, f64)> = None;
+    for (index, bed) in beds.iter().enumerate() {
+        let shared = bed.intersection(footprint);
+        let area = shared.size().xy().element_product();
+        if shared.min.xy().cmple(shared.max.xy()).all()
+            && best.is_none_or(|(_, largest)| area > largest)
+        {
+            best = Some((index, area));
+        }
+    }
+    best.map(|(index, _)| index)
 }

@@ -4,27 +4,31 @@ mod beds;
 mod build;
 mod cura;
 mod excluded;
+mod markup;
 mod mesh;
 mod notes;
 mod part;
+mod plain;
 mod printer;
 mod project;
 mod properties;
+mod read;
+mod resources;
 mod slicer;
-mod write;
-mod write_objects;
+mod volumes;
 
 pub(crate) use project::{RewrittenProject, rewrite_project};
 pub(crate) use slicer::SLICED_GCODE;
 pub(super) use slicer::role_named;
 
 use super::{Confidence, Format, Head, Target, Writer};
+use crate::scene::StoredMesh;
 
 pub(super) const FORMAT: Format = Format {
     name: "3MF",
     extensions: &["3mf"],
     claim,
-    read: build::read,
+    read: read::read,
     targets: &[Target::THREE_MF],
 };
 
@@ -33,7 +37,7 @@ impl Target {
     pub const THREE_MF: Self = Self {
         name: "3MF",
         extension: "3mf",
-        writer: Writer::Objects(write::write),
+        writer: Writer::Objects(plain::write),
     };
 
     /// 3MF with only the shapes that are printed, which every slicer reads alike, even of a slicer's project.
@@ -43,8 +47,22 @@ impl Target {
     };
 }
 
-/// A package entry, and an object's id in it.
-type ResourceKey = (usize, u32);
+/// Names an object of a package.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct ResourceKey {
+    /// The package entry that holds it.
+    part: usize,
+    id: u32,
+}
+
+impl ResourceKey {
+    fn of(mesh: &StoredMesh) -> Self {
+        Self {
+            part: mesh.part,
+            id: mesh.id,
+        }
+    }
+}
 
 fn claim(head: &Head) -> Option<Confidence> {
     let is_zip = head.bytes.starts_with(b"PK\x03\x04") || head.bytes.starts_with(b"PK\x05\x06");

@@ -31,8 +31,11 @@ pub(super) struct ObjectElement {
     /// From Cura's own settings.
     pub role: Role,
     /// Where Cura's object has children, the component that holds its own mesh and takes its role.
-    pub own_mesh: Option<u32>,
+    pub mesh_component: Option<u32>,
+    /// Whether it has any of Cura's settings.
     pub has_settings: bool,
+    /// Whether it has one that Cura does not give to every object.
+    pub has_chosen_settings: bool,
     pub default_property: [u32; 2],
     pub mesh: Option<MeshElement>,
     pub components: Vec<Reference>,
@@ -199,8 +202,10 @@ impl ObjectElement {
                 .unwrap_or_default();
             self.has_settings |= name.starts_with("cura:");
             let value = xml.text(&setting)?;
+            self.has_chosen_settings |=
+                name.starts_with("cura:") && !is_cura_default(&name, value.trim());
             if name == "mesh_node_objectid" {
-                self.own_mesh = value.trim().parse().ok();
+                self.mesh_component = value.trim().parse().ok();
             }
             if value.trim().eq_ignore_ascii_case("true") {
                 self.role = match name.trim_start_matches("cura:") {
@@ -213,6 +218,14 @@ impl ObjectElement {
         }
         Ok(())
     }
+}
+
+/// Returns whether Cura writes this setting on every object of a model that it exports.
+fn is_cura_default(name: &str, value: &str) -> bool {
+    matches!(
+        (name, value),
+        ("cura:extruder_nr", "0") | ("cura:drop_to_buildplate", "True") | ("cura:print_order", _)
+    )
 }
 
 /// What the real geometry is, if the object's mesh only stands in for it.

@@ -2,7 +2,7 @@
 
 use super::{cura, excluded};
 use crate::base::limits;
-use crate::geometry::flat_bounds;
+use crate::geometry::{Bounds, flat_bounds};
 use crate::io::package::Package;
 use crate::mesh::Rgba;
 use crate::scene::{ProjectPrinter, Role, Scene};
@@ -37,6 +37,14 @@ pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<P
         excluded::trim_bed(&mut printer.bed, &mut printer.excluded);
     }
     (printer != ProjectPrinter::default()).then_some(printer)
+}
+
+/// Returns the box round the bed of a Bambu Studio project, with no part excluded. It is empty for any other.
+pub(super) fn whole_bambu_bed(package: &Package) -> Bounds {
+    let settings = package
+        .json("Metadata/project_settings.config")
+        .unwrap_or_default();
+    flat_bounds(&points(&settings["printable_area"]))
 }
 
 fn uses_one_filament(scene: &Scene) -> bool {

@@ -52,7 +52,7 @@ impl<'a> Changes<'a> {
                     .map(|geometry| geometry.index),
             );
             if kept.is_empty() && !mesh.geometries.is_empty() {
-                changes.removed_meshes.insert((mesh.part, mesh.id));
+                changes.removed_meshes.insert(ResourceKey::of(mesh));
             } else if mesh
                 .geometries
                 .iter()
@@ -60,7 +60,7 @@ impl<'a> Changes<'a> {
             {
                 changes
                     .edited_meshes
-                    .insert((mesh.part, mesh.id), volumes(&kept, scene)?);
+                    .insert(ResourceKey::of(mesh), volumes(&kept, scene)?);
             }
         }
         for (index, item) in source.items.iter().enumerate() {

@@ -3,7 +3,7 @@
 use super::changes::Volume;
 use crate::base::NONE;
 use crate::io::threemf::SCHEMAS;
-use crate::io::threemf::write::{escape, write_sets, write_vertices};
+use crate::io::threemf::markup::{escape, write_sets, write_vertices};
 use crate::mesh::PaintUse;
 use crate::scene::{CoatKey, Geometry, Scene};
 use std::fmt::{Result, Write};

@@ -5,6 +5,7 @@
 //! not Meshloupe knows what it means.
 
 mod changes;
+mod heights;
 mod meshes;
 mod model_parts;
 mod prusa3;
@@ -13,7 +14,7 @@ mod sliced;
 
 pub(super) use prusa3::Annotations;
 
-use super::write::add_entry;
+use super::markup::add_entry;
 use crate::base::{Progress, Result};
 use crate::io::package::Package;
 use crate::scene::Scene;
@@ -31,12 +32,12 @@ pub(crate) struct RewrittenProject {
     pub bytes: Vec<u8>,
     /// Whether these are the very bytes that were read.
     pub is_unchanged: bool,
-    /// The sliced jobs that the edits made stale, and that were dropped, by their file names.
-    pub dropped_jobs: Vec<String>,
+    /// A sentence for each thing that the edits made stale.
+    pub losses: Vec<String>,
 }
 
-/// `None` if the scene is no slicer's project, or has been edited in a way that its project cannot hold.
-/// No triangle of an edited body may be collapsed.
+/// Returns `None` if the scene is no slicer's project, or has been edited in a way that its project cannot hold.
+/// No triangle of an edited geometry may be collapsed.
 pub(crate) fn rewrite_project(
     scene: &Scene,
     progress: &Progress,
@@ -45,6 +46,9 @@ pub(crate) fn rewrite_project(
         return Ok(None);
     };
     let Some(changes) = Changes::between(source, scene) else {
+        log::debug!(
+            "the project cannot hold a removed or emptied part, so a plain model is written"
+        );
         return Ok(None);
     };
     if changes.changed_objects.is_empty() {
@@ -52,7 +56,7 @@ pub(crate) fn rewrite_project(
         return Ok(Some(RewrittenProject {
             bytes,
             is_unchanged: true,
-            dropped_jobs: Vec::new(),
+            losses: Vec::new(),
         }));
     }
     let package = Package::open(&source.bytes, progress)?;
@@ -67,14 +71,21 @@ pub(crate) fn rewrite_project(
         &mut entries,
     )?;
     prusa3::rewrite(&package, &changes, &mut entries)?;
+    let heights = heights::rewrite(&package, &changes, &mut entries)?;
     stale.remove_references(&package, &mut entries)?;
+
+    log::debug!(
+        "rewrote {} of the project's {} entries",
+        entries.len(),
+        package.names.len()
+    );
 
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (index, name) in package.names.iter().enumerate() {
         progress.check()?;
         if let Some(bytes) = entries.remove(&index) {
             add_entry(&mut zip, name, &bytes)?;
-        } else if !stale.has_entry(index) {
+        } else if !stale.has_entry(index) && heights.dropped_entry != Some(index) {
             package.copy_entry(index, &mut zip)?;
         }
     }
@@ -82,6 +93,6 @@ pub(crate) fn rewrite_project(
     Ok(Some(RewrittenProject {
         bytes,
         is_unchanged: false,
-        dropped_jobs: stale.job_names,
+        losses: stale.loss().into_iter().chain(heights.losses).collect(),
     }))
 }

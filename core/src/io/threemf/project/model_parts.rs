@@ -5,8 +5,9 @@ use super::changes::Changes;
 use super::meshes::mesh_xml;
 use crate::base::Result;
 use crate::io::package::Package;
+use crate::io::threemf::ResourceKey;
+use crate::io::threemf::markup::{PRUSA_NAMESPACE, PRUSA_VERSION, transform_text};
 use crate::io::threemf::slicer::PRUSA_OBJECTS;
-use crate::io::threemf::write::{PRUSA_NAMESPACE, PRUSA_VERSION, transform_text};
 use crate::io::xml::Element;
 use crate::io::xml_rewrite::Change;
 use crate::scene::SlicerFamily;
@@ -26,7 +27,7 @@ pub(super) fn rewrite(
     entries: &mut Entries,
 ) -> Result<BTreeSet<RemovedComponent>> {
     let meshes = changes.edited_meshes.keys().chain(&changes.removed_meshes);
-    let mut parts: BTreeSet<usize> = meshes.map(|&(part, _)| part).collect();
+    let mut parts: BTreeSet<usize> = meshes.map(|key| key.part).collect();
     let has_changed_item =
         |&object: &usize| changes.new_transform(object).is_some() || changes.is_left_out(object);
     if !changes.removed_meshes.is_empty() || changes.changed_objects.iter().any(has_changed_item) {
@@ -100,16 +101,25 @@ impl PartEditor<'_> {
 
     fn object(&self, object: &Element) -> Change {
         match object.parse("id") {
-            Some(id) if self.changes.removed_meshes.contains(&(self.part, id)) => Change::Remove,
+            Some(id)
+                if self.changes.removed_meshes.contains(&ResourceKey {
+                    part: self.part,
+                    id,
+                }) =>
+            {
+                Change::Remove
+            }
             _ => Change::Enter,
         }
     }
 
     fn mesh(&self, object: &Element, mesh: &Element) -> Change {
-        match object
-            .parse("id")
-            .and_then(|id| self.changes.edited_meshes.get(&(self.part, id)))
-        {
+        match object.parse("id").and_then(|id| {
+            self.changes.edited_meshes.get(&ResourceKey {
+                part: self.part,
+                id,
+            })
+        }) {
             Some(volumes) => {
                 Change::Replace(mesh_xml(volumes, self.changes.scene, &prefix_of(mesh)))
             }
@@ -124,11 +134,10 @@ impl PartEditor<'_> {
         let part = component
             .get_prefixed("path")
             .and_then(|path| self.package.find(&path));
-        if !self
-            .changes
-            .removed_meshes
-            .contains(&(part.unwrap_or(self.part), id))
-        {
+        if !self.changes.removed_meshes.contains(&ResourceKey {
+            part: part.unwrap_or(self.part),
+            id,
+        }) {
             return Change::Keep;
         }
         if self.is_root() {

@@ -4,6 +4,7 @@ use super::Entries;
 use super::changes::{Changes, Volume};
 use crate::base::Result;
 use crate::io::package::Package;
+use crate::io::threemf::ResourceKey;
 use crate::io::threemf::mesh::MeshElement;
 use crate::io::threemf::part::ObjectElement;
 use crate::io::threemf::slicer::PRUSA3_PROJECT;
@@ -106,7 +107,7 @@ pub(super) fn rewrite(package: &Package, changes: &Changes, entries: &mut Entrie
 fn renumber_paint(annotations: &mut Value, changes: &Changes) -> bool {
     let mut lists = PaintLists::new();
     for mesh in &changes.source.meshes {
-        if changes.edited_meshes.contains_key(&(mesh.part, mesh.id)) {
+        if changes.edited_meshes.contains_key(&ResourceKey::of(mesh)) {
             // A list whose triangles have all gone must be emptied too.
             let stored = changes.scene.paints[mesh.paints.clone()]
                 .iter()

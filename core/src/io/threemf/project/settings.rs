@@ -7,6 +7,7 @@ use super::model_parts::RemovedComponent;
 use super::sliced::StaleJobs;
 use crate::base::Result;
 use crate::io::package::Package;
+use crate::io::threemf::ResourceKey;
 use crate::io::threemf::slicer::OBJECT_LISTS;
 use crate::io::xml::Element;
 use crate::io::xml_rewrite::Change;
@@ -41,7 +42,10 @@ pub(super) fn rewrite(
 
 /// PrusaSlicer lists a volume as the first and the last of its triangles in its object's mesh.
 fn volume(changes: &Changes, object: &Element, listed: &Element) -> Change {
-    let key = object.parse("id").map(|id| (changes.source.root_part, id));
+    let key = object.parse("id").map(|id| ResourceKey {
+        part: changes.source.root_part,
+        id,
+    });
     let Some(volumes) = key.and_then(|key| changes.edited_meshes.get(&key)) else {
         return Change::Keep;
     };

@@ -14,7 +14,7 @@ const SLICE_INFO: &str = "Metadata/slice_info.config";
 #[derive(Default)]
 pub(super) struct StaleJobs {
     /// The names of the G-code files.
-    pub job_names: Vec<String>,
+    job_names: Vec<String>,
     /// Those files, and the ones that describe them.
     entries: BTreeSet<usize>,
     /// Their plates, counted from one.
@@ -57,6 +57,13 @@ impl StaleJobs {
             );
         }
         stale
+    }
+
+    /// Returns a sentence about the jobs that are dropped, if there are any.
+    pub fn loss(&self) -> Option<String> {
+        let names = self.job_names.join(", ");
+        let what = "the sliced G-code that no longer matches its plate";
+        (!names.is_empty()).then(|| format!("Drops {what} ({names}). Slice it again."))
     }
 
     pub fn has_entry(&self, index: usize) -> bool {
