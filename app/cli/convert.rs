@@ -6,36 +6,33 @@ use super::terminal::{BAD, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal};
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Report, Totals, Verdict};
-use meshloupe_core::project::Pipeline;
 
 pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
-    let (input, progress) = (&args.export.input, Progress::default());
+    let input = &args.export.input;
+    let progress = Progress::default();
+    // A bad output name is reported before the input is read.
     args.export.target()?;
-    let (
-        scene,
-        Pipeline {
-            recipe,
-            config_file,
-            ..
-        },
-    ) = args.export.open(Some(args.clean_up())).with_file(input)?;
+    let (scene, pipeline) = args.export.open(Some(args.clean_up())).with_file(input)?;
+    let recipe = &pipeline.recipe;
     let model = recipe.model(scene.clone(), &progress).with_file(input)?;
     let Exported {
         export,
         mut json,
-        mut lines,
-    } = args.export.write(&model, config_file.as_deref())?;
-    let after = Report::of_topology(&export.read_back);
+        lines: export_lines,
+    } = args.export.write(&model, pipeline.config_file.as_deref())?;
+
     let mut changes = Vec::new();
     if recipe.mesh_edits().next().is_some() {
-        let before = Report::of_topology(
-            &recipe
-                .with_mesh_edits([])
-                .model(scene, &progress)
-                .with_file(input)?,
+        let unedited = recipe
+            .with_mesh_edits([])
+            .model(scene, &progress)
+            .with_file(input)?;
+        changes = changed_counts(
+            &Report::of_topology(&unedited).totals,
+            &Report::of_topology(&model).totals,
         );
-        changes = changed_counts(&before.totals, &Report::of_topology(&model).totals);
     }
+    let after = Report::of_topology(&export.read_back);
     let still_wrong = (after.verdict() == Verdict::Fail).then(|| after.judgement().reason);
     if args.export.json {
         json["changes"] = changes.into();
@@ -44,21 +41,21 @@ pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
         return Ok(Status::Fine);
     }
     let edits = model.scene().edits().iter().chain(&changes);
-    lines.splice(
-        ..0,
-        edits.map(|edit| format!("{} {edit}", styled(WEAK, "edit"))),
-    );
-    lines.extend(still_wrong.map(|reason| {
-        styled(
+    let mut lines: Vec<String> = edits
+        .map(|edit| format!("{} {edit}", styled(WEAK, "edit")))
+        .collect();
+    lines.extend(export_lines);
+    if let Some(reason) = still_wrong {
+        lines.push(styled(
             BAD,
             &format!("Still wrong: {reason}. Try `meshloupe repair`."),
-        )
-    }));
+        ));
+    }
     terminal::print(&(lines.join("\n") + "\n"));
     Ok(Status::Fine)
 }
 
-/// `boundary edges: 238 → 0`.
+/// Returns a line such as `boundary edges: 238 → 0` for each count that changed.
 fn changed_counts(before: &Totals, after: &Totals) -> Vec<String> {
     let counts = |totals: &Totals| {
         [
@@ -70,17 +67,15 @@ fn changed_counts(before: &Totals, after: &Totals) -> Vec<String> {
             ("non-manifold edges", totals.non_manifold_edges),
         ]
     };
-    let changed = counts(before)
-        .into_iter()
-        .zip(counts(after))
-        .filter(|(old, new)| old != new);
-    changed
-        .map(|((name, old), (_, new))| {
-            format!(
+    let mut lines = Vec::new();
+    for ((name, old), (_, new)) in counts(before).into_iter().zip(counts(after)) {
+        if old != new {
+            lines.push(format!(
                 "{name}: {} → {}",
                 readable::count(old),
                 readable::count(new)
-            )
-        })
-        .collect()
+            ));
+        }
+    }
+    lines
 }

@@ -7,7 +7,7 @@ use super::{Failure, WithFile, orient};
 use crate::support::wording;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::edit::Edit;
-use meshloupe_core::export::{Destination, Export, Replace};
+use meshloupe_core::export::{Destination, Export, Loss, Replace};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
@@ -19,6 +19,7 @@ pub struct Exported {
     pub export: Export,
     /// The JSON keys `losses`, `written`, `notes` and `edits`.
     pub json: serde_json::Value,
+    /// The same as text.
     pub lines: Vec<String>,
 }
 
@@ -32,7 +33,8 @@ impl ExportArgs {
         target.with_file(&self.output)
     }
 
-    /// The input, and how it is to be treated: with `more` after its weld, and the turn that `--orient` asks for.
+    /// Reads the input and returns it with its pipeline, which has `more` after its weld and the turn that
+    /// `--orient` asks for.
     pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
         let mut pipeline = self.options.0.setup(&self.input)?.pipeline;
         let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
@@ -45,85 +47,112 @@ impl ExportArgs {
         Ok((scene, pipeline))
     }
 
+    /// Exports the model and, unless this is a dry run, saves it.
     pub fn write(&self, model: &Model, config_file: Option<&Path>) -> Result<Exported, Failure> {
-        let (output, target, scene) = (&self.output, self.target()?, model.scene());
-        let export =
-            Export::new(model, target, output, &Progress::default()).with_file(&self.input)?;
-        let replace = if self.force || self.dry_run {
-            Replace::Anything
-        } else {
-            Replace::Nothing
-        };
-        let destination = Destination {
-            path: output,
-            sources: scene.sources(),
-            replace,
-        };
-        let paths = export.paths(output);
-        let saved = if self.dry_run {
-            destination.check(&paths)
-        } else {
-            export.save(&destination)
-        };
-        let with_advice = |error: Error| match error {
-            Error::Exists(_) => format!("{error}; add --force to replace"),
-            _ => error.to_string(),
-        };
-        saved.map_err(with_advice).with_file(output)?;
+        let target = self.target()?;
+        let scene = model.scene();
+        let export = Export::new(model, target, &self.output, &Progress::default())
+            .with_file(&self.input)?;
+        let written = self
+            .save(&export, scene)
+            .map_err(with_advice)
+            .with_file(&self.output)?;
 
-        let config =
-            config_file.map(|path| format!("Read with the options of {}.", path.display()));
-        let notes: Vec<_> = scene
+        let mut notes: Vec<String> = scene
             .notes()
             .iter()
-            .map(|note| &note.message)
-            .chain(&config)
-            .chain(&export.notes)
+            .map(|note| note.message.clone())
             .collect();
-        let written: Vec<_> = paths
-            .iter()
-            .filter(|_| !self.dry_run)
-            .map(|path| path.to_string_lossy())
-            .collect();
-        let mut lines: Vec<_> = notes
-            .iter()
-            .map(|note| format!("{} {}", styled(WEAK, "note"), wording::printable(note)))
-            .collect();
-        for loss in &export.losses {
+        if let Some(path) = config_file {
+            notes.push(format!("Read with the options of {}.", path.display()));
+        }
+        notes.extend_from_slice(&export.notes);
+
+        let mut lines = Vec::new();
+        for note in &notes {
             lines.push(format!(
-                "{} {}: {}",
-                styled(WARN, "loss"),
-                loss.kind.title(),
-                wording::printable(&loss.message)
+                "{} {}",
+                styled(WEAK, "note"),
+                wording::printable(note)
             ));
         }
-        if export.losses.is_empty() {
-            let what = if scene
-                .notes()
-                .iter()
-                .any(|note| note.kind == NoteKind::Ignored)
-            {
-                "what was read"
-            } else {
-                "this model"
-            };
-            lines.push(styled(
-                GOOD,
-                &format!("{} loses nothing of {what}.", target.name),
-            ));
-        }
+        lines.extend(loss_lines(&export, target, scene));
         if !self.dry_run {
+            let size = readable::bytes(export.bytes().len());
             lines.push(format!(
-                "Wrote {} ({}).",
-                wording::printable(&written.join(", ")),
-                readable::bytes(export.bytes().len())
+                "Wrote {} ({size}).",
+                wording::printable(&written.join(", "))
             ));
         }
-        let json = serde_json::json!({ "losses": export.losses, "written": written, "notes": notes, "edits": scene.edits() });
+        let json = serde_json::json!({
+            "losses": export.losses,
+            "written": written,
+            "notes": notes,
+            "edits": scene.edits(),
+        });
         Ok(Exported {
             export,
             json,
             lines,
         })
     }
+
+    /// Returns the names of the files that were written. A dry run only checks that they could be.
+    fn save(&self, export: &Export, scene: &Scene) -> Result<Vec<String>> {
+        let replace = if self.force || self.dry_run {
+            Replace::Anything
+        } else {
+            Replace::Nothing
+        };
+        let destination = Destination {
+            path: &self.output,
+            sources: scene.sources(),
+            replace,
+        };
+        let paths = export.paths(&self.output);
+        if self.dry_run {
+            destination.check(&paths)?;
+            return Ok(Vec::new());
+        }
+        export.save(&destination)?;
+        Ok(paths
+            .iter()
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect())
+    }
+}
+
+fn with_advice(error: Error) -> String {
+    match error {
+        Error::Exists(_) => format!("{error}; add --force to replace"),
+        _ => error.to_string(),
+    }
+}
+
+/// Returns a line for each loss, or one that says that there is none.
+fn loss_lines(export: &Export, target: Target, scene: &Scene) -> Vec<String> {
+    if export.losses.is_empty() {
+        let was_all_read = scene
+            .notes()
+            .iter()
+            .all(|note| note.kind != NoteKind::Ignored);
+        let what = if was_all_read {
+            "this model"
+        } else {
+            "what was read"
+        };
+        return vec![styled(
+            GOOD,
+            &format!("{} loses nothing of {what}.", target.name),
+        )];
+    }
+    let label = styled(WARN, "loss");
+    let line = |loss: &Loss| {
+        format!(
+            "{label} {}: {}",
+            loss.kind.title(),
+            wording::printable(&loss.message)
+        )
+    };
+    export.losses.iter().map(line).collect()
 }

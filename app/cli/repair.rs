@@ -11,132 +11,162 @@ use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::Scene;
+use meshloupe_core::scene::RepairLog;
+use serde_json::{Value, json};
 use std::sync::Arc;
 
 /// A larger part is checked only for soundness, since the other checks would take longer than the repair.
-const FULLY_CHECKED_TRIANGLES: usize = 1_000_000;
-
-/// The file as it is, and repaired. It is turned and scaled first, since soundness depends on the numbers that are written.
-fn repaired(
-    scene: Arc<Scene>,
-    target: Target,
-    pipeline: &mut Pipeline,
-    progress: &Progress,
-) -> Result<(Arc<Report>, Model)> {
-    pipeline.printer = pipeline.printer.for_scene(&scene).into();
-    let model = Arc::new(pipeline.recipe.model(scene, progress)?);
-    if model.triangle_count() > FULLY_CHECKED_TRIANGLES {
-        *pipeline = pipeline.clone().for_soundness();
-    }
-    // A failure stands whatever the slower checks find.
-    let topology = Pipeline {
-        groups: vec![Group::Topology],
-        ..pipeline.clone()
-    };
-    let mut before = topology.check(model.clone(), None, progress)?.report;
-    if before.verdict() != Verdict::Fail {
-        before = pipeline
-            .check(model.clone(), Some(&before), progress)?
-            .report;
-    }
-    let (scene, options) = (model.scene().clone(), model.options());
-    drop(model);
-    let repair = Recipe {
-        options,
-        edits: vec![Edit::Repair(Repair::default())],
-    };
-    let after = repair.for_target(target).model(scene, progress)?;
-    Ok((before, after))
-}
+const MAX_FULLY_CHECKED_TRIANGLES: usize = 1_000_000;
 
 pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
-    let (input, progress) = (&args.input, Progress::default());
+    let input = &args.input;
+    let progress = Progress::default();
     let target = args.target()?;
     let (scene, mut pipeline) = args.open(None).with_file(input)?;
     pipeline.groups = Group::ALL.to_vec();
-    let (before, model) = repaired(scene, target, &mut pipeline, &progress).with_file(input)?;
-    let log = model.scene().repair_log().cloned().unwrap_or_default();
+    pipeline.printer = pipeline.printer.for_scene(&scene).into();
+
+    // It is turned and scaled before the repair, since soundness depends on the numbers that are written.
+    let broken = Arc::new(pipeline.recipe.model(scene, &progress).with_file(input)?);
+    if broken.triangle_count() > MAX_FULLY_CHECKED_TRIANGLES {
+        pipeline = pipeline.for_soundness();
+    }
+    let before = check_until_failure(&broken, &pipeline, &progress).with_file(input)?;
+    let mended = repaired(broken, target, &progress).with_file(input)?;
+
     let Exported {
         export,
         mut json,
         lines: export_lines,
-    } = args.write(&model, pipeline.config_file.as_deref())?;
-    let Checked {
-        model,
-        report: after,
-    } = pipeline
-        .check(export.read_back, None, &progress)
-        .with_file(input)?;
-    let left = after.unsound();
-    let status = if left.is_empty() {
+    } = args.write(&mended, pipeline.config_file.as_deref())?;
+    let outcome = Outcome {
+        log: mended.scene().repair_log().cloned().unwrap_or_default(),
+        before,
+        after: pipeline
+            .check(export.read_back, None, &progress)
+            .with_file(input)?,
+    };
+    if args.json {
+        outcome.add_to_json(&mut json);
+        json::print(input, json);
+    } else {
+        let title = vec![styled(BOLD, &input.to_string_lossy())];
+        let lines = [title, outcome.changes(), outcome.conclusion(), export_lines].concat();
+        terminal::print(&(lines.join("\n") + "\n"));
+    }
+    Ok(if outcome.is_sound() {
         Status::Fine
     } else {
         Status::Finding
+    })
+}
+
+/// Runs the slower checks only if the topology passes, since a failure stands whatever they find.
+fn check_until_failure(
+    model: &Arc<Model>,
+    pipeline: &Pipeline,
+    progress: &Progress,
+) -> Result<Arc<Report>> {
+    let topology = Pipeline {
+        groups: vec![Group::Topology],
+        ..pipeline.clone()
     };
-    if args.json {
-        let steps = log.counts.iter().map(|(step, &count)| serde_json::json!({ "step": step, "count": count, "description": step.describe(count) }));
-        json["steps"] = steps.collect();
-        json["before"] = serde_json::json!(before.with_max_places(json::LISTED_PLACES));
-        json["after"] = serde_json::json!(after.with_max_places(json::LISTED_PLACES));
-        json["max_deviation_mm"] = log.max_deviation_mm.into();
-        json["sheets"] = serde_json::json!(log.sheets);
-        json["sound"] = left.is_empty().into();
-        json::print(input, json);
-        return Ok(status);
+    let report = topology.check(model.clone(), None, progress)?.report;
+    if report.verdict() == Verdict::Fail {
+        return Ok(report);
     }
-    let mut lines = vec![
-        styled(BOLD, &input.to_string_lossy()),
-        format!("  {}  {}", styled(WEAK, "before"), text::headline(&before)),
-    ];
-    lines.extend(
-        log.phrases()
-            .iter()
-            .map(|phrase| format!("          {phrase}")),
-    );
-    lines.push(format!(
-        "  {}   {}",
-        styled(WEAK, "after"),
-        text::headline(&after)
-    ));
-    if !log.counts.is_empty() {
+    Ok(pipeline
+        .check(model.clone(), Some(&report), progress)?
+        .report)
+}
+
+fn repaired(broken: Arc<Model>, target: Target, progress: &Progress) -> Result<Model> {
+    let scene = broken.scene().clone();
+    let repair = Recipe {
+        options: broken.options(),
+        edits: vec![Edit::Repair(Repair::default())],
+    };
+    // Its edge tables are freed before the repair builds others.
+    drop(broken);
+    repair.for_target(target).model(scene, progress)
+}
+
+/// What a repair did, with the checks of the input and of the written file.
+struct Outcome {
+    log: Arc<RepairLog>,
+    before: Arc<Report>,
+    after: Checked,
+}
+
+impl Outcome {
+    fn is_sound(&self) -> bool {
+        self.after.report.unsound().is_empty()
+    }
+
+    fn add_to_json(&self, json: &mut Value) {
+        let steps = self.log.counts.iter();
+        json["steps"] = steps
+            .map(|(step, &count)| json!({ "step": step, "count": count, "description": step.describe(count) }))
+            .collect();
+        json["before"] = json!(self.before.with_max_places(json::LISTED_PLACES));
+        json["after"] = json!(self.after.report.with_max_places(json::LISTED_PLACES));
+        json["max_deviation_mm"] = self.log.max_deviation_mm.into();
+        json["sheets"] = json!(self.log.sheets);
+        json["sound"] = self.is_sound().into();
+    }
+
+    /// Returns the verdict before, the steps that were taken, and the verdict after.
+    fn changes(&self) -> Vec<String> {
+        let (before, after) = (&self.before, &self.after.report);
+        let mut lines = vec![format!(
+            "  {}  {}",
+            styled(WEAK, "before"),
+            text::headline(before)
+        )];
+        for phrase in self.log.phrases() {
+            lines.push(format!("          {phrase}"));
+        }
         lines.push(format!(
-            "          {}",
-            styled(
-                WEAK,
-                &wording::repair_measures(&log, &before.totals, &after.totals).join(" · ")
-            )
+            "  {}   {}",
+            styled(WEAK, "after"),
+            text::headline(after)
         ));
+        if !self.log.counts.is_empty() {
+            let measures = wording::repair_measures(&self.log, &before.totals, &after.totals);
+            lines.push(format!("          {}", styled(WEAK, &measures.join(" · "))));
+        }
+        if let Some(sheets) = wording::sheets(&self.log) {
+            lines.push(styled(WARN, &sheets));
+        }
+        lines
     }
-    lines.extend(wording::sheets(&log).map(|sheets| styled(WARN, &sheets)));
-    for finding in &left {
-        lines.push(styled(WARN, &format!("Not mended: {}", finding.summary())));
-        lines.extend(
-            finding
-                .places
-                .iter()
-                .take(text::LISTED_PLACES)
-                .map(|place| format!("  {}", text::place(place, &model))),
-        );
-        let more = finding.place_count.saturating_sub(text::LISTED_PLACES);
-        lines.extend((more > 0).then(|| format!("  and {} more", readable::count(more))));
-    }
-    if left.is_empty() {
-        lines.push(styled(
-            GOOD,
-            if log.counts.is_empty() {
+
+    /// Returns what is not mended and where, or that all is.
+    fn conclusion(&self) -> Vec<String> {
+        let Checked { model, report } = &self.after;
+        let mut lines = Vec::new();
+        for finding in report.unsound() {
+            lines.push(styled(WARN, &format!("Not mended: {}", finding.summary())));
+            for place in finding.places.iter().take(text::LISTED_PLACES) {
+                lines.push(format!("  {}", text::place(place, model)));
+            }
+            let more = finding.place_count.saturating_sub(text::LISTED_PLACES);
+            if more > 0 {
+                lines.push(format!("  and {} more", readable::count(more)));
+            }
+        }
+        if self.is_sound() {
+            let result = if self.log.counts.is_empty() {
                 "It was sound, and is unchanged."
             } else {
                 "Repaired: it is a sound solid as written."
-            },
-        ));
+            };
+            lines.push(styled(GOOD, result));
+        }
+        if !report.is_complete() {
+            let note = "A part this large is checked only for soundness here; `meshloupe check` foretells its print.";
+            lines.push(styled(WEAK, note));
+        }
+        lines
     }
-    if !after.is_complete() {
-        lines.push(styled(
-            WEAK,
-            "A part this large is checked only for soundness here; `meshloupe check` foretells its print.",
-        ));
-    }
-    terminal::print(&([lines, export_lines].concat().join("\n") + "\n"));
-    Ok(status)
 }

@@ -66,8 +66,9 @@ impl Handover {
             .collect();
         if self.recipe.repair().is_some() {
             let left = unsound_as_written(&export, progress)?;
-            warnings
-                .extend((!left.is_empty()).then(|| format!("Not mended: {}.", left.join(", "))));
+            if !left.is_empty() {
+                warnings.push(format!("Not mended: {}.", left.join(", ")));
+            }
         }
         let copy = SlicerCopy {
             slicer,
@@ -102,7 +103,7 @@ impl SlicerCopy {
     }
 }
 
-/// It lies below the home folder, since a Flatpak or a snap has a temporary folder of its own. It is never
+/// Makes a folder for one copy. It lies below the home folder, since a Flatpak or a snap has a temporary folder of its own. It is never
 /// deleted, since the user may save their project there from the slicer.
 fn new_folder() -> Result<PathBuf> {
     let copies = dirs::cache_dir()

@@ -1,10 +1,11 @@
 //! Opt-in steps after the weld. None of them moves a vertex or adds a triangle.
 
 use super::step::map_with_progress;
-use crate::base::{NONE, Progress, Result};
+use crate::base::{Progress, Result};
 use crate::mesh::{TriangleCopy, Welded, is_collapsed, oriented_identity};
 use crate::scene::{Geometry, Scene};
 use crate::shape::{Shape, flipped_triangles};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Which steps to take. They are taken in this order.
@@ -46,92 +47,107 @@ impl CleanUp {
     /// Each step judges the mesh that the checks judge, so that it removes what they report.
     fn clean(self, mut geometry: Geometry, progress: &Progress) -> Result<Geometry> {
         if self.drop_collapsed || self.drop_duplicates {
-            let shape = Shape::sealed(&geometry);
-            let triangles = shape.mesh.triangles.iter();
-            let mut dropped: Vec<bool> = triangles
-                .map(|&triangle| self.drop_collapsed && is_collapsed(triangle))
-                .collect();
-            if self.drop_duplicates {
-                mark_duplicates(&shape, &mut dropped);
-            }
-            if dropped.contains(&true) {
-                let kept = shape
-                    .mesh
-                    .triangle_ids()
-                    .filter(|&triangle| !dropped[triangle as usize]);
-                geometry =
-                    geometry.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>());
-            }
+            geometry = self.without_spare_triangles(geometry);
         }
         progress.check()?;
         if self.fix_winding {
-            let flipped = flipped_triangles(&Shape::sealed(&geometry));
-            if flipped.contains(&true) {
-                geometry = geometry.with_triangles(
-                    &geometry
-                        .attributes
-                        .copies(flipped.len(), |triangle| flipped[triangle as usize]),
-                );
-            }
+            geometry = wound_outward(geometry);
         }
-        Ok(if self.drop_orphans {
-            without_orphans(geometry)
-        } else {
-            geometry
-        })
+        if self.drop_orphans {
+            geometry = without_orphans(geometry);
+        }
+        Ok(geometry)
+    }
+
+    fn without_spare_triangles(self, geometry: Geometry) -> Geometry {
+        let shape = Shape::sealed(&geometry);
+        let triangles = shape.mesh.triangles.iter();
+        let mut dropped: Vec<bool> = triangles
+            .map(|&triangle| self.drop_collapsed && is_collapsed(triangle))
+            .collect();
+        if self.drop_duplicates {
+            mark_duplicates(&shape, &mut dropped);
+        }
+        if !dropped.contains(&true) {
+            return geometry;
+        }
+        let kept = shape
+            .mesh
+            .triangle_ids()
+            .filter(|&triangle| !dropped[triangle as usize]);
+        geometry.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>())
     }
 }
 
-/// One of each pile stays, unless the pile is a double-sided wall inside a closed surface: keeping
-/// one side of that would open the surface.
+fn wound_outward(geometry: Geometry) -> Geometry {
+    let flipped = flipped_triangles(&Shape::sealed(&geometry));
+    if !flipped.contains(&true) {
+        return geometry;
+    }
+    let copies = geometry
+        .attributes
+        .copies(flipped.len(), |triangle| flipped[triangle as usize]);
+    geometry.with_triangles(&copies)
+}
+
+/// Marks the triangles to drop from each pile, which is a set of triangles with the same three vertices.
 pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
-    let (mesh, edges) = (&shape.mesh, shape.edges());
-    let sorted = |triangle: u32| {
-        let mut vertices = mesh.triangles[triangle as usize];
-        vertices.sort_unstable();
-        vertices
-    };
-    let mut piles: rustc_hash::FxHashMap<[u32; 3], Vec<u32>> = edges
-        .duplicates
-        .iter()
-        .map(|&copy| (sorted(copy), Vec::new()))
+    let mesh = &shape.mesh;
+    let duplicates = shape.edges().duplicates.iter();
+    let mut piles: FxHashMap<[u32; 3], Vec<u32>> = duplicates
+        .map(|&copy| (sorted(mesh.triangles[copy as usize]), Vec::new()))
         .collect();
     if piles.is_empty() {
         return;
     }
-    for triangle in mesh.triangle_ids() {
-        if let Some(pile) = piles.get_mut(&sorted(triangle)) {
+    for (triangle, &vertices) in mesh.triangle_ids().zip(&mesh.triangles) {
+        if let Some(pile) = piles.get_mut(&sorted(vertices)) {
             pile.push(triangle);
         }
     }
     for pile in piles.values() {
-        // How much more often the other triangles run along the first one's edges than against them.
-        let (mut others, mut surplus) = (0, 0);
-        for corner in 3 * pile[0]..3 * pile[0] + 3 {
-            for other in edges
-                .around(corner)
-                .filter(|other| pile.binary_search(&(other / 3)).is_err())
-            {
-                others += 1;
-                surplus += if mesh.vertex_at(other) == mesh.vertex_at(corner) {
-                    1
-                } else {
-                    -1
-                };
+        let kept = survivor_of(pile, shape);
+        for &triangle in pile {
+            dropped[triangle as usize] |= Some(triangle) != kept;
+        }
+    }
+}
+
+fn sorted(mut vertices: [u32; 3]) -> [u32; 3] {
+    vertices.sort_unstable();
+    vertices
+}
+
+/// Returns the triangle of a pile whose winding suits its neighbours. It returns `None` for a double-sided wall
+/// inside a closed surface, since keeping one side of that would open the surface.
+fn survivor_of(pile: &[u32], shape: &Shape) -> Option<u32> {
+    let mesh = &shape.mesh;
+    let first = pile[0];
+    let identity = |triangle: u32| oriented_identity(mesh.triangles[triangle as usize]);
+    let Some(&reversed) = pile.iter().find(|&&copy| identity(copy) != identity(first)) else {
+        return Some(first);
+    };
+    // A neighbour that fits the first triangle runs against their shared edge.
+    let (mut along, mut against) = (0, 0);
+    for corner in 3 * first..3 * first + 3 {
+        let neighbours = shape
+            .edges()
+            .around(corner)
+            .filter(|other| pile.binary_search(&(other / 3)).is_err());
+        for neighbour in neighbours {
+            if mesh.vertex_at(neighbour) == mesh.vertex_at(corner) {
+                along += 1;
+            } else {
+                against += 1;
             }
         }
-        let identity = |triangle: u32| oriented_identity(mesh.triangles[triangle as usize]);
-        let reversed = pile
-            .iter()
-            .copied()
-            .find(|&copy| identity(copy) != identity(pile[0]));
-        let kept = match reversed {
-            Some(_) if others > 0 && surplus == 0 => NONE,
-            Some(reversed) if surplus > 0 => reversed,
-            _ => pile[0],
-        };
-        pile.iter()
-            .for_each(|&triangle| dropped[triangle as usize] |= triangle != kept);
+    }
+    if along > against {
+        Some(reversed)
+    } else if along == against && along > 0 {
+        None
+    } else {
+        Some(first)
     }
 }
 

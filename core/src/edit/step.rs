@@ -18,9 +18,9 @@ use std::sync::atomic::Ordering::Relaxed;
 pub enum Edit {
     /// Merges vertices.
     Weld {
-        /// Which of them.
+        /// The vertices that become one.
         weld: Weld,
-        /// Only those on a boundary edge.
+        /// Whether only vertices on a boundary edge are merged.
         boundary_only: bool,
     },
     /// Drops and flips triangles.
@@ -37,7 +37,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// The edited scene. [`crate::shape::Shape::triangle_in_file`] says where each of its triangles came from.
+    /// Returns the edited scene. [`crate::shape::Shape::triangle_in_file`] says where each of its triangles came from.
     pub fn apply(
         &self,
         scene: Arc<Scene>,
@@ -59,6 +59,7 @@ impl Edit {
             Self::Scale(scale) => transform::scaled(scene, scale, options, progress)?,
             Self::LeaveOut(ref parts) => leave_out::apply(scene, parts)?,
         };
+        log::debug!("Made the edit: {self}");
         edited.edits.push(self.to_string());
         Ok(Arc::new(edited))
     }
@@ -77,7 +78,7 @@ impl Edit {
         matches!(self, Self::Weld { .. } | Self::CleanUp(_) | Self::Repair(_))
     }
 
-    /// Edits are made in the order of these. A height is that of the part before it is turned, so that a turn
+    /// Returns a rank that orders edits. A height is that of the part before it is turned, so that a turn
     /// never resizes it. A repair comes last, since it must hold for the numbers that are written.
     fn stage(&self) -> u8 {
         match self {
@@ -135,29 +136,28 @@ impl std::fmt::Display for Edit {
 pub struct Recipe {
     /// The unit and the up axis.
     pub options: Options,
-    /// Made in order.
+    /// The edits, in the order that they are made in.
     pub edits: Vec<Edit>,
 }
 
 impl Recipe {
-    /// What its turns add up to.
+    /// Returns the rotation that its turns add up to.
     pub fn turn(&self) -> DQuat {
-        let add = |sum: DQuat, edit: &Edit| {
+        let mut sum = DQuat::IDENTITY;
+        for edit in &self.edits {
             if let Edit::Turn(turn) = edit {
-                *turn * sum
-            } else {
-                sum
+                sum = *turn * sum;
             }
-        };
-        self.edits.iter().fold(DQuat::IDENTITY, add)
+        }
+        sum
     }
 
-    /// With this turn in place of its own.
+    /// Returns the recipe with this turn in place of any other.
     pub fn turned(&self, turn: DQuat) -> Self {
         self.replacing(|edit| matches!(edit, Edit::Turn(_)), [Edit::Turn(turn)])
     }
 
-    /// With these parts left out, in place of its own.
+    /// Returns the recipe with these parts left out, and no others.
     pub fn leaving_out(&self, parts: BTreeSet<PartId>) -> Self {
         self.replacing(
             |edit| matches!(edit, Edit::LeaveOut(_)),
@@ -165,29 +165,23 @@ impl Recipe {
         )
     }
 
-    /// Its scale, if it has one.
+    /// Returns its scale, if it has one.
     pub fn scale(&self) -> Option<Scale> {
-        self.edits.iter().find_map(|edit| {
-            if let Edit::Scale(scale) = edit {
-                Some(*scale)
-            } else {
-                None
-            }
+        self.edits.iter().find_map(|edit| match edit {
+            Edit::Scale(scale) => Some(*scale),
+            _ => None,
         })
     }
 
-    /// Its repair, if it has one.
+    /// Returns its repair, if it has one.
     pub fn repair(&self) -> Option<&Repair> {
-        self.edits.iter().find_map(|edit| {
-            if let Edit::Repair(repair) = edit {
-                Some(repair)
-            } else {
-                None
-            }
+        self.edits.iter().find_map(|edit| match edit {
+            Edit::Repair(repair) => Some(repair),
+            _ => None,
         })
     }
 
-    /// With this repair, or none, in place of its own.
+    /// Returns the recipe with this repair, or none, in place of any other.
     pub fn with_repair(&self, repair: Option<Repair>) -> Self {
         self.replacing(
             |edit| matches!(edit, Edit::Repair(_)),
@@ -195,7 +189,7 @@ impl Recipe {
         )
     }
 
-    /// With its repair, if it has one, made for what this target can keep apart.
+    /// Returns the recipe with its repair, if it has one, set to unite the parts that this target cannot keep apart.
     pub fn for_target(&self, target: Target) -> Self {
         let fitted = |repair: &Repair| Repair {
             merges_parts: target.is_flat(),
@@ -204,7 +198,7 @@ impl Recipe {
         self.with_repair(self.repair().map(fitted))
     }
 
-    /// With `new` edits in place of the replaced ones, in their stages' order, less those that do nothing.
+    /// Swaps some edits for `new` ones. It sorts the result by stage, and drops edits that do nothing.
     fn replacing(
         &self,
         is_replaced: impl Fn(&Edit) -> bool,
@@ -222,7 +216,7 @@ impl Recipe {
         }
     }
 
-    /// The edits that change a mesh, and not only its pose or size.
+    /// Returns the edits that change a mesh, and not only its pose or size.
     pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
         self.edits
             .iter()
@@ -230,12 +224,12 @@ impl Recipe {
             .cloned()
     }
 
-    /// With these in place of its [`Self::mesh_edits`], less those that do nothing.
+    /// Returns the recipe with these edits in place of its [`Self::mesh_edits`].
     pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
         self.replacing(Edit::changes_meshes, edits)
     }
 
-    /// Makes the edits, and the model of the result.
+    /// Makes the edits, and returns the model of the result.
     pub fn model(&self, scene: Arc<Scene>, progress: &Progress) -> Result<Model> {
         let edited = self.edits.iter().try_fold(scene, |scene, edit| {
             edit.apply(scene, self.options, progress)
@@ -245,7 +239,7 @@ impl Recipe {
     }
 }
 
-/// Maps items in parallel, with progress by the share of them that is done.
+/// Maps items in parallel, with progress by the fraction of them that is done.
 pub(super) fn map_with_progress<T: Sync>(
     items: &[T],
     progress: &Progress,

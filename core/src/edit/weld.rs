@@ -12,19 +12,19 @@ use std::sync::Arc;
 /// Which vertices become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Weld {
-    /// Exact for formats that split vertices, none for those that store topology.
+    /// Welds exactly in formats that split vertices, and not at all in those that store topology.
     #[default]
     Auto,
-    /// The file's own indexing.
+    /// Keeps the vertices as the file lists them.
     None,
-    /// Those at equal positions.
+    /// Merges vertices at equal positions.
     Exact,
-    /// Those within a distance in mm, as placed.
+    /// Merges vertices within a distance in mm, as placed.
     Within(f64),
 }
 
 impl Weld {
-    /// Zero is the exact weld.
+    /// Returns the weld for a tolerance, where zero means exact.
     pub fn from_mm(tolerance: f64) -> Self {
         if tolerance > 0.0 {
             Self::Within(tolerance)
@@ -43,69 +43,74 @@ pub(super) fn apply(
 ) -> Result<Scene> {
     progress.begin("Welding")?;
     let is_exact_by_default = scene.indexing != Indexing::Topology;
-    let mut scene = Arc::unwrap_or_clone(if weld == Weld::None {
+    let scene = if weld == Weld::None {
         scene
     } else {
         scene.with_default_weld()
-    });
-    let eligible = |geometry: &Geometry| boundary_only.then(|| boundary_vertices(&geometry.mesh));
-    let or_same = |geometry: &Geometry, welded: Option<Welded>| {
-        Ok(welded.map_or_else(|| geometry.clone(), |welded| geometry.with_vertices(welded)))
     };
+    let mut scene = Arc::unwrap_or_clone(scene);
     match weld {
-        Weld::None if scene.indexing == Indexing::MergedOnReading => {
-            limits::VERTICES.check(
-                scene
-                    .geometries
-                    .iter()
-                    .map(|geometry| 3 * geometry.mesh.triangles.len())
-                    .sum::<usize>(),
-            )?;
-            let unshare = |geometry: &Geometry| {
-                Ok(Geometry {
-                    mesh: Arc::new(geometry.mesh.unshared()),
-                    ..geometry.clone()
-                })
-            };
-            scene.geometries = map_with_progress(&scene.geometries, progress, unshare)?;
-        }
+        Weld::None if scene.indexing == Indexing::MergedOnReading => unweld(&mut scene, progress)?,
         Weld::Exact if !is_exact_by_default => {
-            let exact = |geometry: &Geometry| {
-                or_same(
+            scene.geometries = map_with_progress(&scene.geometries, progress, |geometry| {
+                let eligible = eligible_vertices(geometry, boundary_only);
+                Ok(with_weld(
                     geometry,
-                    weld_exact(&geometry.mesh, eligible(geometry).as_deref()),
-                )
-            };
-            scene.geometries = map_with_progress(&scene.geometries, progress, exact)?;
+                    weld_exact(&geometry.mesh, eligible.as_deref()),
+                ))
+            })?;
         }
         Weld::Within(tolerance) => {
             let scales = match scene.project {
                 Some(_) => largest_scales(&scene, options),
                 None => separate_by_scale(&mut scene, options),
             };
-            let within = |(geometry, scale): &(&Geometry, Option<DMat3>)| {
-                or_same(
+            let scaled: Vec<_> = scene.geometries.iter().zip(scales).collect();
+            scene.geometries = map_with_progress(&scaled, progress, |&(geometry, scale)| {
+                let Some(scale) = scale else {
+                    return Ok(geometry.clone());
+                };
+                let eligible = eligible_vertices(geometry, boundary_only);
+                Ok(with_weld(
                     geometry,
-                    scale.and_then(|scale| {
-                        weld_within(
-                            &geometry.mesh,
-                            tolerance,
-                            scale,
-                            eligible(geometry).as_deref(),
-                        )
-                    }),
-                )
-            };
-            scene.geometries = map_with_progress(
-                &scene.geometries.iter().zip(scales).collect::<Vec<_>>(),
-                progress,
-                within,
-            )?;
+                    weld_within(&geometry.mesh, tolerance, scale, eligible.as_deref()),
+                ))
+            })?;
         }
         Weld::Auto | Weld::None | Weld::Exact => {}
     }
     scene.indexing = Indexing::Topology;
     Ok(scene)
+}
+
+/// Gives every corner a vertex to itself again, as the file had it before reading merged them.
+fn unweld(scene: &mut Scene, progress: &Progress) -> Result<()> {
+    let corners = scene
+        .geometries
+        .iter()
+        .map(|geometry| 3 * geometry.mesh.triangles.len());
+    limits::VERTICES.check(corners.sum::<usize>())?;
+    scene.geometries = map_with_progress(&scene.geometries, progress, |geometry| {
+        let mesh = Arc::new(geometry.mesh.unshared());
+        Ok(Geometry {
+            mesh,
+            ..geometry.clone()
+        })
+    })?;
+    Ok(())
+}
+
+/// Returns which vertices may be merged, or `None` if all may.
+fn eligible_vertices(geometry: &Geometry, boundary_only: bool) -> Option<Vec<bool>> {
+    boundary_only.then(|| boundary_vertices(&geometry.mesh))
+}
+
+/// Applies the result of a weld, which is `None` if nothing was merged.
+fn with_weld(geometry: &Geometry, welded: Option<Welded>) -> Geometry {
+    match welded {
+        Some(welded) => geometry.with_vertices(welded),
+        None => geometry.clone(),
+    }
 }
 
 /// A tolerance is in mm as placed, so a geometry gets a copy for each further size that it is placed at.

@@ -16,6 +16,7 @@ const SHEAR_COSINE: f64 = 1e-6;
 struct SceneBuilder<'a> {
     model: &'a Model,
     scene: Scene,
+    /// The index of the new geometry, by the old one's index and the bits of the transform that is baked into it.
     geometries: FxHashMap<(usize, [u64; 12]), usize>,
 }
 
@@ -196,6 +197,7 @@ pub(super) fn as_project(model: &Model, progress: &Progress) -> Result<Scene> {
     Ok(scene)
 }
 
+/// Drops the triangles that repeat a vertex, which the 3MF specification forbids.
 fn without_collapsed(geometry: Geometry) -> Geometry {
     let kept = geometry
         .mesh
@@ -203,14 +205,11 @@ fn without_collapsed(geometry: Geometry) -> Geometry {
     if kept.len() == geometry.mesh.triangles.len() {
         return geometry;
     }
-    geometry.with_triangles(
-        &kept
-            .into_iter()
-            .map(TriangleCopy::plain)
-            .collect::<Vec<_>>(),
-    )
+    let copies: Vec<_> = kept.into_iter().map(TriangleCopy::plain).collect();
+    geometry.with_triangles(&copies)
 }
 
+/// Sorts the triangles so that those that look alike are together, since glTF stores each look as one primitive.
 fn grouped_by_look(geometry: Geometry) -> Geometry {
     let look = |triangle: u32| geometry.attributes.look(triangle);
     if geometry.mesh.triangle_ids().is_sorted_by_key(look) {

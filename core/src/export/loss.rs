@@ -10,6 +10,9 @@ use crate::io::FlatMesh;
 use crate::model::Model;
 use serde::Serialize;
 
+/// A shift under this fraction of the largest coordinate is only the rounding of a transform in double precision.
+const ROUNDING_FRACTION: f64 = 1e-13;
+
 macro_rules! loss_kinds {
     ($($kind:ident: $title:literal,)*) => {
         /// What an export loses.
@@ -19,7 +22,7 @@ macro_rules! loss_kinds {
         pub enum LossKind { $(#[doc = concat!($title, ".")] $kind),* }
 
         impl LossKind {
-            /// Its heading.
+            /// Returns its heading.
             pub fn title(self) -> &'static str {
                 match self { $(Self::$kind => $title),* }
             }
@@ -48,14 +51,14 @@ loss_kinds! {
 /// One thing that an export loses, as measured.
 #[derive(Clone, Debug, Serialize)]
 pub struct Loss {
-    /// Of what.
+    /// What is lost.
     pub kind: LossKind,
-    /// A sentence.
+    /// A sentence that describes it.
     pub message: String,
-    /// How many of whatever the message counts.
+    /// The number that the message gives, if it gives one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<usize>,
-    /// How far vertices move.
+    /// The farthest that a vertex moves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shift_mm: Option<f64>,
     /// Where it shows, if it is at one place.
@@ -77,7 +80,7 @@ impl Losses {
         });
     }
 
-    /// `message` gets the amount in words, if there is any.
+    /// Adds a loss if `count` is not zero. `message` is given the amount in words, such as "3 triangles".
     pub fn count(
         &mut self,
         kind: LossKind,
@@ -85,23 +88,38 @@ impl Losses {
         noun: &str,
         message: impl FnOnce(String) -> String,
     ) {
+        self.count_at(None, kind, count, noun, message);
+    }
+
+    fn count_at(
+        &mut self,
+        place: Option<Bounds>,
+        kind: LossKind,
+        count: usize,
+        noun: &str,
+        message: impl FnOnce(String) -> String,
+    ) {
         if count > 0 {
+            let message = message(readable::counted(count, noun));
             self.0.push(Loss {
                 kind,
-                message: message(readable::counted(count, noun)),
+                message,
                 count: Some(count),
                 shift_mm: None,
-                place: None,
+                place,
             });
         }
     }
 }
 
-/// `written` is what the writer was given, in the order that it comes back.
+/// Compares a model with its export, which was read `back`. `written` is what the writer was given, with its
+/// triangles in the order that they come back in.
 pub(super) fn measure(model: &Model, written: &FlatMesh, back: &Model) -> Result<Vec<Loss>> {
-    let (mut losses, read) = (Losses::default(), back.flatten()?);
+    let mut losses = Losses::default();
+    let read = back.flatten()?;
     topology(&mut losses, model, back);
     structure(&mut losses, model, back);
+    // These compare triangle by triangle.
     if written.geometry.mesh.triangles.len() == read.geometry.mesh.triangles.len() {
         precision(&mut losses, written, &read);
         names(&mut losses, written, &read);
@@ -113,62 +131,14 @@ pub(super) fn measure(model: &Model, written: &FlatMesh, back: &Model) -> Result
 }
 
 fn topology(losses: &mut Losses, model: &Model, back: &Model) {
-    let (old_report, new_report) = (Report::of_topology(model), Report::of_topology(back));
-    let (old, new) = (&old_report.totals, &new_report.totals);
-    let changes = PlaceChanges::between(&old_report, &new_report);
-    let gained = |count: fn(&Totals) -> usize| count(new).saturating_sub(count(old));
-    let lost = |count: fn(&Totals) -> usize| count(old).saturating_sub(count(new));
-    let fusion = if new.shells < old.shells && old.closed {
-        "Separate bodies fuse"
-    } else {
-        "The surface joins itself"
+    let old_report = Report::of_topology(model);
+    let new_report = Report::of_topology(back);
+    new_faults(losses, &old_report, &new_report);
+
+    let lost = |count: fn(&Totals) -> usize| {
+        count(&old_report.totals).saturating_sub(count(&new_report.totals))
     };
-    let harms = [
-        (
-            Kind::NonManifoldEdges,
-            gained(|totals| totals.non_manifold_edges),
-            "edge",
-            format!("{fusion} along"),
-        ),
-        (
-            Kind::NonManifoldVertices,
-            gained(|totals| totals.non_manifold_vertices),
-            "vertex",
-            "Surfaces get pinched together at".into(),
-        ),
-        (
-            Kind::BoundaryEdges,
-            gained(|totals| totals.boundary_edges),
-            "edge",
-            "The surface opens along".into(),
-        ),
-        (
-            Kind::MisorientedEdges,
-            gained(|totals| totals.misoriented_edges),
-            "edge",
-            "Faces disagree along".into(),
-        ),
-        (
-            Kind::DuplicateTriangles,
-            gained(|totals| totals.duplicate_triangles),
-            "triangle",
-            "Faces come to coincide:".into(),
-        ),
-    ];
-    for (kind, count, noun, message) in harms.into_iter().filter(|harm| harm.1 > 0) {
-        let place = changes
-            .new
-            .iter()
-            .find(|place| place.kind == kind)
-            .map(|place| place.bounds);
-        losses.0.push(Loss {
-            kind: LossKind::Topology,
-            message: format!("{message} {}.", readable::counted(count, noun)),
-            count: Some(count),
-            shift_mm: None,
-            place,
-        });
-    }
+    // A new fault already implies that vertices were merged.
     if losses.0.is_empty() {
         let merged = lost(|totals| totals.vertices - totals.orphan_vertices);
         losses.count(LossKind::Topology, merged, "vertex", |vertices| {
@@ -181,51 +151,101 @@ fn topology(losses: &mut Losses, model: &Model, back: &Model) {
         "triangle",
         |triangles| format!("Leaves out {triangles} that the format cannot hold."),
     );
-    losses.count(
-        LossKind::Orphans,
-        lost(|totals| totals.orphan_vertices),
-        "orphan vertex",
-        |vertices| format!("Drops {vertices}."),
+    let orphans = lost(|totals| totals.orphan_vertices);
+    losses.count(LossKind::Orphans, orphans, "orphan vertex", |vertices| {
+        format!("Drops {vertices}.")
+    });
+}
+
+/// Reports the faults that the export has more of than the model.
+fn new_faults(losses: &mut Losses, old_report: &Report, new_report: &Report) {
+    let (old, new) = (&old_report.totals, &new_report.totals);
+    let new_places = PlaceChanges::between(old_report, new_report).new;
+    let mut report = |kind: Kind, count: fn(&Totals) -> usize, opening: &str, noun: &str| {
+        let place = new_places
+            .iter()
+            .find(|place| place.kind == kind)
+            .map(|place| place.bounds);
+        let gained = count(new).saturating_sub(count(old));
+        losses.count_at(place, LossKind::Topology, gained, noun, |amount| {
+            format!("{opening} {amount}.")
+        });
+    };
+    let fusion = if new.shells < old.shells && old.closed {
+        "Separate bodies fuse along"
+    } else {
+        "The surface joins itself along"
+    };
+    report(
+        Kind::NonManifoldEdges,
+        |totals| totals.non_manifold_edges,
+        fusion,
+        "edge",
+    );
+    report(
+        Kind::NonManifoldVertices,
+        |totals| totals.non_manifold_vertices,
+        "Surfaces get pinched together at",
+        "vertex",
+    );
+    report(
+        Kind::BoundaryEdges,
+        |totals| totals.boundary_edges,
+        "The surface opens along",
+        "edge",
+    );
+    report(
+        Kind::MisorientedEdges,
+        |totals| totals.misoriented_edges,
+        "Faces disagree along",
+        "edge",
+    );
+    report(
+        Kind::DuplicateTriangles,
+        |totals| totals.duplicate_triangles,
+        "Faces come to coincide:",
+        "triangle",
     );
 }
 
+/// Reports how far rounding to single precision moves vertices, and the triangles that it collapses.
 fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let (old, new) = (&written.geometry.mesh, &read.geometry.mesh);
-    let (mut shift, mut farthest, mut collapsed) = (0.0, 0, Vec::new());
+    let mut max_shift = 0.0;
+    let mut most_moved = 0;
+    let mut collapsed = Vec::new();
     for id in old.triangles_where(|id| old.points(id) != new.points(id)) {
         let (before, after) = (old.points(id), new.points(id));
-        let moved = (0..3)
+        let shift = (0..3)
             .map(|corner| before[corner].distance(after[corner]))
             .fold(0.0, f64::max);
-        if moved > shift {
-            (shift, farthest) = (moved, id);
+        if shift > max_shift {
+            max_shift = shift;
+            most_moved = id;
         }
-        collapsed.extend(
-            (moved > 0.0 && triangle::is_degenerate(after) && !triangle::is_degenerate(before))
-                .then_some(id),
+        if shift > 0.0 && triangle::is_degenerate(after) && !triangle::is_degenerate(before) {
+            collapsed.push(id);
+        }
+    }
+    if max_shift == 0.0 || max_shift <= old.bounds().max_abs_coordinate() * ROUNDING_FRACTION {
+        return;
+    }
+    let mut message = format!(
+        "Single precision moves vertices by up to {}",
+        readable::length(max_shift)
+    );
+    if !collapsed.is_empty() {
+        message += &format!(
+            " and collapses {}",
+            readable::counted(collapsed.len(), "triangle")
         );
     }
-    // Less is the rounding of a transform in double precision.
-    if shift > 0.0 && shift > old.bounds().max_abs_coordinate() * 1e-13 {
-        let effect = if collapsed.is_empty() {
-            String::new()
-        } else {
-            format!(
-                " and collapses {}",
-                readable::counted(collapsed.len(), "triangle")
-            )
-        };
-        let place = Bounds::of_triangle(old.points(collapsed.first().copied().unwrap_or(farthest)));
-        let message = format!(
-            "Single precision moves vertices by up to {}{effect}.",
-            readable::length(shift)
-        );
-        losses.0.push(Loss {
-            kind: LossKind::Precision,
-            message,
-            count: None,
-            shift_mm: Some(shift),
-            place: Some(place),
-        });
-    }
+    let worst = collapsed.first().copied().unwrap_or(most_moved);
+    losses.0.push(Loss {
+        kind: LossKind::Precision,
+        message: message + ".",
+        count: None,
+        shift_mm: Some(max_shift),
+        place: Some(Bounds::of_triangle(old.points(worst))),
+    });
 }

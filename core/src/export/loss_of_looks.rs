@@ -5,150 +5,215 @@ use super::loss::Losses;
 use crate::base::readable;
 use crate::geometry::triangle;
 use crate::io::{FlatMesh, SLICED_GCODE};
-use crate::mesh::{NO_COLOR, WHITE};
+use crate::mesh::{Attributes, NO_COLOR, WHITE};
 use crate::scene::Scene;
+use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
 
+/// A message quotes this many names, and this many bytes of each.
+const MAX_EXAMPLES: usize = 3;
+const MAX_EXAMPLE_BYTES: usize = 60;
+/// Unit normals that are nearer than this, about 0.06°, are the same after being written as text.
+const NORMAL_TOLERANCE: f32 = 1e-3;
+/// Texture coordinates are the same within this fraction, which is the precision of an `f32`.
+const UV_FRACTION: f32 = 1e-6;
+/// A colour channel may change by this much on its way through a float and back.
+const CHANNEL_ROUNDING: u8 = 1;
+/// A colour channel changes by up to this much when binary STL stores it in five bits.
+const FIVE_BIT_ROUNDING: u8 = 4;
+
 pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
-    // A number that tells equal names apart loses nothing.
-    let is_kept = |old: &str, new: &str| {
-        old.is_empty()
-            || new
-                .strip_prefix(old)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(" ("))
-    };
-    let mut report =
-        |noun: &str, name_at: &(dyn for<'a> Fn(&'a FlatMesh, u32) -> &'a str + Sync)| {
-            let changed = written
-                .geometry
-                .mesh
-                .triangles_where(|id| !is_kept(name_at(written, id), name_at(read, id)));
-            let lost: BTreeSet<&str> = changed.into_iter().map(|id| name_at(written, id)).collect();
-            losses.count(LossKind::Names, lost.len(), noun, |names| {
-                format!(
-                    "Drops or changes {names}: {}.",
-                    examples(lost.iter().copied())
-                )
-            });
-        };
-    report("name", &|flat, id| flat.name_at(id));
-    report("material name", &|flat, id| {
-        flat.scene
-            .material_of(&flat.geometry.attributes, id)
-            .map_or("", |material| &material.name)
+    lost_names(losses, "name", written, read, |flat, id| flat.name_at(id));
+    lost_names(losses, "material name", written, read, material_name_at);
+}
+
+fn material_name_at<'a>(flat: &'a FlatMesh, triangle: u32) -> &'a str {
+    let material = flat.scene.material_of(&flat.geometry.attributes, triangle);
+    material.map_or("", |material| &material.name)
+}
+
+fn lost_names(
+    losses: &mut Losses,
+    noun: &str,
+    written: &FlatMesh,
+    read: &FlatMesh,
+    name_at: for<'a> fn(&'a FlatMesh, u32) -> &'a str,
+) {
+    let is_changed = |id| !is_name_kept(name_at(written, id), name_at(read, id));
+    let changed = written.geometry.mesh.triangles_where(is_changed);
+    let lost: BTreeSet<&str> = changed.into_iter().map(|id| name_at(written, id)).collect();
+    losses.count(LossKind::Names, lost.len(), noun, |names| {
+        format!(
+            "Drops or changes {names}: {}.",
+            examples(lost.iter().copied())
+        )
     });
+}
+
+/// A number that was added to tell equal names apart, as in "Leg (2)", loses nothing.
+fn is_name_kept(old: &str, new: &str) -> bool {
+    old.is_empty()
+        || new
+            .strip_prefix(old)
+            .is_some_and(|added| added.is_empty() || added.starts_with(" ("))
 }
 
 fn examples<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let more = if names.len() > 3 { ", …" } else { "" };
-    names
-        .take(3)
-        .map(|name| format!("\"{}\"", &name[..name.floor_char_boundary(60)]))
-        .collect::<Vec<_>>()
-        .join(", ")
-        + more
+    let more = if names.len() > MAX_EXAMPLES {
+        ", …"
+    } else {
+        ""
+    };
+    let quote = |name: &str| {
+        format!(
+            "\"{}\"",
+            &name[..name.floor_char_boundary(MAX_EXAMPLE_BYTES)]
+        )
+    };
+    let quoted: Vec<String> = names.take(MAX_EXAMPLES).map(quote).collect();
+    quoted.join(", ") + more
 }
 
+/// Reports the normals, texture coordinates, textures and colours that do not come back.
 pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
-    let (old, new) = (&*written.geometry.attributes, &*read.geometry.attributes);
-    if [old, new]
-        .iter()
-        .all(|side| !side.has_corner_values() && side.materials.is_empty())
-    {
+    let looks = LookComparison::new(written, read);
+    let is_plain = |side: &Attributes| !side.has_corner_values() && side.materials.is_empty();
+    if is_plain(looks.old) && is_plain(looks.new) {
         return;
     }
-    let mut triangles = |kind, message: &str, differs: &(dyn Fn(u32) -> bool + Sync)| {
-        losses.count(
-            kind,
-            written.geometry.mesh.triangles_where(differs).len(),
-            "triangle",
-            |triangles| format!("{message} {triangles}."),
-        );
+    let mut report = |kind, opening: &str, is_affected: &(dyn Fn(u32) -> bool + Sync)| {
+        let count = written.geometry.mesh.triangles_where(is_affected).len();
+        losses.count(kind, count, "triangle", |triangles| {
+            format!("{opening} {triangles}.")
+        });
     };
-    triangles(LossKind::Normals, "Drops the stored normals of", &|id| {
-        // Normals that only repeat the face's own come back by recomputing.
-        let after = new
-            .normals
-            .get(id)
-            .unwrap_or_else(|| [triangle::normal(read.geometry.mesh.points(id)).as_vec3(); 3]);
-        old.normals.get(id).is_some_and(|before| {
-            (0..3).any(|corner| {
-                before[corner] != glam::Vec3::ZERO && before[corner].distance(after[corner]) > 1e-3
-            })
-        })
+    report(LossKind::Normals, "Drops the stored normals of", &|id| {
+        looks.loses_normals(id)
     });
-    triangles(LossKind::Uvs, "Drops the texture coordinates of", &|id| {
-        let is_near = |a: glam::Vec2, b| a.abs_diff_eq(b, 1e-6 * a.abs().max_element().max(1.0));
-        old.uvs.get(id).is_some_and(|before| {
-            new.uvs
-                .get(id)
-                .is_none_or(|after| (0..3).any(|corner| !is_near(before[corner], after[corner])))
-        })
+    report(LossKind::Uvs, "Drops the texture coordinates of", &|id| {
+        looks.loses_uvs(id)
     });
-    let kept_as: Vec<_> = written
-        .scene
-        .textures
-        .iter()
-        .map(|texture| {
+    report(LossKind::Textures, "Drops the texture of", &|id| {
+        looks.loses_texture(id)
+    });
+    for (change, opening) in [
+        (ColorChange::Dropped, "Drops the colours of"),
+        (ColorChange::Added, "Gives a colour to uncoloured faces:"),
+        (ColorChange::Rounded, "Rounds to 5 bits the colours of"),
+        (
+            ColorChange::Altered,
+            "Changes the blend or opacity of the colours of",
+        ),
+    ] {
+        report(LossKind::Colors, opening, &|id| {
+            looks.color_change(id) == Some(change)
+        });
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ColorChange {
+    Dropped,
+    Added,
+    Rounded,
+    Altered,
+}
+
+/// Compares how each triangle looks as written and as read back.
+struct LookComparison<'a> {
+    written: &'a FlatMesh<'a>,
+    read: &'a FlatMesh<'a>,
+    old: &'a Attributes,
+    new: &'a Attributes,
+    /// For each texture that was written, the index of the same image among those that were read.
+    texture_read_as: Vec<Option<usize>>,
+}
+
+impl<'a> LookComparison<'a> {
+    fn new(written: &'a FlatMesh, read: &'a FlatMesh) -> Self {
+        let find = |texture| {
             read.scene
                 .textures
                 .iter()
                 .position(|other| other == texture)
-        })
-        .collect();
-    let loses_texture = |id| {
-        written.scene.texture_of(old, id).is_some_and(|texture| {
-            kept_as[texture].is_none() || kept_as[texture] != read.scene.texture_of(new, id)
-        })
-    };
-    triangles(LossKind::Textures, "Drops the texture of", &loses_texture);
+        };
+        Self {
+            written,
+            read,
+            old: &written.geometry.attributes,
+            new: &read.geometry.attributes,
+            texture_read_as: written.scene.textures.iter().map(find).collect(),
+        }
+    }
 
-    let color_change = |id: u32| {
-        let (before, after) = (
-            written.scene.colors_of(old, id),
-            read.scene.colors_of(new, id),
-        );
-        let difference = before
-            .as_flattened()
-            .iter()
-            .zip(after.as_flattened())
-            .map(|(a, b)| a.abs_diff(*b))
-            .max()
-            .unwrap_or(0);
-        let has_textured_white =
-            written.scene.texture_of(old, id).is_some() && before == [WHITE; 3];
-        (
-            if has_textured_white { 0 } else { difference },
-            before == [NO_COLOR; 3],
-            after == [NO_COLOR; 3],
-        )
-    };
-    triangles(LossKind::Colors, "Drops the colours of", &|id| {
-        matches!(color_change(id), (2.., _, true))
-    });
-    triangles(
-        LossKind::Colors,
-        "Gives a colour to uncoloured faces:",
-        &|id| matches!(color_change(id), (2.., true, _)),
-    );
-    triangles(LossKind::Colors, "Rounds to 5 bits the colours of", &|id| {
-        matches!(color_change(id), (2..=4, false, false))
-    });
-    triangles(
-        LossKind::Colors,
-        "Changes the blend or opacity of the colours of",
-        &|id| matches!(color_change(id), (5.., false, false)),
-    );
+    fn loses_normals(&self, id: u32) -> bool {
+        let Some(before) = self.old.normals.get(id) else {
+            return false;
+        };
+        // Normals that only repeat their face's come back by recomputing.
+        let face_normal = || triangle::normal(self.read.geometry.mesh.points(id)).as_vec3();
+        let after = self
+            .new
+            .normals
+            .get(id)
+            .unwrap_or_else(|| [face_normal(); 3]);
+        (0..3).any(|corner| {
+            before[corner] != Vec3::ZERO
+                && before[corner].distance(after[corner]) > NORMAL_TOLERANCE
+        })
+    }
+
+    fn loses_uvs(&self, id: u32) -> bool {
+        let is_near =
+            |a: Vec2, b: Vec2| a.abs_diff_eq(b, UV_FRACTION * a.abs().max_element().max(1.0));
+        match (self.old.uvs.get(id), self.new.uvs.get(id)) {
+            (None, _) => false,
+            (Some(_), None) => true,
+            (Some(before), Some(after)) => {
+                (0..3).any(|corner| !is_near(before[corner], after[corner]))
+            }
+        }
+    }
+
+    fn loses_texture(&self, id: u32) -> bool {
+        let Some(texture) = self.written.scene.texture_of(self.old, id) else {
+            return false;
+        };
+        let expected = self.texture_read_as[texture];
+        expected.is_none() || expected != self.read.scene.texture_of(self.new, id)
+    }
+
+    fn color_change(&self, id: u32) -> Option<ColorChange> {
+        let before = self.written.scene.colors_of(self.old, id);
+        let after = self.read.scene.colors_of(self.new, id);
+        let channels = before.as_flattened().iter().zip(after.as_flattened());
+        let difference = channels.map(|(a, b)| a.abs_diff(*b)).max().unwrap_or(0);
+        // White under a texture only means that the texture is not tinted.
+        let is_untinted =
+            before == [WHITE; 3] && self.written.scene.texture_of(self.old, id).is_some();
+        if difference <= CHANNEL_ROUNDING || is_untinted {
+            None
+        } else if after == [NO_COLOR; 3] {
+            Some(ColorChange::Dropped)
+        } else if before == [NO_COLOR; 3] {
+            Some(ColorChange::Added)
+        } else if difference <= FIVE_BIT_ROUNDING {
+            Some(ColorChange::Rounded)
+        } else {
+            Some(ColorChange::Altered)
+        }
+    }
 }
 
+/// Reports the metadata, thumbnail and slicer data that do not come back.
 pub(super) fn documents(losses: &mut Losses, old: &Scene, new: &Scene) {
-    let kept: BTreeSet<_> = new.metadata.iter().map(|entry| entry.1.trim()).collect();
-    let lost: Vec<_> = old
+    // Formats name their fields differently, so only the values are compared.
+    let kept: BTreeSet<&str> = new.metadata.iter().map(|(_, value)| value.trim()).collect();
+    let lost_fields = old
         .metadata
         .iter()
-        .filter(|entry| !kept.contains(entry.1.trim()))
-        .map(|entry| entry.0.as_str())
-        .collect();
+        .filter(|(_, value)| !kept.contains(value.trim()));
+    let lost: Vec<&str> = lost_fields.map(|(name, _)| name.as_str()).collect();
     losses.count(LossKind::Metadata, lost.len(), "metadata field", |fields| {
         format!(
             "Drops or changes {fields}: {}.",
@@ -158,23 +223,7 @@ pub(super) fn documents(losses: &mut Losses, old: &Scene, new: &Scene) {
     if old.thumbnail != new.thumbnail {
         losses.add(LossKind::Metadata, "Drops the thumbnail.".into(), None);
     }
-    let plates = (old.plates.len() > new.plates.len().max(1)).then(|| {
-        format!(
-            "split into {}",
-            readable::counted(old.plates.len(), "plate")
-        )
-    });
-    // A project's writer says itself which of the sliced jobs it dropped, and why.
-    let is_kept = |name: &String| {
-        new.slicer_data.contains(name) || (name == SLICED_GCODE && new.project.is_some())
-    };
-    let slicer_data: Vec<_> = old
-        .slicer_data
-        .iter()
-        .filter(|name| !is_kept(name))
-        .cloned()
-        .chain(plates)
-        .collect();
+    let slicer_data = lost_slicer_data(old, new);
     if !slicer_data.is_empty() {
         losses.add(
             LossKind::SlicerData,
@@ -182,4 +231,20 @@ pub(super) fn documents(losses: &mut Losses, old: &Scene, new: &Scene) {
             None,
         );
     }
+}
+
+fn lost_slicer_data(old: &Scene, new: &Scene) -> Vec<String> {
+    let mut lost = old.slicer_data.clone();
+    lost.retain(|name| !new.slicer_data.contains(name));
+    // A project's writer says itself which of the sliced jobs it dropped, and why.
+    if new.project.is_some() {
+        lost.retain(|name| name != SLICED_GCODE);
+    }
+    if old.plates.len() > new.plates.len().max(1) {
+        lost.push(format!(
+            "split into {}",
+            readable::counted(old.plates.len(), "plate")
+        ));
+    }
+    lost
 }

@@ -11,16 +11,16 @@ use tempfile::TempPath;
 /// What a save may replace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replace {
-    /// Nothing: a file in the way is an [`Error::Exists`].
+    /// Replaces nothing. A file in the way is an [`Error::Exists`].
     Nothing,
-    /// Only a file of its own kind, so that a slip cannot cost one that could not be made again.
+    /// Replaces only a file of the same kind, so that a slip cannot cost one that could not be made again.
     SameKind {
-        /// How every such file begins.
+        /// The bytes that every such file begins with.
         opening: &'static [u8],
-        /// `a PNG image`.
+        /// The kind as a message names it, such as `a PNG image`.
         name: &'static str,
     },
-    /// Any file but a source.
+    /// Replaces any file but a source.
     Anything,
 }
 
@@ -31,18 +31,19 @@ pub struct Destination<'a> {
     pub path: &'a Path,
     /// The [`crate::scene::Scene::sources`] of everything that the output was made from.
     pub sources: &'a [PathBuf],
-    /// What may be in the way.
+    /// What may be replaced.
     pub replace: Replace,
 }
 
 /// The temporary files of the saves under way.
 static UNFINISHED: Mutex<BTreeMap<PathBuf, TempPath>> = Mutex::new(BTreeMap::new());
 
-/// Deletes the temporary files of the saves under way, and holds those saves where they are. For a
+/// Deletes the temporary files of the saves under way, and holds those saves where they are. It is for a
 /// program that is about to end, as after Ctrl+C.
 pub fn discard_unfinished_files() {
     let mut unfinished = lock(&UNFINISHED);
     unfinished.clear();
+    // The lock is never released, so no save can go on.
     std::mem::forget(unfinished);
 }
 
@@ -52,67 +53,56 @@ impl Destination<'_> {
         self.save_all(vec![(self.path.to_owned(), bytes)])
     }
 
-    /// Fails as saving these files would, for what is in the way, and writes nothing.
+    /// Returns the error that saving these files would give for what is in the way, and writes nothing.
     pub fn check(&self, paths: &[PathBuf]) -> Result<()> {
         for path in paths {
-            if self
-                .sources
-                .iter()
-                .any(|source| is_same_place(source, path))
-            {
-                let path = path.display();
-                return Err(Error::Refused(format!(
-                    "{path} is a source of this model, and is never replaced. Choose another name"
-                )));
-            }
-            if std::fs::metadata(path).is_ok_and(|old| !old.is_file()) {
-                return Err(Error::Refused(format!(
-                    "{} is not a regular file",
-                    path.display()
-                )));
-            }
+            self.check_is_ordinary(path)?;
         }
-        let in_the_way: Vec<_> = paths
+        // The main file is saved last, and is named first.
+        let in_the_way = paths
             .iter()
             .rev()
-            .filter(|path| path.symlink_metadata().is_ok())
-            .cloned()
-            .collect();
+            .filter(|path| path.symlink_metadata().is_ok());
+        let in_the_way: Vec<PathBuf> = in_the_way.cloned().collect();
         match self.replace {
             Replace::Nothing if !in_the_way.is_empty() => Err(Error::Exists(in_the_way)),
             Replace::SameKind { opening, name } => {
-                for path in in_the_way.iter().filter(|path| path.exists()) {
-                    let mut start = Vec::new();
-                    File::open(path)?
-                        .take(opening.len() as u64)
-                        .read_to_end(&mut start)?;
-                    if !start.is_empty() && start != opening {
-                        return Err(Error::Refused(format!(
-                            "it exists and is not {name}, so it was left as it is"
-                        )));
-                    }
-                }
-                Ok(())
+                let mut files = in_the_way.iter().filter(|path| path.exists());
+                files.try_for_each(|path| check_opening(path, opening, name))
             }
             Replace::Nothing | Replace::Anything => Ok(()),
         }
     }
 
-    /// Every file is complete on disk before the first one takes its name.
+    /// Refuses a source, and anything that is there but is no regular file.
+    fn check_is_ordinary(&self, path: &Path) -> Result<()> {
+        let name = path.display();
+        if self
+            .sources
+            .iter()
+            .any(|source| is_same_place(source, path))
+        {
+            return Err(Error::Refused(format!(
+                "{name} is a source of this model, and is never replaced. Choose another name"
+            )));
+        }
+        if std::fs::metadata(path).is_ok_and(|old| !old.is_file()) {
+            return Err(Error::Refused(format!("{name} is not a regular file")));
+        }
+        Ok(())
+    }
+
+    /// Saves several files. Every one is complete on disk before the first takes its name.
     pub(super) fn save_all(&self, files: Vec<(PathBuf, &[u8])>) -> Result<()> {
-        self.check(
-            &files
-                .iter()
-                .map(|(path, _)| path.clone())
-                .collect::<Vec<_>>(),
-        )?;
+        let paths: Vec<PathBuf> = files.iter().map(|(path, _)| path.clone()).collect();
+        self.check(&paths)?;
         let mut written = Vec::new();
         for (path, bytes) in files {
             // A symbolic link stays one, and its target is replaced.
             let path = dunce::canonicalize(&path).unwrap_or(path);
             written.push((Unfinished::beside(&path, bytes)?, path));
         }
-        // Held throughout, so that Ctrl+C cannot come between a model and its sidecars.
+        // The lock is held throughout, so that Ctrl+C cannot come between a model and its sidecars.
         let mut unfinished = lock(&UNFINISHED);
         for (Unfinished(name), path) in &written {
             let Some(temporary) = unfinished.remove(name) else {
@@ -124,7 +114,21 @@ impl Destination<'_> {
     }
 }
 
-/// Whether two paths are one file, or would be once it is made.
+/// Refuses a file that has content and does not begin with `opening`.
+fn check_opening(path: &Path, opening: &[u8], kind: &str) -> Result<()> {
+    let mut start = Vec::new();
+    File::open(path)?
+        .take(opening.len() as u64)
+        .read_to_end(&mut start)?;
+    if start.is_empty() || start == opening {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "it exists and is not {kind}, so it was left as it is"
+    )))
+}
+
+/// Returns whether two paths are one file, or would be once it is made.
 fn is_same_place(a: &Path, b: &Path) -> bool {
     // Telling files apart opens them, and opening a pipe could wait for ever.
     if a.is_file() && b.is_file() {
@@ -153,7 +157,7 @@ impl Unfinished {
     fn beside(path: &Path, bytes: &[u8]) -> Result<Self> {
         let (mut file, unfinished) = {
             let mut all = lock(&UNFINISHED);
-            // Made like any new file, so that it gets the user's usual permissions.
+            // It is made like any new file, so that it gets the user's usual permissions.
             let made = tempfile::Builder::new()
                 .prefix(".meshloupe-")
                 .make_in(folder_of(path), |path| File::create_new(path))?;
@@ -188,18 +192,17 @@ fn where_supported(outcome: std::io::Result<()>) -> std::io::Result<()> {
     })
 }
 
-fn take_name(temporary: TempPath, path: &Path, replaces: bool) -> Result<()> {
-    let temporary = if replaces {
-        temporary
-    } else {
+/// Renames a temporary file to `path`.
+fn take_name(mut temporary: TempPath, path: &Path, replaces: bool) -> Result<()> {
+    if !replaces {
         let Err(failure) = temporary.persist_noclobber(path) else {
             return Ok(());
         };
         if path.symlink_metadata().is_ok() {
             return Err(Error::Exists(vec![path.to_owned()]));
         }
-        // This file system has no exclusive rename, and no hard links.
-        failure.path
-    };
+        // This file system has no exclusive rename and no hard links, so a plain rename has to do.
+        temporary = failure.path;
+    }
     Ok(temporary.persist(path).map_err(|failure| failure.error)?)
 }

@@ -7,14 +7,19 @@ use crate::io::text;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::io::{Cursor, Read};
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use zip::{ZipArchive, ZipWriter};
 
+/// A large part is handed from the inflating thread to the parser in chunks of this size.
 const CHUNK_BYTES: u64 = 1 << 18;
+/// The inflating thread runs at most this many chunks ahead.
+const MAX_QUEUED_CHUNKS: usize = 8;
+/// A smaller part is inflated and parsed on one thread, since starting another would not pay.
+const MIN_THREADED_BYTES: u64 = 4 * CHUNK_BYTES;
 
 pub(super) struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
-    /// Entry names in order.
+    /// The names of the entries, in order.
     pub names: Vec<String>,
     by_key: FxHashMap<String, usize>,
     progress: &'a Progress,
@@ -59,10 +64,12 @@ impl<'a> Package<'a> {
         })
     }
 
+    /// Returns the index of the entry with this part name.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_key.get(&key(name)).copied()
     }
 
+    /// Calls `read` with an entry's inflated bytes and their stated size.
     fn with_entry<T>(
         &self,
         index: usize,
@@ -78,26 +85,25 @@ impl<'a> Package<'a> {
     }
 
     pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
-        self.with_entry(
-            self.find(name)
-                .ok_or_else(|| invalid!("it is not in the package"))?,
-            |entry, size| {
-                limits::ATTACHMENT_BYTES.check(size)?;
-                let mut bytes = Vec::new();
-                entry.read_to_end(&mut bytes)?;
-                Ok(bytes)
-            },
-        )
+        let index = self
+            .find(name)
+            .ok_or_else(|| invalid!("it is not in the package"))?;
+        self.with_entry(index, |entry, size| {
+            limits::ATTACHMENT_BYTES.check(size)?;
+            let mut bytes = Vec::new();
+            entry.read_to_end(&mut bytes)?;
+            Ok(bytes)
+        })
     }
 
-    /// A small part as text, if it is there.
+    /// Returns a small part as text, if it is there.
     pub fn text(&self, name: &str) -> Result<Option<String>> {
         self.find(name)
             .map(|_| Ok(text::whole(&self.bytes(name)?)))
             .transpose()
     }
 
-    /// A small part as JSON. It is null if the part is not there.
+    /// Returns a small part as JSON. It is null if the part is not there.
     pub fn json(&self, name: &str) -> Result<serde_json::Value> {
         let Some(text) = self.text(name)? else {
             return Ok(serde_json::Value::Null);
@@ -105,7 +111,7 @@ impl<'a> Package<'a> {
         serde_json::from_str(&text).map_err(|error| invalid!("{name} is damaged: {error}"))
     }
 
-    /// An XML part, with the changes that `decide` asks for.
+    /// Returns an XML part with the changes that `decide` asks for.
     pub fn rewrite(
         &self,
         index: usize,
@@ -114,7 +120,8 @@ impl<'a> Package<'a> {
         self.with_entry(index, |entry, _| rewrite(entry, &self.names[index], decide))
     }
 
-    /// As [`Self::rewrite`], but `None` if no change was asked for, so that the part can be kept byte for byte.
+    /// Works as [`Self::rewrite`] does, but returns `None` if no change was asked for, so that the part can be kept
+    /// byte for byte.
     pub fn rewrite_if_changed(
         &self,
         index: usize,
@@ -145,70 +152,65 @@ impl<'a> Package<'a> {
         parse: impl FnOnce(&mut Xml, &Element) -> Result<T>,
     ) -> Result<T> {
         let name = &self.names[index];
-        let run = |bytes: &mut dyn Read| {
-            let (mut xml, root) = Xml::open(&mut *bytes, name)?;
-            let parsed = parse(&mut xml, &root)?;
-            drop(xml);
-            // The checksum is tested at the end.
-            std::io::copy(bytes, &mut std::io::sink())
-                .map_err(|error| invalid!("{name} is damaged: {error}"))?;
-            Ok(parsed)
-        };
-        if self
-            .archive
-            .by_index_data(index)
-            .is_ok_and(|entry| entry.size() < 4 * CHUNK_BYTES)
-        {
-            return self.with_entry(index, |entry, _| run(entry));
+        let entry = self.archive.by_index_data(index);
+        if entry.is_ok_and(|entry| entry.size() < MIN_THREADED_BYTES) {
+            return self.with_entry(index, |entry, _| parse_to_end(entry, name, parse));
         }
-        let (sender, receiver) = sync_channel(8);
+        let (sender, receiver) = sync_channel(MAX_QUEUED_CHUNKS);
         std::thread::scope(|scope| {
-            let inflater = scope.spawn(move || {
-                self.with_entry(index, |entry, size| {
-                    for done in (0..=size).step_by(CHUNK_BYTES as usize) {
-                        let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
-                        entry
-                            .take(CHUNK_BYTES)
-                            .read_to_end(&mut chunk)
-                            .map_err(|error| invalid!("{name} is damaged: {error}"))?;
-                        self.progress.advance(done as f64 / size as f64)?;
-                        if sender.send(chunk).is_err() {
-                            break;
-                        }
-                    }
-                    Ok(())
-                })
-            });
-            let parsed = run(&mut Chunks {
+            let inflater = scope.spawn(move || self.inflate(index, &sender));
+            let mut chunks = Chunks {
                 receiver,
                 current: Cursor::default(),
-            });
-            // When inflating fails, the parser only sees the bytes end.
-            inflater
+            };
+            let parsed = parse_to_end(&mut chunks, name, parse);
+            // Closing the channel stops the inflater if the parser gave up early.
+            drop(chunks);
+            let inflated = inflater
                 .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                .and(parsed)
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            // When inflating fails, the parser only sees the bytes end, so the inflater's error comes first.
+            inflated.and(parsed)
         })
     }
 
-    /// The targets of the package's own relationships whose type ends in `kind`.
-    pub fn related(&self, kind: &str) -> Vec<String> {
-        let targets = |xml: &mut Xml, root: &Element| {
-            let mut targets = Vec::new();
-            while let Some(relationship) = xml.child(root)? {
-                targets.extend(relationship.get("Target").filter(|_| {
-                    relationship
-                        .get("Type")
-                        .is_some_and(|found| found.ends_with(kind))
-                }));
+    /// Sends an entry's bytes in chunks, until they end or nothing receives them.
+    fn inflate(&self, index: usize, sender: &SyncSender<Vec<u8>>) -> Result<()> {
+        self.with_entry(index, |entry, size| {
+            for done in (0..=size).step_by(CHUNK_BYTES as usize) {
+                let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
+                let read = entry.take(CHUNK_BYTES).read_to_end(&mut chunk);
+                read.map_err(|error| invalid!("{} is damaged: {error}", self.names[index]))?;
+                self.progress.advance(done as f64 / size as f64)?;
+                if sender.send(chunk).is_err() {
+                    break;
+                }
             }
-            Ok(targets)
-        };
-        self.find("_rels/.rels")
-            .and_then(|index| self.parse(index, targets).ok())
-            .unwrap_or_default()
+            Ok(())
+        })
     }
 
+    /// Returns the targets of the package's relationships whose type ends in `kind`.
+    pub fn related(&self, kind: &str) -> Vec<String> {
+        let Some(index) = self.find("_rels/.rels") else {
+            return Vec::new();
+        };
+        let targets = self.parse(index, |xml, root| {
+            let mut targets = Vec::new();
+            while let Some(relationship) = xml.child(root)? {
+                if relationship
+                    .get("Type")
+                    .is_some_and(|found| found.ends_with(kind))
+                {
+                    targets.extend(relationship.get("Target"));
+                }
+            }
+            Ok(targets)
+        });
+        targets.unwrap_or_default()
+    }
+
+    /// Returns the first name that has one of these lower-case endings.
     pub fn first_ending(&self, endings: &[&str]) -> Option<&String> {
         self.names.iter().find(|name| {
             endings
@@ -218,6 +220,21 @@ impl<'a> Package<'a> {
     }
 }
 
+/// Parses an XML part and then reads whatever is left of it, since its checksum is tested at the end.
+fn parse_to_end<T>(
+    bytes: &mut dyn Read,
+    name: &str,
+    parse: impl FnOnce(&mut Xml, &Element) -> Result<T>,
+) -> Result<T> {
+    let (mut xml, root) = Xml::open(&mut *bytes, name)?;
+    let parsed = parse(&mut xml, &root)?;
+    drop(xml);
+    std::io::copy(bytes, &mut std::io::sink())
+        .map_err(|error| invalid!("{name} is damaged: {error}"))?;
+    Ok(parsed)
+}
+
+/// A reader of the chunks that another thread sends.
 struct Chunks {
     receiver: Receiver<Vec<u8>>,
     current: Cursor<Vec<u8>>,

@@ -12,16 +12,11 @@ use std::f64::consts::TAU;
 type Ini = BTreeMap<(String, String), String>;
 
 pub(super) fn printer(package: &Package) -> Option<ProjectPrinter> {
-    let stacks = |ending: &'static str| {
-        let names = package
-            .names
-            .iter()
-            .filter(move |name| name.starts_with("Cura/") && name.ends_with(ending));
-        names.filter_map(|name| ini(package, name))
-    };
-    let machine = stacks(".global.cfg").chain(stacks(".stack.cfg")).next()?;
-    let first_extruder =
-        stacks(".extruder.cfg").find(|stack| get(stack, "metadata", "position") == Some("0"));
+    let machine = stacks(package, ".global.cfg")
+        .chain(stacks(package, ".stack.cfg"))
+        .next()?;
+    let first_extruder = stacks(package, ".extruder.cfg")
+        .find(|stack| get(stack, "metadata", "position") == Some("0"));
     let setting = |key: &str| resolve(package, &machine, key);
     let size = length(&setting("machine_width"))
         .zip(length(&setting("machine_depth")))
@@ -39,6 +34,14 @@ pub(super) fn printer(package: &Package) -> Option<ProjectPrinter> {
         layer_height_mm: length(&setting("layer_height")),
         ..ProjectPrinter::default()
     })
+}
+
+fn stacks<'a>(package: &'a Package, ending: &'a str) -> impl Iterator<Item = Ini> + 'a {
+    let names = package
+        .names
+        .iter()
+        .filter(move |name| name.starts_with("Cura/") && name.ends_with(ending));
+    names.filter_map(|name| ini(package, name))
 }
 
 fn outline(size: DVec2, is_round: bool) -> Vec<DVec2> {
@@ -77,30 +80,26 @@ fn get<'a>(ini: &'a Ini, section: &str, key: &str) -> Option<&'a str> {
         .map(String::as_str)
 }
 
-/// Null if no container has the setting. A formula comes back as its text, which is no number.
+/// Returns a setting's value, or null if no container has it. A formula comes back as its text, which is no number.
 fn resolve(package: &Package, stack: &Ini, key: &str) -> Value {
     /// Cura's stacks have eight.
     const MAX_CONTAINERS: usize = 16;
-    let in_container = |id: &str| match ini(package, &format!("Cura/{id}.inst.cfg")) {
-        Some(container) => get(&container, "values", key).map(str::to_owned),
-        None => {
-            let definition: Value =
-                serde_json::from_str(&package.text(&format!("Cura/{id}.def.json")).ok()??).ok()?;
-            let setting = find(&definition, key)?;
-            Some(
-                setting
-                    .get("value")
-                    .unwrap_or(&setting["default_value"])
-                    .as_str()?
-                    .to_owned(),
-            )
-        }
-    };
     let mut ids =
         (0..MAX_CONTAINERS).filter_map(|place| get(stack, "containers", &place.to_string()));
+    let value = ids.find_map(|id| in_container(package, id, key));
     // A definition writes even a plain number as a formula.
-    ids.find_map(in_container)
-        .map_or(Value::Null, |value| value.trim_start_matches('=').into())
+    value.map_or(Value::Null, |value| value.trim_start_matches('=').into())
+}
+
+/// Looks a setting up in one container, which is an INI file of changes or a printer's definition in JSON.
+fn in_container(package: &Package, id: &str, key: &str) -> Option<String> {
+    if let Some(changes) = ini(package, &format!("Cura/{id}.inst.cfg")) {
+        return get(&changes, "values", key).map(str::to_owned);
+    }
+    let definition = package.json(&format!("Cura/{id}.def.json")).ok()?;
+    let setting = find(&definition, key)?;
+    let value = setting.get("value").unwrap_or(&setting["default_value"]);
+    value.as_str().map(str::to_owned)
 }
 
 /// A definition nests its settings in categories.

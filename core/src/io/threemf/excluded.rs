@@ -11,21 +11,21 @@ const STEP_MM: f64 = 2.0;
 /// A side longer than any bed gets this many steps, and so coarser ones.
 const MAX_STEPS: f64 = 256.0;
 
-/// The rectangles that `bed_exclude_area` covers.
+/// Returns the rectangles that `bed_exclude_area` covers.
 ///
 /// Bambu Studio takes each four points for a box, and OrcaSlicer after 2.3.0 takes all of them for one polygon.
 /// A project does not say which it means, but no printer has a box over most of its bed.
 pub(super) fn rectangles(points: &[DVec2], bed: &[DVec2]) -> Vec<Rectangle> {
     let area = |bounds: Bounds| bounds.size().xy().element_product();
     let boxes: Vec<Bounds> = points.chunks(4).map(flat_bounds).collect();
-    let covers_most = |&own: &Bounds| area(own) > area(flat_bounds(bed)) / 2.0;
+    let covers_most = |&bounds: &Bounds| area(bounds) > area(flat_bounds(bed)) / 2.0;
     if !points.len().is_multiple_of(4) || boxes.iter().any(covers_most) {
         return polygon_as_rectangles(points);
     }
     boxes
         .into_iter()
-        .filter(|&own| area(own) > 0.0)
-        .map(|own| [own.min.xy(), own.max.xy()])
+        .filter(|&bounds| area(bounds) > 0.0)
+        .map(|bounds| [bounds.min.xy(), bounds.max.xy()])
         .collect()
 }
 
@@ -47,7 +47,7 @@ fn polygon_as_rectangles(polygon: &[DVec2]) -> Vec<Rectangle> {
     rectangles
 }
 
-/// Where a level line runs inside the polygon, from left to right.
+/// Returns the spans where a level line runs inside the polygon, from left to right.
 fn spans_at(polygon: &[DVec2], y: f64) -> Vec<[f64; 2]> {
     let mut crossings = Vec::new();
     for [from, to] in sides(polygon).filter(|[from, to]| (from.y > y) != (to.y > y)) {
@@ -89,7 +89,7 @@ pub(super) fn trim_bed(bed: &mut Vec<DVec2>, excluded: &mut Vec<Rectangle>) {
     *bed = vec![low, low.with_x(high.x), high, high.with_x(low.x)];
 }
 
-/// What is left of the bed, if the area covers one whole side of it and not all of it.
+/// Returns what is left of the bed, if the area covers one whole side of it and not all of it.
 fn without_side([low, high]: Rectangle, [from, to]: Rectangle) -> Option<Rectangle> {
     let (reaches_low, reaches_high) = (from.cmple(low), to.cmpge(high));
     for (along, across) in [(0, 1), (1, 0)] {

@@ -11,6 +11,11 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
+/// Triangle sets may overlap, but only this many times over, so that reading them is no slower than the triangles.
+const MAX_SET_OVERLAP: usize = 16;
+/// The attributes of a `<triangle>` that the core specification defines. Any other is a slicer's paint.
+const TRIANGLE_NUMBERS: [&str; 7] = ["v1", "v2", "v3", "pid", "p1", "p2", "p3"];
+
 /// A triangle's property group, and the entry for each corner. Any may be [`NONE`].
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct PropertyUse(pub [u32; 4]);
@@ -24,7 +29,7 @@ pub(super) struct MeshElement {
     pub mesh: Mesh,
     pub attributes: Attributes,
     pub properties: Channel<PropertyUse>,
-    /// What `attributes.paint` indexes.
+    /// The distinct paints, which `attributes.paint` indexes.
     pub paints: Vec<Arc<Paint>>,
     paint_numbers: FxHashMap<Arc<Paint>, u32>,
     pub has_beams: bool,
@@ -47,24 +52,28 @@ impl MeshElement {
                 _ => {}
             }
         }
-        let vertices = read.mesh.positions.len();
-        match read
-            .mesh
-            .triangles
-            .as_flattened()
-            .iter()
-            .position(|&vertex| vertex as usize >= vertices)
-        {
-            None => Ok(read),
-            Some(corner) => Err(xml.problem(format!(
-                "triangle {} of object {object} names vertex {}, but there are only {}",
-                corner / 3 + 1,
-                read.mesh.vertex_at(corner as u32),
-                readable::count(vertices)
-            ))),
-        }
+        read.check_indices(xml, object)?;
+        Ok(read)
     }
 
+    fn check_indices(&self, xml: &Xml, object: u32) -> Result<()> {
+        let vertices = self.mesh.positions.len();
+        let corners = self.mesh.triangles.as_flattened();
+        let Some(corner) = corners
+            .iter()
+            .position(|&vertex| vertex as usize >= vertices)
+        else {
+            return Ok(());
+        };
+        Err(xml.problem(format!(
+            "triangle {} of object {object} names vertex {}, but there are only {}",
+            corner / 3 + 1,
+            corners[corner],
+            readable::count(vertices)
+        )))
+    }
+
+    /// Takes runs of plain vertices from the bytes, and leaves each tag between two runs to the XML parser.
     fn vertices(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
         loop {
             xml.take_plain(list, |bytes| {
@@ -75,25 +84,25 @@ impl MeshElement {
                 return Ok(());
             };
             if vertex.name() == "vertex" && vertex.prefix() == list.prefix() {
-                let mut coordinate = |axis: &str| {
-                    let value = vertex.get(axis).unwrap_or_default();
-                    let mut scanner = Scanner::new(value.trim().as_bytes());
-                    let number = scanner.number().filter(|_| scanner.peek().is_none());
-                    self.quirks.decimal_comma |= scanner.quirks.decimal_comma;
-                    let (index, found) = (
-                        self.mesh.positions.len() + 1,
-                        text::excerpt(value.as_bytes()),
-                    );
-                    number.ok_or_else(|| {
-                        xml.problem(format!(
-                            "vertex {index} of object {object} has {found} for {axis}"
-                        ))
-                    })
-                };
+                let mut coordinate = |axis| self.coordinate(xml, &vertex, axis, object);
                 let position = DVec3::new(coordinate("x")?, coordinate("y")?, coordinate("z")?);
                 self.mesh.positions.push(position);
             }
         }
+    }
+
+    fn coordinate(&mut self, xml: &Xml, vertex: &Element, axis: &str, object: u32) -> Result<f64> {
+        let value = vertex.get(axis).unwrap_or_default();
+        let mut scanner = Scanner::new(value.trim().as_bytes());
+        let number = scanner.number().filter(|_| scanner.peek().is_none());
+        self.quirks.decimal_comma |= scanner.quirks.decimal_comma;
+        number.ok_or_else(|| {
+            let index = self.mesh.positions.len() + 1;
+            let found = text::excerpt(value.as_bytes());
+            xml.problem(format!(
+                "vertex {index} of object {object} has {found} for {axis}"
+            ))
+        })
     }
 
     fn triangles(&mut self, xml: &mut Xml, list: &Element, object: u32) -> Result<()> {
@@ -101,40 +110,44 @@ impl MeshElement {
             xml.take_plain(list, |bytes| {
                 take_all(bytes, plain_triangle, &mut self.mesh.triangles)
             });
-            let index = self.mesh.triangles.len();
-            limits::TRIANGLES.check(index)?;
+            limits::TRIANGLES.check(self.mesh.triangles.len())?;
             let Some(triangle) = xml.child(list)? else {
                 return Ok(());
             };
             if triangle.name() == "triangle" && triangle.prefix() == list.prefix() {
-                let (mut numbers, mut coats) = ([NONE; 7], Vec::new());
-                for (name, value) in triangle.attributes() {
-                    match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"]
-                        .iter()
-                        .position(|known| *known == name)
-                    {
-                        Some(slot) => numbers[slot] = value.trim().parse().unwrap_or(NONE),
-                        None if value.is_empty() => {}
-                        None => coats.push(Coat {
-                            key: CoatKey::Attribute(name.into()),
-                            code: value,
-                        }),
-                    }
-                }
-                let [a, b, c, properties @ ..] = numbers;
-                if [a, b, c].contains(&NONE) {
-                    return Err(xml.problem(format!(
-                        "triangle {} of object {object} lacks a valid v1, v2 or v3",
-                        index + 1
-                    )));
-                }
-                self.mesh.triangles.push([a, b, c]);
-                self.properties.set(index, PropertyUse(properties));
-                if !coats.is_empty() {
-                    self.amend_paint(index as u32, |paint| paint.coats = coats);
-                }
+                self.add_triangle(xml, &triangle, object)?;
             }
         }
+    }
+
+    /// Adds a triangle that may have properties or paint.
+    fn add_triangle(&mut self, xml: &Xml, triangle: &Element, object: u32) -> Result<()> {
+        let index = self.mesh.triangles.len();
+        let mut numbers = [NONE; TRIANGLE_NUMBERS.len()];
+        let mut coats = Vec::new();
+        for (name, value) in triangle.attributes() {
+            if let Some(slot) = TRIANGLE_NUMBERS.iter().position(|known| *known == name) {
+                numbers[slot] = value.trim().parse().unwrap_or(NONE);
+            } else if !value.is_empty() {
+                coats.push(Coat {
+                    key: CoatKey::Attribute(name.into()),
+                    code: value,
+                });
+            }
+        }
+        let [a, b, c, properties @ ..] = numbers;
+        if [a, b, c].contains(&NONE) {
+            return Err(xml.problem(format!(
+                "triangle {} of object {object} lacks a valid v1, v2 or v3",
+                index + 1
+            )));
+        }
+        self.mesh.triangles.push([a, b, c]);
+        self.properties.set(index, PropertyUse(properties));
+        if !coats.is_empty() {
+            self.amend_paint(index as u32, |paint| paint.coats = coats);
+        }
+        Ok(())
     }
 
     /// Changes what is stored with one triangle.
@@ -156,6 +169,7 @@ impl MeshElement {
             .set(triangle as usize, PaintUse::as_painted(number));
     }
 
+    /// Returns whether a slicer's brush has painted any of it.
     pub fn is_brushed(&self) -> bool {
         self.paints
             .iter()
@@ -186,8 +200,7 @@ impl MeshElement {
     }
 
     fn sets(&mut self, xml: &mut Xml, list: &Element) -> Result<()> {
-        // Sets may overlap, but not so much that listing them takes longer than the triangles did.
-        let mut allowance = 16 * self.mesh.triangles.len();
+        let mut allowance = MAX_SET_OVERLAP * self.mesh.triangles.len();
         while let Some(set) = xml.child(list)? {
             let number = self.attributes.set_names.len() as u32;
             self.attributes
@@ -234,29 +247,23 @@ fn close(scanner: &mut Scanner) -> Option<()> {
 
 #[inline]
 fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
-    let x = scanner
-        .expect(b"<vertex x=\"")
-        .and_then(|()| scanner.leading_number())?;
-    let y = scanner
-        .expect(b"\" y=\"")
-        .and_then(|()| scanner.leading_number())?;
-    let z = scanner
-        .expect(b"\" z=\"")
-        .and_then(|()| scanner.leading_number())?;
+    scanner.expect(b"<vertex x=\"")?;
+    let x = scanner.leading_number()?;
+    scanner.expect(b"\" y=\"")?;
+    let y = scanner.leading_number()?;
+    scanner.expect(b"\" z=\"")?;
+    let z = scanner.leading_number()?;
     close(scanner).map(|()| DVec3::new(x, y, z))
 }
 
 #[inline]
 fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
-    let a = scanner
-        .expect(b"<triangle v1=\"")
-        .and_then(|()| scanner.integer())?;
-    let b = scanner
-        .expect(b"\" v2=\"")
-        .and_then(|()| scanner.integer())?;
-    let c = scanner
-        .expect(b"\" v3=\"")
-        .and_then(|()| scanner.integer())?;
+    scanner.expect(b"<triangle v1=\"")?;
+    let a = scanner.integer()?;
+    scanner.expect(b"\" v2=\"")?;
+    let b = scanner.integer()?;
+    scanner.expect(b"\" v3=\"")?;
+    let c = scanner.integer()?;
     close(scanner)?;
     Some([a.try_into().ok()?, b.try_into().ok()?, c.try_into().ok()?])
 }

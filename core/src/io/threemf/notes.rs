@@ -3,95 +3,103 @@
 use crate::base::readable;
 use crate::scene::{MeshType, ObjectState, Role, Scene};
 
+/// Adds the notes to the scene.
 pub(super) fn describe(scene: &mut Scene) {
-    let described = |role: Role| {
-        let count = scene
-            .instances
-            .iter()
-            .filter(|instance| instance.role == role)
-            .count();
-        (count > 0).then(|| {
-            readable::counted(count, role.name())
-                + if role == Role::Negative {
-                    " (subtracted from the layers)"
-                } else {
-                    ""
-                }
-        })
-    };
-    let helpers: Vec<_> = Role::HELPERS.into_iter().filter_map(described).collect();
-    if !helpers.is_empty() {
-        scene.ignored(format!(
-            "Shown, but left out of the totals: {}.",
-            helpers.join(", ")
-        ));
-    }
-    let is_any_left_out = scene.printed_objects().contains(&false);
-    for (state, reason) in [
-        (ObjectState::Disabled, "marked as not printable"),
-        (ObjectState::Parked, "parked off every plate"),
-    ] {
-        let count = scene
-            .objects
-            .iter()
-            .filter(|object| object.state == state)
-            .count();
-        let objects = readable::counted(count, "object");
-        if count > 0 && is_any_left_out {
-            scene.ignored(format!(
-                "Shown, but left out of the totals: {objects} {reason}."
-            ));
-        } else if count > 0 {
-            scene.recovered(format!(
-                "Nothing else is to be printed, so the totals count {objects} {reason}."
-            ));
-        }
-    }
-    for mesh_type in MeshType::ALL
-        .into_iter()
-        .filter(|&mesh_type| mesh_type != MeshType::Model)
-    {
-        if scene
-            .instances
-            .iter()
-            .any(|instance| scene.geometries[instance.geometry].mesh_type == mesh_type)
-        {
-            let (name, open) = (
-                mesh_type.name(),
-                if mesh_type.may_be_open() {
-                    ", which may be open"
-                } else {
-                    ""
-                },
-            );
-            scene.recovered(format!(
-                "It has objects of type \"{name}\"{open}. They were counted, but some slicers skip them."
-            ));
-        }
-    }
-    let names = scene
-        .objects
-        .iter()
-        .map(|object| &object.name)
-        .chain(scene.geometries.iter().map(|geometry| &geometry.name));
-    if names
-        .chain(scene.instances.iter().map(|instance| &instance.name))
-        .any(|name| name.contains(char::REPLACEMENT_CHARACTER))
-    {
+    helper_volumes(scene);
+    unprinted_objects(scene, ObjectState::Disabled, "marked as not printable");
+    unprinted_objects(scene, ObjectState::Parked, "parked off every plate");
+    unusual_mesh_types(scene);
+    if has_damaged_name(scene) {
         scene.recovered("Some names are not UTF-8, and have lost letters.");
     }
     for what in scene.unapplied.clone() {
         scene.ignored(format!("Not built: {what}."));
     }
     if !scene.slicer_data.is_empty() {
-        let except = if scene.printer.is_some() {
+        let opening = if scene.printer.is_some() {
             "Apart from its printer, not"
         } else {
             "Not"
         };
+        let data = scene.slicer_data.join(", ");
         scene.ignored(format!(
-            "{except} used by the checks: the slicer's {}.",
-            scene.slicer_data.join(", ")
+            "{opening} used by the checks: the slicer's {data}."
         ));
     }
+}
+
+fn helper_volumes(scene: &mut Scene) {
+    let mut helpers = Vec::new();
+    for role in Role::HELPERS {
+        let count = scene
+            .instances
+            .iter()
+            .filter(|instance| instance.role == role)
+            .count();
+        if count > 0 {
+            let effect = if role == Role::Negative {
+                " (subtracted from the layers)"
+            } else {
+                ""
+            };
+            helpers.push(readable::counted(count, role.name()) + effect);
+        }
+    }
+    if !helpers.is_empty() {
+        scene.ignored(format!(
+            "Shown, but left out of the totals: {}.",
+            helpers.join(", ")
+        ));
+    }
+}
+
+fn unprinted_objects(scene: &mut Scene, state: ObjectState, reason: &str) {
+    let count = scene
+        .objects
+        .iter()
+        .filter(|object| object.state == state)
+        .count();
+    if count == 0 {
+        return;
+    }
+    let objects = readable::counted(count, "object");
+    if scene.printed_objects().contains(&false) {
+        scene.ignored(format!(
+            "Shown, but left out of the totals: {objects} {reason}."
+        ));
+    } else {
+        scene.recovered(format!(
+            "Nothing else is to be printed, so the totals count {objects} {reason}."
+        ));
+    }
+}
+
+fn unusual_mesh_types(scene: &mut Scene) {
+    for mesh_type in MeshType::ALL {
+        let is_used = scene
+            .instances
+            .iter()
+            .any(|instance| scene.geometries[instance.geometry].mesh_type == mesh_type);
+        if is_used && mesh_type != MeshType::Model {
+            let name = mesh_type.name();
+            let open = if mesh_type.may_be_open() {
+                ", which may be open"
+            } else {
+                ""
+            };
+            scene.recovered(format!(
+                "It has objects of type \"{name}\"{open}. They were counted, but some slicers skip them."
+            ));
+        }
+    }
+}
+
+fn has_damaged_name(scene: &Scene) -> bool {
+    let objects = scene.objects.iter().map(|object| &object.name);
+    let geometries = scene.geometries.iter().map(|geometry| &geometry.name);
+    let instances = scene.instances.iter().map(|instance| &instance.name);
+    objects
+        .chain(geometries)
+        .chain(instances)
+        .any(|name| name.contains(char::REPLACEMENT_CHARACTER))
 }

@@ -1,4 +1,4 @@
-//! One model part: its resources and its build, as written.
+//! One model part of a package, which is an XML file of resources and a build. Nothing here resolves a reference.
 
 use super::mesh::MeshElement;
 use super::properties::PropertyGroup;
@@ -17,7 +17,7 @@ pub(super) struct ModelPart {
     pub objects: Vec<ObjectElement>,
     pub groups: FxHashMap<u32, PropertyGroup>,
     pub items: Vec<Reference>,
-    /// Extensions that it uses and that were not read.
+    /// The extensions that it uses and that were not read.
     pub ignored: Vec<&'static str>,
 }
 
@@ -26,20 +26,21 @@ pub(super) struct ObjectElement {
     pub id: u32,
     pub name: String,
     pub mesh_type: MeshType,
-    /// Of type `other`, which the build should never reach.
+    /// Whether its type is `other`, which the build should never reach.
     pub is_other: bool,
-    /// From Cura's own settings.
+    /// The role that Cura's settings give it.
     pub role: Role,
-    /// Where Cura's object has children, the component that holds its own mesh and takes its role.
+    /// The component that holds its mesh and takes its role. Cura writes one where an object has children.
     pub mesh_component: Option<u32>,
     /// Whether it has any of Cura's settings.
     pub has_settings: bool,
     /// Whether it has one that Cura does not give to every object.
     pub has_chosen_settings: bool,
+    /// The property group and the entry in it for triangles that name none.
     pub default_property: [u32; 2],
     pub mesh: Option<MeshElement>,
     pub components: Vec<Reference>,
-    /// Its geometry, or some of it, is this.
+    /// A description of geometry that it has and that is not built, such as "a beam lattice".
     pub unapplied: Option<&'static str>,
 }
 
@@ -47,15 +48,16 @@ pub(super) struct ObjectElement {
 #[derive(Clone)]
 pub(super) struct Reference {
     pub object: u32,
-    /// The model part that the object is in, if another.
+    /// The model part that the object is in, if that is not this one.
     pub path: Option<String>,
     pub transform: DAffine3,
     pub printable: bool,
     pub quirks: Quirks,
 }
 
+/// The extensions that are read, each by how its address goes on after [`SCHEMAS`].
 const READ: [&str; 4] = ["core/", "material/", "production/", "trianglesets/"];
-/// Known, and not read: by a word of their address, with their name.
+/// The extensions that are known but not read, each with a word of its address and its name.
 const UNREAD: [(&str, &str); 7] = [
     ("/beamlattice/", "beam lattice"),
     ("/slice/", "slice"),
@@ -73,23 +75,19 @@ impl ModelPart {
         }
         let mut part = Self::default();
         part.check_extensions(model)?;
-        let unit = model.get("unit").map(|unit| {
-            unit.trim()
+        if let Some(unit) = model.get("unit") {
+            let parsed = unit
+                .trim()
                 .parse()
-                .map_err(|_| xml.problem(format!("\"{unit}\" is not a 3MF unit")))
-        });
-        part.unit = unit.transpose()?;
+                .map_err(|_| xml.problem(format!("\"{unit}\" is not a 3MF unit")))?;
+            part.unit = Some(parsed);
+        }
         while let Some(child) = xml.child(model)? {
             match child.name() {
                 _ if child.prefix() != model.prefix() => {}
-                "metadata" => {
-                    let name = child.get("name").unwrap_or_default().replacen(
-                        &format!("{OWN_PREFIX}:"),
-                        "",
-                        1,
-                    );
-                    part.metadata.push((name, xml.text(&child)?));
-                }
+                "metadata" => part
+                    .metadata
+                    .push((metadata_name(&child), xml.text(&child)?)),
                 "resources" => part.resources(xml, &child)?,
                 "build" => part.items.extend(references(xml, &child, "item")?),
                 _ => {}
@@ -100,12 +98,10 @@ impl ModelPart {
         Ok(part)
     }
 
+    /// Refuses a model that requires an extension which is unknown, and notes those that are known but not read.
     fn check_extensions(&mut self, model: &Element) -> Result<()> {
-        for prefix in model
-            .get("requiredextensions")
-            .unwrap_or_default()
-            .split_whitespace()
-        {
+        let required = model.get("requiredextensions").unwrap_or_default();
+        for prefix in required.split_whitespace() {
             let address = model
                 .get(&format!("xmlns:{prefix}"))
                 .unwrap_or_else(|| prefix.to_owned());
@@ -115,16 +111,12 @@ impl ModelPart {
                         .into(),
                 ));
             }
-            match UNREAD.iter().find(|(word, _)| address.contains(word)) {
-                Some((_, name)) => self.ignored.push(name),
-                None if address
-                    .strip_prefix(SCHEMAS)
-                    .is_some_and(|rest| READ.iter().any(|known| rest.starts_with(known))) => {}
-                None => {
-                    return Err(Error::Invalid(format!(
-                        "it requires the 3MF extension {address}, which Meshloupe does not know. Export it again without that"
-                    )));
-                }
+            if let Some((_, name)) = UNREAD.iter().find(|(word, _)| address.contains(word)) {
+                self.ignored.push(name);
+            } else if !is_read(&address) {
+                return Err(Error::Invalid(format!(
+                    "it requires the 3MF extension {address}, which Meshloupe does not know. Export it again without that"
+                )));
             }
         }
         Ok(())
@@ -147,6 +139,19 @@ impl ModelPart {
     }
 }
 
+fn is_read(extension_address: &str) -> bool {
+    let name = extension_address.strip_prefix(SCHEMAS);
+    name.is_some_and(|name| READ.iter().any(|known| name.starts_with(known)))
+}
+
+/// Returns a metadata field's name, without the prefix that Meshloupe's writer gives to names outside the standard.
+fn metadata_name(field: &Element) -> String {
+    field
+        .get("name")
+        .unwrap_or_default()
+        .replacen(&format!("{OWN_PREFIX}:"), "", 1)
+}
+
 impl ObjectElement {
     fn read(xml: &mut Xml, element: &Element) -> Result<Self> {
         let kind = element.get("type").unwrap_or_default().to_ascii_lowercase();
@@ -165,33 +170,33 @@ impl ObjectElement {
             ..Self::default()
         };
         while let Some(child) = xml.child(element)? {
-            match (child.name(), child.prefix() == element.prefix()) {
-                ("mesh", true) => object.mesh = Some(MeshElement::read(xml, &child, object.id)?),
-                ("components", true) => {
-                    object
-                        .components
-                        .extend(references(xml, &child, "component")?)
-                }
-                ("metadatagroup" | "settings", _) => object.cura_settings(xml, &child)?,
-                ("displacementmesh", _) => {
-                    object.mesh = Some(MeshElement::read(xml, &child, object.id)?);
-                    object.unapplied = Some("a displacement map");
-                }
-                ("booleanshape", _) => {
-                    object.components.push(Reference::read(xml, &child)?);
-                    object.unapplied = Some("boolean operations");
-                }
-                ("levelset", _) => object.unapplied = Some("a volumetric level set"),
-                ("mirrormesh" | "mirromesh", _) => {
-                    object.unapplied = Some("a mirrored copy of another mesh")
-                }
-                _ => {}
-            }
+            object.read_child(xml, &child, child.prefix() == element.prefix())?;
         }
         if object.mesh.as_ref().is_some_and(|mesh| mesh.has_beams) {
             object.unapplied = Some("a beam lattice");
         }
         Ok(object)
+    }
+
+    /// `is_core` says whether the child is in the namespace of the core specification, and not of an extension.
+    fn read_child(&mut self, xml: &mut Xml, child: &Element, is_core: bool) -> Result<()> {
+        match child.name() {
+            "mesh" if is_core => self.mesh = Some(MeshElement::read(xml, child, self.id)?),
+            "components" if is_core => self.components.extend(references(xml, child, "component")?),
+            "metadatagroup" | "settings" => self.cura_settings(xml, child)?,
+            "displacementmesh" => {
+                self.mesh = Some(MeshElement::read(xml, child, self.id)?);
+                self.unapplied = Some("a displacement map");
+            }
+            "booleanshape" => {
+                self.components.push(Reference::read(xml, child)?);
+                self.unapplied = Some("boolean operations");
+            }
+            "levelset" => self.unapplied = Some("a volumetric level set"),
+            "mirrormesh" | "mirromesh" => self.unapplied = Some("a mirrored copy of another mesh"),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
@@ -228,7 +233,7 @@ fn is_cura_default(name: &str, value: &str) -> bool {
     )
 }
 
-/// What the real geometry is, if the object's mesh only stands in for it.
+/// Returns what the real geometry is, if the object's mesh only stands in for it.
 fn stand_in_for(object: &Element) -> Option<&'static str> {
     if object
         .get_prefixed("meshresolution")

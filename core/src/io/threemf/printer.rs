@@ -9,17 +9,11 @@ use crate::scene::{ProjectPrinter, Role, Scene};
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::Value;
 
-/// `prusa3` is PrusaSlicer 3's project, or null. Settings that cannot be read give no printer.
+/// Returns the project's printer, or `None` if its settings cannot be read. `prusa3` is PrusaSlicer 3's project, or
+/// null.
 pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<ProjectPrinter> {
     let mut printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
-        let entries = text
-            .lines()
-            .filter_map(|line| line.trim_start_matches(';').split_once('='));
-        from_settings(
-            &entries
-                .map(|(key, value)| (key.trim(), value.trim()))
-                .collect(),
-        )
+        from_settings(&prusa_settings(&text))
     } else if let Ok(Some(text)) = package.text("Metadata/project_settings.config") {
         let settings = serde_json::from_str(&text).ok()?;
         let printer = from_settings(&settings);
@@ -37,6 +31,16 @@ pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<P
         excluded::trim_bed(&mut printer.bed, &mut printer.excluded);
     }
     (printer != ProjectPrinter::default()).then_some(printer)
+}
+
+/// Parses PrusaSlicer's lines of `; key = value`.
+fn prusa_settings(text: &str) -> Value {
+    let entries = text
+        .lines()
+        .filter_map(|line| line.trim_start_matches(';').split_once('='));
+    entries
+        .map(|(key, value)| (key.trim(), value.trim()))
+        .collect()
 }
 
 /// Returns the box round the bed of a Bambu Studio project, with no part excluded. It is empty for any other.
@@ -58,21 +62,22 @@ fn uses_one_filament(scene: &Scene) -> bool {
 }
 
 /// Where a printer has two nozzles side by side, each reaches only a part of the bed. One filament comes from one
-/// nozzle, and the slicer may choose either, so it gets the larger reach.
+/// nozzle, and the slicer may choose either, so it gets the larger space.
 fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrinter {
     let mut largest_mm3 = 0.0;
     let whole_height = printer.height_mm;
-    for (nozzle, area) in settings["extruder_printable_area"]
+    let areas = settings["extruder_printable_area"]
         .as_array()
         .into_iter()
-        .flatten()
-        .enumerate()
-    {
+        .flatten();
+    for (nozzle, area) in areas.enumerate() {
         let bed = points(area);
         let height = length(&settings["extruder_printable_height"][nozzle]).or(whole_height);
         let volume = flat_bounds(&bed).size().xy().element_product() * height.unwrap_or(1.0);
         if bed.len() > 2 && volume > largest_mm3 {
-            (largest_mm3, printer.bed, printer.height_mm) = (volume, bed, height);
+            largest_mm3 = volume;
+            printer.bed = bed;
+            printer.height_mm = height;
         }
     }
     printer
@@ -80,21 +85,17 @@ fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrint
 
 /// PrusaSlicer 3 keeps the same keys in sections, and the nozzle with the hardware.
 pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
-    let (sections, hardware) = (
-        &container["configuration"],
-        &container["preset"]["hw_config"],
-    );
-    let settings = sections
+    let sections = &container["configuration"];
+    let hardware = &container["preset"]["hw_config"];
+    let mut settings = serde_json::Map::new();
+    for section in sections
         .as_object()
         .into_iter()
-        .flatten()
-        .filter_map(|(_, section)| section.as_object());
-    let printer = from_settings(
-        &settings
-            .flatten()
-            .map(|(key, value)| (key, value.clone()))
-            .collect(),
-    );
+        .flat_map(|sections| sections.values())
+    {
+        settings.extend(section.as_object().cloned().unwrap_or_default());
+    }
+    let printer = from_settings(&settings.into());
     ProjectPrinter {
         name: hardware["config_name"]
             .as_str()
@@ -107,21 +108,12 @@ pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
     }
 }
 
-/// By PrusaSlicer's keys or by Bambu Studio's.
+/// Reads a printer from settings that have PrusaSlicer's keys or Bambu Studio's.
 fn from_settings(settings: &Value) -> ProjectPrinter {
     let either = |prusa: &str, bambu: &str| settings.get(prusa).unwrap_or(&settings[bambu]);
-    let text = |key: &&str| {
-        settings[key]
-            .as_str()
-            .map(|name| name.trim_matches('"'))
-            .filter(|name| !name.is_empty())
-    };
     let bed = points(either("bed_shape", "printable_area"));
     ProjectPrinter {
-        name: ["printer_settings_id", "printer_model"]
-            .iter()
-            .find_map(text)
-            .map(str::to_owned),
+        name: name(&settings["printer_settings_id"]).or_else(|| name(&settings["printer_model"])),
         excluded: excluded::rectangles(&points(&settings["bed_exclude_area"]), &bed),
         bed,
         height_mm: length(either("max_print_height", "printable_height")),
@@ -132,39 +124,41 @@ fn from_settings(settings: &Value) -> ProjectPrinter {
     }
 }
 
-/// In PrusaSlicer an extruder's colour, where one is set, replaces its filament's.
-fn filaments(settings: &Value) -> Vec<Option<Rgba>> {
-    let color = |text: &str| {
-        let digits = text.trim().trim_matches('"').strip_prefix('#')?.get(..6)?;
-        Some((u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes())
-    };
-    let colors = |key: &str| -> Vec<Option<Rgba>> {
-        match &settings[key] {
-            Value::Array(items) => items.iter().map(|item| color(item.as_str()?)).collect(),
-            other => other
-                .as_str()
-                .into_iter()
-                .flat_map(|list| list.split(';'))
-                .map(color)
-                .collect(),
-        }
-    };
-    let extruders = if settings.get("bed_shape").is_some() {
-        colors("extruder_colour")
-    } else {
-        Vec::new()
-    };
-    let shown = |(index, filament): (usize, Option<Rgba>)| {
-        extruders.get(index).copied().flatten().or(filament)
-    };
-    colors("filament_colour")
-        .into_iter()
-        .enumerate()
-        .map(shown)
-        .collect()
+fn name(value: &Value) -> Option<String> {
+    let name = value.as_str()?.trim_matches('"');
+    (!name.is_empty()).then(|| name.to_owned())
 }
 
-/// The numbers in a value, in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.
+/// Returns each filament's colour. In PrusaSlicer an extruder's colour, where one is set, replaces its filament's.
+fn filaments(settings: &Value) -> Vec<Option<Rgba>> {
+    let mut filaments = colors(&settings["filament_colour"]);
+    let is_prusaslicer = settings.get("bed_shape").is_some();
+    if is_prusaslicer {
+        for (filament, extruder) in filaments
+            .iter_mut()
+            .zip(colors(&settings["extruder_colour"]))
+        {
+            *filament = extruder.or(*filament);
+        }
+    }
+    filaments
+}
+
+/// Parses a JSON array of colours, or a text with `;` between them.
+fn colors(list: &Value) -> Vec<Option<Rgba>> {
+    match list {
+        Value::Array(items) => items.iter().map(|item| color(item.as_str()?)).collect(),
+        Value::String(text) => text.split(';').map(color).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn color(text: &str) -> Option<Rgba> {
+    let digits = text.trim().trim_matches('"').strip_prefix('#')?.get(..6)?;
+    Some((u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes())
+}
+
+/// Returns the numbers in a value in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.
 fn numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Array(items) => items.iter().flat_map(numbers).collect(),
@@ -176,7 +170,7 @@ fn numbers(value: &Value) -> Vec<f64> {
     }
 }
 
-/// The first number, which is the first extruder's where there are several.
+/// Returns the first number, which is the first extruder's where there are several.
 pub(super) fn length(value: &Value) -> Option<f64> {
     numbers(value)
         .first()
@@ -184,6 +178,7 @@ pub(super) fn length(value: &Value) -> Option<f64> {
         .filter(|&mm| mm > 0.0 && mm < limits::COORDINATE)
 }
 
+/// Returns the corners of an outline, or none if no bed could have them.
 fn points(value: &Value) -> Vec<DVec2> {
     /// A round bed has 72.
     const MAX_CORNERS: usize = 720;

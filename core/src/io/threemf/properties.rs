@@ -10,6 +10,10 @@ use crate::scene::{Material, Scene};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
+/// A layered material is read to this depth. Only its top texture or colour is shown.
+const MAX_LAYERS: usize = 16;
+
+/// A resource of the 3MF materials extension, whose entries triangles refer to by number.
 pub(super) enum PropertyGroup {
     Materials(Vec<Material>),
     Colors(Vec<Rgba>),
@@ -21,11 +25,11 @@ pub(super) enum PropertyGroup {
         image: u32,
         uvs: Vec<Vec2>,
     },
-    /// Each entry is the shares of some base materials.
+    /// Each entry gives a fraction to each of some base materials.
     Mixtures {
         base: u32,
         members: Vec<u32>,
-        shares: Vec<Vec<f64>>,
+        fractions: Vec<Vec<f64>>,
     },
     /// Each entry is an index into each layer's group.
     Layers {
@@ -34,6 +38,7 @@ pub(super) enum PropertyGroup {
     },
 }
 
+/// Parses `#RRGGBB` or `#RRGGBBAA`.
 fn color(text: Option<String>) -> Rgba {
     let digits = text
         .as_deref()
@@ -42,7 +47,9 @@ fn color(text: Option<String>) -> Rgba {
         .trim_start_matches('#');
     match (digits.len(), u32::from_str_radix(digits, 16)) {
         (6, Ok(rgb)) => (rgb << 8 | 255).to_be_bytes(),
-        (8, Ok(rgba)) => if rgba & 255 == 0 { rgba | 255 } else { rgba }.to_be_bytes(),
+        // A part is never meant to be invisible, so an alpha of zero is taken as opaque.
+        (8, Ok(rgba)) if rgba & 255 == 0 => (rgba | 255).to_be_bytes(),
+        (8, Ok(rgba)) => rgba.to_be_bytes(),
         _ => NO_COLOR,
     }
 }
@@ -62,24 +69,29 @@ fn entries<T>(xml: &mut Xml, group: &Element, entry: impl Fn(&Element) -> T) -> 
         .collect()
 }
 
+fn base_material(base: &Element) -> Material {
+    Material {
+        name: base.get("name").unwrap_or_default(),
+        color: color(base.get("displaycolor")),
+        texture: None,
+    }
+}
+
+fn uv(entry: &Element) -> Vec2 {
+    let coordinate = |name| {
+        entry
+            .parse(name)
+            .filter(|value: &f32| value.is_finite())
+            .unwrap_or(0.0)
+    };
+    Vec2::new(coordinate("u"), coordinate("v"))
+}
+
 impl PropertyGroup {
-    /// `None` if the element is no property group.
+    /// Returns `None` if the element is no property group.
     pub fn read(xml: &mut Xml, element: &Element) -> Result<Option<Self>> {
-        let material = |base: &Element| Material {
-            name: base.get("name").unwrap_or_default(),
-            color: color(base.get("displaycolor")),
-            texture: None,
-        };
-        let uv = |entry: &Element| {
-            Vec2::from(["u", "v"].map(|name| {
-                entry
-                    .parse(name)
-                    .filter(|value: &f32| value.is_finite())
-                    .unwrap_or(0.0)
-            }))
-        };
         Ok(Some(match element.name() {
-            "basematerials" => Self::Materials(entries(xml, element, material)?),
+            "basematerials" => Self::Materials(entries(xml, element, base_material)?),
             "colorgroup" => Self::Colors(entries(xml, element, |entry| color(entry.get("color")))?),
             "texture2d" => Self::Image {
                 path: element.get("path").unwrap_or_default(),
@@ -95,7 +107,7 @@ impl PropertyGroup {
             "compositematerials" => Self::Mixtures {
                 base: element.parse("matid").unwrap_or(NONE),
                 members: list(element, "matindices"),
-                shares: entries(xml, element, |entry| list(entry, "values"))?,
+                fractions: entries(xml, element, |entry| list(entry, "values"))?,
             },
             "multiproperties" => Self::Layers {
                 groups: list(element, "pids"),
@@ -124,140 +136,145 @@ pub(super) struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    /// `default` is the object's group and entry.
+    /// Gives each triangle its material, colours and texture coordinates. `default` is the object's group and entry.
     pub fn paint(&mut self, element: &mut MeshElement, default: [u32; 2]) {
         if default[0] == NONE && element.properties.is_empty() {
             return;
         }
         for triangle in 0..element.mesh.triangles.len() {
-            let PropertyUse([group, first, second, third]) = element
+            let stated = element
                 .properties
                 .get(triangle as u32)
                 .unwrap_or(PropertyUse::BLANK);
-            let or = |value: u32, fallback: u32| if value == NONE { fallback } else { value };
-            let (group, entries) = match first {
-                NONE => (default[0], [or(default[1], 0); 3]),
-                _ => (
-                    or(group, default[0]),
-                    [first, or(second, first), or(third, first)],
-                ),
-            };
-            match entries.map(|entry| self.look(group, entry, true)) {
-                [Some(a), Some(b), Some(c)] => {
-                    element.attributes.materials.set(triangle, a.material.unwrap_or(NONE));
-                    element.attributes.colors.set(triangle, [a.color, b.color, c.color]);
-                    if let (Some(a), Some(b), Some(c)) = (a.uv, b.uv, c.uv) {
-                        element.attributes.uvs.set(triangle, [a, b, c]);
-                    }
+            let (group, entries) = with_defaults(stated, default);
+            let [Some(a), Some(b), Some(c)] = entries.map(|entry| self.look(group, entry)) else {
+                if group != NONE {
+                    self.scene.recovered("Some triangles name a colour or material that is not defined, and are shown plain.");
                 }
-                _ if group == NONE => {}
-                _ => self.scene.recovered(
-                    "Some triangles name a colour or material that is not defined, and are shown plain.",
-                ),
+                continue;
+            };
+            let attributes = &mut element.attributes;
+            attributes
+                .materials
+                .set(triangle, a.material.unwrap_or(NONE));
+            attributes.colors.set(triangle, [a.color, b.color, c.color]);
+            if let (Some(a), Some(b), Some(c)) = (a.uv, b.uv, c.uv) {
+                attributes.uvs.set(triangle, [a, b, c]);
             }
         }
     }
 
-    fn material(
-        &mut self,
-        key: (u32, u32),
-        make: impl FnOnce(&mut Scene) -> Material,
-    ) -> Option<u32> {
-        Some(*self.materials.entry(key).or_insert_with(|| {
+    /// Returns the scene's material for a group's entry, and makes it on first use.
+    fn material(&mut self, key: (u32, u32), make: impl FnOnce(&mut Scene) -> Material) -> u32 {
+        *self.materials.entry(key).or_insert_with(|| {
             let material = make(self.scene);
             self.scene.materials.push(material);
             self.scene.materials.len() as u32 - 1
-        }))
+        })
     }
 
-    fn look(&mut self, id: u32, entry: u32, may_layer: bool) -> Option<CornerLook> {
-        let (groups, package, index) = (self.groups, self.package, entry as usize);
-        Some(match groups.get(&id)? {
+    /// Returns what an entry of a group shows, or `None` if there is no such entry.
+    fn look(&mut self, group: u32, entry: u32) -> Option<CornerLook> {
+        let PropertyGroup::Layers { groups, entries } = self.groups.get(&group)? else {
+            return self.look_of_layer(group, entry);
+        };
+        self.scene
+            .ignored("Layered materials are not blended; the top texture or colour is shown.");
+        let indices = entries
+            .get(entry as usize)?
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(0));
+        let layers = groups.iter().zip(indices).take(MAX_LAYERS);
+        let looks: Vec<CornerLook> = layers
+            .filter_map(|(&group, entry)| self.look_of_layer(group, entry))
+            .collect();
+        looks
+            .iter()
+            .rfind(|look| look.uv.is_some())
+            .or(looks.last())
+            .copied()
+    }
+
+    fn look_of_layer(&mut self, group: u32, entry: u32) -> Option<CornerLook> {
+        let groups = self.groups;
+        let index = entry as usize;
+        let mut look = CornerLook::default();
+        match groups.get(&group)? {
             PropertyGroup::Materials(materials) => {
                 let material = materials.get(index)?;
-                CornerLook {
-                    material: self.material((id, entry), |_| material.clone()),
-                    ..CornerLook::default()
-                }
+                look.material = Some(self.material((group, entry), |_| material.clone()));
             }
-            PropertyGroup::Colors(colors) => CornerLook {
-                color: *colors.get(index)?,
-                ..CornerLook::default()
-            },
+            PropertyGroup::Colors(colors) => look.color = *colors.get(index)?,
             PropertyGroup::Coordinates { image, uvs } => {
-                let PropertyGroup::Image { path, repeats } = groups.get(image)? else {
-                    return None;
-                };
-                if !repeats && !self.materials.contains_key(&(*image, 0)) {
-                    self.scene.ignored(TILING_NOTE);
-                }
-                let textured = |scene: &mut Scene| Material {
-                    name: String::new(),
-                    color: WHITE,
-                    texture: add_texture(path, package.bytes(path), scene),
-                };
-                CornerLook {
-                    uv: Some(*uvs.get(index)?),
-                    material: self.material((*image, 0), textured),
-                    ..CornerLook::default()
-                }
+                look.uv = Some(*uvs.get(index)?);
+                look.material = Some(self.textured_material(*image)?);
             }
             PropertyGroup::Mixtures {
                 base,
                 members,
-                shares,
+                fractions,
             } => {
                 let PropertyGroup::Materials(materials) = groups.get(base)? else {
                     return None;
                 };
-                // Shares that are all zero mean equal shares.
-                let shares = shares.get(index)?;
-                let is_even = shares.iter().all(|&share| share == 0.0);
-                let share = |slot: usize| {
-                    if is_even {
-                        1.0
-                    } else {
-                        shares.get(slot).copied().unwrap_or(0.0)
-                    }
-                };
-                let parts = (members.iter().enumerate()).filter_map(|(slot, &member)| {
-                    Some((materials.get(member as usize)?.color, share(slot)))
-                });
-                let total: f64 = parts.clone().map(|part| part.1).sum();
-                let channel = |channel: usize| {
-                    (parts
-                        .clone()
-                        .map(|(color, share)| f64::from(color[channel]) * share)
-                        .sum::<f64>()
-                        / total)
-                        .round() as u8
-                };
-                CornerLook {
-                    color: [channel(0), channel(1), channel(2), 255],
-                    ..CornerLook::default()
-                }
-            }
-            PropertyGroup::Layers { groups, entries } if may_layer => {
-                self.scene.ignored(
-                    "Layered materials are not blended; the top texture or colour is shown.",
-                );
-                let indices = entries
-                    .get(index)?
-                    .iter()
-                    .copied()
-                    .chain(std::iter::repeat(0));
-                let layers: Vec<CornerLook> = groups
-                    .iter()
-                    .zip(indices)
-                    .take(16)
-                    .filter_map(|(&group, entry)| self.look(group, entry, false))
-                    .collect();
-                *layers
-                    .iter()
-                    .rfind(|layer| layer.uv.is_some())
-                    .or(layers.last())?
+                look.color = mixed_color(materials, members, fractions.get(index)?);
             }
             PropertyGroup::Layers { .. } | PropertyGroup::Image { .. } => return None,
-        })
+        }
+        Some(look)
     }
+
+    fn textured_material(&mut self, image: u32) -> Option<u32> {
+        let package = self.package;
+        let PropertyGroup::Image { path, repeats } = self.groups.get(&image)? else {
+            return None;
+        };
+        Some(self.material((image, 0), |scene| {
+            if !repeats {
+                scene.ignored(TILING_NOTE);
+            }
+            Material {
+                name: String::new(),
+                color: WHITE,
+                texture: add_texture(path, package.bytes(path), scene),
+            }
+        }))
+    }
+}
+
+/// Returns a triangle's group and its corners' entries, with what it leaves out filled in as the specification says.
+fn with_defaults(stated: PropertyUse, [default_group, default_entry]: [u32; 2]) -> (u32, [u32; 3]) {
+    let or = |value: u32, fallback: u32| if value == NONE { fallback } else { value };
+    let PropertyUse([group, first, second, third]) = stated;
+    if first == NONE {
+        return (default_group, [or(default_entry, 0); 3]);
+    }
+    (
+        or(group, default_group),
+        [first, or(second, first), or(third, first)],
+    )
+}
+
+/// Returns the weighted mean of the members' colours. Fractions that are all zero mean equal ones.
+fn mixed_color(materials: &[Material], members: &[u32], fractions: &[f64]) -> Rgba {
+    let is_even = fractions.iter().all(|&fraction| fraction == 0.0);
+    let mut sums = [0.0; 3];
+    let mut total = 0.0;
+    for (slot, &member) in members.iter().enumerate() {
+        let Some(material) = materials.get(member as usize) else {
+            continue;
+        };
+        let weight = if is_even {
+            1.0
+        } else {
+            fractions.get(slot).copied().unwrap_or(0.0)
+        };
+        total += weight;
+        for (sum, channel) in sums.iter_mut().zip(material.color) {
+            *sum += f64::from(channel) * weight;
+        }
+    }
+    let [red, green, blue] = sums.map(|sum| (sum / total).round() as u8);
+    [red, green, blue, 255]
 }

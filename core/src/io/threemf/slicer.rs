@@ -10,12 +10,13 @@ use std::ops::Range;
 
 #[derive(Default)]
 pub(super) struct SlicerProject {
-    /// By the id of an object in the root part.
+    /// Each object's settings, by its id in the root part.
     pub objects: FxHashMap<u32, ObjectSettings>,
+    /// The names of the plates.
     pub plates: Vec<String>,
-    /// By an object's id and the number of its instance.
+    /// The index of each instance's plate, by its object's id and its number among that object's instances.
     pub plate_of: FxHashMap<(u32, usize), usize>,
-    /// PrusaSlicer 3's: the places in the build of the items that are not printed.
+    /// The indices of the build items that PrusaSlicer 3 does not print.
     pub disabled_items: FxHashSet<usize>,
     /// PrusaSlicer 3's project, which also holds its printer and beds.
     pub prusa3: Value,
@@ -26,9 +27,9 @@ pub(super) struct SlicerProject {
 #[derive(Default)]
 pub(super) struct ObjectSettings {
     pub name: String,
-    /// PrusaSlicer's: runs of the object's one mesh.
+    /// PrusaSlicer's volumes, each a run of triangles in the object's one mesh.
     pub volumes: Vec<(Range<u32>, Volume)>,
-    /// Bambu's and PrusaSlicer 3's: by the id of a component's object, in order.
+    /// The volumes of Bambu Studio and PrusaSlicer 3 in order, each with the id of its component's object.
     pub parts: Vec<(u32, Volume)>,
 }
 
@@ -36,7 +37,7 @@ pub(super) struct ObjectSettings {
 pub(super) struct Volume {
     pub name: String,
     pub role: Role,
-    /// From one. Its object's, where it has none of its own.
+    /// The number of its filament from one, or zero if neither it nor its object names any.
     pub filament: usize,
 }
 
@@ -64,7 +65,7 @@ pub fn role_named(name: &str) -> Role {
         .map_or(Role::Printed, |row| row.0)
 }
 
-/// Whether the `Application` of a 3MF is a slicer.
+/// Returns whether the `Application` of a 3MF is a slicer.
 pub(super) fn names_a_slicer(application: &str) -> bool {
     let application = application.to_lowercase();
     ["slic", "bambu", "cura", "qidi", "creality"]
@@ -77,101 +78,124 @@ impl SlicerProject {
     pub fn read(package: &Package) -> Result<Self> {
         let mut project = Self::default();
         for index in OBJECT_LISTS.iter().filter_map(|name| package.find(name)) {
-            package.parse(index, |xml, root| {
-                while let Some(child) = xml.child(root)? {
-                    match (child.name(), child.parse("id")) {
-                        ("object", Some(id)) => {
-                            let object = object(xml, &child, &mut project.has_object_settings)?;
-                            project.objects.insert(id, object);
-                        }
-                        ("plate", _) => project.plate(xml, &child)?,
-                        _ => {}
-                    }
-                }
-                Ok(())
-            })?;
+            package.parse(index, |xml, root| project.read_list(xml, root))?;
         }
         project.prusa3 = package.json(PRUSA3_PROJECT)?;
         project.add_prusa3_objects();
         Ok(project)
     }
 
+    fn read_list(&mut self, xml: &mut Xml, root: &Element) -> Result<()> {
+        while let Some(child) = xml.child(root)? {
+            match (child.name(), child.parse("id")) {
+                ("object", Some(id)) => self.read_object(xml, &child, id)?,
+                ("plate", _) => self.read_plate(xml, &child)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read_object(&mut self, xml: &mut Xml, element: &Element, id: u32) -> Result<()> {
+        let mut object = ObjectSettings::default();
+        let mut settings = read_settings(xml, element, |xml, child| {
+            let volume = self.read_volume(xml, child)?;
+            if let (Some(first), Some(last)) =
+                (child.parse("firstid"), child.parse::<u32>("lastid"))
+            {
+                object.volumes.push((first..last.saturating_add(1), volume));
+            } else if let Some(id) = child.parse("id") {
+                object.parts.push((id, volume));
+            }
+            Ok(())
+        })?;
+        object.name = settings.remove("name").unwrap_or_default();
+        self.has_object_settings |= !settings.is_empty();
+        let runs = object.volumes.iter_mut().map(|(_, volume)| volume);
+        let parts = object.parts.iter_mut().map(|(_, volume)| volume);
+        for volume in runs.chain(parts).filter(|volume| volume.filament == 0) {
+            volume.filament = filament(&settings);
+        }
+        self.objects.insert(id, object);
+        Ok(())
+    }
+
+    fn read_volume(&mut self, xml: &mut Xml, element: &Element) -> Result<Volume> {
+        let mut settings = read_settings(xml, element, |_, _| Ok(()))?;
+        // Slicers and their versions spell the role in four ways.
+        let volume_type = settings.remove("volume_type");
+        let part_type = settings.remove("part_type");
+        let is_modifier = settings
+            .remove("modifier")
+            .is_some_and(|value| value == "1");
+        let role = match element.get("subtype").or(volume_type).or(part_type) {
+            Some(name) => role_named(&name),
+            None if is_modifier => Role::Modifier,
+            None => Role::Printed,
+        };
+        let name = settings.remove("name").unwrap_or_default();
+        self.has_object_settings |= !settings.is_empty();
+        Ok(Volume {
+            name,
+            role,
+            filament: filament(&settings),
+        })
+    }
+
+    fn read_plate(&mut self, xml: &mut Xml, plate: &Element) -> Result<()> {
+        let index = self.plates.len();
+        let mut settings = read_settings(xml, plate, |xml, child| {
+            let instance = read_settings(xml, child, |_, _| Ok(()))?;
+            let number = |key: &str| instance.get(key)?.parse::<u32>().ok();
+            if let Some(object) = number("object_id") {
+                self.plate_of
+                    .insert((object, number("instance_id").unwrap_or(0) as usize), index);
+            }
+            Ok(())
+        })?;
+        let number = settings
+            .remove("plater_id")
+            .unwrap_or_else(|| (index + 1).to_string());
+        let name = settings
+            .remove("plater_name")
+            .filter(|name| !name.is_empty());
+        self.plates
+            .push(name.unwrap_or_else(|| format!("Plate {number}")));
+        Ok(())
+    }
+
     fn add_prusa3_objects(&mut self) {
-        let list = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
-        let id = |value: &Value| u32::try_from(value["id"].as_u64()?).ok();
-        for object in list(&self.prusa3["objects"]) {
-            let part = |volume: &Value| {
-                let role = role_named(volume["type"].as_str().unwrap_or_default());
-                Some((
-                    id(volume)?,
-                    Volume {
-                        role,
-                        ..Volume::default()
-                    },
-                ))
-            };
-            let parts = list(&object["volumes"]).iter().filter_map(part).collect();
-            self.objects.extend(id(&object).map(|id| {
-                (
+        for object in json_items(&self.prusa3["objects"]) {
+            if let Some(id) = json_id(object) {
+                let parts = json_items(&object["volumes"])
+                    .filter_map(prusa3_part)
+                    .collect();
+                self.objects.insert(
                     id,
                     ObjectSettings {
                         parts,
                         ..ObjectSettings::default()
                     },
-                )
-            }));
-            let disabled = list(&object["instances"])
-                .into_iter()
-                .filter(|instance| instance["printable"] == false);
-            self.disabled_items
-                .extend(disabled.filter_map(|instance| Some(instance["ord"].as_u64()? as usize)));
+                );
+            }
+            for instance in json_items(&object["instances"]) {
+                if let Some(item) = instance["ord"].as_u64()
+                    && instance["printable"] == false
+                {
+                    self.disabled_items.insert(item as usize);
+                }
+            }
         }
     }
 
-    fn plate(&mut self, xml: &mut Xml, plate: &Element) -> Result<()> {
-        let index = self.plates.len();
-        let settings = settings(xml, plate, |xml, child| {
-            let instance = settings(xml, child, |_, _| Ok(()))?;
-            let number = |key: &str| instance.get(key)?.parse::<u32>().ok();
-            self.plate_of.extend(
-                number("object_id")
-                    .map(|object| ((object, number("instance_id").unwrap_or(0) as usize), index)),
-            );
-            Ok(())
-        })?;
-        let name = settings
-            .get("plater_name")
-            .filter(|name| !name.is_empty())
-            .cloned();
-        self.plates.push(name.unwrap_or_else(|| {
-            format!(
-                "Plate {}",
-                settings
-                    .get("plater_id")
-                    .cloned()
-                    .unwrap_or_else(|| (index + 1).to_string())
-            )
-        }));
-        Ok(())
-    }
-
-    /// Whether a slicer saved the package with its print settings. Without those, slicers import it as
+    /// Returns whether a slicer saved the package with its print settings. Without those, slicers import it as
     /// a plain model and stand each object on the bed.
     pub fn has_print_settings(package: &Package) -> bool {
         package.find(PRUSA3_PROJECT).is_some()
-            || package
-                .names
-                .iter()
-                .map(|name| name.to_ascii_lowercase())
-                .any(|name| {
-                    name.starts_with("cura/")
-                        || name.ends_with("slic3r_pe.config")
-                        || (name.ends_with("_settings.config")
-                            && !name.ends_with("model_settings.config"))
-                })
+            || package.names.iter().any(|name| is_print_settings(name))
     }
 
-    /// The slicers whose own parts the package has, if it has any.
+    /// Returns the family of slicers whose files the package holds, if it holds any.
     pub fn family_of(package: &Package) -> Option<SlicerFamily> {
         let has = |name: &str| package.find(name).is_some();
         if package.names.iter().any(|name| name.starts_with("Cura/")) {
@@ -185,22 +209,18 @@ impl SlicerProject {
         }
     }
 
-    /// Whether a part can leave its object. The connectors of a cut name their volumes by number, and
+    /// Returns whether a part can leave its object. The connectors of a cut name their volumes by number, and
     /// PrusaSlicer 3 lists each volume in more places.
     pub fn can_remove_parts(&self, package: &Package) -> bool {
-        let mut cuts = package
+        let cuts = package
             .names
             .iter()
             .filter(|name| name.ends_with("cut_information.xml"));
-        let has_connectors = |name: &String| {
-            package
-                .text(name)
-                .is_ok_and(|text| text.is_some_and(|text| text.contains("<connector")))
-        };
-        self.prusa3.is_null() && !cuts.any(has_connectors)
+        let mut texts = cuts.filter_map(|name| package.text(name).ok()?);
+        self.prusa3.is_null() && !texts.any(|text| text.contains("<connector"))
     }
 
-    /// The slicer's own data in the package, by name.
+    /// Returns a name for each kind of slicer data in the package.
     pub fn data_in(&self, package: &Package) -> Vec<String> {
         let kinds = [
             (Self::has_print_settings(package), "print settings"),
@@ -211,16 +231,38 @@ impl SlicerProject {
             ),
             (package.first_ending(&[".gcode"]).is_some(), SLICED_GCODE),
         ];
-        kinds
-            .iter()
-            .filter(|kind| kind.0)
-            .map(|kind| kind.1.to_owned())
-            .collect()
+        let present = kinds.into_iter().filter(|(is_present, _)| *is_present);
+        present.map(|(_, name)| name.to_owned()).collect()
     }
 }
 
-/// An element's `<metadata key value>` children. `other` gets the rest.
-fn settings(
+fn is_print_settings(entry_name: &str) -> bool {
+    let name = entry_name.to_ascii_lowercase();
+    let is_bambus = name.ends_with("_settings.config") && !name.ends_with("model_settings.config");
+    is_bambus || name.starts_with("cura/") || name.ends_with("slic3r_pe.config")
+}
+
+fn json_items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn json_id(value: &Value) -> Option<u32> {
+    u32::try_from(value["id"].as_u64()?).ok()
+}
+
+fn prusa3_part(volume: &Value) -> Option<(u32, Volume)> {
+    let role = role_named(volume["type"].as_str().unwrap_or_default());
+    Some((
+        json_id(volume)?,
+        Volume {
+            role,
+            ..Volume::default()
+        },
+    ))
+}
+
+/// Returns an element's `<metadata key value>` children, and passes its other children to `other`.
+fn read_settings(
     xml: &mut Xml,
     element: &Element,
     mut other: impl FnMut(&mut Xml, &Element) -> Result<()>,
@@ -240,55 +282,4 @@ fn filament(settings: &FxHashMap<String, String>) -> usize {
         .get("extruder")
         .and_then(|number| number.parse().ok())
         .unwrap_or(0)
-}
-
-fn object(xml: &mut Xml, element: &Element, has_more: &mut bool) -> Result<ObjectSettings> {
-    let mut object = ObjectSettings::default();
-    let mut own = settings(xml, element, |xml, child| {
-        let mut settings = settings(xml, child, |_, _| Ok(()))?;
-        let kind = child
-            .get("subtype")
-            .or(settings.remove("volume_type"))
-            .or(settings.remove("part_type"));
-        let is_old_modifier = settings
-            .remove("modifier")
-            .is_some_and(|value| value == "1");
-        let role = kind.as_deref().map_or(
-            if is_old_modifier {
-                Role::Modifier
-            } else {
-                Role::Printed
-            },
-            role_named,
-        );
-        let volume = Volume {
-            name: settings.remove("name").unwrap_or_default(),
-            role,
-            filament: filament(&settings),
-        };
-        *has_more |= !settings.is_empty();
-        match (
-            child.parse("firstid"),
-            child.parse::<u32>("lastid"),
-            child.parse("id"),
-        ) {
-            (Some(first), Some(last), _) => {
-                object.volumes.push((first..last.saturating_add(1), volume))
-            }
-            (_, _, Some(id)) => object.parts.push((id, volume)),
-            _ => {}
-        }
-        Ok(())
-    })?;
-    object.name = own.remove("name").unwrap_or_default();
-    *has_more |= !own.is_empty();
-    let volumes = object
-        .volumes
-        .iter_mut()
-        .map(|(_, volume)| volume)
-        .chain(object.parts.iter_mut().map(|(_, volume)| volume));
-    for volume in volumes.filter(|volume| volume.filament == 0) {
-        volume.filament = filament(&own);
-    }
-    Ok(object)
 }
