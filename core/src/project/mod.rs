@@ -1,25 +1,19 @@
-//! The one way from files to reports: listing them, opening or building them, following their saves, and checking them.
+//! The one way from files to reports.
+//!
+//! A [`Pipeline`] takes one file to its report, and starts with an [`Opener`]. Three folders serve it:
+//!
+//! - `config` decides each file's pipeline, from the user's options and `meshloupe.toml`.
+//! - `build` runs the program that makes a mesh from a script.
+//! - `following` lists the files that some paths mean, and reads each again after a save.
 
 mod build;
 mod config;
-mod follower;
-mod listing;
-mod options;
+mod following;
+mod opener;
 mod pipeline;
-mod setup;
-mod source;
-mod unbuilt;
-mod working_copy;
 
-pub use build::{BuildCommand, BuildTimeout};
-pub use follower::{FileEvent, Follower, Loaded};
+pub use build::{BuildCommand, BuildTimeout, stop_builds};
+pub use config::{Project, Scope, Setup, SetupOption};
+pub use following::{FileEvent, Follower, Listing, Loaded, UnbuiltScripts};
+pub use opener::Opener;
 pub use pipeline::Pipeline;
-
-pub use source::Opener;
-pub use unbuilt::UnbuiltScripts;
-
-pub use options::Project;
-
-pub use build::stop_builds;
-pub use listing::Listing;
-pub use setup::{Scope, Setup, SetupOption};

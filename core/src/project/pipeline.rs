@@ -1,4 +1,4 @@
-//! From a scene to a report.
+//! From a file to a report.
 
 use super::Opener;
 use crate::base::{Progress, Result};
@@ -16,11 +16,11 @@ pub struct Pipeline {
     pub opener: Opener,
     /// How the scene becomes a model.
     pub recipe: Recipe,
-    /// What it is judged by.
+    /// The printer that the model is judged by.
     pub printer: PrinterChoice,
     /// The checks to run.
     pub groups: Vec<Group>,
-    /// Makes mesh flaws and all thin walls warnings.
+    /// Whether mesh flaws and all thin walls are warnings.
     pub strict: bool,
     /// The `meshloupe.toml` that had a say in all this, for the report to name.
     pub config_file: Option<PathBuf>,
@@ -40,7 +40,7 @@ impl Default for Pipeline {
 }
 
 impl Pipeline {
-    /// With only the checks that [`Report::unsound`] needs.
+    /// Keeps only the checks that [`Report::unsound`] needs.
     pub fn for_soundness(self) -> Self {
         Self {
             groups: vec![Group::Topology, Group::Intersections],
@@ -50,33 +50,25 @@ impl Pipeline {
 
     /// Opens a file, and goes on as [`Self::run`].
     pub fn run_on_file(&self, path: &Path, progress: &Progress) -> Result<Checked> {
-        self.run(self.opener.open(path, progress)?.into(), progress)
+        let scene = self.opener.open(path, progress)?;
+        self.run(scene.into(), progress)
     }
 
     /// Makes the model, and checks it.
     pub fn run(&self, scene: Arc<Scene>, progress: &Progress) -> Result<Checked> {
-        self.check(self.recipe.model(scene, progress)?.into(), None, progress)
+        let model = self.recipe.model(scene, progress)?;
+        self.check(model.into(), None, progress)
     }
 
-    /// The second half alone, for a caller that shows the model first. With an `earlier` report of the
-    /// same model, only the checks run that it lacks or whose settings have changed.
+    /// Checks a model that is made already, for a caller that shows the model first. With an `earlier` report
+    /// of the same model, only the checks run that it lacks or whose settings have changed.
     pub fn check(
         &self,
         model: Arc<Model>,
         earlier: Option<&Report>,
         progress: &Progress,
     ) -> Result<Checked> {
-        let mut settings = ReportSettings::plain(&model, self.printer.for_scene(&model.scene));
-        settings.strict = self.strict;
-        settings.config_file = self
-            .config_file
-            .as_ref()
-            .map(|path| path.to_string_lossy().into_owned());
-        settings.min_wall_is_set |= self
-            .printer
-            .limits
-            .iter()
-            .any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
+        let settings = self.settings_for(&model);
         let report = match earlier {
             Some(earlier) => earlier.rechecked(&model, settings, &self.groups, progress)?,
             None => {
@@ -87,5 +79,19 @@ impl Pipeline {
             model,
             report: report.into(),
         })
+    }
+
+    fn settings_for(&self, model: &Model) -> ReportSettings {
+        let mut settings = ReportSettings::plain(model, self.printer.for_scene(&model.scene));
+        settings.strict = self.strict;
+        settings.config_file = self
+            .config_file
+            .as_ref()
+            .map(|path| path.to_string_lossy().into_owned());
+        let limits = &self.printer.limits;
+        settings.min_wall_is_set |= limits
+            .iter()
+            .any(|&(limit, _)| limit == PrintLimit::MIN_WALL);
+        settings
     }
 }

@@ -1,4 +1,13 @@
 //! One watched file with its sidecars: when a save of it has begun, and when it is over.
+//!
+//! A write, or a stamp that differs, begins a change. The change then goes through three phases:
+//!
+//! 1. *Settling*: it waits a moment for the rest of the save, and then emits [`WatchEvent::Saved`].
+//! 2. *Being read*: it waits for the reader's [`Reply`].
+//! 3. *Debouncing*: it waits for as long as the reply asks, and then lets the reader report its result.
+//!
+//! A further write in any phase cancels the change and begins a new one. No phase ends while a writer is
+//! known to have one of the files open.
 
 use super::folders::{Folders, names_leading_to};
 use super::stamp::{Identity, Stamp};
@@ -10,16 +19,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// Lets the events of one save arrive together.
+/// A change settles for this long, which lets the events of one save arrive together.
 const SETTLE: Duration = Duration::from_millis(4);
-/// For a model with sidecars, whose writer goes on to the next file after closing one.
+/// A model with sidecars settles for longer, since its writer goes on to the next file after closing one.
 const SETTLE_WITH_SIDECARS: Duration = Duration::from_millis(30);
 /// On Windows a writer cannot open a file for itself, or rename onto it, while we read it. So we keep off
-/// until its steps have paused.
+/// until its steps have paused for this long.
 const SETTLE_WHERE_READS_LOCK: Duration = Duration::from_millis(150);
-/// A sidecar, a deletion or an unreadable file is often only the first step of a save.
+/// A changed sidecar, a deletion or an unreadable file is often only the first step of a save. The next
+/// step is waited for this long.
 pub const GRACE: Duration = Duration::from_millis(400);
-/// For a file that cannot prove itself whole, when no close was reported.
+/// A file that cannot prove itself whole must stay unchanged for this long, if no close was reported.
 pub const QUIET: Duration = Duration::from_secs(2);
 
 /// What the reader of a save tells the watcher. It is dropped if the file changes meanwhile.
@@ -28,33 +38,50 @@ pub struct Reply {
     pub sidecars: Vec<PathBuf>,
     /// Whether those are edited one at a time, as a script's includes are, so that a save of one is whole.
     pub are_saved_alone: bool,
-    pub rest: Debounce,
-    /// Called on the watcher's thread once the file has rested.
-    pub then: Box<dyn FnOnce() + Send>,
-    /// To be told of the same save again, after this long.
+    pub debounce: Debounce,
+    /// This is called on the watcher's thread once the debounce is over.
+    pub report: Box<dyn FnOnce() + Send>,
+    /// The wait after which the reader wants to be told of the same save again.
     pub repeat_after: Option<Duration>,
 }
 
 /// How long after its last change a file is believed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Debounce {
+    /// The wait if the system has said that the save is finished.
     pub if_closed: Duration,
     pub otherwise: Duration,
 }
 
+impl Debounce {
+    /// The file is believed at once.
+    pub const NONE: Self = Self {
+        if_closed: Duration::ZERO,
+        otherwise: Duration::ZERO,
+    };
+}
+
+/// What one of the system's events says about a save.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hint {
+    Unfinished,
+    Finished,
+}
+
+/// A change of the file whose result has not been reported yet.
 struct Change {
     at: Instant,
-    /// Whether the system said that it is finished.
+    /// Whether the system said that the save is finished.
     is_closed: bool,
     phase: Phase,
-    /// Cancelled when the file changes again.
+    /// It is cancelled when the file changes again.
     progress: Progress,
 }
 
 enum Phase {
     Settling,
     BeingRead,
-    Resting(Reply),
+    Debouncing(Reply),
 }
 
 impl Change {
@@ -69,9 +96,10 @@ impl Change {
     }
 }
 
+/// The model, or one of its sidecars.
 struct WatchedMember {
     path: PathBuf,
-    /// Its own name and that of each link on the way, in their real folders. The last is the file itself.
+    /// The name of each link on the way to the file, and last of the file itself, in their real folders.
     names: Vec<PathBuf>,
     stamp: Option<Stamp>,
 }
@@ -86,34 +114,52 @@ impl WatchedMember {
     }
 }
 
+/// How many programs have a file open, going by the system's events.
+#[derive(Clone, Copy, PartialEq)]
+struct Handles {
+    identity: Identity,
+    count: u32,
+}
+
+impl Handles {
+    fn none_on(identity: Identity) -> Self {
+        Self { identity, count: 0 }
+    }
+}
+
 pub(super) struct WatchedFile {
-    /// The model, then its sidecars.
+    /// The model comes first, and then its sidecars.
     members: Vec<WatchedMember>,
-    /// Files that were written to and not yet closed.
+    /// The files that were written to and not yet closed.
     unclosed: BTreeMap<PathBuf, Identity>,
-    /// How often each file is open, for those followed since they were last whole.
-    handles: BTreeMap<PathBuf, (Identity, u32)>,
+    /// The open handles of the files that have been followed since they were last whole.
+    handles: BTreeMap<PathBuf, Handles>,
     change: Option<Change>,
+    /// Whether the change is to the model, or counts as that. Otherwise only a sidecar has changed so far.
     has_model_changed: bool,
+    /// The last reply's [`Reply::are_saved_alone`].
     are_saved_alone: bool,
     /// Whether a change still has to be announced as a save under way.
-    owes_saving: bool,
+    owes_saving_event: bool,
+    /// When the reader is to be told of the last save again.
     repeat_at: Option<Instant>,
+    /// How often it has been told again.
     repeats: u32,
-    /// Whether its names, or the folders that they are in, may be others than when last asked.
+    /// Whether the file's names, or the folders that they are in, may differ from when they were last indexed.
     pub has_moved: bool,
 }
 
 impl WatchedFile {
-    /// A file that `has_just_come` may be half written. Any other is announced at once, as there is no
-    /// earlier model to protect.
+    /// Starts to watch a file. One that `has_just_come` may be half written. Any other is announced at
+    /// once, as there is no earlier model to protect.
     pub fn new(path: &Path, has_just_come: bool) -> Self {
         let model =
             WatchedMember::new(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
-        let age = model
-            .stamp
-            .filter(|_| has_just_come)
-            .map_or(QUIET, |stamp| stamp.age().unwrap_or_default().min(QUIET));
+        // A change that is as old as `QUIET` has no wait left.
+        let age = match model.stamp {
+            Some(stamp) if has_just_come => stamp.age().unwrap_or_default().min(QUIET),
+            _ => QUIET,
+        };
         Self {
             members: vec![model],
             unclosed: BTreeMap::new(),
@@ -121,13 +167,22 @@ impl WatchedFile {
             change: Some(Change::new(age, !has_just_come)),
             has_model_changed: true,
             are_saved_alone: false,
-            owes_saving: false,
+            owes_saving_event: false,
             repeat_at: None,
             repeats: 0,
             has_moved: true,
         }
     }
 
+    fn model(&self) -> &WatchedMember {
+        &self.members[0]
+    }
+
+    fn is_missing(&self) -> bool {
+        self.model().stamp.is_none()
+    }
+
+    /// Returns every name under which an event concerns this file.
     pub fn names(&self) -> impl Iterator<Item = &PathBuf> {
         self.members.iter().flat_map(|member| &member.names)
     }
@@ -136,8 +191,9 @@ impl WatchedFile {
         self.change.is_some()
     }
 
+    /// Begins a new change, in place of any that is under way.
     fn note_change(&mut self, is_model: bool) {
-        self.owes_saving |= self.change.is_none();
+        self.owes_saving_event |= self.change.is_none();
         self.cancel();
         self.change = Some(Change::new(Duration::ZERO, false));
         self.has_model_changed |= is_model || self.are_saved_alone;
@@ -145,82 +201,101 @@ impl WatchedFile {
         self.repeats = 0;
     }
 
+    /// Stops the reading of the current change.
     pub fn cancel(&self) {
         if let Some(change) = &self.change {
             change.progress.cancel();
         }
     }
 
-    /// After events were lost, nothing is known about who has the files open.
+    /// Forgets who has the files open, since that is unknown after events were lost.
     pub fn forget_handles(&mut self) {
         self.unclosed.clear();
         self.handles.clear();
     }
 
-    /// Takes in an event for one of its names. Returns whether that finishes a save, if it tells.
-    pub fn on_event(&mut self, kind: EventKind, name: &Path) -> Option<bool> {
-        if let (EventKind::Access(access), Some((_, count))) = (kind, self.handles.get_mut(name)) {
-            *count = if matches!(access, AccessKind::Open(_)) {
-                *count + 1
-            } else {
-                count.saturating_sub(1)
-            };
-            if *count == 0 {
-                self.unclosed.remove(name);
-            }
+    /// Takes in an event for one of the file's names. Returns what it says about the save, if anything.
+    pub fn on_event(&mut self, kind: EventKind, name: &Path) -> Option<Hint> {
+        if let EventKind::Access(access) = kind {
+            self.count_handles(access, name);
         }
         match kind {
-            // macOS does not say which end of a rename this is.
+            // `RenameMode::Any` counts because macOS does not say which end of a rename an event is.
             EventKind::Access(AccessKind::Close(AccessMode::Write))
             | EventKind::Modify(ModifyKind::Name(
                 RenameMode::To | RenameMode::Both | RenameMode::Any,
             )) => {
                 self.unclosed.remove(name);
-                Some(true)
+                Some(Hint::Finished)
             }
             EventKind::Modify(ModifyKind::Data(_)) | EventKind::Create(_) => {
-                let is_creation = matches!(kind, EventKind::Create(_));
-                if let Some(stamp) =
-                    Stamp::of(name).filter(|stamp| self.awaits_close(name, stamp, is_creation))
-                {
-                    self.unclosed.insert(name.to_owned(), stamp.identity);
-                }
-                // Two saves within one tick of the clock can have the same stamp.
-                let model = &self.members[0];
-                self.note_change(
-                    model.stamp.is_none() || model.names.iter().any(|own| own == name),
-                );
-                Some(is_creation && name.is_symlink())
+                Some(self.on_write(name, matches!(kind, EventKind::Create(_))))
             }
             _ => None,
         }
     }
 
-    /// `symlink(2)`, `link(2)`, `truncate(2)` and `utimes(2)` change a file and send no close.
-    fn awaits_close(&self, name: &Path, stamp: &Stamp, is_creation: bool) -> bool {
-        let was_as_long = |member: &WatchedMember| {
-            member.names.last().is_some_and(|own| own == name)
-                && member
-                    .stamp
-                    .is_some_and(|old| (1..=old.length).contains(&stamp.length))
+    fn count_handles(&mut self, access: AccessKind, name: &Path) {
+        let Some(handles) = self.handles.get_mut(name) else {
+            return;
         };
-        let is_unopened = self.handles.get(name) == Some(&(stamp.identity, 0))
-            && self.members.iter().any(was_as_long);
-        Folders::reports_closes()
-            && if is_creation {
-                stamp.length == 0 && !name.is_symlink()
-            } else {
-                !is_unopened
-            }
+        handles.count = match access {
+            AccessKind::Open(_) => handles.count + 1,
+            _ => handles.count.saturating_sub(1),
+        };
+        if handles.count == 0 {
+            self.unclosed.remove(name);
+        }
     }
 
+    fn on_write(&mut self, name: &Path, is_creation: bool) -> Hint {
+        if let Some(stamp) = Stamp::of(name)
+            && self.awaits_close(name, &stamp, is_creation)
+        {
+            self.unclosed.insert(name.to_owned(), stamp.identity);
+        }
+        // The stamps are not asked, since two saves within one tick of the clock can have the same stamp.
+        let is_model = self.is_missing() || self.model().names.iter().any(|known| known == name);
+        self.note_change(is_model);
+        // A link is made in one step.
+        if is_creation && name.is_symlink() {
+            Hint::Finished
+        } else {
+            Hint::Unfinished
+        }
+    }
+
+    /// Returns whether a close will follow this write.
+    /// `symlink(2)`, `link(2)`, `truncate(2)` and `utimes(2)` change a file and send no close.
+    fn awaits_close(&self, name: &Path, stamp: &Stamp, is_creation: bool) -> bool {
+        if !Folders::reports_closes() {
+            return false;
+        }
+        if is_creation {
+            // A file that is opened starts empty, and a link does not.
+            return stamp.length == 0 && !name.is_symlink();
+        }
+        let is_unopened = self.handles.get(name) == Some(&Handles::none_on(stamp.identity));
+        !(is_unopened && self.has_not_grown(name, stamp))
+    }
+
+    /// Returns whether the file is no longer than at its last stamp, and is not empty.
+    fn has_not_grown(&self, name: &Path, stamp: &Stamp) -> bool {
+        self.members
+            .iter()
+            .filter(|member| member.names.last().is_some_and(|last| last == name))
+            .filter_map(|member| member.stamp)
+            .any(|old| (1..=old.length).contains(&stamp.length))
+    }
+
+    /// Notes that the system has said that the save is finished.
     pub fn mark_closed(&mut self) {
         if let Some(change) = &mut self.change {
             change.is_closed = true;
         }
     }
 
-    /// One `stat` a file, unless it has changed.
+    /// Looks for changes on the disk. It costs one `stat` for each file that is there and unchanged.
     pub fn poll_stamps(&mut self) {
         for index in 0..self.members.len() {
             let member = &mut self.members[index];
@@ -233,108 +308,144 @@ impl WatchedFile {
                 member.stamp = stamp;
             }
             if has_changed {
-                self.note_change(index == 0);
+                let is_model = index == 0;
+                self.note_change(is_model);
             }
         }
-        let is_own = |name: &PathBuf| {
-            self.members
-                .iter()
-                .any(|member| member.names.contains(name))
-        };
+        // A file that has been replaced, or is no member any more, is not waited for.
         self.unclosed.retain(|name, identity| {
-            is_own(name) && Stamp::of(name).is_some_and(|stamp| stamp.identity == *identity)
+            let is_member = self
+                .members
+                .iter()
+                .any(|member| member.names.contains(name));
+            is_member && Stamp::of(name).is_some_and(|stamp| stamp.identity == *identity)
         });
     }
 
-    /// When [`Self::advance`] next has something to do.
+    /// Returns when [`Self::advance`] next has a step to take.
     pub fn due(&self) -> Option<Instant> {
         let Some(change) = &self.change else {
             return self.repeat_at;
         };
+        if !self.unclosed.is_empty() {
+            return None;
+        }
         let wait = match &change.phase {
-            _ if !self.unclosed.is_empty() => return None,
+            Phase::Settling => self.settling_time(),
             Phase::BeingRead => return None,
-            Phase::Settling if !self.has_model_changed || self.members[0].stamp.is_none() => GRACE,
-            Phase::Settling if cfg!(windows) => SETTLE_WHERE_READS_LOCK,
-            Phase::Settling if self.members.len() > 1 && !self.are_saved_alone => {
-                SETTLE_WITH_SIDECARS
-            }
-            Phase::Settling => SETTLE,
-            Phase::Resting(reply) if change.is_closed => reply.rest.if_closed,
-            Phase::Resting(reply) => reply.rest.otherwise,
+            Phase::Debouncing(reply) if change.is_closed => reply.debounce.if_closed,
+            Phase::Debouncing(reply) => reply.debounce.otherwise,
         };
         Some(change.at + wait)
     }
 
+    fn settling_time(&self) -> Duration {
+        if !self.has_model_changed || self.is_missing() {
+            GRACE
+        } else if cfg!(windows) {
+            SETTLE_WHERE_READS_LOCK
+        } else if self.members.len() > 1 && !self.are_saved_alone {
+            SETTLE_WITH_SIDECARS
+        } else {
+            SETTLE
+        }
+    }
+
+    /// Takes in the reader's reply, unless the file has changed since that save.
     pub fn on_reply(&mut self, save: &Save, reply: Reply) {
-        if let Some(change) = self
-            .change
-            .as_mut()
-            .filter(|_| !save.progress.is_cancelled())
+        if let Some(change) = &mut self.change
+            && !save.progress.is_cancelled()
         {
-            change.phase = Phase::Resting(reply);
+            change.phase = Phase::Debouncing(reply);
         }
     }
 
     /// Takes the step that is due. The stamps must be fresh.
     pub fn advance(&mut self, path: &Path) -> Option<WatchEvent> {
         if self.due().is_none_or(|due| due > Instant::now()) {
-            let is_lasting = |change: &Change| {
-                !matches!(change.phase, Phase::BeingRead) && change.at.elapsed() > GRACE
-            };
-            let is_under_way =
-                !self.unclosed.is_empty() || self.change.as_ref().is_some_and(is_lasting);
-            return (is_under_way && std::mem::take(&mut self.owes_saving))
-                .then(|| WatchEvent::Saving(path.into()));
+            return self.announce_long_save(path);
         }
         if self.repeat_at.take().is_some() {
             self.repeats += 1;
         }
+        // A repeat has no change, so it gets one with no wait left.
         let mut change = self
             .change
             .take()
             .unwrap_or_else(|| Change::new(QUIET, true));
-        let event = match std::mem::replace(&mut change.phase, Phase::BeingRead) {
-            _ if self.members[0].stamp.is_none() => Some(WatchEvent::Missing(path.into())),
-            Phase::Resting(reply) => {
-                self.follow(reply.sidecars);
-                self.are_saved_alone = reply.are_saved_alone;
-                self.repeat_at = reply.repeat_after.map(|wait| Instant::now() + wait);
-                (reply.then)();
-                None
-            }
-            Phase::Settling | Phase::BeingRead => {
-                let save = Save {
-                    path: path.into(),
-                    repeats: self.repeats,
-                    progress: change.progress.clone(),
-                };
-                self.change = Some(change);
-                return Some(WatchEvent::Saved(save));
-            }
+        if self.is_missing() {
+            log::debug!("{} is not there", path.display());
+            self.end_change();
+            return Some(WatchEvent::Missing(path.into()));
+        }
+        if let Phase::Debouncing(reply) = change.phase {
+            self.accept(reply);
+            self.end_change();
+            return None;
+        }
+        log::debug!("{} has settled, and is to be read", path.display());
+        change.phase = Phase::BeingRead;
+        let save = Save {
+            path: path.into(),
+            repeats: self.repeats,
+            progress: change.progress.clone(),
         };
-        self.has_model_changed = false;
-        self.owes_saving = false;
-        event
+        self.change = Some(change);
+        Some(WatchEvent::Saved(save))
     }
 
-    /// Turns to the sidecars that the last read wanted, which nothing is writing to now.
-    fn follow(&mut self, sidecars: Vec<PathBuf>) {
+    /// Returns [`WatchEvent::Saving`], once for each save, if a writer has a file open or the wait goes on.
+    fn announce_long_save(&mut self, path: &Path) -> Option<WatchEvent> {
+        let has_waited_long = self.change.as_ref().is_some_and(|change| {
+            !matches!(change.phase, Phase::BeingRead) && change.at.elapsed() > GRACE
+        });
+        let is_under_way = has_waited_long || !self.unclosed.is_empty();
+        if !is_under_way || !self.owes_saving_event {
+            return None;
+        }
+        self.owes_saving_event = false;
+        Some(WatchEvent::Saving(path.into()))
+    }
+
+    /// Acts on a reply whose debounce is over.
+    fn accept(&mut self, reply: Reply) {
+        self.follow_sidecars(reply.sidecars);
+        self.restart_handle_counts();
+        self.are_saved_alone = reply.are_saved_alone;
+        self.repeat_at = reply.repeat_after.map(|wait| Instant::now() + wait);
+        (reply.report)();
+    }
+
+    fn end_change(&mut self) {
+        self.has_model_changed = false;
+        self.owes_saving_event = false;
+    }
+
+    /// Replaces the sidecars by those that the last read wanted. One that stays keeps its stamp.
+    fn follow_sidecars(&mut self, sidecars: Vec<PathBuf>) {
         let mut known = self.members.split_off(1);
         self.has_moved |= !known.iter().map(|member| &member.path).eq(&sidecars);
         for path in sidecars {
-            let kept = known
-                .iter()
-                .position(|member| member.path == path)
-                .map(|index| known.swap_remove(index));
-            self.members
-                .push(kept.unwrap_or_else(|| WatchedMember::new(path)));
+            let member = match known.iter().position(|member| member.path == path) {
+                Some(index) => known.swap_remove(index),
+                None => WatchedMember::new(path),
+            };
+            self.members.push(member);
         }
-        let handle = |member: &WatchedMember| {
-            let (name, identity) = (member.names.last()?, member.stamp?.identity);
-            let known = self.handles.get(name).filter(|known| known.0 == identity);
-            Some((name.clone(), known.copied().unwrap_or((identity, 0))))
-        };
-        self.handles = self.members.iter().filter_map(handle).collect();
+    }
+
+    /// Counts handles for just the members. Nothing is writing to them now, so a new one starts at zero.
+    fn restart_handle_counts(&mut self) {
+        let before = std::mem::take(&mut self.handles);
+        for member in &self.members {
+            let (Some(name), Some(stamp)) = (member.names.last(), member.stamp) else {
+                continue;
+            };
+            let handles = match before.get(name) {
+                Some(&known) if known.identity == stamp.identity => known,
+                _ => Handles::none_on(stamp.identity),
+            };
+            self.handles.insert(name.clone(), handles);
+        }
     }
 }

@@ -1,7 +1,10 @@
 //! From any number of paths to "this save is finished", on one thread. It reads no file.
 //!
 //! A save is finished at the writer's close, or at a rename onto the name. Where the system reports
-//! neither, whoever reads the file says how long it must have rested to be believed.
+//! neither, whoever reads the file says how long it must stay unchanged to be believed.
+//!
+//! `watcher` is the thread. `file` is the state machine of one file, `folders` gets the system's events, and
+//! `stamp` is what polling compares.
 
 mod file;
 mod folders;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
+/// What the system says of a file. A save nearly always changes it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stamp {
     pub identity: Identity,
@@ -10,7 +11,7 @@ pub(super) struct Stamp {
     modified: Option<SystemTime>,
 }
 
-/// Differs when another file has taken the name.
+/// Tells a file from another that has taken its name: by device and inode, or else by the time of creation.
 #[cfg(unix)]
 pub(super) type Identity = (u64, u64);
 #[cfg(not(unix))]
@@ -27,7 +28,7 @@ pub(super) fn identity(metadata: &std::fs::Metadata) -> Identity {
 }
 
 impl Stamp {
-    /// `None` if there is no such file.
+    /// Returns `None` if there is no such file.
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = std::fs::metadata(path).ok()?;
         Some(Self {
@@ -37,7 +38,7 @@ impl Stamp {
         })
     }
 
-    /// How long ago it was written, if the clocks agree.
+    /// Returns how long ago the file was written, unless that time is in the future.
     pub fn age(&self) -> Option<Duration> {
         self.modified?.elapsed().ok()
     }

@@ -4,18 +4,21 @@ use crate::base::readable;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// How many of the scripts the notice names.
+/// The notice names at most this many scripts.
 const MAX_NAMED: usize = 3;
 
-/// A script can read any file, and whoever wrote a folder also wrote its `meshloupe.toml`. So these do not run.
+/// The scripts that were listed and not run.
+///
+/// A script can read any file, and whoever wrote a folder also wrote its `meshloupe.toml`. So that file alone
+/// cannot make a script run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UnbuiltScripts {
-    /// In the order of the listing.
+    /// The scripts, in the order of the listing.
     pub files: Vec<PathBuf>,
 }
 
 impl UnbuiltScripts {
-    /// Why they were not built, and the option that builds them all.
+    /// Says why they were not built, and which option builds them all.
     pub fn reason(&self) -> String {
         let extensions: BTreeSet<String> = self
             .files
@@ -28,7 +31,7 @@ impl UnbuiltScripts {
         )
     }
 
-    /// All of it in two sentences. `None` if there are no such scripts.
+    /// Names the scripts and gives the reason. Returns `None` if there are no such scripts.
     pub fn notice(&self) -> Option<String> {
         if self.files.is_empty() {
             return None;

@@ -21,7 +21,7 @@ pub(super) struct OutsideCopy {
 }
 
 impl OutsideCopy {
-    /// `side` is one of the two files or folders of a comparison.
+    /// Returns the copy that `side` is, if it lies outside. `side` is one of the two files or folders of a comparison.
     pub fn of_side(side: &Path) -> Option<Self> {
         let working_folder = dunce::canonicalize(".").ok()?;
         if side.is_dir() {
@@ -40,7 +40,7 @@ impl OutsideCopy {
         Some(Self { copy, original })
     }
 
-    /// The path in the working folder, if `file` is this copy or lies in it.
+    /// Returns the path in the working folder, if `file` is this copy or lies in it.
     pub fn original_of(&self, file: &Path) -> Option<PathBuf> {
         let file = real_path(file);
         if file == self.copy {
@@ -50,6 +50,8 @@ impl OutsideCopy {
     }
 }
 
+/// Finds the file that a copy stands for: the one that git names, or else the only one of that name.
+/// Failing both, or outside git, the copy stands for a file at the top of the working folder.
 fn original_of_file(copy_name: &OsStr, working_folder: &Path) -> PathBuf {
     if std::env::var_os(GIT_DIFF_VARIABLE).is_some() {
         if let Some(named) = std::env::var_os(GIT_PATH_VARIABLE).map(PathBuf::from)
@@ -62,11 +64,13 @@ fn original_of_file(copy_name: &OsStr, working_folder: &Path) -> PathBuf {
         if let [only] = &namesakes(copy_name, working_folder)[..] {
             return only.clone();
         }
+        log::debug!("no single file is the original of git's copy {copy_name:?}");
     }
     working_folder.join(copy_name)
 }
 
-/// Git before 2.37 puts six random characters and an underscore before a copy's name.
+/// Returns whether git would give the name `copy_name` to a copy of `name`.
+/// Git before 2.37 puts six random characters and an underscore before the name.
 fn is_copy_of(copy_name: &OsStr, name: &OsStr) -> bool {
     const RANDOM_CHARACTERS: usize = 6;
     match copy_name
@@ -79,6 +83,7 @@ fn is_copy_of(copy_name: &OsStr, name: &OsStr) -> bool {
     }
 }
 
+/// Returns every path below `folder` that the copy could be named after.
 fn namesakes(copy_name: &OsStr, folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder)
         .into_iter()
