@@ -1,5 +1,6 @@
-//! The command line's grammar.
+//! The command line's grammar. A doc comment on an argument or a command is its text in `--help`.
 
+use super::json;
 use super::options::{CheckOptions, FolderOptions, GateOptions, PrinterOptions, ReadingOptions};
 use super::values::{height, long_about, output_file, picture_size, plane, written_extensions};
 use crate::gpu::ViewAngle;
@@ -66,7 +67,6 @@ pub enum CliCommand {
     )]
     Convert(ConvertArgs),
     /// Say what changed between two files or folders
-
     #[command(
         after_help = "Examples:\n  meshloupe diff old.stl new.3mf --align -o change.png\n  git difftool -y -x 'meshloupe diff' -- part.stl"
     )]
@@ -122,6 +122,17 @@ pub struct CheckArgs {
     pub github: bool,
     #[command(flatten)]
     pub options: GateOptions,
+}
+
+impl CheckArgs {
+    /// Returns how many places of each finding the JSON lists.
+    pub fn max_json_places(&self) -> usize {
+        if self.all_places {
+            usize::MAX
+        } else {
+            json::LISTED_PLACES
+        }
+    }
 }
 
 #[derive(Args)]
@@ -194,18 +205,11 @@ pub struct ConvertArgs {
 
 impl ConvertArgs {
     pub fn clean_up(&self) -> Edit {
-        let Self {
-            drop_orphans,
-            drop_collapsed,
-            drop_duplicates,
-            fix_winding,
-            ..
-        } = *self;
         Edit::CleanUp(CleanUp {
-            drop_collapsed,
-            drop_duplicates,
-            fix_winding,
-            drop_orphans,
+            drop_collapsed: self.drop_collapsed,
+            drop_duplicates: self.drop_duplicates,
+            fix_winding: self.fix_winding,
+            drop_orphans: self.drop_orphans,
         })
     }
 }

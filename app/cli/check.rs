@@ -1,7 +1,7 @@
 //! `meshloupe check`.
 
 use super::args::CheckArgs;
-use super::gate::{self, Gate, Outcome};
+use super::gate::{self, Baselines, Outcome};
 use super::in_order::work_through;
 use super::text::Explained;
 use super::values::is_standard_output;
@@ -9,199 +9,189 @@ use super::{Failure, Status, WithFile, ci, json, terminal, text};
 use crate::report::HtmlReport;
 use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::Checked;
-use meshloupe_core::compare::Baseline;
+use meshloupe_core::compare::{Baseline, BaselineCheck};
 use meshloupe_core::export::{Destination, Replace};
 use meshloupe_core::project::{Listing, Project, Setup, UnbuiltScripts};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-/// A file, or the reason why it could not be listed.
-type Entry = (PathBuf, Result<(), String>);
-
-struct Run<'a> {
-    args: &'a CheckArgs,
-    has_many: bool,
-    /// Whether standard output takes a CI document, and so nothing else.
-    prints_document: bool,
-    gate: Gate,
-    explained: Explained,
-    page: Option<HtmlReport>,
-    /// The baseline that is being recorded.
-    recorded: Option<Baseline>,
-    sources: Vec<PathBuf>,
-    outcomes: Vec<Outcome>,
-}
-
-fn check(
-    project: &Project,
-    (file, listed): &Entry,
-    progress: &Progress,
-) -> Result<(Setup, Checked), Failure> {
-    listed.clone().with_file(file)?;
-    let setup = project.setup(file).with_file(file)?;
-    let checked = setup.pipeline.run_on_file(file, progress).with_file(file)?;
-    Ok((setup, checked))
-}
-
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let prints_document = prints_document(args)?;
-    let Listing {
-        entries, unbuilt, ..
-    } = Listing::of(&args.paths, &args.options.0);
-    let [commands_off, commands_on] = ci::command_guard();
+    let listing = Listing::of(&args.paths, &args.options.0);
+    let unbuilt = listing.unbuilt;
+    let entries = listing.entries.into_iter().map(Entry::new).collect();
+
+    let pause = ci::CommandPause::new();
     if args.github {
-        terminal::print_plain(&commands_off);
+        terminal::print_plain(&pause.start_line());
     }
-    let checked = check_all(args, entries, &unbuilt, prints_document);
-    // It comes last, where a long log does not bury it.
+    let outcomes = check_all(args, entries, &unbuilt, prints_document);
+    // This comes last, where a long log does not bury it.
     if let Some(notice) = unbuilt.notice() {
         terminal::warning(&notice);
     }
-    if !args.github {
-        return checked.map(|(status, _)| status);
+    if args.github {
+        return report_to_github(outcomes, &unbuilt, &pause);
     }
-    let (status, outcomes) = checked.unwrap_or_else(|failure| (failure.print(false), Vec::new()));
-    terminal::print_plain(&(commands_on + &ci::annotations(&outcomes, &unbuilt)));
+    Ok(worst_status(&outcomes?))
+}
+
+/// Returns whether `--junit` or `--markdown` is `-`. It fails if another option needs standard output too.
+fn prints_document(args: &CheckArgs) -> Result<bool, Failure> {
+    let documents = [&args.junit, &args.markdown].into_iter().flatten();
+    match documents.filter(|path| is_standard_output(path)).count() {
+        0 => Ok(false),
+        1 if !args.json && !args.github => Ok(true),
+        _ => Err(Failure::new(
+            Path::new("-"),
+            "standard output can take only one of --json, --github, --junit and --markdown",
+        )),
+    }
+}
+
+fn worst_status(outcomes: &[Outcome]) -> Status {
+    let statuses = outcomes.iter().map(|outcome| outcome.status);
+    statuses.max().unwrap_or(Status::Fine)
+}
+
+/// Ends the pause of workflow commands, prints the annotations, and adds to the job's summary.
+fn report_to_github(
+    outcomes: Result<Vec<Outcome>, Failure>,
+    unbuilt: &UnbuiltScripts,
+    pause: &ci::CommandPause,
+) -> Result<Status, Failure> {
+    // A failure names a file, so it is printed while commands are still paused.
+    let status = match &outcomes {
+        Ok(outcomes) => worst_status(outcomes),
+        Err(failure) => failure.print(false),
+    };
+    let outcomes = outcomes.unwrap_or_default();
+    terminal::print_plain(&(pause.end_line() + &ci::annotations(&outcomes, unbuilt)));
     if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").map(PathBuf::from) {
         let mut summary = std::fs::File::options()
             .append(true)
             .create(true)
             .open(&path)
             .with_file(&path)?;
-        writeln!(summary, "{}", ci::markdown(&outcomes, &unbuilt)).with_file(&path)?;
+        writeln!(summary, "{}", ci::markdown(&outcomes, unbuilt)).with_file(&path)?;
     }
     Ok(status)
 }
 
-/// Whether `--junit` or `--markdown` is `-`. It fails if another option needs standard output too.
-fn prints_document(args: &CheckArgs) -> Result<bool, Failure> {
-    let documents = [&args.junit, &args.markdown].into_iter().flatten();
-    match documents.filter(|path| is_standard_output(path)).count() {
-        0 => Ok(false),
-        1 if !args.json && !args.github => Ok(true),
-        _ => Err("standard output can take only one of --json, --github, --junit and --markdown")
-            .with_file(Path::new("-")),
+/// An entry of the listing.
+struct Entry {
+    file: PathBuf,
+    /// Why it could not be listed, if so.
+    error: Option<String>,
+}
+
+impl Entry {
+    fn new((file, listed): (PathBuf, Result<()>)) -> Self {
+        let error = listed.err().map(|error| error.to_string());
+        Self { file, error }
+    }
+
+    fn check(&self, project: &Project, progress: &Progress) -> Result<(Setup, Checked), Failure> {
+        let file = &self.file;
+        if let Some(error) = &self.error {
+            return Err(Failure::new(file, error));
+        }
+        let setup = project.setup(file).with_file(file)?;
+        let checked = setup.pipeline.run_on_file(file, progress).with_file(file)?;
+        Ok((setup, checked))
     }
 }
 
-fn write_output(
-    path: &Path,
-    sources: &[PathBuf],
-    replace: Replace,
-    text: &str,
-) -> Result<(), Failure> {
-    if is_standard_output(path) {
-        terminal::print_plain(text);
-        return Ok(());
-    }
-    Destination {
-        path,
-        sources,
-        replace,
-    }
-    .save(text.as_bytes())
-    .with_file(path)
-}
-
+/// Checks every entry, and writes all that the arguments ask for. Returns the outcomes, worst first.
 fn check_all(
     args: &CheckArgs,
-    listing: Vec<(PathBuf, Result<()>)>,
+    entries: Vec<Entry>,
     unbuilt: &UnbuiltScripts,
     prints_document: bool,
-) -> Result<(Status, Vec<Outcome>), Failure> {
+) -> Result<Vec<Outcome>, Failure> {
     let project = args.options.0.clone();
-    let entries: Vec<Entry> = listing
-        .into_iter()
-        .map(|(file, listed)| (file, listed.map_err(|error| error.to_string())))
-        .collect();
-    // Files that are not checked now keep what was recorded for them.
-    let to_record = |path: &PathBuf| {
-        if path.metadata().is_ok_and(|old| old.len() > 0) {
-            Baseline::read(path).with_file(path)
-        } else {
-            Ok(Baseline::new(path))
-        }
-    };
-    let mut run = Run {
+    let mut output = CheckOutput {
         args,
-        has_many: entries.len() > 1,
+        has_many_files: entries.len() > 1,
         prints_document,
-        gate: Gate::default(),
+        baselines: Baselines::default(),
         explained: Explained::default(),
-        recorded: args.save_baseline.as_ref().map(to_record).transpose()?,
+        recording: args
+            .save_baseline
+            .as_deref()
+            .map(open_for_recording)
+            .transpose()?,
         page: args
             .report
             .as_ref()
             .map(|_| HtmlReport::start(entries.len())),
-        sources: entries.iter().map(|(file, _)| file.clone()).collect(),
+        sources: entries.iter().map(|entry| entry.file.clone()).collect(),
         outcomes: Vec::new(),
     };
-    // A baseline that cannot be read is said once, before any work.
-    if let Some(path) = entries
-        .first()
-        .and_then(|(file, _)| project.setup(file).ok()?.baseline)
-        .filter(|_| run.recorded.is_none())
+    // A baseline that cannot be read is reported once, before any work.
+    if output.recording.is_none()
+        && let Some(first) = entries.first()
+        && let Ok(setup) = project.setup(&first.file)
+        && let Some(path) = setup.baseline
     {
-        run.gate.baseline(&path)?;
+        output.baselines.read(&path)?;
     }
     work_through(
         entries,
-        move |entry, progress| check(&project, entry, progress),
-        |(file, _), checked| {
-            let checked = checked.unwrap_or_else(|| Err(Error::Internal).with_file(file));
-            let outcome = checked.and_then(|(setup, checked)| run.take_in(file, &setup, &checked));
-            let outcome = outcome.unwrap_or_else(|failure| run.take_in_failure(failure));
-            run.outcomes.push(outcome);
+        move |entry, progress| entry.check(&project, progress),
+        |Entry { file, .. }, result| {
+            let result = result.unwrap_or_else(|| Err(Failure::new(file, Error::Internal)));
+            output.add(file, result);
         },
     );
-    run.finish(unbuilt)
+    output.finish(unbuilt)
 }
 
-impl Run<'_> {
-    fn take_in(
+/// Reads the baseline if there is one, so that files that are not checked now keep what was recorded for them.
+fn open_for_recording(path: &Path) -> Result<Baseline, Failure> {
+    if path.metadata().is_ok_and(|old| old.len() > 0) {
+        Baseline::read(path).with_file(path)
+    } else {
+        Ok(Baseline::new(path))
+    }
+}
+
+/// Prints each file's report as it comes, and gathers what is written at the end.
+struct CheckOutput<'a> {
+    args: &'a CheckArgs,
+    has_many_files: bool,
+    /// Whether standard output takes a CI document, and so nothing else.
+    prints_document: bool,
+    baselines: Baselines,
+    explained: Explained,
+    page: Option<HtmlReport>,
+    /// The baseline that `--save-baseline` is recording.
+    recording: Option<Baseline>,
+    /// The files that were read, which no output may replace.
+    sources: Vec<PathBuf>,
+    outcomes: Vec<Outcome>,
+}
+
+impl CheckOutput<'_> {
+    fn add(&mut self, file: &Path, result: Result<(Setup, Checked), Failure>) {
+        let outcome = result
+            .and_then(|(setup, checked)| self.add_checked(file, &setup, &checked))
+            .unwrap_or_else(|failure| self.add_failure(failure));
+        self.outcomes.push(outcome);
+    }
+
+    fn add_checked(
         &mut self,
         file: &Path,
         setup: &Setup,
         checked: &Checked,
     ) -> Result<Outcome, Failure> {
-        let against = match &mut self.recorded {
-            Some(recorded) => {
-                recorded.record(file, &checked.report);
-                Some(recorded.check(file, &checked.report))
-            }
-            None => self.gate.against_baseline(file, setup, checked)?,
-        };
+        let against = self.compare_with_baseline(file, setup, checked)?;
         let outcome = Outcome::new(file, checked, setup.fail_on, against.as_ref());
         if self.args.json {
-            let most = if self.args.all_places {
-                usize::MAX
-            } else {
-                json::LISTED_PLACES
-            };
-            let mut more = serde_json::json!({ "fails_gate": outcome.status != Status::Fine });
-            if let Some(against) = &against {
-                more["baseline"] = serde_json::json!({
-                    "new": against.new[..most.min(against.new.len())], "new_count": against.new.len(),
-                    "fixed": against.fixed[..most.min(against.fixed.len())], "fixed_count": against.fixed.len(),
-                    "accepted_count": against.accepted,
-                });
-            }
-            json::print(
-                file,
-                json::Both {
-                    first: checked.report.with_max_places(most),
-                    second: more,
-                },
-            );
+            self.print_json(checked, &outcome, against.as_ref());
         } else if !self.args.brief && !self.prints_document {
-            let baseline = against
-                .map(|against| text::against_baseline(&against, &checked.model))
-                .unwrap_or_default();
-            terminal::print(
-                &(text::report(file, checked, &mut self.explained)
-                    + &baseline
-                    + if self.has_many { "\n" } else { "" }),
-            );
+            self.print_text(file, checked, against.as_ref());
         }
         if let Some(page) = &mut self.page {
             page.add(file, checked, outcome.remark.as_deref());
@@ -211,7 +201,7 @@ impl Run<'_> {
         Ok(outcome)
     }
 
-    fn take_in_failure(&mut self, failure: Failure) -> Outcome {
+    fn add_failure(&mut self, failure: Failure) -> Outcome {
         if !self.args.brief {
             failure.print(self.args.json);
         }
@@ -221,64 +211,118 @@ impl Run<'_> {
         Outcome::unreadable(failure)
     }
 
-    fn finish(self, unbuilt: &UnbuiltScripts) -> Result<(Status, Vec<Outcome>), Failure> {
-        let Self {
-            args,
-            mut outcomes,
-            sources,
-            ..
-        } = self;
-        gate::sort_worst_first(&mut outcomes);
+    /// Returns `None` if the file has no baseline. One that is being recorded accepts the report first.
+    fn compare_with_baseline(
+        &mut self,
+        file: &Path,
+        setup: &Setup,
+        checked: &Checked,
+    ) -> Result<Option<BaselineCheck>, Failure> {
+        if let Some(recording) = &mut self.recording {
+            recording.record(file, &checked.report);
+            return Ok(Some(recording.check(file, &checked.report)));
+        }
+        let Some(path) = &setup.baseline else {
+            return Ok(None);
+        };
+        Ok(Some(
+            self.baselines.read(path)?.check(file, &checked.report),
+        ))
+    }
+
+    fn print_json(&self, checked: &Checked, outcome: &Outcome, against: Option<&BaselineCheck>) {
+        let max_places = self.args.max_json_places();
+        let mut gate_keys = serde_json::json!({ "fails_gate": outcome.status != Status::Fine });
+        if let Some(against) = against {
+            gate_keys["baseline"] = serde_json::json!({
+                "new": against.new[..max_places.min(against.new.len())],
+                "new_count": against.new.len(),
+                "fixed": against.fixed[..max_places.min(against.fixed.len())],
+                "fixed_count": against.fixed.len(),
+                "accepted_count": against.accepted,
+            });
+        }
+        let body = json::Both {
+            first: checked.report.with_max_places(max_places),
+            second: gate_keys,
+        };
+        json::print(&outcome.file, body);
+    }
+
+    fn print_text(&mut self, file: &Path, checked: &Checked, against: Option<&BaselineCheck>) {
+        let mut text = text::report(file, checked, &mut self.explained);
+        if let Some(against) = against {
+            text += &text::against_baseline(against, &checked.model);
+        }
+        if self.has_many_files {
+            text.push('\n');
+        }
+        terminal::print(&text);
+    }
+
+    fn finish(mut self, unbuilt: &UnbuiltScripts) -> Result<Vec<Outcome>, Failure> {
+        gate::sort_worst_first(&mut self.outcomes);
         if !self.prints_document {
-            if args.brief {
-                terminal::print(&text::brief(&outcomes));
-            }
-            if args.brief || (self.has_many && !args.json) {
-                terminal::print(&(gate::tally(&outcomes) + "\n"));
-            }
+            self.print_summary();
         }
-        if let (Some(path), Some(baseline)) = (&args.save_baseline, self.recorded) {
-            // It was read first, so it is a baseline.
-            write_output(path, &sources, Replace::Anything, &baseline.to_text())?;
-        }
-        if let (Some(path), Some(mut page)) = (&args.report, self.page) {
-            page.warning = unbuilt.notice();
-            write_output(path, &sources, HtmlReport::OWN_KIND_ONLY, &page.finish())?;
-        }
-        if let Some(path) = &args.junit {
-            write_output(
-                path,
-                &sources,
-                ci::JUNIT_ONLY,
-                &ci::junit(&outcomes, unbuilt),
-            )?;
-        }
-        if let Some(path) = &args.markdown {
-            write_output(
-                path,
-                &sources,
-                ci::MARKDOWN_ONLY,
-                &ci::markdown(&outcomes, unbuilt),
-            )?;
-        }
-        if let Some(path) = &args.save_baseline {
-            let files = outcomes
+        self.write_documents(unbuilt)?;
+        if let Some(path) = &self.args.save_baseline {
+            let with_findings = self
+                .outcomes
                 .iter()
-                .filter(|outcome| outcome.remark.is_some())
-                .count();
+                .filter(|outcome| outcome.remark.is_some());
             terminal::note(&format!(
                 "Accepted the findings of {} in {}.",
-                readable::counted(files, "file"),
+                readable::counted(with_findings.count(), "file"),
                 path.display()
             ));
         }
-        Ok((
-            outcomes
-                .iter()
-                .map(|outcome| outcome.status)
-                .max()
-                .unwrap_or(Status::Fine),
-            outcomes,
-        ))
+        Ok(self.outcomes)
+    }
+
+    fn print_summary(&self) {
+        if self.args.brief {
+            terminal::print(&text::brief(&self.outcomes));
+        }
+        if self.args.brief || (self.has_many_files && !self.args.json) {
+            terminal::print(&(gate::tally(&self.outcomes) + "\n"));
+        }
+    }
+
+    fn write_documents(&mut self, unbuilt: &UnbuiltScripts) -> Result<(), Failure> {
+        let args = self.args;
+        if let (Some(path), Some(baseline)) = (&args.save_baseline, self.recording.take()) {
+            // Any file at this path was read as a baseline at the start, so it is safe to replace.
+            self.write(path, Replace::Anything, &baseline.to_text())?;
+        }
+        if let (Some(path), Some(mut page)) = (&args.report, self.page.take()) {
+            page.warning = unbuilt.notice();
+            self.write(path, HtmlReport::OWN_KIND_ONLY, &page.finish())?;
+        }
+        if let Some(path) = &args.junit {
+            self.write(path, ci::JUNIT_ONLY, &ci::junit(&self.outcomes, unbuilt))?;
+        }
+        if let Some(path) = &args.markdown {
+            self.write(
+                path,
+                ci::MARKDOWN_ONLY,
+                &ci::markdown(&self.outcomes, unbuilt),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Saves a document, or prints it if the path is `-`.
+    fn write(&self, path: &Path, replace: Replace, text: &str) -> Result<(), Failure> {
+        if is_standard_output(path) {
+            terminal::print_plain(text);
+            return Ok(());
+        }
+        let destination = Destination {
+            path,
+            sources: &self.sources,
+            replace,
+        };
+        destination.save(text.as_bytes()).with_file(path)
     }
 }

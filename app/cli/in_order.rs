@@ -4,50 +4,87 @@ use indicatif::{ProgressBar, ProgressStyle};
 use meshloupe_core::base::{Pool, Progress};
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-/// Works on a few items at once, so that no more are in memory than that, and hands the results over in order.
-/// The result is `None` if the work panicked.
+/// The bar's message is brought up to date this often. An item that is done sooner never shows one.
+const REFRESH_INTERVAL: Duration = Duration::from_millis(400);
+/// This many items are started for each core, so that the cores have work while one item waits for the disk.
+const ITEMS_PER_CORE: usize = 2;
+
+/// Runs `work` on each item, and hands the results to `on_result` in the order of the items.
+///
+/// Only a few items are worked on at once, so that no more are in memory. A result is `None` if the work panicked.
 pub fn work_through<I: Send + Sync + 'static, T: Send + 'static>(
     items: Vec<I>,
     work: impl Fn(&I, &Progress) -> T + Send + Sync + 'static,
-    mut each: impl FnMut(&I, Option<T>),
+    mut on_result: impl FnMut(&I, Option<T>),
 ) {
-    let style = ProgressStyle::with_template(if items.len() > 1 {
-        "{bar:30} {pos}/{len} {msg}"
-    } else {
-        "{msg}"
-    });
-    let bar = ProgressBar::new(items.len() as u64)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let (at_once, work) = (
-        (2 * rayon::current_num_threads()).min(Pool::THREADS),
-        Arc::new(work),
-    );
-    let mut started = items.into_iter().map(|item| {
-        let ((sender, result), item, progress) = (channel(), Arc::new(item), Progress::default());
-        let (work, own, watched) = (work.clone(), item.clone(), progress.clone());
-        Pool::spawn(move || _ = sender.send(work(&own, &progress)));
-        (item, watched, result)
-    });
+    let bar = progress_bar(items.len());
+    let max_running = (ITEMS_PER_CORE * rayon::current_num_threads()).min(Pool::THREADS);
+    let work = Arc::new(work);
+    let mut waiting = items.into_iter();
     let mut running = VecDeque::new();
     loop {
-        running.extend(started.by_ref().take(at_once - running.len()));
-        let Some((item, progress, result)) = running.pop_front() else {
+        for item in waiting.by_ref().take(max_running - running.len()) {
+            running.push_back(Running::start(item, work.clone()));
+        }
+        let Some(oldest) = running.pop_front() else {
             break;
         };
-        let outcome = loop {
-            match result.recv_timeout(Duration::from_millis(400)) {
-                Err(RecvTimeoutError::Timeout) => {
-                    let (stage, fraction) = progress.state();
-                    bar.set_message(format!("{stage} {:.0}%", fraction * 100.0));
-                }
-                received => break received.ok(),
-            }
-        };
-        bar.suspend(|| each(&item, outcome));
+        let result = oldest.wait(&bar);
+        bar.suspend(|| on_result(&oldest.item, result));
         bar.inc(1);
     }
     bar.finish_and_clear();
+}
+
+fn progress_bar(item_count: usize) -> ProgressBar {
+    let template = if item_count > 1 {
+        "{bar:30} {pos}/{len} {msg}"
+    } else {
+        "{msg}"
+    };
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(item_count as u64).with_style(style)
+}
+
+/// An item that has been given to the pool.
+struct Running<I, T> {
+    item: Arc<I>,
+    progress: Progress,
+    result: Receiver<T>,
+}
+
+impl<I: Send + Sync + 'static, T: Send + 'static> Running<I, T> {
+    fn start(item: I, work: Arc<impl Fn(&I, &Progress) -> T + Send + Sync + 'static>) -> Self {
+        let (sender, result) = channel();
+        let item = Arc::new(item);
+        let progress = Progress::default();
+        let running = Self {
+            item: item.clone(),
+            progress: progress.clone(),
+            result,
+        };
+        Pool::spawn(move || {
+            let _ = sender.send(work(&item, &progress));
+        });
+        running
+    }
+
+    /// Waits for the result, and shows meanwhile how far the work is.
+    fn wait(&self, bar: &ProgressBar) -> Option<T> {
+        loop {
+            match self.result.recv_timeout(REFRESH_INTERVAL) {
+                Ok(result) => return Some(result),
+                // A panic drops the sender.
+                Err(RecvTimeoutError::Disconnected) => return None,
+                Err(RecvTimeoutError::Timeout) => {
+                    let (stage, fraction) = self.progress.state();
+                    bar.set_message(format!("{stage} {:.0}%", fraction * 100.0));
+                }
+            }
+        }
+    }
 }

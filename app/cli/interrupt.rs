@@ -13,6 +13,7 @@ pub fn leave_nothing_behind() {
         handled.push(SIGHUP);
     }
     let Ok(mut signals) = signal_hook::iterator::Signals::new(handled) else {
+        log::debug!("signals cannot be handled, so an interrupt may leave temporary files");
         return;
     };
     std::thread::spawn(move || {
@@ -25,18 +26,21 @@ pub fn leave_nothing_behind() {
     });
 }
 
-/// `None` on a system that has no `/proc` to say so.
+/// Returns whether the process ignores a signal, or `None` on a system that has no `/proc` to say so.
 #[cfg(unix)]
 fn is_ignored(signal: i32) -> Option<bool> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let mask = status
         .lines()
         .find_map(|line| line.strip_prefix("SigIgn:"))?;
-    Some(u128::from_str_radix(mask.trim(), 16).ok()? & (1 << (signal - 1)) != 0)
+    // The mask is in hexadecimal, and its lowest bit is for signal 1.
+    let mask = u128::from_str_radix(mask.trim(), 16).ok()?;
+    Some(mask & (1 << (signal - 1)) != 0)
 }
 
 #[cfg(not(unix))]
 pub fn leave_nothing_behind() {
+    /// The status that a shell gives a program ended by Ctrl+C.
     const INTERRUPTED: i32 = 130;
     let _ = ctrlc::set_handler(|| {
         stop_builds();

@@ -4,11 +4,12 @@ use serde::Serialize;
 use std::borrow::Cow;
 use std::path::Path;
 
+/// The version of the JSON's layout, which every line states.
 const SCHEMA: u32 = 1;
-/// Of each finding, unless all are asked for.
+/// The JSON lists this many places of each finding, unless all are asked for.
 pub const LISTED_PLACES: usize = 100;
 
-/// The keys of two objects as one.
+/// One object with the keys of two.
 #[derive(Serialize)]
 pub struct Both<A, B> {
     #[serde(flatten)]
@@ -39,17 +40,23 @@ pub fn print_object(body: impl Serialize) {
         #[serde(flatten)]
         body: T,
     }
-    let text = serde_json::to_string(&Line {
+    let line = Line {
         schema: SCHEMA,
         body,
-    })
-    .unwrap_or_default();
-    // JSON allows these raw, but a terminal obeys them.
-    let pieces = text.split_inclusive(char::is_control).map(|piece| {
-        match piece.chars().next_back().filter(|last| last.is_control()) {
-            Some(last) => format!("{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last)),
-            None => piece.to_owned(),
+    };
+    let text = serde_json::to_string(&line).unwrap_or_default();
+    super::terminal::print_plain(&(escape_controls(&text) + "\n"));
+}
+
+/// Escapes the control characters that JSON allows raw, since a terminal obeys them.
+fn escape_controls(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if character.is_control() {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
         }
-    });
-    super::terminal::print_plain(&pieces.chain(["\n".to_owned()]).collect::<String>());
+    }
+    escaped
 }

@@ -1,7 +1,10 @@
-//! The options that `meshloupe.toml` may hold too, made from the core's table.
+//! The options that make a [`Project`]: the rows of the core's table, and the three that only a command line can give.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
 use meshloupe_core::project::{BuildCommand, BuildTimeout, Project, Scope, SetupOption};
+
+const NO_CONFIG_KEY: &str = "no-config";
+const READING_HEADING: &str = "Reading";
 
 pub type ReadingOptions = Options<{ Scope::Reading as u8 }>;
 pub type PrinterOptions = Options<{ Scope::Printer as u8 }>;
@@ -9,73 +12,91 @@ pub type CheckOptions = Options<{ Scope::Checks as u8 }>;
 pub type FolderOptions = Options<{ Scope::Folders as u8 }>;
 pub type GateOptions = Options<{ Scope::Gate as u8 }>;
 
-/// Those of one scope, and of the scopes before it.
+/// The options of one [`Scope`], and of the scopes before it. A const parameter cannot be an enum, hence the `u8`.
 #[derive(Clone, Default)]
 pub struct Options<const SCOPE: u8>(pub Project);
 
 impl<const SCOPE: u8> Options<SCOPE> {
-    fn listed() -> impl Iterator<Item = &'static SetupOption> {
+    fn rows() -> impl Iterator<Item = &'static SetupOption> {
         SetupOption::all()
             .iter()
             .filter(|option| option.scope as u8 <= SCOPE)
     }
 }
 
-fn argument(option: &'static SetupOption) -> Arg {
+fn argument_of_row(option: &'static SetupOption) -> Arg {
     let heading = match option.scope {
-        Scope::Reading => "Reading",
+        Scope::Reading => READING_HEADING,
         Scope::Printer => "Printer",
         Scope::Checks | Scope::Folders | Scope::Gate => "Checks",
     };
     let argument = Arg::new(option.key)
         .long(option.key)
         .help(&option.help)
-        .help_heading(heading);
+        .help_heading(heading)
+        .conflicts_with_all(option.conflicts_with);
     let Some(value_name) = option.value_name else {
         return argument.action(ArgAction::SetTrue);
     };
-    let may_repeat = option.is_list() || option.key == "exclude";
+    let action = if option.may_repeat() {
+        ArgAction::Append
+    } else {
+        ArgAction::Set
+    };
     argument
         .value_name(value_name)
         .value_parser(move |text: &str| option.check(text).map(|()| text.to_owned()))
-        .action(if may_repeat {
-            ArgAction::Append
+        .action(action)
+}
+
+/// Returns the arguments that `meshloupe.toml` cannot hold.
+fn user_only_arguments() -> [Arg; 3] {
+    let run = Arg::new(Project::COMMAND_KEY)
+        .long(Project::COMMAND_KEY)
+        .value_name("COMMAND")
+        .value_parser(value_parser!(BuildCommand))
+        .help("Build the mesh from the file with a program, as in 'python3 {in} {out}'");
+    let build_timeout = Arg::new(Project::BUILD_TIMEOUT_KEY)
+        .long(Project::BUILD_TIMEOUT_KEY)
+        .value_name("SECONDS")
+        .value_parser(value_parser!(BuildTimeout))
+        .help(format!(
+            "Stop a script's build after this long [default: {}]",
+            BuildTimeout::default()
+        ));
+    let no_config = Arg::new(NO_CONFIG_KEY)
+        .long(NO_CONFIG_KEY)
+        .action(ArgAction::SetTrue)
+        .help("Leave meshloupe.toml unread");
+    [run, build_timeout, no_config].map(|argument| argument.help_heading(READING_HEADING))
+}
+
+/// Returns the values that the command line gives an option, in the form that the table takes.
+fn given_values(option: &SetupOption, matches: &ArgMatches) -> Vec<String> {
+    if option.value_name.is_none() {
+        let is_on = matches.get_flag(option.key);
+        return if is_on {
+            vec!["true".into()]
         } else {
-            ArgAction::Set
-        })
-        .conflicts_with_all((option.key == "bed").then_some("printer"))
+            Vec::new()
+        };
+    }
+    let Some(texts) = matches.get_many::<String>(option.key) else {
+        return Vec::new();
+    };
+    let texts: Vec<String> = texts.cloned().collect();
+    if option.is_list() {
+        vec![texts.join(",")]
+    } else {
+        texts
+    }
 }
 
 impl<const SCOPE: u8> Args for Options<SCOPE> {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let run = Arg::new("run")
-            .long("run")
-            .value_name("COMMAND")
-            .value_parser(value_parser!(BuildCommand));
-        let build_timeout = Arg::new("build-timeout")
-            .long("build-timeout")
-            .value_name("SECONDS")
-            .value_parser(value_parser!(BuildTimeout))
-            .help(format!(
-                "Stop a script's build after this long [default: {}]",
-                BuildTimeout::default()
-            ))
-            .help_heading("Reading");
-        let no_config = Arg::new("no-config")
-            .long("no-config")
-            .action(ArgAction::SetTrue);
         command
-            .arg(
-                run.help("Build the mesh from the file with a program, as in 'python3 {in} {out}'")
-                    .help_heading("Reading"),
-            )
-            .arg(build_timeout)
-            .arg(
-                no_config
-                    .help("Leave meshloupe.toml unread")
-                    .help_heading("Reading"),
-            )
-            .args(Self::listed().map(argument))
+            .args(user_only_arguments())
+            .args(Self::rows().map(argument_of_row))
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
@@ -86,34 +107,22 @@ impl<const SCOPE: u8> Args for Options<SCOPE> {
 impl<const SCOPE: u8> FromArgMatches for Options<SCOPE> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut options = Self::default();
-        options.update_from_arg_matches(matches).map(|()| options)
+        options.update_from_arg_matches(matches)?;
+        Ok(options)
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0.command = matches.get_one("run").cloned();
-        self.0.build_timeout = matches
-            .get_one("build-timeout")
+        let project = &mut self.0;
+        project.command = matches.get_one(Project::COMMAND_KEY).cloned();
+        project.build_timeout = matches
+            .get_one(Project::BUILD_TIMEOUT_KEY)
             .copied()
             .unwrap_or_default();
-        self.0.ignores_config = matches.get_flag("no-config");
-        for option in Self::listed() {
-            let mut texts: Vec<String> = match option.value_name {
-                Some(_) => matches
-                    .get_many(option.key)
-                    .into_iter()
-                    .flatten()
-                    .cloned()
-                    .collect(),
-                None => matches
-                    .get_flag(option.key)
-                    .then(|| "true".into())
-                    .into_iter()
-                    .collect(),
-            };
-            if option.is_list() && !texts.is_empty() {
-                texts = vec![texts.join(",")];
+        project.ignores_config = matches.get_flag(NO_CONFIG_KEY);
+        for option in Self::rows() {
+            for text in given_values(option, matches) {
+                project.set(option, text);
             }
-            texts.into_iter().for_each(|text| self.0.set(option, text));
         }
         Ok(())
     }

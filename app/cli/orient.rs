@@ -9,51 +9,52 @@ use meshloupe_core::check::PrinterChoice;
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::orient::Orientation;
 use meshloupe_core::scene::Scene;
+use std::path::Path;
 use std::sync::Arc;
 
+/// Returns the best ways to stand the model, best first.
 fn orientations(
     scene: Arc<Scene>,
     recipe: &Recipe,
     printer: &PrinterChoice,
 ) -> Result<Vec<Orientation>> {
-    let (printer, progress) = (printer.for_scene(&scene), Progress::default());
+    let printer = printer.for_scene(&scene);
+    let progress = Progress::default();
     Orientation::best(&recipe.model(scene, &progress)?, &printer, &progress)
 }
 
-/// The recipe, with the turn that stands its model best.
+/// Returns the recipe with the turn that stands its model best.
 pub fn stood_best(scene: &Arc<Scene>, recipe: &Recipe, printer: &PrinterChoice) -> Result<Recipe> {
-    Ok(recipe.turned(orientations(scene.clone(), recipe, printer)?[0].turn()))
+    let poses = orientations(scene.clone(), recipe, printer)?;
+    Ok(recipe.turned(poses[0].turn()))
 }
 
-pub fn run(
-    OrientArgs {
-        file,
-        json,
-        options,
-    }: &OrientArgs,
-) -> Result<Status, Failure> {
-    let pipeline = options.0.setup(file).with_file(file)?.pipeline;
+pub fn run(args: &OrientArgs) -> Result<Status, Failure> {
+    let file = &args.file;
+    let pipeline = args.options.0.setup(file).with_file(file)?.pipeline;
     let scene = pipeline
         .opener
         .open(file, &Progress::default())
         .with_file(file)?;
-    let found = orientations(scene.into(), &pipeline.recipe, &pipeline.printer).with_file(file)?;
-    if *json {
-        json::print(file, serde_json::json!({ "orientations": found }));
-        return Ok(Status::Fine);
+    let poses = orientations(scene.into(), &pipeline.recipe, &pipeline.printer).with_file(file)?;
+    if args.json {
+        json::print(file, serde_json::json!({ "orientations": poses }));
+    } else {
+        terminal::print(&describe(file, &poses));
     }
+    Ok(Status::Fine)
+}
+
+fn describe(file: &Path, poses: &[Orientation]) -> String {
     let mut text = styled(BOLD, &file.to_string_lossy()) + "\n";
-    for (number, pose) in (1..).zip(&found) {
-        let down = styled(
-            WEAK,
-            &format!("down is ({})", readable::point(pose.down, 1.0)),
-        );
+    for (number, pose) in (1..).zip(poses) {
+        let down = format!("down is ({})", readable::point(pose.down, 1.0));
         text += &format!(
-            "  {number}. {}  {down}\n     {}\n",
+            "  {number}. {}  {}\n     {}\n",
             styled(BOLD, &wording::pose_name(pose)),
+            styled(WEAK, &down),
             wording::pose_facts(pose).join(" · ")
         );
     }
-    terminal::print(&text);
-    Ok(Status::Fine)
+    text
 }

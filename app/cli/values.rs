@@ -1,11 +1,15 @@
-//! The values that options take, and the help that come from the core's tables.
+//! The values that options take, and the help that comes from the core's tables.
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::io::Target;
 use meshloupe_core::project::Opener;
 use meshloupe_core::slice::Plane;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+
+/// The lengths that a side of a picture may have. The message in [`picture_size`] repeats them.
+const PICTURE_SIDES_PX: RangeInclusive<u32> = 16..=8192;
 
 pub fn long_about() -> String {
     format!(
@@ -14,7 +18,7 @@ pub fn long_about() -> String {
     )
 }
 
-/// `stl, obj or 3mf`.
+/// Returns the extensions that can be written, as in `stl, obj or 3mf`.
 pub fn written_extensions() -> String {
     let mut extensions: Vec<_> = Target::all().map(|target| target.extension).collect();
     extensions.dedup();
@@ -25,7 +29,7 @@ pub fn is_standard_output(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// For an output that can only be a file. It keeps `-` from making a file of that name.
+/// Returns the parser for an output that can only be a file. It keeps `-` from making a file of that name.
 pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(|path| {
         if is_standard_output(&path) {
@@ -36,36 +40,44 @@ pub fn output_file() -> impl TypedValueParser<Value = PathBuf> {
     })
 }
 
+/// Parses a width and a height, such as `1280x800`.
 pub fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
-    let side = |side: &str| {
-        side.trim()
-            .parse()
-            .ok()
-            .filter(|side| (16..=8192).contains(side))
-    };
-    let size = text
-        .split_once(['x', 'X', '×'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or("expected two sizes from 16 to 8192 pixels, such as 1280x800")
+    if let Some((width, height)) = text.split_once(['x', 'X', '×'])
+        && let Some(width) = picture_side(width)
+        && let Some(height) = picture_side(height)
+    {
+        return Ok([width, height]);
+    }
+    Err("expected two sizes from 16 to 8192 pixels, such as 1280x800")
 }
 
+fn picture_side(text: &str) -> Option<u32> {
+    let side = text.trim().parse().ok()?;
+    PICTURE_SIDES_PX.contains(&side).then_some(side)
+}
+
+/// Parses an axis and a position along it, such as `z=5`.
 pub fn plane(text: &str) -> Result<Plane, &'static str> {
-    let plane = text.split_once('=').and_then(|(axis, position)| {
-        let axis = ["x", "y", "z"]
-            .iter()
-            .position(|name| name.eq_ignore_ascii_case(axis))?;
-        Some(Plane {
-            axis,
-            position_mm: position.parse().ok().filter(|mm: &f64| mm.is_finite())?,
-        })
-    });
-    plane.ok_or("expected an axis and a position in mm, such as z=5")
+    if let Some((axis, position)) = text.split_once('=')
+        && let Some(axis) = axis_index(axis)
+        && let Ok(position_mm) = position.parse::<f64>()
+        && position_mm.is_finite()
+    {
+        return Ok(Plane { axis, position_mm });
+    }
+    Err("expected an axis and a position in mm, such as z=5")
 }
 
+fn axis_index(name: &str) -> Option<usize> {
+    ["x", "y", "z"]
+        .iter()
+        .position(|axis| axis.eq_ignore_ascii_case(name))
+}
+
+/// Parses a height above the bed in mm.
 pub fn height(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|mm: &f64| *mm >= 0.0 && mm.is_finite())
-        .ok_or("expected a height above the bed in mm, such as 4.2")
+    match text.trim().parse::<f64>() {
+        Ok(mm) if mm >= 0.0 && mm.is_finite() => Ok(mm),
+        _ => Err("expected a height above the bed in mm, such as 4.2"),
+    }
 }

@@ -11,50 +11,50 @@ use meshloupe_core::orient::Orientation;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
 
-/// Text from a file, with nothing in it that a terminal would obey or that would reorder a line.
+/// A pose lies on a side if its down direction is within this of that side's, in each coordinate.
+const SIDE_TOLERANCE: f64 = 1e-3;
+
+/// Returns text from a file with nothing in it that a terminal would obey or that would reorder a line.
 pub fn printable(text: &str) -> String {
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
-    };
     text.replace(['\n', '\r', '\t'], " ")
         .replace(is_unsafe, "\u{fffd}")
 }
 
-pub fn file_name(path: &Path) -> String {
-    printable(
-        &path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy(),
-    )
+fn is_unsafe(character: char) -> bool {
+    let sets_direction = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let breaks_line = matches!(character, '\u{2028}' | '\u{2029}');
+    let is_invalid_in_xml = matches!(character, '\u{fffe}' | '\u{ffff}');
+    character.is_control() || sets_direction || breaks_line || is_invalid_in_xml
 }
 
-/// An error's message as a sentence.
+pub fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or(path.as_os_str());
+    printable(&name.to_string_lossy())
+}
+
+/// Turns an error's message into a sentence.
 pub fn sentence(message: &str) -> String {
     let mut letters = message.chars();
-    let first: String = letters
-        .next()
-        .into_iter()
-        .flat_map(char::to_uppercase)
-        .collect();
-    printable(&format!(
-        "{first}{}{}",
-        letters.as_str(),
-        if message.ends_with('.') { "" } else { "." }
-    ))
+    let mut sentence = String::new();
+    if let Some(first) = letters.next() {
+        sentence.extend(first.to_uppercase());
+    }
+    sentence.push_str(letters.as_str());
+    if !message.ends_with('.') {
+        sentence.push('.');
+    }
+    printable(&sentence)
 }
 
-/// `Needs repair: 2 holes`.
+/// Returns the verdict with its reason, as in `Needs repair: 2 holes`.
 pub fn headline(report: &Report) -> String {
     with_reason(&report.judgement())
 }
 
-pub fn with_reason(
-    Judgement {
+pub fn with_reason(judgement: &Judgement) -> String {
+    let Judgement {
         headline, reason, ..
-    }: &Judgement,
-) -> String {
+    } = judgement;
     if reason.is_empty() {
         headline.clone()
     } else {
@@ -62,30 +62,31 @@ pub fn with_reason(
     }
 }
 
-/// `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
+/// Describes a printer, as in `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
 pub fn printer(printer: &Printer) -> String {
-    let process = printer.nozzle_mm.map_or("resin".into(), |mm| {
-        format!("{} nozzle", readable::length(mm))
-    });
-    let parts = [
-        Some(printable(&printer.name)),
-        printer.build_volume_mm.map(readable::size),
-        Some(process),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let mut phrases = vec![printable(&printer.name)];
+    phrases.extend(printer.build_volume_mm.map(readable::size));
+    phrases.push(process(printer));
+    phrases.join(", ")
 }
 
-/// `set by parts/meshloupe.toml`, if one applied.
+/// Says what a printer prints with: `0.4 mm nozzle` or `resin`.
+pub fn process(printer: &Printer) -> String {
+    match printer.nozzle_mm {
+        Some(mm) => format!("{} nozzle", readable::length(mm)),
+        None => "resin".into(),
+    }
+}
+
+/// Names the `meshloupe.toml` that applied, if one did, as in `set by parts/meshloupe.toml`.
 pub fn config_file(report: &Report) -> Option<String> {
     let path = Path::new(report.settings.as_ref()?.config_file.as_ref()?);
-    let here = dunce::canonicalize(Path::new(".")).unwrap_or_default();
-    Some(format!(
-        "set by {}",
-        printable(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())
-    ))
+    let working_folder = dunce::canonicalize(".").unwrap_or_default();
+    let path = path.strip_prefix(working_folder).unwrap_or(path);
+    Some(format!("set by {}", printable(&path.to_string_lossy())))
 }
 
-/// A phrase for each group that could not run: `fit not checked: no build volume is set`.
+/// Returns a phrase for each group that could not run, such as `fit not checked: no build volume is set`.
 pub fn skipped(report: &Report) -> impl Iterator<Item = String> {
     report
         .skipped
@@ -93,7 +94,7 @@ pub fn skipped(report: &Report) -> impl Iterator<Item = String> {
         .map(|(group, reason)| format!("{} not checked: {reason}", group.name()))
 }
 
-/// `weld at 0.01 mm; fix winding`, or nothing.
+/// Lists a recipe's edits of the mesh, as in `weld at 0.01 mm; fix winding`. The text is empty if it has none.
 pub fn mesh_edits(recipe: &Recipe) -> String {
     recipe
         .mesh_edits()
@@ -102,7 +103,7 @@ pub fn mesh_edits(recipe: &Recipe) -> String {
         .join("; ")
 }
 
-/// `2 holes, 14 boundary edges`.
+/// Says how much there is of a finding, as in `2 holes, 14 boundary edges`.
 pub fn amounts(finding: &Finding, totals: &Totals) -> String {
     let about = finding.kind.about();
     let places = readable::counted(finding.place_count, about.place);
@@ -125,12 +126,12 @@ pub fn describe(place: &Place) -> String {
     printable(&place.describe())
 }
 
-/// The place's object, where the model has more than one.
+/// Returns the name of the place's object, if the model has more than one.
 pub fn object_of(place: &Place, model: &Model) -> Option<String> {
     (model.placements().len() > 1 || model.parts_are_sets()).then(|| printable(&place.object))
 }
 
-/// `40 × 20 × 12.5 mm · 48,212 triangles · 12 cm³`.
+/// Gives a model's measures, as in `40 × 20 × 12.5 mm · 48,212 triangles · 31 cm² · 8 cm³`.
 pub fn measures(totals: &Totals) -> String {
     let volume = totals
         .volume_mm3
@@ -144,9 +145,10 @@ pub fn measures(totals: &Totals) -> String {
     )
 }
 
-/// `240 layers of 0.2 mm · 15.5 cm³ printed · 19.3 g in solid PLA`.
+/// Sums up the layers, as in `240 layers of 0.2 mm · 15.5 cm³ printed · 19.3 g in solid PLA`.
 pub fn layers(report: &Report) -> Option<String> {
-    let (totals, printer) = (report.totals.layers?, report.printer());
+    let totals = report.totals.layers?;
+    let printer = report.printer();
     Some(format!(
         "{} of {} · {} printed · {} g in solid {}",
         readable::counted(totals.layers, "layer"),
@@ -157,7 +159,7 @@ pub fn layers(report: &Report) -> Option<String> {
     ))
 }
 
-/// How far the surface moved and, where that is known, how the volume changed.
+/// Says how far a repair moved the surface and, where that is known, how the volume changed.
 pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<String> {
     let moved = if log.max_deviation_mm == 0.0 {
         "no surface moved".into()
@@ -167,21 +169,26 @@ pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<
             readable::length(log.max_deviation_mm)
         )
     };
+    let mut phrases = vec![moved];
+    phrases.extend(volume_change(before, after));
+    phrases
+}
+
+/// Compares two volumes only if they were measured in the same way. Otherwise it gives just the new one.
+fn volume_change(before: &Totals, after: &Totals) -> Option<String> {
     let both = |measure: fn(&Totals) -> Option<f64>| measure(before).zip(measure(after));
-    let volume = match both(exact_volume).or(both(volume_of_layers)) {
-        Some((old, new)) => Some(format!(
+    if let Some((old, new)) = both(exact_volume).or(both(volume_of_layers)) {
+        return Some(format!(
             "volume {} → {}",
             readable::volume(old),
             readable::volume(new)
-        )),
-        None => exact_volume(after)
-            .or(volume_of_layers(after))
-            .map(|new| format!("volume {}", readable::volume(new))),
-    };
-    [moved].into_iter().chain(volume).collect()
+        ));
+    }
+    let new = exact_volume(after).or(volume_of_layers(after))?;
+    Some(format!("volume {}", readable::volume(new)))
 }
 
-/// The mesh's own volume counts an overlap twice, so it is that of the material only for one clean shell.
+/// Returns the mesh's volume if it is one clean shell. Otherwise that volume may count an overlap twice.
 fn exact_volume(totals: &Totals) -> Option<f64> {
     let is_clean = totals.shells == 1
         && totals.inverted_shells == 0
@@ -189,7 +196,7 @@ fn exact_volume(totals: &Totals) -> Option<f64> {
     totals.volume_mm3.filter(|_| is_clean)
 }
 
-/// The layers of an open mesh are only a guess.
+/// Returns the layers' volume if the mesh is closed. The layers of an open mesh are only a guess.
 fn volume_of_layers(totals: &Totals) -> Option<f64> {
     totals
         .layers
@@ -197,18 +204,17 @@ fn volume_of_layers(totals: &Totals) -> Option<f64> {
         .map(|layers| layers.printed_volume_mm3)
 }
 
+/// Says what to do about the open sheets that a repair left, if it left any.
 pub fn sheets(log: &RepairLog) -> Option<String> {
     let first = log.sheets.first()?;
-    let (count, at) = (
-        readable::counted(log.sheets.len(), "open sheet"),
-        readable::point(first.centre(), first.diagonal()),
-    );
+    let count = readable::counted(log.sheets.len(), "open sheet");
+    let at = readable::point(first.centre(), first.diagonal());
     Some(format!(
         "{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."
     ))
 }
 
-/// `On its left side`.
+/// Names a pose, as in `On its left side`.
 pub fn pose_name(pose: &Orientation) -> String {
     let sides = [
         (DVec3::NEG_Z, "As it stands"),
@@ -218,41 +224,35 @@ pub fn pose_name(pose: &Orientation) -> String {
         (DVec3::NEG_Y, "On its front"),
         (DVec3::Y, "On its back"),
     ];
-    let side = sides
-        .iter()
-        .find(|(down, _)| down.abs_diff_eq(pose.down, 1e-3));
-    side.map_or_else(
-        || {
-            format!(
-                "Tipped by {:.0}°",
-                pose.down.angle_between(DVec3::NEG_Z).to_degrees()
-            )
-        },
-        |(_, name)| (*name).into(),
-    )
+    for (down, name) in sides {
+        if down.abs_diff_eq(pose.down, SIDE_TOLERANCE) {
+            return name.into();
+        }
+    }
+    let degrees = pose.down.angle_between(DVec3::NEG_Z).to_degrees();
+    format!("Tipped by {degrees:.0}°")
 }
 
-/// Its supports, its contact with the bed and its height.
+/// Describes a pose's supports, its contact with the bed and its height.
 pub fn pose_facts(pose: &Orientation) -> [String; 3] {
-    [
-        if pose.supports {
-            format!(
-                "Supports under {}",
-                readable::area(pose.unsupported_area_mm2)
-            )
-        } else {
-            "No supports".into()
-        },
-        format!("{} on the bed", readable::area(pose.bed_contact_mm2)),
-        format!("{} tall", readable::length(pose.height_mm)),
-    ]
+    let supports = if pose.supports {
+        format!(
+            "Supports under {}",
+            readable::area(pose.unsupported_area_mm2)
+        )
+    } else {
+        "No supports".into()
+    };
+    let contact = format!("{} on the bed", readable::area(pose.bed_contact_mm2));
+    let height = format!("{} tall", readable::length(pose.height_mm));
+    [supports, contact, height]
 }
 
 pub fn time_of_day() -> String {
     jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string()
 }
 
-/// `48212` as `48k`, for a narrow column.
+/// Shortens a count for a narrow column, so that `48212` becomes `48k`.
 pub fn compact(count: usize) -> String {
     match count {
         ..1_000 => count.to_string(),
