@@ -12,7 +12,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Findings are shown while the checks go on, no more often than this.
-const PUBLISH_EVERY: Duration = Duration::from_millis(250);
+const MIN_PUBLISH_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, PartialEq)]
+struct ShadingInputs {
+    model: ByIdentity<Model>,
+    style: Style,
+}
 
 #[derive(Clone, PartialEq)]
 struct CheckInputs {
@@ -23,7 +29,7 @@ struct CheckInputs {
 }
 
 pub(super) struct Analysis {
-    shading: Job<(ByIdentity<Model>, Style), ModelPass>,
+    shading: Job<ShadingInputs, ModelPass>,
     checks: Job<CheckInputs, Checked>,
     /// The model of the frame before.
     shown: Option<ByIdentity<Model>>,
@@ -33,12 +39,7 @@ pub(super) struct Analysis {
 impl Analysis {
     pub fn new(jobs: &JobMonitor) -> Self {
         Self {
-            shading: Job::new(jobs, "Shading", |(model, style), task| {
-                Ok(ModelPass::new(
-                    model.clone(),
-                    ByIdentity::new(RenderMeshes::new(model, *style, true, task.progress)?),
-                ))
-            }),
+            shading: Job::new(jobs, "Shading", shade),
             checks: Job::new(jobs, "Checking", check),
             shown: None,
             jobs: jobs.clone(),
@@ -47,61 +48,81 @@ impl Analysis {
 
     /// Adds what the jobs have finished to the loader's snapshot, and starts what it still lacks.
     pub fn poll_jobs(&mut self, mut snapshot: Snapshot, preferences: &Preferences) -> Snapshot {
-        let (model, style) = (snapshot.model.clone(), preferences.style);
-        snapshot.printer = preferences.printer_in_use().for_scene(model.scene());
+        snapshot.printer = preferences
+            .printer_in_use()
+            .for_scene(snapshot.model.scene());
         snapshot.preferences = preferences.clone();
-        if self.shown.replace(model.clone()).as_ref() != Some(&model) {
-            // The rest begins after this frame, so that the first picture has the processor to itself.
+        if self.shown.as_ref() != Some(&snapshot.model) {
+            // The jobs begin after this frame, so that the first picture has the processor to itself.
+            self.shown = Some(snapshot.model.clone());
             self.shading.clear();
             self.checks.clear();
             self.jobs.wake();
             return snapshot;
         }
-        if let Some(shaded) = self.shading.latest().filter(|shaded| shaded.model == model) {
+        self.poll_shading(&mut snapshot, preferences.style);
+        self.poll_checks(&mut snapshot, preferences);
+        snapshot
+    }
+
+    fn poll_shading(&self, snapshot: &mut Snapshot, style: Style) {
+        if let Some(shaded) = self.shading.latest()
+            && shaded.model == snapshot.model
+        {
             snapshot.meshes = shaded.meshes;
         }
+        let triangles = snapshot.model.triangle_count();
         // Levels of detail can wait for a verdict that is only a moment away.
-        let is_soon_checked = model.triangle_count() < QUICK_TRIANGLES
+        let is_soon_checked = triangles < QUICK_TRIANGLES
             && self.checks.outcome().is_none()
             && snapshot.final_report().is_none();
-        if snapshot.meshes.style != style
-            || snapshot.meshes.is_refined
-            || (model.triangle_count() >= INSTANT_TRIANGLES && !is_soon_checked)
-        {
-            self.shading.want((model.clone(), style));
+        let needs_levels_of_detail = triangles >= INSTANT_TRIANGLES && !is_soon_checked;
+        // Meshes that are refined are this job's. Asking again keeps them, and cancels work on another style.
+        if snapshot.meshes.style != style || snapshot.meshes.is_refined || needs_levels_of_detail {
+            let model = snapshot.model.clone();
+            self.shading.want(ShadingInputs { model, style });
         }
-        let further = self
+    }
+
+    fn poll_checks(&self, snapshot: &mut Snapshot, preferences: &Preferences) {
+        let newer = self
             .checks
             .latest()
-            .filter(|checked| Arc::ptr_eq(&checked.model, &model.0));
-        let needs_job = further.is_some() || snapshot.final_report().is_none();
-        snapshot.report = further
-            .map(|checked| ByIdentity(checked.report))
-            .or(snapshot.report);
-        if let Some(report) = snapshot.report.as_ref().filter(|_| needs_job) {
-            let pipeline = preferences.pipeline(&snapshot.recipe);
-            self.checks.want(CheckInputs {
-                model,
-                pipeline,
-                earlier: IgnoredInKey(report.0.clone()),
-            });
-            snapshot.has_given_up = matches!(self.checks.outcome(), Some(Err(_)));
+            .filter(|checked| Arc::ptr_eq(&checked.model, &snapshot.model.0));
+        if let Some(newer) = newer {
+            snapshot.report = Some(ByIdentity(newer.report));
+        } else if snapshot.final_report().is_some() {
+            // The loader has run every check already.
+            return;
         }
-        snapshot
+        // The loader has yet to check the topology if there is no report.
+        let Some(report) = &snapshot.report else {
+            return;
+        };
+        self.checks.want(CheckInputs {
+            model: snapshot.model.clone(),
+            pipeline: preferences.pipeline(&snapshot.recipe),
+            earlier: IgnoredInKey(report.0.clone()),
+        });
+        snapshot.has_given_up = matches!(self.checks.outcome(), Some(Err(_)));
     }
 }
 
-fn check(
-    CheckInputs {
-        model,
-        pipeline,
-        earlier,
-    }: &CheckInputs,
-    task: &Task<Checked>,
-) -> Result<Checked> {
+fn shade(inputs: &ShadingInputs, task: &Task<ModelPass>) -> Result<ModelPass> {
+    let is_refined = true;
+    let meshes = RenderMeshes::new(&inputs.model, inputs.style, is_refined, task.progress)?;
+    Ok(ModelPass::new(
+        inputs.model.clone(),
+        ByIdentity::new(meshes),
+    ))
+}
+
+/// Runs one group of checks after another, and publishes the report as it grows.
+fn check(inputs: &CheckInputs, task: &Task<Checked>) -> Result<Checked> {
+    let pipeline = &inputs.pipeline;
     let mut checked = Checked {
-        model: model.0.clone(),
-        report: earlier.0.clone(),
+        model: inputs.model.0.clone(),
+        report: inputs.earlier.0.clone(),
     };
     let mut shown_at = Instant::now();
     for &group in &pipeline.groups {
@@ -110,7 +131,7 @@ fn check(
             ..pipeline.clone()
         };
         checked = one_more.check(checked.model, Some(&checked.report), task.progress)?;
-        if shown_at.elapsed() > PUBLISH_EVERY {
+        if shown_at.elapsed() > MIN_PUBLISH_INTERVAL {
             (task.publish)(checked.clone());
             shown_at = Instant::now();
         }

@@ -9,14 +9,18 @@ use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// This many of the newest saves are kept whatever their size, and keep their models. They are the ones usually compared.
+const WHOLE_SAVES: usize = 2;
+
 #[derive(Clone, PartialEq)]
 pub struct PastSave {
     pub scene: ByIdentity<Scene>,
-    /// Counted from one, which is the file as it was opened.
+    /// The saves are counted from one, which is the file as it was opened.
     pub number: usize,
     /// The time of day when it was read.
     pub time: String,
     pub read_in: Duration,
+    /// This is filled in later, and the save stays the same save when it is.
     pub kept: IgnoredInKey<Option<KeptCheck>>,
 }
 
@@ -25,33 +29,22 @@ pub struct PastSave {
 pub struct KeptCheck {
     pub recipe: Recipe,
     pub report: Arc<Report>,
-    /// Only the last two saves keep it: with its edge table and BVH it is several times the scene.
+    /// Only the newest saves keep the model, since with its edge table and BVH it is several times the scene.
     pub model: Option<Arc<Model>>,
 }
 
 #[derive(Clone, Default)]
 pub struct History {
-    /// Oldest first.
+    /// The saves, oldest first.
     pub saves: Vec<PastSave>,
 }
 
 impl History {
     pub const MAX_SAVES: usize = 20;
-    /// The last two saves are kept whatever their size.
+    /// Old saves are dropped while the scenes together take more memory than this.
     pub const MAX_BYTES: usize = 512_000_000;
 
     pub(super) fn add(&mut self, scene: ByIdentity<Scene>, read_in: Duration) {
-        for kept in self
-            .saves
-            .iter_mut()
-            .rev()
-            .skip(1)
-            .filter_map(|save| save.kept.0.as_mut())
-        {
-            if kept.model.take().is_some() {
-                kept.report = kept.report.without_layers().into();
-            }
-        }
         let number = self.saves.last().map_or(1, |last| last.number + 1);
         self.saves.push(PastSave {
             scene,
@@ -60,37 +53,49 @@ impl History {
             read_in,
             kept: IgnoredInKey(None),
         });
+        self.drop_old_models();
         self.evict(Self::MAX_BYTES);
     }
 
-    fn evict(&mut self, most_bytes: usize) {
-        let bytes = |saves: &[PastSave]| {
-            saves
-                .iter()
-                .map(|save| save.scene.memory_bytes())
-                .sum::<usize>()
-        };
+    /// Lets go of the model and the layers of every save but the newest.
+    fn drop_old_models(&mut self) {
+        for save in self.saves.iter_mut().rev().skip(WHOLE_SAVES) {
+            if let Some(kept) = &mut save.kept.0
+                && kept.model.is_some()
+            {
+                kept.model = None;
+                kept.report = kept.report.without_layers().into();
+            }
+        }
+    }
+
+    /// Drops the oldest saves, until the others are few and small enough.
+    fn evict(&mut self, max_bytes: usize) {
         while self.saves.len() > Self::MAX_SAVES
-            || (self.saves.len() > 2 && bytes(&self.saves) > most_bytes)
+            || (self.saves.len() > WHOLE_SAVES && self.memory_bytes() > max_bytes)
         {
             self.saves.remove(0);
         }
     }
 
-    /// Keeps as much of a report as the snapshot has.
+    fn memory_bytes(&self) -> usize {
+        self.saves
+            .iter()
+            .map(|save| save.scene.memory_bytes())
+            .sum()
+    }
+
+    /// Keeps the snapshot's model and as much of a report as it has, if it is of one of the newest saves.
     pub(super) fn keep(&mut self, snapshot: &Snapshot) {
-        let save = self
-            .saves
-            .iter_mut()
-            .rev()
-            .take(2)
-            .find(|save| save.scene == snapshot.source);
-        if let Some((save, report)) = save.zip(snapshot.report.as_ref()) {
-            let model = Some(snapshot.model.0.clone());
+        let Some(report) = &snapshot.report else {
+            return;
+        };
+        let mut newest = self.saves.iter_mut().rev().take(WHOLE_SAVES);
+        if let Some(save) = newest.find(|save| save.scene == snapshot.source) {
             save.kept.0 = Some(KeptCheck {
                 recipe: snapshot.recipe.clone(),
                 report: report.0.clone(),
-                model,
+                model: Some(snapshot.model.0.clone()),
             });
         }
     }
@@ -112,6 +117,10 @@ mod tests {
     use super::*;
     use meshloupe_core::mesh::Mesh;
 
+    fn numbers(history: &History) -> Vec<usize> {
+        history.saves.iter().map(|save| save.number).collect()
+    }
+
     #[test]
     fn old_saves_go_by_count_and_by_size_and_the_last_two_stay() -> meshloupe_core::Result<()> {
         let scene = Scene::of_mesh(Mesh::new(vec![glam::DVec3::ZERO; 1000], vec![[0, 1, 2]]))?;
@@ -119,13 +128,6 @@ mod tests {
         for _ in 0..25 {
             history.add(ByIdentity::new(scene.clone()), Duration::ZERO);
         }
-        let numbers = |history: &History| {
-            history
-                .saves
-                .iter()
-                .map(|save| save.number)
-                .collect::<Vec<_>>()
-        };
         assert_eq!(numbers(&history), Vec::from_iter(6..=25));
         history.evict(3 * scene.memory_bytes());
         assert_eq!(numbers(&history), [23, 24, 25]);

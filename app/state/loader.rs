@@ -4,31 +4,33 @@ use super::{Preferences, Snapshot};
 use crate::gpu::{RenderMeshes, Style};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Task};
 use meshloupe_core::base::{Error, Progress, Result, lock};
-use meshloupe_core::check::Group;
+use meshloupe_core::check::{Group, Report};
 use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{Options, Scene};
 use std::sync::{Arc, Mutex};
 
-/// A larger model is first shown flat and grey, before any check.
+/// A model of more triangles than this is first shown flat and grey, before any check.
 pub(super) const QUICK_TRIANGLES: usize = 300_000;
-/// And one larger than this simplified, to cells of two or three pixels in a usual window.
+/// A model of more triangles than this is first shown simplified.
 const SKETCHED_TRIANGLES: usize = 1_000_000;
+/// This many cells of such a sketch fit the model's longest side, so a cell is two or three pixels in a usual window.
 const SKETCH_CELLS: f64 = 200.0;
-/// A smaller one gets every check before it is shown, so that its verdict never flickers.
+/// A model of fewer triangles than this gets every check before it is shown, so that its verdict never flickers.
 pub(super) const INSTANT_TRIANGLES: usize = 12_000;
 
 #[derive(Clone, PartialEq)]
 struct LoadInputs {
+    /// The file as it was read. There is none until the first read.
     source: Option<ByIdentity<Scene>>,
     recipe: Recipe,
-    /// A change of these is caught up with by the analysis, on the same model.
+    /// The analysis catches up with a change of these, on the same model.
     preferences: IgnoredInKey<Preferences>,
     edited: IgnoredInKey<Arc<Mutex<EditedScenes>>>,
 }
 
-/// Fed by the follower with scenes, and by the window with recipes.
+/// Makes a first [`Snapshot`] whenever the follower gives it a scene, or the window a recipe.
 pub(super) struct Loader {
     inputs: Mutex<LoadInputs>,
     job: Job<LoadInputs, Snapshot>,
@@ -56,7 +58,7 @@ impl Loader {
         }
     }
 
-    /// With a `recipe` if the project now asks for another.
+    /// Starts on a new save. `recipe` is given if the project now asks for another.
     pub fn set_source(
         &self,
         source: ByIdentity<Scene>,
@@ -65,7 +67,9 @@ impl Loader {
     ) {
         self.restart(|inputs| {
             inputs.preferences.0.project = project;
-            inputs.recipe = recipe.unwrap_or_else(|| inputs.recipe.clone());
+            if let Some(recipe) = recipe {
+                inputs.recipe = recipe;
+            }
             inputs.source = Some(source);
             inputs.edited.0 = Arc::default();
         });
@@ -75,6 +79,7 @@ impl Loader {
         self.restart(|inputs| inputs.recipe = recipe);
     }
 
+    /// Sets the preferences for the next load, and does not start one.
     pub fn set_preferences(&self, preferences: Preferences) {
         lock(&self.inputs).preferences.0 = preferences;
     }
@@ -92,61 +97,53 @@ impl Loader {
 #[derive(Default)]
 struct EditedScenes {
     options: Options,
-    steps: Vec<(Edit, Arc<Scene>)>,
+    steps: Vec<EditStep>,
+}
+
+struct EditStep {
+    edit: Edit,
+    result: Arc<Scene>,
 }
 
 impl EditedScenes {
-    fn by(
+    /// Applies a recipe's edits to `scene`. Only those from the first that differs from last time are made again.
+    fn apply(
         &mut self,
         recipe: &Recipe,
         mut scene: Arc<Scene>,
         progress: &Progress,
     ) -> Result<Arc<Scene>> {
-        if std::mem::replace(&mut self.options, recipe.options) != recipe.options {
+        if self.options != recipe.options {
+            self.options = recipe.options;
             self.steps.clear();
         }
         for (index, edit) in recipe.edits.iter().enumerate() {
-            if self.steps.get(index).is_none_or(|(known, _)| known != edit) {
+            if self.steps.get(index).is_none_or(|step| step.edit != *edit) {
                 self.steps.truncate(index);
-                self.steps
-                    .push((edit.clone(), edit.apply(scene, recipe.options, progress)?));
+                let result = edit.apply(scene, recipe.options, progress)?;
+                let edit = edit.clone();
+                self.steps.push(EditStep { edit, result });
             }
-            scene = self.steps[index].1.clone();
+            scene = self.steps[index].result.clone();
         }
         Ok(scene)
     }
 }
 
 fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
-    let LoadInputs {
-        source,
-        recipe,
-        preferences: IgnoredInKey(preferences),
-        edited,
-    } = inputs;
-    let source = source.clone().ok_or(Error::Cancelled)?;
-    let scene = lock(&edited.0).by(recipe, source.0.clone(), task.progress)?;
+    let recipe = &inputs.recipe;
+    let preferences = &inputs.preferences.0;
+    let source = inputs.source.clone().ok_or(Error::Cancelled)?;
+    let scene = lock(&inputs.edited.0).apply(recipe, source.0.clone(), task.progress)?;
     let model = ByIdentity::new(Model::new(scene, recipe.options));
+    // A shape counts once here, however often it is placed.
     let triangles: usize = model
         .shapes()
         .iter()
         .map(|shape| shape.mesh().triangles.len())
         .sum();
-    let is_large = triangles > QUICK_TRIANGLES;
-    let meshes = if triangles > SKETCHED_TRIANGLES {
-        RenderMeshes::sketch(&model, SKETCH_CELLS)
-    } else {
-        RenderMeshes::new(
-            &model,
-            if is_large {
-                Style::BARE
-            } else {
-                preferences.style
-            },
-            false,
-            task.progress,
-        )?
-    };
+    log::debug!("preparing the first picture of {triangles} triangles");
+    let meshes = first_meshes(&model, triangles, preferences.style, task.progress)?;
     let mut snapshot = Snapshot {
         source,
         recipe: recipe.clone(),
@@ -158,15 +155,41 @@ fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
         report: None,
         has_given_up: false,
     };
-    if is_large {
+    if triangles > QUICK_TRIANGLES {
         (task.publish)(snapshot.clone());
     }
-    let mut pipeline = preferences.pipeline(recipe);
+    let report = first_report(model.0, preferences.pipeline(recipe), task.progress)?;
+    snapshot.report = Some(ByIdentity(report));
+    Ok(snapshot)
+}
+
+/// Makes the meshes of the first picture. The more triangles there are, the plainer those are.
+fn first_meshes(
+    model: &Model,
+    triangles: usize,
+    style: Style,
+    progress: &Progress,
+) -> Result<RenderMeshes> {
+    if triangles > SKETCHED_TRIANGLES {
+        return Ok(RenderMeshes::sketch(model, SKETCH_CELLS));
+    }
+    let style = if triangles > QUICK_TRIANGLES {
+        Style::BARE
+    } else {
+        style
+    };
+    let is_refined = false;
+    RenderMeshes::new(model, style, is_refined, progress)
+}
+
+/// Runs every check on a small model. On a larger one it checks the topology, and leaves the others to the analysis.
+fn first_report(
+    model: Arc<Model>,
+    mut pipeline: Pipeline,
+    progress: &Progress,
+) -> Result<Arc<Report>> {
     if model.triangle_count() >= INSTANT_TRIANGLES {
         pipeline.groups = vec![Group::Topology];
     }
-    snapshot.report = Some(ByIdentity(
-        pipeline.check(model.0, None, task.progress)?.report,
-    ));
-    Ok(snapshot)
+    Ok(pipeline.check(model, None, progress)?.report)
 }

@@ -1,21 +1,30 @@
-//! What the window knows: the settings, a folder's files, and the open file with its saves and revisions. No egui here.
+//! What the window knows: the settings, a folder's files, and the open file with its saves and revisions. There is no egui here.
+//!
+//! A `document` follows the open file. Its `loader` turns each save into a first `snapshot`, and its
+//! `analysis` improves on that. A `gallery` follows many files, and keeps only a summary of each.
 
 mod analysis;
+mod disk;
 mod document;
 mod gallery;
 mod history;
 mod loader;
+mod preferences;
 mod revisions;
 mod samples;
 mod settings;
 mod settings_store;
 mod snapshot;
+mod thumbnails;
 
-pub use document::{Document, FileState};
-pub use gallery::{Gallery, GalleryEntry, THUMBNAIL_SIZE};
+pub use disk::FileState;
+pub use document::Document;
+pub use gallery::{Gallery, GalleryEntry};
 pub use history::{History, KeptCheck, PastSave};
+pub use preferences::Preferences;
 pub use revisions::Revisions;
 pub use samples::{SAMPLES, Sample};
 pub use settings::{Settings, Theme};
 pub use settings_store::SettingsStore;
-pub use snapshot::{Preferences, Snapshot};
+pub use snapshot::Snapshot;
+pub use thumbnails::THUMBNAIL_SIZE;

@@ -5,6 +5,7 @@ use meshloupe_core::edit::Recipe;
 /// Each revision is a whole recipe, so that it can be made again on the file's next save.
 pub struct Revisions {
     list: Vec<Recipe>,
+    /// The index of the current revision. Those after it can be redone.
     cursor: usize,
 }
 
@@ -20,7 +21,7 @@ impl Revisions {
         &self.list[self.cursor]
     }
 
-    /// Drops what could have been redone.
+    /// Adds a revision, unless it is the same as the current one. That drops what could have been redone.
     pub fn push(&mut self, recipe: Recipe) {
         if recipe != *self.current() {
             self.cursor += 1;
@@ -38,10 +39,14 @@ impl Revisions {
     }
 
     pub fn undo(&mut self) {
-        self.cursor -= usize::from(self.can_undo());
+        if self.can_undo() {
+            self.cursor -= 1;
+        }
     }
 
     pub fn redo(&mut self) {
-        self.cursor += usize::from(self.can_redo());
+        if self.can_redo() {
+            self.cursor += 1;
+        }
     }
 }

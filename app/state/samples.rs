@@ -7,6 +7,12 @@ use meshloupe_core::geometry::triangle;
 use meshloupe_core::io::read_bytes;
 use meshloupe_core::mesh::Mesh;
 use meshloupe_core::scene::Scene;
+use std::collections::BTreeMap;
+
+/// The knob's surfaces part at two heights, just below the top of its lobes and the top of its hub.
+const KNOB_CRACK_HEIGHTS_MM: [f64; 2] = [7.9, 19.9];
+/// Each surface of the knob is lifted this far above the one below.
+const KNOB_CRACK_MM: f64 = 0.004;
 
 pub struct Sample {
     pub name: &'static str,
@@ -57,49 +63,61 @@ impl Sample {
 fn break_bracket(mesh: &mut Mesh) {
     let positions = mesh.positions.clone();
     let face = |corners: &[u32; 3]| corners.map(|vertex| positions[vertex as usize]);
-    mesh.triangles.retain(|corners| {
-        let (centre, normal) = (
-            triangle::centroid(face(corners)),
-            triangle::normal(face(corners)),
-        );
-        let is_in_bore =
-            centre.distance(DVec3::new(-8.0, -2.0, 19.0)) < 4.0 && normal.y.abs() < 0.1;
-        let is_at_corner =
-            centre.distance(DVec3::new(24.2, -42.2, 2.0)) < 2.5 && normal.z.abs() < 0.1;
-        !is_in_bore && !is_at_corner
-    });
+    mesh.triangles
+        .retain(|corners| !is_in_bore(face(corners)) && !is_at_corner(face(corners)));
     for corners in &mut mesh.triangles {
-        let normal = triangle::normal(face(corners));
-        if normal.y < -0.5 && normal.z > 0.5 && triangle::centroid(face(corners)).x > 20.0 {
+        if is_on_gusset_edge(face(corners)) {
             corners.swap(1, 2);
         }
     }
-    mesh.positions.push(DVec3::new(-20.0, -38.0, 14.0));
+    let stray_vertex = DVec3::new(-20.0, -38.0, 14.0);
+    mesh.positions.push(stray_vertex);
 }
 
-/// Gives the faces of the top and of the hub their own vertices, a few microns off, as a CAD
+// These three pick faces by where they are in `bracket.scad`, in mm, and by the way that they face.
+
+fn is_in_bore(face: [DVec3; 3]) -> bool {
+    let spot = DVec3::new(-8.0, -2.0, 19.0);
+    triangle::centroid(face).distance(spot) < 4.0 && triangle::normal(face).y.abs() < 0.1
+}
+
+fn is_at_corner(face: [DVec3; 3]) -> bool {
+    let spot = DVec3::new(24.2, -42.2, 2.0);
+    triangle::centroid(face).distance(spot) < 2.5 && triangle::normal(face).z.abs() < 0.1
+}
+
+fn is_on_gusset_edge(face: [DVec3; 3]) -> bool {
+    let normal = triangle::normal(face);
+    normal.y < -0.5 && normal.z > 0.5 && triangle::centroid(face).x > 20.0
+}
+
+/// Gives the faces of the top and of the hub separate vertices, a few microns off, as a CAD
 /// program does that meshes each surface by itself.
 fn crack_knob(mesh: &mut Mesh) {
-    let mut copies = std::collections::BTreeMap::new();
+    let mut copies = BTreeMap::new();
     for id in mesh.triangle_ids() {
-        let lowest = mesh
-            .points(id)
-            .map(|corner| corner.z)
-            .into_iter()
-            .fold(f64::INFINITY, f64::min);
-        let surface = [7.9, 19.9]
-            .iter()
-            .filter(|&&height| lowest > height)
-            .count();
-        for corner in (0..3).filter(|_| surface > 0) {
+        let surface = knob_surface(mesh.points(id));
+        if surface == 0 {
+            continue;
+        }
+        let lift = DVec3::Z * KNOB_CRACK_MM * surface as f64;
+        for corner in 0..3 {
             let vertex = mesh.triangles[id as usize][corner];
-            mesh.triangles[id as usize][corner] =
-                *copies.entry((vertex, surface)).or_insert_with(|| {
-                    mesh.positions
-                        .push(mesh.position(vertex) + DVec3::Z * 0.004 * surface as f64);
-                    mesh.positions.len() as u32 - 1
-                });
+            let copy = *copies.entry((vertex, surface)).or_insert_with(|| {
+                mesh.positions.push(mesh.position(vertex) + lift);
+                mesh.positions.len() as u32 - 1
+            });
+            mesh.triangles[id as usize][corner] = copy;
         }
     }
     mesh.retain_vertices(&mesh.used_vertices());
+}
+
+/// Returns which of the knob's surfaces a face is in, counted from zero at the bottom.
+fn knob_surface([a, b, c]: [DVec3; 3]) -> usize {
+    let lowest = a.z.min(b.z).min(c.z);
+    KNOB_CRACK_HEIGHTS_MM
+        .iter()
+        .filter(|&&height| lowest > height)
+        .count()
 }

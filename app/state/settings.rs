@@ -4,10 +4,16 @@ use super::Preferences;
 use crate::gpu::{Shading, Style};
 use meshloupe_core::check::{PrintMaterial, Printer};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-/// Raise it, and migrate in `SettingsStore::open`, when a field changes its meaning. A new field needs neither.
+/// The version of the file's layout. Raise it, and migrate in `SettingsStore::open`, when a field changes
+/// its meaning. A new field needs neither.
 pub(super) const VERSION: u64 = 1;
+pub(super) const VERSION_KEY: &str = "version";
+/// The key of [`Settings::own_printers`] in the file.
+const USER_PRINTERS_KEY: &str = "own_printers";
+/// This many recent files are remembered.
 const MAX_RECENT: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,11 +40,12 @@ pub struct Settings {
     pub orthographic: bool,
     /// The limits in use, which may be a printer's with changes.
     pub printer: Printer,
+    /// The printers that the user has defined.
     pub own_printers: Vec<Printer>,
     pub material: PrintMaterial,
     /// What a later Meshloupe added, kept as it is.
     #[serde(flatten)]
-    unknown: serde_json::Map<String, serde_json::Value>,
+    unknown: serde_json::Map<String, Value>,
 }
 
 impl Default for Settings {
@@ -57,7 +64,7 @@ impl Default for Settings {
             printer: Printer::default(),
             own_printers: Vec::new(),
             material: PrintMaterial::default(),
-            unknown: [("version".to_owned(), VERSION.into())]
+            unknown: [(VERSION_KEY.to_owned(), VERSION.into())]
                 .into_iter()
                 .collect(),
         }
@@ -80,81 +87,77 @@ impl Settings {
         }
     }
 
-    /// Every setting and every own printer of a damaged file that is sound by itself.
-    pub(super) fn salvaged(stored: &serde_json::Value) -> Self {
-        let sound =
-            |value: &serde_json::Value| Self::deserialize(value).ok().filter(Self::is_sensible);
-        let is_sound = |key: &str, value: serde_json::Value| {
-            sound(&serde_json::json!({ key: value })).is_some()
-        };
+    /// Returns the stored settings, if all of them are sound.
+    pub(super) fn parse(stored: &Value) -> Option<Self> {
+        Self::deserialize(stored).ok().filter(Self::is_sensible)
+    }
+
+    fn is_sensible(&self) -> bool {
+        self.own_printers.iter().all(Printer::is_sensible) && self.printer.is_sensible()
+    }
+
+    /// Keeps each setting of a damaged file, and each of the user's printers, that is sound by itself.
+    pub(super) fn salvaged(stored: &Value) -> Self {
         let mut kept = stored.as_object().cloned().unwrap_or_default();
-        if let Some(printers) = kept
-            .get_mut("own_printers")
-            .and_then(|printers| printers.as_array_mut())
-        {
-            printers.retain(|printer| is_sound("printer", printer.clone()));
+        if let Some(Value::Array(printers)) = kept.get_mut(USER_PRINTERS_KEY) {
+            printers.retain(|printer| is_sound_setting("printer", printer));
         }
-        kept.retain(|key, value| is_sound(key, value.clone()));
-        kept.insert("version".into(), VERSION.into());
-        sound(&kept.into()).unwrap_or_default()
+        kept.retain(|key, value| is_sound_setting(key, value));
+        kept.insert(VERSION_KEY.into(), VERSION.into());
+        Self::parse(&kept.into()).unwrap_or_default()
     }
 
-    /// JSON cannot hold a path that is not Unicode, so those are not remembered.
+    /// Puts a file first among the recent ones.
     pub fn remember(&mut self, file: &Path) {
-        if let Some(file) = std::path::absolute(file)
-            .ok()
-            .filter(|file| file.to_str().is_some())
-        {
-            self.recent.retain(|known| *known != file);
-            self.recent.insert(0, file);
-            self.recent.truncate(MAX_RECENT);
-        }
-    }
-
-    pub(super) fn is_sensible(&self) -> bool {
-        self.own_printers
-            .iter()
-            .chain([&self.printer])
-            .all(Printer::is_sensible)
-    }
-
-    /// `theirs`, with each setting and each own printer that differs between `before` and these.
-    pub(super) fn merged(
-        &self,
-        before: &Self,
-        theirs: &Self,
-    ) -> serde_json::Result<serde_json::Value> {
-        let is_edited = |name: &str| {
-            let [mine, old] = [self, before].map(|side| {
-                side.own_printers
-                    .iter()
-                    .find(|printer| printer.name == name)
-            });
-            mine != old
+        let Ok(file) = std::path::absolute(file) else {
+            return;
         };
-        let kept = theirs
+        // JSON cannot hold a path that is not Unicode.
+        if file.to_str().is_none() {
+            return;
+        }
+        self.recent.retain(|known| *known != file);
+        self.recent.insert(0, file);
+        self.recent.truncate(MAX_RECENT);
+    }
+
+    /// Makes a three-way merge: the changes from `before` to these settings are made to `theirs`, which another
+    /// window may have saved. Each setting, and each of the user's printers, is merged by itself.
+    pub(super) fn merged(&self, before: &Self, theirs: &Self) -> serde_json::Result<Value> {
+        let mine = serde_json::to_value(self)?;
+        let old = serde_json::to_value(before)?;
+        let mut merged = serde_json::to_value(theirs)?;
+        for (key, value) in mine.as_object().into_iter().flatten() {
+            if old[key] != *value {
+                merged[key] = value.clone();
+            }
+        }
+        merged[USER_PRINTERS_KEY] = serde_json::to_value(self.merged_printers(before, theirs))?;
+        Ok(merged)
+    }
+
+    /// Returns their printers, with those that were added, changed or deleted here taken from here.
+    fn merged_printers<'a>(&'a self, before: &Self, theirs: &'a Self) -> Vec<&'a Printer> {
+        let is_edited = |name: &str| self.user_printer(name) != before.user_printer(name);
+        let untouched = theirs
             .own_printers
             .iter()
             .filter(|printer| !is_edited(&printer.name));
-        let printers: Vec<_> = kept
-            .chain(
-                self.own_printers
-                    .iter()
-                    .filter(|printer| is_edited(&printer.name)),
-            )
-            .collect();
-
-        let [mine, before, merged] = [self, before, theirs].map(serde_json::to_value);
-        let (mine, before, mut merged) = (mine?, before?, merged?);
-        for (key, value) in mine
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, value)| before[key] != **value)
-        {
-            merged[key] = value.clone();
-        }
-        merged["own_printers"] = serde_json::to_value(printers)?;
-        Ok(merged)
+        let edited = self
+            .own_printers
+            .iter()
+            .filter(|printer| is_edited(&printer.name));
+        untouched.chain(edited).collect()
     }
+
+    fn user_printer(&self, name: &str) -> Option<&Printer> {
+        self.own_printers
+            .iter()
+            .find(|printer| printer.name == name)
+    }
+}
+
+/// Returns whether a file with only this one setting would be sound.
+fn is_sound_setting(key: &str, value: &Value) -> bool {
+    Settings::parse(&serde_json::json!({ key: value })).is_some()
 }

@@ -36,26 +36,3 @@ impl<T> std::ops::Deref for ByIdentity<T> {
         &self.0
     }
 }
-
-/// The last result of something quick, kept until its input changes.
-pub struct Memo<K, T>(Option<(K, T)>);
-
-impl<K, T> Default for Memo<K, T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<K: PartialEq, T: Clone> Memo<K, T> {
-    pub fn get(&mut self, key: K, make: impl FnOnce(&K) -> T) -> T {
-        let entry = self
-            .0
-            .take()
-            .filter(|known| known.0 == key)
-            .unwrap_or_else(|| {
-                let value = make(&key);
-                (key, value)
-            });
-        self.0.insert(entry).1.clone()
-    }
-}

@@ -1,149 +1,92 @@
-//! Work off the UI thread. A job has one input at a time, and a newer one cancels the one it outdates.
+//! Work off the UI thread.
+//!
+//! On each frame the window tells a [`Job`] which input it wants the result for. The input is also called
+//! the key, since the job runs only when it differs from the last one. A newer input cancels the work on
+//! the one before, and the same worker then goes on to it, so a job never has two workers at once.
 
+use super::JobMonitor;
+use super::job_monitor::RunId;
 use meshloupe_core::base::{Error, Pool, Progress, Result, lock};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A shorter job shows no progress, since in software the frames for that would only slow it.
-const QUIET_FOR: Duration = Duration::from_millis(400);
-
-/// What all jobs share: a way to wake the window, and what to tell the user about them.
-#[derive(Clone, Default)]
-pub struct JobMonitor(Arc<Mutex<Activity>>);
-
-#[derive(Default)]
-struct Activity {
-    /// Asks for a frame after a delay.
-    waker: Option<Arc<dyn Fn(Duration) + Send + Sync>>,
-    /// By a number of their own, with when they began.
-    running: Vec<(u64, Progress, Instant)>,
-    started: u64,
-    /// Since the last time that none ran.
-    had_long_job: bool,
-    failures: Vec<String>,
-}
-
-impl JobMonitor {
-    pub fn attach(&self, waker: impl Fn(Duration) + Send + Sync + 'static) {
-        lock(&self.0).waker = Some(Arc::new(waker));
-    }
-
-    pub fn wake(&self) {
-        self.wake_after(Duration::ZERO);
-    }
-
-    fn wake_after(&self, delay: Duration) {
-        let waker = lock(&self.0).waker.clone();
-        if let Some(wake) = waker {
-            wake(delay);
-        }
-    }
-
-    pub fn is_idle(&self) -> bool {
-        lock(&self.0).running.is_empty()
-    }
-
-    /// The oldest job's stage and how far it is, once it has taken long enough to be worth showing.
-    pub fn progress(&self) -> Option<(&'static str, f32)> {
-        lock(&self.0)
-            .running
-            .iter()
-            .find(|(.., since)| since.elapsed() > QUIET_FOR)
-            .map(|(_, progress, _)| progress.state())
-    }
-
-    pub fn take_failures(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.0).failures)
-    }
-
-    fn begin(&self, progress: &Progress) -> u64 {
-        self.wake_after(QUIET_FOR + Duration::from_millis(50));
-        let mut activity = lock(&self.0);
-        activity.started += 1;
-        let entry = (activity.started, progress.clone(), Instant::now());
-        activity.running.push(entry);
-        activity.started
-    }
-
-    fn end(&self, number: u64) {
-        let mut activity = lock(&self.0);
-        activity.had_long_job |= activity
-            .running
-            .iter()
-            .any(|(.., since)| since.elapsed() > QUIET_FOR);
-        let is_last = activity.running.iter().all(|entry| entry.0 == number);
-        if is_last && std::mem::take(&mut activity.had_long_job) {
-            drop(activity);
-            // The allocator returns freed pages only while it is in use, and the window may now rest for hours.
-            mimalloc::collect(true);
-            activity = lock(&self.0);
-        }
-        activity.running.retain(|entry| entry.0 != number);
-        drop(activity);
-        self.wake();
-    }
-}
+/// A debounce looks this many times for whether it has been cancelled.
+const CHECKS_PER_DEBOUNCE: u32 = 30;
 
 /// What a running job can do.
 pub struct Task<'a, T> {
     pub progress: &'a Progress,
-    /// Shows a result that a better one will follow.
+    /// This shows an early result, which a better one will follow.
     pub publish: &'a dyn Fn(T),
 }
 
 impl<T> Task<'_, T> {
-    /// Waits, so that work is not begun for an input that is about to change again (debouncing).
+    /// Waits, so that work is not begun for an input that is about to change again. It fails if that happens.
     pub fn debounce(&self, wait: Duration) -> Result<()> {
         let start = Instant::now();
         while start.elapsed() < wait {
-            std::thread::sleep(wait / 30);
+            std::thread::sleep(wait / CHECKS_PER_DEBOUNCE);
             self.progress.check()?;
         }
         Ok(())
     }
 }
 
-/// An input that helps a job along, and never makes it run again.
-#[derive(Clone)]
-pub struct IgnoredInKey<T>(pub T);
+type Work<K, T> = fn(&K, &Task<T>) -> Result<T>;
 
-impl<T> PartialEq for IgnoredInKey<T> {
-    fn eq(&self, _: &Self) -> bool {
-        true
+/// A function from `K` to `T` that runs on the core's [`Pool`], and keeps its last result.
+pub struct Job<K, T> {
+    shared: Arc<Shared<K, T>>,
+}
+
+/// What a job and its worker both hold.
+struct Shared<K, T> {
+    /// What the job is doing, such as "Checking". It is shown with the progress, and if the job fails.
+    name: &'static str,
+    work: Work<K, T>,
+    monitor: JobMonitor,
+    state: Mutex<JobState<K, T>>,
+}
+
+struct JobState<K, T> {
+    /// The input that was last asked for.
+    wanted: Option<K>,
+    /// Whether no work on that input has begun yet.
+    is_waiting: bool,
+    /// The worker's progress, for as long as there is a worker.
+    running: Option<Progress>,
+    outcome: Option<Outcome<K, T>>,
+}
+
+struct Outcome<K, T> {
+    key: K,
+    result: Result<T, String>,
+}
+
+impl<K, T> JobState<K, T> {
+    fn stop(&mut self) {
+        self.is_waiting = false;
+        if let Some(running) = &self.running {
+            running.cancel();
+        }
     }
 }
 
-type Work<K, T> = fn(&K, &Task<T>) -> Result<T>;
-
-struct JobState<K, T> {
-    wanted: Option<K>,
-    is_waiting: bool,
-    running: Option<Progress>,
-    outcome: Option<(K, Result<T, String>)>,
-}
-
-/// Runs on the core's one [`Pool`].
-pub struct Job<K, T> {
-    state: Arc<Mutex<JobState<K, T>>>,
-    /// For the message if it fails: "Checking".
-    name: &'static str,
-    work: Work<K, T>,
-    jobs: JobMonitor,
-}
-
 impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T> {
-    pub fn new(jobs: &JobMonitor, name: &'static str, work: Work<K, T>) -> Self {
-        Self {
-            state: Arc::new(Mutex::new(JobState {
-                wanted: None,
-                is_waiting: false,
-                running: None,
-                outcome: None,
-            })),
+    pub fn new(monitor: &JobMonitor, name: &'static str, work: Work<K, T>) -> Self {
+        let state = JobState {
+            wanted: None,
+            is_waiting: false,
+            running: None,
+            outcome: None,
+        };
+        let shared = Arc::new(Shared {
             name,
             work,
-            jobs: jobs.clone(),
-        }
+            monitor: monitor.clone(),
+            state: Mutex::new(state),
+        });
+        Self { shared }
     }
 
     /// Asks for the result for `key`, and returns it if it is there, whole or in part.
@@ -152,85 +95,110 @@ impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T>
         self.outcome()?.ok()
     }
 
-    /// For the input last asked for.
+    /// Returns the result or the error for the input that was last asked for.
     pub fn outcome(&self) -> Option<Result<T, String>> {
-        let state = lock(&self.state);
-        state
-            .outcome
-            .as_ref()
-            .filter(|outcome| Some(&outcome.0) == state.wanted.as_ref())
-            .map(|outcome| outcome.1.clone())
+        let state = lock(&self.shared.state);
+        let outcome = state.outcome.as_ref()?;
+        let is_current = Some(&outcome.key) == state.wanted.as_ref();
+        is_current.then(|| outcome.result.clone())
     }
 
-    /// The newest result, which may be for an earlier input.
+    /// Returns the newest result, which may be for an earlier input.
     pub fn latest(&self) -> Option<T> {
-        lock(&self.state).outcome.as_ref()?.1.as_ref().ok().cloned()
+        let state = lock(&self.shared.state);
+        state.outcome.as_ref()?.result.as_ref().ok().cloned()
     }
 
-    /// Stops it, and lets go of what it holds.
+    /// Stops the job, and lets go of its input and its result.
     pub fn clear(&self) {
-        let mut state = lock(&self.state);
-        (state.wanted, state.is_waiting, state.outcome) = (None, false, None);
-        state.running.iter().for_each(Progress::cancel);
+        let mut state = lock(&self.shared.state);
+        state.wanted = None;
+        state.outcome = None;
+        state.stop();
     }
 
+    /// Starts the work on `key`, unless that is the input that was last asked for.
     pub fn want(&self, key: K) {
-        let mut state = lock(&self.state);
+        let mut state = lock(&self.shared.state);
         if state.wanted.as_ref() == Some(&key) {
             return;
         }
-        (state.wanted, state.is_waiting) = (Some(key), true);
+        state.wanted = Some(key);
+        state.is_waiting = true;
         if let Some(running) = &state.running {
-            // Its worker goes on to the new input, so that there is never more than one at work.
-            return running.cancel();
+            // The worker goes on to the new input.
+            running.cancel();
+            return;
         }
-        let progress = state.running.insert(Progress::default()).clone();
-        let first = self.jobs.begin(&progress);
-        let (shared, name, work, jobs) =
-            (self.state.clone(), self.name, self.work, self.jobs.clone());
-        Pool::spawn(move || {
-            let mut number = first;
-            while let Some((key, progress)) = take_waiting(&shared) {
-                let previous = std::mem::replace(&mut number, jobs.begin(&progress));
-                lock(&jobs.0).running.retain(|entry| entry.0 != previous);
-                let store = |outcome| {
-                    let mut state = lock(&shared);
-                    state.outcome = state.wanted.is_some().then(|| (key.clone(), outcome));
-                    drop(state);
-                    jobs.wake();
-                };
-                let _ = progress.begin(name);
-                let task = Task {
-                    progress: &progress,
-                    publish: &|early| store(Ok(early)),
-                };
-                let failure = match Error::catching_panic(|| {
-                    work(&key, &task).map(|result| store(Ok(result)))
-                }) {
-                    Ok(()) | Err(Error::Cancelled) => continue,
-                    Err(error) => error.to_string(),
-                };
-                lock(&jobs.0)
-                    .failures
-                    .push(format!("{name} failed: {failure}"));
-                store(Err(failure));
-            }
-            jobs.end(number);
-        });
+        // The job counts as running from now on, though the pool may not start it at once.
+        let progress = Progress::default();
+        let run = self.shared.monitor.begin(&progress);
+        state.running = Some(progress);
+        let shared = self.shared.clone();
+        Pool::spawn(move || shared.serve(run));
     }
-}
-
-fn take_waiting<K: Clone, T>(state: &Mutex<JobState<K, T>>) -> Option<(K, Progress)> {
-    let mut state = lock(state);
-    state.running = std::mem::take(&mut state.is_waiting).then(Progress::default);
-    state.wanted.clone().zip(state.running.clone())
 }
 
 impl<K, T> Drop for Job<K, T> {
     fn drop(&mut self) {
+        lock(&self.shared.state).stop();
+    }
+}
+
+impl<K: Clone, T> Shared<K, T> {
+    /// Works on one input after another, until none is waiting. This is the worker.
+    fn serve(&self, mut run: RunId) {
+        while let Some((key, progress)) = self.take_waiting() {
+            run = self.monitor.begin_instead_of(run, &progress);
+            self.work_on(&key, &progress);
+        }
+        self.monitor.end(run);
+    }
+
+    /// Returns the waiting input with a new progress. If there is none, the job has no worker from now on.
+    fn take_waiting(&self) -> Option<(K, Progress)> {
         let mut state = lock(&self.state);
+        if !state.is_waiting {
+            state.running = None;
+            return None;
+        }
         state.is_waiting = false;
-        state.running.iter().for_each(Progress::cancel);
+        let progress = Progress::default();
+        state.running = Some(progress.clone());
+        Some((state.wanted.clone()?, progress))
+    }
+
+    fn work_on(&self, key: &K, progress: &Progress) {
+        // If it is cancelled already, the work finds that out.
+        let _ = progress.begin(self.name);
+        let task = Task {
+            progress,
+            publish: &|early| self.store(key, Ok(early)),
+        };
+        let ending = Error::catching_panic(|| {
+            let result = (self.work)(key, &task)?;
+            self.store(key, Ok(result));
+            Ok(())
+        });
+        match ending {
+            Ok(()) | Err(Error::Cancelled) => {}
+            Err(error) => {
+                self.monitor
+                    .add_failure(format!("{} failed: {error}", self.name));
+                self.store(key, Err(error.to_string()));
+            }
+        }
+    }
+
+    /// Keeps a result, unless the job has been cleared meanwhile, and wakes the window.
+    fn store(&self, key: &K, result: Result<T, String>) {
+        let mut state = lock(&self.state);
+        if state.wanted.is_some() {
+            let key = key.clone();
+            state.outcome = Some(Outcome { key, result });
+        }
+        drop(state);
+        self.monitor.wake();
     }
 }
 

@@ -1,16 +1,20 @@
-//! Background jobs, comparing by identity, and the wording that every output shares.
+//! What the window and the command line build on: background jobs, cheap comparisons, wording, and the hand-over to a slicer.
 
 mod by_identity;
+mod ignored_in_key;
+mod job_monitor;
 mod jobs;
+mod memo;
 mod slicer;
 mod soundness;
 mod standing;
 pub mod wording;
 
-pub use by_identity::{ByIdentity, Memo};
-pub use jobs::{IgnoredInKey, Job, JobMonitor, Task};
-
+pub use by_identity::ByIdentity;
+pub use ignored_in_key::IgnoredInKey;
+pub use job_monitor::JobMonitor;
+pub use jobs::{Job, Task};
+pub use memo::Memo;
 pub use slicer::Slicer;
-
 pub use soundness::unsound_as_written;
 pub use standing::Standing;

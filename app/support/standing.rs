@@ -2,12 +2,12 @@
 
 use meshloupe_core::check::{Report, Verdict};
 
-/// A greater one is worse.
+/// How bad a file is. A greater standing is worse, and the fields count in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {
     is_unreadable: bool,
     verdict: Verdict,
-    /// Of the findings that decide the verdict.
+    /// The number of places in the findings that decide the verdict.
     places: usize,
     needs_supports: bool,
 }
@@ -35,7 +35,7 @@ impl Standing {
         }
     }
 
-    /// `None` for a file that could not be checked.
+    /// Returns `None` for a file that could not be checked.
     pub fn verdict(self) -> Option<Verdict> {
         (!self.is_unreadable).then_some(self.verdict)
     }
