@@ -1,5 +1,6 @@
 //! Errors, progress, input limits, units, and the small containers that everything else builds on.
 
+mod abandon;
 mod error;
 mod index;
 mod interner;
@@ -12,6 +13,7 @@ mod sync;
 mod union_find;
 mod units;
 
+pub(crate) use abandon::{POLL_INTERVAL, Worker};
 pub(crate) use error::invalid;
 pub use error::{Error, Result};
 pub(crate) use index::{CHUNK_LEN, Classes, NONE};

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod attributes;
+mod boundary;
 mod edges;
 pub mod normals;
 mod polygon;
@@ -17,6 +18,7 @@ pub(crate) use attributes::{
     Attributes, Blank, Channel, NO_COLOR, PaintUse, Rgba, TriangleCopy, UNCOLORED, WHITE,
     color_from_unit, flip_if,
 };
+pub(crate) use boundary::{Boundary, BoundaryLoop, is_edge_of_sheet};
 pub(crate) use edges::{EdgeTable, IrregularEdge};
 pub(crate) use polygon::{Polygon, fan, retriangulate_concave, triangulate};
 pub(crate) use seams::{CLOSED_FOR_EACH_LEFT, close_by_index, close_hairlines};

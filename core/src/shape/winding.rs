@@ -9,83 +9,101 @@ use crate::mesh::{Mesh, Shell, flip_if};
 /// A sphere has 0.094, and a flat sheet none.
 const MIN_WRAPPED_VOLUME: f64 = 0.005;
 
-/// For each triangle, whether it must be flipped for its shell to be consistent and outward.
-/// Cavities stay cavities, also in a part that is inside out as a whole.
+/// Returns, for each triangle, whether it must be flipped for its shell to be consistent and outward.
+/// Cavities stay cavities, also in a body that is inside out as a whole.
 pub fn flipped_triangles(shape: &Shape) -> Vec<bool> {
     let mut flipped = against_their_neighbours(shape);
-    let reordered = flipped.contains(&true).then(|| {
-        let triangles = shape
-            .mesh
-            .triangles
-            .iter()
-            .zip(&flipped)
-            .map(|(&triangle, &flipped)| flip_if(triangle, flipped));
-        Shape::of_mesh(Mesh::new(shape.mesh.positions.clone(), triangles.collect()))
-    });
-    let consistent = reordered.as_ref().unwrap_or(shape);
-    let shells = consistent.shells();
+    let reoriented = flipped
+        .contains(&true)
+        .then(|| with_flips(shape.mesh(), &flipped));
+    flip_inverted_shells(reoriented.as_ref().unwrap_or(shape), &mut flipped);
+    flipped
+}
 
-    let is_inward = |shell: &Shell| {
-        shell.faces_inward() || shell.volume < -MIN_WRAPPED_VOLUME * shell.area.powf(1.5)
-    };
-    let inverted = consistent.not_enclosed(is_inward, |outer| outer.volume > 0.0);
+fn with_flips(mesh: &Mesh, flipped: &[bool]) -> Shape {
+    let triangles = mesh
+        .triangles
+        .iter()
+        .zip(flipped)
+        .map(|(&triangle, &flipped)| flip_if(triangle, flipped));
+    Shape::of_mesh(Mesh::new(mesh.positions.clone(), triangles.collect()))
+}
+
+/// Toggles `flipped` for each shell that is inside out, and for the shells inside it. The triangles of each shell of
+/// `consistent` agree with one another.
+fn flip_inverted_shells(consistent: &Shape, flipped: &mut [bool]) {
+    let shells = consistent.shells();
+    let inverted = consistent.not_enclosed(wraps_inward, |outer| outer.volume > 0.0);
     if inverted.is_empty() {
-        return flipped;
+        return;
     }
-    let inverted_firsts: Vec<u32> = inverted
+    // A shell is known by its first triangle, and shells are numbered in that order.
+    let first_triangles: Vec<u32> = inverted
         .iter()
         .map(|&shell| shells.list[shell as usize].first_triangle)
         .collect();
-    let is_inverted = |shell: &Shell| inverted_firsts.binary_search(&shell.first_triangle).is_ok();
-    let outside_them = consistent.not_enclosed(|_| true, is_inverted);
-    for (flipped, shell) in flipped
-        .iter_mut()
-        .zip(&shells.of_triangle)
-        .filter(|(_, shell)| **shell != NONE)
-    {
+    let is_inverted = |shell: &Shell| first_triangles.binary_search(&shell.first_triangle).is_ok();
+    let outside_inverted = consistent.not_enclosed(|_| true, is_inverted);
+    for (flipped, shell) in flipped.iter_mut().zip(&shells.of_triangle) {
+        if *shell == NONE {
+            continue;
+        }
+        let is_inverted = inverted.binary_search(shell).is_ok();
+        let is_within_inverted = outside_inverted.binary_search(shell).is_err();
         // An inward shell within an inverted one was its cavity all along, and stays.
-        let is_outermost = outside_them.binary_search(shell).is_ok();
-        *flipped ^= is_outermost == inverted.binary_search(shell).is_ok();
+        if is_inverted != is_within_inverted {
+            *flipped = !*flipped;
+        }
+    }
+}
+
+/// Returns whether a shell, closed or open, has an inside and faces it.
+fn wraps_inward(shell: &Shell) -> bool {
+    shell.faces_inward() || shell.volume < -MIN_WRAPPED_VOLUME * shell.area.powf(1.5)
+}
+
+/// Returns, for each triangle, whether it faces against the greater area of its sheet. A sheet is a group of triangles
+/// that are joined by edges with exactly two.
+pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
+    let mut flipped = vec![false; shape.mesh.triangles.len()];
+    let mut reached = flipped.clone();
+    for edge in &shape.edges().irregular {
+        let seed = edge.corner / 3;
+        if edge.is_misoriented() && !reached[seed as usize] {
+            orient_sheet(shape, seed, &mut reached, &mut flipped);
+        }
     }
     flipped
 }
 
-/// Within each sheet joined by two-triangle edges, the smaller side of a disagreement.
-pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
-    let (mesh, edges) = (&shape.mesh, shape.edges());
-    let mut flipped = vec![false; mesh.triangles.len()];
-    let mut reached = flipped.clone();
-    for seed in edges
-        .irregular
-        .iter()
-        .filter(|edge| edge.is_misoriented())
-        .map(|edge| edge.corner / 3)
-    {
-        if std::mem::replace(&mut reached[seed as usize], true) {
-            continue;
-        }
-        let (mut sheet, mut visited, mut flipped_lead) = (vec![seed], 0, 0.0);
-        while let Some(&here) = sheet.get(visited) {
-            visited += 1;
-            flipped_lead +=
-                triangle::area(mesh.points(here)) * if flipped[here as usize] { 1.0 } else { -1.0 };
-            for corner in 3 * here..3 * here + 3 {
-                if let Some(twin) = edges
-                    .twin(corner)
-                    .filter(|twin| !reached[*twin as usize / 3])
-                {
-                    reached[twin as usize / 3] = true;
-                    flipped[twin as usize / 3] =
-                        flipped[here as usize] ^ (mesh.vertex_at(corner) == mesh.vertex_at(twin));
-                    sheet.push(twin / 3);
-                }
+/// Floods the sheet of `seed`, and marks as `flipped` the smaller of its two sides.
+fn orient_sheet(shape: &Shape, seed: u32, reached: &mut [bool], flipped: &mut [bool]) {
+    let mesh = shape.mesh();
+    let edges = shape.edges();
+    reached[seed as usize] = true;
+    let mut sheet = vec![seed];
+    let mut visited = 0;
+    // This is the area that faces against the seed, less the area that faces with it.
+    let mut flipped_excess = 0.0;
+    while let Some(&here) = sheet.get(visited) {
+        visited += 1;
+        let area = triangle::area(mesh.points(here));
+        flipped_excess += if flipped[here as usize] { area } else { -area };
+        for corner in 3 * here..3 * here + 3 {
+            if let Some(twin) = edges.twin(corner)
+                && !reached[twin as usize / 3]
+            {
+                // Neighbours that agree run opposite ways along their edge.
+                let disagrees = mesh.vertex_at(corner) == mesh.vertex_at(twin);
+                reached[twin as usize / 3] = true;
+                flipped[twin as usize / 3] = flipped[here as usize] ^ disagrees;
+                sheet.push(twin / 3);
             }
         }
-        if flipped_lead > 0.0 {
-            sheet
-                .iter()
-                .for_each(|&triangle| flipped[triangle as usize] ^= true);
+    }
+    if flipped_excess > 0.0 {
+        for triangle in sheet {
+            flipped[triangle as usize] ^= true;
         }
     }
-    flipped
 }

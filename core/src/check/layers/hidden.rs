@@ -4,103 +4,88 @@ use super::feature::{CONTACT_MM, FEATURE_MM, Feature, LayerContext, Mark, extent
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::{Kind, MeshDefect, MeshDefects};
-use crate::geometry::{Bounds, Region, triangle};
+use crate::geometry::{Bounds, Region};
 use crate::mesh::Shell;
 use crate::model::Model;
-use glam::DVec3;
-use rayon::prelude::*;
+use crate::shape::Shape;
 
-/// A shell is hidden if there is material just outside this many of its faces, and outside its extremes.
-const TRIED_FACES: usize = 32;
-
-pub fn folds(study: &LayerContext) -> Vec<Feature> {
-    let folds = study.stack.map_slabs(study.progress, |_, layer, _| {
-        let mut pieces = if layer.folds.is_empty() {
-            Vec::new()
-        } else {
-            layer.folds.pieces()
-        };
-        pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * study.line_mm());
-        pieces
+/// Returns the folds, where a surface passes through itself and is inside out, that are large enough to matter.
+pub fn folds(context: &LayerContext) -> Vec<Feature> {
+    let line_mm = context.line_mm();
+    let folds = context.stack.map_slabs(context.progress, |_, layer, _| {
+        wide_pieces(&layer.folds, line_mm)
     });
-    let feature = |group: Vec<(usize, &Region)>| {
-        let marks: Vec<Mark> = group
-            .iter()
-            .map(|&(slab, region)| study.mark(slab, region.clone()))
-            .collect();
-        let height = study.height_of(layers_of(&marks).len());
-        let detail = format!(
-            "a fold that is inside out, {} tall",
-            readable::length(height)
-        );
-        (height >= FEATURE_MM && extent_of(&marks) >= FEATURE_MM)
-            .then(|| Feature::new(Kind::HiddenShells, marks, detail))
-    };
-    cluster(&folds, study.line_mm(), |slab, item| {
-        folds[slab][item].edges()
-    })
-    .into_iter()
-    .filter_map(feature)
-    .collect()
+    cluster(&folds, line_mm, |slab, item| folds[slab][item].edges())
+        .into_iter()
+        .filter_map(|group| fold_feature(context, &group))
+        .collect()
 }
 
-/// Outward shells that lie wholly in other material of their own mesh. One in a cavity is a loose part.
+/// Returns the pieces of a region that are wider than one line. A strip's hydraulic diameter is twice its width.
+fn wide_pieces(region: &Region, line_mm: f64) -> Vec<Region> {
+    if region.is_empty() {
+        return Vec::new();
+    }
+    let mut pieces = region.pieces();
+    pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * line_mm);
+    pieces
+}
+
+/// Describes one fold, given as its pieces with their slabs. Returns `None` if it is too small for a maker to miss.
+fn fold_feature(context: &LayerContext, pieces: &[(usize, &Region)]) -> Option<Feature> {
+    let marks: Vec<Mark> = pieces
+        .iter()
+        .map(|&(slab, region)| context.mark(slab, region.clone()))
+        .collect();
+    let height = context.height_of(layers_of(&marks).len());
+    let is_large = height >= FEATURE_MM && extent_of(&marks) >= FEATURE_MM;
+    let detail = format!(
+        "a fold that is inside out, {} tall",
+        readable::length(height)
+    );
+    is_large.then(|| Feature::new(Kind::HiddenShells, marks, detail))
+}
+
+/// Finds the outward shells that lie wholly in other material of their mesh. One in a cavity is loose, not hidden.
 pub fn shells_within_shells(model: &Model, index: usize) -> MeshDefects {
-    let (shape, placement) = (model.shape(index), &model.placements[index]);
-    let shells = &shape.shells().list;
-    let mm_per_unit = placement.transform.matrix3.determinant().abs().cbrt();
-    let outward = || shells.iter().filter(|shell| shell.volume > 0.0);
-    let room = outward()
-        .map(|shell| shell.bounds)
-        .collect::<Bounds>()
-        .grown(-CONTACT_MM / mm_per_unit);
-    let is_candidate = |shell: &Shell| {
-        let is_solid = shell.closed && shell.volume > 0.0 && shell.has_volume();
-        is_solid && room.contains(&shell.bounds) && shell.volume.cbrt() * mm_per_unit >= FEATURE_MM
-    };
-    let largest = outward().map(|shell| shell.volume).fold(0.0, f64::max);
-    let candidates: Vec<u32> = (0..)
-        .zip(shells)
-        .filter(|(_, shell)| shell.volume < largest && is_candidate(shell))
-        .map(|(id, _)| id)
-        .collect();
-    let is_hidden = |triangles: &Vec<u32>| {
-        let corners = |id: &u32| shape.mesh.points(*id);
-        let extreme = |axis: DVec3| {
-            triangles
-                .iter()
-                .flat_map(corners)
-                .max_by(|a, b| a.dot(axis).total_cmp(&b.dot(axis)))
-                .map(|point| (point, axis))
-        };
-        let faces = triangles
-            .iter()
-            .step_by(triangles.len().div_ceil(TRIED_FACES))
-            .map(corners);
-        let extremes = DVec3::AXES
-            .into_iter()
-            .flat_map(|axis| [axis, -axis])
-            .filter_map(extreme);
-        let mut tried = faces
-            .map(|face| (triangle::centroid(face), triangle::normal(face)))
-            .chain(extremes);
-        tried.all(|(point, outward)| shape.contains(point + outward * CONTACT_MM / mm_per_unit))
-    };
-    let hidden: Vec<_> = shape
+    let shape = model.shape(index);
+    let mm_per_unit = model.placements[index]
+        .transform
+        .matrix3
+        .determinant()
+        .abs()
+        .cbrt();
+    let candidates = shells_that_may_be_hidden(shape, mm_per_unit);
+    let hidden = shape.buried_shells(&candidates, Some(CONTACT_MM / mm_per_unit));
+    shape
         .shells()
-        .triangles_of(&candidates)
-        .into_par_iter()
-        .filter(is_hidden)
-        .collect();
-    let defect = |triangles: Vec<u32>| {
-        let shell = &shells[shape.shells().of_triangle[triangles[0] as usize] as usize];
-        let detail = format!(
-            "a shell of {} inside another",
-            readable::volume(shell.volume * mm_per_unit.powi(3))
-        );
-        MeshDefect::of_triangles(&shape.mesh, triangles)
-            .counting(1)
-            .with_detail(detail)
-    };
-    hidden.into_iter().map(defect).collect()
+        .triangles_of(&hidden)
+        .into_iter()
+        .map(|triangles| hidden_shell_defect(shape, triangles, mm_per_unit))
+        .collect()
+}
+
+/// Returns the solids that are large enough to report, and that their size and place do not already rule out.
+fn shells_that_may_be_hidden(shape: &Shape, mm_per_unit: f64) -> Vec<u32> {
+    let shells = &shape.shells().list;
+    let outward = || shells.iter().filter(|shell| shell.volume > 0.0);
+    let outer_bounds: Bounds = outward().map(|shell| shell.bounds).collect();
+    let interior = outer_bounds.grown(-CONTACT_MM / mm_per_unit);
+    let max_volume = outward().map(|shell| shell.volume).fold(0.0, f64::max);
+    let is_solid = |shell: &Shell| shell.closed && shell.volume > 0.0 && shell.has_volume();
+    shape.shells_where(|shell| {
+        shell.volume < max_volume
+            && is_solid(shell)
+            && interior.contains(&shell.bounds)
+            && shell.volume.cbrt() * mm_per_unit >= FEATURE_MM
+    })
+}
+
+fn hidden_shell_defect(shape: &Shape, triangles: Vec<u32>, mm_per_unit: f64) -> MeshDefect {
+    let shells = shape.shells();
+    let shell = &shells.list[shells.of_triangle[triangles[0] as usize] as usize];
+    let volume = readable::volume(shell.volume * mm_per_unit.powi(3));
+    MeshDefect::of_triangles(&shape.mesh, triangles)
+        .counting(1)
+        .with_detail(format!("a shell of {volume} inside another"))
 }

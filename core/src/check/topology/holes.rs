@@ -1,11 +1,11 @@
-//! Holes: where each is, and how wide.
+//! Holes: where each is, and how wide. A hole is a connected group of edges that have only one triangle.
 
 use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit,
-    Setting, Totals, chains,
+    Setting, Totals,
 };
 use crate::geometry::{Bounds, narrowest_span, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Boundary, Mesh, is_edge_of_sheet};
 use crate::shape::Shape;
 use crate::spatial::Bvh;
 use glam::DVec3;
@@ -18,19 +18,19 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// A rim is a crack if twice the area within it is under this share of its diagonal squared.
-const CRACK_AREA: f64 = 0.02;
-/// A rim is the edge of a sheet if its lid would lie back on the triangles beside it, within about 25°.
-const SHEET_COSINE: f64 = -0.9;
-/// A rim with more edges than this, and longer than this share of the part's diagonal, goes round the part.
+/// A hole is a crack if twice its area is under this fraction of its diagonal squared.
+const CRACK_AREA_FRACTION: f64 = 0.02;
+/// A boundary goes round the part if it has more edges than this, and is wider than this fraction of the part's
+/// diagonal.
 const GIRDLE_EDGES: usize = 24;
 const GIRDLE_FRACTION: f64 = 0.2;
-/// A mesh with more open edges is a heap of loose triangles, and its rims get no width.
+/// A mesh with more open edges than this is a heap of loose triangles, and its holes get no width.
 const MAX_MEASURED_EDGES: usize = 200_000;
 /// Edges face each other across a gap if they run opposite ways within 45°.
 const FACING_COSINE: f64 = -0.7;
-/// A rim that another follows this many times closer than it is wide is one side of a crack.
+/// A boundary is one side of a crack if another follows it this many times closer than it is wide.
 const CRACK_NARROWNESS: f64 = 4.0;
+/// The width of a crack is the median of this many samples.
 const GAP_SAMPLES: usize = 5;
 
 fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
@@ -38,59 +38,70 @@ fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> O
     Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer.layer_mm()))])
 }
 
-/// Each connected group of boundary edges, by the corners that they leave.
+/// Returns each connected group of boundary edges, as the corners that they leave.
 pub fn rims(shape: &Shape) -> Vec<Vec<u32>> {
-    chains(&shape.mesh, shape.edges().boundary().collect())
+    Boundary::new(&shape.mesh, shape.edges()).groups()
 }
 
 fn holes(shape: &Shape) -> MeshDefects {
-    let (rims, diagonal) = (rims(shape), shape.bounds().diagonal());
-    let hole = |rim: &Vec<u32>, open_edges: Option<&OpenEdges>| {
-        let mut defect = MeshDefect::of_edges(&shape.mesh, rim);
-        let segments = &defect.geometry.segments;
-        let start = segments[0][0];
-        let centre = start
-            + segments.iter().map(|[from, _]| from - start).sum::<DVec3>() / segments.len() as f64;
-        // The missing surface would run against the rim's edges.
-        let lid: DVec3 = segments
+    let boundaries = rims(shape);
+    let diagonal = shape.bounds().diagonal();
+    let edge_count: usize = boundaries.iter().map(Vec::len).sum();
+    if edge_count > MAX_MEASURED_EDGES {
+        log::debug!("holes get no width: {edge_count} open edges are over {MAX_MEASURED_EDGES}");
+        return boundaries
             .iter()
-            .map(|[from, to]| (to - centre).cross(from - centre))
-            .sum();
-        defect.span = open_edges.map(|open_edges| {
-            let across = narrowest_span(
-                &segments.iter().map(|[from, _]| *from).collect::<Vec<_>>(),
-                lid,
-            );
-            open_edges
-                .gap_beside(rim, across.length() / CRACK_NARROWNESS)
-                .unwrap_or(across)
-        });
-        let is_a_crack = lid.length() < CRACK_AREA * defect.bounds.size().length_squared();
-        let is_a_sheet = lid
-            .normalize_or_zero()
-            .dot(defect.facing.normalize_or_zero())
-            < SHEET_COSINE;
-        // The middle of a ring right round the part is nowhere near the defect.
-        let is_a_girdle =
-            rim.len() > GIRDLE_EDGES && defect.bounds.diagonal() > GIRDLE_FRACTION * diagonal;
-        defect.centre = centre;
-        if !is_a_crack && !is_a_girdle {
-            defect.point = centre;
-            defect.facing = if is_a_sheet { defect.facing } else { lid };
-        }
-        defect
-    };
-    if rims.iter().map(Vec::len).sum::<usize>() > MAX_MEASURED_EDGES {
-        return rims.iter().map(|rim| hole(rim, None)).collect();
+            .map(|corners| hole(&shape.mesh, corners, diagonal, None))
+            .collect();
     }
-    let open_edges = OpenEdges::new(&shape.mesh, rims.concat());
-    rims.par_iter()
-        .map(|rim| hole(rim, Some(&open_edges)))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect()
+    let open_edges = OpenEdges::new(&shape.mesh, boundaries.concat());
+    let holes: Vec<MeshDefect> = boundaries
+        .par_iter()
+        .map(|corners| hole(&shape.mesh, corners, diagonal, Some(&open_edges)))
+        .collect();
+    holes.into_iter().collect()
 }
 
+/// Describes the hole whose edges leave `corners`. It gets a width only if `open_edges` is given.
+fn hole(
+    mesh: &Mesh,
+    corners: &[u32],
+    mesh_diagonal: f64,
+    open_edges: Option<&OpenEdges>,
+) -> MeshDefect {
+    let mut defect = MeshDefect::of_edges(mesh, corners);
+    let segments = &defect.geometry.segments;
+    let start = segments[0][0];
+    let centre = start
+        + segments.iter().map(|[from, _]| from - start).sum::<DVec3>() / segments.len() as f64;
+    // The missing surface would run against these edges. The vector is twice as long as its area.
+    let area_vector: DVec3 = segments
+        .iter()
+        .map(|[from, to]| (to - centre).cross(from - centre))
+        .sum();
+    if let Some(open_edges) = open_edges {
+        let points: Vec<DVec3> = segments.iter().map(|[from, _]| *from).collect();
+        let across = narrowest_span(&points, area_vector);
+        let crack = open_edges.gap_beside(corners, across.length() / CRACK_NARROWNESS);
+        defect.span = Some(crack.unwrap_or(across));
+    }
+    defect.centre = centre;
+
+    // The marker stays on the edge of a crack or of a ring round the part, whose middle is nowhere near the defect.
+    let is_crack =
+        area_vector.length() < CRACK_AREA_FRACTION * defect.bounds.size().length_squared();
+    let is_girdle =
+        corners.len() > GIRDLE_EDGES && defect.bounds.diagonal() > GIRDLE_FRACTION * mesh_diagonal;
+    if !is_crack && !is_girdle {
+        defect.point = centre;
+        if !is_edge_of_sheet(area_vector, defect.facing.normalize_or_zero()) {
+            defect.facing = area_vector;
+        }
+    }
+    defect
+}
+
+/// All of a mesh's boundary edges, arranged for finding the other side of a crack.
 struct OpenEdges<'a> {
     mesh: &'a Mesh,
     corners: Vec<u32>,
@@ -110,37 +121,45 @@ impl<'a> OpenEdges<'a> {
         }
     }
 
-    /// The median way from a rim to the edges that face it, if those are within `reach`.
-    fn gap_beside(&self, rim: &[u32], reach: f64) -> Option<DVec3> {
-        // Evenly by length, or the many short edges of one small curve would speak for the whole rim.
+    /// Returns the median vector from a boundary to the edges that face it, if those are within `max_distance`.
+    fn gap_beside(&self, boundary: &[u32], max_distance: f64) -> Option<DVec3> {
+        // The samples are spread by length, or the many short edges of one small curve would speak for all.
         let mut length = 0.0;
-        let length_so_far = |&corner: &u32| {
+        let mut edge_ends = Vec::with_capacity(boundary.len());
+        for &corner in boundary {
             let [from, to] = self.mesh.edge_points(corner);
             length += from.distance(to);
-            length
-        };
-        let ends: Vec<f64> = rim.iter().map(length_so_far).collect();
-        let mut gaps: [_; GAP_SAMPLES] = std::array::from_fn(|sample| {
+            edge_ends.push(length);
+        }
+        let mut gaps: [Option<DVec3>; GAP_SAMPLES] = std::array::from_fn(|sample| {
             let along = length * (sample as f64 + 0.5) / GAP_SAMPLES as f64;
-            self.gap_at(*rim.get(ends.partition_point(|&end| end < along))?, reach)
+            let edge = edge_ends.partition_point(|&end| end < along);
+            self.gap_at(*boundary.get(edge)?, max_distance)
         });
-        gaps.sort_by_key(|gap| gap.map_or(u64::MAX, |gap| gap.length_squared().to_bits()));
+        let width = |gap: &Option<DVec3>| gap.map_or(f64::INFINITY, DVec3::length_squared);
+        gaps.sort_by(|a, b| width(a).total_cmp(&width(b)));
         gaps[GAP_SAMPLES / 2]
     }
 
-    fn gap_at(&self, corner: u32, reach: f64) -> Option<DVec3> {
+    /// Returns the vector from the middle of a corner's edge to the nearest edge that faces it.
+    fn gap_at(&self, corner: u32, max_distance: f64) -> Option<DVec3> {
         let [from, to] = self.mesh.edge_points(corner);
-        let (middle, direction) = (from.midpoint(to), (to - from).normalize_or_zero());
-        let way_to = |item: u32| {
-            let other = self.corners[item as usize];
-            let [start, end] = self.mesh.edge_points(other);
-            let is_facing = other / 3 != corner / 3
-                && (end - start).normalize_or_zero().dot(direction) < FACING_COSINE;
-            is_facing.then(|| triangle::nearest_on_segment(start, end, middle) - middle)
-        };
-        way_to(
-            self.bvh
-                .nearest_item(middle, reach, |item| way_to(item).map(DVec3::length))?,
-        )
+        let middle = from.midpoint(to);
+        let direction = (to - from).normalize_or_zero();
+        let gap_to =
+            |item: u32| self.gap_to(self.corners[item as usize], corner / 3, middle, direction);
+        let nearest = self
+            .bvh
+            .nearest_item(middle, max_distance, |item| gap_to(item).map(DVec3::length))?;
+        gap_to(nearest)
+    }
+
+    /// Returns the vector from `point` to the edge of `other`, if that runs against `direction` and is not on
+    /// `triangle`.
+    fn gap_to(&self, other: u32, triangle: u32, point: DVec3, direction: DVec3) -> Option<DVec3> {
+        let [start, end] = self.mesh.edge_points(other);
+        let is_facing = other / 3 != triangle
+            && (end - start).normalize_or_zero().dot(direction) < FACING_COSINE;
+        is_facing.then(|| triangle::nearest_on_segment(start, end, point) - point)
     }
 }

@@ -3,140 +3,137 @@
 use super::surface::Surface;
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::{next_corner, previous_corner};
+use crate::mesh::{EdgeTable, Mesh, next_corner, previous_corner};
+use crate::shape::Shape;
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-/// Gives each wedge of material on an edge its own middle, a `hair` inside it. Returns where.
-pub fn part_edges(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
-    let (mut places, mut has_skipped) = (Vec::new(), true);
+/// The material between two of the triangles on an edge that has more than two.
+struct Wedge {
+    /// The corners of those two triangles on the edge.
+    corners: [u32; 2],
+    /// The point, just inside the material, that the middle of its edge moves to.
+    middle: DVec3,
+}
+
+/// The triangles at a vertex that are joined to one another by edges.
+struct Fan {
+    corners: Vec<u32>,
+    /// The mean direction from the vertex along the triangles. It is zero for a flat fan, and nearly a unit vector for
+    /// a sharp spike.
+    axis: DVec3,
+}
+
+/// Splits each edge where several wedges of material meet, and moves each wedge's half-way point into it by `offset`.
+/// Returns the boxes of those edges.
+pub fn part_edges(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
+    let mut places = Vec::new();
     // A triangle is split once in a pass, and it may have three such edges.
-    while std::mem::take(&mut has_skipped) {
-        let (mesh, edges) = (surface.mesh(), surface.shape.edges());
-        let (mut wedges, mut taken) = (Vec::new(), FxHashSet::default());
-        for edge in edges
-            .irregular
-            .iter()
-            .filter(|edge| edge.is_non_manifold() && edge.is_balanced())
-        {
-            let mut corners: Vec<u32> = edges.around(edge.corner).collect();
-            if corners.iter().any(|corner| taken.contains(&(corner / 3))) {
-                has_skipped = true;
-                continue;
-            }
-            let [from, to] = mesh.edge_points(edge.corner);
-            let axis = (to - from).normalize_or(DVec3::Z);
-            let (x, y) = (
-                axis.any_orthonormal_vector(),
-                axis.cross(axis.any_orthonormal_vector()),
-            );
-            let angle = |&corner: &u32| {
-                let tip = mesh.position(mesh.vertex_at(previous_corner(corner))) - from;
-                DVec2::new(x.dot(tip), y.dot(tip)).to_angle()
-            };
-            corners.sort_by(|a, b| angle(a).total_cmp(&angle(b)));
-            // Turning about the edge, material begins at a face that runs against it.
-            let runs_along = |corner: u32| mesh.vertex_at(corner) == mesh.vertex_at(edge.corner);
-            let first = usize::from(runs_along(corners[0]));
-            corners.rotate_left(first);
-            let pairs = corners.as_chunks::<2>().0;
-            if pairs
-                .iter()
-                .all(|&[begins, ends]| !runs_along(begins) && runs_along(ends))
-            {
-                taken.extend(corners.iter().map(|corner| corner / 3));
-                places.push(Bounds::EMPTY.with(from).with(to));
-                for pair in pairs {
-                    let outward: DVec3 = pair
-                        .iter()
-                        .map(|corner| triangle::normal(mesh.points(corner / 3)))
-                        .sum();
-                    wedges.push((
-                        *pair,
-                        from.midpoint(to) - outward.normalize_or_zero() * hair,
-                    ));
-                }
-            }
-        }
-        for (pair, middle) in wedges {
-            surface.shape.mesh_mut().positions.push(middle);
-            let middle = surface.mesh().positions.len() as u32 - 1;
-            for corner in pair {
-                let (id, next) = (corner as usize / 3, next_corner(corner));
-                let [to, tip] = surface.mesh().edge(next);
-                surface.origins[id] = surface.origins[id].piece();
-                surface.push([middle, to, tip], surface.origins[id]);
-                surface.shape.mesh_mut().triangles[id][next as usize % 3] = middle;
-            }
-        }
-    }
+    while part_some_edges(surface, offset, &mut places) {}
     places
 }
 
-/// Draws all but the flattest fan of each pinched vertex back by a `hair`. Returns where.
-pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
-    let (mesh, edges) = (surface.mesh(), surface.shape.edges());
-    let is_closed = |&&corner: &&u32| {
-        surface.shape.shells().list
-            [surface.shape.shells().of_triangle[corner as usize / 3] as usize]
-            .closed
-    };
-    let mut pinched: BTreeMap<u32, Vec<u32>> = edges
-        .pinches
-        .iter()
-        .filter(is_closed)
-        .map(|&corner| (mesh.vertex_at(corner), Vec::new()))
-        .collect();
-    if pinched.is_empty() {
-        return Vec::new();
-    }
-    for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
-        if let Some(corners) = pinched.get_mut(vertex) {
-            corners.push(corner);
+/// Parts edges that share no triangle. Returns whether any had to wait for another pass.
+fn part_some_edges(surface: &mut Surface, offset: f64, places: &mut Vec<Bounds>) -> bool {
+    let mesh = surface.mesh();
+    let edges = surface.shape.edges();
+    let mut wedges = Vec::new();
+    let mut taken = FxHashSet::default();
+    let mut some_must_wait = false;
+    for edge in &edges.irregular {
+        if !edge.is_non_manifold() || !edge.is_balanced() {
+            continue;
         }
-    }
-    let mut moves = Vec::new();
-    for (&vertex, corners) in &pinched {
-        let slots: FxHashMap<u32, u32> = corners.iter().map(|corner| corner / 3).zip(0..).collect();
-        let mut sets = DisjointSets::new(corners.len());
-        for (slot, &corner) in (0..).zip(corners) {
-            for &other in edges
-                .around(corner)
-                .filter_map(|other| slots.get(&(other / 3)))
-            {
-                sets.join(slot, other);
-            }
+        if edges
+            .around(edge.corner)
+            .any(|corner| taken.contains(&(corner / 3)))
+        {
+            some_must_wait = true;
+            continue;
         }
-        let with_axis = |fan: Vec<u32>| {
-            let sector = |&corner: &u32| {
-                let [ahead, behind] = mesh
-                    .edge_points(next_corner(corner))
-                    .map(|end| (end - mesh.position(vertex)).normalize_or_zero());
-                ((ahead + behind).normalize_or_zero()).extend(1.0) * ahead.distance(behind)
-            };
-            let sum: glam::DVec4 = fan.iter().map(sector).sum();
-            ((sum.truncate() / sum.w.max(f64::MIN_POSITIVE)), fan)
+        let Some(pairs) = wedge_corners(mesh, edges, edge.corner) else {
+            continue;
         };
-        let mut fans: Vec<_> = sets
-            .into_groups(corners.iter().copied())
-            .into_iter()
-            .map(with_axis)
-            .collect();
-        fans.sort_by(|a, b| a.0.length_squared().total_cmp(&b.0.length_squared()));
-        moves.extend(
-            fans.into_iter()
-                .skip(1)
-                .map(|(axis, fan)| (mesh.position(vertex) + axis.normalize_or_zero() * hair, fan)),
-        );
+        taken.extend(pairs.iter().flatten().map(|corner| corner / 3));
+        let [from, to] = mesh.edge_points(edge.corner);
+        places.push(Bounds::EMPTY.with(from).with(to));
+        for corners in pairs {
+            let outward: DVec3 = corners
+                .iter()
+                .map(|corner| triangle::normal(mesh.points(corner / 3)))
+                .sum();
+            wedges.push(Wedge {
+                corners,
+                middle: from.midpoint(to) - outward.normalize_or_zero() * offset,
+            });
+        }
     }
-    let places = pinched
-        .keys()
-        .map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex)))
-        .collect();
+    for wedge in wedges {
+        split_wedge(surface, &wedge);
+    }
+    some_must_wait
+}
+
+/// Pairs off the corners on an edge, two for each wedge of material. Returns `None` if material and air do not take
+/// turns round the edge.
+fn wedge_corners(mesh: &Mesh, edges: &EdgeTable, edge: u32) -> Option<Vec<[u32; 2]>> {
+    let [from, to] = mesh.edge_points(edge);
+    let axis = (to - from).normalize_or(DVec3::Z);
+    let x = axis.any_orthonormal_vector();
+    let y = axis.cross(x);
+    let to_tip = |corner: u32| mesh.position(mesh.vertex_at(previous_corner(corner))) - from;
+    let angle = |spoke: DVec3| DVec2::new(x.dot(spoke), y.dot(spoke)).to_angle();
+    let mut corners: Vec<u32> = edges.around(edge).collect();
+    corners.sort_by(|&a, &b| angle(to_tip(a)).total_cmp(&angle(to_tip(b))));
+
+    // Turning about the edge, material begins at a face that runs against it.
+    let runs_along = |corner: u32| mesh.vertex_at(corner) == mesh.vertex_at(edge);
+    if runs_along(corners[0]) {
+        corners.rotate_left(1);
+    }
+    let pairs = corners.as_chunks::<2>().0;
+    let take_turns = pairs
+        .iter()
+        .all(|&[begins, ends]| !runs_along(begins) && runs_along(ends));
+    take_turns.then(|| pairs.to_vec())
+}
+
+/// Splits a wedge's two triangles at a new vertex.
+fn split_wedge(surface: &mut Surface, wedge: &Wedge) {
+    let middle = surface.push_vertex(wedge.middle);
+    for corner in wedge.corners {
+        let id = corner as usize / 3;
+        let next = next_corner(corner);
+        let [to, tip] = surface.mesh().edge(next);
+        surface.origins[id] = surface.origins[id].fragment();
+        surface.push([middle, to, tip], surface.origins[id]);
+        surface.shape.mesh_mut().triangles[id][next as usize % 3] = middle;
+    }
+}
+
+/// Gives all but the flattest fan of each pinched vertex a vertex of its own, drawn back by `offset`. Returns where.
+pub fn part_vertices(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
+    let mut places = Vec::new();
+    let mut moves = Vec::new();
+    for (vertex, corners) in corners_at_pinches(&surface.shape) {
+        let position = surface.mesh().position(vertex);
+        places.push(Bounds::EMPTY.with(position));
+        let mut fans = fans_of(&surface.shape, &corners);
+        fans.sort_by(|a, b| a.axis.length_squared().total_cmp(&b.axis.length_squared()));
+        for fan in fans.into_iter().skip(1) {
+            moves.push((
+                position + fan.axis.normalize_or_zero() * offset,
+                fan.corners,
+            ));
+        }
+    }
+    if places.is_empty() {
+        return places;
+    }
     let mesh = surface.shape.mesh_mut();
-    for (position, fan) in moves {
-        for corner in fan {
+    for (position, corners) in moves {
+        for corner in corners {
             mesh.triangles.as_flattened_mut()[corner as usize] = mesh.positions.len() as u32;
         }
         mesh.positions.push(position);
@@ -144,8 +141,68 @@ pub fn part_vertices(surface: &mut Surface, hair: f64) -> Vec<Bounds> {
     places
 }
 
-/// Moves the triangles' vertices into the material by a `hair`, along their angle-weighted normals.
-pub fn draw_back(surface: &mut Surface, triangles: &[u32], hair: f64) {
+/// Returns each pinched vertex of a closed shell, with all the corners at it.
+fn corners_at_pinches(shape: &Shape) -> BTreeMap<u32, Vec<u32>> {
+    let mesh = shape.mesh();
+    let mut pinched = BTreeMap::new();
+    for &corner in &shape.edges().pinches {
+        if shape.shell_of(corner / 3).is_some_and(|shell| shell.closed) {
+            pinched.insert(mesh.vertex_at(corner), Vec::new());
+        }
+    }
+    if pinched.is_empty() {
+        return pinched;
+    }
+    for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+        if let Some(corners) = pinched.get_mut(vertex) {
+            corners.push(corner);
+        }
+    }
+    pinched
+}
+
+/// Sorts the corners at one vertex into fans.
+fn fans_of(shape: &Shape, corners: &[u32]) -> Vec<Fan> {
+    let slot_of_triangle: FxHashMap<u32, u32> =
+        corners.iter().map(|corner| corner / 3).zip(0..).collect();
+    let mut sets = DisjointSets::new(corners.len());
+    for (slot, &corner) in (0..).zip(corners) {
+        for other in shape.edges().around(corner) {
+            if let Some(&other_slot) = slot_of_triangle.get(&(other / 3)) {
+                sets.join(slot, other_slot);
+            }
+        }
+    }
+    sets.into_groups(corners.iter().copied())
+        .into_iter()
+        .map(|corners| Fan {
+            axis: fan_axis(shape.mesh(), &corners),
+            corners,
+        })
+        .collect()
+}
+
+/// Returns the mean of the corners' bisectors, each weighted by how wide its corner opens.
+fn fan_axis(mesh: &Mesh, corners: &[u32]) -> DVec3 {
+    let mut sum = DVec3::ZERO;
+    let mut total_weight = 0.0;
+    for &corner in corners {
+        let [ahead, behind] = sides_at(mesh, corner).map(DVec3::normalize_or_zero);
+        let weight = ahead.distance(behind);
+        sum += (ahead + behind).normalize_or_zero() * weight;
+        total_weight += weight;
+    }
+    sum / f64::max(total_weight, f64::MIN_POSITIVE)
+}
+
+/// Returns the vectors from a corner to the next one of its triangle and to the one before.
+fn sides_at(mesh: &Mesh, corner: u32) -> [DVec3; 2] {
+    let here = mesh.position(mesh.vertex_at(corner));
+    mesh.edge_points(next_corner(corner)).map(|end| end - here)
+}
+
+/// Moves the triangles' vertices into the material by `offset`, along their angle-weighted normals.
+pub fn draw_back(surface: &mut Surface, triangles: &[u32], offset: f64) {
     let mesh = surface.shape.mesh_mut();
     let mut normals: FxHashMap<u32, DVec3> = triangles
         .iter()
@@ -154,14 +211,13 @@ pub fn draw_back(surface: &mut Surface, triangles: &[u32], hair: f64) {
         .collect();
     for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
         if let Some(normal) = normals.get_mut(vertex) {
-            let [ahead, behind] = mesh
-                .edge_points(next_corner(corner))
-                .map(|end| end - mesh.position(*vertex));
-            *normal += ahead.cross(behind).normalize_or_zero()
-                * ahead.cross(behind).length().atan2(ahead.dot(behind));
+            let [ahead, behind] = sides_at(mesh, corner);
+            let cross = ahead.cross(behind);
+            let angle = cross.length().atan2(ahead.dot(behind));
+            *normal += cross.normalize_or_zero() * angle;
         }
     }
     for (vertex, normal) in normals {
-        mesh.positions[vertex as usize] -= normal.normalize_or_zero() * hair;
+        mesh.positions[vertex as usize] -= normal.normalize_or_zero() * offset;
     }
 }

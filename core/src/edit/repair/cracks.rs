@@ -1,66 +1,278 @@
-//! Closing cracks and T-junctions. Only open edges are looked at, and the least distance is tried first.
+//! Closing cracks and T-junctions.
+//!
+//! Only open edges are looked at, and the smallest tolerance is tried first. A weld or a stitch is worked out for the
+//! whole mesh, and is made only if it leaves fewer edges open.
 
-use super::surface::{ROUNDING_FRACTION, Surface, undirected};
+use super::surface::{Cuts, ROUNDING_FRACTION, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::{Mesh, previous_corner};
+use crate::mesh::{EdgeTable, Mesh, previous_corner};
 use crate::spatial::Bvh;
+use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// As shares of the mesh's diagonal. A wider gap is a hole, and is filled without moving anything.
-pub const TOLERANCES: [f64; 5] = [0.0, 1e-6, 1e-5, 1e-4, 5e-4];
-/// A crack is narrow for the edges along it. A small hole in a fine mesh is not.
-const WIDTH_FOR_LENGTH: f64 = 0.1;
+/// The widths of crack that are tried, as fractions of the mesh's diagonal. A wider gap is a hole, and is filled
+/// without moving anything.
+pub const TOLERANCE_FRACTIONS: [f64; 5] = [0.0, 1e-6, 1e-5, 1e-4, 5e-4];
+/// A crack is at most this wide for the length of the edges along it. A small hole in a fine mesh is wider.
+const MAX_WIDTH_FOR_LENGTH: f64 = 0.1;
+/// A vertex is joined to at most this many earlier ones, which bounds the memory where very many coincide.
+const MAX_PARTNERS: usize = 8;
 
-/// The edges with an odd number of triangles, whichever way those face.
-struct Rim {
+/// Returns a corner on each edge that has an odd number of triangles, whichever way those face. The faces have not
+/// been turned yet, so that is what counts as open here.
+pub fn open_corners(edges: &EdgeTable) -> impl Iterator<Item = u32> {
+    edges
+        .irregular
+        .iter()
+        .filter(|edge| (edge.along + edge.against) % 2 == 1)
+        .map(|edge| edge.corner)
+}
+
+/// Merges the vertices of open edges that are within `tolerance`, in the mesh's unit.
+pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
+    let Some(open) = OpenEdges::of(surface) else {
+        return;
+    };
+    let mesh = surface.mesh();
+    let survivors = open.survivors(tolerance);
+    let survivor_of = |vertex: u32| survivors.get(&vertex).copied().unwrap_or(vertex);
+    let left_open = count_open(open.edges().map(|edge| edge.map(survivor_of)));
+    if left_open >= open.corners.len() {
+        return;
+    }
+    log::debug!(
+        "welding within {tolerance:e} leaves {left_open} of {} edges open",
+        open.corners.len()
+    );
+    let merged = open
+        .vertices
+        .iter()
+        .filter(|vertex| survivors.contains_key(vertex));
+    log.note(
+        RepairStep::CloseCracks,
+        survivors.len(),
+        merged.map(|&vertex| place_of(mesh, vertex)),
+    );
+    let shifts = survivors
+        .iter()
+        .map(|(&vertex, &survivor)| mesh.position(vertex).distance(mesh.position(survivor)));
+    // This is in the mesh's unit until `RepairLog::absorb` places it.
+    log.max_deviation_mm += shifts.fold(0.0, f64::max);
+    surface.merge(&survivors);
+}
+
+/// Splits each open edge at the vertices of other open edges that lie on it within `tolerance`, in the mesh's unit.
+pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
+    let Some(open) = OpenEdges::of(surface) else {
+        return;
+    };
+    let mesh = surface.mesh();
+    let found: Vec<Junctions> = open
+        .corners
+        .par_iter()
+        .filter_map(|&corner| open.junctions_on(corner, tolerance))
+        .collect();
+    let cuts: Cuts = found
+        .iter()
+        .map(|junctions| (junctions.edge, junctions.vertices.clone()))
+        .collect();
+    let left_open = count_open(
+        open.edges()
+            .flat_map(|edge| split_edge(undirected(edge), &cuts)),
+    );
+    if left_open >= open.corners.len() {
+        return;
+    }
+    log::debug!(
+        "stitching within {tolerance:e} leaves {left_open} of {} edges open",
+        open.corners.len()
+    );
+    let vertices = || found.iter().flat_map(|junctions| &junctions.vertices);
+    log.note(
+        RepairStep::StitchJunctions,
+        vertices().count(),
+        vertices().map(|&vertex| place_of(mesh, vertex)),
+    );
+    // This is in the mesh's unit until `RepairLog::absorb` places it.
+    log.max_deviation_mm += found
+        .iter()
+        .map(|junctions| junctions.bend(mesh))
+        .fold(0.0, f64::max);
+    surface.split(&cuts);
+}
+
+/// A mesh's open edges and their vertices. A slot is an index into `vertices`.
+struct OpenEdges<'a> {
+    mesh: &'a Mesh,
     corners: Vec<u32>,
+    /// The vertices of those edges, in rising order.
     vertices: Vec<u32>,
-    /// For each of those, its longest open edge.
-    longest: Vec<f64>,
+    /// For each slot, the length of its longest open edge.
+    longest_edges: Vec<f64>,
+    /// A tree whose items are the slots.
     bvh: Bvh,
 }
 
-impl Rim {
-    fn of(surface: &Surface) -> Option<Self> {
-        let (mesh, edges) = (surface.mesh(), surface.shape.edges());
-        let corners: Vec<u32> = edges
-            .irregular
-            .iter()
-            .filter(|edge| (edge.along + edge.against) % 2 == 1)
-            .map(|edge| edge.corner)
-            .collect();
-        let with_length = |&corner: &u32| {
+/// One end of an open edge.
+struct EdgeEnd {
+    vertex: u32,
+    edge_length: f64,
+}
+
+/// The vertices that lie on one open edge.
+struct Junctions {
+    /// The edge, with its lower vertex first.
+    edge: [u32; 2],
+    /// The vertices, in order from that end.
+    vertices: Vec<u32>,
+}
+
+impl<'a> OpenEdges<'a> {
+    /// Returns `None` if there are none.
+    fn of(surface: &'a Surface) -> Option<Self> {
+        let mesh = surface.mesh();
+        let corners: Vec<u32> = open_corners(surface.shape.edges()).collect();
+        if corners.is_empty() {
+            return None;
+        }
+        let mut ends = Vec::with_capacity(2 * corners.len());
+        for &corner in &corners {
             let [from, to] = mesh.edge_points(corner);
-            mesh.edge(corner).map(|vertex| (vertex, from.distance(to)))
-        };
-        let mut ends: Vec<(u32, f64)> = corners.iter().flat_map(with_length).collect();
-        ends.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-        ends.dedup_by_key(|end| end.0);
-        let (vertices, longest): (Vec<u32>, Vec<f64>) = ends.into_iter().unzip();
-        let bvh = Bvh::of_boxes(
-            &vertices
-                .iter()
-                .map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex)))
-                .collect::<Vec<_>>(),
-        );
-        (!corners.is_empty()).then_some(Self {
+            let edge_length = from.distance(to);
+            ends.extend(mesh.edge(corner).map(|vertex| EdgeEnd {
+                vertex,
+                edge_length,
+            }));
+        }
+        // Each vertex's longest edge comes first, and is the one that stays.
+        ends.par_sort_unstable_by(|a, b| {
+            a.vertex
+                .cmp(&b.vertex)
+                .then(b.edge_length.total_cmp(&a.edge_length))
+        });
+        ends.dedup_by_key(|end| end.vertex);
+        let boxes: Vec<Bounds> = ends.iter().map(|end| place_of(mesh, end.vertex)).collect();
+        Some(Self {
+            mesh,
             corners,
-            vertices,
-            longest,
-            bvh,
+            vertices: ends.iter().map(|end| end.vertex).collect(),
+            longest_edges: ends.iter().map(|end| end.edge_length).collect(),
+            bvh: Bvh::of_boxes(&boxes),
         })
     }
 
-    fn edges(&self, mesh: &Mesh) -> impl Iterator<Item = [u32; 2]> {
-        self.corners.iter().map(|&corner| mesh.edge(corner))
+    fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.corners.iter().map(|&corner| self.mesh.edge(corner))
+    }
+
+    fn position(&self, slot: u32) -> DVec3 {
+        self.mesh.position(self.vertices[slot as usize])
+    }
+
+    /// Returns, for each vertex that a weld would merge away, the vertex that takes its place.
+    fn survivors(&self, tolerance: f64) -> FxHashMap<u32, u32> {
+        let slots = 0..self.vertices.len() as u32;
+        let partners: Vec<Vec<u32>> = slots
+            .into_par_iter()
+            .map(|slot| self.partners(slot, tolerance))
+            .collect();
+        let mut sets = DisjointSets::new(self.vertices.len());
+        for (slot, near) in (0..).zip(partners) {
+            for other in near {
+                // A chain of near vertices must not carry one farther than the tolerance.
+                if self
+                    .position(sets.find(other))
+                    .distance(self.position(sets.find(slot)))
+                    <= tolerance
+                {
+                    sets.join(slot, other);
+                }
+            }
+        }
+        let mut survivors = FxHashMap::default();
+        for (slot, &vertex) in (0..).zip(&self.vertices) {
+            let survivor = self.vertices[sets.find(slot) as usize];
+            if survivor != vertex {
+                survivors.insert(vertex, survivor);
+            }
+        }
+        survivors
+    }
+
+    /// Returns the first few earlier slots that are across a crack from this one.
+    fn partners(&self, slot: u32, tolerance: f64) -> Vec<u32> {
+        let radius =
+            |slot: u32| tolerance.min(MAX_WIDTH_FOR_LENGTH * self.longest_edges[slot as usize]);
+        let here = self.position(slot);
+        let mut near = self
+            .bvh
+            .items_near(&Bounds::EMPTY.with(here).grown(radius(slot)));
+        near.retain(|&other| {
+            other < slot && self.position(other).distance(here) <= radius(slot).min(radius(other))
+        });
+        near.sort_unstable();
+        near.truncate(MAX_PARTNERS);
+        near
+    }
+
+    /// Returns the vertices that lie on a corner's edge, if there are any.
+    fn junctions_on(&self, corner: u32, tolerance: f64) -> Option<Junctions> {
+        let mesh = self.mesh;
+        let edge = undirected(mesh.edge(corner));
+        let ends @ [from, to] = edge.map(|vertex| mesh.position(vertex));
+        let tip = mesh.vertex_at(previous_corner(corner));
+        // The split triangle must keep its facing, so a junction is far nearer to the edge than its tip is.
+        let radius =
+            tolerance.min(MAX_WIDTH_FOR_LENGTH * distance_to_edge(ends, mesh.position(tip)));
+        let mut vertices: Vec<u32> = self
+            .bvh
+            .overlapping(Bounds::EMPTY.with(from).with(to).grown(radius))
+            .map(|slot| self.vertices[slot as usize])
+            .filter(|&vertex| vertex != tip && lies_on_edge(ends, mesh.position(vertex), radius))
+            .collect();
+        let along = |vertex: u32| mesh.position(vertex).distance(from);
+        vertices.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
+        (!vertices.is_empty()).then_some(Junctions { edge, vertices })
     }
 }
 
-/// How many stay open once equal ones pair off.
-fn left_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
+impl Junctions {
+    /// Returns how far the edge moves when it is led through the vertices. The rounding of double precision is no move.
+    fn bend(&self, mesh: &Mesh) -> f64 {
+        let ends @ [from, to] = self.edge.map(|vertex| mesh.position(vertex));
+        let rounding = ROUNDING_FRACTION * from.abs().max(to.abs()).max_element();
+        self.vertices
+            .iter()
+            .map(|&vertex| distance_to_edge(ends, mesh.position(vertex)))
+            .filter(|&offset| offset > rounding)
+            .fold(0.0, f64::max)
+    }
+}
+
+fn distance_to_edge([from, to]: [DVec3; 2], point: DVec3) -> f64 {
+    triangle::nearest_on_segment(from, to, point).distance(point)
+}
+
+/// Returns whether a point is within `radius` of an edge, and far nearer to it than to either of its ends.
+fn lies_on_edge([from, to]: [DVec3; 2], point: DVec3, radius: f64) -> bool {
+    let on_edge = triangle::nearest_on_segment(from, to, point);
+    let offset = on_edge.distance(point);
+    offset <= radius
+        && offset < MAX_WIDTH_FOR_LENGTH * on_edge.distance(from).min(on_edge.distance(to))
+}
+
+/// Returns the edges that an undirected edge becomes once it is cut.
+fn split_edge(edge: [u32; 2], cuts: &Cuts) -> impl Iterator<Item = [u32; 2]> {
+    let between = cuts.get(&edge).map_or(&[][..], Vec::as_slice);
+    let chain = [&edge[..1], between, &edge[1..]].concat();
+    (1..chain.len()).map(move |end| [chain[end - 1], chain[end]])
+}
+
+/// Returns how many of the edges stay open once equal ones pair off.
+fn count_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
     let mut edges: Vec<_> = edges
         .filter(|[from, to]| from != to)
         .map(undirected)
@@ -72,134 +284,6 @@ fn left_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
         .count()
 }
 
-pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
-    let Some(rim) = Rim::of(surface) else { return };
-    let mesh = surface.mesh();
-    let position = |slot: u32| mesh.position(rim.vertices[slot as usize]);
-    let partners = |slot: u32| {
-        let reach = |own: u32| tolerance.min(WIDTH_FOR_LENGTH * rim.longest[own as usize]);
-        let mut near = rim
-            .bvh
-            .items_near(&Bounds::EMPTY.with(position(slot)).grown(reach(slot)));
-        near.retain(|&other| {
-            other < slot
-                && position(other).distance(position(slot)) <= reach(slot).min(reach(other))
-        });
-        near.sort_unstable();
-        near.truncate(8);
-        near
-    };
-    let mut sets = DisjointSets::new(rim.vertices.len());
-    for (slot, near) in (0..).zip(
-        (0..rim.vertices.len() as u32)
-            .into_par_iter()
-            .map(partners)
-            .collect::<Vec<_>>(),
-    ) {
-        for other in near {
-            // A chain of near vertices must not carry one farther than the tolerance.
-            if position(sets.find(other)).distance(position(sets.find(slot))) <= tolerance {
-                sets.join(slot, other);
-            }
-        }
-    }
-    let joined = (0..)
-        .zip(&rim.vertices)
-        .map(|(slot, &vertex)| (vertex, rim.vertices[sets.find(slot) as usize]));
-    let survivors: FxHashMap<u32, u32> = joined
-        .filter(|(vertex, survivor)| vertex != survivor)
-        .collect();
-    let welded = rim
-        .edges(mesh)
-        .map(|edge| edge.map(|vertex| survivors.get(&vertex).copied().unwrap_or(vertex)));
-    if left_open(welded) < rim.corners.len() {
-        let moved = rim
-            .vertices
-            .iter()
-            .filter(|vertex| survivors.contains_key(vertex));
-        log.note(
-            RepairStep::CloseCracks,
-            survivors.len(),
-            moved.map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))),
-        );
-        let shifts = survivors
-            .iter()
-            .map(|(&vertex, &survivor)| mesh.position(vertex).distance(mesh.position(survivor)));
-        log.max_deviation_mm += shifts.fold(0.0, f64::max);
-        surface.merge(&survivors);
-    }
-}
-
-pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
-    let Some(rim) = Rim::of(surface) else { return };
-    let mesh = surface.mesh();
-    let junctions = |&corner: &u32| {
-        let (edge, tip) = (
-            undirected(mesh.edge(corner)),
-            mesh.vertex_at(previous_corner(corner)),
-        );
-        let [from, to] = edge.map(|vertex| mesh.position(vertex));
-        // The split triangle must keep its facing, so the junction is far nearer than its tip.
-        let reach = tolerance.min(
-            WIDTH_FOR_LENGTH
-                * triangle::nearest_on_segment(from, to, mesh.position(tip))
-                    .distance(mesh.position(tip)),
-        );
-        let lies_on_it = |&vertex: &u32| {
-            let on_edge = triangle::nearest_on_segment(from, to, mesh.position(vertex));
-            let off = on_edge.distance(mesh.position(vertex));
-            vertex != tip
-                && off <= reach
-                && off < WIDTH_FOR_LENGTH * on_edge.distance(from).min(on_edge.distance(to))
-        };
-        let near = rim
-            .bvh
-            .items_near(&Bounds::EMPTY.with(from).with(to).grown(reach));
-        let mut between: Vec<u32> = near
-            .into_iter()
-            .map(|slot| rim.vertices[slot as usize])
-            .filter(lies_on_it)
-            .collect();
-        between.sort_by(|&a, &b| {
-            mesh.position(a)
-                .distance(from)
-                .total_cmp(&mesh.position(b).distance(from))
-        });
-        (!between.is_empty()).then_some((edge, between))
-    };
-    let found: Vec<([u32; 2], Vec<u32>)> = rim.corners.par_iter().filter_map(junctions).collect();
-    let cuts: FxHashMap<[u32; 2], Vec<u32>> = found.iter().cloned().collect();
-    let stitched = rim.edges(mesh).map(undirected).flat_map(|edge| {
-        let chain = [
-            &edge[..1],
-            cuts.get(&edge).map_or(&[], Vec::as_slice),
-            &edge[1..],
-        ]
-        .concat();
-        (1..chain.len()).map(move |end| [chain[end - 1], chain[end]])
-    });
-    if left_open(stitched) < rim.corners.len() {
-        let vertices = || found.iter().flat_map(|(_, between)| between);
-        log.note(
-            RepairStep::StitchJunctions,
-            vertices().count(),
-            vertices().map(|&vertex| Bounds::EMPTY.with(mesh.position(vertex))),
-        );
-        log.max_deviation_mm += found
-            .iter()
-            .map(|(edge, between)| bend(mesh, *edge, between))
-            .fold(0.0, f64::max);
-        surface.split(&cuts);
-    }
-}
-
-/// How far an edge moves when it is led through the vertices `between`. The rounding of double precision is no move.
-fn bend(mesh: &Mesh, edge: [u32; 2], between: &[u32]) -> f64 {
-    let [from, to] = edge.map(|vertex| mesh.position(vertex));
-    let rounding = ROUNDING_FRACTION * from.abs().max(to.abs()).max_element();
-    let points = between.iter().map(|&vertex| mesh.position(vertex));
-    let offsets = points.map(|point| triangle::nearest_on_segment(from, to, point).distance(point));
-    offsets
-        .filter(|&offset| offset > rounding)
-        .fold(0.0, f64::max)
+fn place_of(mesh: &Mesh, vertex: u32) -> Bounds {
+    Bounds::EMPTY.with(mesh.position(vertex))
 }

@@ -1,70 +1,88 @@
-//! Surface with no thickness that stands off a solid. No solid can hold it, but it can be seen, so it stays.
+//! Flaps: surface with no thickness that stands off a solid. No solid can hold one, but it can be seen, so it stays.
 
 use super::surface::{Descent, Origin, Surface};
 use crate::base::group_by_shared;
-use crate::geometry::triangle;
+use crate::geometry::{Triangle, triangle};
 use crate::mesh::{Mesh, Shell};
+use crate::shape::Shape;
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// A flap that stands off less than the smallest feature that the layers report is a burr. On a tiny part
-/// that is this share of the diagonal.
+/// A flap that stands off less than this is a burr, and may go. It is the smallest feature that the layers report.
 const BURR_MM: f64 = 1.0;
+/// On a tiny mesh a burr is under this fraction of the diagonal instead.
 const BURR_FRACTION: f64 = 0.05;
-/// Surface this near to the solid, as a share of the diagonal, lies on it.
+/// Surface lies on the solid if it is within this fraction of the diagonal.
 const ON_SOLID_FRACTION: f64 = 1e-5;
 
-/// The triangles of `before` that are gone, and that stood off what is now the solid.
+/// Returns the triangles of `before` that are gone, and that stood off what is now the solid.
 pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
-    let mut is_kept = vec![false; before.triangles.len()];
-    for origin in now
-        .origins
-        .iter()
-        .filter(|origin| origin.descent != Descent::Added)
-    {
-        is_kept[origin.source as usize] = true;
-    }
-    let gone = before
-        .triangles_where(|id| !is_kept[id as usize] && !triangle::is_degenerate(before.points(id)));
-    if gone.is_empty() || !now.shape.shells().list.iter().any(Shell::has_volume) {
+    let solid = &now.shape;
+    let gone = gone_triangles(before, now);
+    if gone.is_empty() || !solid.shells().list.iter().any(Shell::has_volume) {
         return Vec::new();
     }
-    let (bvh, diagonal) = (now.shape.bvh(), now.shape.bounds().diagonal());
-    let stands_off = |point: DVec3, least: f64| {
-        bvh.nearest_within(now.mesh(), point, least, None)
-            .is_some_and(|nearest| nearest.distance.abs() > least)
-            && !now.shape.contains(point)
-    };
-    let centre = |id: u32| triangle::centroid(before.points(id));
+    // These are built now, before they are asked for in parallel.
+    solid.bvh();
+    solid.solid_count();
+    let diagonal = solid.bounds().diagonal();
     let outside = gone
         .into_par_iter()
-        .filter(|&id| stands_off(centre(id), ON_SOLID_FRACTION * diagonal))
+        .filter(|&id| {
+            stands_off(
+                solid,
+                triangle::centroid(before.points(id)),
+                ON_SOLID_FRACTION * diagonal,
+            )
+        })
         .collect();
     let burr = (BURR_MM / mm_per_unit).min(BURR_FRACTION * diagonal);
-    let reaches_far = |&id: &u32| {
-        before
-            .points(id)
-            .into_iter()
-            .chain([centre(id)])
-            .any(|point| stands_off(point, burr))
-    };
-    let groups = group_by_shared(outside, before.positions.len(), |&id| {
+    let mut flaps = group_by_shared(outside, before.positions.len(), |&id| {
         before.triangles[id as usize]
     });
-    groups
-        .into_iter()
-        .filter(|group| group.iter().any(reaches_far))
-        .flatten()
-        .collect()
+    flaps.retain(|flap| {
+        flap.iter()
+            .any(|&id| partly_stands_off(solid, before.points(id), burr))
+    });
+    flaps.concat()
 }
 
+/// Returns the triangles of `before` that had an area, and of which nothing is left.
+fn gone_triangles(before: &Mesh, now: &Surface) -> Vec<u32> {
+    let mut is_kept = vec![false; before.triangles.len()];
+    for origin in &now.origins {
+        if origin.descent != Descent::Added {
+            is_kept[origin.source as usize] = true;
+        }
+    }
+    before
+        .triangles_where(|id| !is_kept[id as usize] && !triangle::is_degenerate(before.points(id)))
+}
+
+/// Returns whether a point is outside the solid by more than `distance`.
+fn stands_off(solid: &Shape, point: DVec3, distance: f64) -> bool {
+    let nearest = solid
+        .bvh()
+        .nearest_within(solid.mesh(), point, distance, None);
+    nearest.is_some_and(|nearest| nearest.distance.abs() > distance) && !solid.contains(point)
+}
+
+/// Returns whether a corner or the centroid of a triangle is outside the solid by more than `distance`.
+fn partly_stands_off(solid: &Shape, face: Triangle, distance: f64) -> bool {
+    let [a, b, c] = face;
+    [a, b, c, triangle::centroid(face)]
+        .into_iter()
+        .any(|point| stands_off(solid, point, distance))
+}
+
+/// Adds the triangles `flaps` of `before` to the surface again, as they were.
 pub fn put_back(flaps: &[u32], before: &Mesh, surface: &mut Surface) {
     for &source in flaps {
-        let positions = &mut surface.shape.mesh_mut().positions;
-        let first = positions.len() as u32;
-        positions.extend(before.points(source));
+        let corners = before
+            .points(source)
+            .map(|point| surface.push_vertex(point));
         surface.push(
-            [first, first + 1, first + 2],
+            corners,
             Origin {
                 source,
                 descent: Descent::Whole,

@@ -1,19 +1,22 @@
-//! Dropping what is no surface, without opening the surface.
+//! Dropping what is no surface, without opening the surface: duplicates, flat triangles and unused vertices.
 
-use super::surface::{Surface, undirected};
+use super::cracks::open_corners;
+use super::surface::{Cuts, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::edit::clean_up::mark_duplicates;
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{EdgeTable, Mesh};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Each pass takes the flat triangles that are not next to one another.
+/// Each pass takes flat triangles that share no vertex. Dissolving one can make another, so the passes are limited.
 const MAX_PASSES: usize = 40;
-/// A flat triangle whose short side is under this share of its long one is a needle, and any other a cap.
+/// A flat triangle whose short side is under this fraction of its long one is a needle. Any other is a cap.
 const NEEDLE_RATIO: f64 = 1e-5;
 
+/// Drops duplicate triangles, unless that would open the surface.
 pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
-    let (mesh, edges) = (surface.mesh(), surface.shape.edges());
+    let mesh = surface.mesh();
+    let edges = surface.shape.edges();
     if edges.duplicates.is_empty() {
         return;
     }
@@ -21,32 +24,28 @@ pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
     mark_duplicates(&surface.shape, &mut is_copy);
     let (copies, kept): (Vec<u32>, Vec<u32>) =
         mesh.triangle_ids().partition(|&id| is_copy[id as usize]);
-    let left = Mesh::new(
-        mesh.positions.clone(),
-        kept.iter().map(|&id| mesh.triangles[id as usize]).collect(),
-    );
-    let open = |edges: &EdgeTable| {
-        edges
-            .irregular
-            .iter()
-            .filter(|edge| (edge.along + edge.against) % 2 == 1)
-            .count()
-    };
-    // Otherwise they are the shared faces of bodies that touch, which uniting deals with.
-    if open(&EdgeTable::new(&left)) <= open(edges) {
-        log.note(
-            RepairStep::DropLeftovers,
-            copies.len(),
-            surface.places_of(copies.clone()),
+    let kept_triangles = kept.iter().map(|&id| mesh.triangles[id as usize]).collect();
+    let without_copies = Mesh::new(mesh.positions.clone(), kept_triangles);
+    if open_corners(&EdgeTable::new(&without_copies)).count() > open_corners(edges).count() {
+        // They are the shared faces of bodies that touch, which uniting deals with.
+        log::debug!(
+            "kept {} duplicates: dropping them would open the surface",
+            copies.len()
         );
-        surface.remove(&copies);
+        return;
     }
+    log.note(
+        RepairStep::DropLeftovers,
+        copies.len(),
+        surface.places_of(copies.clone()),
+    );
+    surface.remove(&copies);
 }
 
+/// Dissolves the triangles that have no area.
 pub fn drop_degenerate(surface: &mut Surface, log: &mut RepairLog) {
-    let degenerate = surface
-        .mesh()
-        .triangles_where(|id| triangle::is_degenerate(surface.mesh().points(id)));
+    let mesh = surface.mesh();
+    let degenerate = mesh.triangles_where(|id| triangle::is_degenerate(mesh.points(id)));
     if !degenerate.is_empty() {
         log.note(
             RepairStep::DropLeftovers,
@@ -57,66 +56,74 @@ pub fn drop_degenerate(surface: &mut Surface, log: &mut RepairLog) {
     }
 }
 
-/// Removes the triangles that are `is_flat`. A needle, or one with a side under `least`, loses its short
-/// side; a cap's tip is let into the triangles across its long side.
-pub fn dissolve(surface: &mut Surface, least: f64, is_flat: impl Fn(Triangle) -> bool + Sync) {
+/// Removes the triangles that are `is_flat`, and leaves no gap where they were.
+///
+/// A needle, or a triangle with a side within `short_side`, has its short side collapsed. A cap has its long side split
+/// at its tip, in the triangles across that side too.
+pub fn dissolve(surface: &mut Surface, short_side: f64, is_flat: impl Fn(Triangle) -> bool + Sync) {
     surface.drop_collapsed();
     for _ in 0..MAX_PASSES {
         let mesh = surface.mesh();
-        let (mut survivors, mut cuts, mut touched) = (
-            FxHashMap::default(),
-            FxHashMap::default(),
-            FxHashSet::default(),
-        );
-        for id in mesh.triangles_where(|id| is_flat(mesh.points(id))) {
-            let mut corners = mesh.triangles[id as usize];
-            if corners.iter().any(|vertex| touched.contains(vertex)) {
-                continue;
-            }
-            touched.extend(corners);
-            corners.rotate_left(triangle::longest_edge(mesh.points(id)));
-            let [from, to, tip] = corners;
-            let apart = |a: u32, b: u32| mesh.position(a).distance(mesh.position(b));
-            let near = if apart(tip, from) < apart(tip, to) {
-                from
-            } else {
-                to
-            };
-            if apart(tip, near) <= least.max(NEEDLE_RATIO * apart(from, to)) {
-                // The older vertex stays.
-                survivors.insert(tip.max(near), tip.min(near));
-            } else {
-                cuts.insert(undirected([from, to]), vec![tip]);
-            }
-        }
-        if touched.is_empty() {
+        let flat = mesh.triangles_where(|id| is_flat(mesh.points(id)));
+        if flat.is_empty() {
             return;
         }
-        surface.split(&cuts);
-        surface.merge(&survivors);
+        dissolve_some(surface, &flat, short_side);
+    }
+    log::debug!("stopped dissolving flat triangles after {MAX_PASSES} passes");
+}
+
+/// Dissolves each of the `flat` triangles that shares no vertex with one that was taken before it.
+fn dissolve_some(surface: &mut Surface, flat: &[u32], short_side: f64) {
+    let mesh = surface.mesh();
+    let distance = |a: u32, b: u32| mesh.position(a).distance(mesh.position(b));
+    let mut survivors = FxHashMap::default();
+    let mut cuts = Cuts::default();
+    let mut touched = FxHashSet::default();
+    for &id in flat {
+        let mut corners = mesh.triangles[id as usize];
+        if corners.iter().any(|vertex| touched.contains(vertex)) {
+            continue;
+        }
+        touched.extend(corners);
+        corners.rotate_left(triangle::longest_edge(mesh.points(id)));
+        let [from, to, tip] = corners;
+        let near = if distance(tip, from) < distance(tip, to) {
+            from
+        } else {
+            to
+        };
+        if distance(tip, near) <= short_side.max(NEEDLE_RATIO * distance(from, to)) {
+            // The older vertex stays.
+            survivors.insert(tip.max(near), tip.min(near));
+        } else {
+            cuts.insert(undirected([from, to]), vec![tip]);
+        }
+    }
+    surface.split(&cuts);
+    surface.merge(&survivors);
+}
+
+/// Drops the vertices that no triangle or line uses. Only those that `mesh_before`, the file's mesh, had are logged.
+pub fn drop_orphans(surface: &mut Surface, mesh_before: &Mesh, log: &mut RepairLog) {
+    let mut places = Vec::new();
+    for (&position, is_used) in mesh_before.positions.iter().zip(used_vertices(mesh_before)) {
+        if !is_used {
+            places.push(Bounds::EMPTY.with(position));
+        }
+    }
+    log.note(RepairStep::DropLeftovers, places.len(), places);
+    let is_used = used_vertices(surface.mesh());
+    if is_used.contains(&false) {
+        surface.shape.mesh_mut().retain_vertices(&is_used);
     }
 }
 
-/// Those that a line uses stay. Only those of `mesh_before`, the file's own, are logged.
-pub fn drop_orphans(surface: &mut Surface, mesh_before: &Mesh, log: &mut RepairLog) {
-    let used = |mesh: &Mesh| {
-        let mut used = mesh.used_vertices();
-        for &vertex in mesh.lines.as_flattened() {
-            used[vertex as usize] = true;
-        }
-        used
-    };
-    let orphans = mesh_before
-        .positions
-        .iter()
-        .zip(used(mesh_before))
-        .filter(|(_, is_used)| !is_used);
-    let places: Vec<Bounds> = orphans
-        .map(|(&position, _)| Bounds::EMPTY.with(position))
-        .collect();
-    log.note(RepairStep::DropLeftovers, places.len(), places);
-    let used = used(surface.mesh());
-    if used.contains(&false) {
-        surface.shape.mesh_mut().retain_vertices(&used);
+/// Returns, for each vertex, whether a triangle or a line uses it.
+fn used_vertices(mesh: &Mesh) -> Vec<bool> {
+    let mut is_used = mesh.used_vertices();
+    for &vertex in mesh.lines.as_flattened() {
+        is_used[vertex as usize] = true;
     }
+    is_used
 }

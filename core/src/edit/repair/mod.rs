@@ -1,20 +1,27 @@
 //! Repair: the least drastic steps that give a sound solid, each only where it is needed.
+//!
+//! [`scene`] decides which meshes are mended, and [`run`] takes one mesh through the steps, as a [`surface::Surface`]:
+//! [`cracks`], [`leftovers`], turning faces outward, [`holes`], and then [`solid`], which unites and hardens.
+//! [`write_back`] makes a geometry of the result, and [`negatives`] cuts negative volumes out of it.
+//!
+//! The steps work in the mesh's space and unit, and so does the [`RepairLog`] that they fill. Even its
+//! `max_deviation_mm` holds mesh units, until `RepairLog::absorb` adds that log to the scene's, which is in mm.
 
 mod boolean;
 mod contacts;
 mod cracks;
-mod creases;
 mod flaps;
+mod harden;
 mod holes;
 mod leftovers;
 mod negatives;
-mod patch;
+mod offenders;
 mod run;
 mod scene;
 mod solid;
-mod spanning;
 mod surface;
 mod untangle;
+mod write_back;
 
 pub(crate) use scene::with_negatives_cut;
 
@@ -28,14 +35,14 @@ use std::sync::Arc;
 pub struct Repair {
     /// The steps that are switched off.
     pub skipped: BTreeSet<RepairStep>,
-    /// Holes to leave open, by the keys that the log of a repair gives them.
+    /// The holes to leave open, by the keys that the log of a repair gives them.
     pub left_holes: BTreeSet<u64>,
-    /// Makes one mesh of each object's parts first, for a format that cannot keep them apart.
+    /// Whether each object's parts are first made one mesh, for a format that cannot keep them apart.
     pub(crate) merges_parts: bool,
 }
 
 impl Repair {
-    /// A mesh that needs nothing stays shared.
+    /// Returns the repaired scene. A mesh that needs nothing stays shared.
     pub(super) fn apply(
         &self,
         scene: Arc<Scene>,

@@ -45,8 +45,8 @@ impl Subtraction<'_> {
                 match remainder {
                     Remainder::Whole => instances.push(instance.clone()),
                     Remainder::Cut(cut) => {
-                        let (geometry, own_log) = *cut;
-                        log.absorb(&own_log, &[self.world_from_file * instance.transform]);
+                        let (geometry, cut_log) = *cut;
+                        log.absorb(&cut_log, &[self.world_from_file * instance.transform]);
                         instances.push(Instance {
                             geometry: scene.geometries.len(),
                             ..instance.clone()
@@ -87,14 +87,14 @@ impl Subtraction<'_> {
         Ok(has_material.then_some(remainders))
     }
 
-    /// The part together with its cutters, turned inside out, winds positively only where the part alone is.
+    /// The part together with its negative volumes, turned inside out, winds positively only where the part alone is.
     fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
         let bounds = self.bounds_of(part);
         let cuts = |other: &&Instance| {
             other.role == Role::Negative && self.bounds_of(other).overlaps(&bounds)
         };
-        let cutters: Vec<&Instance> = later.iter().filter(cuts).collect();
-        if cutters.is_empty() {
+        let negatives: Vec<&Instance> = later.iter().filter(cuts).collect();
+        if negatives.is_empty() {
             return Ok(Some(Remainder::Whole));
         }
         let geometry = &self.solids[part.geometry];
@@ -102,16 +102,18 @@ impl Subtraction<'_> {
             return Ok(None);
         }
         let mut surface = Surface::of(geometry);
-        for cutter in &cutters {
-            self.add_inside_out(cutter, part, &mut surface);
+        for negative in &negatives {
+            self.add_inside_out(negative, part, &mut surface);
         }
         surface.weld();
         let all: Vec<u32> = surface.mesh().triangle_ids().collect();
         if !rebuild(&mut surface, &all, Fill::Positive, self.progress)? {
-            let is_swallowed = cutters.iter().any(|cutter| self.lies_within(part, cutter));
+            let is_swallowed = negatives
+                .iter()
+                .any(|negative| self.lies_within(part, negative));
             return Ok(is_swallowed.then_some(Remainder::Nothing));
         }
-        // A cutter whose faces are all needles can defeat the boolean, and must not be left as material.
+        // A negative volume whose faces are all needles can defeat the boolean, and must not be left as material.
         let before = geometry.mesh.bounds();
         if !before
             .grown(ROUNDING_FRACTION * before.diagonal())
@@ -132,10 +134,10 @@ impl Subtraction<'_> {
         Ok(Some(Remainder::Cut(Box::new((geometry, log)))))
     }
 
-    fn add_inside_out(&self, cutter: &Instance, part: &Instance, surface: &mut Surface) {
+    fn add_inside_out(&self, negative: &Instance, part: &Instance, surface: &mut Surface) {
         let (mesh, to_part) = (
-            &self.solids[cutter.geometry].mesh,
-            cutter.relative_to(part.transform),
+            &self.solids[negative.geometry].mesh,
+            negative.relative_to(part.transform),
         );
         let positions = &mut surface.shape.mesh_mut().positions;
         let base = positions.len() as u32;
@@ -156,24 +158,26 @@ impl Subtraction<'_> {
         }
     }
 
-    /// Whether the two surfaces do not meet, and all of the part's is in the cutter.
-    fn lies_within(&self, part: &Instance, cutter: &Instance) -> bool {
-        let (geometry, to_cutter) = (
+    /// Whether the two surfaces do not meet, and all of the part's is in the negative volume.
+    fn lies_within(&self, part: &Instance, negative: &Instance) -> bool {
+        let (geometry, to_negative) = (
             &self.solids[part.geometry],
-            part.relative_to(cutter.transform),
+            part.relative_to(negative.transform),
         );
-        let solid = Shape::new(&self.solids[cutter.geometry]);
+        let solid = Shape::new(&self.solids[negative.geometry]);
         let is_inside = |id| {
-            solid.contains(to_cutter.transform_point3(triangle::centroid(geometry.mesh.points(id))))
+            solid.contains(
+                to_negative.transform_point3(triangle::centroid(geometry.mesh.points(id))),
+            )
         };
-        if !(to_cutter.is_finite()
+        if !(to_negative.is_finite()
             && solid.edges().is_closed()
             && geometry.mesh.triangle_ids().all(is_inside))
         {
             return false;
         }
         let mut both = Surface::of(geometry);
-        self.add_inside_out(cutter, part, &mut both);
+        self.add_inside_out(negative, part, &mut both);
         meeting_pairs(&both.shape, self.progress).is_empty()
     }
 

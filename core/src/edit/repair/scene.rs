@@ -168,9 +168,9 @@ impl Mender<'_> {
             if seen.insert(instance.geometry) || geometry.provenance.intersection_free.is_none() {
                 continue;
             }
-            let own_log = repair_geometry(&mut geometry, 0, &self.solidifier(placed))?;
-            if !own_log.counts.is_empty() {
-                log.absorb(&own_log, &[placed]);
+            let copy_log = repair_geometry(&mut geometry, 0, &self.solidifier(placed))?;
+            if !copy_log.counts.is_empty() {
+                log.absorb(&copy_log, &[placed]);
                 instance.geometry = scene.geometries.len();
                 scene.geometries.push(geometry);
             }

@@ -1,19 +1,20 @@
-//! Meshing a face cannot be interrupted. So it runs on threads of its own, which a cancel or a face that
-//! takes too long leaves behind. They end when their face has used up its budget of triangles. Until then
-//! they are counted, and no further file is begun while too many are left.
+//! Keeps the meshing of a STEP file from hanging the program.
+//!
+//! Meshing a face cannot be interrupted. So a file is meshed on a pool of threads of its own, which is abandoned on a
+//! cancel or when one face takes too long. Those threads end when their face has used up its budget of triangles.
+//! Until then the run is counted, and no further file is begun while too many are left.
 
 use super::refusal;
-use crate::base::{Error, Progress, Result, limits, lock};
+use crate::base::{Error, POLL_INTERVAL, Progress, Result, Worker, limits, lock};
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
+/// The stack of each meshing thread, 64 MiB.
 const STACK_BYTES: usize = 64 << 20;
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// Each takes at least a core. This leaves room for a few slow files in a folder, or a few quick saves.
+/// Each abandoned run takes at least a core. This leaves room for a few slow files in a folder, or a few quick saves.
 const MAX_ABANDONED_RUNS: usize = 4;
 
 static ABANDONED: AbandonedRuns = AbandonedRuns::new();
@@ -26,6 +27,7 @@ impl AbandonedRuns {
         Self(Mutex::new(Vec::new()))
     }
 
+    /// Asks a run to stop, and counts it until it has.
     fn add(&self, watchdog: &Arc<Watchdog>) {
         watchdog.own.cancel();
         lock(&self.0).push(Arc::downgrade(watchdog));
@@ -37,6 +39,7 @@ impl AbandonedRuns {
         runs.len()
     }
 
+    /// Waits until few enough runs are left for another to begin, and fails if that takes longer than `patience`.
     fn wait_for_room(&self, patience: Duration, progress: &Progress) -> Result<()> {
         let start = Instant::now();
         while self.count() >= MAX_ABANDONED_RUNS {
@@ -53,18 +56,21 @@ impl AbandonedRuns {
     }
 }
 
+/// The state that the meshing threads share with the thread that waits for them.
 #[derive(Default)]
 pub(super) struct Watchdog {
-    /// Cancelled once nobody waits any more.
+    /// The progress that the meshing threads check. It is cancelled once nobody waits any more.
     pub own: Progress,
+    /// The number of faces that are known so far to need meshing.
     pub face_count: AtomicUsize,
     faces_done: AtomicUsize,
     triangles: AtomicUsize,
-    /// The faces under way, by when they began.
+    /// The faces under way, each as the time that it began and its number in the file, oldest first.
     under_way: Mutex<BTreeSet<(Instant, u64)>>,
 }
 
 impl Watchdog {
+    /// Runs the work on one face under the time limit. Fails without running it if the run was abandoned.
     pub fn on_face<T>(&self, face: u64, work: impl FnOnce() -> T) -> Result<T> {
         self.own.check()?;
         let key = (Instant::now(), face);
@@ -75,44 +81,49 @@ impl Watchdog {
         Ok(result)
     }
 
-    /// Fails once all that were made are over the limit, so that they cannot fill the memory first.
+    /// Counts new triangles, and fails once the total is over the limit, so that they cannot fill the memory first.
     pub fn add_triangles(&self, count: usize) -> Result<()> {
         limits::TRIANGLES.check(self.triangles.fetch_add(count, Relaxed) + count)
     }
 
+    /// Reports how far the run is, and fails if it is cancelled or a face has taken too long.
     fn check(&self, progress: &Progress) -> Result<()> {
         if let Some(&(since, face)) = lock(&self.under_way).first()
             && let Err(error) = limits::FACE_SECONDS.check(since.elapsed().as_secs())
         {
             return Err(refusal(format!("face #{face} is {error}")));
         }
-        progress.advance(
-            self.faces_done.load(Relaxed) as f64 / self.face_count.load(Relaxed).max(1) as f64,
-        )
+        let faces_done = self.faces_done.load(Relaxed);
+        let face_count = self.face_count.load(Relaxed).max(1);
+        progress.advance(faces_done as f64 / face_count as f64)
     }
 }
 
+/// Runs `work` on threads of its own, and abandons it on a cancel or when one face takes too long.
 pub(super) fn run<T: Send + 'static>(
     progress: &Progress,
     work: impl FnOnce(&Watchdog) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     ABANDONED.wait_for_room(Duration::from_secs(limits::FACE_SECONDS.max), progress)?;
-    let pool = rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
-        .build()
-        .map_err(std::io::Error::other)?;
-    let ((sender, result), watchdog) = (channel(), Arc::new(Watchdog::default()));
+    let watchdog = Arc::new(Watchdog::default());
     let shared = watchdog.clone();
-    pool.spawn(move || _ = sender.send(Error::catching_panic(|| work(&shared))));
-    loop {
-        match result.recv_timeout(POLL_INTERVAL) {
-            Err(RecvTimeoutError::Timeout) => watchdog
-                .check(progress)
-                .inspect_err(|_| ABANDONED.add(&watchdog))?,
-            Ok(Err(Error::Internal)) | Err(_) => return Err(refusal("the mesher failed on it")),
-            Ok(outcome) => return outcome,
-        }
+    let worker = Worker::Pool {
+        stack_bytes: STACK_BYTES,
+    };
+    let keep_waiting = || {
+        watchdog
+            .check(progress)
+            .inspect_err(|reason| abandon(&watchdog, reason))
+    };
+    match worker.run(move || work(&shared), keep_waiting)? {
+        None | Some(Err(Error::Internal)) => Err(refusal("the mesher failed on it")),
+        Some(outcome) => outcome,
     }
+}
+
+fn abandon(watchdog: &Arc<Watchdog>, reason: &Error) {
+    log::debug!("abandoned the meshing of a STEP file: {reason}");
+    ABANDONED.add(watchdog);
 }
 
 #[cfg(test)]
@@ -124,7 +135,9 @@ mod tests {
         let abandoned = AbandonedRuns::new();
         let mut running: Vec<Arc<Watchdog>> =
             (0..MAX_ABANDONED_RUNS).map(|_| Arc::default()).collect();
-        running.iter().for_each(|run| abandoned.add(run));
+        for run in &running {
+            abandoned.add(run);
+        }
         let progress = Progress::default();
         let refusal = abandoned
             .wait_for_room(Duration::ZERO, &progress)

@@ -1,0 +1,92 @@
+//! The inner points of a patch that carries on the curve of a smooth surface.
+//!
+//! The patch is a height field over the hole's plane. Its height at a point is a mean of what each vertex of the loop
+//! predicts there, from its own height and half its slope. With mean value weights, that reproduces any quadric.
+
+use super::hole::Hole;
+use crate::geometry::{distance_to_segment, encloses, flat_bounds, sides, triangle};
+use crate::mesh::Mesh;
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+/// A curved patch has about this many vertices across, at most.
+const MAX_ACROSS: f64 = 60.0;
+
+/// Returns a lattice as fine as the loop, lifted onto a surface that leaves the loop as the faces there do.
+pub fn inner_points(mesh: &Mesh, hole: &Hole) -> Vec<DVec3> {
+    let field = HeightField::new(mesh, hole);
+    lattice_within(&field.outline)
+        .into_iter()
+        .map(|point| hole.in_space(point.extend(field.height_at(point))))
+        .filter(|point| point.is_finite())
+        .collect()
+}
+
+/// The surface round a hole, in the hole's frame. Each list has an entry for each vertex of the loop.
+struct HeightField {
+    outline: Vec<DVec2>,
+    heights: Vec<f64>,
+    slopes: Vec<DVec2>,
+}
+
+impl HeightField {
+    fn new(mesh: &Mesh, hole: &Hole) -> Self {
+        let count = hole.points.len();
+        let normal_beside =
+            |side: usize| hole.to_plane * triangle::normal(mesh.points(hole.beside[side]));
+        let mut slopes = Vec::with_capacity(count);
+        for index in 0..count {
+            let previous = (index + count - 1) % count;
+            let normal: DVec3 = [index, previous].into_iter().map(normal_beside).sum();
+            slopes.push(-normal.xy() / normal.z);
+        }
+        Self {
+            outline: hole.outline(),
+            heights: hole
+                .points
+                .iter()
+                .map(|&point| hole.local(point).z)
+                .collect(),
+            slopes,
+        }
+    }
+
+    fn height_at(&self, point: DVec2) -> f64 {
+        let count = self.outline.len();
+        // Each side gives the tangent of half the angle that it takes up, as seen from the point.
+        let tangents: Vec<f64> = sides(&self.outline)
+            .map(|[from, to]| ((from - point).angle_to(to - point) / 2.0).tan())
+            .collect();
+        let mut sum = 0.0;
+        let mut total_weight = 0.0;
+        for (index, &vertex) in self.outline.iter().enumerate() {
+            let previous = (index + count - 1) % count;
+            let weight = (tangents[index] + tangents[previous]) / point.distance(vertex);
+            let predicted = self.heights[index] + self.slopes[index].dot(point - vertex) / 2.0;
+            sum += predicted * weight;
+            total_weight += weight;
+        }
+        sum / total_weight
+    }
+}
+
+/// Returns points in staggered rows, as far apart as the outline's vertices are, that keep half that distance inside
+/// it.
+fn lattice_within(outline: &[DVec2]) -> Vec<DVec2> {
+    let bounds = flat_bounds(outline);
+    let perimeter: f64 = sides(outline).map(|[from, to]| from.distance(to)).sum();
+    let step = (perimeter / outline.len() as f64).max(bounds.diagonal() / MAX_ACROSS);
+    let cells = (bounds.size() / step).ceil().as_uvec3();
+    let mut points = Vec::new();
+    for row in 0..cells.y {
+        let stagger = f64::from(row % 2) / 2.0;
+        for column in 0..cells.x {
+            let in_steps = DVec2::new(f64::from(column) + stagger, f64::from(row) + 0.5);
+            let point = bounds.min.xy() + in_steps * step;
+            let is_clear_of = |side| distance_to_segment(side, point) > step / 2.0;
+            if encloses(sides(outline), point) && sides(outline).all(is_clear_of) {
+                points.push(point);
+            }
+        }
+    }
+    points
+}
