@@ -1,6 +1,7 @@
 //! Why a file could not be read or a job did not finish.
 
-/// Every message is written for the person who opened the file, and leaves out the file's name.
+/// The reason for a failure. Every message is written for the person who opened the file, and
+/// leaves out the file's name.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -16,13 +17,13 @@ pub enum Error {
     /// The format is known, and its content is broken at a named place.
     #[error("{0}")]
     Invalid(String),
-    /// What the file really is, and what to do about it.
+    /// The file is not a mesh. The message says what it really is, and what to do about it.
     #[error("{0}")]
     NotAMesh(String),
     /// One of the stated limits would be passed.
     #[error("over the limit of {0}")]
     Limit(String),
-    /// Every file that is in the way of a save.
+    /// These files are in the way of a save.
     #[error("{}", in_the_way(.0))]
     Exists(Vec<std::path::PathBuf>),
     /// What was asked cannot be done, for this reason, though the file is sound.
@@ -37,13 +38,19 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the file is there and the system would not give it, as while a virus scanner holds it.
+    /// Returns whether the error may go away by itself: the file is there and the system would not
+    /// give it, as while a virus scanner holds it.
     pub(crate) fn may_pass(&self) -> bool {
         use std::io::ErrorKind::{
             InvalidFilename, InvalidInput, NotADirectory, NotFound, OutOfMemory,
         };
-        matches!(self, Self::Io(error)
-            if !matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput | OutOfMemory))
+        let Self::Io(error) = self else {
+            return false;
+        };
+        !matches!(
+            error.kind(),
+            NotFound | NotADirectory | InvalidFilename | InvalidInput | OutOfMemory
+        )
     }
 
     /// Runs `work`, and turns a panic into [`Self::Internal`].
@@ -72,6 +79,7 @@ fn in_the_way(files: &[std::path::PathBuf]) -> String {
     )
 }
 
+/// Makes an [`Error::Invalid`] from the arguments of `format!`.
 macro_rules! invalid {
     ($($message:tt)*) => { $crate::base::Error::Invalid(format!($($message)*)) };
 }

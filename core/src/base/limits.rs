@@ -1,10 +1,11 @@
-//! The most that is read, checked or written. Each is sized so that the work fits in 8 GB of memory.
-//! `docs/formats.md` lists the same values, and `cargo bench -- limits` tries each just under and over.
+//! The limits on what is read, checked or written. Each is sized so that the work fits in 8 GB of
+//! memory. `docs/formats.md` lists the same values, and `cargo bench -- limits` tries each just
+//! under and over.
 
 use super::{Error, Result, readable};
 use glam::DVec3;
 
-/// One limit.
+/// A maximum count of something, and the words for it in an error.
 #[derive(Clone, Copy, Debug)]
 pub struct InputLimit {
     /// The largest count that is accepted.
@@ -14,6 +15,7 @@ pub struct InputLimit {
 }
 
 impl InputLimit {
+    /// Fails if `count` is over the limit.
     pub(crate) fn check(&self, count: impl TryInto<u64>) -> Result<()> {
         if count.try_into().is_ok_and(|count| count <= self.max) {
             Ok(())
@@ -22,12 +24,13 @@ impl InputLimit {
         }
     }
 
+    /// Returns the error for passing this limit.
     pub(crate) fn exceeded(&self) -> Error {
         Error::Limit(format!("{} {}", readable::count(self.max), self.of))
     }
 }
 
-/// Every limit, in the manual's order.
+/// This lists every limit, in the manual's order.
 pub const ALL: &[InputLimit] = &[
     TRIANGLES,
     VERTICES,
@@ -147,6 +150,7 @@ pub(crate) const LISTED_PLACES: usize = 200_000;
 /// Coordinates beyond single precision's range count as not finite, so that no product overflows.
 pub(crate) const COORDINATE: f64 = f32::MAX as f64;
 
+/// Returns whether every coordinate is a number within [`COORDINATE`] of zero.
 pub(crate) fn is_finite(point: &DVec3) -> bool {
     point.abs().cmple(DVec3::splat(COORDINATE)).all()
 }

@@ -1,24 +1,31 @@
 //! The process's one bounded pool of jobs.
 
-use super::{Error, lock};
+use super::lock;
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 type Work = Box<dyn FnOnce() + Send>;
 
-/// Runs jobs in the order given, a few at a time. They are not rayon's tasks, since a job may wait on a
-/// disk, and since a worker that stole a whole job would stall the one that it was helping with.
+/// The pool runs jobs in the order given, a few at a time.
+///
+/// Jobs are not rayon's tasks, since a job may wait on a disk, and since a worker that stole a
+/// whole job would stall the one that it was helping with.
 pub struct Pool {
     queue: Mutex<Queue>,
     has_work: Condvar,
 }
 
 struct Queue {
+    /// The ordinary jobs, which start before any of the backlog.
     waiting: VecDeque<Work>,
+    /// The jobs of a large batch, which may take only some of the threads.
     backlog: VecDeque<Work>,
-    /// How many of the backlog are running.
+    /// The number of backlog jobs that are running.
     backlog_running: usize,
+    /// The number of threads that have been started.
     threads: usize,
+    /// The number of those that are waiting for a job.
     idle: usize,
 }
 
@@ -34,19 +41,23 @@ static POOL: Pool = Pool {
 };
 
 impl Queue {
-    /// How many jobs could start now.
+    /// Returns the number of jobs that could start now.
     fn ready(&self) -> usize {
-        let most_of_backlog = rayon::current_num_threads().min(Pool::THREADS / 2);
-        self.waiting.len()
-            + self
-                .backlog
-                .len()
-                .min(most_of_backlog.saturating_sub(self.backlog_running))
+        let max_backlog_running = rayon::current_num_threads().min(Pool::THREADS / 2);
+        let backlog_room = max_backlog_running.saturating_sub(self.backlog_running);
+        self.waiting.len() + self.backlog.len().min(backlog_room)
+    }
+
+    /// Takes the next job, which is from the backlog only if no other is waiting.
+    fn pop(&mut self) -> Option<Work> {
+        self.waiting
+            .pop_front()
+            .or_else(|| self.backlog.pop_front())
     }
 }
 
 impl Pool {
-    /// The most jobs that run at once. Threads start only as they are needed.
+    /// The maximum number of jobs that run at once. Threads start only as they are needed.
     pub const THREADS: usize = 8;
 
     /// Queues a job. A panic ends only that job.
@@ -54,7 +65,8 @@ impl Pool {
         Self::add(|queue| queue.waiting.push_back(Box::new(work)));
     }
 
-    /// Queues one of many jobs. They leave threads free for the others, and few are in memory at once.
+    /// Queues one job of a large batch. Such jobs leave threads free for the others, and few of
+    /// them are in memory at once.
     pub(crate) fn spawn_backlog(work: impl FnOnce() + Send + 'static) {
         Self::add(|queue| queue.backlog.push_back(Box::new(work)));
     }
@@ -69,6 +81,7 @@ impl Pool {
         POOL.has_work.notify_one();
     }
 
+    /// Runs jobs on this thread for as long as the process lives.
     fn serve(&self) {
         let mut queue = lock(&self.queue);
         loop {
@@ -79,11 +92,7 @@ impl Pool {
                 .unwrap_or_else(PoisonError::into_inner);
             queue.idle -= 1;
             let from_backlog = usize::from(queue.waiting.is_empty());
-            let Some(work) = queue
-                .waiting
-                .pop_front()
-                .or_else(|| queue.backlog.pop_front())
-            else {
+            let Some(work) = queue.pop() else {
                 continue;
             };
             queue.backlog_running += from_backlog;
@@ -91,10 +100,9 @@ impl Pool {
                 self.has_work.notify_one();
             }
             drop(queue);
-            let _ = Error::catching_panic(|| {
-                work();
-                Ok(())
-            });
+            if catch_unwind(AssertUnwindSafe(work)).is_err() {
+                log::debug!("a job of the pool panicked, and its thread goes on to the next");
+            }
             queue = lock(&self.queue);
             queue.backlog_running -= from_backlog;
         }

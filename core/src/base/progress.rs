@@ -5,13 +5,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
 
-/// Clones share one state. Pass `&Progress::default()` when nobody is watching.
+/// A handle on a job's progress. Clones share one state. Pass `&Progress::default()` when nobody is
+/// watching.
 #[derive(Clone, Default)]
 pub struct Progress(Arc<ProgressState>);
 
 #[derive(Default)]
 struct ProgressState {
     cancelled: AtomicBool,
+    /// The bits of an `f32`: the fraction of the stage that is done.
     fraction_bits: AtomicU32,
     stage: Mutex<&'static str>,
 }
@@ -41,6 +43,7 @@ impl Progress {
         self.advance(0.0)
     }
 
+    /// Reports the fraction of the stage that is done, and fails once the job is cancelled.
     pub(crate) fn advance(&self, fraction: f64) -> Result<()> {
         self.0
             .fraction_bits
@@ -48,7 +51,7 @@ impl Progress {
         self.check()
     }
 
-    /// The stage's name and how much of it is done.
+    /// Returns the stage's name, and the fraction of it that is done.
     pub fn state(&self) -> (&'static str, f32) {
         let stage = *lock(&self.0.stage);
         (stage, f32::from_bits(self.0.fraction_bits.load(Relaxed)))

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-/// `48212` as `48,212`.
+/// Writes a whole number with its thousands marked, as in `48,212`.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or(u64::MAX).to_string();
     let mut text = String::new();
@@ -15,26 +15,31 @@ pub fn count(number: impl TryInto<u64>) -> String {
     text
 }
 
-/// `1 hole`, `2 holes`, `3 vertices`.
+/// Writes a number with its noun, as in `1 hole`, `2 holes` or `3 vertices`.
 pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    let plural = || match noun {
-        _ if noun.ends_with("vertex") => noun.replace("vertex", "vertices"),
-        _ if noun.ends_with("ch") || noun.ends_with("sh") => format!("{noun}es"),
-        _ => format!("{noun}s"),
-    };
-    format!(
-        "{} {}",
-        count(number),
-        if number == 1 {
-            noun.to_owned()
-        } else {
-            plural()
-        }
-    )
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{} {}", count(number), plural(noun)),
+    }
 }
 
-/// At least `digits` significant digits, with no trailing zeros.
+fn plural(noun: &str) -> String {
+    if noun.ends_with("vertex") {
+        noun.replace("vertex", "vertices")
+    } else if noun.ends_with("ch") || noun.ends_with("sh") {
+        format!("{noun}es")
+    } else {
+        format!("{noun}s")
+    }
+}
+
+/// Drops the zeros at the end of a number that has a decimal point, and then a bare point.
+fn without_trailing_zeros(decimal: &str) -> &str {
+    decimal.trim_end_matches('0').trim_end_matches('.')
+}
+
+/// Writes a number to at least `digits` significant digits, with no trailing zeros. A tiny or huge
+/// one gets an exponent.
 pub fn significant(value: f64, digits: i32) -> String {
     let size = value.abs();
     if size == 0.0 {
@@ -44,25 +49,19 @@ pub fn significant(value: f64, digits: i32) -> String {
         return format!("{value:.1e}");
     }
     let decimals = (digits - 1 - size.log10().floor() as i32).max(0) as usize;
-    match decimals {
-        0 => format!(
-            "{}{}",
-            if value < 0.0 { "-" } else { "" },
-            count(size.round() as u64)
-        ),
-        _ => format!("{value:.decimals$}")
-            .trim_end_matches('0')
-            .trim_end_matches('.')
-            .to_owned(),
+    if decimals == 0 {
+        let sign = if value < 0.0 { "-" } else { "" };
+        return format!("{sign}{}", count(size.round() as u64));
     }
+    without_trailing_zeros(&format!("{value:.decimals$}")).to_owned()
 }
 
-/// `12.5 mm`.
+/// Writes a length, as in `12.5 mm`.
 pub fn length(mm: f64) -> String {
     format!("{} mm", significant(mm, 3))
 }
 
-/// `12.5 mm²`, or cm² when large.
+/// Writes an area, as in `12.5 mm²`, or in cm² from 100 cm² on.
 pub fn area(mm2: f64) -> String {
     if mm2 >= 1e4 {
         format!("{} cm²", significant(mm2 / 1e2, 4))
@@ -71,33 +70,37 @@ pub fn area(mm2: f64) -> String {
     }
 }
 
-/// `12.5 mm³`, or cm³ when large.
+/// Writes a volume, as in `12.5 mm³`, or in cm³ from 1 cm³ on.
 pub fn volume(mm3: f64) -> String {
-    match mm3.abs() >= 1e3 {
-        true => format!("{} cm³", significant(mm3 / 1e3, 4)),
-        false => format!("{} mm³", significant(mm3, 3)),
+    if mm3.abs() >= 1e3 {
+        format!("{} cm³", significant(mm3 / 1e3, 4))
+    } else {
+        format!("{} mm³", significant(mm3, 3))
     }
 }
 
-/// `40 × 20 × 12.5 mm`.
+/// Writes the size of a box, as in `40 × 20 × 12.5 mm`.
 pub fn size(mm: DVec3) -> String {
-    let noise = mm.max_element() * 1e-9;
+    /// A side under this fraction of the longest is only rounding, and is written as zero.
+    const NOISE_FRACTION: f64 = 1e-9;
+    let noise = mm.max_element() * NOISE_FRACTION;
     let [x, y, z] = mm
         .to_array()
         .map(|side| significant(if side < noise { 0.0 } else { side }, 4));
     format!("{x} × {y} × {z} mm")
 }
 
-/// Coordinates as a modeller accepts them, to a micron or to a hundredth of `feature_mm`.
+/// Writes coordinates as a modeller accepts them, to a micron or, if that is finer, to a hundredth
+/// of `feature_mm`.
 pub fn point(mm: DVec3, feature_mm: f64) -> String {
     let decimals = if feature_mm > 0.0 {
-        (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0)
+        (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0) as usize
     } else {
-        3.0
-    } as usize;
+        3
+    };
     let [x, y, z] = mm.to_array().map(|value| {
         let text = format!("{value:.decimals$}");
-        match text.trim_end_matches('0').trim_end_matches('.') {
+        match without_trailing_zeros(&text) {
             "-0" => "0".to_owned(),
             text => text.to_owned(),
         }
@@ -105,7 +108,7 @@ pub fn point(mm: DVec3, feature_mm: f64) -> String {
     format!("{x}, {y}, {z}")
 }
 
-/// `48 kB`.
+/// Writes a size in memory, as in `48 kB`.
 pub fn bytes(size: usize) -> String {
     match size {
         ..1_000 => counted(size, "byte"),
@@ -114,7 +117,7 @@ pub fn bytes(size: usize) -> String {
     }
 }
 
-/// `a, b or c`.
+/// Writes a choice of words, as in `a, b or c`.
 pub fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     match words.into_iter().collect::<Vec<_>>().as_slice() {
         [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.join(", ")),

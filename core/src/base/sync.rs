@@ -2,13 +2,15 @@
 
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// Locks a mutex even if a job panicked while holding it: a panic is reported, and ends only that job.
+/// Locks a mutex even if a job panicked while holding it: a panic is reported, and ends only that
+/// job.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Like [`OnceLock::get_or_init`], but never waits: a rayon worker that waited could be the very
-/// thread that the value is waiting for. Two callers may both compute it, so ask before fanning out.
+/// Works like [`OnceLock::get_or_init`], but never waits: a rayon worker that waited could be the
+/// very thread that the value is waiting for. Two callers may both compute the value, so ask for it
+/// once before starting parallel work.
 pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();

@@ -2,28 +2,32 @@
 
 use super::NONE;
 
+/// A partition of the numbers below some count. The root of each set is its lowest member.
 pub(crate) struct DisjointSets {
+    /// Each item's parent, which is never higher than the item.
     parent: Vec<u32>,
 }
 
 impl DisjointSets {
+    /// Puts each number below `count` in a set by itself.
     pub fn new(count: usize) -> Self {
         Self {
             parent: (0..count as u32).collect(),
         }
     }
 
-    /// The sets of several, one after the other, each numbered on from the one before.
-    pub fn concatenated(parts: impl Iterator<Item = Self>, count: usize) -> Self {
+    /// Puts several partitions one after the other, each numbered on from the one before. `count`
+    /// is their total number of items.
+    pub fn concatenated(partitions: impl Iterator<Item = Self>, count: usize) -> Self {
         let mut parent = Vec::with_capacity(count);
-        for part in parts {
+        for partition in partitions {
             let offset = parent.len() as u32;
-            parent.extend(part.parent.iter().map(|item| item + offset));
+            parent.extend(partition.parent.iter().map(|item| item + offset));
         }
         Self { parent }
     }
 
-    /// The lowest member of the item's set.
+    /// Returns the lowest member of the item's set, and halves the path to it.
     #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {
         loop {
@@ -37,13 +41,15 @@ impl DisjointSets {
         }
     }
 
+    /// Unites the sets of two items.
     #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let root = self.find(b);
         self.join_to_root(a, root);
     }
 
-    /// The same where `root` is known to be its set's lowest member. Returns that of both.
+    /// Unites two sets, where `root` is known to be the lowest member of its set. Returns the
+    /// lowest member of both.
     #[inline]
     pub fn join_to_root(&mut self, item: u32, root: u32) -> u32 {
         let other = self.find(item);
@@ -51,19 +57,24 @@ impl DisjointSets {
         root.min(other)
     }
 
+    /// Unites the sets of all these items.
     #[inline]
     pub fn join_all<const N: usize>(&mut self, items: &[u32; N]) {
         let roots = items.map(|item| self.find(item));
         let lowest = roots.into_iter().fold(NONE, u32::min);
-        roots
-            .into_iter()
-            .for_each(|root| self.parent[root as usize] = lowest);
+        for root in roots {
+            self.parent[root as usize] = lowest;
+        }
     }
 
-    /// Each item's set, numbered in order of lowest members, and those members.
-    /// Items that `skip` names must be alone in their sets, and get [`NONE`].
+    /// Numbers the sets in the order of their lowest members. Returns each item's set, and each
+    /// set's lowest member. The items that `skip` names must be alone in their sets, and get
+    /// [`NONE`].
     pub fn into_labels(self, skip: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
-        let (mut labels, mut lowest) = (self.parent, Vec::new());
+        // A parent comes before its children, so its entry is a label by the time that they read
+        // it.
+        let mut labels = self.parent;
+        let mut lowest = Vec::new();
         for item in 0..labels.len() {
             let parent = labels[item] as usize;
             labels[item] = if parent != item {
@@ -78,7 +89,7 @@ impl DisjointSets {
         (labels, lowest)
     }
 
-    /// `items`, one for each number, gathered by set.
+    /// Gathers `items`, of which there is one for each number, by set.
     pub fn into_groups<T>(self, items: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
         let (labels, lowest) = self.into_labels(|_| false);
         let mut groups: Vec<Vec<T>> = lowest.iter().map(|_| Vec::new()).collect();
@@ -96,7 +107,7 @@ pub(crate) fn group_by_shared<T, K: IntoIterator<Item = u32>>(
     keys: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
     let mut sets = DisjointSets::new(items.len());
-    // Holds the first item with each key, plus one, so that untouched pages are never written.
+    // This holds the first item with each key, plus one, so that untouched pages are never written.
     let mut owner = vec![0_u32; if items.is_empty() { 0 } else { key_count }];
     for (index, item) in items.iter().enumerate() {
         for key in keys(item) {

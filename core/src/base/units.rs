@@ -9,22 +9,22 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "&str", try_from = "String")]
 pub enum Unit {
-    /// 0.001 mm.
+    /// One unit is 0.001 mm.
     Micron,
-    /// What a file with no unit is taken to have.
+    /// One unit is 1 mm. A file with no unit is taken to have this one.
     Millimetre,
-    /// 10 mm.
+    /// One unit is 10 mm.
     Centimetre,
-    /// 25.4 mm.
+    /// One unit is 25.4 mm.
     Inch,
-    /// 304.8 mm.
+    /// One unit is 304.8 mm.
     Foot,
-    /// 1,000 mm; the unit of glTF.
+    /// One unit is 1,000 mm, as in glTF.
     Metre,
 }
 
 impl Unit {
-    /// Smallest first.
+    /// This lists every unit, smallest first.
     pub const ALL: [Self; 6] = [
         Self::Micron,
         Self::Millimetre,
@@ -34,7 +34,7 @@ impl Unit {
         Self::Metre,
     ];
 
-    /// How many millimetres it is.
+    /// Returns its length in millimetres.
     pub fn mm(self) -> f64 {
         match self {
             Self::Micron => 0.001,
@@ -46,12 +46,12 @@ impl Unit {
         }
     }
 
-    /// As `--unit` takes it.
+    /// Returns its name as `--unit` takes it.
     pub fn name(self) -> &'static str {
         self.spellings()[0]
     }
 
-    /// `inches`.
+    /// Returns its name for use in a sentence, such as `inches`.
     pub fn plural(self) -> &'static str {
         match self {
             Self::Micron => "microns",
@@ -63,6 +63,7 @@ impl Unit {
         }
     }
 
+    /// Returns the names that are accepted for it, with the usual one first.
     fn spellings(self) -> &'static [&'static str] {
         match self {
             Self::Micron => &["micron", "microns"],
@@ -108,15 +109,15 @@ impl TryFrom<String> for Unit {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Up {
-    /// As in glTF. It maps to (x, −z, y).
+    /// Y is up, as in glTF. A point maps to (x, −z, y).
     Y,
-    /// As printers have it.
+    /// Z is up, as printers have it.
     #[default]
     Z,
 }
 
 impl Up {
-    /// Turns this axis onto Z.
+    /// Returns the rotation that turns this axis onto Z.
     pub fn to_z_up(self) -> DMat3 {
         match self {
             Self::Y => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// An axis-aligned bounding box (AABB). Collect points or boxes to get the one round them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
-    /// The lowest coordinates. Above `max` if the box is empty.
+    /// The lowest coordinates. They are above `max` if the box is empty.
     pub min: DVec3,
     /// The highest coordinates.
     pub max: DVec3,
@@ -32,7 +32,7 @@ impl FromIterator<Self> for Bounds {
 }
 
 impl Bounds {
-    /// Holds no point.
+    /// The box that holds no point.
     pub const EMPTY: Self = Self {
         min: DVec3::INFINITY,
         max: DVec3::NEG_INFINITY,
@@ -46,12 +46,12 @@ impl Bounds {
         }
     }
 
-    /// Whether it holds no point.
+    /// Returns whether it holds no point.
     pub fn is_empty(&self) -> bool {
         self.min.cmpgt(self.max).any()
     }
 
-    /// Grown to hold a point.
+    /// Returns the box, grown to hold a point.
     #[inline]
     pub fn with(self, point: DVec3) -> Self {
         Self {
@@ -60,7 +60,7 @@ impl Bounds {
         }
     }
 
-    /// The box round both.
+    /// Returns the box round both.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {
@@ -69,6 +69,7 @@ impl Bounds {
         }
     }
 
+    /// Returns the box that both share, which is empty if they are apart.
     pub(crate) fn intersection(self, other: Self) -> Self {
         Self {
             min: self.min.max(other.min),
@@ -76,7 +77,7 @@ impl Bounds {
         }
     }
 
-    /// By `margin` on every side.
+    /// Returns the box, grown by `margin` on every side.
     #[inline]
     pub fn grown(self, margin: f64) -> Self {
         Self {
@@ -85,6 +86,7 @@ impl Bounds {
         }
     }
 
+    /// Returns whether the two share a point. Boxes that only touch do.
     #[inline]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
@@ -94,13 +96,13 @@ impl Bounds {
         (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
     }
 
-    /// Zero if it is empty.
+    /// Returns its length along each axis, or zero if it is empty.
     #[inline]
     pub fn size(&self) -> DVec3 {
         (self.max - self.min).max(DVec3::ZERO)
     }
 
-    /// Zero if it is empty.
+    /// Returns its centre, or the origin if it is empty.
     #[inline]
     pub fn centre(&self) -> DVec3 {
         if self.is_empty() {
@@ -110,12 +112,12 @@ impl Bounds {
         }
     }
 
-    /// The length of its diagonal.
+    /// Returns the length of its diagonal.
     pub fn diagonal(&self) -> f64 {
         self.size().length()
     }
 
-    /// The size of the largest coordinate, which sets how coarse rounding is.
+    /// Returns the size of its largest coordinate, which sets how coarse rounding is.
     pub(crate) fn max_abs_coordinate(&self) -> f64 {
         if self.is_empty() {
             0.0
@@ -124,7 +126,7 @@ impl Bounds {
         }
     }
 
-    /// Zero for a point inside.
+    /// Returns the squared distance to a point, which is zero for a point inside.
     #[inline]
     pub fn distance_squared(&self, point: DVec3) -> f64 {
         (self.min - point)
@@ -133,7 +135,7 @@ impl Bounds {
             .length_squared()
     }
 
-    /// Bit 0 of the index picks the high X side, bit 1 Y and bit 2 Z.
+    /// Returns its corners. Bit 0 of a corner's index picks the high X side, bit 1 Y and bit 2 Z.
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {
             DVec3::select(
@@ -144,7 +146,7 @@ impl Bounds {
         })
     }
 
-    /// Its twelve edges.
+    /// Returns its twelve edges.
     pub fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> + use<> {
         let corners = self.corners();
         (0..8).flat_map(move |i| {
@@ -155,7 +157,7 @@ impl Bounds {
         })
     }
 
-    /// A box round this one as `transform` places it.
+    /// Returns a box round this one as `transform` places it.
     #[inline]
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {

@@ -1,4 +1,11 @@
 //! Whether two triangles touch, decided exactly, and where.
+//!
+//! Two triangles meet if an edge of one meets the other. Every decision is the sign of one of
+//! Shewchuk's exact orientation predicates, so there is no tolerance. Corners and edges that the
+//! two share by position are how a surface holds together, and do not count. Degenerate triangles
+//! are not handled.
+//!
+//! Only [`meeting_segments`], which is for drawing, rounds.
 
 use super::triangle::{self, Triangle};
 use super::{clip, orient2d, seen_along};
@@ -9,10 +16,11 @@ fn sign(value: f64) -> i8 {
     i8::from(value > 0.0) - i8::from(value < 0.0)
 }
 
-/// Which side of the triangle's plane a point is on.
+/// Returns which side of the triangle's plane a point is on, as 1 or −1, or 0 if it is in the
+/// plane.
 #[inline]
 fn side([a, b, c]: Triangle, point: DVec3) -> i8 {
-    // Drawn parts are full of faces square to an axis.
+    // CAD models are full of faces square to an axis, where equal coordinates settle it.
     if (a.cmpeq(point) & b.cmpeq(point) & c.cmpeq(point)).any() {
         return 0;
     }
@@ -24,40 +32,48 @@ fn side([a, b, c]: Triangle, point: DVec3) -> i8 {
     sign(robust::orient3d(coord(a), coord(b), coord(c), coord(point)))
 }
 
+/// Returns whether no two of the signs are opposite.
 fn never_opposed(signs: [i8; 3]) -> bool {
     !(signs.contains(&1) && signs.contains(&-1))
 }
 
+/// Returns the axis that is nearest to the triangle's normal.
 fn facing_axis(triangle: Triangle) -> usize {
     triangle::cross(triangle).abs().max_position()
 }
 
-/// Whether two triangles, neither degenerate, touch or cross anywhere but at corners or an edge
-/// that they share by position. Two on the same three positions do not.
+/// Returns whether two triangles, neither degenerate, touch or cross anywhere but at corners or an
+/// edge that they share by position. Two triangles on the same three positions do not.
 pub fn triangles_meet(first: Triangle, second: Triangle) -> bool {
     let shared = first.map(|corner| second.iter().position(|&other| other == corner));
-    let from = |triangle: Triangle, start: usize| {
+    let starting_at = |triangle: Triangle, start: usize| {
         [
             triangle[start],
             triangle[(start + 1) % 3],
             triangle[(start + 2) % 3],
         ]
     };
+    // Of the second triangle's corners 0, 1 and 2, the one that is neither i nor j is 3 − i − j.
     match shared {
         [Some(_), Some(_), Some(_)] => false,
-        [None, Some(i), Some(j)] => folded(from(first, 0), second[3 - i - j]),
-        [Some(i), None, Some(j)] => folded(from(first, 1), second[3 - i - j]),
-        [Some(i), Some(j), None] => folded(from(first, 2), second[3 - i - j]),
-        [Some(i), None, None] => meet_beyond_corner(from(first, 0), from(second, i)),
-        [None, Some(i), None] => meet_beyond_corner(from(first, 1), from(second, i)),
-        [None, None, Some(i)] => meet_beyond_corner(from(first, 2), from(second, i)),
-        [None, None, None] => !are_seen_apart(first, second, 0) && meet_apart(first, second),
+        [None, Some(i), Some(j)] => is_folded(starting_at(first, 0), second[3 - i - j]),
+        [Some(i), None, Some(j)] => is_folded(starting_at(first, 1), second[3 - i - j]),
+        [Some(i), Some(j), None] => is_folded(starting_at(first, 2), second[3 - i - j]),
+        [Some(i), None, None] => meet_beyond_corner(starting_at(first, 0), starting_at(second, i)),
+        [None, Some(i), None] => meet_beyond_corner(starting_at(first, 1), starting_at(second, i)),
+        [None, None, Some(i)] => meet_beyond_corner(starting_at(first, 2), starting_at(second, i)),
+        [None, None, None] => {
+            !are_seen_apart(first, second, 0) && meet_with_nothing_shared(first, second)
+        }
     }
 }
 
-/// Whether, seen along the axis that the first one faces, an edge of one has the other wholly outside it.
-/// That settles most pairs, and spares those in one plane the slow exact predicate. With `shared` one,
-/// their first corners are the same point, which does not count.
+/// Returns whether an edge of one triangle has the other wholly outside it, as seen along the axis
+/// that the first one faces. That settles most pairs, and spares those in one plane the slow exact
+/// predicate.
+///
+/// `shared` is 1 if their first corners are the same point, and otherwise 0. That point then does
+/// not count, and only the two edges at it are tried.
 #[inline]
 fn are_seen_apart(first: Triangle, second: Triangle, shared: usize) -> bool {
     let axis = facing_axis(first);
@@ -68,7 +84,7 @@ fn are_seen_apart(first: Triangle, second: Triangle, shared: usize) -> bool {
             seen_along(axis, c),
         ]
     });
-    let separates = |[a, b, c]: [DVec2; 3], other: &[DVec2]| {
+    let has_separating_edge = |[a, b, c]: [DVec2; 3], other: &[DVec2]| {
         let outside = -certain_side(a, b, c);
         let is_beyond = |from: DVec2, to: DVec2| {
             other
@@ -77,10 +93,11 @@ fn are_seen_apart(first: Triangle, second: Triangle, shared: usize) -> bool {
         };
         outside != 0 && (is_beyond(a, b) || is_beyond(c, a) || (shared == 0 && is_beyond(b, c)))
     };
-    separates(first, &second[shared..]) || separates(second, &first[shared..])
+    has_separating_edge(first, &second[shared..]) || has_separating_edge(second, &first[shared..])
 }
 
-/// The sign of [`orient2d`], or zero where rounding leaves a doubt. The bound is Shewchuk's.
+/// Returns the sign of [`orient2d`], or zero where rounding leaves a doubt. The bound is
+/// Shewchuk's.
 #[inline]
 fn certain_side(a: DVec2, b: DVec2, c: DVec2) -> i8 {
     let (left, right) = ((a.x - c.x) * (b.y - c.y), (a.y - c.y) * (b.x - c.x));
@@ -88,20 +105,22 @@ fn certain_side(a: DVec2, b: DVec2, c: DVec2) -> i8 {
     i8::from(left - right > doubt) - i8::from(left - right < -doubt)
 }
 
-/// Triangles on one edge overlap only when their tips lie in one plane, on the same side.
-fn folded(triangle @ [tip, a, b]: Triangle, other_tip: DVec3) -> bool {
+/// Returns whether two triangles on the edge from `a` to `b` overlap. They do only when their tips
+/// lie in one plane with that edge, and on the same side of it.
+fn is_folded(triangle @ [tip, a, b]: Triangle, other_tip: DVec3) -> bool {
     let axis = facing_axis(triangle);
-    let lean = |point| {
+    let side_of_edge = |point| {
         sign(orient2d(
             seen_along(axis, a),
             seen_along(axis, b),
             seen_along(axis, point),
         ))
     };
-    lean(tip) == lean(other_tip) && side(triangle, other_tip) == 0
+    side_of_edge(tip) == side_of_edge(other_tip) && side(triangle, other_tip) == 0
 }
 
-/// Any contact beyond the shared first corner reaches one triangle's far edge.
+/// Returns whether two triangles that share their first corner meet anywhere else. Any such contact
+/// reaches the far edge of one of them.
 fn meet_beyond_corner(first: Triangle, second: Triangle) -> bool {
     if are_seen_apart(first, second, 1) {
         return false;
@@ -115,7 +134,8 @@ fn meet_beyond_corner(first: Triangle, second: Triangle) -> bool {
         || segment_meets([second[1], second[2]], far_sides(second, first), first)
 }
 
-fn meet_apart(first: Triangle, second: Triangle) -> bool {
+/// Returns whether two triangles with no common corner meet.
+fn meet_with_nothing_shared(first: Triangle, second: Triangle) -> bool {
     let all_one_side = |sides: [i8; 3]| sides == [1; 3] || sides == [-1; 3];
     let first_sides = first.map(|corner| side(second, corner));
     if all_one_side(first_sides) {
@@ -135,6 +155,8 @@ fn meet_apart(first: Triangle, second: Triangle) -> bool {
         && (an_edge_meets(first, first_sides, second) || an_edge_meets(second, second_sides, first))
 }
 
+/// Returns whether a segment meets a triangle. `sides` gives the side of the triangle's plane that
+/// each end is on.
 fn segment_meets([from, to]: [DVec3; 2], sides: [i8; 2], triangle @ [a, b, c]: Triangle) -> bool {
     if sides == [0, 0] {
         let axis = facing_axis(triangle);
@@ -143,6 +165,7 @@ fn segment_meets([from, to]: [DVec3; 2], sides: [i8; 2], triangle @ [a, b, c]: T
             triangle.map(|corner| seen_along(axis, corner)),
         );
     }
+    // The segment must reach the plane, and its line must pass all three edges on the same side.
     sides[0] != sides[1]
         && never_opposed([
             side([from, to, a], b),
@@ -151,7 +174,8 @@ fn segment_meets([from, to]: [DVec3; 2], sides: [i8; 2], triangle @ [a, b, c]: T
         ])
 }
 
-/// In a plane, they are apart only if the segment's line or one of the triangle's separates them.
+/// Returns whether a segment meets a triangle in the same plane. They are apart only if the
+/// segment's line, or the line of one of the triangle's edges, separates them.
 fn flat_segment_meets([from, to]: [DVec2; 2], triangle @ [a, b, c]: [DVec2; 3]) -> bool {
     let outside = -sign(orient2d(a, b, c));
     let separates =
@@ -159,50 +183,52 @@ fn flat_segment_meets([from, to]: [DVec2; 2], triangle @ [a, b, c]: [DVec2; 3]) 
     if [(a, b), (b, c), (c, a)].into_iter().any(separates) {
         return false;
     }
-    let leans = triangle.map(|corner| sign(orient2d(from, to, corner)));
-    leans != [1; 3] && leans != [-1; 3]
+    let corner_sides = triangle.map(|corner| sign(orient2d(from, to, corner)));
+    corner_sides != [1; 3] && corner_sides != [-1; 3]
 }
 
-/// Where two triangles that meet do so, for drawing: one segment, or the outline of a flat overlap.
+/// Returns where two triangles that meet do so, for drawing: one segment, or the outline of a flat
+/// overlap.
 pub fn meeting_segments(first: Triangle, second: Triangle) -> Vec<[DVec3; 2]> {
+    /// The second triangle is thickened by this fraction of the longest edge, to cover rounding.
+    const SLACK_FRACTION: f64 = 1e-9;
     let normal = triangle::normal(second);
-    let slack = triangle::longest_squared(first)
-        .max(triangle::longest_squared(second))
-        .sqrt()
-        * 1e-9;
+    let longest_squared = triangle::longest_squared(first).max(triangle::longest_squared(second));
+    let slack = longest_squared.sqrt() * SLACK_FRACTION;
+    let height = |point: DVec3| normal.dot(point - second[0]);
+
+    // The first triangle is clipped to a thin slab round the second.
     let mut outline = first.to_vec();
-    clip(&mut outline, |point| slack - normal.dot(point - second[0]));
-    clip(&mut outline, |point| slack + normal.dot(point - second[0]));
-    for index in 0..3 {
-        let inward = normal
-            .cross(second[(index + 1) % 3] - second[index])
-            .normalize_or_zero();
-        clip(&mut outline, |point| {
-            slack + inward.dot(point - second[index])
-        });
+    clip(&mut outline, |point| slack - height(point));
+    clip(&mut outline, |point| slack + height(point));
+    for [from, to] in triangle::edges(second) {
+        let inward = normal.cross(to - from).normalize_or_zero();
+        clip(&mut outline, |point| slack + inward.dot(point - from));
     }
+
     let Some(&start) = outline.first() else {
+        // Rounding has lost the contact, so a point near it stands in.
         return vec![[triangle::nearest_point(first, triangle::centroid(second)); 2]];
     };
-    if first
-        .iter()
-        .all(|&corner| normal.dot(corner - second[0]).abs() <= slack)
-    {
+    let is_in_one_plane = first.iter().all(|&corner| height(corner).abs() <= slack);
+    if is_in_one_plane {
         return (0..outline.len())
             .map(|index| [outline[index], outline[(index + 1) % outline.len()]])
             .collect();
     }
-    let farthest_from = |from: DVec3| {
-        outline.iter().fold(from, |best, &point| {
-            if point.distance(from) > best.distance(from) {
-                point
-            } else {
-                best
-            }
-        })
-    };
-    let end = farthest_from(start);
-    vec![[farthest_from(end), end]]
+    // The outline is a sliver, and its two ends are the segment.
+    let end = farthest_from(start, &outline);
+    vec![[farthest_from(end, &outline), end]]
+}
+
+fn farthest_from(from: DVec3, points: &[DVec3]) -> DVec3 {
+    let mut farthest = from;
+    for &point in points {
+        if point.distance(from) > farthest.distance(from) {
+            farthest = point;
+        }
+    }
+    farthest
 }
 
 #[cfg(test)]
@@ -225,7 +251,7 @@ mod tests {
                 true,
             ),
             (
-                "tip a hair above",
+                "tip barely above",
                 [[1.0, 1.0, 1e-30], [1.0, 1.0, 1.0], [2.0, 1.0, 1.0]],
                 false,
             ),

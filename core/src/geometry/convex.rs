@@ -5,32 +5,34 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::f64::consts::{FRAC_PI_2, PI};
 
-/// Keeps the part of a convex outline where `height` is not negative (Sutherland-Hodgman).
+/// Cuts away whatever of a convex outline has a negative `height` (Sutherland-Hodgman).
 pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
     if outline.iter().all(|&point| height(point) >= 0.0) {
         return;
     }
-    let (sides, first) = (outline.len(), outline[0]);
-    let (mut from, mut here) = (first, height(first));
+    // The new outline is appended to the old one, which is then removed, so that one buffer serves.
+    let sides = outline.len();
+    let first = outline[0];
+    let (mut from, mut from_height) = (first, height(first));
     for index in 1..=sides {
         let to = if index == sides {
             first
         } else {
             outline[index]
         };
-        let there = height(to);
-        if here >= 0.0 {
+        let to_height = height(to);
+        if from_height >= 0.0 {
             outline.push(from);
         }
-        if (here > 0.0 && there < 0.0) || (here < 0.0 && there > 0.0) {
-            outline.push(from.lerp(to, here / (here - there)));
+        if (from_height > 0.0 && to_height < 0.0) || (from_height < 0.0 && to_height > 0.0) {
+            outline.push(from.lerp(to, from_height / (from_height - to_height)));
         }
-        (from, here) = (to, there);
+        (from, from_height) = (to, to_height);
     }
     outline.drain(..sides);
 }
 
-/// The way across some points where they are narrowest, seen along `normal`.
+/// Returns the vector across some points where they are narrowest, as seen along `normal`.
 pub(crate) fn narrowest_span(points: &[DVec3], normal: DVec3) -> DVec3 {
     let (u, v) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
     let flat = points
@@ -43,65 +45,76 @@ pub(crate) fn narrowest_span(points: &[DVec3], normal: DVec3) -> DVec3 {
 /// A convex hull in the plane, counter-clockwise.
 pub struct ConvexOutline {
     pub corners: Vec<DVec2>,
-    /// Each side's angle with the corner that it leaves, by rising angle.
-    headings: Vec<(f64, DVec2)>,
+    /// The sides' headings, by rising angle.
+    headings: Vec<Heading>,
+}
+
+/// The direction of one side of a hull.
+struct Heading {
+    /// The angle from the X axis, in radians from −π to π.
+    angle: f64,
+    /// The corner that the side leaves.
+    from: DVec2,
+}
+
+/// Returns the lower half of the hull of points that are sorted by X, without its last corner. The
+/// same points in reverse give the upper half.
+fn half_hull<'a>(points: impl Iterator<Item = &'a DVec2>) -> Vec<DVec2> {
+    let mut chain: Vec<DVec2> = Vec::new();
+    for &point in points {
+        while let Some(&[a, b]) = chain.last_chunk()
+            && orient2d(a, b, point) <= 0.0
+        {
+            chain.pop();
+        }
+        chain.push(point);
+    }
+    chain.pop();
+    chain
 }
 
 impl ConvexOutline {
-    /// By Andrew's monotone chain.
+    /// Returns the hull of some points, by Andrew's monotone chain.
     pub fn around(mut points: Vec<DVec2>) -> Self {
+        // Adding zero makes −0 and 0 sort as equal.
         points.par_sort_unstable_by(|a, b| {
             (a.x + 0.0)
                 .total_cmp(&(b.x + 0.0))
                 .then(a.y.total_cmp(&b.y))
         });
-        let half = |points: &mut dyn Iterator<Item = &DVec2>| {
-            let mut chain: Vec<DVec2> = Vec::new();
-            for &point in points {
-                while chain
-                    .last_chunk()
-                    .is_some_and(|&[a, b]| orient2d(a, b, point) <= 0.0)
-                {
-                    chain.pop();
-                }
-                chain.push(point);
-            }
-            chain.pop();
-            chain
-        };
-        let corners = [half(&mut points.iter()), half(&mut points.iter().rev())].concat();
-        let mut outline = Self {
-            corners,
-            headings: Vec::new(),
-        };
-        outline.headings = outline
-            .sides()
-            .map(|[from, to]| ((to - from).to_angle(), from))
+        let corners = [half_hull(points.iter()), half_hull(points.iter().rev())].concat();
+        let mut headings: Vec<Heading> = super::sides(&corners)
+            .map(|[from, to]| Heading {
+                angle: (to - from).to_angle(),
+                from,
+            })
             .collect();
-        outline.headings.sort_by(|a, b| a.0.total_cmp(&b.0));
-        outline
+        headings.sort_by(|a, b| a.angle.total_cmp(&b.angle));
+        Self { corners, headings }
     }
 
     pub fn sides(&self) -> impl Iterator<Item = [DVec2; 2]> + Clone {
         super::sides(&self.corners)
     }
 
+    /// Returns the angle of each side in radians, in rising order.
     pub fn side_angles(&self) -> impl Iterator<Item = f64> + Clone {
-        self.headings.iter().map(|side| side.0)
+        self.headings.iter().map(|side| side.angle)
     }
 
-    /// The support function: how far it reaches in the direction at `angle`.
+    /// Returns the support function: how far the hull extends in the direction at `angle`.
     pub fn support(&self, angle: f64) -> f64 {
         if self.headings.is_empty() {
             return 0.0;
         }
         // Sides turn steadily left, so the farthest corner is a binary search away.
         let heading = (angle + FRAC_PI_2 + PI).rem_euclid(2.0 * PI) - PI;
-        let side = self.headings.partition_point(|side| side.0 < heading) % self.headings.len();
-        self.headings[side].1.dot(DVec2::from_angle(angle))
+        let side = self.headings.partition_point(|side| side.angle < heading) % self.headings.len();
+        self.headings[side].from.dot(DVec2::from_angle(angle))
     }
 
-    /// From one side to the other where it is narrowest (rotating calipers).
+    /// Returns the vector from one side to the other where the hull is narrowest (rotating
+    /// calipers).
     pub fn narrowest_span(&self) -> DVec2 {
         let spans = self
             .side_angles()
@@ -111,6 +124,7 @@ impl ConvexOutline {
             .unwrap_or_default()
     }
 
+    /// Returns the hull's extent in the direction at `angle`.
     pub fn width(&self, angle: f64) -> f64 {
         self.support(angle) + self.support(angle + PI)
     }

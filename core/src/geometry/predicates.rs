@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-/// Positive if `c` lies left of the line from `a` to `b`. The sign is exact.
+/// Returns a number that is positive if `c` lies left of the line from `a` to `b`, and zero if it
+/// is on it. The sign is exact.
 #[inline]
 pub(crate) fn orient2d(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     let coord = |point: DVec2| robust::Coord {
@@ -12,7 +13,7 @@ pub(crate) fn orient2d(a: DVec2, b: DVec2, c: DVec2) -> f64 {
     robust::orient2d(coord(a), coord(b), coord(c))
 }
 
-/// The point as seen from the positive end of an axis.
+/// Returns the point as seen from the positive end of an axis.
 #[inline]
 pub(crate) fn seen_along(axis: usize, point: DVec3) -> DVec2 {
     match axis {

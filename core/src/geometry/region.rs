@@ -5,21 +5,25 @@ use clipper2_rust as clipper;
 use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
 use glam::{DVec2, DVec3};
 
-/// Clipper works in whole numbers, here of 0.1 µm.
+/// Clipper works in whole numbers, and one of its steps is 0.1 µm here.
 const STEPS_PER_MM: f64 = 1e4;
-/// Corners sharper than 60° are cut off when a region grows.
+/// A corner may move this many times as far as the sides when a region grows, so those sharper than
+/// 60° are cut off.
 const MITER_LIMIT: f64 = 2.0;
 
+/// The two ends of a straight line in the plane.
 pub type Segment = [DVec2; 2];
 
-/// Closed outlines, in mm, with the inside on their left.
+/// An area of the plane, as closed outlines in mm with the inside on their left. It is *united* if
+/// its outlines do not cross or overlap, as after any boolean operation.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Region {
     pub loops: Vec<Vec<DVec2>>,
 }
 
 fn to_path(outline: &[DVec2]) -> clipper::Path64 {
-    // `round` would be a call into the C library.
+    // This rounds by adding a half and truncating, since `round` would be a call into the C
+    // library.
     let steps = outline
         .iter()
         .map(|point| (point * STEPS_PER_MM + DVec2::splat(0.5).copysign(*point)).as_i64vec2());
@@ -32,6 +36,28 @@ fn from_path(path: &clipper::Path64) -> Vec<DVec2> {
         .collect()
 }
 
+fn sort_key(point: &Point64) -> (i64, i64) {
+    (point.x, point.y)
+}
+
+/// Simplifies a closed path, and starts it at its lowest corner. Returns `None` if no area is left.
+fn simplified_path(mut path: clipper::Path64, tolerance_steps: f64) -> Option<clipper::Path64> {
+    let lowest = (0..path.len()).min_by_key(|&index| sort_key(&path[index]))?;
+    path.rotate_left(lowest);
+    let highest = (0..path.len()).max_by_key(|&index| sort_key(&path[index]))?;
+    path.push(path[0]);
+    // It is simplified as two open halves, since Clipper drops the last corner of a closed path.
+    let mut simplified = Vec::new();
+    for half in [&path[..=highest], &path[highest..]] {
+        let mut kept = clipper::ramer_douglas_peucker(&half.to_vec(), tolerance_steps);
+        // Each half ends where the other begins.
+        kept.pop();
+        simplified.append(&mut kept);
+    }
+    (simplified.len() > 2).then_some(simplified)
+}
+
+/// Returns the sides of a closed outline, in order.
 pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
     (0..outline.len()).map(|index| {
         [
@@ -41,7 +67,7 @@ pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
     })
 }
 
-/// Positive if counter-clockwise.
+/// Returns the area within an outline, which is positive if it runs counter-clockwise.
 fn signed_area(outline: &[DVec2]) -> f64 {
     sides(outline)
         .map(|[from, to]| (from - outline[0]).perp_dot(to - outline[0]))
@@ -49,15 +75,15 @@ fn signed_area(outline: &[DVec2]) -> f64 {
         / 2.0
 }
 
-/// The box round some points, at Z = 0.
+/// Returns the box round some points, at Z = 0.
 pub fn flat_bounds<'a>(points: impl IntoIterator<Item = &'a DVec2>) -> Bounds {
     points.into_iter().map(|point| point.extend(0.0)).collect()
 }
 
 pub fn nearest_on_segment([from, to]: Segment, point: DVec2) -> DVec2 {
     let along = to - from;
-    let share = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
-    from + along * share.clamp(0.0, 1.0)
+    let fraction = (point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
+    from + along * fraction.clamp(0.0, 1.0)
 }
 
 pub fn distance_to_segment(segment: Segment, point: DVec2) -> f64 {
@@ -65,7 +91,7 @@ pub fn distance_to_segment(segment: Segment, point: DVec2) -> f64 {
 }
 
 impl<'a> FromIterator<&'a Self> for Region {
-    /// Their outlines together, not yet united.
+    /// Puts their outlines together, and does not unite them.
     fn from_iter<I: IntoIterator<Item = &'a Self>>(regions: I) -> Self {
         Self {
             loops: regions
@@ -92,37 +118,20 @@ impl Region {
         self.loops.is_empty()
     }
 
-    /// No point moves by more than `tolerance` (Douglas-Peucker). The result is the same wherever each
-    /// outline starts and in whatever order they come, and equal outlines become one.
+    /// Returns the region with fewer corners, where no point moves by more than `tolerance` in mm
+    /// (Douglas-Peucker). The result is the same wherever each outline starts and in whatever order
+    /// they come, and equal outlines become one.
     pub fn simplified(&self, tolerance: f64) -> Self {
-        let simplify = |outline: &Vec<DVec2>| {
-            let mut path = to_path(outline);
-            let lowest = (0..path.len()).min_by_key(|&index| (path[index].x, path[index].y))?;
-            path.rotate_left(lowest);
-            // As two open halves: given a closed path, Clipper drops its last corner.
-            let highest = (0..path.len()).max_by_key(|&index| (path[index].x, path[index].y))?;
-            path.push(path[0]);
-            let half = |half: &[Point64]| {
-                let mut kept =
-                    clipper::ramer_douglas_peucker(&half.to_vec(), tolerance * STEPS_PER_MM);
-                kept.pop();
-                kept
-            };
-            let path = [half(&path[..=highest]), half(&path[highest..])].concat();
-            (path.len() > 2).then_some(path)
-        };
+        let simplify =
+            |outline: &Vec<DVec2>| simplified_path(to_path(outline), tolerance * STEPS_PER_MM);
         let mut paths: Paths64 = self.loops.iter().filter_map(simplify).collect();
-        paths.sort_by(|a, b| {
-            a.iter()
-                .map(|point| (point.x, point.y))
-                .cmp(b.iter().map(|point| (point.x, point.y)))
-        });
+        paths.sort_by(|a, b| a.iter().map(sort_key).cmp(b.iter().map(sort_key)));
         paths.dedup();
         Self::of_paths(&paths)
     }
 
-    /// The part within a box, seen from above. This takes any coordinates, where the other operations take only
-    /// those that fit Clipper's whole numbers.
+    /// Returns what lies within a box, seen from above. This takes any coordinates, where the other
+    /// operations take only those that fit Clipper's whole numbers.
     pub fn clipped_to(mut self, bounds: Bounds) -> Self {
         for outline in &mut self.loops {
             let mut points: Vec<DVec3> = outline.iter().map(|point| point.extend(0.0)).collect();
@@ -131,20 +140,17 @@ impl Region {
                 clip(&mut points, |point| bounds.max[axis] - point[axis]);
             }
             // A new corner on a very long side is rounded coarsely, and may lie outside.
+            let (min, max) = (bounds.min.truncate(), bounds.max.truncate());
             *outline = points
                 .iter()
-                .map(|point| {
-                    point
-                        .truncate()
-                        .clamp(bounds.min.truncate(), bounds.max.truncate())
-                })
+                .map(|point| point.truncate().clamp(min, max))
                 .collect();
         }
         self.loops.retain(|outline| outline.len() > 2);
         self
     }
 
-    /// Both are filled by the non-zero rule.
+    /// Returns the result of a boolean operation. Both regions are filled by the non-zero rule.
     fn combined(&self, operation: ClipType, other: &Self) -> Self {
         Self::of_paths(&clipper::boolean_op_64(
             operation,
@@ -166,7 +172,7 @@ impl Region {
         self.combined(ClipType::Intersection, other)
     }
 
-    /// Where the outlines wind clockwise.
+    /// Returns the area that the outlines wind round clockwise.
     pub fn inside_out(&self) -> Self {
         Self::of_paths(&clipper::union_subjects_64(
             &self.paths(),
@@ -174,7 +180,7 @@ impl Region {
         ))
     }
 
-    /// A negative distance shrinks it.
+    /// Returns the region, offset outward by a distance. A negative distance shrinks it.
     pub fn grown(&self, mm: f64) -> Self {
         let steps = mm * STEPS_PER_MM;
         Self::of_paths(&clipper::inflate_paths_64(
@@ -187,17 +193,18 @@ impl Region {
         ))
     }
 
-    /// With every gap narrower than `mm` filled (morphological closing).
+    /// Returns the region with every gap narrower than `mm` filled (morphological closing).
     pub fn closed(&self, mm: f64) -> Self {
         self.grown(mm / 2.0).grown(-mm / 2.0)
     }
 
-    /// Its connected pieces after uniting, each with its outer outline first and then its holes.
+    /// Unites the region and returns its connected pieces, each with its outer outline first and
+    /// then its holes.
     pub fn pieces(&self) -> Vec<Self> {
         self.pieces_outside(&Self::default())
     }
 
-    /// The [`Self::pieces`] of what is left without another region.
+    /// Returns the [`Self::pieces`] of what is left when another region is taken away.
     pub fn pieces_outside(&self, other: &Self) -> Vec<Self> {
         let mut tree = clipper::PolyTree64::new();
         clipper::boolean_op_tree_64(
@@ -207,27 +214,34 @@ impl Region {
             &other.paths(),
             &mut tree,
         );
-        let piece = |face: &clipper::PolyFace64| Self {
-            loops: [&face.outer]
-                .into_iter()
-                .chain(&face.holes)
-                .map(from_path)
-                .collect(),
-        };
         clipper::poly_tree_to_faces64(&tree)
             .iter()
-            .map(piece)
+            .map(Self::of_face)
             .collect()
     }
 
-    /// Of one of the [`Self::pieces`].
+    fn of_face(face: &clipper::PolyFace64) -> Self {
+        let outlines = [&face.outer].into_iter().chain(&face.holes);
+        Self {
+            loops: outlines.map(from_path).collect(),
+        }
+    }
+
+    /// Returns triangles that cover the region, which must be one of the [`Self::pieces`].
     pub fn triangles(&self) -> Vec<[DVec2; 3]> {
         let points = self.loops.concat();
-        let starts = self.loops.iter().scan(0, |start, outline| {
-            Some(std::mem::replace(start, *start + outline.len()))
-        });
-        let (holes, mut corners): (Vec<usize>, Vec<usize>) = (starts.skip(1).collect(), Vec::new());
-        earcut::Earcut::new().earcut(points.iter().map(DVec2::to_array), &holes, &mut corners);
+        let mut hole_starts = Vec::new();
+        let mut start = 0;
+        for pair in self.loops.windows(2) {
+            start += pair[0].len();
+            hole_starts.push(start);
+        }
+        let mut corners: Vec<usize> = Vec::new();
+        earcut::Earcut::new().earcut(
+            points.iter().map(DVec2::to_array),
+            &hole_starts,
+            &mut corners,
+        );
         corners
             .as_chunks()
             .0
@@ -263,60 +277,73 @@ impl Region {
             .sum()
     }
 
-    /// Four times the area over the perimeter: a disc's diameter, and twice the width of a long strip.
+    /// Returns four times the area over the perimeter. That is a disc's diameter, and twice the
+    /// width of a long strip.
     pub fn hydraulic_diameter(&self) -> f64 {
         4.0 * self.area() / self.perimeter().max(f64::MIN_POSITIVE)
     }
 
-    /// Of a united region.
+    /// Returns whether a point is inside the region, which must be united.
     pub fn contains(&self, point: DVec2) -> bool {
         encloses(self.edges(), point)
     }
 
-    /// Whether two united regions share some area.
+    /// Returns whether two united regions share some area.
     pub fn overlaps(&self, other: &Self) -> bool {
-        /// Less than this is two outlines that only touch.
-        const INSET_MM: f64 = 1e-3;
-        let reaches_into = |own: &Self, other: &Self| {
-            let just_inside = |[from, to]: Segment| {
-                from.midpoint(to) + (to - from).perp().normalize_or_zero() * INSET_MM
-            };
-            own.edges()
-                .take(3)
-                .any(|edge| other.contains(just_inside(edge)))
-        };
-        reaches_into(self, other)
-            || reaches_into(other, self)
+        // A few samples settle most cases, and spare the boolean operation.
+        self.has_sample_in(other)
+            || other.has_sample_in(self)
             || !self.intersection(other).is_empty()
+    }
+
+    /// Returns whether a point just inside one of the first few edges is inside `other`.
+    fn has_sample_in(&self, other: &Self) -> bool {
+        const SAMPLES: usize = 3;
+        /// Outlines that overlap by less than this only touch.
+        const INSET_MM: f64 = 1e-3;
+        self.edges().take(SAMPLES).any(|[from, to]| {
+            let inward = (to - from).perp().normalize_or_zero();
+            other.contains(from.midpoint(to) + inward * INSET_MM)
+        })
     }
 }
 
-/// By the even-odd rule. Only the edges on the point's +X side are needed.
+/// Returns whether closed outlines enclose a point, by the even-odd rule. Only the edges on the
+/// point's +X side need be given.
 pub fn encloses(edges: impl IntoIterator<Item = Segment>, point: DVec2) -> bool {
-    let crosses = |[from, to]: &Segment| {
-        (from.y > point.y) != (to.y > point.y)
-            && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
-    };
-    edges.into_iter().filter(crosses).count() % 2 == 1
+    let crossings = edges
+        .into_iter()
+        .filter(|&edge| crosses_to_the_right(edge, point));
+    crossings.count() % 2 == 1
 }
 
-/// Along the line through `point`, how far it is to an edge against `direction`, and with it.
+/// Returns whether an edge crosses the ray that leaves `point` along +X.
+#[inline]
+fn crosses_to_the_right([from, to]: Segment, point: DVec2) -> bool {
+    let spans_level = (from.y > point.y) != (to.y > point.y);
+    // The point must be left of an edge that rises, or right of one that falls.
+    spans_level && ((to - from).perp_dot(point - from) > 0.0) == (to.y > from.y)
+}
+
+/// Returns the distances from `point` to the nearest edge against the unit vector `direction`, and
+/// along it. A distance is infinite where there is no edge.
 pub fn reach_both_ways(
     edges: impl Iterator<Item = Segment>,
     point: DVec2,
     direction: DVec2,
 ) -> [f64; 2] {
-    let mut reach = [f64::INFINITY; 2];
+    let mut distances = [f64::INFINITY; 2];
     for [from, to] in edges {
-        let (here, there) = (
+        let (from_offset, to_offset) = (
             direction.perp_dot(from - point),
             direction.perp_dot(to - point),
         );
-        if (here > 0.0) != (there > 0.0) {
-            let along = direction.dot(from.lerp(to, here / (here - there)) - point);
-            let side = &mut reach[usize::from(along > 0.0)];
+        if (from_offset > 0.0) != (to_offset > 0.0) {
+            let along =
+                direction.dot(from.lerp(to, from_offset / (from_offset - to_offset)) - point);
+            let side = &mut distances[usize::from(along > 0.0)];
             *side = side.min(along.abs());
         }
     }
-    reach
+    distances
 }

@@ -5,20 +5,22 @@ use crate::geometry::Bounds;
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// Flat arrays that can hold any broken input. It is plain data: a scene checks that the indices are
-/// in range and the positions finite when it takes one in, and hands it out only for reading.
+/// A triangle mesh as flat arrays, which can hold any broken input. It is plain data: a scene
+/// checks that the indices are in range and the positions finite when it takes one in, and hands it
+/// out only for reading.
 ///
 /// Corner `3 * t + k` is corner `k` of triangle `t`, and also names the edge that leaves it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
-    /// The vertices.
+    /// The position of each vertex.
     pub positions: Vec<DVec3>,
-    /// Three vertices each, counter-clockwise as seen from outside.
+    /// The three vertices of each triangle, counter-clockwise as seen from outside.
     pub triangles: Vec<[u32; 3]>,
-    /// Loose line segments, which have no surface.
+    /// The ends of loose line segments, which have no surface.
     pub lines: Vec<[u32; 2]>,
 }
 
+/// Returns the next corner of the same triangle.
 #[inline]
 pub fn next_corner(corner: u32) -> u32 {
     if corner % 3 == 2 {
@@ -28,23 +30,26 @@ pub fn next_corner(corner: u32) -> u32 {
     }
 }
 
+/// Returns the previous corner of the same triangle.
 #[inline]
 pub fn previous_corner(corner: u32) -> u32 {
     (corner + 3 * u32::from(corner.is_multiple_of(3))) - 1
 }
 
+/// Returns whether a triangle uses a vertex twice.
 #[inline]
 pub fn is_collapsed([a, b, c]: [u32; 3]) -> bool {
     (a == b) | (b == c) | (c == a)
 }
 
-/// The same for a triangle whichever corner it starts at.
+/// Returns a key that is the same for a triangle whichever corner it starts at, and differs for its
+/// reverse.
 pub(crate) fn oriented_identity<K: Ord + Copy>([a, b, c]: [K; 3]) -> [K; 3] {
     [a, b, c].min([b, c, a]).min([c, a, b])
 }
 
 impl Mesh {
-    /// With no loose lines.
+    /// Makes a mesh with no loose lines.
     pub fn new(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self {
             positions,
@@ -53,13 +58,13 @@ impl Mesh {
         }
     }
 
-    /// Of one vertex.
+    /// Returns the position of a vertex.
     #[inline]
     pub fn position(&self, vertex: u32) -> DVec3 {
         self.positions[vertex as usize]
     }
 
-    /// A triangle's corners.
+    /// Returns the positions of a triangle's corners.
     #[inline]
     pub fn points(&self, triangle: u32) -> [DVec3; 3] {
         self.points_of(self.triangles[triangle as usize])
@@ -75,6 +80,7 @@ impl Mesh {
         self.triangles.as_flattened()[corner as usize]
     }
 
+    /// Returns the two vertices of the edge that leaves a corner.
     #[inline]
     pub(crate) fn edge(&self, corner: u32) -> [u32; 2] {
         [self.vertex_at(corner), self.vertex_at(next_corner(corner))]
@@ -85,19 +91,31 @@ impl Mesh {
         self.edge(corner).map(|vertex| self.position(vertex))
     }
 
-    /// Whether any triangle is not collapsed.
+    /// Returns whether any triangle is not collapsed.
     pub(crate) fn has_surface(&self) -> bool {
         self.triangles
             .iter()
             .any(|&triangle| !is_collapsed(triangle))
     }
 
-    /// The numbers of all its triangles.
+    /// Returns the first vertex that a triangle or a line names, and that the mesh does not have.
+    pub(crate) fn first_missing_vertex(&self) -> Option<u32> {
+        let named = self
+            .triangles
+            .as_flattened()
+            .iter()
+            .chain(self.lines.as_flattened());
+        named
+            .copied()
+            .find(|&vertex| vertex as usize >= self.positions.len())
+    }
+
+    /// Returns the numbers of all its triangles.
     pub fn triangle_ids(&self) -> std::ops::Range<u32> {
         0..self.triangles.len() as u32
     }
 
-    /// The triangles that pass `test`, in order.
+    /// Returns the triangles that pass `test`, in order.
     pub(crate) fn triangles_where(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
         self.triangle_ids()
             .into_par_iter()
@@ -106,7 +124,7 @@ impl Mesh {
             .collect()
     }
 
-    /// Whether both have the same triangles by position, in the same order.
+    /// Returns whether both have the same triangles by position, in the same order.
     pub(crate) fn has_triangles_of(&self, other: &Self) -> bool {
         self.triangles.len() == other.triangles.len()
             && self
@@ -116,21 +134,24 @@ impl Mesh {
                 .all(|id| self.points(id) == other.points(id))
     }
 
-    /// The box over the vertices that triangles use.
+    /// Returns the box over the vertices that triangles use.
     pub fn bounds(&self) -> Bounds {
-        let of_run = |run: &[[u32; 3]]| {
-            run.as_flattened()
-                .iter()
-                .map(|&vertex| self.position(vertex))
-                .collect()
-        };
         self.triangles
             .par_chunks(CHUNK_LEN)
-            .map(of_run)
+            .map(|run| self.bounds_of(run.as_flattened()))
             .reduce(Bounds::default, Bounds::union)
     }
 
-    /// The box over all vertices, which is quicker.
+    #[inline]
+    fn bounds_of(&self, vertices: &[u32]) -> Bounds {
+        vertices
+            .iter()
+            .map(|&vertex| self.position(vertex))
+            .collect()
+    }
+
+    /// Returns the box over all vertices, used or not, which is quicker to find than
+    /// [`Self::bounds`].
     pub(crate) fn vertex_bounds(&self) -> Bounds {
         self.positions
             .par_chunks(CHUNK_LEN)
@@ -138,7 +159,7 @@ impl Mesh {
             .reduce(Bounds::default, Bounds::union)
     }
 
-    /// For each vertex, whether a triangle uses it.
+    /// Returns, for each vertex, whether a triangle uses it.
     pub fn used_vertices(&self) -> Vec<bool> {
         let mut used = vec![false; self.positions.len()];
         for &vertex in self.triangles.as_flattened() {
@@ -147,8 +168,8 @@ impl Mesh {
         used
     }
 
-    /// Drops the other vertices and the lines on them; no triangle may use one.
-    /// Returns each vertex's new index, or `u32::MAX` for one that is dropped.
+    /// Drops the vertices that `keep` does not mark, and the lines on them. No triangle may use
+    /// one. Returns each vertex's new index, or `u32::MAX` for one that is dropped.
     pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
         let mut new_index = vec![NONE; keep.len()];
         let mut kept = 0;
@@ -158,19 +179,15 @@ impl Mesh {
             kept += 1;
         }
         self.positions.truncate(kept);
-        for vertex in self
-            .triangles
-            .as_flattened_mut()
-            .iter_mut()
-            .chain(self.lines.as_flattened_mut())
-        {
+        let corners = self.triangles.as_flattened_mut().iter_mut();
+        for vertex in corners.chain(self.lines.as_flattened_mut()) {
             *vertex = new_index[*vertex as usize];
         }
         self.lines.retain(|line| !line.contains(&NONE));
         new_index
     }
 
-    /// The same triangles with three vertices of their own each, as an STL file stores them.
+    /// Returns the same triangles with three separate vertices each, as an STL file stores them.
     pub fn unshared(&self) -> Self {
         let positions = self
             .triangles

@@ -4,16 +4,19 @@
 use super::Polygon;
 use crate::base::NONE;
 use glam::{Vec2, Vec3};
+use std::ops::Range;
 
-/// sRGB with straight alpha.
+/// A colour in sRGB, with alpha that is not premultiplied.
 pub type Rgba = [u8; 4];
-/// Marks a corner that has no colour of its own.
+/// This value marks a corner that has no colour.
 pub const NO_COLOR: Rgba = [0; 4];
-/// Written in its place by formats that colour all of a mesh or none of it.
+/// This light grey is written in place of [`NO_COLOR`] by formats that colour all of a mesh or none
+/// of it.
 pub(crate) const UNCOLORED: Rgba = [204, 204, 204, 255];
 pub const WHITE: Rgba = [255; 4];
 
-/// A colour from channels in 0..=1. Zero alpha is what writers leave when they have none.
+/// Makes a colour from channels in 0..=1. Zero alpha becomes opaque, since that is what writers
+/// leave when they have no alpha.
 pub(crate) fn color_from_unit(channels: [f64; 4]) -> Rgba {
     if channels.iter().any(|channel| !channel.is_finite()) {
         return NO_COLOR;
@@ -22,7 +25,7 @@ pub(crate) fn color_from_unit(channels: [f64; 4]) -> Rgba {
     [r, g, b, if a == 0 { 255 } else { a }]
 }
 
-/// One value a triangle, stored only as far as the last triangle that has one.
+/// One optional value for each triangle, stored only as far as the last triangle that has one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel<T>(Vec<T>);
 
@@ -46,12 +49,12 @@ impl Blank for u32 {
 pub struct PaintUse {
     /// An index into the scene's paints.
     pub paint: u32,
-    /// For each corner, its barycentric weights for the painted triangle's second and third corners.
+    /// Each corner's barycentric weights for the second and third corners of the painted triangle.
     pub corners: [Vec2; 3],
 }
 
 impl PaintUse {
-    /// For the very triangle that was painted.
+    /// Returns the use of a paint by the very triangle that was painted.
     pub const fn as_painted(paint: u32) -> Self {
         Self {
             paint,
@@ -63,7 +66,7 @@ impl PaintUse {
         self == Self::as_painted(self.paint)
     }
 
-    /// For each corner, the painted triangle's corner that has the most weight there.
+    /// Returns, for each corner, the painted triangle's corner that has the most weight there.
     pub fn nearest_corners(self) -> [usize; 3] {
         self.corners
             .map(|at| Vec3::new(1.0 - at.x - at.y, at.x, at.y).max_position())
@@ -99,6 +102,11 @@ impl<T: Blank> Channel<T> {
             .filter(|value| *value != T::BLANK)
     }
 
+    /// Returns the values that are not blank, in triangle order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = T> {
+        self.0.iter().copied().filter(|value| *value != T::BLANK)
+    }
+
     pub fn set(&mut self, triangle: usize, value: T) {
         if triangle < self.0.len() {
             self.0[triangle] = value;
@@ -108,7 +116,7 @@ impl<T: Blank> Channel<T> {
         }
     }
 
-    /// Gives each of the triangles the values of its corners' vertices.
+    /// Gives each triangle, from number `first` on, the values of its corners' vertices.
     pub(crate) fn set_by_vertex<V: Copy>(
         &mut self,
         triangles: &[[u32; 3]],
@@ -117,13 +125,13 @@ impl<T: Blank> Channel<T> {
     ) where
         T: From<[V; 3]>,
     {
-        triangles
-            .iter()
-            .enumerate()
-            .skip(first)
-            .for_each(|(triangle, corners)| self.set(triangle, corners.map(&of_vertex).into()));
+        for (triangle, corners) in triangles.iter().enumerate().skip(first) {
+            self.set(triangle, corners.map(&of_vertex).into());
+        }
     }
 
+    /// Copies the values of some of `source`'s triangles to triangles `first..`. `change` takes
+    /// each value, and whether its triangle is flipped.
     fn append_from(
         &mut self,
         first: usize,
@@ -151,11 +159,8 @@ where
 {
     /// Remaps the corner values of a fanned polygon after it is triangulated another way.
     pub(crate) fn retriangulate(&mut self, polygon: &Polygon, triangles: &[[u32; 3]]) {
-        let corner = |corner: u32| {
-            self.get(corner / 3)
-                .map(|values| values[corner as usize % 3])
-        };
-        if let Some(outline) = polygon.corners().map(corner).collect::<Option<Vec<C>>>() {
+        let value_at = |corner: u32| Some(self.get(corner / 3)?[corner as usize % 3]);
+        if let Some(outline) = polygon.corners().map(value_at).collect::<Option<Vec<C>>>() {
             for (offset, triangle) in triangles.iter().enumerate() {
                 self.set(
                     polygon.first as usize + offset,
@@ -182,36 +187,89 @@ impl TriangleCopy {
     }
 }
 
+/// Returns a triangle's corner values, in the reverse winding if `flipped`.
 pub(crate) fn flip_if<T>([a, b, c]: [T; 3], flipped: bool) -> [T; 3] {
     if flipped { [a, c, b] } else { [a, b, c] }
 }
 
+/// Returns the point with these barycentric weights among three.
+fn weighted([a, b, c]: [Vec2; 3], weights: Vec3) -> Vec2 {
+    a * weights.x + b * weights.y + c * weights.z
+}
+
+/// Returns the mix of three colours by barycentric weights.
+fn mixed(colors: [Rgba; 3], weights: Vec3) -> Rgba {
+    std::array::from_fn(|channel| {
+        let values = Vec3::from(colors.map(|color| f32::from(color[channel])));
+        weights.dot(values).round() as u8
+    })
+}
+
+/// Consecutive triangles that are in one set.
+struct SetRun {
+    triangles: Range<usize>,
+    set: usize,
+}
+
+/// Turns `(first triangle, set)` pairs into the runs that are not empty.
+fn runs_from_starts(starts: &[(usize, u32)], triangle_count: usize) -> Vec<SetRun> {
+    let mut runs = Vec::new();
+    for (index, &(start, set)) in starts.iter().enumerate() {
+        let end = starts
+            .get(index + 1)
+            .map_or(triangle_count, |&(next, _)| next);
+        if start < end {
+            runs.push(SetRun {
+                triangles: start..end,
+                set: set as usize,
+            });
+        }
+    }
+    runs
+}
+
+/// Everything that a mesh's triangles carry besides their vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
-    /// A corner's own colour, which replaces its material's.
+    /// The corners' colours, which replace the material's.
     pub colors: Channel<[Rgba; 3]>,
-    /// The origin is the image's bottom left.
+    /// The corners' texture coordinates, whose origin is the image's bottom left.
     pub uvs: Channel<[Vec2; 3]>,
-    /// As the file stored them. Shading always recomputes its own.
+    /// The corners' normals as the file stored them. Shading does not use these.
     pub normals: Channel<[Vec3; 3]>,
-    /// Indexes the scene's materials.
+    /// An index into the scene's materials.
     pub materials: Channel<u32>,
-    /// What a slicer's project says about it.
+    /// What a slicer's project says about the triangle.
     pub paint: Channel<PaintUse>,
-    /// Indexes `set_names`: the solid, object or group that a triangle belongs to.
+    /// An index into `set_names`: the solid, object or group that the triangle belongs to.
     pub sets: Channel<u32>,
     pub set_names: Vec<String>,
-    /// Faces of more than three corners, in triangle order.
+    /// The faces of more than three corners, in triangle order.
     pub polygons: Vec<Polygon>,
 }
 
 impl Attributes {
-    /// Whether it has colours, normals or UVs, which take several times a triangle's own memory.
+    /// Returns whether it has colours, normals or UVs, which take several times the memory of the
+    /// triangle itself.
     pub fn has_corner_values(&self) -> bool {
         !(self.colors.is_empty() && self.normals.is_empty() && self.uvs.is_empty())
     }
 
-    /// Copies the picked triangles' values, except their sets, to triangles `first..`.
+    /// Returns the number of triangles that its longest channel covers.
+    pub(crate) fn longest_channel_len(&self) -> usize {
+        let lengths = [
+            self.colors.0.len(),
+            self.uvs.0.len(),
+            self.normals.0.len(),
+            self.materials.0.len(),
+            self.paint.0.len(),
+            self.sets.0.len(),
+        ];
+        lengths.into_iter().fold(0, usize::max)
+    }
+
+    /// Copies the values of some of `source`'s triangles, except their sets, to triangles
+    /// `first..`. `turn` is applied to each normal.
     pub(crate) fn append(
         &mut self,
         first: usize,
@@ -233,6 +291,11 @@ impl Attributes {
                 corners: flip_if(used.corners, flipped),
                 ..used
             });
+        self.append_polygons(first, source, copies);
+    }
+
+    /// Copies those of `source`'s polygons whose triangles are all among `copies`, in order.
+    fn append_polygons(&mut self, first: usize, source: &Self, copies: &[TriangleCopy]) {
         let mut at = 0;
         while at < copies.len() && !source.polygons.is_empty() {
             match source
@@ -251,7 +314,7 @@ impl Attributes {
         }
     }
 
-    /// The values of the picked triangles. A flipped triangle's normals turn round with it.
+    /// Returns the values of the copied triangles. A flipped triangle's normals turn round with it.
     pub(crate) fn with_triangles(&self, copies: &[TriangleCopy]) -> Self {
         let mut picked = Self {
             set_names: self.set_names.clone(),
@@ -259,19 +322,16 @@ impl Attributes {
         };
         picked.append(0, self, copies, |normal| normal);
         picked.sets.append_from(0, &self.sets, copies, |set, _| set);
-        for (normals, _) in picked
-            .normals
-            .0
-            .iter_mut()
-            .zip(copies)
-            .filter(|(_, copy)| copy.flipped)
-        {
-            *normals = normals.map(|normal| -normal);
+        for (normals, copy) in picked.normals.0.iter_mut().zip(copies) {
+            if copy.flipped {
+                *normals = normals.map(|normal| -normal);
+            }
         }
         picked
     }
 
-    /// Gives a new triangle the looks of a `source` one. `weights` place its corners on that.
+    /// Gives a new triangle the colours, UVs, material and set of triangle `from` of `source`.
+    /// `weights` are its corners' barycentric coordinates on that triangle.
     pub(crate) fn interpolate(
         &mut self,
         triangle: usize,
@@ -280,21 +340,12 @@ impl Attributes {
         weights: [Vec3; 3],
     ) {
         if let Some(colors) = source.colors.get(from) {
-            let channel = |weights: Vec3, channel: usize| {
-                weights
-                    .dot(colors.map(|color| f32::from(color[channel])).into())
-                    .round() as u8
-            };
-            self.colors.set(
-                triangle,
-                weights.map(|weights| [0, 1, 2, 3].map(|index| channel(weights, index))),
-            );
+            self.colors
+                .set(triangle, weights.map(|weights| mixed(colors, weights)));
         }
-        if let Some([a, b, c]) = source.uvs.get(from) {
-            self.uvs.set(
-                triangle,
-                weights.map(|weights| a * weights.x + b * weights.y + c * weights.z),
-            );
+        if let Some(uvs) = source.uvs.get(from) {
+            self.uvs
+                .set(triangle, weights.map(|weights| weighted(uvs, weights)));
         }
         self.materials
             .set(triangle, source.materials.get(from).unwrap_or(NONE));
@@ -302,7 +353,8 @@ impl Attributes {
             .set(triangle, source.sets.get(from).unwrap_or(NONE));
     }
 
-    /// Gives a new triangle the paint of a `source` one. `weights` place its corners on that.
+    /// Gives a new triangle the paint of triangle `from` of `source`. `weights` are its corners'
+    /// barycentric coordinates on that triangle.
     pub(crate) fn inherit_paint(
         &mut self,
         triangle: usize,
@@ -310,17 +362,14 @@ impl Attributes {
         from: u32,
         weights: [Vec3; 3],
     ) {
-        if let Some(PaintUse {
-            paint,
-            corners: [a, b, c],
-        }) = source.paint.get(from)
-        {
-            let corners = weights.map(|weights| a * weights.x + b * weights.y + c * weights.z);
+        if let Some(PaintUse { paint, corners }) = source.paint.get(from) {
+            let corners = weights.map(|weights| weighted(corners, weights));
             self.paint.set(triangle, PaintUse { paint, corners });
         }
     }
 
-    /// One copy a triangle. A flipped fan is listed backwards, which makes it a fan again.
+    /// Returns one copy of each of so many triangles. The triangles of a flipped polygon are listed
+    /// backwards, which makes a fan a fan again.
     pub(crate) fn copies(
         &self,
         triangles: usize,
@@ -332,54 +381,47 @@ impl Attributes {
                 flipped: flipped(triangle),
             })
             .collect();
-        for polygon in self
-            .polygons
-            .iter()
-            .filter(|polygon| flipped(polygon.first))
-        {
-            copies[polygon.first as usize..polygon.triangles().end as usize].reverse();
+        for polygon in &self.polygons {
+            if flipped(polygon.first) {
+                copies[polygon.first as usize..polygon.triangles().end as usize].reverse();
+            }
         }
         copies
     }
 
-    /// Assigns set numbers from `(first triangle, set)` runs. If one set is all there is, its name is
-    /// returned instead, as the mesh's own.
+    /// Puts the triangles in sets. Each of `starts` is the first triangle of a run and its index in
+    /// `names`.
+    ///
+    /// Returns the name for the whole mesh. If one set holds every triangle, that is the set's
+    /// name, and no set is stored. Otherwise it is empty.
     pub(crate) fn set_runs(
         &mut self,
         names: Vec<String>,
         starts: &[(usize, u32)],
-        triangles: usize,
+        triangle_count: usize,
     ) -> String {
-        let ends = starts
-            .iter()
-            .skip(1)
-            .map(|start| start.0)
-            .chain([triangles]);
-        let runs: Vec<_> = starts
-            .iter()
-            .zip(ends)
-            .map(|(&(start, set), end)| (start..end, set))
-            .filter(|(run, _)| !run.is_empty())
-            .collect();
-        match runs.first() {
-            None => return String::new(),
-            Some((first, set)) if first.start == 0 && runs.iter().all(|run| run.1 == *set) => {
-                return names[*set as usize].clone();
-            }
-            _ => {}
+        let runs = runs_from_starts(starts, triangle_count);
+        if let Some(first) = runs.first()
+            && first.triangles.start == 0
+            && runs.iter().all(|run| run.set == first.set)
+        {
+            return names[first.set].clone();
         }
+        // Only the sets that have triangles are kept, numbered in order of appearance.
         let mut renumbered = vec![NONE; names.len()];
-        for (run, set) in runs {
-            if renumbered[set as usize] == NONE {
-                renumbered[set as usize] = self.set_names.len() as u32;
-                self.set_names.push(names[set as usize].clone());
+        for SetRun { triangles, set } in runs {
+            if renumbered[set] == NONE {
+                renumbered[set] = self.set_names.len() as u32;
+                self.set_names.push(names[set].clone());
             }
-            run.for_each(|triangle| self.sets.set(triangle, renumbered[set as usize]));
+            for triangle in triangles {
+                self.sets.set(triangle, renumbered[set]);
+            }
         }
         String::new()
     }
 
-    /// A triangle's set and material, and whether it has colours, normals and UVs.
+    /// Returns a triangle's set and material, and whether it has colours, normals and UVs.
     pub(crate) fn look(&self, triangle: u32) -> (Option<u32>, Option<u32>, [bool; 3]) {
         let has = [
             self.colors.get(triangle).is_some(),
@@ -389,7 +431,8 @@ impl Attributes {
         (self.sets.get(triangle), self.materials.get(triangle), has)
     }
 
-    pub fn polygon_of(&self, triangle: u32) -> Option<&Polygon> {
+    /// Returns the polygon that a triangle is in, if any.
+    fn polygon_of(&self, triangle: u32) -> Option<&Polygon> {
         let after = self
             .polygons
             .partition_point(|polygon| polygon.first <= triangle);
@@ -398,6 +441,7 @@ impl Attributes {
             .filter(|polygon| polygon.triangles().contains(&triangle))
     }
 
+    /// Returns the name of the set that a triangle is in, if any.
     pub fn set_name(&self, triangle: u32) -> Option<&str> {
         self.sets
             .get(triangle)

@@ -1,4 +1,12 @@
 //! Which triangles share each edge, and everything irregular that shows around a vertex.
+//!
+//! The table is built vertex by vertex, with no hashing. Each task takes a range of vertices, sorts
+//! the corners at them by a counting sort, and links the edges that leave them. A vertex whose few
+//! triangles close one fan is matched in SIMD lanes, and any other by sorting its edges. Each edge
+//! is written only by the vertex that it leaves, so the result is the same for any number of
+//! threads.
+//!
+//! Everything here goes by vertex index. Triangles that only share positions are not neighbours.
 
 use super::{Mesh, is_collapsed, next_corner, previous_corner};
 use crate::base::{CHUNK_LEN, DisjointSets, NONE};
@@ -9,35 +17,41 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Collapsed triangles have no part in any of this.
+/// The adjacency of a mesh's triangles. Collapsed triangles are left out of all of it.
 pub struct EdgeTable {
-    /// For each corner, the next one on the same edge: a ring in falling order.
+    /// For each corner, this holds the next one on the same edge. The corners on an edge form a
+    /// ring, in falling order.
     ring: Vec<AtomicU32>,
-    /// For each vertex inside one closed, evenly wound fan, one of its corners.
+    /// For each vertex inside one closed, evenly wound fan, this holds one of its corners. Other
+    /// vertices have [`NONE`].
     fan_corner: Vec<u32>,
-    /// Every edge but those with one triangle in each direction.
+    /// The edges that do not have exactly one triangle in each direction.
     pub irregular: Vec<IrregularEdge>,
-    /// One corner at each vertex with more than one fan.
+    /// One corner at each vertex that has more than one fan.
     pub pinches: Vec<u32>,
-    /// Triangles on the same three vertices as an earlier one.
+    /// The triangles on the same three vertices as an earlier one.
     pub duplicates: Vec<u32>,
+    /// The vertices that no triangle uses.
     pub orphans: Vec<u32>,
 }
 
+/// An edge that does not have exactly one triangle in each direction.
 #[derive(Clone, Copy, Debug)]
 pub struct IrregularEdge {
     /// The first corner on the edge.
     pub corner: u32,
-    /// How many triangles run along that corner's direction, and how many against it.
+    /// The number of triangles that run along the edge as that corner's does.
     pub along: u32,
+    /// The number of triangles that run the other way.
     pub against: u32,
 }
 
 impl IrregularEdge {
-    pub fn is_boundary(&self) -> bool {
+    fn is_boundary(&self) -> bool {
         self.along + self.against == 1
     }
 
+    /// Returns whether its two triangles disagree about which side is outside.
     pub fn is_misoriented(&self) -> bool {
         self.along == 2 && self.against == 0
     }
@@ -46,11 +60,13 @@ impl IrregularEdge {
         self.along + self.against > 2
     }
 
+    /// Returns whether as many triangles run each way, so that the surface has no opening here.
     pub fn is_balanced(&self) -> bool {
         self.along == self.against
     }
 }
 
+/// The irregularities that one task found. The fields are as in [`EdgeTable`].
 #[derive(Default)]
 struct Found {
     irregular: Vec<IrregularEdge>,
@@ -69,13 +85,13 @@ impl EdgeTable {
         let mut fan_corner = vec![NONE; mesh.positions.len()];
         let spans: Vec<_> = mesh
             .triangles
-            .par_chunks(SPAN_RUN)
+            .par_chunks(SPAN_TRIANGLES)
             .map(|run| dispatch!(Level::new(), _ => vertex_span(run)))
             .collect();
-        let share = vertices_per_task(mesh, &spans);
-        let found: Vec<Found> = (fan_corner.par_chunks_mut(share).enumerate())
+        let task_len = vertices_per_task(mesh, &spans);
+        let found: Vec<Found> = (fan_corner.par_chunks_mut(task_len).enumerate())
             .map(|(task, fan_corner)| {
-                let vertices = (task * share) as u32..(task * share + fan_corner.len()) as u32;
+                let vertices = (task * task_len) as u32..(task * task_len + fan_corner.len()) as u32;
                 let spokes = Spokes::new(mesh, &spans, vertices.clone());
                 dispatch!(Level::new(), simd => spokes.link(simd, mesh, vertices.start, fan_corner, &ring))
             })
@@ -97,33 +113,33 @@ impl EdgeTable {
         table
     }
 
-    /// The next corner on the same edge; the corner itself on a boundary.
+    /// Returns the next corner on the same edge. On a boundary edge, that is the corner itself.
     #[inline]
     pub fn across(&self, corner: u32) -> u32 {
         self.ring[corner as usize].load(Relaxed)
     }
 
-    /// The same for each corner of a triangle.
+    /// Returns [`Self::across`] for each corner of a triangle.
     #[inline]
     pub fn across_all(&self, triangle: u32) -> [u32; 3] {
         let [a, b, c] = &self.ring.as_chunks().0[triangle as usize];
         [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed)]
     }
 
-    /// All the corners on a corner's edge, itself first.
+    /// Returns all the corners on a corner's edge, itself first.
     pub fn around(&self, corner: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(corner), move |&other| {
             Some(self.across(other)).filter(|&next| next != corner)
         })
     }
 
-    /// The other corner, on an edge with exactly two.
+    /// Returns the other corner on an edge that has exactly two.
     #[inline]
     pub fn twin(&self, corner: u32) -> Option<u32> {
         Some(self.across(corner)).filter(|&other| other != corner && self.across(other) == corner)
     }
 
-    /// The corners round a vertex in turn, if they are one closed, evenly wound fan.
+    /// Returns the corners round a vertex in turn, if they are one closed, evenly wound fan.
     #[inline]
     pub fn fan(&self, vertex: u32) -> Option<impl Iterator<Item = u32> + Clone> {
         let first = Some(self.fan_corner[vertex as usize]).filter(|&corner| corner != NONE)?;
@@ -132,10 +148,12 @@ impl EdgeTable {
         }))
     }
 
+    /// Returns whether every edge is balanced.
     pub fn is_closed(&self) -> bool {
         self.irregular.iter().all(IrregularEdge::is_balanced)
     }
 
+    /// Returns the corner of each edge that has only one triangle.
     pub fn boundary(&self) -> impl Iterator<Item = u32> {
         self.irregular
             .iter()
@@ -144,8 +162,10 @@ impl EdgeTable {
     }
 }
 
-const SPAN_RUN: usize = 1024;
+/// The number of triangles in a run. A task reads or skips a whole run, by its span of vertices.
+const SPAN_TRIANGLES: usize = 1024;
 
+/// Returns the range from the lowest to the highest vertex that a run of triangles uses.
 #[inline(always)]
 fn vertex_span(run: &[[u32; 3]]) -> Range<u32> {
     let (mut low, mut high) = (NONE, 0);
@@ -155,11 +175,16 @@ fn vertex_span(run: &[[u32; 3]]) -> Range<u32> {
     low..high + 1
 }
 
+/// Returns the number of vertices for each task.
+///
 /// A task reads every run of triangles whose span reaches its vertices. Tasks small enough for the
-/// cache pay off only where spans are short, as they are in nearly every real file.
+/// cache pay off only where spans are short, as they are in nearly every real file. Otherwise each
+/// thread gets one task.
 fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
+    /// Small tasks are used if they read a run at most this many times on average.
+    const MAX_MEAN_READS: usize = 3;
     let reads: usize = spans.iter().map(|span| span.len() / CHUNK_LEN + 1).sum();
-    if reads <= 3 * spans.len() {
+    if reads <= MAX_MEAN_READS * spans.len() {
         CHUNK_LEN
     } else {
         mesh.positions
@@ -174,62 +199,68 @@ fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
 struct Corner {
     /// The corner itself, which names the edge that leaves the vertex.
     leaving: u32,
-    /// Where that edge goes.
+    /// The vertex that the edge goes to.
     ahead: u32,
 }
 
 /// The corners at some vertices, sorted by vertex.
 struct Spokes {
-    /// Where each vertex's corners end.
+    /// The index in `corners` at which each vertex's corners end.
     ends: Vec<u32>,
     corners: Vec<Corner>,
-    /// Where each corner's other edge comes from. Padded, so that a whole vector can be read anywhere.
+    /// The vertex that each corner's other edge comes from. The list is padded, so that a whole
+    /// SIMD vector can be read anywhere.
     behind: Vec<u32>,
-    /// For each vertex, whether a collapsed triangle uses it.
+    /// Whether a collapsed triangle uses each vertex.
     is_on_collapsed: Vec<bool>,
 }
 
-/// The lanes of one vector.
-const WIDEST_FAN: usize = 16;
+/// The largest fan that takes the fast path, which is the number of lanes in one vector.
+const MAX_FAN_TRIANGLES: usize = 16;
 
 impl Spokes {
-    /// A counting sort.
+    /// Gathers the corners at `vertices`, by a counting sort. `spans` has the vertex span of each
+    /// run of triangles.
     fn new(mesh: &Mesh, spans: &[Range<u32>], vertices: Range<u32>) -> Self {
-        let runs = (mesh.triangles.chunks(SPAN_RUN).zip(spans).enumerate())
+        let runs = (mesh.triangles.chunks(SPAN_TRIANGLES).zip(spans).enumerate())
             .filter(|(_, (_, span))| span.start < vertices.end && vertices.start < span.end)
-            .map(|(index, (run, _))| ((index * SPAN_RUN) as u32, run));
-        let (mut ends, mut is_on_collapsed) =
-            (vec![0_u32; vertices.len()], vec![false; vertices.len()]);
+            .map(|(index, (run, _))| ((index * SPAN_TRIANGLES) as u32, run));
+        // The first pass counts the corners at each vertex. A vertex of another task gets an offset
+        // out of range.
+        let mut ends = vec![0_u32; vertices.len()];
+        let mut is_on_collapsed = vec![false; vertices.len()];
         for (_, run) in runs.clone() {
             for &triangle in run {
-                let own = triangle.map(|vertex| vertex.wrapping_sub(vertices.start) as usize);
+                let offsets = triangle.map(|vertex| vertex.wrapping_sub(vertices.start) as usize);
                 if is_collapsed(triangle) {
-                    own.into_iter()
+                    offsets
+                        .into_iter()
                         .filter(|&vertex| vertex < ends.len())
                         .for_each(|vertex| is_on_collapsed[vertex] = true);
                     continue;
                 }
-                for vertex in own {
+                for vertex in offsets {
                     if let Some(count) = ends.get_mut(vertex) {
                         *count += 1;
                     }
                 }
             }
         }
+        // Each count becomes the place where that vertex's corners begin.
         let mut total = 0;
         for end in &mut ends {
             total += std::mem::replace(end, total);
         }
-        let (mut corners, mut behind) = (
-            vec![Corner::default(); total as usize],
-            vec![0; total as usize + WIDEST_FAN],
-        );
+        // The second pass fills the places, which moves each vertex's entry on to its end.
+        let mut corners = vec![Corner::default(); total as usize];
+        let mut behind = vec![0; total as usize + MAX_FAN_TRIANGLES];
         for (first, run) in runs {
             for (triangle, &[a, b, c]) in (first..)
                 .zip(run)
                 .filter(|(_, corners)| !is_collapsed(**corners))
             {
-                // All three places are taken before any is filled, so that the loads need not wait for the stores.
+                // All three places are taken before any is filled, so that the loads need not wait
+                // for the stores.
                 let mut take = |vertex: u32| {
                     ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
                         .map_or(NONE, |end| std::mem::replace(end, *end + 1))
@@ -239,13 +270,11 @@ impl Spokes {
                     (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
                 {
                     if let Some(corner) = corners.get_mut(place) {
-                        (*corner, behind[place]) = (
-                            Corner {
-                                leaving: 3 * triangle + side,
-                                ahead,
-                            },
-                            from,
-                        );
+                        *corner = Corner {
+                            leaving: 3 * triangle + side,
+                            ahead,
+                        };
+                        behind[place] = from;
                     }
                 }
             }
@@ -268,14 +297,16 @@ impl Spokes {
         fan_corner: &mut [u32],
         ring: &[AtomicU32],
     ) -> Found {
-        let (mut found, mut start) = (Found::default(), 0);
+        let mut found = Found::default();
+        let mut start = 0;
         for ((vertex, &end), fan_corner) in (first..).zip(&self.ends).zip(fan_corner) {
-            let own = std::mem::replace(&mut start, end as usize)..end as usize;
-            if self.link_regular_fan(simd, own.clone(), ring) {
-                *fan_corner = self.corners[own.start].leaving;
-            } else if !own.is_empty() {
+            let places = start..end as usize;
+            start = places.end;
+            if self.link_regular_fan(simd, places.clone(), ring) {
+                *fan_corner = self.corners[places.start].leaving;
+            } else if !places.is_empty() {
                 *fan_corner = found
-                    .link_any_vertex(mesh, vertex, &self.corners[own], ring)
+                    .link_any_vertex(mesh, vertex, &self.corners[places], ring)
                     .unwrap_or(NONE);
             } else if !self.is_on_collapsed[(vertex - first) as usize] {
                 found.orphans.push(vertex);
@@ -284,16 +315,17 @@ impl Spokes {
         found
     }
 
-    /// The usual vertex: returns true if its few triangles close one evenly wound fan. Anything else is left
-    /// for [`Found::link_any_vertex`], which writes the same edges again.
+    /// Links the usual vertex, whose corners are at `places`. Returns true if its few triangles
+    /// close one evenly wound fan. Anything else is left for [`Found::link_any_vertex`], which
+    /// writes the same edges again.
     #[inline(always)]
-    fn link_regular_fan<S: Simd>(&self, simd: S, own: Range<usize>, ring: &[AtomicU32]) -> bool {
-        if !(3..=WIDEST_FAN).contains(&own.len()) {
+    fn link_regular_fan<S: Simd>(&self, simd: S, places: Range<usize>, ring: &[AtomicU32]) -> bool {
+        if !(3..=MAX_FAN_TRIANGLES).contains(&places.len()) {
             return false;
         }
-        let behind = u32x16::from_slice(simd, &self.behind[own.start..][..WIDEST_FAN]);
-        let corners = &self.corners[own];
-        // Four bits for each triangle's successor in the fan.
+        let behind = u32x16::from_slice(simd, &self.behind[places.start..][..MAX_FAN_TRIANGLES]);
+        let corners = &self.corners[places];
+        // Each triangle has four bits here, which name its successor in the fan.
         let mut successors = 0_u64;
         for (slot, corner) in corners.iter().enumerate() {
             let next = behind.simd_eq(corner.ahead).to_bitmask().trailing_zeros() as usize;
@@ -303,7 +335,10 @@ impl Spokes {
             ring[corner.leaving as usize].store(previous_corner(partner.leaving), Relaxed);
             successors |= (next as u64) << (4 * slot);
         }
-        let (mut slot, mut visited) = (0, 0_u32);
+        // It is one fan if following the successors visits every triangle and comes back to the
+        // first.
+        let mut slot = 0;
+        let mut visited = 0_u32;
         for _ in corners {
             slot = successors >> (4 * slot) & 15;
             visited |= 1 << slot;
@@ -313,6 +348,7 @@ impl Spokes {
 }
 
 impl Found {
+    /// Links the edges that leave a vertex of any kind, and records what is irregular there.
     /// Returns one of its corners if they close one evenly wound fan.
     fn link_any_vertex(
         &mut self,
@@ -328,20 +364,25 @@ impl Found {
                 mesh.vertex_at(previous_corner(corner)),
             ]
         };
-        // Each edge at the vertex: its far end, the corner that names it, and its triangle's slot.
-        let mut spokes = SmallVec::<[_; 32]>::with_capacity(2 * corners.len());
+        // Each triangle uses two edges at the vertex. A use is the edge's far end, the corner that
+        // names it, and the triangle's index in `corners`. Sorting brings the uses of each edge
+        // together.
+        let mut uses = SmallVec::<[_; 32]>::with_capacity(2 * corners.len());
         for (slot, &corner) in (0..).zip(&corners) {
             let [ahead, behind] = far_ends(corner);
-            spokes.extend([
+            uses.extend([
                 (ahead, corner, slot),
                 (behind, previous_corner(corner), slot),
             ]);
         }
-        spokes.sort_unstable();
-        let (mut fans, mut is_regular) = (DisjointSets::new(corners.len()), true);
-        for edge in spokes.chunk_by(|a, b| a.0 == b.0) {
+        uses.sort_unstable();
+        // Triangles that share an edge are in one fan.
+        let mut fans = DisjointSets::new(corners.len());
+        let mut is_regular = true;
+        for edge in uses.chunk_by(|a, b| a.0 == b.0) {
             let (far_end, first, first_slot) = edge[0];
-            let (mut previous, mut along) = (edge[edge.len() - 1].1, 0);
+            let (_, mut previous, _) = edge[edge.len() - 1];
+            let mut along = 0;
             for &(_, corner, slot) in edge {
                 fans.join(first_slot, slot);
                 along += u32::from(mesh.vertex_at(corner) == mesh.vertex_at(first));
@@ -353,6 +394,7 @@ impl Found {
             }
             let against = edge.len() as u32 - along;
             is_regular &= (along, against) == (1, 1);
+            // Both ends see the edge, and the lower one records it.
             if vertex < far_end && (along, against) != (1, 1) {
                 self.irregular.push(IrregularEdge {
                     corner: first,
@@ -365,6 +407,7 @@ impl Found {
             self.pinches.push(corners[0]);
             is_regular = false;
         }
+        // A duplicate is found at its lowest vertex, by its other two vertices.
         let mut lowest_here: SmallVec<[_; 16]> =
             (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
                 .filter(|([a, b], _)| vertex < *a.min(b))

@@ -1,26 +1,34 @@
-//! Groups of triangles connected through edges, and what each one measures.
+//! Shells, which are groups of triangles connected through edges, and what each one measures.
+//!
+//! The triangles are labelled by union-find. They are then measured in runs of a fixed length,
+//! whose sums are added in order, so that the result is the same for any number of threads.
 
 use super::{EdgeTable, Mesh, is_collapsed};
 use crate::base::{CHUNK_LEN, DisjointSets, NONE};
 use crate::geometry::{Bounds, triangle};
 use rayon::prelude::*;
 
+/// All the shells of a mesh.
 pub struct Shells {
     /// Each triangle's shell, or [`NONE`] for a collapsed one.
     pub of_triangle: Vec<u32>,
+    /// The shells, in the order of their first triangles.
     pub list: Vec<Shell>,
+    /// The triangles that are collapsed or have no area to speak of, in order.
     pub degenerate: Vec<u32>,
 }
 
-/// Measured in the mesh's own space.
+/// The measures of one shell, in the mesh's space.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shell {
     pub first_triangle: u32,
+    /// The number of its triangles.
     pub triangles: u32,
     pub area: f64,
-    /// Signed. For an open shell it is only a hint of which way the shell faces.
+    /// The signed volume. For an open shell it is only a hint of which way the shell faces.
     pub volume: f64,
     pub bounds: Bounds,
+    /// Whether all its edges are balanced.
     pub closed: bool,
 }
 
@@ -28,7 +36,7 @@ impl Shell {
     /// The relative error of a volume that is summed in double precision.
     pub const ROUNDING: f64 = 1e-12;
 
-    /// Whether the volume is more than the rounding error of a flat, double-sided sheet.
+    /// Returns whether the volume is more than the rounding error of a flat, double-sided sheet.
     pub fn has_volume(&self) -> bool {
         self.volume.abs() > Self::ROUNDING * self.area.powf(1.5)
     }
@@ -45,11 +53,16 @@ impl Shell {
     }
 }
 
-/// Runs measured at once. It bounds the memory that a shuffled mesh of many shells needs.
-const BATCH_CHUNKS: usize = 64;
+/// The number of runs that are measured at once. It bounds the memory that a shuffled mesh of many
+/// shells needs.
+const BATCH_RUNS: usize = 64;
+
+/// The number of triangles that one task labels.
+const LABEL_RUN_LEN: usize = 4 * CHUNK_LEN;
 
 impl Shells {
-    /// `bounds` gives the whole mesh's.
+    /// Finds and measures the shells. `bounds` gives the box of the whole mesh, which spares
+    /// measuring it where there is one shell.
     pub fn new(mesh: &Mesh, edges: &EdgeTable, bounds: impl FnOnce() -> Bounds) -> Self {
         let (of_triangle, first_triangles) = label(mesh, edges);
         let mut list: Vec<_> = first_triangles
@@ -71,16 +84,16 @@ impl Shells {
         };
         let mut degenerate = Vec::new();
         let starts: Vec<_> = mesh.triangle_ids().step_by(CHUNK_LEN).collect();
-        for wave in starts.chunks(BATCH_CHUNKS) {
-            let measured: Vec<_> = wave
+        for batch in starts.chunks(BATCH_RUNS) {
+            let measured: Vec<_> = batch
                 .par_iter()
                 .map(|&start| measure_run(mesh, start, &of_triangle, &first_triangles))
                 .collect();
-            for (stretches, flat) in measured {
-                stretches
-                    .iter()
-                    .for_each(|(shell, stretch)| list[*shell as usize].absorb(stretch));
-                degenerate.extend(flat);
+            for run in measured {
+                for (shell, stretch) in &run.stretches {
+                    list[*shell as usize].absorb(stretch);
+                }
+                degenerate.extend(run.degenerate);
             }
         }
         for edge in edges.irregular.iter().filter(|edge| !edge.is_balanced()) {
@@ -101,7 +114,7 @@ impl Shells {
         self.list.iter().map(|shell| shell.volume).sum()
     }
 
-    /// The triangles of each of `shells`, which is sorted.
+    /// Returns the triangles of each of `shells`, which must be sorted.
     pub fn triangles_of(&self, shells: &[u32]) -> Vec<Vec<u32>> {
         let mut triangles = vec![Vec::new(); shells.len()];
         if !shells.is_empty() {
@@ -115,63 +128,81 @@ impl Shells {
     }
 }
 
-/// Each run joins its own triangles, in parallel; then the edges between runs join those.
+/// Returns each triangle's shell, and each shell's first triangle.
+///
+/// Each run joins the triangles within it, in parallel. Then the edges between runs join those
+/// sets.
 fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
-    const LONG_RUN: usize = 4 * CHUNK_LEN;
-    let within_run = |start: u32| {
-        let count = LONG_RUN.min(mesh.triangles.len() - start as usize);
-        let (mut sets, mut outward) = (DisjointSets::new(count), Vec::new());
-        for triangle in start..start + count as u32 {
-            let mut root = triangle - start;
-            for neighbour in edges.across_all(triangle).map(|corner| corner / 3) {
-                if neighbour < start {
-                    outward.push([neighbour, triangle]);
-                } else if neighbour < triangle {
-                    root = sets.join_to_root(neighbour - start, root);
-                }
-            }
-        }
-        (sets, outward)
-    };
-    let (runs, outward): (Vec<_>, Vec<_>) = mesh
+    let (runs, between_runs): (Vec<_>, Vec<_>) = mesh
         .triangle_ids()
         .into_par_iter()
-        .step_by(LONG_RUN)
-        .map(within_run)
+        .step_by(LABEL_RUN_LEN)
+        .map(|start| join_within_run(mesh, edges, start))
         .unzip();
     let mut sets = DisjointSets::concatenated(runs.into_iter(), mesh.triangles.len());
-    outward
-        .into_iter()
-        .flatten()
-        .for_each(|[a, b]| sets.join(a, b));
+    for [a, b] in between_runs.into_iter().flatten() {
+        sets.join(a, b);
+    }
     sets.into_labels(|triangle| is_collapsed(mesh.triangles[triangle]))
 }
 
-/// The measures of each stretch of one shell's triangles, and the degenerate triangles.
+/// Joins the neighbours in the run of triangles that begins at `start`. Returns the run's sets,
+/// numbered from its start, and the pairs of neighbours that reach back into an earlier run.
+fn join_within_run(mesh: &Mesh, edges: &EdgeTable, start: u32) -> (DisjointSets, Vec<[u32; 2]>) {
+    let count = LABEL_RUN_LEN.min(mesh.triangles.len() - start as usize);
+    let mut sets = DisjointSets::new(count);
+    let mut to_earlier_runs = Vec::new();
+    for triangle in start..start + count as u32 {
+        let mut root = triangle - start;
+        for neighbour in edges.across_all(triangle).map(|corner| corner / 3) {
+            if neighbour < start {
+                to_earlier_runs.push([neighbour, triangle]);
+            } else if neighbour < triangle {
+                root = sets.join_to_root(neighbour - start, root);
+            }
+        }
+    }
+    (sets, to_earlier_runs)
+}
+
+/// The measures of one run of triangles.
+struct RunMeasures {
+    /// Each stretch of consecutive triangles in one shell, as that shell's number and the stretch's
+    /// measures.
+    stretches: Vec<(u32, Shell)>,
+    degenerate: Vec<u32>,
+}
+
+/// Measures the run of triangles that begins at `start`. Without `WITH_BOUNDS`, the boxes are left
+/// empty.
 fn measure_run<const WITH_BOUNDS: bool>(
     mesh: &Mesh,
     start: u32,
     labels: &[u32],
     first_triangles: &[u32],
-) -> (Vec<(u32, Shell)>, Vec<u32>) {
-    let (mut stretches, mut degenerate, mut next) = (Vec::new(), Vec::new(), start);
-    for stretch in
-        labels[start as usize..labels.len().min(start as usize + CHUNK_LEN)].chunk_by(|a, b| a == b)
-    {
+) -> RunMeasures {
+    let mut stretches = Vec::new();
+    let mut degenerate = Vec::new();
+    let mut next = start;
+    let end = labels.len().min(start as usize + CHUNK_LEN);
+    for stretch in labels[start as usize..end].chunk_by(|a, b| a == b) {
+        let shell = stretch[0];
         let triangles = next..next + stretch.len() as u32;
         next = triangles.end;
-        if stretch[0] == NONE {
+        if shell == NONE {
             degenerate.extend(triangles);
             continue;
         }
         // Measuring from a point of the shell keeps the digits of a part far from the origin.
-        let origin = mesh.points(first_triangles[stretch[0] as usize])[0];
-        let (mut area, mut volume, mut bounds) = (0.0, 0.0, Bounds::EMPTY);
+        let origin = mesh.points(first_triangles[shell as usize])[0];
+        let mut twice_area = 0.0;
+        let mut six_volumes = 0.0;
+        let mut bounds = Bounds::EMPTY;
         for id in triangles {
             let points = mesh.points(id);
             let cross = triangle::cross(points);
-            area += cross.length();
-            volume += cross.dot(points[0] - origin);
+            twice_area += cross.length();
+            six_volumes += cross.dot(points[0] - origin);
             if WITH_BOUNDS {
                 bounds = bounds.union(Bounds::of_triangle(points));
             }
@@ -179,17 +210,17 @@ fn measure_run<const WITH_BOUNDS: bool>(
                 degenerate.push(id);
             }
         }
-        let triangles = stretch.len() as u32;
-        stretches.push((
-            stretch[0],
-            Shell {
-                triangles,
-                area: area / 2.0,
-                volume: volume / 6.0,
-                bounds,
-                ..Shell::default()
-            },
-        ));
+        let measures = Shell {
+            triangles: stretch.len() as u32,
+            area: twice_area / 2.0,
+            volume: six_volumes / 6.0,
+            bounds,
+            ..Shell::default()
+        };
+        stretches.push((shell, measures));
     }
-    (stretches, degenerate)
+    RunMeasures {
+        stretches,
+        degenerate,
+    }
 }

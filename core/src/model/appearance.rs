@@ -7,33 +7,32 @@ use crate::scene::Coat;
 use crate::shape::Shape;
 
 impl Model {
-    /// The sRGB colours that the file gives a triangle's corners, before any texture. All zero is no colour.
+    /// Returns the sRGB colours that the file gives a triangle's corners, before any texture. All
+    /// zeros mean no colour.
     pub fn colors_of(&self, shape: &Shape, triangle: u32) -> [[u8; 4]; 3] {
         self.scene.colors_of(&shape.attributes, triangle)
     }
 
-    /// The texture that a triangle shows, as an index into [`crate::scene::Scene::textures`], and its corners' UVs.
+    /// Returns the texture that a triangle shows, as an index into
+    /// [`crate::scene::Scene::textures`], and its corners' UVs.
     pub fn texture_of(&self, shape: &Shape, triangle: u32) -> Option<(usize, [glam::Vec2; 3])> {
         self.scene
             .texture_of(&shape.attributes, triangle)
             .zip(shape.attributes.uvs.get(triangle))
     }
 
-    fn filament(&self, number: usize) -> Option<[u8; 4]> {
-        *self
-            .scene
-            .printer
-            .as_ref()?
-            .filaments
-            .get(number.checked_sub(1)?)?
+    /// Returns the colour of a project's filament. Filaments are numbered from one.
+    fn filament_color(&self, number: usize) -> Option<[u8; 4]> {
+        let filaments = &self.scene.printer.as_ref()?.filaments;
+        *filaments.get(number.checked_sub(1)?)?
     }
 
-    /// Whether it is a slicer's project that names its filament's colour.
+    /// Returns whether it is a slicer's project that names the colour of its first filament.
     pub fn has_filaments(&self) -> bool {
-        self.filament(1).is_some()
+        self.filament_color(1).is_some()
     }
 
-    /// Whether such a project is painted, or prints in more than one colour.
+    /// Returns whether such a project is painted, or prints in more than one colour.
     pub fn is_multicolor(&self) -> bool {
         let mut colors = self.counted().map(|(index, _)| self.filament_of(index));
         let first = colors.next();
@@ -41,19 +40,20 @@ impl Model {
             && (self.scene.has_painted_filaments() || colors.any(|color| Some(color) != first))
     }
 
-    /// The colour that a project prints a placement in, where it is not painted.
+    /// Returns the colour that a project prints a placement in, where it is not painted.
     pub fn filament_of(&self, placement: usize) -> Option<[u8; 4]> {
-        self.filament(self.scene.instances[placement].filament)
-            .or(self.filament(1))
+        self.filament_color(self.scene.instances[placement].filament)
+            .or(self.filament_color(1))
     }
 
-    /// The filament that a whole triangle is painted with.
+    /// Returns the colour of the filament that a triangle is painted with, if one covers all of it.
     pub fn paint_on(&self, shape: &Shape, triangle: u32) -> Option<[u8; 4]> {
         let (coat, _) = self.filament_coat(shape, triangle)?;
-        self.filament(coat.whole_state()?)
+        self.filament_color(coat.whole_state()?)
     }
 
-    /// The paint that covers only parts of triangles, in the shape's own space.
+    /// Returns the patches of paint that cover less than a whole triangle, in the shape's space,
+    /// with their colours.
     pub fn paint_patches(&self, shape: &Shape) -> Vec<(Triangle, [u8; 4])> {
         let mut patches = Vec::new();
         for triangle in shape.mesh.triangle_ids() {
@@ -61,12 +61,11 @@ impl Model {
                 continue;
             };
             if coat.whole_state().is_none() {
-                let leaves = coat.leaves_on(used, shape.mesh.points(triangle));
-                patches.extend(
-                    leaves
-                        .iter()
-                        .filter_map(|leaf| Some((leaf.corners, self.filament(leaf.state)?))),
-                );
+                for leaf in coat.leaves_on(used, shape.mesh.points(triangle)) {
+                    if let Some(color) = self.filament_color(leaf.state) {
+                        patches.push((leaf.corners, color));
+                    }
+                }
             }
         }
         patches
@@ -74,18 +73,13 @@ impl Model {
 
     fn filament_coat(&self, shape: &Shape, triangle: u32) -> Option<(&Coat, PaintUse)> {
         let used = shape.attributes.paint.get(triangle)?;
-        Some((
-            self.scene
-                .paints
-                .get(used.paint as usize)?
-                .filament_coat()?,
-            used,
-        ))
+        let paint = self.scene.paints.get(used.paint as usize)?;
+        Some((paint.filament_coat()?, used))
     }
 }
 
 impl Shape {
-    /// Whether a slicer's project paints any of it.
+    /// Returns whether a slicer's project paints any of it.
     pub fn is_painted(&self) -> bool {
         !self.attributes.paint.is_empty()
     }

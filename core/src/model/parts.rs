@@ -1,15 +1,17 @@
-//! The named things that a user can hide or pick: a file's instances or, where it has only one,
-//! that mesh's solids, objects and groups.
+//! Parts: the named things that a user can hide or pick.
+//!
+//! They are a file's instances. A file with only one instance has instead the *sets* of that mesh,
+//! which are the solids, objects and groups that formats such as STL and OBJ name.
 
 use super::Model;
 use crate::geometry::Bounds;
 use crate::scene::Role;
 use std::collections::BTreeSet;
 
-/// Something that can be named, hidden or picked.
+/// A named member of an object, which the user can hide or pick.
 #[derive(Clone, Debug)]
 pub struct Part {
-    /// Never empty.
+    /// Its name, which is never empty.
     pub name: String,
     /// What a slicer does with it.
     pub role: Role,
@@ -17,35 +19,40 @@ pub struct Part {
     pub counted: bool,
     /// The number of its plate, from one, and its name, in a project that has several.
     pub plate: Option<(usize, String)>,
-    /// How many it has.
+    /// The number of its triangles.
     pub triangles: usize,
-    /// In mm.
+    /// Its box, in mm.
     pub bounds: Bounds,
 }
 
-/// Names a part that can be left out. It stays the same through welds, repairs, turns and scales.
+/// The identity of a part that can be left out. It stays the same through welds, repairs, turns and
+/// scales.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PartId {
-    /// The instance that so many come before, not counting helper volumes.
+    /// The instance with this index, where helper volumes are not counted.
     Printed(usize),
-    /// This solid, object or group of a file with one mesh. The triangles in none of them come last.
+    /// The set with this index, in a file with one mesh. The triangles in no set have the last
+    /// index.
     Set(usize),
 }
 
 impl Part {
-    /// By the plate's number.
+    /// Returns whether it is on the plate with this number, counted from one.
     pub fn is_on_plate(&self, number: usize) -> bool {
-        self.plate.as_ref().is_some_and(|(own, _)| *own == number)
+        self.plate
+            .as_ref()
+            .is_some_and(|(plate, _)| *plate == number)
     }
 }
 
 impl Model {
-    /// Whether parts are the sets of one mesh. The triangles in no set are then the last part.
+    /// Returns whether the parts are the sets of one mesh. The triangles in no set are then the
+    /// last part.
     pub fn parts_are_sets(&self) -> bool {
         self.placements.len() == 1 && !self.shapes[0].attributes.set_names.is_empty()
     }
 
-    /// The index in [`Self::parts`] of the part that a triangle is in.
+    /// Returns the index in [`Self::parts`] of the part that a triangle is in.
     pub fn part_of(&self, placement: usize, triangle: u32) -> usize {
         let attributes = &self.shape(placement).attributes;
         if self.parts_are_sets() {
@@ -58,7 +65,8 @@ impl Model {
         }
     }
 
-    /// The ids of some of [`Self::parts`]. Helper volumes have none.
+    /// Returns the ids of the parts with these indices in [`Self::parts`]. Helper volumes have
+    /// none.
     pub fn part_ids(&self, parts: &BTreeSet<usize>) -> BTreeSet<PartId> {
         if self.parts_are_sets() {
             return parts.iter().copied().map(PartId::Set).collect();
@@ -72,51 +80,59 @@ impl Model {
             .collect()
     }
 
-    /// What to call the object that a triangle is in. Never empty.
+    /// Returns the name of the part that a triangle is in, or without a triangle that of the whole
+    /// placement. It is never empty.
     pub fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
-        let set = triangle
+        let set_name = triangle
             .filter(|_| self.parts_are_sets())
             .and_then(|triangle| self.shape(placement).attributes.set_name(triangle));
-        match set.map_or_else(
-            || self.scene.instance_name(&self.scene.instances[placement]),
-            str::to_owned,
-        ) {
-            name if name.is_empty() => format!(
-                "Object {}",
-                triangle.map_or(placement, |triangle| self.part_of(placement, triangle)) + 1
-            ),
-            name => name,
+        let name = match set_name {
+            Some(name) => name.to_owned(),
+            None => self.scene.instance_name(&self.scene.instances[placement]),
+        };
+        if !name.is_empty() {
+            return name;
+        }
+        let part = triangle.map_or(placement, |triangle| self.part_of(placement, triangle));
+        format!("Object {}", part + 1)
+    }
+
+    /// Returns its instances or, where it has only one, that mesh's solids, objects and groups.
+    pub fn parts(&self) -> Vec<Part> {
+        if self.parts_are_sets() {
+            self.sets_as_parts()
+        } else {
+            (0..self.placements.len())
+                .map(|index| self.placement_as_part(index))
+                .collect()
         }
     }
 
-    /// Its instances or, where it has only one, that mesh's solids, objects and groups.
-    pub fn parts(&self) -> Vec<Part> {
-        let whole = |index: usize| {
-            let placement = &self.placements[index];
-            let plates = &self.scene.plates;
-            Part {
-                name: self.name_at(index, None),
-                role: placement.role,
-                counted: placement.counted,
-                plate: self
-                    .plate_of(index)
-                    .filter(|_| plates.len() > 1)
-                    .map(|plate| (plate + 1, plates[plate].clone())),
-                triangles: self.shape(index).mesh.triangles.len(),
-                bounds: placement.bounds,
-            }
-        };
-        if !self.parts_are_sets() {
-            return (0..self.placements.len()).map(whole).collect();
+    fn placement_as_part(&self, index: usize) -> Part {
+        let placement = &self.placements[index];
+        let plates = &self.scene.plates;
+        Part {
+            name: self.name_at(index, None),
+            role: placement.role,
+            counted: placement.counted,
+            plate: self
+                .plate_of(index)
+                .filter(|_| plates.len() > 1)
+                .map(|plate| (plate + 1, plates[plate].clone())),
+            triangles: self.shape(index).mesh.triangles.len(),
+            bounds: placement.bounds,
         }
-        let (shape, empty) = (
-            self.shape(0),
-            Part {
-                triangles: 0,
-                bounds: Bounds::EMPTY,
-                ..whole(0)
-            },
-        );
+    }
+
+    /// Returns a part for each set of the only placement, and a last one for any triangles in no
+    /// set.
+    fn sets_as_parts(&self) -> Vec<Part> {
+        let shape = self.shape(0);
+        let empty = Part {
+            triangles: 0,
+            bounds: Bounds::EMPTY,
+            ..self.placement_as_part(0)
+        };
         let mut parts = vec![empty; shape.attributes.set_names.len() + 1];
         for triangle in shape.mesh.triangle_ids() {
             let part = &mut parts[self.part_of(0, triangle)];
@@ -129,9 +145,9 @@ impl Model {
                 .union(Bounds::of_triangle(shape.mesh.points(triangle)));
         }
         parts.pop_if(|unnamed| unnamed.triangles == 0);
-        parts
-            .iter_mut()
-            .for_each(|part| part.bounds = part.bounds.transformed(&self.placements[0].transform));
+        for part in &mut parts {
+            part.bounds = part.bounds.transformed(&self.placements[0].transform);
+        }
         parts
     }
 }

@@ -1,31 +1,37 @@
-//! What a ray meets in a placed model.
+//! Finding the surface of a placed model: along a ray, or near a point.
 
 use super::Model;
 use crate::geometry::{Bounds, Ray, triangle};
 use glam::DVec3;
 use std::ops::Range;
 
-/// The two sides of a wall look opposite ways within 30°: the cosine between their normals is below this.
+/// The two sides of a wall look opposite ways within 30°: the cosine between their normals is below
+/// this.
 pub(crate) const OPPOSITE_COSINE: f64 = -0.866_025;
 
-/// Where a ray meets a model. Lengths are in mm.
+/// A ray into a wall starts at this fraction of the placement's diagonal, so that it misses the
+/// neighbours of the triangle that it leaves.
+const START_FRACTION: f64 = 1e-7;
+
+/// A point on the surface of a model. Lengths are in mm.
 #[derive(Clone, Copy, Debug)]
 pub struct SurfacePoint {
     /// An index into [`Model::placements`].
     pub placement: usize,
-    /// In the placement's shape; [`super::Shape::triangle_in_file`] gives the file's.
+    /// The triangle's number in the placement's shape. [`crate::shape::Shape::triangle_in_file`]
+    /// gives its number in the file.
     pub triangle: u32,
     /// The point itself.
     pub point: DVec3,
-    /// Outward, by the winding.
+    /// The triangle's unit normal, which points outward by its winding.
     pub normal: DVec3,
-    /// The triangle's.
+    /// The triangle's corners.
     pub corners: [DVec3; 3],
 }
 
 impl Model {
-    /// The first triangle within `span` of the ray that `accept` (placement, triangle) lets count.
-    /// Builds the BVHs that it needs; see [`Self::build_bvhs`].
+    /// Returns the first point within `span` of the ray, on a triangle that `accept` (placement,
+    /// triangle) lets count. It builds the BVHs that it needs; see [`Self::build_bvhs`].
     pub fn pick(
         &self,
         ray: &Ray,
@@ -35,17 +41,18 @@ impl Model {
         let mut first = None;
         self.placement_bvh()
             .along(ray, span.clone(), |index, limit| {
-                let (index, placement) = (index as usize, &self.placements[index as usize]);
+                let index = index as usize;
+                let Some(inverse) = self.placements[index].inverse() else {
+                    return;
+                };
                 let shape = self.shape(index);
-                let hit = placement.inverse().and_then(|inverse| {
-                    shape.bvh().first_hit(
-                        &shape.mesh,
-                        &ray.transformed(&inverse),
-                        span.start..*limit,
-                        |triangle| accept(index, triangle),
-                    )
-                });
-                if let Some(hit) = hit {
+                let local_ray = ray.transformed(&inverse);
+                let counts = |triangle| accept(index, triangle);
+                if let Some(hit) =
+                    shape
+                        .bvh()
+                        .first_hit(&shape.mesh, &local_ray, span.start..*limit, counts)
+                {
                     *limit = hit.distance;
                     first = Some(self.surface_point(index, hit.triangle, ray.at(hit.distance)));
                 }
@@ -54,10 +61,8 @@ impl Model {
     }
 
     fn surface_point(&self, index: usize, triangle: u32, point: DVec3) -> SurfacePoint {
-        let (placement, points) = (
-            &self.placements[index],
-            self.shape(index).mesh.points(triangle),
-        );
+        let placement = &self.placements[index];
+        let points = self.shape(index).mesh.points(triangle);
         SurfacePoint {
             placement: index,
             triangle,
@@ -67,101 +72,54 @@ impl Model {
         }
     }
 
-    /// The nearest printed surface within `reach_mm` whose normal is within an angle of `normal`.
+    /// Returns the nearest point on a printed triangle that faces like `normal`, with a cosine
+    /// above `min_cosine`. At least the triangles within `radius_mm` of the point are tried.
     pub(crate) fn nearest_facing(
         &self,
         point: DVec3,
         normal: DVec3,
-        cosine: f64,
-        reach_mm: f64,
+        min_cosine: f64,
+        radius_mm: f64,
     ) -> Option<SurfacePoint> {
-        let around = Bounds::EMPTY.with(point).grown(reach_mm);
-        let near = self
-            .counted()
-            .filter(|(_, placement)| placement.bounds.overlaps(&around))
-            .flat_map(|(index, placement)| {
-                let triangles = placement.inverse().map(|inverse| {
-                    self.shape(index)
-                        .bvh()
-                        .items_near(&around.transformed(&inverse))
-                });
-                triangles
-                    .into_iter()
-                    .flatten()
-                    .map(move |id| self.surface_point(index, id, point))
-            });
-        near.filter(|found| found.normal.dot(normal) > cosine)
-            .map(|found| SurfacePoint {
-                point: triangle::nearest_point(found.corners, point),
-                ..found
-            })
-            .min_by_key(|found| found.point.distance(point).to_bits())
+        let around = Bounds::EMPTY.with(point).grown(radius_mm);
+        let distance = |found: &SurfacePoint| found.point.distance(point);
+        let mut nearest: Option<SurfacePoint> = None;
+        for (index, placement) in self.counted() {
+            if !placement.bounds.overlaps(&around) {
+                continue;
+            }
+            let Some(inverse) = placement.inverse() else {
+                continue;
+            };
+            for id in self
+                .shape(index)
+                .bvh()
+                .overlapping(around.transformed(&inverse))
+            {
+                let mut found = self.surface_point(index, id, point);
+                if found.normal.dot(normal) > min_cosine {
+                    found.point = triangle::nearest_point(found.corners, point);
+                    if nearest.is_none_or(|best| distance(&found) < distance(&best)) {
+                        nearest = Some(found);
+                    }
+                }
+            }
+        }
+        nearest
     }
 
-    /// The wall thickness at a point, as the check defines it: along the inward normal, to an opposite face.
+    /// Returns the wall thickness at a point, as the check defines it: the distance along the
+    /// inward normal to the next face, if that face looks the opposite way.
     pub fn thickness_at(&self, picked: &SurfacePoint) -> Option<f64> {
         let inward = Ray {
             origin: picked.point,
             direction: -picked.normal,
         };
-        let start = self.placements[picked.placement].bounds.diagonal() * 1e-7;
+        let start = self.placements[picked.placement].bounds.diagonal() * START_FRACTION;
         let behind = self.pick(&inward, start..f64::INFINITY, |placement, triangle| {
             placement == picked.placement && triangle != picked.triangle
         })?;
         (behind.normal.dot(picked.normal) < OPPOSITE_COSINE)
             .then(|| behind.point.distance(picked.point))
-    }
-
-    /// The direction nearest to `preferred` from which a ball of `radius` round the point is in plain
-    /// view, or failing that the most open one.
-    pub fn clear_view(
-        &self,
-        point: DVec3,
-        radius: f64,
-        preferred: DVec3,
-        accept: impl Fn(usize, u32) -> bool + Copy,
-    ) -> DVec3 {
-        const CANDIDATES: usize = 96;
-        const GOLDEN_ANGLE: f64 = 2.399_963;
-        let preferred = preferred.normalize_or(DVec3::Z);
-        let (u, v) = preferred.any_orthonormal_pair();
-        // A Fibonacci sphere, from the preferred pole.
-        let spiral = (0..CANDIDATES).map(|step| {
-            let (height, angle) = (
-                1.0 - 2.0 * step as f64 / CANDIDATES as f64,
-                step as f64 * GOLDEN_ANGLE,
-            );
-            preferred * height
-                + (u * angle.cos() + v * angle.sin()) * (1.0 - height * height).sqrt()
-        });
-        // How far the view is free, or nothing if the ray runs inside the material.
-        let free_length = |direction: DVec3| match self.pick(
-            &Ray {
-                origin: point,
-                direction,
-            },
-            radius * 0.01..f64::INFINITY,
-            accept,
-        ) {
-            None => f64::INFINITY,
-            Some(hit) if hit.normal.dot(direction) < 0.0 => hit.point.distance(point),
-            Some(_) => 0.0,
-        };
-        let mut best = (preferred, 0.0);
-        for direction in spiral {
-            let ((u, v), length) = (direction.any_orthonormal_pair(), free_length(direction));
-            // A narrow cone of rays, so that a glimpse through a slit comes second.
-            if length == f64::INFINITY
-                && [u, -u, v, -v]
-                    .iter()
-                    .all(|lean| free_length(direction + lean * 0.12) == f64::INFINITY)
-            {
-                return direction;
-            }
-            if length > 2.0 * best.1 {
-                best = (direction, length);
-            }
-        }
-        best.0
     }
 }

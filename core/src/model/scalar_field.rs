@@ -5,13 +5,13 @@ use glam::DVec3;
 /// The patches of a surface that have a value.
 pub type ScalarField = Vec<FieldPatch>;
 
-/// A placed triangle, or a piece of one, with a value at each corner.
+/// A placed triangle, or a fragment of one, with a value at each corner.
 #[derive(Clone, Copy, Debug)]
 pub struct FieldPatch {
-    /// As in [`super::Model::parts`].
+    /// The index of its part in [`super::Model::parts`].
     pub part: u32,
-    /// In mm.
+    /// Its corners, in mm.
     pub corners: [DVec3; 3],
-    /// One for each corner.
+    /// The value at each corner.
     pub values_mm: [f32; 3],
 }

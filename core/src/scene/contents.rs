@@ -1,8 +1,8 @@
 //! The scene itself.
 
 use super::{
-    Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, Role,
-    SourceProject, Texture,
+    Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, SourceProject,
+    Texture,
 };
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
@@ -11,35 +11,36 @@ use rayon::prelude::*;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Everything in a file. Its parts refer to each other by index, so they are changed only by readers
-/// and edits.
+/// Everything in a file. Its lists refer to each other by index, so only readers and edits change
+/// them. `validate.rs` has the rules that they keep.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
-    /// The format's name; empty for a scene made in memory.
+    /// The format's name, which is empty for a scene made in memory.
     pub(crate) format: &'static str,
     pub(crate) indexing: Indexing,
-    /// `None` where the file has no unit.
+    /// The unit that the file states, if it states one.
     pub(crate) unit: Option<Unit>,
     pub(crate) up: Up,
     pub(crate) geometries: Vec<Geometry>,
     pub(crate) instances: Vec<Instance>,
     pub(crate) objects: Vec<Object>,
-    /// A slicer project's plate names.
+    /// The names of a slicer project's plates.
     pub(crate) plates: Vec<String>,
-    /// In a slicer's project the bed is Z = 0. Elsewhere each object stands on its lowest point.
+    /// Whether the bed is Z = 0, as in a slicer's project. If not, each object stands on its lowest
+    /// point.
     pub(crate) has_bed_at_zero: bool,
     pub(crate) printer: Option<ProjectPrinter>,
     pub(crate) materials: Vec<Material>,
     pub(crate) textures: Vec<Texture>,
-    /// What the geometries' `paint` indexes.
+    /// The paints that the geometries' `paint` channels index.
     pub(crate) paints: Vec<Arc<Paint>>,
-    /// Set for a slicer's project.
+    /// The package that it was read from, if it is a slicer's project.
     pub(crate) project: Option<Arc<SourceProject>>,
     pub(crate) metadata: Vec<(String, String)>,
     pub(crate) thumbnail: Option<Texture>,
-    /// The slicer's settings and painting that the file holds, by name.
+    /// The names of the kinds of slicer settings and painting that the file holds.
     pub(crate) slicer_data: Vec<String>,
-    /// Geometry that changes the print and that the triangles do not show.
+    /// The names of features that change the printed shape, and that the triangles do not show.
     pub(crate) unapplied: Vec<String>,
     pub(crate) notes: Vec<Note>,
     pub(crate) sources: Vec<PathBuf>,
@@ -49,7 +50,7 @@ pub struct Scene {
     pub(crate) integrity: Integrity,
     /// Whether the file's coordinates had only single precision.
     pub(crate) single_precision: bool,
-    /// Set if the file holds exact surfaces, and its triangles are our own: how near they lie to those.
+    /// How near the triangles lie to the file's exact surfaces, if it has those and we meshed them.
     pub(crate) tolerance_mm: Option<f64>,
 }
 
@@ -68,39 +69,35 @@ pub enum Indexing {
 /// What the bytes alone say about whether the writer had finished.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Integrity {
+    /// Nothing in the bytes is missing.
     #[default]
     Whole,
     /// Half of this file would look just as good.
     Unproven,
-    /// It promises more than it holds, and ends between two records.
+    /// The file promises more than it holds, and ends between two records.
     Short,
 }
 
 impl Scene {
-    /// What a repair did, if it has had one.
+    /// Returns what a repair did, if the scene has had one.
     pub fn repair_log(&self) -> Option<&Arc<RepairLog>> {
         self.repair_log.as_ref()
     }
 
-    /// The edits that were made to it, in words.
+    /// Returns the edits that were made to it, in words.
     pub fn edits(&self) -> &[String] {
         &self.edits
     }
 
-    /// One mesh, as one object, in mm with Z up.
+    /// Makes a scene of one mesh, as one object, in mm with Z up.
     pub fn of_mesh(mesh: Mesh) -> Result<Self> {
         Self::of_instances(mesh, &[DAffine3::IDENTITY])
     }
 
-    /// One mesh, placed by each transform as an object of its own. Fails if an index is out of range,
-    /// or a number is not finite.
+    /// Makes a scene of one mesh, which each transform places as a separate object. Fails if an
+    /// index is out of range, or a number is not finite.
     pub fn of_instances(mesh: Mesh, transforms: &[DAffine3]) -> Result<Self> {
-        let mut indices = mesh
-            .triangles
-            .as_flattened()
-            .iter()
-            .chain(mesh.lines.as_flattened());
-        if let Some(vertex) = indices.find(|&&vertex| vertex as usize >= mesh.positions.len()) {
+        if let Some(vertex) = mesh.first_missing_vertex() {
             return Err(invalid!(
                 "the mesh names vertex {vertex}, but has only {}",
                 mesh.positions.len()
@@ -112,14 +109,7 @@ impl Scene {
             return Err(invalid!("a coordinate is not a finite number"));
         }
         limits::TRIANGLES.check(mesh.triangles.len())?;
-        let instance = |(object, &transform)| Instance {
-            geometry: 0,
-            object,
-            name: String::new(),
-            role: Role::Printed,
-            filament: 0,
-            transform,
-        };
+        let instance = |(object, &transform)| Instance::printed(0, object, transform);
         Ok(Self {
             geometries: vec![Geometry::new(String::new(), mesh, Attributes::default())],
             instances: transforms.iter().enumerate().map(instance).collect(),
@@ -128,12 +118,12 @@ impl Scene {
         })
     }
 
-    /// What its vertex indices mean.
+    /// Returns what its vertex indices mean.
     pub fn indexing(&self) -> Indexing {
         self.indexing
     }
 
-    /// `STL`, or `Mesh` for a scene made in memory.
+    /// Returns the format's name, such as `STL`, or `Mesh` for a scene made in memory.
     pub fn format_name(&self) -> &'static str {
         if self.format.is_empty() {
             "Mesh"
@@ -142,46 +132,44 @@ impl Scene {
         }
     }
 
-    /// The unit that the file states.
+    /// Returns the unit that the file states.
     pub fn unit(&self) -> Option<Unit> {
         self.unit
     }
 
-    /// How near its triangles lie to the file's exact surfaces. `None` for a file that holds triangles.
+    /// Returns how near its triangles lie to the file's exact surfaces, or `None` for a file that
+    /// holds triangles.
     pub fn tolerance_mm(&self) -> Option<f64> {
         self.tolerance_mm
     }
 
-    /// The first mesh that it holds, in the file's own unit and axes.
+    /// Returns the first mesh that it holds, in the file's unit and axes.
     pub fn first_mesh(&self) -> Option<&Mesh> {
         self.geometries.first().map(|geometry| &*geometry.mesh)
     }
 
-    /// What reading recovered or ignored.
+    /// Returns what reading recovered or ignored.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
-    /// The file, then every other file that it names, found or not. No output replaces one.
+    /// Returns the file, and then every other file that it names, found or not. No output may
+    /// replace one of these.
     pub fn sources(&self) -> &[PathBuf] {
         &self.sources
     }
 
-    /// The images that materials show.
+    /// Returns the images that its materials show.
     pub fn textures(&self) -> &[Texture] {
         &self.textures
     }
 
-    /// With the default weld: equal positions merged, where the format splits vertices.
+    /// Applies the default weld, which merges equal positions where the format splits vertices.
     pub(crate) fn with_default_weld(self: Arc<Self>) -> Arc<Self> {
         if self.indexing != Indexing::Split {
             return self;
         }
-        let weld = |geometry: &Geometry| {
-            weld_exact(&geometry.mesh, None)
-                .map_or_else(|| geometry.clone(), |welded| geometry.with_vertices(welded))
-        };
-        let geometries = self.geometries.par_iter().map(weld).collect();
+        let geometries = self.geometries.par_iter().map(exactly_welded).collect();
         Arc::new(Self {
             geometries,
             indexing: Indexing::Topology,
@@ -189,19 +177,29 @@ impl Scene {
         })
     }
 
-    /// Roughly what it takes in memory.
+    /// Returns roughly how much memory it takes.
     pub fn memory_bytes(&self) -> usize {
-        let geometries = self
+        let geometries: usize = self
             .geometries
             .iter()
-            .map(|geometry| geometry.mesh.memory_bytes() + geometry.attributes.memory_bytes());
-        geometries
-            .chain(self.textures.iter().map(|texture| texture.bytes.len()))
-            .sum::<usize>()
-            + size_of_val(&self.instances[..])
-            + self
-                .project
-                .as_ref()
-                .map_or(0, |project| project.bytes.len())
+            .map(|geometry| geometry.mesh.memory_bytes() + geometry.attributes.memory_bytes())
+            .sum();
+        let textures: usize = self
+            .textures
+            .iter()
+            .map(|texture| texture.bytes.len())
+            .sum();
+        let project = self
+            .project
+            .as_ref()
+            .map_or(0, |project| project.bytes.len());
+        geometries + textures + size_of_val(&self.instances[..]) + project
+    }
+}
+
+fn exactly_welded(geometry: &Geometry) -> Geometry {
+    match weld_exact(&geometry.mesh, None) {
+        Some(welded) => geometry.with_vertices(welded),
+        None => geometry.clone(),
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::NONE;
 use crate::geometry::triangle;
 use crate::mesh::{Attributes, Mesh, TriangleCopy, Welded, flip_if};
-use glam::DAffine3;
+use glam::{DAffine3, Vec3};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -35,6 +35,7 @@ impl MeshType {
         Self::Surface,
     ];
 
+    /// Returns its spelling in a 3MF.
     pub fn name(self) -> &'static str {
         match self {
             Self::Model => "model",
@@ -44,6 +45,7 @@ impl MeshType {
         }
     }
 
+    /// Returns whether 3MF allows such a mesh to have boundary edges.
     pub fn may_be_open(self) -> bool {
         matches!(self, Self::Support | Self::Surface)
     }
@@ -52,17 +54,21 @@ impl MeshType {
 /// The way back from an edited geometry to the file's, through any number of edits.
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
-    /// For each triangle, its number in the file, or [`NONE`] for a new one. `None` while they are the same.
+    /// Each triangle's number in the file, or [`NONE`] for a new one. The list is `None` while the
+    /// numbers are unchanged.
     triangles: Option<Arc<Vec<u32>>>,
-    /// For each of the file's vertices, its index now, or [`NONE`]. `None` while they are the same.
+    /// The present index of each of the file's vertices, or [`NONE`] for one that is gone. The list
+    /// is `None` while the indices are unchanged.
     vertices: Option<Arc<Vec<u32>>>,
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
-    /// A mesh in which no two triangles cross. While the geometry has the same triangles, it needs no search.
+    /// A mesh in which no two triangles cross. While the geometry has the same triangles, it needs
+    /// no search.
     pub intersection_free: Option<Arc<Mesh>>,
 }
 
 impl Provenance {
+    /// Returns a triangle's number in the file, or `None` if an edit made it.
     pub fn triangle_in_file(&self, triangle: u32) -> Option<u32> {
         let in_file = self
             .triangles
@@ -71,16 +77,25 @@ impl Provenance {
         (in_file != NONE).then_some(in_file)
     }
 
-    /// Where each of the file's vertices is now, of a geometry that has `count`.
+    /// Returns the present index of each of the file's vertices. `count` is the geometry's number
+    /// of vertices.
     pub fn vertices_now(&self, count: usize) -> impl Iterator<Item = Option<u32>> {
-        let in_file = self.vertices.as_ref().map_or(count, |now| now.len());
-        (0..in_file)
-            .map(|vertex| {
-                self.vertices
-                    .as_ref()
-                    .map_or(vertex as u32, |now| now[vertex])
-            })
-            .map(|now| (now != NONE).then_some(now))
+        let count_in_file = self.vertices.as_ref().map_or(count, |now| now.len());
+        (0..count_in_file).map(|vertex| self.vertex_now(vertex))
+    }
+
+    fn vertex_now(&self, vertex: usize) -> Option<u32> {
+        let now = self
+            .vertices
+            .as_ref()
+            .map_or(vertex as u32, |now| now[vertex]);
+        (now != NONE).then_some(now)
+    }
+
+    /// Returns the number in the file, or [`NONE`], of each triangle that is copied.
+    fn origins_of(&self, copies: &[TriangleCopy]) -> Vec<u32> {
+        let origin = |copy: &TriangleCopy| self.triangle_in_file(copy.triangle).unwrap_or(NONE);
+        copies.iter().map(origin).collect()
     }
 }
 
@@ -94,22 +109,20 @@ impl Geometry {
         }
     }
 
-    /// Copies of some of its triangles, over all the same vertices.
+    /// Returns the vertices of a copied triangle, in the copy's winding.
+    #[inline]
+    fn vertices_of(&self, copy: &TriangleCopy) -> [u32; 3] {
+        flip_if(self.mesh.triangles[copy.triangle as usize], copy.flipped)
+    }
+
+    /// Returns a geometry with only these copies of its triangles, over all the same vertices.
     pub fn with_triangles(&self, copies: &[TriangleCopy]) -> Self {
-        let corners = |copy: &TriangleCopy| {
-            flip_if(self.mesh.triangles[copy.triangle as usize], copy.flipped)
-        };
-        let origin = |copy: &TriangleCopy| {
-            self.provenance
-                .triangle_in_file(copy.triangle)
-                .unwrap_or(NONE)
-        };
         let mesh = Mesh {
             positions: self.mesh.positions.clone(),
-            triangles: copies.iter().map(corners).collect(),
+            triangles: copies.iter().map(|copy| self.vertices_of(copy)).collect(),
             lines: self.mesh.lines.clone(),
         };
-        let triangles = Some(Arc::new(copies.iter().map(origin).collect()));
+        let triangles = Some(Arc::new(self.provenance.origins_of(copies)));
         Self {
             mesh: Arc::new(mesh),
             attributes: Arc::new(self.attributes.with_triangles(copies)),
@@ -121,21 +134,13 @@ impl Geometry {
         }
     }
 
-    /// Over another mesh, whose first triangles are `copies` of its own, and the rest new.
+    /// Returns a geometry with another mesh, whose first triangles are `copies` of this one's. The
+    /// remaining triangles are new.
     pub fn with_mesh(&self, mesh: Mesh, copies: &[TriangleCopy], attributes: Attributes) -> Self {
-        let origins = copies.iter().map(|copy| {
-            self.provenance
-                .triangle_in_file(copy.triangle)
-                .unwrap_or(NONE)
-        });
-        let triangles = Some(Arc::new(
-            origins
-                .chain(std::iter::repeat(NONE))
-                .take(mesh.triangles.len())
-                .collect(),
-        ));
+        let mut origins = self.provenance.origins_of(copies);
+        origins.resize(mesh.triangles.len(), NONE);
         let provenance = Provenance {
-            triangles,
+            triangles: Some(Arc::new(origins)),
             vertices: None,
             ..self.provenance.clone()
         };
@@ -147,18 +152,13 @@ impl Geometry {
         }
     }
 
-    /// The same triangles over other vertices.
+    /// Returns a geometry with the same triangles over the vertices of a weld.
     pub fn with_vertices(&self, welded: Welded) -> Self {
-        let renumber = |&vertex: &u32| {
-            welded
-                .new_index
-                .get(vertex as usize)
-                .copied()
-                .unwrap_or(NONE)
-        };
+        let new_index = welded.new_index;
+        let renumber = |&vertex: &u32| new_index.get(vertex as usize).copied().unwrap_or(NONE);
         let vertices = match &self.provenance.vertices {
             Some(before) => before.iter().map(renumber).collect(),
-            None => welded.new_index,
+            None => new_index,
         };
         let provenance = Provenance {
             vertices: Some(Arc::new(vertices)),
@@ -172,7 +172,8 @@ impl Geometry {
         }
     }
 
-    /// Some triangles with only their own vertices, in the order they had, as a geometry of the file.
+    /// Returns some triangles as a new geometry, with only the vertices that they use, in the order
+    /// that those had. It counts as read from the file, and not as edited.
     pub fn extract(&self, name: String, triangles: &[u32]) -> Self {
         let corners = triangles
             .iter()
@@ -198,74 +199,17 @@ impl Geometry {
         }
     }
 
-    /// Several geometries as one, each moved by its transform. Each becomes a set of the given name, or
-    /// several if it has its own. Triangles keep their order.
+    /// Returns several geometries as one, each moved by its transform. Each becomes a set with the
+    /// given name, or several sets if it has sets already. Triangles keep their order.
     pub fn merged<'a>(parts: impl IntoIterator<Item = (&'a Self, DAffine3, String)>) -> Self {
-        let (mut mesh, mut attributes) = (Mesh::default(), Attributes::default());
-        let (mut names, mut starts) = (Vec::new(), Vec::new());
+        let mut merger = Merger::default();
         for (geometry, transform, name) in parts {
-            let (first, base) = (mesh.triangles.len(), mesh.positions.len() as u32);
-            let is_mirrored = transform.matrix3.determinant() < 0.0;
-            let copies = geometry
-                .attributes
-                .copies(geometry.mesh.triangles.len(), |_| is_mirrored);
-            let corners = |copy: &TriangleCopy| {
-                flip_if(
-                    geometry.mesh.triangles[copy.triangle as usize],
-                    copy.flipped,
-                )
-                .map(|vertex| base + vertex)
-            };
-            // Adding zero turns −0 into 0.
-            mesh.positions.extend(
-                geometry
-                    .mesh
-                    .positions
-                    .iter()
-                    .map(|&point| transform.transform_point3(point) + 0.0),
-            );
-            mesh.triangles.extend(copies.iter().map(corners));
-            mesh.lines.extend(
-                geometry
-                    .mesh
-                    .lines
-                    .iter()
-                    .map(|line| line.map(|vertex| base + vertex)),
-            );
-            let normal_matrix = triangle::normal_matrix(transform.matrix3);
-            attributes.append(first, &geometry.attributes, &copies, |normal| {
-                (normal_matrix * normal.as_dvec3())
-                    .normalize_or_zero()
-                    .as_vec3()
-            });
-
-            let own_set = names.len() as u32;
-            let qualified = |set: &String| {
-                if name.is_empty() {
-                    set.clone()
-                } else {
-                    format!("{name} / {set}")
-                }
-            };
-            names.push(name.clone());
-            names.extend(geometry.attributes.set_names.iter().map(qualified));
-            for (offset, copy) in copies.iter().enumerate() {
-                let set = own_set
-                    + geometry
-                        .attributes
-                        .sets
-                        .get(copy.triangle)
-                        .map_or(0, |set| set + 1);
-                if starts.last().is_none_or(|&(_, last)| last != set) {
-                    starts.push((first + offset, set));
-                }
-            }
+            merger.add(geometry, transform, &name);
         }
-        let name = attributes.set_runs(names, &starts, mesh.triangles.len());
-        Self::new(name, mesh, attributes)
+        merger.finish()
     }
 
-    /// The same geometry, moved.
+    /// Returns the same geometry with a transform applied to its vertices.
     pub fn transformed(&self, transform: DAffine3) -> Self {
         if transform == DAffine3::IDENTITY {
             return self.clone();
@@ -281,5 +225,88 @@ impl Geometry {
             mesh_type: self.mesh_type,
             ..moved
         }
+    }
+}
+
+/// The state of [`Geometry::merged`].
+#[derive(Default)]
+struct Merger {
+    mesh: Mesh,
+    attributes: Attributes,
+    set_names: Vec<String>,
+    /// The first triangle and the set of each run of triangles that share a set.
+    set_starts: Vec<(usize, u32)>,
+}
+
+impl Merger {
+    fn add(&mut self, geometry: &Geometry, transform: DAffine3, name: &str) {
+        let first_triangle = self.mesh.triangles.len();
+        let is_mirrored = transform.matrix3.determinant() < 0.0;
+        let copies = geometry
+            .attributes
+            .copies(geometry.mesh.triangles.len(), |_| is_mirrored);
+        self.add_mesh(geometry, transform, &copies);
+
+        let normal_matrix = triangle::normal_matrix(transform.matrix3);
+        let turn = |normal: Vec3| {
+            (normal_matrix * normal.as_dvec3())
+                .normalize_or_zero()
+                .as_vec3()
+        };
+        self.attributes
+            .append(first_triangle, &geometry.attributes, &copies, turn);
+        self.add_sets(first_triangle, &geometry.attributes, &copies, name);
+    }
+
+    fn add_mesh(&mut self, geometry: &Geometry, transform: DAffine3, copies: &[TriangleCopy]) {
+        let Mesh {
+            positions,
+            triangles,
+            lines,
+        } = &mut self.mesh;
+        let first_vertex = positions.len() as u32;
+        let renumber = |vertex: u32| first_vertex + vertex;
+        // Adding zero turns −0 into 0.
+        let place = |&point| transform.transform_point3(point) + 0.0;
+        positions.extend(geometry.mesh.positions.iter().map(place));
+        triangles.extend(
+            copies
+                .iter()
+                .map(|copy| geometry.vertices_of(copy).map(renumber)),
+        );
+        lines.extend(geometry.mesh.lines.iter().map(|line| line.map(renumber)));
+    }
+
+    /// Adds a set called `name` for the triangles that are in no set, and then the source's sets.
+    fn add_sets(
+        &mut self,
+        first_triangle: usize,
+        source: &Attributes,
+        copies: &[TriangleCopy],
+        name: &str,
+    ) {
+        let first_set = self.set_names.len() as u32;
+        self.set_names.push(name.to_owned());
+        for set_name in &source.set_names {
+            self.set_names.push(if name.is_empty() {
+                set_name.clone()
+            } else {
+                format!("{name} / {set_name}")
+            });
+        }
+        for (offset, copy) in copies.iter().enumerate() {
+            let set = first_set + source.sets.get(copy.triangle).map_or(0, |set| set + 1);
+            if self.set_starts.last().is_none_or(|&(_, last)| last != set) {
+                self.set_starts.push((first_triangle + offset, set));
+            }
+        }
+    }
+
+    fn finish(mut self) -> Geometry {
+        let triangle_count = self.mesh.triangles.len();
+        let name = self
+            .attributes
+            .set_runs(self.set_names, &self.set_starts, triangle_count);
+        Geometry::new(name, self.mesh, self.attributes)
     }
 }

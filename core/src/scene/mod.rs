@@ -1,4 +1,7 @@
-//! A file as it was read, or as an edit left it: geometries, the instances that place them, and objects.
+//! A file as it was read, or as an edit left it.
+//!
+//! A *geometry* is a mesh as the scene stores it. An *instance* places a geometry as one part of an
+//! *object*, which is what a slicer moves on the bed as one. Many instances may share a geometry.
 
 mod contents;
 mod geometry;
@@ -12,6 +15,7 @@ mod project;
 mod repair_log;
 mod slicer;
 mod texture;
+mod validate;
 
 pub(crate) use contents::Integrity;
 pub use contents::Scene;

@@ -1,11 +1,14 @@
-//! What reading had to say.
+//! The notes that a reader leaves for the user about a file.
 
 use super::Scene;
+
+/// The number of notes that are kept. One more then says that others were left out.
+const MAX_NOTES: usize = 100;
 
 /// Something that a file's reader recovered from, or left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
-    /// Which of the two.
+    /// Whether it was recovered from or left out.
     pub kind: NoteKind,
     /// A sentence for the person who opened the file.
     pub message: String,
@@ -21,16 +24,18 @@ pub enum NoteKind {
 }
 
 impl Scene {
+    /// Notes something wrong with the file that reading got past.
     pub(crate) fn recovered(&mut self, message: impl Into<String>) {
         self.note(NoteKind::Recovered, message.into());
     }
 
+    /// Notes something in the file that was not used.
     pub(crate) fn ignored(&mut self, message: impl Into<String>) {
         self.note(NoteKind::Ignored, message.into());
     }
 
+    /// Adds a note, unless the scene has one with the same words.
     fn note(&mut self, kind: NoteKind, message: String) {
-        const MAX_NOTES: usize = 100;
         let message = if self.notes.len() < MAX_NOTES {
             message
         } else {

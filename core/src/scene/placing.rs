@@ -9,21 +9,24 @@ use std::hash::Hash;
 #[derive(Clone, Debug, Default)]
 pub struct Object {
     pub name: String,
+    /// An index into the scene's plates, if it is on one.
     pub plate: Option<usize>,
     pub state: ObjectState,
-    /// How edits have moved it, in the file's own unit and axes. Its instances' transforms include this.
+    /// How edits have moved it, in the file's unit and axes. Its instances' transforms include
+    /// this.
     pub motion: DAffine3,
 }
 
+/// Whether an object is meant to be printed and, if not, why.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ObjectState {
     #[default]
     Printable,
-    /// Marked as not printable.
+    /// The file marks it as not printable.
     Disabled,
-    /// Off every plate of a slicer's project.
+    /// It is off every plate of a slicer's project.
     Parked,
-    /// Left out by the user.
+    /// The user left it out.
     LeftOut,
 }
 
@@ -32,17 +35,30 @@ pub enum ObjectState {
 pub struct Instance {
     pub geometry: usize,
     pub object: usize,
-    /// The name of this part of the object, if it has its own.
+    /// The name of this part of the object. If it is empty, the geometry's name is used.
     pub name: String,
     pub role: Role,
-    /// In a slicer's project, from one. Zero leaves it to the first.
+    /// Its filament in a slicer's project, counted from one. Zero stands for the first filament
+    /// too.
     pub filament: usize,
-    /// In the file's own unit and axes.
+    /// The transform from the geometry's space, in the file's unit and axes.
     pub transform: DAffine3,
 }
 
 impl Instance {
-    /// Its transform within `frame`, with no rounding where the two are equal.
+    /// Returns a printed instance with no name and no filament.
+    pub(super) fn printed(geometry: usize, object: usize, transform: DAffine3) -> Self {
+        Self {
+            geometry,
+            object,
+            name: String::new(),
+            role: Role::Printed,
+            filament: 0,
+            transform,
+        }
+    }
+
+    /// Returns its transform within `frame`. Where the two are equal, that is the exact identity.
     pub fn relative_to(&self, frame: DAffine3) -> DAffine3 {
         if self.transform == frame {
             DAffine3::IDENTITY
@@ -55,16 +71,16 @@ impl Instance {
 /// What a slicer does with a part of an object. All but `Printed` are *helper volumes*.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// Material.
+    /// It is printed as material.
     #[default]
     Printed,
-    /// Cut out of the material.
+    /// It is cut out of the material.
     Negative,
-    /// Changes the settings within it.
+    /// It changes the settings within it.
     Modifier,
-    /// Keeps supports out.
+    /// It keeps supports out.
     SupportBlocker,
-    /// Asks for supports.
+    /// It asks for supports.
     SupportEnforcer,
 }
 
@@ -76,7 +92,7 @@ impl Role {
         Self::SupportEnforcer,
     ];
 
-    /// `negative volume`.
+    /// Returns its name for the user, such as `negative volume`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Printed => "part",
@@ -101,16 +117,14 @@ pub fn stretch_key(linear: DMat3) -> [i64; 10] {
 }
 
 impl Scene {
-    /// Adds a geometry as an object of its own.
+    /// Adds a geometry as a new object with one part.
     pub(crate) fn add_object(&mut self, geometry: Geometry) {
-        self.instances.push(Instance {
-            filament: 0,
-            geometry: self.geometries.len(),
-            object: self.objects.len(),
-            name: String::new(),
-            role: Role::Printed,
-            transform: DAffine3::IDENTITY,
-        });
+        let instance = Instance::printed(
+            self.geometries.len(),
+            self.objects.len(),
+            DAffine3::IDENTITY,
+        );
+        self.instances.push(instance);
         self.objects.push(Object {
             name: geometry.name.clone(),
             ..Object::default()
@@ -118,7 +132,7 @@ impl Scene {
         self.geometries.push(geometry);
     }
 
-    /// Moves each object by its entry of `motions`, which are in the file's own unit and axes.
+    /// Moves each object by its entry of `motions`, which are in the file's unit and axes.
     pub(crate) fn move_objects(&mut self, motions: &[DAffine3]) {
         for instance in &mut self.instances {
             instance.transform = motions[instance.object] * instance.transform;
@@ -128,7 +142,8 @@ impl Scene {
         }
     }
 
-    /// Empties the geometries that this leaves unplaced, so that none is taken for an object outside the build.
+    /// Replaces the instances. A geometry that this leaves unplaced is emptied, so that it is not
+    /// taken for one that the file holds outside its build.
     pub(crate) fn replace_instances(&mut self, instances: Vec<Instance>) {
         let still_placed: FxHashSet<usize> =
             instances.iter().map(|instance| instance.geometry).collect();
@@ -139,7 +154,7 @@ impl Scene {
         }
     }
 
-    /// The name that the file gives an instance, which may be empty.
+    /// Returns the name that the file gives an instance, such as `object / part`. It may be empty.
     pub(crate) fn instance_name(&self, instance: &Instance) -> String {
         let object = &self.objects[instance.object].name;
         let part = if instance.name.is_empty() {
@@ -147,19 +162,21 @@ impl Scene {
         } else {
             &instance.name
         };
-        match (object.is_empty(), part.is_empty() || part == object) {
-            (true, _) => part.clone(),
-            (false, true) => object.clone(),
-            (false, false) => format!("{object} / {part}"),
+        if object.is_empty() {
+            part.clone()
+        } else if part.is_empty() || part == object {
+            object.clone()
+        } else {
+            format!("{object} / {part}")
         }
     }
 
-    /// The geometries with triangles that no instance places.
+    /// Returns the geometries that have triangles, and that no instance places.
     pub(crate) fn unbuilt_geometries(&self) -> Vec<&Geometry> {
         let mut built = vec![false; self.geometries.len()];
-        self.instances
-            .iter()
-            .for_each(|instance| built[instance.geometry] = true);
+        for instance in &self.instances {
+            built[instance.geometry] = true;
+        }
         self.geometries
             .iter()
             .zip(built)
@@ -168,7 +185,8 @@ impl Scene {
             .collect()
     }
 
-    /// For each object, whether it is printed: those that are printable or, if none is, all that the user did not leave out.
+    /// Returns, for each object, whether it is printed. The printable objects are. If there are
+    /// none, all that the user did not leave out are printed in their place.
     pub(crate) fn printed_objects(&self) -> Vec<bool> {
         let is_printable = |object: &Object| object.state == ObjectState::Printable;
         let mut parts = self

@@ -6,11 +6,12 @@ use glam::{DAffine3, DVec3};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// Of each step's places, and of each kind of changed surface, so many are kept.
+/// The number of places that are kept for each step.
 const MAX_PLACES: usize = 10_000;
+/// The number of triangles that are kept of each of the added, removed and changed surfaces.
 const MAX_TRIANGLES: usize = 1_000_000;
 
-/// In the order that they are taken.
+/// The steps of a repair, in the order that they are taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -29,13 +30,21 @@ pub enum RepairStep {
     Unite,
     /// Cuts a slicer's negative volumes out of their objects.
     SubtractNegatives,
-    /// Parts surfaces that only touch, and moves what single precision would spoil.
+    /// Separates surfaces that only touch, and moves what single precision would spoil.
     Harden,
 }
 
+/// The words that the user reads about a step.
+struct Wording {
+    title: &'static str,
+    /// The verb in the past tense, which a count and the noun follow.
+    verb: &'static str,
+    noun: &'static str,
+}
+
 impl RepairStep {
-    fn words(self) -> [&'static str; 3] {
-        match self {
+    fn wording(self) -> Wording {
+        let [title, verb, noun] = match self {
             Self::CloseCracks => ["Close cracks", "merged", "vertex"],
             Self::StitchJunctions => ["Stitch T-junctions", "stitched", "T-junction"],
             Self::DropLeftovers => ["Drop leftovers", "dropped", "leftover"],
@@ -44,29 +53,31 @@ impl RepairStep {
             Self::Unite => ["Unite overlaps", "resolved", "overlap"],
             Self::SubtractNegatives => ["Cut out negatives", "subtracted", "negative volume"],
             Self::Harden => ["Part contacts", "moved by a hair at", "place"],
-        }
+        };
+        Wording { title, verb, noun }
     }
 
-    /// `Fill holes`.
+    /// Returns its name as a heading, such as `Fill holes`.
     pub fn title(self) -> &'static str {
-        self.words()[0]
+        self.wording().title
     }
 
-    /// `filled 5 holes`.
+    /// Returns a phrase for what it did, such as `filled 5 holes`.
     pub fn describe(self, count: usize) -> String {
-        let [_, verb, noun] = self.words();
+        let Wording { verb, noun, .. } = self.wording();
         format!("{verb} {}", readable::counted(count, noun))
     }
 }
 
-/// Somewhere that a step did something.
+/// A place where a step did something.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RepairPlace {
-    /// In mm.
+    /// Its box, in mm.
     pub bounds: Bounds,
-    /// Names a hole by where it is, so that it is the same one in the next save. Zero for anything else.
+    /// A key that names a hole by where it is, so that the hole is known again in the next save. It
+    /// is zero for anything but a hole.
     pub key: u64,
-    /// The way across a hole where it is narrowest, in mm.
+    /// The vector across a hole where it is narrowest, in mm.
     pub span: Option<DVec3>,
 }
 
@@ -92,24 +103,25 @@ impl RepairPlace {
 /// What a repair did. A mesh that is placed several times counts once.
 #[derive(Clone, Debug, Default)]
 pub struct RepairLog {
-    /// For each step that did something, how much.
+    /// The number of things that each step did. A step that did nothing has no entry.
     pub counts: BTreeMap<RepairStep, usize>,
-    /// Where. Holes that were left on request are listed too.
+    /// The places of each step. Holes that were left on request are listed too.
     pub places: BTreeMap<RepairStep, Vec<RepairPlace>>,
-    /// Open sheets, which have no inside and were left as they are.
+    /// The boxes of open sheets, which have no inside and were left as they are.
     pub sheets: Vec<Bounds>,
-    /// How far any surface that was kept has moved.
+    /// How far any surface that was kept has moved. In the log of a single mesh, it is in that
+    /// mesh's unit until `absorb` converts it.
     pub max_deviation_mm: f64,
-    /// New surface.
+    /// The surface that is new.
     pub added: Vec<Triangle>,
-    /// Surface that is gone.
+    /// The surface that is gone.
     pub removed: Vec<Triangle>,
-    /// Surface that was turned, or moved by more than rounding.
+    /// The surface that was turned, or moved by more than rounding.
     pub changed: Vec<Triangle>,
 }
 
 impl RepairLog {
-    /// A phrase for each step: `filled 5 holes`.
+    /// Returns a phrase for each step, such as `filled 5 holes`.
     pub fn phrases(&self) -> Vec<String> {
         self.counts
             .iter()
@@ -117,6 +129,7 @@ impl RepairLog {
             .collect()
     }
 
+    /// Records that a step did `count` things at these places. A count of zero records nothing.
     pub(crate) fn note(
         &mut self,
         step: RepairStep,
@@ -129,25 +142,26 @@ impl RepairLog {
         }
     }
 
+    /// Adds places to a step's list, as far as there is room, and leaves its count alone.
     pub(crate) fn list(&mut self, step: RepairStep, places: impl IntoIterator<Item = RepairPlace>) {
-        let own = self.places.entry(step).or_default();
-        own.extend(places.into_iter().take(MAX_PLACES - own.len()));
+        let listed = self.places.entry(step).or_default();
+        listed.extend(places.into_iter().take(MAX_PLACES - listed.len()));
     }
 
-    /// Adds the log of a later pass over the same surface, in mm. That has met the same sheets again.
+    /// Adds the log of a later pass over the same surface, in mm. The deviations add up, and the
+    /// later pass's sheets are dropped, since it met the same ones again.
     pub(crate) fn follow_with(&mut self, later: Self) {
         let deviation = self.max_deviation_mm + later.max_deviation_mm;
-        self.absorb(
-            &Self {
-                sheets: Vec::new(),
-                ..later
-            },
-            &[DAffine3::IDENTITY],
-        );
+        let later = Self {
+            sheets: Vec::new(),
+            ..later
+        };
+        self.absorb(&later, &[DAffine3::IDENTITY]);
         self.max_deviation_mm = deviation;
     }
 
-    /// Adds one mesh's log, which is in that mesh's own space, where `placed` put the mesh.
+    /// Adds the log of one mesh, which is in that mesh's space. `placed` holds the transform to mm
+    /// of each of its placements. Places are listed at the first placement, and surfaces at all.
     pub(crate) fn absorb(&mut self, other: &Self, placed: &[DAffine3]) {
         for (&step, count) in &other.counts {
             *self.counts.entry(step).or_default() += count;
@@ -167,17 +181,16 @@ impl RepairLog {
         for transform in placed {
             let deviation = other.max_deviation_mm * max_stretch(transform.matrix3);
             self.max_deviation_mm = self.max_deviation_mm.max(deviation);
-            for (own, more) in [
-                (&mut self.added, &other.added),
-                (&mut self.removed, &other.removed),
-                (&mut self.changed, &other.changed),
-            ] {
-                own.extend(
-                    more.iter()
-                        .take(MAX_TRIANGLES - own.len())
-                        .map(|face| face.map(|corner| transform.transform_point3(corner))),
-                );
-            }
+            add_placed(&mut self.added, &other.added, transform);
+            add_placed(&mut self.removed, &other.removed, transform);
+            add_placed(&mut self.changed, &other.changed, transform);
         }
     }
+}
+
+/// Adds transformed triangles to a surface, as far as there is room.
+fn add_placed(surface: &mut Vec<Triangle>, more: &[Triangle], transform: &DAffine3) {
+    let room = MAX_TRIANGLES - surface.len();
+    let place = |face: &Triangle| face.map(|corner| transform.transform_point3(corner));
+    surface.extend(more.iter().take(room).map(place));
 }

@@ -3,7 +3,8 @@
 use crate::geometry::Bounds;
 use glam::{DVec2, Vec3Swizzles};
 
-/// Each value is absent where the project does not give a sensible one. Lengths are in mm.
+/// The printer that a project was set up for. Each value is absent where the project does not give
+/// a sensible one. Lengths are in mm.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProjectPrinter {
     pub name: Option<String>,
@@ -20,7 +21,7 @@ pub struct ProjectPrinter {
 }
 
 impl ProjectPrinter {
-    /// The box round the bed, at Z = 0, if the bed has an area.
+    /// Returns the box round the bed, at Z = 0, if the bed has an area.
     pub fn bed_bounds(&self) -> Option<Bounds> {
         let bounds: Bounds = self.bed.iter().map(|corner| corner.extend(0.0)).collect();
         (self.bed.len() > 2 && bounds.size().xy().min_element() > 0.0).then_some(bounds)

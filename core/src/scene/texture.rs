@@ -36,17 +36,14 @@ impl Texture {
         self.format.to_mime_type()
     }
 
-    /// The pixels, top row first, scaled down to `longest_side` if they are larger.
+    /// Returns the pixels, top row first, scaled down to `longest_side` if the image is larger.
     pub fn decode(&self, longest_side: u32) -> Result<RgbaImage> {
         let mut reader = ImageReader::with_format(Cursor::new(&self.bytes), self.format);
         reader.no_limits();
-        let image = reader.decode().map_err(|error| invalid!("{error}"))?;
-        let fits = image.width().max(image.height()) <= longest_side;
-        Ok(if fits {
-            image
-        } else {
-            image.thumbnail(longest_side, longest_side)
+        let mut image = reader.decode().map_err(|error| invalid!("{error}"))?;
+        if image.width().max(image.height()) > longest_side {
+            image = image.thumbnail(longest_side, longest_side);
         }
-        .into_rgba8())
+        Ok(image.into_rgba8())
     }
 }

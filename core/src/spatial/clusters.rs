@@ -1,5 +1,7 @@
-//! A mesh's triangles reordered into consecutive runs that can be culled. Drawing all of `order`
-//! draws the whole mesh.
+//! A mesh's triangles, reordered into consecutive runs that the renderer can cull.
+//!
+//! The triangles are sorted along a Morton curve, cut into blocks, and each block is split by the
+//! way that its triangles face. Drawing all of [`Clusters::order`] draws the whole mesh.
 
 use super::morton_order;
 use crate::geometry::{Bounds, Triangle, triangle};
@@ -8,29 +10,33 @@ use glam::{DVec3, DVec4};
 use rayon::prelude::*;
 use std::ops::Range;
 
-const TRIANGLES_PER_CLUSTER: usize = 1024;
+/// The number of triangles in a block, before it is split by facing.
+const MAX_CLUSTER_TRIANGLES: usize = 1024;
 
 /// A drawing order in which neighbouring triangles that face alike are consecutive (meshlets).
 pub struct Clusters {
-    /// The mesh's own number for each triangle, in drawing order.
+    /// The mesh's triangle numbers, in drawing order.
     pub order: Vec<u32>,
-    /// Together they cover `order`.
+    /// The clusters, which together cover `order`.
     pub list: Vec<Cluster>,
 }
 
-/// In the mesh's own space, where culling is right under any transform.
+/// A run of triangles. It is described in the mesh's space, where culling is right under any
+/// transform.
 #[derive(Clone, Debug)]
 pub struct Cluster {
-    /// A stretch of `order`.
+    /// The range of [`Clusters::order`] that holds its triangles.
     pub run: Range<u32>,
-    /// Round its triangles.
+    /// The box round its triangles.
     pub bounds: Bounds,
-    /// The middle of the normals, and the sine of how far they stray from it; `None` past a right angle.
+    /// The axis of a cone that holds its normals, and the sine of the cone's half angle. It is
+    /// `None` if that angle would be a right angle or more.
     pub cone: Option<(DVec3, f64)>,
 }
 
 impl Clusters {
-    /// Triangles with equal `group` end up together, and no cluster mixes two groups.
+    /// Clusters a mesh. Triangles with equal `group` end up together, and no cluster mixes two
+    /// groups.
     pub fn new<G: Ord + Send>(mesh: &Mesh, group: impl Fn(u32) -> G + Sync) -> Self {
         let mut order = morton_order(mesh.triangles.len(), |id| {
             triangle::centroid(mesh.points(id))
@@ -38,24 +44,13 @@ impl Clusters {
         order.par_sort_by_key(|&id| group(id));
         let blocks: Vec<&mut [u32]> = order
             .chunk_by_mut(|&a, &b| group(a) == group(b))
-            .flat_map(|same| same.chunks_mut(TRIANGLES_PER_CLUSTER))
+            .flat_map(|same| same.chunks_mut(MAX_CLUSTER_TRIANGLES))
             .collect();
-        let by_facing = |block: &mut [u32]| {
-            let mut faces: Vec<_> = block
-                .iter()
-                .map(|&id| Face::new(id, mesh.points(id)))
-                .collect();
-            faces.sort_by_key(|face| face.facing);
-            block
-                .iter_mut()
-                .zip(&faces)
-                .for_each(|(id, face)| *id = face.id);
-            faces
-                .chunk_by(|a, b| a.facing == b.facing)
-                .map(|faces| Cluster::over(mesh, faces))
-                .collect::<Vec<_>>()
-        };
-        let mut list: Vec<Cluster> = blocks.into_par_iter().flat_map_iter(by_facing).collect();
+        let mut list: Vec<Cluster> = blocks
+            .into_par_iter()
+            .flat_map_iter(|block| split_by_facing(mesh, block))
+            .collect();
+        // Each run starts at zero so far, and is now moved to its place in `order`.
         let mut start = 0;
         for cluster in &mut list {
             cluster.run = start..start + cluster.run.end;
@@ -65,9 +60,25 @@ impl Clusters {
     }
 }
 
+/// Sorts a block by the way that its triangles face, and returns a cluster for each way.
+fn split_by_facing(mesh: &Mesh, block: &mut [u32]) -> Vec<Cluster> {
+    let mut faces: Vec<_> = block
+        .iter()
+        .map(|&id| Face::new(id, mesh.points(id)))
+        .collect();
+    faces.sort_by_key(|face| face.facing);
+    for (id, face) in block.iter_mut().zip(&faces) {
+        *id = face.id;
+    }
+    faces
+        .chunk_by(|a, b| a.facing == b.facing)
+        .map(|faces| Cluster::over(mesh, faces))
+        .collect()
+}
+
 struct Face {
     id: u32,
-    /// Its normal's main axis and signs.
+    /// The normal's main axis, above three bits that hold the signs of its coordinates.
     facing: u32,
     normal: DVec3,
 }
@@ -103,10 +114,11 @@ impl Cluster {
         }
     }
 
-    /// Whether all its triangles turn their backs on the eye: a point, or with `w` zero a direction
-    /// towards it. Skipping them is right only where no back face can be seen.
+    /// Returns whether all its triangles face away from the eye. The eye is a point or, if `w` is
+    /// zero, a direction towards it. Skipping them is right only where no back face can be seen.
     pub fn faces_away_from(&self, eye: DVec4) -> bool {
-        /// Faces seen nearly edge-on stay, since rounding decides whether they cover a pixel.
+        /// This is added to the cone's sine, so that faces seen nearly edge-on stay: rounding
+        /// decides whether they cover a pixel.
         const MARGIN: f64 = 0.05;
         let sight = self.bounds.centre() * eye.w - eye.truncate();
         self.cone.is_some_and(|(axis, sine)| {

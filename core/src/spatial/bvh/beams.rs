@@ -1,4 +1,8 @@
 //! Packet tracing: up to sixteen nearby rays, triangles or prisms go through the tree together.
+//!
+//! The search is depth first, and carries the set of beams that may still reach the current node. A
+//! set of beams is a `u32` with one bit for each. The tests, which are in `packet.rs`, only ever
+//! rule beams out, so the caller makes the exact test on each triangle that it is offered.
 
 use super::packet::Packet;
 use super::{Branch, Bvh, CompactBox, Content};
@@ -8,18 +12,21 @@ use crate::mesh::Mesh;
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
 
+/// The number of beams that are traced together, one in each SIMD lane.
 pub(crate) const PACKET_BEAMS: usize = 16;
 
-/// A triangle, swept along its normal. One with no size is a ray, and one with no length stays a triangle.
+/// A triangle that is swept along its normal. A beam with no size is a ray, and a beam with no
+/// length is only its triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Beam {
     pub corners: Triangle,
-    /// Of unit length.
+    /// The direction of the sweep, which has unit length.
     pub direction: DVec3,
     pub length: f64,
-    /// It enters only branches that have one of these bits in [`Tracer::tags`].
+    /// The beam enters only branches that have one of these bits in [`Tracer::tags`].
     pub tags: u64,
-    /// It passes by the triangles on these. [`NONE`] stands for no vertex.
+    /// The beam ignores the triangles that use one of these vertices. [`NONE`] stands for no
+    /// vertex.
     pub spared_vertices: [u32; 3],
 }
 
@@ -36,10 +43,8 @@ impl Beam {
 
     #[inline]
     pub(super) fn bounds(&self) -> Bounds {
-        let (start, sweep) = (
-            Bounds::of_triangle(self.corners),
-            self.direction * self.length,
-        );
+        let start = Bounds::of_triangle(self.corners);
+        let sweep = self.direction * self.length;
         Bounds {
             min: start.min + sweep.min(DVec3::ZERO),
             max: start.max + sweep.max(DVec3::ZERO),
@@ -47,7 +52,8 @@ impl Beam {
     }
 }
 
-/// The positions of the ones, from the lowest. A set of beams has a bit for each.
+/// Returns the positions of the bits that are set, lowest first. For a set of beams, these are the
+/// beams' indices.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -57,20 +63,24 @@ pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Takes a slot and the beams that may reach its triangle, and returns the beams that need go no further.
+/// A callback that takes a slot and the beams that may reach its triangle, and returns the beams
+/// that need go no further.
 type OnReach<'a> = &'a mut dyn FnMut(usize, u32) -> u32;
 
+/// The settings of a search with beams through one mesh's tree.
 #[derive(Clone, Copy)]
 pub(crate) struct Tracer<'a> {
     pub tree: &'a Bvh,
     pub mesh: &'a Mesh,
-    /// Bits for each node, from [`Bvh::gather_bits`].
+    /// The tag bits of each node, from [`Bvh::gather_bits`].
     pub tags: Option<&'a [u64]>,
-    /// The branch whose triangles the beams are. What meets it only at a hub that they share is passed by.
+    /// The branch whose triangles the beams are, if they are the mesh's. A fan that meets it only
+    /// at their common hub is skipped.
     pub source: Option<Branch<'a>>,
-    /// Passes by the branches before the source, so that a pair is met from one side only.
+    /// Whether to skip the branches before the source, so that a pair of triangles is met from one
+    /// side only.
     pub skips_earlier: bool,
-    /// A beam that reaches more leaves is given up.
+    /// The maximum number of leaves for one beam. A beam that reaches more is given up.
     pub most_leaves: Option<u32>,
 }
 
@@ -86,7 +96,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Offers at least the triangles that the beams reach, in the tree's order. Returns the beams that were given up.
+    /// Offers `each` at least the triangles that the beams reach, in the tree's order. Returns the
+    /// beams that were given up.
     pub fn trace(&self, beams: &[Beam], each: OnReach) -> u32 {
         assert!(beams.len() <= PACKET_BEAMS);
         match self.tree.root().filter(|_| !beams.is_empty()) {
@@ -102,8 +113,9 @@ impl<'a> Tracer<'a> {
             .source
             .filter(|_| self.skips_earlier)
             .map_or(0, |source| source.index);
-        let (mut active, mut given_up, mut leaf_counts) =
-            ((1 << beams.len()) - 1, 0, [0; PACKET_BEAMS]);
+        let mut active = (1 << beams.len()) - 1;
+        let mut given_up = 0;
+        let mut leaf_counts = [0; PACKET_BEAMS];
         let mut stack = Vec::with_capacity(32);
         let mut next = Some(Reached {
             index: root.index as u32,
@@ -118,6 +130,7 @@ impl<'a> Tracer<'a> {
             match branch.content() {
                 _ if open == 0 => {}
                 Content::Fork([first, second]) => {
+                    // The first child's nodes all come before the second child.
                     let to_first = if second.index > first_node {
                         self.near(&packet, first, open)
                     } else {
@@ -128,15 +141,16 @@ impl<'a> Tracer<'a> {
                         next = Some(to_second).filter(|reached| reached.beams != 0);
                     } else {
                         next = Some(to_first);
+                        // Pushing and taking back saves a branch that is hard to predict.
                         stack.push(to_second);
                         stack.truncate(stack.len() - usize::from(to_second.beams == 0));
                     }
                 }
                 Content::Leaf(slots) => {
-                    if let Some(most) = self.most_leaves {
+                    if let Some(max_leaves) = self.most_leaves {
                         for lane in set_bits(open) {
                             leaf_counts[lane] += 1;
-                            given_up |= u32::from(leaf_counts[lane] > most) << lane;
+                            given_up |= u32::from(leaf_counts[lane] > max_leaves) << lane;
                         }
                         active &= !given_up;
                     }
@@ -152,6 +166,7 @@ impl<'a> Tracer<'a> {
         given_up
     }
 
+    /// Returns those of `beams` that may reach the triangle in a slot.
     #[inline(always)]
     fn reaching<S: Simd>(&self, packet: &Packet<S>, slot: usize, beams: u32) -> u32 {
         let vertices = self.mesh.triangles[self.tree.order[slot] as usize];
@@ -166,7 +181,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The quick test of a branch, for some of the beams.
+    /// Makes the quick test of a branch: returns those of `beams` whose tags and boxes meet it.
     #[inline(always)]
     fn near<S: Simd>(&self, packet: &Packet<S>, branch: Branch, mut beams: u32) -> Reached {
         if let Some(tags) = self.tags {
@@ -178,7 +193,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// The thorough test, where it pays: a branch that is larger than the beams is seldom missed by those near it.
+    /// Makes the thorough test of a branch, and returns those of `beams` that pass it. A plain box
+    /// that is larger than the beams is not tested, since the beams near it seldom miss it.
     #[inline(always)]
     fn entering<S: Simd>(&self, packet: &Packet<S>, branch: Branch, beams: u32) -> u32 {
         let bounds = branch.node().compact_box();
@@ -187,12 +203,14 @@ impl<'a> Tracer<'a> {
                 if self
                     .source
                     .and_then(|source| source.obb())
-                    .is_some_and(|own| own.meets_only_at_hub(obb)) =>
+                    .is_some_and(|source_obb| source_obb.meets_only_at_hub(obb)) =>
             {
                 0
             }
             Some(obb) => beams & !packet.apart_from_obb(obb),
-            None if bounds.girth() < packet.girth => beams & !packet.apart_from_box(bounds),
+            None if bounds.extent_sum() < packet.extent_sum => {
+                beams & !packet.apart_from_box(bounds)
+            }
             None => beams,
         }
     }
@@ -210,34 +228,44 @@ impl Reached {
 }
 
 impl Bvh {
-    /// The largest branches whose items fill at most one packet. Together they hold every item.
+    /// Returns the largest branches whose items fill at most one packet. Together they hold every
+    /// item.
     pub(crate) fn packet_branches(&self) -> Vec<Branch<'_>> {
-        fn count<'a>(branch: Branch<'a>, found: &mut Vec<Branch<'a>>) -> usize {
-            let before = found.len();
-            let items = match branch.content() {
-                Content::Leaf(slots) => slots.len(),
-                Content::Fork([first, second]) => count(first, found) + count(second, found),
-            };
-            if items <= PACKET_BEAMS {
-                found.truncate(before);
-                found.push(branch);
-            }
-            items
-        }
         let mut found = Vec::new();
-        self.root().map(|root| count(root, &mut found));
+        if let Some(root) = self.root() {
+            list_packet_branches(root, &mut found);
+        }
         found
     }
 }
 
+/// Adds the largest branches within `branch` that fill at most one packet, and returns the number
+/// of items in `branch`.
+fn list_packet_branches<'a>(branch: Branch<'a>, found: &mut Vec<Branch<'a>>) -> usize {
+    let before = found.len();
+    let items = match branch.content() {
+        Content::Leaf(slots) => slots.len(),
+        Content::Fork([first, second]) => {
+            list_packet_branches(first, found) + list_packet_branches(second, found)
+        }
+    };
+    if items <= PACKET_BEAMS {
+        // This branch replaces the smaller ones within it.
+        found.truncate(before);
+        found.push(branch);
+    }
+    items
+}
+
 impl Branch<'_> {
-    /// Adds its slots, in rising order.
+    /// Adds the branch's slots to `slots`, in rising order.
     pub fn list_slots(self, slots: &mut Vec<usize>) {
         match self.content() {
-            Content::Leaf(own) => slots.extend(own),
-            Content::Fork(children) => children
-                .into_iter()
-                .for_each(|child| child.list_slots(slots)),
+            Content::Leaf(range) => slots.extend(range),
+            Content::Fork([first, second]) => {
+                first.list_slots(slots);
+                second.list_slots(slots);
+            }
         }
     }
 }

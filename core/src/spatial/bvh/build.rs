@@ -1,24 +1,32 @@
-//! Top-down building, for any way of dividing items.
+//! Top-down building of a tree, for any way of dividing its items.
+//!
+//! A group of items is divided in two until it fits in a leaf. Where [`Divisible::divide`] cannot
+//! tell the items apart, the copies among them are set aside and the rest are halved by count. So
+//! every step makes both groups smaller, and building ends on any input.
 
 use super::obb::Obb;
 use super::{BvhNode, CompactBox};
 use crate::geometry::Bounds;
 use glam::DVec3;
 
-/// At most a packet of beams.
-const LEAF_ITEMS: usize = 8;
+/// The maximum number of items in a leaf. It must not exceed the number of beams in a packet.
+pub(super) const MAX_LEAF_ITEMS: usize = 8;
+/// A group of up to this many items is built on one thread.
 const ITEMS_PER_TASK: usize = 2048;
 
-/// What the tree is over. Items with equal `identity` are copies of each other.
+/// An [`ItemSource`] that is made of two closures.
 pub(super) struct Items<B, I> {
     pub origin: DVec3,
     pub bounds: B,
     pub identity: I,
 }
 
+/// The items that a tree is built over.
 pub(super) trait ItemSource: Sync {
+    /// Returns the point that the tree's single-precision boxes are relative to.
     fn origin(&self) -> DVec3;
     fn bounds(&self, id: u32) -> Bounds;
+    /// Returns a key that is equal only for items that are copies of each other.
     fn identity(&self, id: u32) -> impl Ord;
 }
 
@@ -37,6 +45,7 @@ impl<B: Fn(u32) -> Bounds + Sync, K: Ord, I: Fn(u32) -> K + Sync> ItemSource for
     }
 }
 
+/// An entry that stands for one item while the tree is built, and knows how to divide a group.
 pub(super) trait Divisible: Copy + Send {
     fn id(&self) -> u32;
 
@@ -44,65 +53,75 @@ pub(super) trait Divisible: Copy + Send {
     /// cannot be told apart.
     fn divide(entries: &mut [Self], source: &impl ItemSource, depth: usize) -> Option<usize>;
 
+    /// Returns the OBB of a node over these entries. A kind of entry gives one always or never.
     fn obb(_entries: &[Self]) -> Option<Obb> {
         None
     }
 }
 
-/// Consecutive nodes in depth-first order.
+/// Consecutive nodes in depth-first order, with their OBBs and the copies that they left out.
 #[derive(Default)]
-pub(super) struct Stretch {
+pub(super) struct NodeRun {
     pub nodes: Vec<BvhNode>,
-    pub obb: Vec<Obb>,
+    pub obbs: Vec<Obb>,
     pub copies: Vec<(u32, u32)>,
 }
 
-/// Stretches built apart. Links are relative, so joining them is one copy at the end.
-pub(super) struct Subtree(Vec<Stretch>);
+/// A subtree as runs of nodes that were built apart. Links are relative, so the runs are joined by
+/// one copy at the end.
+pub(super) struct Subtree(Vec<NodeRun>);
+
+/// A subtree, which is `None` if it has no items, and the item in each of its slots.
+pub(super) struct Built {
+    pub subtree: Option<Subtree>,
+    pub order: Vec<u32>,
+}
 
 impl Subtree {
+    /// Returns the two subtrees under a new root.
     pub fn fork(first: Self, second: Self) -> Self {
-        let link = 1 + first
-            .0
-            .iter()
-            .map(|stretch| stretch.nodes.len())
-            .sum::<usize>();
-        let parent = BvhNode::parent_of(&first.0[0].nodes[0], &second.0[0].nodes[0], link);
-        Self(
-            [Stretch {
-                nodes: vec![parent],
-                ..Stretch::default()
-            }]
-            .into_iter()
-            .chain(first.0)
-            .chain(second.0)
-            .collect(),
-        )
+        let link = 1 + first.node_count();
+        let root = NodeRun {
+            nodes: vec![BvhNode::parent_of(first.root(), second.root(), link)],
+            ..NodeRun::default()
+        };
+        Self([root].into_iter().chain(first.0).chain(second.0).collect())
     }
 
-    pub fn flatten(self) -> Stretch {
-        let mut flat = Stretch::default();
-        flat.nodes
-            .reserve(self.0.iter().map(|stretch| stretch.nodes.len()).sum());
-        flat.obb
-            .reserve(self.0.iter().map(|stretch| stretch.obb.len()).sum());
-        for stretch in self.0 {
-            flat.nodes.extend(stretch.nodes);
-            flat.obb.extend(stretch.obb);
-            flat.copies.extend(stretch.copies);
+    fn root(&self) -> &BvhNode {
+        &self.0[0].nodes[0]
+    }
+
+    fn node_count(&self) -> usize {
+        self.0.iter().map(|run| run.nodes.len()).sum()
+    }
+
+    /// Joins the runs into one.
+    pub fn flatten(self) -> NodeRun {
+        let mut flat = NodeRun::default();
+        flat.nodes.reserve(self.node_count());
+        flat.obbs
+            .reserve(self.0.iter().map(|run| run.obbs.len()).sum());
+        for run in self.0 {
+            flat.nodes.extend(run.nodes);
+            flat.obbs.extend(run.obbs);
+            flat.copies.extend(run.copies);
         }
         flat
     }
 
-    /// The subtree over `entries`, whose slots begin at `first_slot`, and the item in each slot.
+    /// Builds the subtree over `entries`, whose slots begin at `first_slot`.
     pub fn over<E: Divisible>(
         mut entries: Vec<E>,
         source: &impl ItemSource,
         first_slot: usize,
-    ) -> (Option<Self>, Vec<u32>) {
+    ) -> Built {
         let subtree =
             (!entries.is_empty()).then(|| Self::in_parallel(&mut entries, source, first_slot, 0));
-        (subtree, entries.iter().map(E::id).collect())
+        Built {
+            subtree,
+            order: entries.iter().map(E::id).collect(),
+        }
     }
 
     fn in_parallel<E: Divisible>(
@@ -121,16 +140,17 @@ impl Subtree {
                 || Self::in_parallel(second, source, slot + middle, depth + 1),
             );
             let mut subtree = Self::fork(first, second);
-            subtree.0[0].obb.extend(obb);
+            subtree.0[0].obbs.extend(obb);
             return subtree;
         }
-        let mut stretch = Stretch::default();
-        stretch.grow(entries, source, slot, depth);
-        Self(vec![stretch])
+        let mut run = NodeRun::default();
+        run.grow(entries, source, slot, depth);
+        Self(vec![run])
     }
 }
 
-impl Stretch {
+impl NodeRun {
+    /// Appends the nodes of the subtree over `entries`, whose slots begin at `slot`.
     fn grow<E: Divisible>(
         &mut self,
         mut entries: &mut [E],
@@ -138,28 +158,27 @@ impl Stretch {
         slot: usize,
         depth: usize,
     ) {
-        self.obb.extend(E::obb(entries));
-        let mut middle = if entries.len() > LEAF_ITEMS {
+        self.obbs.extend(E::obb(entries));
+        let mut middle = if entries.len() > MAX_LEAF_ITEMS {
             E::divide(entries, source, depth)
         } else {
             None
         };
-        if middle.is_none() && entries.len() > LEAF_ITEMS {
+        if middle.is_none() && entries.len() > MAX_LEAF_ITEMS {
             let distinct = self.set_copies_aside(entries, source);
             entries = &mut entries[..distinct];
-            middle = (distinct > LEAF_ITEMS).then_some(distinct / 2);
+            middle = (distinct > MAX_LEAF_ITEMS).then_some(distinct / 2);
         }
         let Some(middle) = middle else {
             let bounds = entries
                 .iter()
                 .map(|entry| source.bounds(entry.id()))
                 .collect();
-            return self.nodes.push(BvhNode::new(
-                CompactBox::new(bounds, source.origin()),
-                slot,
-                entries.len(),
-            ));
+            let bounds = CompactBox::new(bounds, source.origin());
+            self.nodes.push(BvhNode::new(bounds, slot, entries.len()));
+            return;
         };
+        // The parent comes first, but its box is known only once its children are built.
         let parent = self.nodes.len();
         self.nodes.push(BvhNode::new(CompactBox::EMPTY, 0, 0));
         let (first, second) = entries.split_at_mut(middle);
@@ -170,7 +189,8 @@ impl Stretch {
             BvhNode::parent_of(&self.nodes[parent + 1], &self.nodes[parent + link], link);
     }
 
-    /// Moves one of each identity to the front, and returns how many there are.
+    /// Moves one entry of each identity to the front, records the others as copies, and returns the
+    /// number at the front.
     fn set_copies_aside<E: Divisible>(
         &mut self,
         entries: &mut [E],

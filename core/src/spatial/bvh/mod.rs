@@ -1,7 +1,16 @@
-//! The bounding volume hierarchy (BVH): one a mesh, shared by every search.
+//! The bounding volume hierarchy (BVH). Each mesh has one, which every search shares.
 //!
-//! Ordinary triangles form a linear BVH along a Morton curve. Needles, whose boxes would all overlap,
-//! form a second subtree whose nodes also carry an oriented bounding box (OBB).
+//! Ordinary triangles form a linear BVH along a Morton curve (`morton.rs`). Needles are long thin
+//! triangles, whose boxes would all overlap. They form a second subtree (`needles.rs`), whose nodes
+//! also carry an oriented bounding box (OBB).
+//!
+//! An *item* is the number of a triangle or a box. The nodes lie in depth-first order, and a leaf
+//! holds a range of *slots*, which are indices into the list of items. Where more triangles
+//! coincide than a leaf can hold, the tree keeps only one, and a caller that needs them all must
+//! add [`Bvh::copies`].
+//!
+//! There are three ways to search: by a test on each branch (here), nearest first (`search.rs`),
+//! and with sixteen beams at once (`beams.rs`).
 
 mod beams;
 mod build;
@@ -10,6 +19,7 @@ mod needles;
 mod obb;
 mod packet;
 mod search;
+mod validate;
 
 pub(crate) use beams::{Beam, PACKET_BEAMS, Tracer, set_bits};
 pub(crate) use morton::morton_order;
@@ -25,11 +35,19 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
 
-/// A triangle this thin for its length fills little of its box.
+/// A triangle is a needle if its height is at most this fraction of its longest edge. It then fills
+/// little of its box.
 const NEEDLE_RATIO: f64 = 1.0 / 24.0;
 
-/// Single precision, relative to the tree's origin. Rounding keeps order, so two of these overlap
-/// whenever the true boxes do.
+/// A coordinate that was rounded to single precision is off by less than this fraction of itself.
+/// The figure is about twice `f32::EPSILON`.
+const ROUNDING_FRACTION: f32 = 2.5e-7;
+
+/// The minimum number of nodes that one thread takes in [`Bvh::gather_bits`].
+const NODES_PER_TASK: usize = 4096;
+
+/// A box in single precision, relative to the tree's origin. Rounding keeps order, so two of these
+/// overlap whenever the true boxes do.
 #[derive(Clone, Copy)]
 pub(crate) struct CompactBox {
     min: Vec3A,
@@ -71,9 +89,9 @@ impl CompactBox {
         }
     }
 
-    /// The sum of its sides.
+    /// Returns the sum of its sizes along the three axes.
     #[inline]
-    fn girth(&self) -> f32 {
+    fn extent_sum(&self) -> f32 {
         (self.max - self.min).element_sum()
     }
 
@@ -83,13 +101,15 @@ impl CompactBox {
     }
 }
 
+/// A leaf or a fork, in 32 bytes.
 #[derive(Clone, Copy)]
 struct BvhNode {
     min: [f32; 3],
-    /// A leaf's first slot. Otherwise how far ahead the second child is; the first one is next.
+    /// For a leaf, this is its first slot. For a fork, it is how many nodes ahead the second child
+    /// is. The first child is always the next node.
     link: u32,
     max: [f32; 3],
-    /// Zero unless this is a leaf.
+    /// The number of items in a leaf. It is zero for a fork.
     items: u32,
 }
 
@@ -116,36 +136,41 @@ impl BvhNode {
     }
 }
 
+/// A tree of boxes over a mesh's triangles, or over any list of boxes.
 pub struct Bvh {
+    /// The point that the nodes' boxes are relative to.
     origin: DVec3,
     nodes: Vec<BvhNode>,
-    /// For the last nodes, which are the needles' subtree.
-    obb: Vec<Obb>,
+    /// The OBBs of the last nodes, which are the needles' subtree.
+    obbs: Vec<Obb>,
     /// The item in each slot.
     order: Vec<u32>,
-    /// Of a pile of coincident triangles the tree holds one. These are (that one, another).
+    /// The triangles that the leaves leave out, as pairs of (the one that is kept, its copy).
     pub(crate) copies: Vec<(u32, u32)>,
 }
 
-/// A node, as searches see it.
+/// A node of a tree, with everything below it.
 #[derive(Clone, Copy)]
 pub(crate) struct Branch<'a> {
     tree: &'a Bvh,
     pub index: usize,
 }
 
+/// What lies directly below a branch.
 pub(crate) enum Content<'a> {
+    /// The branch has two children.
     Fork([Branch<'a>; 2]),
-    /// Slots.
+    /// The branch holds the items in these slots.
     Leaf(Range<usize>),
 }
 
 impl Bvh {
+    /// Builds the tree over all of a mesh's triangles. `bounds` is the mesh's box.
     pub fn of_mesh(mesh: &Mesh, bounds: Bounds) -> Self {
         Self::of_triangles(mesh, mesh.triangle_ids(), bounds)
     }
 
-    /// Over some of a mesh's triangles.
+    /// Builds the tree over some of a mesh's triangles, each of which is named once.
     pub fn of_triangles(mesh: &Mesh, ids: impl IntoIterator<Item = u32>, bounds: Bounds) -> Self {
         let items = Items {
             origin: bounds.centre(),
@@ -153,27 +178,22 @@ impl Bvh {
             identity: |id| oriented_identity(mesh.points(id).map(position_key)),
         };
         let mut ordinary: Vec<u32> = ids.into_iter().collect();
-        let is_needle = |&id: &u32| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO);
-        let needles: Vec<u32> = ordinary
-            .par_iter()
-            .with_min_len(CHUNK_LEN)
-            .copied()
-            .filter(is_needle)
-            .collect();
-        let mut upcoming = needles.iter().peekable();
-        ordinary.retain(|id| upcoming.next_if_eq(&id).is_none());
+        let needles = take_needles(mesh, &mut ordinary);
         let (first, second) = rayon::join(
             || morton::build(&items, &ordinary),
             || needles::build(&items, mesh, &needles, ordinary.len()),
         );
-        let order = [first.1, second.1].concat();
-        Self::assemble(
-            items.origin,
-            first.0.into_iter().chain(second.0).reduce(Subtree::fork),
-            order,
-        )
+        let order = [first.order, second.order].concat();
+        let subtrees = first.subtree.into_iter().chain(second.subtree);
+        let tree = Self::assemble(items.origin, subtrees.reduce(Subtree::fork), order);
+        debug_assert_eq!(
+            tree.validate(&items, &[&ordinary[..], &needles[..]].concat()),
+            Ok(())
+        );
+        tree
     }
 
+    /// Builds a tree whose items are indices into `boxes`. Empty boxes are left out.
     pub fn of_boxes(boxes: &[Bounds]) -> Self {
         let origin = boxes.iter().copied().collect::<Bounds>().centre();
         let items = Items {
@@ -186,8 +206,10 @@ impl Bvh {
             .filter(|(_, bounds)| !bounds.is_empty())
             .map(|(id, _)| id)
             .collect();
-        let (subtree, order) = morton::build(&items, &filled);
-        Self::assemble(origin, subtree, order)
+        let built = morton::build(&items, &filled);
+        let tree = Self::assemble(origin, built.subtree, built.order);
+        debug_assert_eq!(tree.validate(&items, &filled), Ok(()));
+        tree
     }
 
     fn assemble(origin: DVec3, subtree: Option<Subtree>, order: Vec<u32>) -> Self {
@@ -195,12 +217,13 @@ impl Bvh {
         Self {
             origin,
             nodes: flat.nodes,
-            obb: flat.obb,
+            obbs: flat.obbs,
             order,
             copies: flat.copies,
         }
     }
 
+    /// Returns the whole tree as a branch, or `None` if it has no items.
     pub(crate) fn root(&self) -> Option<Branch<'_>> {
         (!self.nodes.is_empty()).then_some(Branch {
             tree: self,
@@ -208,15 +231,18 @@ impl Bvh {
         })
     }
 
+    /// Returns the item in each slot. The copies have slots too, though no leaf holds those.
     pub(crate) fn order(&self) -> &[u32] {
         &self.order
     }
 
+    /// Converts a box to the tree's space, for [`Branch::overlaps`].
     pub(crate) fn compact_box(&self, bounds: Bounds) -> CompactBox {
         CompactBox::new(bounds, self.origin)
     }
 
-    /// Calls `each` with the items of every leaf that `enter` lets the search reach, until it breaks.
+    /// Calls `each` with the items of every leaf that `enter` lets the search reach, until it
+    /// breaks.
     pub(crate) fn visit<B>(
         &self,
         mut enter: impl FnMut(Branch) -> bool,
@@ -225,7 +251,8 @@ impl Bvh {
         self.root()?.visit(&mut enter, &mut each).break_value()
     }
 
-    /// The items of every leaf that `enter` lets the search reach, found one by one as they are asked for.
+    /// Returns the items of every leaf that `enter` lets the search reach. The search goes only as
+    /// far as the iterator is read.
     pub(crate) fn items_where(
         &self,
         mut enter: impl FnMut(Branch) -> bool,
@@ -245,42 +272,66 @@ impl Bvh {
         leaves.flatten().copied()
     }
 
-    /// At least the items whose boxes meet `bounds`, found one by one as they are asked for.
+    /// Returns, lazily, at least the items whose boxes meet `bounds`.
     pub(crate) fn overlapping(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
         let wanted = self.compact_box(bounds);
         self.items_where(move |branch| branch.overlaps(&wanted))
     }
 
-    /// All of [`Self::overlapping`] at once.
+    /// Returns all of [`Self::overlapping`] at once.
     pub(crate) fn items_near(&self, bounds: &Bounds) -> Vec<u32> {
         self.overlapping(*bounds).collect()
     }
 
-    /// For each node, the union of its items' bits.
+    /// Returns, for each node, the union of the bits of all the items below it.
     pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
-        let of_leaf = |node: &BvhNode| match node.items {
-            0 => 0,
-            items => self.order[node.link as usize..][..items as usize]
-                .iter()
-                .fold(0, |bits, &item| bits | bits_of(item)),
-        };
         let mut bits: Vec<u64> = self
             .nodes
             .par_iter()
-            .with_min_len(4096)
-            .map(of_leaf)
+            .with_min_len(NODES_PER_TASK)
+            .map(|node| {
+                self.items_in(node)
+                    .iter()
+                    .fold(0, |bits, &item| bits | bits_of(item))
+            })
             .collect();
-        for (index, node) in self
-            .nodes
-            .iter()
-            .enumerate()
-            .rev()
-            .filter(|(_, node)| node.items == 0)
-        {
-            bits[index] = bits[index + 1] | bits[index + node.link as usize];
+        // Children come after their parent, so going backwards finds them finished.
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if node.items == 0 {
+                bits[index] = bits[index + 1] | bits[index + node.link as usize];
+            }
         }
         bits
     }
+
+    /// Returns the items of a leaf. A fork has none.
+    #[inline]
+    fn items_in(&self, node: &BvhNode) -> &[u32] {
+        match node.items {
+            0 => &[],
+            items => &self.order[node.link as usize..][..items as usize],
+        }
+    }
+}
+
+/// Moves the needles out of `triangles`, and returns them. Both lists keep their order.
+fn take_needles(mesh: &Mesh, triangles: &mut Vec<u32>) -> Vec<u32> {
+    let is_needle = |&id: &u32| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO);
+    let needles: Vec<u32> = triangles
+        .par_iter()
+        .with_min_len(CHUNK_LEN)
+        .copied()
+        .filter(is_needle)
+        .collect();
+    let mut upcoming = needles.iter().peekable();
+    triangles.retain(|id| upcoming.next_if_eq(&id).is_none());
+    needles
+}
+
+/// Returns whether any of a box is on or in front of the plane through `point`.
+#[inline]
+fn reaches_plane(Bounds { min, max }: Bounds, normal: DVec3, point: DVec3) -> bool {
+    (normal * min).max(normal * max).element_sum() >= normal.dot(point)
 }
 
 impl<'a> Branch<'a> {
@@ -291,9 +342,9 @@ impl<'a> Branch<'a> {
 
     #[inline]
     fn obb(&self) -> Option<&'a Obb> {
-        self.tree
-            .obb
-            .get((self.index + self.tree.obb.len()).wrapping_sub(self.tree.nodes.len()))
+        let Bvh { nodes, obbs, .. } = self.tree;
+        // For a node before the needles' subtree, the index wraps round and finds nothing.
+        obbs.get((self.index + obbs.len()).wrapping_sub(nodes.len()))
     }
 
     #[inline]
@@ -308,15 +359,16 @@ impl<'a> Branch<'a> {
         }
     }
 
-    /// Grown by what single precision may have cut off.
+    /// Returns the branch's box, grown by what single precision may have cut off.
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        let small = self.node().compact_box();
-        let slack = small.min.abs().max(small.max.abs()) * 2.5e-7 + f32::MIN_POSITIVE;
+        let compact = self.node().compact_box();
+        let slack =
+            compact.min.abs().max(compact.max.abs()) * ROUNDING_FRACTION + f32::MIN_POSITIVE;
         let origin = self.tree.origin;
         Bounds {
-            min: origin + (small.min - slack).as_dvec3(),
-            max: origin + (small.max + slack).as_dvec3(),
+            min: origin + (compact.min - slack).as_dvec3(),
+            max: origin + (compact.max + slack).as_dvec3(),
         }
     }
 
@@ -325,31 +377,31 @@ impl<'a> Branch<'a> {
         self.node().compact_box().overlaps(other)
     }
 
-    /// False only if nothing here reaches the convex hull of `points`, whose box is `bounds`.
+    /// Returns false only if nothing here reaches the convex hull of `points`, whose box is
+    /// `bounds`.
     #[inline]
     pub fn may_touch(&self, bounds: &CompactBox, points: &[DVec3]) -> bool {
         self.overlaps(bounds) && self.obb().is_none_or(|obb| obb.may_touch(points))
     }
 
-    /// False only if all of it is behind one of the planes, each given by a normal and a point.
+    /// Returns false only if the whole branch is behind one of the planes. Each plane is given by a
+    /// normal and a point.
     #[inline]
     pub fn may_be_before(&self, planes: &[(DVec3, DVec3)]) -> bool {
-        let reaches = |Bounds { min, max }: Bounds, normal: DVec3, on: DVec3| {
-            (normal * min).max(normal * max).element_sum() >= normal.dot(on)
-        };
         match self.obb() {
-            Some(obb) => planes
-                .iter()
-                .all(|&(normal, on)| reaches(obb.local, obb.to_local * normal, obb.to_local * on)),
+            Some(obb) => planes.iter().all(|&(normal, on)| {
+                reaches_plane(obb.local, obb.to_local * normal, obb.to_local * on)
+            }),
             None => {
                 let bounds = self.bounds();
                 planes
                     .iter()
-                    .all(|&(normal, on)| reaches(bounds, normal, on))
+                    .all(|&(normal, on)| reaches_plane(bounds, normal, on))
             }
         }
     }
 
+    /// Does what [`Bvh::visit`] does, within this branch.
     pub fn visit<B>(
         self,
         enter: &mut impl FnMut(Branch) -> bool,

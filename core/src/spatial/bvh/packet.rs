@@ -1,8 +1,10 @@
-//! Sixteen beams in SIMD lanes, and the separating-axis tests of one box or triangle against all of them.
+//! Sixteen beams in SIMD lanes, and the separating-axis tests of one box or triangle against all of
+//! them.
 //!
-//! The tests are in single precision, in a space where the beams fill the unit cube. They say "apart" only
-//! beyond any rounding, and no axis has to be exact, since both shapes are projected on it. Nothing is fused, so
-//! every processor gives the same answer. All is inlined, to get the instruction set that the caller chose.
+//! The tests are in single precision, in a space where the beams fill the unit cube. They say
+//! "apart" only beyond any rounding, and no axis has to be exact, since both shapes are projected
+//! on it. Nothing is fused, so every processor gives the same answer. All is inlined, to get the
+//! instruction set that the caller chose.
 
 use super::beams::{Beam, PACKET_BEAMS};
 use super::{Bvh, CompactBox, Obb};
@@ -10,12 +12,24 @@ use crate::geometry::{Bounds, Triangle};
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 use glam::{DVec3, Vec3A};
 
-/// The error of a projection on a unit axis, for each unit of the largest coordinate, with a margin of two.
+/// The error of a projection on a unit axis, as a fraction of the largest coordinate, with a margin
+/// of two.
 const ROUNDING: f32 = 1e-6;
-/// Added to an edge, so that the sides of a ray, which has none, get a direction too.
+/// This length is added to each edge, so that the sides of a ray, which has no edges, get a
+/// direction too. Its unit is the packet's radius.
 const NUDGE: f32 = 1e-12;
-const SHORTEST_AXIS: f32 = 1e-18;
+/// An axis is divided by at least this length when it is normalized, so that zero gives no NaN.
+const MIN_AXIS_LENGTH: f32 = 1e-18;
 
+/// The minimum radius of a packet, in the mesh's unit. It keeps the scale of a single point finite.
+const MIN_RADIUS: f32 = 1e-30;
+
+// A packet's vectors are gathered in rows before they are loaded. The first three are the corners.
+const DIRECTION_ROW: usize = 3;
+const MIN_ROW: usize = 4;
+const MAX_ROW: usize = 5;
+
+/// One vector in each lane.
 #[derive(Clone, Copy)]
 struct Vectors<S: Simd> {
     x: f32x16<S>,
@@ -76,7 +90,7 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     fn normalize(self) -> Self {
-        let scale = self.dot(self).sqrt().max(SHORTEST_AXIS).recip();
+        let scale = self.dot(self).sqrt().max(MIN_AXIS_LENGTH).recip();
         Self {
             x: self.x * scale,
             y: self.y * scale,
@@ -85,7 +99,7 @@ impl<S: Simd> Vectors<S> {
     }
 }
 
-/// What a shape covers of an axis.
+/// The interval that a shape covers on an axis, in each lane.
 #[derive(Clone, Copy)]
 struct Span<S: Simd> {
     low: f32x16<S>,
@@ -114,6 +128,7 @@ impl<S: Simd> Span<S> {
         }
     }
 
+    /// Returns the interval that this one covers as it moves a signed distance.
     #[inline(always)]
     fn swept(self, by: f32x16<S>) -> Self {
         Self {
@@ -122,14 +137,15 @@ impl<S: Simd> Span<S> {
         }
     }
 
-    /// False for a number that overflowed.
+    /// Returns the lanes in which the gap between the two is more than `slack`. A lane whose number
+    /// overflowed is not among them.
     #[inline(always)]
     fn is_apart(self, other: Self, slack: f32) -> mask32x16<S> {
         (self.low - other.high).simd_gt(slack) | (other.low - self.high).simd_gt(slack)
     }
 }
 
-/// From a mesh's space to a packet's.
+/// The mapping from a mesh's space to a packet's.
 struct Space {
     tree_origin: DVec3,
     /// The packet's middle in the tree's space, where single precision holds it exactly.
@@ -138,31 +154,47 @@ struct Space {
 }
 
 impl Space {
+    /// Returns the space in which `bounds`, a box of the tree's space, fills the unit cube.
+    #[inline(always)]
+    fn around(bounds: CompactBox, tree_origin: DVec3) -> Self {
+        let offset = bounds.min.midpoint(bounds.max);
+        let radius =
+            (bounds.max - bounds.min).max_element() / 2.0 + offset.abs().max_element() * ROUNDING;
+        Self {
+            tree_origin,
+            offset,
+            scale: 1.0 / f64::from(radius.max(MIN_RADIUS)),
+        }
+    }
+
     #[inline(always)]
     fn point(&self, point: DVec3) -> Vec3A {
         ((point - self.tree_origin - self.offset.as_dvec3()) * self.scale).as_vec3a()
     }
 }
 
-/// Lanes past the last beam hold nothing of meaning.
+/// Up to sixteen beams, one in each lane. The lanes past the last beam hold nothing of meaning.
 pub(super) struct Packet<S: Simd> {
     simd: S,
     space: Space,
-    /// Each beam's [`CompactBox`].
+    /// The low corner of each beam's [`CompactBox`], and then the high one.
     min: Vectors<S>,
     max: Vectors<S>,
-    /// The largest [`CompactBox::girth`] of those.
-    pub girth: f32,
+    /// The largest [`CompactBox::extent_sum`] of those boxes.
+    pub extent_sum: f32,
     corners: [Vectors<S>; 3],
     length: f32x16<S>,
 
     /// Each beam's direction, and then the normals of its sides.
     axes: [Vectors<S>; 4],
+    /// The interval that each beam covers on each of those axes.
     spans: [Span<S>; 4],
+    /// The low and the high half of each beam's tags.
     tags: [u32x16<S>; 2],
     spared: [u32x16<S>; 3],
 }
 
+/// Converts a mask to a set of beams.
 #[inline(always)]
 fn lanes<S: Simd>(mask: mask32x16<S>) -> u32 {
     mask.to_bitmask() as u32
@@ -176,36 +208,30 @@ impl<S: Simd> Packet<S> {
             let [x, y, z] = &mut vectors[row];
             (x[lane], y[lane], z[lane]) = (vector.x, vector.y, vector.z);
         };
-        let (mut bounds, mut girth) = (CompactBox::EMPTY, 0.0_f32);
+        let mut bounds = CompactBox::EMPTY;
+        let mut extent_sum = 0.0_f32;
         for (lane, beam) in (0..PACKET_BEAMS).zip(beams) {
-            let own = tree.compact_box(beam.bounds());
-            set(4, lane, own.min);
-            set(5, lane, own.max);
-            (bounds, girth) = (bounds.union(own), girth.max(own.girth()));
+            let beam_box = tree.compact_box(beam.bounds());
+            set(MIN_ROW, lane, beam_box.min);
+            set(MAX_ROW, lane, beam_box.max);
+            bounds = bounds.union(beam_box);
+            extent_sum = extent_sum.max(beam_box.extent_sum());
         }
-        let offset = bounds.min.midpoint(bounds.max);
-        let radius =
-            (bounds.max - bounds.min).max_element() / 2.0 + offset.abs().max_element() * ROUNDING;
-        let space = Space {
-            tree_origin: tree.origin,
-            offset,
-            scale: 1.0 / f64::from(radius.max(1e-30)),
-        };
+        let space = Space::around(bounds, tree.origin);
 
-        let (mut lengths, mut words) = ([0.0; PACKET_BEAMS], [[0; PACKET_BEAMS]; 5]);
+        let mut lengths = [0.0; PACKET_BEAMS];
+        // The rows are the low and high halves of the tags, and then the three spared vertices.
+        let mut words = [[0; PACKET_BEAMS]; 5];
         for (lane, beam) in (0..PACKET_BEAMS).zip(beams) {
             for (row, corner) in beam.corners.into_iter().enumerate() {
                 set(row, lane, space.point(corner));
             }
-            set(3, lane, beam.direction.as_vec3a());
+            set(DIRECTION_ROW, lane, beam.direction.as_vec3a());
             lengths[lane] = (beam.length * space.scale) as f32;
             let [a, b, c] = beam.spared_vertices;
-            for (word, own) in
-                words
-                    .iter_mut()
-                    .zip([beam.tags as u32, (beam.tags >> 32) as u32, a, b, c])
-            {
-                word[lane] = own;
+            let values = [beam.tags as u32, (beam.tags >> 32) as u32, a, b, c];
+            for (word, value) in words.iter_mut().zip(values) {
+                word[lane] = value;
             }
         }
         let corners = [
@@ -213,7 +239,8 @@ impl<S: Simd> Packet<S> {
             Vectors::load(simd, &vectors[1]),
             Vectors::load(simd, &vectors[2]),
         ];
-        let (direction, length) = (Vectors::load(simd, &vectors[3]), lengths.simd_into(simd));
+        let direction = Vectors::load(simd, &vectors[DIRECTION_ROW]);
+        let length = lengths.simd_into(simd);
         let mut axes = [direction; 4];
         let mut spans = [Span::of_triangle(direction, &corners).swept(length); 4];
         for side in 0..3 {
@@ -229,9 +256,9 @@ impl<S: Simd> Packet<S> {
         Self {
             simd,
             space,
-            min: Vectors::load(simd, &vectors[4]),
-            max: Vectors::load(simd, &vectors[5]),
-            girth,
+            min: Vectors::load(simd, &vectors[MIN_ROW]),
+            max: Vectors::load(simd, &vectors[MAX_ROW]),
+            extent_sum,
             corners,
             length,
             axes,
@@ -245,13 +272,13 @@ impl<S: Simd> Packet<S> {
         }
     }
 
-    /// The beams that have one of these tags.
+    /// Returns the beams that have one of these tags.
     #[inline(always)]
     pub fn tagged(&self, tags: u64) -> u32 {
         lanes(((self.tags[0] & tags as u32) | (self.tags[1] & (tags >> 32) as u32)).simd_ne(0))
     }
 
-    /// The beams that spare a triangle on these vertices.
+    /// Returns the beams that ignore a triangle on these vertices.
     #[inline(always)]
     pub fn sparing(&self, [a, b, c]: [u32; 3]) -> u32 {
         let mut shared = mask32x16::splat(self.simd, false);
@@ -261,32 +288,34 @@ impl<S: Simd> Packet<S> {
         lanes(shared)
     }
 
-    /// The beams whose boxes meet this one.
+    /// Returns the beams whose boxes meet this one.
     #[inline(always)]
     pub fn near(&self, bounds: CompactBox) -> u32 {
         let (min, max) = (
             Vectors::splat(self.simd, bounds.min),
             Vectors::splat(self.simd, bounds.max),
         );
-        let reach_up =
+        let is_high_enough =
             self.max.x.simd_ge(min.x) & self.max.y.simd_ge(min.y) & self.max.z.simd_ge(min.z);
         lanes(
-            reach_up
+            is_high_enough
                 & self.min.x.simd_le(max.x)
                 & self.min.y.simd_le(max.y)
                 & self.min.z.simd_le(max.z),
         )
     }
 
+    /// Returns the interval that each beam covers on an axis.
     #[inline(always)]
     fn span_on(&self, axis: Vectors<S>) -> Span<S> {
         Span::of_triangle(axis, &self.corners).swept(axis.dot(self.axes[0]) * self.length)
     }
 
-    /// The beams that surely miss a node's box.
+    /// Returns the beams that surely miss a node's box.
     #[inline(always)]
     pub fn apart_from_box(&self, bounds: CompactBox) -> u32 {
-        let (scale, offset) = (self.space.scale as f32, self.space.offset);
+        let scale = self.space.scale as f32;
+        let offset = self.space.offset;
         let (min, max) = ((bounds.min - offset) * scale, (bounds.max - offset) * scale);
         // The box was rounded in the tree's space.
         let largest = min.abs().max(max.abs()) + offset.abs() * (scale / 8.0);
@@ -303,29 +332,26 @@ impl<S: Simd> Packet<S> {
         lanes(apart)
     }
 
-    /// The beams that surely miss an OBB.
+    /// Returns the beams that surely miss an OBB.
     #[inline(always)]
     pub fn apart_from_obb(&self, obb: &Obb) -> u32 {
         let Bounds { min, max } = obb.local;
         let to_world = obb.to_local.transpose();
-        let (middle, half) = (
-            self.space.point(to_world * min.midpoint(max)),
-            ((max - min) * (self.space.scale / 2.0)).as_vec3a(),
-        );
+        let middle = self.space.point(to_world * min.midpoint(max));
+        let half = ((max - min) * (self.space.scale / 2.0)).as_vec3a();
         let slack = 2.0 * ROUNDING * (1.0 + middle.abs().max_element() + half.element_sum());
-        let (middle, mut apart) = (
-            Vectors::splat(self.simd, middle),
-            mask32x16::splat(self.simd, false),
-        );
+        let middle = Vectors::splat(self.simd, middle);
+        let mut apart = mask32x16::splat(self.simd, false);
+        // These gather the OBB's radius along each of the beams' axes.
         let mut radii = [f32x16::splat(self.simd, 0.0); 4];
         for side in 0..3 {
-            let own = Vectors::splat(self.simd, to_world.col(side).as_vec3a());
-            apart |= self.span_on(own).is_apart(
-                Span::around(own.dot(middle), half[side].simd_into(self.simd)),
+            let box_axis = Vectors::splat(self.simd, to_world.col(side).as_vec3a());
+            apart |= self.span_on(box_axis).is_apart(
+                Span::around(box_axis.dot(middle), half[side].simd_into(self.simd)),
                 slack,
             );
             for (radius, axis) in radii.iter_mut().zip(&self.axes) {
-                *radius += axis.dot(own).abs() * half[side];
+                *radius += axis.dot(box_axis).abs() * half[side];
             }
         }
         for ((axis, span), radius) in self.axes.iter().zip(&self.spans).zip(radii) {
@@ -334,7 +360,7 @@ impl<S: Simd> Packet<S> {
         lanes(apart)
     }
 
-    /// Those of `beams` that may reach a triangle.
+    /// Returns those of `beams` that may reach a triangle.
     #[inline(always)]
     pub fn reaching_triangle(&self, beams: u32, [a, b, c]: Triangle) -> u32 {
         let points @ [a, b, c] = [
@@ -355,7 +381,7 @@ impl<S: Simd> Packet<S> {
         if beams & !lanes(apart) == 0 {
             return 0;
         }
-        // The triangle's own edges, as each beam sees them.
+        // The remaining axes are square to the triangle's edges, as each beam sees them.
         for side in 0..3 {
             let edge = points[(side + 1) % 3] - points[side];
             let axis = Vectors::splat(self.simd, edge).cross(self.axes[0]);
