@@ -1,4 +1,5 @@
-//! A model's printed parts as one placed mesh, for formats that hold no more than that.
+//! Holds a model's printed parts as one placed mesh, for formats that can store no more than that,
+//! and has the helpers that writers share.
 
 use crate::base::NONE;
 use crate::mesh::{Mesh, NO_COLOR, Rgba};
@@ -6,14 +7,16 @@ use crate::scene::{Geometry, Scene};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
 
+/// A model's printed parts, merged into one placed geometry.
 pub(crate) struct FlatMesh<'a> {
-    /// For its materials, textures and metadata.
+    /// The scene supplies the materials, the textures and the metadata.
     pub scene: &'a Scene,
-    /// Each placement is a set, or several if it has its own.
+    /// Each placement is one set in this geometry, or several if it already had sets.
     pub geometry: Geometry,
 }
 
 impl FlatMesh<'_> {
+    /// Returns the name of a triangle's set or, if it is in none, of the geometry.
     pub fn name_at(&self, triangle: u32) -> &str {
         self.geometry
             .attributes
@@ -21,94 +24,113 @@ impl FlatMesh<'_> {
             .unwrap_or(&self.geometry.name)
     }
 
-    /// Each face's corners. A polygon is one face if reading it gives its triangles again.
+    /// Returns each face's corners. A polygon is one face only if reading it back would give the
+    /// same triangles.
     pub fn faces(&self) -> impl Iterator<Item = Vec<u32>> {
-        let (mesh, mut next) = (&self.geometry.mesh, 0);
+        let mesh = &self.geometry.mesh;
         let mut polygons = self.geometry.attributes.polygons.iter().peekable();
+        let mut triangle = 0;
         std::iter::from_fn(move || {
-            let polygon = polygons
-                .next_if(|polygon| polygon.first == next)
-                .filter(|polygon| polygon.is_reproducible(mesh));
-            let corners: Vec<u32> = polygon.map_or_else(
-                || (3 * next..3 * next + 3).collect(),
-                |polygon| polygon.corners().collect(),
-            );
-            let is_left = (next as usize) < mesh.triangles.len();
-            next += corners.len() as u32 - 2;
-            is_left.then_some(corners)
+            if triangle as usize >= mesh.triangles.len() {
+                return None;
+            }
+            let corners: Vec<u32> = match polygons.next_if(|polygon| polygon.first == triangle) {
+                Some(polygon) if polygon.is_reproducible(mesh) => polygon.corners().collect(),
+                _ => (3 * triangle..3 * triangle + 3).collect(),
+            };
+            triangle += corners.len() as u32 - 2;
+            Some(corners)
         })
     }
 
-    /// A colour for each vertex that can carry its corners'. `None` where the colours are plainly the faces'.
+    /// Returns a colour for each vertex, which is [`NO_COLOR`] where its corners disagree. Returns
+    /// `None` if there are no colours, or if they plainly belong to the faces.
     pub fn vertex_colors(&self) -> Option<Vec<Rgba>> {
-        let (mesh, attributes) = (&self.geometry.mesh, &self.geometry.attributes);
+        let Geometry {
+            mesh, attributes, ..
+        } = &self.geometry;
         if attributes.colors.is_empty() {
             return None;
         }
-        let corners = |triangle: u32| {
-            mesh.triangles[triangle as usize]
-                .into_iter()
-                .zip(attributes.colors.get(triangle).unwrap_or_default())
-        };
-        let (mut colors, mut is_disputed) = (
-            vec![None; mesh.positions.len()],
-            vec![false; mesh.positions.len()],
-        );
-        for (vertex, color) in mesh.triangle_ids().flat_map(corners) {
-            is_disputed[vertex as usize] |= *colors[vertex as usize].get_or_insert(color) != color;
+        let mut first_colors = vec![None; mesh.positions.len()];
+        let mut is_disputed = vec![false; mesh.positions.len()];
+        for triangle in mesh.triangle_ids() {
+            for (vertex, color) in self.corner_colors(triangle) {
+                let first_color = *first_colors[vertex as usize].get_or_insert(color);
+                is_disputed[vertex as usize] |= first_color != color;
+            }
         }
-        let mut colors: Vec<_> = colors
+        let gradients = mesh.triangles_where(|triangle| {
+            attributes
+                .colors
+                .get(triangle)
+                .is_some_and(|colors| colors != [colors[0]; 3])
+        });
+        if gradients.is_empty() && is_disputed.contains(&true) {
+            return None;
+        }
+        let mut colors: Vec<Rgba> = first_colors
             .iter()
             .zip(&is_disputed)
             .map(|(color, &is_disputed)| color.filter(|_| !is_disputed).unwrap_or(NO_COLOR))
             .collect();
-        // A triangle with a gradient wins a conflict over a vertex: nothing else could carry its colours.
-        let blended = mesh.triangles_where(|triangle| {
-            attributes
-                .colors
-                .get(triangle)
-                .is_some_and(|own| own != [own[0]; 3])
-        });
-        blended
-            .iter()
-            .copied()
-            .flat_map(corners)
-            .for_each(|(vertex, color)| colors[vertex as usize] = color);
-        (!blended.is_empty() || !is_disputed.contains(&true)).then_some(colors)
+        // A triangle with a gradient wins a dispute, as only its vertices can carry its colours.
+        for &triangle in &gradients {
+            for (vertex, color) in self.corner_colors(triangle) {
+                colors[vertex as usize] = color;
+            }
+        }
+        Some(colors)
+    }
+
+    /// Returns the vertex and the colour of each of a triangle's corners.
+    fn corner_colors(&self, triangle: u32) -> impl Iterator<Item = (u32, Rgba)> {
+        let vertices = self.geometry.mesh.triangles[triangle as usize];
+        let colors = self.geometry.attributes.colors.get(triangle);
+        vertices.into_iter().zip(colors.unwrap_or_default())
     }
 }
 
-/// Vertices for formats that keep a corner's values on its vertex. Every vertex keeps its index,
-/// and gets a copy for each further value.
-pub(crate) struct SplitVertices<V> {
+/// Returns whether single precision holds every position exactly.
+pub(super) fn fits_single_precision(mesh: &Mesh) -> bool {
+    mesh.positions
+        .iter()
+        .all(|position| position.as_vec3().as_dvec3() == *position)
+}
+
+/// The vertices for a format that keeps a corner's values on its vertex. Every vertex keeps its
+/// index, and gets a copy for each further value that its corners have.
+pub(super) struct SplitVertices<V> {
+    /// The mesh's vertex and the value, for each vertex to write.
     pub vertices: Vec<(u32, V)>,
+    /// The index into `vertices` of each corner.
     pub of_corner: Vec<u32>,
 }
 
 impl<V: Copy + Default + Eq + Hash> SplitVertices<V> {
     pub fn new(mesh: &Mesh, value_at: impl Fn(u32) -> V) -> Self {
-        let mut vertices: Vec<_> = mesh
-            .positions
-            .iter()
-            .map(|_| (NONE, V::default()))
-            .collect();
+        // `NONE` marks a vertex that no corner has given a value yet.
+        let mut vertices = vec![(NONE, V::default()); mesh.positions.len()];
         let mut copies = FxHashMap::default();
-        let index = |(corner, &vertex): (u32, &u32)| {
-            let entry = (vertex, value_at(corner));
-            if vertices[vertex as usize].0 == NONE || vertices[vertex as usize] == entry {
-                vertices[vertex as usize] = entry;
-                return vertex;
+        let mut of_corner = Vec::with_capacity(3 * mesh.triangles.len());
+        for (corner, &vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+            let wanted = (vertex, value_at(corner));
+            let original = &mut vertices[vertex as usize];
+            if original.0 == NONE || *original == wanted {
+                *original = wanted;
+                of_corner.push(vertex);
+            } else {
+                let copy = copies.entry(wanted).or_insert_with(|| {
+                    vertices.push(wanted);
+                    vertices.len() as u32 - 1
+                });
+                of_corner.push(*copy);
             }
-            *copies.entry(entry).or_insert_with(|| {
-                vertices.push(entry);
-                vertices.len() as u32 - 1
-            })
-        };
-        let of_corner = (0..)
-            .zip(mesh.triangles.as_flattened())
-            .map(index)
-            .collect();
-        (0..mesh.positions.len()).for_each(|vertex| vertices[vertex].0 = vertex as u32);
+        }
+        // Vertices that no corner uses are still marked, and must be written too.
+        for (vertex, original) in (0..).zip(&mut vertices[..mesh.positions.len()]) {
+            original.0 = vertex;
+        }
         Self {
             vertices,
             of_corner,

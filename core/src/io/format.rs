@@ -1,4 +1,4 @@
-//! What a row of the table of formats holds.
+//! Defines what a row of the table of formats holds, and what writers produce.
 
 use super::{FORMATS, FlatMesh, Head, Input};
 use crate::base::Result;
@@ -7,24 +7,26 @@ use std::path::Path;
 
 /// A format that is read.
 pub struct Format {
-    /// `3MF`.
+    /// The name that the user sees, such as `3MF`.
     pub name: &'static str,
-    /// In lower case, without the dot.
+    /// Its file extensions, in lower case and without the dot.
     pub extensions: &'static [&'static str],
-    /// How sure it is that a file is its own.
+    /// This function says how sure it is that a file has this format, or returns `None` if it has
+    /// not.
     pub(super) claim: fn(&Head) -> Option<Confidence>,
     pub(super) read: fn(Input) -> Result<Scene>,
-    /// The ways in which it is written. An extension picks the first that has it.
+    /// The ways in which it is written. A file extension picks the first that has it.
     pub(super) targets: &'static [Target],
 }
 
+/// How sure a format is that a file belongs to it, from the weakest claim to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confidence {
-    /// It could be, unless the file is known to be something that is no mesh.
+    /// The file could have this format, unless it is recognized as something that is not a mesh.
     Possible,
-    /// Its content reads as this format.
+    /// The file's content reads as this format.
     Likely,
-    /// It has this format's signature.
+    /// The file has this format's signature.
     Certain,
 }
 
@@ -33,17 +35,18 @@ impl Format {
         FORMATS.iter().flat_map(|format| format.extensions).copied()
     }
 
-    /// Every format that is read.
+    /// Returns every format that is read.
     pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
         FORMATS.iter()
     }
 
-    /// Whether parts are exchanged for printing in it, which are the formats that are also written.
-    /// Only these count in a folder, unless more are asked for.
+    /// Returns whether parts are exchanged for printing in this format. Those are the formats that
+    /// are also written. Only they count in a folder, unless more are asked for.
     pub fn is_usual(&self) -> bool {
         !self.targets.is_empty()
     }
 
+    /// Returns the format that a file's name suggests.
     pub(crate) fn by_extension(path: &Path) -> Option<&'static Self> {
         FORMATS.iter().find(|format| {
             format
@@ -56,15 +59,15 @@ impl Format {
 
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension()
-        .is_some_and(|own| own.eq_ignore_ascii_case(extension))
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// A way to write a model. Each has a constant, such as [`Target::STL`].
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
-    /// `text STL`.
+    /// The name that the user sees, such as `text STL`.
     pub name: &'static str,
-    /// Without the dot.
+    /// The file extension, without the dot.
     pub extension: &'static str,
     pub(crate) writer: Writer,
 }
@@ -75,29 +78,32 @@ impl PartialEq for Target {
     }
 }
 
-/// A writer, by what it is given. All of it is in mm with Z up.
+/// A function that writes a format. The variants differ in what it is given, which is always in mm
+/// with Z up.
 #[derive(Clone, Copy, Debug)]
 pub enum Writer {
-    /// The printed parts as one placed mesh.
+    /// It gets the printed parts as one placed mesh.
     Flat(fn(&FlatMesh, &mut OutputFiles) -> std::io::Result<()>),
-    /// The printed parts as instances, none sheared. Triangles that look alike are consecutive.
+    /// It gets the printed parts as instances, none of them sheared. Triangles that look alike are
+    /// consecutive.
     Instances(fn(&Scene) -> Result<Vec<u8>>),
-    /// The printed parts as objects. An object's parts have one transform, and no triangle is collapsed.
+    /// It gets the printed parts as objects. An object's parts have one transform, and no triangle
+    /// is collapsed.
     Objects(fn(&Scene) -> Result<Vec<u8>>),
 }
 
 impl Target {
-    /// Whether all that is written becomes one mesh.
+    /// Returns whether all that is written becomes one mesh.
     pub fn is_flat(self) -> bool {
         matches!(self.writer, Writer::Flat(_))
     }
 
-    /// Every target, format by format.
+    /// Returns every target, format by format.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
         FORMATS.iter().flat_map(|format| format.targets).copied()
     }
 
-    /// The targets that a file of this name could be, the usual one first.
+    /// Returns the targets that a file of this name could be, with the usual one first.
     pub fn for_path(path: &Path) -> impl Iterator<Item = Self> {
         Self::all().filter(|target| has_extension(path, target.extension))
     }
@@ -107,44 +113,44 @@ impl Target {
 #[derive(Default)]
 pub struct OutputFiles {
     pub bytes: Vec<u8>,
-    /// With their file names.
+    /// The file name and the contents of each sidecar.
     pub sidecars: Vec<(String, Vec<u8>)>,
+    /// Every sidecar's name starts with this text.
     stem: String,
 }
 
 impl OutputFiles {
-    /// Empty, with sidecars to be named after `path`.
+    /// Returns an empty file whose sidecars will be named after `path`.
     pub fn named_after(path: &Path) -> Self {
-        // Many readers split a material library's name at spaces, and take a leading dash for an option.
+        // Many readers split a material library's name at spaces, and take a leading dash for an
+        // option.
+        let is_unsafe = |c: char| c.is_whitespace() || c.is_control() || "#\\\"".contains(c);
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let stem = stem.replace(
-            |c: char| c.is_whitespace() || c.is_control() || "#\\\"".contains(c),
-            "_",
-        );
+        let mut stem = stem.replace(is_unsafe, "_");
+        if stem.starts_with('-') {
+            stem.replace_range(..1, "_");
+        }
         Self {
-            stem: stem
-                .strip_prefix('-')
-                .map_or(stem.clone(), |rest| format!("_{rest}")),
+            stem,
             ..Self::default()
         }
     }
 
-    /// Returns the sidecar's file name.
+    /// Adds a sidecar whose name has this ending, and returns its whole file name.
     pub(crate) fn add_sidecar(&mut self, ending: &str, bytes: Vec<u8>) -> String {
         let name = format!("{}{ending}", self.stem);
         self.sidecars.push((name.clone(), bytes));
         name
     }
 
+    /// Adds one of the scene's textures as a sidecar unless it is there already, and returns its
+    /// file name.
     pub(crate) fn add_texture(&mut self, scene: &Scene, index: usize) -> String {
-        let ending = format!("_{}.{}", index + 1, scene.textures[index].extension());
-        match self
-            .sidecars
-            .iter()
-            .find(|sidecar| sidecar.0.strip_prefix(&self.stem) == Some(&ending))
-        {
-            Some(known) => known.0.clone(),
-            None => self.add_sidecar(&ending, scene.textures[index].bytes.to_vec()),
+        let texture = &scene.textures[index];
+        let name = format!("{}_{}.{}", self.stem, index + 1, texture.extension());
+        if !self.sidecars.iter().any(|(known, _)| *known == name) {
+            self.sidecars.push((name.clone(), texture.bytes.to_vec()));
         }
+        name
     }
 }

@@ -1,10 +1,11 @@
-//! One table of formats, with a reader and writers for each. Content decides which reader runs, never
-//! the name.
+//! Reads and writes mesh files. One table lists the formats, each with a reader and any writers. A
+//! file's content decides which reader runs, never its name.
 
 mod blocks;
 mod finish;
 mod flat;
 mod format;
+mod not_a_mesh;
 mod package;
 mod read;
 mod sidecar;
@@ -23,7 +24,7 @@ mod step;
 mod stl;
 mod threemf;
 
-/// Every format. Where two claim a file equally, the earlier one gets it.
+/// This table holds every format. Where two claim a file equally, the earlier one gets it.
 const FORMATS: &[Format] = &[
     stl::FORMAT,
     obj::FORMAT,
@@ -36,7 +37,7 @@ const FORMATS: &[Format] = &[
     amf::FORMAT,
 ];
 
-pub(crate) use flat::{FlatMesh, SplitVertices};
+pub(crate) use flat::FlatMesh;
 pub use format::Target;
 pub(crate) use format::{Confidence, OutputFiles, Writer};
 pub(crate) use read::{Input, read_file_with, read_output, require_regular_file};

@@ -1,8 +1,11 @@
-//! OFF, as text, with polygons and with colours on vertices or faces.
+//! Reads text OFF, with polygons and with colours on vertices or faces.
+//!
+//! A file has a keyword such as `COFF`, a row with the numbers of vertices and of faces, and then a
+//! row for each vertex and each face.
 
 use super::text::{self, Scanner};
 use super::{Confidence, Format, Head, Input};
-use crate::base::{Error, Result, invalid, limits, readable};
+use crate::base::{Error, Progress, Result, invalid, limits, readable};
 use crate::mesh::{Attributes, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan};
 use crate::scene::{Geometry, Scene};
 use glam::DVec3;
@@ -15,21 +18,30 @@ pub(super) const FORMAT: Format = Format {
     targets: &[],
 };
 
-/// The letters before `off`, which say what a vertex has besides its position, and what follows it.
+/// Progress is reported once in this many faces.
+const FACES_PER_PROGRESS: usize = 1 << 16;
+
+/// Splits the keyword, in lower case, into the letters before `off` and the digits after it.
+///
+/// The letters say what a vertex has besides its position: `st` for a UV, `c` for a colour, `n` for
+/// a normal, and `4` for a fourth coordinate. The digits are the number of vertices, which some
+/// writers put there with no space.
 fn split_keyword(word: &str) -> Option<(&str, &str)> {
-    word.split_once("off").filter(|(letters, rest)| {
-        letters.chars().all(|letter| "stcn4".contains(letter))
-            && rest.bytes().all(|byte| byte.is_ascii_digit())
-    })
+    let (letters, digits) = word.split_once("off")?;
+    let is_keyword = letters.chars().all(|letter| "stcn4".contains(letter))
+        && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_keyword.then_some((letters, digits))
 }
 
 fn claim(head: &Head) -> Option<Confidence> {
-    split_keyword(head.first_words().find(|word| !word.starts_with('#'))?)
-        .map(|_| Confidence::Likely)
+    let first_word = head.first_words().find(|word| !word.starts_with('#'))?;
+    split_keyword(first_word).map(|_| Confidence::Likely)
 }
 
+/// A cursor that reads one row of numbers at a time.
 struct Rows<'a> {
     scanner: Scanner<'a>,
+    /// The numbers of the current row.
     numbers: Vec<f64>,
 }
 
@@ -42,8 +54,25 @@ impl Rows<'_> {
         }
     }
 
-    /// Reads the next line that has any numbers, which must be at least `least`.
-    fn advance(&mut self, least: usize, what: &str) -> Result<()> {
+    /// Reads the keyword, and returns the letters that come before `OFF`, in lower case.
+    fn keyword(&mut self) -> Result<String> {
+        self.skip_comments();
+        let keyword = text::name(self.scanner.word()).to_ascii_lowercase();
+        let (letters, digits) =
+            split_keyword(&keyword).ok_or_else(|| invalid!("it does not begin with OFF"))?;
+        self.scanner.at -= digits.len();
+        let next = self.scanner.rest().trim_ascii_start().first_chunk::<6>();
+        let is_binary = next.is_some_and(|word| word.eq_ignore_ascii_case(b"binary"));
+        if is_binary || letters.contains('4') {
+            return Err(Error::NotAMesh(
+                "this is binary or four-dimensional OFF, which is not read. Export it as text OFF or PLY".into(),
+            ));
+        }
+        Ok(letters.to_owned())
+    }
+
+    /// Reads the next row, which must have at least `min` numbers. `what` names it in an error.
+    fn advance(&mut self, min: usize, what: &str) -> Result<()> {
         self.skip_comments();
         self.numbers.clear();
         while let Some(number) = self.scanner.number() {
@@ -51,11 +80,12 @@ impl Rows<'_> {
             self.scanner.skip_blanks();
         }
         self.scanner.rest_of_line();
-        self.require(least, what)
+        self.require(min, what)
     }
 
-    fn require(&self, least: usize, what: &str) -> Result<()> {
-        if self.numbers.len() >= least {
+    /// Checks that the current row has at least `min` numbers.
+    fn require(&self, min: usize, what: &str) -> Result<()> {
+        if self.numbers.len() >= min {
             Ok(())
         } else if self.scanner.rest().trim_ascii().is_empty() {
             Err(Error::CutShort(format!(
@@ -64,28 +94,27 @@ impl Rows<'_> {
         } else {
             Err(self.problem(format!(
                 "a {what} needs {}",
-                readable::counted(least, "number")
+                readable::counted(min, "number")
             )))
         }
     }
 
+    /// Returns one of the row's numbers, which must be a count or an index.
     fn whole_number(&self, index: usize) -> Result<usize> {
         let number = self.numbers[index];
-        let is_whole = number == f64::from(number as u32);
-        is_whole
-            .then_some(number as usize)
-            .ok_or_else(|| self.problem(format!("{number} is no count or index")))
+        if number != f64::from(number as u32) {
+            return Err(self.problem(format!("{number} is no count or index")));
+        }
+        Ok(number as usize)
     }
 
     fn problem(&self, what: String) -> Error {
-        invalid!(
-            "line {}: {what}",
-            1 + text::count_lines(&self.scanner.bytes[..self.scanner.at])
-        )
+        invalid!("line {}: {what}", self.scanner.line_number())
     }
 }
 
-/// Channels run to 1 or to 255, and one number alone indexes a palette that the file does not hold.
+/// Reads a colour whose channels run to 1 or to 255. A single number gives no colour, because it
+/// indexes a palette that the file does not hold.
 fn color(channels: &[f64]) -> Rgba {
     let [r, g, b, ..] = *channels else {
         return NO_COLOR;
@@ -106,68 +135,16 @@ fn read(mut input: Input) -> Result<Scene> {
         scanner: Scanner::new(&bytes),
         numbers: Vec::new(),
     };
-    rows.skip_comments();
-    let keyword = text::name(rows.scanner.word()).to_ascii_lowercase();
-    let (letters, glued_count) =
-        split_keyword(&keyword).ok_or_else(|| invalid!("it does not begin with OFF"))?;
-    rows.scanner.at -= glued_count.len();
-    let is_binary = rows
-        .scanner
-        .rest()
-        .trim_ascii_start()
-        .get(..6)
-        .is_some_and(|word| word.eq_ignore_ascii_case(b"binary"));
-    if is_binary || letters.contains('4') {
-        return Err(Error::NotAMesh(
-            "this is binary or four-dimensional OFF, which is not read. Export it as text OFF or PLY".into(),
-        ));
-    }
+    let letters = rows.keyword()?;
     rows.advance(2, "header")?;
-    let (vertices, faces) = (rows.whole_number(0)?, rows.whole_number(1)?);
-    limits::VERTICES.check(vertices)?;
-    limits::TRIANGLES.check(faces)?;
+    let vertex_count = rows.whole_number(0)?;
+    let face_count = rows.whole_number(1)?;
+    limits::VERTICES.check(vertex_count)?;
+    limits::TRIANGLES.check(face_count)?;
 
-    let (mut mesh, mut attributes, mut colors) =
-        (Mesh::default(), Attributes::default(), Vec::new());
-    let color_start = if letters.contains('n') { 6 } else { 3 };
-    for _ in 0..vertices {
-        rows.advance(3, "vertex")?;
-        mesh.positions.push(DVec3::from_slice(&rows.numbers));
-        if letters.contains('c') {
-            let end = rows.numbers.len() - if letters.contains("st") { 2 } else { 0 };
-            colors.push(color(
-                rows.numbers.get(color_start..end).unwrap_or_default(),
-            ));
-        }
-    }
-    let mut corners = Vec::new();
-    for face in 0..faces {
-        if face % 0x10000 == 0 {
-            input.progress.advance(face as f64 / faces as f64)?;
-        }
-        rows.advance(1, "face")?;
-        let sides = rows.whole_number(0)?;
-        limits::POLYGON_CORNERS.check(sides)?;
-        rows.require(1 + sides, "face")?;
-        corners.clear();
-        for side in 1..=sides {
-            let vertex = rows.whole_number(side)?;
-            if vertex >= vertices {
-                return Err(rows.problem(format!(
-                    "a face names vertex {vertex}, but there are only {vertices}"
-                )));
-            }
-            corners.push(vertex as u32);
-        }
-        add_face(
-            &corners,
-            color(&rows.numbers[1 + sides..]),
-            &colors,
-            &mut mesh,
-            &mut attributes,
-        );
-        limits::TRIANGLES.check(mesh.triangles.len())?;
-    }
+    let mut reader = OffReader::default();
+    reader.read_vertices(&mut rows, vertex_count, &letters)?;
+    reader.read_faces(&mut rows, face_count, input.progress)?;
 
     let mut scene = Scene::default();
     rows.skip_comments();
@@ -178,37 +155,90 @@ fn read(mut input: Input) -> Result<Scene> {
         scene.ignored("Ignored its normals and texture coordinates.");
     }
     rows.scanner.quirks.note(&mut scene);
-    scene.add_object(Geometry::new(String::new(), mesh, attributes));
+    scene.add_object(Geometry::new(String::new(), reader.mesh, reader.attributes));
     Ok(scene)
 }
 
-fn add_face(
-    corners: &[u32],
-    own_color: Rgba,
-    colors: &[Rgba],
-    mesh: &mut Mesh,
-    attributes: &mut Attributes,
-) {
-    match *corners {
-        [from, to] => mesh.lines.push([from, to]),
-        [_, _, _, _, ..] => attributes.polygons.push(Polygon {
-            first: mesh.triangles.len() as u32,
-            sides: corners.len() as u32,
-            outline: None,
-        }),
-        _ => {}
+#[derive(Default)]
+struct OffReader {
+    mesh: Mesh,
+    attributes: Attributes,
+    /// The colour of each vertex, if the file has them.
+    vertex_colors: Vec<Rgba>,
+}
+
+impl OffReader {
+    /// Reads the vertices. Each has a position and then, as `letters` says, a normal, a colour and
+    /// a UV.
+    fn read_vertices(&mut self, rows: &mut Rows, count: usize, letters: &str) -> Result<()> {
+        let has_colors = letters.contains('c');
+        let numbers_before_color = if letters.contains('n') { 6 } else { 3 };
+        let numbers_after_color = if letters.contains("st") { 2 } else { 0 };
+        for _ in 0..count {
+            rows.advance(3, "vertex")?;
+            self.mesh.positions.push(DVec3::from_slice(&rows.numbers));
+            if has_colors {
+                let end = rows.numbers.len() - numbers_after_color;
+                let channels = rows.numbers.get(numbers_before_color..end);
+                self.vertex_colors.push(color(channels.unwrap_or_default()));
+            }
+        }
+        Ok(())
     }
-    for triangle in fan(corners.len()).map(|sides| sides.map(|side| corners[side])) {
-        let color_at = |vertex: u32| {
-            colors
-                .get(vertex as usize)
-                .copied()
-                .filter(|_| own_color == NO_COLOR)
-        };
-        attributes.colors.set(
-            mesh.triangles.len(),
-            triangle.map(|vertex| color_at(vertex).unwrap_or(own_color)),
-        );
-        mesh.triangles.push(triangle);
+
+    /// Reads the faces. Each has its number of corners, their vertices, and perhaps a colour.
+    fn read_faces(&mut self, rows: &mut Rows, count: usize, progress: &Progress) -> Result<()> {
+        let vertices = self.mesh.positions.len();
+        let mut corners = Vec::new();
+        for face in 0..count {
+            if face % FACES_PER_PROGRESS == 0 {
+                progress.advance(face as f64 / count as f64)?;
+            }
+            rows.advance(1, "face")?;
+            let sides = rows.whole_number(0)?;
+            limits::POLYGON_CORNERS.check(sides)?;
+            rows.require(1 + sides, "face")?;
+            corners.clear();
+            for side in 1..=sides {
+                let vertex = rows.whole_number(side)?;
+                if vertex >= vertices {
+                    return Err(rows.problem(format!(
+                        "a face names vertex {vertex}, but there are only {vertices}"
+                    )));
+                }
+                corners.push(vertex as u32);
+            }
+            self.add_face(&corners, color(&rows.numbers[1 + sides..]));
+            limits::TRIANGLES.check(self.mesh.triangles.len())?;
+        }
+        Ok(())
+    }
+
+    /// Adds a face as a line or as a fan of triangles. Its colour replaces those of its vertices.
+    fn add_face(&mut self, corners: &[u32], face_color: Rgba) {
+        let Self {
+            mesh,
+            attributes,
+            vertex_colors,
+        } = self;
+        match *corners {
+            [from, to] => mesh.lines.push([from, to]),
+            [_, _, _, _, ..] => attributes.polygons.push(Polygon {
+                first: mesh.triangles.len() as u32,
+                sides: corners.len() as u32,
+                outline: None,
+            }),
+            _ => {}
+        }
+        for sides in fan(corners.len()) {
+            let triangle = sides.map(|side| corners[side]);
+            let colors = if face_color == NO_COLOR && !vertex_colors.is_empty() {
+                triangle.map(|vertex| vertex_colors[vertex as usize])
+            } else {
+                [face_color; 3]
+            };
+            attributes.colors.set(mesh.triangles.len(), colors);
+            mesh.triangles.push(triangle);
+        }
     }
 }

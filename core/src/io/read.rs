@@ -1,4 +1,5 @@
-//! From a file or its bytes to a scene.
+//! Reads a file or its bytes into a scene: it identifies the format, runs that reader, and finishes
+//! the scene.
 
 use super::finish::finish;
 use super::{Format, Head, OutputFiles, Sidecars, sniff};
@@ -12,6 +13,7 @@ pub fn read_file(path: &Path, progress: &Progress) -> Result<Scene> {
     read_file_with(path, &Sidecars::beside(path), None, progress)
 }
 
+/// Does what [`read_file`] does, with the caller's `sidecars` and a tolerance for curved surfaces.
 pub fn read_file_with(
     path: &Path,
     sidecars: &Sidecars,
@@ -19,26 +21,22 @@ pub fn read_file_with(
     progress: &Progress,
 ) -> Result<Scene> {
     require_regular_file(path)?;
-    let mut scene = read(
-        &mut std::fs::File::open(path)?,
-        sidecars,
-        tolerance_mm,
-        progress,
-    )?;
-    if let Some(named) = Format::by_extension(path).filter(|named| named.name != scene.format) {
-        let (named, content) = (named.name, scene.format);
+    let mut file = std::fs::File::open(path)?;
+    let mut scene = read(&mut file, sidecars, tolerance_mm, progress)?;
+    if let Some(named) = Format::by_extension(path)
+        && named.name != scene.format
+    {
         scene.recovered(format!(
-            "The name says {named}, but the content is {content}, and was read as that."
+            "The name says {}, but the content is {}, and was read as that.",
+            named.name, scene.format
         ));
     }
-    scene.sources = [std::path::absolute(path)?]
-        .into_iter()
-        .chain(sidecars.named())
-        .collect();
+    scene.sources = vec![std::path::absolute(path)?];
+    scene.sources.extend(sidecars.named());
     Ok(scene)
 }
 
-/// Opening a pipe or a device could wait for ever.
+/// Refuses anything but a regular file, because opening a pipe or a device could wait for ever.
 pub fn require_regular_file(path: &Path) -> Result<()> {
     let metadata = std::fs::metadata(path)?;
     if metadata.is_dir() {
@@ -75,18 +73,20 @@ pub fn read_output(files: &OutputFiles, progress: &Progress) -> Result<Scene> {
 pub trait ReadSeek: Read + Seek + Send {}
 impl<T: Read + Seek + Send> ReadSeek for T {}
 
-/// What a reader gets. Files are read and never mapped: a modeller may truncate one meanwhile.
+/// The file that a reader gets. It is read and never mapped into memory, because a modeller may
+/// truncate it meanwhile.
 pub struct Input<'a> {
     pub source: &'a mut dyn ReadSeek,
+    /// The length of the file in bytes.
     pub length: u64,
     pub sidecars: &'a Sidecars<'a>,
-    /// How far triangles may be from an exact surface, if the user has said.
+    /// The distance by which triangles may stray from an exact surface, if the user has given one.
     pub tolerance_mm: Option<f64>,
     pub progress: &'a Progress,
 }
 
 impl Input<'_> {
-    /// For readers that need the whole file at once.
+    /// Reads the whole file, for readers that need it all at once.
     pub fn read_all(&mut self) -> Result<Vec<u8>> {
         limits::BUFFER_BYTES.check(self.length)?;
         let mut bytes = Vec::new();
@@ -108,6 +108,7 @@ fn read(
     let length = source.seek(SeekFrom::End(0))?;
     source.rewind()?;
     let format = sniff::identify(&Head::read(source, length)?)?;
+    log::debug!("reading {length} bytes as {}", format.name);
     source.rewind()?;
     let scene = (format.read)(Input {
         source,
@@ -116,6 +117,11 @@ fn read(
         tolerance_mm,
         progress,
     })?;
+    log::debug!(
+        "read {} geometries and {} instances",
+        scene.geometries.len(),
+        scene.instances.len()
+    );
     finish(Scene {
         format: format.name,
         ..scene

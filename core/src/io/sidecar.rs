@@ -1,4 +1,5 @@
-//! Files that a model names: material libraries, textures and buffers.
+//! Finds and reads the files that a model names, which are called sidecars: material libraries,
+//! textures and buffers.
 
 use crate::base::{Error, InputLimit, Result, invalid, limits, lock};
 use crate::scene::{Scene, Texture};
@@ -7,24 +8,28 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Mutex;
 
+/// The place where a model's sidecars are looked for.
 pub(crate) enum Sidecars<'a> {
+    /// They are files in or near this folder, and each that is named is recorded.
     InFolder {
         folder: PathBuf,
         record: Mutex<SidecarRecord>,
     },
+    /// They are these names and contents, and the disk is never touched.
     InMemory(&'a [(String, Vec<u8>)]),
 }
 
+/// What has been asked for while a model was read.
 #[derive(Default)]
 pub(crate) struct SidecarRecord {
-    /// Every file that the model names, found or not, and whether it was to be read.
+    /// This map holds every file that the model names, found or not, and whether it was to be read.
     named: BTreeMap<PathBuf, bool>,
-    /// Whether one is there, and the system would not give it.
+    /// Whether the system refused to read a file that is there.
     was_refused: bool,
 }
 
 impl Sidecars<'_> {
-    /// A symbolic link's sidecars are beside its target.
+    /// Looks for sidecars in the model's folder. For a symbolic link, that is its target's folder.
     pub fn beside(model: &Path) -> Self {
         let model = dunce::canonicalize(model).unwrap_or_else(|_| model.to_owned());
         Self::InFolder {
@@ -40,61 +45,56 @@ impl Sidecars<'_> {
         }
     }
 
-    /// Every file that the model names, found or not.
+    /// Returns every file that the model names, found or not.
     pub fn named(&self) -> Vec<PathBuf> {
         self.recorded(|record| record.named.keys().cloned().collect())
     }
 
-    /// Of those, the ones that change what is read.
+    /// Returns the named files that were to be read, which are those that can change the scene.
     pub fn wanted(&self) -> Vec<PathBuf> {
         self.recorded(|record| {
-            record
-                .named
-                .iter()
-                .filter(|entry| *entry.1)
-                .map(|entry| entry.0.clone())
-                .collect()
+            let wanted = record.named.iter().filter(|&(_, &is_wanted)| is_wanted);
+            wanted.map(|(path, _)| path.clone()).collect()
         })
     }
 
-    /// Whether reading again may give more, with nothing saved meanwhile.
+    /// Returns whether a file was refused, so that reading again may give more even if nothing is
+    /// saved meanwhile.
     pub fn was_any_refused(&self) -> bool {
         self.recorded(|record| record.was_refused)
     }
 
-    /// Records a file that belongs to the model and is not read, such as a bump map, so that no output
-    /// replaces it.
+    /// Records a file that belongs to the model but is not read, such as a bump map, so that no
+    /// output replaces it.
     pub fn mention(&self, name: &str) {
-        if let Self::InFolder { folder, record } = self
-            && !is_address(name)
-        {
-            let name = name.replace('\\', "/");
-            let named = &mut lock(record).named;
-            // Other programs follow any path, so the one as written counts too.
-            for path in [
-                Some(locate(folder, &name)),
-                Some(folder.join(&name)).filter(|path| path.is_file()),
-            ] {
-                named.extend(
-                    path.filter(|path| !named.contains_key(path))
-                        .map(|path| (path, false)),
-                );
-            }
+        let Self::InFolder { folder, record } = self else {
+            return;
+        };
+        if is_url(name) {
+            return;
+        }
+        let name = name.replace('\\', "/");
+        let named = &mut lock(record).named;
+        named.entry(locate(folder, &name)).or_insert(false);
+        // Other programs follow any path, so the one as written counts too.
+        let as_written = folder.join(&name);
+        if as_written.is_file() {
+            named.entry(as_written).or_insert(false);
         }
     }
 
-    /// Reads a local regular file.
+    /// Reads a sidecar, which must be a local regular file within the limit.
     pub fn read(&self, name: &str, limit: &InputLimit) -> Result<Vec<u8>> {
         let (folder, record) = match self {
             Self::InFolder { folder, record } => (folder, record),
             Self::InMemory(files) => {
-                let file = files.iter().find(|file| file.0 == name);
+                let file = files.iter().find(|(known, _)| known == name);
                 return file
-                    .map(|file| file.1.clone())
+                    .map(|(_, bytes)| bytes.clone())
                     .ok_or_else(|| invalid!("no such file"));
             }
         };
-        if is_address(name) {
+        if is_url(name) {
             return Err(invalid!(
                 "it is not a local file, and nothing is ever downloaded"
             ));
@@ -107,13 +107,14 @@ impl Sidecars<'_> {
         bytes
     }
 
+    /// Reads a sidecar as a texture, as [`add_texture`] does.
     pub fn read_texture(&self, name: &str, scene: &mut Scene) -> Option<usize> {
         self.mention(name);
         add_texture(name, self.read(name, &limits::ATTACHMENT_BYTES), scene)
     }
 }
 
-fn is_address(name: &str) -> bool {
+fn is_url(name: &str) -> bool {
     name.contains("://")
 }
 
@@ -134,64 +135,65 @@ pub(super) const OTHER_MAPS_NOTE: &str =
     "Only colour textures are read; bump, gloss and other maps were ignored.";
 pub(super) const TILING_NOTE: &str = "A texture is set to clamp or mirror at its edges. That was ignored: it repeats, in exports too.";
 
-/// Its index in the scene. Geometry does not need it, so a failure is a note.
+/// Returns a texture's index in the scene, and adds it if it is new. The shape does not depend on a
+/// texture, so a failure only gives a note.
 pub(super) fn add_texture(name: &str, bytes: Result<Vec<u8>>, scene: &mut Scene) -> Option<usize> {
-    match bytes.and_then(Texture::new) {
-        Ok(texture) => scene
-            .textures
-            .iter()
-            .position(|known| *known == texture)
-            .or_else(|| {
-                scene.textures.push(texture);
-                Some(scene.textures.len() - 1)
-            }),
+    let texture = match bytes.and_then(Texture::new) {
+        Ok(texture) => texture,
         Err(error) => {
             scene.ignored(format!("The texture \"{name}\" is not shown: {error}."));
-            None
+            return None;
         }
+    };
+    if let Some(known) = scene.textures.iter().position(|known| *known == texture) {
+        return Some(known);
     }
+    scene.textures.push(texture);
+    Some(scene.textures.len() - 1)
 }
 
-/// A model may name files in its folder, below it, or in a folder beside it. So a downloaded model
-/// cannot pull a private file into an export. For any other path only the file's name counts, which
-/// also finds textures named by their place on another computer.
+/// Returns the path to read for a name in a model. The file need not exist.
+///
+/// A model may name files in its folder, below it, or in a folder beside it, and no others. That
+/// way a downloaded model cannot pull a private file into an export. Of any other path only the
+/// file's name counts, which also finds textures that are named by their place on another computer.
 fn locate(folder: &Path, name: &str) -> PathBuf {
     let named = Path::new(name);
-    let steps: Vec<_> = named
-        .strip_prefix(folder)
-        .unwrap_or(named)
+    let relative = named.strip_prefix(folder).unwrap_or(named);
+    let steps: Vec<_> = relative
         .components()
         .filter(|step| *step != Component::CurDir)
         .collect();
-    let is_plain = |steps: &[Component]| {
-        steps
-            .iter()
-            .all(|step| matches!(step, Component::Normal(_)))
-    };
-    let is_near = match &steps[..] {
-        [Component::ParentDir, Component::Normal(sibling), _, ..] => {
-            is_plain(&steps[1..]) && !sibling.as_encoded_bytes().starts_with(b".")
-        }
-        steps => is_plain(steps),
-    };
     let by_name = folder.join(named.file_name().unwrap_or_default());
-    let candidates: Vec<_> = is_near
-        .then(|| folder.join(steps.iter().collect::<PathBuf>()))
-        .into_iter()
-        .chain([by_name])
-        .collect();
-    candidates
-        .iter()
-        .find_map(|path| existing(path))
-        .unwrap_or_else(|| candidates[0].clone())
+    if !stays_near(&steps) {
+        log::debug!("the sidecar {name:?} is not near its model, so only its file name is used");
+        return existing(&by_name).unwrap_or(by_name);
+    }
+    let by_path = folder.join(steps.iter().collect::<PathBuf>());
+    existing(&by_path)
+        .or_else(|| existing(&by_name))
+        .unwrap_or(by_path)
 }
 
-/// The path, or one that differs in the case or the code page of its name, as files from Windows do.
+/// Returns whether a path stays within its folder, or within a folder beside it that is not hidden.
+fn stays_near(steps: &[Component]) -> bool {
+    let is_name = |step: &Component| matches!(step, Component::Normal(_));
+    match steps {
+        [Component::ParentDir, Component::Normal(sibling), _, ..] => {
+            steps[1..].iter().all(is_name) && !sibling.as_encoded_bytes().starts_with(b".")
+        }
+        _ => steps.iter().all(is_name),
+    }
+}
+
+/// Returns the path if it exists, or else one whose name differs only in case or code page, as
+/// often happens to files from Windows.
 fn existing(path: &Path) -> Option<PathBuf> {
     if path.exists() {
         return Some(path.to_owned());
     }
-    let (name, entries) = (path.file_name()?, path.parent()?.read_dir().ok()?);
+    let name = path.file_name()?;
+    let entries = path.parent()?.read_dir().ok()?;
     entries
         .flatten()
         .filter(|entry| {

@@ -1,23 +1,32 @@
-//! Words, numbers and lines, for the text formats.
+//! Reads words, numbers and lines, for the text formats.
 
 use crate::scene::Scene;
 use std::borrow::Cow;
 use std::io::Read;
 
-/// The one place where bytes become text. What is not UTF-8 is taken as Windows-1252, which gives every
-/// byte a letter of its own, so that names in any code page stay apart.
+/// A message quotes at most this many bytes of a file.
+const MAX_EXCERPT_BYTES: usize = 40;
+/// Any number of this many digits fits in an `i64`.
+const MAX_INTEGER_DIGITS: usize = 18;
+/// Any number of this many digits is exact in an `f64`.
+const MAX_EXACT_DIGITS: usize = 15;
+/// C libraries print one of these, in lower or upper case, within a value that is not finite.
+const NOT_FINITE_SPELLINGS: [&str; 5] = ["nan(", "#ind", "#qnan", "#snan", "#inf"];
+
+/// Turns bytes into text. No other place does so. What is not UTF-8 is taken as Windows-1252, which
+/// gives every byte a different letter, so that names in any code page stay apart.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(
-        |_| {
+    match str::from_utf8(bytes) {
+        Ok(text) => Cow::Borrowed(text),
+        Err(_) => {
             encoding_rs::WINDOWS_1252
                 .decode_without_bom_handling(bytes)
                 .0
-        },
-        Cow::from,
-    )
+        }
+    }
 }
 
-/// A stream without its byte-order mark, and turned into UTF-8 if that said UTF-16.
+/// Removes a stream's byte-order mark, and turns the stream into UTF-8 if the mark says UTF-16.
 pub(super) fn without_bom<R: Read>(reader: R) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)
@@ -25,7 +34,8 @@ pub(super) fn without_bom<R: Read>(reader: R) -> impl Read {
         .build(reader)
 }
 
-/// The same for XML, whose parser takes nothing but valid UTF-8: other bytes become U+FFFD.
+/// Does what [`without_bom`] does, and also replaces invalid bytes with U+FFFD. The XML parser
+/// takes nothing but valid UTF-8.
 pub(super) fn as_utf8<R: Read>(reader: R, buffer_bytes: usize) -> std::io::Result<impl Read> {
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     decoder
@@ -34,12 +44,13 @@ pub(super) fn as_utf8<R: Read>(reader: R, buffer_bytes: usize) -> std::io::Resul
         .build_with_buffer(reader, vec![0; buffer_bytes])
 }
 
-/// A small file as text, however an editor saved it: with a byte-order mark, as UTF-16, or in a code page.
+/// Decodes a small file however an editor saved it: with a byte-order mark, as UTF-16, or in a code
+/// page.
 pub fn whole(bytes: &[u8]) -> String {
     decode(&whole_bytes(bytes)).into_owned()
 }
 
-/// A small file, ready for a [`Scanner`].
+/// Applies [`without_bom`] to a small file, which makes it ready for a [`Scanner`].
 pub(super) fn whole_bytes(bytes: &[u8]) -> Vec<u8> {
     let mut plain = Vec::new();
     without_bom(bytes)
@@ -48,26 +59,30 @@ pub(super) fn whole_bytes(bytes: &[u8]) -> Vec<u8> {
     plain
 }
 
+/// Decodes a name, and trims white space and NULs from its ends.
 pub(super) fn name(bytes: &[u8]) -> String {
     decode(bytes)
         .trim_matches(|c: char| c.is_whitespace() || c == '\0')
         .to_owned()
 }
 
-/// The ways in which a text strayed from its format, each of which gets a note.
+/// The ways in which a text strayed from its format. Each of them gets a note.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Quirks {
+    /// Whether a number had a comma for its decimal point.
     pub decimal_comma: bool,
+    /// Whether a name was not UTF-8.
     pub code_page: bool,
 }
 
 impl Quirks {
-    /// [`name`], for one that the user will see.
+    /// Decodes a name that the user will see, and records it if that was not UTF-8.
     pub fn name(&mut self, bytes: &[u8]) -> String {
         self.code_page |= matches!(decode(bytes), Cow::Owned(_));
         name(bytes)
     }
 
+    /// Gives the scene a note for each quirk that was met.
     pub fn note(self, scene: &mut Scene) {
         if self.decimal_comma {
             scene.recovered(
@@ -82,12 +97,13 @@ impl Quirks {
     }
 }
 
-/// A short piece of the file, to quote in a message.
+/// Returns the start of `bytes` in quotation marks, for a message.
 pub(super) fn excerpt(bytes: &[u8]) -> String {
-    format!("\"{}\"", name(&bytes[..bytes.len().min(40)]).escape_debug())
+    let start = &bytes[..bytes.len().min(MAX_EXCERPT_BYTES)];
+    format!("\"{}\"", name(start).escape_debug())
 }
 
-/// Lines end in LF, CR LF or CR.
+/// Counts the line ends, which may be LF, CR LF or CR.
 pub(super) fn count_lines(bytes: &[u8]) -> usize {
     match memchr::memchr_iter(b'\n', bytes).count() {
         0 => memchr::memchr_iter(b'\r', bytes).count(),
@@ -100,7 +116,8 @@ pub(super) fn is_line_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
-/// Text for a format that has no escapes: on one line, and not ending as a continued one.
+/// Makes text safe for a format that has no escapes. It is put on one line, and loses any final
+/// backslash, which would continue that line.
 pub(super) fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
         .trim_start()
@@ -108,8 +125,10 @@ pub(super) fn one_line(text: &str) -> String {
         .to_owned()
 }
 
+/// A cursor in a text. It takes every byte up to the space for white space.
 pub(super) struct Scanner<'a> {
     pub bytes: &'a [u8],
+    /// The offset of the next byte.
     pub at: usize,
     pub quirks: Quirks,
 }
@@ -144,7 +163,7 @@ impl<'a> Scanner<'a> {
         &rest[..length]
     }
 
-    /// Skips white space, line ends too.
+    /// Skips white space, including line ends.
     #[inline(always)]
     pub fn skip_space(&mut self) {
         while self.peek().is_some_and(|byte| byte <= b' ') {
@@ -158,11 +177,13 @@ impl<'a> Scanner<'a> {
         self.take_while(|byte| byte <= b' ' && !is_line_end(byte));
     }
 
+    /// Reads up to the next white space.
     #[inline]
     pub fn word(&mut self) -> &'a [u8] {
         self.take_while(|byte| byte > b' ')
     }
 
+    /// Reads up to the end of the line, and stops before the line end.
     #[inline]
     pub fn rest_of_line(&mut self) -> &'a [u8] {
         let rest = self.rest();
@@ -171,7 +192,24 @@ impl<'a> Scanner<'a> {
         line
     }
 
-    /// The next word as a number. If it is none, the scanner stays where it was.
+    /// Steps over exactly one line end. The scanner must be at one, or at the end of the text.
+    #[inline]
+    pub fn skip_line_end(&mut self) {
+        let rest = self.rest();
+        self.at += if rest.starts_with(b"\r\n") {
+            2
+        } else {
+            rest.len().min(1)
+        };
+    }
+
+    /// Returns the number of the line that the scanner is in, counted from 1. This is slow, and is
+    /// meant for messages.
+    pub fn line_number(&self) -> usize {
+        count_lines(&self.bytes[..self.at]) + 1
+    }
+
+    /// Reads the next word as a number. If it is not one, the scanner stays where it was.
     #[inline(always)]
     pub fn number(&mut self) -> Option<f64> {
         let rest = self.rest();
@@ -184,16 +222,18 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The numbers that come next on the line.
+    /// Reads all the numbers that come next on the line.
     pub fn numbers(&mut self) -> Vec<f64> {
-        let next = || {
+        let mut numbers = Vec::new();
+        self.skip_blanks();
+        while let Some(number) = self.number() {
+            numbers.push(number);
             self.skip_blanks();
-            self.number()
-        };
-        std::iter::from_fn(next).collect()
+        }
+        numbers
     }
 
-    /// A number, which need not end the word.
+    /// Reads a number, which need not end the word.
     #[inline(always)]
     pub fn leading_number(&mut self) -> Option<f64> {
         let (value, length) =
@@ -202,6 +242,7 @@ impl<'a> Scanner<'a> {
         Some(value)
     }
 
+    /// Reads a number that is too long or too unusual for [`short_decimal`].
     #[inline(never)]
     fn any_number(&mut self) -> Option<f64> {
         let rest = self.rest();
@@ -214,12 +255,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// A decimal comma, a comment with no space before it, or what C libraries print for a non-number.
+    /// Reads a number that has a decimal comma, or a comment with no space before it, or one of the
+    /// [`NOT_FINITE_SPELLINGS`].
     #[cold]
     fn odd_number(&mut self) -> Option<f64> {
         let word = Self::new(self.rest()).word();
         let text = decode(word).to_ascii_lowercase();
-        if ["nan(", "#ind", "#qnan", "#snan", "#inf"]
+        if NOT_FINITE_SPELLINGS
             .iter()
             .any(|spelling| text.contains(spelling))
         {
@@ -227,38 +269,42 @@ impl<'a> Scanner<'a> {
             return Some(f64::NAN);
         }
         let text = text.split('#').next()?;
-        let value = fast_float2::parse(text.replace(',', "."))
-            .ok()
-            .filter(|_| !text.ends_with(','))?;
+        // A final comma separates numbers, and is not a decimal point.
+        if text.ends_with(',') {
+            return None;
+        }
+        let value = fast_float2::parse(text.replace(',', ".")).ok()?;
         self.quirks.decimal_comma |= text.contains(',');
         self.at += text.len();
         Some(value)
     }
 
-    /// Digits with an optional sign, which need not end the word.
+    /// Reads digits with an optional sign, which need not end the word.
     #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
         let rest = self.rest();
-        let signed = usize::from(matches!(rest.first(), Some(b'-' | b'+')));
-        let (value, end) = digits(rest, signed, 0);
-        (1..=18).contains(&(end - signed)).then(|| {
-            self.at += end;
-            if rest[0] == b'-' {
-                -(value as i64)
-            } else {
-                value as i64
-            }
-        })
+        let start = usize::from(matches!(rest.first(), Some(b'-' | b'+')));
+        let (value, end) = digits(rest, start, 0);
+        if !(1..=MAX_INTEGER_DIGITS).contains(&(end - start)) {
+            return None;
+        }
+        self.at += end;
+        let value = value as i64;
+        Some(if rest[0] == b'-' { -value } else { value })
     }
 
-    /// Steps over `text` if that comes next.
+    /// Steps over `text` if that comes next, and returns `None` if it does not.
     #[inline(always)]
     pub fn expect<const N: usize>(&mut self, text: &[u8; N]) -> Option<()> {
-        (self.rest().first_chunk() == Some(text)).then(|| self.at += N)
+        if self.rest().first_chunk() != Some(text) {
+            return None;
+        }
+        self.at += N;
+        Some(())
     }
 }
 
-/// What a number is multiplied by to make room for so many more digits.
+/// The powers of ten. Multiplying by entry `n` makes room for `n` more digits.
 pub(super) const DIGIT_SHIFTS: [u64; 9] = [
     1,
     10,
@@ -271,22 +317,16 @@ pub(super) const DIGIT_SHIFTS: [u64; 9] = [
     100_000_000,
 ];
 
-/// Appends the digits from `at` on to `value`, and returns where they end. Up to eight are taken
-/// at once, in one register (SWAR).
+/// Appends the digits from `at` on to `value`, and returns the new value and where the digits end.
+/// Up to eight are taken at once, in one register (SWAR).
 #[inline(always)]
 fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
-    const EACH: u64 = 0x0101_0101_0101_0101;
     while let Some(eight) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let figures = u64::from_le_bytes(*eight) ^ (EACH * 0x30);
-        let count = ((figures.wrapping_add(EACH * 0x76) | figures) & (EACH * 0x80)).trailing_zeros()
-            as usize
-            / 8;
-        (value, at) = (
-            value
-                .wrapping_mul(DIGIT_SHIFTS[count])
-                .wrapping_add(leading_digits(eight, count)),
-            at + count,
-        );
+        let count = count_leading_digits(eight);
+        value = value
+            .wrapping_mul(DIGIT_SHIFTS[count])
+            .wrapping_add(leading_digits(eight, count));
+        at += count;
         if count < 8 {
             return (value, at);
         }
@@ -294,7 +334,20 @@ fn digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
     few_digits(bytes, at, value)
 }
 
-/// The value of the first `count` bytes, which are digits.
+/// Counts the digits with which eight bytes begin.
+#[inline(always)]
+fn count_leading_digits(eight: &[u8; 8]) -> usize {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    // This turns a digit into 0 to 9, and any other byte into more.
+    let values = u64::from_le_bytes(*eight) ^ (EACH_BYTE * b'0' as u64);
+    // Adding 0x76 sets the top bit of a byte that is 10 or more, unless it was set already.
+    let non_digits = (values.wrapping_add(EACH_BYTE * 0x76) | values) & (EACH_BYTE * 0x80);
+    non_digits.trailing_zeros() as usize / 8
+}
+
+/// Returns the value of the first `count` bytes, which must be digits. The shift drops the other
+/// bytes and leaves leading zeros. Three multiplications then join neighbours into numbers of two,
+/// four and eight digits.
 #[inline(always)]
 pub(super) fn leading_digits(eight: &[u8; 8], count: usize) -> u64 {
     let aligned =
@@ -304,58 +357,59 @@ pub(super) fn leading_digits(eight: &[u8; 8], count: usize) -> u64 {
     fours.wrapping_mul(1 + (10_000 << 32)) >> 32
 }
 
-/// Like [`digits`], one by one, which is quicker where there are only two or three.
+/// Does what [`digits`] does, but one digit at a time, which is quicker for only two or three.
 #[inline(always)]
 fn few_digits(bytes: &[u8], mut at: usize, mut value: u64) -> (u64, usize) {
-    while let Some(digit) = bytes
-        .get(at)
-        .map(|byte| byte.wrapping_sub(b'0'))
-        .filter(|&digit| digit < 10)
-    {
-        (value, at) = (value.wrapping_mul(10).wrapping_add(digit.into()), at + 1);
+    while let Some(digit @ 0..10) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+        value = value.wrapping_mul(10).wrapping_add(digit.into());
+        at += 1;
     }
     (value, at)
 }
 
-/// A number of up to 15 digits with a small exponent, and its length. Both its digits and its power
-/// of ten are exact in double precision, so one operation rounds it correctly (Clinger's fast path).
-/// That is nearly every
-/// number in a mesh, and inlined it takes half the time of the general parser.
+/// Parses a number of up to 15 digits with a small exponent, and returns it and its length in
+/// bytes.
+///
+/// Both its digits and its power of ten are exact in double precision, so one operation rounds it
+/// correctly (Clinger's fast path). That covers nearly every number in a mesh, and when inlined it
+/// takes half the time of the general parser.
 #[inline(always)]
 fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    /// These are all the powers of ten that an `f64` holds exactly.
     const POWERS: [f64; 23] = [
         1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
         1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
     ];
     let is_negative = bytes.first() == Some(&b'-');
-    let (mut value, mut at) = few_digits(bytes, usize::from(is_negative), 0);
-    let (mut count, mut exponent) = (at - usize::from(is_negative), 0);
+    let (mut mantissa, mut at) = few_digits(bytes, usize::from(is_negative), 0);
+    let mut digit_count = at - usize::from(is_negative);
+    let mut exponent = 0;
     if bytes.get(at) == Some(&b'.') {
         let start = at + 1;
-        (value, at) = digits(bytes, start, value);
-        (count, exponent) = (count + at - start, start as i64 - at as i64);
+        (mantissa, at) = digits(bytes, start, mantissa);
+        digit_count += at - start;
+        exponent = start as i64 - at as i64;
     }
     if let Some(&[b'e' | b'E', sign, ..]) = bytes.get(at..) {
         let start = at + 1 + usize::from(sign == b'-' || sign == b'+');
-        let (power, end) = Some(few_digits(bytes, start, 0))
-            .filter(|(_, end)| (1..=3).contains(&(end - start)))?;
-        (exponent, at) = (
-            exponent
-                + if sign == b'-' {
-                    -(power as i64)
-                } else {
-                    power as i64
-                },
-            end,
-        );
+        let (written, end) = few_digits(bytes, start, 0);
+        if !(1..=3).contains(&(end - start)) {
+            return None;
+        }
+        let written = written as i64;
+        exponent += if sign == b'-' { -written } else { written };
+        at = end;
     }
-    let power = POWERS
-        .get(exponent.unsigned_abs() as usize)
-        .filter(|_| (1..=15).contains(&count))?;
+    let power = POWERS.get(exponent.unsigned_abs() as usize)?;
+    if !(1..=MAX_EXACT_DIGITS).contains(&digit_count) {
+        return None;
+    }
+    // A signed integer converts to a float more quickly than an unsigned one.
+    let mantissa = mantissa as i64 as f64;
     let size = if exponent < 0 {
-        value as i64 as f64 / power
+        mantissa / power
     } else {
-        value as i64 as f64 * power
+        mantissa * power
     };
     Some((if is_negative { -size } else { size }, at))
 }
@@ -368,10 +422,8 @@ mod tests {
     fn numbers_are_read_exactly_as_the_standard_library_reads_them() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..200_000 {
-            let (value, decimals) = (
-                (random.f64() - 0.5) * 10_f64.powi(random.i32(-12..14)),
-                random.usize(0..20),
-            );
+            let value = (random.f64() - 0.5) * 10_f64.powi(random.i32(-12..14));
+            let decimals = random.usize(0..20);
             let text = if random.bool() {
                 format!("{value:.decimals$}")
             } else {

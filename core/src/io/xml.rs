@@ -1,4 +1,5 @@
-//! Walking a streamed XML part by local names. Writers swap and omit namespaces too often to go by those.
+//! Walks an XML document as it streams by. Elements are known by their local names, because writers
+//! swap and omit namespaces too often to rely on those.
 
 use crate::base::{Error, Result, invalid, limits};
 use crate::io::text;
@@ -6,25 +7,31 @@ use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use std::io::{BufRead, BufReader, Read, Take};
 
+/// The size of each of the two buffers between the source and the parser.
 const BUFFER_BYTES: usize = 1 << 17;
 
+/// A cursor in an XML document, which only moves forwards.
 pub(super) struct Xml<'a> {
     /// The limit is renewed for each event, so that no tag or text can fill the memory.
     reader: Reader<Take<BufReader<Box<dyn Read + 'a>>>>,
     buffer: Vec<u8>,
+    /// The number of elements that are open.
     depth: usize,
+    /// The name of the document, for messages.
     pub part: &'a str,
 }
 
+/// An element's start tag. Its children are read with [`Xml::child`].
 pub(super) struct Element {
     start: BytesStart<'static>,
     /// The depth of its children.
     depth: usize,
+    /// Whether it is a single tag, such as `<a/>`.
     is_empty: bool,
 }
 
 impl Element {
-    /// A tag by itself, whose children cannot be read.
+    /// Wraps a tag by itself, whose children cannot be read.
     pub fn detached(start: BytesStart<'static>) -> Self {
         Self {
             start,
@@ -33,6 +40,7 @@ impl Element {
         }
     }
 
+    /// Returns the name without its prefix.
     pub fn name(&self) -> &str {
         self.start.local_name().into_inner()
     }
@@ -44,7 +52,7 @@ impl Element {
             .map_or("", |prefix| prefix.into_inner())
     }
 
-    /// Names as written, with their values.
+    /// Returns each attribute's name, with any prefix, and its value. Malformed ones are skipped.
     pub fn attributes(&self) -> impl Iterator<Item = (&str, String)> {
         let mut attributes = self.start.attributes();
         attributes.with_checks(false);
@@ -59,31 +67,34 @@ impl Element {
         })
     }
 
+    /// Returns the value of the attribute that has exactly this name.
     pub fn get(&self, name: &str) -> Option<String> {
         self.attributes()
-            .find(|attribute| attribute.0 == name)
-            .map(|attribute| attribute.1)
+            .find(|(key, _)| *key == name)
+            .map(|(_, value)| value)
     }
 
     pub fn parse<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
         self.get(name)?.trim().parse().ok()
     }
 
-    /// An attribute of any extension.
+    /// Returns the value of the attribute that has this name after any prefix, as those of
+    /// extensions do.
     pub fn get_prefixed(&self, name: &str) -> Option<String> {
-        self.attributes()
-            .find(|attribute| {
-                attribute
-                    .0
-                    .split_once(':')
-                    .is_some_and(|(prefix, local)| prefix != "xmlns" && local == name)
-            })
-            .map(|attribute| attribute.1)
+        for (key, value) in self.attributes() {
+            if let Some((prefix, local)) = key.split_once(':')
+                && prefix != "xmlns"
+                && local == name
+            {
+                return Some(value);
+            }
+        }
+        None
     }
 }
 
 impl<'a> Xml<'a> {
-    /// Returns the root element too.
+    /// Starts to read a document, and returns the cursor and the root element.
     pub fn open(bytes: impl Read + 'a, part: &'a str) -> Result<(Self, Element)> {
         let text = text::as_utf8(bytes, BUFFER_BYTES)?;
         let reader = Reader::from_reader(
@@ -101,7 +112,7 @@ impl<'a> Xml<'a> {
         Ok((xml, root))
     }
 
-    /// The parent's next child. Whatever is left of the previous one is skipped.
+    /// Returns the parent's next child. Whatever is left of the previous child is skipped.
     pub fn child(&mut self, parent: &Element) -> Result<Option<Element>> {
         if parent.is_empty {
             Ok(None)
@@ -110,13 +121,15 @@ impl<'a> Xml<'a> {
         }
     }
 
-    /// All the text in an element.
+    /// Returns all the text in an element, including that in its children.
     pub fn text(&mut self, element: &Element) -> Result<String> {
         let mut text = String::new();
         while !element.is_empty && self.next_at(element.depth, Some(&mut text))?.is_some() {}
         Ok(text)
     }
 
+    /// Returns the next element that starts at `depth`, or `None` once their parent ends. Any text
+    /// on the way is appended to `text`.
     fn next_at(&mut self, depth: usize, mut text: Option<&mut String>) -> Result<Option<Element>> {
         while self.depth >= depth {
             self.buffer.clear();
@@ -126,29 +139,22 @@ impl<'a> Xml<'a> {
             if self.reader.get_ref().limit() == 0 {
                 return Err(limits::STATEMENT_BYTES.exceeded());
             }
-            let (start, is_empty) = match (event, &mut text) {
-                (Ok(Event::Start(start)), _) => (start, false),
-                (Ok(Event::Empty(start)), _) => (start, true),
-                (Ok(Event::End(_)), _) if self.depth > 0 => {
+            let (start, is_empty) = match event {
+                Ok(Event::Start(start)) => (start, false),
+                Ok(Event::Empty(start)) => (start, true),
+                Ok(Event::End(_)) if self.depth > 0 => {
                     self.depth -= 1;
                     continue;
                 }
-                (Ok(Event::Eof), _) if self.depth == 0 => return Ok(None),
-                (Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)), _) => {
-                    return Err(Error::CutShort(format!(
-                        "{} ends inside an element",
-                        self.part
-                    )));
-                }
-                (Err(quick_xml::Error::Io(error)), _) => {
-                    return Err(invalid!("{} is damaged: {error}", self.part));
-                }
-                (Err(error), _) => return Err(invalid!("{} is not valid XML: {error}", self.part)),
-                (Ok(event), Some(text)) => {
-                    append_text(event, text);
+                Ok(Event::Eof) if self.depth == 0 => return Ok(None),
+                Ok(Event::Eof) => return Err(cut_short(self.part)),
+                Ok(event) => {
+                    if let Some(text) = &mut text {
+                        append_text(event, text);
+                    }
                     continue;
                 }
-                _ => continue,
+                Err(error) => return Err(parser_error(error, self.part)),
             };
             let is_child = self.depth == depth;
             self.depth += usize::from(!is_empty);
@@ -164,8 +170,8 @@ impl<'a> Xml<'a> {
         Ok(None)
     }
 
-    /// Lets `take` read some of the parent's next children straight from the bytes, and say how many
-    /// bytes that was. It must take whole elements only.
+    /// Lets `take` read some of the parent's next children straight from the bytes, as a fast path.
+    /// It must take whole elements only, and return the number of bytes that it took.
     pub fn take_plain(&mut self, parent: &Element, take: impl FnOnce(&[u8]) -> usize) {
         if !parent.is_empty && self.depth == parent.depth {
             let bytes = self.reader.get_mut().get_mut();
@@ -175,11 +181,25 @@ impl<'a> Xml<'a> {
         }
     }
 
+    /// Returns an error that names the document.
     pub fn problem(&self, what: impl std::fmt::Display) -> Error {
         invalid!("{}: {what}", self.part)
     }
 }
 
+fn cut_short(part: &str) -> Error {
+    Error::CutShort(format!("{part} ends inside an element"))
+}
+
+fn parser_error(error: quick_xml::Error, part: &str) -> Error {
+    match error {
+        quick_xml::Error::Syntax(_) => cut_short(part),
+        quick_xml::Error::Io(error) => invalid!("{part} is damaged: {error}"),
+        error => invalid!("{part} is not valid XML: {error}"),
+    }
+}
+
+/// Appends an event's text, if it has any. An unknown entity stays as it is written.
 fn append_text(event: Event, text: &mut String) {
     match event {
         Event::Text(run) => text.push_str(&run.xml10_content()),

@@ -1,4 +1,5 @@
-//! AMF, plain and zipped, with what Slic3r and PrusaSlicer add to it.
+//! Reads AMF, plain or zipped, with what Slic3r and PrusaSlicer add to it. `document` reads the XML
+//! as it is written, and `placing` makes a scene of that.
 
 mod document;
 mod placing;
@@ -18,21 +19,33 @@ pub(super) const FORMAT: Format = Format {
     targets: &[],
 };
 
+/// Each file in a ZIP archive has a local header, which starts with these bytes.
+const ZIP_LOCAL_HEADER: &[u8] = b"PK\x03\x04";
+/// The offset in bytes, within that header, of the 16-bit length of the file's name.
+const ZIP_NAME_LENGTH_AT: usize = 26;
+/// The offset in bytes of the name itself.
+const ZIP_NAME_AT: usize = 30;
+
+/// Returns whether a name in an archive is that of an AMF, and not of a macOS resource file.
 fn is_amf_name(name: &[u8]) -> bool {
     name.to_ascii_lowercase().ends_with(b".amf") && !name.starts_with(b"__MACOSX")
 }
 
-/// By the name of the first file in the archive.
+/// Returns the name in the local header at the start of `header`, unless that is cut short.
+fn zip_entry_name(header: &[u8]) -> Option<&[u8]> {
+    let length = u16::from_le_bytes(*header.get(ZIP_NAME_LENGTH_AT..)?.first_chunk()?);
+    header.get(ZIP_NAME_AT..)?.get(..length.into())
+}
+
+/// Returns whether this is a ZIP archive whose first file is an AMF.
 pub(super) fn is_zipped(head: &Head) -> bool {
-    let name_at = |header: usize| {
-        let length = u16::from_le_bytes(*head.bytes.get(header + 26..)?.first_chunk()?);
-        head.bytes.get(header + 30..)?.get(..length.into())
-    };
-    let mut names = memchr::memmem::find_iter(&head.bytes, b"PK\x03\x04").filter_map(name_at);
-    head.bytes.starts_with(b"PK")
-        && names
-            .find(|name| !name.ends_with(b"/"))
-            .is_some_and(is_amf_name)
+    if !head.bytes.starts_with(b"PK") {
+        return false;
+    }
+    memchr::memmem::find_iter(&head.bytes, ZIP_LOCAL_HEADER)
+        .filter_map(|at| zip_entry_name(&head.bytes[at..]))
+        .find(|name| !name.ends_with(b"/"))
+        .is_some_and(is_amf_name)
 }
 
 fn claim(head: &Head) -> Option<Confidence> {
@@ -41,7 +54,8 @@ fn claim(head: &Head) -> Option<Confidence> {
 }
 
 fn read(mut input: Input) -> Result<Scene> {
-    let (bytes, progress) = (input.read_all()?, input.progress);
+    let bytes = input.read_all()?;
+    let progress = input.progress;
     if !bytes.starts_with(b"PK") {
         let (mut xml, root) = Xml::open(&bytes[..], "the AMF")?;
         return AmfDocument::read(&mut xml, &root, progress)?.into_scene();

@@ -1,24 +1,35 @@
-//! From an AMF's objects and constellations to a scene.
+//! Turns an AMF's objects and constellations into a scene. Each volume becomes a geometry, and each
+//! placement of an object becomes an object of the scene.
 
-use super::document::{AmfDocument, AmfObject, Constellation};
+use super::document::{AmfDocument, AmfInstance, AmfObject, AmfVolume, Constellation};
 use crate::base::{Result, Unit, invalid, limits};
 use crate::mesh::NO_COLOR;
-use crate::scene::{Instance, Material, Object, ObjectState, Scene};
+use crate::scene::{Geometry, Instance, Material, Object, ObjectState, Scene};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// An object whose geometries are in the scene, one for each volume and in a row.
+#[derive(Clone, Copy)]
+struct StoredObject<'a> {
+    source: &'a AmfObject,
+    first_geometry: usize,
+}
+
+/// What an id can name.
+#[derive(Clone, Copy)]
 enum Placeable<'a> {
-    /// With the first of its geometries, of which each volume has one.
-    Object(&'a AmfObject, usize),
+    Object(StoredObject<'a>),
     Constellation(&'a Constellation),
 }
 
+/// Adds the objects and the instances to a scene that has its geometries.
 struct Placer<'a> {
     by_id: FxHashMap<&'a str, Placeable<'a>>,
-    /// The standard has degrees. Slic3r and its descendants write radians.
+    /// The unit of the file's angles. The standard has degrees, but Slic3r and its descendants
+    /// write radians.
     radians_per_unit: f64,
+    /// The number of placements so far. It is limited because nesting can multiply them.
     visits: usize,
     scene: Scene,
 }
@@ -29,182 +40,201 @@ impl AmfDocument {
             unit: Some(self.unit.unwrap_or(Unit::Millimetre)),
             ..Scene::default()
         };
-        let objects: Vec<_> = self
-            .objects
-            .iter()
-            .map(|object| (object, self.add_geometries(object, &mut scene)))
-            .collect();
-        let objects_by_id = objects
-            .iter()
-            .map(|&(object, first)| (object.id.as_str(), Placeable::Object(object, first)));
-        let groups_by_id = self
-            .constellations
-            .iter()
-            .map(|group| (group.id.as_str(), Placeable::Constellation(group)));
-        let is_slic3r = self
-            .metadata
-            .get("cad")
-            .is_some_and(|program| program.contains("Slic"));
-        let mut placer = Placer {
-            // Slic3r gives its constellation an id that an object may have too, and means the object.
-            by_id: groups_by_id.chain(objects_by_id).collect(),
-            radians_per_unit: if is_slic3r { 1.0 } else { 1_f64.to_radians() },
-            visits: 0,
-            scene,
-        };
-        let named: FxHashSet<&str> = self
-            .constellations
-            .iter()
-            .flat_map(|group| &group.instances)
-            .map(|(id, _)| id.as_str())
-            .collect();
-        for &(object, first) in objects
-            .iter()
-            .filter(|(object, _)| !named.contains(object.id.as_str()))
-        {
-            placer.object(object, first, DAffine3::IDENTITY, ObjectState::Printable)?;
-        }
-        for group in &self.constellations {
-            if !(named.contains(group.id.as_str())
-                && matches!(placer.by_id[group.id.as_str()], Placeable::Constellation(_)))
-            {
-                placer.constellation(group, DAffine3::IDENTITY, 0)?;
+        let mut objects = Vec::new();
+        for source in &self.objects {
+            objects.push(StoredObject {
+                source,
+                first_geometry: scene.geometries.len(),
+            });
+            for volume in &source.volumes {
+                let mut geometry = geometry_of(source, volume);
+                self.add_material(source, volume, &mut geometry, &mut scene);
+                scene.geometries.push(geometry);
             }
         }
+        let mut placer = Placer::new(&self, &objects, scene);
+        placer.place_roots(&objects, &self.constellations)?;
 
         let mut scene = placer.scene;
-        for (key, value) in &self.metadata {
+        for (key, value) in self.metadata {
             match key.as_str() {
                 "slic3rpe_config" => scene.slicer_data.push("print settings".into()),
-                "cad" | "producer" => scene.metadata.push(("Application".into(), value.clone())),
-                _ => scene.metadata.push((key.clone(), value.clone())),
+                "cad" | "producer" => scene.metadata.push(("Application".into(), value)),
+                _ => scene.metadata.push((key, value)),
             }
         }
-        scene
-            .unapplied
-            .extend(self.has_curves.then(|| "curved triangles".into()));
+        if self.has_curves {
+            scene.unapplied.push("curved triangles".into());
+        }
         if self.has_textures {
             scene.ignored("Ignored its textures.");
         }
         Ok(scene)
     }
 
-    /// Returns the index of the first.
-    fn add_geometries(&self, object: &AmfObject, scene: &mut Scene) -> usize {
-        let first = scene.geometries.len();
-        for volume in &object.volumes {
-            let mut geometry = match object.volumes.len() {
-                1 => object.geometry.clone(),
-                _ => object.geometry.extract(
-                    volume.name.clone(),
-                    &volume.triangles.clone().collect::<Vec<_>>(),
-                ),
-            };
-            let material = self
-                .materials
-                .iter()
-                .find(|material| Some(&material.id) == volume.material.as_ref());
-            let colors = [volume.color, object.color]
-                .into_iter()
-                .chain(material.map(|material| material.color));
-            let color = colors.into_iter().find(|&color| color != NO_COLOR);
-            if color.is_some() || material.is_some() {
-                let name = material
-                    .map(|material| material.name.clone())
-                    .unwrap_or_default();
-                let materials = &mut Arc::make_mut(&mut geometry.attributes).materials;
-                (0..volume.triangles.len())
-                    .for_each(|triangle| materials.set(triangle, scene.materials.len() as u32));
-                scene.materials.push(Material {
-                    name,
-                    color: color.unwrap_or(NO_COLOR),
-                    texture: None,
-                });
-            }
-            scene.geometries.push(geometry);
+    /// Gives a volume's geometry a new material of the scene, if it has a material or a colour. The
+    /// volume's colour comes first, then the object's, and then the material's.
+    fn add_material(
+        &self,
+        object: &AmfObject,
+        volume: &AmfVolume,
+        geometry: &mut Geometry,
+        scene: &mut Scene,
+    ) {
+        let material = self
+            .materials
+            .iter()
+            .find(|material| Some(&material.id) == volume.material.as_ref());
+        let material_color = material.map_or(NO_COLOR, |material| material.color);
+        let colors = [volume.color, object.color, material_color];
+        let color = colors.into_iter().find(|&color| color != NO_COLOR);
+        if color.is_none() && material.is_none() {
+            return;
         }
-        first
+        let materials = &mut Arc::make_mut(&mut geometry.attributes).materials;
+        for triangle in 0..volume.triangles.len() {
+            materials.set(triangle, scene.materials.len() as u32);
+        }
+        scene.materials.push(Material {
+            name: material.map_or_else(String::new, |material| material.name.clone()),
+            color: color.unwrap_or(NO_COLOR),
+            texture: None,
+        });
     }
 }
 
-impl Placer<'_> {
-    fn object(
+/// Returns one volume's triangles as a geometry.
+fn geometry_of(object: &AmfObject, volume: &AmfVolume) -> Geometry {
+    if object.volumes.len() == 1 {
+        return object.geometry.clone();
+    }
+    let triangles: Vec<u32> = volume.triangles.clone().collect();
+    object.geometry.extract(volume.name.clone(), &triangles)
+}
+
+impl<'a> Placer<'a> {
+    fn new(document: &'a AmfDocument, objects: &[StoredObject<'a>], scene: Scene) -> Self {
+        let mut by_id = FxHashMap::default();
+        for group in &document.constellations {
+            by_id.insert(group.id.as_str(), Placeable::Constellation(group));
+        }
+        // Slic3r gives its constellation an id that an object may have too. It means the object, so
+        // objects are added last.
+        for &object in objects {
+            by_id.insert(object.source.id.as_str(), Placeable::Object(object));
+        }
+        let program = document.metadata.get("cad");
+        let is_slic3r = program.is_some_and(|program| program.contains("Slic"));
+        Self {
+            by_id,
+            radians_per_unit: if is_slic3r { 1.0 } else { 1_f64.to_radians() },
+            visits: 0,
+            scene,
+        }
+    }
+
+    /// Places each object and each constellation that no constellation places.
+    fn place_roots(&mut self, objects: &[StoredObject], groups: &[Constellation]) -> Result<()> {
+        let instances = groups.iter().flat_map(|group| &group.instances);
+        let placed_ids: FxHashSet<&str> = instances.map(|instance| &*instance.placed_id).collect();
+        for &object in objects {
+            if !placed_ids.contains(object.source.id.as_str()) {
+                self.place_object(object, DAffine3::IDENTITY, ObjectState::Printable)?;
+            }
+        }
+        for group in groups {
+            let id = group.id.as_str();
+            let id_means_object = matches!(self.by_id[id], Placeable::Object(_));
+            if id_means_object || !placed_ids.contains(id) {
+                self.place_constellation(group, DAffine3::IDENTITY, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn place_object(
         &mut self,
-        object: &AmfObject,
-        first_geometry: usize,
+        object: StoredObject,
         transform: DAffine3,
         state: ObjectState,
     ) -> Result<()> {
-        for (geometry, volume) in (first_geometry..).zip(&object.volumes) {
-            let (object, name) = (self.scene.objects.len(), volume.name.clone());
+        for (geometry, volume) in (object.first_geometry..).zip(&object.source.volumes) {
             self.scene.instances.push(Instance {
                 filament: 0,
                 geometry,
-                object,
-                name,
+                object: self.scene.objects.len(),
+                name: volume.name.clone(),
                 role: volume.role,
                 transform,
             });
         }
         self.scene.objects.push(Object {
-            name: object.geometry.name.clone(),
+            name: object.source.geometry.name.clone(),
             state,
             ..Object::default()
         });
         limits::INSTANCES.check(self.scene.instances.len())
     }
 
-    fn constellation(
+    /// Places all that a constellation holds. The limit on `depth` also stops one that holds
+    /// itself.
+    fn place_constellation(
         &mut self,
         group: &Constellation,
         outer: DAffine3,
         depth: usize,
     ) -> Result<()> {
         limits::NESTING.check(depth)?;
-        for (id, numbers) in &group.instances {
+        for instance in &group.instances {
             self.visits += 1;
             limits::INSTANCES.check(self.visits)?;
-            let transform = outer * self.transform(numbers);
-            let state = if numbers.get("printable") == Some(&0.0) {
-                ObjectState::Disabled
-            } else {
-                ObjectState::Printable
+            let id = instance.placed_id.as_str();
+            let Some(&placed) = self.by_id.get(id) else {
+                return Err(invalid!(
+                    "constellation {} places the object {id}, which is not defined",
+                    group.id
+                ));
             };
-            match self.by_id.get(id.as_str()) {
-                Some(&Placeable::Object(object, first)) => {
-                    self.object(object, first, transform, state)?
+            let transform = outer * instance.transform(self.radians_per_unit);
+            match placed {
+                Placeable::Object(object) => {
+                    self.place_object(object, transform, instance.state())?
                 }
-                Some(&Placeable::Constellation(inner)) => {
-                    self.constellation(inner, transform, depth + 1)?
-                }
-                None => {
-                    return Err(invalid!(
-                        "constellation {} places the object {id}, which is not defined",
-                        group.id
-                    ));
+                Placeable::Constellation(inner) => {
+                    self.place_constellation(inner, transform, depth + 1)?
                 }
             }
         }
         Ok(())
     }
+}
 
-    /// Turns go about X, then Y, then Z.
-    fn transform(&self, numbers: &BTreeMap<String, f64>) -> DAffine3 {
-        let vector = |stem: &str, default: f64| {
-            DVec3::from(["x", "y", "z"].map(|axis| {
-                numbers
-                    .get(&format!("{stem}{axis}"))
-                    .copied()
-                    .unwrap_or(default)
-            }))
-        };
-        let scale =
-            vector("scale", numbers.get("scale").copied().unwrap_or(1.0)) * vector("mirror", 1.0);
-        let turn = vector("r", 0.0) * self.radians_per_unit;
+impl AmfInstance {
+    fn number(&self, name: &str, default: f64) -> f64 {
+        self.numbers.get(name).copied().unwrap_or(default)
+    }
+
+    /// Returns the three numbers whose names are `stem` followed by an axis.
+    fn vector(&self, stem: &str, default: f64) -> DVec3 {
+        DVec3::from(["x", "y", "z"].map(|axis| self.number(&format!("{stem}{axis}"), default)))
+    }
+
+    fn state(&self) -> ObjectState {
+        if self.number("printable", 1.0) == 0.0 {
+            ObjectState::Disabled
+        } else {
+            ObjectState::Printable
+        }
+    }
+
+    /// Returns the transform, which scales, then turns about X, Y and Z in that order, then moves.
+    fn transform(&self, radians_per_unit: f64) -> DAffine3 {
+        let scale = self.vector("scale", self.number("scale", 1.0)) * self.vector("mirror", 1.0);
+        let turn = self.vector("r", 0.0) * radians_per_unit;
         DAffine3::from_scale_rotation_translation(
             scale,
             DQuat::from_euler(EulerRot::ZYX, turn.z, turn.y, turn.x),
-            vector("delta", 0.0),
+            self.vector("delta", 0.0),
         )
     }
 }

@@ -1,58 +1,76 @@
-//! Typed numbers from glTF buffers: strided, normalized and sparse.
+//! Reads typed numbers from glTF buffers. An accessor may be strided, normalized or sparse.
 
-use super::schema::{Accessor, BufferView, GltfDocument, entry};
+use super::schema::component_type::{
+    BYTE, FLOAT, INT, SHORT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT,
+};
+use super::schema::{Accessor, BufferView, GltfDocument, Sparse, entry};
 use crate::base::{Error, Result, invalid, limits};
 use std::borrow::Cow;
 use std::cell::Cell;
 
-pub(super) const UNSIGNED_INT: u32 = 5125;
-pub(super) const FLOAT: u32 = 5126;
-
-/// One that could not be read is an error only if geometry needs it.
+/// A buffer's bytes, or the reason why they could not be read. That reason becomes an error only if
+/// a mesh needs the buffer.
 pub(super) type Buffer<'a> = Result<Cow<'a, [u8]>, String>;
 
+/// A document together with its loaded buffers.
 pub(super) struct Data<'a> {
     pub document: &'a GltfDocument,
     buffers: Vec<Buffer<'a>>,
-    /// How many more values may be made. Accessors can share bytes, or have none at all.
+    /// The number of values that may still be read. The file's size is no bound on them, because
+    /// accessors can share bytes or have none at all.
     allowance: Cell<u64>,
 }
 
+/// The type of each number in an accessor.
 #[derive(Clone, Copy)]
 pub(super) struct Component {
+    /// This is one of the codes in `schema::component_type`.
     pub code: u32,
+    /// Whether the range of an integer type stands for 0 to 1, or for -1 to 1 if it is signed.
     pub normalized: bool,
 }
 
 impl Component {
     fn bytes(self) -> Result<usize> {
         match self.code {
-            5120 | 5121 => Ok(1),
-            5122 | 5123 => Ok(2),
-            5124..=5126 => Ok(4),
+            BYTE | UNSIGNED_BYTE => Ok(1),
+            SHORT | UNSIGNED_SHORT => Ok(2),
+            INT | UNSIGNED_INT | FLOAT => Ok(4),
             code => Err(invalid!("{code} is not a glTF component type")),
         }
     }
 
     fn decode(self, bytes: &[u8]) -> f64 {
         self.scaled(match (self.code, bytes) {
-            (5120, &[byte]) => (byte as i8).into(),
-            (5121, &[byte]) => byte.into(),
-            (5122, &[a, b]) => i16::from_le_bytes([a, b]).into(),
-            (5123, &[a, b]) => u16::from_le_bytes([a, b]).into(),
+            (BYTE, &[byte]) => (byte as i8).into(),
+            (UNSIGNED_BYTE, &[byte]) => byte.into(),
+            (SHORT, &[a, b]) => i16::from_le_bytes([a, b]).into(),
+            (UNSIGNED_SHORT, &[a, b]) => u16::from_le_bytes([a, b]).into(),
             (FLOAT, &[a, b, c, d]) => f32::from_le_bytes([a, b, c, d]).into(),
             (_, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
             _ => 0.0,
         })
     }
 
-    /// What a stored number stands for.
+    /// Decodes an element that has `width` components of `size` bytes, and pads it with ones.
+    #[inline]
+    fn decode_element<const N: usize>(self, bytes: &[u8], size: usize, width: usize) -> [f64; N] {
+        std::array::from_fn(|index| {
+            if index < width {
+                self.decode(&bytes[index * size..][..size])
+            } else {
+                1.0
+            }
+        })
+    }
+
+    /// Returns the value that a stored number stands for.
     pub fn scaled(self, value: f64) -> f64 {
         let full = match self.code {
-            5120 => 127.0,
-            5121 => 255.0,
-            5122 => 32767.0,
-            5123 => 65535.0,
+            BYTE => 127.0,
+            UNSIGNED_BYTE => 255.0,
+            SHORT => 32767.0,
+            UNSIGNED_SHORT => 65535.0,
             _ => return value,
         };
         if self.normalized {
@@ -64,7 +82,14 @@ impl Component {
 }
 
 impl Accessor {
-    /// Components for each element.
+    pub fn component(&self) -> Component {
+        Component {
+            code: self.component_type,
+            normalized: self.normalized,
+        }
+    }
+
+    /// Returns the number of components in each element, or zero for a type that is not read.
     pub fn width(&self) -> usize {
         match self.r#type.as_str() {
             "SCALAR" => 1,
@@ -77,6 +102,7 @@ impl Accessor {
     }
 }
 
+/// Returns the bytes of a buffer view. `index` only names the view in an error.
 pub(super) fn view_of<'a>(
     buffers: &'a [Buffer],
     view: &BufferView,
@@ -99,15 +125,16 @@ pub(super) fn view_of<'a>(
 impl<'a> Data<'a> {
     pub fn new(document: &'a GltfDocument, buffers: Vec<Buffer<'a>>) -> Self {
         let bytes: usize = buffers.iter().flatten().map(|buffer| buffer.len()).sum();
+        let free_values = limits::FREE_EXPANSION_BYTES / size_of::<f64>() as u64;
+        let allowance = Cell::new(free_values + limits::ACCESSOR_VALUES.max * bytes as u64);
         Self {
             document,
             buffers,
-            allowance: Cell::new(
-                limits::FREE_EXPANSION_BYTES / 8 + limits::ACCESSOR_VALUES.max * bytes as u64,
-            ),
+            allowance,
         }
     }
 
+    /// Returns the bytes of the buffer view with this index.
     pub fn view(&self, index: usize) -> Result<&[u8]> {
         view_of(
             &self.buffers,
@@ -116,64 +143,85 @@ impl<'a> Data<'a> {
         )
     }
 
-    /// Each element's first `N` components. Those that it lacks are 1, as a colour's alpha is.
+    /// Returns the first `N` components of each element of an accessor. Components that an element
+    /// lacks are 1, which suits a colour's alpha.
     pub fn read<const N: usize>(&self, index: usize) -> Result<Vec<[f64; N]>> {
         let accessor = entry(&self.document.accessors, index, "accessor")?;
         let width = accessor.width();
         if width < N.min(3) {
             return Err(invalid!("accessor {index} has the wrong type for its use"));
         }
-        // No mesh within the limits has a longer list than its corners.
+        // No mesh within the limits has a list that is longer than the list of its corners.
         limits::TRIANGLES.check(accessor.count.saturating_mul(N) / 3)?;
-        let component = Component {
-            code: accessor.component_type,
-            normalized: accessor.normalized,
-        };
         let mut values = match accessor.buffer_view {
-            Some(view) => {
-                self.elements(view, accessor.byte_offset, accessor.count, component, width)?
+            Some(view) => self.elements(
+                view,
+                accessor.byte_offset,
+                accessor.count,
+                accessor.component(),
+                width,
+            )?,
+            None => {
+                self.spend(accessor.count, N)?;
+                vec![[0.0; N]; accessor.count]
             }
-            None => self
-                .spend(accessor.count, N)
-                .map(|()| vec![[0.0; N]; accessor.count])?,
         };
         if let Some(sparse) = &accessor.sparse {
-            let index_type = Component {
-                code: sparse.indices.component_type,
-                normalized: false,
-            };
-            let places = self.elements::<1>(
-                sparse.indices.buffer_view,
-                sparse.indices.byte_offset,
-                sparse.count,
-                index_type,
-                1,
-            )?;
-            let patches = self.elements(
-                sparse.values.buffer_view,
-                sparse.values.byte_offset,
-                sparse.count,
-                component,
-                width,
-            )?;
-            for ([place], patch) in places.into_iter().zip(patches) {
-                *values.get_mut(place as usize).ok_or_else(|| {
-                    invalid!("accessor {index} patches an element that it does not have")
-                })? = patch;
+            for ([place], patch) in self.sparse_patches(accessor, sparse)? {
+                let Some(value) = values.get_mut(place as usize) else {
+                    return Err(invalid!(
+                        "accessor {index} patches an element that it does not have"
+                    ));
+                };
+                *value = patch;
             }
         }
         Ok(values)
     }
 
-    pub fn spend(&self, count: usize, width: usize) -> Result<()> {
-        let left = self
-            .allowance
-            .get()
-            .checked_sub((count as u64).saturating_mul(width as u64));
-        left.map(|left| self.allowance.set(left))
-            .ok_or_else(|| limits::ACCESSOR_VALUES.exceeded())
+    /// Returns the index of each element that a sparse accessor replaces, with its new value.
+    fn sparse_patches<const N: usize>(
+        &self,
+        accessor: &Accessor,
+        sparse: &Sparse,
+    ) -> Result<impl Iterator<Item = ([f64; 1], [f64; N])>> {
+        let Sparse {
+            count,
+            indices,
+            values,
+        } = sparse;
+        let index_type = Component {
+            code: indices.component_type,
+            normalized: false,
+        };
+        let places = self.elements(
+            indices.buffer_view,
+            indices.byte_offset,
+            *count,
+            index_type,
+            1,
+        )?;
+        let patches = self.elements(
+            values.buffer_view,
+            values.byte_offset,
+            *count,
+            accessor.component(),
+            accessor.width(),
+        )?;
+        Ok(places.into_iter().zip(patches))
     }
 
+    /// Takes `count` elements of `width` values each from the allowance.
+    pub fn spend(&self, count: usize, width: usize) -> Result<()> {
+        let values = (count as u64).saturating_mul(width as u64);
+        let Some(left) = self.allowance.get().checked_sub(values) else {
+            return Err(limits::ACCESSOR_VALUES.exceeded());
+        };
+        self.allowance.set(left);
+        Ok(())
+    }
+
+    /// Decodes `count` elements of `width` components each, from `offset` bytes into a buffer view.
     fn elements<const N: usize>(
         &self,
         view: usize,
@@ -182,34 +230,22 @@ impl<'a> Data<'a> {
         component: Component,
         width: usize,
     ) -> Result<Vec<[f64; N]>> {
-        let (bytes, size) = (
-            self.view(view)?.get(offset..).unwrap_or_default(),
-            component.bytes()?,
-        );
-        let stride = self.document.buffer_views[view]
-            .byte_stride
-            .unwrap_or(0)
-            .max(size * width);
-        if count > 0
-            && (count - 1)
-                .saturating_mul(stride)
-                .saturating_add(size * width)
-                > bytes.len()
+        let bytes = self.view(view)?.get(offset..).unwrap_or_default();
+        let component_bytes = component.bytes()?;
+        let element_bytes = component_bytes * width;
+        let stated_stride = self.document.buffer_views[view].byte_stride;
+        let stride = stated_stride.unwrap_or(0).max(element_bytes);
+        if let Some(last) = count.checked_sub(1)
+            && last.saturating_mul(stride).saturating_add(element_bytes) > bytes.len()
         {
             return Err(invalid!(
                 "an accessor reaches past the end of buffer view {view}"
             ));
         }
         self.spend(count, N)?;
-        let element = |bytes: &[u8]| {
-            std::array::from_fn(|index| {
-                if index < width {
-                    component.decode(&bytes[index * size..][..size])
-                } else {
-                    1.0
-                }
-            })
-        };
-        Ok(bytes.chunks(stride).take(count).map(element).collect())
+        let elements = bytes.chunks(stride).take(count);
+        Ok(elements
+            .map(|element| component.decode_element(element, component_bytes, width))
+            .collect())
     }
 }

@@ -1,7 +1,9 @@
-//! Unpacks meshopt views and Draco primitives into plain buffers, and points the document at those.
-//! The one user of `meshoptimizer-rs`.
+//! Unpacks meshopt views and Draco primitives into plain buffers, and points the document at those,
+//! so that the rest of the reader need not know about compression. This is the only user of
+//! `meshoptimizer-rs`.
 
-use super::accessor::{Buffer, Component, FLOAT, UNSIGNED_INT, view_of};
+use super::accessor::{Buffer, view_of};
+use super::schema::component_type::{FLOAT, UNSIGNED_INT};
 use super::schema::{
     Accessor, BufferView, DracoPrimitive, GltfDocument, MeshoptView, Primitive, entry,
 };
@@ -17,20 +19,22 @@ pub(super) const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_c
 struct Unpacker<'a, 'b> {
     document: &'a mut GltfDocument,
     buffers: &'a mut Vec<Buffer<'b>>,
-    /// How many more bytes may be made.
-    room: u64,
+    /// The number of bytes that may still be unpacked.
+    bytes_left: u64,
 }
 
+/// Unpacks everything that is compressed, into at most `bytes_left` bytes of new buffers.
 pub(super) fn unpack(
     document: &mut GltfDocument,
     buffers: &mut Vec<Buffer>,
-    room: u64,
+    bytes_left: u64,
 ) -> Result<()> {
+    // The meshes are taken out so that they can change while the unpacker holds the document.
     let mut meshes = std::mem::take(&mut document.meshes);
     let mut unpacker = Unpacker {
         document,
         buffers,
-        room,
+        bytes_left,
     };
     for index in 0..unpacker.document.buffer_views.len() {
         if let Some(packed) =
@@ -48,6 +52,7 @@ pub(super) fn unpack(
     Ok(())
 }
 
+/// Parses the first of the extensions called `names` that is present.
 fn extension<T: DeserializeOwned>(
     extensions: &Map<String, Value>,
     names: &[&str],
@@ -65,13 +70,14 @@ fn extension<T: DeserializeOwned>(
 
 impl Unpacker<'_, '_> {
     fn spend(&mut self, bytes: usize) -> Result<()> {
-        self.room = self
-            .room
+        self.bytes_left = self
+            .bytes_left
             .checked_sub(bytes as u64)
             .ok_or_else(|| limits::BUFFER_BYTES.exceeded())?;
         Ok(())
     }
 
+    /// Adds a buffer, and returns a view of all of it.
     fn add_buffer(&mut self, bytes: Vec<u8>) -> BufferView {
         let view = BufferView {
             buffer: self.buffers.len(),
@@ -82,61 +88,10 @@ impl Unpacker<'_, '_> {
         view
     }
 
+    /// Replaces the buffer view `index` with a view of its unpacked bytes.
     fn meshopt_view(&mut self, index: usize, packed: &MeshoptView) -> Result<()> {
-        let MeshoptView {
-            buffer,
-            byte_offset,
-            byte_length,
-            count,
-            byte_stride,
-            ..
-        } = *packed;
-        self.spend(count.saturating_mul(byte_stride))?;
-        let source = BufferView {
-            buffer,
-            byte_offset,
-            byte_length,
-            ..BufferView::default()
-        };
-        let decode = match packed.mode.as_str() {
-            "ATTRIBUTES" => codec::decode_vertex_buffer,
-            "TRIANGLES" => codec::decode_index_buffer,
-            "INDICES" => codec::decode_index_sequence,
-            other => {
-                return Err(invalid!(
-                    "buffer view {index} has the unknown meshopt mode {other}"
-                ));
-            }
-        };
-        let filter: Option<fn(&mut [u8], _, _, &mut Workspace) -> _> = match packed.filter.as_str()
-        {
-            "" | "NONE" => None,
-            "OCTAHEDRAL" => Some(codec::decode_filter_oct),
-            "QUATERNION" => Some(codec::decode_filter_quat),
-            "EXPONENTIAL" => Some(codec::decode_filter_exp),
-            "COLOR" => Some(codec::decode_filter_color),
-            other => {
-                return Err(invalid!(
-                    "buffer view {index} has the unknown meshopt filter {other}"
-                ));
-            }
-        };
-        let mut workspace = Workspace::new(Limits {
-            max_bytes: limits::BUFFER_BYTES.max as usize,
-            ..Limits::default()
-        });
-        let damaged =
-            |error| invalid!("the meshopt data of buffer view {index} is damaged: {error}");
-        let mut bytes = decode(
-            count,
-            byte_stride,
-            view_of(self.buffers, &source, index)?,
-            &mut workspace,
-        )
-        .map_err(damaged)?;
-        if let Some(filter) = filter {
-            filter(&mut bytes, count, byte_stride, &mut workspace).map_err(damaged)?;
-        }
+        self.spend(packed.count.saturating_mul(packed.byte_stride))?;
+        let bytes = decode_meshopt(self.buffers, index, packed)?;
         let byte_stride = self.document.buffer_views[index].byte_stride;
         self.document.buffer_views[index] = BufferView {
             byte_stride,
@@ -145,6 +100,7 @@ impl Unpacker<'_, '_> {
         Ok(())
     }
 
+    /// Points a primitive at new accessors that hold its unpacked triangles and attributes.
     fn draco_primitive(
         &mut self,
         primitive: &mut Primitive,
@@ -156,22 +112,7 @@ impl Unpacker<'_, '_> {
             "buffer view",
         )?;
         let mesh = DracoMesh::decode(view_of(self.buffers, view, packed.buffer_view)?)?;
-        let triangles = mesh.triangles();
-        let indices = Accessor {
-            component_type: UNSIGNED_INT,
-            count: 3 * triangles.len(),
-            r#type: "SCALAR".into(),
-            ..Accessor::default()
-        };
-        primitive.indices = Some(
-            self.add_accessor(
-                indices,
-                triangles
-                    .as_flattened()
-                    .iter()
-                    .map(|index| index.to_le_bytes()),
-            )?,
-        );
+        primitive.indices = Some(self.add_indices(mesh.triangles().as_flattened())?);
         primitive.mode = None;
         for (name, &unique_id) in &packed.attributes {
             let Some(index) = primitive.attributes.get_mut(name) else {
@@ -181,26 +122,32 @@ impl Unpacker<'_, '_> {
             let values = mesh
                 .values(unique_id, stated.width().min(4))
                 .ok_or_else(|| invalid!("its Draco data lacks the attribute {name}"))?;
-            let component = Component {
-                code: stated.component_type,
-                normalized: stated.normalized,
-            };
             let floats = Accessor {
                 component_type: FLOAT,
                 count: mesh.point_count(),
                 r#type: stated.r#type.clone(),
                 ..Accessor::default()
             };
-            *index = self.add_accessor(
-                floats,
-                values
-                    .iter()
-                    .map(|&value| (component.scaled(value.into()) as f32).to_le_bytes()),
-            )?;
+            let component = stated.component();
+            let scaled = values
+                .iter()
+                .map(|&value| component.scaled(value.into()) as f32);
+            *index = self.add_accessor(floats, scaled.map(f32::to_le_bytes))?;
         }
         Ok(())
     }
 
+    fn add_indices(&mut self, indices: &[u32]) -> Result<usize> {
+        let accessor = Accessor {
+            component_type: UNSIGNED_INT,
+            count: indices.len(),
+            r#type: "SCALAR".into(),
+            ..Accessor::default()
+        };
+        self.add_accessor(accessor, indices.iter().map(|index| index.to_le_bytes()))
+    }
+
+    /// Adds an accessor with a new buffer that holds `words`, and returns its index.
     fn add_accessor(
         &mut self,
         accessor: Accessor,
@@ -215,4 +162,48 @@ impl Unpacker<'_, '_> {
         self.document.buffer_views.push(view);
         Ok(self.document.accessors.len() - 1)
     }
+}
+
+/// Decodes and filters the bytes of a meshopt view. `index` only names the view in an error.
+fn decode_meshopt(buffers: &[Buffer], index: usize, packed: &MeshoptView) -> Result<Vec<u8>> {
+    let decode = match packed.mode.as_str() {
+        "ATTRIBUTES" => codec::decode_vertex_buffer,
+        "TRIANGLES" => codec::decode_index_buffer,
+        "INDICES" => codec::decode_index_sequence,
+        other => {
+            return Err(invalid!(
+                "buffer view {index} has the unknown meshopt mode {other}"
+            ));
+        }
+    };
+    let filter: Option<fn(&mut [u8], _, _, &mut Workspace) -> _> = match packed.filter.as_str() {
+        "" | "NONE" => None,
+        "OCTAHEDRAL" => Some(codec::decode_filter_oct),
+        "QUATERNION" => Some(codec::decode_filter_quat),
+        "EXPONENTIAL" => Some(codec::decode_filter_exp),
+        "COLOR" => Some(codec::decode_filter_color),
+        other => {
+            return Err(invalid!(
+                "buffer view {index} has the unknown meshopt filter {other}"
+            ));
+        }
+    };
+    let view = BufferView {
+        buffer: packed.buffer,
+        byte_offset: packed.byte_offset,
+        byte_length: packed.byte_length,
+        ..BufferView::default()
+    };
+    let source = view_of(buffers, &view, index)?;
+    let mut workspace = Workspace::new(Limits {
+        max_bytes: limits::BUFFER_BYTES.max as usize,
+        ..Limits::default()
+    });
+    let damaged = |error| invalid!("the meshopt data of buffer view {index} is damaged: {error}");
+    let mut bytes =
+        decode(packed.count, packed.byte_stride, source, &mut workspace).map_err(damaged)?;
+    if let Some(filter) = filter {
+        filter(&mut bytes, packed.count, packed.byte_stride, &mut workspace).map_err(damaged)?;
+    }
+    Ok(bytes)
 }

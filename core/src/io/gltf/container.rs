@@ -1,4 +1,4 @@
-//! Finding a glTF file's JSON and the bytes that it refers to.
+//! Finds a glTF file's JSON and the bytes that it refers to.
 
 use super::schema::GltfDocument;
 use crate::base::{Error, InputLimit, Result, invalid};
@@ -7,46 +7,52 @@ use base64::Engine;
 use serde_json::Value;
 use std::borrow::Cow;
 
-/// The document, and a GLB's own buffer.
+/// A GLB begins with three 32-bit words: `glTF`, the version, and the length of the file.
+pub(super) const GLB_HEADER_BYTES: usize = 12;
+/// A chunk begins with two 32-bit words: the length of its data, and its type.
+pub(super) const CHUNK_HEADER_BYTES: usize = 8;
+pub(super) const GLB_VERSION: usize = 2;
+
+/// Returns the document and, for a GLB, the buffer in its binary chunk.
 pub(super) fn open(bytes: &[u8]) -> Result<(GltfDocument, Option<&[u8]>)> {
     let (json, binary) = if bytes.starts_with(b"glTF") {
-        chunks(bytes)?
+        glb_chunks(bytes)?
     } else {
         (bytes, None)
     };
-    let not_gltf = || {
-        Error::NotAMesh(
-            "this is JSON data, not a glTF model: perhaps a server's answer in place of the download".into(),
-        )
-    };
-    let broken = |error: serde_json::Error| {
-        if error.is_eof() {
-            Error::CutShort(format!("its JSON ends early, at line {}", error.line()))
-        } else {
-            invalid!("the glTF JSON is broken: {error}")
-        }
-    };
     let mut value: Value =
-        serde_json::from_str(text::whole(json).trim_end_matches('\0')).map_err(broken)?;
-    if ["asset", "meshes", "accessors"]
-        .iter()
-        .all(|key| value.get(key).is_none())
-    {
-        return Err(not_gltf());
+        serde_json::from_str(text::whole(json).trim_end_matches('\0')).map_err(json_error)?;
+    require_gltf_2(&value)?;
+    make_integers(&mut value);
+    Ok((serde_json::from_value(value).map_err(json_error)?, binary))
+}
+
+fn json_error(error: serde_json::Error) -> Error {
+    if error.is_eof() {
+        Error::CutShort(format!("its JSON ends early, at line {}", error.line()))
+    } else {
+        invalid!("the glTF JSON is broken: {error}")
     }
-    let is_version_1 = value["asset"]["version"]
-        .as_str()
-        .is_some_and(|version| version.starts_with('1'));
-    if is_version_1 || value["meshes"].is_object() {
+}
+
+/// Refuses JSON that is not glTF at all, or that is glTF 1.0.
+fn require_gltf_2(json: &Value) -> Result<()> {
+    let telltale_keys = ["asset", "meshes", "accessors"];
+    if telltale_keys.iter().all(|key| json.get(key).is_none()) {
+        return Err(Error::NotAMesh(
+            "this is JSON data, not a glTF model: perhaps a server's answer in place of the download".into(),
+        ));
+    }
+    let version = json["asset"]["version"].as_str().unwrap_or_default();
+    if version.starts_with('1') || json["meshes"].is_object() {
         return Err(Error::NotAMesh(
             "this is glTF 1.0, which is not read. Export it again as glTF 2.0".into(),
         ));
     }
-    make_integers(&mut value);
-    Ok((serde_json::from_value(value).map_err(broken)?, binary))
+    Ok(())
 }
 
-/// glTF lets an integer be written as `8.0` or `3.6e1`.
+/// Turns every whole number into an integer, because glTF lets one be written as `8.0` or `3.6e1`.
 fn make_integers(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(make_integers),
@@ -60,45 +66,50 @@ fn make_integers(value: &mut Value) {
     }
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
-    let cut_short = || Error::CutShort("it ends inside a GLB chunk".into());
-    let word = |at: usize| {
-        bytes
-            .get(at..)
-            .and_then(<[u8]>::first_chunk)
-            .map(|word| u32::from_le_bytes(*word) as usize)
-            .ok_or_else(cut_short)
-    };
-    if word(4)? != 2 {
+/// Returns a GLB's JSON chunk, and its binary chunk if it has one.
+fn glb_chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let version = word_at(bytes, 4)?;
+    if version != GLB_VERSION {
         return Err(Error::NotAMesh(format!(
-            "this is GLB version {}, which is not read. Export it again as glTF 2.0",
-            word(4)?
+            "this is GLB version {version}, which is not read. Export it again as glTF 2.0"
         )));
     }
-    let (mut at, mut json, mut binary) = (12, None, None);
-    while at < word(8)?.min(bytes.len()) && binary.is_none() {
-        let length = word(at)?;
+    let stated_length = word_at(bytes, 8)?;
+    let mut json = None;
+    let mut binary = None;
+    let mut at = GLB_HEADER_BYTES;
+    while at < stated_length.min(bytes.len()) && binary.is_none() {
+        let length = word_at(bytes, at)?;
+        let start = at + CHUNK_HEADER_BYTES;
         let chunk = bytes
-            .get(at + 8..)
+            .get(start..)
             .and_then(|rest| rest.get(..length))
             .ok_or_else(cut_short)?;
-        match &bytes[at + 4..at + 8] {
+        match &bytes[at + 4..start] {
             b"JSON" => json = json.or(Some(chunk)),
             b"BIN\0" => binary = Some(chunk),
             _ => {}
         }
-        at += 8 + chunk.len();
+        at = start + length;
     }
-    if binary.is_none() && bytes.len() < word(8)? {
+    if binary.is_none() && bytes.len() < stated_length {
         return Err(cut_short());
     }
-    Ok((
-        json.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?,
-        binary,
-    ))
+    let json = json.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?;
+    Ok((json, binary))
 }
 
-/// The bytes of a `data:` URI, or of a file beside the model.
+/// Reads the little-endian 32-bit word at a byte offset.
+fn word_at(bytes: &[u8], at: usize) -> Result<usize> {
+    let word = bytes.get(at..).and_then(<[u8]>::first_chunk);
+    Ok(u32::from_le_bytes(*word.ok_or_else(cut_short)?) as usize)
+}
+
+fn cut_short() -> Error {
+    Error::CutShort("it ends inside a GLB chunk".into())
+}
+
+/// Returns the bytes of a `data:` URI, or of a file beside the model.
 pub(super) fn fetch(uri: &str, limit: &InputLimit, sidecars: &Sidecars) -> Result<Vec<u8>> {
     let Some(data) = uri.strip_prefix("data:") else {
         return sidecars.read(&file_name(uri), limit);
@@ -109,6 +120,7 @@ pub(super) fn fetch(uri: &str, limit: &InputLimit, sidecars: &Sidecars) -> Resul
         .map_err(|error| invalid!("its base64 data is broken: {error}"))
 }
 
+/// Undoes a URI's percent-encoding.
 pub(super) fn file_name(uri: &str) -> String {
     text::decode(&Cow::from(percent_encoding::percent_decode_str(uri))).into_owned()
 }

@@ -1,8 +1,13 @@
-//! glTF 2.0, as `.gltf` and as `.glb`.
+//! Reads glTF 2.0, as `.gltf` and as `.glb`, and writes it as `.glb`.
+//!
+//! Reading starts in `read`. It has `container` find the JSON and the buffers, and `compression`
+//! unpack them. Then `nodes` walks the node tree, and has `mesh` read each mesh in its `pose`.
+//! Last, `stitch` joins meshes that are really one surface.
 
 mod accessor;
 mod compression;
 mod container;
+mod materials;
 mod mesh;
 mod nodes;
 mod pose;
@@ -23,7 +28,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 impl Target {
-    /// Binary glTF.
+    /// The target for binary glTF.
     pub const GLB: Self = Self {
         name: "GLB",
         extension: "glb",
@@ -39,7 +44,8 @@ fn claim(head: &Head) -> Option<Confidence> {
     }
 }
 
-/// glTF colours are linear, and ours are sRGB.
+/// Converts one channel from linear, as glTF has it, to sRGB, as a scene has it. The numbers here
+/// and in [`to_linear`] are those of the sRGB transfer function.
 fn to_srgb(linear: f64) -> f64 {
     if linear <= 0.003_130_8 {
         12.92 * linear
@@ -48,18 +54,22 @@ fn to_srgb(linear: f64) -> f64 {
     }
 }
 
+/// Converts an sRGB colour to linear channels from 0 to 1.
 fn to_linear(color: Rgba) -> [f32; 4] {
     let [r, g, b, a] = color.map(|channel| f32::from(channel) / 255.0);
-    let linear = |srgb: f32| {
-        if srgb <= 0.040_45 {
-            srgb / 12.92
-        } else {
-            ((srgb + 0.055) / 1.055).powf(2.4)
-        }
-    };
-    [linear(r), linear(g), linear(b), a]
+    let [r, g, b] = [r, g, b].map(channel_to_linear);
+    [r, g, b, a]
 }
 
+fn channel_to_linear(srgb: f32) -> f32 {
+    if srgb <= 0.040_45 {
+        srgb / 12.92
+    } else {
+        ((srgb + 0.055) / 1.055).powf(2.4)
+    }
+}
+
+/// Converts linear channels from 0 to 1 to an sRGB colour.
 fn from_linear([r, g, b, a]: [f64; 4]) -> Rgba {
     color_from_unit([to_srgb(r), to_srgb(g), to_srgb(b), a])
 }

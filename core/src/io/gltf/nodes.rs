@@ -1,70 +1,69 @@
-//! A glTF scene's node tree, as the instances of one object.
+//! Turns a glTF scene's node tree into the instances of one object.
+//!
+//! The whole tree is walked before any mesh is read, because a skinned mesh needs to know where its
+//! joints are, and they can be anywhere in the tree.
 
 use super::accessor::Data;
 use super::mesh;
 use super::pose::Pose;
-use super::schema::{GltfDocument, Node, entry};
+use super::schema::{GltfDocument, Node, Skin, entry};
 use crate::base::{Progress, Result, invalid, limits, readable};
 use crate::scene::{Instance, Object, Role, Scene};
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, DVec4};
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub(super) const VISIBILITY: &str = "KHR_node_visibility";
+
+/// A walk may visit this many nodes for each instance that is allowed. That bounds it where nodes
+/// are shared, and leaves room for the groups above each mesh.
+const NODES_PER_INSTANCE: usize = 4;
 
 /// Gives the scene its geometries and instances.
 pub(super) fn place(data: &Data, scene: &mut Scene, progress: &Progress) -> Result<()> {
     let document = data.document;
     let mut walk = NodeWalk {
         document,
-        world: FxHashMap::default(),
-        meshes: Vec::new(),
-        path: Vec::new(),
+        world_transforms: FxHashMap::default(),
+        shown: Vec::new(),
+        ancestors: Vec::new(),
         visits: 0,
-        hidden: 0,
+        hidden_meshes: 0,
     };
     for root in roots(document, scene)? {
         walk.visit(root, DAffine3::IDENTITY, true)?;
     }
-    if walk.hidden > 0 {
-        scene.ignored(format!(
-            "Left out {}.",
-            readable::counted(walk.hidden, "hidden mesh")
-        ));
+    if walk.hidden_meshes > 0 {
+        let hidden = readable::counted(walk.hidden_meshes, "hidden mesh");
+        scene.ignored(format!("Left out {hidden}."));
     }
+
     scene.objects.push(Object::default());
     let mut placer = Placer {
         data,
         scene,
-        world: &walk.world,
-        at_rest: FxHashMap::default(),
-        triangles: 0,
+        world_transforms: &walk.world_transforms,
+        unposed_geometries: FxHashMap::default(),
+        triangle_count: 0,
     };
-    for (number, &(node, transform)) in walk.meshes.iter().enumerate() {
-        progress.advance(number as f64 / walk.meshes.len() as f64)?;
-        placer.add(node, transform)?;
+    for (number, &(node, transform)) in walk.shown.iter().enumerate() {
+        progress.advance(number as f64 / walk.shown.len() as f64)?;
+        placer.add_instances(node, transform)?;
     }
     let placed: FxHashSet<usize> = walk
-        .meshes
+        .shown
         .iter()
         .filter_map(|(node, _)| node.mesh)
         .collect();
     for index in (0..document.meshes.len()).filter(|index| !placed.contains(index)) {
-        if document.nodes.is_empty() {
-            placer.add(
-                &Node {
-                    mesh: Some(index),
-                    ..Node::default()
-                },
-                DAffine3::IDENTITY,
-            )?;
-        } else {
-            placer.geometry(index, &Pose::default())?;
-        }
+        placer.add_unplaced_mesh(index)?;
     }
     Ok(())
 }
 
+/// Returns the root nodes of the default scene or, if there is no scene, every node without a
+/// parent.
 fn roots(document: &GltfDocument, scene: &mut Scene) -> Result<Vec<usize>> {
     if document.scenes.len() > 1 {
         scene.ignored(format!(
@@ -73,13 +72,10 @@ fn roots(document: &GltfDocument, scene: &mut Scene) -> Result<Vec<usize>> {
         ));
     }
     if !document.scenes.is_empty() {
-        return Ok(
-            entry(&document.scenes, document.scene.unwrap_or(0), "scene")?
-                .nodes
-                .clone(),
-        );
+        let shown = entry(&document.scenes, document.scene.unwrap_or(0), "scene")?;
+        return Ok(shown.nodes.clone());
     }
-    let children: rustc_hash::FxHashSet<_> = document
+    let children: FxHashSet<_> = document
         .nodes
         .iter()
         .flat_map(|node| &node.children)
@@ -89,13 +85,22 @@ fn roots(document: &GltfDocument, scene: &mut Scene) -> Result<Vec<usize>> {
         .collect())
 }
 
-fn from_parts(
+/// Returns a node's transform relative to its parent.
+fn local_transform(node: &Node) -> DAffine3 {
+    match &node.matrix {
+        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
+        None => compose_transform(node.translation, node.rotation, node.scale),
+    }
+}
+
+/// Builds a transform from a translation, a rotation quaternion and a scale.
+fn compose_transform(
     translation: [f64; 3],
     rotation: Option<[f64; 4]>,
     scale: Option<[f64; 3]>,
 ) -> DAffine3 {
     let rotation = rotation
-        .and_then(|rotation| glam::DVec4::from(rotation).try_normalize())
+        .and_then(|rotation| DVec4::from(rotation).try_normalize())
         .map_or(DQuat::IDENTITY, DQuat::from_vec4);
     DAffine3::from_scale_rotation_translation(
         scale.map_or(DVec3::ONE, DVec3::from),
@@ -104,72 +109,70 @@ fn from_parts(
     )
 }
 
+/// A depth-first walk of the node tree, and what it has found.
 struct NodeWalk<'a> {
     document: &'a GltfDocument,
-    /// Where each node is in the scene.
-    world: FxHashMap<usize, DAffine3>,
-    /// The nodes that show a mesh.
-    meshes: Vec<(&'a Node, DAffine3)>,
-    /// The nodes above the one at hand.
-    path: Vec<usize>,
+    /// The transform from each visited node to the scene.
+    world_transforms: FxHashMap<usize, DAffine3>,
+    /// The nodes that show a mesh, each with its transform to the scene.
+    shown: Vec<(&'a Node, DAffine3)>,
+    /// The nodes above the one that is being visited.
+    ancestors: Vec<usize>,
     visits: usize,
-    hidden: usize,
+    hidden_meshes: usize,
 }
 
 impl NodeWalk<'_> {
     fn visit(&mut self, index: usize, parent: DAffine3, is_parent_visible: bool) -> Result<()> {
-        /// Bounds the walk where nodes are shared, while leaving room for the groups above each mesh.
-        const NODES_PER_INSTANCE: usize = 4;
-        if self.path.contains(&index) {
+        if self.ancestors.contains(&index) {
             return Err(invalid!("node {index} contains itself"));
         }
         self.visits += 1;
-        limits::NESTING.check(self.path.len())?;
+        limits::NESTING.check(self.ancestors.len())?;
         limits::INSTANCES.check(self.visits / NODES_PER_INSTANCE)?;
+
         let node = entry(&self.document.nodes, index, "node")?;
-        let own = node
-            .matrix
-            .map(|matrix| DAffine3::from_mat4(DMat4::from_cols_array(&matrix)));
-        let transform =
-            parent * own.unwrap_or_else(|| from_parts(node.translation, node.rotation, node.scale));
-        self.world.insert(index, transform);
-        let is_visible = is_parent_visible
-            && node
-                .extensions
-                .get(VISIBILITY)
-                .is_none_or(|state| state["visible"] != false);
+        let transform = parent * local_transform(node);
+        self.world_transforms.insert(index, transform);
+        let visibility = node.extensions.get(VISIBILITY);
+        let is_visible =
+            is_parent_visible && visibility.is_none_or(|state| state["visible"] != false);
         if node.mesh.is_some() {
             // A scale of zero on every axis is the older way to hide a node.
-            if is_visible && (node.skin.is_some() || transform.matrix3 != DMat3::ZERO) {
-                self.meshes.push((node, transform));
+            let is_scaled_away = node.skin.is_none() && transform.matrix3 == DMat3::ZERO;
+            if is_visible && !is_scaled_away {
+                self.shown.push((node, transform));
             } else {
-                self.hidden += 1;
+                self.hidden_meshes += 1;
             }
         }
-        self.path.push(index);
-        node.children
-            .iter()
-            .try_for_each(|&child| self.visit(child, transform, is_visible))?;
-        self.path.pop();
+
+        self.ancestors.push(index);
+        for &child in &node.children {
+            self.visit(child, transform, is_visible)?;
+        }
+        self.ancestors.pop();
         Ok(())
     }
 }
 
+/// Reads meshes and adds them to the scene.
 struct Placer<'a> {
     data: &'a Data<'a>,
     scene: &'a mut Scene,
-    world: &'a FxHashMap<usize, DAffine3>,
-    /// The geometry of each mesh that has been read with no pose.
-    at_rest: FxHashMap<usize, usize>,
-    triangles: usize,
+    world_transforms: &'a FxHashMap<usize, DAffine3>,
+    /// The scene's geometry for each mesh that has been read with no pose. Instances share these.
+    unposed_geometries: FxHashMap<usize, usize>,
+    triangle_count: usize,
 }
 
 impl Placer<'_> {
-    fn add(&mut self, node: &Node, transform: DAffine3) -> Result<()> {
+    /// Adds the node's mesh as one instance, or as several if the node has copies.
+    fn add_instances(&mut self, node: &Node, transform: DAffine3) -> Result<()> {
         let Some(mesh) = node.mesh else { return Ok(()) };
         let pose = self.pose(node, mesh)?;
         let geometry = self.geometry(mesh, &pose)?;
-        // Only its joints place a skinned mesh.
+        // A skinned mesh is placed by its joints alone.
         let transform = if pose.joints.is_empty() {
             transform
         } else {
@@ -190,6 +193,21 @@ impl Placer<'_> {
         Ok(())
     }
 
+    /// Reads a mesh that no node shows. It gets an instance only if the file has no nodes at all.
+    fn add_unplaced_mesh(&mut self, index: usize) -> Result<()> {
+        if self.data.document.nodes.is_empty() {
+            let node = Node {
+                mesh: Some(index),
+                ..Node::default()
+            };
+            self.add_instances(&node, DAffine3::IDENTITY)?;
+        } else {
+            self.geometry(index, &Pose::default())?;
+        }
+        Ok(())
+    }
+
+    /// Returns the pose in which a node shows its mesh.
     fn pose(&self, node: &Node, mesh: usize) -> Result<Pose> {
         let document = self.data.document;
         let weights = if node.weights.is_empty() {
@@ -197,76 +215,93 @@ impl Placer<'_> {
         } else {
             &node.weights
         };
-        let mut pose = Pose {
-            morph_weights: weights.clone(),
-            joints: Vec::new(),
+        let joints = match node.skin {
+            Some(skin) => self.joint_transforms(entry(&document.skins, skin, "skin")?)?,
+            None => Vec::new(),
         };
-        if let Some(skin) = node.skin {
-            let skin = entry(&document.skins, skin, "skin")?;
-            let bindings = skin
-                .inverse_bind_matrices
-                .map_or(Ok(Vec::new()), |index| self.data.read::<16>(index))?;
-            for (number, joint) in skin.joints.iter().enumerate() {
-                let world = self
-                    .world
-                    .get(joint)
-                    .ok_or_else(|| invalid!("joint node {joint} is not in the scene"))?;
-                let binding = bindings
-                    .get(number)
-                    .map_or(DMat4::IDENTITY, DMat4::from_cols_array);
-                pose.joints.push(*world * DAffine3::from_mat4(binding));
-            }
-        }
-        Ok(pose)
+        Ok(Pose {
+            morph_weights: weights.clone(),
+            joints,
+        })
     }
 
+    /// Returns, for each joint of a skin, the transform from the mesh at rest to the scene.
+    fn joint_transforms(&self, skin: &Skin) -> Result<Vec<DAffine3>> {
+        let inverse_binds = match skin.inverse_bind_matrices {
+            Some(accessor) => self.data.read::<16>(accessor)?,
+            None => Vec::new(),
+        };
+        let mut transforms = Vec::new();
+        for (number, joint) in skin.joints.iter().enumerate() {
+            let Some(&world) = self.world_transforms.get(joint) else {
+                return Err(invalid!("joint node {joint} is not in the scene"));
+            };
+            let inverse_bind = inverse_binds
+                .get(number)
+                .map_or(DMat4::IDENTITY, DMat4::from_cols_array);
+            transforms.push(world * DAffine3::from_mat4(inverse_bind));
+        }
+        Ok(transforms)
+    }
+
+    /// Returns the index of the scene's geometry for a mesh in a pose, and reads it if it is new.
     fn geometry(&mut self, index: usize, pose: &Pose) -> Result<usize> {
         let source = entry(&self.data.document.meshes, index, "mesh")?;
         if pose.is_at_rest() {
-            if let Some(&known) = self.at_rest.get(&index) {
+            if let Some(&known) = self.unposed_geometries.get(&index) {
                 return Ok(known);
             }
-            self.at_rest.insert(index, self.scene.geometries.len());
+            self.unposed_geometries
+                .insert(index, self.scene.geometries.len());
         }
-        if !pose.is_at_rest()
-            || source
-                .primitives
-                .iter()
-                .any(|primitive| !primitive.targets.is_empty())
-        {
+        let has_morph_targets = source
+            .primitives
+            .iter()
+            .any(|primitive| !primitive.targets.is_empty());
+        if !pose.is_at_rest() || has_morph_targets {
             self.scene.ignored(
                 "Read in the pose that its skins and morph targets give. Other poses were ignored.",
             );
         }
         let geometry = mesh::read(self.data, source, pose, self.scene)?;
-        self.triangles += geometry.mesh.triangles.len();
-        limits::TRIANGLES.check(self.triangles)?;
+        self.triangle_count += geometry.mesh.triangles.len();
+        limits::TRIANGLES.check(self.triangle_count)?;
         self.scene.geometries.push(geometry);
         Ok(self.scene.geometries.len() - 1)
     }
 
+    /// Returns the transform of each copy of a node's mesh, relative to the node. There is one
+    /// copy, unless the node has the instancing extension.
     fn copies(&self, node: &Node) -> Result<Vec<DAffine3>> {
         let Some(instancing) = node.extensions.get(INSTANCING) else {
             return Ok(vec![DAffine3::IDENTITY]);
         };
-        let index = |name: &str| instancing["attributes"][name].as_u64();
-        // An index that a 32-bit `usize` cannot hold must not wrap round to another accessor.
-        let accessor =
-            |name: &str| index(name).map(|index| usize::try_from(index).unwrap_or(usize::MAX));
-        let vectors =
-            |name: &str| accessor(name).map_or(Ok(Vec::new()), |index| self.data.read::<3>(index));
-        let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
-        let rotations =
-            accessor("ROTATION").map_or(Ok(Vec::new()), |index| self.data.read::<4>(index))?;
+        let translations = self.instancing_attribute::<3>(instancing, "TRANSLATION")?;
+        let scales = self.instancing_attribute::<3>(instancing, "SCALE")?;
+        let rotations = self.instancing_attribute::<4>(instancing, "ROTATION")?;
         let count = translations.len().max(rotations.len()).max(scales.len());
         limits::INSTANCES.check(count)?;
-        let copy = |copy| {
-            from_parts(
+        let mut copies = Vec::with_capacity(count);
+        for copy in 0..count {
+            copies.push(compose_transform(
                 translations.get(copy).copied().unwrap_or_default(),
                 rotations.get(copy).copied(),
                 scales.get(copy).copied(),
-            )
-        };
-        Ok((0..count).map(copy).collect())
+            ));
+        }
+        Ok(copies)
+    }
+
+    /// Reads one attribute of the instancing extension. A missing one has no values.
+    fn instancing_attribute<const N: usize>(
+        &self,
+        instancing: &Value,
+        name: &str,
+    ) -> Result<Vec<[f64; N]>> {
+        match instancing["attributes"][name].as_u64() {
+            // An index that a 32-bit `usize` cannot hold must not wrap round to another accessor.
+            Some(index) => self.data.read(usize::try_from(index).unwrap_or(usize::MAX)),
+            None => Ok(Vec::new()),
+        }
     }
 }

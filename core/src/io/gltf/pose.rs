@@ -1,15 +1,24 @@
-//! Morph targets and skins, applied as a viewer shows them with no animation playing.
+//! Applies morph targets and skins, as a viewer shows them with no animation playing.
 
 use super::accessor::Data;
-use super::schema::Primitive;
+use super::schema::{Primitive, entry};
 use crate::base::Result;
-use glam::{DAffine3, DVec3, DVec4};
+use glam::{DAffine3, DVec3};
 
+/// How one node deforms its mesh.
 #[derive(Default)]
 pub(super) struct Pose {
+    /// The weight of each morph target.
     pub morph_weights: Vec<f64>,
-    /// For each joint of the skin, the way from the mesh at rest to the scene.
+    /// The transform from the mesh at rest to the scene, for each joint of the skin.
     pub joints: Vec<DAffine3>,
+}
+
+/// A running sum for a weighted mean of points.
+#[derive(Clone, Copy, Default)]
+struct WeightedSum {
+    points: DVec3,
+    weight: f64,
 }
 
 impl Pose {
@@ -17,7 +26,8 @@ impl Pose {
         self.joints.is_empty() && self.morph_weights.iter().all(|&weight| weight == 0.0)
     }
 
-    /// The accessors that move a primitive's vertices. Primitives share vertices only if these are equal.
+    /// Returns the accessors that move a primitive's vertices. Primitives share vertices only if
+    /// these are equal.
     pub fn inputs(&self, primitive: &Primitive) -> Vec<Option<usize>> {
         if self.is_at_rest() {
             return Vec::new();
@@ -32,53 +42,57 @@ impl Pose {
             .collect()
     }
 
-    pub fn apply(
-        &self,
-        data: &Data,
-        primitive: &Primitive,
-        mut positions: Vec<DVec3>,
-    ) -> Result<Vec<DVec3>> {
+    /// Moves a primitive's vertices from their positions at rest into this pose.
+    pub fn apply(&self, data: &Data, primitive: &Primitive, positions: &mut [DVec3]) -> Result<()> {
+        self.morph(data, primitive, positions)?;
+        if !self.joints.is_empty() {
+            self.skin(data, primitive, positions)?;
+        }
+        Ok(())
+    }
+
+    fn morph(&self, data: &Data, primitive: &Primitive, positions: &mut [DVec3]) -> Result<()> {
         for (target, &weight) in primitive.targets.iter().zip(&self.morph_weights) {
-            if let Some(&offsets) = target.get("POSITION").filter(|_| weight != 0.0) {
+            if weight != 0.0
+                && let Some(&offsets) = target.get("POSITION")
+            {
                 for (position, offset) in positions.iter_mut().zip(data.read::<3>(offsets)?) {
                     *position += DVec3::from(offset) * weight;
                 }
             }
         }
-        if self.joints.is_empty() {
-            return Ok(positions);
-        }
-        // Linear blend skinning. The fourth component sums the weights, which are often rounded.
-        let mut blended = vec![DVec4::ZERO; positions.len()];
+        Ok(())
+    }
+
+    /// Applies linear blend skinning: each vertex goes to the weighted mean of where its joints
+    /// would put it.
+    fn skin(&self, data: &Data, primitive: &Primitive, positions: &mut [DVec3]) -> Result<()> {
+        let mut sums = vec![WeightedSum::default(); positions.len()];
+        // Each pair of accessors gives every vertex four more joints.
         for set in 0.. {
             let accessor = |name: &str| primitive.attributes.get(&format!("{name}_{set}"));
             let (Some(&joints), Some(&weights)) = (accessor("JOINTS"), accessor("WEIGHTS")) else {
                 break;
             };
-            let influences = data
-                .read::<4>(joints)?
-                .into_iter()
-                .zip(data.read::<4>(weights)?);
-            for ((sum, &position), (joints, weights)) in
-                blended.iter_mut().zip(&positions).zip(influences)
-            {
-                for (joint, weight) in joints
-                    .into_iter()
-                    .zip(weights)
-                    .filter(|(_, weight)| *weight > 0.0)
-                {
-                    let transform = super::schema::entry(&self.joints, joint as usize, "joint")?;
-                    *sum += transform.transform_point3(position).extend(1.0) * weight;
+            let joints = data.read::<4>(joints)?;
+            let weights = data.read::<4>(weights)?;
+            for vertex in 0..positions.len().min(joints.len()).min(weights.len()) {
+                for (joint, weight) in joints[vertex].into_iter().zip(weights[vertex]) {
+                    if weight > 0.0 {
+                        let transform = entry(&self.joints, joint as usize, "joint")?;
+                        sums[vertex].points +=
+                            transform.transform_point3(positions[vertex]) * weight;
+                        sums[vertex].weight += weight;
+                    }
                 }
             }
         }
-        for (position, sum) in positions
-            .iter_mut()
-            .zip(blended)
-            .filter(|(_, sum)| sum.w > 0.0)
-        {
-            *position = sum.truncate() / sum.w;
+        // Files often round the weights, so they need not add up to one.
+        for (position, sum) in positions.iter_mut().zip(sums) {
+            if sum.weight > 0.0 {
+                *position = sum.points / sum.weight;
+            }
         }
-        Ok(positions)
+        Ok(())
     }
 }

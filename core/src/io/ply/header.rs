@@ -1,4 +1,4 @@
-//! The text header that says what a PLY file's records hold.
+//! Parses the text header, which says what a PLY file's records hold.
 
 use crate::base::{Error, Result, invalid, limits};
 use crate::io::text;
@@ -11,6 +11,7 @@ pub(super) enum Encoding {
     BigEndian,
 }
 
+/// The type of one stored number.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Scalar {
     I8,
@@ -51,7 +52,7 @@ impl Scalar {
         }
     }
 
-    /// The value that means "full" for a colour of this type.
+    /// Returns the value that means full brightness in a colour channel of this type.
     pub fn full_color(self) -> f64 {
         match self {
             Self::F32 | Self::F64 => 1.0,
@@ -61,24 +62,45 @@ impl Scalar {
     }
 }
 
+/// One field of a record, which is a number or a list of numbers.
 pub(super) struct Property {
     pub name: String,
     pub scalar: Scalar,
-    /// The type of a list's length.
+    /// The type of the list's length, if the property is a list.
     pub list: Option<Scalar>,
 }
 
+/// One kind of record, such as `vertex` or `face`.
 pub(super) struct PlyElement {
     pub name: String,
+    /// The number of records.
     pub count: usize,
     pub properties: Vec<Property>,
 }
 
 impl PlyElement {
+    /// Returns the index of the first property that has one of these names.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.properties
             .iter()
             .position(|property| names.contains(&property.name.as_str()))
+    }
+
+    /// Finds `N` properties as [`Self::find`] does, if all of them are there.
+    pub fn find_all<const N: usize>(&self, names: [&[&str]; N]) -> Option<[usize; N]> {
+        let mut found = [0; N];
+        for (index, names) in found.iter_mut().zip(names) {
+            *index = self.find(names)?;
+        }
+        Some(found)
+    }
+
+    /// Returns the bytes that the first `count` properties take in a binary record without lists.
+    pub fn bytes_of_first(&self, count: usize) -> usize {
+        self.properties[..count]
+            .iter()
+            .map(|property| property.scalar.bytes())
+            .sum()
     }
 }
 
@@ -86,6 +108,7 @@ pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<PlyElement>,
     pub comments: Vec<String>,
+    /// The offset in bytes of the first record.
     pub data_start: usize,
     pub quirks: text::Quirks,
 }
@@ -115,30 +138,19 @@ impl Header {
             header.add_line(&line, &words).ok_or_else(|| {
                 invalid!(
                     "line {}: {} is not a header line that can be read",
-                    text::count_lines(&bytes[..scanner.at]) + 1,
+                    scanner.line_number(),
                     text::excerpt(line.as_bytes())
                 )
             })?;
         }
-        // Exactly one line end: binary data may begin with the same bytes.
-        header.data_start = scanner.at
-            + if scanner.rest().starts_with(b"\r\n") {
-                2
-            } else {
-                scanner.rest().len().min(1)
-            };
+        // Only one line end is skipped, because binary data may begin with the same bytes.
+        scanner.skip_line_end();
+        header.data_start = scanner.at;
         Ok(header)
     }
 
+    /// Takes in one line, whose `words` are in lower case. Returns `None` if it is malformed.
     fn add_line(&mut self, line: &str, words: &[&str]) -> Option<()> {
-        let mut add_property = |list, scalar, name: &str| {
-            self.elements.last_mut()?.properties.push(Property {
-                name: name.to_owned(),
-                scalar: Scalar::parse(scalar)?,
-                list,
-            });
-            Some(())
-        };
         match *words {
             ["format", "ascii", ..] => self.encoding = Encoding::Text,
             ["format", "binary_little_endian", ..] => self.encoding = Encoding::LittleEndian,
@@ -149,15 +161,25 @@ impl Header {
                 properties: Vec::new(),
             }),
             ["property", "list", length, scalar, name, ..] => {
-                add_property(Some(Scalar::parse(length)?), scalar, name)?
+                self.add_property(Some(Scalar::parse(length)?), scalar, name)?
             }
-            ["property", scalar, name, ..] => add_property(None, scalar, name)?,
+            ["property", scalar, name, ..] => self.add_property(None, scalar, name)?,
             ["format" | "element" | "property", ..] => return None,
             ["comment" | "obj_info", _, ..] => {
                 self.comments.push(line[words[0].len()..].trim().to_owned())
             }
             _ => {}
         }
+        Some(())
+    }
+
+    fn add_property(&mut self, list: Option<Scalar>, scalar: &str, name: &str) -> Option<()> {
+        let property = Property {
+            name: name.to_owned(),
+            scalar: Scalar::parse(scalar)?,
+            list,
+        };
+        self.elements.last_mut()?.properties.push(property);
         Some(())
     }
 }

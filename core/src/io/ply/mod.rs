@@ -1,5 +1,10 @@
-//! PLY, as text and in both byte orders.
+//! Reads PLY, as text and in both byte orders, and writes it as binary.
+//!
+//! A file's `header` lists elements, such as vertices and faces, and the properties that each
+//! record of an element has. `values` reads the records, `elements` says what they mean, and `read`
+//! ties these together.
 
+mod elements;
 mod header;
 mod read;
 mod values;
@@ -16,7 +21,7 @@ pub(super) const FORMAT: Format = Format {
 };
 
 impl Target {
-    /// Binary PLY, with textures beside it.
+    /// The target for binary PLY, which has its textures beside it.
     pub const PLY: Self = Self {
         name: "PLY",
         extension: "ply",

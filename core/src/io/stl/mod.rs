@@ -1,4 +1,5 @@
-//! STL, binary and text. Equal positions are merged as the file streams by.
+//! Reads and writes STL, both binary and text. STL has no shared vertices, so equal positions are
+//! merged as the file streams by.
 
 mod binary;
 mod soup;
@@ -18,13 +19,13 @@ pub(super) const FORMAT: Format = Format {
 };
 
 impl Target {
-    /// Binary STL.
+    /// The target for binary STL.
     pub const STL: Self = Self {
         name: "STL",
         extension: "stl",
         writer: Writer::Flat(write::write_binary),
     };
-    /// ASCII STL.
+    /// The target for ASCII STL.
     pub const TEXT_STL: Self = Self {
         name: "text STL",
         extension: "stl",
@@ -32,14 +33,14 @@ impl Target {
     };
 }
 
-/// Binary files often begin with "solid" too, so only whole facets make a file text.
+/// The first facet of a text file is looked for within this many words.
+const MAX_WORDS_TO_FACET: usize = 200;
+
+/// Returns whether the file begins with facets in text. The word "solid" is not enough, because
+/// binary files often begin with it too.
 fn has_text_facets(head: &Head) -> bool {
-    let has_word = |word: &str| {
-        head.text
-            .split_ascii_whitespace()
-            .take(200)
-            .any(|found| found == word)
-    };
+    let words = || head.text.split_ascii_whitespace().take(MAX_WORDS_TO_FACET);
+    let has_word = |word: &str| words().any(|found| found == word);
     (head.text.starts_with("solid") || head.text.starts_with("facet"))
         && (has_word("facet") || has_word("outer"))
         && has_word("vertex")
@@ -66,13 +67,13 @@ fn read(input: Input) -> Result<Scene> {
     let head = Head::read(input.source, input.length)?;
     std::io::Seek::rewind(input.source)?;
     let scene = if is_binary(&head) {
-        binary::read_binary(input)
+        binary::read_binary(input)?
     } else {
-        text::read_text(input)
+        text::read_text(input)?
     };
     Ok(Scene {
         indexing: Indexing::MergedOnReading,
         single_precision: true,
-        ..scene?
+        ..scene
     })
 }

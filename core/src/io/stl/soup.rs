@@ -1,27 +1,33 @@
-//! Turning loose triangles into an indexed mesh. Each block merges its own corners in parallel,
-//! which leaves the shared table about a sixth of the work.
+//! Turns loose triangles into an indexed mesh. The blocks of a file merge their corners in
+//! parallel, each by itself. That leaves about a sixth of the work to the table that they share.
 
 use crate::base::{CHUNK_LEN, Interner, Result, limits};
 use crate::mesh::Mesh;
 use glam::Vec3;
 use rayon::prelude::*;
 
+/// Triangles whose corners are merged into vertices wherever their positions are exactly equal.
 pub(super) struct Soup {
+    /// The distinct positions, as the bits of their floats.
     positions: Interner<[u32; 3]>,
     triangles: Vec<[u32; 3]>,
-    scratch: Vec<u32>,
+    /// The index here of each vertex of the block being appended. It is a field so that its memory
+    /// is reused.
+    renumbered: Vec<u32>,
 }
 
 impl Soup {
-    /// `triangles` is a guess from the size of the bytes at hand, never from a header.
+    /// Makes room for this many triangles. The number must be a guess from the size of the bytes at
+    /// hand, because a header can claim any number.
     pub fn expecting(triangles: usize) -> Self {
         Self {
             positions: Interner::with_capacity(triangles / 2),
             triangles: Vec::with_capacity(triangles),
-            scratch: Vec::new(),
+            renumbered: Vec::new(),
         }
     }
 
+    /// Returns the number of triangles.
     pub fn len(&self) -> usize {
         self.triangles.len()
     }
@@ -42,12 +48,13 @@ impl Soup {
         self.triangles.push(triangle);
     }
 
+    /// Appends the triangles of a block, and merges its vertices with those that are here.
     pub fn append(&mut self, block: &Self) -> Result<()> {
         limits::TRIANGLES.check(self.len() + block.len())?;
-        self.scratch.clear();
+        self.renumbered.clear();
         self.positions
-            .index_all(&block.positions.keys, &mut self.scratch);
-        let renumber = |vertex: u32| self.scratch[vertex as usize];
+            .index_all(&block.positions.keys, &mut self.renumbered);
+        let renumber = |vertex: u32| self.renumbered[vertex as usize];
         self.triangles.extend(
             block
                 .triangles
