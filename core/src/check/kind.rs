@@ -1,157 +1,76 @@
-//! The kinds of finding, and how each is explained to a maker.
+//! The table of the kinds of finding. A kind's row holds all that depends on the kind: how it is
+//! explained to a maker (see [`About`]) and how it is treated (see [`Policy`]).
 
-use super::Verdict;
-use crate::base::{Result, readable};
+use super::policy::{Counted, PlaceSize, Policy, Raised, Severity, Summary};
 use serde::{Deserialize, Serialize};
-use std::hash::Hash;
 
-/// What a finding does to the print.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Nothing; it is only worth knowing.
-    Info,
-    /// It prints, perhaps not as drawn.
-    Warn,
-    /// It won't print as it is.
-    Fail,
-}
-
-impl Severity {
-    /// The verdict of a report whose worst finding has this severity.
-    pub fn verdict(self) -> Verdict {
-        match self {
-            Self::Info => Verdict::Pass,
-            Self::Warn => Verdict::Warn,
-            Self::Fail => Verdict::Fail,
-        }
-    }
-}
-
-macro_rules! groups {
-    ($($group:ident: $name:literal;)*) => {
-        /// Checks that are selected together.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum Group { $(#[doc = concat!("`--only ", $name, "`.")] #[serde(rename = $name)] $group),* }
-
-        impl Group {
-            /// In the order that they run.
-            pub const ALL: &[Self] = &[$(Self::$group),*];
-
-            /// As `--only` takes it.
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$group => $name),* }
-            }
-
-            pub(super) fn stage(self) -> &'static str {
-                match self { $(Self::$group => concat!("Checking ", $name)),* }
-            }
-        }
-    };
-}
-
-groups! {
-    Topology: "topology";
-    Intersections: "intersections";
-    Walls: "walls";
-    Overhangs: "overhangs";
-    Fit: "fit";
-    Layers: "layers";
-}
-
-impl std::str::FromStr for Group {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let group = Self::ALL
-            .iter()
-            .copied()
-            .find(|group| group.name().eq_ignore_ascii_case(text.trim()));
-        group.ok_or_else(|| {
-            format!(
-                "expected {}",
-                readable::alternatives(Self::ALL.iter().map(|group| group.name()))
-            )
-        })
-    }
-}
-
-/// How a kind of finding is explained.
+/// This is the row of one kind of finding.
 pub struct About {
-    /// Its heading.
+    /// The title heads the finding in a list.
     pub title: &'static str,
-    /// Unless a place says otherwise.
+    /// A place has this severity unless its check gives it another.
     pub(super) severity: Severity,
-    /// What one place is called.
+    /// This noun names one place.
     pub place: &'static str,
-    /// What the finding's count counts.
+    /// This noun names what the finding's `count` counts.
     pub element: &'static str,
-    /// What it means for the print.
+    /// This says what the finding means for the print.
     pub meaning: &'static str,
-    /// What usually causes it, and what to do.
+    /// This says what usually causes the finding, and what to do.
     pub remedy: &'static str,
+    policy: Policy,
 }
 
 impl Kind {
-    /// Whether it describes the shape or its triangles, as nearly every sound part has some.
+    /// Returns whether it only describes the shape or its triangles, as nearly every sound part
+    /// has some.
     pub fn is_informational(self) -> bool {
-        matches!(
-            self,
-            Self::Overhangs
-                | Self::Unsupported
-                | Self::Bridges
-                | Self::HairlineCracks
-                | Self::SharpEdges
-                | Self::Slivers
-                | Self::WarpedPolygons
-        )
-    }
-    /// Whether meshing a sound exact solid can make it. A file that we meshed is not blamed for these.
-    pub(super) fn is_flaw_of_meshing(self) -> bool {
-        matches!(
-            self,
-            Self::DegenerateTriangles
-                | Self::DuplicateTriangles
-                | Self::SelfIntersections
-                | Self::Slivers
-        )
+        self.policy().is_informational
     }
 
-    /// Whether it is a fault of the mesh that changes no layer. Booleans and print services do mind these.
+    /// Returns whether it is a fault of the mesh that changes no layer. Booleans and print
+    /// services do mind these.
     pub fn is_mesh_flaw(self) -> bool {
-        matches!(
-            self,
-            Self::HairlineCracks
-                | Self::OpenByIndex
-                | Self::DegenerateTriangles
-                | Self::DuplicateTriangles
-                | Self::NonManifoldEdges
-                | Self::NonManifoldVertices
-                | Self::SelfIntersections
-                | Self::OverlappingShells
-        )
+        self.policy().is_mesh_flaw
+    }
+
+    pub(crate) fn policy(self) -> &'static Policy {
+        &self.about().policy
     }
 }
 
+/// Makes the enum `Kind` and its look-up from the rows below.
 macro_rules! kinds {
-    ($($kind:ident: $title:literal, $severity:ident, $place:literal, $element:literal, $meaning:literal, $remedy:literal;)*) => {
-        /// What was found. Findings of one severity are listed in this order.
+    ($($kind:ident {
+        title: $title:literal,
+        severity: $severity:ident,
+        place: $place:literal,
+        element: $element:literal,
+        meaning: $meaning:literal,
+        remedy: $remedy:literal,
+        policy: $policy:expr,
+    })*) => {
+        /// A kind says what was found. Findings of one severity are listed in this order.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         #[serde(rename_all = "snake_case")]
         pub enum Kind { $(#[doc = $meaning] $kind),* }
 
         impl Kind {
-            /// Every kind.
+            /// These are all the kinds, in the order of the table.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
-            /// Its words.
+            /// Returns its row of the table.
             pub fn about(self) -> &'static About {
                 match self {
                     $(Self::$kind => &About {
-                        title: $title,  severity: Severity::$severity,
-                        place: $place, element: $element, meaning: $meaning, remedy: $remedy,
+                        title: $title,
+                        severity: Severity::$severity,
+                        place: $place,
+                        element: $element,
+                        meaning: $meaning,
+                        remedy: $remedy,
+                        policy: $policy,
                     }),*
                 }
             }
@@ -160,108 +79,418 @@ macro_rules! kinds {
 }
 
 kinds! {
-    NoLayers: "Nothing to print", Fail, "object with no layers", "object",
-        "No layer of it gets any material, so the slicer refuses it.",
-        "Usually the wrong unit, or a surface with no thickness. Check the size.";
-    NoVolume: "Flat objects", Fail, "flat object", "object",
-        "The surface encloses nothing, so there is nothing to print.",
-        "Usually a double-sided sheet or a zero scale. Give it a thickness.";
-    TooLarge: "Too large", Fail, "oversized plate", "plate",
-        "It does not fit the printer, at any position or turn about Z.",
-        "Check the unit, lay it on another face, move objects closer together, or split it.";
-    BoundaryEdges: "Holes", Fail, "hole", "boundary edge",
-        "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
-        "Usually a deleted face, or surfaces that were never joined. Repair fills it, or close it in your modeller.";
-    MisorientedEdges: "Flipped patches", Fail, "flipped patch", "misoriented edge",
-        "These faces point into the part, so a slicer may swap inside and outside around them.",
-        "Usually a mirrored or redrawn face. Repair turns it, or recalculate normals in your modeller.";
-    InvertedShells: "Inside-out shells", Fail, "inside-out shell", "inverted shell",
-        "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
-        "Usually a negative scale. Repair turns it, or flip its normals in your modeller.";
-    SuspectUnit: "Wrong unit?", Warn, "suspect unit", "unit",
-        "At this size it is mostly too small to print, or absurdly large. In another unit it would be ordinary.",
-        "Usually exported in inches or metres. Read it in that unit, or export it again in millimetres.";
-    UnappliedGeometry: "Unapplied features", Warn, "unapplied feature", "feature",
-        "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
-        "Export a plain mesh from the program that made it to check the final shape.";
-    FloatingParts: "Floating parts", Warn, "floating part", "body",
-        "This body starts in mid-air, with nothing of its object to hold it. The slicer warns of it, or prints it as loose strands.",
-        "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.";
-    PoorBedContact: "Poor footholds", Warn, "poor foothold", "body",
-        "Too little of it is in the first layer to hold it, so it may come loose or topple.",
-        "Lay it on a flat face, cut the base flat, or print it with a brim or supports.";
-    LostFeatures: "Lost features", Warn, "lost feature", "place",
-        "The slicer prints nothing here: it is under a quarter of the nozzle wide, or lies between two layers.",
-        "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.";
-    TightGaps: "Tight gaps", Warn, "tight gap", "place",
-        "This gap is too narrow to stay open. Parts that should move will print as one.",
-        "Usually a clearance left at its drawing value. Widen it to 0.2 mm or more.";
-    TrappedResin: "Resin traps", Warn, "resin trap", "hollow",
-        "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
-        "Add two drains of 2 mm or more, one of them at the pin.";
-    SuctionCups: "Suction cups", Warn, "suction cup", "hollow",
-        "While it prints, this hollow is open only towards the vat. Each layer pulls a vacuum, which can tear the wall or the part off.",
-        "Add a vent at the pin, or tilt the part and raise it on supports.";
-    HiddenShells: "Hidden shells", Warn, "hidden shell", "shell",
-        "This surface is inside the material. Most slicers fill it solid, and some leave it hollow.",
-        "If it is meant to be a cavity, subtract it or flip its normals. Otherwise delete it.";
-    Collisions: "Collisions", Warn, "collision", "pair",
-        "Two objects on one plate take up the same space, and would print fused together.",
-        "Move them apart, or make them parts of one object if they belong together.";
-    Unsupported: "Unsupported areas", Info, "unsupported area", "area",
-        "This is printed over air, and is neither a short bridge nor a narrow ledge.",
-        "Switch on supports in the slicer, add a chamfer, or lay the part on another face.";
-    Bridges: "Bridges", Info, "bridge", "span",
-        "These spans are held at both ends, and short enough to print without supports.",
-        "Nothing is needed. Their undersides will be a little rough.";
-    ThinWalls: "Thin walls", Warn, "thin wall", "place",
-        "The material is thin here. Under one line wide it is printed wider than drawn, or skipped; under two it is weak.",
-        "Thicken it, scale the part up, or print with a finer nozzle.";
-    NonManifoldEdges: "Non-manifold edges", Info, "non-manifold seam", "edge",
-        "Three or more faces meet on one edge. Bodies that only touch there slice as drawn; a loose extra face leaves the surface open.",
-        "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.";
-    OpenByIndex: "Unjoined vertices", Info, "unjoined mesh", "boundary edge",
-        "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
-        "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.";
-    SelfIntersections: "Self-intersections", Info, "self-intersection", "triangle",
-        "One shell passes through or touches itself. Slicers fill it all the same; booleans and print services may refuse it.",
-        "Usually a tight offset, a folded face or a failed boolean. Repair resolves it.";
-    OverlappingShells: "Overlapping shells", Info, "overlap", "triangle",
-        "Separate shells overlap or touch. Slicers unite them, and so does the printed volume given here.",
-        "Usually bodies exported without a union. Repair unites them.";
-    NonManifoldVertices: "Pinched vertices", Info, "pinched vertex", "vertex",
-        "Two surfaces meet in a single point, which changes no layer but upsets booleans.",
-        "Usually bodies that touch at a corner. Overlap or separate them.";
-    DuplicateTriangles: "Duplicate triangles", Info, "duplicate", "triangle",
-        "The same triangle is there more than once, which upsets booleans and repairs.",
-        "Usually a face or body copied in place. Delete the copy, or drop duplicates on export.";
-    DegenerateTriangles: "Degenerate triangles", Info, "degenerate spot", "triangle",
-        "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
-        "Usually rounding on export. Dissolve them in your modeller, or export with more precision.";
-    Islands: "Islands", Info, "island", "island",
-        "Printing begins here with nothing below or beside it.",
-        "Add a support, or lay the part on another face.";
-    Overhangs: "Overhangs", Info, "overhang", "triangle",
-        "These faces lean out further than the printer manages unaided. Narrow ones and bridges still need no supports.",
-        "Add supports or a chamfer, or lay the part on another face.";
-    StrayShells: "Stray specks", Info, "speck", "shell",
-        "A loose shell too small to print.",
-        "Usually left over from a boolean or a scan. Delete it.";
-    HairlineCracks: "Hairline cracks", Info, "hairline crack", "edge",
-        "The two sides of a seam differ only by rounding. Slicers close it, and so do the other findings here; stricter programs call those edges open.",
-        "Usual in exports from SolidWorks and other CAD programs. The recommended weld closes it for good.";
-    OrphanVertices: "Orphan vertices", Info, "orphan vertex", "vertex",
-        "No triangle uses these vertices. They do not print, but some programs count them in the size.",
-        "Usually left by deleted faces. Delete loose geometry, or drop orphans on export.";
-    SharpEdges: "Knife edges", Info, "knife edge", "edge",
-        "Two faces meet at under 20°, finer than a nozzle draws. The edge will print blunt or short.",
-        "Chamfer it if its exact shape matters.";
-    Slivers: "Slivers", Info, "sliver patch", "triangle",
-        "These triangles are over a thousand times longer than wide. They print well, but can upset booleans and smoothing.",
-        "Usual in CAD exports. Limit the edge length on export if they cause trouble.";
-    WarpedPolygons: "Non-flat polygons", Info, "non-flat patch", "polygon",
-        "These faces bend by over 20°, and each program may split them into triangles differently.",
-        "Triangulate in your modeller to settle the shape.";
-    ClosedSeams: "Closed seams", Info, "closed seam", "edge", "These edges were open before the weld.", "";
-    MovedVertices: "Moved vertices", Info, "moved vertex", "vertex", "The weld moved these onto a neighbour.", "";
+    NoLayers {
+        title: "Nothing to print",
+        severity: Fail,
+        place: "object with no layers",
+        element: "object",
+        meaning: "No layer of it gets any material, so the slicer refuses it.",
+        remedy: "Usually the wrong unit, or a surface with no thickness. Check the size.",
+        policy: Policy {
+            is_hopeless: true,
+            only_warns_if_may_be_open: true,
+            summary: Summary::CountOfObjects {
+                one: "nothing is thick enough to print",
+                several: "with nothing to print",
+            },
+            ..Policy::ORDINARY
+        },
+    }
+    NoVolume {
+        title: "Flat objects",
+        severity: Fail,
+        place: "flat object",
+        element: "object",
+        meaning: "The surface encloses nothing, so there is nothing to print.",
+        remedy: "Usually a double-sided sheet or a zero scale. Give it a thickness.",
+        policy: Policy {
+            is_hopeless: true,
+            rules_out_a_solid: true,
+            only_warns_if_may_be_open: true,
+            ..Policy::ORDINARY
+        },
+    }
+    TooLarge {
+        title: "Too large",
+        severity: Fail,
+        place: "oversized plate",
+        element: "plate",
+        meaning: "It does not fit the printer, at any position or turn about Z.",
+        remedy: "Check the unit, lay it on another face, move objects closer together, or split it.",
+        policy: Policy {
+            is_hopeless: true,
+            summary: Summary::Phrase("too large for the printer"),
+            ..Policy::ORDINARY
+        },
+    }
+    BoundaryEdges {
+        title: "Holes",
+        severity: Fail,
+        place: "hole",
+        element: "boundary edge",
+        meaning: "The surface is open here, so a slicer has to guess what is inside. Layers can go missing.",
+        remedy: "Usually a deleted face, or surfaces that were never joined. Repair fills it, or close it in your modeller.",
+        policy: Policy {
+            size: PlaceSize::WidthAndPerimeter,
+            ..Policy::BROKEN_SURFACE
+        },
+    }
+    MisorientedEdges {
+        title: "Flipped patches",
+        severity: Fail,
+        place: "flipped patch",
+        element: "misoriented edge",
+        meaning: "These faces point into the part, so a slicer may swap inside and outside around them.",
+        remedy: "Usually a mirrored or redrawn face. Repair turns it, or recalculate normals in your modeller.",
+        policy: Policy {
+            size: PlaceSize::AreaAndTriangles,
+            ..Policy::BROKEN_SURFACE
+        },
+    }
+    InvertedShells {
+        title: "Inside-out shells",
+        severity: Fail,
+        place: "inside-out shell",
+        element: "inverted shell",
+        meaning: "The whole shell faces inward. A slicer may print nothing, or cut it out of what is around it.",
+        remedy: "Usually a negative scale. Repair turns it, or flip its normals in your modeller.",
+        policy: Policy {
+            size: PlaceSize::AreaAndTriangles,
+            ..Policy::BROKEN_SURFACE
+        },
+    }
+    SuspectUnit {
+        title: "Wrong unit?",
+        severity: Warn,
+        place: "suspect unit",
+        element: "unit",
+        meaning: "At this size it is mostly too small to print, or absurdly large. In another unit it would be ordinary.",
+        remedy: "Usually exported in inches or metres. Read it in that unit, or export it again in millimetres.",
+        policy: Policy {
+            summary: Summary::Phrase("the unit may be wrong"),
+            ..Policy::ORDINARY
+        },
+    }
+    UnappliedGeometry {
+        title: "Unapplied features",
+        severity: Warn,
+        place: "unapplied feature",
+        element: "feature",
+        meaning: "The file holds geometry that is not in these triangles, so the print will differ from the sizes given here.",
+        remedy: "Export a plain mesh from the program that made it to check the final shape.",
+        policy: Policy::ORDINARY,
+    }
+    FloatingParts {
+        title: "Floating parts",
+        severity: Warn,
+        place: "floating part",
+        element: "body",
+        meaning: "This body starts in mid-air, with nothing of its object to hold it. The slicer warns of it, or prints it as loose strands.",
+        remedy: "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.",
+        policy: Policy::ORDINARY,
+    }
+    PoorBedContact {
+        title: "Poor footholds",
+        severity: Warn,
+        place: "poor foothold",
+        element: "body",
+        meaning: "Too little of it is in the first layer to hold it, so it may come loose or topple.",
+        remedy: "Lay it on a flat face, cut the base flat, or print it with a brim or supports.",
+        policy: Policy::ORDINARY,
+    }
+    LostFeatures {
+        title: "Lost features",
+        severity: Warn,
+        place: "lost feature",
+        element: "place",
+        meaning: "The slicer prints nothing here: it is under a quarter of the nozzle wide, or lies between two layers.",
+        remedy: "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.",
+        policy: Policy::ORDINARY,
+    }
+    TightGaps {
+        title: "Tight gaps",
+        severity: Warn,
+        place: "tight gap",
+        element: "place",
+        meaning: "This gap is too narrow to stay open. Parts that should move will print as one.",
+        remedy: "Usually a clearance left at its drawing value. Widen it to 0.2 mm or more.",
+        policy: Policy::ORDINARY,
+    }
+    TrappedResin {
+        title: "Resin traps",
+        severity: Warn,
+        place: "resin trap",
+        element: "hollow",
+        meaning: "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
+        remedy: "Add two drains of 2 mm or more, one of them at the pin.",
+        policy: Policy {
+            counted: Counted::ForResin,
+            ..Policy::ORDINARY
+        },
+    }
+    SuctionCups {
+        title: "Suction cups",
+        severity: Warn,
+        place: "suction cup",
+        element: "hollow",
+        meaning: "While it prints, this hollow is open only towards the vat. Each layer pulls a vacuum, which can tear the wall or the part off.",
+        remedy: "Add a vent at the pin, or tilt the part and raise it on supports.",
+        policy: Policy {
+            counted: Counted::ForResin,
+            ..Policy::ORDINARY
+        },
+    }
+    HiddenShells {
+        title: "Hidden shells",
+        severity: Warn,
+        place: "hidden shell",
+        element: "shell",
+        meaning: "This surface is inside the material. Most slicers fill it solid, and some leave it hollow.",
+        remedy: "If it is meant to be a cavity, subtract it or flip its normals. Otherwise delete it.",
+        policy: Policy::ORDINARY,
+    }
+    Collisions {
+        title: "Collisions",
+        severity: Warn,
+        place: "collision",
+        element: "pair",
+        meaning: "Two objects on one plate take up the same space, and would print fused together.",
+        remedy: "Move them apart, or make them parts of one object if they belong together.",
+        policy: Policy::ORDINARY,
+    }
+    Unsupported {
+        title: "Unsupported areas",
+        severity: Info,
+        place: "unsupported area",
+        element: "area",
+        meaning: "This is printed over air, and is neither a short bridge nor a narrow ledge.",
+        remedy: "Switch on supports in the slicer, add a chamfer, or lay the part on another face.",
+        policy: Policy {
+            is_informational: true,
+            needs_supports: true,
+            ..Policy::ORDINARY
+        },
+    }
+    Bridges {
+        title: "Bridges",
+        severity: Info,
+        place: "bridge",
+        element: "span",
+        meaning: "These spans are held at both ends, and short enough to print without supports.",
+        remedy: "Nothing is needed. Their undersides will be a little rough.",
+        policy: Policy {
+            is_informational: true,
+            ..Policy::ORDINARY
+        },
+    }
+    ThinWalls {
+        title: "Thin walls",
+        severity: Warn,
+        place: "thin wall",
+        element: "place",
+        meaning: "The material is thin here. Under one line wide it is printed wider than drawn, or skipped; under two it is weak.",
+        remedy: "Thicken it, scale the part up, or print with a finer nozzle.",
+        policy: Policy {
+            raised: Raised::ByStrictOrMinWall,
+            counted: Counted::IfUnderWallLimit,
+            ..Policy::ORDINARY
+        },
+    }
+    NonManifoldEdges {
+        title: "Non-manifold edges",
+        severity: Info,
+        place: "non-manifold seam",
+        element: "edge",
+        meaning: "Three or more faces meet on one edge. Bodies that only touch there slice as drawn; a loose extra face leaves the surface open.",
+        remedy: "Usually bodies that only just touch, or a wall left inside. Overlap or separate the bodies, or delete the extra face.",
+        policy: Policy {
+            only_warns_if_may_be_open: true,
+            summary: Summary::CountOfElements("non-manifold edge"),
+            size: PlaceSize::LengthAndCount,
+            ..Policy::MESH_FLAW
+        },
+    }
+    OpenByIndex {
+        title: "Unjoined vertices",
+        severity: Info,
+        place: "unjoined mesh",
+        element: "boundary edge",
+        meaning: "Neighbouring triangles touch, but do not share their vertices. Slicers join them, and so do the other findings here; stricter programs call those edges open.",
+        remedy: "Some programs, Cura among them, save meshes this way. An exact weld joins them and moves nothing.",
+        policy: Policy::MESH_FLAW,
+    }
+    SelfIntersections {
+        title: "Self-intersections",
+        severity: Info,
+        place: "self-intersection",
+        element: "triangle",
+        meaning: "One shell passes through or touches itself. Slicers fill it all the same; booleans and print services may refuse it.",
+        remedy: "Usually a tight offset, a folded face or a failed boolean. Repair resolves it.",
+        policy: Policy {
+            can_come_from_meshing: true,
+            size: PlaceSize::LengthAndCount,
+            ..Policy::MESH_FLAW
+        },
+    }
+    OverlappingShells {
+        title: "Overlapping shells",
+        severity: Info,
+        place: "overlap",
+        element: "triangle",
+        meaning: "Separate shells overlap or touch. Slicers unite them, and so does the printed volume given here.",
+        remedy: "Usually bodies exported without a union. Repair unites them.",
+        policy: Policy {
+            size: PlaceSize::LengthAndCount,
+            ..Policy::MESH_FLAW
+        },
+    }
+    NonManifoldVertices {
+        title: "Pinched vertices",
+        severity: Info,
+        place: "pinched vertex",
+        element: "vertex",
+        meaning: "Two surfaces meet in a single point, which changes no layer but upsets booleans.",
+        remedy: "Usually bodies that touch at a corner. Overlap or separate them.",
+        policy: Policy::MESH_FLAW,
+    }
+    DuplicateTriangles {
+        title: "Duplicate triangles",
+        severity: Info,
+        place: "duplicate",
+        element: "triangle",
+        meaning: "The same triangle is there more than once, which upsets booleans and repairs.",
+        remedy: "Usually a face or body copied in place. Delete the copy, or drop duplicates on export.",
+        policy: Policy {
+            can_come_from_meshing: true,
+            summary: Summary::CountOfElements("duplicate triangle"),
+            ..Policy::MESH_FLAW
+        },
+    }
+    DegenerateTriangles {
+        title: "Degenerate triangles",
+        severity: Info,
+        place: "degenerate spot",
+        element: "triangle",
+        meaning: "These triangles have no area. Most slicers skip them, but they upset booleans and repairs.",
+        remedy: "Usually rounding on export. Dissolve them in your modeller, or export with more precision.",
+        policy: Policy {
+            can_come_from_meshing: true,
+            summary: Summary::CountOfElements("degenerate triangle"),
+            ..Policy::MESH_FLAW
+        },
+    }
+    Islands {
+        title: "Islands",
+        severity: Info,
+        place: "island",
+        element: "island",
+        meaning: "Printing begins here with nothing below or beside it.",
+        remedy: "Add a support, or lay the part on another face.",
+        policy: Policy {
+            size: PlaceSize::Phrase("unsupported low point"),
+            ..Policy::ORDINARY
+        },
+    }
+    Overhangs {
+        title: "Overhangs",
+        severity: Info,
+        place: "overhang",
+        element: "triangle",
+        meaning: "These faces lean out further than the printer manages unaided. Narrow ones and bridges still need no supports.",
+        remedy: "Add supports or a chamfer, or lay the part on another face.",
+        policy: Policy {
+            is_informational: true,
+            size: PlaceSize::Area,
+            ..Policy::ORDINARY
+        },
+    }
+    StrayShells {
+        title: "Stray specks",
+        severity: Info,
+        place: "speck",
+        element: "shell",
+        meaning: "A loose shell too small to print.",
+        remedy: "Usually left over from a boolean or a scan. Delete it.",
+        policy: Policy {
+            size: PlaceSize::Diagonal,
+            ..Policy::ORDINARY
+        },
+    }
+    HairlineCracks {
+        title: "Hairline cracks",
+        severity: Info,
+        place: "hairline crack",
+        element: "edge",
+        meaning: "The two sides of a seam differ only by rounding. Slicers close it, and so do the other findings here; stricter programs call those edges open.",
+        remedy: "Usual in exports from SolidWorks and other CAD programs. The recommended weld closes it for good.",
+        policy: Policy {
+            is_informational: true,
+            ..Policy::MESH_FLAW
+        },
+    }
+    OrphanVertices {
+        title: "Orphan vertices",
+        severity: Info,
+        place: "orphan vertex",
+        element: "vertex",
+        meaning: "No triangle uses these vertices. They do not print, but some programs count them in the size.",
+        remedy: "Usually left by deleted faces. Delete loose geometry, or drop orphans on export.",
+        policy: Policy::ORDINARY,
+    }
+    SharpEdges {
+        title: "Knife edges",
+        severity: Info,
+        place: "knife edge",
+        element: "edge",
+        meaning: "Two faces meet at under 20°, finer than a nozzle draws. The edge will print blunt or short.",
+        remedy: "Chamfer it if its exact shape matters.",
+        policy: Policy {
+            is_informational: true,
+            size: PlaceSize::LengthAndCount,
+            ..Policy::ORDINARY
+        },
+    }
+    Slivers {
+        title: "Slivers",
+        severity: Info,
+        place: "sliver patch",
+        element: "triangle",
+        meaning: "These triangles are over a thousand times longer than wide. They print well, but can upset booleans and smoothing.",
+        remedy: "Usual in CAD exports. Limit the edge length on export if they cause trouble.",
+        policy: Policy {
+            is_informational: true,
+            can_come_from_meshing: true,
+            ..Policy::ORDINARY
+        },
+    }
+    WarpedPolygons {
+        title: "Non-flat polygons",
+        severity: Info,
+        place: "non-flat patch",
+        element: "polygon",
+        meaning: "These faces bend by over 20°, and each program may split them into triangles differently.",
+        remedy: "Triangulate in your modeller to settle the shape.",
+        policy: Policy {
+            is_informational: true,
+            ..Policy::ORDINARY
+        },
+    }
+    ClosedSeams {
+        title: "Closed seams",
+        severity: Info,
+        place: "closed seam",
+        element: "edge",
+        meaning: "These edges were open before the weld.",
+        remedy: "",
+        policy: Policy::ORDINARY,
+    }
+    MovedVertices {
+        title: "Moved vertices",
+        severity: Info,
+        place: "moved vertex",
+        element: "vertex",
+        meaning: "The weld moved these onto a neighbour.",
+        remedy: "",
+        policy: Policy::ORDINARY,
+    }
 }

@@ -1,6 +1,8 @@
 //! The registry of checks, the printers that set their limits, and the report that they add up to.
 
+mod group;
 mod kind;
+mod policy;
 mod printer;
 mod registry;
 mod report;
@@ -13,7 +15,7 @@ mod overhangs;
 mod topology;
 mod walls;
 
-/// Every check, in the order that they run.
+/// These are all the checks, in the order that they run.
 const CHECKS: &[Check] = &[
     topology::seams::CHECK,
     topology::holes::CHECK,
@@ -30,20 +32,24 @@ const CHECKS: &[Check] = &[
     layers::CHECK,
 ];
 
-pub use kind::{About, Group, Kind, Severity};
+pub use group::Group;
+pub use kind::{About, Kind};
 pub use layers::{LayerPicture, Sliced};
 pub use overhangs::faces::ON_BED_MM;
+pub use policy::Severity;
 pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice};
 pub use report::{
     Checked, DefectGeometry, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
     Report, ReportSettings, Totals, Verdict, WallTotals,
 };
-pub use walls::thin_walls::thickness_map;
+pub use walls::measuring::thickness_map;
 
 #[cfg(test)]
 pub(crate) use intersections::within_meshes::intersecting_triangles;
 pub(crate) use layers::{can_be_sliced, unsupported_area};
+pub(crate) use policy::Counted;
 pub(crate) use registry::{Check, CheckContext, Outcome, Setting};
 pub(crate) use report::{
-    MeshDefect, MeshDefects, chains, outlined_defects, shell_defects, triangle_defects,
+    MeshDefect, MeshDefects, chain_defects, chains, outlined_defects, shell_defects,
+    triangle_defects,
 };

@@ -1,253 +1,460 @@
-//! The one-sided Hausdorff distance from one surface to another, sampled over its faces and refined by
-//! a beam search. Where only the largest is wanted, what cannot beat it is not sampled (branch and bound).
+//! Measures how far one surface gets from another: the one-sided Hausdorff distance.
+//!
+//! 1. The distance to the other surface is measured at the vertices.
+//! 2. Triangles are halved into fragments of about one size, with a distance at each new corner.
+//!    Each fragment has an upper bound on its distance. Where only the largest distance is wanted,
+//!    a fragment whose bound cannot beat the farthest vertex is dropped (branch and bound).
+//! 3. A beam search keeps halving the farthest fragments, to climb to their peaks.
+//!
+//! Step 2 ends at the fragments' size, and step 3 after a fixed number of rounds. The result is
+//! the distance of a real point, so it is never too large. It is too small if a narrow peak lies
+//! between the samples, which is what [`DeviationSampler::probe`] is for.
 
 use crate::base::{Progress, Result};
 use crate::geometry::{Triangle, triangle};
+use crate::mesh::Mesh;
 use crate::shape::Shape;
 use crate::spatial::Nearest;
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// About how many pieces the changed surface is cut into.
-const PIECES: f64 = 40_000.0;
-/// Without a map to draw, they only start the climb, and a mesh of few triangles needs few.
-const FEWEST_PIECES: f64 = 1_500.0;
-/// How many of the farthest pieces are followed to their peak, and for how many halvings.
-const BEAM: usize = 48;
-const ROUNDS: usize = 40;
-/// What could beat the largest distance by less than this share is not searched.
-const PRECISION: f64 = 1e-4;
+/// The changed surface is cut into about this many fragments.
+const FRAGMENTS: f64 = 40_000.0;
+/// Without a map to draw, fragments only start the climb. There is then one for this many
+/// triangles, and at least [`MIN_FRAGMENTS`].
+const TRIANGLES_PER_FRAGMENT: f64 = 4.0;
+const MIN_FRAGMENTS: f64 = 1_500.0;
+/// A fragment's size is at least this many times the noise.
+const MIN_SIZE_IN_NOISES: f64 = 16.0;
+/// A fragment whose corners are all nearest to one triangle may be this many times as long, since
+/// its distance changes evenly.
+const EVEN_SIZE_RATIO: f64 = 4.0;
+/// A thin fragment is small enough once its area is this fraction of the square of the size.
+const THIN_AREA_FRACTION: f64 = 0.125;
+
+/// The climb follows this many fragments, for this many halvings.
+const BEAM_WIDTH: usize = 48;
+const CLIMB_ROUNDS: usize = 40;
+/// This many of the farthest vertices, and of the farthest fragments, count as peaks.
+const PEAKS: usize = 2 * BEAM_WIDTH;
+/// What could beat the largest distance by less than this fraction is not searched.
+const PRECISION_FRACTION: f64 = 1e-4;
+
 /// One vertex in this many is measured first, for a rough idea of the largest distance.
 const SCOUT_STRIDE: usize = 32;
-/// So many vertices are measured in a row, each starting from the triangle nearest to the one before.
+/// In a coarse mesh, distances under this fraction of that rough idea need not be exact.
+const COARSE_EXACT_FRACTION: f64 = 0.25;
+/// This many vertices are measured in a row, each starting from the triangle nearest to the last.
 const VERTICES_IN_A_ROW: usize = 256;
-
-#[derive(Clone, Copy)]
-pub(super) struct Piece {
-    pub triangle: u32,
-    pub corners: Triangle,
-    /// Negative behind the other surface.
-    pub distances: [f64; 3],
-    /// No point of it is farther.
-    bound: f64,
-}
+/// A thread takes at most this many triangles at once, since some take far longer than others.
+const MAX_TRIANGLES_PER_TASK: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Wanted {
+    /// Only the largest distance is wanted.
     Largest,
+    /// The distance is wanted all over the surface, to draw a map.
     Everywhere,
 }
 
-impl Piece {
-    fn farthest(&self) -> (f64, DVec3) {
+/// This is a point of the measured surface, with its unsigned distance from the other.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Peak {
+    pub distance: f64,
+    pub point: DVec3,
+}
+
+/// A fragment is a triangular region of one measured triangle.
+#[derive(Clone, Copy)]
+pub(super) struct Fragment {
+    pub triangle: u32,
+    pub corners: Triangle,
+    /// The distance at a corner is negative behind the other surface.
+    pub distances: [f64; 3],
+    /// No point of the fragment is farther away than this.
+    bound: f64,
+}
+
+impl Fragment {
+    fn farthest_corner(&self) -> Peak {
         let corner = DVec3::from(self.distances).abs().max_position();
-        (self.distances[corner].abs(), self.corners[corner])
+        Peak {
+            distance: self.distances[corner].abs(),
+            point: self.corners[corner],
+        }
     }
+}
+
+/// This is a triangle with the other surface's nearest point to each of its corners.
+#[derive(Clone, Copy)]
+struct Sampled {
+    corners: Triangle,
+    nearest: [Nearest; 3],
+}
+
+impl Sampled {
+    fn distances(&self) -> [f64; 3] {
+        self.nearest.map(|nearest| nearest.distance)
+    }
+
+    /// Returns a cheap upper bound on its distance. No point of a triangle is farther from the
+    /// nearest corner than the longest edge over √3.
+    fn rough_bound(&self) -> f64 {
+        let at_corners = self.distances().map(f64::abs).into_iter();
+        at_corners.fold(0.0, f64::max) + (triangle::longest_squared(self.corners) / 3.0).sqrt()
+    }
+}
+
+/// These are the distances at the vertices of the measured triangles.
+struct VertexSamples {
+    /// This holds an index into the other two lists for each vertex that was measured.
+    slot_of: Vec<u32>,
+    nearest: Vec<Nearest>,
+    /// This says whether a vertex is one of the farthest. For a map, all of them count.
+    is_peak: Vec<bool>,
 }
 
 pub(super) struct DeviationSampler<'a> {
     other: &'a Shape,
+    /// A distance up to this is rounding, and counts as zero.
     noise: f64,
-    grain: f64,
-    /// Pieces that get no farther than this are left out.
+    /// Fragments are halved until they are about this long.
+    fragment_size: f64,
+    /// Fragments that get no farther than this are left out.
     floor: f64,
     /// A point that is nearer than this needs no exact distance.
     near_enough: f64,
-    /// The points of the other surface that are nearest to the farthest vertices.
+    /// These points of the other surface are nearest to the farthest vertices.
     vertex_footprints: Vec<DVec3>,
-    /// Those that deviate.
-    pub pieces: Vec<Piece>,
-    worst: (f64, DVec3),
+    /// These are the fragments that deviate.
+    pub fragments: Vec<Fragment>,
+    /// This is the farthest point that has been found.
+    pub worst: Peak,
 }
 
 impl<'a> DeviationSampler<'a> {
-    /// Measures some triangles of `own` against `other`.
+    /// Measures some `triangles` of `mesh` against `other`.
     pub fn new(
-        own: &Shape,
+        mesh: &Mesh,
         triangles: &[u32],
         other: &'a Shape,
         noise: f64,
         wanted: Wanted,
         progress: &Progress,
     ) -> Result<Self> {
-        let area: f64 = triangles
-            .iter()
-            .map(|&id| triangle::area(own.mesh.points(id)))
-            .sum();
-        let pieces = match wanted {
-            Wanted::Largest => (triangles.len() as f64 / 4.0).clamp(FEWEST_PIECES, PIECES),
-            Wanted::Everywhere => PIECES,
-        };
         let mut sampler = Self {
             other,
             noise,
-            grain: (2.0 * area / pieces).sqrt().max(16.0 * noise),
+            fragment_size: fragment_size(mesh, triangles, wanted).max(MIN_SIZE_IN_NOISES * noise),
             floor: 0.0,
             near_enough: 0.0,
             vertex_footprints: Vec::new(),
-            pieces: Vec::new(),
-            worst: (0.0, DVec3::ZERO),
+            fragments: Vec::new(),
+            worst: Peak::default(),
         };
         if triangles.is_empty() || other.bvh().root().is_none() {
             return Ok(sampler);
         }
-        let mut is_needed = vec![false; own.mesh.positions.len()];
-        triangles
-            .iter()
-            .flat_map(|&id| own.mesh.triangles[id as usize])
-            .for_each(|vertex| is_needed[vertex as usize] = true);
-        let needed: Vec<u32> = (0..)
-            .zip(is_needed)
-            .filter(|&(_, is_needed)| is_needed)
-            .map(|(vertex, _)| vertex)
-            .collect();
-        let scouts = needed
-            .par_iter()
-            .step_by(SCOUT_STRIDE)
-            .map(|&vertex| sampler.sample(own.mesh.position(vertex)).distance.abs());
-        // A vertex that is nearer than some other needs no exact distance, unless large triangles are to be
-        // bounded by it.
-        let share = if triangles.len() as f64 > PIECES {
-            1.0 + PRECISION
-        } else {
-            0.25
-        };
-        let near_enough = if wanted == Wanted::Largest {
-            share * scouts.reduce(|| 0.0, f64::max)
-        } else {
-            0.0
-        };
-        sampler.near_enough = near_enough;
-        let sample_row = |row: &[u32]| {
-            let mut likely = None;
-            let sample = |&vertex: &u32| {
-                let nearest = sampler.sample_within(own.mesh.position(vertex), near_enough, likely);
-                likely = Some(nearest.triangle);
-                nearest
-            };
-            row.iter()
-                .take_while(|_| !progress.is_cancelled())
-                .map(sample)
-                .collect::<Vec<_>>()
-        };
-        let samples: Vec<Nearest> = needed
-            .par_chunks(VERTICES_IN_A_ROW)
-            .flat_map_iter(sample_row)
-            .collect();
-        progress.check()?;
-        let mut slot_of = vec![0; own.mesh.positions.len()];
-        (0..)
-            .zip(&needed)
-            .for_each(|(slot, &vertex)| slot_of[vertex as usize] = slot as u32);
-        let farthest = largest(samples.iter().map(|sample| sample.distance.abs()), 2 * BEAM);
-        sampler.vertex_footprints = farthest
-            .iter()
-            .filter(|&&slot| samples[slot].distance != 0.0)
-            .map(|&slot| samples[slot].point)
-            .collect();
-        sampler.worst = (
-            samples[farthest[0]].distance.abs(),
-            own.mesh.position(needed[farthest[0]]),
-        );
+        let vertices = sampler.measure_vertices(mesh, triangles, wanted, progress)?;
         if wanted == Wanted::Largest {
-            sampler.floor = sampler.worst.0 * (1.0 + PRECISION);
+            sampler.floor = sampler.distance_to_beat();
         }
-        let mut is_peak = vec![wanted == Wanted::Everywhere; needed.len()];
-        farthest.iter().for_each(|&slot| is_peak[slot] = true);
-        let pieces = triangles.par_iter().with_max_len(256).flat_map_iter(|&id| {
-            let mut pieces = Vec::new();
-            let (corners, slots) = (
-                own.mesh.points(id),
-                own.mesh.triangles[id as usize].map(|vertex| slot_of[vertex as usize] as usize),
-            );
-            // One that is too small to be divided could only start a climb, and those start at the peaks.
-            let is_worth_it = triangle::longest_squared(corners) > sampler.grain.powi(2)
-                || slots.iter().any(|&slot| is_peak[slot])
-                || slots.iter().all(|&slot| samples[slot].distance == 0.0);
-            if is_worth_it && !progress.is_cancelled() {
-                sampler.divide(
-                    id,
-                    corners,
-                    slots.map(|slot| samples[slot]),
-                    false,
-                    &mut pieces,
-                );
-            }
-            pieces
-        });
-        sampler.pieces = pieces.collect();
+        sampler.fragments = triangles
+            .par_iter()
+            .with_max_len(MAX_TRIANGLES_PER_TASK)
+            .flat_map_iter(|&id| sampler.fragments_of(mesh, id, &vertices, progress))
+            .collect();
         progress.check()?;
         sampler.climb();
+        log::debug!(
+            "{} triangles, in {} fragments, deviate by up to {}",
+            triangles.len(),
+            sampler.fragments.len(),
+            sampler.worst.distance
+        );
         Ok(sampler)
     }
 
-    pub fn worst(&self) -> (f64, DVec3) {
-        self.worst
+    /// Returns the points of the other surface that are nearest to this one's farthest points.
+    pub fn footprints(&self) -> Vec<DVec3> {
+        let mut footprints = Vec::new();
+        for fragment in self.farthest_fragments(PEAKS) {
+            footprints.push(self.nearest(fragment.farthest_corner().point).point);
+        }
+        footprints.extend(&self.vertex_footprints);
+        if self.worst.distance > 0.0 {
+            footprints.push(self.nearest(self.worst.point).point);
+        }
+        footprints
     }
 
-    fn sample(&self, point: DVec3) -> Nearest {
-        self.sample_within(point, 0.0, None)
+    /// Measures further points of this surface.
+    pub fn probe(&mut self, points: &[DVec3]) {
+        for &point in points {
+            let distance = self.nearest(point).distance.abs();
+            self.keep_if_worst(Peak { distance, point });
+        }
     }
 
-    /// The two halves on either side of the longest edge's middle, with their samples.
-    fn halves(
+    fn keep_if_worst(&mut self, peak: Peak) {
+        if peak.distance > self.worst.distance {
+            self.worst = peak;
+        }
+    }
+
+    fn distance_to_beat(&self) -> f64 {
+        self.worst.distance * (1.0 + PRECISION_FRACTION)
+    }
+
+    /// Measures the vertices of `triangles`, and notes the farthest ones.
+    fn measure_vertices(
+        &mut self,
+        mesh: &Mesh,
+        triangles: &[u32],
+        wanted: Wanted,
+        progress: &Progress,
+    ) -> Result<VertexSamples> {
+        let vertices = vertices_of(mesh, triangles);
+        if wanted == Wanted::Largest {
+            self.near_enough = self.scout(mesh, &vertices, triangles.len());
+        }
+        let nearest: Vec<Nearest> = vertices
+            .par_chunks(VERTICES_IN_A_ROW)
+            .flat_map_iter(|row| self.measure_row(mesh, row, progress))
+            .collect();
+        progress.check()?;
+
+        let peaks = indices_of_largest(nearest.iter().map(|to| to.distance.abs()), PEAKS);
+        self.worst = Peak {
+            distance: nearest[peaks[0]].distance.abs(),
+            point: mesh.position(vertices[peaks[0]]),
+        };
+        let mut is_peak = vec![wanted == Wanted::Everywhere; vertices.len()];
+        for slot in peaks {
+            is_peak[slot] = true;
+            if nearest[slot].distance != 0.0 {
+                self.vertex_footprints.push(nearest[slot].point);
+            }
+        }
+        let mut slot_of = vec![0; mesh.positions.len()];
+        for (slot, &vertex) in (0..).zip(&vertices) {
+            slot_of[vertex as usize] = slot;
+        }
+        Ok(VertexSamples {
+            slot_of,
+            nearest,
+            is_peak,
+        })
+    }
+
+    /// Measures a few vertices, and returns the distance under which the others need not be exact.
+    fn scout(&self, mesh: &Mesh, vertices: &[u32], triangle_count: usize) -> f64 {
+        let farthest = vertices
+            .par_iter()
+            .step_by(SCOUT_STRIDE)
+            .map(|&vertex| self.nearest(mesh.position(vertex)).distance.abs())
+            .reduce(|| 0.0, f64::max);
+        // A vertex that is nearer than some other cannot be the answer. But the large triangles of
+        // a coarse mesh are bounded by their vertices, so more of those need to be exact.
+        let is_fine_mesh = triangle_count as f64 > FRAGMENTS;
+        let fraction = if is_fine_mesh {
+            1.0 + PRECISION_FRACTION
+        } else {
+            COARSE_EXACT_FRACTION
+        };
+        fraction * farthest
+    }
+
+    fn measure_row(&self, mesh: &Mesh, vertices: &[u32], progress: &Progress) -> Vec<Nearest> {
+        let mut row: Vec<Nearest> = Vec::with_capacity(vertices.len());
+        for &vertex in vertices {
+            if progress.is_cancelled() {
+                break;
+            }
+            let likely = row.last().map(|previous| previous.triangle);
+            row.push(self.nearest_or_near_enough(mesh.position(vertex), self.near_enough, likely));
+        }
+        row
+    }
+
+    /// Returns the fragments of one triangle that deviate.
+    fn fragments_of(
         &self,
-        mut corners: Triangle,
-        mut samples: [Nearest; 3],
-    ) -> [(Triangle, [Nearest; 3]); 2] {
-        let longest = triangle::longest_edge(corners);
-        corners.rotate_left(longest);
-        samples.rotate_left(longest);
-        let point = corners[0].midpoint(corners[1]);
-        let middle = self.sample_within(point, self.near_enough, Some(samples[0].triangle));
+        mesh: &Mesh,
+        id: u32,
+        vertices: &VertexSamples,
+        progress: &Progress,
+    ) -> Vec<Fragment> {
+        let corners = mesh.points(id);
+        let slots =
+            mesh.triangles[id as usize].map(|vertex| vertices.slot_of[vertex as usize] as usize);
+        // A triangle that is too small to divide could only start a climb, and those start at the
+        // peaks. But one that touches at every corner may span a hole.
+        let is_worth_it = triangle::longest_squared(corners) > self.fragment_size.powi(2)
+            || slots.iter().any(|&slot| vertices.is_peak[slot])
+            || slots
+                .iter()
+                .all(|&slot| vertices.nearest[slot].distance == 0.0);
+        let mut fragments = Vec::new();
+        if is_worth_it && !progress.is_cancelled() {
+            let nearest = slots.map(|slot| vertices.nearest[slot]);
+            self.divide(id, Sampled { corners, nearest }, false, &mut fragments);
+        }
+        fragments
+    }
+
+    /// Cuts a region of the triangle `id` into fragments, and adds those that deviate. With
+    /// `is_final` it is not cut any further.
+    fn divide(&self, id: u32, region: Sampled, is_final: bool, fragments: &mut Vec<Fragment>) {
+        if region.rough_bound() <= self.floor {
+            return;
+        }
+        let fragment = self.fragment(id, &region);
+        let corners_touch = fragment.distances == [0.0; 3];
+        if fragment.bound <= self.floor.max(self.noise) || (corners_touch && is_final) {
+            return;
+        }
+        if !is_final && !self.is_small_enough(&region, corners_touch) {
+            for half in self.halves(region) {
+                self.divide(id, half, false, fragments);
+            }
+        } else if corners_touch {
+            // It may span a hole in the other surface, so its middle is measured too.
+            for third in self.thirds(region) {
+                self.divide(id, third, true, fragments);
+            }
+        } else {
+            fragments.push(fragment);
+        }
+    }
+
+    fn is_small_enough(&self, region: &Sampled, corners_touch: bool) -> bool {
+        let [a, b, c] = region.nearest.map(|nearest| nearest.triangle);
+        let is_even = !corners_touch && a == b && a == c;
+        let size = if is_even {
+            self.fragment_size * EVEN_SIZE_RATIO
+        } else {
+            self.fragment_size
+        };
+        triangle::longest_squared(region.corners) <= size * size
+            || triangle::area(region.corners) <= size * size * THIN_AREA_FRACTION
+    }
+
+    /// Cuts a region in two at the middle of its longest edge.
+    fn halves(&self, mut region: Sampled) -> [Sampled; 2] {
+        let longest = triangle::longest_edge(region.corners);
+        region.corners.rotate_left(longest);
+        region.nearest.rotate_left(longest);
+        let [a, b, c] = region.corners;
+        let [to_a, to_b, to_c] = region.nearest;
+        let middle = a.midpoint(b);
+        let to_middle = self.nearest_or_near_enough(middle, self.near_enough, Some(to_a.triangle));
         [
-            (
-                [corners[0], point, corners[2]],
-                [samples[0], middle, samples[2]],
-            ),
-            (
-                [point, corners[1], corners[2]],
-                [middle, samples[1], samples[2]],
-            ),
+            Sampled {
+                corners: [a, middle, c],
+                nearest: [to_a, to_middle, to_c],
+            },
+            Sampled {
+                corners: [middle, b, c],
+                nearest: [to_middle, to_b, to_c],
+            },
         ]
     }
 
-    /// Distance from one triangle is convex, so none is larger than the farthest corner's from any.
-    fn bound(&self, corners: Triangle, samples: [Nearest; 3]) -> f64 {
-        let from_one = |index: usize| {
-            let other = self.other.mesh.points(samples[index].triangle);
-            let squared = |corner: usize| match samples[corner].triangle == samples[index].triangle
-            {
-                true => samples[corner].point.distance_squared(corners[corner]),
-                false => triangle::nearest_point(other, corners[corner])
-                    .distance_squared(corners[corner]),
+    /// Cuts a region in three at its centroid.
+    fn thirds(&self, Sampled { corners, nearest }: Sampled) -> [Sampled; 3] {
+        let centroid = triangle::centroid(corners);
+        let to_centroid = self.nearest(centroid);
+        [(0, 1), (1, 2), (2, 0)].map(|(from, to)| Sampled {
+            corners: [corners[from], corners[to], centroid],
+            nearest: [nearest[from], nearest[to], to_centroid],
+        })
+    }
+
+    fn fragment(&self, id: u32, region: &Sampled) -> Fragment {
+        Fragment {
+            triangle: id,
+            corners: region.corners,
+            distances: region.distances(),
+            bound: self.bound(region),
+        }
+    }
+
+    /// Returns an upper bound on a region's distance. The distance from any one triangle is convex,
+    /// so it is largest at a corner, and the whole surface is no farther than that triangle.
+    fn bound(&self, region: &Sampled) -> f64 {
+        let candidates = region.nearest.map(|nearest| nearest.triangle);
+        let mut squared = f64::INFINITY;
+        for (index, &id) in candidates.iter().enumerate() {
+            if !candidates[..index].contains(&id) {
+                squared = squared.min(self.max_squared_distance(region, id));
+            }
+        }
+        squared.sqrt().min(region.rough_bound())
+    }
+
+    /// Returns the squared distance of a region's farthest corner from the other surface's
+    /// triangle `id`.
+    fn max_squared_distance(&self, region: &Sampled, id: u32) -> f64 {
+        let face = self.other.mesh.points(id);
+        let [a, b, c] = [0, 1, 2].map(|index| {
+            let corner = region.corners[index];
+            let known = region.nearest[index];
+            let on_face = if known.triangle == id {
+                known.point
+            } else {
+                triangle::nearest_point(face, corner)
             };
-            squared(0).max(squared(1)).max(squared(2))
-        };
-        let is_first = |&index: &usize| {
-            samples[..index]
-                .iter()
-                .all(|earlier| earlier.triangle != samples[index].triangle)
-        };
-        (0..3)
-            .filter(is_first)
-            .map(from_one)
-            .fold(f64::INFINITY, f64::min)
-            .sqrt()
-            .min(Self::rough_bound(corners, samples))
+            on_face.distance_squared(corner)
+        });
+        a.max(b).max(c)
     }
 
-    /// No point is farther from its nearest corner than the longest edge over √3.
-    fn rough_bound(corners: Triangle, samples: [Nearest; 3]) -> f64 {
-        samples
-            .iter()
-            .map(|sample| sample.distance.abs())
-            .fold(0.0, f64::max)
-            + (triangle::longest_squared(corners) / 3.0).sqrt()
+    /// Keeps halving the fragments that could hold the farthest point.
+    fn climb(&mut self) {
+        let mut beam = Vec::new();
+        for fragment in self.farthest_fragments(BEAM_WIDTH) {
+            let corners = fragment.corners;
+            let nearest = corners.map(|corner| self.nearest(corner));
+            beam.push((fragment, Sampled { corners, nearest }));
+        }
+        for _ in 0..CLIMB_ROUNDS {
+            let Some((farthest, _)) = beam.first() else {
+                break;
+            };
+            self.keep_if_worst(farthest.farthest_corner());
+            beam.retain(|(fragment, _)| fragment.bound > self.distance_to_beat());
+            beam.truncate(BEAM_WIDTH);
+            for (fragment, region) in std::mem::take(&mut beam) {
+                for half in self.halves(region) {
+                    beam.push((self.fragment(fragment.triangle, &half), half));
+                }
+            }
+            let distance = |fragment: &Fragment| fragment.farthest_corner().distance;
+            beam.sort_by(|(a, _), (b, _)| distance(b).total_cmp(&distance(a)));
+        }
     }
 
-    fn sample_within(&self, point: DVec3, near_enough: f64, likely: Option<u32>) -> Nearest {
-        let nearest = self
+    fn farthest_fragments(&self, count: usize) -> Vec<Fragment> {
+        let peaks = self.fragments.iter().map(Fragment::farthest_corner);
+        let farthest = indices_of_largest(peaks.map(|peak| peak.distance), count);
+        farthest.iter().map(|&at| self.fragments[at]).collect()
+    }
+
+    /// Returns the nearest point of the other surface.
+    fn nearest(&self, point: DVec3) -> Nearest {
+        self.nearest_or_near_enough(point, 0.0, None)
+    }
+
+    /// Returns the nearest point of the other surface, or any that is within `near_enough`. The
+    /// search starts from the triangle `likely`.
+    fn nearest_or_near_enough(
+        &self,
+        point: DVec3,
+        near_enough: f64,
+        likely: Option<u32>,
+    ) -> Nearest {
+        let mut nearest = self
             .other
             .bvh()
             .nearest_within(&self.other.mesh, point, self.noise.max(near_enough), likely)
@@ -257,146 +464,46 @@ impl<'a> DeviationSampler<'a> {
                 point,
             });
         if nearest.distance.abs() <= self.noise {
-            Nearest {
-                distance: 0.0,
-                ..nearest
-            }
-        } else {
-            nearest
+            nearest.distance = 0.0;
         }
-    }
-
-    fn divide(
-        &self,
-        id: u32,
-        corners: Triangle,
-        samples: [Nearest; 3],
-        is_last: bool,
-        pieces: &mut Vec<Piece>,
-    ) {
-        let distances = samples.map(|sample| sample.distance);
-        let corners_touch = distances == [0.0; 3];
-        if Self::rough_bound(corners, samples) <= self.floor {
-            return;
-        }
-        let bound = self.bound(corners, samples);
-        if bound <= self.floor.max(self.noise) || (corners_touch && is_last) {
-            return;
-        }
-        let is_even = !corners_touch
-            && samples
-                .iter()
-                .all(|sample| sample.triangle == samples[0].triangle);
-        let grain = self.grain * if is_even { 4.0 } else { 1.0 };
-        if is_last
-            || triangle::longest_squared(corners) <= grain * grain
-            || triangle::area(corners) <= grain * grain / 8.0
-        {
-            if corners_touch {
-                // It may span a hole in the other surface.
-                let (centre, middle) = (
-                    triangle::centroid(corners),
-                    self.sample(triangle::centroid(corners)),
-                );
-                for (a, b) in [(0, 1), (1, 2), (2, 0)] {
-                    self.divide(
-                        id,
-                        [corners[a], corners[b], centre],
-                        [samples[a], samples[b], middle],
-                        true,
-                        pieces,
-                    );
-                }
-            } else {
-                pieces.push(Piece {
-                    triangle: id,
-                    corners,
-                    distances,
-                    bound,
-                });
-            }
-            return;
-        }
-        for (corners, samples) in self.halves(corners, samples) {
-            self.divide(id, corners, samples, false, pieces);
-        }
-    }
-
-    fn farthest_pieces(&self, count: usize) -> Vec<Piece> {
-        largest(self.pieces.iter().map(|piece| piece.farthest().0), count)
-            .into_iter()
-            .map(|index| self.pieces[index])
-            .collect()
-    }
-
-    /// Keeps halving the pieces that could hold the farthest point.
-    fn climb(&mut self) {
-        let sampled = |piece: Piece| (piece, piece.corners.map(|corner| self.sample(corner)));
-        let mut beam: Vec<_> = self
-            .farthest_pieces(BEAM)
-            .into_iter()
-            .map(sampled)
-            .collect();
-        for _ in 0..ROUNDS {
-            let peak = beam.first().map(|(piece, _)| piece.farthest());
-            self.worst = peak
-                .filter(|peak| peak.0 > self.worst.0)
-                .unwrap_or(self.worst);
-            beam.retain(|(piece, _)| piece.bound > self.worst.0 * (1.0 + PRECISION));
-            beam.truncate(BEAM);
-            let halve = |(piece, samples): (Piece, [Nearest; 3])| {
-                self.halves(piece.corners, samples)
-                    .map(|(corners, samples)| {
-                        let distances = samples.map(|sample| sample.distance);
-                        (
-                            Piece {
-                                corners,
-                                distances,
-                                bound: self.bound(corners, samples),
-                                ..piece
-                            },
-                            samples,
-                        )
-                    })
-            };
-            beam = beam.into_iter().flat_map(halve).collect();
-            beam.sort_by_cached_key(|(piece, _)| std::cmp::Reverse(piece.farthest().0.to_bits()));
-        }
-    }
-
-    /// The points of the other surface that are nearest to this one's farthest.
-    pub fn footprints(&self) -> Vec<DVec3> {
-        let of_pieces = self
-            .farthest_pieces(2 * BEAM)
-            .into_iter()
-            .map(|piece| self.sample(piece.farthest().1).point);
-        of_pieces
-            .chain(self.vertex_footprints.iter().copied())
-            .chain((self.worst.0 > 0.0).then(|| self.sample(self.worst.1).point))
-            .collect()
-    }
-
-    /// Measures further points of this surface.
-    pub fn probe(&mut self, points: &[DVec3]) {
-        for &point in points {
-            let distance = self.sample(point).distance.abs();
-            if distance > self.worst.0 {
-                self.worst = (distance, point);
-            }
-        }
+        nearest
     }
 }
 
-/// The indices of the largest values, none negative, from the largest down.
-fn largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
-    let mut ranked: Vec<_> = values
-        .map(|value| std::cmp::Reverse(value.to_bits()))
-        .zip(0..)
-        .collect();
+/// Returns the length of the legs of the right-angled triangles that would cut `triangles` into
+/// the wanted number of fragments.
+fn fragment_size(mesh: &Mesh, triangles: &[u32], wanted: Wanted) -> f64 {
+    let area: f64 = triangles
+        .iter()
+        .map(|&id| triangle::area(mesh.points(id)))
+        .sum();
+    let count = match wanted {
+        Wanted::Largest => {
+            (triangles.len() as f64 / TRIANGLES_PER_FRAGMENT).clamp(MIN_FRAGMENTS, FRAGMENTS)
+        }
+        Wanted::Everywhere => FRAGMENTS,
+    };
+    (2.0 * area / count).sqrt()
+}
+
+/// Returns the vertices that `triangles` use, in order.
+fn vertices_of(mesh: &Mesh, triangles: &[u32]) -> Vec<u32> {
+    let is_used = super::matching::vertices_used_by(mesh, triangles);
+    let vertices = 0..mesh.positions.len() as u32;
+    vertices
+        .filter(|&vertex| is_used[vertex as usize])
+        .collect()
+}
+
+/// Returns the indices of the `count` largest values, from the largest down. Of equal values the
+/// earlier comes first.
+fn indices_of_largest(values: impl Iterator<Item = f64>, count: usize) -> Vec<usize> {
+    let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+    let mut ranked: Vec<_> = values.enumerate().collect();
     if ranked.len() > count {
-        ranked.select_nth_unstable(count);
+        ranked.select_nth_unstable_by(count, order);
         ranked.truncate(count);
     }
-    ranked.sort_unstable();
-    ranked.into_iter().map(|(_, index)| index).collect()
+    ranked.sort_unstable_by(order);
+    ranked.into_iter().map(|(index, _)| index).collect()
 }

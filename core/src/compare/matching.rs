@@ -5,83 +5,93 @@ use crate::mesh::{Mesh, oriented_identity, weld_exact, weld_within};
 use glam::DMat3;
 use rayon::prelude::*;
 
-/// For each mesh, in order. Positions within `noise` of each other are the same.
-pub(super) fn unmatched(meshes @ [old, new]: [&Mesh; 2], noise: f64) -> [Vec<u32>; 2] {
-    // An edit often leaves most triangles where they were in the file.
-    let shared = old.triangles.len().min(new.triangles.len()) as u32;
-    let changed = old.triangles_where(|id| id < shared && old.points(id) != new.points(id));
-    let ids = meshes.map(|mesh| {
-        changed
-            .iter()
-            .copied()
-            .chain(shared..mesh.triangles.len() as u32)
-            .collect::<Vec<_>>()
-    });
+/// Returns for each mesh, in order, the triangles that the other lacks. Positions within `noise` of
+/// each other are the same.
+///
+/// The triangles of both are put in one mesh and welded, so that equal triangles get the same
+/// vertices. The exact weld is cheap and settles most, and only the rest are welded within `noise`.
+pub(super) fn unmatched([old, new]: [&Mesh; 2], noise: f64) -> [Vec<u32>; 2] {
+    let [old_ids, new_ids] = changed_in_file_order([old, new]);
     let mut both = Mesh::default();
-    for (mesh, ids) in meshes.iter().zip(&ids) {
-        let mut new_index = vec![
-            NONE;
-            if ids.is_empty() {
-                0
-            } else {
-                mesh.positions.len()
-            }
-        ];
-        let mut renumber = |vertex: u32| {
-            if new_index[vertex as usize] == NONE {
-                new_index[vertex as usize] = both.positions.len() as u32;
-                both.positions.push(mesh.position(vertex));
-            }
-            new_index[vertex as usize]
-        };
-        both.triangles.extend(
-            ids.iter()
-                .map(|&id| mesh.triangles[id as usize].map(&mut renumber)),
-        );
+    append(&mut both, old, &old_ids);
+    append(&mut both, new, &new_ids);
+    let first_new = old_ids.len() as u32;
+
+    if let Some(welded) = weld_exact(&both, None) {
+        both = welded.mesh;
     }
-    let mut both = weld_exact(&both, None).map_or(both, |welded| welded.mesh);
-    let split = ids[0].len() as u32;
-    let mut left = without_partner(&both, both.triangle_ids().collect(), split);
+    let mut left = without_partner(&both, both.triangle_ids().collect(), first_new);
     if !left.is_empty() {
-        let mut eligible = vec![false; both.positions.len()];
-        left.iter()
-            .flat_map(|&triangle| both.triangles[triangle as usize])
-            .for_each(|vertex| eligible[vertex as usize] = true);
+        let eligible = vertices_used_by(&both, &left);
         if let Some(welded) = weld_within(&both, noise, DMat3::IDENTITY, Some(&eligible)) {
             both = welded.mesh;
-            left = without_partner(&both, left, split);
+            left = without_partner(&both, left, first_new);
         }
     }
+
     left.par_sort_unstable();
-    let (first, second) = left.split_at(left.partition_point(|&triangle| triangle < split));
-    [
-        first
-            .iter()
-            .map(|&triangle| ids[0][triangle as usize])
-            .collect(),
-        second
-            .iter()
-            .map(|&triangle| ids[1][(triangle - split) as usize])
-            .collect(),
-    ]
+    let (of_old, of_new) = left.split_at(left.partition_point(|&id| id < first_new));
+    let only_old = of_old.iter().map(|&id| old_ids[id as usize]);
+    let only_new = of_new.iter().map(|&id| new_ids[(id - first_new) as usize]);
+    [only_old.collect(), only_new.collect()]
 }
 
-/// Triangles below `split` pair off with equal ones above it.
-fn without_partner(mesh: &Mesh, triangles: Vec<u32>, split: u32) -> Vec<u32> {
+/// Returns for each mesh the triangles that the other does not have at the same index. An edit
+/// often leaves most triangles where they were in the file, and those need no matching.
+fn changed_in_file_order([old, new]: [&Mesh; 2]) -> [Vec<u32>; 2] {
+    let common = old.triangles.len().min(new.triangles.len()) as u32;
+    let changed = old.triangles_where(|id| id < common && old.points(id) != new.points(id));
+    [old, new].map(|mesh| {
+        let further = common..mesh.triangles.len() as u32;
+        changed.iter().copied().chain(further).collect()
+    })
+}
+
+/// Copies some triangles of `source` to `target`, with the vertices that they use.
+fn append(target: &mut Mesh, source: &Mesh, triangles: &[u32]) {
+    if triangles.is_empty() {
+        return;
+    }
+    let mut new_index = vec![NONE; source.positions.len()];
+    target.triangles.reserve(triangles.len());
+    for &id in triangles {
+        let vertices = source.triangles[id as usize];
+        for vertex in vertices {
+            if new_index[vertex as usize] == NONE {
+                new_index[vertex as usize] = target.positions.len() as u32;
+                target.positions.push(source.position(vertex));
+            }
+        }
+        target
+            .triangles
+            .push(vertices.map(|vertex| new_index[vertex as usize]));
+    }
+}
+
+/// Returns for each vertex whether one of `triangles` uses it.
+pub(super) fn vertices_used_by(mesh: &Mesh, triangles: &[u32]) -> Vec<bool> {
+    let mut is_used = vec![false; mesh.positions.len()];
+    for &id in triangles {
+        for vertex in mesh.triangles[id as usize] {
+            is_used[vertex as usize] = true;
+        }
+    }
+    is_used
+}
+
+/// Pairs each triangle below `first_new` with an equal one from there on, and returns the rest.
+fn without_partner(mesh: &Mesh, triangles: Vec<u32>, first_new: u32) -> Vec<u32> {
     let mut keyed: Vec<_> = triangles
         .into_par_iter()
-        .map(|triangle| {
-            (
-                oriented_identity(mesh.triangles[triangle as usize]),
-                triangle,
-            )
-        })
+        .map(|id| (oriented_identity(mesh.triangles[id as usize]), id))
         .collect();
     keyed.par_sort_unstable();
-    let surplus = keyed.chunk_by(|a, b| a.0 == b.0).flat_map(|equal| {
-        let first_mesh = equal.partition_point(|entry| entry.1 < split);
-        let pairs = first_mesh.min(equal.len() - first_mesh);
-        &equal[pairs..equal.len() - pairs]
-    });
-    surplus.map(|entry| entry.1).collect()
+    let mut left = Vec::new();
+    for equal in keyed.chunk_by(|(a, _), (b, _)| a == b) {
+        // The old ones come first, so pairs are taken off the two ends.
+        let old_count = equal.partition_point(|&(_, id)| id < first_new);
+        let pairs = old_count.min(equal.len() - old_count);
+        left.extend(equal[pairs..equal.len() - pairs].iter().map(|&(_, id)| id));
+    }
+    left
 }

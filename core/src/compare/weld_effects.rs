@@ -3,114 +3,135 @@
 use super::PlaceChanges;
 use crate::base::{limits, readable};
 use crate::check::{
-    Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chains,
+    Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chain_defects,
 };
 use crate::model::Model;
 use crate::scene::Geometry;
+use crate::shape::Shape;
+use glam::DMat3;
 use rustc_hash::FxHashSet;
 
-/// What a weld did, as places.
+/// These places show what a weld did.
 pub struct WeldEffects {
-    /// Edges that were open and no longer are, where they were.
+    /// These edges were open and no longer are. They are shown where they were.
     pub closed_seams: Vec<Place>,
-    /// Each with a line to where it went.
+    /// Each of these vertices has a line to where it went.
     pub moved_vertices: Vec<Place>,
-    /// Places of the welded model.
+    /// Only the welded model has these defects.
     pub new_defects: Vec<Place>,
 }
 
 impl WeldEffects {
-    /// Both are the same scene: `before` with its default weld.
+    /// Compares two versions of one scene, of which `before` has its default weld.
     pub fn new(before: &Checked, after: &Checked) -> Self {
-        let (before_report, after_report) = (&before.report, &after.report);
-        let (before, after) = (&*before.model, &*after.model);
-        let found = after.once_per(
+        let found = after.model.once_per(
             |_, placement| placement.shape,
-            |index| changes(before, after, index),
+            |index| MeshChanges::of(&before.model, &after.model, index),
         );
-        let places = |kind, which: fn(&WeldChanges) -> &MeshDefects| {
-            Finding::gather(before, kind, found.each(which))
-                .map_or(Vec::new(), |finding| finding.places)
-        };
-        let mut new_defects = PlaceChanges::between(before_report, after_report).new;
-        // What is left of a crack has another outline than the crack had, and is no new hole.
-        new_defects.retain(|place| {
-            place.kind != Kind::BoundaryEdges
-                || after_report.totals.boundary_edges > before_report.totals.boundary_edges
-        });
+        let seams = found.each(|changes| &changes.closed_seams);
+        let moves = found.each(|changes| &changes.moved_vertices);
         Self {
-            closed_seams: places(Kind::ClosedSeams, |changes| &changes.seams),
-            moved_vertices: places(Kind::MovedVertices, |changes| &changes.moves),
-            new_defects,
+            closed_seams: places(Finding::gather(&before.model, Kind::ClosedSeams, seams)),
+            moved_vertices: places(Finding::gather(&before.model, Kind::MovedVertices, moves)),
+            new_defects: new_defects(before, after),
         }
     }
 }
 
-struct WeldChanges {
-    seams: MeshDefects,
-    moves: MeshDefects,
+fn places(finding: Option<Finding>) -> Vec<Place> {
+    finding.map_or(Vec::new(), |finding| finding.places)
 }
 
-fn changes(old: &Model, new: &Model, index: usize) -> WeldChanges {
-    let scale = old.placements[index].transform.matrix3;
-    let (before, after) = (old.shape(index).as_stored(), new.shape(index).as_stored());
-    let mut went_to = vec![None; before.mesh.positions.len()];
-    let file_vertices = |geometry: &Geometry| {
-        geometry
-            .provenance
-            .vertices_now(geometry.mesh.positions.len())
-            .collect::<Vec<_>>()
-    };
-    for (was, now) in file_vertices(old.geometry(index))
-        .into_iter()
-        .zip(file_vertices(new.geometry(index)))
-    {
+fn new_defects(before: &Checked, after: &Checked) -> Vec<Place> {
+    let mut defects = PlaceChanges::between(&before.report, &after.report).new;
+    // What is left of a crack has another outline than the crack had, but is no new hole.
+    if after.report.totals.boundary_edges <= before.report.totals.boundary_edges {
+        defects.retain(|place| place.kind != Kind::BoundaryEdges);
+    }
+    defects
+}
+
+/// This is what a weld did to one mesh.
+struct MeshChanges {
+    closed_seams: MeshDefects,
+    moved_vertices: MeshDefects,
+}
+
+impl MeshChanges {
+    fn of(old: &Model, new: &Model, index: usize) -> Self {
+        let before = old.shape(index).as_stored();
+        let after = new.shape(index).as_stored();
+        let went_to = vertex_map(
+            old.geometry(index),
+            new.geometry(index),
+            before.mesh.positions.len(),
+        );
+        let linear = old.placements[index].transform.matrix3;
+        Self {
+            closed_seams: closed_seams(before, after, &went_to),
+            moved_vertices: moved_vertices(before, after, &went_to, linear),
+        }
+    }
+}
+
+/// Returns for each of the old geometry's vertices the one that it became in the new. Both know
+/// what became of each vertex of the file.
+fn vertex_map(old: &Geometry, new: &Geometry, old_count: usize) -> Vec<Option<u32>> {
+    let in_old = old.provenance.vertices_now(old.mesh.positions.len());
+    let in_new = new.provenance.vertices_now(new.mesh.positions.len());
+    let mut went_to = vec![None; old_count];
+    for (was, now) in in_old.zip(in_new) {
         if let Some(was) = was {
             went_to[was as usize] = now;
         }
     }
+    went_to
+}
+
+fn closed_seams(before: &Shape, after: &Shape, went_to: &[Option<u32>]) -> MeshDefects {
     let unordered = |[a, b]: [Option<u32>; 2]| [a.min(b), a.max(b)];
     let still_open: FxHashSet<_> = after
         .edges()
         .boundary()
         .map(|corner| unordered(after.mesh.edge(corner).map(Some)))
         .collect();
-    let is_closed = |&corner: &u32| {
-        !still_open.contains(&unordered(
-            before
-                .mesh
-                .edge(corner)
-                .map(|vertex| went_to[vertex as usize]),
-        ))
-    };
-    let seams = chains(
-        &before.mesh,
-        before.edges().boundary().filter(is_closed).collect(),
-    );
-    let moves = before
-        .mesh
-        .positions
-        .iter()
-        .zip(&went_to)
-        .filter_map(|(&from, to)| {
-            Some([from, after.mesh.position((*to)?)]).filter(|[from, to]| from != to)
-        });
-    let moved = |[from, to]: [glam::DVec3; 2]| {
+    let mut closed = Vec::new();
+    for corner in before.edges().boundary() {
+        let ends = before.mesh.edge(corner);
+        let ends_now = ends.map(|vertex| went_to[vertex as usize]);
+        if !still_open.contains(&unordered(ends_now)) {
+            closed.push(corner);
+        }
+    }
+    chain_defects(&before.mesh, closed)
+}
+
+/// Makes a defect of each vertex that moved. `linear` takes a move in the mesh to one in mm.
+fn moved_vertices(
+    before: &Shape,
+    after: &Shape,
+    went_to: &[Option<u32>],
+    linear: DMat3,
+) -> MeshDefects {
+    let mut defects = Vec::new();
+    for (&from, &vertex) in before.mesh.positions.iter().zip(went_to) {
+        let Some(vertex) = vertex else { continue };
+        let to = after.mesh.position(vertex);
+        if from == to {
+            continue;
+        }
+        if defects.len() == limits::LISTED_PLACES {
+            log::debug!("the weld moved more vertices than can be listed");
+            break;
+        }
         let geometry = DefectGeometry {
             segments: vec![[from, to]],
             points: vec![from],
             ..DefectGeometry::default()
         };
-        MeshDefect::new(&before.mesh, geometry, 1, []).with_detail(format!(
-            "moved {}",
-            readable::length((scale * (to - from)).length())
-        ))
-    };
-    WeldChanges {
-        seams: seams
-            .iter()
-            .map(|seam| MeshDefect::of_edges(&before.mesh, seam))
-            .collect(),
-        moves: moves.take(limits::LISTED_PLACES).map(moved).collect(),
+        let distance = readable::length((linear * (to - from)).length());
+        let defect = MeshDefect::new(&before.mesh, geometry, 1, []);
+        defects.push(defect.with_detail(format!("moved {distance}")));
     }
+    defects.into_iter().collect()
 }

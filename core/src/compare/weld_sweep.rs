@@ -1,170 +1,45 @@
-//! Trying every tolerance, to find the one that closes the gaps and harms nothing.
+//! Tries welds at many tolerances, to find the one that closes the gaps and harms nothing.
+//!
+//! The tolerances form a ladder of 1, 2 and 5 times each power of ten. Between the last harmless
+//! rung and the first harmful one, a bisection looks for a better tolerance. The best harmless weld
+//! is then tightened to the widest gap that it closed. If gaps remain, a weld of only the open
+//! edges is tried, whose sole cost may be collapsed triangles.
 
-use crate::base::{NONE, Progress, Result, readable};
+use super::{WeldAdvice, WeldStep};
+use crate::base::{Progress, Result};
 use crate::check::Totals;
 use crate::edit::{Edit, Weld};
 use crate::model::Model;
-use serde::Serialize;
+use crate::scene::Scene;
 use std::sync::Arc;
 
-const STEPS_PER_DECADE: f64 = 3.0;
-/// The tolerances tried, as fractions of the largest part's diagonal.
-const FINEST: f64 = 1e-7;
-const COARSEST: f64 = 0.03;
+/// Each decade of tolerances has these rungs.
+const RUNGS: [f64; 3] = [1.0, 2.0, 5.0];
+/// The ladder runs between these fractions of the largest part's diagonal.
+const FINEST_FRACTION: f64 = 1e-7;
+const COARSEST_FRACTION: f64 = 0.03;
+/// A model is taken to be at least this large, so that its size has a logarithm.
+const MIN_SIZE_MM: f64 = 1e-30;
+/// The bisection stops when the harmful tolerance is within this factor of the safe one.
+const BISECTED_RATIO: f64 = 1.1;
+/// The bisection aims at this fraction of the middle, since a tolerance is then rounded up.
+const AIM_FRACTION: f64 = 0.99;
 /// A wider gap is a hole, which is better filled than pulled shut.
-const WIDEST_CRACK_MM: f64 = 1.0;
+const MAX_CRACK_MM: f64 = 1.0;
 
-/// What a weld at one tolerance leaves.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct WeldStep {
-    /// Zero is the exact weld.
-    pub tolerance_mm: f64,
-    /// How many are left.
-    pub vertices: usize,
-    /// How many stay open.
-    pub boundary_edges: usize,
-    /// Old and new.
-    pub non_manifold_edges: usize,
-    /// Old and new.
-    pub collapsed_triangles: usize,
-    /// How many there are afterwards.
-    pub shells: usize,
-    /// How far the farthest vertex moves.
-    pub max_shift_mm: f64,
-    /// Closed shells that became one with another.
-    pub fused_solids: usize,
-    /// New non-manifold edges, newly collapsed triangles and fused solids, added up.
-    pub harm: usize,
-}
-
-impl WeldStep {
-    /// How many closed shells of `untouched` became one with another in `welded`, which is the same
-    /// scene after a weld and no other edit.
-    pub fn fused_solids(untouched: &Model, welded: &Model) -> usize {
-        let fused = |index: usize| {
-            let now = &welded.shape(index).as_stored().shells().of_triangle;
-            let solids = untouched
-                .shape(index)
-                .as_stored()
-                .shells()
-                .list
-                .iter()
-                .filter(|shell| shell.closed);
-            let mut shells: Vec<u32> = solids
-                .map(|shell| {
-                    now.get(shell.first_triangle as usize)
-                        .copied()
-                        .unwrap_or(NONE)
-                })
-                .filter(|&shell| shell != NONE)
-                .collect();
-            shells.sort_unstable();
-            shells.windows(2).filter(|pair| pair[0] == pair[1]).count()
-        };
-        welded
-            .once_per(|_, placement| placement.shape, fused)
-            .iter()
-            .map(|(_, fused)| fused)
-            .sum()
-    }
-
-    fn against(untouched: &Model, before: &Totals, welded: &Model, tolerance_mm: f64) -> Self {
-        let after = Totals::of(welded);
-        let fused_solids = Self::fused_solids(untouched, welded);
-        let gained = |count: fn(&Totals) -> usize| count(&after).saturating_sub(count(before));
-        // While a crack is half closed its ends are pinched; that is harm only if it stays.
-        let pinches = if after.closed {
-            gained(|totals| totals.non_manifold_vertices)
-        } else {
-            0
-        };
-        Self {
-            tolerance_mm,
-            vertices: after.vertices,
-            boundary_edges: after.boundary_edges,
-            non_manifold_edges: after.non_manifold_edges,
-            collapsed_triangles: after.collapsed_triangles,
-            shells: after.shells,
-            max_shift_mm: welded.max_shift_mm(),
-            fused_solids,
-            harm: gained(|totals| totals.non_manifold_edges)
-                + gained(|totals| totals.collapsed_triangles)
-                + fused_solids
-                + pinches,
-        }
-    }
-}
-
-/// What to do. It displays as a sentence.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum WeldAdvice {
-    /// The surface has no gaps.
-    NotNeeded,
-    /// A weld closes gaps, and harms nothing.
-    Weld {
-        /// The least that does.
-        tolerance_mm: f64,
-        /// The edges that it leaves open.
-        edges_left: usize,
-    },
-    /// A weld on open edges closes every gap, at the cost of some collapsed triangles, which can be dropped.
-    WeldAndDrop {
-        /// The least that does.
-        tolerance_mm: f64,
-        /// How many it collapses.
-        collapsed: usize,
-        /// How far the farthest vertex moves.
-        max_shift_mm: f64,
-        /// The tolerance that closes the most at no cost, if any closes something.
-        harmless_mm: Option<f64>,
-    },
-    /// Tolerances that close gaps also do harm.
-    Harmful,
-    /// Faces are missing.
-    CannotClose,
-}
-
-impl WeldAdvice {
-    /// The advised tolerance that harms nothing, if there is one.
-    pub fn tolerance_mm(self) -> Option<f64> {
-        match self {
-            Self::Weld { tolerance_mm, .. } => Some(tolerance_mm),
-            Self::WeldAndDrop { harmless_mm, .. } => harmless_mm,
-            _ => None,
-        }
-    }
-}
-
-impl std::fmt::Display for WeldAdvice {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match *self {
-            Self::NotNeeded => formatter.write_str("No weld is needed: the surface has no gaps."),
-            Self::Harmful => formatter.write_str("Welding cannot close this without harm: it would collapse triangles or fuse surfaces. Repair can fill the holes."),
-            Self::WeldAndDrop { tolerance_mm, collapsed, max_shift_mm, .. } => write!(formatter, "A weld at {} on open edges only closes every gap. It moves vertices by up to {}, and collapses {}: drop those.", readable::length(tolerance_mm), readable::length(max_shift_mm), readable::counted(collapsed, "triangle")),
-            Self::CannotClose => formatter.write_str("Welding cannot close this hole: faces are missing. Repair can fill it."),
-            Self::Weld { tolerance_mm, edges_left } => {
-                let weld = if tolerance_mm == 0.0 { "An exact weld".into() } else { format!("A weld at {}", readable::length(tolerance_mm)) };
-                match edges_left {
-                    0 => write!(formatter, "{weld} closes every gap and harms nothing."),
-                    _ => write!(formatter, "{weld} closes what can be closed without harm, and leaves {} open.", readable::counted(edges_left, "edge")),
-                }
-            }
-        }
-    }
-}
-
-/// Welds at tolerances over six decades, and the advice that follows.
+/// A sweep holds welds at tolerances over six decades, and the advice that follows.
 pub struct WeldSweep {
-    /// By rising tolerance, from zero.
+    /// The steps are in order of rising tolerance, from zero.
     pub steps: Vec<WeldStep>,
-    /// What to do.
+    /// The advice says what to do.
     pub advice: WeldAdvice,
-    /// The tolerances tried that do as well as the advised one, or that do no harm if none is.
+    /// This is the range of the tolerances tried that do as well as the advised one, or that do no
+    /// harm if none is advised.
     pub safe_mm: Option<[f64; 2]>,
 }
 
 impl WeldSweep {
-    /// `also_mm` is a further tolerance to list. It has no part in the advice.
+    /// Tries the welds. `also_mm` is a further tolerance to list, which has no part in the advice.
     pub fn new(
         untouched: &Model,
         boundary_only: bool,
@@ -172,105 +47,32 @@ impl WeldSweep {
         progress: &Progress,
     ) -> Result<Self> {
         progress.begin("Trying tolerances")?;
-        let before = Totals::of(untouched);
-        let open_edges = before.boundary_edges;
-        let try_weld = |tolerance_mm: f64, boundary_only: bool| {
-            progress.check()?;
-            let edit = Edit::Weld {
-                weld: Weld::from_mm(tolerance_mm),
-                boundary_only,
-            };
-            let welded = edit.apply(
-                untouched.scene.clone(),
-                untouched.options,
-                &Progress::default(),
-            )?;
-            let mut meshes = welded.geometries.iter().zip(&untouched.scene.geometries);
-            if welded.geometries.len() == untouched.scene.geometries.len()
-                && meshes.all(|(now, was)| Arc::ptr_eq(&now.mesh, &was.mesh))
-            {
-                return Ok(WeldStep::against(
-                    untouched,
-                    &before,
-                    untouched,
-                    tolerance_mm,
-                ));
-            }
-            Ok(WeldStep::against(
-                untouched,
-                &before,
-                &Model::unsealed(welded, untouched.options),
-                tolerance_mm,
-            ))
+        let trials = Trials {
+            untouched,
+            before: Totals::of(untouched),
+            boundary_only,
+            progress,
         };
-        let try_at = |tolerance_mm: f64| try_weld(tolerance_mm, boundary_only);
-        let size = untouched
-            .counted()
-            .map(|(_, placement)| placement.bounds.diagonal())
-            .fold(1e-30, f64::max);
-        let [finest, coarsest] = [FINEST, COARSEST]
-            .map(|fraction| ((size * fraction).log10() * STEPS_PER_DECADE).floor() as i32);
-        let mut steps: Vec<WeldStep> = Vec::new();
-        for rung in (finest..=coarsest).rev() {
-            let tolerance_mm = rounded_up(
-                10_f64.powi(rung.div_euclid(3)) * [1.0, 2.0, 5.0][rung.rem_euclid(3) as usize],
-            );
-            progress.advance(f64::from(coarsest - rung) / f64::from(coarsest - finest + 1))?;
-            // If nothing moved farther than this, a weld at this is the same weld.
-            let same = steps
-                .last()
-                .filter(|coarser| coarser.max_shift_mm <= tolerance_mm)
-                .map(|&coarser| WeldStep {
-                    tolerance_mm,
-                    ..coarser
-                });
-            steps.push(same.map_or_else(|| try_at(tolerance_mm), Ok)?);
-        }
-        steps.push(try_at(0.0)?);
-        steps.reverse();
-        let mut advice = if open_edges == 0 {
-            WeldAdvice::NotNeeded
-        } else {
-            advise(&mut steps, open_edges, try_at)?
-        };
+        let mut steps = trials.ladder()?;
+        let mut advice = trials.advise(&mut steps)?;
         steps.sort_by(|a, b| a.tolerance_mm.total_cmp(&b.tolerance_mm));
         steps.dedup_by_key(|step| step.tolerance_mm);
-        if matches!(
-            advice,
-            WeldAdvice::Harmful
-                | WeldAdvice::Weld {
-                    edges_left: 1..,
-                    ..
-                }
-        ) {
-            for listed in steps.iter().filter(|step| {
-                step.tolerance_mm <= WIDEST_CRACK_MM && step.boundary_edges < open_edges
-            }) {
-                let step = try_weld(listed.tolerance_mm, true)?;
-                let collapsed = step
-                    .collapsed_triangles
-                    .saturating_sub(before.collapsed_triangles);
-                if step.boundary_edges == 0 && step.harm == collapsed {
-                    advice = WeldAdvice::WeldAndDrop {
-                        tolerance_mm: step.tolerance_mm,
-                        collapsed,
-                        max_shift_mm: step.max_shift_mm,
-                        harmless_mm: advice.tolerance_mm(),
-                    };
-                    break;
-                }
-            }
+
+        let leaves_gaps = match advice {
+            WeldAdvice::Harmful => true,
+            WeldAdvice::Weld { edges_left, .. } => edges_left > 0,
+            _ => false,
+        };
+        if leaves_gaps && let Some(better) = trials.weld_and_drop(&steps, advice.tolerance_mm())? {
+            advice = better;
         }
-        let from = advice.tolerance_mm().unwrap_or(0.0);
-        let safe = steps
-            .iter()
-            .skip_while(|step| step.tolerance_mm < from)
-            .take_while(|step| step.harm == 0);
-        let safe_mm = safe.last().map(|last| [from, last.tolerance_mm]);
+        log::debug!("{} tolerances give the advice {advice:?}", steps.len());
+
+        let safe_mm = safe_range(&steps, advice.tolerance_mm().unwrap_or(0.0));
         if let Some(mm) = also_mm
             && let Err(slot) = steps.binary_search_by(|step| step.tolerance_mm.total_cmp(&mm))
         {
-            steps.insert(slot, try_at(mm)?);
+            steps.insert(slot, trials.weld_at(mm)?);
         }
         Ok(Self {
             steps,
@@ -280,85 +82,214 @@ impl WeldSweep {
     }
 }
 
-fn advise(
-    steps: &mut Vec<WeldStep>,
-    open_edges: usize,
-    try_at: impl Fn(f64) -> Result<WeldStep>,
-) -> Result<WeldAdvice> {
-    // A safe tolerance may lie between the last harmless rung and the first harmful one.
-    if let Some(rung) = steps
-        .iter()
-        .position(|step| step.harm > 0)
-        .filter(|&rung| rung > 1)
-    {
-        let (mut safe, mut harmful) = (steps[rung - 1], steps[rung]);
-        while harmful.boundary_edges < safe.boundary_edges
-            && harmful.tolerance_mm > safe.tolerance_mm * 1.1
-        {
-            let step = try_at(rounded_up(
-                (safe.tolerance_mm * harmful.tolerance_mm).sqrt() * 0.99,
-            ))?;
-            if step.tolerance_mm <= safe.tolerance_mm || step.tolerance_mm >= harmful.tolerance_mm {
-                break;
-            }
-            steps.push(step);
-            *if step.harm == 0 {
-                &mut safe
-            } else {
-                &mut harmful
-            } = step;
-        }
-    }
-    let rank = |step: &&WeldStep| (step.boundary_edges, step.tolerance_mm.to_bits());
-    // An exact weld that closes everything is what a slicer does anyway.
-    let is_harmless = |step: &&WeldStep| {
-        step.harm == 0
-            || (step.tolerance_mm == 0.0
-                && step.boundary_edges == 0
-                && step.fused_solids == 0
-                && step.non_manifold_edges == 0)
-    };
-    let Some(mut best) = steps
-        .iter()
-        .filter(is_harmless)
-        .min_by_key(rank)
-        .copied()
-        .filter(|best| best.boundary_edges < open_edges)
-    else {
-        return Ok(
-            if steps.iter().any(|step| step.boundary_edges < open_edges) {
-                WeldAdvice::Harmful
-            } else {
-                WeldAdvice::CannotClose
-            },
-        );
-    };
-    // The widest gap that it closed is the least that does the same.
-    if rounded_up(best.max_shift_mm) < best.tolerance_mm {
-        let tight = try_at(rounded_up(best.max_shift_mm))?;
-        steps.push(tight);
-        best = if tight.harm == 0 && tight.boundary_edges <= best.boundary_edges {
-            tight
-        } else {
-            best
-        };
-    }
-    Ok(WeldAdvice::Weld {
-        tolerance_mm: best.tolerance_mm,
-        edges_left: best.boundary_edges,
-    })
+/// This is what all the welds of one sweep have in common.
+struct Trials<'a> {
+    untouched: &'a Model,
+    /// These are the totals of `untouched`.
+    before: Totals,
+    boundary_only: bool,
+    progress: &'a Progress,
 }
 
-/// To two digits, as the number that typing those digits gives.
+impl Trials<'_> {
+    /// Returns the exact weld and then every rung of the ladder, by rising tolerance.
+    fn ladder(&self) -> Result<Vec<WeldStep>> {
+        let placements = self.untouched.counted();
+        let size_mm = placements
+            .map(|(_, placement)| placement.bounds.diagonal())
+            .fold(MIN_SIZE_MM, f64::max);
+        let finest = rung_near(size_mm * FINEST_FRACTION);
+        let coarsest = rung_near(size_mm * COARSEST_FRACTION);
+        let mut steps: Vec<WeldStep> = Vec::new();
+        for rung in (finest..=coarsest).rev() {
+            let tolerance_mm = tolerance_of(rung);
+            self.progress
+                .advance(f64::from(coarsest - rung) / f64::from(coarsest - finest + 1))?;
+            let step = match steps.last() {
+                // The coarser weld moved nothing farther than this, so this is the same weld.
+                Some(&coarser) if coarser.max_shift_mm <= tolerance_mm => WeldStep {
+                    tolerance_mm,
+                    ..coarser
+                },
+                _ => self.weld_at(tolerance_mm)?,
+            };
+            steps.push(step);
+        }
+        steps.push(self.weld_at(0.0)?);
+        steps.reverse();
+        Ok(steps)
+    }
+
+    /// Chooses the best harmless weld. Any further welds that it tries are appended to `steps`.
+    fn advise(&self, steps: &mut Vec<WeldStep>) -> Result<WeldAdvice> {
+        if self.before.boundary_edges == 0 {
+            return Ok(WeldAdvice::NotNeeded);
+        }
+        self.bisect_first_harm(steps)?;
+        if !steps.iter().any(|step| self.closes_gaps(step)) {
+            return Ok(WeldAdvice::CannotClose);
+        }
+        let useful = steps
+            .iter()
+            .filter(|step| is_harmless(step) && self.closes_gaps(step));
+        let best = useful.min_by(|a, b| {
+            let by_open_edges = a.boundary_edges.cmp(&b.boundary_edges);
+            by_open_edges.then(a.tolerance_mm.total_cmp(&b.tolerance_mm))
+        });
+        let Some(mut best) = best.copied() else {
+            return Ok(WeldAdvice::Harmful);
+        };
+        // The widest gap that it closed is the smallest tolerance that could do the same.
+        let widest_gap_mm = rounded_up(best.max_shift_mm);
+        if widest_gap_mm < best.tolerance_mm {
+            let tight = self.weld_at(widest_gap_mm)?;
+            steps.push(tight);
+            if tight.harm == 0 && tight.boundary_edges <= best.boundary_edges {
+                best = tight;
+            }
+        }
+        Ok(WeldAdvice::Weld {
+            tolerance_mm: best.tolerance_mm,
+            edges_left: best.boundary_edges,
+        })
+    }
+
+    /// Looks between the last harmless rung and the first harmful one, where a tolerance may close
+    /// more and still be safe. The welds that it tries are appended to `steps`.
+    fn bisect_first_harm(&self, steps: &mut Vec<WeldStep>) -> Result<()> {
+        // The first step is the exact weld, and a geometric mean with zero would go nowhere.
+        let Some(first_harmful @ 2..) = steps.iter().position(|step| step.harm > 0) else {
+            return Ok(());
+        };
+        let mut safe = steps[first_harmful - 1];
+        let mut harmful = steps[first_harmful];
+        while harmful.boundary_edges < safe.boundary_edges
+            && harmful.tolerance_mm > safe.tolerance_mm * BISECTED_RATIO
+        {
+            let middle_mm = (safe.tolerance_mm * harmful.tolerance_mm).sqrt();
+            let tolerance_mm = rounded_up(middle_mm * AIM_FRACTION);
+            if tolerance_mm <= safe.tolerance_mm || tolerance_mm >= harmful.tolerance_mm {
+                break;
+            }
+            let step = self.weld_at(tolerance_mm)?;
+            steps.push(step);
+            if step.harm == 0 {
+                safe = step;
+            } else {
+                harmful = step;
+            }
+        }
+        Ok(())
+    }
+
+    /// Looks for the smallest of the listed tolerances at which a weld of the open edges closes
+    /// every gap, with no harm but collapsed triangles.
+    fn weld_and_drop(
+        &self,
+        steps: &[WeldStep],
+        harmless_mm: Option<f64>,
+    ) -> Result<Option<WeldAdvice>> {
+        for listed in steps {
+            let is_candidate = listed.tolerance_mm <= MAX_CRACK_MM && self.closes_gaps(listed);
+            if !is_candidate {
+                continue;
+            }
+            let step = self.weld(listed.tolerance_mm, true)?;
+            let collapsed = step
+                .collapsed_triangles
+                .saturating_sub(self.before.collapsed_triangles);
+            if step.boundary_edges == 0 && step.harm == collapsed {
+                return Ok(Some(WeldAdvice::WeldAndDrop {
+                    tolerance_mm: step.tolerance_mm,
+                    collapsed,
+                    max_shift_mm: step.max_shift_mm,
+                    harmless_mm,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn closes_gaps(&self, step: &WeldStep) -> bool {
+        step.boundary_edges < self.before.boundary_edges
+    }
+
+    fn weld_at(&self, tolerance_mm: f64) -> Result<WeldStep> {
+        self.weld(tolerance_mm, self.boundary_only)
+    }
+
+    fn weld(&self, tolerance_mm: f64, boundary_only: bool) -> Result<WeldStep> {
+        self.progress.check()?;
+        let untouched = self.untouched;
+        let edit = Edit::Weld {
+            weld: Weld::from_mm(tolerance_mm),
+            boundary_only,
+        };
+        let scene = edit.apply(
+            untouched.scene.clone(),
+            untouched.options,
+            &Progress::default(),
+        )?;
+        // A weld that changed nothing needs no new analysis of the meshes.
+        let welded = if have_same_meshes(&scene, &untouched.scene) {
+            untouched
+        } else {
+            &Model::unsealed(scene, untouched.options)
+        };
+        Ok(WeldStep::against(
+            untouched,
+            &self.before,
+            welded,
+            tolerance_mm,
+        ))
+    }
+}
+
+fn have_same_meshes(first: &Scene, second: &Scene) -> bool {
+    let mut pairs = first.geometries.iter().zip(&second.geometries);
+    first.geometries.len() == second.geometries.len()
+        && pairs.all(|(a, b)| Arc::ptr_eq(&a.mesh, &b.mesh))
+}
+
+fn is_harmless(step: &WeldStep) -> bool {
+    // An exact weld that closes everything is what a slicer does anyway.
+    let is_what_slicers_do = step.tolerance_mm == 0.0
+        && step.boundary_edges == 0
+        && step.fused_solids == 0
+        && step.non_manifold_edges == 0;
+    step.harm == 0 || is_what_slicers_do
+}
+
+/// Returns the range from `from_mm` up to the last of the sorted steps before any does harm.
+fn safe_range(steps: &[WeldStep], from_mm: f64) -> Option<[f64; 2]> {
+    let last_safe = steps
+        .iter()
+        .skip_while(|step| step.tolerance_mm < from_mm)
+        .take_while(|step| step.harm == 0)
+        .last()?;
+    Some([from_mm, last_safe.tolerance_mm])
+}
+
+/// Returns the number of a rung near this length. Rung zero is 1 mm.
+fn rung_near(mm: f64) -> i32 {
+    (mm.log10() * RUNGS.len() as f64).floor() as i32
+}
+
+/// Returns a rung's tolerance in mm.
+fn tolerance_of(rung: i32) -> f64 {
+    let per_decade = RUNGS.len() as i32;
+    let decade = 10_f64.powi(rung.div_euclid(per_decade));
+    rounded_up(decade * RUNGS[rung.rem_euclid(per_decade) as usize])
+}
+
+/// Rounds up to two digits, and returns exactly the number that typing those digits would give.
 fn rounded_up(value: f64) -> f64 {
+    /// This keeps the error of the division from rounding up a value that has two digits already.
+    const DIVISION_ERROR: f64 = 1e-9;
     if value <= 0.0 {
         return 0.0;
     }
     let exponent = value.log10().floor() as i32 - 1;
-    format!(
-        "{}e{exponent}",
-        (value / 10_f64.powi(exponent) - 1e-9).ceil()
-    )
-    .parse()
-    .unwrap_or(value)
+    let digits = (value / 10_f64.powi(exponent) - DIVISION_ERROR).ceil();
+    format!("{digits}e{exponent}").parse().unwrap_or(value)
 }

@@ -1,13 +1,13 @@
-//! Triangles that touch or cross another of their own mesh.
+//! Triangles that touch or cross another of the same mesh.
 
-use crate::base::group_by_shared;
+use crate::base::{Progress, group_by_shared};
 use crate::check::{
     Check, CheckContext, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
     Totals,
 };
 use crate::geometry::meeting_segments;
 use crate::mesh::Mesh;
-use crate::shape::meeting_pairs;
+use crate::shape::{Shape, meeting_pairs};
 use rayon::prelude::*;
 
 pub const CHECK: Check = Check {
@@ -17,87 +17,81 @@ pub const CHECK: Check = Check {
     run,
 };
 
+/// A thread takes at least this many pairs of triangles, so that a short curve is not split up.
+const MIN_PAIRS_PER_TASK: usize = 256;
+
+/// These are the places where one mesh meets itself.
 struct Crossings {
+    /// This is the number of triangles that meet another.
     triangles: usize,
     within_shells: MeshDefects,
     between_shells: MeshDefects,
 }
 
-fn run(
-    &CheckContext {
+fn run(context: &CheckContext, totals: &mut Totals) -> Outcome {
+    let CheckContext {
         model, progress, ..
-    }: &CheckContext,
-    totals: &mut Totals,
-) -> Outcome {
-    if !model
-        .shapes
-        .iter()
-        .all(|shape| shape.is_known_intersection_free())
-    {
+    } = *context;
+    let mut shapes = model.shapes.iter();
+    if shapes.any(|shape| !shape.is_known_intersection_free()) {
         model.build_bvhs();
     }
-    let found = model.per_shape(|shape| {
-        let pairs = meeting_pairs(shape, progress);
-        let triangles = distinct(&pairs).len();
-        let shell = |triangle: u32| shape.shells().of_triangle[triangle as usize];
-        let (within, between) = pairs.into_iter().partition(|&[a, b]| shell(a) == shell(b));
-        Crossings {
-            triangles,
-            within_shells: curves(&shape.mesh, within),
-            between_shells: curves(&shape.mesh, between),
-        }
-    });
+    let found = model.per_shape(|shape| crossings(shape, progress));
     totals.self_intersecting_triangles = Some(found.iter().map(|(_, found)| found.triangles).sum());
+    let within = found.each(|found| &found.within_shells);
+    let between = found.each(|found| &found.between_shells);
     Outcome::found([
-        Finding::gather(
-            model,
-            Kind::SelfIntersections,
-            found.each(|found| &found.within_shells),
-        ),
-        Finding::gather(
-            model,
-            Kind::OverlappingShells,
-            found.each(|found| &found.between_shells),
-        ),
+        Finding::gather(model, Kind::SelfIntersections, within),
+        Finding::gather(model, Kind::OverlappingShells, between),
     ])
 }
 
-/// The triangles that `self_intersecting_triangles` counts, in order.
-#[cfg(test)]
-pub fn intersecting_triangles(shape: &crate::shape::Shape) -> Vec<u32> {
-    distinct(&meeting_pairs(shape, &Default::default()))
+fn crossings(shape: &Shape, progress: &Progress) -> Crossings {
+    let pairs = meeting_pairs(shape, progress);
+    let triangles = distinct_triangles(&pairs).len();
+    let shell = |triangle: u32| shape.shells().of_triangle[triangle as usize];
+    let (within, between) = pairs.into_iter().partition(|&[a, b]| shell(a) == shell(b));
+    Crossings {
+        triangles,
+        within_shells: curves(&shape.mesh, within),
+        between_shells: curves(&shape.mesh, between),
+    }
 }
 
-fn distinct(pairs: &[[u32; 2]]) -> Vec<u32> {
+/// Returns the triangles that `self_intersecting_triangles` counts, in order.
+#[cfg(test)]
+pub fn intersecting_triangles(shape: &Shape) -> Vec<u32> {
+    distinct_triangles(&meeting_pairs(shape, &Progress::default()))
+}
+
+fn distinct_triangles(pairs: &[[u32; 2]]) -> Vec<u32> {
     let mut triangles = pairs.as_flattened().to_vec();
     triangles.sort_unstable();
     triangles.dedup();
     triangles
 }
 
+/// Makes a defect of each group of pairs that are linked by shared triangles.
 fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
-    let curve = |pairs: Vec<[u32; 2]>| {
-        let segments = pairs
-            .par_iter()
-            .with_min_len(256)
-            .flat_map_iter(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b)))
-            .collect();
-        let triangles = distinct(&pairs);
-        MeshDefect::new(
-            mesh,
-            DefectGeometry {
-                segments,
-                ..DefectGeometry::default()
-            },
-            triangles.len(),
-            triangles,
-        )
-    };
     let groups = group_by_shared(pairs, mesh.triangles.len(), |&pair| pair);
-    groups
+    let curves: Vec<MeshDefect> = groups
         .into_par_iter()
-        .map(curve)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect()
+        .map(|group| curve(mesh, &group))
+        .collect();
+    curves.into_iter().collect()
+}
+
+/// Makes a defect of the curve along which these pairs of triangles meet.
+fn curve(mesh: &Mesh, pairs: &[[u32; 2]]) -> MeshDefect {
+    let segments = pairs
+        .par_iter()
+        .with_min_len(MIN_PAIRS_PER_TASK)
+        .flat_map_iter(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b)))
+        .collect();
+    let geometry = DefectGeometry {
+        segments,
+        ..DefectGeometry::default()
+    };
+    let triangles = distinct_triangles(pairs);
+    MeshDefect::new(mesh, geometry, triangles.len(), triangles)
 }

@@ -4,11 +4,11 @@ use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefects, Outcome, OverhangTotals, PrintLimit,
     Printer, Setting, Totals, triangle_defects,
 };
-use crate::geometry::{clip, triangle};
-use crate::mesh::fan;
+use crate::geometry::{Triangle, clip, triangle};
+use crate::mesh::{Mesh, fan};
 use crate::model::{Model, PerPlacement, Placement};
 use crate::thickness::Surroundings;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 pub const CHECK: Check = Check {
     group: Group::Overhangs,
@@ -19,13 +19,14 @@ pub const CHECK: Check = Check {
 
 /// Faces this close to the bed rest on it.
 pub const ON_BED_MM: f64 = 0.01;
-/// A face drawn at the limit is no overhang.
+/// The limit is widened by this, so that a face drawn at the limit is no overhang.
 const MARGIN_DEGREES: f64 = 0.5;
-/// A face near the bed lies on it if its normal points down by more than this: 45°, with the margin.
+/// A face near the bed lies on it if its unit normal points down by more than this. It is the sine
+/// of 45° plus the margin.
 const LYING_DESCENT: f64 = 0.713;
 
 impl Printer {
-    /// A face overhangs if its unit normal points down by more than this.
+    /// Returns how far down a face's unit normal may point before the face overhangs.
     pub fn overhang_descent(&self) -> f64 {
         (self.overhang_degrees + MARGIN_DEGREES)
             .min(90.0)
@@ -34,90 +35,138 @@ impl Printer {
     }
 }
 
-fn run(&CheckContext { model, printer, .. }: &CheckContext, totals: &mut Totals) -> Outcome {
-    let found = per_pose(model, |index| {
-        measure(model, index, printer.overhang_descent())
-    });
+fn run(context: &CheckContext, totals: &mut Totals) -> Outcome {
+    let CheckContext { model, printer, .. } = *context;
+    let descent = printer.overhang_descent();
+    let found = per_pose(model, |index| underside(model, index, descent));
     let sum = totals.overhangs.insert(OverhangTotals::default());
-    for (_, (part, _)) in found.iter() {
-        sum.overhang_area_mm2 += part.overhang_area_mm2;
-        sum.bed_contact_mm2 += part.bed_contact_mm2;
+    for (_, underside) in found.iter() {
+        sum.overhang_area_mm2 += underside.overhang_area_mm2;
+        sum.bed_contact_mm2 += underside.bed_contact_mm2;
     }
-    Outcome::found([Finding::gather(
-        model,
-        Kind::Overhangs,
-        found.iter().map(|(index, (_, defects))| (index, defects)),
-    )])
+    let overhangs = found.each(|underside| &underside.overhangs);
+    Outcome::found([Finding::gather(model, Kind::Overhangs, overhangs)])
 }
 
-/// Runs `work` once for all the placements that differ only by a turn about Z or a move over the plate.
+/// Runs `work` once for all the placements that differ only by a turn about Z or a move over the
+/// plate.
 pub(super) fn per_pose<T: Send>(
     model: &Model,
     work: impl Fn(usize) -> T + Sync,
 ) -> PerPlacement<T> {
-    let pose = |index: usize, placement: &Placement| {
-        (placement.stance(), Surroundings::of(model, index).key())
-    };
+    // Several poses may share a shape, so its shells are found before the work on them begins.
     model.per_shape(|shape| _ = shape.shells());
-    model.once_per(pose, work)
+    model.once_per(
+        |index, placement| (placement.stance(), Surroundings::of(model, index).key()),
+        work,
+    )
 }
 
-fn measure(model: &Model, index: usize, overhang_descent: f64) -> (OverhangTotals, MeshDefects) {
-    let (placement, mesh) = (&model.placements[index], &model.shape(index).mesh);
-    let normal_matrix = placement.normal_matrix();
-    let cross = |id: u32| normal_matrix * triangle::cross(mesh.points(id));
-    let descends = |id: u32, descent: f64| {
-        let cross = cross(id);
-        -cross.z > descent * cross.length()
-    };
-    let height = |point: DVec3| point.z - placement.bed_mm;
-    let placed = |id: u32| mesh.points(id).map(|corner| placement.to_world(corner));
-    let is_sunk = height(placement.bounds.min) < -ON_BED_MM;
-    // The area vector of the part of a triangle that is above the bed.
-    let above_bed = |id: u32| {
-        if !is_sunk {
-            return cross(id) / 2.0;
+/// This is what one placement has that faces down.
+struct Underside {
+    overhang_area_mm2: f64,
+    bed_contact_mm2: f64,
+    overhangs: MeshDefects,
+}
+
+fn underside(model: &Model, index: usize, overhang_descent: f64) -> Underside {
+    let placed = PlacedMesh::of(model, index);
+    let mesh = placed.mesh;
+    let min_descent = overhang_descent.min(LYING_DESCENT);
+    let facing_down = mesh.triangles_where(|id| {
+        placed.descends(id, min_descent) && !triangle::is_degenerate(mesh.points(id))
+    });
+    let (mut lying, mut overhanging): (Vec<u32>, Vec<u32>) = facing_down
+        .into_iter()
+        .partition(|&id| placed.is_on_bed(id));
+    lying.retain(|&id| placed.descends(id, LYING_DESCENT));
+    overhanging.retain(|&id| placed.descends(id, overhang_descent));
+
+    let mut bed_contact_mm2 = placed.area_above_bed(&lying);
+    if placed.is_sunk {
+        bed_contact_mm2 += placed.area_of_cut_at_bed();
+    }
+    Underside {
+        overhang_area_mm2: placed.area_above_bed(&overhanging),
+        bed_contact_mm2,
+        overhangs: triangle_defects(mesh, overhanging),
+    }
+}
+
+/// This is a mesh as one placement stands it on the bed.
+struct PlacedMesh<'a> {
+    mesh: &'a Mesh,
+    placement: &'a Placement,
+    normal_matrix: DMat3,
+    /// A sunk mesh goes below the bed, where the slicer cuts it off.
+    is_sunk: bool,
+}
+
+impl<'a> PlacedMesh<'a> {
+    fn of(model: &'a Model, index: usize) -> Self {
+        let placement = &model.placements[index];
+        Self {
+            mesh: &model.shape(index).mesh,
+            placement,
+            normal_matrix: placement.normal_matrix(),
+            is_sunk: placement.bounds.min.z - placement.bed_mm < -ON_BED_MM,
         }
-        let mut outline = placed(id).to_vec();
-        clip(&mut outline, height);
+    }
+
+    fn height(&self, world_point: DVec3) -> f64 {
+        world_point.z - self.placement.bed_mm
+    }
+
+    fn corners(&self, id: u32) -> Triangle {
+        self.mesh
+            .points(id)
+            .map(|corner| self.placement.to_world(corner))
+    }
+
+    /// Returns the triangle's normal, with a length of twice its area.
+    #[inline]
+    fn cross(&self, id: u32) -> DVec3 {
+        self.normal_matrix * triangle::cross(self.mesh.points(id))
+    }
+
+    /// Returns whether the triangle's unit normal points down by more than `descent`.
+    #[inline]
+    fn descends(&self, id: u32, descent: f64) -> bool {
+        let cross = self.cross(id);
+        -cross.z > descent * cross.length()
+    }
+
+    fn is_on_bed(&self, id: u32) -> bool {
+        let mut corners = self.corners(id).into_iter();
+        corners.all(|corner| self.height(corner) <= ON_BED_MM)
+    }
+
+    /// Returns the area vector of as much of a triangle as is above the bed.
+    fn area_vector_above_bed(&self, id: u32) -> DVec3 {
+        if !self.is_sunk {
+            return self.cross(id) / 2.0;
+        }
+        let mut outline = self.corners(id).to_vec();
+        clip(&mut outline, |point| self.height(point));
         let area: f64 = fan(outline.len())
             .map(|corners| triangle::area(corners.map(|corner| outline[corner])))
             .sum();
-        cross(id).normalize_or_zero() * area
-    };
-
-    let facing_down = mesh.triangles_where(|id| {
-        descends(id, overhang_descent.min(LYING_DESCENT))
-            && !triangle::is_degenerate(mesh.points(id))
-    });
-    let is_on_bed = |&id: &u32| {
-        placed(id)
-            .into_iter()
-            .all(|corner| height(corner) <= ON_BED_MM)
-    };
-    let (mut lying, mut overhanging): (Vec<u32>, Vec<u32>) =
-        facing_down.into_iter().partition(is_on_bed);
-    lying.retain(|&id| descends(id, LYING_DESCENT));
-    overhanging.retain(|&id| descends(id, overhang_descent));
-    let area = |triangles: &[u32]| {
-        triangles
-            .iter()
-            .fold(0.0, |sum, &id| sum + above_bed(id).length())
-    };
-    let mut bed_contact_mm2 = area(&lying);
-    if is_sunk {
-        // The cut at the bed closes what is above it, so their areas seen from above cancel.
-        bed_contact_mm2 += mesh
-            .triangle_ids()
-            .map(|id| above_bed(id).z)
-            .sum::<f64>()
-            .max(0.0);
+        self.cross(id).normalize_or_zero() * area
     }
-    (
-        OverhangTotals {
-            overhang_area_mm2: area(&overhanging),
-            bed_contact_mm2,
-        },
-        triangle_defects(mesh, overhanging),
-    )
+
+    fn area_above_bed(&self, triangles: &[u32]) -> f64 {
+        let mut area = 0.0;
+        for &id in triangles {
+            area += self.area_vector_above_bed(id).length();
+        }
+        area
+    }
+
+    /// Returns the area of the face that the bed cuts. That face closes the surface above it, so
+    /// the signed areas of the two, seen from above, cancel.
+    fn area_of_cut_at_bed(&self) -> f64 {
+        let ids = self.mesh.triangle_ids();
+        let from_above: f64 = ids.map(|id| self.area_vector_above_bed(id).z).sum();
+        from_above.max(0.0)
+    }
 }

@@ -1,4 +1,9 @@
 //! Low points that a printer would have to begin in mid-air.
+//!
+//! A low point is a vertex above the bed that has no lower neighbour. From each, lowest first, the
+//! surface is flooded one layer deep. If the flood meets nothing lower and no earlier flood, and
+//! the surface there faces down, the point is an island unless other material lies under it. So a
+//! bump that joins the rest within one layer is texture, and no island.
 
 use super::faces::per_pose;
 use crate::base::NONE;
@@ -7,9 +12,10 @@ use crate::check::{
     PrintLimit, Setting, Totals,
 };
 use crate::geometry::triangle;
-use crate::mesh::is_collapsed;
+use crate::mesh::{EdgeTable, Mesh, is_collapsed};
 use crate::model::Model;
 use crate::thickness::{CONTACT_MM, Surroundings};
+use glam::{DMat3, DVec3};
 
 pub const CHECK: Check = Check {
     group: Group::Overhangs,
@@ -18,106 +24,133 @@ pub const CHECK: Check = Check {
     run,
 };
 
-fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
+/// Material is looked for under a point that is this fraction of the way from a low point to its
+/// triangle's centroid, and so is within that one triangle.
+const INSET_FRACTION: f64 = 1e-3;
+
+fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
+    let CheckContext { model, printer, .. } = *context;
     let found = per_pose(model, |index| islands(model, index, printer.layer_mm()));
     Outcome::found([Finding::gather(model, Kind::Islands, found.iter())])
 }
 
-/// A bump that joins the rest within one layer is texture, not an island.
 fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
-    let (placement, shape) = (&model.placements[index], model.shape(index));
-    let (mesh, edges) = (&shape.mesh, shape.edges());
-    let Some(inverse) = placement.inverse() else {
+    let Some(mesh_from_world) = model.placements[index].inverse() else {
         return MeshDefects::default();
     };
-    let heights: Vec<f64> = mesh
-        .positions
-        .iter()
-        .map(|&position| placement.to_world(position).z - placement.bed_mm)
-        .collect();
-    let height = |vertex: u32| heights[vertex as usize];
-    let lowest = |id: u32| {
-        mesh.triangles[id as usize]
-            .map(height)
-            .into_iter()
-            .fold(f64::INFINITY, f64::min)
-    };
-
-    let mut is_low_point: Vec<bool> = heights.iter().map(|&height| height > ON_BED_MM).collect();
-    for (id, corners) in (0..).zip(&mesh.triangles) {
-        let lowest = lowest(id);
-        corners
-            .iter()
-            .for_each(|&vertex| is_low_point[vertex as usize] &= height(vertex) <= lowest);
+    let surface = Surface::of(model, index);
+    let mesh = surface.mesh;
+    let mut starts = surface.corners_at_low_points();
+    if !starts.is_empty() {
+        let mut flooded_from = vec![NONE; mesh.triangles.len()];
+        starts.retain(|&start| surface.hangs_free(start, layer_mm, &mut flooded_from));
     }
-    let mut starts: Vec<u32> = (0..)
-        .zip(mesh.triangles.as_flattened())
-        .filter(|(_, vertex)| is_low_point[**vertex as usize])
-        .map(|(corner, _)| corner)
-        .collect();
-    starts.sort_by(|&a, &b| height(mesh.vertex_at(a)).total_cmp(&height(mesh.vertex_at(b))));
 
-    // Fills the surface one layer deep from each low point. Meeting anything lower, or an earlier
-    // fill, means that it is held.
-    let normal_matrix = placement.normal_matrix();
-    let mut filled_by = vec![
-        NONE;
-        if starts.is_empty() {
-            0
-        } else {
-            mesh.triangles.len()
+    let surroundings = Surroundings::of(model, index);
+    let down = mesh_from_world.transform_vector3(DVec3::NEG_Z * CONTACT_MM);
+    let islands = starts.into_iter().filter_map(|corner| {
+        let id = corner / 3;
+        let point = mesh.edge_points(corner)[0];
+        let below = point.lerp(triangle::centroid(mesh.points(id)), INSET_FRACTION) + down;
+        let is_island = !surroundings.is_in_material(below, id);
+        is_island.then(|| MeshDefect::of_point(mesh, point, Some(id)))
+    });
+    islands.collect()
+}
+
+/// This is a mesh with the heights that one placement gives it.
+struct Surface<'a> {
+    mesh: &'a Mesh,
+    edges: &'a EdgeTable,
+    normal_matrix: DMat3,
+    /// Each vertex is this many mm above the bed.
+    heights: Vec<f64>,
+}
+
+impl<'a> Surface<'a> {
+    fn of(model: &'a Model, index: usize) -> Self {
+        let placement = &model.placements[index];
+        let shape = model.shape(index);
+        let height = |&position: &DVec3| placement.to_world(position).z - placement.bed_mm;
+        Self {
+            mesh: &shape.mesh,
+            edges: shape.edges(),
+            normal_matrix: placement.normal_matrix(),
+            heights: shape.mesh.positions.iter().map(height).collect(),
         }
-    ];
-    let mut fill = |start: u32| {
-        let floor = height(mesh.vertex_at(start));
-        if filled_by[start as usize / 3] != NONE || is_collapsed(mesh.triangles[start as usize / 3])
-        {
+    }
+
+    #[inline]
+    fn height(&self, vertex: u32) -> f64 {
+        self.heights[vertex as usize]
+    }
+
+    /// Returns the height of the triangle's lowest corner.
+    #[inline]
+    fn bottom(&self, id: u32) -> f64 {
+        let heights = self.mesh.triangles[id as usize].map(|vertex| self.height(vertex));
+        heights.into_iter().fold(f64::INFINITY, f64::min)
+    }
+
+    /// Returns every corner that is at a low point, the lowest first.
+    fn corners_at_low_points(&self) -> Vec<u32> {
+        let mut is_low_point: Vec<bool> = self.heights.iter().map(|&mm| mm > ON_BED_MM).collect();
+        for (id, vertices) in (0..).zip(&self.mesh.triangles) {
+            let bottom = self.bottom(id);
+            for &vertex in vertices {
+                is_low_point[vertex as usize] &= self.height(vertex) <= bottom;
+            }
+        }
+        let mut corners = Vec::new();
+        for (corner, &vertex) in (0..).zip(self.mesh.triangles.as_flattened()) {
+            if is_low_point[vertex as usize] {
+                corners.push(corner);
+            }
+        }
+        let height_at = |corner: u32| self.height(self.mesh.vertex_at(corner));
+        corners.sort_by(|&a, &b| height_at(a).total_cmp(&height_at(b)));
+        corners
+    }
+
+    /// Floods the surface one layer deep from the corner `start`, and returns whether it hangs
+    /// free there. Meeting anything lower, or an earlier flood, means that it is held.
+    ///
+    /// `flooded_from` holds for each triangle the start of the flood that last reached it.
+    fn hangs_free(&self, start: u32, layer_mm: f64, flooded_from: &mut [u32]) -> bool {
+        let mesh = self.mesh;
+        let first = start / 3;
+        if flooded_from[first as usize] != NONE || is_collapsed(mesh.triangles[first as usize]) {
             return false;
         }
-        filled_by[start as usize / 3] = start;
-        let (mut open, mut rise) = (vec![start / 3], 0.0);
-        while let Some(id) = open.pop() {
-            if lowest(id) < floor {
+        flooded_from[first as usize] = start;
+        let floor = self.height(mesh.vertex_at(start));
+        let is_in_layer = |&vertex: &u32| self.height(vertex) < floor + layer_mm;
+        let mut pending = vec![first];
+        let mut normal_z = 0.0;
+        while let Some(id) = pending.pop() {
+            if self.bottom(id) < floor {
                 return false;
             }
-            if lowest(id) == floor {
-                rise += (normal_matrix * triangle::cross(mesh.points(id))).z;
+            if self.bottom(id) == floor {
+                normal_z += (self.normal_matrix * triangle::cross(mesh.points(id))).z;
             }
-            for corner in (3 * id..3 * id + 3).filter(|&corner| {
-                mesh.edge(corner)
-                    .iter()
-                    .any(|&end| height(end) < floor + layer_mm)
-            }) {
-                let neighbour = edges.across(corner) / 3;
+            for corner in 3 * id..3 * id + 3 {
+                if !mesh.edge(corner).iter().any(is_in_layer) {
+                    continue;
+                }
+                let neighbour = self.edges.across(corner) / 3;
                 if neighbour == id {
-                    // The low edge of a hole is the hole's doing.
+                    // This is the low edge of a hole, which is reported as a hole.
                     return false;
                 }
-                match std::mem::replace(&mut filled_by[neighbour as usize], start) {
-                    NONE => open.push(neighbour),
+                match std::mem::replace(&mut flooded_from[neighbour as usize], start) {
+                    NONE => pending.push(neighbour),
                     earlier if earlier != start => return false,
                     _ => {}
                 }
             }
         }
         // The bottom of a pocket is a low point too, but it faces up.
-        rise < 0.0
-    };
-    starts.retain(|&start| fill(start));
-
-    let surroundings = Surroundings::of(model, index);
-
-    let down = inverse.transform_vector3(glam::DVec3::NEG_Z * CONTACT_MM);
-    let unsupported = starts
-        .into_iter()
-        .map(|corner| (mesh.edge_points(corner)[0], corner / 3))
-        .filter(|&(point, id)| {
-            !surroundings.is_in_material(
-                point.lerp(triangle::centroid(mesh.points(id)), 1e-3) + down,
-                id,
-            )
-        });
-    unsupported
-        .map(|(point, id)| MeshDefect::of_point(mesh, point, Some(id)))
-        .collect()
+        normal_z < 0.0
+    }
 }

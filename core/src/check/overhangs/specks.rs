@@ -4,7 +4,6 @@ use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefects, Outcome, PrintLimit, Setting, Totals,
     shell_defects,
 };
-use crate::mesh::Shell;
 use crate::model::Model;
 
 pub const CHECK: Check = Check {
@@ -14,7 +13,8 @@ pub const CHECK: Check = Check {
     run,
 };
 
-fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
+fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
+    let CheckContext { model, printer, .. } = *context;
     let found = model.once_per(
         |_, placement| placement.scale_class,
         |index| specks(model, index, printer.min_wall_mm),
@@ -22,35 +22,32 @@ fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> O
     Outcome::found([Finding::gather(model, Kind::StrayShells, found.iter())])
 }
 
-/// Shells no wider than a wall in any direction, beside others that are. Cavities are not specks,
-/// and neither are the scraps of a surface that has mostly come apart, which are holes already.
+/// Finds the shells that are narrower than a wall in every direction, in a mesh that also has
+/// larger ones. A cavity is no speck.
 fn specks(model: &Model, index: usize, min_wall_mm: f64) -> MeshDefects {
     let shape = model.shape(index);
     let shells = &shape.shells().list;
-    let is_tiny = |shell: &Shell| {
-        shell
-            .bounds
-            .transformed(&model.placements[index].transform)
-            .size()
-            .max_element()
-            < min_wall_mm
-    };
-    let tiny = (0..)
-        .zip(shells)
-        .filter(|(_, shell)| is_tiny(shell) && !shell.faces_inward())
-        .map(|(shell, _)| shell);
-    let loose: usize = shells
-        .iter()
-        .filter(|shell| !shell.closed && is_tiny(shell))
-        .map(|shell| shell.triangles as usize)
-        .sum();
-    let is_cracked_to_bits = 2 * loose > shape.mesh.triangles.len();
-    shell_defects(
-        shape,
-        &if is_cracked_to_bits || shells.iter().all(is_tiny) {
-            Vec::new()
-        } else {
-            tiny.collect()
-        },
-    )
+    let transform = &model.placements[index].transform;
+    let mut specks = Vec::new();
+    let mut has_larger_shell = false;
+    let mut triangles_in_scraps = 0;
+    for (id, shell) in (0..).zip(shells) {
+        let is_tiny = shell.bounds.transformed(transform).size().max_element() < min_wall_mm;
+        if !is_tiny {
+            has_larger_shell = true;
+            continue;
+        }
+        if !shell.faces_inward() {
+            specks.push(id);
+        }
+        if !shell.closed {
+            triangles_in_scraps += shell.triangles as usize;
+        }
+    }
+    // The scraps of a surface that has mostly come apart are already reported as holes.
+    let has_come_apart = 2 * triangles_in_scraps > shape.mesh.triangles.len();
+    if has_come_apart || !has_larger_shell {
+        specks.clear();
+    }
+    shell_defects(shape, &specks)
 }

@@ -5,28 +5,29 @@ use crate::base::{Error, Result, readable};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
-/// A built-in printer.
+/// An entry describes one built-in printer.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CatalogueEntry {
-    /// Its name and limits.
+    /// The printer has its name and limits.
     #[serde(flatten)]
     pub printer: Printer,
-    /// Short names that pick it.
+    /// These short names also pick it.
     #[serde(default)]
     pub aliases: Vec<String>,
-    /// Where its figures come from.
+    /// The source says where its figures come from.
     pub source: String,
-    /// Part of a name picks among these first, so that a printer added later takes no script's name away.
+    /// A partial name picks among the preferred printers first, so that a printer added later does
+    /// not break a script that uses that name.
     #[serde(default, skip_serializing)]
     preferred: bool,
 }
 
-/// What a part is printed in.
+/// A material is what a part is printed in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrintMaterial {
-    /// `PLA`.
+    /// The name is short, such as `PLA`.
     pub name: String,
-    /// Its density.
+    /// This is its density.
     pub grams_per_cm3: f64,
 }
 
@@ -41,26 +42,22 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 });
 
 impl PrintMaterial {
-    /// The built-in ones.
+    /// Returns the built-in materials.
     pub fn catalogue() -> &'static [Self] {
         &CATALOGUE.materials
     }
 
-    /// This one if the printer takes its kind, or else the usual one that it does.
+    /// Returns this material if the printer can use it, or else the usual one for that printer.
     pub fn for_printer(self, printer: &Printer) -> Self {
         let suits = |material: &Self| (material.name == "Resin") == printer.nozzle_mm.is_none();
         if suits(&self) {
-            self
-        } else {
-            Self::catalogue()
-                .iter()
-                .find(|material| suits(material))
-                .cloned()
-                .unwrap_or(self)
+            return self;
         }
+        let usual = Self::catalogue().iter().find(|material| suits(material));
+        usual.cloned().unwrap_or(self)
     }
 
-    /// The mass of a solid volume.
+    /// Returns the mass of a solid volume.
     pub fn grams(&self, mm3: f64) -> f64 {
         mm3 / 1000.0 * self.grams_per_cm3
     }
@@ -73,51 +70,50 @@ impl Default for PrintMaterial {
 }
 
 impl Printer {
-    /// The built-in ones, by name.
+    /// Returns the built-in printers, in the order of their names.
     pub fn catalogue() -> &'static [CatalogueEntry] {
         &CATALOGUE.printers
     }
 
-    /// A built-in printer by its name or an alias, or else by a part of its name that leaves no doubt.
-    /// Case and punctuation do not count. The error lists the candidates.
+    /// Finds a built-in printer by its name or an alias, or else by a fragment of its name that
+    /// leaves no doubt. Case and punctuation do not count. The error lists the candidates.
     pub fn find(name: &str) -> Result<Self> {
-        let plain = |name: &str| {
-            name.to_lowercase()
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
-        let wanted = plain(name);
-        let is_exact = |entry: &&CatalogueEntry| {
-            entry
-                .aliases
-                .iter()
-                .chain([&entry.printer.name])
-                .any(|name| plain(name) == wanted)
-        };
-        let partial: Vec<_> = Self::catalogue()
-            .iter()
-            .filter(|entry| plain(&entry.printer.name).contains(&wanted))
+        let wanted = simplified(name);
+        let entries = || Self::catalogue().iter();
+        if let Some(entry) = entries().find(|entry| entry.is_called(&wanted)) {
+            return Ok(entry.printer.clone());
+        }
+        let candidates: Vec<_> = entries()
+            .filter(|entry| simplified(&entry.printer.name).contains(&wanted))
             .collect();
-        let preferred: Vec<_> = partial
-            .iter()
-            .copied()
-            .filter(|entry| entry.preferred)
-            .collect();
-        match (
-            Self::catalogue().iter().find(is_exact),
-            &preferred[..],
-            &partial[..],
-        ) {
-            (Some(entry), ..) | (None, &[entry], _) | (None, _, &[entry]) => {
-                Ok(entry.printer.clone())
-            }
-            (None, _, []) => Err(Error::Refused(
+        let preferred: Vec<_> = candidates.iter().filter(|entry| entry.preferred).collect();
+        if let [entry] = preferred[..] {
+            return Ok(entry.printer.clone());
+        }
+        match candidates[..] {
+            [entry] => Ok(entry.printer.clone()),
+            [] => Err(Error::Refused(
                 "no built-in printer has that name; `meshloupe printers` lists them".into(),
             )),
             _ => {
-                let names =
-                    readable::alternatives(partial.iter().map(|entry| entry.printer.name.as_str()));
+                let names = candidates.iter().map(|entry| entry.printer.name.as_str());
+                let names = readable::alternatives(names);
                 Err(Error::Refused(format!("that could be {names}")))
             }
         }
     }
+}
+
+impl CatalogueEntry {
+    /// Returns whether its name or an alias is `wanted`, which is already simplified.
+    fn is_called(&self, wanted: &str) -> bool {
+        let mut names = self.aliases.iter().chain([&self.printer.name]);
+        names.any(|name| simplified(name) == wanted)
+    }
+}
+
+/// Returns the letters and digits of a name, in lower case.
+fn simplified(name: &str) -> String {
+    name.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
 }

@@ -1,4 +1,4 @@
-//! Defects in a mesh's own space, which all of its placements share.
+//! Defects in the space of a mesh, which all of its placements share.
 
 use crate::base::{Unit, group_by_shared, limits};
 use crate::check::Severity;
@@ -6,24 +6,25 @@ use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::Mesh;
 use crate::shape::Shape;
 use glam::{DMat3, DVec3};
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// What to draw, in a mesh's own space.
+/// This is what to draw for a defect, in the space of its mesh.
 #[derive(Clone, Debug, Default)]
 pub struct DefectGeometry {
-    /// Edges and curves.
+    /// The segments are edges, or the steps of curves.
     pub segments: Vec<[DVec3; 2]>,
-    /// Whole triangles.
+    /// These whole triangles of the mesh are in the defect.
     pub triangles: Vec<u32>,
-    /// Parts of triangles.
+    /// The patches are fragments of triangles.
     pub patches: Vec<Triangle>,
-    /// Single points.
+    /// These points stand alone.
     pub points: Vec<DVec3>,
 }
 
 impl DefectGeometry {
-    /// Its triangles and patches.
+    /// Returns its triangles and patches.
     pub fn faces<'a>(&'a self, mesh: &'a Mesh) -> impl Iterator<Item = Triangle> + Clone + 'a {
         self.triangles
             .iter()
@@ -31,6 +32,27 @@ impl DefectGeometry {
             .chain(self.patches.iter().copied())
     }
 
+    fn bounds(&self, mesh: &Mesh) -> Bounds {
+        let corners = self.faces(mesh).flatten();
+        let ends = self.segments.as_flattened().iter().copied();
+        corners
+            .chain(ends)
+            .chain(self.points.iter().copied())
+            .collect()
+    }
+
+    /// Returns the middle of the face, segment or point whose middle is nearest to `target`.
+    fn element_nearest_to(&self, mesh: &Mesh, target: DVec3) -> Option<DVec3> {
+        let centroids = self.faces(mesh).map(triangle::centroid);
+        let midpoints = self.segments.iter().map(|[from, to]| from.midpoint(*to));
+        let middles = centroids
+            .chain(midpoints)
+            .chain(self.points.iter().copied());
+        let distance = |point: &DVec3| point.distance_squared(target);
+        middles.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// Returns the length of its segments after the map `linear`.
     pub(super) fn length(&self, linear: DMat3) -> f64 {
         self.segments
             .iter()
@@ -38,6 +60,7 @@ impl DefectGeometry {
             .sum()
     }
 
+    /// Returns the area of its faces after the map whose normal matrix is given.
     pub(super) fn area(&self, mesh: &Mesh, normal_matrix: DMat3) -> f64 {
         self.faces(mesh)
             .map(|face| (normal_matrix * triangle::cross(face)).length() / 2.0)
@@ -45,57 +68,48 @@ impl DefectGeometry {
     }
 }
 
-/// One defect of a mesh, shared by all of that mesh's placements.
+/// This is one defect of a mesh, which all of that mesh's placements share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshDefect {
     pub geometry: DefectGeometry,
-    /// How many of the finding's elements are here.
+    /// This many of the finding's elements are here.
     pub count: usize,
-    /// A triangle here, which tells the set that it is in.
+    /// One triangle of the defect tells which part it is in.
     pub triangle: Option<u32>,
     pub thickness_mm: Option<f64>,
     pub volume_mm3: Option<f64>,
-    /// The layers that it is in, from zero.
+    /// It is in these layers, counted from zero.
     pub layers: Option<Range<usize>>,
-    /// The unit that would suit.
+    /// This unit would suit the model, if its unit is suspect.
     pub unit: Option<Unit>,
+    /// This replaces the description that the kind would give.
     pub detail: Option<String>,
-    /// Overrides the kind's own.
+    /// This replaces the kind's usual severity.
     pub severity: Option<Severity>,
+    /// Its pin goes here.
     pub point: DVec3,
-    /// Its middle, which stays put when its triangles change and its pin hops to another.
+    /// This is its middle, which stays put when its triangles change and its pin hops to another.
     pub centre: DVec3,
+    /// It is likely to be seen best from this side. The vector may have any length.
     pub facing: DVec3,
     pub bounds: Bounds,
-    /// From one side of a hole to the other.
+    /// This vector leads from one side of a hole to the other.
     pub span: Option<DVec3>,
     pub length: f64,
     pub area: f64,
 }
 
 impl MeshDefect {
-    /// Pinned at the piece of its geometry nearest the middle, and facing as `near` triangles do.
+    /// Makes a defect that is pinned at the element of its geometry nearest the middle, and that
+    /// faces as the triangles `near` do.
     pub(crate) fn new(
         mesh: &Mesh,
         geometry: DefectGeometry,
         count: usize,
         near: impl IntoIterator<Item = u32>,
     ) -> Self {
-        let corners = geometry
-            .faces(mesh)
-            .flatten()
-            .chain(geometry.segments.as_flattened().iter().copied());
-        let bounds: Bounds = corners.chain(geometry.points.iter().copied()).collect();
-        let middles = geometry.faces(mesh).map(triangle::centroid).chain(
-            geometry
-                .segments
-                .iter()
-                .map(|[from, to]| from.midpoint(*to)),
-        );
-        let from_centre = |point: &DVec3| point.distance_squared(bounds.centre());
-        let point = middles
-            .chain(geometry.points.iter().copied())
-            .min_by_key(|point| from_centre(point).to_bits());
+        let bounds = geometry.bounds(mesh);
+        let point = geometry.element_nearest_to(mesh, bounds.centre());
         let mut near = near.into_iter().peekable();
         Self {
             count,
@@ -112,46 +126,33 @@ impl MeshDefect {
     }
 
     pub(crate) fn of_triangles(mesh: &Mesh, triangles: Vec<u32>) -> Self {
-        Self::new(
-            mesh,
-            DefectGeometry {
-                triangles: triangles.clone(),
-                ..DefectGeometry::default()
-            },
-            triangles.len(),
-            triangles,
-        )
+        let geometry = DefectGeometry {
+            triangles: triangles.clone(),
+            ..DefectGeometry::default()
+        };
+        Self::new(mesh, geometry, triangles.len(), triangles)
     }
 
+    /// Makes a defect of the edges that leave `corners`.
     pub(crate) fn of_edges(mesh: &Mesh, corners: &[u32]) -> Self {
-        let segments = corners
-            .iter()
-            .map(|&corner| mesh.edge_points(corner))
-            .collect();
-        Self::new(
-            mesh,
-            DefectGeometry {
-                segments,
-                ..DefectGeometry::default()
-            },
-            corners.len(),
-            corners.iter().map(|corner| corner / 3),
-        )
+        let segments = corners.iter().map(|&corner| mesh.edge_points(corner));
+        let geometry = DefectGeometry {
+            segments: segments.collect(),
+            ..DefectGeometry::default()
+        };
+        let triangles = corners.iter().map(|corner| corner / 3);
+        Self::new(mesh, geometry, corners.len(), triangles)
     }
 
     pub(crate) fn of_point(mesh: &Mesh, point: DVec3, triangle: Option<u32>) -> Self {
-        Self::new(
-            mesh,
-            DefectGeometry {
-                points: vec![point],
-                ..DefectGeometry::default()
-            },
-            1,
-            triangle,
-        )
+        let geometry = DefectGeometry {
+            points: vec![point],
+            ..DefectGeometry::default()
+        };
+        Self::new(mesh, geometry, 1, triangle)
     }
 
-    /// Stands for a whole mesh, with nothing to draw but its pin.
+    /// Makes a defect that stands for a whole mesh, with nothing to draw but its pin.
     pub(crate) fn of_bounds(bounds: Bounds, count: usize) -> Self {
         Self {
             count,
@@ -174,35 +175,48 @@ impl MeshDefect {
     }
 }
 
-/// The defects of one kind in one mesh, largest first.
+/// These are the defects of one kind in one mesh.
 #[derive(Default)]
 pub(crate) struct MeshDefects {
+    /// Up to [`limits::LISTED_PLACES`] defects are listed, the largest first.
     pub listed: Vec<Arc<MeshDefect>>,
+    /// This is the number of defects, listed or not.
     pub places: usize,
     pub count: usize,
     pub severity: Option<Severity>,
 }
 
+impl MeshDefects {
+    fn keep_largest(&mut self) {
+        self.listed
+            .sort_by_cached_key(|defect| Reverse(size_key(defect.area, defect.length)));
+        self.listed.truncate(limits::LISTED_PLACES);
+    }
+}
+
+/// Returns a key that orders defects by area, and then by length.
+///
+/// It has single precision, so that equal defects stay in file order whatever their rounding. The
+/// bits of positive floats order as their values do. An empty sum is -0.0, whose bits are above
+/// all of those, so a defect with no faces at all has a larger key than one with faces.
+pub(super) fn size_key(area: f64, length: f64) -> [u32; 2] {
+    [area, length].map(|size| (size as f32).to_bits())
+}
+
 impl FromIterator<MeshDefect> for MeshDefects {
     fn from_iter<I: IntoIterator<Item = MeshDefect>>(defects: I) -> Self {
         let mut all = Self::default();
-        let keep_largest = |listed: &mut Vec<Arc<MeshDefect>>| {
-            // Single precision, so that equal defects stay in file order whatever their rounding.
-            listed.sort_by_cached_key(|defect| {
-                std::cmp::Reverse([defect.area, defect.length].map(|size| (size as f32).to_bits()))
-            });
-            listed.truncate(limits::LISTED_PLACES);
-        };
         for defect in defects {
             all.places += 1;
             all.count += defect.count;
             all.severity = all.severity.max(defect.severity);
             all.listed.push(Arc::new(defect));
+            // Trimming only when the list has doubled bounds both the memory and the sorting.
             if all.listed.len() == 2 * limits::LISTED_PLACES {
-                keep_largest(&mut all.listed);
+                all.keep_largest();
             }
         }
-        keep_largest(&mut all.listed);
+        all.keep_largest();
         all
     }
 }
@@ -212,13 +226,22 @@ pub(crate) fn chains(mesh: &Mesh, corners: Vec<u32>) -> Vec<Vec<u32>> {
     group_by_shared(corners, mesh.positions.len(), |&corner| mesh.edge(corner))
 }
 
+/// Groups triangles by shared vertices.
 fn clumps(mesh: &Mesh, triangles: Vec<u32>) -> Vec<Vec<u32>> {
     group_by_shared(triangles, mesh.positions.len(), |&triangle| {
         mesh.triangles[triangle as usize]
     })
 }
 
-/// A defect for each clump of triangles that share vertices.
+/// Makes a defect of each chain of the edges that leave `corners`.
+pub(crate) fn chain_defects(mesh: &Mesh, corners: Vec<u32>) -> MeshDefects {
+    let chains = chains(mesh, corners).into_iter();
+    chains
+        .map(|chain| MeshDefect::of_edges(mesh, &chain))
+        .collect()
+}
+
+/// Makes a defect of each clump of triangles that share vertices.
 pub(crate) fn triangle_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects {
     clumps(mesh, triangles)
         .into_iter()
@@ -226,19 +249,21 @@ pub(crate) fn triangle_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects 
         .collect()
 }
 
-/// The same for triangles too thin to fill, which are drawn by their edges.
+/// Does as [`triangle_defects`] for triangles too thin to fill, which are drawn by their edges.
 pub(crate) fn outlined_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects {
-    let defect = |clump: Vec<u32>| {
-        let corners: Vec<u32> = clump
-            .iter()
-            .flat_map(|triangle| 3 * triangle..3 * triangle + 3)
-            .collect();
-        MeshDefect::of_edges(mesh, &corners).counting(clump.len())
-    };
-    clumps(mesh, triangles).into_iter().map(defect).collect()
+    let clumps = clumps(mesh, triangles).into_iter();
+    clumps.map(|clump| outline_of(mesh, &clump)).collect()
 }
 
-/// A defect for each of `shells`, which is sorted.
+fn outline_of(mesh: &Mesh, triangles: &[u32]) -> MeshDefect {
+    let corners: Vec<u32> = triangles
+        .iter()
+        .flat_map(|triangle| 3 * triangle..3 * triangle + 3)
+        .collect();
+    MeshDefect::of_edges(mesh, &corners).counting(triangles.len())
+}
+
+/// Makes a defect of each of `shells`, which must be sorted.
 pub(crate) fn shell_defects(shape: &Shape, shells: &[u32]) -> MeshDefects {
     shape
         .shells()

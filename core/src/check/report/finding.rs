@@ -1,215 +1,32 @@
-//! Findings, and the places that they consist of.
+//! A finding: all the places of one kind.
 
-use super::json::PlaceJson;
-use crate::base::{Unit, limits, readable};
-use crate::check::{DefectGeometry, Group, Kind, MeshDefect, MeshDefects, Severity};
+use crate::base::{limits, readable};
+use crate::check::policy::{Repaired, Summary};
+use crate::check::{Kind, MeshDefect, MeshDefects, Place, Severity};
 use crate::geometry::Bounds;
 use crate::model::Model;
 use crate::slice::TIE_MM;
 use crate::spatial::Bvh;
-use glam::DVec3;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-/// A defect where one instance puts it. Lengths are in mm, and Z is up.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "PlaceJson", from = "PlaceJson")]
-pub struct Place {
-    /// What it is.
-    pub kind: Kind,
-    /// What it does to the print.
-    pub severity: Severity,
-    /// The name of the part that it is in.
-    pub object: Arc<str>,
-    pub(crate) placement: usize,
-    /// Where its pin goes.
-    pub position: DVec3,
-    pub(crate) centre: DVec3,
-    pub(crate) facing: DVec3,
-    /// The box round it.
-    pub bounds: Bounds,
-    /// Of its edges or curves: a hole's perimeter.
-    pub length_mm: f64,
-    /// How far it is across a hole, the narrow way.
-    pub width_mm: Option<f64>,
-    /// Of its faces.
-    pub area_mm2: f64,
-    /// A triangle here, by its number in the file, from zero.
-    pub triangle_in_file: Option<u32>,
-    /// The layers that it is in or puts at stake, counted from zero at its object's bed.
-    pub layers: Option<Range<usize>>,
-    pub(crate) defect: Arc<MeshDefect>,
-}
-
-impl Place {
-    fn new(
-        kind: Kind,
-        model: &Model,
-        index: usize,
-        object: Arc<str>,
-        defect: &Arc<MeshDefect>,
-    ) -> Self {
-        let (placement, shape) = (&model.placements[index], model.shape(index));
-        let (length_mm, area_mm2) = match placement.uniform_scale() {
-            Some(scale) => (defect.length * scale, defect.area * scale * scale),
-            None => (
-                defect.geometry.length(placement.transform.matrix3),
-                defect.geometry.area(&shape.mesh, placement.normal_matrix()),
-            ),
-        };
-        Self {
-            kind,
-            severity: Severity::Info,
-            object,
-            placement: index,
-            position: placement.to_world(defect.point),
-            centre: placement.to_world(defect.centre),
-            facing: (placement.normal_matrix() * defect.facing).normalize_or_zero(),
-            bounds: defect.bounds.transformed(&placement.transform),
-            length_mm,
-            width_mm: defect
-                .span
-                .map(|span| placement.transform.transform_vector3(span).length()),
-            area_mm2,
-            triangle_in_file: defect
-                .triangle
-                .and_then(|triangle| shape.triangle_in_file(triangle)),
-            layers: defect.layers.clone(),
-            defect: defect.clone(),
-        }
-    }
-
-    /// What to draw, in the space of its placement's mesh.
-    pub fn geometry(&self) -> &DefectGeometry {
-        &self.defect.geometry
-    }
-
-    /// How thin a thin wall gets.
-    pub fn thickness_mm(&self) -> Option<f64> {
-        self.defect.thickness_mm
-    }
-
-    /// The height at which to look at it in the layers: within its own, and as near to its pin as that allows.
-    pub fn layer_z_mm(&self, model: &Model, layer_mm: f64) -> f64 {
-        let bed = model.placements[self.placement].bed_mm;
-        let own = ((self.position.z - bed + TIE_MM) / layer_mm) as usize;
-        let layers = self.layers.as_ref().filter(|layers| !layers.is_empty());
-        bed + (layers.map_or(own, |layers| own.clamp(layers.start, layers.end - 1)) as f64 + 0.5)
-            * layer_mm
-    }
-
-    /// Whether [`super::Sliced::picture`] shows it.
-    pub fn is_in_layers(&self) -> bool {
-        self.defect.layers.is_some()
-    }
-
-    /// For a suspect unit, the one that would suit.
-    pub fn likely_unit(&self) -> Option<Unit> {
-        self.defect.unit
-    }
-
-    /// Its index in [`Model::parts`] of the model that it was found in.
-    pub fn part(&self, model: &Model) -> Option<usize> {
-        let whole = (!model.parts_are_sets()).then_some(self.placement);
-        self.defect
-            .triangle
-            .map(|triangle| model.part_of(self.placement, triangle))
-            .or(whole)
-    }
-
-    /// Its size in a few words.
-    pub fn describe(&self) -> String {
-        if let Some(detail) = &self.defect.detail {
-            return detail.clone();
-        }
-        match &self.layers {
-            Some(layers) if layers.is_empty() => format!("{}; no layer cuts it", self.size()),
-            Some(layers) if layers.len() == 1 => {
-                format!("{}; layer {} is at stake", self.size(), layers.end)
-            }
-            Some(layers) => {
-                format!(
-                    "{}; layers {} to {} are at stake",
-                    self.size(),
-                    layers.start + 1,
-                    layers.end
-                )
-            }
-            None => self.size(),
-        }
-    }
-
-    fn size(&self) -> String {
-        let count_of = |noun| readable::counted(self.defect.count, noun);
-        let (length, area) = (
-            || readable::length(self.length_mm),
-            || readable::area(self.area_mm2),
-        );
-        match self.kind {
-            Kind::BoundaryEdges => {
-                let width = self
-                    .width_mm
-                    .map(|mm| format!("{} wide, ", readable::length(mm)))
-                    .unwrap_or_default();
-                format!("{width}{} around, {}", length(), count_of("edge"))
-            }
-            Kind::MisorientedEdges | Kind::InvertedShells if self.area_mm2 > 0.0 => {
-                format!(
-                    "{}, {}",
-                    area(),
-                    readable::counted(self.geometry().triangles.len(), "triangle")
-                )
-            }
-            Kind::Overhangs => area(),
-            Kind::StrayShells => format!("{} across", readable::length(self.bounds.diagonal())),
-            Kind::Islands => "unsupported low point".into(),
-            Kind::NonManifoldEdges
-            | Kind::SharpEdges
-            | Kind::SelfIntersections
-            | Kind::OverlappingShells
-                if self.length_mm > 0.0 =>
-            {
-                format!("{} long, {}", length(), count_of(self.kind.about().element))
-            }
-            kind => count_of(kind.about().element),
-        }
-    }
-
-    /// Its position, as a modeller accepts it: `3, 3, 3`.
-    pub fn coordinates(&self) -> String {
-        readable::point(self.position, self.bounds.diagonal())
-    }
-
-    /// An index into [`Model::placements`].
-    pub fn placement(&self) -> usize {
-        self.placement
-    }
-
-    /// The side from which it is likely to be seen best, or zero.
-    pub fn facing(&self) -> DVec3 {
-        self.facing
-    }
-}
-
-/// All the places of one kind.
+/// A finding holds all the places of one kind.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// What was found.
+    /// The kind says what was found.
     pub kind: Kind,
-    /// The worst of its places.
+    /// This is the severity of its worst place.
     pub severity: Severity,
-    /// Edges, triangles or whatever else the kind counts.
+    /// This is the number of edges, triangles or whatever else the kind counts.
     pub count: usize,
-    /// How many places there are.
+    /// This is the number of places, listed or not.
     pub place_count: usize,
-    /// Up to 200,000 of them, the largest of each mesh first.
+    /// Up to 200,000 places are listed, the largest of each mesh first.
     pub places: Vec<Place>,
 }
 
 impl Finding {
-    /// `None` if no placement has a defect.
+    /// Makes a finding from the defects of each placement, or `None` if none has a defect.
     pub(crate) fn gather<'a>(
         model: &Model,
         kind: Kind,
@@ -222,49 +39,65 @@ impl Finding {
             place_count: 0,
             places: Vec::new(),
         };
-        let expects_a_solid = kind.group() == Some(Group::Topology) || kind == Kind::NoLayers;
-        let mut names = FxHashMap::default();
+        // The places of one part share its name.
+        let mut names: FxHashMap<_, Arc<str>> = FxHashMap::default();
         for (index, defects) in defects.filter(|(_, defects)| defects.places > 0) {
-            let may_be_open = expects_a_solid && model.shape(index).mesh_type.may_be_open();
-            let most = if may_be_open {
-                Severity::Warn
-            } else {
-                Severity::Fail
-            };
+            let cap = max_severity(model, index, kind);
             let severity_of =
-                |own: Option<Severity>| own.unwrap_or(kind.about().severity).min(most);
+                |given: Option<Severity>| given.unwrap_or(kind.about().severity).min(cap);
             finding.severity = finding.severity.max(severity_of(defects.severity));
             finding.count += defects.count;
             finding.place_count += defects.places;
-            finding.places.reserve(
-                defects
-                    .listed
-                    .len()
-                    .min(limits::LISTED_PLACES - finding.places.len()),
-            );
-            for defect in defects
-                .listed
-                .iter()
-                .take(limits::LISTED_PLACES - finding.places.len())
-            {
-                let part = (
-                    index,
-                    defect
-                        .triangle
-                        .map(|triangle| model.part_of(index, triangle)),
-                );
+
+            let room = limits::LISTED_PLACES - finding.places.len();
+            finding.places.reserve(defects.listed.len().min(room));
+            for defect in defects.listed.iter().take(room) {
+                let part = defect
+                    .triangle
+                    .map(|triangle| model.part_of(index, triangle));
                 let name = names
-                    .entry(part)
-                    .or_insert_with(|| Arc::<str>::from(model.name_at(index, defect.triangle)));
-                finding.places.push(Place {
-                    severity: severity_of(defect.severity),
-                    ..Place::new(kind, model, index, name.clone(), defect)
-                });
+                    .entry((index, part))
+                    .or_insert_with(|| model.name_at(index, defect.triangle).into());
+                let severity = severity_of(defect.severity);
+                let place = Place::new(kind, severity, model, index, name.clone(), defect);
+                finding.places.push(place);
             }
+        }
+        if finding.places.len() < finding.place_count {
+            log::debug!(
+                "{kind:?} has {} places, too many to list all",
+                finding.place_count
+            );
         }
         (finding.place_count > 0).then_some(finding)
     }
 
+    /// Does as [`Self::gather`], for a check that makes each defect for one placement alone.
+    pub(crate) fn of_single_defects(
+        model: &Model,
+        kind: Kind,
+        defects: impl IntoIterator<Item = (usize, MeshDefect)>,
+    ) -> Option<Self> {
+        let defects: Vec<(usize, MeshDefects)> = defects
+            .into_iter()
+            .map(|(placement, defect)| (placement, std::iter::once(defect).collect()))
+            .collect();
+        let borrowed = defects.iter().map(|(index, defects)| (*index, defects));
+        Self::gather(model, kind, borrowed)
+    }
+
+    /// Makes a finding from places of one kind, or `None` if there are none.
+    pub(super) fn of_places(places: Vec<Place>) -> Option<Self> {
+        Some(Self {
+            kind: places.first()?.kind,
+            severity: places.iter().map(|place| place.severity).max()?,
+            count: places.iter().map(|place| place.defect.count).sum(),
+            place_count: places.len(),
+            places,
+        })
+    }
+
+    /// Returns a copy in which every place has at least this severity.
     pub(super) fn at_least(&self, severity: Severity) -> Self {
         let mut raised = Self {
             severity: severity.max(self.severity),
@@ -276,105 +109,79 @@ impl Finding {
         raised
     }
 
-    /// With those places of another finding of its kind that it does not have.
+    /// Returns a copy with the places of `other` added, except those whose box meets that of a
+    /// place here. Both findings are of one kind.
     pub(super) fn joined(&self, other: &Self) -> Self {
-        let own = Bvh::of_boxes(
-            &self
-                .places
-                .iter()
-                .map(|place| place.bounds)
-                .collect::<Vec<_>>(),
-        );
-        let is_new = |place: &&Place| {
-            let meets = |index: u32| {
-                if self.places[index as usize].bounds.overlaps(&place.bounds) {
-                    ControlFlow::Break(())
-                } else {
-                    ControlFlow::Continue(())
-                }
-            };
-            own.visit(|branch| branch.bounds().overlaps(&place.bounds), meets)
-                .is_none()
-        };
+        let boxes: Vec<Bounds> = self.places.iter().map(|place| place.bounds).collect();
+        let bvh = Bvh::of_boxes(&boxes);
         let mut joined = self.clone();
-        for place in other.places.iter().filter(is_new) {
-            joined.count += place.defect.count;
-            joined.place_count += 1;
-            joined.places.push(place.clone());
+        for place in &other.places {
+            let is_known = bvh
+                .items_where(|branch| branch.bounds().overlaps(&place.bounds))
+                .any(|index| boxes[index as usize].overlaps(&place.bounds));
+            if !is_known {
+                joined.count += place.defect.count;
+                joined.place_count += 1;
+                joined.places.push(place.clone());
+            }
         }
         joined.places.truncate(limits::LISTED_PLACES);
         joined
     }
 
-    /// With the layers whose cuts pass through each place.
+    /// Gives each place the layers whose cuts pass through it.
     pub(crate) fn with_layers_at_stake(mut self, model: &Model, layer_mm: f64) -> Self {
         for place in &mut self.places {
-            let cuts_below = |z: f64| {
-                ((z - model.placements[place.placement].bed_mm + TIE_MM) / layer_mm).round()
-                    as usize
-            };
+            let bed_mm = model.placements[place.placement].bed_mm;
+            // A layer is cut at its middle, so rounding counts the cuts below a height.
+            let cuts_below = |z: f64| ((z - bed_mm + TIE_MM) / layer_mm).round() as usize;
             place.layers = Some(cuts_below(place.bounds.min.z)..cuts_below(place.bounds.max.z));
         }
         self
     }
 
-    /// For checks that make each defect for one placement alone.
-    pub(crate) fn of_single_defects(
-        model: &Model,
-        kind: Kind,
-        defects: impl IntoIterator<Item = (usize, MeshDefect)>,
-    ) -> Option<Self> {
-        let defects: Vec<(usize, MeshDefects)> = defects
-            .into_iter()
-            .map(|(placement, defect)| (placement, std::iter::once(defect).collect()))
-            .collect();
-        Self::gather(
-            model,
-            kind,
-            defects
-                .iter()
-                .map(|(placement, defects)| (*placement, defects)),
-        )
-    }
-
-    /// Whether its places are worth drawing without being asked for.
+    /// Returns whether its places are worth drawing without being asked for.
     pub fn is_prominent(&self) -> bool {
         self.severity > Severity::Info
     }
 
-    /// `2 holes`.
+    /// Returns whether a repair mends it.
+    pub fn is_repairable(&self) -> bool {
+        match self.kind.policy().repaired {
+            Repaired::Never => false,
+            Repaired::IfFailing => self.severity == Severity::Fail,
+            Repaired::Always => true,
+        }
+    }
+
+    /// Puts it in a few words: `2 holes`.
     pub fn summary(&self) -> String {
-        match self.kind {
-            Kind::TooLarge => "too large for the printer".into(),
-            Kind::NoLayers if self.place_count == 1 => "nothing is thick enough to print".into(),
-            Kind::NoLayers => {
-                format!(
-                    "{} with nothing to print",
-                    readable::counted(self.place_count, "object")
-                )
+        match self.kind.policy().summary {
+            Summary::CountOfPlaces => readable::counted(self.place_count, self.kind.about().place),
+            Summary::CountOfElements(noun) => readable::counted(self.count, noun),
+            Summary::Phrase(phrase) => phrase.into(),
+            Summary::CountOfObjects { one, .. } if self.place_count == 1 => one.into(),
+            Summary::CountOfObjects { several, .. } => {
+                let objects = readable::counted(self.place_count, "object");
+                format!("{objects} {several}")
             }
-            Kind::SuspectUnit => "the unit may be wrong".into(),
-
-            Kind::DegenerateTriangles => readable::counted(self.count, "degenerate triangle"),
-            Kind::DuplicateTriangles => readable::counted(self.count, "duplicate triangle"),
-            Kind::NonManifoldEdges => readable::counted(self.count, "non-manifold edge"),
-            kind => readable::counted(self.place_count, kind.about().place),
         }
     }
 
-    /// The number that [`Self::summary`] gives.
+    /// Returns the number that [`Self::summary`] gives.
     pub fn number(&self) -> usize {
-        if self.is_counted_by_element() {
-            self.count
-        } else {
-            self.place_count
+        match self.kind.policy().summary {
+            Summary::CountOfElements(_) => self.count,
+            _ => self.place_count,
         }
     }
+}
 
-    fn is_counted_by_element(&self) -> bool {
-        matches!(
-            self.kind,
-            Kind::DegenerateTriangles | Kind::DuplicateTriangles | Kind::NonManifoldEdges
-        )
+/// Returns the worst severity that a place of `kind` can have in the placement `index`.
+fn max_severity(model: &Model, index: usize, kind: Kind) -> Severity {
+    if kind.policy().only_warns_if_may_be_open && model.shape(index).mesh_type.may_be_open() {
+        Severity::Warn
+    } else {
+        Severity::Fail
     }
 }

@@ -1,10 +1,11 @@
 //! A report as it is saved: the JSON that scripts rely on. `docs/command-line.md` lists the keys.
-//! What follows from the rest is written for them, and ignored on loading.
+//! Values that follow from the others, such as the verdict, are written but ignored on loading.
 
 use crate::base::Unit;
+use crate::check::policy::PlaceSize;
 use crate::check::{
-    Finding, Group, Judgement, Kind, MeshDefect, ObjectVerdict, Place, Report, ReportSettings,
-    Severity, Totals, Verdict,
+    Finding, Group, Kind, MeshDefect, ObjectVerdict, Place, Report, ReportSettings, Severity,
+    Totals, Verdict,
 };
 use crate::geometry::Bounds;
 use glam::DVec3;
@@ -62,7 +63,7 @@ pub(super) struct PlaceJson {
     thickness_mm: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     volume_mm3: Option<f64>,
-    /// The first and the last, counted from one.
+    /// These are the first and the last layer, counted from one.
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,94 +72,68 @@ pub(super) struct PlaceJson {
 
 impl From<Report> for ReportJson {
     fn from(report: Report) -> Self {
-        let finding = |finding: &Arc<Finding>| FindingJson {
-            kind: finding.kind,
-            severity: finding.severity,
-            count: finding.count,
-            place_count: finding.place_count,
-            message: finding.kind.about().meaning.into(),
-            places: finding.places.clone(),
-        };
-        let Judgement {
-            verdict,
-            headline,
-            supports,
-            ..
-        } = report.judgement();
-        let Report {
-            format,
-            totals,
-            findings,
-            objects,
-            groups,
-            skipped,
-            notes,
-            settings,
-            ..
-        } = report;
-        let findings = findings.iter().map(finding).collect();
+        let judgement = report.judgement();
+        let findings = report.findings.iter();
         Self {
-            format,
-            verdict,
-            headline,
-            supports,
-            objects,
-            groups,
-            skipped,
-            settings,
-            totals,
-            findings,
-            notes,
+            format: report.format,
+            verdict: judgement.verdict,
+            headline: judgement.headline,
+            supports: judgement.supports,
+            objects: report.objects,
+            groups: report.groups,
+            skipped: report.skipped,
+            settings: report.settings,
+            totals: report.totals,
+            findings: findings.map(|finding| FindingJson::of(finding)).collect(),
+            notes: report.notes,
         }
     }
 }
 
 impl From<ReportJson> for Report {
     fn from(json: ReportJson) -> Self {
-        let finding = |FindingJson {
-                           kind,
-                           severity,
-                           count,
-                           place_count,
-                           places,
-                           ..
-                       }| {
-            Arc::new(Finding {
-                kind,
-                severity,
-                count,
-                place_count,
-                places,
-            })
-        };
-        let ReportJson {
-            format,
-            objects,
-            groups,
-            skipped,
-            settings,
-            totals,
-            findings,
-            notes,
-            ..
-        } = json;
+        let findings = json.findings.into_iter().map(FindingJson::into_finding);
         Self {
-            format,
-            totals,
-            findings: findings.into_iter().map(finding).collect(),
-            objects,
-            groups,
-            skipped,
-            notes,
-            settings,
+            format: json.format,
+            totals: json.totals,
+            findings: findings.map(Arc::new).collect(),
+            objects: json.objects,
+            groups: json.groups,
+            skipped: json.skipped,
+            notes: json.notes,
+            settings: json.settings,
             sliced: None,
             by_check: Vec::new(),
         }
     }
 }
 
+impl FindingJson {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            kind: finding.kind,
+            severity: finding.severity,
+            count: finding.count,
+            place_count: finding.place_count,
+            message: finding.kind.about().meaning.into(),
+            places: finding.places.clone(),
+        }
+    }
+
+    fn into_finding(self) -> Finding {
+        Finding {
+            kind: self.kind,
+            severity: self.severity,
+            count: self.count,
+            place_count: self.place_count,
+            places: self.places,
+        }
+    }
+}
+
 impl From<Place> for PlaceJson {
     fn from(place: Place) -> Self {
+        let has_perimeter = place.kind.policy().size == PlaceSize::WidthAndPerimeter;
         Self {
             kind: place.kind,
             severity: Some(place.severity),
@@ -170,7 +145,7 @@ impl From<Place> for PlaceJson {
             bbox_mm: place.bounds.with(place.position),
             count: place.defect.count,
             triangle: place.triangle_in_file,
-            perimeter_mm: (place.kind == Kind::BoundaryEdges).then_some(place.length_mm),
+            perimeter_mm: has_perimeter.then_some(place.length_mm),
             width_mm: place.width_mm,
             area_mm2: (place.area_mm2 > 0.0).then_some(place.area_mm2),
             thickness_mm: place.defect.thickness_mm,

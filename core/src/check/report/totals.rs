@@ -8,88 +8,91 @@ use crate::shape::Shape;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// What a model adds up to. Those of its topology are as the file stores it, with every seam open.
+/// The totals are what a model adds up to. Its topology is counted as the file stores it, with
+/// every seam open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
-    /// Collapsed ones included.
+    /// This counts all triangles, collapsed ones included.
     pub triangles: usize,
-    /// Orphans included.
+    /// This counts all vertices, orphans included.
     pub vertices: usize,
-    /// Over the vertices that triangles use.
+    /// This box encloses the vertices that triangles use.
     pub bbox_mm: Bounds,
-    /// Of all triangles.
+    /// This is the area of all triangles.
     pub area_mm2: f64,
-    /// Whether every edge is used equally often in each direction.
+    /// The model is closed if every edge is used equally often in each direction.
     pub closed: bool,
-    /// The signed volume, if it is closed.
+    /// This is the signed volume, if the model is closed.
     pub volume_mm3: Option<f64>,
-    /// Edges with one triangle.
+    /// This counts the edges with one triangle.
     pub boundary_edges: usize,
-    /// Connected groups of boundary edges.
+    /// This counts the connected groups of boundary edges.
     pub holes: usize,
-    /// Edges whose two triangles run the same way.
+    /// This counts the edges whose two triangles run the same way.
     pub misoriented_edges: usize,
-    /// Edges with three or more triangles.
+    /// This counts the edges with three or more triangles.
     pub non_manifold_edges: usize,
-    /// Vertices whose triangles form more than one fan.
+    /// This counts the vertices whose triangles form more than one fan.
     pub non_manifold_vertices: usize,
-    /// Groups of triangles connected through edges.
+    /// This counts the groups of triangles that are connected through edges.
     pub shells: usize,
-    /// Closed shells of negative volume that are no cavity.
+    /// This counts the closed shells of negative volume that are no cavity.
     pub inverted_shells: usize,
-    /// Collapsed, or no higher than a millionth of their longest edge.
+    /// This counts the triangles that are collapsed, or no higher than a millionth of their longest
+    /// edge.
     pub degenerate_triangles: usize,
-    /// Of the degenerate ones, those that repeat a vertex.
+    /// This counts the degenerate triangles that repeat a vertex.
     pub collapsed_triangles: usize,
-    /// Further triangles on the same three vertices.
+    /// This counts the triangles that have the same three vertices as another, but for one of each
+    /// set.
     pub duplicate_triangles: usize,
-    /// Vertices that no triangle uses.
+    /// This counts the vertices that no triangle uses.
     pub orphan_vertices: usize,
-    /// Triangles that meet another of their mesh, if intersections were checked.
+    /// This counts the triangles that meet another of their mesh, if intersections were checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub self_intersecting_triangles: Option<usize>,
-    /// If walls were checked.
+    /// These are present if walls were checked.
     #[serde(flatten)]
     pub walls: Option<WallTotals>,
-    /// If overhangs were checked.
+    /// These are present if overhangs were checked.
     #[serde(flatten)]
     pub overhangs: Option<OverhangTotals>,
-    /// If the layers were checked.
+    /// These are present if the layers were checked.
     #[serde(flatten)]
     pub layers: Option<LayerTotals>,
 }
 
-/// What the layers add up to.
+/// These totals come from the check of the layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LayerTotals {
-    /// Of the tallest object.
+    /// This counts the layers of the tallest object.
     pub layers: usize,
-    /// With shells united and negative volumes subtracted.
+    /// This is the volume with shells united and negative volumes subtracted.
     pub printed_volume_mm3: f64,
-    /// Of that volume, solid, in PLA or in resin.
+    /// This is the mass of that volume when solid, in PLA or in resin.
     pub mass_g: f64,
 }
 
-/// What the wall check measures.
+/// These totals come from the check of the walls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WallTotals {
-    /// Both sides of every thin wall.
+    /// This is the area of both sides of every thin wall.
     pub thin_area_mm2: f64,
-    /// The thinnest of them.
+    /// This is the thickness of the thinnest of those walls.
     pub min_wall_mm: Option<f64>,
 }
 
-/// What the overhang check measures.
+/// These totals come from the check of the overhangs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OverhangTotals {
-    /// Faces that lean past the limit.
+    /// This is the area of the faces that lean past the limit.
     pub overhang_area_mm2: f64,
-    /// What rests on the bed.
+    /// This is the area that rests on the bed.
     pub bed_contact_mm2: f64,
 }
 
 impl Totals {
-    /// Those that need no check.
+    /// Returns the totals that need no check.
     pub(crate) fn of(model: &Model) -> Self {
         let mut sum = Self {
             bbox_mm: model.bounds,
@@ -97,47 +100,46 @@ impl Totals {
             volume_mm3: Some(0.0),
             ..Self::default()
         };
-        for (index, part) in model
-            .per_shape(|shape| Self::in_own_space(shape.as_stored()))
-            .iter()
-        {
-            let growth = model.placements[index]
-                .transform
-                .matrix3
-                .determinant()
-                .abs();
-            sum.volume_mm3 = sum
-                .volume_mm3
-                .zip(part.volume_mm3)
-                .map(|(sum, volume)| sum + volume * growth);
-            sum.closed &= part.closed;
-            sum.triangles += part.triangles;
-            sum.vertices += part.vertices;
-            sum.boundary_edges += part.boundary_edges;
-            sum.holes += part.holes;
-            sum.misoriented_edges += part.misoriented_edges;
-            sum.non_manifold_edges += part.non_manifold_edges;
-            sum.non_manifold_vertices += part.non_manifold_vertices;
-            sum.shells += part.shells;
-            sum.inverted_shells += part.inverted_shells;
-            sum.degenerate_triangles += part.degenerate_triangles;
-            sum.collapsed_triangles += part.collapsed_triangles;
-            sum.duplicate_triangles += part.duplicate_triangles;
-            sum.orphan_vertices += part.orphan_vertices;
+        let per_shape = model.per_shape(|shape| Self::in_mesh_space(shape.as_stored()));
+        for (index, of_mesh) in per_shape.iter() {
+            let linear = model.placements[index].transform.matrix3;
+            sum.add(of_mesh, linear.determinant().abs());
         }
-        sum.area_mm2 = model
-            .once_per(
-                |_, placement| placement.scale_class,
-                |index| placed_area(model, index),
-            )
-            .iter()
-            .map(|(_, area)| area)
-            .sum();
+        let areas = model.once_per(
+            |_, placement| placement.scale_class,
+            |index| placed_area(model, index),
+        );
+        sum.area_mm2 = areas.iter().map(|(_, area)| area).sum();
         sum
     }
 
-    fn in_own_space(shape: &Shape) -> Self {
-        let (mesh, edges, shells) = (&shape.mesh, shape.edges(), shape.shells());
+    /// Adds the counts and the volume of one mesh, whose placement multiplies volumes by
+    /// `volume_scale`.
+    fn add(&mut self, other: &Self, volume_scale: f64) {
+        let volumes = self.volume_mm3.zip(other.volume_mm3);
+        self.volume_mm3 = volumes.map(|(sum, volume)| sum + volume * volume_scale);
+        self.closed &= other.closed;
+        self.triangles += other.triangles;
+        self.vertices += other.vertices;
+        self.boundary_edges += other.boundary_edges;
+        self.holes += other.holes;
+        self.misoriented_edges += other.misoriented_edges;
+        self.non_manifold_edges += other.non_manifold_edges;
+        self.non_manifold_vertices += other.non_manifold_vertices;
+        self.shells += other.shells;
+        self.inverted_shells += other.inverted_shells;
+        self.degenerate_triangles += other.degenerate_triangles;
+        self.collapsed_triangles += other.collapsed_triangles;
+        self.duplicate_triangles += other.duplicate_triangles;
+        self.orphan_vertices += other.orphan_vertices;
+    }
+
+    /// Returns the counts and the volume of one mesh before it is placed.
+    fn in_mesh_space(shape: &Shape) -> Self {
+        let mesh = &shape.mesh;
+        let edges = shape.edges();
+        let shells = shape.shells();
+        let irregular = || edges.irregular.iter();
         Self {
             triangles: mesh.triangles.len(),
             vertices: mesh.positions.len(),
@@ -145,16 +147,8 @@ impl Totals {
             volume_mm3: edges.is_closed().then(|| shells.volume()),
             boundary_edges: edges.boundary().count(),
             holes: crate::check::topology::holes::rims(shape).len(),
-            misoriented_edges: edges
-                .irregular
-                .iter()
-                .filter(|edge| edge.is_misoriented())
-                .count(),
-            non_manifold_edges: edges
-                .irregular
-                .iter()
-                .filter(|edge| edge.is_non_manifold())
-                .count(),
+            misoriented_edges: irregular().filter(|edge| edge.is_misoriented()).count(),
+            non_manifold_edges: irregular().filter(|edge| edge.is_non_manifold()).count(),
             non_manifold_vertices: edges.pinches.len(),
             shells: shells.list.len(),
             inverted_shells: shape.inverted_shells().len(),
@@ -171,26 +165,21 @@ impl Totals {
     }
 }
 
+/// Returns the area in mm² of the placement `index`.
 fn placed_area(model: &Model, index: usize) -> f64 {
-    let (placement, shape) = (&model.placements[index], model.shape(index));
+    let placement = &model.placements[index];
+    let shape = model.shape(index);
     if let Some(scale) = placement.uniform_scale() {
         return shape.as_stored().shells().area() * scale * scale;
     }
+    let mesh = &shape.mesh;
     let normal_matrix = placement.normal_matrix();
-    let of_run = |run: &[[u32; 3]]| {
-        run.iter()
-            .map(|&corners| {
-                (normal_matrix * triangle::cross(shape.mesh.points_of(corners))).length()
-            })
-            .sum()
-    };
-    shape
-        .mesh
-        .triangles
-        .par_chunks(CHUNK_LEN)
-        .map(of_run)
-        .collect::<Vec<f64>>()
-        .iter()
-        .sum::<f64>()
-        / 2.0
+    let doubled_area =
+        |&corners: &[u32; 3]| (normal_matrix * triangle::cross(mesh.points_of(corners))).length();
+    // Chunks of a fixed length give the same sum for any number of threads.
+    let chunks = mesh.triangles.par_chunks(CHUNK_LEN);
+    let sums: Vec<f64> = chunks
+        .map(|chunk| chunk.iter().map(doubled_area).sum())
+        .collect();
+    sums.iter().sum::<f64>() / 2.0
 }

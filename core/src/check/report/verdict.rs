@@ -1,17 +1,16 @@
 //! The one verdict, in words: for a whole report, a plate or an object.
 
-use crate::check::{Finding, Group, Kind, Place, Report, Severity};
+use crate::check::{Finding, Group, Place, Report, Severity};
 use crate::model::Model;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// More objects than this get no verdict each.
+/// A model with more objects than this gets no verdict for each.
 const MAX_OBJECTS: usize = 1000;
 
-/// The answer, which follows the worst finding.
+/// The verdict is the answer to "will it print?". It follows the worst finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -23,28 +22,28 @@ pub enum Verdict {
     Fail,
 }
 
-/// A verdict with its words.
+/// A judgement is a verdict with its words.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {
-    /// By the checks that ran.
+    /// The verdict covers only the checks that ran.
     pub verdict: Verdict,
-    /// `Will print`. It claims no more than the checks that ran: `Passes: topology`.
+    /// The headline claims no more than the checks that ran: `Will print`, or `Passes: topology`.
     pub headline: String,
-    /// The findings that decide it: `2 holes, 1 flipped patch`. Empty for a pass.
+    /// The reason names the deciding findings: `2 holes, 1 flipped patch`. It is empty for a pass.
     pub reason: String,
-    /// Whether it needs supports. `None` if the layers were not checked.
+    /// This says whether it needs supports, or is `None` if the layers were not checked.
     pub supports: Option<bool>,
 }
 
-/// One object's own verdict.
+/// This is the verdict on one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ObjectVerdict {
-    /// Never empty.
+    /// The name is never empty.
     pub name: String,
-    /// Its plate's name, in a project that has several.
+    /// This is the name of its plate, in a project that has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plate: Option<String>,
-    /// By its own places.
+    /// The object is judged only by the places that are in it.
     #[serde(flatten)]
     pub judgement: Judgement,
     #[serde(skip)]
@@ -52,180 +51,146 @@ pub struct ObjectVerdict {
 }
 
 impl ObjectVerdict {
-    /// Indices into [`Model::placements`].
+    /// Returns its indices into [`Model::placements`].
     pub fn placements(&self) -> &[usize] {
         &self.placements
     }
 }
 
 impl Report {
-    /// By the checks that ran.
+    /// Returns the verdict of the checks that ran.
     pub fn verdict(&self) -> Verdict {
-        self.findings
-            .iter()
-            .map(|finding| finding.severity.verdict())
-            .max()
-            .unwrap_or(Verdict::Pass)
+        worst_verdict(&self.findings)
     }
 
-    /// The verdict with its words.
+    /// Returns the verdict with its words.
     pub fn judgement(&self) -> Judgement {
         self.judge(&self.findings)
     }
 
-    /// Whether the verdict is a word on the print, which takes every check and the layers among them.
+    /// Returns whether the verdict says how the print will go. That takes every check, and the
+    /// layers must not have been skipped.
     pub fn foretells_the_print(&self) -> bool {
         self.is_complete() && self.groups.contains(&Group::Layers)
     }
 
-    /// What keeps it from being a sound solid: all that a repair mends, and surface that encloses nothing.
+    /// Returns the findings that keep the model from being a sound solid: all that a repair
+    /// mends, and surface that encloses nothing.
     pub fn unsound(&self) -> Vec<&Arc<Finding>> {
         self.findings
             .iter()
-            .filter(|finding| finding.is_repairable() || finding.kind == Kind::NoVolume)
+            .filter(|finding| finding.is_repairable() || finding.kind.policy().rules_out_a_solid)
             .collect()
     }
 
-    /// With only the places and objects in those placements that `accept` lets count. The totals stay whole.
-    pub fn narrowed(&self, accept: impl Fn(usize) -> bool) -> Self {
-        let narrowed = |finding: &Arc<Finding>| {
-            Finding::of_places(
-                finding
-                    .places
-                    .iter()
-                    .filter(|place| accept(place.placement))
-                    .cloned()
-                    .collect(),
-            )
-            .map(Arc::new)
-        };
-        let mut report = Self {
-            findings: self.findings.iter().filter_map(narrowed).collect(),
-            ..self.clone()
-        };
-        report
-            .findings
-            .sort_by_key(|finding| (Reverse(finding.severity), finding.kind));
-        report
-            .objects
-            .retain(|object| object.placements.iter().any(|&placement| accept(placement)));
-        report
-    }
-
+    /// Judges `findings`, which are those of the whole report or of one object.
     fn judge(&self, findings: &[Arc<Finding>]) -> Judgement {
-        let verdict = findings
-            .iter()
-            .map(|finding| finding.severity.verdict())
-            .max()
-            .unwrap_or(Verdict::Pass);
+        let verdict = worst_verdict(findings);
         let deciding: Vec<_> = findings
             .iter()
             .filter(|finding| verdict != Verdict::Pass && finding.severity.verdict() == verdict)
             .collect();
-        let supports = self.groups.contains(&Group::Layers).then(|| {
-            findings
-                .iter()
-                .any(|finding| finding.kind == Kind::Unsupported)
-        });
-        let is_hopeless = deciding.iter().any(|finding| {
-            matches!(
-                finding.kind,
-                Kind::NoLayers | Kind::NoVolume | Kind::TooLarge
-            )
-        });
+        let is_hopeless = deciding
+            .iter()
+            .any(|finding| finding.kind.policy().is_hopeless);
+        let needs_supports = findings
+            .iter()
+            .any(|finding| finding.kind.policy().needs_supports);
         let is_foretold = self.foretells_the_print();
-        let ran = || {
-            self.groups
-                .iter()
-                .map(|group| group.name())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
         let headline = match verdict {
             Verdict::Fail if is_hopeless => "Won't print".into(),
             Verdict::Fail => "Needs repair".into(),
             Verdict::Warn if is_foretold => "Prints, with care".into(),
-            Verdict::Warn => format!("Passes {}, with care", ran()),
-            Verdict::Pass if !is_foretold => format!("Passes: {}", ran()),
-            Verdict::Pass if supports == Some(true) => "Will print, with supports".into(),
+            Verdict::Warn => format!("Passes {}, with care", self.group_names()),
+            Verdict::Pass if !is_foretold => format!("Passes: {}", self.group_names()),
+            Verdict::Pass if needs_supports => "Will print, with supports".into(),
             Verdict::Pass => "Will print".into(),
         };
-        let summaries: Vec<_> = deciding.iter().map(|finding| finding.summary()).collect();
-        let reason = match summaries.len() {
-            ..=3 => summaries.join(", "),
-            _ => format!("{} and more", summaries[..2].join(", ")),
-        };
+        let has_layers = self.groups.contains(&Group::Layers);
         Judgement {
             verdict,
             headline,
-            reason,
-            supports,
+            reason: reason(&deciding),
+            supports: has_layers.then_some(needs_supports),
         }
     }
 
+    /// Lists the groups that ran: `topology, walls`.
+    fn group_names(&self) -> String {
+        let names: Vec<_> = self.groups.iter().map(|group| group.name()).collect();
+        names.join(", ")
+    }
+
+    /// Judges each object by its places alone. A lone object has the report's verdict, and gets
+    /// none here.
     pub(super) fn object_verdicts(&self, model: &Model) -> Vec<ObjectVerdict> {
         let objects = model.grouped_by(|index| model.object_of(index));
-        if !(2..=MAX_OBJECTS).contains(&objects.len()) {
+        if objects.len() < 2 {
             return Vec::new();
         }
+        if objects.len() > MAX_OBJECTS {
+            log::debug!("{} objects are too many to judge one by one", objects.len());
+            return Vec::new();
+        }
+        let findings = self.findings_by_object(model);
+        let plates = &model.scene.plates;
+        let mut verdicts = Vec::new();
+        for placements in objects {
+            let first = placements[0];
+            let of_object = findings.get(&model.object_of(first));
+            let plate = model.plate_of(first).filter(|_| plates.len() > 1);
+            verdicts.push(ObjectVerdict {
+                name: object_name(model, first),
+                plate: plate.map(|plate| plates[plate].clone()),
+                judgement: self.judge(of_object.map_or(&[], Vec::as_slice)),
+                placements,
+            });
+        }
+        verdicts
+    }
+
+    /// Splits the findings that bear on a judgement by the object that each place is in.
+    fn findings_by_object(&self, model: &Model) -> FxHashMap<usize, Vec<Arc<Finding>>> {
         let mut findings: FxHashMap<usize, Vec<Arc<Finding>>> = FxHashMap::default();
-        for finding in self.findings.iter().filter(|finding| finding.decides()) {
+        for finding in &self.findings {
+            if finding.severity == Severity::Info && !finding.kind.policy().needs_supports {
+                continue;
+            }
             let mut places: BTreeMap<usize, Vec<Place>> = BTreeMap::new();
             for place in &finding.places {
-                places
-                    .entry(model.object_of(place.placement))
-                    .or_default()
-                    .push(place.clone());
+                let object = model.object_of(place.placement);
+                places.entry(object).or_default().push(place.clone());
             }
             for (object, places) in places {
-                findings
-                    .entry(object)
-                    .or_default()
-                    .extend(Finding::of_places(places).map(Arc::new));
+                if let Some(finding) = Finding::of_places(places) {
+                    findings.entry(object).or_default().push(Arc::new(finding));
+                }
             }
         }
-        let plates = &model.scene.plates;
-        let verdict = |placements: Vec<usize>| {
-            let object = model.object_of(placements[0]);
-            let own_name =
-                Some(model.scene.objects[object].name.clone()).filter(|name| !name.is_empty());
-            ObjectVerdict {
-                name: own_name.unwrap_or_else(|| model.name_at(placements[0], None)),
-                plate: model
-                    .plate_of(placements[0])
-                    .filter(|_| plates.len() > 1)
-                    .map(|plate| plates[plate].clone()),
-                judgement: self.judge(findings.get(&object).map_or(&[], Vec::as_slice)),
-                placements,
-            }
-        };
-        objects.into_iter().map(verdict).collect()
+        findings
     }
 }
 
-impl Finding {
-    /// Whether it is of a kind that a repair mends.
-    pub fn is_repairable(&self) -> bool {
-        let is_broken = matches!(
-            self.kind,
-            Kind::BoundaryEdges | Kind::MisorientedEdges | Kind::InvertedShells
-        ) && self.severity == Severity::Fail;
-        is_broken || self.kind.is_mesh_flaw()
-    }
+fn worst_verdict(findings: &[Arc<Finding>]) -> Verdict {
+    let verdicts = findings.iter().map(|finding| finding.severity.verdict());
+    verdicts.max().unwrap_or(Verdict::Pass)
+}
 
-    /// Whether it has a part in a verdict or its words.
-    fn decides(&self) -> bool {
-        self.severity > Severity::Info || self.kind == Kind::Unsupported
+/// Names the findings that decide a verdict: up to three in full, or else two "and more".
+fn reason(deciding: &[&Arc<Finding>]) -> String {
+    let summaries: Vec<_> = deciding.iter().map(|finding| finding.summary()).collect();
+    match &summaries[..] {
+        [first, second, _, _, ..] => format!("{first}, {second} and more"),
+        few => few.join(", "),
     }
+}
 
-    /// Of some places of one kind.
-    fn of_places(places: Vec<Place>) -> Option<Self> {
-        Some(Self {
-            kind: places.first()?.kind,
-            severity: places.iter().map(|place| place.severity).max()?,
-            count: places.iter().map(|place| place.defect.count).sum(),
-            place_count: places.len(),
-            places,
-        })
+/// Returns the name of a placement's object, or of the placement if the object has none.
+fn object_name(model: &Model, placement: usize) -> String {
+    let name = &model.scene.objects[model.object_of(placement)].name;
+    if name.is_empty() {
+        model.name_at(placement, None)
+    } else {
+        name.clone()
     }
 }

@@ -5,7 +5,8 @@ use crate::check::{
     Check, CheckContext, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
     PrintLimit, Setting, Severity, Totals, outlined_defects, shell_defects, triangle_defects,
 };
-use crate::mesh::IrregularEdge;
+use crate::mesh::{IrregularEdge, Mesh};
+use crate::model::Model;
 use crate::shape::{Shape, flipped_triangles};
 
 pub const CHECK: Check = Check {
@@ -23,126 +24,143 @@ pub const CHECK: Check = Check {
     run,
 };
 
-fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
-    let find = |kind, defects: fn(&Shape) -> MeshDefects| {
-        Finding::gather(model, kind, model.per_shape(defects).iter())
-    };
+fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
+    let CheckContext { model, printer, .. } = *context;
+    let flipped = find(model, Kind::MisorientedEdges, flipped_patches);
     Outcome::found([
-        find(Kind::MisorientedEdges, flipped_patches)
-            .map(|patches| patches.with_layers_at_stake(model, printer.layer_mm())),
-        find(Kind::InvertedShells, |shape| {
-            shell_defects(shape, shape.inverted_shells())
-        }),
-        find(Kind::NonManifoldEdges, non_manifold_seams),
-        find(Kind::NonManifoldVertices, pinches),
-        find(Kind::DuplicateTriangles, |shape| {
-            triangle_defects(&shape.mesh, shape.edges().duplicates.clone())
-        }),
-        find(Kind::DegenerateTriangles, degenerates),
-        find(Kind::OrphanVertices, orphans),
+        flipped.map(|finding| finding.with_layers_at_stake(model, printer.layer_mm())),
+        find(model, Kind::InvertedShells, inverted_shells),
+        find(model, Kind::NonManifoldEdges, non_manifold_seams),
+        find(model, Kind::NonManifoldVertices, pinched_vertices),
+        find(model, Kind::DuplicateTriangles, duplicate_triangles),
+        find(model, Kind::DegenerateTriangles, degenerate_triangles),
+        find(model, Kind::OrphanVertices, orphan_vertices),
     ])
 }
 
-fn degenerates(shape: &Shape) -> MeshDefects {
-    outlined_defects(&shape.mesh, shape.shells().degenerate.clone())
+fn find(model: &Model, kind: Kind, defects_of: fn(&Shape) -> MeshDefects) -> Option<Finding> {
+    Finding::gather(model, kind, model.per_shape(defects_of).iter())
+}
+
+/// A flipped patch consists of the misoriented edges round it and the flipped faces within.
+enum PatchElement {
+    /// The edge is named by the corner that it leaves.
+    Edge(u32),
+    Face(u32),
+}
+
+impl PatchElement {
+    /// Returns its vertices. An edge repeats one, to have as many as a face.
+    fn vertices(&self, mesh: &Mesh) -> [u32; 3] {
+        match *self {
+            Self::Edge(corner) => {
+                let [from, to] = mesh.edge(corner);
+                [from, to, to]
+            }
+            Self::Face(triangle) => mesh.triangles[triangle as usize],
+        }
+    }
 }
 
 fn flipped_patches(shape: &Shape) -> MeshDefects {
-    enum Piece {
-        Edge(u32),
-        Face(u32),
-    }
     let mesh = &shape.mesh;
-    let mut pieces: Vec<_> = shape
-        .edges()
-        .irregular
-        .iter()
-        .filter(|edge| edge.is_misoriented())
-        .map(|edge| Piece::Edge(edge.corner))
-        .collect();
-    if !pieces.is_empty() {
-        pieces.extend(
-            (0..)
-                .zip(flipped_triangles(shape))
-                .filter(|(_, flipped)| *flipped)
-                .map(|(triangle, _)| Piece::Face(triangle)),
-        );
-    }
-    let vertices = |piece: &Piece| match *piece {
-        Piece::Edge(corner) => [0, 1, 1].map(|end| mesh.edge(corner)[end]),
-        Piece::Face(triangle) => mesh.triangles[triangle as usize],
-    };
-    let defect = |pieces: Vec<Piece>| {
-        let &Piece::Edge(first) = &pieces[0] else {
-            return None;
-        };
-        let mut geometry = DefectGeometry::default();
-        for piece in pieces {
-            match piece {
-                Piece::Edge(corner) => geometry.segments.push(mesh.edge_points(corner)),
-                Piece::Face(triangle) => geometry.triangles.push(triangle),
-            }
+    let mut elements = Vec::new();
+    for edge in &shape.edges().irregular {
+        if edge.is_misoriented() {
+            elements.push(PatchElement::Edge(edge.corner));
         }
-        let (count, near) = (
-            geometry.segments.len(),
-            if geometry.triangles.is_empty() {
-                vec![first / 3]
-            } else {
-                geometry.triangles.clone()
-            },
-        );
-        let mut defect = MeshDefect::new(mesh, geometry, count, near);
-        defect.facing = -defect.facing;
-        Some(defect)
-    };
-    group_by_shared(pieces, mesh.positions.len(), vertices)
-        .into_iter()
-        .filter_map(defect)
+    }
+    if elements.is_empty() {
+        return MeshDefects::default();
+    }
+    for (triangle, is_flipped) in (0..).zip(flipped_triangles(shape)) {
+        if is_flipped {
+            elements.push(PatchElement::Face(triangle));
+        }
+    }
+    let patches = group_by_shared(elements, mesh.positions.len(), |element| {
+        element.vertices(mesh)
+    });
+    patches
+        .iter()
+        .filter_map(|patch| flipped_patch(mesh, patch))
         .collect()
+}
+
+/// Takes connected elements, edges first. Faces with no misoriented edge are no patch.
+fn flipped_patch(mesh: &Mesh, elements: &[PatchElement]) -> Option<MeshDefect> {
+    let PatchElement::Edge(first_corner) = elements[0] else {
+        return None;
+    };
+    let mut geometry = DefectGeometry::default();
+    for element in elements {
+        match *element {
+            PatchElement::Edge(corner) => geometry.segments.push(mesh.edge_points(corner)),
+            PatchElement::Face(triangle) => geometry.triangles.push(triangle),
+        }
+    }
+    let edge_count = geometry.segments.len();
+    let near = if geometry.triangles.is_empty() {
+        vec![first_corner / 3]
+    } else {
+        geometry.triangles.clone()
+    };
+    let mut defect = MeshDefect::new(mesh, geometry, edge_count, near);
+    // Flipped faces point into the part, and are seen from their backs.
+    defect.facing = -defect.facing;
+    Some(defect)
+}
+
+fn inverted_shells(shape: &Shape) -> MeshDefects {
+    shell_defects(shape, shape.inverted_shells())
 }
 
 fn non_manifold_seams(shape: &Shape) -> MeshDefects {
     let mesh = &shape.mesh;
-    let edges: Vec<_> = shape
-        .edges()
-        .irregular
+    let irregular = shape.edges().irregular.iter().copied();
+    let edges: Vec<_> = irregular.filter(IrregularEdge::is_non_manifold).collect();
+    let seams = group_by_shared(edges, mesh.positions.len(), |edge| mesh.edge(edge.corner));
+    seams
         .iter()
-        .copied()
-        .filter(IrregularEdge::is_non_manifold)
-        .collect();
-    let defect = |seam: Vec<IrregularEdge>| {
-        let mut defect = MeshDefect::of_edges(
-            mesh,
-            &seam.iter().map(|edge| edge.corner).collect::<Vec<_>>(),
-        );
-        defect.severity = Some(if seam.iter().all(IrregularEdge::is_balanced) {
-            Severity::Info
-        } else {
-            Severity::Fail
-        });
-        defect
-    };
-    group_by_shared(edges, mesh.positions.len(), |edge| mesh.edge(edge.corner))
-        .into_iter()
-        .map(defect)
+        .map(|seam| non_manifold_seam(mesh, seam))
         .collect()
 }
 
-fn pinches(shape: &Shape) -> MeshDefects {
+fn non_manifold_seam(mesh: &Mesh, seam: &[IrregularEdge]) -> MeshDefect {
+    let corners: Vec<u32> = seam.iter().map(|edge| edge.corner).collect();
+    // An edge that is used equally often in each direction leaves the surface closed.
+    let is_closed = seam.iter().all(IrregularEdge::is_balanced);
+    let severity = if is_closed {
+        Severity::Info
+    } else {
+        Severity::Fail
+    };
+    MeshDefect {
+        severity: Some(severity),
+        ..MeshDefect::of_edges(mesh, &corners)
+    }
+}
+
+fn pinched_vertices(shape: &Shape) -> MeshDefects {
     let mesh = &shape.mesh;
-    shape
-        .edges()
-        .pinches
-        .iter()
+    let corners = shape.edges().pinches.iter();
+    corners
         .map(|&corner| MeshDefect::of_point(mesh, mesh.edge_points(corner)[0], Some(corner / 3)))
         .collect()
 }
 
-fn orphans(shape: &Shape) -> MeshDefects {
-    shape
-        .edges()
-        .orphans
-        .iter()
-        .map(|&vertex| MeshDefect::of_point(&shape.mesh, shape.mesh.position(vertex), None))
+fn duplicate_triangles(shape: &Shape) -> MeshDefects {
+    triangle_defects(&shape.mesh, shape.edges().duplicates.clone())
+}
+
+fn degenerate_triangles(shape: &Shape) -> MeshDefects {
+    outlined_defects(&shape.mesh, shape.shells().degenerate.clone())
+}
+
+fn orphan_vertices(shape: &Shape) -> MeshDefects {
+    let mesh = &shape.mesh;
+    let vertices = shape.edges().orphans.iter();
+    vertices
+        .map(|&vertex| MeshDefect::of_point(mesh, mesh.position(vertex), None))
         .collect()
 }

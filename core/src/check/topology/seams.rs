@@ -1,7 +1,8 @@
 //! Seams that the file leaves open and every slicer closes. The other checks see them closed.
 
 use crate::check::{
-    Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Totals, chains,
+    Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, Totals,
+    chain_defects,
 };
 use crate::shape::Shape;
 
@@ -12,34 +13,29 @@ pub const CHECK: Check = Check {
     run,
 };
 
-fn run(&CheckContext { model, .. }: &CheckContext, _: &mut Totals) -> Outcome {
+fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
+    let model = context.model;
+    let unjoined = model.per_shape(unjoined_mesh);
+    let cracks = model.per_shape(hairline_cracks);
     Outcome::found([
-        Finding::gather(model, Kind::OpenByIndex, model.per_shape(unjoined).iter()),
-        Finding::gather(
-            model,
-            Kind::HairlineCracks,
-            model.per_shape(hairlines).iter(),
-        ),
+        Finding::gather(model, Kind::OpenByIndex, unjoined.iter()),
+        Finding::gather(model, Kind::HairlineCracks, cracks.iter()),
     ])
 }
 
-fn unjoined(shape: &Shape) -> MeshDefects {
-    let whole =
-        |_| MeshDefect::of_bounds(shape.bounds(), shape.as_stored().edges().boundary().count());
-    shape
-        .seams
-        .iter()
-        .filter(|seams| seams.was_unjoined)
-        .map(whole)
-        .collect()
+/// Makes one defect of the whole mesh, if its triangles do not share their vertices.
+fn unjoined_mesh(shape: &Shape) -> MeshDefects {
+    let was_unjoined = shape.seams.as_ref().is_some_and(|seams| seams.was_unjoined);
+    if !was_unjoined {
+        return MeshDefects::default();
+    }
+    let open_edges = shape.as_stored().edges().boundary().count();
+    MeshDefects::from_iter([MeshDefect::of_bounds(shape.bounds(), open_edges)])
 }
 
-fn hairlines(shape: &Shape) -> MeshDefects {
-    let cracks = shape
-        .seams
-        .iter()
-        .flat_map(|seams| chains(&shape.mesh, seams.hairlines.clone()));
-    cracks
-        .map(|crack| MeshDefect::of_edges(&shape.mesh, &crack))
-        .collect()
+fn hairline_cracks(shape: &Shape) -> MeshDefects {
+    let Some(seams) = &shape.seams else {
+        return MeshDefects::default();
+    };
+    chain_defects(&shape.mesh, seams.hairlines.clone())
 }

@@ -1,24 +1,41 @@
-//! Thin patches are one place where their corners, on either side of the wall, share a grid cell.
+//! Gathers thin patches into places.
+//!
+//! Space is cut into cubic cells. A patch touches the cells of its three corners, and of the three
+//! points opposite them on the far side of the wall. Patches that touch a common cell are one
+//! place, so the two sides of a wall are one place too.
 
 use crate::base::{DisjointSets, GRID_OFFSET, Interner};
 use crate::check::DefectGeometry;
 use crate::geometry::{Bounds, triangle};
 use crate::mesh::Mesh;
-use crate::thickness::Patch;
-use crate::thickness::Patches;
+use crate::thickness::{Patch, Patches};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
-/// Its geometry and bounds are in the mesh's own space, and the rest in the one that it was measured in.
+/// This is one connected thin region. Its geometry and bounds are in the space of the mesh, and the
+/// rest is in the space that it was measured in.
 pub(super) struct ThinPlace {
     pub geometry: DefectGeometry,
     pub bounds: Bounds,
     pub area: f64,
+    /// This is its smallest thickness.
     pub thinnest: f64,
+    /// This is its largest patch, where the pin goes.
     pub largest: Patch,
 }
 
 impl ThinPlace {
+    /// Returns a place with nothing in it yet, to which `first` is about to be added.
+    fn starting_with(first: &Patch) -> Self {
+        Self {
+            geometry: DefectGeometry::default(),
+            bounds: Bounds::default(),
+            area: 0.0,
+            thinnest: f64::INFINITY,
+            largest: *first,
+        }
+    }
+
     fn absorb(&mut self, other: Self) {
         self.geometry.triangles.extend(other.geometry.triangles);
         self.geometry.patches.extend(other.geometry.patches);
@@ -31,93 +48,112 @@ impl ThinPlace {
     }
 }
 
-/// The places within one run of patches, and the place that each of its cells is in.
+/// This holds the places within one run of patches.
 struct Run {
     places: Vec<ThinPlace>,
-    cells: Vec<[u32; 3]>,
+    /// These are the cells that the patches touch.
+    cells: Vec<Cell>,
+    /// This holds an index into `places` for each of `cells`.
     place_of_cell: Vec<u32>,
 }
 
-/// Rounds down without the library call that `floor` is on older processors.
+type Cell = [u32; 3];
+
+/// A patch touches this many cells, some of which may be the same.
+const CELLS_PER_PATCH: usize = 6;
+
+/// Returns the cell of a point that is given in units of cells.
 #[inline]
-fn grid_cell(point: DVec3) -> [u32; 3] {
-    (point + (f64::from(1 << 30) + GRID_OFFSET))
+fn grid_cell(point: DVec3) -> Cell {
+    // Once all coordinates are positive, a cast rounds down. `floor` would be a library call on
+    // older processors.
+    const MAKE_POSITIVE: f64 = (1 << 30) as f64;
+    (point + (MAKE_POSITIVE + GRID_OFFSET))
         .as_i64vec3()
         .as_uvec3()
         .to_array()
 }
 
+#[inline]
+fn cells_of(patch: &Patch, cell_size: f64) -> [Cell; CELLS_PER_PATCH] {
+    let cell = |point: DVec3| grid_cell(point * cell_size.recip());
+    let normal = triangle::normal(patch.corners);
+    let [a, b, c] = patch.corners;
+    [
+        cell(a),
+        cell(b),
+        cell(c),
+        cell(a - normal * patch.depths[0]),
+        cell(b - normal * patch.depths[1]),
+        cell(c - normal * patch.depths[2]),
+    ]
+}
+
 impl Run {
     fn new(run: Patches, mesh: &Mesh, to_mesh: DMat3, cell_size: f64) -> Self {
         let patches: Vec<Patch> = run.iter(mesh).collect();
-        let cells_of = |patch: &Patch| {
-            let (normal, cell) = (triangle::normal(patch.corners), |point: DVec3| {
-                grid_cell(point * cell_size.recip())
-            });
-            let ([a, b, c], [d, e, f]) = (patch.corners, patch.depths);
-            [
-                cell(a),
-                cell(b),
-                cell(c),
-                cell(a - normal * d),
-                cell(b - normal * e),
-                cell(c - normal * f),
-            ]
-        };
-        let keys: Vec<_> = patches.iter().map(cells_of).collect();
-        let mut cells = Interner::with_capacity(4 * patches.len());
-        let numbers: Vec<u32> = keys
-            .as_flattened()
+        let touched: Vec<_> = patches
             .iter()
-            .map(|&key| cells.index(key))
+            .map(|patch| cells_of(patch, cell_size))
             .collect();
-        let (numbers, mut sets) = (
-            numbers.as_chunks::<6>().0,
-            DisjointSets::new(cells.keys.len()),
-        );
-        numbers.iter().for_each(|own| sets.join_all(own));
-        let (place_of_cell, _) = sets.into_labels(|_| false);
+        let mut cells = Interner::with_capacity(4 * patches.len());
+        let touched = touched.as_flattened().iter();
+        let cell_ids: Vec<u32> = touched.map(|&cell| cells.index(cell)).collect();
+        let (cells_of_patch, _) = cell_ids.as_chunks::<CELLS_PER_PATCH>();
 
-        let (mut places, mut largest_areas) = (Vec::new(), Vec::new());
-        for (index, (patch, own)) in patches.iter().zip(numbers).enumerate() {
-            let (number, area) = (
-                place_of_cell[own[0] as usize] as usize,
-                triangle::area(patch.corners),
-            );
-            if number == places.len() {
-                let (geometry, bounds) = Default::default();
-                places.push(ThinPlace {
-                    geometry,
-                    bounds,
-                    area: 0.0,
-                    thinnest: f64::INFINITY,
-                    largest: *patch,
-                });
-                largest_areas.push(area);
-            }
-            let (place, [a, b, c]) = (&mut places[number], patch.corners);
-            let corners = [to_mesh * a, to_mesh * b, to_mesh * c];
-            if index < run.whole.len() {
-                place.geometry.triangles.push(patch.triangle);
-            } else {
-                place.geometry.patches.push(corners);
-            }
-            place.bounds = place.bounds.union(Bounds::of_triangle(corners));
-            place.area += area;
-            place.thinnest = place.thinnest.min(DVec3::from(patch.depths).min_element());
-            if area > largest_areas[number] {
-                (place.largest, largest_areas[number]) = (*patch, area);
-            }
+        let mut sets = DisjointSets::new(cells.keys.len());
+        for ids in cells_of_patch {
+            sets.join_all(ids);
         }
+        let (place_of_cell, _) = sets.into_labels(|_| false);
+        let place_of_patch = cells_of_patch
+            .iter()
+            .map(|ids| place_of_cell[ids[0] as usize] as usize);
         Self {
-            places,
+            places: sum_places(&patches, place_of_patch, run.whole.len(), to_mesh),
             cells: cells.keys.to_vec(),
             place_of_cell,
         }
     }
 }
 
-/// Each run gathers its own patches, in parallel; then the cells that runs share join those places.
+/// Adds each patch to its place. Places must be numbered in the order of their first patches. The
+/// first `whole_count` patches are whole triangles.
+fn sum_places(
+    patches: &[Patch],
+    place_of_patch: impl Iterator<Item = usize>,
+    whole_count: usize,
+    to_mesh: DMat3,
+) -> Vec<ThinPlace> {
+    let mut places = Vec::new();
+    let mut largest_areas = Vec::new();
+    for (index, (patch, number)) in patches.iter().zip(place_of_patch).enumerate() {
+        let area = triangle::area(patch.corners);
+        if number == places.len() {
+            places.push(ThinPlace::starting_with(patch));
+            largest_areas.push(area);
+        }
+        let place = &mut places[number];
+        let [a, b, c] = patch.corners;
+        let corners = [to_mesh * a, to_mesh * b, to_mesh * c];
+        if index < whole_count {
+            place.geometry.triangles.push(patch.triangle);
+        } else {
+            place.geometry.patches.push(corners);
+        }
+        place.bounds = place.bounds.union(Bounds::of_triangle(corners));
+        place.area += area;
+        place.thinnest = place.thinnest.min(DVec3::from(patch.depths).min_element());
+        if area > largest_areas[number] {
+            place.largest = *patch;
+            largest_areas[number] = area;
+        }
+    }
+    places
+}
+
+/// Gathers each run's patches into places in parallel, and then joins the places of different runs
+/// that share a cell.
 pub(super) fn gather_places(
     patches: Vec<Patches>,
     mesh: &Mesh,
@@ -130,29 +166,33 @@ pub(super) fn gather_places(
         .map(|run| Run::new(run, mesh, to_mesh, cell_size))
         .collect();
     let mut sets = DisjointSets::new(runs.iter().map(|run| run.places.len()).sum());
-    let mut cells =
-        Interner::with_capacity(runs.iter().map(|run| run.cells.len()).sum::<usize>() * 3 / 4);
-    let (mut places, mut first_in_cell, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+    let cell_count: usize = runs.iter().map(|run| run.cells.len()).sum();
+    // Runs share some of their cells, so fewer than all are distinct.
+    let mut cells = Interner::with_capacity(cell_count * 3 / 4);
+    let mut places = Vec::new();
+    let mut first_place_in_cell = Vec::new();
+    let mut cell_ids = Vec::new();
     for run in runs {
-        numbers.clear();
-        cells.index_all(&run.cells, &mut numbers);
-        for (&cell, in_run) in numbers.iter().zip(run.place_of_cell) {
-            let place = places.len() as u32 + in_run;
-            match first_in_cell.get(cell as usize) {
+        cell_ids.clear();
+        cells.index_all(&run.cells, &mut cell_ids);
+        for (&cell, place_in_run) in cell_ids.iter().zip(run.place_of_cell) {
+            let place = places.len() as u32 + place_in_run;
+            match first_place_in_cell.get(cell as usize) {
                 Some(&first) => sets.join(first, place),
-                None => first_in_cell.push(place),
+                None => first_place_in_cell.push(place),
             }
         }
         places.extend(run.places);
     }
-    let merged = |group: Vec<ThinPlace>| {
-        group.into_iter().reduce(|mut whole, part| {
-            whole.absorb(part);
-            whole
-        })
-    };
-    sets.into_groups(places)
-        .into_iter()
-        .filter_map(merged)
-        .collect()
+    let groups = sets.into_groups(places);
+    groups.into_iter().filter_map(merged).collect()
+}
+
+fn merged(group: Vec<ThinPlace>) -> Option<ThinPlace> {
+    let mut places = group.into_iter();
+    let mut whole = places.next()?;
+    for place in places {
+        whole.absorb(place);
+    }
+    Some(whole)
 }

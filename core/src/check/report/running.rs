@@ -1,0 +1,191 @@
+//! Runs the checks, and merges what they find into a report.
+
+use super::{Finding, Report, ReportSettings, Totals};
+use crate::base::{Error, Progress, Result};
+use crate::check::{CHECKS, CheckContext, Group, Printer, Severity};
+use crate::model::Model;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// This is a finding as one check made it. It is kept so that the check need not run again.
+#[derive(Clone, Debug)]
+pub(super) struct CheckFinding {
+    /// This is an index into [`CHECKS`].
+    check: usize,
+    finding: Arc<Finding>,
+}
+
+impl Report {
+    /// Runs the checks of `groups`. It fails if it is cancelled, or if none of them can run.
+    pub fn of(
+        model: &Model,
+        printer: &Printer,
+        groups: &[Group],
+        progress: &Progress,
+    ) -> Result<Self> {
+        let settings = ReportSettings::plain(model, printer.clone());
+        Self::of_totals(model).rechecked(model, settings, groups, progress)
+    }
+
+    /// Runs only the topology checks, with the default printer.
+    pub fn of_topology(model: &Model) -> Self {
+        let mut report = Self::of_totals(model);
+        for (index, check) in CHECKS.iter().enumerate() {
+            if check.group == Group::Topology {
+                report.run_check(index, model, &Printer::default(), &Progress::default());
+            }
+        }
+        report.sum_up(model);
+        report
+    }
+
+    /// Returns a report in which no check has run yet.
+    pub(crate) fn of_totals(model: &Model) -> Self {
+        let notes = model.scene.notes.iter();
+        Self {
+            format: model.scene.format_name().to_lowercase(),
+            totals: Totals::of(model),
+            findings: Vec::new(),
+            objects: Vec::new(),
+            groups: Vec::new(),
+            skipped: BTreeMap::new(),
+            notes: notes.map(|note| note.message.clone()).collect(),
+            settings: Some(ReportSettings::plain(model, Printer::default())),
+            sliced: None,
+            by_check: Vec::new(),
+        }
+    }
+
+    /// Returns this report of `model` with other settings, or with further groups. A check runs
+    /// again only if a setting that it declares has changed.
+    pub(crate) fn rechecked(
+        &self,
+        model: &Model,
+        settings: ReportSettings,
+        groups: &[Group],
+        progress: &Progress,
+    ) -> Result<Self> {
+        let old_printer = self.printer();
+        let printer = settings.printer.clone();
+        // A loaded report does not say which check found what, so all of its checks run again.
+        let is_loaded = self.by_check.is_empty() && !self.findings.is_empty();
+        let mut report = Self {
+            settings: Some(settings),
+            ..self.clone()
+        };
+        for (index, check) in CHECKS.iter().enumerate() {
+            let must_run = if self.was_asked(check.group) {
+                is_loaded || check.view_of(&old_printer) != check.view_of(&printer)
+            } else {
+                groups.contains(&check.group)
+            };
+            if must_run {
+                progress.begin(check.group.stage())?;
+                report.run_check(index, model, &printer, progress);
+                progress.check()?;
+            }
+        }
+        if report.groups.is_empty() {
+            return Err(report.nothing_checked_error());
+        }
+        report.sum_up(model);
+        Ok(report)
+    }
+
+    fn nothing_checked_error(&self) -> Error {
+        let mut message = String::from("nothing was checked");
+        for (group, reason) in &self.skipped {
+            message += &format!(": {} is skipped, as {reason}", group.name());
+        }
+        Error::Refused(message)
+    }
+
+    /// Runs `CHECKS[index]`, and replaces whatever it found before.
+    fn run_check(&mut self, index: usize, model: &Model, printer: &Printer, progress: &Progress) {
+        let check = &CHECKS[index];
+        let context = CheckContext {
+            model,
+            printer: &check.view_of(printer),
+            progress,
+        };
+        let outcome = (check.run)(&context, &mut self.totals);
+        log::debug!(
+            "the check for {:?} made {} findings",
+            check.kinds,
+            outcome.findings.len()
+        );
+
+        self.by_check.retain(|earlier| earlier.check != index);
+        let was_meshed_by_us = model.scene.tolerance_mm.is_some();
+        for finding in outcome.findings {
+            debug_assert!(check.kinds.contains(&finding.kind));
+            if was_meshed_by_us && finding.kind.policy().can_come_from_meshing {
+                log::debug!(
+                    "dropped {:?}, which our meshing may have caused",
+                    finding.kind
+                );
+                continue;
+            }
+            self.by_check.push(CheckFinding {
+                check: index,
+                finding: Arc::new(finding),
+            });
+        }
+
+        if check.group == Group::Layers {
+            self.sliced = match outcome.skipped {
+                Some(_) => None,
+                None => outcome.sliced.or(self.sliced.take()),
+            };
+        }
+        self.groups.retain(|&group| group != check.group);
+        if let Some(reason) = outcome.skipped {
+            log::debug!("skipped {}, as {reason}", check.group.name());
+            self.skipped.insert(check.group, reason.into());
+        } else {
+            self.skipped.remove(&check.group);
+            self.groups.push(check.group);
+            self.groups.sort();
+        }
+    }
+
+    /// Makes one finding for each kind, as severe as the settings make it, and judges each object.
+    fn sum_up(&mut self, model: &Model) {
+        let mut found = self.by_check.clone();
+        if let Some(settings) = &self.settings {
+            for CheckFinding { finding, .. } in &mut found {
+                if finding.severity == Severity::Info && settings.raises(finding.kind) {
+                    *finding = Arc::new(finding.at_least(Severity::Warn));
+                }
+            }
+        }
+        found.sort_by_key(|CheckFinding { check, finding }| {
+            (finding.kind, Reverse(finding.severity), *check)
+        });
+        self.findings = found
+            .chunk_by(|a, b| a.finding.kind == b.finding.kind)
+            .map(merge_worst)
+            .collect();
+        self.sort_findings();
+        self.objects = self.object_verdicts(model);
+    }
+
+    /// Puts the worst findings first, and those of one severity in the order of their kinds.
+    pub(super) fn sort_findings(&mut self) {
+        self.findings
+            .sort_by_key(|finding| (Reverse(finding.severity), finding.kind));
+    }
+}
+
+/// Takes the findings of one kind, worst first, and joins those that are as bad as the first.
+fn merge_worst(of_one_kind: &[CheckFinding]) -> Arc<Finding> {
+    let worst = &of_one_kind[0].finding;
+    let mut merged = worst.clone();
+    for other in &of_one_kind[1..] {
+        if other.finding.severity == worst.severity {
+            merged = Arc::new(merged.joined(&other.finding));
+        }
+    }
+    merged
+}

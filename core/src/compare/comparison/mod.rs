@@ -1,0 +1,308 @@
+//! What changed between two versions of a model.
+//!
+//! The triangles that both have are set aside, and the rest of each surface is measured against the
+//! other. If the surface moved but kept its area and volume, the old model is laid over the new one
+//! and measured again, to tell a new pose from a new shape.
+
+mod map;
+mod phrases;
+
+use super::deviation::{DeviationSampler, Peak, Wanted};
+use super::{PlaceChanges, alignment, matching};
+use crate::base::{Progress, Result};
+use crate::check::{Checked, Report, Severity, Totals};
+use crate::mesh::Mesh;
+use crate::model::Model;
+use crate::scene::{Role, Scene};
+use crate::shape::Shape;
+use glam::{DAffine3, DVec3};
+use std::sync::Arc;
+
+/// Positions that are within this fraction of the largest coordinate differ only by the rounding of
+/// single or of double precision.
+const SINGLE_NOISE_FRACTION: f64 = 2.5e-7;
+const DOUBLE_NOISE_FRACTION: f64 = 1e-13;
+/// Text formats commonly keep six digits, which rounds by this fraction of the largest coordinate.
+const TEXT_NOISE_FRACTION: f64 = 1e-5;
+/// However far from the origin a model is, that rounding is at most this fraction of its diagonal.
+const MAX_TEXT_NOISE_FRACTION: f64 = 1e-4;
+/// Two shapes whose areas and volumes agree to this fraction may be one shape in two poses.
+const ALIKE_FRACTION: f64 = 1e-4;
+
+/// A comparison says how a new version of a model differs from the old.
+pub struct Comparison {
+    /// They are identical if their parts and negative volumes have the same placed, oriented
+    /// triangles by position, in any order. If either file has single precision, positions need
+    /// only be equal within that.
+    pub identical: bool,
+    /// These say how far the new surface gets from the old, and the old from the new. They are the
+    /// one-sided Hausdorff distances.
+    pub deviations_mm: [f64; 2],
+    /// The larger of those distances is at this point.
+    pub farthest_point: Option<DVec3>,
+    /// These defects went and came. Only those that bear on the verdict are listed.
+    pub places: PlaceChanges,
+    old_model: Arc<Model>,
+    motion: Option<DAffine3>,
+    /// This says whether it is the same shape in another pose.
+    pub is_only_moved: bool,
+    /// The motion takes the middle of the old model this far.
+    travel_mm: f64,
+    new_model: Arc<Model>,
+    /// These are the old and the new model, each as one shape.
+    surfaces: [Arc<Shape>; 2],
+    /// The old surface lacks these triangles of the new one.
+    only_new: Vec<u32>,
+    /// Positions this near are the same.
+    noise: f64,
+    old: Totals,
+    new: Totals,
+    /// These say whether the old and the new model need supports, if that was checked.
+    supports: [Option<bool>; 2],
+    has_named_objects: bool,
+    are_parts_identical: bool,
+    /// The helper volumes of these roles differ.
+    changed_helpers: Vec<Role>,
+    /// A difference up to this may come from a file's rounding, and is no change of shape.
+    negligible_mm: f64,
+}
+
+impl Comparison {
+    /// Compares two models as they lie. It fails if it is cancelled, or if a model places too many
+    /// triangles.
+    pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+        let mut comparison = Self::measured(old, new, 0.0, progress)?;
+        if comparison.has_moved()
+            && could_be_one_shape(&comparison.old, &comparison.new)
+            && let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)?
+        {
+            let report = Report::of_totals(&moved);
+            let overlaid = Self::measured_after_motion(moved, report, old, new, progress)?;
+            if overlaid.is_same_shape() {
+                comparison.note_motion(motion, old);
+                comparison.is_only_moved = true;
+            }
+        }
+        Ok(comparison)
+    }
+
+    /// Lays the old model over the new one first, and checks it again as it then stands.
+    pub fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
+        let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)? else {
+            return Self::measured(old, new, 0.0, progress);
+        };
+        let mut report = Report::of_totals(&moved);
+        if let Some(settings) = old.report.settings.clone() {
+            report = report.rechecked(&moved, settings, &old.report.groups, progress)?;
+        }
+        let mut comparison = Self::measured_after_motion(moved, report, old, new, progress)?;
+        comparison.note_motion(motion, old);
+        comparison.is_only_moved = comparison.is_same_shape();
+        Ok(comparison)
+    }
+
+    /// Returns the Hausdorff distance between the two surfaces.
+    pub fn max_deviation_mm(&self) -> f64 {
+        self.deviations_mm[0].max(self.deviations_mm[1])
+    }
+
+    /// Returns whether the surface moved by more than a file's rounding.
+    pub fn has_moved(&self) -> bool {
+        self.max_deviation_mm() > self.negligible_mm
+    }
+
+    /// Returns the old model as it was measured, which is over the new one if it was aligned.
+    pub fn old_model(&self) -> &Arc<Model> {
+        &self.old_model
+    }
+
+    /// Returns the motion from the old pose to the new, if it was aligned or if that is all that
+    /// changed.
+    pub fn motion(&self) -> Option<DAffine3> {
+        self.motion
+    }
+
+    fn is_same_shape(&self) -> bool {
+        !self.has_moved() && self.changed_helpers.is_empty()
+    }
+
+    fn note_motion(&mut self, motion: DAffine3, old: &Checked) {
+        let middle = old.model.bounds.centre();
+        self.motion = Some(motion);
+        self.travel_mm = motion.transform_point3(middle).distance(middle);
+    }
+
+    /// Compares `moved`, which is `old` laid over `new` and has this `report`, with `new`.
+    fn measured_after_motion(
+        moved: Model,
+        report: Report,
+        old: &Checked,
+        new: &Checked,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let max_coordinate = old
+            .model
+            .bounds
+            .union(new.model.bounds)
+            .max_abs_coordinate();
+        // Turning a part rounds every coordinate a second time.
+        let min_noise = text_noise_mm(max_coordinate, &new.model)
+            .max(max_coordinate * 2.0 * SINGLE_NOISE_FRACTION);
+        let moved = Checked {
+            model: moved.into(),
+            report: report.into(),
+        };
+        Self::measured(&moved, new, min_noise, progress)
+    }
+
+    /// Compares two models as they lie. Positions within `min_noise` are the same, whatever the
+    /// files' precision.
+    fn measured(old: &Checked, new: &Checked, min_noise: f64, progress: &Progress) -> Result<Self> {
+        progress.begin("Comparing")?;
+        let surfaces = [surface(&old.model)?, surface(&new.model)?];
+        let max_coordinate = old
+            .model
+            .bounds
+            .union(new.model.bounds)
+            .max_abs_coordinate();
+        let noise = min_noise.max(max_coordinate * noise_fraction(&old.model, &new.model));
+        let changed_helpers = changed_helpers(&old.model, &new.model, noise)?;
+
+        let [only_old, only_new] =
+            matching::unmatched([&surfaces[0].mesh, &surfaces[1].mesh], noise);
+        log::debug!(
+            "{} old and {} new triangles have no match",
+            only_old.len(),
+            only_new.len()
+        );
+        let are_parts_identical = only_old.is_empty() && only_new.is_empty();
+        let [on_old, on_new] = farthest_points(&surfaces, [&only_old, &only_new], noise, progress)?;
+        let farthest = if on_new.distance >= on_old.distance {
+            on_new
+        } else {
+            on_old
+        };
+
+        let mut places = PlaceChanges::between(&old.report, &new.report);
+        places.fixed.retain(|place| place.severity > Severity::Info);
+        places.new.retain(|place| place.severity > Severity::Info);
+        Ok(Self {
+            identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
+            deviations_mm: [on_new.distance, on_old.distance],
+            farthest_point: (farthest.distance > 0.0).then_some(farthest.point),
+            places,
+            old_model: old.model.clone(),
+            motion: None,
+            is_only_moved: false,
+            travel_mm: 0.0,
+            new_model: new.model.clone(),
+            surfaces,
+            only_new,
+            noise,
+            old: old.report.totals.clone(),
+            new: new.report.totals.clone(),
+            supports: [old, new].map(|checked| checked.report.judgement().supports),
+            has_named_objects: new.model.placements.len() > 1 || new.model.parts_are_sets(),
+            are_parts_identical,
+            changed_helpers,
+            negligible_mm: text_noise_mm(max_coordinate, &old.model).max(noise),
+        })
+    }
+}
+
+/// Returns the printed parts as one shape. A model with a single shape gives that one, whose BVH
+/// may be built already.
+fn surface(model: &Model) -> Result<Arc<Shape>> {
+    let geometry = model.flatten()?.geometry;
+    for shape in &model.shapes {
+        if Arc::ptr_eq(&shape.mesh, &geometry.mesh) {
+            return Ok(shape.clone());
+        }
+    }
+    Ok(Arc::new(Shape::new(&geometry)))
+}
+
+/// Returns the point of the old surface that is farthest from the new, and the reverse. Only the
+/// triangles that the other surface lacks are measured.
+fn farthest_points(
+    [old, new]: &[Arc<Shape>; 2],
+    [only_old, only_new]: [&[u32]; 2],
+    noise: f64,
+    progress: &Progress,
+) -> Result<[Peak; 2]> {
+    let (of_new, of_old) = rayon::join(
+        || DeviationSampler::new(&new.mesh, only_new, old, noise, Wanted::Largest, progress),
+        || DeviationSampler::new(&old.mesh, only_old, new, noise, Wanted::Largest, progress),
+    );
+    let mut of_new = of_new?;
+    let mut of_old = of_old?;
+    // A small dent could fall between the samples of the flat face that it replaced, so each
+    // surface is also sampled nearest to the other's worst points.
+    let points_on_old = of_new.footprints();
+    let points_on_new = of_old.footprints();
+    of_new.probe(&points_on_new);
+    of_old.probe(&points_on_old);
+    Ok([of_old.worst, of_new.worst])
+}
+
+/// Returns the roles whose helper volumes differ between the two models.
+fn changed_helpers(old: &Model, new: &Model, noise: f64) -> Result<Vec<Role>> {
+    let mut changed = Vec::new();
+    for role in Role::HELPERS {
+        let before = helper_volumes(old, role)?;
+        let after = helper_volumes(new, role)?;
+        let [only_old, only_new] = matching::unmatched([&before, &after], noise);
+        if !only_old.is_empty() || !only_new.is_empty() {
+            changed.push(role);
+        }
+    }
+    Ok(changed)
+}
+
+/// Returns all the helper volumes that have one role, as one mesh.
+fn helper_volumes(model: &Model, role: Role) -> Result<Arc<Mesh>> {
+    let placements: Vec<usize> = model
+        .helpers()
+        .filter(|&index| model.placements[index].role == role)
+        .collect();
+    Ok(model.merged(&placements)?.mesh)
+}
+
+/// Returns the rounding of the less precise of two files, as a fraction of a coordinate.
+fn noise_fraction(old: &Model, new: &Model) -> f64 {
+    if old.scene.single_precision || new.scene.single_precision {
+        SINGLE_NOISE_FRACTION
+    } else {
+        DOUBLE_NOISE_FRACTION
+    }
+}
+
+/// Returns how far saving in a text format may move a vertex.
+fn text_noise_mm(max_coordinate: f64, model: &Model) -> f64 {
+    (max_coordinate * TEXT_NOISE_FRACTION).min(model.bounds.diagonal() * MAX_TEXT_NOISE_FRACTION)
+}
+
+/// Returns whether the areas agree, and the volumes too if both are known.
+fn could_be_one_shape(old: &Totals, new: &Totals) -> bool {
+    let are_alike = |a: f64, b: f64| (a - b).abs() <= ALIKE_FRACTION * a.abs();
+    let volumes = old.volume_mm3.zip(new.volume_mm3);
+    are_alike(old.area_mm2, new.area_mm2) && volumes.is_none_or(|(a, b)| are_alike(a, b))
+}
+
+/// Returns the old model in the new one's pose, with the motion, or `None` if it lies best where
+/// it is.
+fn laid_over(old: &Model, new: &Model, progress: &Progress) -> Result<Option<(Model, DAffine3)>> {
+    progress.begin("Aligning")?;
+    let motion = alignment::register(&surface(old)?.mesh, &*surface(new)?, progress)?;
+    if motion == DAffine3::IDENTITY {
+        return Ok(None);
+    }
+    let world_from_file = old.options.world_from_file(&old.scene);
+    let motion_in_file = world_from_file.inverse() * motion * world_from_file;
+    let mut scene = Scene::clone(&old.scene);
+    for instance in &mut scene.instances {
+        instance.transform = motion_in_file * instance.transform;
+    }
+    scene.has_bed_at_zero = false;
+    Ok(Some((old.rearranged(scene), motion)))
+}
