@@ -9,7 +9,7 @@ mod parts;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;
-#[path = "../../core/src/tests/support/shapes.rs"]
+#[path = "../../core/tests/support/shapes.rs"]
 mod shapes;
 mod stages;
 mod whole_runs;

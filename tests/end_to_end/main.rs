@@ -26,7 +26,7 @@ mod screen;
 #[cfg(target_os = "linux")]
 mod scripts;
 mod settings;
-#[path = "../../core/src/tests/support/shapes.rs"]
+#[path = "../../core/tests/support/shapes.rs"]
 mod shapes;
 mod tools;
 mod ui;

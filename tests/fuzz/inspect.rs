@@ -6,7 +6,7 @@ use meshloupe_core::edit::{CleanUp, Edit, Weld};
 use meshloupe_core::export::Export;
 use meshloupe_core::io::Target;
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::{Error, Progress};
+use meshloupe_core::{Error, Progress, Scene};
 use std::sync::Arc;
 
 /// Returns whether it could be read.
@@ -44,14 +44,9 @@ pub fn inspect(bytes: &[u8]) -> bool {
         Ok(comparison) => assert!(comparison.identical || comparison.summary() != "no change"),
         Err(error) => assert!(matches!(error, Error::Limit(_)), "{error}"),
     }
-    pipeline.recipe.edits = vec![Edit::Repair(Default::default())];
     // A repair takes longer than all the rest, so only some inputs get one.
-    if bytes.len().is_multiple_of(7)
-        && let Err(error) = pipeline
-            .for_soundness()
-            .run(stored.model.scene().clone(), &progress)
-    {
-        assert!(matches!(error, Error::Limit(_)), "repairing: {error}");
+    if bytes.len().is_multiple_of(7) {
+        inspect_repair(stored.model.scene().clone());
     }
     let target = Target::all()
         .cycle()
@@ -66,4 +61,30 @@ pub fn inspect(bytes: &[u8]) -> bool {
         );
     }
     true
+}
+
+/// A repair may leave faults, but it keeps some surface, adds none far from the part, and never breaks a sound one.
+fn inspect_repair(scene: Arc<Scene>) {
+    let progress = Progress::default();
+    let mut pipeline = Pipeline::default().for_soundness();
+    let before = pipeline
+        .run(scene.clone(), &progress)
+        .expect("what is read can be checked");
+    pipeline.recipe.edits = vec![Edit::Repair(Default::default())];
+    let after = match pipeline.run(scene, &progress) {
+        Ok(after) => after,
+        Err(error) => return assert!(matches!(error, Error::Limit(_)), "repairing: {error}"),
+    };
+    let (old, new) = (&before.report.totals, &after.report.totals);
+    assert!(new.area_mm2.is_finite() && new.triangles > 0, "{new:?}");
+    // A patch may bulge to follow a curve, but not by the size of the whole part.
+    let margin = old.bbox_mm.diagonal();
+    assert!(
+        new.bbox_mm.min.cmpge(old.bbox_mm.min - margin).all()
+            && new.bbox_mm.max.cmple(old.bbox_mm.max + margin).all(),
+        "{old:?} became {new:?}"
+    );
+    if before.report.unsound().is_empty() {
+        assert!(after.report.unsound().is_empty(), "{old:?} became {new:?}");
+    }
 }

@@ -16,6 +16,9 @@ struct ProgressState {
     /// The bits of an `f32`: the fraction of the stage that is done.
     fraction_bits: AtomicU32,
     stage: Mutex<&'static str>,
+    /// The job is cancelled once it has asked this many more times, so that a test needs no race.
+    #[cfg(test)]
+    looks_left: Mutex<Option<usize>>,
 }
 
 impl Progress {
@@ -24,7 +27,21 @@ impl Progress {
         self.0.cancelled.store(true, Relaxed);
     }
 
+    #[cfg(test)]
+    pub(crate) fn cancelled_after(looks: usize) -> Self {
+        Self(Arc::new(ProgressState {
+            looks_left: Mutex::new(Some(looks)),
+            ..ProgressState::default()
+        }))
+    }
+
     pub(crate) fn is_cancelled(&self) -> bool {
+        #[cfg(test)]
+        match &mut *lock(&self.0.looks_left) {
+            Some(0) => self.cancel(),
+            Some(left) => *left -= 1,
+            None => {}
+        }
         self.0.cancelled.load(Relaxed)
     }
 

@@ -50,6 +50,5 @@ pub(crate) use layers::{can_be_sliced, unsupported_area};
 pub(crate) use policy::Counted;
 pub(crate) use registry::{Check, CheckContext, Outcome, Setting};
 pub(crate) use report::{
-    MeshDefect, MeshDefects, chain_defects, chains, outlined_defects, shell_defects,
-    triangle_defects,
+    MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };

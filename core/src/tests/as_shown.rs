@@ -362,7 +362,7 @@ fn a_file_goes_to_a_slicer_as_it_is_only_if_that_reads_it_alike() {
         &package(
             &model_xml(
                 "",
-                &(cube_xml() + &holding(2, &[1, 1])),
+                &(object_xml(1, "", &cube()) + &holding(2, &[1, 1])),
                 r#"<item objectid="2"/>"#
             ),
             &[]
@@ -380,7 +380,10 @@ fn a_file_goes_to_a_slicer_as_it_is_only_if_that_reads_it_alike() {
 /// A 3MF of two copies of the cube, each leaning to one side.
 fn sheared_cubes() -> Vec<u8> {
     let item = |x: u32| format!(r#"<item objectid="1" transform="1 0 0 0 1 0 0.5 0 1 {x} 0 0"/>"#);
-    package(&model_xml("", &cube_xml(), &(item(0) + &item(30))), &[])
+    package(
+        &model_xml("", &object_xml(1, "", &cube()), &(item(0) + &item(30))),
+        &[],
+    )
 }
 
 #[test]
@@ -394,15 +397,4 @@ fn a_shear_is_written_into_the_vertices() {
             .iter()
             .all(|copy| copy.transform.matrix3 == glam::DMat3::IDENTITY)
     );
-}
-
-#[test]
-fn every_object_of_a_plain_3mf_is_written_as_a_model() {
-    let object = object_xml(1, r#"type="support""#, &cube());
-    let back = export(
-        &opened(package(&model_xml("", &object, ITEM), &[])),
-        Target::THREE_MF,
-    )
-    .read_back;
-    assert_eq!(back.geometry(0).mesh_type, MeshType::Model);
 }

@@ -1,80 +1,68 @@
-//! Cancelled work ends with an error, and never with half an answer.
+//! Work that is cancelled midway ends with an error, and spoils no later run.
 
+use crate::tests::support::step::StepFile;
 use crate::tests::support::*;
+use std::fmt::Debug;
 use std::sync::Arc;
 
-/// Runs `work`, and cancels it as soon as it has named `stage`.
-fn cancelled_at<T>(stage: &str, work: impl FnOnce(&Progress) -> Result<T>) -> Result<T> {
-    let (progress, finished) = (Progress::default(), Progress::default());
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            while progress.state().0 != stage && !finished.is_cancelled() {
-                std::thread::yield_now();
+/// Cancels `work` at its first look at its progress, then at its second, fourth and so on, until it has time to
+/// finish. Every run must end in [`Error::Cancelled`] or in the answer of an undisturbed one.
+#[track_caller]
+fn assert_cancels_cleanly<T: PartialEq + Debug>(whole: &T, work: impl Fn(&Progress) -> Result<T>) {
+    let mut cancelled_runs = 0;
+    for looks in (0..).map(|power| 1 << power) {
+        match work(&Progress::cancelled_after(looks)) {
+            Ok(answer) => {
+                assert_eq!(&answer, whole, "after {looks} looks");
+                break;
             }
-            progress.cancel();
-        });
-        let result = work(&progress);
-        finished.cancel();
-        result
-    })
-}
-
-#[test]
-fn every_long_operation_stops_when_cancelled_beforehand() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("part.stl");
-    std::fs::write(&file, stl(cube())).unwrap();
-    let (part, progress) = (piped(scene_of(cube())), Progress::default());
-    let model = &part.model;
-    progress.cancel();
-    let edit = |edit: Edit| {
-        edit.apply(model.scene.clone(), Options::default(), &progress)
-            .err()
-    };
-    let errors = [
-        read_file(&file, &progress).err(),
-        edit(weld(Weld::Within(0.1))),
-        edit(Edit::CleanUp(CleanUp {
-            fix_winding: true,
-            ..CleanUp::default()
-        })),
-        edit(Edit::Turn(DQuat::from_rotation_x(1.0))),
-        Report::of(model, &Printer::default(), Group::ALL, &progress).err(),
-        thickness_map(model, 1.0, &progress).err(),
-        Section::new(
-            model,
-            Plane {
-                axis: 2,
-                position_mm: 5.0,
-            },
-            |_, _| true,
-            &progress,
-        )
-        .err(),
-        Comparison::new(&part, &part, &progress).err(),
-        WeldSweep::new(model, false, None, &progress).err(),
-        Export::new(model, Target::STL, &file, &progress).err(),
-    ];
-    for (index, error) in errors.into_iter().enumerate() {
-        assert!(matches!(error, Some(Error::Cancelled)), "operation {index}");
+            Err(error) => assert!(matches!(error, Error::Cancelled), "{error}"),
+        }
+        cancelled_runs += 1;
     }
+    assert!(
+        cancelled_runs > 1,
+        "it was cancelled only {cancelled_runs} times"
+    );
+}
+
+fn crossing_rings() -> Mesh {
+    joined([ring(4_000), moved(holed(ring(4_000), 2), [3.0, 0.0, 0.0])])
 }
 
 #[test]
-fn a_check_cancelled_midway_gives_no_answer_and_spoils_no_later_one() {
-    let model = Arc::new(model(joined([
-        ring(150_000),
-        moved(ring(150_000), [3.0, 0.0, 0.0]),
-    ])));
-    let check = |progress: &Progress| {
-        Pipeline::default()
-            .check(model.clone(), None, progress)
-            .map(|checked| checked.report.totals.clone())
+fn a_check() {
+    // The runs share one model, and so whatever a cancelled one has cached in it.
+    let shared = Arc::new(model(crossing_rings()));
+    assert_cancels_cleanly(&checked(&model(crossing_rings())).totals, |progress| {
+        let checked = Pipeline::default().check(shared.clone(), None, progress)?;
+        Ok(checked.report.totals.clone())
+    });
+}
+
+#[test]
+fn a_repair() {
+    let scene = Arc::new(scene_of(crossing_rings()));
+    let repair = |progress: &Progress| {
+        let repaired =
+            Edit::Repair(Repair::default()).apply(scene.clone(), Options::default(), progress)?;
+        Ok(repaired.geometries[0].mesh.clone())
     };
-    let cut_short =
-        ["Checking intersections", "Checking walls"].map(|stage| cancelled_at(stage, check));
-    let whole = checked(&placed((*model.scene).clone())).totals;
-    assert!(matches!(cut_short[0], Err(Error::Cancelled)));
-    assert!(cut_short.iter().flatten().all(|totals| *totals == whole));
-    assert_eq!(check(&Progress::default()).unwrap(), whole);
+    assert_cancels_cleanly(&repair(&Progress::default()).unwrap(), repair);
+}
+
+#[test]
+fn a_search_for_poses() {
+    let table = model(table(12.0));
+    let search = |progress: &Progress| Orientation::best(&table, &Printer::default(), progress);
+    assert_cancels_cleanly(&search(&Progress::default()).unwrap(), search);
+}
+
+#[test]
+fn reading_a_step_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rod.step");
+    std::fs::write(&path, StepFile::of_shell(|file| file.half_rod(2.0))).unwrap();
+    let read = |progress: &Progress| Ok(read_file(&path, progress)?.geometries[0].mesh.clone());
+    assert_cancels_cleanly(&read(&Progress::default()).unwrap(), read);
 }

@@ -117,7 +117,7 @@ fn reading_back_gives_the_same_model_or_the_losses_name_the_difference() {
     for (seed, target) in (0..40).flat_map(|seed| TARGETS.map(|target| (seed, target))) {
         let model = placed(random_scene(&mut Rng::with_seed(seed)));
         let export = export(&model, target);
-        let back = placed(read_back(&export));
+        let back = placed(read_output(&export.files, &Progress::default()).unwrap());
         let kept =
             |kinds: &[LossKind]| export.losses.iter().all(|loss| !kinds.contains(&loss.kind));
         let context = format!("seed {seed} as {target:?}: {:?}", export.losses);
@@ -354,17 +354,37 @@ fn a_part_that_a_weld_collapses_entirely_is_not_written() {
 }
 
 #[test]
-fn a_surface_that_becomes_a_solid_is_a_loss() {
-    let mut scene = scene_of(cube());
-    scene.geometries[0].mesh_type = MeshType::Surface;
-    let is_reported = |target| {
-        export(&placed(scene.clone()), target)
-            .losses
-            .iter()
-            .any(|loss| loss.message.contains("surface"))
-    };
+fn a_surface_or_a_support_is_written_as_a_model_and_that_is_a_loss() {
+    for mesh_type in [MeshType::Surface, MeshType::SolidSupport] {
+        let mut scene = scene_of(cube());
+        scene.geometries[0].mesh_type = mesh_type;
+        for target in [Target::GLB, Target::STL, Target::THREE_MF] {
+            let export = export(&placed(scene.clone()), target);
+            assert_eq!(export.read_back.geometry(0).mesh_type, MeshType::Model);
+            assert!(
+                export
+                    .losses
+                    .iter()
+                    .any(|loss| loss.message.contains("Drops the mark")),
+                "{target:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_solid_split_over_gltf_nodes_is_one_solid() {
+    let whole = scene_of(cube()).geometries.remove(0);
+    let mut scene = Scene::default();
+    scene.add_object(whole.extract("top".into(), &[2, 3]));
+    scene.add_object(whole.extract("rest".into(), &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11]));
+    let report = checked(&placed(read_back(&export(&placed(scene), Target::GLB))));
     assert_eq!(
-        [Target::GLB, Target::STL, Target::THREE_MF].map(is_reported),
-        [true, true, false]
+        (
+            report.verdict(),
+            report.totals.triangles,
+            report.totals.closed
+        ),
+        (Verdict::Pass, 12, true)
     );
 }

@@ -1,34 +1,16 @@
-//! The core's tests, by subject. They make their own inputs.
+//! The core's tests that build scenes by hand or look inside it, by subject. The others are in `core/tests`.
 #![allow(clippy::unwrap_used)]
 
-mod aligning;
 mod as_shown;
 mod cancelling;
-mod compare;
 mod export;
-mod geometry;
 mod layers;
-mod measuring;
 mod objects;
-mod orient;
-mod printers;
 mod printing;
-mod project_round_trips;
-mod projects;
 mod properties;
-mod read_3mf;
-mod read_amf_and_off;
-mod read_compressed;
-mod read_gltf;
-mod read_obj;
-mod read_ply;
-mod read_step;
-mod read_stl;
 mod repair;
-mod reports;
 mod robustness;
-mod saving;
+#[path = "../../tests/support/mod.rs"]
 mod support;
 mod topology;
-mod watch;
 mod weld;

@@ -156,6 +156,30 @@ fn nothing_changes_with_the_thread_count() {
 }
 
 #[test]
+fn a_repair_does_not_change_with_the_thread_count() {
+    let broken = joined([
+        holed(ring(6_000), 3),
+        moved(inverted(ring(5_000)), [3.0, 1.0, 0.5]),
+    ]);
+    let repair = || edited(scene_of(broken.clone()), &[Edit::Repair(Repair::default())]);
+    let [one, many] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(repair)
+    });
+    assert!(
+        one.scene
+            .repair_log()
+            .unwrap()
+            .counts
+            .contains_key(&RepairStep::Unite)
+    );
+    assert!(one.geometry(0).mesh == many.geometry(0).mesh);
+}
+
+#[test]
 fn a_comparison_and_a_sweep_do_not_change_with_the_thread_count() {
     let [one, many] = [1, 5].map(|threads| {
         let run = || {

@@ -488,27 +488,41 @@ fn untangling_turns_no_crumb_inside_out() {
 
 #[test]
 fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
+    let mut untangled = 0;
     for seed in 0..20 {
         let mut mesh = with_crumpled_ball(seed, 6, 0.03);
         // As a part of the cube's shell would be, it is judged by a long diagonal.
         mesh.positions[8].z -= 200.0;
-        let after = repaired(scene_of(mesh.clone()));
-        let (now, stated) = (after.shape(0), log(&after).max_deviation_mm);
-        // A boolean removes buried surface, which is no move.
-        let is_cut = now.mesh.triangles.len() > mesh.triangles.len();
-        for &vertex in mesh.triangles.as_flattened().iter().filter(|_| !is_cut) {
-            let moved = now
-                .bvh()
+        // A boolean removes buried surface, which is no move, so uniting is left out.
+        let after = edited(
+            scene_of(mesh.clone()),
+            &[Edit::Repair(Repair {
+                skipped: [RepairStep::Unite].into(),
+                ..Repair::default()
+            })],
+        );
+        let now = after.shape(0);
+        let distance = |&vertex: &u32| {
+            now.bvh()
                 .nearest(&now.mesh, mesh.position(vertex))
                 .unwrap()
                 .distance
-                .abs();
-            assert!(
-                moved <= stated + 1e-9,
-                "seed {seed}: {moved} against {stated}"
-            );
-        }
+                .abs()
+        };
+        let moved = mesh
+            .triangles
+            .as_flattened()
+            .iter()
+            .map(distance)
+            .fold(0.0, f64::max);
+        let stated = log(&after).max_deviation_mm;
+        assert!(
+            moved <= stated + 1e-9,
+            "seed {seed}: {moved} against {stated}"
+        );
+        untangled += usize::from(moved > 1e-9);
     }
+    assert!(untangled >= 5, "only {untangled} of the balls were changed");
 }
 
 #[test]
@@ -528,7 +542,31 @@ fn a_patch_keeps_clear_of_the_part_that_it_closes() {
             log(&model).removed.is_empty() && !steps(&model).contains(&RepairStep::Unite),
             "{corner}"
         );
-        assert!(sound_totals(&model).volume_mm3.unwrap() > 499.0, "{corner}");
+        // The patch runs through the six corners of the hole, so it leaves between a half and the whole.
+        let totals = sound_totals(&model);
+        assert!(
+            (500.0 - 1e-6..=1000.0).contains(&totals.volume_mm3.unwrap()),
+            "{corner}: {totals:?}"
+        );
+        // The three faces that were left are still there, whole.
+        let mended = model.shape(0);
+        for &corners in whole
+            .triangles
+            .iter()
+            .filter(|&&corners| !is_beside(corners))
+        {
+            let middle = triangle::centroid(whole.points_of(corners));
+            assert!(
+                mended
+                    .bvh()
+                    .nearest(&mended.mesh, middle)
+                    .unwrap()
+                    .distance
+                    .abs()
+                    < 1e-9,
+                "{corner}"
+            );
+        }
     }
 }
 

@@ -222,7 +222,7 @@ impl FromIterator<MeshDefect> for MeshDefects {
 }
 
 /// Groups the edges that leave `corners` by shared vertices.
-pub(crate) fn chains(mesh: &Mesh, corners: Vec<u32>) -> Vec<Vec<u32>> {
+fn chains(mesh: &Mesh, corners: Vec<u32>) -> Vec<Vec<u32>> {
     group_by_shared(corners, mesh.positions.len(), |&corner| mesh.edge(corner))
 }
 

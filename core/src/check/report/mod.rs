@@ -16,8 +16,7 @@ mod verdict;
 
 pub use defect::DefectGeometry;
 pub(crate) use defect::{
-    MeshDefect, MeshDefects, chain_defects, chains, outlined_defects, shell_defects,
-    triangle_defects,
+    MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };
 pub use finding::Finding;
 pub use place::Place;

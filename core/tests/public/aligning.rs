@@ -1,6 +1,6 @@
 //! A part in another pose.
 
-use crate::tests::support::*;
+use crate::support::*;
 use fastrand::Rng;
 
 fn in_random_pose(mesh: Mesh, random: &mut Rng) -> Mesh {
@@ -114,9 +114,9 @@ fn aligning_leaves_only_a_dent_whatever_the_pose_and_the_triangles() {
         let shown = field
             .iter()
             .filter(|patch| patch.values_mm.iter().any(|mm| mm.abs() > 0.01));
-        let shown_area: f64 = shown.map(|patch| triangle::area(patch.corners)).sum();
+        let shown_area: f64 = shown.map(|patch| area_of(patch.corners)).sum();
         assert!(
-            shown_area < triangle::area(face) * 1.1 + 5.0,
+            shown_area < area_of(face) * 1.1 + 5.0,
             "round {round}: {shown_area}"
         );
     }

@@ -1,5 +1,5 @@
-use crate::tests::support::documents::TEXT_PLY;
-use crate::tests::support::*;
+use crate::support::documents::TEXT_PLY;
+use crate::support::*;
 
 #[test]
 fn text_opens_as_it_is_really_saved() {
@@ -42,7 +42,7 @@ fn strips_restart_and_alternate() {
         &text[..text.find("4 0 2 3 1").unwrap()]
     );
     assert_eq!(
-        opened(text).shapes[0].mesh.triangles,
+        opened(text).shapes()[0].mesh().triangles,
         [[0, 1, 2], [1, 3, 2], [4, 5, 6], [5, 7, 6]]
     );
 }
@@ -65,7 +65,10 @@ fn values_that_the_header_does_not_declare_never_become_faces() {
         element face 2\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n9 0 0\n0 9 0\n";
     let scene = read_bytes(format!("{header}3 0 2 1 0 0 0\n3 0 1 2 0 0 0\n").as_bytes()).unwrap();
     assert_eq!(
-        (&scene.geometries[0].mesh.triangles[..], scene.notes.len()),
+        (
+            &scene.first_mesh().unwrap().triangles[..],
+            scene.notes().len()
+        ),
         (&[[0, 2, 1], [0, 1, 2]][..], 1)
     );
     assert_refused(

@@ -1,24 +1,27 @@
+//! What the core's tests share, inside the crate and outside it. Each side uses only some of it.
+#![allow(dead_code, unused_imports)]
+
 pub mod documents;
 pub mod shapes;
 pub mod step;
 
-pub use crate::base::*;
-pub use crate::check::*;
-pub use crate::compare::*;
-pub use crate::edit::*;
-pub use crate::export::*;
-pub use crate::geometry::*;
-pub use crate::io::*;
-pub use crate::mesh::*;
-pub use crate::model::*;
-pub use crate::orient::*;
-pub use crate::project::*;
-pub use crate::scene::*;
-pub use crate::shape::*;
-pub use crate::slice::*;
-pub use crate::spatial::*;
-pub use crate::watch::*;
 pub use glam::{DAffine3, DQuat, DVec3};
+pub use meshloupe_core::base::*;
+pub use meshloupe_core::check::*;
+pub use meshloupe_core::compare::*;
+pub use meshloupe_core::edit::*;
+pub use meshloupe_core::export::*;
+pub use meshloupe_core::geometry::*;
+pub use meshloupe_core::io::*;
+pub use meshloupe_core::mesh::*;
+pub use meshloupe_core::model::*;
+pub use meshloupe_core::orient::*;
+pub use meshloupe_core::project::*;
+pub use meshloupe_core::scene::*;
+pub use meshloupe_core::shape::*;
+pub use meshloupe_core::slice::*;
+pub use meshloupe_core::spatial::*;
+pub use meshloupe_core::watch::*;
 pub use shapes::*;
 
 pub const TARGETS: [Target; 6] = [
@@ -68,8 +71,9 @@ pub fn export(model: &Model, target: Target) -> Export {
     Export::new(model, target, "my part.x".as_ref(), &Progress::default()).unwrap()
 }
 
+/// Reads an export's main file, with none of its sidecars.
 pub fn read_back(export: &Export) -> Scene {
-    read_output(&export.files, &Progress::default()).unwrap()
+    read_bytes(export.bytes()).unwrap()
 }
 
 pub fn topology(mesh: Mesh) -> Report {
@@ -92,7 +96,35 @@ pub fn opened(bytes: impl AsRef<[u8]>) -> Model {
 }
 
 pub fn totals(bytes: impl AsRef<[u8]>) -> Totals {
-    Totals::of(&opened(bytes))
+    totals_of(&opened(bytes))
+}
+
+pub fn totals_of(model: &Model) -> Totals {
+    Report::of_topology(model).totals
+}
+
+pub fn area_of(corners: [DVec3; 3]) -> f64 {
+    triangle::cross(corners).length() / 2.0
+}
+
+/// Returns the colour of a corner of a triangle of the first shape.
+pub fn color_at(model: &Model, triangle: u32, corner: usize) -> [u8; 4] {
+    model.colors_of(model.shape(0), triangle)[corner]
+}
+
+/// Returns the index of the texture on a triangle of the first shape.
+pub fn texture_at(model: &Model, triangle: u32) -> Option<usize> {
+    model
+        .texture_of(model.shape(0), triangle)
+        .map(|(texture, _)| texture)
+}
+
+pub fn count_with_role(model: &Model, role: Role) -> usize {
+    model
+        .placements()
+        .iter()
+        .filter(|placement| placement.role == role)
+        .count()
 }
 
 pub fn kinds(report: &Report) -> Vec<Kind> {
@@ -124,17 +156,17 @@ pub fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
 #[track_caller]
 pub fn assert_cube(bytes: impl AsRef<[u8]>, is_noted: bool) {
     let model = opened(bytes);
-    let totals = Totals::of(&model);
+    let totals = totals_of(&model);
     assert_eq!(
         (totals.triangles, totals.vertices, totals.closed),
         (12, 8, true)
     );
     assert_near(totals.volume_mm3.unwrap(), 1000.0, 1e-6);
     assert_eq!(
-        !model.scene.notes.is_empty(),
+        !model.scene().notes().is_empty(),
         is_noted,
         "{:?}",
-        model.scene.notes
+        model.scene().notes()
     );
 }
 

@@ -1,4 +1,4 @@
-use crate::tests::support::*;
+use crate::support::*;
 
 fn compared(old: Scene, new: Scene) -> Comparison {
     Comparison::new(&piped(old), &piped(new), &Progress::default()).unwrap()
@@ -163,9 +163,8 @@ fn a_moved_negative_volume_is_a_difference_and_a_moved_modifier_is_mentioned() {
         ("NegativeVolume", false, "negative volumes changed"),
         ("ParameterModifier", true, "modifiers changed"),
     ] {
-        let old = read(documents::prusa_project(kind));
-        let mut new = old.clone();
-        new.instances[1].transform = at(0.001, 0.0, 0.0);
+        let [old, new] =
+            [0.0, 0.001].map(|shift| read(documents::prusa_project_with_bore_at(kind, shift)));
         let comparison = compared(old, new);
         assert_eq!(
             (comparison.identical, comparison.summary().as_str()),

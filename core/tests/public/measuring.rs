@@ -1,9 +1,9 @@
 //! Recognising features in turned and coarsely faceted parts, and what they measure.
 
-use crate::geometry::Ray;
-use crate::measure::{Feature, Quantity, Reading};
-use crate::tests::support::*;
+use crate::support::*;
 use glam::{DQuat, DVec2};
+use meshloupe_core::geometry::Ray;
+use meshloupe_core::measure::{Feature, Quantity, Reading};
 use std::f64::consts::TAU;
 
 /// A solid of revolution about Z, from (radius, height, turn in sides) counter-clockwise. With
@@ -66,10 +66,9 @@ impl Posed {
     /// What a click finds, along a ray in the unposed part's space.
     fn click(&self, origin: [f64; 3], direction: [f64; 3]) -> Feature {
         let ray = Ray {
-            origin: origin.into(),
-            direction: direction.into(),
-        }
-        .transformed(&pose());
+            origin: pose().transform_point3(origin.into()),
+            direction: pose().transform_vector3(direction.into()),
+        };
         Feature::at(
             &self.0,
             self.0.pick(&ray, 0.0..f64::INFINITY, |_, _| true).unwrap(),

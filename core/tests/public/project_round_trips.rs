@@ -1,7 +1,7 @@
 //! A slicer's project that is written as 3MF comes back whole, with only the edits changed.
 
-use crate::tests::support::documents::*;
-use crate::tests::support::*;
+use crate::support::documents::*;
+use crate::support::*;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
@@ -148,25 +148,24 @@ fn prusa_volumes(part: &Mesh) -> Vec<u8> {
     );
     let files = [
         (PRUSA_OBJECTS, listed.as_bytes()),
-        ("Metadata/Slic3r_PE.config", b"; layer_height = 0.1\n"),
+        (
+            "Metadata/Slic3r_PE.config",
+            b"; layer_height = 0.1\n; filament_colour = #FF0000;#00FF00\n",
+        ),
     ];
     package(&model_xml("", &object_xml(1, "", &mesh), ITEM), &files)
 }
 
-/// Each instance's role, filament and number of triangles.
-fn volumes(model: &Model) -> Vec<(Role, usize, usize)> {
-    let scene = &model.scene;
-    scene
-        .instances
-        .iter()
-        .map(|part| {
-            (
-                part.role,
-                part.filament,
-                scene.geometries[part.geometry].mesh.triangles.len(),
-            )
-        })
-        .collect()
+/// Returns each placement's role, the colour of its filament, and its number of triangles.
+fn volumes(model: &Model) -> Vec<(Role, Option<[u8; 4]>, usize)> {
+    let volume = |(index, placement): (usize, &Placement)| {
+        (
+            placement.role,
+            model.filament_of(index),
+            model.shape(index).mesh().triangles.len(),
+        )
+    };
+    model.placements().iter().enumerate().map(volume).collect()
 }
 
 #[test]
@@ -223,7 +222,7 @@ fn a_repair_changes_one_mesh_and_drops_only_its_plates_gcode() {
         (
             back.report.verdict(),
             back.model.plates().len(),
-            back.model.negative_volumes().count()
+            count_with_role(&back.model, Role::Negative)
         ),
         (Verdict::Pass, 2, 1)
     );
@@ -238,11 +237,12 @@ fn painted_areas(model: &Model, placement: usize) -> BTreeMap<[u8; 4], f64> {
         .filter_map(|id| Some((shape.mesh().points(id), model.paint_on(shape, id)?)));
     let mut areas = BTreeMap::new();
     for (corners, color) in whole.chain(model.paint_patches(shape)) {
-        *areas.entry(color).or_default() += triangle::area(corners);
+        *areas.entry(color).or_default() += area_of(corners);
     }
     areas
 }
 
+const RED: [u8; 4] = [255, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
 
@@ -303,9 +303,9 @@ fn prusaslicers_volumes_follow_a_part_that_gains_triangles() {
     assert_eq!(
         volumes(&export.read_back),
         [
-            (Role::Printed, 0, 12),
-            (Role::Modifier, 0, 12),
-            (Role::Printed, 2, 12)
+            (Role::Printed, Some(RED), 12),
+            (Role::Modifier, Some(RED), 12),
+            (Role::Printed, Some(GREEN), 12)
         ]
     );
     assert_eq!(
@@ -328,7 +328,7 @@ fn a_scale_or_a_turn_keeps_each_object_on_its_plate_and_its_bed() {
         (tipped, [10.0, 4.0, 20.0]),
     ] {
         let export = written(&project, &[edit]);
-        let lid = export.read_back.placements[3].bounds;
+        let lid = export.read_back.placements()[3].bounds;
         assert_eq!(
             (lid.size(), lid.centre().with_z(lid.min.z)),
             (size.into(), DVec3::new(405.0, 110.0, 0.0))
@@ -358,7 +358,7 @@ fn an_overridden_unit_is_written_as_it_was_shown_and_keeps_the_plates() {
         options,
     );
     let back = export(&shown, Target::THREE_MF).read_back;
-    let lid = back.placements[3].bounds;
+    let lid = back.placements()[3].bounds;
     assert!(lid.size().abs_diff_eq(DVec3::splat(100.0), 1e-6), "{lid:?}");
     assert!(
         lid.centre()
@@ -393,13 +393,18 @@ fn a_turn_or_a_scale_leaves_a_plates_objects_apart_and_on_the_bed() {
         (in_a_corner, Edit::Scale(Scale::By(3.0))),
     ] {
         let back = written(&project, &[edit]).read_back;
-        for (index, Placement { bounds, .. }) in back.placements.iter().enumerate() {
+        for (index, Placement { bounds, .. }) in back.placements().iter().enumerate() {
             assert!(
                 bounds.min.min_element() > -1e-6 && bounds.max.max_element() <= 200.0,
                 "{bounds:?}"
             );
-            let is_apart = |other: &Placement| other.bounds.intersection(*bounds).is_empty();
-            assert!(back.placements[..index].iter().all(is_apart), "{bounds:?}");
+            let is_apart = |other: &Placement| {
+                other.bounds.min.cmpgt(bounds.max).any() || bounds.min.cmpgt(other.bounds.max).any()
+            };
+            assert!(
+                back.placements()[..index].iter().all(is_apart),
+                "{bounds:?}"
+            );
         }
     }
 }
@@ -452,7 +457,7 @@ fn heights_are_those_of_what_negative_volumes_leave() {
     let project = beheaded_pillar();
     let printed = |edit: Edit| {
         let back = written(&project, &[edit]).read_back;
-        export(&back, Target::PLAIN_THREE_MF).read_back.bounds
+        export(&back, Target::PLAIN_THREE_MF).read_back.bounds()
     };
     assert_near(
         printed(Edit::Scale(Scale::ToHeight(30.0))).size().z,
@@ -465,7 +470,7 @@ fn heights_are_those_of_what_negative_volumes_leave() {
         &project,
         &[Edit::Turn(DQuat::from_rotation_x(std::f64::consts::PI))],
     );
-    assert_near(flipped.read_back.placements[0].bounds.min.z, -10.0, 1e-9);
+    assert_near(flipped.read_back.placements()[0].bounds.min.z, -10.0, 1e-9);
 
     let poses =
         Orientation::best(&opened(&project), &Printer::default(), &Progress::default()).unwrap();
@@ -476,11 +481,11 @@ fn heights_are_those_of_what_negative_volumes_leave() {
 fn a_model_that_cura_exported_is_no_project() {
     let defaults = r#"</mesh><metadatagroup><metadata name="cura:drop_to_buildplate">True</metadata>
         <metadata name="cura:print_order">1</metadata></metadatagroup>"#;
-    let object = cube_xml().replace("</mesh>", defaults);
+    let object = object_xml(1, "", &cube()).replace("</mesh>", defaults);
     assert!(
         read_bytes(&package(&model_xml("", &object, ITEM), &[]))
             .unwrap()
-            .project
+            .slicer_family()
             .is_none()
     );
 }
@@ -489,9 +494,12 @@ fn a_model_that_cura_exported_is_no_project() {
 fn what_is_left_out_of_a_project_is_not_printed_and_the_rest_stays() {
     let project = plain_bambu_project(&cube());
     let without_lid = written(&project, &[leave_out(&[2])]);
+    assert!(!without_lid.read_back.placements()[3].counted);
     assert_eq!(
-        without_lid.read_back.scene.objects[1].state,
-        ObjectState::Disabled
+        entries(without_lid.bytes())[ROOT]
+            .matches(r#"printable="0""#)
+            .count(),
+        1
     );
     assert!(entries(without_lid.bytes()).contains_key("Metadata/plate_1.gcode"));
 
@@ -499,25 +507,27 @@ fn what_is_left_out_of_a_project_is_not_printed_and_the_rest_stays() {
     assert_eq!(
         volumes(&without_label.read_back),
         [
-            (Role::Printed, 0, 12),
-            (Role::Negative, 0, 12),
-            (Role::Printed, 0, 12)
+            (Role::Printed, Some(RED), 12),
+            (Role::Negative, Some(RED), 12),
+            (Role::Printed, Some(RED), 12)
         ]
     );
     let listed = &entries(without_label.bytes())[BAMBU_OBJECTS];
     assert!(listed.contains("wall_loops") && !listed.contains(r#"<part id="3""#));
-    assert!(
-        without_label
-            .read_back
-            .scene
-            .unbuilt_geometries()
-            .is_empty()
+    assert_eq!(
+        entries(without_label.bytes())["3D/Objects/block.model"]
+            .matches("<object ")
+            .count(),
+        2
     );
 
     let without_first = written(&prusa_volumes(&cube()), &[leave_out(&[0])]);
     assert_eq!(
         volumes(&without_first.read_back),
-        [(Role::Modifier, 0, 12), (Role::Printed, 2, 12)]
+        [
+            (Role::Modifier, Some(RED), 12),
+            (Role::Printed, Some(GREEN), 12)
+        ]
     );
 
     let nothing = Recipe {
@@ -597,12 +607,12 @@ fn a_project_as_a_plain_3mf_has_its_cuts_and_says_what_it_loses() {
     assert!(
         export
             .read_back
-            .placements
+            .placements()
             .iter()
             .all(|placement| placement.role == Role::Printed)
     );
     assert_near(
-        Totals::of(&export.read_back).volume_mm3.unwrap(),
+        totals_of(&export.read_back).volume_mm3.unwrap(),
         968.0 + 4.0 + 1000.0,
         1e-9,
     );

@@ -1,8 +1,8 @@
 //! Files written by hand, for what our own writers never produce.
 
 use super::shapes::{cube, file_of};
-use crate::io::Target;
-use crate::mesh::Mesh;
+use meshloupe_core::io::Target;
+use meshloupe_core::mesh::Mesh;
 use serde_json::{Value, json};
 use std::io::{Cursor, Write};
 
@@ -108,7 +108,13 @@ pub const TEXT_PLY: &str = "ply\nformat ascii 1.0\nelement vertex 8\nproperty fl
 
 /// A PrusaSlicer project: the cube, and a smaller one in it of the given volume type.
 pub fn prusa_project(volume_type: &str) -> Vec<u8> {
-    let both = super::joined([cube(), super::cuboid([2.0; 3], [4.0, 4.0, 20.0])]);
+    prusa_project_with_bore_at(volume_type, 0.0)
+}
+
+/// The same, with the smaller volume moved along X.
+pub fn prusa_project_with_bore_at(volume_type: &str, shift: f64) -> Vec<u8> {
+    let bore = super::cuboid([2.0 + shift, 2.0, 2.0], [4.0 + shift, 4.0, 20.0]);
+    let both = super::joined([cube(), bore]);
     let settings = format!(
         r#"<config><object id="1"><metadata key="name" value="Block"/><volume firstid="0" lastid="11"><metadata key="volume_type" value="ModelPart"/></volume>
         <volume firstid="12" lastid="23"><metadata key="name" value="Bore"/><metadata key="volume_type" value="{volume_type}"/></volume></object></config>"#

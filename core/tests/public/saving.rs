@@ -1,7 +1,7 @@
 //! The guard that every file is written through.
 
-use crate::tests::support::documents::png;
-use crate::tests::support::*;
+use crate::support::documents::png;
+use crate::support::*;
 use std::fs;
 use std::path::Path;
 
@@ -44,7 +44,7 @@ fn no_name_of_a_source_or_a_sidecar_is_ever_written_to() {
         let before = fs::read(path(name)).ok();
         let destination = Destination {
             path: &path(name),
-            sources: model.scene.sources(),
+            sources: model.scene().sources(),
             replace: Replace::Anything,
         };
         assert!(
@@ -88,7 +88,7 @@ fn an_export_saves_all_of_its_files_or_none() {
         (
             read_file(&path, &Progress::default())
                 .unwrap()
-                .textures
+                .textures()
                 .len(),
             files()
         ),

@@ -1,7 +1,7 @@
 //! Reading Draco and meshopt.
 
-use crate::tests::support::documents::*;
-use crate::tests::support::*;
+use crate::support::documents::*;
+use crate::support::*;
 
 #[test]
 fn packed_geometry_is_the_plain_geometry() {

@@ -1,5 +1,5 @@
-use crate::tests::support::documents::text_of;
-use crate::tests::support::*;
+use crate::support::documents::text_of;
+use crate::support::*;
 
 fn with_count(mut bytes: Vec<u8>, count: u32) -> Vec<u8> {
     bytes[80..84].copy_from_slice(&count.to_le_bytes());
@@ -46,7 +46,7 @@ fn a_large_text_file_reads_the_same_in_any_style() {
         .into_iter()
         .chain([text.replace('\n', " ").into_bytes()])
     {
-        assert!(opened(variant).shapes[0].mesh == opened(stl(ring(8000))).shapes[0].mesh);
+        assert!(opened(variant).shapes()[0].mesh() == opened(stl(ring(8000))).shapes()[0].mesh());
     }
     let broken = format!("{text}solid\nfacet\nvertex 1 2 x\nendsolid\n");
     assert_refused(
@@ -83,8 +83,7 @@ fn both_colour_conventions_are_read() {
         let mut bytes = stl(cube());
         bytes[..header.len()].copy_from_slice(header);
         bytes[132..134].copy_from_slice(&word.to_le_bytes());
-        let scene = read_bytes(&bytes).unwrap();
-        scene.colors_of(&scene.geometries[0].attributes, 0)[0]
+        color_at(&opened(bytes), 0, 0)
     };
     assert_eq!(first_color(b"", 0x801f), [0, 0, 255, 255]);
     assert_eq!(
@@ -104,8 +103,8 @@ fn a_triangle_that_is_not_finite_is_dropped_with_a_note() {
     assert_eq!(
         (
             model.triangle_count(),
-            Totals::of(&model).vertices,
-            model.scene.notes.len()
+            totals_of(&model).vertices,
+            model.scene().notes().len()
         ),
         (11, 8, 1)
     );

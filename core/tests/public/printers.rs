@@ -1,6 +1,6 @@
 //! The catalogue, and choosing from it.
 
-use crate::tests::support::*;
+use crate::support::*;
 
 fn plain(name: &str) -> String {
     name.to_lowercase()
@@ -71,19 +71,25 @@ fn a_part_of_a_name_keeps_its_printer_as_the_catalogue_grows() {
 
 #[test]
 fn the_thinnest_wall_follows_the_nozzle_unless_it_is_set() {
-    let wall = |limits: &[(&'static PrintLimit, f64)]| {
+    let wall = |limits: &[(&str, f64)]| {
+        let named = |key| {
+            *PrintLimit::ALL
+                .iter()
+                .find(|limit| limit.key == key)
+                .unwrap()
+        };
         PrinterChoice {
-            limits: limits.to_vec(),
+            limits: limits
+                .iter()
+                .map(|&(key, value)| (named(key), value))
+                .collect(),
             ..PrinterChoice::default()
         }
         .for_scene(&scene_of(cube()))
         .min_wall_mm
     };
-    assert_eq!(wall(&[(PrintLimit::NOZZLE, 0.6)]), 1.2);
-    assert_eq!(
-        wall(&[(PrintLimit::MIN_WALL, 0.8), (PrintLimit::NOZZLE, 0.6)]),
-        0.8
-    );
+    assert_eq!(wall(&[("nozzle", 0.6)]), 1.2);
+    assert_eq!(wall(&[("min-wall", 0.8), ("nozzle", 0.6)]), 0.8);
 }
 
 #[test]

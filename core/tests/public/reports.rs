@@ -1,6 +1,6 @@
 //! The registry, and what a report claims, records and reuses.
 
-use crate::tests::support::*;
+use crate::support::*;
 use std::sync::Arc;
 
 fn flawed() -> Scene {

@@ -1,7 +1,7 @@
 //! Reading STEP: right, or refused.
 
-use crate::tests::support::step::{Product, StepFile, Usage};
-use crate::tests::support::*;
+use crate::support::step::{Product, StepFile, Usage};
+use crate::support::*;
 
 /// An assembly of a 4000 mm³ base from x = 0 to 20, and a 10 mm cube from x = 30 to 40.
 #[derive(Clone)]
@@ -59,8 +59,8 @@ impl BaseAndCube {
 
 fn notes(model: &Model) -> String {
     model
-        .scene
-        .notes
+        .scene()
+        .notes()
         .iter()
         .map(|note| format!("{}\n", note.message))
         .collect()
@@ -70,9 +70,9 @@ fn notes(model: &Model) -> String {
 #[track_caller]
 fn assert_print(text: &str, volume_mm3: f64, width_mm: f64) -> String {
     let model = opened(text);
-    assert_near(Totals::of(&model).volume_mm3.unwrap(), volume_mm3, 1e-9);
+    assert_near(totals_of(&model).volume_mm3.unwrap(), volume_mm3, 1e-9);
     let bounds: Bounds = model
-        .placements
+        .placements()
         .iter()
         .map(|placement| placement.bounds)
         .collect();
@@ -119,7 +119,7 @@ fn curved_faces_come_within_the_tolerance_that_is_set() {
         .open(&path, &Progress::default())
         .unwrap();
         let mean_depth =
-            (wall_area * 25.0 - Totals::of(&placed(scene)).volume_mm3.unwrap()) / wall_area;
+            (wall_area * 25.0 - totals_of(&placed(scene)).volume_mm3.unwrap()) / wall_area;
         assert!(
             (mm / 10.0..mm).contains(&mean_depth),
             "{mean_depth} at {mm}"
@@ -147,21 +147,21 @@ fn an_assembly_keeps_its_units_names_and_instances() {
     let model = opened(file.text());
     assert_eq!(
         (
-            model.shapes.len(),
-            model.placements.len(),
+            model.shapes().len(),
+            model.placements().len(),
             model.name_at(1, None)
         ),
         (1, 2, "Blöck".into())
     );
     assert_eq!(
-        model.placements[1].bounds,
+        model.placements()[1].bounds,
         Bounds {
             min: DVec3::new(40.0, 0.0, 0.0),
             max: DVec3::new(50.0, 20.0, 10.0)
         }
     );
     assert!(
-        model.scene.notes[0]
+        model.scene().notes()[0]
             .message
             .contains("1 component with no solid")
     );

@@ -1,5 +1,5 @@
-use crate::tests::support::documents::{gltf, gltf_square};
-use crate::tests::support::*;
+use crate::support::documents::{gltf, gltf_square};
+use crate::support::*;
 use serde_json::json;
 
 const SQUARE: [u8; 6] = [0, 1, 2, 0, 2, 3];
@@ -11,7 +11,7 @@ fn metres_with_y_up_become_mm_with_z_up() {
         &SQUARE,
         json!({ "mesh": 0, "translation": [0, 0, 2], "scale": [3, 1, 1] }),
     ))
-    .bounds;
+    .bounds();
     assert_eq!(
         (bounds.min.to_array(), bounds.max.to_array()),
         ([0.0, -2000.0, 0.0], [3000.0, -2000.0, 1000.0])
@@ -138,7 +138,7 @@ fn posed_square(changes: serde_json::Value) -> String {
 
 #[test]
 fn morph_weights_and_skins_are_applied() {
-    let width = |changes| opened(posed_square(changes)).bounds.size().x;
+    let width = |changes| opened(posed_square(changes)).bounds().size().x;
     assert_eq!(
         width(json!({ "/nodes": [{ "mesh": 0 }, {}], "/meshes/0/weights": [1] })),
         2000.0
@@ -170,12 +170,12 @@ fn hidden_nodes_are_left_out_with_a_note() {
         assert_eq!(model.triangle_count(), 2);
         assert!(
             model
-                .scene
-                .notes
+                .scene()
+                .notes()
                 .iter()
                 .any(|note| note.message.contains("hid")),
             "{:?}",
-            model.scene.notes
+            model.scene().notes()
         );
     }
 }
@@ -192,21 +192,4 @@ fn a_whole_number_may_be_written_with_a_fraction_or_an_exponent() {
         totals(&square)
     );
     assert_refused(square.replace("\"count\":4", "\"count\":4.5"), "4.5");
-}
-
-#[test]
-fn a_solid_split_over_nodes_is_one_solid() {
-    let whole = scene_of(cube()).geometries.remove(0);
-    let mut scene = Scene::default();
-    scene.add_object(whole.extract("top".into(), &[2, 3]));
-    scene.add_object(whole.extract("rest".into(), &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11]));
-    let report = checked(&placed(read_back(&export(&placed(scene), Target::GLB))));
-    assert_eq!(
-        (
-            report.verdict(),
-            report.totals.triangles,
-            report.totals.closed
-        ),
-        (Verdict::Pass, 12, true)
-    );
 }

@@ -1,6 +1,6 @@
 //! Normals, sections, clusters and picking.
 
-use crate::tests::support::*;
+use crate::support::*;
 use glam::Vec3;
 
 fn creased(mesh: &Mesh, degrees: f64) -> Vec<[Vec3; 3]> {
@@ -54,7 +54,7 @@ fn a_section_fills_the_material_and_leaves_cavities_open() {
         )
         .unwrap();
         assert_near(
-            section.caps.iter().map(|&cap| triangle::area(cap)).sum(),
+            section.caps.iter().map(|&cap| area_of(cap)).sum(),
             84.0,
             1e-6,
         );

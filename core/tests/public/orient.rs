@@ -1,6 +1,6 @@
 //! The best way up, and scaling.
 
-use crate::tests::support::*;
+use crate::support::*;
 
 fn best(mesh: Mesh, printer: &Printer) -> Vec<Orientation> {
     Orientation::best(&model(mesh), printer, &Progress::default()).unwrap()

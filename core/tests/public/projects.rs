@@ -1,7 +1,7 @@
 //! Slicers' projects: their beds, their printers, and what they do not print.
 
-use crate::tests::support::documents::*;
-use crate::tests::support::*;
+use crate::support::documents::*;
+use crate::support::*;
 use serde_json::json;
 
 const MINI: &str = "; bed_shape = 0x0,180x0,180x180,0x180\n; max_print_height = 180\n; nozzle_diameter = 0.25,0.6\n\
@@ -179,7 +179,7 @@ fn prusaslicer_3_keeps_roles_and_disabled_instances_in_json() {
         )],
     );
     assert_cube(&bytes, true);
-    assert_eq!(opened(&bytes).negative_volumes().count(), 1);
+    assert_eq!(count_with_role(&opened(&bytes), Role::Negative), 1);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_cura_modifier_keeps_its_role_when_it_has_a_child() {
         &[],
     );
     assert_cube(&bytes, true);
-    assert_eq!(opened(&bytes).placements[1].role, Role::Modifier);
+    assert_eq!(opened(&bytes).placements()[1].role, Role::Modifier);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each way of saving gives one reload, of the whole file. A save is told by its number of cubes.
 
-use crate::tests::support::*;
+use crate::support::*;
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -30,7 +30,7 @@ impl Watched {
             let _ = match event {
                 FileEvent::Loaded(Loaded { scene, .. }) => sender.send(format!(
                     "{}",
-                    scene.geometries[0].mesh.triangles.len() as f64 / 12.0
+                    scene.first_mesh().unwrap().triangles.len() as f64 / 12.0
                 )),
                 FileEvent::Failed(_) => sender.send("failed".into()),
                 FileEvent::Missing => sender.send("missing".into()),
@@ -72,9 +72,14 @@ impl Watched {
         );
     }
 
+    /// A slow machine could pass a plain wait. So a second watch then has to load a file from start to end, which
+    /// gives this one at least as much time as a wrong report would need.
     #[track_caller]
     fn expect_nothing_for(&self, wait: Duration) {
         assert_eq!(self.events.recv_timeout(wait).ok(), None);
+        let folder = tempfile::tempdir().unwrap();
+        Self::started(folder.path(), Target::STL, WatchMode::default());
+        assert_eq!(self.events.try_recv().ok(), None);
     }
 }
 

@@ -1,7 +1,7 @@
 //! STEP files, written entity by entity.
 
-use crate::mesh::Mesh;
 use glam::DVec3;
+use meshloupe_core::mesh::Mesh;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Default)]
@@ -121,7 +121,9 @@ impl StepFile {
             });
             let plane = self.plane(
                 mesh.position(a),
-                crate::geometry::triangle::normal(mesh.points_of([a, b, c])),
+                meshloupe_core::geometry::triangle::normal(
+                    [a, b, c].map(|vertex| mesh.positions[vertex as usize]),
+                ),
             );
             faces.push(
                 self.face(

@@ -1,5 +1,5 @@
-use crate::tests::support::documents::{png, text_of};
-use crate::tests::support::*;
+use crate::support::documents::{png, text_of};
+use crate::support::*;
 use std::fs;
 
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 1\nvn 0 0 1\n";
@@ -31,8 +31,8 @@ fn every_corner_form_gives_the_same_face() {
         "1/ 2// 3/0/0 4",
     ] {
         assert_eq!(
-            opened(format!("{SQUARE}f {face}\nv 9 9 9\n")).shapes[0]
-                .mesh
+            opened(format!("{SQUARE}f {face}\nv 9 9 9\n")).shapes()[0]
+                .mesh()
                 .triangles,
             [[0, 1, 2], [0, 2, 3]],
             "{face}"
@@ -51,7 +51,7 @@ fn negative_indices_count_back_across_a_large_file() {
             + "f -3 -2 -1\n"
     };
     let text: String = loose.positions.chunks(3).map(face).collect();
-    assert!(*opened(&text).geometry(0).mesh == loose);
+    assert!(read_bytes(text.as_bytes()).unwrap().first_mesh() == Some(&loose));
     assert_refused(
         format!("{text}f 1 2 999999\n"),
         &format!("line {}: it names vertex 999999", text.lines().count() + 1),
@@ -132,9 +132,9 @@ fn groups_lines_and_vertex_colours_are_kept() {
             .collect::<Vec<_>>(),
         ["lid", "lid / hinge pin"]
     );
-    assert_eq!(model.shapes[0].mesh.lines, [[0, 1], [1, 2]]);
+    assert_eq!(model.shapes()[0].mesh().lines, [[0, 1], [1, 2]]);
     assert_eq!(
-        model.scene.colors_of(&model.shapes[0].attributes, 0),
+        model.colors_of(model.shape(0), 0),
         [[255, 0, 0, 255], [255, 0, 0, 255], [0, 0, 255, 255]]
     );
 }
@@ -172,15 +172,12 @@ fn materials_and_textures_come_from_beside_the_file() {
         let scene = with_texture_named(name, |folder| {
             fs::write(folder.join("oak grain.png"), png([1, 2, 3])).unwrap()
         });
-        let attributes = &scene.geometries[0].attributes;
+        let model = placed(scene.clone());
         assert_eq!(
-            (
-                scene.colors_of(attributes, 0)[0],
-                scene.texture_of(attributes, 1)
-            ),
+            (color_at(&model, 0, 0), texture_at(&model, 1)),
             ([255, 0, 0, 255], Some(0))
         );
-        assert_eq!((scene.sources[1..].len(), scene.notes.len()), (2, 0));
+        assert_eq!((scene.sources()[1..].len(), scene.notes().len()), (2, 0));
     }
 }
 
@@ -201,7 +198,11 @@ fn a_sidecar_is_only_a_nearby_regular_file_and_a_missing_one_is_a_note() {
         "https://example.invalid/a.png",
     ] {
         let scene = with_texture_named(name, setup);
-        assert_eq!((scene.textures.len(), scene.notes.len()), (0, 1), "{name}");
+        assert_eq!(
+            (scene.textures().len(), scene.notes().len()),
+            (0, 1),
+            "{name}"
+        );
     }
 }
 

@@ -1,5 +1,5 @@
-use crate::tests::support::documents::*;
-use crate::tests::support::*;
+use crate::support::documents::*;
+use crate::support::*;
 
 #[test]
 fn any_way_of_writing_the_xml_gives_the_same_mesh() {
@@ -27,7 +27,7 @@ fn any_way_of_writing_the_xml_gives_the_same_mesh() {
 #[test]
 fn a_part_large_enough_to_stream_is_read_whole_and_its_damage_noticed() {
     let mut bytes = package(&model_xml("", &object_xml(1, "", &ring(30_000)), ITEM), &[]);
-    assert!(*opened(&bytes).shapes[0].mesh == ring(30_000));
+    assert!(*opened(&bytes).shapes()[0].mesh() == ring(30_000));
     let middle = bytes.len() / 2;
     bytes[middle] ^= 1;
     assert_refused(&bytes, "3D/main.model");
@@ -47,10 +47,10 @@ fn units_components_and_other_parts_compose() {
     );
     let model = opened(package(&main, &[("3d/other part.model", other.as_bytes())]));
     assert_eq!(
-        (model.bounds.min.to_array(), model.bounds.max.to_array()),
+        (model.bounds().min.to_array(), model.bounds().max.to_array()),
         ([-10.0, 10.0, 50.0], [0.0, 20.0, 60.0])
     );
-    assert!(model.scene.notes[0].message.contains("does not place"));
+    assert!(model.scene().notes()[0].message.contains("does not place"));
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_bambu_project_pairs_parts_in_order_and_knows_its_plates() {
             ("Lid & pin", Role::Modifier, Some(2))
         ]
     );
-    assert_eq!(model.scene.plates, ["Plate 1", "Spares"]);
+    assert_eq!(model.parts()[0].plate, Some((2, "Spares".into())));
 }
 
 #[test]
@@ -171,13 +171,13 @@ fn materials_colours_and_textures_reach_the_corners() {
         &[("3D/a.png", &png([9; 3]))],
     ))
     .unwrap();
-    let attributes = &scene.geometries[0].attributes;
+    let model = placed(scene);
     assert_eq!(
-        [0, 1].map(|triangle| scene.colors_of(attributes, triangle)[1]),
+        [0, 1].map(|triangle| color_at(&model, triangle, 1)),
         [[255, 0, 0, 255], [0, 0, 255, 128]]
     );
     assert_eq!(
-        [1, 2].map(|triangle| scene.texture_of(attributes, triangle)),
+        [1, 2].map(|triangle| texture_at(&model, triangle)),
         [None, Some(0)]
     );
 }
@@ -262,7 +262,7 @@ fn what_is_only_a_stand_in_or_is_dropped_is_said() {
         &[("3D/a.png", &png([9; 3]))],
     ))
     .unwrap();
-    assert!(scene.notes[0].message.contains("clamp"));
+    assert!(scene.notes()[0].message.contains("clamp"));
 
     let empty = object_xml(2, "", &Mesh::default());
     assert_cube(
@@ -275,23 +275,5 @@ fn what_is_only_a_stand_in_or_is_dropped_is_said() {
             &[],
         ),
         true,
-    );
-}
-
-#[test]
-fn a_solid_support_stays_one() {
-    let model = opened(package(
-        &model_xml("", &object_xml(1, r#"type="solidsupport""#, &cube()), ITEM),
-        &[],
-    ));
-    assert_eq!(
-        read_back(&export(&model, Target::THREE_MF)).geometries[0].mesh_type,
-        MeshType::SolidSupport
-    );
-    assert!(
-        export(&model, Target::STL)
-            .losses
-            .iter()
-            .any(|loss| loss.message.contains("support"))
     );
 }

@@ -1,7 +1,7 @@
 //! Reading AMF and OFF.
 
-use crate::tests::support::documents::*;
-use crate::tests::support::*;
+use crate::support::documents::*;
+use crate::support::*;
 
 #[test]
 fn off_opens_however_it_is_saved() {
@@ -30,7 +30,7 @@ fn off_colours_are_fractions_or_bytes_and_a_face_overrides_its_vertices() {
     )
     .unwrap();
     assert_eq!(
-        [0, 1].map(|id| scene.colors_of(&scene.geometries[0].attributes, id)[0]),
+        [0, 1].map(|id| color_at(&placed(scene.clone()), id, 0)),
         [[255, 0, 0, 255], [0, 128, 255, 255]]
     );
 }
@@ -68,24 +68,19 @@ fn amf_constellations_place_objects_in_degrees_or_in_a_slicers_radians() {
         let model = opened(amf_cube("", &rest));
         assert_eq!(
             (
-                model.shapes.len(),
-                model.scene.objects.len(),
-                &model.scene.objects[1].name[..]
+                model.shapes().len(),
+                model.parts().len(),
+                &model.parts()[1].name[..]
             ),
             (1, 2, "Die")
         );
         assert!(
-            model.placements[1]
+            model.placements()[1]
                 .bounds
                 .min
                 .abs_diff_eq(DVec3::new(20.0, 5.0, 0.0), 1e-9)
         );
-        assert_eq!(
-            model
-                .scene
-                .colors_of(&model.scene.geometries[0].attributes, 0)[0],
-            [255, 0, 0, 255]
-        );
+        assert_eq!(color_at(&model, 0, 0), [255, 0, 0, 255]);
     }
     let circle = r#"<constellation id="2"><instance objectid="3"/></constellation><constellation id="3"><instance objectid="3"/></constellation>"#;
     assert_refused(amf_cube("", circle), "nested");
