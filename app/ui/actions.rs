@@ -13,17 +13,18 @@ use meshloupe_core::measure::Feature;
 use std::any::Any;
 use std::path::PathBuf;
 
+/// A request to change the window's state, which is carried out after the frame.
 pub enum Action {
     Command(Command),
-    /// A file, a folder, or several of either.
+    /// Opens a file, a folder, or several of either.
     Open(Vec<PathBuf>),
-    /// One of the folder view's files, which keeps that view to go back to.
+    /// Opens one of the folder view's files, and keeps that view to go back to.
     OpenInFolder(PathBuf),
-    /// Whether the printer of `meshloupe.toml` or the command line is used for this file.
+    /// Sets whether the printer of `meshloupe.toml` or the command line is used for this file.
     ObeyProject(bool),
     OpenSample(usize),
     CompareWith(PathBuf),
-    /// Asks where to save it.
+    /// Asks where to save an output.
     AskToSave(Output),
     Save {
         output: Output,
@@ -37,7 +38,7 @@ pub enum Action {
     ClosePrompt,
     CloseNotice,
     SetSettings(Box<Settings>),
-    /// A new revision of the document.
+    /// Makes a new revision of the document.
     Revise(Recipe),
     /// Meshes a STEP file again, within this many mm.
     SetTolerance(f64),
@@ -45,7 +46,7 @@ pub enum Action {
     Turn(DQuat),
     /// Turns the model so that a face with this normal lies on the bed.
     LayOn(DVec3),
-    /// To a place that no finding lists.
+    /// Flies to a place that no finding lists.
     GoTo(Focus),
     GoToPlace {
         kind: Kind,
@@ -57,21 +58,21 @@ pub enum Action {
     /// Adds to the measurement that waits for a second feature, or starts one. `None` ends the wait.
     Measure(Option<ByIdentity<Feature>>),
     RemoveMeasurement(usize),
-    /// With the eye in this direction from the part.
+    /// Puts the eye in this direction from the part.
     LookFrom(DVec3),
     SetCut(Cut),
     /// Opens the Layers view at a height.
     ShowLayer(f64),
-    /// Opens it at a place, and flies there.
+    /// Opens the Layers view at a place, and flies there.
     ShowLayerOf {
         kind: Kind,
         index: usize,
     },
-    /// By its number, or all of them.
+    /// Shows the plate with this number, or all of them.
     ShowPlate(Option<usize>),
     /// Has the Export tab measure and export this, in place of the document's own recipe.
     ExportTrial(Recipe),
-    /// New choices for the tool whose choices have this type.
+    /// Gives new choices to the tool whose choices have this type. See [`edit_choices`].
     SetChoices(Box<dyn Any>),
 }
 

@@ -14,6 +14,7 @@ pub enum Tab {
     Changes,
 }
 
+/// Something that the user can ask for from a menu, with a key or in the palette.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Open,
@@ -74,7 +75,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
 
-/// How the part is drawn. The toolbar has these too.
+/// The commands for how the part is drawn. The toolbar has these too.
 pub const DISPLAY: &[Command] = &[
     Command::Shading,
     Command::Wireframe,
@@ -171,6 +172,7 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
     ("Help", &[&[Command::Palette, Command::Keys]]),
 ];
 
+/// Returns every command, in the order of the menus.
 pub fn listed() -> impl DoubleEndedIterator<Item = Command> {
     MENUS
         .iter()
@@ -249,7 +251,7 @@ impl Command {
         }
     }
 
-    /// Those that open a tab, in order.
+    /// Returns the commands that open a tab, in order.
     pub fn tabs() -> impl DoubleEndedIterator<Item = Self> {
         listed().filter(|command| matches!(command, Self::Tab(_)))
     }
@@ -271,7 +273,7 @@ impl Command {
         }
     }
 
-    /// `Grid (G)`.
+    /// Returns the name and the key, as in `Grid (G)`, with the purpose on a second line.
     pub fn tooltip(self, ctx: &egui::Context) -> String {
         let name = format!(
             "{} ({})",
@@ -281,7 +283,7 @@ impl Command {
         format!("{name}\n{}", self.purpose()).trim_end().to_owned()
     }
 
-    /// What it is for, where its name does not say. The palette searches this too.
+    /// Returns what the command is for, where its name does not say. The palette searches this too.
     pub fn purpose(self) -> &'static str {
         match self {
             Self::Part => "The part with its findings",
@@ -324,10 +326,20 @@ impl Command {
         )
     }
 
-    /// The commands whose keys were pressed in this frame, unless the user is typing.
+    /// Returns the commands whose keys were pressed in this frame.
     pub fn pressed(ctx: &egui::Context) -> Vec<Self> {
         let is_typing = ctx.text_edit_focused();
-        let command = |event: &egui::Event| match *event {
+        ctx.input(|input| {
+            let events = input.events.iter();
+            events
+                .filter_map(|event| Self::of_event(event, is_typing))
+                .collect()
+        })
+    }
+
+    /// Returns the command for an event. While the user types, only keys with Ctrl count.
+    fn of_event(event: &egui::Event, is_typing: bool) -> Option<Self> {
+        match *event {
             egui::Event::Copy if !is_typing => Some(Self::CopyCoordinates),
             egui::Event::Key {
                 key,
@@ -335,25 +347,26 @@ impl Command {
                 modifiers,
                 ..
             } if !is_typing || modifiers.command => {
-                // Some layouts need Shift to type a digit or a question mark.
-                let is_letter =
-                    key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
-                let held = Modifiers {
-                    shift: modifiers.shift && is_letter,
-                    ..modifiers
-                };
-                let is_pressed = |command: &Self| {
-                    command.shortcut().logical_key == key
-                        && held.matches_exact(command.shortcut().modifiers)
-                };
-                // A text field has its own undo.
-                listed()
-                    .find(is_pressed)
-                    .filter(|command| !is_typing || !matches!(command, Self::Undo | Self::Redo))
+                let command = Self::of_key(key, modifiers)?;
+                // A text field has an undo of its own.
+                let is_for_the_field = is_typing && matches!(command, Self::Undo | Self::Redo);
+                (!is_for_the_field).then_some(command)
             }
             _ => None,
+        }
+    }
+
+    fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
+        // Shift counts only with a letter, since some layouts need it for a digit or a question mark.
+        let is_letter = key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
+        let held = Modifiers {
+            shift: modifiers.shift && is_letter,
+            ..modifiers
         };
-        ctx.input(|input| input.events.iter().filter_map(command).collect())
+        listed().find(|command| {
+            let shortcut = command.shortcut();
+            shortcut.logical_key == key && held.matches_exact(shortcut.modifiers)
+        })
     }
 }
 

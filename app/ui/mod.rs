@@ -1,7 +1,7 @@
 //! The window. Whatever is drawn only reads state and asks for changes, as `Action`s, which
 //! `window/dispatch.rs` carries out after the frame.
 
-// Each imports only from those before it.
+// Each module imports only from those before it.
 mod icons;
 
 mod commands;
@@ -14,11 +14,11 @@ mod actions;
 
 mod widgets;
 
-mod viewport;
-
 mod panels;
 
 mod tools;
+
+mod viewport;
 
 mod window;
 

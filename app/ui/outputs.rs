@@ -1,4 +1,5 @@
-//! Saving exports, reports and screenshots in the background. Each runs to its end, whatever is asked next.
+//! Saving exports, reports and screenshots in the background. Each save runs to its end, whatever
+//! the user asks for next.
 
 use super::handover::HandoverOutcome;
 use crate::report::HtmlReport;
@@ -43,8 +44,10 @@ pub enum OutputContent {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Consent {
     None,
-    /// The one that they chose in the system's dialog, which has asked about it. It knows nothing of sidecars.
+    /// The user agreed to the one file that they chose in the system's dialog, which asked about
+    /// it. The dialog knows nothing of sidecar files.
     NamedFile,
+    /// The user was told which files are in the way, and agreed to all of them.
     AllInTheWay,
 }
 
@@ -64,7 +67,7 @@ impl Output {
         }
     }
 
-    /// Returns what a repair has left wrong in the file.
+    /// Writes the output, and returns what a repair has left wrong in the file.
     fn write(&self, path: &Path, consent: Consent, progress: &Progress) -> Result<Vec<String>> {
         let snapshot = &self.snapshot;
         let replace = if consent == Consent::None {
@@ -82,13 +85,7 @@ impl Output {
                 let model = snapshot.model_by(&recipe.for_target(*target), progress)?;
                 let export = Export::new(&model, *target, path, progress)?;
                 if consent == Consent::NamedFile {
-                    let mut sidecars = export.paths(path);
-                    sidecars.retain(|own| own != path);
-                    Destination {
-                        replace: Replace::Nothing,
-                        ..destination
-                    }
-                    .check(&sidecars)?;
+                    refuse_sidecars_in_the_way(&export, &destination)?;
                 }
                 export.save(&destination)?;
                 if recipe.repair().is_some() {
@@ -119,7 +116,18 @@ impl Output {
     }
 }
 
-/// A failure is not among these: it is reported as any job's is.
+/// Fails if saving would replace any file but the one that the destination names.
+fn refuse_sidecars_in_the_way(export: &Export, destination: &Destination) -> Result<()> {
+    let mut sidecars = export.paths(destination.path);
+    sidecars.retain(|path| path != destination.path);
+    let careful = Destination {
+        replace: Replace::Nothing,
+        ..*destination
+    };
+    careful.check(&sidecars)
+}
+
+/// How a save ended. A failure is not among these: it is reported as any job's is.
 #[derive(Clone)]
 pub enum SaveOutcome {
     Saved {
@@ -136,6 +144,7 @@ pub enum SaveOutcome {
 
 type SaveRequest = IgnoredInKey<Arc<dyn Fn(&Progress) -> Result<SaveOutcome> + Send + Sync>>;
 
+/// The saves that are running, or whose outcome has not been taken yet.
 pub struct Outputs {
     saving: Vec<Job<SaveRequest, SaveOutcome>>,
     jobs: JobMonitor,
@@ -166,6 +175,7 @@ impl Outputs {
         });
     }
 
+    /// Starts some work as a job of its own, so that no later request replaces it.
     pub fn start(
         &mut self,
         stage: &'static str,
@@ -180,6 +190,7 @@ impl Outputs {
         self.saving.push(job);
     }
 
+    /// Returns the outcome of one save that has ended, and forgets those that failed.
     pub fn take_outcome(&mut self) -> Option<SaveOutcome> {
         self.saving
             .retain(|job| !matches!(job.outcome(), Some(Err(_))));
@@ -187,7 +198,7 @@ impl Outputs {
         self.saving.remove(finished).latest()
     }
 
-    /// So that closing the window loses nothing that the user asked to save.
+    /// Waits for every save, so that closing the window loses nothing that the user asked to save.
     pub fn finish(&self) {
         while self.saving.iter().any(|job| job.outcome().is_none()) {
             std::thread::sleep(Duration::from_millis(20));

@@ -1,281 +1,152 @@
-//! The findings, and stepping through their places.
+//! The sidebar's two lists of findings: those that bear on the print, and those about the mesh.
 
-use crate::state::Snapshot;
-use crate::support::{ByIdentity, wording};
+use super::finding_navigator::{FindingNavigator, was_looked_for};
+use crate::support::wording;
 use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
-use crate::ui::widgets::{Row, heading, hint, icon_button};
+use crate::ui::widgets::{Row, STEPPER_WIDTH, command_icon, heading, hint};
 use crate::ui::{icons, widgets};
-use crate::view::{Focus, Glyph};
+use crate::view::Glyph;
 use egui::{Margin, RichText, Ui};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Finding, Kind, Place, Report, Severity, Totals};
 use meshloupe_core::model::Model;
-use std::sync::Arc;
 
-/// Which finding is open, and which of its places the user is at.
-#[derive(Default)]
-pub struct FindingNavigator {
-    pub open: Option<Kind>,
-    /// The place, and its number in the open finding.
-    at: Option<(Place, usize)>,
-    followed: Option<ByIdentity<Report>>,
-    needs_reveal: std::cell::Cell<bool>,
+/// A longer list of places scrolls.
+const MAX_PLACE_ROWS: usize = 6;
+/// The margin around an open finding's details, which indents them under its title.
+const DETAILS_MARGIN: Margin = Margin {
+    left: 17,
+    right: 0,
+    top: 3,
+    bottom: 8,
+};
+
+/// A count that the Mesh list always shows, even when it is zero.
+struct MeshCount {
+    title: &'static str,
+    count: usize,
+    /// The kinds of finding that can account for the count. A click goes to the first one found.
+    kinds: &'static [Kind],
 }
 
-impl FindingNavigator {
-    pub fn leave(&mut self) {
-        (self.open, self.at) = (None, None);
-    }
+fn mesh_counts(totals: &Totals) -> [MeshCount; 3] {
+    [
+        MeshCount {
+            title: "Boundary edges",
+            count: totals.boundary_edges,
+            kinds: &[Kind::BoundaryEdges, Kind::HairlineCracks, Kind::OpenByIndex],
+        },
+        MeshCount {
+            title: "Degenerate triangles",
+            count: totals.degenerate_triangles,
+            kinds: &[Kind::DegenerateTriangles],
+        },
+        MeshCount {
+            title: "Orphan vertices",
+            count: totals.orphan_vertices,
+            kinds: &[Kind::OrphanVertices],
+        },
+    ]
+}
 
-    pub fn leave_place(&mut self) {
-        self.at = None;
-    }
+/// Draws the findings of one report.
+pub struct FindingLists<'a> {
+    pub navigator: &'a FindingNavigator,
+    pub model: &'a Model,
+    pub report: &'a Report,
+}
 
-    pub fn focus(&self, report: &Report) -> Option<Focus> {
-        let (place, index) = self.at.as_ref()?;
-        Some(Focus::on(
-            place,
-            *index,
-            report.finding(place.kind)?.place_count,
-        ))
-    }
-
-    /// The height of the layer that the place is in.
-    pub fn layer_z_mm(&self, snapshot: &Snapshot) -> Option<f64> {
-        let (place, index) = self.at.as_ref()?;
-        let current = snapshot
-            .report
-            .as_ref()?
-            .finding(place.kind)?
-            .places
-            .get(*index)?;
-        Some(current.layer_z_mm(&snapshot.model, snapshot.printer.layer_mm()))
-    }
-
-    /// Stays at the same place in a newer report, if that still has it.
-    pub fn follow(&mut self, report: &ByIdentity<Report>, size_mm: f64) {
-        if self.followed.replace(report.clone()).as_ref() == Some(report) {
-            return;
-        }
-        if let Some((old, _)) = self.at.clone().filter(|(old, _)| {
-            old.kind
-                .group()
-                .is_some_and(|group| report.groups.contains(&group))
-        }) {
-            let distance = |place: &Place| place.position.distance(old.position);
-            let places = report
-                .finding(old.kind)
-                .into_iter()
-                .flat_map(|finding| finding.places.iter().zip(0..));
-            let near = places
-                .filter(|(place, _)| distance(place) <= old.bounds.diagonal() + size_mm * 0.01);
-            self.at = near
-                .min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)))
-                .map(|(place, index)| (place.clone(), index));
-        }
-    }
-
-    pub fn go(&mut self, finding: &Finding, index: usize) {
-        self.at = finding
-            .places
-            .get(index)
-            .map(|place| (place.clone(), index));
-        self.open = Some(finding.kind);
-        self.needs_reveal.set(true);
-    }
-
-    fn index_in(&self, finding: &Finding) -> Option<usize> {
-        self.at
-            .as_ref()
-            .filter(|(place, _)| place.kind == finding.kind)
-            .map(|at| at.1)
-    }
-
-    /// To the next place, on into the next finding. Returns whether there is any.
-    pub fn step(&mut self, report: &Report, step: isize) -> bool {
-        // Where nothing harms the print, it tours the notes.
-        let has_prominent = report.findings.iter().any(|finding| finding.is_prominent());
-        let open_note = self
-            .open
-            .and_then(|open| report.finding(open))
-            .filter(|open| !open.is_prominent());
-        let is_visited = |finding: &&Arc<Finding>| match open_note {
-            _ if !has_prominent => true,
-            Some(open) => finding.kind == open.kind,
-            None => finding.is_prominent(),
-        };
-        let findings: Vec<_> = report.findings.iter().filter(is_visited).collect();
-        let places = || {
-            findings
-                .iter()
-                .flat_map(|finding| (0..finding.places.len()).map(move |index| (*finding, index)))
-        };
-        let here = places().position(|(finding, index)| self.index_in(finding) == Some(index));
-        let start = places()
-            .position(|(finding, _)| Some(finding.kind) == self.open)
-            .filter(|_| here.is_none() && step > 0);
-        let next =
-            places().nth(start.unwrap_or_else(|| widgets::stepped(here, step, places().count())));
-        if let Some((finding, index)) = next {
-            self.go(finding, index);
-        }
-        next.is_some()
-    }
-
-    /// What bears on the print.
-    pub fn show_findings(
-        &self,
-        ui: &mut Ui,
-        model: &Model,
-        report: &Report,
-        actions: &mut Vec<Action>,
-    ) {
+impl FindingLists<'_> {
+    /// Shows the findings that bear on the print, and then the checks that passed.
+    pub fn show_findings(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         heading(ui, "Findings");
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for finding in report
-                .findings
-                .iter()
-                .filter(|finding| !is_about_the_mesh(finding))
-            {
-                self.finding(ui, finding, model, report, actions);
+            for finding in &self.report.findings {
+                if !is_about_the_mesh(finding) {
+                    self.finding(ui, finding, actions);
+                }
             }
-            passed(ui, report);
+            passed_checks(ui, self.report);
         });
     }
 
-    /// The box and three counts that always show, then the other flaws that change no layer.
-    pub fn show_mesh(
-        &self,
-        ui: &mut Ui,
-        model: &Model,
-        report: &Report,
-        actions: &mut Vec<Action>,
-    ) {
-        let Totals {
-            bbox_mm: bounds,
-            boundary_edges,
-            degenerate_triangles,
-            orphan_vertices,
-            ..
-        } = report.totals;
+    /// Shows the bounding box and three counts, and then the other flaws that change no layer.
+    pub fn show_mesh(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
         heading(ui, "Mesh");
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            let [from, to] =
-                [bounds.min, bounds.max].map(|corner| readable::point(corner, bounds.diagonal()));
-            let size = Row {
-                text: "Bounding box",
-                detail: &readable::size(bounds.size()),
-                is_weak: true,
-                ..Row::default()
+            bounding_box_row(ui, &self.report.totals, actions);
+            let counts = mesh_counts(&self.report.totals);
+            for count in &counts {
+                self.count_row(ui, count, actions);
             }
-            .show(ui);
-            actions.extend(
-                size.on_hover_text(format!("From {from}\nto {to}"))
-                    .clicked()
-                    .then_some(Command::BoundingBox.into()),
-            );
-            let counts = [
-                (
-                    "Boundary edges",
-                    boundary_edges,
-                    &[Kind::BoundaryEdges, Kind::HairlineCracks, Kind::OpenByIndex][..],
-                ),
-                (
-                    "Degenerate triangles",
-                    degenerate_triangles,
-                    &[Kind::DegenerateTriangles],
-                ),
-                ("Orphan vertices", orphan_vertices, &[Kind::OrphanVertices]),
-            ];
-            for (text, count, kinds) in counts {
-                let found = kinds.iter().find_map(|&kind| report.finding(kind));
-                match found.filter(|finding| finding.kind.about().title == text) {
-                    Some(finding) => self.finding(ui, finding, model, report, actions),
-                    None => {
-                        let row = Row {
-                            text,
-                            detail: &readable::count(count),
-                            is_weak: true,
-                            ..Row::default()
-                        }
-                        .show(ui);
-                        actions.extend(found.filter(|_| row.clicked()).map(|finding| {
-                            Action::GoToPlace {
-                                kind: finding.kind,
-                                index: 0,
-                            }
-                        }));
-                    }
+            for finding in &self.report.findings {
+                let title = finding.kind.about().title;
+                let is_listed = counts.iter().any(|count| count.title == title);
+                if is_about_the_mesh(finding) && !is_listed {
+                    self.finding(ui, finding, actions);
                 }
             }
-            let is_listed = |finding: &Finding| {
-                counts
-                    .iter()
-                    .any(|(text, ..)| finding.kind.about().title == *text)
-            };
-            for finding in report
-                .findings
-                .iter()
-                .filter(|finding| is_about_the_mesh(finding) && !is_listed(finding))
-            {
-                self.finding(ui, finding, model, report, actions);
-            }
-            if (Row {
-                text: "Format loss",
-                detail: icons::CARET_RIGHT,
-                is_weak: true,
-                ..Row::default()
-            })
-            .show(ui)
-            .clicked()
+            if Row::weak("Format loss", icons::CARET_RIGHT)
+                .show(ui)
+                .clicked()
             {
                 actions.push(Command::Tab(Tab::Export).into());
             }
         });
     }
 
-    fn finding(
-        &self,
-        ui: &mut Ui,
-        finding: &Finding,
-        model: &Model,
-        report: &Report,
-        actions: &mut Vec<Action>,
-    ) {
-        let chosen = ui.push_id(finding.kind, |ui| {
-            let from_row = self.finding_row(ui, finding, report, actions);
-            let frame = egui::Frame::new().inner_margin(Margin {
-                left: 17,
-                right: 0,
-                top: 3,
-                bottom: 8,
+    /// Shows a count, or in its place the finding that has the same title.
+    fn count_row(&self, ui: &mut Ui, count: &MeshCount, actions: &mut Vec<Action>) {
+        let found = count
+            .kinds
+            .iter()
+            .find_map(|&kind| self.report.finding(kind));
+        if let Some(finding) = found
+            && finding.kind.about().title == count.title
+        {
+            self.finding(ui, finding, actions);
+            return;
+        }
+        let row = Row::weak(count.title, &readable::count(count.count)).show(ui);
+        if row.clicked()
+            && let Some(finding) = found
+        {
+            actions.push(Action::GoToPlace {
+                kind: finding.kind,
+                index: 0,
             });
-            let from_list = (self.open == Some(finding.kind)).then(|| {
-                frame
-                    .show(ui, |ui| self.details(ui, finding, model, actions))
-                    .inner
-            });
-            from_row.or(from_list.flatten())
-        });
-        actions.extend(chosen.inner.map(|index| Action::GoToPlace {
-            kind: finding.kind,
-            index,
-        }));
+        }
     }
 
-    /// Returns the place that the user chose.
+    /// Shows a finding's row, and its details if it is open.
+    fn finding(&self, ui: &mut Ui, finding: &Finding, actions: &mut Vec<Action>) {
+        let kind = finding.kind;
+        ui.push_id(kind, |ui| {
+            let mut chosen = self.finding_row(ui, finding, actions);
+            if self.navigator.open == Some(kind) {
+                let frame = egui::Frame::new().inner_margin(DETAILS_MARGIN);
+                let details = frame.show(ui, |ui| self.details(ui, finding, actions));
+                chosen = chosen.or(details.inner);
+            }
+            if let Some(index) = chosen {
+                actions.push(Action::GoToPlace { kind, index });
+            }
+        });
+    }
+
+    /// Returns the index of the place that the user chose, by opening the finding or by stepping.
     fn finding_row(
         &self,
         ui: &mut Ui,
         finding: &Finding,
-        report: &Report,
         actions: &mut Vec<Action>,
     ) -> Option<usize> {
-        let (about, is_open) = (finding.kind.about(), self.open == Some(finding.kind));
+        let about = finding.kind.about();
+        let is_open = self.navigator.open == Some(finding.kind);
         let row = Row {
             swatch: Some(Glyph::of(finding.kind)),
             text: about.title,
@@ -283,108 +154,83 @@ impl FindingNavigator {
             detail_color: Some(Palette::of(ui).severity(finding.severity)),
             is_selected: is_open,
             is_weak: finding.severity == Severity::Info && !is_open,
-            reserved: if is_open { 44.0 } else { 0.0 },
+            reserved: if is_open { STEPPER_WIDTH } else { 0.0 },
             ..Row::default()
         };
-        let tooltips =
-            [Command::PreviousPlace, Command::NextPlace].map(|command| command.tooltip(ui.ctx()));
         let (response, step) = row.show_with(ui, |ui| {
-            is_open.then(|| {
-                widgets::stepper(ui, about.place, tooltips.each_ref().map(String::as_str))
-            })?
+            if !is_open {
+                return None;
+            }
+            let previous = Command::PreviousPlace.tooltip(ui.ctx());
+            let next = Command::NextPlace.tooltip(ui.ctx());
+            widgets::stepper(ui, about.place, [&previous, &next])
         });
-        match (
-            response
-                .on_hover_text(wording::amounts(finding, &report.totals))
-                .clicked(),
-            is_open,
-        ) {
-            (true, true) => actions.push(Action::CloseFinding),
-            (true, false) => return Some(0),
-            _ => {}
+        let amounts = wording::amounts(finding, &self.report.totals);
+        if response.on_hover_text(amounts).clicked() {
+            if !is_open {
+                return Some(0);
+            }
+            actions.push(Action::CloseFinding);
         }
-        step.map(|step| widgets::stepped(self.index_in(finding), step, finding.places.len()))
+        let current = self.navigator.index_in(finding);
+        step.map(|step| widgets::stepped(current, step, finding.places.len()))
     }
 
-    fn details(
-        &self,
-        ui: &mut Ui,
-        finding: &Finding,
-        model: &Model,
-        actions: &mut Vec<Action>,
-    ) -> Option<usize> {
-        let (about, current, mut chosen) = (finding.kind.about(), self.index_in(finding), None);
+    /// Shows what a finding means and where it is. Returns the index of a place that was clicked.
+    fn details(&self, ui: &mut Ui, finding: &Finding, actions: &mut Vec<Action>) -> Option<usize> {
+        let kind = finding.kind;
         ui.spacing_mut().item_spacing.y = 4.0;
-        egui::Frame::new()
-            .inner_margin(Margin::symmetric(6, 0))
-            .show(ui, |ui| {
-                ui.label(RichText::new(about.meaning).size(12.0));
-                hint(ui, about.remedy);
-            });
-        widgets::list(
-            ui,
-            "places",
-            finding.places.len(),
-            6,
-            current.filter(|_| self.needs_reveal.take()),
-            |ui, index| {
-                let place = &finding.places[index];
-                let text = format!("{}.  {}", index + 1, wording::describe(place));
-                if (Row {
-                    text: &text,
-                    is_selected: current == Some(index),
-                    ..Row::default()
-                })
-                .show(ui)
-                .clicked()
-                {
-                    chosen = Some(index);
-                }
-            },
-        );
-        if finding.places.len() < finding.place_count {
-            hint(
-                ui,
-                format!(
-                    "The first {} are listed.",
-                    readable::count(finding.places.len())
-                ),
-            );
-        }
-        if let Some(place) = current.and_then(|index| finding.places.get(index)) {
-            ui.horizontal(|ui| {
-                if icon_button(
-                    ui,
-                    icons::COPY,
-                    "Copy coordinates",
-                    &Command::CopyCoordinates.tooltip(ui.ctx()),
-                )
-                .clicked()
-                {
-                    actions.push(Command::CopyCoordinates.into());
-                }
-                hint(
-                    ui,
-                    format!(
-                        "{} mm{}",
-                        place.coordinates(),
-                        wording::object_of(place, model)
-                            .map(|object| format!(", in {object}"))
-                            .unwrap_or_default()
-                    ),
-                );
-            });
+        row_text_frame().show(ui, |ui| {
+            ui.label(RichText::new(kind.about().meaning).size(12.0));
+            hint(ui, kind.about().remedy);
+        });
+        let chosen = self.place_list(ui, finding);
+        if let Some(index) = self.navigator.index_in(finding)
+            && let Some(place) = finding.places.get(index)
+        {
+            ui.horizontal(|ui| self.coordinates(ui, place, actions));
             if place.layers.is_some() && ui.button("Show its layer").clicked() {
-                actions.extend(current.map(|index| Action::ShowLayerOf {
-                    kind: finding.kind,
-                    index,
-                }));
+                actions.push(Action::ShowLayerOf { kind, index });
             }
         }
         chosen
     }
+
+    /// Returns the index of the place that was clicked.
+    fn place_list(&self, ui: &mut Ui, finding: &Finding) -> Option<usize> {
+        let current = self.navigator.index_in(finding);
+        let reveal = current.filter(|_| self.navigator.take_needs_reveal());
+        let count = finding.places.len();
+        let mut chosen = None;
+        widgets::list(ui, "places", count, MAX_PLACE_ROWS, reveal, |ui, index| {
+            let description = wording::describe(&finding.places[index]);
+            let row = Row {
+                text: &format!("{}.  {description}", index + 1),
+                is_selected: current == Some(index),
+                ..Row::default()
+            };
+            if row.show(ui).clicked() {
+                chosen = Some(index);
+            }
+        });
+        if count < finding.place_count {
+            let count = readable::count(count);
+            hint(ui, format!("The first {count} are listed."));
+        }
+        chosen
+    }
+
+    fn coordinates(&self, ui: &mut Ui, place: &Place, actions: &mut Vec<Action>) {
+        command_icon(ui, icons::COPY, Command::CopyCoordinates, actions);
+        let mut text = format!("{} mm", place.coordinates());
+        if let Some(object) = wording::object_of(place, self.model) {
+            text += &format!(", in {object}");
+        }
+        hint(ui, text);
+    }
 }
 
+/// Returns whether a finding goes in the Mesh list, as a flaw that changes no layer.
 fn is_about_the_mesh(finding: &Finding) -> bool {
     let is_untidy = matches!(
         finding.kind,
@@ -397,30 +243,33 @@ fn is_about_the_mesh(finding: &Finding) -> bool {
     !finding.is_prominent() && (finding.kind.is_mesh_flaw() || is_untidy)
 }
 
-fn passed(ui: &mut Ui, report: &Report) {
-    let has_run = |kind: &Kind| {
-        kind.group()
-            .is_some_and(|group| report.groups.contains(&group))
-    };
-    let passed = Kind::ALL
-        .iter()
-        .filter(|kind| has_run(kind) && report.finding(**kind).is_none());
-    let titles: Vec<_> = passed.map(|kind| kind.about().title).collect();
-    let text = format!(
-        "{}  {} passed",
-        icons::CHECK,
-        readable::counted(titles.len(), "check")
-    );
-    Row {
-        text: &text,
-        is_weak: true,
-        ..Row::default()
+/// Returns a frame that lines text up with the text of a row.
+fn row_text_frame() -> egui::Frame {
+    egui::Frame::new().inner_margin(Margin::symmetric(6, 0))
+}
+
+fn bounding_box_row(ui: &mut Ui, totals: &Totals, actions: &mut Vec<Action>) {
+    let bounds = totals.bbox_mm;
+    let from = readable::point(bounds.min, bounds.diagonal());
+    let to = readable::point(bounds.max, bounds.diagonal());
+    let row = Row::weak("Bounding box", &readable::size(bounds.size())).show(ui);
+    if row.on_hover_text(format!("From {from}\nto {to}")).clicked() {
+        actions.push(Command::BoundingBox.into());
     }
-    .show(ui)
-    .on_hover_text(format!("None of these were found:\n{}", titles.join("\n")));
+}
+
+/// Shows how many checks found nothing, and which were skipped.
+fn passed_checks(ui: &mut Ui, report: &Report) {
+    let titles: Vec<_> = Kind::ALL
+        .iter()
+        .filter(|&&kind| was_looked_for(kind, report) && report.finding(kind).is_none())
+        .map(|kind| kind.about().title)
+        .collect();
+    let checks = readable::counted(titles.len(), "check");
+    Row::weak(&format!("{}  {checks} passed", icons::CHECK), "")
+        .show(ui)
+        .on_hover_text(format!("None of these were found:\n{}", titles.join("\n")));
     for phrase in wording::skipped(report) {
-        egui::Frame::new()
-            .inner_margin(Margin::symmetric(6, 0))
-            .show(ui, |ui| hint(ui, wording::sentence(&phrase)));
+        row_text_frame().show(ui, |ui| hint(ui, wording::sentence(&phrase)));
     }
 }

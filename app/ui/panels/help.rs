@@ -1,12 +1,14 @@
 //! The sheet of keys.
 
-use crate::theme;
-use crate::theme::Palette;
-use crate::theme::SMALL;
+use crate::theme::{self, Palette, SMALL};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use egui::{Align2, RichText, Ui};
 
+/// The column of the sheet that each of the menus goes in.
+const COLUMN_OF_MENU: [usize; MENUS.len()] = [0, 0, 1, 1, 2, 2];
+
+/// What can be done with the pointer, and how.
 const POINTER: [(&str, &str); 7] = [
     ("Look from a side", "Click the cube"),
     ("Orbit", "Drag"),
@@ -32,26 +34,22 @@ pub fn show(ctx: &egui::Context, was_open: bool, actions: &mut Vec<Action>) {
             .min_scrolled_height(room.y)
             .show(ui, |ui| {
                 ui.spacing_mut().item_spacing = egui::vec2(28.0, 3.0);
-                ui.columns(3, |columns| {
-                    section(
-                        &mut columns[0],
-                        "Mouse",
-                        POINTER.iter().map(|&(what, how)| (what, how.to_owned())),
-                    );
-                    for (column, (name, groups)) in [0, 0, 1, 1, 2, 2].into_iter().zip(MENUS) {
-                        section(
-                            &mut columns[column],
-                            name,
-                            groups.iter().copied().flatten().map(|command| {
-                                (command.label().trim_end_matches('…'), command.key_text(ctx))
-                            }),
-                        );
-                    }
-                });
+                ui.columns(3, |columns| sections(columns, ctx));
             });
     });
     if is_open != was_open {
         actions.push(Command::Keys.into());
+    }
+}
+
+fn sections(columns: &mut [Ui], ctx: &egui::Context) {
+    let pointer_rows = POINTER.iter().map(|&(what, how)| (what, how.to_owned()));
+    section(&mut columns[0], "Mouse", pointer_rows);
+    for (column, (name, groups)) in COLUMN_OF_MENU.into_iter().zip(MENUS) {
+        let commands = groups.iter().copied().flatten();
+        let rows =
+            commands.map(|command| (command.label().trim_end_matches('…'), command.key_text(ctx)));
+        section(&mut columns[column], name, rows);
     }
 }
 

@@ -3,12 +3,11 @@
 use crate::gpu::Overlay;
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, Job, JobMonitor};
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
-use crate::ui::widgets::{card, fact, hint, icon_button};
+use crate::ui::widgets::{card, command_icon, fact, heading_text, hint, icon_button};
 use crate::view::{Dimension, ViewContents, overlays};
 use egui::{RichText, Ui};
 use glam::DQuat;
@@ -17,13 +16,32 @@ use meshloupe_core::measure::{Feature, Reading};
 use meshloupe_core::model::Model;
 use std::sync::{Arc, Weak};
 
-/// One feature or two, and the model that each was clicked on.
-type Clicks = Vec<(ByIdentity<Feature>, Weak<Model>)>;
+/// A feature that the user clicked, and the model that it was clicked on.
+#[derive(Clone)]
+struct Click {
+    feature: ByIdentity<Feature>,
+    model: Weak<Model>,
+}
 
+impl Click {
+    /// Returns the feature as it is in this model, which may be a later save, if it is still there.
+    fn feature_in(&self, model: &Model) -> Option<Feature> {
+        if std::ptr::eq(self.model.as_ptr(), model) {
+            Some(Feature::clone(&self.feature))
+        } else {
+            self.feature.found_in(model)
+        }
+    }
+}
+
+/// The one or two clicks of a measurement.
+type Clicks = Vec<Click>;
+
+/// A measurement as it comes out on the present model.
 #[derive(Clone)]
 struct Taken {
     title: String,
-    /// `None` if a feature is gone.
+    /// The readings, or `None` if a feature is gone.
     readings: Option<Vec<Reading>>,
     marks: ByIdentity<Overlay>,
 }
@@ -36,7 +54,7 @@ struct Request {
 
 pub struct Measurements {
     list: ByIdentity<Vec<Clicks>>,
-    /// Whether the last one waits for a second feature.
+    /// Whether the last measurement waits for a second feature.
     is_waiting: bool,
     model: Weak<Model>,
     /// How the model was read and turned. In another space, nothing is where it was clicked.
@@ -44,34 +62,59 @@ pub struct Measurements {
     job: Job<Request, Vec<Taken>>,
 }
 
-fn take(model: &ByIdentity<Model>, clicks: &Clicks, progress: &Progress) -> Result<Taken> {
-    let current = |(feature, on): &(ByIdentity<Feature>, Weak<Model>)| match std::ptr::eq(
-        on.as_ptr(),
-        &**model,
-    ) {
-        true => Some(Feature::clone(feature)),
-        false => feature.found_in(model),
-    };
-    let features: Option<Vec<Feature>> = clicks.iter().map(current).collect();
+fn take(model: &Model, clicks: &Clicks, progress: &Progress) -> Result<Taken> {
+    let features: Option<Vec<Feature>> =
+        clicks.iter().map(|click| click.feature_in(model)).collect();
     let readings = match features.as_deref() {
         Some([only]) => Some(only.readings()),
         Some([first, second]) => Some(first.readings_to(second, model, progress)?),
         _ => None,
     };
-    let names: Vec<_> = clicks.iter().map(|(feature, _)| feature.name()).collect();
+    let names: Vec<_> = clicks.iter().map(|click| click.feature.name()).collect();
     let title = match names[..] {
         [first, second] => format!("{first} to {}", second.to_lowercase()),
         _ => names.concat(),
     };
+    let features = features.unwrap_or_default();
+    let marks = overlays::features(&features, model.bounds(), theme::MEASURED);
     Ok(Taken {
         title,
         readings,
-        marks: overlays::features(
-            &features.unwrap_or_default(),
-            model.bounds(),
-            theme::MEASURED,
-        ),
+        marks,
     })
+}
+
+impl Taken {
+    /// Returns the title and the readings as one line, unless a feature is gone.
+    fn line(&self) -> Option<String> {
+        let mut readings = Vec::new();
+        for reading in self.readings.as_ref()? {
+            readings.push(format!(
+                "{} {}",
+                reading.name.to_lowercase(),
+                reading.quantity
+            ));
+        }
+        Some(format!("{}: {}\n", self.title, readings.join(", ")))
+    }
+
+    /// Shows the title and the readings. Returns whether the user asked to remove the measurement.
+    fn show(&self, ui: &mut Ui) -> bool {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let (_, is_removed) = egui::Sides::new().height(18.0).show(
+            ui,
+            |ui| ui.label(RichText::new(&self.title).font(theme::bold(13.0))),
+            |ui| icon_button(ui, icons::X, "Remove the measurement", "Remove it").clicked(),
+        );
+        if let Some(readings) = &self.readings {
+            for reading in readings {
+                fact(ui, reading.name, reading.quantity.to_string());
+            }
+        } else {
+            hint(ui, "It is not in this version of the part.");
+        }
+        is_removed
+    }
 }
 
 impl Measurements {
@@ -98,21 +141,21 @@ impl Measurements {
         self.is_waiting
     }
 
+    /// Adds a feature to the measurement that waits for one, or starts another. `None` ends the wait.
     pub fn add(&mut self, feature: Option<ByIdentity<Feature>>) {
         let mut list = self.list.to_vec();
         let was_waiting = std::mem::take(&mut self.is_waiting);
-        match (
-            feature.map(|feature| (feature, self.model.clone())),
-            list.last_mut().filter(|_| was_waiting),
-        ) {
+        let click = feature.map(|feature| Click {
+            feature,
+            model: self.model.clone(),
+        });
+        let waiting = if was_waiting { list.last_mut() } else { None };
+        match (click, waiting) {
             (Some(second), Some(last)) => {
                 last.push(second);
-                // A hole's own size is worth keeping beside the distance.
-                let holes: Vec<Clicks> = last
-                    .iter()
-                    .filter(|(feature, _)| feature.is_round())
-                    .map(|hole| vec![hole.clone()])
-                    .collect();
+                // A hole's size is worth keeping, so it gets a measurement just before the distance.
+                let round = last.iter().filter(|click| click.feature.is_round());
+                let holes: Vec<Clicks> = round.map(|hole| vec![hole.clone()]).collect();
                 list.splice(list.len() - 1..list.len() - 1, holes);
             }
             (Some(first), None) => {
@@ -120,20 +163,21 @@ impl Measurements {
                 self.is_waiting = true;
             }
             // A point by itself measures nothing.
-            (None, Some(last)) if last[0].0.readings().is_empty() => _ = list.pop(),
+            (None, Some(last)) if last[0].feature.readings().is_empty() => _ = list.pop(),
             (None, _) => return,
         }
         self.list = ByIdentity::new(list);
     }
 
     pub fn remove(&mut self, index: usize) {
-        self.is_waiting &= index + 1 != self.list.len();
-        let kept = self
-            .list
-            .iter()
-            .enumerate()
-            .filter(|&(own, _)| own != index);
-        self.list = ByIdentity::new(kept.map(|(_, clicks)| clicks.clone()).collect());
+        if index + 1 == self.list.len() {
+            self.is_waiting = false;
+        }
+        let mut list = self.list.to_vec();
+        if index < list.len() {
+            list.remove(index);
+        }
+        self.list = ByIdentity::new(list);
     }
 
     pub fn clear(&mut self) {
@@ -141,9 +185,12 @@ impl Measurements {
         self.is_waiting = false;
     }
 
+    /// Takes the measurements again on a new model, or drops them if it is read or turned another way.
     pub fn follow(&mut self, snapshot: &Snapshot) {
         self.model = Arc::downgrade(&snapshot.model.0);
-        if self.space.replace(snapshot.space()) != self.space {
+        let space = Some(snapshot.space());
+        if self.space != space {
+            self.space = space;
             self.clear();
         }
         if self.is_empty() {
@@ -160,82 +207,40 @@ impl Measurements {
         self.job.latest().unwrap_or_default()
     }
 
-    /// A line each.
+    /// Returns the measurements as text, a line for each.
     pub fn text(&self) -> String {
-        let line = |taken: &Taken| {
-            let readings = taken
-                .readings
-                .as_ref()?
-                .iter()
-                .map(|reading| format!("{} {}", reading.name.to_lowercase(), reading.quantity));
-            Some(format!(
-                "{}: {}\n",
-                taken.title,
-                readings.collect::<Vec<_>>().join(", ")
-            ))
-        };
-        self.taken().iter().filter_map(line).collect()
+        self.taken().iter().filter_map(Taken::line).collect()
     }
 
+    /// Marks the features in the view, with each measurement's first reading as a dimension.
     pub fn add_to(&self, contents: &mut ViewContents) {
-        for Taken {
-            readings, marks, ..
-        } in self.taken()
-        {
-            contents.frame.overlays.push(marks);
-            contents
-                .measurements
-                .extend(readings.iter().flatten().next().map(Dimension::of));
+        for taken in self.taken() {
+            contents.frame.overlays.push(taken.marks);
+            if let Some([first, ..]) = taken.readings.as_deref() {
+                contents.measurements.push(Dimension::of(first));
+            }
         }
     }
 
+    /// Shows the measurements, the newest first.
     pub fn show(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let (taken, palette) = (self.taken(), Palette::of(ui));
+        let taken = self.taken();
         if taken.is_empty() {
             return;
         }
         ui.add_space(4.0);
         egui::Sides::new().show(
             ui,
-            |ui| ui.label(RichText::new("Measurements").font(theme::bold(12.0)).weak()),
+            |ui| ui.label(heading_text("Measurements")),
             |ui| {
-                for (icon, command) in [
-                    (icons::X, Command::ClearMeasurements),
-                    (icons::COPY, Command::CopyMeasurements),
-                ] {
-                    actions.extend(
-                        icon_button(ui, icon, command.label(), &command.tooltip(ui.ctx()))
-                            .clicked()
-                            .then_some(command.into()),
-                    );
-                }
+                command_icon(ui, icons::X, Command::ClearMeasurements, actions);
+                command_icon(ui, icons::COPY, Command::CopyMeasurements, actions);
             },
         );
-        for (
-            index,
-            Taken {
-                title, readings, ..
-            },
-        ) in taken.iter().enumerate().rev()
-        {
-            card(ui, palette.raised, |ui| {
-                ui.spacing_mut().item_spacing.y = 2.0;
-                let remove = |ui: &mut Ui| {
-                    icon_button(ui, icons::X, "Remove the measurement", "Remove it").clicked()
-                };
-                let (_, is_removed) = egui::Sides::new().height(18.0).show(
-                    ui,
-                    |ui| ui.label(RichText::new(title).font(theme::bold(13.0))),
-                    remove,
-                );
-                actions.extend(is_removed.then_some(Action::RemoveMeasurement(index)));
-                match readings {
-                    Some(readings) => readings
-                        .iter()
-                        .for_each(|reading| fact(ui, reading.name, reading.quantity.to_string())),
-                    None => _ = hint(ui, "It is not in this version of the part."),
-                }
-            });
+        for (index, measurement) in taken.iter().enumerate().rev() {
+            if card(ui, Palette::of(ui).raised, |ui| measurement.show(ui)) {
+                actions.push(Action::RemoveMeasurement(index));
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The bar at the top: the menus, the file's state, and the tool tabs.
 
+use super::folder::FolderPosition;
 use crate::state::SAMPLES;
 use crate::support::wording;
 use crate::theme;
@@ -10,13 +11,30 @@ use crate::ui::widgets::{command_button, menu_item, segmented};
 use egui::{Align, Layout, RichText, Ui};
 use std::path::PathBuf;
 
+/// The name of the open file or folder, and what is happening to it.
+pub struct Title<'a> {
+    pub name: &'a str,
+    pub status: String,
+}
+
+impl Title<'_> {
+    fn show(&self, ui: &mut Ui) {
+        let name = RichText::new(self.name).font(theme::bold(13.0));
+        let status = RichText::new(format!("   {}", self.status)).weak();
+        let mut text = egui::text::LayoutJob::default();
+        for section in [name, status] {
+            section.append_to(&mut text, ui.style(), Default::default(), Align::Center);
+        }
+        ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
+    }
+}
+
 pub struct MenuBar<'a> {
     pub recent: &'a [PathBuf],
     pub has_model: bool,
-    /// Where a file of the folder view is open: its number there, and how many there are.
-    pub in_folder: Option<(Option<usize>, usize)>,
-    /// The file's name, and what is happening to it.
-    pub title: Option<(&'a str, String)>,
+    /// Where the open file is in the folder view, if it was opened from there.
+    pub in_folder: Option<FolderPosition>,
+    pub title: Option<Title<'a>>,
     pub is_on: &'a dyn Fn(Command) -> bool,
     pub is_available: &'a dyn Fn(Command) -> bool,
 }
@@ -29,40 +47,15 @@ impl MenuBar<'_> {
             for (name, groups) in MENUS {
                 ui.menu_button(name, |ui| self.menu(ui, groups, actions));
             }
-            if let Some((index, count)) = self.in_folder {
-                ui.separator();
-                command_button(
-                    ui,
-                    &format!("{}  Folder", icons::FOLDER_OPEN),
-                    Command::ShowFolder,
-                    false,
-                    actions,
-                );
-                command_button(ui, icons::CARET_LEFT, Command::PreviousFile, false, actions);
-                if let Some(index) = index {
-                    ui.weak(format!("{} of {count}", index + 1));
-                }
-                command_button(ui, icons::CARET_RIGHT, Command::NextFile, false, actions);
+            if let Some(position) = self.in_folder {
+                folder_buttons(ui, position, actions);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if self.has_model {
                     segmented(ui, Command::tabs().rev(), self.is_on, actions);
                 }
-                if let Some((name, state)) = &self.title {
-                    let mut text = egui::text::LayoutJob::default();
-                    RichText::new(*name).font(theme::bold(13.0)).append_to(
-                        &mut text,
-                        ui.style(),
-                        Default::default(),
-                        Align::Center,
-                    );
-                    RichText::new(format!("   {state}")).weak().append_to(
-                        &mut text,
-                        ui.style(),
-                        Default::default(),
-                        Align::Center,
-                    );
-                    ui.centered_and_justified(|ui| ui.add(egui::Label::new(text).truncate()));
+                if let Some(title) = &self.title {
+                    title.show(ui);
                 }
             });
         });
@@ -82,23 +75,39 @@ impl MenuBar<'_> {
             }
             if group[0] == Command::Open {
                 ui.add_enabled_ui(!self.recent.is_empty(), |ui| {
-                    ui.menu_button("Open recent", |ui| {
-                        let chosen = self.recent.iter().filter(|file| {
-                            ui.button(wording::file_name(file))
-                                .on_hover_text(wording::printable(&file.to_string_lossy()))
-                                .clicked()
-                        });
-                        actions.extend(chosen.map(|file| Action::Open(vec![file.clone()])));
-                    })
+                    ui.menu_button("Open recent", |ui| recent_menu(ui, self.recent, actions))
                 });
-                ui.menu_button("Open a sample", |ui| {
-                    actions.extend(
-                        (0..SAMPLES.len())
-                            .filter(|&sample| ui.button(SAMPLES[sample].name).clicked())
-                            .map(Action::OpenSample),
-                    )
-                });
+                ui.menu_button("Open a sample", |ui| sample_menu(ui, actions));
             }
+        }
+    }
+}
+
+fn folder_buttons(ui: &mut Ui, position: FolderPosition, actions: &mut Vec<Action>) {
+    ui.separator();
+    let text = format!("{}  Folder", icons::FOLDER_OPEN);
+    command_button(ui, &text, Command::ShowFolder, false, actions);
+    command_button(ui, icons::CARET_LEFT, Command::PreviousFile, false, actions);
+    if let Some(index) = position.index {
+        ui.weak(format!("{} of {}", index + 1, position.count));
+    }
+    command_button(ui, icons::CARET_RIGHT, Command::NextFile, false, actions);
+}
+
+fn recent_menu(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
+    for file in recent {
+        let item = ui.button(wording::file_name(file));
+        let path = wording::printable(&file.to_string_lossy());
+        if item.on_hover_text(path).clicked() {
+            actions.push(Action::Open(vec![file.clone()]));
+        }
+    }
+}
+
+fn sample_menu(ui: &mut Ui, actions: &mut Vec<Action>) {
+    for (index, sample) in SAMPLES.iter().enumerate() {
+        if ui.button(sample.name).clicked() {
+            actions.push(Action::OpenSample(index));
         }
     }
 }

@@ -1,6 +1,7 @@
-//! The parts of the window that are always there. Each draws from what it is given, and answers
-//! with actions.
+//! The panels and bars around the view, and the pages that stand in for it. Each draws from what
+//! it is given, and answers with actions.
 
+pub mod finding_navigator;
 pub mod findings;
 pub mod folder;
 pub mod help;
@@ -13,7 +14,6 @@ pub mod sidebar;
 pub mod size;
 pub mod slicer_copy;
 pub mod start;
-
 pub mod status;
 pub mod toolbar;
 pub mod verdict;

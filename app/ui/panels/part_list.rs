@@ -8,13 +8,19 @@ use crate::ui::widgets::{Row, heading, icon_button};
 use crate::ui::{icons, widgets};
 use egui::Ui;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{ObjectVerdict, Report};
+use meshloupe_core::check::{Judgement, ObjectVerdict, Report};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::io::Target;
 use meshloupe_core::model::{Model, Part, PartId};
 use meshloupe_core::scene::Role;
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A longer list of parts scrolls.
+const MAX_ROWS: usize = 8;
+/// The width of a row's Hide and Isolate buttons together, in points.
+const BUTTONS_WIDTH: f32 = 42.0;
+
+/// Remembers which parts are hidden and which is selected, each by its index in the model's parts.
 #[derive(Default)]
 pub struct PartList {
     pub hidden: ByIdentity<BTreeSet<usize>>,
@@ -22,130 +28,85 @@ pub struct PartList {
     /// The number of the one plate that is shown.
     pub plate: Option<usize>,
     parts: ByIdentity<Vec<Part>>,
+    /// The report, once all its checks have run.
     report: Option<ByIdentity<Report>>,
+    /// Whether the list has yet to scroll to the selected part.
     needs_reveal: std::cell::Cell<bool>,
 }
 
-/// Each part's name, with how many before it have the same.
-fn identities(parts: &[Part]) -> impl Iterator<Item = (&str, usize)> {
-    let mut seen = BTreeMap::new();
-    parts.iter().map(move |part| {
-        (
-            part.name.as_str(),
-            *seen
-                .entry(&part.name)
-                .and_modify(|count| *count += 1)
-                .or_insert(0),
-        )
-    })
+/// Returns what identifies each part across saves: its name, and how many before it have that name.
+fn identities(parts: &[Part]) -> Vec<(&str, usize)> {
+    let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
+    let mut identities = Vec::with_capacity(parts.len());
+    for part in parts {
+        let count = seen.entry(&part.name).or_default();
+        identities.push((part.name.as_str(), *count));
+        *count += 1;
+    }
+    identities
 }
 
 impl PartList {
-    /// Keeps what is hidden and selected across a save, by name.
+    /// Takes in the latest parts, and keeps what is hidden and selected across a save.
     pub fn follow(&mut self, parts: &ByIdentity<Vec<Part>>, report: Option<&ByIdentity<Report>>) {
         self.report = report.filter(|report| report.is_complete()).cloned();
         let old = std::mem::replace(&mut self.parts, parts.clone());
-        if old != *parts && (self.selected.is_some() || !self.hidden.is_empty()) {
-            let (old, new): (Vec<_>, BTreeMap<_, _>) = (
-                identities(&old).collect(),
-                identities(parts).zip(0..).collect(),
-            );
-            let carried = |index: usize| {
-                new.get(old.get(index)?)
-                    .copied()
-                    .filter(|_| parts.len() > 1)
-            };
-            self.selected = self.selected.and_then(carried);
-            self.hidden =
-                ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
+        if old == *parts {
+            return;
         }
-        if old != *parts
-            && let Some(plate) = self.plate
-        {
-            self.show_plate(
-                Some(plate).filter(|&plate| parts.iter().any(|part| part.is_on_plate(plate))),
-            );
+        if self.selected.is_some() || !self.hidden.is_empty() {
+            self.carry_over_from(&old);
+        }
+        if let Some(plate) = self.plate {
+            let still_exists = parts.iter().any(|part| part.is_on_plate(plate));
+            self.show_plate(still_exists.then_some(plate));
         }
     }
 
+    /// Renumbers the hidden and selected parts, from those of the last save to the present ones.
+    fn carry_over_from(&mut self, old_parts: &[Part]) {
+        let old = identities(old_parts);
+        let mut new: BTreeMap<_, usize> = identities(&self.parts).into_iter().zip(0..).collect();
+        // A single part has no list, so it could never be shown again or deselected.
+        if self.parts.len() < 2 {
+            new.clear();
+        }
+        let carried = |index: usize| new.get(old.get(index)?).copied();
+        self.selected = self.selected.and_then(carried);
+        self.hidden = ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
+    }
+
+    /// Shows the parts of one plate and hides the rest, or with `None` shows all.
     pub fn show_plate(&mut self, plate: Option<usize>) {
-        let is_elsewhere =
-            |index: &usize| plate.is_some_and(|plate| !self.parts[*index].is_on_plate(plate));
-        self.hidden = ByIdentity::new((0..self.parts.len()).filter(is_elsewhere).collect());
+        let elsewhere = (0..self.parts.len()).filter(|&index| !is_on(&self.parts[index], plate));
+        self.hidden = ByIdentity::new(elsewhere.collect());
         self.plate = plate;
     }
 
-    /// The hidden parts that an export leaves out. A slicer's project keeps the plates that are not looked at.
+    /// Returns the hidden parts that an export leaves out. A slicer's project that is saved as 3MF
+    /// keeps the plates that are not looked at.
     pub fn left_out_of(&self, target: Target, model: &Model) -> BTreeSet<PartId> {
         let keeps_plates = target == Target::THREE_MF && model.scene().slicer_family().is_some();
-        let is_left_out = |part: &Part| {
-            let is_elsewhere = self.plate.is_some_and(|plate| !part.is_on_plate(plate));
-            part.counted && !(is_elsewhere && keeps_plates)
-        };
-        let hidden = self
-            .hidden
-            .iter()
-            .copied()
-            .filter(|&index| self.parts.get(index).is_some_and(is_left_out));
-        model.part_ids(&hidden.collect())
+        let mut left_out = BTreeSet::new();
+        for &index in self.hidden.iter() {
+            if let Some(part) = self.parts.get(index)
+                && part.counted
+                && (is_on(part, self.plate) || !keeps_plates)
+            {
+                left_out.insert(index);
+            }
+        }
+        model.part_ids(&left_out)
     }
 
+    /// Returns the bounds of what is printed on the chosen plate, if one is chosen.
     pub fn plate_bounds(&self) -> Option<Bounds> {
         let plate = self.plate?;
-        Some(
-            self.parts
-                .iter()
-                .filter(|part| part.counted && part.is_on_plate(plate))
-                .map(|part| part.bounds)
-                .collect(),
-        )
-    }
-
-    fn objects(&self) -> impl Iterator<Item = &ObjectVerdict> {
-        self.report.iter().flat_map(|report| &report.objects)
-    }
-
-    /// Each plate with the verdict of its worst object.
-    pub fn plate_selector(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let plates: BTreeMap<usize, &str> = self
+        let printed = self
             .parts
             .iter()
-            .filter_map(|part| part.plate.as_ref())
-            .map(|(number, name)| (*number, name.as_str()))
-            .collect();
-        if plates.len() < 2 {
-            return;
-        }
-        let name = |plate: Option<usize>| {
-            plate
-                .and_then(|plate| plates.get(&plate))
-                .map_or(format!("All {} plates", plates.len()), |name| {
-                    wording::printable(name)
-                })
-        };
-        let rows = |ui: &mut Ui| {
-            for plate in [None].into_iter().chain(plates.keys().copied().map(Some)) {
-                let own = self.objects().filter(|object| {
-                    plate.is_none_or(|plate| self.parts[object.placements()[0]].is_on_plate(plate))
-                });
-                let worst = own
-                    .map(|object| &object.judgement)
-                    .max_by_key(|judgement| (judgement.verdict, judgement.supports));
-                let row = Row {
-                    swatch: worst.map(|worst| Palette::of(ui).verdict(worst.verdict).into()),
-                    text: &name(plate),
-                    detail: worst.map_or("", |worst| &worst.headline),
-                    is_selected: plate == self.plate,
-                    ..Row::default()
-                };
-                actions.extend(row.show(ui).clicked().then_some(Action::ShowPlate(plate)));
-            }
-        };
-        let selector = egui::ComboBox::from_id_salt("plate")
-            .width(ui.available_width())
-            .truncate()
-            .selected_text(name(self.plate));
-        ui.name_inputs("Plate", |ui| selector.show_ui(ui, rows));
+            .filter(|part| part.counted && part.is_on_plate(plate));
+        Some(printed.map(|part| part.bounds).collect())
     }
 
     pub fn select(&mut self, part: Option<usize>) {
@@ -154,12 +115,11 @@ impl PartList {
     }
 
     pub fn toggle_hidden(&mut self, part: usize) {
-        self.hidden = ByIdentity::new(
-            self.hidden
-                .symmetric_difference(&BTreeSet::from([part]))
-                .copied()
-                .collect(),
-        );
+        let mut hidden = BTreeSet::clone(&self.hidden);
+        if !hidden.remove(&part) {
+            hidden.insert(part);
+        }
+        self.hidden = ByIdentity::new(hidden);
     }
 
     /// Hides all but the selected part; if that is so already, shows all.
@@ -176,110 +136,150 @@ impl PartList {
         }
     }
 
-    pub fn show(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let parts = self.parts.clone();
-        if parts.len() < 2 {
+    fn objects(&self) -> impl Iterator<Item = &ObjectVerdict> {
+        self.report.iter().flat_map(|report| &report.objects)
+    }
+
+    /// Shows a selector of the plates, if there are several.
+    pub fn plate_selector(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let plates: BTreeMap<usize, &str> = self
+            .parts
+            .iter()
+            .filter_map(|part| part.plate.as_ref())
+            .map(|(number, name)| (*number, name.as_str()))
+            .collect();
+        if plates.len() < 2 {
             return;
         }
-        let listed: Vec<usize> = (0..parts.len())
-            .filter(|&index| {
-                self.plate
-                    .is_none_or(|plate| parts[index].is_on_plate(plate))
+        let all_plates = format!("All {} plates", plates.len());
+        let chosen = match self.plate.and_then(|plate| plates.get(&plate)) {
+            Some(name) => wording::printable(name),
+            None => all_plates.clone(),
+        };
+        let selector = egui::ComboBox::from_id_salt("plate")
+            .width(ui.available_width())
+            .truncate()
+            .selected_text(chosen);
+        ui.name_inputs("Plate", |ui| {
+            selector.show_ui(ui, |ui| {
+                self.plate_row(ui, None, &all_plates, actions);
+                for (&plate, name) in &plates {
+                    self.plate_row(ui, Some(plate), &wording::printable(name), actions);
+                }
             })
-            .collect();
-        heading(ui, &readable::counted(listed.len(), "object"));
-        widgets::list(
-            ui,
-            "objects",
-            listed.len(),
-            8,
-            self.selected
-                .filter(|_| self.needs_reveal.take())
-                .and_then(|part| listed.binary_search(&part).ok()),
-            |ui, row| {
-                let index = listed[row];
-                let judgement = self
-                    .objects()
-                    .find(|object| object.placements().contains(&index))
-                    .map(|object| &object.judgement);
-                let (part, is_hidden) = (&parts[index], self.hidden.contains(&index));
-                let detail = match part.role {
-                    Role::Negative => "negative".into(),
-                    Role::Modifier => "modifier".into(),
-                    Role::SupportBlocker => "blocker".into(),
-                    Role::SupportEnforcer => "enforcer".into(),
-                    Role::Printed if !part.counted => "not printed".into(),
-                    Role::Printed => part
-                        .plate
-                        .as_ref()
-                        .map(|(number, _)| format!("plate {number}"))
-                        .unwrap_or_default(),
-                };
-                let name = wording::printable(&part.name);
-                let row = Row {
-                    swatch: judgement
-                        .map(|judgement| Palette::of(ui).verdict(judgement.verdict).into()),
-                    keeps_end: true,
-                    text: &name,
-                    detail: &detail,
-                    is_selected: self.selected == Some(index),
-                    is_weak: is_hidden || !part.counted,
-                    reserved: 42.0,
-                    ..Row::default()
-                };
-                let (response, (toggled, isolated)) = row.show_with(ui, |ui| {
-                    ui.spacing_mut().item_spacing.x = 0.0;
-                    let (icon, verb) = if is_hidden {
-                        (icons::EYE_SLASH, "Show")
-                    } else {
-                        (icons::EYE, "Hide")
-                    };
-                    let toggled = icon_button(ui, icon, &format!("{verb} {name}"), verb).clicked();
-                    (
-                        toggled,
-                        icon_button(
-                            ui,
-                            icons::CROSSHAIR,
-                            &format!("Isolate {name}"),
-                            &Command::Isolate.tooltip(ui.ctx()),
-                        )
-                        .clicked(),
-                    )
-                });
-                let plate = part
-                    .plate
-                    .as_ref()
-                    .map(|(_, name)| format!("\n{}", wording::printable(name)))
-                    .unwrap_or_default();
-                let verdict = judgement
-                    .map(|judgement| wording::with_reason(judgement) + "\n")
-                    .unwrap_or_default();
-                let about = format!(
-                    "{verdict}{}\n{}{plate}",
-                    readable::size(part.bounds.size()),
-                    readable::counted(part.triangles, "triangle")
-                );
-                if toggled {
-                    actions.push(Action::ToggleHidden(index));
-                }
-                if isolated {
-                    actions.extend([Action::SelectPart(Some(index)), Command::Isolate.into()]);
-                }
-                if response.on_hover_text(about).clicked() {
-                    actions.push(Action::SelectPart(
-                        Some(index).filter(|_| self.selected != Some(index)),
-                    ));
-                }
-            },
-        );
-        if !self.hidden.is_empty() && self.plate.is_none() {
-            widgets::command_button(
-                ui,
-                &format!("Show the {} hidden", readable::count(self.hidden.len())),
-                Command::ShowAll,
-                false,
-                actions,
-            );
+        });
+    }
+
+    /// Shows a plate with the verdict of its worst object.
+    fn plate_row(&self, ui: &mut Ui, plate: Option<usize>, name: &str, actions: &mut Vec<Action>) {
+        let worst = self
+            .objects()
+            .filter(|object| {
+                plate.is_none_or(|plate| self.parts[object.placements()[0]].is_on_plate(plate))
+            })
+            .map(|object| &object.judgement)
+            .max_by_key(|judgement| (judgement.verdict, judgement.supports));
+        let row = Row {
+            swatch: worst.map(|worst| Palette::of(ui).verdict(worst.verdict).into()),
+            text: name,
+            detail: worst.map_or("", |worst| &worst.headline),
+            is_selected: plate == self.plate,
+            ..Row::default()
+        };
+        if row.show(ui).clicked() {
+            actions.push(Action::ShowPlate(plate));
         }
     }
+
+    /// Lists the parts of the chosen plate, unless the model has only one part.
+    pub fn show(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        if self.parts.len() < 2 {
+            return;
+        }
+        let listed: Vec<usize> = (0..self.parts.len())
+            .filter(|&index| is_on(&self.parts[index], self.plate))
+            .collect();
+        heading(ui, &readable::counted(listed.len(), "object"));
+        let reveal = self
+            .selected
+            .filter(|_| self.needs_reveal.take())
+            .and_then(|part| listed.binary_search(&part).ok());
+        widgets::list(ui, "objects", listed.len(), MAX_ROWS, reveal, |ui, row| {
+            self.part_row(ui, listed[row], actions);
+        });
+        if !self.hidden.is_empty() && self.plate.is_none() {
+            let text = format!("Show the {} hidden", readable::count(self.hidden.len()));
+            widgets::command_button(ui, &text, Command::ShowAll, false, actions);
+        }
+    }
+
+    fn part_row(&self, ui: &mut Ui, index: usize, actions: &mut Vec<Action>) {
+        let part = &self.parts[index];
+        let is_hidden = self.hidden.contains(&index);
+        let is_selected = self.selected == Some(index);
+        let judgement = self
+            .objects()
+            .find(|object| object.placements().contains(&index))
+            .map(|object| &object.judgement);
+        let name = wording::printable(&part.name);
+        let row = Row {
+            swatch: judgement.map(|judgement| Palette::of(ui).verdict(judgement.verdict).into()),
+            keeps_end: true,
+            text: &name,
+            detail: &role_text(part),
+            is_selected,
+            is_weak: is_hidden || !part.counted,
+            reserved: BUTTONS_WIDTH,
+            ..Row::default()
+        };
+        let (response, ()) = row.show_with(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            let (icon, verb) = if is_hidden {
+                (icons::EYE_SLASH, "Show")
+            } else {
+                (icons::EYE, "Hide")
+            };
+            if icon_button(ui, icon, &format!("{verb} {name}"), verb).clicked() {
+                actions.push(Action::ToggleHidden(index));
+            }
+            let tooltip = Command::Isolate.tooltip(ui.ctx());
+            if icon_button(ui, icons::CROSSHAIR, &format!("Isolate {name}"), &tooltip).clicked() {
+                actions.extend([Action::SelectPart(Some(index)), Command::Isolate.into()]);
+            }
+        });
+        if response.on_hover_text(tooltip(part, judgement)).clicked() {
+            actions.push(Action::SelectPart((!is_selected).then_some(index)));
+        }
+    }
+}
+
+/// Returns whether a part is on this plate. Every part passes for `None`.
+fn is_on(part: &Part, plate: Option<usize>) -> bool {
+    plate.is_none_or(|plate| part.is_on_plate(plate))
+}
+
+/// Returns why a part is not printed, or else which plate it is on.
+fn role_text(part: &Part) -> String {
+    match part.role {
+        Role::Negative => "negative".into(),
+        Role::Modifier => "modifier".into(),
+        Role::SupportBlocker => "blocker".into(),
+        Role::SupportEnforcer => "enforcer".into(),
+        Role::Printed if !part.counted => "not printed".into(),
+        Role::Printed => match &part.plate {
+            Some((number, _)) => format!("plate {number}"),
+            None => String::new(),
+        },
+    }
+}
+
+fn tooltip(part: &Part, judgement: Option<&Judgement>) -> String {
+    let mut lines = Vec::new();
+    lines.extend(judgement.map(wording::with_reason));
+    lines.push(readable::size(part.bounds.size()));
+    lines.push(readable::counted(part.triangles, "triangle"));
+    if let Some((_, plate_name)) = &part.plate {
+        lines.push(wording::printable(plate_name));
+    }
+    lines.join("\n")
 }

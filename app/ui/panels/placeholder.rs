@@ -2,73 +2,86 @@
 
 use crate::state::{Document, FileState};
 use crate::support::wording;
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
-use crate::ui::widgets::{hint, primary_button};
-use egui::{RichText, Ui};
+use crate::ui::widgets::{hint, primary_button, run_on_click};
+use egui::{Color32, RichText, Ui};
 
-pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
-    let (palette, name) = (Palette::of(ui), &document.name);
-    let (icon, color, title, text) = match document
-        .failure()
-        .map_or_else(|| document.state(), FileState::Unreadable)
-    {
-        FileState::Reading | FileState::Current => (
-            icons::HOURGLASS,
-            palette.weak,
-            format!("Reading {name}…"),
-            None,
-        ),
-        FileState::Building => (
-            icons::HOURGLASS,
-            palette.weak,
-            format!("Building {name}…"),
-            None,
-        ),
-        FileState::Saving => (
-            icons::HOURGLASS,
-            palette.weak,
-            format!("{name} is being saved…"),
-            None,
-        ),
-        FileState::Missing => {
-            let path = document
-                .path
-                .as_ref()
-                .map(|path| wording::printable(&path.to_string_lossy()))
-                .unwrap_or_default();
-            (
-                icons::FILE,
-                palette.accent,
-                format!("Waiting for {name}"),
-                Some(format!("There is no file at {path} yet.")),
-            )
-        }
-        FileState::Unreadable(reason) => (
-            icons::WARNING,
-            palette.warn,
-            format!(
-                "{name} cannot be {}",
-                if document.is_built() {
+/// How often the progress bar is drawn again.
+const REPAINT_SECONDS: f32 = 0.15;
+
+struct Message {
+    icon: &'static str,
+    color: Color32,
+    title: String,
+    /// What is wrong, or `None` if the model is merely on its way.
+    trouble: Option<String>,
+}
+
+impl Message {
+    fn of(document: &Document, palette: &Palette) -> Self {
+        let name = &document.name;
+        let state = match document.failure() {
+            Some(reason) => FileState::Unreadable(reason),
+            None => document.state(),
+        };
+        match state {
+            FileState::Reading | FileState::Current => {
+                Self::waiting(format!("Reading {name}…"), palette)
+            }
+            FileState::Building => Self::waiting(format!("Building {name}…"), palette),
+            FileState::Saving => Self::waiting(format!("{name} is being saved…"), palette),
+            FileState::Missing => {
+                let path = document
+                    .path
+                    .as_ref()
+                    .map(|path| wording::printable(&path.to_string_lossy()))
+                    .unwrap_or_default();
+                Self {
+                    icon: icons::FILE,
+                    color: palette.accent,
+                    title: format!("Waiting for {name}"),
+                    trouble: Some(format!("There is no file at {path} yet.")),
+                }
+            }
+            FileState::Unreadable(reason) => {
+                let verb = if document.is_built() {
                     "built"
                 } else {
                     "opened"
+                };
+                Self {
+                    icon: icons::WARNING,
+                    color: palette.warn,
+                    title: format!("{name} cannot be {verb}"),
+                    trouble: Some(wording::sentence(&reason)),
                 }
-            ),
-            Some(wording::sentence(&reason)),
-        ),
-    };
+            }
+        }
+    }
+
+    fn waiting(title: String, palette: &Palette) -> Self {
+        Self {
+            icon: icons::HOURGLASS,
+            color: palette.weak,
+            title,
+            trouble: None,
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
+    let message = Message::of(document, Palette::of(ui));
     ui.vertical_centered(|ui| {
         ui.set_max_width(460.0);
         ui.add_space(ui.available_height() * 0.3);
-        ui.label(RichText::new(icon).size(44.0).color(color));
-        ui.label(RichText::new(title).font(theme::bold(18.0)));
-        match text {
-            Some(text) => {
-                ui.label(RichText::new(text).size(14.0));
+        ui.label(RichText::new(message.icon).size(44.0).color(message.color));
+        ui.label(RichText::new(message.title).font(theme::bold(18.0)));
+        match message.trouble {
+            Some(trouble) => {
+                ui.label(RichText::new(trouble).size(14.0));
                 if document.is_watching() {
                     hint(
                         ui,
@@ -76,26 +89,20 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
                     );
                 }
                 ui.add_space(10.0);
-                if primary_button(ui, "Open another file…")
-                    .on_hover_text(Command::Open.tooltip(ui.ctx()))
-                    .clicked()
-                {
-                    actions.push(Command::Open.into());
-                }
+                let open = primary_button(ui, "Open another file…");
+                run_on_click(open, Command::Open, actions);
             }
-            // A program does not say how far it is.
+            // A program that builds the file does not say how far it is.
             None if document.is_built() => {}
-            None => {
-                let fraction = document.reading_fraction();
-                ui.name_inputs("Reading", |ui| {
-                    ui.add(
-                        egui::ProgressBar::new(fraction)
-                            .desired_width(220.0)
-                            .desired_height(6.0),
-                    )
-                });
-                ui.request_repaint_after_secs(0.15);
-            }
+            None => progress_bar(ui, document.reading_fraction()),
         }
     });
+}
+
+fn progress_bar(ui: &mut Ui, fraction: f32) {
+    let bar = egui::ProgressBar::new(fraction)
+        .desired_width(220.0)
+        .desired_height(6.0);
+    ui.name_inputs("Reading", |ui| ui.add(bar));
+    ui.request_repaint_after_secs(REPAINT_SECONDS);
 }

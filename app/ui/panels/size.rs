@@ -3,113 +3,94 @@
 use crate::state::Snapshot;
 use crate::theme;
 use crate::ui::actions::Action;
-use crate::ui::widgets::{fact, property};
+use crate::ui::widgets::{fact, heading_text, property};
 use egui::{RichText, Ui};
-use glam::DQuat;
+use glam::{DQuat, DVec3};
 use meshloupe_core::base::{Unit, Up, readable};
 use meshloupe_core::check::{PrintMaterial, Report};
-use meshloupe_core::edit::Recipe;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Options;
 
+/// Shows the size of the model, or of the chosen plate, and how the file's numbers are read.
 pub fn headline(
     ui: &mut Ui,
     snapshot: &Snapshot,
     plate: Option<Bounds>,
     actions: &mut Vec<Action>,
 ) {
-    let Snapshot {
-        model,
-        recipe,
-        source: scene,
-        ..
-    } = snapshot;
-    let (options, size) = (recipe.options, plate.unwrap_or(model.bounds()).size());
-    let (own, _) = Options::default().for_scene(scene);
-    let (unit, up) = options.for_scene(scene);
+    let size = plate.unwrap_or(snapshot.model.bounds()).size();
     ui.add_space(4.0);
     ui.label(RichText::new(readable::size(size)).font(theme::bold(15.0)));
-    property(
-        ui,
-        if scene.unit().is_some() {
-            "File's unit"
-        } else {
-            "Read as"
-        },
-        |ui| {
-            for (axis, name) in [(Up::Y, "Y up"), (Up::Z, "Z up")] {
-                if ui
-                    .selectable_label(up == axis, name)
-                    .on_hover_text("Which of the file's axes points up")
-                    .clicked()
-                {
-                    actions.push(Action::Revise(Recipe {
-                        options: Options {
-                            up: Some(axis),
-                            ..options
-                        },
-                        ..recipe.turned(DQuat::IDENTITY)
-                    }));
-                }
-            }
-            egui::ComboBox::from_id_salt("unit")
-                .width(64.0)
-                .selected_text(unit.name())
-                .show_ui(ui, |ui| {
-                    for other in Unit::ALL {
-                        let would_be = readable::size(size * other.mm() / unit.mm());
-                        if ui
-                            .add(
-                                egui::Button::selectable(other == unit, other.name())
-                                    .shortcut_text(would_be)
-                                    .wrap_mode(egui::TextWrapMode::Extend),
-                            )
-                            .clicked()
-                        {
-                            actions.push(Action::Revise(Recipe {
-                                options: Options {
-                                    unit: Some(other).filter(|&other| other != own),
-                                    ..options
-                                },
-                                ..recipe.clone()
-                            }));
-                        }
-                    }
-                });
-        },
-    );
+    let name = if snapshot.source.unit().is_some() {
+        "File's unit"
+    } else {
+        "Read as"
+    };
+    property(ui, name, |ui| {
+        up_axis_buttons(ui, snapshot, actions);
+        unit_selector(ui, snapshot, size, actions);
+    });
 }
 
+fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
+    let (_, up) = snapshot.recipe.options.for_scene(&snapshot.source);
+    for (axis, name) in [(Up::Y, "Y up"), (Up::Z, "Z up")] {
+        let button = ui.selectable_label(up == axis, name);
+        let tooltip = "Which of the file's axes points up";
+        if button.on_hover_text(tooltip).clicked() {
+            // A turn was made from the old up axis, so it is dropped.
+            let mut recipe = snapshot.recipe.turned(DQuat::IDENTITY);
+            recipe.options = Options {
+                up: Some(axis),
+                ..snapshot.recipe.options
+            };
+            actions.push(Action::Revise(recipe));
+        }
+    }
+}
+
+/// Lists the units, each with the size that the model would have in it.
+fn unit_selector(ui: &mut Ui, snapshot: &Snapshot, size: DVec3, actions: &mut Vec<Action>) {
+    let (default_unit, _) = Options::default().for_scene(&snapshot.source);
+    let (unit, _) = snapshot.recipe.options.for_scene(&snapshot.source);
+    egui::ComboBox::from_id_salt("unit")
+        .width(64.0)
+        .selected_text(unit.name())
+        .show_ui(ui, |ui| {
+            for other in Unit::ALL {
+                let would_be = readable::size(size * other.mm() / unit.mm());
+                let item = egui::Button::selectable(other == unit, other.name())
+                    .shortcut_text(would_be)
+                    .wrap_mode(egui::TextWrapMode::Extend);
+                if ui.add(item).clicked() {
+                    let mut recipe = snapshot.recipe.clone();
+                    recipe.options.unit = (other != default_unit).then_some(other);
+                    actions.push(Action::Revise(recipe));
+                }
+            }
+        });
+}
+
+/// Shows the layers, volumes and counts, in a section that starts closed.
 pub fn amounts(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
     ui.add_space(6.0);
-    let title = RichText::new("Amounts").font(theme::bold(12.0)).weak();
+    let title = heading_text("Amounts");
     egui::CollapsingHeader::new(title).show_unindented(ui, |ui| amount_rows(ui, report, material));
 }
 
 fn amount_rows(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
     let totals = &report.totals;
     if let Some(layers) = totals.layers {
-        fact(
-            ui,
-            "Layers",
-            format!(
-                "{} of {}",
-                readable::count(layers.layers),
-                readable::length(report.printer().layer_mm())
-            ),
-        );
-        fact(
-            ui,
-            "Printed volume",
-            readable::volume(layers.printed_volume_mm3),
-        );
+        let count = readable::count(layers.layers);
+        let height = readable::length(report.printer().layer_mm());
+        fact(ui, "Layers", format!("{count} of {height}"));
+        let volume = layers.printed_volume_mm3;
+        fact(ui, "Printed volume", readable::volume(volume));
+        let grams = readable::significant(material.grams(volume), 3);
         fact(
             ui,
             &format!("Solid {}", material.name),
-            format!(
-                "{} g",
-                readable::significant(material.grams(layers.printed_volume_mm3), 3)
-            ),
+            format!("{grams} g"),
         );
     }
     fact(

@@ -8,8 +8,15 @@ use crate::ui::icons;
 use crate::ui::widgets::{menu_item, segmented, strip, tool_button};
 use egui::Ui;
 
-/// In a narrower view the tools show only their icons.
+/// In a view that is narrower than this, in points, the tools show only their icons.
 const NAMED_TOOLS_WIDTH: f32 = 700.0;
+/// What the view can show, one at a time.
+const VIEWS: [Command; 4] = [
+    Command::Part,
+    Command::Layers,
+    Command::Thickness,
+    Command::Overhangs,
+];
 
 pub fn show(
     ui: &mut Ui,
@@ -19,17 +26,7 @@ pub fn show(
 ) {
     let is_wide = ui.available_width() > NAMED_TOOLS_WIDTH;
     strip(ui, "toolbar", |ui| {
-        segmented(
-            ui,
-            [
-                Command::Part,
-                Command::Layers,
-                Command::Thickness,
-                Command::Overhangs,
-            ],
-            is_on,
-            actions,
-        );
+        segmented(ui, VIEWS, is_on, actions);
         ui.add_space(6.0);
         let tools = [
             (icons::SCISSORS, Command::Section),
@@ -45,16 +42,16 @@ pub fn show(
             tool_button(ui, &text, command, is_on(command), actions);
         }
         ui.add_space(6.0);
-        let menu = ui.menu_button(
-            format!("{}{}", icons::EYE, if is_wide { "  Display" } else { "" }),
-            |ui| display(ui, settings, is_on, actions),
-        );
+        let name = if is_wide { "  Display" } else { "" };
+        let menu = ui.menu_button(format!("{}{name}", icons::EYE), |ui| {
+            display_menu(ui, settings, is_on, actions)
+        });
         menu.response
             .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Display"));
     });
 }
 
-fn display(
+fn display_menu(
     ui: &mut Ui,
     settings: &Settings,
     is_on: &dyn Fn(Command) -> bool,
@@ -63,24 +60,21 @@ fn display(
     ui.set_min_width(230.0);
     ui.spacing_mut().item_spacing.y = 1.0;
     for shading in Shading::ALL {
-        if ui
-            .radio(settings.shading == shading, shading.name())
-            .clicked()
-        {
+        let button = ui.radio(settings.shading == shading, shading.name());
+        if button.clicked() {
             let mut changed = Box::new(settings.clone());
             changed.shading = shading;
             actions.push(Action::SetSettings(changed));
         }
     }
     ui.separator();
-    let switches = DISPLAY
+    for &command in [Command::Marks, Command::Orthographic]
         .iter()
-        .copied()
-        .filter(|&command| command != Command::Shading);
-    for command in [Command::Marks, Command::Orthographic]
-        .into_iter()
-        .chain(switches)
+        .chain(DISPLAY)
     {
-        menu_item(ui, command, is_on(command), actions);
+        // The shading has its radio buttons above.
+        if command != Command::Shading {
+            menu_item(ui, command, is_on(command), actions);
+        }
     }
 }

@@ -1,29 +1,21 @@
-//! The answer, first.
+//! The card at the top of the sidebar: the verdict, its reason, and the one thing to do next.
 
 use crate::state::Snapshot;
 use crate::support::wording;
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
 use crate::ui::widgets::{card, hint, primary_button};
-use egui::{RichText, Ui};
+use egui::{Color32, RichText, Ui};
 use meshloupe_core::check::{Kind, Report, Verdict};
 use meshloupe_core::edit::Recipe;
-use meshloupe_core::scene::Options;
 
+/// Shows the card, and below it what the verdict rests on. `is_stale` is whether the file has
+/// changed since into something that cannot be shown.
 pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<Action>) {
     let palette = Palette::of(ui);
-    let (verdict, is_final) = (
-        snapshot.report.as_ref().map(|report| report.verdict()),
-        snapshot.final_report().is_some(),
-    );
-    // A failure stands whatever the other checks find; anything better has to wait for them.
-    let settled = snapshot
-        .report
-        .as_ref()
-        .filter(|_| is_final || verdict == Some(Verdict::Fail));
+    let settled = settled_report(snapshot);
     let (icon, title, color) = match settled {
         Some(report) => (
             icon_of(report.verdict()),
@@ -34,66 +26,84 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
         None => (icons::HOURGLASS, "Checking…".into(), palette.weak),
     };
     let color = if is_stale { palette.weak } else { color };
-    let reason = snapshot
-        .report
-        .as_ref()
-        .map(|report| report.judgement().reason)
-        .filter(|reason| !reason.is_empty());
     card(ui, palette.tinted(color), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        ui.horizontal(|ui| {
-            ui.label(RichText::new(icon).size(22.0).color(color));
-            ui.add(
-                egui::Label::new(RichText::new(title).font(theme::bold(19.0)).color(color)).wrap(),
-            );
-        });
-        match reason {
-            Some(reason) => _ = ui.label(wording::sentence(&reason).trim_end_matches('.')),
-            None if is_final => _ = ui.label(snapshot.report.as_deref().map_or("", good_news)),
-            None => {}
-        }
-        if !is_final && !snapshot.has_given_up && verdict.is_some() {
-            hint(ui, "Some checks are still running.");
-        }
-        if let Some((text, action)) = settled
-            .filter(|_| !is_stale)
-            .and_then(|report| next_step(report, &snapshot.recipe))
-        {
-            ui.add_space(6.0);
-            actions.extend(primary_button(ui, &text).clicked().then_some(action));
-        }
+        ui.horizontal(|ui| headline(ui, icon, title, color));
+        explanation(ui, snapshot);
         if is_stale {
             hint(ui, "This is the last good save, not the file as it is now.");
+        } else if let Some(report) = settled
+            && let Some((text, action)) = next_step(report, &snapshot.recipe)
+        {
+            ui.add_space(6.0);
+            if primary_button(ui, &text).clicked() {
+                actions.push(action);
+            }
         }
     });
-    let config = snapshot
-        .report
-        .as_ref()
-        .and_then(|report| wording::config_file(report));
-    let judged_by = wording::printer(&snapshot.printer);
-    match config {
-        Some(config) => hint(ui, format!("{judged_by} · meshloupe.toml"))
-            .on_hover_text(wording::sentence(&config)),
-        None => hint(ui, judged_by),
+    judged_by(ui, snapshot);
+    edits_in_use(ui, &snapshot.recipe, actions);
+}
+
+/// Returns the report once its verdict can no longer change. A failure stands whatever the other
+/// checks find, while anything better has to wait for them.
+fn settled_report(snapshot: &Snapshot) -> Option<&Report> {
+    let report = snapshot.report.as_deref()?;
+    let is_settled = snapshot.final_report().is_some() || report.verdict() == Verdict::Fail;
+    is_settled.then_some(report)
+}
+
+fn headline(ui: &mut Ui, icon: &str, title: String, color: Color32) {
+    ui.label(RichText::new(icon).size(22.0).color(color));
+    let title = RichText::new(title).font(theme::bold(19.0)).color(color);
+    ui.add(egui::Label::new(title).wrap());
+}
+
+/// Shows the reason for the verdict so far, and whether more checks are to come.
+fn explanation(ui: &mut Ui, snapshot: &Snapshot) {
+    let Some(report) = &snapshot.report else {
+        return;
     };
-    if let Some(scale) = snapshot.recipe.scale() {
+    let is_final = snapshot.final_report().is_some();
+    let reason = report.judgement().reason;
+    if !reason.is_empty() {
+        ui.label(wording::sentence(&reason).trim_end_matches('.'));
+    } else if is_final {
+        ui.label(good_news(report));
+    }
+    if !is_final && !snapshot.has_given_up {
+        hint(ui, "Some checks are still running.");
+    }
+}
+
+/// Names the printer, and the configuration file if one had a say.
+fn judged_by(ui: &mut Ui, snapshot: &Snapshot) {
+    let printer = wording::printer(&snapshot.printer);
+    if let Some(report) = &snapshot.report
+        && let Some(config) = wording::config_file(report)
+    {
+        hint(ui, format!("{printer} · meshloupe.toml")).on_hover_text(wording::sentence(&config));
+    } else {
+        hint(ui, printer);
+    }
+}
+
+/// Says how the model differs from the file, and offers to undo the edits to its mesh.
+fn edits_in_use(ui: &mut Ui, recipe: &Recipe, actions: &mut Vec<Action>) {
+    if let Some(scale) = recipe.scale() {
         hint(ui, format!("With a {scale}."));
     }
-    let edits = wording::mesh_edits(&snapshot.recipe);
-    if !edits.is_empty() {
-        let undo = |ui: &mut Ui| {
-            ui.small_button("Undo")
-                .on_hover_text("Show the file as it is")
-                .clicked()
-        };
-        let (_, is_undone) = egui::Sides::new().shrink_left().wrap().show(
-            ui,
-            |ui| hint(ui, format!("As edited here: {edits}.")),
-            undo,
-        );
-        if is_undone {
-            actions.push(Action::Revise(snapshot.recipe.with_mesh_edits([])));
-        }
+    let edits = wording::mesh_edits(recipe);
+    if edits.is_empty() {
+        return;
+    }
+    let (_, undo) = egui::Sides::new().shrink_left().wrap().show(
+        ui,
+        |ui| hint(ui, format!("As edited here: {edits}.")),
+        |ui| ui.small_button("Undo"),
+    );
+    if undo.on_hover_text("Show the file as it is").clicked() {
+        actions.push(Action::Revise(recipe.with_mesh_edits([])));
     }
 }
 
@@ -105,30 +115,22 @@ fn good_news(report: &Report) -> &'static str {
     }
 }
 
-/// The one thing to do about the verdict.
+/// Returns the one thing to do about the verdict, as a button's text and its action.
 fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
     if let Some(unit) = report
         .finding(Kind::SuspectUnit)
         .and_then(|finding| finding.places.first()?.likely_unit())
     {
-        let options = Options {
-            unit: Some(unit),
-            ..recipe.options
-        };
-        return Some((
-            format!("Read as {}", unit.plural()),
-            Action::Revise(Recipe {
-                options,
-                ..recipe.clone()
-            }),
-        ));
+        let mut recipe = recipe.clone();
+        recipe.options.unit = Some(unit);
+        return Some((format!("Read as {}", unit.plural()), Action::Revise(recipe)));
     }
     let worst = report
         .findings
         .first()
         .filter(|finding| finding.is_prominent())
         .or(report.finding(Kind::Unsupported))?;
-    let (kind, index) = (worst.kind, 0);
+    let kind = worst.kind;
     Some(match kind {
         Kind::Unsupported | Kind::PoorBedContact | Kind::TooLarge => (
             "Find the best way up".into(),
@@ -139,9 +141,9 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
         }
         _ if worst.places.first()?.is_in_layers() => (
             "Show it in the layers".into(),
-            Action::ShowLayerOf { kind, index },
+            Action::ShowLayerOf { kind, index: 0 },
         ),
-        _ => ("Show where".into(), Action::GoToPlace { kind, index }),
+        _ => ("Show where".into(), Action::GoToPlace { kind, index: 0 }),
     })
 }
 

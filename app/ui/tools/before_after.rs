@@ -1,13 +1,14 @@
-//! Before and after, under one camera.
+//! Two pictures of the model, before and after an edit, under one camera.
 
 use crate::gpu::ModelPass;
-use crate::theme;
+use crate::theme::{self, Palette};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::Command;
 use crate::ui::icons;
 use crate::ui::tools::tool::ToolPictures;
+use crate::ui::widgets::run_on_click;
 use crate::view::{Legend, Markers, ViewContents, label};
-use egui::{Align2, Rect, Sense, Stroke, Ui, vec2};
+use egui::{Align2, Painter, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrangement {
@@ -19,8 +20,9 @@ enum Arrangement {
 #[derive(Clone, PartialEq)]
 struct ViewChoices {
     arrangement: Arrangement,
-    /// How far across the wipe is.
+    /// How far across the view the wipe is, as a fraction of its width.
     wipe: f32,
+    /// Which picture the Flip arrangement shows.
     shows_after: bool,
 }
 
@@ -34,7 +36,7 @@ pub struct Side {
 
 pub struct BeforeAfter {
     choices: ViewChoices,
-    /// Each with its title.
+    /// The pictures before and after, each with its title, once both are ready.
     pub sides: Option<[(Side, String); 2]>,
 }
 
@@ -62,6 +64,63 @@ impl BeforeAfter {
             self.choices.arrangement = Arrangement::Flip;
         }
     }
+
+    /// Returns how much of the view's width the first picture gets, as a fraction.
+    fn divide(&self) -> f32 {
+        match self.choices.arrangement {
+            Arrangement::SideBySide => 0.5,
+            Arrangement::Wipe => self.choices.wipe,
+            Arrangement::Flip if self.choices.shows_after => 0.0,
+            Arrangement::Flip => 1.0,
+        }
+    }
+
+    /// Shows the line between the two pictures of a wipe, which the user drags.
+    fn wipe_handle(
+        &self,
+        ui: &Ui,
+        view: Rect,
+        x: f32,
+        palette: &Palette,
+        actions: &mut Vec<Action>,
+    ) {
+        let handle = ui.interact(
+            Rect::from_x_y_ranges(x - 10.0..=x + 10.0, view.y_range()),
+            ui.make_persistent_id("wipe"),
+            Sense::drag(),
+        );
+        handle.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Splitter, true, "Wipe handle"));
+        edit_choices(&self.choices, actions, |choices, _| {
+            let wipe = choices.wipe + handle.drag_delta().x / view.width();
+            // It stops short of the edges, so that it can always be grabbed again.
+            choices.wipe = wipe.clamp(0.02, 0.98);
+        });
+        let painter = ui.painter_at(view);
+        let knob = pos2(x, view.center().y);
+        painter.vline(x, view.y_range(), Stroke::new(2.0, palette.accent));
+        painter.circle_filled(knob, 12.0, palette.accent);
+        painter.text(
+            knob,
+            Align2::CENTER_CENTER,
+            icons::ARROWS_LEFT_RIGHT,
+            theme::BODY,
+            palette.viewport,
+        );
+        handle.on_hover_and_drag_cursor(egui::CursorIcon::ResizeHorizontal);
+    }
+}
+
+impl Side {
+    /// Paints this side's model into `rect`, with the camera and the surroundings of `setting`.
+    fn paint(&self, painter: &Painter, rect: Rect, setting: &ViewContents, slot: u64) {
+        let mut contents = setting.clone().with_markers(&self.markers);
+        contents.frame.solid = ModelPass {
+            hidden: setting.frame.solid.hidden.clone(),
+            ..self.model_pass.clone()
+        };
+        contents.legend.clone_from(&self.legend);
+        contents.paint(painter, rect, slot);
+    }
 }
 
 impl ToolPictures for BeforeAfter {
@@ -77,12 +136,7 @@ impl ToolPictures for BeforeAfter {
             ui.selectable_value(&mut choices.arrangement, Arrangement::Wipe, "Wipe");
         });
         let flip = ui.selectable_label(self.choices.arrangement == Arrangement::Flip, "Flip");
-        if flip
-            .on_hover_text(Command::Flip.tooltip(ui.ctx()))
-            .clicked()
-        {
-            actions.push(Command::Flip.into());
-        }
+        run_on_click(flip, Command::Flip, actions);
     }
 
     fn frames(&self, view: Rect) -> [Rect; 2] {
@@ -93,67 +147,31 @@ impl ToolPictures for BeforeAfter {
         }
     }
 
-    fn paint(&self, ui: &Ui, view: Rect, contents: &ViewContents, actions: &mut Vec<Action>) {
+    fn paint(&self, ui: &Ui, view: Rect, setting: &ViewContents, actions: &mut Vec<Action>) {
         let Some(sides) = &self.sides else { return };
-        let divide = match self.choices.arrangement {
-            Arrangement::SideBySide => 0.5,
-            Arrangement::Wipe => self.choices.wipe,
-            Arrangement::Flip => f32::from(u8::from(!self.choices.shows_after)),
-        };
-        let x = egui::lerp(view.x_range(), divide).round();
-        let shown: [Rect; 2] = view.split_left_right_at_x(x).into();
-        for (slot, (side, title)) in sides
-            .iter()
-            .enumerate()
-            .filter(|(slot, _)| shown[*slot].width() > 1.0)
-        {
-            let (mut own, painter) = (
-                contents.clone().with_markers(&side.markers),
-                ui.painter_at(shown[slot]),
-            );
-            own.frame.solid = ModelPass {
-                hidden: contents.frame.solid.hidden.clone(),
-                ..side.model_pass.clone()
-            };
-            own.legend.clone_from(&side.legend);
-            own.paint(&painter, self.frames(view)[slot], 1 + slot as u64);
-            label(
-                &painter,
-                contents.palette,
-                shown[slot].left_top() + vec2(10.0, 10.0),
-                Align2::LEFT_TOP,
-                title.clone(),
-            );
+        let palette = setting.palette;
+        let x = egui::lerp(view.x_range(), self.divide()).round();
+        let clips: [Rect; 2] = view.split_left_right_at_x(x).into();
+        for (index, (side, title)) in sides.iter().enumerate() {
+            if clips[index].width() > 1.0 {
+                let painter = ui.painter_at(clips[index]);
+                // Slot 0 is the usual picture's.
+                side.paint(
+                    &painter,
+                    self.frames(view)[index],
+                    setting,
+                    1 + index as u64,
+                );
+                let corner = clips[index].left_top() + vec2(10.0, 10.0);
+                label(&painter, palette, corner, Align2::LEFT_TOP, title.clone());
+            }
         }
-        let painter = ui.painter_at(view);
         match self.choices.arrangement {
             Arrangement::SideBySide => {
-                _ = painter.vline(x, view.y_range(), Stroke::new(2.0, contents.palette.line))
+                let stroke = Stroke::new(2.0, palette.line);
+                ui.painter_at(view).vline(x, view.y_range(), stroke);
             }
-            Arrangement::Wipe => {
-                let handle = ui.interact(
-                    Rect::from_x_y_ranges(x - 10.0..=x + 10.0, view.y_range()),
-                    ui.make_persistent_id("wipe"),
-                    Sense::drag(),
-                );
-                handle.widget_info(|| {
-                    egui::WidgetInfo::labeled(egui::Role::Splitter, true, "Wipe handle")
-                });
-                edit_choices(&self.choices, actions, |choices, _| {
-                    choices.wipe =
-                        (choices.wipe + handle.drag_delta().x / view.width()).clamp(0.02, 0.98);
-                });
-                painter.vline(x, view.y_range(), Stroke::new(2.0, contents.palette.accent));
-                painter.circle_filled([x, view.center().y].into(), 12.0, contents.palette.accent);
-                painter.text(
-                    [x, view.center().y].into(),
-                    Align2::CENTER_CENTER,
-                    icons::ARROWS_LEFT_RIGHT,
-                    theme::BODY,
-                    contents.palette.viewport,
-                );
-                handle.on_hover_and_drag_cursor(egui::CursorIcon::ResizeHorizontal);
-            }
+            Arrangement::Wipe => self.wipe_handle(ui, view, x, palette, actions),
             Arrangement::Flip => {}
         }
     }

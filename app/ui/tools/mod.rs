@@ -7,21 +7,9 @@ mod orient;
 mod place_stepper;
 mod printer;
 mod repair;
-pub mod tool;
+mod tool;
+mod toolbox;
 mod weld;
 
-use super::tools::tool::Tool;
-use crate::support::JobMonitor;
-use meshloupe_core::edit::Recipe;
-
-/// Every tool, one for each `Tab`.
-pub fn all_tools(jobs: &JobMonitor, recipe: &Recipe) -> Vec<Box<dyn Tool>> {
-    vec![
-        Box::new(printer::PrinterTool),
-        Box::new(orient::OrientTool::new(jobs)),
-        Box::new(repair::RepairTool::new(jobs)),
-        Box::new(weld::WeldTool::new(jobs, recipe)),
-        Box::new(export::ExportTool::new(jobs)),
-        Box::new(changes::ChangesTool::new(jobs)),
-    ]
-}
+pub use tool::ToolContext;
+pub use toolbox::Toolbox;

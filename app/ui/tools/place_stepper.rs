@@ -1,17 +1,17 @@
 //! Stepping through places that no finding lists.
 
 use crate::ui::actions::Action;
-use crate::ui::widgets;
-use crate::ui::widgets::Row;
+use crate::ui::widgets::{Row, STEPPER_WIDTH, plain_stepper, stepped};
 use crate::view::Focus;
 use egui::{Color32, Ui};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Place;
 
-/// A row that steps through some places. `at` is the one that the user went to last.
+/// Shows a row that steps through some places. `at` is the one that the user went to last.
 pub fn place_stepper(
     ui: &mut Ui,
-    (title, color): (&str, Color32),
+    title: &str,
+    color: Color32,
     places: &[Place],
     at: &mut Option<usize>,
     actions: &mut Vec<Action>,
@@ -21,43 +21,31 @@ pub fn place_stepper(
         text: title,
         detail: &readable::count(places.len()),
         is_weak: places.is_empty(),
-        reserved: 44.0,
+        reserved: STEPPER_WIDTH,
         ..Row::default()
     };
-    let stepper = |ui: &mut Ui| {
-        ui.add_enabled_ui(!places.is_empty(), |ui| {
-            widgets::stepper(
-                ui,
-                &format!("of the {}", title.to_lowercase()),
-                ["Previous", "Next"],
-            )
-        })
-        .inner
-    };
-    let (response, step) = row.show_with(ui, stepper);
+    let what = format!("of the {}", title.to_lowercase());
+    let (response, step) = row.show_with(ui, |ui| plain_stepper(ui, &what, places.len()));
+    // A click on the row is a step forward.
+    let step = step.or(response.clicked().then_some(1));
     if let Some(step) = step
-        .or(response.clicked().then_some(1))
-        .filter(|_| !places.is_empty())
+        && !places.is_empty()
     {
-        let index = *at.insert(widgets::stepped(*at, step, places.len()));
-        let (place, focus) = (
-            &places[index],
-            Focus::on(&places[index], index, places.len()),
-        );
-        let kind = if place.kind.group().is_some() {
-            format!("{}: ", place.kind.about().place)
-        } else {
-            String::new()
-        };
-        actions.push(Action::GoTo(Focus {
-            title: format!(
-                "{title}, {} of {}",
-                index + 1,
-                readable::count(places.len())
-            ),
-            detail: kind + &focus.detail,
-            color,
-            ..focus
-        }));
+        let index = stepped(*at, step, places.len());
+        *at = Some(index);
+        actions.push(Action::GoTo(focus_on(places, index, title, color)));
     }
+}
+
+fn focus_on(places: &[Place], index: usize, title: &str, color: Color32) -> Focus {
+    let place = &places[index];
+    let mut focus = Focus::on(place, index, places.len());
+    let count = readable::count(places.len());
+    focus.title = format!("{title}, {} of {count}", index + 1);
+    focus.color = color;
+    // A list of defects mixes the kinds that the checks find, so each says which it is.
+    if place.kind.group().is_some() {
+        focus.detail = format!("{}: {}", place.kind.about().place, focus.detail);
+    }
+    focus
 }

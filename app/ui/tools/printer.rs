@@ -1,15 +1,18 @@
 //! The Printer tab: the limits that the checks use, and how the part lies on the bed.
 
-use crate::state::{Settings, Snapshot};
+use crate::state::{Preferences, Settings, Snapshot};
 use crate::support::wording;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::tool::{Tool, ToolContext};
-use crate::ui::widgets::{command_button, fact, heading, hint, property};
+use crate::ui::widgets::{command_button, fact, heading, hint, property, run_on_click};
 use egui::{DragValue, Ui};
 use glam::DVec3;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Group, Kind, PrintLimit, PrintMaterial, Printer};
+
+/// The build volume that is offered when the user first asks to check one.
+const FIRST_BUILD_VOLUME_MM: DVec3 = DVec3::new(220.0, 220.0, 250.0);
 
 fn millimetres(value: &mut f64, range: std::ops::RangeInclusive<f64>, speed: f64) -> DragValue<'_> {
     DragValue::new(value)
@@ -37,34 +40,16 @@ impl Tool for PrinterTool {
     ) {
         let mut settings = context.settings.clone();
         let in_use = &context.snapshot.printer;
-        let preferences = &context.snapshot.preferences;
-        let mut is_set_elsewhere = preferences.project_has_printer() && preferences.obeys_project;
-        if preferences.project_has_printer() {
-            let source = if preferences.project.config_file.is_some() {
-                "meshloupe.toml"
-            } else {
-                "the command line"
-            };
-            if ui
-                .checkbox(&mut is_set_elsewhere, format!("As set by {source}"))
-                .changed()
-            {
-                actions.push(Action::ObeyProject(is_set_elsewhere));
-            }
-        }
-        if is_set_elsewhere {
+        if obeys_project(ui, &context.snapshot.preferences, actions) {
             ui.label(wording::printable(&in_use.name));
             ui.add_enabled_ui(false, |ui| {
                 limits(ui, in_use, &mut settings.printer.clone())
             });
         } else {
-            choose(
-                ui,
-                &mut settings,
-                Printer::of_project(&context.snapshot.source),
-            );
+            let of_project = Printer::of_project(&context.snapshot.source);
+            printer_selector(ui, &mut settings, of_project.as_ref());
             limits(ui, in_use, &mut settings.printer);
-            keep(ui, in_use, &mut settings);
+            save_or_remove(ui, in_use, &mut settings);
         }
         material(ui, &mut settings);
         if settings != *context.settings {
@@ -73,6 +58,25 @@ impl Tool for PrinterTool {
         this_part(ui, context.snapshot);
         views(ui, is_on, actions);
     }
+}
+
+/// Offers the printer of `meshloupe.toml` or the command line, if they set one. Returns whether
+/// that printer is used.
+fn obeys_project(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Action>) -> bool {
+    if !preferences.project_has_printer() {
+        return false;
+    }
+    let source = if preferences.project.config_file.is_some() {
+        "meshloupe.toml"
+    } else {
+        "the command line"
+    };
+    let mut obeys = preferences.obeys_project;
+    let checkbox = ui.checkbox(&mut obeys, format!("As set by {source}"));
+    if checkbox.changed() {
+        actions.push(Action::ObeyProject(obeys));
+    }
+    obeys
 }
 
 fn material(ui: &mut Ui, settings: &mut Settings) {
@@ -99,48 +103,42 @@ fn material(ui: &mut Ui, settings: &mut Settings) {
 
 fn this_part(ui: &mut Ui, snapshot: &Snapshot) {
     heading(ui, "This part");
-    if let Some(report) = &snapshot.report {
-        let fit = match (
-            snapshot.printer.build_volume_mm,
-            report.finding(Kind::TooLarge),
-        ) {
-            (None, _) => "no build volume set",
-            _ if !report.groups.contains(&Group::Fit) => "checking…",
-            (_, None) => "fits",
-            (_, Some(_)) => "too large",
-        };
-        fact(ui, "Fit", fit.into());
-        if let Some(walls) = report.totals.walls {
-            fact(
-                ui,
-                "Thinnest wall",
-                walls
-                    .min_wall_mm
-                    .map_or("none under the limit".into(), readable::length),
-            );
-        }
-        if let Some(overhangs) = report.totals.overhangs {
-            fact(
-                ui,
-                "Overhanging",
-                readable::area(overhangs.overhang_area_mm2),
-            );
-            fact(ui, "On the bed", readable::area(overhangs.bed_contact_mm2));
-        }
+    let Some(report) = &snapshot.report else {
+        return;
+    };
+    let fit = if snapshot.printer.build_volume_mm.is_none() {
+        "no build volume set"
+    } else if !report.groups.contains(&Group::Fit) {
+        "checking…"
+    } else if report.finding(Kind::TooLarge).is_some() {
+        "too large"
+    } else {
+        "fits"
+    };
+    fact(ui, "Fit", fit.into());
+    if let Some(walls) = report.totals.walls {
+        let thinnest = walls
+            .min_wall_mm
+            .map_or("none under the limit".into(), readable::length);
+        fact(ui, "Thinnest wall", thinnest);
+    }
+    if let Some(overhangs) = report.totals.overhangs {
+        fact(
+            ui,
+            "Overhanging",
+            readable::area(overhangs.overhang_area_mm2),
+        );
+        fact(ui, "On the bed", readable::area(overhangs.bed_contact_mm2));
     }
 }
 
+/// Shows the buttons for the surface maps and for turning the part.
 fn views(ui: &mut Ui, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>) {
     ui.add_space(4.0);
     ui.horizontal_wrapped(|ui| {
         for command in [Command::Thickness, Command::Overhangs, Command::LayFlat] {
             let button = ui.add(egui::Button::new(command.label()).selected(is_on(command)));
-            actions.extend(
-                button
-                    .on_hover_text(command.tooltip(ui.ctx()))
-                    .clicked()
-                    .then_some(command.into()),
-            );
+            run_on_click(button, command, actions);
         }
     });
     if is_on(Command::StandAsInFile) {
@@ -150,47 +148,37 @@ fn views(ui: &mut Ui, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>
         ui,
         "The part is turned here and in what you export. Its file stays as it is.",
     );
-    command_button(
-        ui,
-        Command::StandAsInFile.label(),
-        Command::StandAsInFile,
-        false,
-        actions,
-    );
+    let command = Command::StandAsInFile;
+    command_button(ui, command.label(), command, false, actions);
 }
 
 fn built_in() -> impl Iterator<Item = &'static Printer> {
     Printer::catalogue().iter().map(|entry| &entry.printer)
 }
 
-/// With no printer named, a slicer's project is judged by its own.
-fn choose(
-    ui: &mut Ui,
-    Settings {
-        printer: chosen,
-        own_printers,
-        ..
-    }: &mut Settings,
-    of_project: Option<Printer>,
-) {
-    let unnamed = Printer::default();
-    let all: Vec<&Printer> = [&unnamed]
-        .into_iter()
-        .chain(&*own_printers)
-        .chain(built_in().map(|printer| printer as &Printer))
-        .collect();
-    let name_of = |printer: &Printer| match &of_project {
-        Some(own) if !printer.is_named() => {
-            format!("The project's: {}", wording::printable(&own.name))
+/// Returns a printer's name in the list. With no printer named, a slicer's project is judged by
+/// the printer that it holds.
+fn list_name(printer: &Printer, of_project: Option<&Printer>) -> String {
+    match of_project {
+        Some(of_project) if !printer.is_named() => {
+            format!("The project's: {}", wording::printable(&of_project.name))
         }
         _ => wording::printable(&printer.name),
-    };
-    let name = name_of(chosen)
-        + if all.contains(&&*chosen) {
-            ""
-        } else {
-            " (changed)"
-        };
+    }
+}
+
+fn printer_selector(ui: &mut Ui, settings: &mut Settings, of_project: Option<&Printer>) {
+    let chosen = &mut settings.printer;
+    let unnamed = Printer::default();
+    let mut all = vec![&unnamed];
+    all.extend(&settings.own_printers);
+    for printer in built_in() {
+        all.push(printer);
+    }
+    let mut name = list_name(chosen, of_project);
+    if !all.contains(&&*chosen) {
+        name += " (changed)";
+    }
     let list = egui::ComboBox::from_id_salt("printer")
         .width(ui.available_width())
         .height(420.0)
@@ -199,7 +187,7 @@ fn choose(
     ui.name_inputs("Printer model", |ui| {
         list.show_ui(ui, |ui| {
             for &printer in &all {
-                ui.selectable_value(chosen, printer.clone(), name_of(printer));
+                ui.selectable_value(chosen, printer.clone(), list_name(printer, of_project));
             }
         })
     });
@@ -219,30 +207,35 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
                 .max_decimals(1)
                 .suffix(unit),
         };
-        // Named, or a screen reader would call it by its unit.
-        if property(ui, limit.label, |ui| {
+        // The field is named, or a screen reader would call it by its unit.
+        let field = property(ui, limit.label, |ui| {
             ui.add(field).accessible_name(limit.label)
-        })
-        .on_hover_text(limit.help)
-        .changed()
-        {
+        });
+        if field.on_hover_text(limit.help).changed() {
             limit.set(chosen, value);
         }
     }
-    let mut volume = in_use.build_volume_mm;
-    let mut has_volume = volume.is_some();
-    let is_the_projects = has_volume && chosen.build_volume_mm.is_none();
-    ui.add_enabled(
-        !is_the_projects,
-        egui::Checkbox::new(&mut has_volume, "Check the build volume"),
-    );
-    volume = has_volume.then(|| volume.unwrap_or(DVec3::new(220.0, 220.0, 250.0)));
+    build_volume(ui, in_use, chosen);
+    for [low, high] in &in_use.excluded_areas_mm {
+        let width = readable::significant(high.x - low.x, 4);
+        let depth = readable::significant(high.y - low.y, 4);
+        hint(
+            ui,
+            format!("{width} × {depth} mm of the bed must stay free."),
+        );
+    }
+}
+
+fn build_volume(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
+    let mut has_volume = in_use.build_volume_mm.is_some();
+    let is_from_project = has_volume && chosen.build_volume_mm.is_none();
+    let checkbox = egui::Checkbox::new(&mut has_volume, "Check the build volume");
+    ui.add_enabled(!is_from_project, checkbox);
+    let mut volume = has_volume.then_some(in_use.build_volume_mm.unwrap_or(FIRST_BUILD_VOLUME_MM));
     if let Some(size) = &mut volume {
         ui.horizontal(|ui| {
-            for (axis, name) in ["Build width", "Build depth", "Build height"]
-                .into_iter()
-                .enumerate()
-            {
+            let names = ["Build width", "Build depth", "Build height"];
+            for (axis, name) in names.into_iter().enumerate() {
                 ui.add(millimetres(&mut size[axis], 1.0..=100_000.0, 1.0))
                     .on_hover_text(name)
                     .accessible_name(name);
@@ -252,63 +245,50 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
     if volume != in_use.build_volume_mm {
         chosen.set_build_volume(volume);
     }
-    for [low, high] in &in_use.excluded_areas_mm {
-        let [width, depth] = (high - low)
-            .to_array()
-            .map(|side| readable::significant(side, 4));
-        hint(
-            ui,
-            format!("{width} × {depth} mm of the bed must stay free."),
-        );
+}
+
+/// Offers to remove one of the user's printers, or to save changed limits as one.
+fn save_or_remove(ui: &mut Ui, in_use: &Printer, settings: &mut Settings) {
+    let saved = &mut settings.own_printers;
+    if let Some(index) = saved.iter().position(|saved| *saved == settings.printer) {
+        if ui.button("Remove from my printers").clicked() {
+            saved.remove(index);
+        }
+    } else if *in_use != Printer::default() && !built_in().any(|built_in| built_in == in_use) {
+        // The name that is being typed lives in egui's memory, since it is no setting yet.
+        let id = ui.make_persistent_id("printer name");
+        let mut name = match ui.data(|data| data.get_temp(id)) {
+            Some(typed) => typed,
+            None if is_saved(settings, &settings.printer.name) => settings.printer.name.clone(),
+            None => String::new(),
+        };
+        ui.horizontal(|ui| save_as(ui, &mut name, in_use, settings));
+        ui.data_mut(|data| data.insert_temp(id, name));
     }
 }
 
-/// Saving the limits as a printer of the user's own, and removing one.
-fn keep(
-    ui: &mut Ui,
-    in_use: &Printer,
-    Settings {
-        printer,
-        own_printers,
-        ..
-    }: &mut Settings,
-) {
-    if let Some(index) = own_printers.iter().position(|own| own == printer) {
-        if ui.button("Remove from my printers").clicked() {
-            own_printers.remove(index);
-        }
-    } else if *in_use != Printer::default() && !built_in().any(|built_in| built_in == in_use) {
-        let id = ui.make_persistent_id("printer name");
-        let own_name = || {
-            own_printers
-                .iter()
-                .find(|own| own.name == printer.name)
-                .map(|own| own.name.clone())
+fn is_saved(settings: &Settings, name: &str) -> bool {
+    settings.own_printers.iter().any(|saved| saved.name == name)
+}
+
+/// Shows the field for a printer's name, and the button that saves the limits under it.
+fn save_as(ui: &mut Ui, name: &mut String, in_use: &Printer, settings: &mut Settings) {
+    let field = egui::TextEdit::singleline(name).hint_text("Name of your printer");
+    ui.add(field.desired_width(ui.available_width() - 76.0).margin(4.0))
+        .accessible_name("Printer name");
+    let name = name.trim();
+    let verb = if is_saved(settings, name) {
+        "Replace"
+    } else {
+        "Save"
+    };
+    let button = ui.add_enabled(!name.is_empty(), egui::Button::new(verb));
+    if button.clicked() {
+        settings.printer = Printer {
+            name: name.into(),
+            ..in_use.clone()
         };
-        let mut name: String = ui
-            .data(|data| data.get_temp(id))
-            .or_else(own_name)
-            .unwrap_or_default();
-        ui.horizontal(|ui| {
-            let field = egui::TextEdit::singleline(&mut name).hint_text("Name of your printer");
-            ui.add(field.desired_width(ui.available_width() - 76.0).margin(4.0))
-                .accessible_name("Printer name");
-            let exists = own_printers.iter().any(|own| own.name == name.trim());
-            if ui
-                .add_enabled(
-                    !name.trim().is_empty(),
-                    egui::Button::new(if exists { "Replace" } else { "Save" }),
-                )
-                .clicked()
-            {
-                *printer = Printer {
-                    name: name.trim().into(),
-                    ..in_use.clone()
-                };
-                own_printers.retain(|own| own.name != printer.name);
-                own_printers.push(printer.clone());
-            }
-        });
-        ui.data_mut(|data| data.insert_temp(id, name));
+        settings.own_printers.retain(|saved| saved.name != name);
+        settings.own_printers.push(settings.printer.clone());
     }
 }

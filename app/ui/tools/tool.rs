@@ -17,16 +17,20 @@ pub struct ToolContext<'a> {
     pub parts: &'a PartList,
 }
 
+/// One tab of the panel on the right.
+///
 /// Methods that draw take `&self`: a tool changes only in [`Tool::act`] and [`Tool::update`].
 pub trait Tool {
     fn tab(&self) -> Tab;
 
-    /// Hears every action, and takes those that are its own.
+    /// Hears every action, and takes those that are meant for it.
     fn act(&mut self, _action: &Action) {}
 
-    /// Takes in what its jobs have finished, and starts the next. While closed, it releases what it can.
+    /// Takes in what its jobs have finished, and starts the next. While the tool is closed, it
+    /// releases what it can.
     fn update(&mut self, _context: ToolContext, _is_open: bool) {}
 
+    /// Shows the tab's contents.
     fn panel(
         &self,
         ui: &mut Ui,
@@ -38,23 +42,23 @@ pub trait Tool {
     /// May add a strip at the panel's foot, which stays in view while the rest scrolls.
     fn footer(&self, _ui: &mut Ui, _context: ToolContext, _actions: &mut Vec<Action>) {}
 
-    /// Whether it colours the surface now, so that no other map may.
+    /// Returns whether the tool colours the surface now, so that no other map may.
     fn colors_surface(&self) -> bool {
         false
     }
 
-    /// Adds to the usual picture, open or not.
+    /// Adds to the usual picture. It is called whether the tool is open or not.
     fn decorate(&mut self, _contents: &mut ViewContents, _markers: &mut Markers) {}
 
-    /// Floats over the usual picture, open or not.
+    /// Shows something over the usual picture. It is called whether the tool is open or not.
     fn float(&self, _ui: &mut Ui, _view: Rect, _context: ToolContext, _actions: &mut Vec<Action>) {}
 
-    /// Its own pictures, which replace the usual one while it is open.
+    /// Returns the tool's pictures, which replace the usual one while it is open.
     fn pictures(&self) -> Option<&dyn ToolPictures> {
         None
     }
 
-    /// What it is trying out, which an export from here saves in place of the document's recipe.
+    /// Returns what the tool is trying out, which an export saves in place of the document's recipe.
     fn trial_recipe(&self, _context: ToolContext) -> Option<Recipe> {
         None
     }
@@ -62,15 +66,15 @@ pub trait Tool {
 
 /// Two pictures under the view's one camera.
 pub trait ToolPictures {
-    /// In the strip above the view.
+    /// Shows the controls in the strip above the view.
     fn controls(&self, ui: &mut Ui, actions: &mut Vec<Action>);
 
-    /// Until it is, the usual picture shows.
+    /// Returns whether both pictures can be painted. Until then the usual picture shows.
     fn is_ready(&self) -> bool;
 
-    /// The rectangles that the two are drawn for, which may be the same.
+    /// Returns the rectangles that the two are drawn for, which may be the same.
     fn frames(&self, view: Rect) -> [Rect; 2];
 
-    /// `setting` has the camera and the surroundings, and no markers.
+    /// Paints both pictures. `setting` has the camera and the surroundings, and no markers.
     fn paint(&self, ui: &Ui, view: Rect, setting: &ViewContents, actions: &mut Vec<Action>);
 }

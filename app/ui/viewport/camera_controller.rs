@@ -2,18 +2,29 @@
 
 use crate::gpu::Camera;
 use crate::view::{ViewContents, in_view};
-use egui::{PointerButton, Rect, Response};
-use glam::DVec2;
+use egui::{PointerButton, Pos2, Rect, Response, Vec2};
+use glam::{DVec2, DVec3};
 use meshloupe_core::geometry::Bounds;
 
-/// After this long without a move, the camera is at rest and gets the full picture.
-const REST_SECONDS: f64 = 0.15;
+/// After this long without a move, the camera counts as still and gets the full picture.
+const DEBOUNCE_SECONDS: f64 = 0.15;
+/// How far a drag orbits the camera.
 const RADIANS_PER_POINT: f64 = 0.008;
+/// How far scrolling zooms, as the logarithm of the change in distance for each point.
+const ZOOM_PER_POINT: f64 = 0.0025;
+/// How far one line of a mouse wheel pans.
+const POINTS_PER_LINE: f32 = 30.0;
+/// A flight starts one frame at 60 Hz into its course, so that its first frame already moves.
+const HEAD_START_SECONDS: f64 = 0.016;
+/// The time that the shortest flight takes.
+const MIN_FLIGHT_SECONDS: f64 = 0.22;
+/// The time that the longest flight takes on top of that.
+const MAX_EXTRA_SECONDS: f64 = 0.4;
 
 struct Flight {
     from: Camera,
     to: Camera,
-    /// Set at the first frame of the flight, so that a slow frame before it costs none of it.
+    /// The time of the flight's first frame. A slow frame before that costs the flight nothing.
     started: Option<f64>,
     seconds: f64,
 }
@@ -22,144 +33,174 @@ struct Flight {
 pub struct CameraController {
     pub camera: Camera,
     flight: Option<Flight>,
+    /// When the user last moved the camera, until it counts as still.
     moved_at: Option<f64>,
 }
 
 impl CameraController {
-    /// Where the camera is, or is going.
+    /// Returns where the camera is, or where it is flying to.
     pub fn goal(&self) -> Camera {
         self.flight.as_ref().map_or(self.camera, |flight| flight.to)
     }
 
     pub fn fly_to(&mut self, to: Camera) {
-        let from = self.camera;
-        let turn = from.axes().z_axis.angle_between(to.axes().z_axis);
-        let effort = turn / 3.0
-            + (to.distance / from.distance).ln().abs() / 6.0
-            + (from.target.distance(to.target) / from.distance.max(to.distance)).min(1.0) / 2.0;
         self.flight = Some(Flight {
-            from,
+            from: self.camera,
             to,
             started: None,
-            seconds: 0.22 + 0.4 * effort.min(1.0),
+            seconds: flight_seconds(self.camera, to),
         });
     }
 
     pub fn set_orthographic(&mut self, orthographic: bool) {
         self.camera.orthographic = orthographic;
-        self.flight
-            .iter_mut()
-            .for_each(|flight| flight.to.orthographic = orthographic);
+        if let Some(flight) = &mut self.flight {
+            flight.to.orthographic = orthographic;
+        }
     }
 
     pub fn jump_to(&mut self, camera: Camera) {
-        (self.camera, self.flight) = (camera, None);
+        self.camera = camera;
+        self.flight = None;
     }
 
-    /// Advances any flight, and says whether the camera is moving.
+    /// Advances any flight, and returns whether the camera is moving.
     pub fn advance(&mut self, ctx: &egui::Context) -> bool {
         let now = ctx.input(|input| input.time);
         if let Some(flight) = &mut self.flight {
-            let fraction = (now - *flight.started.get_or_insert(now - 0.016)) / flight.seconds;
+            let started = *flight.started.get_or_insert(now - HEAD_START_SECONDS);
+            let fraction = (now - started) / flight.seconds;
             if fraction >= 1.0 {
-                (self.camera, self.flight, self.moved_at) = (flight.to, None, None);
+                self.camera = flight.to;
+                self.flight = None;
+                self.moved_at = None;
             } else {
-                self.camera = flight
-                    .from
-                    .towards(flight.to, fraction * fraction * (3.0 - 2.0 * fraction));
+                self.camera = flight.from.towards(flight.to, smoothstep(fraction));
                 ctx.request_repaint();
             }
         }
         self.moved_at = self.moved_at.filter(|moved_at| {
-            now - moved_at < REST_SECONDS || ctx.input(|input| input.pointer.any_down())
+            now - moved_at < DEBOUNCE_SECONDS || ctx.input(|input| input.pointer.any_down())
         });
         if self.moved_at.is_some() {
-            ctx.request_repaint_after_secs(REST_SECONDS as f32);
+            ctx.request_repaint_after_secs(DEBOUNCE_SECONDS as f32);
         }
         self.flight.is_some() || self.moved_at.is_some()
     }
 
-    /// Follows the pointer over a view that shows `stage` in `rect`.
+    /// Follows the pointer over a view that shows `contents` in `rect`.
     pub fn steer(&mut self, response: &Response, rect: Rect, contents: &ViewContents) {
-        let (now, modifiers) = response.ctx.input(|input| (input.time, input.modifiers));
-        let points = |delta: egui::Vec2| DVec2::new(delta.x.into(), delta.y.into());
-        let as_shift =
-            |delta: egui::Vec2| points(delta) * DVec2::new(1.0, -1.0) / f64::from(rect.height());
-        let mut camera = self.camera;
-        if response.dragged_by(PointerButton::Primary) && !modifiers.shift {
-            camera = camera.orbited(
-                points(response.drag_delta()) * DVec2::new(-RADIANS_PER_POINT, RADIANS_PER_POINT),
-            );
-        } else if response.dragged() {
-            camera = camera.panned(as_shift(response.drag_delta()));
-        }
+        let mut camera = after_dragging(self.camera, response, rect);
         if let Some(pointer) = response.hover_pos() {
-            let (scroll, pinch) = response
-                .ctx
-                .input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
-            let factor = if modifiers.shift {
-                1.0
-            } else {
-                (-0.0025 * f64::from(scroll.y)).exp()
-            } / f64::from(pinch);
-            if modifiers.shift && scroll != egui::Vec2::ZERO {
-                // egui turns a shifted scroll sideways, so a touchpad's two directions come from the events.
-                camera = camera.panned(as_shift(response.ctx.input(raw_scroll)));
-            } else if factor != 1.0 {
-                let anchor = contents.pick_at(rect, pointer).map_or_else(
-                    || camera.ray(in_view(rect, pointer)).0.at(1.0),
-                    |picked| picked.point,
-                );
-                camera = camera.zoomed(
-                    within_reach(
-                        camera.distance * factor,
-                        contents.frame.solid.model.bounds(),
-                    ) / camera.distance,
-                    anchor,
-                );
-            }
-            if let Some(picked) = response
-                .double_clicked()
-                .then(|| contents.pick_at(rect, pointer))
-                .flatten()
+            camera = after_scrolling(camera, &response.ctx, rect, pointer, contents);
+            if response.double_clicked()
+                && let Some(picked) = contents.pick_at(rect, pointer)
             {
-                let depth = if camera.orthographic {
-                    camera.distance
-                } else {
-                    (camera.eye() - picked.point).dot(camera.axes().z_axis)
-                };
-                self.fly_to(Camera {
-                    target: picked.point,
-                    distance: depth,
-                    ..camera
-                });
+                self.fly_to(pivoting_on(camera, picked.point));
             }
         }
         if camera != self.camera {
             self.jump_to(camera);
-            self.moved_at = Some(now);
+            self.moved_at = Some(response.ctx.input(|input| input.time));
         }
     }
 }
 
-fn raw_scroll(input: &egui::InputState) -> egui::Vec2 {
-    let delta = |event: &egui::Event| match event {
-        egui::Event::MouseWheel {
-            unit: egui::MouseWheelUnit::Point,
-            delta,
-            ..
-        } => *delta,
-        egui::Event::MouseWheel { delta, .. } => *delta * 30.0,
-        _ => egui::Vec2::ZERO,
-    };
-    input
-        .events
-        .iter()
-        .map(delta)
-        .fold(egui::Vec2::ZERO, |sum, delta| sum + delta)
+/// Returns how long a flight takes, which grows with how far it turns, zooms and shifts.
+fn flight_seconds(from: Camera, to: Camera) -> f64 {
+    let turn = from.axes().z_axis.angle_between(to.axes().z_axis);
+    let zoom = (to.distance / from.distance).ln().abs();
+    let shift = from.target.distance(to.target) / from.distance.max(to.distance);
+    // A half turn alone makes the longest flight. A shift counts for at most half of it.
+    let effort = turn / 3.0 + zoom / 6.0 + shift.min(1.0) / 2.0;
+    MIN_FLIGHT_SECONDS + MAX_EXTRA_SECONDS * effort.min(1.0)
 }
 
-fn within_reach(distance: f64, model: Bounds) -> f64 {
+/// Eases a fraction, so that a flight starts and ends slowly.
+fn smoothstep(fraction: f64) -> f64 {
+    fraction * fraction * (3.0 - 2.0 * fraction)
+}
+
+fn to_dvec2(delta: Vec2) -> DVec2 {
+    DVec2::new(delta.x.into(), delta.y.into())
+}
+
+/// Converts a move on the screen to heights of the view, with y up.
+fn in_view_heights(delta: Vec2, rect: Rect) -> DVec2 {
+    to_dvec2(delta) * DVec2::new(1.0, -1.0) / f64::from(rect.height())
+}
+
+/// Orbits on a plain drag, and pans on any other.
+fn after_dragging(camera: Camera, response: &Response, rect: Rect) -> Camera {
+    let is_shifted = response.ctx.input(|input| input.modifiers.shift);
+    let delta = response.drag_delta();
+    if response.dragged_by(PointerButton::Primary) && !is_shifted {
+        camera.orbited(to_dvec2(delta) * DVec2::new(-RADIANS_PER_POINT, RADIANS_PER_POINT))
+    } else if response.dragged() {
+        camera.panned(in_view_heights(delta, rect))
+    } else {
+        camera
+    }
+}
+
+/// Zooms towards the pointer on a scroll or a pinch, and pans on a scroll with Shift.
+fn after_scrolling(
+    camera: Camera,
+    ctx: &egui::Context,
+    rect: Rect,
+    pointer: Pos2,
+    contents: &ViewContents,
+) -> Camera {
+    let is_shifted = ctx.input(|input| input.modifiers.shift);
+    let scroll = ctx.input(|input| input.smooth_scroll_delta);
+    if is_shifted && scroll != Vec2::ZERO {
+        return camera.panned(in_view_heights(ctx.input(raw_scroll), rect));
+    }
+    let pinch = ctx.input(|input| input.zoom_delta());
+    let factor = (-ZOOM_PER_POINT * f64::from(scroll.y)).exp() / f64::from(pinch);
+    if factor == 1.0 {
+        return camera;
+    }
+    let anchor = match contents.pick_at(rect, pointer) {
+        Some(picked) => picked.point,
+        None => camera.ray(in_view(rect, pointer)).0.at(1.0),
+    };
+    let bounds = contents.frame.solid.model.bounds();
+    let distance = clamp_distance(camera.distance * factor, bounds);
+    camera.zoomed(distance / camera.distance, anchor)
+}
+
+/// Returns the camera centred on a point, which keeps its present depth.
+fn pivoting_on(camera: Camera, point: DVec3) -> Camera {
+    let distance = if camera.orthographic {
+        camera.distance
+    } else {
+        (camera.eye() - point).dot(camera.axes().z_axis)
+    };
+    Camera {
+        target: point,
+        distance,
+        ..camera
+    }
+}
+
+/// Sums this frame's scroll events, in points. egui turns a scroll with Shift sideways, so a
+/// touchpad's two directions can only come from the events.
+fn raw_scroll(input: &egui::InputState) -> Vec2 {
+    let mut sum = Vec2::ZERO;
+    for event in &input.events {
+        if let egui::Event::MouseWheel { unit, delta, .. } = *event {
+            sum += match unit {
+                egui::MouseWheelUnit::Point => delta,
+                _ => delta * POINTS_PER_LINE,
+            };
+        }
+    }
+    sum
+}
+
+/// Keeps the camera's distance between a millionth of the model's size and ten thousand times it.
+fn clamp_distance(distance: f64, model: Bounds) -> f64 {
     let size = model.diagonal().max(1e-9);
     distance.clamp(size * 1e-6, size * 1e4)
 }

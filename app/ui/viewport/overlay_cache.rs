@@ -6,38 +6,48 @@ use crate::support::{ByIdentity, Job, JobMonitor, Memo};
 use crate::theme;
 use crate::view::{Legend, Markers, ViewContents, floor, overlays};
 use egui::Color32;
-
 use meshloupe_core::check::{Finding, Kind, Printer, Report, thickness_map};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 /// Fewer marks than this are made within the frame, so that they come with their picture.
-const INSTANT_MARKS: usize = 30_000;
+const MAX_INSTANT_MARKS: usize = 30_000;
 
+/// The indices of the parts that are hidden.
 type Hidden = ByIdentity<BTreeSet<usize>>;
 
-type MarkersKey = (ByIdentity<Model>, Vec<ByIdentity<Finding>>, Hidden);
+#[derive(Clone, PartialEq)]
+struct MarkerInputs {
+    model: ByIdentity<Model>,
+    findings: Vec<ByIdentity<Finding>>,
+    hidden: Hidden,
+}
 
+impl MarkerInputs {
+    fn markers(&self) -> Markers {
+        let places = self.findings.iter().map(|finding| &finding.places[..]);
+        Markers::new(&self.model, places, &self.hidden)
+    }
+
+    /// Returns the markers, unless they are too many to make within a frame.
+    fn markers_if_few(&self) -> Option<Markers> {
+        let places = self.findings.iter().flat_map(|finding| &finding.places);
+        let marks: usize = places.map(|place| 1 + Markers::size_of(place)).sum();
+        (marks < MAX_INSTANT_MARKS).then(|| self.markers())
+    }
+}
+
+/// Quick overlays are made within the frame, by a `Memo`. Slow ones come later, from a `Job`.
 pub struct OverlayCache {
     grid: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     bounding_box: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     plates: Memo<(ByIdentity<Model>, Printer, Color32), Vec<ByIdentity<Overlay>>>,
     shadow: Job<(ByIdentity<Model>, Hidden, f32), ByIdentity<Overlay>>,
-    few_markers: Memo<MarkersKey, Option<Markers>>,
-    many_markers: Job<MarkersKey, Markers>,
-
+    few_markers: Memo<MarkerInputs, Option<Markers>>,
+    many_markers: Job<MarkerInputs, Markers>,
     normals: Job<(ByIdentity<Model>, Hidden, Color32), ByIdentity<Overlay>>,
     thickness: Job<(ByIdentity<Model>, Hidden, Ramp), ByIdentity<Overlay>>,
-}
-
-fn markers((model, findings, hidden): &MarkersKey) -> Markers {
-    Markers::new(
-        model,
-        findings.iter().map(|finding| &finding.places[..]),
-        hidden,
-    )
 }
 
 impl OverlayCache {
@@ -50,83 +60,83 @@ impl OverlayCache {
                 Ok(floor::shadow(model, hidden, *darkest))
             }),
             few_markers: Memo::default(),
-            many_markers: Job::new(jobs, "Marking defects", |key, _| Ok(markers(key))),
-
+            many_markers: Job::new(jobs, "Marking defects", |inputs: &MarkerInputs, _| {
+                Ok(inputs.markers())
+            }),
             normals: Job::new(jobs, "Drawing normals", |(model, hidden, color), _| {
                 Ok(overlays::normals(model, hidden, *color))
             }),
             thickness: Job::new(jobs, "Measuring walls", |(model, hidden, ramp), task| {
-                Ok(overlays::heat_map(
-                    &thickness_map(model, ramp.span[1].into(), task.progress)?,
-                    model.bounds(),
-                    hidden,
-                    *ramp,
-                ))
+                let map = thickness_map(model, ramp.span[1].into(), task.progress)?;
+                Ok(overlays::heat_map(&map, model.bounds(), hidden, *ramp))
             }),
         }
     }
 
+    /// Adds the floor, the shadow, the bounding box and the normals, as the settings ask.
     pub fn add_surroundings(
         &mut self,
         contents: &mut ViewContents,
         settings: &Settings,
         snapshot: &Snapshot,
     ) {
-        let printer = &snapshot.printer;
-        let (model, palette, overlays) = (
-            contents.frame.solid.model.clone(),
-            contents.palette,
-            &mut contents.frame.overlays,
-        );
-        (contents.has_axes, contents.has_dimensions) = (true, settings.bounding_box);
-        overlays.extend(self.plates.get(
-            (model.clone(), printer.clone(), palette.weak),
-            |(model, printer, _)| floor::plates(model, printer, palette),
-        ));
-        contents.grid_mm = printer.build_volume_mm.map(floor::plate_grid_step);
-        if settings.grid && contents.grid_mm.is_none() {
-            contents.grid_mm = Some(floor::grid_step(model.bounds()));
-            overlays.push(
-                self.grid
-                    .get((model.bounds(), palette.weak), |(bounds, _)| {
-                        floor::grid(*bounds, palette)
-                    }),
-            );
-        }
-        // It can wait for the checks.
+        contents.has_axes = true;
+        contents.has_dimensions = settings.bounding_box;
+        self.add_floor(contents, &snapshot.printer, settings.grid);
+
+        let palette = contents.palette;
+        let model = contents.frame.solid.model.clone();
+        let hidden = contents.frame.solid.hidden.clone();
+        let overlays = &mut contents.frame.overlays;
+        // The shadow can wait until the checks are done with the processor.
         if snapshot.final_report().is_some() {
-            overlays.extend(self.shadow.get((
-                model.clone(),
-                contents.frame.solid.hidden.clone(),
-                palette.shadow,
-            )));
+            let inputs = (model.clone(), hidden.clone(), palette.shadow);
+            overlays.extend(self.shadow.get(inputs));
         } else {
             self.shadow.clear();
         }
         if settings.bounding_box {
+            let key = (model.bounds(), palette.weak);
             overlays.push(
                 self.bounding_box
-                    .get((model.bounds(), palette.weak), |(bounds, color)| {
-                        overlays::boxes(&[*bounds], *color)
-                    }),
+                    .get(key, |&(bounds, color)| overlays::boxes(&[bounds], color)),
             );
         }
         if settings.normals {
-            overlays.extend(self.normals.get((
-                model,
-                contents.frame.solid.hidden.clone(),
-                palette.accent,
-            )))
+            overlays.extend(self.normals.get((model, hidden, palette.accent)));
         } else {
-            self.normals.clear()
+            self.normals.clear();
         }
     }
 
-    /// With no limit, it takes the map away.
-    pub fn add_thickness(&self, contents: &mut ViewContents, min_wall_mm: Option<f64>) {
-        let Some(min_wall_mm) = min_wall_mm else {
-            return self.thickness.clear();
-        };
+    /// Adds the printer's plates. A printer with no build volume has none, and may get a plain grid.
+    fn add_floor(&mut self, contents: &mut ViewContents, printer: &Printer, wants_grid: bool) {
+        let palette = contents.palette;
+        let model = &contents.frame.solid.model;
+        // Each key holds one colour of the palette, so that a change of theme makes the overlay anew.
+        let key = (model.clone(), printer.clone(), palette.weak);
+        let plates = self
+            .plates
+            .get(key, |_| floor::plates(model, printer, palette));
+        contents.frame.overlays.extend(plates);
+        contents.grid_mm = printer.build_volume_mm.map(floor::plate_grid_step);
+        if wants_grid && contents.grid_mm.is_none() {
+            let bounds = model.bounds();
+            contents.grid_mm = Some(floor::grid_step(bounds));
+            let grid = self
+                .grid
+                .get((bounds, palette.weak), |_| floor::grid(bounds, palette));
+            contents.frame.overlays.push(grid);
+        }
+    }
+
+    /// Stops making the map of wall thickness, and releases it.
+    pub fn clear_thickness(&self) {
+        self.thickness.clear();
+    }
+
+    /// Adds the map of wall thickness below the other overlays, once it is ready.
+    pub fn add_thickness(&self, contents: &mut ViewContents, min_wall_mm: f64) {
         let map = self.thickness.get((
             contents.frame.solid.model.clone(),
             contents.frame.solid.hidden.clone(),
@@ -136,7 +146,8 @@ impl OverlayCache {
         contents.legend = Some(Legend::of_thickness(min_wall_mm));
     }
 
-    /// The prominent findings and the open one, but for `replaced`, which a map shows already.
+    /// Returns markers for the prominent findings and the open one. It leaves out the kind
+    /// `replaced`, which a surface map shows already.
     pub fn markers(
         &mut self,
         contents: &ViewContents,
@@ -144,37 +155,27 @@ impl OverlayCache {
         open: Option<Kind>,
         replaced: Option<Kind>,
     ) -> Markers {
-        let is_shown = |finding: &&Arc<Finding>| {
-            (finding.is_prominent() || Some(finding.kind) == open) && Some(finding.kind) != replaced
-        };
-        let key = (
-            contents.frame.solid.model.clone(),
-            report
-                .findings
-                .iter()
-                .filter(is_shown)
-                .cloned()
-                .map(ByIdentity)
-                .collect(),
-            contents.frame.solid.hidden.clone(),
-        );
-        let is_few = |key: &MarkersKey| {
-            key.1
-                .iter()
-                .flat_map(|finding| &finding.places)
-                .map(|place| 1 + Markers::size_of(place))
-                .sum::<usize>()
-                < INSTANT_MARKS
+        let mut findings = Vec::new();
+        for finding in &report.findings {
+            let kind = Some(finding.kind);
+            if (finding.is_prominent() || kind == open) && kind != replaced {
+                findings.push(ByIdentity(finding.clone()));
+            }
+        }
+        let inputs = MarkerInputs {
+            model: contents.frame.solid.model.clone(),
+            findings,
+            hidden: contents.frame.solid.hidden.clone(),
         };
         match self
             .few_markers
-            .get(key.clone(), |key| is_few(key).then(|| markers(key)))
+            .get(inputs.clone(), MarkerInputs::markers_if_few)
         {
             Some(markers) => {
                 self.many_markers.clear();
                 markers
             }
-            None => self.many_markers.get(key).unwrap_or_default(),
+            None => self.many_markers.get(inputs).unwrap_or_default(),
         }
     }
 }

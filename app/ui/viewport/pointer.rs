@@ -9,14 +9,16 @@ use egui::{Pos2, Rect, Response, Sense, Ui, Vec2};
 use glam::DVec3;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Printer;
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::measure::Feature;
 use meshloupe_core::model::{Model, SurfacePoint};
 
-/// Of a pin's head, in points.
+/// The radius of a pin's head, in points.
 const PIN_RADIUS: f32 = 11.0;
 /// An edge this close to the cursor, in points, takes the click.
-const SNAP: f32 = 6.0;
+const SNAP_DISTANCE: f32 = 6.0;
 
+/// What a click in the view does.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum PointerMode {
     #[default]
@@ -28,12 +30,20 @@ pub enum PointerMode {
 #[derive(Default)]
 pub struct Pointer {
     pub mode: PointerMode,
-    /// For the status line.
+    /// The status line's text for the point under the cursor.
     pub under_cursor: Option<String>,
+    /// The feature that a click would measure.
     hovered: Option<ByIdentity<Feature>>,
     recognised: Memo<Option<Aim>, Option<ByIdentity<Feature>>>,
-    /// By the outline's ends and length, so that the picture is not drawn again within one feature.
-    highlight: Memo<([DVec3; 2], usize), ByIdentity<Overlay>>,
+    highlight: Memo<OutlineKey, ByIdentity<Overlay>>,
+}
+
+/// Identifies a feature's outline, so that the picture is not drawn again while the cursor moves
+/// within one feature.
+#[derive(PartialEq)]
+struct OutlineKey {
+    corners: [DVec3; 2],
+    segment_count: usize,
 }
 
 /// All that decides which feature is under the cursor.
@@ -47,39 +57,37 @@ struct Aim {
     cut: Option<Cut>,
 }
 
-/// The cursor, unless it is dragging.
+/// Returns where the cursor is, unless it is dragging.
 fn cursor_of(response: &Response) -> Option<Pos2> {
     response.hover_pos().filter(|_| !response.dragged())
 }
 
-/// An edge is found from just outside the part too. With Shift, it is the very point.
+/// Returns the feature under the cursor, or with `is_exact` the very point.
 fn feature_at(
     contents: &ViewContents,
     rect: Rect,
     cursor: Pos2,
     is_exact: bool,
 ) -> Option<Feature> {
-    let (camera, model) = (&contents.frame.camera, &contents.frame.solid.model);
     if is_exact {
         return contents.pick_at(rect, cursor).map(Feature::point);
     }
-    let around = (0..8_u8).map(|step| {
-        cursor + Vec2::angled(f32::from(step) * std::f32::consts::FRAC_PI_4) * SNAP * 0.7
+    // Eight more tries in a ring around the cursor find an edge from just outside the part.
+    let ring = (0..8_u8).map(|step| {
+        let direction = Vec2::angled(f32::from(step) * std::f32::consts::FRAC_PI_4);
+        cursor + direction * SNAP_DISTANCE * 0.7
     });
-    let picked = [cursor]
-        .into_iter()
-        .chain(around)
+    let picked = std::iter::once(cursor)
+        .chain(ring)
         .find_map(|at| contents.pick_at(rect, at))?;
+    let camera = &contents.frame.camera;
     let depth = if camera.orthographic {
         camera.distance
     } else {
         camera.eye().distance(picked.point)
     };
-    Some(Feature::at(
-        model,
-        picked,
-        depth * Camera::view_height() * f64::from(SNAP / rect.height()),
-    ))
+    let snap_mm = depth * Camera::view_height() * f64::from(SNAP_DISTANCE / rect.height());
+    Some(Feature::at(&contents.frame.solid.model, picked, snap_mm))
 }
 
 impl Pointer {
@@ -99,27 +107,29 @@ impl Pointer {
         self.hovered = self.recognised.get(aim, |_| {
             feature_at(contents, rect, cursor?, is_exact).map(ByIdentity::new)
         });
-        if let Some(feature) = self
-            .hovered
-            .as_ref()
-            .filter(|feature| !feature.outline().is_empty())
-        {
-            let bounds: meshloupe_core::geometry::Bounds =
-                feature.outline().as_flattened().iter().copied().collect();
-            let mark = |_: &_| {
-                overlays::features(
-                    std::slice::from_ref(&**feature),
-                    contents.frame.solid.model.bounds(),
-                    theme::HOVERED,
-                )
-            };
-            let highlight = self
-                .highlight
-                .get(([bounds.min, bounds.max], feature.outline().len()), mark);
+        if let Some(highlight) = self.highlight(contents.frame.solid.model.bounds()) {
             contents.frame.overlays.push(highlight);
         }
     }
 
+    /// Returns the overlay for the hovered feature, if that has an outline.
+    fn highlight(&mut self, model_bounds: Bounds) -> Option<ByIdentity<Overlay>> {
+        let feature = self.hovered.as_deref()?;
+        let outline = feature.outline();
+        if outline.is_empty() {
+            return None;
+        }
+        let bounds: Bounds = outline.as_flattened().iter().copied().collect();
+        let key = OutlineKey {
+            corners: [bounds.min, bounds.max],
+            segment_count: outline.len(),
+        };
+        Some(self.highlight.get(key, |_| {
+            overlays::features(std::slice::from_ref(feature), model_bounds, theme::HOVERED)
+        }))
+    }
+
+    /// Updates the status line's text for what is under the cursor.
     pub fn describe(
         &mut self,
         response: &Response,
@@ -131,81 +141,52 @@ impl Pointer {
         let picked = cursor_of(response).and_then(|cursor| contents.pick_at(rect, cursor));
         let text =
             picked.map(|picked| describe_point(&picked, &contents.frame.solid.model, printer));
-        if std::mem::replace(&mut self.under_cursor, text) != self.under_cursor
-            && !response.dragged()
-        {
-            // The status line was drawn before this.
+        if text != self.under_cursor && !response.dragged() {
+            // The status line has been drawn already, so it needs another frame.
             jobs.wake();
         }
+        self.under_cursor = text;
     }
 
-    /// `is_waiting` is whether a measurement waits for its second feature.
+    /// Shows what a click would do, and returns its action if there was one. `is_waiting` is
+    /// whether a measurement waits for its second feature.
     pub fn click(
         &self,
         ui: &Ui,
         response: &Response,
-        (contents, rect): (&ViewContents, Rect),
-        heads: &[(Pos2, Pin)],
+        contents: &ViewContents,
+        rect: Rect,
+        pin_heads: &[(Pos2, Pin)],
         is_waiting: bool,
     ) -> Option<Action> {
-        let cursor = cursor_of(response);
-        let click = cursor.filter(|_| response.clicked() && !response.double_clicked());
-        let picked = click.and_then(|click| contents.pick_at(rect, click));
-        let (instruction, action) = match self.mode {
-            PointerMode::Select => {
-                if let Some((_, pin)) = cursor.and_then(|cursor| {
-                    heads
-                        .iter()
-                        .rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS)
-                }) {
-                    ui.set_cursor_icon(egui::CursorIcon::PointingHand);
-                    return click.map(|_| Action::GoToPlace {
-                        kind: pin.kind,
-                        index: pin.index,
-                    });
-                }
-                let part = picked.map(|picked| {
-                    contents
-                        .frame
-                        .solid
-                        .model
-                        .part_of(picked.placement, picked.triangle)
-                });
-                return click.map(|_| Action::SelectPart(part));
-            }
-            PointerMode::Measure => (
-                self.measuring_hint(is_waiting),
+        match self.mode {
+            PointerMode::Select => select(ui, response, contents, rect, pin_heads),
+            PointerMode::Measure => {
+                instruct(
+                    ui,
+                    response,
+                    contents,
+                    rect,
+                    &self.measuring_hint(is_waiting),
+                );
                 response
                     .clicked()
-                    .then(|| Action::Measure(self.hovered.clone())),
-            ),
-            PointerMode::LayFlat => (
-                "Click the face that should lie on the bed.".into(),
-                picked
-                    .filter(|picked| picked.normal != DVec3::ZERO)
-                    .map(|face| Action::LayOn(face.normal)),
-            ),
-        };
-        if cursor.is_some() {
-            ui.set_cursor_icon(egui::CursorIcon::Crosshair);
+                    .then(|| Action::Measure(self.hovered.clone()))
+            }
+            PointerMode::LayFlat => {
+                let instruction = "Click the face that should lie on the bed.";
+                instruct(ui, response, contents, rect, instruction);
+                let face = contents.pick_at(rect, single_click(response)?)?;
+                (face.normal != DVec3::ZERO).then_some(Action::LayOn(face.normal))
+            }
         }
-        let at = rect.center_bottom() - Vec2::new(0.0, 40.0);
-        let plate = label(
-            &ui.painter_at(rect),
-            contents.palette,
-            at,
-            egui::Align2::CENTER_BOTTOM,
-            instruction.clone(),
-        );
-        ui.interact(plate, ui.make_persistent_id("instruction"), Sense::hover())
-            .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &instruction));
-        action
     }
 
     fn measuring_hint(&self, is_waiting: bool) -> String {
-        let next = match is_waiting {
-            true => "Click a second one to measure to, or beside the part to start afresh.",
-            false => "Click a hole, a face, an edge or a corner. Shift picks a point.",
+        let next = if is_waiting {
+            "Click a second one to measure to, or beside the part to start afresh."
+        } else {
+            "Click a hole, a face, an edge or a corner. Shift picks a point."
         };
         let Some(feature) = &self.hovered else {
             return next.into();
@@ -218,22 +199,70 @@ impl Pointer {
     }
 }
 
-/// Position, triangle, object and wall thickness, for the status line.
+/// Returns where the user clicked. A double click does not count, since it moves the camera.
+fn single_click(response: &Response) -> Option<Pos2> {
+    cursor_of(response).filter(|_| response.clicked() && !response.double_clicked())
+}
+
+/// Goes to the pin that is clicked, or else selects the part there, or none.
+fn select(
+    ui: &Ui,
+    response: &Response,
+    contents: &ViewContents,
+    rect: Rect,
+    pin_heads: &[(Pos2, Pin)],
+) -> Option<Action> {
+    let cursor = cursor_of(response)?;
+    // The last pin is painted on top.
+    let hovered_pin = pin_heads
+        .iter()
+        .rfind(|(head, _)| head.distance(cursor) <= PIN_RADIUS);
+    if let Some((_, pin)) = hovered_pin {
+        ui.set_cursor_icon(egui::CursorIcon::PointingHand);
+        return single_click(response).map(|_| Action::GoToPlace {
+            kind: pin.kind,
+            index: pin.index,
+        });
+    }
+    let picked = contents.pick_at(rect, single_click(response)?);
+    let model = &contents.frame.solid.model;
+    let part = picked.map(|picked| model.part_of(picked.placement, picked.triangle));
+    Some(Action::SelectPart(part))
+}
+
+/// Shows an instruction at the foot of the view, and makes the cursor a crosshair.
+fn instruct(ui: &Ui, response: &Response, contents: &ViewContents, rect: Rect, instruction: &str) {
+    if cursor_of(response).is_some() {
+        ui.set_cursor_icon(egui::CursorIcon::Crosshair);
+    }
+    let at = rect.center_bottom() - Vec2::new(0.0, 40.0);
+    let label_rect = label(
+        &ui.painter_at(rect),
+        contents.palette,
+        at,
+        egui::Align2::CENTER_BOTTOM,
+        instruction.to_owned(),
+    );
+    ui.interact(
+        label_rect,
+        ui.make_persistent_id("instruction"),
+        Sense::hover(),
+    )
+    .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, instruction));
+}
+
+/// Returns a point's position, triangle, object and wall thickness, for the status line.
 fn describe_point(picked: &SurfacePoint, model: &Model, printer: &Printer) -> String {
-    let triangle = model
-        .shape(picked.placement)
-        .triangle_in_file(picked.triangle);
+    let position = readable::point(picked.point, model.bounds().diagonal() / 100.0);
+    let shape = model.shape(picked.placement);
+    let triangle = match shape.triangle_in_file(picked.triangle) {
+        Some(number) => format!("triangle {}", readable::count(number)),
+        None => "a new triangle".into(),
+    };
     let wall = model
         .thickness_at(picked)
         .map(|mm| format!(" · wall {}", printer.describe_wall(mm)))
         .unwrap_or_default();
     let object = wording::printable(&model.name_at(picked.placement, Some(picked.triangle)));
-    format!(
-        "{} mm · {} of {object}{wall}",
-        readable::point(picked.point, model.bounds().diagonal() / 100.0),
-        triangle.map_or("a new triangle".into(), |number| format!(
-            "triangle {}",
-            readable::count(number)
-        ))
-    )
+    format!("{position} mm · {triangle} of {object}{wall}")
 }

@@ -4,16 +4,14 @@ use super::Workbench;
 use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
 use crate::state::{FileState, Revisions, SAMPLES, Snapshot, Theme};
-use crate::ui::viewport::pointer::PointerMode;
-use crate::view::SurfaceMap;
-
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::handover::Handover;
 use crate::ui::outputs::{Output, OutputContent, SaveOutcome};
-use crate::ui::panels::findings::FindingNavigator;
-use crate::ui::tools::tool::ToolContext;
-
+use crate::ui::panels::finding_navigator::FindingNavigator;
+use crate::ui::tools::ToolContext;
+use crate::ui::viewport::PointerMode;
+use crate::view::SurfaceMap;
 use egui::Ui;
 use glam::{DQuat, DVec3};
 use meshloupe_core::base::readable;
@@ -21,27 +19,43 @@ use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
 use meshloupe_core::io::Target;
 
+/// Returns whether an action turns to another tool. That ends the callout of a place, which
+/// belongs to the tool that it was asked for in.
+fn changes_tool(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Command(
+            Command::Tab(_)
+                | Command::Repair
+                | Command::Export
+                | Command::Section
+                | Command::Measure
+                | Command::LayFlat
+                | Command::Thickness
+                | Command::Overhangs
+        )
+    )
+}
+
+/// Returns the recipe turned further. Turns that cancel out give exactly no turn.
+fn turned_further(recipe: &Recipe, turn: DQuat) -> Recipe {
+    let sum = (turn * recipe.turn()).normalize();
+    recipe.turned(if sum.is_near_identity() {
+        DQuat::IDENTITY
+    } else {
+        sum
+    })
+}
+
 impl Workbench {
+    /// Carries out an action. The tools and the folder view hear it first.
     pub(super) fn act(&mut self, action: Action, ui: &Ui) {
         if matches!(action, Action::Command(command) if !self.is_available(command)) {
             return;
         }
         self.in_session(|session| {
             session.toolbox.act(&action);
-            // A callout belongs to the tool that it was asked for in.
-            if matches!(
-                action,
-                Action::Command(
-                    Command::Tab(_)
-                        | Command::Repair
-                        | Command::Export
-                        | Command::Section
-                        | Command::Measure
-                        | Command::LayFlat
-                        | Command::Thickness
-                        | Command::Overhangs
-                )
-            ) {
+            if changes_tool(&action) {
                 session.viewport.focus = None;
                 session.sidebar.navigator.leave_place();
             }
@@ -66,13 +80,7 @@ impl Workbench {
                 path,
                 consent,
             } => self.outputs.save(output, path, consent),
-            Action::AnswerHandover { goes_on } => {
-                if let Some(copy) = self.slicer_copy.take().filter(|_| goes_on) {
-                    self.outputs.start("Opening the slicer", move |_| {
-                        copy.open().map(SaveOutcome::Handover)
-                    });
-                }
-            }
+            Action::AnswerHandover { goes_on } => self.answer_handover(goes_on),
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
@@ -80,19 +88,10 @@ impl Workbench {
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
             }
-            Action::Turn(turn) => self.revise(|recipe| {
-                let sum = (turn * recipe.turn()).normalize();
-                recipe.turned(if sum.is_near_identity() {
-                    DQuat::IDENTITY
-                } else {
-                    sum
-                })
-            }),
+            Action::Turn(turn) => self.revise(|recipe| turned_further(recipe, turn)),
             Action::LayOn(normal) => {
-                self.act(
-                    Action::Turn(DQuat::from_rotation_arc(normal, DVec3::NEG_Z)),
-                    ui,
-                );
+                let turn = DQuat::from_rotation_arc(normal, DVec3::NEG_Z);
+                self.act(Action::Turn(turn), ui);
                 self.in_session(|session| session.viewport.finish_laying_flat());
             }
             Action::GoTo(focus) => self.in_session(|session| {
@@ -100,10 +99,11 @@ impl Workbench {
                 session.viewport.go_to(&focus);
             }),
             Action::GoToPlace { kind, index } => self.navigate(|navigator, report| {
-                report
-                    .finding(kind)
-                    .map(|finding| navigator.go(finding, index))
-                    .is_some()
+                let Some(finding) = report.finding(kind) else {
+                    return false;
+                };
+                navigator.go(finding, index);
+                true
             }),
             Action::CloseFinding => self.in_session(|session| session.sidebar.navigator.leave()),
             Action::SelectPart(part) => {
@@ -126,6 +126,7 @@ impl Workbench {
             Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
             Action::ShowLayer(z_mm) => self.in_session(|session| session.viewport.show_layer(z_mm)),
             Action::ShowLayerOf { kind, index } => {
+                // Once the Layers view is open, going to a place moves it to that place's layer.
                 self.in_session(|session| session.viewport.show_layer(0.0));
                 self.act(Action::GoToPlace { kind, index }, ui);
             }
@@ -134,7 +135,7 @@ impl Workbench {
                 session.sidebar.navigator.leave();
                 session.viewport.fit_soon();
             }),
-            // Only for the tools, which have heard it.
+            // These are only for the tools, which have heard them above.
             Action::ExportTrial(_) | Action::SetChoices(_) => {}
         }
     }
@@ -180,39 +181,9 @@ impl Workbench {
                     ui.copy_text(readable::point(focus.position, focus.bounds.diagonal()));
                 }
             }
-            Command::Layers => self.in_session(
-                |Session {
-                     snapshot,
-                     sidebar,
-                     viewport,
-                     ..
-                 }| {
-                    if let Some(snapshot) = snapshot {
-                        viewport.toggle_layers(
-                            sidebar
-                                .navigator
-                                .layer_z_mm(snapshot)
-                                .unwrap_or(snapshot.model.bounds().centre().z),
-                        );
-                    }
-                },
-            ),
-            Command::LayerUp | Command::LayerDown => self.in_session(
-                |Session {
-                     snapshot,
-                     sidebar,
-                     viewport,
-                     ..
-                 }| {
-                    if let Some(snapshot) = snapshot {
-                        viewport.step_layers(
-                            snapshot.layer_scale(),
-                            if command == Command::LayerUp { 1 } else { -1 },
-                        );
-                        sidebar.navigator.leave_place();
-                    }
-                },
-            ),
+            Command::Layers => self.in_session(Session::toggle_layers),
+            Command::LayerUp => self.in_session(|session| session.step_layers(1)),
+            Command::LayerDown => self.in_session(|session| session.step_layers(-1)),
             Command::Section => self.in_session(|session| session.viewport.toggle_section()),
             Command::Measure => self.in_session(|session| {
                 session.sidebar.measurements.add(None);
@@ -278,27 +249,24 @@ impl Workbench {
     }
 
     pub(super) fn is_available(&self, command: Command) -> bool {
-        let revisions = self
-            .session
-            .as_ref()
-            .map(|session| session.document.revisions());
+        let session = self.session.as_ref();
+        let revisions = session.map(|session| session.document.revisions());
         match command {
             Command::NextFile | Command::PreviousFile => self.folder.is_some(),
             Command::ShowFolder => self.folder.is_some() && self.session.is_some(),
-            Command::CopyMeasurements | Command::ClearMeasurements => self
-                .session
-                .as_ref()
-                .is_some_and(|session| !session.sidebar.measurements.is_empty()),
+            Command::CopyMeasurements | Command::ClearMeasurements => {
+                session.is_some_and(|session| !session.sidebar.measurements.is_empty())
+            }
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
-            Command::LayerUp | Command::LayerDown => self
-                .session
-                .as_ref()
-                .is_some_and(|session| session.viewport.shows_layers()),
+            Command::LayerUp | Command::LayerDown => {
+                session.is_some_and(|session| session.viewport.shows_layers())
+            }
             _ => !command.needs_model() || self.contents().is_some(),
         }
     }
 
+    /// Changes the open file's session, if there is one.
     fn in_session(&mut self, change: impl FnOnce(&mut Session)) {
         if let Some(session) = &mut self.session {
             change(session);
@@ -313,32 +281,9 @@ impl Workbench {
         });
     }
 
-    /// Flies to the place that `step` goes to, if it says that it went.
+    /// Lets `step` move the navigator, and flies to the new place if it says that it moved.
     fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
-        self.in_session(
-            |Session {
-                 viewed,
-                 sidebar,
-                 viewport,
-                 ..
-             }| {
-                if let Some(snapshot) = viewed
-                    && let Some(report) = &snapshot.report
-                    && step(&mut sidebar.navigator, report)
-                    && let Some(focus) = sidebar.navigator.focus(report)
-                {
-                    if let Some(z_mm) = sidebar
-                        .navigator
-                        .layer_z_mm(snapshot)
-                        .filter(|_| viewport.shows_layers())
-                    {
-                        viewport.show_layer(z_mm);
-                    }
-                    viewport.go_to(&focus);
-                    viewport.focus = None;
-                }
-            },
-        );
+        self.in_session(|session| session.navigate(step));
     }
 
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
@@ -362,6 +307,14 @@ impl Workbench {
         }
     }
 
+    fn answer_handover(&mut self, goes_on: bool) {
+        if let Some(copy) = self.slicer_copy.take().filter(|_| goes_on) {
+            self.outputs.start("Opening the slicer", move |_| {
+                copy.open().map(SaveOutcome::Handover)
+            });
+        }
+    }
+
     fn toggle_tab(&mut self, tab: Tab) {
         let is_open = self
             .session
@@ -373,12 +326,10 @@ impl Workbench {
         self.in_session(|session| session.toolbox.open = (!is_open).then_some(tab));
     }
 
-    /// Once the part is repaired, this only opens and closes the tab.
+    /// Repairs the part and opens the tab. Once it is repaired, this only opens and closes the tab.
     fn repair(&mut self) {
-        if self
-            .session
-            .as_ref()
-            .is_some_and(|session| session.document.revisions().current().repair().is_some())
+        if let Some(session) = &self.session
+            && session.document.revisions().current().repair().is_some()
         {
             return self.toggle_tab(Tab::Repair);
         }
@@ -386,7 +337,7 @@ impl Workbench {
         self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
     }
 
-    /// What the open tab is showing on trial, in place of the document's own recipe.
+    /// Returns what the open tab is showing on trial, in place of the document's recipe.
     fn trial_recipe(&self) -> Option<Recipe> {
         let Session {
             snapshot,
@@ -424,7 +375,7 @@ impl Workbench {
         else {
             return;
         };
-        // The document's recipe, since the snapshot lacks an edit that is still being made.
+        // The recipe is the document's, since the snapshot lacks an edit that is still being made.
         let recipe = self
             .trial_recipe()
             .unwrap_or_else(|| document.revisions().current().clone());
@@ -466,5 +417,43 @@ impl Workbench {
                 session.sidebar.parts.select(None);
             }
         });
+    }
+}
+
+impl Session {
+    /// Opens the Layers view at the place that the user is at, or else at half height. Or closes it.
+    fn toggle_layers(&mut self) {
+        let Some(snapshot) = &self.snapshot else {
+            return;
+        };
+        let at_place = self.sidebar.navigator.layer_z_mm(snapshot);
+        let z_mm = at_place.unwrap_or(snapshot.model.bounds().centre().z);
+        self.viewport.toggle_layers(z_mm);
+    }
+
+    fn step_layers(&mut self, step: isize) {
+        let Some(snapshot) = &self.snapshot else {
+            return;
+        };
+        self.viewport.step_layers(snapshot.layer_scale(), step);
+        self.sidebar.navigator.leave_place();
+    }
+
+    fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
+        let navigator = &mut self.sidebar.navigator;
+        if let Some(snapshot) = &self.viewed
+            && let Some(report) = &snapshot.report
+            && step(navigator, report)
+            && let Some(focus) = navigator.focus(report)
+        {
+            if self.viewport.shows_layers()
+                && let Some(z_mm) = navigator.layer_z_mm(snapshot)
+            {
+                self.viewport.show_layer(z_mm);
+            }
+            self.viewport.go_to(&focus);
+            // The navigator holds this place and follows it through saves, so the view need not.
+            self.viewport.focus = None;
+        }
     }
 }

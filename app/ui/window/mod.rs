@@ -4,8 +4,6 @@ mod dispatch;
 mod opening;
 mod prompt;
 mod session;
-mod toolbox;
-mod viewport;
 mod workbench;
 
 pub use workbench::{Launch, Workbench};
@@ -13,13 +11,12 @@ pub use workbench::{Launch, Workbench};
 use crate::gpu::NO_DRIVER;
 use crate::state::SettingsStore;
 use meshloupe_core::base::Result;
-
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 const NO_DISPLAY: &str =
     "there is no display to open it on (DISPLAY or WAYLAND_DISPLAY is unset or does not answer)";
-/// How often a window whose graphics device was lost is opened again.
-const ATTEMPTS: usize = 3;
+/// How many times the window is opened, if its graphics device is lost each time.
+const MAX_ATTEMPTS: usize = 3;
 
 fn native_options() -> eframe::NativeOptions {
     let mut viewport = egui::ViewportBuilder::default()
@@ -43,11 +40,11 @@ fn native_options() -> eframe::NativeOptions {
     options
 }
 
-/// Runs until the window is closed. The error says what is missing.
+/// Runs the window until it is closed. If it cannot open, the error says what is missing.
 pub fn run_window(launch: Launch) -> Result<(), String> {
-    // Made first, so that the file is read while the window opens.
+    // The workbench is made first, so that the file is read while the window opens.
     let mut workbench = Workbench::new(launch, SettingsStore::usual_path()).with_system_dialog();
-    for _ in 0..ATTEMPTS {
+    for _ in 0..MAX_ATTEMPTS {
         let lent = &mut workbench;
         let create: eframe::AppCreator = Box::new(move |context| {
             lent.attach(context);
@@ -56,27 +53,32 @@ pub fn run_window(launch: Launch) -> Result<(), String> {
         let outcome = catch_unwind(AssertUnwindSafe(|| {
             eframe::run_native("meshloupe", native_options(), create)
         }));
-        match outcome {
-            _ if workbench.take_lost_device() => continue,
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(eframe::Error::Wgpu(_))) => return Err(NO_DRIVER.into()),
-            Ok(Err(eframe::Error::WinitEventLoop(error))) if error.to_string().contains(".so") => {
-                return Err(missing_library(&error.to_string()));
-            }
-            Ok(Err(eframe::Error::WinitEventLoop(_))) => return Err(NO_DISPLAY.into()),
-            Ok(Err(error)) => return Err(error.to_string()),
-            Err(panic) => {
-                return Err(panic
-                    .downcast_ref::<String>()
-                    .map_or("it failed unexpectedly".into(), |message| {
-                        missing_library(message)
-                    }));
-            }
+        if workbench.take_lost_device() {
+            continue;
         }
+        return match outcome {
+            Ok(result) => result.map_err(explain_error),
+            Err(panic) => Err(missing_library(
+                panic.downcast_ref::<String>().map_or("", String::as_str),
+            )),
+        };
     }
     Err("the graphics device was lost again and again".into())
 }
 
+fn explain_error(error: eframe::Error) -> String {
+    log::debug!("the window could not open: {error}");
+    match error {
+        eframe::Error::Wgpu(_) => NO_DRIVER.into(),
+        eframe::Error::WinitEventLoop(error) if error.to_string().contains(".so") => {
+            missing_library(&error.to_string())
+        }
+        eframe::Error::WinitEventLoop(_) => NO_DISPLAY.into(),
+        error => error.to_string(),
+    }
+}
+
+/// Names the library that a message mentions. winit reports a missing one only in its text.
 fn missing_library(message: &str) -> String {
     match message
         .split([' ', ':', '(', '"'])

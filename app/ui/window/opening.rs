@@ -6,6 +6,7 @@ use crate::state::{Document, Gallery, Sample};
 use crate::ui::actions::Action;
 use crate::ui::commands::Tab;
 use crate::ui::panels::folder::FolderView;
+use meshloupe_core::project::Project;
 use std::path::{Path, PathBuf};
 
 impl Workbench {
@@ -13,6 +14,7 @@ impl Workbench {
         self.session.as_ref()?.document.path.as_deref()
     }
 
+    /// Opens one file by itself, and anything else in the folder view.
     pub(super) fn open(&mut self, paths: Vec<PathBuf>) {
         let Some(first) = paths.first() else { return };
         if paths.len() == 1 && first.exists() {
@@ -22,49 +24,56 @@ impl Workbench {
             self.folder = None;
             return self.open_document(first.clone());
         }
-        let project = if paths == self.launch.paths {
+        let project = self.project_for_folder(&paths);
+        self.folder = Some(FolderView::new(Gallery::new(paths, project, &self.jobs)));
+        self.session = None;
+    }
+
+    /// Returns those of the command line's options that apply to a folder view of these paths.
+    fn project_for_folder(&self, paths: &[PathBuf]) -> Project {
+        if paths == self.launch.paths {
             self.launch.project.clone()
         } else if self.launch.paths.is_empty() {
-            // The options came with no folder, so they are for whichever is opened. A command is for a file.
+            // The options came with no folder, so they are for whichever one is opened. A build
+            // command is for a file.
             let mut project = self.launch.project.clone();
             project.command = None;
             project
         } else {
             self.launch.project.for_other_folders()
-        };
-        self.folder = Some(FolderView::new(Gallery::new(paths, project, &self.jobs)));
-        self.session = None;
+        }
     }
 
-    /// Leaves the folder view as it is.
-    pub(super) fn open_document(&mut self, file: PathBuf) {
-        // A command is for the kind of file that it came with.
+    /// Returns those of the command line's options that apply to this file.
+    fn project_for_file(&self, file: &Path) -> Project {
         let mut project = self.launch.project.clone();
-        let came_with_it = |given: &PathBuf| {
-            given.extension() == file.extension() || (given.is_dir() && file.starts_with(given))
-        };
-        project.command.take_if(|_| {
-            !self.launch.paths.is_empty() && !self.launch.paths.iter().any(came_with_it)
+        // A build command is only for the kind of file, or the folder, that it came with.
+        let given = &self.launch.paths;
+        let came_with_it = given.iter().any(|path| {
+            path.extension() == file.extension() || (path.is_dir() && file.starts_with(path))
         });
+        if !given.is_empty() && !came_with_it {
+            project.command = None;
+        }
+        project
+    }
+
+    /// Opens a file, and leaves the folder view as it is.
+    pub(super) fn open_document(&mut self, file: PathBuf) {
+        let project = self.project_for_file(&file);
         let old = self.old_version_of(&file);
-        let session = self.begin(Document::open(
-            file,
-            project,
-            self.settings.preferences(),
-            &self.jobs,
-        ));
+        let document = Document::open(file, project, self.settings.preferences(), &self.jobs);
+        let session = self.begin(document);
         if let Some(old) = old {
             session.toolbox.act(&Action::CompareWith(old));
             session.toolbox.open = Some(Tab::Changes);
         }
     }
 
-    /// What the command line asked to compare it with.
+    /// Returns the file that the command line asked to compare this one with.
     fn old_version_of(&self, file: &Path) -> Option<PathBuf> {
-        let (old, below) = (
-            self.launch.old.as_ref()?,
-            file.strip_prefix(self.launch.paths.first()?).ok()?,
-        );
+        let old = self.launch.old.as_ref()?;
+        let below = file.strip_prefix(self.launch.paths.first()?).ok()?;
         if old.is_dir() {
             Some(old.join(below)).filter(|old| old.exists())
         } else {
@@ -74,25 +83,20 @@ impl Workbench {
 
     pub(super) fn open_sample(&mut self, sample: &Sample) {
         self.folder = None;
-        self.begin(Document::of_sample(
-            sample,
-            self.settings.preferences(),
-            &self.jobs,
-        ));
+        let document = Document::of_sample(sample, self.settings.preferences(), &self.jobs);
+        self.begin(document);
     }
 
     pub(super) fn step_through_folder(&mut self, step: isize) {
-        if let Some(file) = self
-            .folder
-            .as_ref()
-            .and_then(|folder| folder.step(self.open_file(), step))
+        if let Some(folder) = &self.folder
+            && let Some(file) = folder.step(self.open_file(), step)
         {
             self.open_document(file);
         }
     }
 
     fn begin(&mut self, document: Document) -> &mut Session {
-        // A question about saving is about its own model, and still stands.
+        // A question about saving holds the model that it is about, so it still stands.
         self.prompt.take_if(|prompt| !prompt.is_for_saving());
         self.session.insert(Session::new(document, &self.jobs))
     }

@@ -1,7 +1,5 @@
 //! One open file, with the user's place in it.
 
-use super::toolbox::Toolbox;
-use super::viewport::{Viewport, ViewportInputs};
 use crate::gpu::FrameTiming;
 use crate::state::{Document, FileState, History, Settings, Snapshot};
 use crate::support::{JobMonitor, wording};
@@ -10,7 +8,8 @@ use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar};
 use crate::ui::panels::{placeholder, toolbar};
-use crate::ui::tools::tool::ToolContext;
+use crate::ui::tools::{ToolContext, Toolbox};
+use crate::ui::viewport::{Viewport, ViewportInputs};
 use crate::ui::widgets::banner;
 use egui::{RichText, Ui};
 use glam::DQuat;
@@ -18,6 +17,7 @@ use meshloupe_core::base::readable;
 
 pub struct Session {
     pub document: Document,
+    /// The model and its report as they are now, once there is a model.
     pub snapshot: Option<Snapshot>,
     /// The snapshot, with only the chosen plate's findings.
     pub viewed: Option<Snapshot>,
@@ -44,21 +44,21 @@ impl Session {
         self.snapshot.is_some()
     }
 
-    /// The commands that are toggles, and whether each is on.
+    /// Returns the commands that are toggles, and whether each is on.
     pub fn switches(&self) -> Vec<(Command, bool)> {
-        let own = [
+        let turn = self.document.revisions().current().turn();
+        let mut switches = vec![
             (Command::Watch, self.document.is_watching()),
-            (
-                Command::StandAsInFile,
-                self.document.revisions().current().turn() == DQuat::IDENTITY,
-            ),
+            (Command::StandAsInFile, turn == DQuat::IDENTITY),
         ];
-        own.into_iter()
-            .chain(self.toolbox.open.map(|tab| (Command::Tab(tab), true)))
-            .chain(self.viewport.switches())
-            .collect()
+        if let Some(tab) = self.toolbox.open {
+            switches.push((Command::Tab(tab), true));
+        }
+        switches.extend(self.viewport.switches());
+        switches
     }
 
+    /// Returns what is happening to the file, for the menu bar.
     pub fn file_status(&self) -> String {
         let saved = self
             .history
@@ -81,34 +81,40 @@ impl Session {
         }
     }
 
+    /// Returns what is under the cursor, or else the model's format, size and time to read.
     pub fn status_line(&self) -> String {
         let Some(Snapshot { model, source, .. }) = &self.snapshot else {
             return String::new();
         };
-        let read_in = self
-            .history
-            .save_of(source)
-            .map(|save| save.read_in.as_secs_f64())
-            .filter(|&seconds| seconds > 0.0);
-        let verb = if self.document.is_built() {
-            "built"
-        } else {
-            "read"
-        };
-        let read_in = read_in
-            .map(|seconds| {
-                format!(
-                    " · {verb} in {} ms",
-                    readable::significant(seconds * 1e3, 2)
-                )
-            })
-            .unwrap_or_default();
-        let counts = format!(
-            "{} · {}{read_in}",
-            model.scene().format_name(),
-            readable::counted(model.triangle_count(), "triangle")
-        );
-        self.viewport.pointer.under_cursor.clone().unwrap_or(counts)
+        if let Some(text) = &self.viewport.pointer.under_cursor {
+            return text.clone();
+        }
+        let triangles = readable::counted(model.triangle_count(), "triangle");
+        let mut line = format!("{} · {triangles}", model.scene().format_name());
+        if let Some(save) = self.history.save_of(source)
+            && !save.read_in.is_zero()
+        {
+            let verb = if self.document.is_built() {
+                "built"
+            } else {
+                "read"
+            };
+            let milliseconds = readable::significant(save.read_in.as_secs_f64() * 1e3, 2);
+            line += &format!(" · {verb} in {milliseconds} ms");
+        }
+        line
+    }
+
+    /// Returns why the model that is shown is no longer the file's, if it is not.
+    fn stale_because(&self) -> Option<String> {
+        match self.document.state() {
+            FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
+            FileState::Missing if self.document.is_watching() => {
+                Some("The file is gone. It opens again as soon as it is back.".into())
+            }
+            FileState::Missing => Some("The file is gone.".into()),
+            _ => None,
+        }
     }
 
     /// Takes in what the jobs have finished, and starts what is needed next.
@@ -133,7 +139,7 @@ impl Session {
         }
     }
 
-    /// Only the camera and the caches of what is drawn change here.
+    /// Shows the panels and the view. Only the camera and the caches of what is drawn change here.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -151,14 +157,7 @@ impl Session {
             settings,
             parts: &self.sidebar.parts,
         };
-        let stale_because = match self.document.state() {
-            FileState::Unreadable(reason) => Some(wording::sentence(&reason)),
-            FileState::Missing if self.document.is_watching() => {
-                Some("The file is gone. It opens again as soon as it is back.".into())
-            }
-            FileState::Missing => Some("The file is gone.".into()),
-            _ => None,
-        };
+        let stale_because = self.stale_because();
         let has_usual_picture = self.toolbox.pictures().is_none();
         let needs_room =
             !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
@@ -169,13 +168,8 @@ impl Session {
         self.toolbox.show(ui, context, is_on, actions);
         toolbar::show(ui, settings, is_on, actions);
         if let Some(reason) = &stale_because {
-            banner(
-                ui,
-                "stale",
-                Palette::of(ui).warn,
-                RichText::new(format!("{reason} This is the last good save.")),
-                |_| {},
-            );
+            let text = RichText::new(format!("{reason} This is the last good save."));
+            banner(ui, "stale", Palette::of(ui).warn, text, |_| {});
         }
         let inputs = ViewportInputs {
             snapshot: viewed,

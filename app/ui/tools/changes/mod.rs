@@ -1,20 +1,19 @@
 //! The Changes tab and its one line: what differs from an earlier save, or from another file.
 
+mod change_line;
 mod saves;
 
 use crate::gpu::Ramp;
-use crate::state::History;
+use crate::state::{History, Snapshot};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Memo, Task, wording};
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
-use crate::ui::icons;
 use crate::ui::tools::place_stepper::place_stepper;
 use crate::ui::tools::tool::{Tool, ToolContext};
-use crate::ui::widgets::{Row, card, fact, hint, icon_button};
+use crate::ui::widgets::{Row, STEPPER_WIDTH, card, fact, hint};
 use crate::view::{ChangeMap, Focus, Markers, Pin, ViewContents};
-use egui::{Align2, Margin, Rect, RichText, Ui, vec2};
+use egui::{Rect, RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
@@ -22,7 +21,7 @@ use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Opener;
 use meshloupe_core::scene::{Options, Scene};
-use saves::{Reference, SaveLines, Version, references};
+use saves::{Reference, SaveLines, Version, reference_list};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -30,10 +29,13 @@ use std::path::{Path, PathBuf};
 struct ChangeChoices {
     reference: Reference,
     shows_ghost: bool,
+    /// Whether the old part is laid over the new one before they are compared.
     aligns: bool,
-    /// The save whose line the user closed.
+    /// The number of the save whose line the user closed.
     dismissed: Option<usize>,
+    /// The new defect that the user went to last.
     at_new: Option<usize>,
+    /// The fixed defect that the user went to last.
     at_fixed: Option<usize>,
 }
 
@@ -45,6 +47,7 @@ struct CompareInputs {
     aligns: bool,
 }
 
+/// The comparison, the hidden parts, and the colours for the distances.
 type PaintInputs = (ByIdentity<Comparison>, ByIdentity<BTreeSet<usize>>, Ramp);
 type Pins = ByIdentity<Vec<Pin>>;
 
@@ -88,7 +91,7 @@ impl Tool for ChangesTool {
         }
     }
 
-    /// The comparison goes on while the tab is closed, for the line.
+    /// The comparison goes on while the tab is closed, since the change line needs it.
     fn update(&mut self, context: ToolContext, is_open: bool) {
         self.is_open = is_open;
         self.compared = self
@@ -117,23 +120,17 @@ impl Tool for ChangesTool {
             self.summary(ui, context.history)
         });
         edit_choices(&self.choices, actions, |choices, actions| {
-            if choices.aligns
-                || self
-                    .compared
-                    .as_ref()
-                    .is_some_and(|comparison| comparison.has_moved())
-            {
-                let button = ui.add(egui::Button::new("Align the two").selected(choices.aligns));
-                choices.aligns ^= button
-                    .on_hover_text(
-                        "Lay the old part over this one before measuring, if it was turned or moved",
-                    )
-                    .clicked();
+            let has_moved = self
+                .compared
+                .as_ref()
+                .is_some_and(|compared| compared.has_moved());
+            if choices.aligns || has_moved {
+                align_button(ui, &mut choices.aligns);
             }
             if let Some(compared) = &self.compared {
                 details(ui, compared, &context.snapshot.model, choices, actions);
             }
-            references(
+            reference_list(
                 ui,
                 context.history,
                 &self.lines,
@@ -147,21 +144,21 @@ impl Tool for ChangesTool {
         self.is_open && self.compared.is_some()
     }
 
-    /// Flags the new defects. While open, it colours the surface by its distance from the old one, and adds that as a ghost.
+    /// Flags the new defects. While the tab is open, it also colours the surface by its distance
+    /// from the old one, and adds the old one as a ghost.
     fn decorate(&mut self, contents: &mut ViewContents, markers: &mut Markers) {
         let Some(compared) = &self.compared else {
-            return self.flagged_pins = Memo::default();
+            self.flagged_pins = Memo::default();
+            return;
         };
-        let flag = |(pins, comparison): &(Pins, ByIdentity<Comparison>)| {
-            Pin::flagged(pins.iter(), &comparison.places.new)
-        };
-        markers.pins = self
-            .flagged_pins
-            .get((markers.pins.clone(), compared.clone()), flag);
+        let key = (markers.pins.clone(), compared.clone());
+        markers.pins = self.flagged_pins.get(key, |(pins, compared)| {
+            Pin::flagged(pins.iter(), &compared.places.new)
+        });
         if !self.is_open || !compared.has_moved() {
             return;
         }
-        // They would cover the colours of the change, and their pins say enough.
+        // The defects' overlays would cover the colours of the change, and their pins say enough.
         markers.overlays.clear();
         let inputs = (
             compared.clone(),
@@ -173,62 +170,16 @@ impl Tool for ChangesTool {
         }
     }
 
-    /// The one line, large enough to read from the corner of an eye. It floats, so that the picture stays put.
     fn float(&self, ui: &mut Ui, view: Rect, context: ToolContext, actions: &mut Vec<Action>) {
         let save = context.history.saves.last().map(|save| save.number);
-        let Some(compared) = self
-            .compared
-            .as_ref()
-            .filter(|_| self.choices.dismissed != save)
-        else {
-            return;
-        };
-        let palette = Palette::of(ui);
-        let color = if !compared.places.new.is_empty() {
-            palette.bad
-        } else if !compared.places.fixed.is_empty() {
-            palette.good
-        } else {
-            palette.accent
-        };
-        let since = match &self.choices.reference {
-            Reference::PreviousSave => String::new(),
-            reference => format!("Since {}: ", reference.name()),
-        };
-        let text = ui.painter().layout(
-            since + &wording::printable(&compared.summary()),
-            theme::bold(16.0),
-            palette.text,
-            // It leaves the view cube its corner.
-            (view.width() - 250.0).max(240.0),
-        );
-        let line = |ui: &mut Ui| {
-            ui.label(text);
-            if icon_button(
-                ui,
-                icons::X,
-                "Close the change line",
-                "Close until the next save",
-            )
-            .clicked()
-            {
-                edit_choices(&self.choices, actions, |choices, _| {
-                    choices.dismissed = save
-                });
-            }
-        };
-        let frame = egui::Frame::new()
-            .fill(palette.tinted(color))
-            .stroke((1.0, color))
-            .corner_radius(8)
-            .inner_margin(Margin::symmetric(12, 6));
-        egui::Area::new(ui.make_persistent_id("change line"))
-            .pivot(Align2::CENTER_TOP)
-            .fixed_pos(view.center_top() + vec2(0.0, 10.0))
-            .fade_in(false)
-            .order(egui::Order::Middle)
-            .accessible_name("Last change")
-            .show(ui.ctx(), |ui| frame.show(ui, |ui| ui.horizontal(line)));
+        if let Some(compared) = &self.compared
+            && self.choices.dismissed != save
+            && change_line::show(ui, view, compared, &self.choices.reference)
+        {
+            edit_choices(&self.choices, actions, |choices, _| {
+                choices.dismissed = save
+            });
+        }
     }
 }
 
@@ -257,12 +208,11 @@ impl ChangesTool {
         }
     }
 
-    fn inputs(
-        &self,
-        ToolContext {
+    /// Returns the two versions to compare, once both are there and the new one is fully checked.
+    fn inputs(&self, context: ToolContext) -> Option<CompareInputs> {
+        let ToolContext {
             snapshot, history, ..
-        }: ToolContext,
-    ) -> Option<CompareInputs> {
+        } = context;
         let mut old = match &self.choices.reference {
             Reference::PreviousSave => {
                 Version::of_save(history.save_before(&snapshot.source)?, snapshot)
@@ -270,22 +220,7 @@ impl ChangesTool {
             Reference::Save(save) => {
                 Version::of_save(history.save_of(&save.scene).unwrap_or(save), snapshot)
             }
-            Reference::File(path) => {
-                let pipeline = snapshot.preferences.pipeline(&snapshot.recipe);
-                let own = snapshot
-                    .source
-                    .sources()
-                    .first()
-                    .map_or(Path::new(""), PathBuf::as_path);
-                let scene = self
-                    .other_file
-                    .get((path.clone(), pipeline.opener.for_other_file(own, path)))?;
-                Version {
-                    scene,
-                    pipeline,
-                    kept: IgnoredInKey(None),
-                }
-            }
+            Reference::File(path) => self.version_in_file(path, snapshot)?,
         };
         // A unit or an axis picked for this file says nothing about one that states its own.
         if old.scene.format_name() != snapshot.source.format_name() {
@@ -299,6 +234,21 @@ impl ChangesTool {
         })
     }
 
+    /// Starts to read another file, and returns it once it is read.
+    fn version_in_file(&self, path: &Path, snapshot: &Snapshot) -> Option<Version> {
+        let pipeline = snapshot.preferences.pipeline(&snapshot.recipe);
+        let sources = snapshot.source.sources();
+        let open_file = sources.first().map_or(Path::new(""), PathBuf::as_path);
+        let opener = pipeline.opener.for_other_file(open_file, path);
+        let scene = self.other_file.get((path.to_owned(), opener))?;
+        Some(Version {
+            scene,
+            pipeline,
+            kept: IgnoredInKey(None),
+        })
+    }
+
+    /// Shows what changed, or why that is not known yet.
     fn summary(&self, ui: &mut Ui, history: &History) {
         let reference = &self.choices.reference;
         let unreadable = self
@@ -325,6 +275,14 @@ impl ChangesTool {
     }
 }
 
+fn align_button(ui: &mut Ui, aligns: &mut bool) {
+    let button = ui.add(egui::Button::new("Align the two").selected(*aligns));
+    let tooltip = "Lay the old part over this one before measuring, if it was turned or moved";
+    if button.on_hover_text(tooltip).clicked() {
+        *aligns = !*aligns;
+    }
+}
+
 fn details(
     ui: &mut Ui,
     comparison: &Comparison,
@@ -338,35 +296,34 @@ fn details(
         swatch: Some(palette.accent.into()),
         text: "Largest deviation",
         detail: &deviation,
-        reserved: 44.0,
+        reserved: STEPPER_WIDTH,
         ..Row::default()
     };
     if farthest.show(ui).clicked()
         && let Some(point) = comparison.farthest_point
     {
-        actions.push(Action::GoTo(Focus::on_bounds(
-            Bounds::EMPTY.with(point),
-            "Largest deviation",
-            deviation,
-            palette.accent,
-        )));
+        let bounds = Bounds::EMPTY.with(point);
+        let focus = Focus::on_bounds(bounds, "Largest deviation", deviation, palette.accent);
+        actions.push(Action::GoTo(focus));
     }
     place_stepper(
         ui,
-        ("New defects", palette.bad),
+        "New defects",
+        palette.bad,
         &comparison.places.new,
         &mut choices.at_new,
         actions,
     );
     place_stepper(
         ui,
-        ("Fixed defects", palette.good),
+        "Fixed defects",
+        palette.good,
         &comparison.places.fixed,
         &mut choices.at_fixed,
         actions,
     );
-    let [now, before] =
-        [new, comparison.old_model()].map(|model| readable::count(model.triangle_count()));
+    let now = readable::count(new.triangle_count());
+    let before = readable::count(comparison.old_model().triangle_count());
     fact(ui, "Triangles", format!("{now}, was {before}"));
     ui.checkbox(&mut choices.shows_ghost, "Show the old shape as a ghost");
 }

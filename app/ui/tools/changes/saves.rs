@@ -1,11 +1,11 @@
-//! What the open file can be compared with, and each save's own change line.
+//! What the open file can be compared with, and the change line of each save.
 
 use crate::state::{History, KeptCheck, PastSave, Snapshot};
-use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, wording};
+use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Task, wording};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::tools::tool::ToolContext;
-use crate::ui::widgets::{Row, heading, hint};
+use crate::ui::widgets::{Row, heading, hint, run_on_click};
 use egui::Ui;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::Checked;
@@ -15,6 +15,7 @@ use meshloupe_core::scene::Scene;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+/// What the open file is compared with.
 #[derive(Clone, Default, PartialEq)]
 pub enum Reference {
     #[default]
@@ -38,6 +39,7 @@ impl Reference {
 pub struct Version {
     pub scene: ByIdentity<Scene>,
     pub pipeline: Pipeline,
+    /// What was found when this version was shown, if it was.
     pub kept: IgnoredInKey<Option<KeptCheck>>,
 }
 
@@ -50,7 +52,7 @@ impl Version {
         }
     }
 
-    /// What was found when it was shown is used again, as far as that still holds.
+    /// Checks this version. What was found when it was shown is used again, as far as it holds.
     pub fn checked(&self, progress: &Progress) -> Result<Checked> {
         let kept = self
             .kept
@@ -73,31 +75,25 @@ impl Version {
 /// What each save changed since the one before it, by its number.
 pub struct SaveLines {
     known: BTreeMap<usize, String>,
-    /// For a save that was followed by another too soon, or came while something else was compared.
+    /// Compares a save that was followed by another too soon, or came while something else was compared.
     catching_up: Job<[Version; 2], String>,
+}
+
+fn change_summary([old, new]: &[Version; 2], task: &Task<String>) -> Result<String> {
+    let old = old.checked(task.progress)?;
+    let new = new.checked(task.progress)?;
+    Ok(Comparison::new(&old, &new, task.progress)?.summary())
 }
 
 impl SaveLines {
     pub fn new(jobs: &JobMonitor) -> Self {
-        let catching_up = Job::new(
-            jobs,
-            "Comparing saves",
-            |[old, new]: &[Version; 2], task| {
-                Ok(Comparison::new(
-                    &old.checked(task.progress)?,
-                    &new.checked(task.progress)?,
-                    task.progress,
-                )?
-                .summary())
-            },
-        );
         Self {
             known: BTreeMap::new(),
-            catching_up,
+            catching_up: Job::new(jobs, "Comparing saves", change_summary),
         }
     }
 
-    /// Of the save that is shown.
+    /// Records the change line of the save that is shown.
     pub fn note(&mut self, context: ToolContext, comparison: &Comparison) {
         if let Some(save) = context.history.save_of(&context.snapshot.source) {
             self.known
@@ -106,38 +102,34 @@ impl SaveLines {
         }
     }
 
-    pub fn update(
-        &mut self,
-        ToolContext {
+    /// Forgets the saves that the history dropped. While the tab is open, it works out the missing
+    /// lines one at a time, the newest first.
+    pub fn update(&mut self, context: ToolContext, is_open: bool) {
+        let ToolContext {
             snapshot, history, ..
-        }: ToolContext,
-        is_open: bool,
-    ) {
+        } = context;
         self.known
             .retain(|&number, _| history.saves.iter().any(|save| save.number == number));
-        let lacking = history
-            .saves
-            .array_windows()
-            .rev()
-            .filter(|_| is_open && snapshot.final_report().is_some());
-        for pair @ [_, save] in lacking.collect::<Vec<_>>() {
-            if !self.known.contains_key(&save.number) {
+        if is_open && snapshot.final_report().is_some() {
+            for pair @ [_, save] in history.saves.array_windows().rev() {
+                if self.known.contains_key(&save.number) {
+                    continue;
+                }
                 self.catching_up
                     .want(pair.each_ref().map(|save| Version::of_save(save, snapshot)));
                 let Some(line) = self.catching_up.outcome() else {
                     return;
                 };
-                self.known.insert(
-                    save.number,
-                    line.unwrap_or_else(|error| format!("not compared: {error}")),
-                );
+                let line = line.unwrap_or_else(|error| format!("not compared: {error}"));
+                self.known.insert(save.number, line);
             }
         }
         self.catching_up.clear();
     }
 }
 
-pub fn references(
+/// Shows the list of what the file can be compared with.
+pub fn reference_list(
     ui: &mut Ui,
     history: &History,
     lines: &SaveLines,
@@ -145,41 +137,17 @@ pub fn references(
     actions: &mut Vec<Action>,
 ) {
     heading(ui, "Compare with");
-    let mut choices = vec![(
-        Reference::PreviousSave,
-        "The previous save, always".to_owned(),
-        String::new(),
-    )];
-    let is_listed = matches!(&*chosen, Reference::Save(save) if history.saves.contains(save));
-    if !is_listed && *chosen != Reference::PreviousSave {
-        choices.push((chosen.clone(), chosen.name(), String::new()));
+    let mut references = vec![Reference::PreviousSave];
+    // Another file, or a save that the history has dropped, is listed for as long as it is chosen.
+    let is_in_history = matches!(&*chosen, Reference::Save(save) if history.saves.contains(save));
+    if !is_in_history && *chosen != Reference::PreviousSave {
+        references.push(chosen.clone());
     }
-    let name = |save: &PastSave| {
-        if save.number == 1 {
-            "Save 1, as opened".into()
-        } else {
-            format!("Save {}", save.number)
-        }
-    };
-    choices.extend(
-        history
-            .saves
-            .iter()
-            .rev()
-            .map(|save| (Reference::Save(save.clone()), name(save), save.time.clone())),
-    );
+    references.extend(history.saves.iter().rev().cloned().map(Reference::Save));
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        for (reference, text, detail) in &choices {
-            if (Row {
-                text,
-                detail,
-                is_selected: *chosen == *reference,
-                ..Row::default()
-            })
-            .show(ui)
-            .clicked()
-            {
+        for reference in references {
+            if reference_row(ui, &reference, history, *chosen == reference) {
                 *chosen = reference.clone();
             }
             if let Reference::Save(save) = reference
@@ -196,10 +164,7 @@ pub fn references(
             }
         }
     });
-    let other = ui
-        .button("Another file…")
-        .on_hover_text(Command::CompareWith.tooltip(ui.ctx()));
-    actions.extend(other.clicked().then_some(Command::CompareWith.into()));
+    run_on_click(ui.button("Another file…"), Command::CompareWith, actions);
     hint(
         ui,
         format!(
@@ -208,4 +173,28 @@ pub fn references(
             readable::bytes(History::MAX_BYTES)
         ),
     );
+}
+
+/// Shows one reference, and returns whether it was clicked.
+fn reference_row(ui: &mut Ui, reference: &Reference, history: &History, is_selected: bool) -> bool {
+    let (text, detail) = match reference {
+        Reference::PreviousSave => ("The previous save, always".into(), ""),
+        Reference::Save(save) if history.saves.contains(save) => (save_title(save), &*save.time),
+        other => (other.name(), ""),
+    };
+    let row = Row {
+        text: &text,
+        detail,
+        is_selected,
+        ..Row::default()
+    };
+    row.show(ui).clicked()
+}
+
+fn save_title(save: &PastSave) -> String {
+    if save.number == 1 {
+        "Save 1, as opened".into()
+    } else {
+        format!("Save {}", save.number)
+    }
 }

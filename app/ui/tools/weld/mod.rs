@@ -5,41 +5,40 @@ mod plot;
 mod table;
 mod trial;
 
-use crate::gpu::Style;
 use crate::state::Snapshot;
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::before_after::BeforeAfter;
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
-use crate::ui::widgets::panel_frame;
-use egui::{Margin, Panel, Ui};
+use crate::ui::widgets::footer;
+use egui::Ui;
 use meshloupe_core::compare::WeldSweep;
 use meshloupe_core::edit::{CleanUp, Edit, Recipe, Weld};
 use meshloupe_core::model::Model;
-use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::Scene;
-use trial::{Trial, TrialInputs, Untouched};
+use trial::{Trial, TrialInputs, Untouched, UntouchedInputs};
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 struct WeldChoices {
-    /// `None` follows the advice.
+    /// The user's tolerance, or `None` to follow the advice.
     tolerance_mm: Option<f64>,
     boundary_only: bool,
     clean_up: CleanUp,
-    /// In the closed seams, the moved vertices and the new defects.
-    at: [Option<usize>; 3],
+    /// The closed seam that the user went to last.
+    at_seam: Option<usize>,
+    /// The moved vertex that the user went to last.
+    at_vertex: Option<usize>,
+    /// The new defect that the user went to last.
+    at_defect: Option<usize>,
 }
-
-/// The snapshot only lends its model, if that is the same.
-type UntouchedInputs = (ByIdentity<Scene>, Recipe, Style, IgnoredInKey<Snapshot>);
 
 pub struct WeldTool {
     choices: WeldChoices,
     pictures: BeforeAfter,
     untouched: Job<UntouchedInputs, ByIdentity<Untouched>>,
     /// The table's columns for the file as stored, and with an exact weld.
-    columns: Job<(ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline), [table::Column; 2]>,
+    columns: Job<table::ColumnInputs, [table::Column; 2]>,
+    /// Tries every tolerance on a model. The flag says whether only open edges are welded.
     sweep: Job<(ByIdentity<Model>, bool), ByIdentity<WeldSweep>>,
     trial: Job<TrialInputs, Trial>,
 }
@@ -47,12 +46,7 @@ pub struct WeldTool {
 impl WeldTool {
     /// Starts from the weld that is in use.
     pub fn new(jobs: &JobMonitor, recipe: &Recipe) -> Self {
-        let mut choices = WeldChoices {
-            tolerance_mm: None,
-            boundary_only: false,
-            clean_up: CleanUp::default(),
-            at: [None; 3],
-        };
+        let mut choices = WeldChoices::default();
         if let Some(Edit::Weld {
             weld: Weld::Within(mm),
             boundary_only,
@@ -64,19 +58,7 @@ impl WeldTool {
         Self {
             choices,
             pictures: BeforeAfter::default(),
-            untouched: Job::new(
-                jobs,
-                "Measuring the file as it is",
-                |(_, recipe, style, snapshot), task| {
-                    Untouched::measure(
-                        snapshot.0.model_by(recipe, task.progress)?,
-                        &snapshot.0,
-                        *style,
-                        task.progress,
-                    )
-                    .map(ByIdentity::new)
-                },
-            ),
+            untouched: Job::new(jobs, "Measuring the file as it is", Untouched::measure),
             columns: Job::new(
                 jobs,
                 "Checking the file as it is",
@@ -89,7 +71,7 @@ impl WeldTool {
         }
     }
 
-    /// The user's tolerance, or else the advised one, if there is any.
+    /// Returns the user's tolerance, or else the advised one, if there is any.
     fn chosen_mm(&self) -> Option<f64> {
         self.choices
             .tolerance_mm
@@ -103,12 +85,20 @@ impl WeldTool {
         }
     }
 
-    /// A repair in use stays, and follows the weld.
+    /// Returns the document's recipe with the trial's edits. A repair in use stays, and follows them.
     fn tried(&self, snapshot: &Snapshot) -> Recipe {
         let welded = snapshot
             .recipe
             .with_mesh_edits([self.weld(), Edit::CleanUp(self.choices.clean_up)]);
         welded.with_repair(snapshot.recipe.repair().cloned())
+    }
+
+    fn release(&mut self) {
+        self.pictures.sides = None;
+        self.untouched.clear();
+        self.columns.clear();
+        self.sweep.clear();
+        self.trial.clear();
     }
 }
 
@@ -123,28 +113,19 @@ impl Tool for WeldTool {
     }
 
     fn update(&mut self, ToolContext { snapshot, .. }: ToolContext, is_open: bool) {
-        let sides = |trial: Trial| {
-            [
-                (trial.untouched.side.clone(), "Before".into()),
-                (trial.after, format!("After: weld {}", trial.weld)),
-            ]
-        };
-        self.pictures.sides = self.trial.latest().filter(|_| is_open).map(sides);
         if !is_open {
-            self.untouched.clear();
-            self.columns.clear();
-            self.sweep.clear();
-            return self.trial.clear();
+            self.release();
+            return;
         }
-        let (preferences, recipe) = (&snapshot.preferences, snapshot.recipe.with_mesh_edits([]));
-        let pipeline = preferences.pipeline(&recipe);
-
-        let inputs = (
-            snapshot.source.clone(),
+        self.pictures.sides = self.trial.latest().map(Trial::into_sides);
+        let recipe = snapshot.recipe.with_mesh_edits([]);
+        let pipeline = snapshot.preferences.pipeline(&recipe);
+        let inputs = UntouchedInputs {
+            scene: snapshot.source.clone(),
             recipe,
-            preferences.style,
-            IgnoredInKey(snapshot.clone()),
-        );
+            style: snapshot.preferences.style,
+            shown: IgnoredInKey(snapshot.clone()),
+        };
         if let Some(untouched) = self.untouched.get(inputs) {
             self.columns
                 .want((snapshot.source.clone(), untouched.clone(), pipeline.clone()));
@@ -174,9 +155,9 @@ impl Tool for WeldTool {
     }
 
     fn footer(&self, ui: &mut Ui, context: ToolContext, actions: &mut Vec<Action>) {
-        Panel::bottom("weld buttons")
-            .frame(panel_frame(Margin::symmetric(12, 8)))
-            .show(ui, |ui| self.buttons(ui, context.snapshot, actions));
+        footer(ui, "weld buttons", |ui| {
+            self.buttons(ui, context.snapshot, actions)
+        });
     }
 
     fn pictures(&self) -> Option<&dyn ToolPictures> {
@@ -184,9 +165,9 @@ impl Tool for WeldTool {
     }
 
     fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {
-        // Where there is nothing to try, the weld in use stays.
         let tried = self.tried(context.snapshot);
-        tried.with_repair(None).mesh_edits().next()?;
-        Some(tried)
+        // Where there is nothing to try, the weld in use stays.
+        let has_edits = tried.with_repair(None).mesh_edits().next().is_some();
+        has_edits.then_some(tried)
     }
 }

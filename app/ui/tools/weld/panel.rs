@@ -1,19 +1,26 @@
 //! The Weld tab's advice, slider and options.
 
+use super::trial::Trial;
+use super::{WeldChoices, WeldTool, plot, table};
 use crate::state::Snapshot;
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::tools::place_stepper::place_stepper;
-use crate::ui::widgets::{card, heading, hint, primary_button};
+use crate::ui::widgets::{card, heading, hint, primary_button, run_on_click};
 use egui::Ui;
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::Kind;
-use meshloupe_core::compare::WeldAdvice;
-
-use super::{WeldChoices, WeldTool, plot, table};
+use meshloupe_core::compare::{WeldAdvice, WeldSweep};
+use meshloupe_core::edit::CleanUp;
 use meshloupe_core::model::Model;
+
+/// The slider's largest tolerance, as a fraction of the model's diagonal.
+const MAX_TOLERANCE_FRACTION: f64 = 0.05;
+/// The slider's smallest tolerance above zero until the sweep gives one, as the same fraction.
+const MIN_TOLERANCE_FRACTION: f64 = 1e-7;
+/// The room beside the slider for its number, in points.
+const SLIDER_VALUE_WIDTH: f32 = 124.0;
 
 impl WeldTool {
     pub(super) fn show(
@@ -23,24 +30,45 @@ impl WeldTool {
         choices: &mut WeldChoices,
         actions: &mut Vec<Action>,
     ) {
-        let (palette, sweep) = (Palette::of(ui), self.sweep.outcome().and_then(Result::ok));
-        let color = match sweep.as_ref().map(|sweep| sweep.advice) {
-            Some(WeldAdvice::NotNeeded | WeldAdvice::Weld { edges_left: 0, .. }) => palette.good,
-            Some(_) => palette.warn,
-            None => palette.weak,
+        let sweep = self.sweep.outcome().and_then(Result::ok);
+        let sweep = sweep.as_deref();
+        let advice = sweep.map(|sweep| sweep.advice);
+        self.advice_card(ui, advice, choices.tolerance_mm);
+        if let Some(mm) = plot::show(ui, sweep, self.chosen_mm()) {
+            choices.tolerance_mm = Some(mm);
+        }
+        if let Some(mm) = self.tolerance_slider(ui, model, sweep) {
+            choices.tolerance_mm = Some(mm);
+        }
+        // The advice button comes and goes. Above the slider, it would move that under the pointer.
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut choices.boundary_only, "Only on open edges")
+                .on_hover_text(
+                    "Welds only the vertices there, and leaves fine detail elsewhere alone",
+                );
+            if let Some(advice) = advice {
+                self.advice_button(ui, advice, choices);
+            }
+        });
+        if let Some(trial) = self.trial.latest() {
+            self.results(ui, &trial, choices, actions);
+        }
+        clean_up_options(ui, &mut choices.clean_up);
+    }
+
+    /// Shows the advice, or in its place a warning if the user's tolerance makes new defects.
+    fn advice_card(&self, ui: &mut Ui, advice: Option<WeldAdvice>, user_mm: Option<f64>) {
+        let palette = Palette::of(ui);
+        let is_advised = match advice {
+            Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) => user_mm == Some(tolerance_mm),
+            _ => false,
         };
-        let advice = sweep
-            .as_ref()
-            .map_or("Trying every tolerance…".into(), |sweep| {
-                sweep.advice.to_string()
-            });
-        let is_advised = matches!(sweep.as_ref().map(|sweep| sweep.advice), Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) if choices.tolerance_mm == Some(tolerance_mm));
         let new_defects = self
             .trial
             .latest()
             .map_or(0, |trial| trial.effects.new_defects.len());
-        let (color, text) = match choices.tolerance_mm {
-            Some(mm) if new_defects > 0 && !is_advised => (
+        let (color, text) = match (user_mm, advice) {
+            (Some(mm), _) if new_defects > 0 && !is_advised => (
                 palette.bad,
                 format!(
                     "The weld that you chose, at {}, does harm: it makes {}.",
@@ -48,112 +76,107 @@ impl WeldTool {
                     readable::counted(new_defects, "new defect")
                 ),
             ),
-            _ => (color, advice),
+            (
+                _,
+                Some(advice @ (WeldAdvice::NotNeeded | WeldAdvice::Weld { edges_left: 0, .. })),
+            ) => (palette.good, advice.to_string()),
+            (_, Some(advice)) => (palette.warn, advice.to_string()),
+            (_, None) => (palette.weak, "Trying every tolerance…".into()),
         };
         card(ui, palette.tinted(color), |ui| ui.label(text));
-        choices.tolerance_mm =
-            plot::show(ui, sweep.as_deref(), self.chosen_mm()).or(choices.tolerance_mm);
-        let (size, mut tolerance) = (
-            model.bounds().diagonal().max(1e-9),
-            self.chosen_mm().unwrap_or(0.0),
-        );
-        ui.spacing_mut().slider_width = ui.available_width() - 124.0;
-        let slider = egui::Slider::new(&mut tolerance, 0.0..=size * 0.05)
+    }
+
+    /// Returns the new tolerance, in mm, if the user changed it.
+    fn tolerance_slider(
+        &self,
+        ui: &mut Ui,
+        model: &Model,
+        sweep: Option<&WeldSweep>,
+    ) -> Option<f64> {
+        // A model that is a single point still needs a range that is not empty.
+        let diagonal = model.bounds().diagonal().max(1e-9);
+        // The sweep's first step is the exact weld, at zero.
+        let finest_step = sweep.and_then(|sweep| sweep.steps.get(1));
+        let smallest =
+            finest_step.map_or(diagonal * MIN_TOLERANCE_FRACTION, |step| step.tolerance_mm);
+        let mut tolerance = self.chosen_mm().unwrap_or(0.0);
+        ui.spacing_mut().slider_width = ui.available_width() - SLIDER_VALUE_WIDTH;
+        let slider = egui::Slider::new(&mut tolerance, 0.0..=diagonal * MAX_TOLERANCE_FRACTION)
             .logarithmic(true)
-            .smallest_positive(
-                sweep
-                    .as_ref()
-                    .and_then(|sweep| sweep.steps.get(1))
-                    .map_or(size * 1e-7, |finest| finest.tolerance_mm),
-            )
-            .clamping(egui::SliderClamping::Never);
-        let slider = slider
+            .smallest_positive(smallest)
+            .clamping(egui::SliderClamping::Never)
             .suffix(" mm")
             .custom_formatter(|mm, _| readable::significant(mm, 3).replace(',', ""))
             .update_while_editing(false);
-        if ui
+        let response = ui
             .name_inputs("Tolerance", |ui| ui.add(slider))
-            .on_hover_text("Vertices this close are merged. Zero is an exact weld.")
-            .changed()
-            && tolerance.is_finite()
-        {
-            choices.tolerance_mm = Some(tolerance.max(0.0));
-        }
-        // Below the slider, so that its coming does not move that under the pointer.
-        ui.horizontal(|ui| {
-            ui.checkbox(&mut choices.boundary_only, "Only on open edges")
-                .on_hover_text(
-                    "Welds only the vertices there, and leaves fine detail elsewhere alone",
-                );
-            let advised = sweep.as_ref().and_then(|sweep| sweep.advice.tolerance_mm());
-            if matches!(
-                sweep.as_ref().map(|sweep| sweep.advice),
-                Some(WeldAdvice::Weld { .. })
-            ) && advised != self.chosen_mm()
-                && ui.button("Take the advice").clicked()
-            {
-                choices.tolerance_mm = None;
-            }
-            if let Some(WeldAdvice::WeldAndDrop { tolerance_mm, .. }) =
-                sweep.as_ref().map(|sweep| sweep.advice)
-                && choices.tolerance_mm != Some(tolerance_mm)
-                && ui.button("Take the advice").clicked()
-            {
-                choices.tolerance_mm = Some(tolerance_mm);
-                choices.boundary_only = true;
-                choices.clean_up.drop_collapsed = true;
-            }
-        });
+            .on_hover_text("Vertices this close are merged. Zero is an exact weld.");
+        (response.changed() && tolerance.is_finite()).then_some(tolerance.max(0.0))
+    }
 
-        if let Some(trial) = self.trial.latest() {
-            if let Some([stored, exact]) = self.columns.latest() {
-                table::show(ui, [&stored, &exact, &trial.column], trial.weld);
+    /// Offers to take the advice, if it is to weld and the user has chosen otherwise.
+    fn advice_button(&self, ui: &mut Ui, advice: WeldAdvice, choices: &mut WeldChoices) {
+        let differs = match advice {
+            WeldAdvice::Weld { .. } => advice.tolerance_mm() != self.chosen_mm(),
+            WeldAdvice::WeldAndDrop { tolerance_mm, .. } => {
+                choices.tolerance_mm != Some(tolerance_mm)
             }
-            if trial.fused_solids > 0 {
-                ui.colored_label(
-                    palette.bad,
-                    format!(
-                        "This fuses {} to another.",
-                        readable::counted(trial.fused_solids, "separate solid")
-                    ),
-                );
-            }
-            ui.scope(|ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                let lists = [
-                    (
-                        ("Closed seams", theme::kind_color(Kind::ClosedSeams)),
-                        &trial.effects.closed_seams,
-                    ),
-                    (
-                        ("Moved vertices", theme::kind_color(Kind::MovedVertices)),
-                        &trial.effects.moved_vertices,
-                    ),
-                    (("New defects", palette.bad), &trial.effects.new_defects),
-                ];
-                lists
-                    .into_iter()
-                    .zip(&mut choices.at)
-                    .for_each(|((title, places), at)| {
-                        place_stepper(ui, title, places, at, actions)
-                    });
-            });
+            _ => false,
+        };
+        if !differs || !ui.button("Take the advice").clicked() {
+            return;
         }
-        heading(ui, "After the weld");
+        if let WeldAdvice::WeldAndDrop { tolerance_mm, .. } = advice {
+            choices.tolerance_mm = Some(tolerance_mm);
+            choices.boundary_only = true;
+            choices.clean_up.drop_collapsed = true;
+        } else {
+            choices.tolerance_mm = None;
+        }
+    }
+
+    /// Shows the table, and the places that the trial changed.
+    fn results(
+        &self,
+        ui: &mut Ui,
+        trial: &Trial,
+        choices: &mut WeldChoices,
+        actions: &mut Vec<Action>,
+    ) {
+        let bad = Palette::of(ui).bad;
+        if let Some([stored, exact]) = self.columns.latest() {
+            table::show(ui, [&stored, &exact, &trial.column], trial.weld);
+        }
+        if trial.fused_solids > 0 {
+            let solids = readable::counted(trial.fused_solids, "separate solid");
+            ui.colored_label(bad, format!("This fuses {solids} to another."));
+        }
         ui.scope(|ui| {
-            ui.spacing_mut().interact_size.y = 16.0;
-            ui.checkbox(
-                &mut choices.clean_up.drop_collapsed,
-                "Drop collapsed triangles",
+            ui.spacing_mut().item_spacing.y = 0.0;
+            let effects = &trial.effects;
+            place_stepper(
+                ui,
+                "Closed seams",
+                theme::kind_color(Kind::ClosedSeams),
+                &effects.closed_seams,
+                &mut choices.at_seam,
+                actions,
             );
-            ui.checkbox(
-                &mut choices.clean_up.drop_duplicates,
-                "Drop duplicate triangles",
+            place_stepper(
+                ui,
+                "Moved vertices",
+                theme::kind_color(Kind::MovedVertices),
+                &effects.moved_vertices,
+                &mut choices.at_vertex,
+                actions,
             );
-            ui.checkbox(&mut choices.clean_up.drop_orphans, "Drop orphan vertices");
-            ui.checkbox(
-                &mut choices.clean_up.fix_winding,
-                "Make all faces point outward",
+            place_stepper(
+                ui,
+                "New defects",
+                bad,
+                &effects.new_defects,
+                &mut choices.at_defect,
+                actions,
             );
         });
     }
@@ -161,23 +184,27 @@ impl WeldTool {
     pub(super) fn buttons(&self, ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
         let tried = self.tried(snapshot);
         ui.horizontal(|ui| {
-            actions.extend(
-                primary_button(ui, "Export…")
-                    .on_hover_text(Command::Export.tooltip(ui.ctx()))
-                    .clicked()
-                    .then_some(Command::Export.into()),
-            );
+            run_on_click(primary_button(ui, "Export…"), Command::Export, actions);
             let apply = ui.add_enabled(
                 tried != snapshot.recipe,
                 egui::Button::new("Use for all checks"),
             );
-            actions.extend(
-                apply
-                    .on_hover_text("Run every check on the welded model")
-                    .clicked()
-                    .then_some(Action::Revise(tried)),
-            );
+            let tooltip = "Run every check on the welded model";
+            if apply.on_hover_text(tooltip).clicked() {
+                actions.push(Action::Revise(tried));
+            }
         });
         hint(ui, "The source file is never changed.");
     }
+}
+
+fn clean_up_options(ui: &mut Ui, clean_up: &mut CleanUp) {
+    heading(ui, "After the weld");
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.checkbox(&mut clean_up.drop_collapsed, "Drop collapsed triangles");
+        ui.checkbox(&mut clean_up.drop_duplicates, "Drop duplicate triangles");
+        ui.checkbox(&mut clean_up.drop_orphans, "Drop orphan vertices");
+        ui.checkbox(&mut clean_up.fix_winding, "Make all faces point outward");
+    });
 }

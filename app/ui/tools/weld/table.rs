@@ -2,9 +2,7 @@
 
 use super::trial::Untouched;
 use crate::support::{ByIdentity, Task};
-use crate::theme;
-use crate::theme::Palette;
-use crate::theme::SMALL;
+use crate::theme::{self, Palette, SMALL};
 use crate::ui::icons;
 use egui::{Align, Layout, RichText, Ui, vec2};
 use meshloupe_core::base::{Progress, Result, readable};
@@ -12,12 +10,21 @@ use meshloupe_core::check::{Checked, Group, Totals, Verdict};
 use meshloupe_core::edit::{Edit, Weld};
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{Indexing, Scene};
+use std::cmp::Ordering;
 
+/// The height of a row, in points.
+const ROW_HEIGHT: f32 = 16.0;
+/// The width of each of the three columns, as a fraction of the table's. The names get the rest.
+const COLUMN_WIDTH_FRACTION: f32 = 0.24;
+const EXPLANATION: &str = "The file as it is stored; with only equal positions merged, as slicers do; \
+    and at your tolerance. A mark says better or worse than the column before.";
+
+/// The figures of the model under one weld.
 #[derive(Clone)]
 pub struct Column {
     totals: Totals,
     max_shift_mm: f64,
-    /// `None` while checks that could change it are still to run.
+    /// The verdict, or `None` while checks that could change it are still to run.
     verdict: Option<Verdict>,
 }
 
@@ -32,23 +39,22 @@ impl Column {
         }
     }
 
-    /// With the same verdict that the sidebar would give.
+    /// Returns the column with the verdict that the sidebar would give, and runs what checks that takes.
     pub fn with_verdict(
         checked: &Checked,
         pipeline: &Pipeline,
         progress: &Progress,
     ) -> Result<Self> {
-        match Self::of(checked) {
-            Self { verdict: None, .. } => Ok(Self::of(&pipeline.check(
-                checked.model.clone(),
-                Some(&checked.report),
-                progress,
-            )?)),
-            settled => Ok(settled),
+        let column = Self::of(checked);
+        if column.verdict.is_some() {
+            return Ok(column);
         }
+        let complete = pipeline.check(checked.model.clone(), Some(&checked.report), progress)?;
+        Ok(Self::of(&complete))
     }
 
-    /// The same triangles with three vertices each, as an STL file stores them. Slicers join them again.
+    /// Returns the column for the same triangles with three vertices each, as an STL file stores
+    /// them. Slicers join them again, so only a strict check holds that against the file.
     fn unjoined(&self, is_strict: bool) -> Self {
         let triangles = self.totals.triangles;
         let totals = Totals {
@@ -59,7 +65,7 @@ impl Column {
             shells: triangles,
             ..Totals::default()
         };
-        let least = if is_strict {
+        let best_verdict = if is_strict {
             Verdict::Warn
         } else {
             Verdict::Pass
@@ -67,144 +73,186 @@ impl Column {
         Self {
             totals,
             max_shift_mm: 0.0,
-            verdict: self.verdict.map(|verdict| verdict.max(least)),
+            verdict: self.verdict.map(|verdict| verdict.max(best_verdict)),
         }
     }
 }
 
-/// One of the two is always the file with its default weld.
+pub type ColumnInputs = (ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline);
+
+/// Measures the columns for the file as stored and with an exact weld. It publishes their counts
+/// first, and then waits for their verdicts.
 pub fn measure_fixed_columns(
-    (scene, untouched, pipeline): &(ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline),
+    (scene, untouched, pipeline): &ColumnInputs,
     task: &Task<[Column; 2]>,
 ) -> Result<[Column; 2]> {
-    let topology_of = |weld| {
-        let recipe = pipeline.recipe.with_mesh_edits([Edit::Weld {
-            weld,
-            boundary_only: false,
-        }]);
-        Pipeline {
-            recipe,
-            groups: vec![Group::Topology],
-            ..pipeline.clone()
-        }
-        .run(scene.0.clone(), task.progress)
-    };
+    let check_with = |weld| check_topology(scene, weld, pipeline, task.progress);
+    // One of the two is always the file with its default weld, which has been checked already.
+    let default = untouched.fullest.clone();
     let (stored, exact) = match scene.indexing() {
-        Indexing::Topology => (Some(untouched.fullest.clone()), topology_of(Weld::Exact)?),
-        Indexing::Split => (Some(topology_of(Weld::None)?), untouched.fullest.clone()),
-        Indexing::MergedOnReading => (None, untouched.fullest.clone()),
+        Indexing::Topology => (Some(default), check_with(Weld::Exact)?),
+        Indexing::Split => (Some(check_with(Weld::None)?), default),
+        Indexing::MergedOnReading => (None, default),
     };
-    let both = |column: &dyn Fn(&Checked) -> Result<Column>| {
-        let exact = column(&exact)?;
-        Ok([
-            stored
-                .as_ref()
-                .map_or_else(|| Ok(exact.unjoined(pipeline.strict)), column)?,
-            exact,
-        ])
-    };
-    (task.publish)(both(&|checked| Ok(Column::of(checked)))?);
-    both(&|checked| Column::with_verdict(checked, pipeline, task.progress))
+
+    let stored_column = stored.as_ref().map(Column::of);
+    (task.publish)(column_pair(stored_column, Column::of(&exact), pipeline));
+
+    let judged = |checked| Column::with_verdict(checked, pipeline, task.progress);
+    let exact_column = judged(&exact)?;
+    let stored_column = stored.as_ref().map(judged).transpose()?;
+    Ok(column_pair(stored_column, exact_column, pipeline))
 }
 
-/// A row's name, its text, and a number that is better when it is lower.
-type TableRow = (&'static str, fn(&Column) -> (String, Option<usize>));
-
-fn judged(count: usize) -> (String, Option<usize>) {
-    (readable::count(count), Some(count))
+/// Returns both columns. The first is derived from the second if reading merged the vertices.
+fn column_pair(stored: Option<Column>, exact: Column, pipeline: &Pipeline) -> [Column; 2] {
+    let stored = stored.unwrap_or_else(|| exact.unjoined(pipeline.strict));
+    [stored, exact]
 }
+
+fn check_topology(
+    scene: &ByIdentity<Scene>,
+    weld: Weld,
+    pipeline: &Pipeline,
+    progress: &Progress,
+) -> Result<Checked> {
+    let recipe = pipeline.recipe.with_mesh_edits([Edit::Weld {
+        weld,
+        boundary_only: false,
+    }]);
+    let topology_only = Pipeline {
+        recipe,
+        groups: vec![Group::Topology],
+        ..pipeline.clone()
+    };
+    topology_only.run(scene.0.clone(), progress)
+}
+
+#[derive(Debug, PartialEq)]
+struct Cell {
+    text: String,
+    /// A number that is better when it is lower, if the figure has a better and a worse.
+    badness: Option<usize>,
+}
+
+impl Cell {
+    fn plain(text: String) -> Self {
+        Self {
+            text,
+            badness: None,
+        }
+    }
+
+    fn defects(count: usize) -> Self {
+        Self {
+            text: readable::count(count),
+            badness: Some(count),
+        }
+    }
+
+    fn verdict(verdict: Option<Verdict>) -> Self {
+        let (text, badness) = match verdict {
+            Some(Verdict::Pass) => ("prints", Some(0)),
+            Some(Verdict::Warn) => ("with care", Some(1)),
+            Some(Verdict::Fail) => ("fails", Some(2)),
+            None => ("checking…", None),
+        };
+        Self {
+            text: text.into(),
+            badness,
+        }
+    }
+
+    /// Returns the text, with a mark if this cell is better or worse than `other`.
+    fn marked_against(&self, other: &Self, palette: &Palette) -> RichText {
+        let comparison = match (self.badness, other.badness) {
+            (Some(badness), Some(other)) => badness.cmp(&other),
+            _ => Ordering::Equal,
+        };
+        let (icon, color) = match comparison {
+            Ordering::Less => (icons::CHECK, palette.good),
+            Ordering::Greater => (icons::WARNING, palette.bad),
+            Ordering::Equal => return RichText::new(&self.text),
+        };
+        RichText::new(format!("{icon} {}", self.text)).color(color)
+    }
+}
+
+/// A row's name, and how to get its cell from a column.
+type TableRow = (&'static str, fn(&Column) -> Cell);
 
 const ROWS: [TableRow; 9] = [
     ("Vertices", |column| {
-        (readable::count(column.totals.vertices), None)
+        Cell::plain(readable::count(column.totals.vertices))
     }),
     ("Boundary edges", |column| {
-        judged(column.totals.boundary_edges)
+        Cell::defects(column.totals.boundary_edges)
     }),
-    ("Holes", |column| judged(column.totals.holes)),
+    ("Holes", |column| Cell::defects(column.totals.holes)),
     ("Non-manifold", |column| {
-        judged(column.totals.non_manifold_edges)
+        Cell::defects(column.totals.non_manifold_edges)
     }),
     ("Collapsed", |column| {
-        judged(column.totals.collapsed_triangles)
+        Cell::defects(column.totals.collapsed_triangles)
     }),
     ("Shells", |column| {
-        (readable::count(column.totals.shells), None)
+        Cell::plain(readable::count(column.totals.shells))
     }),
     ("Volume", |column| {
-        (
-            column
-                .totals
-                .volume_mm3
-                .map_or("open".into(), readable::volume),
-            None,
-        )
+        let volume = column.totals.volume_mm3;
+        Cell::plain(volume.map_or("open".into(), readable::volume))
     }),
     ("Largest shift", |column| {
-        (
-            format!("{} mm", readable::significant(column.max_shift_mm, 2)),
-            None,
-        )
+        Cell::plain(short_mm(column.max_shift_mm))
     }),
-    ("Verdict", |column| match column.verdict {
-        Some(Verdict::Pass) => ("prints".into(), Some(0)),
-        Some(Verdict::Warn) => ("with care".into(), Some(1)),
-        Some(Verdict::Fail) => ("fails".into(), Some(2)),
-        None => ("checking…".into(), None),
-    }),
+    ("Verdict", |column| Cell::verdict(column.verdict)),
 ];
 
-/// Each column is marked against the one on its left.
-pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
-    let (palette, width) = (Palette::of(ui), ui.available_width());
-
-    let line = |ui: &mut Ui, name: &str, cells: [RichText; 3]| {
-        ui.allocate_ui_with_layout(
-            vec2(width, 16.0),
-            Layout::right_to_left(Align::Center),
-            |ui| {
-                ui.spacing_mut().item_spacing.x = 0.0;
-                for cell in cells.into_iter().rev() {
-                    ui.allocate_ui_with_layout(
-                        vec2(width * 0.24, 16.0),
-                        Layout::right_to_left(Align::Center),
-                        |ui| {
-                            ui.take_available_width();
-                            ui.add(egui::Label::new(cell).truncate())
-                        },
-                    );
-                }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.label(RichText::new(name).font(SMALL).weak())
-                });
-            },
-        );
-    };
-    ui.scope(|ui| {
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let chosen = match weld {
-            Weld::Within(mm) => format!("{} mm", readable::significant(mm, 2)),
-            _ => "Chosen".into(),
-        };
-        line(
-            ui,
-            "",
-            ["No weld", "Exact", &chosen].map(|title| RichText::new(title).font(theme::bold(11.5))),
-        );
-        for (name, measure) in ROWS {
-            let cell = |index: usize| {
-                let (text, score) = measure(columns[index]);
-                let (_, on_the_left) = measure(columns[index.saturating_sub(1)]);
-                match score.zip(on_the_left).map_or(std::cmp::Ordering::Equal, |(own, other)| own.cmp(&other))
-                {
-                    std::cmp::Ordering::Less => RichText::new(format!("{} {text}", icons::CHECK)).color(palette.good),
-                    std::cmp::Ordering::Greater => RichText::new(format!("{} {text}", icons::WARNING)).color(palette.bad),
-                    std::cmp::Ordering::Equal => RichText::new(text),
-                }
-            };
-            line(ui, name, [0, 1, 2].map(|index| cell(index).font(SMALL)));
+fn short_mm(mm: f64) -> String {
+    format!("{} mm", readable::significant(mm, 2))
 }
-}).response.on_hover_text("The file as it is stored; with only equal positions merged, as slicers do; and at your tolerance. A mark says better or worse than the column before.");
+
+/// Shows the table. Each column is marked against the one on its left.
+pub fn show(ui: &mut Ui, columns: [&Column; 3], weld: Weld) {
+    let palette = Palette::of(ui);
+    let width = ui.available_width();
+    let chosen = match weld {
+        Weld::Within(mm) => short_mm(mm),
+        _ => "Chosen".into(),
+    };
+    let table = ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let titles =
+            ["No weld", "Exact", &chosen].map(|title| RichText::new(title).font(theme::bold(11.5)));
+        row(ui, width, "", titles);
+        for (name, cell_of) in ROWS {
+            let [stored, exact, trial] = columns.map(cell_of);
+            let cells = [
+                RichText::new(&stored.text),
+                exact.marked_against(&stored, palette),
+                trial.marked_against(&exact, palette),
+            ];
+            row(ui, width, name, cells.map(|text| text.font(SMALL)));
+        }
+    });
+    table.response.on_hover_text(EXPLANATION);
+}
+
+fn row(ui: &mut Ui, width: f32, name: &str, cells: [RichText; 3]) {
+    let from_the_right = Layout::right_to_left(Align::Center);
+    let cell_size = vec2(width * COLUMN_WIDTH_FRACTION, ROW_HEIGHT);
+    ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), from_the_right, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for cell in cells.into_iter().rev() {
+            ui.allocate_ui_with_layout(cell_size, from_the_right, |ui| {
+                ui.take_available_width();
+                ui.add(egui::Label::new(cell).truncate())
+            });
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.label(RichText::new(name).font(SMALL).weak())
+        });
+    });
 }
 
 #[cfg(test)]
@@ -244,7 +292,8 @@ mod tests {
                     .run(scene.clone(), &Progress::default())
                     .map(|checked| Column::of(&checked))
             };
-            let (derived, measured) = (column(Weld::Exact)?.unjoined(strict), column(Weld::None)?);
+            let derived = column(Weld::Exact)?.unjoined(strict);
+            let measured = column(Weld::None)?;
             for (name, cell) in ROWS {
                 assert_eq!(cell(&derived), cell(&measured), "{name} of {count} faces");
             }

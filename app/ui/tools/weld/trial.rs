@@ -3,7 +3,7 @@
 use super::table::Column;
 use crate::gpu::{ModelPass, RenderMeshes, Style};
 use crate::state::Snapshot;
-use crate::support::{ByIdentity, Task};
+use crate::support::{ByIdentity, IgnoredInKey, Task};
 use crate::ui::tools::before_after::Side;
 use crate::view::{Markers, Pin};
 use meshloupe_core::base::{Progress, Result};
@@ -12,23 +12,40 @@ use meshloupe_core::compare::{WeldEffects, WeldStep};
 use meshloupe_core::edit::{CleanUp, Edit, Recipe, Weld};
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
+use meshloupe_core::scene::Scene;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// A larger model is drawn rough while the slider or the camera moves.
+/// A model with more triangles is drawn rough while the slider or the camera moves.
 const LARGE_TRIANGLES: usize = 50_000;
+/// The number of grid cells across a large model's first, rough picture.
 const SKETCH_CELLS: f64 = 64.0;
-/// What follows the first picture waits this long, and is not wanted if the slider moves on.
-const SLIDER_REST: Duration = Duration::from_millis(120);
+/// The work that follows the first picture waits this long, and is dropped if the slider moves on.
+const SLIDER_DEBOUNCE: Duration = Duration::from_millis(120);
+
+#[derive(Clone, PartialEq)]
+pub struct UntouchedInputs {
+    /// The scene of `shown`. It is repeated here so that a new save starts the job again.
+    pub scene: ByIdentity<Scene>,
+    pub recipe: Recipe,
+    pub style: Style,
+    /// What the window shows. It lends its model, meshes and report where they are the same.
+    pub shown: IgnoredInKey<Snapshot>,
+}
 
 /// The file with its default weld.
 pub struct Untouched {
     pub side: Side,
+    /// The model with only its topology checked, as each trial's is.
     checked: Checked,
-    /// With every check that the window had made of it.
+    /// The model with every check that the window had made of it.
     pub fullest: Checked,
     style: Style,
+}
+
+fn is_large(model: &Model) -> bool {
+    model.triangle_count() > LARGE_TRIANGLES
 }
 
 fn with_topology(model: Arc<Model>) -> Checked {
@@ -46,34 +63,47 @@ fn defects(report: &Report) -> impl Iterator<Item = &[Place]> {
         .map(|finding| &finding.places[..])
 }
 
+/// Returns the model with one more edit.
+fn edited(model: &Model, edit: Edit, progress: &Progress) -> Result<Arc<Model>> {
+    let recipe = Recipe {
+        options: model.options(),
+        edits: vec![edit],
+    };
+    recipe.model(model.scene().clone(), progress).map(Arc::new)
+}
+
 impl Untouched {
-    /// `shown` lends its meshes and its report, if they are this model's.
     pub fn measure(
-        model: Arc<Model>,
-        shown: &Snapshot,
-        style: Style,
-        progress: &Progress,
-    ) -> Result<Self> {
+        inputs: &UntouchedInputs,
+        task: &Task<ByIdentity<Self>>,
+    ) -> Result<ByIdentity<Self>> {
+        let shown = &inputs.shown.0;
+        let style = inputs.style;
+        let model = shown.model_by(&inputs.recipe, task.progress)?;
+        let is_shown = Arc::ptr_eq(&model, &shown.model.0);
         let checked = with_topology(model.clone());
-        let known = shown
-            .report
-            .as_ref()
-            .filter(|_| Arc::ptr_eq(&model, &shown.model.0));
-        let fullest = known.map_or(checked.clone(), |report| Checked {
-            model: model.clone(),
-            report: report.0.clone(),
-        });
+        let fullest = match &shown.report {
+            Some(report) if is_shown => Checked {
+                model: model.clone(),
+                report: report.0.clone(),
+            },
+            _ => checked.clone(),
+        };
         model.build_bvhs();
-        let is_large = model.triangle_count() > LARGE_TRIANGLES;
-        let meshes = match Arc::ptr_eq(&model, &shown.model.0)
-            && shown.meshes.style == style
-            && shown.meshes.is_refined >= is_large
-        {
-            true => shown.meshes.clone(),
-            false => ByIdentity::new(RenderMeshes::new(&model, style, is_large, progress)?),
+        let needs_refining = is_large(&model);
+        let is_refined_enough = shown.meshes.is_refined || !needs_refining;
+        let meshes = if is_shown && shown.meshes.style == style && is_refined_enough {
+            shown.meshes.clone()
+        } else {
+            ByIdentity::new(RenderMeshes::new(
+                &model,
+                style,
+                needs_refining,
+                task.progress,
+            )?)
         };
         let markers = Markers::new(&model, defects(&checked.report), &BTreeSet::new());
-        Ok(Self {
+        Ok(ByIdentity::new(Self {
             side: Side {
                 legend: None,
                 markers,
@@ -82,7 +112,7 @@ impl Untouched {
             checked,
             fullest,
             style,
-        })
+        }))
     }
 }
 
@@ -91,10 +121,11 @@ pub struct TrialInputs {
     pub untouched: ByIdentity<Untouched>,
     pub weld: Edit,
     pub clean_up: CleanUp,
-    /// For the verdict.
+    /// The checks that give the verdict.
     pub pipeline: Pipeline,
 }
 
+/// The file with the weld and the clean-up that the user is trying.
 #[derive(Clone)]
 pub struct Trial {
     pub untouched: ByIdentity<Untouched>,
@@ -106,7 +137,36 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Where no weld is advised or chosen, both sides are the same model.
+    /// Publishes a first picture as soon as it can. If the slider then rests, a finer picture and
+    /// the verdict follow.
+    pub fn run(inputs: &TrialInputs, task: &Task<Self>) -> Result<Self> {
+        let untouched = &inputs.untouched;
+        if inputs.tolerance() == Weld::Auto && inputs.clean_up == CleanUp::default() {
+            return Self::of_no_change(untouched, &inputs.pipeline, task);
+        }
+        let (mut trial, after) = Self::first_picture(inputs)?;
+        (task.publish)(trial.clone());
+
+        task.debounce(SLIDER_DEBOUNCE)?;
+        after.model.build_bvhs();
+        if is_large(&after.model) {
+            let meshes = RenderMeshes::new(&after.model, untouched.style, true, task.progress)?;
+            trial.after.model_pass.meshes = ByIdentity::new(meshes);
+            (task.publish)(trial.clone());
+        }
+        trial.column = Column::with_verdict(&after, &inputs.pipeline, task.progress)?;
+        Ok(trial)
+    }
+
+    /// Returns the two pictures, each with its title.
+    pub fn into_sides(self) -> [(Side, String); 2] {
+        [
+            (self.untouched.side.clone(), "Before".into()),
+            (self.after, format!("After: weld {}", self.weld)),
+        ]
+    }
+
+    /// Returns the trial for when no weld is advised or chosen, in which both sides are the same.
     fn of_no_change(
         untouched: &ByIdentity<Untouched>,
         pipeline: &Pipeline,
@@ -128,69 +188,29 @@ impl Trial {
         })
     }
 
-    pub fn run(inputs: &TrialInputs, task: &Task<Self>) -> Result<Self> {
-        let TrialInputs {
-            untouched,
-            weld,
-            clean_up,
-            pipeline,
-        } = inputs;
+    /// Edits the model, and returns a first trial together with the model's topology check.
+    fn first_picture(inputs: &TrialInputs) -> Result<(Self, Checked)> {
+        // This is never cancelled, or a steady drag would show nothing until it stops.
+        let uncancelled = Progress::default();
+        let untouched = &inputs.untouched;
         let before = &untouched.checked;
-        if matches!(
-            weld,
-            Edit::Weld {
-                weld: Weld::Auto,
-                ..
-            }
-        ) && *clean_up == CleanUp::default()
-        {
-            return Self::of_no_change(untouched, pipeline, task);
-        }
-        // Up to the first picture it is never cancelled, or a steady drag would show nothing until it stops.
-        let unwatched = Progress::default();
-        let edited = |model: &Model, edit: Edit| {
-            Recipe {
-                options: model.options(),
-                edits: vec![edit],
-            }
-            .model(model.scene().clone(), &unwatched)
-            .map(Arc::new)
-        };
-        let welded = edited(&before.model, weld.clone())?;
-        let model = if *clean_up == CleanUp::default() {
+        let welded = edited(&before.model, inputs.weld.clone(), &uncancelled)?;
+        let model = if inputs.clean_up == CleanUp::default() {
             welded.clone()
         } else {
-            edited(&welded, Edit::CleanUp(*clean_up))?
+            edited(&welded, Edit::CleanUp(inputs.clean_up), &uncancelled)?
         };
-        let is_large = model.triangle_count() > LARGE_TRIANGLES;
-        let measure = || {
-            let after = with_topology(model.clone());
-            (ByIdentity::new(WeldEffects::new(before, &after)), after)
-        };
-        let draw = || {
-            if is_large {
-                Ok(RenderMeshes::sketch(&model, SKETCH_CELLS))
-            } else {
-                RenderMeshes::new(&model, untouched.style, false, &unwatched)
-            }
-        };
-        let ((effects, after), meshes) = rayon::join(measure, draw);
-
-        let lists = [&effects.moved_vertices[..], &effects.closed_seams]
-            .into_iter()
-            .chain(defects(&after.report));
-        let mut markers = Markers::new(&model, lists, &BTreeSet::new());
-        markers.pins = Pin::flagged(
-            markers.pins.iter().filter(|pin| pin.kind.group().is_some()),
-            &effects.new_defects,
-        );
-        let mut trial = Self {
-            untouched: untouched.clone(),
-            weld: if let Edit::Weld { weld, .. } = weld {
-                *weld
-            } else {
-                Weld::Auto
+        let ((effects, after), meshes) = rayon::join(
+            || {
+                let after = with_topology(model.clone());
+                (ByIdentity::new(WeldEffects::new(before, &after)), after)
             },
+            || first_meshes(&model, untouched.style, &uncancelled),
+        );
+        let markers = trial_markers(&after, &effects);
+        let trial = Self {
+            untouched: untouched.clone(),
+            weld: inputs.tolerance(),
             column: Column::of(&after),
             fused_solids: WeldStep::fused_solids(&before.model, &welded),
             effects,
@@ -200,20 +220,37 @@ impl Trial {
                 markers,
             },
         };
-        (task.publish)(trial.clone());
-
-        task.debounce(SLIDER_REST)?;
-        model.build_bvhs();
-        if is_large {
-            trial.after.model_pass.meshes = ByIdentity::new(RenderMeshes::new(
-                &model,
-                untouched.style,
-                true,
-                task.progress,
-            )?);
-            (task.publish)(trial.clone());
-        }
-        trial.column = Column::with_verdict(&after, pipeline, task.progress)?;
-        Ok(trial)
+        Ok((trial, after))
     }
+}
+
+impl TrialInputs {
+    fn tolerance(&self) -> Weld {
+        match self.weld {
+            Edit::Weld { weld, .. } => weld,
+            _ => Weld::Auto,
+        }
+    }
+}
+
+/// Returns meshes that are quick to make, which for a large model are only a sketch.
+fn first_meshes(model: &Model, style: Style, progress: &Progress) -> Result<RenderMeshes> {
+    if is_large(model) {
+        Ok(RenderMeshes::sketch(model, SKETCH_CELLS))
+    } else {
+        RenderMeshes::new(model, style, false, progress)
+    }
+}
+
+/// Marks what the weld moved and closed, and the defects. Only the defects get pins.
+fn trial_markers(after: &Checked, effects: &WeldEffects) -> Markers {
+    let lists = [&effects.moved_vertices[..], &effects.closed_seams]
+        .into_iter()
+        .chain(defects(&after.report));
+    let mut markers = Markers::new(&after.model, lists, &BTreeSet::new());
+    markers.pins = Pin::flagged(
+        markers.pins.iter().filter(|pin| pin.kind.group().is_some()),
+        &effects.new_defects,
+    );
+    markers
 }

@@ -1,16 +1,20 @@
 //! The tools, and the panel on the right that shows the open one.
 
+use super::tool::{Tool, ToolContext, ToolPictures};
+use super::{changes, export, orient, printer, repair, weld};
 use crate::support::JobMonitor;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
-use crate::ui::tools::all_tools;
-use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
 use crate::ui::widgets::{panel_frame, scrolling};
 use egui::{Margin, Panel, Ui};
 use meshloupe_core::edit::Recipe;
 
+/// In less room than this the panel is narrower, in points.
+const ROOMY_WIDTH: f32 = 800.0;
+
 pub struct Toolbox {
     pub open: Option<Tab>,
+    /// One tool for each [`Tab`].
     pub tools: Vec<Box<dyn Tool>>,
 }
 
@@ -18,7 +22,14 @@ impl Toolbox {
     pub fn new(jobs: &JobMonitor, recipe: &Recipe) -> Self {
         Self {
             open: None,
-            tools: all_tools(jobs, recipe),
+            tools: vec![
+                Box::new(printer::PrinterTool),
+                Box::new(orient::OrientTool::new(jobs)),
+                Box::new(repair::RepairTool::new(jobs)),
+                Box::new(weld::WeldTool::new(jobs, recipe)),
+                Box::new(export::ExportTool::new(jobs)),
+                Box::new(changes::ChangesTool::new(jobs)),
+            ],
         }
     }
 
@@ -29,8 +40,14 @@ impl Toolbox {
             .find(|tool| Some(tool.tab()) == self.open)
     }
 
+    /// Returns the open tool's pictures, if it has any.
     pub fn pictures(&self) -> Option<&dyn ToolPictures> {
         self.open_tool()?.pictures()
+    }
+
+    /// Returns the open tool's pictures once they can replace the usual one.
+    pub fn ready_pictures(&self) -> Option<&dyn ToolPictures> {
+        self.pictures().filter(|pictures| pictures.is_ready())
     }
 
     pub fn act(&mut self, action: &Action) {
@@ -53,12 +70,9 @@ impl Toolbox {
         actions: &mut Vec<Action>,
     ) {
         let Some(tool) = self.open_tool() else { return };
+        let is_narrow = ui.available_width() < ROOMY_WIDTH;
         Panel::right("tool")
-            .exact_size(if ui.available_width() < 800.0 {
-                296.0
-            } else {
-                320.0
-            })
+            .exact_size(if is_narrow { 296.0 } else { 320.0 })
             .resizable(false)
             .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| {
