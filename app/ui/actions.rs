@@ -55,7 +55,8 @@ pub enum Action {
     CloseFinding,
     SelectPart(Option<usize>),
     ToggleHidden(usize),
-    /// Adds to the measurement that waits for a second feature, or starts one. `None` ends the wait.
+    /// Adds to the measurement that waits for a second feature, or starts one. `None` ends the
+    /// wait.
     Measure(Option<ByIdentity<Feature>>),
     RemoveMeasurement(usize),
     /// Puts the eye in this direction from the part.

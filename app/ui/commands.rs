@@ -357,7 +357,8 @@ impl Command {
     }
 
     fn of_key(key: Key, modifiers: Modifiers) -> Option<Self> {
-        // Shift counts only with a letter, since some layouts need it for a digit or a question mark.
+        // Shift counts only with a letter, since some layouts need it for a digit or a question
+        // mark.
         let is_letter = key.name().len() == 1 && key.name().starts_with(char::is_alphabetic);
         let held = Modifiers {
             shift: modifiers.shift && is_letter,

@@ -80,7 +80,8 @@ impl FindingNavigator {
         (current.place.kind == finding.kind).then_some(current.index)
     }
 
-    /// Returns true once after each move, so that the list scrolls once and then leaves the user be.
+    /// Returns true once after each move, so that the list scrolls once and then leaves the user
+    /// be.
     pub(super) fn take_needs_reveal(&self) -> bool {
         self.needs_reveal.take()
     }

@@ -141,7 +141,8 @@ impl Measurements {
         self.is_waiting
     }
 
-    /// Adds a feature to the measurement that waits for one, or starts another. `None` ends the wait.
+    /// Adds a feature to the measurement that waits for one, or starts another. `None` ends the
+    /// wait.
     pub fn add(&mut self, feature: Option<ByIdentity<Feature>>) {
         let mut list = self.list.to_vec();
         let was_waiting = std::mem::take(&mut self.is_waiting);
@@ -153,7 +154,8 @@ impl Measurements {
         match (click, waiting) {
             (Some(second), Some(last)) => {
                 last.push(second);
-                // A hole's size is worth keeping, so it gets a measurement just before the distance.
+                // A hole's size is worth keeping, so it gets a measurement just before the
+                // distance.
                 let round = last.iter().filter(|click| click.feature.is_round());
                 let holes: Vec<Clicks> = round.map(|hole| vec![hole.clone()]).collect();
                 list.splice(list.len() - 1..list.len() - 1, holes);
@@ -185,7 +187,8 @@ impl Measurements {
         self.is_waiting = false;
     }
 
-    /// Takes the measurements again on a new model, or drops them if it is read or turned another way.
+    /// Takes the measurements again on a new model, or drops them if it is read or turned another
+    /// way.
     pub fn follow(&mut self, snapshot: &Snapshot) {
         self.model = Arc::downgrade(&snapshot.model.0);
         let space = Some(snapshot.space());

@@ -1,4 +1,5 @@
-//! The bounding box, what the file's numbers are taken to mean, and the amounts that follow from it.
+//! The bounding box, what the file's numbers are taken to mean, and the amounts that follow from
+//! it.
 
 use crate::state::Snapshot;
 use crate::theme;

@@ -58,7 +58,8 @@ pub trait Tool {
         None
     }
 
-    /// Returns what the tool is trying out, which an export saves in place of the document's recipe.
+    /// Returns what the tool is trying out, which an export saves in place of the document's
+    /// recipe.
     fn trial_recipe(&self, _context: ToolContext) -> Option<Recipe> {
         None
     }

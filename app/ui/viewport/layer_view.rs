@@ -23,7 +23,8 @@ struct DrawingInputs {
 }
 
 pub struct LayerView {
-    /// The height of the layer. Unlike its number, this stays put through a save or a change of printer.
+    /// The height of the layer. Unlike its number, this stays put through a save or a change of
+    /// printer.
     pub z_mm: f64,
     drawing: Job<DrawingInputs, LayerDrawing>,
 }

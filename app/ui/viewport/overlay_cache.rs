@@ -109,11 +109,13 @@ impl OverlayCache {
         }
     }
 
-    /// Adds the printer's plates. A printer with no build volume has none, and may get a plain grid.
+    /// Adds the printer's plates. A printer with no build volume has none, and may get a plain
+    /// grid.
     fn add_floor(&mut self, contents: &mut ViewContents, printer: &Printer, wants_grid: bool) {
         let palette = contents.palette;
         let model = &contents.frame.solid.model;
-        // Each key holds one colour of the palette, so that a change of theme makes the overlay anew.
+        // Each key holds one colour of the palette, so that a change of theme makes the overlay
+        // anew.
         let key = (model.clone(), printer.clone(), palette.weak);
         let plates = self
             .plates

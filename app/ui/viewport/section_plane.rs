@@ -165,7 +165,8 @@ impl Handle {
         let at = to_screen(camera, rect, grip).filter(|&at| rect.contains(at))?;
         let step_mm = camera.distance * STEP_FRACTION;
         let mut step = to_screen(camera, rect, grip + DVec3::AXES[axis] * step_mm)? - at;
-        // An axis that points at the eye has no direction on the screen, so a drag upward stands in.
+        // An axis that points at the eye has no direction on the screen, so a drag upward stands
+        // in.
         if step.length() < rect.height() * 0.003 {
             step = vec2(0.0, -rect.height() * 0.018);
         }

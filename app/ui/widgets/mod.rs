@@ -116,7 +116,8 @@ pub fn banner(
         });
 }
 
-/// Asks for one more frame when text wraps anew, since a panel takes its height from the frame before.
+/// Asks for one more frame when text wraps anew, since a panel takes its height from the frame
+/// before.
 fn repaint_if_height_changed(ui: &Ui, height: f32) {
     let id = ui.make_persistent_id("text height");
     let last_height =

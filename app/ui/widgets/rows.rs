@@ -75,7 +75,8 @@ impl<'a> Row<'a> {
         (response, result)
     }
 
-    /// Paints the detail, and the text in the room that is left. Returns whether that was too little.
+    /// Paints the detail, and the text in the room that is left. Returns whether that was too
+    /// little.
     fn paint_texts(&self, ui: &Ui, rect: Rect) -> bool {
         let palette = Palette::of(ui);
         let painter = ui.painter();

@@ -421,7 +421,8 @@ impl Workbench {
 }
 
 impl Session {
-    /// Opens the Layers view at the place that the user is at, or else at half height. Or closes it.
+    /// Opens the Layers view at the place that the user is at, or else at half height. Or closes
+    /// it.
     fn toggle_layers(&mut self) {
         let Some(snapshot) = &self.snapshot else {
             return;

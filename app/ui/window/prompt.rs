@@ -1,4 +1,5 @@
-//! Asking for a file's name: the system's dialog, or a line to type it in. Neither blocks the window.
+//! Asking for a file's name: the system's dialog, or a line to type it in. Neither blocks the
+//! window.
 
 use crate::support::{JobMonitor, wording};
 use crate::theme::Palette;
@@ -101,7 +102,8 @@ fn suggested_path(source: &Path, extension: &str) -> PathBuf {
     }
 }
 
-/// Reads a path as file managers and terminals give it: in quotes, as a `file://` address, or from `~`.
+/// Reads a path as file managers and terminals give it: in quotes, as a `file://` address, or from
+/// `~`.
 fn typed_path(text: &str) -> PathBuf {
     let text = text.trim().trim_matches(['"', '\'']);
     if let Some(address) = text.strip_prefix("file://") {

@@ -5,8 +5,7 @@ use super::session::Session;
 use crate::gpu::FrameTiming;
 use crate::state::{Settings, SettingsStore, Theme};
 use crate::support::{JobMonitor, wording};
-use crate::theme;
-use crate::theme::Palette;
+use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, listed};
 use crate::ui::handover::{HandoverOutcome, SlicerCopy};
@@ -44,7 +43,7 @@ pub struct Launch {
     pub project: Project,
 }
 
-/// The state of the whole window. It opens files in `opening.rs`, and changes in `dispatch.rs`.
+/// The state of the whole window. `opening.rs` opens its files, and `dispatch.rs` changes it.
 pub struct Workbench {
     pub(super) launch: Launch,
     pub(super) settings: Settings,
@@ -284,7 +283,7 @@ impl Workbench {
     }
 
     /// Brings the folder view and the open file up to date with their jobs.
-    fn update(&mut self, actions: &mut Vec<Action>) {
+    fn update_files(&mut self, actions: &mut Vec<Action>) {
         if let Some(folder) = &mut self.folder {
             let open_file = self
                 .session
@@ -392,7 +391,7 @@ impl eframe::App for Workbench {
         self.poll_jobs(ui);
         self.update_window_title(ui);
         let mut actions = keys_and_drops(ui);
-        self.update(&mut actions);
+        self.update_files(&mut actions);
 
         self.show_command_palette(ui, &mut actions);
         self.show_bars(ui, &mut actions);

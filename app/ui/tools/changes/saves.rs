@@ -75,7 +75,8 @@ impl Version {
 /// What each save changed since the one before it, by its number.
 pub struct SaveLines {
     known: BTreeMap<usize, String>,
-    /// Compares a save that was followed by another too soon, or came while something else was compared.
+    /// Compares a save that was followed by another too soon, or came while something else was
+    /// compared.
     catching_up: Job<[Version; 2], String>,
 }
 

@@ -17,7 +17,8 @@ const VERTICAL_PADDING: f32 = 3.0;
 
 struct Grid<'a> {
     table: &'a LossTable,
-    /// The kind of loss in each row below the header. If nothing is lost, there is one row of `None`.
+    /// The kind of loss in each row below the header. If nothing is lost, there is one row of
+    /// `None`.
     rows: Vec<Option<LossKind>>,
     rect: Rect,
 }

@@ -37,7 +37,8 @@ struct FormatChoices {
 
 pub struct ExportTool {
     choices: FormatChoices,
-    /// What another tab was trying when the user came here to export. The document does not have it.
+    /// What another tab was trying when the user came here to export. The document does not have
+    /// it.
     trial: Option<Recipe>,
     table: Job<TableInputs, LossTable>,
     /// The snapshot and the recipe that the table was last asked for.

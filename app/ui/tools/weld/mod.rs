@@ -85,7 +85,8 @@ impl WeldTool {
         }
     }
 
-    /// Returns the document's recipe with the trial's edits. A repair in use stays, and follows them.
+    /// Returns the document's recipe with the trial's edits. A repair in use stays, and follows
+    /// them.
     fn tried(&self, snapshot: &Snapshot) -> Recipe {
         let welded = snapshot
             .recipe

@@ -39,7 +39,8 @@ impl Column {
         }
     }
 
-    /// Returns the column with the verdict that the sidebar would give, and runs what checks that takes.
+    /// Returns the column with the verdict that the sidebar would give, and runs what checks that
+    /// takes.
     pub fn with_verdict(
         checked: &Checked,
         pipeline: &Pipeline,
