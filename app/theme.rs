@@ -12,25 +12,29 @@ const fn rgba(rgb: u32) -> Rgba {
     (rgb << 8 | 255).to_be_bytes()
 }
 
+/// The colours that differ between the dark and the light theme.
 pub struct Palette {
-    /// Behind pages and in text fields.
+    /// The background of pages and text fields.
     pub page: Color32,
-    /// Behind the part. In the dark theme it is light enough to show a shadow.
+    /// The background of the 3D view. In the dark theme it is light enough to show a shadow.
     pub viewport: Color32,
+    /// The printer's bed.
     pub plate: Color32,
     /// The opacity of a shadow at its darkest.
     pub shadow: f32,
     pub panel: Color32,
-    /// Cards, and buttons at rest.
+    /// The fill of cards, and of buttons at rest.
     pub raised: Color32,
     pub hovered: Color32,
     pub line: Color32,
     pub text: Color32,
+    /// The colour of secondary text, and of the floor's lines.
     pub weak: Color32,
     pub accent: Color32,
     pub good: Color32,
     pub warn: Color32,
     pub bad: Color32,
+    /// The neutral colour of a model's surface.
     part: Rgba,
 }
 
@@ -80,7 +84,7 @@ pub const CHANGED: Color32 = hex(0xe8d48a);
 pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
 pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
-/// Thin to thick.
+/// The colours of walls, from thin to thick.
 const THICKNESS: [Rgba; 5] = [
     rgba(0xe0342c),
     rgba(0xf5dc6e),
@@ -114,7 +118,7 @@ impl Palette {
         }
     }
 
-    /// A panel's colour with a touch of another.
+    /// Returns the panel's colour with a touch of another.
     pub fn tinted(&self, color: Color32) -> Color32 {
         self.panel.lerp_to_gamma(color, 0.16)
     }
@@ -136,7 +140,8 @@ impl Palette {
         }
     }
 
-    /// Removed material is orange and added is blue, through the part's own colour at zero.
+    /// Returns the ramp for changes: orange for removed material, the model's neutral colour at
+    /// zero, and blue for added material.
     pub fn deviation_ramp(&self) -> Ramp {
         Ramp {
             colors: [
@@ -152,7 +157,8 @@ impl Palette {
     }
 }
 
-/// The limit falls on the second colour.
+/// Returns the ramp for wall thickness. It spans four times the limit, so that the limit falls on
+/// the second colour.
 pub fn thickness_ramp(min_wall_mm: f64) -> Ramp {
     Ramp {
         colors: THICKNESS,
@@ -161,8 +167,9 @@ pub fn thickness_ramp(min_wall_mm: f64) -> Ramp {
     }
 }
 
-/// From the Okabe-Ito and Tol palettes, which stay apart under the common kinds of colour blindness.
-/// The kinds that most often occur together get the most distinct ones.
+/// Returns the colour of a kind of finding. The colours are from the Okabe-Ito and Tol palettes,
+/// which stay apart under the common kinds of colour blindness. The kinds that most often occur
+/// together get the most distinct ones.
 pub fn kind_color(kind: Kind) -> Color32 {
     hex(match kind {
         Kind::BoundaryEdges => 0xff5a1f,
@@ -206,7 +213,14 @@ pub fn bold(size: f32) -> FontId {
 pub const BODY: FontId = FontId::proportional(13.0);
 pub const SMALL: FontId = FontId::proportional(11.5);
 
+/// Gives egui our fonts, and our style for both themes.
 pub fn install(ctx: &egui::Context) {
+    ctx.set_fonts(fonts());
+    ctx.style_mut_of(egui::Theme::Dark, |style| apply(style, &DARK));
+    ctx.style_mut_of(egui::Theme::Light, |style| apply(style, &LIGHT));
+}
+
+fn fonts() -> egui::FontDefinitions {
     let mut fonts = egui::FontDefinitions::default();
     let files: [(&str, &[u8]); 3] = [
         ("Inter", include_bytes!("../assets/fonts/Inter-Regular.otf")),
@@ -216,9 +230,11 @@ pub fn install(ctx: &egui::Context) {
         ),
         ("Phosphor", include_bytes!("../assets/fonts/Phosphor.ttf")),
     ];
-    fonts
-        .font_data
-        .extend(files.map(|(name, bytes)| (name.to_owned(), FontData::from_static(bytes).into())));
+    for (name, bytes) in files {
+        let data = FontData::from_static(bytes);
+        fonts.font_data.insert(name.to_owned(), data.into());
+    }
+    // Each family falls back on Phosphor for icons, and then on egui's fonts.
     let fallbacks = fonts
         .families
         .remove(&FontFamily::Proportional)
@@ -227,17 +243,11 @@ pub fn install(ctx: &egui::Context) {
         (FontFamily::Proportional, "Inter"),
         (bold(0.0).family, "Inter SemiBold"),
     ] {
-        fonts.families.insert(
-            family,
-            [first.to_owned(), "Phosphor".to_owned()]
-                .into_iter()
-                .chain(fallbacks.clone())
-                .collect(),
-        );
+        let mut names = vec![first.to_owned(), "Phosphor".to_owned()];
+        names.extend_from_slice(&fallbacks);
+        fonts.families.insert(family, names);
     }
-    ctx.set_fonts(fonts);
-    ctx.style_mut_of(egui::Theme::Dark, |style| apply(style, &DARK));
-    ctx.style_mut_of(egui::Theme::Light, |style| apply(style, &LIGHT));
+    fonts
 }
 
 fn apply(style: &mut egui::Style, palette: &Palette) {
@@ -254,26 +264,30 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
     style.spacing.combo_height = 360.0;
     style.spacing.tooltip_width = 300.0;
     style.interaction.selectable_labels = false;
-    // A scroll bar that fades in with a new verdict would draw frames while the checks need the processor.
+    // A scroll bar that fades in with a new verdict would draw frames while the checks need the
+    // processor.
     style.animation_time = 0.0;
-    let visuals = &mut style.visuals;
-    (
-        visuals.panel_fill,
-        visuals.window_fill,
-        visuals.extreme_bg_color,
-    ) = (palette.panel, palette.panel, palette.page);
-    (visuals.faint_bg_color, visuals.weak_text_color) = (palette.raised, Some(palette.weak));
-    (
-        visuals.warn_fg_color,
-        visuals.error_fg_color,
-        visuals.hyperlink_color,
-    ) = (palette.warn, palette.bad, palette.accent);
+    apply_to_visuals(&mut style.visuals, palette);
+    apply_to_widgets(&mut style.visuals.widgets, palette);
+}
+
+fn apply_to_visuals(visuals: &mut egui::Visuals, palette: &Palette) {
+    visuals.panel_fill = palette.panel;
+    visuals.window_fill = palette.panel;
+    visuals.extreme_bg_color = palette.page;
+    visuals.faint_bg_color = palette.raised;
+    visuals.weak_text_color = Some(palette.weak);
+    visuals.warn_fg_color = palette.warn;
+    visuals.error_fg_color = palette.bad;
+    visuals.hyperlink_color = palette.accent;
     visuals.window_stroke = Stroke::new(1.0, palette.line);
     visuals.selection.bg_fill = palette.panel.lerp_to_gamma(palette.accent, 0.28);
     visuals.selection.stroke = Stroke::new(1.0, palette.text);
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;
-    let widgets = &mut visuals.widgets;
+}
+
+fn apply_to_widgets(widgets: &mut egui::style::Widgets, palette: &Palette) {
     let states = [
         (&mut widgets.noninteractive, palette.panel),
         (&mut widgets.inactive, palette.raised),
@@ -282,9 +296,12 @@ fn apply(style: &mut egui::Style, palette: &Palette) {
         (&mut widgets.open, palette.hovered),
     ];
     for (state, fill) in states {
-        (state.bg_fill, state.weak_bg_fill, state.bg_stroke) = (fill, fill, Stroke::NONE);
-        (state.fg_stroke, state.corner_radius, state.expansion) =
-            (Stroke::new(1.2, palette.text), CornerRadius::same(5), 0.0);
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
+        state.bg_stroke = Stroke::NONE;
+        state.fg_stroke = Stroke::new(1.2, palette.text);
+        state.corner_radius = CornerRadius::same(5);
+        state.expansion = 0.0;
     }
     widgets.inactive.bg_fill = palette.hovered;
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, palette.line);

@@ -18,12 +18,13 @@ fn texel(at: vec2f) -> vec4f {
 @fragment
 fn copy(in: Point) -> @location(0) vec4f {
     let at = in.uv * vec2f(textureDimensions(picture));
-    let own = texel(at);
-    var color = own.rgb;
+    let here = texel(at);
+    var color = here.rgb;
     if has_outline {
+        // Alpha is zero on the selected part, so a pixel just outside it has a neighbour with less.
         let step = vec2f(style.width_px, 0.0);
         let nearby = min(min(texel(at + step.xy).a, texel(at - step.xy).a), min(texel(at + step.yx).a, texel(at - step.yx).a));
-        color = mix(color, style.outline, saturate(own.a - nearby));
+        color = mix(color, style.outline, saturate(here.a - nearby));
     }
     return vec4f(select(color, pow(color, vec3f(2.2)), target_is_srgb), 1.0);
 }

@@ -1,4 +1,6 @@
-// What a picture at rest gets from its depth: ambient occlusion, feature edges and silhouettes.
+// The filters that finish a refined picture from its depths: ambient occlusion, feature edges and
+// silhouettes. They run in the order `occlusion`, `blur`, `darken` and, after the lines,
+// `downsample`.
 
 @group(1) @binding(0) var depths: texture_2d<f32>;
 @group(1) @binding(1) var source: texture_2d<f32>;
@@ -7,10 +9,12 @@
 const OCCLUSION_SAMPLES: u32 = 12u;
 const GOLDEN_ANGLE: f32 = 2.399963;
 
+// Returns a pixel's depth. The greater is the nearer, and zero is the background.
 fn depth_at(pixel: vec2f) -> f32 {
     return textureLoad(depths, vec2u(clamp(pixel, vec2f(0.0), params.size_px - 1.0)), 0).r;
 }
 
+// Returns the point in view space that a pixel shows.
 fn position_of(pixel: vec2f, depth: f32) -> vec3f {
     let ratio = params.depth_to_z.xz + params.depth_to_z.yw * max(depth, 1e-6);
     let z = ratio.x / ratio.y;
@@ -22,15 +26,16 @@ fn position_at(pixel: vec2f) -> vec3f {
     return position_of(pixel, depth_at(pixel));
 }
 
-// Along the surface, to whichever neighbour is not across a silhouette.
+// Returns the direction along the surface, going by whichever neighbour is not across a silhouette.
 fn tangent(pixel: vec2f, here: vec3f, step: vec2f) -> vec3f {
     let ahead = position_at(pixel + step) - here;
     let behind = here - position_at(pixel - step);
     return normalize(select(behind, ahead, abs(ahead.z) < abs(behind.z)));
 }
 
-// How much of the sky is hidden, from a spiral of samples that turns from pixel to pixel in a
-// pattern of four by four, which `blur` averages out.
+// Writes how much of the sky is hidden into red, and one into green wherever there is a surface.
+// The samples lie on a spiral that turns from pixel to pixel in a pattern of four by four, which
+// `blur` averages out.
 @fragment
 fn occlusion(in: Point) -> @location(0) vec4f {
     let pixel = in.uv * params.size_px;
@@ -42,7 +47,7 @@ fn occlusion(in: Point) -> @location(0) vec4f {
     let normal = normalize(cross(tangent(pixel, here, vec2f(0.0, 2.0)), tangent(pixel, here, vec2f(2.0, 0.0))));
     let cell = vec2u(in.pixel.xy) & vec2u(3u);
     let turn = f32(cell.x + 4u * cell.y);
-    let reach = params.occlusion_px * params.pixel * mix(1.0, -here.z, params.perspective);
+    let radius = params.occlusion_px * params.pixel * mix(1.0, -here.z, params.perspective);
     let rotation = mat2x2f(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE), -sin(GOLDEN_ANGLE), cos(GOLDEN_ANGLE));
     var direction = vec2f(cos(turn * 2.749), sin(turn * 2.749));
     var hidden = 0.0;
@@ -51,12 +56,14 @@ fn occlusion(in: Point) -> @location(0) vec4f {
         let to = position_at(pixel + direction * (3.0 + params.occlusion_px * out * sqrt(out))) - here;
         let distance = length(to);
         // What floats far in front hides little of the sky.
-        hidden += saturate(dot(to, normal) / distance - 0.1) * saturate(1.3 - distance / (3.5 * reach));
+        hidden += saturate(dot(to, normal) / distance - 0.1) * saturate(1.3 - distance / (3.5 * radius));
         direction = rotation * direction;
     }
     return vec4f(hidden / f32(OCCLUSION_SAMPLES), 1.0, 0.0, 0.0);
 }
 
+// Averages the occlusion over four by four pixels, leaving out the background. Each filtered read
+// takes in four of them.
 @fragment
 fn blur(in: Point) -> @location(0) vec4f {
     let step = 1.0 / vec2f(textureDimensions(source));
@@ -68,7 +75,8 @@ fn blur(in: Point) -> @location(0) vec4f {
     return vec4f(sum.x / max(sum.y, 1e-3), 0.0, 0.0, 0.0);
 }
 
-// From zero where the surface runs straight through the pixel, to one at a crease or a silhouette.
+// Returns zero where the surface runs straight through the pixel, and up to one at a crease or a
+// silhouette.
 fn bend_along(pixel: vec2f, here: vec3f, step: vec2f) -> f32 {
     let ahead = position_at(pixel + step) - here;
     let behind = here - position_at(pixel - step);
@@ -80,7 +88,7 @@ fn bend(pixel: vec2f, here: vec3f, width: f32) -> f32 {
     return max(bend_along(pixel, here, vec2f(width, 0.0)), bend_along(pixel, here, vec2f(0.0, width)));
 }
 
-// The factor by which the picture is darkened. `opacity` is the edges' strength.
+// Writes the factor by which the picture is darkened. `params.opacity` is the edges' strength.
 @fragment
 fn darken(in: Point) -> @location(0) vec4f {
     let pixel = in.pixel.xy;

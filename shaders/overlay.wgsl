@@ -9,7 +9,7 @@ struct Stroke {
     @location(3) @interpolate(flat, either) radius: f32,
 }
 
-// Just beyond the near plane.
+// This Z in view space lies just beyond the near plane.
 const NEAREST: f32 = -0.0012;
 
 fn to_view(local: vec3f) -> vec3f {
@@ -31,6 +31,7 @@ fn trimmed_line(line: mat2x3f, plane: vec4f) -> mat2x3f {
     return mat2x3f(trimmed(line[0], line[1], plane), trimmed(line[1], line[0], plane));
 }
 
+// Places one corner of a quad that covers the line and its round ends on the screen.
 @vertex
 fn stroke_vertex(
     @builtin(vertex_index) corner: u32,
@@ -63,6 +64,7 @@ fn stroke_vertex(
     return Stroke(vec4f(moved, clip.zw), select(a, b, is_end), color, ends, radius);
 }
 
+// Covers a pixel by its distance from the line, which smooths the edges and rounds the ends.
 @fragment
 fn stroke_fragment(in: Stroke) -> @location(0) vec4f {
     let span = in.ends.zw - in.ends.xy;
@@ -95,7 +97,7 @@ fn face_fragment(in: Face) -> @location(0) vec4f {
     }
     let span = params.ramp_span.y - params.ramp_span.x;
     let color = select(in.color.rgb, ramp_color((in.value - params.ramp_span.x) / span), span > 0.0);
-    // Less shading than the part gets, so that the colour stays the one in the legend.
+    // It gets less shading than the model, so that the colour stays the one in the legend.
     let shaded = mix(color, lit(color, in.position, normal), 0.6);
     return vec4f(shaded, in.color.a * params.opacity * hatch(in.clip_position.x + in.clip_position.y, 0.25));
 }
@@ -105,7 +107,7 @@ struct Unlit {
     @location(0) color: vec4f,
 }
 
-// The plate and the shadow on it. A corner's value is its opacity.
+// Draws the plate and the shadow on it. A corner's value is its opacity.
 @vertex
 fn unlit_vertex(@location(0) local: vec3f, @location(1) color: vec4f, @location(2) value: f32) -> Unlit {
     return Unlit(params.projection * vec4f(pulled(to_view(local)), 1.0), vec4f(color.rgb, value));

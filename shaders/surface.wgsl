@@ -1,5 +1,6 @@
-// The mesh itself. Alpha is zero on the selected part, which the composite pass outlines.
+// Draws the mesh itself. Alpha is zero on the selected part, which the composite pass outlines.
 
+// One placement of a shape. It is `GpuInstance` in `app/gpu/plan.rs`.
 struct Instance {
     @location(4) row_x: vec4f,
     @location(5) row_y: vec4f,
@@ -72,6 +73,8 @@ fn textured_vertex(
     return rich(local, normal, color, uv, instance);
 }
 
+// Returns a fragment's colour, with overhangs and back faces marked. `face` is the face's normal,
+// and `stored` is the smooth one, or zero.
 fn shade(color: vec4f, position: vec3f, face: vec3f, stored: vec3f, mirror_and_bed: vec2f, front_facing: bool) -> vec4f {
     let is_front = front_facing == (mirror_and_bed.x > 0.0);
     var base = mix(color.rgb, params.map_base.rgb, params.map_base.a);
@@ -120,7 +123,8 @@ fn textured_fragment(in: Rich, @builtin(front_facing) front_facing: bool) -> @lo
     return shade(vec4f(color, in.color.a), in.position, face, in.normal, in.mirror_and_bed, front_facing);
 }
 
-// Helper volumes and the previous save: clear in the middle, and denser towards their outline.
+// Draws helper volumes and the previous save: clear in the middle, and denser towards their
+// outline.
 @fragment
 fn glass_fragment(in: Plain) -> @location(0) vec4f {
     let face = face_normal(in.position);

@@ -2,8 +2,10 @@
 
 use super::{Rgba, Style};
 use meshloupe_core::model::Model;
+use std::collections::BTreeSet;
 
-/// After the first body, which keeps the part's neutral colour. Pale, so that no finding is taken for one.
+/// The colours of the bodies after the first, which keeps the neutral colour. They are pale, so
+/// that none is taken for a finding.
 const TINTS: [BodyColor; 5] = [
     BodyColor::of_hex(0xaecbc3, 0x4fae94),
     BodyColor::of_hex(0xcabfd8, 0x9a7fd1),
@@ -15,7 +17,7 @@ const TINTS: [BodyColor; 5] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BodyColor {
     pub surface: Rgba,
-    /// Where a section cuts it.
+    /// The colour of the face where a section cuts the body.
     pub cap: Rgba,
 }
 
@@ -27,19 +29,16 @@ impl BodyColor {
         }
     }
 
-    /// Black and white would show no shading, so both are brought in a little.
-    pub(super) fn of_filament([r, g, b, _]: Rgba) -> Self {
-        let mapped = |low: f32, high: f32| {
-            let [r, g, b] =
-                [r, g, b].map(|channel| (low + (high - low) * f32::from(channel) / 255.0) as u8);
-            [r, g, b, 255]
-        };
+    /// Black and white would show no shading, so each channel is mapped into a narrower range.
+    pub(super) fn of_filament(color: Rgba) -> Self {
         Self {
-            surface: mapped(52.0, 235.0),
-            cap: mapped(100.0, 250.0),
+            surface: narrowed(color, 52.0, 235.0),
+            cap: narrowed(color, 100.0, 250.0),
         }
     }
 
+    /// Returns the colour of the body with this number. The neutral colour, `None`, and the tints
+    /// take turns.
     fn tint(body: usize) -> Option<Self> {
         (body % (TINTS.len() + 1))
             .checked_sub(1)
@@ -47,7 +46,14 @@ impl BodyColor {
     }
 }
 
-/// `None` for a colour is the part's neutral one.
+/// Maps each channel from the range of a byte to `low..=high`.
+fn narrowed([r, g, b, _]: Rgba, low: f32, high: f32) -> Rgba {
+    let [r, g, b] =
+        [r, g, b].map(|channel| (low + (high - low) * f32::from(channel) / 255.0) as u8);
+    [r, g, b, 255]
+}
+
+/// The colours of a model's bodies. A colour of `None` stands for the theme's neutral one.
 #[derive(Default)]
 pub struct BodyColors {
     of_placement: Vec<Option<BodyColor>>,
@@ -59,38 +65,50 @@ pub struct BodyColors {
 impl BodyColors {
     pub(super) fn new(model: &Model, style: Style) -> Self {
         // One filament tells nothing apart, and a slicer's default orange would pass for a finding.
-        if (style.body_colors && model.is_multicolor())
-            || (style.file_colors && model.has_filaments() && !model.scene().has_colors())
-        {
-            let filament = |index| model.filament_of(index).map(BodyColor::of_filament);
-            let of_placement = (0..model.placements().len()).map(filament).collect();
-            return Self {
-                of_placement,
-                first_bodies: Vec::new(),
-                shows_filaments: true,
-            };
+        // So it shows only when the file's colours are asked for, and the file has no others.
+        let shows_filaments = (style.body_colors && model.is_multicolor())
+            || (style.file_colors && model.has_filaments() && !model.scene().has_colors());
+        if shows_filaments {
+            Self::of_filaments(model)
+        } else if style.body_colors {
+            Self::of_tints(model)
+        } else {
+            Self::default()
         }
-        if !style.body_colors {
-            return Self::default();
+    }
+
+    fn of_filaments(model: &Model) -> Self {
+        let filament = |index| model.filament_of(index).map(BodyColor::of_filament);
+        Self {
+            of_placement: (0..model.placements().len()).map(filament).collect(),
+            first_bodies: Vec::new(),
+            shows_filaments: true,
         }
-        let (mut firsts, mut count) = (vec![None; model.shapes().len()], 0);
+    }
+
+    /// Numbers the printed bodies shape by shape, so that all placements of a shape look alike.
+    fn of_tints(model: &Model) -> Self {
+        let mut first_bodies = vec![None; model.shapes().len()];
+        let mut count = 0;
         for (_, placement) in model.counted() {
-            if firsts[placement.shape].is_none() {
-                firsts[placement.shape] = Some(count);
+            if first_bodies[placement.shape].is_none() {
+                first_bodies[placement.shape] = Some(count);
                 count += model.shapes()[placement.shape].solid_count();
             }
         }
-        let has_several = |(first, shape): (
-            &Option<usize>,
-            &std::sync::Arc<meshloupe_core::shape::Shape>,
-        )| { first.filter(|_| shape.solid_count() > 1) };
+        let of_placement = model
+            .placements()
+            .iter()
+            .map(|placement| BodyColor::tint(first_bodies[placement.shape]?))
+            .collect();
+        for (first, shape) in first_bodies.iter_mut().zip(model.shapes()) {
+            if first.is_some() && shape.solid_count() <= 1 {
+                *first = None;
+            }
+        }
         Self {
-            of_placement: model
-                .placements()
-                .iter()
-                .map(|placement| BodyColor::tint(firsts[placement.shape]?))
-                .collect(),
-            first_bodies: firsts.iter().zip(model.shapes()).map(has_several).collect(),
+            of_placement,
+            first_bodies,
             shows_filaments: false,
         }
     }
@@ -99,24 +117,26 @@ impl BodyColors {
         *self.of_placement.get(placement)?
     }
 
+    /// Returns whether the shape has several tinted bodies, so that its triangles need colours.
     pub(super) fn has_several_in(&self, shape: usize) -> bool {
         matches!(self.first_bodies.get(shape), Some(Some(_)))
     }
 
-    /// `None` too for a shape that has only one body, which its placements colour.
+    /// Returns the tint of a triangle's body. It is `None` too in a shape of only one body, which
+    /// its placements colour.
     pub(super) fn within_shape(
         &self,
         model: &Model,
         shape: usize,
         triangle: u32,
     ) -> Option<BodyColor> {
-        let number = (*self.first_bodies.get(shape)?)? + model.shapes()[shape].solid_of(triangle);
-        // Within one mesh, the neutral colour would be taken for its first body's.
-        BodyColor::tint(number).or_else(|| {
-            self.first_bodies[shape]
-                .filter(|&first| BodyColor::tint(first).is_some())
-                .map(|_| TINTS[number % TINTS.len()])
-        })
+        let first = self.first_bodies.get(shape).copied().flatten()?;
+        let number = first + model.shapes()[shape].solid_of(triangle);
+        match BodyColor::tint(number) {
+            // `None` would give it the placement's colour, which is the tint of the first body.
+            None if BodyColor::tint(first).is_some() => Some(TINTS[number % TINTS.len()]),
+            tint => tint,
+        }
     }
 
     pub fn of_triangle(&self, model: &Model, placement: usize, triangle: u32) -> Option<BodyColor> {
@@ -124,18 +144,12 @@ impl BodyColors {
             .or(self.of_placement(placement))
     }
 
-    /// Each one that may be in use, once.
-    pub fn all(&self) -> std::collections::BTreeSet<BodyColor> {
-        let tints = self
-            .first_bodies
-            .iter()
-            .any(Option::is_some)
-            .then_some(TINTS);
-        self.of_placement
-            .iter()
-            .flatten()
-            .copied()
-            .chain(tints.into_iter().flatten())
-            .collect()
+    /// Returns every colour that may be in use.
+    pub fn all(&self) -> BTreeSet<BodyColor> {
+        let mut colors: BTreeSet<_> = self.of_placement.iter().flatten().copied().collect();
+        if self.first_bodies.iter().any(Option::is_some) {
+            colors.extend(TINTS);
+        }
+        colors
     }
 }

@@ -4,10 +4,22 @@ use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 use meshloupe_core::geometry::{Bounds, Ray};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
-/// Half the view's height at the camera's distance: a field of about 30°.
+/// Half the view's height, as a fraction of the distance. It gives a field of view of about 30°.
 const HALF_HEIGHT: f64 = 0.27;
-/// As a fraction of the distance. Depth is reversed and has no far plane, so any scene fits.
+/// The near plane, as a fraction of the distance. Depth is reversed and has no far plane, so any
+/// scene fits.
 const NEAR: f64 = 0.001;
+/// A direction whose horizontal part is shorter than this counts as vertical.
+const MIN_HORIZONTAL: f64 = 1e-3;
+/// A framed box would still fit the view if it were this many times as large.
+const FRAMING_MARGIN: f64 = 1.15;
+/// The camera stays this fraction of a framed box's diagonal from its centre, and so outside it.
+const MIN_FRAMING_FRACTION: f64 = 0.6;
+/// A flight backs off if its targets lie so far apart that this many times their gap exceeds the
+/// distance at both ends.
+const DETOUR_PER_GAP: f64 = 1.5;
+/// A flight counts as a zoom if the natural logarithm of the distance changes by more than this.
+const MIN_LOG_ZOOM: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ViewAngle {
@@ -25,7 +37,7 @@ pub enum ViewAngle {
 }
 
 impl ViewAngle {
-    /// Yaw and pitch.
+    /// Returns the yaw and the pitch, in radians.
     fn angles(self) -> (f64, f64) {
         match self {
             Self::Iso => (0.55, 0.5),
@@ -45,8 +57,9 @@ impl ViewAngle {
 pub struct Camera {
     pub target: DVec3,
     pub distance: f64,
-    /// About Z, from the front.
+    /// The turn about Z from the front, in radians.
     pub yaw: f64,
+    /// The eye's elevation above the target, in radians.
     pub pitch: f64,
     pub orthographic: bool,
 }
@@ -70,9 +83,10 @@ impl Camera {
         Self { yaw, pitch, ..self }
     }
 
-    /// With the eye in `direction` from the target. Straight above or below, it keeps its yaw.
+    /// Puts the eye in the unit `direction` from the target. Straight above or below, it keeps its
+    /// yaw.
     pub fn looking_back_along(self, direction: DVec3) -> Self {
-        let yaw = if direction.truncate().length() < 1e-3 {
+        let yaw = if direction.truncate().length() < MIN_HORIZONTAL {
             self.yaw
         } else {
             direction.x.atan2(-direction.y)
@@ -84,12 +98,13 @@ impl Camera {
         }
     }
 
-    /// The same, but straight above or below it turns square to the axes.
+    /// Does as [`Self::looking_back_along`], but straight above or below it turns square to the
+    /// axes.
     pub fn facing(self, direction: DVec3) -> Self {
         Self { yaw: 0.0, ..self }.looking_back_along(direction)
     }
 
-    /// Its columns point right, up and back towards the eye.
+    /// Returns the matrix whose columns point right, up and back towards the eye.
     pub fn axes(&self) -> DMat3 {
         DMat3::from_rotation_z(self.yaw) * DMat3::from_rotation_x(FRAC_PI_2 - self.pitch)
     }
@@ -98,7 +113,8 @@ impl Camera {
         self.target + self.axes().z_axis * self.distance
     }
 
-    /// The eye as a point or, with `w` zero, as the direction towards it.
+    /// Returns the eye as a point or, in an orthographic view, as the direction to it with `w`
+    /// zero.
     pub fn homogeneous_eye(&self) -> DVec4 {
         if self.orthographic {
             self.axes().z_axis.extend(0.0)
@@ -107,67 +123,59 @@ impl Camera {
         }
     }
 
-    /// From the point towards the eye. In perspective, the eye is at distance one.
-    pub fn sight_from(&self, point: DVec3) -> (Ray, f64) {
-        match self.orthographic {
-            true => (
-                Ray {
-                    origin: point,
-                    direction: self.axes().z_axis * self.distance,
-                },
-                f64::INFINITY,
-            ),
-            false => (
-                Ray {
-                    origin: point,
-                    direction: self.eye() - point,
-                },
-                1.0,
-            ),
+    /// Returns the ray from a point towards the eye, and how far along it the eye is.
+    pub fn sight_from(&self, origin: DVec3) -> (Ray, f64) {
+        if self.orthographic {
+            let direction = self.axes().z_axis * self.distance;
+            (Ray { origin, direction }, f64::INFINITY)
+        } else {
+            let direction = self.eye() - origin;
+            (Ray { origin, direction }, 1.0)
         }
     }
 
-    /// Into view space, whose unit is the camera's distance.
-    pub fn view(&self, placed: DAffine3) -> DAffine3 {
+    /// Returns the transform from a local space into view space, given the one into the world. View
+    /// space has its origin at the eye, and its unit is the camera's distance.
+    pub fn view(&self, to_world: DAffine3) -> DAffine3 {
         let turn = self.axes().transpose() / self.distance;
         DAffine3::from_mat3_translation(
-            turn * placed.matrix3,
-            turn * (placed.translation - self.target) - DVec3::Z,
+            turn * to_world.matrix3,
+            turn * (to_world.translation - self.target) - DVec3::Z,
         )
     }
 
-    /// `scene` is everything that must not be clipped.
+    /// Returns the transform from view space to clip space. Nothing within `scene` is clipped.
     pub fn projection(&self, aspect: f64, scene: Bounds) -> DMat4 {
-        let (x, y) = (DVec4::X / (HALF_HEIGHT * aspect), DVec4::Y / HALF_HEIGHT);
+        let x = DVec4::X / (HALF_HEIGHT * aspect);
+        let y = DVec4::Y / HALF_HEIGHT;
         if !self.orthographic {
             return DMat4::from_cols(x, y, DVec4::NEG_W, DVec4::Z * NEAR);
         }
-        let depth = 2.0
-            * (2.0
-                + (scene.centre().distance(self.target) + 2.0 * scene.diagonal()) / self.distance);
+        // The range of depth is centred on the eye, and holds the scene with room to spare.
+        let extent_mm = scene.centre().distance(self.target) + 2.0 * scene.diagonal();
+        let depth = 2.0 * (2.0 + extent_mm / self.distance);
         DMat4::from_cols(x, y, DVec4::Z / depth, DVec4::new(0.0, 0.0, 0.5, 1.0))
     }
 
-    /// The height of the view at the camera's distance, in view space.
+    /// Returns the height of the view at the camera's distance, in view space.
     pub fn view_height() -> f64 {
         2.0 * HALF_HEIGHT
     }
 
-    /// Where a point shows, from the view's middle in units of its height, with Y up.
+    /// Returns where a point shows, from the view's middle in units of its height, with Y up. A
+    /// point behind the near plane does not show.
     pub fn project(&self, point: DVec3) -> Option<DVec2> {
         self.projector()(point)
     }
 
-    /// [`Self::project`], for many points.
+    /// Returns [`Self::project`] as a function that is quicker for many points.
     pub fn projector(&self) -> impl Fn(DVec3) -> Option<DVec2> + use<> {
-        let (
-            turn,
-            Self {
-                target,
-                orthographic,
-                ..
-            },
-        ) = (self.axes().transpose() / self.distance, *self);
+        let turn = self.axes().transpose() / self.distance;
+        let Self {
+            target,
+            orthographic,
+            ..
+        } = *self;
         move |point| {
             let seen = turn * (point - target);
             let depth = if orthographic { 1.0 } else { 1.0 - seen.z };
@@ -175,45 +183,38 @@ impl Camera {
         }
     }
 
-    /// The ray through a point of the view, and where along it things start to be seen.
-    /// It reaches the target's depth at distance one.
+    /// Returns the ray through a point of the view, and where along it things start to be seen.
+    /// The ray reaches the target's depth at distance one.
     pub fn ray(&self, at: DVec2) -> (Ray, f64) {
         let sideways = self.axes() * (at * Self::view_height() * self.distance).extend(0.0);
         let forward = self.target - self.eye();
-        match self.orthographic {
-            true => (
-                Ray {
-                    origin: self.eye() + sideways,
-                    direction: forward,
-                },
-                f64::NEG_INFINITY,
-            ),
-            false => (
-                Ray {
-                    origin: self.eye(),
-                    direction: forward + sideways,
-                },
-                NEAR,
-            ),
+        if self.orthographic {
+            let ray = Ray {
+                origin: self.eye() + sideways,
+                direction: forward,
+            };
+            (ray, f64::NEG_INFINITY)
+        } else {
+            let ray = Ray {
+                origin: self.eye(),
+                direction: forward + sideways,
+            };
+            (ray, NEAR)
         }
     }
 
-    /// From the same side, as close as shows all of the box with a margin.
+    /// Looks at the box from the same side, from as close as shows all of it with a margin.
     pub fn framing(self, bounds: Bounds, aspect: f64) -> Self {
-        const MARGIN: f64 = 1.15;
         if bounds.is_empty() {
             return self;
         }
-        let needs = |corner: DVec3| {
+        let mut distance = bounds.diagonal() * MIN_FRAMING_FRACTION;
+        for corner in bounds.corners() {
             let seen = self.axes().transpose() * (corner - bounds.centre());
-            (seen.x.abs() / aspect).max(seen.y.abs()) * MARGIN / HALF_HEIGHT
-                + if self.orthographic { 0.0 } else { seen.z }
-        };
-        let distance = bounds
-            .corners()
-            .map(needs)
-            .into_iter()
-            .fold(bounds.diagonal() * 0.6, f64::max);
+            let half_height = (seen.x.abs() / aspect).max(seen.y.abs()) * FRAMING_MARGIN;
+            let nearness = if self.orthographic { 0.0 } else { seen.z };
+            distance = distance.max(half_height / HALF_HEIGHT + nearness);
+        }
         Self {
             target: bounds.centre(),
             distance: if distance > 0.0 { distance } else { 1.0 },
@@ -221,6 +222,7 @@ impl Camera {
         }
     }
 
+    /// Adds `turn` to the yaw and the pitch. The pitch stops at straight above and below.
     pub fn orbited(self, turn: DVec2) -> Self {
         Self {
             yaw: self.yaw + turn.x,
@@ -247,15 +249,17 @@ impl Camera {
         }
     }
 
-    /// Part of the way to another camera. Between two close-ups it backs off, to show where it is going.
+    /// Returns the camera a `fraction` of the way to another. Between two close-ups it backs off,
+    /// to show where it is going.
     pub fn towards(self, goal: Self, fraction: f64) -> Self {
         let turn = (goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI;
         let distance = self.distance * (goal.distance / self.distance).powf(fraction);
-        let detour = (self.target.distance(goal.target) * 1.5 - self.distance.max(goal.distance))
-            .max(0.0)
-            * (fraction * PI).sin().powi(2);
+        let gap = self.target.distance(goal.target);
+        let max_detour = (gap * DETOUR_PER_GAP - self.distance.max(goal.distance)).max(0.0);
+        let detour = max_detour * (fraction * PI).sin().powi(2);
+        let is_zooming = (goal.distance / self.distance).ln().abs() > MIN_LOG_ZOOM;
         // While it zooms, the target moves with the distance, so that it never leaves the picture.
-        let travelled = if detour == 0.0 && (goal.distance / self.distance).ln().abs() > 0.1 {
+        let travelled = if detour == 0.0 && is_zooming {
             (distance - self.distance) / (goal.distance - self.distance)
         } else {
             fraction
@@ -304,13 +308,11 @@ mod tests {
     #[test]
     fn zooming_keeps_the_point_under_the_cursor() {
         for orthographic in [false, true] {
-            let (camera, cursor) = (
-                Camera {
-                    orthographic,
-                    ..Camera::default()
-                },
-                DVec2::new(0.3, -0.2),
-            );
+            let camera = Camera {
+                orthographic,
+                ..Camera::default()
+            };
+            let cursor = DVec2::new(0.3, -0.2);
             let anchor = camera.ray(cursor).0.at(0.8);
             assert!(
                 camera

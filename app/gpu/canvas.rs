@@ -5,24 +5,25 @@ use glam::{DMat4, DVec2, DVec3};
 /// A picture, or one tile of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Canvas {
-    /// The size of the whole picture.
+    /// The size of the whole picture, in pixels.
     pub whole: [u32; 2],
-    /// Of the part that is drawn, from the top left.
+    /// The top left corner of the tile that is drawn, within the whole picture.
     pub offset: [u32; 2],
+    /// The size of that tile.
     pub size: [u32; 2],
-    /// The pixels in a point.
+    /// The number of pixels in a point.
     pub scale: f32,
 }
 
 impl Canvas {
-    /// A pixel depends on none that is farther away, so tiles that overlap by this much have no seams.
-    pub const REACH_PX: u32 = 128;
+    /// No pixel depends on one farther away than this, so tiles that overlap by it have no seams.
+    pub const OVERLAP_PX: u32 = 128;
 
     pub(super) fn aspect(&self) -> f64 {
         f64::from(self.whole[0]) / f64::from(self.whole[1])
     }
 
-    /// From the whole picture's clip space to the tile's.
+    /// Returns the transform from the whole picture's clip space to the tile's.
     pub(super) fn crop(&self) -> DMat4 {
         let [whole, offset, size] =
             [self.whole, self.offset, self.size].map(|pair| DVec2::from(pair.map(f64::from)));

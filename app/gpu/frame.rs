@@ -13,13 +13,13 @@ pub struct Frame {
     pub camera: Camera,
     pub colors: Colors,
     pub solid: ModelPass,
-    /// Drawn as glass, where it stands out of the solid.
+    /// A second model, which is drawn as glass where it stands out of the solid.
     pub ghost: Option<ModelPass>,
     pub overlays: Vec<ByIdentity<Overlay>>,
     pub cut: Option<Cut>,
-    /// Fades the part, and shows the marks that it hides.
+    /// Whether the model is faded, to show the marks that it hides.
     pub is_see_through: bool,
-    /// Shades faces by how far they lean, against the printer's `overhang_descent`.
+    /// The printer's `overhang_descent`, if faces are shaded by how far they lean against it.
     pub overhang_descent: Option<f64>,
     pub quality: Quality,
 }
@@ -29,7 +29,7 @@ pub struct Frame {
 pub struct ModelPass {
     pub model: ByIdentity<Model>,
     pub meshes: ByIdentity<RenderMeshes>,
-    /// Parts, as in [`Model::parts`].
+    /// The hidden parts. They and the selected one are numbered as in [`Model::parts`].
     pub hidden: ByIdentity<BTreeSet<usize>>,
     pub selected: Option<usize>,
     /// Whether the checks have shown that no back face can be seen from outside.
@@ -50,10 +50,11 @@ impl ModelPass {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quality {
-    /// With smooth edges, feature lines, ambient occlusion and a shadow.
+    /// Whether the picture gets smooth edges, feature lines, ambient occlusion and a shadow.
     pub is_refined: bool,
     /// Rough meshes are drawn to stay under this many triangles.
     pub triangle_budget: Option<usize>,
+    /// Whether triangles that cannot be seen are left out.
     pub culled: bool,
 }
 
@@ -73,16 +74,18 @@ pub struct Cut {
 }
 
 impl Cut {
-    /// Positive on the side that stays.
+    /// Returns the plane's equation, which is positive on the side that stays.
     pub fn equation(&self) -> DVec4 {
         DVec3::AXES[self.plane.axis].extend(-self.plane.position_mm)
             * if self.keeps_high_side { 1.0 } else { -1.0 }
     }
 }
 
+/// A scale of evenly spaced colours for the values of a heat map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ramp {
     pub colors: [Rgba; 5],
+    /// The values that get the first and the last colour.
     pub span: [f32; 2],
     /// Whether all below the second colour gets the first, so that a limit shows as an edge.
     pub has_step: bool,
@@ -95,12 +98,13 @@ pub struct Colors {
     pub back_face: Rgba,
     pub outline: Rgba,
     pub ghost: Rgba,
-
-    /// On the bed; at the limit; unused; just past it; flat.
+    /// The colours of an underside that is on the bed, at the limit, (unused), just past the limit,
+    /// and flat.
     pub overhang: [Rgba; 5],
 }
 
-/// For what is not printed. These are drawn as glass, which reads alike in both themes.
+/// Returns the colour of a volume that is not printed. Those are drawn as glass, which reads alike
+/// in both themes.
 pub(super) fn helper_color(role: Role) -> Rgba {
     let rgb: u32 = match role {
         Role::Printed => 0x9aa3b0,

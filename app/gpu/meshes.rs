@@ -1,4 +1,4 @@
-//! A model as vertex and index lists, ready to upload. Made off the UI thread.
+//! A model as vertex and index lists that are ready to upload. They are made off the UI thread.
 
 use super::mesh_builder::MeshBuilder;
 use super::{BodyColors, Rgba, Space};
@@ -9,13 +9,16 @@ use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::mesh::simplify;
 use meshloupe_core::model::Model;
 use meshloupe_core::scene::Texture;
-use meshloupe_core::spatial::{Cluster, Clusters};
+use meshloupe_core::spatial::Cluster;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use std::hash::Hash;
 use std::ops::Range;
 
-const TEXTURE_SIDE: u32 = 2048;
+/// A texture is scaled down to at most this many pixels a side, which every adapter accepts.
+const MAX_TEXTURE_SIDE: u32 = 2048;
+
+/// An image, followed by its halvings down to one pixel.
+pub(super) type Mipmaps = ByIdentity<Vec<RgbaImage>>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -46,10 +49,13 @@ impl Shading {
     }
 }
 
+/// The choices of look that are built into the lists, so that changing one means building anew.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Style {
     pub shading: Shading,
+    /// Whether to show the file's colours and textures.
     pub file_colors: bool,
+    /// Whether to tell bodies apart by colour.
     pub body_colors: bool,
     pub wireframe: bool,
 }
@@ -63,21 +69,23 @@ impl Style {
     };
 }
 
+/// A vertex's normal and colour.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 pub(super) struct Detail {
-    /// Zero for flat shading.
+    /// The normal is zero for flat shading.
     pub normal: [i16; 4],
     pub color: Rgba,
 }
 
+/// A stretch of a mesh's triangles, with few enough vertices for 16-bit indices.
 pub(super) struct MeshChunk {
     pub positions: ByIdentity<Vec<[f32; 3]>>,
     pub details: Option<ByIdentity<Vec<Detail>>>,
-    /// If any of its runs has a texture.
+    /// The texture coordinates are present if any run has a texture.
     pub uvs: Option<ByIdentity<Vec<[f32; 2]>>>,
     pub indices: ByIdentity<Vec<u16>>,
-    /// Two for each of `indices`.
+    /// The wireframe's line list, which has two entries for each of `indices`.
     pub wire_indices: Option<ByIdentity<Vec<u16>>>,
     pub runs: Vec<DrawRun>,
 }
@@ -85,23 +93,45 @@ pub(super) struct MeshChunk {
 /// Consecutive triangles of one set and one texture.
 pub(super) struct DrawRun {
     pub indices: Range<u32>,
-    /// The part, where parts are sets.
+    /// The part that the triangles belong to, where parts are sets of triangles.
     pub set: Option<usize>,
     pub texture: Option<usize>,
+    /// The cluster by which the run can be culled.
     pub cluster: Option<Cluster>,
 }
 
+/// One level of detail (LOD) of a shape.
 pub(super) struct Lod {
-    pub pieces: Vec<MeshChunk>,
+    pub chunks: Vec<MeshChunk>,
     pub triangles: usize,
 }
 
 pub(super) struct ShapeMeshes {
     pub space: Space,
-    /// The levels of detail (LOD): the full mesh, then ever rougher ones.
+    /// The full mesh comes first, then ever rougher ones.
     pub levels: Vec<Lod>,
 }
 
+impl ShapeMeshes {
+    fn new(builder: &MeshBuilder, is_refined: bool, progress: &Progress) -> Result<Self> {
+        let mut levels = Vec::new();
+        if is_refined {
+            let clusters = builder.clusters();
+            progress.check()?;
+            levels.push(builder.clustered_level(&clusters));
+            levels.extend(builder.rough_levels());
+        } else {
+            levels.push(builder.full_level());
+        }
+        levels[0].chunks.extend(builder.brush_strokes());
+        Ok(Self {
+            space: builder.space,
+            levels,
+        })
+    }
+}
+
+/// All that the renderer needs of a model's surfaces.
 pub struct RenderMeshes {
     pub style: Style,
     /// Whether it has clusters to cull and rough meshes for a moving camera.
@@ -110,20 +140,21 @@ pub struct RenderMeshes {
     pub(super) is_sketch: bool,
     pub bodies: BodyColors,
     pub(super) shapes: Vec<ShapeMeshes>,
-    /// Each with its mipmaps.
-    pub(super) textures: Vec<Option<ByIdentity<Vec<RgbaImage>>>>,
+    /// A texture is `None` if it is not shown or could not be decoded.
+    pub(super) textures: Vec<Option<Mipmaps>>,
 }
 
 impl RenderMeshes {
-    /// One rough mesh, quick to make and to draw, that a better one soon follows. So many `cells` fit its longest side.
+    /// Builds one rough level, which is quick to make and to draw, to show until a better one is
+    /// ready. `cells` is the number of grid cells along a shape's longest side.
     pub fn sketch(model: &Model, cells: f64) -> Self {
         let textures = vec![None; model.scene().textures().len()];
         let bodies = BodyColors::default();
         let shapes = model.shapes().par_iter().enumerate().map(|(index, shape)| {
-            let source = MeshBuilder::new(model, index, Style::BARE, &textures, &bodies);
-            let level = source.rough_level(&simplify(shape.mesh(), shape.bounds(), cells));
+            let builder = MeshBuilder::new(model, index, Style::BARE, &textures, &bodies);
+            let level = builder.rough_level(&simplify(shape.mesh(), shape.bounds(), cells));
             ShapeMeshes {
-                space: source.space,
+                space: builder.space,
                 levels: vec![level],
             }
         });
@@ -137,61 +168,52 @@ impl RenderMeshes {
         }
     }
 
-    /// Without `is_refined` it is in file order, which is quick to make.
+    /// Builds the lists. Without `is_refined` it builds only the full meshes, in file order, which
+    /// is quick.
     pub fn new(model: &Model, style: Style, is_refined: bool, progress: &Progress) -> Result<Self> {
-        let decode = |texture: &Texture| {
-            Some(ByIdentity::new(with_mipmaps(
-                texture.decode(TEXTURE_SIDE).ok()?,
-            )))
+        let textures: Vec<_> = if style.file_colors {
+            model.scene().textures().par_iter().map(decode).collect()
+        } else {
+            vec![None; model.scene().textures().len()]
         };
-        let textures: Vec<_> = model
-            .scene()
-            .textures()
-            .par_iter()
-            .map(|texture| style.file_colors.then(|| decode(texture))?)
-            .collect();
         let bodies = BodyColors::new(model, style);
-        let shapes = model.shapes().par_iter().enumerate().map(|(index, shape)| {
-            progress.check()?;
-            let source = MeshBuilder::new(model, index, style, &textures, &bodies);
-            let mut levels: Vec<Lod> = if is_refined {
-                let clusters = Clusters::new(shape.mesh(), |id| source.group(id));
+        let shapes = (0..model.shapes().len())
+            .into_par_iter()
+            .map(|index| {
                 progress.check()?;
-                [source.level(shape.mesh(), None, &clusters.order, &clusters.list)]
-                    .into_iter()
-                    .chain(source.rough_levels())
-                    .collect()
-            } else {
-                let mut order: Vec<u32> = shape.mesh().triangle_ids().collect();
-                order.sort_by_key(|&id| source.group(id));
-                vec![source.level(shape.mesh(), None, &order, &[])]
-            };
-            levels[0].pieces.extend(source.brush_strokes());
-            Ok(ShapeMeshes {
-                space: source.space,
-                levels,
+                let builder = MeshBuilder::new(model, index, style, &textures, &bodies);
+                ShapeMeshes::new(&builder, is_refined, progress)
             })
-        });
+            .collect::<Result<Vec<_>>>()?;
+        log::debug!(
+            "built the meshes of {} shapes (refined: {is_refined})",
+            shapes.len()
+        );
         Ok(Self {
             style,
             is_refined,
             is_sketch: false,
-            shapes: shapes.collect::<Result<_>>()?,
+            shapes,
             textures,
             bodies,
         })
     }
 }
 
-fn with_mipmaps(image: RgbaImage) -> Vec<RgbaImage> {
-    let halved = |image: &RgbaImage| {
-        (image.width().max(image.height()) > 1).then(|| {
-            image::imageops::thumbnail(
-                image,
-                (image.width() / 2).max(1),
-                (image.height() / 2).max(1),
-            )
-        })
-    };
-    std::iter::successors(Some(image), halved).collect()
+fn decode(texture: &Texture) -> Option<Mipmaps> {
+    let image = texture
+        .decode(MAX_TEXTURE_SIDE)
+        .inspect_err(|error| log::debug!("a texture is left out: {error}"))
+        .ok()?;
+    let levels = std::iter::successors(Some(image), halved).collect();
+    Some(ByIdentity::new(levels))
+}
+
+/// Returns the next mipmap, or `None` after a single pixel.
+fn halved(image: &RgbaImage) -> Option<RgbaImage> {
+    if image.width().max(image.height()) <= 1 {
+        return None;
+    }
+    let [width, height] = [image.width(), image.height()].map(|side| (side / 2).max(1));
+    Some(image::imageops::thumbnail(image, width, height))
 }

@@ -1,4 +1,8 @@
-//! Drawing a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
+//! Draws a [`Frame`] with wgpu alone, so that a window and a PNG get the same picture.
+//!
+//! A model is first turned into [`RenderMeshes`], off the UI thread. For each frame, `plan` chooses
+//! the triangles to draw, `steps` puts them and the overlays in order, and the [`Renderer`] draws
+//! those steps into a texture, which it later copies into the window.
 
 mod bodies;
 mod camera;
@@ -29,10 +33,11 @@ pub use uploads::texture_descriptor;
 use glam::{DAffine3, DVec3};
 use meshloupe_core::geometry::Bounds;
 
-/// sRGB with straight alpha.
+/// A colour in sRGB, with straight alpha.
 pub type Rgba = [u8; 4];
 
-/// Coordinates about a middle, scaled to about one, which is what single precision holds best.
+/// Coordinates that are centred on a box and scaled to about one, which single precision holds
+/// best.
 #[derive(Clone, Copy)]
 struct Space {
     origin: DVec3,
@@ -41,11 +46,10 @@ struct Space {
 
 impl Space {
     fn around(bounds: Bounds) -> Self {
+        let size = bounds.diagonal();
         Self {
             origin: bounds.centre(),
-            scale: Some(bounds.diagonal())
-                .filter(|&size| size > 0.0)
-                .unwrap_or(1.0),
+            scale: if size > 0.0 { size } else { 1.0 },
         }
     }
 
@@ -54,6 +58,7 @@ impl Space {
         ((point - self.origin) / self.scale).as_vec3().to_array()
     }
 
+    /// Returns the transform that undoes [`Self::local`].
     fn to_parent(self) -> DAffine3 {
         DAffine3::from_translation(self.origin) * DAffine3::from_scale(DVec3::splat(self.scale))
     }

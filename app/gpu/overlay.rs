@@ -7,12 +7,13 @@ use glam::DVec3;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Section;
 
+/// A line, or a dot if its ends coincide.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Stroke {
     ends: [[f32; 3]; 2],
     color: Rgba,
-    /// In points.
+    /// The width, in points.
     width: f32,
 }
 
@@ -24,29 +25,31 @@ pub(super) struct FaceVertex {
     value: f32,
 }
 
-/// How an overlay gets on with the surface.
+/// How an overlay is ordered against the model's surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DepthMode {
-    /// Behind what it touches, and never cut by a section.
+    /// It lies behind what it touches, and a section never cuts it.
     Backdrop,
-    /// A backdrop that shows only from above, so as not to cover the part's underside.
+    /// It is a backdrop that shows only from above, so as not to cover the model's underside.
     Floor,
-    /// On the floor, in a refined picture of the whole part.
+    /// It lies on the floor, and shows only in a refined picture without a section.
     Shadow,
+    /// It lies on the surface, which hides it as usual.
     OnSurface,
-    /// On the surface, and dashed or hatched where the part hides it.
+    /// It lies on the surface, and is dashed or hatched where the model hides it.
     ThroughSurface,
-    /// Solid, and in the section's own plane.
+    /// It is solid, and lies in the section's plane.
     Cap,
-    /// Colours a part of a cap.
+    /// It colours some of a cap.
     OnCap,
 }
 
-/// Lists of at most this many, which every adapter can hold. A multiple of three.
-const CHUNK: usize = 3 << 16;
+/// Strokes and face vertices go in lists of at most this many, which every adapter can hold. It is
+/// a multiple of three, so that no face is split.
+const MAX_LIST_LENGTH: usize = 3 << 16;
 
-/// Each stroke four times, once for each corner of its quad. Instancing would save the copies, but
-/// Mesa's software driver makes a draw of each instance, which is slow.
+/// Strokes as the GPU draws them: each four times, once for each corner of its quad. Instancing
+/// would save the copies, but Mesa's software driver makes a draw of each instance, which is slow.
 pub(super) struct Quads {
     pub corners: ByIdentity<Vec<[Stroke; 4]>>,
     pub indices: ByIdentity<Vec<u32>>,
@@ -74,11 +77,9 @@ pub struct Overlay {
 
 impl Overlay {
     pub(super) fn triangles(&self) -> usize {
-        self.strokes
-            .iter()
-            .map(|quads| quads.indices.len() / 3)
-            .chain(self.faces.iter().map(|faces| faces.len() / 3))
-            .sum()
+        let in_strokes = self.strokes.iter().map(|quads| quads.indices.len() / 3);
+        let in_faces = self.faces.iter().map(|faces| faces.len() / 3);
+        in_strokes.chain(in_faces).sum()
     }
 }
 
@@ -90,7 +91,7 @@ pub struct OverlayBuilder {
 }
 
 impl OverlayBuilder {
-    /// For things in or near `bounds`, in mm.
+    /// Starts an overlay for things in or near `bounds`, in mm.
     pub fn around(bounds: Bounds) -> Self {
         Self {
             space: Space::around(bounds),
@@ -100,7 +101,7 @@ impl OverlayBuilder {
         }
     }
 
-    /// How many lines and faces it has.
+    /// Returns the number of lines, dots and faces so far.
     pub fn count(&self) -> usize {
         self.strokes.len() + self.faces.len() / 3
     }
@@ -118,7 +119,8 @@ impl OverlayBuilder {
         self.line([point; 2], color, width);
     }
 
-    /// `values` pick from the ramp, if the overlay gets one. On the floor they are the corners' opacities.
+    /// Adds a triangle. Its `values` pick colours from the ramp, if the overlay gets one. On the
+    /// floor they are the corners' opacities.
     pub fn face(&mut self, corners: [DVec3; 3], color: Rgba, values: [f32; 3]) {
         self.faces.extend((0..3).map(|corner| FaceVertex {
             position: self.space.local(corners[corner]),
@@ -127,6 +129,7 @@ impl OverlayBuilder {
         }));
     }
 
+    /// Adds a section's caps and its outline.
     pub fn section(&mut self, section: &Section, fill: Rgba, edge: Rgba, width: f32) {
         for &cap in &section.caps {
             self.face(cap, fill, [0.0; 3]);
@@ -142,10 +145,14 @@ impl OverlayBuilder {
             bounds: self.bounds,
             depth,
             ramp,
-            strokes: self.strokes.chunks(CHUNK).map(Quads::new).collect(),
+            strokes: self
+                .strokes
+                .chunks(MAX_LIST_LENGTH)
+                .map(Quads::new)
+                .collect(),
             faces: self
                 .faces
-                .chunks(CHUNK)
+                .chunks(MAX_LIST_LENGTH)
                 .map(|chunk| ByIdentity::new(chunk.to_vec()))
                 .collect(),
         })

@@ -5,17 +5,27 @@ use super::overlay::{FaceVertex, Stroke};
 use super::params::Params;
 use super::plan::GpuInstance;
 use rustc_hash::FxHashMap;
-use std::hash::Hash;
-use wgpu::{CompareFunction, VertexStepMode, vertex_attr_array};
+use wgpu::PrimitiveTopology::{LineList, TriangleList};
+use wgpu::VertexStepMode::{Instance, Vertex};
+use wgpu::{CompareFunction, VertexBufferLayout, vertex_attr_array};
 
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// Blending leaves alpha alone, since that marks the selected part.
+/// This leaves a channel as it is. Blending must do so with alpha, which marks the selected part.
 const KEEP: wgpu::BlendComponent = wgpu::BlendComponent {
     src_factor: wgpu::BlendFactor::Zero,
     dst_factor: wgpu::BlendFactor::One,
     operation: wgpu::BlendOperation::Add,
+};
+
+/// This multiplies what is there by the shader's colour.
+const MULTIPLY: wgpu::BlendState = wgpu::BlendState {
+    color: wgpu::BlendComponent {
+        dst_factor: wgpu::BlendFactor::Src,
+        ..KEEP
+    },
+    alpha: KEEP,
 };
 
 const SURFACE: &str = concat!(
@@ -36,16 +46,85 @@ const COMPOSITE: &str = concat!(
     include_str!("../../shaders/composite.wgsl")
 );
 
+/// The vertex buffers of a surface, by slot. A simpler program reads only the first few.
+const SURFACE_BUFFERS: [Option<VertexBufferLayout>; 4] = [
+    buffer_of::<GpuInstance>(Instance, &INSTANCE_ATTRIBUTES),
+    buffer_of::<[f32; 3]>(Vertex, &vertex_attr_array![0 => Float32x3]),
+    buffer_of::<Detail>(Vertex, &vertex_attr_array![1 => Snorm16x4, 2 => Unorm8x4]),
+    buffer_of::<[f32; 2]>(Vertex, &vertex_attr_array![3 => Float32x2]),
+];
+const INSTANCE_ATTRIBUTES: [wgpu::VertexAttribute; 5] = vertex_attr_array![
+    4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Unorm8x4, 8 => Float32x2
+];
+const STROKE_BUFFERS: [Option<VertexBufferLayout>; 1] = [buffer_of::<Stroke>(
+    Vertex,
+    &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32],
+)];
+const FACE_BUFFERS: [Option<VertexBufferLayout>; 1] = [buffer_of::<FaceVertex>(
+    Vertex,
+    &vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32],
+)];
+
+const fn buffer_of<T>(
+    step_mode: wgpu::VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> Option<VertexBufferLayout<'_>> {
+    Some(VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode,
+        attributes,
+    })
+}
+
+/// A pair of shaders, from `shaders/surface.wgsl` or `shaders/overlay.wgsl`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {
+    /// A surface in one colour, shaded flat.
     Plain,
+    /// A surface with a normal and a colour at each vertex.
     Rich,
+    /// A rich surface with a texture.
     Textured,
+    /// A surface that can be seen through.
     Glass,
+    /// A surface's edges.
     Wire,
+    /// An overlay's lines and dots.
     Strokes,
+    /// An overlay's faces, lightly shaded.
     Faces,
+    /// An overlay's faces, with an opacity at each corner and no shading.
     Unlit,
+}
+
+impl Program {
+    fn is_overlay(self) -> bool {
+        matches!(self, Self::Strokes | Self::Faces | Self::Unlit)
+    }
+
+    /// Returns the names of the vertex shader and the fragment shader.
+    fn entry_points(self) -> [&'static str; 2] {
+        match self {
+            Self::Plain => ["plain_vertex", "plain_fragment"],
+            Self::Rich => ["rich_vertex", "rich_fragment"],
+            Self::Textured => ["textured_vertex", "textured_fragment"],
+            Self::Glass => ["plain_vertex", "glass_fragment"],
+            Self::Wire => ["plain_vertex", "wire_fragment"],
+            Self::Strokes => ["stroke_vertex", "stroke_fragment"],
+            Self::Faces => ["face_vertex", "face_fragment"],
+            Self::Unlit => ["unlit_vertex", "unlit_fragment"],
+        }
+    }
+
+    fn buffers(self) -> &'static [Option<VertexBufferLayout<'static>>] {
+        match self {
+            Self::Plain | Self::Glass | Self::Wire => &SURFACE_BUFFERS[..2],
+            Self::Rich => &SURFACE_BUFFERS[..3],
+            Self::Textured => &SURFACE_BUFFERS,
+            Self::Strokes => &STROKE_BUFFERS,
+            Self::Faces | Self::Unlit => &FACE_BUFFERS,
+        }
+    }
 }
 
 /// The passes of `shaders/finish.wgsl`, each over a whole texture.
@@ -57,20 +136,40 @@ pub(super) enum Filter {
     Downsample,
 }
 
-/// Which fragments are drawn, by depth.
+/// Which fragments are drawn, by their depth.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Test {
-    /// The nearest, which then hide others.
+pub(super) enum DepthTest {
+    /// The nearest are drawn opaque, and then hide others.
     Solid,
+    /// Those that nothing solid hides are blended in.
     InFront,
+    /// Those that something solid hides are blended in.
     Behind,
     Always,
+}
+
+impl DepthTest {
+    fn state(self) -> wgpu::DepthStencilState {
+        // Depth is reversed: the greater is the nearer.
+        let compare = match self {
+            Self::Solid | Self::InFront => CompareFunction::GreaterEqual,
+            Self::Behind => CompareFunction::Less,
+            Self::Always => CompareFunction::Always,
+        };
+        wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(self == Self::Solid),
+            depth_compare: Some(compare),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PipelineKey {
     pub program: Program,
-    pub test: Test,
+    pub test: DepthTest,
     pub has_section: bool,
 }
 
@@ -81,294 +180,186 @@ pub(super) struct Pipelines {
     pub composite_layout: wgpu::BindGroupLayout,
     pub filter_layout: wgpu::BindGroupLayout,
     pub filter_sampler: wgpu::Sampler,
-    modules: [wgpu::ShaderModule; 4],
+    surface_module: wgpu::ShaderModule,
+    overlay_module: wgpu::ShaderModule,
+    composite_module: wgpu::ShaderModule,
+    finish_module: wgpu::ShaderModule,
     filters: FxHashMap<Filter, wgpu::RenderPipeline>,
-    made: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
-    composites: [Option<wgpu::RenderPipeline>; 2],
+    programs: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
+    /// The key is whether the pipeline outlines the selected part.
+    composites: FxHashMap<bool, wgpu::RenderPipeline>,
     window_format: wgpu::TextureFormat,
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device, window_format: wgpu::TextureFormat) -> Self {
-        let layout = |types: &[wgpu::BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
-                ty,
-                count: None,
-            };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: None,
-                entries: &(0..).zip(types).map(entry).collect::<Vec<_>>(),
-            })
-        };
-        let uniform = |size: usize| wgpu::BindingType::Buffer {
+        let params = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: size > 0,
-            min_binding_size: wgpu::BufferSize::new(size as u64),
+            has_dynamic_offset: true,
+            min_binding_size: wgpu::BufferSize::new(size_of::<Params>() as u64),
         };
-        let texture = wgpu::BindingType::Texture {
-            sample_type: Default::default(),
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
+        let outline_style = wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
         };
-        // OpenGL cannot load from a depth texture, but can from the same one bound as plain numbers.
-        let depths = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
+        let texture = texture_binding(Default::default());
+        // OpenGL cannot load from a depth texture, but can from the same one bound as plain
+        // numbers.
+        let depths = texture_binding(wgpu::TextureSampleType::Float { filterable: false });
         let sampler = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let module = |source: &str| {
-            device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label: None,
-                source: wgpu::ShaderSource::Wgsl(source.into()),
-            })
-        };
         Self {
             device: device.clone(),
-            params_layout: layout(&[uniform(size_of::<Params>())]),
-            texture_layout: layout(&[texture, sampler]),
-            filter_layout: layout(&[depths, texture, sampler]),
+            params_layout: group_layout(device, &[params]),
+            texture_layout: group_layout(device, &[texture, sampler]),
+            composite_layout: group_layout(device, &[texture, outline_style]),
+            filter_layout: group_layout(device, &[depths, texture, sampler]),
             filter_sampler: device.create_sampler(&wgpu::SamplerDescriptor {
                 mag_filter: wgpu::FilterMode::Linear,
                 min_filter: wgpu::FilterMode::Linear,
                 ..Default::default()
             }),
+            surface_module: compile(device, SURFACE),
+            overlay_module: compile(device, OVERLAY),
+            composite_module: compile(device, COMPOSITE),
+            finish_module: compile(device, FINISH),
             filters: FxHashMap::default(),
-            composite_layout: layout(&[texture, uniform(0)]),
-            modules: [SURFACE, OVERLAY, COMPOSITE, FINISH].map(module),
-            made: FxHashMap::default(),
-            composites: [None, None],
+            programs: FxHashMap::default(),
+            composites: FxHashMap::default(),
             window_format,
         }
     }
 
     pub fn get(&mut self, key: PipelineKey) -> wgpu::RenderPipeline {
-        if !self.made.contains_key(&key) {
-            self.made.insert(key, self.make(key));
+        if !self.programs.contains_key(&key) {
+            self.programs.insert(key, self.make_program(key));
         }
-        self.made[&key].clone()
-    }
-
-    fn make(
-        &self,
-        PipelineKey {
-            program,
-            test,
-            has_section,
-        }: PipelineKey,
-    ) -> wgpu::RenderPipeline {
-        use wgpu::PrimitiveTopology::{LineList, TriangleList};
-        fn list<T>(
-            step_mode: VertexStepMode,
-            attributes: &[wgpu::VertexAttribute],
-        ) -> Option<wgpu::VertexBufferLayout<'_>> {
-            Some(wgpu::VertexBufferLayout {
-                array_stride: size_of::<T>() as u64,
-                step_mode,
-                attributes,
-            })
-        }
-        let surface = [
-            list::<GpuInstance>(
-                VertexStepMode::Instance,
-                &const {
-                    vertex_attr_array![4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Unorm8x4, 8 => Float32x2]
-                },
-            ),
-            list::<[f32; 3]>(
-                VertexStepMode::Vertex,
-                &const { vertex_attr_array![0 => Float32x3] },
-            ),
-            list::<Detail>(
-                VertexStepMode::Vertex,
-                &const { vertex_attr_array![1 => Snorm16x4, 2 => Unorm8x4] },
-            ),
-            list::<[f32; 2]>(
-                VertexStepMode::Vertex,
-                &const { vertex_attr_array![3 => Float32x2] },
-            ),
-        ];
-        let strokes = [list::<Stroke>(
-            VertexStepMode::Vertex,
-            &const { vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32] },
-        )];
-        let faces = [list::<FaceVertex>(
-            VertexStepMode::Vertex,
-            &const { vertex_attr_array![0 => Float32x3, 1 => Unorm8x4, 2 => Float32] },
-        )];
-        let (module, vertex, fragment, buffers, topology) = match program {
-            Program::Plain => (
-                0,
-                "plain_vertex",
-                "plain_fragment",
-                &surface[..2],
-                TriangleList,
-            ),
-            Program::Rich => (
-                0,
-                "rich_vertex",
-                "rich_fragment",
-                &surface[..3],
-                TriangleList,
-            ),
-            Program::Textured => (
-                0,
-                "textured_vertex",
-                "textured_fragment",
-                &surface[..],
-                TriangleList,
-            ),
-            Program::Glass => (
-                0,
-                "plain_vertex",
-                "glass_fragment",
-                &surface[..2],
-                TriangleList,
-            ),
-            Program::Wire => (0, "plain_vertex", "wire_fragment", &surface[..2], LineList),
-            Program::Strokes => (
-                1,
-                "stroke_vertex",
-                "stroke_fragment",
-                &strokes[..],
-                TriangleList,
-            ),
-            Program::Unlit => (
-                1,
-                "unlit_vertex",
-                "unlit_fragment",
-                &faces[..],
-                TriangleList,
-            ),
-            Program::Faces => (1, "face_vertex", "face_fragment", &faces[..], TriangleList),
-        };
-        let blend = (test != Test::Solid).then_some(wgpu::BlendState {
-            alpha: KEEP,
-            ..wgpu::BlendState::ALPHA_BLENDING
-        });
-        let constants = [("has_section", f64::from(u8::from(has_section)))];
-        let groups = [Some(&self.params_layout), Some(&self.texture_layout)];
-        let depth_compare = match test {
-            Test::Solid | Test::InFront => CompareFunction::GreaterEqual,
-            Test::Behind => CompareFunction::Less,
-            Test::Always => CompareFunction::Always,
-        };
-        self.assemble(PipelineSpec {
-            module,
-            entries: [vertex, fragment],
-            groups: &groups[..if program == Program::Textured { 2 } else { 1 }],
-            buffers,
-            constants: if module == 0 { &constants } else { &[] },
-            topology,
-            color: wgpu::ColorTargetState {
-                blend,
-                ..COLOR_FORMAT.into()
-            },
-            depth: Some(wgpu::DepthStencilState {
-                format: DEPTH_FORMAT,
-                depth_write_enabled: Some(test == Test::Solid),
-                depth_compare: Some(depth_compare),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-        })
+        self.programs[&key].clone()
     }
 
     pub fn filter(&mut self, filter: Filter) -> wgpu::RenderPipeline {
         if !self.filters.contains_key(&filter) {
-            let multiply = wgpu::BlendState {
-                color: wgpu::BlendComponent {
-                    dst_factor: wgpu::BlendFactor::Src,
-                    ..KEEP
-                },
-                alpha: KEEP,
-            };
-            let (fragment, blend) = match filter {
-                Filter::Occlusion => ("occlusion", None),
-                Filter::Blur => ("blur", None),
-                Filter::Darken => ("darken", Some(multiply)),
-                Filter::Downsample => ("downsample", None),
-            };
-            let pipeline = self.assemble(PipelineSpec {
-                module: 3,
-                entries: ["cover", fragment],
-                groups: &[Some(&self.params_layout), Some(&self.filter_layout)],
-                buffers: &[],
-                constants: &[],
-                topology: wgpu::PrimitiveTopology::TriangleList,
-                color: wgpu::ColorTargetState {
-                    blend,
-                    ..COLOR_FORMAT.into()
-                },
-                depth: None,
-            });
-            self.filters.insert(filter, pipeline);
+            self.filters.insert(filter, self.make_filter(filter));
         }
         self.filters[&filter].clone()
     }
 
     pub fn composite(&mut self, has_outline: bool) -> wgpu::RenderPipeline {
-        let flag = |value: bool| f64::from(u8::from(value));
-        let pipeline = self.composites[usize::from(has_outline)]
-            .take()
-            .unwrap_or_else(|| {
-                self.assemble(PipelineSpec {
-                    module: 2,
-                    entries: ["cover", "copy"],
-                    groups: &[Some(&self.composite_layout)],
-                    buffers: &[],
-                    constants: &[
-                        ("has_outline", flag(has_outline)),
-                        ("target_is_srgb", flag(self.window_format.is_srgb())),
-                    ],
-                    topology: wgpu::PrimitiveTopology::TriangleList,
-                    color: self.window_format.into(),
-                    depth: None,
-                })
-            });
-        self.composites[usize::from(has_outline)]
-            .insert(pipeline)
-            .clone()
+        if !self.composites.contains_key(&has_outline) {
+            self.composites
+                .insert(has_outline, self.make_composite(has_outline));
+        }
+        self.composites[&has_outline].clone()
     }
 
-    fn assemble(&self, recipe: PipelineSpec) -> wgpu::RenderPipeline {
+    fn make_program(&self, key: PipelineKey) -> wgpu::RenderPipeline {
+        let PipelineKey { program, test, .. } = key;
+        let surface_constants = [("has_section", f64::from(key.has_section))];
+        let (module, constants) = if program.is_overlay() {
+            (&self.overlay_module, &[][..])
+        } else {
+            (&self.surface_module, &surface_constants[..])
+        };
+        let mut groups = vec![Some(&self.params_layout)];
+        if program == Program::Textured {
+            groups.push(Some(&self.texture_layout));
+        }
+        let blend = (test != DepthTest::Solid).then_some(wgpu::BlendState {
+            alpha: KEEP,
+            ..wgpu::BlendState::ALPHA_BLENDING
+        });
+        self.assemble(PipelineSpec {
+            module,
+            entry_points: program.entry_points(),
+            groups: &groups,
+            buffers: program.buffers(),
+            constants,
+            topology: if program == Program::Wire {
+                LineList
+            } else {
+                TriangleList
+            },
+            color: wgpu::ColorTargetState {
+                blend,
+                ..COLOR_FORMAT.into()
+            },
+            depth: Some(test.state()),
+        })
+    }
+
+    fn make_filter(&self, filter: Filter) -> wgpu::RenderPipeline {
+        let (fragment, blend) = match filter {
+            Filter::Occlusion => ("occlusion", None),
+            Filter::Blur => ("blur", None),
+            Filter::Darken => ("darken", Some(MULTIPLY)),
+            Filter::Downsample => ("downsample", None),
+        };
+        self.assemble(PipelineSpec {
+            module: &self.finish_module,
+            entry_points: ["cover", fragment],
+            groups: &[Some(&self.params_layout), Some(&self.filter_layout)],
+            buffers: &[],
+            constants: &[],
+            topology: TriangleList,
+            color: wgpu::ColorTargetState {
+                blend,
+                ..COLOR_FORMAT.into()
+            },
+            depth: None,
+        })
+    }
+
+    fn make_composite(&self, has_outline: bool) -> wgpu::RenderPipeline {
+        self.assemble(PipelineSpec {
+            module: &self.composite_module,
+            entry_points: ["cover", "copy"],
+            groups: &[Some(&self.composite_layout)],
+            buffers: &[],
+            constants: &[
+                ("has_outline", f64::from(has_outline)),
+                ("target_is_srgb", f64::from(self.window_format.is_srgb())),
+            ],
+            topology: TriangleList,
+            color: self.window_format.into(),
+            depth: None,
+        })
+    }
+
+    fn assemble(&self, spec: PipelineSpec) -> wgpu::RenderPipeline {
         let layout = self
             .device
             .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
-                bind_group_layouts: recipe.groups,
+                bind_group_layouts: spec.groups,
                 immediate_size: 0,
             });
-        let (module, options) = (
-            &self.modules[recipe.module],
-            wgpu::PipelineCompilationOptions {
-                constants: recipe.constants,
-                ..Default::default()
-            },
-        );
+        let module = spec.module;
+        let [vertex, fragment] = spec.entry_points;
+        let options = wgpu::PipelineCompilationOptions {
+            constants: spec.constants,
+            ..Default::default()
+        };
         self.device
             .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(recipe.entries[1]),
+                label: Some(fragment),
                 layout: Some(&layout),
                 vertex: wgpu::VertexState {
                     module,
-                    entry_point: Some(recipe.entries[0]),
+                    entry_point: Some(vertex),
                     compilation_options: options.clone(),
-                    buffers: recipe.buffers,
+                    buffers: spec.buffers,
                 },
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: Some(recipe.entries[1]),
+                    entry_point: Some(fragment),
                     compilation_options: options,
-                    targets: &[Some(recipe.color)],
+                    targets: &[Some(spec.color)],
                 }),
                 primitive: wgpu::PrimitiveState {
-                    topology: recipe.topology,
+                    topology: spec.topology,
                     ..Default::default()
                 },
-                depth_stencil: recipe.depth,
+                depth_stencil: spec.depth,
                 multisample: Default::default(),
                 multiview_mask: None,
                 cache: None,
@@ -376,13 +367,46 @@ impl Pipelines {
     }
 }
 
+/// All that differs from one pipeline to another.
 struct PipelineSpec<'a> {
-    module: usize,
-    entries: [&'a str; 2],
+    module: &'a wgpu::ShaderModule,
+    entry_points: [&'a str; 2],
     groups: &'a [Option<&'a wgpu::BindGroupLayout>],
     buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     constants: &'a [(&'a str, f64)],
     topology: wgpu::PrimitiveTopology,
     color: wgpu::ColorTargetState,
     depth: Option<wgpu::DepthStencilState>,
+}
+
+/// Makes a layout whose bindings are numbered in the order of `types`.
+fn group_layout(device: &wgpu::Device, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+    let mut entries = Vec::new();
+    for (binding, &ty) in (0..).zip(types) {
+        entries.push(wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+            ty,
+            count: None,
+        });
+    }
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: None,
+        entries: &entries,
+    })
+}
+
+fn texture_binding(sample_type: wgpu::TextureSampleType) -> wgpu::BindingType {
+    wgpu::BindingType::Texture {
+        sample_type,
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    }
+}
+
+fn compile(device: &wgpu::Device, source: &str) -> wgpu::ShaderModule {
+    device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: None,
+        source: wgpu::ShaderSource::Wgsl(source.into()),
+    })
 }

@@ -1,22 +1,27 @@
 //! Draws frames offscreen, and copies them into a window's render pass.
 
 use super::params::{Params, unit};
-use super::pipelines::{Filter, PipelineKey, Pipelines, Program};
-use super::plan::{Draw, Plan};
+use super::pipelines::{DepthTest, Filter, PipelineKey, Pipelines, Program};
+use super::plan::{Draw, GpuInstance, Plan};
 use super::steps::{StepGeometry, Steps};
 use super::target::{RefinedTarget, RenderTarget, begin_pass};
 use super::uploads::{Uploads, bind, filled_buffer};
 use super::{Canvas, Frame, FrameTiming, Overlay};
+use crate::support::ByIdentity;
 use rustc_hash::FxHashMap;
 use std::time::Instant;
 use wgpu::BufferUsages;
 
 pub const NO_DRIVER: &str = "there is no Vulkan, Metal, Direct3D or OpenGL driver. On Debian or Ubuntu, install mesa-vulkan-drivers";
 
-/// Software keeps every triangle of a pass, at some 200 bytes each, until the pass ends.
+/// A software driver keeps every triangle of a pass, at some 200 bytes each, until the pass ends.
+/// So there a new pass begins after this many.
 const SOFTWARE_PASS_TRIANGLES: usize = 40_000;
 
-/// The adapter's own limits, which are often far above the default ones.
+/// The width of the line round the selected part.
+const OUTLINE_POINTS: f32 = 2.0;
+
+/// Asks for the adapter's limits, which are often far above the default ones.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
         required_limits: adapter.limits(),
@@ -28,21 +33,29 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 /// What the last picture was made of.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Drawn {
-    /// Of the levels of detail chosen.
+    /// The number of triangles in the levels of detail that were chosen.
     pub triangles: usize,
-    /// What culling left of those.
+    /// The number of those that culling left.
     pub submitted: usize,
-
+    /// The size of all vertex and index lists that are on the GPU.
     pub uploaded_bytes: u64,
     pub is_refined: bool,
 }
 
+/// One view's latest picture, and what it shows.
 struct Slot {
     target: RenderTarget,
     frame: Frame,
     canvas: Canvas,
-    composite: (wgpu::RenderPipeline, wgpu::BindGroup),
+    composite: Composite,
+    /// Whether it was asked for since the last [`Renderer::release_unused`].
     is_used: bool,
+}
+
+/// What copies a picture into the window.
+struct Composite {
+    pipeline: wgpu::RenderPipeline,
+    inputs: wgpu::BindGroup,
 }
 
 pub struct Renderer {
@@ -58,7 +71,7 @@ pub struct Renderer {
 struct Prepared<'a> {
     frame: &'a Frame,
     steps: Steps<'a>,
-    /// One for each step, and last the one for shading.
+    /// It holds the [`Params`] of each step, and last those for the filters.
     params: wgpu::BindGroup,
     instances: wgpu::Buffer,
 }
@@ -93,91 +106,25 @@ impl Renderer {
         self.uploads.sweep();
     }
 
-    /// Brings a view's picture up to date.
+    /// Brings a view's picture up to date. It draws nothing if the frame and canvas are unchanged.
     pub fn draw(&mut self, slot: u64, frame: &Frame, mut canvas: Canvas) {
-        canvas.size = canvas
-            .size
-            .map(|side| side.clamp(1, self.device.limits().max_texture_dimension_2d));
-        let Canvas { size, scale, .. } = canvas;
-        if let Some(known) = self
-            .slots
-            .get_mut(&slot)
-            .filter(|known| known.canvas == canvas && known.frame == *frame)
+        let max_side = self.device.limits().max_texture_dimension_2d;
+        canvas.size = canvas.size.map(|side| side.clamp(1, max_side));
+        if let Some(known) = self.slots.get_mut(&slot)
+            && known.canvas == canvas
+            && known.frame == *frame
         {
             known.is_used = true;
             return;
         }
-        let mut target = self
-            .slots
-            .remove(&slot)
-            .map(|old| old.target)
-            .filter(|old| old.size == size)
-            .unwrap_or_else(|| RenderTarget::new(&self.device, size));
+        // The old frame is dropped before the sweep, so that what only it showed is freed first.
+        let old_target = self.slots.remove(&slot).map(|old| old.target);
+        let mut target = old_target
+            .filter(|old| old.size == canvas.size)
+            .unwrap_or_else(|| RenderTarget::new(&self.device, canvas.size));
         self.uploads.sweep();
-        let mut instances = Vec::new();
-        let solid = Plan::new(frame, &frame.solid, None, &canvas, &mut instances);
-        let ghost = frame
-            .ghost
-            .as_ref()
-            .map(|ghost| {
-                Plan::new(
-                    frame,
-                    ghost,
-                    Some(frame.colors.ghost),
-                    &canvas,
-                    &mut instances,
-                )
-            })
-            .unwrap_or_default();
-        let triangles = solid.triangles + ghost.triangles;
-        let refined = frame
-            .quality
-            .is_refined
-            .then(|| target.refined(&self.device, &canvas));
-        let params = Params::new(
-            frame,
-            &canvas,
-            refined.as_ref().map_or(1, |refined| refined.factor),
-        );
-        let steps = Steps::new(frame, params, &solid, &ghost);
-        let prepared = Prepared {
-            frame,
-            params: self.params_of(&steps),
-            steps,
-            instances: filled_buffer(&self.device, &self.queue, &instances, BufferUsages::VERTEX),
-        };
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        match &refined {
-            Some(refined) => self.draw_refined(&mut encoder, &prepared, refined, &target.picture),
-            None => self.draw_steps(
-                &mut encoder,
-                [&target.picture, &target.depth],
-                &prepared,
-                0..prepared.steps.list.len(),
-            ),
-        }
-        let start = Instant::now();
-        let submission = self.queue.submit([encoder.finish()]);
-
-        let [r, g, b, _] = unit(frame.colors.outline);
-        let style = filled_buffer(
-            &self.device,
-            &self.queue,
-            &[r, g, b, 2.0 * scale],
-            BufferUsages::UNIFORM,
-        );
-        let group = bind(
-            &self.device,
-            &self.pipelines.composite_layout,
-            [
-                wgpu::BindingResource::TextureView(&target.picture),
-                style.as_entire_binding(),
-            ],
-        );
-        let composite = (
-            self.pipelines.composite(frame.solid.selected.is_some()),
-            group,
-        );
+        self.render(frame, &canvas, &mut target);
+        let composite = self.prepare_composite(frame, &canvas, &target);
         self.slots.insert(
             slot,
             Slot {
@@ -188,53 +135,100 @@ impl Renderer {
                 is_used: true,
             },
         );
-        let submitted = solid.printed.iter().map(Draw::triangles).sum();
-        self.timing.record(
-            Drawn {
-                triangles,
-                submitted,
-                uploaded_bytes: self.uploads.bytes(),
-                is_refined: refined.is_some(),
-            },
-            submission,
-            start,
-        );
     }
 
     /// Copies a view's picture over the pass's viewport.
     pub fn composite(&self, slot: u64, pass: &mut wgpu::RenderPass) {
-        if let Some(Slot {
-            composite: (pipeline, group),
-            ..
-        }) = self.slots.get(&slot)
-        {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
+        if let Some(Slot { composite, .. }) = self.slots.get(&slot) {
+            pass.set_pipeline(&composite.pipeline);
+            pass.set_bind_group(0, &composite.inputs, &[]);
             pass.draw(0..3, 0..1);
         }
     }
 
-    fn params_of(&self, steps: &Steps) -> wgpu::BindGroup {
-        let all: Vec<_> = steps
-            .list
-            .iter()
-            .map(|step| step.params)
-            .chain([steps.shading_params])
-            .collect();
-        let buffer = filled_buffer(&self.device, &self.queue, &all, BufferUsages::UNIFORM);
-        let one = wgpu::BufferBinding {
+    /// Plans the frame, submits it to be drawn into the target's picture, and has that timed.
+    fn render(&mut self, frame: &Frame, canvas: &Canvas, target: &mut RenderTarget) {
+        let mut instances = Vec::new();
+        let solid = Plan::new(frame, &frame.solid, None, canvas, &mut instances);
+        let ghost = match &frame.ghost {
+            Some(ghost) => Plan::new(
+                frame,
+                ghost,
+                Some(frame.colors.ghost),
+                canvas,
+                &mut instances,
+            ),
+            None => Plan::default(),
+        };
+        let is_refined = frame.quality.is_refined;
+        let refined = is_refined.then(|| target.refined(&self.device, canvas));
+        let factor = refined.as_ref().map_or(1, |refined| refined.factor);
+        let steps = Steps::new(frame, Params::new(frame, canvas, factor), &solid, &ghost);
+        let prepared = self.prepare(frame, steps, &instances);
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        if let Some(refined) = &refined {
+            self.draw_refined(&mut encoder, &prepared, refined, &target.picture);
+        } else {
+            let all = 0..prepared.steps.list.len();
+            self.draw_steps(&mut encoder, &target.picture, &target.depth, &prepared, all);
+        }
+        let start = Instant::now();
+        let submission = self.queue.submit([encoder.finish()]);
+        let drawn = Drawn {
+            triangles: solid.triangles + ghost.triangles,
+            submitted: solid.printed.iter().map(Draw::triangles).sum(),
+            uploaded_bytes: self.uploads.bytes(),
+            is_refined,
+        };
+        self.timing.record(drawn, submission, start);
+    }
+
+    fn prepare_composite(
+        &mut self,
+        frame: &Frame,
+        canvas: &Canvas,
+        target: &RenderTarget,
+    ) -> Composite {
+        // This is laid out as `Style` in `shaders/composite.wgsl`.
+        let [r, g, b, _] = unit(frame.colors.outline);
+        let style = [r, g, b, OUTLINE_POINTS * canvas.scale];
+        let style = filled_buffer(&self.device, &self.queue, &style, BufferUsages::UNIFORM);
+        let inputs = [
+            wgpu::BindingResource::TextureView(&target.picture),
+            style.as_entire_binding(),
+        ];
+        Composite {
+            inputs: bind(&self.device, &self.pipelines.composite_layout, inputs),
+            pipeline: self.pipelines.composite(frame.solid.selected.is_some()),
+        }
+    }
+
+    /// Uploads the steps' parameters and the instances.
+    fn prepare<'a>(
+        &self,
+        frame: &'a Frame,
+        steps: Steps<'a>,
+        instances: &[GpuInstance],
+    ) -> Prepared<'a> {
+        let mut params: Vec<Params> = steps.list.iter().map(|step| step.params).collect();
+        params.push(steps.shading_params);
+        let buffer = filled_buffer(&self.device, &self.queue, &params, BufferUsages::UNIFORM);
+        let one_entry = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
             buffer: &buffer,
             offset: 0,
             size: wgpu::BufferSize::new(size_of::<Params>() as u64),
-        };
-        bind(
-            &self.device,
-            &self.pipelines.params_layout,
-            [wgpu::BindingResource::Buffer(one)],
-        )
+        });
+        Prepared {
+            frame,
+            steps,
+            params: bind(&self.device, &self.pipelines.params_layout, [one_entry]),
+            instances: filled_buffer(&self.device, &self.queue, instances, BufferUsages::VERTEX),
+        }
     }
 
-    /// Supersampled, and darkened by edges and ambient occlusion before the lines go on.
+    /// Draws supersampled, and darkens the surfaces by edges and ambient occlusion before the lines
+    /// go on.
     fn draw_refined(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -245,184 +239,181 @@ impl Renderer {
         let RefinedTarget {
             color,
             depth,
-            occlusion: [sampled, blurred],
+            occlusion,
+            blurred_occlusion: blurred,
             ..
         } = target;
-        let (shaded, count) = (prepared.steps.shaded, prepared.steps.list.len());
-        let filter = |renderer: &mut Self, encoder: &mut wgpu::CommandEncoder, filter, from, to| {
-            use wgpu::BindingResource::{Sampler, TextureView};
-            let pipelines = &mut renderer.pipelines;
-            let inputs = [
-                TextureView(depth),
-                TextureView(from),
-                Sampler(&pipelines.filter_sampler),
-            ];
-            let mut pass = begin_pass(encoder, to, None, None);
-            pass.set_bind_group(
-                1,
-                &bind(&renderer.device, &pipelines.filter_layout, inputs),
-                &[],
-            );
-            pass.set_pipeline(&pipelines.filter(filter));
-            prepared.bind_params(&mut pass, count);
-            pass.draw(0..3, 0..1);
-        };
-
-        self.draw_steps(encoder, [color, depth], prepared, 0..shaded);
-        filter(self, encoder, Filter::Occlusion, color, sampled);
-        filter(self, encoder, Filter::Blur, sampled, blurred);
-        filter(self, encoder, Filter::Darken, blurred, color);
-        self.draw_steps(encoder, [color, depth], prepared, shaded..count);
-        filter(self, encoder, Filter::Downsample, color, picture);
+        let Steps { list, shaded, .. } = &prepared.steps;
+        self.draw_steps(encoder, color, depth, prepared, 0..*shaded);
+        self.filter(
+            encoder,
+            prepared,
+            Filter::Occlusion,
+            depth,
+            color,
+            occlusion,
+        );
+        self.filter(encoder, prepared, Filter::Blur, depth, occlusion, blurred);
+        self.filter(encoder, prepared, Filter::Darken, depth, blurred, color);
+        self.draw_steps(encoder, color, depth, prepared, *shaded..list.len());
+        self.filter(encoder, prepared, Filter::Downsample, depth, color, picture);
     }
 
-    /// The first step clears the targets.
+    /// Runs a filter that reads `depth` and `from`, and writes all of `to`.
+    fn filter(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        prepared: &Prepared,
+        filter: Filter,
+        depth: &wgpu::TextureView,
+        from: &wgpu::TextureView,
+        to: &wgpu::TextureView,
+    ) {
+        use wgpu::BindingResource::{Sampler, TextureView};
+        let inputs = [
+            TextureView(depth),
+            TextureView(from),
+            Sampler(&self.pipelines.filter_sampler),
+        ];
+        let inputs = bind(&self.device, &self.pipelines.filter_layout, inputs);
+        let mut pass = begin_pass(encoder, to, None, None);
+        pass.set_bind_group(1, &inputs, &[]);
+        pass.set_pipeline(&self.pipelines.filter(filter));
+        prepared.bind_params(&mut pass, prepared.steps.list.len());
+        pass.draw(0..3, 0..1);
+    }
+
+    /// Draws a range of the steps. A range that starts at zero clears the targets first.
     fn draw_steps(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        [color, depth]: [&wgpu::TextureView; 2],
+        color: &wgpu::TextureView,
+        depth: &wgpu::TextureView,
         prepared: &Prepared,
         steps: std::ops::Range<usize>,
     ) {
-        let (frame, mut in_pass) = (prepared.frame, 0);
-        let mut pass = begin_pass(
-            encoder,
-            color,
-            Some(depth),
-            (steps.start == 0).then_some(frame.colors.background),
-        );
+        let frame = prepared.frame;
+        let background = (steps.start == 0).then_some(frame.colors.background);
+        let mut pass = begin_pass(encoder, color, Some(depth), background);
+        let mut triangles_in_pass = 0;
         for index in steps {
             let step = &prepared.steps.list[index];
-            let key = PipelineKey {
-                program: step.program.unwrap_or(Program::Plain),
-                test: step.test,
-                has_section: false,
-            };
             match step.geometry {
-                StepGeometry::Surface(draws) => {
-                    for same in draws
-                        .chunk_by(|a, b| std::ptr::eq(a.piece, b.piece) && a.texture == b.texture)
-                    {
-                        if self.timing.is_software() && in_pass >= SOFTWARE_PASS_TRIANGLES {
+                StepGeometry::Surface(draws, program) => {
+                    for draws in draws.chunk_by(Draw::shares_bindings_with) {
+                        if self.timing.is_software() && triangles_in_pass >= SOFTWARE_PASS_TRIANGLES
+                        {
                             drop(pass);
-                            (pass, in_pass) = (begin_pass(encoder, color, Some(depth), None), 0);
+                            pass = begin_pass(encoder, color, Some(depth), None);
+                            triangles_in_pass = 0;
                         }
                         prepared.bind_params(&mut pass, index);
                         pass.set_vertex_buffer(0, prepared.instances.slice(..));
-                        let key = PipelineKey {
-                            has_section: frame.cut.is_some(),
-                            ..key
-                        };
-                        in_pass += self.draw_piece(&mut pass, frame, same, step.program, key);
+                        triangles_in_pass +=
+                            self.draw_chunk(&mut pass, frame, draws, program, step.test);
                     }
                 }
-                StepGeometry::Overlay(overlay) => {
+                StepGeometry::Overlay(overlay, program) => {
                     prepared.bind_params(&mut pass, index);
-                    self.draw_overlay(&mut pass, overlay, key);
+                    self.draw_overlay(&mut pass, overlay, program, step.test);
                 }
             }
         }
     }
 
-    /// Draws of one piece with one texture. Returns their triangles.
-    fn draw_piece(
+    /// Makes draws that share one chunk and one texture, and returns their number of triangles.
+    fn draw_chunk(
         &mut self,
         pass: &mut wgpu::RenderPass,
         frame: &Frame,
-        same: &[Draw],
+        draws: &[Draw],
         program: Option<Program>,
-        key: PipelineKey,
+        test: DepthTest,
     ) -> usize {
-        let piece = same[0].piece;
-        let texture = same[0]
-            .texture
-            .filter(|_| program.is_none())
-            .and_then(|texture| frame.solid.meshes.textures[texture].as_ref());
-        let own = if texture.is_some() {
-            Program::Textured
-        } else {
-            piece
-                .details
-                .as_ref()
-                .map_or(Program::Plain, |_| Program::Rich)
-        };
-        let (indices, stretch) = match (program, &piece.wire_indices) {
+        let chunk = draws[0].chunk;
+        let (indices, indices_per_corner) = match (program, &chunk.wire_indices) {
             (Some(Program::Wire), Some(wires)) => (wires, 2),
             (Some(Program::Wire), None) => return 0,
-            _ => (&piece.indices, 1),
+            _ => (&chunk.indices, 1),
         };
-        pass.set_pipeline(&self.pipelines.get(PipelineKey {
-            program: program.unwrap_or(own),
-            ..key
-        }));
-        pass.set_vertex_buffer(
-            1,
-            self.uploads
-                .buffer(&piece.positions, BufferUsages::VERTEX)
-                .slice(..),
-        );
-        if let Some(details) = piece.details.as_ref().filter(|_| program.is_none()) {
-            pass.set_vertex_buffer(
-                2,
-                self.uploads.buffer(details, BufferUsages::VERTEX).slice(..),
-            );
+        let program = program.unwrap_or_else(|| self.bind_looks(pass, frame, &draws[0]));
+        let key = PipelineKey {
+            program,
+            test,
+            has_section: frame.cut.is_some(),
+        };
+        pass.set_pipeline(&self.pipelines.get(key));
+        self.bind_vertices(pass, 1, &chunk.positions);
+        let indices = self.uploads.buffer(indices, BufferUsages::INDEX);
+        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint16);
+        for draw in draws {
+            let start = draw.indices.start * indices_per_corner;
+            let end = draw.indices.end * indices_per_corner;
+            pass.draw_indexed(start..end, 0, draw.instances.clone());
         }
-        if let Some((texture, uvs)) = texture.zip(piece.uvs.as_ref()) {
-            pass.set_vertex_buffer(3, self.uploads.buffer(uvs, BufferUsages::VERTEX).slice(..));
-            pass.set_bind_group(
-                1,
-                &self
-                    .uploads
-                    .texture(texture, &self.pipelines.texture_layout),
-                &[],
-            );
-        }
-        pass.set_index_buffer(
-            self.uploads.buffer(indices, BufferUsages::INDEX).slice(..),
-            wgpu::IndexFormat::Uint16,
-        );
-        same.iter().for_each(|draw| {
-            pass.draw_indexed(
-                draw.indices.start * stretch..draw.indices.end * stretch,
-                0,
-                draw.instances.clone(),
-            )
-        });
-        same.iter().map(Draw::triangles).sum()
+        draws.iter().map(Draw::triangles).sum()
     }
 
-    fn draw_overlay(&mut self, pass: &mut wgpu::RenderPass, overlay: &Overlay, key: PipelineKey) {
-        for quads in overlay
-            .strokes
-            .iter()
-            .filter(|_| key.program == Program::Strokes)
-        {
-            pass.set_pipeline(&self.pipelines.get(key));
-            pass.set_vertex_buffer(
-                0,
-                self.uploads
-                    .buffer(&quads.corners, BufferUsages::VERTEX)
-                    .slice(..),
-            );
-            pass.set_index_buffer(
-                self.uploads
-                    .buffer(&quads.indices, BufferUsages::INDEX)
-                    .slice(..),
-                wgpu::IndexFormat::Uint32,
-            );
-            pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
+    /// Binds the normals, colours and texture that a draw has, and returns the program for those.
+    fn bind_looks(&mut self, pass: &mut wgpu::RenderPass, frame: &Frame, draw: &Draw) -> Program {
+        let mut program = Program::Plain;
+        if let Some(details) = &draw.chunk.details {
+            self.bind_vertices(pass, 2, details);
+            program = Program::Rich;
         }
-        for faces in overlay
-            .faces
-            .iter()
-            .filter(|_| key.program != Program::Strokes)
+        if let Some(index) = draw.texture
+            && let Some(texture) = &frame.solid.meshes.textures[index]
+            && let Some(uvs) = &draw.chunk.uvs
         {
-            pass.set_pipeline(&self.pipelines.get(key));
-            pass.set_vertex_buffer(
-                0,
-                self.uploads.buffer(faces, BufferUsages::VERTEX).slice(..),
-            );
-            pass.draw(0..faces.len() as u32, 0..1);
+            self.bind_vertices(pass, 3, uvs);
+            let texture = self
+                .uploads
+                .texture(texture, &self.pipelines.texture_layout);
+            pass.set_bind_group(1, &texture, &[]);
+            program = Program::Textured;
         }
+        program
+    }
+
+    /// Draws the overlay's lines and dots or, with any program but that for strokes, its faces.
+    fn draw_overlay(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        overlay: &Overlay,
+        program: Program,
+        test: DepthTest,
+    ) {
+        // The overlays' shaders always test against the section, so they need no variant for it.
+        let key = PipelineKey {
+            program,
+            test,
+            has_section: false,
+        };
+        if program == Program::Strokes {
+            for quads in &overlay.strokes {
+                pass.set_pipeline(&self.pipelines.get(key));
+                self.bind_vertices(pass, 0, &quads.corners);
+                let indices = self.uploads.buffer(&quads.indices, BufferUsages::INDEX);
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
+            }
+        } else {
+            for faces in &overlay.faces {
+                pass.set_pipeline(&self.pipelines.get(key));
+                self.bind_vertices(pass, 0, faces);
+                pass.draw(0..faces.len() as u32, 0..1);
+            }
+        }
+    }
+
+    /// Binds a list as a vertex buffer, and uploads it if this is its first use.
+    fn bind_vertices<T: bytemuck::Pod + Send + Sync>(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        slot: u32,
+        list: &ByIdentity<Vec<T>>,
+    ) {
+        let buffer = self.uploads.buffer(list, BufferUsages::VERTEX);
+        pass.set_vertex_buffer(slot, buffer.slice(..));
     }
 }

@@ -1,179 +1,233 @@
 //! The order in which a frame's surfaces and overlays are drawn.
+//!
+//! What is solid comes first, with the faces that lie on it. Only those get edges and ambient
+//! occlusion. Then come the hidden faces, the wireframe, the floor, the glass, and last the lines.
+//!
+//! Things in one plane are put in order by a *pull*: a shift towards the eye, in points.
 
+use super::DepthMode::{Backdrop, Cap, Floor, OnCap, OnSurface, Shadow, ThroughSurface};
 use super::params::{Params, unit};
-use super::pipelines::{Program, Test};
+use super::pipelines::{DepthTest, Program};
 use super::plan::{Draw, Plan};
 use super::{DepthMode, Frame, Overlay};
 
-/// How far a part that is seen through fades into the background.
+// These are the pulls in points, from back to front.
+const FLOOR_PULL: f32 = -2.0;
+const GHOST_PULL: f32 = -1.0;
+const ON_CAP_PULL: f32 = 0.4;
+const FACE_PULL: f32 = 0.6;
+const WIRE_PULL: f32 = 1.5;
+const LINE_PULL: f32 = 6.0;
+/// A rough mesh strays from the true surface, where the overlays are, so they get this many more.
+const ROUGH_EXTRA_PULL: f32 = 8.0;
+
+const WIRE_OPACITY: f32 = 0.4;
+const GHOST_OPACITY: f32 = 0.22;
+const HELPER_OPACITY: f32 = 0.2;
+const HIDDEN_FACE_OPACITY: f32 = 0.3;
+const HIDDEN_LINE_OPACITY: f32 = 0.55;
+/// A part that is seen through fades this far into the background.
 const SEE_THROUGH_FADE: f32 = 0.45;
+/// Its inner surfaces show faintly, and the marks inside it almost fully.
+const SEE_THROUGH_SURFACE_OPACITY: f32 = 0.05;
+const SEE_THROUGH_MARK_OPACITY: f32 = 0.9;
+/// A heat map is left out if it has this many times the triangles of the rough mesh under it.
+const MAX_HEAT_MAP_RATIO: usize = 4;
 
 pub(super) enum StepGeometry<'a> {
-    Surface(&'a [Draw<'a>]),
-    Overlay(&'a Overlay),
+    /// Without a program, each chunk is drawn by the one that suits its normals, colours and
+    /// texture.
+    Surface(&'a [Draw<'a>], Option<Program>),
+    Overlay(&'a Overlay, Program),
 }
 
-/// Some geometry, and how to draw it. `None` for the program means each piece's own.
+/// Some geometry, and how to draw it.
 pub(super) struct DrawStep<'a> {
     pub geometry: StepGeometry<'a>,
-    pub program: Option<Program>,
-    pub test: Test,
+    pub test: DepthTest,
     pub params: Params,
 }
 
 pub(super) struct Steps<'a> {
     pub list: Vec<DrawStep<'a>>,
-    /// So many at the start get edges and ambient occlusion.
+    /// The number of steps at the start that get edges and ambient occlusion.
     pub shaded: usize,
+    /// The parameters for the filters that add those.
     pub shading_params: Params,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Self {
+        let extra_pull = if solid.is_rough {
+            ROUGH_EXTRA_PULL
+        } else {
+            0.0
+        };
+        let mut steps = StepList {
+            frame,
+            solid,
+            params,
+            extra_pull,
+            list: Vec::new(),
+        };
+        let surface_params = steps.surface_params();
+        steps.add_solids(surface_params);
+        steps.add_visible_faces();
+        let shaded = steps.list.len();
+        steps.add_hidden_faces();
+        steps.add_wireframe();
+        steps.add_floor();
+        steps.add_glass(ghost);
+        steps.add_lines();
+        Self {
+            list: steps.list,
+            shaded,
+            shading_params: surface_params.for_edges(),
+        }
+    }
 }
 
 struct StepList<'a> {
     frame: &'a Frame,
     solid: &'a Plan<'a>,
+    /// The frame's parameters, which each step varies.
+    params: Params,
+    extra_pull: f32,
     list: Vec<DrawStep<'a>>,
 }
 
-impl<'a> Steps<'a> {
-    /// What is solid, what lies on it, the floor, glass, and then lines.
-    pub fn new(frame: &'a Frame, params: Params, solid: &'a Plan, ghost: &'a Plan) -> Self {
-        use DepthMode::{Backdrop, Cap, Floor, OnCap, OnSurface, Shadow, ThroughSurface};
-        let mut steps = StepList {
-            frame,
-            solid,
-            list: Vec::new(),
-        };
-        let mut printed = params;
-        if solid.is_rough {
+impl<'a> StepList<'a> {
+    fn surface_params(&self) -> Params {
+        let mut params = self.params;
+        if self.solid.is_rough {
             // Simplifying folds thin walls through each other, and that is no defect of the part.
-            printed.back_color[3] = 0.0;
+            params.back_color[3] = 0.0;
         }
-        if frame.is_see_through {
-            printed.fade = unit(frame.colors.background);
-            printed.fade[3] = SEE_THROUGH_FADE;
+        if self.frame.is_see_through {
+            params.fade = unit(self.frame.colors.background);
+            params.fade[3] = SEE_THROUGH_FADE;
         }
-        // A rough mesh strays from the true surface, where the overlays are.
-        let slack = if solid.is_rough { 8.0 } else { 0.0 };
-        let hidden = |pull: f32, opacity: f32| match frame.is_see_through {
-            true => params.with(pull + slack, 0.9),
-            false => params.with(pull + slack, opacity).hatched(),
-        };
-        steps.surface(&solid.printed, None, Test::Solid, printed);
-        steps.overlays(&[Cap], Program::Faces, Test::Solid, params);
-        steps.overlays(
-            &[OnCap],
-            Program::Faces,
-            Test::InFront,
-            params.with(0.4, 1.0),
-        );
-        if frame.is_see_through {
-            steps.surface(
-                &solid.printed,
-                Some(Program::Glass),
-                Test::Behind,
-                params.with(0.0, 0.05),
-            );
-        }
-        steps.overlays(
-            &[OnSurface, ThroughSurface],
-            Program::Faces,
-            Test::InFront,
-            params.with(0.6 + slack, 1.0),
-        );
-        let shaded = steps.list.len();
+        params
+    }
 
-        steps.overlays(
-            &[ThroughSurface],
-            Program::Faces,
-            Test::Behind,
-            hidden(0.6, 0.3),
-        );
-        steps.surface(
-            &solid.printed,
-            Some(Program::Wire),
-            Test::InFront,
-            params.with(1.5, 0.4),
-        );
-        let (eye, behind) = (frame.camera.homogeneous_eye(), params.with(-2.0, 1.0));
-        if eye.z >= frame.solid.model.bounds().min.z * eye.w {
-            steps.overlays(&[Floor], Program::Unlit, Test::InFront, behind);
-            steps.overlays(&[Floor], Program::Strokes, Test::InFront, behind);
-            if frame.quality.is_refined && frame.cut.is_none() {
-                steps.overlays(&[Shadow], Program::Unlit, Test::InFront, behind);
-            }
-        }
-        steps.overlays(&[Backdrop], Program::Strokes, Test::InFront, behind);
-        steps.surface(
-            &ghost.printed,
-            Some(Program::Glass),
-            Test::InFront,
-            params.with(-1.0 - slack, 0.22),
-        );
-        steps.surface(
-            &solid.helpers,
-            Some(Program::Glass),
-            Test::Always,
-            params.with(0.0, 0.2),
-        );
-        steps.overlays(
-            &[ThroughSurface],
-            Program::Strokes,
-            Test::Behind,
-            hidden(6.0, 0.55),
-        );
-        steps.overlays(
-            &[Cap, OnSurface, ThroughSurface],
-            Program::Strokes,
-            Test::InFront,
-            params.with(6.0 + slack, 1.0),
-        );
-        Self {
-            list: steps.list,
-            shaded,
-            shading_params: printed.for_edges(),
+    /// Returns the parameters for marks that lie behind the surface.
+    fn hidden_params(&self, pull: f32, opacity: f32) -> Params {
+        let pull = pull + self.extra_pull;
+        if self.frame.is_see_through {
+            self.params.with(pull, SEE_THROUGH_MARK_OPACITY)
+        } else {
+            self.params.with(pull, opacity).hatched()
         }
     }
-}
 
-impl<'a> StepList<'a> {
-    fn surface(&mut self, draws: &'a [Draw], program: Option<Program>, test: Test, params: Params) {
+    /// Adds the printed parts and the caps of a section.
+    fn add_solids(&mut self, surface_params: Params) {
+        self.surface(&self.solid.printed, None, DepthTest::Solid, surface_params);
+        self.overlays(&[Cap], Program::Faces, DepthTest::Solid, self.params);
+        let on_cap = self.params.with(ON_CAP_PULL, 1.0);
+        self.overlays(&[OnCap], Program::Faces, DepthTest::InFront, on_cap);
+        if self.frame.is_see_through {
+            let faint = self.params.with(0.0, SEE_THROUGH_SURFACE_OPACITY);
+            self.glass(&self.solid.printed, DepthTest::Behind, faint);
+        }
+    }
+
+    fn add_visible_faces(&mut self) {
+        let params = self.params.with(FACE_PULL + self.extra_pull, 1.0);
+        let modes = [OnSurface, ThroughSurface];
+        self.overlays(&modes, Program::Faces, DepthTest::InFront, params);
+    }
+
+    fn add_hidden_faces(&mut self) {
+        let params = self.hidden_params(FACE_PULL, HIDDEN_FACE_OPACITY);
+        self.overlays(&[ThroughSurface], Program::Faces, DepthTest::Behind, params);
+    }
+
+    /// Adds a step that draws nothing unless the meshes were built with a wireframe.
+    fn add_wireframe(&mut self) {
+        let params = self.params.with(WIRE_PULL, WIRE_OPACITY);
+        let draws = &self.solid.printed;
+        self.surface(draws, Some(Program::Wire), DepthTest::InFront, params);
+    }
+
+    fn add_floor(&mut self) {
+        let params = self.params.with(FLOOR_PULL, 1.0);
+        let eye = self.frame.camera.homogeneous_eye();
+        let is_seen_from_above = eye.z >= self.frame.solid.model.bounds().min.z * eye.w;
+        if is_seen_from_above {
+            self.overlays(&[Floor], Program::Unlit, DepthTest::InFront, params);
+            self.overlays(&[Floor], Program::Strokes, DepthTest::InFront, params);
+            if self.frame.quality.is_refined && self.frame.cut.is_none() {
+                self.overlays(&[Shadow], Program::Unlit, DepthTest::InFront, params);
+            }
+        }
+        self.overlays(&[Backdrop], Program::Strokes, DepthTest::InFront, params);
+    }
+
+    /// Adds the ghost where it stands out of the solid, and the helper volumes wherever they are.
+    fn add_glass(&mut self, ghost: &'a Plan) {
+        let behind = self
+            .params
+            .with(GHOST_PULL - self.extra_pull, GHOST_OPACITY);
+        self.glass(&ghost.printed, DepthTest::InFront, behind);
+        let in_place = self.params.with(0.0, HELPER_OPACITY);
+        self.glass(&self.solid.helpers, DepthTest::Always, in_place);
+    }
+
+    fn add_lines(&mut self) {
+        let hidden = self.hidden_params(LINE_PULL, HIDDEN_LINE_OPACITY);
+        self.overlays(
+            &[ThroughSurface],
+            Program::Strokes,
+            DepthTest::Behind,
+            hidden,
+        );
+        let visible = self.params.with(LINE_PULL + self.extra_pull, 1.0);
+        let modes = [Cap, OnSurface, ThroughSurface];
+        self.overlays(&modes, Program::Strokes, DepthTest::InFront, visible);
+    }
+
+    fn glass(&mut self, draws: &'a [Draw], test: DepthTest, params: Params) {
+        self.surface(draws, Some(Program::Glass), test, params);
+    }
+
+    fn surface(
+        &mut self,
+        draws: &'a [Draw],
+        program: Option<Program>,
+        test: DepthTest,
+        params: Params,
+    ) {
         self.list.push(DrawStep {
-            geometry: StepGeometry::Surface(draws),
-            program,
+            geometry: StepGeometry::Surface(draws, program),
             test,
             params,
         });
     }
 
-    fn overlays(&mut self, depths: &[DepthMode], program: Program, test: Test, params: Params) {
-        for overlay in self
-            .frame
-            .overlays
-            .iter()
-            .filter(|overlay| depths.contains(&overlay.depth))
-        {
-            // A heat map is as large as the mesh under it, so it waits while that is rough.
-            if overlay.ramp.is_some()
-                && self.solid.is_rough
-                && overlay.triangles() >= 4 * self.solid.triangles
-            {
+    /// Adds a step for each of the frame's overlays that has one of the `modes`.
+    fn overlays(&mut self, modes: &[DepthMode], program: Program, test: DepthTest, params: Params) {
+        for overlay in &self.frame.overlays {
+            if !modes.contains(&overlay.depth) || self.is_too_heavy(overlay) {
                 continue;
             }
-            let placed = params.placed(
-                self.frame.camera.view(overlay.space.to_parent()),
-                overlay.ramp,
-            );
-            let is_cut = matches!(
-                overlay.depth,
-                DepthMode::OnSurface | DepthMode::ThroughSurface
-            );
-            let params = if is_cut { placed } else { placed.uncut() };
+            let to_view = self.frame.camera.view(overlay.space.to_parent());
+            let mut params = params.placed(to_view, overlay.ramp);
+            if !matches!(overlay.depth, OnSurface | ThroughSurface) {
+                params = params.uncut();
+            }
             self.list.push(DrawStep {
-                geometry: StepGeometry::Overlay(overlay),
-                program: Some(program),
+                geometry: StepGeometry::Overlay(overlay, program),
                 test,
                 params,
             });
         }
+    }
+
+    /// A heat map is as large as the full mesh under it, so it waits while that is drawn rough.
+    fn is_too_heavy(&self, overlay: &Overlay) -> bool {
+        overlay.ramp.is_some()
+            && self.solid.is_rough
+            && overlay.triangles() >= MAX_HEAT_MAP_RATIO * self.solid.triangles
     }
 }

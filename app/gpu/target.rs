@@ -7,7 +7,8 @@ use wgpu::{LoadOp, TextureUsages, TextureView};
 
 /// A larger picture has pixels too small to show steps, and is not supersampled.
 const MAX_SUPERSAMPLED_PIXELS: u64 = 4096 * 4096;
-/// The same for a view on a dense screen, where four times the pixels would cost too much at every frame.
+/// Nor is a view of more pixels than this, as on a dense screen, where four times as many would
+/// cost too much at every frame.
 const MAX_SUPERSAMPLED_AT_ONCE: u64 = 2048 * 2048;
 
 pub(super) struct RenderTarget {
@@ -17,15 +18,16 @@ pub(super) struct RenderTarget {
     refined: Option<RefinedTarget>,
 }
 
-/// What only a picture at its best needs.
+/// The textures that only a refined picture needs.
 #[derive(Clone)]
 pub(super) struct RefinedTarget {
-    /// The pixels along each of the picture's.
+    /// The supersampling factor along each side.
     pub factor: u32,
     pub color: TextureView,
     pub depth: TextureView,
-    /// At half the picture's size: as sampled, and blurred.
-    pub occlusion: [TextureView; 2],
+    /// The ambient occlusion as sampled. It and its blurred copy are half the picture's size.
+    pub occlusion: TextureView,
+    pub blurred_occlusion: TextureView,
 }
 
 fn texture(device: &wgpu::Device, size: [u32; 2], format: wgpu::TextureFormat) -> TextureView {
@@ -45,6 +47,7 @@ impl RenderTarget {
         }
     }
 
+    /// Returns the textures for a refined picture, which are made when they are first needed.
     pub fn refined(&mut self, device: &wgpu::Device, canvas: &Canvas) -> RefinedTarget {
         let pixels = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
         let is_supersampled = pixels(canvas.whole) <= MAX_SUPERSAMPLED_PIXELS
@@ -54,39 +57,34 @@ impl RenderTarget {
                 .iter()
                 .all(|side| 2 * side <= device.limits().max_texture_dimension_2d);
         let factor = if is_supersampled { 2 } else { 1 };
-        let (large, small) = (
-            self.size.map(|side| side * factor),
-            self.size.map(|side| side.div_ceil(2)),
-        );
+        let large = self.size.map(|side| side * factor);
+        let small = self.size.map(|side| side.div_ceil(2));
         let known = self.refined.take().filter(|known| known.factor == factor);
         let refined = known.unwrap_or_else(|| RefinedTarget {
             factor,
             color: texture(device, large, COLOR_FORMAT),
             depth: texture(device, large, DEPTH_FORMAT),
-            occlusion: [(); 2].map(|()| texture(device, small, COLOR_FORMAT)),
+            occlusion: texture(device, small, COLOR_FORMAT),
+            blurred_occlusion: texture(device, small, COLOR_FORMAT),
         });
         self.refined.insert(refined).clone()
     }
 }
 
-/// Without a `background` it draws on over what is there.
+/// Begins a pass that clears to `background` or, without one, draws over what is there.
 pub(super) fn begin_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     color: &TextureView,
     depth: Option<&TextureView>,
     background: Option<Rgba>,
 ) -> wgpu::RenderPass<'a> {
-    let cleared = |background: Rgba| {
-        let [r, g, b, _] = unit(background).map(f64::from);
-        LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
-    };
     let store = wgpu::StoreOp::Store;
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
             view: color,
             resolve_target: None,
             ops: wgpu::Operations {
-                load: background.map_or(LoadOp::Load, cleared),
+                load: background.map_or(LoadOp::Load, clear_to),
                 store,
             },
             depth_slice: None,
@@ -101,4 +99,9 @@ pub(super) fn begin_pass<'a>(
         }),
         ..Default::default()
     })
+}
+
+fn clear_to(background: Rgba) -> LoadOp<wgpu::Color> {
+    let [r, g, b, _] = unit(background).map(f64::from);
+    LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 })
 }

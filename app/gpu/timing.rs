@@ -1,17 +1,21 @@
-//! How fast this adapter draws, measured off the UI thread.
+//! Measures how fast this adapter draws, off the UI thread, to set a moving camera's triangle
+//! budget.
 
 use super::Drawn;
 use meshloupe_core::base::lock;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-/// What a frame of a moving camera should take.
+/// A frame of a moving camera should take this long, which gives about 60 a second.
 const FRAME_TIME: Duration = Duration::from_millis(16);
 /// A frame with fewer triangles says nothing about their cost.
 const TIMED_TRIANGLES: usize = 4_000;
-/// Clones share one record.
+/// After a frame too light to be timed, the next may have this many times its triangles.
+const UNTIMED_GROWTH: usize = 4;
+
+/// What is known of the latest frames. Clones share one record.
 #[derive(Clone, Default)]
 pub struct FrameTiming {
     record: Arc<Mutex<TimingRecord>>,
@@ -32,13 +36,14 @@ struct Submitted {
 }
 
 struct Timer {
-    /// `None` ends the thread.
+    /// Sending `None` ends the thread.
     frames: Sender<Option<Submitted>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Drop for Timer {
-    /// The thread holds the device, and the driver crashes if that is released while the process exits.
+    /// The thread holds the device, and the driver crashes if that is released while the process
+    /// exits.
     fn drop(&mut self) {
         _ = self.frames.send(None);
         _ = self.thread.take().map(JoinHandle::join);
@@ -50,30 +55,9 @@ impl FrameTiming {
     pub fn new(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Self {
         let (to_timer, frames) = channel();
         let record = Arc::<Mutex<TimingRecord>>::default();
-        let (device, shared) = (device.clone(), record.clone());
-        let thread = std::thread::spawn(move || {
-            let mut free_since = Instant::now();
-            for Submitted {
-                triangles,
-                submission,
-                at,
-            } in frames.into_iter().map_while(|frame| frame)
-            {
-                if device
-                    .poll(wgpu::PollType::Wait {
-                        submission_index: Some(submission),
-                        timeout: None,
-                    })
-                    .is_ok()
-                {
-                    // Time spent queued behind the frame before is not this one's.
-                    let took = at.max(free_since).elapsed();
-                    lock(&shared).triangle_budget =
-                        Some((triangles as f64 * FRAME_TIME.div_duration_f64(took)) as usize);
-                }
-                free_since = Instant::now();
-            }
-        });
+        let device = device.clone();
+        let shared = record.clone();
+        let thread = std::thread::spawn(move || time_frames(&frames, &device, &shared));
         Self {
             record,
             timer: Some(Arc::new(Timer {
@@ -84,22 +68,27 @@ impl FrameTiming {
         }
     }
 
+    /// Notes a frame that was submitted `at` that time, and has it timed if that tells anything.
     pub(super) fn record(&self, drawn: Drawn, submission: wgpu::SubmissionIndex, at: Instant) {
         let mut record = lock(&self.record);
         record.last = drawn;
-        match &self.timer {
-            // A moving camera's frames are not refined there, so this one says nothing about them.
-            Some(_) if self.is_software && drawn.is_refined && record.triangle_budget.is_some() => {
-            }
-            Some(timer) if drawn.triangles > TIMED_TRIANGLES => {
-                _ = timer.frames.send(Some(Submitted {
-                    triangles: drawn.triangles,
-                    submission,
-                    at,
-                }))
-            }
+        // In software a moving camera's frames are not refined, so this one says nothing about
+        // them.
+        if self.is_software && drawn.is_refined && record.triangle_budget.is_some() {
+            return;
+        }
+        let triangles = drawn.triangles;
+        if let Some(timer) = &self.timer
+            && triangles > TIMED_TRIANGLES
+        {
+            _ = timer.frames.send(Some(Submitted {
+                triangles,
+                submission,
+                at,
+            }));
+        } else {
             // A frame too light to be timed says only that some more will fit.
-            _ => record.triangle_budget = Some(4 * drawn.triangles.max(TIMED_TRIANGLES / 2)),
+            record.triangle_budget = Some(UNTIMED_GROWTH * triangles.max(TIMED_TRIANGLES / 2));
         }
     }
 
@@ -111,8 +100,30 @@ impl FrameTiming {
         self.is_software
     }
 
-    /// How many triangles fit a frame, going by the last one that was timed.
+    /// Returns how many triangles fit a frame, going by the last one that was timed.
     pub fn triangle_budget(&self) -> Option<usize> {
         lock(&self.record).triangle_budget
+    }
+}
+
+/// Waits for the GPU to finish each frame, and sets the budget by how long that took.
+fn time_frames(
+    frames: &Receiver<Option<Submitted>>,
+    device: &wgpu::Device,
+    record: &Mutex<TimingRecord>,
+) {
+    let mut free_since = Instant::now();
+    while let Ok(Some(frame)) = frames.recv() {
+        let wait = wgpu::PollType::Wait {
+            submission_index: Some(frame.submission),
+            timeout: None,
+        };
+        if device.poll(wait).is_ok() {
+            // Time spent queued behind the frame before is not this one's.
+            let took = frame.at.max(free_since).elapsed();
+            let budget = frame.triangles as f64 * FRAME_TIME.div_duration_f64(took);
+            lock(record).triangle_budget = Some(budget as usize);
+        }
+        free_since = Instant::now();
     }
 }

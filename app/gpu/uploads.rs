@@ -1,5 +1,7 @@
-//! GPU copies of shared lists and images. Each lives as long as its original, so a reload frees them.
+//! GPU copies of shared lists and images. Each lives as long as its original, so a reload frees
+//! them.
 
+use super::meshes::Mipmaps;
 use crate::support::ByIdentity;
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
@@ -7,28 +9,37 @@ use std::any::Any;
 use std::sync::{Arc, Weak};
 use wgpu::util::DeviceExt;
 
-/// What is written waits in a second copy until the queue has taken it.
+/// What is written waits in a second copy until the queue has taken it. Past this many bytes we
+/// wait for the queue, so that a large model is not held twice.
 const MAX_STAGED_BYTES: usize = 8_000_000;
 
-/// By the original's address, which cannot be reused while a [`Weak`] to it exists.
-struct Copies<G>(FxHashMap<usize, (Weak<dyn Any + Send + Sync>, G)>);
+/// The copies of one kind. The key is the original's address, which cannot be reused while a
+/// [`Weak`] to it exists.
+struct Copies<G>(FxHashMap<usize, Upload<G>>);
+
+struct Upload<G> {
+    original: Weak<dyn Any + Send + Sync>,
+    copy: G,
+}
 
 impl<G: Clone> Copies<G> {
+    /// Returns the original's copy, which `upload` makes if there is none yet.
     fn get<T: Any + Send + Sync>(
         &mut self,
         original: &ByIdentity<T>,
         upload: impl FnOnce() -> G,
     ) -> G {
-        self.0
-            .entry(Arc::as_ptr(&original.0).addr())
-            .or_insert_with(|| (Arc::downgrade(&original.0) as _, upload()))
-            .1
-            .clone()
+        let address = Arc::as_ptr(&original.0).addr();
+        let known = self.0.entry(address).or_insert_with(|| Upload {
+            original: Arc::downgrade(&original.0) as _,
+            copy: upload(),
+        });
+        known.copy.clone()
     }
 
     fn sweep(&mut self) {
         self.0
-            .retain(|_, (original, _)| original.strong_count() > 0);
+            .retain(|_, upload| upload.original.strong_count() > 0);
     }
 }
 
@@ -37,7 +48,7 @@ pub(super) struct Uploads {
     queue: wgpu::Queue,
     buffers: Copies<wgpu::Buffer>,
     textures: Copies<wgpu::BindGroup>,
-    /// The bytes written since the queue was last emptied for that.
+    /// The number of bytes written since we last waited for the queue.
     staged_bytes: usize,
 }
 
@@ -52,16 +63,18 @@ impl Uploads {
         }
     }
 
+    /// Frees the copies whose originals are gone.
     pub fn sweep(&mut self) {
         self.buffers.sweep();
         self.textures.sweep();
     }
 
+    /// Returns the total size of the buffers. Textures are not counted.
     pub fn bytes(&self) -> u64 {
         self.buffers
             .0
             .values()
-            .map(|(_, buffer)| buffer.size())
+            .map(|upload| upload.copy.size())
             .sum()
     }
 
@@ -84,59 +97,52 @@ impl Uploads {
         })
     }
 
-    pub fn texture(
-        &mut self,
-        levels: &ByIdentity<Vec<RgbaImage>>,
-        layout: &wgpu::BindGroupLayout,
-    ) -> wgpu::BindGroup {
+    pub fn texture(&mut self, levels: &Mipmaps, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
         self.textures.get(levels, || {
-            let size = [levels[0].width(), levels[0].height()];
-            let descriptor = wgpu::TextureDescriptor {
-                mip_level_count: levels.len() as u32,
-                ..texture_descriptor(
-                    size,
-                    wgpu::TextureFormat::Rgba8Unorm,
-                    wgpu::TextureUsages::TEXTURE_BINDING,
-                )
-            };
-            let pixels = levels
-                .iter()
-                .map(|level| level.as_raw().as_slice())
-                .collect::<Vec<_>>()
-                .concat();
-            let view = self
-                .device
-                .create_texture_with_data(&self.queue, &descriptor, Default::default(), &pixels)
-                .create_view(&Default::default());
-            let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: wgpu::AddressMode::Repeat,
-                address_mode_v: wgpu::AddressMode::Repeat,
-                mag_filter: wgpu::FilterMode::Linear,
-                min_filter: wgpu::FilterMode::Linear,
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                ..Default::default()
-            });
-            bind(
-                &self.device,
-                layout,
-                [
-                    wgpu::BindingResource::TextureView(&view),
-                    wgpu::BindingResource::Sampler(&sampler),
-                ],
-            )
+            upload_texture(&self.device, &self.queue, levels, layout)
         })
     }
 }
 
-/// Written through the queue, where running out of memory is an error and not a panic.
+/// Uploads an image with its mipmaps, and binds it with a sampler that repeats it.
+fn upload_texture(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    levels: &[RgbaImage],
+    layout: &wgpu::BindGroupLayout,
+) -> wgpu::BindGroup {
+    use wgpu::BindingResource::{Sampler, TextureView};
+    let size = [levels[0].width(), levels[0].height()];
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING;
+    let descriptor = wgpu::TextureDescriptor {
+        mip_level_count: levels.len() as u32,
+        ..texture_descriptor(size, wgpu::TextureFormat::Rgba8Unorm, usage)
+    };
+    let pixels: Vec<&[u8]> = levels.iter().map(|level| &level.as_raw()[..]).collect();
+    let view = device
+        .create_texture_with_data(queue, &descriptor, Default::default(), &pixels.concat())
+        .create_view(&Default::default());
+    let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: wgpu::AddressMode::Repeat,
+        address_mode_v: wgpu::AddressMode::Repeat,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    });
+    bind(device, layout, [TextureView(&view), Sampler(&sampler)])
+}
+
+/// Makes a buffer that holds the list. It is written through the queue, where running out of memory
+/// is an error and not a panic.
 pub(super) fn filled_buffer<T: bytemuck::Pod>(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     list: &[T],
     usage: wgpu::BufferUsages,
 ) -> wgpu::Buffer {
-    // Copies go by whole words.
-    let (words, rest) = bytemuck::cast_slice::<T, u8>(list).as_chunks::<4>();
+    // The queue copies only whole words of four bytes, so the last one is padded with zeros.
+    let (words, tail) = bytemuck::cast_slice::<T, u8>(list).as_chunks::<4>();
     let size = size_of_val(list).max(1).next_multiple_of(4) as u64;
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: None,
@@ -145,12 +151,13 @@ pub(super) fn filled_buffer<T: bytemuck::Pod>(
         mapped_at_creation: false,
     });
     queue.write_buffer(&buffer, 0, words.as_flattened());
-    if !rest.is_empty() {
-        queue.write_buffer(&buffer, size - 4, &[rest, &[0; 4][rest.len()..]].concat());
+    if !tail.is_empty() {
+        queue.write_buffer(&buffer, size - 4, &[tail, &[0; 4][tail.len()..]].concat());
     }
     buffer
 }
 
+/// Describes a plain 2D texture without mipmaps.
 pub fn texture_descriptor(
     size: [u32; 2],
     format: wgpu::TextureFormat,
@@ -172,6 +179,7 @@ pub fn texture_descriptor(
     }
 }
 
+/// Makes a bind group whose bindings are numbered in the order of `resources`.
 pub(super) fn bind<const N: usize>(
     device: &wgpu::Device,
     layout: &wgpu::BindGroupLayout,

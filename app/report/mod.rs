@@ -1,5 +1,7 @@
 //! A checked model for people who are not at the window: still pictures, and a web page of them.
 
+mod details;
+mod figures;
 mod html;
 mod stills;
 

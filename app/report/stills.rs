@@ -1,4 +1,5 @@
-//! A checked model set up for still pictures: `render`, and the HTML report.
+//! Sets up views of a checked model for still pictures: those of the `render` command, of the HTML
+//! report, and of a folder's thumbnails.
 
 use crate::gpu::{Camera, Cut, ModelPass, RenderMeshes, Shading, Style, ViewAngle};
 use crate::support::ByIdentity;
@@ -12,26 +13,26 @@ use meshloupe_core::base::{Error, Progress, Result, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, Place, Printer, Report, thickness_map};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
-
 use std::collections::BTreeSet;
+
+/// The search for a clear view of a change looks at a radius of this fraction of the model's size.
+const CHANGE_RADIUS_FRACTION: f64 = 0.05;
 
 pub struct ReportImages<'a> {
     report: &'a Report,
     printer: Printer,
     model_pass: ModelPass,
     palette: &'static Palette,
+    /// The pictures' width over their height.
     aspect: f64,
 }
 
 impl<'a> ReportImages<'a> {
     pub fn new(checked: &'a Checked, palette: &'static Palette, aspect: f64) -> Result<Self> {
-        // A file's own colours could be taken for defects, so they show only where there are none.
-        let file_colors = checked.model.scene().has_colors()
-            && checked
-                .report
-                .findings
-                .iter()
-                .all(|finding| !finding.is_prominent());
+        // A file's colours could be taken for defects, so they show only where there are none.
+        let Checked { model, report } = checked;
+        let has_defects = report.findings.iter().any(|finding| finding.is_prominent());
+        let file_colors = model.scene().has_colors() && !has_defects;
         Self::with_file_colors(checked, palette, aspect, file_colors)
     }
 
@@ -42,17 +43,13 @@ impl<'a> ReportImages<'a> {
         file_colors: bool,
     ) -> Result<Self> {
         model.build_bvhs();
-        let meshes = RenderMeshes::new(
-            model,
-            Style {
-                shading: Shading::Crease,
-                file_colors,
-                body_colors: true,
-                wireframe: false,
-            },
-            false,
-            &Progress::default(),
-        )?;
+        let style = Style {
+            shading: Shading::Crease,
+            file_colors,
+            body_colors: true,
+            wireframe: false,
+        };
+        let meshes = RenderMeshes::new(model, style, false, &Progress::default())?;
         Ok(Self {
             report,
             printer: report.printer(),
@@ -62,182 +59,102 @@ impl<'a> ReportImages<'a> {
         })
     }
 
-    fn contents(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
-        self.marked(view, findings).with_floor(&self.printer)
+    pub fn with_palette(self, palette: &'static Palette) -> Self {
+        Self { palette, ..self }
     }
 
-    fn marked(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
-        let model = &self.model_pass.model;
-        let camera = Camera::default().seen_from(view).framing(
-            model
-                .placements()
-                .iter()
-                .map(|placement| placement.bounds)
-                .collect(),
-            self.aspect,
-        );
-        let mut markers = Markers::new(
-            model,
-            findings.iter().map(|finding| &finding.places[..]),
-            &BTreeSet::new(),
-        );
-        let is_pinned = |pin: &Pin| {
-            findings
-                .iter()
-                .any(|finding| finding.kind == pin.kind && finding.is_prominent())
-        };
-        markers.pins = ByIdentity::new(markers.pins.iter().copied().filter(is_pinned).collect());
-        ViewContents::new(self.model_pass.clone(), camera, self.palette).with_markers(&markers)
-    }
-
-    /// The whole model, with its findings and a legend.
+    /// Shows the whole model, with its findings and a legend.
     pub fn overview(
         &self,
         view: ViewAngle,
         surface: SurfaceMap,
         cut: Option<Cut>,
     ) -> Result<ViewContents> {
-        let (model, progress) = (&self.model_pass.model, Progress::default());
-        let is_shown = |finding: &&Finding| match finding.kind {
-            Kind::Unsupported => surface == SurfaceMap::Plain,
-            Kind::ThinWalls if surface != SurfaceMap::Plain => false,
-            _ => finding.is_prominent(),
-        };
-        let findings: Vec<&Finding> = self
-            .report
-            .findings
-            .iter()
-            .map(|finding| &**finding)
-            .filter(is_shown)
-            .collect();
-        let mut contents = self.contents(view, &findings);
-        contents.legend = match surface {
-            SurfaceMap::Plain if findings.is_empty() => None,
-            SurfaceMap::Plain => Some(Legend::Kinds(
-                findings
-                    .iter()
-                    .map(|finding| (finding.kind, finding.summary()))
-                    .collect(),
-            )),
-            SurfaceMap::Thickness => {
-                let ramp = theme::thickness_ramp(self.printer.min_wall_mm);
-                contents.frame.overlays.insert(
-                    0,
-                    overlays::heat_map(
-                        &thickness_map(model, ramp.span[1].into(), &progress)?,
-                        model.bounds(),
-                        &BTreeSet::new(),
-                        ramp,
-                    ),
-                );
-                Some(Legend::of_thickness(self.printer.min_wall_mm))
-            }
-            SurfaceMap::Overhang => {
-                contents.show_overhangs(&self.printer);
-                contents.legend.take()
-            }
-        };
-        if let Some(size) = self
-            .printer
-            .build_volume_mm
-            .filter(|_| self.report.finding(Kind::TooLarge).is_some())
-        {
-            let volumes = floor::build_volumes(model, size);
-            contents.frame.camera = contents.frame.camera.framing(
-                volumes.into_iter().chain([model.bounds()]).collect(),
-                self.aspect,
-            );
+        let findings = self.findings_where(|finding| shows_in_overview(finding, surface));
+        let mut contents = self.on_floor(view, &findings);
+        match surface {
+            SurfaceMap::Plain => contents.legend = legend_of(&findings),
+            SurfaceMap::Thickness => self.show_thickness(&mut contents)?,
+            SurfaceMap::Overhang => contents.show_overhangs(&self.printer),
         }
-        if let Some(cut) = cut {
-            contents.frame.cut = Some(Cut {
-                keeps_high_side: contents.frame.camera.axes().z_axis[cut.plane.axis] < 0.0,
-                ..cut
+        let frame = &mut contents.frame;
+        if let Some(size) = self.printer.build_volume_mm
+            && self.report.finding(Kind::TooLarge).is_some()
+        {
+            // The camera backs off to show the volume that the model does not fit.
+            let model = &self.model_pass.model;
+            let volumes = floor::build_volumes(model, size);
+            let bounds = volumes.into_iter().chain([model.bounds()]).collect();
+            frame.camera = frame.camera.framing(bounds, self.aspect);
+        }
+        if let Some(Cut { plane, .. }) = cut {
+            // The side nearer the eye is cut away.
+            let keeps_high_side = frame.camera.axes().z_axis[plane.axis] < 0.0;
+            frame.cut = Some(Cut {
+                plane,
+                keeps_high_side,
             });
-            contents
-                .frame
-                .overlays
-                .extend(overlays::section(&self.model_pass, cut.plane)?);
+            let caps = overlays::section(&self.model_pass, plane)?;
+            frame.overlays.extend(caps);
         }
         Ok(contents)
     }
 
-    /// The model alone, with its worst places marked, for a picture too small for labels.
+    /// Shows the model alone, with its worst places marked, for a picture too small for labels.
     pub fn thumbnail(&self) -> ViewContents {
-        let findings: Vec<&Finding> = self
-            .report
-            .findings
-            .iter()
-            .map(|finding| &**finding)
-            .filter(|finding| finding.is_prominent())
-            .collect();
+        let findings = self.findings_where(Finding::is_prominent);
         ViewContents {
             pins: ByIdentity::default(),
             ..self.marked(ViewAngle::Iso, &findings).with_shadow()
         }
     }
 
-    /// Coloured by its distance from the old version, and seen from a side that shows the largest change.
+    /// Shows the model coloured by its distance from the old version, from a side that shows the
+    /// largest change.
     pub fn changes(&self, comparison: &Comparison) -> Result<ViewContents> {
-        let mut contents = self.contents(ViewAngle::Iso, &[]);
         let model = &self.model_pass.model;
-        contents.pins = Pin::flagged(
-            Markers::new(model, [&comparison.places.new[..]], &BTreeSet::new())
-                .pins
-                .iter(),
-            &comparison.places.new,
-        );
-        if let Some(point) = comparison.farthest_point.filter(|_| comparison.has_moved()) {
-            let (camera, bounds) = (
-                contents.frame.camera,
-                model.bounds().union(comparison.old_model().bounds()),
-            );
-            let side = model.clear_view(
-                point,
-                bounds.diagonal() * 0.05,
-                camera.axes().z_axis,
-                |_, _| true,
-            );
-            contents.frame.camera = if comparison.is_only_moved {
-                camera
-            } else {
-                camera.looking_back_along(side)
-            }
-            .framing(bounds, self.aspect);
-            ChangeMap::new(
-                comparison,
-                &BTreeSet::new(),
-                self.palette.deviation_ramp(),
-                &Progress::default(),
-            )?
-            .add_to(&mut contents, !comparison.is_only_moved, true);
+        let none_hidden = BTreeSet::new();
+        let mut contents = self.on_floor(ViewAngle::Iso, &[]);
+        let new_places = &comparison.places.new[..];
+        let markers = Markers::new(model, [new_places], &none_hidden);
+        contents.pins = Pin::flagged(markers.pins.iter(), new_places);
+        let Some(farthest) = comparison.farthest_point.filter(|_| comparison.has_moved()) else {
+            return Ok(contents);
+        };
+
+        let bounds = model.bounds().union(comparison.old_model().bounds());
+        let is_reshaped = !comparison.is_only_moved;
+        let mut camera = contents.frame.camera;
+        if is_reshaped {
+            let radius = bounds.diagonal() * CHANGE_RADIUS_FRACTION;
+            let side = model.clear_view(farthest, radius, camera.axes().z_axis, |_, _| true);
+            camera = camera.looking_back_along(side);
         }
+        contents.frame.camera = camera.framing(bounds, self.aspect);
+        let ramp = self.palette.deviation_ramp();
+        let map = ChangeMap::new(comparison, &none_hidden, ramp, &Progress::default())?;
+        map.add_to(&mut contents, is_reshaped, true);
         Ok(contents)
     }
 
-    pub fn with_palette(self, palette: &'static Palette) -> Self {
-        Self { palette, ..self }
-    }
-
-    /// The layer at a height above the bed.
+    /// Shows the layer at a height above the bed.
     pub fn layer(&self, view: ViewAngle, height_mm: f64) -> Result<ViewContents> {
-        let (model, refuse) = (&self.model_pass.model, |reason: String| {
-            Err(Error::Refused(reason))
-        });
+        let model = &self.model_pass.model;
         let Some(sliced) = self.report.sliced() else {
-            let reason = self
-                .report
-                .skipped
-                .get(&Group::Layers)
-                .map_or("--only leaves them out", String::as_str);
-            return refuse(format!("it has no layers to show: {reason}"));
+            let reason = self.report.skipped.get(&Group::Layers);
+            let reason = reason.map_or("--only leaves them out", String::as_str);
+            return Err(Error::Refused(format!(
+                "it has no layers to show: {reason}"
+            )));
         };
         let scale = LayerScale::new(model, self.printer.layer_mm());
         let top = scale.top_of(scale.count - 1);
         if height_mm > top + scale.layer_mm {
-            return refuse(format!("its last layer ends at {}", readable::length(top)));
+            let top = readable::length(top);
+            return Err(Error::Refused(format!("its last layer ends at {top}")));
         }
         let layer = scale.layer_at(scale.bed_mm + height_mm);
-        let mut contents = self.contents(view, &[]);
+        let mut contents = self.on_floor(view, &[]);
         let shown = Bounds {
             max: model.bounds().max.with_z(scale.middle_of(layer)),
             ..model.bounds()
@@ -247,40 +164,96 @@ impl<'a> ReportImages<'a> {
         Ok(contents)
     }
 
-    /// The layer that a place is in, if the layers found it.
-    pub fn layer_of(&self, place: &Place) -> Option<ViewContents> {
-        let (model, layer_mm) = (&self.model_pass.model, self.printer.layer_mm());
+    /// Shows the layer that a place is in, if the check of the layers found it.
+    pub(super) fn layer_of(&self, place: &Place) -> Option<ViewContents> {
+        if !place.is_in_layers() {
+            return None;
+        }
+        let model = &self.model_pass.model;
+        let layer_mm = self.printer.layer_mm();
         let height_mm = place.layer_z_mm(model, layer_mm) - LayerScale::new(model, layer_mm).bed_mm;
-        place
-            .is_in_layers()
-            .then(|| self.layer(ViewAngle::Above, height_mm).ok())?
+        self.layer(ViewAngle::Above, height_mm).ok()
     }
 
-    /// The first places of a finding, close up.
-    pub fn close_ups(&self, finding: &Finding, count: usize) -> Vec<ViewContents> {
+    /// Shows the first `count` places of a finding, close up.
+    pub(super) fn close_ups(&self, finding: &Finding, count: usize) -> Vec<ViewContents> {
         let whole = ViewContents {
             grid_mm: None,
             pins: ByIdentity::default(),
-            ..self.contents(ViewAngle::Iso, &[finding])
+            ..self.on_floor(ViewAngle::Iso, &[finding])
         };
-        let close_up = |(index, place)| {
-            let (mut contents, focus) =
-                (whole.clone(), Focus::on(place, index, finding.place_count));
+        let mut close_ups = Vec::new();
+        for (index, place) in finding.places.iter().enumerate().take(count) {
+            let mut focus = Focus::on(place, index, finding.place_count);
+            // The list of places beside it has the detail, which would cover much of a small
+            // picture.
+            focus.detail.clear();
+            let mut contents = whole.clone();
             contents.frame.camera = whole.camera_for(&focus, self.aspect);
-            // The list of places beside it has the detail, which would cover much of a small picture.
-            contents.focus = Some(Focus {
-                detail: String::new(),
-                ..focus
-            });
+            contents.focus = Some(focus);
             contents.reveal_focus();
-            contents
-        };
-        finding
-            .places
-            .iter()
-            .enumerate()
-            .take(count)
-            .map(close_up)
-            .collect()
+            close_ups.push(contents);
+        }
+        close_ups
     }
+
+    fn findings_where(&self, is_wanted: impl Fn(&Finding) -> bool) -> Vec<&'a Finding> {
+        let findings = self.report.findings.iter().map(|finding| &**finding);
+        findings.filter(|finding| is_wanted(finding)).collect()
+    }
+
+    fn on_floor(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
+        self.marked(view, findings).with_floor(&self.printer)
+    }
+
+    /// Frames the whole model and marks the findings. Only the prominent ones get pins.
+    fn marked(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
+        let model = &self.model_pass.model;
+        let bounds = model
+            .placements()
+            .iter()
+            .map(|placement| placement.bounds)
+            .collect();
+        let camera = Camera::default()
+            .seen_from(view)
+            .framing(bounds, self.aspect);
+        let places = findings.iter().map(|finding| &finding.places[..]);
+        let mut markers = Markers::new(model, places, &BTreeSet::new());
+        let prominent = findings.iter().filter(|finding| finding.is_prominent());
+        let pinned_kinds: Vec<Kind> = prominent.map(|finding| finding.kind).collect();
+        let is_pinned = |pin: &Pin| pinned_kinds.contains(&pin.kind);
+        markers.pins = ByIdentity::new(markers.pins.iter().copied().filter(is_pinned).collect());
+        ViewContents::new(self.model_pass.clone(), camera, self.palette).with_markers(&markers)
+    }
+
+    /// Colours the walls by their thickness, under all other overlays, and adds the legend.
+    fn show_thickness(&self, contents: &mut ViewContents) -> Result<()> {
+        let model = &self.model_pass.model;
+        let ramp = theme::thickness_ramp(self.printer.min_wall_mm);
+        let field = thickness_map(model, ramp.span[1].into(), &Progress::default())?;
+        let map = overlays::heat_map(&field, model.bounds(), &BTreeSet::new(), ramp);
+        contents.frame.overlays.insert(0, map);
+        contents.legend = Some(Legend::of_thickness(self.printer.min_wall_mm));
+        Ok(())
+    }
+}
+
+/// Under a map, the findings that colour areas of the surface are left out, as they would hide it.
+fn shows_in_overview(finding: &Finding, surface: SurfaceMap) -> bool {
+    let has_map = surface != SurfaceMap::Plain;
+    match finding.kind {
+        Kind::Unsupported => !has_map,
+        Kind::ThinWalls if has_map => false,
+        _ => finding.is_prominent(),
+    }
+}
+
+fn legend_of(findings: &[&Finding]) -> Option<Legend> {
+    if findings.is_empty() {
+        return None;
+    }
+    let rows = findings
+        .iter()
+        .map(|finding| (finding.kind, finding.summary()));
+    Some(Legend::Kinds(rows.collect()))
 }

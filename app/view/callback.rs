@@ -17,11 +17,12 @@ pub fn install_renderer(
     timing
 }
 
+/// Returns the shape that has the renderer draw the frame into `rect`.
 pub(super) fn shape(rect: egui::Rect, slot: u64, frame: Frame) -> egui::PaintCallback {
     Callback::new_paint_callback(rect, ViewCallback { rect, slot, frame })
 }
 
-/// Once a frame, so that views that are gone give their memory back.
+/// Frees the memory of views that are gone. It is to be called once a frame.
 pub fn paint_housekeeping(painter: &egui::Painter) {
     painter.add(Callback::new_paint_callback(
         painter.clip_rect(),
@@ -44,23 +45,8 @@ impl CallbackTrait for ViewCallback {
         _: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        let pixels = egui::epaint::ViewportInPixels::from_points(
-            &self.rect,
-            screen.pixels_per_point,
-            screen.size_in_pixels,
-        );
-        let size = [pixels.width_px, pixels.height_px].map(|side| side.max(1) as u32);
-        // Where the screen is one tile of a large picture, the view reaches beyond it.
-        let [low, high] =
-            [self.rect.min, self.rect.max].map(|corner| (corner * screen.pixels_per_point).round());
-        let canvas = Canvas {
-            whole: [high.x - low.x, high.y - low.y].map(|side| side.max(1.0) as u32),
-            offset: [-low.x, -low.y].map(|side| side as u32),
-            size,
-            scale: screen.pixels_per_point,
-        };
         if let Some(renderer) = resources.get_mut::<Renderer>() {
-            renderer.draw(self.slot, &self.frame, canvas);
+            renderer.draw(self.slot, &self.frame, canvas_of(self.rect, screen));
         }
         Vec::new()
     }
@@ -77,6 +63,22 @@ impl CallbackTrait for ViewCallback {
     }
 }
 
+/// Returns the pixels that a view covers. Where the screen is one tile of a large picture, the
+/// view extends beyond it.
+fn canvas_of(rect: egui::Rect, screen: &ScreenDescriptor) -> Canvas {
+    let scale = screen.pixels_per_point;
+    let on_screen =
+        egui::epaint::ViewportInPixels::from_points(&rect, scale, screen.size_in_pixels);
+    let [low, high] = [rect.min, rect.max].map(|corner| (corner * scale).round());
+    Canvas {
+        whole: [high.x - low.x, high.y - low.y].map(|side| side.max(1.0) as u32),
+        // The cast gives zero for a view that starts on the screen.
+        offset: [-low.x, -low.y].map(|side| side as u32),
+        size: [on_screen.width_px, on_screen.height_px].map(|side| side.max(1) as u32),
+        scale,
+    }
+}
+
 struct Housekeeping;
 
 impl CallbackTrait for Housekeeping {
@@ -87,10 +89,9 @@ impl CallbackTrait for Housekeeping {
         _: &mut wgpu::CommandEncoder,
         resources: &mut CallbackResources,
     ) -> Vec<wgpu::CommandBuffer> {
-        resources
-            .get_mut::<Renderer>()
-            .into_iter()
-            .for_each(Renderer::release_unused);
+        if let Some(renderer) = resources.get_mut::<Renderer>() {
+            renderer.release_unused();
+        }
         Vec::new()
     }
 

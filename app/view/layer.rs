@@ -1,4 +1,5 @@
-//! One layer of the print: the part cut there, the layer below as a ghost, and what was found in it.
+//! One layer of the print: the part cut there, the layer below as a ghost, and what was found in
+//! it.
 
 use super::{Legend, ViewContents, overlays};
 use crate::gpu::{Cut, DepthMode, Overlay, OverlayBuilder};
@@ -9,6 +10,14 @@ use meshloupe_core::check::{Kind, Sliced};
 use meshloupe_core::model::Model;
 use meshloupe_core::slice::Plane;
 use std::collections::BTreeSet;
+
+/// This fraction of a layer is added to a height before rounding, so that a top exactly halfway up
+/// a layer counts it whatever the rounding error.
+const COUNT_TOLERANCE_FRACTION: f64 = 1e-3;
+/// A height up to this fraction of a layer above a layer's top still belongs to that layer.
+const TOP_TOLERANCE_FRACTION: f64 = 1e-6;
+/// The model is cut this fraction of a layer above the drawing, so that the cut spares the drawing.
+const CUT_OFFSET_FRACTION: f64 = 0.05;
 
 /// The layers of a model, counted from zero at its lowest bed.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,23 +33,26 @@ impl LayerScale {
             .counted()
             .map(|(_, placement)| placement.bed_mm)
             .fold(f64::INFINITY, f64::min);
+        let layers = (model.bounds().max.z - bed_mm) / layer_mm;
         Self {
             bed_mm,
             layer_mm,
-            count: (((model.bounds().max.z - bed_mm) / layer_mm + 1e-3).round() as usize).max(1),
+            count: ((layers + COUNT_TOLERANCE_FRACTION).round() as usize).max(1),
         }
     }
 
-    /// The nearest layer to a height. One's own top belongs to it, as slicers label them.
+    /// Returns the layer nearest to a height. A layer's top belongs to it, as slicers label them.
     pub fn layer_at(&self, z_mm: f64) -> usize {
-        (((z_mm - self.bed_mm) / self.layer_mm - 1e-6) as usize).min(self.count - 1)
+        let layers = (z_mm - self.bed_mm) / self.layer_mm;
+        ((layers - TOP_TOLERANCE_FRACTION) as usize).min(self.count - 1)
     }
 
+    /// Returns the Z of a layer's middle, in mm.
     pub fn middle_of(&self, layer: usize) -> f64 {
         self.bed_mm + (layer as f64 + 0.5) * self.layer_mm
     }
 
-    /// Above the bed.
+    /// Returns the height of a layer's top above the bed, in mm.
     pub fn top_of(&self, layer: usize) -> f64 {
         (layer + 1) as f64 * self.layer_mm
     }
@@ -77,26 +89,11 @@ impl LayerDrawing {
             let color = theme::kind_color(kind).to_array();
             marks.section(region, color, color, 2.5);
         }
-        let title = format!(
-            "Layer {} of {}, up to {}",
-            readable::count(layer + 1),
-            readable::count(scale.count),
-            readable::length(scale.top_of(layer))
-        );
-        let mut swatches = vec![(theme::SECTION_CAP, title)];
-        swatches.extend((layer > 0).then(|| (theme::LAYER_BELOW, "The layer below".into())));
-        swatches.extend(
-            picture
-                .regions
-                .keys()
-                .map(|&kind: &Kind| (theme::kind_color(kind), kind.about().title.into())),
-        );
         Self {
-            // A little above the drawing, so that the cut does not take that away.
             cut: Cut {
                 plane: Plane {
                     axis: 2,
-                    position_mm: z_mm + scale.layer_mm * 0.05,
+                    position_mm: z_mm + scale.layer_mm * CUT_OFFSET_FRACTION,
                 },
                 keeps_high_side: false,
             },
@@ -104,7 +101,7 @@ impl LayerDrawing {
                 overlays::caps(&picture.layer, model.bounds()),
                 marks.finish(DepthMode::OnSurface, None),
             ],
-            legend: Legend::Swatches(swatches),
+            legend: layer_legend(scale, layer, picture.regions.keys().copied()),
             area_mm2: picture.area_mm2,
         }
     }
@@ -114,4 +111,22 @@ impl LayerDrawing {
         contents.frame.overlays.extend(self.overlays.clone());
         contents.legend = Some(self.legend.clone());
     }
+}
+
+/// Returns a legend that names the layer, the one below it, and the kinds of finding in it.
+fn layer_legend(scale: LayerScale, layer: usize, kinds: impl Iterator<Item = Kind>) -> Legend {
+    let title = format!(
+        "Layer {} of {}, up to {}",
+        readable::count(layer + 1),
+        readable::count(scale.count),
+        readable::length(scale.top_of(layer))
+    );
+    let mut swatches = vec![(theme::SECTION_CAP, title)];
+    if layer > 0 {
+        swatches.push((theme::LAYER_BELOW, "The layer below".into()));
+    }
+    for kind in kinds {
+        swatches.push((theme::kind_color(kind), kind.about().title.into()));
+    }
+    Legend::Swatches(swatches)
 }

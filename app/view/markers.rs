@@ -8,14 +8,18 @@ use meshloupe_core::check::{Kind, Place};
 use meshloupe_core::model::Model;
 use std::collections::BTreeSet;
 
-/// Past this many lines and faces, places get only their pin.
+/// Past this many lines, dots and faces, places get only their pin.
 const MAX_MARKS: usize = 1_000_000;
+/// A place with more lines than this gets thin ones, which do not run together.
+const MAX_THICK_LINES: usize = 2000;
+/// A thin wall's pin is in view behind this many times the wall's thickness.
+const DEPTH_PER_THICKNESS: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pin {
     pub position: DVec3,
     pub kind: Kind,
-    /// Among its finding's places.
+    /// The place's index among those of its finding.
     pub index: usize,
     pub is_new: bool,
     /// It counts as in view behind this much material: a thin wall is seen from either side.
@@ -23,28 +27,36 @@ pub struct Pin {
 }
 
 impl Pin {
-    pub(super) fn depth_of(place: &Place) -> f64 {
-        3.0 * place.thickness_mm().unwrap_or(0.0)
+    fn new(place: &Place, index: usize) -> Self {
+        Self {
+            position: place.position,
+            kind: place.kind,
+            index,
+            is_new: false,
+            depth_mm: Self::depth_of(place),
+        }
     }
 
-    /// The pins again, with those of `new` places marked so.
+    pub(super) fn depth_of(place: &Place) -> f64 {
+        DEPTH_PER_THICKNESS * place.thickness_mm().unwrap_or(0.0)
+    }
+
+    /// Returns a copy of the pins in which those of the `new` places are marked as new.
     pub fn flagged<'a>(
         pins: impl IntoIterator<Item = &'a Self>,
         new: &[Place],
     ) -> ByIdentity<Vec<Self>> {
+        // A pin has an exact copy of its place's position, so the bits identify it.
         let key = |kind: Kind, position: DVec3| (kind, position.to_array().map(f64::to_bits));
         let new: BTreeSet<_> = new
             .iter()
             .map(|place| key(place.kind, place.position))
             .collect();
-        ByIdentity::new(
-            pins.into_iter()
-                .map(|pin| Self {
-                    is_new: new.contains(&key(pin.kind, pin.position)),
-                    ..*pin
-                })
-                .collect(),
-        )
+        let mut pins: Vec<Self> = pins.into_iter().copied().collect();
+        for pin in &mut pins {
+            pin.is_new = new.contains(&key(pin.kind, pin.position));
+        }
+        ByIdentity::new(pins)
     }
 }
 
@@ -55,78 +67,71 @@ pub struct Markers {
 }
 
 impl Markers {
-    /// Each list is numbered by itself.
+    /// Marks the places that are not in a hidden part. The pins of each list are numbered apart.
     pub fn new<'a>(
         model: &Model,
         lists: impl IntoIterator<Item = &'a [Place]>,
         hidden: &BTreeSet<usize>,
     ) -> Self {
-        let (mut defects, mut shading) = (
-            OverlayBuilder::around(model.bounds()),
-            OverlayBuilder::around(model.bounds()),
-        );
+        // Defects show through the surface, and what only informs does not.
+        let mut defects = OverlayBuilder::around(model.bounds());
+        let mut information = OverlayBuilder::around(model.bounds());
         let mut pins = Vec::new();
-        for (index, place) in lists
-            .into_iter()
-            .flat_map(|places| places.iter().enumerate())
-        {
+        let mut unmarked = 0;
+        for (index, place) in lists.into_iter().flat_map(|list| list.iter().enumerate()) {
             if place.part(model).is_some_and(|part| hidden.contains(&part)) {
                 continue;
             }
-            pins.push(Pin {
-                position: place.position,
-                kind: place.kind,
-                index,
-                is_new: false,
-                depth_mm: Pin::depth_of(place),
-            });
-            let (geometry, placement) = (place.geometry(), &model.placements()[place.placement()]);
-            if defects.count() + shading.count() + Self::size_of(place) > MAX_MARKS {
-                continue;
-            }
-            let overlay = if place.kind.is_informational() {
-                &mut shading
+            pins.push(Pin::new(place, index));
+            if defects.count() + information.count() + Self::size_of(place) > MAX_MARKS {
+                unmarked += 1;
+            } else if place.kind.is_informational() {
+                add_marks(&mut information, model, place);
             } else {
-                &mut defects
-            };
-            let color = theme::kind_color(place.kind).to_array();
-            let [width, dot_width] = match place.kind {
-                Kind::MovedVertices => [1.5, 6.0],
-                kind if kind.is_informational() || geometry.segments.len() > 2000 => [2.0, 8.0],
-                _ => [3.5, 8.0],
-            };
-            geometry.segments.iter().for_each(|ends| {
-                overlay.line(ends.map(|end| placement.to_world(end)), color, width)
-            });
-            geometry
-                .points
-                .iter()
-                .for_each(|&point| overlay.dot(placement.to_world(point), color, dot_width));
-            geometry
-                .faces(model.shape(place.placement()).mesh())
-                .for_each(|face| {
-                    overlay.face(
-                        face.map(|corner| placement.to_world(corner)),
-                        color,
-                        [0.0; 3],
-                    )
-                });
+                add_marks(&mut defects, model, place);
+            }
+        }
+        if unmarked > 0 {
+            log::debug!("{unmarked} places get only a pin, to stay within {MAX_MARKS} marks");
         }
         Self {
             overlays: vec![
-                shading.finish(DepthMode::OnSurface, None),
+                information.finish(DepthMode::OnSurface, None),
                 defects.finish(DepthMode::ThroughSurface, None),
             ],
             pins: ByIdentity::new(pins),
         }
     }
 
-    /// How many lines, faces and dots a place is drawn with.
+    /// Returns the number of lines, faces and dots that a place is drawn with.
     pub fn size_of(place: &Place) -> usize {
         let geometry = place.geometry();
         geometry.segments.len()
             + geometry.triangles.len()
             + geometry.patches.len()
             + geometry.points.len()
+    }
+}
+
+/// Adds a place's lines, dots and faces, in the colour of its kind.
+fn add_marks(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
+    let geometry = place.geometry();
+    let placement = &model.placements()[place.placement()];
+    let to_world = |point| placement.to_world(point);
+    let color = theme::kind_color(place.kind).to_array();
+    let is_thin = place.kind.is_informational() || geometry.segments.len() > MAX_THICK_LINES;
+    let (line_points, dot_points) = match place.kind {
+        Kind::MovedVertices => (1.5, 6.0),
+        _ if is_thin => (2.0, 8.0),
+        _ => (3.5, 8.0),
+    };
+    for ends in geometry.segments.iter() {
+        overlay.line(ends.map(to_world), color, line_points);
+    }
+    for &point in geometry.points.iter() {
+        overlay.dot(to_world(point), color, dot_points);
+    }
+    for face in geometry.faces(model.shape(place.placement()).mesh()) {
+        overlay.face(face.map(to_world), color, [0.0; 3]);
     }
 }

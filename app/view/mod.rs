@@ -1,12 +1,19 @@
-//! What is drawn: a view's contents, its overlays and labels, in a window or into an image. It takes no input.
+//! What is drawn: a view's contents, its overlays and its labels, in a window or into an image.
+//!
+//! A [`ViewContents`] holds a frame for the renderer in `gpu`, and what egui paints over that.
+//! Nothing here takes input.
 
 mod annotations;
 mod callback;
 mod change_map;
 mod contents;
 mod dimensions;
+mod encoding;
 pub mod floor;
+mod focus;
+mod glyph;
 mod layer;
+mod legend;
 mod markers;
 mod offscreen;
 pub mod overlays;
@@ -16,10 +23,13 @@ mod surface_map;
 pub use annotations::{in_view, label, to_screen};
 pub use callback::{install_renderer, paint_housekeeping};
 pub use change_map::ChangeMap;
-pub use contents::{Focus, Legend, ViewContents};
+pub use contents::ViewContents;
 pub use dimensions::Dimension;
+pub use encoding::{PNG_ONLY, encode_jpeg, encode_png};
+pub use focus::Focus;
+pub use glyph::Glyph;
 pub use layer::{LayerDrawing, LayerScale};
+pub use legend::Legend;
 pub use markers::{Markers, Pin};
-pub use offscreen::{OffscreenRenderer, PNG_ONLY, encode_jpeg, encode_png};
-pub use pins::Glyph;
+pub use offscreen::OffscreenRenderer;
 pub use surface_map::SurfaceMap;

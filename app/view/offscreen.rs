@@ -1,4 +1,6 @@
-//! Pictures with no window, through the same renderer and the same labels.
+//! Draws pictures with no window, through the same renderer and with the same labels.
+//!
+//! A large picture is drawn in overlapping tiles, so that memory does not grow with it.
 
 use super::{ViewContents, callback};
 use crate::gpu::{Canvas, FrameTiming, NO_DRIVER, device_descriptor, texture_descriptor};
@@ -6,24 +8,20 @@ use crate::theme;
 use egui::{Rect, Vec2};
 use image::{GenericImage, GenericImageView, RgbaImage};
 use meshloupe_core::base::Result;
-use meshloupe_core::export::Replace;
+use std::ops::Range;
 use std::sync::mpsc::{Receiver, channel};
 
-/// Every adapter draws this much.
+/// The longest side of a tile, in pixels. Every adapter draws this much.
 const TILE_SIDE: u32 = 2048;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-
-/// A picture may replace an earlier one unasked, and nothing else.
-pub const PNG_ONLY: Replace = Replace::SameKind {
-    opening: b"\x89PNG",
-    name: "a PNG image",
-};
 
 pub struct OffscreenRenderer {
     device: wgpu::Device,
     queue: wgpu::Queue,
     context: egui::Context,
+    /// egui's renderer, which calls ours for the 3D frame.
     host: egui_wgpu::Renderer,
+    /// The errors that wgpu reports, which would otherwise be panics.
     errors: Receiver<String>,
     pub timing: FrameTiming,
 }
@@ -37,6 +35,7 @@ impl OffscreenRenderer {
         let (device, queue) =
             pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
                 .map_err(|error| error.to_string())?;
+        log::debug!("drawing offscreen on {:?}", adapter.get_info().name);
         let (report, errors) = channel();
         device.on_uncaptured_error(std::sync::Arc::new(move |error| {
             _ = report.send(error.to_string())
@@ -62,7 +61,7 @@ impl OffscreenRenderer {
         })
     }
 
-    /// `size` is in pixels, of which `scale` make a point.
+    /// Draws a view. `size` is in pixels, of which `scale` make a point.
     pub fn picture(
         &mut self,
         contents: &ViewContents,
@@ -70,39 +69,28 @@ impl OffscreenRenderer {
         scale: f32,
     ) -> Result<RgbaImage, String> {
         let mut picture = RgbaImage::new(size[0], size[1]);
-        for (columns, rows) in tiles(size[1])
-            .flat_map(|rows| tiles(size[0]).map(move |columns| (columns, rows.clone())))
-        {
-            let [drawn_columns, drawn_rows] =
-                [(&columns, size[0]), (&rows, size[1])].map(|(kept, side)| {
-                    kept.start.saturating_sub(Canvas::REACH_PX)
-                        ..(kept.end + Canvas::REACH_PX).min(side)
-                });
-            let [left, top] = [drawn_columns.start, drawn_rows.start];
-            let whole = Rect::from_min_size(
-                egui::pos2(-(left as f32), -(top as f32)),
-                Vec2::from(size.map(|side| side as f32)),
-            );
-            let tile = self.tile(
-                contents,
-                whole / scale,
-                [drawn_columns.len() as u32, drawn_rows.len() as u32],
-                scale,
-            )?;
-            let kept = tile.view(
-                columns.start - left,
-                rows.start - top,
-                columns.len() as u32,
-                rows.len() as u32,
-            );
-            picture
-                .copy_from(&*kept, columns.start, rows.start)
-                .map_err(|error| error.to_string())?;
+        for rows in tile_spans(size[1]) {
+            for columns in tile_spans(size[0]) {
+                let [left, top] = [columns.drawn.start, rows.drawn.start];
+                let corner = egui::pos2(-(left as f32), -(top as f32));
+                let whole = Rect::from_min_size(corner, to_vec2(size));
+                let tile_size = [columns.drawn.len() as u32, rows.drawn.len() as u32];
+                let tile = self.tile(contents, whole / scale, tile_size, scale)?;
+                let kept = tile.view(
+                    columns.kept.start - left,
+                    rows.kept.start - top,
+                    columns.kept.len() as u32,
+                    rows.kept.len() as u32,
+                );
+                picture
+                    .copy_from(&*kept, columns.kept.start, rows.kept.start)
+                    .map_err(|error| error.to_string())?;
+            }
         }
         Ok(picture)
     }
 
-    /// The screen is `size` pixels from the origin, and the picture lies in `rect`, in points.
+    /// Draws a screen of `size` pixels, on which the whole picture lies in `rect`, in points.
     fn tile(
         &mut self,
         contents: &ViewContents,
@@ -110,51 +98,62 @@ impl OffscreenRenderer {
         size: [u32; 2],
         scale: f32,
     ) -> Result<RgbaImage, String> {
-        let screen_rect = Rect::from_min_size(
-            egui::Pos2::ZERO,
-            Vec2::from(size.map(|side| side as f32)) / scale,
-        );
-        let mut input = egui::RawInput {
-            screen_rect: Some(screen_rect),
-            ..Default::default()
-        };
-        input
-            .viewports
-            .entry(input.viewport_id)
-            .or_default()
-            .native_pixels_per_point = Some(scale);
-        let mut output = self.context.run_ui(input, |ui| {
-            contents.paint(ui.painter(), rect, 0);
-        });
-        for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| {
-                self.host
-                    .update_texture(&self.device, &self.queue, id, delta)
-            });
-        }
-        output
-            .textures_delta
-            .free
-            .drain()
-            .for_each(|id| self.host.free_texture(&id));
-        let primitives = self.context.tessellate(output.shapes, scale);
         let screen = egui_wgpu::ScreenDescriptor {
             size_in_pixels: size,
             pixels_per_point: scale,
         };
+        let primitives = self.run_egui(contents, rect, &screen);
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        self.host.update_buffers(
-            &self.device,
-            &self.queue,
-            &mut encoder,
-            &primitives,
-            &screen,
-        );
-        let texture = self.device.create_texture(&texture_descriptor(
-            size,
-            FORMAT,
-            wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
-        ));
+        let texture = self.render(&mut encoder, &primitives, &screen);
+        self.read_back(encoder, &texture).map_err(|error| {
+            // An error that wgpu reported is the likelier cause.
+            let cause = self.errors.try_recv().unwrap_or(error);
+            format!("drawing failed: {cause}")
+        })
+    }
+
+    /// Has egui paint the view, uploads the glyphs that it needs, and returns what to draw.
+    fn run_egui(
+        &mut self,
+        contents: &ViewContents,
+        rect: Rect,
+        screen: &egui_wgpu::ScreenDescriptor,
+    ) -> Vec<egui::ClippedPrimitive> {
+        let scale = screen.pixels_per_point;
+        let screen_size = to_vec2(screen.size_in_pixels) / scale;
+        let mut input = egui::RawInput {
+            screen_rect: Some(Rect::from_min_size(egui::Pos2::ZERO, screen_size)),
+            ..Default::default()
+        };
+        let viewport = input.viewports.entry(input.viewport_id).or_default();
+        viewport.native_pixels_per_point = Some(scale);
+        let mut output = self.context.run_ui(input, |ui| {
+            contents.paint(ui.painter(), rect, 0);
+        });
+        for (id, deltas) in output.textures_delta.set.drain() {
+            for delta in deltas.iter() {
+                self.host
+                    .update_texture(&self.device, &self.queue, id, delta);
+            }
+        }
+        for id in output.textures_delta.free.drain() {
+            self.host.free_texture(&id);
+        }
+        self.context.tessellate(output.shapes, scale)
+    }
+
+    /// Encodes the drawing of the primitives into a new texture.
+    fn render(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        primitives: &[egui::ClippedPrimitive],
+        screen: &egui_wgpu::ScreenDescriptor,
+    ) -> wgpu::Texture {
+        self.host
+            .update_buffers(&self.device, &self.queue, encoder, primitives, screen);
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
+        let descriptor = texture_descriptor(screen.size_in_pixels, FORMAT, usage);
+        let texture = self.device.create_texture(&descriptor);
         let view = texture.create_view(&Default::default());
         let attachment = wgpu::RenderPassColorAttachment {
             view: &view,
@@ -167,15 +166,11 @@ impl OffscreenRenderer {
             ..Default::default()
         });
         self.host
-            .render(&mut pass.forget_lifetime(), &primitives, &screen);
-        self.read_back(encoder, &texture).map_err(|error| {
-            format!(
-                "drawing failed: {}",
-                self.errors.try_recv().unwrap_or(error)
-            )
-        })
+            .render(&mut pass.forget_lifetime(), primitives, screen);
+        texture
     }
 
+    /// Submits the encoder's work, waits for it, and returns the texture's pixels.
     fn read_back(
         &self,
         mut encoder: wgpu::CommandEncoder,
@@ -222,37 +217,31 @@ impl OffscreenRenderer {
     }
 }
 
-/// The stretches of one side that are drawn at once, so that memory does not grow with the picture.
-fn tiles(side: u32) -> impl Iterator<Item = std::ops::Range<u32>> {
+/// The pixels that a tile covers along one side of the picture.
+struct TileSpan {
+    /// These go into the picture.
+    kept: Range<u32>,
+    /// These are drawn: the kept ones, and the overlap with each neighbour.
+    drawn: Range<u32>,
+}
+
+fn tile_spans(side: u32) -> Vec<TileSpan> {
     let step = if side <= TILE_SIDE {
         side
     } else {
-        TILE_SIDE - 2 * Canvas::REACH_PX
+        TILE_SIDE - 2 * Canvas::OVERLAP_PX
     };
-    (0..side)
-        .step_by(step.max(1) as usize)
-        .map(move |start| start..side.min(start + step))
+    let mut spans = Vec::new();
+    for start in (0..side).step_by(step.max(1) as usize) {
+        let end = side.min(start + step);
+        spans.push(TileSpan {
+            kept: start..end,
+            drawn: start.saturating_sub(Canvas::OVERLAP_PX)..side.min(end + Canvas::OVERLAP_PX),
+        });
+    }
+    spans
 }
 
-pub fn encode_png(picture: RgbaImage) -> Result<Vec<u8>, String> {
-    use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-    let mut bytes = Vec::new();
-    let encoder =
-        PngEncoder::new_with_quality(&mut bytes, CompressionType::Default, FilterType::Adaptive);
-    image::DynamicImage::from(picture)
-        .into_rgb8()
-        .write_with_encoder(encoder)
-        .map_err(|error| error.to_string())?;
-    Ok(bytes)
-}
-
-/// A fifth of a PNG's size, for a page or a list of many pictures.
-pub fn encode_jpeg(picture: RgbaImage) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85);
-    image::DynamicImage::from(picture)
-        .into_rgb8()
-        .write_with_encoder(encoder)
-        .map_err(|error| error.to_string())?;
-    Ok(bytes)
+fn to_vec2(size: [u32; 2]) -> Vec2 {
+    Vec2::from(size.map(|side| side as f32))
 }

@@ -4,7 +4,6 @@ use crate::gpu::{DepthMode, ModelPass, Overlay, OverlayBuilder, Ramp, Rgba};
 use crate::support::ByIdentity;
 use crate::theme;
 use egui::Color32;
-
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::geometry::{Bounds, triangle};
 use meshloupe_core::measure::Feature;
@@ -12,49 +11,47 @@ use meshloupe_core::model::{Model, ScalarField};
 use meshloupe_core::slice::{Plane, Section};
 use std::collections::BTreeSet;
 
+/// A larger model shows the normals of an even sample of about this many faces.
+const MAX_NORMALS: usize = 20_000;
+/// A normal's length, as a fraction of the model's diagonal.
+const NORMAL_LENGTH_FRACTION: f64 = 0.02;
+
 pub(super) fn faded(color: Color32, opacity: f64) -> Rgba {
     [color.r(), color.g(), color.b(), (opacity * 255.0) as u8]
 }
 
+/// Draws the edges of the boxes.
 pub fn boxes(boxes: &[Bounds], color: Color32) -> ByIdentity<Overlay> {
     let mut lines = OverlayBuilder::around(boxes.iter().copied().collect());
-    boxes
-        .iter()
-        .flat_map(Bounds::edges)
-        .for_each(|ends| lines.line(ends, faded(color, 0.7), 1.2));
+    for ends in boxes.iter().flat_map(Bounds::edges) {
+        lines.line(ends, faded(color, 0.7), 1.2);
+    }
     lines.finish(DepthMode::Backdrop, None)
 }
 
-/// A short line out of each face; on a large model, out of an even sample of them.
+/// Draws a short line out of each face or, on a large model, out of an even sample of them.
 pub fn normals(model: &Model, hidden: &BTreeSet<usize>, color: Color32) -> ByIdentity<Overlay> {
-    const MOST: usize = 20_000;
     let mut lines = OverlayBuilder::around(model.bounds());
-    let (stride, length) = (
-        model.triangle_count().div_ceil(MOST).max(1),
-        model.bounds().diagonal() * 0.02,
-    );
+    let stride = model.triangle_count().div_ceil(MAX_NORMALS).max(1);
+    let length = model.bounds().diagonal() * NORMAL_LENGTH_FRACTION;
     for (index, placement) in model.counted() {
         let mesh = model.shape(index).mesh();
-        for id in mesh
-            .triangle_ids()
-            .skip(index % stride)
-            .step_by(stride)
-            .filter(|&id| !hidden.contains(&model.part_of(index, id)))
-        {
-            let (start, normal) = (
-                placement.to_world(triangle::centroid(mesh.points(id))),
-                placement.normal_matrix() * triangle::cross(mesh.points(id)),
-            );
-            lines.line(
-                [start, start + normal.normalize_or_zero() * length],
-                faded(color, 0.9),
-                1.2,
-            );
+        // Each placement starts at another triangle, so that many small ones are thinned out too.
+        for id in mesh.triangle_ids().skip(index % stride).step_by(stride) {
+            if hidden.contains(&model.part_of(index, id)) {
+                continue;
+            }
+            let corners = mesh.points(id);
+            let start = placement.to_world(triangle::centroid(corners));
+            let normal = placement.normal_matrix() * triangle::cross(corners);
+            let end = start + normal.normalize_or_zero() * length;
+            lines.line([start, end], faded(color, 0.9), 1.2);
         }
     }
     lines.finish(DepthMode::OnSurface, None)
 }
 
+/// Colours the surface by the field's values.
 pub fn heat_map(
     field: &ScalarField,
     bounds: Bounds,
@@ -62,13 +59,15 @@ pub fn heat_map(
     ramp: Ramp,
 ) -> ByIdentity<Overlay> {
     let mut faces = OverlayBuilder::around(bounds);
-    field
-        .iter()
-        .filter(|patch| !hidden.contains(&(patch.part as usize)))
-        .for_each(|patch| faces.face(patch.corners, [255; 4], patch.values_mm));
+    for patch in field.iter() {
+        if !hidden.contains(&(patch.part as usize)) {
+            faces.face(patch.corners, [255; 4], patch.values_mm);
+        }
+    }
     faces.finish(DepthMode::OnSurface, Some(ramp))
 }
 
+/// Draws a section's faces and outline in the theme's colours.
 pub fn caps(section: &Section, bounds: Bounds) -> ByIdentity<Overlay> {
     let mut caps = OverlayBuilder::around(bounds);
     caps.section(
@@ -80,54 +79,45 @@ pub fn caps(section: &Section, bounds: Bounds) -> ByIdentity<Overlay> {
     caps.finish(DepthMode::Cap, None)
 }
 
-/// The caps of a cut through what is shown, each body in its own colour.
-pub fn section(
-    ModelPass {
+/// Draws the caps of a cut through what is shown: first all of them in the theme's colour, and
+/// over those each body that has a colour in that.
+pub fn section(model_pass: &ModelPass, plane: Plane) -> Result<Vec<ByIdentity<Overlay>>> {
+    let ModelPass {
         model,
         meshes,
         hidden,
         ..
-    }: &ModelPass,
-    plane: Plane,
-) -> Result<Vec<ByIdentity<Overlay>>> {
-    let (is_shown, progress) = (
-        |placement, triangle| !hidden.contains(&model.part_of(placement, triangle)),
-        Progress::default(),
-    );
+    } = model_pass;
+    let progress = Progress::default();
+    let is_shown = |placement, triangle| !hidden.contains(&model.part_of(placement, triangle));
+    let color_of = |placement, triangle| meshes.bodies.of_triangle(model, placement, triangle);
     let mut colored = OverlayBuilder::around(model.bounds());
     for color in meshes.bodies.all() {
-        let has_it = |placement, triangle| {
-            is_shown(placement, triangle)
-                && meshes.bodies.of_triangle(model, placement, triangle) == Some(color)
-        };
-        for cap in Section::new(model, plane, has_it, &progress)?.caps {
+        let has_color =
+            |placement, id| is_shown(placement, id) && color_of(placement, id) == Some(color);
+        for cap in Section::new(model, plane, has_color, &progress)?.caps {
             colored.face(cap, color.cap, [0.0; 3]);
         }
     }
+    let whole = Section::new(model, plane, is_shown, &progress)?;
     Ok(vec![
-        caps(
-            &Section::new(model, plane, is_shown, &progress)?,
-            model.bounds(),
-        ),
+        caps(&whole, model.bounds()),
         colored.finish(DepthMode::OnCap, None),
     ])
 }
 
-/// What is measured, or would be.
+/// Highlights features that are measured, or that would be on a click.
 pub fn features(features: &[Feature], bounds: Bounds, color: Color32) -> ByIdentity<Overlay> {
     let mut marks = OverlayBuilder::around(bounds);
     for feature in features {
-        feature
-            .faces()
-            .iter()
-            .for_each(|&face| marks.face(face, faded(color, 0.3), [0.0; 3]));
-        feature
-            .outline()
-            .iter()
-            .for_each(|&ends| marks.line(ends, color.to_array(), 2.5));
-        if feature.faces().is_empty() && feature.outline().len() != 1
-            || feature.readings().is_empty()
-        {
+        for &face in feature.faces().iter() {
+            marks.face(face, faded(color, 0.3), [0.0; 3]);
+        }
+        for &ends in feature.outline().iter() {
+            marks.line(ends, color.to_array(), 2.5);
+        }
+        let is_face_or_edge = !feature.faces().is_empty() || feature.outline().len() == 1;
+        if !is_face_or_edge || feature.readings().is_empty() {
             marks.dot(feature.position(), color.to_array(), 8.0);
         }
     }

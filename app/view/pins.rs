@@ -1,107 +1,28 @@
-//! The pins that mark places: a shape and a colour for each kind, merged where they would crowd.
+//! The pins that mark places, merged where they would crowd. Their sizes are in points.
 
 use super::annotations::{INK, in_rect};
-use super::{Pin, ViewContents, label};
-use crate::theme;
-use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
-use meshloupe_core::check::Kind;
+use super::{Glyph, Pin, ViewContents, label};
+use crate::theme::{self, Palette};
+use egui::{Align2, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, vec2};
+use meshloupe_core::base::readable;
 use rustc_hash::FxHashMap;
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 
-const RADIUS: f32 = 8.5;
-/// The head stands off its place, so as not to hide it.
+const HEAD_RADIUS: f32 = 8.5;
+/// The head stands this far off its place, so as not to hide it.
 const STEM: Vec2 = vec2(0.0, -24.0);
-/// Nearer pins merge, in points. It leaves room for a head and its count.
+/// The height of the badge that counts merged pins.
+const BADGE_HEIGHT: f32 = 15.0;
+/// Pins that are nearer than this merge. It leaves room for a head and its badge.
 const SPACING: f32 = 34.0;
-/// With more places than this, pins merge from farther, so that the part still shows between them.
+/// With more pins than this, they merge from farther, so that the model still shows between them.
 const CROWD: usize = 40;
-/// More labels would bury the part.
+const CROWDED_SPACING: f32 = 2.2 * SPACING;
+/// More labels that say "new" would bury the model.
 const MAX_LABELS: usize = 12;
+/// A head has room for two digits.
+const MAX_NUMBER: usize = 99;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Outline {
-    Circle,
-    Square,
-    Diamond,
-    Triangle,
-    Nabla,
-    Pentagon,
-}
-
-/// A kind's mark, the same on its pins, in its row and in a legend.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Glyph {
-    outline: Outline,
-    color: Color32,
-}
-
-impl From<Color32> for Glyph {
-    fn from(color: Color32) -> Self {
-        Self {
-            outline: Outline::Square,
-            color,
-        }
-    }
-}
-
-impl Glyph {
-    /// Kinds of like colour, and those that often occur together, differ in shape.
-    pub fn of(kind: Kind) -> Self {
-        let outline = match kind {
-            Kind::BoundaryEdges
-            | Kind::HairlineCracks
-            | Kind::OpenByIndex
-            | Kind::OrphanVertices
-            | Kind::SuctionCups
-            | Kind::Islands => Outline::Circle,
-            Kind::MisorientedEdges
-            | Kind::NonManifoldEdges
-            | Kind::LostFeatures
-            | Kind::Slivers
-            | Kind::StrayShells
-            | Kind::PoorBedContact => Outline::Diamond,
-            Kind::Unsupported | Kind::Overhangs => Outline::Nabla,
-            Kind::FloatingParts
-            | Kind::DegenerateTriangles
-            | Kind::SelfIntersections
-            | Kind::NonManifoldVertices => Outline::Triangle,
-            Kind::TightGaps
-            | Kind::Collisions
-            | Kind::InvertedShells
-            | Kind::TrappedResin
-            | Kind::DuplicateTriangles
-            | Kind::SharpEdges => Outline::Pentagon,
-            _ => Outline::Square,
-        };
-        Self {
-            outline,
-            color: theme::kind_color(kind),
-        }
-    }
-
-    /// About as large as a circle of that radius.
-    pub fn paint(self, painter: &Painter, centre: Pos2, radius: f32, stroke: Stroke) {
-        let (sides, first, reach) = match self.outline {
-            Outline::Circle => (24, 0.0, 1.0),
-            Outline::Square => (4, FRAC_PI_4, 1.28),
-            Outline::Diamond => (4, 0.0, 1.28),
-            Outline::Triangle => (3, -FRAC_PI_2, 1.4),
-            Outline::Nabla => (3, FRAC_PI_2, 1.4),
-            Outline::Pentagon => (5, -FRAC_PI_2, 1.14),
-        };
-        let corner = |index: u8| {
-            centre
-                + Vec2::angled(first + TAU * f32::from(index) / f32::from(sides)) * radius * reach
-        };
-        painter.add(Shape::convex_polygon(
-            (0..sides).map(corner).collect(),
-            self.color,
-            stroke,
-        ));
-    }
-}
-
-/// Pins that show as their first, which is of the worst finding.
+/// Pins that show as one. The first stands for them all, as it is of the worst finding.
 struct Cluster {
     at: Pos2,
     first: Pin,
@@ -109,24 +30,75 @@ struct Cluster {
     has_new: bool,
 }
 
-/// Each pin joins an earlier cluster that is within `spacing`, or starts one.
+/// Paints the pins, and returns where their heads are.
+pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
+    let spacing = if contents.pins.len() > CROWD {
+        CROWDED_SPACING
+    } else {
+        SPACING
+    };
+    let mut clusters = clustered(pins_on_screen(contents, rect), spacing);
+    // The worst is painted last, so that it is on top.
+    clusters.reverse();
+    let has_labels = clusters.iter().filter(|cluster| cluster.has_new).count() <= MAX_LABELS;
+    let palette = contents.palette;
+    for cluster in &clusters {
+        let mut label_at = cluster.beside_head();
+        if cluster.count > 1 {
+            label_at.x = cluster.paint_badge(painter, palette).right() + 2.0;
+        }
+        let is_hidden = contents.hides_point(cluster.first.position, cluster.first.depth_mm);
+        cluster.paint_pin(painter, palette, is_hidden);
+        if cluster.has_new && has_labels {
+            label(
+                painter,
+                palette,
+                label_at,
+                Align2::LEFT_CENTER,
+                "new".into(),
+            );
+        }
+    }
+    clusters
+        .iter()
+        .map(|cluster| (cluster.head(), cluster.first))
+        .collect()
+}
+
+/// Returns the pins that are in view, with their places on the screen. The place in focus has a
+/// callout instead.
+fn pins_on_screen(contents: &ViewContents, rect: Rect) -> impl Iterator<Item = (Pos2, Pin)> {
+    let project = contents.frame.camera.projector();
+    let in_focus = contents.focus.as_ref().map(|focus| focus.position);
+    let cut = contents.frame.cut.map(|cut| cut.equation());
+    contents
+        .pins
+        .iter()
+        .filter(move |pin| in_focus != Some(pin.position))
+        .filter(move |pin| cut.is_none_or(|plane| plane.dot(pin.position.extend(1.0)) >= 0.0))
+        .filter_map(move |pin| Some((in_rect(rect, project(pin.position)?), *pin)))
+        .filter(move |(at, _)| rect.contains(*at))
+}
+
+/// Has each pin join the earliest cluster that is within `spacing`, or else start one.
 fn clustered(pins: impl Iterator<Item = (Pos2, Pin)>, spacing: f32) -> Vec<Cluster> {
     let mut clusters: Vec<Cluster> = Vec::new();
-    // Each cluster is listed in every cell that it reaches, so that a pin looks in only one.
+    // Each cluster is listed in its cell and the eight around it, so that a pin looks in only one.
     let mut cells: FxHashMap<[i32; 2], Vec<usize>> = FxHashMap::default();
     for (at, pin) in pins {
         let [x, y] = [at.x, at.y].map(|side| (side / spacing).floor() as i32);
-        let near = cells.get(&[x, y]).and_then(|near| {
-            near.iter()
-                .find(|&&index| clusters[index].at.distance(at) < spacing)
-        });
-        if let Some(&index) = near {
+        let is_near = |index: &usize| clusters[*index].at.distance(at) < spacing;
+        if let Some(listed) = cells.get(&[x, y])
+            && let Some(index) = listed.iter().copied().find(is_near)
+        {
             clusters[index].count += 1;
             clusters[index].has_new |= pin.is_new;
             continue;
         }
-        for cell in (0..9).map(|around| [x + around % 3 - 1, y + around / 3 - 1]) {
-            cells.entry(cell).or_default().push(clusters.len());
+        for row in y - 1..=y + 1 {
+            for column in x - 1..=x + 1 {
+                cells.entry([column, row]).or_default().push(clusters.len());
+            }
         }
         clusters.push(Cluster {
             at,
@@ -138,111 +110,65 @@ fn clustered(pins: impl Iterator<Item = (Pos2, Pin)>, spacing: f32) -> Vec<Clust
     clusters
 }
 
-/// Returns where the heads are.
-pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
-    let (camera, cut, palette) = (&contents.frame.camera, contents.frame.cut, contents.palette);
-    let project = camera.projector();
-    let is_in_focus = |pin: &Pin| {
-        contents
-            .focus
-            .as_ref()
-            .is_some_and(|focus| focus.position == pin.position)
-    };
-    let on_screen = contents
-        .pins
-        .iter()
-        .filter(|pin| {
-            !is_in_focus(pin)
-                && cut.is_none_or(|cut| cut.equation().dot(pin.position.extend(1.0)) >= 0.0)
-        })
-        .filter_map(|pin| Some((in_rect(rect, project(pin.position)?), *pin)))
-        .filter(|(at, _)| rect.contains(*at));
-    let mut clusters = clustered(
-        on_screen,
-        if contents.pins.len() > CROWD {
-            2.2 * SPACING
-        } else {
-            SPACING
-        },
-    );
-    clusters.reverse();
-    let labels_new = clusters.iter().filter(|cluster| cluster.has_new).count() <= MAX_LABELS;
-    for &Cluster {
-        at,
-        first: pin,
-        count,
-        has_new,
-    } in &clusters
-    {
-        let (sight, eye) = camera.sight_from(pin.position);
-        let is_hidden = contents
-            .pick(&sight, 0.004 + pin.depth_mm / sight.direction.length()..eye)
-            .is_some();
-        let (glyph, head, foot) = (
-            Glyph::of(pin.kind),
-            at + STEM,
-            at + STEM + vec2(0.0, RADIUS),
+impl Cluster {
+    fn head(&self) -> Pos2 {
+        self.at + STEM
+    }
+
+    fn beside_head(&self) -> Pos2 {
+        self.head() + vec2(HEAD_RADIUS + 3.0, 0.0)
+    }
+
+    /// Paints the count on a badge that sticks out from under the head, and returns its area.
+    fn paint_badge(&self, painter: &Painter, palette: &Palette) -> Rect {
+        let count = format!("×{}", readable::count(self.count));
+        let text = painter.layout_no_wrap(count, theme::bold(10.5), palette.text);
+        let half_height = BADGE_HEIGHT / 2.0;
+        let badge = Rect::from_min_size(
+            self.head() - vec2(0.0, half_height),
+            vec2(HEAD_RADIUS + 10.0 + text.size().x, BADGE_HEIGHT),
         );
-        let (stem, mut right) = (
-            Stroke::new(1.5, glyph.color),
-            head + vec2(RADIUS + 3.0, 0.0),
+        let border = Stroke::new(1.0, theme::kind_color(self.first.kind));
+        painter.rect(
+            badge,
+            half_height,
+            palette.panel,
+            border,
+            StrokeKind::Inside,
         );
-        if count > 1 {
-            let text = painter.layout_no_wrap(
-                format!("×{}", meshloupe_core::base::readable::count(count)),
-                theme::bold(10.5),
-                palette.text,
-            );
-            let plate = Rect::from_min_size(
-                head - vec2(0.0, 7.5),
-                vec2(RADIUS + 10.0 + text.size().x, 15.0),
-            );
-            painter.rect(
-                plate,
-                7.5,
-                palette.panel,
-                Stroke::new(1.0, glyph.color),
-                egui::StrokeKind::Inside,
-            );
-            painter.galley(right + vec2(2.0, -text.size().y / 2.0), text, palette.text);
-            right.x = plate.right() + 2.0;
-        }
-        // A place behind the surface gets a hollow head on a dashed stem.
-        let ink = if is_hidden {
-            painter.extend(Shape::dashed_line(&[at, foot], stem, 3.0, 2.5));
-            Glyph {
-                color: palette.panel,
-                ..glyph
-            }
-            .paint(painter, head, RADIUS, stem);
-            palette.text
+        let text_at = self.beside_head() + vec2(2.0, -text.size().y / 2.0);
+        painter.galley(text_at, text, palette.text);
+        badge
+    }
+
+    /// Paints the stem and the head. A place behind the surface gets a hollow head on a dashed
+    /// stem.
+    fn paint_pin(&self, painter: &Painter, palette: &Palette, is_hidden: bool) {
+        let glyph = Glyph::of(self.first.kind);
+        let head = self.head();
+        let stem = [self.at, head + vec2(0.0, HEAD_RADIUS)];
+        let stroke = Stroke::new(1.5, glyph.color());
+        if is_hidden {
+            painter.extend(Shape::dashed_line(&stem, stroke, 3.0, 2.5));
+            let hollow = glyph.with_color(palette.panel);
+            hollow.paint(painter, head, HEAD_RADIUS, stroke);
         } else {
-            painter.line_segment([at, foot], stem);
-            glyph.paint(painter, head, RADIUS, Stroke::new(1.0, INK));
-            INK
-        };
-        if count == 1 && pin.index < 99 {
-            painter.text(
-                head,
-                Align2::CENTER_CENTER,
-                pin.index + 1,
-                theme::bold(10.0),
-                ink,
-            );
+            painter.line_segment(stem, stroke);
+            glyph.paint(painter, head, HEAD_RADIUS, Stroke::new(1.0, INK));
         }
-        if has_new && labels_new {
-            label(painter, palette, right, Align2::LEFT_CENTER, "new".into());
+        let number = self.first.index + 1;
+        if self.count == 1 && number <= MAX_NUMBER {
+            let color = if is_hidden { palette.text } else { INK };
+            let font = theme::bold(10.0);
+            painter.text(head, Align2::CENTER_CENTER, number, font, color);
         }
     }
-    clusters
-        .into_iter()
-        .map(|cluster| (cluster.at + STEM, cluster.first))
-        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use meshloupe_core::check::Kind;
 
     #[test]
     fn near_pins_merge_with_a_count_and_part_on_zoom() {
