@@ -1,4 +1,5 @@
-//! Every body of a STEP file is placed, or left out with a note that says why, or the file is refused.
+//! Every body of a STEP file is placed, or left out with a note that says why, or the file is
+//! refused.
 
 use super::assembly::{Assembly, Occurrence};
 use super::entities::{EntityRef, select};
@@ -17,6 +18,7 @@ pub(super) struct Printed<'a> {
     pub unlinked_tessellations: Vec<Occurrence<'a>>,
 }
 
+/// Decides which occurrences are printed, and notes in the scene what is left out.
 pub(super) fn settle<'a>(
     file: &'a Exchange,
     assembly: Assembly<'a>,
@@ -50,23 +52,7 @@ pub(super) fn settle<'a>(
     }
 
     let printed = without_hidden(solids, scene);
-    if let Some(other) = printed
-        .iter()
-        .find(|placed| placed.body.kind == BodyKind::OtherSolid)
-    {
-        let kind = other
-            .body
-            .entity
-            .kinds()
-            .find(|&kind| kind == "FACETED_BREP");
-        let kind = kind
-            .or_else(|| other.body.entity.kinds().next())
-            .unwrap_or_default();
-        return Err(refusal(format!(
-            "{} cannot be meshed: it is a {kind}",
-            other.label()
-        )));
-    }
+    refuse_other_solids(&printed)?;
     let (solids, unlinked_tessellations) = printed
         .into_iter()
         .partition(|placed| placed.body.kind == BodyKind::Brep);
@@ -74,6 +60,23 @@ pub(super) fn settle<'a>(
         solids,
         unlinked_tessellations,
     })
+}
+
+/// Fails if a solid is of a kind that the mesher lacks.
+fn refuse_other_solids(printed: &[Occurrence]) -> Result<()> {
+    let is_other = |placed: &&Occurrence| placed.body.kind == BodyKind::OtherSolid;
+    let Some(other) = printed.iter().find(is_other) else {
+        return Ok(());
+    };
+    let entity = other.body.entity;
+    // A faceted solid with voids is also a `BREP_WITH_VOIDS`, which would be no reason.
+    let kind = if entity.is("FACETED_BREP") {
+        "FACETED_BREP"
+    } else {
+        entity.kinds().next().unwrap_or_default()
+    };
+    let label = other.label();
+    Err(refusal(format!("{label} cannot be meshed: it is a {kind}")))
 }
 
 fn no_solid_placed(unplaced: &[EntityRef]) -> Error {
@@ -88,7 +91,7 @@ fn no_solid_placed(unplaced: &[EntityRef]) -> Error {
     }
 }
 
-/// `2 solids, such as the body "Lid" (#12)`.
+/// Returns a phrase like `2 solids, such as the body "Lid" (#12)`.
 fn described(count: usize, noun: &str, example: &str) -> String {
     let counted = readable::counted(count, noun);
     if count == 1 {
@@ -117,7 +120,8 @@ fn is_hidden(unplaced: EntityRef, invisibility: &Invisibility) -> bool {
     invisibility.of_body(unplaced, &[unplaced.id]) == Visibility::Hidden
 }
 
-/// Hidden solids are left out unless all are, as with a slicer's objects that are marked as not printable.
+/// Hidden solids are left out unless all are, as with a slicer's objects that are marked as not
+/// printable.
 fn without_hidden<'a>(mut solids: Vec<Occurrence<'a>>, scene: &mut Scene) -> Vec<Occurrence<'a>> {
     if let Some(what) = describe_solids(&solids, Visibility::HiddenInAView) {
         scene.recovered(format!(
@@ -150,18 +154,18 @@ fn report_surfaces(
     invisibility: &Invisibility,
     scene: &mut Scene,
 ) {
-    let placed = placed.iter().map(|surface| {
-        (
+    let mut surfaces = Vec::new();
+    for surface in placed {
+        surfaces.push((
             surface.body.entity,
             surface.visibility == Visibility::Hidden,
-        )
-    });
-    let unplaced = unplaced
-        .iter()
-        .filter(|&&body| body_kind(body) == Some(BodyKind::Surface));
-    let mut surfaces: Vec<_> = placed
-        .chain(unplaced.map(|&body| (body, is_hidden(body, invisibility))))
-        .collect();
+        ));
+    }
+    for &body in unplaced {
+        if body_kind(body) == Some(BodyKind::Surface) {
+            surfaces.push((body, is_hidden(body, invisibility)));
+        }
+    }
     // A surface that is shown at one place and hidden at another counts as shown.
     surfaces.sort_by_key(|&(body, is_hidden)| (body.id, is_hidden));
     surfaces.dedup_by_key(|(body, _)| body.id);
@@ -186,7 +190,8 @@ fn report_surfaces(
     }
 }
 
-/// The file does not say where such a solid goes, and other programs drop it. It may be a missing piece.
+/// The file does not say where such a solid goes, and other programs drop it. The print may need
+/// it.
 fn report_unplaced(solids: &[EntityRef], invisibility: &Invisibility, scene: &mut Scene) {
     let (hidden, shown): (Vec<_>, Vec<_>) = solids
         .iter()

@@ -4,7 +4,7 @@ use super::entities::{EntityRef, select};
 use super::parts::{Part, PartBody, PartReader};
 use super::relations::Relations;
 use super::visibility::{Invisibility, Visibility};
-use super::{label, refusal};
+use super::{label, refusal, schema};
 use crate::base::{Progress, Result, limits};
 use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +29,8 @@ impl Occurrence<'_> {
 #[derive(Default)]
 pub(super) struct Assembly<'a> {
     pub occurrences: Vec<Occurrence<'a>>,
-    /// The usages that place no body. Modellers leave them behind for sketches and for what was deleted.
+    /// The usages that place no body. Modellers leave them behind for sketches and for what was
+    /// deleted.
     pub empty_usages: FxHashSet<u64>,
 }
 
@@ -116,7 +117,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// A few levels of shared subassemblies multiply into billions of visits, even if they hold no body.
+    /// A few levels of shared subassemblies multiply into billions of visits, even if they hold no
+    /// body.
     fn check_entry(&mut self, owner: EntityRef) -> Result<()> {
         self.progress.check()?;
         if self.ancestors.contains(&owner.id) {
@@ -137,7 +139,8 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The name of a file that an empty component's shape may be in. AP203 attaches it to the product.
+/// Returns the name of a file that an empty component's shape may be in. AP203 attaches it to the
+/// product.
 fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Option<&'a str> {
     if empty_products.is_empty() {
         return None;
@@ -147,7 +150,7 @@ fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Op
     }
     let attached = empty_products
         .iter()
-        .flat_map(|product| product.references(4));
+        .flat_map(|product| product.references(schema::DOCUMENTS));
     // Writers put the file's name into a document's id, name or description.
     attached
         .flat_map(|document| [0, 1, 2].map(|attribute| document.text(attribute)))

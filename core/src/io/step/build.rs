@@ -2,7 +2,7 @@
 
 use super::account::{self, Printed};
 use super::assembly::{Assembly, Occurrence};
-use super::entities::{flatten_complex_instances, select};
+use super::entities::{EntityRef, flatten_complex_instances, select};
 use super::items::{self, BodyKind};
 use super::relations::Relations;
 use super::solid::{self, MeshedSolid};
@@ -18,17 +18,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use stepmesh::internals::{Brep, decode_brep};
 use stepmesh::p21::{self, Exchange};
 
+const COLORS: &[&str] = &["COLOUR_RGB", "DRAUGHTING_PRE_DEFINED_COLOUR"];
+
 pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Result<Scene> {
     let mut file =
         p21::parse(text).map_err(|error| invalid!("the STEP file is damaged: {error}"))?;
     flatten_complex_instances(&mut file);
-    let has_solids = !select(&file, |entity| {
+    let has_solids = has_any(&file, |entity| {
         items::body_kind(entity) == Some(BodyKind::Brep)
-    })
-    .is_empty();
+    });
     let further_solids = if has_solids {
         FxHashMap::default()
     } else {
+        log::debug!("the STEP file has no solid, so its surfaces are taken for solids");
         items::take_surfaces_for_solids(&mut file)
     };
     torus::replace_degenerate(&mut file);
@@ -60,73 +62,77 @@ pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Resu
     };
     mesher.add_solids(&printed.solids, &mut scene)?;
     drop_repeating_tessellations(&printed, &mut scene)?;
-    if !select(&file, |entity| {
-        entity.is_any(&["COLOUR_RGB", "DRAUGHTING_PRE_DEFINED_COLOUR"])
-    })
-    .is_empty()
-    {
+    if has_any(&file, |entity| entity.is_any(COLORS)) {
         scene.ignored("Ignored its colours.");
     }
     Ok(scene)
 }
 
+fn has_any(file: &Exchange, is_wanted: impl Fn(EntityRef) -> bool) -> bool {
+    !select(file, is_wanted).is_empty()
+}
+
 struct Mesher<'a> {
     file: &'a Exchange,
     conic_edges: FxHashSet<u64>,
-    /// Whether the solids are the file's own, and not made from its surfaces.
+    /// Whether the file holds solids, so that none had to be made from its surfaces.
     has_solids: bool,
     tolerance_mm: f64,
     watchdog: &'a Watchdog,
 }
 
 impl Mesher<'_> {
-    /// Adds a body for each distinct solid, and an instance for each occurrence in the order given.
+    /// Adds a geometry for each distinct solid, and an instance for each occurrence in the order
+    /// given.
     fn add_solids(&self, solids: &[Occurrence], scene: &mut Scene) -> Result<()> {
-        let distinct = Classes::by_key(solids.iter().map(|Occurrence { body, .. }| {
-            (
-                body.entity.id,
-                body.units.length_mm.to_bits(),
-                body.units.angle_rad.to_bits(),
-            )
-        }));
+        let distinct = Classes::by_key(solids.iter().map(geometry_key));
         let firsts: Vec<&Occurrence> = distinct
             .firsts
             .iter()
             .map(|&first| &solids[first])
             .collect();
-        // Results are collected whole, so that the first failure is the same one for any thread count.
-        let breps: Vec<Result<Brep>> = firsts.par_iter().map(|solid| self.decode(solid)).collect();
+        self.add_geometries(&firsts, scene)?;
+        log::debug!(
+            "meshed {} STEP solids, which occur {} times",
+            firsts.len(),
+            solids.len()
+        );
+        scene.objects.push(Object::default());
+        for (solid, geometry) in solids.iter().zip(distinct.of_item) {
+            scene.instances.push(Instance {
+                filament: 0,
+                geometry,
+                object: 0,
+                name: solid.body.name.clone(),
+                role: Role::Printed,
+                transform: solid.transform,
+            });
+        }
+        Ok(())
+    }
+
+    fn add_geometries(&self, solids: &[&Occurrence], scene: &mut Scene) -> Result<()> {
+        // Results are collected whole, so that the first failure is the same one for any thread
+        // count.
+        let breps: Vec<Result<Brep>> = solids.par_iter().map(|solid| self.decode(solid)).collect();
         let breps: Vec<Brep> = breps.into_iter().collect::<Result<_>>()?;
-        let meshes: Vec<_> = firsts
+        let meshes: Vec<_> = solids
             .par_iter()
             .zip(&breps)
             .map(|(solid, brep)| self.mesh(solid, brep))
             .collect();
-        for (solid, meshed) in firsts.into_iter().zip(meshes) {
+        for (solid, meshed) in solids.iter().zip(meshes) {
             let meshed = meshed?;
             if meshed.tolerance_mm > self.tolerance_mm {
-                let (label, reached) = (solid.label(), readable::length(meshed.tolerance_mm));
+                let label = solid.label();
+                let reached = readable::length(meshed.tolerance_mm);
                 scene.recovered(format!(
                     "Some faces of {label} could be meshed only to within {reached}."
                 ));
             }
-            scene.geometries.push(Geometry::new(
-                solid.body.name.clone(),
-                meshed.mesh,
-                Default::default(),
-            ));
-        }
-        scene.objects.push(Object::default());
-        for (solid, body) in solids.iter().zip(distinct.of_item) {
-            let (name, transform) = (solid.body.name.clone(), solid.transform);
-            scene.instances.push(Instance {
-                filament: 0,
-                geometry: body,
-                object: 0,
-                name,
-                role: Role::Printed,
-                transform,
-            });
+            let name = solid.body.name.clone();
+            let geometry = Geometry::new(name, meshed.mesh, Default::default());
+            scene.geometries.push(geometry);
         }
         Ok(())
     }
@@ -161,7 +167,17 @@ impl Mesher<'_> {
     }
 }
 
-/// A tessellation that repeats no solid is a body of its own, and the print would lack it.
+/// Occurrences share a geometry if they are of the same entity in the same units.
+fn geometry_key(solid: &Occurrence) -> (u64, [u64; 2]) {
+    let units = solid.body.units;
+    (
+        solid.body.entity.id,
+        [units.length_mm, units.angle_rad].map(f64::to_bits),
+    )
+}
+
+/// Refuses a tessellation that repeats no solid, since it is a separate body that the print would
+/// lack.
 fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<()> {
     if printed.unlinked_tessellations.is_empty() {
         return Ok(());
@@ -179,15 +195,12 @@ fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<
             bounds_by_part.entry(solid.part).or_default().push(bounds);
         }
     }
-    for copy in printed
-        .unlinked_tessellations
-        .iter()
-        .filter(|copy| seen.insert((copy.part, copy.body.entity.id)))
-    {
-        if !bounds_by_part
-            .get(&copy.part)
-            .is_some_and(|solids| tessellation::repeats_solid(copy, solids))
-        {
+    for copy in &printed.unlinked_tessellations {
+        if !seen.insert((copy.part, copy.body.entity.id)) {
+            continue;
+        }
+        let solids = bounds_by_part.get(&copy.part);
+        if !solids.is_some_and(|solids| tessellation::repeats_solid(copy, solids)) {
             return Err(refusal(format!(
                 "{} is tessellated, and only exact solids are read",
                 copy.label()

@@ -60,8 +60,8 @@ const SUPERTYPES_FIRST: &[&str] = &[
     "MEASURE_WITH_UNIT",
 ];
 
-/// A complex instance spreads its attributes over a record for each of its types, in alphabetical order.
-/// This gives it a first record that holds them as a simple instance would.
+/// A complex instance spreads its attributes over a record for each of its types, in alphabetical
+/// order. This gives it a first record that holds them as a simple instance would.
 pub(super) fn flatten_complex_instances(file: &mut Exchange) {
     for entity in file
         .entities
@@ -86,6 +86,13 @@ pub(super) fn flatten_complex_instances(file: &mut Exchange) {
             };
             entity.records.insert(0, flat);
         }
+    }
+}
+
+pub(super) fn new_record(kind: &str, params: Vec<Value>) -> Record {
+    Record {
+        name: kind.into(),
+        params,
     }
 }
 
@@ -115,18 +122,18 @@ impl<'a> EntityRef<'a> {
     }
 
     pub fn is(self, kind: &str) -> bool {
-        self.kinds().any(|own| own == kind)
+        self.kinds().any(|name| name == kind)
     }
 
     pub fn is_any(self, kinds: &[&str]) -> bool {
-        self.kinds().any(|own| kinds.contains(&own))
+        self.kinds().any(|name| kinds.contains(&name))
     }
 
     pub fn attributes(self) -> &'a [Value] {
         self.records.first().map_or(&[], |record| &record.params)
     }
 
-    /// The attributes that one of a complex instance's types declares.
+    /// Returns the attributes that one of a complex instance's types declares.
     pub fn attributes_of(self, kind: &str) -> Option<&'a [Value]> {
         self.records
             .iter()
@@ -141,11 +148,12 @@ impl<'a> EntityRef<'a> {
         }
     }
 
+    /// Returns the entity that an attribute names. `schema` has the attributes' positions.
     pub fn reference(self, attribute: usize) -> Option<Self> {
         self.resolve(self.attributes().get(attribute)?)
     }
 
-    /// Like [`Self::reference`], where the file makes no sense without that entity.
+    /// Does as [`Self::reference`], where the file makes no sense without that entity.
     pub fn required(self, attribute: usize) -> Result<Self> {
         match self.reference(attribute) {
             Some(entity) => entity.defined(),
@@ -171,7 +179,7 @@ impl<'a> EntityRef<'a> {
         }
     }
 
-    /// The entities that a list attribute names.
+    /// Returns the entities that a list attribute names.
     pub fn references(self, attribute: usize) -> impl Iterator<Item = Self> {
         self.list(attribute)
             .iter()
@@ -182,7 +190,8 @@ impl<'a> EntityRef<'a> {
         number(self.attributes().get(attribute)?)
     }
 
-    /// It is empty where the file gives none. SolidWorks writes "NONE" for that.
+    /// Returns a text attribute, which is empty where the file gives none. SolidWorks writes "NONE"
+    /// for that.
     pub fn text(self, attribute: usize) -> &'a str {
         match self.attributes().get(attribute) {
             Some(Value::Str(text)) if !text.eq_ignore_ascii_case("none") => text.trim(),
@@ -208,7 +217,7 @@ pub(super) fn number(value: &Value) -> Option<f64> {
     }
 }
 
-/// The entities that pass a test, by rising id.
+/// Returns the entities that pass a test, by rising id.
 pub(super) fn select(file: &Exchange, is_wanted: impl Fn(EntityRef) -> bool) -> Vec<EntityRef<'_>> {
     let all = file.entities.iter().map(|(&id, entity)| EntityRef {
         file,
@@ -233,10 +242,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn add(&mut self, kind: &str, params: Vec<Value>) -> u64 {
-        self.add_complex(vec![Record {
-            name: kind.into(),
-            params,
-        }])
+        self.add_complex(vec![new_record(kind, params)])
     }
 
     pub fn add_complex(&mut self, records: Vec<Record>) -> u64 {
@@ -248,14 +254,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn replace(&mut self, id: u64, kind: &str, params: Vec<Value>) {
-        self.file.entities.insert(
-            id,
-            Entity {
-                records: vec![Record {
-                    name: kind.into(),
-                    params,
-                }],
-            },
-        );
+        let records = vec![new_record(kind, params)];
+        self.file.entities.insert(id, Entity { records });
     }
 }

@@ -13,14 +13,16 @@ use stepmesh::internals::{
 };
 use stepmesh::{Error as StepError, Options};
 
-/// The most that a curve turns between two segments, in radians. It keeps a small bore round.
-const ANGLE: f64 = 0.3;
+/// A curve turns by at most this much between two segments, which keeps a small bore round.
+const MAX_TURN_RAD: f64 = 0.3;
 /// A face that does not converge gets this many times the tolerance.
 const LEEWAY: f64 = 5.0;
-/// The triangles that a face may get before the mesher is stopped, to see whether anybody still waits for it.
-/// The faces of real parts stay far below this at the default tolerance, so they are meshed only once.
+/// The triangles that a face may get before the mesher is stopped, to see whether anybody still
+/// waits for it. The faces of real parts stay far below this at the default tolerance, so they are
+/// meshed only once.
 const FIRST_TRIANGLE_BUDGET: usize = 250_000;
-/// Each further try gets this many times the triangles, so the tries before it add a third to its work.
+/// Each further try gets this many times the triangles, so the tries before it add a third to its
+/// work.
 const BUDGET_GROWTH: usize = 4;
 
 /// A face's mesh and the tolerance that it reached, or why it has none.
@@ -70,7 +72,8 @@ fn mesh_with_leeway(
     }
 }
 
-/// The mesher cannot be cancelled, but it stops at a number of triangles. So it gets a growing budget.
+/// The mesher cannot be cancelled, but it stops at a number of triangles. So it gets a growing
+/// budget.
 fn mesh_within(
     face: &Face,
     polylines: &HashMap<u64, Vec<P3>>,
@@ -82,7 +85,7 @@ fn mesh_within(
         watchdog.own.check()?;
         let options = Options {
             max_triangles: Some(budget),
-            ..options(tolerance_mm, ANGLE)
+            ..options(tolerance_mm, MAX_TURN_RAD)
         };
         match tessellate_face(face, polylines, &options) {
             Err(StepError::TriangleLimit { count, limit }) if limit == budget => {
@@ -94,6 +97,7 @@ fn mesh_within(
     }
 }
 
+/// Returns the ids of the edges round a face.
 pub(super) fn edges_of(face: &Face) -> impl Iterator<Item = u64> {
     let lists = face.loops.iter().filter_map(|(bound, _)| {
         if let Loop::Edges(edges) = bound {
@@ -115,7 +119,7 @@ impl<'a> FaceMeshes<'a> {
         let faces: Vec<&Face> = brep.shells.iter().flat_map(|shell| &shell.faces).collect();
         let first = faces.first().ok_or_else(|| invalid!("it has no faces"))?;
         let polylines = watchdog.on_face(first.id, || {
-            edge_polylines(brep, &options(tolerance_mm, ANGLE))
+            edge_polylines(brep, &options(tolerance_mm, MAX_TURN_RAD))
         })?;
         let mut polylines = polylines.map_err(|error| invalid!("{error}"))?;
         for (&id, edge) in brep.edges.iter().filter(|(id, _)| conic_edges.contains(id)) {
@@ -146,9 +150,10 @@ impl<'a> FaceMeshes<'a> {
             .with_max_len(1)
             .filter(|(outcome, _)| outcome.is_none());
         outdated.try_for_each(|(outcome, face)| {
-            let meshed = watchdog.on_face(face.id, || {
-                mesh_with_leeway(face, polylines, tolerance_mm, watchdog)
-            })??;
+            let mesh_face = || mesh_with_leeway(face, polylines, tolerance_mm, watchdog);
+            // The watchdog may stop it, and so may a cancellation or a limit within it.
+            let watched = watchdog.on_face(face.id, mesh_face)?;
+            let meshed = watched?;
             watchdog.add_triangles(meshed.as_ref().map_or(0, |(mesh, _)| mesh.tris.len()))?;
             *outcome = Some(meshed);
             Ok::<_, Error>(())
@@ -159,7 +164,7 @@ impl<'a> FaceMeshes<'a> {
         Some(&self.outcomes[face].as_ref()?.as_ref().ok()?.0)
     }
 
-    /// The faces with no mesh, and why.
+    /// Returns the faces that have no mesh, each with the reason.
     pub fn failures(&self) -> impl Iterator<Item = (usize, &StepError)> {
         self.outcomes
             .iter()
@@ -167,6 +172,7 @@ impl<'a> FaceMeshes<'a> {
             .filter_map(|(face, outcome)| Some((face, outcome.as_ref()?.as_ref().err()?)))
     }
 
+    /// Returns the coarsest tolerance that any face was meshed to.
     pub fn reached_mm(&self) -> f64 {
         self.outcomes
             .iter()
@@ -176,47 +182,16 @@ impl<'a> FaceMeshes<'a> {
             .fold(0.0, f64::max)
     }
 
-    /// Curves that cross within the tolerance stay crossed however fine they are. On a plane with one outline, any
-    /// triangles that keep its direction cover the same area, so it is cut into ears.
+    /// Cuts each failed plane that has one outline into ears. Curves that cross within the
+    /// tolerance stay crossed however fine they are, but on such a plane any triangles that keep
+    /// the outline's direction cover the same area.
     pub fn clip_failed_planes(&mut self) {
         for (outcome, face) in self.outcomes.iter_mut().zip(&self.faces) {
-            let (Some(Err(_)), Surface::Plane(_), [(Loop::Edges(edges), runs_along)]) =
-                (&outcome, &face.surface, &face.loops[..])
-            else {
-                continue;
-            };
-            let samples = |&(edge, is_forward): &(u64, bool)| {
-                let last = self.polylines[&edge].len() - 1;
-                (0..last).map(move |step| (edge, if is_forward { step } else { last - step }))
-            };
-            let mut outline: Vec<(u64, usize)> = edges.iter().flat_map(samples).collect();
-            if !runs_along {
-                outline.reverse();
+            if matches!(outcome, Some(Err(_)))
+                && let Some(mesh) = cut_into_ears(face, &self.polylines)
+            {
+                *outcome = Some(Ok((mesh, self.tolerance_mm)));
             }
-            let points: Vec<DVec3> = outline
-                .iter()
-                .map(|&(edge, sample)| self.polylines[&edge][sample].into())
-                .collect();
-            let Some(Ok(ears)) = (points.len() >= 3).then(|| triangulate(&points)) else {
-                continue;
-            };
-            let ears = ears.unwrap_or_else(|| {
-                fan(points.len())
-                    .map(|corners| corners.map(|corner| corner as u32))
-                    .collect()
-            });
-            let corner = |corner: u32| VRef::Edge {
-                edge: outline[corner as usize].0,
-                i: outline[corner as usize].1,
-            };
-            let tris = ears.into_iter().map(|ear| ear.map(corner)).collect();
-            *outcome = Some(Ok((
-                FaceMesh {
-                    inner: Vec::new(),
-                    tris,
-                },
-                self.tolerance_mm,
-            )));
         }
     }
 
@@ -226,30 +201,80 @@ impl<'a> FaceMeshes<'a> {
             .iter()
             .flat_map(|&face| edges_of(self.faces[face]))
             .collect();
-        changed.retain(|id| {
-            let level = self.refinements.entry(*id).or_default();
-            *level += 1;
-            let finer = options(
-                self.tolerance_mm / 4_f64.powi(*level),
-                ANGLE / 2_f64.powi(*level),
-            );
-            let edge = &self.brep.edges[id];
-            let polyline = if self.conic_edges.contains(id) {
-                conics::polyline(edge, finer.linear_deflection)
-            } else {
-                discretize_edge(edge, &finer).ok()
-            };
-            let polyline = polyline.filter(|new| new.len() > self.polylines[id].len());
-            polyline
-                .map(|polyline| self.polylines.insert(*id, polyline))
-                .is_some()
-        });
+        changed.retain(|&edge| self.refine_edge(edge));
         limits::VERTICES.check(self.polylines.values().map(Vec::len).sum::<usize>())?;
         for (outcome, face) in self.outcomes.iter_mut().zip(&self.faces) {
-            outcome.take_if(|_| edges_of(face).any(|edge| changed.contains(&edge)));
+            if edges_of(face).any(|edge| changed.contains(&edge)) {
+                *outcome = None;
+            }
         }
         Ok(!changed.is_empty())
     }
+
+    /// Returns whether the edge got more samples.
+    fn refine_edge(&mut self, id: u64) -> bool {
+        let level = self.refinements.entry(id).or_default();
+        *level += 1;
+        // A chord of half the length turns by half the angle, and sags by a quarter as much.
+        let finer = options(
+            self.tolerance_mm / 4_f64.powi(*level),
+            MAX_TURN_RAD / 2_f64.powi(*level),
+        );
+        let edge = &self.brep.edges[&id];
+        let polyline = if self.conic_edges.contains(&id) {
+            conics::polyline(edge, finer.linear_deflection)
+        } else {
+            discretize_edge(edge, &finer).ok()
+        };
+        match polyline {
+            Some(polyline) if polyline.len() > self.polylines[&id].len() => {
+                self.polylines.insert(id, polyline);
+                true
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Triangulates a plane that has one outline, using only the samples of its edges.
+fn cut_into_ears(face: &Face, polylines: &HashMap<u64, Vec<P3>>) -> Option<FaceMesh> {
+    let (Surface::Plane(_), [(Loop::Edges(edges), runs_along)]) = (&face.surface, &face.loops[..])
+    else {
+        return None;
+    };
+    let mut outline: Vec<(u64, usize)> = Vec::new();
+    for &(edge, is_forward) in edges {
+        // Each edge leaves its last sample to the next edge.
+        let last = polylines[&edge].len() - 1;
+        for step in 0..last {
+            outline.push((edge, if is_forward { step } else { last - step }));
+        }
+    }
+    if outline.len() < 3 {
+        return None;
+    }
+    if !runs_along {
+        outline.reverse();
+    }
+    let points: Vec<DVec3> = outline
+        .iter()
+        .map(|&(edge, sample)| polylines[&edge][sample].into())
+        .collect();
+    let ears = match triangulate(&points).ok()? {
+        Some(ears) => ears,
+        None => fan(points.len())
+            .map(|corners| corners.map(|corner| corner as u32))
+            .collect(),
+    };
+    let vertices: Vec<VRef> = outline
+        .iter()
+        .map(|&(edge, i)| VRef::Edge { edge, i })
+        .collect();
+    let vertex = |corner: u32| vertices[corner as usize];
+    Some(FaceMesh {
+        inner: Vec::new(),
+        tris: ears.into_iter().map(|ear| ear.map(vertex)).collect(),
+    })
 }
 
 #[cfg(test)]

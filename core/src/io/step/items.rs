@@ -1,6 +1,7 @@
 //! What the items of a representation are to a print.
 
 use super::entities::{Editor, EntityRef, select};
+use super::schema;
 use rustc_hash::FxHashMap;
 use stepmesh::p21::{Exchange, Value};
 
@@ -64,7 +65,8 @@ fn body_kind_of_type(kind: &str) -> Option<BodyKind> {
     }
 }
 
-/// Loose triangles are a body only where a representation lists them. Elsewhere they are faces of one.
+/// Loose triangles are a body only where a representation lists them. Elsewhere they are faces of
+/// one.
 pub(super) fn listed_body_kind(item: EntityRef) -> Option<BodyKind> {
     let has_triangles = item.kinds().any(|kind| kind.contains("TRIANGULATED"));
     body_kind(item).or(has_triangles.then_some(BodyKind::Tessellation))
@@ -75,7 +77,7 @@ pub(super) fn is_immaterial(item: EntityRef) -> bool {
         .any(|kind| IMMATERIAL_WORDS.iter().any(|word| kind.contains(word)))
 }
 
-/// Whether a representation only shows the shape, as a saved view or a list of styles does.
+/// Returns whether a representation only shows the shape, as a saved view or a list of styles does.
 pub(super) fn is_presentation(representation: EntityRef) -> bool {
     representation.kinds().any(|kind| {
         kind == "DRAUGHTING_MODEL" || kind.split('_').any(|word| word == "PRESENTATION")
@@ -84,11 +86,12 @@ pub(super) fn is_presentation(representation: EntityRef) -> bool {
 
 /// Makes a solid of each shell of each surface body. Meshing refuses those that are not closed.
 ///
-/// The first shell's solid takes the body's id. Returns the solids of its further shells, by that id.
+/// The first shell's solid takes the body's id. Returns the solids of its further shells, by that
+/// id.
 pub(super) fn take_surfaces_for_solids(file: &mut Exchange) -> FxHashMap<u64, Vec<u64>> {
     let mut shells = Vec::new();
     for body in select(file, |entity| body_kind(entity) == Some(BodyKind::Surface)) {
-        for (index, shell) in body.references(1).enumerate() {
+        for (index, shell) in body.references(schema::SHELLS).enumerate() {
             let open_shell = shell.is("OPEN_SHELL").then(|| shell.attributes().to_vec());
             let solid = vec![Value::Str(body.name().into()), Value::Ref(shell.id)];
             shells.push(SurfaceShell {

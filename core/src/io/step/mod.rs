@@ -1,8 +1,13 @@
-//! STEP (AP203, AP214 and AP242): exact solids, meshed to a tolerance. The one user of `stepmesh`, whose
-//! face-level functions are not a stable interface, so its version is pinned.
+//! Reads STEP (AP203, AP214 and AP242), whose exact solids are meshed to a tolerance.
 //!
-//! `stepmesh` parses the text and meshes faces. Which solids there are, where they stand and which of them
-//! are hidden is read here, since its own assembly reader drops what it does not know.
+//! `stepmesh` parses the text and meshes single faces. This is its only user, and its version is
+//! pinned because its face-level functions are not a stable interface. Which solids there are,
+//! where they stand and which of them are hidden is read here, since its assembly reader drops what
+//! it does not know.
+//!
+//! `build` runs the stages: `relations` indexes the products, `assembly` finds each occurrence of a
+//! body, `account` decides which are printed, and `solid` meshes them. A file that cannot be meshed
+//! faithfully is refused.
 
 mod account;
 mod assembly;
@@ -14,6 +19,7 @@ mod items;
 mod parts;
 mod placement;
 mod relations;
+mod schema;
 mod solid;
 mod syntax;
 mod tessellation;
@@ -34,7 +40,7 @@ pub(super) const FORMAT: Format = Format {
     targets: &[],
 };
 
-/// A fortieth of a usual nozzle, and the size of a printer's motor step.
+/// The default is a fortieth of a usual nozzle's width, and the size of a printer's motor step.
 pub const DEFAULT_TOLERANCE_MM: f64 = 0.01;
 
 /// OpenCascade, through CadQuery, reads what we cannot.
@@ -72,12 +78,12 @@ fn read(mut input: Input) -> Result<Scene> {
     })
 }
 
-/// For a file that may be sound, and that we cannot mesh faithfully.
+/// Returns the error for a file that may be sound, and that we cannot mesh faithfully.
 fn refusal(reason: impl std::fmt::Display) -> Error {
     Error::Refused(format!("{reason}. {CONVERTER}"))
 }
 
-/// How a message names a body.
+/// Returns the words with which a message names a body.
 fn label(name: &str, id: u64) -> String {
     if name.is_empty() {
         format!("the body #{id}")

@@ -1,9 +1,9 @@
-//! What each product of a STEP file holds: its own bodies, and the components that it places.
+//! What each product of a STEP file holds: its bodies, and the components that it places.
 
 use super::entities::{EntityRef, select};
 use super::items::{self, BodyKind};
 use super::relations::{Relations, is_product};
-use super::{placement, refusal, units};
+use super::{placement, refusal, schema, units};
 use crate::base::Result;
 use glam::DAffine3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,8 @@ use std::sync::Arc;
 use stepmesh::internals::Units;
 use stepmesh::p21::Exchange;
 
-/// Two transforms whose entries are this near, in mm or as cosines, are one placement written twice.
+/// Two transforms whose entries are this near, in mm or as cosines, are one placement written
+/// twice.
 const SAME_PLACEMENT: f64 = 1e-6;
 
 /// A product, or a representation that is placed without being one's shape.
@@ -41,8 +42,19 @@ pub(super) struct Component<'a> {
     pub route: Vec<u64>,
 }
 
-impl Component<'_> {
-    /// Whether this is what a usage of a product stands for. `stated` is where the usage itself puts it.
+impl<'a> Component<'a> {
+    /// Makes a component that stands for no usage yet.
+    fn new(part: EntityRef<'a>, transform: DAffine3, route: Vec<u64>) -> Self {
+        Self {
+            part,
+            transform,
+            usage: None,
+            route,
+        }
+    }
+
+    /// Returns whether this is what a usage of a product stands for. `stated` is where the usage
+    /// itself puts it.
     fn is_twin(&self, product: EntityRef, product_shapes: &[u64], stated: Option<&Self>) -> bool {
         let is_same_part = self.part.id == product.id || product_shapes.contains(&self.part.id);
         let Some(stated) = stated else {
@@ -58,12 +70,13 @@ impl Component<'_> {
 #[derive(Clone, Copy)]
 struct Shape<'a> {
     entity: EntityRef<'a>,
-    /// The representation without bodies that this one is linked to. That one stands for the whole part.
+    /// The representation without bodies that this one is linked to. That one stands for the whole
+    /// part.
     frame: Option<u64>,
 }
 
 impl Shape<'_> {
-    /// The entities by which the part holds one of this representation's items.
+    /// Returns the entities by which the part holds one of this representation's items.
     fn route_to(&self, item: EntityRef) -> Vec<u64> {
         self.frame
             .into_iter()
@@ -75,7 +88,8 @@ impl Shape<'_> {
 pub(super) struct PartReader<'a> {
     file: &'a Exchange,
     relations: &'a Relations<'a>,
-    /// What [`items::take_surfaces_for_solids`] returned.
+    /// The extra solids that [`items::take_surfaces_for_solids`] made, by the id of their surface
+    /// body.
     further_solids: &'a FxHashMap<u64, Vec<u64>>,
     /// The items of the products' own shapes. An aspect that lists one of them only refers to it.
     product_items: FxHashSet<u64>,
@@ -97,13 +111,13 @@ impl<'a> PartReader<'a> {
             for shape in reader.shapes_of(EntityRef::new(file, product)) {
                 reader
                     .product_items
-                    .extend(shape.entity.references(1).map(|item| item.id));
+                    .extend(shape.entity.references(schema::ITEMS).map(|item| item.id));
             }
         }
         reader
     }
 
-    /// The parts that nothing else places.
+    /// Returns the parts that nothing else places.
     pub fn roots(&self) -> Vec<EntityRef<'a>> {
         let Relations {
             shapes,
@@ -129,6 +143,8 @@ impl<'a> PartReader<'a> {
             .collect()
     }
 
+    /// In a file without products, returns the representations that hold something and that nothing
+    /// places. Of several that are linked, only the first is a root.
     fn roots_without_products(&self) -> Vec<EntityRef<'a>> {
         let representations = select(self.file, |entity| {
             entity.kinds().any(|kind| kind.ends_with("REPRESENTATION"))
@@ -136,7 +152,7 @@ impl<'a> PartReader<'a> {
         });
         let listed = representations
             .iter()
-            .flat_map(|representation| representation.references(1));
+            .flat_map(|representation| representation.references(schema::ITEMS));
         let moved = self
             .relations
             .components
@@ -149,7 +165,9 @@ impl<'a> PartReader<'a> {
         let mut taken: FxHashSet<u64> = placed.map(|shape| shape.entity.id).collect();
         let mut roots = Vec::new();
         for &representation in &representations {
-            let holds_something = representation.references(1).any(is_body_or_mapped)
+            let holds_something = representation
+                .references(schema::ITEMS)
+                .any(is_body_or_mapped)
                 || !self.relations.moves.of(representation).is_empty();
             if holds_something && !taken.contains(&representation.id) {
                 taken.extend(
@@ -163,33 +181,29 @@ impl<'a> PartReader<'a> {
         roots
     }
 
+    /// Reads the bodies and components of a product or a representation.
     pub fn read(&self, owner: EntityRef<'a>) -> Result<Part<'a>> {
         let mut part = Part::default();
         let mut seen = FxHashSet::default();
         let shapes = self.shapes_of(owner);
         for shape in &shapes {
-            for item in shape
-                .entity
-                .defined()?
-                .references(1)
-                .filter(|item| seen.insert(item.id))
-            {
-                self.add_item(item.defined()?, shape, owner, &mut part)?;
+            for item in shape.entity.defined()?.references(schema::ITEMS) {
+                if seen.insert(item.id) {
+                    self.add_item(item.defined()?, shape, owner, &mut part)?;
+                }
             }
             for &relationship in self.relations.moves.of(shape.entity) {
                 let component = self.moved_component(relationship, shape, owner)?;
                 // A representation that is also linked is in the part already.
-                if shapes
-                    .binary_search_by_key(&component.part.id, |shape| shape.entity.id)
-                    .is_err()
-                {
+                let linked = shapes.binary_search_by_key(&component.part.id, |it| it.entity.id);
+                if linked.is_err() {
                     part.components.push(component);
                 }
             }
         }
-        // Aspects also name faces, datums and the product's own solids, for tolerances and colours.
+        // Aspects also name faces, datums and the product's solids, for tolerances and colours.
         for shape in self.linked(self.relations.aspects.of(owner), owner) {
-            for item in shape.entity.references(1) {
+            for item in shape.entity.references(schema::ITEMS) {
                 if self.adds_material(item.defined()?) && seen.insert(item.id) {
                     self.add_item(item, &shape, owner, &mut part)?;
                 }
@@ -200,10 +214,11 @@ impl<'a> PartReader<'a> {
         Ok(part)
     }
 
+    /// Returns whether an aspect's item is, or places, a body that no product's shape has.
     fn adds_material(&self, aspect_item: EntityRef) -> bool {
         let is_new = match mapped_source(aspect_item) {
             Some(source) => source
-                .references(1)
+                .references(schema::ITEMS)
                 .any(|item| is_body_or_mapped(item) && !self.product_items.contains(&item.id)),
             None => items::body_kind(aspect_item).is_some(),
         };
@@ -218,12 +233,13 @@ impl<'a> PartReader<'a> {
         }
     }
 
-    /// `starts` and the representations that share their coordinates, short of other products' shapes, by id.
+    /// Returns `starts` and the representations that share their coordinates, sorted by id. The
+    /// search stops at the shapes of other products.
     fn linked(&self, starts: &[EntityRef<'a>], owner: EntityRef) -> Vec<Shape<'a>> {
         let mut seen = FxHashSet::default();
         let mut shapes = Vec::new();
         for &entity in starts.iter().filter(|start| seen.insert(start.id)) {
-            let is_frame = !entity.references(1).any(is_body_or_mapped);
+            let is_frame = !entity.references(schema::ITEMS).any(is_body_or_mapped);
             shapes.push(Shape {
                 entity,
                 frame: is_frame.then_some(entity.id),
@@ -257,10 +273,8 @@ impl<'a> PartReader<'a> {
         if let Some(kind) = items::listed_body_kind(item) {
             let units = units::of_representation(shape.entity)?;
             let further = self.further_solids.get(&item.id).into_iter().flatten();
-            for entity in [item]
-                .into_iter()
-                .chain(further.map(|&id| EntityRef::new(self.file, id)))
-            {
+            for &id in std::iter::once(&item.id).chain(further) {
+                let entity = EntityRef::new(self.file, id);
                 let body = PartBody {
                     entity,
                     kind,
@@ -272,13 +286,10 @@ impl<'a> PartReader<'a> {
             }
         } else if item.is("MAPPED_ITEM") {
             let transform = placement::of_mapped_item(item, shape.entity)?;
-            let placed = self.part_with_shape(item.required(1)?.required(1)?, owner);
-            part.components.push(Component {
-                part: placed,
-                transform,
-                usage: None,
-                route,
-            });
+            let map = item.required(schema::MAPPING_SOURCE)?;
+            let placed = self.part_with_shape(map.required(schema::MAPPED_REPRESENTATION)?, owner);
+            part.components
+                .push(Component::new(placed, transform, route));
         } else if !items::is_immaterial(item) {
             let kind = item.kinds().next().unwrap_or_default();
             return Err(refusal(format!(
@@ -289,7 +300,7 @@ impl<'a> PartReader<'a> {
         Ok(())
     }
 
-    /// The part that `holder` places by naming a representation.
+    /// Returns the part that `holder` places by naming a representation.
     fn part_with_shape(&self, shape: EntityRef<'a>, holder: EntityRef) -> EntityRef<'a> {
         let product = self.relations.product_of_shape.get(&shape.id);
         product
@@ -304,53 +315,43 @@ impl<'a> PartReader<'a> {
         holder: &Shape,
         owner: EntityRef,
     ) -> Result<Component<'a>> {
-        let (first, second) = (relationship.required(2)?, relationship.required(3)?);
+        let first = relationship.required(schema::FIRST_REPRESENTATION)?;
+        let second = relationship.required(schema::SECOND_REPRESENTATION)?;
         let forward = placement::of_relationship(relationship)?;
         let (moved, transform) = if second.id == holder.entity.id {
             (first, forward)
         } else {
             (second, forward.inverse())
         };
-        let route = holder.route_to(relationship);
-        Ok(Component {
-            part: self.part_with_shape(moved, owner),
+        let part = self.part_with_shape(moved, owner);
+        Ok(Component::new(
+            part,
             transform,
-            usage: None,
-            route,
-        })
+            holder.route_to(relationship),
+        ))
     }
 
-    /// A usage is placed by a relationship of its own, by a component that the part has already, or by both.
+    /// Adds a component for each usage. A usage is placed by a relationship, by a component that
+    /// the part has already (its twin, which it then replaces), or by both.
     fn add_usages(&self, owner: EntityRef<'a>, part: &mut Part<'a>) -> Result<()> {
         let mut unclaimed: Vec<usize> = (0..part.components.len()).collect();
         for &usage in self.relations.usages.of(owner) {
-            let product = usage.required(4)?;
+            let product = usage.required(schema::RELATED_PRODUCT)?;
             let product_shapes: Vec<u64> = self
                 .shapes_of(product)
                 .iter()
                 .map(|shape| shape.entity.id)
                 .collect();
             let stated = self.stated_placement(usage, product, &product_shapes)?;
-            let is_twin = |&index: &usize| {
+            let claimed = unclaimed.iter().position(|&index| {
                 part.components[index].is_twin(product, &product_shapes, stated.as_ref())
-            };
-            let claimed = unclaimed
-                .iter()
-                .position(is_twin)
-                .map(|position| unclaimed.remove(position));
-            let unplaced = Component {
-                part: product,
-                transform: DAffine3::IDENTITY,
-                usage: None,
-                route: Vec::new(),
-            };
-            let mut component = Component {
-                usage: Some(usage),
-                ..stated.unwrap_or(unplaced)
-            };
+            });
+            let mut component =
+                stated.unwrap_or(Component::new(product, DAffine3::IDENTITY, Vec::new()));
+            component.usage = Some(usage);
             component.route.push(usage.id);
-            if let Some(index) = claimed {
-                let twin = &mut part.components[index];
+            if let Some(position) = claimed {
+                let twin = &mut part.components[unclaimed.remove(position)];
                 component.transform = twin.transform;
                 component.route.append(&mut twin.route);
                 *twin = component;
@@ -361,6 +362,7 @@ impl<'a> PartReader<'a> {
         Ok(())
     }
 
+    /// Returns the component as the usage itself places it, if it does.
     fn stated_placement(
         &self,
         usage: EntityRef<'a>,
@@ -368,51 +370,51 @@ impl<'a> PartReader<'a> {
         product_shapes: &[u64],
     ) -> Result<Option<Component<'a>>> {
         if let Some(&placing) = self.relations.usage_placements.of(usage).last() {
-            let relationship = placing.required(0)?;
-            let (first, second) = (relationship.required(2)?, relationship.required(3)?);
-            let forward = placement::of_relationship(relationship)?;
-            // The component's shape should come first, but some writers put the assembly's there.
-            let is_reversed =
-                product_shapes.contains(&second.id) && !product_shapes.contains(&first.id);
-            let (holder, transform) = if is_reversed {
-                (first, forward.inverse())
-            } else {
-                (second, forward)
-            };
-            let route = vec![holder.id, placing.id, relationship.id];
-            return Ok(Some(Component {
-                part: product,
-                transform,
-                usage: None,
-                route,
-            }));
+            return placed_by_relationship(placing, product, product_shapes).map(Some);
         }
         for &shape in self.relations.usage_shapes.of(usage) {
-            // A usage may also name the assembly's whole shape, which does not tell its item from the others.
+            // A usage may also name the assembly's whole shape, which does not tell its item from
+            // the others.
             if self.relations.product_of_shape.contains_key(&shape.id) {
                 continue;
             }
-            let places_product = |&item: &EntityRef| {
-                mapped_source(item).is_some_and(|source| product_shapes.contains(&source.id))
-            };
-            if let Some(item) = shape.references(1).find(places_product) {
-                let transform = placement::of_mapped_item(item, shape)?;
-                return Ok(Some(Component {
-                    part: product,
-                    transform,
-                    usage: None,
-                    route: vec![item.id],
-                }));
+            for item in shape.references(schema::ITEMS) {
+                if mapped_source(item).is_some_and(|source| product_shapes.contains(&source.id)) {
+                    let transform = placement::of_mapped_item(item, shape)?;
+                    return Ok(Some(Component::new(product, transform, vec![item.id])));
+                }
             }
         }
         Ok(None)
     }
 }
 
-/// The representation that a mapped item places. `None` for any other item.
+/// Returns the component that a `CONTEXT_DEPENDENT_SHAPE_REPRESENTATION` places.
+fn placed_by_relationship<'a>(
+    placing: EntityRef,
+    product: EntityRef<'a>,
+    product_shapes: &[u64],
+) -> Result<Component<'a>> {
+    let relationship = placing.required(schema::PLACING_RELATIONSHIP)?;
+    let first = relationship.required(schema::FIRST_REPRESENTATION)?;
+    let second = relationship.required(schema::SECOND_REPRESENTATION)?;
+    let forward = placement::of_relationship(relationship)?;
+    // The component's shape should come first, but some writers put the assembly's there.
+    let is_reversed = product_shapes.contains(&second.id) && !product_shapes.contains(&first.id);
+    let (holder, transform) = if is_reversed {
+        (first, forward.inverse())
+    } else {
+        (second, forward)
+    };
+    let route = vec![holder.id, placing.id, relationship.id];
+    Ok(Component::new(product, transform, route))
+}
+
+/// Returns the representation that a mapped item places, or `None` for any other item.
 fn mapped_source(item: EntityRef) -> Option<EntityRef> {
     if item.is("MAPPED_ITEM") {
-        item.reference(1)?.reference(1)
+        item.reference(schema::MAPPING_SOURCE)?
+            .reference(schema::MAPPED_REPRESENTATION)
     } else {
         None
     }
@@ -423,19 +425,22 @@ fn is_body_or_mapped(item: EntityRef) -> bool {
 }
 
 fn product_name(owner: EntityRef<'_>) -> &str {
-    let version = owner.reference(2).filter(|_| is_product(owner));
-    let Some(product) = version.and_then(|version| version.reference(2)) else {
+    let version = owner
+        .reference(schema::FORMATION)
+        .filter(|_| is_product(owner));
+    let Some(product) = version.and_then(|version| version.reference(schema::OF_PRODUCT)) else {
         return "";
     };
     // A product has an id and then a name, and writers fill in either.
-    if product.text(1).is_empty() {
-        product.text(0)
+    if product.text(schema::PRODUCT_NAME).is_empty() {
+        product.text(schema::PRODUCT_ID)
     } else {
-        product.text(1)
+        product.text(schema::PRODUCT_NAME)
     }
 }
 
-/// A product's only solid takes its name. Several are told apart by their own names, or else by number.
+/// Gives a product's only solid the product's name. Several are told apart by their names in the
+/// file, or else by number.
 fn name_bodies(product: &str, bodies: &mut [Arc<PartBody>]) {
     let solid_count = bodies
         .iter()
@@ -443,16 +448,16 @@ fn name_bodies(product: &str, bodies: &mut [Arc<PartBody>]) {
         .count();
     let mut number = 0;
     for body in bodies.iter_mut().map(Arc::make_mut) {
-        let own = body.entity.name();
+        let given = body.entity.name();
         number += usize::from(body.kind == BodyKind::Brep);
         body.name = if product.is_empty() || body.kind != BodyKind::Brep {
-            own.to_owned()
+            given.to_owned()
         } else if solid_count == 1 {
             product.to_owned()
-        } else if own.is_empty() {
+        } else if given.is_empty() {
             format!("{product} / {number}")
         } else {
-            format!("{product} / {own}")
+            format!("{product} / {given}")
         };
     }
 }

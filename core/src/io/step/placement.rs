@@ -1,7 +1,7 @@
 //! The transforms with which a STEP file places one representation in another. They work in mm.
 
 use super::entities::{EntityRef, number};
-use super::{refusal, units};
+use super::{refusal, schema, units};
 use crate::base::Result;
 use glam::{DAffine3, DVec3};
 use stepmesh::p21::Value;
@@ -9,24 +9,30 @@ use stepmesh::p21::Value;
 /// The rounding that a direction or a scale of length 1 may have in a file.
 const ROUNDING: f64 = 1e-12;
 
-/// The transform from a mapped item's source into `holder`, the representation that lists the item.
+/// Returns the transform from a mapped item's source into `holder`, the representation that lists
+/// the item.
 pub(super) fn of_mapped_item(item: EntityRef, holder: EntityRef) -> Result<DAffine3> {
-    let map = item.required(1)?;
-    let origin = frame_in(map.required(0)?, map.required(1)?)?;
-    Ok(frame_in(item.required(2)?, holder)? * origin.inverse())
+    let map = item.required(schema::MAPPING_SOURCE)?;
+    let origin = frame_in(
+        map.required(schema::MAPPING_ORIGIN)?,
+        map.required(schema::MAPPED_REPRESENTATION)?,
+    )?;
+    Ok(frame_in(item.required(schema::MAPPING_TARGET)?, holder)? * origin.inverse())
 }
 
-/// The transform from a relationship's first representation into its second.
+/// Returns the transform from a relationship's first representation into its second.
 pub(super) fn of_relationship(relationship: EntityRef) -> Result<DAffine3> {
     if !has_transform(relationship) {
         return Ok(DAffine3::IDENTITY);
     }
-    let (first, second) = (relationship.required(2)?, relationship.required(3)?);
-    let operator = relationship.required(4)?;
+    let first = relationship.required(schema::FIRST_REPRESENTATION)?;
+    let second = relationship.required(schema::SECOND_REPRESENTATION)?;
+    let operator = relationship.required(schema::TRANSFORMATION)?;
     if !operator.is("ITEM_DEFINED_TRANSFORMATION") {
         return frame_in(operator, second);
     }
-    let (mut from, mut to) = (operator.required(2)?, operator.required(3)?);
+    let mut from = operator.required(schema::FROM_FRAME)?;
+    let mut to = operator.required(schema::TO_FRAME)?;
     // Some writers swap the two frames. Each belongs to the representation that lists it.
     if lists(first, to) && !lists(first, from) && lists(second, from) {
         (from, to) = (to, from);
@@ -39,7 +45,9 @@ pub(super) fn has_transform(relationship: EntityRef) -> bool {
 }
 
 fn lists(representation: EntityRef, item: EntityRef) -> bool {
-    representation.list(1).contains(&Value::Ref(item.id))
+    representation
+        .list(schema::ITEMS)
+        .contains(&Value::Ref(item.id))
 }
 
 fn frame_in(placement: EntityRef, representation: EntityRef) -> Result<DAffine3> {
@@ -48,14 +56,15 @@ fn frame_in(placement: EntityRef, representation: EntityRef) -> Result<DAffine3>
     Ok(frame)
 }
 
-/// The axes of a placement or of a transformation operator, with its origin in the file's own unit.
+/// Returns the axes of a placement or of a transformation operator, with its origin in the file's
+/// unit.
 pub(super) fn frame(placement: EntityRef) -> Result<DAffine3> {
     if placement.is("AXIS2_PLACEMENT_3D") {
-        let origin = triple(placement.required(1)?)?;
+        let origin = triple(placement.required(schema::LOCATION)?)?;
         return Ok(right_handed(
             origin,
-            direction(placement, 2)?,
-            direction(placement, 3)?,
+            direction(placement, schema::Z_AXIS)?,
+            direction(placement, schema::X_AXIS)?,
         ));
     }
     if placement.is("CARTESIAN_TRANSFORMATION_OPERATOR_3D") {
@@ -114,9 +123,13 @@ fn direction(owner: EntityRef, attribute: usize) -> Result<Option<DVec3>> {
         .ok_or_else(|| direction.damaged("is a direction of no length"))
 }
 
-/// The numbers of a point or a direction.
+/// Returns the numbers of a point or a direction.
 fn triple(entity: EntityRef) -> Result<DVec3> {
-    let numbers: Option<Vec<f64>> = entity.list(1).iter().map(number).collect();
+    let numbers: Option<Vec<f64>> = entity
+        .list(schema::COORDINATES)
+        .iter()
+        .map(number)
+        .collect();
     match numbers.as_deref() {
         Some(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
         Some(&[x, y]) => Ok(DVec3::new(x, y, 0.0)),

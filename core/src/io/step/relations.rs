@@ -1,8 +1,9 @@
-//! The entities that tie a STEP file's products to their shapes and to each other, indexed by what they tie.
+//! The entities that tie a STEP file's products to their shapes and to each other, indexed by what
+//! they tie.
 
 use super::entities::{EntityRef, select};
 use super::items::is_presentation;
-use super::{placement, refusal};
+use super::{placement, refusal, schema};
 use crate::base::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -21,7 +22,8 @@ const USAGE_PLACEMENT: &str = "CONTEXT_DEPENDENT_SHAPE_REPRESENTATION";
 const NEXT_USAGE: &str = "NEXT_ASSEMBLY_USAGE_OCCURRENCE";
 /// It names a component of a subassembly, by the usages that lead to it.
 pub(super) const HIGHER_USAGE: &str = "SPECIFIED_HIGHER_USAGE_OCCURRENCE";
-/// The longest way from a shape to its product: a property, an aspect, the product's shape, the product.
+/// The longest way from a shape to its product: a property, an aspect, the product's shape, the
+/// product.
 const MAX_DEFINITION_STEPS: usize = 4;
 
 /// Lists of entities, by the id of the entity that they belong to.
@@ -86,40 +88,53 @@ impl<'a> Relations<'a> {
                 relations.add_usage(entity)?;
             }
         }
-        let placements = relations.usage_placements.0.values().flatten();
+        relations.add_relationships(&entities);
+        Ok(relations)
+    }
+
+    /// Adds the relationships that place no usage: first the links, since the moves go by them.
+    fn add_relationships(&mut self, entities: &[EntityRef<'a>]) {
+        let placements = self.usage_placements.0.values().flatten();
         let placing: FxHashSet<u64> = placements
-            .filter_map(|placement| Some(placement.reference(0)?.id))
+            .filter_map(|placement| Some(placement.reference(schema::PLACING_RELATIONSHIP)?.id))
             .collect();
-        let free = entities
-            .into_iter()
-            .filter(|entity| entity.is_any(RELATIONSHIPS) && !placing.contains(&entity.id));
-        let (moves, links): (Vec<_>, Vec<_>) =
-            free.partition(|&relationship| placement::has_transform(relationship));
-        for (first, second) in links.into_iter().filter_map(related_shapes) {
-            relations.links.add(first, second);
-            relations.links.add(second, first);
+        let mut moves = Vec::new();
+        for &entity in entities {
+            if !entity.is_any(RELATIONSHIPS) || placing.contains(&entity.id) {
+                continue;
+            }
+            if placement::has_transform(entity) {
+                moves.push(entity);
+            } else if let Some((first, second)) = related_shapes(entity) {
+                self.links.add(first, second);
+                self.links.add(second, first);
+            }
         }
         for relationship in moves {
-            relations.add_move(relationship);
+            self.add_move(relationship);
         }
-        Ok(relations)
     }
 
     fn add_shape_definition(&mut self, definition: EntityRef<'a>) -> Result<()> {
         let is_shape = definition.is("SHAPE_DEFINITION_REPRESENTATION");
         if is_shape {
-            definition.required(0)?;
+            definition.required(schema::PROPERTY)?;
         }
-        let (Some(property), Some(shape)) = (definition.reference(0), definition.reference(1))
-        else {
+        let (Some(property), Some(shape)) = (
+            definition.reference(schema::PROPERTY),
+            definition.reference(schema::USED_REPRESENTATION),
+        ) else {
             return Ok(());
         };
-        // Other properties, such as a centre of mass or a stock to mill from, are no part of the product.
+        // Other properties, such as a centre of mass or a stock to mill from, are no part of the
+        // product.
         if !is_shape && !property.is("PRODUCT_DEFINITION_SHAPE") {
             return Ok(());
         }
-        // A property and an aspect both name what they describe in their third attribute.
-        let described = std::iter::successors(property.reference(2), |entity| entity.reference(2));
+        // The owner is the first usage or product on the way up from the property.
+        let described = std::iter::successors(property.reference(schema::DESCRIBED), |entity| {
+            entity.reference(schema::DESCRIBED)
+        });
         for (steps, owner) in described.take(MAX_DEFINITION_STEPS).enumerate() {
             if is_usage(owner) {
                 self.usage_shapes.add(owner, shape);
@@ -138,7 +153,9 @@ impl<'a> Relations<'a> {
     }
 
     fn add_usage_placement(&mut self, placement: EntityRef<'a>) -> Result<()> {
-        let usage = placement.required(1)?.required(2)?;
+        let usage = placement
+            .required(schema::USAGE_SHAPE)?
+            .required(schema::DESCRIBED)?;
         if usage.is(HIGHER_USAGE) {
             return Err(refusal(format!(
                 "the assembly moves a component within a subassembly (#{}), which is not read",
@@ -148,7 +165,8 @@ impl<'a> Relations<'a> {
         if !is_usage(usage) {
             return Ok(());
         }
-        // Other kinds of usage also serve as lines of a parts list, so they count only once they are placed.
+        // Other kinds of usage also serve as lines of a parts list, so they count only once they
+        // are placed.
         if !usage.is(NEXT_USAGE) && self.usage_placements.of(usage).is_empty() {
             self.add_usage(usage)?;
         }
@@ -157,8 +175,10 @@ impl<'a> Relations<'a> {
     }
 
     fn add_usage(&mut self, usage: EntityRef<'a>) -> Result<()> {
-        self.usages.add(usage.required(3)?, usage);
-        self.components.insert(usage.required(4)?.id);
+        self.usages
+            .add(usage.required(schema::RELATING_PRODUCT)?, usage);
+        self.components
+            .insert(usage.required(schema::RELATED_PRODUCT)?.id);
         Ok(())
     }
 
@@ -166,7 +186,8 @@ impl<'a> Relations<'a> {
         let Some((first, second)) = related_shapes(relationship) else {
             return;
         };
-        // The first should be the one that is moved, but a product's shape is never moved into a loose one.
+        // The first should be the one that is moved, but a product's shape is never moved into a
+        // loose one.
         let is_reversed = self.belongs_to_product(first) && !self.belongs_to_product(second);
         let (holder, moved) = if is_reversed {
             (first, second)
@@ -192,27 +213,31 @@ impl<'a> Relations<'a> {
     }
 }
 
-/// The two representations of a relationship, unless one of them only shows the other.
+/// Returns the two representations of a relationship, unless one of them only shows the other.
 fn related_shapes(relationship: EntityRef) -> Option<(EntityRef, EntityRef)> {
-    let (first, second) = (relationship.reference(2)?, relationship.reference(3)?);
+    let first = relationship.reference(schema::FIRST_REPRESENTATION)?;
+    let second = relationship.reference(schema::SECOND_REPRESENTATION)?;
     (!is_presentation(first) && !is_presentation(second)).then_some((first, second))
 }
 
-/// Every subtype counts, so it is also told by what it defines: a version of a product.
+/// Every subtype counts as a product, so one is also told by what it defines: a product's version.
 pub(super) fn is_product(entity: EntityRef) -> bool {
-    let is_version = |version: EntityRef| {
-        version
-            .kinds()
-            .any(|kind| kind.starts_with("PRODUCT_DEFINITION_FORMATION"))
-    };
-    entity.is_any(&[
+    let kinds = [
         "PRODUCT_DEFINITION",
         "PRODUCT_DEFINITION_WITH_ASSOCIATED_DOCUMENTS",
-    ]) || entity.reference(2).is_some_and(is_version)
+    ];
+    entity.is_any(&kinds) || entity.reference(schema::FORMATION).is_some_and(is_version)
 }
 
-/// Every subtype counts, so it is also told by what it relates: two products.
+fn is_version(entity: EntityRef) -> bool {
+    entity
+        .kinds()
+        .any(|kind| kind.starts_with("PRODUCT_DEFINITION_FORMATION"))
+}
+
+/// Every subtype counts as a usage, so one is also told by what it relates: two products.
 fn is_usage(entity: EntityRef) -> bool {
     let names_product = |attribute| entity.reference(attribute).is_some_and(is_product);
-    entity.is(NEXT_USAGE) || (names_product(3) && names_product(4))
+    entity.is(NEXT_USAGE)
+        || (names_product(schema::RELATING_PRODUCT) && names_product(schema::RELATED_PRODUCT))
 }

@@ -1,25 +1,30 @@
-//! One solid's faces joined into a mesh, which is given only if it is closed and outward.
+//! Joins one solid's faces into a mesh, which is given only if it is closed and faces outward.
+//!
+//! Neighbouring faces are meshed over the same samples of the edge between them, so their triangles
+//! share vertices. Where a face fails or the surface does not close, the edges of the faces at
+//! fault are sampled more finely, and the faces along them are meshed again. That ends after
+//! [`MAX_ROUNDS`], or sooner if no edge gets finer. Failed planes are then cut into ears, and any
+//! fault that is left refuses the solid.
 
 use super::faces::{FaceMeshes, edges_of};
 use super::watchdog::Watchdog;
 use crate::base::{Result, invalid, position_key};
 use crate::mesh::{EdgeTable, Mesh, flip_if, is_collapsed};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use stepmesh::internals::{Brep, P3, VRef};
 
-/// How often the edges of a face that fails are made finer.
-const ROUNDS: usize = 4;
+/// The edges of a face that fails are made finer at most this many times.
+const MAX_ROUNDS: usize = 4;
 
 pub(super) struct MeshedSolid {
     pub mesh: Mesh,
-    /// The coarsest that a face has.
+    /// The coarsest tolerance that any face reached.
     pub tolerance_mm: f64,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum VertexKey {
-    /// By position, since the two ends of an edge of no length are one.
+    /// The end of an edge goes by its position, since the two ends of an edge of no length are one.
     Corner([u64; 3]),
     OnEdge {
         edge: u64,
@@ -38,7 +43,13 @@ struct Joined {
     vertices: FxHashMap<VertexKey, u32>,
 }
 
-/// An [`crate::base::Error::Invalid`] says which face is at fault.
+/// Why one round's mesh is not good enough.
+struct Fault {
+    faces: Vec<usize>,
+    reason: String,
+}
+
+/// Meshes a solid. An [`crate::base::Error::Invalid`] says which face is at fault.
 pub(super) fn mesh(
     brep: &Brep,
     conic_edges: &FxHashSet<u64>,
@@ -46,40 +57,52 @@ pub(super) fn mesh(
     watchdog: &Watchdog,
 ) -> Result<MeshedSolid> {
     let mut meshes = FaceMeshes::new(brep, conic_edges, tolerance_mm, watchdog)?;
-    let mut rounds_left = ROUNDS;
+    let mut rounds_left = MAX_ROUNDS;
     loop {
         meshes.update(watchdog)?;
         if rounds_left == 0 {
             meshes.clip_failed_planes();
         }
-        let mut faulty: Vec<usize> = meshes.failures().map(|(face, _)| face).collect();
-        let reason = match meshes.failures().next() {
-            Some((_, error)) => error.to_string(),
-            None => {
-                let mut joined = Joined::of(brep, &meshes);
-                faulty = joined.ill_joined_faces(&meshes);
-                let Some(&first) = faulty.first() else {
-                    joined.settle_sides(brep)?;
-                    return Ok(MeshedSolid {
-                        mesh: joined.mesh,
-                        tolerance_mm: meshes.reached_mm(),
-                    });
-                };
-                format!(
-                    "its surface does not close at face #{}",
-                    meshes.faces[first].id
-                )
+        let Fault { faces, reason } = match join(brep, &meshes) {
+            Ok(mut joined) => {
+                joined.settle_sides(brep)?;
+                return Ok(MeshedSolid {
+                    mesh: joined.mesh,
+                    tolerance_mm: meshes.reached_mm(),
+                });
             }
+            Err(fault) => fault,
         };
+        log::debug!(
+            "{} faces are at fault, with {rounds_left} rounds left: {reason}",
+            faces.len()
+        );
         if rounds_left == 0 {
             return Err(invalid!("{reason}"));
         }
-        rounds_left = if meshes.refine(&faulty)? {
-            rounds_left - 1
-        } else {
-            0
-        };
+        let is_finer = meshes.refine(&faces)?;
+        rounds_left = if is_finer { rounds_left - 1 } else { 0 };
     }
+}
+
+/// Joins the faces' meshes, if every face has one and they close.
+fn join(brep: &Brep, meshes: &FaceMeshes) -> Result<Joined, Fault> {
+    if let Some((_, error)) = meshes.failures().next() {
+        return Err(Fault {
+            faces: meshes.failures().map(|(face, _)| face).collect(),
+            reason: error.to_string(),
+        });
+    }
+    let mut joined = Joined::of(brep, meshes);
+    let faces = joined.ill_joined_faces(meshes);
+    let Some(&first) = faces.first() else {
+        return Ok(joined);
+    };
+    let id = meshes.faces[first].id;
+    Err(Fault {
+        faces,
+        reason: format!("its surface does not close at face #{id}"),
+    })
 }
 
 impl Joined {
@@ -90,13 +113,13 @@ impl Joined {
             .iter()
             .flat_map(|shell| shell.faces.iter().map(|_| shell.reversed));
         for (face, is_reversed) in is_reversed.enumerate() {
-            let Some(own) = meshes.mesh(face) else {
+            let Some(face_mesh) = meshes.mesh(face) else {
                 continue;
             };
-            for corners in &own.tris {
+            for corners in &face_mesh.tris {
                 let corners = corners.map(|corner| match corner {
                     VRef::Inner(sample) => {
-                        joined.vertex(VertexKey::InFace { face, sample }, own.inner[sample])
+                        joined.vertex(VertexKey::InFace { face, sample }, face_mesh.inner[sample])
                     }
                     VRef::Edge { edge, i: sample } => joined.vertex_on_edge(meshes, edge, sample),
                 });
@@ -127,39 +150,48 @@ impl Joined {
         self.vertex(key, polyline[sample])
     }
 
-    /// Those with an edge that is not used once in each direction, since a mesh that is merely balanced can be
-    /// wrong. More uses are right only where the solid touches itself, and as many faces end there.
+    /// Returns the faces with an edge that is not used once in each direction, since a mesh that is
+    /// merely balanced can be wrong. More uses are right only where the solid touches itself, and
+    /// as many faces end there.
     fn ill_joined_faces(&mut self, meshes: &FaceMeshes) -> Vec<usize> {
         let edges = EdgeTable::new(&self.mesh);
-        let sorted = |[from, to]: [u32; 2]| [from.min(to), from.max(to)];
-        let mut face_ends: FxHashMap<[u32; 2], u32> = FxHashMap::default();
-        if !edges.irregular.is_empty() {
-            for edge in meshes.faces.iter().flat_map(|face| edges_of(face)) {
-                for sample in 1..meshes.polylines[&edge].len() {
-                    let segment =
-                        [sample - 1, sample].map(|end| self.vertex_on_edge(meshes, edge, end));
-                    *face_ends.entry(sorted(segment)).or_default() += 1;
-                }
+        if edges.irregular.is_empty() {
+            return Vec::new();
+        }
+        let face_ends = self.count_face_ends(meshes);
+        let mut faces = Vec::new();
+        for edge in edges.irregular.iter() {
+            let ending_here = face_ends.get(&sorted(self.mesh.edge(edge.corner)));
+            if edge.is_balanced() && ending_here == Some(&(edge.along + edge.against)) {
+                continue;
+            }
+            for corner in edges.around(edge.corner) {
+                faces.push(self.face_of_triangle[corner as usize / 3]);
             }
         }
-        let wrong = edges.irregular.iter().filter(|edge| {
-            !edge.is_balanced()
-                || face_ends.get(&sorted(self.mesh.edge(edge.corner)))
-                    != Some(&(edge.along + edge.against))
-        });
-        let mut faces: Vec<usize> = wrong
-            .flat_map(|edge| edges.around(edge.corner))
-            .map(|corner| self.face_of_triangle[corner as usize / 3])
-            .collect();
         faces.sort_unstable();
         faces.dedup();
         faces
     }
 
-    /// The outer shell must enclose material. A void is turned inward, since programs differ on which way it is stored.
+    /// Counts the faces that end at each segment of the solid's edges, by its sorted vertices.
+    fn count_face_ends(&mut self, meshes: &FaceMeshes) -> FxHashMap<[u32; 2], u32> {
+        let mut counts = FxHashMap::default();
+        for edge in meshes.faces.iter().flat_map(|face| edges_of(face)) {
+            for sample in 1..meshes.polylines[&edge].len() {
+                let ends = [sample - 1, sample].map(|end| self.vertex_on_edge(meshes, edge, end));
+                *counts.entry(sorted(ends)).or_default() += 1;
+            }
+        }
+        counts
+    }
+
+    /// Checks that the outer shell encloses material, and turns each void inward, since programs
+    /// differ on which way a void is stored.
     fn settle_sides(&mut self, brep: &Brep) -> Result<()> {
         let origin = self.mesh.positions.first().copied().unwrap_or_default();
-        let (mut start, mut face_count) = (0, 0);
+        let mut start = 0;
+        let mut face_count = 0;
         for shell in &brep.shells {
             face_count += shell.faces.len();
             let end = self
@@ -169,9 +201,9 @@ impl Joined {
                 (start..end).map(|id| self.mesh.points(id as u32).map(|corner| corner - origin));
             let is_outward = faces.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 0.0;
             if shell.void && is_outward {
-                self.mesh.triangles[start..end]
-                    .iter_mut()
-                    .for_each(|corners| corners.swap(1, 2));
+                for corners in &mut self.mesh.triangles[start..end] {
+                    corners.swap(1, 2);
+                }
             } else if !shell.void && !is_outward {
                 return Err(invalid!("shell #{} comes out inside out or flat", shell.id));
             }
@@ -179,4 +211,8 @@ impl Joined {
         }
         Ok(())
     }
+}
+
+fn sorted([from, to]: [u32; 2]) -> [u32; 2] {
+    [from.min(to), from.max(to)]
 }

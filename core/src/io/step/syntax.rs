@@ -1,6 +1,6 @@
 //! The text of a STEP file, rewritten into the part of its syntax that the parser takes.
 
-/// The text from its first word on. `None` if it ends inside a comment.
+/// Returns the text from its first word on, or `None` if it ends inside a comment.
 pub(super) fn after_leading_comments(mut text: &str) -> Option<&str> {
     loop {
         text =
@@ -12,10 +12,12 @@ pub(super) fn after_leading_comments(mut text: &str) -> Option<&str> {
     }
 }
 
-/// Drops comments, joins what a line end has split, and doubles each backslash that starts no escape.
+/// Drops comments, joins what a line end has split, and doubles each backslash that starts no
+/// escape.
 ///
-/// ISO 10303-21 gives line ends no meaning, so writers wrap lines at any column. Each line end is put back
-/// at the next gap between two tokens, so that the parser's errors still name the right line.
+/// ISO 10303-21 gives line ends no meaning, so writers wrap lines at any column. Each line end is
+/// put back at the next gap between two tokens, so that the parser's errors still name the right
+/// line.
 pub(super) fn normalize(text: &str) -> Vec<u8> {
     let (joined, line_ends) = join_lines(text.as_bytes());
     let mut line_ends = line_ends.into_iter().peekable();
@@ -96,7 +98,8 @@ fn copy_string<'a>(text: &'a [u8], plain: &mut Vec<u8>) -> &'a [u8] {
     }
 }
 
-/// The length in bytes of the well-formed escape that `text` begins with. A Windows path has none.
+/// Returns the length in bytes of the well-formed escape that `text` begins with. A Windows path
+/// has none.
 fn escape_length(text: &[u8]) -> Option<usize> {
     match &text[1..] {
         [b'\\', ..] => Some(2),

@@ -1,6 +1,7 @@
 //! The units that a representation's numbers are in.
 
 use super::entities::EntityRef;
+use super::schema;
 use crate::base::Result;
 use stepmesh::internals::Units;
 use stepmesh::p21::Value;
@@ -8,7 +9,7 @@ use stepmesh::p21::Value;
 /// A unit may be defined by another, as the foot by the inch. A longer chain than this is a cycle.
 const MAX_CONVERSIONS: usize = 8;
 
-/// Each with its power of ten (ISO 10303-41).
+/// The SI prefixes, each with its power of ten (ISO 10303-41).
 const SI_PREFIXES: [(&str, i32); 16] = [
     ("ATTO", -18),
     ("FEMTO", -15),
@@ -34,7 +35,7 @@ pub(super) fn of_representation(representation: EntityRef) -> Result<Units> {
         length_mm: 1.0,
         angle_rad: 1.0,
     };
-    let context = representation.required(2)?;
+    let context = representation.required(schema::CONTEXT_OF_ITEMS)?;
     let Some([.., Value::List(assigned)]) = context.attributes_of("GLOBAL_UNIT_ASSIGNED_CONTEXT")
     else {
         return Ok(units);
@@ -49,7 +50,8 @@ pub(super) fn of_representation(representation: EntityRef) -> Result<Units> {
     Ok(units)
 }
 
-/// The size of `unit`, where the SI unit `si_name` has the size 10 to the power of `si_exponent`.
+/// Returns the size of `unit`, where the SI unit `si_name` has the size 10 to the power of
+/// `si_exponent`.
 fn size(mut unit: EntityRef, si_name: &str, si_exponent: i32) -> Result<f64> {
     let mut factor = 1.0;
     for _ in 0..=MAX_CONVERSIONS {
@@ -65,11 +67,14 @@ fn size(mut unit: EntityRef, si_name: &str, si_exponent: i32) -> Result<f64> {
         let Some(measure) = conversion.and_then(|value| unit.resolve(value)) else {
             break;
         };
-        let Some(value) = measure.number(0).filter(|&value| value > 0.0) else {
+        let Some(value) = measure
+            .number(schema::MEASURE_VALUE)
+            .filter(|&value| value > 0.0)
+        else {
             break;
         };
         factor *= value;
-        unit = measure.required(1)?;
+        unit = measure.required(schema::MEASURE_UNIT)?;
     }
     Err(unit.damaged(&format!(
         "is no unit that is based on the {}",

@@ -1,8 +1,10 @@
-//! What a STEP file marks as invisible (ISO 10303-46): a body, a layer, a representation or one occurrence.
+//! What a STEP file marks as invisible (ISO 10303-46): a body, a layer, a representation or one
+//! occurrence.
 
 use super::entities::{EntityRef, select};
 use super::items::is_presentation;
 use super::relations::{HIGHER_USAGE, Relations};
+use super::schema;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stepmesh::p21::Exchange;
 
@@ -14,7 +16,7 @@ const STYLED_ITEMS: &[&str] = &[
 /// It lists the styled items of the model itself, where other presentations are views of the model.
 const MODEL_PRESENTATION: &str = "MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION";
 
-/// From the most to the least visible.
+/// How visible something is. The variants are ordered from shown to hidden.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Visibility {
     Shown,
@@ -36,32 +38,21 @@ pub(super) struct Invisibility(FxHashMap<u64, Vec<Mark>>);
 impl Invisibility {
     pub fn of(file: &Exchange, relations: &Relations) -> Self {
         let mut marks = Self::default();
-        let mut pending = Vec::new();
-        for entity in select(file, |entity| {
-            entity.is_any(&["INVISIBILITY", "CONTEXT_DEPENDENT_INVISIBILITY"])
-        }) {
-            let is_in_view = entity
-                .reference(1)
-                .is_some_and(|context| !context.is(MODEL_PRESENTATION));
-            let visibility = if is_in_view {
-                Visibility::HiddenInAView
-            } else {
-                Visibility::Hidden
-            };
-            pending.extend(entity.references(0).map(|target| (target, visibility)));
-        }
+        let mut pending = marked_entities(file);
         let mut seen = FxHashSet::default();
         while let Some((target, visibility)) = pending.pop() {
             if !seen.insert((target.id, visibility == Visibility::Hidden)) {
                 continue;
             }
             if target.is("PRESENTATION_LAYER_ASSIGNMENT") {
-                pending.extend(target.references(2).map(|member| (member, visibility)));
+                let members = target.references(schema::ASSIGNED_ITEMS);
+                pending.extend(members.map(|member| (member, visibility)));
             } else if target.is(MODEL_PRESENTATION) {
-                pending.extend(target.references(1).map(|styled| (styled, visibility)));
+                let styled_items = target.references(schema::ITEMS);
+                pending.extend(styled_items.map(|styled| (styled, visibility)));
             } else if !target.is_any(STYLED_ITEMS) {
                 marks.add(target, &[], visibility, relations);
-            } else if let Some(item) = target.reference(2) {
+            } else if let Some(item) = target.reference(schema::STYLED) {
                 for context in style_contexts(target) {
                     marks.add(item, &context, visibility, relations);
                 }
@@ -97,7 +88,7 @@ impl Invisibility {
         self.0.entry(key).or_default().push(mark);
     }
 
-    /// The visibility of the occurrence that `route` leads to.
+    /// Returns the visibility of the occurrence that `route` leads to.
     pub fn of_route(&self, route: &[u64]) -> Visibility {
         route
             .iter()
@@ -106,12 +97,16 @@ impl Invisibility {
             .unwrap_or(Visibility::Shown)
     }
 
-    /// Writers that style shells or faces hide a body by hiding all of them.
+    /// Returns the visibility of a body's occurrence. Writers that style shells or faces hide a
+    /// body by hiding all of them.
     pub fn of_body(&self, body: EntityRef, route: &[u64]) -> Visibility {
         if self.0.is_empty() {
             return Visibility::Shown;
         }
-        let shells = body.reference(1).into_iter().chain(body.references(1));
+        let shells = body
+            .reference(schema::SHELLS)
+            .into_iter()
+            .chain(body.references(schema::SHELLS));
         let by_shells = shells
             .map(|shell| self.of_shell(shell, route))
             .min()
@@ -121,7 +116,7 @@ impl Invisibility {
 
     fn of_shell(&self, shell: EntityRef, route: &[u64]) -> Visibility {
         let mut by_faces = shell
-            .references(1)
+            .references(schema::FACES)
             .map(|face| self.of_entity(face.id, route))
             .peekable();
         // One face that is shown settles it, and spares a large solid the look at all of them.
@@ -142,38 +137,64 @@ impl Invisibility {
     }
 }
 
-/// Each set of entities within which a styled item applies. An empty set stands for everywhere.
+/// Returns what the file's `INVISIBILITY` entities name, each with how far it is hidden.
+fn marked_entities(file: &Exchange) -> Vec<(EntityRef<'_>, Visibility)> {
+    let kinds = ["INVISIBILITY", "CONTEXT_DEPENDENT_INVISIBILITY"];
+    let mut marked = Vec::new();
+    for mark in select(file, |entity| entity.is_any(&kinds)) {
+        let visibility = match mark.reference(schema::PRESENTATION_CONTEXT) {
+            Some(context) if !context.is(MODEL_PRESENTATION) => Visibility::HiddenInAView,
+            _ => Visibility::Hidden,
+        };
+        for target in mark.references(schema::INVISIBLE_ITEMS) {
+            marked.push((target, visibility));
+        }
+    }
+    marked
+}
+
+/// Returns each set of entities within which a styled item applies. An empty set stands for
+/// everywhere.
 fn style_contexts(styled: EntityRef) -> Vec<Vec<EntityRef>> {
-    let own: Vec<EntityRef> = styled.references(4).collect();
+    let of_item: Vec<EntityRef> = styled.references(schema::STYLED_ITEM_CONTEXTS).collect();
     let by_context = styled
-        .references(1)
+        .references(schema::STYLES)
         .filter(|style| style.is("PRESENTATION_STYLE_BY_CONTEXT"));
     let contexts: Vec<Vec<EntityRef>> = by_context
-        .filter_map(|style| style.reference(1))
-        .map(|context| [&own[..], &[context]].concat())
+        .filter_map(|style| style.reference(schema::STYLE_CONTEXT))
+        .map(|context| [&of_item[..], &[context]].concat())
         .collect();
     if contexts.is_empty() {
-        vec![own]
+        vec![of_item]
     } else {
         contexts
     }
 }
 
-/// The entities that an occurrence's route has if `entity` names that occurrence.
+/// Returns the entities that an occurrence's route has if `entity` names that occurrence.
 fn route_entities(entity: EntityRef, relations: &Relations) -> Vec<u64> {
     let named = match relations.usage_of_shape.get(&entity.id) {
         // A usage may share its product's shape, which then stands for every usage.
         Some(&usage) if !relations.product_of_shape.contains_key(&entity.id) => usage,
-        _ if entity.is("PRODUCT_DEFINITION_SHAPE") => entity.reference(2).unwrap_or(entity),
+        _ if entity.is("PRODUCT_DEFINITION_SHAPE") => {
+            entity.reference(schema::DESCRIBED).unwrap_or(entity)
+        }
         _ => entity,
     };
     let mut route = Vec::new();
     let mut seen = FxHashSet::default();
     let mut upper = Some(named);
-    while let Some(usage) = upper.filter(|usage| usage.is(HIGHER_USAGE) && seen.insert(usage.id)) {
-        route.extend(usage.reference(7).map(|next_usage| next_usage.id));
-        upper = usage.reference(6);
+    while let Some(usage) = upper
+        && usage.is(HIGHER_USAGE)
+        && seen.insert(usage.id)
+    {
+        if let Some(lower) = usage.reference(schema::LOWER_USAGE) {
+            route.push(lower.id);
+        }
+        upper = usage.reference(schema::UPPER_USAGE);
     }
-    route.extend(upper.map(|upper| upper.id));
+    if let Some(upper) = upper {
+        route.push(upper.id);
+    }
     route
 }
