@@ -12,6 +12,7 @@ mod documents;
 mod driver;
 mod folder_view;
 mod gate;
+mod golden_images;
 mod layering;
 mod measuring;
 mod picture;

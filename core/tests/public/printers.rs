@@ -71,22 +71,13 @@ fn a_part_of_a_name_keeps_its_printer_as_the_catalogue_grows() {
 
 #[test]
 fn the_thinnest_wall_follows_the_nozzle_unless_it_is_set() {
-    let wall = |limits: &[(&str, f64)]| {
-        let named = |key| {
-            *PrintLimit::ALL
-                .iter()
-                .find(|limit| limit.key == key)
-                .unwrap()
-        };
-        PrinterChoice {
-            limits: limits
-                .iter()
-                .map(|&(key, value)| (named(key), value))
-                .collect(),
-            ..PrinterChoice::default()
+    let wall = |options: &[(&str, f64)]| {
+        let mut project = Project::default();
+        for (key, value) in options {
+            project.set(SetupOption::named(key).unwrap(), value.to_string());
         }
-        .for_scene(&scene_of(cube()))
-        .min_wall_mm
+        let printer = project.setup("part.stl".as_ref()).unwrap().pipeline.printer;
+        printer.for_scene(&scene_of(cube())).min_wall_mm
     };
     assert_eq!(wall(&[("nozzle", 0.6)]), 1.2);
     assert_eq!(wall(&[("min-wall", 0.8), ("nozzle", 0.6)]), 0.8);
