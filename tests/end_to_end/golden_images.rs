@@ -6,9 +6,9 @@
 use crate::Folder;
 use crate::driver::Driver;
 use crate::shapes::*;
-use egui::Key;
+use egui::{Color32, Key};
 use egui_kittest::{Harness, SnapshotOptions, image_snapshot_options};
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 /// This fraction of the pixels may differ, since versions of a graphics driver round the edges of lines differently.
 /// A pin is larger than that in every image.
@@ -55,5 +55,14 @@ fn window_with_findings_and_with_layers() {
 /// The view is refined only after it has been drawn and has rested, so the first image is thrown away.
 fn picture_at_rest(driver: &mut Driver) -> RgbaImage {
     driver.0.render().unwrap();
-    driver.settle().0.render().unwrap()
+    let mut image = driver.settle().0.render().unwrap();
+    // The panels show the window's clear colour, where the harness leaves the image transparent.
+    let background = driver.0.ctx.global_style().visuals.panel_fill;
+    for Rgba(pixel) in image.pixels_mut() {
+        let [red, green, blue, alpha] = *pixel;
+        *pixel = background
+            .blend(Color32::from_rgba_premultiplied(red, green, blue, alpha))
+            .to_array();
+    }
+    image
 }

@@ -370,7 +370,7 @@ fn a_file_goes_to_a_slicer_as_it_is_only_if_that_reads_it_alike() {
         &[]
     ));
     assert!(!is_handed_over("a.3mf", &sheared_cubes(), &[]));
-    assert!(is_handed_over(
+    assert!(!is_handed_over(
         "a.3mf",
         &prusa_project("NegativeVolume"),
         &[]

@@ -5,12 +5,12 @@ use crate::tests::support::*;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-/// Cancels `work` at its first look at its progress, then at its second, fourth and so on, until it has time to
+/// Cancels `work` at its first look at its progress, then at its second, fourth, eighth and so on, until it has time to
 /// finish. Every run must end in [`Error::Cancelled`] or in the answer of an undisturbed one.
 #[track_caller]
 fn assert_cancels_cleanly<T: PartialEq + Debug>(whole: &T, work: impl Fn(&Progress) -> Result<T>) {
     let mut cancelled_runs = 0;
-    for looks in (0..).map(|power| 1 << power) {
+    for looks in (0..).map(|power| (1 << power) - 1) {
         match work(&Progress::cancelled_after(looks)) {
             Ok(answer) => {
                 assert_eq!(&answer, whole, "after {looks} looks");

@@ -493,15 +493,12 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         let mut mesh = with_crumpled_ball(seed, 6, 0.03);
         // As a part of the cube's shell would be, it is judged by a long diagonal.
         mesh.positions[8].z -= 200.0;
-        // A boolean removes buried surface, which is no move, so uniting is left out.
-        let after = edited(
-            scene_of(mesh.clone()),
-            &[Edit::Repair(Repair {
-                skipped: [RepairStep::Unite].into(),
-                ..Repair::default()
-            })],
-        );
+        let after = repaired(scene_of(mesh.clone()));
         let now = after.shape(0);
+        // A boolean removes buried surface, which is no move. The count below makes sure that enough cases are left.
+        if now.mesh.triangles.len() > mesh.triangles.len() {
+            continue;
+        }
         let distance = |&vertex: &u32| {
             now.bvh()
                 .nearest(&now.mesh, mesh.position(vertex))
@@ -522,7 +519,10 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         );
         untangled += usize::from(moved > 1e-9);
     }
-    assert!(untangled >= 5, "only {untangled} of the balls were changed");
+    assert!(
+        untangled >= 5,
+        "only {untangled} of the balls were untangled"
+    );
 }
 
 #[test]

@@ -179,7 +179,8 @@ fn prusaslicer_3_keeps_roles_and_disabled_instances_in_json() {
         )],
     );
     assert_cube(&bytes, true);
-    assert_eq!(count_with_role(&opened(&bytes), Role::Negative), 1);
+    // The disabled instance has a negative volume too.
+    assert_eq!(count_with_role(&opened(&bytes), Role::Negative), 2);
 }
 
 #[test]

@@ -120,10 +120,10 @@ impl Bvh {
 
 #[cfg(test)]
 mod tests {
-    use super::super::build::Items;
     use super::*;
     use crate::geometry::Bounds;
     use crate::mesh::Mesh;
+    use crate::spatial::bvh::build::Items;
     use glam::DVec3;
 
     /// Returns unit boxes in a row along X, enough for several leaves.
