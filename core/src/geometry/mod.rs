@@ -5,10 +5,12 @@ mod contact;
 mod convex;
 mod ear_clip;
 mod pairs;
+mod pose;
 mod predicates;
 mod ray;
 mod region;
 mod scale;
+mod segments;
 pub mod triangle;
 
 pub use bounds::Bounds;
@@ -16,12 +18,14 @@ pub(crate) use contact::{meeting_segments, triangles_meet};
 pub(crate) use convex::{ConvexOutline, clip, narrowest_span};
 pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
+pub(crate) use pose::{PoseKey, RelativePoseKey};
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
     Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment,
     reach_both_ways, sides,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};
+pub(crate) use segments::segments_are_within;
 
 pub use ray::Ray;
 pub use triangle::Triangle;

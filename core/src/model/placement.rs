@@ -1,21 +1,21 @@
 //! An instance as it stands in the world.
 
-use crate::geometry::{Bounds, triangle, uniform_scale};
+use crate::geometry::{Bounds, PoseKey, triangle, uniform_scale};
 use crate::scene::Role;
 use glam::{DAffine3, DMat3, DVec3};
 
 /// Where one instance puts its shape.
 #[derive(Clone, Debug)]
 pub struct Placement {
-    /// An index into [`super::Model::shapes`].
+    /// The index of its shape in [`super::Model::shapes`].
     pub shape: usize,
-    /// Equal for placements of one shape that differ only by a rigid motion or a mirror.
+    /// A number that is equal for placements of one shape that differ only by a rigid motion or a mirror.
     pub(crate) scale_class: usize,
-    /// From the mesh's own space to mm, Z up.
+    /// The transform from the mesh's space to the world, which is in mm with Z up.
     pub transform: DAffine3,
-    /// In mm.
+    /// The box around it in the world, in mm.
     pub bounds: Bounds,
-    /// Whether it is printed, and so in the totals.
+    /// Whether it is printed, and so counts in the totals.
     pub counted: bool,
     /// What a slicer does with it.
     pub role: Role,
@@ -24,39 +24,34 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// The factor by which lengths grow, if that is the same in every direction.
+    /// Returns the factor by which lengths grow, if that is the same in every direction.
     pub(crate) fn uniform_scale(&self) -> Option<f64> {
         uniform_scale(self.transform.matrix3)
     }
 
-    /// Equal for placements that differ only by a turn about Z, a mirror across an upright plane, or a move over the bed.
-    pub(crate) fn stance(&self) -> (usize, glam::I64Vec4) {
-        let up = self.transform.matrix3.row(2).normalize_or_zero();
-        (
-            self.scale_class,
-            (up.extend(self.bounds.min.z - self.bed_mm) * 1e7)
-                .round()
-                .as_i64vec4(),
-        )
+    /// Returns a key that is equal for placements that stand on the bed in the same way.
+    pub(crate) fn stance(&self) -> PoseKey {
+        let height_mm = self.bounds.min.z - self.bed_mm;
+        PoseKey::new(self.scale_class, self.transform.matrix3, height_mm)
     }
 
-    /// Whether the transform reverses the winding.
+    /// Returns whether the transform reverses the winding.
     pub fn is_mirrored(&self) -> bool {
         self.transform.matrix3.determinant() < 0.0
     }
 
-    /// Takes an outward normal, scaled by its face's area, to the placed face's.
+    /// Returns the matrix that takes an outward normal, scaled by its face's area, to that of the placed face.
     pub fn normal_matrix(&self) -> DMat3 {
         triangle::normal_matrix(self.transform.matrix3)
     }
 
-    /// A point of the mesh, in mm.
+    /// Returns where a point of the mesh lies in the world, in mm.
     #[inline]
     pub fn to_world(&self, point: DVec3) -> DVec3 {
         self.transform.transform_point3(point)
     }
 
-    /// `None` if the transform flattens the mesh.
+    /// Returns the transform from the world to the mesh's space, or `None` if the placement flattens the mesh.
     pub fn inverse(&self) -> Option<DAffine3> {
         Some(self.transform.inverse()).filter(DAffine3::is_finite)
     }

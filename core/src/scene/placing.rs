@@ -88,16 +88,21 @@ impl Role {
     }
 }
 
-/// Equal for transforms that stretch alike, to about six digits.
+/// Returns a key that is equal for transforms that stretch alike, to about six digits, however they turn or mirror.
 pub fn stretch_key(linear: DMat3) -> [i64; 10] {
+    /// The number of binary digits that are kept of each entry.
+    const KEPT_BITS: f64 = 20.0;
+    // The metric tensor holds all that a transform does to lengths and angles, and nothing of its rotation.
     let metric = (linear.transpose() * linear).to_cols_array();
-    let exponent = (metric[0] + metric[4] + metric[8]).log2().round();
-    let step = (exponent - 20.0).exp2();
-    std::array::from_fn(|index| {
-        metric
-            .get(index)
-            .map_or(exponent, |value| (value / step).round()) as i64
-    })
+    let trace = metric[0] + metric[4] + metric[8];
+    let exponent = trace.log2().round();
+    let step = (exponent - KEPT_BITS).exp2();
+    // The key is the nine entries in whole steps, and then the exponent, which gives the size of a step.
+    let mut key = [exponent as i64; 10];
+    for (rounded, entry) in key.iter_mut().zip(metric) {
+        *rounded = (entry / step).round() as i64;
+    }
+    key
 }
 
 impl Scene {

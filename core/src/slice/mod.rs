@@ -1,11 +1,17 @@
 //! Cuts through a model: one section, or an object's whole stack of layers.
+//!
+//! `contour` finds the outlines where a plane cuts some triangles, and `section` uses it for one cut to be drawn.
+//! For layers, `solid` indexes an object's triangles by height, `negatives` does so for its negative volumes, and
+//! `stack` cuts both into each `layer`.
 
 mod contour;
+mod layer;
 mod negatives;
 mod section;
 mod solid;
 mod stack;
 
+pub(crate) use layer::Layer;
 pub use section::{Plane, Section};
 pub(crate) use solid::{Solid, TIE_MM};
-pub(crate) use stack::{Layer, LayerStack};
+pub(crate) use stack::LayerStack;

@@ -6,89 +6,103 @@ use crate::geometry::{Bounds, Region};
 use crate::model::Model;
 use glam::DVec3;
 
-/// Outlines are cut off this far outside the object, so that the new sides touch none of it.
+/// Outlines are clipped this far outside the object, in mm, so that the new sides touch none of it.
 const MARGIN_MM: f64 = 1.0;
 
+/// All the negative volumes of one object.
 pub struct Negatives {
     groups: Vec<Group>,
-    /// Round the object. A negative volume may be far larger than regions can hold.
-    reach: Bounds,
+    /// A box around the object. Outlines are clipped to it, since a negative volume may be larger than regions can hold.
+    clip_bounds: Bounds,
 }
 
 /// Negative volumes that spare the same parts.
 struct Group {
     volumes: Solid,
-    /// The parts that they reach into and that are listed after them.
+    /// The parts that they extend into, but that are listed after them.
     spared: Solid,
 }
 
 impl Negatives {
-    /// `parts` and `negatives` are placements, whose order is the object's.
+    /// Indexes the placements `negatives`, which cut the placements `parts`. A lower placement is listed earlier.
     pub fn new(
         model: &Model,
         parts: &[usize],
         negatives: &[usize],
         origin: DVec3,
         layer_mm: f64,
-        layers: usize,
+        layer_count: usize,
     ) -> Self {
-        let bounds_of = |placement: usize| model.placements[placement].bounds;
-        let spared_by = |negative: usize| -> Vec<usize> {
-            let is_spared =
-                |&part: &usize| part > negative && bounds_of(part).overlaps(&bounds_of(negative));
-            parts.iter().copied().filter(is_spared).collect()
-        };
-        let classes = Classes::by_key(negatives.iter().map(|&negative| spared_by(negative)));
-        let mut members = vec![Vec::new(); classes.firsts.len()];
+        let spared_by = |negative: usize| spared_parts(model, parts, negative);
+        let classes = Classes::by_key(negatives.iter().copied().map(spared_by));
+        let mut members_by_class = vec![Vec::new(); classes.firsts.len()];
         for (&negative, class) in negatives.iter().zip(classes.of_item) {
-            members[class].push(negative);
+            members_by_class[class].push(negative);
         }
-        let solid = |placements: &[usize]| Solid::new(model, placements, origin, layer_mm, layers);
-        let groups = members.iter().map(|own| Group {
-            volumes: solid(own),
-            spared: solid(&spared_by(own[0])),
-        });
-        let Bounds { min, max } = parts.iter().map(|&part| bounds_of(part)).collect();
+        let mut groups = Vec::new();
+        for members in members_by_class {
+            groups.push(Group {
+                volumes: Solid::new(model, &members, origin, layer_mm, layer_count),
+                spared: Solid::new(model, &spared_by(members[0]), origin, layer_mm, layer_count),
+            });
+        }
+
+        let in_world: Bounds = parts
+            .iter()
+            .map(|&part| model.placements[part].bounds)
+            .collect();
+        let in_stack = Bounds {
+            min: in_world.min - origin,
+            max: in_world.max - origin,
+        };
         Self {
-            groups: groups.collect(),
-            reach: Bounds {
-                min: min - origin,
-                max: max - origin,
-            }
-            .grown(MARGIN_MM),
+            groups,
+            clip_bounds: in_stack.grown(MARGIN_MM),
         }
     }
 
-    /// What they take out of a layer.
+    /// Returns what they take out of a layer.
     pub(super) fn cut(&self, layer: usize) -> Region {
-        self.region(|solid| solid.cut(layer).outlines)
+        self.removed_region(|solid| solid.cut(layer).outlines)
     }
 
-    /// What they take out at any height. It looks at every triangle.
+    /// Returns what they take out at any height. It looks at every triangle.
     pub fn outlines_at(&self, z: f64) -> Region {
-        self.region(|solid| solid.outlines_at(z))
+        self.removed_region(|solid| solid.outlines_at(z))
     }
 
-    fn region(&self, outlines_of: impl Fn(&Solid) -> Region) -> Region {
-        let mut taken = Region::default();
+    fn removed_region(&self, outlines_of: impl Fn(&Solid) -> Region) -> Region {
+        let mut removed = Region::default();
         for Group { volumes, spared } in &self.groups {
-            let own = outlines_of(volumes).clipped_to(self.reach);
+            let outlines = outlines_of(volumes).clipped_to(self.clip_bounds);
             // Each group is filled by itself, so that one which is inside out cancels no other.
-            taken.loops.extend(own.minus(&outlines_of(spared)).loops);
+            removed
+                .loops
+                .extend(outlines.minus(&outlines_of(spared)).loops);
         }
-        taken
+        removed
     }
 
-    /// For each group of them, which layers may differ from the one below.
+    /// Returns [`Solid::changes`] for each group.
     pub(super) fn changes(&self) -> impl Iterator<Item = Vec<bool>> {
         self.groups.iter().map(|group| group.volumes.changes())
     }
 
-    /// For each group of them, the layers in which it has a triangle whose unit normal's Z passes `test`.
+    /// Returns [`Solid::layers_with`] for each group.
     pub fn layers_with(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<Vec<bool>> {
         self.groups
             .iter()
             .map(|group| group.volumes.layers_with(&test))
             .collect()
     }
+}
+
+/// Returns the parts that a negative volume may extend into, but does not cut because they are listed after it.
+fn spared_parts(model: &Model, parts: &[usize], negative: usize) -> Vec<usize> {
+    let bounds = model.placements[negative].bounds;
+    parts
+        .iter()
+        .copied()
+        .filter(|&part| part > negative && model.placements[part].bounds.overlaps(&bounds))
+        .collect()
 }

@@ -1,4 +1,6 @@
 //! An object's triangles, standing on its bed and indexed by height for cutting.
+//!
+//! A *cut* is the level plane at which a layer is sampled, and has that layer's index.
 
 use super::contour::{Contours, contours};
 use crate::base::CHUNK_LEN;
@@ -10,33 +12,39 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Cuts lie this far under each layer's middle, so that a flat face drawn exactly there is clearly on one side.
+/// Cuts lie this far under each layer's middle, in mm, so that a flat face drawn exactly there is clearly on one side.
 pub const TIE_MM: f64 = 1e-4;
-/// The index may list a triangle this many times on average.
-const MAX_ENTRIES_EACH: usize = 6;
+/// The index may list each triangle this many times on average, which bounds its memory.
+const MAX_ENTRIES_PER_TRIANGLE: usize = 6;
+/// The index may have this many entries besides, so that a small mesh gets a band for each layer.
 const FREE_ENTRIES: usize = 2_000_000;
+/// A face is upright if its unit normal's Z is no more than this. It then moves by under a micron in a metre.
+const UPRIGHT_SINE: f64 = 1e-6;
+/// One parallel task tallies this many triangles. It is large because each task has a tally for every layer.
+const TRIANGLES_PER_TALLY: usize = 8 * CHUNK_LEN;
 
 /// Several placed meshes as one, in mm, with the bed at Z = 0.
 pub struct Solid {
-    /// Shared with the model where a move is all that places it.
+    /// The mesh before `shift`. It is shared with the model where a move is all that places it.
     mesh: Arc<Mesh>,
     shift: DVec3,
     layer_mm: f64,
-    layers: usize,
-    /// For each vertex, how many cuts lie at or under it.
-    cuts_below: Vec<u32>,
-    /// The triangles that each run of `layers_per_band` cuts may meet.
+    layer_count: usize,
+    /// The number of cuts at or under each vertex.
+    cuts_below_vertex: Vec<u32>,
+    /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
     bands: Vec<Vec<u32>>,
     layers_per_band: usize,
 }
 
 impl Solid {
+    /// Takes the triangles of `placements` one after the other, moved so that `origin` is at zero.
     pub fn new(
         model: &Model,
         placements: &[usize],
         origin: DVec3,
         layer_mm: f64,
-        layers: usize,
+        layer_count: usize,
     ) -> Self {
         let (mesh, shift) = match *placements {
             [only] if model.placements[only].transform.matrix3 == DMat3::IDENTITY => (
@@ -49,37 +57,40 @@ impl Solid {
             mesh,
             shift,
             layer_mm,
-            layers,
-            cuts_below: Vec::new(),
+            layer_count,
+            cuts_below_vertex: Vec::new(),
             bands: Vec::new(),
             layers_per_band: 1,
         };
-        solid.cuts_below = solid
-            .mesh
-            .positions
-            .par_iter()
-            .with_min_len(CHUNK_LEN)
-            .map(|point| solid.cuts_below(point.z + shift.z) as u32)
+        solid.index_vertices();
+        solid.index_triangles();
+        solid
+    }
+
+    fn index_vertices(&mut self) {
+        let positions = self.mesh.positions.par_iter().with_min_len(CHUNK_LEN);
+        self.cuts_below_vertex = positions
+            .map(|point| self.cuts_below(point.z + self.shift.z) as u32)
             .collect();
-        let crossings: usize = solid
-            .mesh
-            .triangle_ids()
-            .map(|id| solid.cuts_through(id).len())
-            .sum();
-        solid.layers_per_band =
-            crossings / (MAX_ENTRIES_EACH * solid.mesh.triangles.len() + FREE_ENTRIES) + 1;
-        let mut bands = vec![Vec::new(); layers.div_ceil(solid.layers_per_band)];
-        for id in solid.mesh.triangle_ids() {
-            let cuts = solid.cuts_through(id);
+    }
+
+    /// Fills the bands, which are as thin as the limit on entries allows.
+    fn index_triangles(&mut self) {
+        let ids = self.mesh.triangle_ids();
+        let crossings: usize = ids.map(|id| self.cuts_through(id).len()).sum();
+        let max_entries = MAX_ENTRIES_PER_TRIANGLE * self.mesh.triangles.len() + FREE_ENTRIES;
+        let per_band = crossings / max_entries + 1;
+        let mut bands = vec![Vec::new(); self.layer_count.div_ceil(per_band)];
+        for id in self.mesh.triangle_ids() {
+            let cuts = self.cuts_through(id);
             if !cuts.is_empty() {
-                for band in &mut bands
-                    [cuts.start / solid.layers_per_band..=(cuts.end - 1) / solid.layers_per_band]
-                {
+                for band in &mut bands[cuts.start / per_band..=(cuts.end - 1) / per_band] {
                     band.push(id);
                 }
             }
         }
-        Self { bands, ..solid }
+        self.bands = bands;
+        self.layers_per_band = per_band;
     }
 
     #[inline]
@@ -88,66 +99,75 @@ impl Solid {
         [a + self.shift, b + self.shift, c + self.shift]
     }
 
-    /// The triangles whose unit normal's Z passes `test`, in order.
-    pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<u32> {
-        self.mesh
-            .triangles_where(|id| test(triangle::normal(self.mesh.points(id)).z))
+    #[inline]
+    fn normal_z(&self, id: u32) -> f64 {
+        triangle::normal(self.mesh.points(id)).z
     }
 
+    /// Returns the triangles whose unit normal's Z passes `test`, in order.
+    pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<u32> {
+        self.mesh.triangles_where(|id| test(self.normal_z(id)))
+    }
+
+    /// Returns the Z at which a layer is cut.
     pub fn cut_height(&self, layer: usize) -> f64 {
         (layer as f64 + 0.5) * self.layer_mm - TIE_MM
     }
 
-    /// How many cuts lie at or under a height.
+    /// Returns the number of cuts at or under a height.
     pub fn cuts_below(&self, z: f64) -> usize {
-        let nearest = ((z + TIE_MM) / self.layer_mm) as usize;
-        (nearest.saturating_add(usize::from(z >= self.cut_height(nearest)))).min(self.layers)
+        let layer = ((z + TIE_MM) / self.layer_mm) as usize;
+        let is_above_its_cut = z >= self.cut_height(layer);
+        layer
+            .saturating_add(usize::from(is_above_its_cut))
+            .min(self.layer_count)
     }
 
-    pub fn cuts_through(&self, triangle: u32) -> Range<usize> {
+    /// Returns the cuts that pass through a triangle.
+    fn cuts_through(&self, triangle: u32) -> Range<usize> {
         let [a, b, c] = self.mesh.triangles[triangle as usize]
-            .map(|vertex| self.cuts_below[vertex as usize] as usize);
+            .map(|vertex| self.cuts_below_vertex[vertex as usize] as usize);
         a.min(b).min(c)..a.max(b).max(c)
     }
 
-    /// For each layer, whether a triangle whose unit normal's Z passes `test` lies between its cut and the one below.
+    /// Returns for each layer whether a triangle whose unit normal's Z passes `test` lies between its cut and the one
+    /// below.
     pub fn layers_with(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<bool> {
-        let of_run = |first: u32| {
-            let mut steps = vec![0_i32; self.layers + 2];
-            for id in (first..self.mesh.triangles.len() as u32).take(8 * CHUNK_LEN) {
-                let (cuts, step) = (
-                    self.cuts_through(id),
-                    i32::from(test(triangle::normal(self.mesh.points(id)).z)),
-                );
-                steps[cuts.start] += step;
-                steps[cuts.end + 1] -= step;
-            }
-            steps
-        };
-        let runs = self
+        let differences = self
             .mesh
             .triangle_ids()
             .into_par_iter()
-            .step_by(8 * CHUNK_LEN)
-            .map(of_run);
-        let sum = |a: Vec<i32>, b: Vec<i32>| a.iter().zip(b).map(|(a, b)| a + b).collect();
-        let steps = runs
-            .reduce_with(sum)
-            .unwrap_or_else(|| vec![0; self.layers]);
-        let depths = steps[..self.layers].iter().scan(0, |depth, step| {
-            *depth += step;
-            Some(*depth > 0)
-        });
-        depths.collect()
+            .step_by(TRIANGLES_PER_TALLY)
+            .map(|first| self.tally(first, &test))
+            .reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
+            .unwrap_or_else(|| vec![0; self.layer_count]);
+        let mut has_any = Vec::with_capacity(self.layer_count);
+        let mut count = 0;
+        for difference in &differences[..self.layer_count] {
+            count += difference;
+            has_any.push(count > 0);
+        }
+        has_any
     }
 
-    /// For each layer, whether its outlines may differ from those below.
+    /// Counts one task's triangles that pass `test` in each layer, as the difference from the count of the layer below.
+    fn tally(&self, first: u32, test: impl Fn(f64) -> bool) -> Vec<i32> {
+        let mut differences = vec![0; self.layer_count + 2];
+        for id in (first..self.mesh.triangles.len() as u32).take(TRIANGLES_PER_TALLY) {
+            let cuts = self.cuts_through(id);
+            let count = i32::from(test(self.normal_z(id)));
+            differences[cuts.start] += count;
+            differences[cuts.end + 1] -= count;
+        }
+        differences
+    }
+
+    /// Returns for each layer whether its outlines may differ from those below, because a vertex or a face that is not
+    /// upright lies between their cuts.
     pub(super) fn changes(&self) -> Vec<bool> {
-        /// Such a wall moves by less than a micron in a metre.
-        const UPRIGHT: f64 = 1e-6;
-        let mut changes = self.layers_with(|rise| rise.abs() > UPRIGHT);
-        for &cuts in &self.cuts_below {
-            if let Some(change) = changes.get_mut(cuts as usize) {
+        let mut changes = self.layers_with(|normal_z| normal_z.abs() > UPRIGHT_SINE);
+        for &layer_above in &self.cuts_below_vertex {
+            if let Some(change) = changes.get_mut(layer_above as usize) {
                 *change = true;
             }
         }
@@ -156,20 +176,17 @@ impl Solid {
 
     pub(super) fn cut(&self, layer: usize) -> Contours {
         let band = self.bands[layer / self.layers_per_band].iter().copied();
-        self.cut_among(
-            band.filter(|&id| self.cuts_through(id).contains(&layer)),
-            self.cut_height(layer),
-        )
+        let crossing = band.filter(|&id| self.cuts_through(id).contains(&layer));
+        self.cut_among(crossing, self.cut_height(layer))
     }
 
-    /// At any height. It looks at every triangle.
+    /// Returns the outlines at any height. This is slower than cutting a layer, since it looks at every triangle.
     pub fn outlines_at(&self, z: f64) -> Region {
-        let crosses = |id: u32| {
-            let sides = self.points(id).map(|corner| corner.z >= z);
-            sides != [sides[0]; 3]
-        };
-        self.cut_among(self.mesh.triangles_where(crosses).into_iter(), z)
-            .outlines
+        let crossing = self.mesh.triangles_where(|id| {
+            let is_above = self.points(id).map(|corner| corner.z >= z);
+            is_above != [is_above[0]; 3]
+        });
+        self.cut_among(crossing.into_iter(), z).outlines
     }
 
     fn cut_among(&self, triangles: impl Iterator<Item = u32>, z: f64) -> Contours {
@@ -180,26 +197,25 @@ impl Solid {
     }
 }
 
+/// Returns the meshes of some placements as one, in the world.
 fn merged(model: &Model, placements: &[usize]) -> Mesh {
-    let mut mesh = Mesh::default();
+    let mut merged = Mesh::default();
     for &index in placements {
-        let (placement, own, base) = (
-            &model.placements[index],
-            &model.shape(index).mesh,
-            mesh.positions.len() as u32,
-        );
-        mesh.positions.par_extend(
-            own.positions
+        let placement = &model.placements[index];
+        let mesh = &model.shape(index).mesh;
+        let first_vertex = merged.positions.len() as u32;
+        let is_mirrored = placement.is_mirrored();
+        merged.positions.par_extend(
+            mesh.positions
                 .par_iter()
                 .with_min_len(CHUNK_LEN)
                 .map(|&point| placement.to_world(point)),
         );
-        let is_mirrored = placement.is_mirrored();
-        mesh.triangles.extend(
-            own.triangles
-                .iter()
-                .map(|&triangle| flip_if(triangle, is_mirrored).map(|vertex| base + vertex)),
+        merged.triangles.extend(
+            mesh.triangles.iter().map(|&triangle| {
+                flip_if(triangle, is_mirrored).map(|vertex| first_vertex + vertex)
+            }),
         );
     }
-    mesh
+    merged
 }

@@ -1,108 +1,61 @@
-//! The wall behind one piece of a triangle, exactly: the opposite faces are clipped to the prism behind it,
-//! and what is left of them are their *shadows*.
+//! Measures the wall behind all of one fragment.
+//!
+//! The opposite faces are clipped to the prism behind the fragment, and what is left of them are their *shadows*.
+//! Each shadow that no nearer face hides gives a patch, by projection onto the fragment.
 
-use super::surroundings::{LastPoint, Surroundings};
+use super::fragment::{Fragment, Patch};
+use super::probe::Probe;
 use crate::geometry::{Ray, Triangle, clip, triangle};
 use crate::mesh::fan;
-use crate::model::OPPOSITE_COSINE;
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
+/// A fragment with more shadows than this is given up, so that the caller halves it. Each shadow is tested against
+/// every face, so the cost grows with the square of their number.
 const MAX_SHADOWS: usize = 48;
-/// A wall whose thickness varies by less than this share has one thickness.
+/// A shadow that is thinner than this fraction of its length comes of rounding in the clipping.
+const SLIVER_FRACTION: f64 = 1e-9;
+/// Shadows tile a fragment if their area differs from its area by no more than this fraction.
+const TILING_FRACTION: f64 = 1e-3;
+/// A wall whose thickness varies by less than this fraction has one thickness.
 const EVEN_FRACTION: f64 = 0.05;
+/// A face that a ray hits at less than this fraction of the shadows' least depth lies in front of them all.
+const IN_FRONT_FRACTION: f64 = 0.99;
+/// A corner is sampled this fraction of the way to the middle, since a ray through the corner itself may miss.
+const CORNER_INSET_FRACTION: f64 = 0.1;
 
-/// A part of a triangle, and the wall's thickness under its corners.
-#[derive(Clone, Copy)]
-pub struct Patch {
-    pub triangle: u32,
-    pub corners: Triangle,
-    pub depths: [f64; 3],
-}
-
-/// A triangle to be measured, or a part of it.
-#[derive(Clone, Copy)]
-pub struct Piece {
-    pub triangle: u32,
-    pub corners: Triangle,
-    pub normal: DVec3,
-    /// Handed down when it is halved, so that rounding cannot keep it from shrinking.
-    pub area: f64,
-    /// A part this small is not cut again.
-    pub least_area: f64,
-}
-
-impl Piece {
-    #[inline]
-    pub fn is_opposite(&self, other: Triangle) -> bool {
-        let cross = triangle::cross(other);
-        let along = cross.dot(self.normal);
-        along < 0.0 && along * along >= OPPOSITE_COSINE * OPPOSITE_COSINE * cross.length_squared()
-    }
-
-    pub fn patch(&self, depths: [f64; 3]) -> Patch {
-        Patch {
-            triangle: self.triangle,
-            corners: self.corners,
-            depths,
-        }
-    }
-
-    fn depth_of(&self, point: DVec3) -> f64 {
-        self.normal.dot(self.corners[0] - point)
-    }
-}
-
-/// What counts as a wall. Each task has its own.
-pub struct Probe<'a> {
-    /// Faces closer than this are the two sides of a contact, not of a wall.
-    pub start: f64,
-    /// Material deeper than this is not looked for.
-    pub reach: f64,
-    /// Other material this near is joined to it.
-    pub gap: f64,
-    pub surroundings: &'a Surroundings<'a>,
-    /// From the space that is measured to the mesh's own.
-    pub to_mesh: DMat3,
-    /// Before the wall, behind it, and at the reach.
-    pub last_points: [LastPoint; 3],
-}
-
-impl Probe<'_> {
-    /// Whether the first face behind a point of the piece is opposite, and no other material covers the point
-    /// or thickens the wall enough.
-    pub fn ends_wall(&self, piece: &Piece, point: DVec3, face: Triangle, depth: f64) -> bool {
-        let [before, behind, deepest] = &self.last_points;
-        let is_filled = |last: &LastPoint, depth: f64| {
-            self.surroundings.is_in_material_after(
-                last,
-                self.to_mesh * (point - piece.normal * depth),
-                piece.triangle,
-            )
-        };
-        let is_backed = || {
-            is_filled(before, -self.gap)
-                || (is_filled(behind, depth + self.gap) && is_filled(deepest, self.reach))
-        };
-        piece.is_opposite(face) && !is_backed()
-    }
-}
-
+/// A triangle of an opposite face that lies within the prism.
 #[derive(Clone, Copy)]
 struct Shadow {
-    /// An index into [`Behind::faces`].
+    /// The index of that face in [`PrismGauge::faces`].
     face: usize,
     corners: Triangle,
 }
 
-/// Measures pieces one after another, with the same buffers.
-pub struct Behind<'a> {
+/// Where a ray leaves a wall.
+#[derive(Clone, Copy)]
+struct FarSide {
+    /// The index of the face in [`PrismGauge::faces`].
+    face: usize,
+    depth: f64,
+}
+
+/// One of the five planes that bound a prism.
+struct PrismSide {
+    inward: DVec3,
+    point: DVec3,
+}
+
+/// Measures fragments one after another, and reuses its buffers.
+pub struct PrismGauge<'a> {
     probe: &'a Probe<'a>,
+    /// The faces that may lie in the current prism, whichever way they look.
     faces: Vec<Triangle>,
     shadows: Vec<Shadow>,
+    /// The face that is being clipped.
     outline: Vec<DVec3>,
 }
 
-impl<'a> Behind<'a> {
+impl<'a> PrismGauge<'a> {
     pub fn new(probe: &'a Probe<'a>) -> Self {
         Self {
             probe,
@@ -112,67 +65,52 @@ impl<'a> Behind<'a> {
         }
     }
 
-    /// `faces` are at least all that the piece's prism holds. Returns false if they cast too many shadows.
+    /// Adds the thin spots of a fragment to `patches`. `faces` must include all that its prism holds.
+    ///
+    /// Returns false, and adds nothing, if they cast too many shadows.
     pub fn measure(
         &mut self,
-        piece: &Piece,
+        fragment: &Fragment,
         faces: impl Iterator<Item = Triangle>,
         patches: &mut Vec<Patch>,
     ) -> bool {
         self.faces.clear();
         self.faces.extend(faces);
-        if !self.cast_shadows(piece) {
+        if !self.cast_shadows(fragment) {
             return false;
         }
-        if let Some(whole) = self.tiled(piece) {
+        if let Some(whole) = self.as_one_patch(fragment) {
             patches.push(whole);
         } else {
             for &shadow in &self.shadows {
-                self.keep_visible(
-                    piece,
-                    shadow,
-                    triangle::area(shadow.corners).min(piece.area),
-                    patches,
-                );
+                let area = triangle::area(shadow.corners).min(fragment.area);
+                self.keep_visible(fragment, shadow, area, patches);
             }
         }
         true
     }
 
-    fn cast_shadows(&mut self, piece: &Piece) -> bool {
-        let (corners, normal) = (piece.corners, piece.normal);
-        // Each wall of the prism as a direction into it and a point on it.
-        let side = |corner: usize| {
-            (
-                normal.cross(corners[(corner + 1) % 3] - corners[corner]),
-                corners[corner],
-            )
-        };
-        let walls = [
-            side(0),
-            side(1),
-            side(2),
-            (-normal, corners[0] - normal * self.probe.start),
-            (normal, corners[0] - normal * self.probe.reach),
-        ];
+    /// Clips the opposite faces to the prism. Returns false if that gives too many shadows.
+    fn cast_shadows(&mut self, fragment: &Fragment) -> bool {
+        let sides = self.prism_sides(fragment);
         self.shadows.clear();
-        for (face, &other) in self
-            .faces
-            .iter()
-            .enumerate()
-            .filter(|(_, other)| piece.is_opposite(**other))
-        {
+        for (face, &corners) in self.faces.iter().enumerate() {
+            if !fragment.is_opposite(corners) {
+                continue;
+            }
             self.outline.clear();
-            self.outline.extend(other);
-            walls
-                .iter()
-                .for_each(|&(inward, on)| clip(&mut self.outline, |point| inward.dot(point - on)));
-            let parts = fan(self.outline.len()).map(|part| part.map(|corner| self.outline[corner]));
-            self.shadows.extend(
-                parts
-                    .filter(|&part| !triangle::is_thinner_than(part, 1e-9))
-                    .map(|corners| Shadow { face, corners }),
-            );
+            self.outline.extend(corners);
+            for side in &sides {
+                clip(&mut self.outline, |point| {
+                    side.inward.dot(point - side.point)
+                });
+            }
+            for indices in fan(self.outline.len()) {
+                let corners = indices.map(|index| self.outline[index]);
+                if !triangle::is_thinner_than(corners, SLIVER_FRACTION) {
+                    self.shadows.push(Shadow { face, corners });
+                }
+            }
             if self.shadows.len() > MAX_SHADOWS {
                 return false;
             }
@@ -180,104 +118,147 @@ impl<'a> Behind<'a> {
         true
     }
 
-    /// The opposite face that ends the wall behind a point, and its depth.
-    fn wall_behind(&self, piece: &Piece, point: DVec3) -> Option<(usize, f64)> {
-        let (ray, mut first) = (
-            Ray {
-                origin: point,
-                direction: -piece.normal,
-            },
-            None,
-        );
-        for (face, &corners) in self.faces.iter().enumerate() {
-            if let Some((depth, _)) = triangle::hit(corners, &ray)
-                && (self.probe.start..first.map_or(self.probe.reach, |(_, depth)| depth))
-                    .contains(&depth)
-            {
-                first = Some((face, depth));
-            }
-        }
-        first.filter(|&(face, depth)| self.probe.ends_wall(piece, point, self.faces[face], depth))
+    #[inline]
+    fn prism_sides(&self, fragment: &Fragment) -> [PrismSide; 5] {
+        let [a, b, c] = fragment.corners;
+        let normal = fragment.normal;
+        let side = |inward: DVec3, point: DVec3| PrismSide { inward, point };
+        [
+            side(normal.cross(b - a), a),
+            side(normal.cross(c - b), b),
+            side(normal.cross(a - c), c),
+            side(-normal, a - normal * self.probe.start),
+            side(normal, a - normal * self.probe.reach),
+        ]
     }
 
-    /// The whole piece, if several shadows tile it, so that one wall lies behind all of it, as in any shelled part.
-    fn tiled(&self, piece: &Piece) -> Option<Patch> {
-        let covered: f64 = self
-            .shadows
-            .iter()
-            .map(|shadow| -piece.normal.dot(triangle::cross(shadow.corners)) / 2.0)
-            .sum();
-        if self.shadows.len() < 2 || (covered - piece.area).abs() > 1e-3 * piece.area {
-            return None;
-        }
-        let behind = || self.shadows.iter().flat_map(|shadow| shadow.corners);
-        let depths = || behind().map(|point| piece.depth_of(point));
-        let (least, most) = (
-            depths().fold(f64::MAX, f64::min),
-            depths().fold(0.0, f64::max),
-        );
-        let (middle, is_small) = (
-            triangle::centroid(piece.corners),
-            piece.area <= (2.0 * self.probe.reach).powi(2),
-        );
-        let shows = |point: DVec3| {
-            self.wall_behind(piece, point)
-                .is_some_and(|(_, depth)| depth >= least * 0.99)
+    /// Returns the far side of the wall behind a point of the fragment, if the wall is thin there.
+    fn wall_behind(&self, fragment: &Fragment, point: DVec3) -> Option<FarSide> {
+        let ray = Ray {
+            origin: point,
+            direction: -fragment.normal,
         };
-        let is_whole = (is_small || most - least <= EVEN_FRACTION * most)
-            && shows(middle)
-            && (is_small
-                || piece
-                    .corners
-                    .iter()
-                    .all(|corner| shows(corner.lerp(middle, 0.1))));
-        is_whole.then(|| {
-            let under = |corner: DVec3| {
-                let offset = |point: &DVec3| {
-                    (point - corner)
-                        .cross(piece.normal)
-                        .length_squared()
-                        .to_bits()
-                };
-                behind()
-                    .min_by_key(offset)
-                    .map_or(least, |point| piece.depth_of(point))
-            };
-            let mut depths = piece.corners.map(under);
-            depths[DVec3::from(depths).min_position()] = least;
-            piece.patch(depths)
+        let mut first: Option<FarSide> = None;
+        for (face, &corners) in self.faces.iter().enumerate() {
+            let max_depth = first.map_or(self.probe.reach, |first| first.depth);
+            if let Some((depth, _)) = triangle::hit(corners, &ray)
+                && (self.probe.start..max_depth).contains(&depth)
+            {
+                first = Some(FarSide { face, depth });
+            }
+        }
+        first.filter(|first| {
+            self.probe
+                .ends_wall(fragment, point, self.faces[first.face], first.depth)
         })
     }
 
-    /// Keeps the parts of a shadow that no nearer face hides.
-    fn keep_visible(&self, piece: &Piece, shadow: Shadow, area: f64, patches: &mut Vec<Patch>) {
-        let ([a, b, c], normal) = (shadow.corners, piece.normal);
-        let depths = [a, c, b].map(|corner| piece.depth_of(corner));
+    /// Returns the whole fragment as one patch, if several shadows tile it and make one wall. That is so nearly
+    /// everywhere on a shelled model, and saves many small patches.
+    fn as_one_patch(&self, fragment: &Fragment) -> Option<Patch> {
+        if !self.shadows_tile(fragment) {
+            return None;
+        }
+        let depths = || self.shadow_corners().map(|point| fragment.depth_of(point));
+        let min_depth = depths().fold(f64::MAX, f64::min);
+        let max_depth = depths().fold(0.0, f64::max);
+        let middle = triangle::centroid(fragment.corners);
+        let is_clear = |point: DVec3| self.is_clear_to(fragment, point, min_depth);
+
+        // On a fragment not much larger than a wall is thick, one sample will do, and the depth may vary.
+        let is_small = fragment.area <= (2.0 * self.probe.reach).powi(2);
+        let is_one_wall = if is_small {
+            is_clear(middle)
+        } else {
+            max_depth - min_depth <= EVEN_FRACTION * max_depth
+                && is_clear(middle)
+                && corner_samples(fragment.corners, middle)
+                    .into_iter()
+                    .all(is_clear)
+        };
+        if !is_one_wall {
+            return None;
+        }
+        let mut depths = fragment
+            .corners
+            .map(|corner| self.depth_near(fragment, corner).unwrap_or(min_depth));
+        // The thinnest point may lie between the corners, and its depth must not be lost.
+        depths[DVec3::from(depths).min_position()] = min_depth;
+        Some(fragment.patch(depths))
+    }
+
+    /// Returns whether there are several shadows, and they project to the fragment's area.
+    fn shadows_tile(&self, fragment: &Fragment) -> bool {
+        let covered: f64 = self
+            .shadows
+            .iter()
+            .map(|shadow| -fragment.normal.dot(triangle::cross(shadow.corners)) / 2.0)
+            .sum();
+        let is_mismatched = (covered - fragment.area).abs() > TILING_FRACTION * fragment.area;
+        self.shadows.len() >= 2 && !is_mismatched
+    }
+
+    fn shadow_corners(&self) -> impl Iterator<Item = DVec3> {
+        self.shadows.iter().flat_map(|shadow| shadow.corners)
+    }
+
+    /// Returns whether a thin wall lies behind a point, with no face clearly nearer than `min_depth`.
+    fn is_clear_to(&self, fragment: &Fragment, point: DVec3, min_depth: f64) -> bool {
+        self.wall_behind(fragment, point)
+            .is_some_and(|wall| wall.depth >= min_depth * IN_FRONT_FRACTION)
+    }
+
+    /// Returns the depth of the shadow's corner that lies most nearly behind a point.
+    fn depth_near(&self, fragment: &Fragment, point: DVec3) -> Option<f64> {
+        let sideways_squared =
+            |corner: DVec3| (corner - point).cross(fragment.normal).length_squared();
+        let (_, nearest) = self
+            .shadow_corners()
+            .map(|corner| (sideways_squared(corner), corner))
+            .min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        Some(fragment.depth_of(nearest))
+    }
+
+    /// Adds a patch for as much of a shadow as no nearer face hides. Where its samples disagree, it is halved.
+    fn keep_visible(
+        &self,
+        fragment: &Fragment,
+        shadow: Shadow,
+        area: f64,
+        patches: &mut Vec<Patch>,
+    ) {
+        // A shadow is wound against the fragment, so two corners swap as it is projected.
+        let [a, b, c] = shadow.corners;
+        let depths = [a, c, b].map(|corner| fragment.depth_of(corner));
         let corners = [
-            a + normal * depths[0],
-            c + normal * depths[1],
-            b + normal * depths[2],
+            a + fragment.normal * depths[0],
+            c + fragment.normal * depths[1],
+            b + fragment.normal * depths[2],
         ];
         let middle = triangle::centroid(corners);
-        let shows = |point: DVec3| {
-            self.wall_behind(piece, point)
-                .is_some_and(|(face, _)| face == shadow.face)
-        };
-        let middle_shows = shows(middle);
-        if area > piece.least_area
-            && corners
-                .iter()
-                .any(|corner| shows(corner.lerp(middle, 0.1)) != middle_shows)
-        {
+        let is_middle_visible = self.is_visible(fragment, shadow, middle);
+        let disagrees = |point| self.is_visible(fragment, shadow, point) != is_middle_visible;
+        if area > fragment.min_area && corner_samples(corners, middle).into_iter().any(disagrees) {
             for corners in triangle::halves(shadow.corners) {
-                self.keep_visible(piece, Shadow { corners, ..shadow }, area / 2.0, patches);
+                self.keep_visible(fragment, Shadow { corners, ..shadow }, area / 2.0, patches);
             }
-        } else if middle_shows {
+        } else if is_middle_visible {
             patches.push(Patch {
-                triangle: piece.triangle,
+                triangle: fragment.triangle,
                 corners,
                 depths,
             });
         }
     }
+
+    /// Returns whether it is the shadow's face that ends a thin wall behind a point.
+    fn is_visible(&self, fragment: &Fragment, shadow: Shadow, point: DVec3) -> bool {
+        self.wall_behind(fragment, point)
+            .is_some_and(|wall| wall.face == shadow.face)
+    }
+}
+
+#[inline]
+fn corner_samples(corners: Triangle, middle: DVec3) -> [DVec3; 3] {
+    corners.map(|corner| corner.lerp(middle, CORNER_INSET_FRACTION))
 }

@@ -1,140 +1,164 @@
-//! The parts of a surface with little material behind them.
+//! Searches a whole mesh for thin walls, and chooses for each triangle between one ray and a prism.
 //!
-//! A small triangle gets one ray, and so does a middling one with an even wall of like triangles behind it. A large
-//! one gets the prism behind it, so that a small thin spot under it is found exactly. Both are traced in packets.
+//! Rays and prisms are both *beams*, and are traced in packets. A beam's place in its packet is its *lane*, and a set
+//! of lanes is a `u32` with a bit for each. A beam's tags are the normal cells of the faces that it looks for.
 
-use super::normal_cells::{AVERTED_CELLS, OPPOSITE_CELLS, direction_cell};
-use super::prisms::{Behind, Patch, Piece, Probe};
+use super::fragment::{Fragment, Patches, ThinTriangle};
+use super::normal_cells::{
+    ALL_CELLS, AVERTED_CELLS, NO_CELLS, OPPOSITE_CELLS, cells_opposite_to, direction_cell,
+};
+use super::prisms::PrismGauge;
+use super::probe::Probe;
 use crate::base::Progress;
 use crate::geometry::{Ray, triangle};
-use crate::mesh::Mesh;
 use crate::shape::Shape;
 use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
-/// The longest edge, in units of the reach, that one ray stands for. A thin spot that it misses is
-/// smaller than a wall is thick, and is still found from its other side.
-const ONE_RAY: f64 = 1.25;
-/// The same where the wall behind it is even.
-const ONE_RAY_IF_EVEN: f64 = 5.0;
-/// The same for a piece of a large triangle.
-const ONE_RAY_IF_CUT: f64 = 0.5;
-/// On a curved wall the next facet leans, so its plane strays by up to this share of the depth.
+/// One ray stands for a triangle whose longest edge is at most this many times the probe's depth. A thin spot that
+/// it misses is smaller than a wall is thick, and is still found from its other side.
+const ONE_RAY_SIZE: f64 = 1.25;
+/// One ray stands for a triangle up to this size, in the same unit, if the wall behind it is even.
+const ONE_RAY_SIZE_IF_EVEN: f64 = 5.0;
+/// One ray stands for a fragment of a larger triangle only up to this size, in the same unit.
+const ONE_RAY_SIZE_IF_HALVED: f64 = 0.5;
+/// On a curved wall the next facet leans, so its plane strays by up to this fraction of the depth.
 const CURVED_FRACTION: f64 = 0.5;
-/// A prism that reaches more of the tree's leaves is halved. At the hub of a fan all are near, though few are behind it.
+/// A fragment is halved if its prism meets more of the tree's leaves than this. At the hub of a fan all leaves are
+/// near, though few faces are behind it.
 const MAX_LEAVES: u32 = 48;
-/// However large a triangle is, it is cut into no more pieces than this.
-const MAX_PIECES: f64 = 262_144.0;
-/// A prism is searched this share smaller than it is, which leaves out the faces that only touch its sides.
-const RIM_FRACTION: f64 = 3e-4;
+/// However large a triangle is, it is cut into no more fragments than this, which is 2¹⁸.
+const MAX_FRAGMENTS: f64 = 262_144.0;
+/// A prism is searched up to this fraction smaller than it is, which leaves out the faces that only touch its sides.
+const PRISM_INSET_FRACTION: f64 = 3e-4;
+/// The work is split into about this many parallel tasks, within the limits on a task's size.
+const WANTED_TASKS: usize = 64;
+const MIN_PACKETS_PER_TASK: usize = 2;
 const MAX_PACKETS_PER_TASK: usize = 32;
 
-/// What one task found.
-#[derive(Default)]
-pub struct Patches {
-    /// Triangles that have one depth all over.
-    pub whole: Vec<(u32, f64)>,
-    pub parts: Vec<Patch>,
-}
-
-impl Patches {
-    pub fn len(&self) -> usize {
-        self.whole.len() + self.parts.len()
-    }
-
-    pub fn iter<'a>(&'a self, mesh: &'a Mesh) -> impl Iterator<Item = Patch> + 'a {
-        let whole = |&(id, depth): &(u32, f64)| Patch {
-            triangle: id,
-            corners: mesh.points(id),
-            depths: [depth; 3],
-        };
-        self.whole
-            .iter()
-            .map(whole)
-            .chain(self.parts.iter().copied())
-    }
-}
-
+/// Returns the thin spots of a shape, as each parallel task found them. `new_probe` makes the probe for one task.
 pub fn thin_patches<'a>(
     shape: &Shape,
     new_probe: impl Fn() -> Probe<'a> + Sync,
     progress: &Progress,
 ) -> Vec<Patches> {
-    let (mesh, tree) = (&*shape.mesh, shape.bvh());
-    // Made before the tasks fan out, or each would make its own.
-    shape.solid_count();
-    let directions = tree.gather_bits(|id| 1 << direction_cell(triangle::cross(mesh.points(id))));
-    let is_sound = shape.is_known_intersection_free() && shape.edges().is_closed();
-    let (tracer, inverted) = (
-        Tracer {
-            tags: Some(&directions),
-            ..Tracer::new(tree, mesh)
-        },
-        shape.inverted_shells(),
+    let target = Target::new(shape);
+    let branches = shape.bvh().packet_branches();
+    let per_task =
+        (branches.len() / WANTED_TASKS).clamp(MIN_PACKETS_PER_TASK, MAX_PACKETS_PER_TASK);
+    // Large triangles cost far more than small ones, so every task must be free to go to another thread.
+    let found: Vec<Patches> = branches
+        .par_chunks(per_task)
+        .with_max_len(1)
+        .map(|branches| target.search(branches, &new_probe(), progress))
+        .collect();
+
+    log::debug!(
+        "found {} thin patches on {} triangles",
+        found.iter().map(Patches::len).sum::<usize>(),
+        shape.mesh.triangles.len()
     );
-    let reach = new_probe().reach;
-    let has_opposite_in_reach = |branch: &&Branch| {
-        let (mut own, mut opposite) = (directions[branch.index], 0);
-        while own != 0 {
-            opposite |= OPPOSITE_CELLS[own.trailing_zeros() as usize];
-            own &= own - 1;
-        }
-        let near = tree.compact_box(branch.bounds().grown(reach));
-        let is_near =
-            |other: Branch| other.overlaps(&near) && directions[other.index] & opposite != 0;
-        tree.visit(is_near, |_| ControlFlow::Break(())).is_some()
-    };
-    let measure = |task: &[Branch]| {
-        let mut slots = Vec::new();
-        task.iter()
-            .filter(has_opposite_in_reach)
-            .for_each(|branch| branch.list_slots(&mut slots));
-        // Behind an inverted shell's faces is air.
-        let is_wall = |&id: &u32| {
-            !triangle::is_degenerate(mesh.points(id))
-                && inverted
-                    .binary_search(&shape.shells().of_triangle[id as usize])
-                    .is_err()
-        };
-        let probe = &new_probe();
-        let search = Search {
+    let crowded: usize = found.iter().map(|task| task.crowded_fragments).sum();
+    if crowded > 0 {
+        log::debug!("{crowded} fragments were too crowded for a prism, and got one ray each");
+    }
+    found
+}
+
+/// The shape that is measured, with all that the tasks share.
+struct Target<'a> {
+    shape: &'a Shape,
+    /// For each node of the BVH, the cells that its triangles' normals fall in.
+    cells_by_node: Vec<u64>,
+    /// The shells that are inside out, in order.
+    inverted_shells: &'a [u32],
+    /// Whether it is closed and free of intersections. Then a ray from inside can meet its shell only by leaving it.
+    is_sound: bool,
+}
+
+impl<'a> Target<'a> {
+    fn new(shape: &'a Shape) -> Self {
+        let bvh = shape.bvh();
+        // The shape caches its solids. They are found here, or else each task would find them for itself.
+        shape.solid_count();
+        let cell_of = |id: u32| direction_cell(triangle::cross(shape.mesh.points(id)));
+        Self {
             shape,
+            cells_by_node: bvh.gather_bits(|id| 1 << cell_of(id)),
+            is_sound: shape.is_known_intersection_free() && shape.edges().is_closed(),
+            inverted_shells: shape.inverted_shells(),
+        }
+    }
+
+    /// Measures the triangles of some branches, as one task.
+    fn search(&self, branches: &[Branch], probe: &Probe, progress: &Progress) -> Patches {
+        let bvh = self.shape.bvh();
+        let mut slots = Vec::new();
+        for branch in branches {
+            if self.has_opposite_within(branch, probe.reach) {
+                branch.list_slots(&mut slots);
+            }
+        }
+        let order = bvh.order();
+        let triangles = slots.into_iter().map(|slot| order[slot]);
+        let search = Search {
+            shape: self.shape,
             probe,
-            tracer,
-            is_sound,
+            tracer: Tracer {
+                tags: Some(&self.cells_by_node),
+                ..Tracer::new(bvh, &self.shape.mesh)
+            },
+            is_sound: self.is_sound,
             is_mostly_thin: false,
             progress,
             found: Patches::default(),
         };
-        search.run(
-            slots
-                .into_iter()
-                .map(|slot| tree.order()[slot])
-                .filter(is_wall),
-        )
-    };
-    let branches = tree.packet_branches();
-    // Large triangles cost far more than small ones, so every task must be free to go to another thread.
-    let per_task = (branches.len() / 64).clamp(2, MAX_PACKETS_PER_TASK);
-    branches
-        .par_chunks(per_task)
-        .with_max_len(1)
-        .map(measure)
-        .collect()
+        search.run(triangles.filter(|&id| self.has_material_behind(id)))
+    }
+
+    /// Returns whether any face within `distance` of a branch may look the opposite way to one of its faces.
+    fn has_opposite_within(&self, branch: &Branch, distance: f64) -> bool {
+        let bvh = self.shape.bvh();
+        let opposite = cells_opposite_to(self.cells_by_node[branch.index]);
+        let near = bvh.compact_box(branch.bounds().grown(distance));
+        let may_hold_one = |other: Branch| {
+            other.overlaps(&near) && self.cells_by_node[other.index] & opposite != 0
+        };
+        bvh.visit(may_hold_one, |_| ControlFlow::Break(()))
+            .is_some()
+    }
+
+    /// Returns false for a triangle with no area, and for one of an inverted shell, which has air behind it.
+    #[inline]
+    fn has_material_behind(&self, id: u32) -> bool {
+        if triangle::is_degenerate(self.shape.mesh.points(id)) {
+            return false;
+        }
+        let shell = self.shape.shells().of_triangle[id as usize];
+        self.inverted_shells.binary_search(&shell).is_err()
+    }
 }
 
-/// The first face behind a point, and its depth.
-type Hit = Option<(u32, f64)>;
+/// A face that a ray meets.
+#[derive(Clone, Copy)]
+struct Hit {
+    triangle: u32,
+    depth: f64,
+}
 
+/// The hit of each lane of a packet, if it has one.
+type PacketHits = [Option<Hit>; PACKET_BEAMS];
+
+/// The state of one parallel task.
 struct Search<'a> {
     shape: &'a Shape,
     probe: &'a Probe<'a>,
-    /// Its tags are the cells of the triangles' normals.
+    /// A tracer whose tags are the cells of the triangles' normals.
     tracer: Tracer<'a>,
-    /// Whether a ray from inside can meet its own shell only by leaving it.
+    /// The same as [`Target::is_sound`].
     is_sound: bool,
-    /// Whether most of the last rays hit. Then the next are likely to need every face, and take those at once.
+    /// Whether most rays of the last packet hit. Then the next are likely to need every face, and take those at once.
     is_mostly_thin: bool,
     progress: &'a Progress,
     found: Patches,
@@ -142,218 +166,287 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn run(mut self, triangles: impl Iterator<Item = u32>) -> Patches {
-        let (mesh, reach) = (&*self.shape.mesh, self.probe.reach);
-        let piece = |id: u32| {
-            let corners = mesh.points(id);
-            let area = triangle::area(corners);
-            let least_area = (reach * reach / 4.0).max(area / MAX_PIECES);
-            Piece {
-                triangle: id,
-                corners,
-                normal: triangle::normal(corners),
-                area,
-                least_area,
-            }
-        };
-        let is_within = |piece: &Piece, reaches: f64| {
-            triangle::longest_squared(piece.corners) <= (reaches * reach).powi(2)
-        };
-        let (lesser, mut large): (Vec<_>, Vec<_>) = triangles
-            .map(piece)
-            .partition(|piece| is_within(piece, ONE_RAY_IF_EVEN));
-        for packet in lesser.chunks(PACKET_BEAMS) {
-            for (piece, wall) in packet.iter().zip(self.walls_behind(packet)) {
-                match wall {
-                    Some((_, depth)) if is_within(piece, ONE_RAY) => {
-                        self.found.whole.push((piece.triangle, depth))
-                    }
-                    None if is_within(piece, ONE_RAY) => {}
-                    Some((other, depth)) if self.is_even(piece, other, depth) => {
-                        self.found.whole.push((piece.triangle, depth))
-                    }
-                    _ => large.push(*piece),
-                }
-            }
-        }
-        let mut small = Vec::new();
-        while !large.is_empty() && !self.progress.is_cancelled() {
-            let packet = large.split_off(large.len().saturating_sub(PACKET_BEAMS));
-            for piece in set_bits(self.measure_prisms(&packet)).map(|lane| packet[lane]) {
-                if piece.area <= piece.least_area {
-                    small.push(piece);
-                    continue;
-                }
-                for half in triangle::halves(piece.corners).map(|corners| Piece {
-                    corners,
-                    area: piece.area / 2.0,
-                    ..piece
-                }) {
-                    if is_within(&half, ONE_RAY_IF_CUT) {
-                        &mut small
-                    } else {
-                        &mut large
-                    }
-                    .push(half);
-                }
-            }
-        }
-        for packet in small
-            .chunks(PACKET_BEAMS)
-            .take_while(|_| !self.progress.is_cancelled())
-        {
-            for (piece, wall) in packet.iter().zip(self.walls_behind(packet)) {
-                self.found
-                    .parts
-                    .extend(wall.map(|(_, depth)| piece.patch([depth; 3])));
-            }
-        }
+        let max_ray_size = ONE_RAY_SIZE_IF_EVEN * self.probe.reach;
+        let (for_rays, mut for_prisms): (Vec<Fragment>, Vec<Fragment>) = triangles
+            .map(|id| self.whole_fragment(id))
+            .partition(|fragment| fragment.is_within(max_ray_size));
+        self.measure_triangles_by_rays(&for_rays, &mut for_prisms);
+        let leftovers = self.measure_by_prisms(for_prisms);
+        self.measure_fragments_by_rays(&leftovers);
+
+        self.found.crowded_fragments = leftovers.len();
         self.found.whole.shrink_to_fit();
-        self.found.parts.shrink_to_fit();
+        self.found.partial.shrink_to_fit();
         self.found
     }
 
-    /// Whether the face behind its middle is about as large, and its plane stays within reach
-    /// and at nearly one depth under all three corners.
-    fn is_even(&self, piece: &Piece, other: u32, depth: f64) -> bool {
-        let behind = self.shape.mesh.points(other);
-        let plane = triangle::cross(behind);
-        let is_even = |corner: &_| {
-            let under = plane.dot(corner - behind[0]) / plane.dot(piece.normal);
-            under < self.probe.reach && (under - depth).abs() <= CURVED_FRACTION * depth
-        };
-        2.0 * plane.length() >= piece.area && piece.corners.iter().all(is_even)
+    #[inline]
+    fn whole_fragment(&self, id: u32) -> Fragment {
+        let corners = self.shape.mesh.points(id);
+        let area = triangle::area(corners);
+        let square_of_half_depth = self.probe.reach * self.probe.reach / 4.0;
+        Fragment {
+            triangle: id,
+            corners,
+            normal: triangle::normal(corners),
+            area,
+            min_area: square_of_half_depth.max(area / MAX_FRAGMENTS),
+        }
     }
 
-    /// What lies behind the piece, shrunk towards its middle by `share`. It enters the branches with normals in `cells`.
-    fn beam(&self, piece: &Piece, share: f64, cells: u64) -> Beam {
-        let (middle, shift) = (
-            triangle::centroid(piece.corners),
-            piece.normal * self.probe.start,
-        );
-        let corners = piece
+    /// Gives each whole triangle one ray. Those that one ray cannot stand for are added to `for_prisms`.
+    fn measure_triangles_by_rays(
+        &mut self,
+        triangles: &[Fragment],
+        for_prisms: &mut Vec<Fragment>,
+    ) {
+        for packet in triangles.chunks(PACKET_BEAMS) {
+            for (fragment, wall) in packet.iter().zip(self.walls_behind(packet)) {
+                let is_ray_enough = fragment.is_within(ONE_RAY_SIZE * self.probe.reach)
+                    || wall.is_some_and(|wall| self.is_even(fragment, wall));
+                if !is_ray_enough {
+                    for_prisms.push(*fragment);
+                } else if let Some(wall) = wall {
+                    self.found.whole.push(ThinTriangle {
+                        triangle: fragment.triangle,
+                        depth: wall.depth,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Measures fragments by their prisms, and halves those that are too crowded. Returns the fragments that became
+    /// too small for that to go on.
+    fn measure_by_prisms(&mut self, mut pending: Vec<Fragment>) -> Vec<Fragment> {
+        let mut leftovers = Vec::new();
+        while !pending.is_empty() && !self.progress.is_cancelled() {
+            let packet = pending.split_off(pending.len().saturating_sub(PACKET_BEAMS));
+            for lane in set_bits(self.measure_prism_packet(&packet)) {
+                let crowded = packet[lane];
+                if crowded.area <= crowded.min_area {
+                    leftovers.push(crowded);
+                    continue;
+                }
+                for half in crowded.halves() {
+                    if half.is_within(ONE_RAY_SIZE_IF_HALVED * self.probe.reach) {
+                        leftovers.push(half);
+                    } else {
+                        pending.push(half);
+                    }
+                }
+            }
+        }
+        leftovers
+    }
+
+    /// Gives each fragment one ray, which stands for all of it.
+    fn measure_fragments_by_rays(&mut self, fragments: &[Fragment]) {
+        for packet in fragments.chunks(PACKET_BEAMS) {
+            if self.progress.is_cancelled() {
+                return;
+            }
+            for (fragment, wall) in packet.iter().zip(self.walls_behind(packet)) {
+                if let Some(wall) = wall {
+                    self.found.partial.push(fragment.patch([wall.depth; 3]));
+                }
+            }
+        }
+    }
+
+    /// Returns whether the face behind a fragment's middle has at least a quarter of its area, and that face's plane
+    /// stays thin and at nearly one depth under all three corners.
+    fn is_even(&self, fragment: &Fragment, wall: Hit) -> bool {
+        let behind = self.shape.mesh.points(wall.triangle);
+        let cross = triangle::cross(behind);
+        let is_large_enough = 2.0 * cross.length() >= fragment.area;
+        is_large_enough
+            && fragment.corners.iter().all(|corner| {
+                let depth = cross.dot(corner - behind[0]) / cross.dot(fragment.normal);
+                depth < self.probe.reach
+                    && (depth - wall.depth).abs() <= CURVED_FRACTION * wall.depth
+            })
+    }
+
+    /// Returns the beam behind a fragment, shrunk towards its middle by the fraction `inset`.
+    fn beam(&self, fragment: &Fragment, inset: f64, cells: u64) -> Beam {
+        let middle = triangle::centroid(fragment.corners);
+        let shift = fragment.normal * self.probe.start;
+        let corners = fragment
             .corners
-            .map(|corner| corner.lerp(middle, share) - shift);
+            .map(|corner| corner.lerp(middle, inset) - shift);
         Beam {
             tags: cells,
-            ..Beam::new(corners, -piece.normal, self.probe.reach - self.probe.start)
+            ..Beam::new(
+                corners,
+                -fragment.normal,
+                self.probe.reach - self.probe.start,
+            )
         }
     }
 
-    /// The opposite face that ends the wall behind each piece's middle.
-    fn walls_behind(&mut self, pieces: &[Piece]) -> [Hit; PACKET_BEAMS] {
-        let (mesh, shells) = (&*self.shape.mesh, &self.shape.shells().of_triangle);
-        let takes_all = self.is_mostly_thin && !self.is_sound;
-        let cells = |piece: &Piece| match (takes_all, self.is_sound) {
-            (true, _) => u64::MAX,
-            (_, true) => AVERTED_CELLS[direction_cell(piece.normal)],
-            (_, false) => OPPOSITE_CELLS[direction_cell(piece.normal)],
-        };
-        let mut beams: Vec<_> = pieces
+    /// Returns the ray behind a fragment's middle, which is a beam that has shrunk to a point.
+    #[inline]
+    fn ray(&self, fragment: &Fragment, cells: u64) -> Beam {
+        self.beam(fragment, 1.0, cells)
+    }
+
+    /// Returns the prism behind a fragment, which looks for opposite faces.
+    #[inline]
+    fn prism(&self, fragment: &Fragment) -> Beam {
+        // On a long fragment the fraction is less, so that no corner moves by more than about twice the probe's start.
+        let longest_edge = triangle::longest_squared(fragment.corners).sqrt();
+        let inset = PRISM_INSET_FRACTION.min(self.probe.start / longest_edge * 3.0);
+        self.beam(
+            fragment,
+            inset,
+            OPPOSITE_CELLS[direction_cell(fragment.normal)],
+        )
+    }
+
+    /// Returns the opposite face that ends a thin wall behind each fragment's middle, if there is one.
+    ///
+    /// Most rays hit nothing, so the first pass looks only at faces that could end a wall. A second pass looks at every
+    /// face, but only for the rays whose hit may have another face in front of it.
+    fn walls_behind(&mut self, fragments: &[Fragment]) -> PacketHits {
+        let takes_all_at_once = self.is_mostly_thin && !self.is_sound;
+        let mut rays: Vec<Beam> = fragments
             .iter()
-            .map(|piece| self.beam(piece, 1.0, cells(piece)))
+            .map(|fragment| self.ray(fragment, self.first_pass_cells(fragment, takes_all_at_once)))
             .collect();
-        let mut hits = self.first_hits(pieces, &beams);
-        // Only where something is hit can a face that looks another way be in front of it.
-        for ((beam, piece), hit) in beams.iter_mut().zip(pieces).zip(&hits) {
-            let is_settled = |(other, _): (u32, f64)| {
-                self.is_sound && shells[other as usize] == shells[piece.triangle as usize]
-            };
-            beam.tags = if hit.is_none_or(is_settled) {
-                0
-            } else {
-                u64::MAX
-            };
+        let mut hits = self.first_hits(fragments, &rays);
+        self.is_mostly_thin = 2 * hits.iter().flatten().count() > fragments.len();
+        if !takes_all_at_once {
+            self.find_nearer_hits(fragments, &mut rays, &mut hits);
         }
-        self.is_mostly_thin = 2 * hits.iter().flatten().count() > pieces.len();
-        if !takes_all && beams.iter().any(|beam| beam.tags != 0) {
-            hits.iter_mut()
-                .zip(self.first_hits(pieces, &beams))
-                .for_each(|(hit, again)| *hit = again.or(*hit));
-        }
-        for (piece, hit) in pieces.iter().zip(&mut hits) {
-            let middle = triangle::centroid(piece.corners);
-            *hit = hit.filter(|&(other, depth)| {
-                self.probe
-                    .ends_wall(piece, middle, mesh.points(other), depth)
+        for (fragment, hit) in fragments.iter().zip(&mut hits) {
+            *hit = hit.filter(|hit| {
+                let middle = triangle::centroid(fragment.corners);
+                let face = self.shape.mesh.points(hit.triangle);
+                self.probe.ends_wall(fragment, middle, face, hit.depth)
             });
         }
         hits
     }
 
-    fn first_hits(&self, pieces: &[Piece], beams: &[Beam]) -> [Hit; PACKET_BEAMS] {
-        let mut hits: [Hit; PACKET_BEAMS] = [None; PACKET_BEAMS];
-        self.tracer.trace(beams, &mut |slot, reaching| {
+    #[inline]
+    fn first_pass_cells(&self, fragment: &Fragment, takes_all_at_once: bool) -> u64 {
+        if takes_all_at_once {
+            ALL_CELLS
+        } else if self.is_sound {
+            // These hold every face by which the ray can leave its shell.
+            AVERTED_CELLS[direction_cell(fragment.normal)]
+        } else {
+            OPPOSITE_CELLS[direction_cell(fragment.normal)]
+        }
+    }
+
+    /// Traces again, through every face, the rays whose hit may not be the first.
+    fn find_nearer_hits(&self, fragments: &[Fragment], rays: &mut [Beam], hits: &mut PacketHits) {
+        let shells = &self.shape.shells().of_triangle;
+        for ((ray, fragment), hit) in rays.iter_mut().zip(fragments).zip(hits.iter()) {
+            let is_settled = hit.is_none_or(|hit| {
+                self.is_sound && shells[hit.triangle as usize] == shells[fragment.triangle as usize]
+            });
+            ray.tags = if is_settled { NO_CELLS } else { ALL_CELLS };
+        }
+        if rays.iter().any(|ray| ray.tags != NO_CELLS) {
+            for (hit, nearer) in hits.iter_mut().zip(self.first_hits(fragments, rays)) {
+                *hit = nearer.or(*hit);
+            }
+        }
+    }
+
+    /// Returns the nearest face that each ray meets, in the branches that its tags let it enter.
+    fn first_hits(&self, fragments: &[Fragment], rays: &[Beam]) -> PacketHits {
+        let mut hits: PacketHits = [None; PACKET_BEAMS];
+        self.tracer.trace(rays, &mut |slot, lanes| {
             let other = self.shape.bvh().order()[slot];
-            for lane in set_bits(reaching).filter(|&lane| pieces[lane].triangle != other) {
+            for lane in set_bits(lanes).filter(|&lane| fragments[lane].triangle != other) {
                 let ray = Ray {
-                    origin: triangle::centroid(pieces[lane].corners),
-                    direction: beams[lane].direction,
+                    origin: triangle::centroid(fragments[lane].corners),
+                    direction: rays[lane].direction,
                 };
-                let nearer =
-                    self.probe.start..hits[lane].map_or(self.probe.reach, |(_, depth)| depth);
+                let max_depth = hits[lane].map_or(self.probe.reach, |hit| hit.depth);
                 if let Some((depth, _)) = triangle::hit(self.shape.mesh.points(other), &ray)
-                    && nearer.contains(&depth)
+                    && (self.probe.start..max_depth).contains(&depth)
                 {
-                    hits[lane] = Some((other, depth));
+                    hits[lane] = Some(Hit {
+                        triangle: other,
+                        depth,
+                    });
                 }
             }
+            // No ray stops early, since a later face may be nearer.
             0
         });
         hits
     }
 
-    /// Returns the pieces that have too much behind them to be measured at once.
-    fn measure_prisms(&mut self, pieces: &[Piece]) -> u32 {
-        let (mesh, order) = (&*self.shape.mesh, self.shape.bvh().order());
-        let beam = |piece: &Piece| {
-            let share = RIM_FRACTION
-                .min(self.probe.start / triangle::longest_squared(piece.corners).sqrt() * 3.0);
-            self.beam(piece, share, OPPOSITE_CELLS[direction_cell(piece.normal)])
-        };
-        let mut beams: Vec<_> = pieces.iter().map(beam).collect();
+    /// Measures a packet of fragments by their prisms. Returns the lanes that hold too many faces to be measured.
+    fn measure_prism_packet(&mut self, fragments: &[Fragment]) -> u32 {
+        let mesh = &*self.shape.mesh;
+        let order = self.shape.bvh().order();
+        let mut prisms: Vec<Beam> = fragments
+            .iter()
+            .map(|fragment| self.prism(fragment))
+            .collect();
+
+        // The first pass only asks which prisms hold an opposite face, and stops each at its first.
         let mut with_opposite = 0;
-        let mut crowded = Tracer {
-            most_leaves: Some(MAX_LEAVES),
-            ..self.tracer
-        }
-        .trace(&beams, &mut |slot, reaching| {
-            let corners = mesh.points(order[slot]);
-            set_bits(reaching).for_each(|lane| {
-                with_opposite |= u32::from(pieces[lane].is_opposite(corners)) << lane
+        let mut crowded = self
+            .tracer_up_to(MAX_LEAVES)
+            .trace(&prisms, &mut |slot, lanes| {
+                let corners = mesh.points(order[slot]);
+                for lane in set_bits(lanes) {
+                    with_opposite |= u32::from(fragments[lane].is_opposite(corners)) << lane;
+                }
+                with_opposite
             });
-            with_opposite
-        });
         if with_opposite == 0 {
             return crowded;
         }
-        for (lane, beam) in beams.iter_mut().enumerate() {
-            beam.tags = if with_opposite >> lane & 1 == 1 {
-                u64::MAX
+
+        // The second pass gathers every face in those prisms, since any of them may hide an opposite one.
+        for (lane, prism) in prisms.iter_mut().enumerate() {
+            prism.tags = if has_lane(with_opposite, lane) {
+                ALL_CELLS
             } else {
-                0
+                NO_CELLS
             };
         }
-        let mut faces = Vec::with_capacity(8 * PACKET_BEAMS);
-        crowded |= Tracer {
-            most_leaves: Some(2 * MAX_LEAVES),
-            ..self.tracer
-        }
-        .trace(&beams, &mut |slot, reaching| {
-            faces.push((order[slot], reaching));
-            0
-        });
-        let mut behind = Behind::new(self.probe);
-        for lane in set_bits(with_opposite & !crowded) {
-            let own = faces.iter().filter(|&&(id, reaching)| {
-                reaching >> lane & 1 == 1 && id != pieces[lane].triangle
+        let mut faces_with_lanes = Vec::with_capacity(8 * PACKET_BEAMS);
+        crowded |= self
+            .tracer_up_to(2 * MAX_LEAVES)
+            .trace(&prisms, &mut |slot, lanes| {
+                faces_with_lanes.push((order[slot], lanes));
+                0
             });
-            let is_done = behind.measure(
-                &pieces[lane],
-                own.map(|&(id, _)| mesh.points(id)),
-                &mut self.found.parts,
-            );
-            crowded |= u32::from(!is_done) << lane;
+
+        let mut gauge = PrismGauge::new(self.probe);
+        for lane in set_bits(with_opposite & !crowded) {
+            let fragment = &fragments[lane];
+            let faces = faces_with_lanes
+                .iter()
+                .filter(|&&(id, lanes)| has_lane(lanes, lane) && id != fragment.triangle)
+                .map(|&(id, _)| mesh.points(id));
+            if !gauge.measure(fragment, faces, &mut self.found.partial) {
+                crowded |= 1 << lane;
+            }
         }
         crowded
     }
+
+    /// Returns a tracer that gives up a beam once it has met more than `max_leaves` leaves.
+    fn tracer_up_to(&self, max_leaves: u32) -> Tracer<'_> {
+        Tracer {
+            most_leaves: Some(max_leaves),
+            ..self.tracer
+        }
+    }
+}
+
+#[inline]
+fn has_lane(lanes: u32, lane: usize) -> bool {
+    lanes >> lane & 1 == 1
 }

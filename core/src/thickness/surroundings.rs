@@ -1,76 +1,61 @@
 //! The other material of an object around one of its meshes: further shells, and further parts.
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
-use crate::geometry::Ray;
+use crate::geometry::{Ray, RelativePoseKey};
 use crate::model::Model;
 use crate::shape::Shape;
 use glam::{DAffine3, DVec3};
 use std::cell::Cell;
-use std::ops::ControlFlow;
 
-/// A gap narrower than this closes when it is printed.
+/// Two faces that are nearer than this, in mm, were drawn to touch, and the gap between them closes in the print.
 pub const CONTACT_MM: f64 = 0.02;
+/// Only this many other parts count as surroundings, since each point is tested against them all.
 const MAX_NEIGHBOURS: usize = 256;
+/// A line of sight is lengthened by this fraction at each end, so that a surface through an end blocks it.
+const SIGHT_MARGIN_FRACTION: f64 = 1e-6;
 
-pub type LastPoint = Cell<Option<(DVec3, bool)>>;
+/// The last point that was tested against the mesh, if any was.
+pub type LastPoint = Cell<Option<TestedPoint>>;
 
+/// A point, and whether it is inside the mesh.
+#[derive(Clone, Copy)]
+pub struct TestedPoint {
+    point: DVec3,
+    is_inside: bool,
+}
+
+/// The material that a placed mesh may rest against.
 pub struct Surroundings<'a> {
-    own: &'a Shape,
-    /// The object's other parts nearby: their scale class and shape, and the way into their space.
-    neighbours: Vec<(usize, &'a Shape, DAffine3)>,
+    shape: &'a Shape,
+    neighbours: Vec<Neighbour<'a>>,
+}
+
+/// Another printed part of the same object, whose box touches the mesh's.
+struct Neighbour<'a> {
+    scale_class: usize,
+    shape: &'a Shape,
+    /// The transform from the surrounded mesh's space to this part's.
+    from_mesh: DAffine3,
 }
 
 impl<'a> Surroundings<'a> {
+    /// Finds the surroundings of the placement with this index.
     pub fn of(model: &'a Model, index: usize) -> Self {
-        let (instances, placement) = (&model.scene.instances, &model.placements[index]);
-        let mut neighbours = Vec::new();
-        // An object's instances are consecutive.
-        let is_sibling = |other: usize| {
-            other != index
-                && instances
-                    .get(other)
-                    .is_some_and(|other| other.object == instances[index].object)
-        };
-        if is_sibling(index + 1) || is_sibling(index.wrapping_sub(1)) {
-            let reach = placement.bounds.grown(CONTACT_MM);
-            model.placement_bvh().visit(
-                |branch| branch.bounds().overlaps(&reach),
-                |other| {
-                    let (other, placed) = (other as usize, &model.placements[other as usize]);
-                    if is_sibling(other) && placed.counted && placed.bounds.overlaps(&reach) {
-                        neighbours.extend(placed.inverse().map(|inverse| {
-                            (
-                                placed.scale_class,
-                                &**model.shape(other),
-                                inverse * placement.transform,
-                            )
-                        }));
-                    }
-                    if neighbours.len() < MAX_NEIGHBOURS {
-                        ControlFlow::Continue(())
-                    } else {
-                        ControlFlow::Break(())
-                    }
-                },
-            );
-        }
         Self {
-            own: model.shape(index),
-            neighbours,
+            shape: model.shape(index),
+            neighbours: neighbours_of(model, index),
         }
     }
 
-    /// Equal for placements of one mesh whose neighbours lie alike.
-    pub fn key(&self) -> Vec<(usize, [i64; 12])> {
+    /// Returns a key that is equal for placements of one mesh whose neighbours lie alike.
+    pub fn key(&self) -> Vec<(usize, RelativePoseKey)> {
         let mut key: Vec<_> = self
             .neighbours
             .iter()
-            .map(|(scale_class, _, transfer)| {
+            .map(|neighbour| {
                 (
-                    *scale_class,
-                    transfer
-                        .to_cols_array()
-                        .map(|value| (value * 1e6).round() as i64),
+                    neighbour.scale_class,
+                    RelativePoseKey::new(neighbour.from_mesh),
                 )
             })
             .collect();
@@ -78,36 +63,88 @@ impl<'a> Surroundings<'a> {
         key
     }
 
-    /// Whether a point of the mesh's own space, outside the shell that `triangle` is in, is in material.
+    /// Returns whether a point is in material. The point is in the mesh's space, and outside the shell of `triangle`.
     pub fn is_in_material(&self, point: DVec3, triangle: u32) -> bool {
         self.is_in_material_after(&Cell::default(), point, triangle)
     }
 
-    /// The same, where `last` is an earlier point nearby and its answer. That stands if no surface lies between them,
-    /// which takes one short ray in place of two or three long ones.
-    pub fn is_in_material_after(&self, last: &LastPoint, point: DVec3, triangle: u32) -> bool {
-        let is_in_own = || {
-            let is_in_sight = |&(from, _): &(DVec3, bool)| {
-                let ray = Ray {
-                    origin: from,
-                    direction: point - from,
-                };
-                self.own
-                    .bvh()
-                    .first_hit(&self.own.mesh, &ray, -1e-6..1.0 + 1e-6, |_| true)
-                    .is_none()
-            };
-            let is_inside = last
-                .get()
-                .filter(is_in_sight)
-                .map_or_else(|| self.own.contains(point), |(_, known)| known);
-            last.set(Some((point, is_inside)));
-            is_inside
-        };
-        (self.own.may_be_in_another_shell(point, triangle) && is_in_own())
-            || self
-                .neighbours
-                .iter()
-                .any(|(_, shape, transfer)| shape.contains(transfer.transform_point3(point)))
+    /// Does the same as [`Self::is_in_material`], but faster if `last` holds a point nearby. It updates `last`.
+    pub(super) fn is_in_material_after(
+        &self,
+        last: &LastPoint,
+        point: DVec3,
+        triangle: u32,
+    ) -> bool {
+        if self.shape.may_be_in_another_shell(point, triangle) && self.is_in_mesh(last, point) {
+            return true;
+        }
+        self.neighbours.iter().any(|neighbour| {
+            let in_neighbour = neighbour.from_mesh.transform_point3(point);
+            neighbour.shape.contains(in_neighbour)
+        })
     }
+
+    fn is_in_mesh(&self, last: &LastPoint, point: DVec3) -> bool {
+        // The last answer stands if no surface lies between the points. That takes one short ray in place of two or
+        // three long ones.
+        let is_inside = match last.get() {
+            Some(last) if self.is_in_sight(last.point, point) => last.is_inside,
+            _ => self.shape.contains(point),
+        };
+        last.set(Some(TestedPoint { point, is_inside }));
+        is_inside
+    }
+
+    fn is_in_sight(&self, from: DVec3, to: DVec3) -> bool {
+        let ray = Ray {
+            origin: from,
+            direction: to - from,
+        };
+        let span = -SIGHT_MARGIN_FRACTION..1.0 + SIGHT_MARGIN_FRACTION;
+        let bvh = self.shape.bvh();
+        bvh.first_hit(&self.shape.mesh, &ray, span, |_| true)
+            .is_none()
+    }
+}
+
+fn neighbours_of(model: &Model, index: usize) -> Vec<Neighbour<'_>> {
+    let mut neighbours = Vec::new();
+    // An object's instances are consecutive, so this tells whether it has any other part.
+    if !are_siblings(model, index, index + 1) && !are_siblings(model, index, index.wrapping_sub(1))
+    {
+        return neighbours;
+    }
+    let placement = &model.placements[index];
+    let around = placement.bounds.grown(CONTACT_MM);
+    for other_index in model.placement_bvh().overlapping(around) {
+        let other_index = other_index as usize;
+        let other = &model.placements[other_index];
+        if are_siblings(model, index, other_index)
+            && other.counted
+            && other.bounds.overlaps(&around)
+            && let Some(other_from_world) = other.inverse()
+        {
+            neighbours.push(Neighbour {
+                scale_class: other.scale_class,
+                shape: model.shape(other_index),
+                from_mesh: other_from_world * placement.transform,
+            });
+            if neighbours.len() == MAX_NEIGHBOURS {
+                log::debug!(
+                    "took only {MAX_NEIGHBOURS} neighbours of placement {index} as its surroundings"
+                );
+                break;
+            }
+        }
+    }
+    neighbours
+}
+
+/// Returns whether `other`, which may be out of range, is another instance of the same object as `index`.
+fn are_siblings(model: &Model, index: usize, other: usize) -> bool {
+    let instances = &model.scene.instances;
+    other != index
+        && instances
+            .get(other)
+            .is_some_and(|other| other.object == instances[index].object)
 }

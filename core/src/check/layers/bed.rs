@@ -1,4 +1,7 @@
-//! Whether the first layer holds what stands on it.
+//! Finds the bodies that the first layer cannot hold.
+//!
+//! The nozzle's drag and the body's inertia bend the first layer as a load bends a beam. The body comes off if the
+//! stress at the footprint's edge is more than the plastic sticks by.
 
 use super::bodies::{Bodies, PrintedBody};
 use super::feature::{Feature, LayerContext, Mark};
@@ -16,83 +19,106 @@ const INERTIA_N_PER_MM3: f64 = 1.25e-6;
 const ADHESION_MPA: f64 = 0.3;
 /// A base is what lies within this height of the bed.
 const BASE_MM: f64 = 0.5;
-/// It is almost flat if it spreads by this much for each mm of height, which is a slope of 10°.
+/// A base is almost flat if it spreads by this much for each mm of height, which is a slope of 10°.
 const ALMOST_FLAT_SPREAD: f64 = 5.7;
+/// The directions of tipping that are tried are this many degrees apart.
+const TIPPING_STEP_DEGREES: usize = 2;
 
-pub fn poor_contacts(study: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
-    let mut standing: Vec<&PrintedBody> =
-        bodies.list.iter().filter(|body| body.matters()).collect();
-    let lowest = standing.iter().map(|body| body.layers.start).min();
-    standing.retain(|body| Some(body.layers.start) == lowest);
+pub fn poor_contacts(context: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
+    let ground_layer = bodies.ground_layer();
+    let standing: Vec<&PrintedBody> = bodies
+        .list
+        .iter()
+        .filter(|body| body.is_more_than_a_speck() && Some(body.layers.start) == ground_layer)
+        .collect();
     standing
         .par_iter()
-        .filter_map(|body| poor_contact(study, body))
+        .filter_map(|body| poor_contact(context, body))
         .collect()
 }
 
-fn poor_contact(study: &LayerContext, body: &PrintedBody) -> Option<Feature> {
-    let (stack, start) = (study.stack, body.layers.start);
-    let lowest = body.region_in(stack, start);
-    let first: Region = lowest
+fn poor_contact(context: &LayerContext, body: &PrintedBody) -> Option<Feature> {
+    let start = body.layers.start;
+    let lowest = body.region_in(context.stack, start);
+    let footprint: Region = lowest
         .pieces()
         .iter()
-        .filter(|piece| start == 0 && study.is_extruded(piece))
+        .filter(|piece| start == 0 && context.is_extruded(piece))
         .collect();
-    let (area, height) = (first.area(), study.height_of(body.layers.end));
-    let base_layer = (BASE_MM / stack.layer_mm) as usize;
-    let base = body.region_in(stack, base_layer);
-    let spread = (base.area() - area) / base.perimeter().max(f64::MIN_POSITIVE);
-    let detail = if first.is_empty() {
+    let detail = if footprint.is_empty() {
         "the first layer is empty".into()
-    } else if NOZZLE_DRAG_N * height + INERTIA_N_PER_MM3 * body.moment
-        > ADHESION_MPA * least_section_modulus(&first)
-    {
-        format!(
-            "{} on the bed must hold {} of height",
-            readable::area(area),
-            readable::length(height)
-        )
-    } else if area < base.area() / 2.0 && spread > ALMOST_FLAT_SPREAD * study.height_of(base_layer)
-    {
-        format!(
-            "only {} of a base of {} is on the bed",
-            readable::area(area),
-            readable::area(base.area())
-        )
     } else {
-        return None;
+        tips_over(context, body, &footprint)
+            .or_else(|| barely_touches(context, body, &footprint))?
     };
-    Some(Feature::new(
-        Kind::PoorBedContact,
-        vec![Mark {
-            layers: start..start + 1,
-            region: lowest,
-        }],
-        detail,
-    ))
+    let marks = vec![Mark::in_layer(start, lowest)];
+    Some(Feature::new(Kind::PoorBedContact, marks, detail))
 }
 
-/// How well a footprint resists tipping in its worst direction, in mm³: the second moment of area over
-/// the distance to its farthest point.
-fn least_section_modulus(footprint: &Region) -> f64 {
+/// Describes the problem if the forces of printing would tip the body off its footprint.
+fn tips_over(context: &LayerContext, body: &PrintedBody, footprint: &Region) -> Option<String> {
+    let height_mm = context.height_of(body.layers.end);
+    let tipping_moment = NOZZLE_DRAG_N * height_mm + INERTIA_N_PER_MM3 * body.moment_mm4;
+    let holding_moment = ADHESION_MPA * min_section_modulus(footprint);
+    (tipping_moment > holding_moment).then(|| {
+        format!(
+            "{} on the bed must hold {} of height",
+            readable::area(footprint.area()),
+            readable::length(height_mm)
+        )
+    })
+}
+
+/// Describes the problem if the body's base is almost flat, yet less than half of it is on the bed.
+fn barely_touches(
+    context: &LayerContext,
+    body: &PrintedBody,
+    footprint: &Region,
+) -> Option<String> {
+    let base_layer = (BASE_MM / context.stack.layer_mm) as usize;
+    let base = body.region_in(context.stack, base_layer);
+    let base_area = base.area();
+    let contact_area = footprint.area();
+    let spread_mm = (base_area - contact_area) / base.perimeter().max(f64::MIN_POSITIVE);
+    let is_almost_flat = spread_mm > ALMOST_FLAT_SPREAD * context.height_of(base_layer);
+    (contact_area < base_area / 2.0 && is_almost_flat).then(|| {
+        format!(
+            "only {} of a base of {} is on the bed",
+            readable::area(contact_area),
+            readable::area(base_area)
+        )
+    })
+}
+
+/// Returns how well a footprint resists tipping in its worst direction, in mm³.
+fn min_section_modulus(footprint: &Region) -> f64 {
     let origin = footprint.bounds().centre().xy();
-    let modulus = |degrees: i32| {
-        let axis = DVec2::from_angle(f64::from(degrees).to_radians());
-        let (mut area, mut first_moment, mut second_moment) = (0.0, 0.0, 0.0);
-        let (mut low, mut high) = (f64::MAX, f64::MIN);
-        for [from, to] in footprint.edges().map(|ends| ends.map(|end| end - origin)) {
-            let (cross, a, b) = (from.perp_dot(to), from.dot(axis), to.dot(axis));
-            area += cross / 2.0;
-            first_moment += cross * (a + b) / 6.0;
-            second_moment += cross * (a * a + a * b + b * b) / 12.0;
-            low = low.min(a);
-            high = high.max(a);
-        }
-        let centre = first_moment / area;
-        (second_moment - area * centre * centre) / (high - centre).max(centre - low)
-    };
     (0..180)
-        .step_by(2)
-        .map(modulus)
+        .step_by(TIPPING_STEP_DEGREES)
+        .map(|degrees: i32| DVec2::from_angle(f64::from(degrees).to_radians()))
+        .map(|direction| section_modulus(footprint, origin, direction))
         .fold(f64::INFINITY, f64::min)
+}
+
+/// Returns the second moment of area about the centroid, over the distance to the farthest point, both along
+/// `direction`. The `origin` is any point nearby, and only keeps the sums precise.
+fn section_modulus(footprint: &Region, origin: DVec2, direction: DVec2) -> f64 {
+    let mut area = 0.0;
+    let mut first_moment = 0.0;
+    let mut second_moment = 0.0;
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
+    // Each edge adds the signed triangle between it and the origin.
+    for edge in footprint.edges() {
+        let [from, to] = edge.map(|end| end - origin);
+        let [a, b] = [from, to].map(|end| end.dot(direction));
+        let cross = from.perp_dot(to);
+        area += cross / 2.0;
+        first_moment += cross * (a + b) / 6.0;
+        second_moment += cross * (a * a + a * b + b * b) / 12.0;
+        low = low.min(a);
+        high = high.max(a);
+    }
+    let centroid = first_moment / area;
+    (second_moment - area * centroid * centroid) / (high - centroid).max(centroid - low)
 }

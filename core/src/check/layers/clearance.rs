@@ -1,5 +1,7 @@
-//! Separate bodies of one object that are too near to stay apart. Layers cannot show a gap that is
-//! thinner than they are, so this measures between the shells themselves.
+//! Finds separate bodies of one object that are too near to stay apart.
+//!
+//! Layers cannot show a gap that is thinner than they are, so this measures between the shells themselves. Shells
+//! that touch, directly or through others, are one body, and a gap between them is not reported.
 
 use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
 use crate::base::{DisjointSets, cached, readable};
@@ -7,258 +9,314 @@ use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
 use crate::model::{Model, OPPOSITE_COSINE};
 use crate::slice::Solid;
-use crate::spatial::Bvh;
+use crate::spatial::{Branch, Bvh};
 use glam::{DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-/// Shells nearer than this touch, and are one body. It allows for rounding, not for flat facets.
+/// Shells nearer than this touch, in mm. It allows for rounding, but not for flat facets.
 const TOUCH_MM: f64 = 0.005;
-/// A round gap drawn at the clearance is this much narrower between its facets.
-const FACETING: f64 = 0.95;
-/// Bounds the work in a heap of shells.
+/// A round gap that is drawn at the clearance has only this fraction of it between its facets.
+const FACETING_FRACTION: f64 = 0.95;
+/// A later place must be narrower by this much, in mm, to take the pin. So rounding does not choose among equals.
+const NARROWER_MM: f64 = 1e-6;
+/// Each shell is paired with only this many others, to bound the work in a heap of shells.
 const MAX_NEIGHBOURS: usize = 16;
+/// A gap is drawn with at most this many triangles.
 const MAX_PATCHES: usize = 20_000;
+/// One parallel task measures at most this many pairs of shells, since their costs differ widely.
+const MAX_PAIRS_PER_TASK: usize = 8;
 
+/// A closed shell of one of the object's parts.
 struct PlacedShell {
+    /// Its triangles, as the object's [`Solid`] numbers them.
     triangles: Vec<u32>,
     bounds: Bounds,
+    /// The placement that it is in.
     part: usize,
-    own_triangle: u32,
+    /// One of its triangles, as that part's mesh numbers them.
+    triangle_in_part: u32,
+    /// A tree over `triangles`, which is built when it is first needed.
     bvh: OnceLock<Bvh>,
 }
 
+/// How two shells lie to each other.
 enum Nearness {
     Apart,
     Touching,
-    Tight {
-        gap_mm: f64,
-        point: DVec3,
-        patches: Vec<Triangle>,
-    },
+    Tight(Gap),
 }
 
-pub fn tight_gaps(study: &LayerContext, model: &Model, parts: &[usize]) -> Vec<Feature> {
-    let (solid, clearance) = (
-        &study.stack.printed,
-        FACETING * study.printer.clearance_mm(),
-    );
+/// Air between two shells that is narrower than the clearance.
+struct Gap {
+    width_mm: f64,
+    /// The middle of the gap where it is narrowest.
+    point: DVec3,
+    /// The faces that line it.
+    patches: Vec<Triangle>,
+}
+
+/// Returns a feature for each pair of shells of different bodies that are nearer than the printer's clearance.
+pub fn tight_gaps(context: &LayerContext, model: &Model, parts: &[usize]) -> Vec<Feature> {
+    let solid = &context.stack.printed;
+    let clearance_mm = FACETING_FRACTION * context.printer.clearance_mm();
     let shells = placed_shells(solid, model, parts);
-    let boxes = Bvh::of_boxes(&shells.iter().map(|shell| shell.bounds).collect::<Vec<_>>());
-    let neighbours = |own: usize| {
-        let (reach, mut found) = (shells[own].bounds.grown(clearance), Vec::new());
-        boxes.visit(
-            |branch| branch.bounds().overlaps(&reach),
-            |other| {
-                let other = other as usize;
-                if other != own && shells[other].bounds.overlaps(&reach) {
-                    found.push([own.min(other), own.max(other)]);
-                }
-                if found.len() < MAX_NEIGHBOURS {
-                    ControlFlow::Continue(())
-                } else {
-                    ControlFlow::Break(())
-                }
-            },
-        );
-        found
-    };
-    let mut pairs: Vec<[usize; 2]> = (0..shells.len())
-        .into_par_iter()
-        .flat_map_iter(neighbours)
+    let pairs = nearby_pairs(&shells, clearance_mm);
+    let measured: Vec<Nearness> = pairs
+        .par_iter()
+        .with_max_len(MAX_PAIRS_PER_TASK)
+        .map(|&[a, b]| nearness(context, &shells[a], &shells[b], clearance_mm))
         .collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    let measure = |&[a, b]: &[usize; 2]| {
-        let (few, many) = if shells[a].triangles.len() <= shells[b].triangles.len() {
-            (a, b)
-        } else {
-            (b, a)
-        };
-        if study.progress.is_cancelled() {
-            Nearness::Apart
-        } else {
-            nearness(solid, &shells[few], &shells[many], clearance)
-        }
-    };
-    let measured: Vec<Nearness> = pairs.par_iter().with_max_len(8).map(measure).collect();
+
     let mut bodies = DisjointSets::new(shells.len());
-    for (&[a, b], _) in pairs
-        .iter()
-        .zip(&measured)
-        .filter(|(_, nearness)| matches!(nearness, Nearness::Touching))
-    {
-        bodies.join(a as u32, b as u32);
+    for (&[a, b], nearness) in pairs.iter().zip(&measured) {
+        if matches!(nearness, Nearness::Touching) {
+            bodies.join(a as u32, b as u32);
+        }
     }
-    let name = |shell: usize| model.name_at(shells[shell].part, Some(shells[shell].own_triangle));
-    let feature = |(&[a, b], nearness): (&[usize; 2], Nearness)| {
-        let Nearness::Tight {
-            gap_mm,
-            point,
-            patches,
-        } = nearness
-        else {
-            return None;
-        };
-        let bounds = patches
-            .iter()
-            .flatten()
-            .copied()
-            .collect::<Bounds>()
-            .with(point)
-            .grown(clearance);
-        let between = if name(a) == name(b) {
-            "two bodies".into()
-        } else {
-            format!("{} and {}", name(a), name(b))
-        };
-        let layers = (bounds.min.z / study.stack.layer_mm) as usize
-            ..((bounds.max.z / study.stack.layer_mm) as usize + 1).min(study.stack.layer_count());
-        let marks = vec![Mark {
-            layers,
-            region: Region {
-                loops: vec![
-                    [0, 1, 3, 2]
-                        .map(|corner| bounds.corners()[corner].xy())
-                        .to_vec(),
-                ],
-            },
-        }];
-        let detail = format!("{} between {between}", readable::length(gap_mm));
-        (bodies.find(a as u32) != bodies.find(b as u32)).then(|| Feature {
-            point: Some(point),
-            patches,
-            ..Feature::new(Kind::TightGaps, marks, detail)
-        })
-    };
-    pairs.iter().zip(measured).filter_map(feature).collect()
+    let mut features = Vec::new();
+    for (&[a, b], nearness) in pairs.iter().zip(measured) {
+        if let Nearness::Tight(gap) = nearness
+            && bodies.find(a as u32) != bodies.find(b as u32)
+        {
+            let names = names_of(model, [&shells[a], &shells[b]]);
+            features.push(gap.into_feature(context, &names, clearance_mm));
+        }
+    }
+    features
 }
 
-/// `solid` holds the parts' triangles one after the other. Specks and open shells are left out.
+/// Returns the shells of the parts, or none if there are fewer than two. Specks and open shells are left out.
 fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShell> {
-    let solid_shells = |part: usize| {
-        (0..)
-            .zip(&model.shape(part).shells().list)
-            .filter(|(_, shell)| shell.closed && shell.has_volume())
-            .map(|(id, _)| id)
-    };
-    let (mut placed, mut first) = (Vec::new(), 0);
-    if parts
+    let shell_count: usize = parts
         .iter()
-        .flat_map(|&part| solid_shells(part))
-        .nth(1)
-        .is_none()
-    {
-        return placed;
+        .map(|&part| closed_shells(model, part).count())
+        .sum();
+    if shell_count < 2 {
+        return Vec::new();
     }
+    let mut placed = Vec::new();
+    // The solid holds the triangles of the parts one after the other.
+    let mut first_triangle = 0;
     for &part in parts {
         let shape = model.shape(part);
-        for own in shape
-            .shells()
-            .triangles_of(&solid_shells(part).collect::<Vec<u32>>())
-        {
-            let triangles: Vec<u32> = own.iter().map(|id| first + id).collect();
+        let shell_ids: Vec<u32> = closed_shells(model, part).collect();
+        for in_part in shape.shells().triangles_of(&shell_ids) {
+            let triangles: Vec<u32> = in_part.iter().map(|id| first_triangle + id).collect();
             let bounds: Bounds = triangles.iter().flat_map(|&id| solid.points(id)).collect();
             if bounds.size().max_element() >= FEATURE_MM && bounds.max.z > 0.0 {
                 placed.push(PlacedShell {
                     triangles,
                     bounds,
                     part,
-                    own_triangle: own[0],
+                    triangle_in_part: in_part[0],
                     bvh: OnceLock::new(),
                 });
             }
         }
-        first += shape.mesh.triangles.len() as u32;
+        first_triangle += shape.mesh.triangles.len() as u32;
     }
     placed
 }
 
-fn nearness(solid: &Solid, own: &PlacedShell, other: &PlacedShell, clearance: f64) -> Nearness {
-    let reach = other.bounds.grown(clearance);
-    let mut faces = own
-        .triangles
-        .iter()
-        .map(|&id| solid.points(id))
-        .filter(|&face| {
-            Bounds::of_triangle(face).overlaps(&reach) && !triangle::is_degenerate(face)
+/// Returns the ids of a part's shells that enclose a volume.
+fn closed_shells(model: &Model, part: usize) -> impl Iterator<Item = u32> {
+    (0..)
+        .zip(&model.shape(part).shells().list)
+        .filter(|(_, shell)| shell.closed && shell.has_volume())
+        .map(|(id, _)| id)
+}
+
+/// Returns the pairs of shells whose boxes are within the clearance, in order and each once.
+fn nearby_pairs(shells: &[PlacedShell], clearance_mm: f64) -> Vec<[usize; 2]> {
+    let boxes: Vec<Bounds> = shells.iter().map(|shell| shell.bounds).collect();
+    let bvh = Bvh::of_boxes(&boxes);
+    let pairs_by_shell: Vec<Vec<[usize; 2]>> = (0..shells.len())
+        .into_par_iter()
+        .map(|shell| {
+            let around = boxes[shell].grown(clearance_mm);
+            bvh.overlapping(around)
+                .map(|other| other as usize)
+                .filter(|&other| other != shell && boxes[other].overlaps(&around))
+                .map(|other| [shell.min(other), shell.max(other)])
+                .take(MAX_NEIGHBOURS)
+                .collect()
         })
-        .peekable();
-    if faces.peek().is_none() {
+        .collect();
+    if pairs_by_shell
+        .iter()
+        .any(|pairs| pairs.len() == MAX_NEIGHBOURS)
+    {
+        log::debug!("measured the gaps to only {MAX_NEIGHBOURS} neighbours of some shells");
+    }
+    let mut pairs = pairs_by_shell.concat();
+    pairs.sort_unstable();
+    pairs.dedup();
+    pairs
+}
+
+/// Measures between two shells, by looking up each face of the one with fewer in a tree of the other.
+fn nearness(
+    context: &LayerContext,
+    first: &PlacedShell,
+    second: &PlacedShell,
+    clearance_mm: f64,
+) -> Nearness {
+    if context.progress.is_cancelled() {
         return Nearness::Apart;
     }
-    let bvh = cached(&other.bvh, || {
-        Bvh::of_boxes(
-            &other
-                .triangles
-                .iter()
-                .map(|&id| Bounds::of_triangle(solid.points(id)))
-                .collect::<Vec<_>>(),
-        )
-    });
-    let (mut gap_mm, mut point, mut patches) = (clearance, None, Vec::new());
-    for face in faces {
-        let (around, normal) = (
-            Bounds::of_triangle(face).grown(clearance),
-            triangle::normal(face),
-        );
-        let is_off_the_plane = |points: &[DVec3]| {
-            let heights = points.iter().map(|point| normal.dot(point - face[0]));
-            heights.clone().all(|height| height > clearance)
-                || heights.clone().all(|height| height < -TOUCH_MM)
-        };
-        let touch = bvh.visit(
-            |branch| {
-                branch.bounds().overlaps(&around)
-                    && branch.may_be_before(&[
-                        (normal, face[0] - normal * TOUCH_MM),
-                        (-normal, face[0] + normal * clearance),
-                    ])
-            },
-            |item| {
-                let opposite = solid.points(other.triangles[item as usize]);
-                if is_off_the_plane(&opposite)
-                    || !Bounds::of_triangle(opposite).overlaps(&around)
-                    || triangle::is_degenerate(opposite)
-                {
-                    return ControlFlow::Continue(());
-                }
-                let [here, there] = triangle::nearest_points(face, opposite);
-                let distance = here.distance(there);
-                if distance < TOUCH_MM || triangles_meet(face, opposite) {
-                    return ControlFlow::Break(());
-                }
-                // Faces that look away from each other have material between them.
-                let has_air_between = normal.dot(there - here) > distance / 2.0
-                    && triangle::normal(opposite).dot(here - there) > 0.0;
-                if distance < clearance && has_air_between {
-                    if distance < gap_mm - 1e-6 {
-                        gap_mm = distance;
-                        point = Some(here.midpoint(there));
-                    }
-                    let smaller = if triangle::area(face) <= triangle::area(opposite) {
-                        face
-                    } else {
-                        opposite
-                    };
-                    if normal.dot(triangle::normal(opposite)) < OPPOSITE_COSINE
-                        && patches.len() < MAX_PATCHES
-                        && patches.last() != Some(&smaller)
-                    {
-                        patches.push(smaller);
-                    }
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        if touch.is_some() {
+    let (smaller, larger) = if first.triangles.len() <= second.triangles.len() {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    let solid = &context.stack.printed;
+    let around_larger = larger.bounds.grown(clearance_mm);
+    let mut search = GapSearch {
+        clearance_mm,
+        width_mm: clearance_mm,
+        point: None,
+        patches: Vec::new(),
+    };
+    for &id in &smaller.triangles {
+        let face = solid.points(id);
+        if Bounds::of_triangle(face).overlaps(&around_larger)
+            && !triangle::is_degenerate(face)
+            && search.measure_face(face, solid, larger).is_break()
+        {
             return Nearness::Touching;
         }
     }
-    point.map_or(Nearness::Apart, |point| Nearness::Tight {
-        gap_mm,
-        point,
-        patches,
-    })
+    match search.point {
+        Some(point) => Nearness::Tight(Gap {
+            width_mm: search.width_mm,
+            point,
+            patches: search.patches,
+        }),
+        None => Nearness::Apart,
+    }
+}
+
+impl PlacedShell {
+    fn bvh(&self, solid: &Solid) -> &Bvh {
+        cached(&self.bvh, || {
+            let box_of = |&id: &u32| Bounds::of_triangle(solid.points(id));
+            Bvh::of_boxes(&self.triangles.iter().map(box_of).collect::<Vec<_>>())
+        })
+    }
+}
+
+/// The narrowest gap between two shells so far.
+struct GapSearch {
+    clearance_mm: f64,
+    width_mm: f64,
+    point: Option<DVec3>,
+    patches: Vec<Triangle>,
+}
+
+impl GapSearch {
+    /// Measures from a face to those of a shell that lie in front of it. It breaks off if they touch.
+    fn measure_face(
+        &mut self,
+        face: Triangle,
+        solid: &Solid,
+        shell: &PlacedShell,
+    ) -> ControlFlow<()> {
+        let clearance_mm = self.clearance_mm;
+        let around = Bounds::of_triangle(face).grown(clearance_mm);
+        let normal = triangle::normal(face);
+        // Only what lies between these two planes can touch the face, or leave a tight gap before it.
+        let planes = [
+            (normal, face[0] - normal * TOUCH_MM),
+            (-normal, face[0] + normal * clearance_mm),
+        ];
+        let may_be_near =
+            |branch: Branch| branch.bounds().overlaps(&around) && branch.may_be_before(&planes);
+        for item in shell.bvh(solid).items_where(may_be_near) {
+            let other = solid.points(shell.triangles[item as usize]);
+            let heights = other.map(|corner| normal.dot(corner - face[0]));
+            let is_outside_planes = heights.iter().all(|&height| height > clearance_mm)
+                || heights.iter().all(|&height| height < -TOUCH_MM);
+            if !is_outside_planes
+                && Bounds::of_triangle(other).overlaps(&around)
+                && !triangle::is_degenerate(other)
+            {
+                self.measure_pair(face, normal, other)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Measures between a face, which has this `normal`, and another. It breaks off if they touch.
+    fn measure_pair(&mut self, face: Triangle, normal: DVec3, other: Triangle) -> ControlFlow<()> {
+        let [here, there] = triangle::nearest_points(face, other);
+        let distance = here.distance(there);
+        if distance < TOUCH_MM || triangles_meet(face, other) {
+            return ControlFlow::Break(());
+        }
+        // Faces that look away from each other have material between them.
+        let has_air_between = normal.dot(there - here) > distance / 2.0
+            && triangle::normal(other).dot(here - there) > 0.0;
+        if distance < self.clearance_mm && has_air_between {
+            if distance < self.width_mm - NARROWER_MM {
+                self.width_mm = distance;
+                self.point = Some(here.midpoint(there));
+            }
+            if normal.dot(triangle::normal(other)) < OPPOSITE_COSINE {
+                self.draw_smaller(face, other);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Keeps the smaller of two opposite faces to be drawn, since the larger may extend far beyond the gap.
+    fn draw_smaller(&mut self, face: Triangle, other: Triangle) {
+        let smaller = if triangle::area(face) <= triangle::area(other) {
+            face
+        } else {
+            other
+        };
+        if self.patches.len() < MAX_PATCHES && self.patches.last() != Some(&smaller) {
+            self.patches.push(smaller);
+        }
+    }
+}
+
+/// Returns what to call two shells together.
+fn names_of(model: &Model, shells: [&PlacedShell; 2]) -> String {
+    let [first, second] =
+        shells.map(|shell| model.name_at(shell.part, Some(shell.triangle_in_part)));
+    if first == second {
+        "two bodies".into()
+    } else {
+        format!("{first} and {second}")
+    }
+}
+
+impl Gap {
+    /// Returns the gap as a feature, whose one mark is the box around it.
+    fn into_feature(self, context: &LayerContext, names: &str, clearance_mm: f64) -> Feature {
+        if self.patches.len() == MAX_PATCHES {
+            log::debug!("drew only {MAX_PATCHES} faces of the gap between {names}");
+        }
+        let lining: Bounds = self.patches.iter().flatten().copied().collect();
+        let bounds = lining.with(self.point).grown(clearance_mm);
+        let layer_at = |z: f64| (z / context.stack.layer_mm) as usize;
+        let end_layer = (layer_at(bounds.max.z) + 1).min(context.stack.layer_count());
+        // These are the box's four lower corners, counter-clockwise.
+        let outline = [0, 1, 3, 2].map(|corner| bounds.corners()[corner].xy());
+        let mark = Mark {
+            layers: layer_at(bounds.min.z)..end_layer,
+            region: Region {
+                loops: vec![outline.to_vec()],
+            },
+        };
+        let detail = format!("{} between {names}", readable::length(self.width_mm));
+        Feature {
+            point: Some(self.point),
+            patches: self.patches,
+            ..Feature::new(Kind::TightGaps, vec![mark], detail)
+        }
+    }
 }

@@ -4,26 +4,30 @@ use crate::base::Progress;
 use crate::check::{Kind, Printer};
 use crate::geometry::{Bounds, Region, Triangle};
 use crate::slice::LayerStack;
+pub(super) use crate::thickness::CONTACT_MM;
 use glam::{DVec2, DVec3};
+use std::f64::consts::PI;
 use std::ops::Range;
 
-/// Anything smaller is no feature that a maker would miss.
+/// The size of the smallest feature that a maker would miss, in mm. One drawn at 1 mm counts despite rounding.
 pub const FEATURE_MM: f64 = 0.99;
-/// Slicers fill a crack narrower than this.
+/// Slicers fill a crack narrower than this, in mm.
 pub const SLIT_MM: f64 = 0.1;
-/// Less than this is two faces that were drawn to touch.
-pub const CONTACT_MM: f64 = 0.02;
-/// A slit that was drawn at the limit is not under it.
+/// The widths of slits that fuse against the designer's wish, in mm. A narrower one was drawn as a contact, and the
+/// upper end leaves a margin so that a slit drawn at the limit passes.
 pub const FUSING_SLITS_MM: Range<f64> = CONTACT_MM..0.95 * SLIT_MM;
-/// A body rests on what is this many layers below or beside it.
+/// Material rests on what lies within this many layer heights below or beside it.
 pub const RESTING_LAYERS: usize = 2;
-/// Arachne, the slicers' wall generator, widens anything narrower than this share of the nozzle.
+/// Arachne, the slicers' wall generator, widens anything narrower than this fraction of the nozzle.
 const LINE_FRACTION: f64 = 0.85;
-/// And it drops anything narrower than this.
-const MIN_FRACTION: f64 = 0.25;
-/// For resin, a spot of two pixels stands in for the nozzle.
+/// Arachne drops anything narrower than this fraction of the nozzle.
+const MIN_WIDTH_FRACTION: f64 = 0.25;
+/// For resin, a spot of two pixels stands in for the nozzle. This is its width in mm.
 const RESIN_SPOT_MM: f64 = 0.1;
+/// The number of directions along which an extent is measured. Eight bring it within 2% of the truth.
+const EXTENT_DIRECTIONS: u32 = 8;
 
+/// One object's layers, and the printer that they are judged for.
 pub struct LayerContext<'a> {
     pub stack: &'a LayerStack,
     pub printer: &'a Printer,
@@ -31,26 +35,33 @@ pub struct LayerContext<'a> {
 }
 
 impl LayerContext<'_> {
-    /// The narrowest line that is printed.
+    /// Returns the width of the narrowest line that is printed.
     pub fn line_mm(&self) -> f64 {
-        LINE_FRACTION * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+        LINE_FRACTION * self.nozzle_mm()
     }
 
-    /// Narrower material gets no extrusion.
-    pub fn least_mm(&self) -> f64 {
-        MIN_FRACTION * self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+    /// Returns the width under which material gets no extrusion at all.
+    pub fn min_width_mm(&self) -> f64 {
+        MIN_WIDTH_FRACTION * self.nozzle_mm()
     }
 
-    /// Whether a connected region gets any extrusion: it must be wide enough, and half a line square.
+    fn nozzle_mm(&self) -> f64 {
+        self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+    }
+
+    /// Returns whether a piece gets any extrusion. It must be wide enough, and as large as a square of half a line.
     pub fn is_extruded(&self, piece: &Region) -> bool {
-        piece.hydraulic_diameter() >= 2.0 * self.least_mm()
+        // The hydraulic diameter of a long strip is twice its width.
+        piece.hydraulic_diameter() >= 2.0 * self.min_width_mm()
             && piece.area() >= (self.line_mm() / 2.0).powi(2)
     }
 
+    /// Returns the height of a number of layers, in mm.
     pub fn height_of(&self, layers: usize) -> f64 {
         layers as f64 * self.stack.layer_mm
     }
 
+    /// Marks a region in all the layers of a slab.
     pub fn mark(&self, slab: usize, region: Region) -> Mark {
         Mark {
             layers: self.stack.slabs[slab].layers.clone(),
@@ -59,23 +70,34 @@ impl LayerContext<'_> {
     }
 }
 
-/// Part of a feature, in some layers that are alike.
+/// The region that a feature takes up in some consecutive layers.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub layers: Range<usize>,
     pub region: Region,
 }
 
-/// One place, in the stack's own space.
+impl Mark {
+    /// Marks a region in a single layer.
+    pub fn in_layer(layer: usize, region: Region) -> Self {
+        Self {
+            layers: layer..layer + 1,
+            region,
+        }
+    }
+}
+
+/// One place that is worth reporting, in the space of its layer stack.
 #[derive(Clone, Debug)]
 pub struct Feature {
     pub kind: Kind,
-    /// From the bed up.
+    /// The regions that it takes up, from the bed up.
     pub marks: Vec<Mark>,
+    /// What the user is told about it.
     pub detail: String,
     /// Where its pin goes, if not in the middle of its marks.
     pub point: Option<DVec3>,
-    /// What to draw besides the marks' outlines.
+    /// The triangles that are drawn for it. If there are none, the outlines of its marks are drawn.
     pub patches: Vec<Triangle>,
     pub thickness_mm: Option<f64>,
     pub volume_mm3: Option<f64>,
@@ -102,43 +124,45 @@ impl Feature {
         self.marks.iter().map(|mark| mark.region.area()).sum()
     }
 
-    /// In X, Y and Z.
+    /// Returns the box around its marks, with the height of their layers.
     pub fn bounds(&self, layer_mm: f64) -> Bounds {
-        let (flat, layers) = (footprint(&self.marks), self.layers());
+        let footprint: Bounds = self.marks.iter().map(|mark| mark.region.bounds()).collect();
+        let layers = self.layers();
         Bounds {
-            min: flat.min.with_z(layers.start as f64 * layer_mm),
-            max: flat.max.with_z(layers.end as f64 * layer_mm),
+            min: footprint.min.with_z(layers.start as f64 * layer_mm),
+            max: footprint.max.with_z(layers.end as f64 * layer_mm),
         }
+    }
+
+    /// Returns whether it is a gap between two bodies, as against a slit, which has no pin.
+    /// Such a gap was measured in space, so its mark is only the box around it.
+    pub fn is_gap_between_bodies(&self) -> bool {
+        self.kind == Kind::TightGaps && self.point.is_some()
     }
 }
 
+/// Returns the layers from the lowest mark to the highest.
 pub fn layers_of(marks: &[Mark]) -> Range<usize> {
-    let start = marks
-        .iter()
-        .map(|mark| mark.layers.start)
-        .min()
-        .unwrap_or(0);
-    start..marks.iter().map(|mark| mark.layers.end).max().unwrap_or(0)
+    let start = marks.iter().map(|mark| mark.layers.start).min();
+    let end = marks.iter().map(|mark| mark.layers.end).max();
+    start.unwrap_or(0)..end.unwrap_or(0)
 }
 
-pub fn footprint(marks: &[Mark]) -> Bounds {
-    marks.iter().map(|mark| mark.region.bounds()).collect()
-}
-
-/// The greatest distance between two of the points, to within 2%. It does not change as they turn.
+/// Returns the greatest distance between two of the points, to within 2% however they are turned.
 pub fn extent(points: impl Iterator<Item = DVec2> + Clone) -> f64 {
-    let width = |step: u32| {
-        let axis = DVec2::from_angle(f64::from(step) * std::f64::consts::PI / 8.0);
+    let mut widest = 0_f64;
+    for step in 0..EXTENT_DIRECTIONS {
+        let axis = DVec2::from_angle(f64::from(step) * PI / f64::from(EXTENT_DIRECTIONS));
         let along = points.clone().map(|point| point.dot(axis));
-        along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
-    };
-    (0..8).map(width).fold(0.0, f64::max)
+        let high = along.clone().fold(f64::MIN, f64::max);
+        let low = along.fold(f64::MAX, f64::min);
+        widest = widest.max(high - low);
+    }
+    widest
 }
 
+/// Returns the [`extent`] of some marks, as seen from above.
 pub fn extent_of(marks: &[Mark]) -> f64 {
-    extent(
-        marks
-            .iter()
-            .flat_map(|mark| mark.region.loops.iter().flatten().copied()),
-    )
+    let outlines = marks.iter().flat_map(|mark| &mark.region.loops);
+    extent(outlines.flatten().copied())
 }

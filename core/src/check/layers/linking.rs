@@ -1,105 +1,126 @@
-//! Joining what was found in each slab into features that span layers.
+//! Joins what was found in each slab into groups that span layers.
 
 use crate::base::DisjointSets;
 use crate::geometry::{
-    Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs,
+    Bounds, Region, Segment, flat_bounds, overlapping_pairs, segments_are_within,
 };
 use rayon::prelude::*;
+use std::ops::Range;
 
-/// Numbers the items of all slabs in one run.
-pub struct Numbering(Vec<usize>);
+/// The address of something that was found in a slab, such as a piece or a hollow.
+#[derive(Clone, Copy)]
+pub struct SlabItem {
+    pub slab: usize,
+    /// Its index among the items of that slab.
+    pub index: usize,
+}
+
+/// Gives the items of all slabs consecutive ids, from the bed up, so that disjoint sets can hold them.
+pub struct Numbering {
+    /// The id of each slab's first item, and then the number of all items.
+    starts: Vec<usize>,
+}
 
 impl Numbering {
+    /// Numbers slabs that have these `counts` of items.
     pub fn of(counts: impl Iterator<Item = usize>) -> Self {
         let mut starts = vec![0];
+        let mut total = 0;
         for count in counts {
-            starts.push(starts[starts.len() - 1] + count);
+            total += count;
+            starts.push(total);
         }
-        Self(starts)
+        Self { starts }
     }
 
-    pub fn id(&self, slab: usize, item: usize) -> u32 {
-        (self.0[slab] + item) as u32
+    pub fn id(&self, slab: usize, index: usize) -> u32 {
+        (self.starts[slab] + index) as u32
+    }
+
+    pub fn ids_in(&self, slab: usize) -> Range<u32> {
+        self.id(slab, 0)..self.id(slab + 1, 0)
     }
 
     pub fn total(&self) -> usize {
-        self.0[self.0.len() - 1]
+        self.starts[self.starts.len() - 1]
+    }
+
+    /// Returns every item, in the order of their ids.
+    pub fn items(&self) -> impl Iterator<Item = SlabItem> {
+        (0..self.starts.len() - 1).flat_map(|slab| {
+            (0..self.ids_in(slab).len()).map(move |index| SlabItem { slab, index })
+        })
     }
 }
 
-/// Groups items whose edges come within `reach` of each other, in one slab or in two consecutive ones.
-/// Each group lists its items with their slabs, from the bed up.
+/// Groups the items whose edges come within `distance` of each other, in one slab or in two consecutive ones.
+///
+/// `edges_of` takes a slab and an item's index there. Each group lists its items with their slabs, from the bed up.
 pub fn cluster<T: Sync, E: Iterator<Item = Segment>>(
     per_slab: &[Vec<T>],
-    reach: f64,
+    distance: f64,
     edges_of: impl Fn(usize, usize) -> E + Sync,
 ) -> Vec<Vec<(usize, &T)>> {
     let numbering = Numbering::of(per_slab.iter().map(Vec::len));
-    let links_of = |slab: usize| {
-        let mut links = Vec::new();
-        if per_slab[slab].is_empty() {
-            return links;
-        }
-        let first = numbering.id(slab.saturating_sub(1), 0);
-        let items = (slab.saturating_sub(1)..=slab)
-            .flat_map(|slab| (0..per_slab[slab].len()).map(move |item| (slab, item)));
-        let edges: Vec<(u32, Segment)> = (0..)
-            .zip(items)
-            .flat_map(|(local, (slab, item))| edges_of(slab, item).map(move |edge| (local, edge)))
-            .collect();
-        let boxes: Vec<Bounds> = edges
-            .iter()
-            .map(|(_, edge)| flat_bounds(edge).grown(reach / 2.0))
-            .collect();
-        let mut sets = DisjointSets::new((numbering.id(slab + 1, 0) - first) as usize);
-        overlapping_pairs(&boxes, |a, b| {
-            let ((own, own_edge), (other, other_edge)) = (edges[a], edges[b]);
-            if sets.find(own) != sets.find(other) && are_within(own_edge, other_edge, reach) {
-                sets.join(own, other);
-                links.push([first + own, first + other]);
-            }
-        });
-        links
-    };
-    let mut sets = DisjointSets::new(numbering.total());
-    for [a, b] in (0..per_slab.len())
+    let links: Vec<[u32; 2]> = (0..per_slab.len())
         .into_par_iter()
-        .flat_map_iter(links_of)
-        .collect::<Vec<_>>()
-    {
+        .flat_map_iter(|slab| links_at(slab, &numbering, distance, &edges_of))
+        .collect();
+    let mut sets = DisjointSets::new(numbering.total());
+    for [a, b] in links {
         sets.join(a, b);
     }
-    sets.into_groups(
-        per_slab
-            .iter()
-            .enumerate()
-            .flat_map(|(slab, items)| items.iter().map(move |item| (slab, item))),
-    )
+    let items = numbering.items();
+    sets.into_groups(items.map(|SlabItem { slab, index }| (slab, &per_slab[slab][index])))
 }
 
-fn are_within(first: Segment, second: Segment, reach: f64) -> bool {
-    let is_near = |own: Segment, other: Segment| {
-        own.iter()
-            .any(|&end| distance_to_segment(other, end) <= reach)
-    };
-    let straddles = |[from, to]: Segment, [start, end]: Segment| {
-        (to - from).perp_dot(start - from) * (to - from).perp_dot(end - from) < 0.0
-    };
-    is_near(first, second)
-        || is_near(second, first)
-        || (straddles(first, second) && straddles(second, first))
+/// Returns enough pairs of ids to connect all the items of a slab and the one below that are within `distance`.
+fn links_at<E: Iterator<Item = Segment>>(
+    slab: usize,
+    numbering: &Numbering,
+    distance: f64,
+    edges_of: impl Fn(usize, usize) -> E,
+) -> Vec<[u32; 2]> {
+    if numbering.ids_in(slab).is_empty() {
+        return Vec::new();
+    }
+    // Within this function, the items of the two slabs are numbered from zero.
+    let below = slab.saturating_sub(1);
+    let first_id = numbering.id(below, 0);
+    let mut edges: Vec<(u32, Segment)> = Vec::new();
+    for slab in below..=slab {
+        for (index, id) in numbering.ids_in(slab).enumerate() {
+            edges.extend(edges_of(slab, index).map(|edge| (id - first_id, edge)));
+        }
+    }
+    let boxes: Vec<Bounds> = edges
+        .iter()
+        .map(|(_, edge)| flat_bounds(edge).grown(distance / 2.0))
+        .collect();
+
+    let mut sets = DisjointSets::new((numbering.ids_in(slab).end - first_id) as usize);
+    let mut links = Vec::new();
+    overlapping_pairs(&boxes, |a, b| {
+        let (item, edge) = edges[a];
+        let (other, other_edge) = edges[b];
+        if sets.find(item) != sets.find(other) && segments_are_within(edge, other_edge, distance) {
+            sets.join(item, other);
+            links.push([first_id + item, first_id + other]);
+        }
+    });
+    links
 }
 
-/// Each pair of a region `here` and one `below` that share some area, by their indices.
+/// Returns each pair of a region `here` and one `below` that share some area, as their indices in that order.
 pub fn overlaps(here: &[Region], below: &[Region]) -> Vec<[usize; 2]> {
     let boxes: Vec<Bounds> = here.iter().chain(below).map(Region::bounds).collect();
     let mut pairs = Vec::new();
-    overlapping_pairs(&boxes, |upper, lower| {
+    overlapping_pairs(&boxes, |upper, second| {
         if upper < here.len()
-            && lower >= here.len()
-            && here[upper].overlaps(&below[lower - here.len()])
+            && let Some(lower) = second.checked_sub(here.len())
+            && here[upper].overlaps(&below[lower])
         {
-            pairs.push([upper, lower - here.len()]);
+            pairs.push([upper, lower]);
         }
     });
     pairs

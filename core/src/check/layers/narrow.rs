@@ -1,286 +1,276 @@
-//! Walls and pins under one line wide, and slits that fuse.
+//! Finds walls and pins under one line wide, and upright slits that fuse.
 //!
-//! Opposite edges of a layer give *strips*, and strips that adjoin are one feature. Its widths tell a wall,
-//! which keeps about one width, from a tip, an edge or a V, which pass through every width on their way to nothing.
+//! Opposite edges of a layer give *strips*, and strips that adjoin, in a layer or across layers, are one *run*. Every
+//! sharp tip, edge or V gives a run too, and is no fault. The widths tell them apart: a wall keeps about one width,
+//! whereas a tip passes through every width on its way to nothing.
 
-use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, SLIT_MM, extent};
+use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, extent};
 use super::linking::cluster;
+use super::strips::{LayerStrips, PIN_LENGTH_MM, Strip};
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{
-    Bounds, ConvexOutline, Region, Segment, clip, flat_bounds, overlapping_pairs,
-};
-use crate::model::OPPOSITE_COSINE;
+use crate::geometry::Region;
 use crate::slice::{Layer, TIE_MM};
-use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
-/// A piece with a shorter outline is a pin, and is measured as a whole.
-const PIN_PERIMETER_MM: f64 = 2.5;
-/// The strips of all layers together, past which each layer keeps its longest.
+/// All slabs together keep about this many strips of each sort, to bound the memory. Each keeps its longest.
 const MAX_STRIPS: usize = 4_000_000;
-/// A feature does not run out if its narrowest tenth is at least this share as wide as its widest tenth.
+/// However many slabs there are, each may keep this many strips.
+const MIN_STRIPS_PER_SLAB: usize = 16;
+/// Strips within this many layer heights adjoin, so that a wall that slants stays one run.
+const ADJOINING_LAYER_HEIGHTS: f64 = 1.5;
+/// A strip's width is sampled at these fractions of its length.
+const WIDTH_SAMPLES: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
+/// The quantiles that give the width of a run's narrowest tenth and of its widest tenth.
+const TAPER_QUANTILES: [f64; 2] = [0.09, 0.91];
+/// A run keeps its width if its narrowest tenth is at least this fraction as wide as its widest tenth.
 /// A straight wedge has 0.11.
-const MIN_TAPER: f64 = 0.35;
-/// Nor if half its length is within this share of its median width. Of a wedge, a fifth is.
-const PLATEAU: f64 = 0.2;
+const MIN_TAPER_FRACTION: f64 = 0.35;
+/// A run also keeps its width if half its length is within this fraction of its median width. Of a wedge, a fifth is.
+const PLATEAU_FRACTION: f64 = 0.2;
 /// The last layers of a ridge are slivers. More of them than this are a fin.
 const RIDGE_LAYERS: usize = 2;
 
-#[derive(Clone, Copy)]
-struct Strip {
-    middle: Segment,
-    widths: [f64; 2],
-    is_pin: bool,
-}
-
-impl Strip {
-    /// A pin counts as one feature's length.
-    fn length(&self) -> f64 {
-        if self.is_pin {
-            1.0
-        } else {
-            self.middle[0].distance(self.middle[1])
-        }
-    }
-
-    fn outline(&self) -> Vec<DVec2> {
-        let [from, to] = self.middle;
-        let [near, far] = self
-            .widths
-            .map(|width| (to - from).perp().normalize_or_zero() * width / 2.0);
-        vec![from - near, to - far, to + far, from + near]
-    }
-}
-
+/// What is narrow in one object.
 pub struct Narrows {
     pub features: Vec<Feature>,
-    /// The share of all outlines that belongs to material under one line wide.
-    pub thin_share: f64,
+    /// The fraction of the length of all outlines that bounds material under one line wide.
+    pub thin_fraction: f64,
 }
 
-pub fn narrows(study: &LayerContext) -> Narrows {
-    let stack = study.stack;
-    let most = (MAX_STRIPS / stack.slabs.len().max(1)).max(16);
-    let found = stack.map_slabs(study.progress, |slab, layer, _| {
-        let (walls, slits) = strips_of(layer, study.line_mm());
-        let thin_outline = walls
-            .iter()
-            .map(|strip| 2.0 * strip.middle[0].distance(strip.middle[1]));
-        let outlines = DVec2::new(
-            thin_outline.sum(),
-            layer.pieces.iter().map(Region::perimeter).sum(),
-        );
-        (
-            (longest(walls, most), longest(slits, most)),
-            outlines * stack.slabs[slab].layers.len() as f64,
-        )
+pub fn narrows(context: &LayerContext) -> Narrows {
+    let stack = context.stack;
+    let max_strips = (MAX_STRIPS / stack.slabs.len().max(1)).max(MIN_STRIPS_PER_SLAB);
+    let slabs = stack.map_slabs(context.progress, |slab, layer, _| {
+        SlabStrips::new(context, slab, layer, max_strips)
     });
-    let ((walls, slits), outlines): ((Vec<_>, Vec<_>), Vec<DVec2>) = found.into_iter().unzip();
-    let runs = |strips: &[Vec<Strip>]| {
-        let groups = cluster(
-            strips,
-            study.line_mm().max(1.5 * stack.layer_mm),
-            |slab, item| [strips[slab][item].middle].into_iter(),
-        );
-        groups
-            .par_iter()
-            .filter_map(|group| Run::unless_it_runs_out(study, group))
-            .collect::<Vec<_>>()
-    };
-    let walls = runs(&walls)
-        .into_iter()
-        .filter_map(|run| run.into_wall(study));
-    let outlines: DVec2 = outlines.iter().sum();
+    if slabs.iter().any(|slab| slab.is_capped) {
+        log::debug!("kept only the {max_strips} longest narrow strips of some layers");
+    }
+
+    let mut walls = Vec::new();
+    let mut slits = Vec::new();
+    let mut thin_outline_mm = 0.0;
+    let mut outline_mm = 0_f64;
+    for slab in slabs {
+        walls.push(slab.walls);
+        slits.push(slab.slits);
+        thin_outline_mm += slab.thin_outline_mm;
+        outline_mm += slab.outline_mm;
+    }
+    let mut features = Vec::new();
+    for run in even_runs(context, &walls) {
+        features.extend(run.into_wall(context));
+    }
+    for run in even_runs(context, &slits) {
+        features.extend(run.into_slit());
+    }
     Narrows {
-        features: walls
-            .chain(runs(&slits).into_iter().filter_map(Run::into_slit))
-            .collect(),
-        thin_share: outlines.x / outlines.y.max(f64::MIN_POSITIVE),
+        features,
+        thin_fraction: thin_outline_mm / outline_mm.max(f64::MIN_POSITIVE),
     }
 }
 
-fn longest(mut strips: Vec<Strip>, most: usize) -> Vec<Strip> {
-    if strips.len() > most {
+/// The strips that are kept of one slab.
+struct SlabStrips {
+    walls: Vec<Strip>,
+    slits: Vec<Strip>,
+    /// Whether some strips were dropped.
+    is_capped: bool,
+    /// The length of outline along thin walls, in all its layers together.
+    thin_outline_mm: f64,
+    /// The length of all outlines, in all its layers together.
+    outline_mm: f64,
+}
+
+impl SlabStrips {
+    fn new(context: &LayerContext, slab: usize, layer: &Layer, max_strips: usize) -> Self {
+        let LayerStrips { walls, slits } = LayerStrips::of(layer, context.line_mm());
+        let layer_count = context.stack.slabs[slab].layers.len() as f64;
+        let thin_outline_mm: f64 = walls.iter().map(|wall| 2.0 * wall.true_length()).sum();
+        let outline_mm: f64 = layer.pieces.iter().map(Region::perimeter).sum();
+        Self {
+            is_capped: walls.len().max(slits.len()) > max_strips,
+            walls: keep_longest(walls, max_strips),
+            slits: keep_longest(slits, max_strips),
+            thin_outline_mm: thin_outline_mm * layer_count,
+            outline_mm: outline_mm * layer_count,
+        }
+    }
+}
+
+fn keep_longest(mut strips: Vec<Strip>, count: usize) -> Vec<Strip> {
+    if strips.len() > count {
         strips.sort_by(|a, b| b.length().total_cmp(&a.length()));
-        strips.truncate(most);
+        strips.truncate(count);
     }
     strips
 }
 
-/// Those of material under `line_mm` wide, and those of air under [`SLIT_MM`].
-fn strips_of(layer: &Layer, line_mm: f64) -> (Vec<Strip>, Vec<Strip>) {
-    let (mut walls, mut slits, mut edges) = (Vec::new(), Vec::new(), Vec::new());
-    for piece in &layer.pieces {
-        if piece.perimeter() > PIN_PERIMETER_MM {
-            edges.extend(piece.edges());
-            continue;
-        }
-        let across = ConvexOutline::around(piece.loops[0].clone()).narrowest_span();
-        let (centre, half) = (piece.bounds().centre().xy(), across.perp() / 2.0);
-        if across.length() < line_mm {
-            walls.push(Strip {
-                middle: [centre - half, centre + half],
-                widths: [across.length(); 2],
-                is_pin: true,
-            });
-        }
-    }
-    let directions: Vec<DVec2> = edges
-        .iter()
-        .map(|[from, to]| (to - from).normalize_or_zero())
-        .collect();
-    let boxes: Vec<Bounds> = edges
-        .iter()
-        .map(|edge| flat_bounds(edge).grown(line_mm.max(SLIT_MM) / 2.0))
-        .collect();
-    overlapping_pairs(&boxes, |a, b| {
-        if directions[a].dot(directions[b]) < OPPOSITE_COSINE {
-            let along = (directions[a] - directions[b]).normalize();
-            walls.extend(strip_between(edges[a], edges[b], along, 1.0, line_mm));
-            slits.extend(strip_between(edges[a], edges[b], along, -1.0, SLIT_MM));
-        }
-    });
-    (walls, slits)
-}
-
-/// Where `second` lies on the left (`side` 1) or the right (−1) of `first`, and nearer than `limit`.
-fn strip_between(
-    first: Segment,
-    second: Segment,
-    along: DVec2,
-    side: f64,
-    limit: f64,
-) -> Option<Strip> {
-    let point_at = |[from, to]: Segment, position: f64| {
-        from.lerp(to, (position - from.dot(along)) / (to - from).dot(along))
-    };
-    let width_at = |position: f64| {
-        side * along.perp_dot(point_at(second, position) - point_at(first, position))
-    };
-    let (start, end) = (
-        first[0].dot(along).max(second[1].dot(along)),
-        first[1].dot(along).min(second[0].dot(along)),
+/// Joins the strips of all slabs into runs, and returns those that keep about one width.
+fn even_runs(context: &LayerContext, strips_by_slab: &[Vec<Strip>]) -> Vec<Run> {
+    let slant_mm = ADJOINING_LAYER_HEIGHTS * context.stack.layer_mm;
+    let groups = cluster(
+        strips_by_slab,
+        context.line_mm().max(slant_mm),
+        |slab, index| std::iter::once(strips_by_slab[slab][index].centre_line),
     );
-    if end <= start {
-        return None;
-    }
-    let mut ends = vec![
-        DVec3::new(start, width_at(start), 0.0),
-        DVec3::new(end, width_at(end), 0.0),
-    ];
-    clip(&mut ends, |end| end.y);
-    clip(&mut ends, |end| limit - end.y);
-    let ends = [
-        ends.iter().min_by(|a, b| a.x.total_cmp(&b.x))?,
-        ends.iter().max_by(|a, b| a.x.total_cmp(&b.x))?,
-    ];
-    let middle = ends.map(|end| point_at(first, end.x).midpoint(point_at(second, end.x)));
-    (ends[1].x > ends[0].x).then_some(Strip {
-        middle,
-        widths: ends.map(|end| end.y),
-        is_pin: false,
-    })
+    groups
+        .par_iter()
+        .filter_map(|strips| Run::if_even(context, strips))
+        .collect()
 }
 
-/// Adjoining strips.
+/// How the length of a run, in all its layers together, is distributed over widths.
+struct Widths {
+    /// The samples, the narrowest first.
+    samples: Vec<WidthSample>,
+    total_length_mm: f64,
+    /// How much of that length is in pins.
+    pin_length_mm: f64,
+}
+
+struct WidthSample {
+    width_mm: f64,
+    /// The length that it stands for.
+    length_mm: f64,
+}
+
+impl Widths {
+    fn of(context: &LayerContext, strips: &[(usize, &Strip)]) -> Self {
+        let mut samples = Vec::new();
+        let mut total_length_mm = 0.0;
+        let mut pin_length_mm = 0.0;
+        for &(slab, strip) in strips {
+            let length_mm = strip.length() * context.stack.slabs[slab].layers.len() as f64;
+            let [from, to] = strip.widths;
+            samples.extend(WIDTH_SAMPLES.map(|fraction| WidthSample {
+                width_mm: from + (to - from) * fraction,
+                length_mm: length_mm / WIDTH_SAMPLES.len() as f64,
+            }));
+            total_length_mm += length_mm;
+            if strip.is_pin {
+                pin_length_mm += length_mm;
+            }
+        }
+        samples.sort_by(|a, b| a.width_mm.total_cmp(&b.width_mm));
+        Self {
+            samples,
+            total_length_mm,
+            pin_length_mm,
+        }
+    }
+
+    /// Returns the width that this fraction of the length is no wider than.
+    fn quantile(&self, fraction: f64) -> f64 {
+        let mut remaining_mm = fraction * self.total_length_mm;
+        for sample in &self.samples {
+            remaining_mm -= sample.length_mm;
+            if remaining_mm <= 0.0 {
+                return sample.width_mm;
+            }
+        }
+        0.0
+    }
+
+    fn median(&self) -> f64 {
+        self.quantile(0.5)
+    }
+
+    /// Returns whether the run narrows away to nothing, as a tip does.
+    fn tapers_away(&self) -> bool {
+        let median = self.median();
+        let plateau_mm: f64 = self
+            .samples
+            .iter()
+            .filter(|sample| (sample.width_mm - median).abs() <= PLATEAU_FRACTION * median)
+            .map(|sample| sample.length_mm)
+            .sum();
+        let [narrow, wide] = TAPER_QUANTILES.map(|fraction| self.quantile(fraction));
+        narrow < MIN_TAPER_FRACTION * wide && plateau_mm < self.total_length_mm / 2.0
+    }
+}
+
+/// Strips that adjoin, and keep about one width.
 struct Run {
     marks: Vec<Mark>,
+    /// Its median width.
     width_mm: f64,
-    /// Of a typical layer.
+    /// Its length in an average layer.
     length_mm: f64,
-    /// Where it stands, which for one that slants is less than the layers it spans.
+    /// Its height at any one place. For a run that slants, that is less than the height of the layers that it spans.
     height_mm: f64,
     is_pin: bool,
 }
 
 impl Run {
-    fn unless_it_runs_out(study: &LayerContext, strips: &[(usize, &Strip)]) -> Option<Self> {
-        let layers_in = |slab: usize| study.stack.slabs[slab].layers.clone();
-        let layers = layers_in(strips.first()?.0).start..layers_in(strips.last()?.0).end;
-        if layers.len() <= RIDGE_LAYERS {
+    /// Measures strips that adjoin, given with their slabs from the bed up. Returns `None` for a ridge or a tip.
+    fn if_even(context: &LayerContext, strips: &[(usize, &Strip)]) -> Option<Self> {
+        let slabs = &context.stack.slabs;
+        let &(lowest, _) = strips.first()?;
+        let &(highest, _) = strips.last()?;
+        let layer_count = slabs[highest].layers.end - slabs[lowest].layers.start;
+        if layer_count <= RIDGE_LAYERS {
             return None;
         }
-        // Each strip's widths at five points, with the length in all layers that they stand for.
-        let mut samples: Vec<(f64, f64)> = Vec::new();
-        let (mut total, mut in_pins) = (0.0, 0.0);
-        for &(slab, strip) in strips {
-            let weight = strip.length() * layers_in(slab).len() as f64;
-            let [from, to] = strip.widths;
-            samples.extend(
-                [0.1, 0.3, 0.5, 0.7, 0.9].map(|share| (from + (to - from) * share, weight / 5.0)),
-            );
-            total += weight;
-            in_pins += if strip.is_pin { weight } else { 0.0 };
-        }
-        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let width_at = |share: f64| {
-            let mut left = share * total;
-            let found = samples.iter().find(|(_, weight)| {
-                left -= weight;
-                left <= 0.0
-            });
-            found.map_or(0.0, |sample| sample.0)
-        };
-        let median = width_at(0.5);
-        let on_plateau: f64 = samples
-            .iter()
-            .filter(|(width, _)| (width - median).abs() <= PLATEAU * median)
-            .map(|sample| sample.1)
-            .sum();
-        if width_at(0.09) < MIN_TAPER * width_at(0.91) && on_plateau < total / 2.0 {
+        let widths = Widths::of(context, strips);
+        if widths.tapers_away() {
             return None;
         }
-        let is_pin = in_pins > total / 2.0;
-        let across = if is_pin {
-            1.0
+        let is_pin = widths.pin_length_mm > widths.total_length_mm / 2.0;
+        let extent_mm = if is_pin {
+            PIN_LENGTH_MM
         } else {
-            extent(strips.iter().flat_map(|(_, strip)| strip.middle))
+            extent(strips.iter().flat_map(|(_, strip)| strip.centre_line))
         };
-        let mark = |same: &[(usize, &Strip)]| {
-            study.mark(
-                same[0].0,
-                Region {
-                    loops: same.iter().map(|(_, strip)| strip.outline()).collect(),
-                },
-            )
-        };
+        let side_area_mm2 = widths.total_length_mm * context.stack.layer_mm;
         Some(Self {
-            marks: strips.chunk_by(|a, b| a.0 == b.0).map(mark).collect(),
-            width_mm: median,
-            length_mm: total / layers.len() as f64,
-            height_mm: study
-                .height_of(layers.len())
-                .min(total * study.stack.layer_mm / across),
+            marks: marks_of(context, strips),
+            width_mm: widths.median(),
+            length_mm: widths.total_length_mm / layer_count as f64,
+            height_mm: context
+                .height_of(layer_count)
+                .min(side_area_mm2 / extent_mm),
             is_pin,
         })
     }
 
-    fn size(&self) -> String {
-        let (length, height) = (
-            readable::length(self.length_mm),
-            readable::length(self.height_mm),
-        );
+    fn is_long(&self) -> bool {
+        self.length_mm >= FEATURE_MM
+    }
+
+    fn is_large(&self) -> bool {
+        self.is_long() && self.height_mm >= FEATURE_MM
+    }
+
+    fn describe_size(&self) -> String {
+        let height = readable::length(self.height_mm);
         if self.is_pin {
             format!("a pin {height} tall")
         } else {
-            format!("{length} long and {height} tall")
+            format!(
+                "{} long and {height} tall",
+                readable::length(self.length_mm)
+            )
         }
     }
 
-    fn into_wall(self, study: &LayerContext) -> Option<Feature> {
-        let (is_long, is_tall) = (self.length_mm >= FEATURE_MM, self.height_mm >= FEATURE_MM);
-        let kind = if self.width_mm < study.least_mm() {
-            let is_a_fin =
-                self.height_mm > study.height_of(RIDGE_LAYERS) + TIE_MM && is_long && !self.is_pin;
-            (is_a_fin || (is_tall && is_long)).then_some(Kind::LostFeatures)?
+    /// Returns a run of material as a lost feature or a thin wall, unless it is too small to matter.
+    fn into_wall(self, context: &LayerContext) -> Option<Feature> {
+        let is_dropped = self.width_mm < context.min_width_mm();
+        let is_above_a_ridge = self.height_mm > context.height_of(RIDGE_LAYERS) + TIE_MM;
+        let is_fin = is_above_a_ridge && self.is_long() && !self.is_pin;
+        let kind = if is_dropped && (is_fin || self.is_large()) {
+            Kind::LostFeatures
+        } else if self.is_large() {
+            Kind::ThinWalls
         } else {
-            (is_long && is_tall).then_some(Kind::ThinWalls)?
+            return None;
         };
         let detail = format!(
             "{}; {}",
-            study.printer.describe_wall(self.width_mm),
-            self.size()
+            context.printer.describe_wall(self.width_mm),
+            self.describe_size()
         );
         Some(Feature {
             thickness_mm: Some(self.width_mm),
@@ -288,15 +278,26 @@ impl Run {
         })
     }
 
+    /// Returns a run of air as a tight gap, if it fuses and is large enough to matter.
     fn into_slit(self) -> Option<Feature> {
+        if !FUSING_SLITS_MM.contains(&self.width_mm) || !self.is_large() {
+            return None;
+        }
         let detail = format!(
             "a slit of {}, {}",
             readable::length(self.width_mm),
-            self.size()
+            self.describe_size()
         );
-        let is_a_slit = FUSING_SLITS_MM.contains(&self.width_mm)
-            && self.length_mm >= FEATURE_MM
-            && self.height_mm >= FEATURE_MM;
-        is_a_slit.then(|| Feature::new(Kind::TightGaps, self.marks, detail))
+        Some(Feature::new(Kind::TightGaps, self.marks, detail))
     }
+}
+
+fn marks_of(context: &LayerContext, strips: &[(usize, &Strip)]) -> Vec<Mark> {
+    let mut marks = Vec::new();
+    for same_slab in strips.chunk_by(|(a, _), (b, _)| a == b) {
+        let (slab, _) = same_slab[0];
+        let loops = same_slab.iter().map(|(_, strip)| strip.outline()).collect();
+        marks.push(context.mark(slab, Region { loops }));
+    }
+    marks
 }

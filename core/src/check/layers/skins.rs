@@ -1,4 +1,7 @@
-//! Level skins and level slits, which can lie wholly between two layers' cuts.
+//! Finds level skins and level slits, which can lie wholly between two layers' cuts.
+//!
+//! No layer shows them, so they are found from the level faces. A face that looks down just under one that looks up
+//! bounds a *skin* of material. The other way round, the two bound a *slit* of air.
 
 use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, SLIT_MM};
 use crate::base::readable;
@@ -8,149 +11,192 @@ use crate::slice::Solid;
 use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
-/// Faces are at one level if their heights round to the same multiple of this.
+/// Faces are at one level if their heights round to the same multiple of this, in mm.
 const LEVEL_STEP_MM: f64 = 0.002;
 /// A face is level if its normal is within about 1° of vertical.
 const LEVEL_COSINE: f64 = 0.9998;
-/// Each slit costs a cut through every triangle.
+/// A smaller skin or slit is not missed. It is about the square of [`FEATURE_MM`].
+const MIN_AREA_MM2: f64 = 0.99;
+/// Only this many pairs of levels are tried as slits, from the bed up, since each costs a cut through every triangle.
 const MAX_SLITS: usize = 64;
 
+/// The level faces at one height that look the same way.
 struct Level {
     z: f64,
     faces_up: bool,
     triangles: Vec<u32>,
-    bounds: Bounds,
+    /// The box around them, flattened to Z = 0.
+    footprint: Bounds,
 }
 
-pub fn skins_and_slits(study: &LayerContext) -> Vec<Feature> {
-    let (stack, solid) = (study.stack, &study.stack.printed);
+/// What the faces of one level have in common. It sorts from the bed up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct LevelKey {
+    /// The height, in multiples of [`LEVEL_STEP_MM`].
+    steps: i64,
+    faces_up: bool,
+}
+
+/// Two levels that are close above each other, and look opposite ways.
+#[derive(Clone, Copy)]
+struct LevelPair<'a> {
+    lower: &'a Level,
+    upper: &'a Level,
+}
+
+pub fn skins_and_slits(context: &LayerContext) -> Vec<Feature> {
+    let solid = &context.stack.printed;
     let levels = levels(solid);
-    let mut pairs: Vec<(&Level, &Level)> = Vec::new();
-    for (index, lower) in levels.iter().enumerate() {
-        let near = levels[index + 1..]
-            .iter()
-            .take_while(|upper| upper.z - lower.z < stack.layer_mm.max(SLIT_MM));
-        pairs.extend(
-            near.filter(|upper| {
-                upper.faces_up != lower.faces_up && upper.bounds.overlaps(&lower.bounds)
-            })
-            .map(|upper| (lower, upper)),
-        );
+    let pairs = close_pairs(&levels, context.stack.layer_mm.max(SLIT_MM));
+    let skins = pairs.iter().filter(|pair| pair.is_uncut_skin(solid));
+    let mut slits = pairs.iter().filter(|pair| pair.is_fusing_slit());
+    let candidates: Vec<&LevelPair> = skins.chain(slits.by_ref().take(MAX_SLITS)).collect();
+    if slits.next().is_some() {
+        log::debug!("looked at only the lowest {MAX_SLITS} level slits");
     }
-    let is_skin = |(lower, upper): &(&Level, &Level)| {
-        upper.faces_up
-            && upper.z > lower.z + LEVEL_STEP_MM
-            && solid.cuts_below(lower.z) == solid.cuts_below(upper.z)
-    };
-    let is_slit = |(lower, upper): &(&Level, &Level)| {
-        lower.faces_up && FUSING_SLITS_MM.contains(&(upper.z - lower.z))
-    };
-    let skins = pairs.iter().copied().filter(is_skin);
-    let candidates: Vec<_> = skins
-        .chain(pairs.iter().copied().filter(is_slit).take(MAX_SLITS))
-        .collect();
     candidates
         .into_par_iter()
-        .flat_map_iter(|(lower, upper)| between(study, lower, upper))
+        .flat_map_iter(|pair| pair.features(context))
         .collect()
 }
 
-/// The levels that have a feature's worth of area, from the bed up.
+/// Returns the levels that are large enough to matter, from the bed up.
 fn levels(solid: &Solid) -> Vec<Level> {
-    let normal = |id: u32| triangle::normal(solid.points(id)).z;
-    let step = |id: u32| {
-        (
-            (triangle::centroid(solid.points(id)).z / LEVEL_STEP_MM).round() as i64,
-            normal(id) > 0.0,
-        )
-    };
-    let mut faces: Vec<_> = solid
-        .triangles_facing(|rise| rise.abs() > LEVEL_COSINE)
-        .into_iter()
-        .map(|id| (step(id), id))
-        .collect();
+    let mut faces: Vec<(LevelKey, u32)> = Vec::new();
+    for id in solid.triangles_facing(|normal_z| normal_z.abs() > LEVEL_COSINE) {
+        let corners = solid.points(id);
+        let key = LevelKey {
+            steps: (triangle::centroid(corners).z / LEVEL_STEP_MM).round() as i64,
+            faces_up: triangle::normal(corners).z > 0.0,
+        };
+        faces.push((key, id));
+    }
     faces.sort_unstable();
-    let level = |same: &[((i64, bool), u32)]| {
-        let ((step, faces_up), _) = same[0];
-        let corners = same.iter().map(|&(_, id)| solid.points(id));
-        (step >= 0 && corners.clone().map(triangle::area).sum::<f64>() >= FEATURE_MM).then(|| {
-            Level {
-                z: step as f64 * LEVEL_STEP_MM,
-                faces_up,
-                triangles: same.iter().map(|&(_, id)| id).collect(),
-                bounds: corners.flatten().map(|corner| corner.with_z(0.0)).collect(),
-            }
-        })
-    };
-    faces
-        .chunk_by(|a, b| a.0 == b.0)
-        .filter_map(level)
-        .collect()
+
+    let mut levels = Vec::new();
+    for same_level in faces.chunk_by(|(a, _), (b, _)| a == b) {
+        let (key, _) = same_level[0];
+        let ids = same_level.iter().map(|&(_, id)| id);
+        let corners = ids.clone().map(|id| solid.points(id));
+        let area: f64 = corners.clone().map(triangle::area).sum();
+        if key.steps >= 0 && area >= MIN_AREA_MM2 {
+            levels.push(Level {
+                z: key.steps as f64 * LEVEL_STEP_MM,
+                faces_up: key.faces_up,
+                triangles: ids.collect(),
+                footprint: corners.flatten().map(|corner| corner.with_z(0.0)).collect(),
+            });
+        }
+    }
+    levels
 }
 
-fn between(study: &LayerContext, lower: &Level, upper: &Level) -> Vec<Feature> {
-    if study.progress.is_cancelled() {
-        return Vec::new();
+/// Returns the pairs of opposite levels whose boxes overlap, and which are less than `max_height_mm` apart.
+fn close_pairs(levels: &[Level], max_height_mm: f64) -> Vec<LevelPair<'_>> {
+    let mut pairs = Vec::new();
+    for (index, lower) in levels.iter().enumerate() {
+        let is_close = |upper: &&Level| upper.z - lower.z < max_height_mm;
+        for upper in levels[index + 1..].iter().take_while(is_close) {
+            if upper.faces_up != lower.faces_up && upper.footprint.overlaps(&lower.footprint) {
+                pairs.push(LevelPair { lower, upper });
+            }
+        }
     }
-    let (stack, solid) = (study.stack, &study.stack.printed);
-    let outline = |id: &u32| solid.points(*id).map(|corner| corner.xy()).to_vec();
-    let [floor, ceiling] = [lower, upper].map(|level| Region {
-        loops: level.triangles.iter().map(outline).collect(),
-    });
-    let (shared, middle, thickness) = (
-        floor.intersection(&ceiling),
-        lower.z.midpoint(upper.z),
-        upper.z - lower.z,
-    );
-    if shared.area() < FEATURE_MM {
-        return Vec::new();
+    pairs
+}
+
+impl Level {
+    /// Returns the region that its faces cover, as seen from above.
+    fn region(&self, solid: &Solid) -> Region {
+        let outline = |&id: &u32| solid.points(id).map(|corner| corner.xy()).to_vec();
+        Region {
+            loops: self.triangles.iter().map(outline).collect(),
+        }
     }
-    let above = solid.cuts_below(middle);
-    let (kind, left) = if upper.faces_up {
-        // Where a layer next to it has material, the skin is only a step in a thicker part.
-        let printed = [
-            stack.layer(above.saturating_sub(1)).whole(),
-            stack.layer(above).whole(),
-        ];
-        (
-            Kind::LostFeatures,
-            shared
-                .minus(&printed[0])
-                .minus(&printed[1])
-                .minus(&stack.cutters.outlines_at(middle)),
-        )
-    } else {
-        (Kind::TightGaps, shared.minus(&solid.outlines_at(middle)))
-    };
-    let layer = ((middle / stack.layer_mm) as usize).min(stack.layer_count().saturating_sub(1));
-    let feature = |region: Region| {
-        let (thick, area) = (readable::length(thickness), readable::area(region.area()));
-        let detail = if upper.faces_up {
-            format!("a skin {thick} thick between two layers, over {area}")
+}
+
+impl LevelPair<'_> {
+    fn bounds_material(&self) -> bool {
+        self.upper.faces_up
+    }
+
+    fn thickness_mm(&self) -> f64 {
+        self.upper.z - self.lower.z
+    }
+
+    fn middle_z(&self) -> f64 {
+        self.lower.z.midpoint(self.upper.z)
+    }
+
+    /// Returns whether there is material between the levels, and no layer is cut through it.
+    fn is_uncut_skin(&self, solid: &Solid) -> bool {
+        self.bounds_material()
+            && self.upper.z > self.lower.z + LEVEL_STEP_MM
+            && solid.cuts_below(self.lower.z) == solid.cuts_below(self.upper.z)
+    }
+
+    fn is_fusing_slit(&self) -> bool {
+        !self.bounds_material() && FUSING_SLITS_MM.contains(&self.thickness_mm())
+    }
+
+    /// Returns a feature for each connected region of skin or slit that is wide enough to matter.
+    fn features(&self, context: &LayerContext) -> Vec<Feature> {
+        if context.progress.is_cancelled() {
+            return Vec::new();
+        }
+        let stack = context.stack;
+        let solid = &stack.printed;
+        let between = self
+            .lower
+            .region(solid)
+            .intersection(&self.upper.region(solid));
+        if between.area() < MIN_AREA_MM2 {
+            return Vec::new();
+        }
+        let middle_z = self.middle_z();
+        let region = if self.bounds_material() {
+            // Where a layer next to it has material, the skin is only a step in something thicker.
+            let layer_above = solid.cuts_below(middle_z);
+            between
+                .minus(&stack.layer(layer_above.saturating_sub(1)).whole())
+                .minus(&stack.layer(layer_above).whole())
+                .minus(&stack.negatives.outlines_at(middle_z))
         } else {
-            format!("a level slit of {thick}, over {area}")
+            // Another shell may fill the slit.
+            between.minus(&solid.outlines_at(middle_z))
         };
+        region
+            .pieces()
+            .into_iter()
+            .filter(|piece| piece.hydraulic_diameter() >= FEATURE_MM)
+            .map(|piece| self.feature(context, piece))
+            .collect()
+    }
+
+    fn feature(&self, context: &LayerContext, region: Region) -> Feature {
+        let top_layer = context.stack.layer_count().saturating_sub(1);
+        let layer = ((self.middle_z() / context.stack.layer_mm) as usize).min(top_layer);
+        let thickness = readable::length(self.thickness_mm());
+        let area = readable::area(region.area());
         let patches = region
             .triangles()
             .iter()
-            .map(|corners| corners.map(|corner| corner.extend(upper.z)))
+            .map(|corners| corners.map(|corner| corner.extend(self.upper.z)))
             .collect();
-        Feature {
-            patches,
-            thickness_mm: upper.faces_up.then_some(thickness),
-            ..Feature::new(
-                kind,
-                vec![Mark {
-                    layers: layer..layer + 1,
-                    region,
-                }],
-                detail,
-            )
+        let marks = vec![Mark::in_layer(layer, region)];
+        if self.bounds_material() {
+            let detail = format!("a skin {thickness} thick between two layers, over {area}");
+            Feature {
+                patches,
+                thickness_mm: Some(self.thickness_mm()),
+                ..Feature::new(Kind::LostFeatures, marks, detail)
+            }
+        } else {
+            let detail = format!("a level slit of {thickness}, over {area}");
+            Feature {
+                patches,
+                ..Feature::new(Kind::TightGaps, marks, detail)
+            }
         }
-    };
-    left.pieces()
-        .into_iter()
-        .filter(|piece| piece.hydraulic_diameter() >= FEATURE_MM)
-        .map(feature)
-        .collect()
+    }
 }

@@ -3,7 +3,7 @@
 use super::feature::Feature;
 use crate::check::Kind;
 use crate::geometry::Region;
-use crate::slice::{LayerStack, Section};
+use crate::slice::{Layer, LayerStack, Section};
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 
@@ -13,19 +13,24 @@ pub struct Sliced {
     pub(super) clearance_mm: f64,
 }
 
-/// Objects that differ only by a turn about Z or a move share one stack.
+/// The layers of all the objects that differ only by a turn about Z or a move.
 pub(super) struct SlicedClass {
     pub stack: LayerStack,
     pub features: Vec<Feature>,
+    /// Whether most of the object is too small to print, as when its unit is wrong.
+    pub is_mostly_too_small: bool,
+    /// The objects that have these layers. The first is the one that was cut.
     pub members: Vec<Member>,
 }
 
+/// One object of a class.
 pub(super) struct Member {
+    /// The placements of its printed parts.
     pub parts: Vec<usize>,
     pub world_from_stack: DAffine3,
 }
 
-/// What is printed at one height, laid where that layer is cut.
+/// What is printed at one height. It lies in the plane where that layer is cut.
 #[derive(Default)]
 pub struct LayerPicture {
     /// The layer itself.
@@ -34,7 +39,7 @@ pub struct LayerPicture {
     pub below: Section,
     /// What is lost, thin, fused, bridged or unsupported there.
     pub regions: BTreeMap<Kind, Section>,
-    /// Of the layer itself.
+    /// The area of the layer itself.
     pub area_mm2: f64,
 }
 
@@ -45,61 +50,68 @@ impl std::fmt::Debug for Sliced {
 }
 
 impl Sliced {
-    /// The layer of each object that holds the height `z_mm`. `accept` says which placements are shown.
+    /// Returns the layer of each object that holds the height `z_mm`. `accept` says which placements are shown.
     pub fn picture(&self, z_mm: f64, accept: impl Fn(usize) -> bool) -> LayerPicture {
         let mut picture = LayerPicture::default();
         for class in &self.classes {
-            let stack = &class.stack;
-            for member in class
-                .members
-                .iter()
-                .filter(|member| member.parts.iter().any(|&part| accept(part)))
-            {
-                let height = z_mm - member.world_from_stack.translation.z;
-                let index = (height / stack.layer_mm) as usize;
-                if height < 0.0 || index >= stack.layer_count() {
-                    continue;
-                }
-                let world_from_plane = member.world_from_stack
-                    * DAffine3::from_translation(DVec3::Z * stack.printed.cut_height(index));
-                let layer = stack.layer(index);
-                picture.area_mm2 += layer.area();
-                picture.layer.add(&layer.pieces, world_from_plane);
-                if index > 0 {
-                    let below = stack.layer(index - 1);
-                    picture.below.add_outline(&below.pieces, world_from_plane);
-                    picture.below.add_caps(
-                        &below.whole().pieces_outside(&layer.whole()),
-                        world_from_plane,
-                    );
-                }
-                for feature in &class.features {
-                    let marks = feature
-                        .marks
-                        .iter()
-                        .filter(|mark| mark.layers.contains(&index));
-                    let mut region: Region = marks.map(|mark| &mark.region).collect();
-                    if feature.kind == Kind::TightGaps
-                        && feature.point.is_some()
-                        && !region.is_empty()
-                    {
-                        // A gap between bodies was measured in space, so its mark is only the box round it.
-                        region = layer
-                            .whole()
-                            .closed(self.clearance_mm)
-                            .minus(&layer.whole())
-                            .intersection(&region);
-                    }
-                    if !region.is_empty() {
-                        picture
-                            .regions
-                            .entry(feature.kind)
-                            .or_default()
-                            .add(&region.pieces(), world_from_plane);
-                    }
+            for member in &class.members {
+                if member.parts.iter().any(|&part| accept(part)) {
+                    self.draw_member(&mut picture, class, member, z_mm);
                 }
             }
         }
         picture
+    }
+
+    fn draw_member(
+        &self,
+        picture: &mut LayerPicture,
+        class: &SlicedClass,
+        member: &Member,
+        z_mm: f64,
+    ) {
+        let stack = &class.stack;
+        let height = z_mm - member.world_from_stack.translation.z;
+        let index = (height / stack.layer_mm) as usize;
+        if height < 0.0 || index >= stack.layer_count() {
+            return;
+        }
+        let stack_from_plane =
+            DAffine3::from_translation(DVec3::Z * stack.printed.cut_height(index));
+        let world_from_plane = member.world_from_stack * stack_from_plane;
+
+        let layer = stack.layer(index);
+        picture.area_mm2 += layer.area();
+        picture.layer.add(&layer.pieces, world_from_plane);
+        if index > 0 {
+            let below = stack.layer(index - 1);
+            let bare = below.whole().pieces_outside(&layer.whole());
+            picture.below.add_outline(&below.pieces, world_from_plane);
+            picture.below.add_caps(&bare, world_from_plane);
+        }
+        for feature in &class.features {
+            let region = self.region_of(feature, index, &layer);
+            if !region.is_empty() {
+                let section = picture.regions.entry(feature.kind).or_default();
+                section.add(&region.pieces(), world_from_plane);
+            }
+        }
+    }
+
+    /// Returns the region that a feature takes up in the layer with this index.
+    fn region_of(&self, feature: &Feature, index: usize, layer: &Layer) -> Region {
+        let marked: Region = feature
+            .marks
+            .iter()
+            .filter(|mark| mark.layers.contains(&index))
+            .map(|mark| &mark.region)
+            .collect();
+        if !feature.is_gap_between_bodies() || marked.is_empty() {
+            return marked;
+        }
+        // The mark is only a box, so this finds the air within it that is narrower than the clearance.
+        let material = layer.whole();
+        let narrow_air = material.closed(self.clearance_mm).minus(&material);
+        narrow_air.intersection(&marked)
     }
 }

@@ -1,25 +1,50 @@
-//! A size that would be ordinary in another unit.
+//! Finds a size that would be ordinary in another unit.
 
-use crate::base::Unit;
+use super::objects::ObjectParts;
+use crate::base::{Unit, readable};
+use crate::check::{Finding, Kind, MeshDefect};
+use crate::model::Model;
 use std::ops::RangeInclusive;
 
-/// The longest side of an ordinary part.
+/// The longest side of an ordinary printed object, in mm.
 const ORDINARY_MM: RangeInclusive<f64> = 10.0..=500.0;
-/// No printer that a maker has takes more.
-pub const ABSURD_MM: f64 = 2500.0;
+/// No printer that a maker has takes an object longer than this, in mm.
+pub const MAX_PRINTABLE_MM: f64 = 2500.0;
+/// The units that exporters mistake for one another, the likeliest first.
+const LIKELIEST_UNITS: [Unit; 5] = [
+    Unit::Millimetre,
+    Unit::Inch,
+    Unit::Metre,
+    Unit::Centimetre,
+    Unit::Micron,
+];
 
-/// The unit that gives a longest side of `size_mm` an ordinary size. Exporters mistake these, likeliest first.
-pub fn likely_unit(size_mm: f64, taken_as: Unit) -> Option<Unit> {
-    let likeliest = [
-        Unit::Millimetre,
-        Unit::Inch,
-        Unit::Metre,
-        Unit::Centimetre,
-        Unit::Micron,
-    ];
-    let is_ordinary = |unit: &Unit| ORDINARY_MM.contains(&(size_mm * unit.mm() / taken_as.mm()));
-    likeliest
+/// Suggests a unit that would give the object an ordinary size, unless the user chose the unit.
+pub fn suspect_unit(model: &Model, object: &ObjectParts) -> Option<Finding> {
+    if model.options.unit.is_some() {
+        return None;
+    }
+    let (taken_as, _) = model.options.for_scene(&model.scene);
+    let size = object.bounds(model).size();
+    let unit = likely_unit(size.max_element(), taken_as)?;
+    let detail = format!(
+        "{} would be {} in {}",
+        readable::size(size),
+        readable::size(size * unit.mm() / taken_as.mm()),
+        unit.plural()
+    );
+    let part = object.printed[0];
+    let mut defect = MeshDefect::of_bounds(model.shape(part).bounds(), 1).with_detail(detail);
+    defect.unit = Some(unit);
+    Finding::of_single_defects(model, Kind::SuspectUnit, [(part, defect)])
+}
+
+/// Returns the unit that makes a longest side of `size_mm` ordinary, or `None` if it is ordinary already.
+fn likely_unit(size_mm: f64, taken_as: Unit) -> Option<Unit> {
+    if ORDINARY_MM.contains(&size_mm) {
+        return None;
+    }
+    LIKELIEST_UNITS
         .into_iter()
-        .find(is_ordinary)
-        .filter(|_| !ORDINARY_MM.contains(&size_mm))
+        .find(|unit| ORDINARY_MM.contains(&(size_mm * unit.mm() / taken_as.mm())))
 }

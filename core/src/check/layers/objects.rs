@@ -1,0 +1,110 @@
+//! The objects of a model that can be sliced, and which of them have the same layers.
+
+use crate::base::Progress;
+use crate::geometry::{Bounds, PoseKey, RelativePoseKey};
+use crate::model::Model;
+use crate::scene::Role;
+use crate::slice::LayerStack;
+use rustc_hash::FxHashMap;
+
+/// The placements that make up one object.
+pub struct ObjectParts {
+    /// The parts that are printed. There is at least one.
+    pub printed: Vec<usize>,
+    pub negatives: Vec<usize>,
+}
+
+/// A key that is equal for objects whose layers are the same, but for a turn about Z, a mirror or a move.
+#[derive(PartialEq, Eq, Hash)]
+pub struct ObjectKey {
+    first_part: PoseKey,
+    /// The order counts, since a negative volume cuts only the parts before it.
+    parts_in_order: Vec<PartKey>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct PartKey {
+    shape: usize,
+    role: Role,
+    relative_to_first: RelativePoseKey,
+}
+
+/// Returns the objects that have something to cut.
+///
+/// A part that its transform flattens has nothing to cut. The check `no_volume` reports an object of only those.
+pub fn sliceable_objects(model: &Model) -> Vec<ObjectParts> {
+    let mut negatives_by_object: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    for negative in model.negative_volumes() {
+        negatives_by_object
+            .entry(model.object_of(negative))
+            .or_default()
+            .push(negative);
+    }
+    let mut objects = Vec::new();
+    for mut printed in model.grouped_by(|index| model.object_of(index)) {
+        printed.retain(|&part| {
+            model.placements[part].inverse().is_some()
+                && !model.shape(part).mesh.triangles.is_empty()
+        });
+        if let Some(&first) = printed.first() {
+            let negatives = negatives_by_object
+                .remove(&model.object_of(first))
+                .unwrap_or_default();
+            objects.push(ObjectParts { printed, negatives });
+        }
+    }
+    objects
+}
+
+impl ObjectParts {
+    /// Returns the printed parts, and then the negative volumes.
+    pub fn all(&self) -> impl Iterator<Item = usize> {
+        self.printed.iter().chain(&self.negatives).copied()
+    }
+
+    /// Returns the box around the printed parts, in mm.
+    pub fn bounds(&self, model: &Model) -> Bounds {
+        self.printed
+            .iter()
+            .map(|&part| model.placements[part].bounds)
+            .collect()
+    }
+
+    pub fn key(&self, model: &Model) -> ObjectKey {
+        let first = &model.placements[self.printed[0]];
+        let first_from_world = first.transform.inverse();
+        let mut parts: Vec<usize> = self.all().collect();
+        parts.sort_unstable();
+        let parts_in_order = parts
+            .iter()
+            .map(|&part| &model.placements[part])
+            .map(|placement| PartKey {
+                shape: placement.shape,
+                role: placement.role,
+                relative_to_first: RelativePoseKey::new(first_from_world * placement.transform),
+            })
+            .collect();
+        ObjectKey {
+            first_part: first.stance(),
+            parts_in_order,
+        }
+    }
+
+    /// Cuts the object into layers, of which about `points_to_keep` outline points stay in memory.
+    pub fn slice(
+        &self,
+        model: &Model,
+        layer_mm: f64,
+        points_to_keep: usize,
+        progress: &Progress,
+    ) -> LayerStack {
+        LayerStack::new(
+            model,
+            &self.printed,
+            &self.negatives,
+            layer_mm,
+            points_to_keep,
+            progress,
+        )
+    }
+}
