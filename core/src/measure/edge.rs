@@ -1,104 +1,131 @@
-//! A chain of sharp edges, as a straight line or as an arc.
+//! Follows a chain of sharp edges, and reads it as a straight line or as an arc.
 
 use super::circle::{Circle, Round};
 use super::surface::Surface;
 use crate::geometry::triangle::nearest_on_segment;
 use crate::mesh::{next_corner, previous_corner};
 use glam::DVec3;
+use std::iter::successors;
 
-/// Along a chain, and round a vertex.
+/// A walk along a chain, or around a vertex, stops after this many steps.
 const MAX_STEPS: usize = 4096;
+/// A point is in a circle's plane if it is within this fraction of the radius from it.
+pub(super) const LEVEL_FRACTION: f64 = 0.01;
+/// However coarse the file's rounding is, a straight run bends by no more than this fraction of its length.
+const STRAIGHT_FRACTION: f64 = 1e-3;
 
-/// The straight runs of the border that a sharp edge lies on, on its own triangle's side.
+/// The border that a sharp edge lies on, as seen from its triangle's side, in straight *runs*.
 pub(super) struct Chain {
     /// The run that the edge itself is in.
-    pub own: [DVec3; 2],
-    /// Those after it and those before it, each from the nearest.
+    pub first_run: [DVec3; 2],
+    /// The runs after it and the runs before it, each from the nearest.
     onward: [Vec<[DVec3; 2]>; 2],
 }
 
+/// A circle, or some of one, with the straight sides that stand for it in the mesh.
+pub(super) struct Arc {
+    pub round: Round,
+    pub sides: Vec<[DVec3; 2]>,
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
 impl Chain {
+    /// Follows the border both ways from the edge of the corner `start`.
     pub fn through(surface: &Surface, start: u32) -> Self {
-        let [after, before] = [true, false].map(|forward| corners_from(surface, start, forward));
-        let ([end, ahead @ ..], [begin, behind @ ..]) = (&after[..], &before[..]) else {
-            return Self {
-                own: surface.edge(start),
+        let ahead = turning_points(surface, start, Direction::Forward);
+        let behind = turning_points(surface, start, Direction::Backward);
+        let runs = |points: &[DVec3]| points.windows(2).map(|run| [run[0], run[1]]).collect();
+        match (behind.first(), ahead.first()) {
+            (Some(&from), Some(&to)) => Self {
+                first_run: [from, to],
+                onward: [runs(&ahead), runs(&behind)],
+            },
+            _ => Self {
+                first_run: surface.edge(start),
                 onward: Default::default(),
-            };
-        };
-        let runs = |first: &DVec3, rest: &[DVec3]| {
-            [first]
-                .into_iter()
-                .chain(rest)
-                .zip(rest)
-                .map(|(&from, &to)| [from, to])
-                .collect()
-        };
-        Self {
-            own: [*begin, *end],
-            onward: [runs(end, ahead), runs(begin, behind)],
+            },
         }
     }
 
-    /// The circle that it follows, and the runs that lie on that.
-    pub fn arc(&self, noise_mm: f64) -> Option<(Round, Vec<[DVec3; 2]>)> {
-        let traced = |next: &[DVec3; 2]| {
-            let axis = (self.own[1] - self.own[0])
-                .cross(next[1] - next[0])
-                .try_normalize()?;
-            let (mut circle, mut sides) =
-                (Circle::through(&[self.own, *next], axis)?, vec![self.own]);
-            for runs in &self.onward {
-                for &side in runs {
-                    let is_level =
-                        (side[1] - self.own[0]).dot(axis).abs() <= 0.01 * circle.radius + noise_mm;
-                    let is_traced =
-                        sides.len() > 1 && sides.contains(&[side[1], side[0]]) || side == self.own;
-                    if is_traced
-                        || !is_level
-                        || circle.is_cut_short(side, self.own, noise_mm)
-                        || !circle.admits(side, self.own, noise_mm)
-                    {
-                        break;
-                    }
-                    sides.push(side);
-                    circle = Circle::through(&sides, axis)?;
-                }
-            }
-            Some((circle.as_drawn(&sides, &[], false, noise_mm)?, sides))
-        };
+    /// Returns the longest arc that the first run is a side of, if there is one.
+    pub fn arc(&self, noise_mm: f64) -> Option<Arc> {
         self.onward
             .iter()
-            .filter_map(|runs| traced(runs.first()?))
-            .max_by_key(|(_, sides)| sides.len())
+            .filter_map(|runs| self.arc_with(*runs.first()?, noise_mm))
+            .max_by_key(|arc| arc.sides.len())
+    }
+
+    /// Starts with the circle through the first run and one beside it, and adds runs both ways while they lie on it.
+    fn arc_with(&self, next: [DVec3; 2], noise_mm: f64) -> Option<Arc> {
+        let first = self.first_run;
+        let axis = (first[1] - first[0])
+            .cross(next[1] - next[0])
+            .try_normalize()?;
+        let mut circle = Circle::through(&[first, next], axis)?;
+        let mut sides = vec![first];
+        for runs in &self.onward {
+            for &side in runs {
+                // Around a whole circle, the walk comes back to the first run, or meets the walk the other way.
+                let is_traced =
+                    side == first || (sides.len() > 1 && sides.contains(&[side[1], side[0]]));
+                let height = (side[1] - first[0]).dot(axis);
+                let is_level = height.abs() <= LEVEL_FRACTION * circle.radius + noise_mm;
+                if is_traced
+                    || !is_level
+                    || circle.is_cut_short(side, first, noise_mm)
+                    || !circle.admits(side, first, noise_mm)
+                {
+                    break;
+                }
+                sides.push(side);
+                circle = Circle::through(&sides, axis)?;
+            }
+        }
+        let round = circle.as_drawn(&sides, &[], false, noise_mm)?;
+        Some(Arc { round, sides })
     }
 }
 
-/// The points at which the border turns, going one way from an edge.
-fn corners_from(surface: &Surface, start: u32, forward: bool) -> Vec<DVec3> {
-    let turn = if forward {
-        next_corner
-    } else {
-        previous_corner
+/// Returns the points at which the border turns, going one way from the edge of the corner `start`.
+fn turning_points(surface: &Surface, start: u32, direction: Direction) -> Vec<DVec3> {
+    let (near_end, far_end) = match direction {
+        Direction::Forward => (0, 1),
+        Direction::Backward => (1, 0),
     };
-    let following = |&corner: &u32| {
-        let round_the_vertex =
-            std::iter::successors(Some(turn(corner)), |&corner| surface.twin(corner).map(turn));
-        round_the_vertex
-            .take(MAX_STEPS)
-            .find(|&corner| surface.is_sharp(corner))
-            .filter(|&corner| corner != start)
-    };
-    let mut corners = vec![surface.edge(start)[usize::from(!forward)]];
-    for corner in std::iter::successors(Some(start), following).take(MAX_STEPS) {
-        let point = surface.edge(corner)[usize::from(forward)];
-        if let [.., before, last] = corners[..]
-            && nearest_on_segment(before, point, last).distance(last)
-                <= surface.noise_mm.min(1e-3 * before.distance(point))
-        {
-            corners.pop();
+    let corners = successors(Some(start), |&corner| {
+        next_sharp_edge(surface, corner, direction).filter(|&next| next != start)
+    });
+    // The near end is listed only so that the first point can be tested for straightness.
+    let mut points = vec![surface.edge(start)[near_end]];
+    for corner in corners.take(MAX_STEPS) {
+        let point = surface.edge(corner)[far_end];
+        if let [.., before, last] = points[..] {
+            let bend = nearest_on_segment(before, point, last).distance(last);
+            if bend
+                <= surface
+                    .noise_mm
+                    .min(STRAIGHT_FRACTION * before.distance(point))
+            {
+                points.pop();
+            }
         }
-        corners.push(point);
+        points.push(point);
     }
-    corners.split_off(1)
+    points.split_off(1)
+}
+
+/// Turns around the vertex at one end of a corner's edge, and returns the first corner whose edge is sharp.
+fn next_sharp_edge(surface: &Surface, corner: u32, direction: Direction) -> Option<u32> {
+    let turn = match direction {
+        Direction::Forward => next_corner,
+        Direction::Backward => previous_corner,
+    };
+    successors(Some(turn(corner)), |&corner| surface.twin(corner).map(turn))
+        .take(MAX_STEPS)
+        .find(|&corner| surface.is_sharp(corner))
 }

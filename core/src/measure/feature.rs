@@ -1,9 +1,9 @@
-//! What lies under the cursor.
+//! Recognises what lies under the cursor, and finds it again in another version of the model.
 
 use super::circle::{Circle, Round};
 use super::cylinder::{self, Cylinder};
-use super::edge::Chain;
-use super::surface::Surface;
+use super::edge::{Arc, Chain, LEVEL_FRACTION};
+use super::surface::{Surface, corners_of};
 use crate::geometry::triangle::{self, nearest_on_segment};
 use crate::geometry::{Bounds, Ray, Triangle};
 use crate::model::{Model, SurfacePoint};
@@ -11,14 +11,25 @@ use glam::DVec3;
 use rustc_hash::FxHashSet;
 use std::mem::discriminant;
 
-/// After an edit, an edge or a corner is sought within this share of the part's size.
-const DRIFT: f64 = 0.1;
-/// And a surface must still face the same way, within 30°.
+/// After an edit, a feature is sought within this fraction of the model's size.
+const DRIFT_FRACTION: f64 = 0.1;
+/// After an edit, the surface must still face the same way, within 30°.
 const SAME_FACING_COSINE: f64 = 0.866;
+/// A ray starts this fraction of the model's size behind a point, so that it meets a surface that has not moved.
+const RAY_OFFSET_FRACTION: f64 = 1e-6;
+/// After an edit, only this many of the nearest sharp edges are tried.
+const MAX_EDGES_TRIED: usize = 8;
+/// A facet of a curved surface counts as a face once it is this many picking radii across.
+const MIN_FACET_RADII: f64 = 6.0;
+/// A corner is picked from this many picking radii away, so that it wins over its edges.
+const CORNER_RADII: f64 = 1.5;
+/// An edge is on a cylinder's rim if the sine of its slope along the axis is under this.
+const RIM_SINE: f64 = 0.01;
 
+/// What sort of thing a feature is, with its dimensions.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Form {
-    Spot,
+    Point,
     Corner(DVec3),
     Edge([DVec3; 2]),
     Circle(Round),
@@ -26,7 +37,7 @@ pub(super) enum Form {
     Cylinder(Round),
 }
 
-/// A corner, a straight edge, a circle, a flat face or a cylinder, or else a point. All is in mm.
+/// A corner, a straight edge, a circle, a flat face or a cylinder, or else a point. All lengths are in mm.
 #[derive(Clone, Debug)]
 pub struct Feature {
     pub(super) form: Form,
@@ -36,180 +47,133 @@ pub struct Feature {
 }
 
 impl Feature {
-    /// Just that point.
+    /// Returns just the picked point.
     pub fn point(picked: SurfacePoint) -> Self {
-        Self {
-            form: Form::Spot,
-            picked,
-            outline: Vec::new(),
-            faces: Vec::new(),
-        }
+        Self::outlined(Form::Point, picked, Vec::new())
     }
 
-    /// An edge or a corner within `reach_mm` of the point, or else the surface that it is on.
-    pub fn at(model: &Model, picked: SurfacePoint, reach_mm: f64) -> Self {
-        let surface = Surface::new(model, picked.placement);
-        let facet = surface.facet(picked.triangle);
-        let cylinder = cylinder::through(&surface, &facet);
-        let edges = sharp_edges_near(&surface, picked, reach_mm, cylinder.as_ref());
-        if let Some(&corner) = edges.first() {
-            return Self::of_edge(&surface, picked, corner, reach_mm);
-        }
-        let (form, triangles) = match cylinder {
-            Some(Cylinder {
-                mut round,
-                triangles,
-            }) => {
-                // It is measured at the mouth that was looked into.
-                let nearer = round
-                    .ends
-                    .into_iter()
-                    .flatten()
-                    .min_by_key(|end| end.distance(picked.point).to_bits());
-                round.circle.centre = nearer.unwrap_or(round.circle.centre);
-                (Form::Cylinder(round), triangles)
-            }
-            None => (
-                Form::Face {
-                    normal: facet.normal,
-                    area: facet.area,
-                },
-                facet.triangles,
-            ),
-        };
-        let border = surface.border(&triangles);
-        let outline: Vec<_> = border.iter().map(|&corner| surface.edge(corner)).collect();
-        // One facet of a curved surface is no face, unless it is large in the view.
-        let is_facet = matches!(form, Form::Face { .. })
-            && outline
-                .as_flattened()
-                .iter()
-                .copied()
-                .collect::<Bounds>()
-                .diagonal()
-                < 6.0 * reach_mm
-            && !border.iter().any(|&corner| surface.is_sharp(corner));
-        if is_facet {
-            return Self::point(picked);
-        }
+    fn outlined(form: Form, picked: SurfacePoint, outline: Vec<[DVec3; 2]>) -> Self {
         Self {
             form,
             picked,
             outline,
+            faces: Vec::new(),
+        }
+    }
+
+    /// Returns an edge or a corner within `radius_mm` of the picked point, or else the surface that it is on.
+    pub fn at(model: &Model, picked: SurfacePoint, radius_mm: f64) -> Self {
+        let surface = Surface::new(model, picked.placement);
+        let facet = surface.facet(picked.triangle);
+        let cylinder = cylinder::through(&surface, &facet);
+        let edges = sharp_edges_near(&surface, picked, radius_mm, cylinder.as_ref());
+        if let Some(&corner) = edges.first() {
+            return Self::of_edge(&surface, picked, corner, radius_mm);
+        }
+        if let Some(Cylinder { round, triangles }) = cylinder {
+            let form = Form::Cylinder(round.centred_at_end_near(picked.point));
+            let border = surface.border(&triangles);
+            return Self::of_triangles(&surface, form, picked, &triangles, &border);
+        }
+        let border = surface.border(&facet.triangles);
+        if is_small_facet_of_a_curve(&surface, &border, radius_mm) {
+            return Self::point(picked);
+        }
+        let form = Form::Face {
+            normal: facet.normal,
+            area: facet.area,
+        };
+        Self::of_triangles(&surface, form, picked, &facet.triangles, &border)
+    }
+
+    fn of_triangles(
+        surface: &Surface,
+        form: Form,
+        picked: SurfacePoint,
+        triangles: &[u32],
+        border: &[u32],
+    ) -> Self {
+        Self {
+            form,
+            picked,
+            outline: border.iter().map(|&corner| surface.edge(corner)).collect(),
             faces: triangles.iter().map(|&id| surface.points(id)).collect(),
         }
     }
 
-    fn of_edge(surface: &Surface, picked: SurfacePoint, corner: u32, reach_mm: f64) -> Self {
-        let sides = || [corner].into_iter().chain(surface.twin(corner));
-        let chains: Vec<Chain> = sides().map(|side| Chain::through(surface, side)).collect();
-        let [from, to] = surface.edge(corner);
-        let rim = |side: u32| {
-            let Cylinder { round, triangles } =
-                cylinder::through(surface, &surface.facet(side / 3))?;
-            let circle = Circle {
-                centre: from - round.circle.spoke(from),
-                ..round.circle
-            };
-            let is_level =
-                |end: &DVec3| (end - from).dot(circle.axis).abs() <= 0.01 * circle.radius;
-            let edges = surface
-                .border(&triangles)
-                .into_iter()
-                .map(|corner| surface.edge(corner));
-            ((to - from).normalize().dot(circle.axis).abs() < 0.01).then(|| {
-                (
-                    Round { circle, ..round },
-                    edges.filter(|ends| ends.iter().all(is_level)).collect(),
-                )
-            })
-        };
-        let arc = sides()
-            .find_map(rim)
+    /// Returns the circle or the straight edge that a corner's edge is on, or that edge's end if it was picked.
+    fn of_edge(surface: &Surface, picked: SurfacePoint, corner: u32, radius_mm: f64) -> Self {
+        let edge = surface.edge(corner);
+        let both_sides = || [corner].into_iter().chain(surface.twin(corner));
+        let chains: Vec<Chain> = both_sides()
+            .map(|side| Chain::through(surface, side))
+            .collect();
+        let arc = both_sides()
+            .find_map(|side| cylinder_rim(surface, side / 3, edge))
             .or_else(|| chains.iter().find_map(|chain| chain.arc(surface.noise_mm)));
+        if let Some(Arc { round, sides }) = arc {
+            return Self::outlined(Form::Circle(round), picked, sides);
+        }
+
+        let length = |[from, to]: &[DVec3; 2]| from.distance(*to);
         let ends = chains
             .iter()
-            .map(|chain| chain.own)
-            .max_by_key(|[from, to]| from.distance(*to).to_bits())
-            .unwrap_or([from, to]);
-        let near_end = ends.into_iter().find(|end| {
-            end.distance(picked.point) <= (1.5 * reach_mm).min(ends[0].distance(ends[1]) / 3.0)
-        });
-        let (form, outline) = match (arc, near_end) {
-            (Some((round, outline)), _) => (Form::Circle(round), outline),
-            (None, Some(end)) => (Form::Corner(end), vec![[end; 2]]),
-            (None, None) => (Form::Edge(ends), vec![ends]),
-        };
-        Self {
-            form,
-            picked,
-            outline,
-            faces: Vec::new(),
+            .map(|chain| chain.first_run)
+            .max_by(|a, b| length(a).total_cmp(&length(b)))
+            .unwrap_or(edge);
+        // However short an edge is, its middle third picks the edge itself.
+        let corner_radius_mm = (CORNER_RADII * radius_mm).min(length(&ends) / 3.0);
+        let is_picked = |end: &DVec3| end.distance(picked.point) <= corner_radius_mm;
+        match ends.into_iter().find(is_picked) {
+            Some(end) => Self::outlined(Form::Corner(end), picked, vec![[end; 2]]),
+            None => Self::outlined(Form::Edge(ends), picked, vec![ends]),
         }
     }
 
-    /// The same feature in another version of the model: the nearest of its kind that faces the same way.
+    /// Returns the same feature in another version of the model: the nearest of its kind that faces the same way.
     pub fn found_in(&self, model: &Model) -> Option<Self> {
         let SurfacePoint { point, normal, .. } = self.picked;
-        let size = model.bounds().diagonal();
-        let is_printed = |placement: usize, _| model.placements[placement].counted;
-        let along = |direction: DVec3| {
-            model.pick(
-                &Ray {
-                    origin: point,
-                    direction,
-                },
-                -size * 1e-6..f64::INFINITY,
-                is_printed,
-            )
-        };
-        let faces_alike =
-            |candidate: &SurfacePoint| candidate.normal.dot(normal) > SAME_FACING_COSINE;
-        let mut candidates: Vec<SurfacePoint> = [
-            along(normal),
-            along(-normal),
-            model.nearest_facing(point, normal, SAME_FACING_COSINE, size * DRIFT),
-        ]
-        .into_iter()
-        .flatten()
-        .filter(faces_alike)
-        .collect();
-        candidates.sort_by_key(|candidate| candidate.point.distance(point).to_bits());
-
+        let drift_mm = model.bounds().diagonal() * DRIFT_FRACTION;
+        let candidates = [
+            first_printed_along(model, point, normal),
+            first_printed_along(model, point, -normal),
+            model.nearest_facing(point, normal, SAME_FACING_COSINE, drift_mm),
+        ];
+        let mut candidates: Vec<SurfacePoint> = candidates
+            .into_iter()
+            .flatten()
+            .filter(|candidate| candidate.normal.dot(normal) > SAME_FACING_COSINE)
+            .collect();
+        candidates.sort_by(|a, b| a.point.distance(point).total_cmp(&b.point.distance(point)));
         candidates
             .into_iter()
-            .find_map(|candidate| self.found_near(model, candidate, size * DRIFT))
+            .find_map(|candidate| self.found_near(model, candidate, drift_mm))
     }
 
-    fn found_near(&self, model: &Model, picked: SurfacePoint, reach_mm: f64) -> Option<Self> {
+    /// Returns a feature of the same form as this one, on the surface at `picked` or within `radius_mm` of it.
+    fn found_near(&self, model: &Model, picked: SurfacePoint, radius_mm: f64) -> Option<Self> {
         let is_alike = |other: &Self| discriminant(&other.form) == discriminant(&self.form);
-        let surface = Surface::new(model, picked.placement);
-        match self.form {
-            Form::Spot => Some(Self::point(picked)),
+        let corner_radius_mm = match self.form {
+            Form::Point => return Some(Self::point(picked)),
             Form::Face { .. } | Form::Cylinder(_) => {
-                Some(Self::at(model, picked, 0.0)).filter(is_alike)
+                return Some(Self::at(model, picked, 0.0)).filter(is_alike);
             }
-            Form::Corner(_) | Form::Edge(_) | Form::Circle(_) => {
-                let corner_reach = if matches!(self.form, Form::Corner(_)) {
-                    reach_mm
-                } else {
-                    0.0
-                };
-                let cylinder = cylinder::through(&surface, &surface.facet(picked.triangle));
-                let edges = sharp_edges_near(&surface, picked, reach_mm, cylinder.as_ref());
-                edges
-                    .into_iter()
-                    .take(8)
-                    .map(|corner| Self::of_edge(&surface, picked, corner, corner_reach))
-                    .find(is_alike)
-            }
-        }
+            Form::Corner(_) => radius_mm,
+            Form::Edge(_) | Form::Circle(_) => 0.0,
+        };
+        let surface = Surface::new(model, picked.placement);
+        let cylinder = cylinder::through(&surface, &surface.facet(picked.triangle));
+        sharp_edges_near(&surface, picked, radius_mm, cylinder.as_ref())
+            .into_iter()
+            .take(MAX_EDGES_TRIED)
+            .map(|corner| Self::of_edge(&surface, picked, corner, corner_radius_mm))
+            .find(is_alike)
     }
 
-    /// `Hole`, `Flat face`.
+    /// Returns what to call it, such as `Hole` or `Flat face`.
     pub fn name(&self) -> &'static str {
         match self.form {
-            Form::Spot => "Point",
+            Form::Point => "Point",
             Form::Corner(_) => "Corner",
             Form::Edge(_) => "Edge",
             Form::Face { .. } => "Flat face",
@@ -220,63 +184,99 @@ impl Feature {
         }
     }
 
-    /// Whether it is a circle or a cylinder.
+    /// Returns whether it is a circle or a cylinder.
     pub fn is_round(&self) -> bool {
         matches!(self.form, Form::Circle(_) | Form::Cylinder(_))
     }
 
-    /// The point that distances are taken from: a centre, a corner, or where it was picked.
+    /// Returns the point that distances are taken from: a centre, a corner, or where it was picked.
     pub fn position(&self) -> DVec3 {
         match self.form {
-            Form::Spot | Form::Face { .. } => self.picked.point,
+            Form::Point | Form::Face { .. } => self.picked.point,
             Form::Corner(point) => point,
             Form::Edge([from, to]) => nearest_on_segment(from, to, self.picked.point),
             Form::Circle(round) | Form::Cylinder(round) => round.circle.centre,
         }
     }
 
-    /// Its edges, in no order.
+    /// Returns its edges, in no order.
     pub fn outline(&self) -> &[[DVec3; 2]] {
         &self.outline
     }
 
-    /// Its triangles, if it is a surface.
+    /// Returns its triangles, if it is a surface.
     pub fn faces(&self) -> &[Triangle] {
         &self.faces
     }
 }
 
-/// Nearest first. The edges between a cylinder's own facets are left out, however coarse it is.
+/// Returns whether a facet's border has no sharp edge, and is small in the view. Nobody drew that as a face.
+fn is_small_facet_of_a_curve(surface: &Surface, border: &[u32], radius_mm: f64) -> bool {
+    let bounds: Bounds = border
+        .iter()
+        .flat_map(|&corner| surface.edge(corner))
+        .collect();
+    bounds.diagonal() < MIN_FACET_RADII * radius_mm
+        && !border.iter().any(|&corner| surface.is_sharp(corner))
+}
+
+/// Returns the rim that an edge lies on, if the triangle beside it is part of a cylinder.
+fn cylinder_rim(surface: &Surface, triangle: u32, [from, to]: [DVec3; 2]) -> Option<Arc> {
+    let Cylinder { round, triangles } = cylinder::through(surface, &surface.facet(triangle))?;
+    let circle = Circle {
+        centre: from - round.circle.spoke(from),
+        ..round.circle
+    };
+    let runs_around = (to - from).normalize().dot(circle.axis).abs() < RIM_SINE;
+    if !runs_around {
+        return None;
+    }
+    let is_level =
+        |end: &DVec3| (end - from).dot(circle.axis).abs() <= LEVEL_FRACTION * circle.radius;
+    let sides = surface
+        .border(&triangles)
+        .into_iter()
+        .map(|corner| surface.edge(corner))
+        .filter(|ends| ends.iter().all(is_level))
+        .collect();
+    Some(Arc {
+        round: Round { circle, ..round },
+        sides,
+    })
+}
+
+fn first_printed_along(model: &Model, origin: DVec3, direction: DVec3) -> Option<SurfacePoint> {
+    let start = -model.bounds().diagonal() * RAY_OFFSET_FRACTION;
+    let is_printed = |placement: usize, _| model.placements[placement].counted;
+    model.pick(&Ray { origin, direction }, start..f64::INFINITY, is_printed)
+}
+
+/// Returns the corners whose edges are sharp and within `radius_mm` of the picked point, the nearest first.
+///
+/// The edges between the facets of `cylinder` are left out, however coarse it is.
 fn sharp_edges_near(
     surface: &Surface,
     picked: SurfacePoint,
-    reach_mm: f64,
+    radius_mm: f64,
     cylinder: Option<&Cylinder>,
 ) -> Vec<u32> {
     let wall: FxHashSet<u32> = cylinder
         .iter()
         .flat_map(|cylinder| cylinder.triangles.iter().copied())
         .collect();
-    let is_sharp = |corner: u32| {
-        surface.is_sharp(corner)
-            && !surface
-                .twin(corner)
-                .is_some_and(|twin| wall.contains(&(twin / 3)))
-    };
-    let distance = |corner: u32| {
-        let [from, to] = surface.edge(corner);
-        nearest_on_segment(from, to, picked.point).distance(picked.point)
-    };
+    let leads_to_wall = |corner: u32| surface.beyond(corner).is_some_and(|id| wall.contains(&id));
+    let is_sharp = |corner: u32| surface.is_sharp(corner) && !leads_to_wall(corner);
+    let distance = |corner: u32| surface.distance_to_edge(corner, picked.point);
+
     let near = surface.flood(picked.triangle, |corner, _| {
-        distance(corner) < reach_mm && !is_sharp(corner)
+        distance(corner) < radius_mm && !is_sharp(corner)
     });
-    let corners = near
+    let mut edges: Vec<u32> = near
         .into_iter()
         .filter(|&id| !triangle::is_degenerate(surface.points(id)))
-        .flat_map(|id| 3 * id..3 * id + 3);
-    let mut edges: Vec<u32> = corners
-        .filter(|&corner| distance(corner) < reach_mm && is_sharp(corner))
+        .flat_map(corners_of)
+        .filter(|&corner| distance(corner) < radius_mm && is_sharp(corner))
         .collect();
-    edges.sort_by_key(|&corner| distance(corner).to_bits());
+    edges.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
     edges
 }

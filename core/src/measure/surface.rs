@@ -1,18 +1,25 @@
 //! One placement's triangles in mm, with their neighbours.
+//!
+//! An edge is named by the *corner* at which it starts. Triangle `n` has the corners `3 * n` to `3 * n + 2`.
 
 use crate::geometry::{Triangle, triangle};
 use crate::model::{Model, Placement};
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 /// Triangles that bend less than this are one facet. A circle needs over a thousand sides to pass for straight.
 const FLAT_RADIANS: f64 = 0.005;
-/// An edge that bends more is one that a person would point at.
+/// However uncertain the normal of its first triangle is, a facet bends by no more than this.
+const MAX_FLAT_RADIANS: f64 = 0.05;
+/// An edge that bends more than this, about 25°, is one that a person would point at.
 const SHARP_RADIANS: f64 = 0.44;
-/// Text files keep about six digits.
-const ROUNDING: f64 = 5e-6;
-/// Bounds the work under a moving cursor.
+/// Text files keep about six digits, so a coordinate may be off by this fraction of the largest.
+const ROUNDING_FRACTION: f64 = 5e-6;
+/// Even far from the origin, rounding is taken to be no more than this fraction of the placement's size.
+const MAX_NOISE_FRACTION: f64 = 1e-4;
+/// A flood stops at about this many triangles, which bounds the work under a moving cursor.
 const MAX_TRIANGLES: usize = 300_000;
 
 pub(super) struct Surface<'a> {
@@ -22,75 +29,96 @@ pub(super) struct Surface<'a> {
     pub noise_mm: f64,
 }
 
+/// Connected triangles that lie in one plane.
+#[derive(Clone)]
+pub(super) struct Facet {
+    pub triangles: Vec<u32>,
+    pub normal: DVec3,
+    pub area: f64,
+}
+
+pub(super) fn corners_of(triangle: u32) -> Range<u32> {
+    3 * triangle..3 * triangle + 3
+}
+
 impl<'a> Surface<'a> {
     pub fn new(model: &'a Model, index: usize) -> Self {
-        let (shape, placement) = (model.shape(index), &model.placements[index]);
+        let shape = model.shape(index);
+        let placement = &model.placements[index];
         let scale = placement.transform.matrix3.determinant().abs().cbrt();
-        let noise_mm = (ROUNDING * shape.bounds().max_abs_coordinate() * scale)
-            .min(placement.bounds.diagonal() * 1e-4);
+        let rounding_mm = ROUNDING_FRACTION * shape.bounds().max_abs_coordinate() * scale;
         Self {
             shape,
             placement,
-            noise_mm,
+            noise_mm: rounding_mm.min(placement.bounds.diagonal() * MAX_NOISE_FRACTION),
         }
     }
 
     pub fn points(&self, id: u32) -> Triangle {
-        self.shape
-            .mesh
-            .points(id)
-            .map(|point| self.placement.to_world(point))
+        let points = self.shape.mesh.points(id);
+        points.map(|point| self.placement.to_world(point))
     }
 
+    /// Returns a triangle's outward unit normal.
     pub fn normal(&self, id: u32) -> DVec3 {
-        triangle::normal(self.points(id))
-            * if self.placement.is_mirrored() {
-                -1.0
-            } else {
-                1.0
-            }
+        let normal = triangle::normal(self.points(id));
+        if self.placement.is_mirrored() {
+            -normal
+        } else {
+            normal
+        }
     }
 
     pub fn edge(&self, corner: u32) -> [DVec3; 2] {
-        self.shape
-            .mesh
-            .edge_points(corner)
-            .map(|point| self.placement.to_world(point))
+        let ends = self.shape.mesh.edge_points(corner);
+        ends.map(|point| self.placement.to_world(point))
     }
 
+    pub fn distance_to_edge(&self, corner: u32, point: DVec3) -> f64 {
+        let [from, to] = self.edge(corner);
+        triangle::nearest_on_segment(from, to, point).distance(point)
+    }
+
+    /// Returns the corner that names the same edge in the triangle on its other side.
     pub fn twin(&self, corner: u32) -> Option<u32> {
         self.shape.edges().twin(corner)
     }
 
-    /// How far rounding may have turned a triangle: any amount, for a needle.
-    fn wobble(&self, id: u32) -> f64 {
-        let points = self.points(id);
-        self.noise_mm * triangle::longest_squared(points).sqrt()
-            / triangle::cross(points).length().max(1e-300)
+    /// Returns the triangle on the other side of a corner's edge.
+    pub fn beyond(&self, corner: u32) -> Option<u32> {
+        self.twin(corner).map(|twin| twin / 3)
     }
 
-    /// Whether the two differ by more than `radians`, and than rounding explains.
-    fn differ(&self, normal: DVec3, id: u32, radians: f64) -> bool {
+    /// Returns how far rounding may have turned a triangle, in radians. For a needle, that is any amount.
+    fn wobble(&self, id: u32) -> f64 {
+        /// This only keeps a triangle with no area from dividing by zero.
+        const TINY: f64 = 1e-300;
+        let points = self.points(id);
+        let longest_edge = triangle::longest_squared(points).sqrt();
+        self.noise_mm * longest_edge / triangle::cross(points).length().max(TINY)
+    }
+
+    /// Returns whether a triangle is turned from `normal` by more than `radians`, and by more than rounding explains.
+    fn is_turned_from(&self, normal: DVec3, id: u32, radians: f64) -> bool {
         normal.distance(self.normal(id)) > radians.max(self.wobble(id))
     }
 
-    /// An open edge is sharp too.
+    /// Returns whether the surface bends sharply at a corner's edge, or ends there.
     pub fn is_sharp(&self, corner: u32) -> bool {
-        self.twin(corner).is_none_or(|twin| {
-            self.differ(
-                self.normal(corner / 3),
-                twin / 3,
-                SHARP_RADIANS.max(self.wobble(corner / 3)),
-            )
+        let id = corner / 3;
+        self.beyond(corner).is_none_or(|other| {
+            self.is_turned_from(self.normal(id), other, SHARP_RADIANS.max(self.wobble(id)))
         })
     }
 
-    /// The triangles reached from `seed` through the edges that `crosses` (own corner, neighbour) lets pass.
+    /// Returns the triangles reached from `seed` over the edges for which `crosses(corner, triangle beyond)` holds.
     pub fn flood(&self, seed: u32, mut crosses: impl FnMut(u32, u32) -> bool) -> Vec<u32> {
-        let (mut found, mut seen, mut next) = (vec![seed], FxHashSet::from_iter([seed]), 0);
+        let mut found = vec![seed];
+        let mut seen = FxHashSet::from_iter([seed]);
+        let mut next = 0;
         while next < found.len().min(MAX_TRIANGLES) {
-            for corner in 3 * found[next]..3 * found[next] + 3 {
-                if let Some(other) = self.twin(corner).map(|twin| twin / 3)
+            for corner in corners_of(found[next]) {
+                if let Some(other) = self.beyond(corner)
                     && !seen.contains(&other)
                     && crosses(corner, other)
                 {
@@ -100,65 +128,53 @@ impl<'a> Surface<'a> {
             }
             next += 1;
         }
+        if next < found.len() {
+            log::debug!("stopped following a surface after {MAX_TRIANGLES} triangles");
+        }
         found
     }
 
-    /// The connected triangles in a triangle's plane.
+    /// Returns the facet that a triangle is in.
     pub fn facet(&self, seed: u32) -> Facet {
-        let (normal, slack) = (
-            self.normal(seed),
-            FLAT_RADIANS.max(self.wobble(seed).min(0.05)),
-        );
-        let triangles = self.flood(seed, |_, other| !self.differ(normal, other, slack));
-        let sum: DVec3 = triangles
+        let normal = self.normal(seed);
+        let slack = FLAT_RADIANS.max(self.wobble(seed).min(MAX_FLAT_RADIANS));
+        let triangles = self.flood(seed, |_, other| !self.is_turned_from(normal, other, slack));
+        let area_vector: DVec3 = triangles
             .iter()
             .map(|&id| self.normal(id) * triangle::area(self.points(id)))
             .sum();
         Facet {
             triangles,
-            normal: sum.normalize_or(normal),
-            area: sum.length(),
+            normal: area_vector.normalize_or(normal),
+            area: area_vector.length(),
         }
     }
 
-    /// The corners whose edges bound some triangles.
+    /// Returns the corners whose edges bound some triangles.
     pub fn border(&self, triangles: &[u32]) -> Vec<u32> {
         let within: FxHashSet<u32> = triangles.iter().copied().collect();
-        let corners = triangles.iter().flat_map(|id| 3 * id..3 * id + 3);
-        corners
+        triangles
+            .iter()
+            .flat_map(|&id| corners_of(id))
             .filter(|&corner| {
-                self.twin(corner)
-                    .is_none_or(|twin| !within.contains(&(twin / 3)))
+                self.beyond(corner)
+                    .is_none_or(|other| !within.contains(&other))
             })
             .collect()
     }
 
-    /// The lowest and the highest corner of some triangles, along a direction.
+    /// Returns the lowest and the highest vertex of some triangles, along a direction.
     pub fn extremes(&self, triangles: &[u32], direction: DVec3) -> [DVec3; 2] {
-        let widen = |[low, high]: [DVec3; 2], point: DVec3| {
-            [
-                if (point - low).dot(direction) < 0.0 {
-                    point
-                } else {
-                    low
-                },
-                if (point - high).dot(direction) > 0.0 {
-                    point
-                } else {
-                    high
-                },
-            ]
-        };
-        triangles
-            .iter()
-            .flat_map(|&id| self.points(id))
-            .fold([self.points(triangles[0])[0]; 2], widen)
+        let mut low = self.points(triangles[0])[0];
+        let mut high = low;
+        for point in triangles.iter().flat_map(|&id| self.points(id)) {
+            if (point - low).dot(direction) < 0.0 {
+                low = point;
+            }
+            if (point - high).dot(direction) > 0.0 {
+                high = point;
+            }
+        }
+        [low, high]
     }
-}
-
-#[derive(Clone)]
-pub(super) struct Facet {
-    pub triangles: Vec<u32>,
-    pub normal: DVec3,
-    pub area: f64,
 }
