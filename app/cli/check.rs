@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let prints_document = prints_document(args)?;
-    let listing = Listing::of(&args.paths, &args.options.0);
+    let listing = Listing::of(&args.paths, &args.options.project);
     let unbuilt = listing.unbuilt;
     let entries = listing.entries.into_iter().map(Entry::new).collect();
 
@@ -109,7 +109,7 @@ fn check_all(
     unbuilt: &UnbuiltScripts,
     prints_document: bool,
 ) -> Result<Vec<Outcome>, Failure> {
-    let project = args.options.0.clone();
+    let project = args.options.project.clone();
     let mut output = CheckOutput {
         args,
         has_many_files: entries.len() > 1,
@@ -297,7 +297,7 @@ impl CheckOutput<'_> {
         }
         if let (Some(path), Some(mut page)) = (&args.report, self.page.take()) {
             page.warning = unbuilt.notice();
-            self.write(path, HtmlReport::OWN_KIND_ONLY, &page.finish())?;
+            self.write(path, HtmlReport::REPORT_ONLY, &page.finish())?;
         }
         if let Some(path) = &args.junit {
             self.write(path, ci::JUNIT_ONLY, &ci::junit(&self.outcomes, unbuilt))?;

@@ -36,7 +36,7 @@ impl ExportArgs {
     /// Reads the input and returns it with its pipeline, which has `more` after its weld and the turn that
     /// `--orient` asks for.
     pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
-        let mut pipeline = self.options.0.setup(&self.input)?.pipeline;
+        let mut pipeline = self.options.project.setup(&self.input)?.pipeline;
         let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
         pipeline.recipe = pipeline
             .recipe

@@ -82,7 +82,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse_from(wild::args_os());
     interrupt::leave_nothing_behind();
     let (outcome, as_json) = match cli.command {
-        None => (open_window(cli.paths, cli.options.0), false),
+        None => (open_window(cli.paths, cli.options.project), false),
         Some(CliCommand::Check(args)) if args.watch => (watch::run(&args), args.json),
         Some(CliCommand::Check(args)) => (check::run(&args), args.json),
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
@@ -156,7 +156,9 @@ fn answer_as_text(mut launch: Launch) -> Result<Status, Failure> {
             output: None,
             report: None,
             json: false,
-            options: Options(launch.project),
+            options: Options {
+                project: launch.project,
+            },
         });
     }
     if launch.paths.is_empty() {
@@ -165,7 +167,9 @@ fn answer_as_text(mut launch: Launch) -> Result<Status, Failure> {
     }
     check::run(&args::CheckArgs {
         paths: launch.paths,
-        options: Options(launch.project),
+        options: Options {
+            project: launch.project,
+        },
         ..Default::default()
     })
 }

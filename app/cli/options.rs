@@ -14,7 +14,9 @@ pub type GateOptions = Options<{ Scope::Gate as u8 }>;
 
 /// The options of one [`Scope`], and of the scopes before it. A const parameter cannot be an enum, hence the `u8`.
 #[derive(Clone, Default)]
-pub struct Options<const SCOPE: u8>(pub Project);
+pub struct Options<const SCOPE: u8> {
+    pub project: Project,
+}
 
 impl<const SCOPE: u8> Options<SCOPE> {
     fn rows() -> impl Iterator<Item = &'static SetupOption> {
@@ -112,7 +114,7 @@ impl<const SCOPE: u8> FromArgMatches for Options<SCOPE> {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        let project = &mut self.0;
+        let project = &mut self.project;
         project.command = matches.get_one(Project::COMMAND_KEY).cloned();
         project.build_timeout = matches
             .get_one(Project::BUILD_TIMEOUT_KEY)

@@ -31,7 +31,7 @@ pub fn stood_best(scene: &Arc<Scene>, recipe: &Recipe, printer: &PrinterChoice) 
 
 pub fn run(args: &OrientArgs) -> Result<Status, Failure> {
     let file = &args.file;
-    let pipeline = args.options.0.setup(file).with_file(file)?.pipeline;
+    let pipeline = args.options.project.setup(file).with_file(file)?.pipeline;
     let scene = pipeline
         .opener
         .open(file, &Progress::default())

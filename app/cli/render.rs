@@ -19,7 +19,7 @@ const MAX_LABEL_SCALE: f32 = 8.0;
 
 pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
     let file = &args.file;
-    let pipeline = args.options.0.setup(file).with_file(file)?.pipeline;
+    let pipeline = args.options.project.setup(file).with_file(file)?.pipeline;
     let checked = pipeline
         .run_on_file(file, &Progress::default())
         .with_file(file)?;

@@ -23,7 +23,7 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     let (sender, events) = channel();
     let _follower = Follower::of_paths(
         args.paths.clone(),
-        args.options.0.clone(),
+        args.options.project.clone(),
         WatchMode::default(),
         |loaded: Loaded, progress: &Progress| loaded.pipeline.run(loaded.scene, progress),
         move |file, event| {

@@ -23,7 +23,7 @@ const COLUMN_WIDTH: usize = 14;
 
 pub fn run(args: &WeldArgs) -> Result<Status, Failure> {
     let file = &args.file;
-    let setup = args.options.0.setup(file).with_file(file)?;
+    let setup = args.options.project.setup(file).with_file(file)?;
     let (weld, boundary_only) = setup.weld();
     let asked_mm = match weld {
         Weld::Within(mm) => Some(mm),

@@ -1,6 +1,7 @@
 //! The colours that tell bodies apart: a project's own filaments, or else quiet tints.
 
 use super::{Rgba, Style};
+use meshloupe_core::mesh::TriangleId;
 use meshloupe_core::model::Model;
 use std::collections::BTreeSet;
 
@@ -93,7 +94,7 @@ impl BodyColors {
         for (_, placement) in model.counted() {
             if first_bodies[placement.shape].is_none() {
                 first_bodies[placement.shape] = Some(count);
-                count += model.shapes()[placement.shape].solid_count();
+                count += model.shapes()[placement.shape].body_count();
             }
         }
         let of_placement = model
@@ -102,7 +103,7 @@ impl BodyColors {
             .map(|placement| BodyColor::tint(first_bodies[placement.shape]?))
             .collect();
         for (first, shape) in first_bodies.iter_mut().zip(model.shapes()) {
-            if first.is_some() && shape.solid_count() <= 1 {
+            if first.is_some() && shape.body_count() <= 1 {
                 *first = None;
             }
         }
@@ -128,10 +129,10 @@ impl BodyColors {
         &self,
         model: &Model,
         shape: usize,
-        triangle: u32,
+        triangle: TriangleId,
     ) -> Option<BodyColor> {
         let first = self.first_bodies.get(shape).copied().flatten()?;
-        let number = first + model.shapes()[shape].solid_of(triangle);
+        let number = first + model.shapes()[shape].body_of(triangle);
         match BodyColor::tint(number) {
             // `None` would give it the placement's colour, which is the tint of the first body.
             None if BodyColor::tint(first).is_some() => Some(TINTS[number % TINTS.len()]),
@@ -139,7 +140,12 @@ impl BodyColors {
         }
     }
 
-    pub fn of_triangle(&self, model: &Model, placement: usize, triangle: u32) -> Option<BodyColor> {
+    pub fn of_triangle(
+        &self,
+        model: &Model,
+        placement: usize,
+        triangle: TriangleId,
+    ) -> Option<BodyColor> {
         self.within_shape(model, model.placements()[placement].shape, triangle)
             .or(self.of_placement(placement))
     }

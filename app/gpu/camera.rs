@@ -21,6 +21,20 @@ const DETOUR_PER_GAP: f64 = 1.5;
 /// A flight counts as a zoom if the natural logarithm of the distance changes by more than this.
 const MIN_LOG_ZOOM: f64 = 0.1;
 
+/// A ray into the scene, through a point of the view.
+pub struct ViewRay {
+    pub ray: Ray,
+    /// How far along the ray things start to be seen.
+    pub start: f64,
+}
+
+/// A ray from a point of the scene towards the eye.
+pub struct RayToEye {
+    pub ray: Ray,
+    /// How far along the ray the eye is.
+    pub eye_at: f64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ViewAngle {
     Iso,
@@ -123,14 +137,20 @@ impl Camera {
         }
     }
 
-    /// Returns the ray from a point towards the eye, and how far along it the eye is.
-    pub fn sight_from(&self, origin: DVec3) -> (Ray, f64) {
+    /// Returns the ray from a point towards the eye.
+    pub fn sight_from(&self, origin: DVec3) -> RayToEye {
         if self.orthographic {
             let direction = self.axes().z_axis * self.distance;
-            (Ray { origin, direction }, f64::INFINITY)
+            RayToEye {
+                ray: Ray { origin, direction },
+                eye_at: f64::INFINITY,
+            }
         } else {
             let direction = self.eye() - origin;
-            (Ray { origin, direction }, 1.0)
+            RayToEye {
+                ray: Ray { origin, direction },
+                eye_at: 1.0,
+            }
         }
     }
 
@@ -183,9 +203,8 @@ impl Camera {
         }
     }
 
-    /// Returns the ray through a point of the view, and where along it things start to be seen.
-    /// The ray reaches the target's depth at distance one.
-    pub fn ray(&self, at: DVec2) -> (Ray, f64) {
+    /// Returns the ray through a point of the view. It reaches the target's depth at distance one.
+    pub fn ray(&self, at: DVec2) -> ViewRay {
         let sideways = self.axes() * (at * Self::view_height() * self.distance).extend(0.0);
         let forward = self.target - self.eye();
         if self.orthographic {
@@ -193,13 +212,16 @@ impl Camera {
                 origin: self.eye() + sideways,
                 direction: forward,
             };
-            (ray, f64::NEG_INFINITY)
+            ViewRay {
+                ray,
+                start: f64::NEG_INFINITY,
+            }
         } else {
             let ray = Ray {
                 origin: self.eye(),
                 direction: forward + sideways,
             };
-            (ray, NEAR)
+            ViewRay { ray, start: NEAR }
         }
     }
 
@@ -313,7 +335,7 @@ mod tests {
                 ..Camera::default()
             };
             let cursor = DVec2::new(0.3, -0.2);
-            let anchor = camera.ray(cursor).0.at(0.8);
+            let anchor = camera.ray(cursor).ray.at(0.8);
             assert!(
                 camera
                     .zoomed(0.25, anchor)

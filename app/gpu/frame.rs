@@ -55,14 +55,14 @@ pub struct Quality {
     /// Rough meshes are drawn to stay under this many triangles.
     pub triangle_budget: Option<usize>,
     /// Whether triangles that cannot be seen are left out.
-    pub culled: bool,
+    pub is_culled: bool,
 }
 
 impl Quality {
     pub const BEST: Self = Self {
         is_refined: true,
         triangle_budget: None,
-        culled: true,
+        is_culled: true,
     };
 }
 

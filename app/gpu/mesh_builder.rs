@@ -10,7 +10,7 @@ use super::{BodyColor, BodyColors, Rgba, Shading, Space, Style};
 use crate::support::ByIdentity;
 use glam::Vec3;
 use meshloupe_core::geometry::{Triangle, triangle};
-use meshloupe_core::mesh::{Mesh, Simplified, normals, simplify};
+use meshloupe_core::mesh::{Mesh, Simplified, TriangleId, normals, simplify};
 use meshloupe_core::model::Model;
 use meshloupe_core::shape::Shape;
 use meshloupe_core::spatial::{Cluster, Clusters};
@@ -68,13 +68,13 @@ struct CornerLook {
 struct LevelMesh<'a> {
     mesh: &'a Mesh,
     /// For a rough mesh, the shape's triangle that each of its triangles stands for.
-    sources: Option<&'a [u32]>,
+    sources: Option<&'a [TriangleId]>,
 }
 
 impl LevelMesh<'_> {
     #[inline]
-    fn source_of(self, id: u32) -> u32 {
-        self.sources.map_or(id, |sources| sources[id as usize])
+    fn source_of(self, id: TriangleId) -> TriangleId {
+        self.sources.map_or(id, |sources| sources[id])
     }
 
     #[inline]
@@ -171,7 +171,7 @@ impl<'a> MeshBuilder<'a> {
             if let Some(finer) = &finer {
                 // The sources must name the shape's triangles, not those of the level before.
                 for id in &mut rough.sources {
-                    *id = finer.sources[*id as usize];
+                    *id = finer.sources[*id];
                 }
             }
             levels.push(self.rough_level(&rough));
@@ -243,13 +243,13 @@ impl<'a> MeshBuilder<'a> {
     }
 
     fn unclustered_level(&self, level: LevelMesh) -> Lod {
-        let mut order: Vec<u32> = level.mesh.triangle_ids().collect();
+        let mut order: Vec<TriangleId> = level.mesh.triangle_ids().collect();
         order.sort_by_key(|&id| self.run_key(level.source_of(id)));
         self.level(level, &order, &[])
     }
 
     /// Builds the triangles in `order`. The `clusters`, if there are any, are ranges of that order.
-    fn level(&self, level: LevelMesh, order: &[u32], clusters: &[Cluster]) -> Lod {
+    fn level(&self, level: LevelMesh, order: &[TriangleId], clusters: &[Cluster]) -> Lod {
         let chunks = order.par_chunks(CHUNK_TRIANGLES).enumerate().map_init(
             || vec![0; level.mesh.positions.len()],
             |latest_copies, (index, ids)| {
@@ -268,8 +268,8 @@ impl<'a> MeshBuilder<'a> {
     }
 
     /// Divides a chunk's triangles into runs wherever the set or the texture changes.
-    fn runs_by_key(&self, level: LevelMesh, ids: &[u32]) -> Vec<DrawRun> {
-        let key = |id: u32| self.run_key(level.source_of(id));
+    fn runs_by_key(&self, level: LevelMesh, ids: &[TriangleId]) -> Vec<DrawRun> {
+        let key = |id: TriangleId| self.run_key(level.source_of(id));
         let mut runs = Vec::new();
         let mut start = 0;
         for same in ids.chunk_by(|&a, &b| key(a) == key(b)) {
@@ -284,7 +284,7 @@ impl<'a> MeshBuilder<'a> {
     fn runs_by_cluster(
         &self,
         level: LevelMesh,
-        ids: &[u32],
+        ids: &[TriangleId],
         start: u32,
         clusters: &[Cluster],
     ) -> Vec<DrawRun> {
@@ -305,7 +305,7 @@ impl<'a> MeshBuilder<'a> {
     fn run(
         &self,
         level: LevelMesh,
-        ids: &[u32],
+        ids: &[TriangleId],
         triangles: Range<u32>,
         cluster: Option<&Cluster>,
     ) -> DrawRun {
@@ -318,7 +318,7 @@ impl<'a> MeshBuilder<'a> {
         }
     }
 
-    fn run_key(&self, id: u32) -> RunKey {
+    fn run_key(&self, id: TriangleId) -> RunKey {
         let texture = if self.has_colors {
             self.model
                 .texture_of(self.shape, id)
@@ -342,7 +342,7 @@ impl<'a> MeshBuilder<'a> {
     fn chunk(
         &self,
         level: LevelMesh,
-        ids: &[u32],
+        ids: &[TriangleId],
         runs: Vec<DrawRun>,
         latest_copies: &mut [u16],
     ) -> MeshChunk {
@@ -350,22 +350,22 @@ impl<'a> MeshBuilder<'a> {
         let mut copies = VertexCopies::default();
         let mut indices = Vec::with_capacity(3 * ids.len());
         for &id in ids {
-            for (corner, vertex) in level.mesh.triangles[id as usize].into_iter().enumerate() {
+            for (corner, vertex) in level.mesh.triangles[id].into_iter().enumerate() {
                 let look =
                     has_details.then(|| self.look(level.source_of(id), corner, level.is_rough()));
-                let latest = latest_copies[vertex as usize].checked_sub(1);
+                let latest = latest_copies[vertex].checked_sub(1);
                 if let Some(copy) = copies.find(latest, look) {
                     indices.push(copy);
                     continue;
                 }
                 let position = self.space.local(level.mesh.position(vertex));
                 let copy = copies.add(position, look, latest);
-                latest_copies[vertex as usize] = copy + 1;
+                latest_copies[vertex] = copy + 1;
                 indices.push(copy);
             }
         }
-        for vertex in ids.iter().flat_map(|&id| level.mesh.triangles[id as usize]) {
-            latest_copies[vertex as usize] = 0;
+        for vertex in ids.iter().flat_map(|&id| level.mesh.triangles[id]) {
+            latest_copies[vertex] = 0;
         }
 
         copies.positions.shrink_to_fit();
@@ -393,10 +393,10 @@ impl<'a> MeshBuilder<'a> {
 
     /// Returns the look of a corner of the shape's triangle `id`.
     #[inline]
-    fn look(&self, id: u32, corner: usize, is_rough: bool) -> CornerLook {
+    fn look(&self, id: TriangleId, corner: usize, is_rough: bool) -> CornerLook {
         let normal = match &self.normals {
             Normals::ByVertex(normals) if !is_rough => {
-                normals[self.shape.mesh().triangles[id as usize][corner] as usize]
+                normals[self.shape.mesh().triangles[id][corner]]
             }
             Normals::ByCorner(normals) if !is_rough => normals.at(id, corner),
             _ => Vec3::ZERO,
@@ -426,7 +426,7 @@ impl<'a> MeshBuilder<'a> {
     }
 
     /// Returns a triangle's colour, where it differs from that of its placement.
-    fn body_color(&self, id: u32) -> Option<BodyColor> {
+    fn body_color(&self, id: TriangleId) -> Option<BodyColor> {
         if self.bodies.shows_filaments {
             self.model
                 .paint_on(self.shape, id)

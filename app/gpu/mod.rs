@@ -21,7 +21,7 @@ mod timing;
 mod uploads;
 
 pub use bodies::{BodyColor, BodyColors};
-pub use camera::{Camera, ViewAngle};
+pub use camera::{Camera, RayToEye, ViewAngle, ViewRay};
 pub use canvas::Canvas;
 pub use frame::{Colors, Cut, Frame, ModelPass, Quality, Ramp};
 pub use meshes::{RenderMeshes, Shading, Style};

@@ -158,7 +158,7 @@ impl<'a> Planner<'a, '_> {
         let mut shown = Vec::new();
         for (index, placement) in model.placements().iter().enumerate() {
             let is_hidden = !model.parts_are_sets() && hidden.contains(&index);
-            let is_culled = self.frame.quality.culled && is_outside(&placement.bounds, &sides);
+            let is_culled = self.frame.quality.is_culled && is_outside(&placement.bounds, &sides);
             if !is_hidden && !is_culled {
                 shown.push(index);
             }
@@ -253,7 +253,7 @@ impl<'a> Planner<'a, '_> {
 
     /// Returns the test for clusters. Only a placement that is drawn alone can have one.
     fn culling(&self, together: &[usize]) -> Option<Culling> {
-        if together.len() != 1 || !self.frame.quality.culled {
+        if together.len() != 1 || !self.frame.quality.is_culled {
             return None;
         }
         let placement = &self.model_pass.model.placements()[together[0]];

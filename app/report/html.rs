@@ -30,7 +30,7 @@ struct Article {
 
 impl HtmlReport {
     /// A report may replace an earlier one unasked, and nothing else.
-    pub const OWN_KIND_ONLY: Replace = Replace::SameKind {
+    pub const REPORT_ONLY: Replace = Replace::SameKind {
         opening: OPENING.as_bytes(),
         name: "a Meshloupe report",
     };

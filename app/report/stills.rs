@@ -118,7 +118,10 @@ impl<'a> ReportImages<'a> {
         let new_places = &comparison.places.new[..];
         let markers = Markers::new(model, [new_places], &none_hidden);
         contents.pins = Pin::flagged(markers.pins.iter(), new_places);
-        let Some(farthest) = comparison.farthest_point.filter(|_| comparison.has_moved()) else {
+        let Some(farthest) = comparison
+            .farthest_point
+            .filter(|_| comparison.surface_differs())
+        else {
             return Ok(contents);
         };
 

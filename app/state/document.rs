@@ -29,8 +29,8 @@ pub struct Document {
 
 impl Document {
     fn new(name: String, preferences: Preferences, jobs: &JobMonitor) -> Self {
-        let disk = Disk::new(preferences.project.clone());
-        let recipe = preferences.project.recipe.clone();
+        let disk = Disk::new(preferences.project_pipeline.clone());
+        let recipe = preferences.project_pipeline.recipe.clone();
         Self {
             name,
             path: None,
@@ -52,7 +52,7 @@ impl Document {
         jobs: &JobMonitor,
     ) -> Self {
         // If the project is wrong, reading the file says so.
-        preferences.project = project
+        preferences.project_pipeline = project
             .setup(&path)
             .map(|setup| setup.pipeline.into())
             .unwrap_or_default();
@@ -177,7 +177,7 @@ impl Document {
             self.revisions.push(recipe);
         }
         let for_this_file = Preferences {
-            project: disk.pipeline.clone(),
+            project_pipeline: disk.pipeline.clone(),
             obeys_project: self.obeys_project,
             ..preferences.clone()
         };

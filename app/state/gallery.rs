@@ -219,10 +219,10 @@ fn summarize(
     progress: &Progress,
 ) -> Result<Summary> {
     let for_this_file = Preferences {
-        project: loaded.pipeline.into(),
+        project_pipeline: loaded.pipeline.into(),
         ..preferences.clone()
     };
-    let pipeline = for_this_file.pipeline(&for_this_file.project.recipe);
+    let pipeline = for_this_file.pipeline(&for_this_file.project_pipeline.recipe);
     let checked = pipeline.run(loaded.scene, progress)?;
     let bounds = checked.model.bounds();
     Ok(Summary {

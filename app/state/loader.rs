@@ -66,7 +66,7 @@ impl Loader {
         recipe: Option<Recipe>,
     ) {
         self.restart(|inputs| {
-            inputs.preferences.0.project = project;
+            inputs.preferences.0.project_pipeline = project;
             if let Some(recipe) = recipe {
                 inputs.recipe = recipe;
             }

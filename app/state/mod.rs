@@ -25,6 +25,6 @@ pub use preferences::Preferences;
 pub use revisions::Revisions;
 pub use samples::{SAMPLES, Sample};
 pub use settings::{Settings, Theme};
-pub use settings_store::SettingsStore;
-pub use snapshot::Snapshot;
+pub use settings_store::{OpenedSettings, SettingsStore};
+pub use snapshot::{ModelSpace, Snapshot};
 pub use thumbnails::THUMBNAIL_SIZE;

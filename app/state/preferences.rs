@@ -13,19 +13,19 @@ pub struct Preferences {
     /// The printer that the user has chosen in the window.
     pub printer: PrinterChoice,
     /// What the command line and `meshloupe.toml` say about this file.
-    pub project: Arc<Pipeline>,
+    pub project_pipeline: Arc<Pipeline>,
     /// Whether the project's printer, if it has one, is used in place of the user's.
     pub obeys_project: bool,
 }
 
 impl Preferences {
     pub fn project_has_printer(&self) -> bool {
-        self.project.printer != PrinterChoice::default()
+        self.project_pipeline.printer != PrinterChoice::default()
     }
 
     pub fn printer_in_use(&self) -> &PrinterChoice {
         if self.obeys_project && self.project_has_printer() {
-            &self.project.printer
+            &self.project_pipeline.printer
         } else {
             &self.printer
         }
@@ -37,7 +37,7 @@ impl Preferences {
             recipe: recipe.clone(),
             printer: self.printer_in_use().clone(),
             groups: Group::ALL.to_vec(),
-            ..Pipeline::clone(&self.project)
+            ..Pipeline::clone(&self.project_pipeline)
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use meshloupe_core::base::Result;
 use meshloupe_core::geometry::triangle;
 use meshloupe_core::io::read_bytes;
-use meshloupe_core::mesh::Mesh;
+use meshloupe_core::mesh::{Mesh, VertexId};
 use meshloupe_core::scene::Scene;
 use std::collections::BTreeMap;
 
@@ -62,7 +62,7 @@ impl Sample {
 /// Drops some faces of the motor's bore and of a corner, flips a gusset's edge, and leaves a stray vertex.
 fn break_bracket(mesh: &mut Mesh) {
     let positions = mesh.positions.clone();
-    let face = |corners: &[u32; 3]| corners.map(|vertex| positions[vertex as usize]);
+    let face = |corners: &[VertexId; 3]| corners.map(|vertex| positions[vertex]);
     mesh.triangles
         .retain(|corners| !is_in_bore(face(corners)) && !is_at_corner(face(corners)));
     for corners in &mut mesh.triangles {
@@ -102,12 +102,12 @@ fn crack_knob(mesh: &mut Mesh) {
         }
         let lift = DVec3::Z * KNOB_CRACK_MM * surface as f64;
         for corner in 0..3 {
-            let vertex = mesh.triangles[id as usize][corner];
+            let vertex = mesh.triangles[id][corner];
             let copy = *copies.entry((vertex, surface)).or_insert_with(|| {
                 mesh.positions.push(mesh.position(vertex) + lift);
-                mesh.positions.len() as u32 - 1
+                VertexId::at(mesh.positions.len() - 1)
             });
-            mesh.triangles[id as usize][corner] = copy;
+            mesh.triangles[id][corner] = copy;
         }
     }
     mesh.retain_vertices(&mesh.used_vertices());

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 /// its meaning. A new field needs neither.
 pub(super) const VERSION: u64 = 1;
 pub(super) const VERSION_KEY: &str = "version";
-/// The key of [`Settings::own_printers`] in the file.
+/// The key of [`Settings::saved_printers`] in the file. It must match the field's `rename`.
 const USER_PRINTERS_KEY: &str = "own_printers";
 /// This many recent files are remembered.
 const MAX_RECENT: usize = 8;
@@ -41,7 +41,8 @@ pub struct Settings {
     /// The limits in use, which may be a printer's with changes.
     pub printer: Printer,
     /// The printers that the user has defined.
-    pub own_printers: Vec<Printer>,
+    #[serde(rename = "own_printers")]
+    pub saved_printers: Vec<Printer>,
     pub material: PrintMaterial,
     /// What a later Meshloupe added, kept as it is.
     #[serde(flatten)]
@@ -62,7 +63,7 @@ impl Default for Settings {
             body_colors: true,
             orthographic: false,
             printer: Printer::default(),
-            own_printers: Vec::new(),
+            saved_printers: Vec::new(),
             material: PrintMaterial::default(),
             unknown: [(VERSION_KEY.to_owned(), VERSION.into())]
                 .into_iter()
@@ -82,7 +83,7 @@ impl Settings {
         Preferences {
             style,
             printer: self.printer.clone().into(),
-            project: Default::default(),
+            project_pipeline: Default::default(),
             obeys_project: true,
         }
     }
@@ -93,7 +94,7 @@ impl Settings {
     }
 
     fn is_sensible(&self) -> bool {
-        self.own_printers.iter().all(Printer::is_sensible) && self.printer.is_sensible()
+        self.saved_printers.iter().all(Printer::is_sensible) && self.printer.is_sensible()
     }
 
     /// Keeps each setting of a damaged file, and each of the user's printers, that is sound by itself.
@@ -140,18 +141,18 @@ impl Settings {
     fn merged_printers<'a>(&'a self, before: &Self, theirs: &'a Self) -> Vec<&'a Printer> {
         let is_edited = |name: &str| self.user_printer(name) != before.user_printer(name);
         let untouched = theirs
-            .own_printers
+            .saved_printers
             .iter()
             .filter(|printer| !is_edited(&printer.name));
         let edited = self
-            .own_printers
+            .saved_printers
             .iter()
             .filter(|printer| is_edited(&printer.name));
         untouched.chain(edited).collect()
     }
 
     fn user_printer(&self, name: &str) -> Option<&Printer> {
-        self.own_printers
+        self.saved_printers
             .iter()
             .find(|printer| printer.name == name)
     }

@@ -17,6 +17,15 @@ pub struct SettingsStore {
     unwritten_since: Option<Settings>,
 }
 
+/// What [`SettingsStore::open`] gives.
+pub struct OpenedSettings {
+    pub store: SettingsStore,
+    /// The settings to start with.
+    pub settings: Settings,
+    /// Anything that the user should be told.
+    pub trouble: Option<String>,
+}
+
 /// What reading the settings file came to.
 enum Stored {
     /// The file is sound, or it is not there and these are the defaults.
@@ -32,29 +41,37 @@ impl SettingsStore {
         Some(dirs::config_dir()?.join("meshloupe").join("settings.json"))
     }
 
-    /// Returns the store, the settings to start with, and anything that the user should be told.
-    pub fn open(path: Option<PathBuf>) -> (Self, Settings, Option<String>) {
+    /// Reads the settings at `path`. With no path, they are the defaults and are never saved.
+    pub fn open(path: Option<PathBuf>) -> OpenedSettings {
         let stored = match &path {
             Some(path) => read(path),
             None => Stored::Sound(Settings::default()),
         };
         match stored {
-            Stored::Sound(settings) => (Self::new(path, settings.clone()), settings, None),
+            Stored::Sound(settings) => OpenedSettings {
+                store: Self::new(path, settings.clone()),
+                settings,
+                trouble: None,
+            },
             Stored::SetAside { salvaged, aside } => {
                 let message = format!(
                     "The settings file was damaged, and has been set aside as {}. What was sound in it is kept.",
                     aside.display()
                 );
                 // What was salvaged counts as a change, so that the next save writes it.
-                (
-                    Self::new(path, Settings::default()),
-                    salvaged,
-                    Some(message),
-                )
+                OpenedSettings {
+                    store: Self::new(path, Settings::default()),
+                    settings: salvaged,
+                    trouble: Some(message),
+                }
             }
             Stored::Untouchable { settings, why } => {
                 let message = format!("{why}, so changes will not be kept.");
-                (Self::new(None, settings.clone()), settings, Some(message))
+                OpenedSettings {
+                    store: Self::new(None, settings.clone()),
+                    settings,
+                    trouble: Some(message),
+                }
             }
         }
     }

@@ -11,6 +11,14 @@ use meshloupe_core::model::{Model, Part};
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
+/// How a file is read and turned. While this stays the same, a place stays where it was.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ModelSpace {
+    unit: Unit,
+    up: Up,
+    turn: DQuat,
+}
+
 /// All that the window needs to draw one frame of a model. It is cheap to clone.
 #[derive(Clone)]
 pub struct Snapshot {
@@ -38,12 +46,13 @@ impl PartialEq for Snapshot {
 }
 
 impl Snapshot {
-    /// Returns the unit, the axis that is up, and the turn. While they stay the same, a place stays where it was.
-    pub fn space(&self) -> ((Unit, Up), DQuat) {
-        (
-            self.recipe.options.for_scene(&self.source),
-            self.recipe.turn(),
-        )
+    pub fn space(&self) -> ModelSpace {
+        let (unit, up) = self.recipe.options.for_scene(&self.source);
+        ModelSpace {
+            unit,
+            up,
+            turn: self.recipe.turn(),
+        }
     }
 
     /// Returns the report, if no check is still to run.

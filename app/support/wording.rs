@@ -128,7 +128,7 @@ pub fn describe(place: &Place) -> String {
 
 /// Returns the name of the place's object, if the model has more than one.
 pub fn object_of(place: &Place, model: &Model) -> Option<String> {
-    (model.placements().len() > 1 || model.parts_are_sets()).then(|| printable(&place.object))
+    (model.placements().len() > 1 || model.parts_are_sets()).then(|| printable(&place.part_name))
 }
 
 /// Gives a model's measures, as in `40 × 20 × 12.5 mm · 48,212 triangles · 31 cm² · 8 cm³`.

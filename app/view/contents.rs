@@ -8,6 +8,7 @@ use egui::{Painter, Pos2, Rect};
 use glam::DVec3;
 use meshloupe_core::check::Printer;
 use meshloupe_core::geometry::Ray;
+use meshloupe_core::mesh::TriangleId;
 use meshloupe_core::model::SurfacePoint;
 use std::ops::Range;
 
@@ -69,7 +70,8 @@ impl ViewContents {
         self.legend = Some(Legend::of_overhangs(printer.overhang_degrees, self.palette));
     }
 
-    /// Stands the model on the printer's plate, or on a grid if the printer has none.
+    /// Stands the model on the printer's plate, or on a grid if the printer has no build volume. It also
+    /// turns on the axes and the shadow.
     pub fn with_floor(mut self, printer: &Printer) -> Self {
         let model = &self.frame.solid.model;
         let overlays = &mut self.frame.overlays;
@@ -100,7 +102,7 @@ impl ViewContents {
     }
 
     /// Returns whether the triangle is printed and its part is not hidden.
-    pub(super) fn shows_triangle(&self, placement: usize, triangle: u32) -> bool {
+    pub(super) fn shows_triangle(&self, placement: usize, triangle: TriangleId) -> bool {
         let ModelPass { model, hidden, .. } = &self.frame.solid;
         model.placements()[placement].counted
             && !hidden.contains(&model.part_of(placement, triangle))
@@ -114,7 +116,8 @@ impl ViewContents {
             let plane = cut.equation();
             let climb = plane.truncate().dot(ray.direction);
             let crossing = -plane.dot(ray.origin.extend(1.0)) / climb;
-            if climb >= 0.0 {
+            // A ray parallel to the section crosses at an infinity, whose sign follows that of the zero.
+            if climb.is_sign_positive() {
                 span.start = span.start.max(crossing);
             } else {
                 span.end = span.end.min(crossing);
@@ -131,14 +134,14 @@ impl ViewContents {
 
     /// Returns the visible surface at a point of the screen.
     pub fn pick_at(&self, rect: Rect, at: Pos2) -> Option<SurfacePoint> {
-        let (ray, start) = self.frame.camera.ray(annotations::in_view(rect, at));
-        self.pick(&ray, start..f64::INFINITY)
+        let sight = self.frame.camera.ray(annotations::in_view(rect, at));
+        self.pick(&sight.ray, sight.start..f64::INFINITY)
     }
 
     /// Returns whether a surface more than `depth_mm` in front of the point hides it from the eye.
     pub(super) fn hides_point(&self, point: DVec3, depth_mm: f64) -> bool {
-        let (sight, eye) = self.frame.camera.sight_from(point);
-        let start = SIGHT_START_FRACTION + depth_mm / sight.direction.length();
-        self.pick(&sight, start..eye).is_some()
+        let sight = self.frame.camera.sight_from(point);
+        let start = SIGHT_START_FRACTION + depth_mm / sight.ray.direction.length();
+        self.pick(&sight.ray, start..sight.eye_at).is_some()
     }
 }

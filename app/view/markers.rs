@@ -105,33 +105,30 @@ impl Markers {
 
     /// Returns the number of lines, faces and dots that a place is drawn with.
     pub fn size_of(place: &Place) -> usize {
-        let geometry = place.geometry();
-        geometry.segments.len()
-            + geometry.triangles.len()
-            + geometry.patches.len()
-            + geometry.points.len()
+        let marks = place.marks();
+        marks.segments.len() + marks.triangles.len() + marks.patches.len() + marks.points.len()
     }
 }
 
 /// Adds a place's lines, dots and faces, in the colour of its kind.
 fn add_marks(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
-    let geometry = place.geometry();
+    let marks = place.marks();
     let placement = &model.placements()[place.placement()];
     let to_world = |point| placement.to_world(point);
     let color = theme::kind_color(place.kind).to_array();
-    let is_thin = place.kind.is_informational() || geometry.segments.len() > MAX_THICK_LINES;
+    let is_thin = place.kind.is_informational() || marks.segments.len() > MAX_THICK_LINES;
     let (line_points, dot_points) = match place.kind {
         Kind::MovedVertices => (1.5, 6.0),
         _ if is_thin => (2.0, 8.0),
         _ => (3.5, 8.0),
     };
-    for ends in geometry.segments.iter() {
+    for ends in marks.segments.iter() {
         overlay.line(ends.map(to_world), color, line_points);
     }
-    for &point in geometry.points.iter() {
+    for &point in marks.points.iter() {
         overlay.dot(to_world(point), color, dot_points);
     }
-    for face in geometry.faces(model.shape(place.placement()).mesh()) {
+    for face in marks.faces(model.shape(place.placement()).mesh()) {
         overlay.face(face.map(to_world), color, [0.0; 3]);
     }
 }

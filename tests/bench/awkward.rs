@@ -4,7 +4,7 @@ use crate::shapes::*;
 use crate::timed;
 use meshloupe_core::edit::{Edit, Weld};
 use meshloupe_core::glam::{DAffine3, DQuat, DVec3};
-use meshloupe_core::mesh::Mesh;
+use meshloupe_core::mesh::{Mesh, VertexId};
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::{Progress, Scene};
 
@@ -26,6 +26,7 @@ fn disc(sides: usize, height: f64) -> Mesh {
             [middle, (a + 1) % sides, a],
             [middle + 1, sides + a, sides + (a + 1) % sides],
         ]
+        .map(|corners| corners.map(VertexId))
     }));
     mesh
 }

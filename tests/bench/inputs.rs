@@ -86,7 +86,7 @@ fn obj(mesh: &Mesh) -> Result<String, std::fmt::Error> {
     mesh.positions
         .iter()
         .try_for_each(|point| writeln!(out, "v {:.6} {:.6} {:.6}", point.x, point.y, point.z))?;
-    mesh.triangles
+    mesh.indices()
         .iter()
         .try_for_each(|[a, b, c]| writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1))?;
     Ok(out)

@@ -278,7 +278,7 @@ fn textured_obj(folder: &Path, mesh: &Mesh) -> Result<()> {
     }
     for id in mesh.triangle_ids() {
         let [x, y, z] = (triangle::normal(mesh.points(id)) + 0.1).to_array();
-        let [a, b, c] = mesh.triangles[id as usize].map(|vertex| vertex + 1);
+        let [a, b, c] = mesh.indices()[id].map(|vertex| vertex + 1);
         writeln!(
             out,
             "vn {x:.4} {y:.4} {z:.4}\nf {a}/{a}/-1 {b}/{b}/-1 {c}/{c}/-1"

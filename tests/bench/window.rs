@@ -116,7 +116,10 @@ fn save_to_screen(screen: &Screen) -> f64 {
 fn slider_to_screen(screen: &Screen) -> f64 {
     let (path, mut mesh) = (screen.folder.path().join("cracked.stl"), ring(200_000));
     let torn = cracked(
-        &meshloupe_core::mesh::Mesh::new(mesh.positions.clone(), mesh.triangles.split_off(198_000)),
+        &meshloupe_core::mesh::Mesh::from_ids(
+            mesh.positions.clone(),
+            mesh.triangles.split_off(198_000),
+        ),
         0.002,
     );
     std::fs::write(&path, stl(crate::shapes::joined([mesh, torn]))).unwrap();

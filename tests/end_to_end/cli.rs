@@ -1,6 +1,7 @@
 use crate::shapes::*;
 use crate::{BINARY, Folder};
 use meshloupe_core::io::Target;
+use meshloupe_core::mesh::VertexId;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -537,7 +538,8 @@ fn the_printers_are_listed_with_their_sources() {
 fn each_clean_up_flag_does_its_own_step() {
     let (folder, mut mesh) = (Folder::new(), cube());
     mesh.positions.push([1.0; 3].into());
-    mesh.triangles.extend([[1, 1, 2], mesh.triangles[4]]);
+    mesh.triangles
+        .extend([[1, 1, 2].map(VertexId), mesh.triangles[4]]);
     folder.write("a.obj", file_of(mesh, Target::OBJ));
     for (flag, left) in [
         ("--drop-orphans", [0, 1, 1]),

@@ -7,6 +7,7 @@ use meshloupe::support::ByIdentity;
 use meshloupe::theme::DARK;
 use meshloupe::view::{OffscreenRenderer, ViewContents, overlays};
 use meshloupe_core::glam::{DAffine3, DQuat, DVec3};
+use meshloupe_core::mesh::TriangleId;
 use meshloupe_core::slice::{Plane, Section};
 
 use meshloupe_core::{Model, Progress, Scene};
@@ -146,7 +147,7 @@ fn culling_saves_work_and_never_changes_the_picture() {
         (camera.zoomed(0.4, DVec3::ZERO), Some(cut)),
     ];
     for (index, (camera, cut)) in views.into_iter().enumerate() {
-        let [(all, everything), (culled, fewer)] = [false, true].map(|culled| {
+        let [(all, everything), (culled, fewer)] = [false, true].map(|is_culled| {
             let mut contents = whole.clone();
             (
                 contents.frame.camera,
@@ -154,7 +155,7 @@ fn culling_saves_work_and_never_changes_the_picture() {
                 contents.frame.solid.is_airtight,
             ) = (camera, cut, true);
             contents.frame.quality = Quality {
-                culled,
+                is_culled,
                 is_refined: false,
                 triangle_budget: None,
             };
@@ -379,7 +380,8 @@ fn bodies_get_colours_of_their_own_and_a_cavity_goes_with_its_body() {
     )
     .frame
     .solid;
-    let [large, small, cavity] =
-        [0, 12, 24].map(|triangle| solid.meshes.bodies.of_triangle(&solid.model, 0, triangle));
+    let [large, small, cavity] = [0, 12, 24]
+        .map(TriangleId)
+        .map(|triangle| solid.meshes.bodies.of_triangle(&solid.model, 0, triangle));
     assert!(large.is_none() && small.is_some() && cavity == small);
 }

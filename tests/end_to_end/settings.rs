@@ -1,5 +1,5 @@
 use crate::Folder;
-use meshloupe::state::{Settings, SettingsStore};
+use meshloupe::state::{OpenedSettings, Settings, SettingsStore};
 use serde_json::Value;
 
 /// Every field of version 1, none at its default. It must open whole in every later release.
@@ -19,19 +19,23 @@ fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
         Folder::new(),
         VERSION_1.replacen('{', r#"{"later": [1],"#, 1),
     );
-    let (mut store, settings, message) = SettingsStore::open(Some(
+    let OpenedSettings {
+        mut store,
+        settings,
+        trouble,
+    } = SettingsStore::open(Some(
         folder.write("settings.json", format!("\u{feff}{stored}")),
     ));
     let mut expected = serde_json::from_str::<Value>(&stored).unwrap();
     // Added since, and so at its default.
     expected["body_colors"] = true.into();
     assert_eq!(
-        (serde_json::to_value(&settings).unwrap(), message),
+        (serde_json::to_value(&settings).unwrap(), trouble),
         (expected, None)
     );
     store.save(&changed(settings.clone())).unwrap();
     assert_eq!(
-        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        SettingsStore::open(Some(folder.path("settings.json"))).settings,
         changed(settings)
     );
 }
@@ -40,9 +44,12 @@ fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
 fn a_damaged_file_is_set_aside() {
     let folder = Folder::new();
     for (number, damaged) in (1..).zip([&VERSION_1[..90], &VERSION_1.replace("0.6", "-1"), ""]) {
-        let (mut store, settings, message) =
-            SettingsStore::open(Some(folder.write("settings.json", damaged)));
-        assert!(message.unwrap().contains("set aside"));
+        let OpenedSettings {
+            mut store,
+            settings,
+            trouble,
+        } = SettingsStore::open(Some(folder.write("settings.json", damaged)));
+        assert!(trouble.unwrap().contains("set aside"));
         store.save(&changed(settings)).unwrap();
         assert_eq!(
             std::fs::read_to_string(folder.path(&format!("settings.damaged-{number}.json")))
@@ -58,7 +65,11 @@ fn a_newer_file_is_left_alone() {
         Folder::new(),
         VERSION_1.replace("\"version\": 1", "\"version\": 99"),
     );
-    let (mut store, settings, _) = SettingsStore::open(Some(folder.write("settings.json", &newer)));
+    let OpenedSettings {
+        mut store,
+        settings,
+        ..
+    } = SettingsStore::open(Some(folder.write("settings.json", &newer)));
     store.save(&changed(settings)).unwrap();
     assert_eq!(
         std::fs::read_to_string(folder.path("settings.json")).unwrap(),
@@ -69,32 +80,35 @@ fn a_newer_file_is_left_alone() {
 #[test]
 fn one_window_does_not_drop_a_printer_that_another_saved() {
     let folder = Folder::new();
-    let [(mut first, mut with_printer, _), (mut second, other, _)] =
-        [0, 1].map(|_| SettingsStore::open(Some(folder.path("settings.json"))));
-    with_printer.own_printers.push(Default::default());
+    let open = || SettingsStore::open(Some(folder.path("settings.json")));
+    let (mut first, mut second) = (open(), open());
+    let mut with_printer = first.settings;
+    with_printer.saved_printers.push(Default::default());
     first
+        .store
         .save(&with_printer)
-        .and_then(|()| second.save(&changed(other)))
+        .and_then(|()| second.store.save(&changed(second.settings)))
         .unwrap();
     assert_eq!(
         SettingsStore::open(Some(folder.path("settings.json")))
-            .1
-            .own_printers
+            .settings
+            .saved_printers
             .len(),
         1
     );
 
     (
-        with_printer.own_printers[0].min_wall_mm,
+        with_printer.saved_printers[0].min_wall_mm,
         with_printer.wireframe,
     ) = (2.0, true);
-    let (mut third, stale, _) = SettingsStore::open(Some(folder.path("settings.json")));
+    let mut third = open();
     first
+        .store
         .save(&with_printer)
-        .and_then(|()| third.save(&changed(stale)))
+        .and_then(|()| third.store.save(&changed(third.settings)))
         .unwrap();
     assert_eq!(
-        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        SettingsStore::open(Some(folder.path("settings.json"))).settings,
         with_printer
     );
 }
@@ -102,17 +116,20 @@ fn one_window_does_not_drop_a_printer_that_another_saved() {
 #[test]
 fn one_damaged_printer_costs_no_other_setting() {
     let folder = Folder::new();
-    let (_, whole, _) = SettingsStore::open(Some(folder.write("settings.json", VERSION_1)));
+    let whole = SettingsStore::open(Some(folder.write("settings.json", VERSION_1))).settings;
     let damaged = VERSION_1.replace(
         r#""own_printers": ["#,
         r#""own_printers": [{"name": "Bad", "min_wall_mm": "thin"}, "#,
     );
-    let (mut store, settings, message) =
-        SettingsStore::open(Some(folder.write("settings.json", damaged)));
-    assert_eq!((&settings, message.is_some()), (&whole, true));
+    let OpenedSettings {
+        mut store,
+        settings,
+        trouble,
+    } = SettingsStore::open(Some(folder.write("settings.json", damaged)));
+    assert_eq!((&settings, trouble.is_some()), (&whole, true));
     store.save(&settings).unwrap();
     assert_eq!(
-        SettingsStore::open(Some(folder.path("settings.json"))).1,
+        SettingsStore::open(Some(folder.path("settings.json"))).settings,
         whole
     );
 }

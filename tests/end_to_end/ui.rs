@@ -5,6 +5,7 @@ use crate::driver::Driver;
 use crate::shapes::*;
 use egui::{Key, Modifiers, vec2};
 use meshloupe_core::io::Target;
+use meshloupe_core::mesh::TriangleId;
 
 #[test]
 fn each_sample_shows_what_its_card_promises() {
@@ -33,7 +34,7 @@ fn one_key_flies_to_each_defect_in_turn() {
         assert!(camera.project(focus.position).unwrap().length() < 0.2);
         assert!(
             contents
-                .pick(&camera.sight_from(focus.position).0, 0.01..1.0)
+                .pick(&camera.sight_from(focus.position).ray, 0.01..1.0)
                 .is_none(),
             "{title} is hidden"
         );
@@ -83,13 +84,13 @@ fn a_save_keeps_the_camera_and_the_place_and_a_bad_one_keeps_the_model() {
         Driver::open(&folder.write("part.stl", stl(without(without(ring(3000), 2000), 10))));
     let before = driver.press(Key::N).contents().clone();
     let position = before.focus.as_ref().unwrap().position;
-    let kept = (0..3000)
+    let kept = TriangleId::all(3000)
         .find(|&id| {
             meshloupe_core::geometry::triangle::centroid(ring(3000).points(id)).distance(position)
                 < 1e-6
         })
         .unwrap();
-    folder.write("part.stl", stl(without(ring(3000), kept as usize)));
+    folder.write("part.stl", stl(without(ring(3000), kept.index())));
     let after = driver.wait_for("1 hole fixed").contents();
     assert_eq!(
         (after.frame.camera, after.focus.as_ref().unwrap().position),

@@ -86,8 +86,8 @@ impl Change {
             Self::Compared([old, new], comparison) => json!({
                 "summary": comparison.summary(),
                 "max_deviation_mm": comparison.max_deviation_mm(),
-                "new_from_old_mm": comparison.deviations_mm[0],
-                "old_from_new_mm": comparison.deviations_mm[1],
+                "new_from_old_mm": comparison.new_from_old_mm,
+                "old_from_new_mm": comparison.old_from_new_mm,
                 "farthest_point_mm": comparison.farthest_point,
                 "fixed": comparison.places.fixed,
                 "new": comparison.places.new,

@@ -28,7 +28,7 @@ pub fn run(args: &DiffArgs) -> Result<Status, Failure> {
 }
 
 fn compare_all(args: &DiffArgs, unbuilt: &mut UnbuiltScripts) -> Result<Status, Failure> {
-    let project = args.options.0.comparing([&args.old, &args.new]);
+    let project = args.options.project.comparing([&args.old, &args.new]);
     let are_folders = args.old.is_dir() && args.new.is_dir();
     if are_folders && args.output.is_some() {
         return Err(Failure::new(
@@ -165,7 +165,7 @@ impl DiffOutput<'_> {
         }
         if let (Some(path), Some(mut page)) = (&self.args.report, self.page.take()) {
             page.warning = unbuilt.notice();
-            self.save(path, HtmlReport::OWN_KIND_ONLY, page.finish().as_bytes())?;
+            self.save(path, HtmlReport::REPORT_ONLY, page.finish().as_bytes())?;
         }
         if let (Some(path), Some(change)) = (&self.args.output, &self.to_draw) {
             self.save(path, PNG_ONLY, &change.picture().with_file(path)?)?;

@@ -1,7 +1,7 @@
 //! The measurements that were taken. They are taken again on each save.
 
 use crate::gpu::Overlay;
-use crate::state::Snapshot;
+use crate::state::{ModelSpace, Snapshot};
 use crate::support::{ByIdentity, Job, JobMonitor};
 use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
@@ -10,8 +10,7 @@ use crate::ui::icons;
 use crate::ui::widgets::{card, command_icon, fact, heading_text, hint, icon_button};
 use crate::view::{Dimension, ViewContents, overlays};
 use egui::{RichText, Ui};
-use glam::DQuat;
-use meshloupe_core::base::{Progress, Result, Unit, Up};
+use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::measure::{Feature, Reading};
 use meshloupe_core::model::Model;
 use std::sync::{Arc, Weak};
@@ -58,7 +57,7 @@ pub struct Measurements {
     is_waiting: bool,
     model: Weak<Model>,
     /// How the model was read and turned. In another space, nothing is where it was clicked.
-    space: Option<((Unit, Up), DQuat)>,
+    space: Option<ModelSpace>,
     job: Job<Request, Vec<Taken>>,
 }
 

@@ -66,7 +66,7 @@ fn obeys_project(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Actio
     if !preferences.project_has_printer() {
         return false;
     }
-    let source = if preferences.project.config_file.is_some() {
+    let source = if preferences.project_pipeline.config_file.is_some() {
         "meshloupe.toml"
     } else {
         "the command line"
@@ -171,7 +171,7 @@ fn printer_selector(ui: &mut Ui, settings: &mut Settings, of_project: Option<&Pr
     let chosen = &mut settings.printer;
     let unnamed = Printer::default();
     let mut all = vec![&unnamed];
-    all.extend(&settings.own_printers);
+    all.extend(&settings.saved_printers);
     for printer in built_in() {
         all.push(printer);
     }
@@ -249,7 +249,7 @@ fn build_volume(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
 
 /// Offers to remove one of the user's printers, or to save changed limits as one.
 fn save_or_remove(ui: &mut Ui, in_use: &Printer, settings: &mut Settings) {
-    let saved = &mut settings.own_printers;
+    let saved = &mut settings.saved_printers;
     if let Some(index) = saved.iter().position(|saved| *saved == settings.printer) {
         if ui.button("Remove from my printers").clicked() {
             saved.remove(index);
@@ -268,7 +268,10 @@ fn save_or_remove(ui: &mut Ui, in_use: &Printer, settings: &mut Settings) {
 }
 
 fn is_saved(settings: &Settings, name: &str) -> bool {
-    settings.own_printers.iter().any(|saved| saved.name == name)
+    settings
+        .saved_printers
+        .iter()
+        .any(|saved| saved.name == name)
 }
 
 /// Shows the field for a printer's name, and the button that saves the limits under it.
@@ -288,7 +291,7 @@ fn save_as(ui: &mut Ui, name: &mut String, in_use: &Printer, settings: &mut Sett
             name: name.into(),
             ..in_use.clone()
         };
-        settings.own_printers.retain(|saved| saved.name != name);
-        settings.own_printers.push(settings.printer.clone());
+        settings.saved_printers.retain(|saved| saved.name != name);
+        settings.saved_printers.push(settings.printer.clone());
     }
 }

@@ -163,7 +163,7 @@ fn after_scrolling(
     }
     let anchor = match contents.pick_at(rect, pointer) {
         Some(picked) => picked.point,
-        None => camera.ray(in_view(rect, pointer)).0.at(1.0),
+        None => camera.ray(in_view(rect, pointer)).ray.at(1.0),
     };
     let bounds = contents.frame.solid.model.bounds();
     let distance = clamp_distance(camera.distance * factor, bounds);

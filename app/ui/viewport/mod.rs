@@ -16,15 +16,14 @@ pub use drawing::ViewportInputs;
 pub use pointer::PointerMode;
 
 use crate::gpu::{Camera, Cut, Quality, ViewAngle};
+use crate::state::ModelSpace;
 use crate::support::JobMonitor;
 use crate::ui::commands::Command;
 use crate::ui::outputs::OutputContent;
 use crate::view::{Focus, LayerScale, SurfaceMap, ViewContents};
 use camera_controller::CameraController;
 use egui::Rect;
-use glam::DQuat;
 use layer_view::LayerView;
-use meshloupe_core::base::{Unit, Up};
 use meshloupe_core::slice::Plane;
 use overlay_cache::OverlayCache;
 use pointer::Pointer;
@@ -53,7 +52,7 @@ pub struct Viewport {
     quality: QualityGovernor,
     last_drawn: Option<LastDrawn>,
     /// The unit, up axis and turn of the model that the camera was fitted to.
-    fitted_to: Option<((Unit, Up), DQuat)>,
+    fitted_to: Option<ModelSpace>,
     needs_fit: bool,
     /// The camera that the last fit gave. Until the user moves it, it is fitted again whenever the
     /// view changes shape.

@@ -72,7 +72,7 @@ impl QualityGovernor {
         Quality {
             is_refined,
             triangle_budget,
-            culled: true,
+            is_culled: true,
         }
     }
 }

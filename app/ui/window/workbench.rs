@@ -3,7 +3,7 @@
 use super::prompt::Prompt;
 use super::session::Session;
 use crate::gpu::FrameTiming;
-use crate::state::{Settings, SettingsStore, Theme};
+use crate::state::{OpenedSettings, Settings, SettingsStore, Theme};
 use crate::support::{JobMonitor, wording};
 use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
@@ -71,7 +71,11 @@ pub struct Workbench {
 impl Workbench {
     /// Starts to open what `launch` names. With no `settings_path`, no setting is remembered.
     pub fn new(launch: Launch, settings_path: Option<PathBuf>) -> Self {
-        let (store, settings, trouble) = SettingsStore::open(settings_path);
+        let OpenedSettings {
+            store,
+            settings,
+            trouble,
+        } = SettingsStore::open(settings_path);
         let jobs = JobMonitor::default();
         let mut workbench = Self {
             launch: launch.clone(),

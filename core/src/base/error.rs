@@ -40,7 +40,7 @@ pub enum Error {
 impl Error {
     /// Returns whether the error may go away by itself: the file is there and the system would not
     /// give it, as while a virus scanner holds it.
-    pub(crate) fn may_pass(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         use std::io::ErrorKind::{
             InvalidFilename, InvalidInput, NotADirectory, NotFound, OutOfMemory,
         };

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-/// Writes a whole number with its thousands marked, as in `48,212`.
+/// Writes a whole number with its thousands marked, as in `48,212`. It must not be negative.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or(u64::MAX).to_string();
     let mut text = String::new();
@@ -23,8 +23,13 @@ pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// Returns the plural of one of the nouns that the product counts. It is no rule for all of English.
 fn plural(noun: &str) -> String {
-    if noun.ends_with("vertex") {
+    if let Some((head, rest)) = noun.split_once(" with ") {
+        format!("{} with {rest}", plural(head))
+    } else if let Some(stem) = noun.strip_suffix("body") {
+        format!("{stem}bodies")
+    } else if noun.ends_with("vertex") {
         noun.replace("vertex", "vertices")
     } else if noun.ends_with("ch") || noun.ends_with("sh") {
         format!("{noun}es")
@@ -39,7 +44,7 @@ fn without_trailing_zeros(decimal: &str) -> &str {
 }
 
 /// Writes a number to at least `digits` significant digits, with no trailing zeros. A tiny or huge
-/// one gets an exponent.
+/// one gets two digits and an exponent instead, as in `1.0e-7`.
 pub fn significant(value: f64, digits: i32) -> String {
     let size = value.abs();
     if size == 0.0 {
@@ -90,8 +95,8 @@ pub fn size(mm: DVec3) -> String {
     format!("{x} × {y} × {z} mm")
 }
 
-/// Writes coordinates as a modeller accepts them, to a micron or, if that is finer, to a hundredth
-/// of `feature_mm`.
+/// Writes coordinates as a modeller accepts them, to 0.001 mm. `feature_mm` is the size of what lies
+/// there. If that is under 0.1 mm, more decimals are given, down to a hundredth of it.
 pub fn point(mm: DVec3, feature_mm: f64) -> String {
     let decimals = if feature_mm > 0.0 {
         (2.0 - feature_mm.log10().floor()).clamp(3.0, 9.0) as usize
@@ -128,6 +133,23 @@ pub fn alternatives<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_plural_is_made_of_the_head_noun() {
+        let nouns = [
+            "object with no layers",
+            "body",
+            "orphan vertex",
+            "flipped patch",
+        ];
+        let plurals = [
+            "2 objects with no layers",
+            "2 bodies",
+            "2 orphan vertices",
+            "2 flipped patches",
+        ];
+        assert_eq!(nouns.map(|noun| counted(2, noun)), plurals);
+    }
 
     #[test]
     fn amounts_read_naturally() {

@@ -39,7 +39,7 @@ pub use overhangs::faces::ON_BED_MM;
 pub use policy::Severity;
 pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice};
 pub use report::{
-    Checked, DefectGeometry, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
+    Checked, DefectMarks, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
     Report, ReportSettings, Totals, Verdict, WallTotals,
 };
 pub use walls::measuring::thickness_map;

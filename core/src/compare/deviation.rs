@@ -12,7 +12,7 @@
 
 use crate::base::{Progress, Result};
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId, VertexId};
 use crate::shape::Shape;
 use crate::spatial::Nearest;
 use glam::DVec3;
@@ -67,7 +67,7 @@ pub(super) struct Peak {
 /// A fragment is a triangular region of one measured triangle.
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     pub corners: Triangle,
     /// The distance at a corner is negative behind the other surface.
     pub distances: [f64; 3],
@@ -136,7 +136,7 @@ impl<'a> DeviationSampler<'a> {
     /// Measures some `triangles` of `mesh` against `other`.
     pub fn new(
         mesh: &Mesh,
-        triangles: &[u32],
+        triangles: &[TriangleId],
         other: &'a Shape,
         noise: f64,
         wanted: Wanted,
@@ -210,7 +210,7 @@ impl<'a> DeviationSampler<'a> {
     fn measure_vertices(
         &mut self,
         mesh: &Mesh,
-        triangles: &[u32],
+        triangles: &[TriangleId],
         wanted: Wanted,
         progress: &Progress,
     ) -> Result<VertexSamples> {
@@ -238,7 +238,7 @@ impl<'a> DeviationSampler<'a> {
         }
         let mut slot_of = vec![0; mesh.positions.len()];
         for (slot, &vertex) in (0..).zip(&vertices) {
-            slot_of[vertex as usize] = slot;
+            slot_of[vertex] = slot;
         }
         Ok(VertexSamples {
             slot_of,
@@ -248,7 +248,7 @@ impl<'a> DeviationSampler<'a> {
     }
 
     /// Measures a few vertices, and returns the distance under which the others need not be exact.
-    fn scout(&self, mesh: &Mesh, vertices: &[u32], triangle_count: usize) -> f64 {
+    fn scout(&self, mesh: &Mesh, vertices: &[VertexId], triangle_count: usize) -> f64 {
         let farthest = vertices
             .par_iter()
             .step_by(SCOUT_STRIDE)
@@ -265,7 +265,7 @@ impl<'a> DeviationSampler<'a> {
         fraction * farthest
     }
 
-    fn measure_row(&self, mesh: &Mesh, vertices: &[u32], progress: &Progress) -> Vec<Nearest> {
+    fn measure_row(&self, mesh: &Mesh, vertices: &[VertexId], progress: &Progress) -> Vec<Nearest> {
         let mut row: Vec<Nearest> = Vec::with_capacity(vertices.len());
         for &vertex in vertices {
             if progress.is_cancelled() {
@@ -281,13 +281,12 @@ impl<'a> DeviationSampler<'a> {
     fn fragments_of(
         &self,
         mesh: &Mesh,
-        id: u32,
+        id: TriangleId,
         vertices: &VertexSamples,
         progress: &Progress,
     ) -> Vec<Fragment> {
         let corners = mesh.points(id);
-        let slots =
-            mesh.triangles[id as usize].map(|vertex| vertices.slot_of[vertex as usize] as usize);
+        let slots = mesh.triangles[id].map(|vertex| vertices.slot_of[vertex] as usize);
         // A triangle that is too small to divide could only start a climb, and those start at the
         // peaks. But one that touches at every corner may span a hole.
         let is_worth_it = triangle::longest_squared(corners) > self.fragment_size.powi(2)
@@ -305,7 +304,13 @@ impl<'a> DeviationSampler<'a> {
 
     /// Cuts a region of the triangle `id` into fragments, and adds those that deviate. With
     /// `is_final` it is not cut any further.
-    fn divide(&self, id: u32, region: Sampled, is_final: bool, fragments: &mut Vec<Fragment>) {
+    fn divide(
+        &self,
+        id: TriangleId,
+        region: Sampled,
+        is_final: bool,
+        fragments: &mut Vec<Fragment>,
+    ) {
         if region.rough_bound() <= self.floor {
             return;
         }
@@ -371,7 +376,7 @@ impl<'a> DeviationSampler<'a> {
         })
     }
 
-    fn fragment(&self, id: u32, region: &Sampled) -> Fragment {
+    fn fragment(&self, id: TriangleId, region: &Sampled) -> Fragment {
         Fragment {
             triangle: id,
             corners: region.corners,
@@ -395,7 +400,7 @@ impl<'a> DeviationSampler<'a> {
 
     /// Returns the squared distance of a region's farthest corner from the other surface's
     /// triangle `id`.
-    fn max_squared_distance(&self, region: &Sampled, id: u32) -> f64 {
+    fn max_squared_distance(&self, region: &Sampled, id: TriangleId) -> f64 {
         let face = self.other.mesh.points(id);
         let [a, b, c] = [0, 1, 2].map(|index| {
             let corner = region.corners[index];
@@ -452,14 +457,14 @@ impl<'a> DeviationSampler<'a> {
         &self,
         point: DVec3,
         near_enough: f64,
-        likely: Option<u32>,
+        likely: Option<TriangleId>,
     ) -> Nearest {
         let mut nearest = self
             .other
             .bvh()
             .nearest_within(&self.other.mesh, point, self.noise.max(near_enough), likely)
             .unwrap_or(Nearest {
-                triangle: 0,
+                triangle: TriangleId(0),
                 distance: 0.0,
                 point,
             });
@@ -472,7 +477,7 @@ impl<'a> DeviationSampler<'a> {
 
 /// Returns the length of the legs of the right-angled triangles that would cut `triangles` into
 /// the wanted number of fragments.
-fn fragment_size(mesh: &Mesh, triangles: &[u32], wanted: Wanted) -> f64 {
+fn fragment_size(mesh: &Mesh, triangles: &[TriangleId], wanted: Wanted) -> f64 {
     let area: f64 = triangles
         .iter()
         .map(|&id| triangle::area(mesh.points(id)))
@@ -487,11 +492,10 @@ fn fragment_size(mesh: &Mesh, triangles: &[u32], wanted: Wanted) -> f64 {
 }
 
 /// Returns the vertices that `triangles` use, in order.
-fn vertices_of(mesh: &Mesh, triangles: &[u32]) -> Vec<u32> {
+fn vertices_of(mesh: &Mesh, triangles: &[TriangleId]) -> Vec<VertexId> {
     let is_used = super::matching::vertices_used_by(mesh, triangles);
-    let vertices = 0..mesh.positions.len() as u32;
-    vertices
-        .filter(|&vertex| is_used[vertex as usize])
+    VertexId::all(mesh.positions.len())
+        .filter(|&vertex| is_used[vertex])
         .collect()
 }
 

@@ -1,7 +1,6 @@
 //! The triangles that only one of two meshes has.
 
-use crate::base::NONE;
-use crate::mesh::{Mesh, oriented_identity, weld_exact, weld_within};
+use crate::mesh::{Mesh, TriangleId, VertexId, oriented_identity, weld_exact, weld_within};
 use glam::DMat3;
 use rayon::prelude::*;
 
@@ -10,12 +9,12 @@ use rayon::prelude::*;
 ///
 /// The triangles of both are put in one mesh and welded, so that equal triangles get the same
 /// vertices. The exact weld is cheap and settles most, and only the rest are welded within `noise`.
-pub(super) fn unmatched([old, new]: [&Mesh; 2], noise: f64) -> [Vec<u32>; 2] {
+pub(super) fn unmatched([old, new]: [&Mesh; 2], noise: f64) -> [Vec<TriangleId>; 2] {
     let [old_ids, new_ids] = changed_in_file_order([old, new]);
     let mut both = Mesh::default();
     append(&mut both, old, &old_ids);
     append(&mut both, new, &new_ids);
-    let first_new = old_ids.len() as u32;
+    let first_new = TriangleId::at(old_ids.len());
 
     if let Some(welded) = weld_exact(&both, None) {
         both = welded.mesh;
@@ -31,59 +30,65 @@ pub(super) fn unmatched([old, new]: [&Mesh; 2], noise: f64) -> [Vec<u32>; 2] {
 
     left.par_sort_unstable();
     let (of_old, of_new) = left.split_at(left.partition_point(|&id| id < first_new));
-    let only_old = of_old.iter().map(|&id| old_ids[id as usize]);
-    let only_new = of_new.iter().map(|&id| new_ids[(id - first_new) as usize]);
+    let only_old = of_old.iter().map(|&id| old_ids[id]);
+    let only_new = of_new
+        .iter()
+        .map(|&id| new_ids[id.index() - first_new.index()]);
     [only_old.collect(), only_new.collect()]
 }
 
 /// Returns for each mesh the triangles that the other does not have at the same index. An edit
 /// often leaves most triangles where they were in the file, and those need no matching.
-fn changed_in_file_order([old, new]: [&Mesh; 2]) -> [Vec<u32>; 2] {
-    let common = old.triangles.len().min(new.triangles.len()) as u32;
-    let changed = old.triangles_where(|id| id < common && old.points(id) != new.points(id));
+fn changed_in_file_order([old, new]: [&Mesh; 2]) -> [Vec<TriangleId>; 2] {
+    let common = old.triangles.len().min(new.triangles.len());
+    let changed = old.triangles_where(|id| id.index() < common && old.points(id) != new.points(id));
     [old, new].map(|mesh| {
-        let further = common..mesh.triangles.len() as u32;
+        let further = (common..mesh.triangles.len()).map(TriangleId::at);
         changed.iter().copied().chain(further).collect()
     })
 }
 
 /// Copies some triangles of `source` to `target`, with the vertices that they use.
-fn append(target: &mut Mesh, source: &Mesh, triangles: &[u32]) {
+fn append(target: &mut Mesh, source: &Mesh, triangles: &[TriangleId]) {
     if triangles.is_empty() {
         return;
     }
-    let mut new_index = vec![NONE; source.positions.len()];
+    let mut new_index = vec![VertexId::NONE; source.positions.len()];
     target.triangles.reserve(triangles.len());
     for &id in triangles {
-        let vertices = source.triangles[id as usize];
+        let vertices = source.triangles[id];
         for vertex in vertices {
-            if new_index[vertex as usize] == NONE {
-                new_index[vertex as usize] = target.positions.len() as u32;
+            if new_index[vertex] == VertexId::NONE {
+                new_index[vertex] = VertexId::at(target.positions.len());
                 target.positions.push(source.position(vertex));
             }
         }
         target
             .triangles
-            .push(vertices.map(|vertex| new_index[vertex as usize]));
+            .push(vertices.map(|vertex| new_index[vertex]));
     }
 }
 
 /// Returns for each vertex whether one of `triangles` uses it.
-pub(super) fn vertices_used_by(mesh: &Mesh, triangles: &[u32]) -> Vec<bool> {
+pub(super) fn vertices_used_by(mesh: &Mesh, triangles: &[TriangleId]) -> Vec<bool> {
     let mut is_used = vec![false; mesh.positions.len()];
     for &id in triangles {
-        for vertex in mesh.triangles[id as usize] {
-            is_used[vertex as usize] = true;
+        for vertex in mesh.triangles[id] {
+            is_used[vertex] = true;
         }
     }
     is_used
 }
 
 /// Pairs each triangle below `first_new` with an equal one from there on, and returns the rest.
-fn without_partner(mesh: &Mesh, triangles: Vec<u32>, first_new: u32) -> Vec<u32> {
+fn without_partner(
+    mesh: &Mesh,
+    triangles: Vec<TriangleId>,
+    first_new: TriangleId,
+) -> Vec<TriangleId> {
     let mut keyed: Vec<_> = triangles
         .into_par_iter()
-        .map(|id| (oriented_identity(mesh.triangles[id as usize]), id))
+        .map(|id| (oriented_identity(mesh.triangles[id]), id))
         .collect();
     keyed.par_sort_unstable();
     let mut left = Vec::new();

@@ -3,8 +3,9 @@
 use super::PlaceChanges;
 use crate::base::{limits, readable};
 use crate::check::{
-    Checked, DefectGeometry, Finding, Kind, MeshDefect, MeshDefects, Place, chain_defects,
+    Checked, DefectMarks, Finding, Kind, MeshDefect, MeshDefects, Place, chain_defects,
 };
+use crate::mesh::VertexId;
 use crate::model::Model;
 use crate::scene::Geometry;
 use crate::shape::Shape;
@@ -76,20 +77,20 @@ impl MeshChanges {
 
 /// Returns for each of the old geometry's vertices the one that it became in the new. Both know
 /// what became of each vertex of the file.
-fn vertex_map(old: &Geometry, new: &Geometry, old_count: usize) -> Vec<Option<u32>> {
+fn vertex_map(old: &Geometry, new: &Geometry, old_count: usize) -> Vec<Option<VertexId>> {
     let in_old = old.provenance.vertices_now(old.mesh.positions.len());
     let in_new = new.provenance.vertices_now(new.mesh.positions.len());
     let mut went_to = vec![None; old_count];
     for (was, now) in in_old.zip(in_new) {
         if let Some(was) = was {
-            went_to[was as usize] = now;
+            went_to[was] = now;
         }
     }
     went_to
 }
 
-fn closed_seams(before: &Shape, after: &Shape, went_to: &[Option<u32>]) -> MeshDefects {
-    let unordered = |[a, b]: [Option<u32>; 2]| [a.min(b), a.max(b)];
+fn closed_seams(before: &Shape, after: &Shape, went_to: &[Option<VertexId>]) -> MeshDefects {
+    let unordered = |[a, b]: [Option<VertexId>; 2]| [a.min(b), a.max(b)];
     let still_open: FxHashSet<_> = after
         .edges()
         .boundary()
@@ -98,7 +99,7 @@ fn closed_seams(before: &Shape, after: &Shape, went_to: &[Option<u32>]) -> MeshD
     let mut closed = Vec::new();
     for corner in before.edges().boundary() {
         let ends = before.mesh.edge(corner);
-        let ends_now = ends.map(|vertex| went_to[vertex as usize]);
+        let ends_now = ends.map(|vertex| went_to[vertex]);
         if !still_open.contains(&unordered(ends_now)) {
             closed.push(corner);
         }
@@ -110,7 +111,7 @@ fn closed_seams(before: &Shape, after: &Shape, went_to: &[Option<u32>]) -> MeshD
 fn moved_vertices(
     before: &Shape,
     after: &Shape,
-    went_to: &[Option<u32>],
+    went_to: &[Option<VertexId>],
     linear: DMat3,
 ) -> MeshDefects {
     let mut defects = Vec::new();
@@ -124,13 +125,13 @@ fn moved_vertices(
             log::debug!("the weld moved more vertices than can be listed");
             break;
         }
-        let geometry = DefectGeometry {
+        let marks = DefectMarks {
             segments: vec![[from, to]],
             points: vec![from],
-            ..DefectGeometry::default()
+            ..DefectMarks::default()
         };
         let distance = readable::length((linear * (to - from)).length());
-        let defect = MeshDefect::new(&before.mesh, geometry, 1, []);
+        let defect = MeshDefect::new(&before.mesh, marks, 1, []);
         defects.push(defect.with_detail(format!("moved {distance}")));
     }
     defects.into_iter().collect()

@@ -1,7 +1,7 @@
 //! What a weld at one tolerance closes, and what it harms.
 
-use crate::base::NONE;
 use crate::check::Totals;
+use crate::mesh::ShellId;
 use crate::model::Model;
 use crate::shape::Shape;
 use serde::Serialize;
@@ -80,8 +80,8 @@ fn fused_in_mesh(before: &Shape, after: &Shape) -> usize {
     let mut shells = Vec::new();
     for solid in &before.as_stored().shells().list {
         if solid.closed
-            && let Some(&shell) = shell_now.get(solid.first_triangle as usize)
-            && shell != NONE
+            && let Some(&shell) = shell_now.get(solid.first_triangle.index())
+            && shell != ShellId::NONE
         {
             shells.push(shell);
         }

@@ -2,7 +2,7 @@
 
 use super::step::map_with_progress;
 use crate::base::{Progress, Result};
-use crate::mesh::{TriangleCopy, Welded, is_collapsed, oriented_identity};
+use crate::mesh::{TriangleCopy, TriangleId, VertexId, Welded, is_collapsed, oriented_identity};
 use crate::scene::{Geometry, Scene};
 use crate::shape::{Shape, flipped_triangles};
 use rustc_hash::FxHashMap;
@@ -74,7 +74,7 @@ impl CleanUp {
         let kept = shape
             .mesh
             .triangle_ids()
-            .filter(|&triangle| !dropped[triangle as usize]);
+            .filter(|&triangle| !dropped[triangle]);
         geometry.with_triangles(&kept.map(TriangleCopy::plain).collect::<Vec<_>>())
     }
 }
@@ -86,7 +86,7 @@ fn wound_outward(geometry: Geometry) -> Geometry {
     }
     let copies = geometry
         .attributes
-        .copies(flipped.len(), |triangle| flipped[triangle as usize]);
+        .copies(flipped.len(), |triangle| flipped[triangle]);
     geometry.with_triangles(&copies)
 }
 
@@ -94,8 +94,8 @@ fn wound_outward(geometry: Geometry) -> Geometry {
 pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
     let mesh = &shape.mesh;
     let duplicates = shape.edges().duplicates.iter();
-    let mut piles: FxHashMap<[u32; 3], Vec<u32>> = duplicates
-        .map(|&copy| (sorted(mesh.triangles[copy as usize]), Vec::new()))
+    let mut piles: FxHashMap<[VertexId; 3], Vec<TriangleId>> = duplicates
+        .map(|&copy| (sorted(mesh.triangles[copy]), Vec::new()))
         .collect();
     if piles.is_empty() {
         return;
@@ -108,32 +108,32 @@ pub(super) fn mark_duplicates(shape: &Shape, dropped: &mut [bool]) {
     for pile in piles.values() {
         let kept = survivor_of(pile, shape);
         for &triangle in pile {
-            dropped[triangle as usize] |= Some(triangle) != kept;
+            dropped[triangle] |= Some(triangle) != kept;
         }
     }
 }
 
-fn sorted(mut vertices: [u32; 3]) -> [u32; 3] {
+fn sorted(mut vertices: [VertexId; 3]) -> [VertexId; 3] {
     vertices.sort_unstable();
     vertices
 }
 
 /// Returns the triangle of a pile whose winding suits its neighbours. It returns `None` for a double-sided wall
 /// inside a closed surface, since keeping one side of that would open the surface.
-fn survivor_of(pile: &[u32], shape: &Shape) -> Option<u32> {
+fn survivor_of(pile: &[TriangleId], shape: &Shape) -> Option<TriangleId> {
     let mesh = &shape.mesh;
     let first = pile[0];
-    let identity = |triangle: u32| oriented_identity(mesh.triangles[triangle as usize]);
+    let identity = |triangle: TriangleId| oriented_identity(mesh.triangles[triangle]);
     let Some(&reversed) = pile.iter().find(|&&copy| identity(copy) != identity(first)) else {
         return Some(first);
     };
     // A neighbour that fits the first triangle runs against their shared edge.
     let (mut along, mut against) = (0, 0);
-    for corner in 3 * first..3 * first + 3 {
+    for corner in first.corners() {
         let neighbours = shape
             .edges()
             .around(corner)
-            .filter(|other| pile.binary_search(&(other / 3)).is_err());
+            .filter(|other| pile.binary_search(&other.triangle()).is_err());
         for neighbour in neighbours {
             if mesh.vertex_at(neighbour) == mesh.vertex_at(corner) {
                 along += 1;
@@ -154,7 +154,7 @@ fn survivor_of(pile: &[u32], shape: &Shape) -> Option<u32> {
 pub(super) fn without_orphans(geometry: Geometry) -> Geometry {
     let mut used = geometry.mesh.used_vertices();
     for &vertex in geometry.mesh.lines.as_flattened() {
-        used[vertex as usize] = true;
+        used[vertex] = true;
     }
     if !used.contains(&false) {
         return geometry;

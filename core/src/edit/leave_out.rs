@@ -2,7 +2,7 @@
 
 use super::clean_up::without_orphans;
 use crate::base::{Error, Result};
-use crate::mesh::TriangleCopy;
+use crate::mesh::{TriangleCopy, TriangleId};
 use crate::model::PartId;
 use crate::scene::{Geometry, Instance, ObjectState, Role, Scene};
 use std::collections::BTreeSet;
@@ -52,7 +52,7 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
 
 fn without_sets(geometry: &Geometry, parts: &BTreeSet<PartId>) -> Geometry {
     let attributes = &geometry.attributes;
-    let set_of = |triangle: u32| {
+    let set_of = |triangle: TriangleId| {
         attributes
             .sets
             .get(triangle)

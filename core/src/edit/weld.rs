@@ -166,7 +166,7 @@ fn boundary_vertices(mesh: &Mesh) -> Vec<bool> {
         .boundary()
         .flat_map(|corner| mesh.edge(corner))
     {
-        is_on_boundary[vertex as usize] = true;
+        is_on_boundary[vertex] = true;
     }
     is_on_boundary
 }

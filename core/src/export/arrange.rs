@@ -201,7 +201,7 @@ pub(super) fn as_project(model: &Model, progress: &Progress) -> Result<Scene> {
 fn without_collapsed(geometry: Geometry) -> Geometry {
     let kept = geometry
         .mesh
-        .triangles_where(|id| !is_collapsed(geometry.mesh.triangles[id as usize]));
+        .triangles_where(|id| !is_collapsed(geometry.mesh.triangles[id]));
     if kept.len() == geometry.mesh.triangles.len() {
         return geometry;
     }
@@ -211,7 +211,7 @@ fn without_collapsed(geometry: Geometry) -> Geometry {
 
 /// Sorts the triangles so that those that look alike are together, since glTF stores each look as one primitive.
 fn grouped_by_look(geometry: Geometry) -> Geometry {
-    let look = |triangle: u32| geometry.attributes.look(triangle);
+    let look = |triangle| geometry.attributes.look(triangle);
     if geometry.mesh.triangle_ids().is_sorted_by_key(look) {
         return geometry;
     }

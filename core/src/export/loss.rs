@@ -7,6 +7,7 @@ use crate::check::{Kind, Report, Totals};
 use crate::compare::PlaceChanges;
 use crate::geometry::{Bounds, triangle};
 use crate::io::FlatMesh;
+use crate::mesh::TriangleId;
 use crate::model::Model;
 use serde::Serialize;
 
@@ -212,7 +213,7 @@ fn new_faults(losses: &mut Losses, old_report: &Report, new_report: &Report) {
 fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     let (old, new) = (&written.geometry.mesh, &read.geometry.mesh);
     let mut max_shift = 0.0;
-    let mut most_moved = 0;
+    let mut most_moved = TriangleId(0);
     let mut collapsed = Vec::new();
     for id in old.triangles_where(|id| old.points(id) != new.points(id)) {
         let (before, after) = (old.points(id), new.points(id));

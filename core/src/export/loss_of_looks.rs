@@ -5,7 +5,7 @@ use super::loss::Losses;
 use crate::base::readable;
 use crate::geometry::triangle;
 use crate::io::{FlatMesh, SLICED_GCODE};
-use crate::mesh::{Attributes, NO_COLOR, WHITE};
+use crate::mesh::{Attributes, NO_COLOR, TriangleId, WHITE};
 use crate::scene::Scene;
 use glam::{Vec2, Vec3};
 use std::collections::BTreeSet;
@@ -27,7 +27,7 @@ pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     lost_names(losses, "material name", written, read, material_name_at);
 }
 
-fn material_name_at<'a>(flat: &'a FlatMesh, triangle: u32) -> &'a str {
+fn material_name_at<'a>(flat: &'a FlatMesh, triangle: TriangleId) -> &'a str {
     let material = flat.scene.material_of(&flat.geometry.attributes, triangle);
     material.map_or("", |material| &material.name)
 }
@@ -37,7 +37,7 @@ fn lost_names(
     noun: &str,
     written: &FlatMesh,
     read: &FlatMesh,
-    name_at: for<'a> fn(&'a FlatMesh, u32) -> &'a str,
+    name_at: for<'a> fn(&'a FlatMesh, TriangleId) -> &'a str,
 ) {
     let is_changed = |id| !is_name_kept(name_at(written, id), name_at(read, id));
     let changed = written.geometry.mesh.triangles_where(is_changed);
@@ -81,7 +81,7 @@ pub(super) fn appearance(losses: &mut Losses, written: &FlatMesh, read: &FlatMes
     if is_plain(looks.old) && is_plain(looks.new) {
         return;
     }
-    let mut report = |kind, opening: &str, is_affected: &(dyn Fn(u32) -> bool + Sync)| {
+    let mut report = |kind, opening: &str, is_affected: &(dyn Fn(TriangleId) -> bool + Sync)| {
         let count = written.geometry.mesh.triangles_where(is_affected).len();
         losses.count(kind, count, "triangle", |triangles| {
             format!("{opening} {triangles}.")
@@ -146,7 +146,7 @@ impl<'a> LookComparison<'a> {
         }
     }
 
-    fn loses_normals(&self, id: u32) -> bool {
+    fn loses_normals(&self, id: TriangleId) -> bool {
         let Some(before) = self.old.normals.get(id) else {
             return false;
         };
@@ -163,7 +163,7 @@ impl<'a> LookComparison<'a> {
         })
     }
 
-    fn loses_uvs(&self, id: u32) -> bool {
+    fn loses_uvs(&self, id: TriangleId) -> bool {
         let is_near =
             |a: Vec2, b: Vec2| a.abs_diff_eq(b, UV_FRACTION * a.abs().max_element().max(1.0));
         match (self.old.uvs.get(id), self.new.uvs.get(id)) {
@@ -175,7 +175,7 @@ impl<'a> LookComparison<'a> {
         }
     }
 
-    fn loses_texture(&self, id: u32) -> bool {
+    fn loses_texture(&self, id: TriangleId) -> bool {
         let Some(texture) = self.written.scene.texture_of(self.old, id) else {
             return false;
         };
@@ -183,7 +183,7 @@ impl<'a> LookComparison<'a> {
         expected.is_none() || expected != self.read.scene.texture_of(self.new, id)
     }
 
-    fn color_change(&self, id: u32) -> Option<ColorChange> {
+    fn color_change(&self, id: TriangleId) -> Option<ColorChange> {
         let before = self.written.scene.colors_of(self.old, id);
         let after = self.read.scene.colors_of(self.new, id);
         let channels = before.as_flattened().iter().zip(after.as_flattened());

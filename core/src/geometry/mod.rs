@@ -21,8 +21,8 @@ pub(crate) use pairs::overlapping_pairs;
 pub(crate) use pose::{PoseKey, RelativePoseKey};
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
-    Region, Segment, distance_to_segment, encloses, flat_bounds, nearest_on_segment,
-    reach_both_ways, sides,
+    Region, Segment, distance_to_segment, distances_both_ways, encloses, flat_bounds,
+    nearest_on_segment, sides,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};
 pub(crate) use segments::segments_are_within;

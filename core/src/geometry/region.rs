@@ -194,7 +194,7 @@ impl Region {
     }
 
     /// Returns the region with every gap narrower than `mm` filled (morphological closing).
-    pub fn closed(&self, mm: f64) -> Self {
+    pub fn with_gaps_filled(&self, mm: f64) -> Self {
         self.grown(mm / 2.0).grown(-mm / 2.0)
     }
 
@@ -327,7 +327,7 @@ fn crosses_to_the_right([from, to]: Segment, point: DVec2) -> bool {
 
 /// Returns the distances from `point` to the nearest edge against the unit vector `direction`, and
 /// along it. A distance is infinite where there is no edge.
-pub fn reach_both_ways(
+pub fn distances_both_ways(
     edges: impl Iterator<Item = Segment>,
     point: DVec2,
     direction: DVec2,

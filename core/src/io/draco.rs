@@ -2,7 +2,7 @@
 
 use super::{Confidence, Format, Head, Input};
 use crate::base::{Error, Result, invalid, limits};
-use crate::mesh::{Attributes, Mesh, color_from_unit};
+use crate::mesh::{Attributes, Mesh, VertexId, color_from_unit};
 use crate::scene::{Geometry, Indexing, Scene};
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, ErrorKind, GeometryAttributeType, MeshDecoder,
@@ -98,23 +98,23 @@ impl DracoMesh {
     }
 
     /// Gives each corner the normal, the UV and the colour of its point.
-    fn corner_attributes(&self, triangles: &[[u32; 3]]) -> Attributes {
+    fn corner_attributes(&self, triangles: &[[VertexId; 3]]) -> Attributes {
         let mut attributes = Attributes::default();
         if let Some(normals) = self.named::<3>(GeometryAttributeType::Normal) {
             attributes.normals.set_by_vertex(triangles, 0, |vertex| {
-                Vec3::from(normals[vertex as usize]).normalize_or_zero()
+                Vec3::from(normals[vertex]).normalize_or_zero()
             });
         }
         if let Some(uvs) = self.named::<2>(GeometryAttributeType::TexCoord) {
             attributes.uvs.set_by_vertex(triangles, 0, |vertex| {
-                let uv = Vec2::from(uvs[vertex as usize]);
+                let uv = Vec2::from(uvs[vertex]);
                 if uv.is_finite() { uv } else { Vec2::ZERO }
             });
         }
         if let Some(colors) = self.named::<4>(GeometryAttributeType::Color) {
             let full = self.full_color();
             attributes.colors.set_by_vertex(triangles, 0, |vertex| {
-                color_from_unit(colors[vertex as usize].map(|channel| f64::from(channel) / full))
+                color_from_unit(colors[vertex].map(|channel| f64::from(channel) / full))
             });
         }
         attributes

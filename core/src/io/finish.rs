@@ -84,8 +84,8 @@ fn drop_non_finite(geometry: &mut Geometry) {
     let is_finite: Vec<bool> = mesh.positions.iter().map(limits::is_finite).collect();
     let mut kept = Vec::new();
     for id in mesh.triangle_ids() {
-        let vertices = mesh.triangles[id as usize];
-        if vertices.iter().all(|&vertex| is_finite[vertex as usize]) {
+        let vertices = mesh.triangles[id];
+        if vertices.iter().all(|&vertex| is_finite[vertex]) {
             kept.push(TriangleCopy::plain(id));
         }
     }

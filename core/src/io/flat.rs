@@ -1,8 +1,7 @@
 //! Holds a model's printed parts as one placed mesh, for formats that can store no more than that,
 //! and has the helpers that writers share.
 
-use crate::base::NONE;
-use crate::mesh::{Mesh, NO_COLOR, Rgba};
+use crate::mesh::{CornerId, Mesh, NO_COLOR, Rgba, TriangleId, VertexId};
 use crate::scene::{Geometry, Scene};
 use rustc_hash::FxHashMap;
 use std::hash::Hash;
@@ -17,7 +16,7 @@ pub(crate) struct FlatMesh<'a> {
 
 impl FlatMesh<'_> {
     /// Returns the name of a triangle's set or, if it is in none, of the geometry.
-    pub fn name_at(&self, triangle: u32) -> &str {
+    pub fn name_at(&self, triangle: TriangleId) -> &str {
         self.geometry
             .attributes
             .set_name(triangle)
@@ -26,19 +25,20 @@ impl FlatMesh<'_> {
 
     /// Returns each face's corners. A polygon is one face only if reading it back would give the
     /// same triangles.
-    pub fn faces(&self) -> impl Iterator<Item = Vec<u32>> {
+    pub fn faces(&self) -> impl Iterator<Item = Vec<CornerId>> {
         let mesh = &self.geometry.mesh;
         let mut polygons = self.geometry.attributes.polygons.iter().peekable();
-        let mut triangle = 0;
+        let mut triangle = TriangleId(0);
         std::iter::from_fn(move || {
-            if triangle as usize >= mesh.triangles.len() {
+            if triangle.index() >= mesh.triangles.len() {
                 return None;
             }
-            let corners: Vec<u32> = match polygons.next_if(|polygon| polygon.first == triangle) {
+            let corners: Vec<CornerId> = match polygons.next_if(|polygon| polygon.first == triangle)
+            {
                 Some(polygon) if polygon.is_reproducible(mesh) => polygon.corners().collect(),
-                _ => (3 * triangle..3 * triangle + 3).collect(),
+                _ => triangle.corners().to_vec(),
             };
-            triangle += corners.len() as u32 - 2;
+            triangle = TriangleId::at(triangle.index() + corners.len() - 2);
             Some(corners)
         })
     }
@@ -56,8 +56,8 @@ impl FlatMesh<'_> {
         let mut is_disputed = vec![false; mesh.positions.len()];
         for triangle in mesh.triangle_ids() {
             for (vertex, color) in self.corner_colors(triangle) {
-                let first_color = *first_colors[vertex as usize].get_or_insert(color);
-                is_disputed[vertex as usize] |= first_color != color;
+                let first_color = *first_colors[vertex].get_or_insert(color);
+                is_disputed[vertex] |= first_color != color;
             }
         }
         let gradients = mesh.triangles_where(|triangle| {
@@ -77,15 +77,15 @@ impl FlatMesh<'_> {
         // A triangle with a gradient wins a dispute, as only its vertices can carry its colours.
         for &triangle in &gradients {
             for (vertex, color) in self.corner_colors(triangle) {
-                colors[vertex as usize] = color;
+                colors[vertex] = color;
             }
         }
         Some(colors)
     }
 
     /// Returns the vertex and the colour of each of a triangle's corners.
-    fn corner_colors(&self, triangle: u32) -> impl Iterator<Item = (u32, Rgba)> {
-        let vertices = self.geometry.mesh.triangles[triangle as usize];
+    fn corner_colors(&self, triangle: TriangleId) -> impl Iterator<Item = (VertexId, Rgba)> {
+        let vertices = self.geometry.mesh.triangles[triangle];
         let colors = self.geometry.attributes.colors.get(triangle);
         vertices.into_iter().zip(colors.unwrap_or_default())
     }
@@ -102,33 +102,34 @@ pub(super) fn fits_single_precision(mesh: &Mesh) -> bool {
 /// index, and gets a copy for each further value that its corners have.
 pub(super) struct SplitVertices<V> {
     /// The mesh's vertex and the value, for each vertex to write.
-    pub vertices: Vec<(u32, V)>,
+    pub vertices: Vec<(VertexId, V)>,
     /// The index into `vertices` of each corner.
-    pub of_corner: Vec<u32>,
+    pub of_corner: Vec<VertexId>,
 }
 
 impl<V: Copy + Default + Eq + Hash> SplitVertices<V> {
-    pub fn new(mesh: &Mesh, value_at: impl Fn(u32) -> V) -> Self {
-        // `NONE` marks a vertex that no corner has given a value yet.
-        let mut vertices = vec![(NONE, V::default()); mesh.positions.len()];
+    pub fn new(mesh: &Mesh, value_at: impl Fn(CornerId) -> V) -> Self {
+        // `VertexId::NONE` marks a vertex that no corner has given a value yet.
+        let mut vertices = vec![(VertexId::NONE, V::default()); mesh.positions.len()];
         let mut copies = FxHashMap::default();
         let mut of_corner = Vec::with_capacity(3 * mesh.triangles.len());
-        for (corner, &vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+        let corners = mesh.triangles.as_flattened();
+        for (corner, &vertex) in CornerId::all(corners.len()).zip(corners) {
             let wanted = (vertex, value_at(corner));
-            let original = &mut vertices[vertex as usize];
-            if original.0 == NONE || *original == wanted {
+            let original = &mut vertices[vertex];
+            if original.0 == VertexId::NONE || *original == wanted {
                 *original = wanted;
                 of_corner.push(vertex);
             } else {
                 let copy = copies.entry(wanted).or_insert_with(|| {
                     vertices.push(wanted);
-                    vertices.len() as u32 - 1
+                    VertexId::at(vertices.len() - 1)
                 });
                 of_corner.push(*copy);
             }
         }
         // Vertices that no corner uses are still marked, and must be written too.
-        for (vertex, original) in (0..).zip(&mut vertices[..mesh.positions.len()]) {
+        for (vertex, original) in VertexId::all(mesh.positions.len()).zip(&mut vertices) {
             original.0 = vertex;
         }
         Self {

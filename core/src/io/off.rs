@@ -6,7 +6,9 @@
 use super::text::{self, Scanner};
 use super::{Confidence, Format, Head, Input};
 use crate::base::{Error, Progress, Result, invalid, limits, readable};
-use crate::mesh::{Attributes, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan};
+use crate::mesh::{
+    Attributes, Mesh, NO_COLOR, Polygon, Rgba, TriangleId, VertexId, color_from_unit, fan,
+};
 use crate::scene::{Geometry, Scene};
 use glam::DVec3;
 
@@ -206,7 +208,7 @@ impl OffReader {
                         "a face names vertex {vertex}, but there are only {vertices}"
                     )));
                 }
-                corners.push(vertex as u32);
+                corners.push(VertexId::at(vertex));
             }
             self.add_face(&corners, color(&rows.numbers[1 + sides..]));
             limits::TRIANGLES.check(self.mesh.triangles.len())?;
@@ -215,7 +217,7 @@ impl OffReader {
     }
 
     /// Adds a face as a line or as a fan of triangles. Its colour replaces those of its vertices.
-    fn add_face(&mut self, corners: &[u32], face_color: Rgba) {
+    fn add_face(&mut self, corners: &[VertexId], face_color: Rgba) {
         let Self {
             mesh,
             attributes,
@@ -224,7 +226,7 @@ impl OffReader {
         match *corners {
             [from, to] => mesh.lines.push([from, to]),
             [_, _, _, _, ..] => attributes.polygons.push(Polygon {
-                first: mesh.triangles.len() as u32,
+                first: TriangleId::at(mesh.triangles.len()),
                 sides: corners.len() as u32,
                 outline: None,
             }),
@@ -233,11 +235,13 @@ impl OffReader {
         for sides in fan(corners.len()) {
             let triangle = sides.map(|side| corners[side]);
             let colors = if face_color == NO_COLOR && !vertex_colors.is_empty() {
-                triangle.map(|vertex| vertex_colors[vertex as usize])
+                triangle.map(|vertex| vertex_colors[vertex])
             } else {
                 [face_color; 3]
             };
-            attributes.colors.set(mesh.triangles.len(), colors);
+            attributes
+                .colors
+                .set(TriangleId::at(mesh.triangles.len()), colors);
             mesh.triangles.push(triangle);
         }
     }

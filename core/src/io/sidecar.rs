@@ -102,7 +102,7 @@ impl Sidecars<'_> {
         let path = locate(folder, &name.replace('\\', "/"));
         let bytes = read_regular_file(&path, limit);
         let mut record = lock(record);
-        record.was_refused |= bytes.as_ref().is_err_and(Error::may_pass);
+        record.was_refused |= bytes.as_ref().is_err_and(Error::is_transient);
         record.named.insert(path, true);
         bytes
     }

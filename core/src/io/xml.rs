@@ -18,7 +18,7 @@ pub(super) struct Xml<'a> {
     /// The number of elements that are open.
     depth: usize,
     /// The name of the document, for messages.
-    pub part: &'a str,
+    pub document_name: &'a str,
 }
 
 /// An element's start tag. Its children are read with [`Xml::child`].
@@ -95,7 +95,7 @@ impl Element {
 
 impl<'a> Xml<'a> {
     /// Starts to read a document, and returns the cursor and the root element.
-    pub fn open(bytes: impl Read + 'a, part: &'a str) -> Result<(Self, Element)> {
+    pub fn open(bytes: impl Read + 'a, document_name: &'a str) -> Result<(Self, Element)> {
         let text = text::as_utf8(bytes, BUFFER_BYTES)?;
         let reader = Reader::from_reader(
             BufReader::with_capacity(BUFFER_BYTES, Box::new(text) as Box<dyn Read>).take(0),
@@ -104,11 +104,11 @@ impl<'a> Xml<'a> {
             reader,
             buffer: Vec::new(),
             depth: 0,
-            part,
+            document_name,
         };
         let root = xml
             .next_at(0, None)?
-            .ok_or_else(|| invalid!("{part} has no content"))?;
+            .ok_or_else(|| invalid!("{document_name} has no content"))?;
         Ok((xml, root))
     }
 
@@ -147,14 +147,14 @@ impl<'a> Xml<'a> {
                     continue;
                 }
                 Ok(Event::Eof) if self.depth == 0 => return Ok(None),
-                Ok(Event::Eof) => return Err(cut_short(self.part)),
+                Ok(Event::Eof) => return Err(cut_short(self.document_name)),
                 Ok(event) => {
                     if let Some(text) = &mut text {
                         append_text(event, text);
                     }
                     continue;
                 }
-                Err(error) => return Err(parser_error(error, self.part)),
+                Err(error) => return Err(parser_error(error, self.document_name)),
             };
             let is_child = self.depth == depth;
             self.depth += usize::from(!is_empty);
@@ -183,19 +183,19 @@ impl<'a> Xml<'a> {
 
     /// Returns an error that names the document.
     pub fn problem(&self, what: impl std::fmt::Display) -> Error {
-        invalid!("{}: {what}", self.part)
+        invalid!("{}: {what}", self.document_name)
     }
 }
 
-fn cut_short(part: &str) -> Error {
-    Error::CutShort(format!("{part} ends inside an element"))
+fn cut_short(document_name: &str) -> Error {
+    Error::CutShort(format!("{document_name} ends inside an element"))
 }
 
-fn parser_error(error: quick_xml::Error, part: &str) -> Error {
+fn parser_error(error: quick_xml::Error, document_name: &str) -> Error {
     match error {
-        quick_xml::Error::Syntax(_) => cut_short(part),
-        quick_xml::Error::Io(error) => invalid!("{part} is damaged: {error}"),
-        error => invalid!("{part} is not valid XML: {error}"),
+        quick_xml::Error::Syntax(_) => cut_short(document_name),
+        quick_xml::Error::Io(error) => invalid!("{document_name} is damaged: {error}"),
+        error => invalid!("{document_name} is not valid XML: {error}"),
     }
 }
 

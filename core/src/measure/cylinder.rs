@@ -6,6 +6,7 @@
 use super::circle::{Circle, MAX_HOLE_STEP, Round};
 use super::surface::{Facet, Surface};
 use crate::geometry::triangle;
+use crate::mesh::TriangleId;
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashSet;
 
@@ -26,7 +27,7 @@ const MAX_FACETS: usize = 20_000;
 
 pub(super) struct Cylinder {
     pub round: Round,
-    pub triangles: Vec<u32>,
+    pub triangles: Vec<TriangleId>,
 }
 
 /// An edge of a facet at which the surface bends gently on.
@@ -34,7 +35,7 @@ struct Bend {
     /// The vector from one end of the edge to the other.
     along: DVec3,
     /// The triangle beyond the edge.
-    neighbour: u32,
+    neighbour: TriangleId,
 }
 
 /// Returns the cylinder that a facet is part of, if there is one.
@@ -92,7 +93,7 @@ struct Growth<'a> {
     /// The sides of the other facets, which are not fitted to.
     sides_cut_short: Vec<[DVec3; 2]>,
     /// The triangles that were taken or refused already.
-    seen: FxHashSet<u32>,
+    seen: FxHashSet<TriangleId>,
 }
 
 impl<'a> Growth<'a> {
@@ -130,7 +131,7 @@ impl<'a> Growth<'a> {
     }
 
     /// Adds the facet that a triangle is in, if it carries the cylinder on.
-    fn try_facet_of(&mut self, triangle: u32) {
+    fn try_facet_of(&mut self, triangle: TriangleId) {
         let surface = self.surface;
         let lean = surface.normal(triangle).dot(self.circle.axis).abs();
         if lean > MAX_LEAN_SINE || self.seen.contains(&triangle) {
@@ -170,7 +171,7 @@ impl<'a> Growth<'a> {
         let noise_mm = self.surface.noise_mm;
         let mut round =
             circle.as_drawn(&self.sides, &self.sides_cut_short, self.is_hole, noise_mm)?;
-        let triangles: Vec<u32> = self
+        let triangles: Vec<TriangleId> = self
             .facets
             .iter()
             .flat_map(|facet| facet.triangles.iter().copied())

@@ -3,7 +3,7 @@
 use super::circle::{Circle, Round};
 use super::surface::Surface;
 use crate::geometry::triangle::nearest_on_segment;
-use crate::mesh::{next_corner, previous_corner};
+use crate::mesh::CornerId;
 use glam::DVec3;
 use std::iter::successors;
 
@@ -36,7 +36,7 @@ enum Direction {
 
 impl Chain {
     /// Follows the border both ways from the edge of the corner `start`.
-    pub fn through(surface: &Surface, start: u32) -> Self {
+    pub fn through(surface: &Surface, start: CornerId) -> Self {
         let ahead = turning_points(surface, start, Direction::Forward);
         let behind = turning_points(surface, start, Direction::Backward);
         let runs = |points: &[DVec3]| points.windows(2).map(|run| [run[0], run[1]]).collect();
@@ -92,7 +92,7 @@ impl Chain {
 }
 
 /// Returns the points at which the border turns, going one way from the edge of the corner `start`.
-fn turning_points(surface: &Surface, start: u32, direction: Direction) -> Vec<DVec3> {
+fn turning_points(surface: &Surface, start: CornerId, direction: Direction) -> Vec<DVec3> {
     let (near_end, far_end) = match direction {
         Direction::Forward => (0, 1),
         Direction::Backward => (1, 0),
@@ -120,10 +120,10 @@ fn turning_points(surface: &Surface, start: u32, direction: Direction) -> Vec<DV
 }
 
 /// Turns around the vertex at one end of a corner's edge, and returns the first corner whose edge is sharp.
-fn next_sharp_edge(surface: &Surface, corner: u32, direction: Direction) -> Option<u32> {
+fn next_sharp_edge(surface: &Surface, corner: CornerId, direction: Direction) -> Option<CornerId> {
     let turn = match direction {
-        Direction::Forward => next_corner,
-        Direction::Backward => previous_corner,
+        Direction::Forward => CornerId::next,
+        Direction::Backward => CornerId::previous,
     };
     successors(Some(turn(corner)), |&corner| surface.twin(corner).map(turn))
         .take(MAX_STEPS)

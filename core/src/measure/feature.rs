@@ -3,9 +3,10 @@
 use super::circle::{Circle, Round};
 use super::cylinder::{self, Cylinder};
 use super::edge::{Arc, Chain, LEVEL_FRACTION};
-use super::surface::{Surface, corners_of};
+use super::surface::Surface;
 use crate::geometry::triangle::{self, nearest_on_segment};
 use crate::geometry::{Bounds, Ray, Triangle};
+use crate::mesh::{CornerId, TriangleId};
 use crate::model::{Model, SurfacePoint};
 use glam::DVec3;
 use rustc_hash::FxHashSet;
@@ -90,8 +91,8 @@ impl Feature {
         surface: &Surface,
         form: Form,
         picked: SurfacePoint,
-        triangles: &[u32],
-        border: &[u32],
+        triangles: &[TriangleId],
+        border: &[CornerId],
     ) -> Self {
         Self {
             form,
@@ -102,14 +103,14 @@ impl Feature {
     }
 
     /// Returns the circle or the straight edge that a corner's edge is on, or that edge's end if it was picked.
-    fn of_edge(surface: &Surface, picked: SurfacePoint, corner: u32, radius_mm: f64) -> Self {
+    fn of_edge(surface: &Surface, picked: SurfacePoint, corner: CornerId, radius_mm: f64) -> Self {
         let edge = surface.edge(corner);
         let both_sides = || [corner].into_iter().chain(surface.twin(corner));
         let chains: Vec<Chain> = both_sides()
             .map(|side| Chain::through(surface, side))
             .collect();
         let arc = both_sides()
-            .find_map(|side| cylinder_rim(surface, side / 3, edge))
+            .find_map(|side| cylinder_rim(surface, side.triangle(), edge))
             .or_else(|| chains.iter().find_map(|chain| chain.arc(surface.noise_mm)));
         if let Some(Arc { round, sides }) = arc {
             return Self::outlined(Form::Circle(round), picked, sides);
@@ -211,7 +212,7 @@ impl Feature {
 }
 
 /// Returns whether a facet's border has no sharp edge, and is small in the view. Nobody drew that as a face.
-fn is_small_facet_of_a_curve(surface: &Surface, border: &[u32], radius_mm: f64) -> bool {
+fn is_small_facet_of_a_curve(surface: &Surface, border: &[CornerId], radius_mm: f64) -> bool {
     let bounds: Bounds = border
         .iter()
         .flat_map(|&corner| surface.edge(corner))
@@ -221,7 +222,7 @@ fn is_small_facet_of_a_curve(surface: &Surface, border: &[u32], radius_mm: f64) 
 }
 
 /// Returns the rim that an edge lies on, if the triangle beside it is part of a cylinder.
-fn cylinder_rim(surface: &Surface, triangle: u32, [from, to]: [DVec3; 2]) -> Option<Arc> {
+fn cylinder_rim(surface: &Surface, triangle: TriangleId, [from, to]: [DVec3; 2]) -> Option<Arc> {
     let Cylinder { round, triangles } = cylinder::through(surface, &surface.facet(triangle))?;
     let circle = Circle {
         centre: from - round.circle.spoke(from),
@@ -259,22 +260,23 @@ fn sharp_edges_near(
     picked: SurfacePoint,
     radius_mm: f64,
     cylinder: Option<&Cylinder>,
-) -> Vec<u32> {
-    let wall: FxHashSet<u32> = cylinder
+) -> Vec<CornerId> {
+    let wall: FxHashSet<TriangleId> = cylinder
         .iter()
         .flat_map(|cylinder| cylinder.triangles.iter().copied())
         .collect();
-    let leads_to_wall = |corner: u32| surface.beyond(corner).is_some_and(|id| wall.contains(&id));
-    let is_sharp = |corner: u32| surface.is_sharp(corner) && !leads_to_wall(corner);
-    let distance = |corner: u32| surface.distance_to_edge(corner, picked.point);
+    let leads_to_wall =
+        |corner: CornerId| surface.beyond(corner).is_some_and(|id| wall.contains(&id));
+    let is_sharp = |corner: CornerId| surface.is_sharp(corner) && !leads_to_wall(corner);
+    let distance = |corner: CornerId| surface.distance_to_edge(corner, picked.point);
 
     let near = surface.flood(picked.triangle, |corner, _| {
         distance(corner) < radius_mm && !is_sharp(corner)
     });
-    let mut edges: Vec<u32> = near
+    let mut edges: Vec<CornerId> = near
         .into_iter()
         .filter(|&id| !triangle::is_degenerate(surface.points(id)))
-        .flat_map(corners_of)
+        .flat_map(TriangleId::corners)
         .filter(|&corner| distance(corner) < radius_mm && is_sharp(corner))
         .collect();
     edges.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));

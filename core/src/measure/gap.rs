@@ -65,7 +65,7 @@ impl Body {
     fn at(model: &Model, picked: SurfacePoint) -> Self {
         Self {
             placement: picked.placement,
-            solid: model.shape(picked.placement).solid_of(picked.triangle),
+            solid: model.shape(picked.placement).body_of(picked.triangle),
         }
     }
 
@@ -76,7 +76,7 @@ impl Body {
         shape
             .mesh
             .triangle_ids()
-            .filter(|&id| shape.solid_of(id) == self.solid)
+            .filter(|&id| shape.body_of(id) == self.solid)
             .map(|id| shape.mesh.points(id).map(|point| placement.to_world(point)))
             .filter(|&face| !triangle::is_degenerate(face))
             .collect()

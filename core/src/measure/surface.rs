@@ -1,13 +1,11 @@
 //! One placement's triangles in mm, with their neighbours.
-//!
-//! An edge is named by the *corner* at which it starts. Triangle `n` has the corners `3 * n` to `3 * n + 2`.
 
 use crate::geometry::{Triangle, triangle};
+use crate::mesh::{CornerId, TriangleId};
 use crate::model::{Model, Placement};
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
-use std::ops::Range;
 
 /// Triangles that bend less than this are one facet. A circle needs over a thousand sides to pass for straight.
 const FLAT_RADIANS: f64 = 0.005;
@@ -32,13 +30,9 @@ pub(super) struct Surface<'a> {
 /// Connected triangles that lie in one plane.
 #[derive(Clone)]
 pub(super) struct Facet {
-    pub triangles: Vec<u32>,
+    pub triangles: Vec<TriangleId>,
     pub normal: DVec3,
     pub area: f64,
-}
-
-pub(super) fn corners_of(triangle: u32) -> Range<u32> {
-    3 * triangle..3 * triangle + 3
 }
 
 impl<'a> Surface<'a> {
@@ -54,13 +48,13 @@ impl<'a> Surface<'a> {
         }
     }
 
-    pub fn points(&self, id: u32) -> Triangle {
+    pub fn points(&self, id: TriangleId) -> Triangle {
         let points = self.shape.mesh.points(id);
         points.map(|point| self.placement.to_world(point))
     }
 
     /// Returns a triangle's outward unit normal.
-    pub fn normal(&self, id: u32) -> DVec3 {
+    pub fn normal(&self, id: TriangleId) -> DVec3 {
         let normal = triangle::normal(self.points(id));
         if self.placement.is_mirrored() {
             -normal
@@ -69,28 +63,28 @@ impl<'a> Surface<'a> {
         }
     }
 
-    pub fn edge(&self, corner: u32) -> [DVec3; 2] {
+    pub fn edge(&self, corner: CornerId) -> [DVec3; 2] {
         let ends = self.shape.mesh.edge_points(corner);
         ends.map(|point| self.placement.to_world(point))
     }
 
-    pub fn distance_to_edge(&self, corner: u32, point: DVec3) -> f64 {
+    pub fn distance_to_edge(&self, corner: CornerId, point: DVec3) -> f64 {
         let [from, to] = self.edge(corner);
         triangle::nearest_on_segment(from, to, point).distance(point)
     }
 
     /// Returns the corner that names the same edge in the triangle on its other side.
-    pub fn twin(&self, corner: u32) -> Option<u32> {
+    pub fn twin(&self, corner: CornerId) -> Option<CornerId> {
         self.shape.edges().twin(corner)
     }
 
     /// Returns the triangle on the other side of a corner's edge.
-    pub fn beyond(&self, corner: u32) -> Option<u32> {
-        self.twin(corner).map(|twin| twin / 3)
+    pub fn beyond(&self, corner: CornerId) -> Option<TriangleId> {
+        self.twin(corner).map(CornerId::triangle)
     }
 
     /// Returns how far rounding may have turned a triangle, in radians. For a needle, that is any amount.
-    fn wobble(&self, id: u32) -> f64 {
+    fn wobble(&self, id: TriangleId) -> f64 {
         /// This only keeps a triangle with no area from dividing by zero.
         const TINY: f64 = 1e-300;
         let points = self.points(id);
@@ -99,25 +93,29 @@ impl<'a> Surface<'a> {
     }
 
     /// Returns whether a triangle is turned from `normal` by more than `radians`, and by more than rounding explains.
-    fn is_turned_from(&self, normal: DVec3, id: u32, radians: f64) -> bool {
+    fn is_turned_from(&self, normal: DVec3, id: TriangleId, radians: f64) -> bool {
         normal.distance(self.normal(id)) > radians.max(self.wobble(id))
     }
 
     /// Returns whether the surface bends sharply at a corner's edge, or ends there.
-    pub fn is_sharp(&self, corner: u32) -> bool {
-        let id = corner / 3;
+    pub fn is_sharp(&self, corner: CornerId) -> bool {
+        let id = corner.triangle();
         self.beyond(corner).is_none_or(|other| {
             self.is_turned_from(self.normal(id), other, SHARP_RADIANS.max(self.wobble(id)))
         })
     }
 
     /// Returns the triangles reached from `seed` over the edges for which `crosses(corner, triangle beyond)` holds.
-    pub fn flood(&self, seed: u32, mut crosses: impl FnMut(u32, u32) -> bool) -> Vec<u32> {
+    pub fn flood(
+        &self,
+        seed: TriangleId,
+        mut crosses: impl FnMut(CornerId, TriangleId) -> bool,
+    ) -> Vec<TriangleId> {
         let mut found = vec![seed];
         let mut seen = FxHashSet::from_iter([seed]);
         let mut next = 0;
         while next < found.len().min(MAX_TRIANGLES) {
-            for corner in corners_of(found[next]) {
+            for corner in found[next].corners() {
                 if let Some(other) = self.beyond(corner)
                     && !seen.contains(&other)
                     && crosses(corner, other)
@@ -135,7 +133,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Returns the facet that a triangle is in.
-    pub fn facet(&self, seed: u32) -> Facet {
+    pub fn facet(&self, seed: TriangleId) -> Facet {
         let normal = self.normal(seed);
         let slack = FLAT_RADIANS.max(self.wobble(seed).min(MAX_FLAT_RADIANS));
         let triangles = self.flood(seed, |_, other| !self.is_turned_from(normal, other, slack));
@@ -151,11 +149,11 @@ impl<'a> Surface<'a> {
     }
 
     /// Returns the corners whose edges bound some triangles.
-    pub fn border(&self, triangles: &[u32]) -> Vec<u32> {
-        let within: FxHashSet<u32> = triangles.iter().copied().collect();
+    pub fn border(&self, triangles: &[TriangleId]) -> Vec<CornerId> {
+        let within: FxHashSet<TriangleId> = triangles.iter().copied().collect();
         triangles
             .iter()
-            .flat_map(|&id| corners_of(id))
+            .flat_map(|id| id.corners())
             .filter(|&corner| {
                 self.beyond(corner)
                     .is_none_or(|other| !within.contains(&other))
@@ -164,7 +162,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Returns the lowest and the highest vertex of some triangles, along a direction.
-    pub fn extremes(&self, triangles: &[u32], direction: DVec3) -> [DVec3; 2] {
+    pub fn extremes(&self, triangles: &[TriangleId], direction: DVec3) -> [DVec3; 2] {
         let mut low = self.points(triangles[0])[0];
         let mut high = low;
         for point in triangles.iter().flat_map(|&id| self.points(id)) {

@@ -1,6 +1,7 @@
 //! Positions and the triangles that index them.
 
-use crate::base::{CHUNK_LEN, NONE};
+use super::{CornerId, TriangleId, VertexId};
+use crate::base::CHUNK_LEN;
 use crate::geometry::Bounds;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -8,37 +9,19 @@ use rayon::prelude::*;
 /// A triangle mesh as flat arrays, which can hold any broken input. It is plain data: a scene
 /// checks that the indices are in range and the positions finite when it takes one in, and hands it
 /// out only for reading.
-///
-/// Corner `3 * t + k` is corner `k` of triangle `t`, and also names the edge that leaves it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// The position of each vertex.
     pub positions: Vec<DVec3>,
     /// The three vertices of each triangle, counter-clockwise as seen from outside.
-    pub triangles: Vec<[u32; 3]>,
+    pub triangles: Vec<[VertexId; 3]>,
     /// The ends of loose line segments, which have no surface.
-    pub lines: Vec<[u32; 2]>,
-}
-
-/// Returns the next corner of the same triangle.
-#[inline]
-pub fn next_corner(corner: u32) -> u32 {
-    if corner % 3 == 2 {
-        corner - 2
-    } else {
-        corner + 1
-    }
-}
-
-/// Returns the previous corner of the same triangle.
-#[inline]
-pub fn previous_corner(corner: u32) -> u32 {
-    (corner + 3 * u32::from(corner.is_multiple_of(3))) - 1
+    pub lines: Vec<[VertexId; 2]>,
 }
 
 /// Returns whether a triangle uses a vertex twice.
 #[inline]
-pub fn is_collapsed([a, b, c]: [u32; 3]) -> bool {
+pub fn is_collapsed([a, b, c]: [VertexId; 3]) -> bool {
     (a == b) | (b == c) | (c == a)
 }
 
@@ -50,7 +33,7 @@ pub(crate) fn oriented_identity<K: Ord + Copy>([a, b, c]: [K; 3]) -> [K; 3] {
 
 impl Mesh {
     /// Makes a mesh with no loose lines.
-    pub fn new(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
+    pub fn from_ids(positions: Vec<DVec3>, triangles: Vec<[VertexId; 3]>) -> Self {
         Self {
             positions,
             triangles,
@@ -58,36 +41,46 @@ impl Mesh {
         }
     }
 
+    /// Makes the same from plain vertex numbers, without copying them.
+    pub fn new(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self::from_ids(positions, bytemuck::cast_vec(triangles))
+    }
+
+    /// Returns the triangles as plain vertex numbers, as files and the GPU hold them.
+    pub fn indices(&self) -> &[[u32; 3]] {
+        bytemuck::cast_slice(&self.triangles)
+    }
+
     /// Returns the position of a vertex.
     #[inline]
-    pub fn position(&self, vertex: u32) -> DVec3 {
-        self.positions[vertex as usize]
+    pub fn position(&self, vertex: VertexId) -> DVec3 {
+        self.positions[vertex]
     }
 
     /// Returns the positions of a triangle's corners.
     #[inline]
-    pub fn points(&self, triangle: u32) -> [DVec3; 3] {
-        self.points_of(self.triangles[triangle as usize])
+    pub fn points(&self, triangle: TriangleId) -> [DVec3; 3] {
+        self.points_of(self.triangles[triangle])
     }
 
     #[inline]
-    pub(crate) fn points_of(&self, [a, b, c]: [u32; 3]) -> [DVec3; 3] {
+    pub(crate) fn points_of(&self, [a, b, c]: [VertexId; 3]) -> [DVec3; 3] {
         [self.position(a), self.position(b), self.position(c)]
     }
 
     #[inline]
-    pub(crate) fn vertex_at(&self, corner: u32) -> u32 {
-        self.triangles.as_flattened()[corner as usize]
+    pub(crate) fn vertex_at(&self, corner: CornerId) -> VertexId {
+        self.triangles.as_flattened()[corner]
     }
 
     /// Returns the two vertices of the edge that leaves a corner.
     #[inline]
-    pub(crate) fn edge(&self, corner: u32) -> [u32; 2] {
-        [self.vertex_at(corner), self.vertex_at(next_corner(corner))]
+    pub(crate) fn edge(&self, corner: CornerId) -> [VertexId; 2] {
+        [self.vertex_at(corner), self.vertex_at(corner.next())]
     }
 
     #[inline]
-    pub(crate) fn edge_points(&self, corner: u32) -> [DVec3; 2] {
+    pub(crate) fn edge_points(&self, corner: CornerId) -> [DVec3; 2] {
         self.edge(corner).map(|vertex| self.position(vertex))
     }
 
@@ -99,7 +92,7 @@ impl Mesh {
     }
 
     /// Returns the first vertex that a triangle or a line names, and that the mesh does not have.
-    pub(crate) fn first_missing_vertex(&self) -> Option<u32> {
+    pub(crate) fn first_missing_vertex(&self) -> Option<VertexId> {
         let named = self
             .triangles
             .as_flattened()
@@ -107,18 +100,27 @@ impl Mesh {
             .chain(self.lines.as_flattened());
         named
             .copied()
-            .find(|&vertex| vertex as usize >= self.positions.len())
+            .find(|&vertex| vertex.index() >= self.positions.len())
     }
 
-    /// Returns the numbers of all its triangles.
-    pub fn triangle_ids(&self) -> std::ops::Range<u32> {
-        0..self.triangles.len() as u32
+    /// Returns the ids of all its triangles.
+    pub fn triangle_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = TriangleId> + ExactSizeIterator + Clone + use<> {
+        TriangleId::all(self.triangles.len())
+    }
+
+    /// Returns the same as [`Self::triangle_ids`], as a parallel iterator.
+    pub fn par_triangle_ids(&self) -> impl IndexedParallelIterator<Item = TriangleId> + use<> {
+        TriangleId::par_all(self.triangles.len())
     }
 
     /// Returns the triangles that pass `test`, in order.
-    pub(crate) fn triangles_where(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
-        self.triangle_ids()
-            .into_par_iter()
+    pub(crate) fn triangles_where(
+        &self,
+        test: impl Fn(TriangleId) -> bool + Sync,
+    ) -> Vec<TriangleId> {
+        self.par_triangle_ids()
             .with_min_len(CHUNK_LEN)
             .filter(|&triangle| test(triangle))
             .collect()
@@ -128,8 +130,7 @@ impl Mesh {
     pub(crate) fn has_triangles_of(&self, other: &Self) -> bool {
         self.triangles.len() == other.triangles.len()
             && self
-                .triangle_ids()
-                .into_par_iter()
+                .par_triangle_ids()
                 .with_min_len(CHUNK_LEN)
                 .all(|id| self.points(id) == other.points(id))
     }
@@ -143,7 +144,7 @@ impl Mesh {
     }
 
     #[inline]
-    fn bounds_of(&self, vertices: &[u32]) -> Bounds {
+    fn bounds_of(&self, vertices: &[VertexId]) -> Bounds {
         vertices
             .iter()
             .map(|&vertex| self.position(vertex))
@@ -163,27 +164,27 @@ impl Mesh {
     pub fn used_vertices(&self) -> Vec<bool> {
         let mut used = vec![false; self.positions.len()];
         for &vertex in self.triangles.as_flattened() {
-            used[vertex as usize] = true;
+            used[vertex] = true;
         }
         used
     }
 
     /// Drops the vertices that `keep` does not mark, and the lines on them. No triangle may use
-    /// one. Returns each vertex's new index, or `u32::MAX` for one that is dropped.
-    pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<u32> {
-        let mut new_index = vec![NONE; keep.len()];
+    /// one. Returns each vertex's new index, or [`VertexId::NONE`] for one that is dropped.
+    pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<VertexId> {
+        let mut new_index = vec![VertexId::NONE; keep.len()];
         let mut kept = 0;
         for vertex in (0..keep.len()).filter(|&vertex| keep[vertex]) {
             self.positions[kept] = self.positions[vertex];
-            new_index[vertex] = kept as u32;
+            new_index[vertex] = VertexId::at(kept);
             kept += 1;
         }
         self.positions.truncate(kept);
         let corners = self.triangles.as_flattened_mut().iter_mut();
         for vertex in corners.chain(self.lines.as_flattened_mut()) {
-            *vertex = new_index[*vertex as usize];
+            *vertex = new_index[*vertex];
         }
-        self.lines.retain(|line| !line.contains(&NONE));
+        self.lines.retain(|line| !line.contains(&VertexId::NONE));
         new_index
     }
 
@@ -195,10 +196,10 @@ impl Mesh {
             .par_iter()
             .map(|&vertex| self.position(vertex))
             .collect();
-        Self::new(
+        Self::from_ids(
             positions,
             self.triangle_ids()
-                .map(|t| [3 * t, 3 * t + 1, 3 * t + 2])
+                .map(|triangle| triangle.corners().map(|corner| VertexId(corner.0)))
                 .collect(),
         )
     }

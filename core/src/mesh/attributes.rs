@@ -1,7 +1,7 @@
 //! What a mesh carries besides its shape. All of it belongs to triangles and their corners, so a
 //! seam is never a hole and a weld leaves it alone.
 
-use super::Polygon;
+use super::{CornerId, Polygon, TriangleId, VertexId};
 use crate::base::NONE;
 use glam::{Vec2, Vec3};
 use std::ops::Range;
@@ -95,9 +95,9 @@ impl<T: Blank> Channel<T> {
     }
 
     #[inline]
-    pub fn get(&self, triangle: u32) -> Option<T> {
+    pub fn get(&self, triangle: TriangleId) -> Option<T> {
         self.0
-            .get(triangle as usize)
+            .get(triangle.index())
             .copied()
             .filter(|value| *value != T::BLANK)
     }
@@ -107,11 +107,11 @@ impl<T: Blank> Channel<T> {
         self.0.iter().copied().filter(|value| *value != T::BLANK)
     }
 
-    pub fn set(&mut self, triangle: usize, value: T) {
-        if triangle < self.0.len() {
+    pub fn set(&mut self, triangle: TriangleId, value: T) {
+        if triangle.index() < self.0.len() {
             self.0[triangle] = value;
         } else if value != T::BLANK {
-            self.0.resize(triangle, T::BLANK);
+            self.0.resize(triangle.index(), T::BLANK);
             self.0.push(value);
         }
     }
@@ -119,14 +119,14 @@ impl<T: Blank> Channel<T> {
     /// Gives each triangle, from number `first` on, the values of its corners' vertices.
     pub(crate) fn set_by_vertex<V: Copy>(
         &mut self,
-        triangles: &[[u32; 3]],
+        triangles: &[[VertexId; 3]],
         first: usize,
-        of_vertex: impl Fn(u32) -> V,
+        of_vertex: impl Fn(VertexId) -> V,
     ) where
         T: From<[V; 3]>,
     {
         for (triangle, corners) in triangles.iter().enumerate().skip(first) {
-            self.set(triangle, corners.map(&of_vertex).into());
+            self.set(TriangleId::at(triangle), corners.map(&of_vertex).into());
         }
     }
 
@@ -142,7 +142,7 @@ impl<T: Blank> Channel<T> {
         if !source.is_empty() {
             for (offset, copy) in copies.iter().enumerate() {
                 if let Some(value) = source.get(copy.triangle) {
-                    self.set(first + offset, change(value, copy.flipped));
+                    self.set(TriangleId::at(first + offset), change(value, copy.flipped));
                 }
             }
         }
@@ -159,13 +159,10 @@ where
 {
     /// Remaps the corner values of a fanned polygon after it is triangulated another way.
     pub(crate) fn retriangulate(&mut self, polygon: &Polygon, triangles: &[[u32; 3]]) {
-        let value_at = |corner: u32| Some(self.get(corner / 3)?[corner as usize % 3]);
+        let value_at = |corner: CornerId| Some(self.get(corner.triangle())?[corner.slot()]);
         if let Some(outline) = polygon.corners().map(value_at).collect::<Option<Vec<C>>>() {
-            for (offset, triangle) in triangles.iter().enumerate() {
-                self.set(
-                    polygon.first as usize + offset,
-                    triangle.map(|index| outline[index as usize]),
-                );
+            for (id, triangle) in polygon.triangles().zip(triangles) {
+                self.set(id, triangle.map(|index| outline[index as usize]));
             }
         }
     }
@@ -174,12 +171,12 @@ where
 /// A triangle to copy, and whether to reverse its winding.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TriangleCopy {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     pub flipped: bool,
 }
 
 impl TriangleCopy {
-    pub fn plain(triangle: u32) -> Self {
+    pub fn plain(triangle: TriangleId) -> Self {
         Self {
             triangle,
             flipped: false,
@@ -304,7 +301,7 @@ impl Attributes {
             {
                 Some(polygon) => {
                     self.polygons.push(Polygon {
-                        first: (first + at) as u32,
+                        first: TriangleId::at(first + at),
                         ..polygon.clone()
                     });
                     at += polygon.triangles().len();
@@ -334,9 +331,9 @@ impl Attributes {
     /// `weights` are its corners' barycentric coordinates on that triangle.
     pub(crate) fn interpolate(
         &mut self,
-        triangle: usize,
+        triangle: TriangleId,
         source: &Self,
-        from: u32,
+        from: TriangleId,
         weights: [Vec3; 3],
     ) {
         if let Some(colors) = source.colors.get(from) {
@@ -357,9 +354,9 @@ impl Attributes {
     /// barycentric coordinates on that triangle.
     pub(crate) fn inherit_paint(
         &mut self,
-        triangle: usize,
+        triangle: TriangleId,
         source: &Self,
-        from: u32,
+        from: TriangleId,
         weights: [Vec3; 3],
     ) {
         if let Some(PaintUse { paint, corners }) = source.paint.get(from) {
@@ -373,9 +370,9 @@ impl Attributes {
     pub(crate) fn copies(
         &self,
         triangles: usize,
-        flipped: impl Fn(u32) -> bool,
+        flipped: impl Fn(TriangleId) -> bool,
     ) -> Vec<TriangleCopy> {
-        let mut copies: Vec<_> = (0..triangles as u32)
+        let mut copies: Vec<_> = TriangleId::all(triangles)
             .map(|triangle| TriangleCopy {
                 triangle,
                 flipped: flipped(triangle),
@@ -383,7 +380,7 @@ impl Attributes {
             .collect();
         for polygon in &self.polygons {
             if flipped(polygon.first) {
-                copies[polygon.first as usize..polygon.triangles().end as usize].reverse();
+                copies[polygon.span()].reverse();
             }
         }
         copies
@@ -415,14 +412,14 @@ impl Attributes {
                 self.set_names.push(names[set].clone());
             }
             for triangle in triangles {
-                self.sets.set(triangle, renumbered[set]);
+                self.sets.set(TriangleId::at(triangle), renumbered[set]);
             }
         }
         String::new()
     }
 
     /// Returns a triangle's set and material, and whether it has colours, normals and UVs.
-    pub(crate) fn look(&self, triangle: u32) -> (Option<u32>, Option<u32>, [bool; 3]) {
+    pub(crate) fn look(&self, triangle: TriangleId) -> (Option<u32>, Option<u32>, [bool; 3]) {
         let has = [
             self.colors.get(triangle).is_some(),
             self.normals.get(triangle).is_some(),
@@ -432,17 +429,17 @@ impl Attributes {
     }
 
     /// Returns the polygon that a triangle is in, if any.
-    fn polygon_of(&self, triangle: u32) -> Option<&Polygon> {
+    fn polygon_of(&self, triangle: TriangleId) -> Option<&Polygon> {
         let after = self
             .polygons
             .partition_point(|polygon| polygon.first <= triangle);
         self.polygons[..after]
             .last()
-            .filter(|polygon| polygon.triangles().contains(&triangle))
+            .filter(|polygon| polygon.span().contains(&triangle.index()))
     }
 
     /// Returns the name of the set that a triangle is in, if any.
-    pub fn set_name(&self, triangle: u32) -> Option<&str> {
+    pub fn set_name(&self, triangle: TriangleId) -> Option<&str> {
         self.sets
             .get(triangle)
             .map(|set| self.set_names[set as usize].as_str())

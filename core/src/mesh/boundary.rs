@@ -1,6 +1,6 @@
 //! Where a surface is open: its open edges, as connected groups for the check and as loops for the repair.
 
-use super::{EdgeTable, IrregularEdge, Mesh, previous_corner};
+use super::{CornerId, EdgeTable, IrregularEdge, Mesh, TriangleId, VertexId};
 use crate::base::group_by_shared;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -28,22 +28,22 @@ pub(crate) struct Boundary<'a> {
 
 /// A closed path of open edges that passes no vertex twice. It runs as its patch will, against the mesh's triangles.
 pub(crate) struct BoundaryLoop {
-    pub vertices: Vec<u32>,
+    pub vertices: Vec<VertexId>,
     /// For each vertex, the triangle on the edge that leaves it.
-    pub beside: Vec<u32>,
+    pub beside: Vec<TriangleId>,
 }
 
 /// An edge that a patch must have.
 #[derive(Clone, Copy)]
 struct PatchEdge {
-    from: u32,
-    to: u32,
+    from: VertexId,
+    to: VertexId,
     /// The corner of the mesh whose edge runs the other way.
-    corner: u32,
+    corner: CornerId,
 }
 
 /// The patch edges that are in no loop yet, by the vertex that they leave.
-type UnusedEdges = BTreeMap<u32, Vec<PatchEdge>>;
+type UnusedEdges = BTreeMap<VertexId, Vec<PatchEdge>>;
 
 impl<'a> Boundary<'a> {
     pub fn new(mesh: &'a Mesh, edges: &'a EdgeTable) -> Self {
@@ -52,11 +52,11 @@ impl<'a> Boundary<'a> {
 
     /// Returns each connected group of the edges that have only one triangle, as the corners that they leave. These
     /// are the holes that a report counts, so two loops that touch are one.
-    pub fn groups(&self) -> Vec<Vec<u32>> {
-        let is_alone_on_edge = |&corner: &u32| self.edges.across(corner) == corner;
+    pub fn groups(&self) -> Vec<Vec<CornerId>> {
+        let is_alone_on_edge = |&corner: &CornerId| self.edges.across(corner) == corner;
         let corners = self.open_corners().filter(is_alone_on_edge).collect();
         group_by_shared(corners, self.mesh.positions.len(), |&corner| {
-            self.mesh.edge(corner)
+            self.mesh.edge(corner).map(|vertex| vertex.0)
         })
     }
 
@@ -80,7 +80,7 @@ impl<'a> Boundary<'a> {
     }
 
     /// Returns the corners whose edges no triangle runs back along.
-    fn open_corners(&self) -> impl Iterator<Item = u32> {
+    fn open_corners(&self) -> impl Iterator<Item = CornerId> {
         self.edges
             .irregular
             .iter()
@@ -88,7 +88,7 @@ impl<'a> Boundary<'a> {
     }
 
     /// Returns the corners that are left on an edge once those that run opposite ways have paired off.
-    fn surplus_corners(&self, edge: IrregularEdge) -> impl Iterator<Item = u32> {
+    fn surplus_corners(&self, edge: IrregularEdge) -> impl Iterator<Item = CornerId> {
         let start = self.mesh.vertex_at(edge.corner);
         let surplus_runs_along = edge.along > edge.against;
         self.edges
@@ -98,7 +98,7 @@ impl<'a> Boundary<'a> {
     }
 
     /// Follows unused edges as far as they lead, and cuts off a loop whenever the path meets itself.
-    fn walk_from(&self, start: u32, unused: &mut UnusedEdges, loops: &mut Vec<BoundaryLoop>) {
+    fn walk_from(&self, start: VertexId, unused: &mut UnusedEdges, loops: &mut Vec<BoundaryLoop>) {
         let mut path: Vec<PatchEdge> = Vec::new();
         let mut place_in_path = FxHashMap::default();
         let mut here = start;
@@ -111,9 +111,9 @@ impl<'a> Boundary<'a> {
             path.push(edge);
             here = edge.to;
             if let Some(&first) = place_in_path.get(&here) {
-                let (vertices, beside): (Vec<u32>, Vec<u32>) = path
+                let (vertices, beside): (Vec<_>, Vec<_>) = path
                     .drain(first..)
-                    .map(|edge| (edge.from, edge.corner / 3))
+                    .map(|edge| (edge.from, edge.corner.triangle()))
                     .unzip();
                 for vertex in &vertices {
                     place_in_path.remove(vertex);
@@ -137,9 +137,9 @@ impl<'a> Boundary<'a> {
     }
 
     /// Turns about a corner's vertex from triangle to triangle, and returns the corner of the edge where they end.
-    fn far_side_of_fan(&self, corner: u32) -> Option<u32> {
-        let next = |&side: &u32| self.edges.twin(side).map(previous_corner);
-        std::iter::successors(Some(previous_corner(corner)), next)
+    fn far_side_of_fan(&self, corner: CornerId) -> Option<CornerId> {
+        let next = |&side: &CornerId| self.edges.twin(side).map(CornerId::previous);
+        std::iter::successors(Some(corner.previous()), next)
             .take(MAX_FAN_STEPS)
             .last()
     }

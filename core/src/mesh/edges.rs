@@ -8,7 +8,7 @@
 //!
 //! Everything here goes by vertex index. Triangles that only share positions are not neighbours.
 
-use super::{Mesh, is_collapsed, next_corner, previous_corner};
+use super::{CornerId, Mesh, TriangleId, VertexId, is_collapsed};
 use crate::base::{CHUNK_LEN, DisjointSets, NONE};
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 use rayon::prelude::*;
@@ -23,23 +23,23 @@ pub struct EdgeTable {
     /// ring, in falling order.
     ring: Vec<AtomicU32>,
     /// For each vertex inside one closed, evenly wound fan, this holds one of its corners. Other
-    /// vertices have [`NONE`].
-    fan_corner: Vec<u32>,
+    /// vertices have [`CornerId::NONE`].
+    fan_corner: Vec<CornerId>,
     /// The edges that do not have exactly one triangle in each direction.
     pub irregular: Vec<IrregularEdge>,
     /// One corner at each vertex that has more than one fan.
-    pub pinches: Vec<u32>,
+    pub pinches: Vec<CornerId>,
     /// The triangles on the same three vertices as an earlier one.
-    pub duplicates: Vec<u32>,
+    pub duplicates: Vec<TriangleId>,
     /// The vertices that no triangle uses.
-    pub orphans: Vec<u32>,
+    pub orphans: Vec<VertexId>,
 }
 
 /// An edge that does not have exactly one triangle in each direction.
 #[derive(Clone, Copy, Debug)]
 pub struct IrregularEdge {
     /// The first corner on the edge.
-    pub corner: u32,
+    pub corner: CornerId,
     /// The number of triangles that run along the edge as that corner's does.
     pub along: u32,
     /// The number of triangles that run the other way.
@@ -70,9 +70,9 @@ impl IrregularEdge {
 #[derive(Default)]
 struct Found {
     irregular: Vec<IrregularEdge>,
-    pinches: Vec<u32>,
-    duplicates: Vec<u32>,
-    orphans: Vec<u32>,
+    pinches: Vec<CornerId>,
+    duplicates: Vec<TriangleId>,
+    orphans: Vec<VertexId>,
 }
 
 impl EdgeTable {
@@ -82,7 +82,7 @@ impl EdgeTable {
             .with_min_len(CHUNK_LEN)
             .map(AtomicU32::new)
             .collect();
-        let mut fan_corner = vec![NONE; mesh.positions.len()];
+        let mut fan_corner = vec![CornerId::NONE; mesh.positions.len()];
         let spans: Vec<_> = mesh
             .triangles
             .par_chunks(SPAN_TRIANGLES)
@@ -115,19 +115,19 @@ impl EdgeTable {
 
     /// Returns the next corner on the same edge. On a boundary edge, that is the corner itself.
     #[inline]
-    pub fn across(&self, corner: u32) -> u32 {
-        self.ring[corner as usize].load(Relaxed)
+    pub fn across(&self, corner: CornerId) -> CornerId {
+        CornerId(self.ring[corner].load(Relaxed))
     }
 
     /// Returns [`Self::across`] for each corner of a triangle.
     #[inline]
-    pub fn across_all(&self, triangle: u32) -> [u32; 3] {
-        let [a, b, c] = &self.ring.as_chunks().0[triangle as usize];
-        [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed)]
+    pub fn across_all(&self, triangle: TriangleId) -> [CornerId; 3] {
+        let [a, b, c] = &self.ring.as_chunks().0[triangle];
+        [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed)].map(CornerId)
     }
 
     /// Returns all the corners on a corner's edge, itself first.
-    pub fn around(&self, corner: u32) -> impl Iterator<Item = u32> {
+    pub fn around(&self, corner: CornerId) -> impl Iterator<Item = CornerId> {
         std::iter::successors(Some(corner), move |&other| {
             Some(self.across(other)).filter(|&next| next != corner)
         })
@@ -135,16 +135,16 @@ impl EdgeTable {
 
     /// Returns the other corner on an edge that has exactly two.
     #[inline]
-    pub fn twin(&self, corner: u32) -> Option<u32> {
+    pub fn twin(&self, corner: CornerId) -> Option<CornerId> {
         Some(self.across(corner)).filter(|&other| other != corner && self.across(other) == corner)
     }
 
     /// Returns the corners round a vertex in turn, if they are one closed, evenly wound fan.
     #[inline]
-    pub fn fan(&self, vertex: u32) -> Option<impl Iterator<Item = u32> + Clone> {
-        let first = Some(self.fan_corner[vertex as usize]).filter(|&corner| corner != NONE)?;
+    pub fn fan(&self, vertex: VertexId) -> Option<impl Iterator<Item = CornerId> + Clone> {
+        let first = Some(self.fan_corner[vertex]).filter(|&corner| corner != CornerId::NONE)?;
         Some(std::iter::successors(Some(first), move |&corner| {
-            Some(next_corner(self.across(corner))).filter(|&next| next != first)
+            Some(self.across(corner).next()).filter(|&next| next != first)
         }))
     }
 
@@ -154,7 +154,7 @@ impl EdgeTable {
     }
 
     /// Returns the corner of each edge that has only one triangle.
-    pub fn boundary(&self) -> impl Iterator<Item = u32> {
+    pub fn boundary(&self) -> impl Iterator<Item = CornerId> {
         self.irregular
             .iter()
             .filter(|edge| edge.is_boundary())
@@ -167,9 +167,9 @@ const SPAN_TRIANGLES: usize = 1024;
 
 /// Returns the range from the lowest to the highest vertex that a run of triangles uses.
 #[inline(always)]
-fn vertex_span(run: &[[u32; 3]]) -> Range<u32> {
+fn vertex_span(run: &[[VertexId; 3]]) -> Range<u32> {
     let (mut low, mut high) = (NONE, 0);
-    for &vertex in run.as_flattened() {
+    for &VertexId(vertex) in run.as_flattened() {
         (low, high) = (low.min(vertex), high.max(vertex));
     }
     low..high + 1
@@ -198,9 +198,9 @@ fn vertices_per_task(mesh: &Mesh, spans: &[Range<u32>]) -> usize {
 #[derive(Clone, Copy, Default)]
 struct Corner {
     /// The corner itself, which names the edge that leaves the vertex.
-    leaving: u32,
+    leaving: CornerId,
     /// The vertex that the edge goes to.
-    ahead: u32,
+    ahead: VertexId,
 }
 
 /// The corners at some vertices, sorted by vertex.
@@ -231,7 +231,7 @@ impl Spokes {
         let mut is_on_collapsed = vec![false; vertices.len()];
         for (_, run) in runs.clone() {
             for &triangle in run {
-                let offsets = triangle.map(|vertex| vertex.wrapping_sub(vertices.start) as usize);
+                let offsets = triangle.map(|vertex| vertex.0.wrapping_sub(vertices.start) as usize);
                 if is_collapsed(triangle) {
                     offsets
                         .into_iter()
@@ -261,20 +261,20 @@ impl Spokes {
             {
                 // All three places are taken before any is filled, so that the loads need not wait
                 // for the stores.
-                let mut take = |vertex: u32| {
-                    ends.get_mut(vertex.wrapping_sub(vertices.start) as usize)
+                let mut take = |vertex: VertexId| {
+                    ends.get_mut(vertex.0.wrapping_sub(vertices.start) as usize)
                         .map_or(NONE, |end| std::mem::replace(end, *end + 1))
                         as usize
                 };
-                for (side, (place, ahead, from)) in
+                for (slot, (place, ahead, from)) in
                     (0..).zip([(take(a), b, c), (take(b), c, a), (take(c), a, b)])
                 {
                     if let Some(corner) = corners.get_mut(place) {
                         *corner = Corner {
-                            leaving: 3 * triangle + side,
+                            leaving: TriangleId(triangle).corner(slot),
                             ahead,
                         };
-                        behind[place] = from;
+                        behind[place] = from.0;
                     }
                 }
             }
@@ -294,7 +294,7 @@ impl Spokes {
         simd: S,
         mesh: &Mesh,
         first: u32,
-        fan_corner: &mut [u32],
+        fan_corner: &mut [CornerId],
         ring: &[AtomicU32],
     ) -> Found {
         let mut found = Found::default();
@@ -306,10 +306,10 @@ impl Spokes {
                 *fan_corner = self.corners[places.start].leaving;
             } else if !places.is_empty() {
                 *fan_corner = found
-                    .link_any_vertex(mesh, vertex, &self.corners[places], ring)
-                    .unwrap_or(NONE);
+                    .link_any_vertex(mesh, VertexId(vertex), &self.corners[places], ring)
+                    .unwrap_or(CornerId::NONE);
             } else if !self.is_on_collapsed[(vertex - first) as usize] {
-                found.orphans.push(vertex);
+                found.orphans.push(VertexId(vertex));
             }
         }
         found
@@ -328,11 +328,11 @@ impl Spokes {
         // Each triangle has four bits here, which name its successor in the fan.
         let mut successors = 0_u64;
         for (slot, corner) in corners.iter().enumerate() {
-            let next = behind.simd_eq(corner.ahead).to_bitmask().trailing_zeros() as usize;
+            let next = behind.simd_eq(corner.ahead.0).to_bitmask().trailing_zeros() as usize;
             let Some(partner) = corners.get(next) else {
                 return false;
             };
-            ring[corner.leaving as usize].store(previous_corner(partner.leaving), Relaxed);
+            ring[corner.leaving].store(partner.leaving.previous().0, Relaxed);
             successors |= (next as u64) << (4 * slot);
         }
         // It is one fan if following the successors visits every triangle and comes back to the
@@ -353,15 +353,16 @@ impl Found {
     fn link_any_vertex(
         &mut self,
         mesh: &Mesh,
-        vertex: u32,
+        vertex: VertexId,
         corners: &[Corner],
         ring: &[AtomicU32],
-    ) -> Option<u32> {
-        let corners: SmallVec<[u32; 16]> = corners.iter().map(|corner| corner.leaving).collect();
-        let far_ends = |corner| {
+    ) -> Option<CornerId> {
+        let corners: SmallVec<[CornerId; 16]> =
+            corners.iter().map(|corner| corner.leaving).collect();
+        let far_ends = |corner: CornerId| {
             [
-                mesh.vertex_at(next_corner(corner)),
-                mesh.vertex_at(previous_corner(corner)),
+                mesh.vertex_at(corner.next()),
+                mesh.vertex_at(corner.previous()),
             ]
         };
         // Each triangle uses two edges at the vertex. A use is the edge's far end, the corner that
@@ -370,10 +371,7 @@ impl Found {
         let mut uses = SmallVec::<[_; 32]>::with_capacity(2 * corners.len());
         for (slot, &corner) in (0..).zip(&corners) {
             let [ahead, behind] = far_ends(corner);
-            uses.extend([
-                (ahead, corner, slot),
-                (behind, previous_corner(corner), slot),
-            ]);
+            uses.extend([(ahead, corner, slot), (behind, corner.previous(), slot)]);
         }
         uses.sort_unstable();
         // Triangles that share an edge are in one fan.
@@ -388,7 +386,7 @@ impl Found {
                 along += u32::from(mesh.vertex_at(corner) == mesh.vertex_at(first));
                 // Each end writes the edges that leave it.
                 if mesh.vertex_at(corner) == vertex {
-                    ring[corner as usize].store(previous, Relaxed);
+                    ring[corner].store(previous.0, Relaxed);
                 }
                 previous = corner;
             }
@@ -408,11 +406,12 @@ impl Found {
             is_regular = false;
         }
         // A duplicate is found at its lowest vertex, by its other two vertices.
-        let mut lowest_here: SmallVec<[_; 16]> =
-            (corners.iter().map(|&corner| (far_ends(corner), corner / 3)))
-                .filter(|([a, b], _)| vertex < *a.min(b))
-                .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
-                .collect();
+        let mut lowest_here: SmallVec<[_; 16]> = (corners
+            .iter()
+            .map(|&corner| (far_ends(corner), corner.triangle())))
+        .filter(|([a, b], _)| vertex < *a.min(b))
+        .map(|([a, b], triangle)| ([a.min(b), a.max(b)], triangle))
+        .collect();
         lowest_here.sort_unstable();
         self.duplicates.extend(
             lowest_here

@@ -4,6 +4,7 @@ mod arrays;
 mod attributes;
 mod boundary;
 mod edges;
+mod ids;
 pub mod normals;
 mod polygon;
 mod seams;
@@ -12,7 +13,8 @@ mod simplify;
 mod weld;
 
 pub use arrays::Mesh;
-pub(crate) use arrays::{is_collapsed, next_corner, oriented_identity, previous_corner};
+pub(crate) use arrays::{is_collapsed, oriented_identity};
+pub use ids::{CornerId, ShellId, TriangleId, VertexId};
 
 pub(crate) use attributes::{
     Attributes, Blank, Channel, NO_COLOR, PaintUse, Rgba, TriangleCopy, UNCOLORED, WHITE,

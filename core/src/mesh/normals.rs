@@ -1,6 +1,6 @@
 //! Normals recomputed from the winding, weighted by area.
 
-use super::Mesh;
+use super::{CornerId, Mesh, TriangleId, VertexId};
 use crate::base::CHUNK_LEN;
 use crate::geometry::{Triangle, triangle};
 use glam::{DVec3, Vec3, Vec3A, Vec4};
@@ -21,7 +21,7 @@ pub fn smooth(mesh: &Mesh) -> Vec<Vec3> {
     for &corners in &mesh.triangles {
         let cross = triangle::cross(mesh.points_of(corners));
         for vertex in corners {
-            sums[vertex as usize] += cross;
+            sums[vertex] += cross;
         }
     }
     sums.par_iter()
@@ -47,7 +47,7 @@ pub struct Creased<'a> {
 struct CreaseTriangles {
     /// The index in `triangles` at which each vertex's begin, and lastly the end of them all.
     starts: Vec<u32>,
-    triangles: Vec<u32>,
+    triangles: Vec<TriangleId>,
 }
 
 impl CreaseTriangles {
@@ -58,7 +58,7 @@ impl CreaseTriangles {
         let mut has_crease = vec![false; smooth.len()];
         let mut starts = vec![0_u32; smooth.len() + 1];
         for (corners, face) in mesh.triangles.iter().zip(faces) {
-            for vertex in corners.map(|vertex| vertex as usize) {
+            for vertex in *corners {
                 has_crease[vertex] |=
                     (face.w > 0.0) & (smooth[vertex].dot(face.truncate()) < near_mean);
                 starts[vertex] += 1;
@@ -71,12 +71,11 @@ impl CreaseTriangles {
             total += if has_crease { *start } else { 0 };
             *start = total;
         }
-        let mut triangles = vec![0_u32; total as usize];
-        for (corner, &vertex) in (0..).zip(mesh.triangles.as_flattened()) {
-            let vertex = vertex as usize;
+        let mut triangles = vec![TriangleId(0); total as usize];
+        for (corner, &vertex) in (0..).map(CornerId).zip(mesh.triangles.as_flattened()) {
             if has_crease[vertex] {
                 starts[vertex] -= 1;
-                triangles[starts[vertex] as usize] = corner / 3;
+                triangles[starts[vertex] as usize] = corner.triangle();
             }
         }
         Self { starts, triangles }
@@ -84,8 +83,8 @@ impl CreaseTriangles {
 
     /// Returns the triangles at a vertex, or none if it has no crease.
     #[inline]
-    fn at(&self, vertex: usize) -> &[u32] {
-        &self.triangles[self.starts[vertex] as usize..self.starts[vertex + 1] as usize]
+    fn at(&self, vertex: VertexId) -> &[TriangleId] {
+        &self.triangles[self.starts[vertex] as usize..self.starts[vertex.index() + 1] as usize]
     }
 }
 
@@ -129,20 +128,21 @@ impl<'a> Creased<'a> {
 
     /// Returns the unit normal at corner 0, 1 or 2 of a triangle.
     #[inline]
-    pub fn at(&self, triangle: u32, corner: usize) -> Vec3 {
-        let vertex = self.mesh.triangles[triangle as usize][corner] as usize;
+    pub fn at(&self, triangle: impl Into<TriangleId>, corner: usize) -> Vec3 {
+        let triangle = triangle.into();
+        let vertex = self.mesh.triangles[triangle][corner];
         let neighbours = self.at_creases.at(vertex);
         if neighbours.is_empty() {
             return self.smooth[vertex];
         }
-        let face_normal = Vec3A::from_vec4(self.faces[triangle as usize]);
+        let face_normal = Vec3A::from_vec4(self.faces[triangle]);
         if face_normal == Vec3A::ZERO {
             return self.smooth[vertex];
         }
         let step = neighbours.len().div_ceil(MAX_NEIGHBOURS);
         let mut sum = Vec3A::ZERO;
         for &neighbour in neighbours.iter().step_by(step) {
-            let face = self.faces[neighbour as usize];
+            let face = self.faces[neighbour];
             let normal = Vec3A::from_vec4(face);
             let is_smooth = normal.dot(face_normal) >= self.min_cosine;
             let weight = if is_smooth { face.w } else { 0.0 };

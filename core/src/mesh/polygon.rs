@@ -1,6 +1,6 @@
 //! Faces of more than three corners, and how they become triangles.
 
-use super::{Attributes, Mesh, TriangleCopy};
+use super::{Attributes, CornerId, Mesh, TriangleCopy, TriangleId, VertexId};
 use crate::base::{Result, limits};
 use crate::geometry::ear_clip;
 use glam::{DVec2, DVec3};
@@ -15,7 +15,7 @@ const MIN_TURN_SINE: f64 = 1e-9;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygon {
     /// The run's first triangle.
-    pub first: u32,
+    pub first: TriangleId,
     pub sides: u32,
     /// The mesh corners along the outline, counted from the run's first corner. It is `None` for a
     /// fan.
@@ -23,12 +23,19 @@ pub struct Polygon {
 }
 
 impl Polygon {
-    pub fn triangles(&self) -> std::ops::Range<u32> {
-        self.first..self.first + self.sides - 2
+    /// Returns the places of its triangles in the mesh's list.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.first.index()..self.first.index() + self.sides as usize - 2
+    }
+
+    pub fn triangles(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = TriangleId> + ExactSizeIterator + Clone + use<> {
+        self.span().map(TriangleId::at)
     }
 
     /// Returns one mesh corner for each corner of the outline, in order.
-    pub fn corners(&self) -> impl Iterator<Item = u32> + Clone {
+    pub fn corners(&self) -> impl Iterator<Item = CornerId> + Clone {
         (0..self.sides).map(|side| {
             let in_run = match &self.outline {
                 Some(outline) => outline[side as usize],
@@ -37,12 +44,12 @@ impl Polygon {
                 None if side < 2 => side,
                 None => 3 * (side - 2) + 2,
             };
-            3 * self.first + in_run
+            CornerId(self.first.corner(0).0 + in_run)
         })
     }
 
     /// Returns the vertices along the outline.
-    fn vertices(&self, mesh: &Mesh) -> Vec<u32> {
+    fn vertices(&self, mesh: &Mesh) -> Vec<VertexId> {
         self.corners()
             .map(|corner| mesh.vertex_at(corner))
             .collect()
@@ -73,9 +80,7 @@ impl Polygon {
     /// Returns whether reading the outline again would give the triangles that it has now.
     pub(crate) fn is_reproducible(&self, mesh: &Mesh) -> bool {
         let vertices = self.vertices(mesh);
-        let stored = self
-            .triangles()
-            .map(|triangle| mesh.triangles[triangle as usize]);
+        let stored = self.triangles().map(|triangle| mesh.triangles[triangle]);
         match triangulate(&self.points(mesh)) {
             Ok(None) => self.outline.is_none(),
             Ok(Some(triangles)) => stored.eq(triangles
@@ -164,7 +169,7 @@ pub(crate) fn retriangulate_concave(mesh: &mut Mesh, attributes: &mut Attributes
         let vertices = polygon.vertices(mesh);
         let mut outline = vec![0; vertices.len()];
         for (corner, &side) in triangles.as_flattened().iter().enumerate() {
-            mesh.triangles.as_flattened_mut()[3 * polygon.first as usize + corner] =
+            mesh.triangles.as_flattened_mut()[polygon.first.corner(0).index() + corner] =
                 vertices[side as usize];
             outline[side as usize] = corner as u32;
         }

@@ -1,7 +1,7 @@
 //! Closing the seams that no slicer sees: edges that are open only by index, and hairline cracks.
 
-use super::{EdgeTable, IrregularEdge, Mesh, Welded, weld_exact, weld_within};
-use crate::base::{CHUNK_LEN, NONE, position_key};
+use super::{CornerId, EdgeTable, IrregularEdge, Mesh, VertexId, Welded, weld_exact, weld_within};
+use crate::base::{CHUNK_LEN, position_key};
 use glam::DMat3;
 use rayon::prelude::*;
 
@@ -39,7 +39,7 @@ pub fn close_hairlines(
     edges: &EdgeTable,
     diagonal: impl FnOnce() -> f64,
 ) -> Option<Welded> {
-    let mut open_vertices: Vec<u32> = open_edges(edges)
+    let mut open_vertices: Vec<VertexId> = open_edges(edges)
         .flat_map(|edge| mesh.edge(edge.corner))
         .collect();
     if open_vertices.is_empty() {
@@ -62,7 +62,7 @@ pub fn close_hairlines(
     log::debug!("welding hairline cracks up to {tolerance:e} wide among {edge_count} open edges");
     let mut is_open = vec![false; mesh.positions.len()];
     for &vertex in &open_vertices {
-        is_open[vertex as usize] = true;
+        is_open[vertex] = true;
     }
     weld_within(mesh, tolerance, DMat3::IDENTITY, Some(&is_open))
 }
@@ -72,7 +72,7 @@ fn open_edges(edges: &EdgeTable) -> impl Iterator<Item = &IrregularEdge> {
 }
 
 /// Returns whether any of a few of `vertices` has another of them within `tolerance`.
-fn sample_has_hairline(mesh: &Mesh, vertices: &[u32], tolerance: f64) -> bool {
+fn sample_has_hairline(mesh: &Mesh, vertices: &[VertexId], tolerance: f64) -> bool {
     vertices
         .iter()
         .step_by(vertices.len() / SAMPLES)
@@ -91,17 +91,18 @@ fn sample_has_hairline(mesh: &Mesh, vertices: &[u32], tolerance: f64) -> bool {
 fn weld_would_close_edges(
     mesh: &Mesh,
     edges: &EdgeTable,
-    open_vertices: &[u32],
+    open_vertices: &[VertexId],
     tolerance: f64,
 ) -> bool {
     let positions = open_vertices.iter().map(|&vertex| mesh.position(vertex));
-    let points = Mesh::new(positions.collect(), Vec::new());
+    let points = Mesh::from_ids(positions.collect(), Vec::new());
     let trial = weld_within(&points, tolerance, DMat3::IDENTITY, None);
     let Some(trial) = trial.filter(|trial| trial.max_shift > 0.0) else {
         return false;
     };
-    let slot_of = |vertex: u32| open_vertices.binary_search(&vertex);
-    let welded_index = |vertex: u32| slot_of(vertex).map_or(NONE, |slot| trial.new_index[slot]);
+    let slot_of = |vertex: VertexId| open_vertices.binary_search(&vertex);
+    let welded_index =
+        |vertex: VertexId| slot_of(vertex).map_or(VertexId::NONE, |slot| trial.new_index[slot]);
     let left = unbalanced_after(edges, |corner| mesh.edge(corner).map(welded_index));
     left < open_edges(edges).count()
 }
@@ -129,7 +130,7 @@ impl<K: Ord + Copy> OpenEdge<K> {
 /// Returns the number of edges that would still be unbalanced if those with equal `ends` were one.
 fn unbalanced_after<K: Ord + Copy + Send>(
     edges: &EdgeTable,
-    ends: impl Fn(u32) -> [K; 2] + Sync,
+    ends: impl Fn(CornerId) -> [K; 2] + Sync,
 ) -> usize {
     let mut open: Vec<_> = edges
         .irregular

@@ -3,25 +3,25 @@
 //! The triangles are labelled by union-find. They are then measured in runs of a fixed length,
 //! whose sums are added in order, so that the result is the same for any number of threads.
 
-use super::{EdgeTable, Mesh, is_collapsed};
-use crate::base::{CHUNK_LEN, DisjointSets, NONE};
+use super::{EdgeTable, Mesh, ShellId, TriangleId, is_collapsed};
+use crate::base::{CHUNK_LEN, DisjointSets};
 use crate::geometry::{Bounds, triangle};
 use rayon::prelude::*;
 
 /// All the shells of a mesh.
 pub struct Shells {
-    /// Each triangle's shell, or [`NONE`] for a collapsed one.
-    pub of_triangle: Vec<u32>,
+    /// Each triangle's shell, or [`ShellId::NONE`] for a collapsed one.
+    pub of_triangle: Vec<ShellId>,
     /// The shells, in the order of their first triangles.
     pub list: Vec<Shell>,
     /// The triangles that are collapsed or have no area to speak of, in order.
-    pub degenerate: Vec<u32>,
+    pub degenerate: Vec<TriangleId>,
 }
 
 /// The measures of one shell, in the mesh's space.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shell {
-    pub first_triangle: u32,
+    pub first_triangle: TriangleId,
     /// The number of its triangles.
     pub triangles: u32,
     pub area: f64,
@@ -73,7 +73,7 @@ impl Shells {
                 ..Shell::default()
             })
             .collect();
-        let is_one_shell = list.len() == 1 && !of_triangle.contains(&NONE);
+        let is_one_shell = list.len() == 1 && !of_triangle.contains(&ShellId::NONE);
         if is_one_shell {
             list[0].bounds = bounds();
         }
@@ -91,13 +91,13 @@ impl Shells {
                 .collect();
             for run in measured {
                 for (shell, stretch) in &run.stretches {
-                    list[*shell as usize].absorb(stretch);
+                    list[*shell].absorb(stretch);
                 }
                 degenerate.extend(run.degenerate);
             }
         }
         for edge in edges.irregular.iter().filter(|edge| !edge.is_balanced()) {
-            list[of_triangle[edge.corner as usize / 3] as usize].closed = false;
+            list[of_triangle[edge.corner.triangle()]].closed = false;
         }
         Self {
             of_triangle,
@@ -115,10 +115,10 @@ impl Shells {
     }
 
     /// Returns the triangles of each of `shells`, which must be sorted.
-    pub fn triangles_of(&self, shells: &[u32]) -> Vec<Vec<u32>> {
+    pub fn triangles_of(&self, shells: &[ShellId]) -> Vec<Vec<TriangleId>> {
         let mut triangles = vec![Vec::new(); shells.len()];
         if !shells.is_empty() {
-            for (triangle, shell) in (0..).zip(&self.of_triangle) {
+            for (triangle, shell) in (0..).map(TriangleId).zip(&self.of_triangle) {
                 if let Ok(index) = shells.binary_search(shell) {
                     triangles[index].push(triangle);
                 }
@@ -132,18 +132,18 @@ impl Shells {
 ///
 /// Each run joins the triangles within it, in parallel. Then the edges between runs join those
 /// sets.
-fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<u32>, Vec<u32>) {
+fn label(mesh: &Mesh, edges: &EdgeTable) -> (Vec<ShellId>, Vec<TriangleId>) {
     let (runs, between_runs): (Vec<_>, Vec<_>) = mesh
-        .triangle_ids()
-        .into_par_iter()
+        .par_triangle_ids()
         .step_by(LABEL_RUN_LEN)
-        .map(|start| join_within_run(mesh, edges, start))
+        .map(|start| join_within_run(mesh, edges, start.0))
         .unzip();
     let mut sets = DisjointSets::concatenated(runs.into_iter(), mesh.triangles.len());
     for [a, b] in between_runs.into_iter().flatten() {
         sets.join(a, b);
     }
-    sets.into_labels(|triangle| is_collapsed(mesh.triangles[triangle]))
+    let (labels, firsts) = sets.into_labels(|triangle| is_collapsed(mesh.triangles[triangle]));
+    (bytemuck::cast_vec(labels), bytemuck::cast_vec(firsts))
 }
 
 /// Joins the neighbours in the run of triangles that begins at `start`. Returns the run's sets,
@@ -154,7 +154,10 @@ fn join_within_run(mesh: &Mesh, edges: &EdgeTable, start: u32) -> (DisjointSets,
     let mut to_earlier_runs = Vec::new();
     for triangle in start..start + count as u32 {
         let mut root = triangle - start;
-        for neighbour in edges.across_all(triangle).map(|corner| corner / 3) {
+        for neighbour in edges
+            .across_all(TriangleId(triangle))
+            .map(|corner| corner.triangle().0)
+        {
             if neighbour < start {
                 to_earlier_runs.push([neighbour, triangle]);
             } else if neighbour < triangle {
@@ -169,32 +172,32 @@ fn join_within_run(mesh: &Mesh, edges: &EdgeTable, start: u32) -> (DisjointSets,
 struct RunMeasures {
     /// Each stretch of consecutive triangles in one shell, as that shell's number and the stretch's
     /// measures.
-    stretches: Vec<(u32, Shell)>,
-    degenerate: Vec<u32>,
+    stretches: Vec<(ShellId, Shell)>,
+    degenerate: Vec<TriangleId>,
 }
 
 /// Measures the run of triangles that begins at `start`. Without `WITH_BOUNDS`, the boxes are left
 /// empty.
 fn measure_run<const WITH_BOUNDS: bool>(
     mesh: &Mesh,
-    start: u32,
-    labels: &[u32],
-    first_triangles: &[u32],
+    start: TriangleId,
+    labels: &[ShellId],
+    first_triangles: &[TriangleId],
 ) -> RunMeasures {
     let mut stretches = Vec::new();
     let mut degenerate = Vec::new();
-    let mut next = start;
-    let end = labels.len().min(start as usize + CHUNK_LEN);
-    for stretch in labels[start as usize..end].chunk_by(|a, b| a == b) {
+    let mut next = start.0;
+    let end = labels.len().min(start.index() + CHUNK_LEN);
+    for stretch in labels[start.index()..end].chunk_by(|a, b| a == b) {
         let shell = stretch[0];
-        let triangles = next..next + stretch.len() as u32;
-        next = triangles.end;
-        if shell == NONE {
+        let triangles = (next..next + stretch.len() as u32).map(TriangleId);
+        next += stretch.len() as u32;
+        if shell == ShellId::NONE {
             degenerate.extend(triangles);
             continue;
         }
         // Measuring from a point of the shell keeps the digits of a part far from the origin.
-        let origin = mesh.points(first_triangles[shell as usize])[0];
+        let origin = mesh.points(first_triangles[shell])[0];
         let mut twice_area = 0.0;
         let mut six_volumes = 0.0;
         let mut bounds = Bounds::EMPTY;

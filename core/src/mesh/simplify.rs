@@ -1,7 +1,7 @@
 //! Levels of detail (LOD) by vertex clustering: the vertices in one grid cell become their mean,
 //! which takes one pass and works on any broken input.
 
-use super::{Mesh, is_collapsed, oriented_identity};
+use super::{Mesh, TriangleId, VertexId, is_collapsed, oriented_identity};
 use crate::base::Interner;
 use crate::geometry::Bounds;
 use glam::{DVec3, DVec4};
@@ -11,7 +11,7 @@ pub struct Simplified {
     /// A mesh of about the same shape, with fewer triangles.
     pub mesh: Mesh,
     /// The triangle of the original that each triangle came from.
-    pub sources: Vec<u32>,
+    pub sources: Vec<TriangleId>,
 }
 
 /// Simplifies a mesh on a grid. `cells` is the number of cells along the longest side of `bounds`.
@@ -19,9 +19,9 @@ pub fn simplify(mesh: &Mesh, bounds: Bounds, cells: f64) -> Simplified {
     let clusters = VertexClusters::new(&mesh.positions, bounds, cells);
     let mut triangles = Interner::with_capacity(0);
     let mut sources = Vec::new();
-    for (id, corners) in (0..).zip(&mesh.triangles) {
-        let corners = corners.map(|vertex| clusters.of_vertex[vertex as usize]);
-        if is_collapsed(corners) {
+    for (id, corners) in mesh.triangle_ids().zip(&mesh.triangles) {
+        let corners = corners.map(|vertex| clusters.of_vertex[vertex]);
+        if is_collapsed(corners.map(VertexId)) {
             continue;
         }
         let is_new = triangles.index(oriented_identity(corners)) as usize == sources.len();

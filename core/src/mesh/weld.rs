@@ -3,7 +3,7 @@
 //! A vertex that others merge into is a *survivor*, and it does not move. Triangles keep their
 //! order, even those that collapse, and survivors keep theirs.
 
-use super::Mesh;
+use super::{Mesh, VertexId};
 use crate::base::{CHUNK_LEN, GRID_OFFSET, InternKey, Interner, position_key};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ const SEARCH_MARGIN: f64 = 1.000_001;
 pub struct Welded {
     pub mesh: Mesh,
     /// The index after the weld of each vertex before it.
-    pub new_index: Vec<u32>,
+    pub new_index: Vec<VertexId>,
     /// How far the farthest vertex moved, in the tolerance's unit.
     pub max_shift: f64,
 }
@@ -53,13 +53,14 @@ pub fn weld_within(
         (0..joins.len()).filter(|&vertex| eligible.is_none_or(|eligible| eligible[vertex]))
     {
         let point = scale * mesh.positions[vertex];
-        if joins[vertex] as usize != vertex {
-            joins[vertex] = joins[joins[vertex] as usize];
+        if joins[vertex].index() != vertex {
+            let first = joins[vertex];
+            joins[vertex] = joins[first];
         } else if let Some((distance, survivor)) = survivors.nearest(point) {
             joins[vertex] = survivor;
             max_shift = max_shift.max(distance);
         } else {
-            survivors.add(point, vertex as u32);
+            survivors.add(point, VertexId::at(vertex));
         }
     }
     apply(mesh, joins, max_shift)
@@ -70,7 +71,7 @@ pub fn weld_within(
 struct Located<'a> {
     position: &'a DVec3,
     hash: u32,
-    vertex: u32,
+    vertex: VertexId,
 }
 
 impl PartialEq for Located<'_> {
@@ -87,14 +88,14 @@ impl InternKey for Located<'_> {
 
 /// Returns, for each vertex, the first one at its position. Vertices are dealt out to shards by
 /// their hash, so that each thread has a separate table, small enough for its cache.
-fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
+fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<VertexId> {
     let shards = (mesh.positions.len() / CHUNK_LEN)
         .next_power_of_two()
         .min(MAX_SHARDS);
-    // First, each run of vertices makes a list of [hash, vertex] for each shard.
+    // First, each run of vertices makes a list of (hash, vertex) for each shard.
     let deal = |(run, positions): (usize, &[DVec3])| {
         // Each list has room for a quarter more than the mean, so that few have to grow.
-        let mut dealt: Vec<Vec<[u32; 2]>> = (0..shards)
+        let mut dealt: Vec<Vec<(u32, VertexId)>> = (0..shards)
             .map(|_| Vec::with_capacity(positions.len() / shards * 5 / 4))
             .collect();
         for (vertex, &position) in (run * DEAL_RUN_LEN..)
@@ -102,7 +103,7 @@ fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
             .filter(|(vertex, _)| eligible.is_none_or(|eligible| eligible[*vertex]))
         {
             let hash = position_key(position).hash();
-            dealt[(hash >> 24) as usize & (shards - 1)].push([hash, vertex as u32]);
+            dealt[(hash >> 24) as usize & (shards - 1)].push((hash, VertexId::at(vertex)));
         }
         dealt
     };
@@ -117,20 +118,20 @@ fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
         let count: usize = dealt.iter().map(|run| run[shard].len()).sum();
         let mut seen = Interner::with_capacity(2 * count);
         let mut repeats = Vec::new();
-        for &[hash, vertex] in dealt.iter().flat_map(|run| &run[shard]) {
+        for &(hash, vertex) in dealt.iter().flat_map(|run| &run[shard]) {
             let index = seen.index(Located {
-                position: &mesh.positions[vertex as usize],
+                position: &mesh.positions[vertex],
                 hash,
                 vertex,
             });
-            repeats.extend(
-                Some([vertex, seen.keys[index as usize].vertex])
-                    .filter(|[_, first]| *first != vertex),
-            );
+            let first = seen.keys[index as usize].vertex;
+            if first != vertex {
+                repeats.push([vertex, first]);
+            }
         }
         repeats
     };
-    let mut first: Vec<u32> = (0..mesh.positions.len() as u32).collect();
+    let mut first: Vec<VertexId> = VertexId::all(mesh.positions.len()).collect();
     for [vertex, earlier] in (0..shards)
         .into_par_iter()
         .map(repeats_in)
@@ -138,15 +139,15 @@ fn first_equals(mesh: &Mesh, eligible: Option<&[bool]>) -> Vec<u32> {
         .into_iter()
         .flatten()
     {
-        first[vertex as usize] = earlier;
+        first[vertex] = earlier;
     }
     first
 }
 
 /// Builds the welded mesh. `joins` names, for each vertex, itself or an earlier survivor. Returns
 /// `None` if every vertex survives.
-fn apply(mesh: &Mesh, mut joins: Vec<u32>, max_shift: f64) -> Option<Welded> {
-    if (0..)
+fn apply(mesh: &Mesh, mut joins: Vec<VertexId>, max_shift: f64) -> Option<Welded> {
+    if VertexId::all(joins.len())
         .zip(&joins)
         .all(|(vertex, &survivor)| vertex == survivor)
     {
@@ -156,14 +157,14 @@ fn apply(mesh: &Mesh, mut joins: Vec<u32>, max_shift: f64) -> Option<Welded> {
     // it.
     let mut positions = Vec::new();
     for vertex in 0..joins.len() {
-        joins[vertex] = if joins[vertex] as usize == vertex {
+        joins[vertex] = if joins[vertex].index() == vertex {
             positions.push(mesh.positions[vertex]);
-            positions.len() as u32 - 1
+            VertexId::at(positions.len() - 1)
         } else {
-            joins[joins[vertex] as usize]
+            joins[joins[vertex]]
         };
     }
-    let renumber = |vertex: u32| joins[vertex as usize];
+    let renumber = |vertex: VertexId| joins[vertex];
     let triangles = mesh
         .triangles
         .par_iter()
@@ -189,7 +190,7 @@ struct Survivors {
     cells_per_unit: f64,
     cells: Interner<[u32; 3]>,
     /// The points in each cell, with their vertices.
-    entries: Vec<SmallVec<[(DVec3, u32); 1]>>,
+    entries: Vec<SmallVec<[(DVec3, VertexId); 1]>>,
 }
 
 impl Survivors {
@@ -217,7 +218,7 @@ impl Survivors {
 
     /// Returns the distance to the nearest survivor within the tolerance, and its vertex. The
     /// lowest vertex wins a tie.
-    fn nearest(&self, point: DVec3) -> Option<(f64, u32)> {
+    fn nearest(&self, point: DVec3) -> Option<(f64, VertexId)> {
         let radius = self.tolerance * SEARCH_MARGIN;
         let ends = [self.cell(point - radius), self.cell(point + radius)];
         // The search covers one or two cells along each axis.
@@ -249,7 +250,7 @@ impl Survivors {
         nearest
     }
 
-    fn add(&mut self, point: DVec3, vertex: u32) {
+    fn add(&mut self, point: DVec3, vertex: VertexId) {
         let cell = self.cells.index(self.cell(point)) as usize;
         if cell == self.entries.len() {
             self.entries.push(SmallVec::new());

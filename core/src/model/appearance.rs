@@ -2,20 +2,24 @@
 
 use super::Model;
 use crate::geometry::Triangle;
-use crate::mesh::PaintUse;
+use crate::mesh::{PaintUse, TriangleId};
 use crate::scene::Coat;
 use crate::shape::Shape;
 
 impl Model {
     /// Returns the sRGB colours that the file gives a triangle's corners, before any texture. All
     /// zeros mean no colour.
-    pub fn colors_of(&self, shape: &Shape, triangle: u32) -> [[u8; 4]; 3] {
+    pub fn colors_of(&self, shape: &Shape, triangle: TriangleId) -> [[u8; 4]; 3] {
         self.scene.colors_of(&shape.attributes, triangle)
     }
 
     /// Returns the texture that a triangle shows, as an index into
     /// [`crate::scene::Scene::textures`], and its corners' UVs.
-    pub fn texture_of(&self, shape: &Shape, triangle: u32) -> Option<(usize, [glam::Vec2; 3])> {
+    pub fn texture_of(
+        &self,
+        shape: &Shape,
+        triangle: TriangleId,
+    ) -> Option<(usize, [glam::Vec2; 3])> {
         self.scene
             .texture_of(&shape.attributes, triangle)
             .zip(shape.attributes.uvs.get(triangle))
@@ -47,7 +51,7 @@ impl Model {
     }
 
     /// Returns the colour of the filament that a triangle is painted with, if one covers all of it.
-    pub fn paint_on(&self, shape: &Shape, triangle: u32) -> Option<[u8; 4]> {
+    pub fn paint_on(&self, shape: &Shape, triangle: TriangleId) -> Option<[u8; 4]> {
         let (coat, _) = self.filament_coat(shape, triangle)?;
         self.filament_color(coat.whole_state()?)
     }
@@ -71,7 +75,7 @@ impl Model {
         patches
     }
 
-    fn filament_coat(&self, shape: &Shape, triangle: u32) -> Option<(&Coat, PaintUse)> {
+    fn filament_coat(&self, shape: &Shape, triangle: TriangleId) -> Option<(&Coat, PaintUse)> {
         let used = shape.attributes.paint.get(triangle)?;
         let paint = self.scene.paints.get(used.paint as usize)?;
         Some((paint.filament_coat()?, used))

@@ -5,6 +5,7 @@
 
 use super::Model;
 use crate::geometry::Ray;
+use crate::mesh::TriangleId;
 use glam::DVec3;
 
 /// The number of directions that are tried. They lie about 20° apart.
@@ -29,7 +30,7 @@ impl Model {
         point: DVec3,
         radius: f64,
         preferred: DVec3,
-        accept: impl Fn(usize, u32) -> bool + Copy,
+        accept: impl Fn(usize, TriangleId) -> bool + Copy,
     ) -> DVec3 {
         let preferred = preferred.normalize_or(DVec3::Z);
         let free_length = |direction| self.free_length(point, direction, radius, accept);
@@ -57,7 +58,7 @@ impl Model {
         origin: DVec3,
         direction: DVec3,
         radius: f64,
-        accept: impl Fn(usize, u32) -> bool,
+        accept: impl Fn(usize, TriangleId) -> bool,
     ) -> f64 {
         let ray = Ray { origin, direction };
         match self.pick(&ray, radius * START_FRACTION..f64::INFINITY, accept) {

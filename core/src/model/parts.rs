@@ -5,6 +5,7 @@
 
 use super::Model;
 use crate::geometry::Bounds;
+use crate::mesh::TriangleId;
 use crate::scene::Role;
 use std::collections::BTreeSet;
 
@@ -53,7 +54,7 @@ impl Model {
     }
 
     /// Returns the index in [`Self::parts`] of the part that a triangle is in.
-    pub fn part_of(&self, placement: usize, triangle: u32) -> usize {
+    pub fn part_of(&self, placement: usize, triangle: TriangleId) -> usize {
         let attributes = &self.shape(placement).attributes;
         if self.parts_are_sets() {
             attributes
@@ -82,7 +83,7 @@ impl Model {
 
     /// Returns the name of the part that a triangle is in, or without a triangle that of the whole
     /// placement. It is never empty.
-    pub fn name_at(&self, placement: usize, triangle: Option<u32>) -> String {
+    pub fn name_at(&self, placement: usize, triangle: Option<TriangleId>) -> String {
         let set_name = triangle
             .filter(|_| self.parts_are_sets())
             .and_then(|triangle| self.shape(placement).attributes.set_name(triangle));

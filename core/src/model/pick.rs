@@ -2,6 +2,7 @@
 
 use super::Model;
 use crate::geometry::{Bounds, Ray, triangle};
+use crate::mesh::TriangleId;
 use glam::DVec3;
 use std::ops::Range;
 
@@ -20,7 +21,7 @@ pub struct SurfacePoint {
     pub placement: usize,
     /// The triangle's number in the placement's shape. [`crate::shape::Shape::triangle_in_file`]
     /// gives its number in the file.
-    pub triangle: u32,
+    pub triangle: TriangleId,
     /// The point itself.
     pub point: DVec3,
     /// The triangle's unit normal, which points outward by its winding.
@@ -36,12 +37,12 @@ impl Model {
         &self,
         ray: &Ray,
         span: Range<f64>,
-        accept: impl Fn(usize, u32) -> bool,
+        accept: impl Fn(usize, TriangleId) -> bool,
     ) -> Option<SurfacePoint> {
         let mut first = None;
         self.placement_bvh()
-            .along(ray, span.clone(), |index, limit| {
-                let index = index as usize;
+            .along(ray, span.clone(), |item, limit| {
+                let index = item as usize;
                 let Some(inverse) = self.placements[index].inverse() else {
                     return;
                 };
@@ -60,7 +61,7 @@ impl Model {
         first
     }
 
-    fn surface_point(&self, index: usize, triangle: u32, point: DVec3) -> SurfacePoint {
+    fn surface_point(&self, index: usize, triangle: TriangleId, point: DVec3) -> SurfacePoint {
         let placement = &self.placements[index];
         let points = self.shape(index).mesh.points(triangle);
         SurfacePoint {
@@ -94,7 +95,7 @@ impl Model {
             for id in self
                 .shape(index)
                 .bvh()
-                .overlapping(around.transformed(&inverse))
+                .triangles_overlapping(around.transformed(&inverse))
             {
                 let mut found = self.surface_point(index, id, point);
                 if found.normal.dot(normal) > min_cosine {

@@ -30,7 +30,7 @@ impl Placement {
     }
 
     /// Returns a key that is equal for placements that stand on the bed in the same way.
-    pub(crate) fn stance(&self) -> PoseKey {
+    pub(crate) fn pose_key(&self) -> PoseKey {
         let height_mm = self.bounds.min.z - self.bed_mm;
         PoseKey::new(self.scale_class, self.transform.matrix3, height_mm)
     }

@@ -9,7 +9,7 @@ use crate::base::{Error, Progress, Result};
 use crate::check::{Printer, can_be_sliced, unsupported_area};
 use crate::edit::{as_printed, turned};
 use crate::geometry::triangle;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, VertexId};
 use crate::model::Model;
 use glam::{DQuat, DVec3};
 use rayon::prelude::*;
@@ -173,7 +173,7 @@ impl<'a> PoseSearch<'a> {
                 .collect();
             let (top, bed) = depth_range(mesh, &depths);
             height_mm = height_mm.max(bed - top);
-            let is_on_bed = |&vertex: &u32| bed - depths[vertex as usize] <= FIRST_LAYER_MM;
+            let is_on_bed = |&vertex: &VertexId| bed - depths[vertex] <= FIRST_LAYER_MM;
             for &corners in &mesh.triangles {
                 let cross = triangle::cross(mesh.points_of(corners));
                 if cross.dot(down) <= 0.0 {
@@ -228,7 +228,7 @@ fn depth_range(mesh: &Mesh, depths: &[f64]) -> (f64, f64) {
         .triangles
         .as_flattened()
         .iter()
-        .map(|&vertex| depths[vertex as usize]);
+        .map(|&vertex| depths[vertex]);
     used.fold((f64::MAX, f64::MIN), |(min, max), depth| {
         (min.min(depth), max.max(depth))
     })

@@ -2,7 +2,7 @@
 
 use crate::base::NONE;
 use crate::geometry::triangle;
-use crate::mesh::{Attributes, Mesh, TriangleCopy, Welded, flip_if};
+use crate::mesh::{Attributes, Mesh, TriangleCopy, TriangleId, VertexId, Welded, flip_if};
 use glam::{DAffine3, Vec3};
 use std::hash::Hash;
 use std::sync::Arc;
@@ -57,9 +57,9 @@ pub struct Provenance {
     /// Each triangle's number in the file, or [`NONE`] for a new one. The list is `None` while the
     /// numbers are unchanged.
     triangles: Option<Arc<Vec<u32>>>,
-    /// The present index of each of the file's vertices, or [`NONE`] for one that is gone. The list
-    /// is `None` while the indices are unchanged.
-    vertices: Option<Arc<Vec<u32>>>,
+    /// The present index of each of the file's vertices, or [`VertexId::NONE`] for one that is
+    /// gone. The list is `None` while the indices are unchanged.
+    vertices: Option<Arc<Vec<VertexId>>>,
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
     /// A mesh in which no two triangles cross. While the geometry has the same triangles, it needs
@@ -69,27 +69,24 @@ pub struct Provenance {
 
 impl Provenance {
     /// Returns a triangle's number in the file, or `None` if an edit made it.
-    pub fn triangle_in_file(&self, triangle: u32) -> Option<u32> {
+    pub fn triangle_in_file(&self, triangle: TriangleId) -> Option<u32> {
         let in_file = self
             .triangles
             .as_ref()
-            .map_or(triangle, |in_file| in_file[triangle as usize]);
+            .map_or(triangle.0, |in_file| in_file[triangle]);
         (in_file != NONE).then_some(in_file)
     }
 
     /// Returns the present index of each of the file's vertices. `count` is the geometry's number
     /// of vertices.
-    pub fn vertices_now(&self, count: usize) -> impl Iterator<Item = Option<u32>> {
+    pub fn vertices_now(&self, count: usize) -> impl Iterator<Item = Option<VertexId>> {
         let count_in_file = self.vertices.as_ref().map_or(count, |now| now.len());
-        (0..count_in_file).map(|vertex| self.vertex_now(vertex))
+        VertexId::all(count_in_file).map(|vertex| self.vertex_now(vertex))
     }
 
-    fn vertex_now(&self, vertex: usize) -> Option<u32> {
-        let now = self
-            .vertices
-            .as_ref()
-            .map_or(vertex as u32, |now| now[vertex]);
-        (now != NONE).then_some(now)
+    fn vertex_now(&self, vertex: VertexId) -> Option<VertexId> {
+        let now = self.vertices.as_ref().map_or(vertex, |now| now[vertex]);
+        (now != VertexId::NONE).then_some(now)
     }
 
     /// Returns the number in the file, or [`NONE`], of each triangle that is copied.
@@ -111,8 +108,8 @@ impl Geometry {
 
     /// Returns the vertices of a copied triangle, in the copy's winding.
     #[inline]
-    fn vertices_of(&self, copy: &TriangleCopy) -> [u32; 3] {
-        flip_if(self.mesh.triangles[copy.triangle as usize], copy.flipped)
+    fn vertices_of(&self, copy: &TriangleCopy) -> [VertexId; 3] {
+        flip_if(self.mesh.triangles[copy.triangle], copy.flipped)
     }
 
     /// Returns a geometry with only these copies of its triangles, over all the same vertices.
@@ -155,7 +152,12 @@ impl Geometry {
     /// Returns a geometry with the same triangles over the vertices of a weld.
     pub fn with_vertices(&self, welded: Welded) -> Self {
         let new_index = welded.new_index;
-        let renumber = |&vertex: &u32| new_index.get(vertex as usize).copied().unwrap_or(NONE);
+        let renumber = |vertex: &VertexId| {
+            new_index
+                .get(vertex.index())
+                .copied()
+                .unwrap_or(VertexId::NONE)
+        };
         let vertices = match &self.provenance.vertices {
             Some(before) => before.iter().map(renumber).collect(),
             None => new_index,
@@ -174,19 +176,19 @@ impl Geometry {
 
     /// Returns some triangles as a new geometry, with only the vertices that they use, in the order
     /// that those had. It counts as read from the file, and not as edited.
-    pub fn extract(&self, name: String, triangles: &[u32]) -> Self {
+    pub fn extract(&self, name: String, triangles: &[TriangleId]) -> Self {
         let corners = triangles
             .iter()
-            .map(|&triangle| self.mesh.triangles[triangle as usize]);
-        let mut vertices: Vec<u32> = corners.clone().flatten().collect();
+            .map(|&triangle| self.mesh.triangles[triangle]);
+        let mut vertices: Vec<VertexId> = corners.clone().flatten().collect();
         vertices.sort_unstable();
         vertices.dedup();
-        let renumber = |vertex| vertices.partition_point(|&kept| kept < vertex) as u32;
+        let renumber = |vertex| VertexId::at(vertices.partition_point(|&kept| kept < vertex));
         let positions = vertices
             .iter()
             .map(|&vertex| self.mesh.position(vertex))
             .collect();
-        let mesh = Mesh::new(
+        let mesh = Mesh::from_ids(
             positions,
             corners.map(|triangle| triangle.map(renumber)).collect(),
         );
@@ -265,7 +267,7 @@ impl Merger {
             lines,
         } = &mut self.mesh;
         let first_vertex = positions.len() as u32;
-        let renumber = |vertex: u32| first_vertex + vertex;
+        let renumber = |vertex: VertexId| VertexId(first_vertex + vertex.0);
         // Adding zero turns −0 into 0.
         let place = |&point| transform.transform_point3(point) + 0.0;
         positions.extend(geometry.mesh.positions.iter().map(place));

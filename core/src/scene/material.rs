@@ -1,7 +1,7 @@
 //! Materials, and the colours that they give a triangle.
 
 use super::Scene;
-use crate::mesh::{Attributes, NO_COLOR, Rgba};
+use crate::mesh::{Attributes, NO_COLOR, Rgba, TriangleId};
 
 /// A named colour, with or without an image.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,11 @@ pub struct Material {
 }
 
 impl Scene {
-    pub(crate) fn material_of(&self, attributes: &Attributes, triangle: u32) -> Option<&Material> {
+    pub(crate) fn material_of(
+        &self,
+        attributes: &Attributes,
+        triangle: TriangleId,
+    ) -> Option<&Material> {
         attributes
             .materials
             .get(triangle)
@@ -23,7 +27,7 @@ impl Scene {
 
     /// Returns the colours that a triangle's corners show, before any texture. A corner with no
     /// colour shows its material's.
-    pub(crate) fn colors_of(&self, attributes: &Attributes, triangle: u32) -> [Rgba; 3] {
+    pub(crate) fn colors_of(&self, attributes: &Attributes, triangle: TriangleId) -> [Rgba; 3] {
         let base = self
             .material_of(attributes, triangle)
             .map_or(NO_COLOR, |material| material.color);
@@ -33,7 +37,11 @@ impl Scene {
 
     /// Returns the texture that a triangle shows. It shows none unless it has both an image and
     /// UVs.
-    pub(crate) fn texture_of(&self, attributes: &Attributes, triangle: u32) -> Option<usize> {
+    pub(crate) fn texture_of(
+        &self,
+        attributes: &Attributes,
+        triangle: TriangleId,
+    ) -> Option<usize> {
         self.material_of(attributes, triangle)?
             .texture
             .filter(|_| attributes.uvs.get(triangle).is_some())

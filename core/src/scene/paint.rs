@@ -1,11 +1,14 @@
 //! What a slicer's project says about single triangles: painted filaments, supports, seams and fuzzy skin.
+//!
+//! A brush's paint on one triangle is a *code*: hex digits that describe a tree of subdivisions (see [`paint_tree`]).
+//! Each leaf of that tree has a *state*, such as a filament's number, or enforcer or blocker.
 
 use super::{Scene, paint_tree};
 use crate::geometry::{Triangle, triangle};
 use crate::mesh::PaintUse;
 use std::borrow::Cow;
 
-/// The attributes of a `<triangle>` that hold a painted filament, without their prefix.
+/// The attributes of a `<triangle>` that hold a painted filament, without their XML namespace prefix.
 const FILAMENT_ATTRIBUTES: [&str; 2] = ["paint_color", "mmu_segmentation"];
 /// The other attributes that hold the work of a brush.
 const OTHER_BRUSH_ATTRIBUTES: [&str; 6] = [
@@ -21,7 +24,7 @@ const OTHER_BRUSH_ATTRIBUTES: [&str; 6] = [
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Paint {
     pub coats: Vec<Coat>,
-    /// The triangle's 3MF property group, and its corners' entries there, as they were written.
+    /// The triangle's 3MF attributes `[pid, p1, p2, p3]`, as they were written.
     pub property: Option<[u32; 4]>,
 }
 
@@ -35,9 +38,9 @@ pub(crate) struct Coat {
 /// Where a package keeps a kind of paint.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum CoatKey {
-    /// In this attribute of the `<triangle>`.
+    /// It is in this attribute of the `<triangle>`.
     Attribute(String),
-    /// In a list of one entry of PrusaSlicer 3's annotations.
+    /// It is in PrusaSlicer 3's annotation number `entry`, in the list named `list`.
     Annotation { entry: usize, list: String },
 }
 
@@ -50,7 +53,7 @@ impl Scene {
 }
 
 impl Paint {
-    /// The coat that says which filament to print with.
+    /// Returns the coat that says which filament to print with.
     pub fn filament_coat(&self) -> Option<&Coat> {
         self.coats
             .iter()
@@ -59,7 +62,7 @@ impl Paint {
 }
 
 impl Coat {
-    /// Whether a brush made it. The code of any other attribute has no known meaning, and is only copied.
+    /// Returns whether a brush made it. The code of any other attribute has no known meaning, and is only copied.
     pub fn is_brushed(&self) -> bool {
         matches!(self.key, CoatKey::Annotation { .. })
             || self.is_attribute_among(&FILAMENT_ATTRIBUTES)
@@ -73,17 +76,20 @@ impl Coat {
         names.contains(&name.rsplit(':').next().unwrap_or(name))
     }
 
-    /// The state of all of the painted triangle, if it has only one.
+    /// Returns the state of all of the painted triangle, if it has only one.
     pub fn whole_state(&self) -> Option<usize> {
         paint_tree::whole_state(&self.code)
     }
 
-    /// Its code for a triangle with these `points`, which an edit may have reversed, cut or added.
-    pub fn code_on(&self, used: PaintUse, points: Triangle) -> Cow<'_, str> {
-        if used.is_as_painted() || !self.is_brushed() || self.whole_state().is_some() {
+    /// Returns its code for a triangle with these `points`, which an edit may have reversed, cut or added.
+    /// `paint_use` says where that triangle lies on the painted one, in barycentric coordinates.
+    pub fn code_on(&self, paint_use: PaintUse, points: Triangle) -> Cow<'_, str> {
+        if paint_use.is_as_painted() || !self.is_brushed() || self.whole_state().is_some() {
             return Cow::Borrowed(&self.code);
         }
-        let corners = used.corners.map(|corner| corner.as_dvec2().extend(0.0));
+        let corners = paint_use
+            .corners
+            .map(|corner| corner.as_dvec2().extend(0.0));
         Cow::Owned(paint_tree::redrawn(
             &self.code,
             corners,
@@ -91,8 +97,8 @@ impl Coat {
         ))
     }
 
-    /// The parts of such a triangle that have one state each.
-    pub fn leaves_on(&self, used: PaintUse, points: Triangle) -> Vec<paint_tree::Leaf> {
-        paint_tree::leaves(&self.code_on(used, points), points)
+    /// Divides a triangle into leaves that have one state each. The arguments are those of [`Self::code_on`].
+    pub fn leaves_on(&self, paint_use: PaintUse, points: Triangle) -> Vec<paint_tree::Leaf> {
+        paint_tree::leaves(&self.code_on(paint_use, points), points)
     }
 }

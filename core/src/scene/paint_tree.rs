@@ -150,9 +150,9 @@ fn overlap(first: Triangle, second: Triangle) -> bool {
     !has_separating_side(first, second) && !has_separating_side(second, first)
 }
 
-fn has_separating_side(own: Triangle, other: Triangle) -> bool {
+fn has_separating_side(first: Triangle, other: Triangle) -> bool {
     (0..3).any(|side| {
-        let [from, to, tip] = [0, 1, 2].map(|ahead| own[(side + ahead) % 3].xy());
+        let [from, to, tip] = [0, 1, 2].map(|ahead| first[(side + ahead) % 3].xy());
         let across = (to - from).perp().normalize_or_zero();
         let inward = across * across.dot(tip - from).signum();
         other
@@ -168,10 +168,10 @@ mod tests {
     const PAINTED: Triangle = [DVec3::ZERO, DVec3::X, DVec3::Y];
 
     fn area_in_state(code: &str, corners: Triangle, state: usize) -> f64 {
-        let own = leaves(code, corners)
+        let matching = leaves(code, corners)
             .into_iter()
             .filter(|leaf| leaf.state == state);
-        own.map(|leaf| triangle::area(leaf.corners)).sum()
+        matching.map(|leaf| triangle::area(leaf.corners)).sum()
     }
 
     #[test]

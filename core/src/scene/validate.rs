@@ -105,18 +105,18 @@ impl Scene {
 fn polygons_fit(attributes: &Attributes, triangle_count: usize) -> bool {
     let mut previous_end = 0;
     for polygon in &attributes.polygons {
-        if polygon.first < previous_end {
+        if polygon.first.index() < previous_end {
             return false;
         }
-        previous_end = polygon.triangles().end;
+        previous_end = polygon.first.index() + polygon.triangles().len();
     }
-    previous_end as usize <= triangle_count
+    previous_end <= triangle_count
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mesh::{Mesh, Polygon, WHITE};
+    use crate::mesh::{Mesh, Polygon, TriangleId, VertexId, WHITE};
     use crate::scene::Material;
     use glam::{DAffine3, DVec3};
     use std::sync::Arc;
@@ -163,19 +163,19 @@ mod tests {
         assert_eq!(
             validated(|scene| Arc::make_mut(&mut scene.geometries[0].mesh)
                 .lines
-                .push([0, 3])),
+                .push([0, 3].map(VertexId))),
             Err(Flaw::MissingVertex(0))
         );
         assert_eq!(
-            validated(|scene| attributes(scene).colors.set(1, [WHITE; 3])),
+            validated(|scene| attributes(scene).colors.set(TriangleId(1), [WHITE; 3])),
             Err(Flaw::ChannelTooLong(0))
         );
         assert_eq!(
-            validated(|scene| attributes(scene).sets.set(0, 0)),
+            validated(|scene| attributes(scene).sets.set(TriangleId(0), 0)),
             Err(Flaw::DanglingAttribute(0))
         );
         let quad = Polygon {
-            first: 0,
+            first: TriangleId(0),
             sides: 4,
             outline: None,
         };

@@ -5,9 +5,9 @@
 //! whose triangles plainly cannot cross are found first, and triangles that share such a vertex are not tested.
 
 use super::Shape;
-use crate::base::{CHUNK_LEN, NONE, Progress};
+use crate::base::{CHUNK_LEN, Progress};
 use crate::geometry::{Bounds, triangle, triangles_meet};
-use crate::mesh::{EdgeTable, Mesh};
+use crate::mesh::{EdgeTable, Mesh, TriangleId, VertexId};
 use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -30,7 +30,7 @@ enum Wanted {
 
 /// Returns pairs of triangles that meet other than where they are joined. Every triangle that meets another is in
 /// some pair, unless it is degenerate. A cancelled search returns none.
-pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
+pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[TriangleId; 2]> {
     if shape.is_known_intersection_free() {
         return Vec::new();
     }
@@ -53,15 +53,16 @@ pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[u32; 2]> {
 }
 
 /// The BVH holds only one of several equal triangles. This gives each of the others a partner of the one that it holds.
-fn add_copies(shape: &Shape, pairs: &mut Vec<[u32; 2]>) {
+fn add_copies(shape: &Shape, pairs: &mut Vec<[TriangleId; 2]>) {
     let copies = &shape.bvh().copies;
     if copies.is_empty() {
         return;
     }
-    let partners: FxHashMap<u32, u32> = pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();
-    for (kept, copy) in copies {
-        if let Some(&partner) = partners.get(kept) {
-            pairs.push([*copy, partner]);
+    let partners: FxHashMap<TriangleId, TriangleId> =
+        pairs.iter().flat_map(|&[a, b]| [(a, b), (b, a)]).collect();
+    for &(kept, copy) in copies {
+        if let Some(&partner) = partners.get(&TriangleId(kept)) {
+            pairs.push([TriangleId(copy), partner]);
         }
     }
 }
@@ -83,7 +84,7 @@ struct Tally {
 
 impl Search<'_> {
     /// Returns `None` if there are too many pairs, or the search is cancelled.
-    fn pairs(&self, wanted: Wanted) -> Option<Vec<[u32; 2]>> {
+    fn pairs(&self, wanted: Wanted) -> Option<Vec<[TriangleId; 2]>> {
         let branches = self.shape.bvh().packet_branches();
         let tally = Tally {
             all_packets: branches.len(),
@@ -102,7 +103,7 @@ impl Search<'_> {
         task: &[Branch],
         wanted: Wanted,
         tally: &Tally,
-    ) -> Option<Vec<[u32; 2]>> {
+    ) -> Option<Vec<[TriangleId; 2]>> {
         let mut pairs = Vec::new();
         for &branch in task {
             let before = pairs.len();
@@ -123,16 +124,14 @@ impl Search<'_> {
     }
 
     /// Adds the pairs that the triangles of one branch are in. A slot is a triangle's place in the tree's order.
-    fn add_pairs(&self, branch: Branch, wanted: Wanted, pairs: &mut Vec<[u32; 2]>) {
+    fn add_pairs(&self, branch: Branch, wanted: Wanted, pairs: &mut Vec<[TriangleId; 2]>) {
         let mesh = self.shape.mesh();
         let tree = self.shape.bvh();
+        let order = tree.order();
         let mut slots = Vec::with_capacity(PACKET_BEAMS);
         branch.list_slots(&mut slots);
-        slots.retain(|&slot| !triangle::is_degenerate(mesh.points(tree.order()[slot])));
-        let beams: Vec<Beam> = slots
-            .iter()
-            .map(|&slot| self.beam(tree.order()[slot]))
-            .collect();
+        slots.retain(|&slot| !triangle::is_degenerate(mesh.points(order[slot])));
+        let beams: Vec<Beam> = slots.iter().map(|&slot| self.beam(order[slot])).collect();
         let is_every_pair = wanted == Wanted::EveryPair;
         let tracer = Tracer {
             source: Some(branch),
@@ -141,13 +140,13 @@ impl Search<'_> {
         };
         // The tracer gives a bit for each beam that reaches a triangle, and is told which beams are finished.
         tracer.trace(&beams, &mut |slot, reaching| {
-            let other = tree.order()[slot];
+            let other = order[slot];
             let corners = mesh.points(other);
             let mut paired = 0;
             for lane in set_bits(reaching).filter(|&lane| !is_every_pair || slots[lane] < slot) {
                 if !triangle::is_degenerate(corners) && triangles_meet(beams[lane].corners, corners)
                 {
-                    pairs.push([tree.order()[slots[lane]], other]);
+                    pairs.push([order[slots[lane]], other]);
                     paired |= 1 << lane;
                 }
             }
@@ -157,15 +156,15 @@ impl Search<'_> {
 
     /// Returns a triangle as a beam of no length, which skips the triangles at its safe vertices.
     #[inline]
-    fn beam(&self, id: u32) -> Beam {
+    fn beam(&self, id: TriangleId) -> Beam {
         let mesh = self.shape.mesh();
-        let vertices @ [a, b, c] = mesh.triangles[id as usize];
+        let vertices @ [a, b, c] = mesh.triangles[id];
         let corners = mesh.points_of(vertices);
-        let if_safe = |vertex: u32| {
-            if self.is_safe[vertex as usize] {
+        let if_safe = |vertex: VertexId| {
+            if self.is_safe[vertex] {
                 vertex
             } else {
-                NONE
+                VertexId::NONE
             }
         };
         Beam {
@@ -178,8 +177,7 @@ impl Search<'_> {
 fn safe_vertices(shape: &Shape) -> Vec<bool> {
     let mesh = shape.mesh();
     let edges = shape.edges();
-    (0..mesh.positions.len() as u32)
-        .into_par_iter()
+    VertexId::par_all(mesh.positions.len())
         .with_min_len(CHUNK_LEN / 4)
         .map_init(Vec::new, |spokes, vertex| {
             is_safe_vertex(mesh, edges, vertex, spokes)
@@ -190,7 +188,12 @@ fn safe_vertices(shape: &Shape) -> Vec<bool> {
 /// A vertex is safe if, seen along some direction, its triangles all face one way and go round it once. Such triangles
 /// meet only where they are joined, which settles nearly every pair without a test. `spokes` is scratch space.
 #[inline]
-fn is_safe_vertex(mesh: &Mesh, edges: &EdgeTable, vertex: u32, spokes: &mut Vec<DVec3>) -> bool {
+fn is_safe_vertex(
+    mesh: &Mesh,
+    edges: &EdgeTable,
+    vertex: VertexId,
+    spokes: &mut Vec<DVec3>,
+) -> bool {
     let Some(fan) = edges.fan(vertex) else {
         return false;
     };

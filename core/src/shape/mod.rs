@@ -1,8 +1,8 @@
 //! A mesh as it is checked, and the structures derived from it on first use.
 
+mod bodies;
 mod crossings;
 mod nesting;
-mod solids;
 mod winding;
 
 pub(crate) use crossings::meeting_pairs;
@@ -11,7 +11,8 @@ pub(crate) use winding::{against_their_neighbours, flipped_triangles};
 use crate::base::cached;
 use crate::geometry::Bounds;
 use crate::mesh::{
-    Attributes, EdgeTable, Mesh, Shell, Shells, Welded, close_by_index, close_hairlines,
+    Attributes, CornerId, EdgeTable, Mesh, Shell, ShellId, Shells, TriangleId, Welded,
+    close_by_index, close_hairlines,
 };
 use crate::scene::{Geometry, MeshType, Provenance};
 use crate::spatial::Bvh;
@@ -31,8 +32,8 @@ pub struct Shape {
     edges: OnceLock<EdgeTable>,
     shells: OnceLock<Shells>,
     bvh: OnceLock<Bvh>,
-    inverted: OnceLock<Vec<u32>>,
-    solids: OnceLock<solids::Solids>,
+    inverted: OnceLock<Vec<ShellId>>,
+    bodies: OnceLock<bodies::Bodies>,
     /// This is set once a search has found that no two triangles cross.
     intersection_free: OnceLock<()>,
 }
@@ -44,7 +45,7 @@ pub(crate) struct Seams {
     /// Whether the mesh had edges that were open only by index, between vertices at equal positions.
     pub was_unjoined: bool,
     /// The corners whose edges lay on a hairline crack.
-    pub hairlines: Vec<u32>,
+    pub hairlines: Vec<CornerId>,
 }
 
 impl Shape {
@@ -127,7 +128,7 @@ impl Shape {
     }
 
     /// Returns a triangle's number in the file, from zero, or `None` if an edit made it.
-    pub fn triangle_in_file(&self, triangle: u32) -> Option<u32> {
+    pub fn triangle_in_file(&self, triangle: TriangleId) -> Option<u32> {
         self.provenance.triangle_in_file(triangle)
     }
 
@@ -165,24 +166,23 @@ impl Shape {
 
     /// Returns the shell of a triangle, or `None` if the triangle is collapsed.
     #[inline]
-    pub(crate) fn shell_of(&self, triangle: u32) -> Option<&Shell> {
+    pub(crate) fn shell_of(&self, triangle: TriangleId) -> Option<&Shell> {
         let shells = self.shells();
-        shells
-            .list
-            .get(shells.of_triangle[triangle as usize] as usize)
+        shells.list.get(shells.of_triangle[triangle].index())
     }
 
     /// Returns the numbers of the shells that pass a test, in rising order.
-    pub(crate) fn shells_where(&self, passes: impl Fn(&Shell) -> bool) -> Vec<u32> {
-        (0..)
-            .zip(&self.shells().list)
+    pub(crate) fn shells_where(&self, passes: impl Fn(&Shell) -> bool) -> Vec<ShellId> {
+        let shells = &self.shells().list;
+        ShellId::all(shells.len())
+            .zip(shells)
             .filter(|(_, shell)| passes(shell))
-            .map(|(index, _)| index)
+            .map(|(id, _)| id)
             .collect()
     }
 
     /// Returns the shells that are inside out: closed, of negative volume, and in no outward shell.
-    pub(crate) fn inverted_shells(&self) -> &[u32] {
+    pub(crate) fn inverted_shells(&self) -> &[ShellId] {
         cached(&self.inverted, || {
             self.not_enclosed(Shell::faces_inward, |outer| outer.volume > 0.0)
         })
@@ -191,8 +191,8 @@ impl Shape {
 }
 
 /// Returns the corners whose edges are on the boundary of `before` and not of `after`.
-fn closed_corners(before: &Shape, after: &Shape) -> Vec<u32> {
-    let still_open: FxHashSet<u32> = after.edges().boundary().collect();
+fn closed_corners(before: &Shape, after: &Shape) -> Vec<CornerId> {
+    let still_open: FxHashSet<CornerId> = after.edges().boundary().collect();
     before
         .edges()
         .boundary()

@@ -12,7 +12,7 @@
 
 use super::Shape;
 use crate::geometry::{Bounds, Ray, triangle};
-use crate::mesh::{Mesh, Shell};
+use crate::mesh::{Mesh, Shell, ShellId, TriangleId};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -44,7 +44,7 @@ fn majority(says_inside: impl Fn(usize) -> bool) -> bool {
 /// A ray's passage through one triangle.
 #[derive(Clone, Copy)]
 struct Crossing {
-    shell: u32,
+    shell: ShellId,
     /// This is +1 where the ray leaves the shell, and −1 where it enters.
     winding: i32,
 }
@@ -75,12 +75,12 @@ impl<'a> Enclosures<'a> {
     /// Only outer shells may be wanted.
     pub fn is_inside(
         &self,
-        inner: u32,
-        triangles: &[u32],
-        is_wanted: impl Fn(u32) -> bool,
+        inner: ShellId,
+        triangles: &[TriangleId],
+        is_wanted: impl Fn(ShellId) -> bool,
     ) -> bool {
         let shells = &self.shape.shells().list;
-        let shell = &shells[inner as usize];
+        let shell = &shells[inner];
         let slack = shell.bounds.diagonal() * SLACK_FRACTION;
         let box_holds = |outer: &Shell| outer.bounds.grown(slack).contains(&shell.bounds);
         majority(|sample| {
@@ -96,14 +96,14 @@ impl<'a> Enclosures<'a> {
             };
             self.winds_round_origin(&ray, |outer| {
                 outer != inner
-                    && shells.get(outer as usize).is_some_and(box_holds)
+                    && shells.get(outer.index()).is_some_and(box_holds)
                     && is_wanted(outer)
             })
         })
     }
 
     /// Returns whether some shell that `counts` has a winding number other than zero at the ray's origin.
-    fn winds_round_origin(&self, ray: &Ray, counts: impl Fn(u32) -> bool) -> bool {
+    fn winds_round_origin(&self, ray: &Ray, counts: impl Fn(ShellId) -> bool) -> bool {
         let tree = self.outer_tree.as_ref().unwrap_or_else(|| self.shape.bvh());
         let mut crossings = Vec::new();
         self.shape.cast(tree, ray, f64::INFINITY, |crossing| {
@@ -125,14 +125,14 @@ impl Shape {
         &self,
         is_inner: impl Fn(&Shell) -> bool,
         is_outer: impl Fn(&Shell) -> bool + Sync,
-    ) -> Vec<u32> {
+    ) -> Vec<ShellId> {
         let shells = self.shells();
         let candidates = self.shells_where(is_inner);
         if candidates.is_empty() || !shells.list.iter().any(&is_outer) {
             return candidates;
         }
         let enclosures = Enclosures::new(self, &is_outer);
-        let is_wanted = |outer: u32| is_outer(&shells.list[outer as usize]);
+        let is_wanted = |outer: ShellId| is_outer(&shells.list[outer]);
         candidates
             .par_iter()
             .zip(&shells.triangles_of(&candidates))
@@ -145,12 +145,12 @@ impl Shape {
     ///
     /// With no `depth`, a buried shell may touch the outer surface. With one, in the mesh's unit, the material must
     /// be found that far off its faces, and also that far beyond its extremes along each axis.
-    pub(crate) fn buried_shells(&self, candidates: &[u32], depth: Option<f64>) -> Vec<u32> {
+    pub(crate) fn buried_shells(&self, candidates: &[ShellId], depth: Option<f64>) -> Vec<ShellId> {
         if candidates.is_empty() {
             return Vec::new();
         }
         // This is built now, before it is asked for in parallel.
-        self.solids();
+        self.bodies();
         candidates
             .par_iter()
             .zip(&self.shells().triangles_of(candidates))
@@ -159,7 +159,7 @@ impl Shape {
             .collect()
     }
 
-    fn is_buried(&self, triangles: &[u32], depth: Option<f64>) -> bool {
+    fn is_buried(&self, triangles: &[TriangleId], depth: Option<f64>) -> bool {
         let offset = depth.unwrap_or_else(|| self.bounds().diagonal() * JUST_OFF_FRACTION);
         let is_covered = |point: DVec3, outward: DVec3| self.contains(point + outward * offset);
         let faces_are_covered = triangles
@@ -181,7 +181,7 @@ impl Shape {
         if self.bounds().distance_squared(point) > 0.0 {
             return false;
         }
-        match &self.solids().closed_shell_boxes {
+        match &self.bodies().closed_shell_boxes {
             Some(boxes) => self.closed_shells_contain(point, boxes),
             None => majority(|sample| {
                 let ray = Ray {
@@ -198,11 +198,12 @@ impl Shape {
     fn closed_shells_contain(&self, point: DVec3, boxes: &Bvh) -> bool {
         let shells = &self.shells().list;
         let box_holds = |shell: &Shell| shell.bounds.distance_squared(point) == 0.0;
-        let counts = |shell: u32| shells.get(shell as usize).is_some_and(box_holds);
+        let counts = |shell: ShellId| shells.get(shell.index()).is_some_and(box_holds);
         let around: Bounds = boxes
             .overlapping(Bounds::EMPTY.with(point))
+            .map(ShellId)
             .filter(|&shell| counts(shell))
-            .map(|shell| shells[shell as usize].bounds)
+            .map(|shell| shells[shell].bounds)
             .collect();
         if around.is_empty() {
             return false;
@@ -224,7 +225,7 @@ impl Shape {
     }
 
     /// Returns the winding number at the ray's origin of the shells that count, which must all lie within `bounds`.
-    fn winding_within(&self, bounds: Bounds, ray: &Ray, counts: impl Fn(u32) -> bool) -> i32 {
+    fn winding_within(&self, bounds: Bounds, ray: &Ray, counts: impl Fn(ShellId) -> bool) -> i32 {
         let length =
             exit_distance(bounds, ray.origin, ray.direction) + bounds.diagonal() * SLACK_FRACTION;
         let mut winding = 0;
@@ -242,7 +243,7 @@ impl Shape {
         let shell_of_triangle = &self.shells().of_triangle;
         tree.all_hits(&self.mesh, ray, length, |hit| {
             each(Crossing {
-                shell: shell_of_triangle[hit.triangle as usize],
+                shell: shell_of_triangle[hit.triangle],
                 winding: if hit.from_front { -1 } else { 1 },
             });
         });
@@ -258,7 +259,7 @@ fn exit_distance(bounds: Bounds, point: DVec3, direction: DVec3) -> f64 {
 }
 
 /// Returns the corner of `triangles` that lies farthest along `direction`.
-fn extreme(mesh: &Mesh, triangles: &[u32], direction: DVec3) -> Option<DVec3> {
+fn extreme(mesh: &Mesh, triangles: &[TriangleId], direction: DVec3) -> Option<DVec3> {
     triangles
         .iter()
         .flat_map(|&id| mesh.points(id))

@@ -1,9 +1,8 @@
 //! Which triangles face the wrong way.
 
 use super::Shape;
-use crate::base::NONE;
 use crate::geometry::triangle;
-use crate::mesh::{Mesh, Shell, flip_if};
+use crate::mesh::{Mesh, Shell, ShellId, TriangleId, flip_if};
 
 /// An open shell has an inside if it wraps this much volume for its area to the power 1.5.
 /// A sphere has 0.094, and a flat sheet none.
@@ -26,7 +25,7 @@ fn with_flips(mesh: &Mesh, flipped: &[bool]) -> Shape {
         .iter()
         .zip(flipped)
         .map(|(&triangle, &flipped)| flip_if(triangle, flipped));
-    Shape::of_mesh(Mesh::new(mesh.positions.clone(), triangles.collect()))
+    Shape::of_mesh(Mesh::from_ids(mesh.positions.clone(), triangles.collect()))
 }
 
 /// Toggles `flipped` for each shell that is inside out, and for the shells inside it. The triangles of each shell of
@@ -38,14 +37,14 @@ fn flip_inverted_shells(consistent: &Shape, flipped: &mut [bool]) {
         return;
     }
     // A shell is known by its first triangle, and shells are numbered in that order.
-    let first_triangles: Vec<u32> = inverted
+    let first_triangles: Vec<TriangleId> = inverted
         .iter()
-        .map(|&shell| shells.list[shell as usize].first_triangle)
+        .map(|&shell| shells.list[shell].first_triangle)
         .collect();
     let is_inverted = |shell: &Shell| first_triangles.binary_search(&shell.first_triangle).is_ok();
     let outside_inverted = consistent.not_enclosed(|_| true, is_inverted);
     for (flipped, shell) in flipped.iter_mut().zip(&shells.of_triangle) {
-        if *shell == NONE {
+        if *shell == ShellId::NONE {
             continue;
         }
         let is_inverted = inverted.binary_search(shell).is_ok();
@@ -68,8 +67,8 @@ pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
     let mut flipped = vec![false; shape.mesh.triangles.len()];
     let mut reached = flipped.clone();
     for edge in &shape.edges().irregular {
-        let seed = edge.corner / 3;
-        if edge.is_misoriented() && !reached[seed as usize] {
+        let seed = edge.corner.triangle();
+        if edge.is_misoriented() && !reached[seed] {
             orient_sheet(shape, seed, &mut reached, &mut flipped);
         }
     }
@@ -77,10 +76,10 @@ pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
 }
 
 /// Floods the sheet of `seed`, and marks as `flipped` the smaller of its two sides.
-fn orient_sheet(shape: &Shape, seed: u32, reached: &mut [bool], flipped: &mut [bool]) {
+fn orient_sheet(shape: &Shape, seed: TriangleId, reached: &mut [bool], flipped: &mut [bool]) {
     let mesh = shape.mesh();
     let edges = shape.edges();
-    reached[seed as usize] = true;
+    reached[seed] = true;
     let mut sheet = vec![seed];
     let mut visited = 0;
     // This is the area that faces against the seed, less the area that faces with it.
@@ -88,22 +87,22 @@ fn orient_sheet(shape: &Shape, seed: u32, reached: &mut [bool], flipped: &mut [b
     while let Some(&here) = sheet.get(visited) {
         visited += 1;
         let area = triangle::area(mesh.points(here));
-        flipped_excess += if flipped[here as usize] { area } else { -area };
-        for corner in 3 * here..3 * here + 3 {
+        flipped_excess += if flipped[here] { area } else { -area };
+        for corner in here.corners() {
             if let Some(twin) = edges.twin(corner)
-                && !reached[twin as usize / 3]
+                && !reached[twin.triangle()]
             {
                 // Neighbours that agree run opposite ways along their edge.
                 let disagrees = mesh.vertex_at(corner) == mesh.vertex_at(twin);
-                reached[twin as usize / 3] = true;
-                flipped[twin as usize / 3] = flipped[here as usize] ^ disagrees;
-                sheet.push(twin / 3);
+                reached[twin.triangle()] = true;
+                flipped[twin.triangle()] = flipped[here] ^ disagrees;
+                sheet.push(twin.triangle());
             }
         }
     }
     if flipped_excess > 0.0 {
         for triangle in sheet {
-            flipped[triangle as usize] ^= true;
+            flipped[triangle] ^= true;
         }
     }
 }

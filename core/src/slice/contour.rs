@@ -6,6 +6,7 @@
 
 use crate::base::NONE;
 use crate::geometry::{Bounds, Region, Segment, triangle};
+use crate::mesh::VertexId;
 use crate::spatial::Bvh;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -23,8 +24,8 @@ pub struct Contours {
 
 /// Cuts some triangles. `place` gives a vertex's position with its height above the plane as Z.
 pub fn contours<'a>(
-    triangles: impl Iterator<Item = &'a [u32; 3]>,
-    place: impl Fn(u32) -> DVec3,
+    triangles: impl Iterator<Item = &'a [VertexId; 3]>,
+    place: impl Fn(VertexId) -> DVec3,
 ) -> Contours {
     let links: Vec<Link> = triangles
         .filter_map(|&[a, b, c]| Link::of([a, b, c], [place(a), place(b), place(c)]))
@@ -48,7 +49,7 @@ struct Link {
 
 impl Link {
     #[inline]
-    fn of(vertices: [u32; 3], corners: [DVec3; 3]) -> Option<Self> {
+    fn of(vertices: [VertexId; 3], corners: [DVec3; 3]) -> Option<Self> {
         let ends = triangle::level_segment(corners, corners.map(|corner| corner.z))?;
         let mut from_edge = 0;
         let mut to_edge = 0;
@@ -71,8 +72,8 @@ impl Link {
 
 /// Returns a key for an edge that crosses the plane. Both triangles on the edge give the same key.
 #[inline]
-fn edge_key(vertex_below: u32, vertex_above: u32) -> u64 {
-    u64::from(vertex_below) << 32 | u64::from(vertex_above)
+fn edge_key(vertex_below: VertexId, vertex_above: VertexId) -> u64 {
+    u64::from(vertex_below.0) << 32 | u64::from(vertex_above.0)
 }
 
 /// The points of links that follow on from each other.

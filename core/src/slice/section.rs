@@ -3,6 +3,7 @@
 use super::contour::contours;
 use crate::base::{CHUNK_LEN, Progress, Result};
 use crate::geometry::{Region, Triangle};
+use crate::mesh::{TriangleId, VertexId};
 use crate::model::Model;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use rayon::prelude::*;
@@ -33,7 +34,7 @@ impl Section {
     pub fn new(
         model: &Model,
         plane: Plane,
-        accept: impl Fn(usize, u32) -> bool + Sync,
+        accept: impl Fn(usize, TriangleId) -> bool + Sync,
         progress: &Progress,
     ) -> Result<Self> {
         let mut section = Self::default();
@@ -53,7 +54,7 @@ impl Section {
         model: &Model,
         index: usize,
         plane: Plane,
-        accept: impl Fn(u32) -> bool + Sync,
+        accept: impl Fn(TriangleId) -> bool + Sync,
     ) {
         let placement = &model.placements[index];
         let mesh = &model.shape(index).mesh;
@@ -66,20 +67,20 @@ impl Section {
             DMat3::from_cols(axes[0], axes[1], axes[2]) * scale,
             origin,
         );
-        let offset = |vertex: u32| (placement.to_world(mesh.position(vertex)) - origin) / scale;
+        let offset =
+            |vertex: VertexId| (placement.to_world(mesh.position(vertex)) - origin) / scale;
         let along_axes = |offset: DVec3| DVec3::from(axes.map(|axis| axis.dot(offset)));
-        let in_plane_space = |vertex: u32| along_axes(offset(vertex));
+        let in_plane_space = |vertex: VertexId| along_axes(offset(vertex));
 
-        let is_above: Vec<bool> = (0..mesh.positions.len() as u32)
-            .into_par_iter()
+        let is_above: Vec<bool> = VertexId::par_all(mesh.positions.len())
             .with_min_len(CHUNK_LEN)
             .map(|vertex| in_plane_space(vertex).z >= 0.0)
             .collect();
         let crossing = mesh.triangles_where(|id| {
-            let sides = mesh.triangles[id as usize].map(|vertex| is_above[vertex as usize]);
+            let sides = mesh.triangles[id].map(|vertex| is_above[vertex]);
             sides != [sides[0]; 3] && accept(id)
         });
-        let triangles = crossing.iter().map(|&id| &mesh.triangles[id as usize]);
+        let triangles = crossing.iter().map(|&id| &mesh.triangles[id]);
         let outlines = contours(triangles, in_plane_space).outlines;
         self.add(&outlines.pieces(), world_from_plane);
     }

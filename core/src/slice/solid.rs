@@ -5,7 +5,7 @@
 use super::contour::{Contours, contours};
 use crate::base::CHUNK_LEN;
 use crate::geometry::{Region, Triangle, triangle};
-use crate::mesh::{Mesh, flip_if};
+use crate::mesh::{Mesh, TriangleId, VertexId, flip_if};
 use crate::model::Model;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
@@ -33,7 +33,7 @@ pub struct Solid {
     /// The number of cuts at or under each vertex.
     cuts_below_vertex: Vec<u32>,
     /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
-    bands: Vec<Vec<u32>>,
+    bands: Vec<Vec<TriangleId>>,
     layers_per_band: usize,
 }
 
@@ -94,18 +94,18 @@ impl Solid {
     }
 
     #[inline]
-    pub fn points(&self, triangle: u32) -> Triangle {
+    pub fn points(&self, triangle: TriangleId) -> Triangle {
         let [a, b, c] = self.mesh.points(triangle);
         [a + self.shift, b + self.shift, c + self.shift]
     }
 
     #[inline]
-    fn normal_z(&self, id: u32) -> f64 {
+    fn normal_z(&self, id: TriangleId) -> f64 {
         triangle::normal(self.mesh.points(id)).z
     }
 
     /// Returns the triangles whose unit normal's Z passes `test`, in order.
-    pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<u32> {
+    pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<TriangleId> {
         self.mesh.triangles_where(|id| test(self.normal_z(id)))
     }
 
@@ -124,9 +124,9 @@ impl Solid {
     }
 
     /// Returns the cuts that pass through a triangle.
-    fn cuts_through(&self, triangle: u32) -> Range<usize> {
-        let [a, b, c] = self.mesh.triangles[triangle as usize]
-            .map(|vertex| self.cuts_below_vertex[vertex as usize] as usize);
+    fn cuts_through(&self, triangle: TriangleId) -> Range<usize> {
+        let [a, b, c] =
+            self.mesh.triangles[triangle].map(|vertex| self.cuts_below_vertex[vertex] as usize);
         a.min(b).min(c)..a.max(b).max(c)
     }
 
@@ -135,8 +135,7 @@ impl Solid {
     pub fn layers_with(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<bool> {
         let differences = self
             .mesh
-            .triangle_ids()
-            .into_par_iter()
+            .par_triangle_ids()
             .step_by(TRIANGLES_PER_TALLY)
             .map(|first| self.tally(first, &test))
             .reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
@@ -151,9 +150,12 @@ impl Solid {
     }
 
     /// Counts one task's triangles that pass `test` in each layer, as the difference from the count of the layer below.
-    fn tally(&self, first: u32, test: impl Fn(f64) -> bool) -> Vec<i32> {
+    fn tally(&self, first: TriangleId, test: impl Fn(f64) -> bool) -> Vec<i32> {
         let mut differences = vec![0; self.layer_count + 2];
-        for id in (first..self.mesh.triangles.len() as u32).take(TRIANGLES_PER_TALLY) {
+        for id in (first.0..self.mesh.triangles.len() as u32)
+            .take(TRIANGLES_PER_TALLY)
+            .map(TriangleId)
+        {
             let cuts = self.cuts_through(id);
             let count = i32::from(test(self.normal_z(id)));
             differences[cuts.start] += count;
@@ -189,11 +191,10 @@ impl Solid {
         self.cut_among(crossing.into_iter(), z).outlines
     }
 
-    fn cut_among(&self, triangles: impl Iterator<Item = u32>, z: f64) -> Contours {
-        contours(
-            triangles.map(|id| &self.mesh.triangles[id as usize]),
-            |vertex| self.mesh.position(vertex) + self.shift - DVec3::Z * z,
-        )
+    fn cut_among(&self, triangles: impl Iterator<Item = TriangleId>, z: f64) -> Contours {
+        contours(triangles.map(|id| &self.mesh.triangles[id]), |vertex| {
+            self.mesh.position(vertex) + self.shift - DVec3::Z * z
+        })
     }
 }
 
@@ -211,11 +212,11 @@ fn merged(model: &Model, placements: &[usize]) -> Mesh {
                 .with_min_len(CHUNK_LEN)
                 .map(|&point| placement.to_world(point)),
         );
-        merged.triangles.extend(
-            mesh.triangles.iter().map(|&triangle| {
-                flip_if(triangle, is_mirrored).map(|vertex| first_vertex + vertex)
-            }),
-        );
+        merged
+            .triangles
+            .extend(mesh.triangles.iter().map(|&triangle| {
+                flip_if(triangle, is_mirrored).map(|vertex| VertexId(first_vertex + vertex.0))
+            }));
     }
     merged
 }

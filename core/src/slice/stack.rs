@@ -142,7 +142,9 @@ impl LayerStack {
         };
 
         if self.has_several_shells && has_seam(&outlines) {
-            pieces = Region::from_iter(&pieces).closed(SEAM_MM).pieces();
+            pieces = Region::from_iter(&pieces)
+                .with_gaps_filled(SEAM_MM)
+                .pieces();
         }
         let removed = self.negatives.cut(layer);
         if !removed.is_empty() {

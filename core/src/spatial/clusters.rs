@@ -5,7 +5,7 @@
 
 use super::morton_order;
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use glam::{DVec3, DVec4};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -16,7 +16,7 @@ const MAX_CLUSTER_TRIANGLES: usize = 1024;
 /// A drawing order in which neighbouring triangles that face alike are consecutive (meshlets).
 pub struct Clusters {
     /// The mesh's triangle numbers, in drawing order.
-    pub order: Vec<u32>,
+    pub order: Vec<TriangleId>,
     /// The clusters, which together cover `order`.
     pub list: Vec<Cluster>,
 }
@@ -37,12 +37,13 @@ pub struct Cluster {
 impl Clusters {
     /// Clusters a mesh. Triangles with equal `group` end up together, and no cluster mixes two
     /// groups.
-    pub fn new<G: Ord + Send>(mesh: &Mesh, group: impl Fn(u32) -> G + Sync) -> Self {
-        let mut order = morton_order(mesh.triangles.len(), |id| {
-            triangle::centroid(mesh.points(id))
+    pub fn new<G: Ord + Send>(mesh: &Mesh, group: impl Fn(TriangleId) -> G + Sync) -> Self {
+        let order = morton_order(mesh.triangles.len(), |id| {
+            triangle::centroid(mesh.points(TriangleId(id)))
         });
+        let mut order: Vec<TriangleId> = bytemuck::cast_vec(order);
         order.par_sort_by_key(|&id| group(id));
-        let blocks: Vec<&mut [u32]> = order
+        let blocks: Vec<&mut [TriangleId]> = order
             .chunk_by_mut(|&a, &b| group(a) == group(b))
             .flat_map(|same| same.chunks_mut(MAX_CLUSTER_TRIANGLES))
             .collect();
@@ -61,7 +62,7 @@ impl Clusters {
 }
 
 /// Sorts a block by the way that its triangles face, and returns a cluster for each way.
-fn split_by_facing(mesh: &Mesh, block: &mut [u32]) -> Vec<Cluster> {
+fn split_by_facing(mesh: &Mesh, block: &mut [TriangleId]) -> Vec<Cluster> {
     let mut faces: Vec<_> = block
         .iter()
         .map(|&id| Face::new(id, mesh.points(id)))
@@ -77,14 +78,14 @@ fn split_by_facing(mesh: &Mesh, block: &mut [u32]) -> Vec<Cluster> {
 }
 
 struct Face {
-    id: u32,
+    id: TriangleId,
     /// The normal's main axis, above three bits that hold the signs of its coordinates.
     facing: u32,
     normal: DVec3,
 }
 
 impl Face {
-    fn new(id: u32, corners: Triangle) -> Self {
+    fn new(id: TriangleId, corners: Triangle) -> Self {
         // Adding zero keeps the faces along an axis together, whatever the sign of their zeros.
         let normal = triangle::normal(corners) + 0.0;
         Self {

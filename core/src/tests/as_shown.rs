@@ -269,13 +269,16 @@ fn a_repair_gives_a_hole_the_width_that_its_finding_gives() {
 #[test]
 fn a_crack_that_is_closed_counts_as_a_move() {
     let mut walls = cuboid([0.0; 3], [100.0; 3]);
-    let is_top = |corners: &[u32; 3]| {
+    let is_top = |corners: &[VertexId; 3]| {
         corners
             .iter()
-            .all(|&vertex| walls.positions[vertex as usize].z == 100.0)
+            .all(|&vertex| walls.positions[vertex].z == 100.0)
     };
     let (top, rest): (Vec<_>, Vec<_>) = walls.triangles.iter().copied().partition(is_top);
-    let lid = moved(Mesh::new(walls.positions.clone(), top), [0.0, 0.0, 0.08]);
+    let lid = moved(
+        Mesh::from_ids(walls.positions.clone(), top),
+        [0.0, 0.0, 0.08],
+    );
     walls.triangles = rest;
     for parts in [[walls.clone(), lid.clone()], [lid, walls]] {
         for edits in [vec![], vec![weld(Weld::Within(0.1))]] {

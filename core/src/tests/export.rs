@@ -39,14 +39,14 @@ pub fn random_scene(random: &mut Rng) -> Scene {
             cube()
         };
         let (mut attributes, style) = (Attributes::default(), random.u8(..6));
-        for triangle in 0..mesh.triangles.len() {
+        for triangle in mesh.triangle_ids() {
             match style {
                 0 => attributes
                     .colors
                     .set(triangle, [[random.u8(..), 0, 99, 255]; 3]),
                 1 => attributes.colors.set(
                     triangle,
-                    mesh.triangles[triangle].map(|vertex| [vertex as u8, 7, 7, 255]),
+                    mesh.triangles[triangle].map(|vertex| [vertex.0 as u8, 7, 7, 255]),
                 ),
                 2 => attributes
                     .normals
@@ -89,7 +89,7 @@ fn placed_triangles(model: &Model) -> Vec<[(DVec3, [u8; 4]); 3]> {
         let shape = model.shape(index);
         for id in shape
             .mesh
-            .triangles_where(|id| !is_collapsed(shape.mesh.triangles[id as usize]))
+            .triangles_where(|id| !is_collapsed(shape.mesh.triangles[id]))
         {
             let colors = if model.scene.texture_of(&shape.attributes, id).is_some() {
                 [[255; 4]; 3]
@@ -376,8 +376,11 @@ fn a_surface_or_a_support_is_written_as_a_model_and_that_is_a_loss() {
 fn a_solid_split_over_gltf_nodes_is_one_solid() {
     let whole = scene_of(cube()).geometries.remove(0);
     let mut scene = Scene::default();
-    scene.add_object(whole.extract("top".into(), &[2, 3]));
-    scene.add_object(whole.extract("rest".into(), &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11]));
+    scene.add_object(whole.extract("top".into(), &[2, 3].map(TriangleId)));
+    scene.add_object(whole.extract(
+        "rest".into(),
+        &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11].map(TriangleId),
+    ));
     let report = checked(&placed(read_back(&export(&placed(scene), Target::GLB))));
     assert_eq!(
         (

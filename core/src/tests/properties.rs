@@ -14,7 +14,7 @@ pub fn damaged(random: &mut Rng, triangles: usize) -> Mesh {
     for _ in 0..random.usize(0..20) {
         let (at, vertex) = (
             random.usize(..mesh.triangles.len()),
-            random.u32(..mesh.positions.len() as u32),
+            VertexId(random.u32(..mesh.positions.len() as u32)),
         );
         match random.u8(..6) {
             0 => _ = mesh.triangles.swap_remove(at),
@@ -190,7 +190,7 @@ fn a_comparison_and_a_sweep_do_not_change_with_the_thread_count() {
             let comparison = Comparison::new(&old, &new, &Progress::default()).unwrap();
             let sweep = WeldSweep::new(&new.model, false, None, &Progress::default()).unwrap();
             (
-                comparison.deviations_mm,
+                [comparison.new_from_old_mm, comparison.old_from_new_mm],
                 comparison.farthest_point,
                 comparison.summary(),
                 sweep.steps,
@@ -308,8 +308,8 @@ fn the_tree_finds_the_same_intersections_as_testing_all_pairs() {
     let mut found = 0;
     for seed in 0..120 {
         let mesh = tangle(seed);
-        let sound: Vec<u32> = mesh.triangles_where(|id| !triangle::is_degenerate(mesh.points(id)));
-        let expected: Vec<u32> = sound
+        let sound = mesh.triangles_where(|id| !triangle::is_degenerate(mesh.points(id)));
+        let expected: Vec<TriangleId> = sound
             .iter()
             .copied()
             .filter(|&a| {
@@ -398,7 +398,7 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
         let shape = Shape::of_mesh(transformed(tangle(seed), placed));
         let (mesh, bvh) = (&*shape.mesh, shape.bvh());
         let beam = |lane: usize| {
-            let own = mesh.points(random.u32(mesh.triangle_ids()));
+            let own = mesh.points(TriangleId(random.u32(..mesh.triangles.len() as u32)));
             let corners = if lane.is_multiple_of(2) {
                 own
             } else {
@@ -411,7 +411,7 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
             )
         };
         let beams: Vec<_> = (0..PACKET_BEAMS).map(beam).collect();
-        let mut pairs: BTreeSet<(usize, u32)> = BTreeSet::new();
+        let mut pairs: BTreeSet<(usize, TriangleId)> = BTreeSet::new();
         Tracer::new(bvh, mesh).trace(&beams, &mut |slot, reaching| {
             pairs.extend(set_bits(reaching).map(|lane| (lane, bvh.order()[slot])));
             0
@@ -424,7 +424,7 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
                 .chain([triangle::centroid(beam.corners)]);
             for id in mesh
                 .triangle_ids()
-                .filter(|id| bvh.copies.iter().all(|(_, copy)| copy != id))
+                .filter(|&id| bvh.copies.iter().all(|&(_, copy)| TriangleId(copy) != id))
             {
                 let is_hit = |origin| {
                     let (face, ray) = (

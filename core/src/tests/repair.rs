@@ -73,10 +73,11 @@ fn ball(rings: u32) -> Mesh {
             ]
         })
     });
-    Mesh::new(
+    Mesh::from_ids(
         positions,
         quads
             .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .map(|corners| corners.map(VertexId))
             .filter(|&corners| !is_collapsed(corners))
             .collect(),
     )
@@ -104,7 +105,8 @@ fn each_fault_takes_its_own_step_and_no_other() {
     let with = |more: &[[u32; 3]], point: [f64; 3]| {
         let mut mesh = cube();
         mesh.positions.push(point.into());
-        mesh.triangles.splice(..1, more.iter().copied());
+        mesh.triangles
+            .splice(..1, triangles_from(more.iter().copied()));
         mesh
     };
     let cases = [
@@ -238,8 +240,8 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
     body.name = "Part".into();
     for id in body.mesh.triangle_ids() {
         Arc::make_mut(&mut body.attributes).colors.set(
-            id as usize,
-            [if id < 11 {
+            id,
+            [if id.index() < 11 {
                 [255, 0, 0, 255]
             } else {
                 [0, 0, 255, 255]
@@ -260,7 +262,7 @@ fn colours_and_names_are_kept_and_sound_triangles_stay_exact() {
     let exact = body.mesh.triangle_ids().filter(|&id| {
         shape
             .triangle_in_file(id)
-            .is_some_and(|from| source.points(from) == body.mesh.points(id))
+            .is_some_and(|from| source.points(TriangleId(from)) == body.mesh.points(id))
     });
     assert_eq!(exact.count(), source.triangles.len() - 12);
 }
@@ -369,8 +371,8 @@ fn a_part_that_single_precision_cannot_hold_is_not_bent_to_fit_it() {
 fn a_flap_that_can_be_seen_is_kept_and_called_a_sheet() {
     let mut flapped = without(cube(), 5);
     flapped.positions.push(DVec3::new(-6.0, 5.0, -4.0));
-    flapped.triangles.push([0, 2, 8]);
-    let flap = flapped.points(11);
+    flapped.triangles.push([0, 2, 8].map(VertexId));
+    let flap = flapped.points(TriangleId(11));
     let model = repaired(scene_of(flapped));
     assert_eq!(
         (log(&model).phrases(), log(&model).sheets.len()),
@@ -416,10 +418,9 @@ fn slivers_that_fold_over_each_other_are_untangled_without_a_cut() {
     let (mut mesh, mut random) = (ball(40), Rng::with_seed(3));
     for _ in 0..30 {
         // A corner goes just past the middle of its opposite edge.
-        let id = random.u32(200..6000);
+        let id = TriangleId(random.u32(200..6000));
         let [a, b, c] = mesh.points(id);
-        mesh.positions[mesh.triangles[id as usize][0] as usize] =
-            b.midpoint(c).move_towards(a, -0.001);
+        mesh.positions[mesh.triangles[id][0]] = b.midpoint(c).move_towards(a, -0.001);
     }
     let before = checked(&model(mesh.clone())).totals;
     assert!(before.self_intersecting_triangles > Some(30), "{before:?}");
@@ -460,8 +461,10 @@ fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
     ];
     mesh.triangles.splice(
         ..20,
-        caps.into_iter()
-            .flat_map(|[a, b, c]| [[a, c, b], [a + 12, b + 12, c + 12]]),
+        triangles_from(
+            caps.into_iter()
+                .flat_map(|[a, b, c]| [[a, c, b], [a + 12, b + 12, c + 12]]),
+        ),
     );
     let before = topology(mesh.clone()).totals;
     let after = sound_totals(&repaired(scene_of(mesh)));
@@ -499,7 +502,7 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         if now.mesh.triangles.len() > mesh.triangles.len() {
             continue;
         }
-        let distance = |&vertex: &u32| {
+        let distance = |&vertex: &VertexId| {
             now.bvh()
                 .nearest(&now.mesh, mesh.position(vertex))
                 .unwrap()
@@ -527,11 +530,11 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
 
 #[test]
 fn a_patch_keeps_clear_of_the_part_that_it_closes() {
-    for corner in 0..8 {
+    for corner in VertexId::all(8) {
         // Of the two smallest ways to close a cube without three of its faces, one lies back on the other three.
         let mut mesh = cube();
         let (whole, gone) = (mesh.clone(), mesh.position(corner));
-        let is_beside = |corners: [u32; 3]| {
+        let is_beside = |corners: [VertexId; 3]| {
             triangle::centroid(whole.points_of(corners))
                 .cmpeq(gone)
                 .any()
@@ -622,8 +625,9 @@ fn a_curved_sheet_is_not_taken_for_a_solid_without_its_flat_faces() {
 fn corners_that_are_in_a_plane_by_chance_are_not_taken_for_a_face() {
     let whole = prism(&circle(10.0, 6), 5.0);
     let volume = Totals::of(&model(whole.clone())).volume_mm3.unwrap();
-    let shares_an_edge =
-        |a: [u32; 3], b: [u32; 3]| a.iter().filter(|vertex| b.contains(vertex)).count() == 2;
+    let shares_an_edge = |a: [VertexId; 3], b: [VertexId; 3]| {
+        a.iter().filter(|vertex| b.contains(vertex)).count() == 2
+    };
     let caps = &whole.triangles[..8];
     for &middle in &whole.triangles[8..] {
         // Half of a side, its other half or a neighbour's, and a piece of a cap.

@@ -64,8 +64,8 @@ fn a_flipped_face_is_one_patch_and_no_hole() {
     );
     assert_eq!(kinds(&report), [Kind::MisorientedEdges]);
     assert_eq!(
-        report.findings[0].places[0].defect.geometry.triangles,
-        [0, 1]
+        report.findings[0].places[0].defect.marks.triangles,
+        [0, 1].map(TriangleId)
     );
 }
 
@@ -76,11 +76,8 @@ fn the_inward_faces_are_the_flipped_ones_even_when_they_are_most() {
         .iter_mut()
         .for_each(|triangle| triangle.swap(0, 1));
     assert_eq!(
-        topology(mesh).findings[0].places[0]
-            .defect
-            .geometry
-            .triangles,
-        Vec::from_iter(2..12)
+        topology(mesh).findings[0].places[0].defect.marks.triangles,
+        Vec::from_iter((2..12).map(TriangleId))
     );
 }
 
@@ -125,7 +122,7 @@ fn touching_cubes_pass_and_an_extra_face_fails() {
         (vec![Kind::NonManifoldVertices], Verdict::Pass, 2)
     );
     let mut doubled = cube();
-    doubled.triangles.push([3, 2, 0]);
+    doubled.triangles.push([3, 2, 0].map(VertexId));
     let report = topology(doubled);
     assert_eq!(
         (
@@ -141,8 +138,10 @@ fn touching_cubes_pass_and_an_extra_face_fails() {
 fn flat_and_collapsed_triangles_are_degenerate_and_small_ones_are_not() {
     let mut mesh = cube();
     mesh.positions.push(DVec3::new(5.0, 0.0, 0.0));
-    mesh.triangles
-        .splice(4..5, [[0, 8, 5], [8, 1, 5], [0, 1, 8], [2, 2, 3]]);
+    mesh.triangles.splice(
+        4..5,
+        triangles_from([[0, 8, 5], [8, 1, 5], [0, 1, 8], [2, 2, 3]]),
+    );
     let report = topology(mesh);
     assert_eq!(
         (
@@ -289,7 +288,7 @@ fn with_loose_lid(gap: f64) -> Mesh {
         position.z += gap;
     }
     for lid in &mut mesh.triangles[2..4] {
-        *lid = lid.map(|vertex| vertex + 4);
+        *lid = lid.map(|vertex| VertexId(vertex.0 + 4));
     }
     mesh
 }
@@ -340,10 +339,7 @@ fn a_hole_gives_its_width_and_a_crack_its_gap() {
         .chain([[20.0, 20.0], [0.0, 20.0]])
         .collect();
     let mut open = prism(&outline, 5.0);
-    open.triangles.retain(|corners| {
-        corners
-            .iter()
-            .any(|&vertex| (vertex as usize) < outline.len())
-    });
+    open.triangles
+        .retain(|corners| corners.iter().any(|&vertex| vertex.index() < outline.len()));
     assert_near(width(open), 20.0, 1e-9);
 }

@@ -33,11 +33,11 @@ fn each_vertex_joins_the_nearest_earlier_survivor_in_reach() {
                 .unwrap_or_else(|| {
                     survivors.push(position);
                     survivors.len() - 1
-                }) as u32
+                })
         };
-        let expected: Vec<u32> = positions.iter().map(&mut join).collect();
+        let expected: Vec<_> = positions.iter().map(&mut join).map(VertexId::at).collect();
         let Some(result) = weld_within(
-            &Mesh::new(positions.clone(), Vec::new()),
+            &Mesh::from_ids(positions.clone(), Vec::new()),
             tolerance,
             DMat3::IDENTITY,
             None,
@@ -206,13 +206,13 @@ fn repairs_drop_what_is_useless_and_still_name_the_files_triangles() {
     let mut mesh = cube();
     mesh.positions.push(DVec3::ONE);
     mesh.triangles
-        .splice(0..0, [[1, 1, 2], [0, 3, 2], [4, 5, 7]]);
+        .splice(0..0, triangles_from([[1, 1, 2], [0, 3, 2], [4, 5, 7]]));
     mesh.triangles[9].swap(0, 1);
     let model = repaired(mesh);
     assert_eq!(Totals::of(&model), topology(cube()).totals);
     assert_eq!(
         (
-            model.shape(0).triangle_in_file(11),
+            model.shape(0).triangle_in_file(TriangleId(11)),
             model.geometry(0).provenance.vertices_now(8).nth(8)
         ),
         (Some(14), Some(None))
@@ -293,7 +293,8 @@ fn a_turn_is_in_the_worlds_axes_whichever_is_up_in_the_file() {
 fn a_crack_that_only_closes_by_collapsing_triangles_is_offered_with_that_cost() {
     let mut mesh = cube();
     mesh.positions.push(DVec3::new(0.0, 0.03, 0.0));
-    mesh.triangles.splice(..1, [[0, 8, 3], [8, 2, 3]]);
+    mesh.triangles
+        .splice(..1, triangles_from([[0, 8, 3], [8, 2, 3]]));
     let advice = WeldSweep::new(&model(mesh), false, None, &Progress::default())
         .unwrap()
         .advice;

@@ -1,7 +1,7 @@
 //! What is measured, which is fragments of triangles, and what is found, which is thin patches.
 
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use crate::model::OPPOSITE_COSINE;
 use glam::DVec3;
 
@@ -9,7 +9,7 @@ use glam::DVec3;
 #[derive(Clone, Copy)]
 pub struct Fragment {
     /// The triangle of the mesh that it lies in.
-    pub triangle: u32,
+    pub triangle: TriangleId,
     pub corners: Triangle,
     pub normal: DVec3,
     /// Its area is handed down when it is halved, and not measured again, so that rounding cannot keep it from shrinking.
@@ -62,7 +62,7 @@ impl Fragment {
 /// A thin triangular spot on one triangle of the mesh.
 #[derive(Clone, Copy)]
 pub struct Patch {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     pub corners: Triangle,
     /// The wall's thickness under each corner.
     pub depths: [f64; 3],
@@ -71,7 +71,7 @@ pub struct Patch {
 /// A triangle of the mesh that has one thickness all over. It takes far less memory than a [`Patch`].
 #[derive(Clone, Copy)]
 pub struct ThinTriangle {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     pub depth: f64,
 }
 

@@ -127,8 +127,8 @@ impl<'a> PrismGauge<'a> {
             side(normal.cross(b - a), a),
             side(normal.cross(c - b), b),
             side(normal.cross(a - c), c),
-            side(-normal, a - normal * self.probe.start),
-            side(normal, a - normal * self.probe.reach),
+            side(-normal, a - normal * self.probe.min_depth),
+            side(normal, a - normal * self.probe.max_depth),
         ]
     }
 
@@ -140,9 +140,9 @@ impl<'a> PrismGauge<'a> {
         };
         let mut first: Option<FarSide> = None;
         for (face, &corners) in self.faces.iter().enumerate() {
-            let max_depth = first.map_or(self.probe.reach, |first| first.depth);
+            let max_depth = first.map_or(self.probe.max_depth, |first| first.depth);
             if let Some((depth, _)) = triangle::hit(corners, &ray)
-                && (self.probe.start..max_depth).contains(&depth)
+                && (self.probe.min_depth..max_depth).contains(&depth)
             {
                 first = Some(FarSide { face, depth });
             }
@@ -166,7 +166,7 @@ impl<'a> PrismGauge<'a> {
         let is_clear = |point: DVec3| self.is_clear_to(fragment, point, min_depth);
 
         // On a fragment not much larger than a wall is thick, one sample will do, and the depth may vary.
-        let is_small = fragment.area <= (2.0 * self.probe.reach).powi(2);
+        let is_small = fragment.area <= (2.0 * self.probe.max_depth).powi(2);
         let is_one_wall = if is_small {
             is_clear(middle)
         } else {

@@ -8,11 +8,11 @@ use glam::{DMat3, DVec3};
 /// The rules for one mesh, with lengths in the space that is measured. Each parallel task has one to itself.
 pub struct Probe<'a> {
     /// Faces closer than this are the two sides of a contact, not of a wall.
-    pub start: f64,
+    pub min_depth: f64,
     /// The depth up to which a wall is thin. Nothing deeper is looked for.
-    pub reach: f64,
+    pub max_depth: f64,
     /// Other material this near to a wall is joined to it.
-    pub gap: f64,
+    pub contact_gap: f64,
     pub surroundings: &'a Surroundings<'a>,
     /// The transform from the space that is measured to the mesh's space.
     pub to_mesh: DMat3,
@@ -35,9 +35,9 @@ impl Probe<'_> {
     /// Returns whether other material covers the point, or carries the wall on from `depth` to the full depth.
     fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
         let [before, behind, deepest] = &self.last_points;
-        self.is_filled(before, fragment, point, -self.gap)
-            || (self.is_filled(behind, fragment, point, depth + self.gap)
-                && self.is_filled(deepest, fragment, point, self.reach))
+        self.is_filled(before, fragment, point, -self.contact_gap)
+            || (self.is_filled(behind, fragment, point, depth + self.contact_gap)
+                && self.is_filled(deepest, fragment, point, self.max_depth))
     }
 
     /// Returns whether there is other material at `depth` behind a point of the fragment.

@@ -11,6 +11,7 @@ use super::prisms::PrismGauge;
 use super::probe::Probe;
 use crate::base::Progress;
 use crate::geometry::{Ray, triangle};
+use crate::mesh::{ShellId, TriangleId};
 use crate::shape::Shape;
 use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
 use rayon::prelude::*;
@@ -72,7 +73,7 @@ struct Target<'a> {
     /// For each node of the BVH, the cells that its triangles' normals fall in.
     cells_by_node: Vec<u64>,
     /// The shells that are inside out, in order.
-    inverted_shells: &'a [u32],
+    inverted_shells: &'a [ShellId],
     /// Whether it is closed and free of intersections. Then a ray from inside can meet its shell only by leaving it.
     is_sound: bool,
 }
@@ -81,8 +82,8 @@ impl<'a> Target<'a> {
     fn new(shape: &'a Shape) -> Self {
         let bvh = shape.bvh();
         // The shape caches its solids. They are found here, or else each task would find them for itself.
-        shape.solid_count();
-        let cell_of = |id: u32| direction_cell(triangle::cross(shape.mesh.points(id)));
+        shape.body_count();
+        let cell_of = |id: TriangleId| direction_cell(triangle::cross(shape.mesh.points(id)));
         Self {
             shape,
             cells_by_node: bvh.gather_bits(|id| 1 << cell_of(id)),
@@ -96,7 +97,7 @@ impl<'a> Target<'a> {
         let bvh = self.shape.bvh();
         let mut slots = Vec::new();
         for branch in branches {
-            if self.has_opposite_within(branch, probe.reach) {
+            if self.has_opposite_within(branch, probe.max_depth) {
                 branch.list_slots(&mut slots);
             }
         }
@@ -131,11 +132,11 @@ impl<'a> Target<'a> {
 
     /// Returns false for a triangle with no area, and for one of an inverted shell, which has air behind it.
     #[inline]
-    fn has_material_behind(&self, id: u32) -> bool {
+    fn has_material_behind(&self, id: TriangleId) -> bool {
         if triangle::is_degenerate(self.shape.mesh.points(id)) {
             return false;
         }
-        let shell = self.shape.shells().of_triangle[id as usize];
+        let shell = self.shape.shells().of_triangle[id];
         self.inverted_shells.binary_search(&shell).is_err()
     }
 }
@@ -143,7 +144,7 @@ impl<'a> Target<'a> {
 /// A face that a ray meets.
 #[derive(Clone, Copy)]
 struct Hit {
-    triangle: u32,
+    triangle: TriangleId,
     depth: f64,
 }
 
@@ -165,8 +166,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn run(mut self, triangles: impl Iterator<Item = u32>) -> Patches {
-        let max_ray_size = ONE_RAY_SIZE_IF_EVEN * self.probe.reach;
+    fn run(mut self, triangles: impl Iterator<Item = TriangleId>) -> Patches {
+        let max_ray_size = ONE_RAY_SIZE_IF_EVEN * self.probe.max_depth;
         let (for_rays, mut for_prisms): (Vec<Fragment>, Vec<Fragment>) = triangles
             .map(|id| self.whole_fragment(id))
             .partition(|fragment| fragment.is_within(max_ray_size));
@@ -181,10 +182,10 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn whole_fragment(&self, id: u32) -> Fragment {
+    fn whole_fragment(&self, id: TriangleId) -> Fragment {
         let corners = self.shape.mesh.points(id);
         let area = triangle::area(corners);
-        let square_of_half_depth = self.probe.reach * self.probe.reach / 4.0;
+        let square_of_half_depth = self.probe.max_depth * self.probe.max_depth / 4.0;
         Fragment {
             triangle: id,
             corners,
@@ -202,7 +203,7 @@ impl Search<'_> {
     ) {
         for packet in triangles.chunks(PACKET_BEAMS) {
             for (fragment, wall) in packet.iter().zip(self.walls_behind(packet)) {
-                let is_ray_enough = fragment.is_within(ONE_RAY_SIZE * self.probe.reach)
+                let is_ray_enough = fragment.is_within(ONE_RAY_SIZE * self.probe.max_depth)
                     || wall.is_some_and(|wall| self.is_even(fragment, wall));
                 if !is_ray_enough {
                     for_prisms.push(*fragment);
@@ -229,7 +230,7 @@ impl Search<'_> {
                     continue;
                 }
                 for half in crowded.halves() {
-                    if half.is_within(ONE_RAY_SIZE_IF_HALVED * self.probe.reach) {
+                    if half.is_within(ONE_RAY_SIZE_IF_HALVED * self.probe.max_depth) {
                         leftovers.push(half);
                     } else {
                         pending.push(half);
@@ -263,7 +264,7 @@ impl Search<'_> {
         is_large_enough
             && fragment.corners.iter().all(|corner| {
                 let depth = cross.dot(corner - behind[0]) / cross.dot(fragment.normal);
-                depth < self.probe.reach
+                depth < self.probe.max_depth
                     && (depth - wall.depth).abs() <= CURVED_FRACTION * wall.depth
             })
     }
@@ -271,7 +272,7 @@ impl Search<'_> {
     /// Returns the beam behind a fragment, shrunk towards its middle by the fraction `inset`.
     fn beam(&self, fragment: &Fragment, inset: f64, cells: u64) -> Beam {
         let middle = triangle::centroid(fragment.corners);
-        let shift = fragment.normal * self.probe.start;
+        let shift = fragment.normal * self.probe.min_depth;
         let corners = fragment
             .corners
             .map(|corner| corner.lerp(middle, inset) - shift);
@@ -280,7 +281,7 @@ impl Search<'_> {
             ..Beam::new(
                 corners,
                 -fragment.normal,
-                self.probe.reach - self.probe.start,
+                self.probe.max_depth - self.probe.min_depth,
             )
         }
     }
@@ -294,9 +295,9 @@ impl Search<'_> {
     /// Returns the prism behind a fragment, which looks for opposite faces.
     #[inline]
     fn prism(&self, fragment: &Fragment) -> Beam {
-        // On a long fragment the fraction is less, so that no corner moves by more than about twice the probe's start.
+        // On a long fragment the fraction is less, so that no corner moves by more than about twice the probe's minimum depth.
         let longest_edge = triangle::longest_squared(fragment.corners).sqrt();
-        let inset = PRISM_INSET_FRACTION.min(self.probe.start / longest_edge * 3.0);
+        let inset = PRISM_INSET_FRACTION.min(self.probe.min_depth / longest_edge * 3.0);
         self.beam(
             fragment,
             inset,
@@ -346,7 +347,7 @@ impl Search<'_> {
         let shells = &self.shape.shells().of_triangle;
         for ((ray, fragment), hit) in rays.iter_mut().zip(fragments).zip(hits.iter()) {
             let is_settled = hit.is_none_or(|hit| {
-                self.is_sound && shells[hit.triangle as usize] == shells[fragment.triangle as usize]
+                self.is_sound && shells[hit.triangle] == shells[fragment.triangle]
             });
             ray.tags = if is_settled { NO_CELLS } else { ALL_CELLS };
         }
@@ -367,9 +368,9 @@ impl Search<'_> {
                     origin: triangle::centroid(fragments[lane].corners),
                     direction: rays[lane].direction,
                 };
-                let max_depth = hits[lane].map_or(self.probe.reach, |hit| hit.depth);
+                let max_depth = hits[lane].map_or(self.probe.max_depth, |hit| hit.depth);
                 if let Some((depth, _)) = triangle::hit(self.shape.mesh.points(other), &ray)
-                    && (self.probe.start..max_depth).contains(&depth)
+                    && (self.probe.min_depth..max_depth).contains(&depth)
                 {
                     hits[lane] = Some(Hit {
                         triangle: other,
@@ -440,7 +441,7 @@ impl Search<'_> {
     /// Returns a tracer that gives up a beam once it has met more than `max_leaves` leaves.
     fn tracer_up_to(&self, max_leaves: u32) -> Tracer<'_> {
         Tracer {
-            most_leaves: Some(max_leaves),
+            max_leaves: Some(max_leaves),
             ..self.tracer
         }
     }

@@ -2,6 +2,7 @@
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
 use crate::geometry::{Ray, RelativePoseKey};
+use crate::mesh::TriangleId;
 use crate::model::Model;
 use crate::shape::Shape;
 use glam::{DAffine3, DVec3};
@@ -64,7 +65,7 @@ impl<'a> Surroundings<'a> {
     }
 
     /// Returns whether a point is in material. The point is in the mesh's space, and outside the shell of `triangle`.
-    pub fn is_in_material(&self, point: DVec3, triangle: u32) -> bool {
+    pub fn is_in_material(&self, point: DVec3, triangle: TriangleId) -> bool {
         self.is_in_material_after(&Cell::default(), point, triangle)
     }
 
@@ -73,7 +74,7 @@ impl<'a> Surroundings<'a> {
         &self,
         last: &LastPoint,
         point: DVec3,
-        triangle: u32,
+        triangle: TriangleId,
     ) -> bool {
         if self.shape.may_be_in_another_shell(point, triangle) && self.is_in_mesh(last, point) {
             return true;

@@ -89,13 +89,13 @@ fn aligning_leaves_only_a_dent_whatever_the_pose_and_the_triangles() {
         } else {
             subdivided(&old)
         };
-        let id = random.u32(new.triangle_ids());
-        let (corners, face) = (new.triangles[id as usize], new.points(id));
+        let id = TriangleId(random.u32(..new.triangles.len() as u32));
+        let (corners, face) = (new.triangles[id], new.points(id));
         new.positions
             .push(triangle::centroid(face) - triangle::normal(face) * 0.5);
-        let tip = new.positions.len() as u32 - 1;
+        let tip = VertexId::at(new.positions.len() - 1);
         new.triangles.splice(
-            id as usize..=id as usize,
+            id.index()..=id.index(),
             [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3], tip]),
         );
 

@@ -67,9 +67,9 @@ fn a_dent_in_a_large_flat_face_measures_its_depth_both_ways() {
         dented(plate.clone(), 0.5),
     ] {
         let (made, undone) = (of(plate.clone(), dented.clone()), of(dented, plate.clone()));
-        made.deviations_mm
+        [made.new_from_old_mm, made.old_from_new_mm]
             .into_iter()
-            .chain(undone.deviations_mm)
+            .chain([undone.new_from_old_mm, undone.old_from_new_mm])
             .for_each(|deviation| assert_near(deviation, 0.5, 1e-3));
         let values = |comparison: &Comparison| {
             comparison

@@ -15,7 +15,8 @@ fn normals_are_unit_vectors_for_any_input() {
     let mut mesh = cuboid([0.0; 3], [1e-3; 3]);
     mesh.positions
         .extend([DVec3::ONE, DVec3::ONE, DVec3::ONE, DVec3::ZERO]);
-    mesh.triangles.extend([[8, 9, 10], [0, 0, 1]]);
+    mesh.triangles
+        .extend(triangles_from([[8, 9, 10], [0, 0, 1]]));
     let all = [normals::smooth(&mesh), creased(&mesh, 30.0).concat()].concat();
     assert!(all.iter().all(|normal| normal.is_normalized()));
     assert_eq!(
@@ -71,7 +72,7 @@ fn a_section_fills_the_material_and_leaves_cavities_open() {
 #[test]
 fn clusters_hold_every_triangle_once_and_cull_only_back_faces() {
     let mesh = ring(60_000);
-    let clusters = Clusters::new(&mesh, |id| id % 2);
+    let clusters = Clusters::new(&mesh, |id| id.0 % 2);
     let mut sorted = clusters.order.clone();
     sorted.sort_unstable();
     assert!(sorted.into_iter().eq(mesh.triangle_ids()));
@@ -80,7 +81,7 @@ fn clusters_hold_every_triangle_once_and_cull_only_back_faces() {
             .list
             .iter()
             .flat_map(|cluster| cluster.run.clone())
-            .eq(mesh.triangle_ids())
+            .eq(0..mesh.triangles.len() as u32)
     );
     for eye in [
         DVec3::new(200.0, 50.0, 90.0).extend(1.0),
@@ -108,10 +109,16 @@ fn a_simplified_mesh_is_smaller_and_keeps_the_shape() {
     let mesh = ring(60_000);
     let rough = simplify(&mesh, mesh.bounds(), 32.0);
     assert!(rough.mesh.triangles.len() < 10_000);
-    assert!((0..).zip(&rough.sources).all(|(id, &source)| {
-        triangle::centroid(rough.mesh.points(id)).distance(triangle::centroid(mesh.points(source)))
-            < 7.0
-    }));
+    assert!(
+        (0..)
+            .map(TriangleId)
+            .zip(&rough.sources)
+            .all(|(id, &source)| {
+                triangle::centroid(rough.mesh.points(id))
+                    .distance(triangle::centroid(mesh.points(source)))
+                    < 7.0
+            })
+    );
 }
 
 #[test]
@@ -135,7 +142,7 @@ fn picking_names_the_instance_the_triangle_and_the_wall() {
         .unwrap();
     assert_eq!(
         (picked.placement, picked.triangle, picked.normal),
-        (1, 2, DVec3::Z)
+        (1, TriangleId(2), DVec3::Z)
     );
     assert_near(model.thickness_at(&picked).unwrap(), 3.0, 1e-9);
 }

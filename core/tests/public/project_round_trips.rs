@@ -545,7 +545,7 @@ fn what_is_left_out_of_a_project_is_not_printed_and_the_rest_stays() {
 fn prusaslicer_3s_paint_is_renumbered_and_its_instances_marked() {
     const PAINT: &str = "Metadata/Slic3r_facets_annotation.json";
     let mut mesh = cube();
-    mesh.triangles.insert(0, [0, 0, 1]);
+    mesh.triangles.insert(0, [0, 0, 1].map(VertexId));
     let resources = [object_xml(1, "", &mesh), holding(2, &[1]), holding(3, &[2])].concat();
     let project =
         json!({ "objects": [{ "id": 3, "volumes": [{ "id": 2, "type": "ModelPart" }] }] });

@@ -222,10 +222,10 @@ fn a_projects_filaments_and_painting_are_shown() {
     assert!(model.is_multicolor());
     assert_eq!(model.filament_of(0), Some([0, 255, 0, 255]));
     assert_eq!(
-        [0, 1, 2].map(|triangle| model.paint_on(shape, triangle)),
+        [0, 1, 2].map(|triangle| model.paint_on(shape, TriangleId(triangle))),
         [Some([0, 0, 255, 255]), None, None]
     );
-    let [a, b, c] = shape.mesh().points(1);
+    let [a, b, c] = shape.mesh().points(TriangleId(1));
     assert_eq!(
         model.paint_patches(shape),
         [([a, b, b.midpoint(c)], [255, 0, 0, 255])]

@@ -149,7 +149,7 @@ fn surfaces_may_be_open_and_beams_are_not_ignored_silently() {
         package(
             &model_xml(
                 "",
-                &with_beams(&Mesh::new(cube().positions, Vec::new())),
+                &with_beams(&Mesh::from_ids(cube().positions, Vec::new())),
                 ITEM,
             ),
             &[],

@@ -33,7 +33,7 @@ fn every_corner_form_gives_the_same_face() {
         assert_eq!(
             opened(format!("{SQUARE}f {face}\nv 9 9 9\n")).shapes()[0]
                 .mesh()
-                .triangles,
+                .indices(),
             [[0, 1, 2], [0, 2, 3]],
             "{face}"
         );
@@ -132,9 +132,12 @@ fn groups_lines_and_vertex_colours_are_kept() {
             .collect::<Vec<_>>(),
         ["lid", "lid / hinge pin"]
     );
-    assert_eq!(model.shapes()[0].mesh().lines, [[0, 1], [1, 2]]);
     assert_eq!(
-        model.colors_of(model.shape(0), 0),
+        model.shapes()[0].mesh().lines,
+        [[0, 1], [1, 2]].map(|line| line.map(VertexId))
+    );
+    assert_eq!(
+        model.colors_of(model.shape(0), TriangleId(0)),
         [[255, 0, 0, 255], [255, 0, 0, 255], [0, 0, 255, 255]]
     );
 }
@@ -231,7 +234,7 @@ fn names_in_a_windows_code_page_stay_apart() {
     fs::write(folder.path().join("a.obj"), obj).unwrap();
     let model = placed(read_file(&folder.path().join("a.obj"), &Progress::default()).unwrap());
     assert_eq!(
-        [0, 1].map(|id| model.colors_of(model.shape(0), id)[0]),
+        [0, 1].map(|id| color_at(&model, id, 0)),
         [[0, 0, 255, 255], [255; 4]]
     );
 }

@@ -21,7 +21,7 @@ fn big_endian_records_with_unknown_properties_are_read() {
                 .chain(point.to_array().into_iter().flat_map(f64::to_be_bytes)),
         )
     });
-    cube().triangles.iter().for_each(|triangle| {
+    cube().indices().iter().for_each(|triangle| {
         bytes.extend(
             [0, 3]
                 .into_iter()
@@ -42,7 +42,7 @@ fn strips_restart_and_alternate() {
         &text[..text.find("4 0 2 3 1").unwrap()]
     );
     assert_eq!(
-        opened(text).shapes()[0].mesh().triangles,
+        opened(text).shapes()[0].mesh().indices(),
         [[0, 1, 2], [1, 3, 2], [4, 5, 6], [5, 7, 6]]
     );
 }
@@ -65,10 +65,7 @@ fn values_that_the_header_does_not_declare_never_become_faces() {
         element face 2\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n9 0 0\n0 9 0\n";
     let scene = read_bytes(format!("{header}3 0 2 1 0 0 0\n3 0 1 2 0 0 0\n").as_bytes()).unwrap();
     assert_eq!(
-        (
-            &scene.first_mesh().unwrap().triangles[..],
-            scene.notes().len()
-        ),
+        (scene.first_mesh().unwrap().indices(), scene.notes().len()),
         (&[[0, 2, 1], [0, 1, 2]][..], 1)
     );
     assert_refused(

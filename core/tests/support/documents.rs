@@ -156,7 +156,7 @@ pub fn amf_cube(attributes: &str, rest: &str) -> String {
     };
     let (vertices, triangles): (String, String) = (
         cube().positions.iter().map(vertex).collect(),
-        cube().triangles.iter().map(triangle).collect(),
+        cube().indices().iter().map(triangle).collect(),
     );
     format!(
         r#"<?xml version="1.0"?><amf {attributes}><object id="1"><metadata type="name">Die</metadata><mesh><vertices>{vertices}</vertices><volume materialid="7">{triangles}</volume></mesh></object>{rest}</amf>"#
@@ -185,7 +185,7 @@ pub fn draco(mesh: &Mesh) -> Vec<u8> {
     );
     positions.buffer_mut().write(0, &position_bytes(mesh));
     packed.add_attribute(positions);
-    mesh.triangles
+    mesh.indices()
         .iter()
         .for_each(|corners| packed.add_face(corners.map(Into::into)));
     let (mut encoder, mut buffer) = (MeshEncoder::new(), EncoderBuffer::new());
@@ -222,7 +222,7 @@ pub fn gltf_meshopt_cube(extension: &str) -> String {
     )
     .unwrap();
     let indices = encode_index_buffer(
-        cube().triangles.as_flattened(),
+        cube().indices().as_flattened(),
         Default::default(),
         workspace,
     )

@@ -109,13 +109,13 @@ pub fn area_of(corners: [DVec3; 3]) -> f64 {
 
 /// Returns the colour of a corner of a triangle of the first shape.
 pub fn color_at(model: &Model, triangle: u32, corner: usize) -> [u8; 4] {
-    model.colors_of(model.shape(0), triangle)[corner]
+    model.colors_of(model.shape(0), TriangleId(triangle))[corner]
 }
 
 /// Returns the index of the texture on a triangle of the first shape.
 pub fn texture_at(model: &Model, triangle: u32) -> Option<usize> {
     model
-        .texture_of(model.shape(0), triangle)
+        .texture_of(model.shape(0), TriangleId(triangle))
         .map(|(texture, _)| texture)
 }
 

@@ -6,9 +6,17 @@ use meshloupe_core::export::Export;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::glam::{DAffine3, DVec3};
 use meshloupe_core::io::Target;
-use meshloupe_core::mesh::Mesh;
+use meshloupe_core::mesh::{Mesh, VertexId};
 use meshloupe_core::{Model, Options, Progress, Scene};
 use std::f64::consts::TAU;
+
+/// Returns triangles for a mesh, from plain vertex numbers.
+pub fn triangles_from(indices: impl IntoIterator<Item = [u32; 3]>) -> Vec<[VertexId; 3]> {
+    indices
+        .into_iter()
+        .map(|triangle| triangle.map(VertexId))
+        .collect()
+}
 
 /// Its first two triangles are the bottom, and the next two the top.
 pub fn cuboid(min: [f64; 3], max: [f64; 3]) -> Mesh {
@@ -44,9 +52,9 @@ pub fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
     for mesh in meshes {
         let offset = all.positions.len() as u32;
         all.triangles.extend(
-            mesh.triangles
+            mesh.indices()
                 .iter()
-                .map(|triangle| triangle.map(|vertex| vertex + offset)),
+                .map(|triangle| triangle.map(|vertex| VertexId(vertex + offset))),
         );
         all.positions.extend(mesh.positions);
     }
@@ -114,8 +122,10 @@ pub fn circle(radius: f64, sides: usize) -> Vec<[f64; 2]> {
 pub fn dented(mut cube: Mesh, depth: f64) -> Mesh {
     cube.positions
         .push(cube.positions[4].midpoint(cube.positions[7]) - DVec3::Z * depth);
-    cube.triangles
-        .splice(2..4, [[4, 5, 8], [5, 7, 8], [7, 6, 8], [6, 4, 8]]);
+    cube.triangles.splice(
+        2..4,
+        triangles_from([[4, 5, 8], [5, 7, 8], [7, 6, 8], [6, 4, 8]]),
+    );
     cube
 }
 
@@ -140,9 +150,10 @@ pub fn pocketed_plate(width: f64, depth: f64) -> Mesh {
         .into_iter()
         .chain(band(8, 4))
         .chain([[8, 9, 11, 10]]);
-    plate
-        .triangles
-        .splice(2..4, quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]));
+    plate.triangles.splice(
+        2..4,
+        triangles_from(quads.flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])),
+    );
     plate
 }
 

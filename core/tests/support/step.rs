@@ -115,14 +115,14 @@ impl StepFile {
                 let (low, high) = (from.min(to), from.max(to));
                 let edge = edges.entry((low, high)).or_insert_with(|| {
                     let line = self.line(mesh.position(low), mesh.position(high));
-                    self.edge(&vertices[low as usize], &vertices[high as usize], line)
+                    self.edge(&vertices[low], &vertices[high], line)
                 });
                 (edge.clone(), from < to)
             });
             let plane = self.plane(
                 mesh.position(a),
                 meshloupe_core::geometry::triangle::normal(
-                    [a, b, c].map(|vertex| mesh.positions[vertex as usize]),
+                    [a, b, c].map(|vertex| mesh.position(vertex)),
                 ),
             );
             faces.push(
@@ -260,7 +260,7 @@ impl StepFile {
             .map(|DVec3 { x, y, z }| format!("({x:?},{y:?},{z:?})"))
             .collect();
         let triangles: Vec<_> = mesh
-            .triangles
+            .indices()
             .iter()
             .map(|[a, b, c]| format!("({},{},{})", a + 1, b + 1, c + 1))
             .collect();

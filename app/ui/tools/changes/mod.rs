@@ -123,7 +123,7 @@ impl Tool for ChangesTool {
             let has_moved = self
                 .compared
                 .as_ref()
-                .is_some_and(|compared| compared.has_moved());
+                .is_some_and(|compared| compared.surface_differs());
             if choices.aligns || has_moved {
                 align_button(ui, &mut choices.aligns);
             }
@@ -155,7 +155,7 @@ impl Tool for ChangesTool {
         markers.pins = self.flagged_pins.get(key, |(pins, compared)| {
             Pin::flagged(pins.iter(), &compared.places.new)
         });
-        if !self.is_open || !compared.has_moved() {
+        if !self.is_open || !compared.surface_differs() {
             return;
         }
         // The defects' overlays would cover the colours of the change, and their pins say enough.

@@ -9,6 +9,7 @@ use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Totals,
 };
 use crate::geometry::{Bounds, Triangle, meeting_segments, triangle, triangles_meet};
+use crate::mesh::TriangleId;
 use crate::model::{Model, Placement};
 use crate::scene::Scene;
 use crate::shape::Shape;
@@ -38,7 +39,7 @@ struct Collision {
     other: usize,
     /// This point of the surface is inside. It is in the space of the mesh of `placement`.
     point: DVec3,
-    triangle: u32,
+    triangle: TriangleId,
 }
 
 impl Collision {
@@ -140,7 +141,7 @@ fn collisions_of(
 /// Looks for a point of the surface of `index` whose material is well inside `other`.
 fn collision_with(model: &Model, index: usize, other: usize) -> Option<Collision> {
     let pair = Pair::new(Solid::of(model, index)?, Solid::of(model, other)?);
-    let mut nearby = pair.intruder.shape.bvh().items_where(|branch| {
+    let mut nearby = pair.intruder.shape.bvh().triangles_where(|branch| {
         let bounds = branch.bounds().transformed(&pair.obstacle_from_intruder);
         bounds.overlaps(&pair.obstacle.shape.bounds())
     });
@@ -206,7 +207,7 @@ impl<'a> Pair<'a> {
 
     /// Returns a point of the intruder's triangle `id` that is deep in the obstacle, in the space
     /// of the intruder's mesh.
-    fn point_inside(&self, id: u32) -> Option<DVec3> {
+    fn point_inside(&self, id: TriangleId) -> Option<DVec3> {
         let obstacle = self.obstacle.shape;
         let face = self.intruder.shape.mesh.points(id);
         let moved = face.map(|corner| self.obstacle_from_intruder.transform_point3(corner));
@@ -222,7 +223,7 @@ impl<'a> Pair<'a> {
         let compact_bounds = obstacle.bvh().compact_box(bounds);
         let nearby = obstacle
             .bvh()
-            .items_where(|branch| branch.may_touch(&compact_bounds, &moved));
+            .triangles_where(|branch| branch.may_touch(&compact_bounds, &moved));
         for crossed in nearby.map(|id| obstacle.mesh.points(id)) {
             if !triangle::is_degenerate(crossed)
                 && triangles_meet(moved, crossed)

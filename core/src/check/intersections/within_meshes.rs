@@ -2,11 +2,11 @@
 
 use crate::base::{Progress, group_by_shared};
 use crate::check::{
-    Check, CheckContext, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
+    Check, CheckContext, DefectMarks, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
     Totals,
 };
 use crate::geometry::meeting_segments;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use crate::shape::{Shape, meeting_pairs};
 use rayon::prelude::*;
 
@@ -49,7 +49,7 @@ fn run(context: &CheckContext, totals: &mut Totals) -> Outcome {
 fn crossings(shape: &Shape, progress: &Progress) -> Crossings {
     let pairs = meeting_pairs(shape, progress);
     let triangles = distinct_triangles(&pairs).len();
-    let shell = |triangle: u32| shape.shells().of_triangle[triangle as usize];
+    let shell = |triangle: TriangleId| shape.shells().of_triangle[triangle];
     let (within, between) = pairs.into_iter().partition(|&[a, b]| shell(a) == shell(b));
     Crossings {
         triangles,
@@ -60,11 +60,11 @@ fn crossings(shape: &Shape, progress: &Progress) -> Crossings {
 
 /// Returns the triangles that `self_intersecting_triangles` counts, in order.
 #[cfg(test)]
-pub fn intersecting_triangles(shape: &Shape) -> Vec<u32> {
+pub fn intersecting_triangles(shape: &Shape) -> Vec<TriangleId> {
     distinct_triangles(&meeting_pairs(shape, &Progress::default()))
 }
 
-fn distinct_triangles(pairs: &[[u32; 2]]) -> Vec<u32> {
+fn distinct_triangles(pairs: &[[TriangleId; 2]]) -> Vec<TriangleId> {
     let mut triangles = pairs.as_flattened().to_vec();
     triangles.sort_unstable();
     triangles.dedup();
@@ -72,8 +72,10 @@ fn distinct_triangles(pairs: &[[u32; 2]]) -> Vec<u32> {
 }
 
 /// Makes a defect of each group of pairs that are linked by shared triangles.
-fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
-    let groups = group_by_shared(pairs, mesh.triangles.len(), |&pair| pair);
+fn curves(mesh: &Mesh, pairs: Vec<[TriangleId; 2]>) -> MeshDefects {
+    let groups = group_by_shared(pairs, mesh.triangles.len(), |pair| {
+        pair.map(|triangle| triangle.0)
+    });
     let curves: Vec<MeshDefect> = groups
         .into_par_iter()
         .map(|group| curve(mesh, &group))
@@ -82,16 +84,16 @@ fn curves(mesh: &Mesh, pairs: Vec<[u32; 2]>) -> MeshDefects {
 }
 
 /// Makes a defect of the curve along which these pairs of triangles meet.
-fn curve(mesh: &Mesh, pairs: &[[u32; 2]]) -> MeshDefect {
+fn curve(mesh: &Mesh, pairs: &[[TriangleId; 2]]) -> MeshDefect {
     let segments = pairs
         .par_iter()
         .with_min_len(MIN_PAIRS_PER_TASK)
         .flat_map_iter(|&[a, b]| meeting_segments(mesh.points(a), mesh.points(b)))
         .collect();
-    let geometry = DefectGeometry {
+    let marks = DefectMarks {
         segments,
-        ..DefectGeometry::default()
+        ..DefectMarks::default()
     };
     let triangles = distinct_triangles(pairs);
-    MeshDefect::new(mesh, geometry, triangles.len(), triangles)
+    MeshDefect::new(mesh, marks, triangles.len(), triangles)
 }

@@ -7,6 +7,7 @@ use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
 use crate::base::{DisjointSets, cached, readable};
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
+use crate::mesh::{ShellId, TriangleId};
 use crate::model::{Model, OPPOSITE_COSINE};
 use crate::slice::Solid;
 use crate::spatial::{Branch, Bvh};
@@ -31,12 +32,12 @@ const MAX_PAIRS_PER_TASK: usize = 8;
 /// A closed shell of one of the object's parts.
 struct PlacedShell {
     /// Its triangles, as the object's [`Solid`] numbers them.
-    triangles: Vec<u32>,
+    triangles: Vec<TriangleId>,
     bounds: Bounds,
     /// The placement that it is in.
     part: usize,
     /// One of its triangles, as that part's mesh numbers them.
-    triangle_in_part: u32,
+    triangle_in_part: TriangleId,
     /// A tree over `triangles`, which is built when it is first needed.
     bvh: OnceLock<Bvh>,
 }
@@ -101,9 +102,12 @@ fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShe
     let mut first_triangle = 0;
     for &part in parts {
         let shape = model.shape(part);
-        let shell_ids: Vec<u32> = closed_shells(model, part).collect();
+        let shell_ids: Vec<ShellId> = closed_shells(model, part).collect();
         for in_part in shape.shells().triangles_of(&shell_ids) {
-            let triangles: Vec<u32> = in_part.iter().map(|id| first_triangle + id).collect();
+            let triangles: Vec<TriangleId> = in_part
+                .iter()
+                .map(|id| TriangleId(first_triangle + id.0))
+                .collect();
             let bounds: Bounds = triangles.iter().flat_map(|&id| solid.points(id)).collect();
             if bounds.size().max_element() >= FEATURE_MM && bounds.max.z > 0.0 {
                 placed.push(PlacedShell {
@@ -121,8 +125,9 @@ fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShe
 }
 
 /// Returns the ids of a part's shells that enclose a volume.
-fn closed_shells(model: &Model, part: usize) -> impl Iterator<Item = u32> {
+fn closed_shells(model: &Model, part: usize) -> impl Iterator<Item = ShellId> {
     (0..)
+        .map(ShellId)
         .zip(&model.shape(part).shells().list)
         .filter(|(_, shell)| shell.closed && shell.has_volume())
         .map(|(id, _)| id)
@@ -201,7 +206,7 @@ fn nearness(
 impl PlacedShell {
     fn bvh(&self, solid: &Solid) -> &Bvh {
         cached(&self.bvh, || {
-            let box_of = |&id: &u32| Bounds::of_triangle(solid.points(id));
+            let box_of = |&id: &TriangleId| Bounds::of_triangle(solid.points(id));
             Bvh::of_boxes(&self.triangles.iter().map(box_of).collect::<Vec<_>>())
         })
     }
@@ -231,8 +236,9 @@ impl GapSearch {
             (normal, face[0] - normal * TOUCH_MM),
             (-normal, face[0] + normal * clearance_mm),
         ];
-        let may_be_near =
-            |branch: Branch| branch.bounds().overlaps(&around) && branch.may_be_before(&planes);
+        let may_be_near = |branch: Branch| {
+            branch.bounds().overlaps(&around) && branch.may_be_in_front_of(&planes)
+        };
         for item in shell.bvh(solid).items_where(may_be_near) {
             let other = solid.points(shell.triangles[item as usize]);
             let heights = other.map(|corner| normal.dot(corner - face[0]));

@@ -4,7 +4,7 @@ use crate::base::Progress;
 use crate::check::{Kind, Printer};
 use crate::geometry::{Bounds, Region, Triangle};
 use crate::slice::LayerStack;
-pub(super) use crate::thickness::CONTACT_MM;
+use crate::thickness::CONTACT_MM;
 use glam::{DVec2, DVec3};
 use std::f64::consts::PI;
 use std::ops::Range;

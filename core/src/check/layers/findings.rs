@@ -3,7 +3,8 @@
 use super::feature::Feature;
 use super::hidden;
 use super::sliced::SlicedClass;
-use crate::check::{DefectGeometry, Finding, Kind, MeshDefect, MeshDefects};
+use crate::check::{DefectMarks, Finding, Kind, MeshDefect, MeshDefects};
+use crate::mesh::TriangleId;
 use crate::model::Model;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
@@ -27,7 +28,7 @@ struct PartDefects {
 struct NearestTriangle {
     /// Its part's index among the object's printed parts.
     slot: usize,
-    triangle: u32,
+    triangle: TriangleId,
     distance_mm: f64,
 }
 
@@ -100,7 +101,7 @@ fn defect_of(model: &Model, class: &SlicedClass, feature: &Feature) -> (usize, M
         1,
         nearest.map(|nearest| nearest.triangle),
     );
-    if let Some(&point) = defect.geometry.points.first() {
+    if let Some(&point) = defect.marks.points.first() {
         defect.point = point;
     }
     defect.layers = Some(feature.layers()).filter(|layers| !layers.is_empty());
@@ -132,9 +133,9 @@ fn nearest_triangle(
 }
 
 /// Returns what is drawn for a feature: its patches or else its outlines, and its pin.
-fn drawing_of(feature: &Feature, mesh_from_stack: DAffine3, layer_mm: f64) -> DefectGeometry {
+fn drawing_of(feature: &Feature, mesh_from_stack: DAffine3, layer_mm: f64) -> DefectMarks {
     let to_mesh = |point: DVec3| mesh_from_stack.transform_point3(point);
-    let mut drawing = DefectGeometry::default();
+    let mut drawing = DefectMarks::default();
     for corners in &feature.patches {
         drawing.patches.push(corners.map(to_mesh));
     }

@@ -1,13 +1,14 @@
 //! Material that is drawn and that slicers fill over or disagree about: shells within shells, and folds.
 
-use super::feature::{CONTACT_MM, FEATURE_MM, Feature, LayerContext, Mark, extent_of, layers_of};
+use super::feature::{FEATURE_MM, Feature, LayerContext, Mark, extent_of, layers_of};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::{Kind, MeshDefect, MeshDefects};
 use crate::geometry::{Bounds, Region};
-use crate::mesh::Shell;
+use crate::mesh::{Shell, ShellId, TriangleId};
 use crate::model::Model;
 use crate::shape::Shape;
+use crate::thickness::CONTACT_MM;
 
 /// Returns the folds, where a surface passes through itself and is inside out, that are large enough to matter.
 pub fn folds(context: &LayerContext) -> Vec<Feature> {
@@ -66,7 +67,7 @@ pub fn shells_within_shells(model: &Model, index: usize) -> MeshDefects {
 }
 
 /// Returns the solids that are large enough to report, and that their size and place do not already rule out.
-fn shells_that_may_be_hidden(shape: &Shape, mm_per_unit: f64) -> Vec<u32> {
+fn shells_that_may_be_hidden(shape: &Shape, mm_per_unit: f64) -> Vec<ShellId> {
     let shells = &shape.shells().list;
     let outward = || shells.iter().filter(|shell| shell.volume > 0.0);
     let outer_bounds: Bounds = outward().map(|shell| shell.bounds).collect();
@@ -81,9 +82,9 @@ fn shells_that_may_be_hidden(shape: &Shape, mm_per_unit: f64) -> Vec<u32> {
     })
 }
 
-fn hidden_shell_defect(shape: &Shape, triangles: Vec<u32>, mm_per_unit: f64) -> MeshDefect {
+fn hidden_shell_defect(shape: &Shape, triangles: Vec<TriangleId>, mm_per_unit: f64) -> MeshDefect {
     let shells = shape.shells();
-    let shell = &shells.list[shells.of_triangle[triangles[0] as usize] as usize];
+    let shell = &shells.list[shells.of_triangle[triangles[0]]];
     let volume = readable::volume(shell.volume * mm_per_unit.powi(3));
     MeshDefect::of_triangles(&shape.mesh, triangles)
         .counting(1)

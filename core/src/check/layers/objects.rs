@@ -85,7 +85,7 @@ impl ObjectParts {
             })
             .collect();
         ObjectKey {
-            first_part: first.stance(),
+            first_part: first.pose_key(),
             parts_in_order,
         }
     }

@@ -7,6 +7,7 @@ use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, S
 use crate::base::readable;
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, triangle};
+use crate::mesh::TriangleId;
 use crate::slice::Solid;
 use glam::Vec3Swizzles;
 use rayon::prelude::*;
@@ -24,7 +25,7 @@ const MAX_SLITS: usize = 64;
 struct Level {
     z: f64,
     faces_up: bool,
-    triangles: Vec<u32>,
+    triangles: Vec<TriangleId>,
     /// The box around them, flattened to Z = 0.
     footprint: Bounds,
 }
@@ -62,7 +63,7 @@ pub fn skins_and_slits(context: &LayerContext) -> Vec<Feature> {
 
 /// Returns the levels that are large enough to matter, from the bed up.
 fn levels(solid: &Solid) -> Vec<Level> {
-    let mut faces: Vec<(LevelKey, u32)> = Vec::new();
+    let mut faces: Vec<(LevelKey, TriangleId)> = Vec::new();
     for id in solid.triangles_facing(|normal_z| normal_z.abs() > LEVEL_COSINE) {
         let corners = solid.points(id);
         let key = LevelKey {
@@ -108,7 +109,7 @@ fn close_pairs(levels: &[Level], max_height_mm: f64) -> Vec<LevelPair<'_>> {
 impl Level {
     /// Returns the region that its faces cover, as seen from above.
     fn region(&self, solid: &Solid) -> Region {
-        let outline = |&id: &u32| solid.points(id).map(|corner| corner.xy()).to_vec();
+        let outline = |&id: &TriangleId| solid.points(id).map(|corner| corner.xy()).to_vec();
         Region {
             loops: self.triangles.iter().map(outline).collect(),
         }

@@ -35,7 +35,7 @@ pub(super) struct Member {
 pub struct LayerPicture {
     /// The layer itself.
     pub layer: Section,
-    /// The layer below it: all its outline, and caps where this one leaves it bare.
+    /// The layer below it. It has its whole outline, but is filled only where this layer does not cover it.
     pub below: Section,
     /// What is lost, thin, fused, bridged or unsupported there.
     pub regions: BTreeMap<Kind, Section>,
@@ -50,7 +50,8 @@ impl std::fmt::Debug for Sliced {
 }
 
 impl Sliced {
-    /// Returns the layer of each object that holds the height `z_mm`. `accept` says which placements are shown.
+    /// Returns each object's layer at the height `z_mm`. An object is drawn whole if `accept` takes any of its
+    /// placements.
     pub fn picture(&self, z_mm: f64, accept: impl Fn(usize) -> bool) -> LayerPicture {
         let mut picture = LayerPicture::default();
         for class in &self.classes {
@@ -111,7 +112,9 @@ impl Sliced {
         }
         // The mark is only a box, so this finds the air within it that is narrower than the clearance.
         let material = layer.whole();
-        let narrow_air = material.closed(self.clearance_mm).minus(&material);
+        let narrow_air = material
+            .with_gaps_filled(self.clearance_mm)
+            .minus(&material);
         narrow_air.intersection(&marked)
     }
 }

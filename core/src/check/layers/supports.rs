@@ -8,7 +8,7 @@ use super::feature::{Feature, LayerContext, Mark, RESTING_LAYERS};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{Region, Segment, reach_both_ways};
+use crate::geometry::{Region, Segment, distances_both_ways};
 use crate::slice::Layer;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -213,7 +213,7 @@ impl<'a> Overhang<'a> {
 
         let mut lines: Vec<Segment> = Vec::new();
         for direction in along_edges.chain(evenly_spaced) {
-            let [back, ahead] = reach_both_ways(anchors.iter().copied(), point, direction);
+            let [back, ahead] = distances_both_ways(anchors.iter().copied(), point, direction);
             if back + ahead <= max_span_mm {
                 lines.push([point - direction * back, point + direction * ahead]);
             }
@@ -302,6 +302,6 @@ fn sample_points(ledge: &Region, [from, to]: Segment) -> [DVec2; 3] {
 
 /// Returns half the distance across a ledge from a point on its outline. It is finite even if the ray hits nothing.
 fn half_width(ledge: &Region, on_edge: DVec2, inward: DVec2) -> f64 {
-    let [_, ahead] = reach_both_ways(ledge.edges(), on_edge + inward * RAY_OFFSET_MM, inward);
+    let [_, ahead] = distances_both_ways(ledge.edges(), on_edge + inward * RAY_OFFSET_MM, inward);
     ahead.min(f64::from(f32::MAX)) / 2.0
 }

@@ -5,7 +5,7 @@ use crate::check::{
     Printer, Setting, Totals, triangle_defects,
 };
 use crate::geometry::{Triangle, clip, triangle};
-use crate::mesh::{Mesh, fan};
+use crate::mesh::{Mesh, TriangleId, fan};
 use crate::model::{Model, PerPlacement, Placement};
 use crate::thickness::Surroundings;
 use glam::{DMat3, DVec3};
@@ -57,7 +57,7 @@ pub(super) fn per_pose<T: Send>(
     // Several poses may share a shape, so its shells are found before the work on them begins.
     model.per_shape(|shape| _ = shape.shells());
     model.once_per(
-        |index, placement| (placement.stance(), Surroundings::of(model, index).key()),
+        |index, placement| (placement.pose_key(), Surroundings::of(model, index).key()),
         work,
     )
 }
@@ -76,7 +76,7 @@ fn underside(model: &Model, index: usize, overhang_descent: f64) -> Underside {
     let facing_down = mesh.triangles_where(|id| {
         placed.descends(id, min_descent) && !triangle::is_degenerate(mesh.points(id))
     });
-    let (mut lying, mut overhanging): (Vec<u32>, Vec<u32>) = facing_down
+    let (mut lying, mut overhanging): (Vec<TriangleId>, Vec<TriangleId>) = facing_down
         .into_iter()
         .partition(|&id| placed.is_on_bed(id));
     lying.retain(|&id| placed.descends(id, LYING_DESCENT));
@@ -117,7 +117,7 @@ impl<'a> PlacedMesh<'a> {
         world_point.z - self.placement.bed_mm
     }
 
-    fn corners(&self, id: u32) -> Triangle {
+    fn corners(&self, id: TriangleId) -> Triangle {
         self.mesh
             .points(id)
             .map(|corner| self.placement.to_world(corner))
@@ -125,24 +125,24 @@ impl<'a> PlacedMesh<'a> {
 
     /// Returns the triangle's normal, with a length of twice its area.
     #[inline]
-    fn cross(&self, id: u32) -> DVec3 {
+    fn cross(&self, id: TriangleId) -> DVec3 {
         self.normal_matrix * triangle::cross(self.mesh.points(id))
     }
 
     /// Returns whether the triangle's unit normal points down by more than `descent`.
     #[inline]
-    fn descends(&self, id: u32, descent: f64) -> bool {
+    fn descends(&self, id: TriangleId, descent: f64) -> bool {
         let cross = self.cross(id);
         -cross.z > descent * cross.length()
     }
 
-    fn is_on_bed(&self, id: u32) -> bool {
+    fn is_on_bed(&self, id: TriangleId) -> bool {
         let mut corners = self.corners(id).into_iter();
         corners.all(|corner| self.height(corner) <= ON_BED_MM)
     }
 
     /// Returns the area vector of as much of a triangle as is above the bed.
-    fn area_vector_above_bed(&self, id: u32) -> DVec3 {
+    fn area_vector_above_bed(&self, id: TriangleId) -> DVec3 {
         if !self.is_sunk {
             return self.cross(id) / 2.0;
         }
@@ -154,7 +154,7 @@ impl<'a> PlacedMesh<'a> {
         self.cross(id).normalize_or_zero() * area
     }
 
-    fn area_above_bed(&self, triangles: &[u32]) -> f64 {
+    fn area_above_bed(&self, triangles: &[TriangleId]) -> f64 {
         let mut area = 0.0;
         for &id in triangles {
             area += self.area_vector_above_bed(id).length();

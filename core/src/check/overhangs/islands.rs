@@ -6,13 +6,12 @@
 //! bump that joins the rest within one layer is texture, and no island.
 
 use super::faces::per_pose;
-use crate::base::NONE;
 use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, ON_BED_MM, Outcome,
     PrintLimit, Setting, Totals,
 };
 use crate::geometry::triangle;
-use crate::mesh::{EdgeTable, Mesh, is_collapsed};
+use crate::mesh::{CornerId, EdgeTable, Mesh, TriangleId, VertexId, is_collapsed};
 use crate::model::Model;
 use crate::thickness::{CONTACT_MM, Surroundings};
 use glam::{DMat3, DVec3};
@@ -42,14 +41,14 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
     let mesh = surface.mesh;
     let mut starts = surface.corners_at_low_points();
     if !starts.is_empty() {
-        let mut flooded_from = vec![NONE; mesh.triangles.len()];
+        let mut flooded_from = vec![CornerId::NONE; mesh.triangles.len()];
         starts.retain(|&start| surface.hangs_free(start, layer_mm, &mut flooded_from));
     }
 
     let surroundings = Surroundings::of(model, index);
     let down = mesh_from_world.transform_vector3(DVec3::NEG_Z * CONTACT_MM);
     let islands = starts.into_iter().filter_map(|corner| {
-        let id = corner / 3;
+        let id = corner.triangle();
         let point = mesh.edge_points(corner)[0];
         let below = point.lerp(triangle::centroid(mesh.points(id)), INSET_FRACTION) + down;
         let is_island = !surroundings.is_in_material(below, id);
@@ -81,33 +80,34 @@ impl<'a> Surface<'a> {
     }
 
     #[inline]
-    fn height(&self, vertex: u32) -> f64 {
-        self.heights[vertex as usize]
+    fn height(&self, vertex: VertexId) -> f64 {
+        self.heights[vertex]
     }
 
     /// Returns the height of the triangle's lowest corner.
     #[inline]
-    fn bottom(&self, id: u32) -> f64 {
-        let heights = self.mesh.triangles[id as usize].map(|vertex| self.height(vertex));
+    fn bottom(&self, id: TriangleId) -> f64 {
+        let heights = self.mesh.triangles[id].map(|vertex| self.height(vertex));
         heights.into_iter().fold(f64::INFINITY, f64::min)
     }
 
     /// Returns every corner that is at a low point, the lowest first.
-    fn corners_at_low_points(&self) -> Vec<u32> {
+    fn corners_at_low_points(&self) -> Vec<CornerId> {
         let mut is_low_point: Vec<bool> = self.heights.iter().map(|&mm| mm > ON_BED_MM).collect();
-        for (id, vertices) in (0..).zip(&self.mesh.triangles) {
+        for (id, vertices) in self.mesh.triangle_ids().zip(&self.mesh.triangles) {
             let bottom = self.bottom(id);
             for &vertex in vertices {
-                is_low_point[vertex as usize] &= self.height(vertex) <= bottom;
+                is_low_point[vertex] &= self.height(vertex) <= bottom;
             }
         }
         let mut corners = Vec::new();
-        for (corner, &vertex) in (0..).zip(self.mesh.triangles.as_flattened()) {
-            if is_low_point[vertex as usize] {
+        let vertices = self.mesh.triangles.as_flattened();
+        for (corner, &vertex) in CornerId::all(vertices.len()).zip(vertices) {
+            if is_low_point[vertex] {
                 corners.push(corner);
             }
         }
-        let height_at = |corner: u32| self.height(self.mesh.vertex_at(corner));
+        let height_at = |corner: CornerId| self.height(self.mesh.vertex_at(corner));
         corners.sort_by(|&a, &b| height_at(a).total_cmp(&height_at(b)));
         corners
     }
@@ -116,15 +116,15 @@ impl<'a> Surface<'a> {
     /// free there. Meeting anything lower, or an earlier flood, means that it is held.
     ///
     /// `flooded_from` holds for each triangle the start of the flood that last reached it.
-    fn hangs_free(&self, start: u32, layer_mm: f64, flooded_from: &mut [u32]) -> bool {
+    fn hangs_free(&self, start: CornerId, layer_mm: f64, flooded_from: &mut [CornerId]) -> bool {
         let mesh = self.mesh;
-        let first = start / 3;
-        if flooded_from[first as usize] != NONE || is_collapsed(mesh.triangles[first as usize]) {
+        let first = start.triangle();
+        if flooded_from[first] != CornerId::NONE || is_collapsed(mesh.triangles[first]) {
             return false;
         }
-        flooded_from[first as usize] = start;
+        flooded_from[first] = start;
         let floor = self.height(mesh.vertex_at(start));
-        let is_in_layer = |&vertex: &u32| self.height(vertex) < floor + layer_mm;
+        let is_in_layer = |&vertex: &VertexId| self.height(vertex) < floor + layer_mm;
         let mut pending = vec![first];
         let mut normal_z = 0.0;
         while let Some(id) = pending.pop() {
@@ -134,17 +134,17 @@ impl<'a> Surface<'a> {
             if self.bottom(id) == floor {
                 normal_z += (self.normal_matrix * triangle::cross(mesh.points(id))).z;
             }
-            for corner in 3 * id..3 * id + 3 {
+            for corner in id.corners() {
                 if !mesh.edge(corner).iter().any(is_in_layer) {
                     continue;
                 }
-                let neighbour = self.edges.across(corner) / 3;
+                let neighbour = self.edges.across(corner).triangle();
                 if neighbour == id {
                     // This is the low edge of a hole, which is reported as a hole.
                     return false;
                 }
-                match std::mem::replace(&mut flooded_from[neighbour as usize], start) {
-                    NONE => pending.push(neighbour),
+                match std::mem::replace(&mut flooded_from[neighbour], start) {
+                    CornerId::NONE => pending.push(neighbour),
                     earlier if earlier != start => return false,
                     _ => {}
                 }

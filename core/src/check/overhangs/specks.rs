@@ -4,6 +4,7 @@ use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefects, Outcome, PrintLimit, Setting, Totals,
     shell_defects,
 };
+use crate::mesh::ShellId;
 use crate::model::Model;
 
 pub const CHECK: Check = Check {
@@ -31,7 +32,7 @@ fn specks(model: &Model, index: usize, min_wall_mm: f64) -> MeshDefects {
     let mut specks = Vec::new();
     let mut has_larger_shell = false;
     let mut triangles_in_scraps = 0;
-    for (id, shell) in (0..).zip(shells) {
+    for (id, shell) in ShellId::all(shells.len()).zip(shells) {
         let is_tiny = shell.bounds.transformed(transform).size().max_element() < min_wall_mm;
         if !is_tiny {
             has_larger_shell = true;

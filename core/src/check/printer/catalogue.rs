@@ -5,16 +5,16 @@ use crate::base::{Error, Result, readable};
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
-/// An entry describes one built-in printer.
+/// One built-in printer, as `printers.json` lists it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CatalogueEntry {
-    /// The printer has its name and limits.
+    /// Its name, build volume and limits.
     #[serde(flatten)]
     pub printer: Printer,
-    /// These short names also pick it.
+    /// The short names that also pick it.
     #[serde(default)]
     pub aliases: Vec<String>,
-    /// The source says where its figures come from.
+    /// The document that its figures come from.
     pub source: String,
     /// A partial name picks among the preferred printers first, so that a printer added later does
     /// not break a script that uses that name.
@@ -22,12 +22,12 @@ pub struct CatalogueEntry {
     preferred: bool,
 }
 
-/// A material is what a part is printed in.
+/// A filament or a resin, which turns a part's volume into its mass.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PrintMaterial {
-    /// The name is short, such as `PLA`.
+    /// A short name, such as `PLA`.
     pub name: String,
-    /// This is its density.
+    /// Its density.
     pub grams_per_cm3: f64,
 }
 
@@ -47,14 +47,19 @@ impl PrintMaterial {
         &CATALOGUE.materials
     }
 
-    /// Returns this material if the printer can use it, or else the usual one for that printer.
+    /// Returns this material if the printer can use it, or else the first built-in one that it can use.
     pub fn for_printer(self, printer: &Printer) -> Self {
-        let suits = |material: &Self| (material.name == "Resin") == printer.nozzle_mm.is_none();
+        let uses_resin = printer.nozzle_mm.is_none();
+        let suits = |material: &Self| material.is_resin() == uses_resin;
         if suits(&self) {
             return self;
         }
         let usual = Self::catalogue().iter().find(|material| suits(material));
         usual.cloned().unwrap_or(self)
+    }
+
+    fn is_resin(&self) -> bool {
+        self.name == "Resin"
     }
 
     /// Returns the mass of a solid volume.
@@ -63,6 +68,7 @@ impl PrintMaterial {
     }
 }
 
+/// The default is the first material in `printers.json`.
 impl Default for PrintMaterial {
     fn default() -> Self {
         CATALOGUE.materials[0].clone()
@@ -75,8 +81,9 @@ impl Printer {
         &CATALOGUE.printers
     }
 
-    /// Finds a built-in printer by its name or an alias, or else by a fragment of its name that
-    /// leaves no doubt. Case and punctuation do not count. The error lists the candidates.
+    /// Finds a built-in printer by its name or an alias, or else by a fragment that is in only one
+    /// preferred printer's name, or in only one name at all. Case and punctuation do not count. The
+    /// error lists the candidates.
     pub fn find(name: &str) -> Result<Self> {
         let wanted = simplified(name);
         let entries = || Self::catalogue().iter();

@@ -3,7 +3,7 @@
 use crate::base::{Unit, group_by_shared, limits};
 use crate::check::Severity;
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{CornerId, Mesh, ShellId, TriangleId};
 use crate::shape::Shape;
 use glam::{DMat3, DVec3};
 use std::cmp::Reverse;
@@ -12,18 +12,18 @@ use std::sync::Arc;
 
 /// This is what to draw for a defect, in the space of its mesh.
 #[derive(Clone, Debug, Default)]
-pub struct DefectGeometry {
+pub struct DefectMarks {
     /// The segments are edges, or the steps of curves.
     pub segments: Vec<[DVec3; 2]>,
     /// These whole triangles of the mesh are in the defect.
-    pub triangles: Vec<u32>,
+    pub triangles: Vec<TriangleId>,
     /// The patches are fragments of triangles.
     pub patches: Vec<Triangle>,
     /// These points stand alone.
     pub points: Vec<DVec3>,
 }
 
-impl DefectGeometry {
+impl DefectMarks {
     /// Returns its triangles and patches.
     pub fn faces<'a>(&'a self, mesh: &'a Mesh) -> impl Iterator<Item = Triangle> + Clone + 'a {
         self.triangles
@@ -71,11 +71,11 @@ impl DefectGeometry {
 /// This is one defect of a mesh, which all of that mesh's placements share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshDefect {
-    pub geometry: DefectGeometry,
+    pub marks: DefectMarks,
     /// This many of the finding's elements are here.
     pub count: usize,
     /// One triangle of the defect tells which part it is in.
-    pub triangle: Option<u32>,
+    pub triangle: Option<TriangleId>,
     pub thickness_mm: Option<f64>,
     pub volume_mm3: Option<f64>,
     /// It is in these layers, counted from zero.
@@ -100,16 +100,16 @@ pub(crate) struct MeshDefect {
 }
 
 impl MeshDefect {
-    /// Makes a defect that is pinned at the element of its geometry nearest the middle, and that
+    /// Makes a defect that is pinned at the element of its marks nearest the middle, and that
     /// faces as the triangles `near` do.
     pub(crate) fn new(
         mesh: &Mesh,
-        geometry: DefectGeometry,
+        marks: DefectMarks,
         count: usize,
-        near: impl IntoIterator<Item = u32>,
+        near: impl IntoIterator<Item = TriangleId>,
     ) -> Self {
-        let bounds = geometry.bounds(mesh);
-        let point = geometry.element_nearest_to(mesh, bounds.centre());
+        let bounds = marks.bounds(mesh);
+        let point = marks.element_nearest_to(mesh, bounds.centre());
         let mut near = near.into_iter().peekable();
         Self {
             count,
@@ -118,38 +118,38 @@ impl MeshDefect {
             centre: bounds.centre(),
             facing: near.map(|id| triangle::cross(mesh.points(id))).sum(),
             bounds,
-            length: geometry.length(DMat3::IDENTITY),
-            area: geometry.area(mesh, DMat3::IDENTITY),
-            geometry,
+            length: marks.length(DMat3::IDENTITY),
+            area: marks.area(mesh, DMat3::IDENTITY),
+            marks,
             ..Self::default()
         }
     }
 
-    pub(crate) fn of_triangles(mesh: &Mesh, triangles: Vec<u32>) -> Self {
-        let geometry = DefectGeometry {
+    pub(crate) fn of_triangles(mesh: &Mesh, triangles: Vec<TriangleId>) -> Self {
+        let marks = DefectMarks {
             triangles: triangles.clone(),
-            ..DefectGeometry::default()
+            ..DefectMarks::default()
         };
-        Self::new(mesh, geometry, triangles.len(), triangles)
+        Self::new(mesh, marks, triangles.len(), triangles)
     }
 
     /// Makes a defect of the edges that leave `corners`.
-    pub(crate) fn of_edges(mesh: &Mesh, corners: &[u32]) -> Self {
+    pub(crate) fn of_edges(mesh: &Mesh, corners: &[CornerId]) -> Self {
         let segments = corners.iter().map(|&corner| mesh.edge_points(corner));
-        let geometry = DefectGeometry {
+        let marks = DefectMarks {
             segments: segments.collect(),
-            ..DefectGeometry::default()
+            ..DefectMarks::default()
         };
-        let triangles = corners.iter().map(|corner| corner / 3);
-        Self::new(mesh, geometry, corners.len(), triangles)
+        let triangles = corners.iter().map(|corner| corner.triangle());
+        Self::new(mesh, marks, corners.len(), triangles)
     }
 
-    pub(crate) fn of_point(mesh: &Mesh, point: DVec3, triangle: Option<u32>) -> Self {
-        let geometry = DefectGeometry {
+    pub(crate) fn of_point(mesh: &Mesh, point: DVec3, triangle: Option<TriangleId>) -> Self {
+        let marks = DefectMarks {
             points: vec![point],
-            ..DefectGeometry::default()
+            ..DefectMarks::default()
         };
-        Self::new(mesh, geometry, 1, triangle)
+        Self::new(mesh, marks, 1, triangle)
     }
 
     /// Makes a defect that stands for a whole mesh, with nothing to draw but its pin.
@@ -222,19 +222,21 @@ impl FromIterator<MeshDefect> for MeshDefects {
 }
 
 /// Groups the edges that leave `corners` by shared vertices.
-fn chains(mesh: &Mesh, corners: Vec<u32>) -> Vec<Vec<u32>> {
-    group_by_shared(corners, mesh.positions.len(), |&corner| mesh.edge(corner))
+fn chains(mesh: &Mesh, corners: Vec<CornerId>) -> Vec<Vec<CornerId>> {
+    group_by_shared(corners, mesh.positions.len(), |&corner| {
+        mesh.edge(corner).map(|vertex| vertex.0)
+    })
 }
 
 /// Groups triangles by shared vertices.
-fn clumps(mesh: &Mesh, triangles: Vec<u32>) -> Vec<Vec<u32>> {
+fn clumps(mesh: &Mesh, triangles: Vec<TriangleId>) -> Vec<Vec<TriangleId>> {
     group_by_shared(triangles, mesh.positions.len(), |&triangle| {
-        mesh.triangles[triangle as usize]
+        mesh.indices()[triangle]
     })
 }
 
 /// Makes a defect of each chain of the edges that leave `corners`.
-pub(crate) fn chain_defects(mesh: &Mesh, corners: Vec<u32>) -> MeshDefects {
+pub(crate) fn chain_defects(mesh: &Mesh, corners: Vec<CornerId>) -> MeshDefects {
     let chains = chains(mesh, corners).into_iter();
     chains
         .map(|chain| MeshDefect::of_edges(mesh, &chain))
@@ -242,7 +244,7 @@ pub(crate) fn chain_defects(mesh: &Mesh, corners: Vec<u32>) -> MeshDefects {
 }
 
 /// Makes a defect of each clump of triangles that share vertices.
-pub(crate) fn triangle_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects {
+pub(crate) fn triangle_defects(mesh: &Mesh, triangles: Vec<TriangleId>) -> MeshDefects {
     clumps(mesh, triangles)
         .into_iter()
         .map(|clump| MeshDefect::of_triangles(mesh, clump))
@@ -250,21 +252,21 @@ pub(crate) fn triangle_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects 
 }
 
 /// Does as [`triangle_defects`] for triangles too thin to fill, which are drawn by their edges.
-pub(crate) fn outlined_defects(mesh: &Mesh, triangles: Vec<u32>) -> MeshDefects {
+pub(crate) fn outlined_defects(mesh: &Mesh, triangles: Vec<TriangleId>) -> MeshDefects {
     let clumps = clumps(mesh, triangles).into_iter();
     clumps.map(|clump| outline_of(mesh, &clump)).collect()
 }
 
-fn outline_of(mesh: &Mesh, triangles: &[u32]) -> MeshDefect {
-    let corners: Vec<u32> = triangles
+fn outline_of(mesh: &Mesh, triangles: &[TriangleId]) -> MeshDefect {
+    let corners: Vec<CornerId> = triangles
         .iter()
-        .flat_map(|triangle| 3 * triangle..3 * triangle + 3)
+        .flat_map(|triangle| triangle.corners())
         .collect();
     MeshDefect::of_edges(mesh, &corners).counting(triangles.len())
 }
 
 /// Makes a defect of each of `shells`, which must be sorted.
-pub(crate) fn shell_defects(shape: &Shape, shells: &[u32]) -> MeshDefects {
+pub(crate) fn shell_defects(shape: &Shape, shells: &[ShellId]) -> MeshDefects {
     shape
         .shells()
         .triangles_of(shells)

@@ -138,7 +138,7 @@ impl From<Place> for PlaceJson {
             kind: place.kind,
             severity: Some(place.severity),
             description: place.describe(),
-            object: place.object,
+            object: place.part_name,
             position_mm: place.position,
             centre_mm: Some(place.centre),
             // A mesh of loose points has no box, and JSON has no infinity.
@@ -169,7 +169,7 @@ impl From<PlaceJson> for Place {
         Self {
             kind: json.kind,
             severity: json.severity.unwrap_or(json.kind.about().severity),
-            object: json.object,
+            part_name: json.object,
             placement: 0,
             position: json.position_mm,
             centre: json.centre_mm.unwrap_or(json.bbox_mm.centre()),

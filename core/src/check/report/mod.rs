@@ -14,7 +14,7 @@ mod settings;
 mod totals;
 mod verdict;
 
-pub use defect::DefectGeometry;
+pub use defect::DefectMarks;
 pub(crate) use defect::{
     MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };
@@ -35,7 +35,7 @@ use std::sync::Arc;
 /// A report is the result of checking a model. It is cheap to clone.
 ///
 /// With serde it saves as, and loads from, the JSON of `meshloupe check`. A loaded report has every
-/// number and place, and no geometry to draw.
+/// number and place, and no marks to draw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "ReportJson", from = "ReportJson")]
 pub struct Report {

@@ -3,7 +3,7 @@
 use super::json::PlaceJson;
 use crate::base::{Unit, readable};
 use crate::check::policy::PlaceSize;
-use crate::check::{DefectGeometry, Kind, MeshDefect, Severity};
+use crate::check::{DefectMarks, Kind, MeshDefect, Severity};
 use crate::geometry::Bounds;
 use crate::model::Model;
 use crate::slice::TIE_MM;
@@ -21,7 +21,7 @@ pub struct Place {
     /// The severity says what it does to the print.
     pub severity: Severity,
     /// This is the name of the part that it is in.
-    pub object: Arc<str>,
+    pub part_name: Arc<str>,
     pub(crate) placement: usize,
     /// Its pin goes here.
     pub position: DVec3,
@@ -50,7 +50,7 @@ impl Place {
         severity: Severity,
         model: &Model,
         index: usize,
-        object: Arc<str>,
+        part_name: Arc<str>,
         defect: &Arc<MeshDefect>,
     ) -> Self {
         let placement = &model.placements[index];
@@ -58,14 +58,14 @@ impl Place {
         let (length_mm, area_mm2) = match placement.uniform_scale() {
             Some(scale) => (defect.length * scale, defect.area * scale * scale),
             None => (
-                defect.geometry.length(placement.transform.matrix3),
-                defect.geometry.area(&shape.mesh, placement.normal_matrix()),
+                defect.marks.length(placement.transform.matrix3),
+                defect.marks.area(&shape.mesh, placement.normal_matrix()),
             ),
         };
         Self {
             kind,
             severity,
-            object,
+            part_name,
             placement: index,
             position: placement.to_world(defect.point),
             centre: placement.to_world(defect.centre),
@@ -85,8 +85,8 @@ impl Place {
     }
 
     /// Returns what to draw, in the space of its placement's mesh.
-    pub fn geometry(&self) -> &DefectGeometry {
-        &self.defect.geometry
+    pub fn marks(&self) -> &DefectMarks {
+        &self.defect.marks
     }
 
     /// Returns how thin a thin wall gets.
@@ -158,7 +158,7 @@ impl Place {
                 }
             }
             PlaceSize::AreaAndTriangles if self.area_mm2 > 0.0 => {
-                let triangles = readable::counted(self.geometry().triangles.len(), "triangle");
+                let triangles = readable::counted(self.marks().triangles.len(), "triangle");
                 format!("{}, {triangles}", area())
             }
             PlaceSize::LengthAndCount if self.length_mm > 0.0 => {

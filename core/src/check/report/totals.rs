@@ -2,7 +2,7 @@
 
 use crate::base::CHUNK_LEN;
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::is_collapsed;
+use crate::mesh::{VertexId, is_collapsed};
 use crate::model::Model;
 use crate::shape::Shape;
 use rayon::prelude::*;
@@ -146,7 +146,7 @@ impl Totals {
             closed: edges.is_closed(),
             volume_mm3: edges.is_closed().then(|| shells.volume()),
             boundary_edges: edges.boundary().count(),
-            holes: crate::check::topology::holes::rims(shape).len(),
+            holes: crate::check::topology::holes::boundaries(shape).len(),
             misoriented_edges: irregular().filter(|edge| edge.is_misoriented()).count(),
             non_manifold_edges: irregular().filter(|edge| edge.is_non_manifold()).count(),
             non_manifold_vertices: edges.pinches.len(),
@@ -156,7 +156,7 @@ impl Totals {
             collapsed_triangles: shells
                 .degenerate
                 .iter()
-                .filter(|&&id| is_collapsed(mesh.triangles[id as usize]))
+                .filter(|&&id| is_collapsed(mesh.triangles[id]))
                 .count(),
             duplicate_triangles: edges.duplicates.len(),
             orphan_vertices: edges.orphans.len(),
@@ -174,8 +174,9 @@ fn placed_area(model: &Model, index: usize) -> f64 {
     }
     let mesh = &shape.mesh;
     let normal_matrix = placement.normal_matrix();
-    let doubled_area =
-        |&corners: &[u32; 3]| (normal_matrix * triangle::cross(mesh.points_of(corners))).length();
+    let doubled_area = |&corners: &[VertexId; 3]| {
+        (normal_matrix * triangle::cross(mesh.points_of(corners))).length()
+    };
     // Chunks of a fixed length give the same sum for any number of threads.
     let chunks = mesh.triangles.par_chunks(CHUNK_LEN);
     let sums: Vec<f64> = chunks

@@ -2,10 +2,10 @@
 
 use crate::base::group_by_shared;
 use crate::check::{
-    Check, CheckContext, DefectGeometry, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
+    Check, CheckContext, DefectMarks, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome,
     PrintLimit, Setting, Severity, Totals, outlined_defects, shell_defects, triangle_defects,
 };
-use crate::mesh::{IrregularEdge, Mesh};
+use crate::mesh::{CornerId, IrregularEdge, Mesh, TriangleId, VertexId};
 use crate::model::Model;
 use crate::shape::{Shape, flipped_triangles};
 
@@ -45,19 +45,19 @@ fn find(model: &Model, kind: Kind, defects_of: fn(&Shape) -> MeshDefects) -> Opt
 /// A flipped patch consists of the misoriented edges round it and the flipped faces within.
 enum PatchElement {
     /// The edge is named by the corner that it leaves.
-    Edge(u32),
-    Face(u32),
+    Edge(CornerId),
+    Face(TriangleId),
 }
 
 impl PatchElement {
     /// Returns its vertices. An edge repeats one, to have as many as a face.
-    fn vertices(&self, mesh: &Mesh) -> [u32; 3] {
+    fn vertices(&self, mesh: &Mesh) -> [VertexId; 3] {
         match *self {
             Self::Edge(corner) => {
                 let [from, to] = mesh.edge(corner);
                 [from, to, to]
             }
-            Self::Face(triangle) => mesh.triangles[triangle as usize],
+            Self::Face(triangle) => mesh.triangles[triangle],
         }
     }
 }
@@ -73,13 +73,13 @@ fn flipped_patches(shape: &Shape) -> MeshDefects {
     if elements.is_empty() {
         return MeshDefects::default();
     }
-    for (triangle, is_flipped) in (0..).zip(flipped_triangles(shape)) {
+    for (triangle, is_flipped) in mesh.triangle_ids().zip(flipped_triangles(shape)) {
         if is_flipped {
             elements.push(PatchElement::Face(triangle));
         }
     }
     let patches = group_by_shared(elements, mesh.positions.len(), |element| {
-        element.vertices(mesh)
+        element.vertices(mesh).map(|vertex| vertex.0)
     });
     patches
         .iter()
@@ -92,20 +92,20 @@ fn flipped_patch(mesh: &Mesh, elements: &[PatchElement]) -> Option<MeshDefect> {
     let PatchElement::Edge(first_corner) = elements[0] else {
         return None;
     };
-    let mut geometry = DefectGeometry::default();
+    let mut marks = DefectMarks::default();
     for element in elements {
         match *element {
-            PatchElement::Edge(corner) => geometry.segments.push(mesh.edge_points(corner)),
-            PatchElement::Face(triangle) => geometry.triangles.push(triangle),
+            PatchElement::Edge(corner) => marks.segments.push(mesh.edge_points(corner)),
+            PatchElement::Face(triangle) => marks.triangles.push(triangle),
         }
     }
-    let edge_count = geometry.segments.len();
-    let near = if geometry.triangles.is_empty() {
-        vec![first_corner / 3]
+    let edge_count = marks.segments.len();
+    let near = if marks.triangles.is_empty() {
+        vec![first_corner.triangle()]
     } else {
-        geometry.triangles.clone()
+        marks.triangles.clone()
     };
-    let mut defect = MeshDefect::new(mesh, geometry, edge_count, near);
+    let mut defect = MeshDefect::new(mesh, marks, edge_count, near);
     // Flipped faces point into the part, and are seen from their backs.
     defect.facing = -defect.facing;
     Some(defect)
@@ -119,7 +119,9 @@ fn non_manifold_seams(shape: &Shape) -> MeshDefects {
     let mesh = &shape.mesh;
     let irregular = shape.edges().irregular.iter().copied();
     let edges: Vec<_> = irregular.filter(IrregularEdge::is_non_manifold).collect();
-    let seams = group_by_shared(edges, mesh.positions.len(), |edge| mesh.edge(edge.corner));
+    let seams = group_by_shared(edges, mesh.positions.len(), |edge| {
+        mesh.edge(edge.corner).map(|vertex| vertex.0)
+    });
     seams
         .iter()
         .map(|seam| non_manifold_seam(mesh, seam))
@@ -127,7 +129,7 @@ fn non_manifold_seams(shape: &Shape) -> MeshDefects {
 }
 
 fn non_manifold_seam(mesh: &Mesh, seam: &[IrregularEdge]) -> MeshDefect {
-    let corners: Vec<u32> = seam.iter().map(|edge| edge.corner).collect();
+    let corners: Vec<CornerId> = seam.iter().map(|edge| edge.corner).collect();
     // An edge that is used equally often in each direction leaves the surface closed.
     let is_closed = seam.iter().all(IrregularEdge::is_balanced);
     let severity = if is_closed {
@@ -145,7 +147,9 @@ fn pinched_vertices(shape: &Shape) -> MeshDefects {
     let mesh = &shape.mesh;
     let corners = shape.edges().pinches.iter();
     corners
-        .map(|&corner| MeshDefect::of_point(mesh, mesh.edge_points(corner)[0], Some(corner / 3)))
+        .map(|&corner| {
+            MeshDefect::of_point(mesh, mesh.edge_points(corner)[0], Some(corner.triangle()))
+        })
         .collect()
 }
 

@@ -5,7 +5,7 @@ use crate::check::{
     Setting, Totals,
 };
 use crate::geometry::{Bounds, narrowest_span, triangle};
-use crate::mesh::{Boundary, Mesh, is_edge_of_sheet};
+use crate::mesh::{Boundary, CornerId, Mesh, TriangleId, is_edge_of_sheet};
 use crate::shape::Shape;
 use crate::spatial::Bvh;
 use glam::DVec3;
@@ -39,12 +39,12 @@ fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> O
 }
 
 /// Returns each connected group of boundary edges, as the corners that they leave.
-pub fn rims(shape: &Shape) -> Vec<Vec<u32>> {
+pub fn boundaries(shape: &Shape) -> Vec<Vec<CornerId>> {
     Boundary::new(&shape.mesh, shape.edges()).groups()
 }
 
 fn holes(shape: &Shape) -> MeshDefects {
-    let boundaries = rims(shape);
+    let boundaries = boundaries(shape);
     let diagonal = shape.bounds().diagonal();
     let edge_count: usize = boundaries.iter().map(Vec::len).sum();
     if edge_count > MAX_MEASURED_EDGES {
@@ -65,12 +65,12 @@ fn holes(shape: &Shape) -> MeshDefects {
 /// Describes the hole whose edges leave `corners`. It gets a width only if `open_edges` is given.
 fn hole(
     mesh: &Mesh,
-    corners: &[u32],
+    corners: &[CornerId],
     mesh_diagonal: f64,
     open_edges: Option<&OpenEdges>,
 ) -> MeshDefect {
     let mut defect = MeshDefect::of_edges(mesh, corners);
-    let segments = &defect.geometry.segments;
+    let segments = &defect.marks.segments;
     let start = segments[0][0];
     let centre = start
         + segments.iter().map(|[from, _]| from - start).sum::<DVec3>() / segments.len() as f64;
@@ -104,12 +104,12 @@ fn hole(
 /// All of a mesh's boundary edges, arranged for finding the other side of a crack.
 struct OpenEdges<'a> {
     mesh: &'a Mesh,
-    corners: Vec<u32>,
+    corners: Vec<CornerId>,
     bvh: Bvh,
 }
 
 impl<'a> OpenEdges<'a> {
-    fn new(mesh: &'a Mesh, corners: Vec<u32>) -> Self {
+    fn new(mesh: &'a Mesh, corners: Vec<CornerId>) -> Self {
         let boxes: Vec<Bounds> = corners
             .iter()
             .map(|&corner| mesh.edge_points(corner).into_iter().collect())
@@ -122,7 +122,7 @@ impl<'a> OpenEdges<'a> {
     }
 
     /// Returns the median vector from a boundary to the edges that face it, if those are within `max_distance`.
-    fn gap_beside(&self, boundary: &[u32], max_distance: f64) -> Option<DVec3> {
+    fn gap_beside(&self, boundary: &[CornerId], max_distance: f64) -> Option<DVec3> {
         // The samples are spread by length, or the many short edges of one small curve would speak for all.
         let mut length = 0.0;
         let mut edge_ends = Vec::with_capacity(boundary.len());
@@ -142,12 +142,18 @@ impl<'a> OpenEdges<'a> {
     }
 
     /// Returns the vector from the middle of a corner's edge to the nearest edge that faces it.
-    fn gap_at(&self, corner: u32, max_distance: f64) -> Option<DVec3> {
+    fn gap_at(&self, corner: CornerId, max_distance: f64) -> Option<DVec3> {
         let [from, to] = self.mesh.edge_points(corner);
         let middle = from.midpoint(to);
         let direction = (to - from).normalize_or_zero();
-        let gap_to =
-            |item: u32| self.gap_to(self.corners[item as usize], corner / 3, middle, direction);
+        let gap_to = |item: u32| {
+            self.gap_to(
+                self.corners[item as usize],
+                corner.triangle(),
+                middle,
+                direction,
+            )
+        };
         let nearest = self
             .bvh
             .nearest_item(middle, max_distance, |item| gap_to(item).map(DVec3::length))?;
@@ -156,9 +162,15 @@ impl<'a> OpenEdges<'a> {
 
     /// Returns the vector from `point` to the edge of `other`, if that runs against `direction` and is not on
     /// `triangle`.
-    fn gap_to(&self, other: u32, triangle: u32, point: DVec3, direction: DVec3) -> Option<DVec3> {
+    fn gap_to(
+        &self,
+        other: CornerId,
+        triangle: TriangleId,
+        point: DVec3,
+        direction: DVec3,
+    ) -> Option<DVec3> {
         let [start, end] = self.mesh.edge_points(other);
-        let is_facing = other / 3 != triangle
+        let is_facing = other.triangle() != triangle
             && (end - start).normalize_or_zero().dot(direction) < FACING_COSINE;
         is_facing.then(|| triangle::nearest_on_segment(start, end, point) - point)
     }

@@ -67,13 +67,13 @@ fn measure_one(
     };
 
     let max_thickness = max_thickness_mm / mm_per_unit;
-    let start = (max_thickness * CONTACT_FRACTION_OF_THICKNESS)
+    let min_depth = (max_thickness * CONTACT_FRACTION_OF_THICKNESS)
         .min(shape.bounds().diagonal() * CONTACT_FRACTION_OF_DIAGONAL);
     let surroundings = Surroundings::of(model, index);
     let new_probe = || Probe {
-        start,
-        reach: max_thickness,
-        gap: CONTACT_MM / mm_per_unit,
+        min_depth,
+        max_depth: max_thickness,
+        contact_gap: CONTACT_MM / mm_per_unit,
         surroundings: &surroundings,
         to_mesh,
         last_points: Default::default(),
@@ -95,7 +95,7 @@ fn stretched_mesh(mesh: &Mesh, placement: &Placement) -> Mesh {
         .triangles
         .iter()
         .map(|&triangle| flip_if(triangle, is_mirrored));
-    Mesh::new(positions.collect(), triangles.collect())
+    Mesh::from_ids(positions.collect(), triangles.collect())
 }
 
 /// Returns the wall thickness in mm, wherever it is under `max_thickness_mm`.

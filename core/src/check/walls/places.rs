@@ -5,17 +5,17 @@
 //! place, so the two sides of a wall are one place too.
 
 use crate::base::{DisjointSets, GRID_OFFSET, Interner};
-use crate::check::DefectGeometry;
+use crate::check::DefectMarks;
 use crate::geometry::{Bounds, triangle};
 use crate::mesh::Mesh;
 use crate::thickness::{Patch, Patches};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
-/// This is one connected thin region. Its geometry and bounds are in the space of the mesh, and the
+/// This is one connected thin region. Its marks and bounds are in the space of the mesh, and the
 /// rest is in the space that it was measured in.
 pub(super) struct ThinPlace {
-    pub geometry: DefectGeometry,
+    pub marks: DefectMarks,
     pub bounds: Bounds,
     pub area: f64,
     /// This is its smallest thickness.
@@ -28,7 +28,7 @@ impl ThinPlace {
     /// Returns a place with nothing in it yet, to which `first` is about to be added.
     fn starting_with(first: &Patch) -> Self {
         Self {
-            geometry: DefectGeometry::default(),
+            marks: DefectMarks::default(),
             bounds: Bounds::default(),
             area: 0.0,
             thinnest: f64::INFINITY,
@@ -37,8 +37,8 @@ impl ThinPlace {
     }
 
     fn absorb(&mut self, other: Self) {
-        self.geometry.triangles.extend(other.geometry.triangles);
-        self.geometry.patches.extend(other.geometry.patches);
+        self.marks.triangles.extend(other.marks.triangles);
+        self.marks.patches.extend(other.marks.patches);
         self.bounds = self.bounds.union(other.bounds);
         self.area += other.area;
         self.thinnest = self.thinnest.min(other.thinnest);
@@ -137,9 +137,9 @@ fn sum_places(
         let [a, b, c] = patch.corners;
         let corners = [to_mesh * a, to_mesh * b, to_mesh * c];
         if index < whole_count {
-            place.geometry.triangles.push(patch.triangle);
+            place.marks.triangles.push(patch.triangle);
         } else {
-            place.geometry.patches.push(corners);
+            place.marks.patches.push(corners);
         }
         place.bounds = place.bounds.union(Bounds::of_triangle(corners));
         place.area += area;

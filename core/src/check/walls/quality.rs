@@ -6,7 +6,7 @@ use crate::check::{
     chain_defects, outlined_defects,
 };
 use crate::geometry::triangle;
-use crate::mesh::{EdgeTable, Mesh, Polygon};
+use crate::mesh::{CornerId, EdgeTable, Mesh, Polygon, TriangleId};
 use crate::model::Placement;
 use crate::shape::Shape;
 use glam::Vec3;
@@ -51,13 +51,12 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
 fn blemishes(shape: &Shape, placement: &Placement) -> Blemishes {
     let mesh = &shape.mesh;
     let normals: Vec<Vec3> = mesh
-        .triangle_ids()
-        .into_par_iter()
+        .par_triangle_ids()
         .with_min_len(CHUNK_LEN)
         .map(|id| placed_normal(mesh, placement, id))
         .collect();
     let slivers = mesh.triangles_where(|id| {
-        normals[id as usize] == Vec3::ZERO && !triangle::is_degenerate(mesh.points(id))
+        normals[id] == Vec3::ZERO && !triangle::is_degenerate(mesh.points(id))
     });
     Blemishes {
         slivers: outlined_defects(mesh, slivers),
@@ -69,7 +68,7 @@ fn blemishes(shape: &Shape, placement: &Placement) -> Blemishes {
 /// Returns a triangle's unit normal in the world, or zero for a sliver, whose normal is mostly
 /// rounding.
 #[inline]
-fn placed_normal(mesh: &Mesh, placement: &Placement, id: u32) -> Vec3 {
+fn placed_normal(mesh: &Mesh, placement: &Placement, id: TriangleId) -> Vec3 {
     let face = mesh
         .points(id)
         .map(|corner| placement.transform.matrix3 * corner);
@@ -83,8 +82,7 @@ fn placed_normal(mesh: &Mesh, placement: &Placement, id: u32) -> Vec3 {
 fn knife_edges(shape: &Shape, normals: &[Vec3]) -> MeshDefects {
     let mesh = &shape.mesh;
     let edges = shape.edges();
-    let corners = (0..3 * mesh.triangles.len() as u32)
-        .into_par_iter()
+    let corners = CornerId::par_all(3 * mesh.triangles.len())
         .with_min_len(CHUNK_LEN)
         .filter(|&corner| is_knife_edge(mesh, edges, normals, corner));
     chain_defects(mesh, corners.collect())
@@ -93,19 +91,20 @@ fn knife_edges(shape: &Shape, normals: &[Vec3]) -> MeshDefects {
 /// Returns whether the edge that leaves `corner` is a knife edge. It is true of only one of an
 /// edge's two corners.
 #[inline]
-fn is_knife_edge(mesh: &Mesh, edges: &EdgeTable, normals: &[Vec3], corner: u32) -> bool {
+fn is_knife_edge(mesh: &Mesh, edges: &EdgeTable, normals: &[Vec3], corner: CornerId) -> bool {
     let other = edges.across(corner);
     if other >= corner {
         return false;
     }
-    let cosine = normals[corner as usize / 3].dot(normals[other as usize / 3]);
+    let cosine = normals[corner.triangle()].dot(normals[other.triangle()]);
     let is_sharp = cosine < -KNIFE_DEGREES.to_radians().cos();
     if !is_sharp {
         return false;
     }
     // A groove as narrow as this is no edge of the material.
-    let to_neighbour = triangle::centroid(mesh.points(other / 3)) - mesh.edge_points(corner)[0];
-    let is_convex = triangle::cross(mesh.points(corner / 3)).dot(to_neighbour) < 0.0;
+    let to_neighbour =
+        triangle::centroid(mesh.points(other.triangle())) - mesh.edge_points(corner)[0];
+    let is_convex = triangle::cross(mesh.points(corner.triangle())).dot(to_neighbour) < 0.0;
     // A flipped neighbour also has the opposite normal, but is no fold.
     let is_neighbour_flipped = mesh.vertex_at(corner) == mesh.vertex_at(other);
     is_convex && edges.twin(corner).is_some() && !is_neighbour_flipped
@@ -119,7 +118,7 @@ fn warped_patches(shape: &Shape, normals: &[Vec3]) -> MeshDefects {
         .filter(|polygon| is_warped(polygon, normals))
         .collect();
     let patches = group_by_shared(warped, mesh.positions.len(), |polygon| {
-        let vertices = polygon.corners().map(|corner| mesh.vertex_at(corner));
+        let vertices = polygon.corners().map(|corner| mesh.vertex_at(corner).0);
         vertices.collect::<Vec<_>>()
     });
     let defects = patches.iter().map(|patch| {
@@ -132,7 +131,7 @@ fn warped_patches(shape: &Shape, normals: &[Vec3]) -> MeshDefects {
 fn is_warped(polygon: &Polygon, normals: &[Vec3]) -> bool {
     let mut reliable = polygon
         .triangles()
-        .map(|id| normals[id as usize])
+        .map(|id| normals[id])
         .filter(|&normal| normal != Vec3::ZERO);
     let Some(first) = reliable.next() else {
         return false;

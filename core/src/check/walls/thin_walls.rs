@@ -75,7 +75,7 @@ fn thin_walls(shape: &Shape, measured: Measured, printer: &Printer) -> ThinWalls
         let area_mm2 = place.area * mm_per_unit * mm_per_unit;
         add_wall(&mut totals, area_mm2, thickness_mm);
         MeshDefect {
-            geometry: place.geometry,
+            marks: place.marks,
             count: 1,
             triangle: Some(place.largest.triangle),
             point: to_mesh * triangle::centroid(place.largest.corners),

@@ -1,7 +1,7 @@
 //! First guesses at the motion between two surfaces.
 
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use std::cmp::Ordering;
@@ -20,7 +20,7 @@ const SPREAD_TURNS: usize = 1200;
 /// whose sides are the same to within `slack`.
 pub(super) fn from_congruent_triangles(moving: &Mesh, fixed: &Mesh, slack: f64) -> Vec<DAffine3> {
     let sought: Vec<_> = largest_triangles(moving).map(Measured::of).collect();
-    let motions = fixed.triangle_ids().into_par_iter().flat_map_iter(|id| {
+    let motions = fixed.par_triangle_ids().flat_map_iter(|id| {
         let candidates = Measured::of(fixed.points(id)).rotations();
         sought.iter().flat_map(move |wanted| {
             let candidates = candidates.into_iter();
@@ -39,7 +39,7 @@ pub(super) fn from_congruent_triangles(moving: &Mesh, fixed: &Mesh, slack: f64) 
 /// Returns the largest triangles, one of each size, so that a change to the largest faces still
 /// leaves others.
 fn largest_triangles(mesh: &Mesh) -> impl Iterator<Item = Triangle> {
-    let mut by_area: Vec<(f64, u32)> = mesh
+    let mut by_area: Vec<(f64, TriangleId)> = mesh
         .triangle_ids()
         .map(|id| (triangle::area(mesh.points(id)), id))
         .collect();

@@ -10,9 +10,10 @@ use glam::{DAffine3, DQuat, DVec3};
 use rayon::prelude::*;
 
 const MAX_ITERATIONS: usize = 30;
-/// It has converged when a step's turn in radians and its shift in sizes add up to less than this.
+/// It has converged when a step's turn and shift add up to less than this. The turn is in radians, and the shift is a
+/// fraction of the fixed surface's diagonal.
 const CONVERGED_STEP: f64 = 1e-9;
-/// A contact that is this many times as far off as a typical one is on surface that has changed.
+/// A contact is dropped if it is more than this many times the typical distance away, since the surface changed there.
 const OUTLIER_RATIO: f64 = 4.0;
 /// This is added to the equations' diagonal, so that a motion that the surface leaves free, such
 /// as a rod's spin, stays as it is.
@@ -40,6 +41,7 @@ impl Registration<'_> {
     pub(super) fn refined(&self, mut motion: DAffine3, sample_count: usize) -> DAffine3 {
         let centre = self.fixed.bounds().centre();
         for _ in 0..MAX_ITERATIONS {
+            // The few samples of a rough fit stay on one thread, since the guesses are already tried in parallel.
             let mut contacts: Vec<Contact> = self.samples[..sample_count]
                 .par_iter()
                 .with_min_len(REFINING_SAMPLES)
@@ -61,7 +63,8 @@ impl Registration<'_> {
         let mesh = &self.fixed.mesh;
         let nearest = self.fixed.bvh().nearest(mesh, point)?;
         let offset = point - nearest.point;
-        // The direction of an offset that is only rounding means nothing.
+        // Inside a face the offset lies along the face's normal, and at an edge it stands in for one. An offset that is
+        // only rounding has no direction, so there the face's normal is taken.
         let normal = if offset.length() > ROUNDING_FRACTION * self.size {
             offset.normalize()
         } else {
@@ -117,7 +120,8 @@ fn best_step(contacts: &[Contact]) -> Step {
     }
 }
 
-/// Solves six equations by Gauss-Jordan elimination.
+/// Solves six normal equations by Gauss-Jordan elimination. [`DAMPING`] makes their matrix positive definite, so no
+/// pivoting is needed.
 fn solve_damped(mut equations: [[f64; 7]; 6]) -> [f64; 6] {
     for pivot in 0..6 {
         equations[pivot][pivot] += DAMPING;

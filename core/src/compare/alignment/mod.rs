@@ -18,7 +18,7 @@ mod icp;
 
 use crate::base::{Progress, Result};
 use crate::geometry::triangle;
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use crate::shape::Shape;
 use glam::{DAffine3, DQuat, DVec3};
 use rayon::prelude::*;
@@ -134,7 +134,7 @@ fn sample_surface(mesh: &Mesh) -> Vec<DVec3> {
         } else {
             (fraction * count as f64) as usize
         };
-        let [a, b, c] = mesh.points(id.min(count - 1) as u32);
+        let [a, b, c] = mesh.points(TriangleId::at(id.min(count - 1)));
         let [across, outward] = POINT_STEPS.map(|step| evenly_spread(step, index));
         // The square root evens out the density, as a triangle widens away from `a`.
         samples.push(a.lerp(b.lerp(c, across), outward.sqrt()));
@@ -236,9 +236,11 @@ impl Registration<'_> {
         let mut sum = 0.0;
         for &sample in &self.samples[..sample_count] {
             let point = motion.transform_point3(sample);
-            let distance = |id| triangle::nearest_point(mesh.points(id), point).distance(point);
-            sum += match bvh.nearest_item(point, cap, |id| Some(distance(id))) {
-                Some(id) => distance(id) / cap,
+            let distance = |item| {
+                triangle::nearest_point(mesh.points(TriangleId(item)), point).distance(point)
+            };
+            sum += match bvh.nearest_item(point, cap, |item| Some(distance(item))) {
+                Some(item) => distance(item) / cap,
                 None => 1.0,
             };
         }

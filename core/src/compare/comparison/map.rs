@@ -4,6 +4,7 @@ use super::Comparison;
 use crate::base::{Progress, Result};
 use crate::compare::deviation::{DeviationSampler, Fragment, Wanted};
 use crate::geometry::triangle;
+use crate::mesh::TriangleId;
 use crate::model::{FieldPatch, Model, ScalarField};
 use glam::Vec3;
 
@@ -14,7 +15,7 @@ const CHANGED_RATIO: f64 = 4.0;
 
 /// This says where one placement's triangles start in the flattened surface.
 struct Start {
-    triangle: u32,
+    triangle: TriangleId,
     placement: usize,
 }
 
@@ -33,7 +34,7 @@ impl Comparison {
             &new.mesh,
             &self.only_new,
             old,
-            self.noise,
+            self.match_tolerance_mm,
             Wanted::Everywhere,
             progress,
         )?;
@@ -51,7 +52,7 @@ impl Comparison {
         let mut changes = Vec::new();
         for patch in field.iter() {
             let deviation_mm = f64::from(Vec3::from(patch.values_mm).abs().max_element());
-            if deviation_mm > CHANGED_RATIO * self.negligible_mm {
+            if deviation_mm > CHANGED_RATIO * self.change_threshold_mm {
                 changes.push(Change {
                     deviation_mm,
                     area_mm2: triangle::area(patch.corners),
@@ -68,13 +69,13 @@ impl Comparison {
 
 fn placement_starts(model: &Model) -> Vec<Start> {
     let mut starts = Vec::new();
-    let mut triangle = 0;
+    let mut earlier = 0;
     for (placement, _) in model.counted() {
         starts.push(Start {
-            triangle,
+            triangle: TriangleId::at(earlier),
             placement,
         });
-        triangle += model.shape(placement).mesh.triangles.len() as u32;
+        earlier += model.shape(placement).mesh.triangles.len();
     }
     starts
 }
@@ -82,8 +83,9 @@ fn placement_starts(model: &Model) -> Vec<Start> {
 fn field_patch(model: &Model, starts: &[Start], fragment: &Fragment) -> FieldPatch {
     let next = starts.partition_point(|start| start.triangle <= fragment.triangle);
     let start = &starts[next - 1];
+    let in_placement = TriangleId(fragment.triangle.0 - start.triangle.0);
     FieldPatch {
-        part: model.part_of(start.placement, fragment.triangle - start.triangle) as u32,
+        part: model.part_of(start.placement, in_placement) as u32,
         corners: fragment.corners,
         values_mm: fragment.distances.map(|distance| distance as f32),
     }

@@ -11,7 +11,7 @@ use super::deviation::{DeviationSampler, Peak, Wanted};
 use super::{PlaceChanges, alignment, matching};
 use crate::base::{Progress, Result};
 use crate::check::{Checked, Report, Severity, Totals};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use crate::model::Model;
 use crate::scene::{Role, Scene};
 use crate::shape::Shape;
@@ -24,47 +24,49 @@ const SINGLE_NOISE_FRACTION: f64 = 2.5e-7;
 const DOUBLE_NOISE_FRACTION: f64 = 1e-13;
 /// Text formats commonly keep six digits, which rounds by this fraction of the largest coordinate.
 const TEXT_NOISE_FRACTION: f64 = 1e-5;
-/// However far from the origin a model is, that rounding is at most this fraction of its diagonal.
+/// However far from the origin a model is, no more than this fraction of its diagonal is put down to that rounding.
 const MAX_TEXT_NOISE_FRACTION: f64 = 1e-4;
 /// Two shapes whose areas and volumes agree to this fraction may be one shape in two poses.
 const ALIKE_FRACTION: f64 = 1e-4;
 
 /// A comparison says how a new version of a model differs from the old.
 pub struct Comparison {
-    /// They are identical if their parts and negative volumes have the same placed, oriented
-    /// triangles by position, in any order. If either file has single precision, positions need
-    /// only be equal within that.
+    /// Whether the two models' parts and negative volumes have the same triangles, at the same
+    /// positions and facing the same way, in any order. If either file has single precision,
+    /// positions need only be equal within that.
     pub identical: bool,
-    /// These say how far the new surface gets from the old, and the old from the new. They are the
-    /// one-sided Hausdorff distances.
-    pub deviations_mm: [f64; 2],
+    /// How far the new surface gets from the old, which is a one-sided Hausdorff distance.
+    pub new_from_old_mm: f64,
+    /// How far the old surface gets from the new.
+    pub old_from_new_mm: f64,
     /// The larger of those distances is at this point.
     pub farthest_point: Option<DVec3>,
-    /// These defects went and came. Only those that bear on the verdict are listed.
+    /// The defects that were fixed or introduced. Only those that bear on the verdict are listed.
     pub places: PlaceChanges,
     old_model: Arc<Model>,
     motion: Option<DAffine3>,
-    /// This says whether it is the same shape in another pose.
+    /// Whether it is the same shape in another pose.
     pub is_only_moved: bool,
     /// The motion takes the middle of the old model this far.
     travel_mm: f64,
     new_model: Arc<Model>,
-    /// These are the old and the new model, each as one shape.
+    /// The old and the new model, each as one shape.
     surfaces: [Arc<Shape>; 2],
     /// The old surface lacks these triangles of the new one.
-    only_new: Vec<u32>,
-    /// Positions this near are the same.
-    noise: f64,
-    old: Totals,
-    new: Totals,
-    /// These say whether the old and the new model need supports, if that was checked.
+    only_new: Vec<TriangleId>,
+    /// Two triangles match if their corners are this near. It allows for the files' number types.
+    match_tolerance_mm: f64,
+    old_totals: Totals,
+    new_totals: Totals,
+    /// Whether the old and the new model need supports, if that was checked.
     supports: [Option<bool>; 2],
-    has_named_objects: bool,
+    has_several_parts: bool,
     are_parts_identical: bool,
     /// The helper volumes of these roles differ.
     changed_helpers: Vec<Role>,
-    /// A difference up to this may come from a file's rounding, and is no change of shape.
-    negligible_mm: f64,
+    /// A larger difference is a change of shape. This is coarser than the match tolerance, since either file may have
+    /// been through a text format.
+    change_threshold_mm: f64,
 }
 
 impl Comparison {
@@ -72,8 +74,8 @@ impl Comparison {
     /// triangles.
     pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let mut comparison = Self::measured(old, new, 0.0, progress)?;
-        if comparison.has_moved()
-            && could_be_one_shape(&comparison.old, &comparison.new)
+        if comparison.surface_differs()
+            && could_be_one_shape(&comparison.old_totals, &comparison.new_totals)
             && let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)?
         {
             let report = Report::of_totals(&moved);
@@ -103,12 +105,12 @@ impl Comparison {
 
     /// Returns the Hausdorff distance between the two surfaces.
     pub fn max_deviation_mm(&self) -> f64 {
-        self.deviations_mm[0].max(self.deviations_mm[1])
+        self.new_from_old_mm.max(self.old_from_new_mm)
     }
 
-    /// Returns whether the surface moved by more than a file's rounding.
-    pub fn has_moved(&self) -> bool {
-        self.max_deviation_mm() > self.negligible_mm
+    /// Returns whether the two surfaces differ by more than a file's rounding.
+    pub fn surface_differs(&self) -> bool {
+        self.max_deviation_mm() > self.change_threshold_mm
     }
 
     /// Returns the old model as it was measured, which is over the new one if it was aligned.
@@ -123,7 +125,7 @@ impl Comparison {
     }
 
     fn is_same_shape(&self) -> bool {
-        !self.has_moved() && self.changed_helpers.is_empty()
+        !self.surface_differs() && self.changed_helpers.is_empty()
     }
 
     fn note_motion(&mut self, motion: DAffine3, old: &Checked) {
@@ -145,7 +147,7 @@ impl Comparison {
             .bounds
             .union(new.model.bounds)
             .max_abs_coordinate();
-        // Turning a part rounds every coordinate a second time.
+        // Turning a part rounds every coordinate a second time. The new file is the one that was saved after the turn.
         let min_noise = text_noise_mm(max_coordinate, &new.model)
             .max(max_coordinate * 2.0 * SINGLE_NOISE_FRACTION);
         let moved = Checked {
@@ -188,7 +190,8 @@ impl Comparison {
         places.new.retain(|place| place.severity > Severity::Info);
         Ok(Self {
             identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
-            deviations_mm: [on_new.distance, on_old.distance],
+            new_from_old_mm: on_new.distance,
+            old_from_new_mm: on_old.distance,
             farthest_point: (farthest.distance > 0.0).then_some(farthest.point),
             places,
             old_model: old.model.clone(),
@@ -198,14 +201,14 @@ impl Comparison {
             new_model: new.model.clone(),
             surfaces,
             only_new,
-            noise,
-            old: old.report.totals.clone(),
-            new: new.report.totals.clone(),
+            match_tolerance_mm: noise,
+            old_totals: old.report.totals.clone(),
+            new_totals: new.report.totals.clone(),
             supports: [old, new].map(|checked| checked.report.judgement().supports),
-            has_named_objects: new.model.placements.len() > 1 || new.model.parts_are_sets(),
+            has_several_parts: new.model.placements.len() > 1 || new.model.parts_are_sets(),
             are_parts_identical,
             changed_helpers,
-            negligible_mm: text_noise_mm(max_coordinate, &old.model).max(noise),
+            change_threshold_mm: text_noise_mm(max_coordinate, &old.model).max(noise),
         })
     }
 }
@@ -226,13 +229,13 @@ fn surface(model: &Model) -> Result<Arc<Shape>> {
 /// triangles that the other surface lacks are measured.
 fn farthest_points(
     [old, new]: &[Arc<Shape>; 2],
-    [only_old, only_new]: [&[u32]; 2],
+    [only_old, only_new]: [&[TriangleId]; 2],
     noise: f64,
     progress: &Progress,
 ) -> Result<[Peak; 2]> {
-    let (of_new, of_old) = rayon::join(
-        || DeviationSampler::new(&new.mesh, only_new, old, noise, Wanted::Largest, progress),
+    let (of_old, of_new) = rayon::join(
         || DeviationSampler::new(&old.mesh, only_old, new, noise, Wanted::Largest, progress),
+        || DeviationSampler::new(&new.mesh, only_new, old, noise, Wanted::Largest, progress),
     );
     let mut of_new = of_new?;
     let mut of_old = of_old?;

@@ -33,7 +33,7 @@ impl Comparison {
                 phrases.insert(0, format!("the same shape, only {motion}"));
             }
         } else {
-            if self.has_moved() {
+            if self.surface_differs() {
                 phrases.extend(self.shape_phrases());
             } else if phrases.is_empty() && !self.are_parts_identical {
                 phrases.push(self.same_shape_phrase());
@@ -87,10 +87,12 @@ impl Comparison {
 
     /// Returns the subject and verb for some gaps: `hinge is`, `a gap is` or `3 gaps are`.
     fn gaps_are(&self, gaps: &[&Place]) -> String {
-        let are_in_one_part = gaps.windows(2).all(|pair| pair[0].object == pair[1].object);
+        let are_in_one_part = gaps
+            .windows(2)
+            .all(|pair| pair[0].part_name == pair[1].part_name);
         match gaps {
-            [first, ..] if self.has_named_objects && are_in_one_part => {
-                format!("{} is", first.object)
+            [first, ..] if self.has_several_parts && are_in_one_part => {
+                format!("{} is", first.part_name)
             }
             [_] => "a gap is".into(),
             _ => format!("{} are", readable::counted(gaps.len(), "gap")),
@@ -99,11 +101,11 @@ impl Comparison {
 
     /// Says how the size and volume changed, or else how far the surface moved.
     fn shape_phrases(&self) -> Vec<String> {
-        let growth = self.new.bbox_mm.size() - self.old.bbox_mm.size();
+        let growth = self.new_totals.bbox_mm.size() - self.old_totals.bbox_mm.size();
         let mut phrases = Vec::new();
         for (growth_mm, [less, more]) in growth.to_array().into_iter().zip(SIZE_WORDS) {
             // Each of the box's two sides may be off by the negligible distance.
-            if growth_mm.abs() > 2.0 * self.negligible_mm {
+            if growth_mm.abs() > 2.0 * self.change_threshold_mm {
                 let word = if growth_mm > 0.0 { more } else { less };
                 phrases.push(format!("{} {word}", readable::length(growth_mm.abs())));
             }
@@ -118,8 +120,8 @@ impl Comparison {
     }
 
     fn volume_phrase(&self) -> Option<String> {
-        let old = self.old.volume_mm3.filter(|&mm3| mm3 > 0.0)?;
-        let new = self.new.volume_mm3.filter(|&mm3| mm3 > 0.0)?;
+        let old = self.old_totals.volume_mm3.filter(|&mm3| mm3 > 0.0)?;
+        let new = self.new_totals.volume_mm3.filter(|&mm3| mm3 > 0.0)?;
         let fraction = (new / old - 1.0).abs();
         let sign = if new > old { "+" } else { "−" };
         (fraction >= MIN_VOLUME_FRACTION).then(|| {
@@ -137,7 +139,8 @@ impl Comparison {
 
     /// Describes two models that have the same shape but not the same triangles.
     fn same_shape_phrase(&self) -> String {
-        let [old, new] = [&self.old, &self.new].map(|totals| readable::count(totals.triangles));
+        let [old, new] =
+            [&self.old_totals, &self.new_totals].map(|totals| readable::count(totals.triangles));
         let is_only_rounded = old == new && self.max_deviation_mm() > 0.0;
         if is_only_rounded {
             self.deviation_phrase()
@@ -154,7 +157,7 @@ impl Comparison {
         if degrees >= MIN_TURN_DEGREES {
             clauses.push(format!("turned by {}°", readable::significant(degrees, 3)));
         }
-        if clauses.is_empty() || self.travel_mm > MIN_TRAVEL_RATIO * self.negligible_mm {
+        if clauses.is_empty() || self.travel_mm > MIN_TRAVEL_RATIO * self.change_threshold_mm {
             clauses.push(format!("moved by {}", readable::length(self.travel_mm)));
         }
         Some(clauses.join(" and "))

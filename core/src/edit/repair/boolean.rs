@@ -10,7 +10,7 @@
 use super::surface::Surface;
 use crate::base::{Progress, Result, Worker, position_key};
 use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
-use crate::mesh::oriented_identity;
+use crate::mesh::{TriangleId, oriented_identity};
 use crate::shape::{Shape, meeting_pairs};
 use glam::DVec3;
 use manifold_rust::cancel::CancelToken;
@@ -86,7 +86,7 @@ struct Fragment {
 /// which it does not for an open shell; if not, nothing has changed.
 pub fn rebuild(
     surface: &mut Surface,
-    triangles: &[u32],
+    triangles: &[TriangleId],
     fill: Fill,
     progress: &Progress,
 ) -> Result<bool> {
@@ -102,14 +102,14 @@ pub fn rebuild(
 /// The outer error ends the whole repair, as a cancel does. The inner one ends only this boolean.
 fn try_rebuild(
     surface: &mut Surface,
-    triangles: &[u32],
+    triangles: &[TriangleId],
     fill: Fill,
     progress: &Progress,
 ) -> Result<Result<(), Failure>> {
     if triangles.len() > MAX_TRIANGLES {
         return Ok(Err(Failure::TooManyTriangles));
     }
-    let is_open = |&id: &u32| {
+    let is_open = |&id: &TriangleId| {
         surface
             .shape
             .shell_of(id)
@@ -120,12 +120,11 @@ fn try_rebuild(
     }
     let may_intersect = intersecting_triangles(&surface.shape, progress);
     progress.check()?;
-    let (intersecting, clear): (Vec<u32>, Vec<u32>) = triangles
-        .iter()
-        .partition(|&&id| may_intersect[id as usize]);
+    let (intersecting, clear): (Vec<TriangleId>, Vec<TriangleId>) =
+        triangles.iter().partition(|&&id| may_intersect[id]);
     let sources = [&intersecting[..], &clear].concat();
     let mesh = surface.mesh();
-    let corners = |&id: &u32| mesh.points(id).map(|point| Vec3::from(point.to_array()));
+    let corners = |&id: &TriangleId| mesh.points(id).map(|point| Vec3::from(point.to_array()));
     let soup = Soup {
         triangles: sources.iter().map(corners).collect(),
         intersecting_count: intersecting.len(),
@@ -135,10 +134,15 @@ fn try_rebuild(
 }
 
 /// Puts `fragments` in the place of `triangles`. `sources` gives the surface's number for each triangle of the soup.
-fn replace(surface: &mut Surface, triangles: &[u32], fragments: Vec<Fragment>, sources: &[u32]) {
+fn replace(
+    surface: &mut Surface,
+    triangles: &[TriangleId],
+    fragments: Vec<Fragment>,
+    sources: &[TriangleId],
+) {
     let mesh = surface.mesh();
     let mut vertex_at = FxHashMap::default();
-    for vertex in triangles.iter().flat_map(|&id| mesh.triangles[id as usize]) {
+    for vertex in triangles.iter().flat_map(|&id| mesh.triangles[id]) {
         vertex_at
             .entry(position_key(mesh.position(vertex)))
             .or_insert(vertex);
@@ -149,7 +153,7 @@ fn replace(surface: &mut Surface, triangles: &[u32], fragments: Vec<Fragment>, s
                 .entry(position_key(point))
                 .or_insert_with(|| surface.push_vertex(point))
         });
-        let source = sources[fragment.source] as usize;
+        let source = sources[fragment.source];
         let before = surface.mesh().triangles[source];
         let origin = surface.origins[source];
         if oriented_identity(corners) == oriented_identity(before) {
@@ -167,7 +171,7 @@ fn intersecting_triangles(shape: &Shape, progress: &Progress) -> Vec<bool> {
     let mut may_intersect = vec![false; shape.mesh.triangles.len()];
     // The search for pairs leaves out degenerate triangles, but most of those have some area, and cut others.
     let degenerate = &shape.shells().degenerate;
-    let cut_by_degenerate: Vec<u32> = degenerate
+    let cut_by_degenerate: Vec<TriangleId> = degenerate
         .par_iter()
         .flat_map_iter(|&id| triangles_met_by(shape, id))
         .collect();
@@ -178,21 +182,21 @@ fn intersecting_triangles(shape: &Shape, progress: &Progress) -> Vec<bool> {
         .chain(degenerate)
         .chain(&cut_by_degenerate)
     {
-        may_intersect[id as usize] = true;
+        may_intersect[id] = true;
     }
     // The BVH holds only one of several equal triangles.
     for &(kept, copy) in &shape.bvh().copies {
-        may_intersect[copy as usize] |= may_intersect[kept as usize];
+        may_intersect[TriangleId(copy)] |= may_intersect[TriangleId(kept)];
     }
     may_intersect
 }
 
 /// Returns the triangles, other than degenerate ones, that meet the given one.
-fn triangles_met_by(shape: &Shape, id: u32) -> impl Iterator<Item = u32> {
+fn triangles_met_by(shape: &Shape, id: TriangleId) -> impl Iterator<Item = TriangleId> {
     let corners = shape.mesh.points(id);
     shape
         .bvh()
-        .overlapping(Bounds::of_triangle(corners))
+        .triangles_overlapping(Bounds::of_triangle(corners))
         .filter(move |&other| {
             let other = shape.mesh.points(other);
             !triangle::is_degenerate(other) && triangles_meet(other, corners)
@@ -391,7 +395,7 @@ mod tests {
                 .triangles
                 .iter()
                 .flatten()
-                .map(|&vertex| u64::from(vertex))
+                .map(|&vertex| u64::from(vertex.0))
                 .collect(),
             ..MeshGL64::default()
         };
@@ -399,7 +403,7 @@ mod tests {
     }
 
     fn by_stages(mesh: Mesh, fill: Fill) -> Option<Shape> {
-        let all: Vec<u32> = mesh.triangle_ids().collect();
+        let all: Vec<TriangleId> = mesh.triangle_ids().collect();
         let mut surface = Surface::of(&Geometry {
             mesh: mesh.into(),
             ..Geometry::default()

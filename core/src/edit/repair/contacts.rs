@@ -3,7 +3,7 @@
 use super::surface::Surface;
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::{EdgeTable, Mesh, next_corner, previous_corner};
+use crate::mesh::{CornerId, EdgeTable, Mesh, TriangleId, VertexId};
 use crate::shape::Shape;
 use glam::{DVec2, DVec3};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,14 +12,14 @@ use std::collections::BTreeMap;
 /// The material between two of the triangles on an edge that has more than two.
 struct Wedge {
     /// The corners of those two triangles on the edge.
-    corners: [u32; 2],
+    corners: [CornerId; 2],
     /// The point, just inside the material, that the middle of its edge moves to.
     middle: DVec3,
 }
 
 /// The triangles at a vertex that are joined to one another by edges.
 struct Fan {
-    corners: Vec<u32>,
+    corners: Vec<CornerId>,
     /// The mean direction from the vertex along the triangles. It is zero for a flat fan, and nearly a unit vector for
     /// a sharp spike.
     axis: DVec3,
@@ -47,7 +47,7 @@ fn part_some_edges(surface: &mut Surface, offset: f64, places: &mut Vec<Bounds>)
         }
         if edges
             .around(edge.corner)
-            .any(|corner| taken.contains(&(corner / 3)))
+            .any(|corner| taken.contains(&corner.triangle()))
         {
             some_must_wait = true;
             continue;
@@ -55,13 +55,13 @@ fn part_some_edges(surface: &mut Surface, offset: f64, places: &mut Vec<Bounds>)
         let Some(pairs) = wedge_corners(mesh, edges, edge.corner) else {
             continue;
         };
-        taken.extend(pairs.iter().flatten().map(|corner| corner / 3));
+        taken.extend(pairs.iter().flatten().map(|corner| corner.triangle()));
         let [from, to] = mesh.edge_points(edge.corner);
         places.push(Bounds::EMPTY.with(from).with(to));
         for corners in pairs {
             let outward: DVec3 = corners
                 .iter()
-                .map(|corner| triangle::normal(mesh.points(corner / 3)))
+                .map(|corner| triangle::normal(mesh.points(corner.triangle())))
                 .sum();
             wedges.push(Wedge {
                 corners,
@@ -77,18 +77,18 @@ fn part_some_edges(surface: &mut Surface, offset: f64, places: &mut Vec<Bounds>)
 
 /// Pairs off the corners on an edge, two for each wedge of material. Returns `None` if material and air do not take
 /// turns round the edge.
-fn wedge_corners(mesh: &Mesh, edges: &EdgeTable, edge: u32) -> Option<Vec<[u32; 2]>> {
+fn wedge_corners(mesh: &Mesh, edges: &EdgeTable, edge: CornerId) -> Option<Vec<[CornerId; 2]>> {
     let [from, to] = mesh.edge_points(edge);
     let axis = (to - from).normalize_or(DVec3::Z);
     let x = axis.any_orthonormal_vector();
     let y = axis.cross(x);
-    let to_tip = |corner: u32| mesh.position(mesh.vertex_at(previous_corner(corner))) - from;
+    let to_tip = |corner: CornerId| mesh.position(mesh.vertex_at(corner.previous())) - from;
     let angle = |spoke: DVec3| DVec2::new(x.dot(spoke), y.dot(spoke)).to_angle();
-    let mut corners: Vec<u32> = edges.around(edge).collect();
+    let mut corners: Vec<CornerId> = edges.around(edge).collect();
     corners.sort_by(|&a, &b| angle(to_tip(a)).total_cmp(&angle(to_tip(b))));
 
     // Turning about the edge, material begins at a face that runs against it.
-    let runs_along = |corner: u32| mesh.vertex_at(corner) == mesh.vertex_at(edge);
+    let runs_along = |corner: CornerId| mesh.vertex_at(corner) == mesh.vertex_at(edge);
     if runs_along(corners[0]) {
         corners.rotate_left(1);
     }
@@ -103,12 +103,12 @@ fn wedge_corners(mesh: &Mesh, edges: &EdgeTable, edge: u32) -> Option<Vec<[u32; 
 fn split_wedge(surface: &mut Surface, wedge: &Wedge) {
     let middle = surface.push_vertex(wedge.middle);
     for corner in wedge.corners {
-        let id = corner as usize / 3;
-        let next = next_corner(corner);
+        let id = corner.triangle();
+        let next = corner.next();
         let [to, tip] = surface.mesh().edge(next);
         surface.origins[id] = surface.origins[id].fragment();
         surface.push([middle, to, tip], surface.origins[id]);
-        surface.shape.mesh_mut().triangles[id][next as usize % 3] = middle;
+        surface.shape.mesh_mut().triangles[id][next.slot()] = middle;
     }
 }
 
@@ -134,7 +134,7 @@ pub fn part_vertices(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
     let mesh = surface.shape.mesh_mut();
     for (position, corners) in moves {
         for corner in corners {
-            mesh.triangles.as_flattened_mut()[corner as usize] = mesh.positions.len() as u32;
+            mesh.triangles.as_flattened_mut()[corner] = VertexId::at(mesh.positions.len());
         }
         mesh.positions.push(position);
     }
@@ -142,18 +142,23 @@ pub fn part_vertices(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
 }
 
 /// Returns each pinched vertex of a closed shell, with all the corners at it.
-fn corners_at_pinches(shape: &Shape) -> BTreeMap<u32, Vec<u32>> {
+fn corners_at_pinches(shape: &Shape) -> BTreeMap<VertexId, Vec<CornerId>> {
     let mesh = shape.mesh();
     let mut pinched = BTreeMap::new();
     for &corner in &shape.edges().pinches {
-        if shape.shell_of(corner / 3).is_some_and(|shell| shell.closed) {
+        if shape
+            .shell_of(corner.triangle())
+            .is_some_and(|shell| shell.closed)
+        {
             pinched.insert(mesh.vertex_at(corner), Vec::new());
         }
     }
     if pinched.is_empty() {
         return pinched;
     }
-    for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+    for (corner, vertex) in
+        CornerId::all(3 * mesh.triangles.len()).zip(mesh.triangles.as_flattened())
+    {
         if let Some(corners) = pinched.get_mut(vertex) {
             corners.push(corner);
         }
@@ -162,13 +167,16 @@ fn corners_at_pinches(shape: &Shape) -> BTreeMap<u32, Vec<u32>> {
 }
 
 /// Sorts the corners at one vertex into fans.
-fn fans_of(shape: &Shape, corners: &[u32]) -> Vec<Fan> {
-    let slot_of_triangle: FxHashMap<u32, u32> =
-        corners.iter().map(|corner| corner / 3).zip(0..).collect();
+fn fans_of(shape: &Shape, corners: &[CornerId]) -> Vec<Fan> {
+    let slot_of_triangle: FxHashMap<TriangleId, u32> = corners
+        .iter()
+        .map(|corner| corner.triangle())
+        .zip(0..)
+        .collect();
     let mut sets = DisjointSets::new(corners.len());
     for (slot, &corner) in (0..).zip(corners) {
         for other in shape.edges().around(corner) {
-            if let Some(&other_slot) = slot_of_triangle.get(&(other / 3)) {
+            if let Some(&other_slot) = slot_of_triangle.get(&other.triangle()) {
                 sets.join(slot, other_slot);
             }
         }
@@ -183,7 +191,7 @@ fn fans_of(shape: &Shape, corners: &[u32]) -> Vec<Fan> {
 }
 
 /// Returns the mean of the corners' bisectors, each weighted by how wide its corner opens.
-fn fan_axis(mesh: &Mesh, corners: &[u32]) -> DVec3 {
+fn fan_axis(mesh: &Mesh, corners: &[CornerId]) -> DVec3 {
     let mut sum = DVec3::ZERO;
     let mut total_weight = 0.0;
     for &corner in corners {
@@ -196,20 +204,22 @@ fn fan_axis(mesh: &Mesh, corners: &[u32]) -> DVec3 {
 }
 
 /// Returns the vectors from a corner to the next one of its triangle and to the one before.
-fn sides_at(mesh: &Mesh, corner: u32) -> [DVec3; 2] {
+fn sides_at(mesh: &Mesh, corner: CornerId) -> [DVec3; 2] {
     let here = mesh.position(mesh.vertex_at(corner));
-    mesh.edge_points(next_corner(corner)).map(|end| end - here)
+    mesh.edge_points(corner.next()).map(|end| end - here)
 }
 
 /// Moves the triangles' vertices into the material by `offset`, along their angle-weighted normals.
-pub fn draw_back(surface: &mut Surface, triangles: &[u32], offset: f64) {
+pub fn draw_back(surface: &mut Surface, triangles: &[TriangleId], offset: f64) {
     let mesh = surface.shape.mesh_mut();
-    let mut normals: FxHashMap<u32, DVec3> = triangles
+    let mut normals: FxHashMap<VertexId, DVec3> = triangles
         .iter()
-        .flat_map(|&id| mesh.triangles[id as usize])
+        .flat_map(|&id| mesh.triangles[id])
         .map(|vertex| (vertex, DVec3::ZERO))
         .collect();
-    for (corner, vertex) in (0..).zip(mesh.triangles.as_flattened()) {
+    for (corner, vertex) in
+        CornerId::all(3 * mesh.triangles.len()).zip(mesh.triangles.as_flattened())
+    {
         if let Some(normal) = normals.get_mut(vertex) {
             let [ahead, behind] = sides_at(mesh, corner);
             let cross = ahead.cross(behind);
@@ -218,6 +228,6 @@ pub fn draw_back(surface: &mut Surface, triangles: &[u32], offset: f64) {
         }
     }
     for (vertex, normal) in normals {
-        mesh.positions[vertex as usize] -= normal.normalize_or_zero() * offset;
+        mesh.positions[vertex] -= normal.normalize_or_zero() * offset;
     }
 }

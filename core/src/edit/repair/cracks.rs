@@ -7,7 +7,7 @@ use super::surface::{Cuts, ROUNDING_FRACTION, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::{EdgeTable, Mesh, previous_corner};
+use crate::mesh::{CornerId, EdgeTable, Mesh, VertexId};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ const MAX_PARTNERS: usize = 8;
 
 /// Returns a corner on each edge that has an odd number of triangles, whichever way those face. The faces have not
 /// been turned yet, so that is what counts as open here.
-pub fn open_corners(edges: &EdgeTable) -> impl Iterator<Item = u32> {
+pub fn open_corners(edges: &EdgeTable) -> impl Iterator<Item = CornerId> {
     edges
         .irregular
         .iter()
@@ -38,7 +38,7 @@ pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
     };
     let mesh = surface.mesh();
     let survivors = open.survivors(tolerance);
-    let survivor_of = |vertex: u32| survivors.get(&vertex).copied().unwrap_or(vertex);
+    let survivor_of = |vertex: VertexId| survivors.get(&vertex).copied().unwrap_or(vertex);
     let left_open = count_open(open.edges().map(|edge| edge.map(survivor_of)));
     if left_open >= open.corners.len() {
         return;
@@ -107,9 +107,9 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
 /// A mesh's open edges and their vertices. A slot is an index into `vertices`.
 struct OpenEdges<'a> {
     mesh: &'a Mesh,
-    corners: Vec<u32>,
+    corners: Vec<CornerId>,
     /// The vertices of those edges, in rising order.
-    vertices: Vec<u32>,
+    vertices: Vec<VertexId>,
     /// For each slot, the length of its longest open edge.
     longest_edges: Vec<f64>,
     /// A tree whose items are the slots.
@@ -118,23 +118,23 @@ struct OpenEdges<'a> {
 
 /// One end of an open edge.
 struct EdgeEnd {
-    vertex: u32,
+    vertex: VertexId,
     edge_length: f64,
 }
 
 /// The vertices that lie on one open edge.
 struct Junctions {
     /// The edge, with its lower vertex first.
-    edge: [u32; 2],
+    edge: [VertexId; 2],
     /// The vertices, in order from that end.
-    vertices: Vec<u32>,
+    vertices: Vec<VertexId>,
 }
 
 impl<'a> OpenEdges<'a> {
     /// Returns `None` if there are none.
     fn of(surface: &'a Surface) -> Option<Self> {
         let mesh = surface.mesh();
-        let corners: Vec<u32> = open_corners(surface.shape.edges()).collect();
+        let corners: Vec<CornerId> = open_corners(surface.shape.edges()).collect();
         if corners.is_empty() {
             return None;
         }
@@ -164,7 +164,7 @@ impl<'a> OpenEdges<'a> {
         })
     }
 
-    fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
+    fn edges(&self) -> impl Iterator<Item = [VertexId; 2]> {
         self.corners.iter().map(|&corner| self.mesh.edge(corner))
     }
 
@@ -173,7 +173,7 @@ impl<'a> OpenEdges<'a> {
     }
 
     /// Returns, for each vertex that a weld would merge away, the vertex that takes its place.
-    fn survivors(&self, tolerance: f64) -> FxHashMap<u32, u32> {
+    fn survivors(&self, tolerance: f64) -> FxHashMap<VertexId, VertexId> {
         let slots = 0..self.vertices.len() as u32;
         let partners: Vec<Vec<u32>> = slots
             .into_par_iter()
@@ -207,9 +207,10 @@ impl<'a> OpenEdges<'a> {
         let radius =
             |slot: u32| tolerance.min(MAX_WIDTH_FOR_LENGTH * self.longest_edges[slot as usize]);
         let here = self.position(slot);
-        let mut near = self
+        let mut near: Vec<u32> = self
             .bvh
-            .items_near(&Bounds::EMPTY.with(here).grown(radius(slot)));
+            .overlapping(Bounds::EMPTY.with(here).grown(radius(slot)))
+            .collect();
         near.retain(|&other| {
             other < slot && self.position(other).distance(here) <= radius(slot).min(radius(other))
         });
@@ -219,21 +220,21 @@ impl<'a> OpenEdges<'a> {
     }
 
     /// Returns the vertices that lie on a corner's edge, if there are any.
-    fn junctions_on(&self, corner: u32, tolerance: f64) -> Option<Junctions> {
+    fn junctions_on(&self, corner: CornerId, tolerance: f64) -> Option<Junctions> {
         let mesh = self.mesh;
         let edge = undirected(mesh.edge(corner));
         let ends @ [from, to] = edge.map(|vertex| mesh.position(vertex));
-        let tip = mesh.vertex_at(previous_corner(corner));
+        let tip = mesh.vertex_at(corner.previous());
         // The split triangle must keep its facing, so a junction is far nearer to the edge than its tip is.
         let radius =
             tolerance.min(MAX_WIDTH_FOR_LENGTH * distance_to_edge(ends, mesh.position(tip)));
-        let mut vertices: Vec<u32> = self
+        let mut vertices: Vec<VertexId> = self
             .bvh
             .overlapping(Bounds::EMPTY.with(from).with(to).grown(radius))
             .map(|slot| self.vertices[slot as usize])
             .filter(|&vertex| vertex != tip && lies_on_edge(ends, mesh.position(vertex), radius))
             .collect();
-        let along = |vertex: u32| mesh.position(vertex).distance(from);
+        let along = |vertex: VertexId| mesh.position(vertex).distance(from);
         vertices.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
         (!vertices.is_empty()).then_some(Junctions { edge, vertices })
     }
@@ -265,14 +266,14 @@ fn lies_on_edge([from, to]: [DVec3; 2], point: DVec3, radius: f64) -> bool {
 }
 
 /// Returns the edges that an undirected edge becomes once it is cut.
-fn split_edge(edge: [u32; 2], cuts: &Cuts) -> impl Iterator<Item = [u32; 2]> {
+fn split_edge(edge: [VertexId; 2], cuts: &Cuts) -> impl Iterator<Item = [VertexId; 2]> {
     let between = cuts.get(&edge).map_or(&[][..], Vec::as_slice);
     let chain = [&edge[..1], between, &edge[1..]].concat();
     (1..chain.len()).map(move |end| [chain[end - 1], chain[end]])
 }
 
 /// Returns how many of the edges stay open once equal ones pair off.
-fn count_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
+fn count_open(edges: impl Iterator<Item = [VertexId; 2]>) -> usize {
     let mut edges: Vec<_> = edges
         .filter(|[from, to]| from != to)
         .map(undirected)
@@ -284,6 +285,6 @@ fn count_open(edges: impl Iterator<Item = [u32; 2]>) -> usize {
         .count()
 }
 
-fn place_of(mesh: &Mesh, vertex: u32) -> Bounds {
+fn place_of(mesh: &Mesh, vertex: VertexId) -> Bounds {
     Bounds::EMPTY.with(mesh.position(vertex))
 }

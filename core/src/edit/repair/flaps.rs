@@ -3,7 +3,7 @@
 use super::surface::{Descent, Origin, Surface};
 use crate::base::group_by_shared;
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::{Mesh, Shell};
+use crate::mesh::{Mesh, Shell, TriangleId};
 use crate::shape::Shape;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -16,7 +16,7 @@ const BURR_FRACTION: f64 = 0.05;
 const ON_SOLID_FRACTION: f64 = 1e-5;
 
 /// Returns the triangles of `before` that are gone, and that stood off what is now the solid.
-pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
+pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
     let solid = &now.shape;
     let gone = gone_triangles(before, now);
     if gone.is_empty() || !solid.shells().list.iter().any(Shell::has_volume) {
@@ -24,7 +24,7 @@ pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
     }
     // These are built now, before they are asked for in parallel.
     solid.bvh();
-    solid.solid_count();
+    solid.body_count();
     let diagonal = solid.bounds().diagonal();
     let outside = gone
         .into_par_iter()
@@ -37,9 +37,7 @@ pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
         })
         .collect();
     let burr = (BURR_MM / mm_per_unit).min(BURR_FRACTION * diagonal);
-    let mut flaps = group_by_shared(outside, before.positions.len(), |&id| {
-        before.triangles[id as usize]
-    });
+    let mut flaps = group_by_shared(outside, before.positions.len(), |&id| before.indices()[id]);
     flaps.retain(|flap| {
         flap.iter()
             .any(|&id| partly_stands_off(solid, before.points(id), burr))
@@ -48,15 +46,14 @@ pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<u32> {
 }
 
 /// Returns the triangles of `before` that had an area, and of which nothing is left.
-fn gone_triangles(before: &Mesh, now: &Surface) -> Vec<u32> {
+fn gone_triangles(before: &Mesh, now: &Surface) -> Vec<TriangleId> {
     let mut is_kept = vec![false; before.triangles.len()];
     for origin in &now.origins {
         if origin.descent != Descent::Added {
-            is_kept[origin.source as usize] = true;
+            is_kept[origin.source] = true;
         }
     }
-    before
-        .triangles_where(|id| !is_kept[id as usize] && !triangle::is_degenerate(before.points(id)))
+    before.triangles_where(|id| !is_kept[id] && !triangle::is_degenerate(before.points(id)))
 }
 
 /// Returns whether a point is outside the solid by more than `distance`.
@@ -76,7 +73,7 @@ fn partly_stands_off(solid: &Shape, face: Triangle, distance: f64) -> bool {
 }
 
 /// Adds the triangles `flaps` of `before` to the surface again, as they were.
-pub fn put_back(flaps: &[u32], before: &Mesh, surface: &mut Surface) {
+pub fn put_back(flaps: &[TriangleId], before: &Mesh, surface: &mut Surface) {
     for &source in flaps {
         let corners = before
             .points(source)

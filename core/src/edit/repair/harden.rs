@@ -31,7 +31,7 @@ use super::surface::{Descent, Surface};
 use super::{RepairLog, RepairStep, contacts, leftovers};
 use crate::base::{Result, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::{Mesh, Shell, weld_exact};
+use crate::mesh::{Mesh, Shell, TriangleId, weld_exact};
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
@@ -157,7 +157,7 @@ impl Solidifier<'_> {
     }
 
     /// Returns the offending triangles, and those that would offend once the mesh is written to a file.
-    fn faulty_triangles(&self, surface: &Surface, offenders: &Offenders) -> Vec<u32> {
+    fn faulty_triangles(&self, surface: &Surface, offenders: &Offenders) -> Vec<TriangleId> {
         let mut faulty = offenders.all();
         if let Some(written) = self.as_written(surface) {
             faulty.extend(Offenders::of_variant(&written, surface, self.progress).all());
@@ -194,7 +194,7 @@ impl Solidifier<'_> {
         if positions == mesh.positions {
             return None;
         }
-        let written = Mesh::new(positions, mesh.triangles.clone());
+        let written = Mesh::from_ids(positions, mesh.triangles.clone());
         let welded = weld_exact(&written, None).map_or(written, |welded| welded.mesh);
         Some(Shape::of_mesh(welded))
     }
@@ -221,22 +221,18 @@ fn drop_films(surface: &mut Surface, min_thickness: f64) -> usize {
 }
 
 /// Returns whether uniting cut a shell off, from the file's surface or from patches.
-fn is_made_by_repair(surface: &Surface, triangles: &[u32]) -> bool {
-    let descents = || {
-        triangles
-            .iter()
-            .map(|&id| surface.origins[id as usize].descent)
-    };
+fn is_made_by_repair(surface: &Surface, triangles: &[TriangleId]) -> bool {
+    let descents = || triangles.iter().map(|&id| surface.origins[id].descent);
     descents().any(|descent| descent == Descent::Fragment)
         || descents().all(|descent| descent == Descent::Added)
 }
 
 /// Moves the triangles' vertices onto the grid, and dissolves what is then thinner than it.
-fn snap(surface: &mut Surface, triangles: &[u32], step: f64) {
+fn snap(surface: &mut Surface, triangles: &[TriangleId], step: f64) {
     let mesh = surface.shape.mesh_mut();
     let mut snapped = FxHashSet::default();
-    for vertex in triangles.iter().flat_map(|&id| mesh.triangles[id as usize]) {
-        let position = &mut mesh.positions[vertex as usize];
+    for vertex in triangles.iter().flat_map(|&id| mesh.triangles[id]) {
+        let position = &mut mesh.positions[vertex];
         *position = on_grid(*position, step);
         snapped.insert(position_key(*position));
     }

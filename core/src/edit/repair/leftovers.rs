@@ -5,7 +5,7 @@ use super::surface::{Cuts, Surface, undirected};
 use super::{RepairLog, RepairStep};
 use crate::edit::clean_up::mark_duplicates;
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::{EdgeTable, Mesh};
+use crate::mesh::{EdgeTable, Mesh, TriangleId, VertexId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Each pass takes flat triangles that share no vertex. Dissolving one can make another, so the passes are limited.
@@ -22,10 +22,10 @@ pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
     }
     let mut is_copy = vec![false; mesh.triangles.len()];
     mark_duplicates(&surface.shape, &mut is_copy);
-    let (copies, kept): (Vec<u32>, Vec<u32>) =
-        mesh.triangle_ids().partition(|&id| is_copy[id as usize]);
-    let kept_triangles = kept.iter().map(|&id| mesh.triangles[id as usize]).collect();
-    let without_copies = Mesh::new(mesh.positions.clone(), kept_triangles);
+    let (copies, kept): (Vec<TriangleId>, Vec<TriangleId>) =
+        mesh.triangle_ids().partition(|&id| is_copy[id]);
+    let kept_triangles = kept.iter().map(|&id| mesh.triangles[id]).collect();
+    let without_copies = Mesh::from_ids(mesh.positions.clone(), kept_triangles);
     if open_corners(&EdgeTable::new(&without_copies)).count() > open_corners(edges).count() {
         // They are the shared faces of bodies that touch, which uniting deals with.
         log::debug!(
@@ -74,14 +74,14 @@ pub fn dissolve(surface: &mut Surface, short_side: f64, is_flat: impl Fn(Triangl
 }
 
 /// Dissolves each of the `flat` triangles that shares no vertex with one that was taken before it.
-fn dissolve_some(surface: &mut Surface, flat: &[u32], short_side: f64) {
+fn dissolve_some(surface: &mut Surface, flat: &[TriangleId], short_side: f64) {
     let mesh = surface.mesh();
-    let distance = |a: u32, b: u32| mesh.position(a).distance(mesh.position(b));
+    let distance = |a: VertexId, b: VertexId| mesh.position(a).distance(mesh.position(b));
     let mut survivors = FxHashMap::default();
     let mut cuts = Cuts::default();
     let mut touched = FxHashSet::default();
     for &id in flat {
-        let mut corners = mesh.triangles[id as usize];
+        let mut corners = mesh.triangles[id];
         if corners.iter().any(|vertex| touched.contains(vertex)) {
             continue;
         }
@@ -123,7 +123,7 @@ pub fn drop_orphans(surface: &mut Surface, mesh_before: &Mesh, log: &mut RepairL
 fn used_vertices(mesh: &Mesh) -> Vec<bool> {
     let mut is_used = mesh.used_vertices();
     for &vertex in mesh.lines.as_flattened() {
-        is_used[vertex as usize] = true;
+        is_used[vertex] = true;
     }
     is_used
 }

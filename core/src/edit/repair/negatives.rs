@@ -6,7 +6,7 @@ use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::flip_if;
+use crate::mesh::{TriangleId, VertexId, flip_if};
 use crate::scene::{Geometry, Instance, Role, Scene};
 use crate::shape::{Shape, meeting_pairs};
 use glam::DAffine3;
@@ -106,7 +106,7 @@ impl Subtraction<'_> {
             self.add_inside_out(negative, part, &mut surface);
         }
         surface.weld();
-        let all: Vec<u32> = surface.mesh().triangle_ids().collect();
+        let all: Vec<TriangleId> = surface.mesh().triangle_ids().collect();
         if !rebuild(&mut surface, &all, Fill::Positive, self.progress)? {
             let is_swallowed = negatives
                 .iter()
@@ -140,7 +140,7 @@ impl Subtraction<'_> {
             negative.relative_to(part.transform),
         );
         let positions = &mut surface.shape.mesh_mut().positions;
-        let base = positions.len() as u32;
+        let base = positions.len();
         positions.extend(
             mesh.positions
                 .iter()
@@ -149,9 +149,9 @@ impl Subtraction<'_> {
         for &corners in &mesh.triangles {
             let inward = flip_if(corners, to_part.matrix3.determinant() > 0.0);
             surface.push(
-                inward.map(|vertex| base + vertex),
+                inward.map(|vertex| VertexId::at(base + vertex.index())),
                 Origin {
-                    source: 0,
+                    source: TriangleId(0),
                     descent: Descent::Added,
                 },
             );

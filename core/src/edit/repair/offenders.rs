@@ -2,18 +2,19 @@
 
 use super::surface::Surface;
 use crate::base::Progress;
+use crate::mesh::TriangleId;
 use crate::shape::{Shape, meeting_pairs};
 
 /// The faulty triangles of closed shells. A triangle may be listed several times.
 pub struct Offenders {
     /// The pairs of triangles that meet.
-    pub pairs: Vec<[u32; 2]>,
+    pub pairs: Vec<[TriangleId; 2]>,
     /// The triangles of `pairs`, and those that are duplicates.
-    pub crossing: Vec<u32>,
+    pub crossing: Vec<TriangleId>,
     /// The triangles on an edge that has more than two.
-    pub non_manifold: Vec<u32>,
+    pub non_manifold: Vec<TriangleId>,
     /// The triangles that are degenerate, or at a pinched vertex. These need no boolean.
-    minor: Vec<u32>,
+    minor: Vec<TriangleId>,
 }
 
 impl Offenders {
@@ -25,7 +26,8 @@ impl Offenders {
     /// decides which shells are closed.
     pub fn of_variant(variant: &Shape, surface: &Surface, progress: &Progress) -> Self {
         let edges = variant.edges();
-        let is_closed = |&id: &u32| surface.shape.shell_of(id).is_some_and(|shell| shell.closed);
+        let is_closed =
+            |&id: &TriangleId| surface.shape.shell_of(id).is_some_and(|shell| shell.closed);
         let mut pairs = meeting_pairs(variant, progress);
         pairs.retain(|pair| pair.iter().all(is_closed));
         let duplicates = edges.duplicates.iter().copied().filter(is_closed);
@@ -34,8 +36,8 @@ impl Offenders {
             .irregular
             .iter()
             .flat_map(|edge| edges.around(edge.corner))
-            .map(|corner| corner / 3);
-        let pinched = edges.pinches.iter().map(|corner| corner / 3);
+            .map(|corner| corner.triangle());
+        let pinched = edges.pinches.iter().map(|corner| corner.triangle());
         let degenerate = variant.shells().degenerate.iter().copied();
         Self {
             pairs,
@@ -45,7 +47,7 @@ impl Offenders {
         }
     }
 
-    pub fn all(&self) -> Vec<u32> {
+    pub fn all(&self) -> Vec<TriangleId> {
         [&self.crossing[..], &self.non_manifold, &self.minor].concat()
     }
 }

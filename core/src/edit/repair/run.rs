@@ -100,7 +100,7 @@ fn close_cracks(
 }
 
 fn flip_where(surface: &mut Surface, is_flipped: &[bool]) {
-    let triangles = surface.mesh().triangles_where(|id| is_flipped[id as usize]);
+    let triangles = surface.mesh().triangles_where(|id| is_flipped[id]);
     surface.flip(&triangles);
 }
 
@@ -108,7 +108,7 @@ fn flip_where(surface: &mut Surface, is_flipped: &[bool]) {
 fn note_turned(surface: &Surface, log: &mut RepairLog) {
     let turned = surface
         .mesh()
-        .triangles_where(|id| surface.origins[id as usize].descent == Descent::Reversed);
+        .triangles_where(|id| surface.origins[id].descent == Descent::Reversed);
     log.note(
         RepairStep::TurnOutward,
         turned.len(),

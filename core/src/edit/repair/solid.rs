@@ -27,6 +27,7 @@ use super::untangle::{Limits, is_graze, untangle};
 use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
+use crate::mesh::{ShellId, TriangleId};
 use crate::shape::Shape;
 use glam::DAffine3;
 use rustc_hash::FxHashSet;
@@ -113,7 +114,7 @@ impl Solidifier<'_> {
     pub(super) fn untangle(
         &self,
         surface: &mut Surface,
-        faulty: &[u32],
+        faulty: &[TriangleId],
         max_drift_fraction: f64,
     ) -> Option<f64> {
         let limits = Limits {
@@ -152,11 +153,11 @@ impl Solidifier<'_> {
     pub(super) fn unite(
         &self,
         surface: &mut Surface,
-        triangles: &[u32],
+        triangles: &[TriangleId],
         fill: Fill,
     ) -> Result<bool> {
         let shells = surface.shape.shells();
-        let shell_of = |id: u32| shells.of_triangle[id as usize] as usize;
+        let shell_of = |id: TriangleId| shells.of_triangle[id];
         let mut is_chosen = vec![false; shells.list.len()];
         for &id in triangles {
             is_chosen[shell_of(id)] = true;
@@ -169,7 +170,7 @@ impl Solidifier<'_> {
             }
         }
         for holder in closed_shells_around(&surface.shape, &cavities) {
-            is_chosen[holder as usize] = true;
+            is_chosen[holder] = true;
         }
         let chosen = surface.mesh().triangles_where(|id| is_chosen[shell_of(id)]);
         rebuild(surface, &chosen, fill, self.progress)
@@ -177,13 +178,13 @@ impl Solidifier<'_> {
 }
 
 /// Returns the `pairs` of those shells that meet no other shell, and that nowhere do more than graze themselves.
-fn pairs_of_grazing_shells(shape: &Shape, pairs: &[[u32; 2]]) -> Vec<[u32; 2]> {
+fn pairs_of_grazing_shells(shape: &Shape, pairs: &[[TriangleId; 2]]) -> Vec<[TriangleId; 2]> {
     let shells = shape.shells();
-    let shell_of = |id: u32| shells.of_triangle[id as usize];
+    let shell_of = |id: TriangleId| shells.of_triangle[id];
     let mut overlapping = FxHashSet::default();
     for &pair in pairs {
         let [first, second] = pair.map(shell_of);
-        let max_depth = GRAZING_FRACTION * shells.list[first as usize].bounds.diagonal();
+        let max_depth = GRAZING_FRACTION * shells.list[first].bounds.diagonal();
         if first != second || !is_graze(shape.mesh(), pair, max_depth) {
             overlapping.extend([first, second]);
         }
@@ -196,26 +197,23 @@ fn pairs_of_grazing_shells(shape: &Shape, pairs: &[[u32; 2]]) -> Vec<[u32; 2]> {
 }
 
 /// Returns one triangle of each outward shell that lies in other material, and of each shell that may hold it.
-fn buried_shells_and_holders(shape: &Shape) -> Vec<u32> {
+fn buried_shells_and_holders(shape: &Shape) -> Vec<TriangleId> {
     let shells = &shape.shells().list;
     let solids = shape.shells_where(|shell| shell.closed && !shell.faces_inward());
     if solids.len() < 2 {
         return Vec::new();
     }
     let buried = shape.buried_shells(&solids, None);
-    let boxes: Vec<Bounds> = buried
-        .iter()
-        .map(|&shell| shells[shell as usize].bounds)
-        .collect();
+    let boxes: Vec<Bounds> = buried.iter().map(|&shell| shells[shell].bounds).collect();
     // A box holds itself, so the buried shells are among these.
     closed_shells_around(shape, &boxes)
         .into_iter()
-        .map(|shell| shells[shell as usize].first_triangle)
+        .map(|shell| shells[shell].first_triangle)
         .collect()
 }
 
 /// Returns the closed shells whose box holds one of `boxes`. Giving the boolean a shell too many only costs time.
-fn closed_shells_around(shape: &Shape, boxes: &[Bounds]) -> Vec<u32> {
+fn closed_shells_around(shape: &Shape, boxes: &[Bounds]) -> Vec<ShellId> {
     shape.shells_where(|shell| {
         shell.closed && boxes.iter().any(|inner| shell.bounds.contains(inner))
     })

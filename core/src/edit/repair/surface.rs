@@ -2,7 +2,7 @@
 
 use crate::base::group_by_shared;
 use crate::geometry::Bounds;
-use crate::mesh::{Mesh, is_collapsed, oriented_identity, weld_exact};
+use crate::mesh::{Mesh, TriangleId, VertexId, is_collapsed, oriented_identity, weld_exact};
 use crate::scene::Geometry;
 use crate::shape::Shape;
 use glam::DVec3;
@@ -28,7 +28,7 @@ pub enum Descent {
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
     /// A triangle of the geometry as it was before the repair.
-    pub source: u32,
+    pub source: TriangleId,
     pub descent: Descent,
 }
 
@@ -50,10 +50,10 @@ pub struct Surface {
 }
 
 /// For each [`undirected`] edge that is to be split, the vertices to split it at, in order from its first end.
-pub type Cuts = FxHashMap<[u32; 2], Vec<u32>>;
+pub type Cuts = FxHashMap<[VertexId; 2], Vec<VertexId>>;
 
 /// Returns an edge with its lower vertex first, so that it is the same whichever way it runs.
-pub fn undirected([from, to]: [u32; 2]) -> [u32; 2] {
+pub fn undirected([from, to]: [VertexId; 2]) -> [VertexId; 2] {
     [from.min(to), from.max(to)]
 }
 
@@ -84,24 +84,24 @@ impl Surface {
         &self.shape.mesh
     }
 
-    pub fn push(&mut self, corners: [u32; 3], origin: Origin) {
+    pub fn push(&mut self, corners: [VertexId; 3], origin: Origin) {
         self.shape.mesh_mut().triangles.push(corners);
         self.origins.push(origin);
     }
 
     /// Adds a vertex, and returns its number.
-    pub fn push_vertex(&mut self, position: DVec3) -> u32 {
+    pub fn push_vertex(&mut self, position: DVec3) -> VertexId {
         let positions = &mut self.shape.mesh_mut().positions;
         positions.push(position);
-        positions.len() as u32 - 1
+        VertexId::at(positions.len() - 1)
     }
 
     /// Removes triangles, which renumbers the later ones. Returns how many were listed.
-    pub fn remove(&mut self, triangles: &[u32]) -> usize {
+    pub fn remove(&mut self, triangles: &[TriangleId]) -> usize {
         if !triangles.is_empty() {
             let mut is_kept = vec![true; self.origins.len()];
             for &id in triangles {
-                is_kept[id as usize] = false;
+                is_kept[id] = false;
             }
             let [mut for_corners, mut for_origins] = [is_kept.iter(), is_kept.iter()];
             self.shape
@@ -113,10 +113,10 @@ impl Surface {
         triangles.len()
     }
 
-    pub fn flip(&mut self, triangles: &[u32]) {
+    pub fn flip(&mut self, triangles: &[TriangleId]) {
         for &id in triangles {
-            self.shape.mesh_mut().triangles[id as usize].swap(1, 2);
-            let descent = &mut self.origins[id as usize].descent;
+            self.shape.mesh_mut().triangles[id].swap(1, 2);
+            let descent = &mut self.origins[id].descent;
             *descent = match *descent {
                 Descent::Whole => Descent::Reversed,
                 Descent::Reversed => Descent::Whole,
@@ -128,12 +128,12 @@ impl Surface {
     /// Drops the triangles that use a vertex twice.
     pub fn drop_collapsed(&mut self) {
         let mesh = self.mesh();
-        let collapsed = mesh.triangles_where(|id| is_collapsed(mesh.triangles[id as usize]));
+        let collapsed = mesh.triangles_where(|id| is_collapsed(mesh.triangles[id]));
         self.remove(&collapsed);
     }
 
     /// Replaces vertices by others, and drops the triangles that this collapses.
-    pub fn merge(&mut self, survivors: &FxHashMap<u32, u32>) {
+    pub fn merge(&mut self, survivors: &FxHashMap<VertexId, VertexId>) {
         if survivors.is_empty() {
             return;
         }
@@ -156,15 +156,12 @@ impl Surface {
     /// Splits every triangle that has an edge among `cuts`.
     pub fn split(&mut self, cuts: &Cuts) {
         let mesh = self.mesh();
-        let is_cut = |edge: [u32; 2]| cuts.contains_key(&undirected(edge));
-        let to_split = mesh.triangles_where(|id| {
-            sides_of(mesh.triangles[id as usize])
-                .into_iter()
-                .any(is_cut)
-        });
+        let is_cut = |edge: [VertexId; 2]| cuts.contains_key(&undirected(edge));
+        let to_split =
+            mesh.triangles_where(|id| sides_of(mesh.triangles[id]).into_iter().any(is_cut));
         for &id in &to_split {
-            let origin = self.origins[id as usize].fragment();
-            for fragment in split_triangle(self.mesh().triangles[id as usize], cuts) {
+            let origin = self.origins[id].fragment();
+            for fragment in split_triangle(self.mesh().triangles[id], cuts) {
                 if !is_collapsed(fragment) {
                     self.push(fragment, origin);
                 }
@@ -178,9 +175,9 @@ impl Surface {
         if self.shape.edges().duplicates.is_empty() {
             return;
         }
-        let mut unmatched: FxHashMap<[u32; 3], Vec<u32>> = FxHashMap::default();
+        let mut unmatched: FxHashMap<[VertexId; 3], Vec<TriangleId>> = FxHashMap::default();
         let mut cancelled = Vec::new();
-        for (id, &[a, b, c]) in (0..).zip(&self.mesh().triangles) {
+        for (id, &[a, b, c]) in self.mesh().triangle_ids().zip(&self.mesh().triangles) {
             let opposites = unmatched.get_mut(&oriented_identity([a, c, b]));
             if let Some(opposite) = opposites.and_then(Vec::pop) {
                 cancelled.extend([opposite, id]);
@@ -195,11 +192,9 @@ impl Surface {
     }
 
     /// Returns the box round each connected group of some triangles.
-    pub fn places_of(&self, triangles: Vec<u32>) -> Vec<Bounds> {
+    pub fn places_of(&self, triangles: Vec<TriangleId>) -> Vec<Bounds> {
         let mesh = self.mesh();
-        let groups = group_by_shared(triangles, mesh.positions.len(), |&id| {
-            mesh.triangles[id as usize]
-        });
+        let groups = group_by_shared(triangles, mesh.positions.len(), |&id| mesh.indices()[id]);
         groups
             .iter()
             .map(|group| group.iter().flat_map(|&id| mesh.points(id)).collect())
@@ -208,12 +203,12 @@ impl Surface {
 }
 
 /// Returns the edges of a triangle, each in its direction.
-fn sides_of([a, b, c]: [u32; 3]) -> [[u32; 2]; 3] {
+fn sides_of([a, b, c]: [VertexId; 3]) -> [[VertexId; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 
 /// Returns the fragments of a triangle once each of its edges that is among `cuts` has been split.
-fn split_triangle(corners: [u32; 3], cuts: &Cuts) -> Vec<[u32; 3]> {
+fn split_triangle(corners: [VertexId; 3], cuts: &Cuts) -> Vec<[VertexId; 3]> {
     let mut fragments = vec![corners];
     for edge @ [from, to] in sides_of(corners) {
         let Some(between) = cuts.get(&undirected(edge)) else {
@@ -232,7 +227,7 @@ fn split_triangle(corners: [u32; 3], cuts: &Cuts) -> Vec<[u32; 3]> {
 }
 
 /// Removes the first fragment that has the edge, and returns its third vertex.
-fn take_fragment_on(edge: [u32; 2], fragments: &mut Vec<[u32; 3]>) -> Option<u32> {
+fn take_fragment_on(edge: [VertexId; 2], fragments: &mut Vec<[VertexId; 3]>) -> Option<VertexId> {
     for index in 0..fragments.len() {
         if let Some(side) = sides_of(fragments[index])
             .iter()

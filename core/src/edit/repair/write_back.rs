@@ -3,7 +3,7 @@
 use super::RepairLog;
 use super::surface::{Descent, Origin, ROUNDING_FRACTION, Surface};
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::{Attributes, Mesh, TriangleCopy};
+use crate::mesh::{Attributes, Mesh, TriangleCopy, TriangleId, VertexId};
 use crate::scene::Geometry;
 use crate::shape::Shape;
 use glam::DVec3;
@@ -26,14 +26,13 @@ impl Surface {
             })
             .collect();
         let mut attributes = source.attributes.with_triangles(&copies);
-        for (id, &origin) in self.origins.iter().enumerate().skip(copies.len()) {
-            inherit_looks(
-                &mut attributes,
-                id,
-                self.mesh().points(id as u32),
-                origin,
-                source,
-            );
+        for (id, &origin) in self
+            .mesh()
+            .triangle_ids()
+            .zip(&self.origins)
+            .skip(copies.len())
+        {
+            inherit_looks(&mut attributes, id, self.mesh().points(id), origin, source);
         }
         self.log_differences(&Shape::new(source), log);
         let mesh: Mesh = std::mem::take(self.shape.mesh_mut());
@@ -47,7 +46,7 @@ impl Surface {
         if self.origins.is_sorted_by_key(rank) {
             return;
         }
-        let mut ranked: Vec<(Origin, [u32; 3])> = self
+        let mut ranked: Vec<(Origin, [VertexId; 3])> = self
             .origins
             .drain(..)
             .zip(mesh.triangles.drain(..))
@@ -60,13 +59,13 @@ impl Surface {
     fn log_differences(&self, original: &Shape, log: &mut RepairLog) {
         let max_coordinate = original.bounds().max_abs_coordinate();
         let mut is_kept = vec![false; original.mesh.triangles.len()];
-        for (id, &origin) in (0..).zip(&self.origins) {
+        for (id, &origin) in self.mesh().triangle_ids().zip(&self.origins) {
             let now = self.mesh().points(id);
             if origin.descent == Descent::Added {
                 log.added.push(now);
                 continue;
             }
-            is_kept[origin.source as usize] = true;
+            is_kept[origin.source] = true;
             let before = original.mesh.points(origin.source);
             if origin.descent == Descent::Whole && now == before {
                 continue;
@@ -84,10 +83,7 @@ impl Surface {
                 log.changed.push(now);
             }
         }
-        let removed = original
-            .mesh
-            .triangle_ids()
-            .filter(|&id| !is_kept[id as usize]);
+        let removed = original.mesh.triangle_ids().filter(|&id| !is_kept[id]);
         log.removed
             .extend(removed.map(|id| original.mesh.points(id)));
     }
@@ -103,7 +99,7 @@ impl Origin {
 /// Gives the new triangle `id`, which has `corners`, the attributes that its source has at those points.
 fn inherit_looks(
     attributes: &mut Attributes,
-    id: usize,
+    id: TriangleId,
     corners: Triangle,
     origin: Origin,
     source: &Geometry,

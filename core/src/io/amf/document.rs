@@ -5,7 +5,7 @@
 
 use crate::base::{Progress, Result, Unit, limits};
 use crate::io::xml::{Element, Xml};
-use crate::mesh::{Attributes, Mesh, NO_COLOR, Rgba, color_from_unit};
+use crate::mesh::{Attributes, Mesh, NO_COLOR, Rgba, TriangleId, VertexId, color_from_unit};
 use crate::scene::{Geometry, Role};
 use glam::DVec3;
 use std::collections::BTreeMap;
@@ -313,15 +313,17 @@ fn coordinates(xml: &mut Xml, element: &Element, position: &mut [Option<f64>; 3]
 
 /// Adds a triangle to `built`. If it has a colour, that replaces those of its vertices.
 fn triangle(xml: &mut Xml, element: &Element, base: u32, built: &mut MeshInProgress) -> Result<()> {
-    let id = built.mesh.triangles.len();
+    let id = TriangleId::at(built.mesh.triangles.len());
     let vertices = built.mesh.positions.len();
     let mut corners = [None; 3];
     let mut looks = Looks::default();
     while let Some(child) = xml.child(element)? {
         if let Some(corner) = index_of_name(&child, &["v1", "v2", "v3"]) {
             let written = xml.text(&child)?.trim().parse::<u32>().ok();
-            let vertex = written.and_then(|written| written.checked_add(base));
-            corners[corner] = vertex.filter(|&vertex| (vertex as usize) < vertices);
+            let vertex = written
+                .and_then(|written| written.checked_add(base))
+                .map(VertexId);
+            corners[corner] = vertex.filter(|vertex| vertex.index() < vertices);
         } else {
             looks.take_in(xml, &child)?;
         }
@@ -332,7 +334,7 @@ fn triangle(xml: &mut Xml, element: &Element, base: u32, built: &mut MeshInProgr
         )));
     };
     let colors = match looks.color {
-        NO_COLOR => [a, b, c].map(|vertex| built.vertex_colors[vertex as usize]),
+        NO_COLOR => [a, b, c].map(|vertex| built.vertex_colors[vertex]),
         color => [color; 3],
     };
     built.attributes.colors.set(id, colors);

@@ -3,7 +3,7 @@
 
 use super::document::{AmfDocument, AmfInstance, AmfObject, AmfVolume, Constellation};
 use crate::base::{Result, Unit, invalid, limits};
-use crate::mesh::NO_COLOR;
+use crate::mesh::{NO_COLOR, TriangleId};
 use crate::scene::{Geometry, Instance, Material, Object, ObjectState, Scene};
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -92,7 +92,7 @@ impl AmfDocument {
             return;
         }
         let materials = &mut Arc::make_mut(&mut geometry.attributes).materials;
-        for triangle in 0..volume.triangles.len() {
+        for triangle in TriangleId::all(volume.triangles.len()) {
             materials.set(triangle, scene.materials.len() as u32);
         }
         scene.materials.push(Material {
@@ -108,7 +108,7 @@ fn geometry_of(object: &AmfObject, volume: &AmfVolume) -> Geometry {
     if object.volumes.len() == 1 {
         return object.geometry.clone();
     }
-    let triangles: Vec<u32> = volume.triangles.clone().collect();
+    let triangles: Vec<_> = volume.triangles.clone().map(TriangleId).collect();
     object.geometry.extract(volume.name.clone(), &triangles)
 }
 

@@ -5,7 +5,9 @@ use super::from_linear;
 use super::pose::Pose;
 use super::schema::{GltfMesh, Primitive, TextureTransform, TextureUse, entry, mode};
 use crate::base::{Result, invalid, limits};
-use crate::mesh::{Attributes, Channel, Mesh, Rgba, fan, flip_if, is_collapsed};
+use crate::mesh::{
+    Attributes, Channel, Mesh, Rgba, TriangleId, VertexId, fan, flip_if, is_collapsed,
+};
 use crate::scene::{Geometry, Scene};
 use glam::{Affine2, DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -54,14 +56,14 @@ struct MeshReader<'a> {
 /// The place of a primitive's vertices in the mesh.
 #[derive(Clone, Copy)]
 struct VertexRange {
-    first: u32,
+    first: VertexId,
     count: usize,
 }
 
 impl VertexRange {
     /// Converts a vertex of the mesh to an index into the primitive's accessors.
-    fn local(self, vertex: u32) -> usize {
-        (vertex - self.first) as usize
+    fn local(self, vertex: VertexId) -> usize {
+        vertex.index() - self.first.index()
     }
 }
 
@@ -109,7 +111,7 @@ impl MeshReader<'_> {
         limits::VERTICES.check(self.mesh.positions.len())?;
 
         let vertices = VertexRange {
-            first: first as u32,
+            first: VertexId::at(first),
             count,
         };
         self.loaded_vertices.insert(key, vertices);
@@ -122,7 +124,7 @@ impl MeshReader<'_> {
         primitive: &Primitive,
         positions: usize,
         vertices: VertexRange,
-    ) -> Result<Vec<u32>> {
+    ) -> Result<Vec<VertexId>> {
         let VertexRange { first, count } = vertices;
         let mut corners: Vec<u32> = match primitive.indices {
             Some(accessor) => {
@@ -140,9 +142,9 @@ impl MeshReader<'_> {
             ));
         }
         for corner in &mut corners {
-            *corner += first;
+            *corner += first.0;
         }
-        Ok(corners)
+        Ok(bytemuck::cast_vec(corners))
     }
 
     /// Gives the triangles from `first` on the primitive's material, colours, normals and UVs.
@@ -157,7 +159,9 @@ impl MeshReader<'_> {
             let material = entry(&self.data.document.materials, index, "material")?;
             surface = Some(&material.pbr_metallic_roughness);
             for triangle in first..self.mesh.triangles.len() {
-                self.attributes.materials.set(triangle, index as u32);
+                self.attributes
+                    .materials
+                    .set(TriangleId::at(triangle), index as u32);
             }
         }
         if let Some(&accessor) = primitive.attributes.get("COLOR_0") {
@@ -201,7 +205,7 @@ impl MeshReader<'_> {
 }
 
 /// Adds the lines or triangles that a primitive's mode makes of its corners.
-fn assemble(mode: u32, corners: &[u32], mesh: &mut Mesh, scene: &mut Scene) {
+fn assemble(mode: u32, corners: &[VertexId], mesh: &mut Mesh, scene: &mut Scene) {
     match mode {
         mode::LINES => mesh.lines.extend(corners.as_chunks::<2>().0),
         mode::LINE_LOOP | mode::LINE_STRIP => {

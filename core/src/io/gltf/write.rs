@@ -8,7 +8,7 @@ use super::to_linear;
 use crate::base::{Result, Up, limits};
 use crate::geometry::Bounds;
 use crate::io::flat::{SplitVertices, fits_single_precision};
-use crate::mesh::{Attributes, Mesh, NO_COLOR, Rgba, WHITE};
+use crate::mesh::{Attributes, CornerId, Mesh, NO_COLOR, Rgba, TriangleId, VertexId, WHITE};
 use crate::scene::{Geometry, Scene};
 use glam::{DAffine3, DMat3, DMat4, DVec3, Vec3};
 use rustc_hash::FxHashMap;
@@ -49,9 +49,9 @@ struct CornerValues {
 }
 
 impl CornerValues {
-    fn at(scene: &Scene, attributes: &Attributes, corner: u32) -> Self {
-        let triangle = corner / 3;
-        let side = corner as usize % 3;
+    fn at(scene: &Scene, attributes: &Attributes, corner: CornerId) -> Self {
+        let triangle = corner.triangle();
+        let side = corner.slot();
         let color = match attributes.colors.get(triangle) {
             Some(_) => scene.colors_of(attributes, triangle)[side],
             None => NO_COLOR,
@@ -215,8 +215,8 @@ impl GlbWriter {
         self.accessor(FLOAT, values.map(|value| value.map(f32::to_bits)), bounds)
     }
 
-    fn index_accessor(&mut self, indices: &[u32]) -> usize {
-        self.accessor(UNSIGNED_INT, indices.iter().map(|&index| [index]), None)
+    fn index_accessor(&mut self, indices: &[VertexId]) -> usize {
+        self.accessor(UNSIGNED_INT, indices.iter().map(|vertex| [vertex.0]), None)
     }
 
     /// Adds a node for each instance and a root above them all, and returns the root's index.
@@ -247,9 +247,9 @@ impl GlbWriter {
         let vertices = self.vertex_accessors(geometry, &split, origin);
 
         let mut primitives = Vec::new();
-        let triangles: Vec<u32> = mesh.triangle_ids().collect();
+        let triangles: Vec<TriangleId> = mesh.triangle_ids().collect();
         for run in triangles.chunk_by(|&a, &b| attributes.look(a) == attributes.look(b)) {
-            let corners = &split.of_corner[3 * run[0] as usize..][..3 * run.len()];
+            let corners = &split.of_corner[run[0].corner(0).index()..][..3 * run.len()];
             primitives.push(self.primitive(scene, attributes, run[0], corners, &vertices));
         }
         if !mesh.lines.is_empty() {
@@ -306,8 +306,8 @@ impl GlbWriter {
         &mut self,
         scene: &Scene,
         attributes: &Attributes,
-        first_triangle: u32,
-        corners: &[u32],
+        first_triangle: TriangleId,
+        corners: &[VertexId],
         vertices: &VertexAccessors,
     ) -> Value {
         let (_, material, [has_colors, has_normals, has_uvs]) = attributes.look(first_triangle);

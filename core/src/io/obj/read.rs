@@ -9,7 +9,8 @@ use crate::base::{Error, NONE, Result, Unit, invalid, limits, readable};
 use crate::io::blocks::{BlockProblem, Blocks, Fault};
 use crate::io::{Input, text};
 use crate::mesh::{
-    Attributes, Blank, Channel, Mesh, NO_COLOR, Polygon, Rgba, color_from_unit, fan,
+    Attributes, Blank, Channel, Mesh, NO_COLOR, Polygon, Rgba, TriangleId, VertexId,
+    color_from_unit, fan,
 };
 use crate::scene::{Geometry, Integrity, Scene};
 use glam::{Affine2, Vec2, Vec3};
@@ -95,7 +96,7 @@ struct ObjReader {
     attributes: Attributes,
     /// The colours that follow positions, each with its vertex. They are kept as written, because
     /// only the whole file tells whether they run to 1 or to 255.
-    color_channels: Vec<(u32, [f32; 4])>,
+    color_channels: Vec<(VertexId, [f32; 4])>,
     /// The colour of each vertex. Until the end, it holds only those from ZBrush's comments.
     vertex_colors: Vec<Rgba>,
     uvs: Vec<Vec2>,
@@ -141,7 +142,7 @@ impl ObjReader {
         };
         for &(vertex, color) in &block.colors {
             self.color_channels
-                .push(((before.positions + vertex) as u32, color));
+                .push((VertexId::at(before.positions + vertex), color));
         }
         self.mesh.positions.extend(&block.positions);
         self.uvs.extend(&block.uvs);
@@ -196,7 +197,7 @@ impl ObjReader {
                 if vertex as u64 >= self.mesh.positions.len() as u64 {
                     self.note_undefined(vertex, self.line + element.line as usize)?;
                 }
-                vertices.push(vertex as u32);
+                vertices.push(VertexId(vertex as u32));
             }
             if element.is_face {
                 let first_triangle = self.mesh.triangles.len();
@@ -237,7 +238,7 @@ impl ObjReader {
         self.mesh.triangles.extend(
             triangles[..plain]
                 .iter()
-                .map(|&[a, b, c]| [a as u32, b as u32, c as u32]),
+                .map(|&[a, b, c]| [VertexId(a as u32), VertexId(b as u32), VertexId(c as u32)]),
         );
         plain
     }
@@ -260,7 +261,7 @@ impl ObjReader {
 
     /// Adds a face as a fan of triangles, with the current material.
     #[inline]
-    fn add_face(&mut self, vertices: &[u32]) -> Result<()> {
+    fn add_face(&mut self, vertices: &[VertexId]) -> Result<()> {
         let first = self.mesh.triangles.len();
         match *vertices {
             [a, b, c] => self.mesh.triangles.push([a, b, c]),
@@ -268,7 +269,7 @@ impl ObjReader {
             _ => {
                 limits::POLYGON_CORNERS.check(vertices.len())?;
                 self.attributes.polygons.push(Polygon {
-                    first: first as u32,
+                    first: TriangleId::at(first),
                     sides: vertices.len() as u32,
                     outline: None,
                 });
@@ -279,7 +280,9 @@ impl ObjReader {
         }
         if let Some(material) = self.current_material {
             for triangle in first..self.mesh.triangles.len() {
-                self.attributes.materials.set(triangle, material);
+                self.attributes
+                    .materials
+                    .set(TriangleId::at(triangle), material);
             }
         }
         Ok(())
@@ -296,7 +299,7 @@ impl ObjReader {
         before: EntriesBefore,
     ) {
         let extras_at = |corner: usize| extras.get(corner).copied().unwrap_or(CornerExtras::NONE);
-        for (triangle, corners) in (first_triangle..).zip(fan(sides)) {
+        for (triangle, corners) in (first_triangle..).map(TriangleId::at).zip(fan(sides)) {
             let [a, b, c] = corners.map(extras_at);
             let uvs = Indices::resolved([a.uv, b.uv, c.uv], before.uvs);
             let normals = Indices::resolved([a.normal, b.normal, c.normal], before.normals);
@@ -436,11 +439,11 @@ impl ObjReader {
             colors.resize(self.mesh.positions.len(), NO_COLOR);
         }
         for (vertex, channels) in written {
-            colors[vertex as usize] =
-                color_from_unit(channels.map(|channel| f64::from(channel) / full));
+            colors[vertex] = color_from_unit(channels.map(|channel| f64::from(channel) / full));
         }
         if !colors.is_empty() {
-            let color_at = |vertex: u32| colors.get(vertex as usize).copied().unwrap_or(NO_COLOR);
+            let color_at =
+                |vertex: VertexId| colors.get(vertex.index()).copied().unwrap_or(NO_COLOR);
             self.attributes
                 .colors
                 .set_by_vertex(&self.mesh.triangles, 0, color_at);
@@ -459,10 +462,7 @@ impl ObjReader {
         for triangle in self.mesh.triangle_ids() {
             if let (Some(material), Some(stored)) = (materials.get(triangle), uvs.get(triangle)) {
                 let transform = transforms[material as usize];
-                uvs.set(
-                    triangle as usize,
-                    stored.map(|uv| transform.transform_point2(uv)),
-                );
+                uvs.set(triangle, stored.map(|uv| transform.transform_point2(uv)));
             }
         }
         self.scene
@@ -485,8 +485,8 @@ where
         return true;
     }
     let mut all_found = true;
-    for triangle in 0..triangles {
-        let Some(Indices(corners)) = indices.get(triangle as u32) else {
+    for triangle in TriangleId::all(triangles) {
+        let Some(Indices(corners)) = indices.get(triangle) else {
             continue;
         };
         match corners.map(|index| values.get(index as usize).copied()) {

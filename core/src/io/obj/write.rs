@@ -3,7 +3,7 @@
 use crate::base::Interner;
 use crate::io::text::one_line;
 use crate::io::{FlatMesh, OutputFiles};
-use crate::mesh::{Mesh, NO_COLOR, Rgba, WHITE};
+use crate::mesh::{CornerId, Mesh, NO_COLOR, Rgba, TriangleId, WHITE};
 use crate::scene::{Geometry, Material};
 use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -55,7 +55,7 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
     }
     out.extend(faces.text);
     for [from, to] in &mesh.lines {
-        writeln!(out, "l {} {}", from + 1, to + 1)?;
+        writeln!(out, "l {} {}", from.0 + 1, to.0 + 1)?;
     }
     output.bytes = out;
     Ok(())
@@ -97,7 +97,7 @@ impl FaceWriter<'_> {
         let mut current_set = None;
         let mut current_material = None;
         for corners in flat.faces() {
-            let triangle = corners[0] / 3;
+            let triangle = corners[0].triangle();
             let set = attributes.sets.get(triangle);
             if set != current_set {
                 let name = set.map_or("", |set| &set_names[set as usize]);
@@ -119,13 +119,13 @@ impl FaceWriter<'_> {
         Ok(())
     }
 
-    fn write_corner(&mut self, corner: u32) -> Result<()> {
+    fn write_corner(&mut self, corner: CornerId) -> Result<()> {
         let Geometry {
             mesh, attributes, ..
         } = &self.flat.geometry;
-        let triangle = corner / 3;
-        let side = corner as usize % 3;
-        let vertex = mesh.vertex_at(corner) + 1;
+        let triangle = corner.triangle();
+        let side = corner.slot();
+        let vertex = mesh.vertex_at(corner).0 + 1;
         let uv = attributes
             .uvs
             .get(triangle)
@@ -188,18 +188,15 @@ impl Library {
     fn material_for(
         &mut self,
         flat: &FlatMesh,
-        triangle: u32,
+        triangle: TriangleId,
         vertex_colors: Option<&[Rgba]>,
     ) -> Option<usize> {
         let Geometry {
             mesh, attributes, ..
         } = &flat.geometry;
-        let vertices = mesh.triangles[triangle as usize];
-        let vertices_carry_colors = vertex_colors.is_some_and(|colors| {
-            vertices
-                .iter()
-                .all(|&vertex| colors[vertex as usize] != NO_COLOR)
-        });
+        let vertices = mesh.triangles[triangle];
+        let vertices_carry_colors = vertex_colors
+            .is_some_and(|colors| vertices.iter().all(|&vertex| colors[vertex] != NO_COLOR));
         let source = flat.scene.material_of(attributes, triangle);
         let color = if vertices_carry_colors {
             source.map_or(NO_COLOR, |source| source.color)

@@ -6,7 +6,10 @@
 use super::header::{Encoding, PlyElement, Scalar};
 use super::values::{Record, Values, decode};
 use crate::base::{CHUNK_LEN, Result, invalid, limits, readable};
-use crate::mesh::{Attributes, Mesh, Polygon, Rgba, color_from_unit, fan, flip_if, is_collapsed};
+use crate::mesh::{
+    Attributes, Mesh, Polygon, Rgba, TriangleId, VertexId, color_from_unit, fan, flip_if,
+    is_collapsed,
+};
 use crate::scene::{Geometry, Scene};
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
@@ -135,10 +138,10 @@ impl<'a> PlyReader<'a> {
 
     /// Checks that `value` names a vertex. `kind` and `index` name its record in the error.
     #[inline]
-    fn vertex(&self, value: f64, kind: &str, index: usize) -> Result<u32> {
+    fn vertex(&self, value: f64, kind: &str, index: usize) -> Result<VertexId> {
         let count = self.vertex_element.count;
         if value >= 0.0 && value < count as f64 {
-            return Ok(value as u32);
+            return Ok(VertexId(value as u32));
         }
         Err(invalid!(
             "{kind} {}: it names vertex {value}, but the file has only {}",
@@ -257,7 +260,7 @@ impl<'a> PlyReader<'a> {
             0..3 => self.short_faces += 1,
             3 => {}
             sides => self.attributes.polygons.push(Polygon {
-                first: first as u32,
+                first: TriangleId::at(first),
                 sides: sides as u32,
                 outline: None,
             }),
@@ -272,7 +275,7 @@ impl<'a> PlyReader<'a> {
             .map(|property| record.value(property))
             .filter(|texture| (0.0..self.texture_count as f64).contains(texture));
 
-        for (triangle, sides) in (first..).zip(fan(corners.len())) {
+        for (triangle, sides) in (first..).map(TriangleId::at).zip(fan(corners.len())) {
             let [a, b, c] = sides.map(|side| self.vertex(corners[side], "face", index));
             self.mesh.triangles.push([a?, b?, c?]);
             if let Some(color) = color {
@@ -316,7 +319,8 @@ impl<'a> PlyReader<'a> {
             return false;
         };
         let face_colors = &self.attributes.colors;
-        let differs_from_first = |triangle| face_colors.get(triangle) != face_colors.get(0);
+        let differs_from_first =
+            |triangle| face_colors.get(triangle) != face_colors.get(TriangleId(0));
         if self.mesh.triangle_ids().any(differs_from_first) {
             return false;
         }
@@ -346,19 +350,19 @@ impl<'a> PlyReader<'a> {
         } = &mut attributes;
         let triangles = &mesh.triangles;
         if uses_vertex_colors {
-            colors.set_by_vertex(triangles, 0, |vertex| self.vertex_colors[vertex as usize]);
+            colors.set_by_vertex(triangles, 0, |vertex| self.vertex_colors[vertex]);
         }
         if !self.vertex_normals.is_empty() {
-            normals.set_by_vertex(triangles, 0, |vertex| self.vertex_normals[vertex as usize]);
+            normals.set_by_vertex(triangles, 0, |vertex| self.vertex_normals[vertex]);
         }
         if !self.vertex_uvs.is_empty() && uvs.is_empty() {
-            uvs.set_by_vertex(triangles, 0, |vertex| self.vertex_uvs[vertex as usize]);
+            uvs.set_by_vertex(triangles, 0, |vertex| self.vertex_uvs[vertex]);
         }
         // If no face names a texture, every face with UVs gets the first.
         if self.texture_count > 0 && materials.is_empty() {
             for triangle in mesh.triangle_ids() {
                 if uvs.get(triangle).is_some() {
-                    materials.set(triangle as usize, 0);
+                    materials.set(triangle, 0);
                 }
             }
         }
@@ -384,13 +388,13 @@ fn decode_point(record: &[u8], fields: [(usize, Scalar); 3], encoding: Encoding)
 }
 
 #[inline]
-fn plain_triangle(record: &[u8; PLAIN_FACE_BYTES]) -> [u32; 3] {
+fn plain_triangle(record: &[u8; PLAIN_FACE_BYTES]) -> [VertexId; 3] {
     let (indices, _) = record[1..].as_chunks();
-    [0, 1, 2].map(|corner| u32::from_le_bytes(indices[corner]))
+    [0, 1, 2].map(|corner| VertexId(u32::from_le_bytes(indices[corner])))
 }
 
 #[inline]
 fn is_plain_triangle(record: &[u8; PLAIN_FACE_BYTES], vertex_count: usize) -> bool {
-    let is_known = |vertex: &u32| (*vertex as usize) < vertex_count;
+    let is_known = |vertex: &VertexId| vertex.index() < vertex_count;
     record[0] == 3 && plain_triangle(record).iter().all(is_known)
 }

@@ -31,7 +31,7 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     limits::VERTICES.check(vertices.count)?;
     scene.single_precision = vertices
         .find(&["x"])
-        .is_some_and(|x| vertices.properties[x].scalar == Scalar::F32);
+        .is_some_and(|x_index| vertices.properties[x_index].scalar == Scalar::F32);
 
     let mut reader = PlyReader::new(vertices, scene.materials.len());
     let mut values = Values::new(&bytes, &header);
@@ -48,8 +48,11 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
         }
     }
     if !unused.is_empty() {
-        unused.truncate(MAX_LISTED_NAMES);
-        scene.ignored(format!("Ignored the data named {}.", unused.join(", ")));
+        let mut names = unused[..unused.len().min(MAX_LISTED_NAMES)].join(", ");
+        if unused.len() > MAX_LISTED_NAMES {
+            names += &format!(" and {} more", unused.len() - MAX_LISTED_NAMES);
+        }
+        scene.ignored(format!("Ignored the data named {names}."));
     }
     check_ending(&values, &mut scene)?;
     reader.add_to(&mut scene);
@@ -86,7 +89,8 @@ fn read_comment(comment: &str, sidecars: &Sidecars, scene: &mut Scene) {
 
 /// Checks, once all records are read, that they fitted the header and the length of the file.
 fn check_ending(values: &Values, scene: &mut Scene) -> Result<()> {
-    if values.has_run_on && values.has_a_line_each {
+    // Extra values can be skipped only where each record has a line to itself.
+    if values.saw_extra_values && values.is_one_record_per_line {
         scene.recovered("Its lines hold more values than its header declares; those were ignored.");
     }
     values.scanner.quirks.note(scene);
@@ -94,7 +98,7 @@ fn check_ending(values: &Values, scene: &mut Scene) -> Result<()> {
     let rest = values.scanner.rest();
     if !rest.trim_ascii().is_empty() {
         // Every record after an undeclared value was read from the wrong place.
-        if is_text && values.has_run_on {
+        if is_text && values.saw_extra_values {
             return Err(invalid!(
                 "its lines hold more values than its header declares"
             ));

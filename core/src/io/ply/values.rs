@@ -11,9 +11,9 @@ pub(super) struct Values<'a> {
     pub scanner: Scanner<'a>,
     pub encoding: Encoding,
     /// Whether a text record ended in the middle of a line.
-    pub has_run_on: bool,
+    pub saw_extra_values: bool,
     /// Whether there are as many lines as records, so that the rest of a line is surplus.
-    pub has_a_line_each: bool,
+    pub is_one_record_per_line: bool,
 }
 
 /// The values of one record. Each property has one value, or a list of them.
@@ -70,15 +70,15 @@ impl<'a> Values<'a> {
     pub fn new(bytes: &'a [u8], header: &Header) -> Self {
         let counts = header.elements.iter().map(|element| element.count);
         let record_count = counts.fold(0, usize::saturating_add);
-        let has_a_line_each = header.encoding == Encoding::Text
+        let is_one_record_per_line = header.encoding == Encoding::Text
             && count_filled_lines(&bytes[header.data_start..]) == record_count;
         let mut scanner = Scanner::new(bytes);
         scanner.at = header.data_start;
         Self {
             scanner,
             encoding: header.encoding,
-            has_run_on: false,
-            has_a_line_each,
+            saw_extra_values: false,
+            is_one_record_per_line,
         }
     }
 
@@ -123,8 +123,8 @@ impl<'a> Values<'a> {
         self.scanner.skip_blanks();
         let next = self.scanner.peek();
         if next.is_some_and(|byte| !text::is_line_end(byte)) {
-            self.has_run_on = true;
-            if self.has_a_line_each {
+            self.saw_extra_values = true;
+            if self.is_one_record_per_line {
                 self.scanner.rest_of_line();
             }
         }

@@ -3,7 +3,7 @@
 use crate::io::flat::{SplitVertices, fits_single_precision};
 use crate::io::text::one_line;
 use crate::io::{FlatMesh, OutputFiles};
-use crate::mesh::{Attributes, Mesh, NO_COLOR, Rgba, UNCOLORED};
+use crate::mesh::{Attributes, CornerId, Mesh, NO_COLOR, Rgba, UNCOLORED};
 use crate::scene::Scene;
 use std::io::{Result, Write};
 
@@ -25,7 +25,7 @@ pub(super) fn write(flat: &FlatMesh, output: &mut OutputFiles) -> Result<()> {
         writer.write_face(&mut out, corners);
     }
     for vertex in writer.mesh.lines.as_flattened() {
-        out.extend(vertex.to_le_bytes());
+        out.extend(vertex.0.to_le_bytes());
     }
     output.bytes = out;
     Ok(())
@@ -63,10 +63,10 @@ struct CornerValues {
 }
 
 impl CornerValues {
-    fn at(flat: &FlatMesh, corner: u32, colors_on: ColorsOn) -> Self {
+    fn at(flat: &FlatMesh, corner: CornerId, colors_on: ColorsOn) -> Self {
         let attributes = &flat.geometry.attributes;
-        let triangle = corner / 3;
-        let side = corner as usize % 3;
+        let triangle = corner.triangle();
+        let side = corner.slot();
         let normal = attributes.normals.get(triangle).unwrap_or_default()[side];
         let color = match colors_on {
             ColorsOn::Vertices => flat.scene.colors_of(attributes, triangle)[side],
@@ -86,7 +86,7 @@ struct PlyWriter<'a> {
     attributes: &'a Attributes,
     split: SplitVertices<CornerValues>,
     /// The corners of each face.
-    faces: Vec<Vec<u32>>,
+    faces: Vec<Vec<CornerId>>,
     /// The scene's textures that are used, in rising order.
     textures: Vec<usize>,
     colors_on: ColorsOn,
@@ -203,21 +203,25 @@ impl<'a> PlyWriter<'a> {
         }
     }
 
-    fn write_face(&self, out: &mut Vec<u8>, corners: &[u32]) {
+    fn write_face(&self, out: &mut Vec<u8>, corners: &[CornerId]) {
         self.write_list_length(out, corners.len());
         for &corner in corners {
-            out.extend(self.split.of_corner[corner as usize].to_le_bytes());
+            out.extend(self.split.of_corner[corner].0.to_le_bytes());
         }
         if !self.attributes.uvs.is_empty() {
             self.write_list_length(out, 2 * corners.len());
             for &corner in corners {
-                let uvs = self.attributes.uvs.get(corner / 3).unwrap_or_default();
-                let uv = uvs[corner as usize % 3];
+                let uvs = self
+                    .attributes
+                    .uvs
+                    .get(corner.triangle())
+                    .unwrap_or_default();
+                let uv = uvs[corner.slot()];
                 out.extend(uv.x.to_le_bytes());
                 out.extend(uv.y.to_le_bytes());
             }
         }
-        let triangle = corners[0] / 3;
+        let triangle = corners[0].triangle();
         if self.has_texture_numbers {
             let texture = self.scene.texture_of(self.attributes, triangle);
             let number = texture.and_then(|texture| self.textures.binary_search(&texture).ok());

@@ -19,7 +19,7 @@ pub(super) struct Printed<'a> {
 }
 
 /// Decides which occurrences are printed, and notes in the scene what is left out.
-pub(super) fn settle<'a>(
+pub(super) fn choose_printed<'a>(
     file: &'a Exchange,
     assembly: Assembly<'a>,
     invisibility: &Invisibility,

@@ -54,11 +54,11 @@ impl<'a> Assembly<'a> {
         file: &'a Exchange,
         relations: &'a Relations<'a>,
         invisibility: &'a Invisibility,
-        further_solids: &'a FxHashMap<u64, Vec<u64>>,
+        extra_solids_by_body: &'a FxHashMap<u64, Vec<u64>>,
         progress: &'a Progress,
     ) -> Result<Self> {
         let mut walk = Walk {
-            reader: PartReader::new(file, relations, further_solids),
+            reader: PartReader::new(file, relations, extra_solids_by_body),
             invisibility,
             progress,
             parts: FxHashMap::default(),

@@ -27,13 +27,14 @@ pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Resu
     let has_solids = has_any(&file, |entity| {
         items::body_kind(entity) == Some(BodyKind::Brep)
     });
-    let further_solids = if has_solids {
+    let extra_solids_by_body = if has_solids {
         FxHashMap::default()
     } else {
         log::debug!("the STEP file has no solid, so its surfaces are taken for solids");
         items::take_surfaces_for_solids(&mut file)
     };
     torus::replace_degenerate(&mut file);
+    // The mesher knows no hyperbolas or parabolas.
     let conic_edges = conics::disguise(&mut file);
 
     // The mesher gives millimetres, whatever the units of each product.
@@ -48,10 +49,10 @@ pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Resu
         &file,
         &relations,
         &invisibility,
-        &further_solids,
-        &watchdog.own,
+        &extra_solids_by_body,
+        &watchdog.progress,
     )?;
-    let printed = account::settle(&file, assembly, &invisibility, &mut scene)?;
+    let printed = account::choose_printed(&file, assembly, &invisibility, &mut scene)?;
 
     let mesher = Mesher {
         file: &file,
@@ -61,7 +62,7 @@ pub(super) fn scene(text: &[u8], tolerance_mm: f64, watchdog: &Watchdog) -> Resu
         watchdog,
     };
     mesher.add_solids(&printed.solids, &mut scene)?;
-    drop_repeating_tessellations(&printed, &mut scene)?;
+    check_tessellations_repeat_solids(&printed, &mut scene)?;
     if has_any(&file, |entity| entity.is_any(COLORS)) {
         scene.ignored("Ignored its colours.");
     }
@@ -137,6 +138,7 @@ impl Mesher<'_> {
         Ok(())
     }
 
+    /// Decodes a solid's faces, and adds their number to the watchdog's total.
     fn decode(&self, solid: &Occurrence) -> Result<Brep> {
         let brep = decode_brep(self.file, solid.body.entity.id, solid.body.units)
             .map_err(|error| self.refuse(solid, &error.to_string()))?;
@@ -178,14 +180,14 @@ fn geometry_key(solid: &Occurrence) -> (u64, [u64; 2]) {
 
 /// Refuses a tessellation that repeats no solid, since it is a separate body that the print would
 /// lack.
-fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<()> {
+fn check_tessellations_repeat_solids(printed: &Printed, scene: &mut Scene) -> Result<()> {
     if printed.unlinked_tessellations.is_empty() {
         return Ok(());
     }
-    let mut seen = FxHashSet::default();
+    let mut seen_solids = FxHashSet::default();
     let mut bounds_by_part: FxHashMap<u64, Vec<Bounds>> = FxHashMap::default();
     for (solid, instance) in printed.solids.iter().zip(&scene.instances) {
-        if seen.insert((solid.part, solid.body.entity.id)) {
+        if seen_solids.insert((solid.part, solid.body.entity.id)) {
             let bounds = scene.geometries[instance.geometry]
                 .mesh
                 .positions
@@ -195,8 +197,9 @@ fn drop_repeating_tessellations(printed: &Printed, scene: &mut Scene) -> Result<
             bounds_by_part.entry(solid.part).or_default().push(bounds);
         }
     }
+    let mut seen_copies = FxHashSet::default();
     for copy in &printed.unlinked_tessellations {
-        if !seen.insert((copy.part, copy.body.entity.id)) {
+        if !seen_copies.insert((copy.part, copy.body.entity.id)) {
             continue;
         }
         let solids = bounds_by_part.get(&copy.part);

@@ -82,7 +82,7 @@ fn mesh_within(
     watchdog: &Watchdog,
 ) -> Result<Outcome> {
     loop {
-        watchdog.own.check()?;
+        watchdog.progress.check()?;
         let options = Options {
             max_triangles: Some(budget),
             ..options(tolerance_mm, MAX_TURN_RAD)
@@ -318,7 +318,7 @@ mod tests {
                 scope.spawn(|| mesh_within(&sphere(1000.0), &HashMap::new(), 1e-3, 100, &watchdog));
             // The test holds for any pause. This one lets the mesher begin.
             std::thread::sleep(Duration::from_millis(100));
-            watchdog.own.cancel();
+            watchdog.progress.cancel();
             assert!(matches!(meshing.join().unwrap(), Err(Error::Cancelled)));
         });
     }

@@ -104,7 +104,7 @@ pub(super) fn take_surfaces_for_solids(file: &mut Exchange) -> FxHashMap<u64, Ve
         }
     }
     let mut editor = Editor::new(file);
-    let mut further_solids: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
+    let mut extra_solids_by_body: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
     for shell in shells {
         if let Some(attributes) = shell.open_shell {
             editor.replace(shell.id, "CLOSED_SHELL", attributes);
@@ -112,13 +112,13 @@ pub(super) fn take_surfaces_for_solids(file: &mut Exchange) -> FxHashMap<u64, Ve
         if shell.is_first {
             editor.replace(shell.body, "MANIFOLD_SOLID_BREP", shell.solid);
         } else {
-            further_solids
+            extra_solids_by_body
                 .entry(shell.body)
                 .or_default()
                 .push(editor.add("MANIFOLD_SOLID_BREP", shell.solid));
         }
     }
-    further_solids
+    extra_solids_by_body
 }
 
 struct SurfaceShell {

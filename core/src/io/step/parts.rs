@@ -90,7 +90,7 @@ pub(super) struct PartReader<'a> {
     relations: &'a Relations<'a>,
     /// The extra solids that [`items::take_surfaces_for_solids`] made, by the id of their surface
     /// body.
-    further_solids: &'a FxHashMap<u64, Vec<u64>>,
+    extra_solids_by_body: &'a FxHashMap<u64, Vec<u64>>,
     /// The items of the products' own shapes. An aspect that lists one of them only refers to it.
     product_items: FxHashSet<u64>,
 }
@@ -99,12 +99,12 @@ impl<'a> PartReader<'a> {
     pub fn new(
         file: &'a Exchange,
         relations: &'a Relations<'a>,
-        further_solids: &'a FxHashMap<u64, Vec<u64>>,
+        extra_solids_by_body: &'a FxHashMap<u64, Vec<u64>>,
     ) -> Self {
         let mut reader = Self {
             file,
             relations,
-            further_solids,
+            extra_solids_by_body,
             product_items: FxHashSet::default(),
         };
         for product in relations.shapes.owners() {
@@ -272,7 +272,11 @@ impl<'a> PartReader<'a> {
         let route = shape.route_to(item);
         if let Some(kind) = items::listed_body_kind(item) {
             let units = units::of_representation(shape.entity)?;
-            let further = self.further_solids.get(&item.id).into_iter().flatten();
+            let further = self
+                .extra_solids_by_body
+                .get(&item.id)
+                .into_iter()
+                .flatten();
             for &id in std::iter::once(&item.id).chain(further) {
                 let entity = EntityRef::new(self.file, id);
                 let body = PartBody {

@@ -9,7 +9,7 @@
 use super::faces::{FaceMeshes, edges_of};
 use super::watchdog::Watchdog;
 use crate::base::{Result, invalid, position_key};
-use crate::mesh::{EdgeTable, Mesh, flip_if, is_collapsed};
+use crate::mesh::{EdgeTable, Mesh, TriangleId, VertexId, flip_if, is_collapsed};
 use rustc_hash::{FxHashMap, FxHashSet};
 use stepmesh::internals::{Brep, P3, VRef};
 
@@ -40,7 +40,7 @@ enum VertexKey {
 struct Joined {
     mesh: Mesh,
     face_of_triangle: Vec<usize>,
-    vertices: FxHashMap<VertexKey, u32>,
+    vertices: FxHashMap<VertexKey, VertexId>,
 }
 
 /// Why one round's mesh is not good enough.
@@ -132,14 +132,14 @@ impl Joined {
         joined
     }
 
-    fn vertex(&mut self, key: VertexKey, position: P3) -> u32 {
+    fn vertex(&mut self, key: VertexKey, position: P3) -> VertexId {
         *self.vertices.entry(key).or_insert_with(|| {
             self.mesh.positions.push(position.into());
-            self.mesh.positions.len() as u32 - 1
+            VertexId::at(self.mesh.positions.len() - 1)
         })
     }
 
-    fn vertex_on_edge(&mut self, meshes: &FaceMeshes, edge: u64, sample: usize) -> u32 {
+    fn vertex_on_edge(&mut self, meshes: &FaceMeshes, edge: u64, sample: usize) -> VertexId {
         let polyline = &meshes.polylines[&edge];
         let is_end = sample == 0 || sample + 1 == polyline.len();
         let key = if is_end {
@@ -166,7 +166,7 @@ impl Joined {
                 continue;
             }
             for corner in edges.around(edge.corner) {
-                faces.push(self.face_of_triangle[corner as usize / 3]);
+                faces.push(self.face_of_triangle[corner.triangle()]);
             }
         }
         faces.sort_unstable();
@@ -175,7 +175,7 @@ impl Joined {
     }
 
     /// Counts the faces that end at each segment of the solid's edges, by its sorted vertices.
-    fn count_face_ends(&mut self, meshes: &FaceMeshes) -> FxHashMap<[u32; 2], u32> {
+    fn count_face_ends(&mut self, meshes: &FaceMeshes) -> FxHashMap<[VertexId; 2], u32> {
         let mut counts = FxHashMap::default();
         for edge in meshes.faces.iter().flat_map(|face| edges_of(face)) {
             for sample in 1..meshes.polylines[&edge].len() {
@@ -197,8 +197,11 @@ impl Joined {
             let end = self
                 .face_of_triangle
                 .partition_point(|&face| face < face_count);
-            let faces =
-                (start..end).map(|id| self.mesh.points(id as u32).map(|corner| corner - origin));
+            let faces = (start..end).map(|id| {
+                self.mesh
+                    .points(TriangleId::at(id))
+                    .map(|corner| corner - origin)
+            });
             let is_outward = faces.map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 0.0;
             if shell.void && is_outward {
                 for corners in &mut self.mesh.triangles[start..end] {
@@ -213,6 +216,6 @@ impl Joined {
     }
 }
 
-fn sorted([from, to]: [u32; 2]) -> [u32; 2] {
+fn sorted([from, to]: [VertexId; 2]) -> [VertexId; 2] {
     [from.min(to), from.max(to)]
 }

@@ -29,7 +29,7 @@ impl AbandonedRuns {
 
     /// Asks a run to stop, and counts it until it has.
     fn add(&self, watchdog: &Arc<Watchdog>) {
-        watchdog.own.cancel();
+        watchdog.progress.cancel();
         lock(&self.0).push(Arc::downgrade(watchdog));
     }
 
@@ -60,7 +60,7 @@ impl AbandonedRuns {
 #[derive(Default)]
 pub(super) struct Watchdog {
     /// The progress that the meshing threads check. It is cancelled once nobody waits any more.
-    pub own: Progress,
+    pub progress: Progress,
     /// The number of faces that are known so far to need meshing.
     pub face_count: AtomicUsize,
     faces_done: AtomicUsize,
@@ -72,7 +72,7 @@ pub(super) struct Watchdog {
 impl Watchdog {
     /// Runs the work on one face under the time limit. Fails without running it if the run was abandoned.
     pub fn on_face<T>(&self, face: u64, work: impl FnOnce() -> T) -> Result<T> {
-        self.own.check()?;
+        self.progress.check()?;
         let key = (Instant::now(), face);
         lock(&self.under_way).insert(key);
         let result = work();
@@ -87,7 +87,7 @@ impl Watchdog {
     }
 
     /// Reports how far the run is, and fails if it is cancelled or a face has taken too long.
-    fn check(&self, progress: &Progress) -> Result<()> {
+    fn check(&self, caller: &Progress) -> Result<()> {
         if let Some(&(since, face)) = lock(&self.under_way).first()
             && let Err(error) = limits::FACE_SECONDS.check(since.elapsed().as_secs())
         {
@@ -95,7 +95,7 @@ impl Watchdog {
         }
         let faces_done = self.faces_done.load(Relaxed);
         let face_count = self.face_count.load(Relaxed).max(1);
-        progress.advance(faces_done as f64 / face_count as f64)
+        caller.advance(faces_done as f64 / face_count as f64)
     }
 }
 

@@ -7,7 +7,7 @@ use super::soup::Soup;
 use crate::base::{Error, Result, limits, readable};
 use crate::io::blocks::Blocks;
 use crate::io::{Head, Input, text};
-use crate::mesh::{Attributes, NO_COLOR, Rgba};
+use crate::mesh::{Attributes, NO_COLOR, Rgba, TriangleId};
 use crate::scene::{Geometry, Integrity, Scene};
 use std::io::{Read, SeekFrom};
 use std::ops::Range;
@@ -286,7 +286,7 @@ fn colors(title: &[u8], mut words: Vec<u16>, triangles: usize) -> Attributes {
             None if has_bit && !is_filler => [high, middle, low, 255],
             None => NO_COLOR,
         };
-        attributes.colors.set(triangle, [color; 3]);
+        attributes.colors.set(TriangleId::at(triangle), [color; 3]);
     }
     attributes
 }

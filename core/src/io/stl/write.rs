@@ -5,7 +5,7 @@ use crate::base::CHUNK_LEN;
 use crate::geometry::triangle;
 use crate::io::text::one_line;
 use crate::io::{FlatMesh, OutputFiles};
-use crate::mesh::NO_COLOR;
+use crate::mesh::{NO_COLOR, TriangleId};
 use crate::scene::Scene;
 use glam::Vec3;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use std::io::{Result, Write};
 pub(super) const HEADER_KEY: &str = "Description";
 
 /// Returns a triangle's normal and its three corners.
-fn facet(flat: &FlatMesh, id: u32) -> [Vec3; 4] {
+fn facet(flat: &FlatMesh, id: TriangleId) -> [Vec3; 4] {
     let points = flat.geometry.mesh.points(id);
     [triangle::normal(points), points[0], points[1], points[2]].map(|vector| vector.as_vec3())
 }
@@ -31,7 +31,7 @@ pub(super) fn write_binary(flat: &FlatMesh, files: &mut OutputFiles) -> Result<(
         .par_chunks_exact_mut(RECORD_BYTES)
         .with_min_len(CHUNK_LEN)
         .enumerate()
-        .for_each(|(id, record)| fill_record(flat, id as u32, record));
+        .for_each(|(id, record)| fill_record(flat, TriangleId::at(id), record));
     Ok(())
 }
 
@@ -52,7 +52,7 @@ fn title(scene: &Scene) -> [u8; TITLE_BYTES] {
 
 /// Fills a triangle's record, which starts as zeros. Its colour follows VisCAM's convention.
 #[inline]
-fn fill_record(flat: &FlatMesh, id: u32, record: &mut [u8]) {
+fn fill_record(flat: &FlatMesh, id: TriangleId, record: &mut [u8]) {
     let numbers = facet(flat, id).map(|vector| vector.to_array().map(f32::to_le_bytes));
     record[..VECTOR_BYTES].copy_from_slice(numbers.as_flattened().as_flattened());
     let color = flat.scene.colors_of(&flat.geometry.attributes, id)[0];
@@ -68,7 +68,7 @@ fn fill_record(flat: &FlatMesh, id: u32, record: &mut [u8]) {
 pub(super) fn write_text(flat: &FlatMesh, files: &mut OutputFiles) -> Result<()> {
     let out = &mut files.bytes;
     let sets = &flat.geometry.attributes.sets;
-    let ids: Vec<u32> = flat.geometry.mesh.triangle_ids().collect();
+    let ids: Vec<TriangleId> = flat.geometry.mesh.triangle_ids().collect();
     for solid in ids.chunk_by(|&a, &b| sets.get(a) == sets.get(b)) {
         let mut name = one_line(flat.name_at(solid[0]));
         // These words would make the name pass for a facet.

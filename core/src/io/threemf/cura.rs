@@ -58,7 +58,7 @@ fn outline(size: DVec2, is_round: bool) -> Vec<DVec2> {
 
 fn ini(package: &Package, name: &str) -> Option<Ini> {
     let (mut values, mut section) = (Ini::new(), "");
-    let text = package.text(name).ok()??;
+    let text = package.text(name).ok().flatten()?;
     for line in text.lines().map(str::trim) {
         if let Some(name) = line
             .strip_prefix('[')

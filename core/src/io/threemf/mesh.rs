@@ -5,7 +5,7 @@ use crate::base::{NONE, Result, limits, readable};
 use crate::io::text;
 use crate::io::text::Scanner;
 use crate::io::xml::{Element, Xml};
-use crate::mesh::{Attributes, Blank, Channel, Mesh, PaintUse};
+use crate::mesh::{Attributes, Blank, Channel, CornerId, Mesh, PaintUse, TriangleId, VertexId};
 use crate::scene::{Coat, CoatKey, Paint};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -59,15 +59,12 @@ impl MeshElement {
     fn check_indices(&self, xml: &Xml, object: u32) -> Result<()> {
         let vertices = self.mesh.positions.len();
         let corners = self.mesh.triangles.as_flattened();
-        let Some(corner) = corners
-            .iter()
-            .position(|&vertex| vertex as usize >= vertices)
-        else {
+        let Some(corner) = corners.iter().position(|vertex| vertex.index() >= vertices) else {
             return Ok(());
         };
         Err(xml.problem(format!(
             "triangle {} of object {object} names vertex {}, but there are only {}",
-            corner / 3 + 1,
+            CornerId::at(corner).triangle().index() + 1,
             corners[corner],
             readable::count(vertices)
         )))
@@ -122,7 +119,7 @@ impl MeshElement {
 
     /// Adds a triangle that may have properties or paint.
     fn add_triangle(&mut self, xml: &Xml, triangle: &Element, object: u32) -> Result<()> {
-        let index = self.mesh.triangles.len();
+        let id = TriangleId::at(self.mesh.triangles.len());
         let mut numbers = [NONE; TRIANGLE_NUMBERS.len()];
         let mut coats = Vec::new();
         for (name, value) in triangle.attributes() {
@@ -139,19 +136,19 @@ impl MeshElement {
         if [a, b, c].contains(&NONE) {
             return Err(xml.problem(format!(
                 "triangle {} of object {object} lacks a valid v1, v2 or v3",
-                index + 1
+                id.index() + 1
             )));
         }
-        self.mesh.triangles.push([a, b, c]);
-        self.properties.set(index, PropertyUse(properties));
+        self.mesh.triangles.push([a, b, c].map(VertexId));
+        self.properties.set(id, PropertyUse(properties));
         if !coats.is_empty() {
-            self.amend_paint(index as u32, |paint| paint.coats = coats);
+            self.amend_paint(id, |paint| paint.coats = coats);
         }
         Ok(())
     }
 
     /// Changes what is stored with one triangle.
-    pub fn amend_paint(&mut self, triangle: u32, change: impl FnOnce(&mut Paint)) {
+    pub fn amend_paint(&mut self, triangle: TriangleId, change: impl FnOnce(&mut Paint)) {
         let mut paint = match self.attributes.paint.get(triangle) {
             Some(used) => Paint::clone(&self.paints[used.paint as usize]),
             None => Paint::default(),
@@ -166,7 +163,7 @@ impl MeshElement {
             });
         self.attributes
             .paint
-            .set(triangle as usize, PaintUse::as_painted(number));
+            .set(triangle, PaintUse::as_painted(number));
     }
 
     /// Returns whether a slicer's brush has painted any of it.
@@ -191,7 +188,7 @@ impl MeshElement {
         for triangle in self.mesh.triangle_ids() {
             if let Some(used) = self.attributes.paint.get(triangle) {
                 self.attributes.paint.set(
-                    triangle as usize,
+                    triangle,
                     PaintUse::as_painted(paints.len() as u32 + used.paint),
                 );
             }
@@ -217,7 +214,7 @@ impl MeshElement {
                     .saturating_add(1)
                     .min(self.mesh.triangles.len());
                 for triangle in (first..end).take(allowance) {
-                    self.attributes.sets.set(triangle, number);
+                    self.attributes.sets.set(TriangleId::at(triangle), number);
                     allowance -= 1;
                 }
             }
@@ -257,7 +254,7 @@ fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
 }
 
 #[inline]
-fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
+fn plain_triangle(scanner: &mut Scanner) -> Option<[VertexId; 3]> {
     scanner.expect(b"<triangle v1=\"")?;
     let a = scanner.integer()?;
     scanner.expect(b"\" v2=\"")?;
@@ -265,5 +262,9 @@ fn plain_triangle(scanner: &mut Scanner) -> Option<[u32; 3]> {
     scanner.expect(b"\" v3=\"")?;
     let c = scanner.integer()?;
     close(scanner)?;
-    Some([a.try_into().ok()?, b.try_into().ok()?, c.try_into().ok()?])
+    Some([
+        VertexId(a.try_into().ok()?),
+        VertexId(b.try_into().ok()?),
+        VertexId(c.try_into().ok()?),
+    ])
 }

@@ -141,10 +141,10 @@ impl Painter<'_> {
         if default[0] == NONE && element.properties.is_empty() {
             return;
         }
-        for triangle in 0..element.mesh.triangles.len() {
+        for triangle in element.mesh.triangle_ids() {
             let stated = element
                 .properties
-                .get(triangle as u32)
+                .get(triangle)
                 .unwrap_or(PropertyUse::BLANK);
             let (group, entries) = with_defaults(stated, default);
             let [Some(a), Some(b), Some(c)] = entries.map(|entry| self.look(group, entry)) else {

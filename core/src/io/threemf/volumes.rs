@@ -1,6 +1,7 @@
 //! PrusaSlicer keeps all of an object's volumes in one mesh, and lists each as a range of its triangles.
 
 use super::slicer::Volume;
+use crate::mesh::TriangleId;
 use crate::scene::Geometry;
 use std::ops::Range;
 
@@ -37,7 +38,7 @@ pub(super) fn split_into_volumes(
         .chain([unlisted]);
     let mut split = Vec::new();
     for (triangles, volume) in triangles_of_volumes(listed, count).iter().zip(volumes) {
-        if let Some(&first_triangle) = triangles.first() {
+        if let Some(&TriangleId(first_triangle)) = triangles.first() {
             let geometry = whole.extract(volume.name.clone(), triangles);
             split.push(SplitVolume {
                 geometry,
@@ -51,7 +52,7 @@ pub(super) fn split_into_volumes(
 
 /// Returns each volume's triangles, and then those of none. Where ranges overlap, a triangle belongs to the one
 /// that starts first.
-fn triangles_of_volumes(listed: &[(Range<u32>, Volume)], count: u32) -> Vec<Vec<u32>> {
+fn triangles_of_volumes(listed: &[(Range<u32>, Volume)], count: u32) -> Vec<Vec<TriangleId>> {
     let mut by_start: Vec<usize> = (0..listed.len()).collect();
     by_start.sort_by_key(|&index| listed[index].0.start);
     let mut members = vec![Vec::new(); listed.len()];
@@ -59,12 +60,12 @@ fn triangles_of_volumes(listed: &[(Range<u32>, Volume)], count: u32) -> Vec<Vec<
     let mut covered = 0;
     for index in by_start {
         let Range { start, end } = listed[index].0;
-        unlisted.extend(covered..start.min(count));
+        unlisted.extend((covered..start.min(count)).map(TriangleId));
         covered = covered.max(start.min(count));
-        members[index].extend(covered..end.min(count));
+        members[index].extend((covered..end.min(count)).map(TriangleId));
         covered = covered.max(end.min(count));
     }
-    unlisted.extend(covered..count);
+    unlisted.extend((covered..count).map(TriangleId));
     members.push(unlisted);
     members
 }

@@ -251,7 +251,7 @@ impl<T: Send + 'static> Following<T> {
         let attempt = ReadAttempt {
             repeats: save.repeats,
             integrity: result.as_ref().ok().map(|digested| digested.integrity),
-            is_model_refused: result.as_ref().is_err_and(Error::may_pass),
+            is_model_refused: result.as_ref().is_err_and(Error::is_transient),
             is_sidecar_refused: dependencies.is_any_refused,
             is_outdated,
         };

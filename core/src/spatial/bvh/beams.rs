@@ -6,9 +6,8 @@
 
 use super::packet::Packet;
 use super::{Branch, Bvh, CompactBox, Content};
-use crate::base::NONE;
 use crate::geometry::{Bounds, Triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, VertexId};
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
 
@@ -25,9 +24,9 @@ pub(crate) struct Beam {
     pub length: f64,
     /// The beam enters only branches that have one of these bits in [`Tracer::tags`].
     pub tags: u64,
-    /// The beam ignores the triangles that use one of these vertices. [`NONE`] stands for no
+    /// The beam ignores the triangles that use one of these vertices. [`VertexId::NONE`] stands for no
     /// vertex.
-    pub spared_vertices: [u32; 3],
+    pub spared_vertices: [VertexId; 3],
 }
 
 impl Beam {
@@ -37,7 +36,7 @@ impl Beam {
             direction,
             length,
             tags: u64::MAX,
-            spared_vertices: [NONE; 3],
+            spared_vertices: [VertexId::NONE; 3],
         }
     }
 
@@ -81,7 +80,7 @@ pub(crate) struct Tracer<'a> {
     /// side only.
     pub skips_earlier: bool,
     /// The maximum number of leaves for one beam. A beam that reaches more is given up.
-    pub most_leaves: Option<u32>,
+    pub max_leaves: Option<u32>,
 }
 
 impl<'a> Tracer<'a> {
@@ -92,7 +91,7 @@ impl<'a> Tracer<'a> {
             tags: None,
             source: None,
             skips_earlier: false,
-            most_leaves: None,
+            max_leaves: None,
         }
     }
 
@@ -147,7 +146,7 @@ impl<'a> Tracer<'a> {
                     }
                 }
                 Content::Leaf(slots) => {
-                    if let Some(max_leaves) = self.most_leaves {
+                    if let Some(max_leaves) = self.max_leaves {
                         for lane in set_bits(open) {
                             leaf_counts[lane] += 1;
                             given_up |= u32::from(leaf_counts[lane] > max_leaves) << lane;

@@ -27,7 +27,7 @@ pub use search::Nearest;
 
 use crate::base::{CHUNK_LEN, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::{Mesh, oriented_identity};
+use crate::mesh::{Mesh, TriangleId, oriented_identity};
 use build::{Items, Subtree};
 use glam::{DVec3, Vec3A};
 use obb::Obb;
@@ -171,13 +171,17 @@ impl Bvh {
     }
 
     /// Builds the tree over some of a mesh's triangles, each of which is named once.
-    pub fn of_triangles(mesh: &Mesh, ids: impl IntoIterator<Item = u32>, bounds: Bounds) -> Self {
+    pub fn of_triangles(
+        mesh: &Mesh,
+        ids: impl IntoIterator<Item = TriangleId>,
+        bounds: Bounds,
+    ) -> Self {
         let items = Items {
             origin: bounds.centre(),
-            bounds: |id| Bounds::of_triangle(mesh.points(id)),
-            identity: |id| oriented_identity(mesh.points(id).map(position_key)),
+            bounds: |id| Bounds::of_triangle(mesh.points(TriangleId(id))),
+            identity: |id| oriented_identity(mesh.points(TriangleId(id)).map(position_key)),
         };
-        let mut ordinary: Vec<u32> = ids.into_iter().collect();
+        let mut ordinary: Vec<u32> = ids.into_iter().map(|id| id.0).collect();
         let needles = take_needles(mesh, &mut ordinary);
         let (first, second) = rayon::join(
             || morton::build(&items, &ordinary),
@@ -231,9 +235,9 @@ impl Bvh {
         })
     }
 
-    /// Returns the item in each slot. The copies have slots too, though no leaf holds those.
-    pub(crate) fn order(&self) -> &[u32] {
-        &self.order
+    /// Returns the triangle in each slot of a mesh's tree. The copies have slots too, though no leaf holds those.
+    pub(crate) fn order(&self) -> &[TriangleId] {
+        bytemuck::cast_slice(&self.order)
     }
 
     /// Converts a box to the tree's space, for [`Branch::overlaps`].
@@ -278,13 +282,21 @@ impl Bvh {
         self.items_where(move |branch| branch.overlaps(&wanted))
     }
 
-    /// Returns all of [`Self::overlapping`] at once.
-    pub(crate) fn items_near(&self, bounds: &Bounds) -> Vec<u32> {
-        self.overlapping(*bounds).collect()
+    /// Does what [`Self::items_where`] does, for the tree of a mesh.
+    pub(crate) fn triangles_where(
+        &self,
+        enter: impl FnMut(Branch) -> bool,
+    ) -> impl Iterator<Item = TriangleId> {
+        self.items_where(enter).map(TriangleId)
     }
 
-    /// Returns, for each node, the union of the bits of all the items below it.
-    pub(crate) fn gather_bits(&self, bits_of: impl Fn(u32) -> u64 + Sync) -> Vec<u64> {
+    /// Does what [`Self::overlapping`] does, for the tree of a mesh.
+    pub(crate) fn triangles_overlapping(&self, bounds: Bounds) -> impl Iterator<Item = TriangleId> {
+        self.overlapping(bounds).map(TriangleId)
+    }
+
+    /// Returns, for each node, the union of the bits of all the triangles below it.
+    pub(crate) fn gather_bits(&self, bits_of: impl Fn(TriangleId) -> u64 + Sync) -> Vec<u64> {
         let mut bits: Vec<u64> = self
             .nodes
             .par_iter()
@@ -292,7 +304,7 @@ impl Bvh {
             .map(|node| {
                 self.items_in(node)
                     .iter()
-                    .fold(0, |bits, &item| bits | bits_of(item))
+                    .fold(0, |bits, &item| bits | bits_of(TriangleId(item)))
             })
             .collect();
         // Children come after their parent, so going backwards finds them finished.
@@ -316,7 +328,8 @@ impl Bvh {
 
 /// Moves the needles out of `triangles`, and returns them. Both lists keep their order.
 fn take_needles(mesh: &Mesh, triangles: &mut Vec<u32>) -> Vec<u32> {
-    let is_needle = |&id: &u32| triangle::is_thinner_than(mesh.points(id), NEEDLE_RATIO);
+    let is_needle =
+        |&id: &u32| triangle::is_thinner_than(mesh.points(TriangleId(id)), NEEDLE_RATIO);
     let needles: Vec<u32> = triangles
         .par_iter()
         .with_min_len(CHUNK_LEN)
@@ -387,7 +400,7 @@ impl<'a> Branch<'a> {
     /// Returns false only if the whole branch is behind one of the planes. Each plane is given by a
     /// normal and a point.
     #[inline]
-    pub fn may_be_before(&self, planes: &[(DVec3, DVec3)]) -> bool {
+    pub fn may_be_in_front_of(&self, planes: &[(DVec3, DVec3)]) -> bool {
         match self.obb() {
             Some(obb) => planes.iter().all(|&(normal, on)| {
                 reaches_plane(obb.local, obb.to_local * normal, obb.to_local * on)

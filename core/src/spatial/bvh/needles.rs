@@ -8,7 +8,7 @@ use super::build::{Built, Divisible, ItemSource, Subtree};
 use super::obb::{Hub, Obb};
 use crate::base::{Interner, NONE, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use glam::DVec3;
 
 /// A position with at least this many needles on it is the hub of a fan.
@@ -72,7 +72,7 @@ pub(super) fn build(
     let positions: Vec<[u32; 3]> = ids
         .iter()
         .map(|&id| {
-            mesh.points(id)
+            mesh.points(TriangleId(id))
                 .map(|point| interner.index(position_key(point)))
         })
         .collect();
@@ -83,7 +83,9 @@ pub(super) fn build(
     let needles = ids
         .iter()
         .zip(&positions)
-        .map(|(&id, positions)| Needle::new(id, mesh.points(id), positions, &needles_at))
+        .map(|(&id, positions)| {
+            Needle::new(id, mesh.points(TriangleId(id)), positions, &needles_at)
+        })
         .collect();
     Subtree::over(needles, source, first_slot)
 }

@@ -9,6 +9,7 @@
 use super::beams::{Beam, PACKET_BEAMS};
 use super::{Bvh, CompactBox, Obb};
 use crate::geometry::{Bounds, Triangle};
+use crate::mesh::VertexId;
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 use glam::{DVec3, Vec3A};
 
@@ -228,7 +229,7 @@ impl<S: Simd> Packet<S> {
             }
             set(DIRECTION_ROW, lane, beam.direction.as_vec3a());
             lengths[lane] = (beam.length * space.scale) as f32;
-            let [a, b, c] = beam.spared_vertices;
+            let [a, b, c] = beam.spared_vertices.map(|vertex| vertex.0);
             let values = [beam.tags as u32, (beam.tags >> 32) as u32, a, b, c];
             for (word, value) in words.iter_mut().zip(values) {
                 word[lane] = value;
@@ -280,7 +281,8 @@ impl<S: Simd> Packet<S> {
 
     /// Returns the beams that ignore a triangle on these vertices.
     #[inline(always)]
-    pub fn sparing(&self, [a, b, c]: [u32; 3]) -> u32 {
+    pub fn sparing(&self, vertices: [VertexId; 3]) -> u32 {
+        let [a, b, c] = vertices.map(|vertex| vertex.0);
         let mut shared = mask32x16::splat(self.simd, false);
         for spared in &self.spared {
             shared |= spared.simd_eq(a) | spared.simd_eq(b) | spared.simd_eq(c);

@@ -6,7 +6,7 @@
 
 use super::{Branch, Bvh, CompactBox, Content, Obb};
 use crate::geometry::{Bounds, Ray, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use glam::{DVec3, Vec3A};
 use std::ops::Range;
 
@@ -29,7 +29,7 @@ const STOP: f64 = -1.0;
 /// The place where a ray meets a triangle.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     /// The distance along the ray, in multiples of its direction.
     pub distance: f64,
     /// Whether the ray comes from the side that the triangle faces.
@@ -39,7 +39,7 @@ pub struct Hit {
 /// The point of a surface that is nearest to another point.
 #[derive(Clone, Copy, Debug)]
 pub struct Nearest {
-    pub triangle: u32,
+    pub triangle: TriangleId,
     /// The distance between the two. It is negative if the other point is behind the surface.
     pub distance: f64,
     pub point: DVec3,
@@ -252,10 +252,11 @@ impl Bvh {
         mesh: &Mesh,
         ray: &Ray,
         span: Range<f64>,
-        accept: impl Fn(u32) -> bool,
+        accept: impl Fn(TriangleId) -> bool,
     ) -> Option<Hit> {
         let mut first = None;
-        self.along(ray, span.clone(), |id, limit| {
+        self.along(ray, span.clone(), |item, limit| {
+            let id = TriangleId(item);
             if let Some((distance, from_front)) = triangle::hit(mesh.points(id), ray)
                 && (span.start..*limit).contains(&distance)
                 && accept(id)
@@ -274,7 +275,8 @@ impl Bvh {
     /// Calls `each` with every hit ahead of the ray's origin and within `max_distance`, in no set
     /// order.
     pub fn all_hits(&self, mesh: &Mesh, ray: &Ray, max_distance: f64, mut each: impl FnMut(Hit)) {
-        self.along(ray, 0.0..max_distance, |id, _| {
+        self.along(ray, 0.0..max_distance, |item, _| {
+            let id = TriangleId(item);
             if let Some((distance, from_front)) = triangle::hit(mesh.points(id), ray)
                 && distance > 0.0
                 && distance <= max_distance
@@ -304,13 +306,14 @@ impl Bvh {
         mesh: &Mesh,
         point: DVec3,
         early_exit_distance: f64,
-        likely: Option<u32>,
+        likely: Option<TriangleId>,
     ) -> Option<Nearest> {
         let mut best = None;
         let mut best_squared = f64::INFINITY;
         // This is the signed height of the point above the plane of the best triangle.
         let mut best_height = 0.0_f64;
-        let mut consider = |id: u32, limit: &mut f64| {
+        let mut consider = |item: u32, limit: &mut f64| {
+            let id = TriangleId(item);
             let corners = mesh.points(id);
             if Bounds::of_triangle(corners).distance_squared(point) > *limit * (1.0 + TIE_FRACTION)
             {
@@ -342,7 +345,7 @@ impl Bvh {
         let root = self.root()?;
         let mut limit = f64::MAX;
         if let Some(id) = likely {
-            consider(id, &mut limit);
+            consider(id.0, &mut limit);
         }
         if limit >= 0.0 {
             root.descend(&mut limit, &Point::new(root, point), &mut consider);

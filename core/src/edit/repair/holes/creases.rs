@@ -7,7 +7,7 @@
 use super::hole::Hole;
 use super::patch::clear_area;
 use crate::geometry::{Bounds, Triangle, triangle};
-use crate::mesh::{BoundaryLoop, Mesh};
+use crate::mesh::{BoundaryLoop, Mesh, ShellId, TriangleId, VertexId};
 use crate::shape::Shape;
 use glam::DVec3;
 use std::ops::Range;
@@ -31,8 +31,8 @@ const CREASE_SAMPLES: u32 = 16;
 /// One side of a loop.
 #[derive(Clone, Copy)]
 struct Side {
-    from: u32,
-    beside: u32,
+    from: VertexId,
+    beside: TriangleId,
     /// The normal of the surface across it, which may be a face that was cut off.
     normal: DVec3,
 }
@@ -101,7 +101,7 @@ pub fn is_better_whole(whole: &Hole, faces: &[Hole], shape: &Shape) -> bool {
 }
 
 fn sides_of(hole: &Hole, mesh: &Mesh) -> Vec<Side> {
-    let normal_of = |id: u32| triangle::normal(mesh.points(id));
+    let normal_of = |id: TriangleId| triangle::normal(mesh.points(id));
     hole.vertices
         .iter()
         .zip(&hole.beside)
@@ -206,17 +206,14 @@ impl Splitter<'_> {
             .any(|along| self.lies_on_shell(from.lerp(to, along), shell))
     }
 
-    fn lies_on_shell(&self, point: DVec3, shell: u32) -> bool {
+    fn lies_on_shell(&self, point: DVec3, shell: ShellId) -> bool {
         let shape = self.shape;
         let distance_to =
-            |id: u32| triangle::nearest_point(shape.mesh.points(id), point).distance(point);
+            |id: TriangleId| triangle::nearest_point(shape.mesh.points(id), point).distance(point);
         shape
             .bvh()
-            .overlapping(Bounds::EMPTY.with(point).grown(self.tolerance))
-            .any(|id| {
-                shape.shells().of_triangle[id as usize] == shell
-                    && distance_to(id) <= self.tolerance
-            })
+            .triangles_overlapping(Bounds::EMPTY.with(point).grown(self.tolerance))
+            .any(|id| shape.shells().of_triangle[id] == shell && distance_to(id) <= self.tolerance)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::hole::Hole;
 use super::islands::Opening;
+use crate::mesh::VertexId;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 use spade::handles::FixedVertexHandle;
@@ -15,8 +16,8 @@ type Side = [FixedVertexHandle; 2];
 pub fn triangulate(
     opening: &Opening,
     inner_points: &[DVec3],
-    first_new: u32,
-) -> Option<Vec<[u32; 3]>> {
+    first_new: VertexId,
+) -> Option<Vec<[VertexId; 3]>> {
     let mut projection = Projection {
         plane: opening.outer,
         triangulation: ConstrainedDelaunayTriangulation::new(),
@@ -26,7 +27,7 @@ pub fn triangulate(
     for hole in opening.loops() {
         boundary.extend(projection.insert_loop(hole)?);
     }
-    for (vertex, &point) in (first_new..).zip(inner_points) {
+    for (vertex, &point) in (first_new.0..).map(VertexId).zip(inner_points) {
         projection.insert(point, vertex)?;
     }
     boundary.sort_unstable();
@@ -46,7 +47,7 @@ struct Projection<'a> {
     plane: &'a Hole,
     triangulation: ConstrainedDelaunayTriangulation<Point2<f64>>,
     /// The mesh's number for each of the triangulation's vertices.
-    vertices: Vec<u32>,
+    vertices: Vec<VertexId>,
 }
 
 impl Projection<'_> {
@@ -65,7 +66,7 @@ impl Projection<'_> {
     }
 
     /// Returns `None` if the point is out of range, or another vertex is there already.
-    fn insert(&mut self, point: DVec3, vertex: u32) -> Option<FixedVertexHandle> {
+    fn insert(&mut self, point: DVec3, vertex: VertexId) -> Option<FixedVertexHandle> {
         let local = self.plane.local(point);
         let position = spade::mitigate_underflow(Point2::new(local.x, local.y));
         let handle = self.triangulation.insert(position).ok()?;
@@ -77,7 +78,7 @@ impl Projection<'_> {
 
     /// Floods the triangles from the left of each side of `boundary`. Returns `None` if the flood leaks out, or reaches
     /// the right of a side.
-    fn triangles_within(&self, boundary: &[Side]) -> Option<Vec<[u32; 3]>> {
+    fn triangles_within(&self, boundary: &[Side]) -> Option<Vec<[VertexId; 3]>> {
         let is_boundary: FxHashSet<Side> = boundary.iter().copied().collect();
         let mut pending = Vec::with_capacity(boundary.len());
         for &[from, to] in boundary {

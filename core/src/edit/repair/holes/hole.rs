@@ -1,7 +1,7 @@
 //! One boundary loop in space, and what its shape says about the surface that is missing.
 
 use crate::geometry::{Bounds, encloses, narrowest_span, orient2d, sides, triangle};
-use crate::mesh::{BoundaryLoop, Mesh, is_edge_of_sheet};
+use crate::mesh::{BoundaryLoop, Mesh, ShellId, TriangleId, VertexId, is_edge_of_sheet};
 use crate::shape::Shape;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 
@@ -13,11 +13,11 @@ const SMOOTH_COSINE: f64 = 0.5;
 /// A boundary loop, running as its patch will.
 #[derive(Clone)]
 pub struct Hole {
-    pub vertices: Vec<u32>,
+    pub vertices: Vec<VertexId>,
     /// The position of each vertex.
     pub points: Vec<DVec3>,
     /// For each vertex, the triangle on the edge that leaves it.
-    pub beside: Vec<u32>,
+    pub beside: Vec<TriangleId>,
     pub bounds: Bounds,
     /// The number of the hole that the user sees. The faces that a hole is split into all keep its number.
     pub number: usize,
@@ -133,17 +133,17 @@ impl Hole {
     }
 
     /// Returns the largest of the shells beside the hole, since a loop may run on round a flap that touches it.
-    pub fn shell(&self, shape: &Shape) -> u32 {
+    pub fn shell(&self, shape: &Shape) -> ShellId {
         let shells = shape.shells();
-        let area = |shell: u32| {
+        let area = |shell: ShellId| {
             shells
                 .list
-                .get(shell as usize)
+                .get(shell.index())
                 .map_or(0.0, |shell| shell.area)
         };
         self.beside
             .iter()
-            .map(|&id| shells.of_triangle[id as usize])
+            .map(|&id| shells.of_triangle[id])
             .max_by(|&a, &b| area(a).total_cmp(&area(b)))
             .unwrap_or_default()
     }

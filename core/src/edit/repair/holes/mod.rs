@@ -34,7 +34,7 @@ use super::surface::{Descent, Origin, Surface};
 use super::{Repair, RepairLog, RepairPlace, RepairStep};
 use crate::base::{Progress, Result, position_key};
 use crate::geometry::{Bounds, triangle};
-use crate::mesh::{Boundary, Shell};
+use crate::mesh::{Boundary, Shell, ShellId, VertexId};
 use crate::shape::Shape;
 use hole::Hole;
 use islands::Opening;
@@ -72,7 +72,7 @@ pub fn fill(
     log.sheets.extend(
         sheets
             .iter()
-            .map(|&shell| shape.shells().list[shell as usize].bounds),
+            .map(|&shell| shape.shells().list[shell].bounds),
     );
 
     let mut chosen = Vec::new();
@@ -171,8 +171,8 @@ fn numbers_with_islands(holes: &[Hole]) -> FxHashSet<usize> {
 }
 
 /// Returns the shells that have no inside, since their patches would only cover them again from behind.
-fn sheets(shape: &Shape, openings: &[Opening], patches: &[Patch]) -> BTreeSet<u32> {
-    let mut area_lying_back: BTreeMap<u32, f64> = BTreeMap::new();
+fn sheets(shape: &Shape, openings: &[Opening], patches: &[Patch]) -> BTreeSet<ShellId> {
+    let mut area_lying_back: BTreeMap<ShellId, f64> = BTreeMap::new();
     for (opening, patch) in openings.iter().zip(patches) {
         if opening.outer.lies_back(shape.mesh()) {
             *area_lying_back
@@ -182,7 +182,7 @@ fn sheets(shape: &Shape, openings: &[Opening], patches: &[Patch]) -> BTreeSet<u3
     }
     let mut sheets = BTreeSet::new();
     for (index, area) in area_lying_back {
-        let shell = &shape.shells().list[index as usize];
+        let shell = &shape.shells().list[index];
         if area >= SHEET_FRACTION * shell.area && !is_inner_wall(shape, shell) {
             sheets.insert(index);
         }
@@ -200,20 +200,20 @@ fn is_inner_wall(shape: &Shape, sheet: &Shell) -> bool {
 
 fn add_patches(surface: &mut Surface, patches: Vec<Patch>) {
     // Every patch numbers its inner points from here, so each must be shifted past those of the patches before it.
-    let first_new = surface.mesh().positions.len() as u32;
+    let first_new = VertexId::at(surface.mesh().positions.len());
     for patch in patches {
         let positions = &mut surface.shape.mesh_mut().positions;
-        let shift = positions.len() as u32 - first_new;
+        let shift = positions.len() - first_new.index();
         positions.extend(patch.inner_points);
-        let renumbered = |vertex: u32| {
+        let renumbered = |vertex: VertexId| {
             if vertex < first_new {
                 vertex
             } else {
-                vertex + shift
+                VertexId::at(vertex.index() + shift)
             }
         };
         for triangle in patch.triangles {
-            let source = surface.origins[triangle.beside as usize].source;
+            let source = surface.origins[triangle.beside].source;
             surface.push(
                 triangle.corners.map(renumbered),
                 Origin {

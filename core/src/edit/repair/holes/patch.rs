@@ -4,7 +4,7 @@ use super::hole::Hole;
 use super::islands::Opening;
 use super::{curved, delaunay, spanning};
 use crate::geometry::{Triangle, ear_clip, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId, VertexId};
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -19,9 +19,9 @@ pub struct Patch {
 }
 
 pub struct PatchTriangle {
-    pub corners: [u32; 3],
+    pub corners: [VertexId; 3],
     /// A triangle of the mesh that is beside it, and gives it its looks.
-    pub beside: u32,
+    pub beside: TriangleId,
 }
 
 impl Patch {
@@ -38,7 +38,7 @@ impl Patch {
         let is_made_in_plane =
             is_flat || !inner_points.is_empty() || hole.points.len() > spanning::MAX_SIDES;
         if is_made_in_plane {
-            let first_new = mesh.positions.len() as u32;
+            let first_new = VertexId::at(mesh.positions.len());
             if let Some(triangles) = delaunay::triangulate(opening, &inner_points, first_new) {
                 return Self::new(opening, triangles, inner_points);
             }
@@ -51,8 +51,8 @@ impl Patch {
         Self::new(opening, triangles, Vec::new())
     }
 
-    fn new(opening: &Opening, triangles: Vec<[u32; 3]>, inner_points: Vec<DVec3>) -> Self {
-        let beside_vertex: FxHashMap<u32, u32> = opening
+    fn new(opening: &Opening, triangles: Vec<[VertexId; 3]>, inner_points: Vec<DVec3>) -> Self {
+        let beside_vertex: FxHashMap<VertexId, TriangleId> = opening
             .loops()
             .flat_map(|hole| {
                 hole.vertices
@@ -78,8 +78,8 @@ impl Patch {
         self.triangles.iter().map(points).map(triangle::area).sum()
     }
 
-    fn position(&self, mesh: &Mesh, vertex: u32) -> DVec3 {
-        match (vertex as usize).checked_sub(mesh.positions.len()) {
+    fn position(&self, mesh: &Mesh, vertex: VertexId) -> DVec3 {
+        match vertex.index().checked_sub(mesh.positions.len()) {
             Some(inner) => self.inner_points[inner],
             None => mesh.position(vertex),
         }
@@ -97,7 +97,7 @@ pub fn clear_area(hole: &Hole, shape: &Shape) -> Option<f64> {
 }
 
 /// Returns triangles on the loop's own vertices, whatever its shape: those of least area, if it is small enough.
-fn span(hole: &Hole, shape: &Shape) -> Vec<[u32; 3]> {
+fn span(hole: &Hole, shape: &Shape) -> Vec<[VertexId; 3]> {
     if hole.points.len() > spanning::MAX_SIDES {
         log::debug!(
             "a hole of {} sides is too large for least area, and is filled by ear clipping",
@@ -132,7 +132,7 @@ fn least_area(hole: &Hole, shape: &Shape) -> Vec<[usize; 3]> {
 /// Returns the triangles of the hole's shell that its patch could cross.
 fn obstacles(hole: &Hole, shape: &Shape) -> Vec<Triangle> {
     let shell = hole.shell(shape);
-    let near = shape.bvh().items_near(&hole.bounds);
+    let near: Vec<TriangleId> = shape.bvh().triangles_overlapping(hole.bounds).collect();
     if near.len() > MAX_OBSTACLES {
         log::debug!(
             "a patch may cross its shell: {} triangles near it are too many to avoid",
@@ -141,7 +141,7 @@ fn obstacles(hole: &Hole, shape: &Shape) -> Vec<Triangle> {
         return Vec::new();
     }
     near.into_iter()
-        .filter(|&id| shape.shells().of_triangle[id as usize] == shell)
+        .filter(|&id| shape.shells().of_triangle[id] == shell)
         .map(|id| shape.mesh.points(id))
         .filter(|&face| !triangle::is_degenerate(face))
         .collect()

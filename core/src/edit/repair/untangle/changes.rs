@@ -4,40 +4,42 @@ use super::Untangler;
 use super::face::Face;
 use crate::edit::repair::harden::on_grid;
 use crate::geometry::triangle;
+use crate::mesh::VertexId;
 use glam::DVec3;
 use std::collections::BTreeSet;
 
-/// A nudge moves a vertex by this fraction of the tolerance, which leaves room for rounding it to the grid.
+/// A nudge moves a vertex by this fraction of the tolerance, which leaves room to round it to a position that a
+/// file can store.
 const NUDGE_FRACTION: f64 = 0.6;
-/// The two ends of a tetrahedron's edge have three neighbours each.
-const TETRAHEDRON_NEIGHBOURS: usize = 6;
+/// The sum of the neighbours of both ends of a tetrahedron's edge.
+const TETRAHEDRON_NEIGHBOURS: usize = 2 * 3;
 
 /// What takes the place of a vertex's fan.
 pub struct Change {
-    /// A triangle for each of the fan's. A collapsed one is dropped.
-    pub triangles: Vec<[u32; 3]>,
+    /// A triangle for each of the fan's. One that has collapsed stays in this list, and the caller drops it.
+    pub triangles: Vec<[VertexId; 3]>,
     /// The vertex's new position.
     pub position: DVec3,
 }
 
 /// A vertex and what surrounds it.
 struct Star {
-    vertex: u32,
+    vertex: VertexId,
     position: DVec3,
-    triangles: Vec<[u32; 3]>,
-    neighbours: BTreeSet<u32>,
+    triangles: Vec<[VertexId; 3]>,
+    neighbours: BTreeSet<VertexId>,
     /// The same neighbours, nearest first.
     by_distance: Vec<Neighbour>,
 }
 
 struct Neighbour {
-    vertex: u32,
-    neighbours: BTreeSet<u32>,
+    vertex: VertexId,
+    neighbours: BTreeSet<VertexId>,
 }
 
 impl Untangler<'_> {
     /// Returns the changes in the order that they are tried: collapses, the shortest first, then flips, then nudges.
-    pub(super) fn changes(&self, vertex: u32, fan: &[Face], tolerance: f64) -> Vec<Change> {
+    pub(super) fn changes(&self, vertex: VertexId, fan: &[Face], tolerance: f64) -> Vec<Change> {
         let star = self.star(vertex, fan);
         let mut changes = Vec::new();
         star.add_collapses(&mut changes);
@@ -46,7 +48,7 @@ impl Untangler<'_> {
         changes
     }
 
-    fn star(&self, vertex: u32, fan: &[Face]) -> Star {
+    fn star(&self, vertex: VertexId, fan: &[Face]) -> Star {
         let position = self.mesh.position(vertex);
         let neighbours = self.neighbours(vertex);
         let mut by_distance: Vec<Neighbour> = neighbours
@@ -72,7 +74,7 @@ impl Untangler<'_> {
     fn add_nudges(&self, star: &Star, fan: &[Face], tolerance: f64, changes: &mut Vec<Change>) {
         let normal: DVec3 = fan.iter().map(|face| triangle::normal(face.points)).sum();
         let towards =
-            |&other: &u32| (self.mesh.position(other) - star.position).normalize_or_zero();
+            |&other: &VertexId| (self.mesh.position(other) - star.position).normalize_or_zero();
         let towards_neighbours: DVec3 = star.neighbours.iter().map(towards).sum();
         let directions = [normal, towards_neighbours, DVec3::X, DVec3::Y, DVec3::Z];
         for direction in directions.into_iter().filter_map(DVec3::try_normalize) {
@@ -114,11 +116,13 @@ impl Star {
 
     /// Adds the flip of each edge at the vertex, unless the edge that it would make is there already.
     fn add_flips(&self, changes: &mut Vec<Change>) {
-        let rotated: Vec<[u32; 3]> = self
+        let rotated: Vec<[VertexId; 3]> = self
             .triangles
             .iter()
             .map(|&corners| starting_at(self.vertex, corners))
             .collect();
+        // The triangles (vertex, before, shared) and (vertex, shared, after) trade the edge from the vertex to `shared`
+        // for one from `before` to `after`.
         for (first, &[_, before, shared]) in rotated.iter().enumerate() {
             let Some(second) = rotated.iter().position(|corners| corners[1] == shared) else {
                 continue;
@@ -142,7 +146,7 @@ impl Star {
 }
 
 /// Returns the same triangle with `vertex` as its first corner.
-fn starting_at(vertex: u32, mut corners: [u32; 3]) -> [u32; 3] {
+fn starting_at(vertex: VertexId, mut corners: [VertexId; 3]) -> [VertexId; 3] {
     let start = corners.iter().position(|&corner| corner == vertex);
     corners.rotate_left(start.unwrap_or(0));
     corners

@@ -2,12 +2,13 @@
 
 use super::Limits;
 use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
+use crate::mesh::VertexId;
 use glam::DVec3;
 
 /// A triangle, as it is and as a file will hold it.
 #[derive(Clone, Copy)]
 pub struct Face {
-    pub vertices: [u32; 3],
+    pub vertices: [VertexId; 3],
     pub points: Triangle,
     /// The points, placed and rounded to single precision.
     written: Triangle,
@@ -18,7 +19,7 @@ pub struct Face {
 }
 
 impl Face {
-    pub fn new(vertices: [u32; 3], points: Triangle, limits: &Limits) -> Self {
+    pub fn new(vertices: [VertexId; 3], points: Triangle, limits: &Limits) -> Self {
         let written = match &limits.placed {
             Some(placed) => points.map(|point| placed.transform_point3(point).as_vec3().as_dvec3()),
             None => points,

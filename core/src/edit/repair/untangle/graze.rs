@@ -1,7 +1,7 @@
 //! Telling triangles that barely cross from those that truly overlap.
 
 use crate::geometry::{Triangle, triangle};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, TriangleId};
 use glam::DVec3;
 
 /// Two faces lie against each other if their normals are within about 8° of back to back.
@@ -10,7 +10,7 @@ const OPPOSED_COSINE: f64 = -0.99;
 /// Returns whether two triangles that meet would be apart if one moved by `max_depth`, by the separating axis test.
 ///
 /// Faces that lie against each other may only slide apart in their plane, since the material is one there.
-pub fn is_graze(mesh: &Mesh, pair: [u32; 2], max_depth: f64) -> bool {
+pub fn is_graze(mesh: &Mesh, pair: [TriangleId; 2], max_depth: f64) -> bool {
     let faces = pair.map(|id| mesh.points(id));
     let normals = faces.map(triangle::normal);
     let edges = faces.map(|[a, b, c]| [b - a, c - b, a - c]);

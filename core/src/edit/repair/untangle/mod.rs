@@ -25,9 +25,9 @@ mod graze;
 pub use graze::is_graze;
 
 use super::surface::Surface;
-use crate::base::{NONE, Progress};
+use crate::base::Progress;
 use crate::geometry::Bounds;
-use crate::mesh::{Mesh, is_collapsed};
+use crate::mesh::{Mesh, ShellId, TriangleId, VertexId, is_collapsed};
 use crate::shape::Shape;
 use changes::Change;
 use face::{Face, cone_volume, deviation_within};
@@ -65,14 +65,14 @@ pub struct Limits {
 /// unit, or `None` if nothing changed.
 pub fn untangle(
     surface: &mut Surface,
-    faulty: &[u32],
+    faulty: &[TriangleId],
     limits: Limits,
     progress: &Progress,
 ) -> Option<f64> {
     let mut untangler = Untangler::new(&surface.shape, limits);
-    let mut suspects: BTreeSet<u32> = faulty
+    let mut suspects: BTreeSet<VertexId> = faulty
         .iter()
-        .flat_map(|&id| surface.mesh().triangles[id as usize])
+        .flat_map(|&id| surface.mesh().triangles[id])
         .collect();
     let max_tolerance = limits.max_drift_fraction * surface.shape.bounds().diagonal();
     let mut tolerance = FIRST_TOLERANCE_STEPS * limits.step;
@@ -97,7 +97,7 @@ pub fn untangle(
         log::debug!("untangling stopped early: it used up its {MAX_WORK} tests");
     }
     let drift = changed.values().map(|moved| moved.drift).reduce(f64::max)?;
-    for id in changed.into_keys().map(|id| id as usize) {
+    for id in changed.into_keys() {
         if mesh.triangles[id] != surface.mesh().triangles[id] {
             surface.origins[id] = surface.origins[id].fragment();
         }
@@ -133,7 +133,7 @@ enum Attempt {
     /// No change within the tolerance helps.
     Failed,
     /// A change was made, and these vertices are worth another try.
-    Changed(Vec<u32>),
+    Changed(Vec<VertexId>),
 }
 
 struct Untangler<'a> {
@@ -143,11 +143,11 @@ struct Untangler<'a> {
     mesh: Mesh,
     limits: Limits,
     /// The triangles at each vertex where they have changed.
-    fans: FxHashMap<u32, Vec<u32>>,
+    fans: FxHashMap<VertexId, Vec<TriangleId>>,
     /// The triangles that the BVH no longer finds.
-    changed: FxHashMap<u32, Moved>,
+    changed: FxHashMap<TriangleId, Moved>,
     /// The volume that each shell has gained.
-    volume_gains: FxHashMap<u32, f64>,
+    volume_gains: FxHashMap<ShellId, f64>,
     /// The work done so far, in the unit of [`MAX_WORK`].
     work: usize,
 }
@@ -168,10 +168,10 @@ impl<'a> Untangler<'a> {
     /// Makes the passes for one tolerance. Returns the vertices that are worth trying with a larger one.
     fn improve_all(
         &mut self,
-        mut suspects: BTreeSet<u32>,
+        mut suspects: BTreeSet<VertexId>,
         tolerance: f64,
         progress: &Progress,
-    ) -> BTreeSet<u32> {
+    ) -> BTreeSet<VertexId> {
         let mut stuck = BTreeSet::new();
         for _ in 0..PASSES_PER_TOLERANCE {
             // The vertices that a boolean made have the highest numbers, and go first.
@@ -191,13 +191,13 @@ impl<'a> Untangler<'a> {
     }
 
     /// Makes the first change at a vertex that is within the limits and lessens its faults.
-    fn improve(&mut self, vertex: u32, tolerance: f64) -> Attempt {
+    fn improve(&mut self, vertex: VertexId, tolerance: f64) -> Attempt {
         let fan = self.fan(vertex);
         if !self.may_change(vertex, &fan) {
             return Attempt::Skipped;
         }
-        let shell_index = self.shape.shells().of_triangle[fan[0] as usize];
-        let shell = self.shape.shells().list[shell_index as usize];
+        let shell_index = self.shape.shells().of_triangle[fan[0]];
+        let shell = self.shape.shells().list[shell_index];
         let gained_so_far = self.volume_gains.get(&shell_index).copied().unwrap_or(0.0);
         let drift = self.drift_of(&fan);
         let tolerance =
@@ -234,45 +234,45 @@ impl<'a> Untangler<'a> {
         Attempt::Failed
     }
 
-    fn may_change(&self, vertex: u32, fan: &[u32]) -> bool {
+    fn may_change(&self, vertex: VertexId, fan: &[TriangleId]) -> bool {
         // Where the surface is no manifold, only a boolean helps.
-        let is_regular = |other: u32| self.shape.edges().fan(other).is_some();
+        let is_regular = |other: VertexId| self.shape.edges().fan(other).is_some();
         self.work <= MAX_WORK
             && (3..=MAX_FAN_TRIANGLES).contains(&fan.len())
             && self.neighbours(vertex).into_iter().all(is_regular)
     }
 
     /// Returns the triangles at a vertex, or none unless they are one closed fan.
-    fn fan(&self, vertex: u32) -> Vec<u32> {
+    fn fan(&self, vertex: VertexId) -> Vec<TriangleId> {
         if let Some(changed) = self.fans.get(&vertex) {
             return changed.clone();
         }
         let corners = self.shape.edges().fan(vertex).into_iter().flatten();
-        corners.map(|corner| corner / 3).collect()
+        corners.map(|corner| corner.triangle()).collect()
     }
 
-    fn neighbours(&self, vertex: u32) -> BTreeSet<u32> {
+    fn neighbours(&self, vertex: VertexId) -> BTreeSet<VertexId> {
         self.fan(vertex)
             .into_iter()
-            .flat_map(|id| self.mesh.triangles[id as usize])
+            .flat_map(|id| self.mesh.triangles[id])
             .filter(|&other| other != vertex)
             .collect()
     }
 
     /// Returns how far any of the triangles has moved so far.
-    fn drift_of(&self, triangles: &[u32]) -> f64 {
+    fn drift_of(&self, triangles: &[TriangleId]) -> f64 {
         triangles
             .iter()
             .filter_map(|id| self.changed.get(id))
             .fold(0.0, |max, moved| moved.drift.max(max))
     }
 
-    fn face(&self, id: u32) -> Face {
-        self.face_with_move(self.mesh.triangles[id as usize], NONE, DVec3::ZERO)
+    fn face(&self, id: TriangleId) -> Face {
+        self.face_with_move(self.mesh.triangles[id], VertexId::NONE, DVec3::ZERO)
     }
 
     /// Returns the face on `vertices` as it would be with the vertex `moved` at `position`.
-    fn face_with_move(&self, vertices: [u32; 3], moved: u32, position: DVec3) -> Face {
+    fn face_with_move(&self, vertices: [VertexId; 3], moved: VertexId, position: DVec3) -> Face {
         let points = vertices.map(|vertex| {
             if vertex == moved {
                 position
@@ -284,7 +284,7 @@ impl<'a> Untangler<'a> {
     }
 
     /// Returns the faces that a change would leave in the place of a vertex's fan.
-    fn faces_after(&self, change: &Change, vertex: u32) -> Vec<Face> {
+    fn faces_after(&self, change: &Change, vertex: VertexId) -> Vec<Face> {
         change
             .triangles
             .iter()
@@ -294,8 +294,12 @@ impl<'a> Untangler<'a> {
     }
 
     /// Returns the faces whose boxes meet `bounds`, other than those of `fan`.
-    fn faces_near(&mut self, fan: &[u32], bounds: Bounds) -> Vec<Face> {
-        let mut ids = self.shape.bvh().items_near(&bounds.grown(self.limits.step));
+    fn faces_near(&mut self, fan: &[TriangleId], bounds: Bounds) -> Vec<Face> {
+        let mut ids: Vec<TriangleId> = self
+            .shape
+            .bvh()
+            .triangles_overlapping(bounds.grown(self.limits.step))
+            .collect();
         ids.retain(|id| !self.changed.contains_key(id));
         for (&id, moved) in &self.changed {
             if moved.bounds.overlaps(&bounds) {
@@ -342,10 +346,10 @@ impl<'a> Untangler<'a> {
     }
 
     /// Replaces a vertex's fan, and records that its triangles have now moved by `drift` in all.
-    fn apply(&mut self, vertex: u32, fan: &[u32], change: Change, drift: f64) {
-        self.mesh.positions[vertex as usize] = change.position;
+    fn apply(&mut self, vertex: VertexId, fan: &[TriangleId], change: Change, drift: f64) {
+        self.mesh.positions[vertex] = change.position;
         for (&id, corners) in fan.iter().zip(change.triangles) {
-            let before = self.mesh.triangles[id as usize];
+            let before = self.mesh.triangles[id];
             let is_kept = !is_collapsed(corners);
             for affected in before.into_iter().chain(corners) {
                 let mut triangles = self.fan(affected);
@@ -355,7 +359,7 @@ impl<'a> Untangler<'a> {
                 }
                 self.fans.insert(affected, triangles);
             }
-            self.mesh.triangles[id as usize] = corners;
+            self.mesh.triangles[id] = corners;
             let bounds = if is_kept {
                 Bounds::of_triangle(self.mesh.points(id)).grown(self.limits.step)
             } else {

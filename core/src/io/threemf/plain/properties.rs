@@ -2,7 +2,7 @@
 
 use crate::base::Interner;
 use crate::io::threemf::markup::escape;
-use crate::mesh::{NO_COLOR, Rgba, UNCOLORED};
+use crate::mesh::{NO_COLOR, Rgba, TriangleId, UNCOLORED};
 use crate::scene::{Geometry, Scene};
 use std::fmt::{Result, Write};
 
@@ -95,7 +95,7 @@ impl<'a> PropertyTables<'a> {
         })
     }
 
-    fn of_triangle(&mut self, geometry: &Geometry, triangle: u32) -> Option<Property> {
+    fn of_triangle(&mut self, geometry: &Geometry, triangle: TriangleId) -> Option<Property> {
         let attributes = &geometry.attributes;
         if let Some(texture) = self.scene.texture_of(attributes, triangle)
             && let Some(uvs) = attributes.uvs.get(triangle)

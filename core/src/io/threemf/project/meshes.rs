@@ -4,7 +4,7 @@ use super::changes::Volume;
 use crate::base::NONE;
 use crate::io::threemf::SCHEMAS;
 use crate::io::threemf::markup::{escape, write_sets, write_vertices};
-use crate::mesh::PaintUse;
+use crate::mesh::{PaintUse, TriangleId};
 use crate::scene::{CoatKey, Geometry, Scene};
 use std::fmt::{Result, Write};
 
@@ -25,8 +25,7 @@ fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str)
     let mut first_vertex = 0;
     for &Volume { geometry, .. } in volumes {
         for triangle in geometry.mesh.triangle_ids() {
-            let [a, b, c] =
-                geometry.mesh.triangles[triangle as usize].map(|vertex| first_vertex + vertex);
+            let [a, b, c] = geometry.mesh.triangles[triangle].map(|vertex| first_vertex + vertex.0);
             write!(out, "<{prefix}triangle v1=\"{a}\" v2=\"{b}\" v3=\"{c}\"")?;
             write_paint(out, geometry, triangle, scene)?;
             writeln!(out, "/>")?;
@@ -44,7 +43,12 @@ fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str)
     write!(out, "</{prefix}mesh>")
 }
 
-fn write_paint(out: &mut String, geometry: &Geometry, triangle: u32, scene: &Scene) -> Result {
+fn write_paint(
+    out: &mut String,
+    geometry: &Geometry,
+    triangle: TriangleId,
+    scene: &Scene,
+) -> Result {
     let Some(used) = geometry.attributes.paint.get(triangle) else {
         return Ok(());
     };

@@ -8,6 +8,7 @@ use crate::io::threemf::ResourceKey;
 use crate::io::threemf::mesh::MeshElement;
 use crate::io::threemf::part::ObjectElement;
 use crate::io::threemf::slicer::PRUSA3_PROJECT;
+use crate::mesh::TriangleId;
 use crate::scene::{Coat, CoatKey, Scene};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -62,7 +63,7 @@ fn add_coats(mesh: &mut MeshElement, number: usize, entry: &Value) {
                     entry: number,
                     list: list.clone(),
                 };
-                mesh.amend_paint(triangle as u32, |paint| {
+                mesh.amend_paint(TriangleId(triangle as u32), |paint| {
                     paint.coats.push(Coat {
                         key,
                         code: code.into(),
@@ -140,7 +141,7 @@ fn list_paint<'a>(volume: &Volume, scene: &'a Scene, lists: &mut PaintLists<'a>)
         };
         for coat in &scene.paints[used.paint as usize].coats {
             if let CoatKey::Annotation { entry, list } = &coat.key {
-                let number = volume.triangles.start + triangle as usize;
+                let number = volume.triangles.start + triangle.index();
                 let code = coat.code_on(used, geometry.mesh.points(triangle));
                 lists
                     .entry((*entry, list))

@@ -4,7 +4,7 @@ use super::Shape;
 use super::nesting::Enclosures;
 use crate::base::cached;
 use crate::geometry::Bounds;
-use crate::mesh::Shell;
+use crate::mesh::{Shell, ShellId, TriangleId};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -13,11 +13,11 @@ use std::cmp::Reverse;
 /// A shell's margin, as a fraction of its box's longest side. It holds most of the points that are asked about.
 const MARGIN_FRACTION: f64 = 0.005;
 
-pub(super) struct Solids {
+pub(super) struct Bodies {
     /// The body of each shell. Bodies are numbered from the largest.
     body_of_shell: Vec<u32>,
     /// The outer shell of each body.
-    outer_shells: Vec<u32>,
+    outer_shells: Vec<ShellId>,
     /// A tree of the boxes of the shells that face outward, closed or not. It is `None` unless there are several.
     outward_boxes: Option<Bvh>,
     /// For each shell, whether the box of no other outward shell is within its margin.
@@ -26,19 +26,15 @@ pub(super) struct Solids {
     pub closed_shell_boxes: Option<Bvh>,
 }
 
-impl Solids {
+impl Bodies {
     fn of(shape: &Shape) -> Self {
         let shells = &shape.shells().list;
         let mut outer_shells =
             shape.shells_where(|shell| shell.closed && faces_outward(shell) && shell.has_volume());
-        outer_shells.sort_by(|&a, &b| {
-            shells[b as usize]
-                .volume
-                .total_cmp(&shells[a as usize].volume)
-        });
+        outer_shells.sort_by(|&a, &b| shells[b].volume.total_cmp(&shells[a].volume));
         let mut body_of_shell = vec![0; shells.len()];
         for (body, &shell) in (0..).zip(&outer_shells) {
-            body_of_shell[shell as usize] = body;
+            body_of_shell[shell] = body;
         }
 
         let mut is_alone = vec![true; shells.len()];
@@ -46,8 +42,8 @@ impl Solids {
         let outward_boxes = (outward_count > 1).then(|| tree_of_boxes(shells, faces_outward));
         if let Some(boxes) = &outward_boxes {
             assign_cavities(shape, boxes, &mut body_of_shell);
-            for (index, shell) in shells.iter().enumerate() {
-                is_alone[index] = !another_box_meets(boxes, shells, index, with_margin(shell));
+            for (id, shell) in ShellId::all(shells.len()).zip(shells) {
+                is_alone[id] = !another_box_meets(boxes, shells, id, with_margin(shell));
             }
         }
         let all_are_closed = shells.iter().all(|shell| shell.closed);
@@ -62,42 +58,45 @@ impl Solids {
 }
 
 impl Shape {
-    /// Returns the number of separate solids, which is at least one.
-    pub fn solid_count(&self) -> usize {
-        self.solids().outer_shells.len().max(1)
+    /// Returns the number of bodies, which is at least one.
+    pub fn body_count(&self) -> usize {
+        self.bodies().outer_shells.len().max(1)
     }
 
-    /// Returns the solid that a triangle bounds, counted from the largest. Open surface goes with the first.
-    pub fn solid_of(&self, triangle: u32) -> usize {
-        let shell = self.shells().of_triangle[triangle as usize];
-        self.solids()
+    /// Returns the body that a triangle bounds, counted from the largest. Open surface goes with the first.
+    pub fn body_of(&self, triangle: TriangleId) -> usize {
+        let shell = self.shells().of_triangle[triangle];
+        self.bodies()
             .body_of_shell
-            .get(shell as usize)
+            .get(shell.index())
             .map_or(0, |&body| body as usize)
     }
 
-    pub(super) fn solids(&self) -> &Solids {
-        cached(&self.solids, || Solids::of(self))
+    pub(super) fn bodies(&self) -> &Bodies {
+        cached(&self.bodies, || Bodies::of(self))
     }
 
     /// Returns whether the point is in the box of an outward shell other than that of `triangle`'s body. This is a
     /// quick test that spares most calls of [`Self::contains`].
-    pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: u32) -> bool {
+    pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: TriangleId) -> bool {
         let shells = self.shells();
-        let solids = self.solids();
-        let Some(outward_boxes) = &solids.outward_boxes else {
+        let bodies = self.bodies();
+        let Some(outward_boxes) = &bodies.outward_boxes else {
             return false;
         };
-        let mut shell = shells.of_triangle[triangle as usize] as usize;
-        if shells.list.get(shell).is_some_and(Shell::faces_inward)
-            && let Some(&outer) = solids
+        let mut shell = shells.of_triangle[triangle];
+        if shells
+            .list
+            .get(shell.index())
+            .is_some_and(Shell::faces_inward)
+            && let Some(&outer) = bodies
                 .outer_shells
-                .get(solids.body_of_shell[shell] as usize)
+                .get(bodies.body_of_shell[shell] as usize)
         {
-            shell = outer as usize;
+            shell = outer;
         }
         let point = Bounds::EMPTY.with(point);
-        let is_clear = solids.is_alone.get(shell) == Some(&true)
+        let is_clear = bodies.is_alone.get(shell.index()) == Some(&true)
             && with_margin(&shells.list[shell]).contains(&point);
         !is_clear && another_box_meets(outward_boxes, &shells.list, shell, point)
     }
@@ -110,12 +109,15 @@ fn assign_cavities(shape: &Shape, outward_boxes: &Bvh, body_of_shell: &mut [u32]
     let mut contested = Vec::new();
     let mut holders_of_contested = Vec::new();
     for cavity in shape.shells_where(Shell::faces_inward) {
-        let bounds = shells[cavity as usize].bounds;
-        let mut holders = outward_boxes.items_near(&bounds);
-        holders.retain(|&shell| shells[shell as usize].bounds.contains(&bounds));
-        holders.sort_by_key(|&shell| Reverse(body_of_shell[shell as usize]));
+        let bounds = shells[cavity].bounds;
+        let mut holders: Vec<ShellId> = outward_boxes
+            .overlapping(bounds)
+            .map(ShellId)
+            .filter(|&shell| shells[shell].bounds.contains(&bounds))
+            .collect();
+        holders.sort_by_key(|&shell| Reverse(body_of_shell[shell]));
         if let Some(&smallest) = holders.first() {
-            body_of_shell[cavity as usize] = body_of_shell[smallest as usize];
+            body_of_shell[cavity] = body_of_shell[smallest];
         }
         if holders.len() > 1 {
             contested.push(cavity);
@@ -127,7 +129,7 @@ fn assign_cavities(shape: &Shape, outward_boxes: &Bvh, body_of_shell: &mut [u32]
     }
     let enclosures = Enclosures::new(shape, faces_outward);
     let triangles = shape.shells().triangles_of(&contested);
-    let owners: Vec<Option<u32>> = (&contested, &triangles, holders_of_contested)
+    let owners: Vec<Option<ShellId>> = (&contested, &triangles, holders_of_contested)
         .into_par_iter()
         .map(|(&cavity, triangles, holders)| {
             holders
@@ -137,7 +139,7 @@ fn assign_cavities(shape: &Shape, outward_boxes: &Bvh, body_of_shell: &mut [u32]
         .collect();
     for (cavity, owner) in contested.into_iter().zip(owners) {
         if let Some(owner) = owner {
-            body_of_shell[cavity as usize] = body_of_shell[owner as usize];
+            body_of_shell[cavity] = body_of_shell[owner];
         }
     }
 }
@@ -162,9 +164,10 @@ fn tree_of_boxes(shells: &[Shell], is_wanted: impl Fn(&Shell) -> bool) -> Bvh {
 }
 
 /// Returns whether the box of a shell in `tree`, other than the `ignored` one, meets `bounds`.
-fn another_box_meets(tree: &Bvh, shells: &[Shell], ignored: usize, bounds: Bounds) -> bool {
+fn another_box_meets(tree: &Bvh, shells: &[Shell], ignored: ShellId, bounds: Bounds) -> bool {
     tree.overlapping(bounds)
-        .any(|shell| shell as usize != ignored && shells[shell as usize].bounds.overlaps(&bounds))
+        .map(ShellId)
+        .any(|shell| shell != ignored && shells[shell].bounds.overlaps(&bounds))
 }
 
 fn with_margin(shell: &Shell) -> Bounds {
