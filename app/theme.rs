@@ -76,11 +76,14 @@ pub const LIGHT: Palette = Palette {
 
 pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
 pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
+// These mark a feature that has been measured, and the one under the pointer.
 pub const MEASURED: Color32 = hex(0x3d8bff);
 pub const HOVERED: Color32 = hex(0x19c2d8);
+// These mark the faces that a repair added, removed, and moved or turned.
 pub const ADDED: Color32 = hex(0x2fd6a3);
 pub const REMOVED: Color32 = hex(0xff5468);
 pub const CHANGED: Color32 = hex(0xe8d48a);
+/// The fill of the layer under the one that is shown.
 pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
 pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
@@ -167,7 +170,7 @@ pub fn thickness_ramp(min_wall_mm: f64) -> Ramp {
     }
 }
 
-/// Returns the colour of a kind of finding. The colours are from the Okabe-Ito and Tol palettes,
+/// Returns the colour of a kind of finding. Many of the colours are from the Okabe-Ito and Tol palettes,
 /// which stay apart under the common kinds of colour blindness. The kinds that most often occur
 /// together get the most distinct ones.
 pub fn kind_color(kind: Kind) -> Color32 {

@@ -12,6 +12,7 @@ struct Params {
     up: vec3f,
     // The sine of the overhang limit, or above one where overhangs are not shaded.
     overhang_sine: f32,
+    // The size of the texture that is drawn into. Like every length in pixels here, it includes supersampling.
     size_px: vec2f,
     // A pixel's size at the camera's distance.
     pixel: f32,
@@ -28,6 +29,7 @@ struct Params {
     ramp: array<vec4f, 5>,
     // The number of pixels in a point.
     scale: f32,
+    // This is one if the ramp jumps from its first colour to its second, and zero if it blends them.
     ramp_has_step: f32,
     // The period of the dashes and hatching that mark what is hidden. It is zero for solid marks.
     hatch_px: f32,
@@ -40,8 +42,8 @@ struct Params {
     pixel_rays: vec4f,
     // The view's Z is (x + y * depth) / (z + w * depth).
     depth_to_z: vec4f,
-    // Under a map this is the one colour of the whole model, so that no tint is taken for a value.
-    // Otherwise its alpha is zero.
+    // Under a heat map or overhang shading this is the one colour of the whole model, so that no tint is taken for
+    // a value. Otherwise its alpha is zero.
     map_base: vec4f,
 }
 
@@ -78,7 +80,7 @@ fn lit(color: vec3f, position: vec3f, normal: vec3f) -> vec3f {
     return color * sqrt(light) + 0.06 * gloss * gloss;
 }
 
-// Returns one in a dash, and zero between two. A dash takes `fraction` of the period.
+// Returns one in a dash, and zero between two. A dash takes `fraction` of the period. With no period it is always one.
 fn hatch(along_px: f32, fraction: f32) -> f32 {
     return max(step(fract(along_px / (params.hatch_px + 1e-3)), fraction), step(params.hatch_px, 0.0));
 }

@@ -26,5 +26,6 @@ fn copy(in: Point) -> @location(0) vec4f {
         let nearby = min(min(texel(at + step.xy).a, texel(at - step.xy).a), min(texel(at + step.yx).a, texel(at - step.yx).a));
         color = mix(color, style.outline, saturate(here.a - nearby));
     }
+    // The picture is already encoded. An sRGB target encodes what it is given, so for one it is decoded first.
     return vec4f(select(color, pow(color, vec3f(2.2)), target_is_srgb), 1.0);
 }

@@ -33,7 +33,7 @@ fn tangent(pixel: vec2f, here: vec3f, step: vec2f) -> vec3f {
     return normalize(select(behind, ahead, abs(ahead.z) < abs(behind.z)));
 }
 
-// Writes how much of the sky is hidden into red, and one into green wherever there is a surface.
+// Writes the hidden fraction of the sky into the red channel. Green is one wherever there is a surface.
 // The samples lie on a spiral that turns from pixel to pixel in a pattern of four by four, which
 // `blur` averages out.
 @fragment
@@ -100,14 +100,14 @@ fn darken(in: Point) -> @location(0) vec4f {
     let width = max(1.0, round(params.scale * 0.6));
     var edge = bend(pixel, here, width);
     if edge > 0.0 {
-        // A crease is still one from farther off, and a scan's roughness is not.
+        // A true crease also bends over a wider span, where a scan's roughness evens out.
         edge *= bend(pixel, here, 4.0 * width);
     }
     let open = 1.0 - min(1.25 * textureSampleLevel(source, smoothly, in.uv, 0.0).r, 0.55) * (1.0 - params.fade.a);
     return vec4f(vec3f(open * (1.0 - params.opacity * edge)), 1.0);
 }
 
-// A filtered read between four pixels is their mean.
+// Shrinks a supersampled picture to its final size. A filtered read between four pixels is their mean.
 @fragment
 fn downsample(in: Point) -> @location(0) vec4f {
     return textureSampleLevel(source, smoothly, in.uv, 0.0);

@@ -40,9 +40,9 @@ fn stroke_vertex(
     @location(2) color: vec4f,
     @location(3) width: f32,
 ) -> Stroke {
-    // In perspective, ends behind the eye or far off the screen have no useful place in pixels.
-    // Otherwise the planes are zero, which trims nothing: Mesa 22's software driver would compile
-    // a branch on `params` anew at each draw, and keep every copy.
+    // In perspective, ends behind the eye or far off the screen have no useful place in pixels, so they are trimmed.
+    // In an orthographic view the planes are multiplied by zero, which trims nothing. That avoids an `if`: Mesa 22's
+    // software driver would compile a branch on `params` anew at each draw, and keep every copy.
     var line = mat2x3f(to_view(start), to_view(end));
     line = trimmed_line(line, vec4f(0.0, 0.0, -1.0, NEAREST) * params.perspective);
     line = trimmed_line(line, vec4f(1.0, 0.0, -4.0, 0.0) * params.perspective);

@@ -6,7 +6,7 @@ struct Instance {
     @location(5) row_y: vec4f,
     @location(6) row_z: vec4f,
     @location(7) color: vec4f,
-    // The sign of the transform, and the bed's height along `up`.
+    // First -1 if the transform mirrors, or else 1. Then the bed's height above the eye, along `params.up`.
     @location(8) mirror_and_bed: vec2f,
 }
 
@@ -41,7 +41,7 @@ fn plain_vertex(@location(0) local: vec3f, instance: Instance) -> Plain {
 
 fn rich(local: vec3f, normal: vec4f, color: vec4f, uv: vec2f, instance: Instance) -> Rich {
     let position = placed(local, instance);
-    // The cofactors turn normals rightly under an uneven scale too.
+    // The matrix of cofactors transforms normals correctly even under an uneven scale.
     let size = length(instance.row_x.xyz) + length(instance.row_y.xyz) + length(instance.row_z.xyz);
     let x = instance.row_x.xyz / size;
     let y = instance.row_y.xyz / size;
@@ -123,8 +123,8 @@ fn textured_fragment(in: Rich, @builtin(front_facing) front_facing: bool) -> @lo
     return shade(vec4f(color, in.color.a), in.position, face, in.normal, in.mirror_and_bed, front_facing);
 }
 
-// Draws helper volumes and the previous save: clear in the middle, and denser towards their
-// outline.
+// Draws helper volumes, the old version in a comparison, and the inside of a faded model: clear in the middle, and
+// denser towards their outline.
 @fragment
 fn glass_fragment(in: Plain) -> @location(0) vec4f {
     let face = face_normal(in.position);

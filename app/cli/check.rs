@@ -78,10 +78,10 @@ fn report_to_github(
     Ok(status)
 }
 
-/// An entry of the listing.
+/// A path that was named or found in a folder, and that is still to be checked.
 struct Entry {
     file: PathBuf,
-    /// Why it could not be listed, if so.
+    /// What went wrong while it was listed. Checking the entry then fails with this message.
     error: Option<String>,
 }
 
@@ -162,8 +162,10 @@ struct CheckOutput<'a> {
     has_many_files: bool,
     /// Whether standard output takes a CI document, and so nothing else.
     prints_document: bool,
+    /// The baselines that the files are compared with. They are unused while one is being recorded.
     baselines: Baselines,
     explained: Explained,
+    /// The web page that `--report` asks for.
     page: Option<HtmlReport>,
     /// The baseline that `--save-baseline` is recording.
     recording: Option<Baseline>,
@@ -211,7 +213,8 @@ impl CheckOutput<'_> {
         Outcome::unreadable(failure)
     }
 
-    /// Returns `None` if the file has no baseline. One that is being recorded accepts the report first.
+    /// Compares the findings with the file's baseline, if it has one. Under `--save-baseline` they are recorded
+    /// first, and so are all accepted.
     fn compare_with_baseline(
         &mut self,
         file: &Path,

@@ -15,15 +15,17 @@ use meshloupe_core::scene::{NoteKind, Scene};
 use std::path::Path;
 use std::sync::Arc;
 
+/// An export, and what to tell the user about it.
 pub struct Exported {
     pub export: Export,
     /// The JSON keys `losses`, `written`, `notes` and `edits`.
     pub json: serde_json::Value,
-    /// The same as text.
+    /// The notes, the losses and the files that were written, as lines for a terminal.
     pub lines: Vec<String>,
 }
 
 impl ExportArgs {
+    /// Returns the format to write, going by the output's extension and `--text`.
     pub fn target(&self) -> Result<Target, Failure> {
         let target = match Target::for_path(&self.output).next() {
             Some(usual) if self.text && usual == Target::STL => Ok(Target::TEXT_STL),
@@ -33,8 +35,8 @@ impl ExportArgs {
         target.with_file(&self.output)
     }
 
-    /// Reads the input and returns it with its pipeline, which has `more` after its weld and the turn that
-    /// `--orient` asks for.
+    /// Reads the input, and returns it unedited with its pipeline. The pipeline's recipe gains the edit `more`,
+    /// and the turn that `--orient` asks for.
     pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
         let mut pipeline = self.options.project.setup(&self.input)?.pipeline;
         let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
@@ -97,7 +99,8 @@ impl ExportArgs {
         })
     }
 
-    /// Returns the names of the files that were written. A dry run only checks that they could be.
+    /// Saves the export, and returns the names of its files. A dry run returns none, and only checks the paths as
+    /// if `--force` were given.
     fn save(&self, export: &Export, scene: &Scene) -> Result<Vec<String>> {
         let replace = if self.force || self.dry_run {
             Replace::Anything

@@ -1,4 +1,7 @@
 //! The gate: whether each file passes, with its baseline taken into account, and why.
+//!
+//! A baseline records the places that have been accepted. A file fails the gate if any other place is at least as
+//! bad as `--fail-on`, so the gate can differ from the file's verdict.
 
 use super::{Failure, Status, WithFile, text};
 use crate::support::{Standing, wording};
@@ -27,7 +30,9 @@ impl Baselines {
 /// What is kept of a file once it is checked.
 pub struct Outcome {
     pub file: PathBuf,
+    /// Whether it passes the gate, fails it, or is unreadable.
     pub status: Status,
+    /// How bad it is, with no regard to a baseline.
     pub standing: Standing,
     /// The verdict with its reason, or the error.
     pub headline: String,
@@ -37,7 +42,7 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     /// Whether enough was checked for a pass to mean that the file prints.
     pub is_foretold: bool,
-    /// The name of the printer that it was judged by, if that was a particular one.
+    /// The name of the printer that it was judged by, unless that was the default one.
     pub printer: Option<String>,
 }
 
@@ -188,7 +193,7 @@ pub fn sort_worst_first(outcomes: &mut [Outcome]) {
     outcomes.sort_by_key(|outcome| std::cmp::Reverse((outcome.status, outcome.standing)));
 }
 
-/// The numbers of files of each kind.
+/// How many files got each verdict, and how many fail the gate.
 #[derive(Default)]
 struct Counts {
     /// The files that pass, with enough checked to say that they print.

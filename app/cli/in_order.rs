@@ -14,7 +14,7 @@ const ITEMS_PER_CORE: usize = 2;
 
 /// Runs `work` on each item, and hands the results to `on_result` in the order of the items.
 ///
-/// Only a few items are worked on at once, so that no more are in memory. A result is `None` if the work panicked.
+/// Only a few items are started ahead, which bounds the memory. A result is `None` if the work panicked.
 pub fn work_through<I: Send + Sync + 'static, T: Send + 'static>(
     items: Vec<I>,
     work: impl Fn(&I, &Progress) -> T + Send + Sync + 'static,

@@ -3,12 +3,12 @@
 use meshloupe_core::export::discard_unfinished_files;
 use meshloupe_core::project::stop_builds;
 
-/// From now on, an interrupt ends any build and deletes the temporary files of any save before it ends the process.
+/// Makes an interrupt stop any build, and delete the temporary files of any save, before it ends the process.
 #[cfg(unix)]
 pub fn leave_nothing_behind() {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     let mut handled = vec![SIGINT, SIGTERM];
-    // A handler would undo `nohup`. Builds end with us even without one.
+    // `nohup` has SIGHUP ignored, and a handler would undo that. Builds end with this process even without one.
     if is_ignored(SIGHUP) == Some(false) {
         handled.push(SIGHUP);
     }

@@ -1,4 +1,4 @@
-//! The command line: the same engine as the window, for scripts and CI. It reads no settings.
+//! The command line: the same engine as the window, for scripts and CI. It never reads the window's settings.
 
 mod args;
 mod check;

@@ -1,4 +1,5 @@
-//! The options that make a [`Project`]: the rows of the core's table, and the three that only a command line can give.
+//! The options that make a [`Project`]: each [`SetupOption`] in the core's table, here called a row, and the three
+//! that only a command line can give.
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, value_parser};
 use meshloupe_core::project::{BuildCommand, BuildTimeout, Project, Scope, SetupOption};

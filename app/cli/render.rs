@@ -14,7 +14,7 @@ use meshloupe_core::export::Destination;
 const THUMBNAIL_SIDE_PX: u32 = 400;
 /// Labels grow with a picture whose shorter side is above this, which is that of the default size.
 const USUAL_SIDE_PX: f32 = 800.0;
-/// They grow to at most this many times their usual size.
+/// Labels grow to at most this many times their usual size.
 const MAX_LABEL_SCALE: f32 = 8.0;
 
 pub fn run(args: &RenderArgs) -> Result<Status, Failure> {
@@ -57,6 +57,7 @@ fn contents(args: &RenderArgs, checked: &Checked) -> Result<ViewContents> {
         SurfaceMap::Overhang => ViewAngle::Below,
         _ => ViewAngle::Iso,
     };
+    // The side given here is a placeholder: `overview` cuts away whichever is nearer the eye.
     let cut = args.section.map(|plane| Cut {
         plane,
         keeps_high_side: false,

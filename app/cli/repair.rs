@@ -26,7 +26,7 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     pipeline.groups = Group::ALL.to_vec();
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
 
-    // It is turned and scaled before the repair, since soundness depends on the numbers that are written.
+    // The model is turned and scaled before the repair, since soundness depends on the numbers that are written.
     let broken = Arc::new(pipeline.recipe.model(scene, &progress).with_file(input)?);
     if broken.triangle_count() > MAX_FULLY_CHECKED_TRIANGLES {
         pipeline = pipeline.for_soundness();
@@ -86,7 +86,7 @@ fn repaired(broken: Arc<Model>, target: Target, progress: &Progress) -> Result<M
         options: broken.options(),
         edits: vec![Edit::Repair(Repair::default())],
     };
-    // Its edge tables are freed before the repair builds others.
+    // The broken model's edge tables are freed before the repair builds others.
     drop(broken);
     repair.for_target(target).model(scene, progress)
 }
@@ -141,7 +141,7 @@ impl Outcome {
         lines
     }
 
-    /// Returns what is not mended and where, or that all is.
+    /// Returns the lines that say what is still unsound and where, or else that the part is sound.
     fn conclusion(&self) -> Vec<String> {
         let Checked { model, report } = &self.after;
         let mut lines = Vec::new();

@@ -16,14 +16,14 @@ use std::path::Path;
 
 /// The text lists this many places of each finding.
 pub const LISTED_PLACES: usize = 5;
-/// It lists this many new places and as many fixed ones. That is more, since they are of all kinds together.
+/// A comparison lists this many new places, and as many fixed ones. The limit is higher, as it covers all kinds.
 pub const LISTED_CHANGES: usize = 4 * LISTED_PLACES;
-/// It lists the verdicts of this many objects.
+/// The text lists the verdicts of this many objects.
 const LISTED_OBJECTS: usize = 24;
 /// In `--brief`, a name of more characters than this does not widen the column for all the others.
 const MAX_NAME_COLUMN: usize = 60;
 
-/// The kinds whose meaning and remedy have been given, which is done once for each run.
+/// The kinds whose meaning and remedy have been printed. A run explains each kind only once.
 pub type Explained = std::collections::BTreeSet<Kind>;
 
 /// Returns the whole text for one file.

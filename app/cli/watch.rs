@@ -49,7 +49,8 @@ pub fn run(args: &CheckArgs) -> Result<Status, Failure> {
     Ok(Status::Fine)
 }
 
-/// Returns whether an event has anything to print. Any other must not take its place as a file's last event.
+/// Returns whether an event has anything to print. Silent ones are never queued, since only a file's last event
+/// is kept, and a silent one would displace one that prints.
 fn is_printed(event: &FileEvent<Checked>) -> bool {
     !matches!(
         event,
@@ -57,7 +58,7 @@ fn is_printed(event: &FileEvent<Checked>) -> bool {
     )
 }
 
-/// A file's last good save. It is enough to make the model again, and much smaller.
+/// A file's last save that could be checked. It is enough to make the model again, and much smaller than the model.
 struct LastGood {
     /// The scene after the edits.
     scene: Arc<Scene>,

@@ -61,7 +61,7 @@ fn sweep(
     WeldSweep::new(&untouched, boundary_only, asked_mm, &progress)
 }
 
-/// Tolerances that give the same mesh share the row of their smallest.
+/// Returns the sweep as a table. Consecutive tolerances with the same results share the row of the smallest.
 /// The recommended tolerance and the one that was asked for always start a row.
 fn table(sweep: &WeldSweep, asked_mm: Option<f64>) -> String {
     let recommended_mm = sweep.advice.tolerance_mm();

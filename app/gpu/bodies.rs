@@ -30,7 +30,7 @@ impl BodyColor {
         }
     }
 
-    /// Black and white would show no shading, so each channel is mapped into a narrower range.
+    /// Returns a filament's colours. Black and white would show no shading, so each channel's range is narrowed.
     pub(super) fn of_filament(color: Rgba) -> Self {
         Self {
             surface: narrowed(color, 52.0, 235.0),
@@ -58,7 +58,8 @@ fn narrowed([r, g, b, _]: Rgba, low: f32, high: f32) -> Rgba {
 #[derive(Default)]
 pub struct BodyColors {
     of_placement: Vec<Option<BodyColor>>,
-    /// For each shape of several tinted bodies, the number of its first.
+    /// For each shape, the number of its first body in the whole model. It is `None` unless the shape has several
+    /// tinted bodies.
     first_bodies: Vec<Option<usize>>,
     pub(super) shows_filaments: bool,
 }
@@ -66,7 +67,7 @@ pub struct BodyColors {
 impl BodyColors {
     pub(super) fn new(model: &Model, style: Style) -> Self {
         // One filament tells nothing apart, and a slicer's default orange would pass for a finding.
-        // So it shows only when the file's colours are asked for, and the file has no others.
+        // So a lone filament shows only when the file's colours are asked for, and the file has no others.
         let shows_filaments = (style.body_colors && model.is_multicolor())
             || (style.file_colors && model.has_filaments() && !model.scene().has_colors());
         if shows_filaments {
@@ -102,6 +103,7 @@ impl BodyColors {
             .iter()
             .map(|placement| BodyColor::tint(first_bodies[placement.shape]?))
             .collect();
+        // A shape of one body needs no colours of its own, since its placements carry the tint.
         for (first, shape) in first_bodies.iter_mut().zip(model.shapes()) {
             if first.is_some() && shape.body_count() <= 1 {
                 *first = None;

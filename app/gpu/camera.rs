@@ -1,4 +1,7 @@
 //! A camera that orbits a point, with Z up. All of it is in mm and double precision.
+//!
+//! A *point of the view* is measured from the view's middle, in units of its height, with Y up. A *flight* is the
+//! smooth move from one camera to another that [`Camera::towards`] gives.
 
 use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4};
 use meshloupe_core::geometry::{Bounds, Ray};
@@ -112,8 +115,8 @@ impl Camera {
         }
     }
 
-    /// Does as [`Self::looking_back_along`], but straight above or below it turns square to the
-    /// axes.
+    /// Puts the eye in the unit `direction` from the target, as [`Self::looking_back_along`] does. Straight above
+    /// or below, the yaw becomes zero, so that the X axis points right.
     pub fn facing(self, direction: DVec3) -> Self {
         Self { yaw: 0.0, ..self }.looking_back_along(direction)
     }
@@ -164,7 +167,8 @@ impl Camera {
         )
     }
 
-    /// Returns the transform from view space to clip space. Nothing within `scene` is clipped.
+    /// Returns the transform from view space to clip space. Only an orthographic view uses `scene`, to make its
+    /// range of depth hold all of that box.
     pub fn projection(&self, aspect: f64, scene: Bounds) -> DMat4 {
         let x = DVec4::X / (HALF_HEIGHT * aspect);
         let y = DVec4::Y / HALF_HEIGHT;
@@ -203,7 +207,8 @@ impl Camera {
         }
     }
 
-    /// Returns the ray through a point of the view. It reaches the target's depth at distance one.
+    /// Returns the ray through a point of the view. Its direction is scaled so that `ray.at(1.0)` is at the
+    /// target's depth.
     pub fn ray(&self, at: DVec2) -> ViewRay {
         let sideways = self.axes() * (at * Self::view_height() * self.distance).extend(0.0);
         let forward = self.target - self.eye();
@@ -274,6 +279,7 @@ impl Camera {
     /// Returns the camera a `fraction` of the way to another. Between two close-ups it backs off,
     /// to show where it is going.
     pub fn towards(self, goal: Self, fraction: f64) -> Self {
+        // The yaw goes the shorter way round.
         let turn = (goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI;
         let distance = self.distance * (goal.distance / self.distance).powf(fraction);
         let gap = self.target.distance(goal.target);

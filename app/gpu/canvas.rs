@@ -11,7 +11,7 @@ pub struct Canvas {
     pub offset: [u32; 2],
     /// The size of that tile.
     pub size: [u32; 2],
-    /// The number of pixels in a point.
+    /// The number of pixels in a point, which is egui's unit for sizes on the screen.
     pub scale: f32,
 }
 

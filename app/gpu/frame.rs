@@ -1,4 +1,4 @@
-//! All that one picture depends on. An equal frame is not drawn again.
+//! All that one picture depends on. A frame that equals the view's last one is not drawn again.
 
 use super::{Camera, Overlay, RenderMeshes, Rgba};
 use crate::support::ByIdentity;
@@ -19,7 +19,7 @@ pub struct Frame {
     pub cut: Option<Cut>,
     /// Whether the model is faded, to show the marks that it hides.
     pub is_see_through: bool,
-    /// The printer's `overhang_descent`, if faces are shaded by how far they lean against it.
+    /// The sine of the printer's overhang limit, if undersides are to be coloured by how far they lean.
     pub overhang_descent: Option<f64>,
     pub quality: Quality,
 }
@@ -52,7 +52,7 @@ impl ModelPass {
 pub struct Quality {
     /// Whether the picture gets smooth edges, feature lines, ambient occlusion and a shadow.
     pub is_refined: bool,
-    /// Rough meshes are drawn to stay under this many triangles.
+    /// Simplified ("rough") meshes are drawn where that helps to stay under this many triangles.
     pub triangle_budget: Option<usize>,
     /// Whether triangles that cannot be seen are left out.
     pub is_culled: bool,
@@ -98,8 +98,8 @@ pub struct Colors {
     pub back_face: Rgba,
     pub outline: Rgba,
     pub ghost: Rgba,
-    /// The colours of an underside that is on the bed, at the limit, (unused), just past the limit,
-    /// and flat.
+    /// The colours of an underside that is: on the bed (0), at the limit (1), just past it (3), and flat (4).
+    /// Entry 2 is unused, and only gives the array the length of a [`Ramp`].
     pub overhang: [Rgba; 5],
 }
 

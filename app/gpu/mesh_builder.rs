@@ -26,7 +26,7 @@ const CHUNK_TRIANGLES: usize = 21_000;
 const MAX_COPIES_COMPARED: usize = 8;
 /// The grids that rough levels are made on, as the number of cells along the shape's longest side.
 const ROUGH_GRID_CELLS: [f64; 8] = [512.0, 256.0, 128.0, 90.0, 64.0, 45.0, 32.0, 16.0];
-/// A grid of up to this many cells is tried whatever the length of the mesh's edges.
+/// A grid of up to this many cells along that side is tried whatever the length of the mesh's edges.
 const ALWAYS_TRIED_CELLS: f64 = 128.0;
 /// A finer grid is tried only if a cell is this many times the usual shortest edge, as smaller
 /// cells save little.
@@ -180,7 +180,7 @@ impl<'a> MeshBuilder<'a> {
         levels
     }
 
-    /// Builds the paint that covers only some of a triangle, as patches just above it.
+    /// Builds a slicer's multi-colour paint where it covers only some of a triangle, as patches just above it.
     pub fn brush_strokes(&self) -> Vec<MeshChunk> {
         if !self.bodies.shows_filaments {
             return Vec::new();
@@ -408,6 +408,7 @@ impl<'a> MeshBuilder<'a> {
             if let Some((texture, uvs)) = self.model.texture_of(self.shape, id)
                 && self.textures[texture].is_some()
             {
+                // The GPU's V runs down from the image's top.
                 uv = [uvs[corner].x, 1.0 - uvs[corner].y];
                 // The shader multiplies the texture by the colour.
                 if color == NO_COLOR {

@@ -136,7 +136,7 @@ pub struct RenderMeshes {
     pub style: Style,
     /// Whether it has clusters to cull and rough meshes for a moving camera.
     pub is_refined: bool,
-    /// Whether even its first level is rough.
+    /// Whether even the first level is simplified, as [`Self::sketch`] makes it.
     pub(super) is_sketch: bool,
     pub bodies: BodyColors,
     pub(super) shapes: Vec<ShapeMeshes>,

@@ -28,7 +28,7 @@ pub(super) struct FaceVertex {
 /// How an overlay is ordered against the model's surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DepthMode {
-    /// It lies behind what it touches, and a section never cuts it.
+    /// Its lines lie behind what they touch, and a section never cuts them. Its faces are not drawn.
     Backdrop,
     /// It is a backdrop that shows only from above, so as not to cover the model's underside.
     Floor,
@@ -38,9 +38,9 @@ pub enum DepthMode {
     OnSurface,
     /// It lies on the surface, and is dashed or hatched where the model hides it.
     ThroughSurface,
-    /// It is solid, and lies in the section's plane.
+    /// It is a cap: the solid face that closes the model where a section cuts it.
     Cap,
-    /// It colours some of a cap.
+    /// Its faces lie on a cap, and give part of it another colour.
     OnCap,
 }
 
@@ -106,6 +106,7 @@ impl OverlayBuilder {
         self.strokes.len() + self.faces.len() / 3
     }
 
+    /// Adds a line. Its ends are in mm, and its `width` is in points on the screen.
     pub fn line(&mut self, ends: [DVec3; 2], color: Rgba, width: f32) {
         self.bounds = self.bounds.with(ends[0]).with(ends[1]);
         self.strokes.push(Stroke {

@@ -5,8 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
 use meshloupe_core::geometry::Bounds;
 
-/// It is laid out as in `shaders/common.wgsl`, which explains each field, and is padded to a size
-/// that any adapter accepts as a dynamic offset.
+/// The uniforms of one step. They are laid out as in `shaders/common.wgsl`, which explains each field, and are
+/// padded to a size that any adapter accepts as a dynamic offset.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Params {
@@ -38,7 +38,7 @@ const _: () = assert!(size_of::<Params>() == 512);
 
 /// Ambient occlusion looks this far, as a fraction of the picture's height.
 const OCCLUSION_FRACTION: f32 = 0.07;
-/// It stays well within the overlap of tiles, since its blur reads a little farther.
+/// That distance stays well within the overlap of tiles, since the blur reads a little farther.
 const MAX_OCCLUSION_PX: f32 = Canvas::OVERLAP_PX as f32 - 16.0;
 /// A feature edge darkens the surface by this fraction.
 const EDGE_STRENGTH: f64 = 0.62;
@@ -121,16 +121,16 @@ impl Params {
     }
 
     /// Sets the strength of feature edges. Close up in an orthographic view, depth is too coarse to
-    /// show them, so they fade out as its step grows from an eighth of a pixel to a quarter.
+    /// show them, so they fade out as the smallest step of depth grows from an eighth of a pixel to a quarter.
     pub fn for_edges(self) -> Self {
         let depth_step = f64::from(f32::EPSILON / -self.depth_to_z[2]);
-        let noise = if self.perspective > 0.0 {
+        let step_px = if self.perspective > 0.0 {
             0.0
         } else {
             depth_step / f64::from(self.pixel)
         };
         Self {
-            opacity: (EDGE_STRENGTH * (2.0 - 8.0 * noise).clamp(0.0, 1.0)) as f32,
+            opacity: (EDGE_STRENGTH * (2.0 - 8.0 * step_px).clamp(0.0, 1.0)) as f32,
             ..self
         }
     }

@@ -12,7 +12,7 @@ use wgpu::{CompareFunction, VertexBufferLayout, vertex_attr_array};
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// This leaves a channel as it is. Blending must do so with alpha, which marks the selected part.
+/// This leaves a channel as it is. Every blend uses it for alpha, which marks the selected part.
 const KEEP: wgpu::BlendComponent = wgpu::BlendComponent {
     src_factor: wgpu::BlendFactor::Zero,
     dst_factor: wgpu::BlendFactor::One,

@@ -28,7 +28,7 @@ pub(super) struct GpuInstance {
     rows: [[f32; 4]; 3],
     /// The alpha is zero on the selected part.
     color: Rgba,
-    /// The sign of the transform, and the bed's height above the eye in view space.
+    /// First -1 if the transform mirrors, or else 1. Then the bed's height above the eye, in view space.
     mirror_and_bed: [f32; 2],
 }
 
@@ -169,6 +169,7 @@ impl<'a> Planner<'a, '_> {
     /// Returns the view's sides in the space that `to_world` starts from.
     fn sides_in(&self, to_world: DAffine3) -> [DVec4; 4] {
         let from_view = DMat4::from(self.frame.camera.view(to_world)).transpose();
+        // Planes go back through a transform by its transpose.
         self.sides.map(|side| from_view * side)
     }
 

@@ -35,7 +35,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 pub struct Drawn {
     /// The number of triangles in the levels of detail that were chosen.
     pub triangles: usize,
-    /// The number of those that culling left.
+    /// The number of triangles that were drawn of the solid's printed parts, after culling.
     pub submitted: usize,
     /// The size of all vertex and index lists that are on the GPU.
     pub uploaded_bytes: u64,
@@ -71,7 +71,7 @@ pub struct Renderer {
 struct Prepared<'a> {
     frame: &'a Frame,
     steps: Steps<'a>,
-    /// It holds the [`Params`] of each step, and last those for the filters.
+    /// The [`Params`] of each step, followed by those for the filters.
     params: wgpu::BindGroup,
     instances: wgpu::Buffer,
 }
@@ -106,7 +106,8 @@ impl Renderer {
         self.uploads.sweep();
     }
 
-    /// Brings a view's picture up to date. It draws nothing if the frame and canvas are unchanged.
+    /// Brings a view's picture up to date. `slot` is any number that tells this view from the others. Nothing is
+    /// drawn if the frame and canvas are unchanged.
     pub fn draw(&mut self, slot: u64, frame: &Frame, mut canvas: Canvas) {
         let max_side = self.device.limits().max_texture_dimension_2d;
         canvas.size = canvas.size.map(|side| side.clamp(1, max_side));
@@ -375,7 +376,7 @@ impl Renderer {
         program
     }
 
-    /// Draws the overlay's lines and dots or, with any program but that for strokes, its faces.
+    /// Draws the overlay's lines and dots if the program is [`Program::Strokes`], and its faces otherwise.
     fn draw_overlay(
         &mut self,
         pass: &mut wgpu::RenderPass,

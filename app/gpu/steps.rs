@@ -18,7 +18,7 @@ const ON_CAP_PULL: f32 = 0.4;
 const FACE_PULL: f32 = 0.6;
 const WIRE_PULL: f32 = 1.5;
 const LINE_PULL: f32 = 6.0;
-/// A rough mesh strays from the true surface, where the overlays are, so they get this many more.
+/// A rough mesh strays from the true surface, where the overlays are, so they are pulled this much farther.
 const ROUGH_EXTRA_PULL: f32 = 8.0;
 
 const WIRE_OPACITY: f32 = 0.4;
@@ -31,7 +31,7 @@ const SEE_THROUGH_FADE: f32 = 0.45;
 /// Its inner surfaces show faintly, and the marks inside it almost fully.
 const SEE_THROUGH_SURFACE_OPACITY: f32 = 0.05;
 const SEE_THROUGH_MARK_OPACITY: f32 = 0.9;
-/// A heat map is left out if it has this many times the triangles of the rough mesh under it.
+/// A heat map is left out if it has at least this many times the triangles of the rough mesh under it.
 const MAX_HEAT_MAP_RATIO: usize = 4;
 
 pub(super) enum StepGeometry<'a> {
@@ -52,7 +52,7 @@ pub(super) struct Steps<'a> {
     pub list: Vec<DrawStep<'a>>,
     /// The number of steps at the start that get edges and ambient occlusion.
     pub shaded: usize,
-    /// The parameters for the filters that add those.
+    /// The parameters for the filters that add the edges and the ambient occlusion.
     pub shading_params: Params,
 }
 
@@ -100,7 +100,7 @@ impl<'a> StepList<'a> {
     fn surface_params(&self) -> Params {
         let mut params = self.params;
         if self.solid.is_rough {
-            // Simplifying folds thin walls through each other, and that is no defect of the part.
+            // Back faces go unmarked: simplifying folds thin walls through each other, which is no defect of the part.
             params.back_color[3] = 0.0;
         }
         if self.frame.is_see_through {
@@ -224,7 +224,8 @@ impl<'a> StepList<'a> {
         }
     }
 
-    /// A heat map is as large as the full mesh under it, so it waits while that is drawn rough.
+    /// Returns whether the overlay is a heat map that would cost far more than the rough mesh under it. A heat map
+    /// has no levels of detail, so it waits until the mesh is drawn finer.
     fn is_too_heavy(&self, overlay: &Overlay) -> bool {
         overlay.ramp.is_some()
             && self.solid.is_rough

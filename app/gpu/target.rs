@@ -5,9 +5,9 @@ use super::pipelines::{COLOR_FORMAT, DEPTH_FORMAT};
 use super::{Canvas, Rgba, texture_descriptor};
 use wgpu::{LoadOp, TextureUsages, TextureView};
 
-/// A larger picture has pixels too small to show steps, and is not supersampled.
+/// A whole picture of more pixels than this shows no jagged edges, and is not supersampled.
 const MAX_SUPERSAMPLED_PIXELS: u64 = 4096 * 4096;
-/// Nor is a view of more pixels than this, as on a dense screen, where four times as many would
+/// Nor is a view or a tile of more pixels than this, as on a dense screen, where four times as many would
 /// cost too much at every frame.
 const MAX_SUPERSAMPLED_AT_ONCE: u64 = 2048 * 2048;
 

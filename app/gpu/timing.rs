@@ -42,8 +42,8 @@ struct Timer {
 }
 
 impl Drop for Timer {
-    /// The thread holds the device, and the driver crashes if that is released while the process
-    /// exits.
+    /// Ends the thread and waits for it. It holds the device, and the driver crashes if the device is released
+    /// while the process exits.
     fn drop(&mut self) {
         _ = self.frames.send(None);
         _ = self.thread.take().map(JoinHandle::join);
@@ -72,8 +72,7 @@ impl FrameTiming {
     pub(super) fn record(&self, drawn: Drawn, submission: wgpu::SubmissionIndex, at: Instant) {
         let mut record = lock(&self.record);
         record.last = drawn;
-        // In software a moving camera's frames are not refined, so this one says nothing about
-        // them.
+        // A software driver never refines a moving camera's frames, so a refined one says nothing about their cost.
         if self.is_software && drawn.is_refined && record.triangle_budget.is_some() {
             return;
         }

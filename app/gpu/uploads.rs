@@ -1,5 +1,4 @@
-//! GPU copies of shared lists and images. Each lives as long as its original, so a reload frees
-//! them.
+//! GPU copies of shared lists and images. A sweep frees each copy whose original has been dropped, as after a reload.
 
 use super::meshes::Mipmaps;
 use crate::support::ByIdentity;
@@ -78,6 +77,7 @@ impl Uploads {
             .sum()
     }
 
+    /// Returns the list's buffer, and uploads it the first time. `usage` counts only then.
     pub fn buffer<T: bytemuck::Pod + Send + Sync>(
         &mut self,
         list: &ByIdentity<Vec<T>>,

@@ -35,6 +35,7 @@ impl HtmlReport {
         name: "a Meshloupe report",
     };
 
+    /// Starts an empty page. If `file_count` is above one, each file gets fewer and smaller pictures.
     pub fn start(file_count: usize) -> Self {
         Self {
             figures: Figures::new(file_count > 1),

@@ -15,9 +15,10 @@ use meshloupe_core::compare::Comparison;
 use meshloupe_core::geometry::Bounds;
 use std::collections::BTreeSet;
 
-/// The search for a clear view of a change looks at a radius of this fraction of the model's size.
+/// The camera seeks a clear view of a ball round the largest change. Its radius is this fraction of the model's size.
 const CHANGE_RADIUS_FRACTION: f64 = 0.05;
 
+/// A checked model with its meshes built once, from which any number of views can be set up.
 pub struct ReportImages<'a> {
     report: &'a Report,
     printer: Printer,
@@ -29,7 +30,7 @@ pub struct ReportImages<'a> {
 
 impl<'a> ReportImages<'a> {
     pub fn new(checked: &'a Checked, palette: &'static Palette, aspect: f64) -> Result<Self> {
-        // A file's colours could be taken for defects, so they show only where there are none.
+        // A file's colours could be taken for defects, so they show only on a model without defects.
         let Checked { model, report } = checked;
         let has_defects = report.findings.iter().any(|finding| finding.is_prominent());
         let file_colors = model.scene().has_colors() && !has_defects;
@@ -63,7 +64,8 @@ impl<'a> ReportImages<'a> {
         Self { palette, ..self }
     }
 
-    /// Shows the whole model, with its findings and a legend.
+    /// Shows the whole model, with its findings and a legend. Only the plane of `cut` counts, since the side
+    /// nearer the eye is always the one cut away.
     pub fn overview(
         &self,
         view: ViewAngle,
@@ -241,7 +243,8 @@ impl<'a> ReportImages<'a> {
     }
 }
 
-/// Under a map, the findings that colour areas of the surface are left out, as they would hide it.
+/// Returns whether the overview marks a finding. Under a map, unsupported areas and thin walls are left out, as
+/// their colour would hide it.
 fn shows_in_overview(finding: &Finding, surface: SurfaceMap) -> bool {
     let has_map = surface != SurfaceMap::Plain;
     match finding.kind {

@@ -4,7 +4,7 @@ use meshloupe_core::base::{Progress, lock};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A job that is shorter than this shows no progress, since with software rendering those frames would only slow it.
+/// A job that is shorter than this shows no progress, since with software rendering drawing that would only slow it.
 const PROGRESS_DELAY: Duration = Duration::from_millis(400);
 /// The frame that first shows progress comes this much later, so that the delay is surely over.
 const PROGRESS_FRAME_MARGIN: Duration = Duration::from_millis(50);
@@ -100,6 +100,7 @@ impl JobMonitor {
         id
     }
 
+    /// Ends a run and wakes the window. After a long busy spell it first gives free memory back to the system.
     pub(super) fn end(&self, id: RunId) {
         let mut activity = lock(&self.0);
         if activity.ends_long_spell(id) {
@@ -115,7 +116,8 @@ impl JobMonitor {
 }
 
 impl Activity {
-    /// Returns whether `id` is the last run of a busy spell that had a long run in it.
+    /// Returns whether `id` is the last run of a busy spell that had a long run in it. It also keeps `had_long_run`
+    /// up to date, so it must be called as each run ends.
     fn ends_long_spell(&mut self, id: RunId) -> bool {
         self.had_long_run |= self.running.iter().any(Run::is_long);
         let is_last = self.running.iter().all(|run| run.id == id);

@@ -10,10 +10,10 @@ use meshloupe_core::base::{Error, Pool, Progress, Result, lock};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// A debounce looks this many times for whether it has been cancelled.
+/// A debounce checks this many times during its wait whether it has been cancelled.
 const CHECKS_PER_DEBOUNCE: u32 = 30;
 
-/// What a running job can do.
+/// What a job's function is given besides its input: its progress, and a way to show an early result.
 pub struct Task<'a, T> {
     pub progress: &'a Progress,
     /// This shows an early result, which a better one will follow.
@@ -89,7 +89,7 @@ impl<K: Clone + PartialEq + Send + 'static, T: Clone + Send + 'static> Job<K, T>
         Self { shared }
     }
 
-    /// Asks for the result for `key`, and returns it if it is there, whole or in part.
+    /// Asks for the result for `key`, and returns it if it is there yet. It may be an early one that the job published.
     pub fn get(&self, key: K) -> Option<T> {
         self.want(key);
         self.outcome()?.ok()

@@ -1,4 +1,5 @@
-//! What the window and the command line build on: background jobs, cheap comparisons, wording, and the hand-over to a slicer.
+//! What the window and the command line build on: background jobs, cheap comparisons, wording, and the hand-over
+//! to a slicer.
 
 mod by_identity;
 mod ignored_in_key;

@@ -2,7 +2,7 @@
 
 use meshloupe_core::check::{Report, Verdict};
 
-/// How bad a file is. A greater standing is worse, and the fields count in their order.
+/// How bad a file is. A greater standing is worse. The fields are compared in the order that they are declared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {
     is_unreadable: bool,

@@ -11,7 +11,7 @@ use meshloupe_core::orient::Orientation;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
 
-/// A pose lies on a side if its down direction is within this of that side's, in each coordinate.
+/// A pose is named after a side if its unit down direction is this close to that side's axis in each coordinate.
 const SIDE_TOLERANCE: f64 = 1e-3;
 
 /// Returns text from a file with nothing in it that a terminal would obey or that would reorder a line.
@@ -126,7 +126,7 @@ pub fn describe(place: &Place) -> String {
     printable(&place.describe())
 }
 
-/// Returns the name of the place's object, if the model has more than one.
+/// Returns the name of the part that the place is in, if the model has more than one.
 pub fn object_of(place: &Place, model: &Model) -> Option<String> {
     (model.placements().len() > 1 || model.parts_are_sets()).then(|| printable(&place.part_name))
 }

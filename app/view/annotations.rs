@@ -27,7 +27,7 @@ const CALLOUT_LINE_GAP: f32 = 2.0;
 const MAX_CALLOUT_WIDTH: f32 = 300.0;
 /// A callout floats this far above its place's box.
 const CALLOUT_GAP: f32 = 26.0;
-/// It takes that box to end at most this far above the place's position.
+/// The top of that box counts as at most this far above the place's position, so the callout stays near it.
 const MAX_CALLOUT_RISE: f32 = 150.0;
 
 /// Converts a point of the view to the screen. It undoes [`in_view`].
@@ -119,7 +119,7 @@ fn paint_callout(contents: &ViewContents, painter: &Painter, rect: Rect, focus: 
     painter.galley(card.min + CALLOUT_PADDING, title, palette.text);
 }
 
-/// Puts a card of this size above the place that shows `at`, and then moves it into the view.
+/// Puts a card of this size above the place, which is `at` this point of the screen, and then moves it into the view.
 fn place_callout(camera: &Camera, rect: Rect, focus: &Focus, at: Pos2, size: Vec2) -> Rect {
     let mut top = at.y;
     for corner in focus.bounds.corners() {

@@ -22,7 +22,7 @@ pub(super) fn shape(rect: egui::Rect, slot: u64, frame: Frame) -> egui::PaintCal
     Callback::new_paint_callback(rect, ViewCallback { rect, slot, frame })
 }
 
-/// Frees the memory of views that are gone. It is to be called once a frame.
+/// Adds a callback that draws nothing, and frees the memory of views that are gone. Call it once a frame.
 pub fn paint_housekeeping(painter: &egui::Painter) {
     painter.add(Callback::new_paint_callback(
         painter.clip_rect(),

@@ -1,4 +1,4 @@
-//! A comparison as colours on the new surface, with the old one as a ghost.
+//! A comparison as colours on the new surface, with the old one as a ghost that can be seen through.
 
 use super::{Legend, ViewContents, overlays};
 use crate::gpu::{ModelPass, Overlay, Ramp, RenderMeshes, Style};

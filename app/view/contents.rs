@@ -108,8 +108,8 @@ impl ViewContents {
             && !hidden.contains(&model.part_of(placement, triangle))
     }
 
-    /// Returns the first visible surface within a span of the ray. It is `None` too while the model
-    /// cannot be searched yet.
+    /// Returns the first visible surface within a span of the ray. It also returns `None` until the model's BVHs
+    /// have been built.
     pub fn pick(&self, ray: &Ray, mut span: Range<f64>) -> Option<SurfacePoint> {
         if let Some(cut) = self.frame.cut {
             // Only the stretch on the side of the section that stays is searched.

@@ -16,7 +16,7 @@ const RING_POINTS: f32 = 28.0;
 /// Labels keep out of this much of the view's foot, which has the hints and perhaps a legend.
 const FOOT_HEIGHT: f32 = 80.0;
 const FOOT_HEIGHT_WITH_LEGEND: f32 = 110.0;
-/// They also keep out of this much of the top right corner, which has the view cube.
+/// Labels also keep out of this much of the top right corner, which has the view cube.
 const VIEW_CUBE_SIZE: Vec2 = vec2(100.0, 120.0);
 
 #[derive(Clone, Debug, PartialEq)]

@@ -19,16 +19,16 @@ const NEARBY_FRACTION_OF_PLACE: f64 = 0.3;
 /// That distance is at most this fraction of the model's size.
 const MAX_NEARBY_FRACTION_OF_MODEL: f64 = 0.05;
 
-/// A close-up shows the surroundings to a radius of at most this many times the place's size.
+/// A close-up shows the surroundings of a small place to a radius of this many times the place's size.
 const MAX_CONTEXT_PER_PLACE: f64 = 2.5;
 /// For a large place, the radius is the sum of these fractions of its size and of its part's.
 const CONTEXT_FRACTION_OF_PLACE: f64 = 0.4;
 const CONTEXT_FRACTION_OF_PART: f64 = 0.12;
 /// However small the place is, the radius is at least this fraction of its part's size.
 const MIN_CONTEXT_FRACTION_OF_PART: f64 = 0.08;
-/// The box that is framed has about the radius at its corners, so its faces are at this fraction.
+/// The cube that is framed has its faces at this fraction of the radius, which puts its corners at about the radius.
 const FRAMED_FRACTION: f64 = 0.6;
-/// The search for a clear view looks at a radius of at least this fraction of the part's size.
+/// The camera seeks a clear view of a ball round the place. Its radius is at least this fraction of the part's size.
 const MIN_CLEAR_FRACTION_OF_PART: f64 = 0.012;
 /// A face that is seen square-on shows no depth. So the view leans by these weights towards the
 /// side that the camera is on, and upwards.
@@ -40,9 +40,9 @@ const UPWARD_LEAN: f64 = 0.15;
 pub struct Focus {
     pub position: DVec3,
     pub bounds: Bounds,
-    /// The side from which it is likely to be seen best, or zero.
+    /// The unit direction from which the place is likely to be seen best, or zero if there is none.
     pub facing: DVec3,
-    /// It counts as in view behind this much material, as with [`Pin::depth_mm`].
+    /// The place still counts as in view behind this much material, as with [`Pin::depth_mm`].
     pub depth_mm: f64,
     pub title: String,
     pub detail: String,

@@ -11,8 +11,8 @@ use meshloupe_core::model::Model;
 use meshloupe_core::slice::Plane;
 use std::collections::BTreeSet;
 
-/// This fraction of a layer is added to a height before rounding, so that a top exactly halfway up
-/// a layer counts it whatever the rounding error.
+/// This fraction of a layer is added to the model's height before rounding, so that a model that ends exactly
+/// halfway up a layer gets that layer whatever the rounding error.
 const COUNT_TOLERANCE_FRACTION: f64 = 1e-3;
 /// A height up to this fraction of a layer above a layer's top still belongs to that layer.
 const TOP_TOLERANCE_FRACTION: f64 = 1e-6;
@@ -41,7 +41,8 @@ impl LayerScale {
         }
     }
 
-    /// Returns the layer nearest to a height. A layer's top belongs to it, as slicers label them.
+    /// Returns the layer that holds a Z in the world, or else the nearest. A layer's top belongs to it, since slicers
+    /// label a layer by its top.
     pub fn layer_at(&self, z_mm: f64) -> usize {
         let layers = (z_mm - self.bed_mm) / self.layer_mm;
         ((layers - TOP_TOLERANCE_FRACTION) as usize).min(self.count - 1)

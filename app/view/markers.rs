@@ -15,14 +15,16 @@ const MAX_THICK_LINES: usize = 2000;
 /// A thin wall's pin is in view behind this many times the wall's thickness.
 const DEPTH_PER_THICKNESS: f64 = 3.0;
 
+/// A marker of fixed size on the screen that points at one place.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pin {
     pub position: DVec3,
     pub kind: Kind,
     /// The place's index among those of its finding.
     pub index: usize,
+    /// Whether a comparison found the place to be new.
     pub is_new: bool,
-    /// It counts as in view behind this much material: a thin wall is seen from either side.
+    /// The place still counts as in view behind this much material, so that a thin wall is seen from either side.
     pub depth_mm: f64,
 }
 
@@ -67,7 +69,7 @@ pub struct Markers {
 }
 
 impl Markers {
-    /// Marks the places that are not in a hidden part. The pins of each list are numbered apart.
+    /// Marks the places that are not in a hidden part. The pins' numbers start again with each list.
     pub fn new<'a>(
         model: &Model,
         lists: impl IntoIterator<Item = &'a [Place]>,

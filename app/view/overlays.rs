@@ -79,8 +79,8 @@ pub fn caps(section: &Section, bounds: Bounds) -> ByIdentity<Overlay> {
     caps.finish(DepthMode::Cap, None)
 }
 
-/// Draws the caps of a cut through what is shown: first all of them in the theme's colour, and
-/// over those each body that has a colour in that.
+/// Draws the caps of a cut through what is shown. All get the theme's colour first, and then each body that has a
+/// colour of its own is painted over in that.
 pub fn section(model_pass: &ModelPass, plane: Plane) -> Result<Vec<ByIdentity<Overlay>>> {
     let ModelPass {
         model,
@@ -116,6 +116,7 @@ pub fn features(features: &[Feature], bounds: Bounds, color: Color32) -> ByIdent
         for &ends in feature.outline().iter() {
             marks.line(ends, color.to_array(), 2.5);
         }
+        // A feature without faces gets a dot too, unless it is a straight edge. So does a point, which has no readings.
         let is_face_or_edge = !feature.faces().is_empty() || feature.outline().len() == 1;
         if !is_face_or_edge || feature.readings().is_empty() {
             marks.dot(feature.position(), color.to_array(), 8.0);

@@ -14,10 +14,10 @@ const STEM: Vec2 = vec2(0.0, -24.0);
 const BADGE_HEIGHT: f32 = 15.0;
 /// Pins that are nearer than this merge. It leaves room for a head and its badge.
 const SPACING: f32 = 34.0;
-/// With more pins than this, they merge from farther, so that the model still shows between them.
+/// With more pins than this, the wider spacing applies, so that the model still shows between them.
 const CROWD: usize = 40;
 const CROWDED_SPACING: f32 = 2.2 * SPACING;
-/// More labels that say "new" would bury the model.
+/// If more pins than this are new, none is labelled "new", since the labels would bury the model.
 const MAX_LABELS: usize = 12;
 /// A head has room for two digits.
 const MAX_NUMBER: usize = 99;

@@ -9,7 +9,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 /// A stretch of output in which the runner obeys no commands, so that no file's name is taken for one.
 pub struct CommandPause {
-    /// The token ends the pause. It is random, so that no name can hold it.
+    /// The word that ends the pause. It is random, so that no file can be named to end the pause early.
     token: u64,
 }
 

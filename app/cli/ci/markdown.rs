@@ -46,7 +46,7 @@ fn row(outcome: &Outcome) -> String {
     let (word, headline) = match outcome.status {
         Status::Fine => ("passes", outcome.headline.clone()),
         Status::Finding => ("**fails**", outcome.headline.clone()),
-        // An error may quote the file.
+        // An error may quote the file's contents, so it is escaped.
         Status::Unusable => ("**unreadable**", literal(&outcome.headline)),
     };
     let name = literal(&outcome.name());

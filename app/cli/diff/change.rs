@@ -34,7 +34,7 @@ impl Change {
         aligns: bool,
         progress: &Progress,
     ) -> Result<Self, Failure> {
-        // Both get the options of the new one, since git keeps the old one outside the project.
+        // Both versions get the new file's options, since git keeps the old file outside the project.
         let file = pair.file();
         let pipeline = project.setup(file).with_file(file)?.pipeline;
         match (&pair.old, &pair.new) {
@@ -135,7 +135,8 @@ impl Change {
     }
 }
 
-/// Checks `file`, which is being compared with `other`.
+/// Checks `file`, which is being compared with `other`. If `file` is a mesh and `other` has another extension,
+/// the build command is taken to be for `other`, and is not run.
 fn check_side(
     pipeline: &Pipeline,
     file: &Path,

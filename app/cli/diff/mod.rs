@@ -74,7 +74,8 @@ fn pair_of_files(args: &DiffArgs) -> Result<Pair, Failure> {
     })
 }
 
-/// Names each `meshloupe.toml` that applies though it is not above the files, as it would otherwise change the answer unseen.
+/// Names each `meshloupe.toml` that applies though it is not in a folder above the files, as it would otherwise
+/// change the answer unseen.
 fn name_fallback_configs(project: &Project, pairs: &[Pair]) {
     let configs: BTreeSet<PathBuf> = pairs
         .iter()

@@ -23,7 +23,8 @@ impl Pair {
     }
 }
 
-/// Pairs the files of two folders by their paths below the folders, or else by those without the extension.
+/// Pairs the files of two folders by their relative paths. Files that are left over pair up if only the extension
+/// differs.
 /// The scripts that are not built are added to `unbuilt`.
 pub fn pair_folders(
     old_root: &Path,
@@ -38,7 +39,7 @@ pub fn pair_folders(
     for (below, file) in files_below(new_root, project, unbuilt)? {
         pairs.entry(below).or_default().new = Some(file);
     }
-    // What the new folder's project leaves out has not been deleted.
+    // A file that is still there, but that the new folder's options leave out, has not been deleted.
     pairs.retain(|below, pair| pair.new.is_some() || !new_root.join(below).exists());
     join_across_formats(&mut pairs);
     if pairs.is_empty() {

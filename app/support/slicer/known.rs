@@ -13,7 +13,7 @@ pub struct KnownSlicer {
     pub maker: &'static str,
 }
 
-/// In the order that they are tried.
+/// The known slicers, in the order that they are tried when a file favours none of them.
 pub const SLICERS: &[KnownSlicer] = &[
     KnownSlicer {
         name: "PrusaSlicer",
@@ -84,29 +84,29 @@ pub const SLICERS: &[KnownSlicer] = &[
     },
 ];
 
-/// In lower case, with only letters and digits, since every installer spells a name its own way.
+/// Returns a name in lower case with only its letters and digits, since every installer spells it its own way.
 pub fn plain(name: &str) -> String {
     name.to_lowercase()
         .replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
 impl KnownSlicer {
-    /// Whether this is one of its programs' names, however it is spelt.
+    /// Returns whether `name` is that of one of the slicer's programs, ignoring case and punctuation.
     pub fn is_called(&self, name: &str) -> bool {
         self.programs
             .iter()
             .any(|program| plain(program) == plain(name))
     }
 
-    /// Whether a name is one of its own, with perhaps a version or a system after that.
+    /// Returns whether `name` begins with that of one of the slicer's programs. A version or a system may follow.
     pub fn begins(&self, name: &str) -> bool {
         self.programs
             .iter()
             .any(|program| plain(name).starts_with(&plain(program)))
     }
 
-    /// Whether it is the `Application` of a project. OrcaSlicer writes Bambu Studio's name there too, but with a
-    /// version such as 2.3.0, where Bambu Studio has 02.03.00.70.
+    /// Returns whether this slicer wrote a project with that `Application` metadata. OrcaSlicer writes Bambu Studio's
+    /// name there too, but with a version such as 2.3.0, where Bambu Studio has 02.03.00.70.
     pub fn wrote(&self, application: &str) -> bool {
         match application.strip_prefix("BambuStudio-") {
             Some(version) if !version.starts_with('0') => self.name == "OrcaSlicer",

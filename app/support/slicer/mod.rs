@@ -47,7 +47,7 @@ impl Launcher {
         }
     }
 
-    /// The commands to try, in order.
+    /// Returns the commands that open the file, in the order to try them.
     fn commands(&self, file: &Path) -> Vec<Command> {
         let mut command;
         match self {
@@ -74,7 +74,7 @@ impl Launcher {
 }
 
 impl Slicer {
-    /// The one that `MESHLOUPE_SLICER` names, or else the installed one that suits the scene best.
+    /// Returns the slicer that `MESHLOUPE_SLICER` names, or else the installed one that suits the scene best.
     pub fn for_scene(scene: &Scene) -> Self {
         match std::env::var_os("MESHLOUPE_SLICER").filter(|named| !named.is_empty()) {
             Some(named) => Self::named(&named),
@@ -86,7 +86,7 @@ impl Slicer {
         }
     }
 
-    /// A program, an app bundle, or a command with arguments.
+    /// Parses the value of `MESHLOUPE_SLICER`: a program, an app bundle, or a command with arguments.
     fn named(text: &OsStr) -> Self {
         let words = text
             .to_str()
@@ -114,7 +114,8 @@ impl Slicer {
         }
     }
 
-    /// A project goes to the slicer that wrote it, or else to one that reads it whole.
+    /// Picks an installed slicer: the one that wrote the project, or else one of its family, or else any. With none
+    /// installed, it falls back on the system's opener.
     fn best_of(places: &Places, family: Option<SlicerFamily>, application: Option<&str>) -> Self {
         let mut slicers: Vec<&KnownSlicer> = SLICERS.iter().collect();
         slicers.sort_by_key(|known| {
@@ -143,8 +144,8 @@ impl Slicer {
         }
     }
 
-    /// Returns whether it reads the scene's parts and helper volumes as the slicer that wrote them does. An unknown
-    /// program is taken to be that slicer.
+    /// Returns whether this slicer reads the scene's parts and helper volumes as the one that wrote them does. An
+    /// unknown program is taken to be the one that wrote them.
     pub fn reads_project_of(&self, scene: &Scene) -> bool {
         let (Some(known), Some(family)) = (self.known, scene.slicer_family()) else {
             return true;
@@ -155,7 +156,7 @@ impl Slicer {
         known.family == family || (known.family == SlicerFamily::Bambu && is_from_prusa_slicer)
     }
 
-    /// Starts it, and waits only long enough to see whether it fails at once.
+    /// Starts the slicer on the file, and waits only long enough to see whether it fails at once.
     pub fn open(&self, file: &Path) -> Result<()> {
         let mut failure = String::new();
         for command in self.launcher.commands(file) {

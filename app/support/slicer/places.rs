@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 /// Installers nest a program at most so deep: `Creality/Creality Print 6.3/CrealityPrint.exe`.
 const MAX_DEPTH: usize = 3;
 
+/// The locations that are searched for slicers. They have nothing to do with a finding's places.
 #[derive(Default)]
 pub struct Places {
     pub path_variable: Option<OsString>,
@@ -17,7 +18,7 @@ pub struct Places {
 }
 
 impl Places {
-    /// The downloads folder is not among them, since what lies there was never installed.
+    /// Returns this system's usual locations. The downloads folder is left out, as what lies there was never installed.
     pub fn of_this_system() -> Self {
         let mut places = Self {
             path_variable: std::env::var_os("PATH"),
@@ -52,6 +53,7 @@ impl Places {
         places
     }
 
+    /// Looks for the slicer on the `PATH`, as a Flatpak, in the folders, and last on the `PATH` by its Flatpak ID.
     pub fn find(&self, slicer: &KnownSlicer) -> Option<Launcher> {
         if let Some(program) = self.on_the_path(slicer.programs) {
             return Some(Launcher::Program {
@@ -85,8 +87,8 @@ impl Places {
     }
 }
 
-/// The slicer's bundle, program or AppImage in a folder, or in its maker's folders there. Of several versions, it
-/// is the one that was installed last.
+/// Finds the slicer's bundle, program or AppImage in a folder, or in its maker's folders there. Of several
+/// versions, it returns the one that was modified last.
 fn newest_in(folder: &Path, slicer: &KnownSlicer, depth: usize) -> Option<PathBuf> {
     let mut found = Vec::new();
     for path in folder.read_dir().ok()?.flatten().map(|entry| entry.path()) {

@@ -13,7 +13,7 @@ const FOOTPRINT_FRACTION: f64 = 0.8;
 const HEIGHT_FRACTION: f64 = 0.55;
 /// The grid extends this many squares beyond that.
 const MARGIN_SQUARES: f64 = 1.5;
-/// From the edge inwards, a line gains this many times its full strength over one radius.
+/// Lines fade in from the grid's edge, and reach their full strength at `1 / FADE_RATE` of the radius from it.
 const FADE_RATE: f64 = 2.2;
 /// These say how far a line's colour stands out from the background, from zero to one.
 const AXIS_STRENGTH: f64 = 0.6;

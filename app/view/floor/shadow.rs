@@ -13,8 +13,8 @@ use meshloupe_core::geometry::{Bounds, Ray};
 use meshloupe_core::model::Model;
 use std::collections::BTreeSet;
 
-/// The grid of a single plate has this many cells along its longer side. Several plates share as
-/// many cells in all, down to the minimum.
+/// The grid of a single plate has this many cells along its longer side. Several plates get coarser grids, with
+/// about the same number of cells in all, but never fewer than `MIN_CELLS` along that side.
 const MAX_CELLS: f64 = 96.0;
 const MIN_CELLS: f64 = 32.0;
 /// The grid extends beyond the parts by this fraction of their width.
