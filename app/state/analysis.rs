@@ -28,10 +28,11 @@ struct CheckInputs {
     earlier: IgnoredInKey<Arc<Report>>,
 }
 
+/// The two jobs that improve on the loader's first snapshot of a model.
 pub(super) struct Analysis {
     shading: Job<ShadingInputs, ModelPass>,
     checks: Job<CheckInputs, Checked>,
-    /// The model of the frame before.
+    /// The model that the last frame showed.
     shown: Option<ByIdentity<Model>>,
     jobs: JobMonitor,
 }
@@ -65,6 +66,7 @@ impl Analysis {
         snapshot
     }
 
+    /// Gives the snapshot the refined meshes if they are ready, and asks for them if they are needed.
     fn poll_shading(&self, snapshot: &mut Snapshot, style: Style) {
         if let Some(shaded) = self.shading.latest()
             && shaded.model == snapshot.model
@@ -77,13 +79,15 @@ impl Analysis {
             && self.checks.outcome().is_none()
             && snapshot.final_report().is_none();
         let needs_levels_of_detail = triangles >= INSTANT_TRIANGLES && !is_soon_checked;
-        // Meshes that are refined are this job's. Asking again keeps them, and cancels work on another style.
+        // Refined meshes can only have come from this job. Asking for the present style again keeps them, and cancels
+        // any work on another style.
         if snapshot.meshes.style != style || snapshot.meshes.is_refined || needs_levels_of_detail {
             let model = snapshot.model.clone();
             self.shading.want(ShadingInputs { model, style });
         }
     }
 
+    /// Gives the snapshot the newest report on its model, and asks for the checks that are missing.
     fn poll_checks(&self, snapshot: &mut Snapshot, preferences: &Preferences) {
         let newer = self
             .checks
@@ -95,7 +99,7 @@ impl Analysis {
             // The loader has run every check already.
             return;
         }
-        // The loader has yet to check the topology if there is no report.
+        // With no report, the loader is still checking the topology, and these checks wait for that.
         let Some(report) = &snapshot.report else {
             return;
         };

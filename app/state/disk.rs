@@ -1,4 +1,5 @@
-//! What is known of the open file on the disk. The follower keeps it up to date, whether or not the window is drawing.
+//! What is known of the open file on the disk. A `Follower`, which reads the file again at each save, keeps this up to
+//! date whether or not the window is drawing.
 
 use super::History;
 use super::loader::Loader;
@@ -16,10 +17,11 @@ pub enum FileState {
     Reading,
     /// What was read last is what the file holds.
     Current,
+    /// Another program is writing the file.
     Saving,
-    /// A program is making its mesh.
+    /// A program is making the mesh from the file.
     Building,
-    /// The file on disk is not what is shown, for this reason.
+    /// The file could not be read or built, for this reason. Any model that is shown is an earlier save's.
     Unreadable(String),
     Missing,
 }
@@ -27,6 +29,7 @@ pub enum FileState {
 #[derive(Default)]
 pub(super) struct Disk {
     pub state: FileState,
+    /// The progress of the latest reading.
     pub reading: Progress,
     pub history: History,
     /// The file's date at the last save, so that reading it again does not count as another save.
@@ -36,7 +39,7 @@ pub(super) struct Disk {
     pub is_watching: bool,
     /// What the command line and `meshloupe.toml` said at the last reading.
     pub pipeline: Arc<Pipeline>,
-    /// The recipe that they ask for now, if that has changed and is not yet a revision.
+    /// The recipe of `pipeline`, if that has changed and has not yet been made a revision.
     pub new_recipe: Option<Recipe>,
 }
 
@@ -85,7 +88,7 @@ impl DiskUpdater {
             FileEvent::Failed(error) => FileState::Unreadable(error.to_string()),
             FileEvent::Missing | FileEvent::Removed => FileState::Missing,
             FileEvent::Saving => FileState::Saving,
-            // The remaining events need no frame now.
+            // The remaining arms return early, since none of them has to wake the window.
             FileEvent::Reading(progress) => {
                 disk.reading = progress;
                 return;
@@ -100,6 +103,7 @@ impl DiskUpdater {
         self.jobs.wake();
     }
 
+    /// Records a scene that was read in the history, and hands it to the loader.
     fn on_loaded(&self, disk: &mut Disk, loaded: Loaded, is_first_result: bool) {
         let mut changed_recipe = None;
         if loaded.pipeline.recipe != disk.pipeline.recipe {

@@ -14,8 +14,9 @@ use std::time::Duration;
 
 pub struct Document {
     pub name: String,
-    /// A sample has no path.
+    /// The file's path, or `None` for a sample.
     pub path: Option<PathBuf>,
+    /// The options of the command line and `meshloupe.toml`. It has nothing to do with a slicer's project.
     project: Project,
     /// Whether the project's printer, if it has one, is used in place of the user's.
     pub obeys_project: bool,
@@ -45,13 +46,14 @@ impl Document {
         }
     }
 
+    /// Starts to read a file, and watches it for saves.
     pub fn open(
         path: PathBuf,
         project: Project,
         mut preferences: Preferences,
         jobs: &JobMonitor,
     ) -> Self {
-        // If the project is wrong, reading the file says so.
+        // An error in the project's options is ignored here, since reading the file reports it.
         preferences.project_pipeline = project
             .setup(&path)
             .map(|setup| setup.pipeline.into())
@@ -136,7 +138,7 @@ impl Document {
         lock(&self.disk).history.clone()
     }
 
-    /// Returns how much of the file has been read.
+    /// Returns the fraction of the file that has been read.
     pub fn reading_fraction(&self) -> f32 {
         lock(&self.disk).reading.state().1
     }
@@ -168,10 +170,10 @@ impl Document {
         snapshot
     }
 
-    /// Joins the user's preferences with this file's project, and gives the result to the loader too.
-    /// A new recipe of the project's becomes a revision.
+    /// Joins the user's preferences with this file's project, and gives the result to the loader too. If the project's
+    /// recipe has changed, the new one becomes a revision.
     fn adopt_preferences(&mut self, preferences: &Preferences) -> Preferences {
-        // The lock is held until the loader has them, so that a save cannot come between.
+        // The lock is held until the loader has the preferences, so that a save cannot come between.
         let mut disk = lock(&self.disk);
         if let Some(recipe) = disk.new_recipe.take() {
             self.revisions.push(recipe);

@@ -1,4 +1,4 @@
-//! Many files at once: each one's verdict and thumbnail, kept up to date, and nothing else of it.
+//! The files of a folder view. Only each one's verdict and thumbnail are kept, and they follow its saves.
 
 use super::Preferences;
 use super::thumbnails::Painter;
@@ -14,18 +14,20 @@ use std::time::SystemTime;
 
 /// What a card shows of a file that was checked.
 pub struct Summary {
+    /// How the file ranks among others, for sorting the worst first.
     pub standing: Standing,
     pub judgement: Judgement,
+    /// The size of the model's bounding box, as text.
     pub size: String,
     pub diagonal_mm: f64,
-    /// A JPEG each for the dark and the light theme. There are none without a graphics driver.
+    /// A JPEG for the dark theme and one for the light theme, or `None` without a graphics driver.
     pub thumbnails: Option<[ByIdentity<Vec<u8>>; 2]>,
 }
 
 #[derive(Clone)]
 pub struct GalleryEntry {
     pub path: PathBuf,
-    /// The file's path below the folder.
+    /// The file's path below the folder, or its whole path if the gallery is not of one folder.
     pub name: String,
     pub modified: Option<SystemTime>,
     /// The last outcome that is known. There is none until the file has been checked.
@@ -46,7 +48,7 @@ impl GalleryEntry {
 /// What the follower keeps up to date, whether or not the window is drawing.
 struct Contents {
     entries: BTreeMap<PathBuf, GalleryEntry>,
-    /// The entries as they were last handed out, until they change.
+    /// The list that `Gallery::entries` last returned, or `None` if an entry may have changed since.
     published: Option<ByIdentity<Vec<GalleryEntry>>>,
     has_listed: bool,
     opened_at: SystemTime,
@@ -62,6 +64,7 @@ struct Judging {
 
 pub struct Gallery {
     pub name: String,
+    /// The folders and files that the user opened.
     pub roots: Vec<PathBuf>,
     project: Project,
     contents: Arc<Mutex<Contents>>,

@@ -9,18 +9,20 @@ use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// This many of the newest saves are kept whatever their size, and keep their models. They are the ones usually compared.
+/// This many of the newest saves are kept whatever their size, and keep their models, since they are the ones that are
+/// usually compared.
 const WHOLE_SAVES: usize = 2;
 
 #[derive(Clone, PartialEq)]
 pub struct PastSave {
     pub scene: ByIdentity<Scene>,
-    /// The saves are counted from one, which is the file as it was opened.
+    /// The save's number. Save 1 is the file as it was opened.
     pub number: usize,
     /// The time of day when it was read.
     pub time: String,
+    /// How long reading or building it took.
     pub read_in: Duration,
-    /// This is filled in later, and the save stays the same save when it is.
+    /// The check of this save, once it has been shown. Equality ignores it, so filling it in starts no job again.
     pub kept: IgnoredInKey<Option<KeptCheck>>,
 }
 
@@ -29,7 +31,7 @@ pub struct PastSave {
 pub struct KeptCheck {
     pub recipe: Recipe,
     pub report: Arc<Report>,
-    /// Only the newest saves keep the model, since with its edge table and BVH it is several times the scene.
+    /// The model, for the newest saves only: with its edge table and BVH it takes several times the scene's memory.
     pub model: Option<Arc<Model>>,
 }
 
@@ -57,7 +59,7 @@ impl History {
         self.evict(Self::MAX_BYTES);
     }
 
-    /// Lets go of the model and the layers of every save but the newest.
+    /// Lets go of the model and the layers of every save but the newest `WHOLE_SAVES`.
     fn drop_old_models(&mut self) {
         for save in self.saves.iter_mut().rev().skip(WHOLE_SAVES) {
             if let Some(kept) = &mut save.kept.0

@@ -13,9 +13,9 @@ use std::sync::{Arc, Mutex};
 
 /// A model of more triangles than this is first shown flat and grey, before any check.
 pub(super) const QUICK_TRIANGLES: usize = 300_000;
-/// A model of more triangles than this is first shown simplified.
+/// A model of more triangles than this is first shown as a simplified sketch.
 const SKETCHED_TRIANGLES: usize = 1_000_000;
-/// This many cells of such a sketch fit the model's longest side, so a cell is two or three pixels in a usual window.
+/// The grid cells of that simplified sketch along its longest side. A cell is two or three pixels in a usual window.
 const SKETCH_CELLS: f64 = 200.0;
 /// A model of fewer triangles than this gets every check before it is shown, so that its verdict never flickers.
 pub(super) const INSTANT_TRIANGLES: usize = 12_000;
@@ -25,7 +25,7 @@ struct LoadInputs {
     /// The file as it was read. There is none until the first read.
     source: Option<ByIdentity<Scene>>,
     recipe: Recipe,
-    /// The analysis catches up with a change of these, on the same model.
+    /// A change of preferences starts no new load, since `Analysis` applies it to the model that is there.
     preferences: IgnoredInKey<Preferences>,
     edited: IgnoredInKey<Arc<Mutex<EditedScenes>>>,
 }
@@ -50,6 +50,7 @@ impl Loader {
         }
     }
 
+    /// Changes the inputs, and loads again if the file has been read and the change affects the model.
     fn restart(&self, change: impl FnOnce(&mut LoadInputs)) {
         let mut inputs = lock(&self.inputs);
         change(&mut inputs);
@@ -93,7 +94,7 @@ impl Loader {
     }
 }
 
-/// The scene after each edit of the last recipes, so that undo and redo make no edit again.
+/// The scene after each edit that was last made, so that undo and redo can reuse the edits that their recipe shares.
 #[derive(Default)]
 struct EditedScenes {
     options: Options,
@@ -130,6 +131,7 @@ impl EditedScenes {
     }
 }
 
+/// Applies the recipe, and makes the first meshes and report. A large model is published before it has a report.
 fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
     let recipe = &inputs.recipe;
     let preferences = &inputs.preferences.0;
@@ -163,7 +165,7 @@ fn load(inputs: &LoadInputs, task: &Task<Snapshot>) -> Result<Snapshot> {
     Ok(snapshot)
 }
 
-/// Makes the meshes of the first picture. The more triangles there are, the plainer those are.
+/// Makes the meshes of the first picture, which are plainer the more triangles there are.
 fn first_meshes(
     model: &Model,
     triangles: usize,

@@ -1,4 +1,5 @@
-//! What the window knows: the settings, a folder's files, and the open file with its saves and revisions. There is no egui here.
+//! What the window knows: the settings, a folder's files, and the open file with its saves and revisions. There is no
+//! egui here.
 //!
 //! A `document` follows the open file. Its `loader` turns each save into a first `snapshot`, and its
 //! `analysis` improves on that. A `gallery` follows many files, and keeps only a summary of each.

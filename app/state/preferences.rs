@@ -19,6 +19,7 @@ pub struct Preferences {
 }
 
 impl Preferences {
+    /// Returns whether the command line or `meshloupe.toml` names a printer or sets any of its limits.
     pub fn project_has_printer(&self) -> bool {
         self.project_pipeline.printer != PrinterChoice::default()
     }

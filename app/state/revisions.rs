@@ -21,7 +21,7 @@ impl Revisions {
         &self.list[self.cursor]
     }
 
-    /// Adds a revision, unless it is the same as the current one. That drops what could have been redone.
+    /// Adds a revision and drops those that could have been redone. Does nothing if the recipe is the current one.
     pub fn push(&mut self, recipe: Recipe) {
         if recipe != *self.current() {
             self.cursor += 1;

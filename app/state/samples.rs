@@ -9,7 +9,7 @@ use meshloupe_core::mesh::{Mesh, VertexId};
 use meshloupe_core::scene::Scene;
 use std::collections::BTreeMap;
 
-/// The knob's surfaces part at two heights, just below the top of its lobes and the top of its hub.
+/// The heights at which the knob is cracked: just below the top of its lobes, and just below the top of its hub.
 const KNOB_CRACK_HEIGHTS_MM: [f64; 2] = [7.9, 19.9];
 /// Each surface of the knob is lifted this far above the one below.
 const KNOB_CRACK_MM: f64 = 0.004;
@@ -74,7 +74,7 @@ fn break_bracket(mesh: &mut Mesh) {
     mesh.positions.push(stray_vertex);
 }
 
-// These three pick faces by where they are in `bracket.scad`, in mm, and by the way that they face.
+// The next three functions pick faces by where they are in `bracket.scad`, in mm, and by the way that they face.
 
 fn is_in_bore(face: [DVec3; 3]) -> bool {
     let spot = DVec3::new(-8.0, -2.0, 19.0);

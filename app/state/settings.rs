@@ -1,4 +1,4 @@
-//! What the window remembers. Every released version's file must keep opening whole.
+//! The settings that the window remembers. A file from any released version must still open with nothing lost.
 
 use super::Preferences;
 use crate::gpu::{Shading, Style};
@@ -38,13 +38,13 @@ pub struct Settings {
     pub file_colors: bool,
     pub body_colors: bool,
     pub orthographic: bool,
-    /// The limits in use, which may be a printer's with changes.
+    /// The chosen printer, with any changes that the user has made to its limits.
     pub printer: Printer,
     /// The printers that the user has defined.
     #[serde(rename = "own_printers")]
     pub saved_printers: Vec<Printer>,
     pub material: PrintMaterial,
-    /// What a later Meshloupe added, kept as it is.
+    /// The file's version, and any keys that a later Meshloupe added, which are kept as they are.
     #[serde(flatten)]
     unknown: serde_json::Map<String, Value>,
 }
@@ -137,7 +137,8 @@ impl Settings {
         Ok(merged)
     }
 
-    /// Returns their printers, with those that were added, changed or deleted here taken from here.
+    /// Returns the printers of `theirs`, with the additions, changes and deletions that this window made since
+    /// `before`.
     fn merged_printers<'a>(&'a self, before: &Self, theirs: &'a Self) -> Vec<&'a Printer> {
         let is_edited = |name: &str| self.user_printer(name) != before.user_printer(name);
         let untouched = theirs

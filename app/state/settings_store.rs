@@ -1,4 +1,4 @@
-//! The settings file: opening it, whatever state it is in, and saving beside other windows.
+//! The settings file: opening it, whatever state it is in, and saving without losing other windows' changes.
 
 use super::Settings;
 use super::settings::{VERSION, VERSION_KEY};
@@ -9,20 +9,20 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 pub struct SettingsStore {
-    /// There is no path where nothing may be written.
+    /// The settings file, or `None` if nothing may be written.
     path: Option<PathBuf>,
     /// The settings that were last read, or given to [`Self::save`].
     saved: Settings,
-    /// The settings before a change that could not be written.
+    /// The settings as they were before the first change that could not be written, if there is one.
     unwritten_since: Option<Settings>,
 }
 
-/// What [`SettingsStore::open`] gives.
+/// The settings as they were found at start-up, with the store that saves them.
 pub struct OpenedSettings {
     pub store: SettingsStore,
     /// The settings to start with.
     pub settings: Settings,
-    /// Anything that the user should be told.
+    /// A message for the user, if the file was damaged or cannot be used.
     pub trouble: Option<String>,
 }
 
@@ -32,7 +32,7 @@ enum Stored {
     Sound(Settings),
     /// The file was damaged and has been moved to `aside`, so its path is free.
     SetAside { salvaged: Settings, aside: PathBuf },
-    /// The file must be left as it is.
+    /// The file must be left as it is: it is unreadable, from a newer version, or damaged and could not be moved.
     Untouchable { settings: Settings, why: String },
 }
 

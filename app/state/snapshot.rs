@@ -11,7 +11,7 @@ use meshloupe_core::model::{Model, Part};
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
-/// How a file is read and turned. While this stays the same, a place stays where it was.
+/// The unit, up axis and turn of a model. While these stay the same, positions carry over from one save to the next.
 #[derive(Clone, Copy, PartialEq)]
 pub struct ModelSpace {
     unit: Unit,
@@ -33,8 +33,9 @@ pub struct Snapshot {
     pub preferences: Preferences,
     /// The printer in use, which the report may not have caught up with.
     pub printer: Printer,
+    /// The report so far. A large model is shown before it has any.
     pub report: Option<ByIdentity<Report>>,
-    /// Whether a check failed, so that no more is to come.
+    /// Whether the checks stopped with an error, so that the report will stay incomplete.
     pub has_given_up: bool,
 }
 

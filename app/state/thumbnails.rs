@@ -8,7 +8,7 @@ use meshloupe_core::base::lock;
 use meshloupe_core::check::Checked;
 use std::sync::Mutex;
 
-/// The width and height in pixels. They are a little less than a card's on a screen of double density.
+/// A thumbnail's width and height in pixels, which is a little less than a card takes on a screen of double density.
 pub const THUMBNAIL_SIZE: [u32; 2] = [320, 220];
 
 /// Draws thumbnails for any thread, one at a time.

@@ -22,6 +22,7 @@ pub enum Action {
     OpenInFolder(PathBuf),
     /// Sets whether the printer of `meshloupe.toml` or the command line is used for this file.
     ObeyProject(bool),
+    /// Opens the sample with this index in `SAMPLES`.
     OpenSample(usize),
     CompareWith(PathBuf),
     /// Asks where to save an output.
@@ -42,12 +43,13 @@ pub enum Action {
     Revise(Recipe),
     /// Meshes a STEP file again, within this many mm.
     SetTolerance(f64),
-    /// Turns the model on from how it stands.
+    /// Turns the model further, from how it stands now.
     Turn(DQuat),
     /// Turns the model so that a face with this normal lies on the bed.
     LayOn(DVec3),
     /// Flies to a place that no finding lists.
     GoTo(Focus),
+    /// Opens the finding of this kind, and flies to its place with this index.
     GoToPlace {
         kind: Kind,
         index: usize,
@@ -71,7 +73,7 @@ pub enum Action {
     },
     /// Shows the plate with this number, or all of them.
     ShowPlate(Option<usize>),
-    /// Has the Export tab measure and export this, in place of the document's own recipe.
+    /// Has the Export tab use this recipe's mesh edits in place of the document's own.
     ExportTrial(Recipe),
     /// Gives new choices to the tool whose choices have this type. See [`edit_choices`].
     SetChoices(Box<dyn Any>),
@@ -97,7 +99,7 @@ pub fn edit_choices<T: Any + Clone + PartialEq>(
 }
 
 impl Action {
-    /// Takes over the choices that [`edit_choices`] asked for, if they are of this type.
+    /// Replaces `choices` with those that [`edit_choices`] asked for, if this action carries choices of that type.
     pub fn update_choices<T: Any + Clone>(&self, choices: &mut T) {
         if let Self::SetChoices(any) = self
             && let Some(new) = any.downcast_ref()

@@ -37,7 +37,9 @@ pub enum Command {
     NextPlace,
     PreviousPlace,
     CopyCoordinates,
+    /// Shows or hides the findings' marks and pins.
     Marks,
+    /// Shows the plain part, in place of the layers or a surface map.
     Part,
     Layers,
     LayerUp,
@@ -52,9 +54,11 @@ pub enum Command {
     Overhangs,
     Tab(Tab),
     Repair,
+    /// Switches between the pictures before and after a weld or a repair.
     Flip,
     Isolate,
     ShowAll,
+    /// Closes or deselects whatever is topmost.
     Cancel,
     Fit,
     Look(ViewAngle),
@@ -67,7 +71,9 @@ pub enum Command {
     BodyColors,
     FileColors,
     Theme,
+    /// Opens or closes the command palette.
     Palette,
+    /// Opens or closes the sheet of keys.
     Keys,
 }
 

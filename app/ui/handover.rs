@@ -9,7 +9,7 @@ use meshloupe_core::io::Target;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// What the user asked to open. It is fixed then, so a later save cannot change it.
+/// What the user asked to open. It is captured when they ask, so a later save cannot change it.
 pub struct Handover {
     pub snapshot: Snapshot,
     pub recipe: Recipe,
@@ -37,10 +37,12 @@ pub enum HandoverOutcome {
 }
 
 impl Handover {
+    /// Opens the file or a copy in the slicer. A copy that has warnings is returned unopened, for the user to decide.
     pub fn run(&self, progress: &Progress) -> Result<HandoverOutcome> {
         let slicer = Slicer::for_scene(&self.snapshot.source);
         let model = self.snapshot.model_by(&self.recipe, progress)?;
-        // Another family's slicer would misplace the project's parts and print its helper volumes.
+        // A slicer of another family than the one that saved the project would misplace its parts and print its helper
+        // volumes.
         let keeps_project = slicer.reads_project_of(model.scene());
         if let Some(file) = model
             .file_for_slicers()
@@ -85,6 +87,7 @@ impl Handover {
 }
 
 impl SlicerCopy {
+    /// Saves the copy in a new folder, and starts the slicer on it.
     pub fn open(&self) -> Result<HandoverOutcome> {
         let path = new_folder()?
             .join(&self.name)
@@ -103,8 +106,8 @@ impl SlicerCopy {
     }
 }
 
-/// Makes a folder for one copy. It lies below the home folder, since a Flatpak or a snap has a temporary folder of its own. It is never
-/// deleted, since the user may save their project there from the slicer.
+/// Makes a folder for one copy. It lies below the home folder, since a slicer in a Flatpak or a snap has a temporary
+/// folder of its own. It is never deleted, since the user may save their project there from the slicer.
 fn new_folder() -> Result<PathBuf> {
     let copies = dirs::cache_dir()
         .unwrap_or_else(std::env::temp_dir)

@@ -44,8 +44,8 @@ pub enum OutputContent {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Consent {
     None,
-    /// The user agreed to the one file that they chose in the system's dialog, which asked about
-    /// it. The dialog knows nothing of sidecar files.
+    /// The user agreed to replace the one file that they chose in the system's dialog. The dialog knows nothing of
+    /// sidecars, which are the other files that an export writes beside it.
     NamedFile,
     /// The user was told which files are in the way, and agreed to all of them.
     AllInTheWay,
@@ -127,13 +127,15 @@ fn refuse_sidecars_in_the_way(export: &Export, destination: &Destination) -> Res
     careful.check(&sidecars)
 }
 
-/// How a save ended. A failure is not among these: it is reported as any job's is.
+/// How a save ended, unless it failed. A failure is reported through the `JobMonitor`, as any job's is.
 #[derive(Clone)]
 pub enum SaveOutcome {
     Saved {
         path: PathBuf,
+        /// The flaws that a repair has left in the file as it was written.
         not_mended: Vec<String>,
     },
+    /// Nothing was saved, since that would replace files that the user has not agreed to replace.
     InTheWay {
         output: Output,
         path: PathBuf,

@@ -7,8 +7,8 @@ use crate::view::Focus;
 use meshloupe_core::check::{Finding, Kind, Place, Report};
 use std::cell::Cell;
 
-/// How far a place may move between two reports and still be the same place, beyond the diagonal
-/// of its box. It is a fraction of the model's diagonal.
+/// A place is the same in a newer report if it has moved by no more than its own box's diagonal plus this fraction of
+/// the model's diagonal.
 const MAX_DRIFT_FRACTION: f64 = 0.01;
 
 struct CurrentPlace {
@@ -22,6 +22,7 @@ struct CurrentPlace {
 pub struct FindingNavigator {
     pub open: Option<Kind>,
     current: Option<CurrentPlace>,
+    /// The report that `follow` was last given.
     followed: Option<ByIdentity<Report>>,
     /// Whether the list of places has yet to scroll to the current one.
     needs_reveal: Cell<bool>,
@@ -39,6 +40,7 @@ impl FindingNavigator {
         self.current = None;
     }
 
+    /// Returns what the view needs to call out the current place, if there is one.
     pub fn focus(&self, report: &Report) -> Option<Focus> {
         let CurrentPlace { place, index } = self.current.as_ref()?;
         let place_count = report.finding(place.kind)?.place_count;
@@ -86,7 +88,8 @@ impl FindingNavigator {
         self.needs_reveal.take()
     }
 
-    /// Steps to the next or previous place, on into the next finding. Returns whether there is any.
+    /// Steps to the next or previous place, which may be in another finding. Returns whether there was a place to go
+    /// to.
     pub fn step(&mut self, report: &Report, step: isize) -> bool {
         let stops = self.tour(report);
         let here = stops
@@ -108,8 +111,8 @@ impl FindingNavigator {
 
     /// Returns the places that stepping visits, each as its finding and its index there.
     ///
-    /// They are those of the prominent findings, or of the open finding alone if that is only a
-    /// note. Where nothing harms the print, they are those of all the notes.
+    /// These are the places of the prominent findings, or of the open finding alone if that is not prominent. If no
+    /// finding is prominent, they are the places of all the findings.
     fn tour<'a>(&self, report: &'a Report) -> Vec<(&'a Finding, usize)> {
         let has_prominent = report.findings.iter().any(|finding| finding.is_prominent());
         let open = self.open.and_then(|kind| report.finding(kind));

@@ -138,7 +138,8 @@ impl FindingLists<'_> {
         });
     }
 
-    /// Returns the index of the place that the user chose, by opening the finding or by stepping.
+    /// Shows a finding's row. Returns the index of the place that the user chose, by opening the finding or by
+    /// stepping.
     fn finding_row(
         &self,
         ui: &mut Ui,
@@ -196,7 +197,7 @@ impl FindingLists<'_> {
         chosen
     }
 
-    /// Returns the index of the place that was clicked.
+    /// Lists a finding's places, and returns the index of the one that was clicked.
     fn place_list(&self, ui: &mut Ui, finding: &Finding) -> Option<usize> {
         let current = self.navigator.index_in(finding);
         let reveal = current.filter(|_| self.navigator.take_needs_reveal());

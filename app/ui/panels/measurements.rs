@@ -55,12 +55,14 @@ pub struct Measurements {
     list: ByIdentity<Vec<Clicks>>,
     /// Whether the last measurement waits for a second feature.
     is_waiting: bool,
+    /// The model that is shown, which the next click will be on.
     model: Weak<Model>,
-    /// How the model was read and turned. In another space, nothing is where it was clicked.
+    /// The space that the clicks were made in. They mean nothing in another unit, up axis or turn.
     space: Option<ModelSpace>,
     job: Job<Request, Vec<Taken>>,
 }
 
+/// Finds a measurement's features in `model`, and measures them.
 fn take(model: &Model, clicks: &Clicks, progress: &Progress) -> Result<Taken> {
     let features: Option<Vec<Feature>> =
         clicks.iter().map(|click| click.feature_in(model)).collect();
@@ -153,8 +155,8 @@ impl Measurements {
         match (click, waiting) {
             (Some(second), Some(last)) => {
                 last.push(second);
-                // A hole's size is worth keeping, so it gets a measurement just before the
-                // distance.
+                // A round feature's own size is worth keeping, so each gets a measurement of its own, listed just
+                // before this one.
                 let round = last.iter().filter(|click| click.feature.is_round());
                 let holes: Vec<Clicks> = round.map(|hole| vec![hole.clone()]).collect();
                 list.splice(list.len() - 1..list.len() - 1, holes);

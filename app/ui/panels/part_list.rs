@@ -25,7 +25,7 @@ const BUTTONS_WIDTH: f32 = 42.0;
 pub struct PartList {
     pub hidden: ByIdentity<BTreeSet<usize>>,
     pub selected: Option<usize>,
-    /// The number of the one plate that is shown.
+    /// The number of the one plate that is shown, or `None` for all.
     pub plate: Option<usize>,
     parts: ByIdentity<Vec<Part>>,
     /// The report, once all its checks have run.
@@ -83,8 +83,8 @@ impl PartList {
         self.plate = plate;
     }
 
-    /// Returns the hidden parts that an export leaves out. A slicer's project that is saved as 3MF
-    /// keeps the plates that are not looked at.
+    /// Returns the hidden parts that an export leaves out. A slicer's project that is saved as 3MF keeps the parts that
+    /// are hidden because they are on another plate than the chosen one.
     pub fn left_out_of(&self, target: Target, model: &Model) -> BTreeSet<PartId> {
         let keeps_plates = target == Target::THREE_MF && model.scene().slicer_family().is_some();
         let mut left_out = BTreeSet::new();
@@ -122,7 +122,7 @@ impl PartList {
         self.hidden = ByIdentity::new(hidden);
     }
 
-    /// Hides all but the selected part; if that is so already, shows all.
+    /// Hides all but the selected part, or shows all if it is isolated already.
     pub fn isolate(&mut self) {
         if let Some(selected) = self.selected {
             let others: BTreeSet<_> = (0..self.parts.len())

@@ -1,4 +1,4 @@
-//! The panel on the left: the answer, the size, the findings and the parts.
+//! The panel on the left: the verdict, the size, the findings and the parts.
 
 use crate::state::{Settings, Snapshot};
 use crate::support::{ByIdentity, JobMonitor, Memo, wording};
@@ -19,7 +19,7 @@ pub struct Sidebar {
     pub measurements: Measurements,
     pub navigator: FindingNavigator,
     pub parts: PartList,
-    /// The report narrowed to one plate, by the whole report and that plate's number.
+    /// The report narrowed to one plate. The key is the whole report and that plate's number.
     on_plate: Memo<(ByIdentity<Report>, usize), ByIdentity<Report>>,
 }
 
@@ -60,6 +60,7 @@ impl Sidebar {
         }))
     }
 
+    /// Shows the panel. `is_stale` is whether the file has since gone missing or become unreadable.
     pub fn show(
         &self,
         ui: &mut Ui,

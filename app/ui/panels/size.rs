@@ -39,7 +39,7 @@ fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) 
         let button = ui.selectable_label(up == axis, name);
         let tooltip = "Which of the file's axes points up";
         if button.on_hover_text(tooltip).clicked() {
-            // A turn was made from the old up axis, so it is dropped.
+            // Any turn was relative to the old up axis, so it is dropped.
             let mut recipe = snapshot.recipe.turned(DQuat::IDENTITY);
             recipe.options = Options {
                 up: Some(axis),

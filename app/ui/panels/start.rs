@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 const MAX_WIDTH: f32 = 820.0;
 /// The space between the samples' cards, in points.
 const GAP: f32 = 12.0;
-/// The renderer's slot for the first card. Those below it are an open file's.
+/// The renderer's slot for the first card. Each picture in a window needs its own, and an open file uses lower ones.
 const FIRST_SLOT: u64 = 100;
 /// A recent file's folder is shortened to this many letters.
 const MAX_FOLDER_LETTERS: usize = 50;

@@ -1,4 +1,4 @@
-//! The line at the bottom: the model's count, what is under the cursor, and progress.
+//! The line at the bottom: the model's triangle count or what is under the cursor, and the progress of the jobs.
 
 use crate::theme::SMALL;
 use egui::{RichText, Ui};

@@ -107,6 +107,7 @@ fn edits_in_use(ui: &mut Ui, recipe: &Recipe, actions: &mut Vec<Action>) {
     }
 }
 
+/// Returns the line to show when the verdict gives no reason of its own.
 fn good_news(report: &Report) -> &'static str {
     match report.judgement().supports {
         Some(true) => "Part of it is printed over air",

@@ -13,7 +13,9 @@ use egui::{Align2, Painter, Rect, Sense, Stroke, Ui, pos2, vec2};
 #[derive(Clone, Copy, PartialEq)]
 enum Arrangement {
     SideBySide,
+    /// Both pictures fill the view, and a line that the user drags divides them.
     Wipe,
+    /// One picture fills the view at a time.
     Flip,
 }
 
@@ -22,7 +24,7 @@ struct ViewChoices {
     arrangement: Arrangement,
     /// How far across the view the wipe is, as a fraction of its width.
     wipe: f32,
-    /// Which picture the Flip arrangement shows.
+    /// Whether the Flip arrangement shows the picture after the edit.
     shows_after: bool,
 }
 
@@ -56,7 +58,7 @@ impl Default for BeforeAfter {
 impl BeforeAfter {
     pub fn act(&mut self, action: &Action) {
         action.update_choices(&mut self.choices);
-        // The sidebar now tells of the edited model, so the picture does too.
+        // After a revision the sidebar describes the edited model, so Flip shows that one too.
         self.choices.shows_after |= matches!(action, Action::Revise(_));
         if let Action::Command(Command::Flip) = action {
             self.choices.shows_after =
@@ -66,7 +68,7 @@ impl BeforeAfter {
     }
 
     /// Returns how much of the view's width the first picture gets, as a fraction.
-    fn divide(&self) -> f32 {
+    fn split_fraction(&self) -> f32 {
         match self.choices.arrangement {
             Arrangement::SideBySide => 0.5,
             Arrangement::Wipe => self.choices.wipe,
@@ -150,12 +152,12 @@ impl ToolPictures for BeforeAfter {
     fn paint(&self, ui: &Ui, view: Rect, setting: &ViewContents, actions: &mut Vec<Action>) {
         let Some(sides) = &self.sides else { return };
         let palette = setting.palette;
-        let x = egui::lerp(view.x_range(), self.divide()).round();
+        let x = egui::lerp(view.x_range(), self.split_fraction()).round();
         let clips: [Rect; 2] = view.split_left_right_at_x(x).into();
         for (index, (side, title)) in sides.iter().enumerate() {
             if clips[index].width() > 1.0 {
                 let painter = ui.painter_at(clips[index]);
-                // Slot 0 is the usual picture's.
+                // Each picture needs a renderer slot of its own, and slot 0 is the usual picture's.
                 side.paint(
                     &painter,
                     self.frames(view)[index],

@@ -17,7 +17,8 @@ use meshloupe_core::orient::Orientation;
 
 /// The height of a card, and the side of its square picture, in points.
 const CARD_HEIGHT: f32 = 128.0;
-/// The renderer's slot for the first card. The viewport's slots are below, the start page's above.
+/// The renderer's slot for the first card. Each picture in a window needs its own: the viewport uses lower ones, and
+/// the start page higher ones.
 const FIRST_SLOT: u64 = 50;
 
 #[derive(Clone)]

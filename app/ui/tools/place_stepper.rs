@@ -43,7 +43,7 @@ fn focus_on(places: &[Place], index: usize, title: &str, color: Color32) -> Focu
     let count = readable::count(places.len());
     focus.title = format!("{title}, {} of {count}", index + 1);
     focus.color = color;
-    // A list of defects mixes the kinds that the checks find, so each says which it is.
+    // A list of defects mixes kinds, so each says which it is. A kind with no group only describes a weld.
     if place.kind.group().is_some() {
         focus.detail = format!("{}: {}", place.kind.about().place, focus.detail);
     }

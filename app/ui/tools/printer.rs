@@ -40,7 +40,7 @@ impl Tool for PrinterTool {
     ) {
         let mut settings = context.settings.clone();
         let in_use = &context.snapshot.printer;
-        if obeys_project(ui, &context.snapshot.preferences, actions) {
+        if project_checkbox(ui, &context.snapshot.preferences, actions) {
             ui.label(wording::printable(&in_use.name));
             ui.add_enabled_ui(false, |ui| {
                 limits(ui, in_use, &mut settings.printer.clone())
@@ -60,9 +60,9 @@ impl Tool for PrinterTool {
     }
 }
 
-/// Offers the printer of `meshloupe.toml` or the command line, if they set one. Returns whether
+/// Shows a checkbox for using the printer of `meshloupe.toml` or the command line, if either sets one. Returns whether
 /// that printer is used.
-fn obeys_project(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Action>) -> bool {
+fn project_checkbox(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Action>) -> bool {
     if !preferences.project_has_printer() {
         return false;
     }
@@ -193,7 +193,8 @@ fn printer_selector(ui: &mut Ui, settings: &mut Settings, of_project: Option<&Pr
     });
 }
 
-/// Shows the limits in use, which may be a project's. A change goes to `chosen`, for every file.
+/// Shows the limits in use, which may come from a project. A change is written to `chosen`, the user's printer, and so
+/// holds for every file.
 fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
     for limit in PrintLimit::ALL {
         let Some(mut value) = limit.get(in_use) else {

@@ -19,11 +19,12 @@ pub struct ToolContext<'a> {
 
 /// One tab of the panel on the right.
 ///
-/// Methods that draw take `&self`: a tool changes only in [`Tool::act`] and [`Tool::update`].
+/// Methods that draw take `&self`: a tool changes only in [`Tool::act`] and [`Tool::update`], apart from the caches
+/// that [`Tool::decorate`] keeps.
 pub trait Tool {
     fn tab(&self) -> Tab;
 
-    /// Hears every action, and takes those that are meant for it.
+    /// Is given every action before the window carries it out, and handles those that are meant for this tool.
     fn act(&mut self, _action: &Action) {}
 
     /// Takes in what its jobs have finished, and starts the next. While the tool is closed, it

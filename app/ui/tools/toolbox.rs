@@ -9,7 +9,7 @@ use crate::ui::widgets::{panel_frame, scrolling};
 use egui::{Margin, Panel, Ui};
 use meshloupe_core::edit::Recipe;
 
-/// In less room than this the panel is narrower, in points.
+/// With less width than this available, in points, the panel is narrower.
 const ROOMY_WIDTH: f32 = 800.0;
 
 pub struct Toolbox {

@@ -18,7 +18,7 @@ const POINTS_PER_LINE: f32 = 30.0;
 const HEAD_START_SECONDS: f64 = 0.016;
 /// The time that the shortest flight takes.
 const MIN_FLIGHT_SECONDS: f64 = 0.22;
-/// The time that the longest flight takes on top of that.
+/// The time that the longest flight takes on top of `MIN_FLIGHT_SECONDS`.
 const MAX_EXTRA_SECONDS: f64 = 0.4;
 
 struct Flight {
@@ -111,7 +111,7 @@ fn flight_seconds(from: Camera, to: Camera) -> f64 {
     let turn = from.axes().z_axis.angle_between(to.axes().z_axis);
     let zoom = (to.distance / from.distance).ln().abs();
     let shift = from.target.distance(to.target) / from.distance.max(to.distance);
-    // A half turn alone makes the longest flight. A shift counts for at most half of it.
+    // A half turn, of about 3 radians, is enough for the longest flight. A shift adds at most half of the extra time.
     let effort = turn / 3.0 + zoom / 6.0 + shift.min(1.0) / 2.0;
     MIN_FLIGHT_SECONDS + MAX_EXTRA_SECONDS * effort.min(1.0)
 }
@@ -170,7 +170,7 @@ fn after_scrolling(
     camera.zoomed(distance / camera.distance, anchor)
 }
 
-/// Returns the camera centred on a point, which keeps its present depth.
+/// Returns the camera centred on a point, at a distance that keeps that point's size on the screen.
 fn pivoting_on(camera: Camera, point: DVec3) -> Camera {
     let distance = if camera.orthographic {
         camera.distance

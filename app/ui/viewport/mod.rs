@@ -118,7 +118,7 @@ impl Viewport {
         ]
     }
 
-    /// Switches a map of the surface on or off. Overhangs face down, so theirs is seen from below.
+    /// Switches a map of the surface on or off. Overhangs face down, so the camera tilts to see their map from below.
     pub fn toggle_surface(&mut self, surface: SurfaceMap) {
         let was_overhangs = self.surface == SurfaceMap::Overhang;
         self.surface = if self.surface == surface {
@@ -134,7 +134,7 @@ impl Viewport {
         }
     }
 
-    /// Takes that view's pitch, unless the camera is on its side of the bed already.
+    /// Tilts the camera to the pitch of `angle`, unless it already looks from the same side of the bed.
     fn tilt_to(&mut self, angle: ViewAngle) {
         let camera = self.controller.goal();
         let pitch = camera.seen_from(angle).pitch;
@@ -175,6 +175,7 @@ impl Viewport {
         }
     }
 
+    /// Has the next frame fit the camera to the visible parts.
     pub fn fit_soon(&mut self) {
         self.needs_fit = true;
     }
@@ -207,6 +208,7 @@ impl Viewport {
         self.jobs.wake();
     }
 
+    /// Flies to the camera that `turn` gives. A view that was fitted is fitted again from there.
     pub fn turn_camera(&mut self, turn: impl FnOnce(Camera) -> Camera) {
         self.needs_fit = self.is_camera_fitted();
         self.controller.fly_to(turn(self.controller.goal()));
@@ -224,6 +226,7 @@ impl Viewport {
         };
     }
 
+    /// Ends laying flat, and shows the overhangs of the new pose.
     pub fn finish_laying_flat(&mut self) {
         self.pointer.mode = PointerMode::Select;
         self.surface = SurfaceMap::Overhang;

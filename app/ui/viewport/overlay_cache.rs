@@ -38,7 +38,7 @@ impl MarkerInputs {
     }
 }
 
-/// Quick overlays are made within the frame, by a `Memo`. Slow ones come later, from a `Job`.
+/// The view's overlays. Quick ones are made within the frame, by a `Memo`. Slow ones come later, from a `Job`.
 pub struct OverlayCache {
     grid: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     bounding_box: Memo<(Bounds, Color32), ByIdentity<Overlay>>,

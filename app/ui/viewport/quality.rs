@@ -9,11 +9,11 @@ use egui::Ui;
 
 /// A picture that has not changed for this long is drawn again at its best.
 const SETTLE_SECONDS: f64 = 0.25;
-/// The frame that refines the picture is asked for this much later, so that it is not too early.
+/// The frame that refines the picture is asked for this long after it should have settled, so that it is not too early.
 const SETTLE_MARGIN_SECONDS: f32 = 0.03;
 /// Software draws no more triangles than this until the picture has settled.
 const SOFTWARE_TRIANGLES: usize = 400_000;
-/// Software draws no more than this of a larger model while jobs need the processor.
+/// While jobs need the processor, software draws only this many triangles of a model over `SOFTWARE_TRIANGLES`.
 const YIELDING_TRIANGLES: usize = 100_000;
 
 pub struct QualityGovernor {
@@ -30,8 +30,8 @@ impl QualityGovernor {
         }
     }
 
-    /// Returns the quality for `frame`, which follows `last`. If that is rough, it also asks for
-    /// a later frame in which to refine it.
+    /// Returns the quality for `frame`, which follows `last`. If the quality is rough, it also asks for a later frame
+    /// in which to refine the picture.
     pub fn choose(
         &mut self,
         ui: &Ui,
@@ -47,7 +47,7 @@ impl QualityGovernor {
         }
         let wait = self.changed_at + SETTLE_SECONDS - now;
         let has_settled = !is_moving && wait <= 0.0;
-        // In software, each picture of a large model would take a second from the checks.
+        // In software, each full picture of a large model would take a second of processor time from the checks.
         let yields = timing.is_software()
             && frame.solid.model.triangle_count() > SOFTWARE_TRIANGLES
             && !self.jobs.is_idle();

@@ -41,7 +41,8 @@ fn cut_along(axis: usize, bounds: Bounds, camera: &Camera) -> Cut {
 impl SectionPlane {
     /// Returns a plane that is square to the axis that the camera looks along most.
     pub fn new(jobs: &JobMonitor, bounds: Bounds, camera: &Camera) -> Self {
-        // The job is never cancelled, or a steady drag would show nothing until it stops.
+        // The job ignores its `Task`, and so is never cancelled. Otherwise a steady drag would show nothing until it
+        // stops.
         let caps = Job::new(jobs, "Cutting", |(shown, plane), _| {
             Ok((*plane, overlays::section(shown, *plane)?))
         });
@@ -51,7 +52,8 @@ impl SectionPlane {
         }
     }
 
-    /// Cuts the view where the caps were last made for, so that the cut and its caps never part.
+    /// Asks for caps at the present plane, and cuts the view at the plane of the latest caps, so that the two always
+    /// agree.
     pub fn apply(&self, contents: &mut ViewContents) {
         self.caps.want((
             ModelPass {

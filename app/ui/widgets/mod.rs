@@ -150,7 +150,7 @@ pub fn scrolling<R>(
     id: impl egui::AsIdSalt,
     contents: impl FnOnce(&mut Ui) -> R,
 ) -> R {
-    // A bar that stays shows that there is more.
+    // This style of scroll bar stays in view, which tells the user that there is more.
     ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     // It scrolls sideways too, so that a long value never widens the panel and redraws the view.
     egui::ScrollArea::both()

@@ -20,6 +20,7 @@ pub const STEPPER_WIDTH: f32 = 44.0;
 /// A full-width row of a list.
 #[derive(Default)]
 pub struct Row<'a> {
+    /// A small coloured mark before the text.
     pub swatch: Option<Glyph>,
     pub text: &'a str,
     /// The text on the right.
@@ -75,8 +76,7 @@ impl<'a> Row<'a> {
         (response, result)
     }
 
-    /// Paints the detail, and the text in the room that is left. Returns whether that was too
-    /// little.
+    /// Paints the detail, and the text in the room that is left. Returns whether the text had to be shortened.
     fn paint_texts(&self, ui: &Ui, rect: Rect) -> bool {
         let palette = Palette::of(ui);
         let painter = ui.painter();
@@ -115,7 +115,7 @@ impl<'a> Row<'a> {
 
 /// Returns an ellipsis and the end of `text`, which together take about `fraction` of its width.
 fn end_of(text: &str, fraction: f32) -> String {
-    /// These make room for the ellipsis, and allow for letters of unequal width.
+    /// Extra letters that are dropped, to make room for the ellipsis and to allow for letters of unequal width.
     const SPARE_LETTERS: usize = 3;
     let letters = text.chars().count();
     let dropped = (letters as f32 * (1.0 - fraction)).ceil() as usize + SPARE_LETTERS;
@@ -136,7 +136,7 @@ pub fn list(
 ) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        // Whole rows give no hint of more, so the bar always shows.
+        // The list ends on a whole row, which gives no hint that there are more, so the bar always shows.
         ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
         let height = count.min(max_rows) as f32 * ROW_HEIGHT;
         let mut area = egui::ScrollArea::vertical()
@@ -187,7 +187,7 @@ pub fn stepper(
     }
 }
 
-/// Shows a [`stepper`] that has no keys, and is disabled if there is nothing to step through.
+/// Shows a [`stepper`] whose tooltips name no keys, and which is disabled if there is nothing to step through.
 pub fn plain_stepper(ui: &mut Ui, what: &str, count: usize) -> Option<isize> {
     ui.add_enabled_ui(count > 0, |ui| stepper(ui, what, ["Previous", "Next"]))
         .inner

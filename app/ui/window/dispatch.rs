@@ -19,8 +19,8 @@ use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
 use meshloupe_core::io::Target;
 
-/// Returns whether an action turns to another tool. That ends the callout of a place, which
-/// belongs to the tool that it was asked for in.
+/// Returns whether an action switches to another tool. The view then stops calling out the place that the user went to,
+/// since that place belonged to the earlier tool.
 fn changes_tool(action: &Action) -> bool {
     matches!(
         action,
@@ -286,6 +286,8 @@ impl Workbench {
         self.in_session(|session| session.navigate(step));
     }
 
+    /// Asks the user for a path, in the system's dialog if `with_dialog` is set and there is one, or else in a typed
+    /// line.
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
         let document = self.session.as_ref().map(|session| &session.document);
         let source =
@@ -355,6 +357,7 @@ impl Workbench {
         toolbox.open_tool()?.trial_recipe(context)
     }
 
+    /// Opens the Export tab, and hands it whatever the open tab is trying out.
     fn open_export(&mut self) {
         let trial = self.trial_recipe();
         self.in_session(|session| {
@@ -394,7 +397,9 @@ impl Workbench {
         });
     }
 
-    /// Puts away the topmost thing.
+    /// Does what Escape does. It closes the palette, or else the sheet of keys, questions and notice. With none of
+    /// those open it ends the pointer's mode or leaves the place in focus, or else closes the finding and deselects the
+    /// part.
     fn cancel(&mut self) {
         if self.command_palette.take().is_some() {
             return;
@@ -421,8 +426,7 @@ impl Workbench {
 }
 
 impl Session {
-    /// Opens the Layers view at the place that the user is at, or else at half height. Or closes
-    /// it.
+    /// Closes the Layers view, or opens it at the place that the user is at, or else at half the model's height.
     fn toggle_layers(&mut self) {
         let Some(snapshot) = &self.snapshot else {
             return;

@@ -89,7 +89,7 @@ fn missing_library(message: &str) -> String {
     }
 }
 
-/// The workbench outlives its window, so that a new one carries on where a lost one stopped.
+/// Lends the workbench to one window. It outlives that window, so that a new one carries on where a lost one stopped.
 struct BorrowedApp<'a>(&'a mut Workbench);
 
 impl eframe::App for BorrowedApp<'_> {

@@ -10,6 +10,7 @@ use meshloupe_core::project::Project;
 use std::path::{Path, PathBuf};
 
 impl Workbench {
+    /// Returns the path of the file that is open. A sample has none.
     pub(super) fn open_file(&self) -> Option<&Path> {
         self.session.as_ref()?.document.path.as_deref()
     }
@@ -96,7 +97,7 @@ impl Workbench {
     }
 
     fn begin(&mut self, document: Document) -> &mut Session {
-        // A question about saving holds the model that it is about, so it still stands.
+        // A prompt for saving stays open, since it holds its own snapshot of the model. Any other is closed.
         self.prompt.take_if(|prompt| !prompt.is_for_saving());
         self.session.insert(Session::new(document, &self.jobs))
     }

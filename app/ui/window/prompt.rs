@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-/// On a system with no dialog service, asking looks like Cancel but comes back faster than this,
-/// which a person could not.
+/// With no dialog service, the dialog answers as if it were cancelled, but sooner than a person could. A cancel within
+/// this time is taken to mean that there is no dialog.
 const TOO_QUICK: Duration = Duration::from_millis(400);
 
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl PathPurpose {
             Self::Save(output) => {
                 if !has_extension(&path, output.extension()) {
                     path.add_extension(output.extension());
-                    // The dialog asked about replacing a file of another name.
+                    // Any consent in the dialog was for the name without this extension.
                     if consent == Consent::NamedFile {
                         consent = Consent::None;
                     }
@@ -244,7 +244,7 @@ impl Prompt {
     }
 }
 
-/// Opens the system's dialog on a thread. That is no job, since it waits for a person.
+/// Opens the system's dialog on a thread of its own. It is not a `Job`, since it waits for a person.
 fn spawn_dialog(
     dialog: rfd::FileDialog,
     purpose: &PathPurpose,

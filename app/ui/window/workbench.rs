@@ -1,4 +1,4 @@
-//! The whole window: the bars, and either the start page or an open file.
+//! The whole window: the bars, and the start page, a folder view or an open file.
 
 use super::prompt::Prompt;
 use super::session::Session;
@@ -114,7 +114,7 @@ impl Workbench {
     pub fn attach(&mut self, context: &eframe::CreationContext) {
         theme::install(&context.egui_ctx);
         let window = context.egui_ctx.clone();
-        // A delay, however short, gives one frame; none gives two.
+        // egui draws one frame for a request with a delay, however short, but two for a request with none.
         self.jobs
             .attach(move |delay| window.request_repaint_after(delay.max(Duration::from_nanos(1))));
         self.window_title.clear();
@@ -150,7 +150,7 @@ impl Workbench {
         device.set_device_lost_callback(move |_, reason| report(reason));
     }
 
-    /// Returns whether the window closed because it could not draw. If so, the next one says that.
+    /// Returns whether the window closed because it could not draw. If so, it leaves a notice for the next window.
     pub fn take_lost_device(&mut self) -> bool {
         let Some(reason) = lock(&self.lost_device).take() else {
             return false;
@@ -214,9 +214,9 @@ impl Workbench {
         ui.set_style(ui.global_style());
     }
 
-    /// Takes in what jobs and the driver have to say.
+    /// Reports finished saves and failed jobs, and closes the window if its graphics device was lost.
     fn poll_jobs(&mut self, ui: &Ui) {
-        // A question waits until the one before it is answered.
+        // A save's outcome may be a question, so it waits until the open prompt is answered.
         if self.prompt.is_none()
             && let Some(outcome) = self.outputs.take_outcome()
         {

@@ -23,7 +23,7 @@ const TEXT_MARGIN: f32 = 11.0;
 pub struct Thumbnails(Vec<(ByIdentity<Vec<u8>>, TextureHandle)>);
 
 impl Thumbnails {
-    /// Adds a file's thumbnail, and returns its texture. It reuses the last frame's if it can.
+    /// Keeps a file's thumbnail for this frame, and returns its texture, which comes from `last_frame` if it is there.
     pub fn add(
         &mut self,
         ui: &Ui,

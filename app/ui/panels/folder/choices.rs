@@ -31,6 +31,7 @@ pub struct FolderChoices {
     words: String,
     /// The one verdict to show, or `None` for all.
     verdict: Option<Verdict>,
+    /// Whether a file is opened as soon as it is saved.
     pub follows_saves: bool,
 }
 
@@ -90,7 +91,7 @@ impl FolderChoices {
 
     fn verdict_buttons(&mut self, ui: &mut Ui, entries: &[GalleryEntry]) {
         let palette = Palette::of(ui);
-        // A pass without the layers says nothing of the print.
+        // A file that passed with its layers unchecked is not known to print, so the button must not say "Will print".
         let has_pass_without_layers = entries
             .iter()
             .filter_map(judgement_of)

@@ -28,6 +28,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, PartialEq)]
 struct ChangeChoices {
     reference: Reference,
+    /// Whether the old shape is drawn too, as a ghost.
     shows_ghost: bool,
     /// Whether the old part is laid over the new one before they are compared.
     aligns: bool,
@@ -59,6 +60,7 @@ pub struct ChangesTool {
     comparing: Job<CompareInputs, ByIdentity<Comparison>>,
     painting: Job<PaintInputs, ChangeMap>,
     lines: SaveLines,
+    /// The view's pins, with those of the new defects flagged.
     flagged_pins: Memo<(Pins, ByIdentity<Comparison>), Pins>,
 }
 
@@ -91,7 +93,7 @@ impl Tool for ChangesTool {
         }
     }
 
-    /// The comparison goes on while the tab is closed, since the change line needs it.
+    /// Keeps the comparison up to date even while the tab is closed, since the change line needs it.
     fn update(&mut self, context: ToolContext, is_open: bool) {
         self.is_open = is_open;
         self.compared = self
@@ -222,7 +224,7 @@ impl ChangesTool {
             }
             Reference::File(path) => self.version_in_file(path, snapshot)?,
         };
-        // A unit or an axis picked for this file says nothing about one that states its own.
+        // A unit or an up axis that was picked for this file says nothing about a file in another format.
         if old.scene.format_name() != snapshot.source.format_name() {
             old.pipeline.recipe.options = Options::default();
         }

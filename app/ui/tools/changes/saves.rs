@@ -75,8 +75,8 @@ impl Version {
 /// What each save changed since the one before it, by its number.
 pub struct SaveLines {
     known: BTreeMap<usize, String>,
-    /// Compares a save that was followed by another too soon, or came while something else was
-    /// compared.
+    /// The job that works out a missing line. A save has none if another followed it too soon, or if the user was
+    /// comparing with something else at the time.
     catching_up: Job<[Version; 2], String>,
 }
 

@@ -37,7 +37,7 @@ impl LossTable {
     }
 }
 
-/// What an export applies.
+/// The edits that an export makes, and the hidden parts that it leaves out.
 #[derive(Clone, PartialEq)]
 pub struct ExportRecipe {
     pub edits: Recipe,

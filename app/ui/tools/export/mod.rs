@@ -31,14 +31,14 @@ const TOLERANCES_MM: [f64; 6] = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1];
 #[derive(Clone, PartialEq)]
 struct FormatChoices {
     target: Target,
+    /// Whether the model is exported as it is turned in the view, and not as it stands in the file.
     keeps_turn: bool,
     leaves_out_hidden: bool,
 }
 
 pub struct ExportTool {
     choices: FormatChoices,
-    /// What another tab was trying when the user came here to export. The document does not have
-    /// it.
+    /// The recipe that another tab was trying out when the user came here to export. It is not one of the revisions.
     trial: Option<Recipe>,
     table: Job<TableInputs, LossTable>,
     /// The snapshot and the recipe that the table was last asked for.
@@ -180,7 +180,7 @@ impl ExportTool {
             None => _ = hint(ui, "Measuring…"),
             Some(Err(error)) => _ = ui.colored_label(Palette::of(ui).bad, wording::sentence(error)),
             Some(Ok(losses)) => {
-                // An export that leaves the turn out lies another way than the view does.
+                // A loss's place is in the export's space, which differs from the view's if the turn is left out.
                 let view_from_export =
                     DAffine3::from_quat(snapshot.recipe.turn() * recipe.turn().inverse());
                 loss_list(ui, losses, &title, &view_from_export, actions);

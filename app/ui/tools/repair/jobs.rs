@@ -16,6 +16,7 @@ use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::Scene;
 use std::collections::BTreeSet;
 
+/// The file as it was read, the pipeline without the repair, and the style to draw it in.
 pub type UnrepairedInputs = (ByIdentity<Scene>, Pipeline, Style);
 
 /// The model as it is without the repair.

@@ -1,4 +1,4 @@
-//! The lists of a repair's steps and holes, in which each can be visited or left undone.
+//! The lists of a repair's steps and holes, where the user can go to each one or have the repair skip it.
 
 use crate::support::wording;
 use crate::theme;

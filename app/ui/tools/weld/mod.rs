@@ -44,7 +44,7 @@ pub struct WeldTool {
 }
 
 impl WeldTool {
-    /// Starts from the weld that is in use.
+    /// Returns the tool, with its choices set to the recipe's weld if that has a tolerance.
     pub fn new(jobs: &JobMonitor, recipe: &Recipe) -> Self {
         let mut choices = WeldChoices::default();
         if let Some(Edit::Weld {
@@ -85,8 +85,7 @@ impl WeldTool {
         }
     }
 
-    /// Returns the document's recipe with the trial's edits. A repair in use stays, and follows
-    /// them.
+    /// Returns the document's recipe with the trial's weld and clean-up. A repair in use stays, and runs after them.
     fn tried(&self, snapshot: &Snapshot) -> Recipe {
         let welded = snapshot
             .recipe
@@ -94,6 +93,7 @@ impl WeldTool {
         welded.with_repair(snapshot.recipe.repair().cloned())
     }
 
+    /// Stops the jobs, and lets go of their models.
     fn release(&mut self) {
         self.pictures.sides = None;
         self.untouched.clear();

@@ -17,7 +17,7 @@ use meshloupe_core::model::Model;
 
 /// The slider's largest tolerance, as a fraction of the model's diagonal.
 const MAX_TOLERANCE_FRACTION: f64 = 0.05;
-/// The slider's smallest tolerance above zero until the sweep gives one, as the same fraction.
+/// The slider's smallest tolerance above zero until the sweep gives one, as a fraction of the model's diagonal.
 const MIN_TOLERANCE_FRACTION: f64 = 1e-7;
 /// The room beside the slider for its number, in points.
 const SLIDER_VALUE_WIDTH: f32 = 124.0;
@@ -40,7 +40,7 @@ impl WeldTool {
         if let Some(mm) = self.tolerance_slider(ui, model, sweep) {
             choices.tolerance_mm = Some(mm);
         }
-        // The advice button comes and goes. Above the slider, it would move that under the pointer.
+        // The advice button comes and goes, so it is below the slider. Above, it would shift the slider during a drag.
         ui.horizontal(|ui| {
             ui.checkbox(&mut choices.boundary_only, "Only on open edges")
                 .on_hover_text(

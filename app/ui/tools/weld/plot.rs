@@ -1,4 +1,4 @@
-//! The plot of a sweep: the gaps still open against the harm done, over every tolerance.
+//! The plot of a sweep, which tries a weld at every tolerance: the gaps still open, against the harm done.
 //!
 //! Both axes are logarithmic, so plot coordinates are in decades. Zero has no logarithm, and gets
 //! a place half a decade before the first real value on each axis.
@@ -39,7 +39,7 @@ struct Axes {
 }
 
 impl Axes {
-    /// Returns `None` if the sweep has too few steps to plot.
+    /// Returns the extent that holds the sweep, or `None` if it has too few steps to plot.
     fn of(sweep: &WeldSweep) -> Option<Self> {
         let [_exact, finest, .., coarsest] = &sweep.steps[..] else {
             return None;

@@ -39,8 +39,8 @@ impl Column {
         }
     }
 
-    /// Returns the column with the verdict that the sidebar would give, and runs what checks that
-    /// takes.
+    /// Returns the column with the verdict that the sidebar would give. It runs the remaining checks if they could
+    /// still change that.
     pub fn with_verdict(
         checked: &Checked,
         pipeline: &Pipeline,
@@ -81,8 +81,8 @@ impl Column {
 
 pub type ColumnInputs = (ByIdentity<Scene>, ByIdentity<Untouched>, Pipeline);
 
-/// Measures the columns for the file as stored and with an exact weld. It publishes their counts
-/// first, and then waits for their verdicts.
+/// Measures the columns for the file as stored and with an exact weld. It publishes their counts first, and then runs
+/// the checks for their verdicts.
 pub fn measure_fixed_columns(
     (scene, untouched, pipeline): &ColumnInputs,
     task: &Task<[Column; 2]>,

@@ -26,7 +26,7 @@ const SLIDER_DEBOUNCE: Duration = Duration::from_millis(120);
 
 #[derive(Clone, PartialEq)]
 pub struct UntouchedInputs {
-    /// The scene of `shown`. It is repeated here so that a new save starts the job again.
+    /// The source of `shown`. It is repeated here, where it counts in the key, so that a new save starts the job again.
     pub scene: ByIdentity<Scene>,
     pub recipe: Recipe,
     pub style: Style,
@@ -34,12 +34,12 @@ pub struct UntouchedInputs {
     pub shown: IgnoredInKey<Snapshot>,
 }
 
-/// The file with its default weld.
+/// The "before" side: the file with its default weld, and no other edit to its mesh.
 pub struct Untouched {
     pub side: Side,
     /// The model with only its topology checked, as each trial's is.
     checked: Checked,
-    /// The model with every check that the window had made of it.
+    /// The model with the window's own report if the window shows this model, and otherwise the same as `checked`.
     pub fullest: Checked,
     style: Style,
 }
@@ -131,6 +131,7 @@ pub struct Trial {
     pub untouched: ByIdentity<Untouched>,
     pub weld: Weld,
     pub column: Column,
+    /// How many separate solids the weld joined to another.
     pub fused_solids: usize,
     pub effects: ByIdentity<WeldEffects>,
     pub after: Side,
