@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 macro_rules! groups {
     ($($group:ident: $name:literal;)*) => {
-        /// A group is a set of checks that are selected together.
+        /// A set of checks that are selected together.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Group {
@@ -17,7 +17,7 @@ macro_rules! groups {
         }
 
         impl Group {
-            /// These are all the groups, in the order that they run.
+            /// All the groups, in the order that they run.
             pub const ALL: &[Self] = &[$(Self::$group),*];
 
             /// Returns the name that `--only` takes.

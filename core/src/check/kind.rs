@@ -4,19 +4,19 @@
 use super::policy::{Counted, PlaceSize, Policy, Raised, Severity, Summary};
 use serde::{Deserialize, Serialize};
 
-/// This is the row of one kind of finding.
+/// One kind's row of the table: how it is worded, and how it is treated.
 pub struct About {
-    /// The title heads the finding in a list.
+    /// The heading of the finding in a list.
     pub title: &'static str,
-    /// A place has this severity unless its check gives it another.
+    /// The severity of a place, unless its check gives it another.
     pub(super) severity: Severity,
-    /// This noun names one place.
+    /// The noun for one place, such as `hole`.
     pub place: &'static str,
-    /// This noun names what the finding's `count` counts.
+    /// The noun for what the finding's `count` counts, such as `boundary edge`.
     pub element: &'static str,
-    /// This says what the finding means for the print.
+    /// What the finding means for the print.
     pub meaning: &'static str,
-    /// This says what usually causes the finding, and what to do.
+    /// What usually causes the finding, and what to do.
     pub remedy: &'static str,
     policy: Policy,
 }
@@ -50,14 +50,14 @@ macro_rules! kinds {
         remedy: $remedy:literal,
         policy: $policy:expr,
     })*) => {
-        /// A kind says what was found. Findings of one severity are listed in this order.
+        /// What a finding is about. Findings of one severity are listed in this order.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         #[serde(rename_all = "snake_case")]
         pub enum Kind { $(#[doc = $meaning] $kind),* }
 
         impl Kind {
-            /// These are all the kinds, in the order of the table.
+            /// All the kinds, in the order of the table.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
             /// Returns its row of the table.

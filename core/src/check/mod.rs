@@ -15,7 +15,7 @@ mod overhangs;
 mod topology;
 mod walls;
 
-/// These are all the checks, in the order that they run.
+/// All the checks, in the order that they run.
 const CHECKS: &[Check] = &[
     topology::seams::CHECK,
     topology::holes::CHECK,

@@ -3,7 +3,7 @@
 use super::Verdict;
 use serde::{Deserialize, Serialize};
 
-/// A severity says what a finding does to the print.
+/// What a finding does to the print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -26,14 +26,14 @@ impl Severity {
     }
 }
 
-/// A policy holds every rule that depends on the kind of a finding.
+/// Every rule that depends on the kind of a finding.
 #[derive(Clone, Copy)]
 pub(crate) struct Policy {
-    /// Nearly every sound part has some, so they only describe the shape or its triangles.
+    /// The finding only describes the shape or its triangles, and nearly every sound part has it.
     pub is_informational: bool,
     /// It is a fault of the mesh that changes no layer, though booleans and print services mind it.
     pub is_mesh_flaw: bool,
-    /// Meshing a sound exact solid can cause it, so it is dropped for a file that we meshed.
+    /// Meshing a sound exact solid can cause it, so it is dropped for a file that Meshloupe meshed itself.
     pub can_come_from_meshing: bool,
     /// No repair helps, so a failure reads "Won't print" and not "Needs repair".
     pub is_hopeless: bool,
@@ -51,7 +51,7 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    /// These are the rules for a kind that is not special in any way.
+    /// The rules for a kind that is not special in any way.
     pub const ORDINARY: Self = Self {
         is_informational: false,
         is_mesh_flaw: false,
@@ -67,7 +67,7 @@ impl Policy {
         size: PlaceSize::CountOfElements,
     };
 
-    /// These are the rules for a fault of the mesh that changes no layer.
+    /// The rules for a fault of the mesh that changes no layer.
     pub const MESH_FLAW: Self = Self {
         is_mesh_flaw: true,
         repaired: Repaired::Always,
@@ -76,7 +76,7 @@ impl Policy {
         ..Self::ORDINARY
     };
 
-    /// These are the rules for a fault that leaves a slicer unsure of what is inside.
+    /// The rules for a fault that leaves a slicer unsure of what is inside.
     pub const BROKEN_SURFACE: Self = Self {
         only_warns_if_may_be_open: true,
         repaired: Repaired::IfFailing,
@@ -84,7 +84,7 @@ impl Policy {
     };
 }
 
-/// This says when a repair mends a finding.
+/// When a repair mends a finding.
 #[derive(Clone, Copy)]
 pub(crate) enum Repaired {
     Never,
@@ -93,7 +93,7 @@ pub(crate) enum Repaired {
     Always,
 }
 
-/// This says which settings raise a finding from `Info` to `Warn`.
+/// Which settings raise a finding from `Info` to `Warn`.
 #[derive(Clone, Copy)]
 pub(crate) enum Raised {
     Never,
@@ -102,8 +102,8 @@ pub(crate) enum Raised {
     ByStrictOrMinWall,
 }
 
-/// This says which runs count a place against the verdict. A baseline takes an accepted place as
-/// fixed only if a run that would have counted it does not find it.
+/// Which runs count a place against the verdict. A baseline takes an accepted place as fixed only if a run that would
+/// have counted it does not find it.
 #[derive(Clone, Copy)]
 pub(crate) enum Counted {
     Always,
@@ -115,7 +115,7 @@ pub(crate) enum Counted {
     IfStrictOrFailing,
 }
 
-/// This says how a whole finding is put in a few words.
+/// How a whole finding is summed up in a few words.
 #[derive(Clone, Copy)]
 pub(crate) enum Summary {
     /// The places are counted: `2 holes`.
@@ -124,14 +124,14 @@ pub(crate) enum Summary {
     CountOfElements(&'static str),
     /// The phrase is the same for any number of places.
     Phrase(&'static str),
-    /// One place is put as `one`. Several are counted as objects, followed by `several`.
+    /// A single place reads as `one`. Several are counted as objects, followed by `several`.
     CountOfObjects {
         one: &'static str,
         several: &'static str,
     },
 }
 
-/// This says how the size of one place is put, unless its check has described it.
+/// How the size of one place is worded, unless its check has described it.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum PlaceSize {
     /// The elements are counted: `3 edges`.

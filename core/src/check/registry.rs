@@ -5,44 +5,43 @@ use crate::base::Progress;
 use crate::model::Model;
 use std::sync::Arc;
 
-/// A check is one row of [`super::CHECKS`].
+/// One row of [`super::CHECKS`].
 pub struct Check {
-    /// `--only` selects the check by its group.
+    /// The group by which `--only` selects the check.
     pub group: Group,
-    /// The check can find these kinds. Where two checks find one kind, the worse finding stands.
+    /// The kinds that it can find. Where two checks find one kind, the worse finding stands, and equally bad ones are
+    /// joined.
     pub kinds: &'static [Kind],
-    /// The check reads these settings of the printer, and runs again only when one changes.
+    /// The printer settings that it reads. It runs again only when one changes.
     pub settings: &'static [Setting],
     /// Runs the check, which may also set its totals. Once cancelled it may return anything, which
     /// is then thrown away.
     pub run: fn(&CheckContext, &mut Totals) -> Outcome,
 }
 
-/// A setting is something of the printer that a check reads.
+/// A property of the printer that a check reads.
 #[derive(PartialEq)]
 pub enum Setting {
     Limit(&'static PrintLimit),
-    /// The bed is the build volume, with its outline and excluded areas.
+    /// The build volume, with the bed's outline and excluded areas.
     Bed,
 }
 
-/// This is all that a check is given.
+/// All that a check is given.
 pub struct CheckContext<'a> {
     pub model: &'a Model,
-    /// Only the declared settings are those of the real printer, so a check cannot depend on
-    /// another unnoticed.
+    /// The printer as [`Check::view_of`] gives it, so that a check cannot depend on a setting that it does not declare.
     pub printer: &'a Printer,
     pub progress: &'a Progress,
 }
 
-/// This is what a check returns.
+/// What a check returns.
 #[derive(Default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
-    /// This phrase says why the check could not run, which skips its group: `no build volume is
-    /// set`.
+    /// Why the check could not run, which skips its group: `no build volume is set`.
     pub skipped: Option<&'static str>,
-    /// The check of the layers hands them on here, so that they can be drawn.
+    /// The layers, which only their check hands on, so that they can be drawn.
     pub sliced: Option<Arc<Sliced>>,
 }
 

@@ -11,14 +11,15 @@ use crate::spatial::Bvh;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
-/// A loose end joins another chain's start in preference to its end, unless the end is this many times nearer.
+/// A loose end is joined to another chain's start rather than to its end, which would reverse that chain, unless that
+/// end is this many times nearer.
 const REVERSAL_COST: f64 = 2.0;
 
 /// The result of one cut.
 pub struct Contours {
     /// The outlines as they were cut. They may overlap, and are not yet united.
     pub outlines: Region,
-    /// The length of the longest line that was drawn to close them.
+    /// The length of the longest line that was added to close an outline, or zero.
     pub widest_gap: f64,
 }
 
@@ -163,7 +164,7 @@ fn close_gaps(open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
 /// Joins each loose end to the nearest other that is still free.
 struct GapCloser {
     chains: Vec<Vec<DVec2>>,
-    /// The loose ends. Tip `2 * n` is the start of chain `n`, and the next tip is its end.
+    /// The loose ends. Tip `2 * n` is the start of chain `n`, and tip `2 * n + 1` is its end.
     tips: Vec<DVec3>,
     tip_bvh: Bvh,
     /// Whether each chain is in a loop already.
@@ -190,11 +191,12 @@ impl GapCloser {
         }
     }
 
-    /// Follows a chain, and then always the nearest free one, until the first chain's start is nearer than any.
+    /// Follows a chain, and then always the nearest free one, until the first chain's start is nearer than any. Returns
+    /// the points of that loop.
     fn loop_from(&mut self, first: usize) -> Vec<DVec2> {
         let start = self.tips[2 * first];
         let mut outline = Vec::new();
-        // This is the length that was followed forwards, less the length that was followed backwards.
+        // The length that was followed forwards, less the length that was followed backwards.
         let mut net_forward_length = 0.0;
         let mut next_tip = Some(2 * first);
         while let Some(entry) = next_tip {
@@ -213,7 +215,7 @@ impl GapCloser {
             let joined_to = next_tip.map_or(start, |tip| self.tips[tip]);
             self.widest_gap = self.widest_gap.max(exit.distance(joined_to));
         }
-        // The faces that are flipped are taken to be the lesser part of an outline.
+        // The outline runs the way that most of its length does, since flipped faces are taken to be the minority.
         if net_forward_length < 0.0 {
             outline.reverse();
         }

@@ -13,9 +13,10 @@ pub struct Layer {
     pub pieces: Vec<Region>,
     /// The box around each piece.
     pub piece_bounds: Vec<Bounds>,
-    /// The region where the surface is inside out.
+    /// The region where the surface has passed through itself and is inside out. It is empty unless the meshes are
+    /// closed and face outward.
     pub folds: Region,
-    /// Whether a hole left so wide a gap in an outline that this layer is only one guess.
+    /// Whether a hole left so wide a gap in an outline that slicers would each close it differently.
     pub is_guessed: bool,
     edge_index: OnceLock<EdgeIndex>,
 }

@@ -6,25 +6,26 @@ use crate::geometry::{Bounds, Region};
 use crate::model::Model;
 use glam::DVec3;
 
-/// Outlines are clipped this far outside the object, in mm, so that the new sides touch none of it.
+/// Outlines are clipped this far outside the object, in mm, so that the edges made by clipping do not touch it.
 const MARGIN_MM: f64 = 1.0;
 
 /// All the negative volumes of one object.
 pub struct Negatives {
     groups: Vec<Group>,
-    /// A box around the object. Outlines are clipped to it, since a negative volume may be larger than regions can hold.
+    /// A box around the object. Outlines are clipped to it, since a negative volume may be too large for a region.
     clip_bounds: Bounds,
 }
 
 /// Negative volumes that spare the same parts.
 struct Group {
     volumes: Solid,
-    /// The parts that they extend into, but that are listed after them.
+    /// The parts that the volumes may extend into, but do not cut because they are listed after the volumes.
     spared: Solid,
 }
 
 impl Negatives {
-    /// Indexes the placements `negatives`, which cut the placements `parts`. A lower placement is listed earlier.
+    /// Indexes the placements `negatives`, which cut the placements `parts`. A placement with a lower index is listed
+    /// earlier.
     pub fn new(
         model: &Model,
         parts: &[usize],
@@ -61,12 +62,12 @@ impl Negatives {
         }
     }
 
-    /// Returns what they take out of a layer.
+    /// Returns the region that the negative volumes take out of a layer.
     pub(super) fn cut(&self, layer: usize) -> Region {
         self.removed_region(|solid| solid.cut(layer).outlines)
     }
 
-    /// Returns what they take out at any height. It looks at every triangle.
+    /// Returns the region that they take out at any height. This is slow, since it looks at every triangle.
     pub fn outlines_at(&self, z: f64) -> Region {
         self.removed_region(|solid| solid.outlines_at(z))
     }

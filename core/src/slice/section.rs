@@ -8,7 +8,8 @@ use crate::model::Model;
 use glam::{DAffine3, DMat3, DVec2, DVec3};
 use rayon::prelude::*;
 
-/// Each placement is scaled to this diagonal, in mm, while its outlines are united, since regions have a fixed precision.
+/// Each placement is scaled to this diagonal, in mm, while its outlines are united, since regions have a fixed
+/// precision.
 const WORKING_SIZE_MM: f64 = 1000.0;
 
 /// A plane perpendicular to an axis.
@@ -48,7 +49,7 @@ impl Section {
         Ok(section)
     }
 
-    /// Adds the cut through the triangles of one placement that `accept` lets count.
+    /// Adds the cut through the triangles of one placement for which `accept` holds.
     fn add_cut(
         &mut self,
         model: &Model,

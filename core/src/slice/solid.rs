@@ -16,17 +16,19 @@ use std::sync::Arc;
 pub const TIE_MM: f64 = 1e-4;
 /// The index may list each triangle this many times on average, which bounds its memory.
 const MAX_ENTRIES_PER_TRIANGLE: usize = 6;
-/// The index may have this many entries besides, so that a small mesh gets a band for each layer.
+/// The index may have this many entries besides, so that a small mesh is indexed layer by layer.
 const FREE_ENTRIES: usize = 2_000_000;
-/// A face is upright if its unit normal's Z is no more than this. It then moves by under a micron in a metre.
+/// A face is upright if its unit normal's Z is no more than this. Its outline then moves by no more than a micron in a
+/// metre of height.
 const UPRIGHT_SINE: f64 = 1e-6;
 /// One parallel task tallies this many triangles. It is large because each task has a tally for every layer.
 const TRIANGLES_PER_TALLY: usize = 8 * CHUNK_LEN;
 
 /// Several placed meshes as one, in mm, with the bed at Z = 0.
 pub struct Solid {
-    /// The mesh before `shift`. It is shared with the model where a move is all that places it.
+    /// The mesh before `shift`. It is shared with the model if it is a single placement that is only moved.
     mesh: Arc<Mesh>,
+    /// The move from the space of `mesh` to that of the solid.
     shift: DVec3,
     layer_mm: f64,
     layer_count: usize,
@@ -93,6 +95,7 @@ impl Solid {
         self.layers_per_band = per_band;
     }
 
+    /// Returns a triangle's corners in the space of the solid.
     #[inline]
     pub fn points(&self, triangle: TriangleId) -> Triangle {
         let [a, b, c] = self.mesh.points(triangle);
@@ -176,6 +179,7 @@ impl Solid {
         changes
     }
 
+    /// Returns the outlines of a layer, before they are united.
     pub(super) fn cut(&self, layer: usize) -> Contours {
         let band = self.bands[layer / self.layers_per_band].iter().copied();
         let crossing = band.filter(|&id| self.cuts_through(id).contains(&layer));

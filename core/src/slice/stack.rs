@@ -22,7 +22,7 @@ const SEAM_MM: f64 = 4.0 * TOLERANCE_MM;
 const AREA_TOLERANCE_MM2: f64 = 0.005;
 /// Slicers close an outline across a gap up to this wide, in mm. Past it, each guesses differently.
 const SLICERS_CLOSE_MM: f64 = 2.0;
-/// One parallel task takes this many consecutive slabs, so that it mostly has the one below at hand.
+/// One parallel task takes this many consecutive slabs, so that it mostly has the layer below a slab at hand.
 const SLABS_PER_TASK: usize = 8;
 
 /// Consecutive layers that are the same, as in any upright wall. They are cut and judged once.
@@ -45,6 +45,7 @@ pub struct LayerStack {
     pub negatives: Negatives,
     /// The slabs, from the bed up.
     pub slabs: Vec<Slab>,
+    /// Whether more than one shell has a volume. Only then are seams between shells looked for.
     has_several_shells: bool,
     /// Whether the meshes are closed and face outward. Only then is an outline that runs backwards a fold, and not a
     /// fault that the topology checks report.
@@ -102,7 +103,7 @@ impl LayerStack {
             .collect()
     }
 
-    /// Cuts the slabs between `limits` in parallel. Once it is cancelled, the remaining ones are left empty.
+    /// Cuts the slabs between `limits` in parallel. Once `progress` is cancelled, the remaining ones are left empty.
     fn cut_slabs(&self, limits: &[usize], points_to_keep: usize, progress: &Progress) -> Vec<Slab> {
         let slabs_begun = AtomicUsize::new(0);
         let points_cut = AtomicUsize::new(0);
@@ -127,6 +128,7 @@ impl LayerStack {
             .collect()
     }
 
+    /// Cuts one layer: unites its outlines, closes the seams between shells, and subtracts the negative volumes.
     fn cut(&self, layer: usize) -> Layer {
         let contours = self.printed.cut(layer);
         let outlines = contours.outlines.simplified(TOLERANCE_MM);
@@ -197,8 +199,8 @@ impl LayerStack {
             .any(|slab| slab.is_guessed)
     }
 
-    /// Calls `work` on each slab in parallel, with its index, its layer and the layer below, and returns the results
-    /// from the bed up. Once it is cancelled, both layers are empty.
+    /// Calls `work` on each slab in parallel, with the slab's index, its layer and the layer below, and returns the
+    /// results from the bed up. Once `progress` is cancelled, both layers are empty.
     pub fn map_slabs<T: Send>(
         &self,
         progress: &Progress,

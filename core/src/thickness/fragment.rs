@@ -1,4 +1,4 @@
-//! What is measured, which is fragments of triangles, and what is found, which is thin patches.
+//! Fragments, which are the parts of triangles that are measured, and patches, which are the thin spots found on them.
 
 use crate::geometry::{Triangle, triangle};
 use crate::mesh::{Mesh, TriangleId};
@@ -12,7 +12,8 @@ pub struct Fragment {
     pub triangle: TriangleId,
     pub corners: Triangle,
     pub normal: DVec3,
-    /// Its area is handed down when it is halved, and not measured again, so that rounding cannot keep it from shrinking.
+    /// Its area. A half is given half its parent's area without being measured, so that rounding cannot keep the area
+    /// from shrinking.
     pub area: f64,
     /// A fragment this small is not halved again.
     pub min_area: f64,
@@ -49,7 +50,7 @@ impl Fragment {
         self.normal.dot(self.corners[0] - point)
     }
 
-    /// Returns all of it as a patch, with these depths under its corners.
+    /// Returns the whole fragment as a patch, with these depths under its corners.
     pub fn patch(&self, depths: [f64; 3]) -> Patch {
         Patch {
             triangle: self.triangle,

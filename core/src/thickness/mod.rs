@@ -9,7 +9,8 @@
 //! One ray for each triangle would miss a small thin spot behind a large triangle, so `search` goes by size:
 //!
 //! - A small triangle gets one ray from its centroid.
-//! - A middling one gets one ray too, if that finds an even wall of like triangles.
+//! - A middling one gets one ray too, if that finds a wall of nearly even thickness, whose far face is not much
+//!   smaller.
 //! - Any other gets the whole prism behind it. The opposite faces are clipped to that prism, which gives the outline
 //!   of each thin spot (`prisms`). If the prism holds too many faces, the triangle is halved and each half is tried.
 //!
@@ -41,7 +42,7 @@
 //! |---|---|
 //! | `search::MAX_LEAVES`, `prisms::MAX_SHADOWS` | The triangle is halved, so nothing is lost yet. |
 //! | `search::MAX_FRAGMENTS`, and the minimum area | What is still too crowded gets one ray. This is logged. |
-//! | `surroundings::MAX_NEIGHBOURS` | Further parts are ignored, so a wall that they back is called thin. This is logged. |
+//! | `surroundings::MAX_NEIGHBOURS` | Further parts are ignored, so walls they back count as thin. This is logged. |
 
 mod fragment;
 mod normal_cells;

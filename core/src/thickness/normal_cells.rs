@@ -15,7 +15,7 @@ const MIDDLE_HALF_WIDTH: f64 = 0.27;
 
 /// For each cell, the cells that may hold a normal opposite to one in it, within 30° and a margin for rounding.
 pub static OPPOSITE_CELLS: LazyLock<[u64; CELL_COUNT]> = LazyLock::new(|| cells_facing_back(30.1));
-/// For each cell, the cells that may hold a normal that leans away from one in it at all.
+/// For each cell, the cells that may hold a normal that is 90° or more from one in it, with a margin for rounding.
 pub static AVERTED_CELLS: LazyLock<[u64; CELL_COUNT]> = LazyLock::new(|| cells_facing_back(90.1));
 
 /// Returns the cell that a direction of any length falls in.

@@ -67,7 +67,7 @@ impl<'a> PrismGauge<'a> {
 
     /// Adds the thin spots of a fragment to `patches`. `faces` must include all that its prism holds.
     ///
-    /// Returns false, and adds nothing, if they cast too many shadows.
+    /// Returns false, and adds nothing, if the faces cast too many shadows.
     pub fn measure(
         &mut self,
         fragment: &Fragment,
@@ -153,8 +153,8 @@ impl<'a> PrismGauge<'a> {
         })
     }
 
-    /// Returns the whole fragment as one patch, if several shadows tile it and make one wall. That is so nearly
-    /// everywhere on a shelled model, and saves many small patches.
+    /// Returns the whole fragment as one patch, if several shadows tile it and make one wall. That holds nearly
+    /// everywhere on a hollowed model, where one patch saves many small ones.
     fn as_one_patch(&self, fragment: &Fragment) -> Option<Patch> {
         if !self.shadows_tile(fragment) {
             return None;
@@ -219,7 +219,8 @@ impl<'a> PrismGauge<'a> {
         Some(fragment.depth_of(nearest))
     }
 
-    /// Adds a patch for as much of a shadow as no nearer face hides. Where its samples disagree, it is halved.
+    /// Adds a patch for as much of a shadow as no nearer face hides. A shadow whose samples disagree is halved, until
+    /// its `area` is down to the fragment's minimum.
     fn keep_visible(
         &self,
         fragment: &Fragment,
@@ -258,6 +259,7 @@ impl<'a> PrismGauge<'a> {
     }
 }
 
+/// Returns a point just inside each corner.
 #[inline]
 fn corner_samples(corners: Triangle, middle: DVec3) -> [DVec3; 3] {
     corners.map(|corner| corner.lerp(middle, CORNER_INSET_FRACTION))

@@ -16,7 +16,7 @@ pub struct Probe<'a> {
     pub surroundings: &'a Surroundings<'a>,
     /// The transform from the space that is measured to the mesh's space.
     pub to_mesh: DMat3,
-    /// The last point that was tested for material before a wall, behind a wall, and at the full depth.
+    /// The last points that were tested for material: in front of a wall, just behind it, and at `max_depth`.
     pub last_points: [LastPoint; 3],
 }
 
@@ -32,7 +32,8 @@ impl Probe<'_> {
         fragment.is_opposite(face) && !self.is_backed(fragment, point, depth)
     }
 
-    /// Returns whether other material covers the point, or carries the wall on from `depth` to the full depth.
+    /// Returns whether other material covers the point, or continues the wall from `depth` to `max_depth`. Only the two
+    /// ends of that stretch are tested.
     fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
         let [before, behind, deepest] = &self.last_points;
         self.is_filled(before, fragment, point, -self.contact_gap)

@@ -17,17 +17,18 @@ use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
-/// One ray stands for a triangle whose longest edge is at most this many times the probe's depth. A thin spot that
-/// it misses is smaller than a wall is thick, and is still found from its other side.
+/// One ray stands for a triangle whose longest edge is at most this many times the probe's depth. A thin spot that the
+/// ray misses is smaller than a wall is thick, and is still found from its other side.
 const ONE_RAY_SIZE: f64 = 1.25;
 /// One ray stands for a triangle up to this size, in the same unit, if the wall behind it is even.
 const ONE_RAY_SIZE_IF_EVEN: f64 = 5.0;
 /// One ray stands for a fragment of a larger triangle only up to this size, in the same unit.
 const ONE_RAY_SIZE_IF_HALVED: f64 = 0.5;
-/// On a curved wall the next facet leans, so its plane strays by up to this fraction of the depth.
+/// A wall still counts as even if its depth under a corner differs from that at the middle by up to this fraction. That
+/// allows for the leaning facets of a curved wall.
 const CURVED_FRACTION: f64 = 0.5;
-/// A fragment is halved if its prism meets more of the tree's leaves than this. At the hub of a fan all leaves are
-/// near, though few faces are behind it.
+/// A fragment is halved if its prism meets more of the tree's leaves than this. Where many triangles fan out from one
+/// vertex, a prism meets all their leaves, though it holds few of their faces.
 const MAX_LEAVES: u32 = 48;
 /// However large a triangle is, it is cut into no more fragments than this, which is 2¹⁸.
 const MAX_FRAGMENTS: f64 = 262_144.0;
@@ -74,7 +75,8 @@ struct Target<'a> {
     cells_by_node: Vec<u64>,
     /// The shells that are inside out, in order.
     inverted_shells: &'a [ShellId],
-    /// Whether it is closed and free of intersections. Then a ray from inside can meet its shell only by leaving it.
+    /// Whether the shape is closed and known to be free of intersections. Then the first face of its own shell that an
+    /// inward ray meets is one by which the ray leaves.
     is_sound: bool,
 }
 
@@ -159,13 +161,15 @@ struct Search<'a> {
     tracer: Tracer<'a>,
     /// The same as [`Target::is_sound`].
     is_sound: bool,
-    /// Whether most rays of the last packet hit. Then the next are likely to need every face, and take those at once.
+    /// Whether most rays of the last packet hit. Then the next packet is likely to need the second pass of
+    /// [`Self::walls_behind`] too, and so may look at every face in the first.
     is_mostly_thin: bool,
     progress: &'a Progress,
     found: Patches,
 }
 
 impl Search<'_> {
+    /// Measures the triangles by rays where those are enough, and otherwise by prisms.
     fn run(mut self, triangles: impl Iterator<Item = TriangleId>) -> Patches {
         let max_ray_size = ONE_RAY_SIZE_IF_EVEN * self.probe.max_depth;
         let (for_rays, mut for_prisms): (Vec<Fragment>, Vec<Fragment>) = triangles
@@ -217,8 +221,8 @@ impl Search<'_> {
         }
     }
 
-    /// Measures fragments by their prisms, and halves those that are too crowded. Returns the fragments that became
-    /// too small for that to go on.
+    /// Measures fragments by their prisms, and halves those that are too crowded. Returns the crowded fragments that
+    /// are too small to go on with, which are left for one ray each.
     fn measure_by_prisms(&mut self, mut pending: Vec<Fragment>) -> Vec<Fragment> {
         let mut leftovers = Vec::new();
         while !pending.is_empty() && !self.progress.is_cancelled() {
@@ -295,7 +299,8 @@ impl Search<'_> {
     /// Returns the prism behind a fragment, which looks for opposite faces.
     #[inline]
     fn prism(&self, fragment: &Fragment) -> Beam {
-        // On a long fragment the fraction is less, so that no corner moves by more than about twice the probe's minimum depth.
+        // On a long fragment the fraction is less, so that no corner moves by more than about twice the probe's minimum
+        // depth.
         let longest_edge = triangle::longest_squared(fragment.corners).sqrt();
         let inset = PRISM_INSET_FRACTION.min(self.probe.min_depth / longest_edge * 3.0);
         self.beam(
@@ -330,6 +335,7 @@ impl Search<'_> {
         hits
     }
 
+    /// Returns the normal cells of the faces that a fragment's ray looks for in the first pass.
     #[inline]
     fn first_pass_cells(&self, fragment: &Fragment, takes_all_at_once: bool) -> u64 {
         if takes_all_at_once {

@@ -48,7 +48,7 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    /// Returns a key that is equal for placements of one mesh whose neighbours lie alike.
+    /// Returns a key that is equal for placements of one mesh whose neighbours have the same shapes and relative poses.
     pub fn key(&self) -> Vec<(usize, RelativePoseKey)> {
         let mut key: Vec<_> = self
             .neighbours
@@ -96,6 +96,7 @@ impl<'a> Surroundings<'a> {
         is_inside
     }
 
+    /// Returns whether no triangle of the mesh lies between two points.
     fn is_in_sight(&self, from: DVec3, to: DVec3) -> bool {
         let ray = Ray {
             origin: from,
@@ -108,6 +109,7 @@ impl<'a> Surroundings<'a> {
     }
 }
 
+/// Returns the other printed parts of the same object whose boxes touch that of the placement `index`.
 fn neighbours_of(model: &Model, index: usize) -> Vec<Neighbour<'_>> {
     let mut neighbours = Vec::new();
     // An object's instances are consecutive, so this tells whether it has any other part.

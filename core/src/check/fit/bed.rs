@@ -30,22 +30,23 @@ const SEPARATING_AXES: usize = 64;
 const QUARTER_TURNS: [f64; 4] = [0.0, FRAC_PI_2, PI, PI + FRAC_PI_2];
 
 pub(super) struct Bed<'a> {
-    /// This is the size in mm of the rectangle round the bed.
+    /// The size in mm of the rectangle round the bed.
     pub size: DVec2,
     outline: ConvexOutline,
-    /// Each excluded area is given by its low and high corner.
+    /// The areas that must stay free, each as its low and high corner.
     excluded: &'a [[DVec2; 2]],
-    /// A plain bed is a rectangle with no excluded area.
+    /// Whether the bed is a rectangle with no excluded area.
     is_plain: bool,
 }
 
-/// This says why a plate's content does not fit the bed.
+/// Why a plate's content does not fit the bed.
 pub(super) enum Misfit {
     TooWide,
     OverExcludedArea,
 }
 
-/// A plate's content is turned about the origin by `angle` radians, and then moved by `shift`.
+/// A way to lay a plate's content on the bed: it is turned about the origin by `angle` radians, and then moved by
+/// `shift`.
 #[derive(Clone, Copy)]
 struct Pose {
     angle: f64,
@@ -159,9 +160,8 @@ impl<'a> Bed<'a> {
         })
     }
 
-    /// Returns the ways to put a turned hull with its box against a side of the bed or of an
-    /// excluded area, both in X and in Y. Where every corner of the bed is taken, a part that fits
-    /// does so in one of these.
+    /// Returns the ways to put a turned hull with its box against a side of the bed or of an excluded area, both in X
+    /// and in Y. These poses find room for a box even where excluded areas take every corner of the bed.
     fn poses_between_areas(&self, hull: &ConvexOutline, angle: f64) -> impl Iterator<Item = Pose> {
         let columns = self.stops(0, hull.support(PI - angle));
         let rows = self.stops(1, hull.support(-FRAC_PI_2 - angle));

@@ -33,7 +33,7 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     Outcome::found([Finding::of_single_defects(model, Kind::TooLarge, defects)])
 }
 
-/// Takes the placements of one plate. If they do not fit, it returns the largest with its defect.
+/// Returns the largest of one plate's placements, with a defect, if together they do not fit.
 fn oversized(
     model: &Model,
     mut members: Vec<usize>,

@@ -1,8 +1,8 @@
 //! Objects on one plate that take up the same space. Objects that only touch do not collide.
 //!
-//! They are judged where a slicer puts them, which outside a project is each on the bed. Two
-//! objects collide if a point just under the surface of one is well inside the other. The points
-//! tried are the centroid of each triangle, and one beside each line where the surfaces cross.
+//! Objects are judged where a slicer puts them: outside a project, it sets each one down on the bed. Two objects
+//! collide if a point just under the surface of one is well inside the other. The points tried are the centroid of each
+//! triangle, and one beside each line where the surfaces cross.
 
 use crate::base::{Progress, limits};
 use crate::check::{
@@ -17,8 +17,8 @@ use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-/// One object must go this deep into the other. Faces that were drawn to touch overlap by less
-/// once they are triangles.
+/// To collide, one object must go this deep into the other. Faces that were drawn to touch overlap by less than this
+/// once they are triangulated.
 const DEPTH_MM: f64 = 0.02;
 /// A surface is probed this far under it, so that the probe can be `DEPTH_MM` deep in an object
 /// whose surface is flush with it.
@@ -33,11 +33,11 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// The surface of `placement` is inside the placement `other`.
+/// A spot where the surface of `placement` is inside the placement `other`.
 struct Collision {
     placement: usize,
     other: usize,
-    /// This point of the surface is inside. It is in the space of the mesh of `placement`.
+    /// The point of the surface that is inside, in the space of the mesh of `placement`.
     point: DVec3,
     triangle: TriangleId,
 }
@@ -70,7 +70,7 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     let dropped = dropped_to_one_bed(model);
     let on_bed = dropped.as_ref().unwrap_or(model);
     on_bed.build_bvhs();
-    // A heap of objects has too many pairs, so the places that can be listed are divided evenly.
+    // A heap of objects has too many pairs, so each placement gets an even share of the places that can be listed.
     let max_partners = (limits::LISTED_PLACES / counted.len()).max(1);
     let mut collisions: Vec<Collision> = counted
         .into_par_iter()
@@ -155,7 +155,7 @@ fn collision_with(model: &Model, index: usize, other: usize) -> Option<Collision
     })
 }
 
-/// This is a shape with the placement that puts it in the world.
+/// A shape with the placement that puts it in the world.
 struct Solid<'a> {
     shape: &'a Shape,
     placement: &'a Placement,
@@ -187,7 +187,7 @@ impl<'a> Solid<'a> {
     }
 }
 
-/// The intruder's surface is searched for a point that is inside the obstacle.
+/// Two solids. The intruder's surface is searched for a point that is inside the obstacle.
 struct Pair<'a> {
     intruder: Solid<'a>,
     obstacle: Solid<'a>,

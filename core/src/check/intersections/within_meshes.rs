@@ -20,9 +20,9 @@ pub const CHECK: Check = Check {
 /// A thread takes at least this many pairs of triangles, so that a short curve is not split up.
 const MIN_PAIRS_PER_TASK: usize = 256;
 
-/// These are the places where one mesh meets itself.
+/// The places where one mesh meets itself.
 struct Crossings {
-    /// This is the number of triangles that meet another.
+    /// The number of triangles that meet another.
     triangles: usize,
     within_shells: MeshDefects,
     between_shells: MeshDefects,

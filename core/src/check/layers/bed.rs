@@ -1,7 +1,7 @@
 //! Finds the bodies that the first layer cannot hold.
 //!
 //! The nozzle's drag and the body's inertia bend the first layer as a load bends a beam. The body comes off if the
-//! stress at the footprint's edge is more than the plastic sticks by.
+//! stress at the footprint's edge exceeds the plastic's adhesion to the bed.
 
 use super::bodies::{Bodies, PrintedBody};
 use super::feature::{Feature, LayerContext, Mark};
@@ -11,11 +11,11 @@ use crate::geometry::Region;
 use glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-/// The nozzle's drag on the top layer, 10 gf, as PrusaSlicer has it.
+/// The nozzle's drag on the top layer, 10 grams-force, as PrusaSlicer has it.
 const NOZZLE_DRAG_N: f64 = 0.1;
 /// The force on a mm³ of plastic when a bed accelerates at 1 m/s².
 const INERTIA_N_PER_MM3: f64 = 1.25e-6;
-/// The most that PrusaSlicer trusts any filament to stick by. What fails at this fails with all of them.
+/// The highest adhesion that PrusaSlicer assumes for any filament, so a body that fails at this fails with them all.
 const ADHESION_MPA: f64 = 0.3;
 /// A base is what lies within this height of the bed.
 const BASE_MM: f64 = 0.5;
@@ -24,6 +24,7 @@ const ALMOST_FLAT_SPREAD: f64 = 5.7;
 /// The directions of tipping that are tried are this many degrees apart.
 const TIPPING_STEP_DEGREES: usize = 2;
 
+/// Returns a feature for each of the lowest bodies that would tip over, barely touches the bed, or has no first layer.
 pub fn poor_contacts(context: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
     let ground_layer = bodies.ground_layer();
     let standing: Vec<&PrintedBody> = bodies

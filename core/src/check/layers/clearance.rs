@@ -18,9 +18,10 @@ use std::sync::OnceLock;
 
 /// Shells nearer than this touch, in mm. It allows for rounding, but not for flat facets.
 const TOUCH_MM: f64 = 0.005;
-/// A round gap that is drawn at the clearance has only this fraction of it between its facets.
+/// A gap is tight under this fraction of the clearance, since facets narrow a round gap that was drawn at the
+/// clearance.
 const FACETING_FRACTION: f64 = 0.95;
-/// A later place must be narrower by this much, in mm, to take the pin. So rounding does not choose among equals.
+/// A later place must be narrower by this much, in mm, to take the pin, so that rounding does not choose among equals.
 const NARROWER_MM: f64 = 1e-6;
 /// Each shell is paired with only this many others, to bound the work in a heap of shells.
 const MAX_NEIGHBOURS: usize = 16;
@@ -42,7 +43,7 @@ struct PlacedShell {
     bvh: OnceLock<Bvh>,
 }
 
-/// How two shells lie to each other.
+/// How near two shells are to each other.
 enum Nearness {
     Apart,
     Touching,

@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3};
 use std::f64::consts::PI;
 use std::ops::Range;
 
-/// The size of the smallest feature that a maker would miss, in mm. One drawn at 1 mm counts despite rounding.
+/// The size of the smallest feature whose loss a maker would notice, in mm. One drawn at 1 mm counts despite rounding.
 pub const FEATURE_MM: f64 = 0.99;
 /// Slicers fill a crack narrower than this, in mm.
 pub const SLIT_MM: f64 = 0.1;
@@ -99,7 +99,9 @@ pub struct Feature {
     pub point: Option<DVec3>,
     /// The triangles that are drawn for it. If there are none, the outlines of its marks are drawn.
     pub patches: Vec<Triangle>,
+    /// The thickness of a thin wall or a lost feature.
     pub thickness_mm: Option<f64>,
+    /// The volume of a floating body or of a hollow.
     pub volume_mm3: Option<f64>,
 }
 
@@ -134,8 +136,8 @@ impl Feature {
         }
     }
 
-    /// Returns whether it is a gap between two bodies, as against a slit, which has no pin.
-    /// Such a gap was measured in space, so its mark is only the box around it.
+    /// Returns whether it is a gap between two bodies, and not a slit, which has no `point`. A gap between bodies is
+    /// measured between the shells and not in the layers, so its mark is only the box around it.
     pub fn is_gap_between_bodies(&self) -> bool {
         self.kind == Kind::TightGaps && self.point.is_some()
     }

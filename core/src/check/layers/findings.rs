@@ -38,7 +38,7 @@ pub fn findings_of(model: &Model, classes: &[SlicedClass], kinds: &[Kind]) -> Ve
         .par_iter()
         .map(|class| defects_of(model, class))
         .collect();
-    // These are found in the meshes, since the layers unite them with what surrounds them.
+    // Hidden shells are found in the meshes, since the layers unite them with what surrounds them.
     let hidden_shells = model.once_per(
         |_, placement| placement.scale_class,
         |index| hidden::shells_within_shells(model, index),

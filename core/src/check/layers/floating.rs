@@ -17,6 +17,7 @@ const MAX_LOOSE_BODIES: usize = 256;
 /// Only this many pieces of a loose body are tried for something to rest on, from the bottom up.
 const MAX_PIECES_TRIED: usize = 256;
 
+/// Returns a feature for each group of loose bodies that nothing joins to the bed.
 pub fn floating_bodies(context: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
     let Some(ground_layer) = bodies.ground_layer() else {
         return Vec::new();
@@ -94,7 +95,8 @@ impl Search<'_> {
         body.layers.start <= self.ground_layer
     }
 
-    /// Returns whether nothing at all is printed in the layer under a body. Then it rests on nothing, however near.
+    /// Returns whether nothing at all is printed in the layer under a body. Then it rests on nothing, however near the
+    /// material below may be.
     fn is_above_empty_layer(&self, body: &PrintedBody) -> bool {
         !self.is_grounded(body) && self.context.stack.slabs[body.pieces[0].slab - 1].area_mm2 == 0.0
     }

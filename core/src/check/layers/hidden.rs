@@ -32,7 +32,7 @@ fn wide_pieces(region: &Region, line_mm: f64) -> Vec<Region> {
     pieces
 }
 
-/// Describes one fold, given as its pieces with their slabs. Returns `None` if it is too small for a maker to miss.
+/// Describes one fold, given as its pieces with their slabs. Returns `None` if it is too small to matter.
 fn fold_feature(context: &LayerContext, pieces: &[(usize, &Region)]) -> Option<Feature> {
     let marks: Vec<Mark> = pieces
         .iter()
@@ -66,7 +66,8 @@ pub fn shells_within_shells(model: &Model, index: usize) -> MeshDefects {
         .collect()
 }
 
-/// Returns the solids that are large enough to report, and that their size and place do not already rule out.
+/// Returns the closed outward shells that are large enough to report, and could be inside another: each is smaller than
+/// the largest, and lies within the box around them all.
 fn shells_that_may_be_hidden(shape: &Shape, mm_per_unit: f64) -> Vec<ShellId> {
     let shells = &shape.shells().list;
     let outward = || shells.iter().filter(|shell| shell.volume > 0.0);

@@ -22,7 +22,7 @@ pub struct Numbering {
 }
 
 impl Numbering {
-    /// Numbers slabs that have these `counts` of items.
+    /// Numbers the items, given how many each slab has.
     pub fn of(counts: impl Iterator<Item = usize>) -> Self {
         let mut starts = vec![0];
         let mut total = 0;

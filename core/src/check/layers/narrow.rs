@@ -13,7 +13,8 @@ use crate::geometry::Region;
 use crate::slice::{Layer, TIE_MM};
 use rayon::prelude::*;
 
-/// All slabs together keep about this many strips of each sort, to bound the memory. Each keeps its longest.
+/// All slabs together keep about this many strips of material, and as many of air, to bound the memory. Each slab keeps
+/// its longest.
 const MAX_STRIPS: usize = 4_000_000;
 /// However many slabs there are, each may keep this many strips.
 const MIN_STRIPS_PER_SLAB: usize = 16;
@@ -26,9 +27,10 @@ const TAPER_QUANTILES: [f64; 2] = [0.09, 0.91];
 /// A run keeps its width if its narrowest tenth is at least this fraction as wide as its widest tenth.
 /// A straight wedge has 0.11.
 const MIN_TAPER_FRACTION: f64 = 0.35;
-/// A run also keeps its width if half its length is within this fraction of its median width. Of a wedge, a fifth is.
+/// A run also keeps its width if half its length is within this fraction of its median width. A straight wedge has only
+/// a fifth of its length there.
 const PLATEAU_FRACTION: f64 = 0.2;
-/// The last layers of a ridge are slivers. More of them than this are a fin.
+/// The top layers of any ridge are narrow, which is no fault. A run that is taller than this many layers is a fin.
 const RIDGE_LAYERS: usize = 2;
 
 /// What is narrow in one object.
@@ -38,6 +40,7 @@ pub struct Narrows {
     pub thin_fraction: f64,
 }
 
+/// Finds the lost features, thin walls and upright slits of one object.
 pub fn narrows(context: &LayerContext) -> Narrows {
     let stack = context.stack;
     let max_strips = (MAX_STRIPS / stack.slabs.len().max(1)).max(MIN_STRIPS_PER_SLAB);

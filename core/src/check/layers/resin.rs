@@ -1,4 +1,4 @@
-//! Finds hollows that keep resin in, or that pull a vacuum on the film.
+//! Finds hollows that keep resin in, or that pull a vacuum on the film at the bottom of the vat.
 //!
 //! The first layer is on the plate, and the newest one faces the vat. A *hollow* is air that one layer encloses.
 //! Hollows are joined from the plate onwards, in the order of printing. Those that have no way to the outside when
@@ -15,12 +15,13 @@ use crate::slice::Layer;
 const MIN_OPENING_MM2: f64 = 0.03;
 /// Less trapped resin than this is not reported.
 const MIN_TRAPPED_MM3: f64 = 1.0;
-/// A vacuum on this area pulls with one newton.
+/// A cup that is nowhere this large across is not reported. A vacuum on this area pulls with one newton.
 const MIN_CUP_MM2: f64 = 10.0;
 /// A shallower cup is broken open as the film peels.
 const MIN_CUP_DEPTH_MM: f64 = 0.5;
 const MM3_PER_ML: f64 = 1000.0;
 
+/// Returns a feature for each resin trap and suction cup that is large enough to matter.
 pub fn traps_and_cups(context: &LayerContext) -> Vec<Feature> {
     let slabs = context.stack.map_slabs(context.progress, SlabHollows::new);
     if context.progress.is_cancelled() {
@@ -109,9 +110,9 @@ fn vented_past(hollows: &[Region], other: &Layer) -> Vec<usize> {
 
 /// How the hollows of all slabs connect, by their ids.
 struct Airways {
-    /// These sets join all the hollows that ever connect, with each other or with `outside`.
+    /// Sets that join all the hollows that ever connect, with each other or with `outside`.
     connected: DisjointSets,
-    /// These sets join a hollow to those below it only if it is sealed.
+    /// Sets that join a hollow to those below it only if it is sealed.
     sealed: DisjointSets,
     /// Whether each hollow has no way to the outside when its layer is printed.
     is_sealed: Vec<bool>,

@@ -50,7 +50,8 @@ const MAX_KEPT_POINTS: usize = 8_000_000;
 const MAX_LAYERS: f64 = 250_000.0;
 /// The check is skipped if the distinct objects have more triangles than this together, for the same reason.
 const MAX_TRIANGLES: usize = 20_000_000;
-/// An object is mostly too small if more than this fraction of its outlines bounds material under one line wide.
+/// An object is mostly too small if more than this fraction of its outlines' length bounds material under one line
+/// wide.
 const MOSTLY_THIN_FRACTION: f64 = 0.5;
 
 fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 const LEVEL_STEP_MM: f64 = 0.002;
 /// A face is level if its normal is within about 1° of vertical.
 const LEVEL_COSINE: f64 = 0.9998;
-/// A smaller skin or slit is not missed. It is about the square of [`FEATURE_MM`].
+/// A smaller skin or slit is not reported, since no maker would miss it. This is about the square of [`FEATURE_MM`].
 const MIN_AREA_MM2: f64 = 0.99;
 /// Only this many pairs of levels are tried as slits, from the bed up, since each costs a cut through every triangle.
 const MAX_SLITS: usize = 64;
@@ -38,13 +38,14 @@ struct LevelKey {
     faces_up: bool,
 }
 
-/// Two levels that are close above each other, and look opposite ways.
+/// Two levels that lie close together, one above the other, and look opposite ways.
 #[derive(Clone, Copy)]
 struct LevelPair<'a> {
     lower: &'a Level,
     upper: &'a Level,
 }
 
+/// Returns the skins that no layer prints as lost features, and the level slits that fuse as tight gaps.
 pub fn skins_and_slits(context: &LayerContext) -> Vec<Feature> {
     let solid = &context.stack.printed;
     let levels = levels(solid);
@@ -117,6 +118,7 @@ impl Level {
 }
 
 impl LevelPair<'_> {
+    /// Returns whether the levels bound a skin, and not a slit.
     fn bounds_material(&self) -> bool {
         self.upper.faces_up
     }

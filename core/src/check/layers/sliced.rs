@@ -50,7 +50,7 @@ impl std::fmt::Debug for Sliced {
 }
 
 impl Sliced {
-    /// Returns each object's layer at the height `z_mm`. An object is drawn whole if `accept` takes any of its
+    /// Returns each object's layer at the height `z_mm`. An object is drawn whole if `accept` holds for any of its
     /// placements.
     pub fn picture(&self, z_mm: f64, accept: impl Fn(usize) -> bool) -> LayerPicture {
         let mut picture = LayerPicture::default();

@@ -8,7 +8,7 @@ use crate::model::OPPOSITE_COSINE;
 use crate::slice::Layer;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-/// A piece whose outline is no longer than this, in mm, is a pin, and is measured as a whole.
+/// A piece whose outline is no longer than this, in mm, is a *pin* (a thin upright rod), and is measured as a whole.
 const PIN_PERIMETER_MM: f64 = 2.5;
 /// A pin counts as this long, in mm, so that it is long enough to be a feature.
 pub const PIN_LENGTH_MM: f64 = 1.0;
@@ -55,6 +55,7 @@ pub struct LayerStrips {
 }
 
 impl LayerStrips {
+    /// Finds the strips of a layer. `line_mm` is the width of the narrowest line that is printed.
     pub fn of(layer: &Layer, line_mm: f64) -> Self {
         let mut walls = Vec::new();
         let mut slits = Vec::new();
@@ -112,7 +113,8 @@ enum Filling {
 struct OppositeEdges {
     first: Segment,
     second: Segment,
-    /// The unit direction midway between that of `first` and the reverse of `second`. A *position* is measured along it.
+    /// The unit direction midway between that of `first` and the reverse of `second`.
+    /// A *position* is measured along it.
     along: DVec2,
 }
 

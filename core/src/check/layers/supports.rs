@@ -1,8 +1,9 @@
 //! Judges what is printed over air: it is too narrow to matter, a bridge, or in need of supports.
 //!
-//! A *ledge* is a region of a layer that leans out past the printer's limit, and ledges that adjoin are one
-//! *overhang*. An overhang is judged by sample points only. For each, this asks whether it is far out over the air,
-//! and if so, whether a straight line through it is held at both ends. What lies between the samples is not seen.
+//! A *ledge* is a region of a layer that stands out over the one below by more than the overhang limit allows, and
+//! ledges that adjoin are one *overhang*. An overhang is judged by sample points only. For each, this asks whether it
+//! is far out over the air, and if so, whether a straight line through it is held at both ends. What lies between the
+//! samples is not seen.
 
 use super::feature::{Feature, LayerContext, Mark, RESTING_LAYERS};
 use super::linking::cluster;
@@ -19,7 +20,7 @@ use std::sync::Arc;
 
 /// An overhang may stand this far out past the limit, in mm: two or three lines, which hold on to each other.
 const NARROW_MM: f64 = 1.0;
-/// This allows for the error of simplified outlines, in mm.
+/// The allowance for the error of simplified outlines, in mm.
 const SLACK_MM: f64 = 0.015;
 /// The sine of the overhang limit is kept under this, so that its tangent is finite.
 const MAX_DESCENT: f64 = 0.9999;
@@ -61,7 +62,8 @@ pub fn overhangs(context: &LayerContext) -> Vec<Feature> {
         .collect()
 }
 
-/// Returns the regions of each slab that stand out more than `allowance_mm` over the layer below.
+/// Returns the regions of each slab that stand out more than `allowance_mm` over the layer below. `descent` is the sine
+/// of the overhang limit.
 fn ledges_by_slab(context: &LayerContext, descent: f64, allowance_mm: f64) -> Vec<Vec<Region>> {
     let stack = context.stack;
     // Only a layer with a face that leans past the limit can have a ledge. A negative volume's roof is such a face.
@@ -96,7 +98,8 @@ struct Overhang<'a> {
     allowance_mm: f64,
     /// Its ledges, from the bed up.
     ledges: &'a [Ledge<'a>],
-    /// The layers asked for so far, by slab. The stack would cut a layer that it did not keep again each time.
+    /// The layers asked for so far, by slab. Without this, a layer that the stack did not keep would be cut again for
+    /// each sample.
     cached_layers: FxHashMap<usize, Arc<Layer>>,
 }
 

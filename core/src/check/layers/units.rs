@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 /// The longest side of an ordinary printed object, in mm.
 const ORDINARY_MM: RangeInclusive<f64> = 10.0..=500.0;
-/// No printer that a maker has takes an object longer than this, in mm.
+/// No maker's printer takes an object longer than this, in mm.
 pub const MAX_PRINTABLE_MM: f64 = 2500.0;
 /// The units that exporters mistake for one another, the likeliest first.
 const LIKELIEST_UNITS: [Unit; 5] = [

@@ -19,14 +19,15 @@ pub const CHECK: Check = Check {
 
 /// Faces this close to the bed rest on it.
 pub const ON_BED_MM: f64 = 0.01;
-/// The limit is widened by this, so that a face drawn at the limit is no overhang.
+/// The overhang limit is widened by this, so that a face drawn at the limit is no overhang.
 const MARGIN_DEGREES: f64 = 0.5;
 /// A face near the bed lies on it if its unit normal points down by more than this. It is the sine
 /// of 45° plus the margin.
 const LYING_DESCENT: f64 = 0.713;
 
 impl Printer {
-    /// Returns how far down a face's unit normal may point before the face overhangs.
+    /// Returns the *descent* past which a face overhangs. That is the downward component of its unit normal, or the
+    /// sine of its lean from vertical.
     pub fn overhang_descent(&self) -> f64 {
         (self.overhang_degrees + MARGIN_DEGREES)
             .min(90.0)
@@ -62,7 +63,7 @@ pub(super) fn per_pose<T: Send>(
     )
 }
 
-/// This is what one placement has that faces down.
+/// The faces of one placement that look down.
 struct Underside {
     overhang_area_mm2: f64,
     bed_contact_mm2: f64,
@@ -93,12 +94,12 @@ fn underside(model: &Model, index: usize, overhang_descent: f64) -> Underside {
     }
 }
 
-/// This is a mesh as one placement stands it on the bed.
+/// A mesh as one placement stands it on the bed.
 struct PlacedMesh<'a> {
     mesh: &'a Mesh,
     placement: &'a Placement,
     normal_matrix: DMat3,
-    /// A sunk mesh goes below the bed, where the slicer cuts it off.
+    /// Whether the mesh goes below the bed, where the slicer cuts it off.
     is_sunk: bool,
 }
 
@@ -141,7 +142,7 @@ impl<'a> PlacedMesh<'a> {
         corners.all(|corner| self.height(corner) <= ON_BED_MM)
     }
 
-    /// Returns the area vector of as much of a triangle as is above the bed.
+    /// Returns a triangle's normal, with a length equal to the area of its part above the bed.
     fn area_vector_above_bed(&self, id: TriangleId) -> DVec3 {
         if !self.is_sunk {
             return self.cross(id) / 2.0;

@@ -57,12 +57,12 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
     islands.collect()
 }
 
-/// This is a mesh with the heights that one placement gives it.
+/// A mesh with the heights that one placement gives it.
 struct Surface<'a> {
     mesh: &'a Mesh,
     edges: &'a EdgeTable,
     normal_matrix: DMat3,
-    /// Each vertex is this many mm above the bed.
+    /// The height of each vertex above the bed, in mm.
     heights: Vec<f64>,
 }
 

@@ -45,7 +45,7 @@ fn specks(model: &Model, index: usize, min_wall_mm: f64) -> MeshDefects {
             triangles_in_scraps += shell.triangles as usize;
         }
     }
-    // The scraps of a surface that has mostly come apart are already reported as holes.
+    // Scraps are tiny open shells. Those of a surface that has mostly come apart are already reported as holes.
     let has_come_apart = 2 * triangles_in_scraps > shape.mesh.triangles.len();
     if has_come_apart || !has_larger_shell {
         specks.clear();

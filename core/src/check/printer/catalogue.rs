@@ -16,8 +16,8 @@ pub struct CatalogueEntry {
     pub aliases: Vec<String>,
     /// The document that its figures come from.
     pub source: String,
-    /// A partial name picks among the preferred printers first, so that a printer added later does
-    /// not break a script that uses that name.
+    /// Whether it is preferred. A partial name picks among the preferred printers first, so that a printer added later
+    /// does not break a script that uses that name.
     #[serde(default, skip_serializing)]
     preferred: bool,
 }
@@ -27,7 +27,7 @@ pub struct CatalogueEntry {
 pub struct PrintMaterial {
     /// A short name, such as `PLA`.
     pub name: String,
-    /// Its density.
+    /// Its density when solid, in g/cm³.
     pub grams_per_cm3: f64,
 }
 
@@ -62,7 +62,7 @@ impl PrintMaterial {
         self.name == "Resin"
     }
 
-    /// Returns the mass of a solid volume.
+    /// Returns the mass in grams of a solid volume in mm³.
     pub fn grams(&self, mm3: f64) -> f64 {
         mm3 / 1000.0 * self.grams_per_cm3
     }

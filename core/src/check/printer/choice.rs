@@ -4,15 +4,14 @@ use super::{PrintLimit, Printer};
 use crate::scene::Scene;
 use glam::DVec3;
 
-/// A choice is what the user said about the printer. What it leaves open comes from the project, or
-/// else from the default.
+/// What the user said about the printer. Whatever is left open comes from the project, or else from the default.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PrinterChoice {
-    /// This printer is used in place of the project's.
+    /// A printer to use in place of the project's.
     pub named: Option<Printer>,
-    /// This volume replaces the bed.
+    /// A plain rectangular build volume to use in place of the printer's.
     pub build_volume_mm: Option<DVec3>,
-    /// These values replace single limits. The last one for a limit wins.
+    /// Values that replace single limits. The last one for a limit wins.
     pub(crate) limits: Vec<(&'static PrintLimit, f64)>,
 }
 

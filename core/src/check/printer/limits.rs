@@ -3,19 +3,18 @@
 use super::Printer;
 use std::ops::RangeInclusive;
 
-/// A limit is a number of a printer that the user can set. Each is a command-line option and a row
-/// in the window.
+/// One of a printer's numbers that the user can set. Each is a command-line option and a row in the window.
 #[derive(Debug)]
 pub struct PrintLimit {
-    /// The key is the name of the option.
+    /// The name of its command-line option.
     pub key: &'static str,
-    /// The label is the name of the row.
+    /// The name of its row in the window.
     pub label: &'static str,
-    /// This line says what the limit is.
+    /// One line that explains it to the user.
     pub help: &'static str,
-    /// The unit is `mm` or `°`.
+    /// Either `mm` or `°`.
     pub unit: &'static str,
-    /// Only these values are accepted.
+    /// The values that are accepted.
     pub range: RangeInclusive<f64>,
     get: fn(&Printer) -> Option<f64>,
     set: fn(&mut Printer, f64),
@@ -25,7 +24,7 @@ pub struct PrintLimit {
 const LENGTHS_MM: RangeInclusive<f64> = 0.001..=10_000.0;
 
 impl PrintLimit {
-    /// These are all the limits, in the order that they are applied and shown.
+    /// All the limits, in the order that they are applied and shown.
     pub const ALL: &[&Self] = &[
         Self::NOZZLE,
         Self::LAYER_HEIGHT,

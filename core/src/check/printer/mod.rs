@@ -17,45 +17,44 @@ use serde::{Deserialize, Serialize};
 const NOZZLES_PER_WALL: f64 = 2.0;
 /// Slicers' standard profiles have layers half as high as the nozzle is wide.
 const LAYERS_PER_NOZZLE: f64 = 2.0;
-/// A project's resin printer gets this minimum wall.
+/// The minimum wall for a project's resin printer.
 const RESIN_WALL_MM: f64 = 0.5;
-/// This is the usual layer height for resin.
+/// The usual layer height for resin.
 const RESIN_LAYER_MM: f64 = 0.05;
-/// Less than this between two bodies is closed by the squash of their lines.
+/// The default clearance. A narrower gap between two bodies closes as their lines are squashed.
 const CLEARANCE_MM: f64 = 0.15;
-/// This is PrusaSlicer's limit for a straight run over air.
+/// The default longest bridge, which is PrusaSlicer's limit for a straight run over air.
 const BRIDGE_MM: f64 = 16.0;
-/// The default printer has this name.
+/// The name of the default printer.
 const UNNAMED: &str = "Any printer";
 
-/// A printer holds the limits that the checks judge by. A stored printer that lacks a field gets
-/// the default's.
+/// The limits that the checks judge by. A stored printer that lacks a field gets the default's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Printer {
-    /// The report gives this name.
+    /// The name that the report gives.
     pub name: String,
-    /// Without a build volume, the fit is not checked.
+    /// The width, depth and height that it can print. Without them, the fit is not checked.
     pub build_volume_mm: Option<DVec3>,
-    /// Thinner material is a thin wall.
+    /// The thickness under which material is a thin wall.
     pub min_wall_mm: f64,
-    /// This is the steepest lean from vertical that needs no support.
+    /// The steepest lean from vertical that needs no support.
     pub overhang_degrees: f64,
-    /// A resin printer has no nozzle.
+    /// The nozzle's diameter, or `None` for a resin printer.
     pub nozzle_mm: Option<f64>,
-    /// `None` means the usual height: half the nozzle, or 0.05 mm for resin.
+    /// The height of a layer. `None` means the usual one: half the nozzle, or 0.05 mm for resin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub layer_height_mm: Option<f64>,
-    /// This is the smallest gap that keeps two bodies apart. `None` means 0.15 mm.
+    /// The smallest gap that keeps two bodies apart. `None` means 0.15 mm.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clearance_mm: Option<f64>,
-    /// This is the longest span that needs no support. `None` means 16 mm.
+    /// The longest span that needs no support. `None` means 16 mm.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bridge_mm: Option<f64>,
-    /// These are the corners of a bed that is no rectangle, from the build volume's low corner.
+    /// The corners of a bed that is no rectangle, from the build volume's low corner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub bed_outline_mm: Vec<DVec2>,
-    /// These rectangles of the bed must stay free. Each is given by its low and high corner.
+    /// The rectangles of the bed that must stay free, each as its low and high corner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excluded_areas_mm: Vec<[DVec2; 2]>,
 }
@@ -143,7 +142,8 @@ impl Printer {
             .is_none_or(|nozzle| self.min_wall_mm != NOZZLES_PER_WALL * nozzle)
     }
 
-    /// Returns whether every limit is one that could have been set.
+    /// Returns whether its limits can be worked with: each is positive or a zero that its range allows, the overhang is
+    /// at most 90°, and any build volume is positive.
     pub fn is_sensible(&self) -> bool {
         let are_limits_sensible = PrintLimit::ALL.iter().all(|limit| {
             let value = limit.get(self);

@@ -10,16 +10,16 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// This is what to draw for a defect, in the space of its mesh.
+/// What to draw for a defect, in the space of its mesh.
 #[derive(Clone, Debug, Default)]
 pub struct DefectMarks {
-    /// The segments are edges, or the steps of curves.
+    /// Edges of the mesh, or the straight steps of curves.
     pub segments: Vec<[DVec3; 2]>,
-    /// These whole triangles of the mesh are in the defect.
+    /// Whole triangles of the mesh.
     pub triangles: Vec<TriangleId>,
-    /// The patches are fragments of triangles.
+    /// Triangles that are not the mesh's own, such as parts of its faces.
     pub patches: Vec<Triangle>,
-    /// These points stand alone.
+    /// Single points.
     pub points: Vec<DVec3>,
 }
 
@@ -68,34 +68,36 @@ impl DefectMarks {
     }
 }
 
-/// This is one defect of a mesh, which all of that mesh's placements share.
+/// One defect of a mesh, which all of that mesh's placements share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MeshDefect {
     pub marks: DefectMarks,
-    /// This many of the finding's elements are here.
+    /// How many it has of the elements that its kind counts, such as edges or triangles.
     pub count: usize,
-    /// One triangle of the defect tells which part it is in.
+    /// A triangle at the defect, which tells which part it is in.
     pub triangle: Option<TriangleId>,
     pub thickness_mm: Option<f64>,
     pub volume_mm3: Option<f64>,
-    /// It is in these layers, counted from zero.
+    /// The layers that it is in, counted from zero.
     pub layers: Option<Range<usize>>,
-    /// This unit would suit the model, if its unit is suspect.
+    /// The unit that would suit the model, if its unit is suspect.
     pub unit: Option<Unit>,
-    /// This replaces the description that the kind would give.
+    /// A description in place of the one that the kind would give.
     pub detail: Option<String>,
-    /// This replaces the kind's usual severity.
+    /// A severity in place of the kind's usual one.
     pub severity: Option<Severity>,
-    /// Its pin goes here.
+    /// Where its pin goes.
     pub point: DVec3,
-    /// This is its middle, which stays put when its triangles change and its pin hops to another.
+    /// Its middle, which stays put even if its triangles change and the pin moves to another.
     pub centre: DVec3,
-    /// It is likely to be seen best from this side. The vector may have any length.
+    /// The side from which it is likely to be seen best, as a vector of any length.
     pub facing: DVec3,
     pub bounds: Bounds,
-    /// This vector leads from one side of a hole to the other.
+    /// The vector from one side of a hole to the other.
     pub span: Option<DVec3>,
+    /// The length of its segments, in the mesh's unit.
     pub length: f64,
+    /// The area of its faces, in the mesh's unit squared.
     pub area: f64,
 }
 
@@ -163,6 +165,7 @@ impl MeshDefect {
         }
     }
 
+    /// Replaces its count of elements.
     pub(crate) fn counting(self, count: usize) -> Self {
         Self { count, ..self }
     }
@@ -175,14 +178,16 @@ impl MeshDefect {
     }
 }
 
-/// These are the defects of one kind in one mesh.
+/// The defects of one kind in one mesh.
 #[derive(Default)]
 pub(crate) struct MeshDefects {
-    /// Up to [`limits::LISTED_PLACES`] defects are listed, the largest first.
+    /// Up to [`limits::LISTED_PLACES`] of the defects, the largest first.
     pub listed: Vec<Arc<MeshDefect>>,
-    /// This is the number of defects, listed or not.
+    /// The number of defects, listed or not.
     pub places: usize,
+    /// The sum of all the defects' counts.
     pub count: usize,
+    /// The worst severity that any defect has in place of the kind's.
     pub severity: Option<Severity>,
 }
 

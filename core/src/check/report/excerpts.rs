@@ -27,8 +27,8 @@ impl Report {
         }
     }
 
-    /// Returns a copy with only the places and objects of the placements that `accept` is true
-    /// of. The totals stay whole.
+    /// Returns a copy with only the places and objects of the placements for which `accept` holds. The totals stay
+    /// whole.
     pub fn narrowed(&self, accept: impl Fn(usize) -> bool) -> Self {
         let mut findings = Vec::new();
         for finding in &self.findings {

@@ -10,18 +10,18 @@ use crate::spatial::Bvh;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A finding holds all the places of one kind.
+/// All the places of one kind.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    /// The kind says what was found.
+    /// What was found.
     pub kind: Kind,
-    /// This is the severity of its worst place.
+    /// The severity of its worst place.
     pub severity: Severity,
-    /// This is the number of edges, triangles or whatever else the kind counts.
+    /// The number of edges, triangles or whatever else the kind counts.
     pub count: usize,
-    /// This is the number of places, listed or not.
+    /// The number of places, listed or not.
     pub place_count: usize,
-    /// Up to 200,000 places are listed, the largest of each mesh first.
+    /// Up to 200,000 of the places, the largest of each mesh first.
     pub places: Vec<Place>,
 }
 
@@ -154,7 +154,7 @@ impl Finding {
         }
     }
 
-    /// Puts it in a few words: `2 holes`.
+    /// Sums it up in a few words: `2 holes`.
     pub fn summary(&self) -> String {
         match self.kind.policy().summary {
             Summary::CountOfPlaces => readable::counted(self.place_count, self.kind.about().place),

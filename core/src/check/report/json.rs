@@ -63,7 +63,7 @@ pub(super) struct PlaceJson {
     thickness_mm: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     volume_mm3: Option<f64>,
-    /// These are the first and the last layer, counted from one.
+    /// The first and the last layer, counted from one.
     #[serde(skip_serializing_if = "Option::is_none")]
     layers: Option<[usize; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -32,40 +32,40 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// A report is the result of checking a model. It is cheap to clone.
+/// The result of checking a model. It is cheap to clone.
 ///
 /// With serde it saves as, and loads from, the JSON of `meshloupe check`. A loaded report has every
 /// number and place, and no marks to draw.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "ReportJson", from = "ReportJson")]
 pub struct Report {
-    /// This is the name of the file's format, in lower case.
+    /// The name of the file's format, in lower case.
     pub format: String,
-    /// The totals are the model's counts and measures.
+    /// The model's counts and measures.
     pub totals: Totals,
-    /// There is one finding for each kind that was found, the worst first.
+    /// One finding for each kind that was found, the worst first.
     pub findings: Vec<Arc<Finding>>,
-    /// Each object has a verdict here, if there are several.
+    /// A verdict for each object. It is empty for a lone object, and for too many to judge one by one.
     pub objects: Vec<ObjectVerdict>,
-    /// These groups ran.
+    /// The groups that ran.
     pub groups: Vec<Group>,
-    /// These groups were asked for and could not run, each with its reason.
+    /// The groups that were asked for and could not run, each with its reason.
     pub skipped: BTreeMap<Group, String>,
-    /// The notes say what reading the file recovered or ignored.
+    /// What reading the file recovered or ignored.
     pub notes: Vec<String>,
-    /// This is `None` only in a loaded report that recorded no settings.
+    /// The settings that it was made with. They are `None` only in a loaded report that recorded no settings.
     pub settings: Option<ReportSettings>,
     pub(crate) sliced: Option<Arc<Sliced>>,
-    /// This is what each check found. `findings` is made from these.
+    /// What each check found. `findings` is made from these.
     by_check: Vec<CheckFinding>,
 }
 
-/// This is a model with its report. It is cheap to clone.
+/// A model with its report. It is cheap to clone.
 #[derive(Clone)]
 pub struct Checked {
-    /// This model was checked.
+    /// The model that was checked.
     pub model: Arc<Model>,
-    /// The report says what was found.
+    /// What the checks found in it.
     pub report: Arc<Report>,
 }
 

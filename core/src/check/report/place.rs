@@ -12,33 +12,33 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A place is a defect where one placement puts it. Lengths are in mm, and Z is up.
+/// A defect where one placement puts it. Lengths are in mm, and Z is up.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "PlaceJson", from = "PlaceJson")]
 pub struct Place {
-    /// The kind says what it is.
+    /// What was found here.
     pub kind: Kind,
-    /// The severity says what it does to the print.
+    /// What it does to the print.
     pub severity: Severity,
-    /// This is the name of the part that it is in.
+    /// The name of the part that it is in.
     pub part_name: Arc<str>,
     pub(crate) placement: usize,
-    /// Its pin goes here.
+    /// Where its pin goes, which is the marker that points it out in the view.
     pub position: DVec3,
-    /// This is its middle, which stays put when a new export makes the pin hop.
+    /// Its middle, which stays put even if a new export of the file moves the pin to another triangle.
     pub(crate) centre: DVec3,
     pub(crate) facing: DVec3,
-    /// This box encloses it.
+    /// The box around it.
     pub bounds: Bounds,
-    /// This is the length of its edges or curves, such as a hole's perimeter.
+    /// The length of its edges or curves, such as a hole's perimeter.
     pub length_mm: f64,
-    /// This is the distance across a hole, the narrow way.
+    /// The distance across a hole, the narrow way.
     pub width_mm: Option<f64>,
-    /// This is the area of its faces.
+    /// The area of its faces.
     pub area_mm2: f64,
-    /// This is the number in the file, from zero, of one of its triangles.
+    /// The index in the file of one of its triangles, counted from zero.
     pub triangle_in_file: Option<u32>,
-    /// It is in these layers or puts them at stake. They count from zero at its object's bed.
+    /// The layers that it is in, or that it may spoil. They count from zero at its object's bed.
     pub layers: Option<Range<usize>>,
     pub(crate) defect: Arc<MeshDefect>,
 }
@@ -89,13 +89,13 @@ impl Place {
         &self.defect.marks
     }
 
-    /// Returns how thin a thin wall gets.
+    /// Returns the thickness of a thin wall or a lost feature.
     pub fn thickness_mm(&self) -> Option<f64> {
         self.defect.thickness_mm
     }
 
-    /// Returns the height at which to look at it in the layers. That is the middle of the one of
-    /// its layers that is nearest to its pin.
+    /// Returns the height at which to look at it in the layers. That is the middle of whichever of its layers is
+    /// nearest to its pin.
     pub fn layer_z_mm(&self, model: &Model, layer_mm: f64) -> f64 {
         let bed = model.placements[self.placement].bed_mm;
         let mut layer = ((self.position.z - bed + TIE_MM) / layer_mm) as usize;

@@ -8,10 +8,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// This is a finding as one check made it. It is kept so that the check need not run again.
+/// A finding as one check made it. It is kept so that the check need not run again.
 #[derive(Clone, Debug)]
 pub(super) struct CheckFinding {
-    /// This is an index into [`CHECKS`].
+    /// The check's index in [`CHECKS`].
     check: usize,
     finding: Arc<Finding>,
 }
@@ -178,7 +178,7 @@ impl Report {
     }
 }
 
-/// Takes the findings of one kind, worst first, and joins those that are as bad as the first.
+/// Takes the findings of one kind, worst first, and joins those that are as bad as the first. The others are dropped.
 fn merge_worst(of_one_kind: &[CheckFinding]) -> Arc<Finding> {
     let worst = &of_one_kind[0].finding;
     let mut merged = worst.clone();

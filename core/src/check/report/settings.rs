@@ -6,24 +6,24 @@ use crate::check::{Kind, Printer};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
 
-/// These settings are all that a report depends on, besides the file.
+/// All that a report depends on, besides the file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReportSettings {
-    /// The model was judged by this printer.
+    /// The printer that the model was judged by.
     pub printer: Printer,
-    /// The file's numbers were taken in this unit.
+    /// The unit that the file's numbers were taken in.
     pub unit: Unit,
-    /// This axis was taken as up.
+    /// The axis that was taken as up.
     pub up: Up,
-    /// These phrases describe the edits that were made before checking.
+    /// A phrase for each edit that was made before checking.
     pub edits: Vec<String>,
-    /// If this is set, mesh flaws and all thin walls are warnings.
+    /// Whether `--strict` applied, which makes warnings of mesh flaws and all thin walls.
     #[serde(default)]
     pub strict: bool,
-    /// If the minimum wall was set, anything under it is a warning.
+    /// Whether the minimum wall is a firm limit, and not just advice. Then any wall under it is a warning.
     #[serde(default)]
     pub min_wall_is_set: bool,
-    /// This is the `meshloupe.toml` that applied.
+    /// The `meshloupe.toml` that applied, if any did.
     #[serde(default)]
     pub config_file: Option<String>,
 }

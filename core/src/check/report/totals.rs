@@ -8,86 +8,83 @@ use crate::shape::Shape;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// The totals are what a model adds up to. Its topology is counted as the file stores it, with
-/// every seam open.
+/// A model's counts and measures. Its topology is counted as the file stores it, with every seam open.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
-    /// This counts all triangles, collapsed ones included.
+    /// The number of triangles, collapsed ones included.
     pub triangles: usize,
-    /// This counts all vertices, orphans included.
+    /// The number of vertices, orphans included.
     pub vertices: usize,
-    /// This box encloses the vertices that triangles use.
+    /// The box around the vertices that triangles use.
     pub bbox_mm: Bounds,
-    /// This is the area of all triangles.
+    /// The area of all triangles.
     pub area_mm2: f64,
-    /// The model is closed if every edge is used equally often in each direction.
+    /// Whether every edge is used equally often in each direction.
     pub closed: bool,
-    /// This is the signed volume, if the model is closed.
+    /// The signed volume, if the model is closed.
     pub volume_mm3: Option<f64>,
-    /// This counts the edges with one triangle.
+    /// The number of edges with one triangle.
     pub boundary_edges: usize,
-    /// This counts the connected groups of boundary edges.
+    /// The number of connected groups of boundary edges.
     pub holes: usize,
-    /// This counts the edges whose two triangles run the same way.
+    /// The number of edges whose two triangles run the same way.
     pub misoriented_edges: usize,
-    /// This counts the edges with three or more triangles.
+    /// The number of edges with three or more triangles.
     pub non_manifold_edges: usize,
-    /// This counts the vertices whose triangles form more than one fan.
+    /// The number of vertices whose triangles form more than one fan.
     pub non_manifold_vertices: usize,
-    /// This counts the groups of triangles that are connected through edges.
+    /// The number of groups of triangles that are connected through edges.
     pub shells: usize,
-    /// This counts the closed shells of negative volume that are no cavity.
+    /// The number of closed shells of negative volume that are no cavity.
     pub inverted_shells: usize,
-    /// This counts the triangles that are collapsed, or no higher than a millionth of their longest
-    /// edge.
+    /// The number of triangles that are collapsed, or no higher than a millionth of their longest edge.
     pub degenerate_triangles: usize,
-    /// This counts the degenerate triangles that repeat a vertex.
+    /// The number of degenerate triangles that repeat a vertex.
     pub collapsed_triangles: usize,
-    /// This counts the triangles that have the same three vertices as another, but for one of each
-    /// set.
+    /// The number of surplus copies among triangles that have the same three vertices.
     pub duplicate_triangles: usize,
-    /// This counts the vertices that no triangle uses.
+    /// The number of vertices that no triangle uses.
     pub orphan_vertices: usize,
-    /// This counts the triangles that meet another of their mesh, if intersections were checked.
+    /// The number of triangles that meet another of their mesh, if intersections were checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub self_intersecting_triangles: Option<usize>,
-    /// These are present if walls were checked.
+    /// The totals of the walls, if walls were checked.
     #[serde(flatten)]
     pub walls: Option<WallTotals>,
-    /// These are present if overhangs were checked.
+    /// The totals of the overhangs, if overhangs were checked.
     #[serde(flatten)]
     pub overhangs: Option<OverhangTotals>,
-    /// These are present if the layers were checked.
+    /// The totals of the layers, if they were checked.
     #[serde(flatten)]
     pub layers: Option<LayerTotals>,
 }
 
-/// These totals come from the check of the layers.
+/// The totals from the check of the layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LayerTotals {
-    /// This counts the layers of the tallest object.
+    /// The number of layers of the tallest object.
     pub layers: usize,
-    /// This is the volume with shells united and negative volumes subtracted.
+    /// The volume with shells united and negative volumes subtracted.
     pub printed_volume_mm3: f64,
-    /// This is the mass of that volume when solid, in PLA or in resin.
+    /// The mass of that volume when solid, in PLA or in resin.
     pub mass_g: f64,
 }
 
-/// These totals come from the check of the walls.
+/// The totals from the check of the walls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WallTotals {
-    /// This is the area of both sides of every thin wall.
+    /// The area of both sides of every thin wall.
     pub thin_area_mm2: f64,
-    /// This is the thickness of the thinnest of those walls.
+    /// The thickness of the thinnest of those walls.
     pub min_wall_mm: Option<f64>,
 }
 
-/// These totals come from the check of the overhangs.
+/// The totals from the check of the overhangs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OverhangTotals {
-    /// This is the area of the faces that lean past the limit.
+    /// The area of the faces that lean past the limit.
     pub overhang_area_mm2: f64,
-    /// This is the area that rests on the bed.
+    /// The area that rests on the bed.
     pub bed_contact_mm2: f64,
 }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// A model with more objects than this gets no verdict for each.
 const MAX_OBJECTS: usize = 1000;
 
-/// The verdict is the answer to "will it print?". It follows the worst finding.
+/// The answer to "will it print?". It follows the worst finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
@@ -22,28 +22,28 @@ pub enum Verdict {
     Fail,
 }
 
-/// A judgement is a verdict with its words.
+/// A verdict, with the words in which it is shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {
-    /// The verdict covers only the checks that ran.
+    /// The verdict, which covers only the checks that ran.
     pub verdict: Verdict,
-    /// The headline claims no more than the checks that ran: `Will print`, or `Passes: topology`.
+    /// A headline that claims no more than the checks that ran: `Will print`, or `Passes: topology`.
     pub headline: String,
-    /// The reason names the deciding findings: `2 holes, 1 flipped patch`. It is empty for a pass.
+    /// The findings that decide the verdict: `2 holes, 1 flipped patch`. It is empty for a pass.
     pub reason: String,
-    /// This says whether it needs supports, or is `None` if the layers were not checked.
+    /// Whether the print needs supports, or `None` if the layers were not checked.
     pub supports: Option<bool>,
 }
 
-/// This is the verdict on one object.
+/// The verdict on one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ObjectVerdict {
-    /// The name is never empty.
+    /// The object's name, which is never empty.
     pub name: String,
-    /// This is the name of its plate, in a project that has several.
+    /// The name of its plate, in a project that has several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plate: Option<String>,
-    /// The object is judged only by the places that are in it.
+    /// The judgement of only the places that are in this object.
     #[serde(flatten)]
     pub judgement: Judgement,
     #[serde(skip)]
@@ -68,7 +68,7 @@ impl Report {
         self.judge(&self.findings)
     }
 
-    /// Returns whether the verdict says how the print will go. That takes every check, and the
+    /// Returns whether the verdict says how the print will go. For that, every group must have been asked for, and the
     /// layers must not have been skipped.
     pub fn foretells_the_print(&self) -> bool {
         self.is_complete() && self.groups.contains(&Group::Layers)

@@ -87,7 +87,7 @@ fn flipped_patches(shape: &Shape) -> MeshDefects {
         .collect()
 }
 
-/// Takes connected elements, edges first. Faces with no misoriented edge are no patch.
+/// Makes a defect of connected elements, among which the edges come first. Returns `None` if there is no edge.
 fn flipped_patch(mesh: &Mesh, elements: &[PatchElement]) -> Option<MeshDefect> {
     let PatchElement::Edge(first_corner) = elements[0] else {
         return None;

@@ -18,17 +18,18 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// A hole is a crack if twice its area is under this fraction of its diagonal squared.
+/// A hole is a crack if twice its area is under this fraction of its box's diagonal squared.
 const CRACK_AREA_FRACTION: f64 = 0.02;
-/// A boundary goes round the part if it has more edges than this, and is wider than this fraction of the part's
-/// diagonal.
+/// A boundary is a *girdle*, which goes round the part, if it has more edges than this, and is wider than this fraction
+/// of the part's diagonal.
 const GIRDLE_EDGES: usize = 24;
 const GIRDLE_FRACTION: f64 = 0.2;
 /// A mesh with more open edges than this is a heap of loose triangles, and its holes get no width.
 const MAX_MEASURED_EDGES: usize = 200_000;
 /// Edges face each other across a gap if they run opposite ways within 45°.
 const FACING_COSINE: f64 = -0.7;
-/// A boundary is one side of a crack if another follows it this many times closer than it is wide.
+/// A boundary is one side of a crack if facing edges run beside it, at a distance this many times less than its own
+/// width.
 const CRACK_NARROWNESS: f64 = 4.0;
 /// The width of a crack is the median of this many samples.
 const GAP_SAMPLES: usize = 5;
@@ -74,7 +75,7 @@ fn hole(
     let start = segments[0][0];
     let centre = start
         + segments.iter().map(|[from, _]| from - start).sum::<DVec3>() / segments.len() as f64;
-    // The missing surface would run against these edges. The vector is twice as long as its area.
+    // The missing surface would run against these edges. The vector is its normal, with a length of twice its area.
     let area_vector: DVec3 = segments
         .iter()
         .map(|[from, to]| (to - centre).cross(from - centre))
@@ -87,7 +88,7 @@ fn hole(
     }
     defect.centre = centre;
 
-    // The marker stays on the edge of a crack or of a ring round the part, whose middle is nowhere near the defect.
+    // The pin stays on the edge of a crack or of a girdle, whose middle is nowhere near the defect.
     let is_crack =
         area_vector.length() < CRACK_AREA_FRACTION * defect.bounds.size().length_squared();
     let is_girdle =
@@ -123,7 +124,7 @@ impl<'a> OpenEdges<'a> {
 
     /// Returns the median vector from a boundary to the edges that face it, if those are within `max_distance`.
     fn gap_beside(&self, boundary: &[CornerId], max_distance: f64) -> Option<DVec3> {
-        // The samples are spread by length, or the many short edges of one small curve would speak for all.
+        // The samples are spread by length, or the many short edges of one small curve would decide the result.
         let mut length = 0.0;
         let mut edge_ends = Vec::with_capacity(boundary.len());
         for &corner in boundary {

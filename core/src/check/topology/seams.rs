@@ -23,7 +23,7 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     ])
 }
 
-/// Makes one defect of the whole mesh, if its triangles do not share their vertices.
+/// Makes one defect of the whole mesh, if some of its triangles meet without sharing their vertices.
 fn unjoined_mesh(shape: &Shape) -> MeshDefects {
     let was_unjoined = shape.seams.as_ref().is_some_and(|seams| seams.was_unjoined);
     if !was_unjoined {

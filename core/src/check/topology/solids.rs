@@ -1,5 +1,5 @@
-//! Whether the triangles are the solid that will be printed. They are not if an object encloses
-//! nothing, or if the file has features that the triangles do not show.
+//! Whether the triangles are the solid that will be printed. They are not that solid if an object encloses nothing, or
+//! if the file has features that the triangles do not show.
 
 use crate::check::{Check, CheckContext, Finding, Group, Kind, MeshDefect, Outcome, Totals};
 use crate::mesh::Shell;
@@ -44,6 +44,7 @@ fn flat_objects(model: &Model) -> Option<Finding> {
     Finding::of_single_defects(model, Kind::NoVolume, defects)
 }
 
+/// Returns whether no shell has a volume, or the shells' volumes cancel out.
 fn encloses_nothing(shape: &Shape) -> bool {
     let shells = shape.shells();
     let unsigned_volume: f64 = shells.list.iter().map(|shell| shell.volume.abs()).sum();

@@ -14,15 +14,14 @@ use std::sync::Arc;
 const CONTACT_FRACTION_OF_THICKNESS: f64 = 1e-3;
 const CONTACT_FRACTION_OF_DIAGONAL: f64 = 1e-4;
 
-/// These are the thin patches of one placement, in a space where a unit is `mm_per_unit` long in
-/// every direction.
+/// The thin patches of one placement, in a space where a unit is `mm_per_unit` long in every direction.
 pub(super) struct Measured {
-    /// The patches stay in the runs that they were found in, to save copying them together.
+    /// The patches, in one run for each parallel task that found them. That saves copying them into one list.
     pub patches: Vec<Patches>,
-    /// This is the placement's mesh in that space.
+    /// The placement's mesh in that space.
     pub mesh: Arc<Mesh>,
     pub mm_per_unit: f64,
-    /// This maps that space to the space of the mesh as it is stored.
+    /// The transform from that space to the space of the mesh as it is stored.
     pub to_mesh: DMat3,
 }
 

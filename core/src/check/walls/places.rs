@@ -12,15 +12,15 @@ use crate::thickness::{Patch, Patches};
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 
-/// This is one connected thin region. Its marks and bounds are in the space of the mesh, and the
-/// rest is in the space that it was measured in.
+/// One connected thin region. Its marks and bounds are in the space of the mesh, and the rest is in the space that it
+/// was measured in.
 pub(super) struct ThinPlace {
     pub marks: DefectMarks,
     pub bounds: Bounds,
     pub area: f64,
-    /// This is its smallest thickness.
+    /// Its smallest thickness.
     pub thinnest: f64,
-    /// This is its largest patch, where the pin goes.
+    /// Its largest patch, where the pin goes.
     pub largest: Patch,
 }
 
@@ -48,12 +48,12 @@ impl ThinPlace {
     }
 }
 
-/// This holds the places within one run of patches.
+/// The places within one *run*, which is the patches that one parallel task of the search found.
 struct Run {
     places: Vec<ThinPlace>,
-    /// These are the cells that the patches touch.
+    /// The cells that the patches touch.
     cells: Vec<Cell>,
-    /// This holds an index into `places` for each of `cells`.
+    /// An index into `places` for each of `cells`.
     place_of_cell: Vec<u32>,
 }
 

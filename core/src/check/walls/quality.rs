@@ -88,8 +88,8 @@ fn knife_edges(shape: &Shape, normals: &[Vec3]) -> MeshDefects {
     chain_defects(mesh, corners.collect())
 }
 
-/// Returns whether the edge that leaves `corner` is a knife edge. It is true of only one of an
-/// edge's two corners.
+/// Returns whether the edge that leaves `corner` is a knife edge. That holds for only one of an edge's two corners, so
+/// that the edge is listed once.
 #[inline]
 fn is_knife_edge(mesh: &Mesh, edges: &EdgeTable, normals: &[Vec3], corner: CornerId) -> bool {
     let other = edges.across(corner);
@@ -101,7 +101,7 @@ fn is_knife_edge(mesh: &Mesh, edges: &EdgeTable, normals: &[Vec3], corner: Corne
     if !is_sharp {
         return false;
     }
-    // A groove as narrow as this is no edge of the material.
+    // A narrow groove has the same angle between its faces, but is concave.
     let to_neighbour =
         triangle::centroid(mesh.points(other.triangle())) - mesh.edge_points(corner)[0];
     let is_convex = triangle::cross(mesh.points(corner.triangle())).dot(to_neighbour) < 0.0;

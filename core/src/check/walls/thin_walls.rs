@@ -25,7 +25,7 @@ const THIN_FRACTION: f64 = 0.99;
 /// A place that covers this fraction of the surface or more is never mere detail.
 const MAX_DETAIL_FRACTION: f64 = 0.01;
 
-/// These are the thin walls of one placement.
+/// The thin walls of one placement.
 struct ThinWalls {
     totals: WallTotals,
     defects: MeshDefects,
@@ -83,7 +83,8 @@ fn thin_walls(shape: &Shape, measured: Measured, printer: &Printer) -> ThinWalls
             facing: triangle::cross(shape.mesh.points(place.largest.triangle)),
             bounds: place.bounds,
             area: place.area,
-            // The layers, or a limit that the user set, decide whether it matters.
+            // It becomes a warning only by `--strict` or a firm minimum wall. The check of the layers warns of walls
+            // that print badly.
             severity: Some(Severity::Info),
             thickness_mm: Some(thickness_mm),
             detail: Some(describe(thickness_mm, area_mm2, printer)),
@@ -100,7 +101,7 @@ fn is_surface_detail(place: &ThinPlace, limit: f64, surface_area: f64) -> bool {
     // These thicknesses are in units of the limit, which is usually two lines.
     const RUNS_OUT_TO_AN_EDGE: f64 = 0.02;
     const ONE_LINE: f64 = 0.5;
-    // This area counts both sides, and is in squares as wide as the limit.
+    // This area counts both sides of the wall, and is in units of the limit squared.
     let max_detail_area = match place.thinnest / limit {
         ..RUNS_OUT_TO_AN_EDGE => 8.0,
         ..=ONE_LINE => 0.25,
