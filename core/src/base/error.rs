@@ -20,13 +20,13 @@ pub enum Error {
     /// The file is not a mesh. The message says what it really is, and what to do about it.
     #[error("{0}")]
     NotAMesh(String),
-    /// One of the stated limits would be passed.
+    /// The input is over one of the [`super::limits`]. The text gives its value and what it counts.
     #[error("over the limit of {0}")]
     Limit(String),
-    /// These files are in the way of a save.
+    /// A save would overwrite these files.
     #[error("{}", in_the_way(.0))]
     Exists(Vec<std::path::PathBuf>),
-    /// What was asked cannot be done, for this reason, though the file is sound.
+    /// The file is sound, but what was asked cannot be done. The message says why.
     #[error("{0}")]
     Refused(String),
     /// The work panicked.

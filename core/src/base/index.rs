@@ -6,8 +6,8 @@ use std::hash::Hash;
 /// The index that stands for "no index".
 pub const NONE: u32 = u32::MAX;
 
-/// Parallel work is cut into chunks of this length whatever the thread count, so sums come out the
-/// same.
+/// The number of items in a chunk of parallel work. It does not depend on the thread count, so neither does the
+/// rounding of a sum.
 pub const CHUNK_LEN: usize = 16_384;
 
 /// Items grouped by equal keys. Classes are numbered in order of first appearance.

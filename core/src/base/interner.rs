@@ -7,9 +7,9 @@ pub(crate) trait InternKey: Copy + PartialEq {
     fn hash(&self) -> u32;
 }
 
-/// This is 2⁶⁴ divided by the golden ratio, the multiplier of Fibonacci hashing.
+/// 2⁶⁴ divided by the golden ratio, which is the multiplier of Fibonacci hashing.
 const GOLDEN_MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
-/// This is a second odd number with well mixed bits.
+/// A second odd number with well mixed bits.
 const SECOND_SEED: u64 = 0xd1b5_4a32_d192_ed03;
 /// The number of keys whose slots are fetched together.
 const BATCH_KEYS: usize = 64;
@@ -35,7 +35,7 @@ impl InternKey for [u32; 3] {
 impl InternKey for [u64; 3] {
     #[inline]
     fn hash(&self) -> u32 {
-        // Round numbers differ only in their top bits.
+        // Round floats differ only in their top bits, so those are rotated into the low half.
         let mixed = fold(
             fold(self[0].rotate_left(32), self[1]),
             self[2].rotate_left(32),

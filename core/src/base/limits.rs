@@ -10,7 +10,7 @@ use glam::DVec3;
 pub struct InputLimit {
     /// The largest count that is accepted.
     pub max: u64,
-    /// What is counted.
+    /// What is counted, in the words that follow the number in an error, such as `triangles in a file`.
     pub of: &'static str,
 }
 
@@ -30,7 +30,7 @@ impl InputLimit {
     }
 }
 
-/// This lists every limit, in the manual's order.
+/// Every limit, in the order of `docs/formats.md`.
 pub const ALL: &[InputLimit] = &[
     TRIANGLES,
     VERTICES,
@@ -69,7 +69,8 @@ pub(crate) const PLACED_TRIANGLES: InputLimit = InputLimit {
     max: 2_000_000_000,
     of: "triangles over all instances",
 };
-/// Instances share their results only while they have one size and one tilt.
+/// Instances of one mesh share the checks' work only if they have the same size and tilt, so each other pose counts
+/// again.
 pub(crate) const POSED_TRIANGLES: InputLimit = InputLimit {
     max: TRIANGLES.max,
     of: "triangles over the instances that differ in size or tilt",

@@ -9,8 +9,8 @@ type Work = Box<dyn FnOnce() + Send>;
 
 /// The pool runs jobs in the order given, a few at a time.
 ///
-/// Jobs are not rayon's tasks, since a job may wait on a disk, and since a worker that stole a
-/// whole job would stall the one that it was helping with.
+/// Jobs are not rayon's tasks, for two reasons. A job may wait on a disk. And a rayon worker that stole a whole job
+/// would stall the job that it had been helping with.
 pub struct Pool {
     queue: Mutex<Queue>,
     has_work: Condvar,
@@ -25,7 +25,7 @@ struct Queue {
     backlog_running: usize,
     /// The number of threads that have been started.
     threads: usize,
-    /// The number of those that are waiting for a job.
+    /// The number of started threads that are waiting for a job.
     idle: usize,
 }
 

@@ -16,7 +16,8 @@ struct ProgressState {
     /// The bits of an `f32`: the fraction of the stage that is done.
     fraction_bits: AtomicU32,
     stage: Mutex<&'static str>,
-    /// The job is cancelled once it has asked this many more times, so that a test needs no race.
+    /// The number of checks for a cancel that pass before the job cancels itself. It lets a test cancel at an exact
+    /// point, with no race.
     #[cfg(test)]
     looks_left: Mutex<Option<usize>>,
 }

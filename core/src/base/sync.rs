@@ -8,9 +8,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Works like [`OnceLock::get_or_init`], but never waits: a rayon worker that waited could be the
-/// very thread that the value is waiting for. Two callers may both compute the value, so ask for it
-/// once before starting parallel work.
+/// Works like [`OnceLock::get_or_init`], but never waits for another caller's `compute`. That could deadlock, since a
+/// rayon worker that is computing the value may steal a task that asks for it. Two callers may both compute the value,
+/// so ask for it once before starting parallel work.
 pub(crate) fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();

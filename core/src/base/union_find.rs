@@ -16,7 +16,7 @@ impl DisjointSets {
         }
     }
 
-    /// Puts several partitions one after the other, each numbered on from the one before. `count`
+    /// Makes one partition of several, in which the items of each are numbered after those of the one before. `count`
     /// is their total number of items.
     pub fn concatenated(partitions: impl Iterator<Item = Self>, count: usize) -> Self {
         let mut parent = Vec::with_capacity(count);
@@ -71,8 +71,8 @@ impl DisjointSets {
     /// set's lowest member. The items that `skip` names must be alone in their sets, and get
     /// [`NONE`].
     pub fn into_labels(self, skip: impl Fn(usize) -> bool) -> (Vec<u32>, Vec<u32>) {
-        // A parent comes before its children, so its entry is a label by the time that they read
-        // it.
+        // The parents are overwritten with labels. A parent comes before its children, so its entry is already a label
+        // when a child reads it.
         let mut labels = self.parent;
         let mut lowest = Vec::new();
         for item in 0..labels.len() {
@@ -107,7 +107,8 @@ pub(crate) fn group_by_shared<T, K: IntoIterator<Item = u32>>(
     keys: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
     let mut sets = DisjointSets::new(items.len());
-    // This holds the first item with each key, plus one, so that untouched pages are never written.
+    // This holds the first item with each key, plus one. Zero then means none, and zeroed memory costs nothing until it
+    // is written.
     let mut owner = vec![0_u32; if items.is_empty() { 0 } else { key_count }];
     for (index, item) in items.iter().enumerate() {
         for key in keys(item) {

@@ -24,7 +24,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// This lists every unit, smallest first.
+    /// Every unit, smallest first.
     pub const ALL: [Self; 6] = [
         Self::Micron,
         Self::Millimetre,

@@ -8,7 +8,7 @@ use crate::shape::{Shape, flipped_triangles};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Which steps to take. They are taken in this order.
+/// The clean-up steps to take. They are taken in the order of these fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CleanUp {
     /// Drop triangles that repeat a vertex.
@@ -44,7 +44,8 @@ impl CleanUp {
         Ok(scene)
     }
 
-    /// Each step judges the mesh that the checks judge, so that it removes what they report.
+    /// Takes the chosen steps on one geometry. Triangles are judged with the seams closed, as the checks judge them, so
+    /// that a step removes what a check reports.
     fn clean(self, mut geometry: Geometry, progress: &Progress) -> Result<Geometry> {
         if self.drop_collapsed || self.drop_duplicates {
             geometry = self.without_spare_triangles(geometry);
@@ -127,7 +128,7 @@ fn survivor_of(pile: &[TriangleId], shape: &Shape) -> Option<TriangleId> {
     let Some(&reversed) = pile.iter().find(|&&copy| identity(copy) != identity(first)) else {
         return Some(first);
     };
-    // A neighbour that fits the first triangle runs against their shared edge.
+    // The neighbours vote. One that is wound like the first triangle runs against it on their shared edge.
     let (mut along, mut against) = (0, 0);
     for corner in first.corners() {
         let neighbours = shape

@@ -8,8 +8,8 @@ use crate::scene::{Geometry, Instance, ObjectState, Role, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// An object that loses all of its parts stays in the scene, marked as left out, so that a slicer's project
-/// keeps its numbering.
+/// Returns the scene without `parts`, or fails if nothing would be left to print. An object that loses all of its parts
+/// stays in the scene, marked as left out, so that a slicer's project keeps its numbering.
 pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene> {
     let mut scene = Arc::unwrap_or_clone(scene.with_default_weld());
     let was_printed = scene.printed_objects();
@@ -50,6 +50,8 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
     Ok(scene)
 }
 
+/// Returns the geometry without the sets among `parts`. Triangles that are in no set count as one more set, after the
+/// named ones.
 fn without_sets(geometry: &Geometry, parts: &BTreeSet<PartId>) -> Geometry {
     let attributes = &geometry.attributes;
     let set_of = |triangle: TriangleId| {

@@ -33,7 +33,7 @@ pub(crate) fn settle_on_plates(
     let (Some(project), Some(first)) = (scene.project.clone(), scene.objects.first()) else {
         return Ok(scene);
     };
-    // Edits scale and turn all objects alike.
+    // Edits scale and turn all objects alike, so the first object's motion stands for all.
     let world_from_file = options.world_from_file(&scene);
     let linear = (world_from_file * first.motion * world_from_file.inverse()).matrix3;
     let growth = linear.z_axis.length();
@@ -52,7 +52,7 @@ pub(crate) fn settle_on_plates(
         let bed = project.beds.get(object.plate.unwrap_or(0));
         let bed = bed.filter(|_| has_beds && object.state != ObjectState::Parked);
         for (footprint, middle) in plate.iter().zip(new_middles(&plate, growth, bed)) {
-            // A tipped object comes to rest on the bed. Any other stays as deep in it as it was.
+            // A tipped object comes to rest on the bed. Any other keeps its height above or below the bed, to scale.
             let rise = if is_tipped {
                 -lowest[footprint.object]
             } else {
@@ -169,7 +169,7 @@ fn boxes_at(plate: &[Footprint], middles: &[DVec2]) -> impl Iterator<Item = Boun
     })
 }
 
-/// Returns whether two boxes overlap, seen from above, that were apart before.
+/// Returns whether any two objects that were apart before the edits would overlap at these middles, seen from above.
 fn has_new_overlap(plate: &[Footprint], middles: &[DVec2]) -> bool {
     let boxes: Vec<Bounds> = boxes_at(plate, middles).collect();
     let mut has_one = false;

@@ -25,7 +25,7 @@ pub enum Edit {
     },
     /// Drops and flips triangles.
     CleanUp(CleanUp),
-    /// Mends what keeps it from being a sound solid.
+    /// Mends each mesh into a sound solid, as far as that can be done.
     Repair(Repair),
     /// Turns everything about the origin, in the world's axes. In a slicer's project, each object turns where it
     /// stands instead.
@@ -78,8 +78,9 @@ impl Edit {
         matches!(self, Self::Weld { .. } | Self::CleanUp(_) | Self::Repair(_))
     }
 
-    /// Returns a rank that orders edits. A height is that of the part before it is turned, so that a turn
-    /// never resizes it. A repair comes last, since it must hold for the numbers that are written.
+    /// Returns the edit's rank in a recipe. Scaling comes before turning, so that a height to scale to is that of the
+    /// unturned part, and a turn never resizes it. A repair comes last, since it must hold for the numbers that are
+    /// written.
     fn stage(&self) -> u8 {
         match self {
             Self::Weld { .. } | Self::CleanUp(_) => 0,
@@ -189,7 +190,8 @@ impl Recipe {
         )
     }
 
-    /// Returns the recipe with its repair, if it has one, set to unite the parts that this target cannot keep apart.
+    /// Returns the recipe with its repair, if it has one, set to merge each object's parts if `target` cannot keep them
+    /// apart.
     pub fn for_target(&self, target: Target) -> Self {
         let fitted = |repair: &Repair| Repair {
             merges_parts: target.is_flat(),

@@ -9,7 +9,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// The factors, and heights in mm, that are accepted. Past these a part is no longer one that could be printed.
+/// The range of scale factors, and of the numbers that are parsed as a factor, a percentage or a height in mm. Past
+/// these a part is no longer one that could be printed.
 const FACTORS: RangeInclusive<f64> = 1e-6..=1e6;
 /// An entry of a rotation matrix that is this near to 0 or ±1 has only been rounded.
 const ROUNDING: f64 = 1e-12;
@@ -79,7 +80,8 @@ pub(super) fn scaled(
     )
 }
 
-/// Returns the scene with its negative volumes cut out, for measuring what is printed. One without any is shared.
+/// Returns the scene with its negative volumes cut out, for measuring what is printed. A scene that has none is
+/// returned as the same `Arc`.
 pub(crate) fn as_printed(
     scene: &Arc<Scene>,
     options: Options,
@@ -95,6 +97,7 @@ pub(crate) fn as_printed(
     Ok(with_negatives_cut(Scene::clone(scene), options, progress)?.into())
 }
 
+/// Returns the scene turned by `rotation`, which is given in the world's axes, where Z is up.
 pub(crate) fn turned(
     scene: Arc<Scene>,
     rotation: DQuat,
@@ -128,7 +131,7 @@ fn whole_if_near(entry: f64) -> f64 {
     }
 }
 
-/// Applies a linear map in the file's own axes to every object.
+/// Applies a linear map in the file's own axes to every object, and puts a project's objects back on their plates.
 fn moved(scene: Arc<Scene>, linear: DMat3, options: Options, progress: &Progress) -> Result<Scene> {
     let mut scene = Arc::unwrap_or_clone(scene);
     scene.move_objects(&vec![DAffine3::from_mat3(linear); scene.objects.len()]);

@@ -113,8 +113,8 @@ fn with_weld(geometry: &Geometry, welded: Option<Welded>) -> Geometry {
     }
 }
 
-/// A tolerance is in mm as placed, so a geometry gets a copy for each further size that it is placed at.
-/// Returns each geometry's scale, or `None` if nothing places it.
+/// Copies a geometry for each further size that it is placed at, since a tolerance is in mm as placed. Returns each
+/// geometry's scale, or `None` if nothing places it.
 fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> {
     let world_from_file = options.world_from_file(scene).matrix3;
     let scale = |instance: &Instance| world_from_file * instance.transform.matrix3;
@@ -143,8 +143,8 @@ fn separate_by_scale(scene: &mut Scene, options: Options) -> Vec<Option<DMat3>> 
     scales
 }
 
-/// A slicer's project stores one mesh for all of a geometry's sizes. That is welded at the largest, so that no
-/// placement moves farther than the tolerance.
+/// Returns the scale at which to weld each geometry of a slicer's project, or `None` if nothing places it. A project
+/// stores one mesh for all of a geometry's sizes, so that mesh is welded at the largest, where a vertex moves farthest.
 fn largest_scales(scene: &Scene, options: Options) -> Vec<Option<DMat3>> {
     let world_from_file = options.world_from_file(scene).matrix3;
     let mut scales: Vec<Option<DMat3>> = vec![None; scene.geometries.len()];

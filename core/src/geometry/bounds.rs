@@ -117,7 +117,7 @@ impl Bounds {
         self.size().length()
     }
 
-    /// Returns the size of its largest coordinate, which sets how coarse rounding is.
+    /// Returns the largest absolute value among its coordinates, which sets how coarse rounding is.
     pub(crate) fn max_abs_coordinate(&self) -> f64 {
         if self.is_empty() {
             0.0

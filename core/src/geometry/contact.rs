@@ -197,7 +197,7 @@ pub fn meeting_segments(first: Triangle, second: Triangle) -> Vec<[DVec3; 2]> {
     let slack = longest_squared.sqrt() * SLACK_FRACTION;
     let height = |point: DVec3| normal.dot(point - second[0]);
 
-    // The first triangle is clipped to a thin slab round the second.
+    // The first triangle is clipped to the second, thickened by the slack.
     let mut outline = first.to_vec();
     clip(&mut outline, |point| slack - height(point));
     clip(&mut outline, |point| slack + height(point));

@@ -1,10 +1,10 @@
 //! Ear clipping that keeps every corner. Crates for this drop corners that are in line with their
 //! neighbours, which would open a crack along the next face.
 //!
-//! An ear is a corner whose triangle with its two neighbours lies inside the outline. Ears are cut
-//! off one by one, shortest diagonal first. When none is left, the [`Standard`] for an ear is
-//! lowered, and the lowest takes any corner, so the loop always ends. An outline that crosses
-//! itself then gets triangles that overlap.
+//! An ear is a corner whose triangle with its two neighbours lies inside the outline, and its diagonal joins those
+//! neighbours. Ears are cut off one by one, shortest diagonal first. When none is left, the [`Standard`] for an ear is
+//! lowered, and the lowest takes any corner, so the loop always ends. An outline that crosses itself then gets
+//! triangles that overlap.
 
 use super::orient2d;
 use glam::DVec2;
@@ -14,8 +14,8 @@ use std::collections::BinaryHeap;
 /// Three points are in line if their triangle's height is at most this fraction of its longest
 /// edge. That is twice the figure at which a triangle counts as degenerate.
 const IN_LINE_FRACTION: f64 = 2e-6;
-/// Corners are looked for within this fraction of the diagonal round an ear's box, to find those in
-/// line with it.
+/// An ear's box is grown by this fraction of the ear's diagonal, so that corners in line with that diagonal are found
+/// too.
 const MARGIN_FRACTION: f64 = 1e-5;
 
 /// Returns `n - 2` triangles over a counter-clockwise outline of `n` corners, whatever its shape.
@@ -142,7 +142,7 @@ impl<'a> Ring<'a> {
         }
     }
 
-    /// Returns a corner between its two present neighbours.
+    /// Returns `[before, corner, after]`, with the neighbours that the corner has now.
     fn around(&self, corner: usize) -> [usize; 3] {
         [self.previous[corner], corner, self.next[corner]]
     }

@@ -40,7 +40,8 @@ fn sort_key(point: &Point64) -> (i64, i64) {
     (point.x, point.y)
 }
 
-/// Simplifies a closed path, and starts it at its lowest corner. Returns `None` if no area is left.
+/// Simplifies a closed path, and starts it at its first corner by [`sort_key`]. Returns `None` if fewer than three
+/// corners are left.
 fn simplified_path(mut path: clipper::Path64, tolerance_steps: f64) -> Option<clipper::Path64> {
     let lowest = (0..path.len()).min_by_key(|&index| sort_key(&path[index]))?;
     path.rotate_left(lowest);
@@ -299,7 +300,7 @@ impl Region {
     /// Returns whether a point just inside one of the first few edges is inside `other`.
     fn has_sample_in(&self, other: &Self) -> bool {
         const SAMPLES: usize = 3;
-        /// Outlines that overlap by less than this only touch.
+        /// How far inside its edge a sample lies, so that outlines that only touch give no hit.
         const INSET_MM: f64 = 1e-3;
         self.edges().take(SAMPLES).any(|[from, to]| {
             let inward = (to - from).perp().normalize_or_zero();

@@ -13,7 +13,8 @@ pub fn uniform_scale(linear: DMat3) -> Option<f64> {
         .then(|| mean.sqrt())
 }
 
-/// Returns the largest factor by which one of the three axes grows.
+/// Returns the largest factor by which one of the three axes grows. If the transformed axes are not square to each
+/// other, a direction between them may grow more.
 pub fn max_stretch(linear: DMat3) -> f64 {
     linear
         .x_axis

@@ -6,8 +6,7 @@ use glam::{DMat3, DVec3};
 /// Three corners, counter-clockwise as seen from outside.
 pub type Triangle = [DVec3; 3];
 
-/// Returns the cross product of two edges, which lies along the normal and is twice as long as the
-/// area.
+/// Returns the cross product of two edges. It lies along the normal, and its length is twice the area.
 #[inline]
 pub fn cross([a, b, c]: Triangle) -> DVec3 {
     (b - a).cross(c - a)
@@ -55,7 +54,7 @@ pub(crate) fn is_thinner_than(triangle: Triangle, ratio: f64) -> bool {
 /// Returns whether the triangle is too thin to have a normal that can be trusted.
 #[inline]
 pub(crate) fn is_degenerate(triangle: Triangle) -> bool {
-    /// The height of such a triangle is at most this fraction of its longest edge.
+    /// A degenerate triangle's height is at most this fraction of its longest edge.
     const FLAT_RATIO: f64 = 1e-6;
     is_thinner_than(triangle, FLAT_RATIO)
 }
@@ -209,7 +208,7 @@ fn nearest_between_edges([from, to]: [DVec3; 2], [start, end]: [DVec3; 2]) -> [D
     // lines.
     let across = (end - start).cross((to - from).cross(end - start));
     let fraction = across.dot(start - from) / across.dot(to - from);
-    // Parallel edges give no number.
+    // Parallel edges divide by zero.
     let fraction = if fraction.is_finite() {
         fraction.clamp(0.0, 1.0)
     } else {

@@ -41,7 +41,7 @@ impl Mesh {
         }
     }
 
-    /// Makes the same from plain vertex numbers, without copying them.
+    /// Makes a mesh with no loose lines from plain vertex numbers, without copying them.
     pub fn new(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> Self {
         Self::from_ids(positions, bytemuck::cast_vec(triangles))
     }
@@ -169,8 +169,8 @@ impl Mesh {
         used
     }
 
-    /// Drops the vertices that `keep` does not mark, and the lines on them. No triangle may use
-    /// one. Returns each vertex's new index, or [`VertexId::NONE`] for one that is dropped.
+    /// Drops the vertices that `keep` does not mark, and the lines on them. No triangle may use a dropped vertex.
+    /// Returns each vertex's new index, or [`VertexId::NONE`] for one that is dropped.
     pub fn retain_vertices(&mut self, keep: &[bool]) -> Vec<VertexId> {
         let mut new_index = vec![VertexId::NONE; keep.len()];
         let mut kept = 0;

@@ -35,7 +35,7 @@ impl<T> Default for Channel<T> {
     }
 }
 
-/// A value that can say "nothing here".
+/// A type with one value that stands for "none", so that a [`Channel`] needs no `Option`.
 pub trait Blank: Copy + PartialEq {
     const BLANK: Self;
 }
@@ -44,7 +44,8 @@ impl Blank for u32 {
     const BLANK: Self = NONE;
 }
 
-/// A triangle's paint, and where the triangle lies on the one that was painted.
+/// A triangle's paint, which is what a slicer's project marks on it, and where the triangle lies on the one that was
+/// painted. The two differ once a repair has cut the painted triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PaintUse {
     /// An index into the scene's paints.
@@ -365,8 +366,8 @@ impl Attributes {
         }
     }
 
-    /// Returns one copy of each of so many triangles. The triangles of a flipped polygon are listed
-    /// backwards, which makes a fan a fan again.
+    /// Returns a copy of each of the first `triangles` triangles, reversed where `flipped` says. The triangles of a
+    /// flipped polygon are listed backwards, so that a fan is still a fan.
     pub(crate) fn copies(
         &self,
         triangles: usize,

@@ -14,8 +14,8 @@ const MAX_FAN_STEPS: usize = 64;
 /// Returns whether a boundary is the edge of a sheet and not of a hole: a patch over it would lie back on the
 /// triangles beside it.
 ///
-/// `area_vector` is the patch's. `facing` is the mean unit normal of those triangles. If it is not normalised, they
-/// must also agree with one another.
+/// `area_vector` is the patch's, and `facing` is the mean of those triangles' unit normals. That mean is short where
+/// they disagree, so unless the caller normalises it, they must also agree with one another.
 pub(crate) fn is_edge_of_sheet(area_vector: DVec3, facing: DVec3) -> bool {
     area_vector.normalize_or_zero().dot(facing) < SHEET_COSINE
 }
@@ -123,8 +123,8 @@ impl<'a> Boundary<'a> {
         }
     }
 
-    /// Returns the index of the edge to go on by. Where holes touch, each lies between two fans of triangles, so a
-    /// loop does not leave along the fan that it arrived by.
+    /// Returns the index in `choices` of the edge to follow next. Where holes touch at a vertex, each hole lies between
+    /// two fans of triangles, so a loop does not leave along the fan that it arrived by.
     fn choose(&self, choices: &[PatchEdge], arrival: Option<&PatchEdge>) -> usize {
         let avoided = match arrival {
             Some(arrival) if choices.len() > 1 => self.far_side_of_fan(arrival.corner),
@@ -136,7 +136,8 @@ impl<'a> Boundary<'a> {
             .unwrap_or(0)
     }
 
-    /// Turns about a corner's vertex from triangle to triangle, and returns the corner of the edge where they end.
+    /// Turns about a corner's vertex from triangle to triangle, and returns the corner of the edge where the fan ends,
+    /// or where [`MAX_FAN_STEPS`] runs out.
     fn far_side_of_fan(&self, corner: CornerId) -> Option<CornerId> {
         let next = |&side: &CornerId| self.edges.twin(side).map(CornerId::previous);
         std::iter::successors(Some(corner.previous()), next)

@@ -6,7 +6,9 @@
 //! is written only by the vertex that it leaves, so the result is the same for any number of
 //! threads.
 //!
-//! Everything here goes by vertex index. Triangles that only share positions are not neighbours.
+//! A *fan* is a group of the triangles at one vertex that are joined by edges there. It is *evenly wound* if neighbours
+//! agree about which side is outside. Everything here goes by vertex index, so triangles that only share positions are
+//! not neighbours.
 
 use super::{CornerId, Mesh, TriangleId, VertexId, is_collapsed};
 use crate::base::{CHUNK_LEN, DisjointSets, NONE};
@@ -287,7 +289,7 @@ impl Spokes {
         }
     }
 
-    /// Links the edges that leave its vertices, which begin at `first`.
+    /// Links the edges that leave these vertices, of which `first` is the lowest. Returns what is irregular at them.
     #[inline(always)]
     fn link<S: Simd>(
         &self,
@@ -384,7 +386,7 @@ impl Found {
             for &(_, corner, slot) in edge {
                 fans.join(first_slot, slot);
                 along += u32::from(mesh.vertex_at(corner) == mesh.vertex_at(first));
-                // Each end writes the edges that leave it.
+                // A corner's link is written only by the vertex that it is at.
                 if mesh.vertex_at(corner) == vertex {
                     ring[corner].store(previous.0, Relaxed);
                 }

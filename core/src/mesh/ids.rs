@@ -51,7 +51,7 @@ macro_rules! id_type {
                 self.0.hash(state);
             }
 
-            /// An edge or a triangle is hashed in one step, as plain numbers are.
+            /// Hashes a list of ids, such as an edge or a triangle, in one step, as plain numbers are hashed.
             #[inline]
             fn hash_slice<H: Hasher>(ids: &[Self], state: &mut H) {
                 u32::hash_slice(bytemuck::cast_slice(ids), state);

@@ -45,15 +45,15 @@ pub struct Creased<'a> {
 
 /// The triangles at each vertex that may have a crease.
 struct CreaseTriangles {
-    /// The index in `triangles` at which each vertex's begin, and lastly the end of them all.
+    /// For each vertex, the index in `triangles` at which its own begin. One more entry holds the total.
     starts: Vec<u32>,
     triangles: Vec<TriangleId>,
 }
 
 impl CreaseTriangles {
-    /// Lists them by a counting sort. `faces` and `smooth` are as in [`Creased`].
+    /// Lists the triangles by a counting sort. `faces` and `smooth` are as in [`Creased`].
     fn new(mesh: &Mesh, faces: &[Vec4], smooth: &[Vec3], crease_degrees: f64) -> Self {
-        // Triangles within half the angle of their mean are within all of it of each other.
+        // If all normals at a vertex are within half the crease angle of their mean, no two of them make a crease.
         let near_mean = (crease_degrees / 2.0).to_radians().cos() as f32;
         let mut has_crease = vec![false; smooth.len()];
         let mut starts = vec![0_u32; smooth.len() + 1];

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 /// A hairline is no wider than this fraction of the mesh's diagonal, which is about single
 /// precision's step.
 const HAIRLINE_FRACTION: f64 = 1e-6;
-/// A mesh is open by index if an exact weld closes this many open edges for each that it leaves:
-/// a few real holes would be lost among its thousands of open edges.
+/// A mesh counts as open only by index if it has at least this many boundary edges for each edge that an exact weld
+/// would leave open. Without the weld, a few real holes would be lost among its thousands of open edges.
 pub const CLOSED_FOR_EACH_LEFT: usize = 10;
 /// With more open edges than this, a sample must show a hairline before all are searched.
 const MAX_UNSAMPLED_EDGES: usize = 20_000;

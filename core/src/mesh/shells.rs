@@ -61,8 +61,8 @@ const BATCH_RUNS: usize = 64;
 const LABEL_RUN_LEN: usize = 4 * CHUNK_LEN;
 
 impl Shells {
-    /// Finds and measures the shells. `bounds` gives the box of the whole mesh, which spares
-    /// measuring it where there is one shell.
+    /// Finds and measures the shells. `bounds` gives the box of the whole mesh, and is called only if all of it is one
+    /// shell, whose box then need not be measured.
     pub fn new(mesh: &Mesh, edges: &EdgeTable, bounds: impl FnOnce() -> Bounds) -> Self {
         let (of_triangle, first_triangles) = label(mesh, edges);
         let mut list: Vec<_> = first_triangles

@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-/// The maximum number of hash tables that an exact weld uses. The top byte of a hash picks one.
+/// The maximum number of shards, which are the separate hash tables of an exact weld. The top byte of a hash picks one.
 const MAX_SHARDS: usize = 256;
 /// The number of vertices that one task deals out to the shards.
 const DEAL_RUN_LEN: usize = 4 * CHUNK_LEN;

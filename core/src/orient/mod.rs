@@ -38,7 +38,7 @@ const TOO_TALL_COST: f64 = 1e12;
 pub struct Orientation {
     /// The unit vector in the model's space that points at the bed.
     pub down: DVec3,
-    /// Whether it needs supports.
+    /// Whether the pose needs supports, as it does if it has any unsupported area.
     pub supports: bool,
     /// The area that is printed over air, and is neither a bridge nor a narrow ledge.
     pub unsupported_area_mm2: f64,
@@ -96,6 +96,7 @@ impl Orientation {
         Ok(model.rearranged(scene))
     }
 
+    /// Returns whether two poses have about the same height, bed contact and overhang area.
     fn is_like(&self, other: &Self) -> bool {
         let are_close =
             |a: f64, b: f64| (a - b).abs() <= ALIKE_FRACTION * a.max(b) + FIRST_LAYER_MM;
@@ -104,6 +105,7 @@ impl Orientation {
             && are_close(self.overhang_area_mm2, other.overhang_area_mm2)
     }
 
+    /// Returns whether this pose is not worth offering beside `better`, which ranks above it.
     fn is_outdone_by(&self, better: &Self) -> bool {
         // Balancing on an edge is no alternative to standing on a face.
         let only_balances = self.bed_contact_mm2 == 0.0 && better.bed_contact_mm2 > 0.0;
@@ -211,7 +213,7 @@ impl<'a> PoseSearch<'a> {
         }
         let harm = (1.0 - ROUGH_FRACTION) * pose.unsupported_area_mm2
             + ROUGH_FRACTION * pose.overhang_area_mm2;
-        // The slight areas keep the ratio finite, and let grip decide between poses without overhangs.
+        // Adding `slight_mm2` keeps the ratio finite, and lets grip decide between poses without overhangs.
         (harm + self.slight_mm2) / (pose.bed_contact_mm2 + self.slight_mm2 / 10.0)
     }
 }

@@ -7,7 +7,8 @@ use glam::{DVec2, DVec3, DVec4, IVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// The number of flats that are tried, largest first.
+/// The number of flats that are tried, largest first. A flat is all the triangles that face one way, in one plane or
+/// not.
 const MAX_FLATS: usize = 32;
 /// Normals are grouped in cells of this size, which is about a tenth of a degree.
 const NORMAL_STEP: f64 = 0.002;
@@ -44,7 +45,7 @@ fn direction_to_neighbour_cell(cell: i32) -> Option<DVec3> {
     offset.as_dvec3().try_normalize()
 }
 
-/// Returns the directions that most of the surface faces.
+/// Returns the normals of the largest flats, largest first.
 fn flat_directions(mesh: &Mesh) -> Vec<DVec3> {
     let mut area_vectors: FxHashMap<IVec3, DVec3> = FxHashMap::default();
     for id in mesh.triangle_ids() {
@@ -95,7 +96,8 @@ impl TippingSolid {
         down
     }
 
-    /// Turns the part about its pivot until another point lands. Returns `None` if it is stable.
+    /// Turns the part about its pivot until another point lands, and returns the new way down, or `None` if the part is
+    /// stable. The pivot is the point of the footprint's hull that is nearest to the centre of mass, seen from above.
     fn tip_once(&self, down: DVec3) -> Option<DVec3> {
         let (x, y) = down.any_orthonormal_pair();
         let on_bed = |point: &DVec3| {

@@ -10,7 +10,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 
-/// A shell's margin, as a fraction of its box's longest side. It holds most of the points that are asked about.
+/// The margin round a shell's box, as a fraction of the box's longest side. Most of the points that
+/// [`Shape::may_be_in_another_shell`] is asked about lie in the box with this margin.
 const MARGIN_FRACTION: f64 = 0.005;
 
 pub(super) struct Bodies {
@@ -20,7 +21,7 @@ pub(super) struct Bodies {
     outer_shells: Vec<ShellId>,
     /// A tree of the boxes of the shells that face outward, closed or not. It is `None` unless there are several.
     outward_boxes: Option<Bvh>,
-    /// For each shell, whether the box of no other outward shell is within its margin.
+    /// For each shell, whether its box with the margin is clear of the boxes of all other outward shells.
     is_alone: Vec<bool>,
     /// A tree of the boxes of all shells. It is `None` if any shell is open.
     pub closed_shell_boxes: Option<Bvh>,
@@ -102,8 +103,8 @@ impl Shape {
     }
 }
 
-/// Gives each inward shell to the smallest body that it lies inside. One that lies inside none goes with the smallest
-/// body whose box holds it, or else with the first. So rays are needed only where several boxes hold it.
+/// Gives each cavity to the smallest body that it lies inside. A cavity that lies inside none goes with the smallest
+/// body whose box holds it, or else with the first body. So rays are needed only for a cavity that several boxes hold.
 fn assign_cavities(shape: &Shape, outward_boxes: &Bvh, body_of_shell: &mut [u32]) {
     let shells = &shape.shells().list;
     let mut contested = Vec::new();

@@ -1,8 +1,9 @@
 //! The pairs of a mesh's triangles that touch or cross.
 //!
-//! The triangles of each small branch of the BVH go through the whole tree together, as a packet of beams of no
-//! length, and each triangle that they reach gets an exact test. Most of those would be neighbours. So the vertices
-//! whose triangles plainly cannot cross are found first, and triangles that share such a vertex are not tested.
+//! The triangles of each small branch of the BVH go through the whole tree together, as a packet of [`Beam`]s of no
+//! length. Each triangle that the packet reaches gets an exact test. Most of those would only be neighbours, so the
+//! *safe* vertices, whose triangles plainly cannot cross, are found first. Triangles that share a safe vertex are not
+//! tested.
 
 use super::Shape;
 use crate::base::{CHUNK_LEN, Progress};
@@ -52,7 +53,8 @@ pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[TriangleId; 2]>
     pairs
 }
 
-/// The BVH holds only one of several equal triangles. This gives each of the others a partner of the one that it holds.
+/// Adds pairs for the duplicates that the BVH leaves out. Each is paired with a partner of the equal triangle that the
+/// BVH holds.
 fn add_copies(shape: &Shape, pairs: &mut Vec<[TriangleId; 2]>) {
     let copies = &shape.bvh().copies;
     if copies.is_empty() {
@@ -185,8 +187,9 @@ fn safe_vertices(shape: &Shape) -> Vec<bool> {
         .collect()
 }
 
-/// A vertex is safe if, seen along some direction, its triangles all face one way and go round it once. Such triangles
-/// meet only where they are joined, which settles nearly every pair without a test. `spokes` is scratch space.
+/// Returns whether, seen along some direction, a vertex's triangles all face one way and go round it once. Those
+/// triangles then meet only where they are joined, which settles nearly every pair without a test. `spokes` is scratch
+/// space.
 #[inline]
 fn is_safe_vertex(
     mesh: &Mesh,
@@ -209,8 +212,8 @@ fn is_safe_vertex(
     go_round_once(spokes, normals.centre())
 }
 
-/// Returns whether spokes, of which the last is the first, turn one way about `axis` beyond any doubt, and make one
-/// lap.
+/// Returns whether `spokes` turn one way about `axis` beyond any doubt, and make one lap. They are the vectors from a
+/// vertex to its neighbours in turn, with the first repeated at the end.
 fn go_round_once(spokes: &[DVec3], axis: DVec3) -> bool {
     let Some(axis) = axis.try_normalize() else {
         return false;

@@ -25,7 +25,7 @@ const SKEW: [DVec3; 3] = [
 ];
 /// The allowance for rounding at the ends of a ray, as a fraction of a box's diagonal.
 const SLACK_FRACTION: f64 = 1e-6;
-/// A point is just off a face at this fraction of the mesh's diagonal.
+/// How far off a face a point is tried for burial when no depth is given, as a fraction of the mesh's diagonal.
 const JUST_OFF_FRACTION: f64 = 1e-8;
 /// A shell is tried for burial at up to this many of its faces.
 const MAX_SAMPLED_FACES: usize = 32;
@@ -149,7 +149,7 @@ impl Shape {
         if candidates.is_empty() {
             return Vec::new();
         }
-        // This is built now, before it is asked for in parallel.
+        // The bodies are found now, before they are asked for in parallel.
         self.bodies();
         candidates
             .par_iter()
@@ -193,8 +193,9 @@ impl Shape {
         }
     }
 
-    /// A closed shell adds nothing to the winding number outside its box. So only the shells whose boxes hold the
-    /// point are counted, and each ray takes the shorter of its two ways out of those.
+    /// Does the work of [`Self::contains`] where every shell is closed. A closed shell adds nothing to the winding
+    /// number outside its box. So only the shells whose boxes hold the point are counted, and each ray goes forward or
+    /// backward, whichever leaves those boxes sooner.
     fn closed_shells_contain(&self, point: DVec3, boxes: &Bvh) -> bool {
         let shells = &self.shells().list;
         let box_holds = |shell: &Shell| shell.bounds.distance_squared(point) == 0.0;

@@ -4,8 +4,8 @@ use super::Shape;
 use crate::geometry::triangle;
 use crate::mesh::{Mesh, Shell, ShellId, TriangleId, flip_if};
 
-/// An open shell has an inside if it wraps this much volume for its area to the power 1.5.
-/// A sphere has 0.094, and a flat sheet none.
+/// An open shell has an inside if its volume, divided by its area to the power 1.5, is over this. That ratio is 0.094
+/// for a sphere, and zero for a flat sheet.
 const MIN_WRAPPED_VOLUME: f64 = 0.005;
 
 /// Returns, for each triangle, whether it must be flipped for its shell to be consistent and outward.
@@ -36,7 +36,8 @@ fn flip_inverted_shells(consistent: &Shape, flipped: &mut [bool]) {
     if inverted.is_empty() {
         return;
     }
-    // A shell is known by its first triangle, and shells are numbered in that order.
+    // The tests get a `Shell` and not its number, so it is recognised by its first triangle. Shells are numbered in
+    // that order, so this list is sorted.
     let first_triangles: Vec<TriangleId> = inverted
         .iter()
         .map(|&shell| shells.list[shell].first_triangle)
@@ -75,7 +76,8 @@ pub fn against_their_neighbours(shape: &Shape) -> Vec<bool> {
     flipped
 }
 
-/// Floods the sheet of `seed`, and marks as `flipped` the smaller of its two sides.
+/// Floods the sheet of `seed`. Its triangles are wound in two ways, and those of the way with less area are marked as
+/// `flipped`.
 fn orient_sheet(shape: &Shape, seed: TriangleId, reached: &mut [bool], flipped: &mut [bool]) {
     let mesh = shape.mesh();
     let edges = shape.edges();

@@ -24,7 +24,7 @@ use manifold_rust::types::{Error as Status, OpType, Relation, TriRef, WindingRul
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// The boolean takes about a kilobyte for each triangle, so shells of more than this are left as they are.
+/// The most triangles that one boolean takes, since it needs about a kilobyte for each. Larger input is left as it is.
 const MAX_TRIANGLES: usize = 4_000_000;
 /// The boolean's stack, 512 MiB. One of its recursions goes as deep as there are cuts in a triangle.
 const STACK_BYTES: usize = 512 << 20;
@@ -99,7 +99,8 @@ pub fn rebuild(
     Ok(outcome.is_ok())
 }
 
-/// The outer error ends the whole repair, as a cancel does. The inner one ends only this boolean.
+/// Does the work of [`rebuild`]. The outer error ends the whole repair, as a cancel does. The inner one ends only this
+/// boolean.
 fn try_rebuild(
     surface: &mut Surface,
     triangles: &[TriangleId],
@@ -233,7 +234,7 @@ impl Soup {
             return Err(Failure::InconsistentWinding);
         }
         let kept = cells::extract(&graph, &complex, &windings, OpType::Add, fill.rule());
-        // Assembling also removes the vertices that only cuts by buried triangles made.
+        // Assembling also removes the vertices that are left over from cuts by triangles that were not kept.
         let faces = self.one_face_for_each_triangle();
         let solid = assemble_with_refs(
             &kept,
@@ -257,7 +258,7 @@ impl Soup {
         let intersecting = &self.triangles[..self.intersecting_count];
         let mut graph = intersection_graph::build_graph_with_token(intersecting, &[], Some(token))?;
         let mut numbers = VertInterner::default();
-        // The graph's vertices are all different, and so keep their numbers.
+        // The graph's vertices are interned first. They are all different, and so keep their numbers.
         for vertex in &graph.verts {
             numbers.intern(vertex);
         }
@@ -304,6 +305,7 @@ impl Soup {
         }
     }
 
+    /// Returns the triangles of the assembled solid, each with the triangle of the soup that it came from.
     fn fragments_of(&self, solid: &Manifold) -> Result<Vec<Fragment>, Failure> {
         // The −1 asks for no normals.
         let mesh = solid.get_mesh_gl64(-1);

@@ -1,4 +1,5 @@
-//! Parting surfaces that touch along an edge or at a point, which no file without indices can hold.
+//! Parting surfaces that touch along an edge or at a point. A file without indices, such as an STL, cannot keep those
+//! apart.
 
 use super::surface::Surface;
 use crate::base::DisjointSets;
@@ -25,8 +26,8 @@ struct Fan {
     axis: DVec3,
 }
 
-/// Splits each edge where several wedges of material meet, and moves each wedge's half-way point into it by `offset`.
-/// Returns the boxes of those edges.
+/// Splits each edge where several wedges of material meet. Each wedge gets its own vertex at the edge's middle, moved
+/// into the wedge by `offset`. Returns the boxes of those edges.
 pub fn part_edges(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
     let mut places = Vec::new();
     // A triangle is split once in a pass, and it may have three such edges.
@@ -112,7 +113,8 @@ fn split_wedge(surface: &mut Surface, wedge: &Wedge) {
     }
 }
 
-/// Gives all but the flattest fan of each pinched vertex a vertex of its own, drawn back by `offset`. Returns where.
+/// Parts each pinched vertex, which is one where several fans meet. All but the flattest fan get a vertex of their own,
+/// moved by `offset` along the fan's axis. Returns a box at each such pinch.
 pub fn part_vertices(surface: &mut Surface, offset: f64) -> Vec<Bounds> {
     let mut places = Vec::new();
     let mut moves = Vec::new();

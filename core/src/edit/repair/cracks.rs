@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 /// The widths of crack that are tried, as fractions of the mesh's diagonal. A wider gap is a hole, and is filled
 /// without moving anything.
 pub const TOLERANCE_FRACTIONS: [f64; 5] = [0.0, 1e-6, 1e-5, 1e-4, 5e-4];
-/// A crack is at most this wide for the length of the edges along it. A small hole in a fine mesh is wider.
+/// A crack's greatest width, as a fraction of the length of the edges along it. This keeps a small hole in a fine mesh
+/// from passing for a crack.
 const MAX_WIDTH_FOR_LENGTH: f64 = 0.1;
 /// A vertex is joined to at most this many earlier ones, which bounds the memory where very many coincide.
 const MAX_PARTNERS: usize = 8;
@@ -131,7 +132,7 @@ struct Junctions {
 }
 
 impl<'a> OpenEdges<'a> {
-    /// Returns `None` if there are none.
+    /// Finds the surface's open edges. Returns `None` if there are none.
     fn of(surface: &'a Surface) -> Option<Self> {
         let mesh = surface.mesh();
         let corners: Vec<CornerId> = open_corners(surface.shape.edges()).collect();
@@ -241,7 +242,8 @@ impl<'a> OpenEdges<'a> {
 }
 
 impl Junctions {
-    /// Returns how far the edge moves when it is led through the vertices. The rounding of double precision is no move.
+    /// Returns how far the edge moves when it is led through the vertices. A move within the rounding of double
+    /// precision counts as zero.
     fn bend(&self, mesh: &Mesh) -> f64 {
         let ends @ [from, to] = self.edge.map(|vertex| mesh.position(vertex));
         let rounding = ROUNDING_FRACTION * from.abs().max(to.abs()).max_element();

@@ -1,4 +1,5 @@
-//! Flaps: surface with no thickness that stands off a solid. No solid can hold one, but it can be seen, so it stays.
+//! Flaps: surface with no thickness that stands off a solid. A flap cannot be part of a solid, so mending drops it. But
+//! it can be seen, so it is put back.
 
 use super::surface::{Descent, Origin, Surface};
 use crate::base::group_by_shared;
@@ -22,7 +23,7 @@ pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
     if gone.is_empty() || !solid.shells().list.iter().any(Shell::has_volume) {
         return Vec::new();
     }
-    // These are built now, before they are asked for in parallel.
+    // The BVH and the bodies are built now, before they are asked for in parallel.
     solid.bvh();
     solid.body_count();
     let diagonal = solid.bounds().diagonal();

@@ -36,7 +36,7 @@ use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
-/// So many doublings take the grid from the step of single precision to about its coarsest.
+/// The most rounds. This many doublings take the grid from the step of single precision to about its coarsest.
 const MAX_ROUNDS: i32 = 12;
 /// The grid's step never passes this fraction of the mesh's diagonal, before it is rounded up to a power of two.
 const MAX_STEP_FRACTION: f64 = 2e-4;
@@ -44,7 +44,8 @@ const MAX_STEP_FRACTION: f64 = 2e-4;
 const OFFSET_STEPS: f64 = 8.0;
 /// Hardening gives up once a round leaves this many times the faults of the best round.
 const MAX_WORSENING: usize = 8;
-/// The best round counts as having this many more faults, so that going from a few to a few dozen is no reason to stop.
+/// This is added to the best round's faults before [`MAX_WORSENING`] applies, so that going from a few faults to a few
+/// dozen is no reason to stop.
 const WORSENING_ALLOWANCE: usize = 100;
 /// After snapping, a triangle is flat if it is at most this many steps high.
 const FLAT_HEIGHT_STEPS: f64 = 2.0;
@@ -204,8 +205,8 @@ fn is_far_worse(fault_count: usize, best: &Best) -> bool {
     fault_count > MAX_WORSENING * (best.fault_count + WORSENING_ALLOWANCE)
 }
 
-/// Drops the closed shells under `min_thickness` that the repair made, unless every shell is that thin. Returns the
-/// number of their triangles.
+/// Drops the films, which are closed shells that the repair made and whose mean thickness is under `min_thickness`. It
+/// drops none if every shell is that thin. Returns the number of triangles dropped.
 fn drop_films(surface: &mut Surface, min_thickness: f64) -> usize {
     let shells = surface.shape.shells();
     // A film's area counts both of its sides.
@@ -220,7 +221,8 @@ fn drop_films(surface: &mut Surface, min_thickness: f64) -> usize {
     surface.remove(&films.concat())
 }
 
-/// Returns whether uniting cut a shell off, from the file's surface or from patches.
+/// Returns whether the shell with these triangles is the repair's work: some were cut from the file's triangles, or all
+/// were added.
 fn is_made_by_repair(surface: &Surface, triangles: &[TriangleId]) -> bool {
     let descents = || triangles.iter().map(|&id| surface.origins[id].descent);
     descents().any(|descent| descent == Descent::Fragment)

@@ -13,7 +13,7 @@ const MAX_PASSES: usize = 40;
 /// A flat triangle whose short side is under this fraction of its long one is a needle. Any other is a cap.
 const NEEDLE_RATIO: f64 = 1e-5;
 
-/// Drops duplicate triangles, unless that would open the surface.
+/// Drops the duplicate triangles. If dropping them all would leave more edges open, it drops none.
 pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
     let mesh = surface.mesh();
     let edges = surface.shape.edges();
@@ -27,7 +27,7 @@ pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
     let kept_triangles = kept.iter().map(|&id| mesh.triangles[id]).collect();
     let without_copies = Mesh::from_ids(mesh.positions.clone(), kept_triangles);
     if open_corners(&EdgeTable::new(&without_copies)).count() > open_corners(edges).count() {
-        // They are the shared faces of bodies that touch, which uniting deals with.
+        // The duplicates are then the shared faces of bodies that touch, which uniting deals with.
         log::debug!(
             "kept {} duplicates: dropping them would open the surface",
             copies.len()

@@ -14,6 +14,7 @@ use glam::DAffine3;
 /// A cut's new vertices may be rounded out of the part's box by this fraction of its diagonal.
 const ROUNDING_FRACTION: f64 = 1e-9;
 
+/// The inputs for cutting a scene's negative volumes out of its parts.
 pub struct Subtraction<'a> {
     pub repair: &'a Repair,
     /// The scene's geometries, as sound solids where they take part in a cut.
@@ -30,7 +31,8 @@ enum Remainder {
 }
 
 impl Subtraction<'_> {
-    /// An object keeps its negative volumes unless they could be cut from all of its parts.
+    /// Cuts the negative volumes out of each object, and drops them. An object stays as it is unless they could be cut
+    /// from all of its parts.
     pub fn apply(&self, scene: &mut Scene, log: &mut RepairLog) -> Result<()> {
         let mut instances = Vec::new();
         for object in scene.instances.chunk_by(|a, b| a.object == b.object) {
@@ -61,7 +63,8 @@ impl Subtraction<'_> {
         Ok(())
     }
 
-    /// What becomes of each of an object's instances. `None` if a cut fails, or nothing would be left to print.
+    /// Returns what becomes of each of an object's instances. It returns `None` if the object has no negative volume, a
+    /// cut fails, or nothing would be left to print.
     fn remainders(&self, object: &[Instance]) -> Result<Option<Vec<Remainder>>> {
         if object
             .iter()
@@ -87,7 +90,8 @@ impl Subtraction<'_> {
         Ok(has_material.then_some(remainders))
     }
 
-    /// The part together with its negative volumes, turned inside out, winds positively only where the part alone is.
+    /// Returns what the negative volumes among `later` leave of a part, or `None` if the cut fails. They are added to
+    /// the part inside out, so the winding number stays positive only where the part alone is.
     fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
         let bounds = self.bounds_of(part);
         let cuts = |other: &&Instance| {
@@ -134,6 +138,7 @@ impl Subtraction<'_> {
         Ok(Some(Remainder::Cut(Box::new((geometry, log)))))
     }
 
+    /// Adds the negative volume's triangles to `surface`, in the part's space and facing inward.
     fn add_inside_out(&self, negative: &Instance, part: &Instance, surface: &mut Surface) {
         let (mesh, to_part) = (
             &self.solids[negative.geometry].mesh,
@@ -158,7 +163,7 @@ impl Subtraction<'_> {
         }
     }
 
-    /// Whether the two surfaces do not meet, and all of the part's is in the negative volume.
+    /// Returns whether the part lies wholly inside the negative volume, with no contact between their surfaces.
     fn lies_within(&self, part: &Instance, negative: &Instance) -> bool {
         let (geometry, to_negative) = (
             &self.solids[part.geometry],
@@ -181,7 +186,7 @@ impl Subtraction<'_> {
         meeting_pairs(&both.shape, self.progress).is_empty()
     }
 
-    /// In mm.
+    /// Returns a box round the instance as it is placed, in mm.
     fn bounds_of(&self, instance: &Instance) -> Bounds {
         self.solids[instance.geometry]
             .mesh

@@ -22,8 +22,8 @@ impl Offenders {
         Self::of_variant(&surface.shape, surface, progress)
     }
 
-    /// Finds those of `variant`, which has the surface's triangles in their order but other vertices. The surface
-    /// decides which shells are closed.
+    /// Finds the offenders of `variant`, which has the surface's triangles in their order but other vertices. The
+    /// surface decides which shells are closed.
     pub fn of_variant(variant: &Shape, surface: &Surface, progress: &Progress) -> Self {
         let edges = variant.edges();
         let is_closed =

@@ -9,7 +9,8 @@ use crate::mesh::Shell;
 use crate::scene::Geometry;
 use crate::shape::{against_their_neighbours, flipped_triangles};
 
-/// Mends a geometry in place. `geometry_key` tells its holes from those of the others.
+/// Mends a geometry in place. `geometry_key` goes into the keys of its holes, to tell them from those of other
+/// geometries.
 ///
 /// The log that it returns is in the mesh's space and unit, `max_deviation_mm` included, until `RepairLog::absorb`
 /// places it.
@@ -116,7 +117,8 @@ fn note_turned(surface: &Surface, log: &mut RepairLog) {
     );
 }
 
-/// Stores the surface in the geometry. One that no step changed, or that encloses nothing, stays as it is.
+/// Stores the surface in the geometry. The geometry keeps its mesh if no step was logged, or if the surface encloses
+/// nothing.
 fn finish(mut surface: Surface, geometry: &mut Geometry, repair: &Repair, log: &mut RepairLog) {
     let is_intersection_free = surface.shape.is_known_intersection_free();
     if !surface.shape.shells().list.iter().any(Shell::has_volume) {

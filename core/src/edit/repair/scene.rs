@@ -32,8 +32,8 @@ pub fn repair_scene(
         .map(|geometry| geometry.provenance.max_shift_mm)
         .fold(0.0, f64::max);
 
-    // Parts may close each other, so they are best mended as one. But a hole that the user left is known by its
-    // own part, so then the parts are mended first, as they were shown.
+    // Parts may close each other, so they are best mended as one. But the key of a hole that the user left open depends
+    // on its part, so if there is such a hole, the parts are mended apart and merged later.
     if repair.merges_parts && repair.left_holes.is_empty() {
         merge_parts(&mut scene);
     }
@@ -81,8 +81,8 @@ pub fn repair_scene(
     })
 }
 
-/// The scene with its negative volumes cut out, for a file that cannot hold them. A part that is cut is first made
-/// a solid, but no hole is filled: an object that is open keeps its negative volumes.
+/// Returns the scene with its negative volumes cut out, for a file that cannot hold them. A part that is cut is first
+/// made a solid, but no hole is filled: an object that is open keeps its negative volumes.
 pub fn with_negatives_cut(
     mut scene: Scene,
     options: Options,
@@ -156,7 +156,8 @@ impl Mender<'_> {
         Ok(())
     }
 
-    /// A format of one mesh rounds each copy of a geometry differently, so a copy may need mending of its own.
+    /// Mends each placement of a geometry after its first, and gives it its own geometry if that changes anything. A
+    /// format of one mesh rounds each placed copy differently, so one may be sound and another not.
     fn mend_further_placements(&self, scene: &mut Scene, log: &mut RepairLog) -> Result<()> {
         let mut seen = FxHashSet::default();
         let mut instances = scene.instances.clone();
@@ -179,7 +180,8 @@ impl Mender<'_> {
         Ok(())
     }
 
-    /// From the mesh's space to mm. `None` for an instance that adds or takes away no material.
+    /// Returns the transform from the instance's mesh to mm. It returns `None` for an instance that neither adds nor
+    /// takes away material.
     fn placement_to_mend(&self, scene: &Scene, instance: &Instance) -> Option<DAffine3> {
         let placed = self.world_from_file * instance.transform;
         let matters = matches!(instance.role, Role::Printed | Role::Negative)
@@ -205,7 +207,8 @@ impl Repair {
     }
 }
 
-/// For each geometry, a number that is the same in the file's next save: from its name, and how many before it have that.
+/// Returns a key for each geometry that is the same in the file's next save. It is a hash of the geometry's name, and
+/// of how many earlier geometries have that name.
 fn geometry_keys(geometries: &[Geometry]) -> Vec<u64> {
     let mut namesakes: FxHashMap<&str, usize> = FxHashMap::default();
     let mut keys = Vec::new();

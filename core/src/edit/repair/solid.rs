@@ -110,7 +110,8 @@ impl Solidifier<'_> {
         true
     }
 
-    /// Runs [`untangle`], which may move a shell's surface by `max_drift_fraction` of its diagonal.
+    /// Runs [`untangle`], which may move a shell's surface by `max_drift_fraction` of its diagonal. Returns a bound on
+    /// how far it moved, or `None` if nothing changed.
     pub(super) fn untangle(
         &self,
         surface: &mut Surface,

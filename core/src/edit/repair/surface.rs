@@ -8,7 +8,7 @@ use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-/// The rounding of double precision, as a fraction of the largest coordinate. A move under this is no move.
+/// The rounding of double precision, as a fraction of the largest coordinate. A smaller move counts as zero.
 pub const ROUNDING_FRACTION: f64 = 1e-14;
 
 /// How a triangle relates to its source, from the least changed to the most.
@@ -20,7 +20,8 @@ pub enum Descent {
     Reversed,
     /// It was cut from its source.
     Fragment,
-    /// It is new, and takes the looks of its source, which is beside it.
+    /// It is new, and takes its attributes, such as colours and material, from its source. For a patch, that is a
+    /// triangle beside the hole.
     Added,
 }
 
@@ -42,7 +43,7 @@ impl Origin {
     }
 }
 
-/// A mesh under repair.
+/// A mesh under repair. Whatever adds or removes triangles must keep `origins` in step with them.
 pub struct Surface {
     pub shape: Shape,
     /// The origin of each of the mesh's triangles.

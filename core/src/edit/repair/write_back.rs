@@ -1,4 +1,5 @@
-//! Making a geometry of a repaired surface: its triangles get their looks back, and the log gets what changed.
+//! Making a geometry of a repaired surface. Its triangles get their looks back, which are their colours, UVs, materials
+//! and other attributes, and the log gets what changed.
 
 use super::RepairLog;
 use super::surface::{Descent, Origin, ROUNDING_FRACTION, Surface};

@@ -33,7 +33,7 @@ const CREASE_SAMPLES: u32 = 16;
 struct Side {
     from: VertexId,
     beside: TriangleId,
-    /// The normal of the surface across it, which may be a face that was cut off.
+    /// The normal of the surface across this side. At a crease, that is the face that was cut off.
     normal: DVec3,
 }
 
@@ -81,8 +81,8 @@ pub fn split(whole: &Hole, shape: &Shape) -> Vec<Hole> {
 
 /// Returns whether one patch is better than those of `faces`, which are what [`split`] made of the hole.
 ///
-/// One patch must keep clear of the shell. It then wins if those of the faces cannot, or if it is smaller and every
-/// face may be flat by chance.
+/// A single patch must keep clear of the shell. It then wins if the faces' patches cannot keep clear, or if it is
+/// smaller than their sum and every face may be flat by chance. A hole that was not split gives false.
 pub fn is_better_whole(whole: &Hole, faces: &[Hole], shape: &Shape) -> bool {
     let [flat_faces @ .., _rest] = faces else {
         return true;
@@ -195,8 +195,8 @@ impl Splitter<'_> {
         length
     }
 
-    /// Where two faces are gone, so is the edge between them. So a crease that lies on the shell shows that its points
-    /// are in a plane only by chance.
+    /// Returns whether any sampled point of the face's crease lies on its shell. Where two faces are gone, so is the
+    /// edge between them, so a crease on the shell shows that the face is flat only by chance.
     fn crease_lies_on_surface(&self, face: &Hole) -> bool {
         let from = face.points[0];
         let to = face.points[face.points.len() - 1];

@@ -11,7 +11,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 /// A curved patch has about this many vertices across, at most.
 const MAX_ACROSS: f64 = 60.0;
 
-/// Returns a lattice as fine as the loop, lifted onto a surface that leaves the loop as the faces there do.
+/// Returns the patch's inner points. They are a lattice as fine as the loop, lifted onto a surface that continues the
+/// slope of the faces beside the hole.
 pub fn inner_points(mesh: &Mesh, hole: &Hole) -> Vec<DVec3> {
     let field = HeightField::new(mesh, hole);
     lattice_within(&field.outline)

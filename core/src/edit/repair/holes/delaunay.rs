@@ -65,7 +65,7 @@ impl Projection<'_> {
         )
     }
 
-    /// Returns `None` if the point is out of range, or another vertex is there already.
+    /// Adds a vertex. Returns `None` if its point is out of `spade`'s range, or another vertex is there already.
     fn insert(&mut self, point: DVec3, vertex: VertexId) -> Option<FixedVertexHandle> {
         let local = self.plane.local(point);
         let position = spade::mitigate_underflow(Point2::new(local.x, local.y));

@@ -10,7 +10,7 @@ const FLAT_FRACTION: f64 = 1e-3;
 /// The surface runs smoothly into a hole if every face beside it is within 60° of its plane.
 const SMOOTH_COSINE: f64 = 0.5;
 
-/// A boundary loop, running as its patch will.
+/// A boundary loop. It runs in the direction of its patch's edges, which is against those of the triangles beside it.
 #[derive(Clone)]
 pub struct Hole {
     pub vertices: Vec<VertexId>,
@@ -21,7 +21,7 @@ pub struct Hole {
     pub bounds: Bounds,
     /// The number of the hole that the user sees. The faces that a hole is split into all keep its number.
     pub number: usize,
-    /// A vector along the patch's normal that is twice as long as its area.
+    /// A vector along the patch's normal, whose length is twice [`Self::area`].
     pub area_vector: DVec3,
     /// A rotation whose rows are two axes in the hole's plane, and its normal.
     pub to_plane: DMat3,
@@ -85,6 +85,7 @@ impl Hole {
         self.plane_holds(self)
     }
 
+    /// Returns whether all of `other` lies in this hole's plane, within [`FLAT_FRACTION`] of this hole's diagonal.
     fn plane_holds(&self, other: &Self) -> bool {
         let tolerance = FLAT_FRACTION * self.bounds.diagonal();
         other

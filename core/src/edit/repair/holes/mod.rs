@@ -44,14 +44,15 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
-/// A shell is a sheet if patches of this fraction of its area would lie back on it.
+/// A shell is a sheet if the patches that would lie back on it have at least this fraction of its area.
 const SHEET_FRACTION: f64 = 0.9;
 /// The material on each side of a sheet is looked for this far off it, as a fraction of its diagonal.
 const OFF_SHEET_FRACTION: f64 = 1e-4;
 /// Holes are sorted by their normals in this many steps to the unit, so that rounding cannot change the order.
 const NORMAL_STEPS: f64 = 100.0;
 
-/// Fills every hole but those of sheets and those that the repair leaves, and lists both kinds in the log.
+/// Fills every hole but those of sheets and those in `repair.left_holes`. The log lists the sheets, and the other holes
+/// whether they were filled or left.
 pub fn fill(
     surface: &mut Surface,
     geometry_key: u64,
@@ -141,7 +142,7 @@ fn split_at_creases(holes: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
     if !holes.iter().any(|hole| hole.is_jagged(shape.mesh())) {
         return holes;
     }
-    // This is built now, before it is asked for in parallel.
+    // The BVH is built now, before it is asked for in parallel.
     shape.bvh();
     let faces_of_holes: Vec<Vec<Hole>> = holes
         .par_iter()
@@ -190,7 +191,8 @@ fn sheets(shape: &Shape, openings: &[Opening], patches: &[Patch]) -> BTreeSet<Sh
     sheets
 }
 
-/// Returns whether a sheet has material on both sides. Such a one gets its patch, and uniting then removes both.
+/// Returns whether a sheet has material on both sides. If so it gets its patch, and uniting then removes both sheet and
+/// patch.
 fn is_inner_wall(shape: &Shape, sheet: &Shell) -> bool {
     let face = shape.mesh.points(sheet.first_triangle);
     let centre = triangle::centroid(face);

@@ -1,4 +1,5 @@
-//! The triangles that close one hole: flat in a flat one, curved on in a smooth surface, and else of least area.
+//! The triangles that close one hole. They are flat in a flat hole, continue the curve of a smooth surface, and
+//! otherwise have the least area.
 
 use super::hole::Hole;
 use super::islands::Opening;
@@ -9,7 +10,8 @@ use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
-/// Among more triangles than this, the search for a patch that crosses none would give up, so they are ignored.
+/// The most nearby triangles that a patch tries to avoid. With more, the search would give up anyway, so it ignores
+/// them all.
 const MAX_OBSTACLES: usize = 100_000;
 
 pub struct Patch {
@@ -20,7 +22,7 @@ pub struct Patch {
 
 pub struct PatchTriangle {
     pub corners: [VertexId; 3],
-    /// A triangle of the mesh that is beside it, and gives it its looks.
+    /// A triangle of the mesh beside the hole, from which this one takes its colours, material and other attributes.
     pub beside: TriangleId,
 }
 

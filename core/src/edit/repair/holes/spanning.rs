@@ -13,7 +13,7 @@ pub const MAX_SIDES: usize = 250;
 const MAX_TESTS: usize = 2_000_000;
 /// A triangle costs its area, and this much of its longest side squared, so that short chords win among equal areas.
 const CHORD_WEIGHT: f64 = 1e-4;
-/// A triangle with no area has this weight instead, so that it loses.
+/// The weight in place of [`CHORD_WEIGHT`] for a degenerate triangle, which would otherwise be the cheapest.
 const DEGENERATE_CHORD_WEIGHT: f64 = 1.0;
 
 /// Returns the triangles of least area, as indices into `points`.
@@ -53,7 +53,7 @@ struct Obstacles<'a> {
 }
 
 impl Obstacles<'_> {
-    /// Returns whether a face keeps clear of them all. Once the tests are used up, no face does.
+    /// Returns whether a face keeps clear of all the obstacles. Once the tests are used up, no face does.
     fn allow(&mut self, face: Triangle) -> bool {
         let bounds = Bounds::of_triangle(face);
         for (&obstacle, obstacle_bounds) in self.triangles.iter().zip(&self.boxes) {
@@ -79,7 +79,7 @@ struct Closing {
     tip: usize,
 }
 
-/// Returns `None` if the triangles that are allowed cannot close the loop.
+/// Returns the triangles of least area among those that `is_allowed`, or `None` if those cannot close the loop.
 fn least_area_of(
     points: &[DVec3],
     mut is_allowed: impl FnMut(Triangle) -> bool,
@@ -90,7 +90,7 @@ fn least_area_of(
     for stretch in 2..count {
         for from in 0..count - stretch {
             let to = from + stretch;
-            // The test is slow, so it is made only until one passes.
+            // `is_allowed` is slow, so the closings are tried cheapest first, and only until one passes.
             best[from][to] = closings_by_cost(points, &best, from, to)
                 .into_iter()
                 .find(|closing| is_allowed([points[from], points[closing.tip], points[to]]));

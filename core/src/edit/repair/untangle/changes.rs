@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 /// A nudge moves a vertex by this fraction of the tolerance, which leaves room to round it to a position that a
 /// file can store.
 const NUDGE_FRACTION: f64 = 0.6;
-/// The sum of the neighbours of both ends of a tetrahedron's edge.
+/// The number of neighbours that the two ends of a tetrahedron's edge have between them, counted for each end.
 const TETRAHEDRON_NEIGHBOURS: usize = 2 * 3;
 
 /// What takes the place of a vertex's fan.
@@ -93,7 +93,8 @@ impl Star {
     /// Adds the merging of the vertex into each neighbour.
     fn add_collapses(&self, changes: &mut Vec<Change>) {
         for other in &self.by_distance {
-            // The link condition is that the ends share only the tips of the edge's two triangles.
+            // A collapse keeps a manifold only if the edge's ends have just two neighbours in common, which are the
+            // tips of its two triangles. That is the link condition.
             let meets_link_condition = self.neighbours.intersection(&other.neighbours).count() == 2;
             // A tetrahedron meets it too, but would go flat.
             let is_tetrahedron =

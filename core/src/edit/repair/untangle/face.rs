@@ -14,7 +14,7 @@ pub struct Face {
     written: Triangle,
     /// The box round the points, grown by what rounding may move them.
     pub bounds: Bounds,
-    /// Whether it is degenerate in either form.
+    /// Whether it is degenerate, either as it is or as it will be written.
     pub is_flat: bool,
 }
 
@@ -64,7 +64,7 @@ pub fn cone_volume(faces: &[Face], apex: DVec3) -> f64 {
 }
 
 /// Returns how far two sets of faces get from each other, or `None` if that is over `tolerance`. This estimates their
-/// Hausdorff distance from the corners, the middles of the edges and the centroids.
+/// Hausdorff distance by sampling each face at its corners, the middles of its edges and its centroid.
 pub fn deviation_within(old: &[Face], new: &[Face], tolerance: f64) -> Option<f64> {
     let mut farthest = 0.0;
     for (faces, others) in [(old, new), (new, old)] {

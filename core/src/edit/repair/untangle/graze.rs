@@ -9,7 +9,8 @@ const OPPOSED_COSINE: f64 = -0.99;
 
 /// Returns whether two triangles that meet would be apart if one moved by `max_depth`, by the separating axis test.
 ///
-/// Faces that lie against each other may only slide apart in their plane, since the material is one there.
+/// Faces that lie back to back count only if they can slide apart in their plane, since otherwise the material on their
+/// two sides is joined there.
 pub fn is_graze(mesh: &Mesh, pair: [TriangleId; 2], max_depth: f64) -> bool {
     let faces = pair.map(|id| mesh.points(id));
     let normals = faces.map(triangle::normal);

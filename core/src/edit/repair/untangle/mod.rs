@@ -35,10 +35,11 @@ use glam::{DAffine3, DVec3};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// A change makes its neighbours worth another try. That is followed up this many times before the tolerance grows.
+/// The most passes at one tolerance. Each pass tries again the vertices round the changes of the pass before.
 const PASSES_PER_TOLERANCE: usize = 6;
-/// The first tolerance is this many steps, and each later one is this many times the last.
+/// The first tolerance, in multiples of [`Limits::step`].
 const FIRST_TOLERANCE_STEPS: f64 = 2.0;
+/// Each later tolerance is this many times the last.
 const TOLERANCE_GROWTH: f64 = 4.0;
 /// A vertex with more triangles than this is left alone, since each try tests them all.
 const MAX_FAN_TRIANGLES: usize = 64;
@@ -107,7 +108,8 @@ pub fn untangle(
     Some(drift)
 }
 
-/// The faults round one vertex. Flat triangles weigh first in the order, since one of those hides what it crosses.
+/// The faults round one vertex. They compare by flat triangles first, since a flat one is not tested for crossings and
+/// so may hide some.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Faults {
     flat: usize,
@@ -144,7 +146,7 @@ struct Untangler<'a> {
     limits: Limits,
     /// The triangles at each vertex where they have changed.
     fans: FxHashMap<VertexId, Vec<TriangleId>>,
-    /// The triangles that the BVH no longer finds.
+    /// The triangles that have changed, for which the BVH is out of date.
     changed: FxHashMap<TriangleId, Moved>,
     /// The volume that each shell has gained.
     volume_gains: FxHashMap<ShellId, f64>,
