@@ -9,7 +9,7 @@ use crate::scene::{Geometry, Instance, Object, Options, Scene};
 use glam::{DAffine3, DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
-/// Two axes make a shear if the cosine between them is above this, which is past the rounding of a file.
+/// Two axes make a shear if the cosine of their angle is above this, which is more than a file's rounding gives.
 const SHEAR_COSINE: f64 = 1e-6;
 
 /// A scene under construction. Parts that come out alike share a geometry.
@@ -58,7 +58,8 @@ impl<'a> SceneBuilder<'a> {
         });
     }
 
-    /// Adds a placement to the last object, with `baked` applied to its vertices and `transform` after that.
+    /// Adds a placement to the last object, with `baked` applied to its vertices and `transform` after that. `prepare`
+    /// makes each new geometry fit for the format.
     fn add(
         &mut self,
         index: usize,
@@ -123,7 +124,8 @@ pub(super) fn as_objects(model: &Model) -> Scene {
     let objects = arrangement.objects();
     for (parts, has_copies) in objects.iter().zip(have_copies(model, &objects)) {
         arrangement.begin_object(parts[0]);
-        // No reader can get a pose wrong that is in the vertices. Only copies need a transform, to share their mesh.
+        // The pose goes into the vertices, where no reader can get it wrong. Only copies keep a transform, so that they
+        // can share their mesh.
         let frame =
             shared_frame(model, parts).filter(|&frame| has_copies && frame != DAffine3::IDENTITY);
         let transform = frame.map_or(DAffine3::IDENTITY, |frame| {
@@ -161,8 +163,8 @@ fn have_copies(model: &Model, objects: &[Vec<usize>]) -> Vec<bool> {
         .collect()
 }
 
-/// Returns the transform of an object's first part, if its mesh can be written in that part's space. It cannot if
-/// that would distort the other parts, or has a shear, which PrusaSlicer drops.
+/// Returns the transform of an object's first part, if the whole object can be written in that part's space. It cannot
+/// if the transform would distort the other parts, has no inverse, or has a shear, which PrusaSlicer drops.
 fn shared_frame(model: &Model, parts: &[usize]) -> Option<DAffine3> {
     let transform_of = |part: usize| model.scene.instances[part].transform;
     let first = transform_of(parts[0]);
@@ -173,8 +175,8 @@ fn shared_frame(model: &Model, parts: &[usize]) -> Option<DAffine3> {
     (keeps_shapes && is_decomposable(first.matrix3) && first.inverse().is_finite()).then_some(first)
 }
 
-/// Returns a slicer's project as it is to be written. That is in its own unit and axes, so where the user has
-/// overridden those, the objects are scaled or turned to match.
+/// Returns a slicer's project as it is to be written. A project keeps its own unit and axes, so where the user has
+/// overridden those, the objects are scaled or turned to look as they were shown.
 pub(super) fn as_project(model: &Model, progress: &Progress) -> Result<Scene> {
     let mut scene = Scene::clone(&model.scene);
     let as_shown = model.options.world_from_file(&scene);

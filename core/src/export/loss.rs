@@ -16,7 +16,7 @@ const ROUNDING_FRACTION: f64 = 1e-13;
 
 macro_rules! loss_kinds {
     ($($kind:ident: $title:literal,)*) => {
-        /// What an export loses.
+        /// The kinds of thing that an export can lose, in the order in which they are listed.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
         #[serde(rename_all = "snake_case")]
         #[non_exhaustive]
@@ -62,7 +62,7 @@ pub struct Loss {
     /// The farthest that a vertex moves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shift_mm: Option<f64>,
-    /// Where it shows, if it is at one place.
+    /// A box, in mm, round a place where the loss shows. If there are several places, it is one of them.
     #[serde(rename = "place_mm", skip_serializing_if = "Option::is_none")]
     pub place: Option<Bounds>,
 }
@@ -120,7 +120,7 @@ pub(super) fn measure(model: &Model, written: &FlatMesh, back: &Model) -> Result
     let read = back.flatten()?;
     topology(&mut losses, model, back);
     structure(&mut losses, model, back);
-    // These compare triangle by triangle.
+    // The remaining mesh comparisons pair the triangles by number, so both sides must have equally many.
     if written.geometry.mesh.triangles.len() == read.geometry.mesh.triangles.len() {
         precision(&mut losses, written, &read);
         names(&mut losses, written, &read);

@@ -1,4 +1,4 @@
-//! The names, colours, textures and documents that an export loses.
+//! The names, colours, textures, metadata and slicer data that an export loses.
 
 use super::LossKind;
 use super::loss::Losses;
@@ -22,6 +22,7 @@ const CHANNEL_ROUNDING: u8 = 1;
 /// A colour channel changes by up to this much when binary STL stores it in five bits.
 const FIVE_BIT_ROUNDING: u8 = 4;
 
+/// Reports the names of parts and of materials that do not come back.
 pub(super) fn names(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
     lost_names(losses, "name", written, read, |flat, id| flat.name_at(id));
     lost_names(losses, "material name", written, read, material_name_at);
@@ -50,7 +51,7 @@ fn lost_names(
     });
 }
 
-/// A number that was added to tell equal names apart, as in "Leg (2)", loses nothing.
+/// Returns whether a name came back. A number that tells equal names apart, as in "Leg (2)", loses nothing.
 fn is_name_kept(old: &str, new: &str) -> bool {
     old.is_empty()
         || new
@@ -150,7 +151,7 @@ impl<'a> LookComparison<'a> {
         let Some(before) = self.old.normals.get(id) else {
             return false;
         };
-        // Normals that only repeat their face's come back by recomputing.
+        // A stored normal that equals the face's own is no loss, since any reader can work it out again.
         let face_normal = || triangle::normal(self.read.geometry.mesh.points(id)).as_vec3();
         let after = self
             .new

@@ -29,7 +29,7 @@ pub(super) fn structure(losses: &mut Losses, model: &Model, back: &Model) {
     }
 }
 
-/// Reports objects that become one or, failing that, parts that do.
+/// Reports that objects were merged or, if none were, that parts were.
 fn merges(losses: &mut Losses, model: &Model, back: &Model) {
     let describe = |count: fn(&Model) -> usize, noun: &str| {
         let (before, after) = (count(model), count(back));

@@ -13,7 +13,7 @@ use tempfile::TempPath;
 pub enum Replace {
     /// Replaces nothing. A file in the way is an [`Error::Exists`].
     Nothing,
-    /// Replaces only a file of the same kind, so that a slip cannot cost one that could not be made again.
+    /// Replaces only a file of the same kind, so that a mistyped name cannot destroy a file that cannot be made again.
     SameKind {
         /// The bytes that every such file begins with.
         opening: &'static [u8],
@@ -58,7 +58,7 @@ impl Destination<'_> {
         for path in paths {
             self.check_is_ordinary(path)?;
         }
-        // The main file is saved last, and is named first.
+        // The main file is last in `paths`, and the error should name it first.
         let in_the_way = paths
             .iter()
             .rev()
@@ -154,6 +154,7 @@ fn folder_of(path: &Path) -> &Path {
 struct Unfinished(PathBuf);
 
 impl Unfinished {
+    /// Writes `bytes` to a temporary file in the folder of `path`, with the permissions of any file that is at `path`.
     fn beside(path: &Path, bytes: &[u8]) -> Result<Self> {
         let (mut file, unfinished) = {
             let mut all = lock(&UNFINISHED);
@@ -181,7 +182,8 @@ impl Drop for Unfinished {
     }
 }
 
-/// Memory cards and network drives may have neither modes nor syncing. A full or failing disk is still an error.
+/// Ignores an error that only says that the file system lacks the operation. Memory cards and network drives may have
+/// neither permissions nor syncing. A full or failing disk is still an error.
 fn where_supported(outcome: std::io::Result<()>) -> std::io::Result<()> {
     /// macOS's ENOTSUP, which has no `ErrorKind`.
     const NOT_SUPPORTED: i32 = 45;
@@ -192,7 +194,7 @@ fn where_supported(outcome: std::io::Result<()>) -> std::io::Result<()> {
     })
 }
 
-/// Renames a temporary file to `path`.
+/// Renames a temporary file to `path`. A file that is in the way is an error, unless `replaces` is set.
 fn take_name(mut temporary: TempPath, path: &Path, replaces: bool) -> Result<()> {
     if !replaces {
         let Err(failure) = temporary.persist_noclobber(path) else {

@@ -16,9 +16,9 @@ use std::sync::Arc;
 pub struct Export {
     /// What reading it back does not give again.
     pub losses: Vec<Loss>,
-    /// What else there is to know about it, such as what only some programs will find in it.
+    /// Remarks that are no losses, such as what only some programs will find in the file.
     pub notes: Vec<String>,
-    /// What another program will find in it.
+    /// The model that reading the files gives, which is what another program will find.
     pub read_back: Arc<Model>,
     pub(crate) files: OutputFiles,
 }
@@ -117,7 +117,7 @@ impl Export {
         Ok(export)
     }
 
-    /// Reads the files back, and compares them with `written`, which is the model in the order that they hold it.
+    /// Reads the files back, and measures the losses. `written` is the model with its triangles in the files' order.
     fn measured(
         model: &Model,
         written: &FlatMesh,
@@ -126,6 +126,7 @@ impl Export {
     ) -> Result<Self> {
         progress.begin("Reading it back")?;
         let mut scene = read_output(&files, progress)?;
+        // If the mesh is known not to cross itself and comes back with the same triangles, it needs no new search.
         if let ([geometry], [_]) = (&mut scene.geometries[..], &model.placements[..]) {
             geometry
                 .provenance
@@ -152,12 +153,12 @@ impl Export {
         });
     }
 
-    /// The main file's content.
+    /// Returns the main file's content.
     pub fn bytes(&self) -> &[u8] {
         &self.files.bytes
     }
 
-    /// The files that saving at `path` writes, the main one last.
+    /// Returns the files that saving at `path` writes, the main one last.
     pub fn paths(&self, path: &Path) -> Vec<PathBuf> {
         // Sidecars are read from beside a link's target.
         let target = dunce::canonicalize(path)
@@ -172,7 +173,7 @@ impl Export {
             .collect()
     }
 
-    /// Saves all of its files, or none.
+    /// Saves the main file and its sidecars. None takes its name until all are complete on disk.
     pub fn save(&self, destination: &Destination) -> Result<()> {
         let contents = self
             .files
@@ -189,6 +190,7 @@ impl Export {
     }
 }
 
+/// Refuses a model that is too large for the target, has no surface left, or lies too far from the origin.
 fn check_writable(model: &Model, target: Target) -> Result<()> {
     let placed: Vec<usize> = model
         .counted()

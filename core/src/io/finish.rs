@@ -1,4 +1,5 @@
-//! The last step of reading any format: enforcing the limits, and dropping what is empty or not finite.
+//! The last step of reading any format: enforcing the limits, triangulating concave polygons, and dropping what is
+//! empty or not finite.
 
 use crate::base::{CHUNK_LEN, Classes, Error, Result, invalid, limits, readable};
 use crate::geometry::PoseKey;

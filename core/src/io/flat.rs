@@ -43,8 +43,8 @@ impl FlatMesh<'_> {
         })
     }
 
-    /// Returns a colour for each vertex, which is [`NO_COLOR`] where its corners disagree. Returns
-    /// `None` if there are no colours, or if they plainly belong to the faces.
+    /// Returns a colour for each vertex. Where its corners disagree, that is [`NO_COLOR`] unless a triangle with a
+    /// gradient decides it. Returns `None` if there are no colours, or if they plainly belong to the faces.
     pub fn vertex_colors(&self) -> Option<Vec<Rgba>> {
         let Geometry {
             mesh, attributes, ..

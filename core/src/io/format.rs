@@ -40,8 +40,8 @@ impl Format {
         FORMATS.iter()
     }
 
-    /// Returns whether parts are exchanged for printing in this format. Those are the formats that
-    /// are also written. Only they count in a folder, unless more are asked for.
+    /// Returns whether parts are commonly exchanged for printing in this format, which holds for the formats that are
+    /// also written. Only their files count in a folder, unless more are asked for.
     pub fn is_usual(&self) -> bool {
         !self.targets.is_empty()
     }

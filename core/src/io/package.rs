@@ -25,7 +25,7 @@ pub(super) struct Package<'a> {
     progress: &'a Progress,
 }
 
-/// Part names are compared without case, escapes or a leading slash.
+/// Returns the form in which part names are compared: without case, percent escapes or a leading slash.
 fn key(name: &str) -> String {
     let decoded =
         text::decode(&Cow::from(percent_encoding::percent_decode_str(name))).replace('\\', "/");
@@ -79,11 +79,13 @@ impl<'a> Package<'a> {
         let entry = archive
             .by_index(index)
             .map_err(|error| invalid!("{} cannot be unpacked: {error}", self.names[index]))?;
-        // One byte more lets the checksum be tested, and no more lets a false size hide a bomb.
+        // Reading one byte past the stated size makes the archive test the checksum. Stopping there keeps a ZIP bomb
+        // that states a false size from inflating any further.
         let size = entry.size();
         read(&mut entry.take(size + 1), size)
     }
 
+    /// Returns the inflated bytes of a part that is small enough to hold whole, such as an image.
     pub fn bytes(&self, name: &str) -> Result<Vec<u8>> {
         let index = self
             .find(name)

@@ -58,8 +58,8 @@ impl Sidecars<'_> {
         })
     }
 
-    /// Returns whether a file was refused, so that reading again may give more even if nothing is
-    /// saved meanwhile.
+    /// Returns whether the system refused to read a sidecar. If so, a second reading may give more though no file
+    /// changed.
     pub fn was_any_refused(&self) -> bool {
         self.recorded(|record| record.was_refused)
     }

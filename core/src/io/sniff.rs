@@ -6,7 +6,7 @@ use std::io::Read;
 
 /// A file is identified by this many bytes at its start.
 pub(super) const HEAD_BYTES: u64 = 1 << 16;
-/// This many bytes tell text from binary. No more of a binary file is decoded as text.
+/// This many bytes at the start tell text from binary. Of a binary file, only these are decoded as text.
 const START_BYTES: usize = 4096;
 
 /// The start of a file, by which a format claims it.

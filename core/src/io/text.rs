@@ -125,7 +125,7 @@ pub(super) fn one_line(text: &str) -> String {
         .to_owned()
 }
 
-/// A cursor in a text. It takes every byte up to the space for white space.
+/// A cursor in a text. The space and every control byte below it count as white space.
 pub(super) struct Scanner<'a> {
     pub bytes: &'a [u8],
     /// The offset of the next byte.

@@ -15,7 +15,8 @@ pub(super) enum Change {
     Keep,
     /// Copies it, and asks about each of its children.
     Enter,
-    /// Enters it, after setting these attributes and putting this XML first in it. The values need no escaping.
+    /// Does what `Enter` does, and also sets these attributes and inserts this XML before its children. The values are
+    /// written as they are, so they must hold nothing that needs escaping.
     Amend {
         attributes: Vec<(&'static str, String)>,
         first_child: String,
@@ -34,8 +35,8 @@ impl Change {
     }
 }
 
-/// The part as UTF-8, with the changes that `decide` asks for. That gets an element's ancestors, root first,
-/// and the element.
+/// Returns the part as UTF-8, with the changes that `decide` asks for. `decide` gets an element's ancestors, root
+/// first, and the element. `part` names the document in an error.
 pub(super) fn rewrite(
     bytes: impl Read,
     part: &str,
@@ -65,6 +66,7 @@ pub(super) fn rewrite(
 
 struct XmlCopy {
     writer: Writer<Vec<u8>>,
+    /// The open elements whose children are asked about, root first.
     entered: Vec<Element>,
     passing: Option<Subtree>,
 }
@@ -151,7 +153,7 @@ fn names_another_encoding(declaration: &BytesDecl) -> bool {
     matches!(declaration.encoding(), Some(Ok(name)) if !name.eq_ignore_ascii_case("utf-8"))
 }
 
-/// The tag with these values. Its attributes keep their order, and new ones come last.
+/// Returns the tag with these attributes set. Its attributes keep their order, and new ones come last.
 fn with_attributes(start: &BytesStart, values: &[(&str, String)]) -> BytesStart<'static> {
     let mut written = start.attributes();
     written.with_checks(false);

@@ -1,4 +1,4 @@
-//! The scene itself.
+//! The `Scene` type, which holds everything that was read from one file.
 
 use super::{
     Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, SourceProject,
@@ -66,13 +66,13 @@ pub enum Indexing {
     MergedOnReading,
 }
 
-/// What the bytes alone say about whether the writer had finished.
+/// What the bytes alone say about whether the program that saved the file had finished.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Integrity {
     /// Nothing in the bytes is missing.
     #[default]
     Whole,
-    /// Half of this file would look just as good.
+    /// Nothing shows that the file is complete: it would look just as valid if it had been cut short.
     Unproven,
     /// The file promises more than it holds, and ends between two records.
     Short,
@@ -177,7 +177,7 @@ impl Scene {
         })
     }
 
-    /// Returns roughly how much memory it takes.
+    /// Returns roughly how much memory it takes, in bytes.
     pub fn memory_bytes(&self) -> usize {
         let geometries: usize = self
             .geometries

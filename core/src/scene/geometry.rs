@@ -62,8 +62,8 @@ pub struct Provenance {
     vertices: Option<Arc<Vec<VertexId>>>,
     /// No vertex is farther than this from where the file has it.
     pub max_shift_mm: f64,
-    /// A mesh in which no two triangles cross. While the geometry has the same triangles, it needs
-    /// no search.
+    /// A mesh in which no two triangles cross. As long as the geometry has the same triangles as that mesh, the search
+    /// for crossings is skipped.
     pub intersection_free: Option<Arc<Mesh>>,
 }
 
@@ -174,8 +174,8 @@ impl Geometry {
         }
     }
 
-    /// Returns some triangles as a new geometry, with only the vertices that they use, in the order
-    /// that those had. It counts as read from the file, and not as edited.
+    /// Returns some triangles as a new geometry, with only the vertices that they use, in the same order. Its
+    /// provenance starts anew, as if the file had held it by itself.
     pub fn extract(&self, name: String, triangles: &[TriangleId]) -> Self {
         let corners = triangles
             .iter()
@@ -211,7 +211,8 @@ impl Geometry {
         merger.finish()
     }
 
-    /// Returns the same geometry with a transform applied to its vertices.
+    /// Returns the geometry with a transform applied to its vertices. A mirror also flips the triangles, so that they
+    /// still face outward. Any transform but the identity starts the provenance anew.
     pub fn transformed(&self, transform: DAffine3) -> Self {
         if transform == DAffine3::IDENTITY {
             return self.clone();

@@ -2,6 +2,8 @@
 //!
 //! A brush's paint on one triangle is a *code*: hex digits that describe a tree of subdivisions (see [`paint_tree`]).
 //! Each leaf of that tree has a *state*, such as a filament's number, or enforcer or blocker.
+//!
+//! A *coat* is one kind of paint with its code, and a triangle's *paint* is all of its coats.
 
 use super::{Scene, paint_tree};
 use crate::geometry::{Triangle, triangle};
@@ -76,7 +78,7 @@ impl Coat {
         names.contains(&name.rsplit(':').next().unwrap_or(name))
     }
 
-    /// Returns the state of all of the painted triangle, if it has only one.
+    /// Returns the state of the whole painted triangle, or `None` if the code subdivides it.
     pub fn whole_state(&self) -> Option<usize> {
         paint_tree::whole_state(&self.code)
     }

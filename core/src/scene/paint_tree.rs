@@ -1,13 +1,13 @@
 //! The code in which slicers store what a brush left on one triangle.
 //!
-//! A code is a tree in hexadecimal digits, read from the end. A digit's low two bits say how many sides are
-//! split. Its high two name the odd side out or, for a leaf, the state: a filament, or enforcer or blocker.
-//! State zero is unpainted.
+//! A code is a tree in hexadecimal digits, read from the end. A digit's low two bits say how many of a triangle's sides
+//! are split. If one or two are, the high two bits say which side differs from the others. If none is, the triangle is
+//! a leaf, and they hold its state: a filament, or enforcer or blocker. State zero is unpainted.
 
 use crate::geometry::{Triangle, triangle};
 use glam::{DVec3, Vec3Swizzles};
 
-/// Brushes split to a fraction of a millimetre, which takes about ten levels.
+/// The deepest tree that is read. Brushes split to a fraction of a millimetre, which takes about ten levels.
 const MAX_LEVELS: usize = 32;
 /// A stroke's edge is redrawn to within this, which is a quarter of the usual nozzle.
 const RESOLUTION_MM: f64 = 0.1;
@@ -34,22 +34,22 @@ fn digits(code: &str) -> impl Iterator<Item = usize> {
         .map(|digit| digit as usize)
 }
 
-/// The state of the whole triangle, if it is not split.
+/// Returns the state of the whole triangle, if it is not split.
 pub fn whole_state(code: &str) -> Option<usize> {
     let mut rest = digits(code);
     let root = rest.next().filter(|digit| digit & 3 == 0)?;
     read_state(root, &mut rest)
 }
 
-/// The leaves of a code on a triangle. A damaged code gives those before the damage.
+/// Returns the leaves of a code on a triangle. A damaged code gives those before the damage.
 pub fn leaves(code: &str, corners: Triangle) -> Vec<Leaf> {
     let mut leaves = Vec::new();
     read_node(corners, &mut digits(code), 0, &mut leaves);
     leaves
 }
 
-/// The code that shows the same paint on another triangle, which is `length_mm` long. Its corners are given
-/// where they lie on a painted triangle with the corners zero, X and Y.
+/// Returns the code that shows the same paint on another triangle, whose longest side is `length_mm`. `corners` says
+/// where that triangle lies on the painted one, which is taken to have its corners at zero, X and Y.
 pub fn redrawn(code: &str, corners: Triangle, length_mm: f64) -> String {
     let leaves = leaves(code, [DVec3::ZERO, DVec3::X, DVec3::Y]);
     let levels = if triangle::is_degenerate(corners) {
@@ -69,7 +69,8 @@ pub fn redrawn(code: &str, corners: Triangle, length_mm: f64) -> String {
         .collect()
 }
 
-/// A three says that the next digit holds the rest, and so does each fifteen after it.
+/// Reads a leaf's state. Two bits hold only 0 to 2: a 3 means that the next digit is added, and so does each 15 after
+/// it.
 fn read_state(digit: usize, digits: Digits) -> Option<usize> {
     let mut state = digit >> 2;
     let mut has_more = state == 3;
@@ -89,7 +90,7 @@ fn write_state(state: usize, digits: &mut Vec<usize>) {
     }
 }
 
-/// The children of a split node, in the order that the code holds them.
+/// Returns the children of a split node, in the order that the code holds them.
 fn children(corners: Triangle, digit: usize) -> Vec<Triangle> {
     let [a, b, c] = [0, 1, 2].map(|corner| corners[(corner + (digit >> 2)) % 3]);
     let [ab, bc, ca] = [a.midpoint(b), b.midpoint(c), c.midpoint(a)];
@@ -120,6 +121,8 @@ fn read_node(
     Some(())
 }
 
+/// Writes the tree for a triangle, splitting it in four while the old leaves under it differ in state. `near` holds the
+/// old leaves that may lie under it.
 fn write_node(corners: Triangle, near: &[Leaf], levels_left: usize, digits: &mut Vec<usize>) {
     let under: Vec<Leaf> = near
         .iter()
@@ -136,6 +139,7 @@ fn write_node(corners: Triangle, near: &[Leaf], levels_left: usize, digits: &mut
     }
 }
 
+/// Returns the state of the leaf that is nearest to a point.
 fn state_at(leaves: &[Leaf], point: DVec3) -> usize {
     let distance =
         |leaf: &Leaf| triangle::nearest_point(leaf.corners, point).distance_squared(point);
@@ -145,7 +149,7 @@ fn state_at(leaves: &[Leaf], point: DVec3) -> usize {
         .map_or(0, |leaf| leaf.state)
 }
 
-/// Whether two triangles of the XY plane share some area, by the separating axis test.
+/// Returns whether two triangles of the XY plane share some area, by the separating axis test.
 fn overlap(first: Triangle, second: Triangle) -> bool {
     !has_separating_side(first, second) && !has_separating_side(second, first)
 }

@@ -38,8 +38,7 @@ pub struct Instance {
     /// The name of this part of the object. If it is empty, the geometry's name is used.
     pub name: String,
     pub role: Role,
-    /// Its filament in a slicer's project, counted from one. Zero stands for the first filament
-    /// too.
+    /// Its filament in a slicer's project, counted from one. Zero means that none is named, so the first is used.
     pub filament: usize,
     /// The transform from the geometry's space, in the file's unit and axes.
     pub transform: DAffine3,
@@ -190,8 +189,8 @@ impl Scene {
             .collect()
     }
 
-    /// Returns, for each object, whether it is printed. The printable objects are. If there are
-    /// none, all that the user did not leave out are printed in their place.
+    /// Returns, for each object, whether it is printed. Normally the printable objects are. If those have no printed
+    /// part, every object is printed that the user did not leave out.
     pub(crate) fn printed_objects(&self) -> Vec<bool> {
         let is_printable = |object: &Object| object.state == ObjectState::Printable;
         let mut parts = self

@@ -29,7 +29,7 @@ pub(crate) struct SourceProject {
     pub items: Vec<StoredItem>,
     /// The usable bed of each plate, in mm, where the project gives its printer.
     pub beds: Vec<Bounds>,
-    /// Whether a part can leave its object. It cannot where other data counts the object's parts.
+    /// Whether an export may take a part out of its object. It may not if other data refers to the parts by number.
     pub can_remove_parts: bool,
 }
 
@@ -45,10 +45,11 @@ pub(crate) struct StoredMesh {
     pub paints: Range<usize>,
 }
 
+/// The link from one volume of a stored mesh to the geometry that was made of it.
 pub(crate) struct StoredGeometry {
     /// An index into the scene's geometries, which edits replace in place.
     pub index: usize,
-    /// The geometry's mesh as it was read. It only tells whether an edit has replaced that.
+    /// The geometry's mesh as it was read. Only its address is used, to tell whether an edit has replaced the mesh.
     pub mesh: Weak<Mesh>,
     /// Where the geometry begins in the stored mesh.
     pub first_triangle: u32,
@@ -78,12 +79,12 @@ impl std::fmt::Debug for SourceProject {
 }
 
 impl Scene {
-    /// The slicers whose project this is. `None` for a plain model.
+    /// Returns the slicers whose project this is, or `None` for a plain model.
     pub fn slicer_family(&self) -> Option<SlicerFamily> {
         self.project.as_ref().map(|project| project.family)
     }
 
-    /// The program that a 3MF names as its writer.
+    /// Returns the program that the file names as its writer.
     pub fn application(&self) -> Option<&str> {
         self.metadata
             .iter()

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 /// The number of places that are kept for each step.
 const MAX_PLACES: usize = 10_000;
-/// The number of triangles that are kept of each of the added, removed and changed surfaces.
+/// The most triangles that are kept in each of the lists `added`, `removed` and `changed`.
 const MAX_TRIANGLES: usize = 1_000_000;
 
 /// The steps of a repair, in the order that they are taken.
@@ -160,8 +160,8 @@ impl RepairLog {
         self.max_deviation_mm = deviation;
     }
 
-    /// Adds the log of one mesh, which is in that mesh's space. `placed` holds the transform to mm
-    /// of each of its placements. Places are listed at the first placement, and surfaces at all.
+    /// Adds the log of one mesh, which is in that mesh's space. `placed` holds the transform to mm of each of its
+    /// placements. Places and sheets are listed only at the first placement, and triangles at every one.
     pub(crate) fn absorb(&mut self, other: &Self, placed: &[DAffine3]) {
         for (&step, count) in &other.counts {
             *self.counts.entry(step).or_default() += count;

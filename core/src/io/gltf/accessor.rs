@@ -1,4 +1,7 @@
 //! Reads typed numbers from glTF buffers. An accessor may be strided, normalized or sparse.
+//!
+//! A *buffer view* is a range of a buffer's bytes, and an *accessor* says how to read a view as a list of numbers or
+//! vectors. A sparse accessor also lists single elements that replace those in the view.
 
 use super::schema::component_type::{
     BYTE, FLOAT, INT, SHORT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT,

@@ -1,4 +1,5 @@
-//! Reads one glTF mesh, with all of its primitives, into one geometry.
+//! Reads one glTF mesh, with all of its primitives, into one geometry. A primitive is a batch of triangles, lines or
+//! points that has one material.
 
 use super::accessor::Data;
 use super::from_linear;

@@ -1,4 +1,4 @@
-//! Every body of a STEP file is placed, or left out with a note that says why, or the file is
+//! Accounts for every body of a STEP file: it is printed, or left out with a note that says why, or the file is
 //! refused.
 
 use super::assembly::{Assembly, Occurrence};
@@ -14,7 +14,7 @@ use stepmesh::p21::Exchange;
 /// The occurrences that make up the print.
 pub(super) struct Printed<'a> {
     pub solids: Vec<Occurrence<'a>>,
-    /// The file does not say which solid these repeat, so they are compared with the meshed solids.
+    /// Tessellations that do not name the solid that they repeat. They are compared with the meshed solids later.
     pub unlinked_tessellations: Vec<Occurrence<'a>>,
 }
 
@@ -69,7 +69,7 @@ fn refuse_other_solids(printed: &[Occurrence]) -> Result<()> {
         return Ok(());
     };
     let entity = other.body.entity;
-    // A faceted solid with voids is also a `BREP_WITH_VOIDS`, which would be no reason.
+    // A faceted solid with voids is also a `BREP_WITH_VOIDS`. That type can be meshed, so it must not be the one named.
     let kind = if entity.is("FACETED_BREP") {
         "FACETED_BREP"
     } else {
@@ -120,8 +120,7 @@ fn is_hidden(unplaced: EntityRef, invisibility: &Invisibility) -> bool {
     invisibility.of_body(unplaced, &[unplaced.id]) == Visibility::Hidden
 }
 
-/// Hidden solids are left out unless all are, as with a slicer's objects that are marked as not
-/// printable.
+/// Drops the hidden solids, unless all are hidden. A slicer's objects that are marked as not printable go the same way.
 fn without_hidden<'a>(mut solids: Vec<Occurrence<'a>>, scene: &mut Scene) -> Vec<Occurrence<'a>> {
     if let Some(what) = describe_solids(&solids, Visibility::HiddenInAView) {
         scene.recovered(format!(
@@ -147,7 +146,8 @@ fn without_hidden<'a>(mut solids: Vec<Occurrence<'a>>, scene: &mut Scene) -> Vec
     solids
 }
 
-/// Beside solids, surfaces are left out. One that is shown may have been meant for the print.
+/// Notes the surfaces, which are left out of a file that has solids. One that is not hidden may have been meant for the
+/// print, so it also counts as unapplied.
 fn report_surfaces(
     placed: &[Occurrence],
     unplaced: &[EntityRef],
@@ -190,8 +190,8 @@ fn report_surfaces(
     }
 }
 
-/// The file does not say where such a solid goes, and other programs drop it. The print may need
-/// it.
+/// Notes the solids that nothing places. They are left out, as in other programs, since the file does not say where
+/// they go. The print may need one that is not hidden, so that also counts as unapplied.
 fn report_unplaced(solids: &[EntityRef], invisibility: &Invisibility, scene: &mut Scene) {
     let (hidden, shown): (Vec<_>, Vec<_>) = solids
         .iter()

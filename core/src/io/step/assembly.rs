@@ -117,8 +117,8 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// A few levels of shared subassemblies multiply into billions of visits, even if they hold no
-    /// body.
+    /// Checks that the walk may enter a part. Visits are limited, since a few levels of shared subassemblies multiply
+    /// into billions of them, even if they hold no body.
     fn check_entry(&mut self, owner: EntityRef) -> Result<()> {
         self.progress.check()?;
         if self.ancestors.contains(&owner.id) {
@@ -139,8 +139,8 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Returns the name of a file that an empty component's shape may be in. AP203 attaches it to the
-/// product.
+/// Returns the name of another file that may hold an empty component's shape. It is any `DOCUMENT_FILE` or, as in
+/// AP203, a document that is attached to the product.
 fn external_file<'a>(file: &'a Exchange, empty_products: &[EntityRef<'a>]) -> Option<&'a str> {
     if empty_products.is_empty() {
         return None;

@@ -169,7 +169,7 @@ impl Mesher<'_> {
     }
 }
 
-/// Occurrences share a geometry if they are of the same entity in the same units.
+/// Returns a key that is equal for occurrences that can share a geometry: those of one entity in the same units.
 fn geometry_key(solid: &Occurrence) -> (u64, [u64; 2]) {
     let units = solid.body.units;
     (

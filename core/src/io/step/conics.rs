@@ -44,8 +44,8 @@ fn is_along(edge: EntityRef, curves: &FxHashSet<u64>) -> bool {
         .any(|curve| curves.contains(&curve.id))
 }
 
-/// Samples an edge along a disguised curve, by halving each stretch until its chord is near enough.
-/// Both curves are a function of the distance along their frame's y.
+/// Samples an edge along a disguised curve, by halving each stretch until its chord is near enough. In its own frame, a
+/// hyperbola's or a parabola's x is a function of y, so the samples are chosen by y.
 pub(super) fn polyline(edge: &Edge, tolerance_mm: f64) -> Option<Vec<P3>> {
     let (frame, x_at): (_, &dyn Fn(f64) -> f64) = match &edge.curve {
         Curve::Ellipse { frame, a, b } => (frame, &|y| *a * (y / *b).hypot(1.0)),

@@ -60,8 +60,8 @@ const SUPERTYPES_FIRST: &[&str] = &[
     "MEASURE_WITH_UNIT",
 ];
 
-/// A complex instance spreads its attributes over a record for each of its types, in alphabetical
-/// order. This gives it a first record that holds them as a simple instance would.
+/// Gives each complex instance a first record that holds its attributes as a simple instance would. A complex instance
+/// is an entity of several types, and the file spreads its attributes over a record for each, in alphabetical order.
 pub(super) fn flatten_complex_instances(file: &mut Exchange) {
     for entity in file
         .entities
@@ -117,6 +117,7 @@ impl<'a> EntityRef<'a> {
         }
     }
 
+    /// Returns the names of its types. A complex instance has several.
     pub fn kinds(self) -> impl Iterator<Item = &'a str> {
         self.records.iter().map(|record| record.name.as_str())
     }
@@ -153,7 +154,7 @@ impl<'a> EntityRef<'a> {
         self.resolve(self.attributes().get(attribute)?)
     }
 
-    /// Does as [`Self::reference`], where the file makes no sense without that entity.
+    /// Returns the entity that an attribute names, and fails if there is none or the file does not define it.
     pub fn required(self, attribute: usize) -> Result<Self> {
         match self.reference(attribute) {
             Some(entity) => entity.defined(),
@@ -164,6 +165,7 @@ impl<'a> EntityRef<'a> {
         }
     }
 
+    /// Returns this entity, or an error if the file does not define it.
     pub fn defined(self) -> Result<Self> {
         if self.records.is_empty() {
             Err(self.damaged("is used, but never defined"))

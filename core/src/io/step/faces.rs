@@ -1,4 +1,5 @@
-//! The meshes of a solid's faces, over edges that they share, made finer where they fail.
+//! Meshes a solid's faces. Neighbours share the samples along their common edge, and the edges of a face that fails are
+//! sampled more finely.
 
 use super::conics;
 use super::watchdog::Watchdog;
@@ -33,6 +34,7 @@ pub(super) struct FaceMeshes<'a> {
     conic_edges: &'a FxHashSet<u64>,
     tolerance_mm: f64,
     pub faces: Vec<&'a Face>,
+    /// The samples along each edge, by the edge's id.
     pub polylines: HashMap<u64, Vec<P3>>,
     /// One for each face, which is `None` if it is outdated.
     outcomes: Vec<Option<Outcome>>,
@@ -48,6 +50,7 @@ fn options(tolerance_mm: f64, angle: f64) -> Options {
     }
 }
 
+/// Meshes a face and, if that does not converge, tries again with a coarser tolerance.
 fn mesh_with_leeway(
     face: &Face,
     polylines: &HashMap<u64, Vec<P3>>,
@@ -72,8 +75,8 @@ fn mesh_with_leeway(
     }
 }
 
-/// The mesher cannot be cancelled, but it stops at a number of triangles. So it gets a growing
-/// budget.
+/// Meshes a face to a tolerance. The mesher cannot be cancelled, but it stops at a number of triangles. So it is run
+/// with a growing budget, and a cancel is noticed between two tries.
 fn mesh_within(
     face: &Face,
     polylines: &HashMap<u64, Vec<P3>>,
@@ -182,9 +185,9 @@ impl<'a> FaceMeshes<'a> {
             .fold(0.0, f64::max)
     }
 
-    /// Cuts each failed plane that has one outline into ears. Curves that cross within the
-    /// tolerance stay crossed however fine they are, but on such a plane any triangles that keep
-    /// the outline's direction cover the same area.
+    /// Triangulates each failed plane that has one outline by ear clipping. Curves that cross within the tolerance stay
+    /// crossed however finely they are sampled, but on a plane any triangles that keep the outline's direction cover
+    /// the same area.
     pub fn clip_failed_planes(&mut self) {
         for (outcome, face) in self.outcomes.iter_mut().zip(&self.faces) {
             if matches!(outcome, Some(Err(_)))

@@ -1,4 +1,4 @@
-//! What the items of a representation are to a print.
+//! Sorts the items of a representation into kinds of body, and things that hold no material.
 
 use super::entities::{Editor, EntityRef, select};
 use super::schema;
@@ -42,7 +42,7 @@ const IMMATERIAL_WORDS: &[&str] = &[
 ];
 
 pub(super) fn body_kind(item: EntityRef) -> Option<BodyKind> {
-    // A faceted solid with voids is also a `BREP_WITH_VOIDS`.
+    // A faceted solid with voids is also a `BREP_WITH_VOIDS`, so `OtherSolid` wins over any other kind.
     let mut kinds = item.kinds().filter_map(body_kind_of_type);
     let first = kinds.next()?;
     Some(
@@ -65,8 +65,8 @@ fn body_kind_of_type(kind: &str) -> Option<BodyKind> {
     }
 }
 
-/// Loose triangles are a body only where a representation lists them. Elsewhere they are faces of
-/// one.
+/// Returns the kind of an item that a representation lists. Triangulated faces count as a body there, while elsewhere
+/// they are only the faces of one.
 pub(super) fn listed_body_kind(item: EntityRef) -> Option<BodyKind> {
     let has_triangles = item.kinds().any(|kind| kind.contains("TRIANGULATED"));
     body_kind(item).or(has_triangles.then_some(BodyKind::Tessellation))

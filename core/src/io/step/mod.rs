@@ -8,6 +8,10 @@
 //! `build` runs the stages: `relations` indexes the products, `assembly` finds each occurrence of a
 //! body, `account` decides which are printed, and `solid` meshes them. A file that cannot be meshed
 //! faithfully is refused.
+//!
+//! STEP's words: a *product* is a part or an assembly, and a *usage* puts one product into another. A product's shape
+//! is a *representation*, which lists *items* such as bodies in one coordinate system. A *mapped item* places another
+//! representation. An *aspect* is a portion of a product's shape.
 
 mod account;
 mod assembly;
@@ -40,10 +44,11 @@ pub(super) const FORMAT: Format = Format {
     targets: &[],
 };
 
-/// The default is a fortieth of a usual nozzle's width, and the size of a printer's motor step.
+/// How far triangles may stray from a STEP file's exact surfaces by default. It is a fortieth of a usual nozzle's
+/// width, and the size of a printer's motor step.
 pub const DEFAULT_TOLERANCE_MM: f64 = 0.01;
 
-/// OpenCascade, through CadQuery, reads what we cannot.
+/// The advice that ends each refusal. OpenCascade, through CadQuery, reads what we cannot.
 const CONVERTER: &str = r#"Another program can mesh it: --run "python3 -c 'import sys,cadquery as c;c.Compound.makeCompound(c.importers.importStep(sys.argv[1]).vals()).exportStl(sys.argv[2],0.01,relative=False)' {in} {out}""#;
 
 const END_MARK: &[u8] = b"END-ISO-10303-21";
@@ -62,7 +67,7 @@ fn read(mut input: Input) -> Result<Scene> {
     limits::STEP_BYTES.check(input.length)?;
     let text = syntax::normalize(&text::whole(&input.read_all()?));
     let tolerance_mm = input.tolerance_mm.unwrap_or(DEFAULT_TOLERANCE_MM);
-    // A parser takes a file that ends between two sections, and a save that is under way may do so.
+    // The parser would accept a file that ends between two sections, as a save that is under way may do.
     if !text
         .windows(END_MARK.len())
         .rev()

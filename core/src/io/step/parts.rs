@@ -53,8 +53,8 @@ impl<'a> Component<'a> {
         }
     }
 
-    /// Returns whether this is what a usage of a product stands for. `stated` is where the usage
-    /// itself puts it.
+    /// Returns whether this component is a usage's twin: the same placement of the same product, written another way.
+    /// `stated` is where the usage itself puts the product, if it says.
     fn is_twin(&self, product: EntityRef, product_shapes: &[u64], stated: Option<&Self>) -> bool {
         let is_same_part = self.part.id == product.id || product_shapes.contains(&self.part.id);
         let Some(stated) = stated else {
@@ -70,8 +70,8 @@ impl<'a> Component<'a> {
 #[derive(Clone, Copy)]
 struct Shape<'a> {
     entity: EntityRef<'a>,
-    /// The representation without bodies that this one is linked to. That one stands for the whole
-    /// part.
+    /// The id of the representation without bodies through which this one was reached, if any. That one stands for the
+    /// whole part, so hiding it hides this one too.
     frame: Option<u64>,
 }
 

@@ -50,6 +50,7 @@ fn lists(representation: EntityRef, item: EntityRef) -> bool {
         .contains(&Value::Ref(item.id))
 }
 
+/// Returns a placement's frame with its origin in mm, given the representation whose unit it is in.
 fn frame_in(placement: EntityRef, representation: EntityRef) -> Result<DAffine3> {
     let mut frame = frame(placement)?;
     frame.translation *= units::of_representation(representation)?.length_mm;
@@ -103,7 +104,7 @@ fn operator_frame(operator: EntityRef) -> Result<DAffine3> {
     Ok(frame)
 }
 
-/// The standard takes for x the part of the given direction that is square to z.
+/// Returns a right-handed frame. As the standard says, its x is the part of the given `x` that is square to `z`.
 fn right_handed(origin: DVec3, z: Option<DVec3>, x: Option<DVec3>) -> DAffine3 {
     let z = z.unwrap_or(DVec3::Z);
     let candidates = [x.unwrap_or(DVec3::X), DVec3::X].map(|x| x.reject_from_normalized(z));

@@ -20,7 +20,7 @@ const RELATIONSHIPS: &[&str] = &[
 ];
 const USAGE_PLACEMENT: &str = "CONTEXT_DEPENDENT_SHAPE_REPRESENTATION";
 const NEXT_USAGE: &str = "NEXT_ASSEMBLY_USAGE_OCCURRENCE";
-/// It names a component of a subassembly, by the usages that lead to it.
+/// The type of entity that names a component of a subassembly, by the usages that lead to it.
 pub(super) const HIGHER_USAGE: &str = "SPECIFIED_HIGHER_USAGE_OCCURRENCE";
 /// The longest way from a shape to its product: a property, an aspect, the product's shape, the
 /// product.
@@ -186,8 +186,8 @@ impl<'a> Relations<'a> {
         let Some((first, second)) = related_shapes(relationship) else {
             return;
         };
-        // The first should be the one that is moved, but a product's shape is never moved into a
-        // loose one.
+        // The first representation should be the one that is moved. But a product's shape is never moved into a
+        // representation that belongs to no product, so there the two are taken the other way round.
         let is_reversed = self.belongs_to_product(first) && !self.belongs_to_product(second);
         let (holder, moved) = if is_reversed {
             (first, second)
@@ -220,7 +220,8 @@ fn related_shapes(relationship: EntityRef) -> Option<(EntityRef, EntityRef)> {
     (!is_presentation(first) && !is_presentation(second)).then_some((first, second))
 }
 
-/// Every subtype counts as a product, so one is also told by what it defines: a product's version.
+/// Returns whether an entity is a product definition. Any subtype counts, so an entity also passes if it names a
+/// product's version where a definition does.
 pub(super) fn is_product(entity: EntityRef) -> bool {
     let kinds = [
         "PRODUCT_DEFINITION",
@@ -235,7 +236,7 @@ fn is_version(entity: EntityRef) -> bool {
         .any(|kind| kind.starts_with("PRODUCT_DEFINITION_FORMATION"))
 }
 
-/// Every subtype counts as a usage, so one is also told by what it relates: two products.
+/// Returns whether an entity is a usage. Any subtype counts, so an entity also passes if it relates two products.
 fn is_usage(entity: EntityRef) -> bool {
     let names_product = |attribute| entity.reference(attribute).is_some_and(is_product);
     entity.is(NEXT_USAGE)

@@ -1,4 +1,4 @@
-//! Joins one solid's faces into a mesh, which is given only if it is closed and faces outward.
+//! Joins one solid's faces into a mesh, and refuses the solid unless that is closed and faces outward.
 //!
 //! Neighbouring faces are meshed over the same samples of the edge between them, so their triangles
 //! share vertices. Where a face fails or the surface does not close, the edges of the faces at
@@ -150,9 +150,9 @@ impl Joined {
         self.vertex(key, polyline[sample])
     }
 
-    /// Returns the faces with an edge that is not used once in each direction, since a mesh that is
-    /// merely balanced can be wrong. More uses are right only where the solid touches itself, and
-    /// as many faces end there.
+    /// Returns the faces along each mesh edge that is not used exactly once in each direction. Equally many uses each
+    /// way are not enough: more than two are right only where the solid touches itself, and as many of its faces end
+    /// there.
     fn ill_joined_faces(&mut self, meshes: &FaceMeshes) -> Vec<usize> {
         let edges = EdgeTable::new(&self.mesh);
         if edges.irregular.is_empty() {

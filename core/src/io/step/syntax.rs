@@ -51,7 +51,7 @@ pub(super) fn normalize(text: &str) -> Vec<u8> {
     plain
 }
 
-/// A program that puts a comment before a file leaves the file's own mark behind that comment.
+/// It can turn up after the start, since a program that puts a comment before a file leaves the mark behind that.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Returns the text without its line ends, and the offsets in it at which lines ended.

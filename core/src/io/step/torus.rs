@@ -22,8 +22,8 @@ struct Sheet {
     radius: f64,
 }
 
-/// Replaces each torus that crosses its axis by a surface of revolution, and renames each that is
-/// called degenerate but is an ordinary ring.
+/// Replaces each torus that stands for an apple or a lemon by a surface of revolution, and renames each that is called
+/// degenerate but is an ordinary ring.
 pub(super) fn replace_degenerate(file: &mut Exchange) {
     let tori = select(file, |entity| {
         entity.is_any(&["TOROIDAL_SURFACE", "DEGENERATE_TOROIDAL_SURFACE"])

@@ -29,7 +29,7 @@ const SI_PREFIXES: [(&str, i32); 16] = [
     ("EXA", 18),
 ];
 
-/// Where the file names no unit, millimetres and radians are taken, as in OpenCascade.
+/// Returns a representation's units. Where the file names none, millimetres and radians are taken, as in OpenCascade.
 pub(super) fn of_representation(representation: EntityRef) -> Result<Units> {
     let mut units = Units {
         length_mm: 1.0,

@@ -13,7 +13,7 @@ const STYLED_ITEMS: &[&str] = &[
     "OVER_RIDING_STYLED_ITEM",
     "CONTEXT_DEPENDENT_OVER_RIDING_STYLED_ITEM",
 ];
-/// It lists the styled items of the model itself, where other presentations are views of the model.
+/// The type of presentation that lists the styled items of the model itself. Any other is only a view of the model.
 const MODEL_PRESENTATION: &str = "MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION";
 
 /// How visible something is. The variants are ordered from shown to hidden.
@@ -25,6 +25,8 @@ pub(super) enum Visibility {
     Hidden,
 }
 
+/// One statement that an entity is hidden. A *route* is the ids of the entities that lead from a root of the assembly
+/// to one occurrence.
 struct Mark {
     visibility: Visibility,
     /// It applies only to an occurrence whose route has all of these entities.

@@ -280,7 +280,8 @@ fn colors(title: &[u8], mut words: Vec<u16>, triangles: usize) -> Attributes {
         let [low, middle, high] = five_bit_channels(word);
         let has_bit = word & COLOR_BIT != 0;
         let color = match magics_default {
-            // Words that are all zero count as filler too, since no part is meant to be all black.
+            // Words that are all zero count as filler too, since no part is meant to be all black. `words` was empty
+            // for those, so `is_filler` holds.
             Some(default) if has_bit || is_filler => default,
             Some(_) => [low, middle, high, 255],
             None if has_bit && !is_filler => [high, middle, low, 255],

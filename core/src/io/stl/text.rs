@@ -251,8 +251,8 @@ impl FacetBlock {
         Ok(())
     }
 
-    /// Returns whether the block is from a writer that leaves out `endfacet`. A block ends just
-    /// before a facet, so only then can it end inside one and still be whole.
+    /// Returns whether the block is from a writer that leaves out `endfacet`. A block ends just before a facet opens,
+    /// so only with such a writer can a whole block end with its last facet still open.
     fn omits_endfacet(&self, bytes: &[u8]) -> bool {
         let is_endfacet = |word: &[u8]| word.eq_ignore_ascii_case(b"endfacet");
         ends_with_word(bytes.trim_ascii_end(), b"endloop")

@@ -1,4 +1,5 @@
-//! Where a project's beds lie. All of its plates share one space, side by side.
+//! Where a project's beds lie. A plate is one bedful of objects, and a project lays all of its plates out side by side
+//! in one coordinate system.
 
 use super::printer;
 use crate::geometry::Bounds;
@@ -22,12 +23,12 @@ const PRUSA_GRID: [[f64; 2]; 9] = [
 /// PrusaSlicer 2.9 leaves this fraction of a bed's diagonal between beds, up to the distance in mm below.
 const PRUSA_GAP_FRACTION: f64 = 0.3;
 const MAX_PRUSA_GAP_MM: f64 = 100.0;
-/// Bambu Studio's plates are this many bed sizes apart. So were the imagined beds along X on which PrusaSlicer
-/// before 2.9 arranged what did not fit.
+/// The distance from one bed's corner to the next one's, in bed sizes. Bambu Studio spaces its plates so. PrusaSlicer
+/// before 2.9 spaced the imagined beds along X so, on which it arranged what did not fit.
 const STRIDE_IN_BEDS: f64 = 1.2;
 
-/// Returns the bed of each plate, in mm. PrusaSlicer's projects tell which bed an object is on only by where it
-/// stands, so this also gives their objects their plates.
+/// Returns the bed of each plate, in mm. A PrusaSlicer project tells which bed an object is on only by where the object
+/// stands, so this also sets those objects' plates. `prusa3` is PrusaSlicer 3's project, or null.
 pub(super) fn locate(scene: &mut Scene, package: &Package, prusa3: &Value) -> Vec<Bounds> {
     let first_bed = scene.printer.as_ref().and_then(ProjectPrinter::bed_bounds);
     let prusa_beds = if let Some(containers) = prusa3["config_containers"].as_array() {
@@ -46,7 +47,7 @@ pub(super) fn locate(scene: &mut Scene, package: &Package, prusa3: &Value) -> Ve
     prusa_beds
 }
 
-/// Bambu Studio lays its plates out in a square, row by row towards −Y. Cura has only the first.
+/// Returns `count` beds as Bambu Studio lays them out: in a square, row by row towards −Y. Cura has only the first.
 fn listed_plates(bed: Bounds, package: &Package, count: usize) -> Vec<Bounds> {
     let stride = printer::whole_bambu_bed(package).size().xy() * STRIDE_IN_BEDS;
     let count = count.max(1);
@@ -57,6 +58,7 @@ fn listed_plates(bed: Bounds, package: &Package, count: usize) -> Vec<Bounds> {
         .collect()
 }
 
+/// Returns the nine beds that an object of a PrusaSlicer 2 project may stand on, given the first.
 fn prusa2_beds(bed: Bounds, scene: &Scene) -> Vec<Bounds> {
     let size = bed.size().xy();
     if prusa_version(scene).is_some_and(|version| version >= (2, 9)) {
@@ -79,7 +81,7 @@ fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
 }
 
-/// PrusaSlicer 3 has a container for each printer, which lists the positions of that printer's beds.
+/// Returns PrusaSlicer 3's beds. It has a container for each printer, which lists where that printer's beds are.
 fn prusa3_beds(containers: &[Value]) -> Vec<Bounds> {
     // With no shape given, a bed reaches as far as the next one's corner.
     let all: Vec<DVec2> = containers.iter().flat_map(bed_positions).collect();
@@ -158,7 +160,7 @@ fn footprints(scene: &Scene) -> Vec<Bounds> {
     footprints
 }
 
-/// Of beds that are covered equally, this returns the first.
+/// Returns the index of the bed that a footprint overlaps most, or the first of equals. `None` if it touches none.
 fn most_covered(beds: &[Bounds], footprint: Bounds) -> Option<usize> {
     let mut best: Option<(usize, f64)> = None;
     for (index, bed) in beds.iter().enumerate() {

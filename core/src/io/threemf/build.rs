@@ -48,6 +48,7 @@ pub(super) fn place_items(resources: &Resources, items: &[Item], scene: &mut Sce
     Ok(())
 }
 
+/// Returns the slicer's name for an object or, failing that, the name in its `<object>` tag.
 fn object_name(resources: &Resources, key: ResourceKey) -> Result<String> {
     let resource = resources.get(key)?;
     // PrusaSlicer writes a further copy as an object that holds the first.
@@ -119,7 +120,8 @@ fn place(
     Ok(())
 }
 
-/// What is said of the component that led to a mesh wins over what is said of the mesh's own volumes.
+/// Adds an instance for each of an object's own geometries. `part`, the component that led here, overrides a volume's
+/// name and role where it has its own. Of their two filaments, the higher number is taken.
 fn place_meshes(
     resource: &Resource,
     transform: DAffine3,
@@ -155,11 +157,12 @@ fn place_meshes(
     }
 }
 
-/// What placing one object takes.
+/// The work that it takes to place one object with all of its components.
 #[derive(Clone, Copy)]
 struct Expansion {
     /// One for each instance, and one for each component that leads to none.
     steps: u64,
+    /// The levels of nested objects, counting this one.
     depth: u64,
 }
 
@@ -171,7 +174,7 @@ struct ExpansionCounter<'a> {
 }
 
 impl ExpansionCounter<'_> {
-    /// Fails for an object that is missing, contains itself, or expands past a limit.
+    /// Counts what placing an object takes. Fails if the object is missing, contains itself, or expands past a limit.
     fn expansion_of(&mut self, key: ResourceKey) -> Result<Expansion> {
         if let Some(&expansion) = self.known.get(&key) {
             return Ok(expansion);

@@ -1,4 +1,5 @@
-//! The printer of a Cura project. A stack lists containers of settings, and the first that has one wins.
+//! The printer of a Cura project. Cura keeps settings in *containers*. The machine and each extruder have a *stack*,
+//! which lists containers in order, and a setting comes from the first container that has it.
 
 use super::printer::length;
 use crate::io::package::Package;
@@ -36,6 +37,7 @@ pub(super) fn printer(package: &Package) -> Option<ProjectPrinter> {
     })
 }
 
+/// Parses each of Cura's stack files whose name has this ending.
 fn stacks<'a>(package: &'a Package, ending: &'a str) -> impl Iterator<Item = Ini> + 'a {
     let names = package
         .names
@@ -82,7 +84,7 @@ fn get<'a>(ini: &'a Ini, section: &str, key: &str) -> Option<&'a str> {
 
 /// Returns a setting's value, or null if no container has it. A formula comes back as its text, which is no number.
 fn resolve(package: &Package, stack: &Ini, key: &str) -> Value {
-    /// Cura's stacks have eight.
+    /// Cura's stacks list eight containers.
     const MAX_CONTAINERS: usize = 16;
     let mut ids =
         (0..MAX_CONTAINERS).filter_map(|place| get(stack, "containers", &place.to_string()));
@@ -102,7 +104,7 @@ fn in_container(package: &Package, id: &str, key: &str) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
-/// A definition nests its settings in categories.
+/// Finds a setting at any depth of a definition, which nests its settings in categories.
 fn find<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     let members = value.as_object()?;
     members

@@ -8,13 +8,14 @@ type Rectangle = [DVec2; 2];
 
 /// A slanted side of an area is followed in steps of this height, which is about a skirt's distance from a part.
 const STEP_MM: f64 = 2.0;
-/// A side longer than any bed gets this many steps, and so coarser ones.
+/// The most steps along one side. Only a side longer than any bed reaches this, and its steps are then coarser.
 const MAX_STEPS: f64 = 256.0;
 
 /// Returns the rectangles that `bed_exclude_area` covers.
 ///
-/// Bambu Studio takes each four points for a box, and OrcaSlicer after 2.3.0 takes all of them for one polygon.
-/// A project does not say which it means, but no printer has a box over most of its bed.
+/// Bambu Studio takes each four points for a box, and OrcaSlicer after 2.3.0 takes all of them for one polygon. A
+/// project does not say which it means. No printer excludes most of its bed, so the points are read as a polygon if a
+/// box would cover over half of it, or if they do not come in fours.
 pub(super) fn rectangles(points: &[DVec2], bed: &[DVec2]) -> Vec<Rectangle> {
     let area = |bounds: Bounds| bounds.size().xy().element_product();
     let boxes: Vec<Bounds> = points.chunks(4).map(flat_bounds).collect();
@@ -69,7 +70,7 @@ fn spans_at(polygon: &[DVec2], y: f64) -> Vec<[f64; 2]> {
     ends.as_chunks().0.to_vec()
 }
 
-/// Takes each area that runs along a whole side off a rectangular bed, since it only makes the bed smaller.
+/// Shrinks a rectangular bed by each excluded area that runs along a whole side, and drops those areas from the list.
 pub(super) fn trim_bed(bed: &mut Vec<DVec2>, excluded: &mut Vec<Rectangle>) {
     let bounds = flat_bounds(bed.iter());
     let mut usable = [bounds.min.xy(), bounds.max.xy()];

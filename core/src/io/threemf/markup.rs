@@ -30,6 +30,7 @@ pub(super) fn escape(text: &str) -> String {
     quick_xml::escape::escape(text).into_owned()
 }
 
+/// Returns the twelve numbers of a `transform` attribute.
 pub(super) fn transform_text(transform: DAffine3) -> String {
     // Adding zero turns −0 into 0.
     transform
@@ -38,7 +39,7 @@ pub(super) fn transform_text(transform: DAffine3) -> String {
         .join(" ")
 }
 
-/// Writes a `<vertex>` for each position. `prefix` is that of the core's elements, with its colon.
+/// Writes a `<vertex>` for each position. `prefix` is the core namespace's XML prefix with its colon, or is empty.
 pub(super) fn write_vertices(out: &mut String, mesh: &Mesh, prefix: &str) -> std::fmt::Result {
     for point in &mesh.positions {
         let [x, y, z] = point.to_array();
@@ -47,7 +48,8 @@ pub(super) fn write_vertices(out: &mut String, mesh: &Mesh, prefix: &str) -> std
     Ok(())
 }
 
-/// Writes a geometry's triangle sets. `declaration` is that of the prefix `t`, where the model has none.
+/// Writes a geometry's triangle sets. `declaration` is the `xmlns:t` attribute with a space before it, or is empty if
+/// the `<model>` declares that prefix already.
 pub(super) fn write_sets(
     out: &mut String,
     geometry: &Geometry,

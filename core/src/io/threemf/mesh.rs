@@ -11,7 +11,8 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// Triangle sets may overlap, but only this many times over, so that reading them is no slower than the triangles.
+/// Triangle sets may overlap. Together they may name this many times the mesh's triangles, and further members are
+/// skipped, so that reading the sets is no slower than reading the triangles.
 const MAX_SET_OVERLAP: usize = 16;
 /// The attributes of a `<triangle>` that the core specification defines. Any other is a slicer's paint.
 const TRIANGLE_NUMBERS: [&str; 7] = ["v1", "v2", "v3", "pid", "p1", "p2", "p3"];
@@ -24,6 +25,7 @@ impl Blank for PropertyUse {
     const BLANK: Self = Self([NONE; 4]);
 }
 
+/// All that one `<mesh>` holds. Its properties are not yet looked up.
 #[derive(Default)]
 pub(super) struct MeshElement {
     pub mesh: Mesh,
@@ -32,11 +34,13 @@ pub(super) struct MeshElement {
     /// The distinct paints, which `attributes.paint` indexes.
     pub paints: Vec<Arc<Paint>>,
     paint_numbers: FxHashMap<Arc<Paint>, u32>,
+    /// Whether it has a beam lattice, which is not built.
     pub has_beams: bool,
     pub quirks: text::Quirks,
 }
 
 impl MeshElement {
+    /// Reads a `<mesh>`. `object` is the id of its object, for messages.
     pub fn read(xml: &mut Xml, element: &Element, object: u32) -> Result<Self> {
         let mut read = Self::default();
         while let Some(child) = xml.child(element)? {
@@ -183,7 +187,7 @@ impl MeshElement {
         }
     }
 
-    /// Moves its paints to the end of a scene's.
+    /// Moves its paints to the end of a scene's `paints`, and renumbers its triangles' uses of them.
     pub fn move_paints_to(&mut self, paints: &mut Vec<Arc<Paint>>) {
         for triangle in self.mesh.triangle_ids() {
             if let Some(used) = self.attributes.paint.get(triangle) {
@@ -196,6 +200,7 @@ impl MeshElement {
         paints.append(&mut self.paints);
     }
 
+    /// Reads `<trianglesets>`. A triangle that is in several sets ends up in the last.
     fn sets(&mut self, xml: &mut Xml, list: &Element) -> Result<()> {
         let mut allowance = MAX_SET_OVERLAP * self.mesh.triangles.len();
         while let Some(set) = xml.child(list)? {
@@ -223,7 +228,7 @@ impl MeshElement {
     }
 }
 
-/// Reads tags for as long as they are plain, and returns how many bytes they took.
+/// Reads tags into `list` for as long as `tag` accepts them, and returns how many bytes they took.
 #[inline]
 fn take_all<T>(bytes: &[u8], tag: impl Fn(&mut Scanner) -> Option<T>, list: &mut Vec<T>) -> usize {
     let (mut scanner, mut taken) = (Scanner::new(bytes), 0);
@@ -242,6 +247,7 @@ fn close(scanner: &mut Scanner) -> Option<()> {
     scanner.expect(b"\"/>").or_else(|| scanner.expect(b"\" />"))
 }
 
+/// Reads a plain `<vertex>`: one with no prefix and only `x`, `y` and `z`, in that order and in the usual spelling.
 #[inline]
 fn plain_vertex(scanner: &mut Scanner) -> Option<DVec3> {
     scanner.expect(b"<vertex x=\"")?;

@@ -1,4 +1,8 @@
 //! 3MF: the core, Production and Materials, and what slicers add to their projects.
+//!
+//! A 3MF is a ZIP *package*, whose files are called *parts* or entries. A model part defines objects, each a mesh or
+//! *components* that place other objects. The root part also has the *build*, whose *items* place objects on the bed.
+//! Slicers divide an object into *volumes*, which Bambu Studio calls parts too.
 
 mod beds;
 mod build;
@@ -40,14 +44,14 @@ impl Target {
         writer: Writer::Objects(plain::write),
     };
 
-    /// 3MF with only the shapes that are printed, which every slicer reads alike, even of a slicer's project.
+    /// 3MF with only the printed shapes, which every slicer reads alike. Even a slicer's project is written so.
     pub const PLAIN_THREE_MF: Self = Self {
         name: "plain 3MF",
         ..Self::THREE_MF
     };
 }
 
-/// Names an object of a package.
+/// The identity of an object in a package. An id alone is unique only within one model part.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct ResourceKey {
     /// The package entry that holds it.
@@ -69,6 +73,7 @@ fn claim(head: &Head) -> Option<Confidence> {
     (is_zip && !super::amf::is_zipped(head)).then_some(Confidence::Certain)
 }
 
+/// The start of the addresses of 3MF's namespaces and relationship types.
 const SCHEMAS: &str = "http://schemas.microsoft.com/3dmanufacturing/";
-/// For metadata from other formats, whose names 3MF allows only in a namespace.
+/// The namespace prefix for metadata from other formats, since 3MF allows their names only in a namespace.
 const OWN_PREFIX: &str = "meshloupe";

@@ -94,6 +94,7 @@ fn unusual_mesh_types(scene: &mut Scene) {
     }
 }
 
+/// Returns whether a name has the character that decoding puts in place of bytes that are not UTF-8.
 fn has_damaged_name(scene: &Scene) -> bool {
     let objects = scene.objects.iter().map(|object| &object.name);
     let geometries = scene.geometries.iter().map(|geometry| &geometry.name);

@@ -34,13 +34,13 @@ pub(super) struct ObjectElement {
     pub mesh_component: Option<u32>,
     /// Whether it has any of Cura's settings.
     pub has_settings: bool,
-    /// Whether it has one that Cura does not give to every object.
+    /// Whether any of those settings is more than what Cura gives to every object.
     pub has_chosen_settings: bool,
     /// The property group and the entry in it for triangles that name none.
     pub default_property: [u32; 2],
     pub mesh: Option<MeshElement>,
     pub components: Vec<Reference>,
-    /// A description of geometry that it has and that is not built, such as "a beam lattice".
+    /// What it has that Meshloupe cannot build, in words, such as "a beam lattice".
     pub unapplied: Option<&'static str>,
 }
 
@@ -55,7 +55,7 @@ pub(super) struct Reference {
     pub quirks: Quirks,
 }
 
-/// The extensions that are read, each by how its address goes on after [`SCHEMAS`].
+/// The extensions that are read, each as the text that follows [`SCHEMAS`] in its namespace's address.
 const READ: [&str; 4] = ["core/", "material/", "production/", "trianglesets/"];
 /// The extensions that are known but not read, each with a word of its address and its name.
 const UNREAD: [(&str, &str); 7] = [
@@ -178,7 +178,7 @@ impl ObjectElement {
         Ok(object)
     }
 
-    /// `is_core` says whether the child is in the namespace of the core specification, and not of an extension.
+    /// Reads one child of an `<object>`. `is_core` says whether the child is in the core specification's namespace.
     fn read_child(&mut self, xml: &mut Xml, child: &Element, is_core: bool) -> Result<()> {
         match child.name() {
             "mesh" if is_core => self.mesh = Some(MeshElement::read(xml, child, self.id)?),
@@ -199,6 +199,7 @@ impl ObjectElement {
         Ok(())
     }
 
+    /// Reads an object's Cura settings, which may give it a role and name the component that holds its mesh.
     fn cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
         while let Some(setting) = xml.child(settings)? {
             let name = setting
@@ -246,6 +247,7 @@ fn stand_in_for(object: &Element) -> Option<&'static str> {
         .then_some("a full-resolution model, for which this mesh only stands in")
 }
 
+/// Reads the children of `list` that are called `name`, which is `item` or `component`.
 fn references(xml: &mut Xml, list: &Element, name: &str) -> Result<Vec<Reference>> {
     let mut references = Vec::new();
     while let Some(element) = xml.child(list)? {

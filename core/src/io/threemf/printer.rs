@@ -51,6 +51,7 @@ pub(super) fn whole_bambu_bed(package: &Package) -> Bounds {
     flat_bounds(&points(&settings["printable_area"]))
 }
 
+/// Returns whether all parts and modifiers have the same filament, and no other is painted on.
 fn uses_one_filament(scene: &Scene) -> bool {
     let printing = scene
         .instances
@@ -61,8 +62,8 @@ fn uses_one_filament(scene: &Scene) -> bool {
     !scene.has_painted_filaments() && filaments.all(|filament| Some(filament) == first)
 }
 
-/// Where a printer has two nozzles side by side, each reaches only a part of the bed. One filament comes from one
-/// nozzle, and the slicer may choose either, so it gets the larger space.
+/// Narrows the bed and the height to what one nozzle reaches. Where a printer has two nozzles side by side, each
+/// reaches only a part of the bed. The slicer may print a single filament with either, so the larger space is taken.
 fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrinter {
     let mut largest_mm3 = 0.0;
     let whole_height = printer.height_mm;
@@ -83,7 +84,8 @@ fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrint
     printer
 }
 
-/// PrusaSlicer 3 keeps the same keys in sections, and the nozzle with the hardware.
+/// Reads a printer from one of PrusaSlicer 3's containers. That has the older versions' keys, grouped in sections, but
+/// keeps the nozzle with the hardware.
 pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
     let sections = &container["configuration"];
     let hardware = &container["preset"]["hw_config"];
@@ -170,7 +172,7 @@ fn numbers(value: &Value) -> Vec<f64> {
     }
 }
 
-/// Returns the first number, which is the first extruder's where there are several.
+/// Returns the first number, if it is a sensible length in mm. Where there are several, that is the first extruder's.
 pub(super) fn length(value: &Value) -> Option<f64> {
     numbers(value)
         .first()
@@ -180,7 +182,7 @@ pub(super) fn length(value: &Value) -> Option<f64> {
 
 /// Returns the corners of an outline, or none if no bed could have them.
 fn points(value: &Value) -> Vec<DVec2> {
-    /// A round bed has 72.
+    /// A round bed has 72 corners.
     const MAX_CORNERS: usize = 720;
     let points: Vec<DVec2> = numbers(value)
         .as_chunks()

@@ -10,7 +10,7 @@ use crate::scene::{Material, Scene};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-/// A layered material is read to this depth. Only its top texture or colour is shown.
+/// The most layers that are read of a layered material. Only its top texture or colour is shown.
 const MAX_LAYERS: usize = 16;
 
 /// A resource of the 3MF materials extension, whose entries triangles refer to by number.
@@ -25,13 +25,15 @@ pub(super) enum PropertyGroup {
         image: u32,
         uvs: Vec<Vec2>,
     },
-    /// Each entry gives a fraction to each of some base materials.
+    /// `<compositematerials>`. `members` are entries of the material group `base`, and each mixture gives a fraction to
+    /// every member.
     Mixtures {
         base: u32,
         members: Vec<u32>,
         fractions: Vec<Vec<f64>>,
     },
-    /// Each entry is an index into each layer's group.
+    /// `<multiproperties>`. `groups` has a group's id for each layer, and each entry has an index into every one of
+    /// those groups.
     Layers {
         groups: Vec<u32>,
         entries: Vec<Vec<u32>>,
@@ -196,6 +198,7 @@ impl Painter<'_> {
             .copied()
     }
 
+    /// Does what [`Self::look`] does, for a group that is not layered.
     fn look_of_layer(&mut self, group: u32, entry: u32) -> Option<CornerLook> {
         let groups = self.groups;
         let index = entry as usize;
@@ -225,6 +228,7 @@ impl Painter<'_> {
         Some(look)
     }
 
+    /// Returns the scene's material that shows the `<texture2d>` with the id `image`.
     fn textured_material(&mut self, image: u32) -> Option<u32> {
         let package = self.package;
         let PropertyGroup::Image { path, repeats } = self.groups.get(&image)? else {

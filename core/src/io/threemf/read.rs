@@ -72,7 +72,7 @@ fn stored_items(items: &[Item], scene: &Scene) -> Vec<StoredItem> {
         });
     }
     for instance in &scene.instances {
-        // Reading goes on to drop the instances of empty geometries.
+        // `io::finish` will drop the instances of empty geometries, so those are not recorded.
         if !scene.geometries[instance.geometry]
             .mesh
             .positions

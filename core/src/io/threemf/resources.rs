@@ -17,7 +17,8 @@ use std::sync::Arc;
 /// An `<object>`: a mesh, or components that place other objects.
 pub(super) struct Resource {
     pub name: String,
-    /// Indices into the scene's geometries. A mesh is one, unless a slicer made it of several volumes.
+    /// Its geometries, as indices into the scene's, each with its name and role. A mesh is one geometry, unless a
+    /// slicer made it of several volumes.
     pub geometries: Vec<(usize, Volume)>,
     pub components: Vec<Component>,
     /// In a Cura project, the id of the component that holds this object's own mesh, and that mesh's role.
@@ -42,6 +43,7 @@ pub(super) struct Item {
 pub(super) struct Resources<'a> {
     pub package: &'a Package<'a>,
     pub project: &'a SlicerProject,
+    /// Where each mesh came from, so that an export can write edits back.
     pub stored_meshes: Vec<StoredMesh>,
     root: usize,
     by_key: FxHashMap<ResourceKey, Resource>,
@@ -82,7 +84,7 @@ impl<'a> Resources<'a> {
             }
             wanted.retain(|&index| loaded.insert(index));
             let parse = |index| Ok((index, self.package.parse(index, ModelPart::read)?));
-            // They are collected before the errors are looked at, so that the first error is the same on any thread.
+            // All results are collected first, so that the same error is reported for any number of threads.
             let parsed: Vec<Result<_>> = wanted.par_drain(..).map(parse).collect();
             parts = parsed.into_iter().collect::<Result<_>>()?;
         }
@@ -96,7 +98,7 @@ impl<'a> Resources<'a> {
             .ok_or_else(|| invalid!("{part}: object {} is used, but not defined", key.id))
     }
 
-    /// Returns what the slicer says of an object. It lists only those of the root part.
+    /// Returns what the slicer says of an object. Slicers list only the objects of the root part.
     pub fn settings_of(&self, key: ResourceKey) -> Option<&'a ObjectSettings> {
         self.project
             .objects

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use std::ops::Range;
 
+/// What the package's settings files say about its objects and plates. It is empty for a plain model.
 #[derive(Default)]
 pub(super) struct SlicerProject {
     /// Each object's settings, by its id in the root part.
@@ -33,11 +34,12 @@ pub(super) struct ObjectSettings {
     pub parts: Vec<(u32, Volume)>,
 }
 
+/// What a slicer says of one part of an object.
 #[derive(Clone, Default)]
 pub(super) struct Volume {
     pub name: String,
     pub role: Role,
-    /// The number of its filament from one, or zero if neither it nor its object names any.
+    /// Its filament, counted from one. It is zero if neither the volume nor its object names one.
     pub filament: usize,
 }
 
@@ -58,6 +60,7 @@ const ROLES: [(Role, &str, &str); 5] = [
     (Role::SupportEnforcer, "SupportEnforcer", "support_enforcer"),
 ];
 
+/// Returns the role that either slicer spells so. An unknown name means a printed part.
 pub fn role_named(name: &str) -> Role {
     ROLES
         .iter()
@@ -74,7 +77,8 @@ pub(super) fn names_a_slicer(application: &str) -> bool {
 }
 
 impl SlicerProject {
-    /// A damaged settings part is an error: without it, helper volumes would pass for parts.
+    /// Reads the settings parts. A damaged one is an error, since helper volumes would otherwise pass for printed
+    /// parts.
     pub fn read(package: &Package) -> Result<Self> {
         let mut project = Self::default();
         for index in OBJECT_LISTS.iter().filter_map(|name| package.find(name)) {
@@ -209,8 +213,9 @@ impl SlicerProject {
         }
     }
 
-    /// Returns whether a part can leave its object. The connectors of a cut name their volumes by number, and
-    /// PrusaSlicer 3 lists each volume in more places.
+    /// Returns whether an export may take a volume out of its object. It may not if the project has a cut with
+    /// connectors, which name their volumes by number, or is from PrusaSlicer 3, which lists each volume in more
+    /// places.
     pub fn can_remove_parts(&self, package: &Package) -> bool {
         let cuts = package
             .names

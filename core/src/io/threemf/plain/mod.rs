@@ -30,7 +30,7 @@ const CONTENT_TYPES: [(&str, &str); 5] = [
     ("jpg", "image/jpeg"),
 ];
 
-/// A part that another one names, with what it is to that one.
+/// A link to a part, as a `.rels` file lists it: the part's path, and the address that says what kind of part it is.
 struct Relationship {
     target: String,
     kind: String,

@@ -32,7 +32,8 @@ pub(super) fn model_xml(
     layout: &Layout,
     tables: &mut PropertyTables,
 ) -> std::result::Result<String, Error> {
-    // The objects are written first, since they fill the groups that must stand before them.
+    // The objects are written first, to a string of their own. That fills the property groups, which must come before
+    // the objects in the file.
     let mut objects = String::new();
     for mesh in &layout.meshes {
         write_mesh_object(&mut objects, mesh, tables)?;
@@ -58,8 +59,8 @@ pub(super) fn model_xml(
     Ok(out)
 }
 
-/// Returns the build's items. A copy under another name than its mesh's gets an object that holds the mesh, as
-/// PrusaSlicer writes it, and that is added to `objects`.
+/// Returns the XML of the build's items. An item whose name differs from its mesh's gets an object that only holds that
+/// mesh, as in PrusaSlicer's files. Those holders are added to `objects`.
 fn write_items(objects: &mut String, layout: &Layout) -> std::result::Result<String, Error> {
     let mut build = String::new();
     for item in &layout.items {
@@ -87,7 +88,7 @@ fn write_items(objects: &mut String, layout: &Layout) -> std::result::Result<Str
     Ok(build)
 }
 
-/// Every object is of the type `model`, since PrusaSlicer refuses a file that places any other.
+/// Writes a mesh as an object of the type `model`, since PrusaSlicer refuses a file that places any other type.
 fn write_mesh_object(out: &mut String, object: &MeshObject, tables: &mut PropertyTables) -> Result {
     let mesh = &object.geometry.mesh;
     let properties = tables.of_triangles(&object.geometry);

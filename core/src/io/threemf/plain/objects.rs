@@ -1,5 +1,6 @@
-//! Objects as slicers keep them together: one mesh each. PrusaSlicer makes a separate object of every
-//! component, so an object's parts are runs of its mesh, which a part of the package lists.
+//! Lays a scene out as one mesh for each object, so that slicers keep the object together. PrusaSlicer would make a
+//! separate object of every component. So an object's parts are runs of its mesh's triangles, called volumes, which a
+//! settings file in the package lists.
 
 use crate::base::Classes;
 use crate::io::threemf::markup::escape;
@@ -38,7 +39,7 @@ pub(super) struct BuildItem {
 }
 
 impl Layout {
-    /// Lays out a scene whose objects' parts have one transform each. The ids count up from `first_id`.
+    /// Lays out a scene in which all the parts of an object share one transform. The ids count up from `first_id`.
     pub fn of(scene: &Scene, first_id: usize) -> Self {
         let objects: Vec<&[Instance]> = scene
             .instances
@@ -52,7 +53,8 @@ impl Layout {
         let mut items = Vec::new();
         for (parts, index) in objects.into_iter().zip(classes.of_item) {
             let name = object_name(scene, parts);
-            // A plain mesh's name would be read as a part of every other name that it is placed under.
+            // A mesh of one part that is placed under several names gets no name itself. Reading would otherwise join
+            // the two, as in "copy / mesh".
             let mesh = &mut meshes[index];
             if mesh.name != name && mesh.volumes.is_empty() {
                 mesh.name.clear();
@@ -133,7 +135,7 @@ impl MeshObject {
                 .iter()
                 .map(|part| (geometry_of(part), DAffine3::IDENTITY, String::new())),
         );
-        // The volumes say what the sets would.
+        // Merging made a set of each part, but the volumes already name the parts.
         let attributes = Arc::make_mut(&mut geometry.attributes);
         attributes.set_names.clear();
         attributes.sets = Channel::default();

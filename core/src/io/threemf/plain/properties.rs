@@ -6,7 +6,7 @@ use crate::mesh::{NO_COLOR, Rgba, TriangleId, UNCOLORED};
 use crate::scene::{Geometry, Scene};
 use std::fmt::{Result, Write};
 
-/// The ids of the two fixed groups. Two for each texture follow, and then the objects'.
+/// The resource ids of the two fixed groups. Each texture takes two of the ids that follow, and the objects the rest.
 const MATERIALS_ID: usize = 1;
 const COLORS_ID: usize = 2;
 
@@ -80,7 +80,8 @@ impl<'a> PropertyTables<'a> {
             .collect()
     }
 
-    /// Returns the default that an object with any property must have, and that its plain triangles then take.
+    /// Returns an object's default property, which it must have if any triangle has a property. Triangles with none
+    /// take the default, so it is the colour for uncoloured faces if there are any such triangles.
     pub fn default_among(&mut self, properties: &[Option<Property>]) -> Option<Property> {
         let first = properties.iter().flatten().next()?;
         if properties.contains(&None) {

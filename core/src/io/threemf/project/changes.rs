@@ -13,7 +13,7 @@ pub(super) struct Changes<'a> {
     pub edited_meshes: BTreeMap<ResourceKey, Vec<Volume<'a>>>,
     /// The meshes that are no longer a part of any object.
     pub removed_meshes: BTreeSet<ResourceKey>,
-    /// The objects that would print otherwise than before.
+    /// The indices of the objects that were edited, moved or left out.
     pub changed_objects: BTreeSet<usize>,
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Volume<'a> {
 }
 
 impl<'a> Changes<'a> {
-    /// `None` if the project cannot hold the scene.
+    /// Finds what the edits changed. Returns `None` if that cannot be written into the project.
     pub fn between(source: &'a SourceProject, scene: &'a Scene) -> Option<Self> {
         let removed = removed_geometries(source, scene)?;
         if !removed.is_empty() && !source.can_remove_parts {
@@ -78,7 +78,7 @@ impl<'a> Changes<'a> {
         Some(changes)
     }
 
-    /// The transform of an object's build item, if an edit has moved it.
+    /// Returns the new transform of an object's build item, if an edit has moved the object.
     pub fn new_transform(&self, object: usize) -> Option<DAffine3> {
         let motion = self.scene.objects.get(object)?.motion;
         (motion != DAffine3::IDENTITY).then(|| motion * self.source.items[object].transform)
@@ -92,7 +92,8 @@ impl<'a> Changes<'a> {
     }
 }
 
-/// The geometries that were placed and no longer are. `None` if the objects differ from the stored ones in more than that.
+/// Returns the geometries that were placed and no longer are. Returns `None` if the scene's instances differ from the
+/// stored ones in any other way, apart from their transforms.
 fn removed_geometries(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<usize>> {
     let placed: BTreeSet<usize> = scene
         .instances
@@ -117,7 +118,8 @@ fn removed_geometries(source: &SourceProject, scene: &Scene) -> Option<BTreeSet<
     parts.eq(stored_parts).then_some(removed)
 }
 
-/// `None` if one of the geometries has no triangles left, since slicers refuse a project with an empty volume.
+/// Lays geometries end to end as the volumes of one mesh. Returns `None` if one has no triangles left, since slicers
+/// refuse a project with an empty volume.
 fn volumes<'a>(geometries: &[&StoredGeometry], scene: &'a Scene) -> Option<Vec<Volume<'a>>> {
     let mut volumes = Vec::new();
     let mut start = 0;

@@ -17,10 +17,10 @@ const BY_HEIGHT: [(&str, [&str; 2]); 3] = [
 /// A direction that changes by less than this has only been rounded.
 const ROUNDING: f64 = 1e-9;
 
-/// What a scale or a turn does to such data.
+/// What scaling or turning the objects does to the settings that go by height.
 #[derive(Default)]
 pub(super) struct HeightChanges {
-    /// The entry that no longer holds, if any.
+    /// The package entry with the variable layer heights, if it must be dropped.
     pub dropped_entry: Option<usize>,
     /// A sentence for each thing that the user must see to.
     pub losses: Vec<String>,
@@ -65,6 +65,7 @@ pub(super) fn rewrite(
     Ok(result)
 }
 
+/// Multiplies each z in the profiles by `factor`. The layer heights between those numbers stay as they are.
 fn scaled_profiles(profiles: &str, factor: f64) -> String {
     let mut scaled = String::new();
     for line in profiles.lines() {

@@ -8,7 +8,7 @@ use crate::mesh::{PaintUse, TriangleId};
 use crate::scene::{CoatKey, Geometry, Scene};
 use std::fmt::{Result, Write};
 
-/// `prefix` is that of the core's elements in the part, with its colon.
+/// Returns one `<mesh>` of all the volumes. `prefix` is the core namespace's XML prefix with its colon, or is empty.
 pub(super) fn mesh_xml(volumes: &[Volume], scene: &Scene, prefix: &str) -> String {
     let mut xml = String::new();
     write_mesh(&mut xml, volumes, scene, prefix).expect("a string can be written to");
@@ -43,6 +43,7 @@ fn write_mesh(out: &mut String, volumes: &[Volume], scene: &Scene, prefix: &str)
     write!(out, "</{prefix}mesh>")
 }
 
+/// Writes a triangle's properties and paint, as attributes of its open `<triangle>` tag.
 fn write_paint(
     out: &mut String,
     geometry: &Geometry,
@@ -75,7 +76,8 @@ fn write_paint(
     Ok(())
 }
 
-/// Each corner takes the entry of the painted triangle's nearest corner.
+/// Returns `[pid, p1, p2, p3]` for a triangle that an edit may have reversed or cut. Each corner takes the entry of the
+/// nearest corner of the triangle that was read.
 fn property_on(property @ [group, first, second, third]: [u32; 4], used: PaintUse) -> [u32; 4] {
     if second == NONE || third == NONE {
         return property;

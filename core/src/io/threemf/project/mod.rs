@@ -36,8 +36,8 @@ pub(crate) struct RewrittenProject {
     pub losses: Vec<String>,
 }
 
-/// Returns `None` if the scene is no slicer's project, or has been edited in a way that its project cannot hold.
-/// No triangle of an edited geometry may be collapsed.
+/// Writes a scene's edits into its project. Returns `None` if the scene is no slicer's project, or has been edited in a
+/// way that its project cannot hold. The caller must first drop the collapsed triangles of edited geometries.
 pub(crate) fn rewrite_project(
     scene: &Scene,
     progress: &Progress,

@@ -20,7 +20,7 @@ pub(super) struct RemovedComponent {
     pub component: u32,
 }
 
-/// Adds the model parts that change to `entries`.
+/// Adds the model parts that change to `entries`, and returns the components that were taken out of the root part.
 pub(super) fn rewrite(
     package: &Package,
     changes: &Changes,
@@ -81,7 +81,8 @@ impl PartEditor<'_> {
         self.part == self.changes.source.root_part
     }
 
-    /// Without its version mark, PrusaSlicer moves only the first volume of an object by the item's transform.
+    /// Adds PrusaSlicer's version mark to a root part that needs it and lacks it. Without that mark, PrusaSlicer moves
+    /// only the first volume of an object by the item's transform.
     fn model(&self, model: &Element) -> Change {
         let has_mark = self
             .changes
@@ -149,7 +150,8 @@ impl PartEditor<'_> {
         Change::Remove
     }
 
-    /// An object that is left out stays in the project, since other parts count the objects.
+    /// Changes the next build item. One that is left out is only marked as not printable, since other files in the
+    /// package refer to objects by their place in the build.
     fn item(&mut self) -> Change {
         let object = self.items_seen;
         self.items_seen += 1;
@@ -158,7 +160,7 @@ impl PartEditor<'_> {
             attributes.push(("transform", transform_text(transform)));
         }
         if self.changes.is_left_out(object) {
-            // Cura prints every item, and counts none.
+            // Cura would print the item despite the mark, and nothing in its projects goes by an item's place.
             if self.changes.source.family == SlicerFamily::Cura {
                 return Change::Remove;
             }
@@ -172,6 +174,7 @@ impl PartEditor<'_> {
     }
 }
 
+/// Returns an element's XML prefix with its colon, or nothing if it has none.
 fn prefix_of(element: &Element) -> String {
     if element.prefix().is_empty() {
         String::new()

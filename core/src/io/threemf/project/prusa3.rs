@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 const ANNOTATIONS: &str = "Metadata/Slic3r_facets_annotation.json";
 
-/// A list with an entry for each painted volume. An entry has a list of triangles for each kind of paint.
+/// PrusaSlicer 3's paint, with an entry for each painted volume. An entry lists the triangles for each kind of paint.
 pub(in crate::io::threemf) struct Annotations(Vec<Value>);
 
 impl Annotations {
@@ -28,7 +28,7 @@ impl Annotations {
         }))
     }
 
-    /// Gives the triangles of the root part's `objects` their coats, so that those follow them through edits.
+    /// Stores the paint with the triangles of the root part's `objects`, so that it follows them through edits.
     pub fn paint(&self, objects: &mut [ObjectElement]) {
         let places: BTreeMap<u32, usize> =
             objects.iter().map(|object| object.id).zip(0..).collect();
@@ -52,6 +52,7 @@ impl Annotations {
     }
 }
 
+/// Gives a mesh the paint of one annotation `entry`, whose place in the file's list is `number`.
 fn add_coats(mesh: &mut MeshElement, number: usize, entry: &Value) {
     for (list, triangles) in entry.as_object().into_iter().flatten() {
         for painted in triangles.as_array().into_iter().flatten() {
@@ -104,7 +105,7 @@ pub(super) fn rewrite(package: &Package, changes: &Changes, entries: &mut Entrie
     Ok(())
 }
 
-/// Replaces the lists of the edited meshes. Returns whether there were any.
+/// Lists the painted triangles of the edited meshes anew, by their new numbers. Returns whether any list was replaced.
 fn renumber_paint(annotations: &mut Value, changes: &Changes) -> bool {
     let mut lists = PaintLists::new();
     for mesh in &changes.source.meshes {
@@ -152,7 +153,7 @@ fn list_paint<'a>(volume: &Volume, scene: &'a Scene, lists: &mut PaintLists<'a>)
     }
 }
 
-/// `item` is the place of the build item, which PrusaSlicer 3 calls its `ord`.
+/// Marks a build item as not printable. `item` is its place in the build, which PrusaSlicer 3 calls its `ord`.
 fn mark_unprintable(project: &mut Value, object_id: u32, item: usize) {
     let objects = project
         .get_mut("objects")

@@ -40,7 +40,8 @@ pub(super) fn rewrite(
     Ok(())
 }
 
-/// PrusaSlicer lists a volume as the first and the last of its triangles in its object's mesh.
+/// Renumbers a listed volume, or removes it if it has gone. PrusaSlicer lists a volume as the first and the last of its
+/// triangles in its object's mesh.
 fn volume(changes: &Changes, object: &Element, listed: &Element) -> Change {
     let key = object.parse("id").map(|id| ResourceKey {
         part: changes.source.root_part,

@@ -11,17 +11,19 @@ use std::collections::BTreeSet;
 /// Bambu Studio's print time and filament use for each sliced plate.
 const SLICE_INFO: &str = "Metadata/slice_info.config";
 
+/// The sliced jobs that must be dropped.
 #[derive(Default)]
 pub(super) struct StaleJobs {
     /// The names of the G-code files.
     job_names: Vec<String>,
-    /// Those files, and the ones that describe them.
+    /// The package entries of those files, and of the files that describe them.
     entries: BTreeSet<usize>,
     /// Their plates, counted from one.
     plate_numbers: BTreeSet<usize>,
 }
 
 impl StaleJobs {
+    /// Finds the jobs whose plate has changed. A job whose plate is unknown counts as stale too.
     pub fn find(package: &Package, changes: &Changes) -> Self {
         let objects = changes
             .changed_objects
@@ -70,7 +72,7 @@ impl StaleJobs {
         self.entries.contains(&index)
     }
 
-    /// Whether an attribute's value is the name of an entry that is dropped.
+    /// Returns whether an attribute's value is the name of an entry that is dropped.
     pub fn is_named_by(&self, package: &Package, value: Option<String>) -> bool {
         value
             .and_then(|name| package.find(&name))
@@ -121,7 +123,7 @@ impl StaleJobs {
     }
 }
 
-/// The number of each `<plate>` in the slicing summary, in order. It is zero for one that gives none.
+/// Returns the number of each `<plate>` in the slicing summary, in order, with zero for a plate that gives none.
 fn summarised_plates(xml: &mut Xml, root: &Element) -> Result<Vec<usize>> {
     let mut numbers = Vec::new();
     while let Some(plate) = xml.child(root)? {
