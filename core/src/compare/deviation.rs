@@ -6,9 +6,9 @@
 //!    a fragment whose bound cannot beat the farthest vertex is dropped (branch and bound).
 //! 3. A beam search keeps halving the farthest fragments, to climb to their peaks.
 //!
-//! Step 2 ends at the fragments' size, and step 3 after a fixed number of rounds. The result is
-//! the distance of a real point, so it is never too large. It is too small if a narrow peak lies
-//! between the samples, which is what [`DeviationSampler::probe`] is for.
+//! Step 2 ends at the fragments' size, and step 3 after a fixed number of rounds. The result is the distance of a real
+//! point, so it is too large by no more than [`PRECISION_FRACTION`]. It is too small if a narrow peak lies between the
+//! samples, which is what [`DeviationSampler::probe`] is for.
 
 use crate::base::{Progress, Result};
 use crate::geometry::{Triangle, triangle};
@@ -20,11 +20,11 @@ use rayon::prelude::*;
 
 /// The changed surface is cut into about this many fragments.
 const FRAGMENTS: f64 = 40_000.0;
-/// Without a map to draw, fragments only start the climb. There is then one for this many
-/// triangles, and at least [`MIN_FRAGMENTS`].
+/// Without a map to draw, fragments only start the climb (step 3). There is then one for this many triangles, and at
+/// least [`MIN_FRAGMENTS`].
 const TRIANGLES_PER_FRAGMENT: f64 = 4.0;
 const MIN_FRAGMENTS: f64 = 1_500.0;
-/// A fragment's size is at least this many times the noise.
+/// The size at which halving stops is at least this many times [`DeviationSampler::noise`].
 const MIN_SIZE_IN_NOISES: f64 = 16.0;
 /// A fragment whose corners are all nearest to one triangle may be this many times as long, since
 /// its distance changes evenly.
@@ -57,19 +57,19 @@ pub(super) enum Wanted {
     Everywhere,
 }
 
-/// This is a point of the measured surface, with its unsigned distance from the other.
+/// A point of the measured surface, with its unsigned distance from the other.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Peak {
     pub distance: f64,
     pub point: DVec3,
 }
 
-/// A fragment is a triangular region of one measured triangle.
+/// A triangular region of one measured triangle.
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
     pub triangle: TriangleId,
     pub corners: Triangle,
-    /// The distance at a corner is negative behind the other surface.
+    /// Each corner's distance from the other surface. It is negative behind that surface.
     pub distances: [f64; 3],
     /// No point of the fragment is farther away than this.
     bound: f64,
@@ -85,7 +85,7 @@ impl Fragment {
     }
 }
 
-/// This is a triangle with the other surface's nearest point to each of its corners.
+/// A triangle, with the other surface's nearest point to each of its corners.
 #[derive(Clone, Copy)]
 struct Sampled {
     corners: Triangle,
@@ -105,15 +105,16 @@ impl Sampled {
     }
 }
 
-/// These are the distances at the vertices of the measured triangles.
+/// The distances at the vertices of the measured triangles.
 struct VertexSamples {
-    /// This holds an index into the other two lists for each vertex that was measured.
+    /// For each vertex that was measured, its index in the other two lists.
     slot_of: Vec<u32>,
     nearest: Vec<Nearest>,
-    /// This says whether a vertex is one of the farthest. For a map, all of them count.
+    /// Whether each vertex is one of the farthest. For a map, all of them count.
     is_peak: Vec<bool>,
 }
 
+/// The distances from some triangles of one surface to the whole of the `other`.
 pub(super) struct DeviationSampler<'a> {
     other: &'a Shape,
     /// A distance up to this is rounding, and counts as zero.
@@ -124,11 +125,11 @@ pub(super) struct DeviationSampler<'a> {
     floor: f64,
     /// A point that is nearer than this needs no exact distance.
     near_enough: f64,
-    /// These points of the other surface are nearest to the farthest vertices.
+    /// The points of the other surface that are nearest to the farthest vertices.
     vertex_footprints: Vec<DVec3>,
-    /// These are the fragments that deviate.
+    /// The fragments that deviate.
     pub fragments: Vec<Fragment>,
-    /// This is the farthest point that has been found.
+    /// The farthest point found so far.
     pub worst: Peak,
 }
 
@@ -287,8 +288,8 @@ impl<'a> DeviationSampler<'a> {
     ) -> Vec<Fragment> {
         let corners = mesh.points(id);
         let slots = mesh.triangles[id].map(|vertex| vertices.slot_of[vertex] as usize);
-        // A triangle that is too small to divide could only start a climb, and those start at the
-        // peaks. But one that touches at every corner may span a hole.
+        // A triangle that is too small to divide could only start a climb, and those start at the peaks. But one that
+        // touches the other surface at every corner may span a hole in it.
         let is_worth_it = triangle::longest_squared(corners) > self.fragment_size.powi(2)
             || slots.iter().any(|&slot| vertices.is_peak[slot])
             || slots
@@ -385,8 +386,9 @@ impl<'a> DeviationSampler<'a> {
         }
     }
 
-    /// Returns an upper bound on a region's distance. The distance from any one triangle is convex,
-    /// so it is largest at a corner, and the whole surface is no farther than that triangle.
+    /// Returns an upper bound on a region's distance. The distance from any one triangle of the other surface is
+    /// convex, so it is largest at a corner of the region. The other surface as a whole is never farther than that
+    /// triangle.
     fn bound(&self, region: &Sampled) -> f64 {
         let candidates = region.nearest.map(|nearest| nearest.triangle);
         let mut squared = f64::INFINITY;

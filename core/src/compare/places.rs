@@ -12,20 +12,20 @@ const SLACK_FRACTION: f64 = 1e-3;
 const MAX_MOVE_FRACTION: f64 = 0.25;
 /// A place may grow or shrink by this factor and still be the same place.
 const MAX_SIZE_RATIO: f64 = 3.0;
-/// In a heap of places, the search settles for the nearest match among this many.
+/// Where many places lie close together, the search settles for the nearest match among this many.
 const MAX_CANDIDATES: usize = 512;
 
-/// These are the defects that only one of two reports has.
+/// The places that only one of two reports has.
 #[derive(Clone, Default)]
 pub struct PlaceChanges {
-    /// Only the old model has these places.
+    /// The places that only the old model has.
     pub fixed: Vec<Place>,
-    /// Only the new model has these places.
+    /// The places that only the new model has.
     pub new: Vec<Place>,
 }
 
 impl PlaceChanges {
-    /// Compares the groups that ran in both reports. Either report may be a loaded one.
+    /// Compares the groups of checks that ran in both reports. Either report may have been loaded from a file.
     pub fn between(old: &Report, new: &Report) -> Self {
         let mut changes = Self::default();
         let ran_in_both = |group: Group| old.groups.contains(&group) && new.groups.contains(&group);
@@ -58,11 +58,11 @@ fn places_of(report: &Report, kind: Kind) -> &[Place] {
     report.finding(kind).map_or(&[], |finding| &finding.places)
 }
 
-/// An extent says where a place is and how large, which is all that outlasts a new export.
+/// Where a place is and how large, which is all that outlasts a new export.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub centre: DVec3,
-    /// This is the diagonal of the place's box.
+    /// The diagonal of the place's box.
     pub size: f64,
 }
 
@@ -75,11 +75,11 @@ impl Extent {
     }
 }
 
-/// This says which old place each new one is.
+/// A matching of new places with old ones, by their indices.
 pub(super) struct Partners {
-    /// This holds for each new place the index of its old one, if it has one.
+    /// For each new place, the index of its old one, if it has one.
     pub of_new: Vec<Option<usize>>,
-    /// These old places have no new one.
+    /// The indices of the old places that have no new one.
     pub old_alone: Vec<usize>,
 }
 
@@ -106,7 +106,7 @@ impl Partners {
     }
 }
 
-/// This hands out the new places to old ones, each at most once.
+/// A search that hands out the new places to old ones, each at most once.
 struct PartnerSearch<'a> {
     places: &'a [Extent],
     centres: Bvh,

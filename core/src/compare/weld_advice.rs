@@ -3,28 +3,28 @@
 use crate::base::readable;
 use std::fmt;
 
-/// The advice says whether to weld, and at what tolerance. It displays as a sentence.
+/// Whether to weld, and at what tolerance. It displays as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WeldAdvice {
     /// The surface has no gaps.
     NotNeeded,
     /// A weld closes gaps, and harms nothing.
     Weld {
-        /// This is the smallest tolerance that does so.
+        /// The smallest tolerance tried that does so.
         tolerance_mm: f64,
-        /// This many edges stay open.
+        /// The number of edges that stay open.
         edges_left: usize,
     },
     /// A weld on open edges closes every gap, at the cost of some collapsed triangles, which can be
     /// dropped.
     WeldAndDrop {
-        /// This is the smallest tolerance that does so.
+        /// The smallest tolerance tried that does so.
         tolerance_mm: f64,
-        /// This many triangles collapse.
+        /// The number of triangles that collapse.
         collapsed: usize,
         /// No vertex moves farther than this.
         max_shift_mm: f64,
-        /// This tolerance closes the most at no cost, if any closes something.
+        /// The tolerance that closes the most with no harm, if any such closes something.
         harmless_mm: Option<f64>,
     },
     /// Tolerances that close gaps also do harm.

@@ -12,13 +12,13 @@ use crate::shape::Shape;
 use glam::DMat3;
 use rustc_hash::FxHashSet;
 
-/// These places show what a weld did.
+/// The places that show what a weld did.
 pub struct WeldEffects {
-    /// These edges were open and no longer are. They are shown where they were.
+    /// The edges that were open and no longer are, where they lay before the weld.
     pub closed_seams: Vec<Place>,
-    /// Each of these vertices has a line to where it went.
+    /// The vertices that moved, each with a line to where it went.
     pub moved_vertices: Vec<Place>,
-    /// Only the welded model has these defects.
+    /// The defects that only the welded model has.
     pub new_defects: Vec<Place>,
 }
 
@@ -52,7 +52,7 @@ fn new_defects(before: &Checked, after: &Checked) -> Vec<Place> {
     defects
 }
 
-/// This is what a weld did to one mesh.
+/// What a weld did to one mesh.
 struct MeshChanges {
     closed_seams: MeshDefects,
     moved_vertices: MeshDefects,

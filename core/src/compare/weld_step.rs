@@ -6,27 +6,27 @@ use crate::model::Model;
 use crate::shape::Shape;
 use serde::Serialize;
 
-/// A step is what a weld at one tolerance leaves.
+/// One row of a [`super::WeldSweep`]: what a weld at one tolerance leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct WeldStep {
     /// A tolerance of zero is the exact weld.
     pub tolerance_mm: f64,
-    /// This many vertices are left.
+    /// The number of vertices that are left.
     pub vertices: usize,
-    /// This many edges stay open.
+    /// The number of edges that stay open.
     pub boundary_edges: usize,
-    /// This counts both those that were there and those that the weld made.
+    /// The number of non-manifold edges, both those that were there and those that the weld made.
     pub non_manifold_edges: usize,
-    /// This counts both those that were there and those that the weld made.
+    /// The number of collapsed triangles, both those that were there and those that the weld made.
     pub collapsed_triangles: usize,
-    /// There are this many shells afterwards.
+    /// The number of shells after the weld.
     pub shells: usize,
     /// No vertex moves farther than this.
     pub max_shift_mm: f64,
-    /// This many closed shells became one with another.
+    /// The number of closed shells that became one with another.
     pub fused_solids: usize,
-    /// This is the sum of the new non-manifold edges, the newly collapsed triangles and the fused
-    /// solids. Once the surface is closed, new pinched vertices count too.
+    /// The sum of the new non-manifold edges, the newly collapsed triangles and the fused solids. Once the surface is
+    /// closed, new pinched (non-manifold) vertices count too.
     pub harm: usize,
 }
 

@@ -27,14 +27,14 @@ const AIM_FRACTION: f64 = 0.99;
 /// A wider gap is a hole, which is better filled than pulled shut.
 const MAX_CRACK_MM: f64 = 1.0;
 
-/// A sweep holds welds at tolerances over six decades, and the advice that follows.
+/// The results of welds at tolerances over about six decades, and the advice that follows.
 pub struct WeldSweep {
-    /// The steps are in order of rising tolerance, from zero.
+    /// The welds that were tried, by rising tolerance, from zero.
     pub steps: Vec<WeldStep>,
-    /// The advice says what to do.
+    /// Whether to weld, and at what tolerance.
     pub advice: WeldAdvice,
-    /// This is the range of the tolerances tried that do as well as the advised one, or that do no
-    /// harm if none is advised.
+    /// The range from the advised harmless tolerance, or else from zero, up to the last one tried before any does harm.
+    /// It is `None` if the first does harm already.
     pub safe_mm: Option<[f64; 2]>,
 }
 
@@ -82,10 +82,10 @@ impl WeldSweep {
     }
 }
 
-/// This is what all the welds of one sweep have in common.
+/// What all the welds of one sweep have in common.
 struct Trials<'a> {
     untouched: &'a Model,
-    /// These are the totals of `untouched`.
+    /// The totals of `untouched`.
     before: Totals,
     boundary_only: bool,
     progress: &'a Progress,
@@ -106,7 +106,7 @@ impl Trials<'_> {
             self.progress
                 .advance(f64::from(coarsest - rung) / f64::from(coarsest - finest + 1))?;
             let step = match steps.last() {
-                // The coarser weld moved nothing farther than this, so this is the same weld.
+                // The coarser weld moved nothing farther than this tolerance, so its result is reused.
                 Some(&coarser) if coarser.max_shift_mm <= tolerance_mm => WeldStep {
                     tolerance_mm,
                     ..coarser

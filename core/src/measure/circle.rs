@@ -17,7 +17,7 @@ const CUT_SHORT_FRACTION: f64 = 0.98;
 const MIN_SIDES: usize = 4;
 /// An arc of fewer radians than this does not fix its radius.
 const MIN_SWEEP: f64 = TAU / 10.0;
-/// A pin or an arc with fewer than eight sides to the turn is a polygon.
+/// A pin or an arc with fewer than eight sides to the turn is a polygon. This is the widest step that is allowed.
 const MAX_STEP: f64 = TAU / 7.8;
 /// A hole may be coarser, since OpenSCAD gives a small one five sides.
 pub(super) const MAX_HOLE_STEP: f64 = TAU / 4.9;
@@ -34,7 +34,7 @@ pub(super) struct Circle {
     pub radius: f64,
 }
 
-/// A circle or a cylinder as the designer drew it.
+/// A circle or a cylinder as the designer drew it, before it became a polygon.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Round {
     pub circle: Circle,
@@ -42,6 +42,7 @@ pub(super) struct Round {
     pub clear_radius: f64,
     /// Whether it goes far enough around to be given by its diameter.
     pub is_whole: bool,
+    /// Whether its wall faces the axis. It is false for a circle that was traced from edges alone.
     pub is_hole: bool,
     /// The centres of the wall's two ends, if it has a wall.
     pub ends: Option<[DVec3; 2]>,
@@ -103,7 +104,7 @@ impl Circle {
         from.cross(to).length() / from.distance(to)
     }
 
-    /// Returns whether a side carries on a polygon that began with `first`.
+    /// Returns whether a side continues a polygon that began with `first`.
     pub fn admits(&self, side: [DVec3; 2], first: [DVec3; 2], noise_mm: f64) -> bool {
         let slack = TRACING_SLACK_FRACTION * self.radius + noise_mm;
         side.iter().all(|&end| self.miss(end).abs() <= slack)

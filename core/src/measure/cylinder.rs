@@ -1,7 +1,8 @@
 //! Finds the cylinder that a facet belongs to, by region growing.
 //!
-//! It goes by whole facets and their outer vertices, since a boolean leaves vertices in the middle of a facet, which
-//! are off the circle. Seen along the axis, each facet is one *side* of a polygon, and a circle is fitted to those.
+//! A *facet* is a flat patch of triangles. The search goes by whole facets and their outer vertices, since a boolean
+//! operation leaves vertices in the middle of a facet, which are off the circle. Seen along the axis, each facet is one
+//! *side* of a polygon, and a circle is fitted to those.
 
 use super::circle::{Circle, MAX_HOLE_STEP, Round};
 use super::surface::{Facet, Surface};
@@ -30,7 +31,7 @@ pub(super) struct Cylinder {
     pub triangles: Vec<TriangleId>,
 }
 
-/// An edge of a facet at which the surface bends gently on.
+/// An edge of a facet at which the surface bends gently enough to be part of a cylinder.
 struct Bend {
     /// The vector from one end of the edge to the other.
     along: DVec3,
@@ -114,6 +115,7 @@ impl<'a> Growth<'a> {
         })
     }
 
+    /// Adds neighbouring facets until no more fit, and returns the cylinder if they make one.
     fn run(mut self) -> Option<Cylinder> {
         let mut next = 0;
         while next < self.facets.len().min(MAX_FACETS) {
@@ -130,7 +132,7 @@ impl<'a> Growth<'a> {
         self.finish()
     }
 
-    /// Adds the facet that a triangle is in, if it carries the cylinder on.
+    /// Adds the facet that a triangle is in, if it continues the cylinder.
     fn try_facet_of(&mut self, triangle: TriangleId) {
         let surface = self.surface;
         let lean = surface.normal(triangle).dot(self.circle.axis).abs();

@@ -14,7 +14,7 @@ pub(super) const LEVEL_FRACTION: f64 = 0.01;
 /// However coarse the file's rounding is, a straight run bends by no more than this fraction of its length.
 const STRAIGHT_FRACTION: f64 = 1e-3;
 
-/// The border that a sharp edge lies on, as seen from its triangle's side, in straight *runs*.
+/// The sharp edges that go on from one, along the side of its triangle. Edges in a straight line make one *run*.
 pub(super) struct Chain {
     /// The run that the edge itself is in.
     pub first_run: [DVec3; 2],

@@ -20,7 +20,8 @@ const SAME_FACING_COSINE: f64 = 0.866;
 const RAY_OFFSET_FRACTION: f64 = 1e-6;
 /// After an edit, only this many of the nearest sharp edges are tried.
 const MAX_EDGES_TRIED: usize = 8;
-/// A facet of a curved surface counts as a face once it is this many picking radii across.
+/// A facet of a curved surface counts as a face once it is this many picking radii across. The picking radius is the
+/// `radius_mm` of [`Feature::at`].
 const MIN_FACET_RADII: f64 = 6.0;
 /// A corner is picked from this many picking radii away, so that it wins over its edges.
 const CORNER_RADII: f64 = 1.5;

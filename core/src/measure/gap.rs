@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-/// What would beat the best by less than this, in mm, is not searched, or two parallel faces would tie everywhere.
+/// The search skips what would beat the best distance by less than this, or two parallel faces would tie everywhere.
 const PRECISION_MM: f64 = 1e-5;
 /// The parallel tasks share their best span, and look for a cancellation, after each round of this many triangles.
 const TRIANGLES_PER_ROUND: usize = 16_384;
@@ -100,7 +100,7 @@ impl Target {
         Self { faces, boxes, bvh }
     }
 
-    /// Returns the shortest span from `face` to the target, or `best` if that is no longer.
+    /// Returns the shortest span from `face` to the target, or `best` if there is none shorter.
     fn improve(&self, best: Span, face: Triangle) -> Span {
         // The search reads the bound while its results tighten it.
         let best = Cell::new(best);

@@ -10,7 +10,7 @@ use std::fmt;
 
 /// The sine of the angle within which two directions are parallel, or perpendicular: 0.05°.
 const PARALLEL_SINE: f64 = 9e-4;
-/// A shorter length than this, in mm, is rounding, and is shown as zero.
+/// A length under this is rounding, and is shown as zero.
 const MIN_SHOWN_MM: f64 = 5e-5;
 
 /// A number with its unit.

@@ -20,6 +20,7 @@ const MAX_NOISE_FRACTION: f64 = 1e-4;
 /// A flood stops at about this many triangles, which bounds the work under a moving cursor.
 const MAX_TRIANGLES: usize = 300_000;
 
+/// One placement's mesh, seen in the world's space and in mm.
 pub(super) struct Surface<'a> {
     shape: &'a Shape,
     placement: &'a Placement,
@@ -36,6 +37,7 @@ pub(super) struct Facet {
 }
 
 impl<'a> Surface<'a> {
+    /// Returns the surface of the placement with this index.
     pub fn new(model: &'a Model, index: usize) -> Self {
         let shape = model.shape(index);
         let placement = &model.placements[index];

@@ -36,7 +36,7 @@ impl Model {
         self.filament_color(1).is_some()
     }
 
-    /// Returns whether such a project is painted, or prints in more than one colour.
+    /// Returns whether it is a project with filament colours that is painted, or prints in more than one colour.
     pub fn is_multicolor(&self) -> bool {
         let mut colors = self.counted().map(|(index, _)| self.filament_of(index));
         let first = colors.next();
@@ -75,6 +75,7 @@ impl Model {
         patches
     }
 
+    /// Returns the filament paint on a triangle, and how the triangle uses that paint.
     fn filament_coat(&self, shape: &Shape, triangle: TriangleId) -> Option<(&Coat, PaintUse)> {
         let used = shape.attributes.paint.get(triangle)?;
         let paint = self.scene.paints.get(used.paint as usize)?;

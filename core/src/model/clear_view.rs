@@ -17,14 +17,13 @@ const GOLDEN_ANGLE: f64 = 2.399_963;
 const START_FRACTION: f64 = 0.01;
 /// The tangent of the half angle, about 7°, of the cone that must be free round a direction.
 const CONE_SLOPE: f64 = 0.12;
-/// A blocked direction replaces one nearer to the preferred only if it is free this many times as
-/// far.
+/// While no direction is in plain view, a later one replaces the best so far only if it is free this many times as far.
 const MIN_GAIN: f64 = 2.0;
 
 impl Model {
-    /// Returns the direction nearest to `preferred` from which a ball of `radius` round the point
-    /// is in plain view or, failing that, the most open one. Only the triangles that `accept`
-    /// (placement, triangle) lets count can block the view.
+    /// Returns the direction nearest to `preferred` from which the point is in plain view or, failing that, the most
+    /// open one. `radius` is the size of what is looked at, and only sets how far from the point the rays start. A
+    /// triangle can block the view only if `accept(placement, triangle)` holds.
     pub fn clear_view(
         &self,
         point: DVec3,

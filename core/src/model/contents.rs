@@ -17,17 +17,17 @@ pub struct Model {
     pub(crate) scene: Arc<Scene>,
     pub(crate) options: Options,
     pub(crate) shapes: Vec<Arc<Shape>>,
-    /// There is one placement for each of the scene's instances, in the same order.
+    /// One placement for each of the scene's instances, in the same order.
     pub(crate) placements: Vec<Placement>,
     pub(crate) bounds: Bounds,
     placement_bvh: OnceLock<Bvh>,
-    /// This is set once [`Self::build_bvhs`] has finished.
+    /// A flag that is set once [`Self::build_bvhs`] has finished.
     bvhs_built: OnceLock<()>,
 }
 
 impl Model {
-    /// Applies the default weld, unless an edit has welded the scene, and closes the seams that no
-    /// slicer sees.
+    /// Applies the format's default weld, unless an edit has welded the scene, and closes the seams that no slicer
+    /// sees.
     pub fn new(scene: Arc<Scene>, options: Options) -> Self {
         Self::with_shapes(scene, options, Shape::sealed)
     }
@@ -111,7 +111,7 @@ impl Model {
         self.bounds
     }
 
-    /// Of the tallest object, from its bed.
+    /// Returns the height of the tallest printed object above its bed.
     pub(crate) fn height_mm(&self) -> f64 {
         self.counted()
             .map(|(_, placement)| placement.bounds.max.z - placement.bed_mm)
@@ -142,7 +142,7 @@ impl Model {
             .filter(|(_, placement)| placement.counted)
     }
 
-    /// Returns the placements that are helper volumes of printed objects.
+    /// Returns the placements that are helper volumes of printed objects, such as negative volumes and modifiers.
     pub(crate) fn helpers(&self) -> impl Iterator<Item = usize> {
         let is_printed = self.scene.printed_objects();
         (0..self.placements.len()).filter(move |&index| {

@@ -1,7 +1,7 @@
 //! Parts: the named things that a user can hide or pick.
 //!
-//! They are a file's instances. A file with only one instance has instead the *sets* of that mesh,
-//! which are the solids, objects and groups that formats such as STL and OBJ name.
+//! The parts are a file's instances. In a file with only one instance they are instead the *sets* of that mesh, if it
+//! has any: the solids, objects and groups that formats such as STL and OBJ name.
 
 use super::Model;
 use crate::geometry::Bounds;
@@ -26,7 +26,7 @@ pub struct Part {
     pub bounds: Bounds,
 }
 
-/// The identity of a part that can be left out. It stays the same through welds, repairs, turns and
+/// The identity of a part, by which an edit can leave it out. It stays the same through welds, repairs, turns and
 /// scales.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PartId {

@@ -22,7 +22,7 @@ pub struct SurfacePoint {
     /// The triangle's number in the placement's shape. [`crate::shape::Shape::triangle_in_file`]
     /// gives its number in the file.
     pub triangle: TriangleId,
-    /// The point itself.
+    /// Its position in the world.
     pub point: DVec3,
     /// The triangle's unit normal, which points outward by its winding.
     pub normal: DVec3,
@@ -31,8 +31,8 @@ pub struct SurfacePoint {
 }
 
 impl Model {
-    /// Returns the first point within `span` of the ray, on a triangle that `accept` (placement,
-    /// triangle) lets count. It builds the BVHs that it needs; see [`Self::build_bvhs`].
+    /// Returns the first point within `span` of the ray, on a triangle for which `accept(placement, triangle)` holds.
+    /// It builds the BVHs that it needs; see [`Self::build_bvhs`].
     pub fn pick(
         &self,
         ray: &Ray,

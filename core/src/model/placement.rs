@@ -24,7 +24,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Returns the factor by which lengths grow, if that is the same in every direction.
+    /// Returns the factor by which the transform scales lengths, if that is the same in every direction.
     pub(crate) fn uniform_scale(&self) -> Option<f64> {
         uniform_scale(self.transform.matrix3)
     }

@@ -22,9 +22,9 @@ pub struct Opener {
 /// What opening a file depends on. An attempt fills this in whether or not it works.
 #[derive(Default)]
 pub(super) struct Dependencies {
-    /// The further files that are needed: sidecars, or the inputs of a build.
+    /// The further files that are needed: sidecars, such as materials and textures, or the inputs of a build.
     pub inputs: Vec<PathBuf>,
-    /// Whether one of them is there, and the system would not give it.
+    /// Whether a sidecar is there and the system would not let it be read.
     pub is_any_refused: bool,
     /// Whether a program makes the mesh.
     pub is_built: bool,
@@ -58,8 +58,8 @@ impl Opener {
         self.command.is_some() || openscad::is_script(path)
     }
 
-    /// Returns the opener for `other`, when the command was given for `given`.
-    /// A mesh of another kind needs no building, so the command is dropped for it.
+    /// Returns the opener for `other`, when the command was given for `given`. If `other` has a different extension and
+    /// is a usual mesh file, it needs no building, so the command is dropped.
     pub fn for_other_file(&self, given: &Path, other: &Path) -> Self {
         let is_mesh = other.extension() != given.extension()
             && Format::by_extension(other).is_some_and(Format::is_usual);
@@ -91,7 +91,7 @@ impl Opener {
     /// Runs the build and reads its mesh. `inputs` gets the further files that it needs, even if it fails.
     fn build(&self, path: &Path, inputs: &mut Vec<PathBuf>, progress: &Progress) -> Result<Scene> {
         require_regular_file(path)?;
-        // No program takes an absolute path for an option.
+        // An absolute path cannot start with `-`, so no program mistakes it for an option.
         let path = std::path::absolute(path)?;
         let is_another_file = |input: &PathBuf| !is_same_regular_file(input, &path);
         let is_script = openscad::is_script(&path);

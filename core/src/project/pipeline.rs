@@ -60,8 +60,8 @@ impl Pipeline {
         self.check(model.into(), None, progress)
     }
 
-    /// Checks a model that is made already, for a caller that shows the model first. With an `earlier` report
-    /// of the same model, only the checks run that it lacks or whose settings have changed.
+    /// Checks a model that is made already, for a caller that shows the model first. With an `earlier` report of the
+    /// same model, a check runs only if that report lacks it or its settings have changed.
     pub fn check(
         &self,
         model: Arc<Model>,

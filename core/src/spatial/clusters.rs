@@ -79,7 +79,7 @@ fn split_by_facing(mesh: &Mesh, block: &mut [TriangleId]) -> Vec<Cluster> {
 
 struct Face {
     id: TriangleId,
-    /// The normal's main axis, above three bits that hold the signs of its coordinates.
+    /// A sort key for the way that it faces: 8 times the normal's main axis, plus a bit for each negative coordinate.
     facing: u32,
     normal: DVec3,
 }

@@ -1,6 +1,7 @@
-//! One watched file with its sidecars: when a save of it has begun, and when it is over.
+//! One watched file, the *model*, with its *sidecars*, which are the further files that it needs, such as textures and
+//! includes. This decides when a save has begun, and when it is over.
 //!
-//! A write, or a stamp that differs, begins a change. The change then goes through three phases:
+//! A write, or a [`Stamp`] that differs, begins a change. The change then goes through three phases:
 //!
 //! 1. *Settling*: it waits a moment for the rest of the save, and then emits [`WatchEvent::Saved`].
 //! 2. *Being read*: it waits for the reader's [`Reply`].
@@ -36,7 +37,8 @@ pub const QUIET: Duration = Duration::from_secs(2);
 pub struct Reply {
     /// The further files whose saves count as this one's from now on.
     pub sidecars: Vec<PathBuf>,
-    /// Whether those are edited one at a time, as a script's includes are, so that a save of one is whole.
+    /// Whether the sidecars are edited one at a time, as a script's includes are. A save of one is then complete, and
+    /// no save of the model is waited for.
     pub are_saved_alone: bool,
     pub debounce: Debounce,
     /// This is called on the watcher's thread once the debounce is over.
@@ -45,11 +47,12 @@ pub struct Reply {
     pub repeat_after: Option<Duration>,
 }
 
-/// How long after its last change a file is believed.
+/// How long a file must stay unchanged before the result of reading it is reported.
 #[derive(Clone, Copy)]
 pub struct Debounce {
     /// The wait if the system has said that the save is finished.
     pub if_closed: Duration,
+    /// The wait if it has not.
     pub otherwise: Duration,
 }
 
@@ -99,7 +102,8 @@ impl Change {
 /// The model, or one of its sidecars.
 struct WatchedMember {
     path: PathBuf,
-    /// The name of each link on the way to the file, and last of the file itself, in their real folders.
+    /// The path of each symbolic link on the way to the file, and last that of the file itself. Links among their
+    /// folders are resolved.
     names: Vec<PathBuf>,
     stamp: Option<Stamp>,
 }
@@ -132,14 +136,14 @@ pub(super) struct WatchedFile {
     members: Vec<WatchedMember>,
     /// The files that were written to and not yet closed.
     unclosed: BTreeMap<PathBuf, Identity>,
-    /// The open handles of the files that have been followed since they were last whole.
+    /// The open handles of each member, which are counted from the first accepted read that needed it.
     handles: BTreeMap<PathBuf, Handles>,
     change: Option<Change>,
     /// Whether the change is to the model, or counts as that. Otherwise only a sidecar has changed so far.
     has_model_changed: bool,
     /// The last reply's [`Reply::are_saved_alone`].
     are_saved_alone: bool,
-    /// Whether a change still has to be announced as a save under way.
+    /// Whether [`WatchEvent::Saving`] has yet to be sent for the current change, should that take long.
     owes_saving_event: bool,
     /// When the reader is to be told of the last save again.
     repeat_at: Option<Instant>,
@@ -254,7 +258,8 @@ impl WatchedFile {
         {
             self.unclosed.insert(name.to_owned(), stamp.identity);
         }
-        // The stamps are not asked, since two saves within one tick of the clock can have the same stamp.
+        // A write counts as a change without comparing stamps, since two saves within one tick of the clock can have
+        // the same stamp.
         let is_model = self.is_missing() || self.model().names.iter().any(|known| known == name);
         self.note_change(is_model);
         // A link is made in one step.
@@ -275,6 +280,7 @@ impl WatchedFile {
             // A file that is opened starts empty, and a link does not.
             return stamp.length == 0 && !name.is_symlink();
         }
+        // A file that nobody has open, and that has not grown, was changed by one of those calls.
         let is_unopened = self.handles.get(name) == Some(&Handles::none_on(stamp.identity));
         !(is_unopened && self.has_not_grown(name, stamp))
     }

@@ -34,7 +34,7 @@ impl Folders {
         RecommendedWatcher::kind() == WatcherKind::Inotify
     }
 
-    /// Watches just these folders, and catches up with those that have come or been replaced.
+    /// Watches just these folders. A folder that has appeared or been replaced since the last call gets a new watch.
     pub fn follow(&mut self, folders: BTreeSet<&Path>) {
         let Some(watcher) = &mut self.watcher else {
             return;

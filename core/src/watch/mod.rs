@@ -1,4 +1,4 @@
-//! From any number of paths to "this save is finished", on one thread. It reads no file.
+//! Watches any number of paths on one thread, and says when a save of one is finished. It reads no file.
 //!
 //! A save is finished at the writer's close, or at a rename onto the name. Where the system reports
 //! neither, whoever reads the file says how long it must stay unchanged to be believed.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-/// What the system says of a file. A save nearly always changes it.
+/// A file's identity, length and time of modification. A save nearly always changes one of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stamp {
     pub identity: Identity,
@@ -28,7 +28,7 @@ pub(super) fn identity(metadata: &std::fs::Metadata) -> Identity {
 }
 
 impl Stamp {
-    /// Returns `None` if there is no such file.
+    /// Returns the stamp of the file that a path leads to, or `None` if it is missing or cannot be looked at.
     pub fn of(path: &Path) -> Option<Self> {
         let metadata = std::fs::metadata(path).ok()?;
         Some(Self {

@@ -35,7 +35,7 @@ pub enum WatchMode {
 pub enum WatchEvent {
     /// The file is there at the start, or a save has finished. Answer with [`WatcherHandle::reply`].
     Saved(Save),
-    /// A save has begun. One of the others follows when it ends.
+    /// A save has begun. `Saved` or `Missing` follows when it ends.
     Saving(PathBuf),
     /// The file is not there.
     Missing(PathBuf),
@@ -46,7 +46,7 @@ pub enum WatchEvent {
 /// A finished save, which is to be read.
 pub struct Save {
     pub path: PathBuf,
-    /// How often this save was told before.
+    /// How many times this save was announced before, which happens when a reply asks for a repeat.
     pub repeats: u32,
     /// It is cancelled when the file changes again.
     pub progress: Progress,

@@ -49,7 +49,7 @@ fn largest_triangles(mesh: &Mesh) -> impl Iterator<Item = Triangle> {
     largest.map(|(_, id)| mesh.points(id))
 }
 
-/// This is a triangle with the lengths of the sides that leave its three corners.
+/// A triangle, with the lengths of the sides that leave its three corners.
 #[derive(Clone, Copy)]
 struct Measured {
     corners: Triangle,
@@ -101,7 +101,7 @@ impl Measured {
 /// Returns turns that are spread evenly over all orientations, on a super-Fibonacci spiral
 /// (Alexa, 2022).
 pub(super) fn spread_turns() -> impl Iterator<Item = DQuat> {
-    /// These are the spiral's two irrational periods. The second solves x⁴ = x + 4.
+    /// The spiral's two irrational periods. The second solves x⁴ = x + 4.
     const PERIODS: [f64; 2] = [SQRT_2, 1.533_751_168_755_204];
     (0..SPREAD_TURNS).map(|index| {
         let step = index as f64 + 0.5;
@@ -129,7 +129,7 @@ pub(super) fn principal_axes(mesh: &Mesh, centre: DVec3) -> [DVec3; 2] {
         .map(|id| second_moment(mesh.points(id), centre))
         .sum();
     let trace = spread.x_axis.x + spread.y_axis.y + spread.z_axis.z;
-    // This has the same eigenvectors, with the order of their eigenvalues reversed.
+    // `reversed` has the eigenvectors of `spread`, with the order of their eigenvalues reversed.
     let reversed = DMat3::IDENTITY * trace - spread;
     [spread, reversed].map(dominant_eigenvector)
 }
@@ -145,7 +145,7 @@ fn second_moment(face: Triangle, centre: DVec3) -> DMat3 {
 /// Finds the eigenvector that has the largest eigenvalue, by power iteration.
 fn dominant_eigenvector(matrix: DMat3) -> DVec3 {
     const ITERATIONS: usize = 500;
-    /// Any direction will do that is unlikely to be square to the answer.
+    /// Any direction will do that is unlikely to be perpendicular to the answer.
     const START: DVec3 = DVec3::new(0.53, 0.31, 0.79);
     let mut axis = START;
     for _ in 0..ITERATIONS {

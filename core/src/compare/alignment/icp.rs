@@ -10,8 +10,8 @@ use glam::{DAffine3, DQuat, DVec3};
 use rayon::prelude::*;
 
 const MAX_ITERATIONS: usize = 30;
-/// It has converged when a step's turn and shift add up to less than this. The turn is in radians, and the shift is a
-/// fraction of the fixed surface's diagonal.
+/// The fit has converged when a step's turn and shift add up to less than this. The turn is in radians, and the shift
+/// is a fraction of the fixed surface's diagonal.
 const CONVERGED_STEP: f64 = 1e-9;
 /// A contact is dropped if it is more than this many times the typical distance away, since the surface changed there.
 const OUTLIER_RATIO: f64 = 4.0;
@@ -19,25 +19,25 @@ const OUTLIER_RATIO: f64 = 4.0;
 /// as a rod's spin, stays as it is.
 const DAMPING: f64 = 1e-4;
 
-/// A contact is a sample with the plane that it should lie in. Lengths are in units of the fixed
-/// surface's size, from its centre.
+/// A sample, with the plane that it should lie in. Lengths are fractions of the fixed surface's diagonal, and points
+/// are relative to the centre of its box.
 struct Contact {
     point: DVec3,
     normal: DVec3,
-    /// The point is this far from the plane, along the normal.
+    /// The signed distance from the plane to the point, along the normal.
     distance: f64,
 }
 
-/// A step is a small turn about the fixed surface's centre, and then a shift.
+/// A small turn about the centre of the fixed surface's box, followed by a shift.
 struct Step {
-    /// This is the axis, with a length of the angle in radians.
+    /// The axis of the turn. Its length is the angle in radians.
     turn: DVec3,
-    /// This is in units of the fixed surface's size.
+    /// The shift, as a fraction of the fixed surface's diagonal.
     shift: DVec3,
 }
 
 impl Registration<'_> {
-    /// Returns the best fit of the first `sample_count` samples that is near `motion`.
+    /// Improves `motion` towards the nearest best fit, judging by only the first `sample_count` samples.
     pub(super) fn refined(&self, mut motion: DAffine3, sample_count: usize) -> DAffine3 {
         let centre = self.fixed.bounds().centre();
         for _ in 0..MAX_ITERATIONS {
@@ -59,6 +59,7 @@ impl Registration<'_> {
         motion
     }
 
+    /// Pairs a moved sample with the plane at the nearest point of the fixed surface.
     fn contact(&self, point: DVec3, centre: DVec3) -> Option<Contact> {
         let mesh = &self.fixed.mesh;
         let nearest = self.fixed.bvh().nearest(mesh, point)?;

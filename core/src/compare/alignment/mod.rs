@@ -36,14 +36,14 @@ const REFINING_SAMPLES: usize = 256;
 /// Two guesses are the same if they agree on this many samples.
 const IDENTIFYING_SAMPLES: usize = 4;
 
-/// A distance under this fraction of the size is only rounding.
+/// A distance under this fraction of the fixed surface's diagonal is only rounding.
 const ROUNDING_FRACTION: f64 = 2e-5;
-/// A sample that lands farther away than this fraction of the size is on surface that has changed.
+/// A sample that lands farther away than this fraction of the diagonal is on surface that has changed.
 const CHANGED_FRACTION: f64 = 2e-3;
-/// Guesses that are not refined yet land less well, so their distances count up to this fraction.
+/// Takes the place of [`CHANGED_FRACTION`] for guesses that are not refined yet, since those land less well.
 const ROUGH_FRACTION: f64 = 0.05;
 
-/// With a misfit up to this, the turns spread over all orientations are not tried.
+/// With a [misfit](Registration::misfit) up to this, the turns spread over all orientations are not tried.
 const GOOD_MISFIT: f64 = 0.25;
 /// With a misfit up to this, the spins are not tried either.
 const CLOSE_MISFIT: f64 = 0.02;
@@ -52,11 +52,12 @@ const MIN_GAIN: f64 = 1e-4;
 /// A radian of turn adds this to a guess's misfit, so that of equal fits the least turn wins.
 const MISFIT_PER_RADIAN: f64 = 2e-5;
 
+/// The two surfaces that a motion is sought between.
 struct Registration<'a> {
-    /// These are points of the moving surface. Any leading run of them is spread over all of it.
+    /// Points of the moving surface. The first few, however many, are spread over all of it.
     samples: Vec<DVec3>,
     fixed: &'a Shape,
-    /// This is the diagonal of the fixed surface's box.
+    /// The diagonal of the fixed surface's box.
     size: f64,
 }
 
@@ -111,9 +112,9 @@ pub(super) fn register(moving: &Mesh, fixed: &Shape, progress: &Progress) -> Res
 /// Returns [`SAMPLES`] points of the surface. Half are spread by area. The other half are spread by
 /// triangle, since small features have many triangles, and they tell near-symmetric poses apart.
 fn sample_surface(mesh: &Mesh) -> Vec<DVec3> {
-    /// This is one over the golden ratio.
+    /// One over the golden ratio, which spreads the choice of triangles evenly.
     const TRIANGLE_STEP: f64 = 0.618_033_988_75;
-    /// These are one over the plastic number and over its square, which spread pairs evenly.
+    /// One over the plastic number and over its square, which spread the points within a triangle evenly.
     const POINT_STEPS: [f64; 2] = [0.754_877_666_25, 0.569_840_291];
 
     let count = mesh.triangles.len();
@@ -227,8 +228,8 @@ impl Registration<'_> {
         self.misfit(motion, SAMPLES, CHANGED_FRACTION)
     }
 
-    /// Returns how badly a motion fits, from 0 to 1. It is the mean distance of the samples from
-    /// the fixed surface, each measured against a cap of `cap_fraction` of the size.
+    /// Returns how badly a motion fits, from 0 to 1: the mean distance of the samples from the fixed surface, as a
+    /// fraction of a cap. The cap is `cap_fraction` of the diagonal, and no distance counts for more.
     fn misfit(&self, motion: DAffine3, sample_count: usize, cap_fraction: f64) -> f64 {
         let cap = cap_fraction * self.size;
         let mesh = &self.fixed.mesh;

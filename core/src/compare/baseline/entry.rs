@@ -9,46 +9,47 @@ use std::cmp::{Ordering, Reverse};
 
 /// A place that has become this many times as large, or as thin, has got worse.
 const WORSE_RATIO: f64 = 1.25;
-/// Growth under this is a layer more or less, or rounding.
+/// A place may grow by this much besides, which allows for a layer more or less, and for rounding.
 const SIZE_SLACK_MM: f64 = 0.25;
-/// A stored thickness is rounded to this.
+/// A place may get this much thinner besides, since its stored thickness is rounded.
 const THICKNESS_SLACK_MM: f64 = 0.01;
-/// The narrowest line that slicers print is this fraction of the nozzle. A thicker wall only counts
-/// under a set limit.
+/// The narrowest line that slicers print, as a fraction of the nozzle. A thicker wall counts against the verdict only
+/// in a strict run, or if a minimum wall was set.
 const LINE_FRACTION: f64 = 0.85;
 /// If a box's sides all grew by one factor, to within this fraction, its part was only moved or
 /// scaled.
 const SAME_SHAPE_FRACTION: f64 = 0.01;
 
-/// An entry holds the accepted places of one file.
+/// The accepted places of one file.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Entry {
-    /// The model had this box when its places were accepted.
+    /// The model's box when its places were accepted.
     pub bbox_mm: Bounds,
     pub places: Vec<AcceptedPlace>,
 }
 
-/// This is a place as a baseline holds it.
+/// A place as a baseline stores it: enough to recognise it in a later export, and to tell whether it got worse.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct AcceptedPlace {
-    /// The kind says what it is.
+    /// The kind of finding that it belongs to.
     pub kind: Kind,
     severity: Severity,
-    /// This is where its middle is.
+    /// Its centre, in the model as it lay when the place was accepted.
     pub centre_mm: DVec3,
+    /// The diagonal of its box.
     size_mm: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     thickness_mm: Option<f64>,
 }
 
-/// This says how one file stands against a baseline. Only findings that bear on the verdict count.
+/// How one file stands against a baseline. Only findings that bear on the verdict count.
 #[derive(Clone, Default)]
 pub struct BaselineCheck {
-    /// These places are new, or worse than they were.
+    /// The places that are new, or worse than they were.
     pub new: Vec<Place>,
-    /// These accepted places are gone.
+    /// The accepted places that the run looked for and did not find.
     pub fixed: Vec<AcceptedPlace>,
-    /// This many places are there, and accepted.
+    /// The number of places that are still there, and no worse than was accepted.
     pub accepted: usize,
 }
 
@@ -62,11 +63,11 @@ impl BaselineCheck {
     }
 }
 
-/// This is how a report stands against an entry.
+/// How a report stands against an entry.
 #[derive(Default)]
 struct Standing<'a> {
     check: BaselineCheck,
-    /// The run neither found these accepted places nor looked for them.
+    /// The accepted places that the run neither found nor looked for.
     not_looked_for: Vec<&'a AcceptedPlace>,
 }
 
@@ -212,8 +213,8 @@ fn deciding_places(report: &Report) -> impl Iterator<Item = &Place> {
         .filter(|place| place.severity > Severity::Info)
 }
 
-/// Rounds a length to a hundredth of a mm, or to a thousandth of the size of a tiny part, so that
-/// a new export gives the same text.
+/// Rounds a length to a hundredth of a mm, or in a tiny part to about a thousandth of its diagonal, so that a new
+/// export gives the same text.
 fn rounded(mm: f64, part: Bounds) -> f64 {
     const MIN_DECIMALS: f64 = 2.0;
     const DIGITS_OF_SIZE: f64 = 3.0;

@@ -1,5 +1,5 @@
-//! Findings that a project has accepted, so that a gate fails only on what is new or worse.
-//! Every released version's file must keep opening whole.
+//! Findings that the user has accepted, so that the gate (the exit status of `check`) fails only on what is new or
+//! worse. A baseline that any released version wrote must stay readable, with nothing lost.
 
 mod entry;
 
@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 const VERSION: u64 = 1;
 const VERSION_KEY: &str = "meshloupe_baseline";
 
-/// A baseline holds the accepted findings of many files.
+/// The accepted findings of many files, which are saved together in one JSON file.
 pub struct Baseline {
-    /// The keys of `files` are paths from this folder.
+    /// The folder of the baseline's file. The keys of `files` are paths from there.
     folder: PathBuf,
     files: BTreeMap<String, Entry>,
 }
@@ -102,8 +102,8 @@ impl Baseline {
         up.chain(down).collect::<Vec<_>>().join("/")
     }
 
-    /// Returns a file's entry with its key. A file that has none takes that of its export in
-    /// another format.
+    /// Returns a file's entry with its key. A file that has none takes the entry of one whose path differs only in the
+    /// extension, which is taken for the same model in another format.
     fn entry_for(&self, key: &str) -> Option<(&String, &Entry)> {
         if let Some(exact) = self.files.get_key_value(key) {
             return Some(exact);

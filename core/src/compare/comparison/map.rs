@@ -10,24 +10,24 @@ use glam::Vec3;
 
 /// The map's colours end at this many times the median deviation, if the largest is beyond that.
 const OUTLIER_RATIO: f64 = 8.0;
-/// Only deviations of more than this many times the negligible one count towards that median.
+/// Only deviations of more than this many times the comparison's `change_threshold_mm` count towards that median.
 const CHANGED_RATIO: f64 = 4.0;
 
-/// This says where one placement's triangles start in the flattened surface.
+/// Where one placement's triangles start in the flattened surface.
 struct Start {
     triangle: TriangleId,
     placement: usize,
 }
 
-/// This is a patch of the map, reduced to its area and its largest unsigned deviation.
+/// A patch of the map, reduced to its area and its largest unsigned deviation.
 struct Change {
     deviation_mm: f64,
     area_mm2: f64,
 }
 
 impl Comparison {
-    /// Returns the distance all over the new surface. It is positive where material was added, and
-    /// negative where it was removed.
+    /// Returns the new surface's distance from the old, wherever the two differ. It is positive where material was
+    /// added, and negative where it was removed.
     pub fn field(&self, progress: &Progress) -> Result<ScalarField> {
         let [old, new] = &self.surfaces;
         let sampler = DeviationSampler::new(

@@ -29,7 +29,7 @@ const MAX_TEXT_NOISE_FRACTION: f64 = 1e-4;
 /// Two shapes whose areas and volumes agree to this fraction may be one shape in two poses.
 const ALIKE_FRACTION: f64 = 1e-4;
 
-/// A comparison says how a new version of a model differs from the old.
+/// How a new version of a model differs from the old.
 pub struct Comparison {
     /// Whether the two models' parts and negative volumes have the same triangles, at the same
     /// positions and facing the same way, in any order. If either file has single precision,
@@ -39,20 +39,20 @@ pub struct Comparison {
     pub new_from_old_mm: f64,
     /// How far the old surface gets from the new.
     pub old_from_new_mm: f64,
-    /// The larger of those distances is at this point.
+    /// The point at which the larger of those distances was found. It is `None` if both are zero.
     pub farthest_point: Option<DVec3>,
     /// The defects that were fixed or introduced. Only those that bear on the verdict are listed.
     pub places: PlaceChanges,
     old_model: Arc<Model>,
     motion: Option<DAffine3>,
-    /// Whether it is the same shape in another pose.
+    /// Whether the new model is the old shape in another pose.
     pub is_only_moved: bool,
-    /// The motion takes the middle of the old model this far.
+    /// How far `motion` takes the centre of the old model's box.
     travel_mm: f64,
     new_model: Arc<Model>,
     /// The old and the new model, each as one shape.
     surfaces: [Arc<Shape>; 2],
-    /// The old surface lacks these triangles of the new one.
+    /// The triangles of the new surface that the old one lacks.
     only_new: Vec<TriangleId>,
     /// Two triangles match if their corners are this near. It allows for the files' number types.
     match_tolerance_mm: f64,
@@ -61,8 +61,9 @@ pub struct Comparison {
     /// Whether the old and the new model need supports, if that was checked.
     supports: [Option<bool>; 2],
     has_several_parts: bool,
+    /// Whether the printed triangles all match. Unlike `identical`, this ignores negative volumes.
     are_parts_identical: bool,
-    /// The helper volumes of these roles differ.
+    /// The roles whose helper volumes differ between the two models.
     changed_helpers: Vec<Role>,
     /// A larger difference is a change of shape. This is coarser than the match tolerance, since either file may have
     /// been through a text format.

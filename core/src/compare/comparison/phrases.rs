@@ -7,11 +7,11 @@ use glam::DQuat;
 
 /// A smaller turn than this is not mentioned.
 const MIN_TURN_DEGREES: f64 = 0.005;
-/// Beside a turn, a move is mentioned only if it is over this many times the negligible distance.
+/// Beside a turn, a move is mentioned only if it is over this many times the comparison's `change_threshold_mm`.
 const MIN_TRAVEL_RATIO: f64 = 10.0;
 /// A change of volume under this fraction is not mentioned.
 const MIN_VOLUME_FRACTION: f64 = 1e-3;
-/// These words say that a model shrank or grew along X, Y and Z.
+/// The words for a model that shrank or grew, along X, Y and Z.
 const SIZE_WORDS: [[&str; 2]; 3] = [
     ["narrower", "wider"],
     ["shallower", "deeper"],
@@ -104,7 +104,7 @@ impl Comparison {
         let growth = self.new_totals.bbox_mm.size() - self.old_totals.bbox_mm.size();
         let mut phrases = Vec::new();
         for (growth_mm, [less, more]) in growth.to_array().into_iter().zip(SIZE_WORDS) {
-            // Each of the box's two sides may be off by the negligible distance.
+            // Each of the box's two sides may be off by the threshold.
             if growth_mm.abs() > 2.0 * self.change_threshold_mm {
                 let word = if growth_mm > 0.0 { more } else { less };
                 phrases.push(format!("{} {word}", readable::length(growth_mm.abs())));

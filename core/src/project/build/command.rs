@@ -27,8 +27,9 @@ const KNOWN_PROGRAMS: [(&str, &str); 4] = [
     ),
 ];
 
-/// `PROGRAM {in} {out}`, split into words as a shell would, and nothing more. It may also name `{deps}`, where
-/// the program lists the further files that it read, as a Makefile rule.
+/// A command line such as `PROGRAM {in} {out}`. It is split into words as a shell would split it, but nothing is
+/// expanded. It may also name `{deps}`, a file in which the program lists the further files that it read, as a Makefile
+/// rule.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BuildCommand {
     pub(super) program: PathBuf,
@@ -55,7 +56,8 @@ impl std::str::FromStr for BuildCommand {
                     .into(),
             );
         };
-        // Such a word is code for a shell or an interpreter, which would obey a file's name.
+        // A word with spaces or shell punctuation may be code for a shell or an interpreter. With `{in}` in it, a
+        // file's name would run as code.
         let is_code = |word: &&String| {
             word.contains(|c: char| c.is_whitespace() || "()'\";|&<>`$".contains(c))
         };
@@ -76,7 +78,7 @@ impl std::str::FromStr for BuildCommand {
 }
 
 impl BuildCommand {
-    /// The program's name, without its folder.
+    /// Returns the program's name, without its folder.
     pub(super) fn program_name(&self) -> String {
         self.program
             .file_name()
@@ -85,7 +87,8 @@ impl BuildCommand {
             .into_owned()
     }
 
-    /// It runs in the user's own working folder, so that the line means what it does when it is typed.
+    /// Returns the command with its placeholders filled in. It runs in the user's own working folder, so that the line
+    /// means what it does when it is typed.
     pub(super) fn with_paths(&self, input: &Path, output: &Path, deps: &Path) -> Command {
         let mut command = Command::new(&self.program);
         command.args(
@@ -97,7 +100,8 @@ impl BuildCommand {
     }
 }
 
-/// In one pass, so that a name which holds a placeholder stays as it is.
+/// Replaces the placeholders in a word by `values`, which are in the order of [`PLACEHOLDERS`]. It makes one pass, so
+/// that a path which holds a placeholder stays as it is.
 fn filled_in(word: &str, values: [&Path; 3]) -> OsString {
     let found = PLACEHOLDERS
         .iter()
@@ -114,6 +118,7 @@ fn filled_in(word: &str, values: [&Path; 3]) -> OsString {
     filled
 }
 
+/// Returns the error for a program that was not found, with advice on installing it.
 pub(super) fn missing_program(program: &str) -> Error {
     let known = KNOWN_PROGRAMS
         .iter()

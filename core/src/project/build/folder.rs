@@ -9,10 +9,11 @@ use tempfile::TempDir;
 const OUTPUT_NAME: &str = "part.stl";
 const DEPS_NAME: &str = "inputs.d";
 const PROBE_NAME: &str = "room";
-/// In bytes. It is many blocks, so that it does not fit into the crumbs that a failed write leaves free.
+/// The size of the file that is written to test for a full disk. It is many blocks, so that it does not fit into the
+/// little space that a failed write leaves free.
 const PROBE_BYTES: usize = 64 << 10;
 
-/// It is deleted when dropped.
+/// One build's temporary folder, which is deleted when this is dropped.
 pub(super) struct BuildFolder(TempDir);
 
 impl BuildFolder {
@@ -54,7 +55,8 @@ impl BuildFolder {
         }
     }
 
-    /// `{out}`, or a file whose name goes on from it, as `{out}.3mf` does.
+    /// Returns the first file by name that has a mesh format's extension. That is usually `{out}`, or a file such as
+    /// `{out}.3mf`.
     pub fn written_mesh(&self) -> Option<PathBuf> {
         let files = self
             .path()
@@ -67,7 +69,7 @@ impl BuildFolder {
             .min()
     }
 
-    /// The files in the program's Makefile rule, if it wrote one.
+    /// Returns the inputs in the Makefile rule that the program wrote to `{deps}`, if it wrote one.
     pub fn listed_inputs(&self) -> Vec<PathBuf> {
         let Ok(bytes) = std::fs::read(self.deps_path()) else {
             return Vec::new();
@@ -85,7 +87,8 @@ impl BuildFolder {
     }
 }
 
-/// A confined snap has a `/tmp` of its own. This folder is the same one inside and outside it.
+/// Returns a folder that both we and `program` can see, if that is a snap package. A confined snap has a `/tmp` of its
+/// own.
 fn snap_data_folder(program: &Path) -> Option<PathBuf> {
     let launcher = which::which(program).ok()?;
     if !launcher.parent()?.ends_with("snap/bin") {

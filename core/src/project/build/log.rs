@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 use std::path::Path;
 
-/// In bytes. A message says what it is at its start, so the rest of a longer line is dropped.
+/// The rest of a longer line is dropped, since a message says what it is at its start.
 const MAX_LINE_BYTES: u64 = 4096;
 /// Enough for a Python traceback and whatever a program prints while it shuts down.
 const MAX_KEPT_LINES: usize = 500;
-/// In characters, so that an error fits above the part.
+/// The cause of a failure is cut to this length, so that the error fits above the model in the window.
 const MAX_CAUSE_CHARS: usize = 400;
 
 /// Reads one line, without its end. Returns `None` at the end of the stream.
@@ -43,7 +43,8 @@ impl LogTail {
         self.0.push_back(line);
     }
 
-    /// The line that says what went wrong, with its place if that is in a Python traceback.
+    /// Returns the line that says what went wrong, or else the last line. After a Python traceback it adds the file and
+    /// line.
     pub fn cause(&self) -> Option<String> {
         let message = match self.0.iter().rposition(|line| is_frame(line)) {
             Some(last_frame) => self
@@ -74,6 +75,7 @@ fn names_a_failure(line: &str) -> bool {
     line.contains("error") || line.contains("exception")
 }
 
+/// Returns whether a line names a stack frame in a Python traceback.
 fn is_frame(line: &str) -> bool {
     line.trim_start().starts_with("File \"")
 }

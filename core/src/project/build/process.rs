@@ -18,7 +18,7 @@ pub(super) enum Ending {
     TimedOut(BuildTimeout),
 }
 
-/// Returns once the program and all that it started have ended, and `on_line` has had all that they printed.
+/// Runs the program. Returns once it and all that it started have ended, and `on_line` has had all that they printed.
 pub(super) fn run(
     mut command: Command,
     guard: &mut Guard,
@@ -82,7 +82,8 @@ fn wait(child: &mut Child, timeout: BuildTimeout, progress: &Progress) -> std::i
     }
 }
 
-/// It leaves the child unreaped, so that no other process has its id when its group is killed.
+/// Returns whether the child has exited. It leaves the child unreaped, so that no other process can have taken its id
+/// by the time that its group is killed.
 #[cfg(unix)]
 fn has_exited(child: &mut Child) -> std::io::Result<bool> {
     use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};

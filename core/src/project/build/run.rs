@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 /// A run that has ended, with all that it started. Its files go when this is dropped.
 pub struct Build {
-    /// It deletes the folder if we are killed while the mesh is being read.
+    /// The guard is kept so that the folder is deleted even if we are killed while the mesh is being read.
     _guard: Guard,
     folder: BuildFolder,
     program: String,
@@ -65,12 +65,12 @@ impl Build {
         })
     }
 
-    /// The further files that the program says it read.
+    /// Returns the further files that the program says it read.
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.folder.listed_inputs()
     }
 
-    /// The mesh that it wrote. Otherwise the error says why there is none.
+    /// Returns the path of the mesh that the program wrote, or an error that says why there is none.
     pub fn output(&self) -> Result<PathBuf> {
         let what_happened = match self.ending {
             Ending::TimedOut(timeout) => {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// In seconds. Most scripts take a few; a runaway one must not hold a CI job for hours.
+/// Most scripts take a few seconds, and a runaway one must not hold a CI job for hours.
 const DEFAULT_SECONDS: u64 = 300;
 
 /// How long one build may run. It parses from a number of seconds.

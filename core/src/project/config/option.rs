@@ -5,7 +5,7 @@ use crate::base::{Result, invalid};
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// The commands that take an option. Each takes the options of the scopes before it too.
+/// The commands that take an option. A command that takes one scope's options takes those of the earlier scopes too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     /// Every command that opens a file takes it.

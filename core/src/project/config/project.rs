@@ -8,7 +8,8 @@ use crate::base::{Result, real_path};
 use crate::project::build::{BuildCommand, BuildTimeout, openscad};
 use std::path::{Path, PathBuf};
 
-/// What decides each file's options. The default has no options, and reads `meshloupe.toml`.
+/// The user's options, which together with `meshloupe.toml` decide each file's [`Setup`]. This is not a slicer's
+/// project. The default has no options, and reads `meshloupe.toml`.
 #[derive(Clone, Default)]
 pub struct Project {
     /// The program that builds each file's mesh. Only the user can give it.
@@ -66,7 +67,8 @@ impl Project {
         self.setup_under(config.as_ref(), file)
     }
 
-    /// Returns the working folder's `meshloupe.toml`, if it applies to `file` because there is none above that.
+    /// Returns the working folder's `meshloupe.toml`, if `file` is a compared copy that has none above it and falls
+    /// back on that one.
     pub fn fallback_config_of(&self, file: &Path) -> Option<PathBuf> {
         self.config_of(file)
             .filter(|_| ConfigFile::nearest(file).is_none())

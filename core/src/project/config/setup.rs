@@ -10,7 +10,7 @@ use std::path::PathBuf;
 pub struct Setup {
     /// How the file is opened and checked.
     pub pipeline: Pipeline,
-    /// The mildest verdict that fails the gate.
+    /// The mildest verdict that makes `check` exit with status 1.
     pub fail_on: Verdict,
     /// The file of findings that are accepted.
     pub baseline: Option<PathBuf>,
@@ -18,7 +18,7 @@ pub struct Setup {
     pub(crate) is_excluded: bool,
     /// The extensions that count in a folder besides the usual ones.
     pub(crate) also: Vec<String>,
-    /// Whether the user gave that list. Only then may a file that it brings be built.
+    /// Whether the user gave `also`. Only then may a script that it adds to a listing be built.
     pub(crate) is_also_from_user: bool,
     pub(super) weld: Weld,
     pub(super) boundary_only: bool,

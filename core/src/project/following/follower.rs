@@ -34,7 +34,7 @@ pub enum FileEvent<T> {
     Saving,
     /// It is being read. The result may be dropped for a later save's.
     Reading(Progress),
-    /// This was made of the file, at the start or after a finished save.
+    /// It was read, at the start or after a finished save, and this is the result.
     Loaded(T),
     /// It could not be read, at the start or after a finished save.
     Failed(Error),
@@ -42,7 +42,7 @@ pub enum FileEvent<T> {
     Missing,
     /// It has left its folder, and is followed no more.
     Removed,
-    /// The scripts that are listed and not followed are now these. The event's path is empty.
+    /// The list of scripts that were found but may not be built has changed to this. The event's path is empty.
     Unbuilt(UnbuiltScripts),
 }
 
@@ -51,6 +51,7 @@ pub struct Follower {
     _watcher: Watcher,
 }
 
+/// Turns a file that was read into what the caller keeps of it, such as a report.
 type Digest<T> = Box<dyn Fn(Loaded, &Progress) -> Result<T> + Send + Sync>;
 type OnEvent<T> = Box<dyn Fn(&Path, FileEvent<T>) + Send + Sync>;
 

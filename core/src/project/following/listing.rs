@@ -223,7 +223,8 @@ fn opens_without_command(file: &Path) -> bool {
     Opener::extensions().any(|known| known == extension)
 }
 
-/// Returns whether `asked`, one item of `also`, takes `file`. One of a format's extensions brings its others.
+/// Returns whether `asked`, one item of `also`, takes `file`. Asking for one extension of a format takes its other
+/// extensions too.
 fn is_asked_for(file: &Path, asked: &str) -> bool {
     asked == lowercase_extension(file)
         || (asked == "all" && opens_without_command(file))

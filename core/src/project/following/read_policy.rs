@@ -12,7 +12,8 @@ const FIRST_RETRY_WAIT: Duration = Duration::from_millis(50);
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(2);
 /// A virus scanner or a sync client lets go within about this many tries, so they are not reported.
 const SILENT_RETRIES: u32 = 3;
-/// Each try for a sidecar reads the whole model again, so there are only this many.
+/// A sidecar is a file that the model needs, such as a texture. Each try for one reads the whole model again, so there
+/// are only this many.
 const MAX_SIDECAR_RETRIES: u32 = 10;
 
 /// How one try at reading a save went.
@@ -21,7 +22,7 @@ pub(super) struct ReadAttempt {
     pub repeats: u32,
     /// How far the file proves itself whole. It is `None` if reading failed.
     pub integrity: Option<Integrity>,
-    /// Whether the file is there and the system would not give it.
+    /// Whether the file is there and the system would not let it be read, as when another program has locked it.
     pub is_model_refused: bool,
     /// Whether that happened to a file that it needs, such as a texture.
     pub is_sidecar_refused: bool,

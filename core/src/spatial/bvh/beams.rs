@@ -22,7 +22,8 @@ pub(crate) struct Beam {
     /// The direction of the sweep, which has unit length.
     pub direction: DVec3,
     pub length: f64,
-    /// The beam enters only branches that have one of these bits in [`Tracer::tags`].
+    /// A mask of the caller's choosing. If [`Tracer::tags`] is given, the beam enters only branches that have one of
+    /// these bits there.
     pub tags: u64,
     /// The beam ignores the triangles that use one of these vertices. [`VertexId::NONE`] stands for no
     /// vertex.
@@ -73,8 +74,8 @@ pub(crate) struct Tracer<'a> {
     pub mesh: &'a Mesh,
     /// The tag bits of each node, from [`Bvh::gather_bits`].
     pub tags: Option<&'a [u64]>,
-    /// The branch whose triangles the beams are, if they are the mesh's. A fan that meets it only
-    /// at their common hub is skipped.
+    /// The branch whose triangles the beams are, if they are the mesh's own. If it is a fan of needles, another fan
+    /// that meets it only at their shared corner (the hub) is skipped.
     pub source: Option<Branch<'a>>,
     /// Whether to skip the branches before the source, so that a pair of triangles is met from one
     /// side only.

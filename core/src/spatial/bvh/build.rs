@@ -45,7 +45,7 @@ impl<B: Fn(u32) -> Bounds + Sync, K: Ord, I: Fn(u32) -> K + Sync> ItemSource for
     }
 }
 
-/// An entry that stands for one item while the tree is built, and knows how to divide a group.
+/// What stands for one item while the tree is built. Each kind of entry has its own way to divide a group.
 pub(super) trait Divisible: Copy + Send {
     fn id(&self) -> u32;
 
@@ -53,13 +53,14 @@ pub(super) trait Divisible: Copy + Send {
     /// cannot be told apart.
     fn divide(entries: &mut [Self], source: &impl ItemSource, depth: usize) -> Option<usize>;
 
-    /// Returns the OBB of a node over these entries. A kind of entry gives one always or never.
+    /// Returns the OBB of a node over these entries. An implementation must give one for every node, or for none.
     fn obb(_entries: &[Self]) -> Option<Obb> {
         None
     }
 }
 
-/// Consecutive nodes in depth-first order, with their OBBs and the copies that they left out.
+/// Consecutive nodes in depth-first order, with their OBBs and the copies that they left out. A *copy* is an item that
+/// has the same identity as one that is kept.
 #[derive(Default)]
 pub(super) struct NodeRun {
     pub nodes: Vec<BvhNode>,

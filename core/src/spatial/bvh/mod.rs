@@ -141,7 +141,7 @@ pub struct Bvh {
     /// The point that the nodes' boxes are relative to.
     origin: DVec3,
     nodes: Vec<BvhNode>,
-    /// The OBBs of the last nodes, which are the needles' subtree.
+    /// One OBB for each node of the needles' subtree. Those are the last of `nodes`.
     obbs: Vec<Obb>,
     /// The item in each slot.
     order: Vec<u32>,

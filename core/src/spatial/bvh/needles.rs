@@ -27,7 +27,7 @@ struct Needle {
 }
 
 impl Needle {
-    /// Orders a triangle's corners as a needle's. `positions` numbers the corners' positions, and
+    /// Makes a needle of a triangle, by putting its corners in order. `positions` numbers the corners' positions, and
     /// `needles_at` counts the needles on each position.
     #[inline]
     fn new(id: u32, mut points: Triangle, positions: &[u32; 3], needles_at: &[u32]) -> Self {

@@ -1,10 +1,10 @@
 //! Sixteen beams in SIMD lanes, and the separating-axis tests of one box or triangle against all of
 //! them.
 //!
-//! The tests are in single precision, in a space where the beams fill the unit cube. They say
-//! "apart" only beyond any rounding, and no axis has to be exact, since both shapes are projected
-//! on it. Nothing is fused, so every processor gives the same answer. All is inlined, to get the
-//! instruction set that the caller chose.
+//! The tests are in single precision, in a space where the beams fill the cube from -1 to 1. They say "apart" only
+//! beyond any rounding, and no axis has to be exact, since both shapes are projected on it. No multiply and add are
+//! fused, so every processor gives the same answer. Every function is inlined, to get the instruction set that the
+//! caller chose.
 
 use super::beams::{Beam, PACKET_BEAMS};
 use super::{Bvh, CompactBox, Obb};
@@ -155,7 +155,7 @@ struct Space {
 }
 
 impl Space {
-    /// Returns the space in which `bounds`, a box of the tree's space, fills the unit cube.
+    /// Returns the space in which `bounds`, a box of the tree's space, just fits the cube from -1 to 1.
     #[inline(always)]
     fn around(bounds: CompactBox, tree_origin: DVec3) -> Self {
         let offset = bounds.min.midpoint(bounds.max);
@@ -383,7 +383,7 @@ impl<S: Simd> Packet<S> {
         if beams & !lanes(apart) == 0 {
             return 0;
         }
-        // The remaining axes are square to the triangle's edges, as each beam sees them.
+        // The remaining axes are perpendicular to one of the triangle's edges and to each beam's direction.
         for side in 0..3 {
             let edge = points[(side + 1) % 3] - points[side];
             let axis = Vectors::splat(self.simd, edge).cross(self.axes[0]);

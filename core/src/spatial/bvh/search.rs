@@ -16,8 +16,8 @@ const DIRECTION_NUDGE: f64 = 1e-300;
 /// A ray still meets a box if it leaves before it enters by this fraction of the distance, which is
 /// rounding.
 const GRAZING_FRACTION: f64 = 1e-12;
-/// A point is blurred by this fraction of the coordinates, which is about eight steps of single
-/// precision.
+/// A point is widened into a box, or *blurred*, by this fraction of the coordinates. That is about eight steps of
+/// single precision.
 const BLUR_FRACTION: f32 = 1e-6;
 /// A point is also blurred by this length, in the mesh's unit, for where all coordinates are zero.
 const MIN_BLUR: f32 = 1e-30;
@@ -246,7 +246,7 @@ impl Bvh {
         nearest
     }
 
-    /// Returns the first hit within `span` on a triangle that `accept` lets count.
+    /// Returns the first hit within `span` on a triangle for which `accept` holds.
     pub fn first_hit(
         &self,
         mesh: &Mesh,
@@ -310,7 +310,7 @@ impl Bvh {
     ) -> Option<Nearest> {
         let mut best = None;
         let mut best_squared = f64::INFINITY;
-        // This is the signed height of the point above the plane of the best triangle.
+        // The signed height of the point above the plane of the best triangle.
         let mut best_height = 0.0_f64;
         let mut consider = |item: u32, limit: &mut f64| {
             let id = TriangleId(item);

@@ -28,16 +28,16 @@ static BUILDS: Mutex<Builds> = Mutex::new(Builds {
     is_stopped: false,
 });
 
-/// Ends the builds under way, deletes their files, and lets no other start. It is for a program that is about to
-/// end, and may be called any number of times.
+/// Ends the builds under way, deletes their files, and lets no other start. Call it only when this process is about to
+/// end. It may be called any number of times.
 pub fn stop_builds() {
     let mut builds = lock(&BUILDS);
     builds.is_stopped = true;
     builds.supervisors.clear();
 }
 
-/// After [`stop_builds`] this never returns. A thread that went on would report the killed build as a failure, and
-/// exit with that status before the signal that stopped us could.
+/// Locks the list of builds. After [`stop_builds`] it never returns, since a thread that went on would report the
+/// killed build as a failure, and exit with that status before the signal that stopped us could.
 fn builds_unless_stopped() -> MutexGuard<'static, Builds> {
     let builds = lock(&BUILDS);
     if !builds.is_stopped {

@@ -49,6 +49,7 @@ impl Supervisor {
         Ok(child)
     }
 
+    /// Has the script kill the build's processes, and waits for its answer.
     pub fn end_processes(&mut self) {
         if self.send_line("end").is_ok()
             && let Some(replies) = &mut self.shell.stdout
@@ -64,7 +65,7 @@ impl Supervisor {
 }
 
 impl Drop for Supervisor {
-    /// Waiting closes the pipe first, so the script runs to its end.
+    /// Waits for the script. `wait` closes the script's input first, which makes it run to its end.
     fn drop(&mut self) {
         let _ = self.shell.wait();
     }

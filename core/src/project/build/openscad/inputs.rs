@@ -7,14 +7,16 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-/// Bounds our own search. OpenSCAD's list, which has no bound, is added once the script builds.
+/// Our own search stops after about this many files. OpenSCAD's list, which has no bound, is added once the script
+/// builds.
 const MAX_INCLUDES: usize = 2000;
 const LIBRARY_VARIABLE: &str = "OPENSCADPATH";
 /// OpenSCAD 2021.01 takes a broken file of these kinds for an empty one, and gives no warning.
 const SILENTLY_SKIPPED_IMPORTS: [&str; 2] = ["stl", "off"];
 
-/// What a script includes or uses from beside itself, at any depth, there or not. OpenSCAD's own list
-/// lacks what is missing, and is not written at all after a syntax error.
+/// Returns the files that a script includes or uses, directly or not, whether or not they exist. Each name is taken as
+/// relative to the file that names it. OpenSCAD's own list lacks what is missing, and is not written at all after a
+/// syntax error.
 pub fn included_files(script: &Path) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (BTreeSet::new(), vec![script.to_owned()]);
     while found.len() < MAX_INCLUDES
@@ -34,7 +36,7 @@ pub fn included_files(script: &Path) -> Vec<PathBuf> {
     found.into_iter().collect()
 }
 
-/// `None` for what cannot be a script, such as a pipe or a huge file.
+/// Reads a script's text. Returns `None` for what cannot be a script, such as a pipe or a huge file.
 pub(super) fn source_text(file: &Path) -> Option<String> {
     let metadata = file.metadata().ok()?;
     if !metadata.is_file() || limits::STATEMENT_BYTES.check(metadata.len()).is_err() {
@@ -57,7 +59,7 @@ fn included_names(text: &str) -> Vec<&str> {
     names
 }
 
-/// The environment variable that has OpenSCAD look for includes in `folder`, before the user's libraries.
+/// Returns the environment variable that has OpenSCAD look for includes in `folder`, before the user's libraries.
 pub fn library_path(folder: &Path) -> Option<(&'static str, OsString)> {
     let mut folders = vec![folder.to_owned()];
     if let Some(libraries) = std::env::var_os(LIBRARY_VARIABLE) {

@@ -68,7 +68,7 @@ const PIECE_IS_LOST: &[&str] = &[
     "bad_alloc",
 ];
 
-/// These are exceptions to [`PIECE_IS_LOST`].
+/// The exceptions to [`PIECE_IS_LOST`].
 const HARMLESS: &[&str] = &[
     // Libraries test whether a special variable is set by reading it.
     "Ignoring unknown variable '$",
@@ -82,12 +82,13 @@ const HARMLESS: &[&str] = &[
     "scale(undef)",
 ];
 
-/// What a log of any length has said so far.
+/// What OpenSCAD has printed so far, reduced to its first error, its first lost piece and a limited list of warnings.
 pub struct Messages {
-    /// The files that messages name are relative to this.
+    /// The folder that the paths in messages are relative to.
     script_folder: PathBuf,
     error: Option<String>,
     lost_piece: Option<String>,
+    /// The message that the script's result is empty, or is not 3D.
     no_solid: Option<String>,
     warnings: Vec<String>,
 }
@@ -124,7 +125,7 @@ impl Messages {
         }
     }
 
-    /// Whether the warning is of an unknown variable that its line only prints.
+    /// Returns whether the warning is of an unknown variable that its line of the script only prints.
     fn is_only_echoed(&self, warning: &str) -> bool {
         let Some(variable) = UnknownVariable::parse(warning) else {
             return false;
@@ -142,7 +143,8 @@ impl Messages {
         !uses.is_empty() && uses.into_iter().all(is_bare_echo)
     }
 
-    /// The warnings, as notes. It fails on an error or a lost piece, though OpenSCAD may have written the rest.
+    /// Returns the warnings as notes for the scene. It fails on an error, a lost piece or a result that is no solid,
+    /// though OpenSCAD may have written the rest.
     pub fn into_notes(self) -> Result<Vec<String>> {
         match self.error.or(self.lost_piece).or(self.no_solid) {
             Some(problem) => Err(Error::Refused(format!("{NAME}: {problem}"))),
@@ -164,7 +166,7 @@ fn means_lost_piece(warning: &str) -> bool {
     holds_any(PIECE_IS_LOST) && !holds_any(HARMLESS)
 }
 
-/// Whether a statement is a call of `echo` with no child after it.
+/// Returns whether a statement is a call of `echo` with no child after it.
 fn is_bare_echo(statement: &str) -> bool {
     let Some(arguments) = statement.trim().strip_prefix("echo(") else {
         return false;
@@ -181,7 +183,8 @@ fn is_bare_echo(statement: &str) -> bool {
     false
 }
 
-/// `Ignoring unknown variable 'NAME' in file FILE, line NUMBER`. The nightly builds use double quotes.
+/// The parts of the warning `Ignoring unknown variable 'NAME' in file FILE, line NUMBER`. The nightly builds use double
+/// quotes.
 struct UnknownVariable<'a> {
     name: &'a str,
     file: &'a str,

@@ -9,6 +9,7 @@ const PROGRAM_NAMES: [&str; 2] = ["openscad", "openscad-nightly"];
 const PROGRAM_IN_INSTALLATION: [&str; 2] = ["Contents/MacOS/OpenSCAD", "openscad.com"];
 const ARGUMENTS: [&str; 5] = ["-d", "{deps}", "-o", "{out}", "{in}"];
 
+/// Returns the command that builds a script with OpenSCAD. It fails if OpenSCAD is not found.
 pub fn command() -> Result<BuildCommand> {
     let installed = || {
         application_folders()
@@ -25,7 +26,7 @@ pub fn command() -> Result<BuildCommand> {
 }
 
 fn on_path() -> Option<PathBuf> {
-    // A relative entry could lead into the folder that was opened.
+    // A relative entry could lead into the folder that was opened, and run a program from there.
     let folders: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?)
         .filter(|folder| folder.is_absolute())
         .collect();
@@ -40,7 +41,7 @@ fn on_path() -> Option<PathBuf> {
     None
 }
 
-/// The installers for macOS and Windows put it in one of these, and not on the `PATH`.
+/// Returns the folders in which the installers for macOS and Windows put OpenSCAD, which is then not on the `PATH`.
 fn application_folders() -> Vec<PathBuf> {
     let mut folders = vec![PathBuf::from("/Applications")];
     folders.extend(std::env::home_dir().map(|home| home.join("Applications")));
@@ -51,7 +52,8 @@ fn application_folders() -> Vec<PathBuf> {
     folders
 }
 
-/// An installation's name may go on with its version, as in `OpenSCAD-2021.01.app` and `OpenSCAD (Nightly)`.
+/// Returns the program of an installation in `folder`. An installation's name may go on with its version, as in
+/// `OpenSCAD-2021.01.app` and `OpenSCAD (Nightly)`.
 fn installed_in(folder: &Path) -> Option<PathBuf> {
     let mut programs = Vec::new();
     for entry in folder.read_dir().ok()?.flatten() {
