@@ -30,6 +30,28 @@ impl Revisions {
         }
     }
 
+    /// Adds a revision that the user asked for while looking at `shown`. That may lag behind the current revision,
+    /// which is still being made, so only what the user changed is taken from `wanted`.
+    pub fn push_change(&mut self, shown: &Recipe, wanted: &Recipe) {
+        if shown == self.current() || wanted == shown {
+            return self.push(wanted.clone());
+        }
+        let mut recipe = self.current().clone();
+        if wanted.options.unit != shown.options.unit {
+            recipe.options.unit = wanted.options.unit;
+        }
+        if wanted.options.up != shown.options.up {
+            recipe.options.up = wanted.options.up;
+        }
+        if wanted.turn() != shown.turn() {
+            recipe = recipe.turned(wanted.turn());
+        }
+        if !wanted.mesh_edits().eq(shown.mesh_edits()) {
+            recipe = recipe.with_mesh_edits(wanted.mesh_edits());
+        }
+        self.push(recipe);
+    }
+
     pub fn can_undo(&self) -> bool {
         self.cursor > 0
     }
@@ -48,5 +70,39 @@ impl Revisions {
         if self.can_redo() {
             self.cursor += 1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::DQuat;
+    use meshloupe_core::base::Unit;
+    use meshloupe_core::edit::Repair;
+
+    #[test]
+    fn a_change_keeps_the_edit_that_is_still_being_made() {
+        let shown = Recipe::default();
+        let mut revisions = Revisions::new(shown.clone());
+        revisions.push_change(&shown, &shown.with_repair(Some(Repair::default())));
+        let mut in_inches = shown.clone();
+        in_inches.options.unit = Some(Unit::Inch);
+        revisions.push_change(&shown, &in_inches);
+        assert_eq!(
+            *revisions.current(),
+            in_inches.with_repair(Some(Repair::default()))
+        );
+    }
+
+    #[test]
+    fn a_second_click_on_one_pose_turns_no_further() {
+        let shown = Recipe::default();
+        let turned = shown.turned(DQuat::from_rotation_x(1.0));
+        let mut revisions = Revisions::new(shown.clone());
+        revisions.push_change(&shown, &turned);
+        revisions.push_change(&shown, &turned);
+        assert_eq!(*revisions.current(), turned);
+        revisions.undo();
+        assert_eq!(*revisions.current(), shown);
     }
 }

@@ -256,7 +256,8 @@ pub fn time_of_day() -> String {
 pub fn compact(count: usize) -> String {
     match count {
         ..1_000 => count.to_string(),
-        1_000..1_000_000 => format!("{}k", readable::significant(count as f64 / 1e3, 2)),
+        // Anything larger would be rounded up to "1,000k".
+        1_000..999_500 => format!("{}k", readable::significant(count as f64 / 1e3, 2)),
         _ => format!("{}M", readable::significant(count as f64 / 1e6, 2)),
     }
 }

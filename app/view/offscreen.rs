@@ -105,11 +105,12 @@ impl OffscreenRenderer {
         let primitives = self.run_egui(contents, rect, &screen);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let texture = self.render(&mut encoder, &primitives, &screen);
-        self.read_back(encoder, &texture).map_err(|error| {
-            // An error that wgpu reported is the likelier cause.
-            let cause = self.errors.try_recv().unwrap_or(error);
-            format!("drawing failed: {cause}")
-        })
+        let image = self.read_back(encoder, &texture);
+        // The first error that wgpu reported is the likeliest cause. The others are drained, since they would
+        // otherwise fail the next picture.
+        let reported: Vec<String> = self.errors.try_iter().collect();
+        let outcome = reported.into_iter().next().map_or(image, Err);
+        outcome.map_err(|cause| format!("drawing failed: {cause}"))
     }
 
     /// Has egui paint the view, uploads the glyphs that it needs, and returns what to draw.
@@ -202,9 +203,6 @@ impl OffscreenRenderer {
         self.device
             .poll(wgpu::PollType::wait_indefinitely())
             .map_err(|error| error.to_string())?;
-        if let Ok(error) = self.errors.try_recv() {
-            return Err(error);
-        }
         let rows = buffer
             .get_mapped_range(..)
             .map_err(|error| error.to_string())?;

@@ -88,6 +88,7 @@ impl Slicer {
 
     /// Parses the value of `MESHLOUPE_SLICER`: a program, an app bundle, or a command with arguments.
     fn named(text: &OsStr) -> Self {
+        let text = without_quotes(text);
         let words = text
             .to_str()
             .and_then(shlex::split)
@@ -195,9 +196,34 @@ fn start(mut command: Command) -> Result<(), String> {
     }
 }
 
+/// Takes the quotes off a text that is one quoted word. A Windows path keeps its backslashes, as a shell's rules would
+/// not.
+fn without_quotes(text: &OsStr) -> &OsStr {
+    let inside = |quote: char| {
+        let inside = text.to_str()?.strip_prefix(quote)?.strip_suffix(quote)?;
+        (!inside.contains(quote)).then_some(inside)
+    };
+    inside('"')
+        .or_else(|| inside('\''))
+        .map_or(text, OsStr::new)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_quoted_program_loses_its_quotes() -> std::io::Result<()> {
+        let root = tempfile::tempdir()?;
+        let program = root.path().join("My Slicer");
+        std::fs::write(&program, "")?;
+        let slicer = Slicer::named(format!("\"{}\"", program.display()).as_ref());
+        assert_eq!(
+            slicer.launcher.commands("part.3mf".as_ref())[0].get_program(),
+            program
+        );
+        Ok(())
+    }
 
     /// A system on which only these files are installed.
     fn system_with(root: &Path, files: &[&str]) -> Places {

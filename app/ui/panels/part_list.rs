@@ -58,12 +58,15 @@ impl PartList {
             self.carry_over_from(&old);
         }
         if let Some(plate) = self.plate {
+            let hidden_by_user = self.hidden.clone();
             let still_exists = parts.iter().any(|part| part.is_on_plate(plate));
             self.show_plate(still_exists.then_some(plate));
+            self.hidden = ByIdentity::new(&*self.hidden | &*hidden_by_user);
         }
     }
 
-    /// Renumbers the hidden and selected parts, from those of the last save to the present ones.
+    /// Renumbers the hidden and selected parts, from those of the last save to the present ones. Parts that are
+    /// hidden only because they are on another plate are forgotten.
     fn carry_over_from(&mut self, old_parts: &[Part]) {
         let old = identities(old_parts);
         let mut new: BTreeMap<_, usize> = identities(&self.parts).into_iter().zip(0..).collect();
@@ -73,7 +76,13 @@ impl PartList {
         }
         let carried = |index: usize| new.get(old.get(index)?).copied();
         self.selected = self.selected.and_then(carried);
-        self.hidden = ByIdentity::new(self.hidden.iter().copied().filter_map(carried).collect());
+        let was_on_plate = |&index: &usize| {
+            old_parts
+                .get(index)
+                .is_some_and(|part| is_on(part, self.plate))
+        };
+        let hidden_by_user = self.hidden.iter().copied().filter(was_on_plate);
+        self.hidden = ByIdentity::new(hidden_by_user.filter_map(carried).collect());
     }
 
     /// Shows the parts of one plate and hides the rest, or with `None` shows all.
@@ -122,17 +131,17 @@ impl PartList {
         self.hidden = ByIdentity::new(hidden);
     }
 
-    /// Hides all but the selected part, or shows all if it is isolated already.
+    /// Hides all but the selected part, or shows all of the chosen plate if it is isolated already.
     pub fn isolate(&mut self) {
         if let Some(selected) = self.selected {
             let others: BTreeSet<_> = (0..self.parts.len())
                 .filter(|&part| part != selected)
                 .collect();
-            self.hidden = ByIdentity::new(if *self.hidden == others {
-                BTreeSet::new()
+            if *self.hidden == others {
+                self.show_plate(self.plate);
             } else {
-                others
-            });
+                self.hidden = ByIdentity::new(others);
+            }
         }
     }
 
@@ -282,4 +291,54 @@ fn tooltip(part: &Part, judgement: Option<&Judgement>) -> String {
         lines.push(wording::printable(plate_name));
     }
     lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parts_on(plates: [usize; 3]) -> ByIdentity<Vec<Part>> {
+        let part = |(name, plate): (&str, usize)| Part {
+            name: name.into(),
+            role: Role::Printed,
+            counted: true,
+            plate: Some((plate, String::new())),
+            triangles: 12,
+            bounds: Bounds::default(),
+        };
+        ByIdentity::new(
+            ["base", "lid", "knob"]
+                .into_iter()
+                .zip(plates)
+                .map(part)
+                .collect(),
+        )
+    }
+
+    fn on_first_plate() -> PartList {
+        let mut list = PartList::default();
+        list.follow(&parts_on([1, 1, 2]), None);
+        list.show_plate(Some(1));
+        list
+    }
+
+    #[test]
+    fn a_part_hidden_on_the_chosen_plate_stays_hidden_across_a_save() {
+        let mut list = on_first_plate();
+        list.toggle_hidden(1);
+        list.follow(&parts_on([1, 1, 2]), None);
+        assert_eq!(*list.hidden, [1, 2].into());
+        list.follow(&parts_on([1, 1, 1]), None);
+        assert_eq!(*list.hidden, [1].into());
+    }
+
+    #[test]
+    fn ending_an_isolation_goes_back_to_the_chosen_plate() {
+        let mut list = on_first_plate();
+        list.select(Some(0));
+        list.isolate();
+        assert_eq!(*list.hidden, [1, 2].into());
+        list.isolate();
+        assert_eq!(*list.hidden, [2].into());
+    }
 }

@@ -84,11 +84,11 @@ impl Workbench {
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
-            Action::Revise(recipe) => self.revise(|_| recipe),
+            Action::Revise(recipe) => self.revise_shown(|_| recipe),
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
             }
-            Action::Turn(turn) => self.revise(|recipe| turned_further(recipe, turn)),
+            Action::Turn(turn) => self.revise_shown(|shown| turned_further(shown, turn)),
             Action::LayOn(normal) => {
                 let turn = DQuat::from_rotation_arc(normal, DVec3::NEG_Z);
                 self.act(Action::Turn(turn), ui);
@@ -278,6 +278,17 @@ impl Workbench {
             session
                 .document
                 .revise(|revisions| revisions.push(next(revisions.current())))
+        });
+    }
+
+    /// Revises the model from the recipe that is on screen, which is what a click refers to.
+    fn revise_shown(&mut self, next: impl FnOnce(&Recipe) -> Recipe) {
+        self.in_session(|session| {
+            if let Some(Snapshot { recipe: shown, .. }) = &session.snapshot {
+                session
+                    .document
+                    .revise(|revisions| revisions.push_change(shown, &next(shown)));
+            }
         });
     }
 

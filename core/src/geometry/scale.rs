@@ -13,12 +13,17 @@ pub fn uniform_scale(linear: DMat3) -> Option<f64> {
         .then(|| mean.sqrt())
 }
 
-/// Returns the largest factor by which one of the three axes grows. If the transformed axes are not square to each
-/// other, a direction between them may grow more.
+/// Returns a factor by which no length grows more. It is exact if the transformed axes are square to each other.
+/// Otherwise it is Gershgorin's bound on the largest singular value, which may be somewhat more.
 pub fn max_stretch(linear: DMat3) -> f64 {
-    linear
-        .x_axis
-        .length()
-        .max(linear.y_axis.length())
-        .max(linear.z_axis.length())
+    let gram = (linear.transpose() * linear).abs();
+    (gram * glam::DVec3::ONE).max_element().sqrt()
+}
+
+#[test]
+fn no_direction_grows_by_more_than_the_max_stretch() {
+    let stretch = DMat3::from_diagonal(glam::DVec3::new(10.0, 1.0, 1.0));
+    assert_eq!(max_stretch(stretch), 10.0);
+    let after_a_turn = max_stretch(stretch * DMat3::from_rotation_z(std::f64::consts::FRAC_PI_4));
+    assert!((after_a_turn - 10.0).abs() < 1e-9, "{after_a_turn}");
 }

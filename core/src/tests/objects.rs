@@ -120,3 +120,34 @@ fn a_stretched_first_part_does_not_distort_the_others_in_a_3mf() {
     );
     assert_eq!(back.bounds.max, DVec3::new(30.0, 30.0, 10.0));
 }
+
+#[test]
+fn strict_raises_one_objects_flaw_though_another_fails_the_same_check() {
+    let mut with_loose_face = cube();
+    with_loose_face.positions.push(DVec3::new(5.0, -5.0, 5.0));
+    let [from, to, _] = with_loose_face.triangles[0];
+    with_loose_face.triangles.push([from, to, VertexId(8)]);
+    let touching = moved(
+        joined([cube(), moved(cube(), [10.0, 10.0, 0.0])]),
+        [40.0, 0.0, 0.0],
+    );
+    let mut scene = scene_of(with_loose_face);
+    scene.add_object(scene_of(touching).geometries.remove(0));
+    let pipeline = Pipeline {
+        recipe: Recipe {
+            edits: vec![weld(Weld::Exact)],
+            ..Recipe::default()
+        },
+        groups: vec![Group::Topology],
+        strict: true,
+        ..Pipeline::default()
+    };
+    let report = pipeline
+        .run(scene.into(), &Progress::default())
+        .unwrap()
+        .report;
+    let places = &report.finding(Kind::NonManifoldEdges).unwrap().places;
+    let mut severities: Vec<Severity> = places.iter().map(|place| place.severity).collect();
+    severities.sort();
+    assert_eq!(severities, [Severity::Warn, Severity::Fail]);
+}

@@ -492,8 +492,9 @@ fn untangling_turns_no_crumb_inside_out() {
 #[test]
 fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
     let mut untangled = 0;
-    for seed in 0..20 {
-        let mut mesh = with_crumpled_ball(seed, 6, 0.03);
+    for seed in 0..40 {
+        // The sizes run from folds that are well within the tolerance to some that are past it.
+        let mut mesh = with_crumpled_ball(seed, 6, 0.006 + 0.0006 * seed as f64);
         // As a part of the cube's shell would be, it is judged by a long diagonal.
         mesh.positions[8].z -= 200.0;
         let after = repaired(scene_of(mesh.clone()));

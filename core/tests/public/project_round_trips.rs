@@ -599,6 +599,31 @@ fn a_repaired_mesh_keeps_its_colours_and_curas_settings() {
 }
 
 #[test]
+fn colours_are_kept_where_only_a_later_object_makes_it_a_project() {
+    let colors = r##"<m:colorgroup id="9"><m:color color="#FF0000"/></m:colorgroup>"##;
+    let coloured = painted(&object_xml(1, "", &inverted(cube())), |_| {
+        r#"pid="9" p1="0""#.into()
+    });
+    let brushed = painted(&object_xml(2, "", &moved(cube(), [20.0, 0.0, 0.0])), |_| {
+        r#"paint_color="8""#.into()
+    });
+    let resources = format!("{colors}{coloured}{brushed}");
+    let project = package(
+        &model_xml(
+            "",
+            &resources,
+            r#"<item objectid="1"/><item objectid="2"/>"#,
+        ),
+        &[],
+    );
+    let export = written(&project, &[repair()]);
+    assert_eq!(
+        entries(export.bytes())[ROOT].matches(r#"pid="9""#).count(),
+        12
+    );
+}
+
+#[test]
 fn a_project_as_a_plain_3mf_has_its_cuts_and_says_what_it_loses() {
     let export = export(
         &opened(plain_bambu_project(&cube())),

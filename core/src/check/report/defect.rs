@@ -202,10 +202,9 @@ impl MeshDefects {
 /// Returns a key that orders defects by area, and then by length.
 ///
 /// It has single precision, so that equal defects stay in file order whatever their rounding. The
-/// bits of positive floats order as their values do. An empty sum is -0.0, whose bits are above
-/// all of those, so a defect with no faces at all has a larger key than one with faces.
+/// bits of positive floats order as their values do. An empty sum is -0.0, whose sign is dropped.
 pub(super) fn size_key(area: f64, length: f64) -> [u32; 2] {
-    [area, length].map(|size| (size as f32).to_bits())
+    [area, length].map(|size| (size as f32).abs().to_bits())
 }
 
 impl FromIterator<MeshDefect> for MeshDefects {

@@ -155,7 +155,12 @@ impl Report {
         let mut found = self.by_check.clone();
         if let Some(settings) = &self.settings {
             for CheckFinding { finding, .. } in &mut found {
-                if finding.severity == Severity::Info && settings.raises(finding.kind) {
+                let has_info = finding.severity == Severity::Info
+                    || finding
+                        .places
+                        .iter()
+                        .any(|place| place.severity == Severity::Info);
+                if has_info && settings.raises(finding.kind) {
                     *finding = Arc::new(finding.at_least(Severity::Warn));
                 }
             }

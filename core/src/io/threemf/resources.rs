@@ -79,6 +79,7 @@ impl<'a> Resources<'a> {
         let mut loaded = BTreeSet::from([self.root]);
         let mut parts = vec![(self.root, root)];
         while !parts.is_empty() {
+            self.note_slicer_data(parts.iter().flat_map(|(_, part)| &part.objects));
             for (index, part) in parts {
                 wanted.extend(self.add_part(index, part, scene)?);
             }
@@ -89,6 +90,15 @@ impl<'a> Resources<'a> {
             parts = parsed.into_iter().collect::<Result<_>>()?;
         }
         Ok(items)
+    }
+
+    /// Looks at all objects before any is added, since one can make the file a project, and so change what is kept of
+    /// the others.
+    fn note_slicer_data<'o>(&mut self, objects: impl Iterator<Item = &'o ObjectElement>) {
+        for object in objects {
+            self.has_cura_settings |= object.has_chosen_settings;
+            self.has_slicer_data |= object.mesh.as_ref().is_some_and(|mesh| mesh.is_brushed());
+        }
     }
 
     pub fn get(&self, key: ResourceKey) -> Result<&Resource> {
@@ -201,7 +211,6 @@ impl<'a> Resources<'a> {
             });
             reference.quirks.note(scene);
         }
-        self.has_cura_settings |= object.has_chosen_settings;
         Ok(Resource {
             geometries: self.add_mesh(key, &mut object, scene),
             name: object.name,
@@ -223,7 +232,6 @@ impl<'a> Resources<'a> {
             return Vec::new();
         };
         if element.is_brushed() {
-            self.has_slicer_data = true;
             list_slicer_data(scene, "painting");
         }
         if object.has_settings {
