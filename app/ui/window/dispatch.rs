@@ -19,8 +19,8 @@ use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
 use meshloupe_core::io::Target;
 
-/// Returns whether an action turns to another tool. That ends the callout of a place, which
-/// belongs to the tool that it was asked for in.
+/// Returns whether an action switches to another tool. The view then stops calling out the place that the user went to,
+/// since that place belonged to the earlier tool.
 fn changes_tool(action: &Action) -> bool {
     matches!(
         action,
@@ -84,11 +84,11 @@ impl Workbench {
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
-            Action::Revise(recipe) => self.revise(|_| recipe),
+            Action::Revise(recipe) => self.revise_shown(|_| recipe),
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
             }
-            Action::Turn(turn) => self.revise(|recipe| turned_further(recipe, turn)),
+            Action::Turn(turn) => self.revise_shown(|shown| turned_further(shown, turn)),
             Action::LayOn(normal) => {
                 let turn = DQuat::from_rotation_arc(normal, DVec3::NEG_Z);
                 self.act(Action::Turn(turn), ui);
@@ -281,11 +281,24 @@ impl Workbench {
         });
     }
 
+    /// Revises the model from the recipe that is on screen, which is what a click refers to.
+    fn revise_shown(&mut self, next: impl FnOnce(&Recipe) -> Recipe) {
+        self.in_session(|session| {
+            if let Some(Snapshot { recipe: shown, .. }) = &session.snapshot {
+                session
+                    .document
+                    .revise(|revisions| revisions.push_change(shown, &next(shown)));
+            }
+        });
+    }
+
     /// Lets `step` move the navigator, and flies to the new place if it says that it moved.
     fn navigate(&mut self, step: impl FnOnce(&mut FindingNavigator, &Report) -> bool) {
         self.in_session(|session| session.navigate(step));
     }
 
+    /// Asks the user for a path, in the system's dialog if `with_dialog` is set and there is one, or else in a typed
+    /// line.
     fn ask(&mut self, purpose: PathPurpose, with_dialog: bool) {
         let document = self.session.as_ref().map(|session| &session.document);
         let source =
@@ -355,6 +368,7 @@ impl Workbench {
         toolbox.open_tool()?.trial_recipe(context)
     }
 
+    /// Opens the Export tab, and hands it whatever the open tab is trying out.
     fn open_export(&mut self) {
         let trial = self.trial_recipe();
         self.in_session(|session| {
@@ -394,7 +408,9 @@ impl Workbench {
         });
     }
 
-    /// Puts away the topmost thing.
+    /// Does what Escape does. It closes the palette, or else the sheet of keys, questions and notice. With none of
+    /// those open it ends the pointer's mode or leaves the place in focus, or else closes the finding and deselects the
+    /// part.
     fn cancel(&mut self) {
         if self.command_palette.take().is_some() {
             return;
@@ -421,8 +437,7 @@ impl Workbench {
 }
 
 impl Session {
-    /// Opens the Layers view at the place that the user is at, or else at half height. Or closes
-    /// it.
+    /// Closes the Layers view, or opens it at the place that the user is at, or else at half the model's height.
     fn toggle_layers(&mut self) {
         let Some(snapshot) = &self.snapshot else {
             return;

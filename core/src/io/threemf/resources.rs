@@ -17,7 +17,8 @@ use std::sync::Arc;
 /// An `<object>`: a mesh, or components that place other objects.
 pub(super) struct Resource {
     pub name: String,
-    /// Indices into the scene's geometries. A mesh is one, unless a slicer made it of several volumes.
+    /// Its geometries, as indices into the scene's, each with its name and role. A mesh is one geometry, unless a
+    /// slicer made it of several volumes.
     pub geometries: Vec<(usize, Volume)>,
     pub components: Vec<Component>,
     /// In a Cura project, the id of the component that holds this object's own mesh, and that mesh's role.
@@ -42,6 +43,7 @@ pub(super) struct Item {
 pub(super) struct Resources<'a> {
     pub package: &'a Package<'a>,
     pub project: &'a SlicerProject,
+    /// Where each mesh came from, so that an export can write edits back.
     pub stored_meshes: Vec<StoredMesh>,
     root: usize,
     by_key: FxHashMap<ResourceKey, Resource>,
@@ -77,16 +79,26 @@ impl<'a> Resources<'a> {
         let mut loaded = BTreeSet::from([self.root]);
         let mut parts = vec![(self.root, root)];
         while !parts.is_empty() {
+            self.note_slicer_data(parts.iter().flat_map(|(_, part)| &part.objects));
             for (index, part) in parts {
                 wanted.extend(self.add_part(index, part, scene)?);
             }
             wanted.retain(|&index| loaded.insert(index));
             let parse = |index| Ok((index, self.package.parse(index, ModelPart::read)?));
-            // They are collected before the errors are looked at, so that the first error is the same on any thread.
+            // All results are collected first, so that the same error is reported for any number of threads.
             let parsed: Vec<Result<_>> = wanted.par_drain(..).map(parse).collect();
             parts = parsed.into_iter().collect::<Result<_>>()?;
         }
         Ok(items)
+    }
+
+    /// Looks at all objects before any is added, since one can make the file a project, and so change what is kept of
+    /// the others.
+    fn note_slicer_data<'o>(&mut self, objects: impl Iterator<Item = &'o ObjectElement>) {
+        for object in objects {
+            self.has_cura_settings |= object.has_chosen_settings;
+            self.has_slicer_data |= object.mesh.as_ref().is_some_and(|mesh| mesh.is_brushed());
+        }
     }
 
     pub fn get(&self, key: ResourceKey) -> Result<&Resource> {
@@ -96,7 +108,7 @@ impl<'a> Resources<'a> {
             .ok_or_else(|| invalid!("{part}: object {} is used, but not defined", key.id))
     }
 
-    /// Returns what the slicer says of an object. It lists only those of the root part.
+    /// Returns what the slicer says of an object. Slicers list only the objects of the root part.
     pub fn settings_of(&self, key: ResourceKey) -> Option<&'a ObjectSettings> {
         self.project
             .objects
@@ -199,7 +211,6 @@ impl<'a> Resources<'a> {
             });
             reference.quirks.note(scene);
         }
-        self.has_cura_settings |= object.has_chosen_settings;
         Ok(Resource {
             geometries: self.add_mesh(key, &mut object, scene),
             name: object.name,
@@ -221,7 +232,6 @@ impl<'a> Resources<'a> {
             return Vec::new();
         };
         if element.is_brushed() {
-            self.has_slicer_data = true;
             list_slicer_data(scene, "painting");
         }
         if object.has_settings {
