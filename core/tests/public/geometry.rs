@@ -169,3 +169,14 @@ fn a_place_under_a_roof_is_looked_at_from_the_side() {
                 .is_none()
     );
 }
+
+#[test]
+fn a_cavity_belongs_to_the_body_that_it_is_in_and_not_to_a_smaller_one_whose_box_holds_it() {
+    let hoop = ring(2000);
+    let (middle, size) = (hoop.bounds().centre(), hoop.bounds().size());
+    let box_of = |half: DVec3| cuboid((middle - half).into(), (middle + half).into());
+    let cavity = inverted(box_of(DVec3::splat(size.min_element() / 10.0)));
+    let model = model(joined([cavity, box_of(size), hoop]));
+    let body_at = |triangle: u32| model.shape(0).body_of(TriangleId(triangle));
+    assert_eq!([0, 12, 24].map(body_at), [0, 0, 1]);
+}
