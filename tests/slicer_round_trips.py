@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -108,7 +108,8 @@ def is_project(binary: Path, path: Path) -> bool:
 def main() -> None:
     binary, shared = (Path(argument).resolve() for argument in sys.argv[1:])
     packages = sorted(path for folder in ("corpus", "sources") for path in (shared / folder).rglob("*.3mf"))
-    checks = [(project_faults, path) for path in packages if is_project(binary, path)]
+    checks: list[tuple[Callable[[Path, Path, Path], Iterator[str]], Path]] = []
+    checks += [(project_faults, path) for path in packages if is_project(binary, path)]
     checks += [(plain_model_faults, next(shared.glob(pattern))) for pattern in PLAIN_MODELS]
     failed = 0
     with tempfile.TemporaryDirectory() as scratch:
