@@ -10,15 +10,19 @@ use egui::{Color32, Key};
 use egui_kittest::{Harness, SnapshotOptions, image_snapshot_options};
 use image::{Rgba, RgbaImage};
 
-/// This fraction of the pixels may differ, since versions of a graphics driver round the edges of lines differently.
-/// A pin is larger than that in every image.
-const MAX_CHANGED_FRACTION: f64 = 0.0002;
+/// A pixel has changed if its squared YIQ distance is above this, which is 16 levels of grey. Mesa's Vulkan and OpenGL
+/// drivers differ by up to 11 in the ambient occlusion.
+const MAX_COLOR_DISTANCE: f32 = 130.0;
+/// This fraction of the pixels may change, since drivers round the edges of lines differently. A pin is larger than
+/// that in every image.
+const MAX_CHANGED_FRACTION: f64 = 0.0001;
 
 #[track_caller]
 fn assert_looks_like(name: &str, image: &RgbaImage) {
     let pixels = f64::from(image.width() * image.height());
     let options = SnapshotOptions::new()
         .output_path(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden"))
+        .threshold(MAX_COLOR_DISTANCE)
         .max_failed_pixels((pixels * MAX_CHANGED_FRACTION) as usize);
     image_snapshot_options(image, name, &options);
 }
