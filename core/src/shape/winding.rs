@@ -44,13 +44,19 @@ fn flip_inverted_shells(consistent: &Shape, flipped: &mut [bool]) {
         .collect();
     let is_inverted = |shell: &Shell| first_triangles.binary_search(&shell.first_triangle).is_ok();
     let outside_inverted = consistent.not_enclosed(|_| true, is_inverted);
+    // An inward shell within an inverted one was its cavity all along. It stays, and shields what lies in it.
+    let is_cavity = |shell: &Shell| {
+        let id = shells.of_triangle[shell.first_triangle];
+        is_inverted(shell) && outside_inverted.binary_search(&id).is_err()
+    };
+    let outside_cavities = consistent.not_enclosed(|_| true, is_cavity);
     for (flipped, shell) in flipped.iter_mut().zip(&shells.of_triangle) {
         if *shell == ShellId::NONE {
             continue;
         }
         let is_inverted = inverted.binary_search(shell).is_ok();
-        let is_within_inverted = outside_inverted.binary_search(shell).is_err();
-        // An inward shell within an inverted one was its cavity all along, and stays.
+        let is_within_inverted = outside_inverted.binary_search(shell).is_err()
+            && outside_cavities.binary_search(shell).is_ok();
         if is_inverted != is_within_inverted {
             *flipped = !*flipped;
         }

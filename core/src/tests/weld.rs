@@ -310,3 +310,31 @@ fn a_crack_that_only_closes_by_collapsing_triangles_is_offered_with_that_cost() 
         "{advice:?}"
     );
 }
+
+#[test]
+fn fixing_the_winding_leaves_a_body_in_a_cavity_a_body() {
+    let fix = Edit::CleanUp(CleanUp {
+        fix_winding: true,
+        ..CleanUp::default()
+    });
+    for faces_inward in [
+        [true, true, false],
+        [true, true, true],
+        [true, false, true],
+        [false, true, false],
+    ] {
+        let shells = [15.0, 10.0, 5.0]
+            .into_iter()
+            .zip(faces_inward)
+            .map(|(half, is_inward)| {
+                let shell = cuboid([-half; 3], [half; 3]);
+                if is_inward { inverted(shell) } else { shell }
+            });
+        let fixed = edited(scene_of(joined(shells)), std::slice::from_ref(&fix));
+        assert_near(
+            Totals::of(&fixed).volume_mm3.unwrap(),
+            27_000.0 - 8_000.0 + 1_000.0,
+            1e-9,
+        );
+    }
+}
