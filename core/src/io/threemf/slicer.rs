@@ -221,8 +221,10 @@ impl SlicerProject {
             .names
             .iter()
             .filter(|name| name.ends_with("cut_information.xml"));
-        let mut texts = cuts.filter_map(|name| package.text(name).ok()?);
-        self.prusa3.is_null() && !texts.any(|text| text.contains("<connector"))
+        // A list of cuts that cannot be read may have connectors.
+        let mut texts = cuts.map(|name| package.text(name).ok().flatten());
+        self.prusa3.is_null()
+            && texts.all(|text| text.is_some_and(|text| !text.contains("<connector")))
     }
 
     /// Returns a name for each kind of slicer data in the package.
