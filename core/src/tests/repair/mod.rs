@@ -1,5 +1,8 @@
 //! Repair: what it mends, and what it must leave alone.
 
+mod holes;
+mod untangling;
+
 use crate::tests::support::*;
 use fastrand::Rng;
 use std::sync::Arc;
@@ -159,74 +162,6 @@ fn each_fault_takes_its_own_step_and_no_other() {
         assert_near(sound_totals(&model).volume_mm3.unwrap(), volume, 1e-3);
         assert!(log(&model).max_deviation_mm < 0.002, "case {index}");
     }
-}
-
-#[test]
-fn a_flat_hole_is_filled_round_its_island_so_that_a_pocket_stays_open() {
-    let mut plate = pocketed_plate(20.0, 3.0);
-    plate.triangles.drain(2..10);
-    let model = repaired(scene_of(plate));
-    assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
-    assert_near(
-        sound_totals(&model).volume_mm3.unwrap(),
-        50_000.0 - 1200.0,
-        1e-9,
-    );
-}
-
-#[test]
-fn a_curved_hole_is_filled_on_its_curve() {
-    let mut mesh = ball(40);
-    let whole = mesh.clone();
-    let middle = DVec3::new(0.6, 0.6, 0.53) * 20.0;
-    mesh.triangles
-        .retain(|&corners| triangle::centroid(whole.points_of(corners)).distance(middle) > 7.0);
-    let model = repaired(scene_of(mesh));
-    sound_totals(&model);
-    // A flat lid would lie 1.2 mm under the surface.
-    let farthest = log(&model)
-        .added
-        .iter()
-        .map(|&face| (triangle::centroid(face).length() - 20.0).abs())
-        .fold(0.0, f64::max);
-    assert!(farthest < 0.25, "{farthest}");
-}
-
-#[test]
-fn a_sheet_is_called_a_sheet_and_a_hole_can_be_left() {
-    let mut sheet = cube();
-    sheet.triangles.truncate(2);
-    let model = repaired(scene_of(joined([
-        moved(sheet, [30.0, 0.0, 0.0]),
-        without(cube(), 5),
-    ])));
-    assert_eq!(
-        (
-            log(&model).sheets.len(),
-            Totals::of(&model).holes,
-            model.triangle_count()
-        ),
-        (1, 1, 14)
-    );
-
-    let holed = scene_of(holed(ring(2000), 3));
-    let key = log(&repaired(holed.clone())).places[&RepairStep::FillHoles][1].key;
-    let leaving_one = Repair {
-        left_holes: [key].into(),
-        ..Repair::default()
-    };
-    let filling_none = Repair {
-        skipped: [RepairStep::FillHoles].into(),
-        ..Repair::default()
-    };
-    assert_eq!(
-        [leaving_one, filling_none].map(|repair| Totals::of(&edited(
-            holed.clone(),
-            &[Edit::Repair(repair)]
-        ))
-        .holes),
-        [1, 3]
-    );
 }
 
 #[test]
@@ -397,39 +332,6 @@ fn a_proof_of_no_crossings_holds_only_for_the_triangles_that_it_was_made_on() {
 }
 
 #[test]
-fn a_graze_is_smoothed_out_and_a_real_crossing_is_cut() {
-    let grazing = repaired(scene_of(dented(cube(), 10.0002)));
-    assert_eq!(
-        (steps(&grazing), sound_totals(&grazing).triangles),
-        (vec![RepairStep::Unite], 14)
-    );
-    assert!(
-        (0.0002..0.001).contains(&log(&grazing).max_deviation_mm),
-        "{}",
-        log(&grazing).max_deviation_mm
-    );
-    let piercing = repaired(scene_of(dented(cube(), 12.0)));
-    assert!(sound_totals(&piercing).triangles > 14 && log(&piercing).max_deviation_mm < 0.001);
-    assert_near(piercing.bounds.min.z, -2.0, 1e-3);
-}
-
-#[test]
-fn slivers_that_fold_over_each_other_are_untangled_without_a_cut() {
-    let (mut mesh, mut random) = (ball(40), Rng::with_seed(3));
-    for _ in 0..30 {
-        // A corner goes just past the middle of its opposite edge.
-        let id = TriangleId(random.u32(200..6000));
-        let [a, b, c] = mesh.points(id);
-        mesh.positions[mesh.triangles[id][0]] = b.midpoint(c).move_towards(a, -0.001);
-    }
-    let before = checked(&model(mesh.clone())).totals;
-    assert!(before.self_intersecting_triangles > Some(30), "{before:?}");
-    let after = sound_totals(&repaired(scene_of(mesh)));
-    assert!(after.triangles <= before.triangles);
-    assert_near(after.volume_mm3.unwrap(), before.volume_mm3.unwrap(), 1e-6);
-}
-
-#[test]
 fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
     // A frame cut through on one side, with the two ends of the cut in one plane.
     let frame = [
@@ -471,109 +373,6 @@ fn faces_of_one_shell_that_lie_against_each_other_are_united_and_not_parted() {
     assert_near(after.area_mm2, before.area_mm2 - 2.0 * 2.0 * 5.0, 1e-4);
 }
 
-/// A 115 mm cube, and beside it a small ball whose vertices are thrown about, so that it crosses itself.
-fn with_crumpled_ball(seed: u64, rings: u32, size_mm: f64) -> Mesh {
-    let (mut small, mut random) = (ball(rings), Rng::with_seed(seed));
-    for position in &mut small.positions {
-        let noise = DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5;
-        *position = (*position / 40.0 + noise * (3.0 / f64::from(rings))) * size_mm - 5.0;
-    }
-    joined([cuboid([0.0; 3], [115.0; 3]), small])
-}
-
-#[test]
-fn untangling_turns_no_crumb_inside_out() {
-    for seed in 0..150 {
-        let after = repaired(scene_of(with_crumpled_ball(seed, 3, 0.012)));
-        assert_eq!(Totals::of(&after).inverted_shells, 0, "seed {seed}");
-    }
-}
-
-#[test]
-fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
-    let mut untangled = 0;
-    for seed in 0..40 {
-        // The sizes run from folds that are well within the tolerance to some that are past it.
-        let mut mesh = with_crumpled_ball(seed, 6, 0.006 + 0.0006 * seed as f64);
-        // As a part of the cube's shell would be, it is judged by a long diagonal.
-        mesh.positions[8].z -= 200.0;
-        let after = repaired(scene_of(mesh.clone()));
-        let now = after.shape(0);
-        // A boolean removes buried surface, which is no move. The count below makes sure that enough cases are left.
-        if now.mesh.triangles.len() > mesh.triangles.len() {
-            continue;
-        }
-        let distance = |&vertex: &VertexId| {
-            now.bvh()
-                .nearest(&now.mesh, mesh.position(vertex))
-                .unwrap()
-                .distance
-                .abs()
-        };
-        let moved = mesh
-            .triangles
-            .as_flattened()
-            .iter()
-            .map(distance)
-            .fold(0.0, f64::max);
-        let stated = log(&after).max_deviation_mm;
-        assert!(
-            moved <= stated + 1e-9,
-            "seed {seed}: {moved} against {stated}"
-        );
-        untangled += usize::from(moved > 1e-9);
-    }
-    assert!(
-        untangled >= 5,
-        "only {untangled} of the balls were untangled"
-    );
-}
-
-#[test]
-fn a_patch_keeps_clear_of_the_part_that_it_closes() {
-    for corner in VertexId::all(8) {
-        // Of the two smallest ways to close a cube without three of its faces, one lies back on the other three.
-        let mut mesh = cube();
-        let (whole, gone) = (mesh.clone(), mesh.position(corner));
-        let is_beside = |corners: [VertexId; 3]| {
-            triangle::centroid(whole.points_of(corners))
-                .cmpeq(gone)
-                .any()
-        };
-        mesh.triangles.retain(|&corners| !is_beside(corners));
-        let model = repaired(scene_of(mesh));
-        assert!(
-            log(&model).removed.is_empty() && !steps(&model).contains(&RepairStep::Unite),
-            "{corner}"
-        );
-        // The patch runs through the six corners of the hole, so it leaves between a half and the whole.
-        let totals = sound_totals(&model);
-        assert!(
-            (500.0 - 1e-6..=1000.0).contains(&totals.volume_mm3.unwrap()),
-            "{corner}: {totals:?}"
-        );
-        // The three faces that were left are still there, whole.
-        let mended = model.shape(0);
-        for &corners in whole
-            .triangles
-            .iter()
-            .filter(|&&corners| !is_beside(corners))
-        {
-            let middle = triangle::centroid(whole.points_of(corners));
-            assert!(
-                mended
-                    .bvh()
-                    .nearest(&mended.mesh, middle)
-                    .unwrap()
-                    .distance
-                    .abs()
-                    < 1e-9,
-                "{corner}"
-            );
-        }
-    }
-}
-
 #[test]
 fn a_degenerate_triangle_is_cut_with_the_rest_where_bodies_overlap() {
     let needled = prism(
@@ -595,59 +394,4 @@ fn a_degenerate_triangle_is_cut_with_the_rest_where_bodies_overlap() {
     let totals = Totals::of(&edited(scene_of(mesh), &[Edit::Repair(only_uniting)]));
     assert_eq!((totals.shells, totals.closed), (1, true));
     assert_near(totals.volume_mm3.unwrap(), 1016.0, 1e-6);
-}
-
-#[test]
-fn two_faces_that_are_gone_come_back_flat_and_round_their_island() {
-    let whole = transformed(pocketed_plate(20.0, 3.0), DAffine3::from_rotation_z(0.3));
-    let mut plate = whole.clone();
-    // The front, and then the top.
-    plate.triangles.drain(20..22);
-    plate.triangles.drain(2..10);
-    let model = repaired(scene_of(plate));
-    assert_eq!(log(&model).phrases(), ["filled 1 hole"]);
-    let totals = sound_totals(&model);
-    assert_eq!(
-        (totals.triangles, totals.shells),
-        (whole.triangles.len(), 1)
-    );
-    assert_near(totals.volume_mm3.unwrap(), 50_000.0 - 1200.0, 1e-6);
-}
-
-#[test]
-fn a_curved_sheet_is_not_taken_for_a_solid_without_its_flat_faces() {
-    let mut sheet = prism(&circle(50.0, 60), 20.0);
-    sheet.triangles = sheet.triangles[2 * 58..][..16].to_vec();
-    let model = repaired(scene_of(sheet));
-    assert_eq!((log(&model).sheets.len(), log(&model).added.len()), (1, 0));
-}
-
-#[test]
-fn corners_that_are_in_a_plane_by_chance_are_not_taken_for_a_face() {
-    let whole = prism(&circle(10.0, 6), 5.0);
-    let volume = Totals::of(&model(whole.clone())).volume_mm3.unwrap();
-    let shares_an_edge = |a: [VertexId; 3], b: [VertexId; 3]| {
-        a.iter().filter(|vertex| b.contains(vertex)).count() == 2
-    };
-    let caps = &whole.triangles[..8];
-    for &middle in &whole.triangles[8..] {
-        // Half of a side, its other half or a neighbour's, and a piece of a cap.
-        let cap = *caps
-            .iter()
-            .find(|&&cap| shares_an_edge(cap, middle))
-            .unwrap();
-        for &side in whole.triangles[8..]
-            .iter()
-            .filter(|&&side| shares_an_edge(side, middle))
-        {
-            let mut mesh = whole.clone();
-            mesh.triangles
-                .retain(|corners| ![middle, cap, side].contains(corners));
-            assert_near(
-                sound_totals(&repaired(scene_of(mesh))).volume_mm3.unwrap(),
-                volume,
-                1e-6,
-            );
-        }
-    }
 }
