@@ -198,6 +198,24 @@ kinds! {
         remedy: "Lay it on a flat face, cut the base flat, or print it with a brim or supports.",
         policy: Policy::ORDINARY,
     }
+    Unsteady {
+        title: "Unsteady spires",
+        severity: Warn,
+        place: "unsteady spire",
+        element: "place",
+        meaning: "This is so slender that the nozzle's drag bends it, so its top prints ragged or it snaps off.",
+        remedy: "Thicken it, brace it, or lay the part down.",
+        policy: Policy::ORDINARY,
+    }
+    TrappedSupports {
+        title: "Trapped supports",
+        severity: Warn,
+        place: "trapped support",
+        element: "place",
+        meaning: "This needs supports, and there is no opening to take them out by.",
+        remedy: "Slope the roof to 45°, narrow it to a bridge, add an opening, or split the part.",
+        policy: Policy::ORDINARY,
+    }
     LostFeatures {
         title: "Lost features",
         severity: Warn,
@@ -278,6 +296,39 @@ kinds! {
         element: "span",
         meaning: "These spans are held at both ends, and short enough to print without supports.",
         remedy: "Nothing is needed. Their undersides will be a little rough.",
+        policy: Policy {
+            is_informational: true,
+            ..Policy::ORDINARY
+        },
+    }
+    SmallDrains {
+        title: "Small drains",
+        severity: Info,
+        place: "small drain",
+        element: "hollow",
+        meaning: "Every way out of this hollow is under 2.5 mm wide. Resin drains slowly, and the wash hardly gets in.",
+        remedy: "Widen the drains to 3 mm or more.",
+        policy: Policy::ORDINARY,
+    }
+    Warping {
+        title: "Warping corners",
+        severity: Info,
+        place: "warping corner",
+        element: "corner",
+        meaning: "This material shrinks as it cools, and on a base this long it tends to lift the corners.",
+        remedy: "Add a brim or mouse ears, round the corners, or print in an enclosure.",
+        policy: Policy {
+            is_informational: true,
+            ..Policy::ORDINARY
+        },
+    }
+    UndersizeHoles {
+        title: "Undersize holes",
+        severity: Info,
+        place: "undersize hole",
+        element: "hole",
+        meaning: "Small upright holes print narrower than they are drawn.",
+        remedy: "If something must fit, draw the hole wider by that much, or drill it out.",
         policy: Policy {
             is_informational: true,
             ..Policy::ORDINARY

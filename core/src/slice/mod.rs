@@ -2,16 +2,19 @@
 //!
 //! `contour` finds the outlines where a plane cuts some triangles, and `section` uses it for one cut to be drawn.
 //! For layers, `solid` indexes an object's triangles by height, `negatives` does so for its negative volumes, and
-//! `stack` cuts both into each `layer`.
+//! `stack` cuts both into each `layer`, at the object's `heights`.
 
 mod contour;
+mod heights;
 mod layer;
 mod negatives;
 mod section;
 mod solid;
 mod stack;
 
+pub use heights::LayerHeights;
+pub(crate) use heights::TIE_MM;
 pub(crate) use layer::Layer;
 pub use section::{Plane, Section};
-pub(crate) use solid::{Solid, TIE_MM};
+pub(crate) use solid::Solid;
 pub(crate) use stack::LayerStack;

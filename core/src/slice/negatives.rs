@@ -1,10 +1,11 @@
 //! An object's negative volumes, cut into layers. As in the slicers, each cuts only the parts listed before it.
 
-use super::Solid;
+use super::{LayerHeights, Solid};
 use crate::base::Classes;
 use crate::geometry::{Bounds, Region};
 use crate::model::Model;
 use glam::DVec3;
+use std::sync::Arc;
 
 /// Outlines are clipped this far outside the object, in mm, so that the edges made by clipping do not touch it.
 const MARGIN_MM: f64 = 1.0;
@@ -31,8 +32,7 @@ impl Negatives {
         parts: &[usize],
         negatives: &[usize],
         origin: DVec3,
-        layer_mm: f64,
-        layer_count: usize,
+        heights: &Arc<LayerHeights>,
     ) -> Self {
         let spared_by = |negative: usize| spared_parts(model, parts, negative);
         let classes = Classes::by_key(negatives.iter().copied().map(spared_by));
@@ -43,8 +43,8 @@ impl Negatives {
         let mut groups = Vec::new();
         for members in members_by_class {
             groups.push(Group {
-                volumes: Solid::new(model, &members, origin, layer_mm, layer_count),
-                spared: Solid::new(model, &spared_by(members[0]), origin, layer_mm, layer_count),
+                volumes: Solid::new(model, &members, origin, heights),
+                spared: Solid::new(model, &spared_by(members[0]), origin, heights),
             });
         }
 

@@ -2,6 +2,7 @@
 //!
 //! A *cut* is the level plane at which a layer is sampled, and has that layer's index.
 
+use super::LayerHeights;
 use super::contour::{Contours, contours};
 use crate::base::CHUNK_LEN;
 use crate::geometry::{Region, Triangle, triangle};
@@ -12,8 +13,6 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// Cuts lie this far under each layer's middle, in mm, so that a flat face drawn exactly there is clearly on one side.
-pub const TIE_MM: f64 = 1e-4;
 /// The index may list each triangle this many times on average, which bounds its memory.
 const MAX_ENTRIES_PER_TRIANGLE: usize = 6;
 /// The index may have this many entries besides, so that a small mesh is indexed layer by layer.
@@ -30,8 +29,7 @@ pub struct Solid {
     mesh: Arc<Mesh>,
     /// The move from the space of `mesh` to that of the solid.
     shift: DVec3,
-    layer_mm: f64,
-    layer_count: usize,
+    heights: Arc<LayerHeights>,
     /// The number of cuts at or under each vertex.
     cuts_below_vertex: Vec<u32>,
     /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
@@ -45,8 +43,7 @@ impl Solid {
         model: &Model,
         placements: &[usize],
         origin: DVec3,
-        layer_mm: f64,
-        layer_count: usize,
+        heights: &Arc<LayerHeights>,
     ) -> Self {
         let (mesh, shift) = match *placements {
             [only] if model.placements[only].transform.matrix3 == DMat3::IDENTITY => (
@@ -58,8 +55,7 @@ impl Solid {
         let mut solid = Self {
             mesh,
             shift,
-            layer_mm,
-            layer_count,
+            heights: heights.clone(),
             cuts_below_vertex: Vec::new(),
             bands: Vec::new(),
             layers_per_band: 1,
@@ -72,7 +68,7 @@ impl Solid {
     fn index_vertices(&mut self) {
         let positions = self.mesh.positions.par_iter().with_min_len(CHUNK_LEN);
         self.cuts_below_vertex = positions
-            .map(|point| self.cuts_below(point.z + self.shift.z) as u32)
+            .map(|point| self.heights.cuts_below(point.z + self.shift.z) as u32)
             .collect();
     }
 
@@ -82,7 +78,7 @@ impl Solid {
         let crossings: usize = ids.map(|id| self.cuts_through(id).len()).sum();
         let max_entries = MAX_ENTRIES_PER_TRIANGLE * self.mesh.triangles.len() + FREE_ENTRIES;
         let per_band = crossings / max_entries + 1;
-        let mut bands = vec![Vec::new(); self.layer_count.div_ceil(per_band)];
+        let mut bands = vec![Vec::new(); self.heights.count().div_ceil(per_band)];
         for id in self.mesh.triangle_ids() {
             let cuts = self.cuts_through(id);
             if !cuts.is_empty() {
@@ -112,20 +108,6 @@ impl Solid {
         self.mesh.triangles_where(|id| test(self.normal_z(id)))
     }
 
-    /// Returns the Z at which a layer is cut.
-    pub fn cut_height(&self, layer: usize) -> f64 {
-        (layer as f64 + 0.5) * self.layer_mm - TIE_MM
-    }
-
-    /// Returns the number of cuts at or under a height.
-    pub fn cuts_below(&self, z: f64) -> usize {
-        let layer = ((z + TIE_MM) / self.layer_mm) as usize;
-        let is_above_its_cut = z >= self.cut_height(layer);
-        layer
-            .saturating_add(usize::from(is_above_its_cut))
-            .min(self.layer_count)
-    }
-
     /// Returns the cuts that pass through a triangle.
     fn cuts_through(&self, triangle: TriangleId) -> Range<usize> {
         let [a, b, c] =
@@ -142,10 +124,10 @@ impl Solid {
             .step_by(TRIANGLES_PER_TALLY)
             .map(|first| self.tally(first, &test))
             .reduce_with(|a, b| a.iter().zip(b).map(|(a, b)| a + b).collect())
-            .unwrap_or_else(|| vec![0; self.layer_count]);
-        let mut has_any = Vec::with_capacity(self.layer_count);
+            .unwrap_or_else(|| vec![0; self.heights.count()]);
+        let mut has_any = Vec::with_capacity(self.heights.count());
         let mut count = 0;
-        for difference in &differences[..self.layer_count] {
+        for difference in &differences[..self.heights.count()] {
             count += difference;
             has_any.push(count > 0);
         }
@@ -154,7 +136,7 @@ impl Solid {
 
     /// Counts one task's triangles that pass `test` in each layer, as the difference from the count of the layer below.
     fn tally(&self, first: TriangleId, test: impl Fn(f64) -> bool) -> Vec<i32> {
-        let mut differences = vec![0; self.layer_count + 2];
+        let mut differences = vec![0; self.heights.count() + 2];
         for id in (first.0..self.mesh.triangles.len() as u32)
             .take(TRIANGLES_PER_TALLY)
             .map(TriangleId)
@@ -183,7 +165,7 @@ impl Solid {
     pub(super) fn cut(&self, layer: usize) -> Contours {
         let band = self.bands[layer / self.layers_per_band].iter().copied();
         let crossing = band.filter(|&id| self.cuts_through(id).contains(&layer));
-        self.cut_among(crossing, self.cut_height(layer))
+        self.cut_among(crossing, self.heights.cut(layer))
     }
 
     /// Returns the outlines at any height. This is slower than cutting a layer, since it looks at every triangle.

@@ -1,7 +1,7 @@
 //! An object's layers, as a slicer cuts them: at mid-height, by the non-zero rule, with negative volumes subtracted.
 
 use super::negatives::Negatives;
-use super::{Layer, Solid, TIE_MM};
+use super::{Layer, LayerHeights, Solid};
 use crate::base::Progress;
 use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs, sides,
@@ -40,7 +40,7 @@ pub struct Slab {
 pub struct LayerStack {
     /// The point of the bed under the object's centre, in the world.
     pub origin: DVec3,
-    pub layer_mm: f64,
+    pub heights: Arc<LayerHeights>,
     pub printed: Solid,
     pub negatives: Negatives,
     /// The slabs, from the bed up.
@@ -60,7 +60,7 @@ impl LayerStack {
         model: &Model,
         parts: &[usize],
         negatives: &[usize],
-        layer_mm: f64,
+        heights: LayerHeights,
         points_to_keep: usize,
         progress: &Progress,
     ) -> Self {
@@ -69,14 +69,15 @@ impl LayerStack {
             .map(|&part| model.placements[part].bounds)
             .collect();
         let origin = bounds.centre().with_z(model.placements[parts[0]].bed_mm);
-        let layer_count = ((bounds.max.z - origin.z + TIE_MM) / layer_mm).round() as usize;
+        let layer_count = heights.count();
+        let heights = Arc::new(heights);
         let shapes = || parts.iter().map(|&part| model.shape(part));
         let shells = shapes().flat_map(|shape| &shape.shells().list);
         let mut stack = Self {
             origin,
-            layer_mm,
-            printed: Solid::new(model, parts, origin, layer_mm, layer_count),
-            negatives: Negatives::new(model, parts, negatives, origin, layer_mm, layer_count),
+            printed: Solid::new(model, parts, origin, &heights),
+            negatives: Negatives::new(model, parts, negatives, origin, &heights),
+            heights,
             slabs: Vec::new(),
             has_several_shells: shells.filter(|shell| shell.has_volume()).count() > 1,
             is_evenly_wound: shapes()
@@ -162,11 +163,11 @@ impl LayerStack {
     }
 
     pub fn volume_mm3(&self) -> f64 {
-        let mut area_mm2 = 0.0;
-        for slab in &self.slabs {
-            area_mm2 += slab.area_mm2 * slab.layers.len() as f64;
-        }
-        area_mm2 * self.layer_mm
+        let volume_of = |slab: &Slab| slab.area_mm2 * self.heights.span(&slab.layers);
+        self.slabs
+            .iter()
+            .map(volume_of)
+            .fold(0.0, |sum, mm3| sum + mm3)
     }
 
     /// Returns the slab that a layer is in, or the number of slabs if it is above them all.

@@ -58,7 +58,7 @@ fn poor_contact(context: &LayerContext, body: &PrintedBody) -> Option<Feature> {
 
 /// Describes the problem if the forces of printing would tip the body off its footprint.
 fn tips_over(context: &LayerContext, body: &PrintedBody, footprint: &Region) -> Option<String> {
-    let height_mm = context.height_of(body.layers.end);
+    let height_mm = context.z_of(body.layers.end);
     let tipping_moment = NOZZLE_DRAG_N * height_mm + INERTIA_N_PER_MM3 * body.moment_mm4;
     let holding_moment = ADHESION_MPA * min_section_modulus(footprint);
     (tipping_moment > holding_moment).then(|| {
@@ -76,12 +76,12 @@ fn barely_touches(
     body: &PrintedBody,
     footprint: &Region,
 ) -> Option<String> {
-    let base_layer = (BASE_MM / context.stack.layer_mm) as usize;
+    let base_layer = context.stack.heights.layer_at(BASE_MM);
     let base = body.region_in(context.stack, base_layer);
     let base_area = base.area();
     let contact_area = footprint.area();
     let spread_mm = (base_area - contact_area) / base.perimeter().max(f64::MIN_POSITIVE);
-    let is_almost_flat = spread_mm > ALMOST_FLAT_SPREAD * context.height_of(base_layer);
+    let is_almost_flat = spread_mm > ALMOST_FLAT_SPREAD * context.z_of(base_layer);
     (contact_area < base_area / 2.0 && is_almost_flat).then(|| {
         format!(
             "only {} of a base of {} is on the bed",

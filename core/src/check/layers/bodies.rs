@@ -121,14 +121,17 @@ impl PrintedBody {
         for piece in &pieces {
             let summary = &slabs[piece.slab].pieces[piece.index];
             let layers = layers_of(piece);
-            let piece_mm3 = summary.area_mm2 * context.height_of(layers.len());
+            let piece_mm3 = summary.area_mm2 * context.height_of(layers);
             volume_mm3 += piece_mm3;
-            moment_mm4 += piece_mm3 * context.height_of(layers.start + layers.end) / 2.0;
+            moment_mm4 += piece_mm3
+                * context
+                    .z_of(layers.start)
+                    .midpoint(context.z_of(layers.end));
             bounds = bounds.union(summary.bounds);
             is_extruded |= summary.is_extruded;
         }
         let layers = layers_of(&pieces[0]).start..layers_of(&pieces[pieces.len() - 1]).end;
-        let height_mm = context.height_of(layers.len());
+        let height_mm = context.height_of(&layers);
         Self {
             pieces,
             layers,

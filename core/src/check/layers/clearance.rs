@@ -309,7 +309,7 @@ impl Gap {
         }
         let lining: Bounds = self.patches.iter().flatten().copied().collect();
         let bounds = lining.with(self.point).grown(clearance_mm);
-        let layer_at = |z: f64| (z / context.stack.layer_mm) as usize;
+        let layer_at = |z: f64| context.stack.heights.layer_at(z);
         let end_layer = (layer_at(bounds.max.z) + 1).min(context.stack.layer_count());
         // These are the box's four lower corners, counter-clockwise.
         let outline = [0, 1, 3, 2].map(|corner| bounds.corners()[corner].xy());

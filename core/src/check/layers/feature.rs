@@ -1,9 +1,9 @@
 //! What an analysis of the layers is given, and what it finds.
 
 use crate::base::Progress;
-use crate::check::{Kind, Printer};
+use crate::check::{Kind, Printer, Process, Severity};
 use crate::geometry::{Bounds, Region, Triangle};
-use crate::slice::LayerStack;
+use crate::slice::{LayerHeights, LayerStack};
 use crate::thickness::CONTACT_MM;
 use glam::{DVec2, DVec3};
 use std::f64::consts::PI;
@@ -18,12 +18,6 @@ pub const SLIT_MM: f64 = 0.1;
 pub const FUSING_SLITS_MM: Range<f64> = CONTACT_MM..0.95 * SLIT_MM;
 /// Material rests on what lies within this many layer heights below or beside it.
 pub const RESTING_LAYERS: usize = 2;
-/// Arachne, the slicers' wall generator, widens anything narrower than this fraction of the nozzle.
-const LINE_FRACTION: f64 = 0.85;
-/// Arachne drops anything narrower than this fraction of the nozzle.
-const MIN_WIDTH_FRACTION: f64 = 0.25;
-/// For resin, a spot of two pixels stands in for the nozzle. This is its width in mm.
-const RESIN_SPOT_MM: f64 = 0.1;
 /// The number of directions along which an extent is measured. Eight bring it within 2% of the truth.
 const EXTENT_DIRECTIONS: u32 = 8;
 
@@ -31,22 +25,19 @@ const EXTENT_DIRECTIONS: u32 = 8;
 pub struct LayerContext<'a> {
     pub stack: &'a LayerStack,
     pub printer: &'a Printer,
+    pub process: &'a Process,
     pub progress: &'a Progress,
 }
 
 impl LayerContext<'_> {
     /// Returns the width of the narrowest line that is printed.
     pub fn line_mm(&self) -> f64 {
-        LINE_FRACTION * self.nozzle_mm()
+        self.process.line_mm()
     }
 
     /// Returns the width under which material gets no extrusion at all.
     pub fn min_width_mm(&self) -> f64 {
-        MIN_WIDTH_FRACTION * self.nozzle_mm()
-    }
-
-    fn nozzle_mm(&self) -> f64 {
-        self.printer.nozzle_mm.unwrap_or(RESIN_SPOT_MM)
+        self.process.min_width_mm()
     }
 
     /// Returns whether a piece gets any extrusion. It must be wide enough, and as large as a square of half a line.
@@ -56,9 +47,19 @@ impl LayerContext<'_> {
             && piece.area() >= (self.line_mm() / 2.0).powi(2)
     }
 
-    /// Returns the height of a number of layers, in mm.
-    pub fn height_of(&self, layers: usize) -> f64 {
-        layers as f64 * self.stack.layer_mm
+    /// Returns the height of a layer's underside above the bed, in mm.
+    pub fn z_of(&self, layer: usize) -> f64 {
+        self.stack.heights.bottom(layer)
+    }
+
+    /// Returns the thickness of some consecutive layers together, in mm.
+    pub fn height_of(&self, layers: &Range<usize>) -> f64 {
+        self.stack.heights.span(layers)
+    }
+
+    /// Returns the thickness of a slab, in mm.
+    pub fn slab_height(&self, slab: usize) -> f64 {
+        self.height_of(&self.stack.slabs[slab].layers)
     }
 
     /// Marks a region in all the layers of a slab.
@@ -103,6 +104,10 @@ pub struct Feature {
     pub thickness_mm: Option<f64>,
     /// The volume of a floating body or of a hollow.
     pub volume_mm3: Option<f64>,
+    /// A severity in place of its kind's.
+    pub severity: Option<Severity>,
+    /// The direction of a bridge's lines, as a unit vector.
+    pub direction: Option<DVec2>,
 }
 
 impl Feature {
@@ -115,6 +120,8 @@ impl Feature {
             patches: Vec::new(),
             thickness_mm: None,
             volume_mm3: None,
+            severity: None,
+            direction: None,
         }
     }
 
@@ -127,12 +134,12 @@ impl Feature {
     }
 
     /// Returns the box around its marks, with the height of their layers.
-    pub fn bounds(&self, layer_mm: f64) -> Bounds {
+    pub fn bounds(&self, heights: &LayerHeights) -> Bounds {
         let footprint: Bounds = self.marks.iter().map(|mark| mark.region.bounds()).collect();
         let layers = self.layers();
         Bounds {
-            min: footprint.min.with_z(layers.start as f64 * layer_mm),
-            max: footprint.max.with_z(layers.end as f64 * layer_mm),
+            min: footprint.min.with_z(heights.bottom(layers.start)),
+            max: footprint.max.with_z(heights.bottom(layers.end)),
         }
     }
 

@@ -6,6 +6,7 @@ use super::sliced::SlicedClass;
 use crate::check::{DefectMarks, Finding, Kind, MeshDefect, MeshDefects};
 use crate::mesh::TriangleId;
 use crate::model::Model;
+use crate::slice::LayerHeights;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -85,8 +86,8 @@ fn defects_of(model: &Model, class: &SlicedClass) -> Vec<PartDefects> {
 /// Returns the slot of the part nearest to a feature, and the feature as a defect in that part's space.
 fn defect_of(model: &Model, class: &SlicedClass, feature: &Feature) -> (usize, MeshDefect) {
     let member = &class.members[0];
-    let layer_mm = class.stack.layer_mm;
-    let pin = feature.point.unwrap_or(feature.bounds(layer_mm).centre());
+    let heights = &class.stack.heights;
+    let pin = feature.point.unwrap_or(feature.bounds(heights).centre());
     let pin = member.world_from_stack.transform_point3(pin);
     let nearest = (0..member.parts.len())
         .filter_map(|slot| nearest_triangle(model, &member.parts, slot, pin))
@@ -97,7 +98,7 @@ fn defect_of(model: &Model, class: &SlicedClass, feature: &Feature) -> (usize, M
     let mesh_from_stack = model.placements[part].transform.inverse() * member.world_from_stack;
     let mut defect = MeshDefect::new(
         &model.shape(part).mesh,
-        drawing_of(feature, mesh_from_stack, layer_mm),
+        drawing_of(feature, mesh_from_stack, heights),
         1,
         nearest.map(|nearest| nearest.triangle),
     );
@@ -106,6 +107,7 @@ fn defect_of(model: &Model, class: &SlicedClass, feature: &Feature) -> (usize, M
     }
     defect.layers = Some(feature.layers()).filter(|layers| !layers.is_empty());
     defect.thickness_mm = feature.thickness_mm;
+    defect.severity = feature.severity;
     defect.volume_mm3 = feature.volume_mm3;
     (slot, defect.with_detail(feature.detail.clone()))
 }
@@ -133,7 +135,7 @@ fn nearest_triangle(
 }
 
 /// Returns what is drawn for a feature: its patches or else its outlines, and its pin.
-fn drawing_of(feature: &Feature, mesh_from_stack: DAffine3, layer_mm: f64) -> DefectMarks {
+fn drawing_of(feature: &Feature, mesh_from_stack: DAffine3, heights: &LayerHeights) -> DefectMarks {
     let to_mesh = |point: DVec3| mesh_from_stack.transform_point3(point);
     let mut drawing = DefectMarks::default();
     for corners in &feature.patches {
@@ -152,7 +154,7 @@ fn drawing_of(feature: &Feature, mesh_from_stack: DAffine3, layer_mm: f64) -> De
         // A mark of one layer is outlined at its bottom only.
         let bottom_and_top = [mark.layers.start, mark.layers.end];
         for layer in bottom_and_top.into_iter().take(mark.layers.len()) {
-            let z = layer as f64 * layer_mm;
+            let z = heights.bottom(layer);
             for ends in mark.region.edges() {
                 drawing
                     .segments

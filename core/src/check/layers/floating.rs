@@ -104,7 +104,7 @@ impl Search<'_> {
     /// Returns the other bodies that lie close below or beside one. It stops once one of them stands on the bed.
     fn neighbours_of(&self, index: u32) -> BTreeSet<u32> {
         let pieces = &self.body(index).pieces;
-        let resting_mm = self.context.height_of(RESTING_LAYERS);
+        let resting_mm = RESTING_LAYERS as f64 * self.context.process.layer_mm;
         let mut neighbours = BTreeSet::new();
         for piece in pieces.iter().take(MAX_PIECES_TRIED) {
             let layer = self.context.stack.slab_layer(piece.slab);
@@ -170,7 +170,7 @@ impl Search<'_> {
         let detail = format!(
             "{} starts at {}, {situation}",
             readable::volume(body.volume_mm3),
-            readable::length(self.context.height_of(start))
+            readable::length(self.context.z_of(start))
         );
         let mark = Mark::in_layer(start, body.region_in(self.context.stack, start));
         Feature {

@@ -38,7 +38,7 @@ fn fold_feature(context: &LayerContext, pieces: &[(usize, &Region)]) -> Option<F
         .iter()
         .map(|&(slab, region)| context.mark(slab, region.clone()))
         .collect();
-    let height = context.height_of(layers_of(&marks).len());
+    let height = context.height_of(&layers_of(&marks));
     let is_large = height >= FEATURE_MM && extent_of(&marks) >= FEATURE_MM;
     let detail = format!(
         "a fold that is inside out, {} tall",

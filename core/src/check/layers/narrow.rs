@@ -112,7 +112,7 @@ fn keep_longest(mut strips: Vec<Strip>, count: usize) -> Vec<Strip> {
 
 /// Joins the strips of all slabs into runs, and returns those that keep about one width.
 fn even_runs(context: &LayerContext, strips_by_slab: &[Vec<Strip>]) -> Vec<Run> {
-    let slant_mm = ADJOINING_LAYER_HEIGHTS * context.stack.layer_mm;
+    let slant_mm = ADJOINING_LAYER_HEIGHTS * context.process.layer_mm;
     let groups = cluster(
         strips_by_slab,
         context.line_mm().max(slant_mm),
@@ -226,13 +226,13 @@ impl Run {
         } else {
             extent(strips.iter().flat_map(|(_, strip)| strip.centre_line))
         };
-        let side_area_mm2 = widths.total_length_mm * context.stack.layer_mm;
+        let side_area_mm2 = widths.total_length_mm * context.process.layer_mm;
         Some(Self {
             marks: marks_of(context, strips),
             width_mm: widths.median(),
             length_mm: widths.total_length_mm / layer_count as f64,
             height_mm: context
-                .height_of(layer_count)
+                .height_of(&(slabs[lowest].layers.start..slabs[highest].layers.end))
                 .min(side_area_mm2 / extent_mm),
             is_pin,
         })
@@ -261,7 +261,8 @@ impl Run {
     /// Returns a run of material as a lost feature or a thin wall, unless it is too small to matter.
     fn into_wall(self, context: &LayerContext) -> Option<Feature> {
         let is_dropped = self.width_mm < context.min_width_mm();
-        let is_above_a_ridge = self.height_mm > context.height_of(RIDGE_LAYERS) + TIE_MM;
+        let is_above_a_ridge =
+            self.height_mm > RIDGE_LAYERS as f64 * context.process.layer_mm + TIE_MM;
         let is_fin = is_above_a_ridge && self.is_long() && !self.is_pin;
         let kind = if is_dropped && (is_fin || self.is_large()) {
             Kind::LostFeatures

@@ -1,6 +1,7 @@
 //! The objects of a model that can be sliced, and which of them have the same layers.
 
 use crate::base::Progress;
+use crate::check::{Printer, Process};
 use crate::geometry::{Bounds, PoseKey, RelativePoseKey};
 use crate::model::Model;
 use crate::scene::Role;
@@ -12,12 +13,16 @@ pub struct ObjectParts {
     /// The parts that are printed. There is at least one.
     pub printed: Vec<usize>,
     pub negatives: Vec<usize>,
+    pub process: Process,
+    /// A number that is equal for objects with equal processes.
+    process_class: usize,
 }
 
 /// A key that is equal for objects whose layers are the same, but for a turn about Z, a mirror or a move.
 #[derive(PartialEq, Eq, Hash)]
 pub struct ObjectKey {
     first_part: PoseKey,
+    process_class: usize,
     /// The order counts, since a negative volume cuts only the parts before it.
     parts_in_order: Vec<PartKey>,
 }
@@ -32,7 +37,7 @@ struct PartKey {
 /// Returns the objects that have something to cut.
 ///
 /// A part that its transform flattens has nothing to cut. The check `no_volume` reports an object of only those.
-pub fn sliceable_objects(model: &Model) -> Vec<ObjectParts> {
+pub fn sliceable_objects(model: &Model, printer: &Printer) -> Vec<ObjectParts> {
     let mut negatives_by_object: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
     for negative in model.negative_volumes() {
         negatives_by_object
@@ -41,6 +46,7 @@ pub fn sliceable_objects(model: &Model) -> Vec<ObjectParts> {
             .push(negative);
     }
     let mut objects = Vec::new();
+    let mut processes: Vec<Process> = Vec::new();
     for mut printed in model.grouped_by(|index| model.object_of(index)) {
         printed.retain(|&part| {
             model.placements[part].inverse().is_some()
@@ -50,7 +56,18 @@ pub fn sliceable_objects(model: &Model) -> Vec<ObjectParts> {
             let negatives = negatives_by_object
                 .remove(&model.object_of(first))
                 .unwrap_or_default();
-            objects.push(ObjectParts { printed, negatives });
+            let process = Process::of(printer, &model.scene, model.object_of(first));
+            let known = processes.iter().position(|known| *known == process);
+            let process_class = known.unwrap_or(processes.len());
+            if known.is_none() {
+                processes.push(process.clone());
+            }
+            objects.push(ObjectParts {
+                printed,
+                negatives,
+                process,
+                process_class,
+            });
         }
     }
     objects
@@ -70,6 +87,11 @@ impl ObjectParts {
             .collect()
     }
 
+    /// Returns the height of its top above its bed.
+    pub fn height_mm(&self, model: &Model) -> f64 {
+        self.bounds(model).max.z - model.placements[self.printed[0]].bed_mm
+    }
+
     pub fn key(&self, model: &Model) -> ObjectKey {
         let first = &model.placements[self.printed[0]];
         let first_from_world = first.transform.inverse();
@@ -86,23 +108,18 @@ impl ObjectParts {
             .collect();
         ObjectKey {
             first_part: first.pose_key(),
+            process_class: self.process_class,
             parts_in_order,
         }
     }
 
     /// Cuts the object into layers, of which about `points_to_keep` outline points stay in memory.
-    pub fn slice(
-        &self,
-        model: &Model,
-        layer_mm: f64,
-        points_to_keep: usize,
-        progress: &Progress,
-    ) -> LayerStack {
+    pub fn slice(&self, model: &Model, points_to_keep: usize, progress: &Progress) -> LayerStack {
         LayerStack::new(
             model,
             &self.printed,
             &self.negatives,
-            layer_mm,
+            self.process.layer_heights(self.height_mm(model)),
             points_to_keep,
             progress,
         )

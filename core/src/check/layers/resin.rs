@@ -177,7 +177,7 @@ impl Cavity {
         let mut max_area_mm2 = 0_f64;
         for hollow in &hollows {
             let area = slabs[hollow.slab].areas[hollow.index];
-            volume_mm3 += area * context.height_of(context.stack.slabs[hollow.slab].layers.len());
+            volume_mm3 += area * context.slab_height(hollow.slab);
             max_area_mm2 = max_area_mm2.max(area);
         }
         Self {
@@ -212,7 +212,7 @@ impl Cavity {
     fn feature(&self, context: &LayerContext) -> Option<Feature> {
         let marks = self.marks(context);
         let layers = layers_of(&marks);
-        let depth_mm = context.height_of(layers.len());
+        let depth_mm = context.height_of(&layers);
         let millilitres = readable::significant(self.volume_mm3 / MM3_PER_ML, 2);
         let (kind, detail) = if self.is_trapped {
             let detail = format!("{millilitres} ml shut in; a drain would go here");
@@ -225,7 +225,7 @@ impl Cavity {
             return None;
         };
         let [from, to] = longest_edge(&marks[0].region)?;
-        let z = context.height_of(layers.start) + context.stack.layer_mm / 2.0;
+        let z = context.stack.heights.cut(layers.start);
         Some(Feature {
             point: Some(from.midpoint(to).extend(z)),
             volume_mm3: Some(self.volume_mm3),

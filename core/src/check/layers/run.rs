@@ -9,11 +9,11 @@ use super::units::{MAX_PRINTABLE_MM, suspect_unit};
 use super::{Sliced, bed, clearance, floating, hidden, narrow, resin, skins, supports};
 use crate::base::{Classes, Progress, readable};
 use crate::check::{
-    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, PrintMaterial, Printer,
-    Setting, Totals,
+    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
 };
 use crate::geometry::Bounds;
 use crate::model::Model;
+use crate::slice::LayerHeights;
 use glam::DAffine3;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -28,11 +28,16 @@ pub const CHECK: Check = Check {
         Kind::TightGaps,
         Kind::FloatingParts,
         Kind::PoorBedContact,
+        Kind::Unsteady,
+        Kind::TrappedSupports,
         Kind::HiddenShells,
         Kind::TrappedResin,
         Kind::SuctionCups,
         Kind::Unsupported,
         Kind::Bridges,
+        Kind::SmallDrains,
+        Kind::Warping,
+        Kind::UndersizeHoles,
     ],
     settings: &[
         Setting::Limit(PrintLimit::NOZZLE),
@@ -57,7 +62,7 @@ const MOSTLY_THIN_FRACTION: f64 = 0.5;
 fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
     let &CheckContext { model, printer, .. } = check;
     totals.layers = None;
-    let objects = sliceable_objects(model);
+    let objects = sliceable_objects(model, printer);
     let classes = Classes::by_key(objects.iter().map(|object| object.key(model)));
     let distinct: Vec<&ObjectParts> = classes
         .firsts
@@ -78,7 +83,7 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
             ..skipped("it is larger than any printer")
         };
     }
-    if let Some(reason) = too_much_to_slice(model, printer, &distinct) {
+    if let Some(reason) = too_much_to_slice(model, &distinct) {
         return skipped(reason);
     }
 
@@ -92,7 +97,7 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
         add_member(model, &mut sliced[class], distinct[class], object);
     }
 
-    totals.layers = Some(layer_totals(&sliced, printer));
+    totals.layers = Some(layer_totals(&sliced));
     let mut findings = findings_of(model, &sliced, CHECK.kinds);
     if sliced.iter().all(|class| class.is_mostly_too_small) {
         findings.extend(suspect_unit(model, largest));
@@ -113,21 +118,16 @@ fn skipped(reason: &'static str) -> Outcome {
 }
 
 /// Returns why slicing these objects would be too much work, if it would.
-fn too_much_to_slice(
-    model: &Model,
-    printer: &Printer,
-    objects: &[&ObjectParts],
-) -> Option<&'static str> {
-    let mut tallest_mm = 0_f64;
+fn too_much_to_slice(model: &Model, objects: &[&ObjectParts]) -> Option<&'static str> {
+    let mut layers = 0_f64;
     let mut triangles = 0;
-    for part in objects.iter().flat_map(|object| object.all()) {
-        let placement = &model.placements[part];
-        // A negative volume may rise far above all that is printed.
-        let top = placement.bounds.max.z.min(model.bounds.max.z);
-        tallest_mm = tallest_mm.max(top - placement.bed_mm);
-        triangles += model.shape(part).mesh.triangles.len();
+    for object in objects {
+        layers = layers.max(object.height_mm(model) / object.process.thinnest_layer_mm());
+        for part in object.all() {
+            triangles += model.shape(part).mesh.triangles.len();
+        }
     }
-    if tallest_mm / printer.layer_mm() > MAX_LAYERS {
+    if layers > MAX_LAYERS {
         Some("it has over 250,000 layers")
     } else if triangles > MAX_TRIANGLES {
         Some("it has over 20,000,000 triangles to slice")
@@ -147,10 +147,11 @@ fn slice_and_analyse(
         printer,
         progress,
     } = check;
-    let stack = object.slice(model, printer.layer_mm(), points_to_keep, progress);
+    let stack = object.slice(model, points_to_keep, progress);
     let context = LayerContext {
         stack: &stack,
         printer,
+        process: &object.process,
         progress,
     };
     let bodies = Bodies::of(&context);
@@ -169,6 +170,7 @@ fn slice_and_analyse(
     );
     SlicedClass {
         stack,
+        process: object.process.clone(),
         features,
         is_mostly_too_small,
         members: Vec::new(),
@@ -197,7 +199,7 @@ fn features_of(
     let mut features = narrow_features;
     features.extend(skins::skins_and_slits(context));
     let gaps = clearance::tight_gaps(context, model, &object.printed);
-    drop_slits_within(&mut features, &gaps, context.stack.layer_mm);
+    drop_slits_within(&mut features, &gaps, &context.stack.heights);
     features.extend(gaps);
     features.extend(floating::floating_bodies(context, bodies));
     features.extend(bed::poor_contacts(context, bodies));
@@ -219,10 +221,10 @@ fn features_of(
 }
 
 /// Drops the slits that overlap a gap between bodies, so that one place is not reported twice.
-fn drop_slits_within(features: &mut Vec<Feature>, gaps: &[Feature], layer_mm: f64) {
-    let gap_bounds: Vec<Bounds> = gaps.iter().map(|gap| gap.bounds(layer_mm)).collect();
+fn drop_slits_within(features: &mut Vec<Feature>, gaps: &[Feature], heights: &LayerHeights) {
+    let gap_bounds: Vec<Bounds> = gaps.iter().map(|gap| gap.bounds(heights)).collect();
     features.retain(|feature| {
-        let overlaps = |gap: &Bounds| gap.overlaps(&feature.bounds(layer_mm));
+        let overlaps = |gap: &Bounds| gap.overlaps(&feature.bounds(heights));
         feature.kind != Kind::TightGaps || !gap_bounds.iter().any(overlaps)
     });
 }
@@ -248,18 +250,22 @@ fn add_member(
     });
 }
 
-fn layer_totals(classes: &[SlicedClass], printer: &Printer) -> LayerTotals {
+fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
     let mut layers = 0;
     let mut volume_mm3 = 0.0;
+    let mut mass_g = 0.0;
     for class in classes {
         layers = class.stack.layer_count().max(layers);
-        volume_mm3 += class.stack.volume_mm3() * class.members.len() as f64;
+        let class_mm3 = class.stack.volume_mm3() * class.members.len() as f64;
+        volume_mm3 += class_mm3;
+        mass_g += class.process.material.grams(class_mm3);
     }
-    let material = PrintMaterial::default().for_printer(printer);
     LayerTotals {
         layers,
         printed_volume_mm3: volume_mm3,
-        mass_g: material.grams(volume_mm3),
+        mass_g,
+        filament_cm3: None,
+        filament_g: None,
     }
 }
 
@@ -271,7 +277,7 @@ pub fn can_be_sliced(model: &Model, printer: &Printer) -> bool {
 
 /// Returns the area that needs supports, over all objects, in mm².
 pub fn unsupported_area(model: &Model, printer: &Printer, progress: &Progress) -> f64 {
-    sliceable_objects(model)
+    sliceable_objects(model, printer)
         .iter()
         .map(|object| unsupported_area_of(model, object, printer, progress))
         .sum()
@@ -283,10 +289,11 @@ fn unsupported_area_of(
     printer: &Printer,
     progress: &Progress,
 ) -> f64 {
-    let stack = object.slice(model, printer.layer_mm(), MAX_KEPT_POINTS, progress);
+    let stack = object.slice(model, MAX_KEPT_POINTS, progress);
     let context = LayerContext {
         stack: &stack,
         printer,
+        process: &object.process,
         progress,
     };
     supports::overhangs(&context)

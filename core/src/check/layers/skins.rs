@@ -8,7 +8,7 @@ use crate::base::readable;
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, triangle};
 use crate::mesh::TriangleId;
-use crate::slice::Solid;
+use crate::slice::{LayerHeights, Solid};
 use glam::Vec3Swizzles;
 use rayon::prelude::*;
 
@@ -49,8 +49,10 @@ struct LevelPair<'a> {
 pub fn skins_and_slits(context: &LayerContext) -> Vec<Feature> {
     let solid = &context.stack.printed;
     let levels = levels(solid);
-    let pairs = close_pairs(&levels, context.stack.layer_mm.max(SLIT_MM));
-    let skins = pairs.iter().filter(|pair| pair.is_uncut_skin(solid));
+    let pairs = close_pairs(&levels, context.process.layer_mm.max(SLIT_MM));
+    let skins = pairs
+        .iter()
+        .filter(|pair| pair.is_uncut_skin(&context.stack.heights));
     let mut slits = pairs.iter().filter(|pair| pair.is_fusing_slit());
     let candidates: Vec<&LevelPair> = skins.chain(slits.by_ref().take(MAX_SLITS)).collect();
     if slits.next().is_some() {
@@ -132,10 +134,10 @@ impl LevelPair<'_> {
     }
 
     /// Returns whether there is material between the levels, and no layer is cut through it.
-    fn is_uncut_skin(&self, solid: &Solid) -> bool {
+    fn is_uncut_skin(&self, heights: &LayerHeights) -> bool {
         self.bounds_material()
             && self.upper.z > self.lower.z + LEVEL_STEP_MM
-            && solid.cuts_below(self.lower.z) == solid.cuts_below(self.upper.z)
+            && heights.cuts_below(self.lower.z) == heights.cuts_below(self.upper.z)
     }
 
     fn is_fusing_slit(&self) -> bool {
@@ -159,7 +161,7 @@ impl LevelPair<'_> {
         let middle_z = self.middle_z();
         let region = if self.bounds_material() {
             // Where a layer next to it has material, the skin is only a step in something thicker.
-            let layer_above = solid.cuts_below(middle_z);
+            let layer_above = stack.heights.cuts_below(middle_z);
             between
                 .minus(&stack.layer(layer_above.saturating_sub(1)).whole())
                 .minus(&stack.layer(layer_above).whole())
@@ -178,7 +180,11 @@ impl LevelPair<'_> {
 
     fn feature(&self, context: &LayerContext, region: Region) -> Feature {
         let top_layer = context.stack.layer_count().saturating_sub(1);
-        let layer = ((self.middle_z() / context.stack.layer_mm) as usize).min(top_layer);
+        let layer = context
+            .stack
+            .heights
+            .layer_at(self.middle_z())
+            .min(top_layer);
         let thickness = readable::length(self.thickness_mm());
         let area = readable::area(region.area());
         let patches = region

@@ -1,7 +1,7 @@
 //! The layers that a check cut, kept to be shown.
 
 use super::feature::Feature;
-use crate::check::Kind;
+use crate::check::{Kind, Process};
 use crate::geometry::Region;
 use crate::slice::{Layer, LayerStack, Section};
 use glam::{DAffine3, DVec3};
@@ -16,6 +16,7 @@ pub struct Sliced {
 /// The layers of all the objects that differ only by a turn about Z or a move.
 pub(super) struct SlicedClass {
     pub stack: LayerStack,
+    pub process: Process,
     pub features: Vec<Feature>,
     /// Whether most of the object is too small to print, as when its unit is wrong.
     pub is_mostly_too_small: bool,
@@ -73,12 +74,11 @@ impl Sliced {
     ) {
         let stack = &class.stack;
         let height = z_mm - member.world_from_stack.translation.z;
-        let index = (height / stack.layer_mm) as usize;
+        let index = stack.heights.layer_at(height);
         if height < 0.0 || index >= stack.layer_count() {
             return;
         }
-        let stack_from_plane =
-            DAffine3::from_translation(DVec3::Z * stack.printed.cut_height(index));
+        let stack_from_plane = DAffine3::from_translation(DVec3::Z * stack.heights.cut(index));
         let world_from_plane = member.world_from_stack * stack_from_plane;
 
         let layer = stack.layer(index);

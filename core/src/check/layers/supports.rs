@@ -43,7 +43,7 @@ type Ledge<'a> = (usize, &'a Region);
 /// Returns a feature for each overhang that is a bridge or needs supports.
 pub fn overhangs(context: &LayerContext) -> Vec<Feature> {
     let descent = context.printer.overhang_descent().min(MAX_DESCENT);
-    let allowance_mm = context.stack.layer_mm * descent.asin().tan();
+    let allowance_mm = context.process.layer_mm * descent.asin().tan();
     let ledges = ledges_by_slab(context, descent, allowance_mm);
     let groups = cluster(&ledges, allowance_mm + 3.0 * SLACK_MM, |slab, index| {
         ledges[slab][index].edges()
@@ -141,7 +141,7 @@ impl<'a> Overhang<'a> {
                     continue;
                 }
                 let Some(span_mm) = self.shortest_bridge_through(point, layer, &edges) else {
-                    let point = point.extend(self.context.height_of(layer));
+                    let point = point.extend(self.context.z_of(layer));
                     return Judgement::Unsupported { point };
                 };
                 longest_span_mm = Some(longest_span_mm.unwrap_or(0.0).max(span_mm));
@@ -231,7 +231,7 @@ impl<'a> Overhang<'a> {
     /// Returns whether material covers a line: in this layer, or as an arch closes over it, which takes no more
     /// height than half its span.
     fn is_roofed(&mut self, [from, to]: Segment, layer: usize) -> bool {
-        let max_rise = (from.distance(to) / 2.0 / self.context.stack.layer_mm).ceil() as usize;
+        let max_rise = (from.distance(to) / 2.0 / self.context.process.layer_mm).ceil() as usize;
         // The layers 0, 1, 2, 4, 7, … up are sampled, and last the highest.
         let rises = successors(Some(0), |rise| Some(rise * 3 / 2 + 1))
             .take_while(|&rise| rise < max_rise)

@@ -3,10 +3,12 @@
 mod catalogue;
 mod choice;
 mod limits;
+mod process;
 
 pub use catalogue::{CatalogueEntry, PrintMaterial};
 pub use choice::PrinterChoice;
 pub use limits::PrintLimit;
+pub(crate) use process::Process;
 
 use crate::base::readable;
 use crate::scene::Scene;

@@ -68,6 +68,12 @@ pub struct LayerTotals {
     pub printed_volume_mm3: f64,
     /// The mass of that volume when solid, in PLA or in resin.
     pub mass_g: f64,
+    /// The volume that a slicer would extrude, without supports. It is `None` for resin.
+    #[serde(default)]
+    pub filament_cm3: Option<f64>,
+    /// The mass of that filament.
+    #[serde(default)]
+    pub filament_g: Option<f64>,
 }
 
 /// The totals from the check of the walls.
