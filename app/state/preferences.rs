@@ -1,7 +1,7 @@
 //! The user's settings and the project's options, as they hold for one file.
 
 use crate::gpu::Style;
-use meshloupe_core::check::{Group, PrinterChoice};
+use meshloupe_core::check::{Group, PrintMaterial, PrinterChoice};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use std::sync::Arc;
 #[derive(Clone, PartialEq)]
 pub struct Preferences {
     pub style: Style,
-    /// The printer that the user has chosen in the window.
+    /// The printer and the material that the user has chosen in the window.
     pub printer: PrinterChoice,
     /// What the command line and `meshloupe.toml` say about this file.
     pub project_pipeline: Arc<Pipeline>,
@@ -21,22 +21,39 @@ pub struct Preferences {
 impl Preferences {
     /// Returns whether the command line or `meshloupe.toml` names a printer or sets any of its limits.
     pub fn project_has_printer(&self) -> bool {
-        self.project_pipeline.printer != PrinterChoice::default()
+        self.project_pipeline.printer.has_printer()
     }
 
-    pub fn printer_in_use(&self) -> &PrinterChoice {
-        if self.obeys_project && self.project_has_printer() {
-            &self.project_pipeline.printer
+    /// Returns the printer and the material. Each is the project's if that has one and is obeyed, or else the user's.
+    pub fn printer_in_use(&self) -> PrinterChoice {
+        let of_project = &self.project_pipeline.printer;
+        let printer = if self.obeys_project && self.project_has_printer() {
+            of_project
         } else {
             &self.printer
-        }
+        };
+        let mut in_use = printer.clone();
+        in_use.material = self
+            .project_material()
+            .or(self.printer.material.as_ref())
+            .cloned();
+        in_use
+    }
+
+    /// Returns the material of the command line or `meshloupe.toml`, if either names one and is obeyed.
+    pub fn project_material(&self) -> Option<&PrintMaterial> {
+        self.project_pipeline
+            .printer
+            .material
+            .as_ref()
+            .filter(|_| self.obeys_project)
     }
 
     /// Returns the pipeline that runs every check on what `recipe` makes.
     pub fn pipeline(&self, recipe: &Recipe) -> Pipeline {
         Pipeline {
             recipe: recipe.clone(),
-            printer: self.printer_in_use().clone(),
+            printer: self.printer_in_use(),
             groups: Group::ALL.to_vec(),
             ..Pipeline::clone(&self.project_pipeline)
         }

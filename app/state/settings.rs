@@ -2,7 +2,7 @@
 
 use super::Preferences;
 use crate::gpu::{Shading, Style};
-use meshloupe_core::check::{PrintMaterial, Printer};
+use meshloupe_core::check::{PrintMaterial, Printer, PrinterChoice};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,10 @@ pub struct Settings {
     /// The printers that the user has defined.
     #[serde(rename = "own_printers")]
     pub saved_printers: Vec<Printer>,
-    pub material: PrintMaterial,
+    material: PrintMaterial,
+    /// Whether the user has picked `material` although it is the default. Any other material counts as picked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_picked_material: bool,
     /// The file's version, and any keys that a later Meshloupe added, which are kept as they are.
     #[serde(flatten)]
     unknown: serde_json::Map<String, Value>,
@@ -65,6 +68,7 @@ impl Default for Settings {
             printer: Printer::default(),
             saved_printers: Vec::new(),
             material: PrintMaterial::default(),
+            has_picked_material: false,
             unknown: [(VERSION_KEY.to_owned(), VERSION.into())]
                 .into_iter()
                 .collect(),
@@ -80,17 +84,39 @@ impl Settings {
             body_colors: self.body_colors,
             wireframe: self.wireframe,
         };
+        let mut printer = PrinterChoice::from(self.printer.clone());
+        printer.material = self.material().cloned();
         Preferences {
             style,
-            printer: self.printer.clone().into(),
+            printer,
             project_pipeline: Default::default(),
             obeys_project: true,
         }
     }
 
+    /// Returns the material that the user has picked, or `None` if that is left to each file.
+    pub fn material(&self) -> Option<&PrintMaterial> {
+        let is_picked = self.has_picked_material || self.material != PrintMaterial::default();
+        is_picked.then_some(&self.material)
+    }
+
+    pub fn set_material(&mut self, material: Option<PrintMaterial>) {
+        self.has_picked_material = material.is_some();
+        self.material = material.unwrap_or_default();
+    }
+
     /// Returns the stored settings, if all of them are sound.
     pub(super) fn parse(stored: &Value) -> Option<Self> {
-        Self::deserialize(stored).ok().filter(Self::is_sensible)
+        let mut settings = Self::deserialize(stored).ok().filter(Self::is_sensible)?;
+        // Earlier versions stored a printer without its slicer.
+        for printer in settings
+            .saved_printers
+            .iter_mut()
+            .chain([&mut settings.printer])
+        {
+            printer.adopt_slicer_by_name();
+        }
+        Some(settings)
     }
 
     fn is_sensible(&self) -> bool {
@@ -132,6 +158,10 @@ impl Settings {
             if old[key] != *value {
                 merged[key] = value.clone();
             }
+        }
+        // A setting that has gone back to its default may be left out.
+        if let Some(merged) = merged.as_object_mut() {
+            merged.retain(|key, _| mine.get(key).is_some() || old.get(key).is_none());
         }
         merged[USER_PRINTERS_KEY] = serde_json::to_value(self.merged_printers(before, theirs))?;
         Ok(merged)

@@ -2,9 +2,7 @@
 
 use glam::DVec3;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{
-    Finding, Judgement, Kind, Place, PrintMaterial, Printer, Report, Severity, Totals,
-};
+use meshloupe_core::check::{Finding, Judgement, Kind, Place, Printer, Report, Severity, Totals};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
 use meshloupe_core::orient::Orientation;
@@ -155,7 +153,7 @@ pub fn layers(report: &Report) -> Option<String> {
         readable::length(printer.layer_mm()),
         readable::volume(totals.printed_volume_mm3),
         readable::significant(totals.mass_g, 3),
-        PrintMaterial::default().for_printer(&printer).name
+        printable(&report.material_name())
     ))
 }
 

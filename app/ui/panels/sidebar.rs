@@ -1,6 +1,6 @@
 //! The panel on the left: the verdict, the size, the findings and the parts.
 
-use crate::state::{Settings, Snapshot};
+use crate::state::Snapshot;
 use crate::support::{ByIdentity, JobMonitor, Memo, wording};
 use crate::ui::actions::Action;
 use crate::ui::panels::finding_navigator::FindingNavigator;
@@ -65,7 +65,6 @@ impl Sidebar {
         &self,
         ui: &mut Ui,
         snapshot: &Snapshot,
-        settings: &Settings,
         is_stale: bool,
         actions: &mut Vec<Action>,
     ) {
@@ -76,7 +75,7 @@ impl Sidebar {
             .frame(panel_frame(Margin::ZERO))
             .show(ui, |ui| {
                 scrolling(ui, "answer", |ui| {
-                    self.contents(ui, snapshot, settings, is_stale, actions)
+                    self.contents(ui, snapshot, is_stale, actions)
                 })
             });
     }
@@ -85,7 +84,6 @@ impl Sidebar {
         &self,
         ui: &mut Ui,
         snapshot: &Snapshot,
-        settings: &Settings,
         is_stale: bool,
         actions: &mut Vec<Action>,
     ) {
@@ -104,8 +102,7 @@ impl Sidebar {
         self.parts.show(ui, actions);
         if let Some(lists) = &lists {
             lists.show_mesh(ui, actions);
-            let material = settings.material.clone().for_printer(&snapshot.printer);
-            size::amounts(ui, lists.report, &material);
+            size::amounts(ui, lists.report);
         }
         if !snapshot.source.notes().is_empty() {
             heading(ui, "Notes from reading");

@@ -8,7 +8,7 @@ use crate::ui::widgets::{fact, heading_text, property};
 use egui::{RichText, Ui};
 use glam::{DQuat, DVec3};
 use meshloupe_core::base::{Unit, Up, readable};
-use meshloupe_core::check::{PrintMaterial, Report};
+use meshloupe_core::check::Report;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Options;
 
@@ -73,13 +73,13 @@ fn unit_selector(ui: &mut Ui, snapshot: &Snapshot, size: DVec3, actions: &mut Ve
 }
 
 /// Shows the layers, volumes and counts, in a section that starts closed.
-pub fn amounts(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
+pub fn amounts(ui: &mut Ui, report: &Report) {
     ui.add_space(6.0);
     let title = heading_text("Amounts");
-    egui::CollapsingHeader::new(title).show_unindented(ui, |ui| amount_rows(ui, report, material));
+    egui::CollapsingHeader::new(title).show_unindented(ui, |ui| amount_rows(ui, report));
 }
 
-fn amount_rows(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
+fn amount_rows(ui: &mut Ui, report: &Report) {
     let totals = &report.totals;
     if let Some(layers) = totals.layers {
         let count = readable::count(layers.layers);
@@ -87,10 +87,10 @@ fn amount_rows(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
         fact(ui, "Layers", format!("{count} of {height}"));
         let volume = layers.printed_volume_mm3;
         fact(ui, "Printed volume", readable::volume(volume));
-        let grams = readable::significant(material.grams(volume), 3);
+        let grams = readable::significant(layers.mass_g, 3);
         fact(
             ui,
-            &format!("Solid {}", material.name),
+            &format!("Solid {}", report.material_name()),
             format!("{grams} g"),
         );
     }

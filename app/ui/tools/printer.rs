@@ -9,10 +9,12 @@ use crate::ui::widgets::{command_button, fact, heading, hint, property, run_on_c
 use egui::{DragValue, Ui};
 use glam::DVec3;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Group, Kind, PrintLimit, PrintMaterial, Printer};
+use meshloupe_core::check::{Group, Kind, PrintLimit, PrintMaterial, Printer, PrinterChoice};
 
 /// The build volume that is offered when the user first asks to check one.
 const FIRST_BUILD_VOLUME_MM: DVec3 = DVec3::new(220.0, 220.0, 250.0);
+/// The entry in the list of materials that leaves the choice to each file.
+const AUTOMATIC_MATERIAL: &str = "Automatic";
 
 fn millimetres(value: &mut f64, range: std::ops::RangeInclusive<f64>, speed: f64) -> DragValue<'_> {
     DragValue::new(value)
@@ -39,7 +41,7 @@ impl Tool for PrinterTool {
         actions: &mut Vec<Action>,
     ) {
         let mut settings = context.settings.clone();
-        let in_use = &context.snapshot.printer;
+        let in_use = &context.snapshot.printer.by_itself();
         if project_checkbox(ui, &context.snapshot.preferences, actions) {
             ui.label(wording::printable(&in_use.name));
             ui.add_enabled_ui(false, |ui| {
@@ -51,7 +53,7 @@ impl Tool for PrinterTool {
             limits(ui, in_use, &mut settings.printer);
             save_or_remove(ui, in_use, &mut settings);
         }
-        material(ui, &mut settings);
+        material(ui, context.snapshot, &mut settings);
         if settings != *context.settings {
             actions.push(Action::SetSettings(Box::new(settings)));
         }
@@ -60,10 +62,10 @@ impl Tool for PrinterTool {
     }
 }
 
-/// Shows a checkbox for using the printer of `meshloupe.toml` or the command line, if either sets one. Returns whether
-/// that printer is used.
+/// Shows a checkbox for using the printer of `meshloupe.toml` or the command line, if either sets one or a material.
+/// Returns whether that printer is used.
 fn project_checkbox(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Action>) -> bool {
-    if !preferences.project_has_printer() {
+    if preferences.project_pipeline.printer == PrinterChoice::default() {
         return false;
     }
     let source = if preferences.project_pipeline.config_file.is_some() {
@@ -76,29 +78,54 @@ fn project_checkbox(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Ac
     if checkbox.changed() {
         actions.push(Action::ObeyProject(obeys));
     }
-    obeys
+    obeys && preferences.project_has_printer()
 }
 
-fn material(ui: &mut Ui, settings: &mut Settings) {
+fn material(ui: &mut Ui, snapshot: &Snapshot, settings: &mut Settings) {
     heading(ui, "Material");
-    property(ui, "Density", |ui| {
-        ui.add(
-            DragValue::new(&mut settings.material.grams_per_cm3)
-                .range(0.01..=25.0)
-                .speed(0.01)
-                .max_decimals(2)
-                .suffix(" g/cm³"),
-        )
-        .accessible_name("Density");
-        egui::ComboBox::from_id_salt("material")
-            .width(70.0)
-            .selected_text(wording::printable(&settings.material.name))
-            .show_ui(ui, |ui| {
-                for material in PrintMaterial::catalogue() {
-                    ui.selectable_value(&mut settings.material, material.clone(), &material.name);
-                }
-            });
+    let of_project = snapshot.preferences.project_material();
+    let mut picked = of_project.or(settings.material()).cloned();
+    let before = picked.clone();
+    let shown = match (&picked, &snapshot.report) {
+        (Some(material), _) => material.name.clone(),
+        (None, Some(report)) => format!("{AUTOMATIC_MATERIAL}: {}", report.material_name()),
+        (None, None) => AUTOMATIC_MATERIAL.into(),
+    };
+    ui.add_enabled_ui(of_project.is_none(), |ui| {
+        material_selector(ui, &shown, &mut picked);
+        if let Some(material) = &mut picked {
+            property(ui, "Density", |ui| density(ui, material));
+        }
     });
+    if picked != before {
+        settings.set_material(picked);
+    }
+}
+
+fn material_selector(ui: &mut Ui, shown: &str, picked: &mut Option<PrintMaterial>) {
+    let list = egui::ComboBox::from_id_salt("material")
+        .width(ui.available_width())
+        .truncate()
+        .selected_text(wording::printable(shown));
+    ui.name_inputs("Material to print in", |ui| {
+        list.show_ui(ui, |ui| {
+            ui.selectable_value(picked, None, AUTOMATIC_MATERIAL)
+                .on_hover_text("A slicer project's own filament, or else PLA or resin");
+            for material in PrintMaterial::catalogue() {
+                ui.selectable_value(picked, Some(material.clone()), &material.name);
+            }
+        })
+    });
+}
+
+fn density(ui: &mut Ui, material: &mut PrintMaterial) {
+    let field = DragValue::new(&mut material.grams_per_cm3)
+        .range(0.01..=25.0)
+        .speed(0.01)
+        .max_decimals(2)
+        .suffix(" g/cm³")
+        .update_while_editing(false);
+    ui.add(field).accessible_name("Density");
 }
 
 fn this_part(ui: &mut Ui, snapshot: &Snapshot) {
@@ -292,6 +319,7 @@ fn save_as(ui: &mut Ui, name: &mut String, in_use: &Printer, settings: &mut Sett
             name: name.into(),
             ..in_use.clone()
         };
+        settings.printer.adopt_slicer_by_name();
         settings.saved_printers.retain(|saved| saved.name != name);
         settings.saved_printers.push(settings.printer.clone());
     }

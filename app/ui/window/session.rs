@@ -163,7 +163,7 @@ impl Session {
             !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
         if !needs_room || ui.available_width() >= ROOMY_WIDTH {
             self.sidebar
-                .show(ui, viewed, settings, stale_because.is_some(), actions);
+                .show(ui, viewed, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);
         toolbar::show(ui, settings, is_on, actions);

@@ -37,7 +37,7 @@ pub use kind::{About, Kind};
 pub use layers::{LayerPicture, Sliced};
 pub use overhangs::faces::ON_BED_MM;
 pub use policy::Severity;
-pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice};
+pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice, ProjectUse};
 pub use report::{
     Checked, DefectMarks, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
     Report, ReportSettings, Totals, Verdict, WallTotals,

@@ -25,6 +25,8 @@ pub enum Setting {
     Limit(&'static PrintLimit),
     /// The build volume, with the bed's outline and excluded areas.
     Bed,
+    /// What a [`super::Process`] follows besides the limits: the slicer, the use of a project, and the material.
+    Process,
 }
 
 /// All that a check is given.
@@ -82,6 +84,11 @@ impl Check {
             view.build_volume_mm = printer.build_volume_mm;
             view.bed_outline_mm = printer.bed_outline_mm.clone();
             view.excluded_areas_mm = printer.excluded_areas_mm.clone();
+        }
+        if self.settings.contains(&Setting::Process) {
+            view.slicer.clone_from(&printer.slicer);
+            view.project_use = printer.project_use;
+            view.material.clone_from(&printer.material);
         }
         view
     }

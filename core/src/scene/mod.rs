@@ -11,11 +11,13 @@ mod options;
 mod paint;
 mod paint_tree;
 mod placing;
+mod print_settings;
 mod project;
 mod repair_log;
 mod slicer;
 mod texture;
 mod validate;
+mod variable_layers;
 
 pub(crate) use contents::Integrity;
 pub use contents::Scene;
@@ -24,8 +26,10 @@ pub(crate) use material::Material;
 pub use options::Options;
 pub(crate) use paint::{Coat, CoatKey, Paint};
 pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
+pub(crate) use print_settings::{Brim, Filament, PrintSettings, Supports, WallGenerator};
 pub(crate) use project::{SourceProject, StoredGeometry, StoredItem, StoredMesh};
 pub(crate) use slicer::ProjectPrinter;
+pub(crate) use variable_layers::{HeightRange, ProfilePoint, VariableLayers};
 
 pub use repair_log::RepairStep;
 

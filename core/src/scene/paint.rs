@@ -12,12 +12,14 @@ use std::borrow::Cow;
 
 /// The attributes of a `<triangle>` that hold a painted filament, without their XML namespace prefix.
 const FILAMENT_ATTRIBUTES: [&str; 2] = ["paint_color", "mmu_segmentation"];
+/// Those that hold painted supports.
+const SUPPORT_ATTRIBUTES: [&str; 2] = ["paint_supports", "custom_supports"];
+/// The state of painted supports that asks for them, and does not block them.
+const ENFORCER_STATE: usize = 1;
 /// The other attributes that hold the work of a brush.
-const OTHER_BRUSH_ATTRIBUTES: [&str; 6] = [
-    "paint_supports",
+const OTHER_BRUSH_ATTRIBUTES: [&str; 4] = [
     "paint_seam",
     "paint_fuzzy_skin",
-    "custom_supports",
     "custom_seam",
     "fuzzy_skin",
 ];
@@ -61,13 +63,28 @@ impl Paint {
             .iter()
             .find(|coat| coat.is_attribute_among(&FILAMENT_ATTRIBUTES))
     }
+
+    /// Returns whether any of it asks for supports.
+    pub fn enforces_supports(&self) -> bool {
+        let coats = self.coats.iter().filter(|coat| coat.is_for_supports());
+        let mut leaves = coats.flat_map(|coat| paint_tree::leaves(&coat.code, Triangle::default()));
+        leaves.any(|leaf| leaf.state == ENFORCER_STATE)
+    }
 }
 
 impl Coat {
+    fn is_for_supports(&self) -> bool {
+        match &self.key {
+            CoatKey::Annotation { list, .. } => list.starts_with("support"),
+            CoatKey::Attribute(_) => self.is_attribute_among(&SUPPORT_ATTRIBUTES),
+        }
+    }
+
     /// Returns whether a brush made it. The code of any other attribute has no known meaning, and is only copied.
     pub fn is_brushed(&self) -> bool {
         matches!(self.key, CoatKey::Annotation { .. })
             || self.is_attribute_among(&FILAMENT_ATTRIBUTES)
+            || self.is_attribute_among(&SUPPORT_ATTRIBUTES)
             || self.is_attribute_among(&OTHER_BRUSH_ATTRIBUTES)
     }
 

@@ -1,9 +1,10 @@
 //! Objects, and the instances that place geometries in them.
 
-use super::{Geometry, Scene};
+use super::{Geometry, PrintSettings, Scene};
 use glam::{DAffine3, DMat3};
 use rustc_hash::FxHashSet;
 use std::hash::Hash;
+use std::sync::Arc;
 
 /// What a slicer places on the bed as one: a 3MF build item, or the whole of any other file.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Object {
     /// How edits have moved it, in the file's unit and axes. Its instances' transforms include
     /// this.
     pub motion: DAffine3,
+    /// How a slicer's project prints it.
+    pub settings: Option<Arc<PrintSettings>>,
 }
 
 /// Whether an object is meant to be printed and, if not, why.

@@ -64,6 +64,8 @@ impl StoredGeometry {
 /// One `<item>` of the build.
 pub(crate) struct StoredItem {
     pub object_id: u32,
+    /// The slicer's number for its object, which copies share. The parts that go by height name objects so.
+    pub number: usize,
     pub transform: DAffine3,
     /// The geometry of each of its instances, in order.
     pub geometries: Vec<usize>,

@@ -142,7 +142,7 @@ fn a_bambu_project_gives_its_printer_and_parks_what_no_plate_lists() {
         Printer {
             name: String::new(),
             layer_height_mm: None,
-            ..report.printer()
+            ..report.printer().by_itself()
         },
         Printer {
             name: String::new(),

@@ -59,6 +59,7 @@
 
 mod bed;
 mod bodies;
+mod brim;
 mod clearance;
 mod feature;
 mod findings;

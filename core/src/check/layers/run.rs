@@ -6,7 +6,7 @@ use super::findings::findings_of;
 use super::objects::{ObjectParts, sliceable_objects};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, bed, clearance, floating, hidden, narrow, resin, skins, supports};
+use super::{Sliced, bed, brim, clearance, floating, hidden, narrow, resin, skins, supports};
 use crate::base::{Classes, Progress, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
@@ -45,6 +45,7 @@ pub const CHECK: Check = Check {
         Setting::Limit(PrintLimit::OVERHANG),
         Setting::Limit(PrintLimit::CLEARANCE),
         Setting::Limit(PrintLimit::BRIDGE),
+        Setting::Process,
     ],
     run,
 };
@@ -148,10 +149,11 @@ fn slice_and_analyse(
         progress,
     } = check;
     let stack = object.slice(model, points_to_keep, progress);
+    let process = brim::with_automatic_brim(&object.process, &stack);
     let context = LayerContext {
         stack: &stack,
         printer,
-        process: &object.process,
+        process: &process,
         progress,
     };
     let bodies = Bodies::of(&context);
@@ -170,7 +172,7 @@ fn slice_and_analyse(
     );
     SlicedClass {
         stack,
-        process: object.process.clone(),
+        process,
         features,
         is_mostly_too_small,
         members: Vec::new(),

@@ -1,8 +1,11 @@
-//! The built-in printers and materials, from `printers.json`.
+//! The built-in printers, slicers and materials, from `printers.json`.
 
 use super::Printer;
+use super::material::MaterialEntry;
 use crate::base::{Error, Result, readable};
+use crate::scene::PrintSettings;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 /// One built-in printer, as `printers.json` lists it.
@@ -22,63 +25,44 @@ pub struct CatalogueEntry {
     preferred: bool,
 }
 
-/// A filament or a resin, which turns a part's volume into its mass.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PrintMaterial {
-    /// A short name, such as `PLA`.
-    pub name: String,
-    /// Its density when solid, in g/cm³.
-    pub grams_per_cm3: f64,
+#[derive(Deserialize)]
+pub(super) struct Catalogue {
+    printers: Vec<CatalogueEntry>,
+    /// The slicers' standard profiles, by the name that a printer's `slicer` gives.
+    slicers: BTreeMap<String, StandardProfile>,
+    pub materials: Vec<MaterialEntry>,
 }
 
 #[derive(Deserialize)]
-struct Catalogue {
-    printers: Vec<CatalogueEntry>,
-    materials: Vec<PrintMaterial>,
+struct StandardProfile {
+    settings: PrintSettings,
 }
 
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+pub(super) static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     serde_json::from_str(include_str!("printers.json")).expect("the built-in printers are valid")
 });
-
-impl PrintMaterial {
-    /// Returns the built-in materials.
-    pub fn catalogue() -> &'static [Self] {
-        &CATALOGUE.materials
-    }
-
-    /// Returns this material if the printer can use it, or else the first built-in one that it can use.
-    pub fn for_printer(self, printer: &Printer) -> Self {
-        let uses_resin = printer.nozzle_mm.is_none();
-        let suits = |material: &Self| material.is_resin() == uses_resin;
-        if suits(&self) {
-            return self;
-        }
-        let usual = Self::catalogue().iter().find(|material| suits(material));
-        usual.cloned().unwrap_or(self)
-    }
-
-    fn is_resin(&self) -> bool {
-        self.name == "Resin"
-    }
-
-    /// Returns the mass in grams of a solid volume in mm³.
-    pub fn grams(&self, mm3: f64) -> f64 {
-        mm3 / 1000.0 * self.grams_per_cm3
-    }
-}
-
-/// The default is the first material in `printers.json`.
-impl Default for PrintMaterial {
-    fn default() -> Self {
-        CATALOGUE.materials[0].clone()
-    }
-}
 
 impl Printer {
     /// Returns the built-in printers, in the order of their names.
     pub fn catalogue() -> &'static [CatalogueEntry] {
         &CATALOGUE.printers
+    }
+
+    /// Returns the standard profile of its slicer, if that is known.
+    pub(super) fn standard_profile(&self) -> Option<&'static PrintSettings> {
+        Some(&CATALOGUE.slicers.get(self.slicer.as_ref()?)?.settings)
+    }
+
+    /// Gives a filament printer that has no slicer that of the built-in printer that it is named after, as `My Bambu
+    /// A1` and `Bambu Lab P1S 0.4 nozzle` are.
+    pub fn adopt_slicer_by_name(&mut self) {
+        if self.slicer.is_none() && self.nozzle_mm.is_some() {
+            let name = simplified(&self.name);
+            let entries = Self::catalogue().iter();
+            let named = entries.filter_map(|entry| Some((entry.longest_name_in(&name)?, entry)));
+            let best = named.max_by_key(|(length, _)| *length);
+            self.slicer = best.and_then(|(_, entry)| entry.printer.slicer.clone());
+        }
     }
 
     /// Finds a built-in printer by its name or an alias, or else by a fragment that is in only one
@@ -116,6 +100,20 @@ impl CatalogueEntry {
     fn is_called(&self, wanted: &str) -> bool {
         let mut names = self.aliases.iter().chain([&self.printer.name]);
         names.any(|name| simplified(name) == wanted)
+    }
+
+    /// Returns the length of its longest name or alias that is `text`, which is already simplified, or is in it. An
+    /// alias such as `x1` could be another maker's, so within a longer text it counts only beside its maker's name.
+    fn longest_name_in(&self, text: &str) -> Option<usize> {
+        let maker = simplified(self.printer.name.split(' ').next()?);
+        let names = self
+            .aliases
+            .iter()
+            .chain([&self.printer.name])
+            .map(|name| simplified(name));
+        let found =
+            names.filter(|name| name == text || (text.contains(name) && text.contains(&maker)));
+        found.map(|name| name.len()).max()
     }
 }
 

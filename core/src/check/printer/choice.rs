@@ -1,6 +1,6 @@
 //! Which printer a model is judged by: the user's, the project's or the default.
 
-use super::{PrintLimit, Printer};
+use super::{PrintLimit, PrintMaterial, Printer};
 use crate::scene::Scene;
 use glam::DVec3;
 
@@ -13,6 +13,8 @@ pub struct PrinterChoice {
     pub build_volume_mm: Option<DVec3>,
     /// Values that replace single limits. The last one for a limit wins.
     pub(crate) limits: Vec<(&'static PrintLimit, f64)>,
+    /// A material to use in place of the project's filament. It holds only for a printer that can use it.
+    pub material: Option<PrintMaterial>,
 }
 
 impl PrinterChoice {
@@ -31,7 +33,19 @@ impl PrinterChoice {
                 limit.set(&mut printer, value);
             }
         }
+        if let Some(material) = self
+            .material
+            .as_ref()
+            .filter(|material| material.suits(&printer))
+        {
+            printer.material = Some(material.clone());
+        }
         printer
+    }
+
+    /// Returns whether it says anything besides the material.
+    pub fn has_printer(&self) -> bool {
+        self.named.is_some() || self.build_volume_mm.is_some() || !self.limits.is_empty()
     }
 }
 
@@ -60,6 +74,7 @@ impl From<Printer> for PrinterChoice {
             named: None,
             build_volume_mm: printer.build_volume_mm,
             limits,
+            material: printer.material,
         }
     }
 }

@@ -51,7 +51,7 @@ impl PrintLimit {
         unit: "mm",
         range: LENGTHS_MM,
         get: |printer| Some(printer.layer_mm()),
-        set: |printer, mm| printer.layer_height_mm = Some(mm),
+        set: Printer::set_layer_height,
     };
 
     pub(crate) const MIN_WALL: &Self = &Self {

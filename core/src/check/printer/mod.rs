@@ -3,11 +3,13 @@
 mod catalogue;
 mod choice;
 mod limits;
+mod material;
 mod process;
 
-pub use catalogue::{CatalogueEntry, PrintMaterial};
+pub use catalogue::CatalogueEntry;
 pub use choice::PrinterChoice;
 pub use limits::PrintLimit;
+pub use material::PrintMaterial;
 pub(crate) use process::Process;
 
 use crate::base::readable;
@@ -59,6 +61,33 @@ pub struct Printer {
     /// The rectangles of the bed that must stay free, each as its low and high corner.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub excluded_areas_mm: Vec<[DVec2; 2]>,
+    /// The name of the slicer whose standard profile it prints with, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slicer: Option<String>,
+    /// Which of a project's print settings replace that profile.
+    #[serde(skip_serializing_if = "ProjectUse::is_none")]
+    pub project_use: ProjectUse,
+    /// The material that the user has chosen. `None` means a project's filament, or else PLA or resin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub material: Option<PrintMaterial>,
+}
+
+/// Which of the print settings in a slicer's project hold for a printer.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProjectUse {
+    /// None do, since it is not the project's printer.
+    None,
+    /// All do but the heights of the layers, since the user has set a layer height.
+    AllButLayers,
+    /// All do.
+    All,
+}
+
+impl ProjectUse {
+    fn is_none(&self) -> bool {
+        *self == Self::None
+    }
 }
 
 impl Default for Printer {
@@ -74,6 +103,9 @@ impl Default for Printer {
             bridge_mm: None,
             bed_outline_mm: Vec::new(),
             excluded_areas_mm: Vec::new(),
+            slicer: None,
+            project_use: ProjectUse::None,
+            material: None,
         }
     }
 }
@@ -88,6 +120,7 @@ impl Printer {
                 .clone()
                 .unwrap_or_else(|| "The project's printer".into()),
             layer_height_mm: project.layer_height_mm,
+            project_use: ProjectUse::All,
             ..Self::default()
         };
         if project.uses_resin {
@@ -96,6 +129,7 @@ impl Printer {
         } else if let Some(nozzle) = project.nozzle_mm {
             printer.set_nozzle(nozzle);
         }
+        printer.adopt_slicer_by_name();
         if let (Some(bed), Some(height)) = (project.bed_bounds(), project.height_mm) {
             let origin = bed.min.xy();
             printer.build_volume_mm = Some(bed.size().xy().extend(height));
@@ -171,6 +205,23 @@ impl Printer {
         self.build_volume_mm = volume_mm;
         self.bed_outline_mm.clear();
         self.excluded_areas_mm.clear();
+    }
+
+    /// Returns it as a printer that can be kept for other files, with nothing that ties it to a project or a material.
+    pub fn by_itself(&self) -> Self {
+        Self {
+            project_use: ProjectUse::None,
+            material: None,
+            ..self.clone()
+        }
+    }
+
+    /// Gives every layer this height, whatever a project says.
+    fn set_layer_height(&mut self, mm: f64) {
+        self.layer_height_mm = Some(mm);
+        if self.project_use == ProjectUse::All {
+            self.project_use = ProjectUse::AllButLayers;
+        }
     }
 
     /// Sets the nozzle. The minimum wall follows it, unless that was set to something else.

@@ -24,7 +24,7 @@ pub use settings::ReportSettings;
 pub use totals::{LayerTotals, OverhangTotals, Totals, WallTotals};
 pub use verdict::{Judgement, ObjectVerdict, Verdict};
 
-use crate::check::{CHECKS, Group, Kind, Printer, Sliced};
+use crate::check::{CHECKS, Group, Kind, PrintMaterial, Printer, Sliced};
 use crate::model::Model;
 use json::ReportJson;
 use running::CheckFinding;
@@ -96,6 +96,14 @@ impl Report {
     /// Returns whether every group ran or was skipped.
     pub fn is_complete(&self) -> bool {
         Group::ALL.iter().all(|&group| self.was_asked(group))
+    }
+
+    /// Returns the name of the material that the masses are in, such as `PLA` or `PLA and PETG`.
+    pub fn material_name(&self) -> String {
+        match &self.settings {
+            Some(settings) if !settings.material.is_empty() => settings.material.clone(),
+            _ => PrintMaterial::default().for_printer(&self.printer()).name,
+        }
     }
 
     /// Returns the printer that the model was judged by, or the default if none was recorded.

@@ -2,7 +2,7 @@
 
 use crate::base::{Unit, Up};
 use crate::check::policy::Raised;
-use crate::check::{Kind, Printer};
+use crate::check::{Kind, PrintMaterial, Printer};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 pub struct ReportSettings {
     /// The printer that the model was judged by.
     pub printer: Printer,
+    /// The name of what the objects are made of, such as `PLA` or `PLA and PETG`.
+    #[serde(default)]
+    pub material: String,
     /// The unit that the file's numbers were taken in.
     pub unit: Unit,
     /// The axis that was taken as up.
@@ -39,6 +42,7 @@ impl ReportSettings {
             strict: false,
             config_file: None,
             min_wall_is_set: printer.has_firm_min_wall(),
+            material: PrintMaterial::name_in(&printer, &model.scene),
             printer,
         }
     }

@@ -66,7 +66,7 @@ pub struct LayerTotals {
     pub layers: usize,
     /// The volume with shells united and negative volumes subtracted.
     pub printed_volume_mm3: f64,
-    /// The mass of that volume when solid, in PLA or in resin.
+    /// The mass of that volume when solid, in the material that the settings name.
     pub mass_g: f64,
     /// The volume that a slicer would extrude, without supports. It is `None` for resin.
     #[serde(default)]

@@ -1,7 +1,7 @@
 //! Where a project's beds lie. A plate is one bedful of objects, and a project lays all of its plates out side by side
 //! in one coordinate system.
 
-use super::printer;
+use super::{printer, settings};
 use crate::geometry::Bounds;
 use crate::io::package::Package;
 use crate::scene::{ObjectState, Options, ProjectPrinter, Role, Scene};
@@ -75,7 +75,7 @@ fn prusa2_beds(bed: Bounds, scene: &Scene) -> Vec<Bounds> {
 }
 
 /// Returns the major and minor version of the PrusaSlicer that wrote the file.
-fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
+pub(super) fn prusa_version(scene: &Scene) -> Option<(u32, u32)> {
     let version = scene.application()?.strip_prefix("PrusaSlicer-")?;
     let mut numbers = version.split('.').map(str::parse);
     Some((numbers.next()?.ok()?, numbers.next()?.ok()?))
@@ -97,7 +97,8 @@ fn prusa3_beds(containers: &[Value]) -> Vec<Bounds> {
 
     let mut beds = Vec::new();
     for container in containers {
-        if let Some(bed) = printer::from_prusa3(container).bed_bounds().or(unshaped) {
+        let printer = printer::from_settings(&settings::of_prusa3_container(container).into());
+        if let Some(bed) = printer.bed_bounds().or(unshaped) {
             beds.extend(bed_positions(container).map(|position| moved(bed, position)));
         }
     }

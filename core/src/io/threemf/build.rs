@@ -51,14 +51,8 @@ pub(super) fn place_items(resources: &Resources, items: &[Item], scene: &mut Sce
 /// Returns the slicer's name for an object or, failing that, the name in its `<object>` tag.
 fn object_name(resources: &Resources, key: ResourceKey) -> Result<String> {
     let resource = resources.get(key)?;
-    // PrusaSlicer writes a further copy as an object that holds the first.
-    let of_original = match &resource.components[..] {
-        [only] => resources.settings_of(only.key),
-        _ => None,
-    };
     let listed = resources
-        .settings_of(key)
-        .or(of_original)
+        .settings_of(resources.original_of(key))
         .map(|settings| &settings.name);
     Ok(listed
         .filter(|name| !name.is_empty())

@@ -14,10 +14,12 @@ mod notes;
 mod part;
 mod plain;
 mod printer;
+mod process;
 mod project;
 mod properties;
 mod read;
 mod resources;
+mod settings;
 mod slicer;
 mod volumes;
 

@@ -15,16 +15,18 @@ pub(super) fn describe(scene: &mut Scene) {
     for what in scene.unapplied.clone() {
         scene.ignored(format!("Not built: {what}."));
     }
-    if !scene.slicer_data.is_empty() {
-        let opening = if scene.printer.is_some() {
-            "Apart from its printer, not"
-        } else {
-            "Not"
-        };
-        let data = scene.slicer_data.join(", ");
-        scene.ignored(format!(
-            "{opening} used by the checks: the slicer's {data}."
-        ));
+    slicer_data(scene);
+}
+
+fn slicer_data(scene: &mut Scene) {
+    let data = scene.slicer_data.join(", ");
+    if scene.printer.is_some() {
+        scene.ignored(
+            "Unless another printer is chosen, the checks use the project's printer, layers, walls, infill, supports, \
+             brim and raft. They do not use its other settings, or those of modifiers.",
+        );
+    } else if !data.is_empty() {
+        scene.ignored(format!("Not used by the checks: the slicer's {data}."));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::mesh::MeshElement;
 use super::properties::PropertyGroup;
-use super::{OWN_PREFIX, SCHEMAS};
+use super::{OWN_PREFIX, SCHEMAS, cura};
 use crate::base::{Error, NONE, Result, Unit, limits};
 use crate::io::text::{Quirks, Scanner};
 use crate::io::xml::{Element, Xml};
@@ -36,6 +36,8 @@ pub(super) struct ObjectElement {
     pub has_settings: bool,
     /// Whether any of those settings is more than what Cura gives to every object.
     pub has_chosen_settings: bool,
+    /// Those settings, without the prefix of their names.
+    pub cura_settings: cura::Values,
     /// The property group and the entry in it for triangles that name none.
     pub default_property: [u32; 2],
     pub mesh: Option<MeshElement>,
@@ -183,7 +185,7 @@ impl ObjectElement {
         match child.name() {
             "mesh" if is_core => self.mesh = Some(MeshElement::read(xml, child, self.id)?),
             "components" if is_core => self.components.extend(references(xml, child, "component")?),
-            "metadatagroup" | "settings" => self.cura_settings(xml, child)?,
+            "metadatagroup" | "settings" => self.read_cura_settings(xml, child)?,
             "displacementmesh" => {
                 self.mesh = Some(MeshElement::read(xml, child, self.id)?);
                 self.unapplied = Some("a displacement map");
@@ -200,7 +202,7 @@ impl ObjectElement {
     }
 
     /// Reads an object's Cura settings, which may give it a role and name the component that holds its mesh.
-    fn cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
+    fn read_cura_settings(&mut self, xml: &mut Xml, settings: &Element) -> Result<()> {
         while let Some(setting) = xml.child(settings)? {
             let name = setting
                 .get("name")
@@ -210,6 +212,9 @@ impl ObjectElement {
             let value = xml.text(&setting)?;
             self.has_chosen_settings |=
                 name.starts_with("cura:") && !is_cura_default(&name, value.trim());
+            if let Some(key) = name.strip_prefix("cura:") {
+                self.cura_settings.insert(key.into(), value.trim().into());
+            }
             if name == "mesh_node_objectid" {
                 self.mesh_component = value.trim().parse().ok();
             }

@@ -1,6 +1,8 @@
 //! The printer that a slicer's project was saved with.
 
-use super::{cura, excluded};
+use super::cura::Stacks;
+use super::excluded;
+use super::settings::{LAYERS_MM, NOZZLES_MM, Settings, numbers};
 use crate::base::limits;
 use crate::geometry::{Bounds, flat_bounds};
 use crate::io::package::Package;
@@ -9,38 +11,21 @@ use crate::scene::{ProjectPrinter, Role, Scene};
 use glam::{DVec2, Vec3Swizzles};
 use serde_json::Value;
 
-/// Returns the project's printer, or `None` if its settings cannot be read. `prusa3` is PrusaSlicer 3's project, or
-/// null.
-pub(super) fn read(package: &Package, prusa3: &Value, scene: &Scene) -> Option<ProjectPrinter> {
-    let mut printer = if let Ok(Some(text)) = package.text("Metadata/Slic3r_PE.config") {
-        from_settings(&prusa_settings(&text))
-    } else if let Ok(Some(text)) = package.text("Metadata/project_settings.config") {
-        let settings = serde_json::from_str(&text).ok()?;
-        let printer = from_settings(&settings);
-        if uses_one_filament(scene) {
-            for_one_nozzle(printer, &settings)
-        } else {
-            printer
-        }
-    } else if let Some(container) = prusa3["config_containers"].get(0) {
-        from_prusa3(container)
-    } else {
-        cura::printer(package)?
-    };
+/// Returns the printer of a project that has these settings or Cura's stacks, or `None` if they say nothing of one.
+pub(super) fn read(
+    settings: &Settings,
+    cura: Option<&Stacks>,
+    scene: &Scene,
+) -> Option<ProjectPrinter> {
+    let settings = Value::from(settings.clone());
+    let mut printer = cura.map_or_else(|| from_settings(&settings), Stacks::printer);
+    if uses_one_filament(scene) {
+        printer = for_one_nozzle(printer, &settings);
+    }
     if !printer.excluded.is_empty() {
         excluded::trim_bed(&mut printer.bed, &mut printer.excluded);
     }
     (printer != ProjectPrinter::default()).then_some(printer)
-}
-
-/// Parses PrusaSlicer's lines of `; key = value`.
-fn prusa_settings(text: &str) -> Value {
-    let entries = text
-        .lines()
-        .filter_map(|line| line.trim_start_matches(';').split_once('='));
-    entries
-        .map(|(key, value)| (key.trim(), value.trim()))
-        .collect()
 }
 
 /// Returns the box round the bed of a Bambu Studio project, with no part excluded. It is empty for any other.
@@ -84,34 +69,8 @@ fn for_one_nozzle(mut printer: ProjectPrinter, settings: &Value) -> ProjectPrint
     printer
 }
 
-/// Reads a printer from one of PrusaSlicer 3's containers. That has the older versions' keys, grouped in sections, but
-/// keeps the nozzle with the hardware.
-pub(super) fn from_prusa3(container: &Value) -> ProjectPrinter {
-    let sections = &container["configuration"];
-    let hardware = &container["preset"]["hw_config"];
-    let mut settings = serde_json::Map::new();
-    for section in sections
-        .as_object()
-        .into_iter()
-        .flat_map(|sections| sections.values())
-    {
-        settings.extend(section.as_object().cloned().unwrap_or_default());
-    }
-    let printer = from_settings(&settings.into());
-    ProjectPrinter {
-        name: hardware["config_name"]
-            .as_str()
-            .map(str::to_owned)
-            .or(printer.name),
-        nozzle_mm: length(&hardware["tools"]["0"]["features"]["nozzle_diameter"])
-            .or(printer.nozzle_mm),
-        uses_resin: printer.uses_resin || sections["sla_printer_settings"].is_object(),
-        ..printer
-    }
-}
-
 /// Reads a printer from settings that have PrusaSlicer's keys or Bambu Studio's.
-fn from_settings(settings: &Value) -> ProjectPrinter {
+pub(super) fn from_settings(settings: &Value) -> ProjectPrinter {
     let either = |prusa: &str, bambu: &str| settings.get(prusa).unwrap_or(&settings[bambu]);
     let bed = points(either("bed_shape", "printable_area"));
     ProjectPrinter {
@@ -119,8 +78,8 @@ fn from_settings(settings: &Value) -> ProjectPrinter {
         excluded: excluded::rectangles(&points(&settings["bed_exclude_area"]), &bed),
         bed,
         height_mm: length(either("max_print_height", "printable_height")),
-        nozzle_mm: length(&settings["nozzle_diameter"]),
-        layer_height_mm: length(&settings["layer_height"]),
+        nozzle_mm: length(&settings["nozzle_diameter"]).filter(|mm| NOZZLES_MM.contains(mm)),
+        layer_height_mm: length(&settings["layer_height"]).filter(|mm| LAYERS_MM.contains(mm)),
         uses_resin: settings["printer_technology"] == "SLA",
         filaments: filaments(settings),
     }
@@ -158,18 +117,6 @@ fn colors(list: &Value) -> Vec<Option<Rgba>> {
 fn color(text: &str) -> Option<Rgba> {
     let digits = text.trim().trim_matches('"').strip_prefix('#')?.get(..6)?;
     Some((u32::from_str_radix(digits, 16).ok()? << 8 | 255).to_be_bytes())
-}
-
-/// Returns the numbers in a value in order, however they are nested or written: `0x0,250x0` or `[[0, 0], [250, 0]]`.
-fn numbers(value: &Value) -> Vec<f64> {
-    match value {
-        Value::Array(items) => items.iter().flat_map(numbers).collect(),
-        Value::String(text) => text
-            .split([',', 'x'])
-            .map_while(|word| word.trim().parse().ok())
-            .collect(),
-        other => other.as_f64().into_iter().collect(),
-    }
 }
 
 /// Returns the first number, if it is a sensible length in mm. Where there are several, that is the first extruder's.

@@ -4,7 +4,7 @@ use super::part::ModelPart;
 use super::project::Annotations;
 use super::resources::{Item, Resources};
 use super::slicer::SlicerProject;
-use super::{beds, build, notes, printer};
+use super::{beds, build, cura, notes, printer, process, settings};
 use crate::base::{Error, Result, Unit, invalid};
 use crate::io::package::Package;
 use crate::io::{Format, Input};
@@ -33,14 +33,19 @@ pub(super) fn read(mut input: Input) -> Result<Scene> {
     if scene.instances.is_empty() && package.first_ending(&[".gcode"]).is_some() {
         return Err(sliced_job());
     }
-    scene.printer = printer::read(&package, &project.prusa3, &scene);
+    let settings = settings::read(&package, &project.prusa3).unwrap_or_default();
+    let cura = cura::Stacks::read(&package).filter(|_| settings.is_empty());
+    scene.printer = printer::read(&settings, cura.as_ref(), &scene);
     let beds = beds::locate(&mut scene, &package, &project.prusa3);
+    if scene.printer.is_some() {
+        process::apply(&resources, &items, &settings, cura.as_ref(), &mut scene);
+    }
     notes::describe(&mut scene);
 
     if let Some(family) = resources.slicer_family(&scene) {
         let can_remove_parts = family != SlicerFamily::Cura && project.can_remove_parts(&package);
+        let items = stored_items(&items, resources.numbers_of(&items), &scene);
         let meshes = resources.stored_meshes;
-        let items = stored_items(&items, &scene);
         let source = SourceProject {
             bytes,
             family,
@@ -62,11 +67,12 @@ fn thumbnail(package: &Package) -> Option<Texture> {
         .find_map(|name| Texture::new(package.bytes(name).ok()?).ok())
 }
 
-fn stored_items(items: &[Item], scene: &Scene) -> Vec<StoredItem> {
+fn stored_items(items: &[Item], numbers: Vec<usize>, scene: &Scene) -> Vec<StoredItem> {
     let mut stored = Vec::new();
-    for Item { reference, .. } in items {
+    for (Item { reference, .. }, number) in items.iter().zip(numbers) {
         stored.push(StoredItem {
             object_id: reference.object,
+            number,
             transform: reference.transform,
             geometries: Vec::new(),
         });

@@ -1,11 +1,11 @@
 //! The objects of a package's model parts, with their meshes added to a scene as geometries.
 
-use super::ResourceKey;
 use super::part::{ModelPart, ObjectElement, Reference};
 use super::properties::Painter;
 use super::slicer::{ObjectSettings, SlicerProject, Volume, names_a_slicer};
 use super::volumes::split_into_volumes;
-use crate::base::{Result, invalid};
+use super::{ResourceKey, cura};
+use crate::base::{Classes, Result, invalid};
 use crate::io::package::Package;
 use crate::scene::{Geometry, Role, Scene, SlicerFamily, StoredGeometry, StoredMesh};
 use glam::DAffine3;
@@ -27,6 +27,8 @@ pub(super) struct Resource {
     pub unapplied: Option<&'static str>,
     /// Whether it is of the type `other`, which the build should never reach.
     pub is_other: bool,
+    /// Its own settings in a Cura project.
+    pub cura_settings: cura::Values,
 }
 
 pub(super) struct Component {
@@ -114,6 +116,29 @@ impl<'a> Resources<'a> {
             .objects
             .get(&key.id)
             .filter(|_| key.part == self.root)
+    }
+
+    /// Returns the object that this one is a copy of, or else itself. PrusaSlicer writes a further copy as an object
+    /// that holds the first.
+    pub fn original_of(&self, key: ResourceKey) -> ResourceKey {
+        let components = self
+            .by_key
+            .get(&key)
+            .map(|resource| &resource.components[..]);
+        match components {
+            Some([only])
+                if self.settings_of(key).is_none() && self.settings_of(only.key).is_some() =>
+            {
+                only.key
+            }
+            _ => key,
+        }
+    }
+
+    /// Returns the slicer's number for each item's object. It counts distinct objects from one, in the build's order.
+    pub fn numbers_of(&self, items: &[Item]) -> Vec<usize> {
+        let classes = Classes::by_key(items.iter().map(|item| self.original_of(item.key)));
+        classes.of_item.iter().map(|class| class + 1).collect()
     }
 
     /// Returns the slicers whose project this is. A file that only lists its parts and helper volumes, and names no
@@ -218,6 +243,7 @@ impl<'a> Resources<'a> {
             mesh_component: object.mesh_component.map(|id| (id, object.role)),
             unapplied: object.unapplied,
             is_other: object.is_other,
+            cura_settings: object.cura_settings,
         })
     }
 

@@ -1,5 +1,7 @@
 //! What PrusaSlicer, Bambu Studio and OrcaSlicer keep beside the model: names, helper volumes, plates.
 
+use super::process::ListedHeights;
+use super::settings::Settings;
 use crate::base::Result;
 use crate::io::package::Package;
 use crate::io::xml::{Element, Xml};
@@ -15,6 +17,8 @@ pub(super) struct SlicerProject {
     pub objects: FxHashMap<u32, ObjectSettings>,
     /// The names of the plates.
     pub plates: Vec<String>,
+    /// The print settings that each plate changes, such as vase mode.
+    pub plate_overrides: Vec<Settings>,
     /// The index of each instance's plate, by its object's id and its number among that object's instances.
     pub plate_of: FxHashMap<(u32, usize), usize>,
     /// The indices of the build items that PrusaSlicer 3 does not print.
@@ -32,6 +36,10 @@ pub(super) struct ObjectSettings {
     pub volumes: Vec<(Range<u32>, Volume)>,
     /// The volumes of Bambu Studio and PrusaSlicer 3 in order, each with the id of its component's object.
     pub parts: Vec<(u32, Volume)>,
+    /// The print settings that it changes. If it has only one printed volume, that volume's are among them.
+    pub overrides: Settings,
+    /// Its layer heights in PrusaSlicer 3. The other slicers keep those in parts of their own.
+    pub heights: Option<ListedHeights>,
 }
 
 /// What a slicer says of one part of an object.
@@ -102,8 +110,13 @@ impl SlicerProject {
 
     fn read_object(&mut self, xml: &mut Xml, element: &Element, id: u32) -> Result<()> {
         let mut object = ObjectSettings::default();
+        let mut of_printed_volumes = Vec::new();
         let mut settings = read_settings(xml, element, |xml, child| {
-            let volume = self.read_volume(xml, child)?;
+            let mut settings = read_settings(xml, child, |_, _| Ok(()))?;
+            let volume = self.take_volume(child, &mut settings);
+            if volume.role == Role::Printed {
+                of_printed_volumes.push(as_overrides(settings));
+            }
             if let (Some(first), Some(last)) =
                 (child.parse("firstid"), child.parse::<u32>("lastid"))
             {
@@ -120,12 +133,17 @@ impl SlicerProject {
         for volume in runs.chain(parts).filter(|volume| volume.filament == 0) {
             volume.filament = filament(&settings);
         }
+        object.overrides = with_only_volume(as_overrides(settings), of_printed_volumes);
         self.objects.insert(id, object);
         Ok(())
     }
 
-    fn read_volume(&mut self, xml: &mut Xml, element: &Element) -> Result<Volume> {
-        let mut settings = read_settings(xml, element, |_, _| Ok(()))?;
+    /// Takes a volume's name and role out of its settings.
+    fn take_volume(
+        &mut self,
+        element: &Element,
+        settings: &mut FxHashMap<String, String>,
+    ) -> Volume {
         // Slicers and their versions spell the role in four ways.
         let volume_type = settings.remove("volume_type");
         let part_type = settings.remove("part_type");
@@ -139,11 +157,11 @@ impl SlicerProject {
         };
         let name = settings.remove("name").unwrap_or_default();
         self.has_object_settings |= !settings.is_empty();
-        Ok(Volume {
+        Volume {
             name,
             role,
-            filament: filament(&settings),
-        })
+            filament: filament(settings),
+        }
     }
 
     fn read_plate(&mut self, xml: &mut Xml, plate: &Element) -> Result<()> {
@@ -165,22 +183,14 @@ impl SlicerProject {
             .filter(|name| !name.is_empty());
         self.plates
             .push(name.unwrap_or_else(|| format!("Plate {number}")));
+        self.plate_overrides.push(as_overrides(settings));
         Ok(())
     }
 
     fn add_prusa3_objects(&mut self) {
         for object in json_items(&self.prusa3["objects"]) {
             if let Some(id) = json_id(object) {
-                let parts = json_items(&object["volumes"])
-                    .filter_map(prusa3_part)
-                    .collect();
-                self.objects.insert(
-                    id,
-                    ObjectSettings {
-                        parts,
-                        ..ObjectSettings::default()
-                    },
-                );
+                self.objects.insert(id, prusa3_object(object));
             }
             for instance in json_items(&object["instances"]) {
                 if let Some(item) = instance["ord"].as_u64()
@@ -257,15 +267,32 @@ fn json_id(value: &Value) -> Option<u32> {
     u32::try_from(value["id"].as_u64()?).ok()
 }
 
-fn prusa3_part(volume: &Value) -> Option<(u32, Volume)> {
-    let role = role_named(volume["type"].as_str().unwrap_or_default());
-    Some((
-        json_id(volume)?,
-        Volume {
-            role,
-            ..Volume::default()
-        },
-    ))
+fn prusa3_object(object: &Value) -> ObjectSettings {
+    let overrides_in = |settings: &Value| settings.as_object().cloned().unwrap_or_default();
+    let filament_in = |settings: &Value| settings["extruder"].as_u64().filter(|&number| number > 0);
+    let of_object = &object["object_settings"];
+    let mut parts = Vec::new();
+    let mut of_printed_volumes = Vec::new();
+    for volume in json_items(&object["volumes"]) {
+        let of_volume = &volume["volume_settings"];
+        let part = Volume {
+            name: String::new(),
+            role: role_named(volume["type"].as_str().unwrap_or_default()),
+            filament: filament_in(of_volume)
+                .or(filament_in(of_object))
+                .unwrap_or(0) as usize,
+        };
+        if part.role == Role::Printed {
+            of_printed_volumes.push(overrides_in(of_volume));
+        }
+        parts.extend(json_id(volume).map(|id| (id, part)));
+    }
+    ObjectSettings {
+        parts,
+        overrides: with_only_volume(overrides_in(of_object), of_printed_volumes),
+        heights: ListedHeights::of_prusa3(object),
+        ..ObjectSettings::default()
+    }
 }
 
 /// Returns an element's `<metadata key value>` children, and passes its other children to `other`.
@@ -282,6 +309,21 @@ fn read_settings(
         }
     }
     Ok(settings)
+}
+
+fn as_overrides(settings: FxHashMap<String, String>) -> Settings {
+    settings
+        .into_iter()
+        .map(|(key, value)| (key, value.into()))
+        .collect()
+}
+
+/// Adds the settings of an object's printed volume to the object's own, if it has only one.
+fn with_only_volume(mut of_object: Settings, of_printed_volumes: Vec<Settings>) -> Settings {
+    if let Ok([only]) = <[Settings; 1]>::try_from(of_printed_volumes) {
+        of_object.extend(only);
+    }
+    of_object
 }
 
 fn filament(settings: &FxHashMap<String, String>) -> usize {

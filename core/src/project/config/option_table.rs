@@ -3,7 +3,7 @@
 use super::option::SeveralValues;
 use super::{Scope, SetupOption, pattern};
 use crate::base::readable;
-use crate::check::{Group, PrintLimit, Printer, Verdict};
+use crate::check::{Group, PrintLimit, PrintMaterial, Printer, Verdict};
 use crate::edit::Edit;
 use crate::io::DEFAULT_TOLERANCE_MM;
 use glam::DVec3;
@@ -127,6 +127,17 @@ fn printer_rows() -> Vec<SetupOption> {
         .with_value("XxYxZ")
         .with_several(SeveralValues::Sides)
         .conflicting_with(PRINTER_KEY),
+        SetupOption::new(
+            Scope::Printer,
+            "material",
+            format!("{} [default: a slicer project's own, or else PLA or resin]", PrintMaterial::names()),
+            |setup, name, _| {
+                let material = PrintMaterial::find(name).map_err(|error| error.to_string())?;
+                setup.pipeline.printer.material = Some(material);
+                Ok(())
+            },
+        )
+        .with_value("NAME"),
     ]
 }
 
