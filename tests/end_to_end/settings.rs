@@ -1,5 +1,6 @@
 use crate::Folder;
 use meshloupe::state::{OpenedSettings, Settings, SettingsStore};
+use meshloupe_core::check::PrintMaterial;
 use serde_json::Value;
 
 /// Every field of version 1, none at its default. It must open whole in every later release.
@@ -38,6 +39,34 @@ fn version_1_opens_whole_and_keeps_what_it_does_not_know() {
         SettingsStore::open(Some(folder.path("settings.json"))).settings,
         changed(settings)
     );
+}
+
+#[test]
+fn a_built_in_printer_that_version_1_stored_gets_its_slicer() {
+    let stored = VERSION_1.replace("Mine", "Bambu Lab A1 mini");
+    let folder = Folder::new();
+    let opened = SettingsStore::open(Some(folder.write("settings.json", stored)));
+    assert_eq!(
+        opened.settings.printer.slicer.as_deref(),
+        Some("Bambu Studio")
+    );
+}
+
+#[test]
+fn a_picked_material_reaches_the_checks_and_can_be_left_to_the_file_again() {
+    let folder = Folder::new();
+    let path = folder.write("settings.json", VERSION_1);
+    let material_in_use = || {
+        let settings = SettingsStore::open(Some(path.clone())).settings;
+        settings.preferences().printer_in_use().material
+    };
+    assert_eq!(material_in_use().unwrap().grams_per_cm3, 0.9);
+    let mut opened = SettingsStore::open(Some(path.clone()));
+    for material in [Some(PrintMaterial::default()), None] {
+        opened.settings.set_material(material.clone());
+        opened.store.save(&opened.settings).unwrap();
+        assert_eq!(material_in_use(), material);
+    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod export;
 mod layers;
 mod objects;
 mod printing;
+mod process;
 mod properties;
 mod repair;
 mod robustness;

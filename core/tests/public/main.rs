@@ -4,9 +4,12 @@
 mod aligning;
 mod cancelling;
 mod compare;
+mod filament;
 mod geometry;
+mod materials;
 mod measuring;
 mod orient;
+mod print_settings;
 mod printers;
 mod project_round_trips;
 mod projects;
@@ -20,6 +23,7 @@ mod read_step;
 mod read_stl;
 mod reports;
 mod saving;
+mod sliced_with;
 #[path = "../support/mod.rs"]
 mod support;
 mod watch;

@@ -18,6 +18,8 @@
 //! | `hidden` | Shells within shells, and folds that are inside out |
 //! | `supports` | Bridges, and overhangs that need supports |
 //! | `resin` | Trapped resin and suction cups |
+//! | `warping`, `small_holes` | Corners that are likely to lift, and holes that print undersize |
+//! | `brim`, `filament` | The width of an automatic brim, and the filament that is used |
 //! | `units` | A size that suggests the wrong unit |
 //!
 //! `run` drives them over the `objects`, `findings` turns the features into findings, and `sliced` keeps the layers
@@ -62,6 +64,7 @@ mod bodies;
 mod brim;
 mod clearance;
 mod feature;
+mod filament;
 mod findings;
 mod floating;
 mod hidden;
@@ -70,11 +73,14 @@ mod narrow;
 mod objects;
 mod resin;
 mod run;
+mod scan_lines;
 mod skins;
 mod sliced;
+mod small_holes;
 mod strips;
 mod supports;
 mod units;
+mod warping;
 
 pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};
 pub use sliced::{LayerPicture, Sliced};

@@ -6,7 +6,10 @@ use super::findings::findings_of;
 use super::objects::{ObjectParts, sliceable_objects};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, bed, brim, clearance, floating, hidden, narrow, resin, skins, supports};
+use super::{
+    Sliced, bed, brim, clearance, filament, floating, hidden, narrow, resin, skins, small_holes,
+    supports, warping,
+};
 use crate::base::{Classes, Progress, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
@@ -171,6 +174,7 @@ fn slice_and_analyse(
         features.len()
     );
     SlicedClass {
+        filament_mm3: filament::filament_mm3(&context, object.bounds(model)),
         stack,
         process,
         features,
@@ -207,6 +211,8 @@ fn features_of(
     features.extend(bed::poor_contacts(context, bodies));
     features.extend(hidden::folds(context));
     features.extend(supports::overhangs(context));
+    features.extend(warping::lifting_corners(context, bodies));
+    features.extend(small_holes::undersize_holes(context));
     let is_resin = context.printer.nozzle_mm.is_none();
     if is_resin {
         features.extend(resin::traps_and_cups(context));
@@ -262,12 +268,17 @@ fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
         volume_mm3 += class_mm3;
         mass_g += class.process.material.grams(class_mm3);
     }
+    let filament_mm3 = |class: &SlicedClass| Some(class.filament_mm3? * class.members.len() as f64);
+    let filament_g = |class: &SlicedClass| Some(class.process.material.grams(filament_mm3(class)?));
     LayerTotals {
         layers,
         printed_volume_mm3: volume_mm3,
         mass_g,
-        filament_cm3: None,
-        filament_g: None,
+        filament_cm3: classes
+            .iter()
+            .map(|class| Some(filament_mm3(class)? / 1000.0))
+            .sum(),
+        filament_g: classes.iter().map(filament_g).sum(),
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) struct SlicedClass {
     pub stack: LayerStack,
     pub process: Process,
     pub features: Vec<Feature>,
+    /// The filament for one object, or `None` for resin.
+    pub filament_mm3: Option<f64>,
     /// Whether most of the object is too small to print, as when its unit is wrong.
     pub is_mostly_too_small: bool,
     /// The objects that have these layers. The first is the one that was cut.
