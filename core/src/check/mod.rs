@@ -48,8 +48,8 @@ pub use walls::measuring::thickness_map;
 pub(crate) use intersections::within_meshes::intersecting_triangles;
 pub(crate) use layers::{can_be_sliced, unsupported_area};
 pub(crate) use policy::Counted;
-pub(crate) use printer::Process;
-pub(crate) use registry::{Check, CheckContext, Outcome, Setting};
+pub(crate) use printer::{Process, WallGenerator};
+pub(crate) use registry::{Check, CheckContext, Outcome, Setting, Unexamined};
 pub(crate) use report::{
     MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };

@@ -41,8 +41,18 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Why the check could not run, which skips its group: `no build volume is set`.
     pub skipped: Option<&'static str>,
+    /// The objects that it could not examine whole, although it ran.
+    pub unexamined: Vec<Unexamined>,
     /// The layers, which only their check hands on, so that they can be drawn.
     pub sliced: Option<Arc<Sliced>>,
+}
+
+/// An object that a check left out, wholly or in part.
+#[derive(Clone, Debug)]
+pub struct Unexamined {
+    /// Its index in the scene.
+    pub object: usize,
+    pub reason: &'static str,
 }
 
 impl Outcome {

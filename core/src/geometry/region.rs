@@ -11,6 +11,11 @@ const STEPS_PER_MM: f64 = 1e4;
 /// 60° are cut off.
 const MITER_LIMIT: f64 = 2.0;
 
+/// A round end is drawn with chords that stray by this fraction of its radius, which makes 16 to a circle.
+const ARC_ERROR_FRACTION: f64 = 0.02;
+/// Rounding to Clipper's steps moves nothing this far, in mm.
+const PAST_ROUNDING_MM: f64 = 5.0 / STEPS_PER_MM;
+
 /// The two ends of a straight line in the plane.
 pub type Segment = [DVec2; 2];
 
@@ -66,6 +71,11 @@ pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
             *outline.get(index + 1).unwrap_or(&outline[0]),
         ]
     })
+}
+
+/// Returns the unit vector that points out of a region, across one of its sides.
+pub fn outward_of([from, to]: Segment) -> DVec2 {
+    (from - to).perp().normalize_or_zero()
 }
 
 /// Returns the area within an outline, which is positive if it runs counter-clockwise.
@@ -192,6 +202,41 @@ impl Region {
             MITER_LIMIT,
             0.0,
         ))
+    }
+
+    /// Returns all that lies within a distance of some open lines. A line may be a single point.
+    pub fn around_lines(lines: &[Vec<DVec2>], mm: f64) -> Self {
+        let paths: Paths64 = lines.iter().map(|line| to_path(line)).collect();
+        let steps = mm * STEPS_PER_MM;
+        Self::of_paths(&clipper::inflate_paths_64(
+            &paths,
+            steps,
+            JoinType::Round,
+            EndType::Round,
+            MITER_LIMIT,
+            ARC_ERROR_FRACTION * steps,
+        ))
+    }
+
+    /// Returns the region with its sides moved outward by a few of Clipper's steps. Taken away from the region that it
+    /// was cut from, it then leaves no hairline where their outlines ran together.
+    pub fn past_rounding(mut self) -> Self {
+        for outline in &mut self.loops {
+            let mut moved = Vec::with_capacity(outline.len());
+            let mut outward_before = outward_of([outline[outline.len() - 1], outline[0]]);
+            for side in sides(outline) {
+                let outward = outward_of(side);
+                moved.push(side[0] + (outward_before + outward) * PAST_ROUNDING_MM);
+                outward_before = outward;
+            }
+            *outline = moved;
+        }
+        self
+    }
+
+    /// Returns the same area, with outlines that do not cross or overlap.
+    pub fn united(&self) -> Self {
+        self.combined(ClipType::Union, &Self::default())
     }
 
     /// Returns the region with every gap narrower than `mm` filled (morphological closing).

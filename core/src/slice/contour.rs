@@ -19,8 +19,8 @@ const REVERSAL_COST: f64 = 2.0;
 pub struct Contours {
     /// The outlines as they were cut. They may overlap, and are not yet united.
     pub outlines: Region,
-    /// The length of the longest line that was added to close an outline, or zero.
-    pub widest_gap: f64,
+    /// The lines that were added to close outlines.
+    pub joins: Vec<Segment>,
 }
 
 /// Cuts some triangles. `place` gives a vertex's position with its height above the plane as Z.
@@ -32,10 +32,10 @@ pub fn contours<'a>(
         .filter_map(|&[a, b, c]| Link::of([a, b, c], [place(a), place(b), place(c)]))
         .collect();
     let Chains { mut closed, open } = Chains::of(&links);
-    let widest_gap = close_gaps(open, &mut closed);
+    let joins = close_gaps(open, &mut closed);
     Contours {
         outlines: Region { loops: closed },
-        widest_gap,
+        joins,
     }
 }
 
@@ -144,10 +144,10 @@ fn successors_of(links: &[Link]) -> Vec<Option<usize>> {
     successors
 }
 
-/// Joins the open chains into loops, and adds those to `loops`. Returns the length of the longest join.
-fn close_gaps(open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
+/// Joins the open chains into loops, and adds those to `loops`. Returns the lines that join them.
+fn close_gaps(open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> Vec<Segment> {
     if open.is_empty() {
-        return 0.0;
+        return Vec::new();
     }
     let mut closer = GapCloser::new(open);
     for first in 0..closer.chains.len() {
@@ -158,7 +158,7 @@ fn close_gaps(open: Vec<Vec<DVec2>>, loops: &mut Vec<Vec<DVec2>>) -> f64 {
             }
         }
     }
-    closer.widest_gap
+    closer.joins
 }
 
 /// Joins each loose end to the nearest other that is still free.
@@ -169,7 +169,7 @@ struct GapCloser {
     tip_bvh: Bvh,
     /// Whether each chain is in a loop already.
     is_used: Vec<bool>,
-    widest_gap: f64,
+    joins: Vec<Segment>,
 }
 
 impl GapCloser {
@@ -187,7 +187,7 @@ impl GapCloser {
             chains,
             tips,
             tip_bvh: Bvh::of_boxes(&boxes),
-            widest_gap: 0.0,
+            joins: Vec::new(),
         }
     }
 
@@ -213,7 +213,7 @@ impl GapCloser {
             };
             next_tip = self.nearest_free_tip(exit, exit.distance(start));
             let joined_to = next_tip.map_or(start, |tip| self.tips[tip]);
-            self.widest_gap = self.widest_gap.max(exit.distance(joined_to));
+            self.joins.push([exit.xy(), joined_to.xy()]);
         }
         // The outline runs the way that most of its length does, since flipped faces are taken to be the minority.
         if net_forward_length < 0.0 {

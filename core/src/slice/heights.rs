@@ -59,6 +59,13 @@ impl LayerHeights {
         self.span(&(layer..layer + 1))
     }
 
+    /// Returns the thickness of the thickest layer.
+    pub fn thickest(&self) -> f64 {
+        (0..=self.count())
+            .map(|layer| self.thickness(layer))
+            .fold(0.0, f64::max)
+    }
+
     /// Returns the height at which a layer is cut.
     pub fn cut(&self, layer: usize) -> f64 {
         self.cuts[layer]

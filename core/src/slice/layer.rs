@@ -1,7 +1,9 @@
 //! One layer of an object, and where its material is.
 
 use crate::base::cached;
-use crate::geometry::{Bounds, Region, Segment, distance_to_segment, encloses, flat_bounds};
+use crate::geometry::{
+    Bounds, Region, Segment, distance_to_segment, flat_bounds, segments_are_within,
+};
 use crate::spatial::Bvh;
 use glam::DVec2;
 use std::sync::OnceLock;
@@ -16,36 +18,54 @@ pub struct Layer {
     /// The region where the surface has passed through itself and is inside out. It is empty unless the meshes are
     /// closed and face outward.
     pub folds: Region,
-    /// Whether a hole left so wide a gap in an outline that slicers would each close it differently.
-    pub is_guessed: bool,
-    edge_index: OnceLock<EdgeIndex>,
+    /// The lines where the cut passes through a surface with no thickness, outside the material.
+    pub sheets: Vec<Segment>,
+    edge_index: OnceLock<Index<Edge>>,
+    outline_index: OnceLock<Index<OutlineId>>,
 }
 
-/// All the edges of a layer, with a BVH over them.
-struct EdgeIndex {
-    edges: Vec<Segment>,
+/// Some things of a layer, with a BVH over their boxes.
+struct Index<T> {
+    items: Vec<T>,
     bvh: Bvh,
 }
 
-impl EdgeIndex {
-    fn new(pieces: &[Region]) -> Self {
-        let edges: Vec<Segment> = pieces.iter().flat_map(Region::edges).collect();
-        let boxes: Vec<Bounds> = edges.iter().map(flat_bounds).collect();
+impl<T: Copy> Index<T> {
+    fn new(items: Vec<T>, box_of: impl Fn(&T) -> Bounds) -> Self {
+        let boxes: Vec<Bounds> = items.iter().map(box_of).collect();
         Self {
-            edges,
+            items,
             bvh: Bvh::of_boxes(&boxes),
         }
     }
+
+    /// Returns at least the items whose boxes meet a box.
+    fn overlapping(&self, bounds: Bounds) -> impl Iterator<Item = T> {
+        self.bvh
+            .overlapping(bounds)
+            .map(|item| self.items[item as usize])
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    ends: Segment,
+    piece: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct OutlineId {
+    piece: usize,
+    outline: usize,
 }
 
 impl Layer {
-    pub(super) fn new(pieces: Vec<Region>, folds: Region, is_guessed: bool) -> Self {
+    /// Takes connected regions that do not overlap.
+    pub fn of_pieces(pieces: Vec<Region>) -> Self {
         Self {
             piece_bounds: pieces.iter().map(Region::bounds).collect(),
             pieces,
-            folds,
-            is_guessed,
-            edge_index: OnceLock::new(),
+            ..Self::default()
         }
     }
 
@@ -58,25 +78,117 @@ impl Layer {
         self.pieces.iter().map(Region::area).sum()
     }
 
+    /// Returns its material within a flat box. The region is not united.
+    pub fn within(&self, window: Bounds) -> Region {
+        let outline_of = |id: &OutlineId| &self.pieces[id.piece].loops[id.outline];
+        let index = cached(&self.outline_index, || {
+            Index::new(self.outline_ids(), |id| flat_bounds(outline_of(id)))
+        });
+        let mut nearby: Vec<OutlineId> = index.overlapping(window).collect();
+        nearby.sort_unstable();
+        let loops = nearby.iter().map(outline_of).cloned().collect();
+        Region { loops }.clipped_to(window)
+    }
+
+    fn outline_ids(&self) -> Vec<OutlineId> {
+        let mut ids = Vec::new();
+        for (piece, region) in self.pieces.iter().enumerate() {
+            ids.extend((0..region.loops.len()).map(|outline| OutlineId { piece, outline }));
+        }
+        ids
+    }
+
+    fn edges(&self) -> Vec<Edge> {
+        let mut edges = Vec::new();
+        for (piece, region) in self.pieces.iter().enumerate() {
+            edges.extend(region.edges().map(|ends| Edge { ends, piece }));
+        }
+        edges
+    }
+
     /// Returns at least the edges whose boxes meet the box from `low` to `high`.
-    fn edges_in(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = Segment> {
-        let EdgeIndex { edges, bvh } = cached(&self.edge_index, || EdgeIndex::new(&self.pieces));
-        bvh.overlapping(flat_bounds(&[low, high]))
-            .map(|edge| edges[edge as usize])
+    fn edges_in(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = Edge> {
+        let index = cached(&self.edge_index, || {
+            Index::new(self.edges(), |edge| flat_bounds(&edge.ends))
+        });
+        index.overlapping(flat_bounds(&[low, high]))
     }
 
     /// Returns at least the edges within `radius` of a point.
     pub fn edges_near(&self, point: DVec2, radius: f64) -> Vec<Segment> {
-        self.edges_in(point - radius, point + radius).collect()
+        let edges = self.edges_in(point - radius, point + radius);
+        edges.map(|edge| edge.ends).collect()
     }
 
-    pub fn contains(&self, point: DVec2) -> bool {
-        // Only the edges that a ray towards +X may cross are needed.
-        encloses(self.edges_in(point, point.with_x(f64::MAX)), point)
+    /// Returns the index of the piece that a point is in.
+    pub fn piece_at(&self, point: DVec2) -> Option<usize> {
+        let mut nearest: Option<(f64, Edge)> = None;
+        for edge in self.edges_in(point, point.with_x(f64::MAX)) {
+            let [from, to] = edge.ends;
+            if (from.y > point.y) != (to.y > point.y) {
+                let x = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
+                if x > point.x && nearest.is_none_or(|(nearest_x, _)| x < nearest_x) {
+                    nearest = Some((x, edge));
+                }
+            }
+        }
+        // Material lies to the left of an edge, so a ray towards +X leaves it through an edge that rises.
+        let (
+            _,
+            Edge {
+                ends: [from, to],
+                piece,
+            },
+        ) = nearest?;
+        (to.y > from.y).then_some(piece)
+    }
+
+    pub fn has_outline_within(&self, point: DVec2, radius: f64) -> bool {
+        let mut edges = self.edges_in(point - radius, point + radius);
+        edges.any(|edge| distance_to_segment(edge.ends, point) <= radius)
     }
 
     pub fn has_material_within(&self, point: DVec2, radius: f64) -> bool {
-        let mut edges = self.edges_in(point - radius, point + radius);
-        edges.any(|edge| distance_to_segment(edge, point) <= radius) || self.contains(point)
+        self.has_outline_within(point, radius) || self.piece_at(point).is_some()
+    }
+
+    /// Returns the pieces that overlap a connected region or come within `distance` of it, in order. Only those for
+    /// which `is_wanted` holds are tried.
+    pub fn pieces_near(
+        &self,
+        region: &Region,
+        distance: f64,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let mut found: Vec<usize> = self
+            .piece_at(region.loops[0][0])
+            .into_iter()
+            .filter(|&piece| is_wanted(piece))
+            .collect();
+        for side in region.edges() {
+            let [from, to] = side;
+            for edge in self.edges_in(from.min(to) - distance, from.max(to) + distance) {
+                if is_wanted(edge.piece)
+                    && !found.contains(&edge.piece)
+                    && segments_are_within(side, edge.ends, distance)
+                {
+                    found.push(edge.piece);
+                }
+            }
+        }
+        // Any other piece that overlaps the region lies wholly inside it.
+        let bounds = region.bounds();
+        for edge in self.edges_in(bounds.min.truncate(), bounds.max.truncate()) {
+            let first_corner = self.pieces[edge.piece].loops[0][0];
+            if edge.ends[0] == first_corner
+                && is_wanted(edge.piece)
+                && region.contains(first_corner)
+            {
+                found.push(edge.piece);
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 }

@@ -9,6 +9,7 @@ mod heights;
 mod layer;
 mod negatives;
 mod section;
+mod sheets;
 mod solid;
 mod stack;
 
@@ -17,4 +18,4 @@ pub(crate) use heights::TIE_MM;
 pub(crate) use layer::Layer;
 pub use section::{Plane, Section};
 pub(crate) use solid::Solid;
-pub(crate) use stack::LayerStack;
+pub(crate) use stack::{Extent, LayerStack};

@@ -26,12 +26,13 @@ struct Group {
 
 impl Negatives {
     /// Indexes the placements `negatives`, which cut the placements `parts`. A placement with a lower index is listed
-    /// earlier.
+    /// earlier. `in_stack` is the box around the parts, measured from `origin`.
     pub fn new(
         model: &Model,
         parts: &[usize],
         negatives: &[usize],
         origin: DVec3,
+        in_stack: Bounds,
         heights: &Arc<LayerHeights>,
     ) -> Self {
         let spared_by = |negative: usize| spared_parts(model, parts, negative);
@@ -47,15 +48,6 @@ impl Negatives {
                 spared: Solid::new(model, &spared_by(members[0]), origin, heights),
             });
         }
-
-        let in_world: Bounds = parts
-            .iter()
-            .map(|&part| model.placements[part].bounds)
-            .collect();
-        let in_stack = Bounds {
-            min: in_world.min - origin,
-            max: in_world.max - origin,
-        };
         Self {
             groups,
             clip_bounds: in_stack.grown(MARGIN_MM),
@@ -64,24 +56,41 @@ impl Negatives {
 
     /// Returns the region that the negative volumes take out of a layer.
     pub(super) fn cut(&self, layer: usize) -> Region {
-        self.removed_region(|solid| solid.cut(layer).outlines)
-    }
-
-    /// Returns the region that they take out at any height. This is slow, since it looks at every triangle.
-    pub fn outlines_at(&self, z: f64) -> Region {
-        self.removed_region(|solid| solid.outlines_at(z))
-    }
-
-    fn removed_region(&self, outlines_of: impl Fn(&Solid) -> Region) -> Region {
         let mut removed = Region::default();
         for Group { volumes, spared } in &self.groups {
-            let outlines = outlines_of(volumes).clipped_to(self.clip_bounds);
-            // Each group is filled by itself, so that one which is inside out cancels no other.
-            removed
-                .loops
-                .extend(outlines.minus(&outlines_of(spared)).loops);
+            self.add_removed(
+                &mut removed,
+                volumes.cut(layer).outlines,
+                &spared.cut(layer).outlines,
+            );
         }
         removed
+    }
+
+    /// Returns the region that they take out at each of some heights.
+    pub(super) fn outlines_at(&self, heights: &[f64]) -> Vec<Region> {
+        let mut removed = vec![Region::default(); heights.len()];
+        for Group { volumes, spared } in &self.groups {
+            let outlines = volumes
+                .outlines_at(heights)
+                .into_iter()
+                .zip(spared.outlines_at(heights));
+            for (removed, (volumes, spared)) in removed.iter_mut().zip(outlines) {
+                self.add_removed(removed, volumes, &spared);
+            }
+        }
+        removed
+    }
+
+    /// Adds what one group takes out. Each is filled by itself, so that one which is inside out cancels no other.
+    fn add_removed(&self, removed: &mut Region, volumes: Region, spared: &Region) {
+        removed
+            .loops
+            .extend(volumes.clipped_to(self.clip_bounds).minus(spared).loops);
+    }
+
+    pub fn volumes(&self) -> impl Iterator<Item = &Solid> {
+        self.groups.iter().map(|group| &group.volumes)
     }
 
     /// Returns [`Solid::changes`] for each group.

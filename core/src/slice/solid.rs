@@ -4,12 +4,13 @@
 
 use super::LayerHeights;
 use super::contour::{Contours, contours};
-use crate::base::CHUNK_LEN;
-use crate::geometry::{Region, Triangle, triangle};
+use crate::base::{CHUNK_LEN, DisjointSets};
+use crate::geometry::{Bounds, Region, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleId, VertexId, flip_if};
 use crate::model::Model;
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -30,6 +31,8 @@ pub struct Solid {
     /// The move from the space of `mesh` to that of the solid.
     shift: DVec3,
     heights: Arc<LayerHeights>,
+    /// The box outside which triangles are left out, if any are.
+    confines: Option<Bounds>,
     /// The number of cuts at or under each vertex.
     cuts_below_vertex: Vec<u32>,
     /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
@@ -56,6 +59,7 @@ impl Solid {
             mesh,
             shift,
             heights: heights.clone(),
+            confines: None,
             cuts_below_vertex: Vec::new(),
             bands: Vec::new(),
             layers_per_band: 1,
@@ -81,7 +85,7 @@ impl Solid {
         let mut bands = vec![Vec::new(); self.heights.count().div_ceil(per_band)];
         for id in self.mesh.triangle_ids() {
             let cuts = self.cuts_through(id);
-            if !cuts.is_empty() {
+            if !cuts.is_empty() && self.is_included(id) {
                 for band in &mut bands[cuts.start / per_band..=(cuts.end - 1) / per_band] {
                     band.push(id);
                 }
@@ -105,7 +109,8 @@ impl Solid {
 
     /// Returns the triangles whose unit normal's Z passes `test`, in order.
     pub fn triangles_facing(&self, test: impl Fn(f64) -> bool + Sync) -> Vec<TriangleId> {
-        self.mesh.triangles_where(|id| test(self.normal_z(id)))
+        self.mesh
+            .triangles_where(|id| test(self.normal_z(id)) && self.is_included(id))
     }
 
     /// Returns the cuts that pass through a triangle.
@@ -168,13 +173,48 @@ impl Solid {
         self.cut_among(crossing, self.heights.cut(layer))
     }
 
-    /// Returns the outlines at any height. This is slower than cutting a layer, since it looks at every triangle.
-    pub fn outlines_at(&self, z: f64) -> Region {
-        let crossing = self.mesh.triangles_where(|id| {
-            let is_above = self.points(id).map(|corner| corner.z >= z);
-            is_above != [is_above[0]; 3]
-        });
-        self.cut_among(crossing.into_iter(), z).outlines
+    /// Returns the outlines at each of some heights, which may be in any order. It looks at every triangle once.
+    pub(super) fn outlines_at(&self, heights: &[f64]) -> Vec<Region> {
+        if heights.is_empty() {
+            return Vec::new();
+        }
+        let mut order: Vec<usize> = (0..heights.len()).collect();
+        order.sort_by(|&a, &b| heights[a].total_cmp(&heights[b]));
+        let count_up_to = |z: f64| order.partition_point(|&index| heights[index] <= z);
+        let mut crossing = vec![Vec::new(); heights.len()];
+        for id in self.mesh.triangle_ids().filter(|&id| self.is_included(id)) {
+            let bounds = Bounds::of_triangle(self.points(id));
+            for &index in &order[count_up_to(bounds.min.z)..count_up_to(bounds.max.z)] {
+                crossing[index].push(id);
+            }
+        }
+        let cuts = crossing.into_par_iter().zip(heights);
+        cuts.map(|(ids, &z)| self.cut_among(ids.into_iter(), z).outlines)
+            .collect()
+    }
+
+    /// Groups some triangles by the vertices that they share.
+    pub fn connected_groups(&self, triangles: Vec<TriangleId>) -> Vec<Vec<TriangleId>> {
+        let mut sets = DisjointSets::new(triangles.len());
+        let mut first_at_vertex = FxHashMap::default();
+        for (index, &id) in (0..).zip(&triangles) {
+            for vertex in self.mesh.triangles[id] {
+                sets.join(index, *first_at_vertex.entry(vertex).or_insert(index));
+            }
+        }
+        sets.into_groups(triangles)
+    }
+
+    /// Leaves out every triangle that is not within a box, in the space of the solid.
+    pub(super) fn confine_to(&mut self, bounds: Bounds) {
+        self.confines = Some(bounds);
+        self.index_triangles();
+    }
+
+    #[inline]
+    pub fn is_included(&self, id: TriangleId) -> bool {
+        self.confines
+            .is_none_or(|confines| confines.contains(&Bounds::of_triangle(self.points(id))))
     }
 
     fn cut_among(&self, triangles: impl Iterator<Item = TriangleId>, z: f64) -> Contours {

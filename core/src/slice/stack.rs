@@ -1,6 +1,7 @@
 //! An object's layers, as a slicer cuts them: at mid-height, by the non-zero rule, with negative volumes subtracted.
 
 use super::negatives::Negatives;
+use super::sheets::sheets_of;
 use super::{Layer, LayerHeights, Solid};
 use crate::base::Progress;
 use crate::geometry::{
@@ -30,16 +31,42 @@ pub struct Slab {
     pub layers: Range<usize>,
     /// The area of each of its layers.
     pub area_mm2: f64,
-    /// Whether its layer is only a guess; see [`Layer::is_guessed`].
-    is_guessed: bool,
+    /// The flat boxes in which its layer is only a guess, because a hole left so wide a gap in an outline that slicers
+    /// would each close it differently.
+    pub guesses: Vec<Bounds>,
     /// Its layer, if there was room to keep that in memory.
     kept: Option<Arc<Layer>>,
+}
+
+/// The part of the world that an object is cut in.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    /// Triangles outside this box are left out.
+    pub bounds: Bounds,
+    /// The Z of the bed.
+    pub bed_mm: f64,
+}
+
+impl Extent {
+    /// Returns the height of its top above the bed.
+    pub fn height_mm(&self) -> f64 {
+        self.bounds.max.z - self.bed_mm
+    }
+}
+
+/// The outlines at one height. They are not united.
+pub struct Cut {
+    pub printed: Region,
+    /// What the negative volumes take out.
+    pub removed: Region,
 }
 
 /// All the layers of one object. Its coordinates are in mm from `origin`.
 pub struct LayerStack {
     /// The point of the bed under the object's centre, in the world.
     pub origin: DVec3,
+    /// No two of its points are farther apart than this, as seen from above.
+    pub breadth_mm: f64,
     pub heights: Arc<LayerHeights>,
     pub printed: Solid,
     pub negatives: Negatives,
@@ -60,35 +87,43 @@ impl LayerStack {
         model: &Model,
         parts: &[usize],
         negatives: &[usize],
+        Extent { bounds, bed_mm }: Extent,
         heights: LayerHeights,
         points_to_keep: usize,
         progress: &Progress,
     ) -> Self {
-        let bounds: Bounds = parts
-            .iter()
-            .map(|&part| model.placements[part].bounds)
-            .collect();
-        let origin = bounds.centre().with_z(model.placements[parts[0]].bed_mm);
+        let origin = bounds.centre().with_z(bed_mm);
+        let in_stack = Bounds {
+            min: bounds.min - origin,
+            max: bounds.max - origin,
+        };
         let layer_count = heights.count();
         let heights = Arc::new(heights);
         let shapes = || parts.iter().map(|&part| model.shape(part));
         let shells = shapes().flat_map(|shape| &shape.shells().list);
         let mut stack = Self {
             origin,
+            breadth_mm: bounds.size().truncate().length(),
             printed: Solid::new(model, parts, origin, &heights),
-            negatives: Negatives::new(model, parts, negatives, origin, &heights),
+            negatives: Negatives::new(model, parts, negatives, origin, in_stack, &heights),
             heights,
             slabs: Vec::new(),
             has_several_shells: shells.filter(|shell| shell.has_volume()).count() > 1,
             is_evenly_wound: shapes()
                 .all(|shape| shape.edges().is_closed() && shape.inverted_shells().is_empty()),
         };
+        if !parts
+            .iter()
+            .all(|&part| bounds.contains(&model.placements[part].bounds))
+        {
+            stack.printed.confine_to(in_stack.grown(SEAM_MM));
+        }
         stack.slabs = stack.cut_slabs(&stack.slab_limits(layer_count), points_to_keep, progress);
         let slabs = || stack.slabs.iter();
         log::debug!(
             "cut {layer_count} layers as {} slabs, of which {} are guessed and {} did not fit in memory",
             stack.slabs.len(),
-            slabs().filter(|slab| slab.is_guessed).count(),
+            slabs().filter(|slab| !slab.guesses.is_empty()).count(),
             slabs().filter(|slab| slab.kept.is_none()).count()
         );
         stack
@@ -113,16 +148,16 @@ impl LayerStack {
             .with_max_len(SLABS_PER_TASK)
             .map(|ends| {
                 let fraction = slabs_begun.fetch_add(1, Relaxed) as f64 / limits.len() as f64;
-                let layer = match progress.advance(fraction) {
+                let (layer, guesses) = match progress.advance(fraction) {
                     Ok(()) => self.cut(ends[0]),
-                    Err(_) => Layer::default(),
+                    Err(_) => Default::default(),
                 };
                 let points = layer.pieces.iter().map(Region::point_count).sum();
                 let has_room = points_cut.fetch_add(points, Relaxed) < points_to_keep;
                 Slab {
                     layers: ends[0]..ends[1],
                     area_mm2: layer.area(),
-                    is_guessed: layer.is_guessed,
+                    guesses,
                     kept: has_room.then(|| Arc::new(layer)),
                 }
             })
@@ -130,7 +165,8 @@ impl LayerStack {
     }
 
     /// Cuts one layer: unites its outlines, closes the seams between shells, and subtracts the negative volumes.
-    fn cut(&self, layer: usize) -> Layer {
+    /// Returns it with its [`Slab::guesses`].
+    fn cut(&self, layer: usize) -> (Layer, Vec<Bounds>) {
         let contours = self.printed.cut(layer);
         let outlines = contours.outlines.simplified(TOLERANCE_MM);
         let mut pieces = outlines.pieces();
@@ -155,7 +191,16 @@ impl LayerStack {
         }
         // A sliver no wider than the tolerance may come of simplifying alone.
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
-        Layer::new(pieces, folds, contours.widest_gap > SLICERS_CLOSE_MM)
+        let mut layer = Layer::of_pieces(pieces);
+        layer.folds = folds;
+        layer.sheets = sheets_of(&contours.outlines, &layer);
+        layer
+            .sheets
+            .retain(|[from, to]| !removed.contains(from.midpoint(*to)));
+        (
+            layer,
+            contours.joins.iter().filter_map(guess_around).collect(),
+        )
     }
 
     pub fn layer_count(&self) -> usize {
@@ -182,7 +227,7 @@ impl LayerStack {
         };
         match &slab.kept {
             Some(layer) => layer.clone(),
-            None => Arc::new(self.cut(slab.layers.start)),
+            None => Arc::new(self.cut(slab.layers.start).0),
         }
     }
 
@@ -191,13 +236,12 @@ impl LayerStack {
         self.slab_layer(self.slab_of(layer))
     }
 
-    /// Returns whether any of these layers, or one next to them, is only a guess.
-    pub fn is_guessed_near(&self, layers: &Range<usize>) -> bool {
-        let first = self.slab_of(layers.start.saturating_sub(1));
-        self.slabs[first..]
-            .iter()
-            .take_while(|slab| slab.layers.start <= layers.end)
-            .any(|slab| slab.is_guessed)
+    /// Cuts the object at each of some heights that are no layer's.
+    pub fn cuts_at(&self, heights: &[f64]) -> Vec<Cut> {
+        let printed = self.printed.outlines_at(heights).into_iter();
+        let cuts = printed.zip(self.negatives.outlines_at(heights));
+        cuts.map(|(printed, removed)| Cut { printed, removed })
+            .collect()
     }
 
     /// Calls `work` on each slab in parallel, with the slab's index, its layer and the layer below, and returns the
@@ -207,43 +251,48 @@ impl LayerStack {
         progress: &Progress,
         work: impl Fn(usize, &Layer, &Layer) -> T + Sync,
     ) -> Vec<T> {
-        let count = self.slabs.len();
-        let slabs_begun = AtomicUsize::new(0);
-        (0..count)
-            .into_par_iter()
-            .step_by(SLABS_PER_TASK)
-            .with_max_len(1)
-            .flat_map_iter(|first| {
-                let fraction = slabs_begun.fetch_add(SLABS_PER_TASK, Relaxed) as f64 / count as f64;
-                let slabs = first..count.min(first + SLABS_PER_TASK);
-                match progress.advance(fraction) {
-                    Ok(()) => self.map_consecutive(slabs, &work),
-                    Err(_) => {
-                        let empty = Layer::default();
-                        slabs.map(|slab| work(slab, &empty, &empty)).collect()
-                    }
-                }
-            })
-            .collect()
+        self.map_slabs_as(
+            progress,
+            |layer| layer,
+            |slab, here, below| work(slab, here, below),
+        )
     }
 
-    fn map_consecutive<T>(
+    /// Does as [`Self::map_slabs`] with what `derive` makes of each layer, which is mostly made only once.
+    pub fn map_slabs_as<D, T: Send>(
         &self,
-        slabs: Range<usize>,
-        work: impl Fn(usize, &Layer, &Layer) -> T,
+        progress: &Progress,
+        derive: impl Fn(Arc<Layer>) -> D + Sync,
+        work: impl Fn(usize, &D, &D) -> T + Sync,
     ) -> Vec<T> {
-        let mut below = match slabs.start {
-            0 => Arc::default(),
-            first => self.slab_layer(first - 1),
+        let count = self.slabs.len();
+        let slabs_begun = AtomicUsize::new(0);
+        let map_from = |first: usize| {
+            let fraction = slabs_begun.fetch_add(SLABS_PER_TASK, Relaxed) as f64 / count as f64;
+            let is_cancelled = progress.advance(fraction).is_err();
+            let layer_of = |slab: Option<usize>| match slab {
+                Some(slab) if !is_cancelled => derive(self.slab_layer(slab)),
+                _ => derive(Arc::default()),
+            };
+            let mut below = layer_of(first.checked_sub(1));
+            let mut results = Vec::with_capacity(SLABS_PER_TASK);
+            for slab in first..count.min(first + SLABS_PER_TASK) {
+                let here = layer_of(Some(slab));
+                results.push(work(slab, &here, &below));
+                below = here;
+            }
+            results
         };
-        let mut results = Vec::with_capacity(slabs.len());
-        for slab in slabs {
-            let here = self.slab_layer(slab);
-            results.push(work(slab, &here, &below));
-            below = here;
-        }
-        results
+        let firsts = (0..count).into_par_iter().step_by(SLABS_PER_TASK);
+        firsts.with_max_len(1).flat_map_iter(map_from).collect()
     }
+}
+
+/// Returns the box within which a line that closes an outline may be wrong, unless slicers all close it so.
+fn guess_around(join: &Segment) -> Option<Bounds> {
+    let length = join[0].distance(join[1]);
+    // The missing surface may have bulged as far as half a circle.
+    (length > SLICERS_CLOSE_MM).then(|| flat_bounds(join).grown(length / 2.0))
 }
 
 /// Returns whether a corner of one outline comes within [`SEAM_MM`] of another outline.

@@ -79,6 +79,15 @@ impl<'a> Surroundings<'a> {
         if self.shape.may_be_in_another_shell(point, triangle) && self.is_in_mesh(last, point) {
             return true;
         }
+        self.is_in_a_neighbour(point)
+    }
+
+    /// Returns whether any point of the mesh's space is in material, that of its own shell included.
+    pub fn has_material_at(&self, point: DVec3) -> bool {
+        self.shape.contains(point) || self.is_in_a_neighbour(point)
+    }
+
+    fn is_in_a_neighbour(&self, point: DVec3) -> bool {
         self.neighbours.iter().any(|neighbour| {
             let in_neighbour = neighbour.from_mesh.transform_point3(point);
             neighbour.shape.contains(in_neighbour)

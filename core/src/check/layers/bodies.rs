@@ -2,6 +2,7 @@
 
 use super::feature::{FEATURE_MM, LayerContext};
 use super::linking::{Numbering, SlabItem, overlaps};
+use super::moments::Moments;
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, Region};
 use crate::slice::{Layer, LayerStack};
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub struct Bodies {
     /// The bodies, in the order in which they start, from the bed up.
     pub list: Vec<PrintedBody>,
+    slabs: Vec<SlabSummary>,
     numbering: Numbering,
     body_of_piece: Vec<u32>,
 }
@@ -32,14 +34,14 @@ pub struct PrintedBody {
 /// What is kept of a slab, so that its layer need not stay in memory.
 struct SlabSummary {
     pieces: Vec<PieceSummary>,
-    /// Each pair of one of its pieces and a piece below that it is printed on.
+    /// Each pair of one of its pieces and a piece below that it is printed on, in order.
     links: Vec<[usize; 2]>,
 }
 
-struct PieceSummary {
-    area_mm2: f64,
+pub struct PieceSummary {
+    pub moments: Moments,
     bounds: Bounds,
-    is_extruded: bool,
+    pub is_extruded: bool,
 }
 
 impl Bodies {
@@ -72,6 +74,7 @@ impl Bodies {
         }
         Self {
             list,
+            slabs,
             numbering,
             body_of_piece,
         }
@@ -80,6 +83,23 @@ impl Bodies {
     /// Returns the index of the body that a piece of a slab is in.
     pub fn body_of(&self, slab: usize, piece: usize) -> u32 {
         self.body_of_piece[self.numbering.id(slab, piece) as usize]
+    }
+
+    pub fn summary(&self, piece: SlabItem) -> &PieceSummary {
+        &self.slabs[piece.slab].pieces[piece.index]
+    }
+
+    /// Returns the pieces that one is printed on.
+    pub fn pieces_under(&self, piece: SlabItem) -> impl Iterator<Item = SlabItem> {
+        let links = &self.slabs[piece.slab].links;
+        let first = links.partition_point(|&[upper, _]| upper < piece.index);
+        let own = links[first..]
+            .iter()
+            .take_while(move |&&[upper, _]| upper == piece.index);
+        own.map(move |&[_, index]| SlabItem {
+            slab: piece.slab - 1,
+            index,
+        })
     }
 
     /// Returns the lowest layer in which a body that is more than a speck starts.
@@ -99,15 +119,14 @@ impl SlabSummary {
             .iter()
             .zip(&here.piece_bounds)
             .map(|(piece, &bounds)| PieceSummary {
-                area_mm2: piece.area(),
+                moments: Moments::of(piece),
                 bounds,
                 is_extruded: context.is_extruded(piece),
             })
             .collect();
-        Self {
-            pieces,
-            links: overlaps(&here.pieces, &below.pieces),
-        }
+        let mut links = overlaps(&here.pieces, &below.pieces);
+        links.sort_unstable();
+        Self { pieces, links }
     }
 }
 
@@ -121,7 +140,7 @@ impl PrintedBody {
         for piece in &pieces {
             let summary = &slabs[piece.slab].pieces[piece.index];
             let layers = layers_of(piece);
-            let piece_mm3 = summary.area_mm2 * context.height_of(layers);
+            let piece_mm3 = summary.moments.area * context.height_of(layers);
             volume_mm3 += piece_mm3;
             moment_mm4 += piece_mm3
                 * context

@@ -23,8 +23,6 @@ const TOUCH_MM: f64 = 0.005;
 const FACETING_FRACTION: f64 = 0.95;
 /// A later place must be narrower by this much, in mm, to take the pin, so that rounding does not choose among equals.
 const NARROWER_MM: f64 = 1e-6;
-/// Each shell is paired with only this many others, to bound the work in a heap of shells.
-const MAX_NEIGHBOURS: usize = 16;
 /// A gap is drawn with at most this many triangles.
 const MAX_PATCHES: usize = 20_000;
 /// One parallel task measures at most this many pairs of shells, since their costs differ widely.
@@ -64,29 +62,72 @@ pub fn tight_gaps(context: &LayerContext, model: &Model, parts: &[usize]) -> Vec
     let solid = &context.stack.printed;
     let clearance_mm = FACETING_FRACTION * context.printer.clearance_mm();
     let shells = placed_shells(solid, model, parts);
-    let pairs = nearby_pairs(&shells, clearance_mm);
-    let measured: Vec<Nearness> = pairs
-        .par_iter()
-        .with_max_len(MAX_PAIRS_PER_TASK)
-        .map(|&[a, b]| nearness(context, &shells[a], &shells[b], clearance_mm))
-        .collect();
-
     let mut bodies = DisjointSets::new(shells.len());
-    for (&[a, b], nearness) in pairs.iter().zip(&measured) {
-        if matches!(nearness, Nearness::Touching) {
-            bodies.join(a as u32, b as u32);
-        }
-    }
+    let gaps = measure_neighbours(context, &shells, clearance_mm, &mut bodies);
     let mut features = Vec::new();
-    for (&[a, b], nearness) in pairs.iter().zip(measured) {
-        if let Nearness::Tight(gap) = nearness
-            && bodies.find(a as u32) != bodies.find(b as u32)
+    for ([a, b], gap) in gaps {
+        if bodies.find(a as u32) != bodies.find(b as u32) && !gap.is_cut_away(context, clearance_mm)
         {
             let names = names_of(model, [&shells[a], &shells[b]]);
             features.push(gap.into_feature(context, &names, clearance_mm));
         }
     }
     features
+}
+
+/// Joins the shells that touch in `bodies`, and returns the tight gaps between pairs of others, in order.
+///
+/// It works in rounds, each with twice as many of every shell's neighbours. Shells that are one body by then are not
+/// measured, which spares nearly all the pairs in a heap.
+fn measure_neighbours(
+    context: &LayerContext,
+    shells: &[PlacedShell],
+    clearance_mm: f64,
+    bodies: &mut DisjointSets,
+) -> Vec<([usize; 2], Gap)> {
+    let boxes: Vec<Bounds> = shells.iter().map(|shell| shell.bounds).collect();
+    let bvh = Bvh::of_boxes(&boxes);
+    let mut gaps = Vec::new();
+    let mut unfinished: Vec<usize> = (0..shells.len()).collect();
+    let mut round = 0..1;
+    while !unfinished.is_empty() && !context.progress.is_cancelled() {
+        let body_of: Vec<u32> = (0..shells.len() as u32)
+            .map(|shell| bodies.find(shell))
+            .collect();
+        let neighbours: Vec<Vec<usize>> = unfinished
+            .par_iter()
+            .map(|&shell| {
+                later_neighbours(&bvh, &boxes, shell, clearance_mm)
+                    .take(round.end)
+                    .skip(round.start)
+                    .collect()
+            })
+            .collect();
+        let mut pairs = Vec::new();
+        for (&shell, others) in unfinished.iter().zip(&neighbours) {
+            let apart = others
+                .iter()
+                .filter(|&&other| body_of[other] != body_of[shell]);
+            pairs.extend(apart.map(|&other| [shell, other]));
+        }
+        let measured: Vec<Nearness> = pairs
+            .par_iter()
+            .with_max_len(MAX_PAIRS_PER_TASK)
+            .map(|&[a, b]| nearness(context, &shells[a], &shells[b], clearance_mm))
+            .collect();
+        for ([a, b], nearness) in pairs.into_iter().zip(measured) {
+            match nearness {
+                Nearness::Apart => {}
+                Nearness::Touching => bodies.join(a as u32, b as u32),
+                Nearness::Tight(gap) => gaps.push(([a, b], gap)),
+            }
+        }
+        let mut counts = neighbours.iter().map(Vec::len);
+        unfinished.retain(|_| counts.next() == Some(round.len()));
+        round = round.end..2 * round.end + 1;
+    }
+    gaps.sort_by_key(|&(pair, _)| pair);
+    gaps
 }
 
 /// Returns the shells of the parts, or none if there are fewer than two. Specks and open shells are left out.
@@ -110,7 +151,10 @@ fn placed_shells(solid: &Solid, model: &Model, parts: &[usize]) -> Vec<PlacedShe
                 .map(|id| TriangleId(first_triangle + id.0))
                 .collect();
             let bounds: Bounds = triangles.iter().flat_map(|&id| solid.points(id)).collect();
-            if bounds.size().max_element() >= FEATURE_MM && bounds.max.z > 0.0 {
+            if bounds.size().max_element() >= FEATURE_MM
+                && bounds.max.z > 0.0
+                && solid.is_included(triangles[0])
+            {
                 placed.push(PlacedShell {
                     triangles,
                     bounds,
@@ -134,32 +178,16 @@ fn closed_shells(model: &Model, part: usize) -> impl Iterator<Item = ShellId> {
         .map(|(id, _)| id)
 }
 
-/// Returns the pairs of shells whose boxes are within the clearance, in order and each once.
-fn nearby_pairs(shells: &[PlacedShell], clearance_mm: f64) -> Vec<[usize; 2]> {
-    let boxes: Vec<Bounds> = shells.iter().map(|shell| shell.bounds).collect();
-    let bvh = Bvh::of_boxes(&boxes);
-    let pairs_by_shell: Vec<Vec<[usize; 2]>> = (0..shells.len())
-        .into_par_iter()
-        .map(|shell| {
-            let around = boxes[shell].grown(clearance_mm);
-            bvh.overlapping(around)
-                .map(|other| other as usize)
-                .filter(|&other| other != shell && boxes[other].overlaps(&around))
-                .map(|other| [shell.min(other), shell.max(other)])
-                .take(MAX_NEIGHBOURS)
-                .collect()
-        })
-        .collect();
-    if pairs_by_shell
-        .iter()
-        .any(|pairs| pairs.len() == MAX_NEIGHBOURS)
-    {
-        log::debug!("measured the gaps to only {MAX_NEIGHBOURS} neighbours of some shells");
-    }
-    let mut pairs = pairs_by_shell.concat();
-    pairs.sort_unstable();
-    pairs.dedup();
-    pairs
+/// Returns the shells after one whose boxes are within the clearance of its box, always in the same order.
+fn later_neighbours(
+    bvh: &Bvh,
+    boxes: &[Bounds],
+    shell: usize,
+    clearance_mm: f64,
+) -> impl Iterator<Item = usize> {
+    let around = boxes[shell].grown(clearance_mm);
+    let nearby = bvh.overlapping(around).map(|other| other as usize);
+    nearby.filter(move |&other| other > shell && boxes[other].overlaps(&around))
 }
 
 /// Measures between two shells, by looking up each face of the one with fewer in a tree of the other.
@@ -302,6 +330,28 @@ fn names_of(model: &Model, shells: [&PlacedShell; 2]) -> String {
 }
 
 impl Gap {
+    /// Returns whether negative volumes have taken away the material all along it.
+    fn is_cut_away(&self, context: &LayerContext, clearance_mm: f64) -> bool {
+        let stack = context.stack;
+        let has_material = |point: DVec3| {
+            let heights = [point.z - clearance_mm, point.z + clearance_mm];
+            let mut layers =
+                stack.heights.layer_at(heights[0])..=stack.heights.layer_at(heights[1]);
+            layers.any(|layer| {
+                stack
+                    .layer(layer)
+                    .has_material_within(point.xy(), clearance_mm)
+            })
+        };
+        let corners = self.patches.iter().flatten().copied();
+        let centroids = self.patches.iter().copied().map(triangle::centroid);
+        stack.negatives.volumes().next().is_some()
+            && !corners
+                .chain(centroids)
+                .chain([self.point])
+                .any(has_material)
+    }
+
     /// Returns the gap as a feature, whose one mark is the box around it.
     fn into_feature(self, context: &LayerContext, names: &str, clearance_mm: f64) -> Feature {
         if self.patches.len() == MAX_PATCHES {

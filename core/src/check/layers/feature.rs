@@ -1,5 +1,6 @@
 //! What an analysis of the layers is given, and what it finds.
 
+use super::levels::LEVEL_STEP_MM;
 use crate::base::Progress;
 use crate::check::{Kind, Printer, Process, Severity};
 use crate::geometry::{Bounds, Region, Triangle};
@@ -18,6 +19,8 @@ pub const SLIT_MM: f64 = 0.1;
 pub const FUSING_SLITS_MM: Range<f64> = CONTACT_MM..0.95 * SLIT_MM;
 /// Material rests on what lies within this many layer heights below or beside it.
 pub const RESTING_LAYERS: usize = 2;
+/// A wall is under a limit only below this fraction of it, since facets narrow one that was drawn at the limit.
+const AS_DRAWN_FRACTION: f64 = 0.98;
 /// The number of directions along which an extent is measured. Eight bring it within 2% of the truth.
 const EXTENT_DIRECTIONS: u32 = 8;
 
@@ -32,19 +35,25 @@ pub struct LayerContext<'a> {
 impl LayerContext<'_> {
     /// Returns the width of the narrowest line that is printed.
     pub fn line_mm(&self) -> f64 {
-        self.process.line_mm()
+        AS_DRAWN_FRACTION * self.process.line_mm()
     }
 
     /// Returns the width under which material gets no extrusion at all.
     pub fn min_width_mm(&self) -> f64 {
-        self.process.min_width_mm()
+        AS_DRAWN_FRACTION * self.process.min_width_mm()
     }
 
     /// Returns whether a piece gets any extrusion. It must be wide enough, and as large as a square of half a line.
     pub fn is_extruded(&self, piece: &Region) -> bool {
-        // The hydraulic diameter of a long strip is twice its width.
-        piece.hydraulic_diameter() >= 2.0 * self.min_width_mm()
-            && piece.area() >= (self.line_mm() / 2.0).powi(2)
+        let min_width_mm = self.min_width_mm();
+        // The hydraulic diameter of a long strip is twice its width, which settles most pieces without an offset.
+        piece.area() >= (self.line_mm() / 2.0).powi(2)
+            && (piece.hydraulic_diameter() >= 2.0 * min_width_mm
+                || !piece.grown(-min_width_mm / 2.0).is_empty())
+    }
+
+    pub fn is_resin(&self) -> bool {
+        self.printer.nozzle_mm.is_none()
     }
 
     /// Returns the height of a layer's underside above the bed, in mm.
@@ -125,6 +134,31 @@ impl Feature {
         }
     }
 
+    /// Makes a feature of some connected regions that lie level at the height `z`, and are drawn there.
+    pub fn level(
+        context: &LayerContext,
+        kind: Kind,
+        pieces: &[Region],
+        z: f64,
+        detail: String,
+    ) -> Self {
+        let heights = &context.stack.heights;
+        let layer = heights
+            .layer_at(z - LEVEL_STEP_MM)
+            .min(heights.count().saturating_sub(1));
+        Self {
+            patches: pieces
+                .iter()
+                .flat_map(|piece| patches_at(piece, z))
+                .collect(),
+            ..Self::new(
+                kind,
+                vec![Mark::in_layer(layer, pieces.iter().collect())],
+                detail,
+            )
+        }
+    }
+
     pub fn layers(&self) -> Range<usize> {
         layers_of(&self.marks)
     }
@@ -148,6 +182,13 @@ impl Feature {
     pub fn is_gap_between_bodies(&self) -> bool {
         self.kind == Kind::TightGaps && self.point.is_some()
     }
+}
+
+/// Returns triangles that cover a connected region, at the height `z`.
+pub fn patches_at(piece: &Region, z: f64) -> Vec<Triangle> {
+    let flat = piece.triangles().into_iter();
+    flat.map(|corners| corners.map(|corner| corner.extend(z)))
+        .collect()
 }
 
 /// Returns the layers from the lowest mark to the highest.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 
 /// The address of something that was found in a slab, such as a piece or a hollow.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SlabItem {
     pub slab: usize,
     /// Its index among the items of that slab.

@@ -57,6 +57,7 @@
 //! Where a hole in the mesh leaves a layer's outline wide open, every feature of that object at that height is
 //! dropped, even one that is far from the hole.
 
+mod analyses;
 mod bed;
 mod bodies;
 mod clearance;
@@ -64,16 +65,24 @@ mod feature;
 mod findings;
 mod floating;
 mod hidden;
+mod hollows;
+mod levels;
 mod linking;
+mod moments;
 mod narrow;
 mod objects;
+mod plan;
+mod relief;
 mod resin;
 mod run;
+mod sheets;
 mod skins;
 mod sliced;
 mod strips;
 mod supports;
+mod trapped;
 mod units;
+mod unsteady;
 
 pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};
 pub use sliced::{LayerPicture, Sliced};

@@ -8,16 +8,11 @@ use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, e
 use super::linking::cluster;
 use super::strips::{LayerStrips, PIN_LENGTH_MM, Strip};
 use crate::base::readable;
-use crate::check::Kind;
+use crate::check::{Kind, WallGenerator};
 use crate::geometry::Region;
 use crate::slice::{Layer, TIE_MM};
 use rayon::prelude::*;
 
-/// All slabs together keep about this many strips of material, and as many of air, to bound the memory. Each slab keeps
-/// its longest.
-const MAX_STRIPS: usize = 4_000_000;
-/// However many slabs there are, each may keep this many strips.
-const MIN_STRIPS_PER_SLAB: usize = 16;
 /// Strips within this many layer heights adjoin, so that a wall that slants stays one run.
 const ADJOINING_LAYER_HEIGHTS: f64 = 1.5;
 /// A strip's width is sampled at these fractions of its length.
@@ -31,7 +26,7 @@ const MIN_TAPER_FRACTION: f64 = 0.35;
 /// a fifth of its length there.
 const PLATEAU_FRACTION: f64 = 0.2;
 /// The top layers of any ridge are narrow, which is no fault. A run that is taller than this many layers is a fin.
-const RIDGE_LAYERS: usize = 2;
+pub const RIDGE_LAYERS: usize = 2;
 
 /// What is narrow in one object.
 pub struct Narrows {
@@ -43,13 +38,9 @@ pub struct Narrows {
 /// Finds the lost features, thin walls and upright slits of one object.
 pub fn narrows(context: &LayerContext) -> Narrows {
     let stack = context.stack;
-    let max_strips = (MAX_STRIPS / stack.slabs.len().max(1)).max(MIN_STRIPS_PER_SLAB);
     let slabs = stack.map_slabs(context.progress, |slab, layer, _| {
-        SlabStrips::new(context, slab, layer, max_strips)
+        SlabStrips::new(context, slab, layer)
     });
-    if slabs.iter().any(|slab| slab.is_capped) {
-        log::debug!("kept only the {max_strips} longest narrow strips of some layers");
-    }
 
     let mut walls = Vec::new();
     let mut slits = Vec::new();
@@ -74,12 +65,10 @@ pub fn narrows(context: &LayerContext) -> Narrows {
     }
 }
 
-/// The strips that are kept of one slab.
+/// The strips of one slab.
 struct SlabStrips {
     walls: Vec<Strip>,
     slits: Vec<Strip>,
-    /// Whether some strips were dropped.
-    is_capped: bool,
     /// The length of outline along thin walls, in all its layers together.
     thin_outline_mm: f64,
     /// The length of all outlines, in all its layers together.
@@ -87,27 +76,18 @@ struct SlabStrips {
 }
 
 impl SlabStrips {
-    fn new(context: &LayerContext, slab: usize, layer: &Layer, max_strips: usize) -> Self {
+    fn new(context: &LayerContext, slab: usize, layer: &Layer) -> Self {
         let LayerStrips { walls, slits } = LayerStrips::of(layer, context.line_mm());
         let layer_count = context.stack.slabs[slab].layers.len() as f64;
         let thin_outline_mm: f64 = walls.iter().map(|wall| 2.0 * wall.true_length()).sum();
         let outline_mm: f64 = layer.pieces.iter().map(Region::perimeter).sum();
         Self {
-            is_capped: walls.len().max(slits.len()) > max_strips,
-            walls: keep_longest(walls, max_strips),
-            slits: keep_longest(slits, max_strips),
+            walls,
+            slits,
             thin_outline_mm: thin_outline_mm * layer_count,
             outline_mm: outline_mm * layer_count,
         }
     }
-}
-
-fn keep_longest(mut strips: Vec<Strip>, count: usize) -> Vec<Strip> {
-    if strips.len() > count {
-        strips.sort_by(|a, b| b.length().total_cmp(&a.length()));
-        strips.truncate(count);
-    }
-    strips
 }
 
 /// Joins the strips of all slabs into runs, and returns those that keep about one width.
@@ -272,9 +252,10 @@ impl Run {
             return None;
         };
         let detail = format!(
-            "{}; {}",
+            "{}; {}{}",
             context.printer.describe_wall(self.width_mm),
-            self.describe_size()
+            self.describe_size(),
+            what_slicers_do(context, is_dropped)
         );
         Some(Feature {
             thickness_mm: Some(self.width_mm),
@@ -293,6 +274,17 @@ impl Run {
             self.describe_size()
         );
         Some(Feature::new(Kind::TightGaps, self.marks, detail))
+    }
+}
+
+/// Returns a clause on what becomes of a wall under one line wide, where that depends on the slicer.
+fn what_slicers_do(context: &LayerContext, is_dropped: bool) -> &'static str {
+    match context.process.walls {
+        WallGenerator::Unknown if !is_dropped => {
+            "; Bambu Studio leaves it out, and PrusaSlicer prints it as one line"
+        }
+        WallGenerator::Classic => "; classic walls leave it out, so try Arachne in the slicer",
+        _ => "",
     }
 }
 

@@ -1,11 +1,12 @@
 //! The objects of a model that can be sliced, and which of them have the same layers.
 
+use super::units::MAX_PRINTABLE_MM;
 use crate::base::Progress;
 use crate::check::{Printer, Process};
 use crate::geometry::{Bounds, PoseKey, RelativePoseKey};
 use crate::model::Model;
 use crate::scene::Role;
-use crate::slice::LayerStack;
+use crate::slice::{Extent, LayerStack};
 use rustc_hash::FxHashMap;
 
 /// The placements that make up one object.
@@ -87,9 +88,52 @@ impl ObjectParts {
             .collect()
     }
 
-    /// Returns the height of its top above its bed.
-    pub fn height_mm(&self, model: &Model) -> f64 {
-        self.bounds(model).max.z - model.placements[self.printed[0]].bed_mm
+    /// Returns what of it can be cut, unless it is larger than any printer. That is all of it, or else its largest
+    /// shell with those that are near enough, so that a far speck takes only itself out of the check.
+    pub fn extent(&self, model: &Model) -> Option<Extent> {
+        let fits = |bounds: Bounds| bounds.size().max_element() <= MAX_PRINTABLE_MM;
+        let bed_mm = model.placements[self.printed[0]].bed_mm;
+        let whole = self.bounds(model);
+        if fits(whole) {
+            return Some(Extent {
+                bounds: whole,
+                bed_mm,
+            });
+        }
+        let mut shells: Vec<Bounds> = Vec::new();
+        for &part in &self.printed {
+            let list = &model.shape(part).shells().list;
+            shells.extend(
+                list.iter()
+                    .map(|shell| shell.bounds.transformed(&model.placements[part].transform)),
+            );
+        }
+        shells.sort_by(|a, b| b.diagonal().total_cmp(&a.diagonal()));
+        let mut bounds = *shells.first().filter(|&&largest| fits(largest))?;
+        let centre = bounds.centre();
+        shells.sort_by(|a, b| {
+            a.distance_squared(centre)
+                .total_cmp(&b.distance_squared(centre))
+        });
+        let mut kept = 0;
+        while kept < shells.len() && fits(bounds.union(shells[kept])) {
+            bounds = bounds.union(shells[kept]);
+            kept += 1;
+        }
+        // A scene that is too large as a whole, such as a building of many small shells, is no part with specks.
+        let size_of = |shells: &[Bounds]| shells.iter().map(Bounds::diagonal).sum::<f64>();
+        if size_of(&shells[kept..]) > size_of(&shells[..kept]) {
+            return None;
+        }
+        let stands_on_a_speck = whole.min.z < bounds.min.z && bed_mm == whole.min.z;
+        Some(Extent {
+            bounds,
+            bed_mm: if stands_on_a_speck {
+                bounds.min.z
+            } else {
+                bed_mm
+            },
+        })
     }
 
     pub fn key(&self, model: &Model) -> ObjectKey {
@@ -114,12 +158,19 @@ impl ObjectParts {
     }
 
     /// Cuts the object into layers, of which about `points_to_keep` outline points stay in memory.
-    pub fn slice(&self, model: &Model, points_to_keep: usize, progress: &Progress) -> LayerStack {
+    pub fn slice(
+        &self,
+        model: &Model,
+        extent: Extent,
+        points_to_keep: usize,
+        progress: &Progress,
+    ) -> LayerStack {
         LayerStack::new(
             model,
             &self.printed,
             &self.negatives,
-            self.process.layer_heights(self.height_mm(model)),
+            extent,
+            self.process.layer_heights(extent.height_mm()),
             points_to_keep,
             progress,
         )

@@ -1,19 +1,22 @@
 //! The check itself: it slices each distinct object, and runs every analysis on its layers.
 
+use super::analyses::features_of;
 use super::bodies::Bodies;
 use super::feature::{Feature, LayerContext};
 use super::findings::findings_of;
 use super::objects::{ObjectParts, sliceable_objects};
+use super::plan::{MAX_LAYERS, MAX_TRIANGLES, Plan, Shortfall};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, bed, clearance, floating, hidden, narrow, resin, skins, supports};
+use super::{Sliced, narrow, supports};
 use crate::base::{Classes, Progress, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
+    Unexamined,
 };
 use crate::geometry::Bounds;
 use crate::model::Model;
-use crate::slice::LayerHeights;
+use crate::slice::Extent;
 use glam::DAffine3;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -51,10 +54,6 @@ pub const CHECK: Check = Check {
 
 /// The number of outline points that stay in memory, over all objects. They take 16 bytes each.
 const MAX_KEPT_POINTS: usize = 8_000_000;
-/// The check is skipped for an object with more layers than this, to bound its time and memory.
-const MAX_LAYERS: f64 = 250_000.0;
-/// The check is skipped if the distinct objects have more triangles than this together, for the same reason.
-const MAX_TRIANGLES: usize = 20_000_000;
 /// An object is mostly too small if more than this fraction of its outlines' length bounds material under one line
 /// wide.
 const MOSTLY_THIN_FRACTION: f64 = 0.5;
@@ -71,31 +70,54 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
         .collect();
 
     let longest_side = |object: &ObjectParts| object.bounds(model).size().max_element();
-    let largest = distinct
+    let Some(largest) = distinct
         .iter()
-        .max_by(|a, b| longest_side(a).total_cmp(&longest_side(b)));
-    let Some(largest) = largest else {
-        return skipped("nothing has a volume");
+        .max_by(|a, b| longest_side(a).total_cmp(&longest_side(b)))
+    else {
+        return Outcome::skipped("nothing has a volume");
     };
-    if longest_side(largest) > MAX_PRINTABLE_MM {
+    let mut triangles_left = MAX_TRIANGLES;
+    let plans: Vec<Plan> = distinct
+        .iter()
+        .map(|object| Plan::of(model, object, &mut triangles_left))
+        .collect();
+    if plans.iter().all(|plan| plan.extent.is_none()) {
+        let is_too_large = longest_side(largest) > MAX_PRINTABLE_MM;
         return Outcome {
-            findings: suspect_unit(model, largest).into_iter().collect(),
-            ..skipped("it is larger than any printer")
+            findings: suspect_unit(model, largest)
+                .filter(|_| is_too_large)
+                .into_iter()
+                .collect(),
+            ..Outcome::skipped(plans[0].shortfall.map_or("", Shortfall::of_the_model))
         };
-    }
-    if let Some(reason) = too_much_to_slice(model, &distinct) {
-        return skipped(reason);
     }
 
     model.build_bvhs();
-    let mut sliced: Vec<SlicedClass> = distinct
+    let points_to_keep = MAX_KEPT_POINTS / distinct.len();
+    let mut classes_cut: Vec<Option<SlicedClass>> = distinct
         .par_iter()
+        .zip(&plans)
         .with_max_len(1)
-        .map(|object| slice_and_analyse(check, object, MAX_KEPT_POINTS / distinct.len()))
+        .map(|(object, plan)| {
+            Some(slice_and_analyse(
+                check,
+                object,
+                plan.extent?,
+                points_to_keep,
+            ))
+        })
         .collect();
+    let mut unexamined = Vec::new();
     for (object, &class) in objects.iter().zip(&classes.of_item) {
-        add_member(model, &mut sliced[class], distinct[class], object);
+        if let Some(sliced) = &mut classes_cut[class] {
+            add_member(model, sliced, distinct[class], object);
+        }
+        unexamined.extend(plans[class].shortfall.map(|shortfall| Unexamined {
+            object: model.object_of(object.printed[0]),
+            reason: shortfall.of_one_object(),
+        }));
     }
+    let sliced: Vec<SlicedClass> = classes_cut.into_iter().flatten().collect();
 
     totals.layers = Some(layer_totals(&sliced));
     let mut findings = findings_of(model, &sliced, CHECK.kinds);
@@ -105,6 +127,7 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
     Outcome {
         findings,
         skipped: None,
+        unexamined,
         sliced: Some(Arc::new(Sliced {
             classes: sliced,
             clearance_mm: printer.clearance_mm(),
@@ -112,34 +135,11 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
     }
 }
 
-fn skipped(reason: &'static str) -> Outcome {
-    log::debug!("skipped the layers: {reason}");
-    Outcome::skipped(reason)
-}
-
-/// Returns why slicing these objects would be too much work, if it would.
-fn too_much_to_slice(model: &Model, objects: &[&ObjectParts]) -> Option<&'static str> {
-    let mut layers = 0_f64;
-    let mut triangles = 0;
-    for object in objects {
-        layers = layers.max(object.height_mm(model) / object.process.thinnest_layer_mm());
-        for part in object.all() {
-            triangles += model.shape(part).mesh.triangles.len();
-        }
-    }
-    if layers > MAX_LAYERS {
-        Some("it has over 250,000 layers")
-    } else if triangles > MAX_TRIANGLES {
-        Some("it has over 20,000,000 triangles to slice")
-    } else {
-        None
-    }
-}
-
 /// Slices an object and finds its features. The class that it returns has no members yet.
 fn slice_and_analyse(
     check: &CheckContext,
     object: &ObjectParts,
+    extent: Extent,
     points_to_keep: usize,
 ) -> SlicedClass {
     let &CheckContext {
@@ -147,7 +147,7 @@ fn slice_and_analyse(
         printer,
         progress,
     } = check;
-    let stack = object.slice(model, points_to_keep, progress);
+    let stack = object.slice(model, extent, points_to_keep, progress);
     let context = LayerContext {
         stack: &stack,
         printer,
@@ -186,47 +186,6 @@ fn nothing_to_print(context: &LayerContext, bounds: Bounds) -> Feature {
         point: Some(bounds.centre() - context.stack.origin),
         ..Feature::new(Kind::NoLayers, Vec::new(), detail)
     }
-}
-
-/// Returns the narrow features together with those of all the other analyses.
-fn features_of(
-    context: &LayerContext,
-    model: &Model,
-    object: &ObjectParts,
-    bodies: &Bodies,
-    narrow_features: Vec<Feature>,
-) -> Vec<Feature> {
-    let mut features = narrow_features;
-    features.extend(skins::skins_and_slits(context));
-    let gaps = clearance::tight_gaps(context, model, &object.printed);
-    drop_slits_within(&mut features, &gaps, &context.stack.heights);
-    features.extend(gaps);
-    features.extend(floating::floating_bodies(context, bodies));
-    features.extend(bed::poor_contacts(context, bodies));
-    features.extend(hidden::folds(context));
-    features.extend(supports::overhangs(context));
-    let is_resin = context.printer.nozzle_mm.is_none();
-    if is_resin {
-        features.extend(resin::traps_and_cups(context));
-    }
-
-    // A layer that a hole left open is only a guess, and the hole itself is reported elsewhere.
-    let found = features.len();
-    features.retain(|feature| !context.stack.is_guessed_near(&feature.layers()));
-    if features.len() < found {
-        let dropped = found - features.len();
-        log::debug!("dropped {dropped} features in layers that a hole leaves open");
-    }
-    features
-}
-
-/// Drops the slits that overlap a gap between bodies, so that one place is not reported twice.
-fn drop_slits_within(features: &mut Vec<Feature>, gaps: &[Feature], heights: &LayerHeights) {
-    let gap_bounds: Vec<Bounds> = gaps.iter().map(|gap| gap.bounds(heights)).collect();
-    features.retain(|feature| {
-        let overlaps = |gap: &Bounds| gap.overlaps(&feature.bounds(heights));
-        feature.kind != Kind::TightGaps || !gap_bounds.iter().any(overlaps)
-    });
 }
 
 /// Records that `object` has the layers of `class`, which were cut from `original`.
@@ -289,7 +248,10 @@ fn unsupported_area_of(
     printer: &Printer,
     progress: &Progress,
 ) -> f64 {
-    let stack = object.slice(model, MAX_KEPT_POINTS, progress);
+    let Some(extent) = object.extent(model) else {
+        return 0.0;
+    };
+    let stack = object.slice(model, extent, MAX_KEPT_POINTS, progress);
     let context = LayerContext {
         stack: &stack,
         printer,

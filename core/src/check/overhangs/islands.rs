@@ -10,9 +10,10 @@ use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, ON_BED_MM, Outcome,
     PrintLimit, Setting, Totals,
 };
-use crate::geometry::triangle;
+use crate::geometry::{Bounds, triangle, triangles_meet};
 use crate::mesh::{CornerId, EdgeTable, Mesh, TriangleId, VertexId, is_collapsed};
 use crate::model::Model;
+use crate::shape::Shape;
 use crate::thickness::{CONTACT_MM, Surroundings};
 use glam::{DMat3, DVec3};
 
@@ -59,6 +60,7 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
 
 /// A mesh with the heights that one placement gives it.
 struct Surface<'a> {
+    shape: &'a Shape,
     mesh: &'a Mesh,
     edges: &'a EdgeTable,
     normal_matrix: DMat3,
@@ -72,6 +74,7 @@ impl<'a> Surface<'a> {
         let shape = model.shape(index);
         let height = |&position: &DVec3| placement.to_world(position).z - placement.bed_mm;
         Self {
+            shape,
             mesh: &shape.mesh,
             edges: shape.edges(),
             normal_matrix: placement.normal_matrix(),
@@ -127,11 +130,13 @@ impl<'a> Surface<'a> {
         let is_in_layer = |&vertex: &VertexId| self.height(vertex) < floor + layer_mm;
         let mut pending = vec![first];
         let mut normal_z = 0.0;
+        let mut underside = Vec::new();
         while let Some(id) = pending.pop() {
             if self.bottom(id) < floor {
                 return false;
             }
             if self.bottom(id) == floor {
+                underside.push(id);
                 normal_z += (self.normal_matrix * triangle::cross(mesh.points(id))).z;
             }
             for corner in id.corners() {
@@ -151,6 +156,25 @@ impl<'a> Surface<'a> {
             }
         }
         // The bottom of a pocket is a low point too, but it faces up.
-        normal_z < 0.0
+        normal_z < 0.0 && !underside.into_iter().any(|id| self.is_propped(id, floor))
+    }
+
+    /// Returns whether another shell comes up from under the height `floor` and meets a triangle, as a support does.
+    fn is_propped(&self, id: TriangleId, floor: f64) -> bool {
+        let shells = self.shape.shells();
+        let face = self.mesh.points(id);
+        let is_prop = |other: TriangleId| {
+            shells.of_triangle[other] != shells.of_triangle[id]
+                && self.bottom(other) < floor
+                && !triangle::is_degenerate(self.mesh.points(other))
+                && triangles_meet(face, self.mesh.points(other))
+        };
+        shells.list.len() > 1
+            && !triangle::is_degenerate(face)
+            && self
+                .shape
+                .bvh()
+                .triangles_overlapping(Bounds::of_triangle(face))
+                .any(is_prop)
     }
 }

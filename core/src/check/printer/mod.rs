@@ -8,7 +8,7 @@ mod process;
 pub use catalogue::{CatalogueEntry, PrintMaterial};
 pub use choice::PrinterChoice;
 pub use limits::PrintLimit;
-pub(crate) use process::Process;
+pub(crate) use process::{Process, WallGenerator};
 
 use crate::base::readable;
 use crate::scene::Scene;

@@ -1,5 +1,6 @@
 //! A finding: all the places of one kind.
 
+use super::verdict::MAX_OBJECTS;
 use crate::base::{limits, readable};
 use crate::check::policy::{Repaired, Summary};
 use crate::check::{Kind, MeshDefect, MeshDefects, Place, Severity};
@@ -7,7 +8,7 @@ use crate::geometry::Bounds;
 use crate::model::Model;
 use crate::slice::TIE_MM;
 use crate::spatial::Bvh;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 /// All the places of one kind.
@@ -21,7 +22,7 @@ pub struct Finding {
     pub count: usize,
     /// The number of places, listed or not.
     pub place_count: usize,
-    /// Up to 200,000 of the places, the largest of each mesh first.
+    /// Up to 200,000 of the places and one of each further object, the largest of each mesh first.
     pub places: Vec<Place>,
 }
 
@@ -41,6 +42,7 @@ impl Finding {
         };
         // The places of one part share its name.
         let mut names: FxHashMap<_, Arc<str>> = FxHashMap::default();
+        let mut listed_objects = FxHashSet::default();
         for (index, defects) in defects.filter(|(_, defects)| defects.places > 0) {
             let cap = max_severity(model, index, kind);
             let severity_of =
@@ -49,7 +51,12 @@ impl Finding {
             finding.count += defects.count;
             finding.place_count += defects.places;
 
-            let room = limits::LISTED_PLACES - finding.places.len();
+            let mut room = limits::LISTED_PLACES.saturating_sub(finding.places.len());
+            // An object's own verdict goes by its listed places, so each keeps one however full the list is.
+            let object = model.object_of(index);
+            if model.scene.objects.len() <= MAX_OBJECTS && listed_objects.insert(object) {
+                room = room.max(1);
+            }
             finding.places.reserve(defects.listed.len().min(room));
             for defect in defects.listed.iter().take(room) {
                 let part = defect

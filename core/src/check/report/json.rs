@@ -103,6 +103,7 @@ impl From<ReportJson> for Report {
             notes: json.notes,
             settings: json.settings,
             sliced: None,
+            unexamined: Vec::new(),
             by_check: Vec::new(),
         }
     }

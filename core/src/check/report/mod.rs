@@ -24,7 +24,7 @@ pub use settings::ReportSettings;
 pub use totals::{LayerTotals, OverhangTotals, Totals, WallTotals};
 pub use verdict::{Judgement, ObjectVerdict, Verdict};
 
-use crate::check::{CHECKS, Group, Kind, Printer, Sliced};
+use crate::check::{CHECKS, Group, Kind, Printer, Sliced, Unexamined};
 use crate::model::Model;
 use json::ReportJson;
 use running::CheckFinding;
@@ -49,13 +49,16 @@ pub struct Report {
     pub objects: Vec<ObjectVerdict>,
     /// The groups that ran.
     pub groups: Vec<Group>,
-    /// The groups that were asked for and could not run, each with its reason.
+    /// The groups that were asked for and could not run, each with its reason. One that is also in `groups` ran on
+    /// only a part of the model.
     pub skipped: BTreeMap<Group, String>,
     /// What reading the file recovered or ignored.
     pub notes: Vec<String>,
     /// The settings that it was made with. They are `None` only in a loaded report that recorded no settings.
     pub settings: Option<ReportSettings>,
     pub(crate) sliced: Option<Arc<Sliced>>,
+    /// The objects whose layers were not examined whole, although those of others were.
+    unexamined: Vec<Unexamined>,
     /// What each check found. `findings` is made from these.
     by_check: Vec<CheckFinding>,
 }

@@ -53,6 +53,7 @@ impl Report {
             notes: notes.map(|note| note.message.clone()).collect(),
             settings: Some(ReportSettings::plain(model, Printer::default())),
             sliced: None,
+            unexamined: Vec::new(),
             by_check: Vec::new(),
         }
     }
@@ -134,6 +135,7 @@ impl Report {
         }
 
         if check.group == Group::Layers {
+            self.unexamined.clone_from(&outcome.unexamined);
             self.sliced = match outcome.skipped {
                 Some(_) => None,
                 None => outcome.sliced.or(self.sliced.take()),
@@ -144,7 +146,10 @@ impl Report {
             log::debug!("skipped {}, as {reason}", check.group.name());
             self.skipped.insert(check.group, reason.into());
         } else {
-            self.skipped.remove(&check.group);
+            match outcome.unexamined.first() {
+                Some(first) => self.skipped.insert(check.group, first.reason.into()),
+                None => self.skipped.remove(&check.group),
+            };
             self.groups.push(check.group);
             self.groups.sort();
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A model with more objects than this gets no verdict for each.
-const MAX_OBJECTS: usize = 1000;
+pub(super) const MAX_OBJECTS: usize = 1000;
 
 /// The answer to "will it print?". It follows the worst finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -65,13 +65,18 @@ impl Report {
 
     /// Returns the verdict with its words.
     pub fn judgement(&self) -> Judgement {
-        self.judge(&self.findings)
+        self.judge(&self.findings, self.has_whole_layers())
     }
 
     /// Returns whether the verdict says how the print will go. For that, every group must have been asked for, and the
     /// layers must not have been skipped.
     pub fn foretells_the_print(&self) -> bool {
-        self.is_complete() && self.groups.contains(&Group::Layers)
+        self.is_complete() && self.has_whole_layers()
+    }
+
+    /// Returns whether the layers of every object were examined whole.
+    fn has_whole_layers(&self) -> bool {
+        self.groups.contains(&Group::Layers) && !self.skipped.contains_key(&Group::Layers)
     }
 
     /// Returns the findings that keep the model from being a sound solid: all that a repair
@@ -83,8 +88,9 @@ impl Report {
             .collect()
     }
 
-    /// Judges `findings`, which are those of the whole report or of one object.
-    fn judge(&self, findings: &[Arc<Finding>]) -> Judgement {
+    /// Judges `findings`, which are those of the whole report or of one object. `has_layers` tells whether all its
+    /// layers were examined.
+    fn judge(&self, findings: &[Arc<Finding>], has_layers: bool) -> Judgement {
         let verdict = worst_verdict(findings);
         let deciding: Vec<_> = findings
             .iter()
@@ -96,28 +102,32 @@ impl Report {
         let needs_supports = findings
             .iter()
             .any(|finding| finding.kind.policy().needs_supports);
-        let is_foretold = self.foretells_the_print();
+        let is_foretold = self.is_complete() && has_layers;
+        let passed = self.group_names(has_layers);
         let headline = match verdict {
             Verdict::Fail if is_hopeless => "Won't print".into(),
             Verdict::Fail => "Needs repair".into(),
             Verdict::Warn if is_foretold => "Prints, with care".into(),
-            Verdict::Warn => format!("Passes {}, with care", self.group_names()),
-            Verdict::Pass if !is_foretold => format!("Passes: {}", self.group_names()),
+            Verdict::Warn => format!("Passes {passed}, with care"),
+            Verdict::Pass if !is_foretold => format!("Passes: {passed}"),
             Verdict::Pass if needs_supports => "Will print, with supports".into(),
             Verdict::Pass => "Will print".into(),
         };
-        let has_layers = self.groups.contains(&Group::Layers);
         Judgement {
             verdict,
             headline,
             reason: reason(&deciding),
-            supports: has_layers.then_some(needs_supports),
+            supports: (has_layers || needs_supports).then_some(needs_supports),
         }
     }
 
     /// Lists the groups that ran: `topology, walls`.
-    fn group_names(&self) -> String {
-        let names: Vec<_> = self.groups.iter().map(|group| group.name()).collect();
+    fn group_names(&self, has_layers: bool) -> String {
+        let name_of = |&group: &Group| match group {
+            Group::Layers if !has_layers => "some layers",
+            _ => group.name(),
+        };
+        let names: Vec<_> = self.groups.iter().map(name_of).collect();
         names.join(", ")
     }
 
@@ -138,11 +148,16 @@ impl Report {
         for placements in objects {
             let first = placements[0];
             let of_object = findings.get(&model.object_of(first));
+            let is_unexamined = self
+                .unexamined
+                .iter()
+                .any(|left_out| left_out.object == model.object_of(first));
+            let has_layers = self.groups.contains(&Group::Layers) && !is_unexamined;
             let plate = model.plate_of(first).filter(|_| plates.len() > 1);
             verdicts.push(ObjectVerdict {
                 name: object_name(model, first),
                 plate: plate.map(|plate| plates[plate].clone()),
-                judgement: self.judge(of_object.map_or(&[], Vec::as_slice)),
+                judgement: self.judge(of_object.map_or(&[], Vec::as_slice), has_layers),
                 placements,
             });
         }

@@ -3,4 +3,5 @@
 pub mod measuring;
 mod places;
 pub mod quality;
+mod support_tips;
 pub mod thin_walls;

@@ -20,6 +20,12 @@ pub(super) struct ThinPlace {
     pub area: f64,
     /// Its smallest thickness.
     pub thinnest: f64,
+    /// The middle of the material where it is thinnest.
+    pub thinnest_at: DVec3,
+    /// Its largest thickness.
+    pub thickest: f64,
+    /// The middle of the material where it is thickest.
+    pub thickest_at: DVec3,
     /// Its largest patch, where the pin goes.
     pub largest: Patch,
 }
@@ -32,7 +38,22 @@ impl ThinPlace {
             bounds: Bounds::default(),
             area: 0.0,
             thinnest: f64::INFINITY,
+            thinnest_at: DVec3::ZERO,
+            thickest: 0.0,
+            thickest_at: DVec3::ZERO,
             largest: *first,
+        }
+    }
+
+    fn note_depths(&mut self, patch: &Patch) {
+        for (corner, depth) in patch.corners.into_iter().zip(patch.depths) {
+            let middle = || corner - triangle::normal(patch.corners) * (depth / 2.0);
+            if depth < self.thinnest {
+                (self.thinnest, self.thinnest_at) = (depth, middle());
+            }
+            if depth > self.thickest {
+                (self.thickest, self.thickest_at) = (depth, middle());
+            }
         }
     }
 
@@ -41,7 +62,12 @@ impl ThinPlace {
         self.marks.patches.extend(other.marks.patches);
         self.bounds = self.bounds.union(other.bounds);
         self.area += other.area;
-        self.thinnest = self.thinnest.min(other.thinnest);
+        if other.thinnest < self.thinnest {
+            (self.thinnest, self.thinnest_at) = (other.thinnest, other.thinnest_at);
+        }
+        if other.thickest > self.thickest {
+            (self.thickest, self.thickest_at) = (other.thickest, other.thickest_at);
+        }
         if triangle::area(other.largest.corners) > triangle::area(self.largest.corners) {
             self.largest = other.largest;
         }
@@ -143,7 +169,7 @@ fn sum_places(
         }
         place.bounds = place.bounds.union(Bounds::of_triangle(corners));
         place.area += area;
-        place.thinnest = place.thinnest.min(DVec3::from(patch.depths).min_element());
+        place.note_depths(patch);
         if area > largest_areas[number] {
             place.largest = *patch;
             largest_areas[number] = area;

@@ -2,13 +2,15 @@
 
 use super::measuring::{Measured, measure};
 use super::places::{ThinPlace, gather_places};
+use super::support_tips::remove_support_tips;
 use crate::base::readable;
 use crate::check::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, MeshDefects, Outcome, PrintLimit,
     Printer, Setting, Severity, Totals, WallTotals,
 };
 use crate::geometry::triangle;
-use crate::shape::Shape;
+use crate::model::Model;
+use crate::thickness::Surroundings;
 
 pub const CHECK: Check = Check {
     group: Group::Walls,
@@ -39,7 +41,7 @@ fn run(context: &CheckContext, totals: &mut Totals) -> Outcome {
     } = *context;
     let max_thickness_mm = printer.min_wall_mm * THIN_FRACTION;
     let found = measure(model, max_thickness_mm, progress, |index, measured| {
-        thin_walls(model.shape(index), measured, printer)
+        thin_walls(model, index, measured, printer)
     });
     let sum = totals.walls.insert(WallTotals::default());
     for (_, walls) in found.iter() {
@@ -57,7 +59,8 @@ fn add_wall(totals: &mut WallTotals, area_mm2: f64, thickness_mm: f64) {
     totals.min_wall_mm = Some(so_far.min(thickness_mm));
 }
 
-fn thin_walls(shape: &Shape, measured: Measured, printer: &Printer) -> ThinWalls {
+fn thin_walls(model: &Model, index: usize, measured: Measured, printer: &Printer) -> ThinWalls {
+    let shape = model.shape(index);
     let Measured {
         patches,
         mesh,
@@ -68,6 +71,14 @@ fn thin_walls(shape: &Shape, measured: Measured, printer: &Printer) -> ThinWalls
     let surface_area = shape.shells().area();
     let mut places = gather_places(patches, &mesh, to_mesh, limit);
     places.retain(|place| !is_surface_detail(place, limit, surface_area));
+    if printer.nozzle_mm.is_none() {
+        remove_support_tips(
+            &mut places,
+            &Surroundings::of(model, index),
+            mm_per_unit,
+            to_mesh,
+        );
+    }
 
     let mut totals = WallTotals::default();
     let defects = places.into_iter().map(|place| {

@@ -1,0 +1,72 @@
+//! Finds standing surfaces that have no thickness, such as a cape. Level ones are found by `skins`.
+
+use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
+use super::linking::cluster;
+use crate::base::readable;
+use crate::check::Kind;
+use crate::geometry::{Region, Segment};
+use crate::slice::Layer;
+
+/// Lines within this distance are one sheet, in mm. That keeps a sheet together that slopes as gently as 10°.
+const ADJOINING_MM: f64 = 1.2;
+/// A line this near to material of the layer above or below only grazes a ridge or a keel, in mm.
+const GRAZING_MM: f64 = 0.05;
+/// A sheet is drawn this wide, in mm.
+const DRAWN_WIDTH_MM: f64 = 0.1;
+
+/// Returns a lost feature for each sheet that is large enough to matter.
+pub fn sheets(context: &LayerContext) -> Vec<Feature> {
+    let lines_of =
+        |slab: usize, here: &Layer, below: &Layer| free_lines(context, slab, here, below);
+    let by_slab = context.stack.map_slabs(context.progress, lines_of);
+    if by_slab.iter().all(Vec::is_empty) {
+        return Vec::new();
+    }
+    cluster(&by_slab, ADJOINING_MM, |slab, line| {
+        std::iter::once(by_slab[slab][line])
+    })
+    .iter()
+    .filter_map(|lines| feature_of(context, lines))
+    .collect()
+}
+
+fn free_lines(context: &LayerContext, slab: usize, here: &Layer, below: &Layer) -> Vec<Segment> {
+    let mut lines = here.sheets.clone();
+    if !lines.is_empty() && context.stack.slabs[slab].layers.len() == 1 {
+        let above = context.stack.slab_layer(slab + 1);
+        let grazes = |layer: &Layer, [from, to]: Segment| {
+            layer.has_material_within(from.midpoint(to), GRAZING_MM)
+        };
+        lines.retain(|&line| !grazes(below, line) && !grazes(&above, line));
+    }
+    lines
+}
+
+/// Describes one sheet, given as its lines with their slabs. Returns `None` if it is too small to matter.
+fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Feature> {
+    let mut marks: Vec<Mark> = Vec::new();
+    let mut longest_mm = 0_f64;
+    let mut upright_area_mm2 = 0.0;
+    for same_slab in lines.chunk_by(|(a, _), (b, _)| a == b) {
+        let (slab, _) = same_slab[0];
+        let length_mm: f64 = same_slab
+            .iter()
+            .map(|(_, [from, to])| from.distance(*to))
+            .sum();
+        longest_mm = longest_mm.max(length_mm);
+        upright_area_mm2 += length_mm * context.slab_height(slab);
+        let paths: Vec<_> = same_slab.iter().map(|(_, line)| line.to_vec()).collect();
+        marks.push(context.mark(slab, Region::around_lines(&paths, DRAWN_WIDTH_MM / 2.0)));
+    }
+    if longest_mm < FEATURE_MM || upright_area_mm2 < FEATURE_MM {
+        return None;
+    }
+    let mut feature = Feature::new(Kind::LostFeatures, marks, String::new());
+    feature.thickness_mm = Some(0.0);
+    feature.detail = format!(
+        "a surface with no thickness, {} long and {} tall",
+        readable::length(longest_mm),
+        readable::length(context.height_of(&feature.layers()))
+    );
+    Some(feature)
+}

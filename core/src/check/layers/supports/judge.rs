@@ -1,0 +1,365 @@
+//! Explains a loose region that is far from its anchors, or finds that it is in the air.
+
+use super::Judged;
+use super::ledge::{Ledge, NARROW_MM, SLACK_MM, allowance_mm, has_room_for_a_line};
+use super::spans::{Span, Spanned, span};
+use super::tips::Tips;
+use crate::check::layers::feature::{LayerContext, RESTING_LAYERS};
+use crate::check::layers::linking::{SlabItem, overlaps};
+use crate::geometry::{Bounds, Region, distances_both_ways};
+use crate::slice::Layer;
+use glam::DVec2;
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+/// A vault is sought in this many directions before its roof is built, which is the slow step.
+const VAULT_DIRECTIONS: u32 = 24;
+/// Facets can make the last step of a round roof this many times as long as a true circle's.
+const FACETED_STEP_RATIO: f64 = 1.2;
+
+/// What becomes of a region over air.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    Bridged(Span),
+    InAir(Cause),
+}
+
+/// Why a region is in the air.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    /// Nothing holds it at all.
+    Island,
+    /// It reaches too far from what holds it.
+    Overhang,
+    /// It would be a bridge, but for a hole in it.
+    Hole,
+    /// It would be a bridge, but for a bend in its edge.
+    Bend,
+}
+
+/// What was decided about one loose region.
+pub enum Ruling {
+    /// Nothing of it is far out, so it prints, and stays loose.
+    Narrow,
+    /// What is far out rests on something.
+    Rests,
+    /// These regions of this layer are bridged or in the air.
+    Judged(Vec<Judged>),
+    /// As `Judged`, and the ledges below that led up to them have this fate too.
+    Slope(Vec<Judged>, Fate),
+}
+
+/// Rules on the loose regions of one layer, which is the first of its slab.
+pub struct Judge<'a> {
+    pub context: &'a LayerContext<'a>,
+    /// The ledges of all the slabs.
+    pub ledges: &'a [Vec<Ledge>],
+    tips: &'a Tips,
+    pub slab: usize,
+    pub layer: usize,
+    pub here: Arc<Layer>,
+    pub below: Arc<Layer>,
+    /// How far this layer may stand out over the one below.
+    pub allowance_mm: f64,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(
+        context: &'a LayerContext,
+        ledges: &'a [Vec<Ledge>],
+        tips: &'a Tips,
+        slab: usize,
+    ) -> Self {
+        let stack = context.stack;
+        let layer = stack.slabs[slab].layers.start;
+        Self {
+            context,
+            ledges,
+            tips,
+            slab,
+            layer,
+            here: stack.slab_layer(slab),
+            below: stack.slab_layer(slab - 1),
+            allowance_mm: allowance_mm(
+                context,
+                stack.heights.cut(layer) - stack.heights.cut(layer - 1),
+            ),
+        }
+    }
+
+    /// Rules on a loose region, of which `fresh` are the ledges in this layer.
+    pub fn rule_on(&self, loose: &Ledge, fresh: &[SlabItem]) -> Ruling {
+        if fresh.is_empty() || loose.is_bump_beside(&self.below) {
+            return Ruling::Narrow;
+        }
+        let mut far_out = loose.far_out();
+        if far_out.is_empty() {
+            return Ruling::Narrow;
+        }
+        let mut ledges: Vec<Ledge> = fresh
+            .iter()
+            .map(|item| self.ledges[item.slab][item.index].clone())
+            .collect();
+        let mut is_island = loose.is_island();
+        let rest = self.rest_within(loose.bounds);
+        let is_resting = !rest.is_empty() && !loose.region.intersection(&rest).is_empty();
+        if is_resting {
+            let hanging = Ledge::all_outside(&loose.region, &rest, &self.here);
+            far_out = hanging.iter().flat_map(Ledge::far_out).collect();
+            ledges = Ledge::all_outside(&region_of(&ledges), &rest, &self.here);
+            is_island = false;
+        }
+        if is_island {
+            let fate = Fate::InAir(Cause::Island);
+            return Ruling::Slope(all_with(ledges, fate), fate);
+        }
+
+        far_out.retain(has_room_for_a_line);
+        let holes: Vec<Vec<DVec2>> = ledges.iter().flat_map(Ledge::holes_in_air).collect();
+        if far_out.is_empty() && holes.is_empty() {
+            return if is_resting {
+                Ruling::Rests
+            } else {
+                Ruling::Narrow
+            };
+        }
+        self.rule_on_far_out(ledges, far_out, &holes)
+    }
+
+    fn rule_on_far_out(
+        &self,
+        ledges: Vec<Ledge>,
+        far_out: Vec<Region>,
+        holes: &[Vec<DVec2>],
+    ) -> Ruling {
+        let mut spanned = span(&ledges, far_out, self.max_line_mm());
+        let mut is_vault = false;
+        if !spanned.left.is_empty() {
+            let Some(vault) = self.vault_over(&ledges, &spanned.left) else {
+                return self.rule_on_unspanned(ledges, spanned);
+            };
+            spanned.span = Some(vault);
+            is_vault = true;
+        }
+        let span = spanned.span.map(|span| self.from_wall_to_wall(span));
+        if !holes.is_empty() {
+            return self.with_faulty_outline(ledges, holes, Cause::Hole, span);
+        }
+        let bends: Vec<Vec<DVec2>> = ledges
+            .iter()
+            .flat_map(|ledge| ledge.bends_in_air(&self.here))
+            .collect();
+        match span {
+            Some(span) if bends.is_empty() && is_vault => {
+                Ruling::Slope(all_with(ledges, Fate::Bridged(span)), Fate::Bridged(span))
+            }
+            Some(span) if bends.is_empty() => Ruling::Judged(all_with(ledges, Fate::Bridged(span))),
+            _ => self.with_faulty_outline(ledges, &bends, Cause::Bend, span),
+        }
+    }
+
+    /// Rules on ledges of which lines left something uncovered. Where the lines cover most of them, as in a roof that
+    /// lacks a few posts, only the uncovered part is in the air.
+    fn rule_on_unspanned(&self, ledges: Vec<Ledge>, spanned: Spanned) -> Ruling {
+        let fate = Fate::InAir(Cause::Overhang);
+        let whole = region_of(&ledges);
+        let left = Region::from_iter(&spanned.left);
+        if let Some(span) = spanned.span
+            && left.area() < whole.area() / 2.0
+        {
+            let in_air = left.grown(NARROW_MM).intersection(&whole);
+            let bridged = whole.minus(&in_air);
+            if bridged.intersection(&spanned.covered).area() > whole.area() / 2.0 {
+                return split(&in_air, fate, &bridged, Some(self.from_wall_to_wall(span)));
+            }
+        }
+        Ruling::Slope(all_with(ledges, fate), fate)
+    }
+
+    /// Rules on a bridge of which some stretches of the outline are in the air. They take with them all that a line
+    /// from there would reach, since a slicer anchors its lines on the outline.
+    fn with_faulty_outline(
+        &self,
+        ledges: Vec<Ledge>,
+        faults: &[Vec<DVec2>],
+        cause: Cause,
+        span: Option<Span>,
+    ) -> Ruling {
+        let closed: Vec<Vec<DVec2>> = match cause {
+            Cause::Hole => faults
+                .iter()
+                .map(|hole| [hole, &hole[..1]].concat())
+                .collect(),
+            _ => faults.to_vec(),
+        };
+        let around = Region::around_lines(&closed, self.max_line_mm() / 2.0 + NARROW_MM);
+        let whole = region_of(&ledges);
+        split(
+            &whole.intersection(&around),
+            Fate::InAir(cause),
+            &whole.minus(&around),
+            span,
+        )
+    }
+
+    /// Returns the length of the longest line between anchors, which lie one allowance off the walls below.
+    fn max_line_mm(&self) -> f64 {
+        (self.context.printer.bridge_mm() - 2.0 * (self.allowance_mm - 2.0 * SLACK_MM)).max(0.0)
+    }
+
+    fn from_wall_to_wall(&self, span: Span) -> Span {
+        Span {
+            length_mm: span.length_mm + 2.0 * self.allowance_mm,
+            ..span
+        }
+    }
+
+    /// Returns what rests within a box, on material that only a layer or two of air part it from, or on support tips.
+    fn rest_within(&self, bounds: Bounds) -> Region {
+        let stack = self.context.stack;
+        let window = bounds.grown(2.0 * self.allowance_mm);
+        let mut slabs: Vec<usize> = (2..=self.layer.min(RESTING_LAYERS + 1))
+            .map(|drop| stack.slab_of(self.layer - drop))
+            .filter(|&slab| slab + 1 < self.slab)
+            .collect();
+        slabs.dedup();
+        let mut beneath = Region::default();
+        for slab in slabs {
+            beneath
+                .loops
+                .extend(stack.slab_layer(slab).within(window).loops);
+        }
+        // What the layer below covers too is only the same wall further down.
+        let mut rest = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
+        rest = rest.grown(self.allowance_mm);
+        rest.loops.extend(
+            self.tips
+                .held_within(bounds, self.context.z_of(self.layer))
+                .loops,
+        );
+        rest
+    }
+
+    /// Returns the span of the vault that closes over all the pieces of `target`, if one does.
+    fn vault_over(&self, ledges: &[Ledge], target: &[Region]) -> Option<Span> {
+        if !target.iter().all(|piece| self.lies_between_walls(piece))
+            || !self.are_steps_of_a_vault(ledges, target)
+        {
+            return None;
+        }
+        let bounds: Bounds = target.iter().map(Region::bounds).collect();
+        let window = bounds.grown(self.context.printer.bridge_mm());
+        let mut roof = Region::default();
+        for slab in self.slab..=self.top_of_slope(ledges) {
+            roof.loops
+                .extend(self.context.stack.slab_layer(slab).within(window).loops);
+        }
+        let walls = self.below.within(window).grown(self.allowance_mm);
+        let is_at_a_wall = |middle: DVec2| {
+            self.below
+                .has_outline_within(middle, self.allowance_mm + 2.0 * SLACK_MM)
+        };
+        let roofed: Vec<Ledge> = roof
+            .pieces_outside(&walls)
+            .into_iter()
+            .map(|piece| Ledge::new(piece, is_at_a_wall))
+            .collect();
+        // The target may reach back over the layer below, which holds it as a wall does.
+        let mut over_air = Region::from_iter(target).pieces_outside(&walls);
+        over_air.retain(|piece| piece.hydraulic_diameter() > SLACK_MM);
+        let spanned = span(&roofed, over_air, self.max_line_mm());
+        spanned.span.filter(|_| spanned.left.is_empty())
+    }
+
+    /// Returns whether the corner of a piece that is farthest out has walls near enough on two opposite sides. No
+    /// vault can cover the piece otherwise.
+    fn lies_between_walls(&self, piece: &Region) -> bool {
+        let is_over_air =
+            |corner: &DVec2| !self.below.has_material_within(*corner, self.allowance_mm);
+        let corners = piece.loops[0].iter().copied().filter(is_over_air);
+        let centre = piece.bounds().centre().truncate();
+        let Some(point) = corners.min_by(|a, b| {
+            a.distance_squared(centre)
+                .total_cmp(&b.distance_squared(centre))
+        }) else {
+            return true;
+        };
+        let max_span_mm = self.context.printer.bridge_mm();
+        // The corner may lie in the very mouth of a vault, so the test starts a little way into the piece.
+        let point = point.move_towards(centre, SLACK_MM);
+        let walls = self.below.edges_near(point, max_span_mm);
+        (0..VAULT_DIRECTIONS).any(|step| {
+            let direction = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
+            let [back, ahead] = distances_both_ways(walls.iter().copied(), point, direction);
+            back + ahead <= max_span_mm + NARROW_MM
+        })
+    }
+
+    /// Returns whether no ledge steps out towards the target by more than the roof of the widest round hole does in one
+    /// layer. A longer step is a shelf, whatever lies above it.
+    fn are_steps_of_a_vault(&self, ledges: &[Ledge], target: &[Region]) -> bool {
+        let thickness_mm = self.context.stack.heights.thickness(self.layer);
+        let last_step_mm = (self.context.printer.bridge_mm() * thickness_mm).sqrt();
+        let max_step_mm = (FACETED_STEP_RATIO * last_step_mm).max(NARROW_MM);
+        let mut beyond = Vec::new();
+        for ledge in ledges {
+            beyond.extend(
+                ledge
+                    .region
+                    .pieces_outside(&ledge.near_anchors(max_step_mm)),
+            );
+        }
+        beyond.retain(has_room_for_a_line);
+        overlaps(&beyond, target).is_empty()
+    }
+
+    /// Returns the last slab of the unbroken run of ledges that goes on from these. A vault rises by no more than half
+    /// its span.
+    fn top_of_slope(&self, ledges: &[Ledge]) -> usize {
+        let slabs = &self.context.stack.slabs;
+        let max_z = self.context.z_of(self.layer) + self.context.printer.bridge_mm() / 2.0;
+        let mut front: Bounds = ledges.iter().map(|ledge| ledge.bounds).collect();
+        let mut top = self.slab;
+        while top + 1 < slabs.len()
+            && slabs[top].layers.len() == 1
+            && self.context.z_of(slabs[top].layers.end) < max_z
+        {
+            let around = front.grown(2.0 * self.allowance_mm);
+            let boxes = self.ledges[top + 1].iter().map(|ledge| ledge.bounds);
+            front = boxes.filter(|bounds| bounds.overlaps(&around)).collect();
+            if front.is_empty() {
+                break;
+            }
+            top += 1;
+        }
+        // The last gap of a vault may be too narrow to make a ledge.
+        let is_followed = top + 1 < slabs.len() && slabs[top].layers.len() == 1;
+        top + usize::from(is_followed)
+    }
+}
+
+fn region_of(ledges: &[Ledge]) -> Region {
+    ledges.iter().map(|ledge| &ledge.region).collect()
+}
+
+fn all_with(ledges: Vec<Ledge>, fate: Fate) -> Vec<Judged> {
+    let regions = ledges.into_iter().map(|ledge| ledge.region);
+    regions.map(|region| Judged { region, fate }).collect()
+}
+
+/// Rules that one region has a fate, and that another is a bridge if there is a span.
+fn split(in_air: &Region, fate: Fate, bridged: &Region, span: Option<Span>) -> Ruling {
+    let mut judged: Vec<Judged> = in_air
+        .pieces()
+        .into_iter()
+        .map(|region| Judged { region, fate })
+        .collect();
+    if let Some(fate) = span.map(Fate::Bridged) {
+        let wide = bridged
+            .pieces()
+            .into_iter()
+            .filter(|piece| piece.hydraulic_diameter() > NARROW_MM);
+        judged.extend(wide.map(|region| Judged { region, fate }));
+    }
+    Ruling::Judged(judged)
+}

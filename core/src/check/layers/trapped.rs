@@ -1,0 +1,89 @@
+//! Finds supports that could never be taken out, because the air under an unsupported area has no wide way out.
+
+use super::feature::{Feature, LayerContext};
+use super::hollows::{Air, Airways};
+use super::linking::{SlabItem, overlaps};
+use crate::base::readable;
+use crate::check::Kind;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+/// No pliers pass through a narrower opening, in mm, and nor does a broken support.
+const MIN_OPENING_MM: f64 = 2.0;
+/// An area reaches the air that it is within this fraction of half an opening from. It is under one, so that air on
+/// the far side of a thin wall is never reached.
+const REACH_FRACTION: f64 = 0.9;
+
+/// An unsupported area, and the enclosed air that its supports would stand in.
+struct Enclosed<'a> {
+    area: &'a Feature,
+    hollows: Vec<SlabItem>,
+}
+
+/// Returns a feature for each of the unsupported areas among `overhangs` whose supports would be shut in.
+pub fn trapped_supports(context: &LayerContext, overhangs: &[Feature]) -> Vec<Feature> {
+    let mut by_slab_below: BTreeMap<usize, Vec<&Feature>> = BTreeMap::new();
+    for area in overhangs
+        .iter()
+        .filter(|area| area.kind == Kind::Unsupported)
+    {
+        let slab = context.stack.slab_of(area.marks[0].layers.start - 1);
+        by_slab_below.entry(slab).or_default().push(area);
+    }
+    let enclosed: Vec<Enclosed> = by_slab_below
+        .par_iter()
+        .flat_map_iter(|(&slab, areas)| enclosed_areas(context, slab, areas))
+        .collect();
+    if enclosed.is_empty() {
+        return Vec::new();
+    }
+    let Some(airways) = Airways::trace(context, MIN_OPENING_MM) else {
+        return Vec::new();
+    };
+    enclosed
+        .iter()
+        .filter(|enclosed| {
+            enclosed
+                .hollows
+                .iter()
+                .all(|&hollow| airways.is_trapped(hollow))
+        })
+        .map(|enclosed| Feature {
+            kind: Kind::TrappedSupports,
+            detail: format!(
+                "{} needs supports, with no opening of {} to reach them by",
+                readable::area(enclosed.area.area_mm2()),
+                readable::length(MIN_OPENING_MM)
+            ),
+            ..enclosed.area.clone()
+        })
+        .collect()
+}
+
+/// Returns those of the areas that start just above a slab, and over no outside air of it.
+fn enclosed_areas<'a>(
+    context: &LayerContext,
+    slab: usize,
+    areas: &[&'a Feature],
+) -> Vec<Enclosed<'a>> {
+    let air = Air::of(&context.stack.slab_layer(slab), MIN_OPENING_MM);
+    if air.hollows.is_empty() {
+        return Vec::new();
+    }
+    let reach_mm = REACH_FRACTION * MIN_OPENING_MM / 2.0;
+    let reaches: Vec<_> = areas
+        .iter()
+        .map(|area| area.marks[0].region.grown(reach_mm))
+        .collect();
+    let mut hollows = vec![Vec::new(); areas.len()];
+    for [area, index] in overlaps(&reaches, &air.hollows) {
+        hollows[area].push(SlabItem { slab, index });
+    }
+    let mut enclosed = Vec::new();
+    for ((&area, reach), hollows) in areas.iter().zip(&reaches).zip(hollows) {
+        if !hollows.is_empty() && reach.minus(&air.covered).is_empty() {
+            enclosed.push(Enclosed { area, hollows });
+        }
+    }
+    enclosed
+}

@@ -1,0 +1,291 @@
+//! Finds spires and necks that the nozzle's drag bends or breaks.
+//!
+//! # Method
+//!
+//! While a piece is printed, what carries it is a cantilever beam with the drag at its top. Its sway is the sum, over
+//! the layers below, of the force times the square of the lever over the section's stiffness (Castigliano's theorem).
+//! Each piece keeps that sum in a form that holds for any height of the top, and hands it on to the pieces above.
+//!
+//! Where several pieces join, as the legs of a frame do, those that carry the join bend as one section, down to where
+//! they are one piece again. A piece that starts in mid-air is taken to be held fast by its supports.
+//!
+//! # Sources
+//!
+//! The forces and the strength are PrusaSlicer's. No limit of sway has been published, so those here are this project's.
+//!
+//! # Where it fails
+//!
+//! Sections are taken to be solid and to stay plane, so a frame with no diagonals is less stiff than it is found to be.
+//! Under a lattice of many struts, the whole body is taken to carry the load.
+
+use super::bed::NOZZLE_DRAG_N;
+use super::bodies::{Bodies, PrintedBody};
+use super::feature::{Feature, LayerContext};
+use super::linking::SlabItem;
+use super::moments::{Moments, eigenvalues};
+use crate::base::readable;
+use crate::check::{Kind, Severity};
+use glam::DMat2;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::f64::consts::PI;
+
+/// The stiffness of printed PLA. Other filaments are softer, so what sways in this sways in them all.
+const YOUNGS_MODULUS_MPA: f64 = 3000.0;
+/// The stress at which layers part.
+const STRENGTH_MPA: f64 = 33.0;
+/// The force of the nozzle where it hits an overhanging edge that has curled up.
+const CURLED_DRAG_N: f64 = 0.75;
+/// A piece is a head, whose edge overhangs and curls, if it has this many times the area of the neck that carries it.
+const HEAD_AREA_RATIO: f64 = 4.0;
+/// A neck breaks only under a lever of at least this length, in mm.
+const MIN_LEVER_MM: f64 = 3.0;
+/// A top that sways by this much, in mm, is off by a whole line.
+const NOTICEABLE_SWAY_MM: f64 = 0.4;
+/// A top that sways by this much, in mm, misses the layer below.
+const RUINOUS_SWAY_MM: f64 = 2.0;
+/// More pieces than this in one layer are a lattice.
+const MAX_STRUTS: usize = 12;
+
+/// What carries one piece, from the bed up to some height.
+#[derive(Clone, Copy)]
+struct Beam {
+    /// The integrals of the inverse second moment over the height z, weighted with 1, z and z².
+    compliance: [DMat2; 3],
+    /// The section that breaks first under the nozzle's plain drag, and the one that does under a curled edge.
+    weakest: [Option<Neck>; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Neck {
+    piece: SlabItem,
+    area_mm2: f64,
+    /// The height of the top at which it breaks.
+    breaks_at_mm: f64,
+}
+
+impl Beam {
+    const RIGID: Self = Self {
+        compliance: [DMat2::ZERO; 3],
+        weakest: [None; 2],
+    };
+
+    /// Adds a section in the slab of `piece`, which stands for it if it is the weakest.
+    fn add(&mut self, context: &LayerContext, piece: SlabItem, section: &Moments) {
+        // Nothing is printed thinner than one line.
+        let line_mm4 = PI * context.line_mm().powi(4) / 64.0;
+        let second_moment = section.about_centroid() + DMat2::IDENTITY * line_mm4;
+        let [least_mm4, _] = eigenvalues(second_moment);
+        if !(least_mm4 > 0.0 && section.area > 0.0) {
+            return;
+        }
+        let layers = &context.stack.slabs[piece.slab].layers;
+        let (bottom, top) = (context.z_of(layers.start), context.z_of(layers.end));
+        let inverse = second_moment.inverse();
+        for (power, sum) in (1..).zip(&mut self.compliance) {
+            *sum += inverse * ((top.powi(power) - bottom.powi(power)) / f64::from(power));
+        }
+
+        // The farthest fibre of a rectangle is √3 radii of gyration out, and that of a circle 2.
+        let section_modulus = least_mm4 / (2.0 * (least_mm4 / section.area).sqrt());
+        for (weakest, force_n) in self.weakest.iter_mut().zip([NOZZLE_DRAG_N, CURLED_DRAG_N]) {
+            let lever_mm = (STRENGTH_MPA * section_modulus / force_n).max(MIN_LEVER_MM);
+            keep_weaker(
+                weakest,
+                Neck {
+                    piece,
+                    area_mm2: section.area,
+                    breaks_at_mm: bottom + lever_mm,
+                },
+            );
+        }
+    }
+
+    /// Returns this beam standing on another.
+    fn on(mut self, base: &Self) -> Self {
+        for (sum, more) in self.compliance.iter_mut().zip(base.compliance) {
+            *sum += more;
+        }
+        for (weakest, neck) in self.weakest.iter_mut().zip(base.weakest) {
+            if let Some(neck) = neck {
+                keep_weaker(weakest, neck);
+            }
+        }
+        self
+    }
+
+    /// Returns how far the drag moves a top at this height, in its worst direction.
+    fn sway_mm(&self, top_mm: f64) -> f64 {
+        let [plain, by_z, by_z_squared] = self.compliance;
+        let [_, worst] =
+            eigenvalues(plain * (top_mm * top_mm) - by_z * (2.0 * top_mm) + by_z_squared);
+        NOZZLE_DRAG_N * worst / YOUNGS_MODULUS_MPA
+    }
+}
+
+fn keep_weaker(weakest: &mut Option<Neck>, neck: Neck) {
+    if weakest.is_none_or(|known| neck.breaks_at_mm < known.breaks_at_mm) {
+        *weakest = Some(neck);
+    }
+}
+
+/// The worst that happens to the pieces that one weak place carries.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Trouble {
+    snaps: bool,
+    sway_mm: f64,
+    top_mm: f64,
+}
+
+/// Returns a feature for each spire or neck that sways or breaks.
+pub fn unsteady(context: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
+    bodies
+        .list
+        .par_iter()
+        .filter(|body| body.is_more_than_a_speck())
+        .flat_map_iter(|body| Frame::new(context, bodies, body).features())
+        .collect()
+}
+
+/// One body, as the beams that carry each of its pieces.
+struct Frame<'a> {
+    context: &'a LayerContext<'a>,
+    bodies: &'a Bodies,
+    body: &'a PrintedBody,
+    /// A beam for each piece so far, in the body's order.
+    beams: Vec<Beam>,
+    /// A beam for each slab of the body, in which all its pieces of a layer are one section.
+    whole_body: Vec<Beam>,
+}
+
+impl<'a> Frame<'a> {
+    fn new(context: &'a LayerContext, bodies: &'a Bodies, body: &'a PrintedBody) -> Self {
+        let mut frame = Self {
+            context,
+            bodies,
+            body,
+            beams: Vec::with_capacity(body.pieces.len()),
+            whole_body: Vec::new(),
+        };
+        let mut whole = Beam::RIGID;
+        for same_slab in body.pieces.chunk_by(|a, b| a.slab == b.slab) {
+            whole.add(context, same_slab[0], &frame.section_of(same_slab));
+            frame.whole_body.push(whole);
+        }
+        for &piece in &body.pieces {
+            let beam = frame.beam_under(piece);
+            frame.beams.push(beam);
+        }
+        frame
+    }
+
+    fn section_of(&self, pieces: &[SlabItem]) -> Moments {
+        let mut section = Moments::ZERO;
+        for &piece in pieces {
+            section.add(&self.bodies.summary(piece).moments);
+        }
+        section
+    }
+
+    /// Returns the beam that ends in a piece. Those of all lower pieces must be known.
+    fn beam_under(&self, piece: SlabItem) -> Beam {
+        let mut beam = Beam::RIGID;
+        let mut carriers = vec![piece];
+        loop {
+            beam.add(self.context, carriers[0], &self.section_of(&carriers));
+            carriers = carriers
+                .iter()
+                .flat_map(|&upper| self.bodies.pieces_under(upper))
+                .collect();
+            carriers.sort_unstable();
+            carriers.dedup();
+            match carriers[..] {
+                [] => return beam,
+                [only] => {
+                    return beam
+                        .on(&self.beams[self.body.pieces.partition_point(|&other| other < only)]);
+                }
+                [first, ..] if carriers.len() > MAX_STRUTS => {
+                    return beam.on(&self.whole_body[first.slab - self.body.pieces[0].slab]);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn features(&self) -> Vec<Feature> {
+        let mut troubles: BTreeMap<SlabItem, Trouble> = BTreeMap::new();
+        for (&piece, beam) in self.body.pieces.iter().zip(&self.beams) {
+            if let Some((neck, trouble)) = self.trouble_at(piece, beam) {
+                let worst = troubles.entry(neck).or_insert(trouble);
+                if trouble > *worst {
+                    *worst = trouble;
+                }
+            }
+        }
+        // A spire that tapers has a new weakest section in every layer, and only its last is told.
+        let necks: Vec<SlabItem> = troubles.keys().copied().collect();
+        for neck in necks {
+            for under in self.bodies.pieces_under(neck) {
+                troubles.remove(&under);
+            }
+        }
+        troubles
+            .into_iter()
+            .map(|(neck, trouble)| self.feature_of(neck, trouble))
+            .collect()
+    }
+
+    /// Returns what happens while a piece is printed, and the weakest section under it, unless it is steady.
+    fn trouble_at(&self, piece: SlabItem, beam: &Beam) -> Option<(SlabItem, Trouble)> {
+        let summary = self.bodies.summary(piece);
+        let top_mm = self
+            .context
+            .z_of(self.context.stack.slabs[piece.slab].layers.end);
+        let [plain, curled] = beam.weakest;
+        // Supports under a head take the load off its neck.
+        let is_head = |neck: &Neck| {
+            summary.moments.area > HEAD_AREA_RATIO * neck.area_mm2
+                && !self.context.process.has_supports
+        };
+        let broken = curled
+            .filter(is_head)
+            .into_iter()
+            .chain(plain)
+            .find(|neck| top_mm > neck.breaks_at_mm);
+        let trouble = Trouble {
+            snaps: broken.is_some(),
+            sway_mm: beam.sway_mm(top_mm),
+            top_mm,
+        };
+        let is_troubled =
+            summary.is_extruded && (trouble.snaps || trouble.sway_mm >= NOTICEABLE_SWAY_MM);
+        Some((broken.or(plain)?.piece, trouble)).filter(|_| is_troubled)
+    }
+
+    fn feature_of(&self, neck: SlabItem, trouble: Trouble) -> Feature {
+        let context = self.context;
+        let layer = context.stack.slab_layer(neck.slab);
+        let region = layer.pieces.get(neck.index).cloned().unwrap_or_default();
+        let mark = context.mark(neck.slab, region);
+        let section = readable::area(mark.region.area());
+        let lever = readable::length(trouble.top_mm - context.z_of(mark.layers.start));
+        let detail = if trouble.snaps {
+            format!("a section of {section} carries {lever} of height, and can snap")
+        } else {
+            let sway = readable::significant(trouble.sway_mm, 2);
+            format!(
+                "a section of {section} carries {lever} of height, whose top sways by {sway} mm"
+            )
+        };
+        let is_ruinous = trouble.snaps || trouble.sway_mm > RUINOUS_SWAY_MM;
+        Feature {
+            severity: Some(if is_ruinous {
+                Severity::Warn
+            } else {
+                Severity::Info
+            }),
+            ..Feature::new(Kind::Unsteady, vec![mark], detail)
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Finds where a cut passes through a surface that has no thickness.
+//!
+//! Both sides of such a surface give the same line, so its outline encloses nothing, and uniting the layer removes it.
+
+use super::Layer;
+use crate::geometry::{Region, Segment, sides};
+use glam::DVec2;
+
+/// An outline bounds nothing if its two sides are on average nearer than this, in mm.
+const MAX_THICKNESS_MM: f64 = 0.012;
+/// An outline turns back on itself at a corner whose sides meet at under 0.1°.
+const TURNS_BACK_COSINE: f64 = -0.999_998;
+/// A line is outside the material if it is this far from it, in mm.
+const CLEAR_MM: f64 = 0.03;
+/// A longer side is tested in parts, since it may run into the material. This is their length in mm.
+const PART_MM: f64 = 0.5;
+
+/// Returns the stretches of the `outlines`, as they were cut, that have no material of the `layer` beside them.
+pub fn sheets_of(outlines: &Region, layer: &Layer) -> Vec<Segment> {
+    let mut sheets = Vec::new();
+    for outline in outlines
+        .loops
+        .iter()
+        .filter(|outline| may_hold_a_sheet(outline))
+    {
+        // Only one of the two sides is kept.
+        for [from, to] in sides(outline).filter(|[from, to]| (from.x, from.y) < (to.x, to.y)) {
+            let parts = (from.distance(to) / PART_MM).ceil();
+            for part in 0..parts as u32 {
+                let ends = [part, part + 1].map(|end| from.lerp(to, f64::from(end) / parts));
+                if !layer.has_material_within(ends[0].midpoint(ends[1]), CLEAR_MM) {
+                    sheets.push(ends);
+                }
+            }
+        }
+    }
+    sheets
+}
+
+/// Returns whether an outline encloses next to nothing, or has a spike.
+fn may_hold_a_sheet(outline: &[DVec2]) -> bool {
+    let mut twice_area = 0.0;
+    let mut length = 0.0;
+    let mut heading = DVec2::ZERO;
+    // The first side comes again at the end, to close the round of corners.
+    for (index, [from, to]) in sides(outline).chain(sides(outline).take(1)).enumerate() {
+        let side_length = from.distance(to);
+        if index < outline.len() {
+            twice_area += from.perp_dot(to);
+            length += side_length;
+        }
+        if side_length > MAX_THICKNESS_MM {
+            let next_heading = (to - from) / side_length;
+            if heading.dot(next_heading) < TURNS_BACK_COSINE {
+                return true;
+            }
+            heading = next_heading;
+        }
+    }
+    twice_area.abs() <= MAX_THICKNESS_MM * length
+}
