@@ -2,7 +2,7 @@
 
 use crate::base::cached;
 use crate::geometry::{
-    Bounds, Region, Segment, distance_to_segment, flat_bounds, segments_are_within,
+    Bounds, Region, Segment, distance_to_segment, flat_bounds, outward_of, segments_are_within,
 };
 use crate::spatial::Bvh;
 use glam::DVec2;
@@ -150,6 +150,15 @@ impl Layer {
 
     pub fn has_material_within(&self, point: DVec2, radius: f64) -> bool {
         self.has_outline_within(point, radius) || self.piece_at(point).is_some()
+    }
+
+    /// Returns whether there is material at `distance` to either side of a line's middle.
+    pub fn has_material_beside(&self, line: Segment, distance: f64) -> bool {
+        let middle = line[0].midpoint(line[1]);
+        let aside = outward_of(line) * distance;
+        self.piece_at(middle + aside)
+            .or_else(|| self.piece_at(middle - aside))
+            .is_some()
     }
 
     /// Returns the pieces that overlap a connected region or come within `distance` of it, in order. Only those for

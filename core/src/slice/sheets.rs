@@ -1,6 +1,7 @@
 //! Finds where a cut passes through a surface that has no thickness.
 //!
-//! Both sides of such a surface give the same line, so its outline encloses nothing, and uniting the layer removes it.
+//! Both sides of such a surface give the same line, so its outline encloses nothing, and uniting the layer leaves
+//! at most a hairline of it.
 
 use super::Layer;
 use crate::geometry::{Region, Segment, sides};
@@ -10,7 +11,7 @@ use glam::DVec2;
 const MAX_THICKNESS_MM: f64 = 0.012;
 /// An outline turns back on itself at a corner whose sides meet at under 0.1°.
 const TURNS_BACK_COSINE: f64 = -0.999_998;
-/// A line is outside the material if it is this far from it, in mm.
+/// A line is outside the material if there is none this far to either side, in mm.
 const CLEAR_MM: f64 = 0.03;
 /// A longer side is tested in parts, since it may run into the material. This is their length in mm.
 const PART_MM: f64 = 0.5;
@@ -28,7 +29,7 @@ pub fn sheets_of(outlines: &Region, layer: &Layer) -> Vec<Segment> {
             let parts = (from.distance(to) / PART_MM).ceil();
             for part in 0..parts as u32 {
                 let ends = [part, part + 1].map(|end| from.lerp(to, f64::from(end) / parts));
-                if !layer.has_material_within(ends[0].midpoint(ends[1]), CLEAR_MM) {
+                if !layer.has_material_beside(ends, CLEAR_MM) {
                     sheets.push(ends);
                 }
             }

@@ -27,6 +27,7 @@ pub fn features_of(
     );
     features.extend(bed::poor_contacts(context, bodies, &overhangs));
     if !context.is_resin() {
+        features.extend(unsteady::unsteady(context, bodies, &overhangs));
         features.extend(trapped::trapped_supports(context, &overhangs));
     }
     features.extend(overhangs);
@@ -56,8 +57,6 @@ fn features_of_the_shape(
     features.extend(hidden::folds(context));
     if context.is_resin() {
         features.extend(resin::traps_and_cups(context));
-    } else {
-        features.extend(unsteady::unsteady(context, bodies));
     }
     features
 }

@@ -6,9 +6,10 @@
 use super::bodies::{Bodies, PrintedBody};
 use super::feature::{Feature, LayerContext, Mark};
 use super::moments::Moments;
+use super::supports::supported_pieces;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{ConvexOutline, Region, triangle};
+use crate::geometry::{ConvexOutline, Region};
 use glam::DVec2;
 use rayon::prelude::*;
 use std::collections::BTreeSet;
@@ -67,17 +68,8 @@ fn supported_bodies(
             .filter(|(_, body)| body.layers.start > 0)
             .map(|(index, _)| index),
     );
-    for area in overhangs
-        .iter()
-        .filter(|area| area.kind == Kind::Unsupported)
-    {
-        let slab = context.stack.slab_of(area.layers().start);
-        let point =
-            triangle::centroid(area.patches.first().copied().unwrap_or_default()).truncate();
-        if let Some(piece) = context.stack.slab_layer(slab).piece_at(point) {
-            supported.insert(bodies.body_of(slab, piece));
-        }
-    }
+    let pieces = supported_pieces(context, overhangs.iter());
+    supported.extend(pieces.map(|piece| bodies.body_of(piece.slab, piece.index)));
     supported
 }
 

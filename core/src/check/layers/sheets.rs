@@ -10,7 +10,7 @@ use crate::slice::Layer;
 /// Lines within this distance are one sheet, in mm. That keeps a sheet together that slopes as gently as 10°.
 const ADJOINING_MM: f64 = 1.2;
 /// A line this near to material of the layer above or below only grazes a ridge or a keel, in mm.
-const GRAZING_MM: f64 = 0.05;
+const GRAZING_MM: f64 = 0.03;
 /// A sheet is drawn this wide, in mm.
 const DRAWN_WIDTH_MM: f64 = 0.1;
 
@@ -34,10 +34,10 @@ fn free_lines(context: &LayerContext, slab: usize, here: &Layer, below: &Layer) 
     let mut lines = here.sheets.clone();
     if !lines.is_empty() && context.stack.slabs[slab].layers.len() == 1 {
         let above = context.stack.slab_layer(slab + 1);
-        let grazes = |layer: &Layer, [from, to]: Segment| {
-            layer.has_material_within(from.midpoint(to), GRAZING_MM)
-        };
-        lines.retain(|&line| !grazes(below, line) && !grazes(&above, line));
+        lines.retain(|&line| {
+            !below.has_material_beside(line, GRAZING_MM)
+                && !above.has_material_beside(line, GRAZING_MM)
+        });
     }
     lines
 }

@@ -19,20 +19,24 @@ pub fn skins_and_slits(context: &LayerContext, pairs: &[LevelPair]) -> Vec<Featu
         .par_iter()
         .filter_map(|pair| Some((pair, region_between(context, pair)?)))
         .collect();
-    let heights: Vec<f64> = candidates.iter().map(|(pair, _)| pair.middle_z()).collect();
+    let heights: Vec<f64> = candidates
+        .iter()
+        .flat_map(|(pair, _)| cut_heights(pair))
+        .collect();
     let cuts = context.stack.cuts_at(&heights);
 
     let mut features = Vec::new();
-    for ((pair, between), cut) in candidates.iter().zip(cuts) {
+    for ((pair, between), [under, over]) in candidates.iter().zip(cuts.as_chunks().0) {
+        let removed = Region::from_iter([&under.removed, &over.removed]);
         let pieces = if !bounds_material(pair) {
             // Another shell may fill the slit.
-            between.pieces_outside(&cut.printed.minus(&cut.removed))
-        } else if pair.thickness_mm() > 0.0 {
+            between.pieces_outside(&under.printed.minus(&removed))
+        } else if pair.thickness_mm() > 2.0 * LEVEL_STEP_MM {
             between
-                .intersection(&cut.printed)
-                .pieces_outside(&cut.removed)
+                .intersection(&under.printed)
+                .pieces_outside(&removed)
         } else {
-            between.pieces_outside(&cut.removed)
+            between.pieces_outside(&removed)
         };
         let wide = pieces
             .into_iter()
@@ -40,6 +44,15 @@ pub fn skins_and_slits(context: &LayerContext, pairs: &[LevelPair]) -> Vec<Featu
         features.extend(wide.map(|piece| feature_of(context, pair, piece)));
     }
     features
+}
+
+/// Returns two heights just under and over the middle of a pair. A negative volume that is flush with a face ends
+/// between them.
+fn cut_heights(pair: &LevelPair) -> [f64; 2] {
+    [
+        pair.middle_z() - LEVEL_STEP_MM,
+        pair.middle_z() + LEVEL_STEP_MM,
+    ]
 }
 
 /// Returns whether the levels bound a skin, and not a slit.

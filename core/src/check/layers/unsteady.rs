@@ -7,7 +7,8 @@
 //! Each piece keeps that sum in a form that holds for any height of the top, and hands it on to the pieces above.
 //!
 //! Where several pieces join, as the legs of a frame do, those that carry the join bend as one section, down to where
-//! they are one piece again. A piece that starts in mid-air is taken to be held fast by its supports.
+//! they are one piece again. A piece that needs supports is held fast by them. So is a *foot*, which only widens from
+//! where it starts: whether that holds is for `bed` to say.
 //!
 //! # Sources
 //!
@@ -23,12 +24,12 @@ use super::bodies::{Bodies, PrintedBody};
 use super::feature::{Feature, LayerContext};
 use super::linking::SlabItem;
 use super::moments::{Moments, eigenvalues};
+use super::supports::supported_pieces;
 use crate::base::readable;
 use crate::check::{Kind, Severity};
 use glam::DMat2;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
-use std::f64::consts::PI;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The stiffness of printed PLA. Other filaments are softer, so what sways in this sways in them all.
 const YOUNGS_MODULUS_MPA: f64 = 3000.0;
@@ -44,6 +45,10 @@ const MIN_LEVER_MM: f64 = 3.0;
 const NOTICEABLE_SWAY_MM: f64 = 0.4;
 /// A top that sways by this much, in mm, misses the layer below.
 const RUINOUS_SWAY_MM: f64 = 2.0;
+/// Supports under less than this area are too slender to steady anything.
+const MIN_BRACING_MM2: f64 = 4.0;
+/// A foot widens by at least this ratio of areas in each layer. A stem with a draft widens by less.
+const MIN_FOOT_RATIO: f64 = 1.02;
 /// More pieces than this in one layer are a lattice.
 const MAX_STRUTS: usize = 12;
 
@@ -54,6 +59,7 @@ struct Beam {
     compliance: [DMat2; 3],
     /// The section that breaks first under the nozzle's plain drag, and the one that does under a curled edge.
     weakest: [Option<Neck>; 2],
+    is_foot: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,17 +74,17 @@ impl Beam {
     const RIGID: Self = Self {
         compliance: [DMat2::ZERO; 3],
         weakest: [None; 2],
+        is_foot: false,
     };
 
     /// Adds a section in the slab of `piece`, which stands for it if it is the weakest.
     fn add(&mut self, context: &LayerContext, piece: SlabItem, section: &Moments) {
         // Nothing is printed thinner than one line.
-        let line_mm4 = PI * context.line_mm().powi(4) / 64.0;
-        let second_moment = section.about_centroid() + DMat2::IDENTITY * line_mm4;
-        let [least_mm4, _] = eigenvalues(second_moment);
-        if !(least_mm4 > 0.0 && section.area > 0.0) {
-            return;
-        }
+        let line_squared = context.line_mm().powi(2);
+        let area_mm2 = section.area.max(line_squared);
+        let [drawn_mm4, _] = eigenvalues(section.about_centroid());
+        let least_mm4 = drawn_mm4.max(area_mm2 * line_squared / 12.0);
+        let second_moment = section.about_centroid() + DMat2::IDENTITY * (least_mm4 - drawn_mm4);
         let layers = &context.stack.slabs[piece.slab].layers;
         let (bottom, top) = (context.z_of(layers.start), context.z_of(layers.end));
         let inverse = second_moment.inverse();
@@ -87,18 +93,22 @@ impl Beam {
         }
 
         // The farthest fibre of a rectangle is √3 radii of gyration out, and that of a circle 2.
-        let section_modulus = least_mm4 / (2.0 * (least_mm4 / section.area).sqrt());
+        let section_modulus = least_mm4 / (2.0 * (least_mm4 / area_mm2).sqrt());
         for (weakest, force_n) in self.weakest.iter_mut().zip([NOZZLE_DRAG_N, CURLED_DRAG_N]) {
             let lever_mm = (STRENGTH_MPA * section_modulus / force_n).max(MIN_LEVER_MM);
             keep_weaker(
                 weakest,
                 Neck {
                     piece,
-                    area_mm2: section.area,
+                    area_mm2,
                     breaks_at_mm: bottom + lever_mm,
                 },
             );
         }
+    }
+
+    fn is_held_fast(&self) -> bool {
+        self.weakest[0].is_none()
     }
 
     /// Returns this beam standing on another.
@@ -134,16 +144,21 @@ fn keep_weaker(weakest: &mut Option<Neck>, neck: Neck) {
 struct Trouble {
     snaps: bool,
     sway_mm: f64,
-    top_mm: f64,
+    /// The piece that is being printed.
+    top: SlabItem,
 }
 
-/// Returns a feature for each spire or neck that sways or breaks.
-pub fn unsteady(context: &LayerContext, bodies: &Bodies) -> Vec<Feature> {
+/// Returns a feature for each spire or neck that sways or breaks. `overhangs` tell where supports will stand.
+pub fn unsteady(context: &LayerContext, bodies: &Bodies, overhangs: &[Feature]) -> Vec<Feature> {
+    let bracing = overhangs
+        .iter()
+        .filter(|area| area.area_mm2() >= MIN_BRACING_MM2);
+    let braced: BTreeSet<SlabItem> = supported_pieces(context, bracing).collect();
     bodies
         .list
         .par_iter()
         .filter(|body| body.is_more_than_a_speck())
-        .flat_map_iter(|body| Frame::new(context, bodies, body).features())
+        .flat_map_iter(|body| Frame::new(context, bodies, body, &braced).features())
         .collect()
 }
 
@@ -159,7 +174,12 @@ struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    fn new(context: &'a LayerContext, bodies: &'a Bodies, body: &'a PrintedBody) -> Self {
+    fn new(
+        context: &'a LayerContext,
+        bodies: &'a Bodies,
+        body: &'a PrintedBody,
+        braced: &BTreeSet<SlabItem>,
+    ) -> Self {
         let mut frame = Self {
             context,
             bodies,
@@ -169,12 +189,26 @@ impl<'a> Frame<'a> {
         };
         let mut whole = Beam::RIGID;
         for same_slab in body.pieces.chunk_by(|a, b| a.slab == b.slab) {
-            whole.add(context, same_slab[0], &frame.section_of(same_slab));
+            let first = frame.beams.len();
+            for &piece in same_slab {
+                let beam = if frame.is_foot(piece) {
+                    Beam {
+                        is_foot: true,
+                        ..Beam::RIGID
+                    }
+                } else if braced.contains(&piece) {
+                    Beam::RIGID
+                } else {
+                    frame.beam_under(piece)
+                };
+                frame.beams.push(beam);
+            }
+            if frame.beams[first..].iter().any(Beam::is_held_fast) {
+                whole = Beam::RIGID;
+            } else {
+                whole.add(context, same_slab[0], &frame.section_of(same_slab));
+            }
             frame.whole_body.push(whole);
-        }
-        for &piece in &body.pieces {
-            let beam = frame.beam_under(piece);
-            frame.beams.push(beam);
         }
         frame
     }
@@ -185,6 +219,17 @@ impl<'a> Frame<'a> {
             section.add(&self.bodies.summary(piece).moments);
         }
         section
+    }
+
+    fn beam_of(&self, piece: SlabItem) -> &Beam {
+        &self.beams[self.body.pieces.partition_point(|&other| other < piece)]
+    }
+
+    fn is_foot(&self, piece: SlabItem) -> bool {
+        let under: Vec<SlabItem> = self.bodies.pieces_under(piece).collect();
+        self.context.stack.slabs[piece.slab].layers.len() == 1
+            && under.iter().all(|&lower| self.beam_of(lower).is_foot)
+            && self.section_of(&[piece]).area >= MIN_FOOT_RATIO * self.section_of(&under).area
     }
 
     /// Returns the beam that ends in a piece. Those of all lower pieces must be known.
@@ -201,9 +246,12 @@ impl<'a> Frame<'a> {
             carriers.dedup();
             match carriers[..] {
                 [] => return beam,
-                [only] => {
-                    return beam
-                        .on(&self.beams[self.body.pieces.partition_point(|&other| other < only)]);
+                [only] => return beam.on(self.beam_of(only)),
+                _ if carriers
+                    .iter()
+                    .any(|&carrier| self.beam_of(carrier).is_held_fast()) =>
+                {
+                    return beam;
                 }
                 [first, ..] if carriers.len() > MAX_STRUTS => {
                     return beam.on(&self.whole_body[first.slab - self.body.pieces[0].slab]);
@@ -243,11 +291,7 @@ impl<'a> Frame<'a> {
             .context
             .z_of(self.context.stack.slabs[piece.slab].layers.end);
         let [plain, curled] = beam.weakest;
-        // Supports under a head take the load off its neck.
-        let is_head = |neck: &Neck| {
-            summary.moments.area > HEAD_AREA_RATIO * neck.area_mm2
-                && !self.context.process.has_supports
-        };
+        let is_head = |neck: &Neck| summary.moments.area > HEAD_AREA_RATIO * neck.area_mm2;
         let broken = curled
             .filter(is_head)
             .into_iter()
@@ -256,26 +300,32 @@ impl<'a> Frame<'a> {
         let trouble = Trouble {
             snaps: broken.is_some(),
             sway_mm: beam.sway_mm(top_mm),
-            top_mm,
+            top: piece,
         };
         let is_troubled =
             summary.is_extruded && (trouble.snaps || trouble.sway_mm >= NOTICEABLE_SWAY_MM);
         Some((broken.or(plain)?.piece, trouble)).filter(|_| is_troubled)
     }
 
+    /// Describes a trouble, and marks its weakest section and the piece that is being printed then.
     fn feature_of(&self, neck: SlabItem, trouble: Trouble) -> Feature {
         let context = self.context;
-        let layer = context.stack.slab_layer(neck.slab);
-        let region = layer.pieces.get(neck.index).cloned().unwrap_or_default();
-        let mark = context.mark(neck.slab, region);
-        let section = readable::area(mark.region.area());
-        let lever = readable::length(trouble.top_mm - context.z_of(mark.layers.start));
+        let marks = [neck, trouble.top].map(|piece| {
+            let layer = context.stack.slab_layer(piece.slab);
+            context.mark(piece.slab, layer.pieces[piece.index].clone())
+        });
+        let top_mm = context.z_of(marks[1].layers.end);
         let detail = if trouble.snaps {
-            format!("a section of {section} carries {lever} of height, and can snap")
+            format!(
+                "a neck of {} carries {} of height, and can snap",
+                readable::area(marks[0].region.area()),
+                readable::length(top_mm - context.z_of(marks[0].layers.start))
+            )
         } else {
             let sway = readable::significant(trouble.sway_mm, 2);
             format!(
-                "a section of {section} carries {lever} of height, whose top sways by {sway} mm"
+                "its top, {} up, sways by {sway} mm",
+                readable::length(top_mm)
             )
         };
         let is_ruinous = trouble.snaps || trouble.sway_mm > RUINOUS_SWAY_MM;
@@ -285,7 +335,7 @@ impl<'a> Frame<'a> {
             } else {
                 Severity::Info
             }),
-            ..Feature::new(Kind::Unsteady, vec![mark], detail)
+            ..Feature::new(Kind::Unsteady, marks.into(), detail)
         }
     }
 }

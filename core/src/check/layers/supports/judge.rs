@@ -141,7 +141,7 @@ impl<'a> Judge<'a> {
             spanned.span = Some(vault);
             is_vault = true;
         }
-        let span = spanned.span.map(|span| self.from_wall_to_wall(span));
+        let span = spanned.span.map(|span| self.wall_to_wall(span));
         if !holes.is_empty() {
             return self.with_faulty_outline(ledges, holes, Cause::Hole, span);
         }
@@ -170,7 +170,7 @@ impl<'a> Judge<'a> {
             let in_air = left.grown(NARROW_MM).intersection(&whole);
             let bridged = whole.minus(&in_air);
             if bridged.intersection(&spanned.covered).area() > whole.area() / 2.0 {
-                return split(&in_air, fate, &bridged, Some(self.from_wall_to_wall(span)));
+                return split(&in_air, fate, &bridged, Some(self.wall_to_wall(span)));
             }
         }
         Ruling::Slope(all_with(ledges, fate), fate)
@@ -207,7 +207,7 @@ impl<'a> Judge<'a> {
         (self.context.printer.bridge_mm() - 2.0 * (self.allowance_mm - 2.0 * SLACK_MM)).max(0.0)
     }
 
-    fn from_wall_to_wall(&self, span: Span) -> Span {
+    fn wall_to_wall(&self, span: Span) -> Span {
         Span {
             length_mm: span.length_mm + 2.0 * self.allowance_mm,
             ..span

@@ -26,10 +26,10 @@ mod spans;
 mod tips;
 
 use super::feature::{Feature, LayerContext, Mark, patches_at};
-use super::linking::cluster;
+use super::linking::{SlabItem, cluster};
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::Region;
+use crate::geometry::{Region, outward_of};
 use judge::{Cause, Fate};
 use ledge::{SLACK_MM, allowance_mm};
 use rayon::prelude::*;
@@ -53,6 +53,23 @@ pub fn overhangs(context: &LayerContext) -> Vec<Feature> {
     let mut features = joined_features(context, &in_air);
     features.extend(joined_features(context, &bridged));
     features
+}
+
+/// Returns the pieces that supports will stand under, for those of some features that need them.
+pub fn supported_pieces<'a>(
+    context: &'a LayerContext,
+    overhangs: impl Iterator<Item = &'a Feature>,
+) -> impl Iterator<Item = SlabItem> {
+    let marks = overhangs
+        .filter(|area| area.kind == Kind::Unsupported)
+        .flat_map(|area| &area.marks);
+    marks.filter_map(|mark| {
+        let slab = context.stack.slab_of(mark.layers.start);
+        let side = mark.region.edges().next()?;
+        let inside = side[0].midpoint(side[1]) - outward_of(side) * (SLACK_MM / 10.0);
+        let index = context.stack.slab_layer(slab).piece_at(inside)?;
+        Some(SlabItem { slab, index })
+    })
 }
 
 /// Makes one feature of each group of regions that adjoin from layer to layer.
