@@ -102,8 +102,23 @@ fn even_runs(context: &LayerContext, strips_by_slab: &[Vec<Strip>]) -> Vec<Run> 
     );
     groups
         .par_iter()
-        .filter_map(|strips| Run::if_even(context, strips))
+        .filter_map(|strips| {
+            Run::if_even(context, strips).or_else(|| narrowest_part(context, strips))
+        })
         .collect()
+}
+
+/// Returns what of a run is under Arachne's line, if that keeps about one width. Where lines are wider than that, the
+/// stretch between the two widths can make a thin wall look like a tip.
+fn narrowest_part(context: &LayerContext, strips: &[(usize, &Strip)]) -> Option<Run> {
+    let max_width_mm = context.process.arachne_line_mm();
+    let is_narrow =
+        |(_, strip): &(usize, &Strip)| strip.widths.iter().all(|&width| width < max_width_mm);
+    let narrow: Vec<(usize, &Strip)> = strips.iter().copied().filter(is_narrow).collect();
+    if narrow.len() == strips.len() {
+        return None;
+    }
+    Run::if_even(context, &narrow)
 }
 
 /// How the length of a run, in all its layers together, is distributed over widths.

@@ -1,6 +1,6 @@
 //! Finds standing surfaces that have no thickness, such as a cape. Level ones are found by `skins`.
 
-use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
+use super::feature::{Feature, LayerContext, Mark, layers_of};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
@@ -11,6 +11,10 @@ use crate::slice::Layer;
 const ADJOINING_MM: f64 = 1.2;
 /// A line this near to material of the layer above or below only grazes a ridge or a keel, in mm.
 const GRAZING_MM: f64 = 0.03;
+/// A sheet counts from this size each way, in mm. The cusp between two curves has no thickness for a millimetre or so.
+const MIN_SIDE_MM: f64 = 2.0;
+/// A lower or shorter sheet counts from this area.
+const MIN_STRIP_MM2: f64 = 20.0;
 /// A sheet is drawn this wide, in mm.
 const DRAWN_WIDTH_MM: f64 = 0.1;
 
@@ -58,15 +62,17 @@ fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Fea
         let paths: Vec<_> = same_slab.iter().map(|(_, line)| line.to_vec()).collect();
         marks.push(context.mark(slab, Region::around_lines(&paths, DRAWN_WIDTH_MM / 2.0)));
     }
-    if longest_mm < FEATURE_MM || upright_area_mm2 < FEATURE_MM {
+    let height_mm = context.height_of(&layers_of(&marks));
+    if longest_mm.min(height_mm) < MIN_SIDE_MM && upright_area_mm2 < MIN_STRIP_MM2 {
         return None;
     }
-    let mut feature = Feature::new(Kind::LostFeatures, marks, String::new());
-    feature.thickness_mm = Some(0.0);
-    feature.detail = format!(
+    let detail = format!(
         "a surface with no thickness, {} long and {} tall",
         readable::length(longest_mm),
-        readable::length(context.height_of(&feature.layers()))
+        readable::length(height_mm)
     );
-    Some(feature)
+    Some(Feature {
+        thickness_mm: Some(0.0),
+        ..Feature::new(Kind::LostFeatures, marks, detail)
+    })
 }

@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 
 /// No pliers pass through a narrower opening, in mm, and nor does a broken support.
 const MIN_OPENING_MM: f64 = 2.0;
+/// A smaller area that is out of reach can be printed with no supports, and sags where nobody sees it.
+const MIN_AREA_MM2: f64 = 25.0;
 /// An area reaches the air that it is within this fraction of half an opening from. It is under one, so that air on
 /// the far side of a thin wall is never reached.
 const REACH_FRACTION: f64 = 0.9;
@@ -25,7 +27,7 @@ pub fn trapped_supports(context: &LayerContext, overhangs: &[Feature]) -> Vec<Fe
     let mut by_slab_below: BTreeMap<usize, Vec<&Feature>> = BTreeMap::new();
     for area in overhangs
         .iter()
-        .filter(|area| area.kind == Kind::Unsupported)
+        .filter(|area| area.kind == Kind::Unsupported && area.area_mm2() >= MIN_AREA_MM2)
     {
         let slab = context.stack.slab_of(area.marks[0].layers.start - 1);
         by_slab_below.entry(slab).or_default().push(area);

@@ -96,6 +96,11 @@ impl Process {
         }
     }
 
+    /// Returns the width of the narrowest line that Arachne lays.
+    pub fn arachne_line_mm(&self) -> f64 {
+        ARACHNE_LINE_FRACTION * self.nozzle_mm
+    }
+
     /// Returns the width under which material gets no extrusion at all.
     pub fn min_width_mm(&self) -> f64 {
         match self.walls {

@@ -6,7 +6,7 @@ use super::spans::{Span, Spanned, span};
 use super::tips::Tips;
 use crate::check::layers::feature::{LayerContext, RESTING_LAYERS};
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, distances_both_ways};
+use crate::geometry::{Bounds, Region, distances_both_ways, nearest_on_segment};
 use crate::slice::Layer;
 use glam::DVec2;
 use std::f64::consts::PI;
@@ -132,6 +132,10 @@ impl<'a> Judge<'a> {
         far_out: Vec<Region>,
         holes: &[Vec<DVec2>],
     ) -> Ruling {
+        if self.are_mostly_out_of_reach(&ledges) {
+            let fate = Fate::InAir(Cause::Overhang);
+            return Ruling::Slope(all_with(ledges, fate), fate);
+        }
         let mut spanned = span(&ledges, far_out, self.max_line_mm());
         let mut is_vault = false;
         if !spanned.left.is_empty() {
@@ -156,6 +160,21 @@ impl<'a> Judge<'a> {
             Some(span) if bends.is_empty() => Ruling::Judged(all_with(ledges, Fate::Bridged(span))),
             _ => self.with_faulty_outline(ledges, &bends, Cause::Bend, span),
         }
+    }
+
+    /// Returns whether the ledges are so large that no lines from their anchors could cover half of them.
+    fn are_mostly_out_of_reach(&self, ledges: &[Ledge]) -> bool {
+        let reach_mm = self.max_line_mm() / 2.0 + NARROW_MM;
+        let mut in_reach_mm2 = 0.0;
+        for stretch in ledges.iter().flat_map(|ledge| ledge.stretches(true)) {
+            let length_mm: f64 = stretch
+                .windows(2)
+                .map(|ends| ends[0].distance(ends[1]))
+                .sum();
+            // This is at most the area within reach of a line, on both its sides.
+            in_reach_mm2 += 2.0 * reach_mm * length_mm + PI * reach_mm * reach_mm;
+        }
+        region_of(ledges).area() > 2.0 * in_reach_mm2
     }
 
     /// Rules on ledges of which lines left something uncovered. Where the lines cover most of them, as in a roof that
@@ -271,27 +290,31 @@ impl<'a> Judge<'a> {
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
-    /// Returns whether the corner of a piece that is farthest out has walls near enough on two opposite sides. No
-    /// vault can cover the piece otherwise.
+    /// Returns whether a point well inside a piece has walls near enough on two opposite sides. No vault can cover the
+    /// piece otherwise, and this is far quicker to find.
     fn lies_between_walls(&self, piece: &Region) -> bool {
-        let is_over_air =
-            |corner: &DVec2| !self.below.has_material_within(*corner, self.allowance_mm);
-        let corners = piece.loops[0].iter().copied().filter(is_over_air);
-        let centre = piece.bounds().centre().truncate();
-        let Some(point) = corners.min_by(|a, b| {
-            a.distance_squared(centre)
-                .total_cmp(&b.distance_squared(centre))
-        }) else {
+        let mut triangles = piece.triangles();
+        let double_area = |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a).abs();
+        triangles.sort_by(|a, b| double_area(b).total_cmp(&double_area(a)));
+        let mut centroids = triangles.iter().map(|[a, b, c]| (a + b + c) / 3.0);
+        let Some(point) = centroids.find(|&point| self.below.piece_at(point).is_none()) else {
             return true;
         };
-        let max_span_mm = self.context.printer.bridge_mm();
-        // The corner may lie in the very mouth of a vault, so the test starts a little way into the piece.
-        let point = point.move_towards(centre, SLACK_MM);
+        let max_span_mm = self.context.printer.bridge_mm() + NARROW_MM;
         let walls = self.below.edges_near(point, max_span_mm);
+        let to_walls = walls
+            .iter()
+            .map(|&wall| nearest_on_segment(wall, point) - point);
+        let Some(to_nearest) =
+            to_walls.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+        else {
+            return false;
+        };
         (0..VAULT_DIRECTIONS).any(|step| {
-            let direction = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
+            let turn = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
+            let direction = turn.rotate(to_nearest.normalize_or(DVec2::X));
             let [back, ahead] = distances_both_ways(walls.iter().copied(), point, direction);
-            back + ahead <= max_span_mm + NARROW_MM
+            back + ahead <= max_span_mm
         })
     }
 
