@@ -58,7 +58,7 @@ fn supported_bodies(
     overhangs: &[Feature],
 ) -> BTreeSet<u32> {
     let mut supported = BTreeSet::new();
-    if !context.process.has_supports {
+    if !context.process.has_supports && !context.process.has_painted_supports {
         return supported;
     }
     // A body that is clear of the bed has supports under it, though no layer below shows them to be needed.

@@ -60,6 +60,7 @@
 mod analyses;
 mod bed;
 mod bodies;
+mod brim;
 mod clearance;
 mod feature;
 mod findings;

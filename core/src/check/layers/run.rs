@@ -8,7 +8,7 @@ use super::objects::{ObjectParts, sliceable_objects};
 use super::plan::{MAX_LAYERS, MAX_TRIANGLES, Plan, Shortfall};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, narrow, supports};
+use super::{Sliced, brim, narrow, supports};
 use crate::base::{Classes, Progress, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
@@ -48,6 +48,7 @@ pub const CHECK: Check = Check {
         Setting::Limit(PrintLimit::OVERHANG),
         Setting::Limit(PrintLimit::CLEARANCE),
         Setting::Limit(PrintLimit::BRIDGE),
+        Setting::Process,
     ],
     run,
 };
@@ -148,10 +149,11 @@ fn slice_and_analyse(
         progress,
     } = check;
     let stack = object.slice(model, extent, points_to_keep, progress);
+    let process = brim::with_automatic_brim(&object.process, &stack);
     let context = LayerContext {
         stack: &stack,
         printer,
-        process: &object.process,
+        process: &process,
         progress,
     };
     let bodies = Bodies::of(&context);
@@ -170,7 +172,7 @@ fn slice_and_analyse(
     );
     SlicedClass {
         stack,
-        process: object.process.clone(),
+        process,
         features,
         is_mostly_too_small,
         members: Vec::new(),

@@ -1,5 +1,9 @@
 //! The print foretold from its layers.
 
+mod blind_spots;
+mod crowds;
+mod supports;
+
 use crate::tests::support::*;
 use fastrand::Rng;
 
@@ -16,6 +20,67 @@ fn warnings(report: &Report) -> Vec<Kind> {
         .collect()
 }
 
+/// Checks only the layers, so that an inside-out shell can stand for a hole that is drilled right through.
+fn layers_of(mesh: Mesh, printer: &Printer) -> Report {
+    Report::of(
+        &model(mesh),
+        printer,
+        &[Group::Layers],
+        &Progress::default(),
+    )
+    .unwrap()
+}
+
+fn layer_warnings(mesh: Mesh) -> Vec<Kind> {
+    warnings(&layers_of(mesh, &Printer::default()))
+}
+
+fn description(report: &Report, kind: Kind) -> String {
+    report.finding(kind).unwrap().places[0].describe()
+}
+
+/// An upright rod about the Z axis.
+fn rod(diameter: f64, bottom: f64, top: f64) -> Mesh {
+    moved(
+        prism(&circle(diameter / 2.0, 48), top - bottom),
+        [0.0, 0.0, bottom],
+    )
+}
+
+/// An upright rod whose diameter runs from one value at its bottom to another at its top.
+fn frustum(diameters: [f64; 2], bottom: f64, top: f64) -> Mesh {
+    let mut mesh = rod(1.0, bottom, top);
+    for point in &mut mesh.positions {
+        let diameter = diameters[usize::from(point.z > bottom)];
+        *point *= DVec3::new(diameter, diameter, 1.0);
+    }
+    mesh
+}
+
+/// A block about the Z axis, standing on the bed.
+fn block(width: f64, height: f64) -> Mesh {
+    cuboid(
+        [-width / 2.0, -width / 2.0, 0.0],
+        [width / 2.0, width / 2.0, height],
+    )
+}
+
+/// A rod along Y about a point, 20 mm long.
+fn lying_rod(diameter: f64, [x, y, z]: [f64; 3]) -> Mesh {
+    transformed(
+        rod(diameter, -10.0, 10.0),
+        at(x, y, z) * DAffine3::from_rotation_x(std::f64::consts::FRAC_PI_2),
+    )
+}
+
+fn turned_and_moved(mesh: Mesh, random: &mut Rng) -> Mesh {
+    let [x, y, z] = [(); 3].map(|()| 400.0 * random.f64() - 200.0);
+    transformed(
+        mesh,
+        at(x, y, z) * DAffine3::from_rotation_z(6.3 * random.f64()),
+    )
+}
+
 fn on_cube(min: [f64; 3], max: [f64; 3]) -> Mesh {
     joined([cube(), cuboid(min, max)])
 }
@@ -29,11 +94,11 @@ fn each_fault_is_found_and_its_sound_twin_is_not() {
     let cases = [
         (Kind::LostFeatures, finned(0.06), finned(0.5)),
         (Kind::LostFeatures, skin(0.26), skin(0.4)),
-        (Kind::ThinWalls, finned(0.25), finned(0.36)),
+        (Kind::ThinWalls, finned(0.38), finned(0.42)),
         (Kind::TightGaps, pair(0.03), pair(0.2)),
         (Kind::TightGaps, raised(10.05), raised(10.0)),
         (Kind::FloatingParts, raised(13.0), raised(9.0)),
-        (Kind::PoorBedContact, post(2.0), post(12.0)),
+        (Kind::PoorBedContact, post(4.0), post(12.0)),
         (
             Kind::HiddenShells,
             joined([cube(), inner.clone()]),
