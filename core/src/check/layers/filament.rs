@@ -53,9 +53,11 @@ struct SlabCore {
     mm2_per_mm: f64,
 }
 
-/// Returns the volume of filament in mm³, or `None` for resin. `bounds` is the box around the object, in the world.
+/// Returns the volume of filament in mm³, or `None` for resin. `bounds` is the box that the object was cut in.
 pub fn filament_mm3(context: &LayerContext, bounds: Bounds) -> Option<f64> {
-    context.printer.nozzle_mm?;
+    if context.is_resin() {
+        return None;
+    }
     let object_mm3 = if context.process.is_vase {
         vase_mm3(context)
     } else {

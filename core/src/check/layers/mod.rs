@@ -59,6 +59,7 @@
 //! Where a hole in the mesh leaves a layer's outline wide open, every feature of that object at that height is
 //! dropped, even one that is far from the hole.
 
+mod analyses;
 mod bed;
 mod bodies;
 mod brim;
@@ -68,18 +69,26 @@ mod filament;
 mod findings;
 mod floating;
 mod hidden;
+mod hollows;
+mod levels;
 mod linking;
+mod moments;
 mod narrow;
 mod objects;
+mod plan;
+mod relief;
 mod resin;
 mod run;
 mod scan_lines;
+mod sheets;
 mod skins;
 mod sliced;
 mod small_holes;
 mod strips;
 mod supports;
+mod trapped;
 mod units;
+mod unsteady;
 mod warping;
 
 pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};

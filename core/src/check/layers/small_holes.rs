@@ -46,10 +46,7 @@ struct Hole {
 
 /// Returns a feature for each hole that will print undersize, after any compensation that the slicer is set to make.
 pub fn undersize_holes(context: &LayerContext) -> Vec<Feature> {
-    if context.printer.nozzle_mm.is_none()
-        || context.process.compensates_round_holes
-        || context.process.is_vase
-    {
+    if context.is_resin() || context.process.compensates_round_holes || context.process.is_vase {
         return Vec::new();
     }
     let circles = context

@@ -10,7 +10,7 @@ pub use catalogue::CatalogueEntry;
 pub use choice::PrinterChoice;
 pub use limits::PrintLimit;
 pub use material::PrintMaterial;
-pub(crate) use process::Process;
+pub(crate) use process::{Process, WallGenerator};
 
 use crate::base::readable;
 use crate::scene::Scene;
