@@ -122,25 +122,26 @@ impl Layer {
 
     /// Returns the index of the piece that a point is in.
     pub fn piece_at(&self, point: DVec2) -> Option<usize> {
-        let mut nearest: Option<(f64, Edge)> = None;
-        for edge in self.edges_in(point, point.with_x(f64::MAX)) {
-            let [from, to] = edge.ends;
+        let mut is_inside = false;
+        let mut nearest_x = f64::INFINITY;
+        let mut nearest_piece = 0;
+        // A ray towards +X crosses an odd number of edges from inside a piece, and that piece's first.
+        for Edge {
+            ends: [from, to],
+            piece,
+        } in self.edges_in(point, point.with_x(f64::MAX))
+        {
             if (from.y > point.y) != (to.y > point.y) {
                 let x = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
-                if x > point.x && nearest.is_none_or(|(nearest_x, _)| x < nearest_x) {
-                    nearest = Some((x, edge));
+                if x > point.x {
+                    is_inside = !is_inside;
+                    if x < nearest_x {
+                        (nearest_x, nearest_piece) = (x, piece);
+                    }
                 }
             }
         }
-        // Material lies to the left of an edge, so a ray towards +X leaves it through an edge that rises.
-        let (
-            _,
-            Edge {
-                ends: [from, to],
-                piece,
-            },
-        ) = nearest?;
-        (to.y > from.y).then_some(piece)
+        is_inside.then_some(nearest_piece)
     }
 
     pub fn has_outline_within(&self, point: DVec2, radius: f64) -> bool {

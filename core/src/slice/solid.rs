@@ -35,6 +35,8 @@ pub struct Solid {
     confines: Option<Bounds>,
     /// The number of cuts at or under each vertex.
     cuts_below_vertex: Vec<u32>,
+    /// The Z of each triangle's unit normal.
+    normals_z: Vec<f32>,
     /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
     bands: Vec<Vec<TriangleId>>,
     layers_per_band: usize,
@@ -55,7 +57,11 @@ impl Solid {
             ),
             _ => (Arc::new(merged(model, placements)), -origin),
         };
+        let triangles = mesh.triangles.par_iter().with_min_len(CHUNK_LEN);
+        let normals_z =
+            triangles.map(|&corners| triangle::normal(mesh.points_of(corners)).z as f32);
         let mut solid = Self {
+            normals_z: normals_z.collect(),
             mesh,
             shift,
             heights: heights.clone(),
@@ -104,7 +110,7 @@ impl Solid {
 
     #[inline]
     fn normal_z(&self, id: TriangleId) -> f64 {
-        triangle::normal(self.mesh.points(id)).z
+        f64::from(self.normals_z[id])
     }
 
     /// Returns the triangles whose unit normal's Z passes `test`, in order.

@@ -3,17 +3,18 @@
 use super::negatives::Negatives;
 use super::sheets::sheets_of;
 use super::{Layer, LayerHeights, Solid};
-use crate::base::Progress;
+use crate::base::{Progress, lock};
 use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, overlapping_pairs, sides,
 };
 use crate::model::Model;
 use glam::DVec3;
 use rayon::prelude::*;
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
 /// Outlines are simplified by this much, in mm, which no printer resolves.
 const TOLERANCE_MM: f64 = 0.005;
@@ -23,6 +24,8 @@ const SEAM_MM: f64 = 4.0 * TOLERANCE_MM;
 const AREA_TOLERANCE_MM2: f64 = 0.005;
 /// Slicers close an outline across a gap up to this wide, in mm. Past it, each guesses differently.
 const SLICERS_CLOSE_MM: f64 = 2.0;
+/// This many of the layers that were not kept stay at hand once they are cut again.
+const RECENT_LAYERS: usize = 64;
 /// One parallel task takes this many consecutive slabs, so that it mostly has the layer below a slab at hand.
 const SLABS_PER_TASK: usize = 8;
 
@@ -72,6 +75,8 @@ pub struct LayerStack {
     pub negatives: Negatives,
     /// The slabs, from the bed up.
     pub slabs: Vec<Slab>,
+    /// The layers that were cut again most recently, each with its index.
+    recent: Mutex<VecDeque<(usize, Arc<Layer>)>>,
     /// Whether more than one shell has a volume. Only then are seams between shells looked for.
     has_several_shells: bool,
     /// Whether the meshes are closed and face outward. Only then is an outline that runs backwards a fold, and not a
@@ -108,6 +113,7 @@ impl LayerStack {
             negatives: Negatives::new(model, parts, negatives, origin, in_stack, &heights),
             heights,
             slabs: Vec::new(),
+            recent: Mutex::default(),
             has_several_shells: shells.filter(|shell| shell.has_volume()).count() > 1,
             is_evenly_wound: shapes()
                 .all(|shape| shape.edges().is_closed() && shape.inverted_shells().is_empty()),
@@ -192,11 +198,20 @@ impl LayerStack {
         // A sliver no wider than the tolerance may come of simplifying alone.
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let mut layer = Layer::of_pieces(pieces);
+        let mut sheets = sheets_of(&contours.outlines, &layer);
+        sheets.retain(|[from, to]| !removed.contains(from.midpoint(*to)));
+        if !sheets.is_empty() {
+            // What rounding left of them must not pass for material that holds something up.
+            layer = Layer::of_pieces(
+                layer
+                    .whole()
+                    .grown(-TOLERANCE_MM)
+                    .grown(TOLERANCE_MM)
+                    .pieces(),
+            );
+        }
+        layer.sheets = sheets;
         layer.folds = folds;
-        layer.sheets = sheets_of(&contours.outlines, &layer);
-        layer
-            .sheets
-            .retain(|[from, to]| !removed.contains(from.midpoint(*to)));
         (
             layer,
             contours.joins.iter().filter_map(guess_around).collect(),
@@ -227,8 +242,20 @@ impl LayerStack {
         };
         match &slab.kept {
             Some(layer) => layer.clone(),
-            None => Arc::new(self.cut(slab.layers.start).0),
+            None => self.cut_again(slab.layers.start),
         }
+    }
+
+    /// Returns a layer that was not kept. The latest are remembered, since an analysis asks for one many times running.
+    fn cut_again(&self, index: usize) -> Arc<Layer> {
+        if let Some((_, layer)) = lock(&self.recent).iter().find(|(known, _)| *known == index) {
+            return layer.clone();
+        }
+        let layer = Arc::new(self.cut(index).0);
+        let mut recent = lock(&self.recent);
+        recent.truncate(RECENT_LAYERS - 1);
+        recent.push_front((index, layer.clone()));
+        layer
     }
 
     /// Returns the layer with this index. Above the top, it is empty.

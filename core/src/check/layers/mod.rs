@@ -11,51 +11,37 @@
 //! | File | Finds |
 //! |---|---|
 //! | `narrow` | Walls and pins under one line wide, and upright slits that fuse |
-//! | `skins` | Level skins and slits, which can lie between two cuts |
+//! | `sheets` | Standing surfaces with no thickness |
+//! | `skins`, `relief` | Level skins, slits and marks, which can lie between two cuts; `levels` gives them the faces |
 //! | `clearance` | Separate bodies that are too near to stay apart |
 //! | `bodies`, `floating` | The bodies that the pieces add up to, and those that nothing holds |
-//! | `bed` | Bodies that the first layer cannot hold |
+//! | `bed`, `brim` | Bodies that the first layer cannot hold, and the brim that a slicer adds by itself |
+//! | `unsteady` | Spires and necks that sway or snap |
 //! | `hidden` | Shells within shells, and folds that are inside out |
 //! | `supports` | Bridges, and overhangs that need supports |
-//! | `resin` | Trapped resin and suction cups |
+//! | `trapped`, `resin` | Supports or resin that cannot get out, and suction cups; `hollows` traces the air for them |
 //! | `units` | A size that suggests the wrong unit |
 //!
-//! `run` drives them over the `objects`, `findings` turns the features into findings, and `sliced` keeps the layers
-//! to be shown.
+//! `run` slices as much of the `objects` as `plan` allows, and `analyses` calls the above on each. `findings` turns the
+//! features into findings, and `sliced` keeps the layers to be shown.
 //!
 //! # Sources
 //!
-//! The widths at which a line is widened or dropped are those of Arachne, the slicers' wall generator (`feature`).
-//! The forces on the first layer are PrusaSlicer's (`bed`). The rules that tell a wall from a tip, and a bridge from
-//! an overhang, are this project's heuristics.
+//! The widths at which a line is widened or dropped are those of the slicer's wall generator (`Process`). The forces on
+//! the first layer and on a neck are PrusaSlicer's. The rules that tell a wall from a tip, and a bridge from an
+//! overhang, are this project's.
 //!
 //! # Why it ends
 //!
-//! Nothing here iterates until it converges. Each analysis makes a fixed number of passes over the slabs, and the
-//! check is skipped for a model that is too large, or has too many layers or triangles (`run`).
+//! Nothing here iterates until it converges. Each analysis makes a fixed number of passes over the slabs or the shells.
+//! No analysis stops at a cap. An object that is too large to slice is left out, and the report says so.
 //!
 //! # Where it fails
 //!
-//! These caps bound the work. Reaching one is logged, but the report does not mention it.
-//!
-//! | Cap | What happens past it |
-//! |---|---|
-//! | `floating::MAX_LOOSE_BODIES` | The smaller loose bodies are taken to be held, so a floating one is missed. |
-//! | `floating::MAX_PIECES_TRIED` | A body that is held only higher up is called floating. |
-//! | `narrow::MAX_STRIPS` | Each slab keeps its longest strips, so a short thin wall is missed. |
-//! | `skins::MAX_SLITS` | The higher level slits are not looked at. |
-//! | `clearance::MAX_NEIGHBOURS` | A shell's further neighbours are not measured, so a gap or a contact is missed. |
-//! | `clearance::MAX_PATCHES` | A gap is still reported, but drawn and bounded only in part. |
-//!
-//! These analyses always go by samples:
-//!
-//! - `supports` tries three points on each of about twelve edges of at most ten ledges of an overhang. A spot in
-//!   mid-air between the samples is missed, and so is a hole in a bridge that no sampled line crosses.
-//! - `hidden` tries points just outside some faces of a shell, so it can miss that a small part of it sticks out.
+//! - `hidden` tries points just outside some faces of a shell, so it can call a shell hidden of which a small part
+//!   sticks out.
 //! - `bed` tries the directions of tipping 2° apart.
-//!
-//! Where a hole in the mesh leaves a layer's outline wide open, every feature of that object at that height is
-//! dropped, even one that is far from the hole.
+//! - Where a hole in the mesh leaves an outline wide open, the features that lie mostly there are dropped.
 
 mod analyses;
 mod bed;

@@ -25,8 +25,6 @@ const MIN_TAPER_FRACTION: f64 = 0.35;
 /// A run also keeps its width if half its length is within this fraction of its median width. A straight wedge has only
 /// a fifth of its length there.
 const PLATEAU_FRACTION: f64 = 0.2;
-/// A narrower run, in mm, is what rounding left of a surface with no thickness, which `sheets` reports.
-const SHEET_MM: f64 = 0.002;
 /// The top layers of any ridge are narrow, which is no fault. A run that is taller than this many layers is a fin.
 pub const RIDGE_LAYERS: usize = 2;
 
@@ -257,9 +255,6 @@ impl Run {
 
     /// Returns a run of material as a lost feature or a thin wall, unless it is too small to matter.
     fn into_wall(self, context: &LayerContext) -> Option<Feature> {
-        if self.width_mm < SHEET_MM {
-            return None;
-        }
         let is_dropped = self.width_mm < context.min_width_mm();
         let is_above_a_ridge =
             self.height_mm > RIDGE_LAYERS as f64 * context.process.layer_mm + TIE_MM;

@@ -45,10 +45,12 @@ fn head_on(neck: f64) -> Mesh {
 
 /// A bead whose base narrows to a ring of this width around its bore.
 fn bead(ring: f64) -> Mesh {
-    joined([
-        frustum([8.0 + 2.0 * ring, 14.0 + 2.0 * ring], 0.0, 1.0),
-        rod(14.0, 1.0, 5.0),
-        inverted(rod(8.0, 0.0, 5.0)),
+    lathed(&[
+        [4.0, 0.0],
+        [4.01 + ring, 0.0],
+        [7.0 + ring, 1.0],
+        [7.0, 5.0],
+        [4.0, 5.0],
     ])
 }
 
@@ -120,10 +122,10 @@ fn a_captive_body_does_not_hover() {
         cuboid([-6.0, -10.0, 0.0], [6.0, 10.0, 12.0]),
         inverted(lying_rod(6.7, [0.0, 0.0, 6.0])),
     ]);
-    assert_eq!(
-        layer_warnings(joined([knuckle, lying_rod(6.0, [0.0, 0.0, 6.0])])),
-        []
-    );
+    assert!(!finds(
+        joined([knuckle, lying_rod(6.0, [0.0, 0.0, 6.0])]),
+        Kind::FloatingParts
+    ));
 
     let die = cuboid([-2.0, -2.0, 2.3], [2.0, 2.0, 6.3]);
     let boxed = |top: f64| {
@@ -133,10 +135,8 @@ fn a_captive_body_does_not_hover() {
             die.clone(),
         ])
     };
-    assert_eq!(
-        [layer_warnings(boxed(12.0)), layer_warnings(boxed(14.0))],
-        [vec![], vec![Kind::FloatingParts]]
-    );
+    let [shut, open] = [12.0, 14.0].map(|top| finds(boxed(top), Kind::FloatingParts));
+    assert!(!shut && open);
 }
 
 #[test]

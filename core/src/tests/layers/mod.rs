@@ -35,6 +35,10 @@ fn layer_warnings(mesh: Mesh) -> Vec<Kind> {
     warnings(&layers_of(mesh, &Printer::default()))
 }
 
+fn finds(mesh: Mesh, kind: Kind) -> bool {
+    layers_of(mesh, &Printer::default()).finding(kind).is_some()
+}
+
 fn description(report: &Report, kind: Kind) -> String {
     report.finding(kind).unwrap().places[0].describe()
 }
@@ -45,6 +49,26 @@ fn rod(diameter: f64, bottom: f64, top: f64) -> Mesh {
         prism(&circle(diameter / 2.0, 48), top - bottom),
         [0.0, 0.0, bottom],
     )
+}
+
+/// A closed outline of radii and heights, counter-clockwise, spun about the Z axis.
+fn lathed(profile: &[[f64; 2]]) -> Mesh {
+    let (corners, sides) = (profile.len() as u32, 48);
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
+    for (side, [x, y]) in (0..).zip(circle(1.0, sides as usize)) {
+        positions.extend(
+            profile
+                .iter()
+                .map(|&[radius, z]| DVec3::new(x * radius, y * radius, z)),
+        );
+        for corner in 0..corners {
+            let [a, b, c, d] = [[0, 0], [1, 0], [1, 1], [0, 1]]
+                .map(|[ahead, up]| (side + ahead) % sides * corners + (corner + up) % corners);
+            triangles.extend([[a, b, c], [a, c, d]]);
+        }
+    }
+    Mesh::new(positions, triangles)
 }
 
 /// An upright rod whose diameter runs from one value at its bottom to another at its top.

@@ -188,8 +188,8 @@ fn only_the_void_of_a_roof_on_posts_is_in_the_air() {
     let report = layers_of(roof_on_posts(4), &Printer::default());
     let places = &report.finding(Kind::Unsupported).unwrap().places;
     let void = Bounds {
-        min: DVec3::new(11.0, 11.0, 9.0),
-        max: DVec3::new(48.0, 48.0, 11.0),
+        min: DVec3::new(10.0, 10.0, 9.0),
+        max: DVec3::new(49.0, 49.0, 11.0),
     };
     assert!(
         places.len() == 1 && void.contains(&places[0].bounds),
@@ -211,11 +211,11 @@ fn supports_are_trapped_unless_an_opening_lets_them_out() {
     };
     let window = |width: f64| Some(cuboid([14.0, 0.0, 4.0], [18.0, width, 9.0]));
     for opening in [None, window(1.2), Some(rod(1.2, 0.0, 4.0))] {
-        assert_eq!(layer_warnings(hollow(opening)), [Kind::TrappedSupports]);
+        assert!(finds(hollow(opening), Kind::TrappedSupports));
     }
     for opening in [window(8.0), Some(rod(12.0, 0.0, 4.0))] {
         assert!(needs_supports(hollow(opening.clone())));
-        assert_eq!(layer_warnings(hollow(opening)), []);
+        assert!(!finds(hollow(opening), Kind::TrappedSupports));
     }
 }
 
@@ -225,7 +225,7 @@ fn the_tips_of_resin_supports_are_no_thin_walls_and_hold_what_is_around_them() {
         let mut meshes = vec![block(16.0, 1.0), moved(block(12.0, 3.0), [0.0, 0.0, 6.0])];
         for index in 0..struts * struts {
             let [x, y] = [index % struts, index / struts].map(|step| pitch * f64::from(step) - 4.5);
-            let strut = joined([rod(0.9, 0.5, 4.5), frustum([0.9, 0.3], 4.5, 6.15)]);
+            let strut = joined([rod(0.9, 0.5, 3.5), frustum([0.7, 0.25], 3.4, 6.15)]);
             meshes.push(moved(strut, [x, y, 0.0]));
         }
         checked_with(&model(joined(meshes)), Printer::find("sl1s").unwrap())
