@@ -19,6 +19,9 @@ pub struct VariableLayers {
     pub min_layer_mm: f64,
 }
 
+/// It holds no NaN. Knowing that, an `Arc` compares the copies of an object by its address alone.
+impl Eq for VariableLayers {}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ProfilePoint {
     pub z_mm: f64,

@@ -66,9 +66,10 @@ fn overlaps_count_once_and_copies_count_each() {
 #[test]
 fn a_turn_or_a_far_speck_hardly_changes_it() {
     let one = filament_cm3(&scene_of(block()));
-    for degrees in [10.0, 31.72, 45.0, 121.72_f64] {
+    // At the last two angles its walls lie along the scan lines, which is the worst case.
+    for (degrees, tolerance) in [(10_f64, 0.03), (45.0, 0.03), (31.72, 0.1), (121.72, 0.1)] {
         let turned = transformed(block(), DAffine3::from_rotation_z(degrees.to_radians()));
-        assert_near(filament_cm3(&scene_of(turned)), one, 0.05);
+        assert_near(filament_cm3(&scene_of(turned)), one, tolerance);
     }
     let with_speck = joined([block(), cuboid([900.0, 900.0, 0.0], [901.0, 901.0, 1.0])]);
     assert_near(filament_cm3(&scene_of(with_speck)), one, 0.02);

@@ -21,7 +21,8 @@
 //! # Where it fails
 //!
 //! It knows nothing of modifiers, of infill that thins out (lightning, adaptive cubic), or of purging. A small sparse
-//! area counts as solid only if it is all the core of its piece.
+//! area counts as solid only if it is all the core of its piece. A long wall that lies exactly along the lines is
+//! hit or missed by them, which moves the result for a block by about 6%.
 
 use super::feature::LayerContext;
 use super::scan_lines::{ScanLines, Span, Spans};
