@@ -83,9 +83,18 @@ pub const HOVERED: Color32 = hex(0x19c2d8);
 pub const ADDED: Color32 = hex(0x2fd6a3);
 pub const REMOVED: Color32 = hex(0xff5468);
 pub const CHANGED: Color32 = hex(0xe8d48a);
+// These are a layer's outer and inner perimeters, the grooves between them, and the infill that they enclose.
+pub const OUTER_LINE: Color32 = hex(0x3f8cf0);
+pub const INNER_LINE: Color32 = hex(0x86b8f7);
+pub const LINE_GROOVE: Color32 = hex(0x1b437c);
+pub const INFILL: Color32 = hex(0x5f7799);
+// These mark what is under one line wide: where the slicer widens it, and where it prints nothing.
+pub const WIDENED_LINE: Color32 = hex(0x7fe3f0);
+pub const NO_LINE: Color32 = hex(0xf0a8ad);
+/// The colour between the lines of a bridge.
+pub const BRIDGE_GROOVE: Color32 = hex(0x0f5f4a);
 /// The fill of the layer under the one that is shown.
-pub const LAYER_BELOW: Color32 = hex(0xa9c3e8);
-pub const LAYER_BELOW_EDGE: Rgba = [225, 235, 250, 150];
+pub const LAYER_BELOW: Color32 = hex(0xc3d2e8);
 pub const SECTION_EDGE: Rgba = rgba(0x173a6b);
 /// The colours of walls, from thin to thick.
 const THICKNESS: [Rgba; 5] = [
@@ -191,7 +200,7 @@ pub fn kind_color(kind: Kind) -> Color32 {
         Kind::HiddenShells => 0xc77dff,
         Kind::TrappedResin => 0xffa94d,
         Kind::SuctionCups => 0xff6f91,
-        Kind::Unsupported => 0xf2542d,
+        Kind::Unsupported => 0xb44cf5,
         Kind::Bridges => 0x2fd6a3,
         Kind::NonManifoldEdges => 0xf0e442,
         Kind::NonManifoldVertices => 0xbbcc33,

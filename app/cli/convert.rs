@@ -1,7 +1,7 @@
 //! `meshloupe convert`.
 
 use super::args::ConvertArgs;
-use super::export::Exported;
+use super::export::{Exported, Opened};
 use super::terminal::{BAD, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal};
 use meshloupe_core::base::{Progress, Result, readable};
@@ -12,14 +12,18 @@ pub fn run(args: &ConvertArgs) -> Result<Status, Failure> {
     let progress = Progress::default();
     // A bad output name is reported before the input is read.
     args.export.target()?;
-    let (scene, pipeline) = args.export.open(Some(args.clean_up())).with_file(input)?;
+    let Opened {
+        scene,
+        pipeline,
+        notes,
+    } = args.export.open(Some(args.clean_up())).with_file(input)?;
     let recipe = &pipeline.recipe;
     let model = recipe.model(scene.clone(), &progress).with_file(input)?;
     let Exported {
         export,
         mut json,
         lines: export_lines,
-    } = args.export.write(&model, pipeline.config_file.as_deref())?;
+    } = args.export.write(&model, &notes)?;
 
     let mut changes = Vec::new();
     if recipe.mesh_edits().next().is_some() {

@@ -12,8 +12,15 @@ use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
 use meshloupe_core::scene::{NoteKind, Scene};
-use std::path::Path;
 use std::sync::Arc;
+
+/// An input as it was read, and what is to be made of it.
+pub struct Opened {
+    pub scene: Arc<Scene>,
+    pub pipeline: Pipeline,
+    /// What the user is told about the options that were applied.
+    pub notes: Vec<String>,
+}
 
 /// An export, and what to tell the user about it.
 pub struct Exported {
@@ -37,20 +44,30 @@ impl ExportArgs {
 
     /// Reads the input, and returns it unedited with its pipeline. The pipeline's recipe gains the edit `more`,
     /// and the turn that `--orient` asks for.
-    pub fn open(&self, more: Option<Edit>) -> Result<(Arc<Scene>, Pipeline)> {
+    pub fn open(&self, more: Option<Edit>) -> Result<Opened> {
         let mut pipeline = self.options.project.setup(&self.input)?.pipeline;
         let scene = Arc::new(pipeline.opener.open(&self.input, &Progress::default())?);
         pipeline.recipe = pipeline
             .recipe
             .with_mesh_edits(pipeline.recipe.mesh_edits().chain(more));
-        if self.orient == Some(Orient::Best) {
-            pipeline.recipe = orient::stood_best(&scene, &pipeline.recipe, &pipeline.printer)?;
+        let mut notes = Vec::new();
+        if let Some(path) = &pipeline.config_file {
+            notes.push(format!("Read with the options of {}.", path.display()));
         }
-        Ok((scene, pipeline))
+        if self.orient == Some(Orient::Best) {
+            let stood = orient::stood_best(&scene, &pipeline)?;
+            pipeline.recipe = stood.recipe;
+            notes.extend(stood.notes);
+        }
+        Ok(Opened {
+            scene,
+            pipeline,
+            notes,
+        })
     }
 
-    /// Exports the model and, unless this is a dry run, saves it.
-    pub fn write(&self, model: &Model, config_file: Option<&Path>) -> Result<Exported, Failure> {
+    /// Exports the model and, unless this is a dry run, saves it. `opening_notes` are those of [`Self::open`].
+    pub fn write(&self, model: &Model, opening_notes: &[String]) -> Result<Exported, Failure> {
         let target = self.target()?;
         let scene = model.scene();
         let export = Export::new(model, target, &self.output, &Progress::default())
@@ -65,9 +82,7 @@ impl ExportArgs {
             .iter()
             .map(|note| note.message.clone())
             .collect();
-        if let Some(path) = config_file {
-            notes.push(format!("Read with the options of {}.", path.display()));
-        }
+        notes.extend_from_slice(opening_notes);
         notes.extend_from_slice(&export.notes);
 
         let mut lines = Vec::new();

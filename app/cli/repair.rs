@@ -1,7 +1,7 @@
 //! `meshloupe repair`.
 
 use super::args::ExportArgs;
-use super::export::Exported;
+use super::export::{Exported, Opened};
 use super::terminal::{BOLD, GOOD, WARN, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal, text};
 use crate::support::wording;
@@ -22,7 +22,11 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
     let input = &args.input;
     let progress = Progress::default();
     let target = args.target()?;
-    let (scene, mut pipeline) = args.open(None).with_file(input)?;
+    let Opened {
+        scene,
+        mut pipeline,
+        notes,
+    } = args.open(None).with_file(input)?;
     pipeline.groups = Group::ALL.to_vec();
     pipeline.printer = pipeline.printer.for_scene(&scene).into();
 
@@ -38,7 +42,7 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         export,
         mut json,
         lines: export_lines,
-    } = args.write(&mended, pipeline.config_file.as_deref())?;
+    } = args.write(&mended, &notes)?;
     let outcome = Outcome {
         log: mended.scene().repair_log().cloned().unwrap_or_default(),
         before,

@@ -3,7 +3,7 @@
 use super::Status;
 use super::gate::Outcome;
 use super::terminal::{BAD, BOLD, GOOD, WARN, WEAK, styled};
-use crate::support::wording;
+use crate::support::{Supports, wording};
 use anstyle::Style;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{
@@ -35,11 +35,16 @@ pub fn report(file: &Path, checked: &Checked, explained: &mut Explained) -> Stri
         lines.push(format!("  {}", styled(WEAK, &fact)));
     }
     lines.extend(object_lines(report));
-    for finding in &report.findings {
-        lines.push(finding_title(finding, &report.totals));
-        if finding.severity > Severity::Info {
-            let details = finding_details(finding, model, explained);
-            lines.extend(details.iter().map(|detail| format!("        {detail}")));
+    let findings = || report.findings.iter();
+    for problem in findings().filter(|finding| finding.is_prominent()) {
+        lines.push(finding_title(problem, &report.totals));
+        let details = finding_details(problem, model, explained);
+        lines.extend(details.iter().map(|detail| indented(detail)));
+    }
+    lines.extend(supports_lines(checked, explained));
+    for finding in findings().filter(|finding| !finding.is_prominent()) {
+        if !Supports::covers(finding) {
+            lines.push(finding_title(finding, &report.totals));
         }
     }
     for note in &report.notes {
@@ -66,17 +71,15 @@ fn styled_judgement(judgement: &Judgement) -> String {
     styled(style, &wording::with_reason(judgement))
 }
 
-/// Returns the lines that say what the model is, what it was judged by, and how many layers it has.
+/// Returns the lines that say what the print takes, what the model is, and what it was judged by.
 fn facts(Checked { model, report }: &Checked) -> Vec<String> {
     let measures = wording::measures(&report.totals);
     let mut judged_by = vec![wording::printer(&report.printer())];
     judged_by.extend(wording::config_file(report));
     judged_by.extend(wording::skipped(report));
-    let mut facts = vec![
-        format!("{} · {measures}", model.scene().format_name()),
-        judged_by.join(" · "),
-    ];
-    facts.extend(wording::layers(report));
+    let mut facts = Vec::from_iter(wording::layers(report));
+    facts.push(format!("{} · {measures}", model.scene().format_name()));
+    facts.push(judged_by.join(" · "));
     facts
 }
 
@@ -119,6 +122,37 @@ fn finding_title(finding: &Finding, totals: &Totals) -> String {
     format!("  {label}  {title}: {}", wording::amounts(finding, totals))
 }
 
+/// Lines up a detail with the title above it.
+fn indented(detail: &str) -> String {
+    format!("        {detail}")
+}
+
+/// Returns one title that says whether supports are needed, and under it where. A part with no overhang gets none.
+fn supports_lines(Checked { model, report }: &Checked, explained: &mut Explained) -> Vec<String> {
+    let supports = Supports::of(report);
+    if supports.findings().next().is_none() {
+        return Vec::new();
+    }
+    let label = styled(WEAK, "info");
+    let mut title = format!(
+        "  {label}  {}: {}",
+        styled(BOLD, Supports::TITLE),
+        supports.answer()
+    );
+    if let Some(others) = supports.other_findings() {
+        title += &styled(WEAK, &format!(" ({others})"));
+    }
+    let mut details = Vec::new();
+    if let Some(areas) = supports.areas().filter(|areas| Supports::covers(areas)) {
+        if supports.are_switched_on() || explained.insert(areas.kind) {
+            details.push(styled(WEAK, supports.advice()));
+        }
+        details.extend(first_places(areas, model));
+    }
+    let details = details.iter().map(|detail| indented(detail));
+    [title].into_iter().chain(details).collect()
+}
+
 /// Returns the finding's meaning and remedy, unless they have been given, and its first places.
 fn finding_details(finding: &Finding, model: &Model, explained: &mut Explained) -> Vec<String> {
     let mut lines = Vec::new();
@@ -127,6 +161,12 @@ fn finding_details(finding: &Finding, model: &Model, explained: &mut Explained) 
         lines.push(styled(WEAK, about.meaning));
         lines.push(styled(WEAK, about.remedy));
     }
+    lines.extend(first_places(finding, model));
+    lines
+}
+
+fn first_places(finding: &Finding, model: &Model) -> Vec<String> {
+    let mut lines = Vec::new();
     for (number, listed) in (1..).zip(&finding.places).take(LISTED_PLACES) {
         lines.push(format!("{number}. {}", place(listed, model)));
     }

@@ -132,11 +132,16 @@ impl OverlayBuilder {
 
     /// Adds a section's caps and its outline.
     pub fn section(&mut self, section: &Section, fill: Rgba, edge: Rgba, width: f32) {
-        for &cap in &section.caps {
-            self.face(cap, fill, [0.0; 3]);
-        }
+        self.caps(section, fill);
         for &ends in &section.outline {
             self.line(ends, edge, width);
+        }
+    }
+
+    /// Adds a section's caps alone.
+    pub fn caps(&mut self, section: &Section, fill: Rgba) {
+        for &cap in &section.caps {
+            self.face(cap, fill, [0.0; 3]);
         }
     }
 

@@ -4,19 +4,17 @@ use super::ReportImages;
 use super::figures::{ASPECT, Figure, Figures};
 use super::html::{escaped, style_class};
 use crate::gpu::ViewAngle;
-use crate::support::wording;
+use crate::support::{Supports, wording};
 use crate::theme;
 use crate::view::SurfaceMap;
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{
-    Checked, Finding, Group, Kind, ObjectVerdict, Place, Printer, Report, Severity,
-};
+use meshloupe_core::check::{Checked, Finding, Group, Kind, ObjectVerdict, Place, Printer, Report};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::model::Model;
 
-/// A finding gets close-ups of this many places, or of fewer on a page of several files.
+/// A finding gets close-ups of this many places, or of fewer if it only informs or the page has several files.
 const CLOSE_UPS: usize = 3;
-const COMPACT_CLOSE_UPS: usize = 2;
+const FEW_CLOSE_UPS: usize = 2;
 /// A table lists this many places, and counts the others.
 const MAX_LISTED_PLACES: usize = 10;
 
@@ -30,14 +28,19 @@ pub(super) fn of_file(checked: &Checked, figures: &mut Figures) -> String {
     {
         html += &figures.image(&overview, Figure::WHOLE, "The whole model");
     }
-    for (rank, finding) in report.findings.iter().enumerate() {
+    let (problems, others): (Vec<_>, Vec<_>) = (report.findings.iter())
+        .filter(|finding| !Supports::covers(finding))
+        .partition(|finding| finding.is_prominent());
+    for (rank, problem) in problems.into_iter().enumerate() {
         // On a page of several files, only the worst finding of each gets pictures.
-        let has_pictures = !figures.is_compact || (rank == 0 && finding.is_prominent());
-        let pictures = match &images {
-            Some(images) if has_pictures => finding_pictures(finding, images, figures),
-            _ => String::new(),
-        };
-        html += &finding_section(checked, finding, &pictures);
+        let images = images.as_ref().filter(|_| !figures.is_compact || rank == 0);
+        let pictures = images.map(|images| finding_pictures(problem, images, figures));
+        html += &finding_section(checked, problem, &pictures.unwrap_or_default());
+    }
+    let images = images.as_ref().filter(|_| !figures.is_compact);
+    html += &supports_section(checked, images, figures);
+    for finding in others {
+        html += &finding_section(checked, finding, "");
     }
     for note in &report.notes {
         html += &format!("<p class=\"weak\">Note: {}</p>", escaped(note));
@@ -72,15 +75,16 @@ fn verdict_and_measures(report: &Report) -> String {
 
 /// Gives the file's format and measures, what was checked, and each object's verdict.
 fn summary(Checked { model, report }: &Checked) -> String {
-    let mut html = format!(
+    let mut html = String::new();
+    if let Some(layers) = wording::layers(report) {
+        html += &format!("<p>{}</p>", escaped(&layers));
+    }
+    html += &format!(
         "<p class=\"weak\">{} · {}<br>{}</p>",
         model.scene().format_name(),
         wording::measures(&report.totals),
         escaped(&what_was_checked(report))
     );
-    if let Some(layers) = wording::layers(report) {
-        html += &format!("<p class=\"weak\">{}</p>", escaped(&layers));
-    }
     if !report.objects.is_empty() {
         let rows: String = report.objects.iter().map(object_row).collect();
         html += &format!("<table>{rows}</table>");
@@ -136,33 +140,66 @@ fn object_row(object: &ObjectVerdict) -> String {
     format!("<tr><td>{name}<td>{plate}<td class=\"{class}\">{verdict}")
 }
 
-/// Returns a section that folds, and that starts open unless the finding only informs.
-fn finding_section(checked: &Checked, finding: &Finding, pictures: &str) -> String {
-    let about = finding.kind.about();
-    let open = if finding.severity > Severity::Info {
-        " open"
-    } else {
-        ""
-    };
-    let [r, g, b, _] = theme::kind_color(finding.kind).to_array();
-    let amounts = wording::amounts(finding, &checked.report.totals);
-    let table = place_table(&finding.places, finding.place_count, &checked.model);
+/// Returns a section that folds, under a swatch in the colour of `kind`.
+fn section(kind: Kind, [title, amounts]: [&str; 2], is_open: bool, body: &str) -> String {
+    let open = if is_open { " open" } else { "" };
+    let [r, g, b, _] = theme::kind_color(kind).to_array();
     format!(
         "<details{open}><summary><i style=\"background:#{r:02x}{g:02x}{b:02x}\"></i>\
-         <b>{}</b> <span class=\"weak\">{amounts}</span></summary>\
-         <p>{} <span class=\"weak\">{}</span></p>\
-         <div class=\"places\">{pictures}</div>{table}</details>",
-        about.title, about.meaning, about.remedy
+         <b>{title}</b> <span class=\"weak\">{amounts}</span></summary>{body}</details>"
+    )
+}
+
+/// Returns a finding's section, which starts open if it is a problem or has pictures.
+fn finding_section(checked: &Checked, finding: &Finding, pictures: &str) -> String {
+    let about = finding.kind.about();
+    // The section for supports gives the one remedy for all its findings.
+    let remedy = if Supports::covers(finding) {
+        ""
+    } else {
+        about.remedy
+    };
+    let table = place_table(&finding.places, finding.place_count, &checked.model);
+    let body = format!(
+        "<p>{} <span class=\"weak\">{remedy}</span></p><div class=\"places\">{pictures}</div>{table}",
+        about.meaning
+    );
+    let amounts = wording::amounts(finding, &checked.report.totals);
+    let is_open = finding.is_prominent() || !pictures.is_empty();
+    section(finding.kind, [about.title, &amounts], is_open, &body)
+}
+
+/// Returns the one section that says whether supports are needed, with the findings that bear on that inside it.
+fn supports_section(
+    checked: &Checked,
+    images: Option<&ReportImages>,
+    figures: &mut Figures,
+) -> String {
+    let supports = Supports::of(&checked.report);
+    if supports.findings().next().is_none() {
+        return String::new();
+    }
+    let mut body = format!("<p>{}</p>", supports.advice());
+    for finding in supports.findings() {
+        let images = images.filter(|_| finding.kind == Kind::Unsupported);
+        let pictures = images.map(|images| finding_pictures(finding, images, figures));
+        body += &finding_section(checked, finding, &pictures.unwrap_or_default());
+    }
+    let heading = [Supports::TITLE, &supports.answer()];
+    section(
+        Kind::Unsupported,
+        heading,
+        supports.areas().is_some(),
+        &body,
     )
 }
 
 /// Returns close-ups of a finding's first places, and the layer that the very first is in.
 fn finding_pictures(finding: &Finding, images: &ReportImages, figures: &mut Figures) -> String {
     let mut html = String::new();
-    let is_problem = finding.severity > Severity::Info;
-    if is_problem && figures.can_draw() {
-        let count = if figures.is_compact {
-            COMPACT_CLOSE_UPS
+    if figures.can_draw() {
+        let count = if figures.is_compact || !finding.is_prominent() {
+            FEW_CLOSE_UPS
         } else {
             CLOSE_UPS
         };
@@ -171,8 +208,7 @@ fn finding_pictures(finding: &Finding, images: &ReportImages, figures: &mut Figu
             html += &figures.image(&close_up, Figure::CLOSE_UP, title);
         }
     }
-    if (is_problem || finding.kind == Kind::Unsupported)
-        && let Some(place) = finding.places.first()
+    if let Some(place) = finding.places.first()
         && let Some(layer) = images.layer_of(place)
     {
         html += &figures.image(&layer, Figure::LAYER, "Its layer");

@@ -6,7 +6,7 @@ use crate::support::ByIdentity;
 use crate::theme;
 use crate::theme::Palette;
 use crate::view::{
-    ChangeMap, Focus, LayerDrawing, LayerScale, Legend, Markers, Pin, SurfaceMap, ViewContents,
+    ChangeMap, Focus, LayerRequest, LayerScale, Legend, Markers, Pin, SurfaceMap, ViewContents,
     floor, overlays,
 };
 use meshloupe_core::base::{Error, Progress, Result, readable};
@@ -17,6 +17,8 @@ use std::collections::BTreeSet;
 
 /// The camera seeks a clear view of a ball round the largest change. Its radius is this fraction of the model's size.
 const CHANGE_RADIUS_FRACTION: f64 = 0.05;
+/// The picture of a place's layer shows this much round the place, in mm. That is few enough lines to tell them apart.
+const LAYER_CONTEXT_MM: f64 = 12.0;
 
 /// A checked model with its meshes built once, from which any number of views can be set up.
 pub struct ReportImages<'a> {
@@ -104,7 +106,7 @@ impl<'a> ReportImages<'a> {
 
     /// Shows the model alone, with its worst places marked, for a picture too small for labels.
     pub fn thumbnail(&self) -> ViewContents {
-        let findings = self.findings_where(Finding::is_prominent);
+        let findings = self.findings_where(Markers::shows_unasked);
         ViewContents {
             pins: ByIdentity::default(),
             ..self.marked(ViewAngle::Iso, &findings).with_shadow()
@@ -144,40 +146,70 @@ impl<'a> ReportImages<'a> {
 
     /// Shows the layer at a height above the bed.
     pub fn layer(&self, view: ViewAngle, height_mm: f64) -> Result<ViewContents> {
-        let model = &self.model_pass.model;
-        let Some(sliced) = self.report.sliced() else {
-            let reason = self.report.skipped.get(&Group::Layers);
-            let reason = reason.map_or("--only leaves them out", String::as_str);
-            return Err(Error::Refused(format!(
-                "it has no layers to show: {reason}"
-            )));
-        };
-        let scale = LayerScale::new(model, self.printer.layer_mm());
-        let top = scale.top_of(scale.count - 1);
-        if height_mm > top + scale.layer_mm {
-            let top = readable::length(top);
+        let mut request = self.first_layer(BTreeSet::new())?;
+        let scale = &request.scale;
+        let last = scale.count() - 1;
+        if height_mm > scale.top_of(last) + scale.thickness_mm(last) {
+            let top = readable::length(scale.top_of(last));
             return Err(Error::Refused(format!("its last layer ends at {top}")));
         }
-        let layer = scale.layer_at(scale.bed_mm + height_mm);
-        let mut contents = self.on_floor(view, &[]);
-        let shown = Bounds {
-            max: model.bounds().max.with_z(scale.middle_of(layer)),
-            ..model.bounds()
-        };
-        contents.frame.camera = contents.frame.camera.framing(shown, self.aspect);
-        LayerDrawing::new(model, sliced, scale, layer, &BTreeSet::new()).add_to(&mut contents);
-        Ok(contents)
+        request.layer = scale.layer_at(scale.bed_mm() + height_mm);
+        self.with_layer(view, &request, self.model_pass.model.bounds())
     }
 
-    /// Shows the layer that a place is in, if the check of the layers found it.
+    /// Shows the layer that a place is in, if the check of the layers found it. It has only the place's own object, and
+    /// is near enough to show the lines round a small place.
     pub(super) fn layer_of(&self, place: &Place) -> Option<ViewContents> {
         if !place.is_in_layers() {
             return None;
         }
         let model = &self.model_pass.model;
-        let layer_mm = self.printer.layer_mm();
-        let height_mm = place.layer_z_mm(model, layer_mm) - LayerScale::new(model, layer_mm).bed_mm;
-        self.layer(ViewAngle::Above, height_mm).ok()
+        let object = model.object_of(place.placement());
+        let (own, others): (BTreeSet<usize>, _) =
+            (0..model.placements().len()).partition(|&part| model.object_of(part) == object);
+        let mut request = self.first_layer(others).ok()?;
+        request.layer = request.scale.layer_of(place);
+        let parts = own.iter().map(|&part| model.placements()[part].bounds);
+        let framed = place.bounds.grown(LAYER_CONTEXT_MM);
+        let mut framed = framed.intersection(parts.collect());
+        framed.min.z = request.scale.middle_of(request.layer);
+        self.with_layer(ViewAngle::Above, &request, framed).ok()
+    }
+
+    /// Asks for the first layer of the parts that are not hidden. Fails if they have no layers.
+    fn first_layer(&self, hidden: BTreeSet<usize>) -> Result<LayerRequest> {
+        let model = &self.model_pass.model;
+        let refusal = || {
+            let reason = self.report.skipped.get(&Group::Layers);
+            let reason = reason.map_or("--only leaves them out", String::as_str);
+            Error::Refused(format!("it has no layers to show: {reason}"))
+        };
+        let sliced = self.report.sliced().ok_or_else(refusal)?;
+        let scale = LayerScale::new(model, sliced, &hidden).ok_or_else(refusal)?;
+        Ok(LayerRequest {
+            model: model.clone(),
+            sliced: ByIdentity(sliced.clone()),
+            scale: ByIdentity::new(scale),
+            layer: 0,
+            hidden: ByIdentity::new(hidden),
+            has_lines: self.printer.nozzle_mm.is_some(),
+        })
+    }
+
+    /// Shows a layer, and frames what a box holds up to that layer.
+    fn with_layer(
+        &self,
+        view: ViewAngle,
+        request: &LayerRequest,
+        mut framed: Bounds,
+    ) -> Result<ViewContents> {
+        let mut contents = self.on_floor(view, &[]);
+        contents.frame.solid.hidden = request.hidden.clone();
+        framed.max.z = request.scale.middle_of(request.layer);
+        contents.frame.camera = contents.frame.camera.framing(framed, self.aspect);
+        let drawing = request.draw(&Progress::default(), &|_| {})?;
+        drawing.add_to(&mut contents);
+        Ok(contents)
     }
 
     /// Shows the first `count` places of a finding, close up.
@@ -247,11 +279,8 @@ impl<'a> ReportImages<'a> {
 /// their colour would hide it.
 fn shows_in_overview(finding: &Finding, surface: SurfaceMap) -> bool {
     let has_map = surface != SurfaceMap::Plain;
-    match finding.kind {
-        Kind::Unsupported => !has_map,
-        Kind::ThinWalls if has_map => false,
-        _ => finding.is_prominent(),
-    }
+    let hides_a_map = matches!(finding.kind, Kind::Unsupported | Kind::ThinWalls);
+    Markers::shows_unasked(finding) && !(has_map && hides_a_map)
 }
 
 fn legend_of(findings: &[&Finding]) -> Option<Legend> {

@@ -43,8 +43,8 @@ impl Revisions {
         if wanted.options.up != shown.options.up {
             recipe.options.up = wanted.options.up;
         }
-        if wanted.turn() != shown.turn() {
-            recipe = recipe.turned(wanted.turn());
+        if !wanted.turns().eq(shown.turns()) {
+            recipe = recipe.with_turns(wanted.turns());
         }
         if !wanted.mesh_edits().eq(shown.mesh_edits()) {
             recipe = recipe.with_mesh_edits(wanted.mesh_edits());

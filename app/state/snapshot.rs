@@ -3,20 +3,19 @@
 use super::Preferences;
 use crate::gpu::RenderMeshes;
 use crate::support::ByIdentity;
-use glam::DQuat;
 use meshloupe_core::base::{Progress, Result, Unit, Up};
 use meshloupe_core::check::{Printer, Report};
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::model::{Model, Part};
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
-/// The unit, up axis and turn of a model. While these stay the same, positions carry over from one save to the next.
-#[derive(Clone, Copy, PartialEq)]
+/// The unit, up axis and turns of a model. While these stay the same, positions carry over from one save to the next.
+#[derive(Clone, PartialEq)]
 pub struct ModelSpace {
     unit: Unit,
     up: Up,
-    turn: DQuat,
+    turns: Vec<Edit>,
 }
 
 /// All that the window needs to draw one frame of a model. It is cheap to clone.
@@ -52,7 +51,7 @@ impl Snapshot {
         ModelSpace {
             unit,
             up,
-            turn: self.recipe.turn(),
+            turns: self.recipe.turns().collect(),
         }
     }
 

@@ -6,9 +6,11 @@ mod ignored_in_key;
 mod job_monitor;
 mod jobs;
 mod memo;
+pub mod pose_wording;
 mod slicer;
 mod soundness;
 mod standing;
+mod supports;
 pub mod wording;
 
 pub use by_identity::ByIdentity;
@@ -19,3 +21,4 @@ pub use memo::Memo;
 pub use slicer::Slicer;
 pub use soundness::unsound_as_written;
 pub use standing::Standing;
+pub use supports::Supports;

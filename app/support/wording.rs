@@ -1,18 +1,13 @@
 //! Wording that the window, the terminal and the HTML report share.
 
-use glam::DVec3;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{
     Finding, Judgement, Kind, Place, PrintMaterial, Printer, Report, Severity, Totals,
 };
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
-use meshloupe_core::orient::Orientation;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
-
-/// A pose is named after a side if its unit down direction is this close to that side's axis in each coordinate.
-const SIDE_TOLERANCE: f64 = 1e-3;
 
 /// Returns text from a file with nothing in it that a terminal would obey or that would reorder a line.
 pub fn printable(text: &str) -> String {
@@ -46,7 +41,7 @@ pub fn sentence(message: &str) -> String {
     printable(&sentence)
 }
 
-/// Returns the verdict with its reason, as in `Needs repair: 2 holes`.
+/// Returns the verdict with its reason, as in `Needs repair: 2 holes; needs supports`.
 pub fn headline(report: &Report) -> String {
     with_reason(&report.judgement())
 }
@@ -55,11 +50,19 @@ pub fn with_reason(judgement: &Judgement) -> String {
     let Judgement {
         headline, reason, ..
     } = judgement;
-    if reason.is_empty() {
-        headline.clone()
-    } else {
-        format!("{headline}: {reason}")
+    let mut text = headline.clone();
+    if !reason.is_empty() {
+        text += &format!(": {reason}");
     }
+    if omits_supports(judgement) {
+        text += "; needs supports";
+    }
+    text
+}
+
+/// Returns whether supports are needed, and the headline does not say so.
+pub fn omits_supports(judgement: &Judgement) -> bool {
+    judgement.supports == Some(true) && !judgement.headline.contains("supports")
 }
 
 /// Describes a printer, as in `Prusa MK3, 250 × 210 × 210 mm, 0.4 mm nozzle`.
@@ -145,18 +148,52 @@ pub fn measures(totals: &Totals) -> String {
     )
 }
 
-/// Sums up the layers, as in `240 layers of 0.2 mm · 15.5 cm³ printed · 19.3 g in solid PLA`.
+/// Sums up the print, as in `9.4 g of PLA · 7.6 cm³ of filament · 240 layers of 0.2 mm`.
 pub fn layers(report: &Report) -> Option<String> {
+    let count = readable::counted(report.totals.layers?.layers, "layer");
+    let material = material_used(report)?;
+    Some(format!("{material} · {count} of {}", layer_height(report)))
+}
+
+/// Says what the print takes, without supports: `9.4 g of PLA · 7.6 cm³ of filament`. Resin is printed solid, so it
+/// has the whole volume.
+pub fn material_used(report: &Report) -> Option<String> {
     let totals = report.totals.layers?;
-    let printer = report.printer();
-    Some(format!(
-        "{} of {} · {} printed · {} g in solid {}",
-        readable::counted(totals.layers, "layer"),
-        readable::length(printer.layer_mm()),
-        readable::volume(totals.printed_volume_mm3),
-        readable::significant(totals.mass_g, 3),
-        PrintMaterial::default().for_printer(&printer).name
-    ))
+    let name = material_name(report);
+    Some(match totals.filament_g.zip(totals.filament_cm3) {
+        Some((filament_g, filament_cm3)) => {
+            let volume = readable::significant(filament_cm3, 3);
+            format!("{} of {name} · {volume} cm³ of filament", grams(filament_g))
+        }
+        None => {
+            let volume = readable::volume(totals.printed_volume_mm3);
+            format!(
+                "{volume} printed · {} in solid {name}",
+                grams(totals.mass_g)
+            )
+        }
+    })
+}
+
+pub fn material_name(report: &Report) -> String {
+    printable(&PrintMaterial::default().for_printer(&report.printer()).name)
+}
+
+pub fn grams(grams: f64) -> String {
+    format!("{} g", readable::significant(grams, 3))
+}
+
+/// Gives the height of the layers above the first: `0.2 mm`, or `0.08 to 0.28 mm` if they differ.
+pub fn layer_height(report: &Report) -> String {
+    let Some(range) = report.sliced().and_then(|sliced| sliced.thicknesses_mm()) else {
+        return readable::length(report.printer().layer_mm());
+    };
+    let [thinnest, thickest] = [range.start(), range.end()].map(|&mm| readable::significant(mm, 3));
+    if thinnest == thickest {
+        format!("{thinnest} mm")
+    } else {
+        format!("{thinnest} to {thickest} mm")
+    }
 }
 
 /// Says how far a repair moved the surface and, where that is known, how the volume changed.
@@ -212,40 +249,6 @@ pub fn sheets(log: &RepairLog) -> Option<String> {
     Some(format!(
         "{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."
     ))
-}
-
-/// Names a pose, as in `On its left side`.
-pub fn pose_name(pose: &Orientation) -> String {
-    let sides = [
-        (DVec3::NEG_Z, "As it stands"),
-        (DVec3::Z, "Upside down"),
-        (DVec3::NEG_X, "On its left side"),
-        (DVec3::X, "On its right side"),
-        (DVec3::NEG_Y, "On its front"),
-        (DVec3::Y, "On its back"),
-    ];
-    for (down, name) in sides {
-        if down.abs_diff_eq(pose.down, SIDE_TOLERANCE) {
-            return name.into();
-        }
-    }
-    let degrees = pose.down.angle_between(DVec3::NEG_Z).to_degrees();
-    format!("Tipped by {degrees:.0}°")
-}
-
-/// Describes a pose's supports, its contact with the bed and its height.
-pub fn pose_facts(pose: &Orientation) -> [String; 3] {
-    let supports = if pose.supports {
-        format!(
-            "Supports under {}",
-            readable::area(pose.unsupported_area_mm2)
-        )
-    } else {
-        "No supports".into()
-    };
-    let contact = format!("{} on the bed", readable::area(pose.bed_contact_mm2));
-    let height = format!("{} tall", readable::length(pose.height_mm));
-    [supports, contact, height]
 }
 
 pub fn time_of_day() -> String {

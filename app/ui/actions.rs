@@ -43,10 +43,16 @@ pub enum Action {
     Revise(Recipe),
     /// Meshes a STEP file again, within this many mm.
     SetTolerance(f64),
-    /// Turns the model further, from how it stands now.
-    Turn(DQuat),
-    /// Turns the model so that a face with this normal lies on the bed.
-    LayOn(DVec3),
+    /// Turns one object further, from how it stands now.
+    Turn {
+        object: usize,
+        turn: DQuat,
+    },
+    /// Turns one object so that a face with this normal lies on the bed.
+    LayOn {
+        object: usize,
+        normal: DVec3,
+    },
     /// Flies to a place that no finding lists.
     GoTo(Focus),
     /// Opens the finding of this kind, and flies to its place with this index.

@@ -71,7 +71,7 @@ impl Glyph {
         self.color
     }
 
-    pub(super) fn with_color(self, color: Color32) -> Self {
+    pub fn with_color(self, color: Color32) -> Self {
         Self { color, ..self }
     }
 

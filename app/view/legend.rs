@@ -25,6 +25,8 @@ pub enum Legend {
     },
     /// A list of colours.
     Swatches(Vec<(Color32, String)>),
+    /// A list of colours under a title.
+    Titled(String, Vec<(Color32, String)>),
     /// A list of kinds of finding, each with the shape and colour of its pins.
     Kinds(Vec<(Kind, String)>),
 }
@@ -64,8 +66,9 @@ impl Legend {
             corner,
         };
         match self {
-            Self::Swatches(rows) => card.list(rows, Glyph::from),
-            Self::Kinds(rows) => card.list(rows, Glyph::of),
+            Self::Swatches(rows) => card.list(None, rows, Glyph::from),
+            Self::Titled(title, rows) => card.list(Some(title), rows, Glyph::from),
+            Self::Kinds(rows) => card.list(None, rows, Glyph::of),
             Self::Scale {
                 title,
                 ramp,
@@ -90,16 +93,28 @@ impl Card<'_> {
         card.shrink2(PADDING)
     }
 
-    fn list<T: Copy>(&self, rows: &[(T, String)], glyph_of: impl Fn(T) -> Glyph) {
+    fn list<T: Copy>(
+        &self,
+        title: Option<&str>,
+        rows: &[(T, String)],
+        glyph_of: impl Fn(T) -> Glyph,
+    ) {
         let Self {
             painter, palette, ..
         } = *self;
         let lay_out = |text: &String| painter.layout_no_wrap(text.clone(), SMALL, palette.text);
         let texts: Vec<_> = rows.iter().map(|(_, text)| lay_out(text)).collect();
         let text_width = texts.iter().map(|text| text.size().x).fold(0.0, f32::max);
+        let title =
+            title.map(|text| painter.layout_no_wrap(text.into(), theme::bold(11.5), palette.text));
+        let title_width = title.as_ref().map_or(0.0, |title| title.size().x);
         // The last row needs no gap below it.
-        let height = ROW_HEIGHT * rows.len() as f32 - 4.0;
-        let inside = self.background(vec2(TEXT_INDENT + text_width, height));
+        let height = ROW_HEIGHT * (rows.len() + usize::from(title.is_some())) as f32 - 4.0;
+        let mut inside = self.background(vec2(title_width.max(TEXT_INDENT + text_width), height));
+        if let Some(title) = title {
+            painter.galley(inside.min, title, palette.text);
+            inside.min.y += ROW_HEIGHT;
+        }
         for (row, text) in texts.into_iter().enumerate() {
             let start = inside.min + vec2(0.0, ROW_HEIGHT * row as f32);
             glyph_of(rows[row].0).paint(painter, start + vec2(5.0, 7.0), 5.0, Stroke::NONE);

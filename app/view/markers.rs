@@ -4,7 +4,7 @@ use crate::gpu::{DepthMode, Overlay, OverlayBuilder};
 use crate::support::ByIdentity;
 use crate::theme;
 use glam::DVec3;
-use meshloupe_core::check::{Kind, Place};
+use meshloupe_core::check::{Finding, Kind, Place};
 use meshloupe_core::model::Model;
 use std::collections::BTreeSet;
 
@@ -69,13 +69,18 @@ pub struct Markers {
 }
 
 impl Markers {
+    /// Returns whether a finding is marked without being asked for, as the problems are, and what needs supports.
+    pub fn shows_unasked(finding: &Finding) -> bool {
+        finding.is_prominent() || finding.kind == Kind::Unsupported
+    }
+
     /// Marks the places that are not in a hidden part. The pins' numbers start again with each list.
     pub fn new<'a>(
         model: &Model,
         lists: impl IntoIterator<Item = &'a [Place]>,
         hidden: &BTreeSet<usize>,
     ) -> Self {
-        // Defects show through the surface, and what only informs does not.
+        // Defects show through the surface, and so does what needs supports, which always lies underneath.
         let mut defects = OverlayBuilder::around(model.bounds());
         let mut information = OverlayBuilder::around(model.bounds());
         let mut pins = Vec::new();
@@ -87,7 +92,7 @@ impl Markers {
             pins.push(Pin::new(place, index));
             if defects.count() + information.count() + Self::size_of(place) > MAX_MARKS {
                 unmarked += 1;
-            } else if place.kind.is_informational() {
+            } else if place.kind.is_informational() && place.kind != Kind::Unsupported {
                 add_marks(&mut information, model, place);
             } else {
                 add_marks(&mut defects, model, place);

@@ -50,9 +50,13 @@ impl FindingNavigator {
     /// Returns the height of the layer that the current place is in.
     pub fn layer_z_mm(&self, snapshot: &Snapshot) -> Option<f64> {
         let current = self.current.as_ref()?;
-        let finding = snapshot.report.as_ref()?.finding(current.place.kind)?;
+        let report = snapshot.report.as_ref()?;
+        let finding = report.finding(current.place.kind)?;
         let place = finding.places.get(current.index)?;
-        Some(place.layer_z_mm(&snapshot.model, snapshot.printer.layer_mm()))
+        let layers = report
+            .sliced()
+            .map(|sliced| sliced.placed_layers(|placement| placement == place.placement()));
+        Some(place.layer_z_mm(&layers.unwrap_or_default()))
     }
 
     /// Stays at the same place in a newer report, if that still has it.
@@ -111,17 +115,17 @@ impl FindingNavigator {
 
     /// Returns the places that stepping visits, each as its finding and its index there.
     ///
-    /// These are the places of the prominent findings, or of the open finding alone if that is not prominent. If no
-    /// finding is prominent, they are the places of all the findings.
+    /// These are the places of the prominent findings, or of the open finding alone if that is not prominent and has
+    /// several. If no finding is prominent, they are the places of all the findings.
     fn tour<'a>(&self, report: &'a Report) -> Vec<(&'a Finding, usize)> {
         let has_prominent = report.findings.iter().any(|finding| finding.is_prominent());
         let open = self.open.and_then(|kind| report.finding(kind));
-        let open_note = open.filter(|finding| !finding.is_prominent());
+        let open_note = open.filter(|finding| !finding.is_prominent() && finding.places.len() > 1);
         let mut stops = Vec::new();
         for finding in &report.findings {
             let is_visited = match open_note {
                 Some(note) => finding.kind == note.kind,
-                None => finding.is_prominent(),
+                None => finding.is_prominent() || Some(finding.kind) == self.open,
             };
             if is_visited || !has_prominent {
                 stops.extend((0..finding.places.len()).map(|index| (&**finding, index)));

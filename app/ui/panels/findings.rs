@@ -1,16 +1,17 @@
 //! The sidebar's two lists of findings: those that bear on the print, and those about the mesh.
 
 use super::finding_navigator::{FindingNavigator, was_looked_for};
-use crate::support::wording;
+use crate::support::{Supports, wording};
 use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::widgets::{Row, STEPPER_WIDTH, command_icon, heading, hint};
 use crate::ui::{icons, widgets};
 use crate::view::Glyph;
-use egui::{Margin, RichText, Ui};
+use egui::{Margin, Response, RichText, Ui};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Finding, Kind, Place, Report, Severity, Totals};
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
 
 /// A longer list of places scrolls.
@@ -21,6 +22,11 @@ const DETAILS_MARGIN: Margin = Margin {
     right: 0,
     top: 3,
     bottom: 8,
+};
+/// The margin around the details of a finding that is itself a detail of the row for supports.
+const NESTED_MARGIN: Margin = Margin {
+    left: 0,
+    ..DETAILS_MARGIN
 };
 
 /// A count that the Mesh list always shows, even when it is zero.
@@ -56,6 +62,8 @@ pub struct FindingLists<'a> {
     pub navigator: &'a FindingNavigator,
     pub model: &'a Model,
     pub report: &'a Report,
+    /// The box round the model, or round the chosen plate.
+    pub bounds: Bounds,
 }
 
 impl FindingLists<'_> {
@@ -64,12 +72,47 @@ impl FindingLists<'_> {
         heading(ui, "Findings");
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            for finding in &self.report.findings {
-                if !is_about_the_mesh(finding) {
-                    self.finding(ui, finding, actions);
-                }
+            let (problems, notes): (Vec<_>, Vec<_>) = (self.report.findings.iter())
+                .filter(|finding| !is_about_the_mesh(finding) && !Supports::covers(finding))
+                .partition(|finding| finding.is_prominent());
+            for finding in problems {
+                self.finding(ui, finding, actions);
+            }
+            self.supports(ui, actions);
+            for finding in notes {
+                self.finding(ui, finding, actions);
             }
             passed_checks(ui, self.report);
+        });
+    }
+
+    /// Shows the one row that says whether supports are needed. Opened, it lists the findings that bear on that.
+    fn supports(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let supports = Supports::of(self.report);
+        let first = supports.findings().next();
+        if first.is_none() && supports.are_needed.is_none() {
+            return;
+        }
+        let is_open = (supports.findings()).any(|found| self.navigator.open == Some(found.kind));
+        if supports_row(ui, &supports, is_open).clicked() {
+            match first {
+                Some(_) if is_open => actions.push(Action::CloseFinding),
+                Some(&Finding { kind, .. }) => actions.push(Action::GoToPlace { kind, index: 0 }),
+                None => {}
+            }
+        }
+        if !is_open {
+            return;
+        }
+        let frame = egui::Frame::new().inner_margin(DETAILS_MARGIN);
+        frame.show(ui, |ui| {
+            row_text_frame().show(ui, |ui| {
+                ui.label(RichText::new(supports.advice()).size(12.0))
+            });
+            ui.add_space(4.0);
+            for finding in supports.findings() {
+                self.finding(ui, finding, actions);
+            }
         });
     }
 
@@ -78,7 +121,7 @@ impl FindingLists<'_> {
         heading(ui, "Mesh");
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
-            bounding_box_row(ui, &self.report.totals, actions);
+            bounding_box_row(ui, self.bounds, actions);
             let counts = mesh_counts(&self.report.totals);
             for count in &counts {
                 self.count_row(ui, count, actions);
@@ -128,7 +171,12 @@ impl FindingLists<'_> {
         ui.push_id(kind, |ui| {
             let mut chosen = self.finding_row(ui, finding, actions);
             if self.navigator.open == Some(kind) {
-                let frame = egui::Frame::new().inner_margin(DETAILS_MARGIN);
+                let margin = if Supports::covers(finding) {
+                    NESTED_MARGIN
+                } else {
+                    DETAILS_MARGIN
+                };
+                let frame = egui::Frame::new().inner_margin(margin);
                 let details = frame.show(ui, |ui| self.details(ui, finding, actions));
                 chosen = chosen.or(details.inner);
             }
@@ -183,7 +231,10 @@ impl FindingLists<'_> {
         ui.spacing_mut().item_spacing.y = 4.0;
         row_text_frame().show(ui, |ui| {
             ui.label(RichText::new(kind.about().meaning).size(12.0));
-            hint(ui, kind.about().remedy);
+            // The row for supports has given the one remedy for all its findings.
+            if !Supports::covers(finding) {
+                hint(ui, kind.about().remedy);
+            }
         });
         let chosen = self.place_list(ui, finding);
         if let Some(index) = self.navigator.index_in(finding)
@@ -249,8 +300,26 @@ fn row_text_frame() -> egui::Frame {
     egui::Frame::new().inner_margin(Margin::symmetric(6, 0))
 }
 
-fn bounding_box_row(ui: &mut Ui, totals: &Totals, actions: &mut Vec<Action>) {
-    let bounds = totals.bbox_mm;
+fn supports_row(ui: &mut Ui, supports: &Supports, is_open: bool) -> Response {
+    let palette = Palette::of(ui);
+    let glyph = Glyph::of(Kind::Unsupported);
+    let are_needed = supports.are_needed == Some(true);
+    let row = Row {
+        swatch: Some(if are_needed {
+            glyph
+        } else {
+            glyph.with_color(palette.weak)
+        }),
+        text: Supports::TITLE,
+        detail: &supports.answer(),
+        detail_color: are_needed.then_some(palette.text),
+        is_weak: !are_needed && !is_open,
+        ..Row::default()
+    };
+    row.show(ui)
+}
+
+fn bounding_box_row(ui: &mut Ui, bounds: Bounds, actions: &mut Vec<Action>) {
     let from = readable::point(bounds.min, bounds.diagonal());
     let to = readable::point(bounds.max, bounds.diagonal());
     let row = Row::weak("Bounding box", &readable::size(bounds.size())).show(ui);

@@ -93,6 +93,7 @@ impl Sidebar {
             navigator: &self.navigator,
             model: &snapshot.model,
             report,
+            bounds: self.parts.plate_bounds().unwrap_or(snapshot.model.bounds()),
         });
         self.parts.plate_selector(ui, actions);
         verdict::show(ui, snapshot, is_stale, actions);

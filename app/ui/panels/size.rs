@@ -2,11 +2,12 @@
 //! it.
 
 use crate::state::Snapshot;
+use crate::support::wording;
 use crate::theme;
 use crate::ui::actions::Action;
-use crate::ui::widgets::{fact, heading_text, property};
+use crate::ui::widgets::{fact, heading_text, hint, property};
 use egui::{RichText, Ui};
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 use meshloupe_core::base::{Unit, Up, readable};
 use meshloupe_core::check::{PrintMaterial, Report};
 use meshloupe_core::geometry::Bounds;
@@ -22,6 +23,9 @@ pub fn headline(
     let size = plate.unwrap_or(snapshot.model.bounds()).size();
     ui.add_space(4.0);
     ui.label(RichText::new(readable::size(size)).font(theme::bold(15.0)));
+    if let Some(report) = snapshot.final_report() {
+        material_used(ui, report, plate.is_some());
+    }
     let name = if snapshot.source.unit().is_some() {
         "File's unit"
     } else {
@@ -33,6 +37,18 @@ pub fn headline(
     });
 }
 
+/// Shows what the print takes. That is a total of all plates, whichever is shown.
+fn material_used(ui: &mut Ui, report: &Report, is_one_plate_shown: bool) {
+    let Some(amount) = wording::material_used(report) else {
+        return;
+    };
+    ui.add(egui::Label::new(amount).wrap())
+        .on_hover_text("An estimate, without supports or a brim");
+    if is_one_plate_shown {
+        hint(ui, "That is for all plates together.");
+    }
+}
+
 fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
     let (_, up) = snapshot.recipe.options.for_scene(&snapshot.source);
     for (axis, name) in [(Up::Y, "Y up"), (Up::Z, "Z up")] {
@@ -40,7 +56,7 @@ fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) 
         let tooltip = "Which of the file's axes points up";
         if button.on_hover_text(tooltip).clicked() {
             // Any turn was relative to the old up axis, so it is dropped.
-            let mut recipe = snapshot.recipe.turned(DQuat::IDENTITY);
+            let mut recipe = snapshot.recipe.with_turns([]);
             recipe.options = Options {
                 up: Some(axis),
                 ..snapshot.recipe.options
@@ -83,16 +99,12 @@ fn amount_rows(ui: &mut Ui, report: &Report, material: &PrintMaterial) {
     let totals = &report.totals;
     if let Some(layers) = totals.layers {
         let count = readable::count(layers.layers);
-        let height = readable::length(report.printer().layer_mm());
+        let height = wording::layer_height(report);
         fact(ui, "Layers", format!("{count} of {height}"));
         let volume = layers.printed_volume_mm3;
         fact(ui, "Printed volume", readable::volume(volume));
-        let grams = readable::significant(material.grams(volume), 3);
-        fact(
-            ui,
-            &format!("Solid {}", material.name),
-            format!("{grams} g"),
-        );
+        let grams = wording::grams(material.grams(volume));
+        fact(ui, &format!("Solid {}", material.name), grams);
     }
     fact(
         ui,

@@ -1,14 +1,15 @@
 //! The card at the top of the sidebar: the verdict, its reason, and the one thing to do next.
 
 use crate::state::Snapshot;
-use crate::support::wording;
+use crate::support::{Supports, wording};
 use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
 use crate::ui::widgets::{card, hint, primary_button};
-use egui::{Color32, RichText, Ui};
-use meshloupe_core::check::{Kind, Report, Verdict};
+use crate::view::Glyph;
+use egui::{Color32, RichText, Sense, Stroke, Ui, vec2};
+use meshloupe_core::check::{Finding, Kind, Report, Verdict};
 use meshloupe_core::edit::Recipe;
 
 /// Shows the card, and below it what the verdict rests on. `is_stale` is whether the file has
@@ -37,6 +38,7 @@ pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<
         {
             ui.add_space(6.0);
             if primary_button(ui, &text).clicked() {
+                actions.extend(object_to_turn(report, &action));
                 actions.push(action);
             }
         }
@@ -68,11 +70,28 @@ fn explanation(ui: &mut Ui, snapshot: &Snapshot) {
     let reason = report.judgement().reason;
     if !reason.is_empty() {
         ui.label(wording::sentence(&reason).trim_end_matches('.'));
-    } else if is_final {
-        ui.label(good_news(report));
+    }
+    let supports = Supports::of(report);
+    match supports.are_needed {
+        Some(true) => need_for_supports(ui, &supports),
+        _ if !is_final || !reason.is_empty() => {}
+        Some(false) => _ = ui.label("No supports needed"),
+        None => _ = ui.label("No defects found"),
     }
     if !is_final && !snapshot.has_given_up {
         hint(ui, "Some checks are still running.");
+    }
+}
+
+/// Says that supports are needed, beside the mark that those places have on the part.
+fn need_for_supports(ui: &mut Ui, supports: &Supports) {
+    ui.horizontal(|ui| {
+        let (swatch, _) = ui.allocate_exact_size(vec2(12.0, 12.0), Sense::hover());
+        Glyph::of(Kind::Unsupported).paint(ui.painter(), swatch.center(), 4.5, Stroke::NONE);
+        ui.label(format!("{} {}", Supports::TITLE, supports.answer()));
+    });
+    if supports.are_switched_on() {
+        hint(ui, supports.advice());
     }
 }
 
@@ -107,13 +126,20 @@ fn edits_in_use(ui: &mut Ui, recipe: &Recipe, actions: &mut Vec<Action>) {
     }
 }
 
-/// Returns the line to show when the verdict gives no reason of its own.
-fn good_news(report: &Report) -> &'static str {
-    match report.judgement().supports {
-        Some(true) => "Part of it is printed over air",
-        Some(false) => "No supports needed",
-        None => "No defects found",
+/// Returns the finding that the next step is about. Supports that a project has on already need no step.
+fn most_pressing(report: &Report) -> Option<&Finding> {
+    let supports = Supports::of(report);
+    match report.findings.first() {
+        Some(worst) if worst.is_prominent() => Some(worst),
+        _ => supports.areas().filter(|_| !supports.are_switched_on()),
     }
+}
+
+/// Selects the object that the step is about, if the step opens the Orient tab and there are several to choose from.
+fn object_to_turn(report: &Report, step: &Action) -> Option<Action> {
+    let opens_orient = matches!(step, Action::Command(Command::Tab(Tab::Orient)));
+    let placement = most_pressing(report)?.places.first()?.placement();
+    (opens_orient && !report.objects.is_empty()).then_some(Action::SelectPart(Some(placement)))
 }
 
 /// Returns the one thing to do about the verdict, as a button's text and its action.
@@ -126,11 +152,7 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
         recipe.options.unit = Some(unit);
         return Some((format!("Read as {}", unit.plural()), Action::Revise(recipe)));
     }
-    let worst = report
-        .findings
-        .first()
-        .filter(|finding| finding.is_prominent())
-        .or(report.finding(Kind::Unsupported))?;
+    let worst = most_pressing(report)?;
     let kind = worst.kind;
     Some(match kind {
         Kind::Unsupported | Kind::PoorBedContact | Kind::TooLarge => (

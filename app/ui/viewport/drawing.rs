@@ -50,6 +50,9 @@ impl Viewport {
         toolbox: &mut Toolbox,
         actions: &mut Vec<Action>,
     ) -> Rect {
+        if let Some(layers) = &mut self.layers {
+            layers.follow(inputs.snapshot, &inputs.sidebar.parts.hidden);
+        }
         self.controls(ui, inputs.snapshot, toolbox, actions);
         let size = ui.available_size().max(egui::Vec2::splat(MIN_SIDE));
         let (rect, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
@@ -218,7 +221,8 @@ impl Viewport {
         let Snapshot {
             printer, report, ..
         } = inputs.snapshot;
-        let surface = if toolbox.tools.iter().any(|tool| tool.colors_surface()) {
+        let is_colored_by_tool = toolbox.tools.iter().any(|tool| tool.colors_surface());
+        let surface = if is_colored_by_tool {
             SurfaceMap::Plain
         } else {
             self.surface
@@ -229,12 +233,14 @@ impl Viewport {
         } else {
             self.overlay_cache.clear_thickness();
         }
-        let shown_by_map = match surface {
-            SurfaceMap::Plain => None,
-            SurfaceMap::Thickness => Some(Kind::ThinWalls),
+        // These kinds would hide the colours of a map.
+        let unmarked: &[Kind] = match surface {
+            SurfaceMap::Plain if is_colored_by_tool => &[Kind::Unsupported],
+            SurfaceMap::Plain => &[],
+            SurfaceMap::Thickness => &[Kind::ThinWalls, Kind::Unsupported],
             SurfaceMap::Overhang => {
                 contents.show_overhangs(printer);
-                Some(Kind::Overhangs)
+                &[Kind::Overhangs, Kind::Unsupported]
             }
         };
         if let Some(section) = &self.section {
@@ -242,13 +248,13 @@ impl Viewport {
         }
         if let Some(layers) = &self.layers {
             // The layer shows its own findings.
-            layers.apply(&mut contents, inputs.snapshot);
+            layers.apply(&mut contents);
             return contents;
         }
         let open = inputs.sidebar.navigator.open;
         let markers = report.as_ref().map(|report| {
             self.overlay_cache
-                .markers(&contents, report, open, shown_by_map)
+                .markers(&contents, report, open, unmarked)
         });
         let mut markers = markers.unwrap_or_default();
         for tool in &mut toolbox.tools {

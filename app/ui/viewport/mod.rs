@@ -5,6 +5,7 @@
 
 mod camera_controller;
 mod drawing;
+mod layer_marks;
 mod layer_view;
 mod overlay_cache;
 mod pointer;
@@ -20,7 +21,7 @@ use crate::state::ModelSpace;
 use crate::support::JobMonitor;
 use crate::ui::commands::Command;
 use crate::ui::outputs::OutputContent;
-use crate::view::{Focus, LayerScale, SurfaceMap, ViewContents};
+use crate::view::{Focus, SurfaceMap, ViewContents};
 use camera_controller::CameraController;
 use egui::Rect;
 use layer_view::LayerView;
@@ -169,9 +170,9 @@ impl Viewport {
         self.surface = SurfaceMap::Plain;
     }
 
-    pub fn step_layers(&mut self, scale: LayerScale, step: isize) {
+    pub fn step_layers(&mut self, step: isize) {
         if let Some(layers) = &mut self.layers {
-            layers.step(scale, step);
+            layers.step(step);
         }
     }
 

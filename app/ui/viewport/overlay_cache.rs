@@ -148,19 +148,18 @@ impl OverlayCache {
         contents.legend = Some(Legend::of_thickness(min_wall_mm));
     }
 
-    /// Returns markers for the prominent findings and the open one. It leaves out the kind
-    /// `replaced`, which a surface map shows already.
+    /// Returns markers for the open finding and those that are always shown, except the kinds `unmarked`.
     pub fn markers(
         &mut self,
         contents: &ViewContents,
         report: &Report,
         open: Option<Kind>,
-        replaced: Option<Kind>,
+        unmarked: &[Kind],
     ) -> Markers {
         let mut findings = Vec::new();
         for finding in &report.findings {
-            let kind = Some(finding.kind);
-            if (finding.is_prominent() || kind == open) && kind != replaced {
+            let is_wanted = Markers::shows_unasked(finding) || Some(finding.kind) == open;
+            if is_wanted && !unmarked.contains(&finding.kind) {
                 findings.push(ByIdentity(finding.clone()));
             }
         }

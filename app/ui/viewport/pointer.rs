@@ -177,7 +177,10 @@ impl Pointer {
                 let instruction = "Click the face that should lie on the bed.";
                 instruct(ui, response, contents, rect, instruction);
                 let face = contents.pick_at(rect, single_click(response)?)?;
-                (face.normal != DVec3::ZERO).then_some(Action::LayOn(face.normal))
+                (face.normal != DVec3::ZERO).then_some(Action::LayOn {
+                    object: contents.frame.solid.model.object_of(face.placement),
+                    normal: face.normal,
+                })
             }
         }
     }

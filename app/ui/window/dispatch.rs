@@ -37,16 +37,6 @@ fn changes_tool(action: &Action) -> bool {
     )
 }
 
-/// Returns the recipe turned further. Turns that cancel out give exactly no turn.
-fn turned_further(recipe: &Recipe, turn: DQuat) -> Recipe {
-    let sum = (turn * recipe.turn()).normalize();
-    recipe.turned(if sum.is_near_identity() {
-        DQuat::IDENTITY
-    } else {
-        sum
-    })
-}
-
 impl Workbench {
     /// Carries out an action. The tools and the folder view hear it first.
     pub(super) fn act(&mut self, action: Action, ui: &Ui) {
@@ -88,10 +78,11 @@ impl Workbench {
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
             }
-            Action::Turn(turn) => self.revise_shown(|shown| turned_further(shown, turn)),
-            Action::LayOn(normal) => {
+            Action::Turn { object, turn } => self
+                .revise_shown(|shown| shown.recipe.turned_further(&shown.source, [(object, turn)])),
+            Action::LayOn { object, normal } => {
                 let turn = DQuat::from_rotation_arc(normal, DVec3::NEG_Z);
-                self.act(Action::Turn(turn), ui);
+                self.act(Action::Turn { object, turn }, ui);
                 self.in_session(|session| session.viewport.finish_laying_flat());
             }
             Action::GoTo(focus) => self.in_session(|session| {
@@ -172,7 +163,7 @@ impl Workbench {
 
             Command::Undo => self.in_session(|session| session.document.revise(Revisions::undo)),
             Command::Redo => self.in_session(|session| session.document.revise(Revisions::redo)),
-            Command::StandAsInFile => self.revise(|recipe| recipe.turned(DQuat::IDENTITY)),
+            Command::StandAsInFile => self.revise(|recipe| recipe.with_turns([])),
 
             Command::NextPlace => self.navigate(|navigator, report| navigator.step(report, 1)),
             Command::PreviousPlace => self.navigate(|navigator, report| navigator.step(report, -1)),
@@ -282,12 +273,12 @@ impl Workbench {
     }
 
     /// Revises the model from the recipe that is on screen, which is what a click refers to.
-    fn revise_shown(&mut self, next: impl FnOnce(&Recipe) -> Recipe) {
+    fn revise_shown(&mut self, next: impl FnOnce(&Snapshot) -> Recipe) {
         self.in_session(|session| {
-            if let Some(Snapshot { recipe: shown, .. }) = &session.snapshot {
+            if let Some(shown) = &session.snapshot {
                 session
                     .document
-                    .revise(|revisions| revisions.push_change(shown, &next(shown)));
+                    .revise(|revisions| revisions.push_change(&shown.recipe, &next(shown)));
             }
         });
     }
@@ -448,10 +439,7 @@ impl Session {
     }
 
     fn step_layers(&mut self, step: isize) {
-        let Some(snapshot) = &self.snapshot else {
-            return;
-        };
-        self.viewport.step_layers(snapshot.layer_scale(), step);
+        self.viewport.step_layers(step);
         self.sidebar.navigator.leave_place();
     }
 

@@ -12,7 +12,6 @@ use crate::ui::tools::{ToolContext, Toolbox};
 use crate::ui::viewport::{Viewport, ViewportInputs};
 use crate::ui::widgets::banner;
 use egui::{RichText, Ui};
-use glam::DQuat;
 use meshloupe_core::base::readable;
 
 pub struct Session {
@@ -46,10 +45,10 @@ impl Session {
 
     /// Returns the commands that are toggles, and whether each is on.
     pub fn switches(&self) -> Vec<(Command, bool)> {
-        let turn = self.document.revisions().current().turn();
+        let is_turned = self.document.revisions().current().is_turned();
         let mut switches = vec![
             (Command::Watch, self.document.is_watching()),
-            (Command::StandAsInFile, turn == DQuat::IDENTITY),
+            (Command::StandAsInFile, !is_turned),
         ];
         if let Some(tab) = self.toolbox.open {
             switches.push((Command::Tab(tab), true));

@@ -32,9 +32,10 @@ const CHECKS: &[Check] = &[
     layers::CHECK,
 ];
 
+pub use fit::fits;
 pub use group::Group;
 pub use kind::{About, Kind};
-pub use layers::{LayerPicture, Sliced};
+pub use layers::{LayerLines, LayerPicture, PlacedLayers, Sliced};
 pub use overhangs::faces::ON_BED_MM;
 pub use policy::Severity;
 pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice};
@@ -46,7 +47,7 @@ pub use walls::measuring::thickness_map;
 
 #[cfg(test)]
 pub(crate) use intersections::within_meshes::intersecting_triangles;
-pub(crate) use layers::{can_be_sliced, unsupported_area};
+pub(crate) use layers::{alike_objects, judge_pose};
 pub(crate) use policy::Counted;
 pub(crate) use printer::Process;
 pub(crate) use registry::{Check, CheckContext, Outcome, Setting};

@@ -1,7 +1,7 @@
-//! Keeping the objects of a slicer's project on their plates when they are scaled or turned.
+//! Keeping objects on their plates, and clear of each other, when they are scaled or turned.
 //!
-//! The layout is worked out afresh from where the file has each object, so it does not depend on the order of the
-//! edits. Objects keep their places if they can. If a turn makes two overlap, their plate is laid out in rows.
+//! A project's layout is worked out afresh from where the file has each object, so it does not depend on the order of
+//! the edits. Objects keep their places if they can. If a turn makes two overlap, their plate is laid out in rows.
 
 use super::with_negatives_cut;
 use crate::base::{Classes, Progress, Result};
@@ -15,6 +15,8 @@ use std::sync::Arc;
 const ROW_GAP_MM: f64 = 6.0;
 /// An object counts as upright while its Z axis leans by less than this many radians, which is only rounding.
 const UPRIGHT_RADIANS: f64 = 1e-9;
+/// A move of less than this many mm is only rounding, and is not made.
+const ROUNDING_MM: f64 = 1e-9;
 
 /// An object's box before and after its edits, in mm with Z up.
 #[derive(Clone, Copy)]
@@ -22,67 +24,120 @@ struct Footprint {
     object: usize,
     before: Bounds,
     after: Bounds,
+    /// Whether it is set down anew, and so may no longer fit round or above a neighbour as it did.
+    is_set_down: bool,
 }
 
 /// Moves each object of a project that was scaled or turned back onto its plate. Any other scene stays as it is.
 pub(crate) fn settle_on_plates(
-    scene: Scene,
+    mut scene: Scene,
     options: Options,
     progress: &Progress,
 ) -> Result<Scene> {
     let (Some(project), Some(first)) = (scene.project.clone(), scene.objects.first()) else {
         return Ok(scene);
     };
-    // Edits scale and turn all objects alike, so the first object's motion stands for all.
-    let world_from_file = options.world_from_file(&scene);
-    let linear = (world_from_file * first.motion * world_from_file.inverse()).matrix3;
-    let growth = linear.z_axis.length();
-    let is_tipped = linear.z_axis.distance(DVec3::Z * growth) > UPRIGHT_RADIANS * growth;
+    // Edits scale all objects alike, so the first object's growth stands for all.
+    let growth = first.motion.matrix3.z_axis.length();
     // The beds are known only in the file's own unit and axes.
-    let has_beds = world_from_file == Options::default().world_from_file(&scene);
-
-    let lowest = if is_tipped {
+    let has_beds = options.world_from_file(&scene) == Options::default().world_from_file(&scene);
+    let is_tipped = tipped_objects(&scene, options);
+    let lowest = if is_tipped.contains(&true) {
         lowest_material(&scene, options, progress)?
     } else {
         Vec::new()
     };
-    let mut motions = vec![DAffine3::IDENTITY; scene.objects.len()];
-    for plate in footprints_by_plate(&scene, options) {
+
+    let mut shifts = vec![DVec3::ZERO; scene.objects.len()];
+    for plate in footprints_by_plate(&as_read(&scene), &scene, options, &is_tipped) {
+        let is_untouched =
+            |footprint: &Footprint| scene.objects[footprint.object].motion == DAffine3::IDENTITY;
+        if plate.iter().all(is_untouched) {
+            continue;
+        }
         let object = &scene.objects[plate[0].object];
         let bed = project.beds.get(object.plate.unwrap_or(0));
         let bed = bed.filter(|_| has_beds && object.state != ObjectState::Parked);
         for (footprint, middle) in plate.iter().zip(new_middles(&plate, growth, bed)) {
             // A tipped object comes to rest on the bed. Any other keeps its height above or below the bed, to scale.
-            let rise = if is_tipped {
+            let rise = if footprint.is_set_down {
                 -lowest[footprint.object]
             } else {
                 footprint.before.min.z * growth - footprint.after.min.z
             };
-            let shift = (middle - footprint.after.centre().xy()).extend(rise);
-            motions[footprint.object] =
-                DAffine3::from_translation(world_from_file.inverse().transform_vector3(shift));
+            shifts[footprint.object] = (middle - footprint.after.centre().xy()).extend(rise);
         }
     }
-    let mut scene = scene;
-    scene.move_objects(&motions);
+    shift_objects(&mut scene, &shifts, options);
     Ok(scene)
 }
 
-/// Groups the objects that have printed parts by their plate. A parked object is a group of its own.
-fn footprints_by_plate(scene: &Scene, options: Options) -> Vec<Vec<Footprint>> {
-    let mut as_read = scene.clone();
+/// Sets all objects of a file that is no project down on one level, each where it stood in `before`, or else in rows.
+/// They then stand as a slicer would put them, even in a format that makes one object of them.
+pub(super) fn settle_on_one_bed(before: &Scene, mut scene: Scene, options: Options) -> Scene {
+    let was_turned: Vec<bool> = std::iter::zip(&before.objects, &scene.objects)
+        .map(|(old, new)| old.motion != new.motion)
+        .collect();
+    let mut shifts = vec![DVec3::ZERO; scene.objects.len()];
+    for mut plate in footprints_by_plate(before, &scene, options, &was_turned) {
+        let bed_mm = bounds_before(&plate).min.z;
+        for footprint in &mut plate {
+            footprint.is_set_down |= footprint.before.min.z > bed_mm + ROUNDING_MM;
+        }
+        for (footprint, middle) in plate.iter().zip(new_middles(&plate, 1.0, None)) {
+            let rise = bed_mm - footprint.after.min.z;
+            shifts[footprint.object] = (middle - footprint.after.centre().xy()).extend(rise);
+        }
+    }
+    shift_objects(&mut scene, &shifts, options);
+    scene
+}
+
+/// Returns for each object whether edits have turned its Z axis away from upright.
+fn tipped_objects(scene: &Scene, options: Options) -> Vec<bool> {
+    let world_from_file = options.world_from_file(scene);
+    let mut is_tipped = Vec::new();
+    for object in &scene.objects {
+        let motion = world_from_file * object.motion * world_from_file.inverse();
+        is_tipped.push(motion.matrix3.z_axis.normalize().distance(DVec3::Z) > UPRIGHT_RADIANS);
+    }
+    is_tipped
+}
+
+/// Moves each object by its entry of `shifts`, which are in mm with Z up.
+fn shift_objects(scene: &mut Scene, shifts: &[DVec3], options: Options) {
+    let file_from_world = options.world_from_file(scene).inverse();
+    let mut motions = vec![DAffine3::IDENTITY; shifts.len()];
+    for (motion, &shift) in motions.iter_mut().zip(shifts) {
+        if shift.length() > ROUNDING_MM {
+            motion.translation = file_from_world.transform_vector3(shift);
+        }
+    }
+    scene.move_objects(&motions);
+}
+
+/// Returns the scene with each object where the file has it.
+fn as_read(scene: &Scene) -> Scene {
     let undone: Vec<DAffine3> = scene
         .objects
         .iter()
         .map(|object| object.motion.inverse())
         .collect();
+    let mut as_read = scene.clone();
     as_read.move_objects(&undone);
-    let before = object_bounds(&Model::unsealed(as_read.into(), options), Role::Printed);
-    let after = object_bounds(
-        &Model::unsealed(scene.clone().into(), options),
-        Role::Printed,
-    );
+    as_read
+}
 
+/// Groups the objects that have printed parts by their plate. A parked object is a group of its own.
+fn footprints_by_plate(
+    before: &Scene,
+    scene: &Scene,
+    options: Options,
+    is_set_down: &[bool],
+) -> Vec<Vec<Footprint>> {
+    let [before, after] = [before, scene]
+        .map(|scene| Model::unsealed(scene.clone().into(), options))
+        .map(|model| object_bounds(&model, Role::Printed));
     let plates = Classes::by_key(scene.objects.iter().enumerate().map(|(index, object)| {
         let is_parked = object.state == ObjectState::Parked;
         (object.plate, is_parked.then_some(index))
@@ -94,11 +149,16 @@ fn footprints_by_plate(scene: &Scene, options: Options) -> Vec<Vec<Footprint>> {
                 object,
                 before: before[object],
                 after: after[object],
+                is_set_down: is_set_down[object],
             });
         }
     }
     groups.retain(|group| !group.is_empty());
     groups
+}
+
+fn bounds_before(plate: &[Footprint]) -> Bounds {
+    plate.iter().map(|footprint| footprint.before).collect()
 }
 
 /// Returns the box round each object's instances of one role.
@@ -131,17 +191,13 @@ fn lowest_material(scene: &Scene, options: Options, progress: &Progress) -> Resu
 /// Returns where the middle of each object of one plate goes, seen from above.
 fn new_middles(plate: &[Footprint], growth: f64, bed: Option<&Bounds>) -> Vec<DVec2> {
     // The objects grow as one group, so that they keep clear of each other.
-    let old_middle = plate
-        .iter()
-        .map(|footprint| footprint.before)
-        .collect::<Bounds>()
-        .centre()
-        .xy();
+    let old_middle = bounds_before(plate).centre().xy();
     let spread =
         |footprint: &Footprint| old_middle + (footprint.before.centre().xy() - old_middle) * growth;
     let mut middles: Vec<DVec2> = plate.iter().map(spread).collect();
     if has_new_overlap(plate, &middles) {
-        middles = in_rows(plate, bed.map_or(f64::INFINITY, |bed| bed.size().x));
+        let width_mm = bed.map_or_else(|| side_of_square(plate), |bed| bed.size().x);
+        middles = in_rows(plate, width_mm);
         let shift = old_middle - boxes_at(plate, &middles).collect::<Bounds>().centre().xy();
         move_all(&mut middles, shift);
     }
@@ -150,6 +206,13 @@ fn new_middles(plate: &[Footprint], growth: f64, bed: Option<&Bounds>) -> Vec<DV
         move_all(&mut middles, shift);
     }
     middles
+}
+
+/// Returns the width of rows that make about a square, which is the likeliest shape to fit an unknown bed.
+fn side_of_square(plate: &[Footprint]) -> f64 {
+    let area_of =
+        |footprint: &Footprint| (footprint.after.size().xy() + ROW_GAP_MM).element_product();
+    plate.iter().map(area_of).sum::<f64>().sqrt()
 }
 
 fn move_all(points: &mut [DVec2], shift: DVec2) {
@@ -169,13 +232,15 @@ fn boxes_at(plate: &[Footprint], middles: &[DVec2]) -> impl Iterator<Item = Boun
     })
 }
 
-/// Returns whether any two objects that were apart before the edits would overlap at these middles, seen from above.
+/// Returns whether any two objects would overlap at these middles, seen from above. Two that did so before, and that
+/// stand as they did, do not count.
 fn has_new_overlap(plate: &[Footprint], middles: &[DVec2]) -> bool {
     let boxes: Vec<Bounds> = boxes_at(plate, middles).collect();
     let mut has_one = false;
     overlapping_pairs(&boxes, |first, second| {
         let shared_before = plate[first].before.intersection(plate[second].before);
-        has_one |= shared_before.min.xy().cmpgt(shared_before.max.xy()).any();
+        let were_apart = shared_before.min.xy().cmpgt(shared_before.max.xy()).any();
+        has_one |= were_apart || plate[first].is_set_down || plate[second].is_set_down;
     });
     has_one
 }

@@ -7,7 +7,7 @@ use crate::model::{Model, PartId};
 use crate::scene::{Geometry, Options, Scene};
 use glam::DQuat;
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -30,6 +30,9 @@ pub enum Edit {
     /// Turns everything about the origin, in the world's axes. In a slicer's project, each object turns where it
     /// stands instead.
     Turn(DQuat),
+    /// Turns each of these objects where it stands, and keeps all objects on the bed and clear of each other. An
+    /// object is given as [`Model::object_of`] gives it.
+    TurnObjects(BTreeMap<usize, DQuat>),
     /// Scales everything about the origin. In a slicer's project, each plate's objects grow about their own middle.
     Scale(Scale),
     /// Leaves these parts out.
@@ -56,6 +59,9 @@ impl Edit {
             Self::CleanUp(steps) => steps.apply(scene, progress)?,
             Self::Repair(ref repair) => repair.apply(scene, options, progress)?,
             Self::Turn(rotation) => transform::turned(scene, rotation, options, progress)?,
+            Self::TurnObjects(ref turns) => {
+                transform::with_objects_turned(&scene, turns, options, progress)?
+            }
             Self::Scale(scale) => transform::scaled(scene, scale, options, progress)?,
             Self::LeaveOut(ref parts) => leave_out::apply(scene, parts)?,
         };
@@ -69,9 +75,14 @@ impl Edit {
             Self::Weld { weld, .. } => *weld == Weld::Auto,
             Self::CleanUp(steps) => *steps == CleanUp::default(),
             Self::Turn(turn) => *turn == DQuat::IDENTITY,
+            Self::TurnObjects(turns) => turns.is_empty(),
             Self::LeaveOut(parts) => parts.is_empty(),
             Self::Repair(_) | Self::Scale(_) => false,
         }
+    }
+
+    fn is_turn(&self) -> bool {
+        matches!(self, Self::Turn(_) | Self::TurnObjects(_))
     }
 
     fn changes_meshes(&self) -> bool {
@@ -86,8 +97,9 @@ impl Edit {
             Self::Weld { .. } | Self::CleanUp(_) => 0,
             Self::Scale(_) => 1,
             Self::Turn(_) => 2,
-            Self::LeaveOut(_) => 3,
-            Self::Repair(_) => 4,
+            Self::TurnObjects(_) => 3,
+            Self::LeaveOut(_) => 4,
+            Self::Repair(_) => 5,
         }
     }
 }
@@ -119,6 +131,10 @@ impl std::fmt::Display for Edit {
                     readable::counted(parts.len(), "part")
                 )
             }
+            Self::TurnObjects(turns) => {
+                let objects = readable::counted(turns.len(), "object");
+                write!(formatter, "turn {objects}")
+            }
             Self::Turn(rotation) => {
                 let (axis, angle) = rotation.to_axis_angle();
                 let degrees = readable::significant(angle.to_degrees(), 4);
@@ -142,7 +158,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// Returns the rotation that its turns add up to.
+    /// Returns the rotation that its turns of the whole scene add up to.
     pub fn turn(&self) -> DQuat {
         let mut sum = DQuat::IDENTITY;
         for edit in &self.edits {
@@ -153,9 +169,53 @@ impl Recipe {
         sum
     }
 
-    /// Returns the recipe with this turn in place of any other.
+    /// Returns the edits that turn the scene or some of its objects.
+    pub fn turns(&self) -> impl Iterator<Item = Edit> {
+        self.edits.iter().filter(|edit| edit.is_turn()).cloned()
+    }
+
+    /// Returns whether anything is turned.
+    pub fn is_turned(&self) -> bool {
+        self.edits.iter().any(Edit::is_turn)
+    }
+
+    /// Returns the recipe with these edits in place of its [`Self::turns`].
+    pub fn with_turns(&self, turns: impl IntoIterator<Item = Edit>) -> Self {
+        self.replacing(Edit::is_turn, turns)
+    }
+
+    /// Returns the recipe with this turn of the whole scene in place of any other turn.
     pub fn turned(&self, turn: DQuat) -> Self {
-        self.replacing(|edit| matches!(edit, Edit::Turn(_)), [Edit::Turn(turn)])
+        self.with_turns([Edit::Turn(turn)])
+    }
+
+    /// Returns the recipe with some objects of `scene` turned further, from how the recipe stands them. The only
+    /// object of a scene is turned about the origin.
+    pub fn turned_further(
+        &self,
+        scene: &Scene,
+        turns: impl IntoIterator<Item = (usize, DQuat)>,
+    ) -> Self {
+        let mut whole = self.turn();
+        let mut by_object = self.object_turns();
+        for (object, turn) in turns {
+            let sum = if scene.objects.len() == 1 {
+                &mut whole
+            } else {
+                by_object.entry(object).or_default()
+            };
+            *sum = followed_by(*sum, turn);
+        }
+        by_object.retain(|_, turn| *turn != DQuat::IDENTITY);
+        self.with_turns([Edit::Turn(whole), Edit::TurnObjects(by_object)])
+    }
+
+    fn object_turns(&self) -> BTreeMap<usize, DQuat> {
+        let turns = self.edits.iter().find_map(|edit| match edit {
+            Edit::TurnObjects(turns) => Some(turns.clone()),
+            _ => None,
+        });
+        turns.unwrap_or_default()
     }
 
     /// Returns the recipe with these parts left out, and no others.
@@ -238,6 +298,18 @@ impl Recipe {
         })?;
         progress.begin("Joining edges")?;
         Ok(Model::new(edited, self.options))
+    }
+}
+
+/// Returns one turn after another. Turns that cancel out give exactly no turn.
+fn followed_by(first: DQuat, second: DQuat) -> DQuat {
+    /// A unit quaternion with an axis part shorter than this turns only by rounding.
+    const ROUNDING: f64 = 1e-7;
+    let sum = (second * first).normalize();
+    if sum.xyz().length() < ROUNDING {
+        DQuat::IDENTITY
+    } else {
+        sum
     }
 }
 

@@ -1,11 +1,12 @@
-//! Turning and scaling a whole scene. In a slicer's project, every object stays on its plate.
+//! Scaling a scene, and turning it or single objects of it. In a slicer's project, every object stays on its plate.
 
-use super::plates::settle_on_plates;
+use super::plates::{settle_on_one_bed, settle_on_plates};
 use super::with_negatives_cut;
 use crate::base::{Error, Progress, Result, readable};
 use crate::model::Model;
 use crate::scene::{Options, Role, Scene};
 use glam::{DAffine3, DMat3, DQuat, DVec3};
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -104,10 +105,37 @@ pub(crate) fn turned(
     options: Options,
     progress: &Progress,
 ) -> Result<Scene> {
+    let linear = in_file_axes(&scene, rotation, options)?;
+    moved(scene, linear, options, progress)
+}
+
+/// Returns the scene with some objects turned where they stand, each by its own rotation in the world's axes. A turn
+/// for an object that the scene lacks is ignored, as a later save may have fewer.
+pub(super) fn with_objects_turned(
+    before: &Scene,
+    turns: &BTreeMap<usize, DQuat>,
+    options: Options,
+    progress: &Progress,
+) -> Result<Scene> {
+    let mut motions = vec![DAffine3::IDENTITY; before.objects.len()];
+    for (&object, &rotation) in turns.range(..motions.len()) {
+        motions[object] = DAffine3::from_mat3(in_file_axes(before, rotation, options)?);
+    }
+    let mut scene = before.clone();
+    scene.move_objects(&motions);
+    if scene.project.is_some() {
+        settle_on_plates(scene, options, progress)
+    } else {
+        Ok(settle_on_one_bed(before, scene, options))
+    }
+}
+
+/// Returns a rotation that is given in the world's axes as a matrix in the file's.
+fn in_file_axes(scene: &Scene, rotation: DQuat, options: Options) -> Result<DMat3> {
     if !rotation.is_normalized() {
         return Err(Error::Refused("the turn is not a rotation".into()));
     }
-    let (_, up) = options.for_scene(&scene);
+    let (_, up) = options.for_scene(scene);
     let world_from_file = up.to_z_up();
     // A quarter turn must keep a flat face exactly flat.
     let turn = DMat3::from_cols_array(
@@ -115,12 +143,7 @@ pub(crate) fn turned(
             .to_cols_array()
             .map(whole_if_near),
     );
-    moved(
-        scene,
-        world_from_file.transpose() * turn * world_from_file,
-        options,
-        progress,
-    )
+    Ok(world_from_file.transpose() * turn * world_from_file)
 }
 
 fn whole_if_near(entry: f64) -> f64 {

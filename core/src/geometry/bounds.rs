@@ -70,7 +70,7 @@ impl Bounds {
     }
 
     /// Returns the box that both share, which is empty if they are apart.
-    pub(crate) fn intersection(self, other: Self) -> Self {
+    pub fn intersection(self, other: Self) -> Self {
         Self {
             min: self.min.max(other.min),
             max: self.max.min(other.max),

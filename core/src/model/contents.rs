@@ -71,6 +71,21 @@ impl Model {
         Self::placed(scene.into(), self.options, self.shapes.clone(), &shape_of)
     }
 
+    /// Makes a model of only the object that a placement is in. The object keeps its number, and shares its shapes.
+    pub(crate) fn only_object_of(&self, placement: usize) -> Self {
+        let object = self.object_of(placement);
+        let members: Vec<usize> = (0..self.placements.len())
+            .filter(|&index| self.object_of(index) == object)
+            .collect();
+        let instance_of = |&index: &usize| self.scene.instances[index].clone();
+        let mut scene = Scene::clone(&self.scene);
+        scene.replace_instances(members.iter().map(instance_of).collect());
+        let used = Classes::by_key(members.iter().map(|&index| self.placements[index].shape));
+        let shape_of = |&first: &usize| self.shape(members[first]).clone();
+        let shapes = used.firsts.iter().map(shape_of).collect();
+        Self::placed(scene.into(), self.options, shapes, &used.of_item)
+    }
+
     fn placed(
         scene: Arc<Scene>,
         options: Options,
@@ -156,7 +171,8 @@ impl Model {
             .filter(|&index| self.placements[index].role == Role::Negative)
     }
 
-    pub(crate) fn object_of(&self, placement: usize) -> usize {
+    /// Returns the number of the object that a placement is in. Edits do not change it.
+    pub fn object_of(&self, placement: usize) -> usize {
         self.scene.instances[placement].object
     }
 

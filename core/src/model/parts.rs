@@ -98,6 +98,21 @@ impl Model {
         format!("Object {}", part + 1)
     }
 
+    /// Returns the name of a placement's object, or of the placement if the object has none.
+    pub fn object_name(&self, placement: usize) -> String {
+        let name = &self.scene.objects[self.object_of(placement)].name;
+        if name.is_empty() {
+            self.name_at(placement, None)
+        } else {
+            name.clone()
+        }
+    }
+
+    /// Returns the placements of the printed parts of each object.
+    pub fn objects(&self) -> Vec<Vec<usize>> {
+        self.grouped_by(|index| self.object_of(index))
+    }
+
     /// Returns its instances or, where it has only one, that mesh's solids, objects and groups.
     pub fn parts(&self) -> Vec<Part> {
         if self.parts_are_sets() {

@@ -21,16 +21,18 @@ const MAX_TIPS: usize = 40;
 /// A point touches the bed if it is within this fraction of the part's diagonal from it.
 const TOUCH_FRACTION: f64 = 1e-6;
 
-/// Returns distinct directions that could point at the bed. The first is the one that does now.
-pub fn directions(mesh: &Mesh) -> Vec<DVec3> {
+/// Returns distinct directions that could point at the bed. The first is the one that does now. A part that
+/// `can_be_raised` on supports need not rest, so it gets tilted directions too.
+pub fn directions(mesh: &Mesh, can_be_raised: bool) -> Vec<DVec3> {
     let solid = TippingSolid::new(mesh);
-    let dropped: Vec<DVec3> = (0..27)
-        .into_par_iter()
-        .filter_map(direction_to_neighbour_cell)
-        .map(|down| solid.come_to_rest(down))
-        .collect();
+    let all_round: Vec<DVec3> = (0..27).filter_map(direction_to_neighbour_cell).collect();
+    let mut found = flat_directions(mesh);
+    found.par_extend(all_round.par_iter().map(|&down| solid.come_to_rest(down)));
+    if can_be_raised {
+        found.extend(all_round);
+    }
     let mut distinct = vec![DVec3::NEG_Z];
-    for down in flat_directions(mesh).into_iter().chain(dropped) {
+    for down in found {
         if distinct.iter().all(|kept| kept.dot(down) < SAME_COSINE) {
             // Adding zero turns −0 into 0, which reads better in a report.
             distinct.push(down + 0.0);

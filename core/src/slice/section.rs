@@ -92,7 +92,7 @@ impl Section {
         self.add_caps(pieces, world_from_plane);
     }
 
-    pub(crate) fn add_outline(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
+    fn add_outline(&mut self, pieces: &[Region], world_from_plane: DAffine3) {
         for ends in pieces.iter().flat_map(Region::edges) {
             self.outline.push(in_space(ends, world_from_plane));
         }

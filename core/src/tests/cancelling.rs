@@ -54,7 +54,8 @@ fn a_repair() {
 #[test]
 fn a_search_for_poses() {
     let table = model(table(12.0));
-    let search = |progress: &Progress| Orientation::best(&table, &Printer::default(), progress);
+    let search =
+        |progress: &Progress| WaysUp::of_each_object(&table, &Printer::default(), progress);
     assert_cancels_cleanly(&search(&Progress::default()).unwrap(), search);
 }
 

@@ -20,7 +20,7 @@ fn every_long_operation_stops_when_cancelled_beforehand() {
     let errors = [
         read_file(&file, &progress).err(),
         read_file(&step_file, &progress).err(),
-        Orientation::best(model, &Printer::default(), &progress).err(),
+        WaysUp::of_each_object(model, &Printer::default(), &progress).err(),
         edit(Edit::Repair(Repair::default())),
         edit(weld(Weld::Within(0.1))),
         edit(Edit::CleanUp(CleanUp {

@@ -2,8 +2,12 @@
 
 use crate::support::*;
 
+fn ways_up(mesh: Mesh, printer: &Printer) -> WaysUp {
+    WaysUp::of_object(&model(mesh), 0, printer, &Progress::default()).unwrap()
+}
+
 fn best(mesh: Mesh, printer: &Printer) -> Vec<Orientation> {
-    Orientation::best(&model(mesh), printer, &Progress::default()).unwrap()
+    ways_up(mesh, printer).poses
 }
 
 #[test]

@@ -2,21 +2,23 @@
 
 use super::choices::verdict_of;
 use crate::state::{GalleryEntry, THUMBNAIL_SIZE};
-use crate::support::ByIdentity;
+use crate::support::{ByIdentity, wording};
 use crate::theme::{self, Palette, SMALL};
 use crate::ui::icons;
 use crate::ui::panels::verdict::icon_of;
 use crate::ui::widgets::{paint_card, truncated_line};
+use crate::view::Glyph;
 use egui::{
     Align2, Color32, FontId, Rect, Role, Sense, TextureHandle, TextureId, Ui, Vec2, WidgetInfo,
     pos2, vec2,
 };
-use meshloupe_core::check::Verdict;
+use meshloupe_core::check::{Kind, Verdict};
 
 /// The height of the four lines below the thumbnail, in points.
 const TEXT_HEIGHT: f32 = 82.0;
 /// The space on either side of the text, in points.
 const TEXT_MARGIN: f32 = 11.0;
+const NEEDS_SUPPORTS: &str = "Needs supports";
 
 /// The thumbnails that are uploaded as textures, each with the encoded image that it came from.
 #[derive(Default)]
@@ -57,6 +59,8 @@ struct Caption<'a> {
     headline: &'a str,
     reason: &'a str,
     size: &'a str,
+    /// Whether it needs supports, and the headline does not say so.
+    omits_supports: bool,
 }
 
 impl<'a> Caption<'a> {
@@ -68,6 +72,7 @@ impl<'a> Caption<'a> {
                 headline: "Checking…",
                 reason: "",
                 size: "",
+                omits_supports: false,
             },
             Some(Err(error)) => Self {
                 icon: icons::X_CIRCLE,
@@ -75,6 +80,7 @@ impl<'a> Caption<'a> {
                 headline: "Unreadable",
                 reason: error,
                 size: "",
+                omits_supports: false,
             },
             Some(Ok(summary)) => Self {
                 icon: icon_of(summary.judgement.verdict),
@@ -82,6 +88,7 @@ impl<'a> Caption<'a> {
                 headline: &summary.judgement.headline,
                 reason: &summary.judgement.reason,
                 size: &summary.size,
+                omits_supports: wording::omits_supports(&summary.judgement),
             },
         }
     }
@@ -99,7 +106,10 @@ pub fn show(ui: &mut Ui, entry: &GalleryEntry, size: Vec2, texture: Option<Textu
     let caption = Caption::of(entry, palette);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     response.widget_info(|| {
-        let name = format!("{}: {}", entry.name, caption.headline);
+        let mut name = format!("{}: {}", entry.name, caption.headline);
+        if caption.omits_supports {
+            name += &format!(". {NEEDS_SUPPORTS}");
+        }
         WidgetInfo::labeled(Role::Button, true, name)
     });
     let edge = if response.hovered() || response.has_focus() {
@@ -112,6 +122,9 @@ pub fn show(ui: &mut Ui, entry: &GalleryEntry, size: Vec2, texture: Option<Textu
     paint_card(ui, rect, edge);
     paint_thumbnail(ui, rect, texture);
     paint_text(ui, rect, entry, &caption);
+    if caption.omits_supports {
+        paint_supports_tag(ui, rect);
+    }
     response
         .on_hover_text(format!("{}\n{}", entry.name, caption.reason).trim_end())
         .on_hover_cursor(egui::CursorIcon::PointingHand)
@@ -135,6 +148,19 @@ fn paint_thumbnail(ui: &Ui, card: Rect, texture: Option<TextureId>) {
             Palette::of(ui).line,
         );
     }
+}
+
+/// Paints a tag in the thumbnail's lower corner, since a long reason leaves the lines below no room.
+fn paint_supports_tag(ui: &Ui, card: Rect) {
+    let palette = Palette::of(ui);
+    let painter = ui.painter();
+    let text = painter.layout_no_wrap(NEEDS_SUPPORTS.into(), SMALL, palette.text);
+    let corner = pos2(card.left() + TEXT_MARGIN, card.bottom() - TEXT_HEIGHT - 6.0);
+    let tag = Align2::LEFT_BOTTOM.anchor_size(corner, text.size() + vec2(26.0, 6.0));
+    painter.rect_filled(tag, 5.0, palette.raised);
+    let swatch = tag.left_center() + vec2(10.0, -1.0);
+    Glyph::of(Kind::Unsupported).paint(painter, swatch, 4.0, egui::Stroke::NONE);
+    painter.galley(tag.min + vec2(20.0, 3.0), text, palette.text);
 }
 
 fn paint_text(ui: &Ui, card: Rect, entry: &GalleryEntry, caption: &Caption) {

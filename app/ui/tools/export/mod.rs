@@ -14,7 +14,7 @@ use crate::ui::tools::tool::{Tool, ToolContext};
 use crate::ui::widgets::{card, heading, heading_text, hint, icon_button, primary_button};
 use crate::view::Focus;
 use egui::{RichText, Ui};
-use glam::{DAffine3, DQuat};
+use glam::DAffine3;
 use losses::{ExportRecipe, LossTable, TableInputs, TargetLosses, usual_variant};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::edit::Recipe;
@@ -150,7 +150,7 @@ impl ExportTool {
         let mesh_edits = self.trial.as_ref().unwrap_or(&snapshot.recipe).mesh_edits();
         let mut edits = snapshot.recipe.with_mesh_edits(mesh_edits);
         if !self.choices.keeps_turn {
-            edits = edits.turned(DQuat::IDENTITY);
+            edits = edits.with_turns([]);
         }
         let mut left_out = Vec::new();
         if self.choices.leaves_out_hidden && !parts.hidden.is_empty() {
@@ -220,7 +220,7 @@ fn format_options(ui: &mut Ui, target: Target, context: ToolContext, choices: &m
             };
         }
     }
-    if snapshot.recipe.turn() != DQuat::IDENTITY {
+    if snapshot.recipe.is_turned() {
         ui.checkbox(&mut choices.keeps_turn, "Turned, as it lies in the view");
     }
     let hidden = context.parts.left_out_of(target, &snapshot.model).len();

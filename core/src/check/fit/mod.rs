@@ -4,7 +4,8 @@
 mod bed;
 
 use super::{
-    Check, CheckContext, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Setting, Totals,
+    Check, CheckContext, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Printer, Setting,
+    Totals,
 };
 use crate::base::readable;
 use crate::geometry::Bounds;
@@ -31,6 +32,16 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     let plates = model.plates().into_iter();
     let defects = plates.filter_map(|members| oversized(model, members, &bed, volume.z));
     Outcome::found([Finding::of_single_defects(model, Kind::TooLarge, defects)])
+}
+
+/// Returns whether every plate fits the printer. It does if no build volume is set.
+pub fn fits(model: &Model, printer: &Printer) -> bool {
+    let Some(volume) = printer.build_volume_mm else {
+        return true;
+    };
+    let bed = Bed::of(printer, volume.xy());
+    let mut plates = model.plates().into_iter();
+    plates.all(|members| oversized(model, members, &bed, volume.z).is_none())
 }
 
 /// Returns the largest of one plate's placements, with a defect, if together they do not fit.

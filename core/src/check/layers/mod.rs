@@ -21,7 +21,8 @@
 //! | `units` | A size that suggests the wrong unit |
 //!
 //! `run` drives them over the `objects`, `findings` turns the features into findings, and `sliced` keeps the layers
-//! to be shown.
+//! to be shown. For that, `perimeters` draws their lines and `placed` says where they lie. `pose` runs the few
+//! analyses that tell one way up from another.
 //!
 //! # Sources
 //!
@@ -67,6 +68,9 @@ mod hidden;
 mod linking;
 mod narrow;
 mod objects;
+mod perimeters;
+mod placed;
+mod pose;
 mod resin;
 mod run;
 mod skins;
@@ -75,5 +79,8 @@ mod strips;
 mod supports;
 mod units;
 
-pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};
+pub use perimeters::LayerLines;
+pub use placed::PlacedLayers;
+pub(crate) use pose::{alike_objects, judge_pose};
+pub(crate) use run::CHECK;
 pub use sliced::{LayerPicture, Sliced};

@@ -7,9 +7,9 @@ use super::objects::{ObjectParts, sliceable_objects};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
 use super::{Sliced, bed, clearance, floating, hidden, narrow, resin, skins, supports};
-use crate::base::{Classes, Progress, readable};
+use crate::base::{Classes, readable};
 use crate::check::{
-    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
+    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Setting, Totals,
 };
 use crate::geometry::Bounds;
 use crate::model::Model;
@@ -50,9 +50,9 @@ pub const CHECK: Check = Check {
 };
 
 /// The number of outline points that stay in memory, over all objects. They take 16 bytes each.
-const MAX_KEPT_POINTS: usize = 8_000_000;
+pub(super) const MAX_KEPT_POINTS: usize = 8_000_000;
 /// The check is skipped for an object with more layers than this, to bound its time and memory.
-const MAX_LAYERS: f64 = 250_000.0;
+pub(super) const MAX_LAYERS: f64 = 250_000.0;
 /// The check is skipped if the distinct objects have more triangles than this together, for the same reason.
 const MAX_TRIANGLES: usize = 20_000_000;
 /// An object is mostly too small if more than this fraction of its outlines' length bounds material under one line
@@ -267,37 +267,4 @@ fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
         filament_cm3: None,
         filament_g: None,
     }
-}
-
-/// Returns whether the model is small enough to be sliced, whichever way up it is turned.
-pub fn can_be_sliced(model: &Model, printer: &Printer) -> bool {
-    let diagonal = model.bounds.diagonal();
-    diagonal <= MAX_PRINTABLE_MM && diagonal / printer.layer_mm() <= MAX_LAYERS
-}
-
-/// Returns the area that needs supports, over all objects, in mm².
-pub fn unsupported_area(model: &Model, printer: &Printer, progress: &Progress) -> f64 {
-    sliceable_objects(model, printer)
-        .iter()
-        .map(|object| unsupported_area_of(model, object, printer, progress))
-        .sum()
-}
-
-fn unsupported_area_of(
-    model: &Model,
-    object: &ObjectParts,
-    printer: &Printer,
-    progress: &Progress,
-) -> f64 {
-    let stack = object.slice(model, MAX_KEPT_POINTS, progress);
-    let context = LayerContext {
-        stack: &stack,
-        printer,
-        process: &object.process,
-        progress,
-    };
-    supports::overhangs(&context)
-        .iter()
-        .filter(|feature| feature.kind == Kind::Unsupported)
-        .fold(0.0, |sum, feature| sum + feature.area_mm2())
 }

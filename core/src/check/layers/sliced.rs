@@ -1,11 +1,14 @@
 //! The layers that a check cut, kept to be shown.
 
 use super::feature::Feature;
+use super::perimeters::LineWidths;
 use crate::check::{Kind, Process};
 use crate::geometry::Region;
 use crate::slice::{Layer, LayerStack, Section};
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec2, DVec3};
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 /// Every object's layers, with what was found in them.
 pub struct Sliced {
@@ -31,17 +34,27 @@ pub(super) struct Member {
     pub world_from_stack: DAffine3,
 }
 
-/// What is printed at one height. It lies in the plane where that layer is cut.
+/// What is printed at one height. It lies in the plane at that height.
 #[derive(Default)]
 pub struct LayerPicture {
     /// The layer itself.
     pub layer: Section,
-    /// The layer below it. It has its whole outline, but is filled only where this layer does not cover it.
+    /// The layer below it, where this one does not cover it. It has no outline.
     pub below: Section,
     /// What is lost, thin, fused, bridged or unsupported there.
     pub regions: BTreeMap<Kind, Section>,
+    /// The lines of its bridges, in the direction that they are laid in.
+    pub bridge_lines: Section,
     /// The area of the layer itself.
     pub area_mm2: f64,
+}
+
+/// One layer of a class, and where the objects that have it at some height show it.
+pub(super) struct ShownLayer<'a> {
+    pub class: &'a SlicedClass,
+    pub index: usize,
+    /// For each of those objects, the transform from the layer's plane to the world.
+    pub planes: Vec<DAffine3>,
 }
 
 impl std::fmt::Debug for Sliced {
@@ -55,46 +68,101 @@ impl Sliced {
     /// placements.
     pub fn picture(&self, z_mm: f64, accept: impl Fn(usize) -> bool) -> LayerPicture {
         let mut picture = LayerPicture::default();
-        for class in &self.classes {
-            for member in &class.members {
-                if member.parts.iter().any(|&part| accept(part)) {
-                    self.draw_member(&mut picture, class, member, z_mm);
-                }
-            }
+        for shown in self.layers_at(z_mm, &accept) {
+            self.draw(&mut picture, &shown);
         }
         picture
     }
 
-    fn draw_member(
-        &self,
-        picture: &mut LayerPicture,
-        class: &SlicedClass,
-        member: &Member,
-        z_mm: f64,
-    ) {
-        let stack = &class.stack;
-        let height = z_mm - member.world_from_stack.translation.z;
-        let index = stack.heights.layer_at(height);
-        if height < 0.0 || index >= stack.layer_count() {
-            return;
+    /// Returns the thinnest and the thickest layer of all objects, in mm. The first layer counts only where it is the
+    /// only one, since slicers give it a height of its own.
+    pub fn thicknesses_mm(&self) -> Option<RangeInclusive<f64>> {
+        let mut thicknesses = Vec::new();
+        for class in &self.classes {
+            let heights = &class.stack.heights;
+            let layers = usize::from(heights.count() > 1)..heights.count();
+            thicknesses.extend(layers.map(|layer| heights.thickness(layer)));
         }
-        let stack_from_plane = DAffine3::from_translation(DVec3::Z * stack.heights.cut(index));
-        let world_from_plane = member.world_from_stack * stack_from_plane;
+        let thinnest = thicknesses.iter().copied().reduce(f64::min)?;
+        Some(thinnest..=thicknesses.into_iter().fold(thinnest, f64::max))
+    }
 
-        let layer = stack.layer(index);
-        picture.area_mm2 += layer.area();
-        picture.layer.add(&layer.pieces, world_from_plane);
-        if index > 0 {
-            let below = stack.layer(index - 1);
-            let bare = below.whole().pieces_outside(&layer.whole());
-            picture.below.add_outline(&below.pieces, world_from_plane);
-            picture.below.add_caps(&bare, world_from_plane);
+    /// Returns whether the slicer adds supports to every object that has a placement for which `accept` holds.
+    pub fn has_supports_on(&self, accept: impl Fn(usize) -> bool) -> bool {
+        let mut members = self.members_where(&accept);
+        members.all(|(class, _)| class.process.has_supports)
+    }
+
+    /// Returns each object that has a placement for which `accept` holds, with its class.
+    pub(super) fn members_where(
+        &self,
+        accept: &impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = (&SlicedClass, &Member)> {
+        self.classes
+            .iter()
+            .flat_map(|class| class.members.iter().map(move |member| (class, member)))
+            .filter(|(_, member)| member.parts.iter().any(|&part| accept(part)))
+    }
+
+    /// Returns the layers that the accepted objects have at a height. Copies that stand alike share one.
+    pub(super) fn layers_at(
+        &self,
+        z_mm: f64,
+        accept: &impl Fn(usize) -> bool,
+    ) -> Vec<ShownLayer<'_>> {
+        let mut layers: Vec<ShownLayer> = Vec::new();
+        for (class, member) in self.members_where(accept) {
+            let height = z_mm - member.world_from_stack.translation.z;
+            let index = class.stack.heights.layer_at(height);
+            if height < 0.0 || index >= class.stack.layer_count() {
+                continue;
+            }
+            let plane = member.world_from_stack * DAffine3::from_translation(DVec3::Z * height);
+            match layers.last_mut() {
+                Some(last) if std::ptr::eq(last.class, class) && last.index == index => {
+                    last.planes.push(plane);
+                }
+                _ => layers.push(ShownLayer {
+                    class,
+                    index,
+                    planes: vec![plane],
+                }),
+            }
         }
+        layers
+    }
+
+    fn draw(&self, picture: &mut LayerPicture, shown: &ShownLayer) {
+        let &ShownLayer { class, index, .. } = shown;
+        let stack = &class.stack;
+        let layer = stack.layer(index);
+        let below = match index {
+            0 => Arc::default(),
+            _ => stack.layer(index - 1),
+        };
+        let bare = below.whole().pieces_outside(&layer.whole());
+        for &plane in &shown.planes {
+            picture.area_mm2 += layer.area();
+            picture.layer.add(&layer.pieces, plane);
+            picture.below.add_caps(&bare, plane);
+        }
+
+        let widths = LineWidths::of(&class.process, stack.heights.thickness(index));
         for feature in &class.features {
             let region = self.region_of(feature, index, &layer);
-            if !region.is_empty() {
+            if region.is_empty() {
+                continue;
+            }
+            let pieces = region.pieces();
+            let lines = if feature.kind == Kind::Bridges {
+                widths.straight_lines(&region, feature.direction.unwrap_or(DVec2::X))
+            } else {
+                Vec::new()
+            };
+            for &plane in &shown.planes {
                 let section = picture.regions.entry(feature.kind).or_default();
-                section.add(&region.pieces(), world_from_plane);
+                section.add(&pieces, plane);
+                picture.bridge_lines.add_caps(&lines, plane);
             }
         }
     }

@@ -2,12 +2,12 @@
 
 use crate::base::{limits, readable};
 use crate::check::policy::{Repaired, Summary};
-use crate::check::{Kind, MeshDefect, MeshDefects, Place, Severity};
+use crate::check::{Kind, MeshDefect, MeshDefects, Place, PlacedLayers, Printer, Severity};
 use crate::geometry::Bounds;
 use crate::model::Model;
-use crate::slice::TIE_MM;
 use crate::spatial::Bvh;
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// All the places of one kind.
@@ -130,14 +130,19 @@ impl Finding {
     }
 
     /// Gives each place the layers whose cuts pass through it.
-    pub(crate) fn with_layers_at_stake(mut self, model: &Model, layer_mm: f64) -> Self {
+    pub(crate) fn with_layers_at_stake(mut self, model: &Model, printer: &Printer) -> Self {
+        let placements = self.placements();
+        let layers = PlacedLayers::of(model, printer, |part| placements.contains(&part));
         for place in &mut self.places {
-            let bed_mm = model.placements[place.placement].bed_mm;
-            // A layer is cut at its middle, so rounding counts the cuts below a height.
-            let cuts_below = |z: f64| ((z - bed_mm + TIE_MM) / layer_mm).round() as usize;
-            place.layers = Some(cuts_below(place.bounds.min.z)..cuts_below(place.bounds.max.z));
+            let Bounds { min, max } = place.bounds;
+            place.layers = layers.cut_between(place.placement, min.z..max.z);
         }
         self
+    }
+
+    /// Returns the placements that its listed places are in.
+    pub fn placements(&self) -> BTreeSet<usize> {
+        self.places.iter().map(|place| place.placement).collect()
     }
 
     /// Returns whether its places are worth drawing without being asked for.

@@ -3,10 +3,9 @@
 use super::json::PlaceJson;
 use crate::base::{Unit, readable};
 use crate::check::policy::PlaceSize;
-use crate::check::{DefectMarks, Kind, MeshDefect, Severity};
+use crate::check::{DefectMarks, Kind, MeshDefect, PlacedLayers, Severity};
 use crate::geometry::Bounds;
 use crate::model::Model;
-use crate::slice::TIE_MM;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -96,15 +95,11 @@ impl Place {
 
     /// Returns the height at which to look at it in the layers. That is the middle of whichever of its layers is
     /// nearest to its pin.
-    pub fn layer_z_mm(&self, model: &Model, layer_mm: f64) -> f64 {
-        let bed = model.placements[self.placement].bed_mm;
-        let mut layer = ((self.position.z - bed + TIE_MM) / layer_mm) as usize;
-        if let Some(layers) = &self.layers
-            && !layers.is_empty()
-        {
-            layer = layer.clamp(layers.start, layers.end - 1);
-        }
-        bed + (layer as f64 + 0.5) * layer_mm
+    pub fn layer_z_mm(&self, layers: &PlacedLayers) -> f64 {
+        let among = self.layers.clone().unwrap_or_default();
+        layers
+            .nearest_middle(self.placement, self.position.z, among)
+            .unwrap_or(self.position.z)
     }
 
     /// Returns whether [`crate::check::Sliced::picture`] shows it.

@@ -140,7 +140,7 @@ impl Report {
             let of_object = findings.get(&model.object_of(first));
             let plate = model.plate_of(first).filter(|_| plates.len() > 1);
             verdicts.push(ObjectVerdict {
-                name: object_name(model, first),
+                name: model.object_name(first),
                 plate: plate.map(|plate| plates[plate].clone()),
                 judgement: self.judge(of_object.map_or(&[], Vec::as_slice)),
                 placements,
@@ -182,15 +182,5 @@ fn reason(deciding: &[&Arc<Finding>]) -> String {
     match &summaries[..] {
         [first, second, _, _, ..] => format!("{first}, {second} and more"),
         few => few.join(", "),
-    }
-}
-
-/// Returns the name of a placement's object, or of the placement if the object has none.
-fn object_name(model: &Model, placement: usize) -> String {
-    let name = &model.scene.objects[model.object_of(placement)].name;
-    if name.is_empty() {
-        model.name_at(placement, None)
-    } else {
-        name.clone()
     }
 }

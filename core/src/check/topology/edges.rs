@@ -28,7 +28,7 @@ fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     let CheckContext { model, printer, .. } = *context;
     let flipped = find(model, Kind::MisorientedEdges, flipped_patches);
     Outcome::found([
-        flipped.map(|finding| finding.with_layers_at_stake(model, printer.layer_mm())),
+        flipped.map(|finding| finding.with_layers_at_stake(model, printer)),
         find(model, Kind::InvertedShells, inverted_shells),
         find(model, Kind::NonManifoldEdges, non_manifold_seams),
         find(model, Kind::NonManifoldVertices, pinched_vertices),

@@ -36,7 +36,7 @@ const GAP_SAMPLES: usize = 5;
 
 fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
     let found = Finding::gather(model, Kind::BoundaryEdges, model.per_shape(holes).iter());
-    Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer.layer_mm()))])
+    Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer))])
 }
 
 /// Returns each connected group of boundary edges, as the corners that they leave.

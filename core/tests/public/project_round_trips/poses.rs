@@ -155,7 +155,8 @@ fn heights_are_those_of_what_negative_volumes_leave() {
     );
     assert_near(flipped.read_back.placements()[0].bounds.min.z, -10.0, 1e-9);
 
-    let poses =
-        Orientation::best(&opened(&project), &Printer::default(), &Progress::default()).unwrap();
+    let model = opened(&project);
+    let WaysUp { poses, .. } =
+        WaysUp::of_object(&model, 0, &Printer::default(), &Progress::default()).unwrap();
     assert!(poses.iter().all(|pose| pose.height_mm < 11.0), "{poses:?}");
 }

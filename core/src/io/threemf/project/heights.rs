@@ -2,8 +2,9 @@
 
 use super::Entries;
 use super::changes::Changes;
-use crate::base::Result;
+use crate::base::{Classes, Result};
 use crate::io::package::Package;
+use crate::scene::Object;
 use glam::DVec3;
 
 /// The ending of the part with the variable layer heights. Each line is `object_id=N|z;height;z;height;…`.
@@ -34,26 +35,27 @@ pub(super) fn rewrite(
     entries: &mut Entries,
 ) -> Result<HeightChanges> {
     let mut result = HeightChanges::default();
-    // Edits scale and turn all objects alike.
-    let up = changes
-        .scene
-        .objects
-        .first()
-        .map_or(DVec3::Z, |object| object.motion.matrix3.z_axis);
-    if up.abs_diff_eq(DVec3::Z, ROUNDING) {
+    let is_unmoved = |object: &Object| up_of(object).abs_diff_eq(DVec3::Z, ROUNDING);
+    if changes.scene.objects.iter().all(is_unmoved) {
         return Ok(result);
     }
     if let Some(name) = package.first_ending(&[PROFILE_ENDING])
         && let (Some(index), Some(profiles)) = (package.find(name), package.text(name)?)
-        && !profiles.trim().is_empty()
     {
-        if up.normalize().abs_diff_eq(DVec3::Z, ROUNDING) {
-            entries.insert(index, scaled_profiles(&profiles, up.z).into_bytes());
-        } else {
-            result.dropped_entry = Some(index);
+        let growths = growths_if_upright(changes);
+        let lines: Vec<&str> = profiles.trim().lines().collect();
+        let kept: Vec<String> = lines
+            .iter()
+            .filter_map(|line| scaled_profile(line, &growths))
+            .collect();
+        if kept.len() < lines.len() {
+            result.dropped_entry = kept.is_empty().then_some(index);
             result.losses.push(
                 "Drops the variable layer heights, which do not fit the turned objects.".into(),
             );
+        }
+        if !kept.is_empty() {
+            entries.insert(index, kept.concat().into_bytes());
         }
     }
     if lists_anything_by_height(package)? {
@@ -65,23 +67,43 @@ pub(super) fn rewrite(
     Ok(result)
 }
 
-/// Multiplies each z in the profiles by `factor`. The layer heights between those numbers stay as they are.
-fn scaled_profiles(profiles: &str, factor: f64) -> String {
-    let mut scaled = String::new();
-    for line in profiles.lines() {
-        let Some((object, profile)) = line.split_once('|') else {
-            scaled += &format!("{line}\n");
-            continue;
-        };
-        let mut numbers: Vec<String> = profile.split(';').map(str::to_owned).collect();
-        for z in numbers.iter_mut().step_by(2) {
-            if let Ok(value) = z.trim().parse::<f64>() {
-                *z = format!("{:.6}", value * factor);
-            }
-        }
-        scaled += &format!("{object}|{}\n", numbers.join(";"));
+/// Returns where edits have taken an object's Z axis.
+fn up_of(object: &Object) -> DVec3 {
+    object.motion.matrix3.z_axis
+}
+
+/// Returns the factor by which each of the project's objects has grown, or `None` if a copy of it was tipped. They are
+/// in the order that the profiles count them in.
+fn growths_if_upright(changes: &Changes) -> Vec<Option<f64>> {
+    let copies = Classes::by_key(changes.source.items.iter().map(|item| item.object_id));
+    let mut growths = vec![Some(1.0); copies.firsts.len()];
+    for (object, class) in changes.scene.objects.iter().zip(copies.of_item) {
+        let up = up_of(object);
+        let is_upright = up.normalize().abs_diff_eq(DVec3::Z, ROUNDING);
+        growths[class] = growths[class].and(is_upright.then_some(up.z));
     }
-    scaled
+    growths
+}
+
+/// Returns one line of the profiles with each z scaled as its object is, or `None` if that was tipped. The layer
+/// heights between those numbers stay as they are, and so does a line that names no object.
+fn scaled_profile(line: &str, growths: &[Option<f64>]) -> Option<String> {
+    let Some((object, profile)) = line.split_once('|') else {
+        return Some(format!("{line}\n"));
+    };
+    let number = object.trim_start_matches("object_id=").trim();
+    let index = number.parse().unwrap_or(0_usize).checked_sub(1);
+    let factor = match index.and_then(|index| growths.get(index)) {
+        Some(&growth) => growth?,
+        None => 1.0,
+    };
+    let mut numbers: Vec<String> = profile.split(';').map(str::to_owned).collect();
+    for z in numbers.iter_mut().step_by(2) {
+        if let Ok(value) = z.trim().parse::<f64>() {
+            *z = format!("{:.6}", value * factor);
+        }
+    }
+    Some(format!("{object}|{}\n", numbers.join(";")))
 }
 
 fn lists_anything_by_height(package: &Package) -> Result<bool> {

@@ -1,0 +1,117 @@
+//! Where each object's layers lie in the world.
+
+use super::Sliced;
+use super::objects::sliceable_objects;
+use super::run::MAX_LAYERS;
+use crate::check::Printer;
+use crate::model::Model;
+use crate::slice::{LayerHeights, TIE_MM};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The heights of the layers of some objects, by the placements of their parts.
+#[derive(Default)]
+pub struct PlacedLayers {
+    by_placement: FxHashMap<usize, ObjectLayers>,
+}
+
+#[derive(Clone)]
+struct ObjectLayers {
+    /// The Z of the object's bed.
+    bed_mm: f64,
+    heights: Arc<LayerHeights>,
+}
+
+impl Sliced {
+    /// Returns where the layers lie of each object that has a placement for which `accept` holds.
+    pub fn placed_layers(&self, accept: impl Fn(usize) -> bool) -> PlacedLayers {
+        let mut placed = PlacedLayers::default();
+        for (class, member) in self.members_where(&accept) {
+            let bed_mm = member.world_from_stack.translation.z;
+            placed.add(&member.parts, bed_mm, class.stack.heights.clone());
+        }
+        placed
+    }
+}
+
+impl PlacedLayers {
+    /// Works out, without slicing, the layers of each object that has a placement for which `accept` holds. An object
+    /// with too many layers to slice is left out.
+    pub(crate) fn of(model: &Model, printer: &Printer, accept: impl Fn(usize) -> bool) -> Self {
+        let mut placed = Self::default();
+        for object in sliceable_objects(model, printer) {
+            let height_mm = object.height_mm(model);
+            let can_be_sliced = height_mm / object.process.thinnest_layer_mm() <= MAX_LAYERS;
+            if can_be_sliced && object.printed.iter().any(|&part| accept(part)) {
+                let bed_mm = model.placements[object.printed[0]].bed_mm;
+                let heights = object.process.layer_heights(height_mm);
+                placed.add(&object.printed, bed_mm, Arc::new(heights));
+            }
+        }
+        placed
+    }
+
+    fn add(&mut self, parts: &[usize], bed_mm: f64, heights: Arc<LayerHeights>) {
+        let layers = ObjectLayers { bed_mm, heights };
+        for &part in parts {
+            self.by_placement.insert(part, layers.clone());
+        }
+    }
+
+    /// Returns the layers of a placement's object whose cuts lie between two heights in the world.
+    pub(crate) fn cut_between(&self, placement: usize, z_mm: Range<f64>) -> Option<Range<usize>> {
+        let ObjectLayers { bed_mm, heights } = self.by_placement.get(&placement)?;
+        Some(heights.cuts_below(z_mm.start - bed_mm)..heights.cuts_below(z_mm.end - bed_mm))
+    }
+
+    /// Returns the Z of the middle of the layer that is nearest to `z_mm`, of those of a placement's object. Only the
+    /// layers `among` count, if there are any.
+    pub(crate) fn nearest_middle(
+        &self,
+        placement: usize,
+        z_mm: f64,
+        among: Range<usize>,
+    ) -> Option<f64> {
+        let ObjectLayers { bed_mm, heights } = self.by_placement.get(&placement)?;
+        let among = if among.is_empty() {
+            0..heights.count().max(1)
+        } else {
+            among
+        };
+        let layer = heights.layer_at(z_mm - bed_mm);
+        let layer = layer.clamp(among.start, among.end - 1);
+        Some(bed_mm + heights.bottom(layer) + heights.thickness(layer) / 2.0)
+    }
+
+    /// Returns the Z of the lowest bed, and then of each height at which a layer ends, from the bottom up. Objects on
+    /// one bed add their heights to each other's, as in a slicer's preview. A slicer would lower an object that is drawn
+    /// higher up, so its layers add only those above the others.
+    pub fn boundaries_mm(&self) -> Vec<f64> {
+        let mut objects: Vec<&ObjectLayers> = self.by_placement.values().collect();
+        objects.sort_by(|a, b| {
+            let by_bed = a.bed_mm.total_cmp(&b.bed_mm);
+            by_bed.then(Arc::as_ptr(&a.heights).cmp(&Arc::as_ptr(&b.heights)))
+        });
+        objects.dedup_by(|a, b| a.bed_mm == b.bed_mm && Arc::ptr_eq(&a.heights, &b.heights));
+
+        let mut boundaries: Vec<f64> = Vec::new();
+        for on_one_bed in objects.chunk_by(|a, b| a.bed_mm == b.bed_mm) {
+            let mut found: Vec<f64> = on_one_bed.iter().flat_map(|at| at.boundaries()).collect();
+            found.sort_by(f64::total_cmp);
+            for z_mm in found {
+                if boundaries.last().is_none_or(|top| z_mm > top + TIE_MM) {
+                    boundaries.push(z_mm);
+                }
+            }
+        }
+        boundaries
+    }
+}
+
+impl ObjectLayers {
+    /// Returns the Z of its bed and of each layer's top. An object too flat for any layer is given one.
+    fn boundaries(&self) -> impl Iterator<Item = f64> {
+        (0..=self.heights.count().max(1)).map(|layer| self.bed_mm + self.heights.bottom(layer))
+    }
+}
