@@ -89,8 +89,8 @@ pub const INNER_LINE: Color32 = hex(0x86b8f7);
 pub const LINE_GROOVE: Color32 = hex(0x1b437c);
 pub const INFILL: Color32 = hex(0x5f7799);
 // These mark what is under one line wide: where the slicer widens it, and where it prints nothing.
-pub const WIDENED_LINE: Color32 = hex(0x7fe3f0);
-pub const NO_LINE: Color32 = hex(0xf0a8ad);
+pub const WIDENED_LINE: Color32 = hex(0xf7e3a1);
+pub const NO_LINE: Color32 = hex(0xf29aa4);
 /// The colour between the lines of a bridge.
 pub const BRIDGE_GROOVE: Color32 = hex(0x0f5f4a);
 /// The fill of the layer under the one that is shown.

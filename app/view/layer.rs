@@ -13,6 +13,7 @@ use meshloupe_core::check::{Kind, LayerLines, LayerPicture, Sliced};
 use meshloupe_core::model::Model;
 use meshloupe_core::slice::{Plane, Section};
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 /// The model is cut this fraction of a layer above the drawing, so that the cut spares the drawing.
 const CUT_OFFSET_FRACTION: f64 = 0.05;
@@ -56,6 +57,7 @@ impl LayerRequest {
         progress: &Progress,
         show_early: &dyn Fn(LayerDrawing),
     ) -> Result<LayerDrawing> {
+        let start = Instant::now();
         let z_mm = self.scale.middle_of(self.layer);
         let accept = |placement| is_drawn(&self.model, &self.hidden, placement);
         let picture = self.sliced.picture(z_mm, accept);
@@ -68,7 +70,9 @@ impl LayerRequest {
         } else {
             self.sliced.lines(z_mm, accept, &Progress::default())?
         };
-        Ok(self.drawing(&picture, Some(&lines)))
+        let drawing = self.drawing(&picture, Some(&lines));
+        log::debug!("drew layer {} in {:?}", self.layer + 1, start.elapsed());
+        Ok(drawing)
     }
 
     fn drawing(&self, picture: &LayerPicture, lines: Option<&LayerLines>) -> LayerDrawing {
@@ -122,7 +126,7 @@ impl LayerRequest {
                     );
                     marks.caps(&picture.bridge_lines, color.to_array());
                 }
-                _ => marks.section(region, faded(color, FINDING_OPACITY), color.to_array(), 2.0),
+                _ => marks.section(region, faded(color, FINDING_OPACITY), color.to_array(), 1.2),
             }
         }
         marks.finish(DepthMode::OnSurface, None)

@@ -13,9 +13,11 @@ mod driver;
 mod folder_view;
 mod gate;
 mod golden_images;
+mod layer_view;
 mod layering;
 mod measuring;
 mod picture;
+mod poses;
 #[cfg(target_os = "linux")]
 mod real_window;
 #[cfg(target_os = "linux")]
@@ -29,6 +31,7 @@ mod scripts;
 mod settings;
 #[path = "../../core/tests/support/shapes.rs"]
 mod shapes;
+mod supports;
 mod tools;
 mod ui;
 #[cfg(target_os = "linux")]

@@ -8,7 +8,7 @@ use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::tool::{Tool, ToolContext};
 use crate::ui::widgets::{self, command_button, heading_text, hint, paint_card, truncated_line};
-use crate::view::ViewContents;
+use crate::view::{Markers, ViewContents};
 use egui::{FontId, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 use glam::DQuat;
 use meshloupe_core::base::Result;
@@ -152,6 +152,14 @@ impl Tool for OrientTool {
                 printer: context.snapshot.printer.clone(),
             }),
             None => self.suggestions.clear(),
+        }
+    }
+
+    /// Outlines the object that would be turned, even if the user has selected none.
+    fn decorate(&mut self, contents: &mut ViewContents, _: &mut Markers) {
+        if self.shown.len() > 1 {
+            let selected = &mut contents.frame.solid.selected;
+            *selected = selected.or(self.chosen);
         }
     }
 

@@ -140,8 +140,16 @@ impl Viewport {
         let camera = self.controller.goal();
         let pitch = camera.seen_from(angle).pitch;
         if pitch * camera.pitch <= 0.0 {
-            self.needs_fit = self.is_camera_fitted();
-            self.controller.fly_to(Camera { pitch, ..camera });
+            self.turn_camera(|camera| Camera { pitch, ..camera });
+        }
+    }
+
+    /// Tilts the camera until it looks down steeply enough to tell a layer's lines apart.
+    fn look_down(&mut self) {
+        let camera = self.controller.goal();
+        let pitch = camera.seen_from(ViewAngle::Above).pitch;
+        if camera.pitch < pitch {
+            self.turn_camera(|camera| Camera { pitch, ..camera });
         }
     }
 
@@ -158,7 +166,7 @@ impl Viewport {
     pub fn toggle_layers(&mut self, z_mm: f64) {
         if self.layers.take().is_none() {
             self.show_layer(z_mm);
-            self.tilt_to(ViewAngle::Above);
+            self.look_down();
         }
     }
 

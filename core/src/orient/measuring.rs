@@ -13,8 +13,10 @@ use std::sync::Arc;
 pub const RESTING_MM: f64 = 0.05;
 /// An area under this fraction of the whole surface is next to none, as an overhang or as a base.
 const SLIGHT_FRACTION: f64 = 0.005;
-/// A first layer smaller than this is a few dabs of the nozzle, which it can drag off before anything stands on them.
-const MIN_FOOTHOLD_MM2: f64 = 10.0;
+/// Flat feet smaller than this are a few dabs of the nozzle, which it can drag off before anything stands on them.
+const MIN_FLAT_FOOTHOLD_MM2: f64 = 10.0;
+/// A rounded base needs a first layer of this area, an 8 mm disc, since the layers above it overhang and curl.
+const MIN_ROUNDED_FOOTHOLD_MM2: f64 = 50.0;
 
 /// The surface of one object, in mm.
 pub struct Surface<'a> {
@@ -45,9 +47,14 @@ impl<'a> Surface<'a> {
         })
     }
 
-    /// Returns whether an area is enough for this object to stand on, and not only to balance on.
-    pub fn is_foothold(&self, area_mm2: f64) -> bool {
-        area_mm2 >= MIN_FOOTHOLD_MM2.min(self.slight_mm2)
+    /// Returns whether faces of this area are enough for the object to stand on, and not only to balance on.
+    pub fn is_flat_foothold(&self, bed_contact_mm2: f64) -> bool {
+        bed_contact_mm2 >= MIN_FLAT_FOOTHOLD_MM2.min(self.slight_mm2)
+    }
+
+    /// Returns the same of a first layer that is cut through a rounded base.
+    fn is_rounded_foothold(&self, first_layer_mm2: f64) -> bool {
+        first_layer_mm2 >= MIN_ROUNDED_FOOTHOLD_MM2.min(self.slight_mm2)
     }
 
     /// Measures a pose. Until it is sliced, every overhang counts as unsupported, and all else is given the benefit of
@@ -89,7 +96,8 @@ impl<'a> Surface<'a> {
             first_layer_mm2,
             height_mm: bed - top,
             fits: true,
-            stands: self.is_foothold(first_layer_mm2),
+            stands: self.is_flat_foothold(bed_contact_mm2)
+                || self.is_rounded_foothold(first_layer_mm2),
             unsteady: false,
             suction_cups: false,
         }

@@ -155,7 +155,9 @@ impl PoseSearch<'_> {
     fn offered(&self, judged: &[Orientation]) -> Vec<Orientation> {
         let mut poses = judged.to_vec();
         poses.retain(|pose| {
-            pose.stands || self.can_be_raised() || self.surface.is_foothold(pose.bed_contact_mm2)
+            pose.stands
+                || self.can_be_raised()
+                || self.surface.is_flat_foothold(pose.bed_contact_mm2)
         });
         poses.sort_by(|a, b| self.compare(a, b));
         let mut offered: Vec<Orientation> = Vec::new();

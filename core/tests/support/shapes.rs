@@ -250,3 +250,18 @@ pub fn pair(gap: f64) -> Mesh {
 pub fn finned(width: f64) -> Mesh {
     joined([cube(), cuboid([2.0, 2.0, 9.0], [2.0 + width, 8.0, 15.0])])
 }
+
+/// Three square spikes, 60 mm long, that cross at their middles. It lands on three points whichever way it falls.
+pub fn jack() -> Mesh {
+    let mut spike = dented(cuboid([-3.0; 3], [3.0; 3]), -27.0);
+    spike = joined([
+        transformed(spike.clone(), DAffine3::from_rotation_x(TAU / 2.0)),
+        spike,
+    ]);
+    let turns = [
+        DAffine3::IDENTITY,
+        DAffine3::from_rotation_x(TAU / 4.0),
+        DAffine3::from_rotation_y(TAU / 4.0),
+    ];
+    joined(turns.map(|turn| transformed(spike.clone(), turn)))
+}

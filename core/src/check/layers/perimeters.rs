@@ -201,3 +201,73 @@ impl<'a> LineWidths<'a> {
 fn without_narrows(region: &Region, mm: f64) -> Region {
     region.grown(-mm / 2.0).grown(mm / 2.0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::printer::WallGenerator;
+    use crate::tests::support::*;
+
+    fn process(walls: WallGenerator) -> Process {
+        Process {
+            walls,
+            perimeters: 2,
+            ..Process::of(&Printer::default(), &scene_of(cube()), 0)
+        }
+    }
+
+    /// A wall that runs 20 mm along X.
+    fn wall(width_mm: f64) -> Region {
+        let corners = [[0.0, 0.0], [20.0, 0.0], [20.0, width_mm], [0.0, width_mm]];
+        Region {
+            loops: vec![corners.map(DVec2::from).to_vec()],
+        }
+    }
+
+    fn lay(walls: WallGenerator, width_mm: f64) -> FlatLines {
+        LineWidths::of(&process(walls), 0.2).lay(&wall(width_mm))
+    }
+
+    /// Returns the number of lines that one meets on the way through a wall.
+    fn lines_across(lines: &FlatLines) -> usize {
+        let pieces = [&lines.outer, &lines.inner, &lines.widened];
+        let edges = pieces.into_iter().flatten().flat_map(Region::edges);
+        edges
+            .filter(|[from, to]| from.x < 10.0 && to.x >= 10.0)
+            .count()
+    }
+
+    #[test]
+    fn a_wall_gets_as_many_lines_as_fit_up_to_its_perimeters() {
+        let widths = [0.45, 0.6, 0.8, 1.2, 1.6, 5.0];
+        for walls in [WallGenerator::Arachne, WallGenerator::Classic] {
+            let counts = widths.map(|mm| lines_across(&lay(walls, mm)));
+            assert_eq!(counts, [1, 1, 2, 3, 4, 4]);
+        }
+    }
+
+    #[test]
+    fn under_one_line_arachne_widens_and_classic_walls_leave_out() {
+        let widened = lay(WallGenerator::Arachne, 0.2);
+        assert!(widened.left_out.is_empty());
+        assert_near(widened.widened[0].bounds().size().y, 0.34, 0.01);
+        for lines in [
+            lay(WallGenerator::Classic, 0.38),
+            lay(WallGenerator::Arachne, 0.06),
+        ] {
+            assert_eq!((lines_across(&lines), lines.left_out.len()), (0, 1));
+        }
+    }
+
+    #[test]
+    fn a_bridge_is_filled_with_lines_in_its_direction() {
+        let process = process(WallGenerator::Arachne);
+        let widths = LineWidths::of(&process, 0.2);
+        let lines = widths.straight_lines(&wall(8.0), DVec2::Y);
+        assert_near(lines.len() as f64, 20.0 / widths.spacing_mm, 0.03);
+        for line in lines {
+            let size = line.bounds().size();
+            assert!(size.x < 0.42 && size.y == 8.0, "{size}");
+        }
+    }
+}

@@ -115,3 +115,49 @@ impl ObjectLayers {
         (0..=self.heights.count().max(1)).map(|layer| self.bed_mm + self.heights.bottom(layer))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Objects of 1 mm, each given by the Z of its bed and the thickness of its layers above a first one of 0.4 mm.
+    fn placed(objects: &[[f64; 2]]) -> PlacedLayers {
+        let mut placed = PlacedLayers::default();
+        for (part, &[bed_mm, layer_mm]) in objects.iter().enumerate() {
+            let thickness_at = |bottom| if bottom == 0.0 { 0.4 } else { layer_mm };
+            placed.add(
+                &[part],
+                bed_mm,
+                LayerHeights::up_to(1.0, thickness_at).into(),
+            );
+        }
+        placed
+    }
+
+    fn in_microns(mm: f64) -> i64 {
+        (mm * 1e3).round() as i64
+    }
+
+    #[test]
+    fn objects_on_one_bed_add_their_heights_and_a_higher_one_only_goes_on() {
+        let boundaries =
+            |objects| Vec::from_iter(placed(objects).boundaries_mm().into_iter().map(in_microns));
+        assert_eq!(
+            boundaries(&[[0.0, 0.2], [0.0, 0.3]]),
+            [0, 400, 600, 700, 800, 1000]
+        );
+        assert_eq!(
+            boundaries(&[[0.0, 0.3], [0.5, 0.3]]),
+            [0, 400, 700, 1000, 1200, 1500]
+        );
+    }
+
+    #[test]
+    fn a_height_is_looked_up_in_its_own_objects_layers() {
+        let placed = placed(&[[0.0, 0.2], [0.0, 0.3]]);
+        let middles = [0, 1].map(|part| placed.nearest_middle(part, 0.65, 0..0).map(in_microns));
+        assert_eq!(middles, [Some(700), Some(550)]);
+        let cut = [0, 1].map(|part| placed.cut_between(part, 0.3..1.0));
+        assert_eq!(cut, [Some(1..4), Some(1..3)]);
+    }
+}

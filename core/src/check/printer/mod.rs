@@ -9,6 +9,8 @@ pub use catalogue::{CatalogueEntry, PrintMaterial};
 pub use choice::PrinterChoice;
 pub use limits::PrintLimit;
 pub(crate) use process::Process;
+#[cfg(test)]
+pub(crate) use process::WallGenerator;
 
 use crate::base::readable;
 use crate::scene::Scene;

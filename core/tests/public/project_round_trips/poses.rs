@@ -121,6 +121,38 @@ fn variable_layer_heights_are_scaled_with_their_object_and_dropped_by_a_turn() {
     assert!(mentions(&turned, "Drops the variable layer heights"));
 }
 
+#[test]
+fn turning_one_object_leaves_the_others_and_their_layer_heights() {
+    const PROFILE: &str = "Metadata/Slic3r_PE_layer_heights_profile.txt";
+    let objects =
+        object_xml(1, "", &cube()) + &object_xml(2, "", &cuboid([0.0; 3], [5.0, 5.0, 10.0]));
+    let build = r#"<item objectid="1" transform="1 0 0 0 1 0 0 0 1 20 20 0"/>
+        <item objectid="2" transform="1 0 0 0 1 0 0 0 1 60 20 0"/>"#;
+    let files: [(&str, &[u8]); 2] = [
+        (
+            "Metadata/Slic3r_PE.config",
+            b"; bed_shape = 0x0,200x0,200x200,0x200\n",
+        ),
+        (
+            PROFILE,
+            b"object_id=1|0;0.2;10;0.1\nobject_id=2|0;0.2;10;0.3\n",
+        ),
+    ];
+    let project = package(&model_xml("", &objects, build), &files);
+    let turn = DQuat::from_rotation_y(std::f64::consts::FRAC_PI_2);
+    let export = written(&project, &[Edit::TurnObjects([(1, turn)].into())]);
+    let [kept, turned] = [0, 1].map(|index| export.read_back.placements()[index].bounds);
+    assert_eq!(kept, opened(&project).placements()[0].bounds);
+    assert!(
+        turned.min.abs_diff_eq(DVec3::new(57.5, 20.0, 0.0), 1e-6),
+        "{turned:?}"
+    );
+    assert_eq!(
+        entries(export.bytes())[PROFILE],
+        "object_id=1|0.000000;0.2;10.000000;0.1\n"
+    );
+}
+
 /// A PrusaSlicer project of a pillar 20 mm high, whose top half a negative volume cuts off.
 fn beheaded_pillar() -> Vec<u8> {
     let mesh = joined([

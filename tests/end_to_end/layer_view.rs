@@ -1,0 +1,53 @@
+//! The Layers view: its lines, and the marks on its slider.
+
+use crate::Folder;
+use crate::driver::Driver;
+use crate::shapes::*;
+use egui::Key;
+use meshloupe::view::Legend;
+
+/// The legend's title, and then its rows.
+pub fn legend(driver: &Driver) -> Vec<String> {
+    let Some(Legend::Titled(title, rows)) = driver.contents().legend.clone() else {
+        panic!("no layer is shown");
+    };
+    let names = rows.into_iter().map(|(_, name)| name);
+    [title].into_iter().chain(names).collect()
+}
+
+#[test]
+fn a_layer_shows_its_lines_and_what_becomes_of_a_narrow_wall() {
+    let folder = Folder::new();
+    for (width, fate) in [
+        (0.25, "Widened to one line"),
+        (0.06, "Too narrow for a line"),
+    ] {
+        let mut driver = Driver::open(&folder.write("part.stl", stl(finned(width))));
+        assert_eq!(
+            legend(driver.press(Key::Y))[1..],
+            ["Outer perimeter", "Inner perimeters", "Infill"]
+        );
+        let rows = legend(driver.enter("Layer", "70"));
+        assert_eq!(rows[..2], ["Layer 70 of 75, up to 14 mm", fate]);
+    }
+}
+
+#[test]
+fn the_slider_has_a_mark_for_each_problem_that_leads_to_its_layer() {
+    let folder = Folder::new();
+    let floating = cuboid([0.0, 0.0, 16.0], [5.0, 5.0, 20.0]);
+    let part = stl(joined([table(40.0), floating]));
+    let mut driver = Driver::open(&folder.write("part.stl", part));
+    let [low, high] = [
+        "1 unsupported area at layer 51",
+        "1 floating part at layer 81",
+    ];
+    driver.press(Key::Y);
+    assert!(driver.rect_of(low).left() < driver.rect_of(high).left());
+    assert_eq!(
+        legend(driver.click(high))[0],
+        "Layer 81 of 100, up to 16.2 mm"
+    );
+    let rows = legend(driver.click(low));
+    assert!(rows[0].starts_with("Layer 51 ") && rows.contains(&"Unsupported areas".into()));
+}
