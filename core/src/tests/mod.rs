@@ -11,6 +11,6 @@ mod properties;
 mod repair;
 mod robustness;
 #[path = "../../tests/support/mod.rs"]
-mod support;
+pub(crate) mod support;
 mod topology;
 mod weld;
