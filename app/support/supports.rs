@@ -1,7 +1,7 @@
 //! "Does it need supports, and where?": four kinds of finding, told as one answer.
 
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{Finding, Kind, Report};
+use meshloupe_core::check::{Finding, Kind, Report, SupportSetting};
 
 /// The kinds that bear on the answer, the most telling first.
 const KINDS: [Kind; 4] = [
@@ -51,11 +51,15 @@ impl<'a> Supports<'a> {
 
     /// Returns whether the project has supports on for every object that needs them.
     pub fn are_switched_on(&self) -> bool {
+        self.setting() != SupportSetting::Off
+    }
+
+    fn setting(&self) -> SupportSetting {
         let Some((areas, sliced)) = self.areas().zip(self.report.sliced()) else {
-            return false;
+            return SupportSetting::Off;
         };
         let placements = areas.placements();
-        sliced.has_supports_on(|placement| placements.contains(&placement))
+        sliced.support_setting(|placement| placements.contains(&placement))
     }
 
     /// Answers in a few words: `needed in 3 places`.
@@ -83,8 +87,12 @@ impl<'a> Supports<'a> {
     /// Says what to do, or why nothing need be done.
     pub fn advice(&self) -> &'static str {
         match self.are_needed {
-            Some(true) if self.are_switched_on() => "The project has supports on already.",
-            Some(true) => Kind::Unsupported.about().remedy,
+            Some(true) => match self.setting() {
+                SupportSetting::Off => Kind::Unsupported.about().remedy,
+                SupportSetting::Painted => "The project has supports where they are painted.",
+                SupportSetting::FromTheBed => "The project has supports on, from the bed only.",
+                SupportSetting::Everywhere => "The project has supports on already.",
+            },
             Some(false) => "All that leans out is narrow, or held at both ends.",
             None => "Only the layers can tell which of these need supports.",
         }

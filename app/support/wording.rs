@@ -1,9 +1,7 @@
 //! Wording that the window, the terminal and the HTML report share.
 
 use meshloupe_core::base::readable;
-use meshloupe_core::check::{
-    Finding, Judgement, Kind, Place, PrintMaterial, Printer, Report, Severity, Totals,
-};
+use meshloupe_core::check::{Finding, Judgement, Kind, Place, Printer, Report, Severity, Totals};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::model::Model;
 use meshloupe_core::scene::RepairLog;
@@ -176,7 +174,7 @@ pub fn material_used(report: &Report) -> Option<String> {
 }
 
 pub fn material_name(report: &Report) -> String {
-    printable(&PrintMaterial::default().for_printer(&report.printer()).name)
+    printable(&report.material_name())
 }
 
 pub fn grams(grams: f64) -> String {

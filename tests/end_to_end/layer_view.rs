@@ -2,12 +2,13 @@
 
 use crate::Folder;
 use crate::driver::Driver;
+use crate::packages::*;
 use crate::shapes::*;
 use egui::Key;
 use meshloupe::view::Legend;
 
 /// The legend's title, and then its rows.
-pub fn legend(driver: &Driver) -> Vec<String> {
+fn legend(driver: &Driver) -> Vec<String> {
     let Some(Legend::Titled(title, rows)) = driver.contents().legend.clone() else {
         panic!("no layer is shown");
     };
@@ -50,4 +51,29 @@ fn the_slider_has_a_mark_for_each_problem_that_leads_to_its_layer() {
     );
     let rows = legend(driver.click(low));
     assert!(rows[0].starts_with("Layer 51 ") && rows.contains(&"Unsupported areas".into()));
+}
+
+#[test]
+fn a_projects_own_first_layer_and_walls_decide_what_is_shown() {
+    let folder = Folder::new();
+    let settings = "; layer_height = 0.1\n; first_layer_height = 0.3\n; perimeters = 1\n\
+        ; perimeter_generator = classic\n; thin_walls = 0\n";
+    let project = prusa_project_of(&finned(0.3), settings);
+    let mut driver = Driver::open(&folder.write("part.3mf", project));
+    assert_eq!(
+        legend(driver.press(Key::Y).enter("Layer", "2")),
+        ["Layer 2 of 148, up to 0.4 mm", "Outer perimeter", "Infill"]
+    );
+    assert_eq!(
+        legend(driver.enter("Layer", "140"))[1],
+        "Too narrow for a line"
+    );
+
+    // The hole is in a side that runs from the bed to 10 mm.
+    folder.write("holed.3mf", prusa_project_of(&without(cube(), 4), settings));
+    let report = folder.run("check holed.3mf --json").json();
+    assert_eq!(
+        report["findings"][0]["places"][0]["layers"],
+        serde_json::json!([1, 98])
+    );
 }

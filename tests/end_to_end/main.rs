@@ -16,6 +16,7 @@ mod golden_images;
 mod layer_view;
 mod layering;
 mod measuring;
+mod packages;
 mod picture;
 mod poses;
 #[cfg(target_os = "linux")]

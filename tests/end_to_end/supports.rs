@@ -2,6 +2,7 @@
 
 use crate::Folder;
 use crate::driver::Driver;
+use crate::packages::*;
 use crate::shapes::*;
 use egui::Key;
 use meshloupe_core::check::Kind;
@@ -39,6 +40,20 @@ fn a_bridge_is_listed_under_supports_and_nobody_is_told_to_add_any() {
 }
 
 #[test]
+fn a_project_that_has_supports_on_is_not_told_to_switch_them_on() {
+    let folder = Folder::new();
+    let project = prusa_project_of(&table(40.0), "; support_material = 1\n");
+    let mut driver = Driver::open(&folder.write("part.3mf", project));
+    assert!(driver.shows("has supports on already") && !driver.shows("Find the best way up"));
+    assert!(!driver.click("Supports").shows("Switch on"));
+    let text = folder.run("check part.3mf --report report.html").out;
+    let page = std::fs::read_to_string(folder.path("report.html")).unwrap();
+    for output in [text, page] {
+        assert!(output.contains("has supports on already") && !output.contains("Switch on"));
+    }
+}
+
+#[test]
 fn stepping_goes_on_from_a_note_with_one_place() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", finned_table()));
@@ -57,7 +72,7 @@ fn every_output_names_supports_beside_a_warning() {
     folder.write("part.stl", finned_table());
     let headline = "Prints, with care: 1 thin wall; needs supports";
     assert!(folder.run("check part.stl --brief").out.contains(headline));
-    let text = folder.run("check part.stl --html report.html").out;
+    let text = folder.run("check part.stl --report report.html").out;
     assert!(
         text.contains(headline) && text.contains("Supports: needed in 1 place"),
         "{text}"

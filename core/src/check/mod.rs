@@ -35,10 +35,10 @@ const CHECKS: &[Check] = &[
 pub use fit::fits;
 pub use group::Group;
 pub use kind::{About, Kind};
-pub use layers::{LayerLines, LayerPicture, PlacedLayers, Sliced};
+pub use layers::{LayerLines, LayerPicture, PlacedLayers, Sliced, SupportSetting};
 pub use overhangs::faces::ON_BED_MM;
 pub use policy::Severity;
-pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice};
+pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice, ProjectUse};
 pub use report::{
     Checked, DefectMarks, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
     Report, ReportSettings, Totals, Verdict, WallTotals,
@@ -49,8 +49,8 @@ pub use walls::measuring::thickness_map;
 pub(crate) use intersections::within_meshes::intersecting_triangles;
 pub(crate) use layers::{alike_objects, judge_pose};
 pub(crate) use policy::Counted;
-pub(crate) use printer::Process;
-pub(crate) use registry::{Check, CheckContext, Outcome, Setting};
+pub(crate) use printer::{Process, WallGenerator};
+pub(crate) use registry::{Check, CheckContext, Outcome, Setting, Unexamined};
 pub(crate) use report::{
     MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };

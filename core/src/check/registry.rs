@@ -25,6 +25,8 @@ pub enum Setting {
     Limit(&'static PrintLimit),
     /// The build volume, with the bed's outline and excluded areas.
     Bed,
+    /// What a [`super::Process`] follows besides the limits: the slicer, the use of a project, and the material.
+    Process,
 }
 
 /// All that a check is given.
@@ -41,8 +43,18 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Why the check could not run, which skips its group: `no build volume is set`.
     pub skipped: Option<&'static str>,
+    /// The objects that it could not examine whole, although it ran.
+    pub unexamined: Vec<Unexamined>,
     /// The layers, which only their check hands on, so that they can be drawn.
     pub sliced: Option<Arc<Sliced>>,
+}
+
+/// An object that a check left out, wholly or in part.
+#[derive(Clone, Debug)]
+pub struct Unexamined {
+    /// Its index in the scene.
+    pub object: usize,
+    pub reason: &'static str,
 }
 
 impl Outcome {
@@ -82,6 +94,11 @@ impl Check {
             view.build_volume_mm = printer.build_volume_mm;
             view.bed_outline_mm = printer.bed_outline_mm.clone();
             view.excluded_areas_mm = printer.excluded_areas_mm.clone();
+        }
+        if self.settings.contains(&Setting::Process) {
+            view.slicer.clone_from(&printer.slicer);
+            view.project_use = printer.project_use;
+            view.material.clone_from(&printer.material);
         }
         view
     }

@@ -140,12 +140,31 @@ fn a_part_that_only_balances_gets_no_pose_unless_it_can_be_raised() {
 
 #[test]
 fn a_pose_that_topples_is_offered_only_where_no_other_fits() {
-    let mast = cuboid([0.0; 3], [3.0, 3.0, 150.0]);
+    let mast = cuboid([0.0; 3], [4.0, 4.0, 150.0]);
     let ways = ways_up(mast.clone(), &Printer::default());
     assert!(ways.poses.iter().all(|pose| pose.height_mm < 5.0));
     let ways = ways_up(mast, &with_bed([20.0, 20.0, 200.0]));
     assert_eq!(ways.shortfall, Some(Shortfall::PoorBedContact));
     assert!(ways.poses[0].fits && !ways.poses[0].stands);
+}
+
+#[test]
+fn a_spire_that_would_sway_is_laid_down() {
+    let spire = joined([
+        cuboid([0.0; 3], [40.0, 40.0, 4.0]),
+        cuboid([0.0; 3], [2.0, 2.0, 120.0]),
+    ]);
+    let printer = Printer::default();
+    assert!(
+        checked(&model(spire.clone()))
+            .finding(Kind::Unsteady)
+            .is_some()
+    );
+    let ways = ways_up(spire.clone(), &printer);
+    assert!(ways.shortfall.is_none() && ways.poses[0].height_mm < 50.0);
+    for pose in &ways.poses {
+        assert_eq!(warnings_in(pose, &spire, &printer), []);
+    }
 }
 
 #[test]

@@ -58,29 +58,39 @@
 //! Where a hole in the mesh leaves a layer's outline wide open, every feature of that object at that height is
 //! dropped, even one that is far from the hole.
 
+mod analyses;
 mod bed;
 mod bodies;
+mod brim;
 mod clearance;
 mod feature;
 mod findings;
 mod floating;
 mod hidden;
+mod hollows;
+mod levels;
 mod linking;
+mod moments;
 mod narrow;
 mod objects;
 mod perimeters;
 mod placed;
+mod plan;
 mod pose;
+mod relief;
 mod resin;
 mod run;
+mod sheets;
 mod skins;
 mod sliced;
 mod strips;
 mod supports;
+mod trapped;
 mod units;
+mod unsteady;
 
 pub use perimeters::LayerLines;
 pub use placed::PlacedLayers;
 pub(crate) use pose::{alike_objects, judge_pose};
 pub(crate) use run::CHECK;
-pub use sliced::{LayerPicture, Sliced};
+pub use sliced::{LayerPicture, Sliced, SupportSetting};

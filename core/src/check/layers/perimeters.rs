@@ -17,6 +17,7 @@
 //! the same extra width all along, and solid and sparse infill look the same.
 
 use super::Sliced;
+use super::feature::AS_DRAWN_FRACTION;
 use crate::base::{Progress, Result};
 use crate::check::Process;
 use crate::geometry::Region;
@@ -30,7 +31,7 @@ const DRAWN_FRACTION: f64 = 0.76;
 /// An inner line is laid only where at least this fraction of its spacing would be drawn. A narrower gap is shared
 /// among its neighbours.
 const MIN_INNER_FRACTION: f64 = 0.4;
-/// A wall that was drawn exactly at a limit counts as wide enough, though it is up to this much under it, in mm.
+/// An offset and its reverse may miss the first outline by this much, in mm.
 const ROUNDING_MM: f64 = 0.002;
 /// A narrow place that is shorter than this many lines are wide is only a corner, which every nozzle rounds.
 const MIN_NARROW_LINES: f64 = 2.0;
@@ -101,17 +102,20 @@ impl LayerLines {
 /// How the lines of one layer are laid, in mm.
 pub(super) struct LineWidths<'a> {
     process: &'a Process,
-    /// The distance between the middles of two lines that lie side by side.
-    spacing_mm: f64,
+    /// The room that the outer perimeter takes beside another line, which is a little less than its width.
+    outer_spacing_mm: f64,
+    /// The same for every other line.
+    inner_spacing_mm: f64,
 }
 
 impl<'a> LineWidths<'a> {
     pub fn of(process: &'a Process, layer_mm: f64) -> Self {
         // A line has round sides, and slicers overlap two lines by as much as fills the notches between them.
-        let overlap_mm = layer_mm.min(process.outer_line_mm) * (1.0 - FRAC_PI_4);
+        let spacing_of = |line_mm: f64| line_mm - layer_mm.min(line_mm) * (1.0 - FRAC_PI_4);
         Self {
             process,
-            spacing_mm: process.outer_line_mm - overlap_mm,
+            outer_spacing_mm: spacing_of(process.outer_line_mm),
+            inner_spacing_mm: spacing_of(process.inner_line_mm),
         }
     }
 
@@ -119,11 +123,12 @@ impl<'a> LineWidths<'a> {
     fn lay(&self, piece: &Region) -> FlatLines {
         let process = self.process;
         let mut lines = FlatLines::default();
-        let wide = without_narrows(piece, process.line_mm() - ROUNDING_MM);
+        let wide = without_narrows(piece, AS_DRAWN_FRACTION * process.line_mm());
         let mut narrows = piece.pieces_outside(&wide.grown(ROUNDING_MM));
         narrows.retain(|narrow| wide.is_empty() || self.is_more_than_a_corner(narrow));
         for narrow in narrows {
-            let printed = without_narrows(&narrow, process.min_width_mm() - ROUNDING_MM).pieces();
+            let printed =
+                without_narrows(&narrow, AS_DRAWN_FRACTION * process.min_width_mm()).pieces();
             if printed.is_empty() {
                 lines.left_out.push(narrow);
                 continue;
@@ -153,26 +158,30 @@ impl<'a> LineWidths<'a> {
     }
 
     fn lay_perimeters(&self, region: &Region, lines: &mut FlatLines) {
-        let drawn_mm = DRAWN_FRACTION * self.spacing_mm;
-        let groove_mm = self.spacing_mm - drawn_mm;
-        let mut outside = region.grown(-(self.process.outer_line_mm - drawn_mm) / 2.0);
-        let mut within_walls = region.clone();
-        for perimeter in 0..self.process.perimeters {
-            if outside.is_empty() {
+        if self.process.perimeters == 0 {
+            return;
+        }
+        let edge_mm = (self.process.outer_line_mm - DRAWN_FRACTION * self.outer_spacing_mm) / 2.0;
+        let mut rest = region.grown(-edge_mm);
+        lines.outer = self.take_perimeter(&mut rest, self.outer_spacing_mm);
+        for _ in 1..self.process.perimeters {
+            if rest.is_empty() {
                 break;
             }
-            let inside = outside.grown(-drawn_mm);
-            let band = outside.pieces_outside(&inside);
-            if perimeter == 0 {
-                lines.outer = band;
-            } else {
-                lines.inner.extend(band);
-            }
-            let margin_mm = MIN_INNER_FRACTION * self.spacing_mm / 2.0;
-            outside = inside.grown(-groove_mm - margin_mm).grown(margin_mm);
-            within_walls.clone_from(&outside);
+            let band = self.take_perimeter(&mut rest, self.inner_spacing_mm);
+            lines.inner.extend(band);
         }
-        lines.walls = region.pieces_outside(&within_walls);
+        lines.walls = region.pieces_outside(&rest);
+    }
+
+    /// Returns the band along a region's outline, and leaves of the region what the next line can be laid in.
+    fn take_perimeter(&self, region: &mut Region, spacing_mm: f64) -> Vec<Region> {
+        let inside = region.grown(-DRAWN_FRACTION * spacing_mm);
+        let band = region.pieces_outside(&inside);
+        let groove_mm = (1.0 - DRAWN_FRACTION) * spacing_mm.midpoint(self.inner_spacing_mm);
+        let margin_mm = MIN_INNER_FRACTION * self.inner_spacing_mm / 2.0;
+        *region = inside.grown(-groove_mm - margin_mm).grown(margin_mm);
+        band
     }
 
     /// Returns the straight lines that fill a region along a unit vector, as connected pieces.
@@ -180,11 +189,11 @@ impl<'a> LineWidths<'a> {
         let bounds = region.bounds();
         let (centre, radius) = (bounds.centre().xy(), bounds.diagonal() / 2.0);
         let half_length = along * radius;
-        let half_width = along.perp() * DRAWN_FRACTION * self.spacing_mm / 2.0;
-        let each_side = (radius / self.spacing_mm).ceil() as i32;
+        let half_width = along.perp() * DRAWN_FRACTION * self.inner_spacing_mm / 2.0;
+        let each_side = (radius / self.inner_spacing_mm).ceil() as i32;
         let mut stripes = Region::default();
         for step in -each_side..=each_side {
-            let middle = centre + along.perp() * self.spacing_mm * f64::from(step);
+            let middle = centre + along.perp() * self.inner_spacing_mm * f64::from(step);
             let (start, end) = (middle - half_length, middle + half_length);
             stripes.loops.push(vec![
                 start - half_width,
@@ -205,15 +214,17 @@ fn without_narrows(region: &Region, mm: f64) -> Region {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::check::Printer;
     use crate::check::printer::WallGenerator;
-    use crate::tests::support::*;
+    use crate::mesh::Mesh;
+    use crate::scene::Scene;
 
     fn process(walls: WallGenerator) -> Process {
-        Process {
-            walls,
-            perimeters: 2,
-            ..Process::of(&Printer::default(), &scene_of(cube()), 0)
-        }
+        let scene = Scene::of_mesh(Mesh::default()).expect("an empty mesh is valid");
+        let mut process = Process::of(&Printer::default(), &scene, 0);
+        process.walls = walls;
+        process.perimeters = 2;
+        process
     }
 
     /// A wall that runs 20 mm along X.
@@ -250,7 +261,7 @@ mod tests {
     fn under_one_line_arachne_widens_and_classic_walls_leave_out() {
         let widened = lay(WallGenerator::Arachne, 0.2);
         assert!(widened.left_out.is_empty());
-        assert_near(widened.widened[0].bounds().size().y, 0.34, 0.01);
+        assert!((widened.widened[0].bounds().size().y - 0.34).abs() < 0.005);
         for lines in [
             lay(WallGenerator::Classic, 0.38),
             lay(WallGenerator::Arachne, 0.06),
@@ -264,7 +275,7 @@ mod tests {
         let process = process(WallGenerator::Arachne);
         let widths = LineWidths::of(&process, 0.2);
         let lines = widths.straight_lines(&wall(8.0), DVec2::Y);
-        assert_near(lines.len() as f64, 20.0 / widths.spacing_mm, 0.03);
+        assert!((lines.len() as f64 - 20.0 / widths.inner_spacing_mm).abs() < 2.0);
         for line in lines {
             let size = line.bounds().size();
             assert!(size.x < 0.42 && size.y == 8.0, "{size}");

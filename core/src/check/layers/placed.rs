@@ -2,7 +2,7 @@
 
 use super::Sliced;
 use super::objects::sliceable_objects;
-use super::run::MAX_LAYERS;
+use super::plan::Plan;
 use crate::check::Printer;
 use crate::model::Model;
 use crate::slice::{LayerHeights, TIE_MM};
@@ -37,16 +37,15 @@ impl Sliced {
 
 impl PlacedLayers {
     /// Works out, without slicing, the layers of each object that has a placement for which `accept` holds. An object
-    /// with too many layers to slice is left out.
+    /// that is too large to slice is left out.
     pub(crate) fn of(model: &Model, printer: &Printer, accept: impl Fn(usize) -> bool) -> Self {
         let mut placed = Self::default();
         for object in sliceable_objects(model, printer) {
-            let height_mm = object.height_mm(model);
-            let can_be_sliced = height_mm / object.process.thinnest_layer_mm() <= MAX_LAYERS;
-            if can_be_sliced && object.printed.iter().any(|&part| accept(part)) {
-                let bed_mm = model.placements[object.printed[0]].bed_mm;
-                let heights = object.process.layer_heights(height_mm);
-                placed.add(&object.printed, bed_mm, Arc::new(heights));
+            if object.printed.iter().any(|&part| accept(part))
+                && let Some(extent) = Plan::of_lone(model, &object).extent
+            {
+                let heights = object.process.layer_heights(extent.height_mm());
+                placed.add(&object.printed, extent.bed_mm, Arc::new(heights));
             }
         }
         placed

@@ -1,11 +1,12 @@
 //! Judges one way up by the layers, with only the analyses that tell one pose from another.
 
+use super::analyses::rests_on_a_guess;
 use super::bodies::Bodies;
 use super::feature::{Feature, LayerContext};
 use super::objects::sliceable_objects;
-use super::run::{MAX_KEPT_POINTS, MAX_LAYERS};
-use super::units::MAX_PRINTABLE_MM;
-use super::{bed, resin, supports};
+use super::plan::Plan;
+use super::run::MAX_KEPT_POINTS;
+use super::{bed, brim, resin, supports, unsteady};
 use crate::base::{Classes, Progress};
 use crate::check::{Kind, Printer, Severity};
 use crate::model::Model;
@@ -23,16 +24,12 @@ pub struct PoseJudgement {
 /// Judges a model of one object as it stands. Returns `None` if it cannot be sliced.
 pub fn judge_pose(model: &Model, printer: &Printer, progress: &Progress) -> Option<PoseJudgement> {
     let object = sliceable_objects(model, printer).pop()?;
-    // The diagonal is the same whichever way up it is, so that all its poses are judged alike.
-    let diagonal = model.bounds.diagonal();
-    if diagonal > MAX_PRINTABLE_MM || diagonal / object.process.thinnest_layer_mm() > MAX_LAYERS {
-        return None;
-    }
-    let stack = object.slice(model, MAX_KEPT_POINTS, progress);
+    let extent = Plan::of_lone(model, &object).extent?;
+    let stack = object.slice(model, extent, MAX_KEPT_POINTS, progress);
     let features = features_of_pose(&LayerContext {
         stack: &stack,
         printer,
-        process: &object.process,
+        process: &brim::with_automatic_brim(&object.process, &stack),
         progress,
     });
     let unsupported = features
@@ -48,11 +45,15 @@ pub fn judge_pose(model: &Model, printer: &Printer, progress: &Progress) -> Opti
 
 fn features_of_pose(context: &LayerContext) -> Vec<Feature> {
     let bodies = Bodies::of(context);
-    let mut features = bed::poor_contacts(context, &bodies);
-    features.extend(supports::overhangs(context));
-    if context.printer.nozzle_mm.is_none() {
+    let overhangs = supports::overhangs(context);
+    let mut features = bed::poor_contacts(context, &bodies, &overhangs);
+    if context.is_resin() {
         features.extend(resin::traps_and_cups(context));
+    } else {
+        features.extend(unsteady::unsteady(context, &bodies, &overhangs));
     }
+    features.extend(overhangs);
+    features.retain(|feature| !rests_on_a_guess(context.stack, feature));
     features
 }
 

@@ -49,6 +49,33 @@ pub struct LayerPicture {
     pub area_mm2: f64,
 }
 
+/// The supports that a slicer is set to add, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SupportSetting {
+    /// None.
+    Off,
+    /// Only those that the user has painted.
+    Painted,
+    /// Only those that can stand on the bed.
+    FromTheBed,
+    /// All that are needed.
+    Everywhere,
+}
+
+impl SupportSetting {
+    fn of(process: &Process) -> Self {
+        if process.are_supports_on_bed_only {
+            Self::FromTheBed
+        } else if process.has_supports {
+            Self::Everywhere
+        } else if process.has_painted_supports {
+            Self::Painted
+        } else {
+            Self::Off
+        }
+    }
+}
+
 /// One layer of a class, and where the objects that have it at some height show it.
 pub(super) struct ShownLayer<'a> {
     pub class: &'a SlicedClass,
@@ -87,10 +114,11 @@ impl Sliced {
         Some(thinnest..=thicknesses.into_iter().fold(thinnest, f64::max))
     }
 
-    /// Returns whether the slicer adds supports to every object that has a placement for which `accept` holds.
-    pub fn has_supports_on(&self, accept: impl Fn(usize) -> bool) -> bool {
-        let mut members = self.members_where(&accept);
-        members.all(|(class, _)| class.process.has_supports)
+    /// Returns the least that the slicer is set to add, of the objects that have a placement for which `accept` holds.
+    pub fn support_setting(&self, accept: impl Fn(usize) -> bool) -> SupportSetting {
+        let members = self.members_where(&accept);
+        let settings = members.map(|(class, _)| SupportSetting::of(&class.process));
+        settings.min().unwrap_or(SupportSetting::Off)
     }
 
     /// Returns each object that has a placement for which `accept` holds, with its class.

@@ -20,7 +20,11 @@ pub const CHECK: Check = Check {
         Kind::DegenerateTriangles,
         Kind::OrphanVertices,
     ],
-    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
+    settings: &[
+        Setting::Limit(PrintLimit::NOZZLE),
+        Setting::Limit(PrintLimit::LAYER_HEIGHT),
+        Setting::Process,
+    ],
     run,
 };
 

@@ -14,7 +14,11 @@ use rayon::prelude::*;
 pub const CHECK: Check = Check {
     group: Group::Topology,
     kinds: &[Kind::BoundaryEdges],
-    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
+    settings: &[
+        Setting::Limit(PrintLimit::NOZZLE),
+        Setting::Limit(PrintLimit::LAYER_HEIGHT),
+        Setting::Process,
+    ],
     run,
 };
 
