@@ -38,6 +38,8 @@ pub enum DepthMode {
     OnSurface,
     /// It lies on the surface, and is dashed or hatched where the model hides it.
     ThroughSurface,
+    /// As `ThroughSurface`, but it is hidden from most sides, so its hatching is bold.
+    Underside,
     /// It is a cap: the solid face that closes the model where a section cuts it.
     Cap,
     /// Its faces lie on a cap, and give part of it another colour.

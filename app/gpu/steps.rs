@@ -5,7 +5,7 @@
 //!
 //! Things in one plane are put in order by a *pull*: a shift towards the eye, in points.
 
-use super::DepthMode::{Backdrop, Cap, Floor, OnCap, OnSurface, Shadow, ThroughSurface};
+use super::DepthMode::{Backdrop, Cap, Floor, OnCap, OnSurface, Shadow, ThroughSurface, Underside};
 use super::params::{Params, unit};
 use super::pipelines::{DepthTest, Program};
 use super::plan::{Draw, Plan};
@@ -25,6 +25,7 @@ const WIRE_OPACITY: f32 = 0.4;
 const GHOST_OPACITY: f32 = 0.22;
 const HELPER_OPACITY: f32 = 0.2;
 const HIDDEN_FACE_OPACITY: f32 = 0.3;
+const HIDDEN_UNDERSIDE_OPACITY: f32 = 0.85;
 const HIDDEN_LINE_OPACITY: f32 = 0.55;
 /// A part that is seen through fades this far into the background.
 const SEE_THROUGH_FADE: f32 = 0.45;
@@ -134,13 +135,15 @@ impl<'a> StepList<'a> {
 
     fn add_visible_faces(&mut self) {
         let params = self.params.with(FACE_PULL + self.extra_pull, 1.0);
-        let modes = [OnSurface, ThroughSurface];
+        let modes = [OnSurface, ThroughSurface, Underside];
         self.overlays(&modes, Program::Faces, DepthTest::InFront, params);
     }
 
     fn add_hidden_faces(&mut self) {
         let params = self.hidden_params(FACE_PULL, HIDDEN_FACE_OPACITY);
         self.overlays(&[ThroughSurface], Program::Faces, DepthTest::Behind, params);
+        let bold = self.hidden_params(FACE_PULL, HIDDEN_UNDERSIDE_OPACITY);
+        self.overlays(&[Underside], Program::Faces, DepthTest::Behind, bold);
     }
 
     /// Adds a step that draws nothing unless the meshes were built with a wireframe.
@@ -177,13 +180,13 @@ impl<'a> StepList<'a> {
     fn add_lines(&mut self) {
         let hidden = self.hidden_params(LINE_PULL, HIDDEN_LINE_OPACITY);
         self.overlays(
-            &[ThroughSurface],
+            &[ThroughSurface, Underside],
             Program::Strokes,
             DepthTest::Behind,
             hidden,
         );
         let visible = self.params.with(LINE_PULL + self.extra_pull, 1.0);
-        let modes = [Cap, OnSurface, ThroughSurface];
+        let modes = [Cap, OnSurface, ThroughSurface, Underside];
         self.overlays(&modes, Program::Strokes, DepthTest::InFront, visible);
     }
 
@@ -213,7 +216,7 @@ impl<'a> StepList<'a> {
             }
             let to_view = self.frame.camera.view(overlay.space.to_parent());
             let mut params = params.placed(to_view, overlay.ramp);
-            if !matches!(overlay.depth, OnSurface | ThroughSurface) {
+            if !matches!(overlay.depth, OnSurface | ThroughSurface | Underside) {
                 params = params.uncut();
             }
             self.list.push(DrawStep {

@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 const MAX_MARKS: usize = 1_000_000;
 /// A place with more lines than this gets thin ones, which do not run together.
 const MAX_THICK_LINES: usize = 2000;
+/// A place with more patches than this is a slope of many layers' ledges, which outlines would only blur.
+const MAX_OUTLINED_PATCHES: usize = 400;
 /// A thin wall's pin is in view behind this many times the wall's thickness.
 const DEPTH_PER_THICKNESS: f64 = 3.0;
 
@@ -80,9 +82,10 @@ impl Markers {
         lists: impl IntoIterator<Item = &'a [Place]>,
         hidden: &BTreeSet<usize>,
     ) -> Self {
-        // Defects show through the surface, and so does what needs supports, which always lies underneath.
+        // Defects show through the surface, and what only informs does not.
         let mut defects = OverlayBuilder::around(model.bounds());
         let mut information = OverlayBuilder::around(model.bounds());
+        let mut undersides = OverlayBuilder::around(model.bounds());
         let mut pins = Vec::new();
         let mut unmarked = 0;
         for (index, place) in lists.into_iter().flat_map(|list| list.iter().enumerate()) {
@@ -90,9 +93,13 @@ impl Markers {
                 continue;
             }
             pins.push(Pin::new(place, index));
-            if defects.count() + information.count() + Self::size_of(place) > MAX_MARKS {
+            let marked = defects.count() + information.count() + undersides.count();
+            if marked + Self::size_of(place) > MAX_MARKS {
                 unmarked += 1;
-            } else if place.kind.is_informational() && place.kind != Kind::Unsupported {
+            } else if place.kind == Kind::Unsupported {
+                add_marks(&mut undersides, model, place);
+                add_rim(&mut undersides, model, place);
+            } else if place.kind.is_informational() {
                 add_marks(&mut information, model, place);
             } else {
                 add_marks(&mut defects, model, place);
@@ -104,6 +111,7 @@ impl Markers {
         Self {
             overlays: vec![
                 information.finish(DepthMode::OnSurface, None),
+                undersides.finish(DepthMode::Underside, None),
                 defects.finish(DepthMode::ThroughSurface, None),
             ],
             pins: ByIdentity::new(pins),
@@ -114,6 +122,26 @@ impl Markers {
     pub fn size_of(place: &Place) -> usize {
         let marks = place.marks();
         marks.segments.len() + marks.triangles.len() + marks.patches.len() + marks.points.len()
+    }
+}
+
+/// Outlines a place's patches by the edges that no two of them share.
+fn add_rim(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
+    let patches = &place.marks().patches;
+    if patches.len() > MAX_OUTLINED_PATCHES {
+        return;
+    }
+    let edges = || {
+        patches
+            .iter()
+            .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]])
+    };
+    let key = |ends: [DVec3; 2]| ends.map(|end| end.to_array().map(f64::to_bits));
+    let known: BTreeSet<_> = edges().map(key).collect();
+    let placement = &model.placements()[place.placement()];
+    let color = theme::kind_color(place.kind).to_array();
+    for ends in edges().filter(|&[from, to]| !known.contains(&key([to, from]))) {
+        overlay.line(ends.map(|end| placement.to_world(end)), color, 2.0);
     }
 }
 

@@ -4,7 +4,7 @@ use crate::gpu::{Overlay, Ramp};
 use crate::state::{Settings, Snapshot};
 use crate::support::{ByIdentity, Job, JobMonitor, Memo};
 use crate::theme;
-use crate::view::{Legend, Markers, ViewContents, floor, overlays};
+use crate::view::{Legend, Markers, Pin, ViewContents, floor, overlays};
 use egui::Color32;
 use meshloupe_core::check::{Finding, Kind, Printer, Report, thickness_map};
 use meshloupe_core::geometry::Bounds;
@@ -13,6 +13,8 @@ use std::collections::BTreeSet;
 
 /// Fewer marks than this are made within the frame, so that they come with their picture.
 const MAX_INSTANT_MARKS: usize = 30_000;
+/// Until the user opens their list, only this many areas that need supports get a pin. All of them are coloured.
+const MAX_UNASKED_SUPPORT_PINS: usize = 5;
 
 /// The indices of the parts that are hidden.
 type Hidden = ByIdentity<BTreeSet<usize>>;
@@ -22,12 +24,23 @@ struct MarkerInputs {
     model: ByIdentity<Model>,
     findings: Vec<ByIdentity<Finding>>,
     hidden: Hidden,
+    /// Whether the list of areas that need supports is open.
+    pins_all_supports: bool,
 }
 
 impl MarkerInputs {
     fn markers(&self) -> Markers {
         let places = self.findings.iter().map(|finding| &finding.places[..]);
-        Markers::new(&self.model, places, &self.hidden)
+        let mut markers = Markers::new(&self.model, places, &self.hidden);
+        let pins = markers.pins.iter().filter(|pin| self.keeps(pin));
+        markers.pins = ByIdentity::new(pins.copied().collect());
+        markers
+    }
+
+    fn keeps(&self, pin: &Pin) -> bool {
+        pin.kind != Kind::Unsupported
+            || self.pins_all_supports
+            || pin.index < MAX_UNASKED_SUPPORT_PINS
     }
 
     /// Returns the markers, unless they are too many to make within a frame.
@@ -166,6 +179,7 @@ impl OverlayCache {
         let inputs = MarkerInputs {
             model: contents.frame.solid.model.clone(),
             findings,
+            pins_all_supports: open == Some(Kind::Unsupported),
             hidden: contents.frame.solid.hidden.clone(),
         };
         match self

@@ -149,7 +149,7 @@ fn turning_one_object_leaves_the_others_and_their_layer_heights() {
     );
     assert_eq!(
         entries(export.bytes())[PROFILE],
-        "object_id=1|0.000000;0.2;10.000000;0.1\n"
+        "object_id=1|0;0.2;10;0.1\n"
     );
 }
 
