@@ -73,7 +73,7 @@ fn drop_slits_within(features: &mut Vec<Feature>, gaps: &[Feature], heights: &La
 }
 
 /// Returns whether most of a feature lies where a hole in the mesh leaves the layers to a guess.
-fn rests_on_a_guess(stack: &LayerStack, feature: &Feature) -> bool {
+pub fn rests_on_a_guess(stack: &LayerStack, feature: &Feature) -> bool {
     let guessed = feature.marks.iter().filter(|mark| is_guessed(stack, mark));
     2 * guessed.count() > feature.marks.len()
 }

@@ -20,7 +20,7 @@ pub const FUSING_SLITS_MM: Range<f64> = CONTACT_MM..0.95 * SLIT_MM;
 /// Material rests on what lies within this many layer heights below or beside it.
 pub const RESTING_LAYERS: usize = 2;
 /// A wall is under a limit only below this fraction of it, since facets narrow one that was drawn at the limit.
-const AS_DRAWN_FRACTION: f64 = 0.98;
+pub const AS_DRAWN_FRACTION: f64 = 0.98;
 /// The number of directions along which an extent is measured. Eight bring it within 2% of the truth.
 const EXTENT_DIRECTIONS: u32 = 8;
 

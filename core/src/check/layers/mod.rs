@@ -25,7 +25,8 @@
 //! | `units` | A size that suggests the wrong unit |
 //!
 //! `run` slices as much of the `objects` as `plan` allows, and `analyses` calls the above on each. `findings` turns the
-//! features into findings, and `sliced` keeps the layers to be shown.
+//! features into findings, and `sliced` keeps the layers to be shown. For that, `perimeters` draws their lines and
+//! `placed` says where they lie. `pose` runs the few analyses that tell one way up from another.
 //!
 //! # Sources
 //!
@@ -61,7 +62,10 @@ mod linking;
 mod moments;
 mod narrow;
 mod objects;
+mod perimeters;
+mod placed;
 mod plan;
+mod pose;
 mod relief;
 mod resin;
 mod run;
@@ -77,5 +81,8 @@ mod units;
 mod unsteady;
 mod warping;
 
-pub(crate) use run::{CHECK, can_be_sliced, unsupported_area};
-pub use sliced::{LayerPicture, Sliced};
+pub use perimeters::LayerLines;
+pub use placed::PlacedLayers;
+pub(crate) use pose::{alike_objects, judge_pose};
+pub(crate) use run::CHECK;
+pub use sliced::{LayerPicture, Sliced, SupportSetting};

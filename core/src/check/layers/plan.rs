@@ -5,7 +5,7 @@ use crate::model::Model;
 use crate::slice::Extent;
 
 /// An object with more layers than this is not sliced, to bound the time and the memory.
-pub const MAX_LAYERS: f64 = 250_000.0;
+const MAX_LAYERS: f64 = 250_000.0;
 /// The distinct objects that are sliced have no more triangles than this together, for the same reason.
 pub const MAX_TRIANGLES: usize = 20_000_000;
 
@@ -69,6 +69,12 @@ impl Plan {
             shortfall: (!extent.bounds.contains(&object.bounds(model)))
                 .then_some(Shortfall::FarShells),
         }
+    }
+
+    /// Plans for an object as if it were the only one.
+    pub fn of_lone(model: &Model, object: &ObjectParts) -> Self {
+        let mut triangles_left = MAX_TRIANGLES;
+        Self::of(model, object, &mut triangles_left)
     }
 
     fn nothing(shortfall: Shortfall) -> Self {

@@ -5,14 +5,13 @@ use super::bodies::Bodies;
 use super::feature::{Feature, LayerContext};
 use super::findings::findings_of;
 use super::objects::{ObjectParts, sliceable_objects};
-use super::plan::{MAX_LAYERS, MAX_TRIANGLES, Plan, Shortfall};
+use super::plan::{MAX_TRIANGLES, Plan, Shortfall};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, brim, filament, narrow, supports};
-use crate::base::{Classes, Progress, readable};
+use super::{Sliced, brim, filament, narrow};
+use crate::base::{Classes, readable};
 use crate::check::{
-    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Printer, Setting, Totals,
-    Unexamined,
+    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Setting, Totals, Unexamined,
 };
 use crate::geometry::Bounds;
 use crate::model::Model;
@@ -54,7 +53,7 @@ pub const CHECK: Check = Check {
 };
 
 /// The number of outline points that stay in memory, over all objects. They take 16 bytes each.
-const MAX_KEPT_POINTS: usize = 8_000_000;
+pub(super) const MAX_KEPT_POINTS: usize = 8_000_000;
 /// An object is mostly too small if more than this fraction of its outlines' length bounds material under one line
 /// wide.
 const MOSTLY_THIN_FRACTION: f64 = 0.5;
@@ -234,40 +233,4 @@ fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
             .sum(),
         filament_g: classes.iter().map(filament_g).sum(),
     }
-}
-
-/// Returns whether the model is small enough to be sliced, whichever way up it is turned.
-pub fn can_be_sliced(model: &Model, printer: &Printer) -> bool {
-    let diagonal = model.bounds.diagonal();
-    diagonal <= MAX_PRINTABLE_MM && diagonal / printer.layer_mm() <= MAX_LAYERS
-}
-
-/// Returns the area that needs supports, over all objects, in mm².
-pub fn unsupported_area(model: &Model, printer: &Printer, progress: &Progress) -> f64 {
-    sliceable_objects(model, printer)
-        .iter()
-        .map(|object| unsupported_area_of(model, object, printer, progress))
-        .sum()
-}
-
-fn unsupported_area_of(
-    model: &Model,
-    object: &ObjectParts,
-    printer: &Printer,
-    progress: &Progress,
-) -> f64 {
-    let Some(extent) = object.extent(model) else {
-        return 0.0;
-    };
-    let stack = object.slice(model, extent, MAX_KEPT_POINTS, progress);
-    let context = LayerContext {
-        stack: &stack,
-        printer,
-        process: &object.process,
-        progress,
-    };
-    supports::overhangs(&context)
-        .iter()
-        .filter(|feature| feature.kind == Kind::Unsupported)
-        .fold(0.0, |sum, feature| sum + feature.area_mm2())
 }

@@ -155,7 +155,7 @@ impl Report {
             let has_layers = self.groups.contains(&Group::Layers) && !is_unexamined;
             let plate = model.plate_of(first).filter(|_| plates.len() > 1);
             verdicts.push(ObjectVerdict {
-                name: object_name(model, first),
+                name: model.object_name(first),
                 plate: plate.map(|plate| plates[plate].clone()),
                 judgement: self.judge(of_object.map_or(&[], Vec::as_slice), has_layers),
                 placements,
@@ -197,15 +197,5 @@ fn reason(deciding: &[&Arc<Finding>]) -> String {
     match &summaries[..] {
         [first, second, _, _, ..] => format!("{first}, {second} and more"),
         few => few.join(", "),
-    }
-}
-
-/// Returns the name of a placement's object, or of the placement if the object has none.
-fn object_name(model: &Model, placement: usize) -> String {
-    let name = &model.scene.objects[model.object_of(placement)].name;
-    if name.is_empty() {
-        model.name_at(placement, None)
-    } else {
-        name.clone()
     }
 }

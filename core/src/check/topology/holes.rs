@@ -14,7 +14,11 @@ use rayon::prelude::*;
 pub const CHECK: Check = Check {
     group: Group::Topology,
     kinds: &[Kind::BoundaryEdges],
-    settings: &[Setting::Limit(PrintLimit::LAYER_HEIGHT)],
+    settings: &[
+        Setting::Limit(PrintLimit::NOZZLE),
+        Setting::Limit(PrintLimit::LAYER_HEIGHT),
+        Setting::Process,
+    ],
     run,
 };
 
@@ -36,7 +40,7 @@ const GAP_SAMPLES: usize = 5;
 
 fn run(&CheckContext { model, printer, .. }: &CheckContext, _: &mut Totals) -> Outcome {
     let found = Finding::gather(model, Kind::BoundaryEdges, model.per_shape(holes).iter());
-    Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer.layer_mm()))])
+    Outcome::found([found.map(|holes| holes.with_layers_at_stake(model, printer))])
 }
 
 /// Returns each connected group of boundary edges, as the corners that they leave.
