@@ -36,6 +36,16 @@ fn sideways_hole(diameter: f64) -> Mesh {
     joined([block, inverted(lying_rod(diameter, [0.0, 0.0, side / 2.0]))])
 }
 
+/// A round pocket from below, whose roof is a cone that leans by 70°.
+fn conical_roof(diameter: f64) -> Mesh {
+    let apex = 3.0 + diameter / 2.0 / 70_f64.to_radians().tan();
+    joined([
+        block(diameter + 6.0, apex + 2.0),
+        inverted(rod(diameter, 0.0, 3.0)),
+        inverted(frustum([diameter, 0.01], 3.0, apex)),
+    ])
+}
+
 /// Steps that are each two layers high, and reach out by `step`.
 fn stairs(step: f64) -> Mesh {
     let stair = |index: u32| {
@@ -120,6 +130,7 @@ pub fn overhanging_and_sound() -> Vec<(&'static str, Mesh, Mesh)> {
         ("an arm beside a wall", arm(15.0), arm(0.8)),
         ("a steep slope", leaning(55.0, 10.0), leaning(45.0, 30.0)),
         ("a long slope", leaning(65.0, 5.0), leaning(65.0, 0.6)),
+        ("a conical roof", conical_roof(40.0), conical_roof(14.0)),
         ("stairs", stairs(0.8), stairs(0.4)),
         ("a sideways hole", sideways_hole(40.0), sideways_hole(16.0)),
         ("missing posts", roof_on_posts(4), roof_on_posts(0)),

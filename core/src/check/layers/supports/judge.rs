@@ -6,7 +6,7 @@ use super::spans::{Span, Spanned, span};
 use super::tips::Tips;
 use crate::check::layers::feature::{LayerContext, RESTING_LAYERS};
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, distances_both_ways, nearest_on_segment};
+use crate::geometry::{Bounds, Region, Segment, distances_both_ways, nearest_on_segment};
 use crate::slice::Layer;
 use glam::DVec2;
 use std::f64::consts::PI;
@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 /// A vault is sought in this many directions before its roof is built, which is the slow step.
 const VAULT_DIRECTIONS: u32 = 24;
+/// A vault's lines meet its walls within 30° of square. Short chords along a wide dome's wall are no vault.
+const SQUARE_ON_SINE: f64 = 0.5;
 /// Facets can make the last step of a round roof this many times as long as a true circle's.
 const FACETED_STEP_RATIO: f64 = 1.2;
 
@@ -136,7 +138,11 @@ impl<'a> Judge<'a> {
             let fate = Fate::InAir(Cause::Overhang);
             return Ruling::Slope(all_with(ledges, fate), fate);
         }
-        let mut spanned = span(&ledges, far_out, self.max_line_mm());
+        let mut spanned = if ledges.iter().all(Ledge::is_curved_strip) {
+            Spanned::nothing_of(far_out)
+        } else {
+            span(&ledges, far_out, self.max_line_mm())
+        };
         let mut is_vault = false;
         if !spanned.left.is_empty() {
             let Some(vault) = self.vault_over(&ledges, &spanned.left) else {
@@ -290,8 +296,8 @@ impl<'a> Judge<'a> {
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
-    /// Returns whether a point well inside a piece has walls near enough on two opposite sides. No vault can cover the
-    /// piece otherwise, and this is far quicker to find.
+    /// Returns whether a point well inside a piece has walls that face each other on two sides, near enough for a
+    /// vault.
     fn lies_between_walls(&self, piece: &Region) -> bool {
         let mut triangles = piece.triangles();
         let double_area = |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a).abs();
@@ -313,8 +319,13 @@ impl<'a> Judge<'a> {
         (0..VAULT_DIRECTIONS).any(|step| {
             let turn = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
             let direction = turn.rotate(to_nearest.normalize_or(DVec2::X));
-            let [back, ahead] = distances_both_ways(walls.iter().copied(), point, direction);
-            back + ahead <= max_span_mm
+            let is_square_on = |&[from, to]: &Segment| {
+                (to - from).normalize_or_zero().dot(direction).abs() <= SQUARE_ON_SINE
+            };
+            let to_any = distances_both_ways(walls.iter().copied(), point, direction);
+            let to_facing =
+                distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
+            to_facing == to_any && to_any[0] + to_any[1] <= max_span_mm
         })
     }
 

@@ -131,6 +131,13 @@ impl Ledge {
             && self.region.loops[0].iter().all(is_near)
     }
 
+    /// Returns whether it is narrow and its free outline curves. It is then printed as a perimeter that follows the
+    /// curve, though short straight lines would fit in it.
+    pub fn is_curved_strip(&self) -> bool {
+        self.stretches(false).iter().any(|stretch| is_bent(stretch))
+            && !self.far_out().iter().any(has_room_for_a_line)
+    }
+
     /// Returns the outlines of its holes that touch no anchor, and stand too far out to cling to one.
     pub fn holes_in_air(&self) -> Vec<Vec<DVec2>> {
         let mut holes: Vec<Vec<DVec2>> = Vec::new();

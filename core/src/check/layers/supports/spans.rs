@@ -33,15 +33,21 @@ pub struct Spanned {
     pub left: Vec<Region>,
 }
 
+impl Spanned {
+    pub fn nothing_of(target: Vec<Region>) -> Self {
+        Self {
+            span: None,
+            covered: Region::default(),
+            left: target,
+        }
+    }
+}
+
 /// Lays lines of up to `max_length_mm` across the ledges, in one direction after another, until they have covered the
 /// pieces of `target`.
 pub fn span(ledges: &[Ledge], target: Vec<Region>, max_length_mm: f64) -> Spanned {
     let edges: Vec<(Segment, bool)> = ledges.iter().flat_map(Ledge::edges).collect();
-    let mut spanned = Spanned {
-        span: None,
-        covered: Region::default(),
-        left: target,
-    };
+    let mut spanned = Spanned::nothing_of(target);
     for direction in directions(ledges, max_length_mm) {
         if spanned.left.is_empty() {
             break;
