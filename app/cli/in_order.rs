@@ -32,11 +32,27 @@ pub fn work_through<I: Send + Sync + 'static, T: Send + 'static>(
         let Some(oldest) = running.pop_front() else {
             break;
         };
-        let result = oldest.wait(&bar);
+        let result = wait_for(&oldest.result, &oldest.progress, &bar);
         bar.suspend(|| on_result(&oldest.item, result));
         bar.inc(1);
     }
     bar.finish_and_clear();
+}
+
+/// Does one piece of work on this thread, and shows meanwhile how far it is.
+pub fn with_progress_line<T>(work: impl FnOnce(&Progress) -> T) -> T {
+    let progress = Progress::default();
+    let (is_running, end) = channel::<()>();
+    std::thread::scope(|scope| {
+        let watched = progress.clone();
+        scope.spawn(move || {
+            let bar = progress_bar(1);
+            wait_for(&end, &watched, &bar);
+            bar.finish_and_clear();
+        });
+        let _is_running = is_running;
+        work(&progress)
+    })
 }
 
 fn progress_bar(item_count: usize) -> ProgressBar {
@@ -72,18 +88,18 @@ impl<I: Send + Sync + 'static, T: Send + 'static> Running<I, T> {
         });
         running
     }
+}
 
-    /// Waits for the result, and shows meanwhile how far the work is.
-    fn wait(&self, bar: &ProgressBar) -> Option<T> {
-        loop {
-            match self.result.recv_timeout(REFRESH_INTERVAL) {
-                Ok(result) => return Some(result),
-                // A panic drops the sender.
-                Err(RecvTimeoutError::Disconnected) => return None,
-                Err(RecvTimeoutError::Timeout) => {
-                    let (stage, fraction) = self.progress.state();
-                    bar.set_message(format!("{stage} {:.0}%", fraction * 100.0));
-                }
+/// Waits for a result, and shows meanwhile how far the work is.
+fn wait_for<T>(result: &Receiver<T>, progress: &Progress, bar: &ProgressBar) -> Option<T> {
+    loop {
+        match result.recv_timeout(REFRESH_INTERVAL) {
+            Ok(result) => return Some(result),
+            // A panic drops the sender.
+            Err(RecvTimeoutError::Disconnected) => return None,
+            Err(RecvTimeoutError::Timeout) => {
+                let (stage, fraction) = progress.state();
+                bar.set_message(format!("{stage} {:.0}%", fraction * 100.0));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use super::args::ExportArgs;
 use super::export::Exported;
+use super::in_order::with_progress_line;
 use super::terminal::{BOLD, GOOD, WARN, WEAK, styled};
 use super::{Failure, Status, WithFile, json, terminal, text};
 use crate::support::wording;
@@ -32,7 +33,8 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         pipeline = pipeline.for_soundness();
     }
     let before = check_until_failure(&broken, &pipeline, &progress).with_file(input)?;
-    let mended = repaired(broken, target, &progress).with_file(input)?;
+    let mended =
+        with_progress_line(|progress| repaired(broken, target, progress)).with_file(input)?;
 
     let Exported {
         export,
@@ -54,7 +56,7 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         let lines = [title, outcome.changes(), outcome.conclusion(), export_lines].concat();
         terminal::print(&(lines.join("\n") + "\n"));
     }
-    Ok(if outcome.is_sound() {
+    Ok(if outcome.is_repaired() {
         Status::Fine
     } else {
         Status::Finding
@@ -103,6 +105,11 @@ impl Outcome {
         self.after.report.unsound().is_empty()
     }
 
+    /// Returns whether it is sound, and also shown to be the same part.
+    fn is_repaired(&self) -> bool {
+        self.is_sound() && self.log.guessed.is_empty()
+    }
+
     fn add_to_json(&self, json: &mut Value) {
         let steps = self.log.counts.iter();
         json["steps"] = steps
@@ -112,6 +119,9 @@ impl Outcome {
         json["after"] = json!(self.after.report.with_max_places(json::LISTED_PLACES));
         json["max_deviation_mm"] = self.log.max_deviation_mm.into();
         json["sheets"] = json!(self.log.sheets);
+        let left_open = self.log.left_open.iter();
+        json["left_open"] = left_open.map(|hole| json!({ "bbox_mm": hole.bounds, "reason": hole.why, "description": hole.why.clause() })).collect();
+        json["guessed"] = json!(self.log.guessed);
         json["sound"] = self.is_sound().into();
     }
 
@@ -135,8 +145,8 @@ impl Outcome {
             let measures = wording::repair_measures(&self.log, &before.totals, &after.totals);
             lines.push(format!("          {}", styled(WEAK, &measures.join(" · "))));
         }
-        if let Some(sheets) = wording::sheets(&self.log) {
-            lines.push(styled(WARN, &sheets));
+        for line in wording::repair_doubts(&self.log) {
+            lines.push(styled(WARN, &line));
         }
         lines
     }
@@ -155,7 +165,7 @@ impl Outcome {
                 lines.push(format!("  and {} more", readable::count(more)));
             }
         }
-        if self.is_sound() {
+        if self.is_repaired() {
             let result = if self.log.counts.is_empty() {
                 "It was sound, and is unchanged."
             } else {

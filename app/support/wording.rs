@@ -204,8 +204,29 @@ fn volume_of_layers(totals: &Totals) -> Option<f64> {
         .map(|layers| layers.printed_volume_mm3)
 }
 
+/// Says why a repair left holes or sheets open, and where it had to guess, in a line for each reason.
+pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
+    let mut holes = log.left_open.clone();
+    holes.sort_by_key(|hole| hole.why);
+    let mut lines = Vec::new();
+    for alike in holes.chunk_by(|a, b| a.why == b.why) {
+        let first = alike[0];
+        let count = readable::counted(alike.len(), "hole");
+        let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
+        let why = first.why.clause();
+        lines.push(format!("{count} left open, as at ({at}): {why}. Export the part again, or close it in your modeller."));
+    }
+    if let Some(first) = log.guessed.first() {
+        let count = readable::counted(log.guessed.len(), "hole");
+        let at = readable::point(first.centre(), first.diagonal());
+        lines.push(format!("{count} closed by a guess, as at ({at}): the rim does not show what shape is missing. Look at it before you print."));
+    }
+    lines.extend(sheets(log));
+    lines
+}
+
 /// Says what to do about the open sheets that a repair left, if it left any.
-pub fn sheets(log: &RepairLog) -> Option<String> {
+fn sheets(log: &RepairLog) -> Option<String> {
     let first = log.sheets.first()?;
     let count = readable::counted(log.sheets.len(), "open sheet");
     let at = readable::point(first.centre(), first.diagonal());

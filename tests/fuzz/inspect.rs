@@ -63,7 +63,8 @@ pub fn inspect(bytes: &[u8]) -> bool {
     true
 }
 
-/// A repair may leave faults, but it keeps some surface, adds none far from the part, and never breaks a sound one.
+/// A repair may leave faults, but it keeps some surface, adds none far from the part, never breaks a sound one,
+/// changes nothing without a step, and admits to each hole that it declined.
 fn inspect_repair(scene: Arc<Scene>) {
     let progress = Progress::default();
     let mut pipeline = Pipeline::default().for_soundness();
@@ -86,5 +87,18 @@ fn inspect_repair(scene: Arc<Scene>) {
     );
     if before.report.unsound().is_empty() {
         assert!(after.report.unsound().is_empty(), "{old:?} became {new:?}");
+    }
+    let log = after
+        .model
+        .scene()
+        .repair_log()
+        .expect("a repair leaves its log");
+    assert!(log.max_deviation_mm.is_finite(), "{log:?}");
+    assert!(
+        log.left_open.is_empty() || !after.report.unsound().is_empty(),
+        "a hole was left in {new:?}"
+    );
+    if log.counts.is_empty() {
+        assert_eq!(old.triangles, new.triangles, "it changed with no step");
     }
 }

@@ -31,7 +31,7 @@ pub fn centroid([a, b, c]: Triangle) -> DVec3 {
 
 /// Returns the ends of the three edges, in order.
 #[inline]
-pub(super) fn edges([a, b, c]: Triangle) -> [[DVec3; 2]; 3] {
+pub(crate) fn edges([a, b, c]: Triangle) -> [[DVec3; 2]; 3] {
     [[a, b], [b, c], [c, a]]
 }
 

@@ -41,6 +41,11 @@ impl Shell {
         self.volume.abs() > Self::ROUNDING * self.area.powf(1.5)
     }
 
+    /// Returns whether its mean width is less than `width`, taking its diagonal for its length.
+    pub(crate) fn is_narrower_than(&self, width: f64) -> bool {
+        self.area < width * self.bounds.diagonal()
+    }
+
     pub fn faces_inward(&self) -> bool {
         self.closed && self.volume < 0.0 && self.has_volume()
     }

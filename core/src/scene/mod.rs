@@ -33,5 +33,5 @@ pub use contents::Indexing;
 pub use note::{Note, NoteKind};
 pub use placing::Role;
 pub use project::SlicerFamily;
-pub use repair_log::{RepairLog, RepairPlace};
+pub use repair_log::{LeftHole, RepairLog, RepairPlace, WhyLeft};
 pub use texture::Texture;

@@ -100,6 +100,47 @@ impl RepairPlace {
     }
 }
 
+/// Why a hole was left open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WhyLeft {
+    /// It faces another hole, and the two do not show whether a passage or two walls are missing.
+    MayBlockPassage,
+    /// Its patch would be a guess about too much of the part.
+    TooMuchMissing,
+    /// Its patch would cross its own body.
+    CutsThrough,
+    /// Its patch would touch a body that is separate.
+    JoinsBodies,
+    /// Its patch would cover surface that can be seen.
+    BuriesSurface,
+}
+
+impl WhyLeft {
+    /// Returns the reason as a clause, such as `a patch would cut through the part`.
+    pub fn clause(self) -> &'static str {
+        match self {
+            Self::MayBlockPassage => {
+                "it faces another hole, and closing both might block a passage"
+            }
+            Self::TooMuchMissing => "too much is missing to tell what shape the part had there",
+            Self::CutsThrough => "a patch would cut through the part",
+            Self::JoinsBodies => "a patch would fuse two separate bodies",
+            Self::BuriesSurface => "a patch would bury surface that can be seen",
+        }
+    }
+}
+
+/// A hole that a repair could not close without risk of making another part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LeftHole {
+    /// Its box, in mm.
+    pub bounds: Bounds,
+    /// The reason.
+    pub why: WhyLeft,
+}
+
 /// What a repair did. A mesh that is placed several times counts once.
 #[derive(Clone, Debug, Default)]
 pub struct RepairLog {
@@ -109,6 +150,10 @@ pub struct RepairLog {
     pub places: BTreeMap<RepairStep, Vec<RepairPlace>>,
     /// The boxes of open sheets, which have no inside and were left as they are.
     pub sheets: Vec<Bounds>,
+    /// The holes that had to be left open.
+    pub left_open: Vec<LeftHole>,
+    /// The boxes of the holes whose patch is a guess about enough of the part to need a look.
+    pub guessed: Vec<Bounds>,
     /// How far any surface that was kept has moved. In the log of a single mesh, it is in that
     /// mesh's unit until `absorb` converts it.
     pub max_deviation_mm: f64,
@@ -178,6 +223,17 @@ impl RepairLog {
                 .iter()
                 .map(|bounds| bounds.transformed(&placed[0])),
         );
+        self.guessed.extend(
+            other
+                .guessed
+                .iter()
+                .map(|bounds| bounds.transformed(&placed[0])),
+        );
+        self.left_open
+            .extend(other.left_open.iter().map(|hole| LeftHole {
+                bounds: hole.bounds.transformed(&placed[0]),
+                ..*hole
+            }));
         for transform in placed {
             let deviation = other.max_deviation_mm * max_stretch(transform.matrix3);
             self.max_deviation_mm = self.max_deviation_mm.max(deviation);

@@ -102,6 +102,8 @@ impl RepairTool {
         };
         let (title, color) = if !left.is_empty() {
             (format!("Not mended: {}", left.join(", ")), palette.warn)
+        } else if !log.guessed.is_empty() {
+            ("A sound solid, but partly a guess".into(), palette.warn)
         } else if log.counts.is_empty() {
             ("It was sound, and is unchanged".into(), palette.good)
         } else {
@@ -111,7 +113,7 @@ impl RepairTool {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.label(RichText::new(title).font(theme::bold(14.0)).color(color));
             let measures = wording::repair_measures(log, &before.totals, &after.totals);
-            for line in measures.into_iter().chain(wording::sheets(log)) {
+            for line in measures.into_iter().chain(wording::repair_doubts(log)) {
                 ui.label(wording::sentence(&line).trim_end_matches('.'));
             }
         });

@@ -2,6 +2,7 @@
 //! it can be seen, so it is put back.
 
 use super::surface::{Descent, Origin, Surface};
+use super::two_sided::back_to_back;
 use crate::base::group_by_shared;
 use crate::geometry::{Triangle, triangle};
 use crate::mesh::{Mesh, Shell, TriangleId};
@@ -16,8 +17,31 @@ const BURR_FRACTION: f64 = 0.05;
 /// Surface lies on the solid if it is within this fraction of the diagonal.
 const ON_SOLID_FRACTION: f64 = 1e-5;
 
+/// Returns the triangles of `before` that the repair must leave as they were, or it would lose surface that can be seen.
+pub fn lost(before: &Shape, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
+    let mut flaps = gone_from_outside(before.mesh(), now, mm_per_unit);
+    flaps.extend(two_sided_sheets(before, now));
+    flaps.sort_unstable();
+    flaps.dedup();
+    flaps
+}
+
+/// Returns both sides of each sheet that had two, and is now open with one.
+fn two_sided_sheets(before: &Shape, now: &Surface) -> Vec<TriangleId> {
+    if now.shape.edges().is_closed() {
+        return Vec::new();
+    }
+    let mut is_open = vec![false; before.mesh.triangles.len()];
+    for (id, origin) in now.mesh().triangle_ids().zip(&now.origins) {
+        is_open[origin.source] |= now.shape.shell_of(id).is_some_and(|shell| !shell.closed);
+    }
+    let mut pairs = back_to_back(before);
+    pairs.retain(|pair| pair.iter().any(|&id| is_open[id]));
+    pairs.into_flattened()
+}
+
 /// Returns the triangles of `before` that are gone, and that stood off what is now the solid.
-pub fn lost(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
+fn gone_from_outside(before: &Mesh, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
     let solid = &now.shape;
     let gone = gone_triangles(before, now);
     if gone.is_empty() || !solid.shells().list.iter().any(Shell::has_volume) {
@@ -79,13 +103,7 @@ pub fn put_back(flaps: &[TriangleId], before: &Mesh, surface: &mut Surface) {
         let corners = before
             .points(source)
             .map(|point| surface.push_vertex(point));
-        surface.push(
-            corners,
-            Origin {
-                source,
-                descent: Descent::Whole,
-            },
-        );
+        surface.push(corners, Origin::new(source, Descent::Whole));
     }
     surface.weld();
 }

@@ -64,13 +64,15 @@ impl Solidifier<'_> {
         &self,
         surface: &mut Surface,
         mut offenders: Offenders,
+        crack_width: f64,
         log: &mut RepairLog,
     ) -> Result<()> {
         let mut best: Option<Best> = None;
         for round in 0..MAX_ROUNDS {
             self.progress.check()?;
             let step = self.grid_step(surface, round);
-            let mut places = self.part_contacts(surface, &mut offenders, OFFSET_STEPS * step);
+            let mut places =
+                self.part_contacts(surface, &mut offenders, OFFSET_STEPS * step, crack_width);
             let mut faulty = self.faulty_triangles(surface, &offenders);
             if round == 0 {
                 places.extend(surface.places_of(faulty.clone()));
@@ -135,10 +137,11 @@ impl Solidifier<'_> {
         surface: &mut Surface,
         offenders: &mut Offenders,
         offset: f64,
+        crack_width: f64,
     ) -> Vec<Bounds> {
         let mut places = contacts::part_edges(surface, offset);
         places.extend(contacts::part_vertices(surface, offset));
-        let dropped = drop_films(surface, offset);
+        let dropped = drop_films(surface, offset.max(crack_width));
         if dropped > 0 || !places.is_empty() {
             *offenders = self.offenders(surface);
         }
@@ -207,7 +210,7 @@ fn is_far_worse(fault_count: usize, best: &Best) -> bool {
 
 /// Drops the films, which are closed shells that the repair made and whose mean thickness is under `min_thickness`. It
 /// drops none if every shell is that thin. Returns the number of triangles dropped.
-fn drop_films(surface: &mut Surface, min_thickness: f64) -> usize {
+pub fn drop_films(surface: &mut Surface, min_thickness: f64) -> usize {
     let shells = surface.shape.shells();
     // A film's area counts both of its sides.
     let is_thin =

@@ -12,6 +12,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MAX_PASSES: usize = 40;
 /// A flat triangle whose short side is under this fraction of its long one is a needle. Any other is a cap.
 const NEEDLE_RATIO: f64 = 1e-5;
+/// A sheet that is narrower than this is a sliver. No printer draws so fine a line.
+const SLIVER_MM: f64 = 0.05;
+/// On a tiny mesh, whose unit may be wrong, a sliver is under this fraction of the diagonal instead.
+const SLIVER_FRACTION: f64 = 1e-4;
 
 /// Drops the duplicate triangles. If dropping them all would leave more edges open, it drops none.
 pub fn drop_copies(surface: &mut Surface, log: &mut RepairLog) {
@@ -53,6 +57,25 @@ pub fn drop_degenerate(surface: &mut Surface, log: &mut RepairLog) {
             surface.places_of(degenerate),
         );
         dissolve(surface, 0.0, triangle::is_degenerate);
+    }
+}
+
+/// Drops the open shells that are only slivers that have lost their neighbours, unless all shells are. They show
+/// nothing of the surface that is missing round them, and would be in the way of its patch.
+pub fn drop_slivers(surface: &mut Surface, mm_per_unit: f64, log: &mut RepairLog) {
+    let width = (SLIVER_MM / mm_per_unit).min(SLIVER_FRACTION * surface.shape.bounds().diagonal());
+    let shells = surface.shape.shells();
+    let slivers = surface
+        .shape
+        .shells_where(|shell| !shell.closed && shell.is_narrower_than(width));
+    if slivers.len() < shells.list.len() {
+        let triangles = shells.triangles_of(&slivers).concat();
+        log.note(
+            RepairStep::DropLeftovers,
+            triangles.len(),
+            surface.places_of(triangles.clone()),
+        );
+        surface.remove(&triangles);
     }
 }
 

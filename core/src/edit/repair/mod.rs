@@ -11,6 +11,7 @@ mod boolean;
 mod contacts;
 mod cracks;
 mod flaps;
+mod guard;
 mod harden;
 mod holes;
 mod leftovers;
@@ -20,6 +21,8 @@ mod run;
 mod scene;
 mod solid;
 mod surface;
+mod turning;
+mod two_sided;
 mod untangle;
 mod write_back;
 

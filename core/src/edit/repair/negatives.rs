@@ -155,10 +155,7 @@ impl Subtraction<'_> {
             let inward = flip_if(corners, to_part.matrix3.determinant() > 0.0);
             surface.push(
                 inward.map(|vertex| VertexId::at(base + vertex.index())),
-                Origin {
-                    source: TriangleId(0),
-                    descent: Descent::Added,
-                },
+                Origin::new(TriangleId(0), Descent::Added),
             );
         }
     }

@@ -25,10 +25,14 @@ impl Offenders {
     /// Finds the offenders of `variant`, which has the surface's triangles in their order but other vertices. The
     /// surface decides which shells are closed.
     pub fn of_variant(variant: &Shape, surface: &Surface, progress: &Progress) -> Self {
+        Self::with_pairs(meeting_pairs(variant, progress), variant, surface)
+    }
+
+    /// Does the same where the `pairs` of triangles that meet are known.
+    pub fn with_pairs(mut pairs: Vec<[TriangleId; 2]>, variant: &Shape, surface: &Surface) -> Self {
         let edges = variant.edges();
         let is_closed =
             |&id: &TriangleId| surface.shape.shell_of(id).is_some_and(|shell| shell.closed);
-        let mut pairs = meeting_pairs(variant, progress);
         pairs.retain(|pair| pair.iter().all(is_closed));
         let duplicates = edges.duplicates.iter().copied().filter(is_closed);
         let crossing = pairs.iter().flatten().copied().chain(duplicates).collect();

@@ -1,13 +1,15 @@
-//! The steps that mend one mesh, in order.
+//! The steps that mend one mesh, in order. They are taken on trial, and again until the [`Guard`] has no objection.
 
+use super::guard::{Faults, Guard, Objections};
+use super::offenders::Offenders;
 use super::solid::Solidifier;
-use super::surface::{Descent, Surface};
-use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers};
-use crate::base::{Progress, Result};
+use super::surface::Surface;
+use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers, turning, two_sided};
+use crate::base::Result;
 use crate::geometry::triangle;
-use crate::mesh::Shell;
+use crate::mesh::{Shell, TriangleId};
 use crate::scene::Geometry;
-use crate::shape::{against_their_neighbours, flipped_triangles};
+use crate::shape::{Shape, meeting_pairs};
 
 /// Mends a geometry in place. `geometry_key` goes into the keys of its holes, to tell them from those of other
 /// geometries.
@@ -24,97 +26,125 @@ pub fn repair_geometry(
         geometry.name,
         geometry.mesh.triangles.len()
     );
-    let mut surface = Surface::of(geometry);
-    let mut log = RepairLog::default();
-    mend(&mut surface, geometry_key, solidifier, &mut log)?;
+    let mut trials = Trials {
+        geometry,
+        geometry_key,
+        solidifier,
+        objections: Objections::default(),
+    };
+    let (mut surface, mut log) = trials.mend_without(&[])?;
 
     // If mending took away surface that can be seen, it is done again with that surface set aside.
-    let flaps = flaps::lost(&geometry.mesh, &surface, solidifier.mm_per_unit());
+    let flaps = flaps::lost(&Shape::new(geometry), &surface, solidifier.mm_per_unit());
     if !flaps.is_empty() {
         log::debug!(
             "starting again, to keep {} triangles that stand off the solid",
             flaps.len()
         );
-        surface = Surface::of(geometry);
-        log = RepairLog::default();
-        let sheets = surface.places_of(flaps.clone());
-        surface.remove(&flaps);
-        mend(&mut surface, geometry_key, solidifier, &mut log)?;
+        (surface, log) = trials.mend_without(&flaps)?;
         flaps::put_back(&flaps, &geometry.mesh, &mut surface);
-        log.sheets.extend(sheets);
+        log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
     finish(surface, geometry, solidifier.repair, &mut log);
     log::debug!("the repair of {:?} did {:?}", geometry.name, log.phrases());
     Ok(log)
 }
 
-fn mend(
-    surface: &mut Surface,
+/// The trials of one geometry's repair.
+struct Trials<'a> {
+    geometry: &'a Geometry,
     geometry_key: u64,
-    solidifier: &Solidifier,
-    log: &mut RepairLog,
-) -> Result<()> {
-    let Solidifier {
-        repair, progress, ..
-    } = *solidifier;
-    close_cracks(surface, repair, log, progress)?;
-    if repair.takes(RepairStep::DropLeftovers) {
-        leftovers::drop_copies(surface, log);
-        leftovers::drop_degenerate(surface, log);
+    solidifier: &'a Solidifier<'a>,
+    objections: Objections,
+}
+
+impl Trials<'_> {
+    /// Mends all of the geometry but the triangles `set_aside`, until a trial passes.
+    fn mend_without(&mut self, set_aside: &[TriangleId]) -> Result<(Surface, RepairLog)> {
+        loop {
+            let mut surface = Surface::of(self.geometry);
+            surface.remove(set_aside);
+            let mut log = RepairLog::default();
+            let crack_width = self.tidy(&mut surface, &mut log)?;
+            let closures = self.close(&mut surface, &mut log)?;
+            let guard = Guard::new(&closures, &self.objections);
+            let faults = self.solidify(&mut surface, crack_width, guard, &mut log)?;
+            if faults.is_empty() {
+                return Ok((surface, log));
+            }
+            self.objections.add(&faults, &closures);
+        }
     }
-    if repair.takes(RepairStep::FillHoles) && !surface.shape.edges().is_closed() {
-        // An open shell has no sure inside: the wall of a bore faces its own axis, and is right. So for now
-        // triangles are only made to agree with their neighbours.
+
+    /// Closes cracks and drops leftovers. Returns the width of the cracks, in the mesh's unit.
+    fn tidy(&self, surface: &mut Surface, log: &mut RepairLog) -> Result<f64> {
+        self.solidifier.progress.begin("Closing cracks")?;
+        let crack_width = cracks::close(surface, self.solidifier, log)?;
+        if self.solidifier.repair.takes(RepairStep::DropLeftovers) {
+            two_sided::drop_backs(surface, log);
+            leftovers::drop_copies(surface, log);
+            leftovers::drop_degenerate(surface, log);
+        }
+        Ok(crack_width)
+    }
+
+    /// Fills holes and turns faces outward. Returns the closures that it used.
+    fn close(&self, surface: &mut Surface, log: &mut RepairLog) -> Result<Vec<holes::LoopKeys>> {
+        let Solidifier {
+            repair, progress, ..
+        } = *self.solidifier;
+        let mut closures = Vec::new();
+        if repair.takes(RepairStep::FillHoles) && !surface.shape.edges().is_closed() {
+            progress.begin("Filling holes")?;
+            if repair.takes(RepairStep::DropLeftovers) {
+                leftovers::drop_slivers(surface, self.solidifier.mm_per_unit(), log);
+            }
+            if repair.takes(RepairStep::TurnOutward) {
+                turning::agree_with_neighbours(surface);
+            }
+            closures = holes::fill(
+                surface,
+                self.geometry_key,
+                self.solidifier,
+                &self.objections,
+                log,
+            )?;
+            surface.cancel_opposites();
+            leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
+        }
         if repair.takes(RepairStep::TurnOutward) {
-            flip_where(surface, &against_their_neighbours(&surface.shape));
+            turning::face_outward(surface);
         }
-        holes::fill(surface, geometry_key, repair, log, progress)?;
-        surface.cancel_opposites();
-        leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
+        turning::note_turned(surface, log);
+        Ok(closures)
     }
-    if repair.takes(RepairStep::TurnOutward) {
-        flip_where(surface, &flipped_triangles(&surface.shape));
-    }
-    note_turned(surface, log);
-    solidifier.run(surface, log)
-}
 
-/// Welds cracks and stitches T-junctions, the narrowest first.
-fn close_cracks(
-    surface: &mut Surface,
-    repair: &Repair,
-    log: &mut RepairLog,
-    progress: &Progress,
-) -> Result<()> {
-    let diagonal = surface.shape.bounds().diagonal();
-    for fraction in cracks::TOLERANCE_FRACTIONS {
-        progress.check()?;
-        let tolerance = fraction * diagonal;
-        if repair.takes(RepairStep::CloseCracks) {
-            cracks::weld(surface, tolerance, log);
+    /// Unites and hardens the surface, unless the guard finds faults first. Returns the faults that it finds.
+    fn solidify(
+        &self,
+        surface: &mut Surface,
+        crack_width: f64,
+        mut guard: Guard,
+        log: &mut RepairLog,
+    ) -> Result<Faults> {
+        let Self { solidifier, .. } = *self;
+        let progress = solidifier.progress;
+        progress.begin("Looking for overlaps")?;
+        surface.weld();
+        let mut pairs = meeting_pairs(&surface.shape, progress);
+        if solidifier.smooth_out_seams(surface, &pairs, crack_width, log) {
+            pairs = meeting_pairs(&surface.shape, progress);
         }
-        if repair.takes(RepairStep::StitchJunctions) {
-            cracks::stitch(surface, tolerance, log);
+        progress.begin("Making it solid")?;
+        let faults = guard.before_uniting(surface, &pairs);
+        if !faults.is_empty() {
+            return Ok(faults);
         }
+        let offenders = Offenders::with_pairs(pairs, &surface.shape, surface);
+        solidifier.unite_and_harden(surface, offenders, crack_width, log)?;
+        progress.begin("Comparing it with the original")?;
+        guard.after_uniting(surface, &Shape::new(self.geometry), progress)
     }
-    Ok(())
-}
-
-fn flip_where(surface: &mut Surface, is_flipped: &[bool]) {
-    let triangles = surface.mesh().triangles_where(|id| is_flipped[id]);
-    surface.flip(&triangles);
-}
-
-/// Logs the triangles that now face against the file. One that was flipped twice does not count.
-fn note_turned(surface: &Surface, log: &mut RepairLog) {
-    let turned = surface
-        .mesh()
-        .triangles_where(|id| surface.origins[id].descent == Descent::Reversed);
-    log.note(
-        RepairStep::TurnOutward,
-        turned.len(),
-        surface.places_of(turned),
-    );
 }
 
 /// Stores the surface in the geometry. The geometry keeps its mesh if no step was logged, or if the surface encloses
@@ -124,7 +154,8 @@ fn finish(mut surface: Surface, geometry: &mut Geometry, repair: &Repair, log: &
     if !surface.shape.shells().list.iter().any(Shell::has_volume) {
         log::debug!("left {:?} as it was: it encloses nothing", geometry.name);
         *log = RepairLog {
-            sheets: vec![geometry.mesh.bounds()],
+            sheets: Vec::from_iter(log.left_open.is_empty().then(|| geometry.mesh.bounds())),
+            left_open: std::mem::take(&mut log.left_open),
             ..RepairLog::default()
         };
         return;

@@ -21,9 +21,10 @@
 //! is the one that was meant, so bodies that overlap by mistake are fused.
 
 use super::boolean::{Fill, rebuild};
+use super::harden::drop_films;
 use super::offenders::Offenders;
 use super::surface::Surface;
-use super::untangle::{Limits, is_graze, untangle};
+use super::untangle::{Drift, Limits, is_graze, untangle};
 use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
@@ -34,6 +35,12 @@ use rustc_hash::FxHashSet;
 
 /// Triangles that cross by less than this fraction of their shell's diagonal only graze each other.
 const GRAZING_FRACTION: f64 = 5e-5;
+
+/// The folds beside a closed crack are smoothed out by moves of up to this many times its width.
+const SEAM_DRIFT_IN_WIDTHS: f64 = 2.0;
+
+/// Untangling first tries moves of this many steps of the finest grid.
+const FIRST_TOLERANCE_STEPS: f64 = 2.0;
 
 /// The settings with which one placed mesh is made a solid.
 pub struct Solidifier<'a> {
@@ -47,12 +54,25 @@ impl Solidifier<'_> {
     /// Unites and hardens the surface, as far as the repair allows those steps. `log` is in the mesh's unit.
     pub fn run(&self, surface: &mut Surface, log: &mut RepairLog) -> Result<()> {
         surface.weld();
-        let mut offenders = self.offenders(surface);
+        let offenders = self.offenders(surface);
+        self.unite_and_harden(surface, offenders, 0.0, log)
+    }
+
+    /// Does the same for a welded surface whose `offenders` are known. What uniting cuts off is dropped if it is
+    /// thinner than the cracks that were closed, since those caused it.
+    pub fn unite_and_harden(
+        &self,
+        surface: &mut Surface,
+        mut offenders: Offenders,
+        crack_width: f64,
+        log: &mut RepairLog,
+    ) -> Result<()> {
         if self.repair.takes(RepairStep::Unite) {
             if self.smooth_out_grazes(surface, &offenders, log) {
                 offenders = self.offenders(surface);
             }
             if self.unite_overlaps(surface, &offenders, log)? {
+                drop_films(surface, crack_width);
                 offenders = self.offenders(surface);
             }
         } else if !offenders.crossing.is_empty() {
@@ -60,7 +80,7 @@ impl Solidifier<'_> {
             return Ok(());
         }
         if self.repair.takes(RepairStep::Harden) {
-            self.harden(surface, offenders, log)?;
+            self.harden(surface, offenders, crack_width, log)?;
         }
         Ok(())
     }
@@ -71,6 +91,36 @@ impl Solidifier<'_> {
 
     pub(super) fn offenders(&self, surface: &Surface) -> Offenders {
         Offenders::of(surface, self.progress)
+    }
+
+    /// Untangles the slivers that closing cracks of this width has folded. `pairs` are the triangles that meet. Returns
+    /// whether the surface has changed.
+    pub fn smooth_out_seams(
+        &self,
+        surface: &mut Surface,
+        pairs: &[[TriangleId; 2]],
+        crack_width: f64,
+        log: &mut RepairLog,
+    ) -> bool {
+        if crack_width == 0.0 {
+            return false;
+        }
+        let shape = &surface.shape;
+        let max_drift = SEAM_DRIFT_IN_WIDTHS * crack_width;
+        let is_fold = |&pair: &[TriangleId; 2]| {
+            let [first, second] = pair.map(|id| shape.shells().of_triangle[id]);
+            first == second && is_graze(shape.mesh(), pair, max_drift)
+        };
+        let folds: Vec<TriangleId> = pairs.iter().copied().filter(is_fold).flatten().collect();
+        let limits = Limits {
+            first_tolerance: crack_width / 8.0,
+            max_drift: Drift::Distance(max_drift),
+            ..self.limits(surface, 0.0)
+        };
+        let deviation = untangle(surface, &folds, limits, self.progress);
+        // This is in the mesh's unit until `RepairLog::absorb` places it.
+        log.max_deviation_mm += deviation.unwrap_or(0.0);
+        deviation.is_some()
     }
 
     /// Untangles the shells that only graze themselves. Returns whether that worked; if not, nothing has changed.
@@ -118,12 +168,18 @@ impl Solidifier<'_> {
         faulty: &[TriangleId],
         max_drift_fraction: f64,
     ) -> Option<f64> {
-        let limits = Limits {
-            placed: self.float_step(surface).map(|_| self.placed),
-            step: self.grid_step(surface, 0),
-            max_drift_fraction,
-        };
+        let limits = self.limits(surface, max_drift_fraction);
         untangle(surface, faulty, limits, self.progress)
+    }
+
+    fn limits(&self, surface: &Surface, max_drift_fraction: f64) -> Limits {
+        let step = self.grid_step(surface, 0);
+        Limits {
+            placed: self.float_step(surface).map(|_| self.placed),
+            step,
+            first_tolerance: FIRST_TOLERANCE_STEPS * step,
+            max_drift: Drift::OfDiagonal(max_drift_fraction),
+        }
     }
 
     /// Unites the shells that cross or lie buried. Returns whether the surface has changed.

@@ -1,8 +1,9 @@
 //! A mesh under repair, which knows where each of its triangles came from.
 
-use crate::base::group_by_shared;
+use super::two_sided::back_to_back;
+use crate::base::{NONE, group_by_shared};
 use crate::geometry::Bounds;
-use crate::mesh::{Mesh, TriangleId, VertexId, is_collapsed, oriented_identity, weld_exact};
+use crate::mesh::{Mesh, TriangleId, VertexId, is_collapsed, weld_exact};
 use crate::scene::Geometry;
 use crate::shape::Shape;
 use glam::DVec3;
@@ -31,9 +32,33 @@ pub struct Origin {
     /// A triangle of the geometry as it was before the repair.
     pub source: TriangleId,
     pub descent: Descent,
+    /// The index of the closure that added it, or [`NONE`].
+    closure: u32,
 }
 
 impl Origin {
+    pub fn new(source: TriangleId, descent: Descent) -> Self {
+        Self {
+            source,
+            descent,
+            closure: NONE,
+        }
+    }
+
+    /// Returns the origin of a triangle that closes a hole beside `source`.
+    pub fn in_closure(source: TriangleId, closure: usize) -> Self {
+        Self {
+            source,
+            descent: Descent::Added,
+            closure: closure as u32,
+        }
+    }
+
+    /// Returns the index of the closure that added the triangle, if one did.
+    pub fn closure(self) -> Option<usize> {
+        (self.closure != NONE).then_some(self.closure as usize)
+    }
+
     /// Returns the origin of a fragment of this triangle. A fragment of added surface is still added.
     pub fn fragment(self) -> Self {
         Self {
@@ -71,10 +96,12 @@ impl Surface {
     pub fn of(geometry: &Geometry) -> Self {
         // An eighth is left spare for patches, or adding the first would copy the whole list.
         let mut origins = Vec::with_capacity(geometry.mesh.triangles.len() * 9 / 8);
-        origins.extend(geometry.mesh.triangle_ids().map(|source| Origin {
-            source,
-            descent: Descent::Whole,
-        }));
+        origins.extend(
+            geometry
+                .mesh
+                .triangle_ids()
+                .map(|source| Origin::new(source, Descent::Whole)),
+        );
         Self {
             shape: Shape::new(geometry),
             origins,
@@ -173,23 +200,7 @@ impl Surface {
 
     /// Drops pairs of triangles that lie back to back, which opens nothing.
     pub fn cancel_opposites(&mut self) {
-        if self.shape.edges().duplicates.is_empty() {
-            return;
-        }
-        let mut unmatched: FxHashMap<[VertexId; 3], Vec<TriangleId>> = FxHashMap::default();
-        let mut cancelled = Vec::new();
-        for (id, &[a, b, c]) in self.mesh().triangle_ids().zip(&self.mesh().triangles) {
-            let opposites = unmatched.get_mut(&oriented_identity([a, c, b]));
-            if let Some(opposite) = opposites.and_then(Vec::pop) {
-                cancelled.extend([opposite, id]);
-            } else {
-                unmatched
-                    .entry(oriented_identity([a, b, c]))
-                    .or_default()
-                    .push(id);
-            }
-        }
-        self.remove(&cancelled);
+        self.remove(back_to_back(&self.shape).as_flattened());
     }
 
     /// Returns the box round each connected group of some triangles.

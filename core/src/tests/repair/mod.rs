@@ -1,6 +1,8 @@
 //! Repair: what it mends, and what it must leave alone.
 
+mod faced;
 mod holes;
+mod same_part;
 mod untangling;
 
 use crate::tests::support::*;

@@ -2,7 +2,7 @@
 
 use super::hole::Hole;
 use super::islands::Opening;
-use crate::mesh::VertexId;
+use crate::geometry::Triangle;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 use spade::handles::FixedVertexHandle;
@@ -11,24 +11,20 @@ use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 /// A directed edge of the triangulation.
 type Side = [FixedVertexHandle; 2];
 
-/// Returns the triangles between the loops, on their vertices and on `inner_points`, which are numbered from
-/// `first_new`. Returns `None` if the loops cross in that plane, or two vertices fall on one point.
-pub fn triangulate(
-    opening: &Opening,
-    inner_points: &[DVec3],
-    first_new: VertexId,
-) -> Option<Vec<[VertexId; 3]>> {
+/// Returns the triangles between the loops, on their vertices and on `inner_points`. Returns `None` if the loops cross
+/// in that plane, or two vertices fall on one point.
+pub fn triangulate(opening: &Opening, inner_points: &[DVec3]) -> Option<Vec<Triangle>> {
     let mut projection = Projection {
-        plane: opening.outer,
+        plane: &opening.outer,
         triangulation: ConstrainedDelaunayTriangulation::new(),
-        vertices: Vec::new(),
+        points: Vec::new(),
     };
     let mut boundary = Vec::new();
     for hole in opening.loops() {
         boundary.extend(projection.insert_loop(hole)?);
     }
-    for (vertex, &point) in (first_new.0..).map(VertexId).zip(inner_points) {
-        projection.insert(point, vertex)?;
+    for &point in inner_points {
+        projection.insert(point)?;
     }
     boundary.sort_unstable();
     boundary.dedup();
@@ -46,16 +42,16 @@ pub fn triangulate(
 struct Projection<'a> {
     plane: &'a Hole,
     triangulation: ConstrainedDelaunayTriangulation<Point2<f64>>,
-    /// The mesh's number for each of the triangulation's vertices.
-    vertices: Vec<VertexId>,
+    /// The point in space for each of the triangulation's vertices.
+    points: Vec<DVec3>,
 }
 
 impl Projection<'_> {
     /// Adds the vertices of a loop, and returns its sides.
     fn insert_loop(&mut self, hole: &Hole) -> Option<Vec<Side>> {
         let mut handles = Vec::with_capacity(hole.points.len());
-        for (&point, &vertex) in hole.points.iter().zip(&hole.vertices) {
-            handles.push(self.insert(point, vertex)?);
+        for &point in &hole.points {
+            handles.push(self.insert(point)?);
         }
         let count = handles.len();
         Some(
@@ -66,19 +62,19 @@ impl Projection<'_> {
     }
 
     /// Adds a vertex. Returns `None` if its point is out of `spade`'s range, or another vertex is there already.
-    fn insert(&mut self, point: DVec3, vertex: VertexId) -> Option<FixedVertexHandle> {
+    fn insert(&mut self, point: DVec3) -> Option<FixedVertexHandle> {
         let local = self.plane.local(point);
         let position = spade::mitigate_underflow(Point2::new(local.x, local.y));
         let handle = self.triangulation.insert(position).ok()?;
-        if handle.index() == self.vertices.len() {
-            self.vertices.push(vertex);
+        if handle.index() == self.points.len() {
+            self.points.push(point);
         }
-        (self.vertices[handle.index()] == vertex).then_some(handle)
+        (self.points[handle.index()] == point).then_some(handle)
     }
 
     /// Floods the triangles from the left of each side of `boundary`. Returns `None` if the flood leaks out, or reaches
     /// the right of a side.
-    fn triangles_within(&self, boundary: &[Side]) -> Option<Vec<[VertexId; 3]>> {
+    fn triangles_within(&self, boundary: &[Side]) -> Option<Vec<Triangle>> {
         let is_boundary: FxHashSet<Side> = boundary.iter().copied().collect();
         let mut pending = Vec::with_capacity(boundary.len());
         for &[from, to] in boundary {
@@ -91,7 +87,7 @@ impl Projection<'_> {
             if !seen.insert(face.index()) {
                 continue;
             }
-            triangles.push(face.vertices().map(|corner| self.vertices[corner.index()]));
+            triangles.push(face.vertices().map(|corner| self.points[corner.index()]));
             for side in face.adjacent_edges() {
                 if is_boundary.contains(&[side.from().fix(), side.to().fix()]) {
                     continue;

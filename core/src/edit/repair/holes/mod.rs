@@ -1,118 +1,162 @@
-//! Filling holes.
+//! Filling holes, from the evidence round them.
 //!
 //! # Method
 //!
-//! 1. The open edges are walked into boundary loops, each a [`Hole`].
-//! 2. A loop round several missing flat faces is split where those met ([`creases`]), so that a box gets its edge back.
-//! 3. A loop that lies within a flat one, and runs the other way, is an island in it ([`islands`]). The two share a
-//!    patch that goes round the island, so that a bore through a missing face stays open.
-//! 4. Each gets a [`Patch`]. A flat hole gets a constrained Delaunay triangulation. Where the surface runs smoothly
-//!    into a hole, points are first added that carry its curve on ([`curved`]). Any other hole gets the triangles of
-//!    least area ([`spanning`], after Barequet and Sharir 1995).
-//! 5. A shell whose patches would only lie back on it is a sheet, and is left open. So is a hole that the user left.
+//! The open edges are walked into boundary loops, each a [`Hole`]. The [`plan`] then accounts for them, the surest
+//! first:
+//!
+//! 1. A loop that lies within another in one surface, and runs the other way, is an island in it ([`islands`]). The two
+//!    share a patch, so that a bore through a missing face stays open.
+//! 2. Two rims that belong together, as the ends of a bore or of a chamfer do, get a [`band`] between them ([`pairs`]).
+//! 3. A loop round several missing [`faces`] is split where those met ([`creases`]), and lost edges and [`corners`] are
+//!    brought back by carrying the surfaces on until they meet.
+//! 4. A rim whose wall ended in a face that is missing too is carried on to that face ([`shafts`]).
+//! 5. The rest get [`lids`]. A flat one is a constrained Delaunay triangulation. Where the surface runs smoothly into a
+//!    hole, points are added that carry its curve on ([`curved`]). Part of a cylinder is found again ([`walls`]). Any
+//!    other hole gets the triangles of least area ([`spanning`], after Barequet and Sharir 1995).
+//!
+//! Patches that share a loop are a [`Closure`], which is used whole or not at all. It is not used on a sheet, where its
+//! shape is a guess about much of the part, where the user left the hole, or where the [guard](super::guard) has
+//! objected to it.
 //!
 //! # Why it ends
 //!
-//! Each step runs once. The walk uses each open edge once, each split makes a loop shorter, and the searches that are
-//! worse than linear have caps on a loop's sides, beyond which a simpler method is used.
+//! Each step runs once. The walk uses each open edge once, each rim is tried with a few others only, and each split
+//! makes a loop shorter. The searches that are worse than linear have caps on a loop's sides, beyond which a simpler
+//! method is used, whose patch counts as a guess.
 //!
 //! # Where it fails
 //!
-//! A patch always closes its loop, but is only a guess at the missing surface. Two loops that belong together, as the
-//! ends of a bore whose wall is gone, each get a patch of their own, which plugs the bore. A missing corner comes back
-//! only if its faces were flat and show in the loop. A patch may cross other surface, which is left for uniting.
+//! What leaves no rim cannot come back: a bore that is gone with both of its faces, or a pin with its top. A lost fillet
+//! that goes all round comes back as a chamfer. A passage that branches is left open.
 
+mod band;
+mod corners;
 mod creases;
 mod curved;
 mod delaunay;
+mod faces;
 mod hole;
 mod islands;
+mod lids;
+mod obstacles;
+mod pairs;
 mod patch;
+mod plan;
+mod rim;
+mod shafts;
 mod spanning;
+mod walls;
 
-use super::surface::{Descent, Origin, Surface};
-use super::{Repair, RepairLog, RepairPlace, RepairStep};
-use crate::base::{Progress, Result, position_key};
-use crate::geometry::{Bounds, triangle};
-use crate::mesh::{Boundary, Shell, ShellId, VertexId};
+use super::guard::Objections;
+use super::solid::Solidifier;
+use super::surface::{Origin, Surface};
+use super::{RepairLog, RepairPlace, RepairStep};
+use crate::base::{Result, group_by_shared, position_key};
+use crate::geometry::{Bounds, Triangle, triangle};
+use crate::mesh::{Boundary, BoundaryLoop, TriangleId, VertexId};
+use crate::scene::{LeftHole, WhyLeft};
 use crate::shape::Shape;
 use hole::Hole;
-use islands::Opening;
 use patch::Patch;
-use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use std::collections::{BTreeMap, BTreeSet};
+use plan::Planner;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
-/// A shell is a sheet if the patches that would lie back on it have at least this fraction of its area.
-const SHEET_FRACTION: f64 = 0.9;
-/// The material on each side of a sheet is looked for this far off it, as a fraction of its diagonal.
-const OFF_SHEET_FRACTION: f64 = 1e-4;
 /// Holes are sorted by their normals in this many steps to the unit, so that rounding cannot change the order.
 const NORMAL_STEPS: f64 = 100.0;
+/// A patch is as good as sure if it puts under this fraction of the part's volume at stake. That is about what a
+/// printer's flow is off by. With more it is reported as a guess.
+const SURE_FRACTION: f64 = 0.02;
+/// With over this fraction at stake it would be making a part and not mending one, and it is not used.
+const MAX_FRACTION_AT_STAKE: f64 = 1.0 / 3.0;
 
-/// Fills every hole but those of sheets and those in `repair.left_holes`. The log lists the sheets, and the other holes
-/// whether they were filled or left.
+/// The keys of the loops that one closure closed. The origins of its triangles hold its index.
+pub type LoopKeys = Vec<u64>;
+
+/// Patches that share loops, and so close nothing without one another.
+struct Closure {
+    /// The numbers of its loops. The first stands for all in the log.
+    loops: Vec<usize>,
+    patches: Vec<Patch>,
+}
+
+/// Fills the holes that can be filled, and returns the closures that it used. The log lists those and the holes that
+/// the user left as the step's places, and apart from them the sheets and the holes that had to be left.
 pub fn fill(
     surface: &mut Surface,
     geometry_key: u64,
-    repair: &Repair,
+    solidifier: &Solidifier,
+    objections: &Objections,
     log: &mut RepairLog,
-    progress: &Progress,
-) -> Result<()> {
+) -> Result<Vec<LoopKeys>> {
     let shape = &surface.shape;
-    let whole_holes = find(shape);
-    let places = places_of(&whole_holes, geometry_key);
-    let holes = split_at_creases(whole_holes, shape);
-    let openings = islands::group(&holes);
-    let patches: Vec<Patch> = openings
-        .par_iter()
-        .map(|opening| progress.check().map(|()| Patch::over(shape, opening)))
-        .collect::<Result<_>>()?;
-    let sheets = sheets(shape, &openings, &patches);
+    let loops = Boundary::new(shape.mesh(), shape.edges()).loops();
+    let hole_of = |(number, boundary)| Hole::of_loop(shape.mesh(), boundary, number);
+    let holes: Vec<Hole> = loops.iter().enumerate().map(hole_of).collect();
+    let places = places_of(&holes, geometry_key);
+    let planner = Planner {
+        shape,
+        crossed_before: (0..places.len())
+            .filter(|&number| objections.has_crossed(places[number].key))
+            .collect(),
+        mm_per_unit: solidifier.mm_per_unit(),
+        progress: solidifier.progress,
+    };
+    let plan = planner.plan(holes)?;
+    let volume = volume_with(shape, &plan.patches);
     log.sheets.extend(
-        sheets
+        plan.sheets
             .iter()
-            .map(|&shell| shape.shells().list[shell].bounds),
+            .map(|&sheet| shape.shells().list[sheet].bounds),
     );
 
-    let mut chosen = Vec::new();
-    let mut listed_keys = FxHashSet::default();
-    let mut filled_count = 0;
-    for (opening, patch) in openings.iter().zip(patches) {
-        if sheets.contains(&opening.outer.shell(shape)) {
-            continue;
-        }
-        let place = places[opening.outer.number];
-        let is_filled = !repair.left_holes.contains(&place.key);
-        // The faces of a hole that was split count as one.
-        if listed_keys.insert(place.key) {
+    let mut used = Vec::new();
+    for closure in closures(plan.patches, loops.len()) {
+        let keys: LoopKeys = closure
+            .loops
+            .iter()
+            .map(|&number| places[number].key)
+            .collect();
+        let place = RepairPlace {
+            bounds: closure
+                .loops
+                .iter()
+                .map(|&number| places[number].bounds)
+                .collect(),
+            ..places[closure.loops[0]]
+        };
+        if keys
+            .iter()
+            .any(|key| solidifier.repair.left_holes.contains(key))
+        {
             log.list(RepairStep::FillHoles, [place]);
-            filled_count += usize::from(is_filled);
-        }
-        if is_filled {
-            chosen.push(patch);
+        } else if let Some(why) = closure
+            .objection(volume)
+            .or_else(|| objections.to_any(&keys))
+        {
+            log::debug!("left the loops {:?} open: {why:?}", closure.loops);
+            log.left_open.push(LeftHole {
+                bounds: place.bounds,
+                why,
+            });
+        } else {
+            log.list(RepairStep::FillHoles, [place]);
+            if closure.volume_at_stake() > SURE_FRACTION * volume {
+                log.guessed.push(place.bounds);
+            }
+            closure.add_to(surface, &loops, used.len());
+            used.push(keys);
         }
     }
-    log.note(RepairStep::FillHoles, filled_count, []);
-    log::debug!(
-        "of {} boundary loops, filled {filled_count} holes with {} patches, and left {} sheets open",
-        places.len(),
-        chosen.len(),
-        sheets.len()
-    );
-    add_patches(surface, chosen);
-    Ok(())
-}
+    log.note(RepairStep::FillHoles, used.len(), []);
 
-/// Returns a hole for each boundary loop, numbered in order.
-fn find(shape: &Shape) -> Vec<Hole> {
-    let loops = Boundary::new(shape.mesh(), shape.edges()).loops();
-    loops
-        .into_iter()
-        .enumerate()
-        .map(|(number, boundary)| Hole::new(shape.mesh(), boundary, number))
-        .collect()
+    log::debug!(
+        "closed {} boundary loops in {} groups",
+        loops.len(),
+        used.len()
+    );
+    Ok(used)
 }
 
 /// Returns each hole as the log lists it. Its key comes from its geometry and its box, so that it is the same in the
@@ -137,92 +181,94 @@ fn places_of(holes: &[Hole], geometry_key: u64) -> Vec<RepairPlace> {
     places
 }
 
-/// Replaces each hole that goes round several missing faces by those faces, where that is the better guess.
-fn split_at_creases(holes: Vec<Hole>, shape: &Shape) -> Vec<Hole> {
-    if !holes.iter().any(|hole| hole.is_jagged(shape.mesh())) {
-        return holes;
-    }
-    // The BVH is built now, before it is asked for in parallel.
-    shape.bvh();
-    let faces_of_holes: Vec<Vec<Hole>> = holes
-        .par_iter()
-        .map(|hole| creases::split(hole, shape))
-        .collect();
-    // A loop's corners may lie in a plane by chance. But if an island lies in that plane too, the face was real.
-    let confirmed = numbers_with_islands(&faces_of_holes.concat());
-    holes
-        .into_par_iter()
-        .zip(faces_of_holes)
-        .flat_map_iter(|(hole, faces)| {
-            let stays_whole =
-                !confirmed.contains(&hole.number) && creases::is_better_whole(&hole, &faces, shape);
-            if stays_whole { vec![hole] } else { faces }
-        })
-        .collect()
-}
-
-/// Returns the numbers of the holes that have an island or are one.
-fn numbers_with_islands(holes: &[Hole]) -> FxHashSet<usize> {
-    islands::group(holes)
+/// Returns the volume that the shape would have with its patches.
+fn volume_with(shape: &Shape, patches: &[Patch]) -> f64 {
+    let mesh = shape.mesh();
+    let origin = shape.bounds().centre();
+    let cone = |face: Triangle| triangle::cross(face).dot(face[0] - origin) / 6.0;
+    let added = patches
         .iter()
-        .filter(|opening| !opening.islands.is_empty())
-        .flat_map(Opening::loops)
-        .map(|hole| hole.number)
-        .collect()
+        .flat_map(|patch| patch.triangles.iter().copied());
+    mesh.triangle_ids()
+        .map(|id| mesh.points(id))
+        .chain(added)
+        .map(cone)
+        .sum::<f64>()
+        .abs()
 }
 
-/// Returns the shells that have no inside, since their patches would only cover them again from behind.
-fn sheets(shape: &Shape, openings: &[Opening], patches: &[Patch]) -> BTreeSet<ShellId> {
-    let mut area_lying_back: BTreeMap<ShellId, f64> = BTreeMap::new();
-    for (opening, patch) in openings.iter().zip(patches) {
-        if opening.outer.lies_back(shape.mesh()) {
-            *area_lying_back
-                .entry(opening.outer.shell(shape))
-                .or_default() += patch.area(shape.mesh());
-        }
+/// Gathers the patches that share loops, in the order of those loops.
+fn closures(patches: Vec<Patch>, loop_count: usize) -> Vec<Closure> {
+    let keys = |patch: &Patch| {
+        patch
+            .loops
+            .iter()
+            .map(|&number| number as u32)
+            .collect::<Vec<_>>()
+    };
+    let mut closures: Vec<Closure> = group_by_shared(patches, loop_count, keys)
+        .into_iter()
+        .map(Closure::of)
+        .collect();
+    closures.sort_by_key(|closure| closure.loops[0]);
+    closures
+}
+
+impl Closure {
+    fn of(patches: Vec<Patch>) -> Self {
+        let mut loops: Vec<usize> = patches
+            .iter()
+            .flat_map(|patch| patch.loops.iter().copied())
+            .collect();
+        loops[1..].sort_unstable();
+        loops.dedup();
+        Self { loops, patches }
     }
-    let mut sheets = BTreeSet::new();
-    for (index, area) in area_lying_back {
-        let shell = &shape.shells().list[index];
-        if area >= SHEET_FRACTION * shell.area && !is_inner_wall(shape, shell) {
-            sheets.insert(index);
-        }
+
+    fn volume_at_stake(&self) -> f64 {
+        self.patches.iter().map(|patch| patch.volume_at_stake).sum()
     }
-    sheets
-}
 
-/// Returns whether a sheet has material on both sides. If so it gets its patch, and uniting then removes both sheet and
-/// patch.
-fn is_inner_wall(shape: &Shape, sheet: &Shell) -> bool {
-    let face = shape.mesh.points(sheet.first_triangle);
-    let centre = triangle::centroid(face);
-    let offset = triangle::normal(face) * sheet.bounds.diagonal() * OFF_SHEET_FRACTION;
-    shape.contains(centre + offset) && shape.contains(centre - offset)
-}
+    /// Returns why it must not be used on a part of this volume, if it must not.
+    fn objection(&self, volume: f64) -> Option<WhyLeft> {
+        let is_too_much = self.volume_at_stake() > MAX_FRACTION_AT_STAKE * volume;
+        let to_a_patch = self.patches.iter().find_map(|patch| patch.objection);
+        to_a_patch.or(is_too_much.then_some(WhyLeft::TooMuchMissing))
+    }
 
-fn add_patches(surface: &mut Surface, patches: Vec<Patch>) {
-    // Every patch numbers its inner points from here, so each must be shifted past those of the patches before it.
-    let first_new = VertexId::at(surface.mesh().positions.len());
-    for patch in patches {
-        let positions = &mut surface.shape.mesh_mut().positions;
-        let shift = positions.len() - first_new.index();
-        positions.extend(patch.inner_points);
-        let renumbered = |vertex: VertexId| {
-            if vertex < first_new {
-                vertex
-            } else {
-                VertexId::at(vertex.index() + shift)
+    /// Adds its triangles to the surface, as the closure with this index. `loops` are all of the surface's.
+    fn add_to(&self, surface: &mut Surface, loops: &[BoundaryLoop], index: usize) {
+        let mut known: FxHashMap<[u64; 3], RimVertex> = FxHashMap::default();
+        for boundary in self.loops.iter().map(|&number| &loops[number]) {
+            for (&vertex, &beside) in boundary.vertices.iter().zip(&boundary.beside) {
+                let beside = Some(beside);
+                known.insert(
+                    position_key(surface.mesh().position(vertex)),
+                    RimVertex { vertex, beside },
+                );
             }
-        };
-        for triangle in patch.triangles {
-            let source = surface.origins[triangle.beside].source;
-            surface.push(
-                triangle.corners.map(renumbered),
-                Origin {
-                    source,
-                    descent: Descent::Added,
-                },
-            );
+        }
+        for face in self.patches.iter().flat_map(|patch| &patch.triangles) {
+            let corners = face.map(|point| {
+                *known
+                    .entry(position_key(point))
+                    .or_insert_with(|| RimVertex {
+                        vertex: surface.push_vertex(point),
+                        beside: None,
+                    })
+            });
+            let at_a_corner = corners.iter().find_map(|corner| corner.beside);
+            let beside = at_a_corner.unwrap_or(loops[self.loops[0]].beside[0]);
+            let origin = Origin::in_closure(surface.origins[beside].source, index);
+            surface.push(corners.map(|corner| corner.vertex), origin);
         }
     }
+}
+
+/// A vertex of a patch.
+#[derive(Clone, Copy)]
+struct RimVertex {
+    vertex: VertexId,
+    /// A triangle of the mesh at it, from which the patch takes its colours and material. A new vertex has none.
+    beside: Option<TriangleId>,
 }

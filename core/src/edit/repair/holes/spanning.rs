@@ -4,71 +4,41 @@
 //! chord, and the best ways to close what its other two sides cut off. So chords are solved from the shortest stretch
 //! up.
 
-use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
+use super::obstacles::Obstacles;
+use super::patch::has_three_corners;
+use crate::geometry::{Triangle, triangle};
 use glam::DVec3;
 
 /// A loop with more sides than this is not given to the search, which takes cubic time.
-pub const MAX_SIDES: usize = 250;
-/// The search for a way round obstacles gives up after this many tests, which take about a tenth of a second.
+pub const MAX_SIDES: usize = 400;
+/// The search for a way round obstacles gives up after this many tests, which take about a fifth of a second.
 const MAX_TESTS: usize = 2_000_000;
 /// A triangle costs its area, and this much of its longest side squared, so that short chords win among equal areas.
 const CHORD_WEIGHT: f64 = 1e-4;
 /// The weight in place of [`CHORD_WEIGHT`] for a degenerate triangle, which would otherwise be the cheapest.
 const DEGENERATE_CHORD_WEIGHT: f64 = 1.0;
 
-/// Returns the triangles of least area, as indices into `points`.
-pub fn least_area(points: &[DVec3]) -> Vec<[usize; 3]> {
-    least_area_of(points, |_| true).unwrap_or_default()
+/// Returns the triangles of least area.
+pub fn least_area(points: &[DVec3]) -> Vec<Triangle> {
+    least_area_among(points, |_| true).unwrap_or_default()
 }
 
-/// Returns the triangles of least area that neither cross nor cover any of `obstacles`, or `None` if none are found.
-pub fn least_area_clear_of(obstacles: &[Triangle], points: &[DVec3]) -> Option<Vec<[usize; 3]>> {
-    let mut obstacles = Obstacles {
-        triangles: obstacles,
-        boxes: obstacles
-            .iter()
-            .map(|&obstacle| Bounds::of_triangle(obstacle))
-            .collect(),
-        tests: 0,
-    };
-    let direct = least_area(points);
-    if direct
-        .iter()
-        .all(|corners| obstacles.allow(corners.map(|corner| points[corner])))
-    {
+/// Returns the triangles of least area that the obstacles allow, or `None` if none are found.
+pub fn least_area_clear_of(mut obstacles: Obstacles, points: &[DVec3]) -> Option<Vec<Triangle>> {
+    if points.len() > MAX_SIDES {
+        return None;
+    }
+    let direct = least_area_among(points, has_three_corners)?;
+    if obstacles.allow_all(&direct) {
         return Some(direct);
     }
-    let detour = least_area_of(points, |face| obstacles.allow(face));
+    let detour = least_area_among(points, |face| {
+        obstacles.tests <= MAX_TESTS && has_three_corners(face) && obstacles.allow(face)
+    });
     if obstacles.tests > MAX_TESTS {
         log::debug!("the search for a patch round obstacles used up its {MAX_TESTS} tests");
     }
     detour
-}
-
-struct Obstacles<'a> {
-    triangles: &'a [Triangle],
-    boxes: Vec<Bounds>,
-    /// The number of tests so far.
-    tests: usize,
-}
-
-impl Obstacles<'_> {
-    /// Returns whether a face keeps clear of all the obstacles. Once the tests are used up, no face does.
-    fn allow(&mut self, face: Triangle) -> bool {
-        let bounds = Bounds::of_triangle(face);
-        for (&obstacle, obstacle_bounds) in self.triangles.iter().zip(&self.boxes) {
-            self.tests += 1;
-            if self.tests > MAX_TESTS {
-                return false;
-            }
-            let is_covered = || obstacle.iter().all(|corner| face.contains(corner));
-            if obstacle_bounds.overlaps(&bounds) && (is_covered() || triangles_meet(obstacle, face))
-            {
-                return false;
-            }
-        }
-        true
-    }
 }
 
 /// The best way to close what a chord cuts off.
@@ -80,20 +50,19 @@ struct Closing {
 }
 
 /// Returns the triangles of least area among those that `is_allowed`, or `None` if those cannot close the loop.
-fn least_area_of(
+pub fn least_area_among(
     points: &[DVec3],
     mut is_allowed: impl FnMut(Triangle) -> bool,
-) -> Option<Vec<[usize; 3]>> {
+) -> Option<Vec<Triangle>> {
     let count = points.len();
     // `best[from][to]` closes the stretch between those vertices. A side of the loop cuts off nothing, at no cost.
     let mut best = vec![vec![Some(Closing::default()); count]; count];
     for stretch in 2..count {
         for from in 0..count - stretch {
             let to = from + stretch;
-            // `is_allowed` is slow, so the closings are tried cheapest first, and only until one passes.
-            best[from][to] = closings_by_cost(points, &best, from, to)
-                .into_iter()
-                .find(|closing| is_allowed([points[from], points[closing.tip], points[to]]));
+            let passes =
+                |closing: &Closing| is_allowed([points[from], points[closing.tip], points[to]]);
+            best[from][to] = cheapest_that_passes(closings(points, &best, from, to), passes);
         }
     }
     let mut chords = vec![[0, count - 1]];
@@ -101,15 +70,29 @@ fn least_area_of(
     while let Some([from, to]) = chords.pop() {
         if to > from + 1 {
             let tip = best[from][to]?.tip;
-            triangles.push([from, tip, to]);
+            triangles.push([from, tip, to].map(|corner| points[corner]));
             chords.extend([[from, tip], [tip, to]]);
         }
     }
     Some(triangles)
 }
 
-/// Returns each way to close what a chord cuts off, the cheapest first. `best` must hold all shorter stretches.
-fn closings_by_cost(
+/// The test may be slow, so the closings are tried cheapest first. Most often the first passes, with no need to sort.
+fn cheapest_that_passes(
+    mut closings: Vec<Closing>,
+    mut passes: impl FnMut(&Closing) -> bool,
+) -> Option<Closing> {
+    let by_cost = |a: &Closing, b: &Closing| a.cost.total_cmp(&b.cost);
+    let cheapest = closings.iter().copied().min_by(by_cost)?;
+    if passes(&cheapest) {
+        return Some(cheapest);
+    }
+    closings.sort_by(by_cost);
+    closings.into_iter().skip(1).find(passes)
+}
+
+/// Returns each way to close what a chord cuts off. `best` must hold all shorter stretches.
+fn closings(
     points: &[DVec3],
     best: &[Vec<Option<Closing>>],
     from: usize,
@@ -124,7 +107,6 @@ fn closings_by_cost(
             closings.push(Closing { cost, tip });
         }
     }
-    closings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     closings
 }
 
@@ -140,6 +122,7 @@ fn cost_of(face: Triangle) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::triangles_meet;
 
     #[test]
     fn it_goes_round_an_obstacle_if_it_can() {
@@ -151,16 +134,14 @@ mod tests {
             [0.0, 4.0, 2.0],
         ]
         .map(DVec3::from);
-        let post =
-            |top: f64| [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
-        let low = [[0, 2, 3], [0, 1, 2]];
-        let high = [[0, 1, 3], [1, 2, 3]];
-        assert_eq!(least_area(&points), low);
-        assert_eq!(least_area_clear_of(&[post(1.0)], &points).unwrap(), high);
-        assert_eq!(
-            least_area_clear_of(&[[points[2], points[1], points[0]]], &points).unwrap(),
-            high
-        );
-        assert_eq!(least_area_clear_of(&[post(3.0)], &points), None);
+        let round_post = |top: f64| {
+            let post = [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
+            least_area_among(&points, |face| !triangles_meet(post, face))
+        };
+        let on_points =
+            |faces: [[usize; 3]; 2]| faces.map(|face| face.map(|corner| points[corner]));
+        assert_eq!(least_area(&points), on_points([[0, 2, 3], [0, 1, 2]]));
+        assert_eq!(round_post(1.0).unwrap(), on_points([[0, 1, 3], [1, 2, 3]]));
+        assert_eq!(round_post(3.0), None);
     }
 }

@@ -37,8 +37,6 @@ use std::collections::BTreeSet;
 
 /// The most passes at one tolerance. Each pass tries again the vertices round the changes of the pass before.
 const PASSES_PER_TOLERANCE: usize = 6;
-/// The first tolerance, in multiples of [`Limits::step`].
-const FIRST_TOLERANCE_STEPS: f64 = 2.0;
 /// Each later tolerance is this many times the last.
 const TOLERANCE_GROWTH: f64 = 4.0;
 /// A vertex with more triangles than this is left alone, since each try tests them all.
@@ -58,8 +56,27 @@ pub struct Limits {
     pub placed: Option<DAffine3>,
     /// The step of the grid that moved vertices land on, in the mesh's unit. It is at least that of single precision.
     pub step: f64,
-    /// How far a shell's surface may move in all, as a fraction of its diagonal.
-    pub max_drift_fraction: f64,
+    /// The smallest move that is tried, in the mesh's unit.
+    pub first_tolerance: f64,
+    pub max_drift: Drift,
+}
+
+/// How far a shell's surface may move in all.
+#[derive(Clone, Copy)]
+pub enum Drift {
+    /// This fraction of the shell's diagonal.
+    OfDiagonal(f64),
+    /// This far, in the mesh's unit.
+    Distance(f64),
+}
+
+impl Drift {
+    fn within(self, bounds: Bounds) -> f64 {
+        match self {
+            Self::OfDiagonal(fraction) => fraction * bounds.diagonal(),
+            Self::Distance(distance) => distance,
+        }
+    }
 }
 
 /// Removes what faults it can round the `faulty` triangles. Returns a bound on how far the surface moved, in the mesh's
@@ -75,8 +92,8 @@ pub fn untangle(
         .iter()
         .flat_map(|&id| surface.mesh().triangles[id])
         .collect();
-    let max_tolerance = limits.max_drift_fraction * surface.shape.bounds().diagonal();
-    let mut tolerance = FIRST_TOLERANCE_STEPS * limits.step;
+    let max_tolerance = limits.max_drift.within(surface.shape.bounds());
+    let mut tolerance = limits.first_tolerance;
     while tolerance < max_tolerance {
         suspects = untangler.improve_all(suspects, tolerance, progress);
         tolerance *= TOLERANCE_GROWTH;
@@ -202,8 +219,7 @@ impl<'a> Untangler<'a> {
         let shell = self.shape.shells().list[shell_index];
         let gained_so_far = self.volume_gains.get(&shell_index).copied().unwrap_or(0.0);
         let drift = self.drift_of(&fan);
-        let tolerance =
-            tolerance.min(self.limits.max_drift_fraction * shell.bounds.diagonal() - drift);
+        let tolerance = tolerance.min(self.limits.max_drift.within(shell.bounds) - drift);
 
         let here = self.mesh.position(vertex);
         let old: Vec<Face> = fan.iter().map(|&id| self.face(id)).collect();

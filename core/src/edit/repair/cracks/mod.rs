@@ -1,11 +1,18 @@
 //! Closing cracks and T-junctions.
 //!
-//! Only open edges are looked at, and the smallest tolerance is tried first. A weld or a stitch is worked out for the
-//! whole mesh, and is made only if it leaves fewer edges open.
+//! Only open edges are looked at, and the smallest tolerance is tried first. Hairlines are welded by nearness alone.
+//! Then the [`zipper`] joins faces that were meshed apart. What is left is welded and stitched at wider tolerances,
+//! unless its two [`sides`] show a thin wall or a clearance. A weld or a stitch is worked out for the whole mesh, and is
+//! made only if it leaves fewer edges open.
 
+mod planes;
+mod sides;
+mod zipper;
+
+use super::solid::Solidifier;
 use super::surface::{Cuts, ROUNDING_FRACTION, Surface, undirected};
 use super::{RepairLog, RepairStep};
-use crate::base::DisjointSets;
+use crate::base::{DisjointSets, Result};
 use crate::geometry::{Bounds, triangle};
 use crate::mesh::{CornerId, EdgeTable, Mesh, VertexId};
 use crate::spatial::Bvh;
@@ -13,9 +20,20 @@ use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-/// The widths of crack that are tried, as fractions of the mesh's diagonal. A wider gap is a hole, and is filled
-/// without moving anything.
-pub const TOLERANCE_FRACTIONS: [f64; 5] = [0.0, 1e-6, 1e-5, 1e-4, 5e-4];
+/// The widths of crack that a file's rounding explains, as fractions of the mesh's diagonal.
+const ROUNDING_FRACTIONS: [f64; 3] = [0.0, HAIRLINE_FRACTION, 1e-5];
+/// Up to this fraction a gap is a crack whatever lies beside it, as it is for the checks.
+const HAIRLINE_FRACTION: f64 = 1e-6;
+/// The wider cracks that are tried on any mesh, even one whose size in mm means nothing.
+const WIDE_FRACTION: f64 = 1e-4;
+/// The widest that are tried, up to [`MAX_CRACK_MM`]. A wider gap is a hole, and is filled without moving anything.
+const WIDEST_FRACTION: f64 = 5e-4;
+/// The walk round the end of an edge stops after this many triangles.
+const MAX_FAN_STEPS: usize = 16;
+/// A slicer closes a gap of up to this width too. A wider one may be a clearance.
+const MAX_CRACK_MM: f64 = 0.1;
+/// On a tiny mesh, whose unit may be wrong, separate faces are zipped across at most this fraction of the diagonal.
+const MAX_ZIPPED_FRACTION: f64 = 5e-3;
 /// A crack's greatest width, as a fraction of the length of the edges along it. This keeps a small hole in a fine mesh
 /// from passing for a crack.
 const MAX_WIDTH_FOR_LENGTH: f64 = 0.1;
@@ -32,9 +50,54 @@ pub fn open_corners(edges: &EdgeTable) -> impl Iterator<Item = CornerId> {
         .map(|edge| edge.corner)
 }
 
-/// Merges the vertices of open edges that are within `tolerance`, in the mesh's unit.
-pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
-    let Some(open) = OpenEdges::of(surface) else {
+/// Closes cracks and stitches T-junctions, the narrowest first. Returns the width of the cracks that were zipped, in
+/// the mesh's unit.
+pub fn close(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> Result<f64> {
+    let diagonal = surface.shape.bounds().diagonal();
+    let Solidifier {
+        repair, progress, ..
+    } = *solidifier;
+    let weld_and_stitch = |surface: &mut Surface, fraction: f64, log: &mut RepairLog| {
+        let gap = Gap {
+            tolerance: fraction * diagonal,
+            is_hairline: fraction <= HAIRLINE_FRACTION,
+        };
+        if repair.takes(RepairStep::CloseCracks) {
+            weld(surface, gap, log);
+        }
+        if repair.takes(RepairStep::StitchJunctions) {
+            stitch(surface, gap, log);
+        }
+        progress.check()
+    };
+    for fraction in ROUNDING_FRACTIONS {
+        weld_and_stitch(surface, fraction, log)?;
+    }
+    let max_fraction = MAX_CRACK_MM / solidifier.mm_per_unit() / diagonal;
+    let mut zipped_width = 0.0;
+    if repair.takes(RepairStep::CloseCracks) {
+        let tolerance = max_fraction.min(MAX_ZIPPED_FRACTION) * diagonal;
+        zipped_width = zipper::zip(surface, tolerance, log);
+    }
+    for fraction in [WIDE_FRACTION, max_fraction.min(WIDEST_FRACTION)] {
+        weld_and_stitch(surface, fraction, log)?;
+    }
+    Ok(zipped_width)
+}
+
+/// The gaps that one weld or stitch closes.
+#[derive(Clone, Copy)]
+struct Gap {
+    /// Their greatest width, in the mesh's unit.
+    tolerance: f64,
+    /// Whether they are too narrow to be anything but cracks.
+    is_hairline: bool,
+}
+
+/// Merges the vertices of open edges that lie across a gap.
+fn weld(surface: &mut Surface, gap: Gap, log: &mut RepairLog) {
+    let tolerance = gap.tolerance;
+    let Some(open) = OpenEdges::of(surface, gap) else {
         return;
     };
     let mesh = surface.mesh();
@@ -65,21 +128,22 @@ pub fn weld(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
     surface.merge(&survivors);
 }
 
-/// Splits each open edge at the vertices of other open edges that lie on it within `tolerance`, in the mesh's unit.
-pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
-    let Some(open) = OpenEdges::of(surface) else {
+/// Splits each open edge at the vertices of other open edges that lie across a gap from it.
+fn stitch(surface: &mut Surface, gap: Gap, log: &mut RepairLog) {
+    let tolerance = gap.tolerance;
+    let Some(open) = OpenEdges::of(surface, gap) else {
         return;
     };
     let mesh = surface.mesh();
-    let found: Vec<Junctions> = open
+    let mut found: Vec<Junctions> = open
         .corners
         .par_iter()
         .filter_map(|&corner| open.junctions_on(corner, tolerance))
         .collect();
-    let cuts: Cuts = found
-        .iter()
-        .map(|junctions| (junctions.edge, junctions.vertices.clone()))
-        .collect();
+    if !gap.is_hairline {
+        open.keep_those_that_close(&mut found);
+    }
+    let cuts = cuts_at(&found);
     let left_open = count_open(
         open.edges()
             .flat_map(|edge| split_edge(undirected(edge), &cuts)),
@@ -108,11 +172,13 @@ pub fn stitch(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) {
 /// A mesh's open edges and their vertices. A slot is an index into `vertices`.
 struct OpenEdges<'a> {
     mesh: &'a Mesh,
+    edge_table: &'a EdgeTable,
     corners: Vec<CornerId>,
     /// The vertices of those edges, in rising order.
     vertices: Vec<VertexId>,
-    /// For each slot, the length of its longest open edge.
-    longest_edges: Vec<f64>,
+    /// For each slot, its longest open edge.
+    longest_edges: Vec<EdgeEnd>,
+    gap: Gap,
     /// A tree whose items are the slots.
     bvh: Bvh,
 }
@@ -121,6 +187,7 @@ struct OpenEdges<'a> {
 struct EdgeEnd {
     vertex: VertexId,
     edge_length: f64,
+    corner: CornerId,
 }
 
 /// The vertices that lie on one open edge.
@@ -133,7 +200,7 @@ struct Junctions {
 
 impl<'a> OpenEdges<'a> {
     /// Finds the surface's open edges. Returns `None` if there are none.
-    fn of(surface: &'a Surface) -> Option<Self> {
+    fn of(surface: &'a Surface, gap: Gap) -> Option<Self> {
         let mesh = surface.mesh();
         let corners: Vec<CornerId> = open_corners(surface.shape.edges()).collect();
         if corners.is_empty() {
@@ -146,6 +213,7 @@ impl<'a> OpenEdges<'a> {
             ends.extend(mesh.edge(corner).map(|vertex| EdgeEnd {
                 vertex,
                 edge_length,
+                corner,
             }));
         }
         // Each vertex's longest edge comes first, and is the one that stays.
@@ -153,14 +221,17 @@ impl<'a> OpenEdges<'a> {
             a.vertex
                 .cmp(&b.vertex)
                 .then(b.edge_length.total_cmp(&a.edge_length))
+                .then(a.corner.cmp(&b.corner))
         });
         ends.dedup_by_key(|end| end.vertex);
         let boxes: Vec<Bounds> = ends.iter().map(|end| place_of(mesh, end.vertex)).collect();
         Some(Self {
             mesh,
+            edge_table: surface.shape.edges(),
             corners,
             vertices: ends.iter().map(|end| end.vertex).collect(),
-            longest_edges: ends.iter().map(|end| end.edge_length).collect(),
+            longest_edges: ends,
+            gap,
             bvh: Bvh::of_boxes(&boxes),
         })
     }
@@ -180,9 +251,17 @@ impl<'a> OpenEdges<'a> {
             .into_par_iter()
             .map(|slot| self.partners(slot, tolerance))
             .collect();
+        // Vertices that short edges lead between are on a narrow face, present or missing, and not across a crack.
+        let has_partners = partners.iter().any(|near| !near.is_empty());
+        let clusters =
+            (has_partners && !self.gap.is_hairline).then(|| joined_by_edges(self.mesh, tolerance));
+        let cluster_of = |slot: u32| Some(clusters.as_ref()?[self.vertices[slot as usize]]);
         let mut sets = DisjointSets::new(self.vertices.len());
         for (slot, near) in (0..).zip(partners) {
             for other in near {
+                if cluster_of(slot).is_some() && cluster_of(slot) == cluster_of(other) {
+                    continue;
+                }
                 // A chain of near vertices must not carry one farther than the tolerance.
                 if self
                     .position(sets.find(other))
@@ -203,10 +282,18 @@ impl<'a> OpenEdges<'a> {
         survivors
     }
 
+    /// Returns whether joining a corner's edge to a slot, across `width`, would pinch a wall or a clearance shut.
+    fn would_pinch(&self, corner: CornerId, slot: u32, width: f64) -> bool {
+        let corners = [corner, self.longest_edges[slot as usize].corner];
+        !self.gap.is_hairline
+            && sides::would_pinch(corners.map(|corner| sides::lead(self.mesh, corner)), width)
+    }
+
     /// Returns the first few earlier slots that are across a crack from this one.
     fn partners(&self, slot: u32, tolerance: f64) -> Vec<u32> {
-        let radius =
-            |slot: u32| tolerance.min(MAX_WIDTH_FOR_LENGTH * self.longest_edges[slot as usize]);
+        let radius = |slot: u32| {
+            tolerance.min(MAX_WIDTH_FOR_LENGTH * self.longest_edges[slot as usize].edge_length)
+        };
         let here = self.position(slot);
         let mut near: Vec<u32> = self
             .bvh
@@ -215,9 +302,45 @@ impl<'a> OpenEdges<'a> {
         near.retain(|&other| {
             other < slot && self.position(other).distance(here) <= radius(slot).min(radius(other))
         });
+        let corner = self.longest_edges[slot as usize].corner;
+        near.retain(|&other| !self.would_pinch(corner, other, self.position(other).distance(here)));
         near.sort_unstable();
         near.truncate(MAX_PARTNERS);
         near
+    }
+
+    /// Keeps the junctions of those edges whose pieces would mostly meet another edge. A vertex that merely lies near an
+    /// edge, as among slivers, closes nothing.
+    fn keep_those_that_close(&self, found: &mut Vec<Junctions>) {
+        if found.is_empty() {
+            return;
+        }
+        let cuts = cuts_at(found);
+        let mut uses: FxHashMap<[VertexId; 2], usize> = FxHashMap::default();
+        for piece in self
+            .edges()
+            .flat_map(|edge| split_edge(undirected(edge), &cuts))
+        {
+            *uses.entry(undirected(piece)).or_default() += 1;
+        }
+        found.retain(|junctions| {
+            let closed =
+                split_edge(junctions.edge, &cuts).filter(|&piece| uses[&undirected(piece)] > 1);
+            2 * closed.count() > junctions.vertices.len() + 1
+        });
+    }
+
+    /// Returns whether a vertex is in the triangles that fan out from either end of a corner's edge, and so is on the
+    /// same side of the gap.
+    fn is_beside(&self, corner: CornerId, vertex: VertexId) -> bool {
+        [CornerId::previous, CornerId::next]
+            .into_iter()
+            .any(|turn| {
+                let next = |&side: &CornerId| self.edge_table.twin(turn(side));
+                let mut closed_edges =
+                    std::iter::successors(next(&corner), next).take(MAX_FAN_STEPS);
+                closed_edges.any(|side| self.mesh.edge(side).contains(&vertex))
+            })
     }
 
     /// Returns the vertices that lie on a corner's edge, if there are any.
@@ -232,9 +355,15 @@ impl<'a> OpenEdges<'a> {
         let mut vertices: Vec<VertexId> = self
             .bvh
             .overlapping(Bounds::EMPTY.with(from).with(to).grown(radius))
+            .filter(|&slot| {
+                !self.would_pinch(corner, slot, distance_to_edge(ends, self.position(slot)))
+            })
             .map(|slot| self.vertices[slot as usize])
             .filter(|&vertex| vertex != tip && lies_on_edge(ends, mesh.position(vertex), radius))
             .collect();
+        if !self.gap.is_hairline {
+            vertices.retain(|&vertex| !self.is_beside(corner, vertex));
+        }
         let along = |vertex: VertexId| mesh.position(vertex).distance(from);
         vertices.sort_by(|&a, &b| along(a).total_cmp(&along(b)));
         (!vertices.is_empty()).then_some(Junctions { edge, vertices })
@@ -253,6 +382,13 @@ impl Junctions {
             .filter(|&offset| offset > rounding)
             .fold(0.0, f64::max)
     }
+}
+
+fn cuts_at(found: &[Junctions]) -> Cuts {
+    found
+        .iter()
+        .map(|junctions| (junctions.edge, junctions.vertices.clone()))
+        .collect()
 }
 
 fn distance_to_edge([from, to]: [DVec3; 2], point: DVec3) -> f64 {
@@ -289,4 +425,16 @@ fn count_open(edges: impl Iterator<Item = [VertexId; 2]>) -> usize {
 
 fn place_of(mesh: &Mesh, vertex: VertexId) -> Bounds {
     Bounds::EMPTY.with(mesh.position(vertex))
+}
+
+/// Numbers the groups of vertices that edges no longer than `max_length` join, and returns each vertex's group.
+fn joined_by_edges(mesh: &Mesh, max_length: f64) -> Vec<u32> {
+    let mut groups = DisjointSets::new(mesh.positions.len());
+    for corner in CornerId::all(3 * mesh.triangles.len()) {
+        let [from, to] = mesh.edge_points(corner);
+        if from.distance_squared(to) <= max_length * max_length {
+            groups.join_all(&mesh.edge(corner).map(|vertex| vertex.0));
+        }
+    }
+    groups.into_labels(|_| false).0
 }
