@@ -38,6 +38,8 @@ pub enum DepthMode {
     OnSurface,
     /// It lies on the surface, and is dashed or hatched where the model hides it.
     ThroughSurface,
+    /// As `ThroughSurface`, but it is hidden from most sides, so its hatching is bold.
+    Underside,
     /// It is a cap: the solid face that closes the model where a section cuts it.
     Cap,
     /// Its faces lie on a cap, and give part of it another colour.
@@ -132,11 +134,16 @@ impl OverlayBuilder {
 
     /// Adds a section's caps and its outline.
     pub fn section(&mut self, section: &Section, fill: Rgba, edge: Rgba, width: f32) {
-        for &cap in &section.caps {
-            self.face(cap, fill, [0.0; 3]);
-        }
+        self.caps(section, fill);
         for &ends in &section.outline {
             self.line(ends, edge, width);
+        }
+    }
+
+    /// Adds a section's caps alone.
+    pub fn caps(&mut self, section: &Section, fill: Rgba) {
+        for &cap in &section.caps {
+            self.face(cap, fill, [0.0; 3]);
         }
     }
 

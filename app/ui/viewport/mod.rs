@@ -5,6 +5,7 @@
 
 mod camera_controller;
 mod drawing;
+mod layer_marks;
 mod layer_view;
 mod overlay_cache;
 mod pointer;
@@ -20,7 +21,7 @@ use crate::state::ModelSpace;
 use crate::support::JobMonitor;
 use crate::ui::commands::Command;
 use crate::ui::outputs::OutputContent;
-use crate::view::{Focus, LayerScale, SurfaceMap, ViewContents};
+use crate::view::{Focus, SurfaceMap, ViewContents};
 use camera_controller::CameraController;
 use egui::Rect;
 use layer_view::LayerView;
@@ -139,8 +140,16 @@ impl Viewport {
         let camera = self.controller.goal();
         let pitch = camera.seen_from(angle).pitch;
         if pitch * camera.pitch <= 0.0 {
-            self.needs_fit = self.is_camera_fitted();
-            self.controller.fly_to(Camera { pitch, ..camera });
+            self.turn_camera(|camera| Camera { pitch, ..camera });
+        }
+    }
+
+    /// Tilts the camera until it looks down steeply enough to tell a layer's lines apart.
+    fn look_down(&mut self) {
+        let camera = self.controller.goal();
+        let pitch = camera.seen_from(ViewAngle::Above).pitch;
+        if camera.pitch < pitch {
+            self.turn_camera(|camera| Camera { pitch, ..camera });
         }
     }
 
@@ -157,7 +166,7 @@ impl Viewport {
     pub fn toggle_layers(&mut self, z_mm: f64) {
         if self.layers.take().is_none() {
             self.show_layer(z_mm);
-            self.tilt_to(ViewAngle::Above);
+            self.look_down();
         }
     }
 
@@ -169,9 +178,9 @@ impl Viewport {
         self.surface = SurfaceMap::Plain;
     }
 
-    pub fn step_layers(&mut self, scale: LayerScale, step: isize) {
+    pub fn step_layers(&mut self, step: isize) {
         if let Some(layers) = &mut self.layers {
-            layers.step(scale, step);
+            layers.step(step);
         }
     }
 

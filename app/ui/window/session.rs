@@ -12,7 +12,6 @@ use crate::ui::tools::{ToolContext, Toolbox};
 use crate::ui::viewport::{Viewport, ViewportInputs};
 use crate::ui::widgets::banner;
 use egui::{RichText, Ui};
-use glam::DQuat;
 use meshloupe_core::base::readable;
 
 pub struct Session {
@@ -46,10 +45,10 @@ impl Session {
 
     /// Returns the commands that are toggles, and whether each is on.
     pub fn switches(&self) -> Vec<(Command, bool)> {
-        let turn = self.document.revisions().current().turn();
+        let is_turned = self.document.revisions().current().is_turned();
         let mut switches = vec![
             (Command::Watch, self.document.is_watching()),
-            (Command::StandAsInFile, turn == DQuat::IDENTITY),
+            (Command::StandAsInFile, !is_turned),
         ];
         if let Some(tab) = self.toolbox.open {
             switches.push((Command::Tab(tab), true));
@@ -163,7 +162,7 @@ impl Session {
             !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
         if !needs_room || ui.available_width() >= ROOMY_WIDTH {
             self.sidebar
-                .show(ui, viewed, settings, stale_because.is_some(), actions);
+                .show(ui, viewed, stale_because.is_some(), actions);
         }
         self.toolbox.show(ui, context, is_on, actions);
         toolbar::show(ui, settings, is_on, actions);

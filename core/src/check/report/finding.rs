@@ -1,13 +1,14 @@
 //! A finding: all the places of one kind.
 
+use super::verdict::MAX_OBJECTS;
 use crate::base::{limits, readable};
 use crate::check::policy::{Repaired, Summary};
-use crate::check::{Kind, MeshDefect, MeshDefects, Place, Severity};
+use crate::check::{Kind, MeshDefect, MeshDefects, Place, PlacedLayers, Printer, Severity};
 use crate::geometry::Bounds;
 use crate::model::Model;
-use crate::slice::TIE_MM;
 use crate::spatial::Bvh;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// All the places of one kind.
@@ -21,7 +22,7 @@ pub struct Finding {
     pub count: usize,
     /// The number of places, listed or not.
     pub place_count: usize,
-    /// Up to 200,000 of the places, the largest of each mesh first.
+    /// Up to 200,000 of the places and one of each further object, the largest of each mesh first.
     pub places: Vec<Place>,
 }
 
@@ -41,6 +42,7 @@ impl Finding {
         };
         // The places of one part share its name.
         let mut names: FxHashMap<_, Arc<str>> = FxHashMap::default();
+        let mut listed_objects = FxHashSet::default();
         for (index, defects) in defects.filter(|(_, defects)| defects.places > 0) {
             let cap = max_severity(model, index, kind);
             let severity_of =
@@ -49,7 +51,12 @@ impl Finding {
             finding.count += defects.count;
             finding.place_count += defects.places;
 
-            let room = limits::LISTED_PLACES - finding.places.len();
+            let mut room = limits::LISTED_PLACES.saturating_sub(finding.places.len());
+            // An object's own verdict goes by its listed places, so each keeps one however full the list is.
+            let object = model.object_of(index);
+            if model.scene.objects.len() <= MAX_OBJECTS && listed_objects.insert(object) {
+                room = room.max(1);
+            }
             finding.places.reserve(defects.listed.len().min(room));
             for defect in defects.listed.iter().take(room) {
                 let part = defect
@@ -130,14 +137,19 @@ impl Finding {
     }
 
     /// Gives each place the layers whose cuts pass through it.
-    pub(crate) fn with_layers_at_stake(mut self, model: &Model, layer_mm: f64) -> Self {
+    pub(crate) fn with_layers_at_stake(mut self, model: &Model, printer: &Printer) -> Self {
+        let placements = self.placements();
+        let layers = PlacedLayers::of(model, printer, |part| placements.contains(&part));
         for place in &mut self.places {
-            let bed_mm = model.placements[place.placement].bed_mm;
-            // A layer is cut at its middle, so rounding counts the cuts below a height.
-            let cuts_below = |z: f64| ((z - bed_mm + TIE_MM) / layer_mm).round() as usize;
-            place.layers = Some(cuts_below(place.bounds.min.z)..cuts_below(place.bounds.max.z));
+            let Bounds { min, max } = place.bounds;
+            place.layers = layers.cut_between(place.placement, min.z..max.z);
         }
         self
+    }
+
+    /// Returns the placements that its listed places are in.
+    pub fn placements(&self) -> BTreeSet<usize> {
+        self.places.iter().map(|place| place.placement).collect()
     }
 
     /// Returns whether its places are worth drawing without being asked for.
