@@ -75,7 +75,9 @@ fn an_object_and_its_plate_override_the_project() {
             <model_instance><metadata key="object_id" value="3"/></model_instance></plate></config>"#;
     let ranges = r#"<objects><object id="2"><range min_z="0" max_z="9">
         <option opt_key="layer_height">0.05</option></range></object></objects>"#;
-    let settings = json!({"layer_height": "0.1", "wall_loops": "3", "top_shell_layers": "3", "top_shell_thickness": "0.7"});
+    let settings = json!({
+        "layer_height": "0.1", "wall_loops": "3", "top_shell_layers": "3", "top_shell_thickness": "0.7",
+    });
     let parts = [
         (BAMBU, &*settings.to_string()),
         ("Metadata/model_settings.config", listed),

@@ -67,7 +67,7 @@ fn overlaps_count_once_and_copies_count_each() {
 fn a_turn_or_a_far_speck_hardly_changes_it() {
     let one = filament_cm3(&scene_of(block()));
     // At the last two angles its walls lie along the scan lines, which is the worst case.
-    for (degrees, tolerance) in [(10_f64, 0.03), (45.0, 0.03), (31.72, 0.1), (121.72, 0.1)] {
+    for (degrees, tolerance) in [(10_f64, 0.03), (45.0, 0.03), (31.72, 0.15), (121.72, 0.15)] {
         let turned = transformed(block(), DAffine3::from_rotation_z(degrees.to_radians()));
         assert_near(filament_cm3(&scene_of(turned)), one, tolerance);
     }

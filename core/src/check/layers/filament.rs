@@ -6,8 +6,8 @@
 //! lies within its perimeters. The core is sparse where the cores of the top layers above and the bottom layers below
 //! cover it too, and the rest of it is *skin*. The layers are united already, so shells that overlap count once.
 //!
-//! Offsetting and intersecting outlines would take longer than all the checks, so the share of each layer that is sparse
-//! is measured along some dozens of parallel lines, exactly along each. A brim is added.
+//! Offsetting and intersecting outlines would take longer than all the checks, so the share of each layer that is
+//! sparse is measured along some dozens of parallel lines, exactly along each. A brim is added.
 //!
 //! # Sources
 //!
@@ -22,7 +22,7 @@
 //!
 //! It knows nothing of modifiers, of infill that thins out (lightning, adaptive cubic), or of purging. A small sparse
 //! area counts as solid only if it is all the core of its piece. A long wall that lies exactly along the lines is
-//! hit or missed by them, which moves the result for a block by about 6%.
+//! hit or missed by them, which moves the result for a block by up to 12%.
 
 use super::feature::LayerContext;
 use super::scan_lines::{ScanLines, Span, Spans};
@@ -30,7 +30,7 @@ use crate::check::Process;
 use crate::geometry::{Bounds, Region};
 use crate::slice::Layer;
 use glam::Vec3Swizzles;
-use std::f64::consts::{FRAC_PI_4, PI};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::Range;
 
 /// This many lines cross a square as large as the largest layer, which measures its share to about 1%.
@@ -39,10 +39,14 @@ const LINES_PER_SIDE: f64 = 24.0;
 const MIN_WALL_MM: f64 = 0.01;
 /// The links between the lines of sparse infill run along half of its outline, which adds this many perimeters.
 const INFILL_LINK_LINES: f64 = 0.5;
+/// Infill overlaps the innermost perimeter by this fraction of a line.
+const INFILL_OVERLAP_LINES: f64 = 0.25;
 /// A skin that is narrower than this many lines, as on a steep slope, is left sparse.
 const MIN_SKIN_LINES: f64 = 2.0;
 /// A wider skin reaches this many lines into the sparse area, to be anchored there.
-const SKIN_ANCHOR_LINES: f64 = 1.5;
+const SKIN_ANCHOR_LINES: f64 = 1.0;
+/// A scan line crosses a strip at a slant. On average, its stretch in the strip is this many times the strip's width.
+const SLANT: f64 = FRAC_PI_2;
 /// The round strands of a bridge lie this far apart, in mm.
 const BRIDGE_GAP_MM: f64 = 0.05;
 
@@ -152,7 +156,7 @@ fn core_of(process: &Process, layer: &Layer, lines: &ScanLines, wall_mm: f64) ->
             let scan = lines.scan(piece, wall_mm);
             scanned_mm2 += area_mm2;
             inside_mm += scan.inside_mm;
-            if scan.core.length_mm() * lines.spacing_mm >= process.solid_below_mm2 {
+            if infill_area_mm2(process, &scan.core, lines) >= process.solid_below_mm2 {
                 spans.extend(scan.core.0);
             }
         }
@@ -167,9 +171,16 @@ fn core_of(process: &Process, layer: &Layer, lines: &ScanLines, wall_mm: f64) ->
     }
 }
 
+/// Returns the area that a slicer has to fill in a piece with this core. It reaches beyond the core, under the links
+/// and into the perimeters.
+fn infill_area_mm2(process: &Process, core: &Spans, lines: &ScanLines) -> f64 {
+    let margin_mm = SLANT * (INFILL_LINK_LINES + INFILL_OVERLAP_LINES) * inner_spacing_mm(process);
+    (core.length_mm() + 2.0 * margin_mm * core.0.len() as f64) * lines.spacing_mm
+}
+
 /// Returns the length of a core that is sparse, given the stretches of it that the layers above and below cover.
 fn sparse_length_mm(process: &Process, core: &Spans, covered: &Spans) -> f64 {
-    let line_mm = inner_spacing_mm(process);
+    let line_mm = SLANT * inner_spacing_mm(process);
     let gain_beside = |skin_mm: f64| {
         if skin_mm < MIN_SKIN_LINES * line_mm {
             skin_mm
