@@ -4,8 +4,8 @@ use super::bodies::Bodies;
 use super::feature::{Feature, LayerContext, Mark, SLIT_MM};
 use super::objects::ObjectParts;
 use super::{
-    bed, clearance, floating, hidden, levels, relief, resin, sheets, skins, supports, trapped,
-    unsteady,
+    bed, clearance, floating, hidden, levels, relief, resin, sheets, skins, small_holes, supports,
+    trapped, unsteady, warping,
 };
 use crate::check::Kind;
 use crate::geometry::Bounds;
@@ -55,6 +55,8 @@ fn features_of_the_shape(
     features.extend(gaps);
     features.extend(floating::floating_bodies(context, bodies));
     features.extend(hidden::folds(context));
+    features.extend(warping::lifting_corners(context, bodies));
+    features.extend(small_holes::undersize_holes(context));
     if context.is_resin() {
         features.extend(resin::traps_and_cups(context));
     }

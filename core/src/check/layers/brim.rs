@@ -4,11 +4,11 @@
 //! figures are those of OrcaSlicer's `Brim.cpp`. OrcaSlicer also widens it on a long base, against warping. Recent
 //! versions of Bambu Studio and Creality Print do not, so that part is not counted on.
 
+use super::moments::Moments;
 use crate::check::Process;
-use crate::geometry::Region;
 use crate::scene::Brim;
 use crate::slice::LayerStack;
-use glam::{DVec2, Vec3Swizzles};
+use glam::Vec3Swizzles;
 use std::ops::RangeInclusive;
 
 /// The product of speed, height squared and the footprint's weakness that asks for a brim of 1 mm.
@@ -31,7 +31,8 @@ pub fn with_automatic_brim(process: &Process, stack: &LayerStack) -> Process {
         let footprint = stack.layer(0).whole();
         let size = footprint.bounds().size().xy();
         let height_mm = stack.heights.bottom(stack.layer_count());
-        let weakness = (size / second_moments(&footprint)).max_element();
+        let stiffness = Moments::of(&footprint).about_centroid();
+        let weakness = (size.x / stiffness.x_axis.x).max(size.y / stiffness.y_axis.y);
         let wanted_mm = speed_mm_per_s * height_mm.powi(2) * weakness / TOPPLING_PER_BRIM_MM;
         let allowed_mm = MAX_DIAGONALS * size.length();
         let width_mm =
@@ -41,17 +42,4 @@ pub fn with_automatic_brim(process: &Process, stack: &LayerStack) -> Process {
         }
     }
     process
-}
-
-/// Returns the second moments of a region's area about its centroid, along X and along Y.
-fn second_moments(region: &Region) -> DVec2 {
-    let mut first = DVec2::ZERO;
-    let mut second = DVec2::ZERO;
-    // Each edge adds the signed triangle between it and the origin.
-    for [from, to] in region.edges() {
-        let cross = from.perp_dot(to);
-        first += cross * (from + to) / 6.0;
-        second += cross * (from * from + from * to + to * to) / 12.0;
-    }
-    second - first * first / region.area()
 }

@@ -8,7 +8,7 @@ use super::objects::{ObjectParts, sliceable_objects};
 use super::plan::{MAX_TRIANGLES, Plan, Shortfall};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, brim, narrow};
+use super::{Sliced, brim, filament, narrow};
 use crate::base::{Classes, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Setting, Totals, Unexamined,
@@ -170,6 +170,7 @@ fn slice_and_analyse(
         features.len()
     );
     SlicedClass {
+        filament_mm3: filament::filament_mm3(&context, extent.bounds),
         stack,
         process,
         features,
@@ -220,11 +221,16 @@ fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
         volume_mm3 += class_mm3;
         mass_g += class.process.material.grams(class_mm3);
     }
+    let filament_mm3 = |class: &SlicedClass| Some(class.filament_mm3? * class.members.len() as f64);
+    let filament_g = |class: &SlicedClass| Some(class.process.material.grams(filament_mm3(class)?));
     LayerTotals {
         layers,
         printed_volume_mm3: volume_mm3,
         mass_g,
-        filament_cm3: None,
-        filament_g: None,
+        filament_cm3: classes
+            .iter()
+            .map(|class| Some(filament_mm3(class)? / 1000.0))
+            .sum(),
+        filament_g: classes.iter().map(filament_g).sum(),
     }
 }
