@@ -1,4 +1,4 @@
-//! The Layers view: its lines, and the marks on its slider.
+//! The Layers view: its lines and the marks on its slider; and the filament that the layers take.
 
 use crate::Folder;
 use crate::driver::Driver;
@@ -75,5 +75,24 @@ fn a_projects_own_first_layer_and_walls_decide_what_is_shown() {
     assert_eq!(
         report["findings"][0]["places"][0]["layers"],
         serde_json::json!([1, 98])
+    );
+}
+
+#[test]
+fn the_filament_comes_first_and_resin_keeps_its_volume() {
+    let folder = Folder::new();
+    let file = folder.write("part.stl", stl(cuboid([0.0; 3], [40.0; 3])));
+    let totals = &folder.run("check part.stl --json").json()["totals"];
+    let grams = format!("{:.1} g of PLA", totals["filament_g"].as_f64().unwrap());
+    let text = folder.run("check part.stl").out;
+    assert!(
+        text.lines().nth(1).unwrap().trim().starts_with(&grams),
+        "{text}"
+    );
+    assert!(!text.contains("solid") && Driver::open(&file).shows(&grams));
+    let resin = folder.run("check part.stl --printer sl1s").out;
+    assert!(
+        resin.contains("64 cm³ printed") && !resin.contains("filament"),
+        "{resin}"
     );
 }
