@@ -53,9 +53,9 @@ pub enum CliCommand {
     Weld(WeldArgs),
     /// Mend a mesh, and say what was changed and what is still wrong
     #[command(
-        after_help = "Examples:\n  meshloupe repair download.stl fixed.3mf\n  meshloupe repair part.stl fixed.stl --dry-run --json"
+        after_help = "Examples:\n  meshloupe repair download.stl fixed.3mf\n  meshloupe repair knight.glb knight.stl --solid --scale 60mm\n  meshloupe repair part.stl fixed.stl --dry-run --json"
     )]
-    Repair(ExportArgs),
+    Repair(RepairArgs),
     /// Find the best ways to stand a part on the bed
     #[command(
         after_help = "Examples:\n  meshloupe orient part.stl\n  meshloupe convert part.stl stood.3mf --orient best"
@@ -183,6 +183,15 @@ pub struct ExportArgs {
     pub orient: Option<Orient>,
     #[command(flatten)]
     pub options: PrinterOptions,
+}
+
+#[derive(Args)]
+pub struct RepairArgs {
+    #[command(flatten)]
+    pub export: ExportArgs,
+    /// Always end in a solid: give sheets a wall, fill thin skins, and wrap what is left
+    #[arg(long)]
+    pub solid: bool,
 }
 
 #[derive(Args)]

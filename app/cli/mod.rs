@@ -88,7 +88,7 @@ pub fn run() -> ExitCode {
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
         Some(CliCommand::Orient(args)) => (orient::run(&args), args.json),
         Some(CliCommand::Convert(args)) => (convert::run(&args), args.export.json),
-        Some(CliCommand::Repair(args)) => (repair::run(&args), args.json),
+        Some(CliCommand::Repair(args)) => (repair::run(&args), args.export.json),
         Some(CliCommand::Diff(args)) => (diff::run(&args), args.json),
         Some(CliCommand::Render(args)) => (render::run(&args), args.json),
         Some(CliCommand::Printers { json }) => (Ok(printers::run(json)), json),

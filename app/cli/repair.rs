@@ -1,6 +1,6 @@
 //! `meshloupe repair`.
 
-use super::args::ExportArgs;
+use super::args::RepairArgs;
 use super::export::{Exported, Opened};
 use super::in_order::with_progress_line;
 use super::terminal::{BOLD, GOOD, WARN, WEAK, styled};
@@ -19,7 +19,12 @@ use std::sync::Arc;
 /// A larger part is checked only for soundness, since the other checks would take longer than the repair.
 const MAX_FULLY_CHECKED_TRIANGLES: usize = 1_000_000;
 
-pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
+pub fn run(
+    RepairArgs {
+        export: args,
+        solid,
+    }: &RepairArgs,
+) -> Result<Status, Failure> {
     let input = &args.input;
     let progress = Progress::default();
     let target = args.target()?;
@@ -29,7 +34,10 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         notes,
     } = args.open(None).with_file(input)?;
     pipeline.groups = Group::ALL.to_vec();
-    pipeline.printer = pipeline.printer.for_scene(&scene).into();
+    let printer = pipeline.printer.for_scene(&scene);
+    let mut repair = Repair::default();
+    repair.solid_wall_mm = solid.then_some(printer.min_wall_mm);
+    pipeline.printer = printer.into();
 
     // The model is turned and scaled before the repair, since soundness depends on the numbers that are written.
     let broken = Arc::new(pipeline.recipe.model(scene, &progress).with_file(input)?);
@@ -37,8 +45,8 @@ pub fn run(args: &ExportArgs) -> Result<Status, Failure> {
         pipeline = pipeline.for_soundness();
     }
     let before = check_until_failure(&broken, &pipeline, &progress).with_file(input)?;
-    let mended =
-        with_progress_line(|progress| repaired(broken, target, progress)).with_file(input)?;
+    let mended = with_progress_line(|progress| repaired(broken, repair, target, progress))
+        .with_file(input)?;
 
     let Exported {
         export,
@@ -86,15 +94,20 @@ fn check_until_failure(
         .report)
 }
 
-fn repaired(broken: Arc<Model>, target: Target, progress: &Progress) -> Result<Model> {
+fn repaired(
+    broken: Arc<Model>,
+    repair: Repair,
+    target: Target,
+    progress: &Progress,
+) -> Result<Model> {
     let scene = broken.scene().clone();
-    let repair = Recipe {
+    let recipe = Recipe {
         options: broken.options(),
-        edits: vec![Edit::Repair(Repair::default())],
+        edits: vec![Edit::Repair(repair)],
     };
     // The broken model's edge tables are freed before the repair builds others.
     drop(broken);
-    repair.for_target(target).model(scene, progress)
+    recipe.for_target(target).model(scene, progress)
 }
 
 /// What a repair did, with the checks of the input and of the written file.
@@ -172,6 +185,8 @@ impl Outcome {
         if self.is_repaired() {
             let result = if self.log.counts.is_empty() {
                 "It was sound, and is unchanged."
+            } else if self.log.has_made_it_solid() {
+                "Made solid: it is a sound solid as written."
             } else {
                 "Repaired: it is a sound solid as written."
             };

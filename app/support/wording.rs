@@ -266,7 +266,7 @@ fn sheets(log: &RepairLog) -> Option<String> {
     let count = readable::counted(log.sheets.len(), "open sheet");
     let at = readable::point(first.centre(), first.diagonal());
     Some(format!(
-        "{count} left, as at ({at}). A sheet has no inside: give it a thickness in your modeller."
+        "{count} left, as at ({at}). A sheet has no inside: \"Make it solid\", or `repair --solid`, gives it a wall."
     ))
 }
 

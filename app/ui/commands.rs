@@ -54,6 +54,7 @@ pub enum Command {
     Overhangs,
     Tab(Tab),
     Repair,
+    MakeSolid,
     /// Switches between the pictures before and after a weld or a repair.
     Flip,
     Isolate,
@@ -153,7 +154,12 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
                 Command::Tab(Tab::Changes),
                 Command::Flip,
             ],
-            &[Command::Repair, Command::LayFlat, Command::StandAsInFile],
+            &[
+                Command::Repair,
+                Command::MakeSolid,
+                Command::LayFlat,
+                Command::StandAsInFile,
+            ],
         ],
     ),
     (
@@ -227,6 +233,7 @@ impl Command {
             Self::Tab(Tab::Printer) => ("Printer", PLAIN, Key::P),
             Self::Tab(Tab::Orient) => ("Orient", PLAIN, Key::U),
             Self::Repair => ("Repair it", PLAIN, Key::R),
+            Self::MakeSolid => ("Make it solid", SHIFT, Key::S),
             Self::Tab(Tab::Repair) => ("Repair", CTRL | SHIFT, Key::R),
             Self::Tab(Tab::Weld) => ("Weld", PLAIN, Key::W),
             Self::Tab(Tab::Export) => ("Export", PLAIN, Key::A),
@@ -306,6 +313,9 @@ impl Command {
             Self::BodyColors => "Tints, or a project's own filaments",
             Self::Tab(Tab::Printer) => "The nozzle, bed and limits that it is judged by",
             Self::Tab(Tab::Orient) => "The best ways to stand it",
+            Self::MakeSolid => {
+                "Repair it, and give sheets a wall, so that any mesh ends as a solid"
+            }
             Self::Repair => "Fix holes, cracks and flipped faces",
             Self::Tab(Tab::Repair) => "What a repair does, step by step, with before and after",
             Self::Tab(Tab::Weld) => "Merge near vertices, and compare before and after",

@@ -159,6 +159,7 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
             "Find the best way up".into(),
             Command::Tab(Tab::Orient).into(),
         ),
+        _ if needs_a_solid(worst, recipe) => ("Make it solid".into(), Command::MakeSolid.into()),
         _ if worst.is_repairable() && recipe.repair().is_none() => {
             ("Repair it".into(), Command::Repair.into())
         }
@@ -168,6 +169,18 @@ fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
         ),
         _ => ("Show where".into(), Action::GoToPlace { kind, index: 0 }),
     })
+}
+
+/// Returns whether a finding is a surface with no thickness, or a fault that a plain repair has left.
+fn needs_a_solid(finding: &Finding, recipe: &Recipe) -> bool {
+    let is_flat = finding.kind == Kind::NoVolume
+        || finding.places.first().is_some_and(|place| {
+            place.kind == Kind::LostFeatures && place.thickness_mm() == Some(0.0)
+        });
+    match recipe.repair() {
+        Some(repair) => repair.solid_wall_mm.is_none() && (is_flat || finding.is_repairable()),
+        None => is_flat,
+    }
 }
 
 pub fn icon_of(verdict: Verdict) -> &'static str {

@@ -27,6 +27,7 @@ fn changes_tool(action: &Action) -> bool {
         Action::Command(
             Command::Tab(_)
                 | Command::Repair
+                | Command::MakeSolid
                 | Command::Export
                 | Command::Section
                 | Command::Measure
@@ -203,6 +204,7 @@ impl Workbench {
             }
             Command::Tab(tab) => self.toggle_tab(tab),
             Command::Repair => self.repair(),
+            Command::MakeSolid => self.make_solid(),
             Command::Flip => self.in_session(|session| {
                 if session.toolbox.pictures().is_none() {
                     session.toolbox.open = Some(Tab::Weld);
@@ -338,6 +340,24 @@ impl Workbench {
             return self.toggle_tab(Tab::Repair);
         }
         self.revise(|recipe| recipe.with_repair(Some(Repair::default())));
+        self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
+    }
+
+    /// Adds the steps that make any mesh a solid to the repair, and opens the tab.
+    fn make_solid(&mut self) {
+        let Some(snapshot) = self
+            .session
+            .as_ref()
+            .and_then(|session| session.snapshot.as_ref())
+        else {
+            return;
+        };
+        let wall_mm = snapshot.printer.min_wall_mm;
+        self.revise(|recipe| {
+            let mut repair = recipe.repair().cloned().unwrap_or_default();
+            repair.solid_wall_mm = Some(wall_mm);
+            recipe.with_repair(Some(repair))
+        });
         self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
     }
 

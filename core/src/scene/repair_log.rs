@@ -32,6 +32,12 @@ pub enum RepairStep {
     SubtractNegatives,
     /// Separates surfaces that only touch, and moves what single precision would spoil.
     Harden,
+    /// Fills a closed skin that is too thin to print. This and the steps after it are taken only on request.
+    FillSkins,
+    /// Gives a sheet a wall behind its front, and fills what sheets enclose.
+    Thicken,
+    /// Replaces a shell that nothing else mends by a surface around it.
+    Wrap,
 }
 
 /// The words that the user reads about a step.
@@ -53,6 +59,9 @@ impl RepairStep {
             Self::Unite => ["Unite overlaps", "resolved", "overlap"],
             Self::SubtractNegatives => ["Cut out negatives", "subtracted", "negative volume"],
             Self::Harden => ["Part contacts", "moved by a hair at", "place"],
+            Self::FillSkins => ["Fill thin skins", "filled", "thin skin"],
+            Self::Thicken => ["Give sheets a wall", "gave a wall to", "sheet"],
+            Self::Wrap => ["Wrap the rest", "wrapped", "shell"],
         };
         Wording { title, verb, noun }
     }
@@ -172,6 +181,13 @@ impl RepairLog {
             .iter()
             .map(|(step, &count)| step.describe(count))
             .collect()
+    }
+
+    /// Returns whether a step was taken that gives the part material which its file does not show.
+    pub fn has_made_it_solid(&self) -> bool {
+        self.counts
+            .keys()
+            .any(|&step| step >= RepairStep::FillSkins)
     }
 
     /// Records that a step did `count` things at these places. A count of zero records nothing.

@@ -44,14 +44,17 @@ fn a_projects_printer_is_used_unless_one_is_named() {
         ),
         ("MINI", Some(0.25), 0.5, 0.1)
     );
-    assert_eq!(kinds(&report), [Kind::TooLarge, Kind::PoorBedContact]);
+    assert_eq!(
+        kinds(&report),
+        [Kind::TooLarge, Kind::PoorBedContact, Kind::Unsteady]
+    );
     let named = Pipeline {
         printer: Printer::find("mk3").unwrap().into(),
         ..Pipeline::default()
     };
     assert_eq!(
         kinds(&named.run(tall.into(), &Progress::default()).unwrap().report),
-        [Kind::PoorBedContact, Kind::ThinWalls]
+        [Kind::PoorBedContact, Kind::Unsteady, Kind::ThinWalls]
     );
 }
 

@@ -106,6 +106,8 @@ impl RepairTool {
             ("A sound solid, but partly a guess".into(), palette.warn)
         } else if log.counts.is_empty() {
             ("It was sound, and is unchanged".into(), palette.good)
+        } else if log.has_made_it_solid() {
+            ("Made solid: a sound solid as written".into(), palette.good)
         } else {
             ("Repaired: a sound solid as written".into(), palette.good)
         };
@@ -174,6 +176,14 @@ impl Tool for RepairTool {
             return;
         };
         self.summary(ui, snapshot, log);
+        let is_left_open = !log.sheets.is_empty() || !log.left_open.is_empty();
+        if is_left_open && current.solid_wall_mm.is_none() {
+            run_on_click(
+                ui.button("Give what is left a wall"),
+                Command::MakeSolid,
+                actions,
+            );
+        }
         let mut repair = current.clone();
         edit_choices(&self.at, actions, |at, actions| {
             ui.add_space(4.0);

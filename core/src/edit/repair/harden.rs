@@ -161,7 +161,11 @@ impl Solidifier<'_> {
     }
 
     /// Returns the offending triangles, and those that would offend once the mesh is written to a file.
-    fn faulty_triangles(&self, surface: &Surface, offenders: &Offenders) -> Vec<TriangleId> {
+    pub(super) fn faulty_triangles(
+        &self,
+        surface: &Surface,
+        offenders: &Offenders,
+    ) -> Vec<TriangleId> {
         let mut faulty = offenders.all();
         if let Some(written) = self.as_written(surface) {
             faulty.extend(Offenders::of_variant(&written, surface, self.progress).all());

@@ -2,6 +2,7 @@
 //!
 //! [`scene`] decides which meshes are mended, and [`run`] takes one mesh through the steps, as a [`surface::Surface`]:
 //! [`cracks`], [`leftovers`], turning faces outward, [`holes`], and then [`solid`], which unites and hardens.
+//! On request, [`make_solid`] then takes what is still open or faulty.
 //! [`write_back`] makes a geometry of the result, and [`negatives`] cuts negative volumes out of it.
 //!
 //! The steps work in the mesh's space and unit, and so does the [`RepairLog`] that they fill. Even its
@@ -15,6 +16,7 @@ mod guard;
 mod harden;
 mod holes;
 mod leftovers;
+mod make_solid;
 mod negatives;
 mod offenders;
 mod run;
@@ -33,13 +35,15 @@ use crate::scene::{Options, RepairLog, RepairPlace, RepairStep, Scene};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-/// What a repair may do. The default is everything.
+/// What a repair may do. The default is everything that keeps it the same part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Repair {
     /// The steps that are switched off.
     pub skipped: BTreeSet<RepairStep>,
     /// The holes to leave open, by the keys that the log of a repair gives them.
     pub left_holes: BTreeSet<u64>,
+    /// The printer's minimum wall in mm, if whatever the other steps leave unsound is to be made a solid all the same.
+    pub solid_wall_mm: Option<f64>,
     /// Whether each object's parts are first made one mesh, for a format that cannot keep them apart.
     pub(crate) merges_parts: bool,
 }

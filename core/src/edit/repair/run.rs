@@ -1,6 +1,7 @@
 //! The steps that mend one mesh, in order. They are taken on trial, and again until the [`Guard`] has no objection.
 
 use super::guard::{Faults, Guard, Objections};
+use super::make_solid::make_solid;
 use super::offenders::Offenders;
 use super::solid::Solidifier;
 use super::surface::Surface;
@@ -44,6 +45,9 @@ pub fn repair_geometry(
         (surface, log) = trials.mend_without(&flaps)?;
         flaps::put_back(&flaps, &geometry.mesh, &mut surface);
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
+    }
+    if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
+        make_solid(&mut surface, wall_mm, solidifier, &mut log)?;
     }
     finish(surface, geometry, solidifier.repair, &mut log);
     log::debug!("the repair of {:?} did {:?}", geometry.name, log.phrases());
