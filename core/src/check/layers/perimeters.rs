@@ -4,8 +4,8 @@
 //!
 //! What is too narrow for the wall generator is taken away, and what it widens is grown to one line. Each perimeter is
 //! then the band between two inward offsets of what is left, as in every slicer. The bands are drawn a little narrower
-//! than the lines are spaced, so that they can be counted. Where a wall is too narrow for a loop, the two sides of a band
-//! meet, and it becomes the single line that the slicer lays there.
+//! than the lines are spaced, so that they can be counted. Where a wall is too narrow for a loop, the two sides of a
+//! band meet, and it becomes the single line that the slicer lays there.
 //!
 //! # Why it ends
 //!

@@ -84,8 +84,8 @@ impl PlacedLayers {
     }
 
     /// Returns the Z of the lowest bed, and then of each height at which a layer ends, from the bottom up. Objects on
-    /// one bed add their heights to each other's, as in a slicer's preview. A slicer would lower an object that is drawn
-    /// higher up, so its layers add only those above the others.
+    /// one bed add their heights to each other's, as in a slicer's preview. A slicer would lower an object that is
+    /// drawn higher up, so its layers add only those above the others.
     pub fn boundaries_mm(&self) -> Vec<f64> {
         let mut objects: Vec<&ObjectLayers> = self.by_placement.values().collect();
         objects.sort_by(|a, b| {
