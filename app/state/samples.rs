@@ -42,7 +42,7 @@ pub static SAMPLES: [Sample; 4] = [
     },
     Sample {
         name: "Enclosure",
-        about: "A thin wall, and an overhang",
+        about: "Thin walls, and an overhang",
         file: include_bytes!("../../assets/samples/enclosure.3mf"),
         damage: |_| {},
     },

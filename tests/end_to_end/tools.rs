@@ -456,3 +456,24 @@ fn hidden_parts_are_left_out_of_an_export_unless_they_are_wanted() {
     };
     assert_eq!([triangles("shown.3mf"), triangles("all.3mf")], [12, 24]);
 }
+
+#[test]
+fn a_sheet_is_made_solid_from_the_card_and_on_the_command_line() {
+    let folder = Folder::new();
+    let cape = cuboid([9.0, 5.0, 0.0], [20.0, 5.0, 8.0]);
+    let mut driver = Driver::open(&folder.write("part.stl", stl(joined([cube(), cape]))));
+    assert!(
+        driver
+            .wait_for("1 lost feature")
+            .click("Make it solid")
+            .wait_for("Made solid")
+            .shows("After · Will print")
+    );
+
+    let steps = folder.run("repair part.stl out.stl --solid --json").json()["steps"].to_string();
+    assert!(steps.contains("thicken"), "{steps}");
+    assert_eq!(
+        folder.run("check out.stl --strict --json").json()["verdict"],
+        "pass"
+    );
+}

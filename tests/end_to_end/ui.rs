@@ -13,7 +13,7 @@ fn each_sample_shows_what_its_card_promises() {
         ("Gear", "No supports needed"),
         ("Motor bracket", "2 holes, 1 flipped patch"),
         ("Knob", "8 holes"),
-        ("Enclosure", "1 thin wall"),
+        ("Enclosure", "2 thin walls"),
     ] {
         assert!(Driver::sample(name).shows(reason), "{name}");
     }

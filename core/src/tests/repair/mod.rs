@@ -2,6 +2,7 @@
 
 mod faced;
 mod holes;
+mod make_solid;
 mod same_part;
 mod untangling;
 

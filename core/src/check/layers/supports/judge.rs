@@ -4,9 +4,11 @@ use super::Judged;
 use super::ledge::{Ledge, NARROW_MM, SLACK_MM, allowance_mm, has_room_for_a_line};
 use super::spans::{Span, Spanned, span};
 use super::tips::Tips;
-use crate::check::layers::feature::{LayerContext, RESTING_LAYERS};
+use crate::check::layers::feature::{LayerContext, RESTING_LAYERS, extent};
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, Segment, distances_both_ways, nearest_on_segment};
+use crate::geometry::{
+    Bounds, Region, Segment, distances_both_ways, flat_bounds, nearest_on_segment,
+};
 use crate::slice::Layer;
 use glam::DVec2;
 use std::f64::consts::PI;
@@ -117,7 +119,8 @@ impl<'a> Judge<'a> {
         }
 
         far_out.retain(has_room_for_a_line);
-        let holes: Vec<Vec<DVec2>> = ledges.iter().flat_map(Ledge::holes_in_air).collect();
+        let mut holes: Vec<Vec<DVec2>> = ledges.iter().flat_map(Ledge::holes_in_air).collect();
+        holes.retain(|hole| !self.is_eye_of_a_dome(hole));
         if far_out.is_empty() && holes.is_empty() {
             return if is_resting {
                 Ruling::Rests
@@ -155,10 +158,11 @@ impl<'a> Judge<'a> {
         if !holes.is_empty() {
             return self.with_faulty_outline(ledges, holes, Cause::Hole, span);
         }
-        let bends: Vec<Vec<DVec2>> = ledges
+        let mut bends: Vec<Vec<DVec2>> = ledges
             .iter()
             .flat_map(|ledge| ledge.bends_in_air(&self.here))
             .collect();
+        bends.retain(|bend| bend.first() != bend.last() || !self.is_eye_of_a_dome(bend));
         match span {
             Some(span) if bends.is_empty() && is_vault => {
                 Ruling::Slope(all_with(ledges, Fate::Bridged(span)), Fate::Bridged(span))
@@ -232,6 +236,31 @@ impl<'a> Judge<'a> {
         (self.context.printer.bridge_mm() - 2.0 * (self.allowance_mm - 2.0 * SLACK_MM)).max(0.0)
     }
 
+    /// Returns the widest gap that a vault may close. Its walls are loose for a narrow ledge's width on each side, and
+    /// that counts towards its span.
+    fn max_vault_mm(&self) -> f64 {
+        (self.context.printer.bridge_mm() - 2.0 * NARROW_MM).max(0.0)
+    }
+
+    /// Returns how far the roof of the widest round hole steps out in one layer. A longer step is a shelf.
+    fn max_vault_step_mm(&self) -> f64 {
+        let thickness_mm = self.context.stack.heights.thickness(self.layer);
+        let last_step_mm = (self.context.printer.bridge_mm() * thickness_mm).sqrt();
+        (FACETED_STEP_RATIO * last_step_mm).max(NARROW_MM)
+    }
+
+    /// Returns whether a hole is so small that the next layer closes it in one step, and does.
+    fn is_eye_of_a_dome(&self, hole: &[DVec2]) -> bool {
+        let centre = flat_bounds(hole).centre().truncate();
+        extent(hole.iter().copied()) <= 2.0 * self.max_vault_step_mm()
+            && self
+                .context
+                .stack
+                .layer(self.layer + 1)
+                .piece_at(centre)
+                .is_some()
+    }
+
     fn wall_to_wall(&self, span: Span) -> Span {
         Span {
             length_mm: span.length_mm + 2.0 * self.allowance_mm,
@@ -292,7 +321,7 @@ impl<'a> Judge<'a> {
         // The target may reach back over the layer below, which holds it as a wall does.
         let mut over_air = Region::from_iter(target).pieces_outside(&walls);
         over_air.retain(|piece| piece.hydraulic_diameter() > SLACK_MM);
-        let spanned = span(&roofed, over_air, self.max_line_mm());
+        let spanned = span(&roofed, over_air, self.max_vault_mm());
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
@@ -306,7 +335,7 @@ impl<'a> Judge<'a> {
         let Some(point) = centroids.find(|&point| self.below.piece_at(point).is_none()) else {
             return true;
         };
-        let max_span_mm = self.context.printer.bridge_mm() + NARROW_MM;
+        let max_span_mm = self.max_vault_mm();
         let walls = self.below.edges_near(point, max_span_mm);
         let to_walls = walls
             .iter()
@@ -329,12 +358,9 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Returns whether no ledge steps out towards the target by more than the roof of the widest round hole does in one
-    /// layer. A longer step is a shelf, whatever lies above it.
+    /// Returns whether no ledge steps out towards the target as a shelf does, whatever lies above it.
     fn are_steps_of_a_vault(&self, ledges: &[Ledge], target: &[Region]) -> bool {
-        let thickness_mm = self.context.stack.heights.thickness(self.layer);
-        let last_step_mm = (self.context.printer.bridge_mm() * thickness_mm).sqrt();
-        let max_step_mm = (FACETED_STEP_RATIO * last_step_mm).max(NARROW_MM);
+        let max_step_mm = self.max_vault_step_mm();
         let mut beyond = Vec::new();
         for ledge in ledges {
             beyond.extend(

@@ -1,0 +1,155 @@
+//! Making a solid of what a plain repair has to leave.
+
+use super::*;
+
+const WALL_MM: f64 = 0.8;
+
+fn made_solid(mesh: Mesh, skipped: &[RepairStep]) -> Model {
+    let repair = Repair {
+        skipped: skipped.iter().copied().collect(),
+        solid_wall_mm: Some(WALL_MM),
+        ..Repair::default()
+    };
+    edited(scene_of(mesh), &[Edit::Repair(repair)])
+}
+
+/// A square sheet 20 mm wide that faces up, with waves of this height.
+fn terrain(waves: f64) -> Mesh {
+    let point = |index: u32| {
+        let [x, y] = [index % 11, index / 11].map(|step| 2.0 * f64::from(step));
+        DVec3::new(x, y, waves * (x / 3.0).sin() * (y / 4.0).cos())
+    };
+    let corners = (0..110).filter(|corner| corner % 11 < 10);
+    let triangles = corners.flat_map(|at| [[at, at + 1, at + 12], [at, at + 12, at + 11]]);
+    Mesh::new((0..121).map(point).collect(), triangles.collect())
+}
+
+/// A closed skin round a 20 mm cube of air, with a square opening of this width in its floor.
+fn skin(thickness: f64, opening: f64) -> Mesh {
+    let [outer, inner, rim] = [10.0, 10.0 - thickness, opening / 2.0];
+    // These are the half widths and heights of square rings, from the opening round the outside and back to it.
+    let rings = [
+        [rim, -outer],
+        [outer, -outer],
+        [outer, outer],
+        [inner, inner],
+        [inner, -inner],
+        [rim, -inner],
+    ];
+    let square = |[half, z]: [f64; 2]| {
+        [[-half, -half], [half, -half], [half, half], [-half, half]]
+            .map(|[x, y]| DVec3::new(x, y, z))
+    };
+    let mut triangles = vec![[8, 9, 10], [8, 10, 11], [12, 14, 13], [12, 15, 14]];
+    for [from, to] in [[0, 4], [4, 8], [12, 16], [16, 20], [20, 0]] {
+        for [here, next] in [[0, 1], [1, 2], [2, 3], [3, 0]] {
+            triangles.extend([
+                [from + here, from + next, to + next],
+                [from + here, to + next, to + here],
+            ]);
+        }
+    }
+    Mesh::new(rings.into_iter().flat_map(square).collect(), triangles)
+}
+
+#[test]
+fn a_sheet_gets_the_minimum_wall_behind_a_front_that_stays_exact() {
+    let model = made_solid(terrain(0.0), &[]);
+    assert_eq!(steps(&model), [RepairStep::Thicken]);
+    let totals = sound_totals(&model);
+    assert_eq!(totals.bbox_mm.max.z, 0.0);
+    assert!((WALL_MM..1.05 * WALL_MM).contains(&-totals.bbox_mm.min.z));
+    assert!(log(&model).sheets.is_empty() && log(&model).max_deviation_mm == 0.0);
+
+    let wavy = made_solid(terrain(2.0), &[RepairStep::FillHoles]);
+    assert_eq!(sound_totals(&wavy).shells, 1);
+    assert!(
+        terrain(2.0)
+            .positions
+            .iter()
+            .all(|point| wavy.shapes()[0].mesh().positions.contains(point))
+    );
+}
+
+#[test]
+fn sheets_that_together_enclose_a_volume_become_that_volume() {
+    let quarter = std::f64::consts::FRAC_PI_2;
+    let turns = [0.0, 1.0, 2.0, 3.0].map(|turns| DQuat::from_rotation_x(turns * quarter));
+    let sides = turns
+        .into_iter()
+        .chain([1.0, 3.0].map(|turns| DQuat::from_rotation_y(turns * quarter)));
+    // Each sheet reaches 2 mm past the 16 mm cube that they bound.
+    let sheets = sides.map(|turn| {
+        transformed(
+            terrain(0.0),
+            DAffine3::from_quat(turn) * at(-10.0, -10.0, 8.0),
+        )
+    });
+    let totals = sound_totals(&made_solid(joined(sheets), &[]));
+    assert_eq!(totals.shells, 1);
+    assert!(totals.volume_mm3.unwrap() > 16_f64.powi(3));
+}
+
+#[test]
+fn a_leaky_skin_is_filled_and_a_vessel_or_a_stout_hollow_is_not() {
+    let filled = made_solid(skin(0.2, 0.5), &[]);
+    assert_eq!(steps(&filled), [RepairStep::FillSkins]);
+    assert_near(sound_totals(&filled).volume_mm3.unwrap(), 8000.0, 0.001);
+    for kept in [skin(0.2, 8.0), skin(2.0, 0.5)] {
+        assert_eq!(steps(&made_solid(kept, &[])), []);
+    }
+}
+
+#[test]
+fn only_the_shells_that_nothing_else_mends_are_wrapped() {
+    let far_cube = moved(cube(), [180.0, 0.0, 0.0]);
+    let model = made_solid(
+        joined([terrain(0.0), far_cube.clone()]),
+        &[RepairStep::Thicken],
+    );
+    assert_eq!(log(&model).counts[&RepairStep::Wrap], 1);
+    let totals = sound_totals(&model);
+    assert_eq!(totals.shells, 2);
+    assert!(
+        (0.5..1.0).contains(&-totals.bbox_mm.min.z)
+            && log(&model).max_deviation_mm >= -totals.bbox_mm.min.z - 1e-6
+    );
+    assert!(
+        far_cube
+            .positions
+            .iter()
+            .all(|point| model.shapes()[0].mesh().positions.contains(point))
+    );
+}
+
+#[test]
+fn random_triangles_end_as_a_sound_solid_whatever_the_thread_count() {
+    for seed in 0..6 {
+        let mut random = Rng::with_seed(seed);
+        let positions = (0..12)
+            .map(|_| DVec3::new(random.f64(), random.f64(), random.f64()) * 30.0)
+            .collect();
+        let mut corners: Vec<u32> = (0..12).collect();
+        let mut triangles = Vec::new();
+        for _ in 0..14 {
+            random.shuffle(&mut corners);
+            triangles.push([corners[0], corners[1], corners[2]]);
+        }
+        let soup = Mesh::new(positions, triangles);
+        let [alone, shared] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
+            pool.install(|| made_solid(soup.clone(), &[]))
+        });
+        assert!(
+            sound_totals(&alone).volume_mm3.unwrap() > 0.0,
+            "seed {seed}"
+        );
+        assert!(
+            alone.shapes()[0].mesh() == shared.shapes()[0].mesh(),
+            "seed {seed}"
+        );
+    }
+}
