@@ -12,7 +12,7 @@ use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::RepairLog;
+use meshloupe_core::scene::{LeftHole, RepairLog};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
@@ -97,6 +97,10 @@ fn repaired(broken: Arc<Model>, target: Target, progress: &Progress) -> Result<M
     repair.for_target(target).model(scene, progress)
 }
 
+fn left_hole_json(hole: &LeftHole) -> Value {
+    json!({ "bbox_mm": hole.bounds, "reason": hole.why, "description": hole.why.clause() })
+}
+
 /// What a repair did, with the checks of the input and of the written file.
 struct Outcome {
     log: Arc<RepairLog>,
@@ -123,8 +127,7 @@ impl Outcome {
         json["after"] = json!(self.after.report.with_max_places(json::LISTED_PLACES));
         json["max_deviation_mm"] = self.log.max_deviation_mm.into();
         json["sheets"] = json!(self.log.sheets);
-        let left_open = self.log.left_open.iter();
-        json["left_open"] = left_open.map(|hole| json!({ "bbox_mm": hole.bounds, "reason": hole.why, "description": hole.why.clause() })).collect();
+        json["left_open"] = self.log.left_open.iter().map(left_hole_json).collect();
         json["guessed"] = json!(self.log.guessed);
         json["sound"] = self.is_sound().into();
     }

@@ -249,12 +249,16 @@ pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
         let count = readable::counted(alike.len(), "hole");
         let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
         let why = first.why.clause();
-        lines.push(format!("{count} left open, as at ({at}): {why}. Export the part again, or close it in your modeller."));
+        let remedy = "Export the part again, or close it in your modeller.";
+        lines.push(format!("{count} left open, as at ({at}): {why}. {remedy}"));
     }
     if let Some(first) = log.guessed.first() {
         let count = readable::counted(log.guessed.len(), "hole");
         let at = readable::point(first.centre(), first.diagonal());
-        lines.push(format!("{count} closed by a guess, as at ({at}): the rim does not show what shape is missing. Look at it before you print."));
+        let why = "the rim does not show what shape is missing";
+        lines.push(format!(
+            "{count} closed by a guess, as at ({at}): {why}. Look at it before you print."
+        ));
     }
     lines.extend(sheets(log));
     lines

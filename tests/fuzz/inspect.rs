@@ -64,7 +64,7 @@ pub fn inspect(bytes: &[u8]) -> bool {
 }
 
 /// A repair may leave faults, but it keeps some surface, adds none far from the part, never breaks a sound one,
-/// changes nothing without a step, and admits to each hole that it declined.
+/// never opens a closed one, and changes nothing without a step.
 fn inspect_repair(scene: Arc<Scene>) {
     let progress = Progress::default();
     let mut pipeline = Pipeline::default().for_soundness();
@@ -94,10 +94,7 @@ fn inspect_repair(scene: Arc<Scene>) {
         .repair_log()
         .expect("a repair leaves its log");
     assert!(log.max_deviation_mm.is_finite(), "{log:?}");
-    assert!(
-        log.left_open.is_empty() || !after.report.unsound().is_empty(),
-        "a hole was left in {new:?}"
-    );
+    assert!(new.closed || !old.closed, "{old:?} was opened: {new:?}");
     if log.counts.is_empty() {
         assert_eq!(old.triangles, new.triangles, "it changed with no step");
     }

@@ -17,7 +17,8 @@ const BURR_FRACTION: f64 = 0.05;
 /// Surface lies on the solid if it is within this fraction of the diagonal.
 const ON_SOLID_FRACTION: f64 = 1e-5;
 
-/// Returns the triangles of `before` that the repair must leave as they were, or it would lose surface that can be seen.
+/// Returns the triangles of `before` that the repair must leave as they were, or it would lose surface that can be
+/// seen.
 pub fn lost(before: &Shape, now: &Surface, mm_per_unit: f64) -> Vec<TriangleId> {
     let mut flaps = gone_from_outside(before.mesh(), now, mm_per_unit);
     flaps.extend(two_sided_sheets(before, now));

@@ -45,6 +45,13 @@ pub fn repair_geometry(
         flaps::put_back(&flaps, &geometry.mesh, &mut surface);
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
+    if !surface.shape.edges().is_closed() && Shape::new(geometry).edges().is_closed() {
+        log::debug!(
+            "left {:?} as it was: the repair would have opened it",
+            geometry.name
+        );
+        return Ok(RepairLog::default());
+    }
     finish(surface, geometry, solidifier.repair, &mut log);
     log::debug!("the repair of {:?} did {:?}", geometry.name, log.phrases());
     Ok(log)

@@ -83,6 +83,10 @@ fn plate_with(features: &[Vec<Station>], sides: usize) -> Faced {
     for (cell, outline) in features.iter().enumerate() {
         plate.add_turned(centre(cell), outline, sides);
     }
+    // The outlines start at the plate's top, and so run counter-clockwise.
+    for corners in plate.faces[6..].iter_mut().flatten() {
+        corners.swap(1, 2);
+    }
     plate
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Only open edges are looked at, and the smallest tolerance is tried first. Hairlines are welded by nearness alone.
 //! Then the [`zipper`] joins faces that were meshed apart. What is left is welded and stitched at wider tolerances,
-//! unless its two [`sides`] show a thin wall or a clearance. A weld or a stitch is worked out for the whole mesh, and is
-//! made only if it leaves fewer edges open.
+//! unless its two [`sides`] show a thin wall or a clearance. A weld or a stitch is worked out for the whole mesh, and
+//! is made only if it leaves fewer edges open.
 
 mod planes;
 mod sides;
@@ -309,8 +309,8 @@ impl<'a> OpenEdges<'a> {
         near
     }
 
-    /// Keeps the junctions of those edges whose pieces would mostly meet another edge. A vertex that merely lies near an
-    /// edge, as among slivers, closes nothing.
+    /// Keeps the junctions of those edges whose pieces would mostly meet another edge. A vertex that merely lies near
+    /// an edge, as among slivers, closes nothing.
     fn keep_those_that_close(&self, found: &mut Vec<Junctions>) {
         if found.is_empty() {
             return;

@@ -1,9 +1,9 @@
 //! Splitting the loop round several missing faces at the edges where they met, so that each flat one is filled flat.
 //!
-//! A missing flat face shows as a run of the loop's vertices that lie in one plane, or as several such runs in the plane
-//! of an island. The chord from the end of a run to the start of the next is the crease where the face met another
-//! missing one. The largest face is cut off along its creases, and the search is repeated on each loop that is left
-//! until that is flat too.
+//! A missing flat face shows as a run of the loop's vertices that lie in one plane, or as several such runs in the
+//! plane of an island. The chord from the end of a run to the start of the next is the crease where the face met
+//! another missing one. The largest face is cut off along its creases, and the search is repeated on each loop that is
+//! left until that is flat too.
 
 use super::delaunay;
 use super::hole::{Hole, PARALLEL_COSINE, Side};
@@ -180,8 +180,8 @@ impl Splitter<'_> {
         runs
     }
 
-    /// Returns whether any sampled point of a crease lies on its shell. Where two faces are gone, so is the edge between
-    /// them, so a crease on the shell shows that the face is flat only by chance.
+    /// Returns whether any sampled point of a crease lies on its shell. Where two faces are gone, so is the edge
+    /// between them, so a crease on the shell shows that the face is flat only by chance.
     fn lies_on_surface(&self, [from, to]: [DVec3; 2], shell: ShellId) -> bool {
         (0..CREASE_SAMPLES)
             .map(|sample| (f64::from(sample) + 0.5) / f64::from(CREASE_SAMPLES))

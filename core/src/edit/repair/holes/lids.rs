@@ -66,7 +66,8 @@ pub fn clear_patch(hole: &Hole, shape: &Shape) -> Option<Patch> {
     Some(Patch::guessed(&[hole], triangles, hole.depth()))
 }
 
-/// Returns a patch that is triangulated in the hole's plane, where that suits the hole and its loops do not cross there.
+/// Returns a patch that is triangulated in the hole's plane, where that suits the hole and its loops do not cross
+/// there.
 fn height_field(opening: &Opening) -> Option<Patch> {
     let hole = &opening.outer;
     let is_flat = opening.loops().all(|rim| hole.plane_holds(rim));

@@ -7,7 +7,8 @@
 //!
 //! 1. A loop that lies within another in one surface, and runs the other way, is an island in it ([`islands`]). The two
 //!    share a patch, so that a bore through a missing face stays open.
-//! 2. Two rims that belong together, as the ends of a bore or of a chamfer do, get a [`band`] between them ([`pairs`]).
+//! 2. Two rims that belong together, as the ends of a bore or of a chamfer do, get a [`band`] between them ([`pairs`],
+//!    [`verdict`]).
 //! 3. A loop round several missing [`faces`] is split where those met ([`creases`]), and lost edges and [`corners`] are
 //!    brought back by carrying the surfaces on until they meet.
 //! 4. A rim whose wall ended in a face that is missing too is carried on to that face ([`shafts`]).
@@ -27,8 +28,8 @@
 //!
 //! # Where it fails
 //!
-//! What leaves no rim cannot come back: a bore that is gone with both of its faces, or a pin with its top. A lost fillet
-//! that goes all round comes back as a chamfer. A passage that branches is left open.
+//! What leaves no rim cannot come back: a bore that is gone with both of its faces, or a pin with its top. A lost
+//! fillet that goes all round comes back as a chamfer. A passage that branches is left open.
 
 mod band;
 mod corners;
@@ -46,6 +47,7 @@ mod plan;
 mod rim;
 mod shafts;
 mod spanning;
+mod verdict;
 mod walls;
 
 use super::guard::Objections;
@@ -60,7 +62,7 @@ use crate::shape::Shape;
 use hole::Hole;
 use patch::Patch;
 use plan::Planner;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
 /// Holes are sorted by their normals in this many steps to the unit, so that rounding cannot change the order.
@@ -197,7 +199,7 @@ fn volume_with(shape: &Shape, patches: &[Patch]) -> f64 {
         .abs()
 }
 
-/// Gathers the patches that share loops, in the order of those loops.
+/// Gathers the patches that share loops, in the order of those loops, and leaves out those on sheets.
 fn closures(patches: Vec<Patch>, loop_count: usize) -> Vec<Closure> {
     let keys = |patch: &Patch| {
         patch
@@ -210,6 +212,7 @@ fn closures(patches: Vec<Patch>, loop_count: usize) -> Vec<Closure> {
         .into_iter()
         .map(Closure::of)
         .collect();
+    closures.retain(|closure| !closure.patches.iter().any(|patch| patch.is_on_sheet));
     closures.sort_by_key(|closure| closure.loops[0]);
     closures
 }
@@ -220,8 +223,8 @@ impl Closure {
             .iter()
             .flat_map(|patch| patch.loops.iter().copied())
             .collect();
-        loops[1..].sort_unstable();
-        loops.dedup();
+        let mut seen = FxHashSet::default();
+        loops.retain(|&number| seen.insert(number));
         Self { loops, patches }
     }
 

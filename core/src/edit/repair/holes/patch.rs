@@ -12,6 +12,8 @@ pub struct Patch {
     pub volume_at_stake: f64,
     /// The reason not to use it, if there is one.
     pub objection: Option<WhyLeft>,
+    /// Whether its hole is the edge of a sheet, which is to stay open.
+    pub is_on_sheet: bool,
 }
 
 impl Patch {
@@ -22,6 +24,7 @@ impl Patch {
             triangles,
             volume_at_stake: 0.0,
             objection: None,
+            is_on_sheet: false,
         }
     }
 

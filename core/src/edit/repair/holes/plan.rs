@@ -2,27 +2,31 @@
 
 use super::hole::Hole;
 use super::islands::{self, Opening};
-use super::pairs::{self, Evidence};
 use super::patch::{Patch, area_of};
-use super::{faces, lids, shafts};
+use super::verdict::Evidence;
+use super::{faces, lids, pairs, shafts};
 use crate::base::{Progress, Result};
 use crate::geometry::triangle;
 use crate::mesh::{Shell, ShellId};
 use crate::scene::WhyLeft;
 use crate::shape::Shape;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A shell is a sheet if the patches that would lie back on it have at least this fraction of its area.
 const SHEET_FRACTION: f64 = 0.9;
 /// The material on each side of a sheet is looked for this far off it, as a fraction of its diagonal.
 const OFF_SHEET_FRACTION: f64 = 1e-4;
+/// A passage that is narrower than this closes up in a print.
+const MIN_PASSAGE_MM: f64 = 0.5;
+/// On a tiny mesh, whose unit may be wrong, that width is this fraction of the diagonal instead.
+const MIN_PASSAGE_FRACTION: f64 = 0.01;
 
 /// Patches that together would close the mesh.
 pub struct Plan {
     pub patches: Vec<Patch>,
-    /// The shells that have no inside. Their holes get no patch.
+    /// The shells that have no inside.
     pub sheets: BTreeSet<ShellId>,
 }
 
@@ -60,18 +64,44 @@ impl Planner<'_> {
         progress.advance(0.7)?;
 
         let mut lids = self.lids(&openings)?;
-        object_to_doubtful(&mut lids, &[shafts.doubtful, likely.doubtful].concat());
+        self.object_to_doubtful(&mut lids, &[shafts.doubtful, likely.doubtful].concat());
         let sheets = sheets(shape, &openings, &lids);
-        let mut patches: Vec<Patch> = [sure.bands, shafts.walls, likely.bands]
+        for (opening, lid) in openings.iter().zip(&mut lids) {
+            lid.is_on_sheet = sheets.contains(&opening.outer.shell(shape));
+        }
+        let patches = [sure.bands, shafts.walls, likely.bands, lids]
             .into_iter()
             .flatten()
             .collect();
-        for (opening, lid) in openings.iter().zip(lids) {
-            if !sheets.contains(&opening.outer.shell(shape)) {
-                patches.push(lid);
+        Ok(Plan { patches, sheets })
+    }
+
+    /// Objects to the lids on both loops of each doubtful pair, unless one of the two was closed in some other way, or
+    /// is too small to be a passage.
+    fn object_to_doubtful(&self, lids: &mut [Patch], doubtful: &[[usize; 2]]) {
+        let min_width = (MIN_PASSAGE_MM / self.mm_per_unit)
+            .min(MIN_PASSAGE_FRACTION * self.shape.bounds().diagonal());
+        let mut lidded_areas: FxHashMap<usize, f64> = FxHashMap::default();
+        for lid in lids.iter() {
+            *lidded_areas.entry(lid.loops[0]).or_default() += area_of(&lid.triangles);
+        }
+        let is_lidded = |number: &usize| {
+            lidded_areas
+                .get(number)
+                .is_some_and(|&area| area > min_width * min_width)
+        };
+        let both_lidded = |pair: &&[usize; 2]| pair.iter().all(is_lidded);
+        let in_doubt: FxHashSet<usize> = doubtful
+            .iter()
+            .filter(both_lidded)
+            .flatten()
+            .copied()
+            .collect();
+        for lid in lids {
+            if in_doubt.contains(&lid.loops[0]) {
+                lid.objection = Some(WhyLeft::MayBlockPassage);
             }
         }
-        Ok(Plan { patches, sheets })
     }
 
     fn lids(&self, openings: &[Opening]) -> Result<Vec<Patch>> {
@@ -103,23 +133,6 @@ fn with_islands_and_alone(openings: Vec<Opening>) -> (Vec<Hole>, Vec<Hole>) {
         }
     }
     (with_islands, alone)
-}
-
-/// Objects to the lids on both loops of each doubtful pair, unless one of the two was closed in some other way.
-fn object_to_doubtful(lids: &mut [Patch], doubtful: &[[usize; 2]]) {
-    let lidded: FxHashSet<usize> = lids.iter().map(|lid| lid.loops[0]).collect();
-    let both_lidded = |pair: &&[usize; 2]| pair.iter().all(|number| lidded.contains(number));
-    let in_doubt: FxHashSet<usize> = doubtful
-        .iter()
-        .filter(both_lidded)
-        .flatten()
-        .copied()
-        .collect();
-    for lid in lids {
-        if in_doubt.contains(&lid.loops[0]) {
-            lid.objection = Some(WhyLeft::MayBlockPassage);
-        }
-    }
 }
 
 /// Returns the shells that have no inside, since their lids would only cover them again from behind.

@@ -198,8 +198,8 @@ fn goes_through(rim: &Rim, face: &Hole) -> bool {
         && encloses(sides(&face.outline()), face.local(on_face).xy())
 }
 
-/// Returns where each point of a rim meets a face's plane. A point that is in the plane stays, and is also the foot of a
-/// neighbour straight above it.
+/// Returns where each point of a rim meets a face's plane. A point that is in the plane stays, and is also the foot of
+/// a neighbour straight above it.
 fn feet_of(hole: &Hole, face: &Hole, direction: DVec3) -> Vec<DVec3> {
     let count = hole.points.len();
     let foot_at = |index: usize| {
