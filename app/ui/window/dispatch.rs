@@ -354,9 +354,8 @@ impl Workbench {
         };
         let wall_mm = snapshot.printer.min_wall_mm;
         self.revise(|recipe| {
-            let mut repair = recipe.repair().cloned().unwrap_or_default();
-            repair.solid_wall_mm = Some(wall_mm);
-            recipe.with_repair(Some(repair))
+            let repair = recipe.repair().cloned().unwrap_or_default();
+            recipe.with_repair(Some(repair.with_solid_wall(Some(wall_mm))))
         });
         self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
     }

@@ -234,11 +234,6 @@ impl Region {
         self
     }
 
-    /// Returns the same area, with outlines that do not cross or overlap.
-    pub fn united(&self) -> Self {
-        self.combined(ClipType::Union, &Self::default())
-    }
-
     /// Returns the region with every gap narrower than `mm` filled (morphological closing).
     pub fn with_gaps_filled(&self, mm: f64) -> Self {
         self.grown(mm / 2.0).grown(-mm / 2.0)

@@ -199,6 +199,14 @@ impl Solid {
             .collect()
     }
 
+    /// Returns its vertices.
+    pub fn vertices(&self) -> impl Iterator<Item = DVec3> {
+        self.mesh
+            .positions
+            .iter()
+            .map(|position| position + self.shift)
+    }
+
     /// Groups some triangles by the vertices that they share.
     pub fn connected_groups(&self, triangles: Vec<TriangleId>) -> Vec<Vec<TriangleId>> {
         let mut sets = DisjointSets::new(triangles.len());

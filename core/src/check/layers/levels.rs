@@ -3,12 +3,13 @@
 //! What lies between two such faces can be thinner than a layer, so that no cut shows it.
 
 use super::feature::LayerContext;
-use crate::base::cached;
+use crate::base::{cached, position_key};
 use crate::geometry::{Bounds, Region, Triangle, triangle};
 use crate::slice::Solid;
 use crate::spatial::Bvh;
-use glam::{DVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -75,12 +76,42 @@ impl LevelFace {
 
     /// Returns the region that it covers, as seen from above.
     pub fn region(&self) -> &Region {
-        cached(&self.region, || {
-            let outline = |corners: &Triangle| corners.map(|corner| corner.xy()).to_vec();
-            let loops = self.triangles.iter().map(outline).collect();
-            Region { loops }.united()
-        })
+        cached(&self.region, || outlines_of(&self.triangles))
     }
+}
+
+/// Returns the outlines of some level triangles, which are the edges that no two of them share.
+fn outlines_of(triangles: &[Triangle]) -> Region {
+    let key_of = |point: DVec3| position_key(point.with_z(0.0));
+    let mut edges = Vec::new();
+    let mut surplus: FxHashMap<_, i32> = FxHashMap::default();
+    for edge in triangles.iter().copied().flat_map(triangle::edges) {
+        let [from, to] = edge.map(key_of);
+        *surplus.entry([from, to]).or_default() += 1;
+        *surplus.entry([to, from]).or_default() -= 1;
+        edges.push(edge);
+    }
+    let mut starts = Vec::new();
+    let mut ends_by_start: FxHashMap<_, Vec<DVec3>> = FxHashMap::default();
+    for [from, to] in edges {
+        let unmatched = surplus.entry([from, to].map(key_of)).or_default();
+        if *unmatched > 0 {
+            *unmatched -= 1;
+            starts.push(from);
+            ends_by_start.entry(key_of(from)).or_default().push(to);
+        }
+    }
+    // As many edges leave each corner as reach it, so a walk can end only where it began.
+    let mut loops = Vec::new();
+    for mut corner in starts {
+        let mut outline = Vec::new();
+        while let Some(next) = ends_by_start.get_mut(&key_of(corner)).and_then(Vec::pop) {
+            outline.push(corner.xy());
+            corner = next;
+        }
+        loops.extend((!outline.is_empty()).then_some(outline));
+    }
+    Region { loops }
 }
 
 /// Returns the regions of some faces together.

@@ -25,6 +25,8 @@ const MIN_TAPER_FRACTION: f64 = 0.35;
 /// A run also keeps its width if half its length is within this fraction of its median width. A straight wedge has only
 /// a fifth of its length there.
 const PLATEAU_FRACTION: f64 = 0.2;
+/// A shallow slit counts from this length, in mm, which is that of one small letter's strokes.
+const MIN_ENGRAVING_MM: f64 = 5.0;
 /// The top layers of any ridge are narrow, which is no fault. A run that is taller than this many layers is a fin.
 pub const RIDGE_LAYERS: usize = 2;
 
@@ -57,7 +59,7 @@ pub fn narrows(context: &LayerContext) -> Narrows {
         features.extend(run.into_wall(context));
     }
     for run in even_runs(context, &slits) {
-        features.extend(run.into_slit());
+        features.extend(run.into_slit(context));
     }
     Narrows {
         features,
@@ -241,6 +243,13 @@ impl Run {
         self.is_long() && self.height_mm >= FEATURE_MM
     }
 
+    /// Returns whether it is long, and taller than the top of a ridge or the bottom of a groove.
+    fn is_fin(&self, context: &LayerContext) -> bool {
+        self.height_mm > RIDGE_LAYERS as f64 * context.process.layer_mm + TIE_MM
+            && self.is_long()
+            && !self.is_pin
+    }
+
     fn describe_size(&self) -> String {
         let height = readable::length(self.height_mm);
         if self.is_pin {
@@ -256,10 +265,7 @@ impl Run {
     /// Returns a run of material as a lost feature or a thin wall, unless it is too small to matter.
     fn into_wall(self, context: &LayerContext) -> Option<Feature> {
         let is_dropped = self.width_mm < context.min_width_mm();
-        let is_above_a_ridge =
-            self.height_mm > RIDGE_LAYERS as f64 * context.process.layer_mm + TIE_MM;
-        let is_fin = is_above_a_ridge && self.is_long() && !self.is_pin;
-        let kind = if is_dropped && (is_fin || self.is_large()) {
+        let kind = if is_dropped && (self.is_fin(context) || self.is_large()) {
             Kind::LostFeatures
         } else if self.is_large() {
             Kind::ThinWalls
@@ -278,17 +284,23 @@ impl Run {
         })
     }
 
-    /// Returns a run of air as a tight gap, if it fuses and is large enough to matter.
-    fn into_slit(self) -> Option<Feature> {
-        if !FUSING_SLITS_MM.contains(&self.width_mm) || !self.is_large() {
+    /// Returns a run of air that fuses: as a tight gap if it is large, or as a lost feature if it is an engraved line.
+    fn into_slit(self, context: &LayerContext) -> Option<Feature> {
+        let (kind, noun) = if !FUSING_SLITS_MM.contains(&self.width_mm) {
             return None;
-        }
+        } else if self.is_large() {
+            (Kind::TightGaps, "a slit")
+        } else if self.is_fin(context) && self.length_mm >= MIN_ENGRAVING_MM {
+            (Kind::LostFeatures, "an engraved line")
+        } else {
+            return None;
+        };
         let detail = format!(
-            "a slit of {}, {}",
+            "{noun} of {}, {}",
             readable::length(self.width_mm),
             self.describe_size()
         );
-        Some(Feature::new(Kind::TightGaps, self.marks, detail))
+        Some(Feature::new(kind, self.marks, detail))
     }
 }
 

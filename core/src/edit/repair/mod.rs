@@ -49,6 +49,14 @@ pub struct Repair {
 }
 
 impl Repair {
+    /// Returns the repair with this [`Self::solid_wall_mm`].
+    pub fn with_solid_wall(self, solid_wall_mm: Option<f64>) -> Self {
+        Self {
+            solid_wall_mm,
+            ..self
+        }
+    }
+
     /// Returns the repaired scene. A mesh that needs nothing stays shared.
     pub(super) fn apply(
         &self,

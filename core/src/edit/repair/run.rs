@@ -49,6 +49,13 @@ pub fn repair_geometry(
     if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
         make_solid(&mut surface, wall_mm, solidifier, &mut log)?;
     }
+    if !surface.shape.edges().is_closed() && Shape::new(geometry).edges().is_closed() {
+        log::debug!(
+            "left {:?} as it was: the repair would have opened it",
+            geometry.name
+        );
+        return Ok(RepairLog::default());
+    }
     finish(surface, geometry, solidifier.repair, &mut log);
     log::debug!("the repair of {:?} did {:?}", geometry.name, log.phrases());
     Ok(log)

@@ -46,6 +46,19 @@ fn conical_roof(diameter: f64) -> Mesh {
     ])
 }
 
+/// Two legs, and a roof that slopes up from one to the other by 12°.
+fn lean_to(span: f64) -> Mesh {
+    let rise = span * 12_f64.to_radians().tan();
+    let roof = upright(&[
+        [4.0, 12.0],
+        [4.0, 5.0],
+        [5.0, 5.0],
+        [5.0 + span, 5.0 + rise],
+        [6.0 + span, 12.0],
+    ]);
+    joined([table(span), moved(roof, [0.0, 10.0, 0.0])])
+}
+
 /// Steps that are each two layers high, and reach out by `step`.
 fn stairs(step: f64) -> Mesh {
     let stair = |index: u32| {
@@ -131,6 +144,7 @@ pub fn overhanging_and_sound() -> Vec<(&'static str, Mesh, Mesh)> {
         ("a steep slope", leaning(55.0, 10.0), leaning(45.0, 30.0)),
         ("a long slope", leaning(65.0, 5.0), leaning(65.0, 0.6)),
         ("a conical roof", conical_roof(40.0), conical_roof(14.0)),
+        ("a lean-to", lean_to(14.0), lean_to(4.0)),
         ("stairs", stairs(0.8), stairs(0.4)),
         ("a sideways hole", sideways_hole(40.0), sideways_hole(16.0)),
         ("missing posts", roof_on_posts(4), roof_on_posts(0)),
@@ -232,21 +246,33 @@ fn supports_are_trapped_unless_an_opening_lets_them_out() {
 
 #[test]
 fn the_tips_of_resin_supports_are_no_thin_walls_and_hold_what_is_around_them() {
-    let on_struts = |struts: u32, pitch: f64| {
+    let resin = Printer::find("sl1s").unwrap();
+    let parts = |struts: u32, pitch: f64| {
         let mut meshes = vec![block(16.0, 1.0), moved(block(12.0, 3.0), [0.0, 0.0, 6.0])];
         for index in 0..struts * struts {
             let [x, y] = [index % struts, index / struts].map(|step| pitch * f64::from(step) - 4.5);
             let strut = joined([rod(0.9, 0.5, 3.5), frustum([0.7, 0.25], 3.4, 6.15)]);
             meshes.push(moved(strut, [x, y, 0.0]));
         }
-        checked_with(&model(joined(meshes)), Printer::find("sl1s").unwrap())
+        joined(meshes)
     };
+    let on_struts =
+        |struts: u32, pitch: f64| checked_with(&model(parts(struts, pitch)), resin.clone());
     let held = on_struts(4, 3.0);
     assert_eq!(held.judgement().headline, "Will print");
     assert!(held.finding(Kind::Islands).is_none());
     assert_eq!(
         on_struts(2, 3.0).judgement().headline,
         "Will print, with supports"
+    );
+    let finger = [
+        cuboid([7.0, 0.0, 6.5], [8.0, 1.0, 9.0]),
+        cuboid([5.0, 0.0, 8.5], [8.0, 1.0, 9.0]),
+    ];
+    let with_finger = joined([parts(4, 3.3)].into_iter().chain(finger));
+    assert_eq!(
+        layers_of(with_finger, &resin).judgement().supports,
+        Some(true)
     );
     assert!(warnings(&on_struts(1, 3.0)).contains(&Kind::ThinWalls));
 }

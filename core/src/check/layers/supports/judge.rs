@@ -105,7 +105,15 @@ impl<'a> Judge<'a> {
             .map(|item| self.ledges[item.slab][item.index].clone())
             .collect();
         let mut is_island = loose.is_island();
-        let rest = self.rest_within(loose.bounds);
+        let mut rest = self.rest_within(loose.bounds);
+        // A tip that touched an island would be its anchor, so none that is near can hold it.
+        if !is_island {
+            rest.loops.extend(
+                self.tips
+                    .held_within(loose.bounds, self.context.z_of(self.layer))
+                    .loops,
+            );
+        }
         let is_resting = !rest.is_empty() && !loose.region.intersection(&rest).is_empty();
         if is_resting {
             let hanging = Ledge::all_outside(&loose.region, &rest, &self.here);
@@ -268,7 +276,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Returns what rests within a box, on material that only a layer or two of air part it from, or on support tips.
+    /// Returns what rests within a box, on material that only a layer or two of air part it from.
     fn rest_within(&self, bounds: Bounds) -> Region {
         let stack = self.context.stack;
         let window = bounds.grown(2.0 * self.allowance_mm);
@@ -284,14 +292,8 @@ impl<'a> Judge<'a> {
                 .extend(stack.slab_layer(slab).within(window).loops);
         }
         // What the layer below covers too is only the same wall further down.
-        let mut rest = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
-        rest = rest.grown(self.allowance_mm);
-        rest.loops.extend(
-            self.tips
-                .held_within(bounds, self.context.z_of(self.layer))
-                .loops,
-        );
-        rest
+        let uncovered = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
+        uncovered.grown(self.allowance_mm)
     }
 
     /// Returns the span of the vault that closes over all the pieces of `target`, if one does.
@@ -354,8 +356,23 @@ impl<'a> Judge<'a> {
             let to_any = distances_both_ways(walls.iter().copied(), point, direction);
             let to_facing =
                 distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
-            to_facing == to_any && to_any[0] + to_any[1] <= max_span_mm
+            let [back, ahead] = to_any;
+            to_facing == to_any
+                && self.is_narrow_vault([point - direction * back, point + direction * ahead])
         })
+    }
+
+    /// Returns whether a gap between two walls of the layer below is narrow enough for a vault. One that closes from
+    /// only one side is half of a vault that is twice as wide.
+    fn is_narrow_vault(&self, [from, to]: Segment) -> bool {
+        let leans_in = |wall: DVec2, other: DVec2| {
+            self.here
+                .piece_at(wall.move_towards(other, self.allowance_mm))
+                .is_some()
+        };
+        let span_mm = from.distance(to);
+        2.0 * span_mm <= self.max_vault_mm()
+            || (span_mm <= self.max_vault_mm() && leans_in(from, to) && leans_in(to, from))
     }
 
     /// Returns whether no ledge steps out towards the target as a shelf does, whatever lies above it.
