@@ -47,6 +47,11 @@ pub fn repair_geometry(
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
     if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
+        if !surface.mesh().has_surface() {
+            log::debug!("nothing was left of a flat mesh, so it is taken as it was read");
+            (surface, log) = (Surface::of(geometry), RepairLog::default());
+            surface.remove(&surface.shape.shells().degenerate.clone());
+        }
         make_solid(&mut surface, wall_mm, solidifier, &mut log)?;
     }
     if !surface.shape.edges().is_closed() && Shape::new(geometry).edges().is_closed() {

@@ -4,6 +4,12 @@ use super::blind_spots::mistaken_and_sound;
 use super::supports::overhanging_and_sound;
 use super::*;
 
+const SLOT_MM: f64 = 240.0;
+
+fn corner_of(slot: u32) -> DVec3 {
+    DVec3::new(-1.0 - f64::from(slot % 6), f64::from(slot / 6), 0.0) * SLOT_MM
+}
+
 /// A plate far from the origin, with `count` sound features of each sort that an analysis has to work through.
 fn harmless(count: u32, random: &mut Rng) -> Mesh {
     let mut meshes = vec![cuboid(
@@ -66,15 +72,14 @@ fn a_finding_survives_any_number_of_harmless_features_elsewhere() {
             (vec![], Some(false))
         );
 
-        // All the faults stand in one row, and each must be found where it stands.
-        let row = (0..)
+        // Each fault stands in a slot of its own, and must be found there.
+        let placed = (0..)
             .zip(&faults)
-            .map(|(slot, (_, mesh))| moved(mesh.clone(), [0.0, 100.0 * f64::from(slot), 0.0]));
-        let row = moved(joined(row), [0.0, -1000.0, 0.0]);
-        let report = layers_of(joined([crowd, row]), &Printer::default());
+            .map(|(slot, (_, mesh))| moved(mesh.clone(), corner_of(slot).to_array()));
+        let report = layers_of(joined(placed.chain([crowd])), &Printer::default());
         for (slot, (kind, _)) in (0..).zip(&faults) {
             let is_in_slot =
-                |place: &Place| (place.position.y + 975.0 - 100.0 * f64::from(slot)).abs() < 50.0;
+                |place: &Place| place.position.distance(corner_of(slot)) < SLOT_MM / 2.0;
             let is_found = report
                 .finding(*kind)
                 .is_some_and(|finding| finding.places.iter().any(is_in_slot));

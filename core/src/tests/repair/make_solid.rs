@@ -153,3 +153,12 @@ fn random_triangles_end_as_a_sound_solid_whatever_the_thread_count() {
         );
     }
 }
+
+#[test]
+fn a_closed_mesh_that_was_squashed_flat_gets_a_wall() {
+    let squash = DAffine3::from_scale(DVec3::new(1.0, 1.0, 0.0));
+    for mesh in [cube(), joined([cube(), inverted(cube())]), ring(200)] {
+        let totals = sound_totals(&made_solid(transformed(mesh, squash), &[]));
+        assert!(totals.bbox_mm.size().z >= WALL_MM);
+    }
+}

@@ -146,7 +146,13 @@ impl Neighbourhood {
                 .partition(|item| item.slab == judge.slab);
             match judge.rule_on(&loose.ledge, &fresh) {
                 Ruling::Narrow => step.loose.push(loose),
-                Ruling::Rests => {}
+                Ruling::Rests(hanging) => {
+                    step.loose.extend(hanging.into_iter().map(|ledge| Loose {
+                        ledge,
+                        layer: loose.layer,
+                        history: loose.history.clone(),
+                    }));
+                }
                 Ruling::Judged(judged) => step.judged.extend(judged),
                 Ruling::Slope(judged, fate) => {
                     step.judged.extend(judged);

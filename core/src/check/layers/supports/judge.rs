@@ -45,8 +45,8 @@ pub enum Cause {
 pub enum Ruling {
     /// Nothing of it is far out, so it prints, and stays loose.
     Narrow,
-    /// What is far out rests on something.
-    Rests,
+    /// What was far out rests on something. These narrow regions of it do not, and stay loose.
+    Rests(Vec<Ledge>),
     /// These regions of this layer are bridged or in the air.
     Judged(Vec<Judged>),
     /// As `Judged`, and the ledges below that led up to them have this fate too.
@@ -115,8 +115,9 @@ impl<'a> Judge<'a> {
             );
         }
         let is_resting = !rest.is_empty() && !loose.region.intersection(&rest).is_empty();
+        let mut hanging = Vec::new();
         if is_resting {
-            let hanging = Ledge::all_outside(&loose.region, &rest, &self.here);
+            hanging = Ledge::all_outside(&loose.region, &rest, &self.here);
             far_out = hanging.iter().flat_map(Ledge::far_out).collect();
             ledges = Ledge::all_outside(&region_of(&ledges), &rest, &self.here);
             is_island = false;
@@ -131,7 +132,7 @@ impl<'a> Judge<'a> {
         holes.retain(|hole| !self.is_eye_of_a_dome(hole));
         if far_out.is_empty() && holes.is_empty() {
             return if is_resting {
-                Ruling::Rests
+                Ruling::Rests(hanging)
             } else {
                 Ruling::Narrow
             };
