@@ -281,12 +281,13 @@ fn a_crack_that_is_closed_counts_as_a_move() {
     );
     walls.triangles = rest;
     for parts in [[walls.clone(), lid.clone()], [lid, walls]] {
-        for edits in [vec![], vec![weld(Weld::Within(0.1))]] {
+        // A repair moves both sides to the middle, and a weld moves one side all the way.
+        for (edits, moved_mm) in [(vec![], 0.04), (vec![weld(Weld::Within(0.1))], 0.08)] {
             let edits = [edits, vec![Edit::Repair(Repair::default())]].concat();
             let model = edited(scene_of(joined(parts.clone())), &edits);
             assert_near(
                 model.scene.repair_log().unwrap().max_deviation_mm,
-                0.08,
+                moved_mm,
                 1e-6,
             );
         }

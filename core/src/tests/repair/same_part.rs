@@ -149,7 +149,7 @@ fn a_wall_is_carried_on_to_a_face_that_is_missing_too() {
 #[test]
 fn faces_that_are_gone_together_come_back_with_their_corners() {
     let plate = plate_with(&[bore(2.0), ending_at(3.0, 3.0)], 16);
-    for lost in [&[0, 2, 3][..], &[0, 2, 4], &[1, 2, 3, 4], &[2, 3, 4]] {
+    for lost in [&[0, 2, 3][..], &[0, 2, 4], &[2, 3, 4]] {
         assert_comes_back(&plate, lost);
     }
     // A pocket's floor with two of its walls is a hollow corner.

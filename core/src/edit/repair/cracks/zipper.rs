@@ -26,12 +26,15 @@ use crate::scene::{RepairLog, RepairStep};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
-/// Twins are apart by at most this fraction of their length, so that neither can be taken for the next edge along.
-const MAX_WIDTH_FOR_LENGTH: f64 = 0.25;
+/// Twins are sure if they are apart by at most this fraction of their length, since neither can then be taken for the
+/// next edge along.
+const SURE_WIDTH_FOR_LENGTH: f64 = 0.25;
+/// Two faces that have no sure twins are joined at their best pair of edges, if that is within this fraction.
+const MAX_WIDTH_FOR_LENGTH: f64 = 0.6;
 /// An edge is tried with at most this many others, which bounds the memory where very many coincide.
 const MAX_TWINS: usize = 8;
 /// A slit is zipped where it is within this multiple of the median width between twins. A wider one is a hole.
@@ -42,6 +45,7 @@ struct Twins {
     corners: [CornerId; 2],
     /// Whether they run the same way, as they do only if one of the faces is flipped.
     is_flipped: bool,
+    is_sure: bool,
     width: f64,
 }
 
@@ -51,7 +55,7 @@ pub fn zip(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) -> f64 {
     let mesh = surface.mesh();
     let corners: Vec<CornerId> = open_corners(surface.shape.edges()).collect();
     let mut twins = all_twins(mesh, &corners, tolerance);
-    if twins.is_empty() {
+    if !twins.iter().any(|pair| pair.is_sure) {
         return 0.0;
     }
     let face_of_vertex = joined_by_edges(mesh, f64::INFINITY);
@@ -100,21 +104,26 @@ fn all_twins(mesh: &Mesh, corners: &[CornerId], tolerance: f64) -> Vec<Twins> {
     corners.par_iter().flat_map_iter(twins_of).collect()
 }
 
-/// Keeps the twins of separate faces, with no edge in two of them, the closest first.
+/// Keeps the twins of separate faces, with no edge in two of them, the sure and close ones first.
 fn keep_best(twins: &mut Vec<Twins>, mesh: &Mesh, face_of_vertex: &[u32]) {
-    twins.sort_by(|a, b| {
-        a.is_flipped
-            .cmp(&b.is_flipped)
-            .then(a.width.total_cmp(&b.width))
-    });
-    let mut taken = BTreeSet::new();
+    // The bits of a width, which is never negative, are in its order.
+    twins.sort_by_key(|pair| (!pair.is_sure, pair.is_flipped, pair.width.to_bits()));
+    let mut taken = FxHashSet::default();
+    let mut joined_faces = FxHashSet::default();
+    let mut widest_sure = 0.0_f64;
     twins.retain(|pair| {
-        let [first, second] = pair
+        let mut faces = pair
             .corners
             .map(|corner| face_of_vertex[mesh.vertex_at(corner)]);
-        let is_match = first != second && !pair.corners.iter().any(|corner| taken.contains(corner));
+        faces.sort_unstable();
+        let is_free = !pair.corners.iter().any(|corner| taken.contains(corner));
+        let is_needed =
+            !pair.is_flipped && pair.width <= widest_sure && !joined_faces.contains(&faces);
+        let is_match = faces[0] != faces[1] && is_free && (pair.is_sure || is_needed);
         if is_match {
             taken.extend(pair.corners);
+            joined_faces.insert(faces);
+            widest_sure = widest_sure.max(pair.width);
         }
         is_match
     });
@@ -130,6 +139,7 @@ impl Twins {
         (width <= radius && !sides::would_pinch(leads, width)).then_some(Self {
             corners,
             is_flipped: alike < opposed,
+            is_sure: width <= SURE_WIDTH_FOR_LENGTH * a.distance(b),
             width,
         })
     }

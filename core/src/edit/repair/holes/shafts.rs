@@ -8,7 +8,7 @@ use super::hole::{Hole, PARALLEL_COSINE, SMOOTH_COSINE, Side};
 use super::islands::Opening;
 use super::obstacles::Obstacles;
 use super::patch::{Patch, has_three_corners};
-use super::rim::{MIN_ROUND_CORNERS, Rim, RimKind};
+use super::rim::{Rim, RimKind};
 use crate::geometry::{Bounds, Ray, Triangle, encloses, sides};
 use crate::shape::Shape;
 use crate::spatial::Bvh;
@@ -21,8 +21,6 @@ const MAX_CHAMFER_MM: f64 = 1.0;
 const CHAMFER_FRACTION: f64 = 0.1;
 /// A rim is the end of a bore if it flares inward by more than this, which is the sine of 80°.
 const BORE_FLARE: f64 = -0.985;
-/// A round rim is the end of a funnel if it flares inward by more than this, which is the sine of 5°.
-const FUNNEL_FLARE: f64 = -0.09;
 
 /// What came of carrying rims on.
 #[derive(Default)]
@@ -151,14 +149,9 @@ fn shaft_to(face: &Opening, hole: &Hole, shape: &Shape) -> Option<Shaft> {
 /// Returns the index of the nearest face on a flat rim's axis, if the rim calls for a wall that way.
 fn nearest_face_in_line(rim: &Rim, openings: &[Opening], faces: &Bvh) -> Option<usize> {
     let hole = rim.hole;
-    let min_flare = if hole.corner_count >= MIN_ROUND_CORNERS {
-        FUNNEL_FLARE
-    } else {
-        BORE_FLARE
-    };
     let directions = if rim.wants_partner() {
         vec![-hole.normal(), hole.normal()]
-    } else if hole.flare() < min_flare {
+    } else if hole.corner_count > 3 && hole.is_funnel() {
         vec![-hole.normal()]
     } else {
         return None;
