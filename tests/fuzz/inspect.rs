@@ -1,8 +1,8 @@
 //! What the fuzzer and the mutation test do with a file: read, edit, check, compare and write it.
 
-use meshloupe_core::check::Printer;
+use meshloupe_core::check::{Kind, Printer};
 use meshloupe_core::compare::Comparison;
-use meshloupe_core::edit::{CleanUp, Edit, Weld};
+use meshloupe_core::edit::{CleanUp, Edit, Repair, Weld};
 use meshloupe_core::export::Export;
 use meshloupe_core::io::Target;
 use meshloupe_core::project::Pipeline;
@@ -47,6 +47,7 @@ pub fn inspect(bytes: &[u8]) -> bool {
     // A repair takes longer than all the rest, so only some inputs get one.
     if bytes.len().is_multiple_of(7) {
         inspect_repair(stored.model.scene().clone());
+        inspect_solid(stored.model.scene().clone());
     }
     let target = Target::all()
         .cycle()
@@ -98,4 +99,21 @@ fn inspect_repair(scene: Arc<Scene>) {
     if log.counts.is_empty() {
         assert_eq!(old.triangles, new.triangles, "it changed with no step");
     }
+}
+
+/// Making a solid leaves no mesh open, unless the file allows it to be.
+fn inspect_solid(scene: Arc<Scene>) {
+    let repair = Repair::default().with_solid_wall(Some(Printer::default().min_wall_mm));
+    let mut pipeline = Pipeline::default().for_soundness();
+    pipeline.recipe.edits = vec![Edit::Repair(repair)];
+    let report = match pipeline.run(scene, &Progress::default()) {
+        Ok(solid) => solid.report,
+        Err(error) => return assert!(matches!(error, Error::Limit(_)), "making it solid: {error}"),
+    };
+    let holes = report.finding(Kind::BoundaryEdges);
+    assert!(
+        holes.is_none_or(|holes| !holes.is_repairable()),
+        "{:?}",
+        report.totals
+    );
 }

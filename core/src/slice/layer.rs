@@ -144,6 +144,12 @@ impl Layer {
         is_inside.then_some(nearest_piece)
     }
 
+    /// Returns whether any edge's box meets a flat box.
+    pub fn has_outline_in(&self, window: Bounds) -> bool {
+        let mut edges = self.edges_in(window.min.truncate(), window.max.truncate());
+        edges.any(|edge| flat_bounds(&edge.ends).overlaps(&window))
+    }
+
     pub fn has_outline_within(&self, point: DVec2, radius: f64) -> bool {
         let mut edges = self.edges_in(point - radius, point + radius);
         edges.any(|edge| distance_to_segment(edge.ends, point) <= radius)

@@ -47,7 +47,9 @@ fn features_of_the_shape(
     let faces = levels::level_faces(context);
     let pairs = levels::close_pairs(&faces, context.stack.heights.thickest().max(SLIT_MM));
     features.extend(skins::skins_and_slits(context, &pairs));
-    features.extend(relief::shallow_marks(context, &pairs));
+    let flat_marks = relief::shallow_marks(context, &pairs);
+    features.extend(relief::rounded_marks(context, &faces, &flat_marks));
+    features.extend(flat_marks);
     features.extend(relief::narrow_marks(context, &faces));
     features.extend(sheets::sheets(context));
     let gaps = clearance::tight_gaps(context, model, &object.printed);

@@ -1,7 +1,10 @@
 //! Finds raised and sunk marks, such as lettering, that no layer shows.
 //!
 //! A *mark* here is a level face with another all round it, which looks the same way. It is lost if no cut lies between
-//! the two. A low raised mark is lost too if its strokes are too narrow for the slicer; `narrow` finds the taller ones.
+//! the two. A bevelled or rounded mark has no such face, and shows as a hole in the face around it that neither of the
+//! layers next to that face has.
+//!
+//! A low raised mark is lost too if its strokes are too narrow for the slicer; `narrow` finds the taller ones.
 //!
 //! A mark on a sloping or curved face is not looked for. The layers cut across it, so it always changes some outline.
 
@@ -28,6 +31,131 @@ pub fn shallow_marks(context: &LayerContext, pairs: &[LevelPair]) -> Vec<Feature
         .par_iter()
         .filter_map(|pair| shallow_mark(context, pair))
         .collect()
+}
+
+/// Returns a lost feature for the marks on each face that have no level top or floor, and so are not among the `known`.
+pub fn rounded_marks(
+    context: &LayerContext,
+    faces: &[LevelFace],
+    known: &[Feature],
+) -> Vec<Feature> {
+    let known_boxes: Vec<Bounds> = known
+        .iter()
+        .map(|feature| {
+            feature
+                .bounds(&context.stack.heights)
+                .grown(context.process.layer_mm)
+        })
+        .collect();
+    let mut by_level: BTreeMap<Level, Vec<Region>> = BTreeMap::new();
+    let holes: Vec<Vec<Region>> = faces
+        .par_iter()
+        .map(|face| unseen_holes(context, face))
+        .collect();
+    for (face, holes) in faces.iter().zip(holes) {
+        for hole in holes {
+            let centre = hole.bounds().centre().with_z(face.level.z());
+            if known_boxes
+                .iter()
+                .all(|known| known.distance_squared(centre) > 0.0)
+            {
+                by_level.entry(face.level).or_default().push(hole);
+            }
+        }
+    }
+    let levels = by_level.into_par_iter();
+    levels
+        .filter_map(|(level, holes)| rounded_mark(context, level, holes))
+        .collect()
+}
+
+/// Returns the holes of a face where the layer on its inner side is solid, and that on its outer side is empty.
+fn unseen_holes(context: &LayerContext, face: &LevelFace) -> Vec<Region> {
+    let stack = context.stack;
+    let layer_above = stack.heights.cuts_below(face.level.z());
+    let below = layer_above
+        .checked_sub(1)
+        .map(|layer| stack.layer(layer))
+        .unwrap_or_default();
+    let above = stack.layer(layer_above);
+    let (inner, outer) = if face.level.faces_up {
+        (below, above)
+    } else {
+        (above, below)
+    };
+    let mut holes = Vec::new();
+    for outline in &face.region().loops {
+        let hole = Region {
+            loops: vec![outline.iter().rev().copied().collect()],
+        };
+        let window = hole.bounds().grown(ADJOINING_MM);
+        if hole.area() > 0.0
+            && is_long_enough(&hole)
+            && !inner.has_outline_in(window)
+            && !outer.has_outline_in(window)
+            && inner.piece_at(outline[0]).is_some()
+            && outer.piece_at(outline[0]).is_none()
+        {
+            holes.push(hole);
+        }
+    }
+    holes
+}
+
+/// Describes the holes of one level, if the surface within them rises or sinks enough to have been meant as a mark.
+fn rounded_mark(context: &LayerContext, level: Level, holes: Vec<Region>) -> Option<Feature> {
+    let heights = &context.stack.heights;
+    let holes = Layer::of_pieces(holes);
+    let mut rises_mm = vec![0_f64; holes.pieces.len()];
+    for vertex in context.stack.printed.vertices() {
+        let rise_mm = vertex.z - level.z();
+        if (MIN_STEP_MM..context.process.layer_mm).contains(&rise_mm.abs())
+            && heights.cuts_below(vertex.z) == heights.cuts_below(level.z())
+            && let Some(hole) = holes.piece_at(vertex.truncate())
+            && rise_mm.abs() > rises_mm[hole].abs()
+        {
+            rises_mm[hole] = rise_mm;
+        }
+    }
+    let rise_mm = rises_mm
+        .iter()
+        .copied()
+        .max_by(|a, b| a.abs().total_cmp(&b.abs()))
+        .filter(|&mm| mm != 0.0)?;
+    let with_rises = holes.pieces.into_iter().zip(rises_mm);
+    let marks: Vec<Region> = with_rises
+        .filter_map(|(hole, mm)| (mm != 0.0).then_some(hole))
+        .collect();
+    let is_raised = (rise_mm > 0.0) == level.faces_up;
+    Some(lost_marks(
+        context,
+        &marks,
+        level.z(),
+        rise_mm.abs(),
+        is_raised,
+    ))
+}
+
+/// Describes marks that stand out of a face at the height `z`, or sink into it, by less than any layer shows.
+fn lost_marks(
+    context: &LayerContext,
+    marks: &[Region],
+    z: f64,
+    depth_mm: f64,
+    is_raised: bool,
+) -> Feature {
+    let heights = &context.stack.heights;
+    let detail = format!(
+        "{} {} by {}, within one layer of {}",
+        readable::counted(marks.len(), "mark"),
+        if is_raised { "raised" } else { "sunk" },
+        readable::length(depth_mm),
+        readable::length(heights.thickness(heights.layer_at(z)))
+    );
+    Feature {
+        thickness_mm: Some(depth_mm),
+        ..Feature::level(context, Kind::LostFeatures, marks, z, detail)
+    }
 }
 
 fn shallow_mark(context: &LayerContext, pair: &LevelPair) -> Option<Feature> {
@@ -69,26 +197,18 @@ fn shallow_mark(context: &LayerContext, pair: &LevelPair) -> Option<Feature> {
         return None;
     }
 
-    let depth = readable::length(pair.thickness_mm());
-    let relief = if is_upper == faces_up {
-        "raised"
-    } else {
-        "sunk"
-    };
-    let detail = format!(
-        "{} {relief} by {depth}, within one layer of {}",
-        readable::counted(shown.len(), "mark"),
-        readable::length(heights.thickness(heights.layer_at(pair.middle_z())))
-    );
     let z = if faces_up {
         pair.upper.z()
     } else {
         pair.lower.z()
     };
-    Some(Feature {
-        thickness_mm: Some(pair.thickness_mm()),
-        ..Feature::level(context, Kind::LostFeatures, &shown, z, detail)
-    })
+    Some(lost_marks(
+        context,
+        &shown,
+        z,
+        pair.thickness_mm(),
+        is_upper == faces_up,
+    ))
 }
 
 fn is_long_enough(piece: &Region) -> bool {

@@ -21,6 +21,30 @@ fn sunk(depth: f64) -> Mesh {
     pocketed_plate(6.0, depth)
 }
 
+/// A disc 3 mm thick, with a ring on its top whose section is a low gable.
+fn domed(height: f64) -> Mesh {
+    lathed(&[
+        [0.001, 0.0],
+        [10.0, 0.0],
+        [10.0, 3.0],
+        [5.0, 3.0],
+        [4.0, 3.0 + height],
+        [3.0, 3.0],
+        [0.001, 3.0],
+    ])
+}
+
+/// A plate with a line 0.6 mm deep across it.
+fn engraved(width: f64) -> Mesh {
+    let halves = [[0.0, 5.0], [5.0 + width, 10.0]]
+        .map(|[from, to]| cuboid([from, 0.0, 1.0], [to, 20.0, 2.6]));
+    joined(
+        halves
+            .into_iter()
+            .chain([cuboid([0.0; 3], [10.0, 20.0, 2.0])]),
+    )
+}
+
 /// A cube with a fin whose two sides are one surface, at any tilt about the X axis.
 fn caped(thickness: f64, tilt: f64) -> Mesh {
     let fin = cuboid([9.0, 0.0, -3.0], [20.0, thickness, 3.0]);
@@ -60,6 +84,8 @@ pub fn mistaken_and_sound() -> Vec<(Kind, Mesh, Mesh)> {
     vec![
         (Kind::LostFeatures, raised(2.0, 3.07), raised(2.0, 3.15)),
         (Kind::LostFeatures, sunk(0.06), sunk(0.4)),
+        (Kind::LostFeatures, domed(0.07), domed(0.6)),
+        (Kind::LostFeatures, engraved(0.05), engraved(0.5)),
         (Kind::LostFeatures, caped(0.0, 0.0), caped(1.0, 0.0)),
         (Kind::LostFeatures, caped(0.0, 1.1), caped(1.0, 1.1)),
         (Kind::LostFeatures, caped(0.0, level), caped(1.0, level)),

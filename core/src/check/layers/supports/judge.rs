@@ -4,9 +4,11 @@ use super::Judged;
 use super::ledge::{Ledge, NARROW_MM, SLACK_MM, allowance_mm, has_room_for_a_line};
 use super::spans::{Span, Spanned, span};
 use super::tips::Tips;
-use crate::check::layers::feature::{LayerContext, RESTING_LAYERS};
+use crate::check::layers::feature::{LayerContext, RESTING_LAYERS, extent};
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, distances_both_ways, nearest_on_segment};
+use crate::geometry::{
+    Bounds, Region, Segment, distances_both_ways, flat_bounds, nearest_on_segment,
+};
 use crate::slice::Layer;
 use glam::DVec2;
 use std::f64::consts::PI;
@@ -14,6 +16,8 @@ use std::sync::Arc;
 
 /// A vault is sought in this many directions before its roof is built, which is the slow step.
 const VAULT_DIRECTIONS: u32 = 24;
+/// A vault's lines meet its walls within 30° of square. Short chords along a wide dome's wall are no vault.
+const SQUARE_ON_SINE: f64 = 0.5;
 /// Facets can make the last step of a round roof this many times as long as a true circle's.
 const FACETED_STEP_RATIO: f64 = 1.2;
 
@@ -101,7 +105,15 @@ impl<'a> Judge<'a> {
             .map(|item| self.ledges[item.slab][item.index].clone())
             .collect();
         let mut is_island = loose.is_island();
-        let rest = self.rest_within(loose.bounds);
+        let mut rest = self.rest_within(loose.bounds);
+        // A tip that touched an island would be its anchor, so none that is near can hold it.
+        if !is_island {
+            rest.loops.extend(
+                self.tips
+                    .held_within(loose.bounds, self.context.z_of(self.layer))
+                    .loops,
+            );
+        }
         let is_resting = !rest.is_empty() && !loose.region.intersection(&rest).is_empty();
         if is_resting {
             let hanging = Ledge::all_outside(&loose.region, &rest, &self.here);
@@ -115,7 +127,8 @@ impl<'a> Judge<'a> {
         }
 
         far_out.retain(has_room_for_a_line);
-        let holes: Vec<Vec<DVec2>> = ledges.iter().flat_map(Ledge::holes_in_air).collect();
+        let mut holes: Vec<Vec<DVec2>> = ledges.iter().flat_map(Ledge::holes_in_air).collect();
+        holes.retain(|hole| !self.is_eye_of_a_dome(hole));
         if far_out.is_empty() && holes.is_empty() {
             return if is_resting {
                 Ruling::Rests
@@ -136,7 +149,11 @@ impl<'a> Judge<'a> {
             let fate = Fate::InAir(Cause::Overhang);
             return Ruling::Slope(all_with(ledges, fate), fate);
         }
-        let mut spanned = span(&ledges, far_out, self.max_line_mm());
+        let mut spanned = if ledges.iter().all(Ledge::is_curved_strip) {
+            Spanned::nothing_of(far_out)
+        } else {
+            span(&ledges, far_out, self.max_line_mm())
+        };
         let mut is_vault = false;
         if !spanned.left.is_empty() {
             let Some(vault) = self.vault_over(&ledges, &spanned.left) else {
@@ -149,10 +166,11 @@ impl<'a> Judge<'a> {
         if !holes.is_empty() {
             return self.with_faulty_outline(ledges, holes, Cause::Hole, span);
         }
-        let bends: Vec<Vec<DVec2>> = ledges
+        let mut bends: Vec<Vec<DVec2>> = ledges
             .iter()
             .flat_map(|ledge| ledge.bends_in_air(&self.here))
             .collect();
+        bends.retain(|bend| bend.first() != bend.last() || !self.is_eye_of_a_dome(bend));
         match span {
             Some(span) if bends.is_empty() && is_vault => {
                 Ruling::Slope(all_with(ledges, Fate::Bridged(span)), Fate::Bridged(span))
@@ -226,6 +244,31 @@ impl<'a> Judge<'a> {
         (self.context.printer.bridge_mm() - 2.0 * (self.allowance_mm - 2.0 * SLACK_MM)).max(0.0)
     }
 
+    /// Returns the widest gap that a vault may close. Its walls are loose for a narrow ledge's width on each side, and
+    /// that counts towards its span.
+    fn max_vault_mm(&self) -> f64 {
+        (self.context.printer.bridge_mm() - 2.0 * NARROW_MM).max(0.0)
+    }
+
+    /// Returns how far the roof of the widest round hole steps out in one layer. A longer step is a shelf.
+    fn max_vault_step_mm(&self) -> f64 {
+        let thickness_mm = self.context.stack.heights.thickness(self.layer);
+        let last_step_mm = (self.context.printer.bridge_mm() * thickness_mm).sqrt();
+        (FACETED_STEP_RATIO * last_step_mm).max(NARROW_MM)
+    }
+
+    /// Returns whether a hole is so small that the next layer closes it in one step, and does.
+    fn is_eye_of_a_dome(&self, hole: &[DVec2]) -> bool {
+        let centre = flat_bounds(hole).centre().truncate();
+        extent(hole.iter().copied()) <= 2.0 * self.max_vault_step_mm()
+            && self
+                .context
+                .stack
+                .layer(self.layer + 1)
+                .piece_at(centre)
+                .is_some()
+    }
+
     fn wall_to_wall(&self, span: Span) -> Span {
         Span {
             length_mm: span.length_mm + 2.0 * self.allowance_mm,
@@ -233,7 +276,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Returns what rests within a box, on material that only a layer or two of air part it from, or on support tips.
+    /// Returns what rests within a box, on material that only a layer or two of air part it from.
     fn rest_within(&self, bounds: Bounds) -> Region {
         let stack = self.context.stack;
         let window = bounds.grown(2.0 * self.allowance_mm);
@@ -249,14 +292,8 @@ impl<'a> Judge<'a> {
                 .extend(stack.slab_layer(slab).within(window).loops);
         }
         // What the layer below covers too is only the same wall further down.
-        let mut rest = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
-        rest = rest.grown(self.allowance_mm);
-        rest.loops.extend(
-            self.tips
-                .held_within(bounds, self.context.z_of(self.layer))
-                .loops,
-        );
-        rest
+        let uncovered = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
+        uncovered.grown(self.allowance_mm)
     }
 
     /// Returns the span of the vault that closes over all the pieces of `target`, if one does.
@@ -286,12 +323,12 @@ impl<'a> Judge<'a> {
         // The target may reach back over the layer below, which holds it as a wall does.
         let mut over_air = Region::from_iter(target).pieces_outside(&walls);
         over_air.retain(|piece| piece.hydraulic_diameter() > SLACK_MM);
-        let spanned = span(&roofed, over_air, self.max_line_mm());
+        let spanned = span(&roofed, over_air, self.max_vault_mm());
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
-    /// Returns whether a point well inside a piece has walls near enough on two opposite sides. No vault can cover the
-    /// piece otherwise, and this is far quicker to find.
+    /// Returns whether a point well inside a piece has walls that face each other on two sides, near enough for a
+    /// vault.
     fn lies_between_walls(&self, piece: &Region) -> bool {
         let mut triangles = piece.triangles();
         let double_area = |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a).abs();
@@ -300,7 +337,7 @@ impl<'a> Judge<'a> {
         let Some(point) = centroids.find(|&point| self.below.piece_at(point).is_none()) else {
             return true;
         };
-        let max_span_mm = self.context.printer.bridge_mm() + NARROW_MM;
+        let max_span_mm = self.max_vault_mm();
         let walls = self.below.edges_near(point, max_span_mm);
         let to_walls = walls
             .iter()
@@ -313,17 +350,34 @@ impl<'a> Judge<'a> {
         (0..VAULT_DIRECTIONS).any(|step| {
             let turn = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
             let direction = turn.rotate(to_nearest.normalize_or(DVec2::X));
-            let [back, ahead] = distances_both_ways(walls.iter().copied(), point, direction);
-            back + ahead <= max_span_mm
+            let is_square_on = |&[from, to]: &Segment| {
+                (to - from).normalize_or_zero().dot(direction).abs() <= SQUARE_ON_SINE
+            };
+            let to_any = distances_both_ways(walls.iter().copied(), point, direction);
+            let to_facing =
+                distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
+            let [back, ahead] = to_any;
+            to_facing == to_any
+                && self.is_narrow_vault([point - direction * back, point + direction * ahead])
         })
     }
 
-    /// Returns whether no ledge steps out towards the target by more than the roof of the widest round hole does in one
-    /// layer. A longer step is a shelf, whatever lies above it.
+    /// Returns whether a gap between two walls of the layer below is narrow enough for a vault. One that closes from
+    /// only one side is half of a vault that is twice as wide.
+    fn is_narrow_vault(&self, [from, to]: Segment) -> bool {
+        let leans_in = |wall: DVec2, other: DVec2| {
+            self.here
+                .piece_at(wall.move_towards(other, self.allowance_mm))
+                .is_some()
+        };
+        let span_mm = from.distance(to);
+        2.0 * span_mm <= self.max_vault_mm()
+            || (span_mm <= self.max_vault_mm() && leans_in(from, to) && leans_in(to, from))
+    }
+
+    /// Returns whether no ledge steps out towards the target as a shelf does, whatever lies above it.
     fn are_steps_of_a_vault(&self, ledges: &[Ledge], target: &[Region]) -> bool {
-        let thickness_mm = self.context.stack.heights.thickness(self.layer);
-        let last_step_mm = (self.context.printer.bridge_mm() * thickness_mm).sqrt();
-        let max_step_mm = (FACETED_STEP_RATIO * last_step_mm).max(NARROW_MM);
+        let max_step_mm = self.max_vault_step_mm();
         let mut beyond = Vec::new();
         for ledge in ledges {
             beyond.extend(
