@@ -2,7 +2,7 @@
 
 use super::hole::Hole;
 use crate::base::position_key;
-use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
+use crate::geometry::{Bounds, Ray, Triangle, triangle, triangles_meet};
 use crate::mesh::ShellId;
 use crate::shape::Shape;
 use glam::DVec3;
@@ -17,6 +17,18 @@ pub type EdgeKey = [[u64; 3]; 2];
 
 pub fn edge_key(ends: [DVec3; 2]) -> EdgeKey {
     ends.map(position_key)
+}
+
+/// Returns whether no surface lies between two points.
+pub fn is_in_sight(origin: DVec3, target: DVec3, shape: &Shape) -> bool {
+    let ray = Ray {
+        origin,
+        direction: target - origin,
+    };
+    shape
+        .bvh()
+        .first_hit(shape.mesh(), &ray, 0.0..1.0, |_| true)
+        .is_none()
 }
 
 /// The surface that a patch on some rims must not meet. It uses the shape's BVH.

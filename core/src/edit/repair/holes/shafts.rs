@@ -6,9 +6,9 @@
 use super::delaunay;
 use super::hole::{Hole, PARALLEL_COSINE, SMOOTH_COSINE, Side};
 use super::islands::Opening;
-use super::obstacles::Obstacles;
+use super::obstacles::{Obstacles, is_in_sight};
 use super::patch::{Patch, has_three_corners};
-use super::rim::{Rim, RimKind};
+use super::rim::{MIN_ROUND_CORNERS, Rim, RimKind};
 use crate::geometry::{Bounds, Ray, Triangle, encloses, sides};
 use crate::shape::Shape;
 use crate::spatial::Bvh;
@@ -68,7 +68,9 @@ pub fn sink(openings: &mut Vec<Opening>, shape: &Shape, mm_per_unit: f64) -> Sha
         let is_sure =
             |shaft: &Shaft| !may_have_floor || shaft.length * mm_per_unit <= MAX_CHAMFER_MM;
         let shaft = shaft_to(&openings[face], rim.hole, shape);
-        let may_be_there = shaft.is_some() || !rim.hole.is_flat();
+        let may_be_there = shaft.is_some()
+            || !rim.hole.is_flat()
+            || is_round_and_in_sight(rim.hole, &openings[face].outer, shape);
         let Some(shaft) = shaft.filter(is_sure) else {
             shafts
                 .doubtful
@@ -176,6 +178,14 @@ fn nearest_face_in_line(rim: &Rim, openings: &[Opening], faces: &Bvh) -> Option<
     nearest
 }
 
+/// Returns whether a round rim has nothing between its middle and a face. Its wall may then have broken out of the
+/// face's side, where no whole shaft fits.
+fn is_round_and_in_sight(hole: &Hole, face: &Hole, shape: &Shape) -> bool {
+    let centre = hole.centre();
+    hole.corner_count >= MIN_ROUND_CORNERS
+        && is_in_sight(centre, face.meet_plane(centre, hole.normal()), shape)
+}
+
 /// Returns whether a rim's axis goes through a face that is large enough, and faces the right way.
 fn goes_through(rim: &Rim, face: &Hole) -> bool {
     let hole = rim.hole;
@@ -185,7 +195,7 @@ fn goes_through(rim: &Rim, face: &Hole) -> bool {
     } else {
         SMOOTH_COSINE
     };
-    let on_face = face.meet_plane(hole.points[0], hole.normal());
+    let on_face = face.meet_plane(hole.centre(), hole.normal());
     -hole.normal().dot(face.normal()) > min_cosine
         && hole.area() < face.area()
         && encloses(sides(&face.outline()), face.local(on_face).xy())

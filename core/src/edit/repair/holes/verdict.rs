@@ -8,11 +8,11 @@
 use super::band;
 use super::hole::{Hole, PARALLEL_COSINE, SMOOTH_COSINE, Side, view_along};
 use super::lids;
-use super::obstacles::{Obstacles, edge_key};
+use super::obstacles::{Obstacles, edge_key, is_in_sight};
 use super::patch::{Patch, area_of};
 use super::rim::{MIN_ROUND_CORNERS, Rim, RimKind};
 use crate::base::position_key;
-use crate::geometry::{Ray, Triangle, triangle};
+use crate::geometry::{Triangle, triangle};
 use crate::shape::Shape;
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashMap;
@@ -142,7 +142,7 @@ impl Pair<'_> {
         let Some(wall) = self.wall_along(axis) else {
             let is_bore =
                 is_round && self.both(|hole| hole.flare() < MIN_FLARE && !hole.lies_back());
-            return (is_bore && self.is_in_sight(first.centre(), second.centre()))
+            return (is_bore && is_in_sight(first.centre(), second.centre(), self.shape))
                 .then_some(Verdict::Doubtful);
         };
         if self.may_be_copies() && !self.is_straight_and_free(axis, &wall) {
@@ -331,7 +331,7 @@ impl Pair<'_> {
                 let short_of_other =
                     hole.centre() + hole.normal() * (distance - other.depth().copysign(distance));
                 (hole.encircles(other) || other.encircles(hole))
-                    && self.is_in_sight(hole.centre(), short_of_other)
+                    && is_in_sight(hole.centre(), short_of_other, self.shape)
             } else {
                 // A bore that ends amid a jagged hole came up through one of its missing faces.
                 let is_amid = other.bounds.grown(other.rounding()).contains(&hole.bounds);
@@ -339,17 +339,6 @@ impl Pair<'_> {
             }
         };
         opens_into(self.first, self.second.hole) || opens_into(self.second, self.first.hole)
-    }
-
-    fn is_in_sight(&self, origin: DVec3, target: DVec3) -> bool {
-        let ray = Ray {
-            origin,
-            direction: target - origin,
-        };
-        self.shape
-            .bvh()
-            .first_hit(self.shape.mesh(), &ray, 0.0..1.0, |_| true)
-            .is_none()
     }
 }
 
