@@ -108,7 +108,7 @@ pub fn rises_from(hole: &Hole, face: &Hole) -> bool {
     hole.area_vector.dot(face.normal()) < 0.0
         && (hole.edges().any(|ends| ends.iter().all(is_in_plane)) || is_bore())
         && !face.lies_back()
-        && face.encircles(hole)
+        && (face.encircles(hole) || has_room_for(hole, hole.centre(), face))
 }
 
 /// Returns the index of the face that a rim calls for a wall to. `faces` is a tree of the flat openings.
@@ -196,9 +196,12 @@ fn goes_through(rim: &Rim, face: &Hole) -> bool {
         SMOOTH_COSINE
     };
     let on_face = face.meet_plane(hole.centre(), hole.normal());
-    -hole.normal().dot(face.normal()) > min_cosine
-        && hole.area() < face.area()
-        && encloses(sides(&face.outline()), face.local(on_face).xy())
+    -hole.normal().dot(face.normal()) > min_cosine && has_room_for(hole, on_face, face)
+}
+
+/// Returns whether a face is larger than a rim, and holds the point over the rim's middle.
+fn has_room_for(hole: &Hole, middle: DVec3, face: &Hole) -> bool {
+    hole.area() < face.area() && encloses(sides(&face.outline()), face.local(middle).xy())
 }
 
 /// Returns where each point of a rim meets a face's plane. A point that is in the plane stays, and is also the foot of
