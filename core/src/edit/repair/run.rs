@@ -47,8 +47,17 @@ pub fn repair_geometry(
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
     if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
-        if !surface.mesh().has_surface() {
-            log::debug!("nothing was left of a flat mesh, so it is taken as it was read");
+        if surface.shape.edges().is_closed()
+            && surface
+                .shape
+                .shells()
+                .list
+                .iter()
+                .all(|shell| !shell.has_volume())
+        {
+            log::debug!(
+                "the repair left nothing of a flat mesh but flat shells, so it is taken as it was read"
+            );
             (surface, log) = (Surface::of(geometry), RepairLog::default());
             surface.remove(&surface.shape.shells().degenerate.clone());
         }

@@ -7,7 +7,7 @@ use crate::base::group_by_shared;
 use crate::edit::repair::surface::{Descent, Origin, Surface};
 use crate::edit::repair::{RepairLog, RepairStep};
 use crate::geometry::{Bounds, Ray, triangle};
-use crate::mesh::{CornerId, TriangleId, VertexId};
+use crate::mesh::{CornerId, Shell, TriangleId, VertexId};
 use crate::shape::Shape;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -28,7 +28,8 @@ pub fn fill(surface: &mut Surface, wall: f64, mm_per_unit: f64, log: &mut Repair
     let shape = &surface.shape;
     let shells = shape.shells();
     // A skin's area counts both of its sides.
-    if !shape.edges().is_closed() || 2.0 * shells.volume() >= wall * shells.area() {
+    let is_thin = 2.0 * shells.volume() < wall * shells.area();
+    if !shape.edges().is_closed() || !shells.list.iter().any(Shell::has_volume) || !is_thin {
         return false;
     }
     let mesh = surface.mesh();
@@ -54,7 +55,9 @@ pub fn fill(surface: &mut Surface, wall: f64, mm_per_unit: f64, log: &mut Repair
             .map(|&[from, _]| mesh.position(from))
             .collect::<Bounds>()
     };
+    let has_outer_side = area_of(&inner) <= (1.0 - MIN_INNER_FRACTION) * shells.area();
     if inner.is_empty()
+        || !has_outer_side
         || leaks
             .iter()
             .any(|leak| box_of(leak).size().max_element() * mm_per_unit > MAX_LEAK_MM)
