@@ -2,11 +2,14 @@
 
 use super::{Finding, Report, ReportSettings, Totals};
 use crate::base::{Error, Progress, Result};
-use crate::check::{CHECKS, CheckContext, Group, Printer, Severity};
+use crate::check::{CHECKS, CheckContext, Group, Outcome, Printer, Severity};
 use crate::model::Model;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// A larger model keeps the processors busy with one check at a time, which also takes less memory.
+const MAX_TRIANGLES_SIDE_BY_SIDE: usize = 500_000;
 
 /// A finding as one check made it. It is kept so that the check need not run again.
 #[derive(Clone, Debug)]
@@ -75,18 +78,16 @@ impl Report {
             settings: Some(settings),
             ..self.clone()
         };
+        let mut due = Vec::new();
         for (index, check) in CHECKS.iter().enumerate() {
             let must_run = if self.was_asked(check.group) {
                 is_loaded || check.view_of(&old_printer) != check.view_of(&printer)
             } else {
                 groups.contains(&check.group)
             };
-            if must_run {
-                progress.begin(check.group.stage())?;
-                report.run_check(index, model, &printer, progress);
-                progress.check()?;
-            }
+            due.extend(must_run.then_some(index));
         }
+        report.run_checks(&due, model, &printer, progress)?;
         if report.groups.is_empty() {
             return Err(report.nothing_checked_error());
         }
@@ -102,15 +103,65 @@ impl Report {
         Error::Refused(message)
     }
 
-    /// Runs `CHECKS[index]`, and replaces whatever it found before.
-    fn run_check(&mut self, index: usize, model: &Model, printer: &Printer, progress: &Progress) {
-        let check = &CHECKS[index];
-        let context = CheckContext {
-            model,
-            printer: &check.view_of(printer),
-            progress,
+    /// Runs the checks with these indices, which are in order.
+    ///
+    /// On a small model the check of the layers runs beside the others, since each has steps that keep only one
+    /// processor busy.
+    fn run_checks(
+        &mut self,
+        due: &[usize],
+        model: &Model,
+        printer: &Printer,
+        progress: &Progress,
+    ) -> Result<()> {
+        let has_walls = due.iter().any(|&index| CHECKS[index].group == Group::Walls);
+        let (layers, others) = match due.split_last() {
+            Some((&last, others))
+                if CHECKS[last].group == Group::Layers
+                    && has_walls
+                    && model.triangle_count() <= MAX_TRIANGLES_SIDE_BY_SIDE =>
+            {
+                (last, others)
+            }
+            _ => return self.run_in_turn(due, model, printer, progress),
         };
-        let outcome = (check.run)(&context, &mut self.totals);
+        // Both sides need the trees, and would otherwise each build them.
+        model.build_bvhs();
+        let mut layer_totals = Totals::default();
+        let (ran, outcome) = rayon::join(
+            || self.run_in_turn(others, model, printer, progress),
+            || outcome_of(layers, model, printer, progress, &mut layer_totals),
+        );
+        ran?;
+        progress.check()?;
+        self.totals.layers = layer_totals.layers;
+        self.record(layers, model, outcome);
+        Ok(())
+    }
+
+    fn run_in_turn(
+        &mut self,
+        due: &[usize],
+        model: &Model,
+        printer: &Printer,
+        progress: &Progress,
+    ) -> Result<()> {
+        for &index in due {
+            progress.begin(CHECKS[index].group.stage())?;
+            self.run_check(index, model, printer, progress);
+            progress.check()?;
+        }
+        Ok(())
+    }
+
+    fn run_check(&mut self, index: usize, model: &Model, printer: &Printer, progress: &Progress) {
+        let outcome = outcome_of(index, model, printer, progress, &mut self.totals);
+        self.record(index, model, outcome);
+    }
+
+    /// Replaces whatever `CHECKS[index]` found before.
+    fn record(&mut self, index: usize, model: &Model, outcome: Outcome) {
+        let check = &CHECKS[index];
         log::debug!(
             "the check for {:?} made {} findings",
             check.kinds,
@@ -186,6 +237,23 @@ impl Report {
         self.findings
             .sort_by_key(|finding| (Reverse(finding.severity), finding.kind));
     }
+}
+
+/// Runs `CHECKS[index]`, which sets its own part of `totals`.
+fn outcome_of(
+    index: usize,
+    model: &Model,
+    printer: &Printer,
+    progress: &Progress,
+    totals: &mut Totals,
+) -> Outcome {
+    let check = &CHECKS[index];
+    let context = CheckContext {
+        model,
+        printer: &check.view_of(printer),
+        progress,
+    };
+    (check.run)(&context, totals)
 }
 
 /// Takes the findings of one kind, worst first, and joins those that are as bad as the first. The others are dropped.

@@ -15,6 +15,10 @@ const MAX_DESCENT: f64 = 0.9999;
 const ON_OUTLINE_MM: f64 = 1e-3;
 /// No line runs through a region with a smaller hydraulic diameter, in mm, such as the very point of a corner.
 const MIN_LINE_ROOM_MM: f64 = 0.3;
+/// The quick test for a narrow ledge takes quadratic time, so a ledge with more corners than this gets the offset.
+const MAX_PLAIN_CORNERS: usize = 100;
+/// The quick test stays within the chords of the offset's round ends, so that both give one answer.
+const PLAIN_REACH_MM: f64 = 0.97 * NARROW_MM;
 /// A hole of less than this across is laid as one blob, in mm, which the bridge around it catches.
 const MIN_HOLE_MM: f64 = 1.5;
 
@@ -117,10 +121,32 @@ impl Ledge {
 
     /// Returns the pieces of it that are too far from its anchors to print as a narrow ledge.
     pub fn far_out(&self) -> Vec<Region> {
-        if self.bounds.diagonal() <= NARROW_MM && !self.is_island() {
+        if self.is_plainly_narrow() {
             return Vec::new();
         }
         self.region.pieces_outside(&self.near_anchors(NARROW_MM))
+    }
+
+    /// Returns whether it is narrow by a test that is far quicker than an offset: each of its triangles lies wholly
+    /// within reach of one anchor. The distance to a segment is greatest at a corner, so that is exact when it holds.
+    fn is_plainly_narrow(&self) -> bool {
+        if self.region.point_count() > MAX_PLAIN_CORNERS {
+            return false;
+        }
+        let anchors: Vec<Segment> = self
+            .edges()
+            .filter_map(|(edge, is_anchor)| is_anchor.then_some(edge))
+            .collect();
+        let holds = |anchor: Segment, corners: &[DVec2; 3]| {
+            corners
+                .iter()
+                .all(|&corner| distance_to_segment(anchor, corner) <= PLAIN_REACH_MM)
+        };
+        let triangles = self.region.triangles();
+        !triangles.is_empty()
+            && triangles
+                .iter()
+                .all(|corners| anchors.iter().any(|&anchor| holds(anchor, corners)))
     }
 
     /// Returns whether it is a speck that starts beside `below`, as a bump of a rough wall does before it joins it.
