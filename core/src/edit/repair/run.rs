@@ -47,16 +47,9 @@ pub fn repair_geometry(
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
     if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
-        if surface.shape.edges().is_closed()
-            && surface
-                .shape
-                .shells()
-                .list
-                .iter()
-                .all(|shell| !shell.has_volume())
-        {
+        if is_closed_and_flat(&surface.shape) || is_closed_and_flat(&Shape::new(geometry)) {
             log::debug!(
-                "the repair left nothing of a flat mesh but flat shells, so it is taken as it was read"
+                "a repair leaves at most a film of a flat mesh, so it is taken as it was read"
             );
             (surface, log) = (Surface::of(geometry), RepairLog::default());
             surface.remove(&surface.shape.shells().degenerate.clone());
@@ -73,6 +66,11 @@ pub fn repair_geometry(
     finish(surface, geometry, solidifier.repair, &mut log);
     log::debug!("the repair of {:?} did {:?}", geometry.name, log.phrases());
     Ok(log)
+}
+
+/// Returns whether a shape has no open edge and yet encloses nothing, as when it has no triangles.
+fn is_closed_and_flat(shape: &Shape) -> bool {
+    shape.edges().is_closed() && !shape.shells().list.iter().any(Shell::has_volume)
 }
 
 /// The trials of one geometry's repair.
