@@ -47,6 +47,9 @@ pub fn inspect(bytes: &[u8]) -> bool {
     // A repair takes longer than all the rest, so only some inputs get one.
     if bytes.len().is_multiple_of(7) {
         inspect_repair(stored.model.scene().clone());
+    }
+    // Making a solid may end in a wrap, which takes longer still.
+    if bytes.len().is_multiple_of(29) {
         inspect_solid(stored.model.scene().clone());
     }
     let target = Target::all()
