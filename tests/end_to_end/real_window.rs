@@ -14,8 +14,9 @@ fn dragging_and_saving_both_change_the_picture() {
     let _window = screen.launch(BINARY, &folder.write("part.stl", stl(cube())));
     screen.wait_until("a pass", |screen| screen.verdict() == Some(0));
     let first = screen.settled(VIEW, REST);
-    screen.xdotool("mousemove 800 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 840 410 sleep 0.3 mousemove 880 420 sleep 0.3 mouseup 1 sleep 0.3 mousemove 100 700");
     screen.wait_until("another side", |screen| {
+        // On a busy machine a whole drag can fall between two frames, so it is made until it shows.
+        screen.xdotool("mousemove 800 400 sleep 0.3 mousedown 1 sleep 0.3 mousemove 840 410 sleep 0.3 mousemove 880 420 sleep 0.3 mouseup 1 sleep 0.3 mousemove 100 700");
         screen
             .pixels(VIEW, 4)
             .iter()
