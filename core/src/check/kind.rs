@@ -185,7 +185,7 @@ kinds! {
         severity: Warn,
         place: "floating part",
         element: "body",
-        meaning: "This body starts in mid-air, with nothing of its object to hold it. The slicer warns of it, or prints it as loose strands.",
+        meaning: "This body is not joined to the rest of its object. It prints as loose strands, or comes off afterwards.",
         remedy: "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.",
         policy: Policy::ORDINARY,
     }
@@ -221,7 +221,7 @@ kinds! {
         severity: Warn,
         place: "lost feature",
         element: "place",
-        meaning: "The slicer prints nothing here: it is under a quarter of the nozzle wide, or lies between two layers.",
+        meaning: "The slicer prints nothing here: it is too narrow for a line, has no thickness, or lies between two layers.",
         remedy: "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.",
         policy: Policy::ORDINARY,
     }
@@ -240,7 +240,7 @@ kinds! {
         place: "resin trap",
         element: "hollow",
         meaning: "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
-        remedy: "Add two drains of 2 mm or more, one of them at the pin.",
+        remedy: "Add two drains of 3 mm or more, one of them at the pin.",
         policy: Policy {
             counted: Counted::ForResin,
             ..Policy::ORDINARY

@@ -178,7 +178,12 @@ impl Sliced {
         }
 
         let widths = LineWidths::of(&class.process, stack.heights.thickness(index));
-        for feature in &class.features {
+        // An undersize hole is left open, or it would look as if the layer filled it.
+        for feature in class
+            .features
+            .iter()
+            .filter(|feature| feature.kind != Kind::UndersizeHoles)
+        {
             let region = self.region_of(feature, index, &layer);
             if region.is_empty() {
                 continue;
