@@ -12,7 +12,7 @@ use meshloupe_core::edit::{Edit, Recipe, Repair};
 use meshloupe_core::io::Target;
 use meshloupe_core::model::Model;
 use meshloupe_core::project::Pipeline;
-use meshloupe_core::scene::{LeftHole, RepairLog};
+use meshloupe_core::scene::{Guess, LeftHole, RepairLog};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
@@ -113,6 +113,10 @@ fn left_hole_json(hole: &LeftHole) -> Value {
     json!({ "bbox_mm": hole.bounds, "reason": hole.why, "description": hole.why.clause() })
 }
 
+fn guess_json(guess: &Guess) -> Value {
+    json!({ "bbox_mm": guess.bounds, "reason": guess.why, "description": guess.why.clause() })
+}
+
 /// What a repair did, with the checks of the input and of the written file.
 struct Outcome {
     log: Arc<RepairLog>,
@@ -140,7 +144,7 @@ impl Outcome {
         json["max_deviation_mm"] = self.log.max_deviation_mm.into();
         json["sheets"] = json!(self.log.sheets);
         json["left_open"] = self.log.left_open.iter().map(left_hole_json).collect();
-        json["guessed"] = json!(self.log.guessed);
+        json["guessed"] = self.log.guessed.iter().map(guess_json).collect();
         json["sound"] = self.is_sound().into();
     }
 

@@ -252,10 +252,13 @@ pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
         let remedy = "Export the part again, or close it in your modeller.";
         lines.push(format!("{count} left open, as at ({at}): {why}. {remedy}"));
     }
-    if let Some(first) = log.guessed.first() {
-        let count = readable::counted(log.guessed.len(), "hole");
-        let at = readable::point(first.centre(), first.diagonal());
-        let why = "the rim does not show what shape is missing";
+    let mut guesses = log.guessed.clone();
+    guesses.sort_by_key(|guess| guess.why);
+    for alike in guesses.chunk_by(|a, b| a.why == b.why) {
+        let first = alike[0];
+        let count = readable::counted(alike.len(), "place");
+        let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
+        let why = first.why.clause();
         lines.push(format!(
             "{count} closed by a guess, as at ({at}): {why}. Look at it before you print."
         ));

@@ -37,5 +37,5 @@ pub use contents::Indexing;
 pub use note::{Note, NoteKind};
 pub use placing::Role;
 pub use project::SlicerFamily;
-pub use repair_log::{LeftHole, RepairLog, RepairPlace, WhyLeft};
+pub use repair_log::{Guess, LeftHole, RepairLog, RepairPlace, WhyGuessed, WhyLeft};
 pub use texture::Texture;

@@ -58,7 +58,11 @@ impl RepairStep {
             Self::FillHoles => ["Fill holes", "filled", "hole"],
             Self::Unite => ["Unite overlaps", "resolved", "overlap"],
             Self::SubtractNegatives => ["Cut out negatives", "subtracted", "negative volume"],
-            Self::Harden => ["Part contacts", "moved by a hair at", "place"],
+            Self::Harden => [
+                "Separate touching surfaces",
+                "separated touching surfaces at",
+                "place",
+            ],
             Self::FillSkins => ["Fill thin skins", "filled", "thin skin"],
             Self::Thicken => ["Give sheets a wall", "gave a wall to", "sheet"],
             Self::Wrap => ["Wrap the rest", "wrapped", "shell"],
@@ -118,6 +122,8 @@ pub enum WhyLeft {
     MayBlockPassage,
     /// Its patch would be a guess about too much of the part.
     TooMuchMissing,
+    /// It is the mouth of a pocket or the foot of a pin, of which nothing else is left.
+    FeatureMissing,
     /// Its patch would cross its own body.
     CutsThrough,
     /// Its patch would touch a body that is separate.
@@ -134,6 +140,7 @@ impl WhyLeft {
                 "it faces another hole, and closing both might block a passage"
             }
             Self::TooMuchMissing => "too much is missing to tell what shape the part had there",
+            Self::FeatureMissing => "a pocket, a pin or a passage began there, and is missing",
             Self::CutsThrough => "a patch would cut through the part",
             Self::JoinsBodies => "a patch would fuse two separate bodies",
             Self::BuriesSurface => "a patch would bury surface that can be seen",
@@ -150,6 +157,39 @@ pub struct LeftHole {
     pub why: WhyLeft,
 }
 
+/// Why a place that was closed is not shown to be as it was meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WhyGuessed {
+    /// A patch puts much of the part's volume at stake.
+    ShapeUnknown,
+    /// Closing cracks moved the surface by much of the part's thickness.
+    WideCracks,
+    /// The sides of closed cracks crossed, and uniting them made or stopped a passage.
+    TangledCracks,
+}
+
+impl WhyGuessed {
+    /// Returns the reason as a clause, such as `the rim does not show what shape is missing`.
+    pub fn clause(self) -> &'static str {
+        match self {
+            Self::ShapeUnknown => "the rim does not show what shape is missing",
+            Self::WideCracks => "the cracks are wide for so thin a part",
+            Self::TangledCracks => "the cracks are wider than the finest detail beside them",
+        }
+    }
+}
+
+/// A place that was closed, and needs a look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Guess {
+    /// Its box, in mm.
+    pub bounds: Bounds,
+    /// The reason.
+    pub why: WhyGuessed,
+}
+
 /// What a repair did. A mesh that is placed several times counts once.
 #[derive(Clone, Debug, Default)]
 pub struct RepairLog {
@@ -161,8 +201,8 @@ pub struct RepairLog {
     pub sheets: Vec<Bounds>,
     /// The holes that had to be left open.
     pub left_open: Vec<LeftHole>,
-    /// The boxes of the holes whose patch is a guess about enough of the part to need a look.
-    pub guessed: Vec<Bounds>,
+    /// The holes and cracks that were closed by a guess.
+    pub guessed: Vec<Guess>,
     /// How far any surface that was kept has moved. In the log of a single mesh, it is in that
     /// mesh's unit until `absorb` converts it.
     pub max_deviation_mm: f64,
@@ -188,6 +228,11 @@ impl RepairLog {
         self.counts
             .keys()
             .any(|&step| step >= RepairStep::FillSkins)
+    }
+
+    /// Returns the number of holes that were left open, and of places that were closed by a guess.
+    pub(crate) fn doubt_count(&self) -> usize {
+        self.left_open.len() + self.guessed.len()
     }
 
     /// Records that a step did `count` things at these places. A count of zero records nothing.
@@ -239,12 +284,10 @@ impl RepairLog {
                 .iter()
                 .map(|bounds| bounds.transformed(&placed[0])),
         );
-        self.guessed.extend(
-            other
-                .guessed
-                .iter()
-                .map(|bounds| bounds.transformed(&placed[0])),
-        );
+        self.guessed.extend(other.guessed.iter().map(|guess| Guess {
+            bounds: guess.bounds.transformed(&placed[0]),
+            ..*guess
+        }));
         self.left_open
             .extend(other.left_open.iter().map(|hole| LeftHole {
                 bounds: hole.bounds.transformed(&placed[0]),

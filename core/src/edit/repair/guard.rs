@@ -38,6 +38,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
+/// A change is as good as sure if it puts under this fraction of the part's volume at stake. That is about what a
+/// well-tuned printer's flow is off by. With more it is reported as a guess.
+pub const SURE_FRACTION: f64 = 0.015;
 /// The most trials that may end in objections to single holes. One finds crossings, and one more each of the faults
 /// that those may hide.
 const MAX_TRIALS: usize = 5;
@@ -113,7 +116,7 @@ pub struct Guard<'a> {
 
 /// The numbers that change when a body, a cavity or a passage comes or goes.
 #[derive(Debug, PartialEq)]
-struct Topology {
+pub struct Topology {
     shells: usize,
     /// Euler's characteristic, with a pinched vertex counted twice, as it will be once it is parted.
     characteristic: i64,
@@ -318,7 +321,7 @@ fn view_direction(view: usize, normal: DVec3) -> DVec3 {
 }
 
 impl Topology {
-    fn of(shape: &Shape) -> Self {
+    pub fn of(shape: &Shape) -> Self {
         let mesh = shape.mesh();
         let edges = shape.edges();
         let vertices = mesh.positions.len() - edges.orphans.len() + edges.pinches.len();

@@ -1,15 +1,16 @@
 //! The steps that mend one mesh, in order. They are taken on trial, and again until the [`Guard`] has no objection.
 
-use super::guard::{Faults, Guard, Objections};
+use super::cracks::WideGaps;
+use super::guard::{Faults, Guard, Objections, Topology};
 use super::make_solid::make_solid;
 use super::offenders::Offenders;
-use super::solid::Solidifier;
+use super::solid::{Solidifier, is_fold};
 use super::surface::Surface;
 use super::{Repair, RepairLog, RepairStep, cracks, flaps, holes, leftovers, turning, two_sided};
 use crate::base::Result;
 use crate::geometry::triangle;
 use crate::mesh::{Shell, TriangleId};
-use crate::scene::Geometry;
+use crate::scene::{Geometry, Guess, WhyGuessed};
 use crate::shape::{Shape, meeting_pairs};
 
 /// Mends a geometry in place. `geometry_key` goes into the keys of its holes, to tell them from those of other
@@ -81,17 +82,26 @@ struct Trials<'a> {
     objections: Objections,
 }
 
+/// A surface whose cracks and holes have been closed, as far as they can be.
+struct Closing {
+    surface: Surface,
+    log: RepairLog,
+    cracks: cracks::Closed,
+    closures: Vec<holes::LoopKeys>,
+}
+
 impl Trials<'_> {
     /// Mends all of the geometry but the triangles `set_aside`, until a trial passes.
     fn mend_without(&mut self, set_aside: &[TriangleId]) -> Result<(Surface, RepairLog)> {
         loop {
-            let mut surface = Surface::of(self.geometry);
-            surface.remove(set_aside);
-            let mut log = RepairLog::default();
-            let crack_width = self.tidy(&mut surface, &mut log)?;
-            let closures = self.close(&mut surface, &mut log)?;
+            let Closing {
+                mut surface,
+                mut log,
+                cracks,
+                closures,
+            } = self.surest_closing(set_aside)?;
             let guard = Guard::new(&closures, &self.objections);
-            let faults = self.solidify(&mut surface, crack_width, guard, &mut log)?;
+            let faults = self.solidify(&mut surface, cracks.zipped_width, guard, &mut log)?;
             if faults.is_empty() {
                 return Ok((surface, log));
             }
@@ -99,16 +109,37 @@ impl Trials<'_> {
         }
     }
 
-    /// Closes cracks and drops leftovers. Returns the width of the cracks, in the mesh's unit.
-    fn tidy(&self, surface: &mut Surface, log: &mut RepairLog) -> Result<f64> {
-        self.solidifier.progress.begin("Closing cracks")?;
-        let crack_width = cracks::close(surface, self.solidifier, log)?;
-        if self.solidifier.repair.takes(RepairStep::DropLeftovers) {
-            two_sided::drop_backs(surface, log);
-            leftovers::drop_copies(surface, log);
-            leftovers::drop_degenerate(surface, log);
+    /// Closes cracks and holes. A lost sliver looks like a crack, and closing it as one twists the holes beside it. So
+    /// if any of those are in doubt, it is tried as a hole too.
+    fn surest_closing(&self, set_aside: &[TriangleId]) -> Result<Closing> {
+        let as_cracks = self.closing(set_aside, WideGaps::Close)?;
+        if !as_cracks.cracks.has_closed_wide_gaps || as_cracks.log.doubt_count() == 0 {
+            return Ok(as_cracks);
         }
-        Ok(crack_width)
+        let as_holes = self.closing(set_aside, WideGaps::LeaveAsHoles)?;
+        let is_surer = as_holes.log.doubt_count() == 0
+            && as_holes.log.sheets.len() <= as_cracks.log.sheets.len();
+        Ok(if is_surer { as_holes } else { as_cracks })
+    }
+
+    fn closing(&self, set_aside: &[TriangleId], wide_gaps: WideGaps) -> Result<Closing> {
+        let mut surface = Surface::of(self.geometry);
+        surface.remove(set_aside);
+        let mut log = RepairLog::default();
+        self.solidifier.progress.begin("Closing cracks")?;
+        let cracks = cracks::close(&mut surface, wide_gaps, self.solidifier, &mut log)?;
+        if self.solidifier.repair.takes(RepairStep::DropLeftovers) {
+            two_sided::drop_backs(&mut surface, &mut log);
+            leftovers::drop_copies(&mut surface, &mut log);
+            leftovers::drop_degenerate(&mut surface, &mut log);
+        }
+        let closures = self.close(&mut surface, &mut log)?;
+        Ok(Closing {
+            surface,
+            log,
+            cracks,
+            closures,
+        })
     }
 
     /// Fills holes and turns faces outward. Returns the closures that it used.
@@ -163,8 +194,28 @@ impl Trials<'_> {
         if !faults.is_empty() {
             return Ok(faults);
         }
+        // Where only the sides of cracks cross, uniting them has no reason to make or stop a passage.
+        let only_folds = !pairs.is_empty()
+            && pairs
+                .iter()
+                .all(|&pair| is_fold(&surface.shape, pair, crack_width));
+        let before = (crack_width > 0.0 && only_folds).then(|| {
+            let folds = pairs
+                .as_flattened()
+                .iter()
+                .flat_map(|&id| surface.mesh().points(id));
+            (Topology::of(&surface.shape), folds.collect())
+        });
         let offenders = Offenders::with_pairs(pairs, &surface.shape, surface);
         solidifier.unite_and_harden(surface, offenders, crack_width, log)?;
+        if let Some((topology, bounds)) = before
+            && topology != Topology::of(&surface.shape)
+        {
+            log.guessed.push(Guess {
+                bounds,
+                why: WhyGuessed::TangledCracks,
+            });
+        }
         progress.begin("Comparing it with the original")?;
         guard.after_uniting(surface, &Shape::new(self.geometry), progress)
     }

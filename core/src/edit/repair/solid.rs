@@ -105,16 +105,11 @@ impl Solidifier<'_> {
         if crack_width == 0.0 {
             return false;
         }
-        let shape = &surface.shape;
-        let max_drift = SEAM_DRIFT_IN_WIDTHS * crack_width;
-        let is_fold = |&pair: &[TriangleId; 2]| {
-            let [first, second] = pair.map(|id| shape.shells().of_triangle[id]);
-            first == second && is_graze(shape.mesh(), pair, max_drift)
-        };
+        let is_fold = |&pair: &[TriangleId; 2]| is_fold(&surface.shape, pair, crack_width);
         let folds: Vec<TriangleId> = pairs.iter().copied().filter(is_fold).flatten().collect();
         let limits = Limits {
             first_tolerance: crack_width / 8.0,
-            max_drift: Drift::Distance(max_drift),
+            max_drift: Drift::Distance(SEAM_DRIFT_IN_WIDTHS * crack_width),
             ..self.limits(surface, 0.0)
         };
         let deviation = untangle(surface, &folds, limits, self.progress);
@@ -232,6 +227,12 @@ impl Solidifier<'_> {
         let chosen = surface.mesh().triangles_where(|id| is_chosen[shell_of(id)]);
         rebuild(surface, &chosen, fill, self.progress)
     }
+}
+
+/// Returns whether two triangles that meet do so only as the slivers beside a closed crack of this width would.
+pub fn is_fold(shape: &Shape, pair: [TriangleId; 2], crack_width: f64) -> bool {
+    let [first, second] = pair.map(|id| shape.shells().of_triangle[id]);
+    first == second && is_graze(shape.mesh(), pair, SEAM_DRIFT_IN_WIDTHS * crack_width)
 }
 
 /// Returns the `pairs` of those shells that meet no other shell, and that nowhere do more than graze themselves.

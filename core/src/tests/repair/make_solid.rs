@@ -162,3 +162,43 @@ fn a_closed_mesh_that_was_squashed_flat_gets_a_wall() {
         assert!(totals.bbox_mm.size().z >= WALL_MM);
     }
 }
+
+#[test]
+fn a_wall_and_a_wrap_take_the_colour_of_their_sheet() {
+    let ply = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n\
+        property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 1\n\
+        property list uchar int vertex_indices\nend_header\n0 0 0 200 10 30\n20 0 0 200 10 30\n0 20 0 200 10 30\n3 0 1 2\n";
+    for skipped in [vec![], vec![RepairStep::Thicken]] {
+        let repair = Repair {
+            skipped: skipped.into_iter().collect(),
+            ..Repair::default().with_solid_wall(Some(WALL_MM))
+        };
+        let model = edited(read_bytes(ply.as_bytes()).unwrap(), &[Edit::Repair(repair)]);
+        assert!(model.triangle_count() > 1);
+        for triangle in 0..model.triangle_count() as u32 {
+            assert_eq!(color_at(&model, triangle, 0), [200, 10, 30, 255]);
+        }
+    }
+}
+
+#[test]
+fn it_names_each_rung_and_can_be_cancelled_on_it() {
+    let scene = Arc::new(scene_of(terrain(0.0)));
+    let solid = Edit::Repair(Repair::default().with_solid_wall(Some(WALL_MM)));
+    let mut stages = Vec::new();
+    for looks in 0.. {
+        let progress = Progress::cancelled_after(looks);
+        match solid.apply(scene.clone(), Options::default(), &progress) {
+            Ok(_) => break,
+            Err(error) => assert!(matches!(error, Error::Cancelled), "{error}"),
+        }
+        stages.push(progress.state().0);
+    }
+    for stage in [
+        "Looking for thin skins",
+        "Giving sheets a wall",
+        "Wrapping what is left",
+    ] {
+        assert!(stages.contains(&stage), "{stage} is not among {stages:?}");
+    }
+}

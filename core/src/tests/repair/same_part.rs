@@ -209,13 +209,9 @@ fn a_patch_runs_through_an_island_of_true_surface() {
     assert!(log(&model).removed.is_empty());
 }
 
-#[test]
-fn faces_that_are_meshed_apart_are_zipped_with_no_specks() {
-    let plate = plate_with(
-        &[chamfered_bore(0.6), counterbore(1.5), ending_at(15.0, 2.0)],
-        96,
-    );
-    let mut cracked = plate.clone();
+/// Moves each face's vertices by up to 0.01 mm along each axis, differently from those of its neighbours.
+fn meshed_apart(solid: &Faced) -> Faced {
+    let mut cracked = solid.clone();
     for (face, triangles) in cracked.faces.iter_mut().enumerate() {
         for corner in triangles.as_flattened_mut() {
             let seed = position_key(*corner)
@@ -225,7 +221,16 @@ fn faces_that_are_meshed_apart_are_zipped_with_no_specks() {
             *corner += (DVec3::new(random.f64(), random.f64(), random.f64()) - 0.5) * 0.02;
         }
     }
-    let model = repaired_stl(cracked.mesh());
+    cracked
+}
+
+#[test]
+fn faces_that_are_meshed_apart_are_zipped_with_no_specks() {
+    let plate = plate_with(
+        &[chamfered_bore(0.6), counterbore(1.5), ending_at(15.0, 2.0)],
+        96,
+    );
+    let model = repaired_stl(meshed_apart(&plate).mesh());
     if_repaired(&model)
         .unwrap()
         .assert_is_that_of(plate.mesh(), 2e-3);
@@ -271,6 +276,66 @@ fn a_lid_that_would_bury_a_relief_is_not_used() {
 fn a_bore_that_may_have_had_a_floor_is_left_open() {
     let plate = plate_with(&[ending_at(3.0, 3.0)], 24);
     assert_left_open(plate.without(&[1, 7]).mesh(), WhyLeft::MayBlockPassage);
+}
+
+#[test]
+fn the_mouth_of_a_pocket_or_a_pin_that_is_gone_gets_no_lid() {
+    for z in [3.0, 15.0] {
+        let mesh = plate_with(&[ending_at(z, 3.0)], 24).without(&[6, 7]).mesh();
+        assert_left_open(mesh.clone(), WhyLeft::FeatureMissing);
+        let solid = Edit::Repair(Repair::default().with_solid_wall(Some(0.8)));
+        let model = edited(read_bytes(&stl(mesh)).unwrap(), &[solid]);
+        assert_near(
+            sound_totals(&model).volume_mm3.unwrap(),
+            PLATE.element_product(),
+            1e-6,
+        );
+    }
+}
+
+#[test]
+fn a_cone_where_a_counterbore_may_have_been_is_a_guess() {
+    let ring = |inside: &[Station]| {
+        let outside = [[9.0, 8.0], [9.0, 0.0], [2.0, 0.0]];
+        let mut outline = [inside, &outside].concat();
+        outline.push(inside[0]);
+        Faced::turned(&outline, 32)
+    };
+    let counterbored = ring(&[[2.0, 3.0], [5.0, 3.0], [5.0, 8.0]]).without(&[0]);
+    assert_comes_back(&ring(&[[2.0, 5.0], [5.0, 8.0]]), &[0]);
+    let model = repaired_stl(counterbored.without(&[0]).mesh());
+    assert!(if_repaired(&model).is_none());
+}
+
+#[test]
+fn cracks_that_are_wide_for_the_part_make_it_a_guess() {
+    let reasons = |thickness: f64| {
+        let washer = [
+            [2.0, thickness],
+            [4.0, thickness],
+            [4.0, 0.0],
+            [2.0, 0.0],
+            [2.0, thickness],
+        ];
+        let model = repaired_stl(meshed_apart(&Faced::turned(&washer, 24)).mesh());
+        assert!(Totals::of(&model).closed);
+        Vec::from_iter(log(&model).guessed.iter().map(|guess| guess.why))
+    };
+    assert_eq!(reasons(0.2), [WhyGuessed::WideCracks]);
+    assert_eq!(reasons(4.0), []);
+}
+
+#[test]
+fn any_two_lost_triangles_of_a_block_come_back_with_its_edge() {
+    let whole = Faced::block(PLATE, &[], &[]).mesh();
+    for first in 0..12 {
+        for second in 0..first {
+            let model = repaired_stl(without(without(whole.clone(), first), second));
+            if_repaired(&model)
+                .unwrap()
+                .assert_is_that_of(whole.clone(), 1e-6);
+        }
+    }
 }
 
 #[test]
@@ -351,12 +416,10 @@ fn random_solids_that_lose_whole_faces_never_become_another_part() {
         let mut random = Rng::with_seed(seed);
         let (plate, features) = random_plate(&mut random);
         let lost = random_loss(&plate, &mut random);
-        // No repair can know of a feature that is gone with all of its faces.
-        if lost.len() > 1
-            && features
-                .into_iter()
-                .any(|mut faces| faces.all(|face| lost.contains(&face)))
-        {
+        // A feature that is gone together with the top that it was on leaves no trace, and nor does a whole body.
+        let is_gone = |mut faces: std::ops::Range<usize>| faces.all(|face| lost.contains(&face));
+        let is_traceless = lost.contains(&0) && features.iter().cloned().any(is_gone);
+        if lost.len() > 1 && (is_traceless || is_gone(features[features.len() - 1].clone())) {
             continue;
         }
         let turn = DQuat::from_scaled_axis(

@@ -50,9 +50,28 @@ pub fn open_corners(edges: &EdgeTable) -> impl Iterator<Item = CornerId> {
         .map(|edge| edge.corner)
 }
 
-/// Closes cracks and stitches T-junctions, the narrowest first. Returns the width of the cracks that were zipped, in
-/// the mesh's unit.
-pub fn close(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog) -> Result<f64> {
+/// What closing cracks did.
+pub struct Closed {
+    /// The width of the cracks that were zipped, in the mesh's unit.
+    pub zipped_width: f64,
+    /// Whether a gap was welded or stitched that rounding does not explain. It may have been a lost sliver.
+    pub has_closed_wide_gaps: bool,
+}
+
+/// What becomes of narrow gaps that neither rounding nor faces that were meshed apart explain.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WideGaps {
+    Close,
+    LeaveAsHoles,
+}
+
+/// Closes cracks and stitches T-junctions, the narrowest first.
+pub fn close(
+    surface: &mut Surface,
+    wide_gaps: WideGaps,
+    solidifier: &Solidifier,
+    log: &mut RepairLog,
+) -> Result<Closed> {
     let diagonal = surface.shape.bounds().diagonal();
     let Solidifier {
         repair, progress, ..
@@ -79,10 +98,16 @@ pub fn close(surface: &mut Surface, solidifier: &Solidifier, log: &mut RepairLog
         let tolerance = max_fraction.min(MAX_ZIPPED_FRACTION) * diagonal;
         zipped_width = zipper::zip(surface, tolerance, log);
     }
-    for fraction in [WIDE_FRACTION, max_fraction.min(WIDEST_FRACTION)] {
-        weld_and_stitch(surface, fraction, log)?;
+    let counts_before = log.counts.clone();
+    if wide_gaps == WideGaps::Close {
+        for fraction in [WIDE_FRACTION, max_fraction.min(WIDEST_FRACTION)] {
+            weld_and_stitch(surface, fraction, log)?;
+        }
     }
-    Ok(zipped_width)
+    Ok(Closed {
+        zipped_width,
+        has_closed_wide_gaps: log.counts != counts_before,
+    })
 }
 
 /// The gaps that one weld or stitch closes.

@@ -19,10 +19,11 @@
 
 use super::planes::FacePlanes;
 use super::{joined_by_edges, open_corners, place_of, sides};
+use crate::edit::repair::guard::SURE_FRACTION;
 use crate::edit::repair::surface::Surface;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, triangle};
 use crate::mesh::{CornerId, Mesh, VertexId};
-use crate::scene::{RepairLog, RepairStep};
+use crate::scene::{Guess, RepairLog, RepairStep, WhyGuessed};
 use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -77,8 +78,21 @@ pub fn zip(surface: &mut Surface, tolerance: f64, log: &mut RepairLog) -> f64 {
         twins.len(),
         corners.len()
     );
-    seams.apply(surface, &planes, log);
+    let swept = seams.apply(surface, &planes, log);
     drop_crumbs(surface, width);
+    let shape = &surface.shape;
+    let volume: f64 = shape
+        .shells()
+        .list
+        .iter()
+        .map(|shell| shell.volume.abs())
+        .sum();
+    if shape.edges().is_closed() && swept > SURE_FRACTION * volume {
+        log.guessed.push(Guess {
+            bounds: shape.bounds(),
+            why: WhyGuessed::WideCracks,
+        });
+    }
     width
 }
 
@@ -282,7 +296,8 @@ impl Seams {
         (width <= max_width && common <= across_slits + tips).then_some(Teeth { knots, width })
     }
 
-    fn apply(self, surface: &mut Surface, planes: &FacePlanes, log: &mut RepairLog) {
+    /// Moves and merges the vertices of each knot. Returns the volume that the surface swept through on the way.
+    fn apply(self, surface: &mut Surface, planes: &FacePlanes, log: &mut RepairLog) -> f64 {
         let joined = || self.knots.iter().filter(|(_, knot)| knot.members.len() > 1);
         let mesh = surface.shape.mesh_mut();
         log.note(
@@ -290,21 +305,37 @@ impl Seams {
             self.knot_of.len(),
             joined().map(|(&id, _)| place_of(mesh, id)),
         );
-        let mut farthest = 0.0_f64;
+        let mut shifts = vec![DVec3::ZERO; mesh.positions.len()];
+        let mut settled = Vec::new();
         for (&id, knot) in joined() {
             let position = planes.settle(knot.position(), &knot.members);
-            let shifts = knot
-                .members
-                .iter()
-                .map(|&member| mesh.position(member).distance(position));
-            farthest = shifts.fold(farthest, f64::max);
+            for &member in &knot.members {
+                shifts[member] = position - mesh.position(member);
+            }
+            settled.push((id, position));
+        }
+        let swept = swept_volume(mesh, &shifts);
+        for (id, position) in settled {
             mesh.positions[id] = position;
         }
         // This is in the mesh's unit until `RepairLog::absorb` places it.
-        log.max_deviation_mm += farthest;
+        log.max_deviation_mm += shifts
+            .iter()
+            .map(|shift| shift.length())
+            .fold(0.0, f64::max);
         surface.merge(&self.knot_of);
         surface.cancel_opposites();
+        swept
     }
+}
+
+/// Returns the volume that the triangles pass through as their vertices move by `shifts`, whichever way they go.
+fn swept_volume(mesh: &Mesh, shifts: &[DVec3]) -> f64 {
+    let swept_by = |&corners: &[VertexId; 3]| {
+        let shift: DVec3 = corners.iter().map(|&corner| shifts[corner]).sum();
+        triangle::cross(mesh.points_of(corners)).dot(shift).abs() / 6.0
+    };
+    mesh.triangles.iter().map(swept_by).sum()
 }
 
 /// The next two knots along a slit.

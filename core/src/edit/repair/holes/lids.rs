@@ -62,7 +62,7 @@ pub fn clear_patch(hole: &Hole, shape: &Shape) -> Option<Patch> {
     if let Some(wall) = walls::within(hole, shape) {
         return Some(Patch::evident([hole], wall));
     }
-    let triangles = spanning::least_area_clear_of(Obstacles::around([hole], shape), &hole.points)?;
+    let triangles = spanning::least_area_clear_of(Obstacles::around([hole], shape), hole)?;
     Some(Patch::guessed(&[hole], triangles, hole.depth()))
 }
 
@@ -92,7 +92,7 @@ fn height_field(opening: &Opening) -> Option<Patch> {
 /// Returns triangles on the loop's own vertices, whatever its shape: those of least area, if it is small enough.
 fn span(hole: &Hole) -> Vec<Triangle> {
     if hole.points.len() <= spanning::MAX_SIDES {
-        return spanning::least_area(&hole.points);
+        return spanning::least_area(hole);
     }
     log::debug!(
         "a hole of {} sides is too large for least area, and is filled by ear clipping",

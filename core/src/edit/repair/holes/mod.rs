@@ -28,7 +28,7 @@
 //!
 //! # Where it fails
 //!
-//! What leaves no rim cannot come back: a bore that is gone with both of its faces, or a pin with its top. A lost
+//! What leaves no rim cannot be noticed: a pin or a pocket that is gone together with the face that it was on. A lost
 //! fillet that goes all round comes back as a chamfer. A passage that branches is left open.
 
 mod band;
@@ -50,14 +50,14 @@ mod spanning;
 mod verdict;
 mod walls;
 
-use super::guard::Objections;
+use super::guard::{Objections, SURE_FRACTION};
 use super::solid::Solidifier;
 use super::surface::{Origin, Surface};
 use super::{RepairLog, RepairPlace, RepairStep};
 use crate::base::{Result, group_by_shared, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Boundary, BoundaryLoop, TriangleId, VertexId};
-use crate::scene::{LeftHole, WhyLeft};
+use crate::scene::{Guess, LeftHole, WhyGuessed, WhyLeft};
 use crate::shape::Shape;
 use hole::Hole;
 use patch::Patch;
@@ -67,10 +67,7 @@ use std::hash::BuildHasher;
 
 /// Holes are sorted by their normals in this many steps to the unit, so that rounding cannot change the order.
 const NORMAL_STEPS: f64 = 100.0;
-/// A patch is as good as sure if it puts under this fraction of the part's volume at stake. That is about what a
-/// printer's flow is off by. With more it is reported as a guess.
-const SURE_FRACTION: f64 = 0.02;
-/// With over this fraction at stake it would be making a part and not mending one, and it is not used.
+/// With over this fraction of the volume at stake, a patch would be making a part and not mending one, and it is not used.
 const MAX_FRACTION_AT_STAKE: f64 = 1.0 / 3.0;
 
 /// The keys of the loops that one closure closed. The origins of its triangles hold its index.
@@ -103,6 +100,7 @@ pub fn fill(
             .filter(|&number| objections.has_crossed(places[number].key))
             .collect(),
         mm_per_unit: solidifier.mm_per_unit(),
+        lids_mouths: solidifier.repair.solid_wall_mm.is_some(),
         progress: solidifier.progress,
     };
     let plan = planner.plan(holes)?;
@@ -145,7 +143,10 @@ pub fn fill(
         } else {
             log.list(RepairStep::FillHoles, [place]);
             if closure.volume_at_stake() > SURE_FRACTION * volume {
-                log.guessed.push(place.bounds);
+                log.guessed.push(Guess {
+                    bounds: place.bounds,
+                    why: WhyGuessed::ShapeUnknown,
+                });
             }
             closure.add_to(surface, &loops, used.len());
             used.push(keys);

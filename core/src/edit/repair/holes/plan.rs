@@ -3,6 +3,7 @@
 use super::hole::Hole;
 use super::islands::{self, Opening};
 use super::patch::{Patch, area_of};
+use super::rim::{Rim, RimKind};
 use super::verdict::Evidence;
 use super::{faces, lids, pairs, shafts};
 use crate::base::{Progress, Result};
@@ -35,6 +36,8 @@ pub struct Planner<'a> {
     /// The numbers of the loops whose likeliest patch has been tried, and crossed the surface.
     pub crossed_before: FxHashSet<usize>,
     pub mm_per_unit: f64,
+    /// Whether the mouth of a lost pocket or pin gets a lid all the same, as it must if the result has to be a solid.
+    pub lids_mouths: bool,
     pub progress: &'a Progress,
 }
 
@@ -65,6 +68,9 @@ impl Planner<'_> {
 
         let mut lids = self.lids(&openings)?;
         self.object_to_doubtful(&mut lids, &[shafts.doubtful, likely.doubtful].concat());
+        if !self.lids_mouths {
+            self.object_to_lone_mouths(&openings, &mut lids);
+        }
         let sheets = sheets(shape, &openings, &lids);
         for (opening, lid) in openings.iter().zip(&mut lids) {
             lid.is_on_sheet = sheets.contains(&opening.outer.shell(shape));
@@ -79,8 +85,7 @@ impl Planner<'_> {
     /// Objects to the lids on both loops of each doubtful pair, unless one of the two was closed in some other way, or
     /// is too small to be a passage.
     fn object_to_doubtful(&self, lids: &mut [Patch], doubtful: &[[usize; 2]]) {
-        let min_width = (MIN_PASSAGE_MM / self.mm_per_unit)
-            .min(MIN_PASSAGE_FRACTION * self.shape.bounds().diagonal());
+        let min_width = self.min_passage_width();
         let mut lidded_areas: FxHashMap<usize, f64> = FxHashMap::default();
         for lid in lids.iter() {
             *lidded_areas.entry(lid.loops[0]).or_default() += area_of(&lid.triangles);
@@ -102,6 +107,23 @@ impl Planner<'_> {
                 lid.objection = Some(WhyLeft::MayBlockPassage);
             }
         }
+    }
+
+    /// Objects to the lid on each mouth that found no partner. A wall began there, so a lid would hide that it is lost.
+    fn object_to_lone_mouths(&self, openings: &[Opening], lids: &mut [Patch]) {
+        for (Opening { outer, islands }, lid) in openings.iter().zip(lids) {
+            let is_lone_mouth = islands.is_empty()
+                && outer.area() > self.min_passage_width().powi(2)
+                && Rim::new(outer, self.shape).kind == RimKind::Mouth;
+            if is_lone_mouth {
+                lid.objection.get_or_insert(WhyLeft::FeatureMissing);
+            }
+        }
+    }
+
+    fn min_passage_width(&self) -> f64 {
+        (MIN_PASSAGE_MM / self.mm_per_unit)
+            .min(MIN_PASSAGE_FRACTION * self.shape.bounds().diagonal())
     }
 
     fn lids(&self, openings: &[Opening]) -> Result<Vec<Patch>> {

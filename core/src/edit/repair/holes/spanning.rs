@@ -4,10 +4,10 @@
 //! chord, and the best ways to close what its other two sides cut off. So chords are solved from the shortest stretch
 //! up.
 
+use super::hole::Hole;
 use super::obstacles::Obstacles;
 use super::patch::has_three_corners;
 use crate::geometry::{Triangle, triangle};
-use glam::DVec3;
 
 /// A loop with more sides than this is not given to the search, which takes cubic time.
 pub const MAX_SIDES: usize = 400;
@@ -17,22 +17,29 @@ const MAX_TESTS: usize = 2_000_000;
 const CHORD_WEIGHT: f64 = 1e-4;
 /// The weight in place of [`CHORD_WEIGHT`] for a degenerate triangle, which would otherwise be the cheapest.
 const DEGENERATE_CHORD_WEIGHT: f64 = 1.0;
+/// A loop with at most this many sides is taken for a few lost triangles, and not for whole faces.
+const MAX_SIDES_OF_LOST_TRIANGLES: usize = 12;
+/// There, a triangle that carries a flat neighbour on costs this share of its area. So a sharp edge comes back, though
+/// cutting it off would take less area.
+const CARRIED_ON_SHARE: f64 = 0.25;
+/// Two triangles are of one flat face if their normals are within about 0.1°.
+const COPLANAR_COSINE: f64 = 0.999_998;
 
 /// Returns the triangles of least area.
-pub fn least_area(points: &[DVec3]) -> Vec<Triangle> {
-    least_area_among(points, |_| true).unwrap_or_default()
+pub fn least_area(hole: &Hole) -> Vec<Triangle> {
+    least_area_among(hole, |_| true).unwrap_or_default()
 }
 
 /// Returns the triangles of least area that the obstacles allow, or `None` if none are found.
-pub fn least_area_clear_of(mut obstacles: Obstacles, points: &[DVec3]) -> Option<Vec<Triangle>> {
-    if points.len() > MAX_SIDES {
+pub fn least_area_clear_of(mut obstacles: Obstacles, hole: &Hole) -> Option<Vec<Triangle>> {
+    if hole.points.len() > MAX_SIDES {
         return None;
     }
-    let direct = least_area_among(points, has_three_corners)?;
+    let direct = least_area_among(hole, has_three_corners)?;
     if obstacles.allow_all(&direct) {
         return Some(direct);
     }
-    let detour = least_area_among(points, |face| {
+    let detour = least_area_among(hole, |face| {
         obstacles.tests <= MAX_TESTS && has_three_corners(face) && obstacles.allow(face)
     });
     if obstacles.tests > MAX_TESTS {
@@ -51,9 +58,10 @@ struct Closing {
 
 /// Returns the triangles of least area among those that `is_allowed`, or `None` if those cannot close the loop.
 pub fn least_area_among(
-    points: &[DVec3],
+    hole: &Hole,
     mut is_allowed: impl FnMut(Triangle) -> bool,
 ) -> Option<Vec<Triangle>> {
+    let points = &hole.points;
     let count = points.len();
     // `best[from][to]` closes the stretch between those vertices. A side of the loop cuts off nothing, at no cost.
     let mut best = vec![vec![Some(Closing::default()); count]; count];
@@ -62,7 +70,7 @@ pub fn least_area_among(
             let to = from + stretch;
             let passes =
                 |closing: &Closing| is_allowed([points[from], points[closing.tip], points[to]]);
-            best[from][to] = cheapest_that_passes(closings(points, &best, from, to), passes);
+            best[from][to] = cheapest_that_passes(closings(hole, &best, from, to), passes);
         }
     }
     let mut chords = vec![[0, count - 1]];
@@ -92,31 +100,45 @@ fn cheapest_that_passes(
 }
 
 /// Returns each way to close what a chord cuts off. `best` must hold all shorter stretches.
-fn closings(
-    points: &[DVec3],
-    best: &[Vec<Option<Closing>>],
-    from: usize,
-    to: usize,
-) -> Vec<Closing> {
+fn closings(hole: &Hole, best: &[Vec<Option<Closing>>], from: usize, to: usize) -> Vec<Closing> {
     let mut closings = Vec::with_capacity(to - from);
     for tip in from + 1..to {
         if let Some(before) = best[from][tip]
             && let Some(after) = best[tip][to]
         {
-            let cost = before.cost + after.cost + cost_of([points[from], points[tip], points[to]]);
+            let cost = before.cost + after.cost + cost_of(hole, [from, tip, to]);
             closings.push(Closing { cost, tip });
         }
     }
     closings
 }
 
-fn cost_of(face: Triangle) -> f64 {
+fn cost_of(hole: &Hole, corners: [usize; 3]) -> f64 {
+    let face = corners.map(|corner| hole.points[corner]);
     let weight = if triangle::is_degenerate(face) {
         DEGENERATE_CHORD_WEIGHT
     } else {
         CHORD_WEIGHT
     };
-    triangle::area(face) + triangle::longest_squared(face) * weight
+    let is_small = hole.points.len() <= MAX_SIDES_OF_LOST_TRIANGLES;
+    let share = if is_small && carries_neighbour_on(hole, corners) {
+        CARRIED_ON_SHARE
+    } else {
+        1.0
+    };
+    triangle::area(face) * share + triangle::longest_squared(face) * weight
+}
+
+/// Returns whether a triangle lies in the plane of the face across one of its edges.
+fn carries_neighbour_on(hole: &Hole, corners @ [from, tip, to]: [usize; 3]) -> bool {
+    let normal = triangle::normal(corners.map(|corner| hole.points[corner]));
+    let is_carried_on = |[start, end]: [usize; 2]| {
+        (start + 1) % hole.points.len() == end
+            && hole.sides[start].facing.dot(normal) > COPLANAR_COSINE
+    };
+    [[from, tip], [tip, to], [to, from]]
+        .into_iter()
+        .any(is_carried_on)
 }
 
 #[cfg(test)]

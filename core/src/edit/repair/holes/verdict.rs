@@ -36,6 +36,9 @@ const MAX_TAPER_RATIO: f64 = 1.5;
 const ROD_FLARE: f64 = 0.87;
 /// A rim that flares by less than this, which is the sine of 3°, does not flare at all.
 const MIN_FLARE: f64 = 0.05;
+/// The slopes of chamfers, and of the countersinks for screws of 60°, 82°, 90°, 100° and 120°, from their axes.
+const CHAMFER_DEGREES: [f64; 5] = [30.0, 41.0, 45.0, 50.0, 60.0];
+const SLOPE_TOLERANCE_DEGREES: f64 = 1.0;
 
 /// Why two rims belong together, from the best reason to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -196,7 +199,11 @@ impl Pair<'_> {
             && (self.is_wanted()
                 || (area_of(&band) < self.area_of_lids() && !self.has_two_lost_faces(&band)))
         {
-            return Some((Evidence::Parallel, Patch::evident(self.holes(), band)));
+            let patch = Patch {
+                volume_at_stake: self.volume_of_possible_step(),
+                ..Patch::evident(self.holes(), band)
+            };
+            return Some((Evidence::Parallel, patch));
         }
         let widths = self.widths(DMat3::IDENTITY);
         if widths.least * first.perimeter().min(second.perimeter()) > self.area_of_lids() {
@@ -217,6 +224,22 @@ impl Pair<'_> {
             ))
         } else {
             None
+        }
+    }
+
+    /// Returns the volume between a taper and a step, if the two rims may as well have had a step between them. That is
+    /// so from a mouth to a bore, unless they slope as a chamfer or a countersink does.
+    fn volume_of_possible_step(&self) -> f64 {
+        let [first, second] = self.holes();
+        let depth = first.local(second.centre()).z.abs();
+        let width = self.widths(view_along(first.normal())).least;
+        let slope = width.atan2(depth).to_degrees();
+        let is_usual = |usual: &f64| (slope - usual).abs() <= SLOPE_TOLERANCE_DEGREES;
+        let ends_in_bore = self.holes().iter().any(|hole| hole.flare() < -ROD_FLARE);
+        if self.has_mouth() && ends_in_bore && !CHAMFER_DEGREES.iter().any(is_usual) {
+            (first.area() - second.area()).abs() * depth / 2.0
+        } else {
+            0.0
         }
     }
 

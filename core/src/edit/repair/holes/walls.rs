@@ -29,7 +29,7 @@ pub fn within(hole: &Hole, shape: &Shape) -> Option<Vec<Triangle>> {
             let leans_little = triangle::normal(face).dot(direction).abs() < max_lean;
             leans_little || is_edge_on(face.map(|corner| view * corner), hole.rounding())
         };
-        let wall = spanning::least_area_among(&hole.points, runs_along)?;
+        let wall = spanning::least_area_among(hole, runs_along)?;
         Obstacles::around([hole], shape)
             .allow_all(&wall)
             .then_some(wall)
