@@ -172,5 +172,8 @@ fn loss_lines(export: &Export, target: Target, scene: &Scene) -> Vec<String> {
             wording::printable(&loss.message)
         )
     };
-    export.losses.iter().map(line).collect()
+    let effect = wording::effect_on_print(&export.losses).to_owned();
+    std::iter::once(effect)
+        .chain(export.losses.iter().map(line))
+        .collect()
 }

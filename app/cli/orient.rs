@@ -6,7 +6,7 @@ use super::{Failure, Status, WithFile, json, terminal};
 use crate::support::pose_wording;
 use meshloupe_core::base::{Progress, Result, readable};
 use meshloupe_core::check::{Printer, fits};
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::model::Model;
 use meshloupe_core::orient::WaysUp;
 use meshloupe_core::project::Pipeline;
@@ -31,7 +31,14 @@ pub struct Stood {
 
 /// Turns each object to its best pose. One that has none stays as it is.
 pub fn stood_best(scene: &Arc<Scene>, pipeline: &Pipeline) -> Result<Stood> {
-    let found = Suggestions::new(scene.clone(), pipeline)?;
+    // The base is cut after the turn, so the poses are those of the whole part.
+    let uncut = Pipeline {
+        recipe: pipeline
+            .recipe
+            .keeping(|edit| !matches!(edit, Edit::CutBase(_))),
+        ..pipeline.clone()
+    };
+    let found = Suggestions::new(scene.clone(), &uncut)?;
     let mut turns = Vec::new();
     let mut notes = Vec::new();
     for ways in &found.objects {

@@ -24,6 +24,8 @@ pub struct Document {
     disk: Arc<Mutex<Disk>>,
     follower: Option<Follower>,
     loader: Arc<Loader>,
+    /// The loader's last result, which stays on show if the next edit fails.
+    last_loaded: Option<Snapshot>,
     analysis: Analysis,
     jobs: JobMonitor,
 }
@@ -41,6 +43,7 @@ impl Document {
             revisions: Revisions::new(recipe),
             disk: Arc::new(Mutex::new(disk)),
             follower: None,
+            last_loaded: None,
             analysis: Analysis::new(jobs),
             jobs: jobs.clone(),
         }
@@ -118,6 +121,11 @@ impl Document {
             .is_some_and(|path| lock(&self.disk).pipeline.opener.builds(path))
     }
 
+    /// Returns whether the command line gave a command that builds the file's mesh.
+    pub fn has_own_build_command(&self) -> bool {
+        self.project.command.is_some()
+    }
+
     /// Switches watching on or off. Switching it on reads the file again.
     pub fn set_watching(&mut self, is_watching: bool) {
         lock(&self.disk).is_watching = is_watching && self.path.is_some();
@@ -157,8 +165,7 @@ impl Document {
     pub fn snapshot(&mut self, preferences: &Preferences) -> Option<Snapshot> {
         let preferences = self.adopt_preferences(preferences);
         let snapshot = self
-            .loader
-            .latest()
+            .loaded()
             .map(|first| self.analysis.poll_jobs(first, &preferences));
         let mut disk = lock(&self.disk);
         if !disk.wants_events() {
@@ -168,6 +175,23 @@ impl Document {
             disk.history.keep(snapshot);
         }
         snapshot
+    }
+
+    /// Returns the loader's latest result. An edit that has just failed is undone. One that fails only on a new save
+    /// is kept, since the next save may suit it again.
+    fn loaded(&mut self) -> Option<Snapshot> {
+        if let Some(latest) = self.loader.latest() {
+            self.last_loaded = Some(latest);
+        } else if self.loader.failure().is_some() {
+            let is_of_this_save = |last: &mut Snapshot| self.loader.is_loading(&last.source);
+            self.last_loaded = self.last_loaded.take_if(is_of_this_save);
+            if self.last_loaded.is_some() && self.revisions.can_undo() {
+                self.revise(Revisions::undo);
+            } else {
+                self.last_loaded = None;
+            }
+        }
+        self.last_loaded.clone()
     }
 
     /// Joins the user's preferences with this file's project, and gives the result to the loader too. If the project's

@@ -20,6 +20,8 @@ pub struct Summary {
     /// The size of the model's bounding box, as text.
     pub size: String,
     pub diagonal_mm: f64,
+    /// The printer that it was judged by, in words.
+    pub printer: String,
     /// A JPEG for the dark theme and one for the light theme, or `None` without a graphics driver.
     pub thumbnails: Option<[ByIdentity<Vec<u8>>; 2]>,
 }
@@ -58,6 +60,7 @@ struct Contents {
 
 /// A follower, with the printer that it judges by.
 struct Judging {
+    strict: bool,
     printer: PrinterChoice,
     _follower: Follower,
 }
@@ -100,15 +103,17 @@ impl Gallery {
         }
     }
 
-    /// Starts checking, or starts again if the printer has changed.
+    /// Starts checking, or starts again if the printer or the strictness has changed.
     pub fn judge_by(&mut self, preferences: &Preferences) {
         if let Some(judging) = &self.judging
             && judging.printer == preferences.printer
+            && judging.strict == preferences.strict
         {
             return;
         }
         self.judging = Some(Judging {
             printer: preferences.printer.clone(),
+            strict: preferences.strict,
             _follower: self.start_follower(preferences.clone()),
         });
     }
@@ -233,6 +238,7 @@ fn summarize(
         judgement: checked.report.judgement(),
         size: readable::size(bounds.size()),
         diagonal_mm: bounds.diagonal(),
+        printer: wording::printer(&checked.report.printer()),
         thumbnails: painter.thumbnails(&checked),
     })
 }

@@ -89,6 +89,10 @@ impl Loader {
         self.job.latest()
     }
 
+    pub fn is_loading(&self, source: &ByIdentity<Scene>) -> bool {
+        lock(&self.inputs).source.as_ref() == Some(source)
+    }
+
     pub fn failure(&self) -> Option<String> {
         self.job.outcome()?.err()
     }

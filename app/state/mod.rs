@@ -7,6 +7,7 @@
 mod analysis;
 mod disk;
 mod document;
+mod edit_entry;
 mod gallery;
 mod history;
 mod loader;
@@ -20,6 +21,7 @@ mod thumbnails;
 
 pub use disk::FileState;
 pub use document::Document;
+pub use edit_entry::EditEntry;
 pub use gallery::{Gallery, GalleryEntry};
 pub use history::{History, KeptCheck, PastSave};
 pub use preferences::Preferences;

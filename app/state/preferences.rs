@@ -12,6 +12,8 @@ pub struct Preferences {
     pub style: Style,
     /// The printer and the material that the user has chosen in the window.
     pub printer: PrinterChoice,
+    /// Whether the user has asked for mesh flaws and all thin walls to be warnings.
+    pub strict: bool,
     /// What the command line and `meshloupe.toml` say about this file.
     pub project_pipeline: Arc<Pipeline>,
     /// Whether the project's printer, if it has one, is used in place of the user's.
@@ -49,12 +51,17 @@ impl Preferences {
             .filter(|_| self.obeys_project)
     }
 
+    pub fn is_strict(&self) -> bool {
+        self.strict || self.project_pipeline.strict
+    }
+
     /// Returns the pipeline that runs every check on what `recipe` makes.
     pub fn pipeline(&self, recipe: &Recipe) -> Pipeline {
         Pipeline {
             recipe: recipe.clone(),
             printer: self.printer_in_use(),
             groups: Group::ALL.to_vec(),
+            strict: self.is_strict(),
             ..Pipeline::clone(&self.project_pipeline)
         }
     }

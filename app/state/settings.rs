@@ -38,6 +38,9 @@ pub struct Settings {
     pub file_colors: bool,
     pub body_colors: bool,
     pub orthographic: bool,
+    /// Whether mesh flaws and all thin walls are warnings.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub strict: bool,
     /// The chosen printer, with any changes that the user has made to its limits.
     pub printer: Printer,
     /// The printers that the user has defined.
@@ -65,6 +68,7 @@ impl Default for Settings {
             file_colors: false,
             body_colors: true,
             orthographic: false,
+            strict: false,
             printer: Printer::default(),
             saved_printers: Vec::new(),
             material: PrintMaterial::default(),
@@ -89,6 +93,7 @@ impl Settings {
         Preferences {
             style,
             printer,
+            strict: self.strict,
             project_pipeline: Default::default(),
             obeys_project: true,
         }

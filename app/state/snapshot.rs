@@ -5,16 +5,17 @@ use crate::gpu::RenderMeshes;
 use crate::support::ByIdentity;
 use meshloupe_core::base::{Progress, Result, Unit, Up};
 use meshloupe_core::check::{Printer, Report};
-use meshloupe_core::edit::{Edit, Recipe};
+use meshloupe_core::edit::{Edit, Recipe, Scale};
 use meshloupe_core::model::{Model, Part};
 use meshloupe_core::scene::Scene;
 use std::sync::Arc;
 
-/// The unit, up axis and turns of a model. While these stay the same, positions carry over from one save to the next.
+/// The unit, up axis, scale and turns of a model. While these stay the same, positions carry over from one save to the next.
 #[derive(Clone, PartialEq)]
 pub struct ModelSpace {
     unit: Unit,
     up: Up,
+    scale: Option<Scale>,
     turns: Vec<Edit>,
 }
 
@@ -51,15 +52,22 @@ impl Snapshot {
         ModelSpace {
             unit,
             up,
+            scale: self.recipe.scale(),
             turns: self.recipe.turns().collect(),
         }
     }
 
     /// Returns the report, if no check is still to run.
     pub fn final_report(&self) -> Option<&ByIdentity<Report>> {
-        self.report
-            .as_ref()
-            .filter(|report| report.is_complete() && report.printer() == self.printer)
+        self.report.as_ref().filter(|report| {
+            let is_strict = report
+                .settings
+                .as_ref()
+                .is_some_and(|settings| settings.strict);
+            report.is_complete()
+                && report.printer() == self.printer
+                && is_strict == self.preferences.is_strict()
+        })
     }
 
     /// Returns the model that another recipe makes of the same file.

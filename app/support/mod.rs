@@ -2,6 +2,7 @@
 //! to a slicer.
 
 mod by_identity;
+mod command_line;
 mod ignored_in_key;
 mod job_monitor;
 mod jobs;
@@ -14,6 +15,7 @@ mod supports;
 pub mod wording;
 
 pub use by_identity::ByIdentity;
+pub use command_line::command_line;
 pub use ignored_in_key::IgnoredInKey;
 pub use job_monitor::JobMonitor;
 pub use jobs::{Job, Task};

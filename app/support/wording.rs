@@ -2,7 +2,7 @@
 
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Finding, Judgement, Kind, Place, Printer, Report, Severity, Totals};
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::export::Loss;
 use meshloupe_core::model::Model;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
@@ -95,13 +95,13 @@ pub fn skipped(report: &Report) -> impl Iterator<Item = String> {
         .map(|(group, reason)| format!("{} not checked: {reason}", group.name()))
 }
 
-/// Lists a recipe's edits of the mesh, as in `weld at 0.01 mm; fix winding`. The text is empty if it has none.
-pub fn mesh_edits(recipe: &Recipe) -> String {
-    recipe
-        .mesh_edits()
-        .map(|edit| edit.to_string())
-        .collect::<Vec<_>>()
-        .join("; ")
+/// Says whether what a format loses changes the print.
+pub fn effect_on_print(losses: &[Loss]) -> &'static str {
+    if losses.iter().any(Loss::changes_the_print) {
+        "The print may change."
+    } else {
+        "The print stays the same."
+    }
 }
 
 /// Says how much there is of a finding, as in `2 holes, 14 boundary edges`.

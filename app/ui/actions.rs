@@ -1,16 +1,17 @@
 //! Every change that the user can ask for.
 
-use super::commands::Command;
+use super::commands::{Command, Tab};
 use super::outputs::{Consent, Output};
 use crate::gpu::Cut;
-use crate::state::Settings;
+use crate::state::{EditEntry, Settings};
 use crate::support::ByIdentity;
 use crate::view::Focus;
 use glam::{DQuat, DVec3};
 use meshloupe_core::check::Kind;
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::measure::Feature;
 use std::any::Any;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// A request to change the window's state, which is carried out after the frame.
@@ -25,6 +26,8 @@ pub enum Action {
     /// Opens the sample with this index in `SAMPLES`.
     OpenSample(usize),
     CompareWith(PathBuf),
+    /// Opens a tab, and unlike its command does not close it if it is open.
+    OpenTab(Tab),
     /// Asks where to save an output.
     AskToSave(Output),
     Save {
@@ -43,11 +46,35 @@ pub enum Action {
     Revise(Recipe),
     /// Meshes a STEP file again, within this many mm.
     SetTolerance(f64),
-    /// Turns one object further, from how it stands now.
-    Turn {
-        object: usize,
-        turn: DQuat,
+    /// Makes one more edit, in place of any that it replaces.
+    Edit(Edit),
+    SwitchEdit {
+        entry: EditEntry,
+        is_on: bool,
     },
+    RemoveEdit(EditEntry),
+    /// Turns some objects further, from how a recipe stands them.
+    Turn {
+        from: Recipe,
+        turns: Vec<(usize, DQuat)>,
+    },
+    /// Leaves out the parts with these labels.
+    LeaveOut(Vec<String>),
+    /// Puts back the part with this label.
+    PutBack(String),
+    /// Drops the loose shells at some places of the finding of this kind.
+    DropCrumbs {
+        kind: Kind,
+        places: Range<usize>,
+    },
+    /// Drills out of the hollow at a place of the finding of this kind.
+    Drill {
+        kind: Kind,
+        index: usize,
+        diameter_mm: f64,
+    },
+    /// Answers the question about the model's size by leaving that as it is.
+    KeepSize,
     /// Turns one object so that a face with this normal lies on the bed.
     LayOn {
         object: usize,
@@ -79,8 +106,6 @@ pub enum Action {
     },
     /// Shows the plate with this number, or all of them.
     ShowPlate(Option<usize>),
-    /// Has the Export tab use this recipe's mesh edits in place of the document's own.
-    ExportTrial(Recipe),
     /// Gives new choices to the tool whose choices have this type. See [`edit_choices`].
     SetChoices(Box<dyn Any>),
 }

@@ -8,6 +8,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 pub enum Tab {
     Printer,
     Orient,
+    Cut,
     Repair,
     Weld,
     Export,
@@ -57,6 +58,10 @@ pub enum Command {
     MakeSolid,
     /// Switches between the pictures before and after a weld or a repair.
     Flip,
+    /// Leaves the selected part out.
+    LeaveOut,
+    FitPrinter,
+    CopyCommandLine,
     Isolate,
     ShowAll,
     /// Closes or deselects whatever is topmost.
@@ -115,7 +120,21 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
             &[Command::Close, Command::Quit],
         ],
     ),
-    ("Edit", &[&[Command::Undo, Command::Redo]]),
+    (
+        "Edit",
+        &[
+            &[Command::Undo, Command::Redo],
+            &[
+                Command::Repair,
+                Command::MakeSolid,
+                Command::FitPrinter,
+                Command::LayFlat,
+                Command::StandAsInFile,
+                Command::LeaveOut,
+            ],
+            &[Command::CopyCommandLine],
+        ],
+    ),
     (
         "Inspect",
         &[
@@ -144,23 +163,16 @@ pub const MENUS: [(&str, &[&[Command]]); 6] = [
     ),
     (
         "Tools",
-        &[
-            &[
-                Command::Tab(Tab::Printer),
-                Command::Tab(Tab::Orient),
-                Command::Tab(Tab::Repair),
-                Command::Tab(Tab::Weld),
-                Command::Tab(Tab::Export),
-                Command::Tab(Tab::Changes),
-                Command::Flip,
-            ],
-            &[
-                Command::Repair,
-                Command::MakeSolid,
-                Command::LayFlat,
-                Command::StandAsInFile,
-            ],
-        ],
+        &[&[
+            Command::Tab(Tab::Printer),
+            Command::Tab(Tab::Orient),
+            Command::Tab(Tab::Cut),
+            Command::Tab(Tab::Repair),
+            Command::Tab(Tab::Weld),
+            Command::Tab(Tab::Export),
+            Command::Tab(Tab::Changes),
+            Command::Flip,
+        ]],
     ),
     (
         "View",
@@ -232,6 +244,10 @@ impl Command {
             Self::StandAsInFile => ("Stand as in the file", SHIFT, Key::L),
             Self::Tab(Tab::Printer) => ("Printer", PLAIN, Key::P),
             Self::Tab(Tab::Orient) => ("Orient", PLAIN, Key::U),
+            Self::Tab(Tab::Cut) => ("Cut base", SHIFT, Key::C),
+            Self::LeaveOut => ("Leave the selected part out", PLAIN, Key::Delete),
+            Self::FitPrinter => ("Scale it to fit the printer", SHIFT, Key::F),
+            Self::CopyCommandLine => ("Copy the edits as a command", CTRL | SHIFT, Key::L),
             Self::Repair => ("Repair it", PLAIN, Key::R),
             Self::MakeSolid => ("Make it solid", SHIFT, Key::S),
             Self::Tab(Tab::Repair) => ("Repair", CTRL | SHIFT, Key::R),
@@ -239,8 +255,8 @@ impl Command {
             Self::Tab(Tab::Export) => ("Export", PLAIN, Key::A),
             Self::Tab(Tab::Changes) => ("Changes", PLAIN, Key::D),
             Self::Flip => ("Flip before and after", PLAIN, Key::X),
-            Self::Isolate => ("Isolate the selected object", PLAIN, Key::I),
-            Self::ShowAll => ("Show all objects", SHIFT, Key::I),
+            Self::Isolate => ("Isolate the selected part", PLAIN, Key::I),
+            Self::ShowAll => ("Show all parts", SHIFT, Key::I),
             Self::Cancel => ("Deselect", PLAIN, Key::Escape),
             Self::Fit => ("Show the whole part", PLAIN, Key::F),
             Self::Look(ViewAngle::Iso) => ("From a corner", PLAIN, Key::Num0),
@@ -262,11 +278,6 @@ impl Command {
             Self::Theme => ("Light theme", SHIFT, Key::T),
             Self::Keys => ("Keys and mouse", PLAIN, Key::Questionmark),
         }
-    }
-
-    /// Returns the commands that open a tab, in order.
-    pub fn tabs() -> impl DoubleEndedIterator<Item = Self> {
-        listed().filter(|command| matches!(command, Self::Tab(_)))
     }
 
     pub fn label(self) -> &'static str {
@@ -312,7 +323,9 @@ impl Command {
             Self::Wireframe => "The edges of every triangle",
             Self::BodyColors => "Tints, or a project's own filaments",
             Self::Tab(Tab::Printer) => "The nozzle, bed and limits that it is judged by",
-            Self::Tab(Tab::Orient) => "The best ways to stand it",
+            Self::Tab(Tab::Orient) => "Turn it by its rings, or take the best way up",
+            Self::Tab(Tab::Cut) => "Cut the bottom flat, so that it stands",
+            Self::LeaveOut => "Out of the picture, the checks and the export",
             Self::MakeSolid => {
                 "Repair it, and give sheets a wall, so that any mesh ends as a solid"
             }
@@ -344,7 +357,7 @@ impl Command {
 
     /// Returns the commands whose keys were pressed in this frame.
     pub fn pressed(ctx: &egui::Context) -> Vec<Self> {
-        let is_typing = ctx.text_edit_focused();
+        let is_typing = ctx.text_edit_focused() || egui::Popup::is_any_open(ctx);
         ctx.input(|input| {
             let events = input.events.iter();
             events

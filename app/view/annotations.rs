@@ -7,6 +7,7 @@ use crate::theme::{self, Palette, SMALL};
 use egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2, pos2, vec2};
 use glam::{DVec2, DVec3};
 use meshloupe_core::base::readable;
+use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Role;
 
 /// The colour of text and outlines on a bright mark, in both themes.
@@ -67,8 +68,19 @@ pub fn label(painter: &Painter, palette: &Palette, at: Pos2, anchor: Align2, tex
 /// Paints all of a view's annotations, and returns where the pins' heads are.
 pub(super) fn paint(contents: &ViewContents, painter: &Painter, rect: Rect) -> Vec<(Pos2, Pin)> {
     let palette = contents.palette;
-    if contents.has_dimensions {
-        paint_box_sizes(contents, painter, rect);
+    if let Some(bounds) = contents.dimensioned {
+        paint_box_sizes(contents, bounds, painter, rect);
+    }
+    for (point, name) in &contents.plate_names {
+        if let Some(at) = to_screen(&contents.frame.camera, rect, *point) {
+            label(
+                painter,
+                palette,
+                at + vec2(0.0, 4.0),
+                Align2::CENTER_TOP,
+                name.clone(),
+            );
+        }
     }
     paint_helper_labels(contents, painter, rect);
     let heads = pins::paint(contents, painter, rect);
@@ -135,8 +147,7 @@ fn place_callout(camera: &Camera, rect: Rect, focus: &Focus, at: Pos2, size: Vec
 
 /// Writes each size of the model's box at the middle of an edge along it: the lowest edge in the
 /// picture for X and Y, and the rightmost for Z.
-fn paint_box_sizes(contents: &ViewContents, painter: &Painter, rect: Rect) {
-    let bounds = contents.frame.solid.model.bounds();
+fn paint_box_sizes(contents: &ViewContents, bounds: Bounds, painter: &Painter, rect: Rect) {
     for (axis, name) in AXIS_NAMES.into_iter().enumerate() {
         let outward = |middle: &Pos2| if axis == 2 { middle.x } else { middle.y };
         let outermost = bounds

@@ -7,7 +7,7 @@ use crate::theme::Palette;
 use egui::{Painter, Pos2, Rect};
 use glam::DVec3;
 use meshloupe_core::check::Printer;
-use meshloupe_core::geometry::Ray;
+use meshloupe_core::geometry::{Bounds, Ray};
 use meshloupe_core::mesh::TriangleId;
 use meshloupe_core::model::SurfacePoint;
 use std::ops::Range;
@@ -27,8 +27,10 @@ pub struct ViewContents {
     /// The side of the floor's squares, if it has any.
     pub grid_mm: Option<f64>,
     pub has_axes: bool,
-    /// Whether the sizes of the model's box are written along its edges.
-    pub has_dimensions: bool,
+    /// A box whose sizes are written along its edges.
+    pub dimensioned: Option<Bounds>,
+    /// The name of each plate, with the point on its front edge where that is written.
+    pub plate_names: Vec<(DVec3, String)>,
 }
 
 impl ViewContents {
@@ -54,7 +56,8 @@ impl ViewContents {
             measurements: Vec::new(),
             grid_mm: None,
             has_axes: false,
-            has_dimensions: false,
+            dimensioned: None,
+            plate_names: Vec::new(),
         }
     }
 
@@ -82,6 +85,7 @@ impl ViewContents {
             overlays.push(floor::grid(model.bounds(), self.palette));
             self.grid_mm = Some(floor::grid_step(model.bounds()));
         }
+        self.plate_names = floor::plate_names(model, printer, |_| true);
         self.has_axes = true;
         self.with_shadow()
     }

@@ -11,6 +11,7 @@ const PADDING: Vec2 = vec2(10.0, 8.0);
 const ROW_HEIGHT: f32 = 18.0;
 /// A row's text starts this far in, after its glyph.
 const TEXT_INDENT: f32 = 18.0;
+const LABEL_GAP: f32 = 3.0;
 const SCALE_SIZE: Vec2 = vec2(210.0, 48.0);
 /// The top and the bottom of a scale's colour bar, below the top of its title.
 const BAR_EDGES: [f32; 2] = [20.0, 30.0];
@@ -129,14 +130,25 @@ impl Card<'_> {
         let inside = self.background(SCALE_SIZE);
         painter.text(inside.min, Align2::LEFT_TOP, title, SMALL, palette.text);
         painter.add(color_bar(ramp, inside));
-        for (fraction, text) in labels {
+        // The ends and the middle come first, and a label between them is left out if it would touch one.
+        let mut by_rank: Vec<&(f32, String)> = labels.iter().collect();
+        by_rank.sort_by_key(|(fraction, _)| (2.0 * fraction).fract() != 0.0);
+        let mut taken: Vec<Rect> = Vec::new();
+        for (fraction, text) in by_rank {
             let anchor = match *fraction {
                 ..=0.0 => Align2::LEFT_BOTTOM,
                 1.0 => Align2::RIGHT_BOTTOM,
                 _ => Align2::CENTER_BOTTOM,
             };
-            let at = inside.lerp_inside(vec2(*fraction, 1.0));
-            painter.text(at, anchor, text, SMALL, palette.weak);
+            let line = painter.layout_no_wrap(text.clone(), SMALL, palette.weak);
+            let area = anchor.anchor_size(inside.lerp_inside(vec2(*fraction, 1.0)), line.size());
+            if taken
+                .iter()
+                .all(|other| !other.expand(LABEL_GAP).intersects(area))
+            {
+                taken.push(area);
+                painter.galley(area.min, line, palette.weak);
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ use std::collections::BTreeSet;
 const MAX_MARKS: usize = 1_000_000;
 /// A place with more lines than this gets thin ones, which do not run together.
 const MAX_THICK_LINES: usize = 2000;
+/// The places of a longer list get fine lines, or together they would hide the part.
+const MAX_THICK_PLACES: usize = 40;
 /// A place with more patches than this is a slope of many layers' ledges, which outlines would only blur.
 const MAX_OUTLINED_PATCHES: usize = 400;
 /// A thin wall's pin is in view behind this many times the wall's thickness.
@@ -88,7 +90,13 @@ impl Markers {
         let mut undersides = OverlayBuilder::around(model.bounds());
         let mut pins = Vec::new();
         let mut unmarked = 0;
-        for (index, place) in lists.into_iter().flat_map(|list| list.iter().enumerate()) {
+        let places = lists.into_iter().flat_map(|list| {
+            let is_crowded = list.len() > MAX_THICK_PLACES;
+            list.iter()
+                .enumerate()
+                .map(move |(index, place)| (index, place, is_crowded))
+        });
+        for (index, place, is_crowded) in places {
             if place.part(model).is_some_and(|part| hidden.contains(&part)) {
                 continue;
             }
@@ -97,12 +105,12 @@ impl Markers {
             if marked + Self::size_of(place) > MAX_MARKS {
                 unmarked += 1;
             } else if place.kind == Kind::Unsupported {
-                add_marks(&mut undersides, model, place);
+                add_marks(&mut undersides, model, place, is_crowded);
                 add_rim(&mut undersides, model, place);
             } else if place.kind.is_informational() {
-                add_marks(&mut information, model, place);
+                add_marks(&mut information, model, place, is_crowded);
             } else {
-                add_marks(&mut defects, model, place);
+                add_marks(&mut defects, model, place, is_crowded);
             }
         }
         if unmarked > 0 {
@@ -146,7 +154,7 @@ fn add_rim(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
 }
 
 /// Adds a place's lines, dots and faces, in the colour of its kind.
-fn add_marks(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
+fn add_marks(overlay: &mut OverlayBuilder, model: &Model, place: &Place, is_crowded: bool) {
     let marks = place.marks();
     let placement = &model.placements()[place.placement()];
     let to_world = |point| placement.to_world(point);
@@ -154,6 +162,7 @@ fn add_marks(overlay: &mut OverlayBuilder, model: &Model, place: &Place) {
     let is_thin = place.kind.is_informational() || marks.segments.len() > MAX_THICK_LINES;
     let (line_points, dot_points) = match place.kind {
         Kind::MovedVertices => (1.5, 6.0),
+        _ if is_crowded => (1.2, 5.0),
         _ if is_thin => (2.0, 8.0),
         _ => (3.5, 8.0),
     };

@@ -10,6 +10,7 @@ mod cli_on_linux;
 mod difftool;
 mod documents;
 mod driver;
+mod editing;
 mod folder_view;
 mod gate;
 mod golden_images;

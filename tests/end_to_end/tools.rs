@@ -7,7 +7,7 @@ use egui::{Key, Modifiers, vec2};
 use meshloupe_core::glam::DVec3;
 
 #[test]
-fn the_weld_is_advised_previewed_and_only_then_applied() {
+fn the_weld_is_advised_and_previewed_and_the_users_own_is_applied() {
     let mut driver = Driver::sample("Knob");
     driver
         .click("Weld")
@@ -41,13 +41,8 @@ fn the_weld_is_advised_previewed_and_only_then_applied() {
             .x,
         handle.x + 100.0
     );
-    assert!(
-        driver
-            .press(Key::X)
-            .click("Use for all checks")
-            .shows("Will print")
-    );
-    assert!(driver.click("Undo").shows("Needs repair"));
+    assert!(driver.press(Key::X).shows("Will print"));
+    assert!(driver.click("Weld at 0.004 mm").shows("Needs repair"));
 }
 
 #[test]
@@ -264,7 +259,7 @@ fn a_section_is_dragged_through_the_part() {
 }
 
 #[test]
-fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alone() {
+fn the_weld_table_gives_the_whole_verdict_and_an_applied_weld_is_exported() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("plate.stl", stl(cracked(&finned(0.3), 0.002))));
     assert!(
@@ -273,14 +268,11 @@ fn the_weld_table_gives_the_whole_verdict_and_its_export_leaves_the_document_alo
             .wait_for("\u{E182} with care")
             .shows("\u{E182} prints")
     );
-    driver
-        .click("Export…")
-        .wait_for("With what you tried: weld at");
+    driver.click("Apply the weld").click("Export…");
     driver
         .click("Export as 3MF…")
         .enter("Path", &folder.path("out").to_string_lossy())
         .wait_for("Saved");
-    assert!(driver.shows("Needs repair") && !driver.shows("As edited here"));
     assert_eq!(
         folder.run("check out.3mf --json").json()["totals"]["closed"],
         true
@@ -364,7 +356,7 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
         driver
             .wait_for("Hole 3")
             .wait_for("Repaired")
-            .click("Undo")
+            .click("Repair the mesh")
             .shows("Nothing has been changed yet")
     );
 }
@@ -379,7 +371,7 @@ fn opening_the_repair_tab_changes_nothing() {
             .click("Repair")
             .shows("Nothing has been changed yet")
     );
-    assert!(!driver.shows("As edited here"));
+    assert!(!driver.shows("Edits"));
     assert!(
         driver
             .click("Repair it")
@@ -404,30 +396,20 @@ fn the_repair_tab_counts_an_overlap_once() {
 }
 
 #[test]
-fn a_weld_goes_along_to_the_export_tab_and_drops_no_repair() {
+fn an_export_says_that_a_part_still_needs_the_weld_that_was_only_previewed() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", stl(cracked(&cube(), 0.002))));
     driver
         .click("Weld")
         .wait_for("closes every gap")
-        .click("Export")
-        .wait_for("With what you tried: weld at");
-    driver
-        .click("Export as 3MF…")
-        .enter("Path", &folder.path("out").to_string_lossy())
-        .wait_for("Saved");
-    assert_eq!(
-        folder.run("check out.3mf --json").json()["totals"]["closed"],
-        true
-    );
-
-    let mut driver = Driver::open(&folder.write("open.stl", stl(without(cube(), 2))));
+        .click("Export");
+    assert!(driver.shows("As it is shown · Needs repair"));
     driver
         .press(Key::R)
         .wait_for("Repaired")
         .click("Weld")
-        .click("Export")
-        .wait_for("With the edits in use: repair");
+        .click("Apply the weld");
+    assert!(driver.shows("Repair the mesh") && driver.shows("Weld at"));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use crate::Folder;
 use crate::driver::Driver;
 use crate::shapes::*;
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 use meshloupe_core::io::Target;
 use meshloupe_core::mesh::TriangleId;
 
@@ -123,7 +124,7 @@ fn the_unit_picker_shows_each_size_and_applies_one() {
     let folder = Folder::new();
     let mut driver =
         Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [1.0, 2.0, 3.0]))));
-    egui_kittest::kittest::Queryable::get_by_value(&driver.0, "mm").click();
+    driver.0.get_all_by_value("mm").last().unwrap().click();
     assert!(
         driver
             .settle()
@@ -156,7 +157,7 @@ fn objects_are_hidden_isolated_and_selected_by_name_across_saves() {
         "part.stl",
         solid("pin", 40.0) + &solid("base", 0.0) + &solid("lid", 20.0),
     );
-    let model_pass = &driver.wait_for("3 objects").contents().frame.solid;
+    let model_pass = &driver.wait_for("3 parts").contents().frame.solid;
     assert_eq!(
         (&*model_pass.hidden, model_pass.selected),
         (&[1].into(), Some(2))
@@ -212,8 +213,7 @@ fn a_list_of_many_places_draws_only_those_in_view() {
     let folder = Folder::new();
     let mut driver = Driver::open(&folder.write("part.stl", stl(cracked(&ring(30_000), 0.01))));
     driver.click("Holes");
-    let rows =
-        egui_kittest::kittest::Queryable::query_all_by_label_contains(&driver.0, "around").count();
+    let rows = driver.0.query_all_by_label_contains("around").count();
     assert!((5..12).contains(&rows), "{rows}");
 }
 
@@ -270,7 +270,7 @@ fn edits_are_undone_and_redone_and_outlast_a_save() {
     driver
         .click("Weld")
         .wait_for("\u{E182} prints")
-        .click("Use for all checks")
+        .click("Apply the weld")
         .click("Weld")
         .click("Y up");
     let state = |driver: &mut Driver| {

@@ -1,6 +1,7 @@
 //! The sidebar's two lists of findings: those that bear on the print, and those about the mesh.
 
 use super::finding_navigator::{FindingNavigator, was_looked_for};
+use super::remedies::{Remedies, Steps};
 use crate::support::{Supports, wording};
 use crate::theme::Palette;
 use crate::ui::actions::Action;
@@ -14,7 +15,7 @@ use meshloupe_core::check::{Finding, Kind, Place, Report, Severity, Totals};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
 
-/// A longer list of places scrolls.
+/// A longer list of places has several pages.
 const MAX_PLACE_ROWS: usize = 6;
 /// The margin around an open finding's details, which indents them under its title.
 const DETAILS_MARGIN: Margin = Margin {
@@ -60,6 +61,7 @@ fn mesh_counts(totals: &Totals) -> [MeshCount; 3] {
 /// Draws the findings of one report.
 pub struct FindingLists<'a> {
     pub navigator: &'a FindingNavigator,
+    pub remedies: Remedies<'a>,
     pub model: &'a Model,
     pub report: &'a Report,
     /// The box round the model, or round the chosen plate.
@@ -235,6 +237,21 @@ impl FindingLists<'_> {
             if !Supports::covers(finding) {
                 hint(ui, kind.about().remedy);
             }
+        });
+        let index = self.navigator.index_in(finding).unwrap_or(0);
+        row_text_frame().show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 0.0;
+            ui.horizontal_wrapped(|ui| {
+                self.remedies.offer(
+                    &mut Steps {
+                        ui,
+                        actions,
+                        count: 0,
+                    },
+                    finding,
+                    index,
+                )
+            })
         });
         let chosen = self.place_list(ui, finding);
         if let Some(index) = self.navigator.index_in(finding)

@@ -1,4 +1,4 @@
-//! The bar at the top: the menus, the file's state, and the tool tabs.
+//! The bar at the top: the menus and the file's state.
 
 use super::folder::FolderPosition;
 use crate::state::SAMPLES;
@@ -7,8 +7,8 @@ use crate::theme;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, MENUS};
 use crate::ui::icons;
-use crate::ui::widgets::{command_button, menu_item, segmented};
-use egui::{Align, Layout, RichText, Ui};
+use crate::ui::widgets::{command_button, menu_item};
+use egui::{Align, RichText, Ui};
 use std::path::PathBuf;
 
 /// The name of the open file or folder, and what is happening to it.
@@ -31,7 +31,6 @@ impl Title<'_> {
 
 pub struct MenuBar<'a> {
     pub recent: &'a [PathBuf],
-    pub has_model: bool,
     /// Where the open file is in the folder view, if it was opened from there.
     pub in_folder: Option<FolderPosition>,
     pub title: Option<Title<'a>>,
@@ -50,14 +49,9 @@ impl MenuBar<'_> {
             if let Some(position) = self.in_folder {
                 folder_buttons(ui, position, actions);
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if self.has_model {
-                    segmented(ui, Command::tabs().rev(), self.is_on, actions);
-                }
-                if let Some(title) = &self.title {
-                    title.show(ui);
-                }
-            });
+            if let Some(title) = &self.title {
+                title.show(ui);
+            }
         });
     }
 

@@ -89,6 +89,9 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
                     );
                 }
                 ui.add_space(10.0);
+                if document.failure().is_some() && document.revisions().can_undo() {
+                    run_on_click(ui.button("Undo the last edit"), Command::Undo, actions);
+                }
                 let open = primary_button(ui, "Open another file…");
                 run_on_click(open, Command::Open, actions);
             }

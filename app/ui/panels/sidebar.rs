@@ -1,24 +1,50 @@
-//! The panel on the left: the verdict, the size, the findings and the parts.
+//! The panel on the left. The verdict stays at its head and the edits at its foot. Between them scroll the size, the
+//! findings and the parts.
 
-use crate::state::Snapshot;
-use crate::support::{ByIdentity, JobMonitor, Memo, wording};
+use super::finding_navigator::FindingNavigator;
+use super::findings::FindingLists;
+use super::measurements::Measurements;
+use super::part_list::PartList;
+use super::remedies::{LeastCut, Remedies};
+use super::size_question::SizeQuestion;
+use super::{edit_list, size, verdict};
+use crate::state::{Revisions, Snapshot};
+use crate::support::{ByIdentity, Job, JobMonitor, Memo, wording};
 use crate::ui::actions::Action;
-use crate::ui::panels::finding_navigator::FindingNavigator;
-use crate::ui::panels::findings::FindingLists;
-use crate::ui::panels::measurements::Measurements;
-use crate::ui::panels::part_list::PartList;
-use crate::ui::panels::{size, verdict};
 use crate::ui::widgets::{heading, hint, panel_frame, scrolling};
 use egui::{Margin, Panel, Ui};
-use meshloupe_core::check::Report;
+use meshloupe_core::check::{Kind, Printer, Report, Verdict};
+use meshloupe_core::model::Model;
+use meshloupe_core::orient::least_base_cut;
 
 /// A window that is narrower than this, in points, has no room for the sidebar beside two pictures.
 pub const ROOMY_WIDTH: f32 = 1100.0;
 
+const HEAD_MARGIN: Margin = Margin {
+    left: 12,
+    right: 12,
+    top: 12,
+    bottom: 0,
+};
+
+/// What the sidebar shows in one frame.
+pub struct SidebarInputs<'a> {
+    pub snapshot: &'a Snapshot,
+    pub revisions: &'a Revisions,
+    /// The stage of the oldest job and how far it is, once it has taken long enough to be worth showing.
+    pub progress: Option<(&'static str, f32)>,
+    /// Whether the file has since gone missing or become unreadable.
+    pub is_stale: bool,
+}
+
 pub struct Sidebar {
+    /// Whether the user has said that the model's odd size is right.
+    pub keeps_size: bool,
     pub measurements: Measurements,
     pub navigator: FindingNavigator,
     pub parts: PartList,
+    /// Finds the least cut for the object that a placement is in.
+    cut_search: Job<(ByIdentity<Model>, usize, Printer), Option<LeastCut>>,
     /// The report narrowed to one plate. The key is the whole report and that plate's number.
     on_plate: Memo<(ByIdentity<Report>, usize), ByIdentity<Report>>,
 }
@@ -29,6 +55,15 @@ impl Sidebar {
             measurements: Measurements::new(jobs),
             navigator: FindingNavigator::default(),
             parts: PartList::default(),
+            keeps_size: false,
+            cut_search: Job::new(
+                jobs,
+                "Finding the least cut",
+                |&(ref model, placement, ref printer), task| {
+                    let found = least_base_cut(model, placement, printer, task.progress)?;
+                    Ok(found.map(|more_mm| LeastCut { placement, more_mm }))
+                },
+            ),
             on_plate: Memo::default(),
         }
     }
@@ -42,10 +77,36 @@ impl Sidebar {
             self.navigator
                 .follow(report, snapshot.model.bounds().diagonal());
         }
-        Snapshot {
+        let viewed = Snapshot {
             report,
             ..snapshot.clone()
+        };
+        self.search_for_cut(&viewed);
+        viewed
+    }
+
+    /// Looks for the least cut that makes the object of the current poor foothold stand, unless worse is wrong.
+    fn search_for_cut(&self, snapshot: &Snapshot) {
+        let report = snapshot
+            .final_report()
+            .filter(|report| report.verdict() != Verdict::Fail);
+        let finding = report.and_then(|report| report.finding(Kind::PoorBedContact));
+        match finding.and_then(|finding| {
+            finding
+                .places
+                .get(self.navigator.index_in(finding).unwrap_or(0))
+        }) {
+            Some(place) => self.cut_search.want((
+                snapshot.model.clone(),
+                place.placement(),
+                snapshot.printer.clone(),
+            )),
+            None => self.cut_search.clear(),
         }
+    }
+
+    pub fn least_cut(&self) -> Option<LeastCut> {
+        self.cut_search.outcome()?.ok()?
     }
 
     fn report_on_plate(&mut self, snapshot: &Snapshot) -> Option<ByIdentity<Report>> {
@@ -60,55 +121,60 @@ impl Sidebar {
         }))
     }
 
-    /// Shows the panel. `is_stale` is whether the file has since gone missing or become unreadable.
+    /// Shows the panel. `news` adds whatever else belongs under the verdict.
     pub fn show(
         &self,
         ui: &mut Ui,
-        snapshot: &Snapshot,
-        is_stale: bool,
+        inputs: &SidebarInputs,
         actions: &mut Vec<Action>,
+        news: impl FnOnce(&mut Ui, &mut Vec<Action>),
     ) {
         let is_narrow = ui.available_width() < ROOMY_WIDTH;
-        Panel::left("answer")
+        let remedies = Remedies {
+            snapshot: inputs.snapshot,
+            least_cut: self.least_cut(),
+        };
+        let question = SizeQuestion::of(inputs.snapshot).filter(|_| !self.keeps_size);
+        let panel = Panel::left("answer")
             .exact_size(if is_narrow { 264.0 } else { 296.0 })
-            .resizable(false)
-            .frame(panel_frame(Margin::ZERO))
-            .show(ui, |ui| {
-                scrolling(ui, "answer", |ui| {
-                    self.contents(ui, snapshot, is_stale, actions)
-                })
+            .resizable(false);
+        panel.frame(panel_frame(Margin::ZERO)).show(ui, |ui| {
+            edit_list::show(ui, inputs.revisions, actions);
+            panel_frame(HEAD_MARGIN).show(ui, |ui| {
+                self.parts.plate_selector(ui, actions);
+                verdict::show(ui, inputs, remedies, question.is_some(), actions);
+                if let Some(question) = &question {
+                    question.show(ui, actions);
+                }
+                news(ui, actions);
             });
+            scrolling(ui, "answer", |ui| self.contents(ui, remedies, actions));
+        });
     }
 
-    fn contents(
-        &self,
-        ui: &mut Ui,
-        snapshot: &Snapshot,
-        is_stale: bool,
-        actions: &mut Vec<Action>,
-    ) {
+    fn contents(&self, ui: &mut Ui, remedies: Remedies, actions: &mut Vec<Action>) {
+        let snapshot = remedies.snapshot;
         let lists = snapshot.report.as_ref().map(|report| FindingLists {
             navigator: &self.navigator,
+            remedies,
             model: &snapshot.model,
             report,
             bounds: self.parts.plate_bounds().unwrap_or(snapshot.model.bounds()),
         });
-        self.parts.plate_selector(ui, actions);
-        verdict::show(ui, snapshot, is_stale, actions);
         size::headline(ui, snapshot, self.parts.plate_bounds(), actions);
-        self.measurements.show(ui, actions);
         if let Some(lists) = &lists {
             lists.show_findings(ui, actions);
         }
-        self.parts.show(ui, actions);
+        self.measurements.show(ui, actions);
+        self.parts.show(ui, snapshot, actions);
         if let Some(lists) = &lists {
             lists.show_mesh(ui, actions);
             size::amounts(ui, lists.report);
         }
-        if !snapshot.source.notes().is_empty() {
+        if !snapshot.model.scene().notes().is_empty() {
             heading(ui, "Notes from reading");
         }
-        for note in snapshot.source.notes() {
+        for note in snapshot.model.scene().notes() {
             hint(ui, wording::printable(&note.message));
         }
     }

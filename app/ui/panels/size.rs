@@ -5,27 +5,36 @@ use crate::state::Snapshot;
 use crate::support::wording;
 use crate::theme;
 use crate::ui::actions::Action;
-use crate::ui::widgets::{fact, heading_text, hint, property};
-use egui::{RichText, Ui};
+use crate::ui::commands::Command;
+use crate::ui::widgets::{NumberField, fact, heading_text, hint, property, run_on_click};
+use egui::Ui;
 use glam::DVec3;
 use meshloupe_core::base::{Unit, Up, readable};
 use meshloupe_core::check::Report;
+use meshloupe_core::edit::{Edit, Scale};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Options;
+use std::ops::RangeInclusive;
 
-/// Shows the size of the model, or of the chosen plate, and how the file's numbers are read.
+/// The sizes that can be typed.
+pub(super) const SIDES_MM: RangeInclusive<f64> = 0.01..=100_000.0;
+const PERCENTAGES: RangeInclusive<f64> = 1e-4..=1e8;
+/// A factor that is this near to one is only rounded.
+const ROUNDING: f64 = 1e-9;
+
+/// Shows the size of the model, or of the chosen plate, which can be typed over, and how the file's numbers are read.
 pub fn headline(
     ui: &mut Ui,
     snapshot: &Snapshot,
     plate: Option<Bounds>,
     actions: &mut Vec<Action>,
 ) {
-    let size = plate.unwrap_or(snapshot.model.bounds()).size();
-    ui.add_space(4.0);
-    ui.label(RichText::new(readable::size(size)).font(theme::bold(15.0)));
+    let bounds = plate.unwrap_or(snapshot.model.bounds());
+    ui.horizontal(|ui| sides(ui, snapshot, bounds, actions));
     if let Some(report) = snapshot.final_report() {
         material_used(ui, report, plate.is_some());
     }
+    property(ui, "Scale", |ui| scale_controls(ui, snapshot, actions));
     let name = if snapshot.source.unit().is_some() {
         "File's unit"
     } else {
@@ -33,8 +42,88 @@ pub fn headline(
     };
     property(ui, name, |ui| {
         up_axis_buttons(ui, snapshot, actions);
-        unit_selector(ui, snapshot, size, actions);
+        unit_selector(ui, snapshot, bounds.size(), actions);
     });
+}
+
+fn sides(ui: &mut Ui, snapshot: &Snapshot, bounds: Bounds, actions: &mut Vec<Action>) {
+    ui.style_mut().override_font_id = Some(theme::bold(15.0));
+    ui.spacing_mut().item_spacing.x = 4.0;
+    ui.spacing_mut().button_padding.x = 5.0;
+    for (axis, name) in ["Width", "Depth", "Height"].into_iter().enumerate() {
+        if axis > 0 {
+            ui.weak("×");
+        }
+        let value = bounds.size()[axis];
+        let field = NumberField {
+            name,
+            value,
+            suffix: "",
+            range: SIDES_MM,
+        };
+        if let Some(mm) = ui.add_enabled_ui(value > 0.0, |ui| field.show(ui)).inner {
+            actions.push(with_side(snapshot, bounds, axis, mm));
+        }
+    }
+    ui.label("mm")
+        .accessible_name(readable::size(bounds.size()));
+}
+
+/// Returns the action that scales the model so that one side of a box round it becomes `mm` long.
+pub(super) fn with_side(snapshot: &Snapshot, bounds: Bounds, axis: usize, mm: f64) -> Action {
+    // A base cut stays as many mm high, whatever the scale.
+    let cut_mm = if axis == 2 {
+        snapshot.recipe.base_cut(None).mm
+    } else {
+        0.0
+    };
+    let further = (mm + cut_mm) / (bounds.size()[axis] + cut_mm);
+    with_factor(snapshot, snapshot.model.scale_factor() * further)
+}
+
+fn with_factor(snapshot: &Snapshot, factor: f64) -> Action {
+    if (factor - 1.0).abs() < ROUNDING {
+        Action::Revise(
+            snapshot
+                .recipe
+                .keeping(|edit| !matches!(edit, Edit::Scale(_))),
+        )
+    } else {
+        Action::Edit(Edit::Scale(Scale::By(factor)))
+    }
+}
+
+fn scale_controls(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
+    let fit = ui.add_enabled(
+        snapshot.printer.build_volume_mm.is_some(),
+        egui::Button::new("Fit the printer"),
+    );
+    run_on_click(
+        fit.on_disabled_hover_text("Choose a printer first"),
+        Command::FitPrinter,
+        actions,
+    );
+    let field = NumberField {
+        name: "Percentage",
+        value: 100.0 * snapshot.model.scale_factor(),
+        suffix: "%",
+        range: PERCENTAGES,
+    };
+    if let Some(percent) = field.show(ui) {
+        actions.push(with_factor(snapshot, percent / 100.0));
+    }
+}
+
+/// Returns the action that makes one of the file's axes point up. Any turn or cut was made for the old one, and is
+/// dropped.
+pub(super) fn with_up_axis(snapshot: &Snapshot, axis: Up) -> Action {
+    let (_, default_up) = Options::default().for_scene(&snapshot.source);
+    let mut recipe = snapshot
+        .recipe
+        .with_turns([])
+        .keeping(|edit| !matches!(edit, Edit::CutBase(_)));
+    recipe.options.up = (axis != default_up).then_some(axis);
+    Action::Revise(recipe)
 }
 
 /// Shows what the print takes. That is a total of all plates, whichever is shown.
@@ -54,14 +143,8 @@ fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) 
     for (axis, name) in [(Up::Y, "Y up"), (Up::Z, "Z up")] {
         let button = ui.selectable_label(up == axis, name);
         let tooltip = "Which of the file's axes points up";
-        if button.on_hover_text(tooltip).clicked() {
-            // Any turn was relative to the old up axis, so it is dropped.
-            let mut recipe = snapshot.recipe.with_turns([]);
-            recipe.options = Options {
-                up: Some(axis),
-                ..snapshot.recipe.options
-            };
-            actions.push(Action::Revise(recipe));
+        if button.on_hover_text(tooltip).clicked() && up != axis {
+            actions.push(with_up_axis(snapshot, axis));
         }
     }
 }

@@ -1,50 +1,104 @@
 //! The card at the top of the sidebar: the verdict, its reason, and the one thing to do next.
 
+use super::remedies::{Remedies, Steps};
+use super::sidebar::SidebarInputs;
+use super::size_question::SizeQuestion;
 use crate::state::Snapshot;
 use crate::support::{Supports, wording};
 use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
-use crate::ui::widgets::{card, hint, primary_button};
+use crate::ui::widgets::{card, hint, working};
 use crate::view::Glyph;
 use egui::{Color32, RichText, Sense, Stroke, Ui, vec2};
 use meshloupe_core::check::{Finding, Kind, Report, Verdict};
-use meshloupe_core::edit::Recipe;
 
-/// Shows the card, and below it what the verdict rests on. `is_stale` is whether the file has
-/// changed since into something that cannot be shown.
-pub fn show(ui: &mut Ui, snapshot: &Snapshot, is_stale: bool, actions: &mut Vec<Action>) {
+/// The verdict as it is shown.
+struct Banner {
+    icon: &'static str,
+    title: String,
+    color: Color32,
+}
+
+impl Banner {
+    fn of(snapshot: &Snapshot, palette: &Palette) -> Self {
+        let (icon, title, color) = match settled_report(snapshot) {
+            Some(report) => (
+                icon_of(report.verdict()),
+                report.judgement().headline,
+                palette.verdict(report.verdict()),
+            ),
+            None if snapshot.has_given_up => {
+                (icons::WARNING, "Not fully checked".into(), palette.warn)
+            }
+            None => (icons::HOURGLASS, "Checking…".into(), palette.weak),
+        };
+        Self { icon, title, color }
+    }
+}
+
+/// Shows the card, and below it the printer that the verdict is for. `asks_size` is whether the question about the size
+/// follows, which is then the next step for whatever the size explains.
+pub fn show(
+    ui: &mut Ui,
+    inputs: &SidebarInputs,
+    remedies: Remedies,
+    asks_size: bool,
+    actions: &mut Vec<Action>,
+) {
     let palette = Palette::of(ui);
-    let settled = settled_report(snapshot);
-    let (icon, title, color) = match settled {
-        Some(report) => (
-            icon_of(report.verdict()),
-            report.judgement().headline,
-            palette.verdict(report.verdict()),
-        ),
-        None if snapshot.has_given_up => (icons::WARNING, "Not fully checked".into(), palette.warn),
-        None => (icons::HOURGLASS, "Checking…".into(), palette.weak),
-    };
-    let color = if is_stale { palette.weak } else { color };
+    let snapshot = inputs.snapshot;
+    let is_editing = *inputs.revisions.current() != snapshot.recipe;
+    if is_editing && inputs.progress.is_some() {
+        card(ui, palette.raised, |ui| {
+            working(ui, "Making the edit…", inputs.progress)
+        });
+        return judged_by(ui, snapshot, actions);
+    }
+    let Banner { icon, title, color } = Banner::of(snapshot, palette);
+    let color = if inputs.is_stale { palette.weak } else { color };
     card(ui, palette.tinted(color), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         ui.horizontal(|ui| headline(ui, icon, title, color));
         explanation(ui, snapshot);
-        if is_stale {
+        let pressing = settled_report(snapshot).and_then(most_pressing);
+        if inputs.is_stale {
             hint(ui, "This is the last good save, not the file as it is now.");
-        } else if let Some(report) = settled
-            && let Some((text, action)) = next_step(report, &snapshot.recipe)
+        } else if let Some(finding) =
+            pressing.filter(|finding| !(asks_size && SizeQuestion::explains(finding.kind)))
         {
             ui.add_space(6.0);
-            if primary_button(ui, &text).clicked() {
-                actions.extend(object_to_turn(report, &action));
-                actions.push(action);
-            }
+            ui.spacing_mut().item_spacing.y = 4.0;
+            // A step is worked out for the model that is shown, so none is taken while that is being replaced.
+            let actions = if is_editing {
+                &mut Vec::new()
+            } else {
+                &mut *actions
+            };
+            ui.horizontal_wrapped(|ui| {
+                next_steps(
+                    &mut Steps {
+                        ui,
+                        actions,
+                        count: 0,
+                    },
+                    finding,
+                    remedies,
+                )
+            });
         }
     });
-    judged_by(ui, snapshot);
-    edits_in_use(ui, &snapshot.recipe, actions);
+    judged_by(ui, snapshot, actions);
+}
+
+/// Shows the verdict in a few words, for a window that has no room for the card.
+pub fn badge(ui: &mut Ui, snapshot: &Snapshot) {
+    let Banner { icon, title, color } = Banner::of(snapshot, Palette::of(ui));
+    let text = RichText::new(format!("{icon} {title}"))
+        .font(theme::bold(12.0))
+        .color(color);
+    ui.add(egui::Label::new(text).truncate());
 }
 
 /// Returns the report once its verdict can no longer change. A failure stands whatever the other
@@ -95,91 +149,59 @@ fn need_for_supports(ui: &mut Ui, supports: &Supports) {
     }
 }
 
-/// Names the printer, and the configuration file if one had a say.
-fn judged_by(ui: &mut Ui, snapshot: &Snapshot) {
-    let printer = wording::printer(&snapshot.printer);
-    if let Some(report) = &snapshot.report
-        && let Some(config) = wording::config_file(report)
+/// Names the printer, and the configuration file if one had a say. A click opens the Printer tab.
+fn judged_by(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
+    let mut text = wording::printer(&snapshot.printer);
+    let mut tooltip = Command::Tab(Tab::Printer).tooltip(ui.ctx());
+    if snapshot.preferences.is_strict() {
+        text += " · strict";
+    }
+    if let Some(config) = snapshot.report.as_deref().and_then(wording::config_file) {
+        text += " · meshloupe.toml";
+        tooltip = wording::sentence(&config);
+    }
+    let line = hint(ui, text).interact(Sense::click());
+    if line
+        .on_hover_cursor(egui::CursorIcon::PointingHand)
+        .on_hover_text(tooltip)
+        .clicked()
     {
-        hint(ui, format!("{printer} · meshloupe.toml")).on_hover_text(wording::sentence(&config));
-    } else {
-        hint(ui, printer);
+        actions.push(Action::OpenTab(Tab::Printer));
     }
 }
 
-/// Says how the model differs from the file, and offers to undo the edits to its mesh.
-fn edits_in_use(ui: &mut Ui, recipe: &Recipe, actions: &mut Vec<Action>) {
-    if let Some(scale) = recipe.scale() {
-        hint(ui, format!("With a {scale}."));
-    }
-    let edits = wording::mesh_edits(recipe);
-    if edits.is_empty() {
-        return;
-    }
-    let (_, undo) = egui::Sides::new().shrink_left().wrap().show(
-        ui,
-        |ui| hint(ui, format!("As edited here: {edits}.")),
-        |ui| ui.small_button("Undo"),
-    );
-    if undo.on_hover_text("Show the file as it is").clicked() {
-        actions.push(Action::Revise(recipe.with_mesh_edits([])));
-    }
-}
-
-/// Returns the finding that the next step is about. Supports that a project has on already need no step.
+/// Returns the finding that the headline is about. Supports that a project has on already need no step.
 fn most_pressing(report: &Report) -> Option<&Finding> {
     let supports = Supports::of(report);
-    match report.findings.first() {
+    let hopeless = [Kind::NoLayers, Kind::NoVolume, Kind::TooLarge]
+        .into_iter()
+        .find_map(|kind| report.finding(kind));
+    match hopeless.or(report.findings.first()) {
         Some(worst) if worst.is_prominent() => Some(worst),
         _ => supports.areas().filter(|_| !supports.are_switched_on()),
     }
 }
 
-/// Selects the object that the step is about, if the step opens the Orient tab and there are several to choose from.
-fn object_to_turn(report: &Report, step: &Action) -> Option<Action> {
-    let opens_orient = matches!(step, Action::Command(Command::Tab(Tab::Orient)));
-    let placement = most_pressing(report)?.places.first()?.placement();
-    (opens_orient && !report.objects.is_empty()).then_some(Action::SelectPart(Some(placement)))
-}
-
-/// Returns the one thing to do about the verdict, as a button's text and its action.
-fn next_step(report: &Report, recipe: &Recipe) -> Option<(String, Action)> {
-    if let Some(unit) = report
-        .finding(Kind::SuspectUnit)
-        .and_then(|finding| finding.places.first()?.likely_unit())
+/// Offers the finding's remedies, or else a look at it.
+fn next_steps(steps: &mut Steps, finding: &Finding, remedies: Remedies) {
+    let kind = finding.kind;
+    remedies.offer(steps, finding, 0);
+    // What a remedy would remove or drill through is worth a look first.
+    let is_worth_a_look = matches!(
+        kind,
+        Kind::FloatingParts | Kind::TrappedResin | Kind::SuctionCups
+    );
+    match finding
+        .places
+        .first()
+        .filter(|_| steps.count == 0 || is_worth_a_look)
     {
-        let mut recipe = recipe.clone();
-        recipe.options.unit = Some(unit);
-        return Some((format!("Read as {}", unit.plural()), Action::Revise(recipe)));
-    }
-    let worst = most_pressing(report)?;
-    let kind = worst.kind;
-    Some(match kind {
-        Kind::Unsupported | Kind::PoorBedContact | Kind::TooLarge => (
-            "Find the best way up".into(),
-            Command::Tab(Tab::Orient).into(),
+        Some(place) if place.is_in_layers() && steps.count == 0 => steps.offer(
+            "Show it in the layers",
+            [Action::ShowLayerOf { kind, index: 0 }],
         ),
-        _ if needs_a_solid(worst, recipe) => ("Make it solid".into(), Command::MakeSolid.into()),
-        _ if worst.is_repairable() && recipe.repair().is_none() => {
-            ("Repair it".into(), Command::Repair.into())
-        }
-        _ if worst.places.first()?.is_in_layers() => (
-            "Show it in the layers".into(),
-            Action::ShowLayerOf { kind, index: 0 },
-        ),
-        _ => ("Show where".into(), Action::GoToPlace { kind, index: 0 }),
-    })
-}
-
-/// Returns whether a finding is a surface with no thickness, or a fault that a plain repair has left.
-fn needs_a_solid(finding: &Finding, recipe: &Recipe) -> bool {
-    let is_flat = finding.kind == Kind::NoVolume
-        || finding.places.first().is_some_and(|place| {
-            place.kind == Kind::LostFeatures && place.thickness_mm() == Some(0.0)
-        });
-    match recipe.repair() {
-        Some(repair) => repair.solid_wall_mm.is_none() && (is_flat || finding.is_repairable()),
-        None => is_flat,
+        Some(_) => steps.offer("Show where", [Action::GoToPlace { kind, index: 0 }]),
+        None => {}
     }
 }
 

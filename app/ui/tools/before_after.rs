@@ -1,6 +1,6 @@
 //! Two pictures of the model, before and after an edit, under one camera.
 
-use crate::gpu::ModelPass;
+use crate::gpu::{Camera, ModelPass};
 use crate::theme::{self, Palette};
 use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::Command;
@@ -8,7 +8,7 @@ use crate::ui::icons;
 use crate::ui::tools::tool::ToolPictures;
 use crate::ui::widgets::run_on_click;
 use crate::view::{Legend, Markers, ViewContents, label};
-use egui::{Align2, Painter, Rect, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Painter, Rect, Sense, Stroke, Ui, Vec2, pos2, vec2};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrangement {
@@ -77,6 +77,20 @@ impl BeforeAfter {
         }
     }
 
+    /// Returns whether the model shows larger in one picture above the other than in two side by side. It goes by the
+    /// usual camera, so that orbiting does not swap the arrangement.
+    fn is_larger_when_stacked(&self, view: Rect) -> bool {
+        let Some([(before, _), _]) = &self.sides else {
+            return false;
+        };
+        let points_per_mm = |pane: Vec2| {
+            let camera = Camera::default()
+                .framing(before.model_pass.model.bounds(), (pane.x / pane.y).into());
+            f64::from(pane.y) / camera.distance
+        };
+        points_per_mm(view.size() * vec2(1.0, 0.5)) > points_per_mm(view.size() * vec2(0.5, 1.0))
+    }
+
     /// Shows the line between the two pictures of a wipe, which the user drags.
     fn wipe_handle(
         &self,
@@ -142,10 +156,12 @@ impl ToolPictures for BeforeAfter {
     }
 
     fn frames(&self, view: Rect) -> [Rect; 2] {
-        if self.choices.arrangement == Arrangement::SideBySide {
-            view.split_left_right_at_x(view.center().x.round()).into()
-        } else {
-            [view; 2]
+        match self.choices.arrangement {
+            Arrangement::SideBySide if self.is_larger_when_stacked(view) => {
+                view.split_top_bottom_at_y(view.center().y.round()).into()
+            }
+            Arrangement::SideBySide => view.split_left_right_at_x(view.center().x.round()).into(),
+            _ => [view; 2],
         }
     }
 
@@ -153,17 +169,16 @@ impl ToolPictures for BeforeAfter {
         let Some(sides) = &self.sides else { return };
         let palette = setting.palette;
         let x = egui::lerp(view.x_range(), self.split_fraction()).round();
-        let clips: [Rect; 2] = view.split_left_right_at_x(x).into();
+        let frames = self.frames(view);
+        let clips: [Rect; 2] = match self.choices.arrangement {
+            Arrangement::SideBySide => frames,
+            _ => view.split_left_right_at_x(x).into(),
+        };
         for (index, (side, title)) in sides.iter().enumerate() {
             if clips[index].width() > 1.0 {
                 let painter = ui.painter_at(clips[index]);
                 // Each picture needs a renderer slot of its own, and slot 0 is the usual picture's.
-                side.paint(
-                    &painter,
-                    self.frames(view)[index],
-                    setting,
-                    1 + index as u64,
-                );
+                side.paint(&painter, frames[index], setting, 1 + index as u64);
                 let corner = clips[index].left_top() + vec2(10.0, 10.0);
                 label(&painter, palette, corner, Align2::LEFT_TOP, title.clone());
             }
@@ -171,7 +186,8 @@ impl ToolPictures for BeforeAfter {
         match self.choices.arrangement {
             Arrangement::SideBySide => {
                 let stroke = Stroke::new(2.0, palette.line);
-                ui.painter_at(view).vline(x, view.y_range(), stroke);
+                ui.painter_at(view)
+                    .line_segment([frames[1].min, frames[0].max], stroke);
             }
             Arrangement::Wipe => self.wipe_handle(ui, view, x, palette, actions),
             Arrangement::Flip => {}

@@ -2,7 +2,9 @@
 
 mod before_after;
 mod changes;
+mod cut;
 mod export;
+mod object_choice;
 mod orient;
 mod place_stepper;
 mod printer;

@@ -4,8 +4,9 @@ use crate::state::{Preferences, Settings, Snapshot};
 use crate::support::wording;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
+use crate::ui::panels::strict_switch;
 use crate::ui::tools::tool::{Tool, ToolContext};
-use crate::ui::widgets::{command_button, fact, heading, hint, property, run_on_click};
+use crate::ui::widgets::{Choice, choice_list, fact, heading, hint, property};
 use egui::{DragValue, Ui};
 use glam::DVec3;
 use meshloupe_core::base::readable;
@@ -37,7 +38,7 @@ impl Tool for PrinterTool {
         &self,
         ui: &mut Ui,
         context: ToolContext,
-        is_on: &dyn Fn(Command) -> bool,
+        _: &dyn Fn(Command) -> bool,
         actions: &mut Vec<Action>,
     ) {
         let mut settings = context.settings.clone();
@@ -54,11 +55,13 @@ impl Tool for PrinterTool {
             save_or_remove(ui, in_use, &mut settings);
         }
         material(ui, context.snapshot, &mut settings);
+        heading(ui, "Checks");
+        let is_forced = context.snapshot.preferences.project_pipeline.strict;
+        strict_switch(ui, &mut settings.strict, is_forced);
         if settings != *context.settings {
             actions.push(Action::SetSettings(Box::new(settings)));
         }
         this_part(ui, context.snapshot);
-        views(ui, is_on, actions);
     }
 }
 
@@ -84,7 +87,10 @@ fn project_checkbox(ui: &mut Ui, preferences: &Preferences, actions: &mut Vec<Ac
 fn material(ui: &mut Ui, snapshot: &Snapshot, settings: &mut Settings) {
     heading(ui, "Material");
     let of_project = snapshot.preferences.project_material();
-    let mut picked = of_project.or(settings.material()).cloned();
+    let chosen = of_project.or(settings.material());
+    let mut picked = chosen
+        .filter(|material| material.suits(&snapshot.printer))
+        .cloned();
     let before = picked.clone();
     let shown = match (&picked, &snapshot.report) {
         (Some(material), _) => material.name.clone(),
@@ -92,7 +98,7 @@ fn material(ui: &mut Ui, snapshot: &Snapshot, settings: &mut Settings) {
         (None, None) => AUTOMATIC_MATERIAL.into(),
     };
     ui.add_enabled_ui(of_project.is_none(), |ui| {
-        material_selector(ui, &shown, &mut picked);
+        material_selector(ui, &shown, &snapshot.printer, &mut picked);
         if let Some(material) = &mut picked {
             property(ui, "Density", |ui| density(ui, material));
         }
@@ -102,20 +108,27 @@ fn material(ui: &mut Ui, snapshot: &Snapshot, settings: &mut Settings) {
     }
 }
 
-fn material_selector(ui: &mut Ui, shown: &str, picked: &mut Option<PrintMaterial>) {
-    let list = egui::ComboBox::from_id_salt("material")
-        .width(ui.available_width())
-        .truncate()
-        .selected_text(wording::printable(shown));
-    ui.name_inputs("Material to print in", |ui| {
-        list.show_ui(ui, |ui| {
-            ui.selectable_value(picked, None, AUTOMATIC_MATERIAL)
-                .on_hover_text("A slicer project's own filament, or else PLA or resin");
-            for material in PrintMaterial::catalogue() {
-                ui.selectable_value(picked, Some(material.clone()), &material.name);
-            }
-        })
-    });
+fn material_selector(
+    ui: &mut Ui,
+    shown: &str,
+    printer: &Printer,
+    picked: &mut Option<PrintMaterial>,
+) {
+    let suitable = PrintMaterial::catalogue().filter(|material| material.suits(printer));
+    let all: Vec<Option<&PrintMaterial>> =
+        std::iter::once(None).chain(suitable.map(Some)).collect();
+    let choice = |&material: &Option<&PrintMaterial>| {
+        let name = material.map_or(AUTOMATIC_MATERIAL, |material| &material.name);
+        Choice::new(name.into(), material == picked.as_ref())
+    };
+    if let Some(index) = choice_list(
+        ui,
+        "Material to print in",
+        wording::printable(shown),
+        || all.iter().map(choice).collect(),
+    ) {
+        *picked = all[index].cloned();
+    }
 }
 
 fn density(ui: &mut Ui, material: &mut PrintMaterial) {
@@ -159,26 +172,6 @@ fn this_part(ui: &mut Ui, snapshot: &Snapshot) {
     }
 }
 
-/// Shows the buttons for the surface maps and for turning the part.
-fn views(ui: &mut Ui, is_on: &dyn Fn(Command) -> bool, actions: &mut Vec<Action>) {
-    ui.add_space(4.0);
-    ui.horizontal_wrapped(|ui| {
-        for command in [Command::Thickness, Command::Overhangs, Command::LayFlat] {
-            let button = ui.add(egui::Button::new(command.label()).selected(is_on(command)));
-            run_on_click(button, command, actions);
-        }
-    });
-    if is_on(Command::StandAsInFile) {
-        return;
-    }
-    hint(
-        ui,
-        "The part is turned here and in what you export. Its file stays as it is.",
-    );
-    let command = Command::StandAsInFile;
-    command_button(ui, command.label(), command, false, actions);
-}
-
 fn built_in() -> impl Iterator<Item = &'static Printer> {
     Printer::catalogue().iter().map(|entry| &entry.printer)
 }
@@ -206,18 +199,15 @@ fn printer_selector(ui: &mut Ui, settings: &mut Settings, of_project: Option<&Pr
     if !all.contains(&&*chosen) {
         name += " (changed)";
     }
-    let list = egui::ComboBox::from_id_salt("printer")
-        .width(ui.available_width())
-        .height(420.0)
-        .truncate()
-        .selected_text(name);
-    ui.name_inputs("Printer model", |ui| {
-        list.show_ui(ui, |ui| {
-            for &printer in &all {
-                ui.selectable_value(chosen, printer.clone(), list_name(printer, of_project));
-            }
-        })
-    });
+    let choice = |&printer: &&Printer| Choice {
+        detail: wording::process(printer).replace(" nozzle", ""),
+        ..Choice::new(list_name(printer, of_project), printer == chosen)
+    };
+    if let Some(index) = choice_list(ui, "Printer model", name, || {
+        all.iter().map(choice).collect()
+    }) {
+        *chosen = all[index].clone();
+    }
 }
 
 /// Shows the limits in use, which may come from a project. A change is written to `chosen`, the user's printer, and so
@@ -226,6 +216,13 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
     for limit in PrintLimit::ALL {
         let Some(mut value) = limit.get(in_use) else {
             continue;
+        };
+        // Resin lays no lines across a gap, but a span that is held at both ends still sags if it is too long.
+        let is_resin_span = limit.key == "bridge" && in_use.nozzle_mm.is_none();
+        let label = if is_resin_span {
+            "Longest free span"
+        } else {
+            limit.label
         };
         let field = match limit.unit {
             "mm" => millimetres(&mut value, limit.range.clone(), 0.01),
@@ -236,9 +233,7 @@ fn limits(ui: &mut Ui, in_use: &Printer, chosen: &mut Printer) {
                 .suffix(unit),
         };
         // The field is named, or a screen reader would call it by its unit.
-        let field = property(ui, limit.label, |ui| {
-            ui.add(field).accessible_name(limit.label)
-        });
+        let field = property(ui, label, |ui| ui.add(field).accessible_name(label));
         if field.on_hover_text(limit.help).changed() {
             limit.set(chosen, value);
         }

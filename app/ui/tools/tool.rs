@@ -4,6 +4,7 @@ use crate::state::{History, Settings, Snapshot};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::panels::part_list::PartList;
+use crate::ui::panels::remedies::LeastCut;
 use crate::view::{Markers, ViewContents};
 use egui::{Rect, Ui};
 use meshloupe_core::edit::Recipe;
@@ -12,9 +13,14 @@ use meshloupe_core::edit::Recipe;
 #[derive(Clone, Copy)]
 pub struct ToolContext<'a> {
     pub snapshot: &'a Snapshot,
+    /// The document's recipe. The snapshot's lags behind it while an edit is being made.
+    pub recipe: &'a Recipe,
+    /// The stage of the oldest job and how far it is, once it has taken long enough to be worth showing.
+    pub progress: Option<(&'static str, f32)>,
     pub history: &'a History,
     pub settings: &'a Settings,
     pub parts: &'a PartList,
+    pub least_cut: Option<LeastCut>,
 }
 
 /// One tab of the panel on the right.
@@ -51,17 +57,22 @@ pub trait Tool {
     /// Adds to the usual picture. It is called whether the tool is open or not.
     fn decorate(&mut self, _contents: &mut ViewContents, _markers: &mut Markers) {}
 
-    /// Shows something over the usual picture. It is called whether the tool is open or not.
-    fn float(&self, _ui: &mut Ui, _view: Rect, _context: ToolContext, _actions: &mut Vec<Action>) {}
+    /// May add a card under the verdict. It is called whether the tool is open or not.
+    fn news(&self, _ui: &mut Ui, _context: ToolContext, _actions: &mut Vec<Action>) {}
+
+    /// Shows things to drag in the view, while the tool is open.
+    fn handles(
+        &self,
+        _ui: &mut Ui,
+        _view: Rect,
+        _contents: &ViewContents,
+        _context: ToolContext,
+        _actions: &mut Vec<Action>,
+    ) {
+    }
 
     /// Returns the tool's pictures, which replace the usual one while it is open.
     fn pictures(&self) -> Option<&dyn ToolPictures> {
-        None
-    }
-
-    /// Returns what the tool is trying out, which an export saves in place of the document's
-    /// recipe.
-    fn trial_recipe(&self, _context: ToolContext) -> Option<Recipe> {
         None
     }
 }

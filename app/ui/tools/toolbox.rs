@@ -1,7 +1,7 @@
 //! The tools, and the panel on the right that shows the open one.
 
 use super::tool::{Tool, ToolContext, ToolPictures};
-use super::{changes, export, orient, printer, repair, weld};
+use super::{changes, cut, export, orient, printer, repair, weld};
 use crate::support::JobMonitor;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
@@ -25,6 +25,7 @@ impl Toolbox {
             tools: vec![
                 Box::new(printer::PrinterTool),
                 Box::new(orient::OrientTool::new(jobs)),
+                Box::new(cut::CutTool::new(jobs)),
                 Box::new(repair::RepairTool::new(jobs)),
                 Box::new(weld::WeldTool::new(jobs, recipe)),
                 Box::new(export::ExportTool::new(jobs)),

@@ -1,10 +1,11 @@
 //! One frame of the view: it moves the camera, composes and paints the picture, and reports clicks.
 
-use super::{LastDrawn, PointerMode, Viewport, view_cube};
+use super::{LastDrawn, PointerMode, Viewport, selection_bar, view_cube};
 use crate::gpu::{FrameTiming, ModelPass};
 use crate::state::{Settings, Snapshot};
 use crate::theme::Palette;
 use crate::ui::actions::Action;
+use crate::ui::commands::Tab;
 use crate::ui::panels::sidebar::Sidebar;
 use crate::ui::tools::Toolbox;
 use crate::ui::widgets::strip;
@@ -95,6 +96,17 @@ impl Viewport {
             self.pointer
                 .click(ui, &response, &contents, active, &pin_heads, is_waiting),
         );
+        // The Orient and Cut tabs use the selection to choose their object.
+        let offers_leaving_out = self.pointer.mode == PointerMode::Select
+            && !matches!(toolbox.open, Some(Tab::Orient | Tab::Cut));
+        if let Some(label) = inputs
+            .sidebar
+            .parts
+            .selected_label()
+            .filter(|_| offers_leaving_out)
+        {
+            selection_bar::show(ui, rect, label, actions);
+        }
         self.last_drawn = Some(LastDrawn {
             contents,
             rect: first,
@@ -201,8 +213,12 @@ impl Viewport {
             ..ModelPass::new(snapshot.model.clone(), snapshot.meshes.clone())
         };
         let mut contents = ViewContents::new(model_pass, self.controller.camera, palette);
+        let bounds = sidebar
+            .parts
+            .plate_bounds()
+            .unwrap_or(snapshot.model.bounds());
         self.overlay_cache
-            .add_surroundings(&mut contents, settings, snapshot);
+            .add_surroundings(&mut contents, settings, snapshot, bounds);
         contents.focus = self
             .focus
             .clone()

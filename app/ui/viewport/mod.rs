@@ -11,6 +11,7 @@ mod overlay_cache;
 mod pointer;
 mod quality;
 mod section_plane;
+mod selection_bar;
 mod view_cube;
 
 pub use drawing::ViewportInputs;
@@ -24,6 +25,7 @@ use crate::ui::outputs::OutputContent;
 use crate::view::{Focus, SurfaceMap, ViewContents};
 use camera_controller::CameraController;
 use egui::Rect;
+use glam::DVec3;
 use layer_view::LayerView;
 use meshloupe_core::slice::Plane;
 use overlay_cache::OverlayCache;
@@ -221,6 +223,11 @@ impl Viewport {
     pub fn turn_camera(&mut self, turn: impl FnOnce(Camera) -> Camera) {
         self.needs_fit = self.is_camera_fitted();
         self.controller.fly_to(turn(self.controller.goal()));
+    }
+
+    /// Puts the eye in this direction from the part.
+    pub fn look_from(&mut self, direction: DVec3) {
+        self.turn_camera(|camera| camera.facing(direction));
     }
 
     pub fn show_part(&mut self) {

@@ -6,6 +6,7 @@ use crate::support::{ByIdentity, Job, JobMonitor, Memo};
 use crate::theme;
 use crate::view::{Legend, Markers, Pin, ViewContents, floor, overlays};
 use egui::Color32;
+use glam::DVec3;
 use meshloupe_core::check::{Finding, Kind, Printer, Report, thickness_map};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::model::Model;
@@ -18,6 +19,7 @@ const MAX_UNASKED_SUPPORT_PINS: usize = 5;
 
 /// The indices of the parts that are hidden.
 type Hidden = ByIdentity<BTreeSet<usize>>;
+type PlateNames = Vec<(DVec3, String)>;
 
 #[derive(Clone, PartialEq)]
 struct MarkerInputs {
@@ -56,6 +58,7 @@ pub struct OverlayCache {
     grid: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     bounding_box: Memo<(Bounds, Color32), ByIdentity<Overlay>>,
     plates: Memo<(ByIdentity<Model>, Printer, Color32), Vec<ByIdentity<Overlay>>>,
+    plate_names: Memo<(ByIdentity<Model>, Printer, Hidden), PlateNames>,
     shadow: Job<(ByIdentity<Model>, Hidden, f32), ByIdentity<Overlay>>,
     few_markers: Memo<MarkerInputs, Option<Markers>>,
     many_markers: Job<MarkerInputs, Markers>,
@@ -69,6 +72,7 @@ impl OverlayCache {
             grid: Memo::default(),
             bounding_box: Memo::default(),
             plates: Memo::default(),
+            plate_names: Memo::default(),
             shadow: Job::new(jobs, "Casting the shadow", |(model, hidden, darkest), _| {
                 Ok(floor::shadow(model, hidden, *darkest))
             }),
@@ -86,20 +90,27 @@ impl OverlayCache {
         }
     }
 
-    /// Adds the floor, the shadow, the bounding box and the normals, as the settings ask.
+    /// Adds the floor, the shadow, the box `bounds` and the normals, as the settings ask.
     pub fn add_surroundings(
         &mut self,
         contents: &mut ViewContents,
         settings: &Settings,
         snapshot: &Snapshot,
+        bounds: Bounds,
     ) {
         contents.has_axes = true;
-        contents.has_dimensions = settings.bounding_box;
+        contents.dimensioned = settings.bounding_box.then_some(bounds);
         self.add_floor(contents, &snapshot.printer, settings.grid);
 
         let palette = contents.palette;
         let model = contents.frame.solid.model.clone();
         let hidden = contents.frame.solid.hidden.clone();
+        contents.plate_names = self.plate_names.get(
+            (model.clone(), snapshot.printer.clone(), hidden.clone()),
+            |(model, printer, hidden)| {
+                floor::plate_names(model, printer, |placement| !hidden.contains(&placement))
+            },
+        );
         let overlays = &mut contents.frame.overlays;
         // The shadow can wait until the checks are done with the processor.
         if snapshot.final_report().is_some() {
@@ -109,7 +120,7 @@ impl OverlayCache {
             self.shadow.clear();
         }
         if settings.bounding_box {
-            let key = (model.bounds(), palette.weak);
+            let key = (bounds, palette.weak);
             overlays.push(
                 self.bounding_box
                     .get(key, |&(bounds, color)| overlays::boxes(&[bounds], color)),

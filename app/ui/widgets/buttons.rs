@@ -4,7 +4,13 @@ use crate::theme::{self, Palette};
 use crate::ui::actions::Action;
 use crate::ui::commands::Command;
 use crate::ui::icons;
-use egui::{Button, Frame, Response, RichText, Role, Ui, WidgetInfo, vec2};
+use egui::{Align2, Button, FontId, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+
+// These are in points.
+const TOOL_HEIGHT: f32 = 44.0;
+const MIN_TOOL_WIDTH: f32 = 30.0;
+const TOOL_FONT: FontId = FontId::proportional(11.0);
+const ICON_FONT: FontId = FontId::proportional(19.0);
 
 /// Gives a button the name that screen readers say.
 fn named(response: Response, name: &str) -> Response {
@@ -52,39 +58,33 @@ pub fn command_button(
     run_on_click(named(button, command.label()), command, actions);
 }
 
-/// Shows a raised button for a command, which looks like a button even among plain text.
-pub fn tool_button(
-    ui: &mut Ui,
-    text: &str,
-    command: Command,
-    is_on: bool,
-    actions: &mut Vec<Action>,
-) {
-    let button = ui.add(Button::new(text).selected(is_on));
-    run_on_click(named(button, command.label()), command, actions);
-}
-
-/// Shows a few commands side by side in one frame, as a choice among them.
-pub fn segmented(
-    ui: &mut Ui,
-    commands: impl IntoIterator<Item = Command>,
-    is_on: &dyn Fn(Command) -> bool,
-    actions: &mut Vec<Action>,
-) {
+/// Shows a button of the toolbar, which is an icon over its name, and is lit while `is_on`.
+pub fn tool_button(ui: &mut Ui, icon: &str, name: &str, padding: f32, is_on: bool) -> Response {
     let palette = Palette::of(ui);
-    Frame::new()
-        .fill(palette.page)
-        .stroke((1.0, palette.line))
-        .corner_radius(7)
-        .inner_margin(1)
-        .show(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            ui.spacing_mut().button_padding = vec2(8.0, 3.0);
-            ui.spacing_mut().interact_size.y = 22.0;
-            for command in commands {
-                command_button(ui, command.label(), command, is_on(command), actions);
-            }
-        });
+    let color = if is_on { palette.accent } else { palette.text };
+    let label = ui.painter().layout_no_wrap(name.into(), TOOL_FONT, color);
+    let size = vec2(
+        label.size().x.max(MIN_TOOL_WIDTH) + 2.0 * padding,
+        TOOL_HEIGHT,
+    );
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_on, name));
+    let painter = ui.painter();
+    if is_on {
+        painter.rect_filled(rect, 6.0, palette.tinted(palette.accent));
+    } else if response.hovered() || response.has_focus() {
+        painter.rect_filled(rect, 6.0, palette.raised);
+    }
+    painter.text(
+        rect.center_top() + vec2(0.0, 14.0),
+        Align2::CENTER_CENTER,
+        icon,
+        ICON_FONT,
+        color,
+    );
+    let corner = rect.center_bottom() - vec2(label.size().x / 2.0, label.size().y + 3.0);
+    painter.galley(corner, label, color);
+    response
 }
 
 /// Shows a line of a menu, with its key, and with a tick while it is on.

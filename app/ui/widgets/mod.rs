@@ -1,12 +1,17 @@
 //! The few widgets that every panel is made of. Text and frames are here.
 
 mod buttons;
+mod choice_list;
+mod number;
+mod plane_handle;
 mod rows;
 
 pub use buttons::{
-    command_button, command_icon, icon_button, menu_item, primary_button, run_on_click, segmented,
-    tool_button,
+    command_button, command_icon, icon_button, menu_item, primary_button, run_on_click, tool_button,
 };
+pub use choice_list::{Choice, choice_list, has_words, search_field};
+pub use number::NumberField;
+pub use plane_handle::plane_handle;
 pub use rows::{Row, STEPPER_WIDTH, list, plain_stepper, stepped, stepper};
 
 use crate::theme::{self, Palette, SMALL};
@@ -124,6 +129,16 @@ fn repaint_if_height_changed(ui: &Ui, height: f32) {
         ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), height));
     if last_height != height {
         ui.request_repaint();
+    }
+}
+
+/// Shows what is being done, and how far it is once that is worth showing.
+pub fn working(ui: &mut Ui, what: &str, progress: Option<(&str, f32)>) {
+    ui.weak(what);
+    if let Some((stage, fraction)) = progress {
+        let bar = egui::ProgressBar::new(fraction).desired_height(5.0);
+        ui.name_inputs(stage, |ui| ui.add(bar));
+        hint(ui, stage);
     }
 }
 

@@ -7,6 +7,7 @@ use crate::view::Glyph;
 use egui::{
     Align, Align2, Color32, Layout, Rect, Response, Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
+use meshloupe_core::base::readable;
 
 /// The height of a row, in points.
 const ROW_HEIGHT: f32 = 24.0;
@@ -124,8 +125,8 @@ fn end_of(text: &str, fraction: f32) -> String {
         .collect()
 }
 
-/// Shows a list that scrolls beyond `max_rows`, and draws only the rows in view. If `reveal` names
-/// a row, the list scrolls to put that in the middle.
+/// Shows a list, a page of `max_rows` at a time, so that it never scrolls within a panel that scrolls. If `reveal`
+/// names a row, the list turns to its page.
 pub fn list(
     ui: &mut Ui,
     id: &str,
@@ -134,28 +135,36 @@ pub fn list(
     reveal: Option<usize>,
     mut row: impl FnMut(&mut Ui, usize),
 ) {
+    let page_id = ui.make_persistent_id((id, "page"));
+    let page_count = count.div_ceil(max_rows).max(1);
+    let remembered = ui.data(|data| data.get_temp(page_id)).unwrap_or(0);
+    let mut page = reveal
+        .map_or(remembered, |index| index / max_rows)
+        .min(page_count - 1);
+    let rows = page * max_rows..count.min((page + 1) * max_rows);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        // The list ends on a whole row, which gives no hint that there are more, so the bar always shows.
-        ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
-        let height = count.min(max_rows) as f32 * ROW_HEIGHT;
-        let mut area = egui::ScrollArea::vertical()
-            .id_salt(id)
-            .max_height(height)
-            .min_scrolled_height(height)
-            .auto_shrink([false, true]);
-        if let Some(index) = reveal
-            && count > max_rows
-        {
-            let first_row = index.saturating_sub(max_rows / 2).min(count - max_rows);
-            area = area.vertical_scroll_offset(first_row as f32 * ROW_HEIGHT);
+        for index in rows.clone() {
+            ui.push_id(index, |ui| row(ui, index));
         }
-        area.show_rows(ui, ROW_HEIGHT, count, |ui, rows| {
-            for index in rows {
-                ui.push_id(index, |ui| row(ui, index));
+        if page_count > 1 {
+            // A short last page keeps the height of the others, so that the buttons stay under the pointer.
+            ui.add_space((max_rows - rows.len()) as f32 * ROW_HEIGHT);
+            let [first, last, count] = [rows.start + 1, rows.end, count].map(readable::count);
+            let range = format!("{first} to {last} of {count}");
+            let pager = Row {
+                reserved: STEPPER_WIDTH,
+                ..Row::weak(&range, "")
+            };
+            if let (_, Some(step)) = pager.show_with(ui, |ui| {
+                plain_stepper(ui, &format!("page of {id}"), page_count)
+            }) {
+                page = stepped(Some(page), step, page_count);
+                ui.request_repaint();
             }
-        });
+        }
     });
+    ui.data_mut(|data| data.insert_temp(page_id, page));
 }
 
 /// Shows Previous and Next buttons, in a layout that runs from the right. Returns the step that

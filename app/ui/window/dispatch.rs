@@ -4,16 +4,15 @@ use super::Workbench;
 use super::prompt::{PathPurpose, Prompt};
 use super::session::Session;
 use crate::state::{FileState, Revisions, SAMPLES, Snapshot, Theme};
+use crate::support::wording;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
 use crate::ui::handover::Handover;
 use crate::ui::outputs::{Output, OutputContent, SaveOutcome};
 use crate::ui::panels::finding_navigator::FindingNavigator;
-use crate::ui::tools::ToolContext;
 use crate::ui::viewport::PointerMode;
 use crate::view::SurfaceMap;
 use egui::Ui;
-use glam::{DQuat, DVec3};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::Report;
 use meshloupe_core::edit::{Recipe, Repair};
@@ -24,17 +23,18 @@ use meshloupe_core::io::Target;
 fn changes_tool(action: &Action) -> bool {
     matches!(
         action,
-        Action::Command(
-            Command::Tab(_)
-                | Command::Repair
-                | Command::MakeSolid
-                | Command::Export
-                | Command::Section
-                | Command::Measure
-                | Command::LayFlat
-                | Command::Thickness
-                | Command::Overhangs
-        )
+        Action::OpenTab(_)
+            | Action::Command(
+                Command::Tab(_)
+                    | Command::Repair
+                    | Command::MakeSolid
+                    | Command::Export
+                    | Command::Section
+                    | Command::Measure
+                    | Command::LayFlat
+                    | Command::Thickness
+                    | Command::Overhangs
+            )
     )
 }
 
@@ -65,6 +65,7 @@ impl Workbench {
             Action::CompareWith(_) => {
                 self.in_session(|session| session.toolbox.open = Some(Tab::Changes))
             }
+            Action::OpenTab(tab) => self.in_session(|session| session.toolbox.open = Some(tab)),
             Action::AskToSave(output) => self.ask(PathPurpose::Save(output), true),
             Action::Save {
                 output,
@@ -79,13 +80,32 @@ impl Workbench {
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
             }
-            Action::Turn { object, turn } => self
-                .revise_shown(|shown| shown.recipe.turned_further(&shown.source, [(object, turn)])),
+            Action::Edit(edit) => self.revise(|recipe| recipe.with(edit)),
+            Action::SwitchEdit { entry, is_on } => self.in_session(|session| {
+                session
+                    .document
+                    .revise(|revisions| revisions.switch(entry, is_on))
+            }),
+            Action::RemoveEdit(entry) => self.in_session(|session| {
+                session
+                    .document
+                    .revise(|revisions| revisions.remove(&entry))
+            }),
+            Action::Turn { from, turns } => self.in_session(|session| session.turn(&from, turns)),
             Action::LayOn { object, normal } => {
-                let turn = DQuat::from_rotation_arc(normal, DVec3::NEG_Z);
-                self.act(Action::Turn { object, turn }, ui);
-                self.in_session(|session| session.viewport.finish_laying_flat());
+                self.in_session(|session| session.lay_on(object, normal))
             }
+            Action::LeaveOut(labels) => self.in_session(|session| session.leave_out(&labels)),
+            Action::PutBack(label) => self.in_session(|session| session.put_back(&label)),
+            Action::DropCrumbs { kind, places } => {
+                self.try_edit(|session| session.drop_crumbs(kind, places))
+            }
+            Action::Drill {
+                kind,
+                index,
+                diameter_mm,
+            } => self.in_session(|session| session.drill(kind, index, diameter_mm)),
+            Action::KeepSize => self.in_session(|session| session.sidebar.keeps_size = true),
             Action::GoTo(focus) => self.in_session(|session| {
                 session.sidebar.navigator.leave_place();
                 session.viewport.go_to(&focus);
@@ -110,11 +130,9 @@ impl Workbench {
             Action::RemoveMeasurement(index) => {
                 self.in_session(|session| session.sidebar.measurements.remove(index))
             }
-            Action::LookFrom(direction) => self.in_session(|session| {
-                session
-                    .viewport
-                    .turn_camera(|camera| camera.facing(direction))
-            }),
+            Action::LookFrom(direction) => {
+                self.in_session(|session| session.viewport.look_from(direction))
+            }
             Action::SetCut(cut) => self.in_session(|session| session.viewport.set_cut(cut)),
             Action::ShowLayer(z_mm) => self.in_session(|session| session.viewport.show_layer(z_mm)),
             Action::ShowLayerOf { kind, index } => {
@@ -127,8 +145,8 @@ impl Workbench {
                 session.sidebar.navigator.leave();
                 session.viewport.fit_soon();
             }),
-            // These are only for the tools, which have heard them above.
-            Action::ExportTrial(_) | Action::SetChoices(_) => {}
+            // This is only for the tools, which have heard it above.
+            Action::SetChoices(_) => {}
         }
     }
 
@@ -148,7 +166,7 @@ impl Workbench {
                     .document
                     .set_watching(!session.document.is_watching())
             }),
-            Command::Export => self.open_export(),
+            Command::Export => self.in_session(|session| session.toolbox.open = Some(Tab::Export)),
             Command::OpenInSlicer => self.open_in_slicer(),
             Command::SaveReport => self.ask_to_save(|session, snapshot| {
                 let pipeline = Box::new(snapshot.preferences.pipeline(&snapshot.recipe));
@@ -164,7 +182,14 @@ impl Workbench {
 
             Command::Undo => self.in_session(|session| session.document.revise(Revisions::undo)),
             Command::Redo => self.in_session(|session| session.document.revise(Revisions::redo)),
-            Command::StandAsInFile => self.revise(|recipe| recipe.with_turns([])),
+            Command::StandAsInFile => self.in_session(Session::stand_as_in_file),
+            Command::FitPrinter => self.try_edit(Session::fit_printer),
+            Command::LeaveOut => self.in_session(|session| {
+                let labels =
+                    Vec::from_iter(session.sidebar.parts.selected_label().map(str::to_owned));
+                session.leave_out(&labels);
+            }),
+            Command::CopyCommandLine => self.copy_command_line(ui),
 
             Command::NextPlace => self.navigate(|navigator, report| navigator.step(report, 1)),
             Command::PreviousPlace => self.navigate(|navigator, report| navigator.step(report, -1)),
@@ -250,6 +275,9 @@ impl Workbench {
             Command::CopyMeasurements | Command::ClearMeasurements => {
                 session.is_some_and(|session| !session.sidebar.measurements.is_empty())
             }
+            Command::LeaveOut => {
+                session.is_some_and(|session| session.sidebar.parts.selected_label().is_some())
+            }
             Command::Undo => revisions.is_some_and(Revisions::can_undo),
             Command::Redo => revisions.is_some_and(Revisions::can_redo),
             Command::LayerUp | Command::LayerDown => {
@@ -322,14 +350,31 @@ impl Workbench {
     }
 
     fn toggle_tab(&mut self, tab: Tab) {
-        let is_open = self
-            .session
-            .as_ref()
-            .is_some_and(|session| session.toolbox.open == Some(tab));
-        if tab == Tab::Export && !is_open {
-            return self.open_export();
+        self.in_session(|session| {
+            let open = &mut session.toolbox.open;
+            *open = (*open != Some(tab)).then_some(tab);
+        });
+    }
+
+    /// Makes an edit that may not be possible, and tells the user if it is not.
+    fn try_edit(&mut self, edit: impl FnOnce(&mut Session) -> Result<(), &'static str>) {
+        if let Some(Err(why_not)) = self.session.as_mut().map(edit) {
+            self.tell(why_not.into(), true);
         }
-        self.in_session(|session| session.toolbox.open = (!is_open).then_some(tab));
+    }
+
+    fn copy_command_line(&mut self, ui: &Ui) {
+        match self.session.as_ref().map(Session::command_line) {
+            Some(Ok(command)) => {
+                ui.copy_text(command.clone());
+                self.tell(format!("Copied: {command}"), false);
+            }
+            Some(Err(why_not)) => self.tell(
+                wording::sentence(&format!("nothing was copied: {why_not}")),
+                true,
+            ),
+            None => {}
+        }
     }
 
     /// Repairs the part and opens the tab. Once it is repaired, this only opens and closes the tab.
@@ -360,35 +405,6 @@ impl Workbench {
         self.in_session(|session| session.toolbox.open = Some(Tab::Repair));
     }
 
-    /// Returns what the open tab is showing on trial, in place of the document's recipe.
-    fn trial_recipe(&self) -> Option<Recipe> {
-        let Session {
-            snapshot,
-            history,
-            toolbox,
-            sidebar,
-            ..
-        } = self.session.as_ref()?;
-        let context = ToolContext {
-            snapshot: snapshot.as_ref()?,
-            history,
-            settings: &self.settings,
-            parts: &sidebar.parts,
-        };
-        toolbox.open_tool()?.trial_recipe(context)
-    }
-
-    /// Opens the Export tab, and hands it whatever the open tab is trying out.
-    fn open_export(&mut self) {
-        let trial = self.trial_recipe();
-        self.in_session(|session| {
-            if let Some(trial) = trial {
-                session.toolbox.act(&Action::ExportTrial(trial));
-            }
-            session.toolbox.open = Some(Tab::Export);
-        });
-    }
-
     fn open_in_slicer(&mut self) {
         let Some(Session {
             snapshot: Some(snapshot),
@@ -400,9 +416,7 @@ impl Workbench {
             return;
         };
         // The recipe is the document's, since the snapshot lacks an edit that is still being made.
-        let recipe = self
-            .trial_recipe()
-            .unwrap_or_else(|| document.revisions().current().clone());
+        let recipe = document.revisions().current();
         let handover = Handover {
             recipe: recipe
                 .leaving_out(sidebar.parts.left_out_of(Target::THREE_MF, &snapshot.model)),

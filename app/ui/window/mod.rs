@@ -1,6 +1,7 @@
 //! The window: opening it, and what is in it.
 
 mod dispatch;
+mod editing;
 mod opening;
 mod prompt;
 mod session;

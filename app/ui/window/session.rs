@@ -6,8 +6,8 @@ use crate::support::{JobMonitor, wording};
 use crate::theme::Palette;
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
-use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar};
-use crate::ui::panels::{placeholder, toolbar};
+use crate::ui::panels::placeholder;
+use crate::ui::panels::sidebar::{ROOMY_WIDTH, Sidebar, SidebarInputs};
 use crate::ui::tools::{ToolContext, Toolbox};
 use crate::ui::viewport::{Viewport, ViewportInputs};
 use crate::ui::widgets::banner;
@@ -24,6 +24,7 @@ pub struct Session {
     pub sidebar: Sidebar,
     pub toolbox: Toolbox,
     pub viewport: Viewport,
+    jobs: JobMonitor,
 }
 
 impl Session {
@@ -36,6 +37,7 @@ impl Session {
             history: History::default(),
             sidebar: Sidebar::new(jobs),
             viewport: Viewport::new(jobs),
+            jobs: jobs.clone(),
         }
     }
 
@@ -131,9 +133,12 @@ impl Session {
         if let Some(snapshot) = &self.snapshot {
             self.toolbox.update(ToolContext {
                 snapshot,
+                recipe: self.document.revisions().current(),
+                progress: self.jobs.progress(),
                 history: &self.history,
                 settings,
                 parts: &self.sidebar.parts,
+                least_cut: self.sidebar.least_cut(),
             });
         }
     }
@@ -152,20 +157,32 @@ impl Session {
         };
         let context = ToolContext {
             snapshot,
+            recipe: self.document.revisions().current(),
+            progress: self.jobs.progress(),
             history: &self.history,
             settings,
             parts: &self.sidebar.parts,
+            least_cut: self.sidebar.least_cut(),
         };
         let stale_because = self.stale_because();
-        let has_usual_picture = self.toolbox.pictures().is_none();
-        let needs_room =
-            !has_usual_picture || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
+        let needs_room = self.toolbox.pictures().is_some()
+            || matches!(self.toolbox.open, Some(Tab::Changes | Tab::Export));
         if !needs_room || ui.available_width() >= ROOMY_WIDTH {
-            self.sidebar
-                .show(ui, viewed, stale_because.is_some(), actions);
+            let inputs = SidebarInputs {
+                snapshot: viewed,
+                revisions: self.document.revisions(),
+                progress: context.progress,
+                is_stale: stale_because.is_some(),
+            };
+            let is_current =
+                stale_because.is_none() && self.document.state() != FileState::Building;
+            self.sidebar.show(ui, &inputs, actions, |ui, actions| {
+                for tool in self.toolbox.tools.iter().filter(|_| is_current) {
+                    tool.news(ui, context, actions);
+                }
+            });
         }
         self.toolbox.show(ui, context, is_on, actions);
-        toolbar::show(ui, settings, is_on, actions);
         if let Some(reason) = &stale_because {
             let text = RichText::new(format!("{reason} This is the last good save."));
             banner(ui, "stale", Palette::of(ui).warn, text, |_| {});
@@ -177,13 +194,8 @@ impl Session {
             timing,
         };
         let view = self.viewport.show(ui, &inputs, &mut self.toolbox, actions);
-        if has_usual_picture
-            && stale_because.is_none()
-            && self.document.state() != FileState::Building
-        {
-            for tool in &self.toolbox.tools {
-                tool.float(ui, view, context, actions);
-            }
+        if let Some((tool, contents)) = self.toolbox.open_tool().zip(self.viewport.contents()) {
+            tool.handles(ui, view, contents, context, actions);
         }
     }
 }

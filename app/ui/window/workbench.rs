@@ -15,7 +15,7 @@ use crate::ui::panels::folder::FolderView;
 use crate::ui::panels::menu::{MenuBar, Title};
 use crate::ui::panels::palette::CommandPalette;
 use crate::ui::panels::start::StartPage;
-use crate::ui::panels::{help, slicer_copy, status};
+use crate::ui::panels::{help, slicer_copy, status, toolbar};
 use crate::ui::widgets::{banner, icon_button, panel_frame};
 use crate::view::{ViewContents, install_renderer, paint_housekeeping};
 use egui::{Margin, Panel, RichText, Ui};
@@ -318,7 +318,6 @@ impl Workbench {
         let session = self.session.as_ref();
         let bar = MenuBar {
             recent: &self.settings.recent,
-            has_model: session.is_some_and(Session::has_model),
             title: self.title(),
             in_folder: self
                 .folder
@@ -332,6 +331,9 @@ impl Workbench {
             .frame(panel_frame(Margin::symmetric(6, 5)))
             .show(ui, |ui| bar.show(ui, actions));
         if let Some(session) = session {
+            if let Some(snapshot) = &session.viewed {
+                toolbar::show(ui, snapshot, &self.settings, &is_on, actions);
+            }
             let progress = self.jobs.progress();
             Panel::bottom("status")
                 .frame(panel_frame(Margin::symmetric(12, 4)))
@@ -363,7 +365,7 @@ impl Workbench {
                 (Some(session), _) => {
                     session.show(ui, &self.settings, &self.timing, &is_on, actions)
                 }
-                (None, Some(folder)) => folder.show(ui, actions),
+                (None, Some(folder)) => folder.show(ui, &self.settings, actions),
                 (None, None) => self.start_page.show(ui, &self.settings.recent, actions),
             });
     }
@@ -406,12 +408,18 @@ impl eframe::App for Workbench {
             paint_drop_target(ui);
         }
 
+        let is_dragging = ui.input(|input| input.pointer.any_down());
         self.carry_out(actions, ui);
+        if let Some(session) = &mut self.session {
+            session
+                .document
+                .revise(|revisions| revisions.set_dragging(is_dragging));
+        }
         if self.jobs.progress().is_some() {
             ui.request_repaint_after_secs(PROGRESS_REPAINT_SECONDS);
         }
         // A drag changes a setting in every frame, so saving waits for its end.
-        if !ui.input(|input| input.pointer.any_down()) {
+        if !is_dragging {
             self.save_settings();
         }
     }

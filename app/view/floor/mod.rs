@@ -5,7 +5,7 @@ mod plate;
 mod shadow;
 
 pub use grid::{grid, grid_step};
-pub use plate::{build_volumes, plate_grid_step, plates};
+pub use plate::{build_volumes, plate_grid_step, plate_names, plates};
 pub use shadow::shadow;
 
 use meshloupe_core::geometry::Bounds;

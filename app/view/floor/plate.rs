@@ -2,7 +2,7 @@
 
 use super::standing_bounds;
 use crate::gpu::{DepthMode, Overlay, OverlayBuilder};
-use crate::support::ByIdentity;
+use crate::support::{ByIdentity, wording};
 use crate::theme::Palette;
 use crate::view::overlays::faded;
 use egui::Color32;
@@ -37,6 +37,22 @@ pub fn build_volumes(model: &Model, size: DVec3) -> Vec<Bounds> {
         });
     }
     volumes
+}
+
+/// Returns the name of each plate that has a placement for which `is_shown` holds, at the middle of its front edge.
+pub fn plate_names(
+    model: &Model,
+    printer: &Printer,
+    is_shown: impl Fn(usize) -> bool,
+) -> Vec<(DVec3, String)> {
+    let named = |members: &Vec<usize>| {
+        let name = model.plate_name(members.iter().copied().find(|&index| is_shown(index))?)?;
+        let parts = standing_bounds(model, members);
+        let depth = printer.build_volume_mm.unwrap_or(parts.size()).y;
+        let front = parts.centre().with_z(parts.min.z) - DVec3::Y * depth / 2.0;
+        Some((front, wording::printable(name)))
+    };
+    model.plates().iter().filter_map(named).collect()
 }
 
 /// Returns the side of the squares on a bed of this size, in mm. It is a power of ten.

@@ -240,7 +240,7 @@ kinds! {
         place: "resin trap",
         element: "hollow",
         meaning: "This hollow has no way out, so it keeps liquid resin, which later cracks the part or leaks.",
-        remedy: "Add two drains of 3 mm or more, one of them at the pin.",
+        remedy: "Drill a drain of 3 mm or more at the pin. A second one, far from it, lets the air in.",
         policy: Policy {
             counted: Counted::ForResin,
             ..Policy::ORDINARY
@@ -252,7 +252,7 @@ kinds! {
         place: "suction cup",
         element: "hollow",
         meaning: "While it prints, this hollow is open only towards the vat. Each layer pulls a vacuum, which can tear the wall or the part off.",
-        remedy: "Add a vent at the pin, or tilt the part and raise it on supports.",
+        remedy: "Drill a vent at the pin, or tilt the part and raise it on supports.",
         policy: Policy {
             counted: Counted::ForResin,
             ..Policy::ORDINARY
@@ -461,7 +461,7 @@ kinds! {
         place: "speck",
         element: "shell",
         meaning: "A loose shell too small to print.",
-        remedy: "Usually left over from a boolean or a scan. Delete it.",
+        remedy: "Usually left over from a boolean or a scan. Drop it.",
         policy: Policy {
             size: PlaceSize::Diagonal,
             ..Policy::ORDINARY

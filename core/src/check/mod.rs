@@ -32,7 +32,7 @@ const CHECKS: &[Check] = &[
     layers::CHECK,
 ];
 
-pub use fit::fits;
+pub use fit::{factor_to_fit, fits};
 pub use group::Group;
 pub use kind::{About, Kind};
 pub use layers::{LayerLines, LayerPicture, PlacedLayers, Sliced, SupportSetting};

@@ -50,6 +50,38 @@ pub(super) fn apply(scene: Arc<Scene>, parts: &BTreeSet<PartId>) -> Result<Scene
     Ok(scene)
 }
 
+/// Drops the instances whose geometry an edit has emptied. Fails with `reason` if that is all of an object.
+pub(super) fn drop_emptied(
+    scene: &mut Scene,
+    emptied: &BTreeSet<usize>,
+    reason: &str,
+) -> Result<()> {
+    let mut kept = Vec::new();
+    let mut roll = scene.roll.iter_mut().filter(|entry| !entry.is_removed);
+    for (index, instance) in scene.instances.iter().enumerate() {
+        if instance.role == Role::Printed
+            && let Some(entry) = roll.next()
+        {
+            entry.is_removed = emptied.contains(&index);
+        }
+        if !emptied.contains(&index) {
+            kept.push(instance.clone());
+        }
+    }
+    let printed = kept
+        .iter()
+        .filter(|instance| instance.role == Role::Printed);
+    let still_there: BTreeSet<usize> = printed.map(|instance| instance.object).collect();
+    if emptied
+        .iter()
+        .any(|&index| !still_there.contains(&scene.instances[index].object))
+    {
+        return Err(Error::Refused(reason.into()));
+    }
+    scene.replace_instances(kept);
+    Ok(())
+}
+
 /// Returns the geometry without the sets among `parts`. Triangles that are in no set count as one more set, after the
 /// named ones.
 fn without_sets(geometry: &Geometry, parts: &BTreeSet<PartId>) -> Geometry {

@@ -41,7 +41,10 @@ pub(crate) fn settle_on_plates(
     let growth = first.motion.matrix3.z_axis.length();
     // The beds are known only in the file's own unit and axes.
     let has_beds = options.world_from_file(&scene) == Options::default().world_from_file(&scene);
-    let is_tipped = tipped_objects(&scene, options);
+    let mut is_tipped = tipped_objects(&scene, options);
+    for (is_tipped, object) in is_tipped.iter_mut().zip(&scene.objects) {
+        *is_tipped |= object.has_cut_base;
+    }
     let lowest = if is_tipped.contains(&true) {
         lowest_material(&scene, options, progress)?
     } else {
@@ -105,7 +108,7 @@ fn tipped_objects(scene: &Scene, options: Options) -> Vec<bool> {
 }
 
 /// Moves each object by its entry of `shifts`, which are in mm with Z up.
-fn shift_objects(scene: &mut Scene, shifts: &[DVec3], options: Options) {
+pub(super) fn shift_objects(scene: &mut Scene, shifts: &[DVec3], options: Options) {
     let file_from_world = options.world_from_file(scene).inverse();
     let mut motions = vec![DAffine3::IDENTITY; shifts.len()];
     for (motion, &shift) in motions.iter_mut().zip(shifts) {

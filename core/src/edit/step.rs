@@ -1,9 +1,10 @@
-//! One edit, and a list of them.
+//! One edit.
 
-use super::{CleanUp, Repair, Scale, Weld, leave_out, transform, weld};
+use super::{
+    BaseCut, CleanUp, Crumbs, Drill, Repair, Scale, Weld, leave_out, transform, weld, without,
+};
 use crate::base::{Progress, Result, readable};
-use crate::io::Target;
-use crate::model::{Model, PartId};
+use crate::model::PartId;
 use crate::scene::{Geometry, Options, Scene};
 use glam::DQuat;
 use rayon::prelude::*;
@@ -31,12 +32,42 @@ pub enum Edit {
     /// stands instead.
     Turn(DQuat),
     /// Turns each of these objects where it stands, and keeps all objects on the bed and clear of each other. An
-    /// object is given as [`Model::object_of`] gives it.
+    /// object is given as [`crate::model::Model::object_of`] gives it.
     TurnObjects(BTreeMap<usize, DQuat>),
     /// Scales everything about the origin. In a slicer's project, each plate's objects grow about their own middle.
     Scale(Scale),
-    /// Leaves these parts out.
+    /// Leaves out the parts whose [labels](crate::model::Part::label) match any of these patterns. `*` stands for any
+    /// text, and case does not count.
+    Without(Vec<String>),
+    /// Leaves out these of the parts that are still there, as an export does with those that are hidden.
     LeaveOut(BTreeSet<PartId>),
+    /// Drops loose shells.
+    DropCrumbs(Crumbs),
+    /// Cuts the base flat.
+    CutBase(BaseCut),
+    /// Drills a hole.
+    Drill(Drill),
+}
+
+/// An edit's rank in a recipe.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Weld,
+    CleanUp,
+    /// Parts go before the scale, so that a height to scale to is that of what is printed.
+    Without,
+    /// The scale goes before the turns, so that a turn never resizes the part.
+    Scale,
+    Turn,
+    TurnObjects,
+    /// Hidden parts go after those, so that the rest keep the size and the place that they are shown with.
+    LeaveOut,
+    CrumbsAsRead,
+    /// A repair must hold for the numbers that are written. Cutting and drilling keep what it made sound.
+    Repair,
+    CutBase,
+    Drill,
+    CrumbsOfResult,
 }
 
 impl Edit {
@@ -63,43 +94,64 @@ impl Edit {
                 transform::with_objects_turned(&scene, turns, options, progress)?
             }
             Self::Scale(scale) => transform::scaled(scene, scale, options, progress)?,
+            Self::Without(ref patterns) => without::apply(scene, patterns, options)?,
             Self::LeaveOut(ref parts) => leave_out::apply(scene, parts)?,
+            Self::DropCrumbs(ref crumbs) => crumbs.apply(scene)?,
+            Self::CutBase(cut) => cut.apply(scene, options, progress)?,
+            Self::Drill(drill) => drill.apply(scene, options, progress)?,
         };
         log::debug!("Made the edit: {self}");
         edited.edits.push(self.to_string());
         Ok(Arc::new(edited))
     }
 
-    fn does_nothing(&self) -> bool {
+    pub(super) fn does_nothing(&self) -> bool {
         match self {
             Self::Weld { weld, .. } => *weld == Weld::Auto,
             Self::CleanUp(steps) => *steps == CleanUp::default(),
             Self::Turn(turn) => *turn == DQuat::IDENTITY,
             Self::TurnObjects(turns) => turns.is_empty(),
             Self::LeaveOut(parts) => parts.is_empty(),
-            Self::Repair(_) | Self::Scale(_) => false,
+            Self::Without(patterns) => patterns.is_empty(),
+            Self::DropCrumbs(crumbs) => crumbs.count() == 0,
+            Self::CutBase(cut) => cut.mm == 0.0,
+            Self::Repair(_) | Self::Scale(_) | Self::Drill(_) => false,
         }
     }
 
-    fn is_turn(&self) -> bool {
+    pub(super) fn is_turn(&self) -> bool {
         matches!(self, Self::Turn(_) | Self::TurnObjects(_))
     }
 
-    fn changes_meshes(&self) -> bool {
+    pub(super) fn changes_meshes(&self) -> bool {
         matches!(self, Self::Weld { .. } | Self::CleanUp(_) | Self::Repair(_))
     }
 
-    /// Returns the edit's rank in a recipe. Scaling comes before turning, so that a height to scale to is that of the
-    /// unturned part, and a turn never resizes it. A repair comes last, since it must hold for the numbers that are
-    /// written.
-    fn stage(&self) -> u8 {
+    pub(super) fn stage(&self) -> Stage {
         match self {
-            Self::Weld { .. } | Self::CleanUp(_) => 0,
-            Self::Scale(_) => 1,
-            Self::Turn(_) => 2,
-            Self::TurnObjects(_) => 3,
-            Self::LeaveOut(_) => 4,
-            Self::Repair(_) => 5,
+            Self::Weld { .. } => Stage::Weld,
+            Self::CleanUp(_) => Stage::CleanUp,
+            Self::Without(_) => Stage::Without,
+            Self::Scale(_) => Stage::Scale,
+            Self::Turn(_) => Stage::Turn,
+            Self::TurnObjects(_) => Stage::TurnObjects,
+            Self::LeaveOut(_) => Stage::LeaveOut,
+            Self::DropCrumbs(crumbs) if crumbs.follow_repair => Stage::CrumbsOfResult,
+            Self::DropCrumbs(_) => Stage::CrumbsAsRead,
+            Self::Repair(_) => Stage::Repair,
+            Self::CutBase(_) => Stage::CutBase,
+            Self::Drill(_) => Stage::Drill,
+        }
+    }
+
+    /// Returns whether a recipe cannot hold both, so that this one takes the place of the `earlier`.
+    pub fn replaces(&self, earlier: &Self) -> bool {
+        match (self, earlier) {
+            (Self::CutBase(new), Self::CutBase(old)) => {
+                new.object.is_none() || new.object == old.object
+            }
+            (Self::DropCrumbs(_) | Self::Drill(_), _) => self == earlier,
+            _ => self.stage() == earlier.stage(),
         }
     }
 }
@@ -124,6 +176,20 @@ impl std::fmt::Display for Edit {
             Self::CleanUp(steps) => formatter.write_str(&steps.names().join(", ")),
             Self::Repair(_) => formatter.write_str("repair"),
             Self::Scale(scale) => scale.fmt(formatter),
+            Self::Without(patterns) => write!(formatter, "leave out {}", patterns.join(", ")),
+            Self::DropCrumbs(crumbs) => write!(
+                formatter,
+                "drop {}",
+                readable::counted(crumbs.count(), "loose piece")
+            ),
+            Self::CutBase(cut) => {
+                write!(formatter, "cut {} off the base", readable::length(cut.mm))
+            }
+            Self::Drill(drill) => write!(
+                formatter,
+                "drill a hole of {}",
+                readable::length(drill.diameter_mm)
+            ),
             Self::LeaveOut(parts) => {
                 write!(
                     formatter,
@@ -145,171 +211,6 @@ impl std::fmt::Display for Edit {
                 )
             }
         }
-    }
-}
-
-/// Everything that makes a model of a file: how its numbers are taken, and the edits in order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recipe {
-    /// The unit and the up axis.
-    pub options: Options,
-    /// The edits, in the order that they are made in.
-    pub edits: Vec<Edit>,
-}
-
-impl Recipe {
-    /// Returns the rotation that its turns of the whole scene add up to.
-    pub fn turn(&self) -> DQuat {
-        let mut sum = DQuat::IDENTITY;
-        for edit in &self.edits {
-            if let Edit::Turn(turn) = edit {
-                sum = *turn * sum;
-            }
-        }
-        sum
-    }
-
-    /// Returns the edits that turn the scene or some of its objects.
-    pub fn turns(&self) -> impl Iterator<Item = Edit> {
-        self.edits.iter().filter(|edit| edit.is_turn()).cloned()
-    }
-
-    /// Returns whether anything is turned.
-    pub fn is_turned(&self) -> bool {
-        self.edits.iter().any(Edit::is_turn)
-    }
-
-    /// Returns the recipe with these edits in place of its [`Self::turns`].
-    pub fn with_turns(&self, turns: impl IntoIterator<Item = Edit>) -> Self {
-        self.replacing(Edit::is_turn, turns)
-    }
-
-    /// Returns the recipe with this turn of the whole scene in place of any other turn.
-    pub fn turned(&self, turn: DQuat) -> Self {
-        self.with_turns([Edit::Turn(turn)])
-    }
-
-    /// Returns the recipe with some objects of `scene` turned further, from how the recipe stands them. The only
-    /// object of a scene is turned about the origin.
-    pub fn turned_further(
-        &self,
-        scene: &Scene,
-        turns: impl IntoIterator<Item = (usize, DQuat)>,
-    ) -> Self {
-        let mut whole = self.turn();
-        let mut by_object = self.object_turns();
-        for (object, turn) in turns {
-            let sum = if scene.objects.len() == 1 {
-                &mut whole
-            } else {
-                by_object.entry(object).or_default()
-            };
-            *sum = followed_by(*sum, turn);
-        }
-        by_object.retain(|_, turn| *turn != DQuat::IDENTITY);
-        self.with_turns([Edit::Turn(whole), Edit::TurnObjects(by_object)])
-    }
-
-    fn object_turns(&self) -> BTreeMap<usize, DQuat> {
-        let turns = self.edits.iter().find_map(|edit| match edit {
-            Edit::TurnObjects(turns) => Some(turns.clone()),
-            _ => None,
-        });
-        turns.unwrap_or_default()
-    }
-
-    /// Returns the recipe with these parts left out, and no others.
-    pub fn leaving_out(&self, parts: BTreeSet<PartId>) -> Self {
-        self.replacing(
-            |edit| matches!(edit, Edit::LeaveOut(_)),
-            [Edit::LeaveOut(parts)],
-        )
-    }
-
-    /// Returns its scale, if it has one.
-    pub fn scale(&self) -> Option<Scale> {
-        self.edits.iter().find_map(|edit| match edit {
-            Edit::Scale(scale) => Some(*scale),
-            _ => None,
-        })
-    }
-
-    /// Returns its repair, if it has one.
-    pub fn repair(&self) -> Option<&Repair> {
-        self.edits.iter().find_map(|edit| match edit {
-            Edit::Repair(repair) => Some(repair),
-            _ => None,
-        })
-    }
-
-    /// Returns the recipe with this repair, or none, in place of any other.
-    pub fn with_repair(&self, repair: Option<Repair>) -> Self {
-        self.replacing(
-            |edit| matches!(edit, Edit::Repair(_)),
-            repair.map(Edit::Repair),
-        )
-    }
-
-    /// Returns the recipe with its repair, if it has one, set to merge each object's parts if `target` cannot keep them
-    /// apart.
-    pub fn for_target(&self, target: Target) -> Self {
-        let fitted = |repair: &Repair| Repair {
-            merges_parts: target.is_flat(),
-            ..repair.clone()
-        };
-        self.with_repair(self.repair().map(fitted))
-    }
-
-    /// Swaps some edits for `new` ones. It sorts the result by stage, and drops edits that do nothing.
-    fn replacing(
-        &self,
-        is_replaced: impl Fn(&Edit) -> bool,
-        new: impl IntoIterator<Item = Edit>,
-    ) -> Self {
-        let kept = self.edits.iter().filter(|edit| !is_replaced(edit)).cloned();
-        let mut edits: Vec<Edit> = kept
-            .chain(new)
-            .filter(|edit| !edit.does_nothing())
-            .collect();
-        edits.sort_by_key(Edit::stage);
-        Self {
-            options: self.options,
-            edits,
-        }
-    }
-
-    /// Returns the edits that change a mesh, and not only its pose or size.
-    pub fn mesh_edits(&self) -> impl Iterator<Item = Edit> {
-        self.edits
-            .iter()
-            .filter(|edit| edit.changes_meshes())
-            .cloned()
-    }
-
-    /// Returns the recipe with these edits in place of its [`Self::mesh_edits`].
-    pub fn with_mesh_edits(&self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        self.replacing(Edit::changes_meshes, edits)
-    }
-
-    /// Makes the edits, and returns the model of the result.
-    pub fn model(&self, scene: Arc<Scene>, progress: &Progress) -> Result<Model> {
-        let edited = self.edits.iter().try_fold(scene, |scene, edit| {
-            edit.apply(scene, self.options, progress)
-        })?;
-        progress.begin("Joining edges")?;
-        Ok(Model::new(edited, self.options))
-    }
-}
-
-/// Returns one turn after another. Turns that cancel out give exactly no turn.
-fn followed_by(first: DQuat, second: DQuat) -> DQuat {
-    /// A unit quaternion with an axis part shorter than this turns only by rounding.
-    const ROUNDING: f64 = 1e-7;
-    let sum = (second * first).normalize();
-    if sum.xyz().length() < ROUNDING {
-        DQuat::IDENTITY
-    } else {
-        sum
     }
 }
 

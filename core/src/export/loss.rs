@@ -13,6 +13,8 @@ use serde::Serialize;
 
 /// A shift under this fraction of the largest coordinate is only the rounding of a transform in double precision.
 const ROUNDING_FRACTION: f64 = 1e-13;
+/// No printer places a line more finely than this.
+const PRINTABLE_SHIFT_MM: f64 = 0.01;
 
 macro_rules! loss_kinds {
     ($($kind:ident: $title:literal,)*) => {
@@ -65,6 +67,19 @@ pub struct Loss {
     /// A box, in mm, round a place where the loss shows. If there are several places, it is one of them.
     #[serde(rename = "place_mm", skip_serializing_if = "Option::is_none")]
     pub place: Option<Bounds>,
+}
+
+impl Loss {
+    /// Returns whether a slicer may print something else because of it.
+    pub fn changes_the_print(&self) -> bool {
+        match self.kind {
+            LossKind::Objects | LossKind::SlicerData => true,
+            // Only a new fault has a place. Vertices that are merely merged change no layer.
+            LossKind::Topology => self.place.is_some(),
+            LossKind::Precision => self.shift_mm.is_some_and(|mm| mm > PRINTABLE_SHIFT_MM),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Default)]

@@ -134,7 +134,7 @@ fn round_readings(round: Round, picked: DVec3) -> Vec<Reading> {
         readings.push(length(if round.is_hole { "Depth" } else { "Length" }, ends));
     }
     if round.is_hole && round.is_whole {
-        readings.push(length("Passes through", across(round.clear_radius)));
+        readings.push(length("Largest rod that fits", across(round.clear_radius)));
     }
     readings
 }

@@ -133,6 +133,12 @@ impl Model {
             .fold(0.0, f64::max)
     }
 
+    /// Returns the factor by which edits have scaled it.
+    pub fn scale_factor(&self) -> f64 {
+        let first = self.scene.objects.first();
+        first.map_or(1.0, |object| object.motion.matrix3.z_axis.length())
+    }
+
     /// Returns each distinct mesh.
     pub fn shapes(&self) -> &[Arc<Shape>] {
         &self.shapes

@@ -6,7 +6,8 @@
 use super::Model;
 use crate::geometry::Bounds;
 use crate::mesh::TriangleId;
-use crate::scene::Role;
+use crate::scene::{ObjectState, Role};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 /// A named member of an object, which the user can hide or pick.
@@ -14,6 +15,10 @@ use std::collections::BTreeSet;
 pub struct Part {
     /// Its name, which is never empty.
     pub name: String,
+    /// What a pattern can leave it out by. That is its name, followed by `#2` if it is the second of that name.
+    pub label: String,
+    /// Whether the user has left it out. A part that is gone altogether is among [`Model::removed_parts`] instead.
+    pub is_left_out: bool,
     /// What a slicer does with it.
     pub role: Role,
     /// Whether it is printed.
@@ -108,6 +113,13 @@ impl Model {
         }
     }
 
+    /// Returns the name of the plate that a placement is on, in a project that has several.
+    pub fn plate_name(&self, placement: usize) -> Option<&str> {
+        let plates = &self.scene.plates;
+        let plate = self.plate_of(placement).filter(|_| plates.len() > 1)?;
+        Some(&plates[plate])
+    }
+
     /// Returns the placements of the printed parts of each object.
     pub fn objects(&self) -> Vec<Vec<usize>> {
         self.grouped_by(|index| self.object_of(index))
@@ -115,20 +127,51 @@ impl Model {
 
     /// Returns its instances or, where it has only one, that mesh's solids, objects and groups.
     pub fn parts(&self) -> Vec<Part> {
-        if self.parts_are_sets() {
+        let mut parts = if self.parts_are_sets() {
             self.sets_as_parts()
         } else {
             (0..self.placements.len())
                 .map(|index| self.placement_as_part(index))
                 .collect()
+        };
+        let mut known = self
+            .scene
+            .roll
+            .iter()
+            .filter(|entry| !entry.is_removed && !self.parts_are_sets());
+        let mut namesakes: FxHashMap<String, usize> = FxHashMap::default();
+        for part in parts.iter_mut().filter(|part| part.role == Role::Printed) {
+            let count = namesakes.entry(part.name.to_lowercase()).or_default();
+            *count += 1;
+            part.label = match known.next() {
+                Some(entry) => entry.label.clone(),
+                None if *count > 1 => format!("{}#{count}", part.name),
+                None => part.name.clone(),
+            };
         }
+        parts
+    }
+
+    /// Returns the label of each part that was left out by name and is no longer among [`Self::parts`], with the number
+    /// of printed parts that are still before it.
+    pub fn removed_parts(&self) -> Vec<(usize, &str)> {
+        let mut removed = Vec::new();
+        for (index, entry) in self.scene.roll.iter().enumerate() {
+            if entry.is_removed {
+                removed.push((index - removed.len(), entry.label.as_str()));
+            }
+        }
+        removed
     }
 
     fn placement_as_part(&self, index: usize) -> Part {
         let placement = &self.placements[index];
         let plates = &self.scene.plates;
+        let name = self.name_at(index, None);
         Part {
-            name: self.name_at(index, None),
+            label: name.clone(),
+            name,
+            is_left_out: self.scene.objects[self.object_of(index)].state == ObjectState::LeftOut,
             role: placement.role,
             counted: placement.counted,
             plate: self
@@ -161,6 +204,12 @@ impl Model {
                 .union(Bounds::of_triangle(shape.mesh.points(triangle)));
         }
         parts.pop_if(|unnamed| unnamed.triangles == 0);
+        for (part, name) in parts.iter_mut().zip(&shape.attributes.set_names) {
+            if part.triangles == 0 {
+                part.name.clone_from(name);
+                part.is_left_out = true;
+            }
+        }
         for part in &mut parts {
             part.bounds = part.bounds.transformed(&self.placements[0].transform);
         }

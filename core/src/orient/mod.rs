@@ -15,9 +15,12 @@
 //! A part that fits the printer only at a slant that is not among those directions is said not to fit. Once eight poses
 //! are sliced and one of them is sound, the rest are not, so a pose whose many overhangs are all bridges can be missed.
 
+mod foothold;
 mod measuring;
 mod resting;
 mod search;
+
+pub use foothold::least_base_cut;
 
 use crate::base::{Error, Progress, Result};
 use crate::check::{Printer, alike_objects};

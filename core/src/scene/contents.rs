@@ -1,8 +1,8 @@
 //! The `Scene` type, which holds everything that was read from one file.
 
 use super::{
-    Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, SourceProject,
-    Texture,
+    Geometry, Instance, Material, Note, Object, Paint, ProjectPrinter, RepairLog, RollEntry,
+    SourceProject, Texture,
 };
 use crate::base::{Result, Unit, Up, invalid, limits};
 use crate::mesh::{Attributes, Mesh, weld_exact};
@@ -46,6 +46,8 @@ pub struct Scene {
     pub(crate) sources: Vec<PathBuf>,
     /// Each edit that made this from the file, in words.
     pub(crate) edits: Vec<String>,
+    /// The file's printed instances in order, if any part has been left out by name.
+    pub(crate) roll: Vec<RollEntry>,
     pub(crate) repair_log: Option<Arc<RepairLog>>,
     pub(crate) integrity: Integrity,
     /// Whether the file's coordinates had only single precision.

@@ -25,7 +25,7 @@ pub(crate) use geometry::{Geometry, MeshType, Provenance};
 pub(crate) use material::Material;
 pub use options::Options;
 pub(crate) use paint::{Coat, CoatKey, Paint};
-pub(crate) use placing::{Instance, Object, ObjectState, stretch_key};
+pub(crate) use placing::{Instance, Object, ObjectState, RollEntry, stretch_key};
 pub(crate) use print_settings::{Brim, Filament, PrintSettings, Supports, WallGenerator};
 pub(crate) use project::{SourceProject, StoredGeometry, StoredItem, StoredMesh};
 pub(crate) use slicer::ProjectPrinter;

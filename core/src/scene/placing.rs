@@ -16,6 +16,8 @@ pub struct Object {
     /// How edits have moved it, in the file's unit and axes. Its instances' transforms include
     /// this.
     pub motion: DAffine3,
+    /// Whether an edit has cut its base off, so that it stands on the bed wherever the file had it.
+    pub has_cut_base: bool,
     /// How a slicer's project prints it.
     pub settings: Option<Arc<PrintSettings>>,
 }
@@ -31,6 +33,15 @@ pub enum ObjectState {
     Parked,
     /// The user left it out.
     LeftOut,
+}
+
+/// One of the file's printed instances, after some were left out by name.
+#[derive(Clone, Debug)]
+pub struct RollEntry {
+    /// The label that it had while all were there.
+    pub label: String,
+    /// Whether it is no longer among the scene's instances.
+    pub is_removed: bool,
 }
 
 /// A geometry, placed as a part of an object. An object's instances are consecutive.
@@ -146,6 +157,32 @@ impl Scene {
         }
         for (object, &motion) in self.objects.iter_mut().zip(motions) {
             object.motion = motion * object.motion;
+        }
+    }
+
+    /// Returns the transform to an object's own space, in which it lies as the file has it, whatever its edits.
+    pub(crate) fn object_from_file(&self, object: usize) -> DAffine3 {
+        self.objects[object].motion.inverse()
+    }
+
+    /// Gives instances, by their indices, other geometries. Where all the instances of one get the same, it keeps its
+    /// index, so that a slicer's project can still be written.
+    pub(crate) fn give_geometries(&mut self, changes: Vec<(Vec<usize>, Geometry)>) {
+        let mut uses = vec![0; self.geometries.len()];
+        for instance in &self.instances {
+            uses[instance.geometry] += 1;
+        }
+        for (instances, geometry) in changes {
+            let old = self.instances[instances[0]].geometry;
+            if uses[old] == instances.len() {
+                self.geometries[old] = geometry;
+                continue;
+            }
+            uses[old] -= instances.len();
+            for index in instances {
+                self.instances[index].geometry = self.geometries.len();
+            }
+            self.geometries.push(geometry);
         }
     }
 

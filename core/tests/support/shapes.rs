@@ -265,3 +265,52 @@ pub fn jack() -> Mesh {
     ];
     joined(turns.map(|turn| transformed(spike.clone(), turn)))
 }
+
+/// A ball of 20 mm radius round the origin, with this many rings from pole to pole.
+pub fn ball(rings: u32) -> Mesh {
+    let point = |ring: u32, turn: u32| {
+        let (tilt, turn) = (
+            std::f64::consts::PI * f64::from(ring) / f64::from(rings),
+            std::f64::consts::PI * f64::from(turn) / f64::from(rings),
+        );
+        DVec3::new(
+            tilt.sin() * turn.cos(),
+            tilt.sin() * turn.sin(),
+            -tilt.cos(),
+        ) * 20.0
+    };
+    let around = 2 * rings;
+    let positions = (0..=rings)
+        .flat_map(|ring| (0..around).map(move |turn| point(ring, turn)))
+        .collect();
+    let at = |ring: u32, turn: u32| {
+        ring * around
+            + if ring.is_multiple_of(rings) {
+                0
+            } else {
+                turn % around
+            }
+    };
+    let quads = (0..rings).flat_map(|ring| {
+        (0..around).map(move |turn| {
+            [
+                at(ring, turn),
+                at(ring, turn + 1),
+                at(ring + 1, turn + 1),
+                at(ring + 1, turn),
+            ]
+        })
+    });
+    Mesh::new(
+        positions,
+        quads
+            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
+            .filter(|[a, b, c]| a != b && b != c && c != a)
+            .collect(),
+    )
+}
+
+/// A ball round the origin, whose facets are fine enough to pass for round.
+pub fn sphere(radius: f64) -> Mesh {
+    transformed(ball(32), DAffine3::from_scale(DVec3::splat(radius / 20.0)))
+}

@@ -3,6 +3,7 @@
 use crate::state::GalleryEntry;
 use crate::support::wording;
 use crate::theme::Palette;
+use crate::ui::widgets;
 use egui::{RichText, Ui};
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Judgement, Verdict};
@@ -31,6 +32,8 @@ pub struct FolderChoices {
     words: String,
     /// The one verdict to show, or `None` for all.
     verdict: Option<Verdict>,
+    /// Whether only the files that need supports are shown.
+    needs_supports: bool,
     /// Whether a file is opened as soon as it is saved.
     pub follows_saves: bool,
 }
@@ -60,10 +63,10 @@ fn largest_first(a: &GalleryEntry, b: &GalleryEntry) -> Ordering {
 impl FolderChoices {
     /// Returns the entries that pass the filter, in the chosen order.
     pub fn arrange(&self, entries: &[GalleryEntry]) -> Vec<GalleryEntry> {
-        let words = self.words.to_lowercase();
         let mut shown: Vec<GalleryEntry> = entries
             .iter()
-            .filter(|entry| has_verdict(entry, self.verdict) && has_words(entry, &words))
+            .filter(|entry| has_verdict(entry, self.verdict) && has_words(entry, &self.words))
+            .filter(|entry| !self.needs_supports || needs_supports(entry))
             .cloned()
             .collect();
         match self.order {
@@ -82,6 +85,8 @@ impl FolderChoices {
             .accessible_name("Filter");
         ui.add_space(8.0);
         self.verdict_buttons(ui, entries);
+        let count = readable::count(entries.iter().filter(|entry| needs_supports(entry)).count());
+        ui.toggle_value(&mut self.needs_supports, format!("With supports {count}"));
         ui.add_space(8.0);
         ui.name_inputs("Order", |ui| self.order_selector(ui));
         ui.add_space(8.0);
@@ -132,14 +137,20 @@ impl FolderChoices {
     }
 }
 
+fn needs_supports(entry: &GalleryEntry) -> bool {
+    judgement_of(entry).is_some_and(|judgement| judgement.supports == Some(true))
+}
+
 /// Returns whether a file has this verdict. Every file passes for `None`.
 fn has_verdict(entry: &GalleryEntry, verdict: Option<Verdict>) -> bool {
     verdict.is_none() || verdict_of(entry) == verdict
 }
 
-/// Returns whether each of the lowercase `words` is in the file's name or in its verdict's text.
+/// Returns whether each of the `words` is in the file's name or in its verdict's text.
 fn has_words(entry: &GalleryEntry, words: &str) -> bool {
     let verdict = judgement_of(entry).map(wording::with_reason);
-    let text = format!("{} {}", entry.name, verdict.unwrap_or_default()).to_lowercase();
-    words.split_whitespace().all(|word| text.contains(word))
+    widgets::has_words(
+        &format!("{} {}", entry.name, verdict.unwrap_or_default()),
+        words,
+    )
 }

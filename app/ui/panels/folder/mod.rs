@@ -3,7 +3,8 @@
 mod card;
 mod choices;
 
-use crate::state::{Gallery, GalleryEntry};
+use super::strict_switch;
+use crate::state::{Gallery, GalleryEntry, Settings};
 use crate::support::{ByIdentity, Memo};
 use crate::theme::Palette;
 use crate::ui::actions::{Action, edit_choices};
@@ -12,6 +13,7 @@ use card::Thumbnails;
 use choices::FolderChoices;
 use egui::{Ui, vec2};
 use meshloupe_core::base::readable;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Cards stretch from this width, in points, to fill each row.
@@ -113,12 +115,18 @@ impl FolderView {
     }
 
     /// Shows the controls and the cards. Only the cache of thumbnails changes here.
-    pub fn show(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, settings: &Settings, actions: &mut Vec<Action>) {
         let entries = self.entries.clone().unwrap_or_default();
         strip(ui, "folder", |ui| {
             edit_choices(&self.choices, actions, |choices, _| {
                 choices.controls(ui, &entries)
-            })
+            });
+            let mut changed = settings.clone();
+            strict_switch(ui, &mut changed.strict, false);
+            if changed != *settings {
+                actions.push(Action::SetSettings(changed.into()));
+            }
+            printers_in_use(ui, &entries);
         });
         if let Some(notice) = self.gallery.unbuilt_notice() {
             egui::Frame::NONE
@@ -162,5 +170,22 @@ impl FolderView {
                 });
             }
         });
+    }
+}
+
+/// Names the printer that the files are judged by. Each slicer's project may bring its own.
+fn printers_in_use(ui: &mut Ui, entries: &[GalleryEntry]) {
+    let summaries = entries
+        .iter()
+        .filter_map(|entry| entry.outcome.as_ref()?.as_ref().ok());
+    let printers: BTreeSet<&str> = summaries.map(|summary| summary.printer.as_str()).collect();
+    ui.add_space(8.0);
+    match Vec::from_iter(printers)[..] {
+        [] => {}
+        [only] => _ = hint(ui, only),
+        ref several => {
+            _ = hint(ui, format!("Judged by {} printers", several.len()))
+                .on_hover_text(several.join("\n"))
+        }
     }
 }

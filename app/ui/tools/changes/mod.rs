@@ -13,7 +13,7 @@ use crate::ui::tools::place_stepper::place_stepper;
 use crate::ui::tools::tool::{Tool, ToolContext};
 use crate::ui::widgets::{Row, STEPPER_WIDTH, card, fact, hint};
 use crate::view::{ChangeMap, Focus, Markers, Pin, ViewContents};
-use egui::{Rect, RichText, Ui};
+use egui::{RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
 use meshloupe_core::compare::Comparison;
@@ -172,11 +172,11 @@ impl Tool for ChangesTool {
         }
     }
 
-    fn float(&self, ui: &mut Ui, view: Rect, context: ToolContext, actions: &mut Vec<Action>) {
+    fn news(&self, ui: &mut Ui, context: ToolContext, actions: &mut Vec<Action>) {
         let save = context.history.saves.last().map(|save| save.number);
         if let Some(compared) = &self.compared
             && self.choices.dismissed != save
-            && change_line::show(ui, view, compared, &self.choices.reference)
+            && change_line::show(ui, compared, &self.choices.reference)
         {
             edit_choices(&self.choices, actions, |choices, _| {
                 choices.dismissed = save

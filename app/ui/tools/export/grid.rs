@@ -2,11 +2,9 @@
 //! kind of loss that any format has.
 
 use super::losses::{LossTable, usual_variant};
-use crate::support::wording;
 use crate::theme::{self, BODY, Palette, SMALL};
 use crate::ui::icons;
 use egui::{Align2, Color32, Rect, Response, Sense, Ui, pos2, vec2};
-use meshloupe_core::base::readable;
 use meshloupe_core::export::{Loss, LossKind};
 use meshloupe_core::io::Target;
 
@@ -17,17 +15,15 @@ const VERTICAL_PADDING: f32 = 3.0;
 
 struct Grid<'a> {
     table: &'a LossTable,
-    /// The kind of loss in each row below the header. If nothing is lost, there is one row of
-    /// `None`.
+    /// The kind of loss in each row below the header. The first is `None`, and is for the print as a whole.
     rows: Vec<Option<LossKind>>,
     rect: Rect,
 }
 
 pub fn show(ui: &mut Ui, table: &LossTable, chosen: &mut Target) {
-    let mut rows: Vec<_> = table.kinds().into_iter().map(Some).collect();
-    if rows.is_empty() {
-        rows.push(None);
-    }
+    let rows: Vec<_> = std::iter::once(None)
+        .chain(table.kinds().into_iter().map(Some))
+        .collect();
     let height = ROW_HEIGHT * (1 + rows.len()) as f32 + 2.0 * VERTICAL_PADDING;
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let grid = Grid { table, rows, rect };
@@ -72,7 +68,7 @@ impl Grid<'_> {
     fn paint_titles(&self, ui: &Ui) {
         let color = Palette::of(ui).weak;
         for (index, kind) in self.rows.iter().enumerate() {
-            let title = kind.map_or("Keeps all", |kind| kind.title());
+            let title = kind.map_or("The print", |kind| kind.title());
             let at = pos2(self.rect.left(), self.row_middle(index + 1));
             ui.painter()
                 .text(at, Align2::LEFT_CENTER, title, BODY, color);
@@ -92,25 +88,27 @@ impl Grid<'_> {
     }
 
     fn cell(&self, target: Target, kind: Option<LossKind>, palette: &Palette) -> (String, Color32) {
-        let losses = match self.table.get(target) {
+        let measured = match self.table.get(target) {
             None => return ("…".into(), palette.weak),
             Some(Err(_)) => return (icons::X.into(), palette.bad),
-            Some(Ok(measured)) => &measured.losses,
+            Some(Ok(measured)) => measured,
         };
-        match losses.iter().find(|loss| Some(loss.kind) == kind) {
-            Some(loss) => (amount_text(loss), palette.warn),
-            None => (icons::CHECK.into(), palette.good),
+        let Some(kind) = kind else {
+            return if measured.changes_the_print() {
+                ("differs".into(), palette.warn)
+            } else {
+                ("same".into(), palette.good)
+            };
+        };
+        let of_kind = || measured.losses.iter().filter(|loss| loss.kind == kind);
+        if of_kind().any(Loss::changes_the_print) {
+            ("lost".into(), palette.warn)
+        } else if of_kind().next().is_none() {
+            (icons::CHECK.into(), palette.weak)
+        } else if kind == LossKind::Precision {
+            ("rounds".into(), palette.weak)
+        } else {
+            ("lost".into(), palette.weak)
         }
-    }
-}
-
-/// Returns how much is lost, in few enough letters for a cell.
-fn amount_text(loss: &Loss) -> String {
-    match (loss.count, loss.shift_mm) {
-        (Some(count), _) => wording::compact(count),
-        (_, Some(mm)) if mm < 1e-4 => format!("{} nm", (mm * 1e6).ceil()),
-        (_, Some(mm)) if mm < 0.1 => format!("{} µm", readable::significant(mm * 1e3, 1)),
-        (_, Some(mm)) => format!("{} mm", readable::significant(mm, 1)),
-        _ => "lost".into(),
     }
 }

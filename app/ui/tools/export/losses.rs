@@ -14,6 +14,12 @@ pub struct TargetLosses {
     pub notes: Vec<String>,
 }
 
+impl TargetLosses {
+    pub fn changes_the_print(&self) -> bool {
+        self.losses.iter().any(Loss::changes_the_print)
+    }
+}
+
 /// What a target loses, or why it cannot be written.
 pub type Measured = Result<ByIdentity<TargetLosses>, String>;
 

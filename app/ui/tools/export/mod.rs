@@ -11,13 +11,12 @@ use crate::ui::commands::{Command, Tab};
 use crate::ui::icons;
 use crate::ui::outputs::{Output, OutputContent};
 use crate::ui::tools::tool::{Tool, ToolContext};
-use crate::ui::widgets::{card, heading, heading_text, hint, icon_button, primary_button};
+use crate::ui::widgets::{card, heading, hint, icon_button, primary_button, working};
 use crate::view::Focus;
 use egui::{RichText, Ui};
-use glam::DAffine3;
 use losses::{ExportRecipe, LossTable, TableInputs, TargetLosses, usual_variant};
 use meshloupe_core::base::{Result, readable};
-use meshloupe_core::edit::Recipe;
+use meshloupe_core::check::Verdict;
 use meshloupe_core::export::Loss;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::io::Target;
@@ -31,15 +30,11 @@ const TOLERANCES_MM: [f64; 6] = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1];
 #[derive(Clone, PartialEq)]
 struct FormatChoices {
     target: Target,
-    /// Whether the model is exported as it is turned in the view, and not as it stands in the file.
-    keeps_turn: bool,
     leaves_out_hidden: bool,
 }
 
 pub struct ExportTool {
     choices: FormatChoices,
-    /// The recipe that another tab was trying out when the user came here to export. It is not one of the revisions.
-    trial: Option<Recipe>,
     table: Job<TableInputs, LossTable>,
     /// The snapshot and the recipe that the table was last asked for.
     measured: Option<(Snapshot, ExportRecipe)>,
@@ -56,16 +51,12 @@ impl Tool for ExportTool {
 
     fn act(&mut self, action: &Action) {
         action.update_choices(&mut self.choices);
-        if let Action::ExportTrial(recipe) = action {
-            self.trial = Some(recipe.clone());
-        }
     }
 
     fn update(&mut self, context: ToolContext, is_open: bool) {
         if !is_open {
             self.table.clear();
             self.measured = None;
-            self.trial = None;
             return;
         }
         let snapshot = context.snapshot.clone();
@@ -85,11 +76,6 @@ impl Tool for ExportTool {
         });
     }
 
-    fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {
-        let trial = self.trial.as_ref()?;
-        Some(context.snapshot.recipe.with_mesh_edits(trial.mesh_edits()))
-    }
-
     fn panel(
         &self,
         ui: &mut Ui,
@@ -99,11 +85,12 @@ impl Tool for ExportTool {
     ) {
         let table = self.loss_table();
         edit_choices(&self.choices, actions, |choices, actions| {
-            ui.label(heading_text("Lost on saving"));
+            effect_on_print(ui, &table, choices.target, context);
+            heading(ui, "Choose a format");
             grid::show(ui, &table, &mut choices.target);
             hint(
                 ui,
-                "Measured by writing this model in memory and reading it back.",
+                "The table shows what each loses, measured by writing this model in memory and reading it back.",
             );
             if is_large(context.snapshot) {
                 hint(
@@ -124,12 +111,10 @@ impl ExportTool {
     pub fn new(jobs: &JobMonitor) -> Self {
         let choices = FormatChoices {
             target: Target::THREE_MF,
-            keeps_turn: true,
             leaves_out_hidden: true,
         };
         Self {
             choices,
-            trial: None,
             measured: None,
             table: Job::new(jobs, "Measuring losses", losses::measure),
         }
@@ -147,11 +132,7 @@ impl ExportTool {
         let ToolContext {
             snapshot, parts, ..
         } = context;
-        let mesh_edits = self.trial.as_ref().unwrap_or(&snapshot.recipe).mesh_edits();
-        let mut edits = snapshot.recipe.with_mesh_edits(mesh_edits);
-        if !self.choices.keeps_turn {
-            edits = edits.with_turns([]);
-        }
+        let edits = snapshot.recipe.clone();
         let mut left_out = Vec::new();
         if self.choices.leaves_out_hidden && !parts.hidden.is_empty() {
             for target in Target::all() {
@@ -179,25 +160,22 @@ impl ExportTool {
         match measured {
             None => _ = hint(ui, "Measuring…"),
             Some(Err(error)) => _ = ui.colored_label(Palette::of(ui).bad, wording::sentence(error)),
-            Some(Ok(losses)) => {
-                // A loss's place is in the export's space, which differs from the view's if the turn is left out.
-                let view_from_export =
-                    DAffine3::from_quat(snapshot.recipe.turn() * recipe.turn().inverse());
-                loss_list(ui, losses, &title, &view_from_export, actions);
-            }
+            Some(Ok(losses)) => loss_list(ui, losses, &title, actions),
         }
         format_options(ui, target, context, choices);
-        let edits = wording::mesh_edits(&recipe);
-        if !edits.is_empty() {
-            let source = if self.trial.is_some() {
-                "what you tried"
-            } else {
-                "the edits in use"
-            };
-            hint(ui, format!("With {source}: {edits}."));
+        if let Some(report) = snapshot
+            .report
+            .as_ref()
+            .filter(|report| report.verdict() == Verdict::Fail)
+        {
+            ui.colored_label(
+                Palette::of(ui).bad,
+                format!("As it is shown · {}", wording::headline(report)),
+            );
         }
+        let is_ready = matches!(measured, Some(Ok(_))) && *context.recipe == snapshot.recipe;
         // The button waits until the user can see what would be lost.
-        let export = ui.add_enabled_ui(matches!(measured, Some(Ok(_))), |ui| {
+        let export = ui.add_enabled_ui(is_ready, |ui| {
             primary_button(ui, &format!("Export as {}…", target.name))
         });
         if export.inner.clicked() {
@@ -205,6 +183,27 @@ impl ExportTool {
             actions.push(Action::AskToSave(output));
         }
     }
+}
+
+/// Says whether the chosen format changes the print, which is what matters most about its losses.
+fn effect_on_print(ui: &mut Ui, table: &LossTable, target: Target, context: ToolContext) {
+    let palette = Palette::of(ui);
+    let (text, color) = match table.get(target) {
+        None => {
+            return card(ui, palette.raised, |ui| {
+                working(ui, "Measuring what is lost…", context.progress)
+            });
+        }
+        Some(Err(_)) => ("It cannot be written in this format.", palette.bad),
+        Some(Ok(measured)) if measured.changes_the_print() => {
+            (wording::effect_on_print(&measured.losses), palette.warn)
+        }
+        Some(Ok(measured)) => (wording::effect_on_print(&measured.losses), palette.good),
+    };
+    let text = RichText::new(text.trim_end_matches('.'))
+        .font(theme::bold(14.0))
+        .color(color);
+    card(ui, palette.tinted(color), |ui| ui.label(text));
 }
 
 /// Shows those options that make a difference for this model and this target.
@@ -220,9 +219,6 @@ fn format_options(ui: &mut Ui, target: Target, context: ToolContext, choices: &m
             };
         }
     }
-    if snapshot.recipe.is_turned() {
-        ui.checkbox(&mut choices.keeps_turn, "Turned, as it lies in the view");
-    }
     let hidden = context.parts.left_out_of(target, &snapshot.model).len();
     if hidden > 0 {
         let text = format!("Without the {}", readable::counted(hidden, "hidden part"));
@@ -230,20 +226,13 @@ fn format_options(ui: &mut Ui, target: Target, context: ToolContext, choices: &m
     }
 }
 
-fn loss_list(
-    ui: &mut Ui,
-    measured: &TargetLosses,
-    title: &str,
-    view_from_export: &DAffine3,
-    actions: &mut Vec<Action>,
-) {
+fn loss_list(ui: &mut Ui, measured: &TargetLosses, title: &str, actions: &mut Vec<Action>) {
     let palette = Palette::of(ui);
     if measured.losses.is_empty() {
         ui.colored_label(palette.good, "Nothing of this model is lost.");
     }
     for loss in &measured.losses {
         if let Some(bounds) = loss_row(ui, loss) {
-            let bounds = bounds.transformed(view_from_export);
             let message = wording::printable(&loss.message);
             let focus = Focus::on_bounds(bounds, title, message, palette.warn);
             actions.push(Action::GoTo(focus));
@@ -256,7 +245,15 @@ fn loss_list(
 
 /// Shows one loss. Returns its place if the user asks to see it.
 fn loss_row(ui: &mut Ui, loss: &Loss) -> Option<Bounds> {
-    let message = RichText::new(wording::printable(&loss.message)).size(12.0);
+    let palette = Palette::of(ui);
+    let color = if loss.changes_the_print() {
+        palette.warn
+    } else {
+        palette.weak
+    };
+    let message = RichText::new(wording::printable(&loss.message))
+        .size(12.0)
+        .color(color);
     let sides = egui::Sides::new().height(16.0).shrink_left().wrap();
     let (_, asked_for) = sides.show(
         ui,

@@ -11,7 +11,7 @@ use crate::ui::actions::{Action, edit_choices};
 use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::before_after::{BeforeAfter, Side};
 use crate::ui::tools::tool::{Tool, ToolContext, ToolPictures};
-use crate::ui::widgets::{card, footer, hint, primary_button, run_on_click};
+use crate::ui::widgets::{card, footer, hint, primary_button, run_on_click, working};
 use crate::view::Legend;
 use egui::{Color32, RichText, Ui};
 use jobs::{MarkInputs, RepairMarks, Unrepaired, UnrepairedInputs};
@@ -61,7 +61,7 @@ impl RepairTool {
             .want((snapshot.model.clone(), snapshot.final_report().cloned()));
         self.flaws_left.want(snapshot.model.clone());
         let preferences = &snapshot.preferences;
-        let pipeline = preferences.pipeline(&snapshot.recipe.with_repair(None));
+        let pipeline = preferences.pipeline(&snapshot.recipe.short_of_repair());
         let mut before = self
             .unrepaired
             .get((snapshot.source.clone(), pipeline, preferences.style))?
@@ -84,7 +84,14 @@ impl RepairTool {
     }
 
     /// Shows whether the result is sound, what changed, and the verdicts before and after.
-    fn summary(&self, ui: &mut Ui, snapshot: &Snapshot, log: &RepairLog) {
+    fn summary(
+        &self,
+        ui: &mut Ui,
+        ToolContext {
+            snapshot, progress, ..
+        }: ToolContext,
+        log: &RepairLog,
+    ) {
         let palette = Palette::of(ui);
         let before = self
             .unrepaired
@@ -97,7 +104,9 @@ impl RepairTool {
             .map(|left| left.unwrap_or_else(|error| vec![error]));
         let (Some(before), Some(after), Some(left)) = (before, snapshot.final_report(), left)
         else {
-            card(ui, palette.raised, |ui| ui.weak("Checking the result…"));
+            card(ui, palette.raised, |ui| {
+                working(ui, "Checking the result…", progress)
+            });
             return;
         };
         let (title, color) = if !left.is_empty() {
@@ -139,6 +148,15 @@ fn offer_repair(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
         let recipe = snapshot.recipe.with_repair(Some(Repair::default()));
         actions.push(Action::Revise(recipe));
     }
+    ui.add_space(8.0);
+    ui.label(
+        "A model from a game or a scan may be no solid at all. Its sheets can be given a wall.",
+    );
+    run_on_click(
+        ui.button(Command::MakeSolid.label()),
+        Command::MakeSolid,
+        actions,
+    );
 }
 
 impl Tool for RepairTool {
@@ -166,16 +184,24 @@ impl Tool for RepairTool {
     fn panel(
         &self,
         ui: &mut Ui,
-        ToolContext { snapshot, .. }: ToolContext,
+        context: ToolContext,
         _: &dyn Fn(Command) -> bool,
         actions: &mut Vec<Action>,
     ) {
+        let snapshot = context.snapshot;
+        if context.recipe.repair().is_some() && *context.recipe != snapshot.recipe {
+            card(ui, Palette::of(ui).raised, |ui| {
+                working(ui, "Repairing…", context.progress);
+                run_on_click(ui.button("Stop"), Command::Undo, actions);
+            });
+            return;
+        }
         let log = snapshot.model.scene().repair_log();
         let (Some(log), Some(current)) = (log, snapshot.recipe.repair()) else {
             offer_repair(ui, snapshot, actions);
             return;
         };
-        self.summary(ui, snapshot, log);
+        self.summary(ui, context, log);
         let is_left_open = !log.sheets.is_empty() || !log.left_open.is_empty();
         if is_left_open && current.solid_wall_mm.is_none() {
             run_on_click(

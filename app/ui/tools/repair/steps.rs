@@ -11,7 +11,7 @@ use meshloupe_core::edit::Repair;
 use meshloupe_core::scene::{RepairLog, RepairPlace, RepairStep};
 use std::collections::BTreeSet;
 
-/// A longer list of holes scrolls.
+/// A longer list of holes has several pages.
 const MAX_HOLE_ROWS: usize = 8;
 
 /// The place that the user went to last: its step, and its index among that step's places.

@@ -1,4 +1,4 @@
-//! The Weld tab: a trial weld, shown beside the file as it is before anything is changed.
+//! The Weld tab: a weld beside the file as it is. It shows the advised one until the user takes that or sets their own.
 
 mod panel;
 mod plot;
@@ -24,12 +24,20 @@ struct WeldChoices {
     tolerance_mm: Option<f64>,
     boundary_only: bool,
     clean_up: CleanUp,
+    /// Whether the user has changed the weld, and the document does not have that yet.
+    is_pending: bool,
     /// The closed seam that the user went to last.
     at_seam: Option<usize>,
     /// The moved vertex that the user went to last.
     at_vertex: Option<usize>,
     /// The new defect that the user went to last.
     at_defect: Option<usize>,
+}
+
+impl WeldChoices {
+    fn weld_settings(&self) -> (Option<f64>, bool, CleanUp) {
+        (self.tolerance_mm, self.boundary_only, self.clean_up)
+    }
 }
 
 pub struct WeldTool {
@@ -119,7 +127,7 @@ impl Tool for WeldTool {
             return;
         }
         self.pictures.sides = self.trial.latest().map(Trial::into_sides);
-        let recipe = snapshot.recipe.with_mesh_edits([]);
+        let recipe = snapshot.recipe.short_of_repair().with_mesh_edits([]);
         let pipeline = snapshot.preferences.pipeline(&recipe);
         let inputs = UntouchedInputs {
             scene: snapshot.source.clone(),
@@ -151,7 +159,14 @@ impl Tool for WeldTool {
         actions: &mut Vec<Action>,
     ) {
         edit_choices(&self.choices, actions, |choices, actions| {
-            self.show(ui, &context.snapshot.model, choices, actions)
+            self.show(ui, &context.snapshot.model, choices, actions);
+            // During a drag only the two pictures follow, since all the checks would slow them.
+            if choices.weld_settings() != self.choices.weld_settings() {
+                choices.is_pending = true;
+            } else if choices.is_pending && !ui.input(|input| input.pointer.any_down()) {
+                choices.is_pending = false;
+                actions.push(Action::Revise(self.tried(context.snapshot)));
+            }
         });
     }
 
@@ -163,12 +178,5 @@ impl Tool for WeldTool {
 
     fn pictures(&self) -> Option<&dyn ToolPictures> {
         Some(&self.pictures)
-    }
-
-    fn trial_recipe(&self, context: ToolContext) -> Option<Recipe> {
-        let tried = self.tried(context.snapshot);
-        // Where there is nothing to try, the weld in use stays.
-        let has_edits = tried.with_repair(None).mesh_edits().next().is_some();
-        has_edits.then_some(tried)
     }
 }

@@ -183,18 +183,18 @@ impl WeldTool {
 
     pub(super) fn buttons(&self, ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
         let tried = self.tried(snapshot);
-        ui.horizontal(|ui| {
-            run_on_click(primary_button(ui, "Export…"), Command::Export, actions);
-            let apply = ui.add_enabled(
-                tried != snapshot.recipe,
-                egui::Button::new("Use for all checks"),
-            );
-            let tooltip = "Run every check on the welded model";
-            if apply.on_hover_text(tooltip).clicked() {
+        if tried != snapshot.recipe {
+            if primary_button(ui, "Apply the weld").clicked() {
                 actions.push(Action::Revise(tried));
             }
-        });
-        hint(ui, "The source file is never changed.");
+            hint(
+                ui,
+                "This is a preview. The checks and the export do not have it yet.",
+            );
+        } else {
+            run_on_click(primary_button(ui, "Export…"), Command::Export, actions);
+            hint(ui, "The source file is never changed.");
+        }
     }
 }
 

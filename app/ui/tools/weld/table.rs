@@ -201,7 +201,7 @@ const ROWS: [TableRow; 9] = [
     }),
     ("Volume", |column| {
         let volume = column.totals.volume_mm3;
-        Cell::plain(volume.map_or("open".into(), readable::volume))
+        Cell::plain(volume.map_or("–".into(), readable::volume))
     }),
     ("Largest shift", |column| {
         Cell::plain(short_mm(column.max_shift_mm))

@@ -7,11 +7,13 @@ use super::{
     Check, CheckContext, Finding, Group, Kind, MeshDefect, ON_BED_MM, Outcome, Printer, Setting,
     Totals,
 };
-use crate::base::readable;
+use crate::base::{Progress, readable};
+use crate::edit::{Edit, Scale};
 use crate::geometry::Bounds;
 use crate::model::{Model, Placement};
 use bed::{Bed, Misfit};
 use glam::Vec3Swizzles;
+use std::sync::Arc;
 
 pub(super) const CHECK: Check = Check {
     group: Group::Fit,
@@ -22,6 +24,10 @@ pub(super) const CHECK: Check = Check {
 
 /// This much excess is allowed, so that a part drawn at the bed's size fits despite rounding.
 const SLACK_MM: f64 = 1e-3;
+/// A part that is scaled to fit shrinks by this factor until it does, and at least once, to leave room for a skirt.
+const FITTING_STEP: f64 = 0.97;
+/// By then it has shrunk to a twentieth, and the bed is all but excluded.
+const MAX_FITTING_STEPS: usize = 100;
 
 fn run(context: &CheckContext, _: &mut Totals) -> Outcome {
     let CheckContext { model, printer, .. } = *context;
@@ -42,6 +48,33 @@ pub fn fits(model: &Model, printer: &Printer) -> bool {
     let bed = Bed::of(printer, volume.xy());
     let mut plates = model.plates().into_iter();
     plates.all(|members| oversized(model, members, &bed, volume.z).is_none())
+}
+
+/// Returns the factor that makes the model as large as the printer takes it, as it stands. Returns `None` if no build
+/// volume is set, or if the model has no size.
+pub fn factor_to_fit(model: &Model, printer: &Printer) -> Option<f64> {
+    let volume = printer.build_volume_mm?;
+    let factor_of_plate = |members: &Vec<usize>| {
+        let above_bed = |&index: &usize| bounds_above_bed(&model.placements[index]);
+        (volume / members.iter().map(above_bed).collect::<Bounds>().size()).min_element()
+    };
+    let mut factor = model
+        .plates()
+        .iter()
+        .map(factor_of_plate)
+        .fold(f64::INFINITY, f64::min);
+    // A round bed or an excluded area takes less than its box does.
+    for _ in 0..MAX_FITTING_STEPS {
+        factor *= FITTING_STEP;
+        let scale = Edit::Scale(Scale::By(factor));
+        let scene = scale
+            .apply(model.scene.clone(), model.options, &Progress::default())
+            .ok()?;
+        if fits(&model.rearranged(Arc::unwrap_or_clone(scene)), printer) {
+            return Some(factor);
+        }
+    }
+    None
 }
 
 /// Returns the largest of one plate's placements, with a defect, if together they do not fit.

@@ -108,7 +108,7 @@ impl PrintMaterial {
     }
 
     /// Returns whether both are for resin, or both for filament.
-    pub(super) fn suits(&self, printer: &Printer) -> bool {
+    pub fn suits(&self, printer: &Printer) -> bool {
         (self.name == "Resin") == printer.nozzle_mm.is_none()
     }
 

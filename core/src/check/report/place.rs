@@ -93,6 +93,11 @@ impl Place {
         self.defect.thickness_mm
     }
 
+    /// Returns the volume of a floating body or of a hollow.
+    pub fn volume_mm3(&self) -> Option<f64> {
+        self.defect.volume_mm3
+    }
+
     /// Returns the height at which to look at it in the layers. That is the middle of whichever of its layers is
     /// nearest to its pin.
     pub fn layer_z_mm(&self, layers: &PlacedLayers) -> f64 {

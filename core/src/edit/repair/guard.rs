@@ -40,7 +40,7 @@ use std::collections::BTreeMap;
 
 /// A change is as good as sure if it puts under this fraction of the part's volume at stake. That is about what a
 /// well-tuned printer's flow is off by. With more it is reported as a guess.
-pub const SURE_FRACTION: f64 = 0.015;
+pub const SURE_FRACTION: f64 = 0.01;
 /// The most trials that may end in objections to single holes. One finds crossings, and one more each of the faults
 /// that those may hide.
 const MAX_TRIALS: usize = 5;

@@ -3,7 +3,8 @@
 //! [`scene`] decides which meshes are mended, and [`run`] takes one mesh through the steps, as a [`surface::Surface`]:
 //! [`cracks`], [`leftovers`], turning faces outward, [`holes`], and then [`solid`], which unites and hardens.
 //! On request, [`make_solid`] then takes what is still open or faulty.
-//! [`write_back`] makes a geometry of the result, and [`negatives`] cuts negative volumes out of it.
+//! [`write_back`] makes a geometry of the result, and [`negatives`] cuts negative volumes out of it. [`cutting`] uses the same
+//! tools to cut a base and to drill.
 //!
 //! The steps work in the mesh's space and unit, and so does the [`RepairLog`] that they fill. Even its
 //! `max_deviation_mm` holds mesh units, until `RepairLog::absorb` adds that log to the scene's, which is in mm.
@@ -11,6 +12,7 @@
 mod boolean;
 mod contacts;
 mod cracks;
+mod cutting;
 mod flaps;
 mod guard;
 mod harden;
@@ -28,6 +30,7 @@ mod two_sided;
 mod untangle;
 mod write_back;
 
+pub(super) use cutting::{Cutter, Remains};
 pub(crate) use scene::with_negatives_cut;
 
 use crate::base::{Progress, Result};

@@ -24,7 +24,7 @@ pub struct Subtraction<'a> {
 }
 
 /// What negative volumes leave of a part.
-enum Remainder {
+pub enum Remainder {
     Whole,
     Cut(Box<(Geometry, RepairLog)>),
     Nothing,
@@ -92,7 +92,7 @@ impl Subtraction<'_> {
 
     /// Returns what the negative volumes among `later` leave of a part, or `None` if the cut fails. They are added to
     /// the part inside out, so the winding number stays positive only where the part alone is.
-    fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
+    pub fn remainder(&self, part: &Instance, later: &[Instance]) -> Result<Option<Remainder>> {
         let bounds = self.bounds_of(part);
         let cuts = |other: &&Instance| {
             other.role == Role::Negative && self.bounds_of(other).overlaps(&bounds)

@@ -4,7 +4,7 @@ use super::option::SeveralValues;
 use super::{Scope, SetupOption, pattern};
 use crate::base::readable;
 use crate::check::{Group, PrintLimit, PrintMaterial, Printer, Verdict};
-use crate::edit::Edit;
+use crate::edit::{BaseCut, Edit, check_pattern};
 use crate::io::DEFAULT_TOLERANCE_MM;
 use glam::DVec3;
 use std::ops::RangeInclusive;
@@ -15,6 +15,7 @@ pub(super) const TOLERANCE_KEY: &str = "tolerance";
 
 /// The distances from a STEP file's surfaces that a user may ask for.
 const TOLERANCES_MM: RangeInclusive<f64> = 0.0005..=1.0;
+const BASE_CUTS_MM: RangeInclusive<f64> = 0.0..=10_000.0;
 const POSITIVE_NUMBERS: RangeInclusive<f64> = f64::MIN_POSITIVE..=f64::MAX;
 
 /// Returns every row, in the order that the options are applied and shown.
@@ -80,11 +81,36 @@ fn reading_rows() -> Vec<SetupOption> {
             "scale",
             "Resize it by a factor, such as 2 or 150%, or to a height, such as 40mm",
             |setup, text, _| {
-                setup.pipeline.recipe.edits = vec![Edit::Scale(parse(text)?)];
+                setup.add_edit(Edit::Scale(parse(text)?));
                 Ok(())
             },
         )
         .with_value("FACTOR|HEIGHT"),
+        SetupOption::new(
+            Scope::Reading,
+            "cut-base",
+            "Remove this much from the bottom of each object, so that it stands flat",
+            |setup, text, _| {
+                let mm = parse_number(text.trim().trim_end_matches("mm"), &BASE_CUTS_MM)?;
+                setup.add_edit(Edit::CutBase(BaseCut { object: None, mm }));
+                Ok(())
+            },
+        )
+        .with_value("MM"),
+        SetupOption::new(
+            Scope::Reading,
+            "without",
+            "Leave out the parts whose names match, such as '*sword*'",
+            |setup, text, _| {
+                check_pattern(text)?;
+                let mut patterns = setup.pipeline.recipe.patterns_left_out().to_vec();
+                patterns.push(text.into());
+                setup.add_edit(Edit::Without(patterns));
+                Ok(())
+            },
+        )
+        .with_value("PATTERN")
+        .with_several(SeveralValues::AppliedInTurn),
         SetupOption::new(
             Scope::Reading,
             TOLERANCE_KEY,

@@ -45,6 +45,10 @@ impl Setup {
         (self.weld, self.boundary_only)
     }
 
+    pub(super) fn add_edit(&mut self, edit: Edit) {
+        self.pipeline.recipe = self.pipeline.recipe.with(edit);
+    }
+
     /// Puts the weld into the recipe. Two options make that one edit, so this comes after all options.
     pub(super) fn with_weld_in_recipe(mut self) -> Self {
         let weld = Edit::Weld {

@@ -45,50 +45,6 @@ fn sound_totals(model: &Model) -> Totals {
     report.totals
 }
 
-fn ball(rings: u32) -> Mesh {
-    let point = |ring: u32, turn: u32| {
-        let (tilt, turn) = (
-            std::f64::consts::PI * f64::from(ring) / f64::from(rings),
-            std::f64::consts::PI * f64::from(turn) / f64::from(rings),
-        );
-        DVec3::new(
-            tilt.sin() * turn.cos(),
-            tilt.sin() * turn.sin(),
-            -tilt.cos(),
-        ) * 20.0
-    };
-    let around = 2 * rings;
-    let positions = (0..=rings)
-        .flat_map(|ring| (0..around).map(move |turn| point(ring, turn)))
-        .collect();
-    let at = |ring: u32, turn: u32| {
-        ring * around
-            + if ring.is_multiple_of(rings) {
-                0
-            } else {
-                turn % around
-            }
-    };
-    let quads = (0..rings).flat_map(|ring| {
-        (0..around).map(move |turn| {
-            [
-                at(ring, turn),
-                at(ring, turn + 1),
-                at(ring + 1, turn + 1),
-                at(ring + 1, turn),
-            ]
-        })
-    });
-    Mesh::from_ids(
-        positions,
-        quads
-            .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
-            .map(|corners| corners.map(VertexId))
-            .filter(|&corners| !is_collapsed(corners))
-            .collect(),
-    )
-}
-
 #[test]
 fn a_sound_file_comes_out_identical_and_a_hinge_stays_apart() {
     for mesh in [

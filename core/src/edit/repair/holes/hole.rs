@@ -14,6 +14,10 @@ const ROUNDING_FRACTION: f64 = 1e-5;
 pub const SMOOTH_COSINE: f64 = 0.5;
 /// Two normals are parallel if they are within about 2.5°.
 pub const PARALLEL_COSINE: f64 = 0.999;
+/// Two triangles are of one flat face if their normals are within about 0.1°.
+const COPLANAR_COSINE: f64 = 0.999_998;
+/// A loop with at most this many sides may be left by a few lost triangles, and not by whole faces.
+pub const MAX_SIDES_OF_LOST_TRIANGLES: usize = 12;
 
 /// One side of a loop.
 #[derive(Clone, Copy)]
@@ -220,6 +224,26 @@ impl Hole {
         bends(&self.points).all(|bend| {
             triangle::cross(bend).dot(self.normal()) >= 0.0
                 || triangle::is_thinner_than(bend, FLAT_FRACTION)
+        })
+    }
+
+    /// Returns whether it looks drawn, and not left by a few lost triangles: it has many corners, or all are alike, as
+    /// those of a rectangle or a hexagon are.
+    pub fn is_drawn_shape(&self) -> bool {
+        let turn = std::f64::consts::TAU / self.corner_count as f64;
+        let mut corners =
+            bends(&self.points).filter(|&bend| !triangle::is_thinner_than(bend, FLAT_FRACTION));
+        self.corner_count > MAX_SIDES_OF_LOST_TRIANGLES
+            || corners
+                .all(|[a, b, c]| ((b - a).angle_between(c - b) - turn).cos() > PARALLEL_COSINE)
+    }
+
+    /// Returns whether a triangle lies in the plane of a face beside the hole, and faces the same way.
+    pub fn carries_on(&self, face: Triangle) -> bool {
+        let normal = triangle::normal(face);
+        self.sides.iter().any(|side| {
+            side.facing.dot(normal) > COPLANAR_COSINE
+                && normal.dot(side.from - face[0]).abs() <= self.rounding()
         })
     }
 

@@ -162,6 +162,22 @@ pub fn fill(
     Ok(used)
 }
 
+/// Closes the holes whose vertices are all `is_on_cut`, which must mean that they lie in one plane.
+pub fn cap(surface: &mut Surface, is_on_cut: impl Fn(VertexId) -> bool) {
+    let shape = &surface.shape;
+    let mut loops = Boundary::new(shape.mesh(), shape.edges()).loops();
+    loops.retain(|boundary| boundary.vertices.iter().all(|&vertex| is_on_cut(vertex)));
+    let hole_of = |(number, boundary)| Hole::of_loop(shape.mesh(), boundary, number);
+    let openings = islands::group(loops.iter().enumerate().map(hole_of).collect());
+    let caps = openings
+        .iter()
+        .map(|opening| lids::likeliest(opening, shape))
+        .collect();
+    for (index, closure) in closures(caps, loops.len()).iter().enumerate() {
+        closure.add_to(surface, &loops, index);
+    }
+}
+
 /// Returns each hole as the log lists it. Its key comes from its geometry and its box, so that it is the same in the
 /// next save. Holes that share a box are told apart by the way that they face.
 fn places_of(holes: &[Hole], geometry_key: u64) -> Vec<RepairPlace> {

@@ -1,6 +1,6 @@
 //! The triangles that close one or more rims.
 
-use super::hole::Hole;
+use super::hole::{Hole, MAX_SIDES_OF_LOST_TRIANGLES};
 use crate::geometry::{Triangle, triangle};
 use crate::scene::WhyLeft;
 
@@ -31,12 +31,22 @@ impl Patch {
     /// Returns a patch that merely spans its rims, which spread over `depth` across it.
     ///
     /// The true surface may lie as far from it as the rims are deep, but hardly farther than the patch is wide. It
-    /// meets the patch at the rims, so the space between them is about a pyramid.
+    /// meets the patch at the rims, so the space between them is about a pyramid. Where only a few triangles are lost,
+    /// those that carry a flat neighbour on are no guess.
     pub fn guessed(rims: &[&Hole], triangles: Vec<Triangle>, depth: f64) -> Self {
-        let area = area_of(&triangles);
+        let is_guess = |face: &Triangle| match rims {
+            [rim] if rim.points.len() <= MAX_SIDES_OF_LOST_TRIANGLES => !rim.carries_on(*face),
+            _ => true,
+        };
+        let area: f64 = triangles
+            .iter()
+            .copied()
+            .filter(is_guess)
+            .map(triangle::area)
+            .sum();
         let width = 2.0 * area / rims.iter().map(|rim| rim.perimeter()).sum::<f64>();
         Self {
-            volume_at_stake: area * depth.min(width) / 3.0,
+            volume_at_stake: (area * depth.min(width) / 3.0).max(f64::MIN_POSITIVE),
             ..Self::evident(rims.iter().copied(), triangles)
         }
     }

@@ -6,7 +6,7 @@ use super::patch::{Patch, area_of};
 use super::rim::{Rim, RimKind};
 use super::verdict::Evidence;
 use super::{faces, lids, pairs, shafts};
-use crate::base::{Progress, Result};
+use crate::base::{Progress, Result, position_key};
 use crate::geometry::triangle;
 use crate::mesh::{Shell, ShellId};
 use crate::scene::WhyLeft;
@@ -67,7 +67,9 @@ impl Planner<'_> {
         progress.advance(0.7)?;
 
         let mut lids = self.lids(&openings)?;
-        self.object_to_doubtful(&mut lids, &[shafts.doubtful, likely.doubtful].concat());
+        let mut doubtful = [shafts.doubtful, likely.doubtful].concat();
+        doubtful.retain(|&pair| !do_touch(pair, &openings));
+        self.object_to_doubtful(&mut lids, &doubtful);
         if !self.lids_mouths {
             self.object_to_lone_mouths(&openings, &mut lids);
         }
@@ -114,6 +116,7 @@ impl Planner<'_> {
         for (Opening { outer, islands }, lid) in openings.iter().zip(lids) {
             let is_lone_mouth = islands.is_empty()
                 && outer.area() > self.min_passage_width().powi(2)
+                && outer.is_drawn_shape()
                 && Rim::new(outer, self.shape).kind == RimKind::Mouth;
             if is_lone_mouth {
                 lid.objection.get_or_insert(WhyLeft::FeatureMissing);
@@ -141,6 +144,20 @@ impl Planner<'_> {
         };
         openings.par_iter().map(lid_over).collect()
     }
+}
+
+/// Returns whether two loops share a point, as the two ends of a passage would not.
+fn do_touch(numbers: [usize; 2], openings: &[Opening]) -> bool {
+    let [first, second] = numbers.map(|number| {
+        let faces = openings
+            .iter()
+            .filter(move |opening| opening.outer.number == number);
+        faces
+            .flat_map(|opening| &opening.outer.points)
+            .map(|&point| position_key(point))
+    });
+    let first: FxHashSet<_> = first.collect();
+    second.into_iter().any(|point| first.contains(&point))
 }
 
 /// Returns the loops of the openings that have islands, and those of the others.

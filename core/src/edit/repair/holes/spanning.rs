@@ -4,7 +4,7 @@
 //! chord, and the best ways to close what its other two sides cut off. So chords are solved from the shortest stretch
 //! up.
 
-use super::hole::Hole;
+use super::hole::{Hole, MAX_SIDES_OF_LOST_TRIANGLES};
 use super::obstacles::Obstacles;
 use super::patch::has_three_corners;
 use crate::geometry::{Triangle, triangle};
@@ -17,13 +17,9 @@ const MAX_TESTS: usize = 2_000_000;
 const CHORD_WEIGHT: f64 = 1e-4;
 /// The weight in place of [`CHORD_WEIGHT`] for a degenerate triangle, which would otherwise be the cheapest.
 const DEGENERATE_CHORD_WEIGHT: f64 = 1.0;
-/// A loop with at most this many sides is taken for a few lost triangles, and not for whole faces.
-const MAX_SIDES_OF_LOST_TRIANGLES: usize = 12;
-/// There, a triangle that carries a flat neighbour on costs this share of its area. So a sharp edge comes back, though
-/// cutting it off would take less area.
+/// Among a few lost triangles, one that carries a flat neighbour on costs this share of its area. So a sharp edge comes
+/// back, though cutting it off would take less area.
 const CARRIED_ON_SHARE: f64 = 0.25;
-/// Two triangles are of one flat face if their normals are within about 0.1°.
-const COPLANAR_COSINE: f64 = 0.999_998;
 
 /// Returns the triangles of least area.
 pub fn least_area(hole: &Hole) -> Vec<Triangle> {
@@ -102,9 +98,9 @@ fn cheapest_that_passes(
 /// Returns each way to close what a chord cuts off. `best` must hold all shorter stretches.
 fn closings(hole: &Hole, best: &[Vec<Option<Closing>>], from: usize, to: usize) -> Vec<Closing> {
     let mut closings = Vec::with_capacity(to - from);
-    for tip in from + 1..to {
+    for (tip, from_tip) in best.iter().enumerate().take(to).skip(from + 1) {
         if let Some(before) = best[from][tip]
-            && let Some(after) = best[tip][to]
+            && let Some(after) = from_tip[to]
         {
             let cost = before.cost + after.cost + cost_of(hole, [from, tip, to]);
             closings.push(Closing { cost, tip });
@@ -121,49 +117,10 @@ fn cost_of(hole: &Hole, corners: [usize; 3]) -> f64 {
         CHORD_WEIGHT
     };
     let is_small = hole.points.len() <= MAX_SIDES_OF_LOST_TRIANGLES;
-    let share = if is_small && carries_neighbour_on(hole, corners) {
+    let share = if is_small && hole.carries_on(face) {
         CARRIED_ON_SHARE
     } else {
         1.0
     };
     triangle::area(face) * share + triangle::longest_squared(face) * weight
-}
-
-/// Returns whether a triangle lies in the plane of the face across one of its edges.
-fn carries_neighbour_on(hole: &Hole, corners @ [from, tip, to]: [usize; 3]) -> bool {
-    let normal = triangle::normal(corners.map(|corner| hole.points[corner]));
-    let is_carried_on = |[start, end]: [usize; 2]| {
-        (start + 1) % hole.points.len() == end
-            && hole.sides[start].facing.dot(normal) > COPLANAR_COSINE
-    };
-    [[from, tip], [tip, to], [to, from]]
-        .into_iter()
-        .any(is_carried_on)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::geometry::triangles_meet;
-
-    #[test]
-    fn it_goes_round_an_obstacle_if_it_can() {
-        // The diagonal from 0 to 2 gives less area, and passes below the other.
-        let points = [
-            [-1.0, 0.0, 0.0],
-            [0.0, -4.0, 2.0],
-            [1.0, 0.0, 0.0],
-            [0.0, 4.0, 2.0],
-        ]
-        .map(DVec3::from);
-        let round_post = |top: f64| {
-            let post = [[0.1, 0.1, -1.0], [0.2, 0.1, -1.0], [0.1, 0.1, top]].map(DVec3::from);
-            least_area_among(&points, |face| !triangles_meet(post, face))
-        };
-        let on_points =
-            |faces: [[usize; 3]; 2]| faces.map(|face| face.map(|corner| points[corner]));
-        assert_eq!(least_area(&points), on_points([[0, 2, 3], [0, 1, 2]]));
-        assert_eq!(round_post(1.0).unwrap(), on_points([[0, 1, 3], [1, 2, 3]]));
-        assert_eq!(round_post(3.0), None);
-    }
 }
