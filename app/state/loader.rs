@@ -19,6 +19,8 @@ const SKETCHED_TRIANGLES: usize = 1_000_000;
 const SKETCH_CELLS: f64 = 200.0;
 /// A model of fewer triangles than this gets every check before it is shown, so that its verdict never flickers.
 pub(super) const INSTANT_TRIANGLES: usize = 12_000;
+/// A model with a longer side than this has too many layers for that, however few triangles it has.
+const INSTANT_SIDE_MM: f64 = 300.0;
 
 #[derive(Clone, PartialEq)]
 struct LoadInputs {
@@ -194,7 +196,9 @@ fn first_report(
     mut pipeline: Pipeline,
     progress: &Progress,
 ) -> Result<Arc<Report>> {
-    if model.triangle_count() >= INSTANT_TRIANGLES {
+    if model.triangle_count() >= INSTANT_TRIANGLES
+        || model.bounds().size().max_element() > INSTANT_SIDE_MM
+    {
         pipeline.groups = vec![Group::Topology];
     }
     Ok(pipeline.check(model, None, progress)?.report)

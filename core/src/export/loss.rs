@@ -67,13 +67,16 @@ pub struct Loss {
     /// A box, in mm, round a place where the loss shows. If there are several places, it is one of them.
     #[serde(rename = "place_mm", skip_serializing_if = "Option::is_none")]
     pub place: Option<Bounds>,
+    /// Whether it is only about how the file is organised, although its kind can change the print.
+    #[serde(skip)]
+    pub(super) is_bookkeeping: bool,
 }
 
 impl Loss {
     /// Returns whether a slicer may print something else because of it.
     pub fn changes_the_print(&self) -> bool {
         match self.kind {
-            LossKind::Objects | LossKind::SlicerData => true,
+            LossKind::Objects | LossKind::SlicerData => !self.is_bookkeeping,
             // Only a new fault has a place. Vertices that are merely merged change no layer.
             LossKind::Topology => self.place.is_some(),
             LossKind::Precision => self.shift_mm.is_some_and(|mm| mm > PRINTABLE_SHIFT_MM),
@@ -93,7 +96,17 @@ impl Losses {
             count: None,
             shift_mm: None,
             place,
+            is_bookkeeping: false,
         });
+    }
+
+    /// Adds the losses of `report` as ones that no slicer prints differently for.
+    pub fn bookkeeping(&mut self, report: impl FnOnce(&mut Self)) {
+        let first = self.0.len();
+        report(self);
+        for loss in &mut self.0[first..] {
+            loss.is_bookkeeping = true;
+        }
     }
 
     /// Adds a loss if `count` is not zero. `message` is given the amount in words, such as "3 triangles".
@@ -123,6 +136,7 @@ impl Losses {
                 count: Some(count),
                 shift_mm: None,
                 place,
+                is_bookkeeping: false,
             });
         }
     }
@@ -263,5 +277,6 @@ fn precision(losses: &mut Losses, written: &FlatMesh, read: &FlatMesh) {
         count: None,
         shift_mm: Some(max_shift),
         place: Some(Bounds::of_triangle(old.points(worst))),
+        is_bookkeeping: false,
     });
 }

@@ -48,7 +48,7 @@ fn merges(losses: &mut Losses, model: &Model, back: &Model) {
             None,
         );
     } else if let Some(merge) = describe(printed_parts, "part") {
-        losses.add(LossKind::Objects, format!("{merge}."), None);
+        losses.bookkeeping(|losses| losses.add(LossKind::Objects, format!("{merge}."), None));
     }
 }
 
@@ -60,9 +60,8 @@ fn fewer_things(losses: &mut Losses, model: &Model, back: &Model) {
         (ObjectState::Parked, "parked off every plate"),
     ] {
         let left_out = lost(&|model| unprinted_parts(model, state));
-        losses.count(LossKind::Objects, left_out, "part", |parts| {
-            format!("Leaves out {parts} {why}.")
-        });
+        let message = |parts| format!("Leaves out {parts} {why}.");
+        losses.bookkeeping(|losses| losses.count(LossKind::Objects, left_out, "part", message));
     }
     losses.count(LossKind::SlicerData, lost(&objects_off_the_bed), "object", |objects| {
         format!("Forgets the bed for {objects} sunk into it or raised above it, so a slicer may stand them on their lowest point.")
@@ -71,9 +70,8 @@ fn fewer_things(losses: &mut Losses, model: &Model, back: &Model) {
         format!("Drops the mark \"surface\", \"support\" or \"not printable\" from {parts}.")
     });
     let unbuilt = lost(&|model| model.scene.unbuilt_geometries().len());
-    losses.count(LossKind::Objects, unbuilt, "mesh", |meshes| {
-        format!("Leaves out {meshes} outside the build.")
-    });
+    let message = |meshes| format!("Leaves out {meshes} outside the build.");
+    losses.bookkeeping(|losses| losses.count(LossKind::Objects, unbuilt, "mesh", message));
     losses.count(
         LossKind::Instances,
         lost(&instances_sharing_a_mesh),

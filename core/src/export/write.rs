@@ -150,6 +150,7 @@ impl Export {
             count,
             shift_mm: None,
             place: None,
+            is_bookkeeping: false,
         });
     }
 

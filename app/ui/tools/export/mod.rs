@@ -281,7 +281,7 @@ fn reading_notes(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         let kind = if note.kind == NoteKind::Recovered {
             "Recovered"
         } else {
-            "Left out"
+            "Ignored"
         };
         let text = format!("{kind} · {}", wording::printable(&note.message));
         ui.label(RichText::new(text).size(12.0));

@@ -129,7 +129,10 @@ impl Report {
         model.build_bvhs();
         let mut layer_totals = Totals::default();
         let (ran, outcome) = rayon::join(
-            || self.run_in_turn(others, model, printer, progress),
+            || {
+                self.run_in_turn(others, model, printer, progress)?;
+                progress.begin(Group::Layers.stage())
+            },
             || outcome_of(layers, model, printer, progress, &mut layer_totals),
         );
         ran?;
