@@ -1,4 +1,7 @@
-"""Build the program and pack it with its manual and licences into target/dist: package.py"""
+"""Build the program and pack it into target/dist, as an archive with its manual and as a wheel: package.py
+
+It needs the package `wheel`.
+"""
 
 import json
 import platform
@@ -7,6 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
+
+import wheel_file
 
 ROOT = Path(__file__).resolve().parent.parent
 NOTICE_PREFIXES = ("licen", "copying", "notice", "ofl", "ufl", "unlicense")
@@ -54,6 +59,7 @@ def main() -> None:
         subprocess.run([folder / program.name, "--version"], check=True)
         kind = "zip" if system == "Windows" else "gztar"
         print(shutil.make_archive(str(target / "dist" / name), kind, scratch, name))
+        wheel_file.pack(program, target / "dist", [*folder.glob("LICENSE-*"), folder / "THIRD-PARTY-NOTICES.txt"])
 
 
 if __name__ == "__main__":

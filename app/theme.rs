@@ -78,6 +78,8 @@ pub const AXES: [Color32; 3] = [hex(0xe5605a), hex(0x55b060), hex(0x5590f0)];
 pub const SECTION_CAP: Color32 = hex(0x4f8fe0);
 // These mark a feature that has been measured, and the one under the pointer.
 pub const MEASURED: Color32 = hex(0x3d8bff);
+/// The box round a body that a save has made, fused or split.
+pub const CHANGED_BODY: Color32 = hex(0xffb000);
 pub const HOVERED: Color32 = hex(0x19c2d8);
 // These mark the faces that a repair added, removed, and moved or turned.
 pub const ADDED: Color32 = hex(0x2fd6a3);
@@ -187,7 +189,7 @@ pub fn kind_color(kind: Kind) -> Color32 {
         Kind::BoundaryEdges => 0xff5a1f,
         Kind::MisorientedEdges => 0xe879c0,
         Kind::InvertedShells => 0xaa4499,
-        Kind::NoLayers | Kind::NoVolume | Kind::TooLarge => 0xcc3311,
+        Kind::NoLayers | Kind::NoVolume | Kind::TooLarge | Kind::WrongBodyCount => 0xcc3311,
         Kind::LostFeatures => 0xff3b4e,
         Kind::TightGaps => 0xff4fd8,
         Kind::FloatingParts => 0xff8c42,

@@ -26,7 +26,7 @@ jobs:
           DEBIAN_FRONTEND: noninteractive
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends build-essential ca-certificates curl git python3
+          apt-get install --yes --no-install-recommends build-essential ca-certificates curl git python3 python3-pip
           curl --proto '=https' --silent --show-error --fail https://sh.rustup.rs | sh -s -- -y --default-toolchain none
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - uses: actions/checkout@v5
@@ -35,6 +35,7 @@ jobs:
         with:
           python-version: "3.12"
       - run: rustup default 1.95
+      - run: ${{ matrix.python }} -m pip install wheel
       - run: ${{ matrix.python }} .ci/package.py
       - uses: actions/upload-artifact@v4
         with:

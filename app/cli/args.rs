@@ -20,6 +20,7 @@ Examples:
   meshloupe check parts/ --brief              a line a file
   meshloupe check part.stl --watch            a line for each save
   meshloupe repair part.stl fixed.3mf         mend it, and say what changed
+  meshloupe measure part.step                 its size, bodies, smallest gap and holes
   meshloupe weld scan.stl                     find a safe weld tolerance
   meshloupe convert scan.stl out.3mf --weld 0.01
   meshloupe orient part.stl                   the best ways to stand it
@@ -56,6 +57,9 @@ pub enum CliCommand {
         after_help = "Examples:\n  meshloupe repair download.stl fixed.3mf\n  meshloupe repair knight.glb knight.stl --solid --scale 60mm\n  meshloupe repair part.stl fixed.stl --dry-run --json"
     )]
     Repair(RepairArgs),
+    /// Give a part's size, its bodies, the smallest gap between them, and its holes
+    #[command(after_help = "Example:\n  meshloupe measure hinge.scad --json")]
+    Measure(MeasureArgs),
     /// Find the best ways to stand a part on the bed
     #[command(
         after_help = "Examples:\n  meshloupe orient part.stl\n  meshloupe convert part.stl stood.3mf --orient best"
@@ -143,6 +147,16 @@ pub struct WeldArgs {
     pub json: bool,
     #[command(flatten)]
     pub options: ReadingOptions,
+}
+
+#[derive(Args)]
+pub struct MeasureArgs {
+    pub file: PathBuf,
+    /// One JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub options: PrinterOptions,
 }
 
 #[derive(Args)]

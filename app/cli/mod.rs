@@ -10,6 +10,7 @@ mod gate;
 mod in_order;
 mod interrupt;
 mod json;
+mod measure;
 mod options;
 mod orient;
 mod printers;
@@ -86,6 +87,7 @@ pub fn run() -> ExitCode {
         Some(CliCommand::Check(args)) if args.watch => (watch::run(&args), args.json),
         Some(CliCommand::Check(args)) => (check::run(&args), args.json),
         Some(CliCommand::Weld(args)) => (weld::run(&args), args.json),
+        Some(CliCommand::Measure(args)) => (measure::run(&args), args.json),
         Some(CliCommand::Orient(args)) => (orient::run(&args), args.json),
         Some(CliCommand::Convert(args)) => (convert::run(&args), args.export.json),
         Some(CliCommand::Repair(args)) => (repair::run(&args), args.export.json),

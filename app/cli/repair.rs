@@ -168,7 +168,7 @@ impl Outcome {
             let measures = wording::repair_measures(&self.log, &before.totals, &after.totals);
             lines.push(format!("          {}", styled(WEAK, &measures.join(" · "))));
         }
-        for line in wording::repair_doubts(&self.log) {
+        for line in wording::repair_doubts(&self.log, "repair --solid") {
             lines.push(styled(WARN, &line));
         }
         lines

@@ -78,7 +78,9 @@ fn facts(Checked { model, report }: &Checked) -> Vec<String> {
     judged_by.extend(wording::config_file(report));
     judged_by.extend(wording::skipped(report));
     let mut facts = Vec::from_iter(wording::layers(report));
-    facts.push(format!("{} · {measures}", model.scene().format_name()));
+    let mut what_it_is = vec![model.scene().format_name().to_owned(), measures];
+    what_it_is.extend(wording::bodies(report, None));
+    facts.push(what_it_is.join(" · "));
     facts.push(judged_by.join(" · "));
     facts
 }

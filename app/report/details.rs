@@ -1,16 +1,19 @@
 //! The HTML that describes one file: its measures, its pictures and its findings.
 
-use super::ReportImages;
 use super::figures::{ASPECT, Figure, Figures};
 use super::html::{escaped, style_class};
+use super::plates::{PlateReport, by_plate, is_of_whole_file};
+use super::{ReportImages, hole_table};
 use crate::gpu::ViewAngle;
 use crate::support::{Supports, wording};
 use crate::theme;
 use crate::view::SurfaceMap;
-use meshloupe_core::base::readable;
+use meshloupe_core::base::{Progress, readable};
 use meshloupe_core::check::{Checked, Finding, Group, Kind, ObjectVerdict, Place, Printer, Report};
 use meshloupe_core::compare::Comparison;
+use meshloupe_core::measure::Gap;
 use meshloupe_core::model::Model;
+use std::cmp::Reverse;
 
 /// A finding gets close-ups of this many places, or of fewer if it only informs or the page has several files.
 const CLOSE_UPS: usize = 3;
@@ -18,32 +21,86 @@ const FEW_CLOSE_UPS: usize = 2;
 /// A table lists this many places, and counts the others.
 const MAX_LISTED_PLACES: usize = 10;
 
-/// Describes a checked file.
+/// Describes a checked file: its picture, its measures, its findings and its holes. A project goes by plate.
 pub(super) fn of_file(checked: &Checked, figures: &mut Figures) -> String {
-    let report = &checked.report;
     let images = ReportImages::new(checked, &theme::LIGHT, ASPECT).ok();
-    let mut html = summary(checked);
-    if let Some(images) = &images
-        && let Ok(overview) = images.overview(ViewAngle::Iso, SurfaceMap::Plain, None)
-    {
-        html += &figures.image(&overview, Figure::WHOLE, "The whole model");
+    let progress = Progress::default();
+    let plates = by_plate(checked);
+    let mut html = overview(images.as_ref(), figures);
+    html += &summary(checked, checked.smallest_gap(&progress).unwrap_or_default());
+    if plates.is_empty() {
+        html += &findings(checked, images.as_ref(), figures);
+    } else {
+        for finding in checked
+            .report
+            .findings
+            .iter()
+            .filter(|finding| is_of_whole_file(finding.kind))
+        {
+            html += &finding_section(checked, finding, "");
+        }
     }
+    for (rank, plate) in plates.into_iter().enumerate() {
+        // On a page of several files, only the worst plate of each gets pictures.
+        let images = images.as_ref().filter(|_| !figures.is_compact || rank == 0);
+        html += &plate_section(plate, images, figures);
+    }
+    html += &hole_table::section(checked.holes(&progress).unwrap_or_default());
+    for note in &checked.report.notes {
+        html += &format!("<p class=\"weak\">Note: {}</p>", escaped(note));
+    }
+    html + &format!(
+        "<p class=\"weak method\">{}</p>",
+        escaped(&what_was_checked(&checked.report))
+    )
+}
+
+fn overview(images: Option<&ReportImages>, figures: &mut Figures) -> String {
+    match images.map(|images| images.overview(ViewAngle::Iso, SurfaceMap::Plain, None)) {
+        Some(Ok(overview)) => {
+            figures.image(&overview, Figure::WHOLE, "The parts, with their findings")
+        }
+        _ => String::new(),
+    }
+}
+
+fn plate_section(
+    PlateReport {
+        name,
+        checked,
+        others,
+    }: PlateReport,
+    images: Option<&ReportImages>,
+    figures: &mut Figures,
+) -> String {
+    let report = &checked.report;
+    let images = images.map(|images| images.narrowed(report, others));
+    format!(
+        "<section><h3>{} <span class=\"{}\">{}</span></h3>{}{}</section>",
+        escaped(&name),
+        style_class(report.verdict()),
+        escaped(&wording::headline(report)),
+        overview(images.as_ref(), figures),
+        findings(&checked, images.as_ref(), figures),
+    )
+}
+
+/// Lists the objects and then the findings, each with the worst first.
+fn findings(checked: &Checked, images: Option<&ReportImages>, figures: &mut Figures) -> String {
+    let report = &checked.report;
+    let mut html = object_table(report);
     let (problems, others): (Vec<_>, Vec<_>) = (report.findings.iter())
         .filter(|finding| !Supports::covers(finding))
         .partition(|finding| finding.is_prominent());
     for (rank, problem) in problems.into_iter().enumerate() {
         // On a page of several files, only the worst finding of each gets pictures.
-        let images = images.as_ref().filter(|_| !figures.is_compact || rank == 0);
+        let images = images.filter(|_| !figures.is_compact || rank == 0);
         let pictures = images.map(|images| finding_pictures(problem, images, figures));
         html += &finding_section(checked, problem, &pictures.unwrap_or_default());
     }
-    let images = images.as_ref().filter(|_| !figures.is_compact);
-    html += &supports_section(checked, images, figures);
+    html += &supports_section(checked, images.filter(|_| !figures.is_compact), figures);
     for finding in others {
         html += &finding_section(checked, finding, "");
-    }
-    for note in &report.notes {
-        html += &format!("<p class=\"weak\">Note: {}</p>", escaped(note));
     }
     html
 }
@@ -73,23 +130,24 @@ fn verdict_and_measures(report: &Report) -> String {
     escaped(&format!("{} · {measures}", wording::headline(report)))
 }
 
-/// Gives the file's format and measures, what was checked, and each object's verdict.
-fn summary(Checked { model, report }: &Checked) -> String {
-    let mut html = String::new();
-    if let Some(layers) = wording::layers(report) {
-        html += &format!("<p>{}</p>", escaped(&layers));
-    }
-    html += &format!(
-        "<p class=\"weak\">{} · {}<br>{}</p>",
-        model.scene().format_name(),
-        wording::measures(&report.totals),
-        escaped(&what_was_checked(report))
-    );
-    if !report.objects.is_empty() {
-        let rows: String = report.objects.iter().map(object_row).collect();
-        html += &format!("<table>{rows}</table>");
-    }
-    html
+/// Gives the size and the bodies, what the print takes, and the mesh's measures.
+fn summary(Checked { model, report }: &Checked, gap: Option<Gap>) -> String {
+    let totals = &report.totals;
+    let mut part = vec![readable::size(totals.bbox_mm.size())];
+    part.extend(wording::bodies(report, gap));
+    let mut mesh = vec![
+        model.scene().format_name().to_owned(),
+        readable::counted(totals.triangles, "triangle"),
+        readable::area(totals.area_mm2),
+    ];
+    mesh.extend(totals.volume_mm3.map(readable::volume));
+    let print = wording::layers(report).map(|layers| escaped(&layers) + "<br>");
+    format!(
+        "<p><b>{}</b><br>{}<span class=\"weak\">{}</span></p>",
+        part.join(" · "),
+        print.unwrap_or_default(),
+        mesh.join(" · ")
+    )
 }
 
 /// Names the printer, the groups that ran with their limits, and those that did not run.
@@ -132,12 +190,21 @@ fn group_with_limit(group: Group, printer: &Printer) -> String {
     }
 }
 
+fn object_table(report: &Report) -> String {
+    if report.objects.is_empty() {
+        return String::new();
+    }
+    let mut objects: Vec<_> = report.objects.iter().collect();
+    objects.sort_by_key(|object| Reverse((object.judgement.verdict, object.judgement.supports)));
+    let rows: String = objects.into_iter().map(object_row).collect();
+    format!("<table>{rows}</table>")
+}
+
 fn object_row(object: &ObjectVerdict) -> String {
     let name = escaped(&object.name);
-    let plate = escaped(object.plate.as_deref().unwrap_or(""));
     let verdict = escaped(&wording::with_reason(&object.judgement));
     let class = style_class(object.judgement.verdict);
-    format!("<tr><td>{name}<td>{plate}<td class=\"{class}\">{verdict}")
+    format!("<tr><td>{name}<td class=\"{class}\">{verdict}")
 }
 
 /// Returns a section that folds, under a swatch in the colour of `kind`.

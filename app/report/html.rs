@@ -79,6 +79,10 @@ impl HtmlReport {
             body += &format!("<p class=\"warn\">{}</p>", escaped(warning));
         }
         if self.articles.len() > 1 {
+            body += &format!(
+                "<h1>{}</h1>",
+                readable::counted(self.articles.len(), "file")
+            );
             body += &self.table_of_contents();
         }
         for (id, article) in (1..).zip(&self.articles) {
@@ -87,10 +91,10 @@ impl HtmlReport {
         format!(
             "{OPENING}\n<html lang=\"en\"><meta charset=\"utf-8\">\
              <meta name=\"viewport\" content=\"width=device-width\">\
-             <title>Meshloupe report</title><style>{}</style>\n<h1>Meshloupe report</h1>\
-             <p class=\"weak\">{}</p>\n{body}</html>\n",
+             <title>Meshloupe report</title><style>{}</style>\n{body}\
+             <p class=\"weak\">Made with Meshloupe {}</p></html>\n",
             include_str!("../../assets/report.css"),
-            readable::counted(self.articles.len(), "file"),
+            env!("CARGO_PKG_VERSION"),
         )
     }
 

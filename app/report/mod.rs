@@ -2,7 +2,9 @@
 
 mod details;
 mod figures;
+mod hole_table;
 mod html;
+mod plates;
 mod stills;
 
 pub use html::HtmlReport;

@@ -66,6 +66,24 @@ impl<'a> ReportImages<'a> {
         Self { palette, ..self }
     }
 
+    /// Returns the same pictures for a report on only some of the model, with the other parts hidden.
+    pub(super) fn narrowed<'b>(
+        &self,
+        report: &'b Report,
+        hidden: BTreeSet<usize>,
+    ) -> ReportImages<'b> {
+        ReportImages {
+            report,
+            printer: self.printer.clone(),
+            model_pass: ModelPass {
+                hidden: ByIdentity::new(hidden),
+                ..self.model_pass.clone()
+            },
+            palette: self.palette,
+            aspect: self.aspect,
+        }
+    }
+
     /// Shows the whole model, with its findings and a legend. Only the plane of `cut` counts, since the side
     /// nearer the eye is always the one cut away.
     pub fn overview(
@@ -246,11 +264,9 @@ impl<'a> ReportImages<'a> {
     /// Frames the whole model and marks the findings. Only the prominent ones get pins.
     fn marked(&self, view: ViewAngle, findings: &[&Finding]) -> ViewContents {
         let model = &self.model_pass.model;
-        let bounds = model
-            .placements()
-            .iter()
-            .map(|placement| placement.bounds)
-            .collect();
+        let placements = model.placements().iter().enumerate();
+        let shown = placements.filter(|(index, _)| !self.model_pass.hidden.contains(index));
+        let bounds = shown.map(|(_, placement)| placement.bounds).collect();
         let camera = Camera::default()
             .seen_from(view)
             .framing(bounds, self.aspect);

@@ -6,6 +6,7 @@ use super::loader::Loader;
 use super::{FileState, History, Preferences, Revisions, Sample, Snapshot};
 use crate::support::{JobMonitor, wording};
 use meshloupe_core::base::lock;
+use meshloupe_core::check::Intent;
 use meshloupe_core::project::{FileEvent, Follower, Loaded, Pipeline, Project};
 use meshloupe_core::watch::WatchMode;
 use std::path::PathBuf;
@@ -20,6 +21,8 @@ pub struct Document {
     project: Project,
     /// Whether the project's printer, if it has one, is used in place of the user's.
     pub obeys_project: bool,
+    /// What the window's switches say that the part must be, once the user has touched them.
+    pub intent: Option<Intent>,
     revisions: Revisions,
     disk: Arc<Mutex<Disk>>,
     follower: Option<Follower>,
@@ -39,6 +42,7 @@ impl Document {
             path: None,
             project: Project::default(),
             obeys_project: true,
+            intent: None,
             loader: Arc::new(Loader::new(jobs, recipe.clone(), preferences)),
             revisions: Revisions::new(recipe),
             disk: Arc::new(Mutex::new(disk)),
@@ -205,6 +209,7 @@ impl Document {
         let for_this_file = Preferences {
             project_pipeline: disk.pipeline.clone(),
             obeys_project: self.obeys_project,
+            own_intent: self.intent,
             ..preferences.clone()
         };
         self.loader.set_preferences(for_this_file.clone());

@@ -68,6 +68,11 @@ impl EditEntry {
                 "repair and make solid".into()
             }
             Self::Edit(Edit::Repair(_)) => "repair the mesh".into(),
+            Self::Edit(Edit::Without(patterns)) if patterns.len() > 1 => format!(
+                "leave out {}: {}",
+                readable::count(patterns.len()),
+                patterns.join(", ")
+            ),
             Self::Edit(edit) => edit.to_string(),
         };
         wording::sentence(&phrase).trim_end_matches('.').into()

@@ -1,7 +1,7 @@
 //! The user's settings and the project's options, as they hold for one file.
 
 use crate::gpu::Style;
-use meshloupe_core::check::{Group, PrintMaterial, PrinterChoice};
+use meshloupe_core::check::{Group, Intent, PrintMaterial, PrinterChoice};
 use meshloupe_core::edit::Recipe;
 use meshloupe_core::project::Pipeline;
 use std::sync::Arc;
@@ -14,6 +14,8 @@ pub struct Preferences {
     pub printer: PrinterChoice,
     /// Whether the user has asked for mesh flaws and all thin walls to be warnings.
     pub strict: bool,
+    /// What the user has said in the window that this file must be, if anything.
+    pub own_intent: Option<Intent>,
     /// What the command line and `meshloupe.toml` say about this file.
     pub project_pipeline: Arc<Pipeline>,
     /// Whether the project's printer, if it has one, is used in place of the user's.
@@ -55,6 +57,11 @@ impl Preferences {
         self.strict || self.project_pipeline.strict
     }
 
+    /// Returns what the part must be: as the window's switches say, or else as the project does.
+    pub fn intent(&self) -> Intent {
+        self.own_intent.unwrap_or(self.project_pipeline.intent)
+    }
+
     /// Returns the pipeline that runs every check on what `recipe` makes.
     pub fn pipeline(&self, recipe: &Recipe) -> Pipeline {
         Pipeline {
@@ -62,6 +69,7 @@ impl Preferences {
             printer: self.printer_in_use(),
             groups: Group::ALL.to_vec(),
             strict: self.is_strict(),
+            intent: self.intent(),
             ..Pipeline::clone(&self.project_pipeline)
         }
     }

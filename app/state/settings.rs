@@ -94,6 +94,7 @@ impl Settings {
             style,
             printer,
             strict: self.strict,
+            own_intent: None,
             project_pipeline: Default::default(),
             obeys_project: true,
         }

@@ -67,6 +67,7 @@ impl Snapshot {
             report.is_complete()
                 && report.printer() == self.printer
                 && is_strict == self.preferences.is_strict()
+                && report.intent() == self.preferences.intent()
         })
     }
 

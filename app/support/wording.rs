@@ -3,6 +3,7 @@
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Finding, Judgement, Kind, Place, Printer, Report, Severity, Totals};
 use meshloupe_core::export::Loss;
+use meshloupe_core::measure::Gap;
 use meshloupe_core::model::Model;
 use meshloupe_core::scene::RepairLog;
 use std::path::Path;
@@ -146,6 +147,18 @@ pub fn measures(totals: &Totals) -> String {
     )
 }
 
+/// Returns `2 bodies · smallest gap 0.3 mm`, if the bodies were counted.
+pub fn bodies(report: &Report, gap: Option<Gap>) -> Option<String> {
+    let count = readable::counted(report.body_count()?, "body");
+    Some(match gap {
+        Some(gap) => format!(
+            "{count} · smallest gap {} mm",
+            readable::drawn(gap.width_mm())
+        ),
+        None => count,
+    })
+}
+
 /// Sums up the print, as in `9.4 g of PLA · 7.6 cm³ of filament · 240 layers of 0.2 mm`.
 pub fn layers(report: &Report) -> Option<String> {
     let count = readable::counted(report.totals.layers?.layers, "layer");
@@ -198,6 +211,8 @@ pub fn layer_height(report: &Report) -> String {
 pub fn repair_measures(log: &RepairLog, before: &Totals, after: &Totals) -> Vec<String> {
     let moved = if log.max_deviation_mm == 0.0 {
         "no surface moved".into()
+    } else if log.max_deviation_mm < 0.001 {
+        "surface moved under 0.001 mm".into()
     } else {
         format!(
             "surface moved up to {}",
@@ -240,7 +255,8 @@ fn volume_of_layers(totals: &Totals) -> Option<f64> {
 }
 
 /// Says why a repair left holes or sheets open, and where it had to guess, in a line for each reason.
-pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
+/// `solid_step` is how the reader asks for a solid.
+pub fn repair_doubts(log: &RepairLog, solid_step: &str) -> Vec<String> {
     let mut holes = log.left_open.clone();
     holes.sort_by_key(|hole| hole.why);
     let mut lines = Vec::new();
@@ -250,7 +266,9 @@ pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
         let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
         let why = first.why.clause();
         let remedy = "Export the part again, or close it in your modeller.";
-        lines.push(format!("{count} left open, as at ({at}): {why}. {remedy}"));
+        lines.push(format!(
+            "{count} left open, starting at ({at}): {why}. {remedy}"
+        ));
     }
     let mut guesses = log.guessed.clone();
     guesses.sort_by_key(|guess| guess.why);
@@ -260,20 +278,20 @@ pub fn repair_doubts(log: &RepairLog) -> Vec<String> {
         let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
         let why = first.why.clause();
         lines.push(format!(
-            "{count} closed by a guess, as at ({at}): {why}. Look at it before you print."
+            "{count} closed by a guess, starting at ({at}): {why}. Look at it before you print."
         ));
     }
-    lines.extend(sheets(log));
+    lines.extend(sheets(log, solid_step));
     lines
 }
 
 /// Says what to do about the open sheets that a repair left, if it left any.
-fn sheets(log: &RepairLog) -> Option<String> {
+fn sheets(log: &RepairLog, solid_step: &str) -> Option<String> {
     let first = log.sheets.first()?;
     let count = readable::counted(log.sheets.len(), "open sheet");
     let at = readable::point(first.centre(), first.diagonal());
     Some(format!(
-        "{count} left, as at ({at}). A sheet has no inside: \"Make it solid\", or `repair --solid`, gives it a wall."
+        "{count} left, starting at ({at}). A sheet has no inside: \"{solid_step}\" gives it a wall."
     ))
 }
 

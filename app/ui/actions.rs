@@ -7,7 +7,7 @@ use crate::state::{EditEntry, Settings};
 use crate::support::ByIdentity;
 use crate::view::Focus;
 use glam::{DQuat, DVec3};
-use meshloupe_core::check::Kind;
+use meshloupe_core::check::{Intent, Kind};
 use meshloupe_core::edit::{Edit, Recipe};
 use meshloupe_core::measure::Feature;
 use std::any::Any;
@@ -42,6 +42,10 @@ pub enum Action {
     ClosePrompt,
     CloseNotice,
     SetSettings(Box<Settings>),
+    /// Says what the open file must be.
+    SetIntent(Intent),
+    /// Lights the holes of this sort in the table, or none.
+    LightHoles(Option<String>),
     /// Makes a new revision of the document.
     Revise(Recipe),
     /// Meshes a STEP file again, within this many mm.

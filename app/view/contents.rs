@@ -76,7 +76,7 @@ impl ViewContents {
     /// Stands the model on the printer's plate, or on a grid if the printer has no build volume. It also
     /// turns on the axes and the shadow.
     pub fn with_floor(mut self, printer: &Printer) -> Self {
-        let model = &self.frame.solid.model;
+        let ModelPass { model, hidden, .. } = &self.frame.solid;
         let overlays = &mut self.frame.overlays;
         if let Some(size) = printer.build_volume_mm {
             overlays.extend(floor::plates(model, printer, self.palette));
@@ -85,7 +85,7 @@ impl ViewContents {
             overlays.push(floor::grid(model.bounds(), self.palette));
             self.grid_mm = Some(floor::grid_step(model.bounds()));
         }
-        self.plate_names = floor::plate_names(model, printer, |_| true);
+        self.plate_names = floor::plate_names(model, printer, |index| !hidden.contains(&index));
         self.has_axes = true;
         self.with_shadow()
     }

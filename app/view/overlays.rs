@@ -6,7 +6,7 @@ use crate::theme;
 use egui::Color32;
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::geometry::{Bounds, triangle};
-use meshloupe_core::measure::Feature;
+use meshloupe_core::measure::{Feature, Hole};
 use meshloupe_core::model::{Model, ScalarField};
 use meshloupe_core::slice::{Plane, Section};
 use std::collections::BTreeSet;
@@ -123,4 +123,13 @@ pub fn features(features: &[Feature], bounds: Bounds, color: Color32) -> ByIdent
         }
     }
     marks.finish(DepthMode::OnSurface, None)
+}
+
+/// Lights the walls of holes, so that they show through the part too.
+pub fn holes(holes: &[Hole], model: &Model, color: Color32) -> ByIdentity<Overlay> {
+    let mut marks = OverlayBuilder::around(model.bounds());
+    for face in holes.iter().flat_map(|hole| hole.faces(model)) {
+        marks.face(face, faded(color, 0.85), [0.0; 3]);
+    }
+    marks.finish(DepthMode::ThroughSurface, None)
 }

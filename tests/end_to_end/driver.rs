@@ -142,6 +142,11 @@ impl Driver {
     /// Replaces the text of the input with this label, and presses Enter.
     #[track_caller]
     pub fn enter(&mut self, label: &str, text: &str) -> &mut Self {
+        self.type_into(label, text).press(Key::Enter)
+    }
+
+    #[track_caller]
+    pub fn type_into(&mut self, label: &str, text: &str) -> &mut Self {
         let is_input = |node: &egui_kittest::Node| {
             matches!(
                 node.accesskit_node().role(),
@@ -158,7 +163,7 @@ impl Driver {
             .press_with(Modifiers::COMMAND, Key::A)
             .0
             .event(egui::Event::Text(text.into()));
-        self.settle().press(Key::Enter)
+        self.settle()
     }
 
     pub fn drop_files(&mut self, files: impl IntoIterator<Item = PathBuf>) -> &mut Self {

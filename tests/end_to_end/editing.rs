@@ -71,12 +71,13 @@ fn a_model_of_no_believable_size_is_stood_up_and_asked_for_its_height() {
     assert!(driver.shows("How tall should it be?") && driver.shows("Repair it"));
     assert_eq!(
         driver
-            .click("Stand it up")
-            .enter("Height to print", "80")
+            .type_into("Height to print", "80")
+            .click("Stand it up and scale it")
             .size(),
         DVec3::new(40.0, 40.0, 80.0)
     );
     assert!(!driver.shows("How tall"));
+    assert_eq!(driver.undo().enter("Height to print", "40").size().z, 40.0);
     assert!(!driver.undo().click("Keep its size").shows("How tall"));
     assert!(!Driver::open(&folder.write("part.stl", stl(block()))).shows("How tall"));
 }
@@ -87,7 +88,7 @@ fn typing_searches_the_printers_and_a_large_part_is_scaled_to_fit() {
     let mut driver =
         Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [100.0, 50.0, 600.0]))));
     // These letters would otherwise measure, export, repair and change the shading.
-    driver.choose_printer("mars");
+    driver.choose_printer("resin");
     assert!(driver.shows("Mars") && !driver.shows("Edits"));
     assert!(driver.shows("Won't print") && !driver.click("Scale it to fit").shows("Won't print"));
 }
@@ -122,12 +123,18 @@ fn a_ball_is_offered_the_least_cut_and_the_plane_is_dragged() {
     let handle = driver.rect_of("Cut handle").center();
     assert!(driver.drag(handle, handle - vec2(0.0, 40.0)).size().z < least - 1.0);
     assert_eq!(driver.undo().size().z, least);
-    assert_eq!(driver.enter("Height of the cut", "5").size().z, 35.0);
+    assert_eq!(driver.enter("Height of the cut", "2").size().z, 38.0);
+    driver
+        .wait_for("needs no supports")
+        .0
+        .get_by_label_contains("needs no supports")
+        .click();
+    assert!((33.0..37.0).contains(&driver.wait_for("No supports needed").size().z));
     assert!(
         !driver
             .click("Orient")
             .click("Turn +90° about Y")
-            .shows("Cut 5 mm off")
+            .shows("Remove: Cut")
     );
 }
 
@@ -142,8 +149,8 @@ fn a_trap_of_resin_is_drilled_from_the_card_and_again_on_the_next_save() {
     };
     let mut driver = Driver::open(&folder.write("part.stl", hollow(20.0)));
     driver
-        .choose_printer("mars")
-        .enter("Diameter of the hole", "4")
+        .choose_printer("resin")
+        .type_into("Diameter of the hole", "4")
         .click("Drill a drain");
     assert!(driver.shows("Will print") && driver.shows("Drill a hole of 4 mm"));
     folder.write("part.stl", hollow(22.0));

@@ -6,6 +6,7 @@ mod build_limits;
 mod cli;
 #[cfg(target_os = "linux")]
 mod cli_on_linux;
+mod designing;
 #[cfg(target_os = "linux")]
 mod difftool;
 mod documents;

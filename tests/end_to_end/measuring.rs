@@ -28,6 +28,7 @@ fn a_measurement_outlasts_its_tool_follows_a_save_and_is_copied() {
     );
     folder.write("pin.stl", pin(5.0));
     assert_eq!(labels(driver.wait_for("wider")), ["Ø 5 mm"]);
+    assert!(driver.shows("your cylinder: diameter 4.5 mm → 5 mm"));
 
     let modifiers = Modifiers::COMMAND | Modifiers::SHIFT;
     driver.0.event(egui::Event::Key {

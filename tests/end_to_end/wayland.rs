@@ -39,7 +39,7 @@ fn a_wayland_window_follows_a_save_and_takes_keys() {
     wait_until("the compositor", || home.path("wayland-1").exists());
     let verdict = || {
         let picture = command("grim")
-            .args(["-t", "ppm", "-g", "270,60 1x1", "-"])
+            .args(["-t", "ppm", "-g", "275,120 1x1", "-"])
             .output()
             .unwrap()
             .stdout;

@@ -156,7 +156,7 @@ impl Screen {
     }
 
     pub fn verdict(&self) -> Option<usize> {
-        let [blue, green, red] = self.pixels([270, 60, 271, 61], 1)[0];
+        let [blue, green, red] = self.pixels([275, 120, 276, 121], 1)[0];
         verdict_of([red, green, blue])
     }
 }

@@ -13,6 +13,7 @@ use egui::{RichText, Ui};
 use meshloupe_core::base::{Progress, Result};
 use meshloupe_core::measure::{Feature, Reading};
 use meshloupe_core::model::Model;
+use meshloupe_core::scene::Scene;
 use std::sync::{Arc, Weak};
 
 /// A feature that the user clicked, and the model that it was clicked on.
@@ -60,6 +61,10 @@ pub struct Measurements {
     /// The space that the clicks were made in. They mean nothing in another unit, up axis or turn.
     space: Option<ModelSpace>,
     job: Job<Request, Vec<Taken>>,
+    /// The save that is shown.
+    save: Weak<Scene>,
+    /// The measurements as they came out on the save before. A change to the list drops them.
+    on_previous_save: Vec<Taken>,
 }
 
 /// Finds a measurement's features in `model`, and measures them.
@@ -99,6 +104,25 @@ impl Taken {
         Some(format!("{}: {}\n", self.title, readings.join(", ")))
     }
 
+    /// Says how the first reading that differs has changed: `your hole: diameter 5 mm → 6 mm`.
+    fn change_since(&self, before: &Self) -> Option<String> {
+        let title = self.title.to_lowercase();
+        let old = before.readings.as_ref()?;
+        let Some(new) = &self.readings else {
+            return Some(format!("your measured {title} is gone"));
+        };
+        new.iter().find_map(|reading| {
+            let earlier = old.iter().find(|earlier| earlier.name == reading.name)?;
+            let [was, now] = [earlier, reading].map(|reading| reading.quantity.to_string());
+            (was != now).then(|| {
+                format!(
+                    "your {title}: {} {was} → {now}",
+                    reading.name.to_lowercase()
+                )
+            })
+        })
+    }
+
     /// Shows the title and the readings. Returns whether the user asked to remove the measurement.
     fn show(&self, ui: &mut Ui) -> bool {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -130,6 +154,8 @@ impl Measurements {
             is_waiting: false,
             model: Default::default(),
             space: None,
+            save: Weak::new(),
+            on_previous_save: Vec::new(),
             job,
         }
     }
@@ -169,7 +195,12 @@ impl Measurements {
             (None, Some(last)) if last[0].feature.readings().is_empty() => _ = list.pop(),
             (None, _) => return,
         }
+        self.set_list(list);
+    }
+
+    fn set_list(&mut self, list: Vec<Clicks>) {
         self.list = ByIdentity::new(list);
+        self.on_previous_save.clear();
     }
 
     pub fn remove(&mut self, index: usize) {
@@ -180,11 +211,11 @@ impl Measurements {
         if index < list.len() {
             list.remove(index);
         }
-        self.list = ByIdentity::new(list);
+        self.set_list(list);
     }
 
     pub fn clear(&mut self) {
-        self.list = ByIdentity::default();
+        self.set_list(Vec::new());
         self.is_waiting = false;
     }
 
@@ -192,6 +223,11 @@ impl Measurements {
     /// way.
     pub fn follow(&mut self, snapshot: &Snapshot) {
         self.model = Arc::downgrade(&snapshot.model.0);
+        let save = Arc::downgrade(&snapshot.source.0);
+        if !self.save.ptr_eq(&save) {
+            self.save = save;
+            self.on_previous_save = self.settled();
+        }
         let space = Some(snapshot.space());
         if self.space != space {
             self.space = space;
@@ -209,6 +245,22 @@ impl Measurements {
 
     fn taken(&self) -> Vec<Taken> {
         self.job.latest().unwrap_or_default()
+    }
+
+    /// Returns the measurements, unless they are being taken again.
+    fn settled(&self) -> Vec<Taken> {
+        self.job
+            .outcome()
+            .and_then(|taken| taken.ok())
+            .unwrap_or_default()
+    }
+
+    /// Returns a phrase for each measurement that the last save changed.
+    pub fn changes(&self) -> Vec<String> {
+        let pairs = self.settled().into_iter().zip(&self.on_previous_save);
+        pairs
+            .filter_map(|(now, before)| now.change_since(before))
+            .collect()
     }
 
     /// Returns the measurements as text, a line for each.

@@ -6,6 +6,7 @@ pub mod finding_navigator;
 pub mod findings;
 pub mod folder;
 pub mod help;
+mod intent;
 pub mod measurements;
 pub mod menu;
 pub mod palette;
@@ -20,6 +21,7 @@ pub mod slicer_copy;
 pub mod start;
 pub mod status;
 mod strictness;
+mod survey;
 pub mod toolbar;
 pub mod verdict;
 

@@ -9,19 +9,25 @@ use egui::Ui;
 use meshloupe_core::base::readable;
 use meshloupe_core::check::{Finding, Kind, Place};
 use meshloupe_core::edit::{BaseCut, Edit};
+use meshloupe_core::orient::CutGoal;
 
 /// The diameter that resin makers' guides advise for a drain.
 const USUAL_DRAIN_MM: f64 = 3.0;
+/// A cup that holds less than this is mostly a fold of the surface, which a tilt cures and a drain would spoil.
+const SMALL_CUP_MM3: f64 = 1000.0;
+/// Only air passes through its vent, so that can be this narrow.
+const SMALL_VENT_MM: f64 = 1.0;
 /// A cut of up to this fraction of the height is offered before a turn, since it is hardly seen.
 const SLIGHT_CUT_FRACTION: f64 = 0.05;
 /// A floating body is a crumb if it is under this fraction of the model's size.
 const CRUMB_FRACTION: f64 = 0.2;
 
-/// How much more must be cut off an object's base for it to stand.
+/// How much more must be cut off an object's base to reach a goal.
 #[derive(Clone, Copy, PartialEq)]
 pub struct LeastCut {
     /// One of the object's printed parts.
     pub placement: usize,
+    pub goal: CutGoal,
     pub more_mm: f64,
 }
 
@@ -75,14 +81,20 @@ impl Remedies<'_> {
         };
         let kind = finding.kind;
         match kind {
-            Kind::Unsupported => self.turning(steps, place),
             Kind::TooLarge => {
                 self.turning(steps, place);
                 steps.offer("Scale it to fit", [Command::FitPrinter.into()]);
             }
-            Kind::PoorBedContact => self.foothold(steps, place),
-            Kind::TrappedResin | Kind::SmallDrains => drilling(steps, "Drill a drain", kind, index),
-            Kind::SuctionCups => drilling(steps, "Drill a vent", kind, index),
+            Kind::PoorBedContact => self.cutting(steps, place, CutGoal::Stands),
+            Kind::Unsupported => self.cutting(steps, place, CutGoal::NeedsNoSupports),
+            Kind::TrappedResin | Kind::SmallDrains => {
+                drilling(steps, "Drill a drain", USUAL_DRAIN_MM, kind, index)
+            }
+            Kind::SuctionCups if place.volume_mm3().is_some_and(|mm3| mm3 < SMALL_CUP_MM3) => {
+                self.turning(steps, place);
+                drilling(steps, "Drill a vent", SMALL_VENT_MM, kind, index);
+            }
+            Kind::SuctionCups => drilling(steps, "Drill a vent", USUAL_DRAIN_MM, kind, index),
             Kind::StrayShells => dropping(steps, finding, index),
             Kind::FloatingParts if self.is_crumb(place) => dropping(steps, finding, index),
             _ if self.needs_a_solid(finding) => {
@@ -109,14 +121,18 @@ impl Remedies<'_> {
         );
     }
 
-    fn foothold(&self, steps: &mut Steps, place: &Place) {
+    /// Offers the least cut that reaches a goal, and a turn.
+    fn cutting(&self, steps: &mut Steps, place: &Place, goal: CutGoal) {
         let model = &self.snapshot.model;
-        let is_of_place =
-            |cut: &LeastCut| model.object_of(cut.placement) == model.object_of(place.placement());
+        let is_of_place = |cut: &LeastCut| {
+            cut.goal == goal && model.object_of(cut.placement) == model.object_of(place.placement())
+        };
         let Some(least) = self.least_cut.filter(is_of_place) else {
             return self.turning(steps, place);
         };
-        let is_slight = least.more_mm <= SLIGHT_CUT_FRACTION * model.bounds().size().z;
+        // A resin part is raised on supports, so it need not lose its base.
+        let is_slight = least.more_mm <= SLIGHT_CUT_FRACTION * model.bounds().size().z
+            && self.snapshot.printer.nozzle_mm.is_some();
         if !is_slight {
             self.turning(steps, place);
         }
@@ -153,13 +169,14 @@ impl Remedies<'_> {
     }
 }
 
-fn drilling(steps: &mut Steps, text: &str, kind: Kind, index: usize) {
-    // The diameter lives in egui's memory, since it is no edit until the hole is drilled.
-    let id = egui::Id::unique("drain diameter");
-    let diameter_mm = steps
-        .ui
-        .data(|data| data.get_temp(id))
-        .unwrap_or(USUAL_DRAIN_MM);
+fn drilling(steps: &mut Steps, text: &str, usual_mm: f64, kind: Kind, index: usize) {
+    let field = NumberField {
+        name: "Diameter of the hole",
+        value: usual_mm,
+        suffix: " mm",
+        range: 0.5..=50.0,
+    };
+    let diameter_mm = field.remembered(steps.ui);
     steps.offer(
         text,
         [Action::Drill {
@@ -169,15 +186,7 @@ fn drilling(steps: &mut Steps, text: &str, kind: Kind, index: usize) {
         }],
     );
     steps.ui.weak("Ø");
-    let field = NumberField {
-        name: "Diameter of the hole",
-        value: diameter_mm,
-        suffix: " mm",
-        range: 0.5..=50.0,
-    };
-    if let Some(typed) = field.show(steps.ui) {
-        steps.ui.data_mut(|data| data.insert_temp(id, typed));
-    }
+    field.show_for_button(steps.ui);
 }
 
 fn dropping(steps: &mut Steps, finding: &Finding, index: usize) {

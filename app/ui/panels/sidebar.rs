@@ -7,15 +7,16 @@ use super::measurements::Measurements;
 use super::part_list::PartList;
 use super::remedies::{LeastCut, Remedies};
 use super::size_question::SizeQuestion;
-use super::{edit_list, size, verdict};
+use super::survey::Survey;
+use super::{edit_list, intent, size, verdict};
 use crate::state::{Revisions, Snapshot};
 use crate::support::{ByIdentity, Job, JobMonitor, Memo, wording};
 use crate::ui::actions::Action;
 use crate::ui::widgets::{heading, hint, panel_frame, scrolling};
 use egui::{Margin, Panel, Ui};
-use meshloupe_core::check::{Kind, Printer, Report, Verdict};
+use meshloupe_core::check::{Kind, Place, Printer, Report};
 use meshloupe_core::model::Model;
-use meshloupe_core::orient::least_base_cut;
+use meshloupe_core::orient::{CutGoal, MAX_CUT_FRACTION, least_base_cut};
 
 /// A window that is narrower than this, in points, has no room for the sidebar beside two pictures.
 pub const ROOMY_WIDTH: f32 = 1100.0;
@@ -43,8 +44,9 @@ pub struct Sidebar {
     pub measurements: Measurements,
     pub navigator: FindingNavigator,
     pub parts: PartList,
+    pub survey: Survey,
     /// Finds the least cut for the object that a placement is in.
-    cut_search: Job<(ByIdentity<Model>, usize, Printer), Option<LeastCut>>,
+    cut_search: Job<(ByIdentity<Model>, usize, CutGoal, Printer), Option<LeastCut>>,
     /// The report narrowed to one plate. The key is the whole report and that plate's number.
     on_plate: Memo<(ByIdentity<Report>, usize), ByIdentity<Report>>,
 }
@@ -55,13 +57,18 @@ impl Sidebar {
             measurements: Measurements::new(jobs),
             navigator: FindingNavigator::default(),
             parts: PartList::default(),
+            survey: Survey::new(jobs),
             keeps_size: false,
             cut_search: Job::new(
                 jobs,
                 "Finding the least cut",
-                |&(ref model, placement, ref printer), task| {
-                    let found = least_base_cut(model, placement, printer, task.progress)?;
-                    Ok(found.map(|more_mm| LeastCut { placement, more_mm }))
+                |&(ref model, placement, goal, ref printer), task| {
+                    let found = least_base_cut(model, placement, goal, printer, task.progress)?;
+                    Ok(found.map(|more_mm| LeastCut {
+                        placement,
+                        goal,
+                        more_mm,
+                    }))
                 },
             ),
             on_plate: Memo::default(),
@@ -71,6 +78,7 @@ impl Sidebar {
     /// Takes in a new snapshot, and returns it with only the chosen plate's findings.
     pub fn follow(&mut self, snapshot: &Snapshot) -> Snapshot {
         self.measurements.follow(snapshot);
+        self.survey.follow(snapshot);
         self.parts.follow(&snapshot.parts, snapshot.report.as_ref());
         let report = self.report_on_plate(snapshot);
         if let Some(report) = &report {
@@ -85,24 +93,42 @@ impl Sidebar {
         viewed
     }
 
-    /// Looks for the least cut that makes the object of the current poor foothold stand, unless worse is wrong.
     fn search_for_cut(&self, snapshot: &Snapshot) {
-        let report = snapshot
-            .final_report()
-            .filter(|report| report.verdict() != Verdict::Fail);
-        let finding = report.and_then(|report| report.finding(Kind::PoorBedContact));
-        match finding.and_then(|finding| {
-            finding
-                .places
-                .get(self.navigator.index_in(finding).unwrap_or(0))
-        }) {
-            Some(place) => self.cut_search.want((
+        match self.wanted_cut(snapshot) {
+            Some((placement, goal)) => self.cut_search.want((
                 snapshot.model.clone(),
-                place.placement(),
+                placement,
+                goal,
                 snapshot.printer.clone(),
             )),
             None => self.cut_search.clear(),
         }
+    }
+
+    /// Returns what a cut could mend, unless worse is wrong: the current poor foothold, or else supports that are all
+    /// under a rounded base.
+    fn wanted_cut(&self, snapshot: &Snapshot) -> Option<(usize, CutGoal)> {
+        let report = snapshot.final_report().filter(|report| {
+            report
+                .unsound()
+                .iter()
+                .all(|finding| !finding.is_prominent())
+        })?;
+        if let Some(finding) = report.finding(Kind::PoorBedContact) {
+            let place = finding
+                .places
+                .get(self.navigator.index_in(finding).unwrap_or(0))?;
+            return Some((place.placement(), CutGoal::Stands));
+        }
+        let areas = &report.finding(Kind::Unsupported)?.places;
+        let is_at_the_base = |place: &Place| {
+            let part = &snapshot.model.placements()[place.placement()];
+            place.bounds.max.z - part.bed_mm <= MAX_CUT_FRACTION * (part.bounds.max.z - part.bed_mm)
+        };
+        areas
+            .iter()
+            .all(is_at_the_base)
+            .then_some((areas.first()?.placement(), CutGoal::NeedsNoSupports))
     }
 
     pub fn least_cut(&self) -> Option<LeastCut> {
@@ -161,11 +187,19 @@ impl Sidebar {
             report,
             bounds: self.parts.plate_bounds().unwrap_or(snapshot.model.bounds()),
         });
-        size::headline(ui, snapshot, self.parts.plate_bounds(), actions);
+        size::headline(
+            ui,
+            snapshot,
+            self.parts.plate_bounds(),
+            &self.survey,
+            actions,
+        );
+        intent::show(ui, snapshot, actions);
         if let Some(lists) = &lists {
             lists.show_findings(ui, actions);
         }
         self.measurements.show(ui, actions);
+        self.survey.show_holes(ui, actions);
         self.parts.show(ui, snapshot, actions);
         if let Some(lists) = &lists {
             lists.show_mesh(ui, actions);

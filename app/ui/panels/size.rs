@@ -1,6 +1,7 @@
 //! The bounding box, what the file's numbers are taken to mean, and the amounts that follow from
 //! it.
 
+use super::survey::Survey;
 use crate::state::Snapshot;
 use crate::support::wording;
 use crate::theme;
@@ -11,7 +12,7 @@ use egui::Ui;
 use glam::DVec3;
 use meshloupe_core::base::{Unit, Up, readable};
 use meshloupe_core::check::Report;
-use meshloupe_core::edit::{Edit, Scale};
+use meshloupe_core::edit::{Edit, Recipe, Scale};
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::scene::Options;
 use std::ops::RangeInclusive;
@@ -27,20 +28,17 @@ pub fn headline(
     ui: &mut Ui,
     snapshot: &Snapshot,
     plate: Option<Bounds>,
+    survey: &Survey,
     actions: &mut Vec<Action>,
 ) {
     let bounds = plate.unwrap_or(snapshot.model.bounds());
     ui.horizontal(|ui| sides(ui, snapshot, bounds, actions));
     if let Some(report) = snapshot.final_report() {
+        survey.show_bodies(ui, report, actions);
         material_used(ui, report, plate.is_some());
     }
     property(ui, "Scale", |ui| scale_controls(ui, snapshot, actions));
-    let name = if snapshot.source.unit().is_some() {
-        "File's unit"
-    } else {
-        "Read as"
-    };
-    property(ui, name, |ui| {
+    property(ui, "Read as", |ui| {
         up_axis_buttons(ui, snapshot, actions);
         unit_selector(ui, snapshot, bounds.size(), actions);
     });
@@ -65,8 +63,9 @@ fn sides(ui: &mut Ui, snapshot: &Snapshot, bounds: Bounds, actions: &mut Vec<Act
             actions.push(with_side(snapshot, bounds, axis, mm));
         }
     }
+    let whole_size = readable::size(bounds.size());
     ui.label("mm")
-        .accessible_name(readable::size(bounds.size()));
+        .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &whole_size));
 }
 
 /// Returns the action that scales the model so that one side of a box round it becomes `mm` long.
@@ -114,16 +113,16 @@ fn scale_controls(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) {
     }
 }
 
-/// Returns the action that makes one of the file's axes point up. Any turn or cut was made for the old one, and is
+/// Returns the recipe that makes one of the file's axes point up. Any turn or cut was made for the old one, and is
 /// dropped.
-pub(super) fn with_up_axis(snapshot: &Snapshot, axis: Up) -> Action {
+pub(super) fn with_up_axis(snapshot: &Snapshot, axis: Up) -> Recipe {
     let (_, default_up) = Options::default().for_scene(&snapshot.source);
     let mut recipe = snapshot
         .recipe
         .with_turns([])
         .keeping(|edit| !matches!(edit, Edit::CutBase(_)));
     recipe.options.up = (axis != default_up).then_some(axis);
-    Action::Revise(recipe)
+    recipe
 }
 
 /// Shows what the print takes. That is a total of all plates, whichever is shown.
@@ -134,7 +133,7 @@ fn material_used(ui: &mut Ui, report: &Report, is_one_plate_shown: bool) {
     ui.add(egui::Label::new(amount).wrap())
         .on_hover_text("An estimate, without supports or a brim");
     if is_one_plate_shown {
-        hint(ui, "That is for all plates together.");
+        hint(ui, "These are for all plates together.");
     }
 }
 
@@ -144,7 +143,7 @@ fn up_axis_buttons(ui: &mut Ui, snapshot: &Snapshot, actions: &mut Vec<Action>) 
         let button = ui.selectable_label(up == axis, name);
         let tooltip = "Which of the file's axes points up";
         if button.on_hover_text(tooltip).clicked() && up != axis {
-            actions.push(with_up_axis(snapshot, axis));
+            actions.push(Action::Revise(with_up_axis(snapshot, axis)));
         }
     }
 }

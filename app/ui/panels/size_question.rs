@@ -9,6 +9,7 @@ use crate::ui::widgets::{NumberField, card, hint};
 use egui::{RichText, Ui};
 use meshloupe_core::base::{Unit, Up, readable};
 use meshloupe_core::check::Kind;
+use meshloupe_core::edit::{Edit, Scale};
 use meshloupe_core::geometry::Bounds;
 use std::ops::Range;
 
@@ -91,12 +92,7 @@ impl<'a> SizeQuestion<'a> {
             let size = readable::size(self.snapshot.model.bounds().size());
             hint(ui, format!("The file makes it {size}."));
             if self.lies_on_its_back() {
-                ui.horizontal(|ui| {
-                    ui.label("It lies on its back.");
-                    if ui.button("Stand it up").clicked() {
-                        actions.push(size::with_up_axis(self.snapshot, Up::Y));
-                    }
-                });
+                ui.label("It lies on its back.");
             }
             ui.horizontal_wrapped(|ui| {
                 self.answers(&mut Steps {
@@ -115,24 +111,29 @@ impl<'a> SizeQuestion<'a> {
             suffix: " mm",
             range: size::SIDES_MM,
         };
-        // Typing a height answers at once. The button is for the one that is offered.
-        if let Some(height_mm) = field.show(steps.ui) {
-            steps.actions.push(size::with_side(
-                self.snapshot,
-                self.snapshot.model.bounds(),
-                2,
-                height_mm,
-            ));
+        let is_entered = field.show_for_button(steps.ui);
+        let height_mm = field.remembered(steps.ui);
+        let bounds = self.snapshot.model.bounds();
+        let as_it_lies = size::with_side(self.snapshot, bounds, 2, height_mm);
+        let (text, answer, other) = if self.lies_on_its_back() {
+            let scale = Edit::Scale(Scale::By(height_mm / bounds.size().y));
+            let stood = size::with_up_axis(self.snapshot, Up::Y).with(scale);
+            (
+                "Stand it up and scale it",
+                Action::Revise(stood),
+                Some(as_it_lies),
+            )
+        } else {
+            ("Scale it", as_it_lies, None)
+        };
+        if is_entered {
+            steps.actions.push(answer);
+        } else {
+            steps.offer(text, [answer]);
         }
-        steps.offer(
-            "Scale it",
-            [size::with_side(
-                self.snapshot,
-                self.snapshot.model.bounds(),
-                2,
-                USUAL_HEIGHT_MM,
-            )],
-        );
+        if let Some(as_it_lies) = other {
+            steps.offer("Scale it as it lies", [as_it_lies]);
+        }
         steps.offer("Keep its size", [Action::KeepSize]);
         if let Some(unit) = self.likely_unit() {
             let mut recipe = self.snapshot.recipe.clone();

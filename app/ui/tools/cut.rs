@@ -18,6 +18,7 @@ use meshloupe_core::check::{Kind, ON_BED_MM};
 use meshloupe_core::edit::{BaseCut, Edit};
 use meshloupe_core::geometry::{Bounds, Triangle, triangle};
 use meshloupe_core::model::Model;
+use meshloupe_core::orient::CutGoal;
 use meshloupe_core::slice::Plane;
 
 /// A cut may take at most this fraction of the lowest object's height.
@@ -150,14 +151,16 @@ fn foothold(ui: &mut Ui, context: ToolContext, actions: &mut Vec<Action>) {
     };
     if report.finding(Kind::PoorBedContact).is_none() {
         ui.colored_label(palette.good, "It stands.");
-        return;
+    } else {
+        ui.colored_label(palette.warn, "Too little of it touches the bed.");
     }
-    ui.colored_label(palette.warn, "Too little of it touches the bed.");
-    if let Some(cut) = context
-        .least_cut
-        .map(|least| least.in_all(context.snapshot))
-    {
-        let text = format!("Cut the least that stands: {}", readable::length(cut.mm));
+    if let Some(least) = context.least_cut {
+        let cut = least.in_all(context.snapshot);
+        let purpose = match least.goal {
+            CutGoal::Stands => "so that it stands",
+            CutGoal::NeedsNoSupports => "so that it needs no supports",
+        };
+        let text = format!("Cut {}, {purpose}", readable::length(cut.mm));
         if primary_button(ui, &text).clicked() {
             actions.push(Action::Edit(Edit::CutBase(cut)));
         }
@@ -246,7 +249,7 @@ impl Tool for CutTool {
                 .iter()
                 .map(|&face| triangle::cross(face).length() / 2.0)
                 .sum();
-            fact(ui, "Flat on the bed", readable::area(area));
+            fact(ui, "Its flat face", readable::area(area));
         }
         foothold(ui, context, actions);
     }

@@ -3,6 +3,7 @@
 use crate::state::{History, Settings, Snapshot};
 use crate::ui::actions::Action;
 use crate::ui::commands::{Command, Tab};
+use crate::ui::panels::measurements::Measurements;
 use crate::ui::panels::part_list::PartList;
 use crate::ui::panels::remedies::LeastCut;
 use crate::view::{Markers, ViewContents};
@@ -20,6 +21,7 @@ pub struct ToolContext<'a> {
     pub history: &'a History,
     pub settings: &'a Settings,
     pub parts: &'a PartList,
+    pub measurements: &'a Measurements,
     pub least_cut: Option<LeastCut>,
 }
 

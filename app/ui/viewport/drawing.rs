@@ -79,6 +79,7 @@ impl Viewport {
         } else {
             contents = self.with_findings(contents, inputs, toolbox);
             inputs.sidebar.measurements.add_to(&mut contents);
+            inputs.sidebar.survey.add_to(&mut contents);
             self.pointer.hover(&response, &mut contents, active);
         }
         contents.reveal_focus();

@@ -116,7 +116,9 @@ impl LayerView {
             readable::area(drawing.area_mm2)
         });
         let height = readable::length(scale.top_of(number - 1));
-        ui.weak(format!("  {height} · {area}"));
+        ui.add(
+            egui::Label::new(egui::RichText::new(format!("  {height} · {area}")).weak()).truncate(),
+        );
     }
 }
 

@@ -61,7 +61,12 @@ pub fn choice_list(
 fn matching_rows(ui: &mut Ui, typed: &mut String, choices: &[Choice]) -> Option<usize> {
     search_field(ui, "Search the list", typed).request_focus();
     let mut matching = (0..choices.len())
-        .filter(|&index| has_words(&choices[index].text, typed))
+        .filter(|&index| {
+            has_words(
+                &format!("{} {}", choices[index].text, choices[index].detail),
+                typed,
+            )
+        })
         .peekable();
     let first = matching.peek().copied();
     if first.is_none() {

@@ -138,7 +138,9 @@ pub fn working(ui: &mut Ui, what: &str, progress: Option<(&str, f32)>) {
     if let Some((stage, fraction)) = progress {
         let bar = egui::ProgressBar::new(fraction).desired_height(5.0);
         ui.name_inputs(stage, |ui| ui.add(bar));
-        hint(ui, stage);
+        if !what.starts_with(stage) {
+            hint(ui, stage);
+        }
     }
 }
 

@@ -18,25 +18,48 @@ impl NumberField<'_> {
     /// Shows the field, and returns the number that the user has typed, if that is another.
     pub fn show(self, ui: &mut Ui) -> Option<f64> {
         let mut typed = self.value;
+        self.add(ui, &mut typed, false);
+        // Leaving the field gives back its rounded text, which is no change.
+        (written(typed) != written(self.value)).then_some(typed)
+    }
+
+    /// Shows a field whose number a button acts on. [`Self::remembered`] has that number from the first key on, since
+    /// users type and click at once. Returns whether the user pressed Enter instead.
+    pub fn show_for_button(&self, ui: &mut Ui) -> bool {
+        let mut typed = self.remembered(ui);
+        let response = self.add(ui, &mut typed, true);
+        ui.data_mut(|data| data.insert_temp(self.memory_id(), typed));
+        response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
+    }
+
+    /// Returns what was last typed for a button, or else the field's own value.
+    pub fn remembered(&self, ui: &Ui) -> f64 {
+        ui.data(|data| data.get_temp(self.memory_id()))
+            .unwrap_or(self.value)
+    }
+
+    fn memory_id(&self) -> egui::Id {
+        egui::Id::unique((self.name, self.value.to_bits()))
+    }
+
+    fn add(&self, ui: &mut Ui, typed: &mut f64, follows_keys: bool) -> egui::Response {
         let hundred_percent = if self.suffix == "%" {
             100.0
         } else {
             self.value
         };
-        let field = DragValue::new(&mut typed)
+        let field = DragValue::new(typed)
             .speed(0.0)
-            .range(self.range)
+            .range(self.range.clone())
             .clamp_existing_to_range(false)
             .suffix(RichText::new(self.suffix).weak())
             .custom_formatter(|number, _| written(number))
             .custom_parser(|text| parse(text, hundred_percent))
-            .update_while_editing(false);
+            .update_while_editing(follows_keys);
         let response = ui.add(field).accessible_name(self.name);
         response
             .on_hover_cursor(egui::CursorIcon::Text)
-            .on_hover_text(format!("{}: click, and type another", self.name));
-        // Leaving the field gives back its rounded text, which is no change.
-        (written(typed) != written(self.value)).then_some(typed)
+            .on_hover_text(format!("{}: click, and type another", self.name))
     }
 }
 

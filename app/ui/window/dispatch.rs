@@ -76,6 +76,12 @@ impl Workbench {
             Action::ClosePrompt => self.prompt = None,
             Action::CloseNotice => self.notice = None,
             Action::SetSettings(settings) => self.settings = *settings,
+            Action::SetIntent(intent) => {
+                self.in_session(|session| session.document.intent = Some(intent))
+            }
+            Action::LightHoles(sort) => {
+                self.in_session(|session| session.sidebar.survey.lit = sort)
+            }
             Action::Revise(recipe) => self.revise_shown(|_| recipe),
             Action::SetTolerance(mm) => {
                 self.in_session(|session| session.document.set_tolerance(mm))
@@ -455,6 +461,7 @@ impl Workbench {
             if !session.viewport.put_tool_away() {
                 session.sidebar.navigator.leave();
                 session.sidebar.parts.select(None);
+                session.sidebar.survey.lit = None;
             }
         });
     }

@@ -138,6 +138,7 @@ impl Session {
                 history: &self.history,
                 settings,
                 parts: &self.sidebar.parts,
+                measurements: &self.sidebar.measurements,
                 least_cut: self.sidebar.least_cut(),
             });
         }
@@ -162,6 +163,7 @@ impl Session {
             history: &self.history,
             settings,
             parts: &self.sidebar.parts,
+            measurements: &self.sidebar.measurements,
             least_cut: self.sidebar.least_cut(),
         };
         let stale_because = self.stale_because();

@@ -66,6 +66,13 @@ pub fn length(mm: f64) -> String {
     format!("{} mm", significant(mm, 3))
 }
 
+/// Writes a length as a drawing does, in mm to a hundredth and with no unit, as in `3.2`.
+pub fn drawn(mm: f64) -> String {
+    // An eighth of an inch is 3.175 mm. Rounding to microns first keeps noise from deciding which way that goes.
+    let hundredths = ((mm * 1e3).round() / 10.0).round();
+    without_trailing_zeros(&format!("{:.2}", hundredths / 100.0)).to_owned()
+}
+
 /// Writes an area, as in `12.5 mm²`, or in cm² from 100 cm² on.
 pub fn area(mm2: f64) -> String {
     if mm2 >= 1e4 {

@@ -159,6 +159,32 @@ kinds! {
             ..Policy::BROKEN_SURFACE
         },
     }
+    WrongBodyCount {
+        title: "Wrong number of bodies",
+        severity: Fail,
+        place: "wrong number of bodies",
+        element: "count",
+        meaning: "It comes off the printer in another number of pieces than you have asked for.",
+        remedy: "Too few means that a gap has closed, as in a fused hinge. Too many means that a join was missed.",
+        policy: Policy {
+            counted: Counted::IfForbidden,
+            summary: Summary::OfItsPlace,
+            ..Policy::ORDINARY
+        },
+    }
+    UncheckedIntent {
+        title: "Requirements not checked",
+        severity: Fail,
+        place: "unchecked requirement",
+        element: "requirement",
+        meaning: "Not all of it could be sliced, so its bodies and supports are not known.",
+        remedy: "Check its size and unit.",
+        policy: Policy {
+            counted: Counted::IfForbidden,
+            summary: Summary::Phrase("its layers could not be checked"),
+            ..Policy::ORDINARY
+        },
+    }
     SuspectUnit {
         title: "Wrong unit?",
         severity: Warn,
@@ -185,7 +211,7 @@ kinds! {
         severity: Warn,
         place: "floating part",
         element: "body",
-        meaning: "This body is not joined to the rest of its object. It prints as loose strands, or comes off afterwards.",
+        meaning: "This body is not joined to the rest of its object. It fails to print, or comes off afterwards.",
         remedy: "Usually a body that was moved, or a join that was missed. Lower it, connect it, or print it by itself.",
         policy: Policy::ORDINARY,
     }
@@ -286,6 +312,7 @@ kinds! {
         policy: Policy {
             is_informational: true,
             needs_supports: true,
+            counted: Counted::IfForbidden,
             ..Policy::ORDINARY
         },
     }

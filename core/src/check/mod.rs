@@ -40,8 +40,8 @@ pub use overhangs::faces::ON_BED_MM;
 pub use policy::Severity;
 pub use printer::{CatalogueEntry, PrintLimit, PrintMaterial, Printer, PrinterChoice, ProjectUse};
 pub use report::{
-    Checked, DefectMarks, Finding, Judgement, LayerTotals, ObjectVerdict, OverhangTotals, Place,
-    Report, ReportSettings, Totals, Verdict, WallTotals,
+    Checked, DefectMarks, Finding, Intent, Judgement, LayerTotals, ObjectVerdict, OverhangTotals,
+    Place, PlacedBody, Report, ReportSettings, Totals, Verdict, WallTotals,
 };
 pub use walls::measuring::thickness_map;
 

@@ -113,6 +113,8 @@ pub(crate) enum Counted {
     IfUnderWallLimit,
     /// It counts under `--strict`, or if it is severe enough to fail by itself.
     IfStrictOrFailing,
+    /// It counts only if the user has said that the part must be otherwise.
+    IfForbidden,
 }
 
 /// How a whole finding is summed up in a few words.
@@ -124,6 +126,8 @@ pub(crate) enum Summary {
     CountOfElements(&'static str),
     /// The phrase is the same for any number of places.
     Phrase(&'static str),
+    /// The description of its one place says it all.
+    OfItsPlace,
     /// A single place reads as `one`. Several are counted as objects, followed by `several`.
     CountOfObjects {
         one: &'static str,

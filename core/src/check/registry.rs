@@ -1,6 +1,6 @@
 //! What a check declares, is given and returns.
 
-use super::{Finding, Group, Kind, PrintLimit, Printer, Sliced, Totals};
+use super::{Finding, Group, Kind, PlacedBody, PrintLimit, Printer, Sliced, Totals};
 use crate::base::Progress;
 use crate::model::Model;
 use std::sync::Arc;
@@ -47,6 +47,8 @@ pub struct Outcome {
     pub unexamined: Vec<Unexamined>,
     /// The layers, which only their check hands on, so that they can be drawn.
     pub sliced: Option<Arc<Sliced>>,
+    /// The bodies that those layers add up to.
+    pub bodies: Vec<PlacedBody>,
 }
 
 /// An object that a check left out, wholly or in part.

@@ -13,7 +13,7 @@ mod weld_step;
 mod weld_sweep;
 
 pub use baseline::{AcceptedPlace, Baseline, BaselineCheck};
-pub use comparison::Comparison;
+pub use comparison::{BodyChange, Comparison};
 pub use places::PlaceChanges;
 pub use weld_advice::WeldAdvice;
 pub use weld_effects::WeldEffects;

@@ -135,6 +135,12 @@ impl Bounds {
             .length_squared()
     }
 
+    /// Returns the distance to another box, which is zero if they meet.
+    pub(crate) fn distance_to(&self, other: &Self) -> f64 {
+        let apart = (self.min - other.max).max(other.min - self.max);
+        apart.max(DVec3::ZERO).length()
+    }
+
     /// Returns its corners. Bit 0 of a corner's index picks the high X side, bit 1 Y and bit 2 Z.
     pub fn corners(&self) -> [DVec3; 8] {
         std::array::from_fn(|i| {

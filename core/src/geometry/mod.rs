@@ -25,7 +25,7 @@ pub(crate) use region::{
     nearest_on_segment, outward_of, sides,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};
-pub(crate) use segments::segments_are_within;
+pub(crate) use segments::{segments_are_within, segments_cross_clearly};
 
 pub use ray::Ray;
 pub use triangle::Triangle;

@@ -6,21 +6,27 @@
 use super::Bounds;
 use glam::{DVec3, UVec2, Vec3Swizzles};
 
-/// The maximum number of cells along the grid's longer side.
-const MAX_CELLS: f64 = 256.0;
-
 /// Calls `each` once for every two boxes that overlap in X and Y, with the lower index first.
 pub fn overlapping_pairs(boxes: &[Bounds], mut each: impl FnMut(usize, usize)) {
-    let grid = Grid::over(boxes);
-    let entries = grid.sorted_entries(boxes);
-    for in_cell in entries.chunk_by(|a, b| a.cell_key() == b.cell_key()) {
-        for (slot, entry) in in_cell.iter().enumerate() {
-            let first = entry.box_index();
-            for second in in_cell[slot + 1..].iter().map(Entry::box_index) {
-                let shared = boxes[first].intersection(boxes[second]);
+    let Some(grid) = Grid::over(boxes) else {
+        return;
+    };
+    let covered: Vec<[UVec2; 2]> = boxes
+        .iter()
+        .map(|bounds| grid.cells_under(bounds))
+        .collect();
+    let (ends, entries) = grid.boxes_by_cell(&covered);
+    let mut start = 0;
+    for (cell, end) in ends.into_iter().enumerate() {
+        let in_cell = &entries[start..end];
+        start = end;
+        for (slot, &first) in in_cell.iter().enumerate() {
+            let first = first as usize;
+            for second in in_cell[slot + 1..].iter().map(|&second| second as usize) {
+                let (a, b) = (&boxes[first], &boxes[second]);
                 // A pair shares several cells, and counts in the one where its overlap begins.
-                if shared.min.xy().cmple(shared.max.xy()).all()
-                    && cell_key(grid.cell_of(shared.min)) == entry.cell_key()
+                if grid.index_of(covered[first][0].max(covered[second][0])) == cell
+                    && (a.min.xy().cmple(b.max.xy()) & b.min.xy().cmple(a.max.xy())).all()
                 {
                     each(first, second);
                 }
@@ -31,70 +37,80 @@ pub fn overlapping_pairs(boxes: &[Bounds], mut each: impl FnMut(usize, usize)) {
 
 struct Grid {
     origin: DVec3,
-    cell_size: f64,
+    cells_per_mm: f64,
+    /// The number of cells along each side.
+    size: UVec2,
 }
 
 impl Grid {
     /// Returns a grid whose cells are the size of the mean box, unless that would make too many.
-    fn over(boxes: &[Bounds]) -> Self {
+    fn over(boxes: &[Bounds]) -> Option<Self> {
         let all: Bounds = boxes.iter().copied().collect();
+        if boxes.len() < 2 || all.is_empty() {
+            return None;
+        }
         let count = boxes.len() as f64;
         let total_size: f64 = boxes.iter().map(|bounds| bounds.size().max_element()).sum();
         // This keeps the grid to about four cells for each box.
-        let min_cell_size = all.size().max_element() / MAX_CELLS.min(2.0 * count.sqrt());
-        Self {
+        let max_cells = 2.0 * count.sqrt();
+        let cell_size = (total_size / count)
+            .max(all.size().max_element() / max_cells)
+            .max(f64::MIN_POSITIVE);
+        Some(Self {
             origin: all.min,
-            cell_size: (total_size / count)
-                .max(min_cell_size)
-                .max(f64::MIN_POSITIVE),
+            cells_per_mm: cell_size.recip(),
+            size: (all.size().xy() / cell_size)
+                .as_uvec2()
+                .min(UVec2::splat(max_cells as u32))
+                + 1,
+        })
+    }
+
+    /// Returns the first and the last cell that a box covers. For an empty box, the last comes before the first.
+    #[inline]
+    fn cells_under(&self, bounds: &Bounds) -> [UVec2; 2] {
+        if bounds.is_empty() {
+            return [UVec2::ONE, UVec2::ZERO];
+        }
+        [bounds.min, bounds.max].map(|point| {
+            ((point - self.origin).xy() * self.cells_per_mm)
+                .as_uvec2()
+                .min(self.size - 1)
+        })
+    }
+
+    #[inline]
+    fn index_of(&self, cell: UVec2) -> usize {
+        cell.y as usize * self.size.x as usize + cell.x as usize
+    }
+
+    #[inline]
+    fn for_each_cell(&self, [low, high]: [UVec2; 2], mut each: impl FnMut(usize)) {
+        for y in low.y..high.y + 1 {
+            for x in low.x..high.x + 1 {
+                each(self.index_of(UVec2::new(x, y)));
+            }
         }
     }
 
-    #[inline]
-    fn cell_of(&self, point: DVec3) -> UVec2 {
-        ((point - self.origin).xy() / self.cell_size).as_uvec2()
-    }
-
-    /// Returns an entry for each cell that each box covers, sorted by cell and then by box.
-    fn sorted_entries(&self, boxes: &[Bounds]) -> Vec<Entry> {
-        let mut entries = Vec::with_capacity(3 * boxes.len());
-        for (index, bounds) in boxes.iter().enumerate() {
-            if bounds.is_empty() {
-                continue;
-            }
-            let (low, high) = (self.cell_of(bounds.min), self.cell_of(bounds.max));
-            for y in low.y..=high.y {
-                entries.extend((low.x..=high.x).map(|x| Entry::new(UVec2::new(x, y), index)));
-            }
+    /// Lists the boxes of each cell in turn, by a counting sort. Returns where each cell's boxes end, and that list.
+    fn boxes_by_cell(&self, covered: &[[UVec2; 2]]) -> (Vec<usize>, Vec<u32>) {
+        let mut next_slot = vec![0; self.size.x as usize * self.size.y as usize];
+        for &cells in covered {
+            self.for_each_cell(cells, |cell| next_slot[cell] += 1);
         }
-        entries.sort_unstable();
-        entries
-    }
-}
-
-#[inline]
-fn cell_key(cell: UVec2) -> u32 {
-    cell.y << 16 | cell.x
-}
-
-/// A cell's key in the high half and a box's index in the low half, so that entries sort as one
-/// number.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Entry(u64);
-
-impl Entry {
-    #[inline]
-    fn new(cell: UVec2, box_index: usize) -> Self {
-        Self(u64::from(cell_key(cell)) << 32 | box_index as u64)
-    }
-
-    #[inline]
-    fn cell_key(&self) -> u32 {
-        (self.0 >> 32) as u32
-    }
-
-    #[inline]
-    fn box_index(&self) -> usize {
-        self.0 as u32 as usize
+        let mut total = 0;
+        for slot in &mut next_slot {
+            let count = std::mem::replace(slot, total);
+            total += count;
+        }
+        let mut entries = vec![0; total];
+        for (index, &cells) in (0..).zip(covered) {
+            self.for_each_cell(cells, |cell| {
+                entries[next_slot[cell]] = index;
+                next_slot[cell] += 1;
+            });
+        }
+        (next_slot, entries)
     }
 }

@@ -337,14 +337,22 @@ impl Region {
             || !self.intersection(other).is_empty()
     }
 
-    /// Returns whether a point just inside one of the first few edges is inside `other`.
     fn has_sample_in(&self, other: &Self) -> bool {
-        const SAMPLES: usize = 3;
+        self.inner_samples().any(|point| other.contains(point))
+    }
+
+    /// Returns a few points that are just inside its first outlines, and spread along them.
+    pub fn inner_samples(&self) -> impl Iterator<Item = DVec2> {
+        const OUTLINES: usize = 2;
+        const SAMPLES_EACH: usize = 3;
         /// How far inside its edge a sample lies, so that outlines that only touch give no hit.
         const INSET_MM: f64 = 1e-3;
-        self.edges().take(SAMPLES).any(|[from, to]| {
-            let inward = (to - from).perp().normalize_or_zero();
-            other.contains(from.midpoint(to) + inward * INSET_MM)
+        self.loops.iter().take(OUTLINES).flat_map(|outline| {
+            (0..SAMPLES_EACH).map(|sample| {
+                let index = sample * outline.len() / SAMPLES_EACH;
+                let side = [outline[index], outline[(index + 1) % outline.len()]];
+                side[0].midpoint(side[1]) - outward_of(side) * INSET_MM
+            })
         })
     }
 }

@@ -9,6 +9,13 @@ pub fn segments_cross(first: Segment, second: Segment) -> bool {
     straddles(first, second) && straddles(second, first)
 }
 
+/// Returns whether the segments cross, and no end of either is within `margin` of the other.
+pub fn segments_cross_clearly(first: Segment, second: Segment, margin: f64) -> bool {
+    segments_cross(first, second)
+        && !has_end_within(first, second, margin)
+        && !has_end_within(second, first, margin)
+}
+
 /// Returns whether the segments come within `distance` of each other.
 pub fn segments_are_within(first: Segment, second: Segment, distance: f64) -> bool {
     has_end_within(first, second, distance)

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 /// While a circle is traced, a vertex may miss the fit so far by this fraction of the radius.
 const TRACING_SLACK_FRACTION: f64 = 0.02;
 /// The vertices may miss the finished fit by this fraction of the radius, in the root mean square.
-const FINAL_SLACK_FRACTION: f64 = 0.002;
+pub(super) const FINAL_SLACK_FRACTION: f64 = 0.002;
 /// A side whose step is more than this many times the usual one is a flat that the circle runs into.
 const MAX_UNEVENNESS: f64 = 3.0;
 /// A side that was cut short has less than this fraction of a whole side's step.
@@ -18,7 +18,7 @@ const MIN_SIDES: usize = 4;
 /// An arc of fewer radians than this does not fix its radius.
 const MIN_SWEEP: f64 = TAU / 10.0;
 /// A pin or an arc with fewer than eight sides to the turn is a polygon. This is the widest step that is allowed.
-const MAX_STEP: f64 = TAU / 7.8;
+pub(super) const MAX_STEP: f64 = TAU / 7.8;
 /// A hole may be coarser, since OpenSCAD gives a small one five sides.
 pub(super) const MAX_HOLE_STEP: f64 = TAU / 4.9;
 /// A polygon is closed if its widest opening is no more than this many of its widest steps, which allows for rounding.
@@ -90,8 +90,13 @@ impl Circle {
     }
 
     /// Returns how far a point is outside the circle, as seen along the axis. It is negative inside.
-    fn miss(&self, point: DVec3) -> f64 {
+    pub fn miss(&self, point: DVec3) -> f64 {
         self.spoke(point).length() - self.radius
+    }
+
+    /// Returns how far a point is from the circle's plane, along the axis.
+    pub fn height_of(&self, point: DVec3) -> f64 {
+        (point - self.centre).dot(self.axis)
     }
 
     fn step(&self, [from, to]: [DVec3; 2]) -> f64 {
@@ -154,6 +159,11 @@ impl Circle {
 
     /// Returns the widest angle around the axis that has none of the points in it.
     fn widest_opening<'a>(&self, points: impl Iterator<Item = &'a DVec3>) -> f64 {
+        self.steps_between(points).into_iter().fold(0.0, f64::max)
+    }
+
+    /// Returns the angle from each point to the next one round the axis.
+    pub fn steps_between<'a>(&self, points: impl Iterator<Item = &'a DVec3>) -> Vec<f64> {
         let (u, v) = self.axis.any_orthonormal_pair();
         let mut angles: Vec<f64> = points
             .map(|&point| self.spoke(point))
@@ -161,9 +171,6 @@ impl Circle {
             .collect();
         angles.sort_by(f64::total_cmp);
         angles.push(angles[0] + TAU);
-        angles
-            .windows(2)
-            .map(|pair| pair[1] - pair[0])
-            .fold(0.0, f64::max)
+        angles.windows(2).map(|pair| pair[1] - pair[0]).collect()
     }
 }

@@ -12,7 +12,7 @@ use glam::{DMat3, DVec3};
 use rustc_hash::FxHashSet;
 
 /// The sine of how far a facet may lean along the axis, as it does where the vertices of two rims are staggered.
-const MAX_LEAN_SINE: f64 = 0.08;
+pub(super) const MAX_LEAN_SINE: f64 = 0.08;
 /// This many of a facet's longest edges are tried as the direction of the axis.
 const MAX_AXES_TRIED: usize = 4;
 /// If no cylinder grows from a facet, this many of its neighbours are tried as the seed.

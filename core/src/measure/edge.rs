@@ -5,7 +5,7 @@ use super::surface::Surface;
 use crate::geometry::triangle::nearest_on_segment;
 use crate::mesh::CornerId;
 use glam::DVec3;
-use std::iter::successors;
+use std::iter::{once, successors};
 
 /// A walk along a chain, or around a vertex, stops after this many steps.
 const MAX_STEPS: usize = 4096;
@@ -39,7 +39,6 @@ impl Chain {
     pub fn through(surface: &Surface, start: CornerId) -> Self {
         let ahead = turning_points(surface, start, Direction::Forward);
         let behind = turning_points(surface, start, Direction::Backward);
-        let runs = |points: &[DVec3]| points.windows(2).map(|run| [run[0], run[1]]).collect();
         match (behind.first(), ahead.first()) {
             (Some(&from), Some(&to)) => Self {
                 first_run: [from, to],
@@ -91,32 +90,69 @@ impl Chain {
     }
 }
 
+/// Returns the sharp edges that follow each other from that of the corner `start`, until they come back to it.
+pub(super) fn border_from(surface: &Surface, start: CornerId) -> impl Iterator<Item = CornerId> {
+    sharp_edges(surface, start, Direction::Forward)
+}
+
+/// Returns the straight runs of some edges, if the last ends where the first starts.
+pub(super) fn sides_of_loop(surface: &Surface, corners: &[CornerId]) -> Option<Vec<[DVec3; 2]>> {
+    let start = surface.edge(*corners.first()?)[0];
+    if surface.edge(*corners.last()?)[1] != start {
+        return None;
+    }
+    let mut points: Vec<DVec3> = corners
+        .iter()
+        .map(|&corner| surface.edge(corner)[0])
+        .collect();
+    // The point farthest from any other is in the middle of no run, so the loop starts there.
+    let distance = |index: usize| points[index].distance_squared(start);
+    let farthest = (0..points.len()).max_by(|&a, &b| distance(a).total_cmp(&distance(b)))?;
+    points.rotate_left(farthest);
+    points.push(points[0]);
+    Some(runs(&without_straight_points(points, surface.noise_mm))).filter(|sides| !sides.is_empty())
+}
+
+fn runs(points: &[DVec3]) -> Vec<[DVec3; 2]> {
+    points.windows(2).map(|run| [run[0], run[1]]).collect()
+}
+
+fn sharp_edges(
+    surface: &Surface,
+    start: CornerId,
+    direction: Direction,
+) -> impl Iterator<Item = CornerId> {
+    successors(Some(start), move |&corner| {
+        next_sharp_edge(surface, corner, direction).filter(|&next| next != start)
+    })
+}
+
 /// Returns the points at which the border turns, going one way from the edge of the corner `start`.
 fn turning_points(surface: &Surface, start: CornerId, direction: Direction) -> Vec<DVec3> {
     let (near_end, far_end) = match direction {
         Direction::Forward => (0, 1),
         Direction::Backward => (1, 0),
     };
-    let corners = successors(Some(start), |&corner| {
-        next_sharp_edge(surface, corner, direction).filter(|&next| next != start)
-    });
+    let corners = sharp_edges(surface, start, direction).take(MAX_STEPS);
     // The near end is listed only so that the first point can be tested for straightness.
-    let mut points = vec![surface.edge(start)[near_end]];
-    for corner in corners.take(MAX_STEPS) {
-        let point = surface.edge(corner)[far_end];
+    let points = once(surface.edge(start)[near_end])
+        .chain(corners.map(|corner| surface.edge(corner)[far_end]));
+    without_straight_points(points, surface.noise_mm).split_off(1)
+}
+
+/// Drops the points of a path at which it goes straight on.
+fn without_straight_points(path: impl IntoIterator<Item = DVec3>, noise_mm: f64) -> Vec<DVec3> {
+    let mut points: Vec<DVec3> = Vec::new();
+    for point in path {
         if let [.., before, last] = points[..] {
             let bend = nearest_on_segment(before, point, last).distance(last);
-            if bend
-                <= surface
-                    .noise_mm
-                    .min(STRAIGHT_FRACTION * before.distance(point))
-            {
+            if bend <= noise_mm.min(STRAIGHT_FRACTION * before.distance(point)) {
                 points.pop();
             }
         }
         points.push(point);
     }
-    points.split_off(1)
+    points
 }
 
 /// Turns around the vertex at one end of a corner's edge, and returns the first corner whose edge is sharp.

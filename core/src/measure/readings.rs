@@ -92,8 +92,8 @@ impl Feature {
         progress: &Progress,
     ) -> Result<Vec<Reading>> {
         let mut readings = Pair::new(self, other).readings();
-        if let Some(span) = gap::between(model, [self.picked, other.picked], progress)? {
-            readings.push(length("Smallest gap", span));
+        if let Some(gap) = gap::between(model, [self.picked, other.picked], progress)? {
+            readings.push(length("Smallest gap", gap.span));
         }
         Ok(readings)
     }

@@ -1,18 +1,18 @@
 //! One placement's triangles in mm, with their neighbours.
 
-use crate::geometry::{Triangle, triangle};
+use crate::geometry::{Ray, Triangle, triangle};
 use crate::mesh::{CornerId, TriangleId};
-use crate::model::{Model, Placement};
+use crate::model::{Model, Placement, SurfacePoint};
 use crate::shape::Shape;
 use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 /// Triangles that bend less than this are one facet. A circle needs over a thousand sides to pass for straight.
-const FLAT_RADIANS: f64 = 0.005;
+pub(super) const FLAT_RADIANS: f64 = 0.005;
 /// However uncertain the normal of its first triangle is, a facet bends by no more than this.
 const MAX_FLAT_RADIANS: f64 = 0.05;
 /// An edge that bends more than this, about 25°, is one that a person would point at.
-const SHARP_RADIANS: f64 = 0.44;
+pub(super) const SHARP_RADIANS: f64 = 0.44;
 /// Text files keep about six digits, so a coordinate may be off by this fraction of the largest.
 const ROUNDING_FRACTION: f64 = 5e-6;
 /// Even far from the origin, rounding is taken to be no more than this fraction of the placement's size.
@@ -22,6 +22,9 @@ const MAX_TRIANGLES: usize = 300_000;
 
 /// One placement's mesh, seen in the world's space and in mm.
 pub(super) struct Surface<'a> {
+    model: &'a Model,
+    /// The index of its placement.
+    pub index: usize,
     shape: &'a Shape,
     placement: &'a Placement,
     /// How far rounding may have moved a vertex.
@@ -44,10 +47,37 @@ impl<'a> Surface<'a> {
         let scale = placement.transform.matrix3.determinant().abs().cbrt();
         let rounding_mm = ROUNDING_FRACTION * shape.bounds().max_abs_coordinate() * scale;
         Self {
+            model,
+            index,
             shape,
             placement,
             noise_mm: rounding_mm.min(placement.bounds.diagonal() * MAX_NOISE_FRACTION),
         }
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.shape.mesh.triangles.len()
+    }
+
+    pub fn are_of_one_body(&self, first: TriangleId, second: TriangleId) -> bool {
+        self.shape.body_of(first) == self.shape.body_of(second)
+    }
+
+    /// Returns where a step from `origin` first meets the body that a triangle is in. Another body, such as the pin in
+    /// a hinge, is not in the way.
+    pub fn first_hit(
+        &self,
+        of_body: TriangleId,
+        origin: DVec3,
+        step: DVec3,
+    ) -> Option<SurfacePoint> {
+        let ray = Ray {
+            origin,
+            direction: step,
+        };
+        self.model.pick(&ray, 0.0..1.0, |placement, id| {
+            placement == self.index && self.are_of_one_body(id, of_body)
+        })
     }
 
     pub fn points(&self, id: TriangleId) -> Triangle {
@@ -101,9 +131,14 @@ impl<'a> Surface<'a> {
 
     /// Returns whether the surface bends sharply at a corner's edge, or ends there.
     pub fn is_sharp(&self, corner: CornerId) -> bool {
+        self.bends_by(corner, SHARP_RADIANS)
+    }
+
+    /// Returns whether the surface bends by more than `radians` at a corner's edge, or ends there.
+    pub fn bends_by(&self, corner: CornerId, radians: f64) -> bool {
         let id = corner.triangle();
         self.beyond(corner).is_none_or(|other| {
-            self.is_turned_from(self.normal(id), other, SHARP_RADIANS.max(self.wobble(id)))
+            self.is_turned_from(self.normal(id), other, radians.max(self.wobble(id)))
         })
     }
 

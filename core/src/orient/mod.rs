@@ -20,7 +20,7 @@ mod measuring;
 mod resting;
 mod search;
 
-pub use foothold::least_base_cut;
+pub use foothold::{CutGoal, MAX_CUT_FRACTION, least_base_cut};
 
 use crate::base::{Error, Progress, Result};
 use crate::check::{Printer, alike_objects};

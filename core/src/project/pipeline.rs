@@ -2,7 +2,7 @@
 
 use super::Opener;
 use crate::base::{Progress, Result};
-use crate::check::{Checked, Group, PrintLimit, PrinterChoice, Report, ReportSettings};
+use crate::check::{Checked, Group, Intent, PrintLimit, PrinterChoice, Report, ReportSettings};
 use crate::edit::Recipe;
 use crate::model::Model;
 use crate::scene::Scene;
@@ -22,6 +22,8 @@ pub struct Pipeline {
     pub groups: Vec<Group>,
     /// Whether mesh flaws and all thin walls are warnings.
     pub strict: bool,
+    /// What the part must be, or else it fails.
+    pub intent: Intent,
     /// The `meshloupe.toml` that had a say in all this, for the report to name.
     pub config_file: Option<PathBuf>,
 }
@@ -34,6 +36,7 @@ impl Default for Pipeline {
             printer: PrinterChoice::default(),
             groups: Group::ALL.to_vec(),
             strict: false,
+            intent: Intent::default(),
             config_file: None,
         }
     }
@@ -84,6 +87,7 @@ impl Pipeline {
     fn settings_for(&self, model: &Model) -> ReportSettings {
         let mut settings = ReportSettings::plain(model, self.printer.for_scene(&model.scene));
         settings.strict = self.strict;
+        settings.intent = self.intent;
         settings.config_file = self
             .config_file
             .as_ref()

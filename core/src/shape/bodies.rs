@@ -9,6 +9,7 @@ use crate::spatial::Bvh;
 use glam::DVec3;
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 /// The margin round a shell's box, as a fraction of the box's longest side. Most of the points that
 /// [`Shape::may_be_in_another_shell`] is asked about lie in the box with this margin.
@@ -16,15 +17,18 @@ const MARGIN_FRACTION: f64 = 0.005;
 
 pub(super) struct Bodies {
     /// The body of each shell. Bodies are numbered from the largest.
-    body_of_shell: Vec<u32>,
+    pub body_of_shell: Vec<u32>,
     /// The outer shell of each body.
     outer_shells: Vec<ShellId>,
     /// A tree of the boxes of the shells that face outward, closed or not. It is `None` unless there are several.
-    outward_boxes: Option<Bvh>,
+    pub outward_boxes: Option<Bvh>,
     /// For each shell, whether its box with the margin is clear of the boxes of all other outward shells.
     is_alone: Vec<bool>,
     /// A tree of the boxes of all shells. It is `None` if any shell is open.
     pub closed_shell_boxes: Option<Bvh>,
+    /// The triangles of each body, and a tree of each one's. Both are made when they are first needed.
+    pub triangles: OnceLock<Vec<Vec<TriangleId>>>,
+    pub trees: Vec<OnceLock<Bvh>>,
 }
 
 impl Bodies {
@@ -49,6 +53,10 @@ impl Bodies {
         }
         let all_are_closed = shells.iter().all(|shell| shell.closed);
         Self {
+            triangles: OnceLock::new(),
+            trees: (0..outer_shells.len().max(1))
+                .map(|_| OnceLock::new())
+                .collect(),
             body_of_shell,
             outer_shells,
             outward_boxes,

@@ -188,7 +188,7 @@ impl Shape {
                     origin: point,
                     direction: SKEW[sample],
                 };
-                self.winding_within(self.bounds(), &ray, |_| true) > 0
+                self.winding_within(self.bvh(), self.bounds(), &ray, |_| true) > 0
             }),
         }
     }
@@ -206,15 +206,24 @@ impl Shape {
             .filter(|&shell| counts(shell))
             .map(|shell| shells[shell].bounds)
             .collect();
-        if around.is_empty() {
-            return false;
-        }
+        !around.is_empty() && self.winds_round(self.bvh(), around, point, counts)
+    }
+
+    /// Returns whether the closed shells of a tree that count, which all lie within `around`, wind round a point.
+    pub(super) fn winds_round(
+        &self,
+        tree: &Bvh,
+        around: Bounds,
+        point: DVec3,
+        counts: impl Fn(ShellId) -> bool + Copy,
+    ) -> bool {
         majority(|sample| {
             let skew = SKEW[sample];
             let is_shorter_backward =
                 exit_distance(around, point, -skew) < exit_distance(around, point, skew);
             let direction = if is_shorter_backward { -skew } else { skew };
             self.winding_within(
+                tree,
                 around,
                 &Ray {
                     origin: point,
@@ -226,11 +235,17 @@ impl Shape {
     }
 
     /// Returns the winding number at the ray's origin of the shells that count, which must all lie within `bounds`.
-    fn winding_within(&self, bounds: Bounds, ray: &Ray, counts: impl Fn(ShellId) -> bool) -> i32 {
+    fn winding_within(
+        &self,
+        tree: &Bvh,
+        bounds: Bounds,
+        ray: &Ray,
+        counts: impl Fn(ShellId) -> bool,
+    ) -> i32 {
         let length =
             exit_distance(bounds, ray.origin, ray.direction) + bounds.diagonal() * SLACK_FRACTION;
         let mut winding = 0;
-        self.cast(self.bvh(), ray, length, |crossing| {
+        self.cast(tree, ray, length, |crossing| {
             if counts(crossing.shell) {
                 winding += crossing.winding;
             }

@@ -1,12 +1,17 @@
 //! One layer of an object, and where its material is.
 
-use crate::base::cached;
+use crate::base::{cached, position_key};
 use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, outward_of, segments_are_within,
+    segments_cross_clearly, sides,
 };
 use crate::spatial::Bvh;
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
+
+/// Outlines that are nearer than this, in mm, may only touch once they are rounded.
+const TOUCHING_MM: f64 = 5e-4;
 
 /// What is printed at one height.
 #[derive(Default)]
@@ -51,6 +56,8 @@ impl<T: Copy> Index<T> {
 struct Edge {
     ends: Segment,
     piece: usize,
+    /// Whether its outline starts with it.
+    is_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,7 +108,13 @@ impl Layer {
     fn edges(&self) -> Vec<Edge> {
         let mut edges = Vec::new();
         for (piece, region) in self.pieces.iter().enumerate() {
-            edges.extend(region.edges().map(|ends| Edge { ends, piece }));
+            for outline in &region.loops {
+                edges.extend(sides(outline).enumerate().map(|(index, ends)| Edge {
+                    ends,
+                    piece,
+                    is_first: index == 0,
+                }));
+            }
         }
         edges
     }
@@ -129,6 +142,7 @@ impl Layer {
         for Edge {
             ends: [from, to],
             piece,
+            ..
         } in self.edges_in(point, point.with_x(f64::MAX))
         {
             if (from.y > point.y) != (to.y > point.y) {
@@ -166,6 +180,50 @@ impl Layer {
         self.piece_at(middle + aside)
             .or_else(|| self.piece_at(middle - aside))
             .is_some()
+    }
+
+    /// Returns whether a connected region shares some area with its material. The time goes by the size of that region,
+    /// and hardly by the layer's.
+    pub fn overlaps(&self, region: &Region) -> bool {
+        if region
+            .inner_samples()
+            .any(|point| self.piece_at(point).is_some())
+        {
+            return true;
+        }
+        let mut touches = false;
+        for side @ [from, to] in region.edges() {
+            for edge in self.edges_in(from.min(to) - TOUCHING_MM, from.max(to) + TOUCHING_MM) {
+                if segments_cross_clearly(side, edge.ends, TOUCHING_MM) {
+                    return true;
+                }
+                touches |= segments_are_within(side, edge.ends, TOUCHING_MM);
+            }
+        }
+        // Where the outlines stay apart, an outline of the layer is wholly inside the region or wholly outside.
+        let bounds = region.bounds();
+        let mut edges = self.edges_in(bounds.min.truncate(), bounds.max.truncate());
+        if touches {
+            !self
+                .within(bounds.grown(TOUCHING_MM))
+                .intersection(region)
+                .is_empty()
+        } else {
+            edges.any(|edge| edge.is_first && region.contains(edge.ends[0]))
+        }
+    }
+
+    /// Returns the pieces that do not stand unchanged in another layer.
+    pub fn pieces_not_in(&self, other: &Self) -> impl Iterator<Item = (&Region, &Bounds)> {
+        let key_of = |bounds: &Bounds| position_key(bounds.min);
+        let theirs: FxHashMap<_, &Region> = other
+            .piece_bounds
+            .iter()
+            .map(key_of)
+            .zip(&other.pieces)
+            .collect();
+        let mine = self.pieces.iter().zip(&self.piece_bounds);
+        mine.filter(move |(piece, bounds)| theirs.get(&key_of(bounds)) != Some(piece))
     }
 
     /// Returns the pieces that overlap a connected region or come within `distance` of it, in order. Only those for

@@ -7,6 +7,7 @@
 mod contour;
 mod heights;
 mod layer;
+mod lone_outlines;
 mod negatives;
 mod section;
 mod sheets;

@@ -1,5 +1,6 @@
 //! An object's layers, as a slicer cuts them: at mid-height, by the non-zero rule, with negative volumes subtracted.
 
+use super::lone_outlines::take_lone_pieces;
 use super::negatives::Negatives;
 use super::sheets::sheets_of;
 use super::{Layer, LayerHeights, Solid};
@@ -174,7 +175,8 @@ impl LayerStack {
     /// Returns it with its [`Slab::guesses`].
     fn cut(&self, layer: usize) -> (Layer, Vec<Bounds>) {
         let contours = self.printed.cut(layer);
-        let outlines = contours.outlines.simplified(TOLERANCE_MM);
+        let mut outlines = contours.outlines.simplified(TOLERANCE_MM);
+        let lone_pieces = take_lone_pieces(&mut outlines, SEAM_MM);
         let mut pieces = outlines.pieces();
 
         // If nothing overlaps or runs backwards, uniting changes no area.
@@ -191,6 +193,7 @@ impl LayerStack {
                 .with_gaps_filled(SEAM_MM)
                 .pieces();
         }
+        pieces.extend(lone_pieces);
         let removed = self.negatives.cut(layer);
         if !removed.is_empty() {
             pieces = Region::from_iter(&pieces).pieces_outside(&removed.simplified(TOLERANCE_MM));

@@ -1,7 +1,7 @@
 //! What counts as a thin wall.
 
 use super::fragment::Fragment;
-use super::surroundings::{LastPoint, Surroundings};
+use super::surroundings::{RecentTests, Surroundings};
 use crate::geometry::Triangle;
 use glam::{DMat3, DVec3};
 
@@ -16,8 +16,8 @@ pub struct Probe<'a> {
     pub surroundings: &'a Surroundings<'a>,
     /// The transform from the space that is measured to the mesh's space.
     pub to_mesh: DMat3,
-    /// The last points that were tested for material: in front of a wall, just behind it, and at `max_depth`.
-    pub last_points: [LastPoint; 3],
+    /// The recent tests for material: in front of a wall, just behind it, and at `max_depth`.
+    pub recent_tests: [RecentTests; 3],
 }
 
 impl Probe<'_> {
@@ -35,16 +35,22 @@ impl Probe<'_> {
     /// Returns whether other material covers the point, or continues the wall from `depth` to `max_depth`. Only the two
     /// ends of that stretch are tested.
     fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
-        let [before, behind, deepest] = &self.last_points;
+        let [before, behind, deepest] = &self.recent_tests;
         self.is_filled(before, fragment, point, -self.contact_gap)
             || (self.is_filled(behind, fragment, point, depth + self.contact_gap)
                 && self.is_filled(deepest, fragment, point, self.max_depth))
     }
 
     /// Returns whether there is other material at `depth` behind a point of the fragment.
-    fn is_filled(&self, last: &LastPoint, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
+    fn is_filled(
+        &self,
+        recent: &RecentTests,
+        fragment: &Fragment,
+        point: DVec3,
+        depth: f64,
+    ) -> bool {
         let in_mesh = self.to_mesh * (point - fragment.normal * depth);
         self.surroundings
-            .is_in_material_after(last, in_mesh, fragment.triangle)
+            .is_in_material_after(recent, in_mesh, fragment.triangle)
     }
 }

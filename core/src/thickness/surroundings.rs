@@ -4,9 +4,9 @@
 use crate::geometry::{Ray, RelativePoseKey};
 use crate::mesh::TriangleId;
 use crate::model::Model;
-use crate::shape::Shape;
+use crate::shape::{Clearing, Shape};
 use glam::{DAffine3, DVec3};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 /// Two faces that are nearer than this, in mm, were drawn to touch, and the gap between them closes in the print.
 pub const CONTACT_MM: f64 = 0.02;
@@ -15,12 +15,21 @@ const MAX_NEIGHBOURS: usize = 256;
 /// A line of sight is lengthened by this fraction at each end, so that a surface through an end blocks it.
 const SIGHT_MARGIN_FRACTION: f64 = 1e-6;
 
-/// The last point that was tested against the mesh, if any was.
-pub type LastPoint = Cell<Option<TestedPoint>>;
+/// This many answers are remembered, which is enough for all the samples round a few neighbouring triangles.
+const RECENT_CLEARINGS: usize = 24;
+
+/// What one task's recent tests against the mesh have found. Its next points are mostly near those.
+#[derive(Default)]
+pub struct RecentTests {
+    /// Those in a mesh of closed solids, the latest last.
+    clearings: RefCell<Vec<Clearing>>,
+    /// The last one in a mesh that is open.
+    last_point: Cell<Option<TestedPoint>>,
+}
 
 /// A point, and whether it is inside the mesh.
 #[derive(Clone, Copy)]
-pub struct TestedPoint {
+struct TestedPoint {
     point: DVec3,
     is_inside: bool,
 }
@@ -66,20 +75,41 @@ impl<'a> Surroundings<'a> {
 
     /// Returns whether a point is in material. The point is in the mesh's space, and outside the shell of `triangle`.
     pub fn is_in_material(&self, point: DVec3, triangle: TriangleId) -> bool {
-        self.is_in_material_after(&Cell::default(), point, triangle)
+        self.is_in_material_after(&RecentTests::default(), point, triangle)
     }
 
-    /// Does the same as [`Self::is_in_material`], but faster if `last` holds a point nearby. It updates `last`.
+    /// Does the same as [`Self::is_in_material`], but faster if a point nearby was tested recently.
     pub(super) fn is_in_material_after(
         &self,
-        last: &LastPoint,
+        recent: &RecentTests,
         point: DVec3,
         triangle: TriangleId,
     ) -> bool {
-        if self.shape.may_be_in_another_shell(point, triangle) && self.is_in_mesh(last, point) {
-            return true;
+        self.is_in_another_shell(recent, point, triangle) || self.is_in_a_neighbour(point)
+    }
+
+    fn is_in_another_shell(
+        &self,
+        recent: &RecentTests,
+        point: DVec3,
+        triangle: TriangleId,
+    ) -> bool {
+        let body = self.shape.body_of(triangle);
+        let mut clearings = recent.clearings.borrow_mut();
+        if let Some(known) = clearings.iter().rfind(|known| known.holds(point, body)) {
+            return known.is_inside;
         }
-        self.is_in_a_neighbour(point)
+        if !self.shape.may_be_in_another_shell(point, triangle) {
+            return false;
+        }
+        let Some(clearing) = self.shape.clearing_at(point, body, &clearings) else {
+            return self.is_in_open_mesh(&recent.last_point, point);
+        };
+        if clearings.len() == RECENT_CLEARINGS {
+            clearings.remove(0);
+        }
+        clearings.push(clearing);
+        clearing.is_inside
     }
 
     /// Returns whether any point of the mesh's space is in material, that of its own shell included.
@@ -94,7 +124,7 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    fn is_in_mesh(&self, last: &LastPoint, point: DVec3) -> bool {
+    fn is_in_open_mesh(&self, last: &Cell<Option<TestedPoint>>, point: DVec3) -> bool {
         // The last answer stands if no surface lies between the points. That takes one short ray in place of two or
         // three long ones.
         let is_inside = match last.get() {

@@ -3,6 +3,7 @@
 use crate::support::documents::*;
 use crate::support::*;
 use std::f64::consts::PI;
+use std::io::{Cursor, Write};
 use std::sync::Arc;
 
 fn cut(mm: f64) -> Edit {
@@ -118,8 +119,19 @@ fn a_cut_takes_only_the_object_that_it_is_for_and_never_all_of_it() {
 
 #[test]
 fn a_projects_object_stands_on_the_bed_after_a_cut_and_stays_in_its_project() {
+    let mut project =
+        zip::ZipWriter::new_append(Cursor::new(prusa_project("ParameterModifier"))).unwrap();
+    project
+        .start_file(
+            "Metadata/Slic3r_PE.config",
+            zip::write::SimpleFileOptions::default(),
+        )
+        .unwrap();
+    project
+        .write_all(b"; bed_shape = 0x0,200x0,200x200,0x200\n; nozzle_diameter = 0.4\n")
+        .unwrap();
     let model = edited(
-        read_bytes(&prusa_project("ParameterModifier")).unwrap(),
+        read_bytes(project.finish().unwrap().get_ref()).unwrap(),
         &[cut(1.0)],
     );
     let written = export(&model, Target::THREE_MF);
@@ -138,8 +150,16 @@ fn the_least_cut_makes_a_ball_stand_and_a_step_less_does_not() {
     let falls = |mm: f64| {
         kinds(&checked(&edited(scene_of(sphere(20.0)), &[cut(mm)]))).contains(&Kind::PoorBedContact)
     };
-    let least =
-        |mesh| least_base_cut(&model(mesh), 0, &Printer::default(), &Progress::default()).unwrap();
+    let least = |mesh| {
+        least_base_cut(
+            &model(mesh),
+            0,
+            CutGoal::Stands,
+            &Printer::default(),
+            &Progress::default(),
+        )
+        .unwrap()
+    };
     let mm = least(sphere(20.0)).unwrap();
     assert!(
         falls(0.0) && falls(mm - 0.1) && !falls(mm) && mm < 2.0,

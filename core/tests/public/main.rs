@@ -4,6 +4,7 @@
 mod aligning;
 mod cancelling;
 mod compare;
+mod designing;
 mod editing;
 mod filament;
 mod geometry;

@@ -114,7 +114,7 @@ fn a_hole_reads_its_drawn_diameter_from_its_wall_and_its_rim_however_it_is_facet
             let expected = [
                 "Diameter 4.5 mm".into(),
                 "Depth 6 mm".into(),
-                format!("Passes through {}", Quantity::Length(passes)),
+                format!("Largest rod that fits {}", Quantity::Length(passes)),
             ];
             assert_eq!(
                 (hole.name(), lines(&hole.readings())),

@@ -314,3 +314,31 @@ pub fn ball(rings: u32) -> Mesh {
 pub fn sphere(radius: f64) -> Mesh {
     transformed(ball(32), DAffine3::from_scale(DVec3::splat(radius / 20.0)))
 }
+
+/// A solid that is turned about Z. Its outline is of radii and heights, and runs counter-clockwise.
+pub fn revolved(outline: &[[f64; 2]], sides: usize) -> Mesh {
+    let directions = circle(1.0, sides);
+    let point = |[radius, z]: [f64; 2], side: usize| {
+        let [x, y] = directions[side % sides];
+        DVec3::new(radius * x, radius * y, z)
+    };
+    let mut corners = Vec::new();
+    for &[from, to] in outline.array_windows() {
+        for side in 0..sides {
+            if from[0] > 0.0 {
+                corners.extend([
+                    point(from, side),
+                    point(from, side + 1),
+                    point(to, side + 1),
+                ]);
+            }
+            if to[0] > 0.0 {
+                corners.extend([point(from, side), point(to, side + 1), point(to, side)]);
+            }
+        }
+    }
+    let triangles = (0..corners.len() as u32)
+        .step_by(3)
+        .map(|first| [first, first + 1, first + 2]);
+    Mesh::new(corners, triangles.collect())
+}

@@ -11,13 +11,20 @@ use crate::ui::widgets::{card, icon_button};
 use egui::{RichText, Ui};
 use meshloupe_core::compare::Comparison;
 
-/// Shows the line, and returns whether the user closed it.
-pub fn show(ui: &mut Ui, compared: &Comparison, reference: &Reference) -> bool {
+/// Shows the line, and returns whether the user closed it. `measured` says which of the user's measurements changed.
+pub fn show(
+    ui: &mut Ui,
+    compared: &Comparison,
+    reference: &Reference,
+    measured: Vec<String>,
+) -> bool {
     let palette = Palette::of(ui);
     let color = if !compared.places.new.is_empty() {
         palette.bad
     } else if !compared.places.fixed.is_empty() {
         palette.good
+    } else if compared.bodies.is_some() {
+        palette.warn
     } else {
         palette.accent
     };
@@ -25,8 +32,12 @@ pub fn show(ui: &mut Ui, compared: &Comparison, reference: &Reference) -> bool {
         Reference::PreviousSave => String::new(),
         reference => format!("Since {}: ", reference.name()),
     };
+    let mut phrases = compared.phrases();
+    if *reference == Reference::PreviousSave {
+        phrases.extend(measured);
+    }
     let text =
-        RichText::new(since + &wording::printable(&compared.summary())).font(theme::bold(14.0));
+        RichText::new(since + &wording::printable(&phrases.join(" · "))).font(theme::bold(14.0));
     let (_, close) = card(ui, palette.tinted(color), |ui| {
         egui::Sides::new().shrink_left().wrap().show(
             ui,

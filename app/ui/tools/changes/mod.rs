@@ -3,7 +3,7 @@
 mod change_line;
 mod saves;
 
-use crate::gpu::Ramp;
+use crate::gpu::{Overlay, Ramp};
 use crate::state::{History, Snapshot};
 use crate::support::{ByIdentity, IgnoredInKey, Job, JobMonitor, Memo, Task, wording};
 use crate::theme::{self, Palette};
@@ -12,7 +12,7 @@ use crate::ui::commands::{Command, Tab};
 use crate::ui::tools::place_stepper::place_stepper;
 use crate::ui::tools::tool::{Tool, ToolContext};
 use crate::ui::widgets::{Row, STEPPER_WIDTH, card, fact, hint};
-use crate::view::{ChangeMap, Focus, Markers, Pin, ViewContents};
+use crate::view::{ChangeMap, Dimension, Focus, Markers, Pin, ViewContents, overlays};
 use egui::{RichText, Ui};
 use meshloupe_core::base::{Result, readable};
 use meshloupe_core::check::{Checked, Report};
@@ -62,6 +62,10 @@ pub struct ChangesTool {
     lines: SaveLines,
     /// The view's pins, with those of the new defects flagged.
     flagged_pins: Memo<(Pins, ByIdentity<Comparison>), Pins>,
+    /// Whether the user has closed the line of the last save.
+    is_dismissed: bool,
+    /// The boxes round the bodies that changed.
+    body_boxes: Memo<ByIdentity<Comparison>, ByIdentity<Overlay>>,
 }
 
 fn compare(
@@ -96,6 +100,8 @@ impl Tool for ChangesTool {
     /// Keeps the comparison up to date even while the tab is closed, since the change line needs it.
     fn update(&mut self, context: ToolContext, is_open: bool) {
         self.is_open = is_open;
+        self.is_dismissed =
+            self.choices.dismissed == context.history.saves.last().map(|save| save.number);
         self.compared = self
             .inputs(context)
             .and_then(|inputs| self.comparing.get(inputs));
@@ -151,12 +157,27 @@ impl Tool for ChangesTool {
     fn decorate(&mut self, contents: &mut ViewContents, markers: &mut Markers) {
         let Some(compared) = &self.compared else {
             self.flagged_pins = Memo::default();
+            self.body_boxes = Memo::default();
             return;
         };
         let key = (markers.pins.clone(), compared.clone());
         markers.pins = self.flagged_pins.get(key, |(pins, compared)| {
             Pin::flagged(pins.iter(), &compared.places.new)
         });
+        if let Some(change) = compared
+            .bodies
+            .as_ref()
+            .filter(|_| self.is_open || !self.is_dismissed)
+        {
+            let boxes = self.body_boxes.get(compared.clone(), |_| {
+                overlays::boxes(&change.boxes, theme::CHANGED_BODY)
+            });
+            contents.frame.overlays.push(boxes);
+            contents.measurements.push(Dimension {
+                span: [change.point; 2],
+                text: change.to_string(),
+            });
+        }
         if !self.is_open || !compared.surface_differs() {
             return;
         }
@@ -175,8 +196,13 @@ impl Tool for ChangesTool {
     fn news(&self, ui: &mut Ui, context: ToolContext, actions: &mut Vec<Action>) {
         let save = context.history.saves.last().map(|save| save.number);
         if let Some(compared) = &self.compared
-            && self.choices.dismissed != save
-            && change_line::show(ui, compared, &self.choices.reference)
+            && !self.is_dismissed
+            && change_line::show(
+                ui,
+                compared,
+                &self.choices.reference,
+                context.measurements.changes(),
+            )
         {
             edit_choices(&self.choices, actions, |choices, _| {
                 choices.dismissed = save
@@ -207,6 +233,8 @@ impl ChangesTool {
             }),
             lines: SaveLines::new(jobs),
             flagged_pins: Memo::default(),
+            is_dismissed: false,
+            body_boxes: Memo::default(),
         }
     }
 

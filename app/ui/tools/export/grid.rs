@@ -95,7 +95,7 @@ impl Grid<'_> {
         };
         let Some(kind) = kind else {
             return if measured.changes_the_print() {
-                ("differs".into(), palette.warn)
+                ("may vary".into(), palette.warn)
             } else {
                 ("same".into(), palette.good)
             };

@@ -157,11 +157,6 @@ impl ExportTool {
         let title = format!("As {}", target.name);
         ui.label(RichText::new(&title).font(theme::bold(13.0)));
         let measured = table.get(target);
-        match measured {
-            None => _ = hint(ui, "Measuring…"),
-            Some(Err(error)) => _ = ui.colored_label(Palette::of(ui).bad, wording::sentence(error)),
-            Some(Ok(losses)) => loss_list(ui, losses, &title, actions),
-        }
         format_options(ui, target, context, choices);
         if let Some(report) = snapshot
             .report
@@ -181,6 +176,12 @@ impl ExportTool {
         if export.inner.clicked() {
             let output = Output::new(snapshot, OutputContent::Export { recipe, target });
             actions.push(Action::AskToSave(output));
+        }
+        // The list can be long, and must not push the button out of view.
+        match measured {
+            None => _ = hint(ui, "Measuring…"),
+            Some(Err(error)) => _ = ui.colored_label(Palette::of(ui).bad, wording::sentence(error)),
+            Some(Ok(losses)) => loss_list(ui, losses, &title, actions),
         }
     }
 }

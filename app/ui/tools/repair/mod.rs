@@ -116,15 +116,18 @@ impl RepairTool {
         } else if log.counts.is_empty() {
             ("It was sound, and is unchanged".into(), palette.good)
         } else if log.has_made_it_solid() {
-            ("Made solid: a sound solid as written".into(), palette.good)
+            ("It is a sound solid now".into(), palette.good)
         } else {
-            ("Repaired: a sound solid as written".into(), palette.good)
+            ("Repaired: it is a sound solid".into(), palette.good)
         };
         card(ui, palette.tinted(color), |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
             ui.label(RichText::new(title).font(theme::bold(14.0)).color(color));
             let measures = wording::repair_measures(log, &before.totals, &after.totals);
-            for line in measures.into_iter().chain(wording::repair_doubts(log)) {
+            for line in measures
+                .into_iter()
+                .chain(wording::repair_doubts(log, "Make it solid"))
+            {
                 ui.label(wording::sentence(&line).trim_end_matches('.'));
             }
         });
@@ -205,7 +208,7 @@ impl Tool for RepairTool {
         let is_left_open = !log.sheets.is_empty() || !log.left_open.is_empty();
         if is_left_open && current.solid_wall_mm.is_none() {
             run_on_click(
-                ui.button("Give what is left a wall"),
+                ui.button(Command::MakeSolid.label()),
                 Command::MakeSolid,
                 actions,
             );

@@ -27,8 +27,7 @@ pub struct PrintedBody {
     pub moment_mm4: f64,
     /// Whether any of its pieces gets an extrusion.
     pub is_extruded: bool,
-    /// The longest side of the box around it.
-    size_mm: f64,
+    pub bounds: Bounds,
 }
 
 /// What is kept of a slab, so that its layer need not stay in memory.
@@ -150,19 +149,20 @@ impl PrintedBody {
             is_extruded |= summary.is_extruded;
         }
         let layers = layers_of(&pieces[0]).start..layers_of(&pieces[pieces.len() - 1]).end;
-        let height_mm = context.height_of(&layers);
+        bounds.min.z = context.z_of(layers.start);
+        bounds.max.z = context.z_of(layers.end);
         Self {
             pieces,
             layers,
             volume_mm3,
             moment_mm4,
             is_extruded,
-            size_mm: bounds.size().max_element().max(height_mm),
+            bounds,
         }
     }
 
     pub fn is_more_than_a_speck(&self) -> bool {
-        self.is_extruded && self.size_mm >= FEATURE_MM
+        self.is_extruded && self.bounds.size().max_element() >= FEATURE_MM
     }
 
     /// Returns the region that it takes up in one layer.

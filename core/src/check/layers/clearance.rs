@@ -7,6 +7,7 @@ use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
 use crate::base::{DisjointSets, cached, readable};
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
+use crate::measure::TOUCH_MM;
 use crate::mesh::{ShellId, TriangleId};
 use crate::model::{Model, OPPOSITE_COSINE};
 use crate::slice::Solid;
@@ -16,8 +17,6 @@ use rayon::prelude::*;
 use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
-/// Shells nearer than this touch, in mm. It allows for rounding, but not for flat facets.
-const TOUCH_MM: f64 = 0.005;
 /// A gap is tight under this fraction of the clearance, since facets narrow a round gap that was drawn at the
 /// clearance.
 const FACETING_FRACTION: f64 = 0.95;

@@ -22,7 +22,7 @@ pub const RESTING_LAYERS: usize = 2;
 /// A wall is under a limit only below this fraction of it, since facets narrow one that was drawn at the limit.
 pub const AS_DRAWN_FRACTION: f64 = 0.98;
 /// The number of directions along which an extent is measured. Eight bring it within 2% of the truth.
-const EXTENT_DIRECTIONS: u32 = 8;
+const EXTENT_DIRECTIONS: usize = 8;
 
 /// One object's layers, and the printer that they are judged for.
 pub struct LayerContext<'a> {
@@ -199,16 +199,20 @@ pub fn layers_of(marks: &[Mark]) -> Range<usize> {
 }
 
 /// Returns the greatest distance between two of the points, to within 2% however they are turned.
-pub fn extent(points: impl Iterator<Item = DVec2> + Clone) -> f64 {
-    let mut widest = 0_f64;
-    for step in 0..EXTENT_DIRECTIONS {
-        let axis = DVec2::from_angle(f64::from(step) * PI / f64::from(EXTENT_DIRECTIONS));
-        let along = points.clone().map(|point| point.dot(axis));
-        let high = along.clone().fold(f64::MIN, f64::max);
-        let low = along.fold(f64::MAX, f64::min);
-        widest = widest.max(high - low);
-    }
-    widest
+pub fn extent(points: impl Iterator<Item = DVec2>) -> f64 {
+    let axes: [DVec2; EXTENT_DIRECTIONS] =
+        std::array::from_fn(|step| DVec2::from_angle(step as f64 * PI / EXTENT_DIRECTIONS as f64));
+    let mut ranges = [(f64::MAX, f64::MIN); EXTENT_DIRECTIONS];
+    points.for_each(|point| {
+        for ((low, high), axis) in ranges.iter_mut().zip(axes) {
+            let along = point.dot(axis);
+            (*low, *high) = (low.min(along), high.max(along));
+        }
+    });
+    ranges
+        .into_iter()
+        .map(|(low, high)| high - low)
+        .fold(0.0, f64::max)
 }
 
 /// Returns the [`extent`] of some marks, as seen from above.

@@ -4,8 +4,14 @@ use crate::base::DisjointSets;
 use crate::geometry::{
     Bounds, Region, Segment, flat_bounds, overlapping_pairs, segments_are_within,
 };
+use crate::slice::Layer;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
+
+/// A region is far larger than another if it has this many times its corners, and this many times `SMALL_POINTS`.
+const FAR_LARGER: usize = 4;
+const SMALL_POINTS: usize = 32;
 
 /// The address of something that was found in a slab, such as a piece or a hollow.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,11 +120,30 @@ fn links_at<E: Iterator<Item = Segment>>(
 /// Returns each pair of a region `here` and one `below` that share some area, as their indices in that order.
 pub fn overlaps(here: &[Region], below: &[Region]) -> Vec<[usize; 2]> {
     let boxes: Vec<Bounds> = here.iter().chain(below).map(Region::bounds).collect();
+    let regions: Vec<&Region> = here.iter().chain(below).collect();
+    let sizes: Vec<usize> = regions.iter().map(|region| region.point_count()).collect();
+    // A region that is far larger than another may meet thousands like that one, so it gets an index of its edges.
+    let mut indexed: FxHashMap<usize, Layer> = FxHashMap::default();
+    let mut overlap = |first: usize, second: usize| {
+        let (small, large) = if sizes[first] < sizes[second] {
+            (first, second)
+        } else {
+            (second, first)
+        };
+        if sizes[large] < FAR_LARGER * sizes[small].max(SMALL_POINTS) {
+            return regions[first].overlaps(regions[second]);
+        }
+        let as_layer = || Layer::of_pieces(vec![regions[large].clone()]);
+        indexed
+            .entry(large)
+            .or_insert_with(as_layer)
+            .overlaps(regions[small])
+    };
     let mut pairs = Vec::new();
     overlapping_pairs(&boxes, |upper, second| {
         if upper < here.len()
             && let Some(lower) = second.checked_sub(here.len())
-            && here[upper].overlaps(&below[lower])
+            && overlap(upper, second)
         {
             pairs.push([upper, lower]);
         }

@@ -153,7 +153,7 @@ impl Widths {
                 pin_length_mm += length_mm;
             }
         }
-        samples.sort_by(|a, b| a.width_mm.total_cmp(&b.width_mm));
+        samples.par_sort_unstable_by(|a, b| a.width_mm.total_cmp(&b.width_mm));
         Self {
             samples,
             total_length_mm,

@@ -11,7 +11,8 @@ use super::units::{MAX_PRINTABLE_MM, suspect_unit};
 use super::{Sliced, brim, filament, narrow};
 use crate::base::{Classes, readable};
 use crate::check::{
-    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PrintLimit, Setting, Totals, Unexamined,
+    Check, CheckContext, Group, Kind, LayerTotals, Outcome, PlacedBody, PrintLimit, Setting,
+    Totals, Unexamined,
 };
 use crate::geometry::Bounds;
 use crate::model::Model;
@@ -24,6 +25,8 @@ pub const CHECK: Check = Check {
     group: Group::Layers,
     kinds: &[
         Kind::NoLayers,
+        Kind::WrongBodyCount,
+        Kind::UncheckedIntent,
         Kind::SuspectUnit,
         Kind::LostFeatures,
         Kind::ThinWalls,
@@ -128,6 +131,7 @@ fn run(check: &CheckContext, totals: &mut Totals) -> Outcome {
         findings,
         skipped: None,
         unexamined,
+        bodies: sliced.iter().flat_map(placed_bodies).collect(),
         sliced: Some(Arc::new(Sliced {
             classes: sliced,
             clearance_mm: printer.clearance_mm(),
@@ -169,7 +173,12 @@ fn slice_and_analyse(
         bodies.list.len(),
         features.len()
     );
+    let pieces = bodies
+        .list
+        .iter()
+        .filter(|body| body.is_more_than_a_speck());
     SlicedClass {
+        bodies: pieces.map(|body| body.bounds).collect(),
         filament_mm3: filament::filament_mm3(&context, extent.bounds),
         stack,
         process,
@@ -211,6 +220,15 @@ fn add_member(
     });
 }
 
+fn placed_bodies(class: &SlicedClass) -> impl Iterator<Item = PlacedBody> {
+    class.members.iter().flat_map(|member| {
+        class.bodies.iter().map(|bounds| PlacedBody {
+            placement: member.parts[0],
+            bounds: bounds.transformed(&member.world_from_stack),
+        })
+    })
+}
+
 fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
     let mut layers = 0;
     let mut volume_mm3 = 0.0;
@@ -225,6 +243,10 @@ fn layer_totals(classes: &[SlicedClass]) -> LayerTotals {
     let filament_g = |class: &SlicedClass| Some(class.process.material.grams(filament_mm3(class)?));
     LayerTotals {
         layers,
+        bodies: classes
+            .iter()
+            .map(|class| class.bodies.len() * class.members.len())
+            .sum(),
         printed_volume_mm3: volume_mm3,
         mass_g,
         filament_cm3: classes

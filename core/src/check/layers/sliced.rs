@@ -3,7 +3,7 @@
 use super::feature::Feature;
 use super::perimeters::LineWidths;
 use crate::check::{Kind, Process};
-use crate::geometry::Region;
+use crate::geometry::{Bounds, Region};
 use crate::slice::{Layer, LayerStack, Section};
 use glam::{DAffine3, DVec2, DVec3};
 use std::collections::BTreeMap;
@@ -21,6 +21,8 @@ pub(super) struct SlicedClass {
     pub stack: LayerStack,
     pub process: Process,
     pub features: Vec<Feature>,
+    /// The box round each body that is more than a speck.
+    pub bodies: Vec<Bounds>,
     /// The filament for one object, or `None` for resin.
     pub filament_mm3: Option<f64>,
     /// Whether most of the object is too small to print, as when its unit is wrong.

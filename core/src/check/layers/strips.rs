@@ -1,12 +1,10 @@
 //! Finds the narrow strips of one layer: material or air between two opposite edges.
 
 use super::feature::SLIT_MM;
-use crate::geometry::{
-    Bounds, ConvexOutline, Region, Segment, clip, flat_bounds, overlapping_pairs,
-};
+use crate::geometry::{Bounds, ConvexOutline, Region, Segment, flat_bounds, overlapping_pairs};
 use crate::model::OPPOSITE_COSINE;
 use crate::slice::Layer;
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, Vec3Swizzles};
 
 /// A piece whose outline is no longer than this, in mm, is a *pin* (a thin upright rod), and is measured as a whole.
 const PIN_PERIMETER_MM: f64 = 2.5;
@@ -128,19 +126,24 @@ impl OppositeEdges {
         if end <= start {
             return None;
         }
-        // The width is linear in the position. Its graph, with the position as X and the width as Y, is a segment,
-        // which is clipped to the widths that count.
-        let mut graph = vec![
-            DVec3::new(start, self.width_at(start, filling), 0.0),
-            DVec3::new(end, self.width_at(end, filling), 0.0),
-        ];
-        clip(&mut graph, |point| point.y);
-        clip(&mut graph, |point| max_width - point.y);
-        let from = graph.iter().min_by(|a, b| a.x.total_cmp(&b.x))?;
-        let to = graph.iter().max_by(|a, b| a.x.total_cmp(&b.x))?;
-        (to.x > from.x).then(|| Strip {
-            centre_line: [self.centre_at(from.x), self.centre_at(to.x)],
-            widths: [from.y, to.y],
+        // The width is linear in the position, so the stretch ends where that passes zero or the limit.
+        let widths = [start, end].map(|position| self.width_at(position, filling));
+        if widths[0].max(widths[1]) < 0.0 || widths[0].min(widths[1]) > max_width {
+            return None;
+        }
+        let kept = widths.map(|width| width.clamp(0.0, max_width));
+        let position_of = |side: usize| {
+            let fraction = if kept[side] == widths[side] {
+                side as f64
+            } else {
+                (kept[side] - widths[0]) / (widths[1] - widths[0])
+            };
+            start + (end - start) * fraction
+        };
+        let [from, to] = [0, 1].map(position_of);
+        (to > from).then(|| Strip {
+            centre_line: [self.centre_at(from), self.centre_at(to)],
+            widths: kept,
             is_pin: false,
         })
     }

@@ -172,6 +172,7 @@ impl Finding {
             Summary::CountOfPlaces => readable::counted(self.place_count, self.kind.about().place),
             Summary::CountOfElements(noun) => readable::counted(self.count, noun),
             Summary::Phrase(phrase) => phrase.into(),
+            Summary::OfItsPlace => self.places.iter().map(Place::describe).collect(),
             Summary::CountOfObjects { one, .. } if self.place_count == 1 => one.into(),
             Summary::CountOfObjects { several, .. } => {
                 let objects = readable::counted(self.place_count, "object");

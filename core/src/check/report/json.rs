@@ -103,6 +103,8 @@ impl From<ReportJson> for Report {
             notes: json.notes,
             settings: json.settings,
             sliced: None,
+            bodies: Arc::default(),
+            survey: Arc::default(),
             unexamined: Vec::new(),
             by_check: Vec::new(),
         }

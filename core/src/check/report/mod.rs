@@ -7,10 +7,12 @@
 mod defect;
 mod excerpts;
 mod finding;
+mod intent;
 mod json;
 mod place;
 mod running;
 mod settings;
+mod survey;
 mod totals;
 mod verdict;
 
@@ -19,8 +21,10 @@ pub(crate) use defect::{
     MeshDefect, MeshDefects, chain_defects, outlined_defects, shell_defects, triangle_defects,
 };
 pub use finding::Finding;
+pub use intent::Intent;
 pub use place::Place;
 pub use settings::ReportSettings;
+pub use survey::PlacedBody;
 pub use totals::{LayerTotals, OverhangTotals, Totals, WallTotals};
 pub use verdict::{Judgement, ObjectVerdict, Verdict};
 
@@ -31,6 +35,7 @@ use running::CheckFinding;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use survey::Survey;
 
 /// The result of checking a model. It is cheap to clone.
 ///
@@ -57,6 +62,9 @@ pub struct Report {
     /// The settings that it was made with. They are `None` only in a loaded report that recorded no settings.
     pub settings: Option<ReportSettings>,
     pub(crate) sliced: Option<Arc<Sliced>>,
+    /// The bodies that the layers add up to.
+    pub(crate) bodies: Arc<[PlacedBody]>,
+    survey: Arc<Survey>,
     /// The objects whose layers were not examined whole, although those of others were.
     unexamined: Vec<Unexamined>,
     /// What each check found. `findings` is made from these.

@@ -56,6 +56,8 @@ impl Report {
             notes: notes.map(|note| note.message.clone()).collect(),
             settings: Some(ReportSettings::plain(model, Printer::default())),
             sliced: None,
+            bodies: Arc::default(),
+            survey: Arc::default(),
             unexamined: Vec::new(),
             by_check: Vec::new(),
         }
@@ -190,6 +192,7 @@ impl Report {
 
         if check.group == Group::Layers {
             self.unexamined.clone_from(&outcome.unexamined);
+            self.bodies = outcome.bodies.into();
             self.sliced = match outcome.skipped {
                 Some(_) => None,
                 None => outcome.sliced.or(self.sliced.take()),
@@ -222,6 +225,9 @@ impl Report {
                 if has_info && settings.raises(finding.kind) {
                     *finding = Arc::new(finding.at_least(Severity::Warn));
                 }
+                if settings.intent.forbids(finding.kind) {
+                    *finding = Arc::new(finding.at_least(Severity::Fail));
+                }
             }
         }
         found.sort_by_key(|CheckFinding { check, finding }| {
@@ -232,7 +238,11 @@ impl Report {
             .map(merge_worst)
             .collect();
         self.sort_findings();
+        // The number of bodies is that of the whole file, so no single object is to blame for it.
         self.objects = self.object_verdicts(model);
+        self.findings
+            .extend(self.against_intent(model).map(Arc::new));
+        self.sort_findings();
     }
 
     /// Puts the worst findings first, and those of one severity in the order of their kinds.

@@ -2,7 +2,7 @@
 
 use crate::base::{Unit, Up};
 use crate::check::policy::Raised;
-use crate::check::{Kind, PrintMaterial, Printer};
+use crate::check::{Intent, Kind, PrintMaterial, Printer};
 use crate::model::Model;
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,9 @@ pub struct ReportSettings {
     /// Whether the minimum wall is a firm limit, and not just advice. Then any wall under it is a warning.
     #[serde(default)]
     pub min_wall_is_set: bool,
+    /// What the part was required to be.
+    #[serde(flatten)]
+    pub intent: Intent,
     /// The `meshloupe.toml` that applied, if any did.
     #[serde(default)]
     pub config_file: Option<String>,
@@ -40,6 +43,7 @@ impl ReportSettings {
             up,
             edits: model.scene.edits.clone(),
             strict: false,
+            intent: Intent::default(),
             config_file: None,
             min_wall_is_set: printer.has_firm_min_wall(),
             material: PrintMaterial::name_in(&printer, &model.scene),

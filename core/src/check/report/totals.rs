@@ -64,6 +64,9 @@ pub struct Totals {
 pub struct LayerTotals {
     /// The number of layers of the tallest object.
     pub layers: usize,
+    /// The number of separate pieces that come off the printer. Specks under 1 mm do not count.
+    #[serde(default)]
+    pub bodies: usize,
     /// The volume with shells united and negative volumes subtracted.
     pub printed_volume_mm3: f64,
     /// The mass of that volume when solid, in the material that the settings name.

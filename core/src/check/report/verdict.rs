@@ -75,7 +75,7 @@ impl Report {
     }
 
     /// Returns whether the layers of every object were examined whole.
-    fn has_whole_layers(&self) -> bool {
+    pub(super) fn has_whole_layers(&self) -> bool {
         self.groups.contains(&Group::Layers) && !self.skipped.contains_key(&Group::Layers)
     }
 
@@ -99,6 +99,9 @@ impl Report {
         let is_hopeless = deciding
             .iter()
             .any(|finding| finding.kind.policy().is_hopeless);
+        let is_only_unintended = deciding
+            .iter()
+            .all(|finding| self.intent().forbids(finding.kind));
         let needs_supports = findings
             .iter()
             .any(|finding| finding.kind.policy().needs_supports);
@@ -106,6 +109,7 @@ impl Report {
         let passed = self.group_names(has_layers);
         let headline = match verdict {
             Verdict::Fail if is_hopeless => "Won't print".into(),
+            Verdict::Fail if is_only_unintended => "Not as intended".into(),
             Verdict::Fail => "Needs repair".into(),
             Verdict::Warn if is_foretold => "Prints, with care".into(),
             Verdict::Warn => format!("Passes {passed}, with care"),

@@ -75,7 +75,7 @@ fn measure_one(
         contact_gap: CONTACT_MM / mm_per_unit,
         surroundings: &surroundings,
         to_mesh,
-        last_points: Default::default(),
+        recent_tests: Default::default(),
     };
     Measured {
         patches: thin_patches(shape, new_probe, progress),

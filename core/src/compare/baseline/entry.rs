@@ -159,6 +159,7 @@ impl AcceptedPlace {
             Counted::IfUnderWallLimit => self
                 .thickness_mm
                 .is_none_or(|mm| mm <= wall_limit_mm(report)),
+            Counted::IfForbidden => report.intent().forbids(self.kind),
             Counted::IfStrictOrFailing => {
                 let settings = report.settings.as_ref();
                 settings.is_some_and(|settings| settings.strict) || self.severity == Severity::Fail

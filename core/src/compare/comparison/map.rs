@@ -43,6 +43,7 @@ impl Comparison {
         let fragments = sampler.fragments.iter();
         Ok(fragments
             .map(|fragment| field_patch(model, &starts, fragment))
+            .filter_map(|patch| without_faceting(patch, self.faceting_mm as f32))
             .collect())
     }
 
@@ -89,6 +90,15 @@ fn field_patch(model: &Model, starts: &[Start], fragment: &Fragment) -> FieldPat
         corners: fragment.corners,
         values_mm: fragment.distances.map(|distance| distance as f32),
     }
+}
+
+/// Takes the distances that faceting explains for zero, and returns `None` if all of them are.
+fn without_faceting(patch: FieldPatch, faceting_mm: f32) -> Option<FieldPatch> {
+    let is_faceting = |mm: f32| mm.abs() < faceting_mm;
+    let values_mm = patch
+        .values_mm
+        .map(|mm| if is_faceting(mm) { 0.0 } else { mm });
+    (!patch.values_mm.into_iter().all(is_faceting)).then_some(FieldPatch { values_mm, ..patch })
 }
 
 /// Returns the deviation that half of the area stays within. The changes must be sorted.

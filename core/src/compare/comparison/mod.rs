@@ -4,13 +4,18 @@
 //! other. If the surface moved but kept its area and volume, the old model is laid over the new one
 //! and measured again, to tell a new pose from a new shape.
 
+mod bodies;
+mod holes;
 mod map;
 mod phrases;
+
+pub use bodies::BodyChange;
 
 use super::deviation::{DeviationSampler, Peak, Wanted};
 use super::{PlaceChanges, alignment, matching};
 use crate::base::{Progress, Result};
 use crate::check::{Checked, Report, Severity, Totals};
+use crate::measure::{Gap, hole_table};
 use crate::mesh::{Mesh, TriangleId};
 use crate::model::Model;
 use crate::scene::{Role, Scene};
@@ -28,6 +33,12 @@ const TEXT_NOISE_FRACTION: f64 = 1e-5;
 const MAX_TEXT_NOISE_FRACTION: f64 = 1e-4;
 /// Two shapes whose areas and volumes agree to this fraction may be one shape in two poses.
 const ALIKE_FRACTION: f64 = 1e-4;
+/// Two meshes of one exact shape are at most this far apart, in mm. CAD programs' coarsest usual export is that far off.
+const MAX_FACETING_MM: f64 = 0.1;
+/// Their areas then agree to this fraction.
+const FACETED_AREA_FRACTION: f64 = 0.02;
+/// Two meshes that are each within a tolerance of one surface are within this many tolerances of each other.
+const TOLERANCES_APART: f64 = 2.0;
 
 /// How a new version of a model differs from the old.
 pub struct Comparison {
@@ -43,10 +54,18 @@ pub struct Comparison {
     pub farthest_point: Option<DVec3>,
     /// The defects that were fixed or introduced. Only those that bear on the verdict are listed.
     pub places: PlaceChanges,
+    /// The change in the number of bodies, if there is one.
+    pub bodies: Option<BodyChange>,
+    /// What became of the drawn holes, in words.
+    hole_phrases: Vec<String>,
+    /// The old and the new smallest gap between bodies.
+    gaps: [Option<Gap>; 2],
     old_model: Arc<Model>,
     motion: Option<DAffine3>,
     /// Whether the new model is the old shape in another pose.
     pub is_only_moved: bool,
+    /// How far apart the two then are, if that is more than a known tolerance explains.
+    refaceting_mm: Option<f64>,
     /// How far `motion` takes the centre of the old model's box.
     travel_mm: f64,
     new_model: Arc<Model>,
@@ -68,6 +87,8 @@ pub struct Comparison {
     /// A larger difference is a change of shape. This is coarser than the match tolerance, since either file may have
     /// been through a text format.
     change_threshold_mm: f64,
+    /// How far apart two meshes of a STEP file's surface may be. It is zero if both were meshed alike, or neither.
+    faceting_mm: f64,
 }
 
 impl Comparison {
@@ -75,33 +96,86 @@ impl Comparison {
     /// triangles.
     pub fn new(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let mut comparison = Self::measured(old, new, 0.0, progress)?;
-        if comparison.surface_differs()
-            && could_be_one_shape(&comparison.old_totals, &comparison.new_totals)
+        if comparison.could_be_one_shape()
             && let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)?
         {
-            let report = Report::of_totals(&moved);
-            let overlaid = Self::measured_after_motion(moved, report, old, new, progress)?;
-            if overlaid.is_same_shape() {
+            let moved = Checked {
+                report: Report::of_totals(&moved).into(),
+                model: moved.into(),
+            };
+            let overlaid = Self::measured_after_motion(&moved, old, new, progress)?;
+            if !overlaid.is_same_shape()
+                && overlaid.could_be_refaceted()
+                && have_the_same_holes([old, new], progress)?
+            {
+                comparison.refaceting_mm = Some(overlaid.max_deviation_mm());
+            }
+            if overlaid.is_same_shape() || comparison.refaceting_mm.is_some() {
                 comparison.note_motion(motion, old);
                 comparison.is_only_moved = true;
             }
         }
-        Ok(comparison)
+        comparison.with_design_changes([old, new], progress)
     }
 
     /// Lays the old model over the new one first, and checks it again as it then stands.
     pub fn aligned(old: &Checked, new: &Checked, progress: &Progress) -> Result<Self> {
         let Some((moved, motion)) = laid_over(&old.model, &new.model, progress)? else {
-            return Self::measured(old, new, 0.0, progress);
+            return Self::measured(old, new, 0.0, progress)?
+                .with_design_changes([old, new], progress);
         };
         let mut report = Report::of_totals(&moved);
         if let Some(settings) = old.report.settings.clone() {
             report = report.rechecked(&moved, settings, &old.report.groups, progress)?;
         }
-        let mut comparison = Self::measured_after_motion(moved, report, old, new, progress)?;
+        let moved = Checked {
+            model: moved.into(),
+            report: report.into(),
+        };
+        let mut comparison = Self::measured_after_motion(&moved, old, new, progress)?;
         comparison.note_motion(motion, old);
         comparison.is_only_moved = comparison.is_same_shape();
-        Ok(comparison)
+        comparison.with_design_changes([&moved, new], progress)
+    }
+
+    /// Adds what became of the bodies, the gap between them, and the holes.
+    fn with_design_changes(
+        mut self,
+        versions @ [old, new]: [&Checked; 2],
+        progress: &Progress,
+    ) -> Result<Self> {
+        if self.surface_differs() && !self.is_only_moved {
+            let (old_holes, new_holes) =
+                rayon::join(|| old.holes(progress), || new.holes(progress));
+            self.hole_phrases = holes::phrases(old_holes?, new_holes?);
+            self.gaps = [old.smallest_gap(progress)?, new.smallest_gap(progress)?];
+        }
+        self.bodies = BodyChange::between(versions, self.gaps);
+        Ok(self)
+    }
+
+    /// Returns whether it is worth laying one over the other, to see if only the pose differs.
+    fn could_be_one_shape(&self) -> bool {
+        let (old, new) = (&self.old_totals, &self.new_totals);
+        let agree = |area_fraction: f64, volume_mm3: f64| {
+            let volumes = old.volume_mm3.zip(new.volume_mm3);
+            (old.area_mm2 - new.area_mm2).abs() <= area_fraction * old.area_mm2
+                && volumes.is_none_or(|(a, b)| (a - b).abs() <= volume_mm3)
+        };
+        // A part that was edited where it lies keeps some of its triangles.
+        let is_meshed_anew = self.only_new.len() == self.surfaces[1].mesh.triangles.len()
+            && self.max_deviation_mm() > MAX_FACETING_MM;
+        let volume_mm3 = old.volume_mm3.unwrap_or(0.0).abs();
+        self.surface_differs()
+            && (agree(ALIKE_FRACTION, ALIKE_FRACTION * volume_mm3)
+                || is_meshed_anew && agree(FACETED_AREA_FRACTION, MAX_FACETING_MM * old.area_mm2))
+    }
+
+    /// Returns whether the two differ by no more than two exports of one exact shape can.
+    fn could_be_refaceted(&self) -> bool {
+        self.old_totals.triangles != self.new_totals.triangles
+            && self.max_deviation_mm() <= MAX_FACETING_MM
+            && self.changed_helpers.is_empty()
     }
 
     /// Returns the Hausdorff distance between the two surfaces.
@@ -135,10 +209,9 @@ impl Comparison {
         self.travel_mm = motion.transform_point3(middle).distance(middle);
     }
 
-    /// Compares `moved`, which is `old` laid over `new` and has this `report`, with `new`.
+    /// Compares `moved`, which is `old` laid over `new`, with `new`.
     fn measured_after_motion(
-        moved: Model,
-        report: Report,
+        moved: &Checked,
         old: &Checked,
         new: &Checked,
         progress: &Progress,
@@ -151,11 +224,7 @@ impl Comparison {
         // Turning a part rounds every coordinate a second time. The new file is the one that was saved after the turn.
         let min_noise = text_noise_mm(max_coordinate, &new.model)
             .max(max_coordinate * 2.0 * SINGLE_NOISE_FRACTION);
-        let moved = Checked {
-            model: moved.into(),
-            report: report.into(),
-        };
-        Self::measured(&moved, new, min_noise, progress)
+        Self::measured(moved, new, min_noise, progress)
     }
 
     /// Compares two models as they lie. Positions within `min_noise` are the same, whatever the
@@ -189,7 +258,13 @@ impl Comparison {
         let mut places = PlaceChanges::between(&old.report, &new.report);
         places.fixed.retain(|place| place.severity > Severity::Info);
         places.new.retain(|place| place.severity > Severity::Info);
+        let faceting_mm = faceting_mm(&old.model, &new.model);
         Ok(Self {
+            bodies: None,
+            hole_phrases: Vec::new(),
+            gaps: [None; 2],
+            refaceting_mm: None,
+            faceting_mm,
             identical: are_parts_identical && !changed_helpers.contains(&Role::Negative),
             new_from_old_mm: on_new.distance,
             old_from_new_mm: on_old.distance,
@@ -209,7 +284,9 @@ impl Comparison {
             has_several_parts: new.model.placements.len() > 1 || new.model.parts_are_sets(),
             are_parts_identical,
             changed_helpers,
-            change_threshold_mm: text_noise_mm(max_coordinate, &old.model).max(noise),
+            change_threshold_mm: text_noise_mm(max_coordinate, &old.model)
+                .max(noise)
+                .max(faceting_mm),
         })
     }
 }
@@ -281,16 +358,32 @@ fn noise_fraction(old: &Model, new: &Model) -> f64 {
     }
 }
 
+fn faceting_mm(old: &Model, new: &Model) -> f64 {
+    let tolerances = [old, new].map(|model| {
+        let tolerance = model.scene.tolerance_mm.unwrap_or(0.0);
+        tolerance * model.scale_factor()
+    });
+    if tolerances[0] == tolerances[1] {
+        return 0.0;
+    }
+    TOLERANCES_APART * tolerances[0].max(tolerances[1])
+}
+
+/// Returns whether both versions have the same table of holes.
+fn have_the_same_holes(versions: [&Checked; 2], progress: &Progress) -> Result<bool> {
+    let [old, new] = versions.map(|version| -> Result<Vec<String>> {
+        let rows = hole_table(version.holes(progress)?);
+        Ok(rows
+            .iter()
+            .map(|row| format!("{} {}", row.holes.len(), row.holes[0].size()))
+            .collect())
+    });
+    Ok(old? == new?)
+}
+
 /// Returns how far saving in a text format may move a vertex.
 fn text_noise_mm(max_coordinate: f64, model: &Model) -> f64 {
     (max_coordinate * TEXT_NOISE_FRACTION).min(model.bounds.diagonal() * MAX_TEXT_NOISE_FRACTION)
-}
-
-/// Returns whether the areas agree, and the volumes too if both are known.
-fn could_be_one_shape(old: &Totals, new: &Totals) -> bool {
-    let are_alike = |a: f64, b: f64| (a - b).abs() <= ALIKE_FRACTION * a.abs();
-    let volumes = old.volume_mm3.zip(new.volume_mm3);
-    are_alike(old.area_mm2, new.area_mm2) && volumes.is_none_or(|(a, b)| are_alike(a, b))
 }
 
 /// Returns the old model in the new one's pose, with the motion, or `None` if it lies best where

@@ -30,7 +30,16 @@ impl Comparison {
         let mut phrases = self.finding_phrases();
         if self.is_only_moved {
             if let Some(motion) = self.motion_phrase() {
-                phrases.insert(0, format!("the same shape, only {motion}"));
+                let within = self
+                    .refaceting_mm
+                    .map(|mm| format!(" to within {}", readable::length(mm)));
+                phrases.insert(
+                    0,
+                    format!(
+                        "the same shape{}, only {motion}",
+                        within.unwrap_or_default()
+                    ),
+                );
             }
         } else {
             if self.surface_differs() {
@@ -45,6 +54,9 @@ impl Comparison {
                 phrases.push(motion);
             }
         }
+        if let Some(bodies) = &self.bodies {
+            phrases.insert(0, bodies.to_string());
+        }
         if phrases.is_empty() {
             phrases.push("no change".into());
         }
@@ -55,6 +67,7 @@ impl Comparison {
     fn finding_phrases(&self) -> Vec<String> {
         let mut phrases: Vec<String> = Kind::ALL
             .iter()
+            .filter(|&&kind| kind != Kind::WrongBodyCount)
             .filter_map(|&kind| self.defect_phrase(kind))
             .collect();
         match self.supports {
@@ -99,10 +112,19 @@ impl Comparison {
         }
     }
 
-    /// Says how the size and volume changed, or else how far the surface moved.
+    /// Returns `the gap 0.3 → 0.2 mm`, if both versions have a gap and it has changed.
+    fn gap_phrase(&self) -> Option<String> {
+        let widths = [self.gaps[0]?, self.gaps[1]?].map(|gap| gap.width_mm());
+        let [old, new] = widths.map(readable::drawn);
+        let has_changed = old != new && (widths[0] - widths[1]).abs() > self.change_threshold_mm;
+        has_changed.then(|| format!("the gap {old} → {new} mm"))
+    }
+
+    /// Says how the holes, the gap, the size and the volume changed, or else how far the surface moved.
     fn shape_phrases(&self) -> Vec<String> {
         let growth = self.new_totals.bbox_mm.size() - self.old_totals.bbox_mm.size();
-        let mut phrases = Vec::new();
+        let mut phrases = self.hole_phrases.clone();
+        phrases.extend(self.gap_phrase());
         for (growth_mm, [less, more]) in growth.to_array().into_iter().zip(SIZE_WORDS) {
             // Each of the box's two sides may be off by the threshold.
             if growth_mm.abs() > 2.0 * self.change_threshold_mm {

@@ -7,6 +7,7 @@ use crate::check::{Group, PrintLimit, PrintMaterial, Printer, Verdict};
 use crate::edit::{BaseCut, Edit, check_pattern};
 use crate::io::DEFAULT_TOLERANCE_MM;
 use glam::DVec3;
+use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -203,6 +204,27 @@ fn check_rows() -> Vec<SetupOption> {
             "Make mesh flaws and all thin walls warnings, though they change no layer",
             |setup, text, _| {
                 setup.pipeline.strict = parse(text)?;
+                Ok(())
+            },
+        ),
+        SetupOption::new(
+            Scope::Checks,
+            "bodies",
+            "Fail unless it comes off the printer in this many separate pieces",
+            |setup, text, _| {
+                let count: NonZeroUsize =
+                    parse(text).map_err(|_| "expected a whole number from 1 up")?;
+                setup.pipeline.intent.bodies = Some(count.get());
+                Ok(())
+            },
+        )
+        .with_value("N"),
+        SetupOption::new(
+            Scope::Checks,
+            "no-supports",
+            "Fail if it needs supports",
+            |setup, text, _| {
+                setup.pipeline.intent.no_supports = parse(text)?;
                 Ok(())
             },
         ),

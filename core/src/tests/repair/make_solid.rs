@@ -202,3 +202,30 @@ fn it_names_each_rung_and_can_be_cancelled_on_it() {
         assert!(stages.contains(&stage), "{stage} is not among {stages:?}");
     }
 }
+
+#[test]
+fn the_room_under_a_flat_roof_is_filled_despite_a_slit_but_not_the_air_under_a_canopy() {
+    let volume_with_roof_at = |z: f64| {
+        let cup = [
+            [0.0, 0.0],
+            [20.0, 0.0],
+            [20.0, 20.0],
+            [18.0, 20.0],
+            [18.0, 10.0],
+            [0.0, 10.0],
+        ];
+        let roof = [[17.8, z], [0.0, z]];
+        let tower = joined([revolved(&cup, 64), revolved(&roof, 64)]);
+        let solid = Edit::Repair(Repair::default().with_solid_wall(Some(WALL_MM)));
+        let model = edited(read_bytes(&stl(tower)).unwrap(), &[solid]);
+        sound_totals(&model).volume_mm3.unwrap()
+    };
+    let cup_mm3 = std::f64::consts::PI * (400.0 * 20.0 - 324.0 * 10.0);
+    let roof_mm2 = std::f64::consts::PI * 17.8 * 17.8;
+    assert_near(volume_with_roof_at(18.0), cup_mm3 + 8.0 * roof_mm2, 0.01);
+    assert_near(
+        volume_with_roof_at(30.0),
+        cup_mm3 + WALL_MM * roof_mm2,
+        0.01,
+    );
+}

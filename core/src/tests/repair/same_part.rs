@@ -301,9 +301,9 @@ fn a_cone_where_a_counterbore_may_have_been_is_a_guess() {
         outline.push(inside[0]);
         Faced::turned(&outline, 32)
     };
-    let counterbored = ring(&[[2.0, 3.0], [5.0, 3.0], [5.0, 8.0]]).without(&[0]);
+    let counterbored = ring(&[[2.0, 3.0], [6.0, 3.0], [6.0, 8.0]]);
     assert_comes_back(&ring(&[[2.0, 5.0], [5.0, 8.0]]), &[0]);
-    let model = repaired_stl(counterbored.without(&[0]).mesh());
+    let model = repaired_stl(counterbored.without(&[0, 1]).mesh());
     assert!(if_repaired(&model).is_none());
 }
 

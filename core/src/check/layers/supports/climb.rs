@@ -8,6 +8,7 @@ use crate::base::DisjointSets;
 use crate::check::layers::feature::LayerContext;
 use crate::check::layers::linking::{SlabItem, overlaps};
 use crate::geometry::{Bounds, Region, overlapping_pairs};
+use crate::slice::Layer;
 use rayon::prelude::*;
 
 /// A region that prints without supports, but is no firm base, since it is beyond what the limit allows.
@@ -80,9 +81,42 @@ fn ledges_by_slab(context: &LayerContext) -> Vec<Vec<Ledge>> {
             return Vec::new();
         }
         let rise_mm = stack.heights.cut(layer) - stack.heights.cut(layer - 1);
-        let held = below.whole().grown(allowance_mm(context, rise_mm));
-        Ledge::all_outside(&here.whole(), &held, here)
+        ledges_over(below, here, allowance_mm(context, rise_mm))
     })
+}
+
+/// A piece that stands unchanged in the layer below has no ledge, and leaving those out spares most of a field of struts.
+fn ledges_over(below: &Layer, here: &Layer, allowance_mm: f64) -> Vec<Ledge> {
+    let (changed, mut boxes): (Vec<&Region>, Vec<Bounds>) = here
+        .pieces_not_in(below)
+        .map(|(piece, bounds)| (piece, *bounds))
+        .unzip();
+    // A mitred corner reaches twice as far as a side.
+    boxes.extend(
+        below
+            .piece_bounds
+            .iter()
+            .map(|bounds| bounds.grown(2.0 * allowance_mm)),
+    );
+    let mut may_hold = vec![false; below.pieces.len()];
+    overlapping_pairs(&boxes, |upper, second| {
+        if upper < changed.len()
+            && let Some(lower) = second.checked_sub(changed.len())
+        {
+            may_hold[lower] = true;
+        }
+    });
+    let holding: Region = below
+        .pieces
+        .iter()
+        .zip(may_hold)
+        .filter_map(|(piece, may_hold)| may_hold.then_some(piece))
+        .collect();
+    Ledge::all_outside(
+        &changed.into_iter().collect(),
+        &holding.grown(allowance_mm),
+        here,
+    )
 }
 
 /// Groups a layer's ledges with the loose regions that they may build on.

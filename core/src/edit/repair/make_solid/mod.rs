@@ -16,11 +16,13 @@
 //!
 //! # Where it fails
 //!
-//! Sheets that leave a slit between them enclose nothing, so they stay a hollow skin.
+//! Sheets that leave a slit between them enclose nothing. The room behind a flat one is filled ([`rooms`]), and others
+//! stay a hollow skin.
 //!
 //! A sheet's front is the way that its faces look, so one that looks inward gets its wall on the outside. A wrap
 //! stands off the surface by a two-hundredth of the part, rounds its edges, and fills its cavities.
 
+mod rooms;
 mod skins;
 mod walls;
 mod wrap;

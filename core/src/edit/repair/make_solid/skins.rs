@@ -37,7 +37,7 @@ pub fn fill(surface: &mut Surface, wall: f64, mm_per_unit: f64, log: &mut Repair
     shape.bvh();
     let hidden: Vec<TriangleId> = mesh
         .par_triangle_ids()
-        .filter(|&id| is_hidden(shape, id, wall))
+        .filter(|&id| is_hidden(shape, id, triangle::normal(mesh.points(id)), wall))
         .collect();
     let area_of = |triangles: &[TriangleId]| {
         triangles
@@ -78,9 +78,10 @@ pub fn fill(surface: &mut Surface, wall: f64, mm_per_unit: f64, log: &mut Repair
     true
 }
 
-fn is_hidden(shape: &Shape, id: TriangleId, wall: f64) -> bool {
+/// Returns whether the side of a triangle that looks along `normal` cannot be seen from outside.
+pub fn is_hidden(shape: &Shape, id: TriangleId, normal: DVec3, wall: f64) -> bool {
     let face = shape.mesh.points(id);
-    let normal = triangle::normal(face).normalize_or(DVec3::Z);
+    let normal = normal.normalize_or(DVec3::Z);
     let (x, y) = normal.any_orthonormal_pair();
     let escapes = |&index: &u32| {
         // The golden angle spreads the rays evenly over the half of a sphere.

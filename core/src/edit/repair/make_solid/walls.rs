@@ -3,6 +3,7 @@
 //! Each sheet is copied, moved back along its vertices' normals, and joined to its copy all round its border. That is a
 //! closed shell, which may cross itself and others; uniting sorts that out.
 
+use super::rooms;
 use crate::base::DisjointSets;
 use crate::edit::repair::surface::{Descent, Origin, Surface};
 use crate::edit::repair::two_sided::back_to_back;
@@ -41,10 +42,11 @@ pub fn add_walls(surface: &mut Surface, sheets: &[TriangleId], wall: f64) {
     let joints = Joints::of(surface.mesh(), sheets);
     // The tree is built now, before it is asked for in parallel.
     surface.shape.bvh();
-    let depths: Vec<f64> = sheets
+    let mut depths: Vec<f64> = sheets
         .par_iter()
         .map(|&id| depth_behind(surface, id, wall))
         .collect();
+    rooms::deepen_over_shut_rooms(&surface.shape, sheets, wall, &mut depths);
 
     let mut back_of_corner = vec![VertexId(0); 3 * sheets.len()];
     for fan in joints.fans.into_groups(0..3 * sheets.len()) {
@@ -56,7 +58,7 @@ pub fn add_walls(surface: &mut Surface, sheets: &[TriangleId], wall: f64) {
         let depth = fan
             .iter()
             .map(|corner| depths[corner / 3])
-            .fold(wall, f64::min);
+            .fold(f64::INFINITY, f64::min);
         let front = mesh.points(sheets[fan[0] / 3])[fan[0] % 3];
         let back = surface.push_vertex(front - mitre(&normals) * depth);
         for corner in fan {
