@@ -9,7 +9,9 @@ use crate::support::{Supports, wording};
 use crate::theme;
 use crate::view::SurfaceMap;
 use meshloupe_core::base::{Progress, readable};
-use meshloupe_core::check::{Checked, Finding, Group, Kind, ObjectVerdict, Place, Printer, Report};
+use meshloupe_core::check::{
+    Checked, Finding, Group, Kind, ObjectVerdict, Place, Printer, Report, Verdict,
+};
 use meshloupe_core::compare::Comparison;
 use meshloupe_core::measure::Gap;
 use meshloupe_core::model::Model;
@@ -74,7 +76,11 @@ fn plate_section(
     figures: &mut Figures,
 ) -> String {
     let report = &checked.report;
-    let images = images.map(|images| images.narrowed(report, others));
+    // The picture of the whole file is enough for a plate that has nothing to show.
+    let has_problem = report.findings.iter().any(|finding| finding.is_prominent());
+    let images = images
+        .filter(|_| has_problem || report.verdict() != Verdict::Pass)
+        .map(|images| images.narrowed(report, others));
     format!(
         "<section><h3>{} <span class=\"{}\">{}</span></h3>{}{}</section>",
         escaped(&name),

@@ -3,9 +3,11 @@
 #![allow(clippy::unwrap_used)]
 
 mod awkward;
+mod growth;
 mod inputs;
 mod limits;
 mod parts;
+mod printed;
 #[cfg(target_os = "linux")]
 #[path = "../support/screen.rs"]
 mod screen;
@@ -43,6 +45,7 @@ fn main() {
         ("stages", stages::run),
         ("runs", whole_runs::against_peers),
         ("parts", parts::run),
+        ("growth", growth::run),
         ("repair", whole_runs::repair),
         ("awkward", awkward::run),
         #[cfg(target_os = "linux")]

@@ -10,6 +10,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+LAYER_MM = 0.2
+
 
 def trueform(library: Any, path: str) -> Any:
     arrays = library.read_obj(path, ngon=3) if path.endswith(".obj") else library.read_stl(path)
@@ -39,10 +41,19 @@ def meshlib(library: Any, path: str) -> Any:
     return mesh
 
 
-def meshlib_full(library: Any, path: str) -> None:
+def meshlib_full(library: Any, path: str) -> Any:
     mesh = meshlib(library, path)
     library.findSelfCollidingTrianglesBS(library.MeshPart(mesh))
     library.computeRayThicknessAtVertices(mesh)
+    return mesh
+
+
+def meshlib_layers(library: Any, path: str) -> None:
+    """It only cuts the outlines, and judges nothing."""
+    mesh = meshlib_full(library, path)
+    box = mesh.computeBoundingBox()
+    for layer in range(round(box.size().z / LAYER_MM)):
+        library.extractXYPlaneSections(mesh, box.min.z + (layer + 0.5) * LAYER_MM)
 
 
 def lib3mf(library: Any, path: str) -> None:
@@ -55,6 +66,7 @@ PEERS: dict[str, tuple[str, Callable[[Any, str], object]]] = {
     "trueform-full": ("trueform", trueform_full),
     "meshlib": ("meshlib.mrmeshpy", meshlib),
     "meshlib-full": ("meshlib.mrmeshpy", meshlib_full),
+    "meshlib-layers": ("meshlib.mrmeshpy", meshlib_layers),
     "lib3mf": ("lib3mf", lib3mf),
 }
 

@@ -125,7 +125,7 @@ fn slider_to_screen(screen: &Screen) -> f64 {
     std::fs::write(&path, stl(crate::shapes::joined([mesh, torn]))).unwrap();
     let _window = screen.launch(BINARY, &path);
     screen.wait_until("the part", shows_part);
-    screen.xdotool("mousemove 1110 17 sleep 0.5 click 1");
+    screen.xdotool("mousemove 727 60 sleep 0.5 click 1");
     screen.settled([0, 0, 1280, 800], REST);
     screen.xdotool("mousemove 1000 275 sleep 0.3 mousedown 1");
     // The title of the picture after the weld, which is drawn with it and with the new counts.

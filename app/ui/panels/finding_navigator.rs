@@ -139,6 +139,7 @@ impl FindingNavigator {
 pub(super) fn was_looked_for(kind: Kind, report: &Report) -> bool {
     kind.group()
         .is_some_and(|group| report.groups.contains(&group))
+        && report.intent().looks_for(kind)
 }
 
 /// Returns the nearest place of the same kind as `old`, if it is near enough to be the same one.

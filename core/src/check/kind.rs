@@ -162,7 +162,7 @@ kinds! {
     WrongBodyCount {
         title: "Wrong number of bodies",
         severity: Fail,
-        place: "wrong number of bodies",
+        place: "body count",
         element: "count",
         meaning: "It comes off the printer in another number of pieces than you have asked for.",
         remedy: "Too few means that a gap has closed, as in a fused hinge. Too many means that a join was missed.",

@@ -10,7 +10,7 @@
 //! point, so it is too large by no more than [`PRECISION_FRACTION`]. It is too small if a narrow peak lies between the
 //! samples, which is what [`DeviationSampler::probe`] is for.
 
-use crate::base::{Progress, Result};
+use crate::base::{Classes, Progress, Result, position_key};
 use crate::geometry::{Triangle, triangle};
 use crate::mesh::{Mesh, TriangleId, VertexId};
 use crate::shape::Shape;
@@ -215,7 +215,13 @@ impl<'a> DeviationSampler<'a> {
         wanted: Wanted,
         progress: &Progress,
     ) -> Result<VertexSamples> {
-        let vertices = vertices_of(mesh, triangles);
+        // Vertices that coincide are measured once. At the hub of a fan, each takes as long as the fan is large.
+        let used = vertices_of(mesh, triangles);
+        let places = Classes::by_key(
+            used.iter()
+                .map(|&vertex| position_key(mesh.position(vertex))),
+        );
+        let vertices: Vec<VertexId> = places.firsts.iter().map(|&first| used[first]).collect();
         if wanted == Wanted::Largest {
             self.near_enough = self.scout(mesh, &vertices, triangles.len());
         }
@@ -238,8 +244,8 @@ impl<'a> DeviationSampler<'a> {
             }
         }
         let mut slot_of = vec![0; mesh.positions.len()];
-        for (slot, &vertex) in (0..).zip(&vertices) {
-            slot_of[vertex] = slot;
+        for (&vertex, slot) in used.iter().zip(places.of_item) {
+            slot_of[vertex] = slot as u32;
         }
         Ok(VertexSamples {
             slot_of,

@@ -21,7 +21,7 @@ pub(crate) use pairs::overlapping_pairs;
 pub(crate) use pose::{PoseKey, RelativePoseKey};
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
-    Region, Segment, distance_to_segment, distances_both_ways, encloses, flat_bounds,
+    Region, STEPS_PER_MM, Segment, distance_to_segment, distances_both_ways, encloses, flat_bounds,
     nearest_on_segment, outward_of, sides,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};

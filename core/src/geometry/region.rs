@@ -6,7 +6,7 @@ use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
 use glam::{DVec2, DVec3};
 
 /// Clipper works in whole numbers, and one of its steps is 0.1 µm here.
-const STEPS_PER_MM: f64 = 1e4;
+pub const STEPS_PER_MM: f64 = 1e4;
 /// A corner may move this many times as far as the sides when a region grows, so those sharper than
 /// 60° are cut off.
 const MITER_LIMIT: f64 = 2.0;

@@ -70,7 +70,7 @@ pub(super) fn between(
     Ok(nearer.or(Some(picked)))
 }
 
-/// Returns the smallest gap between any two bodies. Solids that touch, directly or through others, are one body.
+/// Returns the smallest gap between two bodies on one plate. Solids that touch, directly or through others, are one body.
 pub(crate) fn smallest(model: &Model, progress: &Progress) -> Result<Option<Gap>> {
     progress.begin("Finding the smallest gap")?;
     let solids_of = |placement: usize| {
@@ -152,6 +152,7 @@ impl Crowd<'_> {
             .bvh
             .items_where(|branch| branch.bounds().distance_to(&solid.bounds) < limit_mm)
             .filter(|&other| other > index && body_of[other as usize] != body_of[index as usize])
+            .filter(|&other| self.solids[other as usize].plate() == solid.plate())
             .collect();
         near.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
         let mut approaches = Vec::new();
@@ -200,6 +201,10 @@ impl<'a> Solid<'a> {
         };
         solid.bounds = solid.faces().flatten().collect();
         solid
+    }
+
+    fn plate(&self) -> Option<usize> {
+        self.model.plate_of(self.placement)
     }
 
     fn face(&self, id: TriangleId) -> Triangle {

@@ -3,7 +3,7 @@
 use crate::base::{cached, position_key};
 use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, outward_of, segments_are_within,
-    segments_cross_clearly, sides,
+    segments_cross_clearly,
 };
 use crate::spatial::Bvh;
 use glam::DVec2;
@@ -12,6 +12,8 @@ use std::sync::OnceLock;
 
 /// Outlines that are nearer than this, in mm, may only touch once they are rounded.
 const TOUCHING_MM: f64 = 5e-4;
+/// The index lists this many consecutive edges as one item, which makes it that much quicker to build.
+const EDGES_PER_RUN: usize = 8;
 
 /// What is printed at one height.
 #[derive(Default)]
@@ -25,7 +27,7 @@ pub struct Layer {
     pub folds: Region,
     /// The lines where the cut passes through a surface with no thickness, outside the material.
     pub sheets: Vec<Segment>,
-    edge_index: OnceLock<Index<Edge>>,
+    edge_index: OnceLock<Index<EdgeRun>>,
     outline_index: OnceLock<Index<OutlineId>>,
 }
 
@@ -66,6 +68,13 @@ struct OutlineId {
     outline: usize,
 }
 
+/// Up to [`EDGES_PER_RUN`] consecutive edges of one outline.
+#[derive(Clone, Copy)]
+struct EdgeRun {
+    outline: OutlineId,
+    first: usize,
+}
+
 impl Layer {
     /// Takes connected regions that do not overlap.
     pub fn of_pieces(pieces: Vec<Region>) -> Self {
@@ -85,9 +94,17 @@ impl Layer {
         self.pieces.iter().map(Region::area).sum()
     }
 
+    pub fn point_count(&self) -> usize {
+        self.pieces.iter().map(Region::point_count).sum()
+    }
+
+    fn outline(&self, id: OutlineId) -> &Vec<DVec2> {
+        &self.pieces[id.piece].loops[id.outline]
+    }
+
     /// Returns its material within a flat box. The region is not united.
     pub fn within(&self, window: Bounds) -> Region {
-        let outline_of = |id: &OutlineId| &self.pieces[id.piece].loops[id.outline];
+        let outline_of = |id: &OutlineId| self.outline(*id);
         let index = cached(&self.outline_index, || {
             Index::new(self.outline_ids(), |id| flat_bounds(outline_of(id)))
         });
@@ -105,26 +122,41 @@ impl Layer {
         ids
     }
 
-    fn edges(&self) -> Vec<Edge> {
-        let mut edges = Vec::new();
-        for (piece, region) in self.pieces.iter().enumerate() {
-            for outline in &region.loops {
-                edges.extend(sides(outline).enumerate().map(|(index, ends)| Edge {
-                    ends,
-                    piece,
-                    is_first: index == 0,
-                }));
-            }
-        }
-        edges
+    fn edge_runs(&self) -> Vec<EdgeRun> {
+        let runs_of = |outline: OutlineId| {
+            let firsts = (0..self.outline(outline).len()).step_by(EDGES_PER_RUN);
+            firsts.map(move |first| EdgeRun { outline, first })
+        };
+        self.outline_ids().into_iter().flat_map(runs_of).collect()
     }
 
-    /// Returns at least the edges whose boxes meet the box from `low` to `high`.
+    fn edges_of(&self, run: EdgeRun) -> impl Iterator<Item = Edge> {
+        let corners = self.outline(run.outline);
+        (run.first..corners.len().min(run.first + EDGES_PER_RUN)).map(move |index| Edge {
+            ends: [
+                corners[index],
+                *corners.get(index + 1).unwrap_or(&corners[0]),
+            ],
+            piece: run.outline.piece,
+            is_first: index == 0,
+        })
+    }
+
+    /// Returns the edges whose boxes meet the box from `low` to `high`.
     fn edges_in(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = Edge> {
         let index = cached(&self.edge_index, || {
-            Index::new(self.edges(), |edge| flat_bounds(&edge.ends))
+            let box_of = |&run: &EdgeRun| {
+                self.edges_of(run)
+                    .map(|edge| flat_bounds(&edge.ends))
+                    .collect()
+            };
+            Index::new(self.edge_runs(), box_of)
         });
-        index.overlapping(flat_bounds(&[low, high]))
+        let runs = index.overlapping(flat_bounds(&[low, high]));
+        runs.flat_map(|run| self.edges_of(run)).filter(move |edge| {
+            let [from, to] = edge.ends;
+            (from.min(to).cmple(high) & from.max(to).cmpge(low)).all()
+        })
     }
 
     /// Returns at least the edges within `radius` of a point.
@@ -164,9 +196,21 @@ impl Layer {
         edges.any(|edge| flat_bounds(&edge.ends).overlaps(&window))
     }
 
+    /// Returns the piece of each edge that is within `radius` of a point.
+    pub fn pieces_with_outline_within(
+        &self,
+        point: DVec2,
+        radius: f64,
+    ) -> impl Iterator<Item = usize> {
+        self.edges_in(point - radius, point + radius)
+            .filter(move |edge| distance_to_segment(edge.ends, point) <= radius)
+            .map(|edge| edge.piece)
+    }
+
     pub fn has_outline_within(&self, point: DVec2, radius: f64) -> bool {
-        let mut edges = self.edges_in(point - radius, point + radius);
-        edges.any(|edge| distance_to_segment(edge.ends, point) <= radius)
+        self.pieces_with_outline_within(point, radius)
+            .next()
+            .is_some()
     }
 
     pub fn has_material_within(&self, point: DVec2, radius: f64) -> bool {

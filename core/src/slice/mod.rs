@@ -9,6 +9,7 @@ mod heights;
 mod layer;
 mod lone_outlines;
 mod negatives;
+mod packed;
 mod section;
 mod sheets;
 mod solid;

@@ -38,6 +38,29 @@ pub fn sheets_of(outlines: &Region, layer: &Layer) -> Vec<Segment> {
     sheets
 }
 
+/// Returns a layer without the hairlines that rounding left of its sheets, which must not pass for material that holds
+/// something up. Simplifying has moved them by at most `tolerance_mm`.
+pub fn without_remains_of(sheets: &[Segment], layer: Layer, tolerance_mm: f64) -> Layer {
+    let mut has_remains = vec![false; layer.pieces.len()];
+    for [from, to] in sheets {
+        for piece in layer.pieces_with_outline_within(from.midpoint(*to), 2.0 * tolerance_mm) {
+            has_remains[piece] = true;
+        }
+    }
+    if !has_remains.contains(&true) {
+        return layer;
+    }
+    let mut pieces = Vec::with_capacity(layer.pieces.len());
+    for (piece, has_remains) in layer.pieces.into_iter().zip(has_remains) {
+        if has_remains {
+            pieces.extend(piece.grown(-tolerance_mm).grown(tolerance_mm).pieces());
+        } else {
+            pieces.push(piece);
+        }
+    }
+    Layer::of_pieces(pieces)
+}
+
 /// Returns whether an outline encloses next to nothing, or has a spike.
 fn may_hold_a_sheet(outline: &[DVec2]) -> bool {
     let mut twice_area = 0.0;

@@ -2,7 +2,8 @@
 
 use super::lone_outlines::take_lone_pieces;
 use super::negatives::Negatives;
-use super::sheets::sheets_of;
+use super::packed::PackedLayer;
+use super::sheets::{sheets_of, without_remains_of};
 use super::{Layer, LayerHeights, Solid};
 use crate::base::{Progress, lock};
 use crate::geometry::{
@@ -25,7 +26,9 @@ const SEAM_MM: f64 = 4.0 * TOLERANCE_MM;
 const AREA_TOLERANCE_MM2: f64 = 0.005;
 /// Slicers close an outline across a gap up to this wide, in mm. Past it, each guesses differently.
 const SLICERS_CLOSE_MM: f64 = 2.0;
-/// This many of the layers that were not kept stay at hand once they are cut again.
+/// For each point that is kept in a whole layer, this many more are kept in packed ones.
+const PACKED_POINTS_RATIO: usize = 8;
+/// This many of the layers that were not kept whole stay at hand once they are unpacked or cut again.
 const RECENT_LAYERS: usize = 64;
 /// One parallel task takes this many consecutive slabs, so that it mostly has the layer below a slab at hand.
 const SLABS_PER_TASK: usize = 8;
@@ -38,8 +41,31 @@ pub struct Slab {
     /// The flat boxes in which its layer is only a guess, because a hole left so wide a gap in an outline that slicers
     /// would each close it differently.
     pub guesses: Vec<Bounds>,
-    /// Its layer, if there was room to keep that in memory.
-    kept: Option<Arc<Layer>>,
+    /// Whether its layer has any [`Layer::folds`].
+    pub has_folds: bool,
+    /// Whether its layer has any [`Layer::sheets`].
+    pub has_sheets: bool,
+    kept: Kept,
+}
+
+/// What there was room to keep of a slab's layer.
+enum Kept {
+    Whole(Arc<Layer>),
+    Packed(PackedLayer),
+    Nothing,
+}
+
+impl Kept {
+    /// Keeps a layer that comes after others of `points_before` points.
+    fn of(layer: Layer, points_before: usize, points_to_keep: usize) -> Self {
+        if points_before < points_to_keep {
+            Self::Whole(Arc::new(layer))
+        } else if points_before < (1 + PACKED_POINTS_RATIO) * points_to_keep {
+            PackedLayer::of(&layer).map_or(Self::Nothing, Self::Packed)
+        } else {
+            Self::Nothing
+        }
+    }
 }
 
 /// The part of the world that an object is cut in.
@@ -76,7 +102,7 @@ pub struct LayerStack {
     pub negatives: Negatives,
     /// The slabs, from the bed up.
     pub slabs: Vec<Slab>,
-    /// The layers that were cut again most recently, each with its index.
+    /// The layers that were unpacked or cut again most recently, each with its index.
     recent: Mutex<VecDeque<(usize, Arc<Layer>)>>,
     /// Whether more than one shell has a volume. Only then are seams between shells looked for.
     has_several_shells: bool,
@@ -88,7 +114,8 @@ pub struct LayerStack {
 impl LayerStack {
     /// Cuts the placements `parts`, less the placements `negatives`.
     ///
-    /// Layers are kept until they hold `points_to_keep` points. The others are cut again whenever they are asked for.
+    /// Layers are kept whole until they hold `points_to_keep` points, and then packed. Any that are past the room for
+    /// that too are cut again whenever they are asked for.
     pub fn new(
         model: &Model,
         parts: &[usize],
@@ -131,7 +158,9 @@ impl LayerStack {
             "cut {layer_count} layers as {} slabs, of which {} are guessed and {} did not fit in memory",
             stack.slabs.len(),
             slabs().filter(|slab| !slab.guesses.is_empty()).count(),
-            slabs().filter(|slab| slab.kept.is_none()).count()
+            slabs()
+                .filter(|slab| matches!(slab.kept, Kept::Nothing))
+                .count()
         );
         stack
     }
@@ -159,13 +188,14 @@ impl LayerStack {
                     Ok(()) => self.cut(ends[0]),
                     Err(_) => Default::default(),
                 };
-                let points = layer.pieces.iter().map(Region::point_count).sum();
-                let has_room = points_cut.fetch_add(points, Relaxed) < points_to_keep;
+                let points_before = points_cut.fetch_add(layer.point_count(), Relaxed);
                 Slab {
                     layers: ends[0]..ends[1],
                     area_mm2: layer.area(),
                     guesses,
-                    kept: has_room.then(|| Arc::new(layer)),
+                    has_folds: !layer.folds.is_empty(),
+                    has_sheets: !layer.sheets.is_empty(),
+                    kept: Kept::of(layer, points_before, points_to_keep),
                 }
             })
             .collect()
@@ -203,16 +233,7 @@ impl LayerStack {
         let mut layer = Layer::of_pieces(pieces);
         let mut sheets = sheets_of(&contours.outlines, &layer);
         sheets.retain(|[from, to]| !removed.contains(from.midpoint(*to)));
-        if !sheets.is_empty() {
-            // What rounding left of them must not pass for material that holds something up.
-            layer = Layer::of_pieces(
-                layer
-                    .whole()
-                    .grown(-TOLERANCE_MM)
-                    .grown(TOLERANCE_MM)
-                    .pieces(),
-            );
-        }
+        layer = without_remains_of(&sheets, layer, TOLERANCE_MM);
         layer.sheets = sheets;
         layer.folds = folds;
         (
@@ -243,18 +264,21 @@ impl LayerStack {
         let Some(slab) = self.slabs.get(slab) else {
             return Arc::default();
         };
+        let index = slab.layers.start;
         match &slab.kept {
-            Some(layer) => layer.clone(),
-            None => self.cut_again(slab.layers.start),
+            Kept::Whole(layer) => layer.clone(),
+            Kept::Packed(packed) => self.recent_or(index, || packed.unpack()),
+            Kept::Nothing => self.recent_or(index, || self.cut(index).0),
         }
     }
 
-    /// Returns a layer that was not kept. The latest are remembered, since an analysis asks for one many times running.
-    fn cut_again(&self, index: usize) -> Arc<Layer> {
+    /// Returns a layer that was not kept whole. The latest are remembered, since an analysis asks for one many times
+    /// running.
+    fn recent_or(&self, index: usize, make: impl FnOnce() -> Layer) -> Arc<Layer> {
         if let Some((_, layer)) = lock(&self.recent).iter().find(|(known, _)| *known == index) {
             return layer.clone();
         }
-        let layer = Arc::new(self.cut(index).0);
+        let layer = Arc::new(make());
         let mut recent = lock(&self.recent);
         recent.truncate(RECENT_LAYERS - 1);
         recent.push_front((index, layer.clone()));

@@ -12,6 +12,9 @@ use crate::thickness::CONTACT_MM;
 
 /// Returns the folds, where a surface passes through itself and is inside out, that are large enough to matter.
 pub fn folds(context: &LayerContext) -> Vec<Feature> {
+    if !context.stack.slabs.iter().any(|slab| slab.has_folds) {
+        return Vec::new();
+    }
     let line_mm = context.line_mm();
     let folds = context.stack.map_slabs(context.progress, |_, layer, _| {
         wide_pieces(&layer.folds, line_mm)

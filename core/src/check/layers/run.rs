@@ -55,8 +55,8 @@ pub const CHECK: Check = Check {
     run,
 };
 
-/// The number of outline points that stay in memory, over all objects. They take 16 bytes each.
-pub(super) const MAX_KEPT_POINTS: usize = 8_000_000;
+/// The number of outline points that stay in whole layers, over all objects. They take 16 to 32 bytes each.
+pub(super) const MAX_KEPT_POINTS: usize = 4_000_000;
 /// An object is mostly too small if more than this fraction of its outlines' length bounds material under one line
 /// wide.
 const MOSTLY_THIN_FRACTION: f64 = 0.5;

@@ -20,12 +20,12 @@ const DRAWN_WIDTH_MM: f64 = 0.1;
 
 /// Returns a lost feature for each sheet that is large enough to matter.
 pub fn sheets(context: &LayerContext) -> Vec<Feature> {
+    if !context.stack.slabs.iter().any(|slab| slab.has_sheets) {
+        return Vec::new();
+    }
     let lines_of =
         |slab: usize, here: &Layer, below: &Layer| free_lines(context, slab, here, below);
     let by_slab = context.stack.map_slabs(context.progress, lines_of);
-    if by_slab.iter().all(Vec::is_empty) {
-        return Vec::new();
-    }
     cluster(&by_slab, ADJOINING_MM, |slab, line| {
         std::iter::once(by_slab[slab][line])
     })

@@ -18,6 +18,11 @@ pub struct Intent {
 }
 
 impl Intent {
+    /// Returns whether a kind of finding can arise under it. Two kinds arise only where something is required.
+    pub fn looks_for(self, kind: Kind) -> bool {
+        !matches!(kind, Kind::WrongBodyCount | Kind::UncheckedIntent) || self.forbids(kind)
+    }
+
     /// Returns whether it makes a failure of a finding of this kind.
     pub(crate) fn forbids(self, kind: Kind) -> bool {
         match kind {

@@ -155,7 +155,10 @@ impl Search<'_> {
                     break;
                 }
                 sweep += fold;
-                crossed.push(corner);
+                // A ridge is where the wall ends or is staggered, and need not lie on its circle.
+                if fold > 0.0 {
+                    crossed.push(corner);
+                }
                 if next == seed {
                     break 'both_ways;
                 }

@@ -299,15 +299,29 @@ impl<'a> Judge<'a> {
 
     /// Returns the span of the vault that closes over all the pieces of `target`, if one does.
     fn vault_over(&self, ledges: &[Ledge], target: &[Region]) -> Option<Span> {
-        if !target.iter().all(|piece| self.lies_between_walls(piece))
-            || !self.are_steps_of_a_vault(ledges, target)
-        {
+        let top = self.top_of_slope(ledges);
+        let mut widest_gap_mm: f64 = 0.0;
+        for piece in target {
+            widest_gap_mm = widest_gap_mm.max(self.roofed_gap_mm(piece, top)?);
+        }
+        if !self.are_steps_of_a_vault(ledges, target) {
             return None;
         }
+        // Building the roof is the slow step, and most vaults lie within the gap that was found.
+        let widest_mm = self.context.printer.bridge_mm();
+        let likely_mm = widest_gap_mm + NARROW_MM;
+        (likely_mm < widest_mm / 2.0)
+            .then(|| self.vault_within(target, top, likely_mm))
+            .flatten()
+            .or_else(|| self.vault_within(target, top, widest_mm))
+    }
+
+    /// Does the same with only the roof that is within a distance of the target, up to the slab `top`.
+    fn vault_within(&self, target: &[Region], top: usize, distance_mm: f64) -> Option<Span> {
         let bounds: Bounds = target.iter().map(Region::bounds).collect();
-        let window = bounds.grown(self.context.printer.bridge_mm());
+        let window = bounds.grown(distance_mm);
         let mut roof = Region::default();
-        for slab in self.slab..=self.top_of_slope(ledges) {
+        for slab in self.slab..=top {
             roof.loops
                 .extend(self.context.stack.slab_layer(slab).within(window).loops);
         }
@@ -328,27 +342,24 @@ impl<'a> Judge<'a> {
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
-    /// Returns whether a point well inside a piece has walls that face each other on two sides, near enough for a
-    /// vault.
-    fn lies_between_walls(&self, piece: &Region) -> bool {
+    /// Returns the width of a gap that a point well inside a piece lies in, if its walls face each other, are near
+    /// enough for a vault, and have a roof between them by the slab `top`.
+    fn roofed_gap_mm(&self, piece: &Region, top: usize) -> Option<f64> {
         let mut triangles = piece.triangles();
         let double_area = |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a).abs();
         triangles.sort_by(|a, b| double_area(b).total_cmp(&double_area(a)));
         let mut centroids = triangles.iter().map(|[a, b, c]| (a + b + c) / 3.0);
         let Some(point) = centroids.find(|&point| self.below.piece_at(point).is_none()) else {
-            return true;
+            return Some(0.0);
         };
         let max_span_mm = self.max_vault_mm();
         let walls = self.below.edges_near(point, max_span_mm);
         let to_walls = walls
             .iter()
             .map(|&wall| nearest_on_segment(wall, point) - point);
-        let Some(to_nearest) =
-            to_walls.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
-        else {
-            return false;
-        };
-        (0..VAULT_DIRECTIONS).any(|step| {
+        let to_nearest =
+            to_walls.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
+        (0..VAULT_DIRECTIONS).find_map(|step| {
             let turn = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
             let direction = turn.rotate(to_nearest.normalize_or(DVec2::X));
             let is_square_on = |&[from, to]: &Segment| {
@@ -358,8 +369,22 @@ impl<'a> Judge<'a> {
             let to_facing =
                 distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
             let [back, ahead] = to_any;
-            to_facing == to_any
-                && self.is_narrow_vault([point - direction * back, point + direction * ahead])
+            let gap = [point - direction * back, point + direction * ahead];
+            (to_facing == to_any && self.is_narrow_vault(gap) && self.is_roofed(gap, top))
+                .then_some(back + ahead)
+        })
+    }
+
+    /// Returns false if a gap is plainly still open to the sky at the slab `top`.
+    fn is_roofed(&self, [from, to]: Segment, top: usize) -> bool {
+        let steps = (from.distance(to) / NARROW_MM).ceil();
+        (0..steps as u32).all(|step| {
+            let point = from.lerp(to, (f64::from(step) + 0.5) / steps);
+            // A line that runs a narrow ledge's width away would hold this point too.
+            (self.slab..=top).rev().any(|slab| {
+                let layer = self.context.stack.slab_layer(slab);
+                layer.has_material_within(point, NARROW_MM)
+            })
         })
     }
 

@@ -314,23 +314,25 @@ impl<'a> OpenEdges<'a> {
             && sides::would_pinch(corners.map(|corner| sides::lead(self.mesh, corner)), width)
     }
 
-    /// Returns the first few earlier slots that are across a crack from this one.
+    /// Returns a few earlier slots that are across a crack from this one. One is enough to join it to all that coincide
+    /// with it, so the search stops early, or the hub of a fan would take quadratic time.
     fn partners(&self, slot: u32, tolerance: f64) -> Vec<u32> {
         let radius = |slot: u32| {
             tolerance.min(MAX_WIDTH_FOR_LENGTH * self.longest_edges[slot as usize].edge_length)
         };
         let here = self.position(slot);
+        let corner = self.longest_edges[slot as usize].corner;
+        let is_across = |other: u32| {
+            let width = self.position(other).distance(here);
+            width <= radius(slot).min(radius(other)) && !self.would_pinch(corner, other, width)
+        };
         let mut near: Vec<u32> = self
             .bvh
             .overlapping(Bounds::EMPTY.with(here).grown(radius(slot)))
+            .filter(|&other| other < slot && is_across(other))
+            .take(MAX_PARTNERS)
             .collect();
-        near.retain(|&other| {
-            other < slot && self.position(other).distance(here) <= radius(slot).min(radius(other))
-        });
-        let corner = self.longest_edges[slot as usize].corner;
-        near.retain(|&other| !self.would_pinch(corner, other, self.position(other).distance(here)));
         near.sort_unstable();
-        near.truncate(MAX_PARTNERS);
         near
     }
 
