@@ -179,7 +179,7 @@ pub fn material_used(report: &Report) -> Option<String> {
         None => {
             let volume = readable::volume(totals.printed_volume_mm3);
             format!(
-                "{volume} printed · {} in solid {name}",
+                "{volume} printed · {} of solid {name}",
                 grams(totals.mass_g)
             )
         }
@@ -265,7 +265,9 @@ pub fn repair_doubts(log: &RepairLog, solid_step: &str) -> Vec<String> {
         let count = readable::counted(alike.len(), "hole");
         let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
         let why = first.why.clause();
-        let remedy = "Export the part again, or close it in your modeller.";
+        let remedy = format!(
+            "If that is the edge of a sheet, \"{solid_step}\" gives it a wall. If not, export the part again, or close it in your modeller."
+        );
         lines.push(format!(
             "{count} left open, starting at ({at}): {why}. {remedy}"
         ));

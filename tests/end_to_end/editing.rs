@@ -89,7 +89,7 @@ fn typing_searches_the_printers_and_a_large_part_is_scaled_to_fit() {
         Driver::open(&folder.write("part.stl", stl(cuboid([0.0; 3], [100.0, 50.0, 600.0]))));
     // These letters would otherwise measure, export, repair and change the shading.
     driver.choose_printer("resin");
-    assert!(driver.shows("Mars") && !driver.shows("Edits"));
+    assert!(driver.shows("Photon") && !driver.shows("Edits"));
     assert!(driver.shows("Won't print") && !driver.click("Scale it to fit").shows("Won't print"));
 }
 
@@ -129,7 +129,7 @@ fn a_ball_is_offered_the_least_cut_and_the_plane_is_dragged() {
         .0
         .get_by_label_contains("needs no supports")
         .click();
-    assert!((33.0..37.0).contains(&driver.wait_for("No supports needed").size().z));
+    assert!((34.0..38.0).contains(&driver.wait_for("No supports needed").size().z));
     assert!(
         !driver
             .click("Orient")

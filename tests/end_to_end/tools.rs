@@ -337,7 +337,7 @@ fn one_key_repairs_and_each_step_and_hole_can_be_switched_off() {
         driver
             .wait_for("Needs repair")
             .press(Key::R)
-            .wait_for("Repaired: a sound solid")
+            .wait_for("Repaired: it is a sound solid")
             .shows("After · Will print")
     );
     driver
@@ -375,7 +375,7 @@ fn opening_the_repair_tab_changes_nothing() {
     assert!(
         driver
             .click("Repair it")
-            .wait_for("Repaired: a sound solid")
+            .wait_for("Repaired: it is a sound solid")
             .shows("Volume 1 cm³")
     );
 }
@@ -448,7 +448,7 @@ fn a_sheet_is_made_solid_from_the_card_and_on_the_command_line() {
         driver
             .wait_for("1 lost feature")
             .click("Make it solid")
-            .wait_for("Made solid")
+            .wait_for("It is a sound solid now")
             .shows("After · Will print")
     );
 

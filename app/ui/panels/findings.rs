@@ -339,7 +339,9 @@ fn supports_row(ui: &mut Ui, supports: &Supports, is_open: bool) -> Response {
 fn bounding_box_row(ui: &mut Ui, bounds: Bounds, actions: &mut Vec<Action>) {
     let from = readable::point(bounds.min, bounds.diagonal());
     let to = readable::point(bounds.max, bounds.diagonal());
-    let row = Row::weak("Bounding box", &readable::size(bounds.size())).show(ui);
+    // With spaces, three long numbers would leave no room for the row's name.
+    let size = readable::size(bounds.size()).replace(" × ", "×");
+    let row = Row::weak("Bounding box", &size).show(ui);
     if row.on_hover_text(format!("From {from}\nto {to}")).clicked() {
         actions.push(Command::BoundingBox.into());
     }

@@ -173,7 +173,7 @@ fn drilling(steps: &mut Steps, text: &str, usual_mm: f64, kind: Kind, index: usi
     let field = NumberField {
         name: "Diameter of the hole",
         value: usual_mm,
-        suffix: " mm",
+        suffix: " mm wide",
         range: 0.5..=50.0,
     };
     let diameter_mm = field.remembered(steps.ui);
@@ -185,7 +185,6 @@ fn drilling(steps: &mut Steps, text: &str, usual_mm: f64, kind: Kind, index: usi
             diameter_mm,
         }],
     );
-    steps.ui.weak("Ø");
     field.show_for_button(steps.ui);
 }
 

@@ -99,6 +99,8 @@ impl Workbench {
     fn begin(&mut self, document: Document) -> &mut Session {
         // A prompt for saving stays open, since it holds its own snapshot of the model. Any other is closed.
         self.prompt.take_if(|prompt| !prompt.is_for_saving());
+        // "Saved" would seem to speak of the new file.
+        self.notice.take_if(|notice| !notice.is_trouble);
         self.session.insert(Session::new(document, &self.jobs))
     }
 }

@@ -31,7 +31,7 @@ const PROGRESS_REPAINT_SECONDS: f32 = 0.2;
 /// A line for the user that stays until it is closed or replaced.
 pub(super) struct Notice {
     text: String,
-    is_trouble: bool,
+    pub is_trouble: bool,
 }
 
 /// What the command line asked the window for.

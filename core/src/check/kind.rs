@@ -248,7 +248,7 @@ kinds! {
         place: "lost feature",
         element: "place",
         meaning: "The slicer prints nothing here: it is too narrow for a line, has no thickness, or lies between two layers.",
-        remedy: "Thicken it, scale the part up, or print with a finer nozzle or thinner layers.",
+        remedy: "Thicken it, scale the part up, or print finer: with thinner layers, or a smaller nozzle.",
         policy: Policy::ORDINARY,
     }
     TightGaps {
@@ -366,8 +366,8 @@ kinds! {
         severity: Warn,
         place: "thin wall",
         element: "place",
-        meaning: "The material is thin here. Under one line wide it is printed wider than drawn, or skipped; under two it is weak.",
-        remedy: "Thicken it, scale the part up, or print with a finer nozzle.",
+        meaning: "The material is so thin here that it is weak. What is thinner than the printer can draw is widened, or left out.",
+        remedy: "Thicken it, or scale the part up. On a filament printer, a finer nozzle helps too.",
         policy: Policy {
             raised: Raised::ByStrictOrMinWall,
             counted: Counted::IfUnderWallLimit,

@@ -279,12 +279,10 @@ fn reading_notes(ui: &mut Ui, scene: &Scene, actions: &mut Vec<Action>) {
         hint(ui, "Nothing was ignored or had to be recovered.");
     }
     for note in scene.notes() {
-        let kind = if note.kind == NoteKind::Recovered {
-            "Recovered"
-        } else {
-            "Ignored"
-        };
-        let text = format!("{kind} · {}", wording::printable(&note.message));
+        let mut text = wording::printable(&note.message);
+        if note.kind == NoteKind::Recovered {
+            text = format!("Recovered · {text}");
+        }
         ui.label(RichText::new(text).size(12.0));
     }
 }

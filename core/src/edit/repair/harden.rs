@@ -51,10 +51,6 @@ const WORSENING_ALLOWANCE: usize = 100;
 const FLAT_HEIGHT_STEPS: f64 = 2.0;
 /// A flat triangle's side is collapsed if it is at most this many steps long.
 const SHORT_SIDE_STEPS: f64 = 4.0;
-/// Fewer flat triangles than this do not slow a boolean down enough to matter.
-const MANY_NEEDLES: usize = 100;
-/// They are snapped to the grid of this round, which is half a micron on a part that fills a printer's bed.
-const NEEDLE_GRID_ROUND: i32 = 4;
 
 /// The surface as the round with the fewest faults left it.
 struct Best {
@@ -133,27 +129,6 @@ impl Solidifier<'_> {
             *surface = best.surface;
         }
         self.progress.check()
-    }
-
-    /// Snaps the faults to a grid if many flat triangles have withstood dissolving. Hardening would snap them in any
-    /// case, and before that an exact boolean takes many times as long over them. Returns whether it did.
-    pub(super) fn snap_stubborn_needles(
-        &self,
-        surface: &mut Surface,
-        offenders: &Offenders,
-        log: &mut RepairLog,
-    ) -> bool {
-        let is_needed = self.repair.takes(RepairStep::Harden)
-            && self.repair.takes(RepairStep::DropLeftovers)
-            && !offenders.crossing.is_empty()
-            && surface.shape.shells().degenerate.len() >= MANY_NEEDLES;
-        if is_needed {
-            let step = self.grid_step(surface, NEEDLE_GRID_ROUND);
-            snap(surface, &offenders.all(), step);
-            // This is in the mesh's unit until `RepairLog::absorb` places it.
-            log.max_deviation_mm += step;
-        }
-        is_needed
     }
 
     /// Parts what touches, drops films, and brings `offenders` up to date. Returns where contacts were parted.

@@ -48,7 +48,10 @@ pub fn repair_geometry(
         log.sheets.extend(Surface::of(geometry).places_of(flaps));
     }
     if let Some(wall_mm) = solidifier.repair.solid_wall_mm {
-        if is_closed_and_flat(&surface.shape) || is_closed_and_flat(&Shape::new(geometry)) {
+        let wall = wall_mm / solidifier.mm_per_unit();
+        if is_closed_and_flat(&surface.shape)
+            || (is_film(&surface.shape, wall) && is_closed_and_flat(&Shape::new(geometry)))
+        {
             log::debug!(
                 "a repair leaves at most a film of a flat mesh, so it is taken as it was read"
             );
@@ -72,6 +75,11 @@ pub fn repair_geometry(
 /// Returns whether a shape has no open edge and yet encloses nothing, as when it has no triangles.
 fn is_closed_and_flat(shape: &Shape) -> bool {
     shape.edges().is_closed() && !shape.shells().list.iter().any(Shell::has_volume)
+}
+
+/// Returns whether a shape is on average thinner than `wall`. A film's area counts both of its sides.
+fn is_film(shape: &Shape, wall: f64) -> bool {
+    2.0 * shape.shells().volume().abs() < wall * shape.shells().area()
 }
 
 /// The trials of one geometry's repair.

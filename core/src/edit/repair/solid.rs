@@ -71,9 +71,6 @@ impl Solidifier<'_> {
             if self.smooth_out_grazes(surface, &offenders, log) {
                 offenders = self.offenders(surface);
             }
-            if self.snap_stubborn_needles(surface, &offenders, log) {
-                offenders = self.offenders(surface);
-            }
             if self.unite_overlaps(surface, &offenders, log)? {
                 drop_films(surface, crack_width);
                 offenders = self.offenders(surface);

@@ -298,7 +298,7 @@ fn the_change_line_says_what_fused_and_keeps_quiet_about_mesh_flaws() {
     };
     assert_eq!(summary(pair(0.3), pair(0.05)), "a gap is now fused");
     assert_eq!(summary(table(12.0), table(30.0)), "now needs supports");
-    assert_eq!(summary(pair(0.3), pair(-1.0)), "1.3 mm narrower");
+    assert_eq!(summary(pair(0.3), pair(-1.0)), "2 bodies → 1 body");
 }
 
 /// A base with fins, pins, shelves and neighbours of random sizes. Those near a limit are left out.

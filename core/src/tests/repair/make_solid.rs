@@ -205,7 +205,7 @@ fn it_names_each_rung_and_can_be_cancelled_on_it() {
 
 #[test]
 fn the_room_under_a_flat_roof_is_filled_despite_a_slit_but_not_the_air_under_a_canopy() {
-    let volume_with_roof_at = |z: f64| {
+    let volume_with_roof = |radius: f64, z: f64, sides: usize| {
         let cup = [
             [0.0, 0.0],
             [20.0, 0.0],
@@ -214,18 +214,43 @@ fn the_room_under_a_flat_roof_is_filled_despite_a_slit_but_not_the_air_under_a_c
             [18.0, 10.0],
             [0.0, 10.0],
         ];
-        let roof = [[17.8, z], [0.0, z]];
-        let tower = joined([revolved(&cup, 64), revolved(&roof, 64)]);
+        let roof = [[radius, z], [0.0, z]];
+        let tower = joined([revolved(&cup, 64), revolved(&roof, sides)]);
         let solid = Edit::Repair(Repair::default().with_solid_wall(Some(WALL_MM)));
         let model = edited(read_bytes(&stl(tower)).unwrap(), &[solid]);
         sound_totals(&model).volume_mm3.unwrap()
     };
     let cup_mm3 = std::f64::consts::PI * (400.0 * 20.0 - 324.0 * 10.0);
     let roof_mm2 = std::f64::consts::PI * 17.8 * 17.8;
-    assert_near(volume_with_roof_at(18.0), cup_mm3 + 8.0 * roof_mm2, 0.01);
     assert_near(
-        volume_with_roof_at(30.0),
+        volume_with_roof(17.8, 18.0, 64),
+        cup_mm3 + 8.0 * roof_mm2,
+        0.01,
+    );
+    // This roof's corners lie on the wall, and it leaves slits between them.
+    assert_near(
+        volume_with_roof(18.0, 18.0, 32),
+        cup_mm3 + 8.0 * roof_mm2,
+        0.01,
+    );
+    assert_near(
+        volume_with_roof(17.8, 30.0, 64),
         cup_mm3 + WALL_MM * roof_mm2,
         0.01,
     );
+}
+
+#[test]
+fn a_solid_whose_faces_all_stand_twice_becomes_that_solid() {
+    for height in [10.0, 0.5] {
+        let block = cuboid([0.0; 3], [8.0, 20.0, height]);
+        let two_sided = joined([block.clone(), inverted(block)]);
+        let solid = Edit::Repair(Repair::default().with_solid_wall(Some(WALL_MM)));
+        let model = edited(read_bytes(&stl(two_sided)).unwrap(), &[solid]);
+        assert_near(
+            sound_totals(&model).volume_mm3.unwrap(),
+            160.0 * height,
+            1e-6,
+        );
+    }
 }

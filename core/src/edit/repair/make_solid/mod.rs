@@ -79,7 +79,7 @@ fn thicken(
     solidifier: &Solidifier,
     log: &mut RepairLog,
 ) -> Result<()> {
-    let sheets = walls::single_sheets(surface);
+    let sheets = walls::single_sheets(surface, log);
     if sheets.is_empty() {
         return Ok(());
     }

@@ -12,6 +12,8 @@ use glam::DVec3;
 const FLAT_RADIANS: f64 = 0.01;
 /// The back of a filling lies this many walls into the floor of the room.
 const SUNK_WALLS: f64 = 0.5;
+/// A corner's ray starts this fraction of the way to the middle, since one through an edge of the floor may miss.
+const CORNER_INSET_FRACTION: f64 = 1e-3;
 
 /// Sets the depth of the wall behind each flat sheet that shuts a room, so that it reaches the floor. `sheets` has the
 /// triangles of each shell together, and `depths` has a depth for each.
@@ -39,8 +41,11 @@ fn depth_to_floor(shape: &Shape, sheet: &[TriangleId], wall: f64) -> Option<f64>
     // This gives the distance to the first face of another shell by which a ray enters material, or else leaves it.
     let first_face = |origin: DVec3, enters: bool| {
         let counts = |id: TriangleId| {
+            let along = triangle::normal(mesh.points(id)).dot(back);
+            // A ray from the sheet's border runs along the room's wall, and neither enters nor leaves by that.
             shell_of[id] != shell_of[sheet[0]]
-                && (triangle::cross(mesh.points(id)).dot(back) < 0.0) == enters
+                && along.abs() > FLAT_RADIANS
+                && (along < 0.0) == enters
         };
         let hit = shape.bvh().first_hit(
             mesh,
@@ -58,7 +63,11 @@ fn depth_to_floor(shape: &Shape, sheet: &[TriangleId], wall: f64) -> Option<f64>
         .filter_map(|middle| first_face(middle, true))
         .reduce(f64::max)?;
     let depth = floor + SUNK_WALLS * wall;
-    let mut points = middles().chain(sheet.iter().flat_map(|&id| mesh.points(id)));
+    let corners = sheet.iter().flat_map(|&id| {
+        let face = mesh.points(id);
+        face.map(|corner| corner.lerp(triangle::centroid(face), CORNER_INSET_FRACTION))
+    });
+    let mut points = middles().chain(corners);
     points
         .all(|point| first_face(point, false).is_some_and(|exit| exit > depth))
         .then_some(depth)

@@ -7,6 +7,7 @@ use super::rooms;
 use crate::base::DisjointSets;
 use crate::edit::repair::surface::{Descent, Origin, Surface};
 use crate::edit::repair::two_sided::back_to_back;
+use crate::edit::repair::{RepairLog, RepairStep};
 use crate::geometry::{Ray, triangle};
 use crate::mesh::{Mesh, TriangleId, VertexId};
 use glam::DVec3;
@@ -26,11 +27,16 @@ const MEETING_FRACTION: f64 = 0.71;
 const MIN_DEPTH_FRACTION: f64 = 0.02;
 
 /// Returns the triangles of the sheets, after dropping one side of each that has two.
-pub fn single_sheets(surface: &mut Surface) -> Vec<TriangleId> {
+pub fn single_sheets(surface: &mut Surface, log: &mut RepairLog) -> Vec<TriangleId> {
     let backs: Vec<TriangleId> = back_to_back(&surface.shape)
         .iter()
         .map(|&[_, back]| back)
         .collect();
+    log.note(
+        RepairStep::DropLeftovers,
+        backs.len(),
+        surface.places_of(backs.clone()),
+    );
     surface.remove(&backs);
     let shape = &surface.shape;
     let sheets = shape.shells_where(|shell| !shell.closed || !shell.has_volume());
