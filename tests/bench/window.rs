@@ -127,9 +127,9 @@ fn slider_to_screen(screen: &Screen) -> f64 {
     screen.wait_until("the part", shows_part);
     screen.xdotool("mousemove 727 60 sleep 0.5 click 1");
     screen.settled([0, 0, 1280, 800], REST);
-    screen.xdotool("mousemove 1000 275 sleep 0.3 mousedown 1");
+    screen.xdotool("mousemove 1020 326 sleep 0.3 mousedown 1");
     // The title of the picture after the weld, which is drawn with it and with the new counts.
-    let title = |screen: &Screen| screen.pixels([715, 115, 750, 127], 1);
+    let title = |screen: &Screen| screen.pixels([370, 460, 440, 473], 1);
     // One process for all the moves, so that its start and end are in no measurement.
     let mut pointer = Running(
         screen
@@ -144,8 +144,8 @@ fn slider_to_screen(screen: &Screen) -> f64 {
         let before = title(screen);
         writeln!(
             pointer.0.stdin.as_mut().unwrap(),
-            "mousemove {} 275",
-            [1085, 1000][index % 2]
+            "mousemove {} 326",
+            [1075, 1020][index % 2]
         )
         .unwrap();
         1e3 * timed(|| screen.wait_until("a new picture", |screen| title(screen) != before)).1

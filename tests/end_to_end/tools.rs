@@ -277,6 +277,7 @@ fn the_weld_table_gives_the_whole_verdict_and_an_applied_weld_is_exported() {
         folder.run("check out.3mf --json").json()["totals"]["closed"],
         true
     );
+    assert!(!driver.drop_files([folder.path("out.3mf")]).shows("Saved"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::cli::{Failure, WithFile};
 use meshloupe_core::base::Error;
 use meshloupe_core::project::{Listing, Project, UnbuiltScripts};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 /// Two versions of a file. One may be missing.
@@ -79,12 +79,15 @@ fn join_across_formats(pairs: &mut BTreeMap<PathBuf, Pair>) {
         .filter(|(_, pair)| pair.new.is_none())
         .map(|(below, _)| below.clone())
         .collect();
+    let mut added_by_stem: BTreeMap<PathBuf, VecDeque<PathBuf>> = BTreeMap::new();
+    for (below, _) in pairs.iter().filter(|(_, pair)| pair.old.is_none()) {
+        let added = added_by_stem.entry(below.with_extension("")).or_default();
+        added.push_back(below.clone());
+    }
     for below in deleted {
-        let stem = below.with_extension("");
-        let successor = pairs
-            .iter()
-            .find(|(other, pair)| pair.old.is_none() && other.with_extension("") == stem)
-            .map(|(other, _)| other.clone());
+        let successor = added_by_stem
+            .get_mut(&below.with_extension(""))
+            .and_then(VecDeque::pop_front);
         if let Some(successor) = successor {
             let old = pairs.remove(&below).and_then(|pair| pair.old);
             pairs.entry(successor).or_default().old = old;

@@ -15,6 +15,8 @@ const MITER_LIMIT: f64 = 2.0;
 const ARC_ERROR_FRACTION: f64 = 0.02;
 /// Rounding to Clipper's steps moves nothing this far, in mm.
 const PAST_ROUNDING_MM: f64 = 5.0 / STEPS_PER_MM;
+/// How far inside its edge a sample lies, in mm, so that outlines that only touch give no hit.
+const INSET_MM: f64 = 1e-3;
 
 /// The two ends of a straight line in the plane.
 pub type Segment = [DVec2; 2];
@@ -79,7 +81,7 @@ pub fn outward_of([from, to]: Segment) -> DVec2 {
 }
 
 /// Returns the area within an outline, which is positive if it runs counter-clockwise.
-fn signed_area(outline: &[DVec2]) -> f64 {
+pub fn signed_area(outline: &[DVec2]) -> f64 {
     sides(outline)
         .map(|[from, to]| (from - outline[0]).perp_dot(to - outline[0]))
         .sum::<f64>()
@@ -332,9 +334,22 @@ impl Region {
     /// Returns whether two united regions share some area.
     pub fn overlaps(&self, other: &Self) -> bool {
         // A few samples settle most cases, and spare the boolean operation.
-        self.has_sample_in(other)
-            || other.has_sample_in(self)
-            || !self.intersection(other).is_empty()
+        if self.has_sample_in(other) || other.has_sample_in(self) {
+            return true;
+        }
+        // A region that no edge of the other comes near is wholly outside it, as its samples are.
+        !self.is_clear_of_edges(other)
+            && !other.is_clear_of_edges(self)
+            && !self.intersection(other).is_empty()
+    }
+
+    /// Returns whether another region's edges all stay out of the circle round this one's box.
+    fn is_clear_of_edges(&self, other: &Self) -> bool {
+        let bounds = self.bounds();
+        let (centre, radius) = (bounds.centre().truncate(), bounds.diagonal() / 2.0);
+        other
+            .edges()
+            .all(|edge| distance_to_segment(edge, centre) > radius + INSET_MM)
     }
 
     fn has_sample_in(&self, other: &Self) -> bool {
@@ -345,8 +360,6 @@ impl Region {
     pub fn inner_samples(&self) -> impl Iterator<Item = DVec2> {
         const OUTLINES: usize = 2;
         const SAMPLES_EACH: usize = 3;
-        /// How far inside its edge a sample lies, so that outlines that only touch give no hit.
-        const INSET_MM: f64 = 1e-3;
         self.loops.iter().take(OUTLINES).flat_map(|outline| {
             (0..SAMPLES_EACH).map(|sample| {
                 let index = sample * outline.len() / SAMPLES_EACH;

@@ -104,14 +104,18 @@ impl Layer {
 
     /// Returns its material within a flat box. The region is not united.
     pub fn within(&self, window: Bounds) -> Region {
-        let outline_of = |id: &OutlineId| self.outline(*id);
-        let index = cached(&self.outline_index, || {
-            Index::new(self.outline_ids(), |id| flat_bounds(outline_of(id)))
-        });
-        let mut nearby: Vec<OutlineId> = index.overlapping(window).collect();
+        let mut nearby: Vec<OutlineId> = self.outlines_near(window).collect();
         nearby.sort_unstable();
-        let loops = nearby.iter().map(outline_of).cloned().collect();
+        let loops = nearby.iter().map(|&id| self.outline(id).clone()).collect();
         Region { loops }.clipped_to(window)
+    }
+
+    /// Returns at least the outlines whose boxes meet a flat box.
+    fn outlines_near(&self, window: Bounds) -> impl Iterator<Item = OutlineId> {
+        let index = cached(&self.outline_index, || {
+            Index::new(self.outline_ids(), |&id| flat_bounds(self.outline(id)))
+        });
+        index.overlapping(window)
     }
 
     fn outline_ids(&self) -> Vec<OutlineId> {
@@ -167,6 +171,14 @@ impl Layer {
 
     /// Returns the index of the piece that a point is in.
     pub fn piece_at(&self, point: DVec2) -> Option<usize> {
+        let at = flat_bounds(&[point]);
+        let may_hold = |piece: usize| self.piece_bounds[piece].overlaps(&at);
+        // The ray need go no farther than the pieces that may hold the point.
+        let end_x = self
+            .outlines_near(at)
+            .filter(|id| may_hold(id.piece))
+            .map(|id| self.piece_bounds[id.piece].max.x)
+            .reduce(f64::max)?;
         let mut is_inside = false;
         let mut nearest_x = f64::INFINITY;
         let mut nearest_piece = 0;
@@ -175,9 +187,9 @@ impl Layer {
             ends: [from, to],
             piece,
             ..
-        } in self.edges_in(point, point.with_x(f64::MAX))
+        } in self.edges_in(point, point.with_x(end_x))
         {
-            if (from.y > point.y) != (to.y > point.y) {
+            if (from.y > point.y) != (to.y > point.y) && may_hold(piece) {
                 let x = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
                 if x > point.x {
                     is_inside = !is_inside;

@@ -7,12 +7,17 @@
 use super::feature::LayerContext;
 use super::linking::{Numbering, SlabItem, overlaps};
 use crate::base::DisjointSets;
-use crate::geometry::Region;
+use crate::geometry::{Region, flat_bounds, signed_area};
 use crate::slice::Layer;
+use glam::Vec3Swizzles;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A smaller opening lets nothing through in the time that a layer takes.
 const MIN_OPENING_MM2: f64 = 0.03;
+/// The outlines that a thing must pass between are simplified by this fraction of its width.
+const COARSE_FRACTION: f64 = 0.02;
 
 /// The air of one layer.
 pub struct Air {
@@ -28,7 +33,12 @@ impl Air {
         if width_mm == 0.0 {
             return Self::between(&layer.pieces);
         }
-        Self::between(&layer.whole().grown(width_mm / 2.0).pieces())
+        // Growing is slow where it makes many edges cross, so what it would swallow goes first.
+        let mut material = layer.whole().simplified(COARSE_FRACTION * width_mm);
+        material.loops.retain(|outline| {
+            signed_area(outline) > 0.0 || flat_bounds(outline).size().xy().min_element() > width_mm
+        });
+        Self::between(&material.grown(width_mm / 2.0).pieces())
     }
 
     fn between(pieces: &[Region]) -> Self {
@@ -58,6 +68,25 @@ impl Air {
         let pairs = overlaps(&self.hollows, &openings).into_iter();
         pairs.map(|[hollow, _]| hollow).collect()
     }
+}
+
+/// Returns the regions of some hollows of the air that was traced for `width_mm`. Each slab's air is found only once.
+pub fn regions_of(
+    context: &LayerContext,
+    hollows: impl Iterator<Item = SlabItem>,
+    width_mm: f64,
+) -> BTreeMap<SlabItem, Region> {
+    let mut hollows: Vec<SlabItem> = hollows.collect();
+    hollows.sort_unstable();
+    let of_one_slab = |same_slab: &[SlabItem]| -> Vec<(SlabItem, Region)> {
+        let air = Air::of(&context.stack.slab_layer(same_slab[0].slab), width_mm);
+        let with_region = |&hollow: &SlabItem| (hollow, air.hollows[hollow.index].clone());
+        same_slab.iter().map(with_region).collect()
+    };
+    hollows
+        .par_chunk_by(|a, b| a.slab == b.slab)
+        .flat_map_iter(of_one_slab)
+        .collect()
 }
 
 /// The hollows of one slab, and how they connect to the slab below.

@@ -4,12 +4,13 @@
 //! their layer is printed are *sealed*. A group of them is a trap if it never opens, and otherwise a suction cup.
 
 use super::feature::{Feature, LayerContext, Mark, layers_of};
-use super::hollows::{Air, Airways};
+use super::hollows::{Air, Airways, regions_of};
 use super::linking::{SlabItem, overlaps};
 use crate::base::readable;
 use crate::check::Kind;
 use crate::geometry::{Region, Segment};
 use crate::slice::TIE_MM;
+use std::collections::BTreeMap;
 
 /// Less trapped resin than this is not reported.
 const MIN_TRAPPED_MM3: f64 = 1.0;
@@ -28,14 +29,22 @@ pub fn traps_and_cups(context: &LayerContext) -> Vec<Feature> {
     let Some(airways) = Airways::trace(context, 0.0) else {
         return Vec::new();
     };
-    let mut features = Vec::new();
+    let mut found = Vec::new();
     for hollows in &airways.sealed {
         let cavity = Cavity::new(context, &airways, hollows);
-        if airways.is_trapped(hollows[0]) {
-            features.extend(cavity.as_trap(context));
+        let (kind, detail) = if airways.is_trapped(hollows[0]) {
+            (Kind::TrappedResin, cavity.as_trap())
         } else {
-            features.extend(cavity.as_cup(context));
-        }
+            (Kind::SuctionCups, cavity.as_cup(context))
+        };
+        found.extend(detail.map(|detail| (cavity, kind, detail)));
+    }
+    let hollows = found.iter().flat_map(|(cavity, ..)| cavity.hollows);
+    let regions = regions_of(context, hollows.copied(), 0.0);
+    let mut features = Vec::new();
+    for (cavity, kind, detail) in found {
+        let marks = marks_of(context, cavity.hollows, &regions, 0.0);
+        features.extend(cavity.feature(context, kind, marks, detail));
     }
     if airways.largest_mm2() >= MIN_DRAINED_MM2 {
         features.extend(small_drains(context, &airways));
@@ -48,31 +57,39 @@ fn small_drains(context: &LayerContext, all_ways: &Airways) -> Vec<Feature> {
     let Some(wide_ways) = Airways::trace(context, MIN_DRAIN_MM) else {
         return Vec::new();
     };
-    let mut features = Vec::new();
-    for cores in wide_ways
+    let mut cavities: Vec<Cavity> = wide_ways
         .sealed
         .iter()
         .filter(|cores| wide_ways.is_trapped(cores[0]))
-    {
-        let cavity = Cavity::new(context, &wide_ways, cores);
-        let layer = context.stack.slab_layer(cavity.widest.slab);
-        let core = Air::of(&layer, MIN_DRAIN_MM)
-            .hollows
-            .swap_remove(cavity.widest.index);
-        let is_large = core.grown(MIN_DRAIN_MM / 2.0).area() >= MIN_DRAINED_MM2;
-        let slab = cavity.widest.slab;
-        let around = overlaps(&[core], &Air::of(&layer, 0.0).hollows);
-        let is_shut = around
-            .iter()
-            .any(|&[_, index]| all_ways.is_trapped(SlabItem { slab, index }));
-        if is_large && !is_shut {
-            let marks = marks_of(context, cores, MIN_DRAIN_MM);
-            let depth = readable::length(context.height_of(&layers_of(&marks)));
-            let detail = format!("a hollow {depth} deep has no opening of 2.5 mm");
-            features.push(Feature::new(Kind::SmallDrains, marks, detail));
-        }
-    }
-    features
+        .map(|cores| Cavity::new(context, &wide_ways, cores))
+        .collect();
+    let widest_cores = regions_of(
+        context,
+        cavities.iter().map(|cavity| cavity.widest),
+        MIN_DRAIN_MM,
+    );
+    cavities.retain(|cavity| {
+        let core = &widest_cores[&cavity.widest];
+        core.grown(MIN_DRAIN_MM / 2.0).area() >= MIN_DRAINED_MM2
+            && !is_shut_in(context, all_ways, cavity.widest.slab, core)
+    });
+    let cores = cavities.iter().flat_map(|cavity| cavity.hollows);
+    let regions = regions_of(context, cores.copied(), MIN_DRAIN_MM);
+    let feature_of = |cavity: &Cavity| {
+        let marks = marks_of(context, cavity.hollows, &regions, MIN_DRAIN_MM);
+        let depth = readable::length(context.height_of(&layers_of(&marks)));
+        let detail = format!("a hollow {depth} deep has no opening of 2.5 mm");
+        Feature::new(Kind::SmallDrains, marks, detail)
+    };
+    cavities.iter().map(feature_of).collect()
+}
+
+/// Returns whether a region of a slab's air has no way out at all.
+fn is_shut_in(context: &LayerContext, all_ways: &Airways, slab: usize, air: &Region) -> bool {
+    let hollows = Air::of(&context.stack.slab_layer(slab), 0.0).hollows;
+    overlaps(std::slice::from_ref(air), &hollows)
+        .iter()
+        .any(|&[_, index]| all_ways.is_trapped(SlabItem { slab, index }))
 }
 
 /// Sealed hollows that connect through the layers.
@@ -107,15 +124,14 @@ impl<'a> Cavity<'a> {
         readable::significant(self.volume_mm3 / MM3_PER_ML, 2)
     }
 
-    fn as_trap(&self, context: &LayerContext) -> Option<Feature> {
-        if self.volume_mm3 < MIN_TRAPPED_MM3 {
-            return None;
-        }
-        let detail = format!("{} ml shut in; a drain would go here", self.millilitres());
-        self.feature(context, Kind::TrappedResin, detail)
+    /// Describes it as a trap, if it is large enough to be one.
+    fn as_trap(&self) -> Option<String> {
+        (self.volume_mm3 >= MIN_TRAPPED_MM3)
+            .then(|| format!("{} ml shut in; a drain would go here", self.millilitres()))
     }
 
-    fn as_cup(&self, context: &LayerContext) -> Option<Feature> {
+    /// Describes it as a suction cup, if it is large enough to be one.
+    fn as_cup(&self, context: &LayerContext) -> Option<String> {
         let layers_at = |hollow: &SlabItem| &context.stack.slabs[hollow.slab].layers;
         let layers = layers_at(self.hollows.first()?).start..layers_at(self.hollows.last()?).end;
         let depth_mm = context.height_of(&layers);
@@ -123,16 +139,20 @@ impl<'a> Cavity<'a> {
             return None;
         }
         let depth = readable::length(depth_mm);
-        let detail = format!(
+        Some(format!(
             "{} ml, {depth} deep; a vent would go here",
             self.millilitres()
-        );
-        self.feature(context, Kind::SuctionCups, detail)
+        ))
     }
 
     /// Makes its feature. The pin is where a drain would go: on its wall, at the end nearest the plate.
-    fn feature(&self, context: &LayerContext, kind: Kind, detail: String) -> Option<Feature> {
-        let marks = marks_of(context, self.hollows, 0.0);
+    fn feature(
+        &self,
+        context: &LayerContext,
+        kind: Kind,
+        marks: Vec<Mark>,
+        detail: String,
+    ) -> Option<Feature> {
         let [from, to] = longest_edge(&marks[0].region)?;
         let z = context.stack.heights.cut(marks[0].layers.start);
         Some(Feature {
@@ -144,15 +164,16 @@ impl<'a> Cavity<'a> {
 }
 
 /// Marks some hollows of the air that was traced for `width_mm`, out to the walls.
-fn marks_of(context: &LayerContext, hollows: &[SlabItem], width_mm: f64) -> Vec<Mark> {
+fn marks_of(
+    context: &LayerContext,
+    hollows: &[SlabItem],
+    regions: &BTreeMap<SlabItem, Region>,
+    width_mm: f64,
+) -> Vec<Mark> {
     let mut marks = Vec::new();
     for same_slab in hollows.chunk_by(|a, b| a.slab == b.slab) {
         let slab = same_slab[0].slab;
-        let air = Air::of(&context.stack.slab_layer(slab), width_mm);
-        let mut region: Region = same_slab
-            .iter()
-            .map(|hollow| &air.hollows[hollow.index])
-            .collect();
+        let mut region: Region = same_slab.iter().map(|hollow| &regions[hollow]).collect();
         if width_mm > 0.0 {
             region = region.grown(width_mm / 2.0);
         }
