@@ -5,7 +5,7 @@ use meshloupe_core::check::{Finding, Judgement, Kind, Place, Printer, Report, Se
 use meshloupe_core::export::Loss;
 use meshloupe_core::measure::Gap;
 use meshloupe_core::model::Model;
-use meshloupe_core::scene::RepairLog;
+use meshloupe_core::scene::{RepairLog, WhyLeft};
 use std::path::Path;
 
 /// Returns text from a file with nothing in it that a terminal would obey or that would reorder a line.
@@ -265,9 +265,13 @@ pub fn repair_doubts(log: &RepairLog, solid_step: &str) -> Vec<String> {
         let count = readable::counted(alike.len(), "hole");
         let at = readable::point(first.bounds.centre(), first.bounds.diagonal());
         let why = first.why.clause();
-        let remedy = format!(
-            "If that is the edge of a sheet, \"{solid_step}\" gives it a wall. If not, export the part again, or close it in your modeller."
-        );
+        let remedy = if first.why == WhyLeft::TooMuchMissing {
+            format!(
+                "If that is the edge of a sheet, \"{solid_step}\" gives it a wall. If not, export the part again, or close it in your modeller."
+            )
+        } else {
+            "Export the part again, or close it in your modeller.".to_owned()
+        };
         lines.push(format!(
             "{count} left open, starting at ({at}): {why}. {remedy}"
         ));

@@ -13,13 +13,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from igl.copyleft import cgal
 from manifold3d import Manifold
 from numpy.typing import NDArray
 
-Triangles = NDArray[np.float64]
+Triangles: TypeAlias = NDArray[np.float64]
 
 STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("extra", "<u2")])
 STL_HEADER_BYTES = 84

@@ -492,3 +492,16 @@ fn it_names_each_stage_and_can_be_cancelled_in_it() {
         assert!(stages.contains(&stage), "{stage} is not among {stages:?}");
     }
 }
+
+#[test]
+fn a_chamfer_that_looks_through_to_a_jagged_hole_gets_no_lid() {
+    // The bore is gone, and so is a step beside its lower end, whose rim passes under the chamfer's.
+    let outline = [[3.0, 0.0], [20.0, 0.0], [20.0, 8.0], [4.0, 8.0], [3.0, 7.0]];
+    let mut washer = revolved(&outline, 32);
+    for point in &mut washer.positions {
+        if point.z == 0.0 && point.length() < 4.0 && point.x > 0.1 {
+            *point = DVec3::new(4.0 * point.x, point.y, 1.0);
+        }
+    }
+    assert_left_open(washer, WhyLeft::MayBlockPassage);
+}

@@ -1,6 +1,6 @@
 //! What the surface round a hole says about whether a lid can be right.
 
-use super::hole::{Hole, PARALLEL_COSINE};
+use super::hole::{Hole, MAX_SIDES_OF_LOST_TRIANGLES, PARALLEL_COSINE};
 use crate::geometry::triangle;
 use crate::mesh::{CornerId, TriangleId};
 use crate::shape::Shape;
@@ -8,6 +8,8 @@ use glam::DVec3;
 
 /// A convex outline with this many corners is a curve that was cut into facets.
 pub const MIN_ROUND_CORNERS: usize = 8;
+/// A rim that flares by less than this, which is the sine of 3°, does not flare at all.
+pub const MIN_FLARE: f64 = 0.05;
 /// The walk round a vertex stops after this many triangles. Those that it has seen by then are evidence enough.
 const MAX_FAN_STEPS: usize = 64;
 
@@ -43,6 +45,14 @@ impl<'a> Rim<'a> {
     /// Returns whether it tells of a missing wall, which must end at some other rim.
     pub fn wants_partner(&self) -> bool {
         self.kind != RimKind::Plain
+    }
+
+    /// Returns whether it is a flat curve that the surface runs towards or into, as where a chamfer led to a bore.
+    pub fn may_be_end_of_bore(&self) -> bool {
+        self.kind != RimKind::Outline
+            && self.hole.corner_count > MAX_SIDES_OF_LOST_TRIANGLES
+            && self.hole.is_flat()
+            && self.hole.flare() < MIN_FLARE
     }
 }
 

@@ -10,11 +10,11 @@ use super::hole::{Hole, PARALLEL_COSINE, SMOOTH_COSINE, Side, view_along};
 use super::lids;
 use super::obstacles::{Obstacles, edge_key, is_in_sight};
 use super::patch::{Patch, area_of};
-use super::rim::{MIN_ROUND_CORNERS, Rim, RimKind};
+use super::rim::{MIN_FLARE, MIN_ROUND_CORNERS, Rim, RimKind};
 use crate::base::position_key;
-use crate::geometry::{Triangle, triangle};
+use crate::geometry::{Triangle, encloses, sides, triangle};
 use crate::shape::Shape;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
 
 /// Rims run opposite ways if the cosine of their normals is under this. A mitre at each end of a bore gives zero.
@@ -34,8 +34,6 @@ const MAX_RAGGED_RATIO: f64 = 2.5;
 const MAX_TAPER_RATIO: f64 = 1.5;
 /// A rim is the end of a rod if it flares by more than this, which is the sine of 60°.
 const ROD_FLARE: f64 = 0.87;
-/// A rim that flares by less than this, which is the sine of 3°, does not flare at all.
-const MIN_FLARE: f64 = 0.05;
 /// The slopes of chamfers, and of the countersinks for screws of 60°, 82°, 90°, 100° and 120°, from their axes.
 const CHAMFER_DEGREES: [f64; 5] = [30.0, 41.0, 45.0, 50.0, 60.0];
 const SLOPE_TOLERANCE_DEGREES: f64 = 1.0;
@@ -349,17 +347,27 @@ impl Pair<'_> {
             if other.corner_count <= 3 || other.normal().dot(hole.normal()) > -SMOOTH_COSINE {
                 return false;
             }
+            let distance = hole.local(other.centre()).z;
+            let short_of_other =
+                hole.centre() + hole.normal() * (distance - other.depth().copysign(distance));
+            let is_way_clear = || is_in_sight(hole.centre(), short_of_other, self.shape);
             if rim.kind == RimKind::Mouth {
-                let distance = hole.local(other.centre()).z;
-                let short_of_other =
-                    hole.centre() + hole.normal() * (distance - other.depth().copysign(distance));
-                (hole.encircles(other) || other.encircles(hole))
-                    && is_in_sight(hole.centre(), short_of_other, self.shape)
-            } else {
-                // A bore that ends amid a jagged hole came up through one of its missing faces.
-                let is_amid = other.bounds.grown(other.rounding()).contains(&hole.bounds);
-                hole.is_funnel() && is_amid && !other.is_flat() && other.encircles(hole)
+                return (hole.encircles(other) || other.encircles(hole)) && is_way_clear();
             }
+            // A bore that ends amid a jagged hole came up through one of its missing faces.
+            let is_amid = other.bounds.grown(other.rounding()).contains(&hole.bounds);
+            if hole.is_funnel() && is_amid && !other.is_flat() && other.encircles(hole) {
+                return true;
+            }
+            // The rim of a flat end is left out, since a lost floor and a lost end are as likely as a bore.
+            let is_flat_end = other.is_flat() && other.flare() > MIN_FLARE;
+            rim.may_be_end_of_bore()
+                && !is_flat_end
+                && encloses(
+                    sides(&hole.outline_of(other)),
+                    hole.local(hole.centre()).xy(),
+                )
+                && is_way_clear()
         };
         opens_into(self.first, self.second.hole) || opens_into(self.second, self.first.hole)
     }
