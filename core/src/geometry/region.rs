@@ -65,6 +65,30 @@ fn simplified_path(mut path: clipper::Path64, tolerance_steps: f64) -> Option<cl
     (simplified.len() > 2).then_some(simplified)
 }
 
+/// Returns what of a closed outline lies within a box, seen from above.
+fn clipped_outline(outline: &[DVec2], bounds: Bounds) -> Vec<DVec2> {
+    let (min, max) = (bounds.min.truncate(), bounds.max.truncate());
+    let sides_beyond = |point: DVec2| point.cmplt(min).bitmask() | point.cmpgt(max).bitmask() << 2;
+    // A corner makes no difference if it and both its neighbours lie beyond one side of the box. Most corners of a long
+    // outline are such, and the four clips then have few to go through.
+    let mut points: Vec<DVec3> = Vec::new();
+    let mut last_beyond = 0;
+    for [corner, next] in sides(outline) {
+        let beyond = sides_beyond(corner);
+        if last_beyond & beyond & sides_beyond(next) == 0 {
+            points.push(corner.extend(0.0));
+            last_beyond = beyond;
+        }
+    }
+    for axis in 0..2 {
+        clip(&mut points, |point| point[axis] - min[axis]);
+        clip(&mut points, |point| max[axis] - point[axis]);
+    }
+    // A new corner on a very long side is rounded coarsely, and may lie outside.
+    let inside = points.iter().map(|point| point.truncate().clamp(min, max));
+    inside.collect()
+}
+
 /// Returns the sides of a closed outline, in order.
 pub fn sides(outline: &[DVec2]) -> impl Iterator<Item = Segment> + Clone {
     (0..outline.len()).map(|index| {
@@ -145,22 +169,34 @@ impl Region {
 
     /// Returns what lies within a box, seen from above. This takes any coordinates, where the other
     /// operations take only those that fit Clipper's whole numbers.
-    pub fn clipped_to(mut self, bounds: Bounds) -> Self {
-        for outline in &mut self.loops {
-            let mut points: Vec<DVec3> = outline.iter().map(|point| point.extend(0.0)).collect();
-            for axis in 0..2 {
-                clip(&mut points, |point| point[axis] - bounds.min[axis]);
-                clip(&mut points, |point| bounds.max[axis] - point[axis]);
-            }
-            // A new corner on a very long side is rounded coarsely, and may lie outside.
-            let (min, max) = (bounds.min.truncate(), bounds.max.truncate());
-            *outline = points
-                .iter()
-                .map(|point| point.truncate().clamp(min, max))
-                .collect();
+    pub fn clipped_to(&self, bounds: Bounds) -> Self {
+        Self::of_outlines_within(&self.loops, bounds)
+    }
+
+    /// Does as [`Self::clipped_to`] for some outlines, and copies only what it keeps of them.
+    pub fn of_outlines_within<'a>(
+        outlines: impl IntoIterator<Item = &'a Vec<DVec2>>,
+        bounds: Bounds,
+    ) -> Self {
+        let clipped = outlines
+            .into_iter()
+            .map(|outline| clipped_outline(outline, bounds));
+        Self {
+            loops: clipped.filter(|outline| outline.len() > 2).collect(),
         }
-        self.loops.retain(|outline| outline.len() > 2);
-        self
+    }
+
+    /// Unites regions that lie over each other. Clipper's time grows with the square of their number if it is given all
+    /// at once, so each half is united first.
+    pub fn union_of(regions: &[Self]) -> Self {
+        match regions {
+            [] => Self::default(),
+            [only] => only.clone(),
+            _ => {
+                let (first, second) = regions.split_at(regions.len() / 2);
+                Self::union_of(first).combined(ClipType::Union, &Self::union_of(second))
+            }
+        }
     }
 
     /// Returns the result of a boolean operation. Both regions are filled by the non-zero rule.

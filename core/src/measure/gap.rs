@@ -289,7 +289,10 @@ impl<'a> Solid<'a> {
                 |branch| may_win(&branch.bounds()),
                 |item| {
                     let other = self.face(self.triangles[item as usize]);
-                    if may_win(&Bounds::of_triangle(other)) && !triangle::is_degenerate(other) {
+                    if may_win(&Bounds::of_triangle(other))
+                        && min_distance(face, other) < limit_mm.get() - PRECISION_MM
+                        && !triangle::is_degenerate(other)
+                    {
                         let found = gap_between(face, other);
                         if found.width_mm() < limit_mm.get() {
                             limit_mm.set(found.width_mm());
@@ -302,6 +305,14 @@ impl<'a> Solid<'a> {
         }
         best
     }
+}
+
+/// Returns a distance that two triangles are apart at least: the gap between them along the line through their middles.
+/// It is far tighter than that of their boxes, where they face each other aslant.
+fn min_distance(first: Triangle, second: Triangle) -> f64 {
+    let axis = (triangle::centroid(second) - triangle::centroid(first)).normalize_or_zero();
+    let along = |corners: Triangle| DVec3::from(corners.map(|corner| axis.dot(corner)));
+    along(second).min_element() - along(first).max_element()
 }
 
 /// Returns the nearest points of two triangles, which are the same point if they meet.

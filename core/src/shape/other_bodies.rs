@@ -5,9 +5,14 @@
 
 use super::Shape;
 use crate::base::cached;
+use crate::geometry::triangle;
 use crate::mesh::{ShellId, TriangleId};
 use crate::spatial::Bvh;
 use glam::DVec3;
+
+/// A clearing reaches this fraction of the way to a face that is farther off than it is long. The search then skips the
+/// many faces that are only a little nearer than the best, as between two round walls.
+const ROOM_FRACTION: f64 = 0.8;
 
 /// A ball that the surface of no body but one passes through.
 #[derive(Clone, Copy)]
@@ -41,7 +46,7 @@ impl Shape {
         .as_slice()
     }
 
-    /// Returns the largest clearing round a point, or `None` unless the mesh is several closed solids. One of the
+    /// Returns a clearing round a point, or `None` unless the mesh is several closed solids. One of the
     /// `known` clearings that it meets spares the rays.
     pub(crate) fn clearing_at(
         &self,
@@ -65,11 +70,7 @@ impl Shape {
             let mut distance = bounds.distance_squared(point).sqrt();
             if distance == 0.0 {
                 holders.borrow_mut().push((body, bounds));
-                distance = self
-                    .tree_of_body(body)
-                    .nearest(&self.mesh, point)?
-                    .distance
-                    .abs();
+                distance = self.room_to_body(body, point)?;
             }
             radius.set(radius.get().min(distance));
             Some(distance)
@@ -92,6 +93,24 @@ impl Shape {
             ignored_body,
             is_inside,
         })
+    }
+
+    /// Returns a distance from a point within which a body has no surface. It may be a little short of the true one.
+    fn room_to_body(&self, body: usize, point: DVec3) -> Option<f64> {
+        let room = |id: u32| {
+            let face = self.mesh.points(TriangleId(id));
+            let distance = triangle::nearest_point(face, point).distance(point);
+            let is_far = distance * distance > triangle::longest_squared(face);
+            Some(if is_far {
+                ROOM_FRACTION * distance
+            } else {
+                distance
+            })
+        };
+        room(
+            self.tree_of_body(body)
+                .nearest_item(point, f64::INFINITY, room)?,
+        )
     }
 
     fn tree_of_body(&self, body: usize) -> &Bvh {

@@ -106,8 +106,7 @@ impl Layer {
     pub fn within(&self, window: Bounds) -> Region {
         let mut nearby: Vec<OutlineId> = self.outlines_near(window).collect();
         nearby.sort_unstable();
-        let loops = nearby.iter().map(|&id| self.outline(id).clone()).collect();
-        Region { loops }.clipped_to(window)
+        Region::of_outlines_within(nearby.iter().map(|&id| self.outline(id)), window)
     }
 
     /// Returns at least the outlines whose boxes meet a flat box.
@@ -233,8 +232,9 @@ impl Layer {
     pub fn has_material_beside(&self, line: Segment, distance: f64) -> bool {
         let middle = line[0].midpoint(line[1]);
         let aside = outward_of(line) * distance;
-        self.piece_at(middle + aside)
-            .or_else(|| self.piece_at(middle - aside))
+        // An outline mostly has material on its inner side, so that goes first.
+        self.piece_at(middle - aside)
+            .or_else(|| self.piece_at(middle + aside))
             .is_some()
     }
 

@@ -134,6 +134,16 @@ impl<'a> PrismGauge<'a> {
 
     /// Returns the far side of the wall behind a point of the fragment, if the wall is thin there.
     fn wall_behind(&self, fragment: &Fragment, point: DVec3) -> Option<FarSide> {
+        self.first_face_behind(fragment, point)
+            .filter(|&first| self.ends_wall(fragment, point, first))
+    }
+
+    fn ends_wall(&self, fragment: &Fragment, point: DVec3, far_side: FarSide) -> bool {
+        self.probe
+            .ends_wall(fragment, point, self.faces[far_side.face], far_side.depth)
+    }
+
+    fn first_face_behind(&self, fragment: &Fragment, point: DVec3) -> Option<FarSide> {
         let ray = Ray {
             origin: point,
             direction: -fragment.normal,
@@ -147,10 +157,7 @@ impl<'a> PrismGauge<'a> {
                 first = Some(FarSide { face, depth });
             }
         }
-        first.filter(|first| {
-            self.probe
-                .ends_wall(fragment, point, self.faces[first.face], first.depth)
-        })
+        first
     }
 
     /// Returns the whole fragment as one patch, if several shadows tile it and make one wall. That holds nearly
@@ -254,8 +261,10 @@ impl<'a> PrismGauge<'a> {
 
     /// Returns whether it is the shadow's face that ends a thin wall behind a point.
     fn is_visible(&self, fragment: &Fragment, shadow: Shadow, point: DVec3) -> bool {
-        self.wall_behind(fragment, point)
-            .is_some_and(|wall| wall.face == shadow.face)
+        self.first_face_behind(fragment, point)
+            .is_some_and(|first| {
+                first.face == shadow.face && self.ends_wall(fragment, point, first)
+            })
     }
 }
 

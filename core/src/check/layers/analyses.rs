@@ -4,27 +4,49 @@ use super::bodies::Bodies;
 use super::feature::{Feature, LayerContext, Mark, SLIT_MM};
 use super::objects::ObjectParts;
 use super::{
-    bed, clearance, floating, hidden, levels, relief, resin, sheets, skins, small_holes, supports,
-    trapped, unsteady, warping,
+    bed, clearance, filament, floating, hidden, levels, narrow, relief, resin, sheets, skins,
+    small_holes, trapped, unsteady, warping,
 };
 use crate::check::Kind;
 use crate::geometry::Bounds;
 use crate::model::Model;
 use crate::slice::{LayerHeights, LayerStack};
 
-/// Returns the narrow features together with those of all the other analyses.
-pub fn features_of(
+/// All that the layers show whatever needs supports.
+pub struct ShapeAnalysis {
+    pub bodies: Bodies,
+    pub features: Vec<Feature>,
+    /// The fraction of the outlines' length that bounds material under one line wide.
+    pub thin_fraction: f64,
+    pub filament_mm3: Option<f64>,
+}
+
+impl ShapeAnalysis {
+    /// `bounds` is the box of what was sliced.
+    pub fn of(context: &LayerContext, model: &Model, object: &ObjectParts, bounds: Bounds) -> Self {
+        let bodies = Bodies::of(context);
+        let narrows = narrow::narrows(context);
+        let features = if bodies.prints_anything() {
+            features_of_the_shape(context, model, object, &bodies, narrows.features)
+        } else {
+            Vec::new()
+        };
+        Self {
+            bodies,
+            features,
+            thin_fraction: narrows.thin_fraction,
+            filament_mm3: filament::filament_mm3(context, bounds),
+        }
+    }
+}
+
+/// Returns the features of the shape together with the overhangs, and with those that depend on what needs supports.
+pub fn with_overhangs(
     context: &LayerContext,
-    model: &Model,
-    object: &ObjectParts,
     bodies: &Bodies,
-    narrow_features: Vec<Feature>,
+    mut features: Vec<Feature>,
+    overhangs: Vec<Feature>,
 ) -> Vec<Feature> {
-    // Overhangs are followed layer by layer, which leaves processors free for the rest.
-    let (overhangs, mut features) = rayon::join(
-        || supports::overhangs(context),
-        || features_of_the_shape(context, model, object, bodies, narrow_features),
-    );
     features.extend(bed::poor_contacts(context, bodies, &overhangs));
     if !context.is_resin() {
         features.extend(unsteady::unsteady(context, bodies, &overhangs));

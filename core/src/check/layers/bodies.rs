@@ -44,6 +44,10 @@ pub struct PieceSummary {
 }
 
 impl Bodies {
+    pub fn prints_anything(&self) -> bool {
+        self.list.iter().any(|body| body.is_extruded)
+    }
+
     /// Finds the bodies. Once the check is cancelled, there are none.
     pub fn of(context: &LayerContext) -> Self {
         let mut slabs = context.stack.map_slabs(context.progress, |_, here, below| {

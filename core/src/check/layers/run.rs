@@ -1,14 +1,13 @@
 //! The check itself: it slices each distinct object, and runs every analysis on its layers.
 
-use super::analyses::features_of;
-use super::bodies::Bodies;
+use super::analyses::{ShapeAnalysis, with_overhangs};
 use super::feature::{Feature, LayerContext};
 use super::findings::findings_of;
 use super::objects::{ObjectParts, sliceable_objects};
 use super::plan::{MAX_TRIANGLES, Plan, Shortfall};
 use super::sliced::{Member, SlicedClass};
 use super::units::{MAX_PRINTABLE_MM, suspect_unit};
-use super::{Sliced, brim, filament, narrow};
+use super::{Sliced, brim, supports};
 use crate::base::{Classes, readable};
 use crate::check::{
     Check, CheckContext, Group, Kind, LayerTotals, Outcome, PlacedBody, PrintLimit, Setting,
@@ -159,12 +158,21 @@ fn slice_and_analyse(
         process: &process,
         progress,
     };
-    let bodies = Bodies::of(&context);
-    let narrows = narrow::narrows(&context);
-    let prints_anything = bodies.list.iter().any(|body| body.is_extruded);
-    let is_mostly_too_small = !prints_anything || narrows.thin_fraction > MOSTLY_THIN_FRACTION;
+    // Overhangs are followed layer by layer, which leaves processors free for the rest.
+    let (overhangs, shape) = rayon::join(
+        || supports::overhangs(&context),
+        || ShapeAnalysis::of(&context, model, object, extent.bounds),
+    );
+    let ShapeAnalysis {
+        bodies,
+        features,
+        thin_fraction,
+        filament_mm3,
+    } = shape;
+    let prints_anything = bodies.prints_anything();
+    let is_mostly_too_small = !prints_anything || thin_fraction > MOSTLY_THIN_FRACTION;
     let features = if prints_anything {
-        features_of(&context, model, object, &bodies, narrows.features)
+        with_overhangs(&context, &bodies, features, overhangs)
     } else {
         vec![nothing_to_print(&context, object.bounds(model))]
     };
@@ -179,7 +187,7 @@ fn slice_and_analyse(
         .filter(|body| body.is_more_than_a_speck());
     SlicedClass {
         bodies: pieces.map(|body| body.bounds).collect(),
-        filament_mm3: filament::filament_mm3(&context, extent.bounds),
+        filament_mm3,
         stack,
         process,
         features,

@@ -4,8 +4,10 @@ use super::feature::{Feature, LayerContext, Mark, layers_of};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{Region, Segment};
+use crate::geometry::{Region, Segment, distance_to_segment};
 use crate::slice::Layer;
+use glam::DVec2;
+use rayon::prelude::*;
 
 /// Lines within this distance are one sheet, in mm. That keeps a sheet together that slopes as gently as 10°.
 const ADJOINING_MM: f64 = 1.2;
@@ -15,6 +17,8 @@ const GRAZING_MM: f64 = 0.03;
 const MIN_SIDE_MM: f64 = 2.0;
 /// A lower or shorter sheet counts from this area.
 const MIN_STRIP_MM2: f64 = 20.0;
+/// The parts of one straight side are in line to within this, in mm, which allows only for rounding.
+const IN_LINE_MM: f64 = 1e-9;
 /// A sheet is drawn this wide, in mm.
 const DRAWN_WIDTH_MM: f64 = 0.1;
 
@@ -48,10 +52,10 @@ fn free_lines(context: &LayerContext, slab: usize, here: &Layer, below: &Layer) 
 
 /// Describes one sheet, given as its lines with their slabs. Returns `None` if it is too small to matter.
 fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Feature> {
-    let mut marks: Vec<Mark> = Vec::new();
+    let by_slab: Vec<&[(usize, &Segment)]> = lines.chunk_by(|(a, _), (b, _)| a == b).collect();
     let mut longest_mm = 0_f64;
     let mut upright_area_mm2 = 0.0;
-    for same_slab in lines.chunk_by(|(a, _), (b, _)| a == b) {
+    for same_slab in &by_slab {
         let (slab, _) = same_slab[0];
         let length_mm: f64 = same_slab
             .iter()
@@ -59,9 +63,15 @@ fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Fea
             .sum();
         longest_mm = longest_mm.max(length_mm);
         upright_area_mm2 += length_mm * context.slab_height(slab);
-        let paths: Vec<_> = same_slab.iter().map(|(_, line)| line.to_vec()).collect();
-        marks.push(context.mark(slab, Region::around_lines(&paths, DRAWN_WIDTH_MM / 2.0)));
     }
+    let mark_of = |same_slab: &&[(usize, &Segment)]| {
+        let paths = straight_runs(same_slab.iter().map(|(_, line)| **line));
+        context.mark(
+            same_slab[0].0,
+            Region::around_lines(&paths, DRAWN_WIDTH_MM / 2.0),
+        )
+    };
+    let marks: Vec<Mark> = by_slab.par_iter().map(mark_of).collect();
     let height_mm = context.height_of(&layers_of(&marks));
     if longest_mm.min(height_mm) < MIN_SIDE_MM && upright_area_mm2 < MIN_STRIP_MM2 {
         return None;
@@ -75,4 +85,21 @@ fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Fea
         thickness_mm: Some(0.0),
         ..Feature::new(Kind::LostFeatures, marks, detail)
     })
+}
+
+/// Joins the lines that go straight on from the one before. A long side comes in thousands of parts, and uniting an
+/// outline round each would take far longer than all the checks.
+fn straight_runs(lines: impl Iterator<Item = Segment>) -> Vec<Vec<DVec2>> {
+    let mut runs: Vec<Segment> = Vec::new();
+    for [from, to] in lines {
+        match runs.last_mut() {
+            Some([start, end])
+                if *end == from && distance_to_segment([*start, to], from) < IN_LINE_MM =>
+            {
+                *end = to;
+            }
+            _ => runs.push([from, to]),
+        }
+    }
+    runs.into_iter().map(Vec::from).collect()
 }

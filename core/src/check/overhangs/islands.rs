@@ -16,6 +16,7 @@ use crate::model::Model;
 use crate::shape::Shape;
 use crate::thickness::{CONTACT_MM, Surroundings};
 use glam::{DMat3, DVec3};
+use rayon::prelude::*;
 
 pub const CHECK: Check = Check {
     group: Group::Overhangs,
@@ -48,14 +49,14 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
 
     let surroundings = Surroundings::of(model, index);
     let down = mesh_from_world.transform_vector3(DVec3::NEG_Z * CONTACT_MM);
-    let islands = starts.into_iter().filter_map(|corner| {
+    let islands = starts.into_par_iter().filter_map(|corner| {
         let id = corner.triangle();
         let point = mesh.edge_points(corner)[0];
         let below = point.lerp(triangle::centroid(mesh.points(id)), INSET_FRACTION) + down;
         let is_island = !surroundings.is_in_material(below, id);
         is_island.then(|| MeshDefect::of_point(mesh, point, Some(id)))
     });
-    islands.collect()
+    islands.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// A mesh with the heights that one placement gives it.

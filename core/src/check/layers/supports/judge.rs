@@ -300,35 +300,37 @@ impl<'a> Judge<'a> {
     /// Returns the span of the vault that closes over all the pieces of `target`, if one does.
     fn vault_over(&self, ledges: &[Ledge], target: &[Region]) -> Option<Span> {
         let top = self.top_of_slope(ledges);
-        let mut widest_gap_mm: f64 = 0.0;
+        let mut gaps = Bounds::EMPTY;
         for piece in target {
-            widest_gap_mm = widest_gap_mm.max(self.roofed_gap_mm(piece, top)?);
+            gaps = gaps.union(self.roofed_gap_around(piece, top)?);
         }
         if !self.are_steps_of_a_vault(ledges, target) {
             return None;
         }
-        // Building the roof is the slow step, and most vaults lie within the gap that was found.
-        let widest_mm = self.context.printer.bridge_mm();
-        let likely_mm = widest_gap_mm + NARROW_MM;
-        (likely_mm < widest_mm / 2.0)
-            .then(|| self.vault_within(target, top, likely_mm))
+        // Building the roof is the slow step, and most vaults lie within the gaps that were found.
+        let likely = gaps.grown(NARROW_MM);
+        let bounds: Bounds = target.iter().map(Region::bounds).collect();
+        let widest = bounds.grown(self.context.printer.bridge_mm());
+        let area_of = |window: Bounds| window.size().x * window.size().y;
+        (area_of(likely) < area_of(widest) / 2.0)
+            .then(|| self.vault_within(target, top, likely))
             .flatten()
-            .or_else(|| self.vault_within(target, top, widest_mm))
+            .or_else(|| self.vault_within(target, top, widest))
     }
 
-    /// Does the same with only the roof that is within a distance of the target, up to the slab `top`.
-    fn vault_within(&self, target: &[Region], top: usize, distance_mm: f64) -> Option<Span> {
-        let bounds: Bounds = target.iter().map(Region::bounds).collect();
-        let window = bounds.grown(distance_mm);
-        let mut roof = Region::default();
-        for slab in self.slab..=top {
-            roof.loops
-                .extend(self.context.stack.slab_layer(slab).within(window).loops);
-        }
+    /// Does the same with only the roof that is within a flat box, up to the slab `top`.
+    fn vault_within(&self, target: &[Region], top: usize, window: Bounds) -> Option<Span> {
+        let layers: Vec<Region> = (self.slab..=top)
+            .map(|slab| self.context.stack.slab_layer(slab).within(window))
+            .collect();
+        let roof = Region::union_of(&layers);
         let walls = self.below.within(window).grown(self.allowance_mm);
         let is_at_a_wall = |middle: DVec2| {
-            self.below
-                .has_outline_within(middle, self.allowance_mm + 2.0 * SLACK_MM)
+            // An edge that the window has made is no wall, though its middle may lie beside one.
+            window.contains(&flat_bounds(&[middle]).grown(SLACK_MM))
+                && self
+                    .below
+                    .has_outline_within(middle, self.allowance_mm + 2.0 * SLACK_MM)
         };
         let roofed: Vec<Ledge> = roof
             .pieces_outside(&walls)
@@ -342,15 +344,16 @@ impl<'a> Judge<'a> {
         spanned.span.filter(|_| spanned.left.is_empty())
     }
 
-    /// Returns the width of a gap that a point well inside a piece lies in, if its walls face each other, are near
-    /// enough for a vault, and have a roof between them by the slab `top`.
-    fn roofed_gap_mm(&self, piece: &Region, top: usize) -> Option<f64> {
+    /// Finds a gap that a point well inside a piece lies in, whose walls face each other, are near enough for a vault,
+    /// and have a roof between them by the slab `top`. Returns the box that the piece sweeps from wall to wall.
+    fn roofed_gap_around(&self, piece: &Region, top: usize) -> Option<Bounds> {
+        let bounds = piece.bounds();
         let mut triangles = piece.triangles();
         let double_area = |[a, b, c]: &[DVec2; 3]| (b - a).perp_dot(c - a).abs();
         triangles.sort_by(|a, b| double_area(b).total_cmp(&double_area(a)));
         let mut centroids = triangles.iter().map(|[a, b, c]| (a + b + c) / 3.0);
         let Some(point) = centroids.find(|&point| self.below.piece_at(point).is_none()) else {
-            return Some(0.0);
+            return Some(bounds);
         };
         let max_span_mm = self.max_vault_mm();
         let walls = self.below.edges_near(point, max_span_mm);
@@ -370,8 +373,13 @@ impl<'a> Judge<'a> {
                 distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
             let [back, ahead] = to_any;
             let gap = [point - direction * back, point + direction * ahead];
-            (to_facing == to_any && self.is_narrow_vault(gap) && self.is_roofed(gap, top))
-                .then_some(back + ahead)
+            let is_vaulted =
+                to_facing == to_any && self.is_narrow_vault(gap) && self.is_roofed(gap, top);
+            let reach = flat_bounds(&gap.map(|end| end - point));
+            is_vaulted.then_some(Bounds {
+                min: bounds.min + reach.min,
+                max: bounds.max + reach.max,
+            })
         })
     }
 
