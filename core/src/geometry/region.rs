@@ -445,3 +445,44 @@ pub fn distances_both_ways(
     }
     distances
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::f64::consts::TAU;
+
+    /// A jagged star, 10 to 40 mm across, within a few mm of the origin.
+    fn star(random: &mut fastrand::Rng) -> Region {
+        let centre = DVec2::new(random.f64(), random.f64()) * 5.0;
+        let corner = |step: u32| {
+            centre + DVec2::from_angle(TAU * f64::from(step) / 60.0) * (5.0 + 15.0 * random.f64())
+        };
+        Region {
+            loops: vec![(0..60).map(corner).collect()],
+        }
+    }
+
+    #[test]
+    fn clipping_to_a_box_leaves_what_a_boolean_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let star = star(&mut random);
+            let [a, b] = [(); 2].map(|()| DVec2::new(random.f64(), random.f64()) * 50.0 - 25.0);
+            let window = Region {
+                loops: vec![vec![a, a.with_x(b.x), b, a.with_y(b.y)]],
+            };
+            let clipped = star.clipped_to(window.bounds()).area();
+            assert!((clipped - star.intersection(&window).area()).abs() < 0.02);
+        }
+    }
+
+    #[test]
+    fn uniting_by_halves_leaves_what_uniting_at_once_does() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for count in 0..12 {
+            let stars: Vec<Region> = (0..count).map(|_| star(&mut random)).collect();
+            let at_once = Region::from_iter(&Region::from_iter(&stars).pieces());
+            assert!((Region::union_of(&stars).area() - at_once.area()).abs() < 0.05);
+        }
+    }
+}

@@ -238,6 +238,13 @@ impl Layer {
             .is_some()
     }
 
+    /// Returns whether a line lies wholly in its material.
+    pub fn has_material_along(&self, line @ [from, to]: Segment) -> bool {
+        let mut near = self.edges_in(from.min(to) - TOUCHING_MM, from.max(to) + TOUCHING_MM);
+        self.piece_at(from).is_some()
+            && !near.any(|edge| segments_are_within(line, edge.ends, TOUCHING_MM))
+    }
+
     /// Returns whether a connected region shares some area with its material. The time goes by the size of that region,
     /// and hardly by the layer's.
     pub fn overlaps(&self, region: &Region) -> bool {

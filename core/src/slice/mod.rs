@@ -19,5 +19,6 @@ pub use heights::LayerHeights;
 pub(crate) use heights::TIE_MM;
 pub(crate) use layer::Layer;
 pub use section::{Plane, Section};
+pub(crate) use sheets::stretches_where;
 pub(crate) use solid::Solid;
 pub(crate) use stack::{Extent, LayerStack};

@@ -4,7 +4,7 @@
 //! at most a hairline of it.
 
 use super::Layer;
-use crate::geometry::{Region, Segment, sides};
+use crate::geometry::{Region, Segment, outward_of, sides};
 use glam::DVec2;
 
 /// An outline bounds nothing if its two sides are on average nearer than this, in mm.
@@ -16,8 +16,12 @@ const CLEAR_MM: f64 = 0.03;
 /// A longer side is tested in parts, since it may run into the material. This is their length in mm.
 const PART_MM: f64 = 0.5;
 
-/// Returns the stretches of the `outlines`, as they were cut, that have no material of the `layer` beside them.
-pub fn sheets_of(outlines: &Region, layer: &Layer) -> Vec<Segment> {
+/// Returns the stretches of the `outlines`, as they were cut, that have no material of the `layer` beside them and are not
+/// in what negative volumes have `removed`.
+pub fn sheets_of(outlines: &Region, layer: &Layer, removed: &Region) -> Vec<Segment> {
+    let is_sheet = |part: Segment| {
+        !layer.has_material_beside(part, CLEAR_MM) && !removed.contains(part[0].midpoint(part[1]))
+    };
     let mut sheets = Vec::new();
     for outline in outlines
         .loops
@@ -25,25 +29,47 @@ pub fn sheets_of(outlines: &Region, layer: &Layer) -> Vec<Segment> {
         .filter(|outline| may_hold_a_sheet(outline))
     {
         // Only one of the two sides is kept.
-        for [from, to] in sides(outline).filter(|[from, to]| (from.x, from.y) < (to.x, to.y)) {
-            let parts = (from.distance(to) / PART_MM).ceil();
-            for part in 0..parts as u32 {
-                let ends = [part, part + 1].map(|end| from.lerp(to, f64::from(end) / parts));
-                if !layer.has_material_beside(ends, CLEAR_MM) {
-                    sheets.push(ends);
-                }
+        for side in sides(outline).filter(|[from, to]| (from.x, from.y) < (to.x, to.y)) {
+            if !is_plainly_backed(side, layer) {
+                sheets.extend(stretches_where(side, is_sheet));
             }
         }
     }
     sheets
 }
 
+/// Returns whether a long side has material on its inner side all the way, which spares testing each part of it.
+fn is_plainly_backed([from, to]: Segment, layer: &Layer) -> bool {
+    let inward = outward_of([from, to]) * -CLEAR_MM;
+    let middles =
+        [[from, to], [to, from]].map(|[end, other]| end.move_towards(other, PART_MM / 4.0));
+    from.distance(to) > 2.0 * PART_MM && layer.has_material_along(middles.map(|end| end + inward))
+}
+
+/// Tests a line in short parts, and returns the unbroken stretches of those that pass.
+pub fn stretches_where(line: Segment, passes: impl Fn(Segment) -> bool) -> Vec<Segment> {
+    let mut stretches: Vec<Segment> = Vec::new();
+    for [from, to] in parts_of(line).filter(|&part| passes(part)) {
+        match stretches.last_mut() {
+            Some([_, end]) if *end == from => *end = to,
+            _ => stretches.push([from, to]),
+        }
+    }
+    stretches
+}
+
+fn parts_of([from, to]: Segment) -> impl Iterator<Item = Segment> {
+    let parts = (from.distance(to) / PART_MM).ceil();
+    (0..parts as u32)
+        .map(move |part| [part, part + 1].map(|end| from.lerp(to, f64::from(end) / parts)))
+}
+
 /// Returns a layer without the hairlines that rounding left of its sheets, which must not pass for material that holds
 /// something up. Simplifying has moved them by at most `tolerance_mm`.
 pub fn without_remains_of(sheets: &[Segment], layer: Layer, tolerance_mm: f64) -> Layer {
     let mut has_remains = vec![false; layer.pieces.len()];
-    for [from, to] in sheets {
-        for piece in layer.pieces_with_outline_within(from.midpoint(*to), 2.0 * tolerance_mm) {
+    for [from, to] in sheets.iter().copied().flat_map(parts_of) {
+        for piece in layer.pieces_with_outline_within(from.midpoint(to), 2.0 * tolerance_mm) {
             has_remains[piece] = true;
         }
     }
@@ -82,4 +108,26 @@ fn may_hold_a_sheet(outline: &[DVec2]) -> bool {
         }
     }
     twice_area.abs() <= MAX_THICKNESS_MM * length
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_sheet_that_runs_through_a_post_is_one_line_on_each_side_of_it() {
+        let point = DVec2::new;
+        let cape = vec![point(0.0, 0.0), point(1000.0, 0.0)];
+        let post = [[400.0, -5.0], [410.0, -5.0], [410.0, 5.0], [400.0, 5.0]];
+        let layer = Layer::of_pieces(vec![Region {
+            loops: vec![post.map(DVec2::from).to_vec()],
+        }]);
+        let sheets = sheets_of(&Region { loops: vec![cape] }, &layer, &Region::default());
+        let ends: Vec<f64> = sheets
+            .as_flattened()
+            .iter()
+            .map(|end| end.x.round())
+            .collect();
+        assert_eq!(ends, [0.0, 400.0, 410.0, 1000.0]);
+    }
 }

@@ -231,8 +231,7 @@ impl LayerStack {
         // A sliver no wider than the tolerance may come of simplifying alone.
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let mut layer = Layer::of_pieces(pieces);
-        let mut sheets = sheets_of(&contours.outlines, &layer);
-        sheets.retain(|[from, to]| !removed.contains(from.midpoint(*to)));
+        let sheets = sheets_of(&contours.outlines, &layer, &removed);
         layer = without_remains_of(&sheets, layer, TOLERANCE_MM);
         layer.sheets = sheets;
         layer.folds = folds;

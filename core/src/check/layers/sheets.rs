@@ -4,9 +4,8 @@ use super::feature::{Feature, LayerContext, Mark, layers_of};
 use super::linking::cluster;
 use crate::base::readable;
 use crate::check::Kind;
-use crate::geometry::{Region, Segment, distance_to_segment};
-use crate::slice::Layer;
-use glam::DVec2;
+use crate::geometry::{Region, Segment};
+use crate::slice::{Layer, stretches_where};
 use rayon::prelude::*;
 
 /// Lines within this distance are one sheet, in mm. That keeps a sheet together that slopes as gently as 10°.
@@ -17,8 +16,6 @@ const GRAZING_MM: f64 = 0.03;
 const MIN_SIDE_MM: f64 = 2.0;
 /// A lower or shorter sheet counts from this area.
 const MIN_STRIP_MM2: f64 = 20.0;
-/// The parts of one straight side are in line to within this, in mm, which allows only for rounding.
-const IN_LINE_MM: f64 = 1e-9;
 /// A sheet is drawn this wide, in mm.
 const DRAWN_WIDTH_MM: f64 = 0.1;
 
@@ -39,15 +36,17 @@ pub fn sheets(context: &LayerContext) -> Vec<Feature> {
 }
 
 fn free_lines(context: &LayerContext, slab: usize, here: &Layer, below: &Layer) -> Vec<Segment> {
-    let mut lines = here.sheets.clone();
-    if !lines.is_empty() && context.stack.slabs[slab].layers.len() == 1 {
-        let above = context.stack.slab_layer(slab + 1);
-        lines.retain(|&line| {
-            !below.has_material_beside(line, GRAZING_MM)
-                && !above.has_material_beside(line, GRAZING_MM)
-        });
+    if here.sheets.is_empty() || context.stack.slabs[slab].layers.len() > 1 {
+        return here.sheets.clone();
     }
+    let above = context.stack.slab_layer(slab + 1);
+    let is_free = |part: Segment| {
+        !below.has_material_beside(part, GRAZING_MM) && !above.has_material_beside(part, GRAZING_MM)
+    };
+    let lines = here.sheets.iter();
     lines
+        .flat_map(|&line| stretches_where(line, is_free))
+        .collect()
 }
 
 /// Describes one sheet, given as its lines with their slabs. Returns `None` if it is too small to matter.
@@ -65,7 +64,7 @@ fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Fea
         upright_area_mm2 += length_mm * context.slab_height(slab);
     }
     let mark_of = |same_slab: &&[(usize, &Segment)]| {
-        let paths = straight_runs(same_slab.iter().map(|(_, line)| **line));
+        let paths: Vec<_> = same_slab.iter().map(|(_, line)| line.to_vec()).collect();
         context.mark(
             same_slab[0].0,
             Region::around_lines(&paths, DRAWN_WIDTH_MM / 2.0),
@@ -85,21 +84,4 @@ fn feature_of(context: &LayerContext, lines: &[(usize, &Segment)]) -> Option<Fea
         thickness_mm: Some(0.0),
         ..Feature::new(Kind::LostFeatures, marks, detail)
     })
-}
-
-/// Joins the lines that go straight on from the one before. A long side comes in thousands of parts, and uniting an
-/// outline round each would take far longer than all the checks.
-fn straight_runs(lines: impl Iterator<Item = Segment>) -> Vec<Vec<DVec2>> {
-    let mut runs: Vec<Segment> = Vec::new();
-    for [from, to] in lines {
-        match runs.last_mut() {
-            Some([start, end])
-                if *end == from && distance_to_segment([*start, to], from) < IN_LINE_MM =>
-            {
-                *end = to;
-            }
-            _ => runs.push([from, to]),
-        }
-    }
-    runs.into_iter().map(Vec::from).collect()
 }

@@ -254,3 +254,19 @@ fn a_solid_whose_faces_all_stand_twice_becomes_that_solid() {
         );
     }
 }
+
+#[test]
+fn a_thicket_of_sheets_is_wrapped_and_never_cut_into_splinters() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut point = || DVec3::new(random.f64(), random.f64(), random.f64()) * 20.0;
+    let points = (0..3 * 300).map(|_| point()).collect();
+    let triangles = (0..300).map(|face| [0, 1, 2].map(|corner| 3 * face + corner));
+    // The far cube makes the wrap's grid coarse, and so the test quick.
+    let far_cube = moved(cube(), [180.0, 0.0, 0.0]);
+    let model = made_solid(
+        joined([Mesh::new(points, triangles.collect()), far_cube]),
+        &[],
+    );
+    assert!(steps(&model).contains(&RepairStep::Wrap));
+    assert_eq!(sound_totals(&model).shells, 2);
+}

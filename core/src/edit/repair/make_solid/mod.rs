@@ -39,6 +39,11 @@ use crate::mesh::{Shell, ShellId, TriangleId};
 /// round number, so that the back of one sheet seldom lands on the front of another.
 const WALL_RATIOS: [f64; 3] = [1.0313, 1.0717, 1.1249];
 
+/// Walls are a *thicket*, and are left to the wrap, if more pairs of their triangles meet than both this many and
+/// [`THICKET_PAIRS_EACH`] for each triangle. Uniting those makes so many splinters that hardening may not end for many minutes.
+const MIN_THICKET_PAIRS: usize = 30_000;
+const THICKET_PAIRS_EACH: usize = 4;
+
 /// Leaves the surface a sound solid, as far as the repair allows each step. `wall_mm` is the printer's minimum wall.
 pub fn make_solid(
     surface: &mut Surface,
@@ -91,7 +96,17 @@ fn thicken(
         let first_added = surface.origins.len();
         walls::add_walls(surface, &sheets, ratio * wall);
         let added: Vec<TriangleId> = surface.mesh().triangle_ids().skip(first_added).collect();
-        let crossing = solidifier.offenders(surface).all();
+        let offenders = solidifier.offenders(surface);
+        let pair_count = offenders.pairs.len();
+        log::debug!(
+            "{pair_count} pairs of the {} triangles of the walls meet",
+            added.len()
+        );
+        let is_thicket = pair_count > MIN_THICKET_PAIRS.max(THICKET_PAIRS_EACH * added.len());
+        if is_thicket && solidifier.repair.takes(RepairStep::Wrap) {
+            break;
+        }
+        let crossing = offenders.all();
         if !crossing.is_empty() {
             solidifier.unite(surface, &[added, crossing].concat(), Fill::NonZero)?;
             leftovers::dissolve(surface, 0.0, triangle::is_degenerate);
