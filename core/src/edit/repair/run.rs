@@ -118,10 +118,11 @@ impl Trials<'_> {
     }
 
     /// Closes cracks and holes. A lost sliver looks like a crack, and closing it as one twists the holes beside it. So
-    /// if any of those are in doubt, it is tried as a hole too.
+    /// it is tried as a hole too, if any of those are in doubt or if the mesh has far more holes than cracks.
     fn surest_closing(&self, set_aside: &[TriangleId]) -> Result<Closing> {
         let as_cracks = self.closing(set_aside, WideGaps::Close)?;
-        if !as_cracks.cracks.has_closed_wide_gaps || as_cracks.log.doubt_count() == 0 {
+        let is_suspect = as_cracks.cracks.is_mostly_holes || as_cracks.log.doubt_count() > 0;
+        if !(as_cracks.cracks.has_closed_wide_gaps && is_suspect) {
             return Ok(as_cracks);
         }
         let as_holes = self.closing(set_aside, WideGaps::LeaveAsHoles)?;

@@ -56,6 +56,8 @@ pub struct Closed {
     pub zipped_width: f64,
     /// Whether a gap was welded or stitched that rounding does not explain. It may have been a lost sliver.
     pub has_closed_wide_gaps: bool,
+    /// Whether most of the edges that were open before those gaps were closed are open still.
+    pub is_mostly_holes: bool,
 }
 
 /// What becomes of narrow gaps that neither rounding nor faces that were meshed apart explain.
@@ -99,6 +101,8 @@ pub fn close(
         zipped_width = zipper::zip(surface, tolerance, log);
     }
     let counts_before = log.counts.clone();
+    let count_open_edges = |surface: &Surface| open_corners(surface.shape.edges()).count();
+    let open_before = count_open_edges(surface);
     if wide_gaps == WideGaps::Close {
         for fraction in [WIDE_FRACTION, max_fraction.min(WIDEST_FRACTION)] {
             weld_and_stitch(surface, fraction, log)?;
@@ -107,6 +111,7 @@ pub fn close(
     Ok(Closed {
         zipped_width,
         has_closed_wide_gaps: log.counts != counts_before,
+        is_mostly_holes: 2 * count_open_edges(surface) > open_before,
     })
 }
 

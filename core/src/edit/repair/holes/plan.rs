@@ -67,7 +67,7 @@ impl Planner<'_> {
         progress.advance(0.7)?;
 
         let mut lids = self.lids(&openings)?;
-        let mut doubtful = [shafts.doubtful, likely.doubtful].concat();
+        let mut doubtful = [sure.doubtful, shafts.doubtful, likely.doubtful].concat();
         doubtful.retain(|&pair| !do_touch(pair, &openings));
         self.object_to_doubtful(&mut lids, &doubtful);
         if !self.lids_mouths {
