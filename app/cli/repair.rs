@@ -54,6 +54,7 @@ pub fn run(
     } = args.write(&mended, &notes)?;
     let outcome = Outcome {
         log: mended.scene().repair_log().cloned().unwrap_or_default(),
+        wants_any_solid: *solid,
         before,
         after: pipeline
             .check(export.read_back, None, &progress)
@@ -67,7 +68,7 @@ pub fn run(
         let lines = [title, outcome.changes(), outcome.conclusion(), export_lines].concat();
         terminal::print(&(lines.join("\n") + "\n"));
     }
-    Ok(if outcome.is_repaired() {
+    Ok(if outcome.has_succeeded() {
         Status::Fine
     } else {
         Status::Finding
@@ -120,6 +121,8 @@ fn guess_json(guess: &Guess) -> Value {
 /// What a repair did, with the checks of the input and of the written file.
 struct Outcome {
     log: Arc<RepairLog>,
+    /// Whether `--solid` was given, which asks for surface that the file does not show.
+    wants_any_solid: bool,
     before: Arc<Report>,
     after: Checked,
 }
@@ -129,9 +132,9 @@ impl Outcome {
         self.after.report.unsound().is_empty()
     }
 
-    /// Returns whether it is sound, and also shown to be the same part.
-    fn is_repaired(&self) -> bool {
-        self.is_sound() && self.log.guessed.is_empty()
+    /// Returns whether it is sound, and also shown to be the same part unless any solid will do.
+    fn has_succeeded(&self) -> bool {
+        self.is_sound() && (self.wants_any_solid || self.log.guessed.is_empty())
     }
 
     fn add_to_json(&self, json: &mut Value) {
@@ -188,10 +191,10 @@ impl Outcome {
                 lines.push(format!("  and {} more", readable::count(more)));
             }
         }
-        if self.is_repaired() {
+        if self.has_succeeded() {
             let result = if self.log.counts.is_empty() {
                 "It was sound, and is unchanged."
-            } else if self.log.has_made_it_solid() {
+            } else if self.log.has_made_it_solid() || !self.log.guessed.is_empty() {
                 "Made solid: it is a sound solid as written."
             } else {
                 "Repaired: it is a sound solid as written."

@@ -118,7 +118,7 @@ class Comparison:
 @dataclass(frozen=True)
 class Repair:
     succeeded: bool
-    """Whether the result is a sound solid and the same part, with no guess."""
+    """Whether the result is a sound solid and, unless `solid=True` was given, the same part with no guess."""
     after: Report
     max_deviation_mm: float
     json: Json = field(repr=False)

@@ -308,8 +308,8 @@ fn a_cone_where_a_counterbore_may_have_been_is_a_guess() {
 }
 
 #[test]
-fn cracks_that_are_wide_for_the_part_make_it_a_guess() {
-    let reasons = |thickness: f64| {
+fn cracks_that_are_wide_for_the_part_make_it_a_guess_even_if_it_is_made_solid() {
+    let reasons = |thickness: f64, solid_wall_mm: Option<f64>| {
         let washer = [
             [2.0, thickness],
             [4.0, thickness],
@@ -317,12 +317,16 @@ fn cracks_that_are_wide_for_the_part_make_it_a_guess() {
             [2.0, 0.0],
             [2.0, thickness],
         ];
-        let model = repaired_stl(meshed_apart(&Faced::turned(&washer, 24)).mesh());
+        let file = stl(meshed_apart(&Faced::turned(&washer, 24)).mesh());
+        let repair = Repair::default().with_solid_wall(solid_wall_mm);
+        let model = edited(read_bytes(&file).unwrap(), &[Edit::Repair(repair)]);
         assert!(Totals::of(&model).closed);
         Vec::from_iter(log(&model).guessed.iter().map(|guess| guess.why))
     };
-    assert_eq!(reasons(0.2), [WhyGuessed::WideCracks]);
-    assert_eq!(reasons(4.0), []);
+    for solid_wall_mm in [None, Some(0.8)] {
+        assert_eq!(reasons(0.2, solid_wall_mm), [WhyGuessed::WideCracks]);
+        assert_eq!(reasons(4.0, solid_wall_mm), []);
+    }
 }
 
 #[test]

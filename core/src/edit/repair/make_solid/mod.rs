@@ -72,7 +72,6 @@ pub fn make_solid(
     if unsound_shells(surface, solidifier).is_empty() {
         log.sheets.clear();
         log.left_open.clear();
-        log.guessed.clear();
     }
     progress.check()
 }
