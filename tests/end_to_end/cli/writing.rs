@@ -231,3 +231,15 @@ fn repair_mends_a_file_and_fails_on_what_it_cannot() {
             .contains("Still wrong: 1 hole")
     );
 }
+
+#[test]
+fn a_guess_fails_a_repair_unless_any_solid_will_do() {
+    let folder = Folder::with_parts();
+    let foil = cuboid([0.0; 3], [8.0, 8.0, 0.2]);
+    folder.write("foil.stl", stl(cracked(&foil, 0.02)));
+    for (option, status) in [("", 1), (" --solid", 0)] {
+        let run = folder.run(&format!("repair foil.stl out.stl --force --json{option}"));
+        assert_eq!(run.status, status, "{}", run.out);
+        assert!(run.json()["guessed"][0].is_object(), "{}", run.out);
+    }
+}
