@@ -116,7 +116,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Returns how far rounding may have turned a triangle, in radians. For a needle, that is any amount.
-    fn wobble(&self, id: TriangleId) -> f64 {
+    pub fn wobble(&self, id: TriangleId) -> f64 {
         /// This only keeps a triangle with no area from dividing by zero.
         const TINY: f64 = 1e-300;
         let points = self.points(id);

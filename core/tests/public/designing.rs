@@ -280,3 +280,34 @@ fn another_mesh_of_a_step_file_is_the_same_shape_in_any_pose() {
     let taller = prism(&circle(8.0, 90)[..=45], 10.3);
     assert!(!compared(in_random_pose(taller, 3)).is_only_moved);
 }
+
+/// Revolves an outline so that every other facet is a needle, as a boolean leaves them, and rounds it to six digits.
+fn rounded_with_needles(outline: &[[f64; 2]]) -> Mesh {
+    const SIDES: usize = 340;
+    let step = std::f64::consts::TAU / SIDES as f64;
+    let mut mesh = revolved(outline, SIDES);
+    for point in &mut mesh.positions {
+        let side = (point.y.atan2(point.x) / step).round() as i32;
+        let turn = if side % 2 == 0 { 0.0 } else { 0.98 * step };
+        let placed = point.rotate_z(turn) + DVec3::new(150.0, 110.0, 0.0);
+        *point = (placed * 1000.0).round() / 1000.0;
+    }
+    mesh
+}
+
+#[test]
+fn needles_that_rounding_has_turned_neither_hide_a_hole_nor_make_one() {
+    let washer = [
+        [1.25, 0.0],
+        [8.0, 0.0],
+        [8.0, 5.0],
+        [1.25, 5.0],
+        [1.25, 0.0],
+    ];
+    assert_eq!(
+        table(rounded_with_needles(&washer)),
+        ["1 × Ø2.5 through; ; 5 long"]
+    );
+    let pin = [[0.0, 0.0], [1.25, 0.0], [1.25, 5.0], [0.0, 5.0]];
+    assert!(holes(rounded_with_needles(&pin)).is_empty());
+}

@@ -87,18 +87,26 @@ impl Search<'_> {
 
     /// Walks round from a triangle that has an inward bend, which finds the holes that have no round rim.
     fn try_walk(&mut self, seed: TriangleId) -> Option<()> {
-        let surface = self.surface;
         let guess = self.longest_inward_bend(seed)?;
-        let bends = self.bends_round(seed, guess)?;
+        let folds = self.folds_round(seed, guess)?;
+        let is_true_bend = |&corner: &CornerId| self.surface.bends_by(corner, FLAT_RADIANS);
+        let bends: Vec<CornerId> = folds.iter().copied().filter(is_true_bend).collect();
+        // A fine wall bends by less than rounding explains, but then all of its edges lie on the circle.
+        let ring = (self.ring_of(&bends, guess)).or_else(|| self.ring_of(&folds, guess))?;
+        let seeds: Vec<TriangleId> = folds.iter().map(|corner| corner.triangle()).collect();
+        self.grow(Profile::straight(ring), &seeds);
+        Some(())
+    }
+
+    /// Returns the ring through some edges that run along a hole, roughly in the direction `guess`.
+    fn ring_of(&self, corners: &[CornerId], guess: DVec3) -> Option<Ring> {
+        let surface = self.surface;
         let from_low_end = |&corner: &CornerId| match surface.edge(corner) {
             [from, to] if (to - from).dot(guess) < 0.0 => [to, from],
             ends => ends,
         };
-        let edges: Vec<[DVec3; 2]> = bends.iter().map(from_low_end).collect();
-        let ring = Ring::through(&edges, corrected_axis(&edges, guess)?, surface.noise_mm)?;
-        let seeds: Vec<TriangleId> = bends.iter().map(|corner| corner.triangle()).collect();
-        self.grow(Profile::straight(ring), &seeds);
-        Some(())
+        let edges: Vec<[DVec3; 2]> = corners.iter().map(from_low_end).collect();
+        Ring::through(&edges, corrected_axis(&edges, guess)?, surface.noise_mm)
     }
 
     /// Returns the angle by which the surface folds towards its front over an edge. It is negative at a ridge.
@@ -126,13 +134,13 @@ impl Search<'_> {
     }
 
     /// Follows the cut across `axis` both ways from a triangle, for as long as the surface could be a hole's wall.
-    /// Returns the edges at which it bends, if it turns far enough.
-    fn bends_round(&mut self, seed: TriangleId, axis: DVec3) -> Option<Vec<CornerId>> {
+    /// Returns the edges at which it folds inward, if it turns far enough or closes.
+    fn folds_round(&mut self, seed: TriangleId, axis: DVec3) -> Option<Vec<CornerId>> {
         let surface = self.surface;
         let level = axis.dot(triangle::centroid(surface.points(seed)));
         let mut crossed = Vec::new();
         let mut sweep = 0.0;
-        'both_ways: for sense in [1.0, -1.0] {
+        for sense in [1.0, -1.0] {
             let mut here = seed;
             // A cut passes each triangle at most once.
             for _ in 0..self.normals.len() {
@@ -151,7 +159,9 @@ impl Search<'_> {
                     break;
                 };
                 let fold = self.inward_fold(corner)?;
-                if !(-MAX_OUTWARD_FOLD..MAX_HOLE_STEP).contains(&fold) {
+                // A fine wall in a rounded file is full of needles, which rounding folds either way.
+                let rounding = 2.0 * (surface.wobble(here) + surface.wobble(next));
+                if !(-MAX_OUTWARD_FOLD - rounding..MAX_HOLE_STEP + rounding).contains(&fold) {
                     break;
                 }
                 sweep += fold;
@@ -160,17 +170,13 @@ impl Search<'_> {
                     crossed.push(corner);
                 }
                 if next == seed {
-                    break 'both_ways;
+                    return Some(crossed);
                 }
                 here = next;
             }
         }
         // The last facet at each end of an arc adds no fold, so the ring has the last word on the sweep.
-        if sweep < MIN_SWEEP - MAX_HOLE_STEP {
-            return None;
-        }
-        crossed.retain(|&corner| surface.bends_by(corner, FLAT_RADIANS));
-        Some(crossed)
+        (sweep >= MIN_SWEEP - MAX_HOLE_STEP).then_some(crossed)
     }
 
     /// Grows the wall that has this profile from the first of `seeds` that is on it, and keeps it if it is a hole's.

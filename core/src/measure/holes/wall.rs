@@ -100,8 +100,9 @@ impl Profile {
                 .contains(&circle.spoke(point).length())
         };
         let inward = -circle.spoke(triangle::centroid(points)).normalize_or_zero();
-        (surface.normal(id).dot(inward) > FACING_COSINE || triangle::is_degenerate(points))
-            && points.iter().all(is_on_it)
+        // Rounding may have turned a needle any way.
+        let facing = surface.normal(id).dot(inward) + 2.0 * surface.wobble(id);
+        (facing > FACING_COSINE || triangle::is_degenerate(points)) && points.iter().all(is_on_it)
     }
 }
 
