@@ -8,6 +8,7 @@ mod bodies;
 mod camera;
 mod canvas;
 mod frame;
+mod marks;
 mod mesh_builder;
 mod meshes;
 mod overlay;

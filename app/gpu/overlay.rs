@@ -1,29 +1,11 @@
 //! Lines, dots and faces that are drawn over the model.
 
+use super::marks::{FaceVertex, MarkLists, Marks, Stroke};
 use super::{Ramp, Rgba, Space};
 use crate::support::ByIdentity;
-use bytemuck::{Pod, Zeroable};
 use glam::DVec3;
 use meshloupe_core::geometry::Bounds;
 use meshloupe_core::slice::Section;
-
-/// A line, or a dot if its ends coincide.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Stroke {
-    ends: [[f32; 3]; 2],
-    color: Rgba,
-    /// The width, in points.
-    width: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct FaceVertex {
-    position: [f32; 3],
-    color: Rgba,
-    value: f32,
-}
 
 /// How an overlay is ordered against the model's surface.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,25 +28,10 @@ pub enum DepthMode {
     OnCap,
 }
 
-/// Strokes and face vertices go in lists of at most this many, which every adapter can hold. It is
-/// a multiple of three, so that no face is split.
-const MAX_LIST_LENGTH: usize = 3 << 16;
-
-/// Strokes as the GPU draws them: each four times, once for each corner of its quad. Instancing
-/// would save the copies, but Mesa's software driver makes a draw of each instance, which is slow.
-pub(super) struct Quads {
-    pub corners: ByIdentity<Vec<[Stroke; 4]>>,
-    pub indices: ByIdentity<Vec<u32>>,
-}
-
-impl Quads {
-    fn new(strokes: &[Stroke]) -> Self {
-        let indices = (0..strokes.len() as u32)
-            .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| 4 * quad + corner));
-        Self {
-            corners: ByIdentity::new(strokes.iter().map(|&stroke| [stroke; 4]).collect()),
-            indices: ByIdentity::new(indices.collect()),
-        }
+impl DepthMode {
+    /// Returns whether its marks show where the model hides them too.
+    fn shows_through(self) -> bool {
+        matches!(self, Self::ThroughSurface | Self::Underside)
     }
 }
 
@@ -73,23 +40,23 @@ pub struct Overlay {
     pub(super) bounds: Bounds,
     pub(super) depth: DepthMode,
     pub(super) ramp: Option<Ramp>,
-    pub(super) strokes: Vec<Quads>,
-    pub(super) faces: Vec<ByIdentity<Vec<FaceVertex>>>,
+    /// The whole overlay comes first, then any rougher ones.
+    levels: Vec<MarkLists>,
 }
 
 impl Overlay {
-    pub(super) fn triangles(&self) -> usize {
-        let in_strokes = self.strokes.iter().map(|quads| quads.indices.len() / 3);
-        let in_faces = self.faces.iter().map(|faces| faces.len() / 3);
-        in_strokes.chain(in_faces).sum()
+    /// Returns the first level with at most this many triangles, or else the last.
+    pub(super) fn finest_level_within(&self, max_triangles: usize) -> &MarkLists {
+        let mut levels = self.levels.iter();
+        let fitting = levels.find(|level| level.triangles <= max_triangles);
+        fitting.unwrap_or(&self.levels[self.levels.len() - 1])
     }
 }
 
 pub struct OverlayBuilder {
     space: Space,
     bounds: Bounds,
-    strokes: Vec<Stroke>,
-    faces: Vec<FaceVertex>,
+    marks: Marks,
 }
 
 impl OverlayBuilder {
@@ -98,20 +65,19 @@ impl OverlayBuilder {
         Self {
             space: Space::around(bounds),
             bounds,
-            strokes: Vec::new(),
-            faces: Vec::new(),
+            marks: Marks::default(),
         }
     }
 
     /// Returns the number of lines, dots and faces so far.
     pub fn count(&self) -> usize {
-        self.strokes.len() + self.faces.len() / 3
+        self.marks.strokes.len() + self.marks.faces.len()
     }
 
     /// Adds a line. Its ends are in mm, and its `width` is in points on the screen.
     pub fn line(&mut self, ends: [DVec3; 2], color: Rgba, width: f32) {
         self.bounds = self.bounds.with(ends[0]).with(ends[1]);
-        self.strokes.push(Stroke {
+        self.marks.strokes.push(Stroke {
             ends: ends.map(|end| self.space.local(end)),
             color,
             width,
@@ -125,7 +91,7 @@ impl OverlayBuilder {
     /// Adds a triangle. Its `values` pick colours from the ramp, if the overlay gets one. On the
     /// floor they are the corners' opacities.
     pub fn face(&mut self, corners: [DVec3; 3], color: Rgba, values: [f32; 3]) {
-        self.faces.extend((0..3).map(|corner| FaceVertex {
+        self.marks.faces.push([0, 1, 2].map(|corner| FaceVertex {
             position: self.space.local(corners[corner]),
             color,
             value: values[corner],
@@ -148,21 +114,17 @@ impl OverlayBuilder {
     }
 
     pub fn finish(self, depth: DepthMode, ramp: Option<Ramp>) -> ByIdentity<Overlay> {
+        let mut levels = vec![MarkLists::new(&self.marks)];
+        // These are the marks of findings, which are always on show and are drawn twice.
+        if depth.shows_through() {
+            levels.extend(self.marks.rough_levels().iter().map(MarkLists::new));
+        }
         ByIdentity::new(Overlay {
             space: self.space,
             bounds: self.bounds,
             depth,
             ramp,
-            strokes: self
-                .strokes
-                .chunks(MAX_LIST_LENGTH)
-                .map(Quads::new)
-                .collect(),
-            faces: self
-                .faces
-                .chunks(MAX_LIST_LENGTH)
-                .map(|chunk| ByIdentity::new(chunk.to_vec()))
-                .collect(),
+            levels,
         })
     }
 }

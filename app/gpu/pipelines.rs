@@ -1,7 +1,7 @@
 //! Render pipelines, each made when it is first needed so that none delays the first picture.
 
+use super::marks::{FaceVertex, Stroke};
 use super::meshes::Detail;
-use super::overlay::{FaceVertex, Stroke};
 use super::params::Params;
 use super::plan::GpuInstance;
 use rustc_hash::FxHashMap;

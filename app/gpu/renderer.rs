@@ -1,12 +1,13 @@
 //! Draws frames offscreen, and copies them into a window's render pass.
 
+use super::marks::{FaceVertex, Quads};
 use super::params::{Params, unit};
 use super::pipelines::{DepthTest, Filter, PipelineKey, Pipelines, Program};
 use super::plan::{Draw, GpuInstance, Plan};
-use super::steps::{StepGeometry, Steps};
+use super::steps::{Batch, Steps};
 use super::target::{RefinedTarget, RenderTarget, begin_pass};
 use super::uploads::{Uploads, bind, filled_buffer};
-use super::{Canvas, Frame, FrameTiming, Overlay};
+use super::{Canvas, Frame, FrameTiming};
 use crate::support::ByIdentity;
 use rustc_hash::FxHashMap;
 use std::time::Instant;
@@ -299,25 +300,23 @@ impl Renderer {
         let mut triangles_in_pass = 0;
         for index in steps {
             let step = &prepared.steps.list[index];
-            match step.geometry {
-                StepGeometry::Surface(draws, program) => {
-                    for draws in draws.chunk_by(Draw::shares_bindings_with) {
-                        if self.timing.is_software() && triangles_in_pass >= SOFTWARE_PASS_TRIANGLES
-                        {
-                            drop(pass);
-                            pass = begin_pass(encoder, color, Some(depth), None);
-                            triangles_in_pass = 0;
-                        }
-                        prepared.bind_params(&mut pass, index);
+            for batch in step.geometry.batches() {
+                if self.timing.is_software() && triangles_in_pass >= SOFTWARE_PASS_TRIANGLES {
+                    drop(pass);
+                    pass = begin_pass(encoder, color, Some(depth), None);
+                    triangles_in_pass = 0;
+                }
+                prepared.bind_params(&mut pass, index);
+                triangles_in_pass += match batch {
+                    Batch::Chunk(draws, program) => {
                         pass.set_vertex_buffer(0, prepared.instances.slice(..));
-                        triangles_in_pass +=
-                            self.draw_chunk(&mut pass, frame, draws, program, step.test);
+                        self.draw_chunk(&mut pass, frame, draws, program, step.test)
                     }
-                }
-                StepGeometry::Overlay(overlay, program) => {
-                    prepared.bind_params(&mut pass, index);
-                    self.draw_overlay(&mut pass, overlay, program, step.test);
-                }
+                    Batch::Strokes(quads) => self.draw_strokes(&mut pass, quads, step.test),
+                    Batch::Faces(faces, program) => {
+                        self.draw_faces(&mut pass, faces, program, step.test)
+                    }
+                };
             }
         }
     }
@@ -376,35 +375,47 @@ impl Renderer {
         program
     }
 
-    /// Draws the overlay's lines and dots if the program is [`Program::Strokes`], and its faces otherwise.
-    fn draw_overlay(
+    /// Draws lines and dots of an overlay, and returns their number of triangles.
+    fn draw_strokes(
         &mut self,
         pass: &mut wgpu::RenderPass,
-        overlay: &Overlay,
+        quads: &Quads,
+        test: DepthTest,
+    ) -> usize {
+        self.set_overlay_pipeline(pass, Program::Strokes, test);
+        self.bind_vertices(pass, 0, &quads.corners);
+        let indices = self.uploads.buffer(&quads.indices, BufferUsages::INDEX);
+        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
+        quads.indices.len() / 3
+    }
+
+    /// Draws faces of an overlay, and returns their number.
+    fn draw_faces(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        corners: &ByIdentity<Vec<FaceVertex>>,
+        program: Program,
+        test: DepthTest,
+    ) -> usize {
+        self.set_overlay_pipeline(pass, program, test);
+        self.bind_vertices(pass, 0, corners);
+        pass.draw(0..corners.len() as u32, 0..1);
+        corners.len() / 3
+    }
+
+    fn set_overlay_pipeline(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
         program: Program,
         test: DepthTest,
     ) {
         // The overlays' shaders always test against the section, so they need no variant for it.
-        let key = PipelineKey {
+        pass.set_pipeline(&self.pipelines.get(PipelineKey {
             program,
             test,
             has_section: false,
-        };
-        if program == Program::Strokes {
-            for quads in &overlay.strokes {
-                pass.set_pipeline(&self.pipelines.get(key));
-                self.bind_vertices(pass, 0, &quads.corners);
-                let indices = self.uploads.buffer(&quads.indices, BufferUsages::INDEX);
-                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-                pass.draw_indexed(0..quads.indices.len() as u32, 0, 0..1);
-            }
-        } else {
-            for faces in &overlay.faces {
-                pass.set_pipeline(&self.pipelines.get(key));
-                self.bind_vertices(pass, 0, faces);
-                pass.draw(0..faces.len() as u32, 0..1);
-            }
-        }
+        }));
     }
 
     /// Binds a list as a vertex buffer, and uploads it if this is its first use.

@@ -6,10 +6,12 @@
 //! Things in one plane are put in order by a *pull*: a shift towards the eye, in points.
 
 use super::DepthMode::{Backdrop, Cap, Floor, OnCap, OnSurface, Shadow, ThroughSurface, Underside};
+use super::marks::{FaceVertex, MarkLists, Quads};
 use super::params::{Params, unit};
 use super::pipelines::{DepthTest, Program};
 use super::plan::{Draw, Plan};
-use super::{DepthMode, Frame, Overlay};
+use super::{DepthMode, Frame};
+use crate::support::ByIdentity;
 
 // These are the pulls in points, from back to front.
 const FLOOR_PULL: f32 = -2.0;
@@ -34,12 +36,40 @@ const SEE_THROUGH_SURFACE_OPACITY: f32 = 0.05;
 const SEE_THROUGH_MARK_OPACITY: f32 = 0.9;
 /// A heat map is left out if it has at least this many times the triangles of the rough mesh under it.
 const MAX_HEAT_MAP_RATIO: usize = 4;
+/// Under a budget, the mesh gets this many times the triangles of one overlay's marks, which are drawn twice and blended.
+const MESH_TO_MARKS_RATIO: usize = 8;
 
 pub(super) enum StepGeometry<'a> {
     /// Without a program, each chunk is drawn by the one that suits its normals, colours and
     /// texture.
     Surface(&'a [Draw<'a>], Option<Program>),
-    Overlay(&'a Overlay, Program),
+    Overlay(&'a MarkLists, Program),
+}
+
+/// As much of a step as is drawn with one set of buffers.
+pub(super) enum Batch<'a> {
+    Chunk(&'a [Draw<'a>], Option<Program>),
+    Strokes(&'a Quads),
+    Faces(&'a ByIdentity<Vec<FaceVertex>>, Program),
+}
+
+impl<'a> StepGeometry<'a> {
+    /// Lists what is drawn. Of an overlay, that is its lines and dots or its faces, as the program says.
+    pub fn batches(&self) -> Vec<Batch<'a>> {
+        match *self {
+            Self::Surface(draws, program) => draws
+                .chunk_by(Draw::shares_bindings_with)
+                .map(|draws| Batch::Chunk(draws, program))
+                .collect(),
+            Self::Overlay(marks, Program::Strokes) => {
+                marks.strokes.iter().map(Batch::Strokes).collect()
+            }
+            Self::Overlay(marks, program) => {
+                let lists = marks.faces.iter();
+                lists.map(|faces| Batch::Faces(faces, program)).collect()
+            }
+        }
+    }
 }
 
 /// Some geometry, and how to draw it.
@@ -210,8 +240,12 @@ impl<'a> StepList<'a> {
 
     /// Adds a step for each of the frame's overlays that has one of the `modes`.
     fn overlays(&mut self, modes: &[DepthMode], program: Program, test: DepthTest, params: Params) {
+        let budget = self.frame.quality.triangle_budget;
+        let max_triangles = budget.map_or(usize::MAX, |budget| budget / MESH_TO_MARKS_RATIO);
         for overlay in &self.frame.overlays {
-            if !modes.contains(&overlay.depth) || self.is_too_heavy(overlay) {
+            let marks = overlay.finest_level_within(max_triangles);
+            let is_heat_map = overlay.ramp.is_some();
+            if !modes.contains(&overlay.depth) || (is_heat_map && self.is_too_heavy(marks)) {
                 continue;
             }
             let to_view = self.frame.camera.view(overlay.space.to_parent());
@@ -220,18 +254,16 @@ impl<'a> StepList<'a> {
                 params = params.uncut();
             }
             self.list.push(DrawStep {
-                geometry: StepGeometry::Overlay(overlay, program),
+                geometry: StepGeometry::Overlay(marks, program),
                 test,
                 params,
             });
         }
     }
 
-    /// Returns whether the overlay is a heat map that would cost far more than the rough mesh under it. A heat map
-    /// has no levels of detail, so it waits until the mesh is drawn finer.
-    fn is_too_heavy(&self, overlay: &Overlay) -> bool {
-        overlay.ramp.is_some()
-            && self.solid.is_rough
-            && overlay.triangles() >= MAX_HEAT_MAP_RATIO * self.solid.triangles
+    /// Returns whether a heat map would cost far more than the rough mesh under it. A heat map has no levels of
+    /// detail, so it waits until the mesh is drawn finer.
+    fn is_too_heavy(&self, heat_map: &MarkLists) -> bool {
+        self.solid.is_rough && heat_map.triangles >= MAX_HEAT_MAP_RATIO * self.solid.triangles
     }
 }
