@@ -10,6 +10,7 @@
 use super::triangle::{self, Triangle};
 use super::{clip, orient2d, seen_along};
 use glam::{DVec2, DVec3};
+use smallvec::SmallVec;
 
 #[inline]
 fn sign(value: f64) -> i8 {
@@ -189,46 +190,62 @@ fn flat_segment_meets([from, to]: [DVec2; 2], triangle @ [a, b, c]: [DVec2; 3]) 
 
 /// Returns where two triangles that meet do so, for drawing: one segment, or the outline of a flat
 /// overlap.
-pub fn meeting_segments(first: Triangle, second: Triangle) -> Vec<[DVec3; 2]> {
+pub fn meeting_segments(first: Triangle, second: Triangle) -> SmallVec<[[DVec3; 2]; 1]> {
     /// The second triangle is thickened by this fraction of the longest edge, to cover rounding.
     const SLACK_FRACTION: f64 = 1e-9;
     let normal = triangle::normal(second);
     let longest_squared = triangle::longest_squared(first).max(triangle::longest_squared(second));
     let slack = longest_squared.sqrt() * SLACK_FRACTION;
-    let height = |point: DVec3| normal.dot(point - second[0]);
-
-    // The first triangle is clipped to the second, thickened by the slack.
-    let mut outline = first.to_vec();
-    clip(&mut outline, |point| slack - height(point));
-    clip(&mut outline, |point| slack + height(point));
-    for [from, to] in triangle::edges(second) {
+    let heights = first.map(|corner| normal.dot(corner - second[0]));
+    let heights = heights.map(|height| if height.abs() <= slack { 0.0 } else { height });
+    let depths_within = triangle::edges(second).map(|[from, to]| {
         let inward = normal.cross(to - from).normalize_or_zero();
-        clip(&mut outline, |point| slack + inward.dot(point - from));
-    }
+        move |point: DVec3| slack + inward.dot(point - from)
+    });
 
-    let Some(&start) = outline.first() else {
-        // Rounding has lost the contact, so a point near it stands in.
-        return vec![[triangle::nearest_point(first, triangle::centroid(second)); 2]];
-    };
-    let is_in_one_plane = first.iter().all(|&corner| height(corner).abs() <= slack);
-    if is_in_one_plane {
-        return (0..outline.len())
-            .map(|index| [outline[index], outline[(index + 1) % outline.len()]])
-            .collect();
+    let mut segments = SmallVec::new();
+    if heights == [0.0; 3] {
+        let mut outline = first.to_vec();
+        for depth_within in depths_within {
+            clip(&mut outline, depth_within);
+        }
+        let next = outline.iter().cycle().skip(1);
+        segments.extend(outline.iter().zip(next).map(|(&from, &to)| [from, to]));
+    } else if let Some(in_plane) = at_zero_height(first, heights) {
+        segments.extend(depths_within.iter().try_fold(in_plane, clipped_segment));
     }
-    // The outline is a sliver, and its two ends are the segment.
-    let end = farthest_from(start, &outline);
-    vec![[farthest_from(end, &outline), end]]
+    if segments.is_empty() {
+        // Rounding has lost the contact, so a point near it stands in.
+        segments.push([triangle::nearest_point(first, triangle::centroid(second)); 2]);
+    }
+    segments
 }
 
-fn farthest_from(from: DVec3, points: &[DVec3]) -> DVec3 {
-    let mut farthest = from;
-    for &point in points {
-        if point.distance(from) > farthest.distance(from) {
-            farthest = point;
-        }
+/// Returns the ends of what a triangle has at zero height, given the `heights` of its corners. They may coincide.
+fn at_zero_height(corners: Triangle, heights: [f64; 3]) -> Option<[DVec3; 2]> {
+    let mut points = [(0, 1), (1, 2), (2, 0)]
+        .into_iter()
+        .filter_map(|(from, to)| {
+            if heights[from] == 0.0 {
+                return Some(corners[from]);
+            }
+            let fraction = heights[from] / (heights[from] - heights[to]);
+            (heights[from] * heights[to] < 0.0).then(|| corners[from].lerp(corners[to], fraction))
+        });
+    let start = points.next()?;
+    Some([start, points.next().unwrap_or(start)])
+}
+
+/// Returns what is left of a segment without the part that has a negative `height`.
+fn clipped_segment([from, to]: [DVec3; 2], height: impl Fn(DVec3) -> f64) -> Option<[DVec3; 2]> {
+    let (from_height, to_height) = (height(from), height(to));
+    let crossing = || from.lerp(to, from_height / (from_height - to_height));
+    match (from_height >= 0.0, to_height >= 0.0) {
+        (true, true) => Some([from, to]),
+        (true, false) => Some([from, crossing()]),
+        (false, true) => Some([crossing(), to]),
+        (false, false) => None,
     }
-    farthest
 }
 
 #[cfg(test)]

@@ -85,9 +85,6 @@ pub(crate) fn halves(triangle: Triangle) -> [Triangle; 2] {
 /// (Möller-Trumbore). The distance is negative behind the ray's origin.
 #[inline]
 pub(crate) fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
-    /// Barycentric coordinates may be this far outside, so that no ray slips between two
-    /// neighbours.
-    const SLACK: f64 = 1e-11;
     let (ab, ac) = (b - a, c - a);
     let from_a = ray.origin - a;
     let across = ray.direction.cross(ac);
@@ -96,11 +93,17 @@ pub(crate) fn hit([a, b, c]: Triangle, ray: &Ray) -> Option<(f64, bool)> {
     // Everything is scaled by the determinant, so that a miss takes one branch and no division.
     let (size, sign) = (determinant.abs(), determinant.signum());
     let (u, v) = (sign * from_a.dot(across), sign * ray.direction.dot(other));
-    let is_hit = (size > 0.0)
-        & (u >= -SLACK * size)
-        & (v >= -SLACK * size)
-        & (u + v <= (1.0 + SLACK) * size);
+    let is_hit = (size > 0.0) & holds_weights(u, v, size);
     is_hit.then(|| (ac.dot(other) / determinant, determinant > 0.0))
+}
+
+/// Returns whether a point with two of its barycentric coordinates `u` and `v`, in multiples of `whole`, is in its
+/// triangle.
+#[inline]
+pub(crate) fn holds_weights(u: f64, v: f64, whole: f64) -> bool {
+    /// A coordinate may be this far outside, so that no ray slips between two neighbours.
+    const SLACK: f64 = 1e-11;
+    (u >= -SLACK * whole) & (v >= -SLACK * whole) & (u + v <= (1.0 + SLACK) * whole)
 }
 
 /// Returns the point of a segment that is nearest to `point`. The segment may have no length.

@@ -6,29 +6,28 @@ use crate::base::cached;
 use crate::geometry::Bounds;
 use crate::mesh::{Shell, ShellId, TriangleId};
 use crate::spatial::Bvh;
-use glam::DVec3;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-/// The margin round a shell's box, as a fraction of the box's longest side. Most of the points that
-/// [`Shape::may_be_in_another_shell`] is asked about lie in the box with this margin.
+/// The margin round a shell's box, as a fraction of the box's longest side. Most of the boxes that
+/// [`Shape::may_meet_another_shell`] is asked about lie in the box with this margin.
 const MARGIN_FRACTION: f64 = 0.005;
 
 pub(super) struct Bodies {
     /// The body of each shell. Bodies are numbered from the largest.
-    pub body_of_shell: Vec<u32>,
+    body_of_shell: Vec<u32>,
     /// The outer shell of each body.
     outer_shells: Vec<ShellId>,
     /// A tree of the boxes of the shells that face outward, closed or not. It is `None` unless there are several.
-    pub outward_boxes: Option<Bvh>,
+    outward_boxes: Option<Bvh>,
     /// For each shell, whether its box with the margin is clear of the boxes of all other outward shells.
     is_alone: Vec<bool>,
     /// A tree of the boxes of all shells. It is `None` if any shell is open.
     pub closed_shell_boxes: Option<Bvh>,
-    /// The triangles of each body, and a tree of each one's. Both are made when they are first needed.
-    pub triangles: OnceLock<Vec<Vec<TriangleId>>>,
-    pub trees: Vec<OnceLock<Bvh>>,
+    /// The triangles of each body, and what [`Shape::body_by_node`] returns. Both are made when they are first needed.
+    triangles: OnceLock<Vec<Vec<TriangleId>>>,
+    pub body_by_node: OnceLock<Vec<u32>>,
 }
 
 impl Bodies {
@@ -54,9 +53,7 @@ impl Bodies {
         let all_are_closed = shells.iter().all(|shell| shell.closed);
         Self {
             triangles: OnceLock::new(),
-            trees: (0..outer_shells.len().max(1))
-                .map(|_| OnceLock::new())
-                .collect(),
+            body_by_node: OnceLock::new(),
             body_of_shell,
             outer_shells,
             outward_boxes,
@@ -85,9 +82,26 @@ impl Shape {
         cached(&self.bodies, || Bodies::of(self))
     }
 
-    /// Returns whether the point is in the box of an outward shell other than that of `triangle`'s body. This is a
-    /// quick test that spares most calls of [`Self::contains`].
-    pub(crate) fn may_be_in_another_shell(&self, point: DVec3, triangle: TriangleId) -> bool {
+    /// Returns the triangles of each body.
+    pub(crate) fn triangles_by_body(&self) -> &[Vec<TriangleId>] {
+        cached(&self.bodies().triangles, || {
+            let mut bodies = vec![Vec::new(); self.body_count()];
+            for id in self.mesh.triangle_ids() {
+                bodies[self.body_of(id)].push(id);
+            }
+            bodies
+        })
+        .as_slice()
+    }
+
+    /// Returns whether more than one shell faces outward.
+    pub(crate) fn has_several_outward_shells(&self) -> bool {
+        self.bodies().outward_boxes.is_some()
+    }
+
+    /// Returns whether a box meets that of an outward shell other than that of `triangle`'s body. This is a quick test
+    /// that spares most tests for other material.
+    pub(crate) fn may_meet_another_shell(&self, bounds: Bounds, triangle: TriangleId) -> bool {
         let shells = self.shells();
         let bodies = self.bodies();
         let Some(outward_boxes) = &bodies.outward_boxes else {
@@ -104,10 +118,9 @@ impl Shape {
         {
             shell = outer;
         }
-        let point = Bounds::EMPTY.with(point);
         let is_clear = bodies.is_alone.get(shell.index()) == Some(&true)
-            && with_margin(&shells.list[shell]).contains(&point);
-        !is_clear && another_box_meets(outward_boxes, &shells.list, shell, point)
+            && with_margin(&shells.list[shell]).contains(&bounds);
+        !is_clear && another_box_meets(outward_boxes, &shells.list, shell, bounds)
     }
 }
 

@@ -3,11 +3,11 @@
 mod bodies;
 mod crossings;
 mod nesting;
-mod other_bodies;
+mod vicinity;
 mod winding;
 
 pub(crate) use crossings::meeting_pairs;
-pub(crate) use other_bodies::Clearing;
+pub(crate) use vicinity::{Vicinity, Walk};
 pub(crate) use winding::{against_their_neighbours, flipped_triangles};
 
 use crate::base::cached;

@@ -182,23 +182,42 @@ impl Shape {
             return false;
         }
         match &self.bodies().closed_shell_boxes {
-            Some(boxes) => self.closed_shells_contain(point, boxes),
+            Some(boxes) => self.closed_shells_contain(point, boxes, |_| true),
             None => majority(|sample| {
                 let ray = Ray {
                     origin: point,
                     direction: SKEW[sample],
                 };
-                self.winding_within(self.bvh(), self.bounds(), &ray, |_| true) > 0
+                self.winding_within(self.bounds(), &ray, |_| true) > 0
             }),
+        }
+    }
+
+    /// Returns whether the point is in the material of a body other than that of `triangle`. In an open mesh, where
+    /// bodies cannot be told apart, any material near another shell counts.
+    pub(crate) fn another_body_contains(&self, point: DVec3, triangle: TriangleId) -> bool {
+        if !self.may_meet_another_shell(Bounds::EMPTY.with(point), triangle) {
+            return false;
+        }
+        let is_other = |shell: &Shell| self.body_of(shell.first_triangle) != self.body_of(triangle);
+        match &self.bodies().closed_shell_boxes {
+            Some(boxes) => self.closed_shells_contain(point, boxes, is_other),
+            None => self.contains(point),
         }
     }
 
     /// Does the work of [`Self::contains`] where every shell is closed. A closed shell adds nothing to the winding
     /// number outside its box. So only the shells whose boxes hold the point are counted, and each ray goes forward or
     /// backward, whichever leaves those boxes sooner.
-    fn closed_shells_contain(&self, point: DVec3, boxes: &Bvh) -> bool {
+    fn closed_shells_contain(
+        &self,
+        point: DVec3,
+        boxes: &Bvh,
+        is_wanted: impl Fn(&Shell) -> bool,
+    ) -> bool {
         let shells = &self.shells().list;
-        let box_holds = |shell: &Shell| shell.bounds.distance_squared(point) == 0.0;
+        let box_holds =
+            |shell: &Shell| shell.bounds.distance_squared(point) == 0.0 && is_wanted(shell);
         let counts = |shell: ShellId| shells.get(shell.index()).is_some_and(box_holds);
         let around: Bounds = boxes
             .overlapping(Bounds::EMPTY.with(point))
@@ -206,46 +225,28 @@ impl Shape {
             .filter(|&shell| counts(shell))
             .map(|shell| shells[shell].bounds)
             .collect();
-        !around.is_empty() && self.winds_round(self.bvh(), around, point, counts)
-    }
-
-    /// Returns whether the closed shells of a tree that count, which all lie within `around`, wind round a point.
-    pub(super) fn winds_round(
-        &self,
-        tree: &Bvh,
-        around: Bounds,
-        point: DVec3,
-        counts: impl Fn(ShellId) -> bool + Copy,
-    ) -> bool {
+        if around.is_empty() {
+            return false;
+        }
         majority(|sample| {
             let skew = SKEW[sample];
             let is_shorter_backward =
                 exit_distance(around, point, -skew) < exit_distance(around, point, skew);
             let direction = if is_shorter_backward { -skew } else { skew };
-            self.winding_within(
-                tree,
-                around,
-                &Ray {
-                    origin: point,
-                    direction,
-                },
-                counts,
-            ) > 0
+            let ray = Ray {
+                origin: point,
+                direction,
+            };
+            self.winding_within(around, &ray, counts) > 0
         })
     }
 
     /// Returns the winding number at the ray's origin of the shells that count, which must all lie within `bounds`.
-    fn winding_within(
-        &self,
-        tree: &Bvh,
-        bounds: Bounds,
-        ray: &Ray,
-        counts: impl Fn(ShellId) -> bool,
-    ) -> i32 {
+    fn winding_within(&self, bounds: Bounds, ray: &Ray, counts: impl Fn(ShellId) -> bool) -> i32 {
         let length =
             exit_distance(bounds, ray.origin, ray.direction) + bounds.diagonal() * SLACK_FRACTION;
         let mut winding = 0;
-        self.cast(tree, ray, length, |crossing| {
+        self.cast(self.bvh(), ray, length, |crossing| {
             if counts(crossing.shell) {
                 winding += crossing.winding;
             }

@@ -3,5 +3,7 @@
 mod bvh;
 mod clusters;
 
-pub(crate) use bvh::{Beam, Branch, Bvh, Nearest, PACKET_BEAMS, Tracer, morton_order, set_bits};
+pub(crate) use bvh::{
+    Beam, Branch, Bvh, CompactBox, Nearest, PACKET_BEAMS, Tags, Tracer, morton_order, set_bits,
+};
 pub use clusters::{Cluster, Clusters};

@@ -399,7 +399,8 @@ fn a_packet_offers_every_triangle_that_a_beam_reaches_and_few_others() {
         let (mesh, bvh) = (&*shape.mesh, shape.bvh());
         let beam = |lane: usize| {
             let own = mesh.points(TriangleId(random.u32(..mesh.triangles.len() as u32)));
-            let corners = if lane.is_multiple_of(2) {
+            // A packet of rays alone has a test of its own.
+            let corners = if lane.is_multiple_of(2) && seed % 3 > 0 {
                 own
             } else {
                 [own[lane % 3]; 3]

@@ -46,12 +46,14 @@
 
 mod fragment;
 mod normal_cells;
+mod other_material;
 mod prisms;
 mod probe;
 mod search;
 mod surroundings;
 
 pub(crate) use fragment::{Patch, Patches};
+pub(crate) use other_material::OtherMaterial;
 pub(crate) use probe::Probe;
 pub(crate) use search::thin_patches;
 pub(crate) use surroundings::{CONTACT_MM, Surroundings};

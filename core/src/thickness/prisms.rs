@@ -5,7 +5,7 @@
 
 use super::fragment::{Fragment, Patch};
 use super::probe::Probe;
-use crate::geometry::{Ray, Triangle, clip, triangle};
+use crate::geometry::{Triangle, clip, triangle};
 use crate::mesh::fan;
 use glam::DVec3;
 
@@ -45,21 +45,63 @@ struct PrismSide {
     point: DVec3,
 }
 
+/// A face, made ready for many rays of one direction. Each vector gives one measure of where a ray meets it, by a dot
+/// product with the way from the face's first corner to the ray's origin.
+struct FaceAhead {
+    first_corner: DVec3,
+    /// These give the barycentric coordinates of the other two corners.
+    to_weights: [DVec3; 2],
+    to_distance: DVec3,
+}
+
+impl FaceAhead {
+    /// A face that the rays run along gets infinities or NaN, and is never hit.
+    #[inline]
+    fn new([a, b, c]: Triangle, direction: DVec3) -> Self {
+        let (ab, ac) = (b - a, c - a);
+        let across = direction.cross(ac);
+        let scale = ab.dot(across).recip();
+        Self {
+            first_corner: a,
+            to_weights: [across * scale, ab.cross(direction) * scale],
+            to_distance: ab.cross(ac) * scale,
+        }
+    }
+
+    /// Returns the distance at which the ray from a point hits it, or infinity.
+    #[inline]
+    fn distance_from(&self, origin: DVec3) -> f64 {
+        let offset = origin - self.first_corner;
+        let (u, v) = (
+            self.to_weights[0].dot(offset),
+            self.to_weights[1].dot(offset),
+        );
+        if triangle::holds_weights(u, v, 1.0) {
+            self.to_distance.dot(offset)
+        } else {
+            f64::INFINITY
+        }
+    }
+}
+
 /// Measures fragments one after another, and reuses its buffers.
-pub struct PrismGauge<'a> {
-    probe: &'a Probe<'a>,
+pub struct PrismGauge<'a, 'p> {
+    probe: &'a Probe<'p>,
     /// The faces that may lie in the current prism, whichever way they look.
     faces: Vec<Triangle>,
+    /// The same faces, for the rays that test which is first.
+    ahead: Vec<FaceAhead>,
     shadows: Vec<Shadow>,
     /// The face that is being clipped.
     outline: Vec<DVec3>,
 }
 
-impl<'a> PrismGauge<'a> {
-    pub fn new(probe: &'a Probe<'a>) -> Self {
+impl<'a, 'p> PrismGauge<'a, 'p> {
+    pub fn new(probe: &'a Probe<'p>) -> Self {
         Self {
             probe,
             faces: Vec::with_capacity(32),
+            ahead: Vec::with_capacity(32),
             shadows: Vec::with_capacity(32),
             outline: Vec::with_capacity(16),
         }
@@ -79,6 +121,13 @@ impl<'a> PrismGauge<'a> {
         if !self.cast_shadows(fragment) {
             return false;
         }
+        if self.shadows.is_empty() {
+            return true;
+        }
+        let faces = self.faces.iter();
+        self.ahead.clear();
+        self.ahead
+            .extend(faces.map(|&face| FaceAhead::new(face, -fragment.normal)));
         if let Some(whole) = self.as_one_patch(fragment) {
             patches.push(whole);
         } else {
@@ -134,7 +183,7 @@ impl<'a> PrismGauge<'a> {
 
     /// Returns the far side of the wall behind a point of the fragment, if the wall is thin there.
     fn wall_behind(&self, fragment: &Fragment, point: DVec3) -> Option<FarSide> {
-        self.first_face_behind(fragment, point)
+        self.first_face_behind(point)
             .filter(|&first| self.ends_wall(fragment, point, first))
     }
 
@@ -143,21 +192,19 @@ impl<'a> PrismGauge<'a> {
             .ends_wall(fragment, point, self.faces[far_side.face], far_side.depth)
     }
 
-    fn first_face_behind(&self, fragment: &Fragment, point: DVec3) -> Option<FarSide> {
-        let ray = Ray {
-            origin: point,
-            direction: -fragment.normal,
+    #[inline]
+    fn first_face_behind(&self, point: DVec3) -> Option<FarSide> {
+        let mut first = FarSide {
+            face: 0,
+            depth: self.probe.max_depth,
         };
-        let mut first: Option<FarSide> = None;
-        for (face, &corners) in self.faces.iter().enumerate() {
-            let max_depth = first.map_or(self.probe.max_depth, |first| first.depth);
-            if let Some((depth, _)) = triangle::hit(corners, &ray)
-                && (self.probe.min_depth..max_depth).contains(&depth)
-            {
-                first = Some(FarSide { face, depth });
+        for (face, ahead) in self.ahead.iter().enumerate() {
+            let depth = ahead.distance_from(point);
+            if (self.probe.min_depth..first.depth).contains(&depth) {
+                first = FarSide { face, depth };
             }
         }
-        first
+        (first.depth < self.probe.max_depth).then_some(first)
     }
 
     /// Returns the whole fragment as one patch, if several shadows tile it and make one wall. That holds nearly
@@ -261,10 +308,9 @@ impl<'a> PrismGauge<'a> {
 
     /// Returns whether it is the shadow's face that ends a thin wall behind a point.
     fn is_visible(&self, fragment: &Fragment, shadow: Shadow, point: DVec3) -> bool {
-        self.first_face_behind(fragment, point)
-            .is_some_and(|first| {
-                first.face == shadow.face && self.ends_wall(fragment, point, first)
-            })
+        self.first_face_behind(point).is_some_and(|first| {
+            first.face == shadow.face && self.ends_wall(fragment, point, first)
+        })
     }
 }
 

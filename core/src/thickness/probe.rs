@@ -1,9 +1,10 @@
 //! What counts as a thin wall.
 
 use super::fragment::Fragment;
-use super::surroundings::{RecentTests, Surroundings};
-use crate::geometry::Triangle;
-use glam::{DMat3, DVec3};
+use super::other_material::{OtherMaterial, Side};
+use crate::geometry::{Bounds, Triangle};
+use glam::{DAffine3, DMat3, DVec3};
+use std::cell::RefCell;
 
 /// The rules for one mesh, with lengths in the space that is measured. Each parallel task has one to itself.
 pub struct Probe<'a> {
@@ -13,14 +14,30 @@ pub struct Probe<'a> {
     pub max_depth: f64,
     /// Other material this near to a wall is joined to it.
     pub contact_gap: f64,
-    pub surroundings: &'a Surroundings<'a>,
     /// The transform from the space that is measured to the mesh's space.
     pub to_mesh: DMat3,
-    /// The recent tests for material: in front of a wall, just behind it, and at `max_depth`.
-    pub recent_tests: [RecentTests; 3],
+    pub other_material: RefCell<OtherMaterial<'a>>,
 }
 
 impl Probe<'_> {
+    /// Prepares for [`Self::ends_wall`] on some fragments that lie near each other. It then holds for no others.
+    pub(super) fn focus_on<'f>(&self, fragments: impl Iterator<Item = &'f Fragment>) {
+        let reach_of = |fragment: &Fragment| {
+            let front = Bounds::of_triangle(fragment.corners);
+            let behind = -fragment.normal * self.max_depth;
+            let prism = front.with(front.min + behind).with(front.max + behind);
+            // The gap is doubled to cover rounding.
+            let mut reach = prism.grown(2.0 * self.contact_gap);
+            if self.to_mesh != DMat3::IDENTITY {
+                reach = reach.transformed(&DAffine3::from_mat3(self.to_mesh));
+            }
+            (fragment.triangle, reach)
+        };
+        self.other_material
+            .borrow_mut()
+            .focus_on(fragments.map(reach_of));
+    }
+
     /// Returns whether `face`, which is the first one behind a point of the fragment, ends a thin wall there.
     pub(super) fn ends_wall(
         &self,
@@ -35,22 +52,13 @@ impl Probe<'_> {
     /// Returns whether other material covers the point, or continues the wall from `depth` to `max_depth`. Only the two
     /// ends of that stretch are tested.
     fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
-        let [before, behind, deepest] = &self.recent_tests;
-        self.is_filled(before, fragment, point, -self.contact_gap)
-            || (self.is_filled(behind, fragment, point, depth + self.contact_gap)
-                && self.is_filled(deepest, fragment, point, self.max_depth))
-    }
-
-    /// Returns whether there is other material at `depth` behind a point of the fragment.
-    fn is_filled(
-        &self,
-        recent: &RecentTests,
-        fragment: &Fragment,
-        point: DVec3,
-        depth: f64,
-    ) -> bool {
-        let in_mesh = self.to_mesh * (point - fragment.normal * depth);
-        self.surroundings
-            .is_in_material_after(recent, in_mesh, fragment.triangle)
+        let mut other_material = self.other_material.borrow_mut();
+        let mut is_filled = |side: Side, depth: f64| {
+            let in_mesh = self.to_mesh * (point - fragment.normal * depth);
+            other_material.contains(in_mesh, fragment.triangle, side)
+        };
+        is_filled(Side::InFront, -self.contact_gap)
+            || (is_filled(Side::JustBehind, depth + self.contact_gap)
+                && is_filled(Side::Deepest, self.max_depth))
     }
 }

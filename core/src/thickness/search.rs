@@ -10,10 +10,10 @@ use super::normal_cells::{
 use super::prisms::PrismGauge;
 use super::probe::Probe;
 use crate::base::Progress;
-use crate::geometry::{Ray, triangle};
+use crate::geometry::{Ray, Triangle, triangle};
 use crate::mesh::{ShellId, TriangleId};
 use crate::shape::Shape;
-use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tracer, set_bits};
+use crate::spatial::{Beam, Branch, PACKET_BEAMS, Tags, Tracer, set_bits};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
@@ -71,8 +71,8 @@ pub fn thin_patches<'a>(
 /// The shape that is measured, with all that the tasks share.
 struct Target<'a> {
     shape: &'a Shape,
-    /// For each node of the BVH, the cells that its triangles' normals fall in.
-    cells_by_node: Vec<u64>,
+    /// The cells that the triangles' normals fall in.
+    cells: Tags,
     /// The shells that are inside out, in order.
     inverted_shells: &'a [ShellId],
     /// Whether the shape is closed and known to be free of intersections. Then the first face of its own shell that an
@@ -84,11 +84,13 @@ impl<'a> Target<'a> {
     fn new(shape: &'a Shape) -> Self {
         let bvh = shape.bvh();
         // The shape caches its solids. They are found here, or else each task would find them for itself.
-        shape.body_count();
+        if shape.has_several_outward_shells() {
+            shape.body_by_node();
+        }
         let cell_of = |id: TriangleId| direction_cell(triangle::cross(shape.mesh.points(id)));
         Self {
             shape,
-            cells_by_node: bvh.gather_bits(|id| 1 << cell_of(id)),
+            cells: Tags::new(bvh, |id| cell_of(id) as u8),
             is_sound: shape.is_known_intersection_free() && shape.edges().is_closed(),
             inverted_shells: shape.inverted_shells(),
         }
@@ -109,7 +111,7 @@ impl<'a> Target<'a> {
             shape: self.shape,
             probe,
             tracer: Tracer {
-                tags: Some(&self.cells_by_node),
+                tags: Some(&self.cells),
                 ..Tracer::new(bvh, &self.shape.mesh)
             },
             is_sound: self.is_sound,
@@ -123,10 +125,10 @@ impl<'a> Target<'a> {
     /// Returns whether any face within `distance` of a branch may look the opposite way to one of its faces.
     fn has_opposite_within(&self, branch: &Branch, distance: f64) -> bool {
         let bvh = self.shape.bvh();
-        let opposite = cells_opposite_to(self.cells_by_node[branch.index]);
+        let opposite = cells_opposite_to(self.cells.by_node[branch.index]);
         let near = bvh.compact_box(branch.bounds().grown(distance));
         let may_hold_one = |other: Branch| {
-            other.overlaps(&near) && self.cells_by_node[other.index] & opposite != 0
+            other.overlaps(&near) && self.cells.by_node[other.index] & opposite != 0
         };
         bvh.visit(may_hold_one, |_| ControlFlow::Break(()))
             .is_some()
@@ -154,9 +156,9 @@ struct Hit {
 type PacketHits = [Option<Hit>; PACKET_BEAMS];
 
 /// The state of one parallel task.
-struct Search<'a> {
+struct Search<'a, 'p> {
     shape: &'a Shape,
-    probe: &'a Probe<'a>,
+    probe: &'a Probe<'p>,
     /// A tracer whose tags are the cells of the triangles' normals.
     tracer: Tracer<'a>,
     /// The same as [`Target::is_sound`].
@@ -168,7 +170,7 @@ struct Search<'a> {
     found: Patches,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// Measures the triangles by rays where those are enough, and otherwise by prisms.
     fn run(mut self, triangles: impl Iterator<Item = TriangleId>) -> Patches {
         let max_ray_size = ONE_RAY_SIZE_IF_EVEN * self.probe.max_depth;
@@ -273,17 +275,15 @@ impl Search<'_> {
             })
     }
 
-    /// Returns the beam behind a fragment, shrunk towards its middle by the fraction `inset`.
-    fn beam(&self, fragment: &Fragment, inset: f64, cells: u64) -> Beam {
-        let middle = triangle::centroid(fragment.corners);
+    /// Returns the beam behind some corners that lie in a fragment's plane.
+    #[inline]
+    fn beam(&self, fragment: &Fragment, corners: Triangle, cells: u64) -> Beam {
         let shift = fragment.normal * self.probe.min_depth;
-        let corners = fragment
-            .corners
-            .map(|corner| corner.lerp(middle, inset) - shift);
+        let [a, b, c] = corners;
         Beam {
             tags: cells,
             ..Beam::new(
-                corners,
+                [a - shift, b - shift, c - shift],
                 -fragment.normal,
                 self.probe.max_depth - self.probe.min_depth,
             )
@@ -293,7 +293,7 @@ impl Search<'_> {
     /// Returns the ray behind a fragment's middle, which is a beam that has shrunk to a point.
     #[inline]
     fn ray(&self, fragment: &Fragment, cells: u64) -> Beam {
-        self.beam(fragment, 1.0, cells)
+        self.beam(fragment, [triangle::centroid(fragment.corners); 3], cells)
     }
 
     /// Returns the prism behind a fragment, which looks for opposite faces.
@@ -303,9 +303,11 @@ impl Search<'_> {
         // depth.
         let longest_edge = triangle::longest_squared(fragment.corners).sqrt();
         let inset = PRISM_INSET_FRACTION.min(self.probe.min_depth / longest_edge * 3.0);
+        let middle = triangle::centroid(fragment.corners);
+        let corners = fragment.corners.map(|corner| corner.lerp(middle, inset));
         self.beam(
             fragment,
-            inset,
+            corners,
             OPPOSITE_CELLS[direction_cell(fragment.normal)],
         )
     }
@@ -325,6 +327,8 @@ impl Search<'_> {
         if !takes_all_at_once {
             self.find_nearer_hits(fragments, &mut rays, &mut hits);
         }
+        let with_hits = fragments.iter().zip(&hits).filter(|(_, hit)| hit.is_some());
+        self.probe.focus_on(with_hits.map(|(fragment, _)| fragment));
         for (fragment, hit) in fragments.iter().zip(&mut hits) {
             *hit = hit.filter(|hit| {
                 let middle = triangle::centroid(fragment.corners);
@@ -364,7 +368,7 @@ impl Search<'_> {
         }
     }
 
-    /// Returns the nearest face that each ray meets, in the branches that its tags let it enter.
+    /// Returns the nearest face that each ray meets, of those that its tags ask for.
     fn first_hits(&self, fragments: &[Fragment], rays: &[Beam]) -> PacketHits {
         let mut hits: PacketHits = [None; PACKET_BEAMS];
         self.tracer.trace(rays, &mut |slot, lanes| {
@@ -430,8 +434,11 @@ impl Search<'_> {
                 0
             });
 
+        let measured = with_opposite & !crowded;
+        self.probe
+            .focus_on(set_bits(measured).map(|lane| &fragments[lane]));
         let mut gauge = PrismGauge::new(self.probe);
-        for lane in set_bits(with_opposite & !crowded) {
+        for lane in set_bits(measured) {
             let fragment = &fragments[lane];
             let faces = faces_with_lanes
                 .iter()

@@ -1,42 +1,20 @@
 //! The other material of an object around one of its meshes: further shells, and further parts.
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
-use crate::geometry::{Ray, RelativePoseKey};
+use crate::geometry::RelativePoseKey;
 use crate::mesh::TriangleId;
 use crate::model::Model;
-use crate::shape::{Clearing, Shape};
+use crate::shape::Shape;
 use glam::{DAffine3, DVec3};
-use std::cell::{Cell, RefCell};
 
 /// Two faces that are nearer than this, in mm, were drawn to touch, and the gap between them closes in the print.
 pub const CONTACT_MM: f64 = 0.02;
 /// Only this many other parts count as surroundings, since each point is tested against them all.
 const MAX_NEIGHBOURS: usize = 256;
-/// A line of sight is lengthened by this fraction at each end, so that a surface through an end blocks it.
-const SIGHT_MARGIN_FRACTION: f64 = 1e-6;
-
-/// This many answers are remembered, which is enough for all the samples round a few neighbouring triangles.
-const RECENT_CLEARINGS: usize = 24;
-
-/// What one task's recent tests against the mesh have found. Its next points are mostly near those.
-#[derive(Default)]
-pub struct RecentTests {
-    /// Those in a mesh of closed solids, the latest last.
-    clearings: RefCell<Vec<Clearing>>,
-    /// The last one in a mesh that is open.
-    last_point: Cell<Option<TestedPoint>>,
-}
-
-/// A point, and whether it is inside the mesh.
-#[derive(Clone, Copy)]
-struct TestedPoint {
-    point: DVec3,
-    is_inside: bool,
-}
 
 /// The material that a placed mesh may rest against.
 pub struct Surroundings<'a> {
-    shape: &'a Shape,
+    pub(super) shape: &'a Shape,
     neighbours: Vec<Neighbour<'a>>,
 }
 
@@ -75,41 +53,7 @@ impl<'a> Surroundings<'a> {
 
     /// Returns whether a point is in material. The point is in the mesh's space, and outside the shell of `triangle`.
     pub fn is_in_material(&self, point: DVec3, triangle: TriangleId) -> bool {
-        self.is_in_material_after(&RecentTests::default(), point, triangle)
-    }
-
-    /// Does the same as [`Self::is_in_material`], but faster if a point nearby was tested recently.
-    pub(super) fn is_in_material_after(
-        &self,
-        recent: &RecentTests,
-        point: DVec3,
-        triangle: TriangleId,
-    ) -> bool {
-        self.is_in_another_shell(recent, point, triangle) || self.is_in_a_neighbour(point)
-    }
-
-    fn is_in_another_shell(
-        &self,
-        recent: &RecentTests,
-        point: DVec3,
-        triangle: TriangleId,
-    ) -> bool {
-        let body = self.shape.body_of(triangle);
-        let mut clearings = recent.clearings.borrow_mut();
-        if let Some(known) = clearings.iter().rfind(|known| known.holds(point, body)) {
-            return known.is_inside;
-        }
-        if !self.shape.may_be_in_another_shell(point, triangle) {
-            return false;
-        }
-        let Some(clearing) = self.shape.clearing_at(point, body, &clearings) else {
-            return self.is_in_open_mesh(&recent.last_point, point);
-        };
-        if clearings.len() == RECENT_CLEARINGS {
-            clearings.remove(0);
-        }
-        clearings.push(clearing);
-        clearing.is_inside
+        self.shape.another_body_contains(point, triangle) || self.is_in_a_neighbour(point)
     }
 
     /// Returns whether any point of the mesh's space is in material, that of its own shell included.
@@ -117,34 +61,12 @@ impl<'a> Surroundings<'a> {
         self.shape.contains(point) || self.is_in_a_neighbour(point)
     }
 
-    fn is_in_a_neighbour(&self, point: DVec3) -> bool {
+    #[inline]
+    pub(super) fn is_in_a_neighbour(&self, point: DVec3) -> bool {
         self.neighbours.iter().any(|neighbour| {
             let in_neighbour = neighbour.from_mesh.transform_point3(point);
             neighbour.shape.contains(in_neighbour)
         })
-    }
-
-    fn is_in_open_mesh(&self, last: &Cell<Option<TestedPoint>>, point: DVec3) -> bool {
-        // The last answer stands if no surface lies between the points. That takes one short ray in place of two or
-        // three long ones.
-        let is_inside = match last.get() {
-            Some(last) if self.is_in_sight(last.point, point) => last.is_inside,
-            _ => self.shape.contains(point),
-        };
-        last.set(Some(TestedPoint { point, is_inside }));
-        is_inside
-    }
-
-    /// Returns whether no triangle of the mesh lies between two points.
-    fn is_in_sight(&self, from: DVec3, to: DVec3) -> bool {
-        let ray = Ray {
-            origin: from,
-            direction: to - from,
-        };
-        let span = -SIGHT_MARGIN_FRACTION..1.0 + SIGHT_MARGIN_FRACTION;
-        let bvh = self.shape.bvh();
-        bvh.first_hit(&self.shape.mesh, &ray, span, |_| true)
-            .is_none()
     }
 }
 

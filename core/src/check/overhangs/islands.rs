@@ -41,19 +41,24 @@ fn islands(model: &Model, index: usize, layer_mm: f64) -> MeshDefects {
     };
     let surface = Surface::of(model, index);
     let mesh = surface.mesh;
-    let mut starts = surface.corners_at_low_points();
+    let starts = surface.corners_at_low_points();
+    let mut hanging = Vec::new();
     if !starts.is_empty() {
         let mut flooded_from = vec![CornerId::NONE; mesh.triangles.len()];
-        starts.retain(|&start| surface.hangs_free(start, layer_mm, &mut flooded_from));
+        for start in starts {
+            let underside = surface.hanging_underside(start, layer_mm, &mut flooded_from);
+            hanging.extend(underside.map(|underside| (start, underside)));
+        }
     }
 
     let surroundings = Surroundings::of(model, index);
     let down = mesh_from_world.transform_vector3(DVec3::NEG_Z * CONTACT_MM);
-    let islands = starts.into_par_iter().filter_map(|corner| {
+    let islands = hanging.into_par_iter().filter_map(|(corner, underside)| {
         let id = corner.triangle();
         let point = mesh.edge_points(corner)[0];
         let below = point.lerp(triangle::centroid(mesh.points(id)), INSET_FRACTION) + down;
-        let is_island = !surroundings.is_in_material(below, id);
+        let is_island = !surroundings.is_in_material(below, id)
+            && !underside.into_iter().any(|id| surface.is_propped(id));
         is_island.then(|| MeshDefect::of_point(mesh, point, Some(id)))
     });
     islands.collect::<Vec<_>>().into_iter().collect()
@@ -116,15 +121,20 @@ impl<'a> Surface<'a> {
         corners
     }
 
-    /// Floods the surface one layer deep from the corner `start`, and returns whether it hangs
-    /// free there. Meeting anything lower, or an earlier flood, means that it is held.
+    /// Floods the surface one layer deep from the corner `start`, and returns the triangles at
+    /// its bottom if it hangs free there. Meeting anything lower, or an earlier flood, means that it is held.
     ///
     /// `flooded_from` holds for each triangle the start of the flood that last reached it.
-    fn hangs_free(&self, start: CornerId, layer_mm: f64, flooded_from: &mut [CornerId]) -> bool {
+    fn hanging_underside(
+        &self,
+        start: CornerId,
+        layer_mm: f64,
+        flooded_from: &mut [CornerId],
+    ) -> Option<Vec<TriangleId>> {
         let mesh = self.mesh;
         let first = start.triangle();
         if flooded_from[first] != CornerId::NONE || is_collapsed(mesh.triangles[first]) {
-            return false;
+            return None;
         }
         flooded_from[first] = start;
         let floor = self.height(mesh.vertex_at(start));
@@ -134,7 +144,7 @@ impl<'a> Surface<'a> {
         let mut underside = Vec::new();
         while let Some(id) = pending.pop() {
             if self.bottom(id) < floor {
-                return false;
+                return None;
             }
             if self.bottom(id) == floor {
                 underside.push(id);
@@ -147,21 +157,22 @@ impl<'a> Surface<'a> {
                 let neighbour = self.edges.across(corner).triangle();
                 if neighbour == id {
                     // This is the low edge of a hole, which is reported as a hole.
-                    return false;
+                    return None;
                 }
                 match std::mem::replace(&mut flooded_from[neighbour], start) {
                     CornerId::NONE => pending.push(neighbour),
-                    earlier if earlier != start => return false,
+                    earlier if earlier != start => return None,
                     _ => {}
                 }
             }
         }
         // The bottom of a pocket is a low point too, but it faces up.
-        normal_z < 0.0 && !underside.into_iter().any(|id| self.is_propped(id, floor))
+        (normal_z < 0.0).then_some(underside)
     }
 
-    /// Returns whether another shell comes up from under the height `floor` and meets a triangle, as a support does.
-    fn is_propped(&self, id: TriangleId, floor: f64) -> bool {
+    /// Returns whether another shell comes up from under a triangle and meets it, as a support does.
+    fn is_propped(&self, id: TriangleId) -> bool {
+        let floor = self.bottom(id);
         let shells = self.shape.shells();
         let face = self.mesh.points(id);
         let is_prop = |other: TriangleId| {

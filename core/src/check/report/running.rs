@@ -4,6 +4,7 @@ use super::{Finding, Report, ReportSettings, Totals};
 use crate::base::{Error, Progress, Result};
 use crate::check::{CHECKS, CheckContext, Group, Outcome, Printer, Severity};
 use crate::model::Model;
+use crate::shape::Shape;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -107,8 +108,8 @@ impl Report {
 
     /// Runs the checks with these indices, which are in order.
     ///
-    /// On a small model the check of the layers runs beside the others, since each has steps that keep only one
-    /// processor busy.
+    /// On a small model the others run beside those of intersections and walls, since each has steps that keep only one
+    /// processor busy. Those two stay in turn, because walls are measured faster in a mesh that is known to be sound.
     fn run_checks(
         &mut self,
         due: &[usize],
@@ -116,31 +117,33 @@ impl Report {
         printer: &Printer,
         progress: &Progress,
     ) -> Result<()> {
-        let has_walls = due.iter().any(|&index| CHECKS[index].group == Group::Walls);
-        let (layers, others) = match due.split_last() {
-            Some((&last, others))
-                if CHECKS[last].group == Group::Layers
-                    && has_walls
-                    && model.triangle_count() <= MAX_TRIANGLES_SIDE_BY_SIDE =>
-            {
-                (last, others)
-            }
-            _ => return self.run_in_turn(due, model, printer, progress),
-        };
-        // Both sides need the trees, and would otherwise each build them.
+        let is_due = |group: Group| due.iter().any(|&index| CHECKS[index].group == group);
+        if !is_due(Group::Walls) || model.triangle_count() > MAX_TRIANGLES_SIDE_BY_SIDE {
+            return self.run_in_turn(due, model, printer, progress);
+        }
+        let (in_turn, beside): (Vec<usize>, Vec<usize>) = due.iter().partition(|&&index| {
+            matches!(CHECKS[index].group, Group::Intersections | Group::Walls)
+        });
+        // Both sides need the trees and the bodies, and would otherwise each find them.
         model.build_bvhs();
-        let mut layer_totals = Totals::default();
-        let (ran, outcome) = rayon::join(
+        model.per_shape(Shape::body_count);
+        let mut totals = self.totals.clone();
+        let run_beside = |&index: &usize| outcome_of(index, model, printer, progress, &mut totals);
+        let (ran, outcomes) = rayon::join(
             || {
-                self.run_in_turn(others, model, printer, progress)?;
-                progress.begin(Group::Layers.stage())
+                self.run_in_turn(&in_turn, model, printer, progress)?;
+                let last = beside.last();
+                last.map_or(Ok(()), |&last| progress.begin(CHECKS[last].group.stage()))
             },
-            || outcome_of(layers, model, printer, progress, &mut layer_totals),
+            || beside.iter().map(run_beside).collect::<Vec<_>>(),
         );
         ran?;
         progress.check()?;
-        self.totals.layers = layer_totals.layers;
-        self.record(layers, model, outcome);
+        self.totals.overhangs = totals.overhangs;
+        self.totals.layers = totals.layers;
+        for (index, outcome) in beside.into_iter().zip(outcomes) {
+            self.record(index, model, outcome);
+        }
         Ok(())
     }
 

@@ -5,7 +5,9 @@ use crate::base::{Progress, Result, limits};
 use crate::mesh::{Mesh, flip_if};
 use crate::model::{FieldPatch, Model, PerPlacement, Placement, ScalarField};
 use crate::shape::Shape;
-use crate::thickness::{CONTACT_MM, Patch, Patches, Probe, Surroundings, thin_patches};
+use crate::thickness::{
+    CONTACT_MM, OtherMaterial, Patch, Patches, Probe, Surroundings, thin_patches,
+};
 use glam::DMat3;
 use std::sync::Arc;
 
@@ -73,9 +75,8 @@ fn measure_one(
         min_depth,
         max_depth: max_thickness,
         contact_gap: CONTACT_MM / mm_per_unit,
-        surroundings: &surroundings,
         to_mesh,
-        recent_tests: Default::default(),
+        other_material: OtherMaterial::new(&surroundings).into(),
     };
     Measured {
         patches: thin_patches(shape, new_probe, progress),

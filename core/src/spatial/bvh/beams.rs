@@ -4,12 +4,16 @@
 //! set of beams is a `u32` with one bit for each. The tests, which are in `packet.rs`, only ever
 //! rule beams out, so the caller makes the exact test on each triangle that it is offered.
 
+use super::build::MAX_LEAF_ITEMS;
 use super::packet::Packet;
 use super::{Branch, Bvh, CompactBox, Content};
+use crate::base::CHUNK_LEN;
 use crate::geometry::{Bounds, Triangle};
-use crate::mesh::{Mesh, VertexId};
+use crate::mesh::{Mesh, TriangleId, VertexId};
 use fearless_simd::{Level, Simd, dispatch};
 use glam::DVec3;
+use rayon::prelude::*;
+use std::ops::Range;
 
 /// The number of beams that are traced together, one in each SIMD lane.
 pub(crate) const PACKET_BEAMS: usize = 16;
@@ -22,11 +26,11 @@ pub(crate) struct Beam {
     /// The direction of the sweep, which has unit length.
     pub direction: DVec3,
     pub length: f64,
-    /// A mask of the caller's choosing. If [`Tracer::tags`] is given, the beam enters only branches that have one of
-    /// these bits there.
+    /// A mask of the caller's choosing. If [`Tracer::tags`] is given, the beam looks only for the triangles whose
+    /// tag is one of these bits.
     pub tags: u64,
-    /// The beam ignores the triangles that use one of these vertices. [`VertexId::NONE`] stands for no
-    /// vertex.
+    /// If [`Tracer::source`] is given, the beam ignores the triangles that use one of these vertices.
+    /// [`VertexId::NONE`] stands for no vertex.
     pub spared_vertices: [VertexId; 3],
 }
 
@@ -39,6 +43,11 @@ impl Beam {
             tags: u64::MAX,
             spared_vertices: [VertexId::NONE; 3],
         }
+    }
+
+    pub(super) fn is_ray(&self) -> bool {
+        let [a, b, c] = self.corners;
+        a == b && a == c
     }
 
     #[inline]
@@ -63,6 +72,24 @@ pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// A number under 64 for each triangle of a tree, by which beams choose the triangles that they look for.
+pub(crate) struct Tags {
+    by_slot: Vec<u8>,
+    /// For each node, a bit for each tag below it.
+    pub by_node: Vec<u64>,
+}
+
+impl Tags {
+    pub fn new(tree: &Bvh, tag_of: impl Fn(TriangleId) -> u8 + Sync) -> Self {
+        let triangles = tree.order().par_iter().with_min_len(CHUNK_LEN);
+        let by_slot: Vec<u8> = triangles.map(|&id| tag_of(id)).collect();
+        Self {
+            by_node: tree.gather(|slot| 1 << by_slot[slot], |a, b| a | b),
+            by_slot,
+        }
+    }
+}
+
 /// A callback that takes a slot and the beams that may reach its triangle, and returns the beams
 /// that need go no further.
 type OnReach<'a> = &'a mut dyn FnMut(usize, u32) -> u32;
@@ -72,8 +99,7 @@ type OnReach<'a> = &'a mut dyn FnMut(usize, u32) -> u32;
 pub(crate) struct Tracer<'a> {
     pub tree: &'a Bvh,
     pub mesh: &'a Mesh,
-    /// The tag bits of each node, from [`Bvh::gather_bits`].
-    pub tags: Option<&'a [u64]>,
+    pub tags: Option<&'a Tags>,
     /// The branch whose triangles the beams are, if they are the mesh's own. If it is a fan of needles, another fan
     /// that meets it only at their shared corner (the hub) is skipped.
     pub source: Option<Branch<'a>>,
@@ -154,38 +180,63 @@ impl<'a> Tracer<'a> {
                         }
                         active &= !given_up;
                     }
-                    for slot in slots {
-                        let reaching = self.reaching(&packet, slot, open & active);
-                        if reaching != 0 {
-                            active &= !each(slot, reaching);
-                        }
-                    }
+                    active &= !self.offer_leaf(&packet, slots, open & active, each);
                 }
             }
         }
         given_up
     }
 
-    /// Returns those of `beams` that may reach the triangle in a slot.
+    /// Offers `each` the triangles of a leaf that `beams` may reach. Returns the beams that need go no further.
     #[inline(always)]
-    fn reaching<S: Simd>(&self, packet: &Packet<S>, slot: usize, beams: u32) -> u32 {
-        let vertices = self.mesh.triangles[self.tree.order[slot] as usize];
-        let corners = self.mesh.points_of(vertices);
-        let near = beams
-            & !packet.sparing(vertices)
-            & packet.near(CompactBox::of_triangle(corners, self.tree.origin));
-        if near == 0 {
-            0
-        } else {
-            packet.reaching_triangle(near, corners)
+    fn offer_leaf<S: Simd>(
+        &self,
+        packet: &Packet<S>,
+        slots: Range<usize>,
+        beams: u32,
+        each: OnReach,
+    ) -> u32 {
+        // Each test goes through all the triangles that are left, so that no branch depends on its outcome.
+        let mut lanes = [0; MAX_LEAF_ITEMS];
+        let mut left = 0;
+        for (index, slot) in (0..MAX_LEAF_ITEMS).zip(slots.clone()) {
+            lanes[index] = beams & self.near_triangle(packet, slot);
+            left |= u32::from(lanes[index] != 0) << index;
         }
+        for index in set_bits(left) {
+            let corners = self.mesh.points(self.tree.order()[slots.start + index]);
+            lanes[index] = packet.reaching_triangle(lanes[index], corners);
+            left ^= u32::from(lanes[index] == 0) << index;
+        }
+        let mut finished = 0;
+        for index in set_bits(left) {
+            if lanes[index] & !finished != 0 {
+                finished |= each(slots.start + index, lanes[index] & !finished);
+            }
+        }
+        finished
+    }
+
+    /// Makes the quick test of the triangle in a slot: returns the beams that look for it, and whose boxes meet its box.
+    #[inline(always)]
+    fn near_triangle<S: Simd>(&self, packet: &Packet<S>, slot: usize) -> u32 {
+        let vertices = self.mesh.triangles[self.tree.order()[slot]];
+        let corners = self.mesh.points_of(vertices);
+        let mut beams = packet.near(CompactBox::of_triangle(corners, self.tree.origin));
+        if let Some(tags) = self.tags {
+            beams &= packet.tagged(1 << tags.by_slot[slot]);
+        }
+        if self.source.is_some() {
+            beams &= !packet.sparing(vertices);
+        }
+        beams
     }
 
     /// Makes the quick test of a branch: returns those of `beams` whose tags and boxes meet it.
     #[inline(always)]
     fn near<S: Simd>(&self, packet: &Packet<S>, branch: Branch, mut beams: u32) -> Reached {
         if let Some(tags) = self.tags {
-            beams &= packet.tagged(tags[branch.index]);
+            beams &= packet.tagged(tags.by_node[branch.index]);
         }
         Reached {
             index: branch.index as u32,

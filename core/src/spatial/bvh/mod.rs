@@ -21,7 +21,7 @@ mod packet;
 mod search;
 mod validate;
 
-pub(crate) use beams::{Beam, PACKET_BEAMS, Tracer, set_bits};
+pub(crate) use beams::{Beam, PACKET_BEAMS, Tags, Tracer, set_bits};
 pub(crate) use morton::morton_order;
 pub use search::Nearest;
 
@@ -43,7 +43,7 @@ const NEEDLE_RATIO: f64 = 1.0 / 24.0;
 /// The figure is about twice `f32::EPSILON`.
 const ROUNDING_FRACTION: f32 = 2.5e-7;
 
-/// The minimum number of nodes that one thread takes in [`Bvh::gather_bits`].
+/// The minimum number of nodes that one thread takes in [`Bvh::gather`].
 const NODES_PER_TASK: usize = 4096;
 
 /// A box in single precision, relative to the tree's origin. Rounding keeps order, so two of these
@@ -295,34 +295,26 @@ impl Bvh {
         self.overlapping(bounds).map(TriangleId)
     }
 
-    /// Returns, for each node, the union of the bits of all the triangles below it.
-    pub(crate) fn gather_bits(&self, bits_of: impl Fn(TriangleId) -> u64 + Sync) -> Vec<u64> {
-        let mut bits: Vec<u64> = self
-            .nodes
-            .par_iter()
-            .with_min_len(NODES_PER_TASK)
-            .map(|node| {
-                self.items_in(node)
-                    .iter()
-                    .fold(0, |bits, &item| bits | bits_of(TriangleId(item)))
-            })
-            .collect();
+    /// Returns, for each node, the values of all the slots below it combined into one.
+    pub(crate) fn gather<T: Copy + Default + Send>(
+        &self,
+        value_in: impl Fn(usize) -> T + Sync,
+        combine: impl Fn(T, T) -> T + Sync,
+    ) -> Vec<T> {
+        // A fork has no slots, and so gets the default for now.
+        let of_leaf = |node: &BvhNode| {
+            let slots = node.link as usize..(node.link + node.items) as usize;
+            slots.map(&value_in).reduce(&combine).unwrap_or_default()
+        };
+        let nodes = self.nodes.par_iter().with_min_len(NODES_PER_TASK);
+        let mut values: Vec<T> = nodes.map(of_leaf).collect();
         // Children come after their parent, so going backwards finds them finished.
         for (index, node) in self.nodes.iter().enumerate().rev() {
             if node.items == 0 {
-                bits[index] = bits[index + 1] | bits[index + node.link as usize];
+                values[index] = combine(values[index + 1], values[index + node.link as usize]);
             }
         }
-        bits
-    }
-
-    /// Returns the items of a leaf. A fork has none.
-    #[inline]
-    fn items_in(&self, node: &BvhNode) -> &[u32] {
-        match node.items {
-            0 => &[],
-            items => &self.order[node.link as usize..][..items as usize],
-        }
+        values
     }
 }
 

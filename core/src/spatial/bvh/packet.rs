@@ -193,6 +193,8 @@ pub(super) struct Packet<S: Simd> {
     /// The low and the high half of each beam's tags.
     tags: [u32x16<S>; 2],
     spared: [u32x16<S>; 3],
+    /// If every beam is a ray, the cross product of each one's direction and origin.
+    ray_moments: Option<Vectors<S>>,
 }
 
 /// Converts a mask to a set of beams.
@@ -264,6 +266,10 @@ impl<S: Simd> Packet<S> {
             length,
             axes,
             spans,
+            ray_moments: beams
+                .iter()
+                .all(Beam::is_ray)
+                .then_some(direction.cross(corners[0])),
             tags: [words[0].simd_into(simd), words[1].simd_into(simd)],
             spared: [
                 words[2].simd_into(simd),
@@ -371,6 +377,9 @@ impl<S: Simd> Packet<S> {
             self.space.point(c),
         ];
         let slack = ROUNDING * (1.0 + a.abs().max(b.abs()).max(c.abs()).max_element());
+        if let Some(moments) = self.ray_moments {
+            return beams & !self.rays_apart_from(points, moments, slack);
+        }
         let corners = [
             Vectors::splat(self.simd, a),
             Vectors::splat(self.simd, b),
@@ -392,5 +401,22 @@ impl<S: Simd> Packet<S> {
                 .is_apart(Span::of_triangle(axis, &corners), slack);
         }
         beams & !lanes(apart)
+    }
+
+    /// Returns the rays whose lines surely miss a triangle, since they pass one of its edges on the left and another on
+    /// the right (Plücker coordinates).
+    #[inline(always)]
+    fn rays_apart_from(&self, corners: [Vec3A; 3], moments: Vectors<S>, slack: f32) -> u32 {
+        let mut on_the_left = mask32x16::splat(self.simd, false);
+        let mut on_the_right = on_the_left;
+        for side in 0..3 {
+            let edge = corners[(side + 1) % 3] - corners[side];
+            let turn = self.axes[0].dot(Vectors::splat(self.simd, corners[side].cross(edge)))
+                - moments.dot(Vectors::splat(self.simd, edge));
+            let slack = 2.0 * slack * edge.abs().element_sum() + f32::MIN_POSITIVE;
+            on_the_left |= turn.simd_gt(slack);
+            on_the_right |= turn.simd_lt(-slack);
+        }
+        lanes(on_the_left & on_the_right)
     }
 }
