@@ -22,7 +22,7 @@ pub(crate) use pose::{PoseKey, RelativePoseKey};
 pub(crate) use predicates::{orient2d, seen_along};
 pub(crate) use region::{
     Region, STEPS_PER_MM, Segment, distance_to_segment, distances_both_ways, encloses, flat_bounds,
-    nearest_on_segment, outward_of, sides, signed_area,
+    nearest_on_segment, outline_order, outward_of, sides, signed_area, simplified_outline,
 };
 pub(crate) use scale::{max_stretch, uniform_scale};
 pub(crate) use segments::{segments_are_within, segments_cross_clearly};

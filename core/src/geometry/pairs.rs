@@ -4,34 +4,52 @@
 //! The time is quadratic in the number of boxes that share a cell.
 
 use super::Bounds;
-use glam::{DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 /// Calls `each` once for every two boxes that overlap in X and Y, with the lower index first.
 pub fn overlapping_pairs(boxes: &[Bounds], mut each: impl FnMut(usize, usize)) {
     let Some(grid) = Grid::over(boxes) else {
         return;
     };
-    let covered: Vec<[UVec2; 2]> = boxes
-        .iter()
-        .map(|bounds| grid.cells_under(bounds))
-        .collect();
-    let (ends, entries) = grid.boxes_by_cell(&covered);
+    let (ends, entries) = grid.boxes_by_cell(boxes);
+    let mut partners = Vec::new();
     let mut start = 0;
-    for (cell, end) in ends.into_iter().enumerate() {
-        let in_cell = &entries[start..end];
+    for end in ends {
+        let in_cell = &entries[start as usize..end as usize];
         start = end;
-        for (slot, &first) in in_cell.iter().enumerate() {
-            let first = first as usize;
-            for second in in_cell[slot + 1..].iter().map(|&second| second as usize) {
-                let (a, b) = (&boxes[first], &boxes[second]);
-                // A pair shares several cells, and counts in the one where its overlap begins.
-                if grid.index_of(covered[first][0].max(covered[second][0])) == cell
-                    && (a.min.xy().cmple(b.max.xy()) & b.min.xy().cmple(a.max.xy())).all()
-                {
-                    each(first, second);
-                }
+        if in_cell.len() > partners.len() {
+            partners.resize(in_cell.len(), 0);
+        }
+        for (slot, first) in in_cell.iter().enumerate() {
+            // Every box is written and only the partners are counted, which saves a branch that is hard to predict.
+            let mut count = 0;
+            for second in &in_cell[slot + 1..] {
+                partners[count] = second.index;
+                count += usize::from(first.begins_to_overlap(second));
+            }
+            for &second in &partners[..count] {
+                each(first.index as usize, second as usize);
             }
         }
+    }
+}
+
+/// A box as one cell lists it.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    min: DVec2,
+    max: DVec2,
+    index: u32,
+    /// A bit for each axis along which the box begins in this cell.
+    beginnings: u32,
+}
+
+impl Entry {
+    /// A pair of boxes shares several cells, and counts in the one where its overlap begins.
+    #[inline]
+    fn begins_to_overlap(&self, other: &Self) -> bool {
+        let overlaps = self.min.cmple(other.max) & other.min.cmple(self.max);
+        overlaps.x & overlaps.y & (self.beginnings | other.beginnings == 0b11)
     }
 }
 
@@ -85,30 +103,40 @@ impl Grid {
     }
 
     #[inline]
-    fn for_each_cell(&self, [low, high]: [UVec2; 2], mut each: impl FnMut(usize)) {
+    fn for_each_cell(&self, [low, high]: [UVec2; 2], mut each: impl FnMut(UVec2)) {
         for y in low.y..high.y + 1 {
             for x in low.x..high.x + 1 {
-                each(self.index_of(UVec2::new(x, y)));
+                each(UVec2::new(x, y));
             }
         }
     }
 
     /// Lists the boxes of each cell in turn, by a counting sort. Returns where each cell's boxes end, and that list.
-    fn boxes_by_cell(&self, covered: &[[UVec2; 2]]) -> (Vec<usize>, Vec<u32>) {
+    fn boxes_by_cell(&self, boxes: &[Bounds]) -> (Vec<u32>, Vec<Entry>) {
+        let covered: Vec<[UVec2; 2]> = boxes
+            .iter()
+            .map(|bounds| self.cells_under(bounds))
+            .collect();
         let mut next_slot = vec![0; self.size.x as usize * self.size.y as usize];
-        for &cells in covered {
-            self.for_each_cell(cells, |cell| next_slot[cell] += 1);
+        for &cells in &covered {
+            self.for_each_cell(cells, |cell| next_slot[self.index_of(cell)] += 1);
         }
-        let mut total = 0;
+        let mut total = 0_u32;
         for slot in &mut next_slot {
             let count = std::mem::replace(slot, total);
             total += count;
         }
-        let mut entries = vec![0; total];
-        for (index, &cells) in (0..).zip(covered) {
+        let mut entries = vec![Entry::default(); total as usize];
+        for (index, (bounds, cells)) in (0..).zip(boxes.iter().zip(covered)) {
             self.for_each_cell(cells, |cell| {
-                entries[next_slot[cell]] = index;
-                next_slot[cell] += 1;
+                let slot = &mut next_slot[self.index_of(cell)];
+                entries[*slot as usize] = Entry {
+                    min: bounds.min.xy(),
+                    max: bounds.max.xy(),
+                    index,
+                    beginnings: cell.cmpeq(cells[0]).bitmask(),
+                };
+                *slot += 1;
             });
         }
         (next_slot, entries)

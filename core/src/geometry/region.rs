@@ -4,6 +4,7 @@ use super::{Bounds, clip};
 use clipper2_rust as clipper;
 use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
 use glam::{DVec2, DVec3};
+use std::cmp::Ordering;
 
 /// Clipper works in whole numbers, and one of its steps is 0.1 µm here.
 pub const STEPS_PER_MM: f64 = 1e4;
@@ -63,6 +64,20 @@ fn simplified_path(mut path: clipper::Path64, tolerance_steps: f64) -> Option<cl
         simplified.append(&mut kept);
     }
     (simplified.len() > 2).then_some(simplified)
+}
+
+/// Does as [`Region::simplified`] for one outline, of which nothing may be left.
+pub fn simplified_outline(outline: &[DVec2], tolerance: f64) -> Option<Vec<DVec2>> {
+    Some(from_path(&simplified_path(
+        to_path(outline),
+        tolerance * STEPS_PER_MM,
+    )?))
+}
+
+/// Orders two outlines by the coordinates of their corners.
+pub fn outline_order(first: &[DVec2], second: &[DVec2]) -> Ordering {
+    let [first, second] = [first, second].map(|outline| outline.iter().map(DVec2::to_array));
+    first.partial_cmp(second).unwrap_or(Ordering::Equal)
 }
 
 /// Returns what of a closed outline lies within a box, seen from above.
@@ -159,12 +174,19 @@ impl Region {
     /// (Douglas-Peucker). The result is the same wherever each outline starts and in whatever order
     /// they come, and equal outlines become one.
     pub fn simplified(&self, tolerance: f64) -> Self {
-        let simplify =
-            |outline: &Vec<DVec2>| simplified_path(to_path(outline), tolerance * STEPS_PER_MM);
-        let mut paths: Paths64 = self.loops.iter().filter_map(simplify).collect();
-        paths.sort_by(|a, b| a.iter().map(sort_key).cmp(b.iter().map(sort_key)));
-        paths.dedup();
-        Self::of_paths(&paths)
+        let outlines = self.loops.iter();
+        Self::of_distinct(
+            outlines
+                .filter_map(|outline| simplified_outline(outline, tolerance))
+                .collect(),
+        )
+    }
+
+    /// Puts simplified outlines in [`outline_order`], and keeps one of those that are equal.
+    pub fn of_distinct(mut loops: Vec<Vec<DVec2>>) -> Self {
+        loops.sort_by(|a, b| outline_order(a, b));
+        loops.dedup();
+        Self { loops }
     }
 
     /// Returns what lies within a box, seen from above. This takes any coordinates, where the other

@@ -1,6 +1,6 @@
 //! Tests on two segments in the plane.
 
-use super::{Segment, distance_to_segment};
+use super::{Segment, nearest_on_segment};
 
 /// Returns whether the segments cross at a point inside both. Segments that only touch do not cross.
 ///
@@ -31,5 +31,5 @@ fn straddles([from, to]: Segment, [start, end]: Segment) -> bool {
 fn has_end_within(segment: Segment, other: Segment, distance: f64) -> bool {
     segment
         .iter()
-        .any(|&end| distance_to_segment(other, end) <= distance)
+        .any(|&end| nearest_on_segment(other, end).distance_squared(end) <= distance * distance)
 }

@@ -94,6 +94,15 @@ impl Shape {
         .as_slice()
     }
 
+    /// Returns whether `other` and `triangle` are on the closed outer shells of two bodies.
+    #[inline]
+    pub(crate) fn is_on_another_solid(&self, triangle: TriangleId, other: TriangleId) -> bool {
+        let shells = &self.shells().of_triangle;
+        shells[triangle] != shells[other]
+            && self.bodies().outer_shells.get(self.body_of(other)) == Some(&shells[other])
+            && self.bodies().outer_shells.get(self.body_of(triangle)) == Some(&shells[triangle])
+    }
+
     /// Returns whether more than one shell faces outward.
     pub(crate) fn has_several_outward_shells(&self) -> bool {
         self.bodies().outward_boxes.is_some()

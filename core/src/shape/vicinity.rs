@@ -26,9 +26,9 @@ pub(crate) struct Walk<'a> {
     windings: SmallVec<[(usize, i32); 4]>,
 }
 
-/// What the bodies but one have within a box.
+/// What the bodies of a mesh have within a box, apart from one that may be ignored.
 pub(crate) struct Vicinity {
-    ignored_body: usize,
+    ignored_body: Option<usize>,
     anchor: DVec3,
     /// The sum of their winding numbers at the anchor.
     winding: i32,
@@ -49,12 +49,12 @@ impl<'a> Walk<'a> {
     }
 
     /// Moves into a box, and returns what the bodies other than `ignored_body` have there.
-    pub fn vicinity(&mut self, bounds: Bounds, ignored_body: usize) -> Vicinity {
+    pub fn vicinity(&mut self, bounds: Bounds, ignored_body: Option<usize>) -> Vicinity {
         self.move_to(bounds.min + bounds.size() * ANCHOR_FRACTIONS);
         let others = self
             .windings
             .iter()
-            .filter(|(body, _)| *body != ignored_body);
+            .filter(|(body, _)| Some(*body) != ignored_body);
         Vicinity {
             ignored_body,
             anchor: self.position,
@@ -98,7 +98,7 @@ impl Vicinity {
                 }
             }
             None => shape.cross_path(self.anchor, point, |body, change| {
-                if body != self.ignored_body {
+                if Some(body) != self.ignored_body {
                     winding += change;
                 }
             }),
@@ -133,14 +133,14 @@ impl Shape {
     fn faces_of_others(
         &self,
         bounds: Bounds,
-        ignored_body: usize,
+        ignored_body: Option<usize>,
     ) -> Option<Vec<(CompactBox, Triangle)>> {
         let bvh = self.bvh();
-        let body_by_node = self.body_by_node();
+        let ignored = ignored_body.map(|body| (body, self.body_by_node()));
         let wanted = bvh.compact_box(bounds);
         let corners = bounds.corners();
         let may_hold_one = |branch: Branch| {
-            body_by_node[branch.index] as usize != ignored_body
+            ignored.is_none_or(|(body, by_node)| by_node[branch.index] as usize != body)
                 && branch.may_touch(&wanted, &corners)
         };
         let mut faces = Vec::new();
@@ -148,7 +148,7 @@ impl Shape {
             let face = self.mesh.points(id);
             let around = bvh.compact_box(Bounds::of_triangle(face));
             if around.overlaps(&wanted)
-                && self.body_of(id) != ignored_body
+                && Some(self.body_of(id)) != ignored_body
                 && plane_meets(face, bounds)
             {
                 if faces.len() == MAX_LISTED_FACES {

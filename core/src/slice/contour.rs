@@ -5,11 +5,12 @@
 //! joined to the nearest others, as slicers do.
 
 use crate::base::NONE;
-use crate::geometry::{Bounds, Region, Segment, triangle};
-use crate::mesh::VertexId;
+use crate::geometry::{Bounds, Region, Segment};
+use crate::mesh::{Mesh, TriangleId, VertexId};
 use crate::spatial::Bvh;
 use glam::{DVec2, DVec3, Vec3Swizzles};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// A loose end is joined to another chain's start rather than to its end, which would reverse that chain, unless that
 /// end is this many times nearer.
@@ -24,14 +25,21 @@ pub struct Contours {
 }
 
 /// Cuts some triangles. `place` gives a vertex's position with its height above the plane as Z.
-pub fn contours<'a>(
-    triangles: impl Iterator<Item = &'a [VertexId; 3]>,
+pub fn contours(
+    mesh: &Mesh,
+    triangles: impl Iterator<Item = TriangleId>,
     place: impl Fn(VertexId) -> DVec3,
 ) -> Contours {
-    let links: Vec<Link> = triangles
-        .filter_map(|&[a, b, c]| Link::of([a, b, c], [place(a), place(b), place(c)]))
-        .collect();
-    let Chains { mut closed, open } = Chains::of(&links);
+    let (mut closed, mut open) = (Vec::new(), Vec::new());
+    for_each_chain(&links_of(mesh, triangles, &place), |chain, is_closed| {
+        let mut points = points_of(chain);
+        if is_closed {
+            closed.push(points);
+        } else {
+            points.extend(chain.last().map(|last| last.to_edge.crossing(&place)));
+            open.push(points);
+        }
+    });
     let joins = close_gaps(open, &mut closed);
     Contours {
         outlines: Region { loops: closed },
@@ -39,109 +47,145 @@ pub fn contours<'a>(
     }
 }
 
-/// The segment in which the plane cuts one triangle.
-struct Link {
-    /// The key of the mesh's edge that it starts on.
-    from_edge: u64,
-    /// The key of the mesh's edge that it ends on.
-    to_edge: u64,
-    ends: Segment,
+/// Returns only those [`contours`] that close by themselves, each with the triangles that it runs through.
+pub fn closed_rings(
+    mesh: &Mesh,
+    triangles: impl Iterator<Item = TriangleId>,
+    place: impl Fn(VertexId) -> DVec3,
+) -> Vec<(Vec<DVec2>, Vec<TriangleId>)> {
+    let mut rings = Vec::new();
+    for_each_chain(&links_of(mesh, triangles, &place), |chain, is_closed| {
+        if is_closed {
+            rings.push((
+                points_of(chain),
+                chain.iter().map(|link| link.triangle).collect(),
+            ));
+        }
+    });
+    rings
 }
 
-impl Link {
+/// An edge of the mesh that crosses the plane. Both triangles on the edge give the same one.
+#[derive(Clone, Copy, PartialEq, Hash)]
+struct CrossingEdge {
+    below: VertexId,
+    above: VertexId,
+}
+
+impl CrossingEdge {
     #[inline]
-    fn of(vertices: [VertexId; 3], corners: [DVec3; 3]) -> Option<Self> {
-        let ends = triangle::level_segment(corners, corners.map(|corner| corner.z))?;
-        let mut from_edge = 0;
-        let mut to_edge = 0;
-        for (here, next) in [(0, 1), (1, 2), (2, 0)] {
-            let is_here_above = corners[here].z >= 0.0;
-            let is_next_above = corners[next].z >= 0.0;
-            if is_here_above && !is_next_above {
-                from_edge = edge_key(vertices[next], vertices[here]);
-            } else if is_next_above && !is_here_above {
-                to_edge = edge_key(vertices[here], vertices[next]);
+    fn crossing(self, place: impl Fn(VertexId) -> DVec3) -> DVec2 {
+        let (low, high) = (place(self.below), place(self.above));
+        low.xy().lerp(high.xy(), low.z / (low.z - high.z))
+    }
+}
+
+/// The segment in which the plane cuts one triangle. Seen from above, the material lies to its left.
+struct Link {
+    triangle: TriangleId,
+    from_edge: CrossingEdge,
+    to_edge: CrossingEdge,
+    start: DVec2,
+}
+
+/// For each set of a triangle's corners that may be above the plane, as bits, the corners below and above on the edge
+/// that runs down through the plane, and then on the one that runs up.
+const CROSSING_CORNERS: [Option<[[u8; 2]; 2]>; 8] = [
+    None,
+    Some([[1, 0], [2, 0]]),
+    Some([[2, 1], [0, 1]]),
+    Some([[2, 1], [2, 0]]),
+    Some([[0, 2], [1, 2]]),
+    Some([[1, 0], [1, 2]]),
+    Some([[0, 2], [0, 1]]),
+    None,
+];
+
+fn links_of(
+    mesh: &Mesh,
+    triangles: impl Iterator<Item = TriangleId>,
+    place: impl Fn(VertexId) -> DVec3,
+) -> Vec<Link> {
+    let mut links = Vec::with_capacity(triangles.size_hint().1.unwrap_or(0));
+    for triangle in triangles {
+        let vertices = mesh.triangles[triangle];
+        // A corner on the plane counts as above it.
+        let bit_if_above = |corner: usize| usize::from(place(vertices[corner]).z >= 0.0) << corner;
+        let Some([down, up]) =
+            CROSSING_CORNERS[bit_if_above(0) | bit_if_above(1) | bit_if_above(2)]
+        else {
+            continue;
+        };
+        let edge_of = |[below, above]: [u8; 2]| CrossingEdge {
+            below: vertices[usize::from(below)],
+            above: vertices[usize::from(above)],
+        };
+        let (from_edge, to_edge) = (edge_of(down), edge_of(up));
+        if from_edge != to_edge {
+            links.push(Link {
+                triangle,
+                from_edge,
+                to_edge,
+                start: from_edge.crossing(&place),
+            });
+        }
+    }
+    links
+}
+
+fn points_of(chain: &[&Link]) -> Vec<DVec2> {
+    chain.iter().map(|link| link.start).collect()
+}
+
+/// Calls `each` with every run of links that follow on from each other, and whether it is closed.
+fn for_each_chain(links: &[Link], mut each: impl FnMut(&[&Link], bool)) {
+    let successors = successors_of(links);
+    let mut has_predecessor = vec![false; links.len()];
+    for &successor in successors.iter().filter(|&&successor| successor != NONE) {
+        has_predecessor[successor as usize] = true;
+    }
+    let mut is_used = vec![false; links.len()];
+    let mut chain = Vec::with_capacity(links.len());
+    // Open chains are followed from their starts first. All the links that are then left lie on closed ones.
+    let open_starts = (0..links.len()).filter(|&link| !has_predecessor[link]);
+    for start in open_starts.chain(0..links.len()) {
+        let mut link = start;
+        while is_used.get(link) == Some(&false) {
+            is_used[link] = true;
+            chain.push(&links[link]);
+            link = successors[link] as usize;
+        }
+        if !chain.is_empty() {
+            each(&chain, link == start);
+            chain.clear();
+        }
+    }
+}
+
+/// Returns for each link the one that starts on the edge where it ends, or [`NONE`]. No link is the successor of two.
+fn successors_of(links: &[Link]) -> Vec<u32> {
+    // Several links may start on an edge that is not manifold, so those that are not yet taken are kept in linked
+    // lists, by the hash of that edge. The heads of the lists come after each link's pointer to the next.
+    let lists = (2 * links.len()).next_power_of_two();
+    let head_of =
+        |edge: CrossingEdge| links.len() + (FxBuildHasher.hash_one(edge) as usize & (lists - 1));
+    let mut next = vec![NONE; links.len() + lists];
+    for (index, link) in links.iter().enumerate() {
+        next[index] = std::mem::replace(&mut next[head_of(link.from_edge)], index as u32);
+    }
+    let take_successor = |link: &Link| {
+        let mut before = head_of(link.to_edge);
+        while let Some(candidate) = links.get(next[before] as usize) {
+            let index = next[before];
+            if candidate.from_edge == link.to_edge {
+                next[before] = next[index as usize];
+                return index;
             }
+            before = index as usize;
         }
-        (from_edge != to_edge).then(|| Self {
-            from_edge,
-            to_edge,
-            ends: ends.map(|end| end.xy()),
-        })
-    }
-}
-
-/// Returns a key for an edge that crosses the plane. Both triangles on the edge give the same key.
-#[inline]
-fn edge_key(vertex_below: VertexId, vertex_above: VertexId) -> u64 {
-    u64::from(vertex_below.0) << 32 | u64::from(vertex_above.0)
-}
-
-/// The points of links that follow on from each other.
-#[derive(Default)]
-struct Chains {
-    closed: Vec<Vec<DVec2>>,
-    open: Vec<Vec<DVec2>>,
-}
-
-impl Chains {
-    fn of(links: &[Link]) -> Self {
-        let successors = successors_of(links);
-        let mut has_predecessor = vec![false; links.len()];
-        for &successor in successors.iter().flatten() {
-            has_predecessor[successor] = true;
-        }
-
-        let mut chains = Self::default();
-        let mut is_used = vec![false; links.len()];
-        // Open chains are followed from their starts first. All the links that are then left lie on closed ones.
-        let open_starts = (0..links.len()).filter(|&link| !has_predecessor[link]);
-        for start in open_starts.chain(0..links.len()) {
-            if is_used[start] {
-                continue;
-            }
-            let mut points = Vec::new();
-            let mut link = start;
-            loop {
-                is_used[link] = true;
-                points.push(links[link].ends[0]);
-                match successors[link] {
-                    Some(next) if !is_used[next] => link = next,
-                    Some(_) => {
-                        chains.closed.push(points);
-                        break;
-                    }
-                    None => {
-                        points.push(links[link].ends[1]);
-                        chains.open.push(points);
-                        break;
-                    }
-                }
-            }
-        }
-        chains
-    }
-}
-
-/// Returns for each link the one that starts on the edge where it ends. No link is the successor of two.
-fn successors_of(links: &[Link]) -> Vec<Option<usize>> {
-    // Several links may start on an edge that is not manifold, so each edge has a linked list of those not yet taken.
-    let mut first_leaving: FxHashMap<u64, u32> =
-        FxHashMap::with_capacity_and_hasher(links.len(), Default::default());
-    let mut next_leaving = Vec::with_capacity(links.len());
-    for (index, link) in (0..).zip(links) {
-        next_leaving.push(first_leaving.insert(link.from_edge, index).unwrap_or(NONE));
-    }
-    let mut successors = vec![None; links.len()];
-    for (link, successor) in links.iter().zip(&mut successors) {
-        if let Some(first) = first_leaving.get_mut(&link.to_edge)
-            && *first != NONE
-        {
-            *successor = Some(*first as usize);
-            *first = next_leaving[*first as usize];
-        }
-    }
-    successors
+        NONE
+    };
+    links.iter().map(take_successor).collect()
 }
 
 /// Joins the open chains into loops, and adds those to `loops`. Returns the lines that join them.

@@ -5,7 +5,7 @@ use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, outward_of, segments_are_within,
     segments_cross_clearly,
 };
-use crate::spatial::Bvh;
+use crate::spatial::{Bvh, CompactBox};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
@@ -33,24 +33,30 @@ pub struct Layer {
 
 /// Some things of a layer, with a BVH over their boxes.
 struct Index<T> {
-    items: Vec<T>,
+    items: Vec<(CompactBox, T)>,
     bvh: Bvh,
 }
 
 impl<T: Copy> Index<T> {
     fn new(items: Vec<T>, box_of: impl Fn(&T) -> Bounds) -> Self {
         let boxes: Vec<Bounds> = items.iter().map(box_of).collect();
+        let bvh = Bvh::of_boxes(&boxes);
+        let boxes = boxes.into_iter().map(|bounds| bvh.compact_box(bounds));
         Self {
-            items,
-            bvh: Bvh::of_boxes(&boxes),
+            items: boxes.zip(items).collect(),
+            bvh,
         }
     }
 
-    /// Returns at least the items whose boxes meet a box.
+    /// Returns the items whose boxes meet a box, or come within rounding of it.
+    #[inline]
     fn overlapping(&self, bounds: Bounds) -> impl Iterator<Item = T> {
-        self.bvh
-            .overlapping(bounds)
-            .map(|item| self.items[item as usize])
+        let wanted = self.bvh.compact_box(bounds);
+        let near = self.bvh.items_where(move |branch| branch.overlaps(&wanted));
+        near.filter_map(move |index| {
+            let (bounds, item) = &self.items[index as usize];
+            bounds.overlaps(&wanted).then_some(*item)
+        })
     }
 }
 
@@ -182,22 +188,18 @@ impl Layer {
         let mut nearest_x = f64::INFINITY;
         let mut nearest_piece = 0;
         // A ray towards +X crosses an odd number of edges from inside a piece, and that piece's first.
-        for Edge {
-            ends: [from, to],
-            piece,
-            ..
-        } in self.edges_in(point, point.with_x(end_x))
-        {
-            if (from.y > point.y) != (to.y > point.y) && may_hold(piece) {
+        self.edges_in(point, point.with_x(end_x)).for_each(|edge| {
+            let [from, to] = edge.ends;
+            if (from.y > point.y) != (to.y > point.y) && may_hold(edge.piece) {
                 let x = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
                 if x > point.x {
                     is_inside = !is_inside;
                     if x < nearest_x {
-                        (nearest_x, nearest_piece) = (x, piece);
+                        (nearest_x, nearest_piece) = (x, edge.piece);
                     }
                 }
             }
-        }
+        });
         is_inside.then_some(nearest_piece)
     }
 

@@ -1,8 +1,8 @@
 //! Cuts through a model: one section, or an object's whole stack of layers.
 //!
 //! `contour` finds the outlines where a plane cuts some triangles, and `section` uses it for one cut to be drawn.
-//! For layers, `solid` indexes an object's triangles by height, `negatives` does so for its negative volumes, and
-//! `stack` cuts both into each `layer`, at the object's `heights`.
+//! For layers, `solid` indexes an object's triangles by height and sets its `posts` aside, `negatives` does so for its
+//! negative volumes, and `stack` cuts both into each `layer`, at the object's `heights`.
 
 mod contour;
 mod heights;
@@ -10,6 +10,7 @@ mod layer;
 mod lone_outlines;
 mod negatives;
 mod packed;
+mod posts;
 mod section;
 mod sheets;
 mod solid;

@@ -58,11 +58,7 @@ impl Negatives {
     pub(super) fn cut(&self, layer: usize) -> Region {
         let mut removed = Region::default();
         for Group { volumes, spared } in &self.groups {
-            self.add_removed(
-                &mut removed,
-                volumes.cut(layer).outlines,
-                &spared.cut(layer).outlines,
-            );
+            self.add_removed(&mut removed, volumes.cut(layer), &spared.cut(layer));
         }
         removed
     }

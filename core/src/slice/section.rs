@@ -81,8 +81,7 @@ impl Section {
             let sides = mesh.triangles[id].map(|vertex| is_above[vertex]);
             sides != [sides[0]; 3] && accept(id)
         });
-        let triangles = crossing.iter().map(|&id| &mesh.triangles[id]);
-        let outlines = contours(triangles, in_plane_space).outlines;
+        let outlines = contours(mesh, crossing.into_iter(), in_plane_space).outlines;
         self.add(&outlines.pieces(), world_from_plane);
     }
 

@@ -88,7 +88,7 @@ pub fn without_remains_of(sheets: &[Segment], layer: Layer, tolerance_mm: f64) -
 }
 
 /// Returns whether an outline encloses next to nothing, or has a spike.
-fn may_hold_a_sheet(outline: &[DVec2]) -> bool {
+pub fn may_hold_a_sheet(outline: &[DVec2]) -> bool {
     let mut twice_area = 0.0;
     let mut length = 0.0;
     let mut heading = DVec2::ZERO;

@@ -4,11 +4,12 @@
 
 use super::LayerHeights;
 use super::contour::{Contours, contours};
+use super::posts::{MIN_POST_LAYERS, Post, posts_among};
 use crate::base::{CHUNK_LEN, DisjointSets};
 use crate::geometry::{Bounds, Region, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleId, VertexId, flip_if};
 use crate::model::Model;
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -37,7 +38,8 @@ pub struct Solid {
     cuts_below_vertex: Vec<u32>,
     /// The Z of each triangle's unit normal.
     normals_z: Vec<f32>,
-    /// The index: for each band of `layers_per_band` cuts, the triangles that any of them meets.
+    posts: Vec<Post>,
+    /// The index: for each band of `layers_per_band` cuts, the triangles outside the posts that any of them meets.
     bands: Vec<Vec<TriangleId>>,
     layers_per_band: usize,
 }
@@ -67,6 +69,7 @@ impl Solid {
             heights: heights.clone(),
             confines: None,
             cuts_below_vertex: Vec::new(),
+            posts: Vec::new(),
             bands: Vec::new(),
             layers_per_band: 1,
         };
@@ -82,23 +85,43 @@ impl Solid {
             .collect();
     }
 
-    /// Fills the bands, which are as thin as the limit on entries allows.
+    /// Finds the posts, and fills the bands, which are as thin as the limit on entries allows.
     fn index_triangles(&mut self) {
-        let ids = self.mesh.triangle_ids();
-        let crossings: usize = ids.map(|id| self.cuts_through(id).len()).sum();
+        self.posts = self.find_posts();
+        let mut is_in_post = vec![false; self.mesh.triangles.len()];
+        for &id in self.posts.iter().flat_map(|post| &post.triangles) {
+            is_in_post[id] = true;
+        }
+        let banded = self.mesh.triangles_where(|id| {
+            !self.cuts_through(id).is_empty() && !is_in_post[id] && self.is_included(id)
+        });
+        let crossings: usize = banded.iter().map(|&id| self.cuts_through(id).len()).sum();
         let max_entries = MAX_ENTRIES_PER_TRIANGLE * self.mesh.triangles.len() + FREE_ENTRIES;
         let per_band = crossings / max_entries + 1;
         let mut bands = vec![Vec::new(); self.heights.count().div_ceil(per_band)];
-        for id in self.mesh.triangle_ids() {
+        for id in banded {
             let cuts = self.cuts_through(id);
-            if !cuts.is_empty() && self.is_included(id) {
-                for band in &mut bands[cuts.start / per_band..=(cuts.end - 1) / per_band] {
-                    band.push(id);
-                }
+            for band in &mut bands[cuts.start / per_band..=(cuts.end - 1) / per_band] {
+                band.push(id);
             }
         }
         self.bands = bands;
         self.layers_per_band = per_band;
+    }
+
+    fn find_posts(&self) -> Vec<Post> {
+        let mut upright = self.triangles_facing(|normal_z| normal_z.abs() <= UPRIGHT_SINE);
+        upright.retain(|&id| {
+            let cuts = self.cuts_through(id);
+            let is_at_an_end = |&vertex: &VertexId| {
+                [cuts.start, cuts.end].contains(&(self.cuts_below_vertex[vertex] as usize))
+            };
+            cuts.len() >= MIN_POST_LAYERS && self.mesh.triangles[id].iter().all(is_at_an_end)
+        });
+        let candidates = upright.into_iter().map(|id| (self.cuts_through(id), id));
+        posts_among(&self.mesh, candidates.collect(), |vertex, layer| {
+            self.position_over(vertex, self.heights.cut(layer))
+        })
     }
 
     /// Returns a triangle's corners in the space of the solid.
@@ -120,9 +143,11 @@ impl Solid {
     }
 
     /// Returns the cuts that pass through a triangle.
+    #[inline]
     fn cuts_through(&self, triangle: TriangleId) -> Range<usize> {
-        let [a, b, c] =
-            self.mesh.triangles[triangle].map(|vertex| self.cuts_below_vertex[vertex] as usize);
+        let cuts_below =
+            |corner: usize| self.cuts_below_vertex[self.mesh.triangles[triangle][corner]] as usize;
+        let (a, b, c) = (cuts_below(0), cuts_below(1), cuts_below(2));
         a.min(b).min(c)..a.max(b).max(c)
     }
 
@@ -173,10 +198,26 @@ impl Solid {
     }
 
     /// Returns the outlines of a layer, before they are united.
-    pub(super) fn cut(&self, layer: usize) -> Contours {
+    pub(super) fn cut(&self, layer: usize) -> Region {
+        let mut outlines = self.cut_without_posts(layer).outlines;
+        outlines.loops.extend(self.posts_in(layer));
+        outlines
+    }
+
+    pub(super) fn cut_without_posts(&self, layer: usize) -> Contours {
         let band = self.bands[layer / self.layers_per_band].iter().copied();
-        let crossing = band.filter(|&id| self.cuts_through(id).contains(&layer));
+        let crossing =
+            band.filter(|&id| self.layers_per_band == 1 || self.cuts_through(id).contains(&layer));
         self.cut_among(crossing, self.heights.cut(layer))
+    }
+
+    /// Returns the outlines of a layer's posts, which are simplified already.
+    pub(super) fn posts_in(&self, layer: usize) -> impl Iterator<Item = Vec<DVec2>> {
+        let posts = self
+            .posts
+            .iter()
+            .filter(move |post| post.layers.contains(&layer));
+        posts.map(|post| post.outline.clone())
     }
 
     /// Returns the outlines at each of some heights, which may be in any order. It looks at every triangle once.
@@ -232,9 +273,15 @@ impl Solid {
     }
 
     fn cut_among(&self, triangles: impl Iterator<Item = TriangleId>, z: f64) -> Contours {
-        contours(triangles.map(|id| &self.mesh.triangles[id]), |vertex| {
-            self.mesh.position(vertex) + self.shift - DVec3::Z * z
+        contours(&self.mesh, triangles, |vertex| {
+            self.position_over(vertex, z)
         })
+    }
+
+    /// Returns a vertex's position, with its height above `z` as Z.
+    #[inline]
+    fn position_over(&self, vertex: VertexId, z: f64) -> DVec3 {
+        self.mesh.position(vertex) + self.shift - DVec3::Z * z
     }
 }
 

@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 /// Outlines are simplified by this much, in mm, which no printer resolves.
-const TOLERANCE_MM: f64 = 0.005;
+pub const TOLERANCE_MM: f64 = 0.005;
 /// Shells that were drawn to touch may be up to this far apart once their outlines are simplified, in mm.
 const SEAM_MM: f64 = 4.0 * TOLERANCE_MM;
 /// Uniting outlines may change their area by this much through rounding alone.
@@ -204,8 +204,10 @@ impl LayerStack {
     /// Cuts one layer: unites its outlines, closes the seams between shells, and subtracts the negative volumes.
     /// Returns it with its [`Slab::guesses`].
     fn cut(&self, layer: usize) -> (Layer, Vec<Bounds>) {
-        let contours = self.printed.cut(layer);
-        let mut outlines = contours.outlines.simplified(TOLERANCE_MM);
+        let contours = self.printed.cut_without_posts(layer);
+        let mut loops = contours.outlines.simplified(TOLERANCE_MM).loops;
+        loops.extend(self.printed.posts_in(layer));
+        let mut outlines = Region::of_distinct(loops);
         let lone_pieces = take_lone_pieces(&mut outlines, SEAM_MM);
         let mut pieces = outlines.pieces();
 

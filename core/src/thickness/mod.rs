@@ -2,9 +2,10 @@
 //!
 //! # Method
 //!
-//! The thickness at a point is the distance along the inward normal to the first face behind it. That counts as a
-//! wall only if the face looks the opposite way, within 30°, so a sharp edge is no thin wall. It also does not count
-//! if another shell or part covers the point, or backs the wall up to the full depth (`surroundings`).
+//! The thickness at a point is the distance along the inward normal to the first face behind it that is not on
+//! another solid. That counts as a wall only if the face looks the opposite way, within 30°, so a sharp edge is no
+//! thin wall. It also does not count if another shell or part covers the point, or backs the wall up to the full depth
+//! (`surroundings`, `other_material`).
 //!
 //! One ray for each triangle would miss a small thin spot behind a large triangle, so `search` goes by size:
 //!

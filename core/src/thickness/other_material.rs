@@ -22,6 +22,10 @@ pub enum Side {
 pub struct OtherMaterial<'a> {
     surroundings: &'a Surroundings<'a>,
     shells: OtherShells<'a>,
+    /// A walk through each neighbouring part that is closed.
+    walks: Vec<Option<Walk<'a>>>,
+    /// The neighbouring parts that reach into the box in focus, by index, with what each closed one has there.
+    nearby_parts: Vec<(usize, Option<Vicinity>)>,
 }
 
 /// What is known of the further shells of the mesh itself.
@@ -62,11 +66,37 @@ impl<'a> OtherMaterial<'a> {
         Self {
             surroundings,
             shells,
+            walks: surroundings
+                .neighbours
+                .iter()
+                .map(|part| Walk::through(part.shape))
+                .collect(),
+            nearby_parts: Vec::new(),
         }
     }
 
     /// Takes the triangles that the next points are tested for, each with a box that holds its points.
-    pub(super) fn focus_on(&mut self, reaches: impl Iterator<Item = (TriangleId, Bounds)>) {
+    pub(super) fn focus_on(&mut self, reaches: impl Iterator<Item = (TriangleId, Bounds)> + Clone) {
+        if !self.walks.is_empty() {
+            self.focus_on_parts(reaches.clone().map(|(_, bounds)| bounds).collect());
+        }
+        self.focus_on_shells(reaches);
+    }
+
+    fn focus_on_parts(&mut self, bounds: Bounds) {
+        self.nearby_parts.clear();
+        for (index, part) in self.surroundings.neighbours.iter().enumerate() {
+            if part.bounds.overlaps(&bounds) {
+                let in_part = bounds.transformed(&part.from_mesh);
+                let vicinity = self.walks[index]
+                    .as_mut()
+                    .map(|walk| walk.vicinity(in_part, None));
+                self.nearby_parts.push((index, vicinity));
+            }
+        }
+    }
+
+    fn focus_on_shells(&mut self, reaches: impl Iterator<Item = (TriangleId, Bounds)>) {
         let shape = self.surroundings.shape;
         let OtherShells::Closed(walk, foci) = &mut self.shells else {
             return;
@@ -86,7 +116,7 @@ impl<'a> OtherMaterial<'a> {
         }
         for focus in foci {
             if shape.may_meet_another_shell(focus.bounds, focus.triangle) {
-                focus.vicinity = Some(walk.vicinity(focus.bounds, focus.body));
+                focus.vicinity = Some(walk.vicinity(focus.bounds, Some(focus.body)));
             }
         }
     }
@@ -111,7 +141,19 @@ impl<'a> OtherMaterial<'a> {
                     && is_in_open_mesh(shape, &mut last_points[side as usize], point)
             }
         };
-        is_in_another_shell || self.surroundings.is_in_a_neighbour(point)
+        is_in_another_shell || self.is_in_a_nearby_part(point)
+    }
+
+    #[inline]
+    fn is_in_a_nearby_part(&self, point: DVec3) -> bool {
+        self.nearby_parts.iter().any(|(index, vicinity)| {
+            let part = &self.surroundings.neighbours[*index];
+            let point = part.from_mesh.transform_point3(point);
+            match vicinity {
+                Some(vicinity) => vicinity.contains(part.shape, point),
+                None => part.shape.contains(point),
+            }
+        })
     }
 }
 

@@ -188,8 +188,8 @@ impl<'a, 'p> PrismGauge<'a, 'p> {
     }
 
     fn ends_wall(&self, fragment: &Fragment, point: DVec3, far_side: FarSide) -> bool {
-        self.probe
-            .ends_wall(fragment, point, self.faces[far_side.face], far_side.depth)
+        fragment.is_opposite(self.faces[far_side.face])
+            && !self.probe.is_backed(fragment, point, far_side.depth)
     }
 
     #[inline]

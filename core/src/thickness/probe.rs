@@ -2,7 +2,7 @@
 
 use super::fragment::Fragment;
 use super::other_material::{OtherMaterial, Side};
-use crate::geometry::{Bounds, Triangle};
+use crate::geometry::Bounds;
 use glam::{DAffine3, DMat3, DVec3};
 use std::cell::RefCell;
 
@@ -20,8 +20,8 @@ pub struct Probe<'a> {
 }
 
 impl Probe<'_> {
-    /// Prepares for [`Self::ends_wall`] on some fragments that lie near each other. It then holds for no others.
-    pub(super) fn focus_on<'f>(&self, fragments: impl Iterator<Item = &'f Fragment>) {
+    /// Prepares for [`Self::is_backed`] on some fragments that lie near each other. It then holds for no others.
+    pub(super) fn focus_on<'f>(&self, fragments: impl Iterator<Item = &'f Fragment> + Clone) {
         let reach_of = |fragment: &Fragment| {
             let front = Bounds::of_triangle(fragment.corners);
             let behind = -fragment.normal * self.max_depth;
@@ -38,20 +38,10 @@ impl Probe<'_> {
             .focus_on(fragments.map(reach_of));
     }
 
-    /// Returns whether `face`, which is the first one behind a point of the fragment, ends a thin wall there.
-    pub(super) fn ends_wall(
-        &self,
-        fragment: &Fragment,
-        point: DVec3,
-        face: Triangle,
-        depth: f64,
-    ) -> bool {
-        fragment.is_opposite(face) && !self.is_backed(fragment, point, depth)
-    }
-
     /// Returns whether other material covers the point, or continues the wall from `depth` to `max_depth`. Only the two
     /// ends of that stretch are tested.
-    fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
+    #[inline]
+    pub(super) fn is_backed(&self, fragment: &Fragment, point: DVec3, depth: f64) -> bool {
         let mut other_material = self.other_material.borrow_mut();
         let mut is_filled = |side: Side, depth: f64| {
             let in_mesh = self.to_mesh * (point - fragment.normal * depth);

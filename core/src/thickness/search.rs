@@ -327,16 +327,23 @@ impl Search<'_, '_> {
         if !takes_all_at_once {
             self.find_nearer_hits(fragments, &mut rays, &mut hits);
         }
+        for (fragment, hit) in fragments.iter().zip(&mut hits) {
+            hit.take_if(|hit| !fragment.is_opposite(self.shape.mesh.points(hit.triangle)));
+        }
         let with_hits = fragments.iter().zip(&hits).filter(|(_, hit)| hit.is_some());
         self.probe.focus_on(with_hits.map(|(fragment, _)| fragment));
         for (fragment, hit) in fragments.iter().zip(&mut hits) {
-            *hit = hit.filter(|hit| {
-                let middle = triangle::centroid(fragment.corners);
-                let face = self.shape.mesh.points(hit.triangle);
-                self.probe.ends_wall(fragment, middle, face, hit.depth)
-            });
+            let middle = triangle::centroid(fragment.corners);
+            hit.take_if(|hit| self.probe.is_backed(fragment, middle, hit.depth));
         }
         hits
+    }
+
+    /// Returns whether a face can end the wall behind a fragment, or hide its end. One of another solid cannot, since
+    /// the fragment's own solid goes on through it.
+    #[inline]
+    fn counts_for(&self, fragment: &Fragment, face: TriangleId) -> bool {
+        face != fragment.triangle && !self.shape.is_on_another_solid(fragment.triangle, face)
     }
 
     /// Returns the normal cells of the faces that a fragment's ray looks for in the first pass.
@@ -373,7 +380,7 @@ impl Search<'_, '_> {
         let mut hits: PacketHits = [None; PACKET_BEAMS];
         self.tracer.trace(rays, &mut |slot, lanes| {
             let other = self.shape.bvh().order()[slot];
-            for lane in set_bits(lanes).filter(|&lane| fragments[lane].triangle != other) {
+            for lane in set_bits(lanes).filter(|&lane| self.counts_for(&fragments[lane], other)) {
                 let ray = Ray {
                     origin: triangle::centroid(fragments[lane].corners),
                     direction: rays[lane].direction,
@@ -410,7 +417,10 @@ impl Search<'_, '_> {
             .trace(&prisms, &mut |slot, lanes| {
                 let corners = mesh.points(order[slot]);
                 for lane in set_bits(lanes) {
-                    with_opposite |= u32::from(fragments[lane].is_opposite(corners)) << lane;
+                    let fragment = &fragments[lane];
+                    let may_end_wall =
+                        fragment.is_opposite(corners) && self.counts_for(fragment, order[slot]);
+                    with_opposite |= u32::from(may_end_wall) << lane;
                 }
                 with_opposite
             });
@@ -438,16 +448,18 @@ impl Search<'_, '_> {
         self.probe
             .focus_on(set_bits(measured).map(|lane| &fragments[lane]));
         let mut gauge = PrismGauge::new(self.probe);
+        let mut patches = std::mem::take(&mut self.found.partial);
         for lane in set_bits(measured) {
             let fragment = &fragments[lane];
             let faces = faces_with_lanes
                 .iter()
-                .filter(|&&(id, lanes)| has_lane(lanes, lane) && id != fragment.triangle)
+                .filter(|&&(id, lanes)| has_lane(lanes, lane) && self.counts_for(fragment, id))
                 .map(|&(id, _)| mesh.points(id));
-            if !gauge.measure(fragment, faces, &mut self.found.partial) {
+            if !gauge.measure(fragment, faces, &mut patches) {
                 crowded |= 1 << lane;
             }
         }
+        self.found.partial = patches;
         crowded
     }
 

@@ -1,7 +1,7 @@
 //! The other material of an object around one of its meshes: further shells, and further parts.
 //! A wall or a low point that rests against it is neither thin nor in mid-air.
 
-use crate::geometry::RelativePoseKey;
+use crate::geometry::{Bounds, RelativePoseKey};
 use crate::mesh::TriangleId;
 use crate::model::Model;
 use crate::shape::Shape;
@@ -15,15 +15,17 @@ const MAX_NEIGHBOURS: usize = 256;
 /// The material that a placed mesh may rest against.
 pub struct Surroundings<'a> {
     pub(super) shape: &'a Shape,
-    neighbours: Vec<Neighbour<'a>>,
+    pub(super) neighbours: Vec<Neighbour<'a>>,
 }
 
 /// Another printed part of the same object, whose box touches the mesh's.
-struct Neighbour<'a> {
+pub(super) struct Neighbour<'a> {
     scale_class: usize,
-    shape: &'a Shape,
+    pub shape: &'a Shape,
+    /// A box round it, in the surrounded mesh's space.
+    pub bounds: Bounds,
     /// The transform from the surrounded mesh's space to this part's.
-    from_mesh: DAffine3,
+    pub from_mesh: DAffine3,
 }
 
 impl<'a> Surroundings<'a> {
@@ -61,8 +63,7 @@ impl<'a> Surroundings<'a> {
         self.shape.contains(point) || self.is_in_a_neighbour(point)
     }
 
-    #[inline]
-    pub(super) fn is_in_a_neighbour(&self, point: DVec3) -> bool {
+    fn is_in_a_neighbour(&self, point: DVec3) -> bool {
         self.neighbours.iter().any(|neighbour| {
             let in_neighbour = neighbour.from_mesh.transform_point3(point);
             neighbour.shape.contains(in_neighbour)
@@ -88,10 +89,13 @@ fn neighbours_of(model: &Model, index: usize) -> Vec<Neighbour<'_>> {
             && other.bounds.overlaps(&around)
             && let Some(other_from_world) = other.inverse()
         {
+            let from_mesh = other_from_world * placement.transform;
+            let shape = model.shape(other_index);
             neighbours.push(Neighbour {
                 scale_class: other.scale_class,
-                shape: model.shape(other_index),
-                from_mesh: other_from_world * placement.transform,
+                shape,
+                bounds: shape.bounds().transformed(&from_mesh.inverse()),
+                from_mesh,
             });
             if neighbours.len() == MAX_NEIGHBOURS {
                 log::debug!(

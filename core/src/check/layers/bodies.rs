@@ -14,7 +14,8 @@ pub struct Bodies {
     pub list: Vec<PrintedBody>,
     slabs: Vec<SlabSummary>,
     numbering: Numbering,
-    body_of_piece: Vec<u32>,
+    /// For each piece, its body and its index among that body's pieces.
+    memberships: Vec<[u32; 2]>,
 }
 
 /// A separate solid, as it is printed.
@@ -69,23 +70,28 @@ impl Bodies {
             .map(|pieces| PrintedBody::new(context, &slabs, pieces))
             .collect();
 
-        let mut body_of_piece = vec![0; numbering.total()];
-        for (index, body) in (0..).zip(&list) {
-            for piece in &body.pieces {
-                body_of_piece[numbering.id(piece.slab, piece.index) as usize] = index;
+        let mut memberships = vec![[0; 2]; numbering.total()];
+        for (body_index, body) in (0..).zip(&list) {
+            for (index, piece) in (0..).zip(&body.pieces) {
+                memberships[numbering.id(piece.slab, piece.index) as usize] = [body_index, index];
             }
         }
         Self {
             list,
             slabs,
             numbering,
-            body_of_piece,
+            memberships,
         }
     }
 
     /// Returns the index of the body that a piece of a slab is in.
     pub fn body_of(&self, slab: usize, piece: usize) -> u32 {
-        self.body_of_piece[self.numbering.id(slab, piece) as usize]
+        self.memberships[self.numbering.id(slab, piece) as usize][0]
+    }
+
+    /// Returns a piece's index among the pieces of its body.
+    pub fn index_in_body(&self, piece: SlabItem) -> usize {
+        self.memberships[self.numbering.id(piece.slab, piece.index) as usize][1] as usize
     }
 
     pub fn summary(&self, piece: SlabItem) -> &PieceSummary {

@@ -125,6 +125,9 @@ pub fn overlaps(here: &[Region], below: &[Region]) -> Vec<[usize; 2]> {
     // A region that is far larger than another may meet thousands like that one, so it gets an index of its edges.
     let mut indexed: FxHashMap<usize, Layer> = FxHashMap::default();
     let mut overlap = |first: usize, second: usize| {
+        if regions[first] == regions[second] && regions[first].area() > 0.0 {
+            return true;
+        }
         let (small, large) = if sizes[first] < sizes[second] {
             (first, second)
         } else {

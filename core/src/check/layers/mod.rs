@@ -80,6 +80,7 @@ mod trapped;
 mod units;
 mod unsteady;
 mod warping;
+mod widths;
 
 pub use perimeters::LayerLines;
 pub use placed::PlacedLayers;

@@ -7,6 +7,7 @@
 use super::feature::{FEATURE_MM, FUSING_SLITS_MM, Feature, LayerContext, Mark, extent};
 use super::linking::cluster;
 use super::strips::{LayerStrips, PIN_LENGTH_MM, Strip};
+use super::widths::Widths;
 use crate::base::readable;
 use crate::check::{Kind, WallGenerator};
 use crate::geometry::Region;
@@ -15,16 +16,6 @@ use rayon::prelude::*;
 
 /// Strips within this many layer heights adjoin, so that a wall that slants stays one run.
 const ADJOINING_LAYER_HEIGHTS: f64 = 1.5;
-/// A strip's width is sampled at these fractions of its length.
-const WIDTH_SAMPLES: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
-/// The quantiles that give the width of a run's narrowest tenth and of its widest tenth.
-const TAPER_QUANTILES: [f64; 2] = [0.09, 0.91];
-/// A run keeps its width if its narrowest tenth is at least this fraction as wide as its widest tenth.
-/// A straight wedge has 0.11.
-const MIN_TAPER_FRACTION: f64 = 0.35;
-/// A run also keeps its width if half its length is within this fraction of its median width. A straight wedge has only
-/// a fifth of its length there.
-const PLATEAU_FRACTION: f64 = 0.2;
 /// A shallow slit counts from this length, in mm, which is that of one small letter's strokes.
 const MIN_ENGRAVING_MM: f64 = 5.0;
 /// The top layers of any ridge are narrow, which is no fault. A run that is taller than this many layers is a fin.
@@ -121,76 +112,6 @@ fn narrowest_part(context: &LayerContext, strips: &[(usize, &Strip)]) -> Option<
     Run::if_even(context, &narrow)
 }
 
-/// How the length of a run, in all its layers together, is distributed over widths.
-struct Widths {
-    /// The samples, the narrowest first.
-    samples: Vec<WidthSample>,
-    total_length_mm: f64,
-    /// How much of that length is in pins.
-    pin_length_mm: f64,
-}
-
-struct WidthSample {
-    width_mm: f64,
-    /// The length that it stands for.
-    length_mm: f64,
-}
-
-impl Widths {
-    fn of(context: &LayerContext, strips: &[(usize, &Strip)]) -> Self {
-        let mut samples = Vec::new();
-        let mut total_length_mm = 0.0;
-        let mut pin_length_mm = 0.0;
-        for &(slab, strip) in strips {
-            let length_mm = strip.length() * context.stack.slabs[slab].layers.len() as f64;
-            let [from, to] = strip.widths;
-            samples.extend(WIDTH_SAMPLES.map(|fraction| WidthSample {
-                width_mm: from + (to - from) * fraction,
-                length_mm: length_mm / WIDTH_SAMPLES.len() as f64,
-            }));
-            total_length_mm += length_mm;
-            if strip.is_pin {
-                pin_length_mm += length_mm;
-            }
-        }
-        samples.par_sort_unstable_by(|a, b| a.width_mm.total_cmp(&b.width_mm));
-        Self {
-            samples,
-            total_length_mm,
-            pin_length_mm,
-        }
-    }
-
-    /// Returns the width that this fraction of the length is no wider than.
-    fn quantile(&self, fraction: f64) -> f64 {
-        let mut remaining_mm = fraction * self.total_length_mm;
-        for sample in &self.samples {
-            remaining_mm -= sample.length_mm;
-            if remaining_mm <= 0.0 {
-                return sample.width_mm;
-            }
-        }
-        0.0
-    }
-
-    fn median(&self) -> f64 {
-        self.quantile(0.5)
-    }
-
-    /// Returns whether the run narrows away to nothing, as a tip does.
-    fn tapers_away(&self) -> bool {
-        let median = self.median();
-        let plateau_mm: f64 = self
-            .samples
-            .iter()
-            .filter(|sample| (sample.width_mm - median).abs() <= PLATEAU_FRACTION * median)
-            .map(|sample| sample.length_mm)
-            .sum();
-        let [narrow, wide] = TAPER_QUANTILES.map(|fraction| self.quantile(fraction));
-        narrow < MIN_TAPER_FRACTION * wide && plateau_mm < self.total_length_mm / 2.0
-    }
-}
-
 /// Strips that adjoin, and keep about one width.
 struct Run {
     marks: Vec<Mark>,
@@ -214,9 +135,7 @@ impl Run {
             return None;
         }
         let widths = Widths::of(context, strips);
-        if widths.tapers_away() {
-            return None;
-        }
+        let width_mm = widths.median_if_even()?;
         let is_pin = widths.pin_length_mm > widths.total_length_mm / 2.0;
         let extent_mm = if is_pin {
             PIN_LENGTH_MM
@@ -226,7 +145,7 @@ impl Run {
         let side_area_mm2 = widths.total_length_mm * context.process.layer_mm;
         Some(Self {
             marks: marks_of(context, strips),
-            width_mm: widths.median(),
+            width_mm,
             length_mm: widths.total_length_mm / layer_count as f64,
             height_mm: context
                 .height_of(&(slabs[lowest].layers.start..slabs[highest].layers.end))

@@ -74,12 +74,10 @@ impl LayerStrips {
             .map(|edge| flat_bounds(edge).grown(line_mm.max(SLIT_MM) / 2.0))
             .collect();
         overlapping_pairs(&boxes, |a, b| {
-            if directions[a].dot(directions[b]) < OPPOSITE_COSINE {
-                let pair = OppositeEdges {
-                    first: edges[a],
-                    second: edges[b],
-                    along: (directions[a] - directions[b]).normalize(),
-                };
+            if directions[a].dot(directions[b]) < OPPOSITE_COSINE
+                && let Some(pair) =
+                    OppositeEdges::new(edges[a], edges[b], directions[a] - directions[b])
+            {
                 walls.extend(pair.strip(Filling::Material, line_mm));
                 slits.extend(pair.strip(Filling::Air, SLIT_MM));
             }
@@ -107,68 +105,63 @@ enum Filling {
     Air,
 }
 
-/// Two edges that run opposite ways.
+/// The stretch along which two edges that run opposite ways lie side by side.
 struct OppositeEdges {
-    first: Segment,
-    second: Segment,
-    /// The unit direction midway between that of `first` and the reverse of `second`.
-    /// A *position* is measured along it.
-    along: DVec2,
+    centre_line: Segment,
+    /// The width of the material between them at each end. It is negative where there is air between them.
+    widths: [f64; 2],
 }
 
 impl OppositeEdges {
-    /// Returns the stretch where the edges have `filling` between them, and are at most `max_width` apart.
-    fn strip(&self, filling: Filling, max_width: f64) -> Option<Strip> {
-        let [first_start, first_end] = self.first.map(|end| end.dot(self.along));
-        let [second_end, second_start] = self.second.map(|end| end.dot(self.along));
-        let start = first_start.max(second_start);
-        let end = first_end.min(second_end);
+    /// `along` is midway between the direction of `first` and the reverse of that of `second`, and has any length.
+    /// Returns `None` if one edge ends before the other begins.
+    #[inline]
+    fn new(first: Segment, second: Segment, along: DVec2) -> Option<Self> {
+        let position_of = |point: DVec2| point.dot(along);
+        let start = position_of(first[0]).max(position_of(second[1]));
+        let end = position_of(first[1]).min(position_of(second[0]));
         if end <= start {
             return None;
         }
-        // The width is linear in the position, so the stretch ends where that passes zero or the limit.
-        let widths = [start, end].map(|position| self.width_at(position, filling));
-        if widths[0].max(widths[1]) < 0.0 || widths[0].min(widths[1]) > max_width {
-            return None;
-        }
-        let kept = widths.map(|width| width.clamp(0.0, max_width));
-        let position_of = |side: usize| {
-            let fraction = if kept[side] == widths[side] {
-                side as f64
-            } else {
-                (kept[side] - widths[0]) / (widths[1] - widths[0])
-            };
-            start + (end - start) * fraction
+        let stretch_of = |[from, to]: Segment| {
+            let step = (to - from) / position_of(to - from);
+            let point_at = |position: f64| from + step * (position - position_of(from));
+            [point_at(start), point_at(end)]
         };
-        let [from, to] = [0, 1].map(position_of);
-        (to > from).then(|| Strip {
-            centre_line: [self.centre_at(from), self.centre_at(to)],
-            widths: kept,
-            is_pin: false,
+        let (first, second) = (stretch_of(first), stretch_of(second));
+        // An outline has the material on its left.
+        let left = along.normalize().perp();
+        Some(Self {
+            centre_line: [0, 1].map(|end| first[end].midpoint(second[end])),
+            widths: [0, 1].map(|end| left.dot(second[end] - first[end])),
         })
     }
 
-    /// Returns the width at a position. It is negative where the other filling lies between the edges.
-    fn width_at(&self, position: f64, filling: Filling) -> f64 {
-        let [on_first, on_second] = self.points_at(position);
-        let leftwards = self.along.perp_dot(on_second - on_first);
-        // An outline has the material on its left.
-        match filling {
-            Filling::Material => leftwards,
-            Filling::Air => -leftwards,
+    /// Returns the stretch where the edges have `filling` between them, and are at most `max_width` apart.
+    #[inline]
+    fn strip(&self, filling: Filling, max_width: f64) -> Option<Strip> {
+        let widths = match filling {
+            Filling::Material => self.widths,
+            Filling::Air => self.widths.map(|width| -width),
+        };
+        if widths[0].max(widths[1]) < 0.0 || widths[0].min(widths[1]) > max_width {
+            return None;
         }
-    }
-
-    fn centre_at(&self, position: f64) -> DVec2 {
-        let [on_first, on_second] = self.points_at(position);
-        on_first.midpoint(on_second)
-    }
-
-    /// Returns the point of each edge at a position.
-    fn points_at(&self, position: f64) -> [DVec2; 2] {
-        [self.first, self.second].map(|[from, to]| {
-            let fraction = (position - from.dot(self.along)) / (to - from).dot(self.along);
-            from.lerp(to, fraction)
+        // The width changes evenly, so the strip ends where that passes zero or the limit.
+        let kept = widths.map(|width| width.clamp(0.0, max_width));
+        let fraction_at = |end: usize| {
+            if kept[end] == widths[end] {
+                end as f64
+            } else {
+                (kept[end] - widths[0]) / (widths[1] - widths[0])
+            }
+        };
+        let (from, to) = (fraction_at(0), fraction_at(1));
+        let [start, end] = self.centre_line;
+        (to > from).then(|| Strip {
+            centre_line: [start.lerp(end, from), start.lerp(end, to)],
+            widths: kept,
+            is_pin: false,
         })
     }
 }

@@ -5,6 +5,7 @@ use super::hollows::{Air, Airways};
 use super::linking::{SlabItem, overlaps};
 use crate::base::readable;
 use crate::check::Kind;
+use crate::geometry::Region;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 
@@ -15,6 +16,8 @@ const MIN_AREA_MM2: f64 = 25.0;
 /// An area reaches the air that it is within this fraction of half an opening from. It is under one, so that air on
 /// the far side of a thin wall is never reached.
 const REACH_FRACTION: f64 = 0.9;
+/// A shaft of this radius is wider than an opening however its corners are mitred, in mm.
+const SHAFT_RADIUS_MM: f64 = 1.2 * MIN_OPENING_MM;
 
 /// An unsupported area, and the enclosed air that its supports would stand in.
 struct Enclosed<'a> {
@@ -81,11 +84,32 @@ fn enclosed_areas<'a>(
     for [area, index] in overlaps(&reaches, &air.hollows) {
         hollows[area].push(SlabItem { slab, index });
     }
+    let mut is_open: BTreeMap<usize, bool> = BTreeMap::new();
+    let mut is_open = |hollow: &SlabItem| {
+        let region = &air.hollows[hollow.index];
+        *is_open
+            .entry(hollow.index)
+            .or_insert_with(|| has_shaft(context, slab, region))
+    };
     let mut enclosed = Vec::new();
     for ((&area, reach), hollows) in areas.iter().zip(&reaches).zip(hollows) {
-        if !hollows.is_empty() && reach.minus(&air.covered).is_empty() {
+        if !hollows.is_empty()
+            && !hollows.iter().any(&mut is_open)
+            && reach.minus(&air.covered).is_empty()
+        {
             enclosed.push(Enclosed { area, hollows });
         }
     }
     enclosed
+}
+
+/// Returns whether a wide shaft leads from the middle of a hollow straight up out of the part, as in a cup or a ring.
+/// That spares tracing the air of every layer.
+fn has_shaft(context: &LayerContext, slab: usize, hollow: &Region) -> bool {
+    let middle = hollow.bounds().centre().truncate();
+    let is_clear = |slab: usize| {
+        let layer = context.stack.slab_layer(slab);
+        !layer.has_material_within(middle, SHAFT_RADIUS_MM)
+    };
+    hollow.contains(middle) && (slab..context.stack.slabs.len()).all(is_clear)
 }

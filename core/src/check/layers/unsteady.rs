@@ -29,6 +29,7 @@ use crate::base::readable;
 use crate::check::{Kind, Severity};
 use glam::DMat2;
 use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The stiffness of printed PLA. Other filaments are softer, so what sways in this sways in them all.
@@ -51,6 +52,9 @@ const MIN_BRACING_MM2: f64 = 4.0;
 const MIN_FOOT_RATIO: f64 = 1.02;
 /// More pieces than this in one layer are a lattice.
 const MAX_STRUTS: usize = 12;
+
+/// The pieces that carry another, which are mostly one.
+type Pieces = SmallVec<[SlabItem; 2]>;
 
 /// What carries one piece, from the bed up to some height.
 #[derive(Clone, Copy)]
@@ -222,11 +226,11 @@ impl<'a> Frame<'a> {
     }
 
     fn beam_of(&self, piece: SlabItem) -> &Beam {
-        &self.beams[self.body.pieces.partition_point(|&other| other < piece)]
+        &self.beams[self.bodies.index_in_body(piece)]
     }
 
     fn is_foot(&self, piece: SlabItem) -> bool {
-        let under: Vec<SlabItem> = self.bodies.pieces_under(piece).collect();
+        let under: Pieces = self.bodies.pieces_under(piece).collect();
         self.context.stack.slabs[piece.slab].layers.len() == 1
             && under.iter().all(|&lower| self.beam_of(lower).is_foot)
             && self.section_of(&[piece]).area >= MIN_FOOT_RATIO * self.section_of(&under).area
@@ -235,7 +239,7 @@ impl<'a> Frame<'a> {
     /// Returns the beam that ends in a piece. Those of all lower pieces must be known.
     fn beam_under(&self, piece: SlabItem) -> Beam {
         let mut beam = Beam::RIGID;
-        let mut carriers = vec![piece];
+        let mut carriers: Pieces = smallvec![piece];
         loop {
             beam.add(self.context, carriers[0], &self.section_of(&carriers));
             carriers = carriers

@@ -64,7 +64,7 @@ impl Beam {
 /// Returns the positions of the bits that are set, lowest first. For a set of beams, these are the
 /// beams' indices.
 #[inline(always)]
-pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

@@ -29,15 +29,17 @@ use crate::base::{CHUNK_LEN, position_key};
 use crate::geometry::{Bounds, Triangle, triangle};
 use crate::mesh::{Mesh, TriangleId, oriented_identity};
 use build::{Items, Subtree};
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Vec3A, Vec3Swizzles};
 use obb::Obb;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use std::ops::{ControlFlow, Range};
 
-/// A triangle is a needle if its height is at most this fraction of its longest edge. It then fills
-/// little of its box.
-const NEEDLE_RATIO: f64 = 1.0 / 24.0;
+/// A triangle is a needle if twice its area is under this fraction of the largest side of its box. A thin triangle
+/// that lies along an axis fills its box well, and so is none.
+const NEEDLE_FILL: f64 = 1.0 / 16.0;
+/// Any triangle is a needle if its height is at most this fraction of its longest edge.
+const NEEDLE_RATIO: f64 = 1e-3;
 
 /// A coordinate that was rounded to single precision is off by less than this fraction of itself.
 /// The figure is about twice `f32::EPSILON`.
@@ -318,10 +320,17 @@ impl Bvh {
     }
 }
 
+#[inline]
+fn is_needle(face: Triangle) -> bool {
+    let size = Bounds::of_triangle(face).size();
+    let largest_side = (size * size.yzx()).max_element();
+    triangle::cross(face).length_squared() < (NEEDLE_FILL * largest_side).powi(2)
+        || triangle::is_thinner_than(face, NEEDLE_RATIO)
+}
+
 /// Moves the needles out of `triangles`, and returns them. Both lists keep their order.
 fn take_needles(mesh: &Mesh, triangles: &mut Vec<u32>) -> Vec<u32> {
-    let is_needle =
-        |&id: &u32| triangle::is_thinner_than(mesh.points(TriangleId(id)), NEEDLE_RATIO);
+    let is_needle = |&id: &u32| is_needle(mesh.points(TriangleId(id)));
     let needles: Vec<u32> = triangles
         .par_iter()
         .with_min_len(CHUNK_LEN)

@@ -366,9 +366,13 @@ impl<'a> Judge<'a> {
             let turn = DVec2::from_angle(PI * f64::from(step) / f64::from(VAULT_DIRECTIONS));
             let direction = turn.rotate(to_nearest.normalize_or(DVec2::X));
             let is_square_on = |&[from, to]: &Segment| {
-                (to - from).normalize_or_zero().dot(direction).abs() <= SQUARE_ON_SINE
+                (to - from).dot(direction).powi(2)
+                    <= SQUARE_ON_SINE.powi(2) * from.distance_squared(to)
             };
             let to_any = distances_both_ways(walls.iter().copied(), point, direction);
+            if to_any[0] + to_any[1] > max_span_mm {
+                return None;
+            }
             let to_facing =
                 distances_both_ways(walls.iter().copied().filter(is_square_on), point, direction);
             let [back, ahead] = to_any;

@@ -1,5 +1,6 @@
 //! A region of a layer that is printed over air, and the edges by which it is held.
 
+use super::leash::can_be_walked_within;
 use crate::check::layers::feature::{FEATURE_MM, LayerContext, extent};
 use crate::geometry::{Bounds, Region, Segment, distance_to_segment, sides};
 use crate::slice::Layer;
@@ -15,9 +16,9 @@ const MAX_DESCENT: f64 = 0.9999;
 const ON_OUTLINE_MM: f64 = 1e-3;
 /// No line runs through a region with a smaller hydraulic diameter, in mm, such as the very point of a corner.
 const MIN_LINE_ROOM_MM: f64 = 0.3;
-/// The quick test for a narrow ledge takes quadratic time, so a ledge with more corners than this gets the offset.
+/// The test of a ledge's triangles takes quadratic time, so a ledge with more corners than this gets the offset.
 const MAX_PLAIN_CORNERS: usize = 100;
-/// The quick test stays within the chords of the offset's round ends, so that both give one answer.
+/// The quick tests stay within the chords of the offset's round ends, so that all give one answer.
 const PLAIN_REACH_MM: f64 = 0.97 * NARROW_MM;
 /// A hole of less than this across is laid as one blob, in mm, which the bridge around it catches.
 const MIN_HOLE_MM: f64 = 1.5;
@@ -121,13 +122,41 @@ impl Ledge {
 
     /// Returns the pieces of it that are too far from its anchors to print as a narrow ledge.
     pub fn far_out(&self) -> Vec<Region> {
-        if self.is_plainly_narrow() {
+        if self.is_narrow_strip() || self.is_plainly_narrow() {
             return Vec::new();
         }
         self.region.pieces_outside(&self.near_anchors(NARROW_MM))
     }
 
-    /// Returns whether it is narrow by a test that is far quicker than an offset: each of its triangles lies wholly
+    /// Returns true only if it is a strip or a ring whose free side keeps near to the side that is its anchor.
+    fn is_narrow_strip(&self) -> bool {
+        let (anchors, free) = (self.stretches(true), self.stretches(false));
+        // Any further anchors are holes in the strip, which only take away from it.
+        let ([anchor, ..], [free]) = (&anchors[..], &free[..]) else {
+            return false;
+        };
+        // An outline comes back along the second side, so that is walked backwards.
+        let mut backwards: Vec<DVec2> = free.iter().rev().copied().collect();
+        let outer = &self.is_anchor[0];
+        if !outer.contains(&true) || !outer.contains(&false) {
+            if !self
+                .is_anchor
+                .iter()
+                .all(|sides| sides.iter().all(|&side| side == sides[0]))
+            {
+                return false;
+            }
+            // Both sides of a ring are closed, and the walks must start side by side.
+            backwards.pop();
+            let apart = |index: &usize| backwards[*index].distance_squared(anchor[0]);
+            let nearest = (0..backwards.len()).min_by(|a, b| apart(a).total_cmp(&apart(b)));
+            backwards.rotate_left(nearest.unwrap_or(0));
+            backwards.push(backwards[0]);
+        }
+        can_be_walked_within(anchor, &backwards, PLAIN_REACH_MM)
+    }
+
+    /// Returns whether it is narrow by another test that is far quicker than an offset: each of its triangles lies wholly
     /// within reach of one anchor. The distance to a segment is greatest at a corner, so that is exact when it holds.
     fn is_plainly_narrow(&self) -> bool {
         if self.region.point_count() > MAX_PLAIN_CORNERS {

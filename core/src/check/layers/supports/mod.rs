@@ -21,6 +21,7 @@
 
 mod climb;
 mod judge;
+mod leash;
 mod ledge;
 mod spans;
 mod tips;

@@ -207,7 +207,8 @@ impl Sweep {
                 }
             }
         }
-        crossings.sort_unstable_by(|a, b| a.row.cmp(&b.row).then(a.along.total_cmp(&b.along)));
+        // Each edge has added a sorted run, which the stable sort only has to merge.
+        crossings.sort_by(|a, b| a.row.cmp(&b.row).then(a.along.total_cmp(&b.along)));
 
         // The outlines are closed, so each row enters and leaves them in turn.
         let mut lines = Vec::new();
