@@ -26,7 +26,7 @@
 
 use super::boolean::Fill;
 use super::offenders::Offenders;
-use super::solid::Solidifier;
+use super::solid::{MANY_PAIRS, Solidifier};
 use super::surface::{Descent, Surface};
 use super::{RepairLog, RepairStep, contacts, leftovers};
 use crate::base::{Result, position_key};
@@ -115,7 +115,7 @@ impl Solidifier<'_> {
                 contacts::draw_back(surface, &offenders.crossing, OFFSET_STEPS * step);
             }
             snap(surface, &faulty, step);
-            let Some(remaining) = self.unite_after_snapping(surface)? else {
+            let Some(remaining) = self.unite_after_snapping(surface, round)? else {
                 log::debug!("hardening gave up in round {round}: the boolean failed");
                 break;
             };
@@ -149,8 +149,8 @@ impl Solidifier<'_> {
     }
 
     /// Unites whatever intersects itself. Returns the offenders that are left, or `None` if the boolean gave up.
-    fn unite_after_snapping(&self, surface: &mut Surface) -> Result<Option<Offenders>> {
-        let offenders = self.offenders(surface);
+    fn unite_after_snapping(&self, surface: &mut Surface, round: i32) -> Result<Option<Offenders>> {
+        let offenders = self.thin_out_thickets(surface, round);
         let intersecting = [&offenders.crossing[..], &offenders.non_manifold].concat();
         if intersecting.is_empty() {
             return Ok(Some(offenders));
@@ -158,6 +158,33 @@ impl Solidifier<'_> {
         // What winds backwards now is a fold that the snapping made, and is no material.
         let is_united = self.unite(surface, &intersecting, Fill::Positive)?;
         Ok(is_united.then(|| self.offenders(surface)))
+    }
+
+    /// While so many pairs cross that the boolean would be slow, snaps them to each coarser grid that halves their
+    /// number. Such thickets are splinters of a few steps' width. Returns the offenders that are left.
+    fn thin_out_thickets(&self, surface: &mut Surface, round: i32) -> Offenders {
+        let mut offenders = self.offenders(surface);
+        for coarser in (round + 2..MAX_ROUNDS).step_by(2) {
+            if offenders.pairs.len() < MANY_PAIRS {
+                break;
+            }
+            let mut trial = surface.clone();
+            snap(
+                &mut trial,
+                &offenders.crossing,
+                self.grid_step(surface, coarser),
+            );
+            let left = self.offenders(&trial);
+            log::debug!(
+                "coarser snapping leaves {} of {} pairs",
+                left.pairs.len(),
+                offenders.pairs.len()
+            );
+            if left.pairs.len() <= offenders.pairs.len() / 2 {
+                (*surface, offenders) = (trial, left);
+            }
+        }
+        offenders
     }
 
     /// Returns the offending triangles, and those that would offend once the mesh is written to a file.

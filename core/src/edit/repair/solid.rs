@@ -6,6 +6,7 @@
 //!    would cut it into splinters.
 //! 2. Shells that cross, share a face or lie buried are *united*: [`super::boolean`] cuts them along their
 //!    intersections, exactly, and keeps the outside (a mesh arrangement, Zhou et al. 2016). Other shells are untouched.
+//!    Where thousands of needles cross, those are first merged by [`coarsen`].
 //! 3. An exact boolean makes vertices that a file cannot hold, and rounding them can make new intersections. So the
 //!    result is *hardened* by [`super::harden`], in rounds, until it is sound both as it is and as it will be written.
 //!
@@ -24,7 +25,7 @@ use super::boolean::{Fill, rebuild};
 use super::harden::drop_films;
 use super::offenders::Offenders;
 use super::surface::Surface;
-use super::untangle::{Drift, Limits, is_graze, untangle};
+use super::untangle::{Drift, Limits, coarsen, is_graze, untangle};
 use super::{Repair, RepairLog, RepairStep, leftovers};
 use crate::base::{Progress, Result};
 use crate::geometry::{Bounds, triangle};
@@ -35,6 +36,13 @@ use rustc_hash::FxHashSet;
 
 /// Triangles that cross by less than this fraction of their shell's diagonal only graze each other.
 const GRAZING_FRACTION: f64 = 5e-5;
+
+/// A boolean cuts fewer pairs of triangles than this in under a second, however thin they are.
+pub const MANY_PAIRS: usize = 2_000;
+/// Coarsening moves the surface by no more than this, in mm, which is a tenth of a fine resin printer's pixel.
+const COARSENING_DRIFT_MM: f64 = 0.003;
+/// It collapses sides up to this long, in mm, which is half a line. A colour's border may slide that far.
+const MAX_NEEDLE_SIDE_MM: f64 = 0.2;
 
 /// The folds beside a closed crack are smoothed out by moves of up to this many times its width.
 const SEAM_DRIFT_IN_WIDTHS: f64 = 2.0;
@@ -69,6 +77,9 @@ impl Solidifier<'_> {
     ) -> Result<()> {
         if self.repair.takes(RepairStep::Unite) {
             if self.smooth_out_grazes(surface, &offenders, log) {
+                offenders = self.offenders(surface);
+            }
+            if self.coarsen_needles(surface, &offenders, log) {
                 offenders = self.offenders(surface);
             }
             if self.unite_overlaps(surface, &offenders, log)? {
@@ -153,6 +164,35 @@ impl Solidifier<'_> {
         log.max_deviation_mm += deviation;
         *surface = trial;
         true
+    }
+
+    /// Merges the needles that cross, if they are so many that a boolean would be slow. Returns whether it merged any.
+    fn coarsen_needles(
+        &self,
+        surface: &mut Surface,
+        offenders: &Offenders,
+        log: &mut RepairLog,
+    ) -> bool {
+        if offenders.pairs.len() < MANY_PAIRS {
+            return false;
+        }
+        let diagonal = surface.shape.bounds().diagonal();
+        let max_drift = (COARSENING_DRIFT_MM / self.mm_per_unit()).min(GRAZING_FRACTION * diagonal);
+        let limits = Limits {
+            max_drift: Drift::Distance(max_drift),
+            ..self.limits(surface, 0.0)
+        };
+        let max_side = MAX_NEEDLE_SIDE_MM / self.mm_per_unit();
+        let deviation = coarsen(
+            surface,
+            &offenders.crossing,
+            max_side,
+            limits,
+            self.progress,
+        );
+        // This is in the mesh's unit until `RepairLog::absorb` places it.
+        log.max_deviation_mm += deviation.unwrap_or(0.0);
+        deviation.is_some()
     }
 
     /// Runs [`untangle`], which may move a shell's surface by `max_drift_fraction` of its diagonal. Returns a bound on

@@ -22,6 +22,33 @@ pub struct Change {
     pub position: DVec3,
 }
 
+impl Change {
+    /// Returns the merging of a vertex, which has these `triangles` and this `position`, into `survivor`.
+    pub fn collapse(
+        mut triangles: Vec<[VertexId; 3]>,
+        vertex: VertexId,
+        position: DVec3,
+        survivor: VertexId,
+    ) -> Self {
+        for corner in triangles.as_flattened_mut() {
+            if *corner == vertex {
+                *corner = survivor;
+            }
+        }
+        Self {
+            triangles,
+            position,
+        }
+    }
+}
+
+/// Returns whether collapsing an edge whose ends have these neighbours keeps the surface a manifold.
+pub fn may_collapse(first: &BTreeSet<VertexId>, second: &BTreeSet<VertexId>) -> bool {
+    // The ends may have just two neighbours in common, which are the tips of the edge's two triangles. That is the link
+    // condition. A tetrahedron meets it too, but would go flat.
+    first.intersection(second).count() == 2 && first.len() + second.len() > TETRAHEDRON_NEIGHBOURS
+}
+
 /// A vertex and what surrounds it.
 struct Star {
     vertex: VertexId,
@@ -93,25 +120,15 @@ impl Star {
     /// Adds the merging of the vertex into each neighbour.
     fn add_collapses(&self, changes: &mut Vec<Change>) {
         for other in &self.by_distance {
-            // A collapse keeps a manifold only if the edge's ends have just two neighbours in common, which are the
-            // tips of its two triangles. That is the link condition.
-            let meets_link_condition = self.neighbours.intersection(&other.neighbours).count() == 2;
-            // A tetrahedron meets it too, but would go flat.
-            let is_tetrahedron =
-                self.neighbours.len() + other.neighbours.len() <= TETRAHEDRON_NEIGHBOURS;
-            if !meets_link_condition || is_tetrahedron {
-                continue;
+            if may_collapse(&self.neighbours, &other.neighbours) {
+                let triangles = self.triangles.clone();
+                changes.push(Change::collapse(
+                    triangles,
+                    self.vertex,
+                    self.position,
+                    other.vertex,
+                ));
             }
-            let mut triangles = self.triangles.clone();
-            for corner in triangles.as_flattened_mut() {
-                if *corner == self.vertex {
-                    *corner = other.vertex;
-                }
-            }
-            changes.push(Change {
-                triangles,
-                position: self.position,
-            });
         }
     }
 

@@ -3,7 +3,10 @@
 use super::Limits;
 use crate::geometry::{Bounds, Triangle, triangle, triangles_meet};
 use crate::mesh::VertexId;
-use glam::DVec3;
+use glam::{DVec3, DVec4};
+
+/// Rounding moves each of two faces by under one step, so two that are this many steps apart stay apart.
+const FENCE_STEPS: f64 = 2.0;
 
 /// A triangle, as it is and as a file will hold it.
 #[derive(Clone, Copy)]
@@ -16,6 +19,8 @@ pub struct Face {
     pub bounds: Bounds,
     /// Whether it is degenerate, either as it is or as it will be written.
     pub is_flat: bool,
+    /// Five planes that hold it in, with room for rounding: one at each edge, and one on each side.
+    fence: [DVec4; 5],
 }
 
 impl Face {
@@ -29,13 +34,27 @@ impl Face {
             points,
             written,
             bounds: Bounds::of_triangle(points).grown(limits.step),
+            fence: fence_round(points, FENCE_STEPS * limits.step),
             is_flat: triangle::is_degenerate(points) || triangle::is_degenerate(written),
         }
     }
 
     /// Returns whether the faces meet, or have vertices that a file without indices would join.
     pub fn clashes_with(&self, other: &Self) -> bool {
+        if self.fences_out(other) || other.fences_out(self) {
+            return false;
+        }
         self.would_be_joined_to(other) || (!self.is_flat && !other.is_flat && self.meets(other))
+    }
+
+    /// Returns whether another face lies well outside one plane of its fence. The boxes of long faces overlap far more
+    /// often than the faces do, and this spares most of the exact tests.
+    #[inline]
+    fn fences_out(&self, other: &Self) -> bool {
+        let [a, b, c] = other.points.map(|point| point.extend(1.0));
+        let is_outside =
+            |plane: &DVec4| (plane.dot(a) > 0.0) & (plane.dot(b) > 0.0) & (plane.dot(c) > 0.0);
+        self.fence.iter().any(is_outside)
     }
 
     fn would_be_joined_to(&self, other: &Self) -> bool {
@@ -52,6 +71,17 @@ impl Face {
         let writing_changes_them = self.points != self.written || other.points != other.written;
         writing_changes_them && triangles_meet(self.points, other.points)
     }
+}
+
+/// Returns the planes of [`Face::fence`], each positive on its outer side and `margin` off the face.
+fn fence_round(face: Triangle, margin: f64) -> [DVec4; 5] {
+    let normal = triangle::normal(face);
+    let [a, b, c] =
+        triangle::edges(face).map(|[from, to]| (to - from).cross(normal).normalize_or_zero());
+    [a, b, c, normal, -normal].map(|outward| {
+        let farthest = DVec3::from(face.map(|corner| outward.dot(corner))).max_element();
+        outward.extend(-farthest - margin)
+    })
 }
 
 /// Returns the signed volume of the cone from `apex` over the faces. Between two fans with the same outline, the

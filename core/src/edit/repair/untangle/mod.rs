@@ -19,9 +19,11 @@
 //! not touch a vertex at or beside a boundary or a place that is no manifold, nor one with very many triangles.
 
 mod changes;
+mod coarsen;
 mod face;
 mod graze;
 
+pub use coarsen::coarsen;
 pub use graze::is_graze;
 
 use super::surface::Surface;
@@ -100,29 +102,40 @@ pub fn untangle(
     }
     suspects = untangler.improve_all(suspects, max_tolerance, progress);
 
-    let Untangler {
-        mesh,
-        changed,
-        work,
-        ..
-    } = untangler;
     log::debug!(
         "untangling changed {} triangles, and is stuck at {} vertices",
-        changed.len(),
+        untangler.changed.len(),
         suspects.len()
     );
-    if work > MAX_WORK {
+    if untangler.work > MAX_WORK {
         log::debug!("untangling stopped early: it used up its {MAX_WORK} tests");
     }
-    let drift = changed.values().map(|moved| moved.drift).reduce(f64::max)?;
-    for id in changed.into_keys() {
-        if mesh.triangles[id] != surface.mesh().triangles[id] {
-            surface.origins[id] = surface.origins[id].fragment();
+    untangler.finish().write_to(surface)
+}
+
+/// What a search has made of a mesh.
+struct Outcome {
+    mesh: Mesh,
+    changed: FxHashMap<TriangleId, Moved>,
+}
+
+impl Outcome {
+    /// Gives the surface the new mesh. Returns a bound on how far it moved, or `None` if nothing changed.
+    fn write_to(self, surface: &mut Surface) -> Option<f64> {
+        let drift = self
+            .changed
+            .values()
+            .map(|moved| moved.drift)
+            .reduce(f64::max)?;
+        for id in self.changed.into_keys() {
+            if self.mesh.triangles[id] != surface.mesh().triangles[id] {
+                surface.origins[id] = surface.origins[id].fragment();
+            }
         }
+        surface.shape = Shape::of_mesh(self.mesh);
+        surface.drop_collapsed();
+        Some(drift)
     }
-    surface.shape = Shape::of_mesh(mesh);
-    surface.drop_collapsed();
-    Some(drift)
 }
 
 /// The faults round one vertex. They compare by flat triangles first, since a flat one is not tested for crossings and
@@ -181,6 +194,13 @@ impl<'a> Untangler<'a> {
             changed: FxHashMap::default(),
             volume_gains: FxHashMap::default(),
             work: 0,
+        }
+    }
+
+    fn finish(self) -> Outcome {
+        Outcome {
+            mesh: self.mesh,
+            changed: self.changed,
         }
     }
 
