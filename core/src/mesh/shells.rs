@@ -38,7 +38,7 @@ impl Shell {
 
     /// Returns whether the volume is more than the rounding error of a flat, double-sided sheet.
     pub fn has_volume(&self) -> bool {
-        self.volume.abs() > Self::ROUNDING * self.area.powf(1.5)
+        self.volume.abs() > Self::ROUNDING * self.area * self.area.sqrt()
     }
 
     /// Returns whether its mean width is less than `width`, taking its diagonal for its length.

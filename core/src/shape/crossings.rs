@@ -41,6 +41,11 @@ pub fn meeting_pairs(shape: &Shape, progress: &Progress) -> Vec<[TriangleId; 2]>
         progress,
     };
     let mut found = search.pairs(Wanted::EveryPair);
+    if let Some(pairs @ [_, ..]) = found.as_deref()
+        && pairs.iter().all(|&[a, b]| shape.is_on_another_solid(a, b))
+    {
+        shape.crossing_only_between_solids.get_or_init(|| ());
+    }
     if found.is_none() && !progress.is_cancelled() {
         log::debug!("over {MAX_PAIRS} pairs of triangles meet, so each gets only one partner");
         found = search.pairs(Wanted::OnePartnerEach);

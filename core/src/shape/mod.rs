@@ -38,6 +38,8 @@ pub struct Shape {
     bodies: OnceLock<bodies::Bodies>,
     /// This is set once a search has found that no two triangles cross.
     intersection_free: OnceLock<()>,
+    /// This is set once a search has found that triangles cross only where one solid enters another.
+    crossing_only_between_solids: OnceLock<()>,
 }
 
 /// The seams that [`Shape::sealed`] closed.
@@ -164,6 +166,11 @@ impl Shape {
                 .intersection_free
                 .as_ref()
                 .is_some_and(|known| known.has_triangles_of(&self.mesh))
+    }
+
+    /// Returns whether it is known, without a search, that any triangles that cross are on two different solids.
+    pub(crate) fn is_each_solid_known_intersection_free(&self) -> bool {
+        self.crossing_only_between_solids.get().is_some() || self.is_known_intersection_free()
     }
 
     /// Returns the shell of a triangle, or `None` if the triangle is collapsed.

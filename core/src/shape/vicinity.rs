@@ -24,9 +24,12 @@ pub(crate) struct Walk<'a> {
     position: DVec3,
     /// Each body whose winding number there is not zero, with that number.
     windings: SmallVec<[(usize, i32); 4]>,
+    /// The last vicinity, if it had no faces. The walk may have stayed behind it.
+    last_clear: Option<Vicinity>,
 }
 
 /// What the bodies of a mesh have within a box, apart from one that may be ignored.
+#[derive(Clone)]
 pub(crate) struct Vicinity {
     ignored_body: Option<usize>,
     anchor: DVec3,
@@ -45,22 +48,37 @@ impl<'a> Walk<'a> {
             shape,
             position: bounds.max + ANCHOR_FRACTIONS * bounds.diagonal(),
             windings: SmallVec::new(),
+            last_clear: None,
         })
     }
 
     /// Moves into a box, and returns what the bodies other than `ignored_body` have there.
     pub fn vicinity(&mut self, bounds: Bounds, ignored_body: Option<usize>) -> Vicinity {
-        self.move_to(bounds.min + bounds.size() * ANCHOR_FRACTIONS);
-        let others = self
-            .windings
-            .iter()
-            .filter(|(body, _)| Some(*body) != ignored_body);
-        Vicinity {
-            ignored_body,
-            anchor: self.position,
-            winding: others.map(|(_, winding)| winding).sum(),
-            faces: self.shape.faces_of_others(bounds, ignored_body),
-        }
+        let anchor = bounds.min + bounds.size() * ANCHOR_FRACTIONS;
+        let vicinity = self
+            .clear_vicinity(bounds, anchor, ignored_body)
+            .unwrap_or_else(|| {
+                self.move_to(anchor);
+                let windings = self.windings.iter();
+                let others = windings.filter(|(body, _)| Some(*body) != ignored_body);
+                Vicinity {
+                    ignored_body,
+                    anchor,
+                    winding: others.map(|(_, winding)| winding).sum(),
+                    faces: self.shape.faces_of_others(bounds, ignored_body, MAX_LISTED_FACES),
+                }
+            });
+        let is_clear = vicinity.faces.as_ref().is_some_and(Vec::is_empty);
+        self.last_clear = is_clear.then(|| vicinity.clone());
+        vicinity
+    }
+
+    /// Returns the vicinity of a box, if no other body has a face in it or on the way from the last one. The walk then
+    /// need not cross the many faces of the ignored body.
+    fn clear_vicinity(&mut self, bounds: Bounds, anchor: DVec3, ignored_body: Option<usize>) -> Option<Vicinity> {
+        let last = self.last_clear.take().filter(|last| last.ignored_body == ignored_body)?;
+        self.shape.faces_of_others(bounds.with(last.anchor), ignored_body, 0)?;
+        Some(Vicinity { anchor, ..last })
     }
 
     fn move_to(&mut self, target: DVec3) {
@@ -129,11 +147,12 @@ impl Shape {
             });
     }
 
-    /// Returns what [`Vicinity::faces`] holds.
+    /// Returns the faces of the other bodies that may reach into a box, or `None` if there are more than `max_count`.
     fn faces_of_others(
         &self,
         bounds: Bounds,
         ignored_body: Option<usize>,
+        max_count: usize,
     ) -> Option<Vec<(CompactBox, Triangle)>> {
         let bvh = self.bvh();
         let ignored = ignored_body.map(|body| (body, self.body_by_node()));
@@ -145,13 +164,13 @@ impl Shape {
         };
         let mut faces = Vec::new();
         for id in bvh.triangles_where(may_hold_one) {
+            if Some(self.body_of(id)) == ignored_body {
+                continue;
+            }
             let face = self.mesh.points(id);
             let around = bvh.compact_box(Bounds::of_triangle(face));
-            if around.overlaps(&wanted)
-                && Some(self.body_of(id)) != ignored_body
-                && plane_meets(face, bounds)
-            {
-                if faces.len() == MAX_LISTED_FACES {
+            if around.overlaps(&wanted) && plane_meets(face, bounds) {
+                if faces.len() == max_count {
                     return None;
                 }
                 faces.push((around, face));

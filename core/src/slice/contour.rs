@@ -20,6 +20,8 @@ const REVERSAL_COST: f64 = 2.0;
 pub struct Contours {
     /// The outlines as they were cut. They may overlap, and are not yet united.
     pub outlines: Region,
+    /// The triangle that each side runs through, for the first outlines, which are those that closed by themselves.
+    pub triangles: Vec<TriangleId>,
     /// The lines that were added to close outlines.
     pub joins: Vec<Segment>,
 }
@@ -31,10 +33,13 @@ pub fn contours(
     place: impl Fn(VertexId) -> DVec3,
 ) -> Contours {
     let (mut closed, mut open) = (Vec::new(), Vec::new());
-    for_each_chain(&links_of(mesh, triangles, &place), |chain, is_closed| {
+    let links = links_of(mesh, triangles, &place);
+    let mut triangles = Vec::with_capacity(links.len());
+    for_each_chain(&links, |chain, is_closed| {
         let mut points = points_of(chain);
         if is_closed {
             closed.push(points);
+            triangles.extend(chain.iter().map(|link| link.triangle));
         } else {
             points.extend(chain.last().map(|last| last.to_edge.crossing(&place)));
             open.push(points);
@@ -43,6 +48,7 @@ pub fn contours(
     let joins = close_gaps(open, &mut closed);
     Contours {
         outlines: Region { loops: closed },
+        triangles,
         joins,
     }
 }

@@ -1,19 +1,21 @@
 //! One layer of an object, and where its material is.
 
-use crate::base::{cached, position_key};
+use super::rows::Rows;
+use crate::base::cached;
 use crate::geometry::{
     Bounds, Region, Segment, distance_to_segment, flat_bounds, outward_of, segments_are_within,
     segments_cross_clearly,
 };
 use crate::spatial::{Bvh, CompactBox};
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 /// Outlines that are nearer than this, in mm, may only touch once they are rounded.
 const TOUCHING_MM: f64 = 5e-4;
 /// The index lists this many consecutive edges as one item, which makes it that much quicker to build.
 const EDGES_PER_RUN: usize = 8;
+/// Up to this many outlines cost a boolean less than it costs to sort out those that matter.
+const FEW_OUTLINES: usize = 32;
 
 /// What is printed at one height.
 #[derive(Default)]
@@ -29,6 +31,7 @@ pub struct Layer {
     pub sheets: Vec<Segment>,
     edge_index: OnceLock<Index<EdgeRun>>,
     outline_index: OnceLock<Index<OutlineId>>,
+    rows: OnceLock<Rows>,
 }
 
 /// Some things of a layer, with a BVH over their boxes.
@@ -61,9 +64,9 @@ impl<T: Copy> Index<T> {
 }
 
 #[derive(Clone, Copy)]
-struct Edge {
-    ends: Segment,
-    piece: usize,
+pub(super) struct Edge {
+    pub ends: Segment,
+    pub piece: usize,
     /// Whether its outline starts with it.
     is_first: bool,
 }
@@ -91,6 +94,11 @@ impl Layer {
         }
     }
 
+    /// Returns the pieces with these indices.
+    pub fn pieces_at(&self, indices: &[usize]) -> Vec<&Region> {
+        indices.iter().map(|&index| &self.pieces[index]).collect()
+    }
+
     /// Returns all its pieces as one region.
     pub fn whole(&self) -> Region {
         self.pieces.iter().collect()
@@ -110,9 +118,26 @@ impl Layer {
 
     /// Returns its material within a flat box. The region is not united.
     pub fn within(&self, window: Bounds) -> Region {
+        self.clipped(self.outlines_near(window).collect(), window)
+    }
+
+    /// Does as [`Self::within`], but the region is right only within `reach_mm` of the material of `focus`. A long
+    /// slanting strip has thousands of outlines in its box, and few near it.
+    pub fn around(&self, focus: &Self, reach_mm: f64, window: Bounds) -> Region {
         let mut nearby: Vec<OutlineId> = self.outlines_near(window).collect();
-        nearby.sort_unstable();
-        Region::of_outlines_within(nearby.iter().map(|&id| self.outline(id)), window)
+        if nearby.len() > FEW_OUTLINES {
+            nearby.retain(|&id| {
+                let bounds = flat_bounds(self.outline(id));
+                let radius_mm = bounds.diagonal() / 2.0 + reach_mm;
+                focus.has_material_within(bounds.centre().truncate(), radius_mm)
+            });
+        }
+        self.clipped(nearby, window)
+    }
+
+    fn clipped(&self, mut outlines: Vec<OutlineId>, window: Bounds) -> Region {
+        outlines.sort_unstable();
+        Region::of_outlines_within(outlines.iter().map(|&id| self.outline(id)), window)
     }
 
     /// Returns at least the outlines whose boxes meet a flat box.
@@ -152,7 +177,7 @@ impl Layer {
     }
 
     /// Returns the edges whose boxes meet the box from `low` to `high`.
-    fn edges_in(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = Edge> {
+    pub(super) fn edges_in(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = Edge> {
         let index = cached(&self.edge_index, || {
             let box_of = |&run: &EdgeRun| {
                 self.edges_of(run)
@@ -176,31 +201,7 @@ impl Layer {
 
     /// Returns the index of the piece that a point is in.
     pub fn piece_at(&self, point: DVec2) -> Option<usize> {
-        let at = flat_bounds(&[point]);
-        let may_hold = |piece: usize| self.piece_bounds[piece].overlaps(&at);
-        // The ray need go no farther than the pieces that may hold the point.
-        let end_x = self
-            .outlines_near(at)
-            .filter(|id| may_hold(id.piece))
-            .map(|id| self.piece_bounds[id.piece].max.x)
-            .reduce(f64::max)?;
-        let mut is_inside = false;
-        let mut nearest_x = f64::INFINITY;
-        let mut nearest_piece = 0;
-        // A ray towards +X crosses an odd number of edges from inside a piece, and that piece's first.
-        self.edges_in(point, point.with_x(end_x)).for_each(|edge| {
-            let [from, to] = edge.ends;
-            if (from.y > point.y) != (to.y > point.y) && may_hold(edge.piece) {
-                let x = from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y);
-                if x > point.x {
-                    is_inside = !is_inside;
-                    if x < nearest_x {
-                        (nearest_x, nearest_piece) = (x, edge.piece);
-                    }
-                }
-            }
-        });
-        is_inside.then_some(nearest_piece)
+        cached(&self.rows, || Rows::over(self)).piece_at(self, point)
     }
 
     /// Returns whether any edge's box meets a flat box.
@@ -276,19 +277,6 @@ impl Layer {
         } else {
             edges.any(|edge| edge.is_first && region.contains(edge.ends[0]))
         }
-    }
-
-    /// Returns the pieces that do not stand unchanged in another layer.
-    pub fn pieces_not_in(&self, other: &Self) -> impl Iterator<Item = (&Region, &Bounds)> {
-        let key_of = |bounds: &Bounds| position_key(bounds.min);
-        let theirs: FxHashMap<_, &Region> = other
-            .piece_bounds
-            .iter()
-            .map(key_of)
-            .zip(&other.pieces)
-            .collect();
-        let mine = self.pieces.iter().zip(&self.piece_bounds);
-        mine.filter(move |(piece, bounds)| theirs.get(&key_of(bounds)) != Some(piece))
     }
 
     /// Returns the pieces that overlap a connected region or come within `distance` of it, in order. Only those for

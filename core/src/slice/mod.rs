@@ -4,6 +4,7 @@
 //! For layers, `solid` indexes an object's triangles by height and sets its `posts` aside, `negatives` does so for its
 //! negative volumes, and `stack` cuts both into each `layer`, at the object's `heights`.
 
+mod changes;
 mod contour;
 mod heights;
 mod layer;
@@ -11,11 +12,13 @@ mod lone_outlines;
 mod negatives;
 mod packed;
 mod posts;
+mod rows;
 mod section;
 mod sheets;
 mod solid;
 mod stack;
 
+pub(crate) use changes::LayerChanges;
 pub use heights::LayerHeights;
 pub(crate) use heights::TIE_MM;
 pub(crate) use layer::Layer;

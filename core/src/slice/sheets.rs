@@ -11,31 +11,57 @@ use glam::DVec2;
 const MAX_THICKNESS_MM: f64 = 0.012;
 /// An outline turns back on itself at a corner whose sides meet at under 0.1°.
 const TURNS_BACK_COSINE: f64 = -0.999_998;
+/// A face leans if it is over 6° from upright. Both faces of a blade that tapers by less may look the same way.
+const LEANING_SINE: f64 = 0.1;
 /// A line is outside the material if there is none this far to either side, in mm.
 const CLEAR_MM: f64 = 0.03;
 /// A longer side is tested in parts, since it may run into the material. This is their length in mm.
 const PART_MM: f64 = 0.5;
 
 /// Returns the stretches of the `outlines`, as they were cut, that have no material of the `layer` beside them and are not
-/// in what negative volumes have `removed`.
-pub fn sheets_of(outlines: &Region, layer: &Layer, removed: &Region) -> Vec<Segment> {
+/// in what negative volumes have `removed`. `normal_z` takes the number of a side, counted through all the outlines, and
+/// gives the Z of its face's unit normal, or zero if that is not known.
+pub fn sheets_of(
+    outlines: &Region,
+    normal_z: impl Fn(usize) -> f64,
+    layer: &Layer,
+    removed: &Region,
+) -> Vec<Segment> {
     let is_sheet = |part: Segment| {
         !layer.has_material_beside(part, CLEAR_MM) && !removed.contains(part[0].midpoint(part[1]))
     };
     let mut sheets = Vec::new();
-    for outline in outlines
-        .loops
-        .iter()
-        .filter(|outline| may_hold_a_sheet(outline))
-    {
-        // Only one of the two sides is kept.
-        for side in sides(outline).filter(|[from, to]| (from.x, from.y) < (to.x, to.y)) {
-            if !is_plainly_backed(side, layer) {
-                sheets.extend(stretches_where(side, is_sheet));
-            }
+    for side in one_face_of_each_sheet(outlines, normal_z) {
+        if !is_plainly_backed(side, layer) {
+            sheets.extend(stretches_where(side, is_sheet));
         }
     }
     sheets
+}
+
+/// Returns some sides of the outlines, among which is one of the two faces of each sheet.
+///
+/// If a sheet leans, one face looks up and the other down, so the fewer of those kinds will do. That leaves out the
+/// countless ridges that a cut grazes in a relief, whose faces all look up.
+fn one_face_of_each_sheet(outlines: &Region, normal_z: impl Fn(usize) -> f64) -> Vec<Segment> {
+    let (mut looking_up, mut looking_down, mut upright) = (Vec::new(), Vec::new(), Vec::new());
+    let mut first_side = 0;
+    for outline in &outlines.loops {
+        if may_hold_a_sheet(outline) {
+            for (number, side @ [from, to]) in (first_side..).zip(sides(outline)) {
+                if normal_z(number) > LEANING_SINE {
+                    looking_up.push(side);
+                } else if normal_z(number) < -LEANING_SINE {
+                    looking_down.push(side);
+                } else if (from.x, from.y) < (to.x, to.y) {
+                    upright.push(side);
+                }
+            }
+        }
+        first_side += outline.len();
+    }
+    upright.extend(std::cmp::min_by_key(looking_up, looking_down, Vec::len));
+    upright
 }
 
 /// Returns whether a long side has material on its inner side all the way, which spares testing each part of it.
@@ -122,7 +148,7 @@ mod tests {
         let layer = Layer::of_pieces(vec![Region {
             loops: vec![post.map(DVec2::from).to_vec()],
         }]);
-        let sheets = sheets_of(&Region { loops: vec![cape] }, &layer, &Region::default());
+        let sheets = sheets_of(&Region { loops: vec![cape] }, |_| 0.0, &layer, &Region::default());
         let ends: Vec<f64> = sheets
             .as_flattened()
             .iter()

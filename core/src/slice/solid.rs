@@ -132,7 +132,7 @@ impl Solid {
     }
 
     #[inline]
-    fn normal_z(&self, id: TriangleId) -> f64 {
+    pub(super) fn normal_z(&self, id: TriangleId) -> f64 {
         f64::from(self.normals_z[id])
     }
 

@@ -233,7 +233,11 @@ impl LayerStack {
         // A sliver no wider than the tolerance may come of simplifying alone.
         pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
         let mut layer = Layer::of_pieces(pieces);
-        let sheets = sheets_of(&contours.outlines, &layer, &removed);
+        let normal_z = |side: usize| {
+            let triangle = contours.triangles.get(side);
+            triangle.map_or(0.0, |&id| self.printed.normal_z(id))
+        };
+        let sheets = sheets_of(&contours.outlines, normal_z, &layer, &removed);
         layer = without_remains_of(&sheets, layer, TOLERANCE_MM);
         layer.sheets = sheets;
         layer.folds = folds;

@@ -75,8 +75,8 @@ struct Target<'a> {
     cells: Tags,
     /// The shells that are inside out, in order.
     inverted_shells: &'a [ShellId],
-    /// Whether the shape is closed and known to be free of intersections. Then the first face of its own shell that an
-    /// inward ray meets is one by which the ray leaves.
+    /// Whether the shape is closed, and each solid is known to be free of intersections. Then the first face of its own
+    /// shell that an inward ray meets is one by which the ray leaves.
     is_sound: bool,
 }
 
@@ -91,7 +91,7 @@ impl<'a> Target<'a> {
         Self {
             shape,
             cells: Tags::new(bvh, |id| cell_of(id) as u8),
-            is_sound: shape.is_known_intersection_free() && shape.edges().is_closed(),
+            is_sound: shape.is_each_solid_known_intersection_free() && shape.edges().is_closed(),
             inverted_shells: shape.inverted_shells(),
         }
     }

@@ -5,7 +5,7 @@ use super::linking::{Numbering, SlabItem, overlaps};
 use super::moments::Moments;
 use crate::base::DisjointSets;
 use crate::geometry::{Bounds, Region};
-use crate::slice::{Layer, LayerStack};
+use crate::slice::{Layer, LayerChanges, LayerStack};
 use std::ops::Range;
 
 /// All the bodies of one object.
@@ -133,8 +133,14 @@ impl SlabSummary {
                 is_extruded: context.is_extruded(piece),
             })
             .collect();
-        let mut links = overlaps(&here.pieces, &below.pieces);
-        links.sort_unstable();
+        let changes = LayerChanges::between(here, below);
+        let changed = overlaps(&here.pieces_at(&changes.upper), &below.pieces_at(&changes.lower));
+        let mut links = changes.twins;
+        for [upper, lower] in changed {
+            links.push([changes.upper[upper], changes.lower[lower]]);
+        }
+        // The twins are in order already, which the stable sort makes use of.
+        links.sort();
         Self { pieces, links }
     }
 }

@@ -7,6 +7,7 @@ use crate::geometry::{
 use crate::slice::Layer;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use std::borrow::Borrow;
 use std::ops::Range;
 
 /// A region is far larger than another if it has this many times its corners, and this many times `SMALL_POINTS`.
@@ -118,9 +119,9 @@ fn links_at<E: Iterator<Item = Segment>>(
 }
 
 /// Returns each pair of a region `here` and one `below` that share some area, as their indices in that order.
-pub fn overlaps(here: &[Region], below: &[Region]) -> Vec<[usize; 2]> {
-    let boxes: Vec<Bounds> = here.iter().chain(below).map(Region::bounds).collect();
-    let regions: Vec<&Region> = here.iter().chain(below).collect();
+pub fn overlaps<R: Borrow<Region>>(here: &[R], below: &[R]) -> Vec<[usize; 2]> {
+    let regions: Vec<&Region> = here.iter().chain(below).map(R::borrow).collect();
+    let boxes: Vec<Bounds> = regions.iter().map(|region| region.bounds()).collect();
     let sizes: Vec<usize> = regions.iter().map(|region| region.point_count()).collect();
     // A region that is far larger than another may meet thousands like that one, so it gets an index of its edges.
     let mut indexed: FxHashMap<usize, Layer> = FxHashMap::default();

@@ -21,7 +21,7 @@
 
 use super::bed::NOZZLE_DRAG_N;
 use super::bodies::{Bodies, PrintedBody};
-use super::feature::{Feature, LayerContext};
+use super::feature::{Feature, LayerContext, Mark};
 use super::linking::SlabItem;
 use super::moments::{Moments, eigenvalues};
 use super::supports::supported_pieces;
@@ -52,6 +52,8 @@ const MIN_BRACING_MM2: f64 = 4.0;
 const MIN_FOOT_RATIO: f64 = 1.02;
 /// More pieces than this in one layer are a lattice.
 const MAX_STRUTS: usize = 12;
+/// A thread takes at least this many pieces of one slab.
+const MIN_PIECES_PER_TASK: usize = 256;
 
 /// The pieces that carry another, which are mostly one.
 type Pieces = SmallVec<[SlabItem; 2]>;
@@ -171,8 +173,10 @@ struct Frame<'a> {
     context: &'a LayerContext<'a>,
     bodies: &'a Bodies,
     body: &'a PrintedBody,
-    /// A beam for each piece so far, in the body's order.
-    beams: Vec<Beam>,
+    /// For each slab of the body so far, a beam for each of its pieces there.
+    beams: Vec<Vec<Beam>>,
+    /// For each of those slabs, how many pieces of the body lie below it.
+    pieces_below: Vec<usize>,
     /// A beam for each slab of the body, in which all its pieces of a layer are one section.
     whole_body: Vec<Beam>,
 }
@@ -188,33 +192,42 @@ impl<'a> Frame<'a> {
             context,
             bodies,
             body,
-            beams: Vec::with_capacity(body.pieces.len()),
+            beams: Vec::new(),
+            pieces_below: Vec::new(),
             whole_body: Vec::new(),
         };
         let mut whole = Beam::RIGID;
         for same_slab in body.pieces.chunk_by(|a, b| a.slab == b.slab) {
-            let first = frame.beams.len();
-            for &piece in same_slab {
-                let beam = if frame.is_foot(piece) {
-                    Beam {
-                        is_foot: true,
-                        ..Beam::RIGID
-                    }
-                } else if braced.contains(&piece) {
-                    Beam::RIGID
-                } else {
-                    frame.beam_under(piece)
-                };
-                frame.beams.push(beam);
-            }
-            if frame.beams[first..].iter().any(Beam::is_held_fast) {
+            let pieces = same_slab.par_iter().with_min_len(MIN_PIECES_PER_TASK);
+            let beams: Vec<Beam> = pieces.map(|&piece| frame.new_beam(piece, braced)).collect();
+            if beams.iter().any(Beam::is_held_fast) {
                 whole = Beam::RIGID;
             } else {
                 whole.add(context, same_slab[0], &frame.section_of(same_slab));
             }
+            frame.beams.push(beams);
+            frame.pieces_below.push(bodies.index_in_body(same_slab[0]));
             frame.whole_body.push(whole);
         }
         frame
+    }
+
+    fn new_beam(&self, piece: SlabItem, braced: &BTreeSet<SlabItem>) -> Beam {
+        if self.is_foot(piece) {
+            Beam {
+                is_foot: true,
+                ..Beam::RIGID
+            }
+        } else if braced.contains(&piece) {
+            Beam::RIGID
+        } else {
+            self.beam_under(piece)
+        }
+    }
+
+    /// Returns a piece's slab, counted from the body's first.
+    fn level_of(&self, piece: SlabItem) -> usize {
+        piece.slab - self.body.pieces[0].slab
     }
 
     fn section_of(&self, pieces: &[SlabItem]) -> Moments {
@@ -226,7 +239,8 @@ impl<'a> Frame<'a> {
     }
 
     fn beam_of(&self, piece: SlabItem) -> &Beam {
-        &self.beams[self.bodies.index_in_body(piece)]
+        let level = self.level_of(piece);
+        &self.beams[level][self.bodies.index_in_body(piece) - self.pieces_below[level]]
     }
 
     fn is_foot(&self, piece: SlabItem) -> bool {
@@ -258,7 +272,7 @@ impl<'a> Frame<'a> {
                     return beam;
                 }
                 [first, ..] if carriers.len() > MAX_STRUTS => {
-                    return beam.on(&self.whole_body[first.slab - self.body.pieces[0].slab]);
+                    return beam.on(&self.whole_body[self.level_of(first)]);
                 }
                 _ => {}
             }
@@ -267,7 +281,7 @@ impl<'a> Frame<'a> {
 
     fn features(&self) -> Vec<Feature> {
         let mut troubles: BTreeMap<SlabItem, Trouble> = BTreeMap::new();
-        for (&piece, beam) in self.body.pieces.iter().zip(&self.beams) {
+        for (&piece, beam) in self.body.pieces.iter().zip(self.beams.iter().flatten()) {
             if let Some((neck, trouble)) = self.trouble_at(piece, beam) {
                 let worst = troubles.entry(neck).or_insert(trouble);
                 if trouble > *worst {
@@ -282,10 +296,27 @@ impl<'a> Frame<'a> {
                 troubles.remove(&under);
             }
         }
-        troubles
-            .into_iter()
-            .map(|(neck, trouble)| self.feature_of(neck, trouble))
-            .collect()
+        let marked = troubles.iter().flat_map(|(&neck, trouble)| [neck, trouble.top]);
+        let marks = self.marks_of(marked.collect());
+        let feature_of = |(neck, trouble): (SlabItem, Trouble)| {
+            self.feature_of(trouble, [neck, trouble.top].map(|piece| marks[&piece].clone()))
+        };
+        troubles.into_iter().map(feature_of).collect()
+    }
+
+    /// Marks some pieces, slab by slab, since a layer may have to be unpacked.
+    fn marks_of(&self, mut pieces: Vec<SlabItem>) -> BTreeMap<SlabItem, Mark> {
+        pieces.sort_unstable();
+        let context = self.context;
+        let slabs = pieces.par_chunk_by(|a, b| a.slab == b.slab);
+        let marks = slabs.flat_map_iter(|same_slab| {
+            let layer = context.stack.slab_layer(same_slab[0].slab);
+            same_slab.iter().map(move |&piece| {
+                let region = layer.pieces[piece.index].clone();
+                (piece, context.mark(piece.slab, region))
+            })
+        });
+        marks.collect()
     }
 
     /// Returns what happens while a piece is printed, and the weakest section under it, unless it is steady.
@@ -311,13 +342,9 @@ impl<'a> Frame<'a> {
         Some((broken.or(plain)?.piece, trouble)).filter(|_| is_troubled)
     }
 
-    /// Describes a trouble, and marks its weakest section and the piece that is being printed then.
-    fn feature_of(&self, neck: SlabItem, trouble: Trouble) -> Feature {
+    /// Describes a trouble, given the marks of its weakest section and of the piece that is being printed then.
+    fn feature_of(&self, trouble: Trouble, marks: [Mark; 2]) -> Feature {
         let context = self.context;
-        let marks = [neck, trouble.top].map(|piece| {
-            let layer = context.stack.slab_layer(piece.slab);
-            context.mark(piece.slab, layer.pieces[piece.index].clone())
-        });
         let top_mm = context.z_of(marks[1].layers.end);
         let detail = if trouble.snaps {
             format!(

@@ -2,7 +2,7 @@
 
 use super::{Finding, Report, ReportSettings, Totals};
 use crate::base::{Error, Progress, Result};
-use crate::check::{CHECKS, CheckContext, Group, Outcome, Printer, Severity};
+use crate::check::{CHECKS, CheckContext, Group, Kind, Outcome, Printer, Severity};
 use crate::model::Model;
 use crate::shape::Shape;
 use std::cmp::Reverse;
@@ -122,7 +122,9 @@ impl Report {
             return self.run_in_turn(due, model, printer, progress);
         }
         let (in_turn, beside): (Vec<usize>, Vec<usize>) = due.iter().partition(|&&index| {
-            matches!(CHECKS[index].group, Group::Intersections | Group::Walls)
+            let check = &CHECKS[index];
+            let measures_walls = check.group == Group::Walls && check.kinds == [Kind::ThinWalls];
+            check.group == Group::Intersections || measures_walls
         });
         // Both sides need the trees and the bodies, and would otherwise each find them.
         model.build_bvhs();

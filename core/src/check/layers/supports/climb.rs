@@ -7,9 +7,12 @@ use super::tips::Tips;
 use crate::base::DisjointSets;
 use crate::check::layers::feature::LayerContext;
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, overlapping_pairs};
-use crate::slice::Layer;
+use crate::geometry::{Bounds, Region, Segment, overlapping_pairs, sides};
+use crate::slice::{Layer, LayerChanges};
 use rayon::prelude::*;
+
+/// Past this many tests of a corner against a side, an offset and a boolean cost less.
+const MAX_CORNER_TESTS: usize = 4096;
 
 /// A region that prints without supports, but is no firm base, since it is beyond what the limit allows.
 struct Loose {
@@ -85,38 +88,57 @@ fn ledges_by_slab(context: &LayerContext) -> Vec<Vec<Ledge>> {
     })
 }
 
-/// A piece that stands unchanged in the layer below has no ledge, and leaving those out spares most of a field of struts.
+/// Returns the ledges of a layer. Only the pieces that may have one go through the booleans, with those near them
+/// below, which spares most of a field of struts.
 fn ledges_over(below: &Layer, here: &Layer, allowance_mm: f64) -> Vec<Ledge> {
-    let (changed, mut boxes): (Vec<&Region>, Vec<Bounds>) = here
-        .pieces_not_in(below)
-        .map(|(piece, bounds)| (piece, *bounds))
-        .unzip();
+    let changes = LayerChanges::between(here, below);
     // A mitred corner reaches twice as far as a side.
-    boxes.extend(
-        below
-            .piece_bounds
-            .iter()
-            .map(|bounds| bounds.grown(2.0 * allowance_mm)),
-    );
-    let mut may_hold = vec![false; below.pieces.len()];
-    overlapping_pairs(&boxes, |upper, second| {
-        if upper < changed.len()
-            && let Some(lower) = second.checked_sub(changed.len())
+    let reach_mm = 2.0 * allowance_mm;
+    let upper_boxes = changes.upper.iter().map(|&index| here.piece_bounds[index]);
+    let lower_boxes = changes.lower.iter().map(|&index| below.piece_bounds[index].grown(reach_mm));
+    let boxes: Vec<Bounds> = upper_boxes.chain(lower_boxes).collect();
+    let mut pairs = Vec::new();
+    let mut is_held = vec![false; here.pieces.len()];
+    overlapping_pairs(&boxes, |first, second| {
+        if let Some(&upper) = changes.upper.get(first)
+            && let Some(lower) = second.checked_sub(changes.upper.len())
         {
-            may_hold[lower] = true;
+            let lower = changes.lower[lower];
+            is_held[upper] |= is_plainly_within(&here.pieces[upper], &below.pieces[lower]);
+            pairs.push([upper, lower]);
         }
     });
-    let holding: Region = below
-        .pieces
-        .iter()
-        .zip(may_hold)
-        .filter_map(|(piece, may_hold)| may_hold.then_some(piece))
-        .collect();
-    Ledge::all_outside(
-        &changed.into_iter().collect(),
-        &holding.grown(allowance_mm),
-        here,
-    )
+    let unheld = changes.upper.iter().filter(|&&upper| !is_held[upper]);
+    let unheld = Layer::of_pieces(unheld.map(|&upper| here.pieces[upper].clone()).collect());
+    if unheld.pieces.is_empty() {
+        return Vec::new();
+    }
+
+    let pairs = pairs.into_iter().filter(|&[upper, _]| !is_held[upper]);
+    let mut holders: Vec<usize> = pairs.map(|[_, lower]| lower).collect();
+    for [_, lower] in changes.twins {
+        let bounds = below.piece_bounds[lower];
+        let radius_mm = bounds.diagonal() / 2.0 + reach_mm;
+        if unheld.has_outline_within(bounds.centre().truncate(), radius_mm) {
+            holders.push(lower);
+        }
+    }
+    holders.sort_unstable();
+    holders.dedup();
+    let holding = Region::from_iter(below.pieces_at(&holders));
+    Ledge::all_outside(&unheld.whole(), &holding.grown(allowance_mm), here)
+}
+
+/// Returns true only if a piece lies within another that is small and convex, as in the tip of a strut.
+fn is_plainly_within(piece: &Region, other: &Region) -> bool {
+    let ([outline, ..], [around]) = (&piece.loops[..], &other.loops[..]) else {
+        return false;
+    };
+    let is_behind = |[from, to]: Segment| {
+        let mut corners = outline.iter();
+        corners.all(|&corner| (to - from).perp_dot(corner - from) >= 0.0)
+    };
+    outline.len() * around.len() <= MAX_CORNER_TESTS && sides(around).all(is_behind)
 }
 
 /// Groups a layer's ledges with the loose regions that they may build on.
@@ -225,16 +247,18 @@ impl Neighbourhood {
         let window = fresh_bounds
             .union(unsound.bounds())
             .grown(2.0 * judge.allowance_mm);
+        sources.extend(self.fresh.iter().map(|item| ledge_of(item).region.clone()));
+        let sources = Layer::of_pieces(sources);
         // What lies just outside the window holds what lies just inside it.
         let firm = judge
-            .below
-            .within(window.grown(2.0 * judge.allowance_mm))
+            .material_around(&judge.below, &sources, window.grown(2.0 * judge.allowance_mm))
             .minus(&unsound.past_rounding());
         let held = firm.grown(judge.allowance_mm);
-        let pieces = Ledge::all_outside(&judge.here.within(window), &held, &judge.here);
+        let material = judge.material_around(&judge.here, &sources, window);
+        let pieces = Ledge::all_outside(&material, &held, &judge.here);
 
-        sources.extend(self.fresh.iter().map(|item| ledge_of(item).region.clone()));
-        let regions: Vec<Region> = pieces.iter().map(|piece| piece.region.clone()).collect();
+        let regions: Vec<&Region> = pieces.iter().map(|piece| &piece.region).collect();
+        let sources: Vec<&Region> = sources.pieces.iter().collect();
         let mut histories = vec![Vec::new(); pieces.len()];
         for [piece, source] in overlaps(&regions, &sources) {
             match self.loose.get(source) {

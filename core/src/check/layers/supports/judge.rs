@@ -20,6 +20,8 @@ const VAULT_DIRECTIONS: u32 = 24;
 const SQUARE_ON_SINE: f64 = 0.5;
 /// Facets can make the last step of a round roof this many times as long as a true circle's.
 const FACETED_STEP_RATIO: f64 = 1.2;
+/// Material bears on a ledge from within this many allowances. It may be grown twice, each time by up to two.
+const BEARING_ALLOWANCES: f64 = 5.0;
 
 /// What becomes of a region over air.
 #[derive(Clone, Copy)]
@@ -105,7 +107,7 @@ impl<'a> Judge<'a> {
             .map(|item| self.ledges[item.slab][item.index].clone())
             .collect();
         let mut is_island = loose.is_island();
-        let mut rest = self.rest_within(loose.bounds);
+        let mut rest = self.rest_under(loose);
         // A tip that touched an island would be its anchor, so none that is near can hold it.
         if !is_island {
             rest.loops.extend(
@@ -277,10 +279,16 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Returns what rests within a box, on material that only a layer or two of air part it from.
-    fn rest_within(&self, bounds: Bounds) -> Region {
+    /// Returns the material of a layer within a window, as far as it can bear on the ledges of `focus`.
+    pub fn material_around(&self, layer: &Layer, focus: &Layer, window: Bounds) -> Region {
+        layer.around(focus, BEARING_ALLOWANCES * self.allowance_mm, window)
+    }
+
+    /// Returns what rests around a ledge, on material that only a layer or two of air part it from.
+    fn rest_under(&self, ledge: &Ledge) -> Region {
         let stack = self.context.stack;
-        let window = bounds.grown(2.0 * self.allowance_mm);
+        let window = ledge.bounds.grown(2.0 * self.allowance_mm);
+        let focus = Layer::of_pieces(vec![ledge.region.clone()]);
         let mut slabs: Vec<usize> = (2..=self.layer.min(RESTING_LAYERS + 1))
             .map(|drop| stack.slab_of(self.layer - drop))
             .filter(|&slab| slab + 1 < self.slab)
@@ -288,12 +296,12 @@ impl<'a> Judge<'a> {
         slabs.dedup();
         let mut beneath = Region::default();
         for slab in slabs {
-            beneath
-                .loops
-                .extend(stack.slab_layer(slab).within(window).loops);
+            let material = self.material_around(&stack.slab_layer(slab), &focus, window);
+            beneath.loops.extend(material.loops);
         }
         // What the layer below covers too is only the same wall further down.
-        let uncovered = beneath.minus(&self.below.within(window).grown(self.allowance_mm));
+        let below = self.material_around(&self.below, &focus, window);
+        let uncovered = beneath.minus(&below.grown(self.allowance_mm));
         uncovered.grown(self.allowance_mm)
     }
 
