@@ -3,6 +3,7 @@
 mod bounds;
 mod contact;
 mod convex;
+mod crowded;
 mod ear_clip;
 mod pairs;
 mod pose;

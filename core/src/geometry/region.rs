@@ -1,6 +1,6 @@
 //! Regions of the plane. All polygon booleans, offsets and triangulation go through this module.
 
-use super::{Bounds, clip};
+use super::{Bounds, clip, crowded};
 use clipper2_rust as clipper;
 use clipper2_rust::{ClipType, EndType, FillRule, JoinType, Paths64, Point64};
 use glam::{DVec2, DVec3};
@@ -307,12 +307,16 @@ impl Region {
 
     /// Returns the [`Self::pieces`] of what is left when another region is taken away.
     pub fn pieces_outside(&self, other: &Self) -> Vec<Self> {
+        let (subject, other) = (self.paths(), other.paths());
+        if let Some(pieces) = crowded::pieces_outside(&subject, &other) {
+            return pieces.iter().map(Self::of_paths).collect();
+        }
         let mut tree = clipper::PolyTree64::new();
         clipper::boolean_op_tree_64(
             ClipType::Difference,
             FillRule::NonZero,
-            &self.paths(),
-            &other.paths(),
+            &subject,
+            &other,
             &mut tree,
         );
         clipper::poly_tree_to_faces64(&tree)
@@ -496,6 +500,35 @@ mod tests {
             let clipped = star.clipped_to(window.bounds()).area();
             assert!((clipped - star.intersection(&window).area()).abs() < 0.02);
         }
+    }
+
+    #[test]
+    fn a_crowd_of_outlines_has_the_pieces_that_its_groups_have_apart() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let mut star_at = |group: u32| {
+            let mut star = star(&mut random);
+            for corner in &mut star.loops[0] {
+                corner.x += 60.0 * f64::from(group);
+            }
+            star
+        };
+        let mut apart = Vec::new();
+        let (mut subject, mut other) = (Region::default(), Region::default());
+        for group in 0..80 {
+            let pair = Region::from_iter(&[star_at(group), star_at(group)]);
+            let hole = star_at(group);
+            apart.extend(pair.pieces_outside(&hole));
+            subject.loops.extend(pair.loops);
+            other.loops.extend(hole.loops);
+        }
+        assert!(crowded::pieces_outside(&subject.paths(), &other.paths()).is_some());
+        let [together, apart] = [subject.pieces_outside(&other), apart].map(|mut pieces| {
+            pieces.retain(|piece| piece.area() > 1e-3);
+            pieces
+        });
+        assert!(together.iter().all(|piece| signed_area(&piece.loops[0]) > 0.0));
+        assert!(together.len().abs_diff(apart.len()) <= 2);
+        assert!((Region::from_iter(&together).area() - Region::from_iter(&apart).area()).abs() < 0.1);
     }
 
     #[test]

@@ -24,6 +24,8 @@ pub struct Layer {
     pub pieces: Vec<Region>,
     /// The box around each piece.
     pub piece_bounds: Vec<Bounds>,
+    /// How many of the last pieces are known to be convex, with no other within [`LONE_MM`](super::LONE_MM).
+    pub lone_count: usize,
     /// The region where the surface has passed through itself and is inside out. It is empty unless the meshes are
     /// closed and face outward.
     pub folds: Region,

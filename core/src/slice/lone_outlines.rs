@@ -3,6 +3,8 @@
 use crate::geometry::{Bounds, Region, distance_to_segment, flat_bounds, overlapping_pairs, sides};
 use glam::{DVec2, Vec3Swizzles};
 
+/// An outline is lone if no other comes this near, in mm. No slicer fuses a gap so wide.
+pub const LONE_MM: f64 = 0.1;
 /// With fewer outlines than this, uniting all of them costs no more than sorting them out.
 const MIN_OUTLINES: usize = 16;
 /// An outline is large if its box is this many times as wide as the mean one. That box holds many others, so the
@@ -27,13 +29,13 @@ enum Fate {
     Buried,
 }
 
-/// Takes out of `outlines` each that is small and convex and has no other within `margin_mm`. Returns as pieces those
+/// Takes out of `outlines` each that is small and convex and has no other within [`LONE_MM`]. Returns as pieces those
 /// that are not buried in other material.
-pub fn take_lone_pieces(outlines: &mut Region, margin_mm: f64) -> Vec<Region> {
+pub fn take_lone_pieces(outlines: &mut Region) -> Vec<Region> {
     if outlines.loops.len() < MIN_OUTLINES {
         return Vec::new();
     }
-    let fates = fates_of(&outlines.loops, margin_mm);
+    let fates = fates_of(&outlines.loops);
     let mut lone = Vec::new();
     for (outline, fate) in std::mem::take(&mut outlines.loops).into_iter().zip(fates) {
         match fate {
@@ -45,8 +47,8 @@ pub fn take_lone_pieces(outlines: &mut Region, margin_mm: f64) -> Vec<Region> {
     lone
 }
 
-fn fates_of(outlines: &[Vec<DVec2>], margin_mm: f64) -> Vec<Fate> {
-    let box_of = |outline| flat_bounds(outline).grown(margin_mm / 2.0);
+fn fates_of(outlines: &[Vec<DVec2>]) -> Vec<Fate> {
+    let box_of = |outline| flat_bounds(outline).grown(LONE_MM / 2.0);
     let mut boxes: Vec<Bounds> = outlines.iter().map(box_of).collect();
     let width_of = |bounds: &Bounds| bounds.size().max_element();
     let large_mm = LARGE_RATIO * boxes.iter().map(width_of).sum::<f64>() / boxes.len() as f64;
@@ -68,7 +70,7 @@ fn fates_of(outlines: &[Vec<DVec2>], margin_mm: f64) -> Vec<Fate> {
         .map(|index| Candidate {
             index,
             centre: boxes[index].centre().xy(),
-            radius_mm: (boxes[index].size().xy().length() + margin_mm) / 2.0,
+            radius_mm: (boxes[index].size().xy().length() + LONE_MM) / 2.0,
             winding: 0,
             is_near_a_side: false,
         })
@@ -144,7 +146,7 @@ mod tests {
             loops[302].reverse();
             let mut outlines = Region { loops };
             let expected = outlines.pieces();
-            let mut pieces = take_lone_pieces(&mut outlines, 0.02);
+            let mut pieces = take_lone_pieces(&mut outlines);
             assert!(outlines.loops.len() < 150);
             pieces.extend(outlines.pieces());
             let [found, expected] = [pieces, expected].map(|pieces| Region::from_iter(&pieces));

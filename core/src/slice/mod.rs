@@ -22,6 +22,7 @@ pub(crate) use changes::LayerChanges;
 pub use heights::LayerHeights;
 pub(crate) use heights::TIE_MM;
 pub(crate) use layer::Layer;
+pub(crate) use lone_outlines::LONE_MM;
 pub use section::{Plane, Section};
 pub(crate) use sheets::stretches_where;
 pub(crate) use solid::Solid;

@@ -9,6 +9,7 @@ pub struct PackedLayer {
     corners: Vec<IVec2>,
     corners_per_outline: Vec<u32>,
     outlines_per_piece: Vec<u32>,
+    lone_count: usize,
     folds: Region,
     sheets: Vec<Segment>,
 }
@@ -31,6 +32,7 @@ impl PackedLayer {
             corners,
             corners_per_outline: outlines().map(|outline| outline.len() as u32).collect(),
             outlines_per_piece: pieces.map(|piece| piece.loops.len() as u32).collect(),
+            lone_count: layer.lone_count,
             folds: layer.folds.clone(),
             sheets: layer.sheets.clone(),
         })
@@ -47,6 +49,7 @@ impl PackedLayer {
             loops: outlines.by_ref().take(count as usize).collect(),
         });
         let mut layer = Layer::of_pieces(pieces.collect());
+        layer.lone_count = self.lone_count;
         layer.folds = self.folds.clone();
         layer.sheets = self.sheets.clone();
         layer

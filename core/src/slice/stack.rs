@@ -208,7 +208,7 @@ impl LayerStack {
         let mut loops = contours.outlines.simplified(TOLERANCE_MM).loops;
         loops.extend(self.printed.posts_in(layer));
         let mut outlines = Region::of_distinct(loops);
-        let lone_pieces = take_lone_pieces(&mut outlines, SEAM_MM);
+        let mut lone_pieces = take_lone_pieces(&mut outlines);
         let mut pieces = outlines.pieces();
 
         // If nothing overlaps or runs backwards, uniting changes no area.
@@ -225,14 +225,19 @@ impl LayerStack {
                 .with_gaps_filled(SEAM_MM)
                 .pieces();
         }
-        pieces.extend(lone_pieces);
         let removed = self.negatives.cut(layer);
         if !removed.is_empty() {
+            pieces.append(&mut lone_pieces);
             pieces = Region::from_iter(&pieces).pieces_outside(&removed.simplified(TOLERANCE_MM));
         }
         // A sliver no wider than the tolerance may come of simplifying alone.
-        pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
+        for pieces in [&mut pieces, &mut lone_pieces] {
+            pieces.retain(|piece| piece.hydraulic_diameter() > 2.0 * TOLERANCE_MM);
+        }
+        let lone_count = lone_pieces.len();
+        pieces.extend(lone_pieces);
         let mut layer = Layer::of_pieces(pieces);
+        layer.lone_count = lone_count;
         let normal_z = |side: usize| {
             let triangle = contours.triangles.get(side);
             triangle.map_or(0.0, |&id| self.printed.normal_z(id))

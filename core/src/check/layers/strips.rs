@@ -3,13 +3,17 @@
 use super::feature::SLIT_MM;
 use crate::geometry::{Bounds, ConvexOutline, Region, Segment, flat_bounds, overlapping_pairs};
 use crate::model::OPPOSITE_COSINE;
-use crate::slice::Layer;
+use crate::slice::{LONE_MM, Layer};
 use glam::{DVec2, Vec3Swizzles};
 
 /// A piece whose outline is no longer than this, in mm, is a *pin* (a thin upright rod), and is measured as a whole.
 const PIN_PERIMETER_MM: f64 = 2.5;
 /// A pin counts as this long, in mm, so that it is long enough to be a feature.
 pub const PIN_LENGTH_MM: f64 = 1.0;
+/// A lone piece has no slit beside it, so its edges are tried only against each other. That takes quadratic time, and
+/// pays up to this many corners.
+const MAX_LONE_CORNERS: usize = 32;
+const _: () = assert!(SLIT_MM <= LONE_MM);
 
 /// A narrow trapezoid.
 #[derive(Clone, Copy)]
@@ -45,6 +49,7 @@ impl Strip {
 }
 
 /// The strips of one layer.
+#[derive(Default)]
 pub struct LayerStrips {
     /// The strips of material under one line wide.
     pub walls: Vec<Strip>,
@@ -55,34 +60,56 @@ pub struct LayerStrips {
 impl LayerStrips {
     /// Finds the strips of a layer. `line_mm` is the width of the narrowest line that is printed.
     pub fn of(layer: &Layer, line_mm: f64) -> Self {
-        let mut walls = Vec::new();
-        let mut slits = Vec::new();
+        let mut strips = Self::default();
         let mut edges = Vec::new();
-        for piece in &layer.pieces {
-            if piece.perimeter() > PIN_PERIMETER_MM {
-                edges.extend(piece.edges());
+        let mut lone_edges = Vec::new();
+        let first_lone = layer.pieces.len() - layer.lone_count;
+        for (index, piece) in layer.pieces.iter().enumerate() {
+            if piece.perimeter() <= PIN_PERIMETER_MM {
+                strips.walls.extend(thin_pin(piece, line_mm));
+            } else if index >= first_lone && piece.point_count() <= MAX_LONE_CORNERS {
+                lone_edges.clear();
+                lone_edges.extend(piece.edges().map(Edge::new));
+                for (position, first) in lone_edges.iter().enumerate() {
+                    for second in &lone_edges[position + 1..] {
+                        strips.add_between(first, second, line_mm);
+                    }
+                }
             } else {
-                walls.extend(thin_pin(piece, line_mm));
+                edges.extend(piece.edges().map(Edge::new));
             }
         }
-        let directions: Vec<DVec2> = edges
-            .iter()
-            .map(|[from, to]| (to - from).normalize_or_zero())
-            .collect();
         let boxes: Vec<Bounds> = edges
             .iter()
-            .map(|edge| flat_bounds(edge).grown(line_mm.max(SLIT_MM) / 2.0))
+            .map(|edge| flat_bounds(&edge.ends).grown(line_mm.max(SLIT_MM) / 2.0))
             .collect();
-        overlapping_pairs(&boxes, |a, b| {
-            if directions[a].dot(directions[b]) < OPPOSITE_COSINE
-                && let Some(pair) =
-                    OppositeEdges::new(edges[a], edges[b], directions[a] - directions[b])
-            {
-                walls.extend(pair.strip(Filling::Material, line_mm));
-                slits.extend(pair.strip(Filling::Air, SLIT_MM));
-            }
-        });
-        Self { walls, slits }
+        overlapping_pairs(&boxes, |a, b| strips.add_between(&edges[a], &edges[b], line_mm));
+        strips
+    }
+
+    #[inline]
+    fn add_between(&mut self, first: &Edge, second: &Edge, line_mm: f64) {
+        if first.direction.dot(second.direction) < OPPOSITE_COSINE
+            && let Some(pair) = OppositeEdges::new(first.ends, second.ends, first.direction - second.direction)
+        {
+            self.walls.extend(pair.strip(Filling::Material, line_mm));
+            self.slits.extend(pair.strip(Filling::Air, SLIT_MM));
+        }
+    }
+}
+
+struct Edge {
+    ends: Segment,
+    /// Its direction, as a unit vector.
+    direction: DVec2,
+}
+
+impl Edge {
+    fn new(ends @ [from, to]: Segment) -> Self {
+        Self {
+            ends,
+            direction: (to - from).normalize_or_zero(),
+        }
     }
 }
 

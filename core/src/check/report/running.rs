@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// A larger model keeps the processors busy with one check at a time, which also takes less memory.
-const MAX_TRIANGLES_SIDE_BY_SIDE: usize = 500_000;
+/// The layers of a larger model are judged after the other checks, which takes less memory.
+const MAX_TRIANGLES_SLICED_BESIDE: usize = 500_000;
 
 /// A finding as one check made it. It is kept so that the check need not run again.
 #[derive(Clone, Debug)]
@@ -108,7 +108,7 @@ impl Report {
 
     /// Runs the checks with these indices, which are in order.
     ///
-    /// On a small model the others run beside those of intersections and walls, since each has steps that keep only one
+    /// The others run beside those of intersections and walls, since each has steps that keep only one
     /// processor busy. Those two stay in turn, because walls are measured faster in a mesh that is known to be sound.
     fn run_checks(
         &mut self,
@@ -118,9 +118,13 @@ impl Report {
         progress: &Progress,
     ) -> Result<()> {
         let is_due = |group: Group| due.iter().any(|&index| CHECKS[index].group == group);
-        if !is_due(Group::Walls) || model.triangle_count() > MAX_TRIANGLES_SIDE_BY_SIDE {
+        if !is_due(Group::Walls) {
             return self.run_in_turn(due, model, printer, progress);
         }
+        let is_large = model.triangle_count() > MAX_TRIANGLES_SLICED_BESIDE;
+        let (after, due): (Vec<usize>, Vec<usize>) = due
+            .iter()
+            .partition(|&&index| is_large && CHECKS[index].group == Group::Layers);
         let (in_turn, beside): (Vec<usize>, Vec<usize>) = due.iter().partition(|&&index| {
             let check = &CHECKS[index];
             let measures_walls = check.group == Group::Walls && check.kinds == [Kind::ThinWalls];
@@ -146,7 +150,7 @@ impl Report {
         for (index, outcome) in beside.into_iter().zip(outcomes) {
             self.record(index, model, outcome);
         }
-        Ok(())
+        self.run_in_turn(&after, model, printer, progress)
     }
 
     fn run_in_turn(

@@ -2,6 +2,7 @@
 //! merged as the file streams by.
 
 mod binary;
+mod recent;
 mod soup;
 mod text;
 mod write;

@@ -5,6 +5,7 @@
 //! reads facets that are written to the letter. Anything else is read word by word, which forgives
 //! upper case, missing ends, and facets of more than three corners.
 
+use super::recent::RecentCorners;
 use super::soup::Soup;
 use crate::base::{Error, Result, invalid, readable};
 use crate::io::blocks::{BlockProblem, Blocks, Fault};
@@ -187,9 +188,10 @@ impl FacetState {
 impl FacetBlock {
     fn parse_facets(&mut self, scanner: &mut Scanner) -> Result<(), Fault> {
         let mut facet = FacetState::default();
+        let mut recent = RecentCorners::new();
         loop {
             if !facet.is_open {
-                self.parse_plain_facets(scanner);
+                self.parse_plain_facets(scanner, &mut recent);
             }
             scanner.skip_space();
             let word = scanner.word();
@@ -262,10 +264,10 @@ impl FacetBlock {
 
     /// Reads facets that are written to the letter, as nearly all are, and stops before anything
     /// else.
-    fn parse_plain_facets(&mut self, scanner: &mut Scanner) {
+    fn parse_plain_facets<'a>(&mut self, scanner: &mut Scanner<'a>, recent: &mut RecentCorners<'a>) {
         let mut ahead = Scanner::new(scanner.rest());
         let mut taken = 0;
-        while let Some(corners) = plain_facet(&mut ahead) {
+        while let Some(corners) = plain_facet(&mut ahead, recent) {
             self.soup.push(corners);
             self.ends_solid = Some(false);
             taken = ahead.at;
@@ -312,22 +314,18 @@ impl FacetBlock {
 
 /// Reads one facet that is written to the letter. After `None`, the scanner may be anywhere in it.
 #[inline(always)]
-fn plain_facet(scanner: &mut Scanner) -> Option<[[f32; 3]; 3]> {
+fn plain_facet<'a>(scanner: &mut Scanner<'a>, recent: &mut RecentCorners<'a>) -> Option<[[f32; 3]; 3]> {
     keyword(scanner, b"facet normal")?;
     skip_normal(scanner);
     keyword(scanner, b"outer loop")?;
     let mut corners = [[0.0; 3]; 3];
     for corner in &mut corners {
         keyword(scanner, b"vertex ")?;
-        for coordinate in corner {
-            scanner.skip_space();
-            *coordinate = scanner.number()? as f32;
-        }
+        *corner = recent.read(scanner)?;
     }
     keyword(scanner, b"endloop")?;
     keyword(scanner, b"endfacet")?;
-    // This scanner is thrown away, so a decimal comma is left for the slow path to note.
-    (!scanner.quirks.decimal_comma).then_some(corners)
+    Some(corners)
 }
 
 #[inline(always)]
