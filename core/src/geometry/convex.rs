@@ -1,6 +1,6 @@
 //! Convex outlines: hulls, their widths, and clipping.
 
-use super::orient2d;
+use super::{orient2d, sides};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use std::f64::consts::{FRAC_PI_2, PI};
@@ -30,6 +30,21 @@ pub(crate) fn clip(outline: &mut Vec<DVec3>, height: impl Fn(DVec3) -> f64) {
         (from, from_height) = (to, to_height);
     }
     outline.drain(..sides);
+}
+
+/// Returns whether an outline turns left at every corner, and goes round only once.
+pub(crate) fn is_convex(outline: &[DVec2]) -> bool {
+    let mut heading = outline[0] - outline[outline.len() - 1];
+    let mut laps = 0;
+    for [from, to] in sides(outline) {
+        let next = to - from;
+        if heading.perp_dot(next) <= 0.0 {
+            return false;
+        }
+        laps += u32::from(heading.y < 0.0 && next.y >= 0.0);
+        heading = next;
+    }
+    laps == 1
 }
 
 /// Returns the vector across some points where they are narrowest, as seen along `normal`.

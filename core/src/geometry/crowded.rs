@@ -19,21 +19,31 @@ const MAX_STEPS: u64 = 1 << 29;
 pub fn pieces_outside(subject: &Paths64, other: &Paths64) -> Option<Vec<Paths64>> {
     let paths = || subject.iter().chain(other);
     let corner_count: usize = paths().map(Vec::len).sum();
-    let is_far_out = |point: &Point64| point.x.unsigned_abs().max(point.y.unsigned_abs()) > MAX_STEPS;
+    let is_far_out =
+        |point: &Point64| point.x.unsigned_abs().max(point.y.unsigned_abs()) > MAX_STEPS;
     if corner_count < MIN_CORNERS || paths().flatten().any(is_far_out) {
         return None;
     }
     let mut overlay = Overlay::new(corner_count);
     for (paths, role) in [(subject, ShapeType::Subject), (other, ShapeType::Clip)] {
         for path in paths {
-            let corners = path.iter().map(|point| IntPoint::new(point.x as i32, point.y as i32));
+            let corners = path
+                .iter()
+                .map(|point| IntPoint::new(point.x as i32, point.y as i32));
             overlay.add_path_iter(corners, role);
         }
     }
     let to_path = |outline: &Vec<IntPoint<i32>>| {
         let corners = outline.iter();
-        corners.map(|point| Point64::new(point.x.into(), point.y.into())).collect()
+        corners
+            .map(|point| Point64::new(point.x.into(), point.y.into()))
+            .collect()
     };
     let pieces = overlay.overlay(OverlayRule::Difference, FillRule::NonZero);
-    Some(pieces.iter().map(|piece| piece.iter().map(to_path).collect()).collect())
+    Some(
+        pieces
+            .iter()
+            .map(|piece| piece.iter().map(to_path).collect())
+            .collect(),
+    )
 }

@@ -16,7 +16,7 @@ pub mod triangle;
 
 pub use bounds::Bounds;
 pub(crate) use contact::{meeting_segments, triangles_meet};
-pub(crate) use convex::{ConvexOutline, clip, narrowest_span};
+pub(crate) use convex::{ConvexOutline, clip, is_convex, narrowest_span};
 pub(crate) use ear_clip::ear_clip;
 pub(crate) use pairs::overlapping_pairs;
 pub(crate) use pose::{PoseKey, RelativePoseKey};

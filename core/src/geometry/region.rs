@@ -526,9 +526,15 @@ mod tests {
             pieces.retain(|piece| piece.area() > 1e-3);
             pieces
         });
-        assert!(together.iter().all(|piece| signed_area(&piece.loops[0]) > 0.0));
+        assert!(
+            together
+                .iter()
+                .all(|piece| signed_area(&piece.loops[0]) > 0.0)
+        );
         assert!(together.len().abs_diff(apart.len()) <= 2);
-        assert!((Region::from_iter(&together).area() - Region::from_iter(&apart).area()).abs() < 0.1);
+        assert!(
+            (Region::from_iter(&together).area() - Region::from_iter(&apart).area()).abs() < 0.1
+        );
     }
 
     #[test]

@@ -65,7 +65,9 @@ impl<'a> Walk<'a> {
                     ignored_body,
                     anchor,
                     winding: others.map(|(_, winding)| winding).sum(),
-                    faces: self.shape.faces_of_others(bounds, ignored_body, MAX_LISTED_FACES),
+                    faces: self
+                        .shape
+                        .faces_of_others(bounds, ignored_body, MAX_LISTED_FACES),
                 }
             });
         let is_clear = vicinity.faces.as_ref().is_some_and(Vec::is_empty);
@@ -75,9 +77,18 @@ impl<'a> Walk<'a> {
 
     /// Returns the vicinity of a box, if no other body has a face in it or on the way from the last one. The walk then
     /// need not cross the many faces of the ignored body.
-    fn clear_vicinity(&mut self, bounds: Bounds, anchor: DVec3, ignored_body: Option<usize>) -> Option<Vicinity> {
-        let last = self.last_clear.take().filter(|last| last.ignored_body == ignored_body)?;
-        self.shape.faces_of_others(bounds.with(last.anchor), ignored_body, 0)?;
+    fn clear_vicinity(
+        &mut self,
+        bounds: Bounds,
+        anchor: DVec3,
+        ignored_body: Option<usize>,
+    ) -> Option<Vicinity> {
+        let last = self
+            .last_clear
+            .take()
+            .filter(|last| last.ignored_body == ignored_body)?;
+        self.shape
+            .faces_of_others(bounds.with(last.anchor), ignored_body, 0)?;
         Some(Vicinity { anchor, ..last })
     }
 

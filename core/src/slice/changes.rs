@@ -32,7 +32,9 @@ impl LayerChanges {
                 _ => changes.upper.push(index),
             }
         }
-        changes.lower = (0..has_twin.len()).filter(|&index| !has_twin[index]).collect();
+        changes.lower = (0..has_twin.len())
+            .filter(|&index| !has_twin[index])
+            .collect();
         changes
     }
 }

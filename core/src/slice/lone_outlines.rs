@@ -1,6 +1,8 @@
 //! Spares the union those outlines that plainly are pieces already, as the cuts through a field of struts are.
 
-use crate::geometry::{Bounds, Region, distance_to_segment, flat_bounds, overlapping_pairs, sides};
+use crate::geometry::{
+    Bounds, Region, distance_to_segment, flat_bounds, is_convex, overlapping_pairs, sides,
+};
 use glam::{DVec2, Vec3Swizzles};
 
 /// An outline is lone if no other comes this near, in mm. No slicer fuses a gap so wide.
@@ -40,7 +42,9 @@ pub fn take_lone_pieces(outlines: &mut Region) -> Vec<Region> {
     for (outline, fate) in std::mem::take(&mut outlines.loops).into_iter().zip(fates) {
         match fate {
             Fate::United => outlines.loops.push(outline),
-            Fate::Lone => lone.push(Region { loops: vec![outline] }),
+            Fate::Lone => lone.push(Region {
+                loops: vec![outline],
+            }),
             Fate::Buried => {}
         }
     }
@@ -106,25 +110,12 @@ fn compare_with_large(candidates: &mut [Candidate], large: &[&Vec<DVec2>]) {
             if (from.x > centre.x) != (to.x > centre.x) && is_on_the_left == runs_right {
                 candidate.winding += if runs_right { 1 } else { -1 };
             }
-            let is_level_with = from.y.min(to.y) - reach_mm <= centre.y && centre.y <= from.y.max(to.y) + reach_mm;
-            candidate.is_near_a_side |= is_level_with && distance_to_segment(side, centre) <= candidate.radius_mm;
+            let is_level_with =
+                from.y.min(to.y) - reach_mm <= centre.y && centre.y <= from.y.max(to.y) + reach_mm;
+            candidate.is_near_a_side |=
+                is_level_with && distance_to_segment(side, centre) <= candidate.radius_mm;
         }
     }
-}
-
-/// Returns whether an outline turns left at every corner, and goes round only once.
-fn is_convex(outline: &[DVec2]) -> bool {
-    let mut heading = outline[0] - outline[outline.len() - 1];
-    let mut laps = 0;
-    for [from, to] in sides(outline) {
-        let next = to - from;
-        if heading.perp_dot(next) <= 0.0 {
-            return false;
-        }
-        laps += u32::from(heading.y < 0.0 && next.y >= 0.0);
-        heading = next;
-    }
-    laps == 1
 }
 
 #[cfg(test)]
@@ -137,7 +128,9 @@ mod tests {
         let mut triangle = |size_mm: f64| {
             let centre = DVec2::new(random.f64(), random.f64()) * 60.0;
             let turn = random.f64() * 7.0;
-            [0.0, 2.0, 4.0].map(|angle| centre + DVec2::from_angle(turn + angle) * size_mm).to_vec()
+            [0.0, 2.0, 4.0]
+                .map(|angle| centre + DVec2::from_angle(turn + angle) * size_mm)
+                .to_vec()
         };
         for _ in 0..20 {
             let mut loops: Vec<_> = (0..300).map(|_| triangle(0.5)).collect();

@@ -67,7 +67,11 @@ impl Rows {
         });
         // Where rounding lets two pieces overlap, the code is that of neither.
         let piece = code.checked_sub(1)?;
-        layer.piece_bounds.get(piece)?.overlaps(&at).then_some(piece)
+        layer
+            .piece_bounds
+            .get(piece)?
+            .overlaps(&at)
+            .then_some(piece)
     }
 
     fn crossings_at(&self, layer: &Layer, y: f64) -> Vec<Crossing> {
@@ -114,7 +118,10 @@ mod tests {
                 // Its ray to the row then runs along upright edges.
                 point.x = point.x.round();
             }
-            let expected = layer.pieces.iter().position(|piece| piece.contains(point + 1e-9));
+            let expected = layer
+                .pieces
+                .iter()
+                .position(|piece| piece.contains(point + 1e-9));
             assert_eq!(layer.piece_at(point), expected, "{point}");
         }
     }

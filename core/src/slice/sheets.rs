@@ -4,7 +4,7 @@
 //! at most a hairline of it.
 
 use super::Layer;
-use crate::geometry::{Region, Segment, outward_of, sides};
+use crate::geometry::{Bounds, Region, Segment, flat_bounds, outward_of, overlapping_pairs, sides};
 use glam::DVec2;
 
 /// An outline bounds nothing if its two sides are on average nearer than this, in mm.
@@ -48,20 +48,45 @@ fn one_face_of_each_sheet(outlines: &Region, normal_z: impl Fn(usize) -> f64) ->
     let mut first_side = 0;
     for outline in &outlines.loops {
         if may_hold_a_sheet(outline) {
-            for (number, side @ [from, to]) in (first_side..).zip(sides(outline)) {
+            for (number, side) in (first_side..).zip(sides(outline)) {
                 if normal_z(number) > LEANING_SINE {
                     looking_up.push(side);
                 } else if normal_z(number) < -LEANING_SINE {
                     looking_down.push(side);
-                } else if (from.x, from.y) < (to.x, to.y) {
+                } else {
                     upright.push(side);
                 }
             }
         }
         first_side += outline.len();
     }
-    upright.extend(std::cmp::min_by_key(looking_up, looking_down, Vec::len));
-    upright
+    let mut faces = one_of_each_back_to_back(&upright);
+    faces.extend(std::cmp::min_by_key(looking_up, looking_down, Vec::len));
+    faces
+}
+
+/// Returns the sides that run towards +X and have one that runs the other way close by.
+fn one_of_each_back_to_back(sides: &[Segment]) -> Vec<Segment> {
+    let boxes: Vec<Bounds> = sides
+        .iter()
+        .map(|side| flat_bounds(side).grown(CLEAR_MM))
+        .collect();
+    let mut is_backed = vec![false; sides.len()];
+    overlapping_pairs(&boxes, |a, b| {
+        let [first, second] = [sides[a], sides[b]].map(|[from, to]| to - from);
+        if first.dot(second) < 0.0 {
+            is_backed[a] = true;
+            is_backed[b] = true;
+        }
+    });
+    let backed = sides
+        .iter()
+        .zip(is_backed)
+        .filter(|&(_, is_backed)| is_backed);
+    backed
+        .map(|(&side, _)| side)
+        .filter(|[from, to]| (from.x, from.y) < (to.x, to.y))
+        .collect()
 }
 
 /// Returns whether a long side has material on its inner side all the way, which spares testing each part of it.
@@ -141,6 +166,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_hairline_is_a_sheet_if_its_faces_look_opposite_ways_and_not_if_it_is_a_ridge() {
+        let hairline = Region {
+            loops: vec![vec![DVec2::ZERO, DVec2::new(5.0, 0.0)]],
+        };
+        let count_with = |normals_z: [f64; 2]| {
+            let nothing = Region::default();
+            sheets_of(
+                &hairline,
+                |side| normals_z[side],
+                &Layer::default(),
+                &nothing,
+            )
+            .len()
+        };
+        let normals_z = [[0.0, 0.0], [0.6, -0.6], [-0.6, 0.6], [0.6, 0.6], [0.0, 0.6]];
+        assert_eq!(normals_z.map(count_with), [1, 1, 1, 0, 0]);
+    }
+
+    #[test]
     fn a_long_sheet_that_runs_through_a_post_is_one_line_on_each_side_of_it() {
         let point = DVec2::new;
         let cape = vec![point(0.0, 0.0), point(1000.0, 0.0)];
@@ -148,7 +192,12 @@ mod tests {
         let layer = Layer::of_pieces(vec![Region {
             loops: vec![post.map(DVec2::from).to_vec()],
         }]);
-        let sheets = sheets_of(&Region { loops: vec![cape] }, |_| 0.0, &layer, &Region::default());
+        let sheets = sheets_of(
+            &Region { loops: vec![cape] },
+            |_| 0.0,
+            &layer,
+            &Region::default(),
+        );
         let ends: Vec<f64> = sheets
             .as_flattened()
             .iter()

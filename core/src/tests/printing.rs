@@ -133,6 +133,15 @@ fn gaps_inlays_and_small_sharp_tips_are_no_thin_walls() {
 }
 
 #[test]
+fn a_wall_goes_on_through_the_faces_of_a_solid_that_is_buried_in_it() {
+    let plate = cuboid([0.0; 3], [40.0, 40.0, 0.6]);
+    let peg = cuboid([10.0, 10.0, 0.2], [20.0, 20.0, 0.4]);
+    let (area, thinnest) = thin(&model(joined([plate, peg])));
+    assert_near(area, 3200.0, 1e-6);
+    assert_near(thinnest.unwrap(), 0.6, 1e-6);
+}
+
+#[test]
 fn walls_are_measured_as_placed() {
     for scale in [
         DVec3::new(1.0, 1.0, 0.05),

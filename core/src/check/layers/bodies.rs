@@ -134,7 +134,10 @@ impl SlabSummary {
             })
             .collect();
         let changes = LayerChanges::between(here, below);
-        let changed = overlaps(&here.pieces_at(&changes.upper), &below.pieces_at(&changes.lower));
+        let changed = overlaps(
+            &here.pieces_at(&changes.upper),
+            &below.pieces_at(&changes.lower),
+        );
         let mut links = changes.twins;
         for [upper, lower] in changed {
             links.push([changes.upper[upper], changes.lower[lower]]);

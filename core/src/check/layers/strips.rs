@@ -83,14 +83,17 @@ impl LayerStrips {
             .iter()
             .map(|edge| flat_bounds(&edge.ends).grown(line_mm.max(SLIT_MM) / 2.0))
             .collect();
-        overlapping_pairs(&boxes, |a, b| strips.add_between(&edges[a], &edges[b], line_mm));
+        overlapping_pairs(&boxes, |a, b| {
+            strips.add_between(&edges[a], &edges[b], line_mm)
+        });
         strips
     }
 
     #[inline]
     fn add_between(&mut self, first: &Edge, second: &Edge, line_mm: f64) {
         if first.direction.dot(second.direction) < OPPOSITE_COSINE
-            && let Some(pair) = OppositeEdges::new(first.ends, second.ends, first.direction - second.direction)
+            && let Some(pair) =
+                OppositeEdges::new(first.ends, second.ends, first.direction - second.direction)
         {
             self.walls.extend(pair.strip(Filling::Material, line_mm));
             self.slits.extend(pair.strip(Filling::Air, SLIT_MM));

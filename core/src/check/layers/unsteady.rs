@@ -296,10 +296,15 @@ impl<'a> Frame<'a> {
                 troubles.remove(&under);
             }
         }
-        let marked = troubles.iter().flat_map(|(&neck, trouble)| [neck, trouble.top]);
+        let marked = troubles
+            .iter()
+            .flat_map(|(&neck, trouble)| [neck, trouble.top]);
         let marks = self.marks_of(marked.collect());
         let feature_of = |(neck, trouble): (SlabItem, Trouble)| {
-            self.feature_of(trouble, [neck, trouble.top].map(|piece| marks[&piece].clone()))
+            self.feature_of(
+                trouble,
+                [neck, trouble.top].map(|piece| marks[&piece].clone()),
+            )
         };
         troubles.into_iter().map(feature_of).collect()
     }

@@ -215,7 +215,11 @@ pub(super) fn gather_places(
 }
 
 fn merged(group: Vec<ThinPlace>) -> Option<ThinPlace> {
-    let patch_count: usize = group.iter().skip(1).map(|place| place.marks.patches.len()).sum();
+    let patch_count: usize = group
+        .iter()
+        .skip(1)
+        .map(|place| place.marks.patches.len())
+        .sum();
     let mut places = group.into_iter();
     let mut whole = places.next()?;
     whole.marks.patches.reserve_exact(patch_count);

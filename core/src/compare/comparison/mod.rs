@@ -166,9 +166,15 @@ impl Comparison {
         let is_meshed_anew = self.only_new.len() == self.surfaces[1].mesh.triangles.len()
             && self.max_deviation_mm() > MAX_FACETING_MM;
         let volume_mm3 = old.volume_mm3.unwrap_or(0.0).abs();
+        // With as many triangles as before, it cannot have been faceted in another way.
+        let slack_mm = if old.triangles == new.triangles {
+            self.change_threshold_mm.min(MAX_FACETING_MM)
+        } else {
+            MAX_FACETING_MM
+        };
         self.surface_differs()
             && (agree(ALIKE_FRACTION, ALIKE_FRACTION * volume_mm3)
-                || is_meshed_anew && agree(FACETED_AREA_FRACTION, MAX_FACETING_MM * old.area_mm2))
+                || is_meshed_anew && agree(FACETED_AREA_FRACTION, slack_mm * old.area_mm2))
     }
 
     /// Returns whether the two differ by no more than two exports of one exact shape can.

@@ -12,6 +12,7 @@
 mod boolean;
 mod contacts;
 mod cracks;
+mod crowds;
 mod cutting;
 mod flaps;
 mod guard;

@@ -6,13 +6,14 @@
 //!    would cut it into splinters.
 //! 2. Shells that cross, share a face or lie buried are *united*: [`super::boolean`] cuts them along their
 //!    intersections, exactly, and keeps the outside (a mesh arrangement, Zhou et al. 2016). Other shells are untouched.
-//!    Where thousands of needles cross, those are first merged by [`coarsen`].
+//!    Where thousands of needles cross, those are first merged by [`coarsen`], and a triangle that thousands
+//!    cross is first divided by [`quarter_crowded`].
 //! 3. An exact boolean makes vertices that a file cannot hold, and rounding them can make new intersections. So the
 //!    result is *hardened* by [`super::harden`], in rounds, until it is sound both as it is and as it will be written.
 //!
 //! # Why it ends
 //!
-//! The first two steps run once, and the third has a fixed number of rounds. Only the boolean has no bound on its
+//! The first step and the boolean run once, and the rest has a fixed number of rounds. Only the boolean has no bound on its
 //! time, and it can be cancelled.
 //!
 //! # Where it fails
@@ -22,6 +23,7 @@
 //! is the one that was meant, so bodies that overlap by mistake are fused.
 
 use super::boolean::{Fill, rebuild};
+use super::crowds::quarter_crowded;
 use super::harden::drop_films;
 use super::offenders::Offenders;
 use super::surface::Surface;
@@ -43,6 +45,9 @@ pub const MANY_PAIRS: usize = 2_000;
 const COARSENING_DRIFT_MM: f64 = 0.003;
 /// It collapses sides up to this long, in mm, which is half a line. A colour's border may slide that far.
 const MAX_NEEDLE_SIDE_MM: f64 = 0.2;
+
+/// A crowded triangle is quartered up to this many times. More would not help where all the cuts meet in one spot.
+const MAX_QUARTERINGS: usize = 3;
 
 /// The folds beside a closed crack are smoothed out by moves of up to this many times its width.
 const SEAM_DRIFT_IN_WIDTHS: f64 = 2.0;
@@ -80,6 +85,12 @@ impl Solidifier<'_> {
                 offenders = self.offenders(surface);
             }
             if self.coarsen_needles(surface, &offenders, log) {
+                offenders = self.offenders(surface);
+            }
+            for _ in 0..MAX_QUARTERINGS {
+                if !quarter_crowded(surface, &offenders.pairs) {
+                    break;
+                }
                 offenders = self.offenders(surface);
             }
             if self.unite_overlaps(surface, &offenders, log)? {

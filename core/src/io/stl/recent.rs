@@ -50,3 +50,22 @@ impl<'a> RecentCorners<'a> {
         Some(position)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_corner_that_only_begins_as_an_earlier_one_does_is_parsed_anew() {
+        let endings = ["3", "35", "3e2", "3", "35"];
+        let text = endings
+            .map(|z| format!("1.0000000000 2.0000000000 {z}\n"))
+            .concat();
+        let mut scanner = Scanner::new(text.as_bytes());
+        let mut recent = RecentCorners::new();
+        for z in [3.0, 35.0, 300.0, 3.0, 35.0] {
+            scanner.skip_space();
+            assert_eq!(recent.read(&mut scanner), Some([1.0, 2.0, z]));
+        }
+    }
+}

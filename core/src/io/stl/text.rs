@@ -264,7 +264,11 @@ impl FacetBlock {
 
     /// Reads facets that are written to the letter, as nearly all are, and stops before anything
     /// else.
-    fn parse_plain_facets<'a>(&mut self, scanner: &mut Scanner<'a>, recent: &mut RecentCorners<'a>) {
+    fn parse_plain_facets<'a>(
+        &mut self,
+        scanner: &mut Scanner<'a>,
+        recent: &mut RecentCorners<'a>,
+    ) {
         let mut ahead = Scanner::new(scanner.rest());
         let mut taken = 0;
         while let Some(corners) = plain_facet(&mut ahead, recent) {
@@ -314,7 +318,10 @@ impl FacetBlock {
 
 /// Reads one facet that is written to the letter. After `None`, the scanner may be anywhere in it.
 #[inline(always)]
-fn plain_facet<'a>(scanner: &mut Scanner<'a>, recent: &mut RecentCorners<'a>) -> Option<[[f32; 3]; 3]> {
+fn plain_facet<'a>(
+    scanner: &mut Scanner<'a>,
+    recent: &mut RecentCorners<'a>,
+) -> Option<[[f32; 3]; 3]> {
     keyword(scanner, b"facet normal")?;
     skip_normal(scanner);
     keyword(scanner, b"outer loop")?;

@@ -135,3 +135,54 @@ fn a_huge_object_takes_only_itself_out_of_the_check() {
     );
     assert!(!report.foretells_the_print());
 }
+
+/// A raft with 100 struts of 1.2 mm, which end in a slab that slopes along both axes.
+fn slab_on_struts(lean: f64) -> Mesh {
+    let underside = |x: f64, y: f64| 6.0 + 0.3 * x + 0.1 * y;
+    let mut slab = cuboid([-2.0, -2.0, 0.0], [30.0, 30.0, 3.0]);
+    for point in &mut slab.positions {
+        point.z += underside(point.x, point.y);
+    }
+    let mut meshes = vec![slab, cuboid([-2.0, -2.0, 0.0], [30.0, 30.0, 1.0])];
+    for index in 0..100 {
+        let (x, y) = (3.0 * f64::from(index % 10), 3.0 * f64::from(index / 10));
+        let mut strut = prism(&circle(0.6, 8), underside(x, y) + 0.5);
+        for point in &mut strut.positions {
+            *point += DVec3::new(x + lean * point.z, y, 0.5);
+        }
+        meshes.push(strut);
+    }
+    joined(meshes)
+}
+
+#[test]
+fn upright_struts_which_are_cut_once_give_the_layers_of_struts_that_barely_lean() {
+    let [upright, leaning] =
+        [0.0, 1e-4].map(|lean| layers_of(slab_on_struts(lean), &Printer::default()));
+    assert_eq!(kinds(&upright), kinds(&leaning));
+    let [upright, leaning] = [upright, leaning].map(|report| report.totals.layers.unwrap());
+    assert_eq!((upright.bodies, leaning.bodies), (1, 1));
+    assert_near(upright.printed_volume_mm3, leaning.printed_volume_mm3, 1e-4);
+    // The mean strut has 10.4 mm in the open, and the section of an octagon.
+    let struts_mm3 = 100.0 * 10.4 * 2.0 * 2_f64.sqrt() * 0.36;
+    assert_near(
+        upright.printed_volume_mm3,
+        32.0 * 32.0 * 4.0 + struts_mm3,
+        0.005,
+    );
+}
+
+#[test]
+fn one_strut_among_many_needs_supports_only_if_it_leans_past_the_limit() {
+    let with_one_leaning = |lean: f64| {
+        let mut strut = prism(&circle(1.0, 8), 12.0);
+        for point in &mut strut.positions {
+            point.x -= lean * point.z + 4.0;
+        }
+        let upright =
+            (0..40).map(|index| moved(rod(2.0, 0.0, 12.0), [0.0, 3.0 * f64::from(index), 0.0]));
+        let report = layers_of(joined(upright.chain([strut])), &Printer::default());
+        report.judgement().supports
+    };
+    assert_eq!([0.9, 2.0].map(with_one_leaning), [Some(false), Some(true)]);
+}

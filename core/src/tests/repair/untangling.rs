@@ -92,3 +92,37 @@ fn the_deviation_covers_all_of_the_moves_that_untangling_makes() {
         "only {untangled} of the balls were untangled"
     );
 }
+
+#[test]
+fn thousands_of_needles_that_cross_are_merged_within_three_microns() {
+    let pin = prism(&circle(1.0, 3000), 30.0);
+    let plate = cuboid([-50.0, -50.0, -5.0], [50.0, 50.0, 5.0]);
+    let after = repaired(scene_of(joined([pin, plate])));
+    let totals = sound_totals(&after);
+    assert!(totals.triangles < 6000, "{totals:?}");
+    assert!((1e-6..0.0035).contains(&log(&after).max_deviation_mm));
+    let pin_mm3 = totals.volume_mm3.unwrap() - 100.0 * 100.0 * 10.0;
+    assert_near(pin_mm3, 25.0 * std::f64::consts::PI, 0.006);
+}
+
+#[test]
+fn a_raft_that_hundreds_of_struts_cross_is_united_exactly() {
+    let strut = |index: u32| {
+        let at = [
+            1.0 + 2.0 * f64::from(index % 25),
+            1.0 + 2.0 * f64::from(index / 25),
+            0.5,
+        ];
+        moved(prism(&circle(0.5, 8), 2.5), at)
+    };
+    let raft = cuboid([0.0; 3], [50.0, 50.0, 1.0]);
+    let after = repaired(scene_of(joined((0..625).map(strut).chain([raft]))));
+    let totals = sound_totals(&after);
+    assert_eq!(totals.shells, 1);
+    assert_near(
+        totals.volume_mm3.unwrap(),
+        2500.0 + 625.0 * 2.0 * 0.5_f64.sqrt(),
+        1e-6,
+    );
+    assert!(log(&after).max_deviation_mm < 0.001);
+}

@@ -7,12 +7,13 @@ use super::tips::Tips;
 use crate::base::DisjointSets;
 use crate::check::layers::feature::LayerContext;
 use crate::check::layers::linking::{SlabItem, overlaps};
-use crate::geometry::{Bounds, Region, Segment, overlapping_pairs, sides};
+use crate::geometry::{Bounds, Region, distance_to_segment, is_convex, overlapping_pairs, sides};
 use crate::slice::{Layer, LayerChanges};
+use glam::DVec2;
 use rayon::prelude::*;
 
 /// Past this many tests of a corner against a side, an offset and a boolean cost less.
-const MAX_CORNER_TESTS: usize = 4096;
+const MAX_CORNER_TESTS: usize = 2048;
 
 /// A region that prints without supports, but is no firm base, since it is beyond what the limit allows.
 struct Loose {
@@ -95,7 +96,10 @@ fn ledges_over(below: &Layer, here: &Layer, allowance_mm: f64) -> Vec<Ledge> {
     // A mitred corner reaches twice as far as a side.
     let reach_mm = 2.0 * allowance_mm;
     let upper_boxes = changes.upper.iter().map(|&index| here.piece_bounds[index]);
-    let lower_boxes = changes.lower.iter().map(|&index| below.piece_bounds[index].grown(reach_mm));
+    let lower_boxes = changes
+        .lower
+        .iter()
+        .map(|&index| below.piece_bounds[index].grown(reach_mm));
     let boxes: Vec<Bounds> = upper_boxes.chain(lower_boxes).collect();
     let mut pairs = Vec::new();
     let mut is_held = vec![false; here.pieces.len()];
@@ -104,7 +108,8 @@ fn ledges_over(below: &Layer, here: &Layer, allowance_mm: f64) -> Vec<Ledge> {
             && let Some(lower) = second.checked_sub(changes.upper.len())
         {
             let lower = changes.lower[lower];
-            is_held[upper] |= is_plainly_within(&here.pieces[upper], &below.pieces[lower]);
+            is_held[upper] = is_held[upper]
+                || is_plainly_held(&here.pieces[upper], &below.pieces[lower], allowance_mm);
             pairs.push([upper, lower]);
         }
     });
@@ -129,16 +134,17 @@ fn ledges_over(below: &Layer, here: &Layer, allowance_mm: f64) -> Vec<Ledge> {
     Ledge::all_outside(&unheld.whole(), &holding.grown(allowance_mm), here)
 }
 
-/// Returns true only if a piece lies within another that is small and convex, as in the tip of a strut.
-fn is_plainly_within(piece: &Region, other: &Region) -> bool {
-    let ([outline, ..], [around]) = (&piece.loops[..], &other.loops[..]) else {
+/// Returns true only if a piece stays within the allowance of one below that is small and convex, as in a strut that
+/// tapers or leans.
+fn is_plainly_held(piece: &Region, lower: &Region, allowance_mm: f64) -> bool {
+    let ([outline, ..], [base]) = (&piece.loops[..], &lower.loops[..]) else {
         return false;
     };
-    let is_behind = |[from, to]: Segment| {
-        let mut corners = outline.iter();
-        corners.all(|&corner| (to - from).perp_dot(corner - from) >= 0.0)
+    let is_held = |&corner: &DVec2| {
+        sides(base).all(|[from, to]| (to - from).perp_dot(corner - from) >= 0.0)
+            || sides(base).any(|side| distance_to_segment(side, corner) <= allowance_mm)
     };
-    outline.len() * around.len() <= MAX_CORNER_TESTS && sides(around).all(is_behind)
+    outline.len() * base.len() <= MAX_CORNER_TESTS && is_convex(base) && outline.iter().all(is_held)
 }
 
 /// Groups a layer's ledges with the loose regions that they may build on.
@@ -251,7 +257,11 @@ impl Neighbourhood {
         let sources = Layer::of_pieces(sources);
         // What lies just outside the window holds what lies just inside it.
         let firm = judge
-            .material_around(&judge.below, &sources, window.grown(2.0 * judge.allowance_mm))
+            .material_around(
+                &judge.below,
+                &sources,
+                window.grown(2.0 * judge.allowance_mm),
+            )
             .minus(&unsound.past_rounding());
         let held = firm.grown(judge.allowance_mm);
         let material = judge.material_around(&judge.here, &sources, window);
