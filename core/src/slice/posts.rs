@@ -6,7 +6,7 @@
 use super::contour::closed_rings;
 use super::sheets::may_hold_a_sheet;
 use super::stack::TOLERANCE_MM;
-use crate::geometry::{outline_order, simplified_outline};
+use crate::geometry::{flat_bounds, outline_order, simplified_outline};
 use crate::mesh::{Mesh, TriangleId, VertexId};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
@@ -14,6 +14,8 @@ use std::ops::Range;
 
 /// A shorter ring costs as much to set aside as to cut in each of its layers.
 pub const MIN_POST_LAYERS: usize = 4;
+/// An outline that reaches farther out, as that of a negative volume may, must be clipped before it is simplified.
+const MAX_POST_MM: f64 = 1e5;
 
 pub struct Post {
     pub layers: Range<usize>,
@@ -39,6 +41,7 @@ pub fn posts_among(
         {
             // A sheet is looked for in each layer, in the outline as it is cut.
             if !may_hold_a_sheet(&outline)
+                && flat_bounds(&outline).max_abs_coordinate() <= MAX_POST_MM
                 && let Some(outline) = simplified_outline(&outline, TOLERANCE_MM)
             {
                 posts.push(Post {
