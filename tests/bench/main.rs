@@ -5,6 +5,7 @@
 mod awkward;
 mod growth;
 mod inputs;
+mod isosurface;
 mod limits;
 mod parts;
 mod printed;

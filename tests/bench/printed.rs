@@ -1,5 +1,6 @@
 //! The kinds of part that people print. Each can be made with `scale` times as many triangles.
 
+use crate::isosurface::isosurface;
 use crate::shapes::{circle, cuboid, joined, moved, ring, transformed};
 use meshloupe_core::glam::{DAffine3, DQuat, DVec2, DVec3};
 use meshloupe_core::mesh::Mesh;
@@ -10,7 +11,7 @@ pub struct Part {
     pub make: fn(scale: u32) -> Mesh,
 }
 
-pub const PARTS: [Part; 9] = [
+pub const PARTS: [Part; 10] = [
     Part {
         name: "scan",
         make: |scale| ring(200_000 * scale as usize),
@@ -30,6 +31,10 @@ pub const PARTS: [Part; 9] = [
     Part {
         name: "nested vases",
         make: nested_vases,
+    },
+    Part {
+        name: "gyroid",
+        make: gyroid,
     },
     Part {
         name: "lattice",
@@ -140,6 +145,15 @@ fn plate(scale: u32) -> Mesh {
             .to_vec(),
     );
     joined(grid(each_way(5, scale), 24.0).map(|at| moved(bushing.clone(), [at.x, at.y, 0.0])))
+}
+
+/// A block of one thin sheet that winds through space, with a period of 8 mm.
+fn gyroid(scale: u32) -> Mesh {
+    let cells = (34.0 * f64::from(scale).cbrt()).round() as u32;
+    isosurface(cells, 0.5, |point| {
+        let DVec3 { x, y, z } = point * (TAU / 8.0);
+        (x.sin() * y.cos() + y.sin() * z.cos() + z.sin() * x.cos()).abs() - 0.45
+    })
 }
 
 /// Crossed layers of wavy 0.7 mm struts.
