@@ -4,6 +4,7 @@
 //! that touch, directly or through others, are one body, and a gap between them is not reported.
 
 use super::feature::{FEATURE_MM, Feature, LayerContext, Mark};
+use super::shell_tree::ShellTree;
 use crate::base::{DisjointSets, cached, readable};
 use crate::check::Kind;
 use crate::geometry::{Bounds, Region, Triangle, triangle, triangles_meet};
@@ -84,8 +85,10 @@ fn measure_neighbours(
     clearance_mm: f64,
     bodies: &mut DisjointSets,
 ) -> Vec<([usize; 2], Gap)> {
-    let boxes: Vec<Bounds> = shells.iter().map(|shell| shell.bounds).collect();
-    let bvh = Bvh::of_boxes(&boxes);
+    let tree = ShellTree::new(
+        shells.iter().map(|shell| shell.bounds).collect(),
+        clearance_mm,
+    );
     let mut gaps = Vec::new();
     let mut unfinished: Vec<usize> = (0..shells.len()).collect();
     let mut round = 0..1;
@@ -93,10 +96,11 @@ fn measure_neighbours(
         let body_of: Vec<u32> = (0..shells.len() as u32)
             .map(|shell| bodies.find(shell))
             .collect();
+        unfinished = tree.those_near_another_body(unfinished, &body_of);
         let neighbours: Vec<Vec<usize>> = unfinished
             .par_iter()
             .map(|&shell| {
-                later_neighbours(&bvh, &boxes, shell, clearance_mm)
+                tree.later_neighbours(shell, |_| true)
                     .take(round.end)
                     .skip(round.start)
                     .collect()
@@ -175,18 +179,6 @@ fn closed_shells(model: &Model, part: usize) -> impl Iterator<Item = ShellId> {
         .zip(&model.shape(part).shells().list)
         .filter(|(_, shell)| shell.closed && shell.has_volume())
         .map(|(id, _)| id)
-}
-
-/// Returns the shells after one whose boxes are within the clearance of its box, always in the same order.
-fn later_neighbours(
-    bvh: &Bvh,
-    boxes: &[Bounds],
-    shell: usize,
-    clearance_mm: f64,
-) -> impl Iterator<Item = usize> {
-    let around = boxes[shell].grown(clearance_mm);
-    let nearby = bvh.overlapping(around).map(|other| other as usize);
-    nearby.filter(move |&other| other > shell && boxes[other].overlaps(&around))
 }
 
 /// Measures between two shells, by looking up each face of the one with fewer in a tree of the other.

@@ -6,7 +6,7 @@ use super::feature::LayerContext;
 use crate::base::{cached, position_key};
 use crate::geometry::{Bounds, Region, Triangle, triangle};
 use crate::slice::Solid;
-use crate::spatial::Bvh;
+use crate::spatial::{Branch, Bvh};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -183,9 +183,15 @@ pub fn close_pairs(faces: &[LevelFace], max_height_mm: f64) -> Vec<LevelPair<'_>
     };
     let boxes: Vec<Bounds> = faces.iter().map(|face| box_of(face, 0.0)).collect();
     let bvh = Bvh::of_boxes(&boxes);
+    // The search passes by the faces of its own level, of which thousands may lie over each other.
+    let highest_by_node = &bvh.gather(|slot| Some(faces[bvh.item_in(slot)].level), Ord::max);
     let faces_above = |lower: usize| {
         let around = box_of(&faces[lower], max_height_mm).grown(ADJOINING_MM);
-        let nearby = bvh.overlapping(around).map(|upper| upper as usize);
+        let around = bvh.compact_box(around);
+        let may_hold_one = move |branch: Branch| {
+            branch.overlaps(&around) && highest_by_node[branch.index] > Some(faces[lower].level)
+        };
+        let nearby = bvh.items_where(may_hold_one).map(|upper| upper as usize);
         let is_above = move |&upper: &usize| {
             let (low, high) = (&faces[lower], &faces[upper]);
             high.level > low.level

@@ -71,6 +71,7 @@ mod resin;
 mod run;
 mod scan_lines;
 mod sheets;
+mod shell_tree;
 mod skins;
 mod sliced;
 mod small_holes;

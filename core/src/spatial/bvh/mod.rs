@@ -242,6 +242,11 @@ impl Bvh {
         bytemuck::cast_slice(&self.order)
     }
 
+    /// Returns the item in a slot of a tree of boxes.
+    pub(crate) fn item_in(&self, slot: usize) -> usize {
+        self.order[slot] as usize
+    }
+
     /// Converts a box to the tree's space, for [`Branch::overlaps`].
     pub(crate) fn compact_box(&self, bounds: Bounds) -> CompactBox {
         CompactBox::new(bounds, self.origin)
