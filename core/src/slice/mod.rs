@@ -2,7 +2,8 @@
 //!
 //! `contour` finds the outlines where a plane cuts some triangles, and `section` uses it for one cut to be drawn.
 //! For layers, `solid` indexes an object's triangles by height and sets its `posts` aside, `negatives` does so for its
-//! negative volumes, and `stack` cuts both into each `layer`, at the object's `heights`.
+//! negative volumes, and `stack` cuts both into each `layer`, at the object's `heights`. `rows` finds the piece that
+//! a point is in, and `changes` the pieces that differ from one layer to the next.
 
 mod changes;
 mod contour;
