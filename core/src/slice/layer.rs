@@ -124,10 +124,11 @@ impl Layer {
     }
 
     /// Does as [`Self::within`], but the region is right only within `reach_mm` of the material of `focus`. A long
-    /// slanting strip has thousands of outlines in its box, and few near it.
-    pub fn around(&self, focus: &Self, reach_mm: f64, window: Bounds) -> Region {
+    /// slanting strip has thousands of outlines in its box, and few near it. The regions of `focus` may overlap.
+    pub fn around(&self, focus: &[Region], reach_mm: f64, window: Bounds) -> Region {
         let mut nearby: Vec<OutlineId> = self.outlines_near(window).collect();
         if nearby.len() > FEW_OUTLINES {
+            let focus = Self::of_pieces(Region::from_iter(focus).pieces());
             nearby.retain(|&id| {
                 let bounds = flat_bounds(self.outline(id));
                 let radius_mm = bounds.diagonal() / 2.0 + reach_mm;
@@ -319,5 +320,27 @@ impl Layer {
         found.sort_unstable();
         found.dedup();
         found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn square(x: f64, y: f64, side: f64) -> Region {
+        let corners = [[x, y], [x + side, y], [x + side, y + side], [x, y + side]];
+        Region {
+            loops: vec![corners.map(DVec2::from).to_vec()],
+        }
+    }
+
+    #[test]
+    fn material_is_kept_under_regions_that_overlap_and_left_out_far_from_them() {
+        let posts = (0..40).map(|index| square(5.0 * f64::from(index), 0.0, 1.0));
+        let layer = Layer::of_pieces(posts.collect());
+        // Only the first post is near these, and it lies deep within both.
+        let focus = [square(-3.0, -3.0, 6.0), square(-2.5, -2.5, 6.0)];
+        let around = layer.around(&focus, 0.1, layer.whole().bounds().grown(1.0));
+        assert_eq!(around.bounds(), layer.piece_bounds[0]);
     }
 }

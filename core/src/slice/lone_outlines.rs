@@ -9,8 +9,8 @@ use glam::{DVec2, Vec3Swizzles};
 pub const LONE_MM: f64 = 0.1;
 /// With fewer outlines than this, uniting all of them costs no more than sorting them out.
 const MIN_OUTLINES: usize = 16;
-/// An outline is large if its box is this many times as wide as the mean one. That box holds many others, so the
-/// outline is tested side by side.
+/// An outline is large if its box is this many times as wide as the mean one. That box holds many others, so its
+/// sides are tested one by one instead.
 const LARGE_RATIO: f64 = 4.0;
 
 /// A small convex outline that no other small one comes near.
@@ -24,10 +24,13 @@ struct Candidate {
     is_near_a_side: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Fate {
+    /// It goes through the union with the others.
     United,
+    /// It is a piece as it stands.
     Lone,
+    /// It lies within other material, and adds nothing.
     Buried,
 }
 

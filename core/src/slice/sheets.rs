@@ -71,19 +71,19 @@ fn one_of_each_back_to_back(sides: &[Segment]) -> Vec<Segment> {
         .iter()
         .map(|side| flat_bounds(side).grown(CLEAR_MM))
         .collect();
-    let mut is_backed = vec![false; sides.len()];
+    let mut has_partner = vec![false; sides.len()];
     overlapping_pairs(&boxes, |a, b| {
         let [first, second] = [sides[a], sides[b]].map(|[from, to]| to - from);
         if first.dot(second) < 0.0 {
-            is_backed[a] = true;
-            is_backed[b] = true;
+            has_partner[a] = true;
+            has_partner[b] = true;
         }
     });
-    let backed = sides
+    let paired = sides
         .iter()
-        .zip(is_backed)
-        .filter(|&(_, is_backed)| is_backed);
-    backed
+        .zip(has_partner)
+        .filter(|&(_, has_partner)| has_partner);
+    paired
         .map(|(&side, _)| side)
         .filter(|[from, to]| (from.x, from.y) < (to.x, to.y))
         .collect()

@@ -254,7 +254,6 @@ impl Neighbourhood {
             .union(unsound.bounds())
             .grown(2.0 * judge.allowance_mm);
         sources.extend(self.fresh.iter().map(|item| ledge_of(item).region.clone()));
-        let sources = Layer::of_pieces(sources);
         // What lies just outside the window holds what lies just inside it.
         let firm = judge
             .material_around(
@@ -268,7 +267,7 @@ impl Neighbourhood {
         let pieces = Ledge::all_outside(&material, &held, &judge.here);
 
         let regions: Vec<&Region> = pieces.iter().map(|piece| &piece.region).collect();
-        let sources: Vec<&Region> = sources.pieces.iter().collect();
+        let sources: Vec<&Region> = sources.iter().collect();
         let mut histories = vec![Vec::new(); pieces.len()];
         for [piece, source] in overlaps(&regions, &sources) {
             match self.loose.get(source) {

@@ -280,7 +280,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Returns the material of a layer within a window, as far as it can bear on the ledges of `focus`.
-    pub fn material_around(&self, layer: &Layer, focus: &Layer, window: Bounds) -> Region {
+    pub fn material_around(&self, layer: &Layer, focus: &[Region], window: Bounds) -> Region {
         layer.around(focus, BEARING_ALLOWANCES * self.allowance_mm, window)
     }
 
@@ -288,7 +288,7 @@ impl<'a> Judge<'a> {
     fn rest_under(&self, ledge: &Ledge) -> Region {
         let stack = self.context.stack;
         let window = ledge.bounds.grown(2.0 * self.allowance_mm);
-        let focus = Layer::of_pieces(vec![ledge.region.clone()]);
+        let focus = std::slice::from_ref(&ledge.region);
         let mut slabs: Vec<usize> = (2..=self.layer.min(RESTING_LAYERS + 1))
             .map(|drop| stack.slab_of(self.layer - drop))
             .filter(|&slab| slab + 1 < self.slab)
@@ -296,11 +296,11 @@ impl<'a> Judge<'a> {
         slabs.dedup();
         let mut beneath = Region::default();
         for slab in slabs {
-            let material = self.material_around(&stack.slab_layer(slab), &focus, window);
+            let material = self.material_around(&stack.slab_layer(slab), focus, window);
             beneath.loops.extend(material.loops);
         }
         // What the layer below covers too is only the same wall further down.
-        let below = self.material_around(&self.below, &focus, window);
+        let below = self.material_around(&self.below, focus, window);
         let uncovered = beneath.minus(&below.grown(self.allowance_mm));
         uncovered.grown(self.allowance_mm)
     }
